@@ -1,0 +1,62 @@
+"""What the grammar is given, and what it gives back."""
+
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from enum import Enum, auto
+from zoneinfo import ZoneInfo
+
+from reminderd.when.schedule import Schedule
+
+
+@dataclass(frozen=True)
+class DayTimes:
+    """The clock times that a user means by the parts of a day; `day` is a day with no time."""
+
+    morning: time = time(9)
+    afternoon: time = time(15)
+    evening: time = time(18)
+    night: time = time(20)
+    day: time = time(9)
+
+
+@dataclass(frozen=True)
+class Context:
+    """When and where a message was written. `now` is aware."""
+
+    now: datetime
+    zone: ZoneInfo
+    times: DayTimes = DayTimes()
+    country: str | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    """A reminder that was asked for. `task` is in the user's own characters, and may be empty."""
+
+    task: str
+    schedules: tuple[Schedule, ...]
+    nag: bool = False
+    nag_every: timedelta | None = None
+    warnings: tuple[timedelta, ...] = ()
+    private: bool = False
+    mention: str | None = None
+
+
+class Reason(Enum):
+    NO_TIME = auto()
+    PAST = auto()
+    AMBIGUOUS = auto()
+    NO_SUCH_DATE = auto()
+    WEEKDAY_MISMATCH = auto()
+    UNCLEAR = auto()  # Words that look like a time are left over, or contradict each other.
+    BAD_REPEAT = auto()  # Too frequent, or never matches.
+    NO_COUNTRY = auto()  # "except public holidays", with no country known.
+
+
+@dataclass(frozen=True)
+class Question:
+    """Why nothing can be set yet, with the readings that the user may have meant."""
+
+    reason: Reason
+    task: str
+    choices: tuple[Request, ...] = ()
