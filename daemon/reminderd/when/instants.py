@@ -1,0 +1,63 @@
+"""Single moments: reading them, placing them in a zone and adding to them."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from dateutil.relativedelta import relativedelta
+
+from reminderd.when.errors import TimeError
+
+Unit = Literal["seconds", "minutes", "hours", "days", "weeks", "months", "years"]
+
+YEARS = range(1900, 9001)
+
+
+def localize(moment: datetime, zone: ZoneInfo) -> datetime:
+    """The instant in UTC. A naive moment is wall time: if skipped it moves on, if repeated it is first."""
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=zone, fold=0)
+    return moment.astimezone(UTC)
+
+
+def wall_time(moment: datetime, zone: ZoneInfo) -> datetime:
+    """What clocks in the zone show, as a naive datetime."""
+    return moment.astimezone(zone).replace(tzinfo=None, fold=0) if moment.tzinfo else moment
+
+
+def check_year(moment: datetime) -> datetime:
+    if moment.year not in YEARS:
+        raise TimeError(f"The year {moment.year} is out of range. Use one from {YEARS[0]} to {YEARS[-1]}.")
+    return moment
+
+
+def parse_moment(text: str) -> datetime:
+    """An ISO 8601 date and time, naive unless it has an offset."""
+    problem = f"{text[:60]!r} is not a valid date and time. Write it like 2027-01-04T09:30."
+    text = text.strip().upper()
+    # Python alone would read a bare date as midnight, and the offset in "2027-01-04+02:00" as a time.
+    if not re.match(r"[\dW-]+[T ]\d", text):
+        raise TimeError(problem)
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise TimeError(problem) from None
+    return check_year(moment)
+
+
+def add_duration(moment: datetime, amount: float, unit: Unit, zone: ZoneInfo) -> datetime:
+    """Hours and less are elapsed time. Days and more keep the wall clock, and stop at a month's end."""
+    if unit in ("months", "years") and amount % 1:
+        raise TimeError(f"{amount} {unit} has no exact length. Use whole {unit}, or days.")
+    try:
+        if unit in ("seconds", "minutes", "hours") or amount == 0:
+            result = localize(moment, zone) + timedelta(**{unit: amount})
+        elif unit in ("days", "weeks"):
+            result = localize(wall_time(moment, zone) + timedelta(**{unit: amount}), zone)
+        else:
+            months = int(amount) * (12 if unit == "years" else 1)
+            result = localize(wall_time(moment, zone) + relativedelta(months=months), zone)
+    except (OverflowError, ValueError):
+        raise TimeError(f"That many {unit} is out of range. Use a shorter duration.") from None
+    return check_year(result)

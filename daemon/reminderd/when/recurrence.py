@@ -1,0 +1,246 @@
+"""Expanding a rule into days, times of day and instants.
+
+dateutil picks the matching days of one year at a time. Stepping is done here, by arithmetic, because
+dateutil always walks from the start, cannot be told to give up, and knows nothing of clock changes.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import MAXYEAR, date, datetime, timedelta
+from functools import cached_property, lru_cache
+from itertools import groupby
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from dateutil import rrule
+
+from reminderd.when.instants import localize
+from reminderd.when.rules import DAY, DAY_PARTS, SECONDS, WEEKDAYS, Rule, public_holidays
+
+HORIZON_YEARS = 100  # How far a search looks before it concludes that nothing comes.
+HORIZON_DAYS = HORIZON_YEARS * 366
+_LAST_DAY = date(MAXYEAR - 2, 12, 31).toordinal()
+_EPOCH_DAY = date(1970, 1, 1).toordinal()
+_UNCLAMPED = {"BYSETPOS", "BYYEARDAY", "BYWEEKNO"}
+_CLOCK_FIELDS = (("HOUR", 3600, 24), ("MINUTE", 60, 60), ("SECOND", 1, 60))
+_LONGEST_MONTHS = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+
+
+class Run(NamedTuple):
+    """Ascending Unix times, kept as offsets from a base so that counting them is free."""
+
+    base: int
+    offsets: Sequence[int]
+
+    def clip(self, after: int, until: int) -> "Run":
+        low, high = (bisect_right(self.offsets, limit - self.base) for limit in (after, until))
+        return Run(self.base, self.offsets[low:high])
+
+    def seconds(self) -> Iterator[int]:
+        return (self.base + offset for offset in self.offsets)
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """A rule with its gaps filled from the start. Days are ordinals; times are seconds from midnight."""
+
+    rule: Rule
+    start: datetime  # Wall time.
+
+    @cached_property
+    def months(self) -> tuple[int, ...]:
+        implied = self.rule.freq == "YEARLY" and DAY_PARTS.isdisjoint(self.rule.parts)
+        return self.rule.by("MONTH") or ((self.start.month,) if implied else ())
+
+    @cached_property
+    def month_days(self) -> tuple[int, ...]:
+        implied = self.rule.freq in ("MONTHLY", "YEARLY") and DAY_PARTS.isdisjoint(self.rule.parts)
+        return (self.start.day,) if implied else self.rule.by("MONTHDAY")
+
+    @cached_property
+    def weekdays(self) -> tuple[tuple[int, int], ...]:
+        return self.rule.weekdays or (((self.start.weekday(), 0),) if self.rule.freq == "WEEKLY" else ())
+
+    @cached_property
+    def clamped_day(self) -> int | None:
+        """The 29th, 30th or 31st, where it falls back to the last day of a shorter month."""
+        if len(self.month_days) != 1 or self.weekdays or self.rule.numbers.keys() & _UNCLAMPED:
+            return None
+        [day] = self.month_days
+        applies = self.rule.freq == "MONTHLY" or (self.rule.freq == "YEARLY" and self.months == (2,))
+        longest = max((_LONGEST_MONTHS[month - 1] for month in self.months), default=31)
+        return day if applies and 29 <= day <= longest else None
+
+    @property
+    def restarts_daily(self) -> bool:
+        """Whether the interval would drift through its window of hours, and so starts afresh each day."""
+        return bool(self.rule.by("HOUR")) and self.rule.step < DAY and DAY % self.rule.step != 0
+
+    def times(self, day: int) -> Sequence[int]:
+        """The times on a matching day."""
+        rule, clock = self.rule, seconds_of_day(self.start)
+        if not rule.is_sub_daily:
+            return _times_within(rule, DAY, clock)
+        unit = SECONDS[rule.freq]
+        tick = clock - clock % unit
+        if self.restarts_daily:
+            opening = opening_hour(rule) * 3600
+            return _ticks(rule, clock % unit, opening, (tick - opening) % DAY % rule.step)
+        return _ticks(rule, clock % unit, 0, (tick + (self.start.toordinal() - day) * DAY) % rule.step)
+
+    def days(self, first: int, last: int) -> Iterator[tuple[int, Sequence[int]]]:
+        """Each day from first to last that has occurrences, with their times."""
+        rule, last = self.rule, min(last, _LAST_DAY)
+        if first > last:
+            return
+        interval = 1 if rule.is_sub_daily else rule.interval
+        anchor = self._period(self.start.toordinal())
+        opening = self._period(first) + (anchor - self._period(first)) % interval
+        positions = () if rule.is_sub_daily else rule.by("SETPOS")
+        # Whole periods, because BYSETPOS counts within one.
+        matching = self._matching(self._first_day(opening), self._first_day(self._period(last) + 1))
+        for period, group in groupby(matching, self._period):
+            if (period - anchor) % interval == 0:
+                slots = [(day, self.times(day)) for day in group]
+                for day, times in _pick_slots(slots, positions) if positions else slots:
+                    if times and first <= day <= last:
+                        yield day, times
+
+    def runs(self, zone: ZoneInfo, after: int, until: int) -> Iterator[Run]:
+        """The instants in (after, until], in order and each once."""
+        held = None
+        # The margins cover the zone's offset, and a skipped time that moves into the next day.
+        for day, times in self.days(_EPOCH_DAY + after // DAY - 2, _EPOCH_DAY + until // DAY + 1):
+            run = _place(day, times, zone)
+            if held and held.base + held.offsets[-1] >= run.base + run.offsets[0]:
+                run = Run(0, sorted({*held.seconds(), *run.seconds()}))
+            elif held:
+                yield held.clip(after, until)
+            held = run
+        if held:
+            yield held.clip(after, until)
+
+    def _period(self, day: int) -> int:
+        """The number of the year, month, week or day that holds this day."""
+        if self.rule.freq in ("YEARLY", "MONTHLY"):
+            when = date.fromordinal(day)
+            return when.year if self.rule.freq == "YEARLY" else when.year * 12 + when.month - 1
+        return (day - 1 - self._week_start) // 7 if self.rule.freq == "WEEKLY" else day
+
+    def _first_day(self, period: int) -> int:
+        if self.rule.freq in ("YEARLY", "MONTHLY"):
+            year, month = (period, 0) if self.rule.freq == "YEARLY" else divmod(period, 12)
+            return date(min(year, MAXYEAR), month + 1, 1).toordinal()
+        return period * 7 + 1 + self._week_start if self.rule.freq == "WEEKLY" else period
+
+    @cached_property
+    def _week_start(self) -> int:
+        return WEEKDAYS.index(self.rule.parts.get("WKST", "MO"))
+
+    def _matching(self, first: int, stop: int) -> Iterator[int]:
+        if first >= stop:
+            return
+        for year in range(date.fromordinal(first).year, date.fromordinal(stop - 1).year + 1):
+            days = _days_of_year(
+                self.rule, year, self.months, self.month_days, self.weekdays, self.clamped_day
+            )
+            yield from days[bisect_left(days, first) : bisect_left(days, stop)]
+
+
+def seconds_of_day(moment: datetime) -> int:
+    return moment.hour * 3600 + moment.minute * 60 + moment.second
+
+
+def wall_at(day: int, seconds: int) -> datetime:
+    return datetime.fromordinal(day) + timedelta(seconds=seconds)
+
+
+def pick(times: Sequence[int], positions: tuple[int, ...]) -> list[int]:
+    return [times[index] for index in _indexes(positions, len(times))]
+
+
+def opening_hour(rule: Rule) -> int:
+    """The hour after the longest pause in BYHOUR: 9 for office hours, 22 for a night shift."""
+    hours = rule.by("HOUR")
+    return max(hours, key=lambda hour: (hour - hours[hours.index(hour) - 1]) % 24)
+
+
+@lru_cache(maxsize=2048)
+def _days_of_year(
+    rule: Rule,
+    year: int,
+    months: tuple[int, ...],
+    month_days: tuple[int, ...],
+    weekdays: tuple[tuple[int, int], ...],
+    clamped_day: int | None,
+) -> list[int]:
+    every = [rrule.weekday(day) for day, nth in weekdays if not nth] if weekdays else rrule.weekdays
+    numbered = [rrule.weekday(day, nth) for day, nth in weekdays if nth]
+    days = {
+        moment.date()
+        for chosen in (every, numbered)  # Given together, dateutil would demand both at once.
+        if chosen
+        for moment in rrule.rrule(
+            rrule.YEARLY,
+            datetime(year, 1, 1),
+            interval=MAXYEAR,  # Ends the search after this one year.
+            wkst=WEEKDAYS.index(rule.parts.get("WKST", "MO")),
+            bymonth=months or (range(1, 13) if rule.freq == "MONTHLY" else None),
+            bymonthday=(clamped_day, -1) if clamped_day else month_days,
+            byyearday=rule.by("YEARDAY"),
+            byweekno=rule.by("WEEKNO"),
+            byweekday=chosen,
+        )
+        if moment.day <= (clamped_day or 31)
+    }
+    if days and "X-HOLIDAYS" in rule.parts:
+        days -= public_holidays(rule.parts["X-HOLIDAYS"], year)
+    return sorted(day.toordinal() for day in days)
+
+
+@lru_cache(maxsize=2048)
+def _times_within(rule: Rule, span: int, clock: int) -> list[int]:
+    """The times within one day, hour or minute. The start's clock supplies what the rule leaves out."""
+    times = [0]
+    for name, unit, size in _CLOCK_FIELDS:
+        if unit < span:
+            times = [
+                time + value * unit for time in times for value in rule.by(name) or [clock // unit % size]
+            ]
+    return times
+
+
+@lru_cache(maxsize=2048)
+def _ticks(rule: Rule, clock: int, opening: int, phase: int) -> list[int]:
+    """The times that a sub-daily rule has in the 24 hours from its opening."""
+    span = SECONDS[rule.freq]
+    ticks = [(opening + tick) % DAY for tick in range(phase, DAY, rule.step)]
+    for name, unit, size in _CLOCK_FIELDS:
+        if unit >= span and rule.by(name):
+            ticks = [tick for tick in ticks if tick // unit % size in rule.by(name)]
+    offsets = _times_within(rule, span, clock)
+    if rule.by("SETPOS"):
+        offsets = pick(offsets, rule.by("SETPOS"))
+    return sorted(tick + offset for tick in ticks for offset in offsets)
+
+
+@lru_cache(maxsize=256)
+def _indexes(positions: tuple[int, ...], size: int) -> list[int]:
+    return sorted({n - 1 if n > 0 else size + n for n in positions if abs(n) <= size})
+
+
+def _pick_slots(
+    slots: list[tuple[int, Sequence[int]]], positions: tuple[int, ...]
+) -> list[tuple[int, Sequence[int]]]:
+    """Applies BYSETPOS to a period's days, which all have the same times."""
+    times = slots[0][1]
+    by_day = groupby(_indexes(positions, len(slots) * len(times)), lambda index: index // len(times))
+    return [(slots[n][0], [times[index % len(times)] for index in indexes]) for n, indexes in by_day]
+
+
+def _place(day: int, times: Sequence[int], zone: ZoneInfo) -> Run:
+    midnight = datetime.fromordinal(day)
+    if zone.utcoffset(midnight) == zone.utcoffset(midnight + timedelta(days=1)):
+        return Run(int(midnight.replace(tzinfo=zone).timestamp()), times)
+    return Run(0, sorted({int(localize(wall_at(day, time), zone).timestamp()) for time in times}))

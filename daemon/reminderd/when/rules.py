@@ -1,0 +1,173 @@
+"""Reading an RRULE (RFC 5545), with the extensions X-HOLIDAYS=DE-BY and X-FROM=DONE."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import lru_cache
+from types import MappingProxyType
+from typing import get_args
+
+from reminderd.when.errors import TimeError
+from reminderd.when.instants import Unit
+
+DAY = 86400
+WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+# Months and years are nominal: their lengths only rank and limit rules.
+SECONDS = {
+    "SECONDLY": 1,
+    "MINUTELY": 60,
+    "HOURLY": 3600,
+    "DAILY": DAY,
+    "WEEKLY": 7 * DAY,
+    "MONTHLY": 30 * DAY,
+    "YEARLY": 365 * DAY,
+}
+_UNITS: dict[str, Unit] = dict(zip(SECONDS, get_args(Unit), strict=True))
+CLOCK_PARTS = frozenset({"BYHOUR", "BYMINUTE", "BYSECOND"})
+DAY_PARTS = frozenset({"BYDAY", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO"})
+FILTER_PARTS = CLOCK_PARTS | DAY_PARTS | {"BYMONTH", "BYSETPOS", "X-HOLIDAYS"}
+MAX_LENGTH = 2000
+MAX_INTERVAL_YEARS = 50
+
+_RANGES = {
+    "INTERVAL": (1, 1_000_000),
+    "COUNT": (1, 10_000),
+    "BYSECOND": (0, 59),
+    "BYMINUTE": (0, 59),
+    "BYHOUR": (0, 23),
+    "BYMONTH": (1, 12),
+    "BYMONTHDAY": (-31, 31),
+    "BYYEARDAY": (-366, 366),
+    "BYWEEKNO": (-53, 53),
+    "BYSETPOS": (-366, 366),
+}
+_WEEKDAY = f"({'|'.join(WEEKDAYS)})"
+_NTH_WEEKDAY = rf"([+-]?[1-9]\d?)?{_WEEKDAY}"
+_FORMS = {
+    "FREQ": ("|".join(SECONDS), "MINUTELY, HOURLY, DAILY, WEEKLY, MONTHLY or YEARLY"),
+    "UNTIL": (r"\d{8}(T\d{6}Z?)?", "a date or time like 20270131 or 20270131T090000Z"),
+    "BYDAY": (f"{_NTH_WEEKDAY}(,{_NTH_WEEKDAY})*", "weekdays like MO,TH or -1FR"),
+    "WKST": (_WEEKDAY, "a weekday like MO"),
+    "X-HOLIDAYS": ("[A-Z]{2}(-[A-Z0-9]{1,3})?", "a country code like DE or DE-BY"),
+    "X-FROM": ("DONE", "DONE"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    parts: Mapping[str, str]
+    numbers: Mapping[str, tuple[int, ...]]  # The numeric parts, each sorted.
+    weekdays: tuple[tuple[int, int], ...]  # (weekday, nth), with Monday 0 and nth 0 for "every".
+    until: datetime | None  # Naive for wall time.
+    text: str
+    freq: str
+    interval: int
+    count: int | None
+
+    def by(self, name: str) -> tuple[int, ...]:
+        return self.numbers.get(f"BY{name}", ())
+
+    @property
+    def unit(self) -> Unit:
+        return _UNITS[self.freq]
+
+    @property
+    def step(self) -> int:
+        return SECONDS[self.freq] * self.interval
+
+    @property
+    def is_sub_daily(self) -> bool:
+        return SECONDS[self.freq] < DAY
+
+    @property
+    def is_plain(self) -> bool:
+        return FILTER_PARTS.isdisjoint(self.parts)
+
+
+def write_rule(parts: Mapping[str, object]) -> str:
+    return ";".join(f"{name}={value}" for name, value in parts.items())
+
+
+@lru_cache(maxsize=1024)
+def parse_rule(text: str) -> Rule:
+    """Refuses whatever is wrong with a rule regardless of its start."""
+    if len(text) > MAX_LENGTH:
+        raise TimeError(f"The repeat rule is too long. Keep it within {MAX_LENGTH} characters.")
+    pairs = [part.partition("=") for part in text.strip().upper().removeprefix("RRULE:").split(";") if part]
+    parts = {name: value for name, _, value in pairs}
+    if "FREQ" not in parts:
+        raise TimeError(f"{text[:60]!r} is not a repeat rule. Write an RRULE like FREQ=WEEKLY;BYDAY=MO.")
+    if len(parts) < len(pairs):
+        raise TimeError("The repeat rule has a part twice. Give it once, with commas between its values.")
+    for name, value in parts.items():
+        if name not in _FORMS and name not in _RANGES:
+            raise TimeError(f"{name[:60]!r} is not a part of a repeat rule. Leave it out.")
+        if name in _FORMS and not re.fullmatch(_FORMS[name][0], value, re.ASCII):
+            raise TimeError(f"{name} cannot be {value[:60]!r}. Use {_FORMS[name][1]}.")
+    numbers = {name: _numbers(name, value) for name, value in parts.items() if name in _RANGES}
+    days = re.findall(_NTH_WEEKDAY, parts.get("BYDAY", ""))
+    rule = Rule(
+        parts=MappingProxyType(parts),
+        numbers=numbers,
+        weekdays=tuple(sorted({(WEEKDAYS.index(day), int(nth or 0)) for nth, day in days})),
+        until=_until(parts["UNTIL"]) if "UNTIL" in parts else None,
+        text=write_rule(parts),
+        freq=parts["FREQ"],
+        interval=int(parts.get("INTERVAL", 1)),
+        count=int(parts["COUNT"]) if "COUNT" in parts else None,
+    )
+    _check_combination(rule)
+    return rule
+
+
+@lru_cache(maxsize=1024)
+def public_holidays(region: str, year: int) -> frozenset[date]:
+    import holidays  # Slow to import, and few rules need it.
+
+    country, _, subdivision = region.partition("-")
+    try:
+        return frozenset(holidays.country_holidays(country, subdivision or None, years=year))
+    except NotImplementedError:
+        raise TimeError(f"No public holidays are known for {region}. Use a code like DE or DE-BY.") from None
+
+
+def _numbers(name: str, value: str) -> tuple[int, ...]:
+    low, high = _RANGES[name]
+    items = value.split(",") if name.startswith("BY") else [value]
+    for item in items:
+        if not re.fullmatch(r"[+-]?[0-9]+", item) or not low <= int(item) <= high or low < 0 == int(item):
+            allowed = f"from {low} to {high}" + (", except 0" if low < 0 else "")
+            raise TimeError(f"{name} cannot be {item[:60]!r}. Use a whole number {allowed}.")
+    return tuple(sorted(set(map(int, items))))
+
+
+def _until(value: str) -> datetime:
+    try:
+        return datetime.fromisoformat(value if "T" in value else f"{value}T235959")
+    except ValueError:
+        raise TimeError(f"UNTIL={value} is not on the calendar. Use {_FORMS['UNTIL'][1]}.") from None
+
+
+def _check_combination(rule: Rule) -> None:
+    if rule.step < 60 or len(rule.by("SECOND")) > 1:
+        raise TimeError("That repeats more often than once a minute. Use a minute or longer.")
+    if rule.step > MAX_INTERVAL_YEARS * SECONDS["YEARLY"]:
+        raise TimeError(f"That interval is too long. Use {MAX_INTERVAL_YEARS} years or less.")
+    if rule.count and rule.until:
+        raise TimeError("A repeat rule cannot have both COUNT and UNTIL. Keep one of them.")
+    most = {"MONTHLY": 5, "YEARLY": 5 if rule.by("MONTH") else 53}.get(rule.freq, 0)
+    if any(abs(nth) > most for _, nth in rule.weekdays):
+        raise TimeError("That numbered weekday never comes. Use a rule like FREQ=MONTHLY;BYDAY=2TU.")
+    if rule.by("WEEKNO") and rule.freq != "YEARLY":
+        raise TimeError("BYWEEKNO counts the weeks of a year. Use it with FREQ=YEARLY.")
+    if rule.by("MONTHDAY") and rule.freq == "WEEKLY":
+        raise TimeError("A weekly rule cannot have BYMONTHDAY. Use FREQ=MONTHLY.")
+    if "X-FROM" in rule.parts:
+        one_time = (
+            set() if rule.is_sub_daily else {p for p in CLOCK_PARTS if "," not in rule.parts.get(p, "")}
+        )
+        if extra := (FILTER_PARTS - one_time).intersection(rule.parts):
+            raise TimeError(f"A rule counted from Done is a plain interval. Leave out {min(extra)}.")
+    if region := rule.parts.get("X-HOLIDAYS"):
+        public_holidays(region, 2000)  # Any year shows whether the region is known.

@@ -1,0 +1,344 @@
+"""When a reminder is due: once, or as a series. Every instant returned is in UTC."""
+
+from calendar import monthrange
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, time, timedelta
+from functools import cached_property, lru_cache
+from itertools import islice
+from zoneinfo import ZoneInfo
+
+from reminderd.when.errors import TimeError
+from reminderd.when.instants import add_duration, check_year, localize, wall_time
+from reminderd.when.recurrence import (
+    HORIZON_DAYS,
+    HORIZON_YEARS,
+    Pattern,
+    Run,
+    opening_hour,
+    seconds_of_day,
+    wall_at,
+)
+from reminderd.when.rules import CLOCK_PARTS, DAY, WEEKDAYS, Rule, parse_rule, write_rule
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SECOND = timedelta(seconds=1)
+_HORIZON = HORIZON_DAYS * DAY
+_NEVER = "That repeat rule never matches. Check that its days and times exist together."
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The start is always the first occurrence, whether or not the rule matches it."""
+
+    start: datetime  # Naive for wall time in the zone, aware for a fixed instant.
+    zone: ZoneInfo
+    rule: str | None = None
+    skipped: frozenset[datetime] = frozenset()  # These still use up COUNT, as EXDATEs do.
+    zone_named: bool = False
+
+    @classmethod
+    def checked(
+        cls,
+        start: datetime,
+        zone: ZoneInfo,
+        rule: str | None = None,
+        *,
+        skipped: frozenset[datetime] = frozenset(),
+        zone_named: bool = False,
+    ) -> "Schedule":
+        """A schedule from outside input, with its rule validated and normalised."""
+        check_year(start)
+        if rule is None:
+            return cls(start, zone, None, skipped, zone_named)
+        parsed = parse_rule(rule)
+        schedule = cls(start, zone, parsed.text, skipped, zone_named)
+        if not parsed.is_plain and not _ever_matches(parsed, wall_time(start, zone)):
+            raise TimeError(_NEVER)
+        if parsed.count and schedule._end is None:
+            raise TimeError(f"That COUNT runs for over {HORIZON_YEARS} years. Lower it or leave it out.")
+        if parsed.until and schedule._end is not None and schedule._end < _unix(schedule.first):
+            raise TimeError("The repeat would end before its first time. Give it a later end.")
+        return schedule
+
+    @classmethod
+    def starting(
+        cls, after: datetime, zone: ZoneInfo, rule: str, *, at: time, zone_named: bool = False
+    ) -> "Schedule":
+        """A series from the rule's first match after an instant. A plain interval starts one step on."""
+        parsed = parse_rule(rule)
+        if parsed.is_sub_daily and parsed.is_plain:
+            start = add_duration(after, parsed.step, "seconds", zone)
+            return cls.checked(start, zone, rule, zone_named=zone_named)
+        if parsed.by("HOUR"):
+            at = time(opening_hour(parsed), min(parsed.by("MINUTE"), default=0))
+        if not parsed.is_sub_daily:
+            # "Every other Friday" counts from the next Friday, whichever week that is in.
+            parsed = parse_rule(write_rule({**parsed.parts, "INTERVAL": 1}))
+        pattern = Pattern(parsed, datetime.combine(wall_time(after, zone), at))
+        today = pattern.start.toordinal()
+        walls = (wall_at(day, t) for day, times in pattern.days(today, today + HORIZON_DAYS) for t in times)
+        if (first := next((wall for wall in walls if localize(wall, zone) > after), None)) is None:
+            raise TimeError(_NEVER)
+        parts = {**parse_rule(rule).parts, **_kept_month_end(pattern, first)}
+        return cls.checked(first, zone, write_rule(parts), zone_named=zone_named)
+
+    @cached_property
+    def first(self) -> datetime:
+        return localize(self.start, self.zone)
+
+    @cached_property
+    def pattern(self) -> Pattern | None:
+        return Pattern(parse_rule(self.rule), wall_time(self.start, self.zone)) if self.rule else None
+
+    @property
+    def parts(self) -> Mapping[str, str]:
+        return parse_rule(self.rule).parts if self.rule else {}
+
+    @property
+    def counts_from_done(self) -> bool:
+        return "X-FROM" in self.parts
+
+    @property
+    def is_elapsed(self) -> bool:
+        """Whether it is measured by a stopwatch rather than by the clock on the wall."""
+        if self.pattern is None:
+            return self.start.tzinfo is not None
+        return self.pattern.rule.is_sub_daily and self.pattern.rule.is_plain
+
+    @property
+    def is_frequent(self) -> bool:
+        """Whether it comes on at least five days a week, or at an interval of a day or less."""
+        if self.pattern is None:
+            return False
+        rule, weekdays = self.pattern.rule, self.pattern.weekdays
+        if rule.is_sub_daily:
+            return rule.step <= DAY
+        narrowed = self.pattern.month_days or rule.by("YEARDAY") or rule.by("WEEKNO")
+        picked = rule.by("SETPOS") and rule.freq != "DAILY"
+        days_a_week = sum(nth == 0 for _, nth in weekdays) if weekdays else 7
+        return rule.interval == 1 and days_a_week >= 5 and not narrowed and not picked
+
+    @property
+    def total(self) -> int | None:
+        """How many occurrences there are, skipped ones included. None if it is endless."""
+        if "COUNT" in self.parts:
+            return int(self.parts["COUNT"])
+        return None if self._end is None else 1 + self._count(_unix(self.first), self._end)
+
+    @property
+    def last(self) -> datetime | None:
+        return None if self._end is None else self.latest(max(self.first, _instant(self._end)))
+
+    def after(self, instant: datetime) -> datetime | None:
+        return next(self._following(instant), None)
+
+    def upcoming(self, since: datetime, limit: int) -> list[datetime]:
+        """The first occurrences at or after an instant."""
+        return list(islice(self._following(since.astimezone(UTC) - timedelta.resolution), limit))
+
+    def latest(self, instant: datetime) -> datetime | None:
+        """The last occurrence at or before an instant."""
+        first, until, span = _unix(self.first), self._capped(_unix(instant)), DAY
+        while until > first:
+            for base, offsets in reversed(list(self._runs(until - span, until))):
+                for offset in reversed(offsets):
+                    if base + offset not in self._skipped:
+                        return _instant(base + offset)
+            until, span = until - span, span * 4
+        return self.first if self.first <= instant and first not in self._skipped else None
+
+    def count_between(self, after: datetime, until: datetime) -> int:
+        """The number of occurrences in (after, until]."""
+        low, high = _unix(after), _unix(until)
+        first = after < self.first <= until and _unix(self.first) not in self._skipped
+        skipped = sum(self._count(second - 1, second) for second in self._skipped if low < second <= high)
+        return first + self._count(low, high) - skipped
+
+    def position(self, instant: datetime) -> int:
+        """Which occurrence this is, from 1. Skipped ones are counted, as they are in the total."""
+        return 1 + self._count(_unix(self.first), _unix(instant))
+
+    def restarted(self, done_at: datetime) -> "Schedule | None":
+        """The series from one interval after Done. None if it does not count from Done, or has ended."""
+        if self.pattern is None or not self.counts_from_done:
+            return None
+        rule = self.pattern.rule
+        if rule.is_sub_daily:
+            start = add_duration(done_at, rule.step, "seconds", self.zone)
+        else:
+            noon = datetime.combine(wall_time(done_at, self.zone), time(12))
+            day = wall_time(add_duration(noon, rule.interval, rule.unit, self.zone), self.zone).toordinal()
+            start = wall_at(day, self.pattern.times(day)[0])
+        ended = rule.until and self._end is not None and _unix(localize(start, self.zone)) > self._end
+        return None if ended else replace(self, start=start)
+
+    def moved(self, start: datetime, *, used: int = 0) -> "Schedule":
+        """The same series from a new first occurrence, with `used` taken off its COUNT."""
+        rule = None
+        if self.pattern:
+            wall = wall_time(check_year(start), self.zone)
+            parts = {**self.parts, **_moved_clock(self.pattern, wall), **_moved_day(self.pattern, wall)}
+            if count := self.pattern.rule.count:
+                if used >= count:
+                    raise TimeError("That series has no times left to move. Set a new one.")
+                parts["COUNT"] = count - used
+            rule = write_rule(parts)
+        return self.checked(start, self.zone, rule, skipped=self.skipped, zone_named=self.zone_named)
+
+    def in_zone(self, zone: ZoneInfo) -> "Schedule":
+        """The same wall times in another zone. An elapsed time from a fixed instant stays where it is."""
+        until = self.pattern.rule.until if self.pattern and self._end is not None else None
+        if self.is_elapsed and self.start.tzinfo:
+            start, skipped = self.start, self.skipped
+            until = until and localize(until, self.zone)
+        else:
+            start = wall_time(self.start, self.zone)
+            skipped = frozenset(localize(wall_time(instant, self.zone), zone) for instant in self.skipped)
+            until = localize(wall_time(until, self.zone), zone) if until and until.tzinfo else None
+        rule = write_rule({**self.parts, "UNTIL": _utc_text(until)}) if until else self.rule
+        return Schedule(start, zone, rule, skipped, self.zone_named)
+
+    @cached_property
+    def _skipped(self) -> frozenset[int]:
+        return frozenset(map(_unix, self.skipped))
+
+    @cached_property
+    def _end(self) -> int | None:
+        """The Unix time that nothing comes after. An end beyond the horizon counts as none."""
+        first = _unix(self.first)
+        if self.pattern is None:
+            return first
+        rule = self.pattern.rule
+        if rule.until:
+            end = _unix(rule.until if rule.until.tzinfo else rule.until.replace(tzinfo=self.zone))
+            return end if end <= first + _HORIZON else None
+        return _counted_end(self.pattern, self.zone, first, rule.count) if rule.count else None
+
+    def _capped(self, until: int) -> int:
+        return until if self._end is None else min(until, self._end)
+
+    def _runs(self, after: int, until: int) -> Iterator[Run]:
+        """The occurrences in (after, until] other than the first, skipped ones included."""
+        first = _unix(self.first)
+        after, until = max(after, first), self._capped(until)
+        if self.pattern and after < until:
+            yield from _expand(self.pattern, self.zone, first, after, until)
+
+    def _count(self, after: int, until: int) -> int:
+        return sum(len(run.offsets) for run in self._runs(after, until))
+
+    def _following(self, instant: datetime) -> Iterator[datetime]:
+        if self.first > instant and _unix(self.first) not in self._skipped:
+            yield self.first
+        after = max(_unix(instant), _unix(self.first))
+        for run in self._runs(after, min(after + _HORIZON, _unix(datetime(9998, 1, 1, tzinfo=UTC)))):
+            yield from (_instant(second) for second in run.seconds() if second not in self._skipped)
+
+
+def standard_rule(schedule: Schedule) -> str | None:
+    """The rule as other calendars need it. Give them the start in UTC if the schedule is elapsed."""
+    if (pattern := schedule.pattern) is None:
+        return None
+    rule, times = pattern.rule, pattern.times(pattern.start.toordinal())
+    parts: dict[str, object] = {name: value for name, value in rule.parts.items() if name[:2] != "X-"}
+    if rule.until and schedule._end is None:
+        del parts["UNTIL"]
+    elif rule.until:
+        parts["UNTIL"] = _utc_text(localize(rule.until, schedule.zone))
+    if pattern.clamped_day:
+        parts |= {"BYMONTH": _listed(pattern.months)} if pattern.months else {}
+        parts["BYMONTHDAY"] = _listed(range(28, pattern.clamped_day + 1))
+        parts["BYSETPOS"] = _listed(range(-len(times), 0))
+    if pattern.restarts_daily:
+        hours, minutes = sorted({t // 3600 for t in times}), sorted({t // 60 % 60 for t in times})
+        grid = [hour * 60 + minute for hour in hours for minute in minutes]
+        parts = {name: value for name, value in parts.items() if name not in ("INTERVAL", "BYSETPOS")}
+        parts |= {"FREQ": "DAILY", "BYHOUR": _listed(hours), "BYMINUTE": _listed(minutes)}
+        if len(grid) > len(times):
+            places = (grid.index(t // 60) for t in times)
+            parts["BYSETPOS"] = _listed(n + 1 if n < 366 else n - len(grid) for n in places)
+    return write_rule(parts)
+
+
+def _unix(instant: datetime) -> int:
+    return (instant - _EPOCH) // _SECOND
+
+
+def _instant(unix: int) -> datetime:
+    return _EPOCH + timedelta(seconds=unix)
+
+
+def _utc_text(instant: datetime) -> str:
+    return f"{instant:%Y%m%dT%H%M%SZ}"
+
+
+def _listed(numbers: Iterable[int]) -> str:
+    return ",".join(map(str, numbers))
+
+
+def _expand(pattern: Pattern, zone: ZoneInfo, first: int, after: int, until: int) -> Iterable[Run]:
+    rule = pattern.rule
+    if rule.is_sub_daily and rule.is_plain:
+        return [Run(0, range(after + rule.step - (after - first) % rule.step, until + 1, rule.step))]
+    return pattern.runs(zone, after, until)
+
+
+@lru_cache(maxsize=1024)
+def _ever_matches(rule: Rule, start: datetime) -> bool:
+    return any(Pattern(rule, start).days(start.toordinal(), start.toordinal() + HORIZON_DAYS))
+
+
+@lru_cache(maxsize=4096)
+def _counted_end(pattern: Pattern, zone: ZoneInfo, first: int, count: int) -> int | None:
+    if (left := count - 1) == 0:
+        return first
+    for base, offsets in _expand(pattern, zone, first, first, first + _HORIZON):
+        if left <= len(offsets):
+            return base + offsets[left - 1]
+        left -= len(offsets)
+    return None
+
+
+def _kept_month_end(pattern: Pattern, start: datetime) -> dict[str, object]:
+    """Parts that keep "the 31st" when the new start is its stand-in at the end of a shorter month."""
+    stands_in = (pattern.clamped_day or 0) > start.day == monthrange(start.year, start.month)[1]
+    if not stands_in or "X-FROM" in pattern.rule.parts:
+        return {}
+    return ({"BYMONTH": _listed(pattern.months)} if pattern.months else {}) | {
+        "BYMONTHDAY": pattern.clamped_day
+    }
+
+
+def _moved_clock(pattern: Pattern, start: datetime) -> dict[str, object]:
+    rule, times = pattern.rule, pattern.times(start.toordinal())
+    pinned = {name: rule.numbers[name] for name in CLOCK_PARTS.intersection(rule.parts)}
+    if any(len(values) > 1 for values in pinned.values()) or (rule.by("HOUR") and len(times) > 1):
+        if seconds_of_day(start) // 60 not in {t // 60 for t in times}:
+            raise TimeError("That repeats several times a day. Pick one of its times, or give a new repeat.")
+        return {}
+    return {name: getattr(start, name[2:].lower()) for name in pinned}
+
+
+def _moved_day(pattern: Pattern, start: datetime) -> dict[str, object]:
+    rule = pattern.rule
+    days_left = monthrange(start.year, start.month)[1] - start.day
+    parts = _kept_month_end(pattern, start)
+    if len(rule.by("MONTHDAY")) == 1 and not parts and rule.by("MONTHDAY") != (-1 - days_left,):
+        parts["BYMONTHDAY"] = start.day
+    if len(rule.by("MONTH")) == 1:
+        parts["BYMONTH"] = start.month
+    if len(rule.weekdays) == 1:
+
+        def follow(nth: int) -> int:
+            if rule.freq == "YEARLY" and not rule.by("MONTH"):
+                return (start.timetuple().tm_yday + 6) // 7
+            # Most months have no fifth Friday, so that one becomes the last.
+            from_end = -1 - days_left // 7
+            return from_end if nth == from_end or start.day > 28 else (start.day + 6) // 7
+
+        [(_, nth)] = rule.weekdays
+        parts["BYDAY"] = f"{follow(nth) if nth else ''}{WEEKDAYS[start.weekday()]}"
+        if rule.freq in ("MONTHLY", "YEARLY") and len(rule.by("SETPOS")) == 1 and not nth:
+            parts["BYSETPOS"] = follow(rule.by("SETPOS")[0])
+    return parts
