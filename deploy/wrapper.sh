@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+# Installed as /usr/local/bin/reminderd: runs a command as the service's user, on its settings and database.
+set -euo pipefail
+umask 077
+
+program=/opt/reminderd/bin/reminderd
+settings=/etc/reminderd/settings.env
+state=/var/lib/reminderd
+
+fail() {
+    echo "reminderd: $1" >&2
+    exit "${2:-1}"
+}
+
+as_service() {
+    setpriv --reuid reminderd --regid reminderd --init-groups --no-new-privs --reset-env \
+        env --chdir "$state" STATE_DIRECTORY="$state" CREDENTIALS_DIRECTORY="$credentials" \
+        XDG_CACHE_HOME=/var/cache/reminderd "$@"
+}
+
+# Help and shell completion need neither settings nor root.
+[[ $# != 0 && -z ${_REMINDERD_COMPLETE-} ]] || exec "$program" "$@"
+for argument; do
+    case $argument in
+    --help | --version | --show-completion | --install-completion) exec "$program" "$@" ;;
+    esac
+done
+
+[[ $EUID == 0 ]] || fail "use sudo to act on the service, or $program for a database of your own." 2
+
+if [[ $1 == setup ]]; then
+    # Setup waits for a message to the bot, and Telegram allows only one poller.
+    if systemctl is-active --quiet reminderd; then
+        echo "The service is stopped until setup ends." >&2
+        systemctl stop reminderd
+        trap 'systemctl start reminderd' EXIT
+    fi
+    "$program" setup --file "$settings" "${@:2}"
+    trap - EXIT
+    exec systemctl restart reminderd
+fi
+
+[[ -f $settings ]] || fail "$settings does not exist. Run: sudo reminderd setup" 2
+
+# As under systemd, the settings arrive as a file in memory, out of sight of the process list.
+credentials=$(mktemp -d /run/reminderd-cli.XXXXXX)
+staging=$(mktemp -d /var/tmp/reminderd-cli.XXXXXX)
+trap 'rm -rf "$credentials" "$staging"' EXIT
+install -o reminderd -m 400 "$settings" "$credentials/settings"
+chown reminderd "$credentials"
+
+# The service's user cannot reach the administrator's files, so a FILE argument travels as a copy.
+arguments=("$@")
+file=
+for ((i = 1; i < $#; i++)); do
+    case "$1 ${arguments[i - 1]}" in
+    *" --chat" | *" --user" | *" --tz" | *" --format") continue ;;
+    "import "* | "export "* | "backup "* | "parse --batch") [[ ${arguments[i]} != -* ]] || continue ;;
+    *) continue ;;
+    esac
+    file=${arguments[i]}
+    arguments[i]=$staging/$(basename "$file")
+    staged=${arguments[i]}
+    break
+done
+
+if [[ -z $file ]]; then
+    as_service "$program" "$@"
+elif [[ $1 == import || $1 == parse ]]; then
+    [[ -r $file && ! -d $file ]] || fail "$file is not a readable file." 2
+    cat "$file" >"$staged"
+    chown reminderd "$staged" "$staging"
+    as_service "$program" "${arguments[@]}"
+else
+    # Root could overwrite anything, the live database included.
+    [[ ! -e $file && ! -L $file ]] || fail "$file already exists. Remove it or choose another name." 2
+    [[ -d $(dirname "$file") ]] || fail "the folder of $file does not exist." 2
+    chown reminderd "$staging"
+    as_service "$program" "${arguments[@]}"
+    set -o noclobber
+    as_service cat "$staged" >"$file"
+    chown --no-dereference "${SUDO_UID:-0}:${SUDO_GID:-0}" "$file"
+    echo "Moved to $file" >&2
+fi
