@@ -1,0 +1,198 @@
+"""Settings, from the environment, then systemd's credentials, then .env."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+from dotenv.parser import parse_stream
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError
+
+from reminderd.when.zones import find_zone
+
+INTERPRETERS = ("claude", "offline", "offline-first")
+UNPREFIXED = ("telegram_bot_token", "anthropic_api_key", "anthropic_base_url")
+
+
+class SettingsError(Exception):
+    """The message names the setting and the fix."""
+
+
+def _setting(default: object, read: Callable[[str], object] = str, *, secret: bool = False) -> Any:
+    return field(default=default, repr=not secret, metadata={"read": read})
+
+
+def _matching(pattern: str, fix: str) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if not re.fullmatch(pattern, text, re.ASCII):
+            raise ValueError(fix)
+        return text
+
+    return read
+
+
+def _choice(*choices: str) -> Callable[[str], str]:
+    return lambda text: _matching("|".join(choices), f"Use one of: {', '.join(choices)}.")(text.lower())
+
+
+def _whole(least: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise ValueError(f"Use a whole number, {least} or more.")
+        return int(text)
+
+    return read
+
+
+def _rate(text: str) -> float:
+    return float(_matching(r"\d+(\.\d+)?", "Use a number of messages a second, or 0 for no pacing.")(text))
+
+
+def _flag(text: str) -> bool:
+    return _choice("true", "false", "yes", "no", "on", "off", "1", "0")(text) in ("true", "yes", "on", "1")
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.replace(",", " ").split())
+
+
+def _user_ids(text: str) -> tuple[str, ...]:
+    read = _matching(r"\*|[1-9]\d{0,17}", "List numeric Telegram user ids, or use * for anyone.")
+    return tuple(map(read, _words(text)))
+
+
+def _web_address(text: str) -> str:
+    _matching(r"https?://[!-~]+", "Use an address that starts with https:// or http://.")(text)
+    urlsplit(text).port  # noqa: B018 (raises if it is not a port)
+    return text.rstrip("/")
+
+
+def _database_url(text: str) -> URL:
+    try:
+        url = make_url(re.sub("^postgres://", "postgresql://", text))
+    except (ArgumentError, ValueError):
+        url = None
+    if (
+        url is None
+        or url.get_backend_name() not in ("sqlite", "postgresql")
+        or url.database in (None, "", ":memory:")
+    ):
+        raise ValueError("Use sqlite:///path/to/file.db or postgresql://user:password@host/database.")
+    return url
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each field is read from REMINDERD_ and its name in capitals, except those in UNPREFIXED."""
+
+    telegram_bot_token: str | None = _setting(
+        None,
+        _matching(r"\d+:[\w-]+", "Copy the whole token from @BotFather, like 123456:ABC-def."),
+        secret=True,
+    )
+    anthropic_api_key: str | None = _setting(
+        None, _matching("[!-~]+", "Copy the key alone, without spaces."), secret=True
+    )
+    anthropic_base_url: str | None = _setting(None, _web_address)
+    model: str = _setting("claude-haiku-5-5")
+    interpreter: str = _setting("offline", _choice(*INTERPRETERS))
+    database_url: URL = _setting(URL.create("sqlite"), _database_url, secret=True)
+    allowed_users: tuple[str, ...] = _setting((), _user_ids)
+    timezone: ZoneInfo = _setting(ZoneInfo("UTC"), find_zone)
+    telegram_api_url: str = _setting("https://api.telegram.org", _web_address)
+    send_rate: float = _setting(30.0, _rate)
+    web_search: bool = _setting(False, _flag)
+    web_search_max_uses: int = _setting(3, _whole(1))
+    web_search_domains: tuple[str, ...] = _setting((), _words)
+    user_daily_tokens: int = _setting(2_000_000, _whole(0))
+    daily_tokens: int = _setting(10_000_000, _whole(0))
+    history_days: int = _setting(90, _whole(8))
+    whisper_model: str = _setting("base")
+    heartbeat_url: str | None = _setting(None, _web_address, secret=True)
+    log_level: str = _setting("info", _choice("debug", "info", "warning", "error"))
+
+    @property
+    def owner(self) -> int | None:
+        return next((int(user) for user in self.allowed_users if user != "*"), None)
+
+    def lists(self, user_id: int) -> bool:
+        return "*" in self.allowed_users or str(user_id) in self.allowed_users
+
+    def redact(self, text: str) -> str:
+        token = (self.telegram_bot_token or "").partition(":")[2]
+        for secret in (token, self.anthropic_api_key, self.database_url.password, self.heartbeat_url):
+            text = text.replace(secret, "***") if secret and len(secret) > 3 else text
+        return text
+
+
+def variable(name: str) -> str:
+    return name.upper() if name in UNPREFIXED else f"REMINDERD_{name.upper()}"
+
+
+def load_settings(**overrides: str | None) -> Settings:
+    """An override is text, as a variable would hold it, under the field's name."""
+    given = read_env_file(Path(".env")) | _credentials() | {k: v for k, v in os.environ.items() if v.strip()}
+    values: dict[str, Any] = {}
+    for setting in fields(Settings):
+        if text := (overrides.get(setting.name) or given.get(variable(setting.name), "")).strip():
+            try:
+                values[setting.name] = setting.metadata["read"](text)
+            except ValueError as error:
+                raise SettingsError(f"{variable(setting.name)} is not valid. {error}") from None
+    has_key = "anthropic_api_key" in values
+    if values.setdefault("interpreter", "claude" if has_key else "offline") == "claude" and not has_key:
+        raise SettingsError(
+            "The claude interpreter needs ANTHROPIC_API_KEY: set it, or set REMINDERD_INTERPRETER=offline."
+        )
+    values["timezone"] = values.get("timezone") or _host_zone()
+    values["database_url"] = values.get("database_url") or _default_database()
+    return Settings(**values)
+
+
+def read_env_file(path: Path) -> dict[str, str]:
+    if not path.is_file():
+        return {}
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            lines = list(parse_stream(file))
+    except OSError as error:
+        raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeError:
+        raise SettingsError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    for line in lines:
+        if line.error or (line.key and line.value is None):
+            raise SettingsError(
+                f"Cannot read {path} from line {line.original.line}. Write each setting as NAME=value."
+            )
+    return {line.key: line.value for line in lines if line.key and line.value}
+
+
+def _credentials() -> dict[str, str]:
+    """A credential named `settings` is a whole .env file. Any other holds the variable of its name."""
+    if not (directory := os.environ.get("CREDENTIALS_DIRECTORY")):
+        return {}
+    names = {variable(setting.name) for setting in fields(Settings)}
+    files = (file for file in Path(directory).iterdir() if file.name.upper() in names)
+    single = {file.name.upper(): file.read_text(encoding="utf-8-sig") for file in files}
+    return read_env_file(Path(directory, "settings")) | single
+
+
+def _host_zone() -> ZoneInfo:
+    from tzlocal import get_localzone_name
+
+    try:
+        return find_zone(get_localzone_name() or "UTC")
+    except (LookupError, ValueError):
+        raise SettingsError("The host's time zone has no IANA name. Set REMINDERD_TIMEZONE.") from None
+
+
+def _default_database() -> URL:
+    from platformdirs import user_data_path
+
+    directory = Path(os.environ.get("STATE_DIRECTORY") or user_data_path("reminderd"))
+    return URL.create("sqlite", database=str(directory / "reminderd.db"))

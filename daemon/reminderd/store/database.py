@@ -1,0 +1,212 @@
+"""One connection to SQLite or PostgreSQL: its transactions and its lock."""
+
+import asyncio
+import fcntl
+import logging
+import sqlite3
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Self, TypeVar
+
+from sqlalchemy import URL, create_engine
+from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.orm import Session
+
+from reminderd.store import schema
+from reminderd.store.tables import Row
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+LOCK_WAIT_SECONDS = 5
+RETRY_SECONDS = 1.0
+# The server ends a session that is silent for this long, which frees a frozen or cut-off node's lock.
+SILENCE_SECONDS = 30
+WRITE_LOCK = zlib.crc32(b"reminderd writes")
+
+
+class DatabaseUnusable(Exception):
+    """The message names the cause and the fix."""
+
+
+class Disconnected(DatabaseUnusable):
+    """The server is out of reach. Any lock went with the connection, so this object is finished."""
+
+
+class Database:
+    def __init__(self, url: URL) -> None:
+        """Connect and migrate. A SQLite URL with no file gives a scratch store in memory."""
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.path = Path(url.database).expanduser().absolute() if self.is_sqlite and url.database else None
+        self.location = str(self.path or url.set(query={}).render_as_string(hide_password=True))
+        self.failed_at: float | None = None  # Monotonic, while transactions keep failing.
+        self._lost = False
+        self._thread = ThreadPoolExecutor(1, "database")
+        self._resources = ExitStack()
+        try:
+            self._open_sqlite(url) if self.is_sqlite else self._open_postgresql(url)
+        except (DBAPIError, OSError, schema.NewerSchema) as error:
+            self.close()
+            raise self.explain(error) from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._thread.shutdown(cancel_futures=True)
+        self._resources.close()
+
+    def explain(self, error: Exception) -> DatabaseUnusable:
+        cause = " ".join(str(getattr(error, "orig", error)).split()).rstrip(".")
+        passing = not self.is_sqlite and isinstance(error, OperationalError)
+        return (Disconnected if passing else DatabaseUnusable)(
+            f"Cannot use the database {self.location} ({cause}): "
+            "mend that, restore a backup, or point REMINDERD_DATABASE_URL at another."
+        )
+
+    def reading(self) -> AbstractContextManager[Session]:
+        return self._transaction("BEGIN" if self.is_sqlite else None)
+
+    def writing(self) -> AbstractContextManager[Session]:
+        """Writers take turns from their first read, or firing could overwrite another process's cancel."""
+        return self._transaction(
+            "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({WRITE_LOCK})"
+        )
+
+    async def read(self, work: Callable[[Session], T]) -> T:
+        return await self._persist(self.reading, work)
+
+    async def write(self, work: Callable[[Session], T]) -> T:
+        """Run a transaction on the database's thread. On a full disk or a held lock, it is tried again."""
+        result = await self._persist(self.writing, work)
+        self.failed_at = None
+        return result
+
+    def try_lock(self, channel: str) -> bool:
+        """Become the channel's one active process, until this object is closed."""
+        if self.is_sqlite:
+            return self.path is None or self._lock_file(Path(f"{self.path}.{channel}.lock"))
+        with self.reading() as session:
+            key = zlib.crc32(f"reminderd {channel}".encode())
+            return bool(session.connection().exec_driver_sql(f"SELECT pg_try_advisory_lock({key})").scalar())
+
+    def expect_heartbeats(self) -> None:
+        if not self.is_sqlite:
+            with self.reading() as session:
+                for limit in ("idle_session_timeout", "idle_in_transaction_session_timeout"):
+                    session.connection().exec_driver_sql(f"SET {limit} = '{SILENCE_SECONDS}s'")
+
+    def copy_to(self, target: Path) -> None:
+        """A consistent copy of a SQLite database, which may be in use."""
+        target.touch(mode=0o600)
+        with closing(sqlite3.connect(target)) as copy:
+            self._connection.connection.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")  # One file, with no log beside it.
+
+    async def erase_log(self) -> None:
+        """Deleted text lingers in SQLite's write-ahead log until that is emptied."""
+        if self.is_sqlite:
+            await asyncio.wrap_future(self._thread.submit(self._pragma, "wal_checkpoint(TRUNCATE)"))
+
+    async def _persist(
+        self, transaction: Callable[[], AbstractContextManager[Session]], work: Callable[[Session], T]
+    ) -> T:
+        def attempt() -> T:
+            with transaction() as session:
+                return work(session)
+
+        logged = False
+        while True:
+            try:
+                return await asyncio.wrap_future(self._thread.submit(attempt))
+            except OperationalError as error:
+                if not logged:
+                    log.error("database_unavailable retrying cause=%r", str(error.orig))
+                logged, self.failed_at = True, time.monotonic()
+                await asyncio.sleep(RETRY_SECONDS)
+
+    @contextmanager
+    def _transaction(self, opening: str | None) -> Iterator[Session]:
+        # SQLAlchemy would reconnect quietly, and a node would go on writing without its lock.
+        if self._lost:
+            raise Disconnected(f"Lost the connection to {self.location}.")
+        try:
+            with Session(self._connection, expire_on_commit=False) as session, session.begin():
+                if opening:
+                    session.connection().exec_driver_sql(opening)
+                yield session
+        except DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+            self._lost = True
+            raise Disconnected(f"Lost the connection to {self.location}.") from None
+
+    def _connect(self, url: URL, **options: object) -> None:
+        engine = create_engine(url, connect_args=options, hide_parameters=True)
+        self._resources.callback(engine.dispose)
+        self._connection = self._resources.enter_context(engine.connect())
+
+    def _open_postgresql(self, url: URL) -> None:
+        # The keepalives make this end notice a dead network too.
+        patience = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
+        self._connect(url.set(drivername="postgresql+psycopg"), **patience)
+        if not self._is_current():
+            with self.writing() as session:
+                schema.upgrade(session)
+        with self.reading() as session:
+            session.connection().exec_driver_sql(f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'")
+
+    def _open_sqlite(self, url: URL) -> None:
+        options = {"isolation_level": None, "check_same_thread": False, "timeout": LOCK_WAIT_SECONDS}
+        if self.path is None:
+            self._connect(url, **options)
+            with self.writing() as session:
+                Row.metadata.create_all(session.connection())
+        else:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with Path(f"{self.path}.lock").open("a") as guard:
+                fcntl.flock(guard, fcntl.LOCK_EX)
+                # SQLite takes an empty file for a new database. The guard remembers that it was not.
+                if not self.path.exists():
+                    self.path.touch(mode=0o600)
+                elif self.path.stat().st_size == 0 and guard.tell():
+                    raise OSError("the file has been emptied; delete it to start afresh")
+                self._connect(url.set(database=str(self.path)), **options)
+                self._migrate_sqlite(self.path)
+                if not guard.tell():
+                    guard.write("reminderd created the database beside this file.\n")
+        self._pragma("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON")
+
+    def _migrate_sqlite(self, path: Path) -> None:
+        if not self._is_current():
+            with self.reading() as session:
+                revision = schema.revision(session)
+            if revision:
+                self.copy_to(Path(f"{path}.before-{schema.known_revisions()[-1]}"))
+            with self.writing() as session:
+                schema.upgrade(session)
+        self._pragma("journal_mode = WAL")
+
+    def _is_current(self) -> bool:
+        with self.reading() as session:
+            return schema.revision(session) == schema.known_revisions()[-1]
+
+    def _pragma(self, *settings: str) -> None:
+        with self._connection.begin():
+            for setting in settings:
+                self._connection.exec_driver_sql(f"PRAGMA {setting}").close()
+
+    def _lock_file(self, path: Path) -> bool:
+        file = self._resources.enter_context(path.open("a"))
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True

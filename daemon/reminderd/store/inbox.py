@@ -1,0 +1,64 @@
+"""Finding turns."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import exists, func, select
+from sqlalchemy.orm import Session, aliased
+
+from reminderd.store.tables import Chat, Entry, Turn
+
+
+def has(session: Session, key: str) -> bool:
+    return session.scalar(select(Turn.id).filter_by(key=key)) is not None
+
+
+def next_in_each_chat(session: Session, channel: str) -> dict[int, int]:
+    """The oldest unhandled turn's id, by chat."""
+    query = select(Turn.chat_id, func.min(Turn.id)).join(Chat).group_by(Turn.chat_id)
+    rows = session.execute(query.where(Turn.handled_at.is_(None), Chat.channel == channel))
+    return {chat_id: turn_id for chat_id, turn_id in rows}
+
+
+def count_in_last_minute(session: Session, turn: Turn) -> int:
+    minute = Turn.sent_at.between(turn.sent_at - timedelta(minutes=1), turn.sent_at)
+    return (
+        session.scalar(select(func.count()).where(Turn.user_id == turn.user_id, minute, Turn.id <= turn.id))
+        or 0
+    )
+
+
+def conversation(session: Session, turn: Turn, since: datetime, limit: int) -> list[Turn]:
+    """The turns before this one that Claude may see, oldest first."""
+    query = select(Turn).where(Turn.chat_id == turn.chat_id, Turn.id < turn.id, Turn.reply.is_not(None))
+    latest = session.scalars(query.order_by(Turn.id.desc()).limit(limit))
+    return [earlier for earlier in latest if earlier.sent_at >= since][::-1]
+
+
+def previous(session: Session, turn: Turn) -> Turn | None:
+    """The same user's last turn of conversation in the chat."""
+    query = select(Turn).filter_by(chat_id=turn.chat_id, user_id=turn.user_id)
+    return session.scalar(
+        query.where(Turn.id < turn.id, Turn.reply.is_not(None)).order_by(Turn.id.desc()).limit(1)
+    )
+
+
+def earlier_versions(session: Session, edit: Turn) -> Sequence[Turn]:
+    """The message as first sent, and its edits so far. Newest first."""
+    query = select(Turn).filter_by(chat_id=edit.chat_id, user_id=edit.user_id, message_id=edit.message_id)
+    return session.scalars(
+        query.where(Turn.id < edit.id, Turn.message_id.is_not(None)).order_by(Turn.id.desc())
+    ).all()
+
+
+def is_undone(session: Session, turn: Turn) -> bool:
+    return bool(session.scalar(select(exists().where(Turn.id > turn.id, Turn.undoes == turn.id))))
+
+
+def last_undoable(session: Session, turn: Turn) -> Turn | None:
+    """Undoing is passed over, so that saying it again goes further back."""
+    undo = aliased(Turn)
+    undone = select(undo.undoes).where(undo.user_id == turn.user_id, undo.undoes.is_not(None))
+    query = select(Turn).filter_by(chat_id=turn.chat_id, user_id=turn.user_id, undoes=None)
+    query = query.where(Turn.id < turn.id, Turn.id.not_in(undone), exists().where(Entry.turn_id == Turn.id))
+    return session.scalar(query.order_by(Turn.id.desc()).limit(1))

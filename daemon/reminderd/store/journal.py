@@ -1,0 +1,124 @@
+"""Recording what a turn changes. The session's flushes are watched, so no action can forget to."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import delete, event, func, insert, inspect, select
+from sqlalchemy.orm import Session
+
+from reminderd.store.tables import Chat, Entry, Instant, Json, Note, Occurrence, Reminder, Row, Turn, User
+
+TABLES: dict[str, type[Row]] = {
+    table.__tablename__: table for table in (Reminder, Occurrence, Note, User, Chat)
+}
+NOT_RECORDED = {"reminders": {"id", "status", "due_at", "wake_at"}}
+
+
+@dataclass(frozen=True)
+class Change:
+    """The fields of one row that changed, as JSON. No `before` is an insert, no `after` a delete."""
+
+    table: str
+    row_id: int | None
+    reminder_id: int | None
+    before: Json | None
+    after: Json | None
+
+    def inverse(self) -> "Change":
+        return replace(self, before=self.after, after=self.before)
+
+
+def record(session: Session, turn_id: int | None, now: datetime) -> None:
+    """Journal the rest of this transaction."""
+    session.flush()
+
+    @event.listens_for(session, "after_flush")
+    def write_entries(session: Session, context: object) -> None:
+        if entries := [{"turn_id": turn_id, "at": now, **entry} for entry in _flushed(session)]:
+            session.connection().execute(insert(Entry), entries)
+
+
+def changes(session: Session, turn_id: int, *, since_entry: int = 0) -> list[Change]:
+    """A turn's net effect: one change for each row that it left different."""
+    query = select(Entry).where(Entry.turn_id == turn_id, Entry.id > since_entry).order_by(Entry.id)
+    net: dict[tuple[str, int], Change] = {}
+    for entry in session.scalars(query):
+        key, before, after = (entry.table_name, entry.row_id), entry.before, entry.after
+        if earlier := net.get(key):
+            before = None if earlier.before is None else (before or {}) | earlier.before
+            after = None if after is None else (earlier.after or {}) | after
+        net[key] = Change(*key, entry.reminder_id, before, after)
+    return [_trimmed(change) for change in net.values() if change.before != change.after]
+
+
+def last_entry(session: Session) -> int:
+    return session.scalar(select(func.max(Entry.id))) or 0
+
+
+def erase(session: Session, turn_id: int) -> None:
+    session.execute(delete(Entry).filter_by(turn_id=turn_id))
+
+
+def of_reminder(session: Session, reminder_id: int) -> Sequence[tuple[Entry, Turn | None]]:
+    """Changes to a reminder's own row, oldest first, each with the turn that made it."""
+    query = (
+        select(Entry, Turn)
+        .outerjoin(Turn)
+        .where(Entry.reminder_id == reminder_id, Entry.table_name == "reminders")
+    )
+    return [(entry, turn) for entry, turn in session.execute(query.order_by(Entry.id))]
+
+
+def read_fields(row: Row, names: Iterable[str]) -> Json:
+    return {name: _encode(getattr(row, name)) for name in names}
+
+
+def write_fields(row: Row, fields: Json) -> None:
+    for name, value in fields.items():
+        is_instant = value is not None and isinstance(row.__table__.c[name].type, Instant)
+        setattr(row, name, datetime.fromisoformat(value) if is_instant else value)
+
+
+def _encode(value: Any) -> Any:
+    return value.isoformat() if isinstance(value, datetime) else value
+
+
+def _trimmed(change: Change) -> Change:
+    if change.before is None or change.after is None:
+        return change
+    names = [name for name in change.after if change.before[name] != change.after[name]]
+    return replace(
+        change, before={n: change.before[n] for n in names}, after={n: change.after[n] for n in names}
+    )
+
+
+def _flushed(session: Session) -> Iterator[Json]:
+    new, deleted = session.new, session.deleted
+    for row in (*new, *session.dirty, *deleted):
+        table = row.__tablename__
+        if table not in TABLES or (row in new and isinstance(row, User | Chat)):
+            continue
+        names = [name for name in row.__table__.c.keys() if name not in NOT_RECORDED.get(table, {"id"})]  # noqa: SIM118
+        before: Json | None
+        after: Json | None
+        if row in new:
+            before, after = None, read_fields(row, names)
+        elif row in deleted:
+            before, after = read_fields(row, names), None
+        else:
+            histories = {name: inspect(row).attrs[name].history for name in names}
+            before = {
+                name: _encode(next(iter(h.deleted), None)) for name, h in histories.items() if h.has_changes()
+            }
+            after = read_fields(row, before)
+        if before != after:
+            reminder_id = row.id if isinstance(row, Reminder) else getattr(row, "reminder_id", None)
+            yield {
+                "table_name": table,
+                "row_id": row.id,
+                "reminder_id": reminder_id,
+                "before": before,
+                "after": after,
+            }

@@ -1,0 +1,16 @@
+"""Finding notes."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from reminderd.store.tables import Note
+
+
+def find(session: Session, chat_id: int, path: str) -> Note | None:
+    return session.scalar(select(Note).filter_by(chat_id=chat_id, path=path))
+
+
+def in_chat(session: Session, chat_id: int) -> Sequence[Note]:
+    return session.scalars(select(Note).filter_by(chat_id=chat_id).order_by(Note.path)).all()

@@ -1,0 +1,78 @@
+"""Queueing messages, and choosing the next to send."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, select, update
+from sqlalchemy.orm import InstrumentedAttribute, Session
+
+from reminderd.store.tables import Chat, Errand, Occurrence, Outgoing, Priority, Reminder, User
+
+REPLIES = (Errand.SAY, Errand.OUTCOME)
+
+
+def queue(session: Session, chat_id: int, errand: Errand, **columns: object) -> Outgoing:
+    priority = Priority.REPLY if errand in REPLIES else Priority.REMINDER
+    session.add(outgoing := Outgoing(chat_id=chat_id, errand=errand, priority=priority, **columns))
+    return outgoing
+
+
+def next_ids(
+    session: Session, channels: Collection[str], now: datetime, busy_chats: Collection[int], limit: int
+) -> list[int]:
+    """Replies first, then the oldest, and one for each chat, so that no chat can hold up another."""
+
+    def passed(column: InstrumentedAttribute[datetime | None]) -> ColumnElement[bool]:
+        return column.is_(None) | (column <= now)
+
+    ready = (
+        select(Outgoing.chat_id, Outgoing.id)
+        .join(Chat)
+        .where(Outgoing.sent_at.is_(None), Chat.channel.in_(channels))
+        .where(passed(Outgoing.not_before), passed(Chat.retry_at))
+        .where((Outgoing.priority == Priority.REPLY) | passed(Chat.held_until))
+        .order_by(Outgoing.priority, Outgoing.id)
+    )
+    chosen: dict[int, int] = {}
+    while (room := limit - len(chosen)) > 0:
+        rows = session.execute(ready.where(Outgoing.chat_id.not_in([*busy_chats, *chosen])).limit(room)).all()
+        for chat_id, outgoing_id in rows:
+            chosen.setdefault(chat_id, outgoing_id)
+        if len(rows) < room:
+            break
+    return list(chosen.values())
+
+
+def load(session: Session, ids: Collection[int]) -> list[tuple[Outgoing, object]]:
+    """Rows, each with what it refers to. While that is held, following a reference costs no query."""
+    query = (
+        select(Outgoing, Chat, Occurrence, Reminder, User)
+        .join(Chat, Chat.id == Outgoing.chat_id)
+        .outerjoin(Occurrence, Occurrence.id == Outgoing.occurrence_id)
+        .outerjoin(Reminder, Reminder.id == Outgoing.reminder_id)
+        .outerjoin(User, User.id == Reminder.user_id)
+    )
+    return [(row[0], row) for row in session.execute(query.where(Outgoing.id.in_(ids)))] if ids else []
+
+
+def unsent(session: Session, chat_id: int) -> Sequence[Outgoing]:
+    return session.scalars(select(Outgoing).filter_by(chat_id=chat_id, message_id=None, sent_at=None)).all()
+
+
+def behind_message(session: Session, chat_id: int, message_id: int) -> Outgoing | None:
+    query = select(Outgoing).filter_by(chat_id=chat_id, message_id=message_id)
+    return session.scalar(query.order_by(Outgoing.id.desc()).limit(1))
+
+
+def latest_sent(session: Session, chat_id: int, since: datetime, limit: int) -> Sequence[Outgoing]:
+    """Newest first."""
+    query = select(Outgoing).where(Outgoing.chat_id == chat_id, Outgoing.sent_at >= since)
+    query = query.where(Outgoing.message_id.is_not(None), Outgoing.errand != Errand.OUTCOME)
+    return session.scalars(query.order_by(Outgoing.sent_at.desc(), Outgoing.id.desc()).limit(limit)).all()
+
+
+def end_waits_beyond(session: Session, instant: datetime) -> None:
+    """After the clock has been set back, these waits would last far longer than was meant."""
+    session.execute(update(Chat).where(Chat.retry_at > instant).values(retry_at=None))
+    waiting = update(Outgoing).where(Outgoing.sent_at.is_(None), Outgoing.not_before > instant)
+    session.execute(waiting.values(not_before=None))

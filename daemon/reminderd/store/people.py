@@ -1,0 +1,72 @@
+"""Users and chats."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from reminderd.store.tables import Chat, Entry, Note, Occurrence, Outgoing, Reminder, Turn, Usage, User
+
+TELEGRAM, TERMINAL, APPRISE = "telegram", "terminal", "apprise"
+
+
+def ensure_user(session: Session, user_id: int) -> User:
+    if (user := session.get(User, user_id)) is None:
+        session.add(user := User(id=user_id))
+        session.flush()
+    return user
+
+
+def all_users(session: Session) -> Sequence[User]:
+    return session.scalars(select(User).order_by(User.id)).all()
+
+
+def find_chat(session: Session, channel: str, external_id: int) -> Chat | None:
+    return session.scalar(select(Chat).filter_by(channel=channel, external_id=external_id))
+
+
+def ensure_chat(session: Session, channel: str, external_id: int) -> Chat:
+    if (chat := find_chat(session, channel, external_id)) is None:
+        session.add(chat := Chat(channel=channel, external_id=external_id))
+        session.flush()
+    return chat
+
+
+def renumber_chat(session: Session, chat: Chat, external_id: int) -> None:
+    """Follow a group to its new id. If someone has already written there, that chat is folded in."""
+    if (twin := find_chat(session, chat.channel, external_id)) and twin is not chat:
+        taken = list(session.scalars(select(Note.path).filter_by(chat_id=chat.id)))
+        clashing = update(Note).where(Note.chat_id == twin.id, Note.path.in_(taken))
+        session.execute(clashing.values(path=Note.path + ".new"))
+        for table in (Reminder, Note, Turn, Outgoing):
+            session.execute(update(table).filter_by(chat_id=twin.id).values(chat_id=chat.id))
+        chat.allowed |= twin.allowed
+        session.delete(twin)
+        session.flush()
+    # Message ids start again in the new chat, so the old ones would point at other messages.
+    session.execute(update(Outgoing).filter_by(chat_id=chat.id).values(message_id=None))
+    session.execute(update(Turn).filter_by(chat_id=chat.id).values(message_id=None))
+    in_chat = Occurrence.reminder_id.in_(select(Reminder.id).filter_by(chat_id=chat.id))
+    session.execute(update(Occurrence).where(in_chat).values(message_id=None))
+    chat.external_id = external_id
+
+
+def erase_user(session: Session, user: User, *, except_turn: Turn) -> None:
+    """Delete all that a user stored. Only their id and whether they are allowed remain."""
+    own_chats = select(Chat.id).filter_by(external_id=user.id)
+    own_reminders = select(Reminder.id).filter_by(user_id=user.id)
+    for statement in (
+        delete(Entry).where(Entry.reminder_id.in_(own_reminders)),
+        delete(Reminder).filter_by(user_id=user.id),
+        delete(Turn).where(Turn.user_id == user.id, Turn.id != except_turn.id, Turn.handled_at.is_not(None)),
+        delete(Note).where(Note.chat_id.in_(own_chats)),
+        delete(Outgoing).where(Outgoing.chat_id.in_(own_chats)),
+        delete(Chat).filter_by(channel=APPRISE, external_id=user.id),
+        update(Chat).filter_by(external_id=user.id).values(held_until=None),
+        # Today's count stays for the day, or forgetting would refill the budget.
+        delete(Usage).where(Usage.user_id == user.id, Usage.day < except_turn.sent_at.date()),
+    ):
+        session.execute(statement)
+    blank = dict.fromkeys(["app_language", "language", "zone", "country", "hours"])
+    defaults = {"name": "", "day_times": {}, "quiet_hours": [], "always_nag": False}
+    session.execute(update(User).filter_by(id=user.id).values(blank | defaults))

@@ -1,0 +1,104 @@
+"""Finding reminders."""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Select, func, select, update
+from sqlalchemy.orm import Session, contains_eager
+
+from reminderd.store.tables import Chat, Entry, Occurrence, Reminder, State, Status, Turn
+
+CURRENT = (Status.ACTIVE, Status.PAUSED)
+PAGE = 500
+
+
+def _waking(channel: str, by: datetime) -> Select[int]:
+    # What an unfinished turn has changed may yet be reverted, so it must not fire.
+    open_turns = select(Turn.id).where(Turn.handled_at.is_(None))
+    changing = select(Entry.reminder_id).where(Entry.turn_id.in_(open_turns), Entry.reminder_id.is_not(None))
+    return (
+        select(Reminder.id)
+        .join(Chat)
+        .where(Reminder.wake_at <= by, Chat.channel == channel, Reminder.id.not_in(changing))
+        .order_by(Reminder.wake_at)
+    )
+
+
+def due_ids(session: Session, channel: str, now: datetime, limit: int) -> Sequence[int]:
+    return session.scalars(_waking(channel, now).limit(limit)).all()
+
+
+def count_due(session: Session, channel: str, now: datetime) -> int:
+    return session.scalar(_waking(channel, now).with_only_columns(func.count()).order_by(None)) or 0
+
+
+def earliest_wake(session: Session, channel: str, by: datetime) -> datetime | None:
+    return session.scalar(_waking(channel, by).with_only_columns(Reminder.wake_at).limit(1))
+
+
+def with_ids(session: Session, ids: Collection[int]) -> Sequence[Reminder]:
+    return session.scalars(
+        select(Reminder).where(Reminder.id.in_(ids)).order_by(Reminder.wake_at, Reminder.id)
+    ).all()
+
+
+def set_aside(session: Session, reminder_id: int, problem: str) -> None:
+    """Works on a row that cannot even be loaded."""
+    aside = {"problem": problem, "status": Status.FAILED, "wake_at": None, "due_at": None}
+    session.execute(update(Reminder).filter_by(id=reminder_id).values(aside))
+
+
+def in_chat(session: Session, chat_id: int, statuses: Collection[str] = CURRENT) -> Sequence[Reminder]:
+    """Soonest first."""
+    query = select(Reminder).where(Reminder.chat_id == chat_id, Reminder.status.in_(statuses))
+    return session.scalars(query.order_by(Reminder.due_at.nulls_last(), Reminder.id)).all()
+
+
+def of_user(session: Session, user_id: int) -> Sequence[Reminder]:
+    query = select(Reminder).where(Reminder.user_id == user_id, Reminder.status.in_(CURRENT))
+    return session.scalars(query.order_by(Reminder.due_at.nulls_last(), Reminder.id)).all()
+
+
+def count_of_user(session: Session, user_id: int) -> int:
+    return (
+        session.scalar(select(func.count()).where(Reminder.user_id == user_id, Reminder.status.in_(CURRENT)))
+        or 0
+    )
+
+
+def twins(session: Session, chat_id: int, user_id: int, text: str) -> Sequence[Reminder]:
+    query = select(Reminder).filter_by(chat_id=chat_id, text=text, status=Status.ACTIVE)
+    return [reminder for reminder in session.scalars(query) if reminder.user_id == user_id]
+
+
+def search(
+    session: Session,
+    statuses: Collection[str] | None = CURRENT,
+    *,
+    user_id: int | None = None,
+    words: str | None = None,
+    failed: bool = False,
+) -> Iterator[Reminder]:
+    """Across every chat, soonest first, streamed. `failed` picks those with a failed delivery."""
+    conditions: list[ColumnElement[bool]] = []
+    if statuses is not None:
+        conditions.append(Reminder.status.in_(statuses))
+    if user_id is not None:
+        conditions.append(Reminder.user_id == user_id)
+    if failed:
+        undelivered = select(Occurrence.reminder_id).filter_by(state=State.FAILED)
+        conditions.append(Reminder.id.in_(undelivered) | Reminder.problem.is_not(None))
+    query = select(Reminder).join(Chat).options(contains_eager(Reminder.chat)).where(*conditions)
+    found = session.scalars(
+        query.order_by(Reminder.due_at.nulls_last(), Reminder.id), execution_options={"yield_per": PAGE}
+    )
+    # SQLite folds only ASCII, so the words are matched here.
+    return (reminder for reminder in found if not words or words.casefold() in reminder.text.casefold())
+
+
+def active_ids(session: Session, after_id: int, *, fired_beyond: datetime | None = None) -> Sequence[int]:
+    """A page of active reminders, or of the series that have fired for times beyond an instant."""
+    query = select(Reminder.id).where(Reminder.id > after_id, Reminder.status == Status.ACTIVE)
+    if fired_beyond:
+        query = query.where(Reminder.fired_through > fired_beyond, Reminder.rule.is_not(None))
+    return session.scalars(query.order_by(Reminder.id).limit(PAGE)).all()

@@ -1,0 +1,329 @@
+"""The schema. A change here needs a new file in migrations/versions."""
+
+from datetime import UTC, date, datetime
+from enum import IntEnum, StrEnum, auto
+from typing import Any, ClassVar
+from uuid import uuid4
+
+from sqlalchemy import JSON, BigInteger, DateTime, ForeignKey, Index, Text, TypeDecorator, text
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+Json = dict[str, Any]
+
+# Without it SQLite reuses ids, and a stale button would meet someone else's row.
+NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+
+
+class Instant(TypeDecorator[datetime]):
+    """An aware datetime, kept as UTC because SQLite drops offsets."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: object) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: object) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Words(TypeDecorator[str]):
+    """Text without the two things that a driver refuses: NUL and half a surrogate pair."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: object) -> str | None:
+        return value and value.replace("\0", "").encode(errors="replace").decode()
+
+
+class Status(StrEnum):
+    ACTIVE = auto()
+    PAUSED = auto()
+    DONE = auto()
+    CANCELLED = auto()
+    FAILED = auto()
+
+
+class Kind(StrEnum):
+    PLAIN = auto()
+    BRIEFING = auto()
+    AGENDA = auto()
+
+
+class Pause(StrEnum):
+    USER = auto()
+    UNREACHABLE = auto()
+    REVOKED = auto()
+
+
+class State(StrEnum):
+    WAITING = auto()  # Snoozed or moved: it rings at ring_at.
+    SENDING = auto()
+    OPEN = auto()  # Delivered. If ring_at is set, that is the next nag.
+    DONE = auto()
+    SKIPPED = auto()
+    MISSED = auto()  # The next one came first.
+    FAILED = auto()
+
+
+class Errand(StrEnum):
+    SAY = auto()
+    RING = auto()
+    NAG = auto()
+    WARN = auto()
+    OUTCOME = auto()
+    DELETE = auto()
+    FALLBACK = auto()
+
+
+class Priority(IntEnum):
+    REPLY = 0
+    REMINDER = 1
+
+
+class Row(DeclarativeBase):
+    type_annotation_map: ClassVar = {
+        datetime: Instant,
+        str: Words,
+        Json: JSON(none_as_null=True),
+        list[int]: JSON,
+        list[str]: JSON,
+        list[Json]: JSON,
+    }
+
+
+class User(Row):
+    """A Telegram user, or the terminal's user 0. An empty preference means the default."""
+
+    __tablename__ = "users"
+
+    id: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
+    name: Mapped[str] = mapped_column(default="")
+    allowed: Mapped[bool | None]  # Overrides REMINDERD_ALLOWED_USERS either way.
+    app_language: Mapped[str | None]
+    language: Mapped[str | None]
+    zone: Mapped[str | None]
+    country: Mapped[str | None]
+    hours: Mapped[int | None]
+    day_times: Mapped[Json] = mapped_column(default=dict)
+    quiet_hours: Mapped[list[str]] = mapped_column(default=list)
+    always_nag: Mapped[bool] = mapped_column(default=False)
+
+
+class Chat(Row):
+    __tablename__ = "chats"
+    # The channel comes second, so that no plan starts from "every Telegram chat".
+    __table_args__ = (Index("chats_by_address", "external_id", "channel", unique=True), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    channel: Mapped[str]
+    external_id: Mapped[int] = mapped_column(BigInteger)
+    url: Mapped[str | None]  # Of an Apprise fallback. It may hold a password.
+    allowed: Mapped[bool] = mapped_column(default=False)  # For groups.
+    held_until: Mapped[datetime | None]
+    failing_since: Mapped[datetime | None]
+    retry_at: Mapped[datetime | None]
+
+    @property
+    def is_group(self) -> bool:
+        return self.external_id < 0
+
+
+class Reminder(Row):
+    __tablename__ = "reminders"
+    __table_args__ = (
+        Index("reminders_by_wake", "wake_at"),
+        Index("reminders_by_chat", "chat_id", "uid", unique=True),
+        Index("reminders_by_user", "user_id"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    uid: Mapped[str] = mapped_column(default=lambda: uuid4().hex)  # Its identity in exports.
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
+    created_at: Mapped[datetime]
+    text: Mapped[str]
+    kind: Mapped[str] = mapped_column(default=Kind.PLAIN)
+    note: Mapped[str | None]
+    origin: Mapped[Json] = mapped_column(default=dict)  # topic, reply_to, mention, file
+
+    anchor: Mapped[str]  # ISO 8601: wall time, or with an offset for a fixed instant.
+    timezone: Mapped[str]
+    follows_user: Mapped[bool] = mapped_column(default=False)
+    rule: Mapped[str | None]
+    exceptions: Mapped[list[str]] = mapped_column(default=list)  # Instants taken out of the series.
+    counted: Mapped[int] = mapped_column(default=0)  # Occurrences before the present anchor.
+    nag_seconds: Mapped[int | None]
+    warnings: Mapped[list[int]] = mapped_column(default=list)  # Seconds ahead.
+
+    paused_by: Mapped[str | None]
+    paused_until: Mapped[datetime | None]
+    cancelled_at: Mapped[datetime | None]
+    problem: Mapped[str | None]  # Why the row was set aside.
+
+    # How far the series and its warnings have been dealt with.
+    fired_through: Mapped[datetime]
+    warned_through: Mapped[datetime]
+
+    # These follow from the rest, by core.timing.settle.
+    status: Mapped[str] = mapped_column(default=Status.ACTIVE)
+    due_at: Mapped[datetime | None]  # When the reminder itself next rings.
+    wake_at: Mapped[datetime | None]  # When firing next has work: a nag, a warning or a pause's end too.
+
+    user: Mapped[User] = relationship()
+    chat: Mapped[Chat] = relationship()
+
+
+class Occurrence(Row):
+    __tablename__ = "occurrences"
+    __table_args__ = (
+        Index("occurrences_by_state", "reminder_id", "state"),
+        Index("occurrences_by_time", "reminder_id", "due_at"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    reminder_id: Mapped[int] = mapped_column(ForeignKey("reminders.id", ondelete="CASCADE"))
+    due_at: Mapped[datetime]
+    state: Mapped[str]
+    ring_at: Mapped[datetime | None]
+    number: Mapped[int | None]  # Its place in a series that ends.
+    missed: Mapped[int] = mapped_column(default=0)  # Earlier ones that were never sent.
+    nags: Mapped[int] = mapped_column(default=0)
+    sent_at: Mapped[datetime | None]  # The first time.
+    message_id: Mapped[int | None] = mapped_column(BigInteger)  # The latest message.
+    answered_at: Mapped[datetime | None]
+    answered_by: Mapped[int | None] = mapped_column(BigInteger)
+    cause: Mapped[str | None]  # Why it was late, or never sent.
+
+    reminder: Mapped[Reminder] = relationship()
+
+
+class Note(Row):
+    __tablename__ = "notes"
+    __table_args__ = (Index("notes_by_path", "chat_id", "path", unique=True), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
+    path: Mapped[str]
+    text: Mapped[str]
+
+
+class Turn(Row):
+    """A message, an edit or a button press, and what came of it."""
+
+    __tablename__ = "inbox"
+    __table_args__ = (
+        Index("inbox_by_key", "key", unique=True),
+        Index("inbox_by_chat", "chat_id", "id"),
+        Index("inbox_by_user", "user_id", "sent_at"),
+        Index(
+            "inbox_unhandled",
+            "chat_id",
+            "id",
+            sqlite_where=text("handled_at IS NULL"),
+            postgresql_where=text("handled_at IS NULL"),
+        ),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    key: Mapped[str]  # The same update always has the same key.
+    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    sent_at: Mapped[datetime]
+    text: Mapped[str]
+    message_id: Mapped[int | None] = mapped_column(BigInteger)
+    details: Mapped[Json] = mapped_column(default=dict)  # See core.intake.Details.
+    attempts: Mapped[int] = mapped_column(default=0)
+    handled_at: Mapped[datetime | None]
+    reply: Mapped[str | None]  # Set if the turn belongs in Claude's history.
+    trace: Mapped[list[Json]] = mapped_column(default=list)  # Claude's tool calls.
+    untrusted: Mapped[bool] = mapped_column(default=False)  # It brought in text that the user did not write.
+    draft: Mapped[Json | None]  # A request that waits for its time.
+    offers: Mapped[list[Json]] = mapped_column(default=list)  # Changes that wait for a button.
+    undoes: Mapped[int | None]
+
+    user: Mapped[User] = relationship()
+    chat: Mapped[Chat] = relationship()
+
+
+class Entry(Row):
+    """One change to one row. `before` is null for an insert, `after` for a delete."""
+
+    __tablename__ = "journal"
+    __table_args__ = (
+        Index("journal_by_turn", "turn_id"),
+        Index("journal_by_reminder", "reminder_id"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    turn_id: Mapped[int | None] = mapped_column(ForeignKey("inbox.id", ondelete="CASCADE"))  # Null: the CLI.
+    at: Mapped[datetime]
+    table_name: Mapped[str]
+    row_id: Mapped[int] = mapped_column(BigInteger)
+    reminder_id: Mapped[int | None]
+    before: Mapped[Json | None]
+    after: Mapped[Json | None]
+
+
+class Outgoing(Row):
+    """Something to send. Once sent it stays, to tell what a reply or a press refers to."""
+
+    __tablename__ = "outbox"
+    __table_args__ = (
+        Index("outbox_by_message", "chat_id", "message_id"),
+        Index(
+            "outbox_unsent",
+            "priority",
+            "id",
+            sqlite_where=text("sent_at IS NULL"),
+            postgresql_where=text("sent_at IS NULL"),
+        ),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
+    errand: Mapped[str]
+    priority: Mapped[int]
+    payload: Mapped[Json] = mapped_column(default=dict)
+    # Not foreign keys: an errand whose subject has gone is withdrawn when its time comes.
+    turn_id: Mapped[int | None]
+    reminder_id: Mapped[int | None]
+    occurrence_id: Mapped[int | None]
+    not_before: Mapped[datetime | None]
+    parts_sent: Mapped[int] = mapped_column(default=0)
+    sent_at: Mapped[datetime | None]
+    message_id: Mapped[int | None] = mapped_column(BigInteger)
+
+    chat: Mapped[Chat] = relationship()
+    occurrence: Mapped[Occurrence | None] = relationship(
+        primaryjoin="foreign(Outgoing.occurrence_id) == Occurrence.id"
+    )
+
+
+class Usage(Row):
+    """What one user's calls to Claude took on one UTC day."""
+
+    __tablename__ = "usage"
+
+    day: Mapped[date] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
+    calls: Mapped[int]
+    input_tokens: Mapped[int]
+    cached_tokens: Mapped[int]
+    output_tokens: Mapped[int]
+    searches: Mapped[int]
+
+
+class Fact(Row):
+    """Something about the installation: a heartbeat, an open incident, the zone data's version."""
+
+    __tablename__ = "facts"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
