@@ -86,6 +86,12 @@ def find_zone(name: str) -> ZoneInfo:
             raise TimeError(f"{name!r} could be several time zones. Name one, like {' or '.join(keys[:3])}.")
 
 
+def known_zone(name: str) -> ZoneInfo | None:
+    """As `find_zone`, but None in place of an error, whose suggestion is slow to find."""
+    keys = _places().get(_fold(name), [])
+    return ZoneInfo(keys[0]) if len(keys) == 1 else None
+
+
 def country_of(zone: ZoneInfo) -> str | None:
     """The ISO 3166 code of the zone's country."""
     if zone.key in _countries():

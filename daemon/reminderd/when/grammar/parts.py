@@ -1,28 +1,35 @@
 """What time words say, before the calendar is consulted."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from enum import Enum, auto
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from dateutil.relativedelta import relativedelta
+
 from reminderd.when.grammar.readings import Reason
+
+WORKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
 
 
 class Duration(NamedTuple):
     """Months and days go by the wall clock; seconds are elapsed time."""
 
-    months: float = 0
-    days: float = 0
-    seconds: float = 0
+    months: int = 0
+    days: int = 0
+    seconds: int = 0
+
+    def on_calendar(self) -> relativedelta:
+        return relativedelta(months=self.months, days=self.days)
 
     def approximately(self) -> timedelta:
         return timedelta(days=30 * self.months + self.days, seconds=self.seconds)
 
 
 class Clock(NamedTuple):
-    hour: int  # 24 is the word "midnight", which may begin its day or end it.
+    hour: int  # 24 is "midnight", which may begin its day or end it. More is no time at all.
     minute: int = 0  # Negative in "quarter to five".
     exact: bool = False  # Whether it is known which half of the day is meant.
 
@@ -33,6 +40,7 @@ class Parts:
 
     clocks: tuple[Clock, ...] | None = None
     day_parts: tuple[str, ...] | None = None  # Fields of DayTimes.
+    window: tuple[Clock, Clock] | None = None
     zone: ZoneInfo | None = None
     delay: Duration | None = None
 
@@ -48,17 +56,15 @@ class Parts:
     shift: Duration | None = None  # "3 days after" the day that the other slots name.
 
     repeats: bool | None = None
-    every: Duration | None = None  # A day or more.
-    step: float | None = None  # Seconds, for repeats within a day.
+    every: Duration | None = None
     times_each: int | None = None  # "twice a day"
-    window: tuple[Clock, Clock] | None = None
+    from_done: bool | None = None
     start: "Parts | None" = None
     until: "Parts | None" = None
     span: Duration | None = None
     count: int | None = None
     skipped_weekdays: tuple[int, ...] | None = None
     skips_holidays: bool | None = None
-    from_done: bool | None = None
 
     nag: bool | None = None
     nag_every: Duration | None = None
@@ -67,32 +73,33 @@ class Parts:
     mention: str | None = None
 
     def filled(self) -> set[str]:
-        return {slot.name for slot in fields(self) if getattr(self, slot.name) is not None}
+        return {slot for slot, value in vars(self).items() if value is not None}
+
+    def only(self, slots: Iterable[str]) -> "Parts":
+        return Parts(**{slot: getattr(self, slot) for slot in slots})
 
     def without(self, slots: Iterable[str]) -> "Parts":
-        return Parts(**{slot: getattr(self, slot) for slot in self.filled().difference(slots)})
+        return self.only(self.filled().difference(slots))
 
 
-TIME_OF_DAY = {"clocks", "day_parts", "delay", "step", "window"}
-DAY = {"days_ahead", "weeks_ahead", "months_ahead", "weekdays", "positions", "monthdays", "month", "year"}
-REPEAT = {"repeats", "every", "step", "times_each", "start", "until", "span", "count", "skipped_weekdays"}
-MODIFIERS = {"nag", "nag_every", "warnings", "private", "mention"}
+TIME_OF_DAY = {"clocks", "day_parts", "window"}
+PERIOD = {"days_ahead", "weeks_ahead", "months_ahead", "month", "year"}
+DAY = PERIOD | {"weekdays", "positions", "monthdays", "swappable", "shift"}
+LIMITS = {"start", "until", "span", "count", "skipped_weekdays", "skips_holidays"}
+REPEAT = LIMITS | {"repeats", "every", "times_each", "from_done"}
+OPTIONS = {"nag", "nag_every", "warnings", "private", "mention"}
 
 
 class Form(Enum):
     """The shape of a phrase, which says how easily its words could belong to the task instead."""
 
-    LEAD_IN = auto()  # "please remind me"
-    MODIFIER = auto()  # "warn me an hour before"
+    LEAD_IN = auto()  # "remind me"
+    OPENER = auto()  # "remember", but "ask if they remember"
+    OPTION = auto()  # "warn me an hour before"
     SURE = auto()  # "at 5pm"
     LOOSE = auto()  # "at 5", but "look at 5 flats"
-    ORDINAL = auto()  # "the 2nd", but "the 2nd dose"
-    ADVERB = auto()  # "weekly", but "weekly report"
-    DAY_PART = auto()  # "night", but "movie night"
-    ZONE = auto()  # "Tokyo time"
+    WEAK = auto()  # "the 2nd", but "the 2nd coat"
     LENGTH = auto()  # "20 min", but "a 20 min walk"
-    NUMBER = auto()  # "tomorrow 9", but "2 pills"
-    RANGE = auto()  # "9 to 5", but "pages 9 to 15"
     LIMIT = auto()  # "for 3 days", but "book a room for 3 days"
 
 
@@ -104,10 +111,10 @@ class Phrase(NamedTuple):
 
 
 class Unsettled(Exception):
-    """The parts name no time that can be set."""
+    """The parts name no one time. `instead` holds what the user may have meant."""
 
-    def __init__(self, reason: Reason = Reason.UNCLEAR) -> None:
-        self.reason = reason
+    def __init__(self, reason: Reason = Reason.UNCLEAR, *instead: Parts) -> None:
+        self.reason, self.instead = reason, instead
 
 
 def merge(*all_parts: Parts) -> Parts:

@@ -4,17 +4,25 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import pyparsing as pp
 from pyparsing import Opt, ParserElement
 
-from reminderd.when.errors import TimeError
 from reminderd.when.grammar import words
-from reminderd.when.grammar.parts import Clock, Duration, Form, Parts, Phrase, Unsettled, merge
-from reminderd.when.zones import find_zone
+from reminderd.when.grammar.parts import (
+    WEEKEND,
+    WORKDAYS,
+    Clock,
+    Duration,
+    Form,
+    Parts,
+    Phrase,
+    Unsettled,
+    merge,
+)
+from reminderd.when.zones import known_zone
 
-WORKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
+MAX_STARTS = 120  # A message with more places where a phrase could begin is not read.
 
 
 def word(pattern: str) -> ParserElement:
@@ -23,7 +31,7 @@ def word(pattern: str) -> ParserElement:
 
 
 def maybe(pattern: str) -> ParserElement:
-    return Opt(word(pattern))
+    return mark(rf"(?:\s*(?:{pattern})(?![^\W\d]))?")
 
 
 def mark(pattern: str) -> ParserElement:
@@ -38,7 +46,7 @@ def means(expression: ParserElement, meaning: Callable[..., object]) -> ParserEl
         try:
             if (value := meaning(*values)) is not None:
                 return [value]
-        except (Unsettled, TimeError):
+        except Unsettled:
             pass
         raise pp.ParseException(text, position)
 
@@ -47,7 +55,7 @@ def means(expression: ParserElement, meaning: Callable[..., object]) -> ParserEl
 
 def token(pattern: str, meaning: Callable[..., object]) -> ParserElement:
     """Yields `meaning` of the pattern's groups."""
-    return means(pp.Regex(pattern, as_match=True), lambda match: meaning(*match.groups()))
+    return means(pp.Regex(pattern, as_match=True), lambda match: meaning(*match.groups("")))
 
 
 def one_of(table: Mapping[str, object], suffix: str = "") -> ParserElement:
@@ -62,392 +70,343 @@ def fills(expression: ParserElement, *slots: str, **fixed: Any) -> ParserElement
     return means(expression, lambda *values: Parts(**dict(zip(slots, values, strict=False)), **fixed))
 
 
+def merged(expression: ParserElement, **fixed: Any) -> ParserElement:
+    return means(expression, lambda *parts: merge(*parts, Parts(**fixed)))
+
+
 def within(number: ParserElement, least: int, most: int) -> ParserElement:
     return means(number, lambda value: value if least <= value <= most else None)
 
 
-def listed(item: ParserElement, separator: str = r"\s?(?:,? ?(?:and\b|&)|,)") -> ParserElement:
-    return means(item + up_to(6, mark(separator) + item), lambda *items: items)
+def listed(item: ParserElement, separator: str = r" ?(?:,? ?(?:and\b|&)|,)") -> ParserElement:
+    return means(item + (mark(separator) + item)[...], lambda *items: items)
 
 
-def up_to(most: int, item: ParserElement) -> ParserElement:
-    """Bounded repetition is what keeps parsing linear."""
-    return Opt(item + up_to(most - 1, item)) if most > 1 else Opt(item)
-
-
-def total(*durations: Duration) -> Duration:
-    return Duration(*map(sum, zip(*durations, strict=True)))
-
-
-def times(amount: float, unit: tuple[float, ...]) -> Duration:
+def times(amount: float, unit: tuple[int, ...]) -> Duration:
     months, days, seconds = (amount * each for each in unit)
     days += months % 1 * 30
     return Duration(int(months), int(days), round(seconds + days % 1 * 86400))
 
 
-the, on, comma, hyphen = maybe("the"), maybe("on"), Opt(mark(",")), Opt(mark("-"))
-closed = mark(f"(?={words.BREAK})")
+the, on, comma, hyphen = maybe("the"), maybe("on"), mark(",?"), mark("-?")
+closed = mark(rf"(?={words.BREAK}| \d| {words.any_of(words.ADVERBS)}| noon)")
+through = word("to|till?|until|through|thru") | mark(r" ?[-–]")
 
-# Numbers
+# Numbers and durations
 ones, tens, teens = one_of(words.ONES), one_of(words.TENS), one_of(words.TEENS)
 above_nine = means(tens + Opt(hyphen + ones), lambda ten, one=0: ten + one) | teens
-number = token(r"(\d{1,4})(?!\d)", int) | above_nine | ones
+number = token(r"(\d{1,5})(?!\d)", int) | above_nine | ones
 ordinal = (
     token(r"(\d\d?)(?:st|nd|rd|th)\b", int)
     | means(tens + hyphen + one_of(words.ORDINALS), lambda ten, one: ten + one)
     | one_of(words.ORDINALS)
 )
-position = means(ordinal + maybe("to the|to") + word("last"), lambda nth: -nth) | ordinal | one_of({"last": -1})
-
-# Durations
 unit = one_of(words.UNITS)
 and_a_half = one_of({"(?:and|&) (?:an? )?half|1/2|½": 0.5, "and a quarter": 0.25})
+fractions = {"(?:a )?half(?: an?)?|½|1/2(?: an)?": 0.5, "(?:a )?quarter(?: of)?(?: an)?|1/4": 0.25}
+fractions |= {"three quarters of an|3/4(?: of an)?": 0.75, "(?:a )?(?:couple|pair)(?: of)?": 2}
 amount = (
-    one_of({"(?:a )?half(?: an?)?|½|1/2(?: an)?": 0.5, "(?:a )?quarter(?: of)?(?: an)?|1/4": 0.25})
-    | one_of({"three quarters of an|3/4(?: of an)?": 0.75, "(?:a )?(?:couple|pair)(?: of)?": 2})
-    | token(r"(\d{0,3}\.\d\d?)", float)
+    one_of(fractions)
+    | token(r"(\d{1,3}\.\d\d?)", float)
     | means((number | one_of({"an?": 1})) + Opt(and_a_half), lambda whole, part=0: whole + part)
 )
 one_duration = token(
-    r"(\d\d?)(?: ?h(?:ou)?rs? |hr?s?|:)([0-5]\d)\b(?! ?[ap]m|\s?(?:m|mins?|minutes?)\b)(?: ?h(?:ou)?rs?\b)?",
+    r"(\d\d?)(?: ?h(?:ou)?rs? |hr?s?)([0-5]\d)\b(?! ?(?:[ap]m|m|mins?|minutes?)\b)",
     lambda hours, minutes: Duration(seconds=3600 * int(hours) + 60 * int(minutes)),
 ) | means(
     amount + maybe("more") + unit + Opt(and_a_half + ~unit),
     lambda count, unit, part=0: times(count + part, unit),
 )
-duration = means(one_duration + up_to(3, comma + maybe("and|&") + one_duration), total)
-roughly = maybe("about|around|like|approx|roughly|exactly|another|just") + Opt(mark(" ?~"))
+
+
+def total(*lengths: Duration) -> Duration | None:
+    """Only ever smaller units add up: "in 2 hours 3 day pass" is two things."""
+    sizes = [length.approximately() for length in lengths]
+    return Duration(*map(sum, zip(*lengths, strict=True))) if sizes == sorted(set(sizes))[::-1] else None
+
+
+duration = means(one_duration + (comma + maybe("and|&") + one_duration)[...], total)
+one_unit = means(unit, lambda unit: times(1, unit))
+roughly = maybe("about|around|like|approx|exactly|another|just") + mark("(?: ?~)?")
 delay = fills(
-    word("in|after|within") + roughly + duration + maybe("from now|['’]? ?time|or so|-?ish")
-    | maybe("now") + mark(r"\s?\+") + duration
+    word("in|after|within") + roughly + duration + maybe("from now|'? ?time|or so|-?ish")
+    | maybe("now") + mark(r" ?\+") + duration
     | duration + word("from now|later|hence"),
     "delay",
 )
 
 
 # Clock times
-def clock_of(clock: Clock, half: str | None = None) -> Clock | None:
-    if not half:
-        return clock
-    if clock.hour > 12 or clock.hour == 0:
-        return clock if (clock.hour > 12) == (half == "p") else None
-    return Clock(clock.hour % 12 + 12 * (half == "p"), clock.minute, exact=True)
-
-
-def digits(hour: str, minute: str | None = None) -> Clock:
+def digits(hour: str, minute: str = "") -> Clock:
+    if int(minute or 0) > 59:
+        return Clock(99, exact=True)
     return Clock(int(hour), int(minute or 0), exact=hour[0] == "0" or int(hour) > 12)
 
 
-HOUR, MINUTE = r"(2[0-3]|[01]?\d)", r"([0-5]\d)"
-half_of_day = token(r"([ap])(?: ?\. ?m\b(?: ?\.)?| ?m\b|(?<=\d[ap])\b)", str)
-hour_word = within(teens | ones, 1, 12)
+def in_half(clock: Clock, half: str) -> Clock:
+    if not 1 <= clock.hour <= 12:
+        return clock if (clock.hour > 12) == (half == "p") else Clock(99, exact=True)
+    return Clock(clock.hour % 12 + 12 * (half == "p"), clock.minute, exact=True)
+
+
+half_of_day = token(r"([ap])(?: ?\. ?m\b(?: ?\.)?| ?m\b)", str) | mark(r"(?=[ap]\b)") + pp.Char("ap")
 minute_words = within(above_nine, 10, 59) | word("oh?") + ones
-with_colon = token(rf"{HOUR}:{MINUTE}(?::00)?(?!\d)(?: ?h(?:rs)?\b)?", digits)
+with_colon = token(r"(\d\d?):(\d\d)(?::00)?(?!\d)(?: ?h(?:rs)?\b)?", digits)
+in_digits = token(r"(\d\d?)(?:[.;]?(\d\d))?(?![:.]?\d)", digits)
 bare_clock = (
-    token(rf"{HOUR}[.]{MINUTE}(?!\d)", digits)
-    | token(rf"{HOUR} {MINUTE}(?= ?[ap]\.?m\b|{words.BREAK}| {words.KEYWORD})(?![:./]\d)", digits) + ~unit
-    | token(rf"{HOUR}{MINUTE}?(?![:.]?\d)", digits)
-    | means(hour_word + Opt(hyphen + minute_words + ~unit), Clock)
+    token(r"(\d\d?) ([0-5]\d)(?![:./]?\w)", digits) + ~(unit | one_of(words.MONTHS))
+    | in_digits
+    | means(within(teens | ones, 1, 12) + Opt(hyphen + minute_words + ~unit), Clock)
 )
-ish, oclock = maybe("-?ish"), word("o['’ ]?clock")
-named_clock = one_of({"(?:12 ?)?(?:noon|mid-? ?day)": Clock(12, 0, True)}, "(?:ish)?") | one_of(
-    {"(?:12 ?)?mid-? ?night": Clock(24, 0, True)}
-)
+ish, oclock = maybe("-?ish"), word("o[' ]?clock")
+named = {"(?:12 ?)?(?:noon|mid-? ?day)": Clock(12, 0, True), "(?:12 ?)?mid-? ?night": Clock(24, 0, True)}
 marked_clock = (
-    named_clock
-    | means((with_colon | bare_clock) + Opt(oclock) + ish + half_of_day, clock_of)
+    one_of(named, "(?:ish)?")
+    | means((with_colon | bare_clock) + Opt(oclock) + ish + half_of_day, in_half)
     | bare_clock + (oclock | word("-?ish"))
 )
-continental = token(rf"{HOUR}h{MINUTE}?\b", digits) | token(rf"{HOUR}{MINUTE} ?h(?:ou)?rs\b", digits)
-any_hour = marked_clock | with_colon | continental | bare_clock
-quarter = one_of({"(?:a )?(?:quarter|qtr)": 15})
-minutes = quarter | within(number, 1, 59) + word("min(?:ute)?s?")
+continental = token(r"(\d\d?)h(\d\d)?\b", digits) | token(r"(\d\d)(\d\d) ?h(?:ou)?rs\b", digits)
+plain_clock = bare_clock + mark(rf"(?!{words.MEASURE}|[/-]\d| ?{words.UNIT}\b(?!/))")
+any_hour = marked_clock | with_colon | continental | plain_clock
+minutes = one_of({"(?:a )?quarter": 15}) | within(number, 1, 59) + word("min(?:ute)?s?")
 round_minutes = means(number, lambda count: count if count in (5, 10, 15, 20, 25) else None)
-past = (minutes | one_of({"half": 30}) | round_minutes) + word("past") | (quarter | round_minutes) + word("after")
-before = means((minutes | round_minutes) + word("to|till?"), lambda count: -count)
+past = (minutes | round_minutes) + word("past|after") | one_of({"half(?: past)?": 30})
+short_of = means((minutes | round_minutes) + word("to|till?"), lambda count: -count)
 spoken_clock = means(
-    (past | before | one_of({"half": 30})) + any_hour + mark(f"(?!{words.MEASURE})") + ~unit,
-    lambda minute, clock: None if clock.minute else clock._replace(minute=minute),
+    (past | short_of) + any_hour, lambda minute, clock: None if clock.minute else clock._replace(minute=minute)
 )
 sure_clock = (spoken_clock | marked_clock) + ish
-plain_clock = bare_clock + mark(rf"(?!{words.MEASURE}|[/-]\d)") + ~(unit + ~word("quarter"))
-at = (word("at|by|around") | mark(r"\s?@")) + roughly
-clock = sure_clock | with_colon | continental | plain_clock
-further_clocks = up_to(
-    6,
-    mark(r"\s?(?:,? ?(?:and\b|&)|,|\+)")
-    + maybe("then|again")
-    + (at + clock | sure_clock | with_colon | plain_clock + closed),
-)
+at = (word("at|by|around") | mark(r" ?@")) + roughly
+further_clock = mark(r" ?(?:,? ?(?:and\b|&)|[,+])") + maybe("then") + maybe("again")
+further_clock += at + (sure_clock | any_hour) | sure_clock | with_colon | plain_clock + closed
 
 
 def clocks(first: ParserElement) -> ParserElement:
-    return means(first + further_clocks + maybe("sharp"), lambda *found: Parts(clocks=found))
+    return means(first + further_clock[...] + maybe("sharp"), lambda *found: Parts(clocks=found))
 
 
-day_part = maybe("early|late") + one_of(words.DAY_PARTS, "s?")
-day_parts = listed(maybe("in the|at|every") + day_part)
-through = word("to|till?|until|through|thru") | mark(r"\s?[-–]")
+day_part = maybe("early|late") + one_of(words.DAY_PARTS)
+day_parts = fills(listed(maybe("in the|at|every") + day_part), "day_parts")
+window_end = marked_clock | with_colon | bare_clock
 window = fills(
     means(
-        maybe("from") + any_hour + through + any_hour | word("between") + any_hour + word("and") + any_hour,
+        maybe("from|at(?= \\d+-)") + window_end + through + any_hour
+        | word("between") + window_end + word("and") + any_hour,
         lambda *ends: ends,
     ),
     "window",
 )
-
-
-def zone_named(*name: str) -> ZoneInfo:
-    return find_zone(" ".join(name))
-
-
 place = pp.Regex(r"[^\W\d_]{1,20}\b")
 zone = fills(
-    token(r"((?:utc|gmt)(?: ?[+-]\d\d?(?::\d\d)?)?|(?!sat|set|eat|get)[a-z]{1,3}t)\b", zone_named)
-    + maybe("time")
-    | token(r"([a-z]{4,10}(?:/[a-z_-]{1,30}){1,2})", zone_named) + maybe("time")
-    | pp.MatchFirst(means(place * count + word("time"), zone_named) for count in (1, 2, 3))
-    | token(r"(eastern|pacific|central)\b", zone_named) + closed,
+    token(rf"({words.ZONES}|[a-z]{{4,10}}(?:/[a-z_-]{{1,30}}){{1,2}})\b", known_zone) + maybe("time")
+    | pp.MatchFirst(means(place * n + word("time"), lambda *name: known_zone(" ".join(name))) for n in (1, 2, 3))
+    | mark(r"(?:(?<=\d )|(?<=[ap]m ))") + token(r"([ecmp]t|eastern|pacific|central)\b", known_zone),
     "zone",
 ) | fills(word("(?:my|local) time"))
 
 
 # Days
-def day_range(first: int, last: int) -> tuple[int, ...]:
-    return tuple((first + step) % 7 for step in range((last - first) % 7 + 1))
+def day_list(some_days: ParserElement) -> ParserElement:
+    days = listed(some_days, r"(?: ?(?:,? ?(?:and\b|&)|[,/+]))?")
+    return means(days, lambda found: tuple(sorted({day for some in found for day in some})))
 
 
-def day_list(day: ParserElement) -> ParserElement:
-    days = listed(day, r"\s?(?:,? ?(?:and\b|&)|[,/+])?")
-    return means(days, lambda found: tuple(sorted({each for some in found for each in some})))
-
-
-def numeric_date(first: str, second: str, year: str | None = None) -> Parts | None:
+def numeric_date(first: str, second: str, year: str = "") -> Parts | None:
     month, day = sorted((int(first), int(second)))
-    if not (1 <= month <= 12 and day <= 31):
-        return None
     full_year = int(year) + (2000 if len(year) == 2 else 0) if year else None
-    return Parts(month=month, monthdays=(day,), year=full_year, swappable=month < day <= 12 or None)
+    parts = Parts(month=month, monthdays=(day,), year=full_year, swappable=month < day <= 12 or None)
+    return parts if 1 <= month <= 12 and day <= 31 else None
 
 
-dot = Opt(mark(r"(?<!day)\."))
+dot = mark(r"(?:(?<!day)\.)?")
 weekday = one_of(words.WEEKDAYS) + dot
-weekday_range = means(weekday + through + weekday, day_range)
-weekdays = day_list(means(weekday, lambda day: (day,)))
-day_kinds = {"(?:week|work|working |business |week )day": WORKDAYS, "weekend": WEEKEND}
+one_day = means(weekday, lambda day: (day,))
+weekdays = fills(day_list(one_day), "weekdays")
+day_range = means(weekday + through + weekday, lambda a, b: tuple((a + n) % 7 for n in range((b - a) % 7 + 1)))
+day_kinds = {"(?:week ?|work ?|working |business )day": WORKDAYS, "weekend": WEEKEND}
 plural_days = means(one_of(words.WEEKDAYS, "(?<=day)s"), lambda day: (day,)) | one_of(day_kinds, "s")
-any_days = day_list(weekday_range | plural_days | one_of(day_kinds) | means(weekday, lambda day: (day,)))
+any_days = day_list(day_range | plural_days | one_of(day_kinds) | one_day)
 month = one_of(words.MONTHS) + dot
-year = token(r"((?:19|20|21)\d\d)(?![\d:]| ?h)", int)
-in_year = Opt(mark(r",? ?|[/-]") + year, default=None)
-day_number = within(ordinal | number + mark(rf"(?![:.]\d|{words.MEASURE})") + ~(half_of_day | unit), 1, 31)
-monthdays = listed(the + within(ordinal, 1, 31)) | means(day_number, lambda day: (day,))
-link = Opt(mark("[/,-]"))
+in_year = Opt(mark(r"[/-]|,? ?") + token(r"((?:19|20)\d\d)(?![\d:]| ?h)", int), default=None)
+day_number = within(number, 1, 39) + mark(rf"(?![:.]\d|{words.MEASURE}| ?(?:[ap]\.?m|{words.UNIT})\b)")
+ordinals = listed(the + ordinal + mark(f"(?!{words.MEASURE})"))
+monthdays = ordinals | means(day_number, lambda day: (day,))
+link = mark("[/,-]?")
 named_date = fills(month + link + monthdays + in_year, "month", "monthdays", "year") | fills(
-    the + monthdays + maybe("day of|of") + hyphen + Opt(mark("/")) + month + ~ordinal + in_year,
-    *("monthdays", "month", "year"),
+    the + monthdays + maybe("day of|of") + link + month + ~ordinal + in_year, "monthdays", "month", "year"
 )
 full_date = token(
     r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:t(?=\d))?",
     lambda year, month, day: Parts(year=int(year), month=int(month), monthdays=(int(day),)),
 ) | token(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)", numeric_date)
 short_date = token(rf"(\d\d?) ?/ ?(\d\d?)(?!\d|{words.MEASURE})", numeric_date)
-ahead = one_of({"(?:this|the current)(?: coming)?": 0, "next|nxt": 1})
-every = word("every|each|evry")
-interval = one_of({"other|alternate": 2}) | within(ordinal | number, 0, 999)
+ahead = one_of({"(?:this|the current)": 0, "next|nxt": 1})
+every = word("ever?y|each|evry")
+interval = one_of({"other|alternate": 2}) | ordinal | number
+named_month = fills(month + in_year, "month", "year")
 a_month = (
-    fills(month + in_year, "month", "year")
+    named_month
     | fills(ahead + word("month"), "months_ahead")
-    | fills(word("the month"))
-    | means(
-        every + Opt(interval, default=1) + word("months?"),
-        lambda count: Parts(every=Duration(months=count), repeats=True),
-    )
+    | fills(word("(?:the )?month"))
+    | means(every + Opt(interval) + word("months?"), lambda n=1: Parts(every=Duration(n), repeats=True))
 )
+position = means(ordinal + maybe("to the|to") + word("last"), lambda n: -n) | ordinal | one_of({"last": -1})
 positions = listed(the + position)
 nth_weekday = fills(positions + any_days, "positions", "weekdays")
-nth_day = fills(positions + maybe("day"), "monthdays")
-month_edge = fills(the + one_of({"beginning|start": (1,), "end": (-1,)}), "monthdays")
-day_in_month = means(
-    (nth_weekday | nth_day | month_edge | fills(monthdays, "monthdays")) + word("of|in") + a_month
-    | month_edge + fills(word("of month")),
-    merge,
-)
+nth_day = fills(positions + maybe("day") | the + one_of({"beginning|start": (1,), "end": (-1,)}), "monthdays")
+day_in_month = merged((nth_weekday | nth_day | fills(monthdays, "monthdays")) + word("of|in") + a_month)
+date = day_in_month | full_date | named_date
 near_day = (
     fills(one_of({words.TODAY: 0, words.TOMORROW: 1, "yesterday": -1}), "days_ahead")
     | fills(the + word("day after") + word(words.TOMORROW), days_ahead=2)
     | fills(word(words.TONIGHT), days_ahead=0, day_parts=("night",))
-    | fills(word("this") + day_parts, "day_parts", days_ahead=0)
+    | merged(word("this") + day_parts, days_ahead=0)
 )
-upcoming = word("(?:this |the )?(?:up)?coming") + fills(weekdays, "weekdays") | fills(
-    ahead + weekdays, "weeks_ahead", "weekdays"
+dated_weekday = weekdays + Opt(comma + (date | short_date | fills(ordinals, "monthdays") + ~word("of")))
+upcoming = merged(
+    word("(?:this |the )?(?:up)?coming|this") + dated_weekday | fills(ahead, "weeks_ahead") + dated_weekday
 )
-date = day_in_month | full_date | named_date
-weekday_and_date = means(fills(weekdays, "weekdays") + comma + (date | fills(monthdays, "monthdays")), merge)
-vague = (
+period = (
     fills(ahead + word("w(?:ee)?k"), "weeks_ahead")
     | fills(ahead + word("month"), "months_ahead")
-    | fills(word("next") + word("weekend"), weeks_ahead=1, weekdays=WEEKEND)
+    | fills(word("next weekend"), weeks_ahead=1, weekdays=WEEKEND)
     | fills(word("(?:this|(?:at|on|over) the) weekend"), weekdays=WEEKEND)
 )
-day = near_day | on + (
-    upcoming | date | weekday_and_date | short_date | fills(weekdays, "weekdays") | the + nth_day
-)
+day_of_month = fills(ordinals, "monthdays")
+day = near_day | on + (upcoming | date | merged(dated_weekday) | short_date | day_of_month)
 shifted_day = means(
-    maybe("in") + duration + one_of({"from|after": 1, "before": -1}) + day
-    | word("the") + means(unit, lambda unit: times(1, unit)) + one_of({"after": 1, "before": -1}) + day
-    | one_of({"a week": Duration(days=7)}) + one_of({f"on|(?={words.TODAY}|{words.TOMORROW})": 1}) + day,
+    maybe("in") + (duration | the + one_unit) + one_of({"from|after": 1, "before": -1}) + day
+    | one_of({"a week": Duration(days=7)}) + one_of({"on": 1}) + day,
     lambda length, sign, day: None if length.seconds else replace(day, shift=times(sign, length)),
+)
+# Alone, "sat" and "sun" may be ordinary words.
+sure_weekday = (word("on|by") | mark(r"(?!s(?:at|un)\b)")) + dated_weekday | dated_weekday + (closed | day_parts)
+sure_day = (
+    shifted_day
+    | maybe("later|by") + (near_day | on + upcoming | period)
+    | maybe("on|by|at") + date + mark(r"(?:[.-](?=\d\d:))?")
+    | merged(sure_weekday)
+    | word("on|by") + (short_date | token(r"(\d\d?)-(\d\d?)(?![\d:]| ?[ap]m)", numeric_date))
+)
+# After a day, these need no "at".
+then_time = Opt(fills(listed(day_part), "day_parts") + ~word("shift")) + Opt(
+    ~window + ~sure_clock + clocks(in_digits + mark(f"(?={words.BREAK})(?![/:]|{words.MEASURE})"))
 )
 
 
 # Repeats
-def repeat(length: tuple[float, ...], count: int = 1) -> Parts:
-    length = times(count, length)
-    if length.seconds or not any(length):
-        return Parts(step=length.approximately().total_seconds(), repeats=True)
-    return Parts(every=length, repeats=True)
+def repeating(length: ParserElement) -> ParserElement:
+    return means(length, lambda every: Parts(every=Duration(*every), repeats=True))
 
 
-def repeated(expression: ParserElement) -> ParserElement:
-    return means(expression, lambda *parts: merge(*parts, Parts(repeats=True)))
-
-
-how_often = one_of({"once": 1, "twice": 2, "thrice": 3}) | number + word("times|x")
-adverb = means(one_of(words.ADVERBS), repeat) | fills(word("nightly"), day_parts=("night",), repeats=True)
-every_period = maybe("once") + every + (
-    means(duration, repeat)
-    | means(interval + unit, lambda count, unit: repeat(unit, count))
-    | means(maybe("single") + unit, repeat)
+adverb = repeating(one_of(words.ADVERBS)) | fills(word("nightly"), day_parts=("night",), repeats=True)
+how_long = duration | means(interval + unit, times) | maybe("single") + one_unit
+how_often = one_of({"once": 1, "twice": 2}) | number + word("times|x")
+since_done = word(
+    r"(?:after|from|since) (?:i(?:'ve)? (?:last \w+|did|do|done)(?: it| them| so)?|"
+    r"(?:it'?s |it is |it was |the )?(?:last )?done|(?:the )?last (?:time|one|dose))"
 )
-times_a_period = means(
-    fills(how_often, "times_each") + (word("an?|per|every|each") + means(unit, repeat) | adverb), merge
+repeat = merged(
+    maybe("ever?y") + repeating(duration) + fills(since_done, from_done=True)
+    | fills(how_often, "times_each") + (word("an?|per|every|each") + repeating(how_long) | adverb)
+    | every + fills(one_of({"other": Duration(days=2)}), "every") + day_parts
+    | every + (date | fills(any_days, "weekdays") | day_parts)
+    | (every | word("(?=alternate)")) + repeating(how_long)
+    | every + nth_weekday
+    | (every | on + word("(?=alternate)"))
+    + fills(means(interval, lambda weeks: Duration(days=7 * weeks)) + any_days, "every", "weekdays")
+    | every + day_of_month + closed
+    | on + fills(pp.FollowedBy(day_range | plural_days) + any_days, "weekdays")
+    | adverb + closed,
+    repeats=True,
 )
-every_nth_week = means(
-    (one_of({"other|alternate": 2}) | within(number, 1, 52)) + any_days,
-    lambda count, days: Parts(every=Duration(days=7 * count), weekdays=days),
+bound_clock = clocks(Opt(at) + sure_clock | Opt(at) + any_hour + closed)
+bound_day = near_day | period | day
+bound = merged(
+    bound_day + Opt(day_parts) + Opt(bound_clock + mark(rf"(?!{words.any_of(words.ADVERBS)})"))
+    | bound_clock + Opt(near_day)
+    | maybe("in") + named_month
 )
-every_day = repeated(
-    every + (date | every_nth_week | fills(any_days, "weekdays") | fills(day_parts, "day_parts"))
-    | every + means(word("other") + day_parts, lambda found: Parts(day_parts=found, every=Duration(days=2)))
-    | every + fills(listed(within(ordinal, 1, 31)), "monthdays") + closed + ~weekday
-    | on + fills(pp.FollowedBy(weekday_range | plural_days) + any_days, "weekdays")
-    | maybe("in the") + fills(one_of(words.DAY_PARTS, "s").copy().add_parse_action(tuple), "day_parts")
-)
-from_done = means(
-    maybe("every")
-    + means(duration, repeat)
-    + word(r"after (?:i(?:['’]ve)? (?:last \w+|did|do|done)(?: it| them)?|(?:it['’]?s |the last )?done)"),
-    lambda parts: replace(parts, from_done=True),
-)
-bound_day = near_day | vague | day | fills(maybe("in") + month + in_year, "month", "year")
-bound_clock = clocks(at + clock | sure_clock | with_colon)
-bound = means(bound_clock + Opt(near_day) | bound_day | clocks(plain_clock + closed), merge)
-start = fills(
-    word("start(?:ing|s)?|beginning") + maybe("from") + (delay | fills(word("now")) | bound)
-    | word("from") + bound_day,
-    "start",
-)
-until = fills(word("until|un?till?|till?|through|thru|ending") + bound, "until")
-dates = fills(word("from") + bound_day + through + bound_day, "start", "until")
-span = fills(
-    word("for") + maybe("up to|the next|next") + (duration | means(unit, lambda unit: times(1, unit))), "span"
-)
-count = fills(maybe("for|up to") + number + word("times|x|doses"), "count")
+last_day = bound_day | merged(clocks(sure_clock | any_hour + closed) + Opt(near_day))
 holidays = fills(word("(?:public |bank )?holidays"), skips_holidays=True)
-exceptions = means(
-    word("except|excluding|but not|not|skip(?:ping)?|apart from")
-    + maybe("on|for")
-    + listed(holidays | fills(any_days, "skipped_weekdays")),
-    lambda found: merge(*found),
+limit = (
+    fills(word("from") + bound_day + through + bound_day, "start", "until")
+    | fills(word("start(?:ing|s)?|beginning") + maybe("from") + (delay | fills(word("now")) | bound), "start")
+    | fills(word("from") + bound + maybe("onwards?"), "start")
+    | fills(word("un?till?|till?") + (last_day | named_month) | word("through|thru|ending") + last_day, "until")
+    | fills(word("for") + (maybe("up to|(?:the )?next") + duration | word("the next") + one_unit), "span")
+    | fills(maybe("for|up to") + number + word("times|x|doses"), "count")
+    | means(
+        word("except|excluding|but not|not|skip(?:ping)?")
+        + listed(maybe("on|for") + (holidays | fills(any_days, "skipped_weekdays"))),
+        lambda found: merge(*found),
+    )
 )
 
 # Who is reminded, and how
-polite = word(
-    "hey|hi|hello|ok(?:ay)?|oh|also|and|bot|just|please|pls|plz|(?:can|could|would|will) (?:you|u)|"
-    "i (?:need|want) you to"
-)
-whom = fills(word("me|us")) | fills(pp.Regex(r"@\w{1,32}"), "mention")
-nag_every = fills(every + (duration | means(unit, lambda unit: times(1, unit))), "nag_every")
-short_nag = means(nag_every, lambda parts: parts if parts.nag_every.seconds else None)
+whom = fills(word("me|us")) | fills(token(r"(@\w{1,32})", str), "mention")
+nag_every = fills(every + means(how_long, lambda length: length if length.seconds else None), "nag_every")
 until_done = word(
-    r"(?:until|till?) (?:(?:it['’]?s |it is |i['’]?m )?done|"
-    r"i(?:['’]ve| have)? (?:do|did|done|take|taken|confirm|finish)(?: it| them)?)"
+    r"(?:until|till?) (?:(?:it'?s |it is |i'?m |i am )?done|"
+    r"i(?:'ve| have)? (?:do|did|done|take|taken|confirm|finish)(?: it| them)?)"
 )
-nag = means(
-    fills(word("nag|bug|pester|keep (?:nagging|reminding)"), nag=True)
-    + whom
-    + Opt(short_nag)
-    + Opt(until_done),
-    merge,
+nag = merged(word("nag|bug|pester|keep (?:nagging|reminding)") + whom + Opt(nag_every), nag=True)
+lead_in = (
+    maybe("and") + nag + Opt(until_done)
+    | word("re?mi?nd|remid") + whom + maybe("again")
+    | fills(word("(?:ping|alert|notify|nudge|buzz) (?:me|us)"))
+    | fills(word("(?:set|add|create|make|new|send me|give me|i need)(?: up| me)?(?: an?)? reminder(?: for)?"))
 )
-remind = (
-    word("re?mi?nd|remid|ping|alert|notify|nudge|buzz|tell") + whom + maybe("again")
-    | fills(word("(?:set|add|create|make|new|send me|give me|i need)(?: up| me)?(?: an?)? reminder"))
-    + maybe("for")
-    | fills(word("set(?: an?)? (?:alarm|timer)") + maybe("for"))
-    | fills(word("remind(?:er)?|remember|(?:don['’]?t|do not) (?:let me )?forget|i need(?= to)"))
+opener = fills(
+    word(
+        "set(?: an?)? (?:alarm|timer)(?: for)?|reminder(?: for)?|timer|remind(?= (?:to|about|at|in|on)\\b)|"
+        "(?:rem?ember|(?:don'?t|do not) (?:let me )?forget|(?:i )?need)(?= to\\b)|don'?t forget|"
+        "(?:tell me|let me know)(?= (?:to|at|in|on)\\b)"
+    )
 )
-lead_in = up_to(4, polite + comma) + (nag | remind) + maybe("please|pls|plz")
-warnings = fills(
-    maybe("and|with")
-    + (
-        word("warn me") + listed(one_duration) + word("before(?:hand)?|ahead|earlier|early|in advance")
-        | word("(?:also )?remind me") + listed(one_duration) + word("before(?:hand)?") + mark(r"(?=\W*$)")
-    ),
-    "warnings",
-)
-modifier = (
-    warnings
-    | means(Opt(short_nag) + fills(until_done, nag=True), merge)
+ahead_of = word("before(?:hand)?(?: it| that)?|ahead|earlier|early|in advance")
+option = (
+    fills(word("(?:and )?warn me|(?:and|also) remind me") + listed(one_duration + Opt(ahead_of)), "warnings")
+    | merged(Opt(nag_every) + fills(until_done), nag=True)
     | fills(word("privately|in private"), private=True)
 )
 
 FORMS = {
     Form.LEAD_IN: lead_in,
-    Form.MODIFIER: modifier,
+    Form.OPENER: opener,
+    Form.OPTION: option,
     Form.SURE: (
-        delay
-        ^ clocks(Opt(at) + sure_clock | at + (with_colon | continental))
-        ^ shifted_day
-        ^ maybe("later|on|by") + (near_day | upcoming | vague)
-        ^ maybe("on|by|at") + (date + Opt(mark(r"[.-](?=\d\d:)")) | weekday_and_date + ~word("of"))
-        ^ word("on|by") + (short_date | token(r"(\d\d?)[-.](\d\d?)(?![\d:])", numeric_date))
-        ^ (word("on|by") | mark(r"(?!s(?:at|un)\b)")) + fills(weekdays, "weekdays")
-        ^ fills(pp.FollowedBy(word("in the|at")) + maybe("at") + day_parts, "day_parts")
-        ^ (every_period | times_a_period | every_day | from_done)
-        ^ on + nth_weekday + closed
-        ^ fills(word("in") + month + in_year + closed, "month", "year")
+        merged((repeat | sure_day) + then_time)
+        ^ delay
+        ^ clocks(at + (sure_clock | with_colon | continental) | ~(round_minutes + through) + sure_clock)
+        ^ pp.FollowedBy(word("in the|at")) + day_parts
     ),
     Form.LOOSE: (
         clocks(at + plain_clock | with_colon)
-        | short_date
-        | fills(weekdays, "weekdays")
-        | word("on|by") + nth_day + mark(f"(?!{words.MEASURE})")
+        | merged((short_date | word("on|by") + (nth_weekday | day_of_month)) + then_time)
+        | fills(word("on the last day"), monthdays=(-1,))
+        | pp.FollowedBy(word("daily|everyday|nightly")) + adverb
+        | zone
     ),
-    Form.ORDINAL: fills(listed(the + within(ordinal, 1, 31)), "monthdays"),
-    Form.ADVERB: adverb,
-    Form.DAY_PART: fills(listed(day_part), "day_parts"),
-    Form.ZONE: zone,
-    Form.LENGTH: fills(duration, "delay")
-    | means(word("in") + within(number, 1, 120) + closed, lambda count: Parts(delay=Duration(0, 0, 60 * count))),
-    Form.NUMBER: clocks(plain_clock),
-    Form.RANGE: window,
-    Form.LIMIT: dates | start | until | span | count | exceptions,
+    Form.WEAK: weekdays | day_of_month | adverb | day_parts | word("in") + named_month,
+    Form.LENGTH: fills(duration | means(word("in") + number + closed, lambda n: times(n, (0, 0, 60))), "delay"),
+    Form.LIMIT: window | limit,
 }
 
 # A phrase is made of whole words: "10:30b", "5.txt" and "tomorrow's" hold none.
-_START = rf"(?<![\w$€£#@/\\=+])(?<!\w[-.:'’])(?=\S)(?=(?:[^\s\d]{{1,20}}\s{{1,3}}){{0,6}}\W?{words.KEYWORD})"
-_END = r"(?!\w|[:/'’_]\w|[.,]\d(?<=\d.\d)|[.-][a-z]|-\d)|(?<=\d[t.-])(?=\d\d:)"
-
-
-def _phrase(form: Form, expression: ParserElement) -> ParserElement:
-    return means(expression + mark(_END), lambda parts: (form, parts))
-
-
-_PHRASE = (pp.Regex(_START).suppress() + pp.Or(_phrase(*each) for each in FORMS.items())).parse_with_tabs()
+_START = re.compile(
+    r"(?:(?<![\w$€£#@/\\=+])(?<!\w[-.:'])|(?=@\d)|(?<=\d[t.-])(?=\d\d:))(?=\S)"
+    rf"(?=(?:{words.FILLER}\s*){{0,5}}(?<![a-z]){words.KEYWORD}|(?:[^\W\d]{{1,20}} ){{1,3}}time\b)"
+)
+_END = mark(r"(?!\w|[:/'_]\w|(?<=\d)[.,]\d|[.-][a-z]|(?<=\d)-\d)|(?<=\d[t.-])(?=\d\d:)|(?<=\s)")
+_PHRASE = pp.Regex(_START).suppress() + pp.Or(
+    means(expression + _END, lambda parts, form=form: (form, parts)) for form, expression in FORMS.items()
+)
+_PHRASE.parse_with_tabs().streamline()
 
 
 def find_phrases(text: str) -> list[Phrase]:
     """The longest phrase at each point of lower-case text, from left to right."""
+    if len(_START.findall(text)) > MAX_STARTS:
+        raise Unsettled
     return [Phrase(start, end, *found[0]) for found, start, end in _PHRASE.scan_string(text)]
