@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import delete, event, func, insert, inspect, select
 from sqlalchemy.orm import Session
 
+from reminderd.store import notes
 from reminderd.store.tables import Chat, Entry, Instant, Json, Note, Occurrence, Reminder, Row, Turn, User
 
 TABLES: dict[str, type[Row]] = {
@@ -69,6 +70,14 @@ def of_reminder(session: Session, reminder_id: int) -> Sequence[tuple[Entry, Tur
         .where(Entry.reminder_id == reminder_id, Entry.table_name == "reminders")
     )
     return [(entry, turn) for entry, turn in session.execute(query.order_by(Entry.id))]
+
+
+def can_insert(session: Session, change: Change) -> bool:
+    """False if a note has taken its name, or the reminder that it belongs to has gone."""
+    assert change.after
+    if change.table == "notes":
+        return notes.find(session, change.after["chat_id"], change.after["path"]) is None
+    return change.table != "occurrences" or session.get(Reminder, change.reminder_id) is not None
 
 
 def read_fields(row: Row, names: Iterable[str]) -> Json:

@@ -59,6 +59,13 @@ def unsent(session: Session, chat_id: int) -> Sequence[Outgoing]:
     return session.scalars(select(Outgoing).filter_by(chat_id=chat_id, message_id=None, sent_at=None)).all()
 
 
+def awaiting_briefing(session: Session, channel: str) -> Sequence[Outgoing]:
+    waiting = select(Outgoing).join(Chat).where(Outgoing.sent_at.is_(None), Outgoing.not_before.is_not(None))
+    return session.scalars(
+        waiting.where(Chat.channel == channel).order_by(Outgoing.priority, Outgoing.id)
+    ).all()
+
+
 def behind_message(session: Session, chat_id: int, message_id: int) -> Outgoing | None:
     query = select(Outgoing).filter_by(chat_id=chat_id, message_id=message_id)
     return session.scalar(query.order_by(Outgoing.id.desc()).limit(1))

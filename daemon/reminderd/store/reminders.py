@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Select, func, select, update
 from sqlalchemy.orm import Session, contains_eager
 
-from reminderd.store.tables import Chat, Entry, Occurrence, Reminder, State, Status, Turn
+from reminderd.store.tables import Chat, Entry, Occurrence, Pause, Reminder, State, Status, Turn
 
 CURRENT = (Status.ACTIVE, Status.PAUSED)
 PAGE = 500
@@ -37,9 +37,8 @@ def earliest_wake(session: Session, channel: str, by: datetime) -> datetime | No
 
 
 def with_ids(session: Session, ids: Collection[int]) -> Sequence[Reminder]:
-    return session.scalars(
-        select(Reminder).where(Reminder.id.in_(ids)).order_by(Reminder.wake_at, Reminder.id)
-    ).all()
+    query = select(Reminder).where(Reminder.id.in_(ids)).order_by(Reminder.wake_at, Reminder.id)
+    return session.scalars(query).all()
 
 
 def set_aside(session: Session, reminder_id: int, problem: str) -> None:
@@ -52,6 +51,13 @@ def in_chat(session: Session, chat_id: int, statuses: Collection[str] = CURRENT)
     """Soonest first."""
     query = select(Reminder).where(Reminder.chat_id == chat_id, Reminder.status.in_(statuses))
     return session.scalars(query.order_by(Reminder.due_at.nulls_last(), Reminder.id)).all()
+
+
+def stopped_in_chat(session: Session, chat_id: int) -> Sequence[Reminder]:
+    """Those that failed, or were paused, because the chat could not be reached."""
+    stopped = (Reminder.status == Status.FAILED) | (Reminder.paused_by == Pause.UNREACHABLE)
+    query = select(Reminder).filter_by(chat_id=chat_id, problem=None, cancelled_at=None)
+    return session.scalars(query.where(stopped)).all()
 
 
 def of_user(session: Session, user_id: int) -> Sequence[Reminder]:

@@ -120,7 +120,7 @@ class Chat(Row):
     channel: Mapped[str]
     external_id: Mapped[int] = mapped_column(BigInteger)
     url: Mapped[str | None]  # Of an Apprise fallback. It may hold a password.
-    allowed: Mapped[bool] = mapped_column(default=False)  # For groups.
+    allowed: Mapped[bool] = mapped_column(default=False)  # An allowed user has opened it, and it is in reach.
     held_until: Mapped[datetime | None]
     failing_since: Mapped[datetime | None]
     retry_at: Mapped[datetime | None]

@@ -1,0 +1,70 @@
+"""Who is acting, where and when. Every action reaches rows through this, so scope is checked once."""
+
+from dataclasses import dataclass
+from datetime import datetime, time
+from zoneinfo import ZoneInfo
+
+from sqlalchemy.orm import Session
+
+from reminderd.core.language import Refusal, Voice
+from reminderd.settings import Settings
+from reminderd.store.tables import Chat, Occurrence, Reminder, Turn, User
+from reminderd.when.grammar.readings import Context, DayTimes
+from reminderd.when.zones import country_of
+
+LARGEST_ID = 2**31 - 1
+
+
+def zone_of(user: User, settings: Settings) -> ZoneInfo:
+    return ZoneInfo(user.zone) if user.zone else settings.timezone
+
+
+def voice_of(user: User, settings: Settings) -> Voice:
+    return Voice(user.language or user.app_language or "en", zone_of(user, settings), user.hours)
+
+
+@dataclass(frozen=True)
+class Actor:
+    session: Session
+    settings: Settings
+    user: User
+    chat: Chat
+    now: datetime  # When the message was sent, however late it is read.
+    turn: Turn | None = None  # None when the operator acts for the user.
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return zone_of(self.user, self.settings)
+
+    @property
+    def voice(self) -> Voice:
+        return voice_of(self.user, self.settings)
+
+    @property
+    def context(self) -> Context:
+        times = DayTimes(**{name: time.fromisoformat(at) for name, at in self.user.day_times.items()})
+        return Context(self.now, self.zone, times, self.user.country or country_of(self.zone))
+
+    def reminder(self, reminder_id: int) -> Reminder:
+        """One of this chat's. Another chat's gets the same answer as one that does not exist."""
+        found = self.session.get(Reminder, reminder_id) if 0 < reminder_id <= LARGEST_ID else None
+        if found is None or found.chat_id != self.chat.id:
+            raise Refusal("There is no reminder #{id} in this chat.", id=reminder_id)
+        return found
+
+    def occurrence(self, reminder: Reminder, occurrence_id: int) -> Occurrence:
+        found = self.session.get(Occurrence, occurrence_id) if 0 < occurrence_id <= LARGEST_ID else None
+        if found is None or found.reminder_id != reminder.id:
+            raise Refusal("That one is no longer on record.")
+        return found
+
+    def earlier_turn(self, turn_id: int) -> Turn:
+        found = self.session.get(Turn, turn_id) if 0 < turn_id <= LARGEST_ID else None
+        if found is None or found.chat_id != self.chat.id:
+            raise Refusal("That message is no longer on record.")
+        return found
+
+    def require_owner(self, reminder: Reminder) -> None:
+        if reminder.user_id != self.user.id:
+            owner = reminder.user.name or reminder.user_id
+            raise Refusal("Only {name}, who set that reminder, can do that.", name=owner)

@@ -1,0 +1,37 @@
+"""Telling the owner, once for each incident."""
+
+import logging
+
+from sqlalchemy.orm import Session
+
+from reminderd.core.messages import Message
+from reminderd.settings import Settings
+from reminderd.store import outbox, people, reminders, upkeep
+from reminderd.store.tables import Errand
+
+log = logging.getLogger(__name__)
+
+
+def tell_owner(session: Session, settings: Settings, text: str) -> None:
+    if settings.owner:
+        chat = people.ensure_chat(session, people.TELEGRAM, settings.owner)
+        outbox.queue(session, chat.id, Errand.SAY, payload={"message": Message(f"⚠️ {text}").to_json()})
+
+
+def open_incident(session: Session, settings: Settings, name: str, text: str, episode: str = "open") -> None:
+    """Silent until the incident is closed, or comes again as another episode."""
+    if upkeep.fact(session, f"incident {name}") != episode:
+        upkeep.set_fact(session, f"incident {name}", episode)
+        tell_owner(session, settings, text)
+
+
+def close_incident(session: Session, name: str) -> None:
+    upkeep.set_fact(session, f"incident {name}", None)
+
+
+def set_aside(session: Session, settings: Settings, reminder_id: int, error: Exception) -> None:
+    """Stop a reminder whose row cannot be read, so that it stops nothing else."""
+    log.error("reminder_set_aside reminder_id=%s error=%s", reminder_id, type(error).__name__)
+    reminders.set_aside(session, reminder_id, f"unreadable: {type(error).__name__}: {str(error)[:200]}")
+    advice = f"See `reminderd jobs show {reminder_id}`."
+    tell_owner(session, settings, f"Reminder {reminder_id} cannot be read and was set aside. {advice}")

@@ -1,0 +1,125 @@
+"""Emptying the outbox. One transaction records the sends that have ended and picks the next."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.orm import Session
+
+from reminderd.core import alerts
+from reminderd.core.clock import Clock, Signal
+from reminderd.core.messages import Channel, SendFailure, Sent
+from reminderd.core.outcomes import Recorder, Result
+from reminderd.core.pacing import Pacer
+from reminderd.core.parcels import Parcel, pack
+from reminderd.settings import Settings
+from reminderd.store import outbox
+from reminderd.store.database import Database
+
+log = logging.getLogger(__name__)
+
+IN_FLIGHT = 32  # Picked, with no result committed. A crash can repeat no more than this.
+CONNECTIONS = 16  # More costs more CPU for each send.
+FINISH_SECONDS = 4
+
+
+class Delivery:
+    def __init__(
+        self,
+        database: Database,
+        settings: Settings,
+        channels: Mapping[str, Channel],
+        clock: Clock,
+        rate: float,
+    ) -> None:
+        self.signal = Signal()
+        self._database, self._settings, self._channels, self._clock = database, settings, channels, clock
+        self._running_since = clock()
+        self._pacer = Pacer(rate)
+        self._connections = asyncio.Semaphore(CONNECTIONS)
+        self._sending: dict[int, asyncio.Task[Result]] = {}  # By chat: each has one at most.
+
+    async def run(self) -> None:
+        while True:
+            began = time.monotonic()
+            await self._step(IN_FLIGHT)
+            await self.signal.wait(until=self._pacer.next_opening(began))
+
+    async def drain(self) -> None:
+        """Send all that can be sent now."""
+        while await self._step(IN_FLIGHT) or self._sending:
+            await asyncio.gather(*self._sending.values())
+
+    async def finish(self) -> None:
+        """Let the sends under way end and record them, so that a restart does not repeat them."""
+        if self._sending:
+            await asyncio.wait(self._sending.values(), timeout=FINISH_SECONDS)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._step(0), FINISH_SECONDS / 2)
+
+    def abandon(self) -> None:
+        for task in self._sending.values():
+            task.cancel()
+
+    async def _step(self, in_flight: int) -> bool:
+        ended = {chat_id: task.result() for chat_id, task in self._sending.items() if task.done()}
+        busy = self._sending.keys() - ended.keys()
+        now = time.monotonic()
+        room = self._pacer.allowance(now, in_flight - len(busy))
+        waiting = busy | self._pacer.resting_chats(now)
+
+        def turn_over(session: Session) -> list[Parcel | None]:
+            Recorder(session, self._settings, self._running_since).record(list(ended.values()))
+            return self._pick(session, waiting, room)
+
+        picked = await self._database.write(turn_over)
+        for chat_id in ended:
+            del self._sending[chat_id]
+        for parcel in filter(None, picked):
+            self._pacer.spend(parcel.chat, time.monotonic())
+            self._sending[parcel.chat.id] = task = asyncio.create_task(self._send(parcel))
+            task.add_done_callback(self._on_sent)
+        if None in picked:
+            self.signal.set()
+        return bool(picked)
+
+    def _pick(self, session: Session, waiting_chats: Collection[int], room: int) -> list[Parcel | None]:
+        """A None stands for a row that was withdrawn."""
+        now = self._clock()
+        ids = outbox.next_ids(session, self._channels.keys(), now, waiting_chats, room)
+        picked: list[Parcel | None] = []
+        for outgoing, _ in sorted(outbox.load(session, ids), key=lambda row: ids.index(row[0].id)):
+            parcel = None
+            try:
+                parcel = pack(session, self._settings, outgoing, now)
+            except DBAPIError:
+                raise
+            except Exception as error:
+                log.exception("unreadable_outbox_row id=%s", outgoing.id)
+                if outgoing.reminder_id:
+                    alerts.set_aside(session, self._settings, outgoing.reminder_id, error)
+            if parcel is None:
+                session.delete(outgoing)
+            picked.append(parcel)
+        return picked
+
+    async def _send(self, parcel: Parcel) -> Result:
+        channel = self._channels[parcel.chat.channel]
+        outcome: Sent | SendFailure = Sent(parcel.replaces)
+        async with self._connections:
+            try:
+                if parcel.replaces:
+                    await channel.replace(parcel.chat, parcel.replaces, parcel.message)
+                elif parcel.message:
+                    outcome = await channel.send(parcel.chat, parcel.message)
+            except SendFailure as failure:
+                outcome = failure
+        return Result(parcel, outcome, self._clock())
+
+    def _on_sent(self, task: object) -> None:
+        # While every connection has work, results gather and share one commit.
+        if sum(not each.done() for each in self._sending.values()) <= CONNECTIONS:
+            self.signal.set()

@@ -1,0 +1,23 @@
+"""The stated limits. Each is set well above real use."""
+
+from datetime import timedelta
+
+TEXT_LENGTH = 3_000
+REMINDERS_PER_USER = 2_000
+MESSAGES_A_MINUTE = 60
+YEARS_AHEAD = 50
+WARNINGS = 5
+WARNING_LEAD = timedelta(days=366)
+NAGS = 6
+NAG_INTERVALS = (timedelta(minutes=1), timedelta(days=7))
+NOTE_LENGTH = 10_000
+NOTES_PER_CHAT = 50
+IMAGE_BYTES = 3_750_000  # Claude takes 5 MB once it is in base64.
+PDF_BYTES = 5_000_000
+CALENDAR_BYTES = 2_000_000
+VOICE_SECONDS = 120
+
+
+def length(text: str) -> int:
+    """In UTF-16 units, as Telegram counts."""
+    return len(text.encode("utf-16-le", "replace")) // 2

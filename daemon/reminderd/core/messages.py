@@ -1,0 +1,125 @@
+"""What is sent to a chat, and what a channel must do to send it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, NotRequired, Protocol, TypedDict
+
+from reminderd.core import limits
+from reminderd.store.tables import Chat
+
+PART_LENGTH = 4_096
+
+
+class Attachment(TypedDict):
+    """A file that the channel keeps."""
+
+    kind: str
+    id: str
+    name: NotRequired[str]
+    mime: NotRequired[str]
+    size: NotRequired[int]
+    seconds: NotRequired[int]
+
+
+@dataclass(frozen=True)
+class Button:
+    """Pressing it is the same as typing its command."""
+
+    label: str
+    command: str
+
+
+Keyboard = Sequence[Sequence[Button]]
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str = ""
+    buttons: Keyboard = ()
+    topic: int | None = None
+    reply_to: int | None = None
+    mention: tuple[str, int] | None = None  # The name that the text starts with, and that user's id.
+    attachment: Attachment | None = None
+    file_name: str | None = None  # If set, the text is sent as a file of this name.
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Message":
+        return cls(**fields | {"buttons": [[Button(**each) for each in row] for row in fields["buttons"]]})
+
+    def parts(self) -> list["Message"]:
+        """Pieces that a channel can each send in one call. The buttons go with the last."""
+        if self.file_name:
+            return [self]
+        bare = Message(topic=self.topic, reply_to=self.reply_to)
+        parts = [replace(bare, text=text) for text in _split(self.text)]
+        parts[0] = replace(parts[0], mention=self.mention)
+        parts[-1] = replace(parts[-1], buttons=self.buttons)
+        return [replace(bare, attachment=self.attachment), *parts] if self.attachment else parts
+
+
+class SendFailure(Exception):
+    """The message is the channel's own reason."""
+
+
+class RetryLater(SendFailure):
+    def __init__(self, reason: str, seconds: float | None = None) -> None:
+        super().__init__(reason)
+        self.seconds = seconds
+
+
+class ChatMoved(SendFailure):
+    def __init__(self, new_id: int) -> None:
+        super().__init__("the group became a supergroup")
+        self.new_id = new_id
+
+
+class ChatUnreachable(SendFailure):
+    """Nothing will get through until someone in the chat acts."""
+
+
+class Rejected(SendFailure):
+    """This message will never be accepted. Others may be."""
+
+
+@dataclass(frozen=True)
+class Sent:
+    message_id: int | None = None
+    remark: str | None = None  # Anything unusual, for the reminder's history.
+
+
+class Channel(Protocol):
+    """Each method raises only a SendFailure, and never retries."""
+
+    async def send(self, chat: Chat, message: Message) -> Sent: ...
+
+    async def replace(self, chat: Chat, message_id: int, message: Message | None) -> None:
+        """Edit a message, or with None delete it."""
+
+
+class Conversation(Protocol):
+    """What a turn needs from a channel besides the outbox. Only `download` may fail."""
+
+    async def show_progress(self, chat: Chat, topic: int | None, turn_id: int, so_far: str) -> None: ...
+
+    async def answer_press(self, press: str, toast: str) -> None: ...
+
+    async def download(self, attachment: Attachment) -> bytes: ...
+
+
+def shorten(text: str, width: int) -> str:
+    """For a list or a label: one line, of at most `width` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= width else f"{line[: width - 1]}…"
+
+
+def _split(text: str) -> list[str]:
+    pieces = []
+    while limits.length(text) > PART_LENGTH:
+        head = text.encode("utf-16-le", "replace")[: PART_LENGTH * 2].decode("utf-16-le", "ignore")
+        cut = max(head.rfind("\n\n"), 0) or max(head.rfind("\n"), 0) or len(head)
+        pieces.append(text[:cut])
+        text = text[cut:].lstrip("\n")
+    return [piece for piece in (*pieces, text) if piece.strip()] or [text]

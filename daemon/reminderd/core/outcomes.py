@@ -1,0 +1,146 @@
+"""Recording what came of a send."""
+
+import logging
+import random
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy.orm import Session
+
+from reminderd.core import alerts, limits, timing
+from reminderd.core.actions import accounts
+from reminderd.core.messages import ChatMoved, ChatUnreachable, RetryLater, SendFailure, Sent
+from reminderd.core.parcels import Parcel
+from reminderd.settings import Settings
+from reminderd.store import occurrences, outbox, people
+from reminderd.store.tables import Errand, Kind, Occurrence, Outgoing, State
+
+log = logging.getLogger(__name__)
+
+LONGEST_BACKOFF = timedelta(seconds=30)
+FALLBACK_AFTER = timedelta(minutes=5)
+FALLBACK_PATIENCE = timedelta(days=1)
+RINGING = (Errand.RING, Errand.NAG)
+
+
+@dataclass(frozen=True)
+class Result:
+    parcel: Parcel
+    outcome: Sent | SendFailure
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Recorder:
+    session: Session
+    settings: Settings
+    running_since: datetime
+
+    def record(self, results: list[Result]) -> None:
+        by_id = {result.parcel.outgoing_id: result for result in results}
+        loaded = outbox.load(self.session, by_id)
+        rung = [outgoing.occurrence for outgoing, _ in loaded if outgoing.errand in RINGING]
+        touched = {occurrence.reminder for occurrence in rung if occurrence}
+        for outgoing, _ in loaded:
+            result = by_id[outgoing.id]
+            if isinstance(result.outcome, Sent):
+                self._sent(outgoing, result.parcel, result.outcome, result.at)
+            else:
+                self._not_sent(outgoing, result.parcel, result.outcome, result.at)
+        if touched:
+            live = occurrences.live(self.session, [reminder.id for reminder in touched])
+            for reminder in touched:
+                timing.settle(reminder, live[reminder.id])
+
+    def _sent(self, outgoing: Outgoing, parcel: Parcel, sent: Sent, now: datetime) -> None:
+        outgoing.chat.failing_since = outgoing.chat.retry_at = None
+        if not parcel.is_last:
+            outgoing.parts_sent += 1
+            return
+        outgoing.sent_at, outgoing.message_id = now, sent.message_id
+        if outgoing.errand == Errand.SAY:
+            outgoing.payload = {}
+        log.info("sent errand=%s reminder_id=%s", outgoing.errand, outgoing.reminder_id)
+        if outgoing.errand in RINGING and (occurrence := outgoing.occurrence):
+            occurrence.cause = sent.remark or occurrence.cause or self._why_late(outgoing, occurrence, now)
+            self._rang(outgoing, occurrence, now)
+
+    def _rang(self, outgoing: Outgoing, occurrence: Occurrence, now: datetime) -> None:
+        reminder = occurrence.reminder
+        if outgoing.errand == Errand.NAG and occurrence.message_id:
+            outbox.queue(
+                self.session, outgoing.chat_id, Errand.DELETE, payload={"replaces": occurrence.message_id}
+            )
+        occurrence.sent_at, occurrence.message_id = occurrence.sent_at or now, outgoing.message_id
+        # The user may have answered, or the next time come, while this was on its way.
+        if occurrence.state != (State.SENDING if outgoing.errand == Errand.RING else State.OPEN):
+            return
+        occurrence.state = State.DONE if reminder.kind == Kind.AGENDA else State.OPEN
+        occurrence.ring_at = None
+        if reminder.nag_seconds and occurrence.nags < limits.NAGS:
+            occurrence.ring_at = now + timedelta(seconds=reminder.nag_seconds)
+        elif reminder.nag_seconds:
+            self._fall_back(occurrence)
+
+    def _why_late(self, outgoing: Outgoing, occurrence: Occurrence, now: datetime) -> str | None:
+        if occurrence.ring_at is None or now - occurrence.ring_at <= timing.GRACE:
+            return None
+        if outgoing.chat.held_until and outgoing.chat.held_until > occurrence.ring_at:
+            return "held by the user"
+        return "daemon down" if self.running_since > occurrence.ring_at else "queued behind other messages"
+
+    def _not_sent(self, outgoing: Outgoing, parcel: Parcel, failure: SendFailure, now: datetime) -> None:
+        kind, cause = type(failure).__name__, f"{outgoing.chat.channel}: {failure}"
+        log.warning("not_sent reminder_id=%s failure=%s cause=%r", outgoing.reminder_id, kind, cause)
+        if outgoing.errand == Errand.RING and outgoing.occurrence:
+            outgoing.occurrence.cause = cause
+        if isinstance(failure, RetryLater):
+            self._postpone(outgoing, failure, now)
+        elif isinstance(failure, ChatMoved):
+            people.renumber_chat(self.session, outgoing.chat, failure.new_id)
+        elif isinstance(failure, ChatUnreachable):
+            self._give_up(outgoing, cause, now)
+            accounts.lose_chat(self.session, outgoing.chat)
+        elif outgoing.errand == Errand.SAY and parcel.replaces:
+            outgoing.payload = outgoing.payload | {"replaces": None}
+        elif parcel.message and parcel.message.attachment:
+            outgoing.parts_sent += 1  # The words still go.
+        else:
+            self._give_up(outgoing, cause, now)
+
+    def _postpone(self, outgoing: Outgoing, failure: RetryLater, now: datetime) -> None:
+        chat = outgoing.chat
+        chat.failing_since = chat.failing_since or now
+        failing_for = now - chat.failing_since
+        # Waiting as long as it has been failing doubles the wait each time.
+        backoff = min(max(failing_for, timing.SECOND), LONGEST_BACKOFF) * random.uniform(0.5, 1)
+        chat.retry_at = now + (timedelta(seconds=failure.seconds) if failure.seconds else backoff)
+        if outgoing.errand == Errand.FALLBACK and failing_for > FALLBACK_PATIENCE:
+            self.session.delete(outgoing)
+        elif outgoing.errand != Errand.FALLBACK and failing_for >= FALLBACK_AFTER:
+            for stuck in outbox.unsent(self.session, chat.id):
+                if stuck.errand in RINGING and stuck.occurrence and not stuck.payload.get("fell_back"):
+                    stuck.payload = stuck.payload | {"fell_back": True}
+                    self._fall_back(stuck.occurrence)
+
+    def _give_up(self, outgoing: Outgoing, cause: str, now: datetime) -> None:
+        self.session.delete(outgoing)
+        occurrence = outgoing.occurrence
+        if outgoing.errand != Errand.RING or occurrence is None or occurrence.state != State.SENDING:
+            return
+        occurrence.state = State.FAILED
+        self._fall_back(occurrence)
+        number, chat = outgoing.reminder_id, outgoing.chat.external_id
+        text = f"Reminder {number} could not be delivered to chat {chat} ({cause})."
+        advice = f"`reminderd jobs retry {number}` sends it again."
+        alerts.open_incident(
+            self.session, self.settings, f"chat {outgoing.chat_id}", f"{text} {advice}", f"{now:%F}"
+        )
+
+    def _fall_back(self, occurrence: Occurrence) -> None:
+        reminder = occurrence.reminder
+        fallback = people.find_chat(self.session, people.APPRISE, reminder.user_id)
+        if fallback and fallback.url:
+            outbox.queue(
+                self.session, fallback.id, Errand.FALLBACK, reminder_id=reminder.id, occurrence=occurrence
+            )

@@ -1,0 +1,71 @@
+"""An outbox row as it should be sent now. What no longer applies is withdrawn."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from sqlalchemy.orm import Session
+
+from reminderd.core import timing
+from reminderd.core.actor import Actor
+from reminderd.core.messages import Message
+from reminderd.core.views import rings
+from reminderd.settings import Settings
+from reminderd.store.tables import Chat, Errand, Outgoing, Reminder, State, Status
+
+
+@dataclass(frozen=True)
+class Parcel:
+    outgoing_id: int
+    chat: Chat
+    message: Message | None  # None deletes the message that it replaces.
+    replaces: int | None = None
+    is_last: bool = True
+
+
+def pack(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> Parcel | None:
+    replaces = outgoing.payload.get("replaces")
+    if outgoing.errand == Errand.DELETE:
+        return Parcel(outgoing.id, outgoing.chat, None, replaces)
+    if (message := _render(session, settings, outgoing, now)) is None:
+        return None
+    parts = message.parts()
+    if outgoing.errand == Errand.OUTCOME:
+        return Parcel(outgoing.id, outgoing.chat, parts[-1], replaces)
+    place = min(outgoing.parts_sent, len(parts) - 1)
+    return Parcel(
+        outgoing.id, outgoing.chat, parts[place], None if place else replaces, place == len(parts) - 1
+    )
+
+
+def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> Message | None:
+    if outgoing.errand == Errand.SAY:
+        return Message.from_json(outgoing.payload["message"])
+    reminder = session.get(Reminder, outgoing.reminder_id)
+    if reminder is None:
+        return None
+    owner = Actor(session, settings, reminder.user, outgoing.chat, now)
+    occurrence, running = outgoing.occurrence, not (reminder.cancelled_at or reminder.paused_by)
+    if outgoing.errand == Errand.WARN:
+        due = datetime.fromisoformat(outgoing.payload["due"])
+        return (
+            rings.warning(owner, reminder, due) if now < due and _is_coming(session, reminder, due) else None
+        )
+    if occurrence is None:
+        return None
+    match outgoing.errand, occurrence.state:
+        case Errand.RING, State.SENDING if running:
+            return rings.ring(owner, occurrence, outgoing.payload.get("briefing"))
+        case Errand.NAG, State.OPEN if running and occurrence.ring_at is None:
+            return rings.nag(owner, occurrence)
+        case Errand.OUTCOME, _:
+            return rings.outcome(owner, occurrence, outgoing.turn_id, outgoing.payload.get("briefing"))
+        case Errand.FALLBACK, state if state not in (State.DONE, State.SKIPPED) and not reminder.cancelled_at:
+            plain = rings.ring(replace(owner, chat=reminder.chat), occurrence, None)
+            return Message(plain.text)
+    return None
+
+
+def _is_coming(session: Session, reminder: Reminder, due: datetime) -> bool:
+    moved = (each.ring_at for each in timing.live_of(session, reminder) if each.state == State.WAITING)
+    in_series = timing.schedule_of(reminder).after(due - timing.SECOND) == due
+    return reminder.status == Status.ACTIVE and (in_series or due in moved)

@@ -1,0 +1,109 @@
+"""Playing journalled changes backwards or forwards: Undo, an edit, a replay and an offer all use this."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from reminderd.core import series, timing
+from reminderd.core.actor import Actor
+from reminderd.store import journal, occurrences
+from reminderd.store.journal import Change
+from reminderd.store.tables import Json, Occurrence, Reminder, Row, State
+
+# Firing and delivery move these on. That is no later change by a person, and it is never wound back.
+PROGRESS = frozenset({"fired_through", "warned_through", "message_id", "sent_at", "cause"})
+
+
+def revert(actor: Actor, changes: Sequence[Change]) -> bool:
+    return apply(actor, [change.inverse() for change in changes])
+
+
+def apply(actor: Actor, changes: Iterable[Change]) -> bool:
+    """Each reminder's changes go in whole or not at all. False if any met a later change and was left."""
+    groups: defaultdict[object, list[Change]] = defaultdict(list)
+    for change in changes:
+        groups[change.reminder_id or object()].append(change)
+    whole = True
+    for group in groups.values():
+        if any(_conflicts(actor, change) for change in group):
+            whole = False
+            continue
+        # A reminder is added before its occurrences, and removed after them.
+        for change in sorted(group, key=lambda each: (each.table == "reminders") == (each.after is None)):
+            _carry_out(actor, change)
+        if group[0].reminder_id and (reminder := actor.session.get(Reminder, group[0].reminder_id)):
+            timing.refresh(actor.session, reminder)
+    return whole
+
+
+def rehearse(actor: Actor, action: Callable[[], object]) -> list[Change]:
+    """The changes that an action would make, without making them."""
+    assert actor.turn
+    session = actor.session
+    savepoint = session.begin_nested()
+    try:
+        mark = journal.last_entry(session)
+        action()
+        session.flush()
+        changes = journal.changes(session, actor.turn.id, since_entry=mark)
+    finally:
+        savepoint.rollback()
+        # The journal can tell what a field was only if the row is loaded.
+        session.refresh(actor.user)
+        session.refresh(actor.chat)
+    return [change if change.before else _without_id(change) for change in changes]
+
+
+def _without_id(insert: Change) -> Change:
+    """The id that it had in rehearsal will go to some other row."""
+    return replace(
+        insert, row_id=None, reminder_id=None if insert.table == "reminders" else insert.reminder_id
+    )
+
+
+def _row(actor: Actor, change: Change) -> Row | None:
+    return None if change.row_id is None else actor.session.get(journal.TABLES[change.table], change.row_id)
+
+
+def _conflicts(actor: Actor, change: Change) -> bool:
+    row = _row(actor, change)
+    if change.before is None:
+        return row is None and not journal.can_insert(actor.session, change)
+    if row is None:
+        return change.after is not None
+    present = journal.read_fields(row, change.before.keys() - PROGRESS)
+    target = change.after or {}
+    return any(
+        value not in (change.before[name], target.get(name, change.before[name]))
+        for name, value in present.items()
+    )
+
+
+def _carry_out(actor: Actor, change: Change) -> None:
+    session, row = actor.session, _row(actor, change)
+    if change.after is None:
+        if isinstance(row, Reminder) and occurrences.history(session, row.id, limit=1):
+            row.cancelled_at = actor.now  # It has rung, and that stays on record.
+            series.hold_back(session, row)
+        elif row:
+            session.delete(row)
+    elif row is None:
+        session.add(row := journal.TABLES[change.table](id=change.row_id))
+        journal.write_fields(row, change.after)
+        if isinstance(row, Reminder):
+            timing.settle(row, [])
+    else:
+        journal.write_fields(row, _unless_moved_on(row, change.before or {}, change.after))
+    if (
+        isinstance(row, Occurrence)
+        and row.state == State.SENDING
+        and change.after
+        and "state" in change.after
+    ):
+        row.state = State.WAITING  # Its outbox row may have been withdrawn, so it has to fire again.
+    session.flush()
+
+
+def _unless_moved_on(row: Row, before: Json, after: Json) -> Json:
+    progress = journal.read_fields(row, PROGRESS & after.keys())
+    return {name: value for name, value in after.items() if progress.get(name) in (None, before.get(name))}

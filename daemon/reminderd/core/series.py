@@ -1,0 +1,82 @@
+"""Turning a reminder's times into occurrences, and stopping and restarting that."""
+
+from datetime import datetime
+
+from sqlalchemy.orm import Session
+
+from reminderd.core import timing
+from reminderd.store.tables import Occurrence, Pause, Reminder, State
+from reminderd.when.schedule import Schedule
+
+PAUSE_CAUSES: dict[str | None, str] = {
+    Pause.USER: "paused",
+    Pause.UNREACHABLE: "the chat was unreachable",
+    Pause.REVOKED: "the user was revoked",
+}
+
+
+def new_occurrence(reminder: Reminder, schedule: Schedule, slot: datetime) -> Occurrence:
+    number = reminder.counted + schedule.position(slot) if schedule.rule and schedule.total else None
+    return Occurrence(
+        reminder=reminder, due_at=slot, state=State.WAITING, ring_at=slot, number=number, missed=0, nags=0
+    )
+
+
+def catch_up(
+    session: Session, reminder: Reminder, live: list[Occurrence], now: datetime
+) -> Occurrence | None:
+    """One waiting occurrence, added to `live`, for however many times have come."""
+    schedule = timing.schedule_of(reminder)
+    slot = schedule.latest(now)
+    if slot is None or slot <= reminder.fired_through:
+        return None
+    occurrence = new_occurrence(reminder, schedule, slot)
+    occurrence.missed = schedule.count_between(reminder.fired_through, slot) - 1
+    for earlier in live:
+        overdue = earlier.state == State.WAITING and earlier.ring_at and earlier.ring_at <= slot
+        if earlier.due_at < slot and (overdue or earlier.state in (State.SENDING, State.OPEN)):
+            occurrence.missed += 0 if earlier.sent_at else 1 + earlier.missed
+            earlier.state, earlier.ring_at = State.MISSED, None
+    reminder.fired_through = slot
+    session.add(occurrence)
+    live.append(occurrence)
+    return occurrence
+
+
+def hold_back(session: Session, reminder: Reminder) -> None:
+    """Take back what is queued but not sent. It rings if the reminder comes to life again."""
+    live = timing.live_of(session, reminder)
+    for occurrence in live:
+        if occurrence.state == State.SENDING:
+            occurrence.state = State.WAITING
+    timing.settle(reminder, live)
+
+
+def pause(session: Session, reminder: Reminder, by: Pause, until: datetime | None = None) -> None:
+    reminder.paused_by, reminder.paused_until = by, until
+    hold_back(session, reminder)
+
+
+def resume(session: Session, reminder: Reminder, now: datetime) -> None:
+    """A series passes over the times that its user paused it for. Anything else rings late."""
+    live = timing.live_of(session, reminder)
+    ended = min(now, reminder.paused_until - timing.SECOND) if reminder.paused_until else now
+    passed = catch_up(session, reminder, live, ended)
+    for occurrence in live:
+        if occurrence.state == State.WAITING and occurrence.ring_at and occurrence.ring_at <= ended:
+            occurrence.cause = PAUSE_CAUSES[reminder.paused_by]
+    if passed and reminder.rule and reminder.paused_by == Pause.USER:
+        passed.state, passed.ring_at = State.SKIPPED, None
+    reminder.paused_by = reminder.paused_until = None
+    timing.settle(reminder, live)
+
+
+def retry(session: Session, reminder: Reminder, now: datetime) -> None:
+    """Send failed deliveries again, and take up a reminder that a failure stopped."""
+    reminder.problem = None
+    for occurrence in timing.live_of(session, reminder):
+        if occurrence.state == State.FAILED:
+            occurrence.state, occurrence.ring_at = State.WAITING, occurrence.ring_at or occurrence.due_at
+    if reminder.paused_by == Pause.UNREACHABLE:
+        resume(session, reminder, now)
+    timing.refresh(session, reminder)

@@ -1,0 +1,160 @@
+"""Looking at a chat's reminders, notes and settings."""
+
+from collections.abc import Sequence
+from datetime import datetime, time, timedelta
+from itertools import groupby
+
+from reminderd.core import timing
+from reminderd.core.actions.notes import title_of
+from reminderd.core.actions.occurrences import loose_ends
+from reminderd.core.actions.preferences import agenda_of
+from reminderd.core.actor import Actor
+from reminderd.core.messages import Button, Message, shorten
+from reminderd.core.views import wording
+from reminderd.store import notes, occurrences, reminders
+from reminderd.store.tables import Kind, Occurrence, Reminder, State, Status
+from reminderd.when.instants import localize, wall_time
+
+PAGE = 15
+BUTTONS_IN_A_ROW = 5
+WIDTH = 90
+MOST_LOOSE_ENDS = 8
+MOST_TODAY = 25
+SETTINGS = ("zone", "language", "hours", "day_times", "quiet_hours", "always_nag", "country")
+MARKS: dict[str, str] = {State.DONE: "✅", State.SKIPPED: "⏭", State.WAITING: "💤", State.FAILED: "⚠️"}
+
+
+def listing(actor: Actor, page: int = 1) -> Message:
+    voice = actor.voice
+    found = reminders.in_chat(actor.session, actor.chat.id, [*reminders.CURRENT, Status.FAILED])
+    found = sorted(found, key=lambda reminder: reminder.status != Status.ACTIVE)
+    pages = max(1, -(-len(found) // PAGE))
+    page = min(max(page, 1), pages)
+    shown = found[(page - 1) * PAGE : page * PAGE]
+    blocks, buttons = _opening(actor) if page == 1 else ([], [])
+    for heading, entries in groupby(shown, lambda reminder: _heading(actor, reminder)):
+        blocks.append("\n".join([heading, *(_line(actor, reminder) for reminder in entries)]))
+    keys = [Button(f"#{reminder.id}", f"/show {reminder.id}") for reminder in shown]
+    buttons += [keys[start : start + BUTTONS_IN_A_ROW] for start in range(0, len(keys), BUTTONS_IN_A_ROW)]
+    if pages > 1:
+        blocks.append(voice.say("Page {page} of {pages}", page=page, pages=pages))
+        turns = ((voice.say("‹ Earlier"), page - 1), (voice.say("Later ›"), page + 1))
+        buttons.append([Button(label, f"/list {to}") for label, to in turns if 1 <= to <= pages])
+    return Message("\n\n".join(blocks if found else [*blocks, voice.say("No reminders are set.")]), buttons)
+
+
+def today(actor: Actor) -> Message:
+    voice, day = actor.voice, wall_time(actor.now, actor.zone).date()
+    start, end = (localize(datetime.combine(day + timedelta(days=n), time()), actor.zone) for n in (0, 1))
+    entries = [
+        (at, f"{MARKS.get(each.state, '▫️')} {voice.clock(at)} {shorten(each.reminder.text, WIDTH)}")
+        for each in occurrences.in_chat(actor.session, actor.chat.id, start)
+        if start
+        <= (at := each.ring_at if each.state == State.WAITING and each.ring_at else each.due_at)
+        < end
+        if each.reminder.kind != Kind.AGENDA and not each.reminder.cancelled_at
+    ]
+    for reminder in reminders.in_chat(actor.session, actor.chat.id, [Status.ACTIVE]):
+        if reminder.kind != Kind.AGENDA and reminder.due_at and reminder.due_at < end:
+            slots = timing.schedule_of(reminder).upcoming(
+                max(start, reminder.fired_through + timing.SECOND), 5
+            )
+            if slots := [slot for slot in slots if slot < end]:
+                clocks = ", ".join(voice.clock(slot) if n < 4 else "…" for n, slot in enumerate(slots))
+                entries.append((slots[0], f"• {clocks} {shorten(reminder.text, WIDTH)}"))
+    lines = [line for _, line in sorted(entries)]
+    coming = sum(at > actor.now for at, _ in entries)
+    lines = lines[max(0, len(lines) - coming - MOST_TODAY) :] or [voice.say("Nothing is due today.")]
+    blocks, buttons = _opening(actor)
+    return Message("\n\n".join([*blocks, "\n".join([voice.date(day), *lines])]), buttons)
+
+
+def details(actor: Actor, reminder: Reminder) -> Message:
+    voice, number = actor.voice, reminder.id
+    lines = [f"#{number} {reminder.text}", *wording.plan(actor, reminder)]
+    if recent := occurrences.history(actor.session, number, limit=3):
+        lines += ["", *(f"{voice.moment(each.due_at)} · {wording.answer(actor, each)}" for each in recent)]
+    buttons = [[Button(voice.say("‹ List"), "/list")]]
+    if reminder.status != Status.CANCELLED:
+        if reminder.paused_by:
+            pausing = Button(voice.say("Resume"), f"/resume {number}")
+        else:
+            pausing = Button(voice.say("Pause"), f"/pause {number}")
+        move = Button(voice.say("Move"), f"/move {number}")
+        buttons.insert(0, [move, pausing, Button(voice.say("Cancel"), f"/cancel {number}")])
+    if reminder.status == Status.ACTIVE and reminder.kind != Kind.AGENDA:
+        done = Button(voice.say("Mark the next done"), f"/done {number} next")
+        buttons.insert(0, [done, Button(voice.say("Skip the next"), f"/skip {number} next")])
+    return Message("\n".join(lines), buttons)
+
+
+def record(actor: Actor, found: Sequence[Occurrence]) -> str:
+    """Answers "did I…?" from what was recorded."""
+    return "\n\n".join(
+        "\n".join(
+            [
+                shorten(each.reminder.text, WIDTH),
+                actor.voice.say("The one due {when}:", when=actor.voice.moment(each.due_at)),
+                wording.answer(actor, each),
+            ]
+        )
+        for each in found
+    )
+
+
+def settings(actor: Actor) -> Message:
+    voice, agenda = actor.voice, agenda_of(actor)
+    at = voice.clock(agenda.due_at) if agenda and agenda.due_at else voice.say("off")
+    lines = [
+        *(wording.setting(actor, name) for name in SETTINGS),
+        voice.say("Morning agenda: {time}", time=at),
+    ]
+    examples = (
+        "/timezone Tokyo\n/settings language ja\n/settings clock 12\n/settings morning 7:30\n"
+        "/settings quiet 22:00-07:00\n/settings nag on\n/settings country US\n/settings agenda 8:00"
+    )
+    return Message("\n".join([*lines, "", voice.say("To change one:"), examples]))
+
+
+def note_titles(actor: Actor) -> Message:
+    found = notes.in_chat(actor.session, actor.chat.id)
+    if not found:
+        return Message(actor.voice.say("There are no notes. Try: add milk to my shopping list"))
+    lines = [f"📝 {title_of(note.path)}: {shorten(', '.join(note.text.splitlines()), 50)}" for note in found]
+    buttons = [[Button(shorten(title_of(note.path), 30), f"/notes #{note.id}")] for note in found]
+    return Message("\n".join(lines), buttons)
+
+
+def _opening(actor: Actor) -> tuple[list[str], list[list[Button]]]:
+    voice, loose = actor.voice, loose_ends(actor)
+    blocks = list(filter(None, [wording.hold(actor)]))
+    if not loose:
+        return blocks, []
+    lines = [voice.say("Not marked done:")]
+    for each in loose[-MOST_LOOSE_ENDS:]:
+        lines.append(
+            f"▫️ #{each.reminder_id} {shorten(each.reminder.text, WIDTH)} ({voice.moment(each.due_at)})"
+        )
+    if (more := len(loose) - MOST_LOOSE_ENDS) > 0:
+        lines.append(voice.plural("…and {n} more reminder.", "…and {n} more reminders.", more))
+    move = Button(voice.say("Move these to tomorrow"), "/overdue tomorrow")
+    return ["\n".join(lines), *blocks], [[move, Button(voice.say("Clear these"), "/overdue clear")]]
+
+
+def _heading(actor: Actor, reminder: Reminder) -> str:
+    if reminder.status == Status.ACTIVE:
+        return actor.voice.date(wall_time(_shown_at(actor, reminder), actor.zone).date())
+    return actor.voice.say("Paused") if reminder.status == Status.PAUSED else actor.voice.say("Not delivered")
+
+
+def _shown_at(actor: Actor, reminder: Reminder) -> datetime:
+    return reminder.due_at or reminder.wake_at or actor.now
+
+
+def _line(actor: Actor, reminder: Reminder) -> str:
+    text = f"#{reminder.id} {shorten(reminder.text, WIDTH)}"
+    if reminder.rule and not reminder.problem:
+        text += f" · 🔁 {shorten(wording.repeat(actor, reminder), WIDTH)}"
+    if reminder.status == Status.ACTIVE:
+        return f"{actor.voice.clock(_shown_at(actor, reminder))} {text}"
+    return f"{text} · {wording.pause(actor, reminder)}" if reminder.paused_until else text
