@@ -29,7 +29,7 @@ class Duration(NamedTuple):
 
 
 class Clock(NamedTuple):
-    hour: int  # 24 is "midnight", which may begin its day or end it. More is no time at all.
+    hour: int  # 24 is "midnight", which may begin its day or end it.
     minute: int = 0  # Negative in "quarter to five".
     exact: bool = False  # Whether it is known which half of the day is meant.
 

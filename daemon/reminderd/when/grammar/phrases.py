@@ -22,7 +22,8 @@ from reminderd.when.grammar.parts import (
 )
 from reminderd.when.zones import known_zone
 
-MAX_STARTS = 120  # A message with more places where a phrase could begin is not read.
+MAX_STARTS = 300  # A message with more places where a phrase could begin is not read.
+MAX_LISTED = 12
 
 
 def word(pattern: str) -> ParserElement:
@@ -79,7 +80,7 @@ def within(number: ParserElement, least: int, most: int) -> ParserElement:
 
 
 def listed(item: ParserElement, separator: str = r" ?(?:,? ?(?:and\b|&)|,)") -> ParserElement:
-    return means(item + (mark(separator) + item)[...], lambda *items: items)
+    return means(item + (mark(separator) + item)[0, MAX_LISTED], lambda *items: items)
 
 
 def times(amount: float, unit: tuple[int, ...]) -> Duration:
@@ -102,11 +103,12 @@ ordinal = (
     | one_of(words.ORDINALS)
 )
 unit = one_of(words.UNITS)
-and_a_half = one_of({"(?:and|&) (?:an? )?half|1/2|½": 0.5, "and a quarter": 0.25})
-fractions = {"(?:a )?half(?: an?)?|½|1/2(?: an)?": 0.5, "(?:a )?quarter(?: of)?(?: an)?|1/4": 0.25}
-fractions |= {"three quarters of an|3/4(?: of an)?": 0.75, "(?:a )?(?:couple|pair)(?: of)?": 2}
+and_a_half = one_of({"(?:and|&) (?:an? )?half|1/2|½": 0.5})
+fractions = {"(?:a )?half(?: an?)?|½": 0.5, "(?:a )?quarter(?: of)?(?: an)?": 0.25}
+fractions |= {"three[ -]quarters of an": 0.75, "(?:a )?(?:couple|pair)(?: of)?": 2}
 amount = (
     one_of(fractions)
+    | token(r"([13])/([24])(?: of)?(?: an\b)?", lambda above, below: int(above) / int(below))
     | token(r"(\d{1,3}\.\d\d?)", float)
     | means((number | one_of({"an?": 1})) + Opt(and_a_half), lambda whole, part=0: whole + part)
 )
@@ -125,9 +127,9 @@ def total(*lengths: Duration) -> Duration | None:
     return Duration(*map(sum, zip(*lengths, strict=True))) if sizes == sorted(set(sizes))[::-1] else None
 
 
-duration = means(one_duration + (comma + maybe("and|&") + one_duration)[...], total)
+duration = means(one_duration + (comma + maybe("and|&") + one_duration)[0, 3], total)
 one_unit = means(unit, lambda unit: times(1, unit))
-roughly = maybe("about|around|like|approx|exactly|another|just") + mark("(?: ?~)?")
+roughly = maybe("about|around|like|approx(?:imately)?|exactly|another|just") + mark("(?: ?~)?")
 delay = fills(
     word("in|after|within") + roughly + duration + maybe("from now|'? ?time|or so|-?ish")
     | maybe("now") + mark(r" ?\+") + duration
@@ -138,25 +140,26 @@ delay = fills(
 
 # Clock times
 def digits(hour: str, minute: str = "") -> Clock:
-    if int(minute or 0) > 59:
-        return Clock(99, exact=True)
+    if int(hour) > 24 or int(minute or 0) > 59:
+        raise Unsettled
     return Clock(int(hour), int(minute or 0), exact=hour[0] == "0" or int(hour) > 12)
 
 
-def in_half(clock: Clock, half: str) -> Clock:
+def in_half(clock: Clock, half: str) -> Clock | None:
     if not 1 <= clock.hour <= 12:
-        return clock if (clock.hour > 12) == (half == "p") else Clock(99, exact=True)
+        return clock if (clock.hour > 12) == (half == "p") else None
     return Clock(clock.hour % 12 + 12 * (half == "p"), clock.minute, exact=True)
 
 
 half_of_day = token(r"([ap])(?: ?\. ?m\b(?: ?\.)?| ?m\b)", str) | mark(r"(?=[ap]\b)") + pp.Char("ap")
 minute_words = within(above_nine, 10, 59) | word("oh?") + ones
-with_colon = token(r"(\d\d?):(\d\d)(?::00)?(?!\d)(?: ?h(?:rs)?\b)?", digits)
+with_colon = token(r"(?<!\bin )(\d\d?):(\d\d)(?::00)?(?!\d)(?: ?h(?:rs)?\b)?", digits)
 in_digits = token(r"(\d\d?)(?:[.;]?(\d\d))?(?![:.]?\d)", digits)
 bare_clock = (
     token(r"(\d\d?) ([0-5]\d)(?![:./]?\w)", digits) + ~(unit | one_of(words.MONTHS))
+    | means(within(number, 1, 12) + hyphen + minute_words + ~unit, Clock)
     | in_digits
-    | means(within(teens | ones, 1, 12) + Opt(hyphen + minute_words + ~unit), Clock)
+    | means(within(teens | ones, 1, 12), Clock)
 )
 ish, oclock = maybe("-?ish"), word("o[' ]?clock")
 named = {"(?:12 ?)?(?:noon|mid-? ?day)": Clock(12, 0, True), "(?:12 ?)?mid-? ?night": Clock(24, 0, True)}
@@ -165,7 +168,7 @@ marked_clock = (
     | means((with_colon | bare_clock) + Opt(oclock) + ish + half_of_day, in_half)
     | bare_clock + (oclock | word("-?ish"))
 )
-continental = token(r"(\d\d?)h(\d\d)?\b", digits) | token(r"(\d\d)(\d\d) ?h(?:ou)?rs\b", digits)
+continental = token(r"(\d\d?)h(\d\d)?\b", lambda hour, minute: digits(hour.zfill(2), minute))
 plain_clock = bare_clock + mark(rf"(?!{words.MEASURE}|[/-]\d| ?{words.UNIT}\b(?!/))")
 any_hour = marked_clock | with_colon | continental | plain_clock
 minutes = one_of({"(?:a )?quarter": 15}) | within(number, 1, 59) + word("min(?:ute)?s?")
@@ -173,33 +176,39 @@ round_minutes = means(number, lambda count: count if count in (5, 10, 15, 20, 25
 past = (minutes | round_minutes) + word("past|after") | one_of({"half(?: past)?": 30})
 short_of = means((minutes | round_minutes) + word("to|till?"), lambda count: -count)
 spoken_clock = means(
-    (past | short_of) + any_hour, lambda minute, clock: None if clock.minute else clock._replace(minute=minute)
+    (past | short_of) + any_hour,
+    lambda minute, clock: None if clock.minute else clock._replace(minute=minute),
 )
 sure_clock = (spoken_clock | marked_clock) + ish
 at = (word("at|by|around") | mark(r" ?@")) + roughly
-further_clock = mark(r" ?(?:,? ?(?:and\b|&)|[,+])") + maybe("then") + maybe("again")
+further_clock = mark(r" ?(?:,? ?(?:and\b|&)|,|\+(?!\d\d:))") + maybe("then") + maybe("again")
 further_clock += at + (sure_clock | any_hour) | sure_clock | with_colon | plain_clock + closed
 
 
 def clocks(first: ParserElement) -> ParserElement:
-    return means(first + further_clock[...] + maybe("sharp"), lambda *found: Parts(clocks=found))
+    return means(first + further_clock[0, MAX_LISTED] + maybe("sharp"), lambda *found: Parts(clocks=found))
+
+
+def from_to(first: Clock, last: Clock) -> Parts:
+    if last.exact and not first.exact:  # "8-10pm" opens at 20:00, and "9-5pm" at 09:00.
+        first = Clock((last.hour - (last.hour - first.hour) % 12) % 24, first.minute, exact=True)
+    return Parts(window=(first, last))
 
 
 day_part = maybe("early|late") + one_of(words.DAY_PARTS)
 day_parts = fills(listed(maybe("in the|at|every") + day_part), "day_parts")
-window_end = marked_clock | with_colon | bare_clock
-window = fills(
-    means(
-        maybe("from|at(?= \\d+-)") + window_end + through + any_hour
-        | word("between") + window_end + word("and") + any_hour,
-        lambda *ends: ends,
-    ),
-    "window",
+opening = marked_clock | with_colon | bare_clock
+window = means(
+    maybe(r"from|at(?= \d+-)") + opening + through + any_hour
+    | word("between") + opening + word("and") + any_hour,
+    from_to,
 )
 place = pp.Regex(r"[^\W\d_]{1,20}\b")
 zone = fills(
     token(rf"({words.ZONES}|[a-z]{{4,10}}(?:/[a-z_-]{{1,30}}){{1,2}})\b", known_zone) + maybe("time")
-    | pp.MatchFirst(means(place * n + word("time"), lambda *name: known_zone(" ".join(name))) for n in (1, 2, 3))
+    | pp.MatchFirst(
+        means(place * n + word("time"), lambda *name: known_zone(" ".join(name))) for n in (1, 2, 3)
+    )
     | mark(r"(?:(?<=\d )|(?<=[ap]m ))") + token(r"([ecmp]t|eastern|pacific|central)\b", known_zone),
     "zone",
 ) | fills(word("(?:my|local) time"))
@@ -207,7 +216,7 @@ zone = fills(
 
 # Days
 def day_list(some_days: ParserElement) -> ParserElement:
-    days = listed(some_days, r"(?: ?(?:,? ?(?:and\b|&)|[,/+]))?")
+    days = listed(maybe("every|on") + some_days, r"(?: ?(?:,? ?(?:and\b|&)|[,/+]))?")
     return means(days, lambda found: tuple(sorted({day for some in found for day in some})))
 
 
@@ -222,8 +231,12 @@ dot = mark(r"(?:(?<!day)\.)?")
 weekday = one_of(words.WEEKDAYS) + dot
 one_day = means(weekday, lambda day: (day,))
 weekdays = fills(day_list(one_day), "weekdays")
-day_range = means(weekday + through + weekday, lambda a, b: tuple((a + n) % 7 for n in range((b - a) % 7 + 1)))
+day_range = means(
+    weekday + through + weekday, lambda a, b: tuple((a + n) % 7 for n in range((b - a) % 7 + 1))
+)
 day_kinds = {"(?:week ?|work ?|working |business )day": WORKDAYS, "weekend": WEEKEND}
+interval = one_of({"other|alternate": 2}) | ordinal | number
+some_weeks = means(interval, lambda weeks: Duration(days=7 * weeks))
 plural_days = means(one_of(words.WEEKDAYS, "(?<=day)s"), lambda day: (day,)) | one_of(day_kinds, "s")
 any_days = day_list(day_range | plural_days | one_of(day_kinds) | one_day)
 month = one_of(words.MONTHS) + dot
@@ -235,14 +248,15 @@ link = mark("[/,-]?")
 named_date = fills(month + link + monthdays + in_year, "month", "monthdays", "year") | fills(
     the + monthdays + maybe("day of|of") + link + month + ~ordinal + in_year, "monthdays", "month", "year"
 )
-full_date = token(
-    r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:t(?=\d))?",
+iso_date = token(
+    r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)",
     lambda year, month, day: Parts(year=int(year), month=int(month), monthdays=(int(day),)),
-) | token(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)", numeric_date)
+)
+full_date = merged(iso_date + Opt(mark("t") + clocks(with_colon)))
+full_date |= token(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)", numeric_date)
 short_date = token(rf"(\d\d?) ?/ ?(\d\d?)(?!\d|{words.MEASURE})", numeric_date)
 ahead = one_of({"(?:this|the current)": 0, "next|nxt": 1})
-every = word("ever?y|each|evry")
-interval = one_of({"other|alternate": 2}) | ordinal | number
+every, alternate = word("(?:each and )?ever?y|each|evry"), pp.FollowedBy(word("alternate"))
 named_month = fills(month + in_year, "month", "year")
 a_month = (
     named_month
@@ -267,7 +281,7 @@ upcoming = merged(
     word("(?:this |the )?(?:up)?coming|this") + dated_weekday | fills(ahead, "weeks_ahead") + dated_weekday
 )
 period = (
-    fills(ahead + word("w(?:ee)?k"), "weeks_ahead")
+    maybe("of") + fills(ahead + word("w(?:ee)?k"), "weeks_ahead")
     | fills(ahead + word("month"), "months_ahead")
     | fills(word("next weekend"), weeks_ahead=1, weekdays=WEEKEND)
     | fills(word("(?:this|(?:at|on|over) the) weekend"), weekdays=WEEKEND)
@@ -280,17 +294,20 @@ shifted_day = means(
     lambda length, sign, day: None if length.seconds else replace(day, shift=times(sign, length)),
 )
 # Alone, "sat" and "sun" may be ordinary words.
-sure_weekday = (word("on|by") | mark(r"(?!s(?:at|un)\b)")) + dated_weekday | dated_weekday + (closed | day_parts)
+bare_weekday = merged(~word("sat|sun") + dated_weekday | dated_weekday + (closed | day_parts))
 sure_day = (
     shifted_day
     | maybe("later|by") + (near_day | on + upcoming | period)
-    | maybe("on|by|at") + date + mark(r"(?:[.-](?=\d\d:))?")
-    | merged(sure_weekday)
+    | maybe("on|by|at(?= the)") + date
+    | merged(word("on|by") + dated_weekday)
     | word("on|by") + (short_date | token(r"(\d\d?)-(\d\d?)(?![\d:]| ?[ap]m)", numeric_date))
 )
 # After a day, these need no "at".
 then_time = Opt(fills(listed(day_part), "day_parts") + ~word("shift")) + Opt(
-    ~window + ~sure_clock + clocks(in_digits + mark(f"(?={words.BREAK})(?![/:]|{words.MEASURE})"))
+    ~window
+    + ~sure_clock
+    + ~word(r"(?:1[3-9]|2\d)(?![.\d])")  # "Thu 19" may be a date.
+    + clocks(in_digits + mark(f"(?={words.BREAK})(?![/:]|{words.MEASURE})"))
 )
 
 
@@ -311,16 +328,17 @@ repeat = merged(
     | fills(how_often, "times_each") + (word("an?|per|every|each") + repeating(how_long) | adverb)
     | every + fills(one_of({"other": Duration(days=2)}), "every") + day_parts
     | every + (date | fills(any_days, "weekdays") | day_parts)
-    | (every | word("(?=alternate)")) + repeating(how_long)
+    | (every | on + alternate) + repeating(how_long)
     | every + nth_weekday
-    | (every | on + word("(?=alternate)"))
-    + fills(means(interval, lambda weeks: Duration(days=7 * weeks)) + any_days, "every", "weekdays")
+    | (every | on + alternate) + fills(some_weeks + ~word("weekdays?") + any_days, "every", "weekdays")
     | every + day_of_month + closed
     | on + fills(pp.FollowedBy(day_range | plural_days) + any_days, "weekdays")
+    | maybe("in the") + fills(listed(one_of(words.DAY_PARTS, "s")), "day_parts") + closed
     | adverb + closed,
     repeats=True,
 )
 bound_clock = clocks(Opt(at) + sure_clock | Opt(at) + any_hour + closed)
+now = fills(word("now"))
 bound_day = near_day | period | day
 bound = merged(
     bound_day + Opt(day_parts) + Opt(bound_clock + mark(rf"(?!{words.any_of(words.ADVERBS)})"))
@@ -330,14 +348,17 @@ bound = merged(
 last_day = bound_day | merged(clocks(sure_clock | any_hour + closed) + Opt(near_day))
 holidays = fills(word("(?:public |bank )?holidays"), skips_holidays=True)
 limit = (
-    fills(word("from") + bound_day + through + bound_day, "start", "until")
-    | fills(word("start(?:ing|s)?|beginning") + maybe("from") + (delay | fills(word("now")) | bound), "start")
+    fills(word("from") + day_range + closed, "weekdays")
+    | fills(word("from") + (now | bound_day) + through + bound_day, "start", "until")
+    | fills(word("start(?:ing|s)?|beginning") + maybe("from") + (delay | now | bound), "start")
     | fills(word("from") + bound + maybe("onwards?"), "start")
-    | fills(word("un?till?|till?") + (last_day | named_month) | word("through|thru|ending") + last_day, "until")
+    | fills(
+        word("un?till?|till?") + (last_day | named_month) | word("through|thru|ending") + last_day, "until"
+    )
     | fills(word("for") + (maybe("up to|(?:the )?next") + duration | word("the next") + one_unit), "span")
-    | fills(maybe("for|up to") + number + word("times|x|doses"), "count")
+    | fills(maybe("for|up to") + number + word("times|x|doses|occurrences") | word("x") + number, "count")
     | means(
-        word("except|excluding|but not|not|skip(?:ping)?")
+        word("except|excluding|but(?: not)?|not|skip(?:ping)?")
         + listed(maybe("on|for") + (holidays | fills(any_days, "skipped_weekdays"))),
         lambda found: merge(*found),
     )
@@ -348,7 +369,7 @@ whom = fills(word("me|us")) | fills(token(r"(@\w{1,32})", str), "mention")
 nag_every = fills(every + means(how_long, lambda length: length if length.seconds else None), "nag_every")
 until_done = word(
     r"(?:until|till?) (?:(?:it'?s |it is |i'?m |i am )?done|"
-    r"i(?:'ve| have)? (?:do|did|done|take|taken|confirm|finish)(?: it| them)?)"
+    r"i(?:'ve| have)? (?:do|did|done|take|taken|confirm|finish)(?: it| them)?|i \w+ (?:it|them))"
 )
 nag = merged(word("nag|bug|pester|keep (?:nagging|reminding)") + whom + Opt(nag_every), nag=True)
 lead_in = (
@@ -364,9 +385,12 @@ opener = fills(
         "(?:tell me|let me know)(?= (?:to|at|in|on)\\b)"
     )
 )
-ahead_of = word("before(?:hand)?(?: it| that)?|ahead|earlier|early|in advance")
+ahead_of = word("before(?:hand| it| that)?|ahead|earlier|early|in advance")
+ahead_of += mark(r"(?= *(?:$|[\n,.!]|(?:and|about|to|please|pls|nag)\b))")  # Not "before my flight".
+warnings = listed((one_duration | word("the") + one_unit) + maybe("before(?=(?: and|,) (?:\\d|an? |the ))"))
 option = (
-    fills(word("(?:and )?warn me|(?:and|also) remind me") + listed(one_duration + Opt(ahead_of)), "warnings")
+    fills(maybe("and|also") + word("(?:warn|remind|ping) me") + warnings + ahead_of, "warnings")
+    | fills(word("with(?: an?)?") + warnings + word("warning|notice|heads[ -]up"), "warnings")
     | merged(Opt(nag_every) + fills(until_done), nag=True)
     | fills(word("privately|in private"), private=True)
 )
@@ -376,29 +400,31 @@ FORMS = {
     Form.OPENER: opener,
     Form.OPTION: option,
     Form.SURE: (
-        merged((repeat | sure_day) + then_time)
+        merged((maybe("(?:and )?repeat(?:ing)?") + repeat | sure_day) + then_time)
         ^ delay
         ^ clocks(at + (sure_clock | with_colon | continental) | ~(round_minutes + through) + sure_clock)
         ^ pp.FollowedBy(word("in the|at")) + day_parts
     ),
     Form.LOOSE: (
         clocks(at + plain_clock | with_colon)
-        | merged((short_date | word("on|by") + (nth_weekday | day_of_month)) + then_time)
+        | merged((bare_weekday | short_date | word("on|by") + (nth_weekday | day_of_month)) + then_time)
         | fills(word("on the last day"), monthdays=(-1,))
         | pp.FollowedBy(word("daily|everyday|nightly")) + adverb
         | zone
     ),
     Form.WEAK: weekdays | day_of_month | adverb | day_parts | word("in") + named_month,
-    Form.LENGTH: fills(duration | means(word("in") + number + closed, lambda n: times(n, (0, 0, 60))), "delay"),
+    Form.LENGTH: fills(
+        duration | means(word("in") + number + closed, lambda n: times(n, (0, 0, 60))), "delay"
+    ),
     Form.LIMIT: window | limit,
 }
 
 # A phrase is made of whole words: "10:30b", "5.txt" and "tomorrow's" hold none.
 _START = re.compile(
-    r"(?:(?<![\w$€£#@/\\=+])(?<!\w[-.:'])|(?=@\d)|(?<=\d[t.-])(?=\d\d:))(?=\S)"
-    rf"(?=(?:{words.FILLER}\s*){{0,5}}(?<![a-z]){words.KEYWORD}|(?:[^\W\d]{{1,20}} ){{1,3}}time\b)"
+    r"(?:(?<![\w$€£#@/\\=+])(?<!\w[-.:'])(?<!\d,(?=\d))|(?=@\d))(?=\S)"
+    rf"(?=(?:\S{{1,20}}\s{{1,9}}){{0,5}}\S{{0,20}}?{words.KEYWORD})"
 )
-_END = mark(r"(?!\w|[:/'_]\w|(?<=\d)[.,]\d|[.-][a-z]|(?<=\d)-\d)|(?<=\d[t.-])(?=\d\d:)|(?<=\s)")
+_END = mark(r"(?!\w|[:/'_]\w|(?<=\d)[.,]\d|[.-][a-z]|(?<=\d)-\d)|(?<=\s)")
 _PHRASE = pp.Regex(_START).suppress() + pp.Or(
     means(expression + _END, lambda parts, form=form: (form, parts)) for form, expression in FORMS.items()
 )
@@ -409,4 +435,5 @@ def find_phrases(text: str) -> list[Phrase]:
     """The longest phrase at each point of lower-case text, from left to right."""
     if len(_START.findall(text)) > MAX_STARTS:
         raise Unsettled
-    return [Phrase(start, end, *found[0]) for found, start, end in _PHRASE.scan_string(text)]
+    found = _PHRASE.scan_string(text)
+    return [Phrase(start, start + len(text[start:end].rstrip()), *each[0]) for each, start, end in found]

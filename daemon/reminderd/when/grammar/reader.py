@@ -8,10 +8,21 @@ from datetime import datetime, timedelta
 
 from reminderd.when.grammar import words
 from reminderd.when.grammar.message import Message, fold, split_message
-from reminderd.when.grammar.parts import DAY, OPTIONS, REPEAT, TIME_OF_DAY, Form, Parts, Unsettled, merge
+from reminderd.when.grammar.moments import on_date
+from reminderd.when.grammar.parts import (
+    DAY,
+    OPTIONS,
+    PERIOD,
+    REPEAT,
+    TIME_OF_DAY,
+    Form,
+    Parts,
+    Unsettled,
+    merge,
+)
 from reminderd.when.grammar.phrases import find_phrases
 from reminderd.when.grammar.readings import Context, Question, Reason, Request
-from reminderd.when.grammar.resolve import on_date, resolve
+from reminderd.when.grammar.resolve import resolve
 from reminderd.when.instants import wall_time
 
 MAX_CHOICES = 4
@@ -34,14 +45,15 @@ def read_request(text: str, context: Context) -> Request | Question | None:
         parts, *further = _alternatives(message)
     except Unsettled:
         return Question(Reason.UNCLEAR, task)
-    if message.has_unread_words() or message.leaves_out(parts):
-        return Question(Reason.UNCLEAR if message.times else Reason.NO_TIME, task)
+    unsure = Reason.UNCLEAR if message.times else Reason.NO_TIME
+    if message.has_unread_words(parts):
+        return Question(unsure, task)
     if doubts := message.open_doubts(parts):
         choices = _choices(task, [parts], context)
         with suppress(Unsettled):
             bolder = replace(message, taken=sorted(message.taken + doubts))
             choices += _choices(bolder.task(), [merge(*(p.parts for p in bolder.taken))], context)
-        return Question(Reason.UNCLEAR if message.times else Reason.NO_TIME, task, choices)
+        return Question(unsure, task, choices)
     if others := _other_readings(message, parts):
         choices = _choices(task, [*others, parts], context)
         if len(choices) > 1:
@@ -68,7 +80,7 @@ def read_time(text: str, context: Context, *, keep: datetime | None = None) -> R
     readings = [on_date(parts, kept)]
     if parts.clocks and not parts.day_parts and not 7 <= kept.hour < 17:  # "8" for a dinner at 19:00.
         readings.append(replace(readings[0], day_parts=("morning" if kept.hour < 7 else "evening",)))
-    choices = tuple(dict.fromkeys(r for each in readings if isinstance(r := _settle("", each, context), Request)))
+    choices = _choices("", readings, context)
     if len(choices) > 1:
         return Question(Reason.AMBIGUOUS, "", choices)
     return choices[0] if choices else _settle("", parts, context)
@@ -91,21 +103,33 @@ def complete(original: str, answer: str, context: Context) -> Request | Question
     try:
         if (new := _bare_time(answer)) is None:
             return None
-        old = (p.parts.without(_replaced_by(new)) for p in message.taken if p.parts.days_ahead != -1)
+        old = (p.parts.without(_replaced_by(new, p.parts)) for p in message.taken if p.parts.days_ahead != -1)
         parts = merge(*old, new)
     except Unsettled:
         return Question(Reason.UNCLEAR, message.task())
+    stands_alone = new.delay or (new.filled() & TIME_OF_DAY and new.filled() & (DAY | {"repeats"}))
+    if not stands_alone and message.has_unread_words(parts):
+        return Question(Reason.UNCLEAR, message.task(), _choices(message.task(), [parts], context))
     return _settle(message.task(), parts, context)
 
 
-def _replaced_by(answer: Parts) -> set[str]:
+def _replaced_by(answer: Parts, old: Parts) -> set[str]:
+    """The slots of the first message that an answer overrules. It adds to the others."""
     slots = answer.filled()
     if answer.delay and answer.delay.seconds:
         return DAY | TIME_OF_DAY | REPEAT | slots | {"zone"}
-    if slots & TIME_OF_DAY:
-        needs_day_part = answer.clocks and not answer.clocks[0].exact and not slots & DAY
-        slots |= {"clocks", "window"} if needs_day_part else TIME_OF_DAY
-    return slots | (DAY | {"delay"} if slots & (DAY | {"delay", "repeats"}) else set())
+    if answer.clocks and (answer.clocks[0].exact or slots & DAY):
+        slots |= TIME_OF_DAY
+    elif answer.clocks or answer.window or (answer.day_parts and old.clocks and old.clocks[0].exact):
+        slots |= {"clocks", "window"}
+    narrows = not slots & (PERIOD | {"delay"}) and old.filled() in (
+        {"weeks_ahead"},
+        {"months_ahead"},
+        {"month"},
+    )
+    if slots & (DAY | {"delay", "repeats"}) and not narrows:  # "Tuesday" narrows "next week".
+        slots |= DAY | {"delay"}
+    return slots
 
 
 def _bare_time(text: str) -> Parts | None:
@@ -122,8 +146,7 @@ def _bare_time(text: str) -> Parts | None:
         if parts.filled() == {"span"}:
             return Parts(delay=parts.span)
         is_time = parts.filled() & (DAY | TIME_OF_DAY | {"delay", "repeats"})
-        is_number = text.isdigit() and parts.clocks and parts.clocks[0].hour > 24
-        if is_time and not is_number and not any(phrase.form is Form.LEAD_IN for phrase in phrases):
+        if is_time and not any(phrase.form is Form.LEAD_IN for phrase in phrases):
             return parts
     return None
 
@@ -152,10 +175,11 @@ def _other_readings(message: Message, parts: Parts) -> list[Parts]:
     about = any(re.search(r"\b(?:about|that|for)\b", gap) for gap in message.between())
     if about and times[0].parts.filled() <= TIME_OF_DAY and not parts.repeats and parts.filled() & DAY:
         return [parts.without(DAY)]
-    if parts.day_parts or not parts.filled() & (DAY | {"repeats", "delay"}):
+    if parts.day_parts or (parts.delay and not parts.clocks) or any(c.exact for c in parts.clocks or ()):
         return []
     hints = words.SUGGESTS if parts.clocks else {name: name for name in words.SUGGESTS}
-    return [replace(parts, day_parts=(name,)) for name, hint in hints.items() if re.search(rf"\b(?:{hint})\b", task)]
+    names = [name for name, hint in hints.items() if re.search(rf"\b(?:{hint})\b", task)]
+    return [replace(parts, day_parts=(name,)) for name in names]
 
 
 def _settle(task: str, parts: Parts, context: Context, *further: Parts) -> Request | Question:

@@ -1,0 +1,163 @@
+"""Finding the day and the time of day, by the conventions for what a message leaves unsaid."""
+
+from calendar import monthrange
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta
+
+from dateutil.relativedelta import relativedelta
+
+from reminderd.when.grammar.parts import DAY, PERIOD, TIME_OF_DAY, WORKDAYS, Clock, Duration, Parts, Unsettled
+from reminderd.when.grammar.readings import Context, Reason
+from reminderd.when.instants import YEARS, localize, wall_time
+
+HALF_DAY, ONE_DAY = timedelta(hours=12), timedelta(days=1)
+# The hours that each part of a day can be stretched to. The night runs into the next day.
+HOURS = {"morning": range(13), "afternoon": range(12, 20), "evening": range(15, 25), "night": range(17, 30)}
+
+
+def on_date(parts: Parts, day: date) -> Parts:
+    return replace(parts.without(DAY), year=day.year, month=day.month, monthdays=(day.day,))
+
+
+def _offset(clock: Clock, day_part: str | None = None) -> timedelta:
+    """How long after the start of its day a clock time is."""
+    hours = [clock.hour, clock.hour + 24] if clock.exact else range(clock.hour % 12, 30, 12)
+    fitting = HOURS[day_part] if day_part else range(25) if clock.exact else range(7, 19)
+    if (hour := next((hour for hour in hours if hour in fitting), None)) is None:
+        raise Unsettled
+    return timedelta(hours=hour, minutes=clock.minute)
+
+
+def times_of_day(parts: Parts, context: Context) -> list[timedelta]:
+    """The times of day, for a known day or a repeat."""
+    clocks, names = parts.clocks or (), parts.day_parts or ()
+    if not clocks:
+        defaults = (getattr(context.times, name) for name in names or ["day"])
+        return [timedelta(hours=each.hour, minutes=each.minute) for each in defaults]
+    if names and len(names) == len(clocks):
+        return [_offset(clock, name) for clock, name in zip(clocks, names, strict=True)]
+    offsets = [_offset(clock, name) for name in names or [None] for clock in clocks]
+    for n in range(1, len(clocks)):  # A list runs through the day: "at 8, 2 and 8".
+        if not names and not clocks[n].exact and offsets[n] <= offsets[n - 1]:
+            offsets[n] += HALF_DAY
+            if not offsets[n - 1] < offsets[n] <= ONE_DAY:
+                raise Unsettled
+    return offsets
+
+
+def window_ends(first: Clock, last: Clock) -> tuple[timedelta, timedelta]:
+    opens, closes = _offset(first), _offset(last)
+    while closes <= opens:
+        closes += ONE_DAY if last.exact else HALF_DAY
+    return opens, closes
+
+
+def wall_on(day: date, offset: timedelta = timedelta()) -> datetime:
+    return datetime.combine(day, time()) + offset
+
+
+def period_of(parts: Parts, today: date) -> tuple[date, date]:
+    """The first and last day of "next week", "in June" or "tomorrow"."""
+    if len(parts.filled() & PERIOD - {"year"}) != 1:
+        raise Unsettled
+    if parts.days_ahead is not None:
+        return today + parts.days_ahead * ONE_DAY, today + parts.days_ahead * ONE_DAY
+    if parts.weeks_ahead is not None:
+        monday = today + (7 * parts.weeks_ahead - today.weekday()) * ONE_DAY
+        return monday, monday + 6 * ONE_DAY
+    first = next(_months(parts, today), None)
+    if first is None:
+        raise Unsettled(Reason.NO_SUCH_DATE)
+    return first, first + relativedelta(day=31)
+
+
+def _months(parts: Parts, today: date) -> Iterator[date]:
+    if parts.year is not None and (parts.year not in YEARS or not parts.month):
+        return
+    first = date(parts.year, 1, 1) if parts.year else today.replace(day=1)
+    ahead = range(12 if parts.year else 9 * 12) if parts.months_ahead is None else [parts.months_ahead]
+    for count in ahead:
+        years, month = divmod(first.month - 1 + count, 12)
+        if parts.month in (None, month + 1):
+            yield date(first.year + years, month + 1, 1)
+
+
+def _date(parts: Parts, today: date) -> date:
+    """The next "5th", "3 March" or "last Friday of the month", from today on."""
+    [nth] = parts.positions or parts.monthdays or ()
+    for first in _months(parts, today):
+        days = [first.replace(day=n + 1) for n in range(monthrange(first.year, first.month)[1])]
+        days = [day for day in days if not parts.positions or day.weekday() in (parts.weekdays or ())]
+        if 0 < abs(nth) <= len(days):
+            day = days[nth - 1 if nth > 0 else nth]
+            if day >= today or parts.year or parts.months_ahead is not None:
+                return day
+    raise Unsettled(Reason.NO_SUCH_DATE)
+
+
+def day_of(parts: Parts, today: date, *, today_counts: bool = False) -> date:
+    """The one day that the parts name."""
+    weekdays = parts.weekdays or ()
+    if len(parts.positions or parts.monthdays or ()) > 1 or (parts.positions and parts.monthdays):
+        raise Unsettled
+    if len(weekdays) > 1 and not (parts.positions and weekdays == WORKDAYS):
+        raise Unsettled
+    if parts.positions or parts.monthdays:
+        day = _date(parts, today)
+        if parts.days_ahead is not None and day != today + parts.days_ahead * ONE_DAY:
+            raise Unsettled
+    elif parts.days_ahead is not None or (parts.weeks_ahead is not None and weekdays):
+        day = period_of(parts, today)[0] + (weekdays[0] if parts.days_ahead is None else 0) * ONE_DAY
+    elif parts.filled() & PERIOD or not weekdays:
+        raise Unsettled(Reason.NO_TIME)
+    else:
+        day = today + ((weekdays[0] - today.weekday()) % 7 or (0 if today_counts else 7)) * ONE_DAY
+    if weekdays and day.weekday() not in weekdays:
+        nearest = day + ((weekdays[0] - day.weekday() + 3) % 7 - 3) * ONE_DAY
+        nearest += 7 * ONE_DAY * (nearest < today)
+        raise Unsettled(Reason.WEEKDAY_MISMATCH, on_date(parts, day), on_date(parts, nearest))
+    return day + parts.shift.on_calendar() if parts.shift else day
+
+
+def moments_of(parts: Parts, context: Context) -> list[datetime]:
+    """When a one-off is due: wall times, or instants for a delay in hours or less."""
+    zone, filled = parts.zone or context.zone, parts.filled()
+    here = wall_time(context.now, context.zone).replace(microsecond=0)
+
+    def is_ahead(moment: datetime) -> bool:
+        return localize(moment, zone) > context.now
+
+    if parts.delay:
+        return _delayed(parts, parts.delay, context)
+    if not filled & (DAY | TIME_OF_DAY):
+        raise Unsettled(Reason.NO_TIME)
+    offsets = times_of_day(parts, context)
+    either_half = parts.clocks and not parts.clocks[0].exact and not parts.day_parts
+    if not filled & DAY:
+        step = HALF_DAY if either_half and len(offsets) == 1 else ONE_DAY
+        yesterday = wall_time(context.now, zone) - ONE_DAY
+        return [next(filter(is_ahead, (wall_on(yesterday, o + n * step) for n in range(9)))) for o in offsets]
+    today_counts = bool(filled & TIME_OF_DAY) and not parts.shift and is_ahead(wall_on(here, min(offsets)))
+    day = day_of(parts, here.date(), today_counts=today_counts)
+    if parts.days_ahead == 0 and min(offsets) >= ONE_DAY and is_ahead(wall_on(day - ONE_DAY, min(offsets))):
+        day -= ONE_DAY  # "tonight at 2", sent after midnight.
+    if all(is_ahead(wall_on(day, offset)) for offset in offsets):
+        return [wall_on(day, offset) for offset in offsets]
+    if day == here.date() and not filled & TIME_OF_DAY:
+        raise Unsettled(Reason.NO_TIME)
+    this_evening = [replace(parts, day_parts=("evening",))] if either_half else []
+    raise Unsettled(Reason.PAST, *this_evening, on_date(parts, here + ONE_DAY))
+
+
+def _delayed(parts: Parts, delay: Duration, context: Context) -> list[datetime]:
+    timed = parts.filled() & TIME_OF_DAY
+    if parts.filled() & DAY or not any(delay) or (timed and delay.seconds) or (parts.zone and not timed):
+        raise Unsettled
+    if delay.approximately() > 100 * 365 * ONE_DAY:
+        raise Unsettled(Reason.NO_SUCH_DATE)
+    wall = wall_time(context.now, context.zone).replace(microsecond=0) + delay.on_calendar()
+    if not delay.seconds:
+        return [wall_on(wall, offset) for offset in times_of_day(parts, context)] if timed else [wall]
+    base = localize(wall, context.zone) if delay.days or delay.months else context.now.astimezone(UTC)
+    return [base.replace(microsecond=0) + timedelta(seconds=delay.seconds)]

@@ -1,0 +1,231 @@
+"""From the parts of a repeat to rules, with their first time and their end."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+
+from reminderd.when.grammar.moments import (
+    ONE_DAY,
+    day_of,
+    moments_of,
+    on_date,
+    period_of,
+    times_of_day,
+    wall_on,
+    window_ends,
+)
+from reminderd.when.grammar.parts import DAY, PERIOD, TIME_OF_DAY, WORKDAYS, Duration, Parts, Unsettled, merge
+from reminderd.when.grammar.readings import Context, Reason
+from reminderd.when.instants import localize, wall_time
+from reminderd.when.rules import WEEKDAYS, write_rule
+from reminderd.when.schedule import Schedule
+
+SECOND = timedelta(seconds=1)
+NAMES_A_DAY = {"weekdays", "monthdays", "positions"}
+
+
+def series(parts: Parts, context: Context) -> list[Schedule]:
+    today = wall_time(context.now, context.zone).date()
+    if parts.delay or parts.shift:
+        raise Unsettled
+    if parts.every and not any(parts.every):
+        raise Unsettled(Reason.BAD_REPEAT)
+    parts = _with_bounds(parts, today)
+    step = parts.every.approximately() if parts.every and parts.every.seconds else None
+    if step and step % timedelta(minutes=1):
+        raise Unsettled(Reason.BAD_REPEAT)
+    if step and not parts.window:
+        found = [_by_stopwatch(parts, step, context)]
+    else:
+        found = _by_calendar(parts, step, context)
+    return _ended(found, parts, context)
+
+
+def _with_bounds(parts: Parts, today: date) -> Parts:
+    """Reads "every day next week" as a start and an end, and "starting Monday at 9" as the repeat's time."""
+    if parts.start and parts.start.filled() & TIME_OF_DAY:
+        parts = merge(replace(parts, start=parts.start.without(TIME_OF_DAY)), parts.start.only(TIME_OF_DAY))
+    filled = parts.filled()
+    if not filled & PERIOD or (filled & {"monthdays", "positions"} and filled & PERIOD == {"month"}):
+        return parts
+    first, last = period_of(parts, today)
+    fits = parts.every and parts.every.approximately() < last - first + ONE_DAY
+    if not (fits or (not parts.every and first < last)) or filled & {"monthdays", "positions"}:
+        raise Unsettled
+    if parts.until and (first < last or parts.until.filled() & DAY):
+        raise Unsettled
+    start = on_date(Parts(), first) if first > today else None
+    return merge(
+        replace(parts.without(PERIOD), until=on_date(parts.until or Parts(), last)), Parts(start=start)
+    )
+
+
+def _filters(parts: Parts, context: Context, days_late: int = 0) -> dict[str, object]:
+    """The parts of a rule that any frequency may have."""
+    rule: dict[str, object] = {}
+    if parts.weekdays or parts.skipped_weekdays:
+        days = [day for day in parts.weekdays or range(7) if day not in (parts.skipped_weekdays or ())]
+        rule["BYDAY"] = ",".join(WEEKDAYS[(day + days_late) % 7] for day in days)
+    if parts.skips_holidays:
+        if not context.country:
+            raise Unsettled(Reason.NO_COUNTRY)
+        rule["X-HOLIDAYS"] = context.country
+    return rule | ({"X-FROM": "DONE"} if parts.from_done else {})
+
+
+def _frequency(every: Duration) -> dict[str, object]:
+    if every.months and (every.days or every.seconds):
+        raise Unsettled(Reason.BAD_REPEAT)
+    if every.months:
+        size, names = every.months, {"YEARLY": 12, "MONTHLY": 1}
+    elif every.seconds:
+        size, names = every.days * 86400 + every.seconds, {"HOURLY": 3600, "MINUTELY": 60}
+    else:
+        size, names = every.days, {"WEEKLY": 7, "DAILY": 1}
+    name = next(name for name, unit in names.items() if size % unit == 0)
+    return {"FREQ": name} | ({"INTERVAL": size // names[name]} if size > names[name] else {})
+
+
+def _by_stopwatch(parts: Parts, step: timedelta, context: Context) -> Schedule:
+    zone = parts.zone or context.zone
+    if parts.filled() & {"monthdays", "positions", "day_parts"} or (parts.times_each or 1) > 1:
+        raise Unsettled
+    rule = write_rule(_frequency(Duration(seconds=int(step.total_seconds()))) | _filters(parts, context))
+    begins = merge(parts.start or Parts(), parts.only({"clocks", "zone"}))
+    if begins.filled() <= {"zone"} or begins == Parts(days_ahead=0):
+        now = context.now.replace(microsecond=0)
+        return Schedule.starting(now, zone, rule, at=wall_time(now, zone).time())
+    first, *others = moments_of(begins, context)
+    if others or parts.filled() & {"weekdays", "skipped_weekdays"}:
+        raise Unsettled
+    return Schedule.checked(first, zone, rule)
+
+
+def _by_calendar(parts: Parts, step: timedelta | None, context: Context) -> list[Schedule]:
+    zone = parts.zone or context.zone
+    begins = _first_day(parts.start or Parts(), wall_time(context.now, zone).date())
+    if step and parts.window and not parts.clocks:
+        opens, closes = window_ends(*parts.window)
+        offsets = [opens + n * step for n in range((closes - opens) // step + 1)]
+    elif parts.window:
+        raise Unsettled
+    else:
+        offsets = times_of_day(parts, context)
+    days = parts.weekdays or parts.monthdays or (begins,)
+    if parts.times_each not in (None, len(offsets if parts.every == Duration(days=1) else days)):
+        raise Unsettled(Reason.NO_TIME)
+    after = max(context.now, localize(wall_on(begins), zone) - timedelta.resolution)
+    counts_days = not step and parts.every not in (None, Duration(days=1))
+    found = []
+    for days_late, hours, minutes in _grids(offsets, apart=bool(parts.positions)):
+        rule, at = _days_rule(parts, context, days_late), time(hours[0], minutes[0])
+        if len(hours) * len(minutes) > 1:
+            rule |= {"BYHOUR": _listed(hours), "BYMINUTE": _listed(minutes)}
+        if not rule.keys() & {"BYDAY", "BYMONTHDAY"} and (counts_days or parts.from_done):
+            # "Every 3 days" counts from the day it begins, though that day's time may have gone.
+            anchor = Schedule.checked(
+                datetime.combine(begins + days_late * ONE_DAY, at), zone, write_rule(rule)
+            )
+            waits = parts.from_done and not parts.start
+            if (first := anchor.after(max(after, anchor.first) if waits else after)) is None:
+                raise Unsettled(Reason.BAD_REPEAT)
+            wall = wall_time(first, zone)
+            found.append(anchor.moved(wall if "BYHOUR" in rule else datetime.combine(wall, at)))
+        else:
+            found.append(Schedule.starting(after, zone, write_rule(rule), at=at))
+    return found
+
+
+def _first_day(start: Parts, today: date) -> date:
+    if start.delay and not start.delay.seconds:
+        return today + start.delay.on_calendar()
+    if start.filled() & NAMES_A_DAY:
+        return day_of(start, today)
+    return period_of(start, today)[0] if start.filled() else today
+
+
+def _grids(offsets: list[timedelta], *, apart: bool) -> list[tuple[int, list[int], list[int]]]:
+    """Times of day as few grids of hours by minutes, which is all that one rule can hold."""
+    hours_of = defaultdict(list)
+    for offset in sorted(set(offsets)):
+        hours_of[offset.days, offset.seconds // 60 % 60, apart and offset].append(offset.seconds // 3600)
+    minutes_of = defaultdict(list)
+    for (days_late, minute, key), hours in hours_of.items():
+        minutes_of[days_late, tuple(hours), key].append(minute)
+    return [(late, list(hours), sorted(minutes)) for (late, hours, _), minutes in minutes_of.items()]
+
+
+def _days_rule(parts: Parts, context: Context, days_late: int) -> dict[str, object]:
+    by_month = parts.monthdays or parts.positions
+    implied = Duration(12 if parts.month else 1) if by_month else Duration(days=7 if parts.weekdays else 1)
+    every = parts.every if parts.every and not parts.every.seconds else implied
+    rule = _frequency(every) | _filters(parts, context, days_late)
+    if by_month:
+        fits = every.months and (every.months % 12 == 0) == bool(parts.month)
+        if not fits or days_late or (parts.monthdays and (parts.weekdays or parts.skipped_weekdays)):
+            raise Unsettled
+    elif "BYDAY" in rule and (every.months or (every.days > 1 and (every.days % 7 or not parts.weekdays))):
+        raise Unsettled
+    if parts.month:
+        rule["BYMONTH"] = parts.month
+    if parts.monthdays:
+        rule["BYMONTHDAY"] = _listed(parts.monthdays)
+    elif parts.positions and parts.weekdays == WORKDAYS:
+        rule["BYSETPOS"] = _listed(parts.positions)
+    elif parts.positions and parts.weekdays:
+        if len(parts.weekdays) > 1:
+            raise Unsettled
+        rule["BYDAY"] = ",".join(f"{nth}{WEEKDAYS[parts.weekdays[0]]}" for nth in parts.positions)
+    return rule
+
+
+def _ended(found: list[Schedule], parts: Parts, context: Context) -> list[Schedule]:
+    """Gives the series their common end. A course gets a COUNT, so that it can show "5 of 21"."""
+    ends = parts.filled() & {"until", "span", "count"}
+    if not ends:
+        return found
+    if len(ends) > 1 or parts.count == 0:
+        raise Unsettled(Reason.BAD_REPEAT)
+    zone, first = found[0].zone, min(each.first for each in found)
+    if parts.until:
+        wall = _last_moment(
+            parts.until, replace(context, now=first - timedelta.resolution, zone=zone), context
+        )
+        last = localize(wall, zone)
+    elif span := parts.span:
+        if found[0].is_elapsed or span.seconds:
+            last = first + span.approximately() - SECOND
+        else:
+            last = localize(wall_time(first, zone) + span.on_calendar(), zone) - SECOND
+    else:
+        count = min(parts.count or 0, 10_001)
+        last = sorted(when for each in found for when in each.upcoming(first, count))[:count][-1]
+    ended = []
+    for each in (each for each in found if each.first <= last):
+        end = (
+            f"UNTIL={wall:%Y%m%dT%H%M%S}"
+            if parts.until
+            else f"COUNT={1 + each.count_between(each.first, last)}"
+        )
+        ended.append(Schedule.checked(each.start, zone, f"{each.rule};{end}"))
+    if not ended:
+        raise Unsettled(Reason.BAD_REPEAT)
+    return ended
+
+
+def _last_moment(until: Parts, from_first: Context, context: Context) -> datetime:
+    """The end of the day that "until" names, or the clock time."""
+    if until.clocks:
+        return moments_of(until, context if until.filled() & DAY else from_first)[-1]
+    relative = until.filled() & {"days_ahead", "weeks_ahead", "months_ahead"}
+    today = wall_time((context if relative else from_first).now, context.zone).date()
+    if until.filled() & NAMES_A_DAY:
+        day = day_of(until, today, today_counts=today > wall_time(context.now, context.zone).date())
+    else:
+        day = period_of(until, today)[0]
+    return wall_on(day, ONE_DAY - SECOND)
+
+
+def _listed(numbers: Iterable[int]) -> str:
+    return ",".join(map(str, numbers))
