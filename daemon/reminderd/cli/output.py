@@ -1,0 +1,63 @@
+"""Printing. Data goes to stdout and messages to stderr, and users' text cannot drive the terminal."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from itertools import chain, islice
+from zoneinfo import ZoneInfo
+
+# Controls, line separators, the overrides that reverse text, and halves of surrogate pairs.
+_UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+ROWS_MEASURED = 1_000
+
+
+def harmless(text: str) -> str:
+    """On one line, with each control character written as its escape."""
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def tell(message: str) -> None:
+    print(harmless(message), file=sys.stderr)
+
+
+def as_json(value: object) -> str:
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
+
+
+def print_array(items: Iterable[object]) -> None:
+    """A JSON array with an item on each line, streamed."""
+    print("[", end="")
+    for number, item in enumerate(items):
+        print(",\n" if number else "", as_json(item), sep="", end="")
+    print("]")
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str) -> None:
+    """Streamed, so the first rows set the widths. The last column is neither padded nor cut."""
+    cells = ([_cell(value) for value in row] for row in rows)
+    if not (first := list(islice(cells, ROWS_MEASURED))):
+        return tell(empty)
+    widths = [max(map(len, column)) for column in zip(headings, *first, strict=True)]
+    for row in chain([headings], first, cells):
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def print_fields(fields: Mapping[str, object]) -> None:
+    """Empty ones are left out."""
+    width = max(map(len, fields))
+    for name, value in fields.items():
+        if value not in (None, ""):
+            print(name.ljust(width), _cell(value), sep="  ")
+
+
+def moment(instant: datetime | None, zone: ZoneInfo) -> str | None:
+    if instant is None:
+        return None
+    local = instant.astimezone(zone)
+    return f"{local:%a %F %T %Z}" if local.second else f"{local:%a %F %R %Z}"
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else harmless(str(value))
