@@ -33,6 +33,12 @@ class Actor:
     turn: Turn | None = None  # None when the operator acts for the user.
 
     @property
+    def message(self) -> Turn:
+        """The turn, for code that runs only within one."""
+        assert self.turn
+        return self.turn
+
+    @property
     def zone(self) -> ZoneInfo:
         return zone_of(self.user, self.settings)
 

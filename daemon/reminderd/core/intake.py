@@ -20,6 +20,7 @@ class Details(TypedDict, total=False):
     attachment: Attachment
     forwarded: bool
     edited: bool
+    heard: bool  # The text was transcribed from a voice note.
     press: str  # The channel's handle for answering it.
     pressed_on: int
 

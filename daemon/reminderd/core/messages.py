@@ -1,13 +1,12 @@
 """What is sent to a chat, and what a channel must do to send it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NotRequired, Protocol, TypedDict
 
 from reminderd.core import limits
 from reminderd.store.tables import Chat
-
-PART_LENGTH = 4_096
 
 
 class Attachment(TypedDict):
@@ -47,7 +46,7 @@ class Message:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Message":
-        return cls(**fields | {"buttons": [[Button(**each) for each in row] for row in fields["buttons"]]})
+        return replace(cls(**fields), buttons=[[Button(**each) for each in row] for row in fields["buttons"]])
 
     def parts(self) -> list["Message"]:
         """Pieces that a channel can each send in one call. The buttons go with the last."""
@@ -90,6 +89,10 @@ class Sent:
     remark: str | None = None  # Anything unusual, for the reminder's history.
 
 
+class DownloadFailed(Exception):
+    pass
+
+
 class Channel(Protocol):
     """Each method raises only a SendFailure, and never retries."""
 
@@ -99,10 +102,23 @@ class Channel(Protocol):
         """Edit a message, or with None delete it."""
 
 
-class Conversation(Protocol):
-    """What a turn needs from a channel besides the outbox. Only `download` may fail."""
+@dataclass
+class Step:
+    """Part of a reply that is still being written: words, or a tool's input."""
 
-    async def show_progress(self, chat: Chat, topic: int | None, turn_id: int, so_far: str) -> None: ...
+    tool: str | None
+    text: str = ""
+
+
+ShowProgress = Callable[[Sequence[Step]], None]
+
+
+class Conversation(Protocol):
+    """What a turn needs from a channel besides the outbox. Only `download` may fail, with DownloadFailed."""
+
+    def progress(
+        self, chat: Chat, topic: int | None, turn_id: int
+    ) -> AbstractAsyncContextManager[ShowProgress]: ...
 
     async def answer_press(self, press: str, toast: str) -> None: ...
 
@@ -117,8 +133,8 @@ def shorten(text: str, width: int) -> str:
 
 def _split(text: str) -> list[str]:
     pieces = []
-    while limits.length(text) > PART_LENGTH:
-        head = text.encode("utf-16-le", "replace")[: PART_LENGTH * 2].decode("utf-16-le", "ignore")
+    while limits.length(text) > limits.MESSAGE_LENGTH:
+        head = text.encode("utf-16-le", "replace")[: limits.MESSAGE_LENGTH * 2].decode("utf-16-le", "ignore")
         cut = max(head.rfind("\n\n"), 0) or max(head.rfind("\n"), 0) or len(head)
         pieces.append(text[:cut])
         text = text[cut:].lstrip("\n")

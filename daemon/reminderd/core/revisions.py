@@ -38,14 +38,13 @@ def apply(actor: Actor, changes: Iterable[Change]) -> bool:
 
 def rehearse(actor: Actor, action: Callable[[], object]) -> list[Change]:
     """The changes that an action would make, without making them."""
-    assert actor.turn
     session = actor.session
     savepoint = session.begin_nested()
     try:
         mark = journal.last_entry(session)
         action()
         session.flush()
-        changes = journal.changes(session, actor.turn.id, since_entry=mark)
+        changes = journal.changes(session, actor.message.id, since_entry=mark)
     finally:
         savepoint.rollback()
         # The journal can tell what a field was only if the row is loaded.

@@ -17,7 +17,7 @@ def next_in_each_chat(session: Session, channel: str) -> dict[int, int]:
     """The oldest unhandled turn's id, by chat."""
     query = select(Turn.chat_id, func.min(Turn.id)).join(Chat).group_by(Turn.chat_id)
     rows = session.execute(query.where(Turn.handled_at.is_(None), Chat.channel == channel))
-    return {chat_id: turn_id for chat_id, turn_id in rows}
+    return dict(rows.all())
 
 
 def count_in_last_minute(session: Session, turn: Turn) -> int:

@@ -147,7 +147,7 @@ class Reminder(Row):
     text: Mapped[str]
     kind: Mapped[str] = mapped_column(default=Kind.PLAIN)
     note: Mapped[str | None]
-    origin: Mapped[Json] = mapped_column(default=dict)  # topic, reply_to, mention, file
+    origin: Mapped[Json] = mapped_column(default=dict)  # topic, reply_to, mention, attachment, quoted
 
     anchor: Mapped[str]  # ISO 8601: wall time, or with an offset for a fixed instant.
     timezone: Mapped[str]

@@ -26,8 +26,7 @@ class Offer:
 
 def undo(actor: Actor, turn: Turn | None = None) -> bool:
     """The given turn, or the user's last that changed something. False if later changes kept some of it."""
-    assert actor.turn
-    turn = turn or inbox.last_undoable(actor.session, actor.turn)
+    turn = turn or inbox.last_undoable(actor.session, actor.message)
     changes = journal.changes(actor.session, turn.id) if turn else []
     if turn is None or not changes:
         raise Refusal("There is nothing to undo.")
@@ -35,7 +34,7 @@ def undo(actor: Actor, turn: Turn | None = None) -> bool:
         raise Refusal("Only the person who made that change, or who set the reminder, can undo it.")
     if inbox.is_undone(actor.session, turn):
         raise Refusal("That has already been undone.")
-    actor.turn.undoes = turn.id
+    actor.message.undoes = turn.id
     return revisions.revert(actor, changes)
 
 

@@ -1,0 +1,80 @@
+"""Reading what came with a message. What cannot be read can still be the reminder itself."""
+
+import asyncio
+import base64
+from collections.abc import Callable
+
+from reminderd.assistant import speech
+from reminderd.assistant.desk import Desk
+from reminderd.assistant.reply import Reply
+from reminderd.core import limits
+from reminderd.core.actor import Actor
+from reminderd.core.intake import details_of
+from reminderd.core.language import Refusal
+from reminderd.core.messages import Attachment, Conversation, DownloadFailed
+from reminderd.store.tables import Json, Turn
+
+Blocks = list[Json]
+
+IMAGES = ("image/jpeg", "image/png", "image/gif", "image/webp")
+PDF = "application/pdf"
+
+
+def claude_can_read(turn: Turn) -> bool:
+    attachment = details_of(turn).get("attachment")
+    return attachment is not None and attachment.get("mime") in (*IMAGES, PDF)
+
+
+async def for_claude(turn: Turn, conversation: Conversation) -> Blocks:
+    if not claude_can_read(turn):
+        return []
+    attachment = details_of(turn)["attachment"]
+    is_pdf = attachment["mime"] == PDF
+    content = await _download(conversation, attachment, limits.PDF_BYTES if is_pdf else limits.IMAGE_BYTES)
+    source = {"type": "base64", "media_type": attachment["mime"], "data": base64.b64encode(content).decode()}
+    return [{"type": "document" if is_pdf else "image", "source": source}]
+
+
+async def calendar_importer(turn: Turn, conversation: Conversation) -> Callable[[Actor], Reply] | None:
+    """A calendar file that comes with no words is imported."""
+    attachment = details_of(turn).get("attachment")
+    if attachment is None or turn.text.startswith("/remind"):
+        return None
+    if attachment.get("mime") != "text/calendar" and not attachment.get("name", "").lower().endswith(".ics"):
+        return None
+    from reminderd.core.transfer.calendars import import_calendar  # icalendar is slow to import.
+
+    content = await _download(conversation, attachment, limits.CALENDAR_BYTES)
+    return lambda actor: Reply(import_calendar(actor, content).describe(actor.voice))
+
+
+async def transcribe(desk: Desk, turn: Turn, conversation: Conversation) -> None:
+    """The user's own voice note becomes the turn's text."""
+    details = details_of(turn)
+    attachment = details.get("attachment")
+    if attachment is None or attachment["kind"] != "voice" or turn.text or details.get("forwarded"):
+        return
+    if attachment.get("seconds", 0) > limits.VOICE_SECONDS:
+        raise Refusal("I listen to voice notes of up to {n} seconds.", n=limits.VOICE_SECONDS)
+    speech.require_extra()
+    audio = await _download(conversation, attachment, limits.VOICE_BYTES)
+    heard = await asyncio.to_thread(speech.transcribe, desk.settings.whisper_model, audio)
+
+    def store(actor: Actor) -> None:
+        others = {name: value for name, value in details.items() if name != "attachment"}
+        actor.message.text, actor.message.details = heard, others | {"heard": True}
+
+    await desk.act(store)
+
+
+async def _download(conversation: Conversation, attachment: Attachment, limit: int) -> bytes:
+    too_large = Refusal("I did not read that file: the limit is {n:g} MB.", n=limit / 1_000_000)
+    if attachment.get("size", 0) > limit:
+        raise too_large
+    try:
+        content = await conversation.download(attachment)
+    except DownloadFailed:
+        raise Refusal("I could not download that file, so I have not read it.") from None
+    if len(content) > limit:
+        raise too_large
+    return content

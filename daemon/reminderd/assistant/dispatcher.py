@@ -1,0 +1,52 @@
+"""Working through the inbox: one chat's messages in order, different chats side by side."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+
+from reminderd.core.clock import Signal
+from reminderd.store import inbox
+from reminderd.store.database import Database, DatabaseUnusable
+
+log = logging.getLogger(__name__)
+
+AT_ONCE = 200
+
+
+class Dispatcher:
+    def __init__(self, database: Database, channel: str, handle: Callable[[int], Awaitable[object]]) -> None:
+        self.signal = Signal()
+        self._database, self._channel, self._handle = database, channel, handle
+        self._working: dict[int, asyncio.Task[None]] = {}  # By chat.
+
+    async def run(self) -> None:
+        try:
+            while True:
+                await self._step()
+                await self.signal.wait()
+        finally:
+            for task in self._working.values():
+                task.cancel()
+
+    async def drain(self) -> None:
+        while await self._step():
+            await asyncio.gather(*self._working.values())
+
+    async def _step(self) -> bool:
+        for chat_id in [chat_id for chat_id, task in self._working.items() if task.done()]:
+            self._working.pop(chat_id).result()
+        waiting = await self._database.read(lambda session: inbox.next_in_each_chat(session, self._channel))
+        for chat_id, turn_id in waiting.items():
+            if chat_id not in self._working and len(self._working) < AT_ONCE:
+                self._working[chat_id] = task = asyncio.create_task(self._attempt(turn_id))
+                task.add_done_callback(lambda _: self.signal.set())
+        return bool(self._working)
+
+    async def _attempt(self, turn_id: int) -> None:
+        """A turn that fails stays in the inbox, and is tried again until it gives up by itself."""
+        try:
+            await self._handle(turn_id)
+        except DatabaseUnusable:
+            raise
+        except Exception:
+            log.exception("turn_failed turn_id=%s", turn_id)

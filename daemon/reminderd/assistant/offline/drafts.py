@@ -1,0 +1,49 @@
+"""A request that waits for its time, and where a reminder came from."""
+
+from datetime import timedelta
+
+from reminderd.assistant.offline import targets
+from reminderd.core.actor import Actor
+from reminderd.core.intake import details_of
+from reminderd.core.messages import Button, Keyboard
+from reminderd.store import inbox
+from reminderd.store.tables import Json, Turn
+
+ANSWER_WITHIN = timedelta(hours=12)
+
+
+def pending(actor: Actor) -> Turn | None:
+    """The question that this message would answer: the one that it replies to, or the last."""
+    if (replied_to := targets.replied_to(actor)) and replied_to.turn_id:
+        asked = actor.session.get(Turn, replied_to.turn_id)
+    elif "quoted" in details_of(actor.message):
+        return None
+    else:
+        asked = inbox.previous(actor.session, actor.message)
+    if asked and asked.draft and asked.user_id == actor.user.id and actor.now - asked.sent_at < ANSWER_WITHIN:
+        return asked
+    return None
+
+
+def origin(actor: Actor) -> Json:
+    """What a reminder keeps of the message that asks for it."""
+    details = details_of(actor.message)
+    found = {
+        "topic": details.get("topic"),
+        "attachment": details.get("attachment"),
+        "reply_to": details.get("reply_to") if "quoted" in details else None,
+        "quoted": bool(details.get("forwarded") or details.get("quoted")),
+    }
+    return {name: value for name, value in found.items() if value}
+
+
+def time_buttons(actor: Actor) -> Keyboard:
+    voice = actor.voice
+    phrases = {
+        voice.say("In 1 hour"): "in 1 hour",
+        voice.say("In 3 hours"): "in 3 hours",
+        voice.say("Tomorrow morning"): "tomorrow morning",
+        voice.say("In a week"): "in 1 week",
+    }
+    buttons = [Button(label, f"/when {actor.message.id} {phrase}") for label, phrase in phrases.items()]
+    return [buttons[:2], buttons[2:]]

@@ -1,0 +1,94 @@
+"""Commands that show something, and the two that hand over or erase a user's data."""
+
+from reminderd.assistant.offline import targets
+from reminderd.assistant.reply import Reply
+from reminderd.core.actions.undo import OFFERS_LAST
+from reminderd.core.actor import Actor
+from reminderd.core.language import Refusal, Voice
+from reminderd.core.messages import Button
+from reminderd.core.transfer.records import export_user
+from reminderd.core.views import lists, wording
+from reminderd.store import people
+
+
+def menu(voice: Voice) -> dict[str, str]:
+    return {
+        "remind": voice.say("Set a reminder"),
+        "list": voice.say("All reminders, with buttons to change them"),
+        "today": voice.say("What is due today"),
+        "undo": voice.say("Take back the last change"),
+        "notes": voice.say("Notes and lists"),
+        "timezone": voice.say("Show or set your time zone"),
+        "settings": voice.say("Language, default times and quiet hours"),
+        "export": voice.say("Get your data as a file"),
+        "forget": voice.say("Delete all your data"),
+        "help": voice.say("What you can say"),
+    }
+
+
+def start(actor: Actor) -> Reply:
+    voice = actor.voice
+    if actor.chat.is_group:
+        greeting = voice.say(
+            "Hello! Anyone here can set a reminder: /remind bins out every Tuesday at 8pm\n\n"
+            "Reply to any message with /remind tomorrow to be pointed back to it, and reply to me to "
+            "change something. In Telegram's privacy mode I see only commands and replies to me. "
+            "Either way I ignore all other talk."
+        )
+        return Reply(greeting, is_page=True)
+    greeting = voice.say(
+        "Hello! Tell me what to remind you of, and when:\nremind me about the dentist in 3 days"
+    )
+    how = voice.say("To change it: /timezone Tokyo. For more: /help")
+    return Reply(f"{greeting}\n\n{wording.setting(actor, 'zone')}\n{how}", is_page=True)
+
+
+def help_(actor: Actor) -> Reply:
+    examples = (
+        "dentist tomorrow at 3pm\npills every day at 8am, nag me until I do it\n"
+        "flight Friday 6pm, warn me a day before\nmove the dentist to Friday\nskip the next pills\n"
+        "pause the pills until Monday\ncancel the dentist\ndone\nsnooze 1h\ndid I take my pills?\n"
+        "add milk to my shopping list"
+    )
+    commands = "\n".join(f"/{name} – {purpose}" for name, purpose in menu(actor.voice).items())
+    return Reply(f"{actor.voice.say('Things you can say:')}\n{examples}\n\n{commands}", is_page=True)
+
+
+def thanks(actor: Actor) -> Reply:
+    return Reply("👍", is_page=True)
+
+
+def listing(actor: Actor, page: str = "1") -> Reply:
+    return Reply.page(lists.listing(actor, int(page)))
+
+
+def today(actor: Actor) -> Reply:
+    return Reply.page(lists.today(actor))
+
+
+def show(actor: Actor, which: str) -> Reply:
+    return Reply.page(lists.details(actor, targets.matching(actor, which)[0]))
+
+
+def export(actor: Actor) -> Reply:
+    if not (lines := [line.rstrip("\n") for line in export_user(actor.session, actor.user, actor.chat)]):
+        raise Refusal("There is nothing to export.")
+    return Reply("\n".join([*lines, ""]), file_name="reminders.jsonl", is_page=True)
+
+
+def forget(actor: Actor, turn: str = "") -> Reply:
+    voice = actor.voice
+    if not turn:
+        warning = voice.say(
+            "This deletes all your reminders, notes, settings and history, in every chat. "
+            "It cannot be undone; /export gives you a copy first."
+        )
+        confirm = Button(voice.say("Delete all my data"), f"/forget {actor.message.id}")
+        return Reply(warning, [[confirm], [Button(voice.say("Keep it"), "/list")]], is_page=True)
+    asked = actor.earlier_turn(int(turn))
+    if asked.user_id != actor.user.id:
+        raise Refusal("That question was for someone else.")
+    if asked.text.strip().casefold() != "/forget" or actor.now - asked.sent_at > OFFERS_LAST:
+        raise Refusal("That question is no longer open.")
+    people.erase_user(actor.session, actor.user, except_turn=actor.message)
+    return Reply(voice.say("All your data has been deleted."), erased=True)

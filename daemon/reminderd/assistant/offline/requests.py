@@ -1,0 +1,116 @@
+"""Setting a reminder from what the grammar read, or asking about what it could not."""
+
+from dataclasses import replace
+from functools import partial
+
+from reminderd.assistant.offline import drafts
+from reminderd.assistant.reply import Choice, Reply, decide
+from reminderd.core import limits
+from reminderd.core.actions import reminders
+from reminderd.core.actor import Actor
+from reminderd.core.intake import details_of
+from reminderd.core.language import Refusal
+from reminderd.core.messages import shorten
+from reminderd.core.views.rules import describe_rule
+from reminderd.store.tables import Json
+from reminderd.when.grammar.reader import complete, read_request, read_time
+from reminderd.when.grammar.readings import Question, Reason, Request
+
+PRONOUNS = ("this", "that", "it")
+
+
+def set_if_certain(actor: Actor, text: str) -> Reply | None:
+    reading = read_request(text, actor.context)
+    return _settle(actor, reading, _draft(actor, text)) if isinstance(reading, Request) else None
+
+
+def read(actor: Actor, text: str, doubt: str | None = None) -> Reply:
+    reading = read_request(text, actor.context)
+    if doubt and not isinstance(reading, Request):
+        offer = actor.voice.say("If that was something to be reminded of, pick a time.")
+        return replace(ask_when(actor, text), text=f"{doubt} {offer}", asks=False)
+    if reading is None:
+        unread = actor.voice.say("I found no time in that. To be reminded of it, pick or type one.")
+        return replace(ask_when(actor, text), text=unread, asks=False)
+    return _settle(actor, reading, _draft(actor, text))
+
+
+def ask_when(actor: Actor, text: str | None = None) -> Reply:
+    """The words are kept as they are: no time is looked for in them."""
+    task = actor.message.text if text is None else text
+    draft = {"task": task.strip() or _default_task(actor), "origin": drafts.origin(actor)}
+    question = actor.voice.say("When should I remind you of this?")
+    return Reply(question, drafts.time_buttons(actor), draft=draft, asks=True)
+
+
+def remind(actor: Actor) -> Reply:
+    """/remind with nothing after it."""
+    if not details_of(actor.message).keys() & {"quoted", "attachment"}:
+        raise Refusal("Say what and when, like: /remind call the dentist tomorrow at 9")
+    return ask_when(actor, "")
+
+
+def finish(actor: Actor, draft: Json, when: str) -> Reply | None:
+    """None if the answer is no time."""
+    if "text" not in draft:
+        reading = read_time(when, actor.context)
+        return reading and _settle(actor, reading, draft, text=when)
+    reading = complete(draft["text"], when, actor.context)
+    return reading and _settle(actor, reading, draft)
+
+
+def store(actor: Actor, request: Request, task: str, origin: Json) -> None:
+    if request.mention:
+        origin = origin | {"mention": request.mention}
+    nag = (request.nag_every or reminders.USUAL_NAG) if request.nag else None
+    for schedule in request.schedules:
+        reminders.set_reminder(
+            actor, task, schedule, nag=nag, warnings=request.warnings, private=request.private, origin=origin
+        )
+
+
+def describe(actor: Actor, request: Request) -> str:
+    voice = actor.voice
+    return voice.join(
+        [describe_rule(each, voice) if each.rule else voice.moment(each.first) for each in request.schedules]
+    )
+
+
+def wording(actor: Actor, question: Question) -> str:
+    voice = actor.voice
+    return {
+        Reason.NO_TIME: voice.say("When should I remind you?"),
+        Reason.PAST: voice.say("That time has already passed. When do you mean?"),
+        Reason.AMBIGUOUS: voice.say("That can be read in more than one way. Which do you mean?"),
+        Reason.NO_SUCH_DATE: voice.say("There is no such date. When do you mean?"),
+        Reason.WEEKDAY_MISMATCH: voice.say("That weekday and that date do not agree. Which do you mean?"),
+        Reason.UNCLEAR: voice.say("I am not sure of the time in that. When do you mean?"),
+        Reason.BAD_REPEAT: voice.say("A repeat must come round, and at most once a minute. How often?"),
+        Reason.NO_COUNTRY: voice.say("Whose public holidays? Tell me first, like: /settings country US"),
+    }[question.reason]
+
+
+def _draft(actor: Actor, text: str) -> Json:
+    return {"text": text, "task": _default_task(actor), "origin": drafts.origin(actor)}
+
+
+def _default_task(actor: Actor) -> str:
+    """For a request that names no task, such as "/remind tomorrow" in reply to a message."""
+    details = details_of(actor.message)
+    name = details["attachment"].get("name") if "attachment" in details else None
+    return shorten(details.get("quoted", ""), limits.TEXT_LENGTH // 2) or name or actor.voice.say("Reminder")
+
+
+def _settle(actor: Actor, reading: Request | Question, draft: Json, text: str | None = None) -> Reply:
+    def action(request: Request) -> None:
+        points_back = request.task.casefold() in PRONOUNS and draft["origin"].get("quoted")
+        task = draft["task"] if points_back else request.task or draft["task"]
+        store(actor, request, task, draft["origin"])
+
+    if isinstance(reading, Request):
+        action(reading)
+        return Reply()
+    choices = [Choice(describe(actor, each), partial(action, each)) for each in reading.choices]
+    reply = decide(actor, choices, wording(actor, reading))
+    buttons = () if reply.offers else drafts.time_buttons(actor)
+    return replace(reply, draft=draft | ({"text": text} if text else {}), buttons=buttons)

@@ -1,0 +1,91 @@
+"""Which reminder, and which time, some words mean."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from reminderd.core.actions.occurrences import loose_ends
+from reminderd.core.actor import Actor
+from reminderd.core.intake import details_of
+from reminderd.core.language import Refusal
+from reminderd.core.messages import shorten
+from reminderd.store import outbox, reminders
+from reminderd.store.tables import Errand, Occurrence, Outgoing, Reminder, State, Status
+
+PRONOUN = re.compile(r"(?:it|(?:this|that)(?: one| reminder)?|them)?", re.IGNORECASE)
+FILLER = re.compile(r"a|an|the|my|our|to|about|for|of|with|reminder|one|take|took|taken")
+STILL_THE_SUBJECT = timedelta(hours=1)
+RANG_TOGETHER = timedelta(minutes=30)
+RANG_LATELY = timedelta(days=1)
+CLOCKS_DIFFER = timedelta(seconds=5)
+
+
+class NoMatch(Refusal):
+    """The words name nothing that exists, so they may mean something else altogether."""
+
+
+def replied_to(actor: Actor) -> Outgoing | None:
+    message_id = details_of(actor.message).get("reply_to")
+    return outbox.behind_message(actor.session, actor.chat.id, message_id) if message_id else None
+
+
+def matching(actor: Actor, which: str) -> Sequence[Reminder]:
+    """By number, as "it", or by words that its text has."""
+    if number := re.fullmatch(r"#?(\d{1,10})", which):
+        return [actor.reminder(int(number[1]))]
+    if PRONOUN.fullmatch(which):
+        return _subject(actor)
+    wanted = keywords(which)
+    if found := [each for each in _candidates(actor) if wanted and wanted <= keywords(each.text)]:
+        return found
+    raise NoMatch("I found no reminder like “{words}”.", words=shorten(which, 60))
+
+
+def keywords(text: str) -> set[str]:
+    words = re.findall(r"\w+", re.sub(r"['’]s\b", "", text.casefold()))
+    return {word.removesuffix("s") for word in words if not FILLER.fullmatch(word.removesuffix("s"))}
+
+
+def label(actor: Actor, reminder: Reminder, at: datetime | None = None) -> str:
+    at = at or reminder.due_at
+    text = shorten(reminder.text, 28)
+    return f"{text} · {actor.voice.brief(at, actor.now)}" if at else text
+
+
+def ringing(actor: Actor) -> tuple[list[Occurrence], bool]:
+    """What a bare "done" may mean, latest first, and whether that is certain."""
+    if (replied := replied_to(actor)) and replied.occurrence:
+        return [replied.occurrence], True
+    rang: dict[Occurrence, datetime] = {}
+    for at, sent in _seen(actor, timedelta(days=7)):
+        if sent.errand in (Errand.RING, Errand.NAG) and sent.occurrence:
+            rang.setdefault(sent.occurrence, at)
+    if not rang:
+        return [], False
+    latest, latest_at = next(iter(rang.items()))
+    waiting = [each for each in rang if each.state == State.OPEN and not each.reminder.cancelled_at]
+    if latest.state in (State.DONE, State.SKIPPED) or latest.reminder.cancelled_at:
+        return waiting, False
+    rivals = [each for each in waiting if each is not latest and latest_at - rang[each] < RANG_TOGETHER]
+    return [latest, *rivals], not rivals and actor.now - latest_at < RANG_LATELY
+
+
+def _seen(actor: Actor, within: timedelta) -> list[tuple[datetime, Outgoing]]:
+    """What the bot had sent when the user wrote, newest first. The message may be read much later."""
+    found = outbox.latest_sent(actor.session, actor.chat.id, actor.now - within, limit=50)
+    return [(at, each) for each in found if (at := each.sent_at) and at <= actor.now + CLOCKS_DIFFER]
+
+
+def _candidates(actor: Actor) -> list[Reminder]:
+    current = reminders.in_chat(actor.session, actor.chat.id, [*reminders.CURRENT, Status.FAILED])
+    return list(dict.fromkeys([*current, *(each.reminder for each in loose_ends(actor))]))
+
+
+def _subject(actor: Actor) -> Sequence[Reminder]:
+    """The one replied to, or just spoken of. Failing that it could be any."""
+    for message in (replied_to(actor), *(each for _, each in _seen(actor, STILL_THE_SUBJECT))):
+        if message and message.reminder_id:
+            return [actor.reminder(message.reminder_id)]
+    if found := _candidates(actor):
+        return found
+    raise NoMatch("You have no reminders here.")

@@ -1,0 +1,26 @@
+"""The time in a phrase that changes a reminder."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from reminderd.assistant.offline import requests
+from reminderd.assistant.offline.targets import NoMatch
+from reminderd.core.actor import Actor
+from reminderd.core.language import Refusal
+from reminderd.core.messages import shorten
+from reminderd.when.grammar.reader import read_time
+from reminderd.when.grammar.readings import Context, Question, Request
+
+
+def readings(
+    actor: Actor, when: str, keep: datetime | None = None, context: Context | None = None
+) -> tuple[Sequence[Request], str | None]:
+    """What the words may mean and, unless that is certain, the question to ask."""
+    reading = read_time(when, context or actor.context, keep=keep)
+    if reading is None:
+        raise NoMatch("I could not read “{words}” as a time.", words=shorten(when, 60))
+    if isinstance(reading, Question):
+        return reading.choices, requests.wording(actor, reading)
+    if len(reading.schedules) > 1:
+        raise Refusal("Please give one time for that.")
+    return [reading], None

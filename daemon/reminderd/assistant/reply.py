@@ -1,0 +1,60 @@
+"""What an interpreter hands back. The receipt is no part of it: that is written from the journal."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from reminderd.core import revisions
+from reminderd.core.actions.undo import Offer
+from reminderd.core.actor import Actor
+from reminderd.core.language import Refusal
+from reminderd.core.messages import Keyboard, Message
+from reminderd.store.tables import Json
+from reminderd.when.errors import TimeError
+
+MOST_CHOICES = 8
+REFUSALS = (Refusal, TimeError)
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    buttons: Keyboard = ()
+    offers: Sequence[Offer] = ()
+    draft: Json | None = None
+    file_name: str | None = None
+    asks: bool = False
+    refused: bool = False
+    by_claude: bool = False
+    is_page: bool = False  # A list or a help text, which Claude's history has no use for.
+    erased: bool = False
+
+    @classmethod
+    def page(cls, message: Message) -> "Reply":
+        return cls(message.text, message.buttons, file_name=message.file_name, is_page=True)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One thing that a message may have meant."""
+
+    label: str
+    action: Callable[[], object] = field(repr=False)
+
+
+def decide(actor: Actor, choices: Sequence[Choice], question: str | None = None) -> Reply:
+    """Carry out a lone choice. Several, or any that come with a question, wait behind buttons."""
+    if len(choices) == 1 and not question:
+        choices[0].action()
+        return Reply()
+    offers, refusals = [], []
+    for choice in choices[:MOST_CHOICES]:
+        try:
+            offers.append(Offer(choice.label, revisions.rehearse(actor, choice.action)))
+        except REFUSALS as refusal:
+            refusals.append(refusal)
+    if refusals and not offers and not question:
+        raise refusals[0]
+    text = question or actor.voice.say("Which do you mean?")
+    if len(choices) > MOST_CHOICES:
+        text += " " + actor.voice.say("These are the first {n}.", n=MOST_CHOICES)
+    return Reply(text, offers=offers, asks=True)

@@ -1,0 +1,173 @@
+"""One message, from the inbox to its reply."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+
+from reminderd.assistant import attachments, closing
+from reminderd.assistant.claude.access import Claude, Unavailable
+from reminderd.assistant.claude.interpreter import interpret
+from reminderd.assistant.desk import Desk
+from reminderd.assistant.offline import reading
+from reminderd.assistant.reply import REFUSALS, Reply
+from reminderd.core import limits, revisions
+from reminderd.core.actor import Actor
+from reminderd.core.clock import Clock
+from reminderd.core.intake import details_of
+from reminderd.core.language import Refusal
+from reminderd.core.messages import Conversation
+from reminderd.store import inbox, journal, people
+from reminderd.store.tables import Turn
+
+log = logging.getLogger(__name__)
+
+ATTEMPTS_WITH_CLAUDE = 2
+ATTEMPTS = 4
+
+Reader = Callable[[Actor], Reply | None]
+
+
+@dataclass
+class Handling:
+    """One attempt at a turn. After a crash, the next attempt reverts what this one left and reads again."""
+
+    desk: Desk
+    conversation: Conversation
+    claude: Claude | None
+    clock: Clock
+    remark: Refusal | None = None  # What could not be done on the way, to be said before the reply.
+    edit_mark: int | None = None  # The journal entry up to which an edit took back its original.
+
+    async def run(self) -> Reply:
+        turn, refusal = await self.desk.act(_begin)
+        if refusal:
+            return await self._finish_with(lambda actor: _refused(actor, refusal))
+        if turn.attempts > 1:
+            await self.desk.act(_start_over)
+        try:
+            if details_of(turn).get("edited"):
+                self.edit_mark = await self.desk.act(_take_back_original)
+            if importer := await attachments.calendar_importer(turn, self.conversation):
+                return await self._finish_with(importer)
+        except Refusal as error:
+            refusal = error
+            return await self._finish_with(lambda actor: _refused(actor, refusal))
+        await self._if_possible(attachments.transcribe(self.desk, turn, self.conversation))
+        if self.claude and turn.attempts <= ATTEMPTS_WITH_CLAUDE:
+            return await self._with_claude(self.claude, turn)
+        return await self._finish_with(reading.anything)
+
+    async def _with_claude(self, claude: Claude, turn: Turn) -> Reply:
+        first = reading.certainty if self.desk.settings.interpreter == "offline-first" else reading.shortcut
+        if reply := await self._finish(first):
+            return reply
+        try:
+            async with self.conversation.progress(turn.chat, details_of(turn).get("topic"), turn.id) as show:
+                shown = await self._if_possible(attachments.for_claude(turn, self.conversation))
+                answer = await interpret(claude, self.desk, shown or [], show)
+        except Unavailable as failure:
+            log.warning("claude_unavailable turn_id=%s cause=%r", turn.id, str(failure))
+            excuse = failure.excuse
+            return await self._finish_with(lambda actor: self._without_claude(actor, excuse))
+        return await self._finish_with(lambda actor: answer)
+
+    def _without_claude(self, actor: Actor, excuse: Refusal) -> Reply:
+        if self._has_changed_anything(actor):
+            return Reply(actor.voice.say("Claude stopped before it had finished. This is all that was done."))
+        reply = reading.anything(actor)
+        if reply.draft or reply.refused:
+            self.remark = excuse
+        return reply
+
+    async def _if_possible(self, step: Awaitable[attachments.Blocks | None]) -> attachments.Blocks | None:
+        try:
+            return await step
+        except Refusal as refusal:
+            self.remark = refusal
+            return None
+
+    async def _finish_with(self, read: Callable[[Actor], Reply]) -> Reply:
+        reply = await self._finish(read)
+        assert reply
+        return reply
+
+    async def _finish(self, read: Reader) -> Reply | None:
+        """If the reader has a reply, its changes are made and the turn is closed, in one transaction."""
+
+        def transaction(actor: Actor) -> tuple[Reply, str | None, str] | None:
+            try:
+                with actor.session.begin_nested():
+                    reply = read(actor)
+            except REFUSALS as refusal:
+                reply = _refused(actor, refusal)
+            if reply is None:
+                return None
+            if self.edit_mark is not None and not self._has_changed_anything(actor):
+                reply = _keep_original(actor, reply)
+            if self.remark:
+                reply = replace(reply, text=f"{actor.voice.explain(self.remark)}\n\n{reply.text}".strip())
+            return reply, details_of(actor.message).get("press"), closing.close(actor, reply, self.clock())
+
+        if (closed := await self.desk.act(transaction)) is None:
+            return None
+        reply, press, toast = closed
+        if press:
+            await self.conversation.answer_press(press, toast)
+        if reply.erased:
+            await self.desk.database.erase_log()
+        return reply
+
+    def _has_changed_anything(self, actor: Actor) -> bool:
+        actor.session.flush()
+        return bool(journal.changes(actor.session, actor.message.id, since_entry=self.edit_mark or 0))
+
+
+def _begin(actor: Actor) -> tuple[Turn, Refusal | None]:
+    turn = actor.message
+    turn.attempts += 1
+    if turn.attempts > ATTEMPTS:
+        log.error("turn_set_aside turn_id=%s", turn.id)
+        return turn, Refusal("Sorry: that message kept breaking me, so I have set it aside unread.")
+    if limits.length(turn.text) > limits.MESSAGE_LENGTH:
+        return turn, Refusal("That text is too long: the limit is {n} characters.", n=limits.TEXT_LENGTH)
+    is_remote = actor.chat.channel != people.TERMINAL
+    if is_remote and inbox.count_in_last_minute(actor.session, turn) > limits.MESSAGES_A_MINUTE:
+        return turn, Refusal(
+            "The limit is {n} messages a minute, so I did not read that one. Please send it again shortly.",
+            n=limits.MESSAGES_A_MINUTE,
+        )
+    return turn, None
+
+
+def _refused(actor: Actor, refusal: Exception) -> Reply:
+    return Reply(actor.voice.explain(refusal), refused=True)
+
+
+def _start_over(actor: Actor) -> None:
+    turn = actor.message
+    revisions.revert(actor, journal.changes(actor.session, turn.id))
+    actor.session.flush()
+    journal.erase(actor.session, turn.id)
+    turn.trace, turn.undoes = [], None
+
+
+def _take_back_original(actor: Actor) -> int | None:
+    """None if the message had changed nothing before it was edited."""
+    session = actor.session
+    for version in inbox.earlier_versions(session, actor.message):
+        version.offers, version.draft = [], None
+        changes = [] if inbox.is_undone(session, version) else journal.changes(session, version.id)
+        if not revisions.revert(actor, changes):
+            raise Refusal("That reminder has changed since, so I left it. Please send a new message.")
+    session.flush()
+    return journal.last_entry(session) if journal.changes(session, actor.message.id) else None
+
+
+def _keep_original(actor: Actor, reply: Reply) -> Reply:
+    """An edit that set nothing must not cost the reminder. Taking one of its offers still replaces it."""
+    taken_back = journal.changes(actor.session, actor.message.id)
+    _start_over(actor)
+    offers = [replace(offer, changes=[*taken_back, *offer.changes]) for offer in reply.offers]
+    kept = actor.voice.say("I could not use that edit, so the original still stands.")
+    why = reply.text if offers or not reply.draft else ""
+    return replace(reply, text=f"{kept}\n\n{why}".strip(), offers=offers, draft=None, buttons=())
