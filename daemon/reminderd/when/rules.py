@@ -164,6 +164,8 @@ def _check_combination(rule: Rule) -> None:
     if rule.by("MONTHDAY") and rule.freq == "WEEKLY":
         raise TimeError("A weekly rule cannot have BYMONTHDAY. Use FREQ=MONTHLY.")
     if "X-FROM" in rule.parts:
+        if rule.count:  # Each Done starts the series afresh, so the count would never run out.
+            raise TimeError("A rule counted from Done cannot have a COUNT. End it with UNTIL.")
         one_time = (
             set() if rule.is_sub_daily else {p for p in CLOCK_PARTS if "," not in rule.parts.get(p, "")}
         )

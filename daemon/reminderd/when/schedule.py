@@ -121,10 +121,12 @@ class Schedule:
 
     @property
     def total(self) -> int | None:
-        """How many occurrences there are, skipped ones included. None if it is endless."""
+        """How many occurrences there are, skipped ones included. None if that is not fixed."""
         if "COUNT" in self.parts:
             return int(self.parts["COUNT"])
-        return None if self._end is None else 1 + self._count(_unix(self.first), self._end)
+        if self._end is None or self.counts_from_done:
+            return None
+        return 1 + self._count(_unix(self.first), self._end)
 
     @property
     def last(self) -> datetime | None:

@@ -1,8 +1,8 @@
 """Noticing time words that the grammar did not read, so that it asks instead of reading half a time."""
 
 import re
-from difflib import get_close_matches
 
+from reminderd.when.grammar.spelling import is_near_miss
 from reminderd.when.grammar.words import DAYS, MEASURE, MONTH, NAMED_DAY, NUMBER
 
 # These stand for a time that was read, a time and a length of time that the task keeps, and "remind me".
@@ -21,14 +21,16 @@ _CLOCK = (
     rf"{READ},? \d\d?(?:\.?\d\d)?\b(?!{MEASURE})",
     rf"{READ} (?:early|late)\b|\b(?:early|late) {READ}",
     r"\b(?:o'?clock|noon|midnight|later|soon|eod|cob|first thing|sometime|mid-?(?:morning|afternoon))\b",
-    r"\b(?:(?:lunch|bed|dinner|tea|same|this) ?time|sun(?:rise|set)|dawn|dusk|end of (?:the )?day|when i)\b",
+    r"\b(?:(?:lunch|bed|dinner|tea|same|this) ?time|sun(?:rise|set)|(?:at|by) dawn|dusk|end of (?:the )?day|when i)\b",
     r"\b(?:at|after|before|during|around|with) (?:breakfast|lunch|dinner|supper|work|school|class|bed)\b",
 )
 _DAY = (
     rf"\b(?!sun|sat){NAMED_DAY}\b|\b{_FEAST}(?= day| eve| *$| *[,.{READ}])|\bon {_FEAST}",
     rf"\b(?:(?:on|in|of|mid|early|late)[ -]{MONTH}|{MONTH}\.? ?\d+|\d+ ?{MONTH})\b",
-    r"\b(?:\d\d?[/.]\d\d?[/.]\d+|\d\d?/\d\d?|on (?:the |day )?\d+(?:st|nd|rd|th)?|in 20\d\d)\b",
-    r"\b(?:(?:this|the|that) (?:weekend|day)|on (?:\w+'?s?|my) \w*day|mwf|tth|m-f)\b",
+    r"\b(?:\d\d?[/.]\d\d?[/.]\d+|on (?:the |day )?\d+(?:st|nd|rd|th)?|in 20\d\d)\b",
+    rf"\b\d\d?/\d\d?\b(?!{MEASURE})|\b\d\d?[.-]\d\d?\.? {READ}",
+    r"\b(?:(?:this|the|that) weekend|that day|on (?:\w+'?s?|my) \w*day|mwf|tth)\b",
+    r"\b(?:m|tu?|w|th|f|sa|su)[/-](?:tu?|w|th|f|sa|su)\b",
     r"\b(?:[a-z]+[td]ag|mittwoch|(?:über)?morgen|ma[ñn]ana|demain|domani|amanh[ãa]|dimanche|domingo)\b",
     r"\b(?:(?:lun|mar|mercre|jeu|vendre|same)di|lunes|martes|mi[eé]rcoles|jueves|viernes|s[aá]bado)\b",
 )
@@ -36,10 +38,11 @@ _ALWAYS = (
     # The time goes on to the right or the left, with only small words between: "Friday of week 12".
     rf"{READ},? ?(?:(?:{_SMALL}|to|till?|-) ?){{0,4}}(?:{_CALENDAR}|{_AMOUNT}|{KEPT}|now|twice|[ap]m|bit)"
     rf"(?=$|[^\w\s'-]| (?:[{READ}{LENGTH}{ASKED}]|to\b|{_SMALL}|{_CALENDAR}|{_AMOUNT}))",
-    rf"\b(?<!for )(?<!the )(?<!my ){_CALENDAR}[.,]? (?:{_SMALL} ){{0,4}}{READ}",
+    rf"\b(?<!for )(?<!the )(?<!my )(?!hours|minutes){_CALENDAR}[.,]? (?:{_SMALL} ){{0,4}}{READ}",
     rf"\b(?:in|on|at|every|next|first|last) {_AMOUNT} (?:{_SMALL} ){{0,4}}{READ}",
-    rf"{READ},? (?:and|&) (?:{_SMALL} )?(?:{_CALENDAR}|{KEPT})",
+    rf"{READ},? (?:and|&) (?:{_SMALL} )?(?:{_CALENDAR}|{KEPT}|\d)",
     rf"{ASKED} (?!to |about |that |of |re\b|please|pls)(?:[^\s{READ}{ASKED}]+ ){{1,6}}(?:{READ} )+to\b",
+    rf"{READ} (?:week|fortnight|[apo]m|pn|'\d\d|(?:morning|afternoon|evening|night)s)\b",
     # A word changes its meaning: "not tomorrow", "before 5pm", "Good Friday", "5pm or 6".
     rf"\b(?:before|after|until|till?|since|not|except|last|past|next|every|each|other|or|half|of) {READ}",
     rf"\b(?:black|good|cyber|following|previous|um|à|às|las|alle|kl) {READ}",
@@ -52,24 +55,26 @@ _ALWAYS = (
     rf"(?:\b{_UNIT}|\bnight|{LENGTH}) (?:before|after|ago|later|earl(?:y|ier)|prior|ahead|in advance|from)\b",
     rf"\b{_UNIT} of (?:{MONTH}\b|{KEPT})",
     r"\b(?:week \d+|on the hour|in a (?:bit|while)|twice a|times a|no wait|i mean|actually|utc|gmt)\b",
+    r"\b(?:(?:half|quarter) past|at :\d\d|recurring|repeating|regularly|from now on)\b",
+    rf"\balways {ASKED}|{ASKED} always",
 )
-_OFTEN_MISSPELT = (
-    "tomorrow tonight monday tuesday wednesday thursday friday saturday sunday january february august "
-    "september october november december morning afternoon evening everyday weekdays"
+# Any of these may be the end of a repeat, or an exception to it.
+_LIMIT = (
+    r"\b(?:until|till|thru|except|excluding|apart from|other than|unless|while|during|overnight|rest of)\b",
+    rf"\b(?:(?!sun|sat){NAMED_DAY}|only(?! \d| one)|(?:stop|end)(?:s|p?ing)? (?:on|after|in|when|{KEPT}))\b",
+    rf"\b(?:{NUMBER}|\d+|few|couple(?: of)?|several) (?:more )?(?:times|doses|days|nights|weeks|months)\b",
 )
-_NAMES_CLOCK, _NAMES_DAY, _CHANGES_TIME = (re.compile("|".join(each)) for each in (_CLOCK, _DAY, _ALWAYS))
+_NAMES_CLOCK, _NAMES_DAY, _CHANGES_TIME, _LIMITS_REPEAT = (
+    re.compile("|".join(each)) for each in (_CLOCK, _DAY, _ALWAYS, _LIMIT)
+)
 
 
-def holds_a_time(rest: str, *, has_clock: bool, has_day: bool) -> bool:
+def holds_a_time(rest: str, *, has_clock: bool, has_day: bool, repeats: bool) -> bool:
     """Whether the rest of a message may change the time that was read, or name what that time lacks."""
     return bool(
         _CHANGES_TIME.search(rest)
         or (not has_clock and _NAMES_CLOCK.search(rest))
         or (not has_day and _NAMES_DAY.search(rest))
-        or any(map(_is_misspelt, set(re.findall(r"\b[a-z]{5,11}\b", rest))))
+        or (repeats and _LIMITS_REPEAT.search(rest))
+        or any(map(is_near_miss, set(re.findall(r"\b[a-z]{5,11}\b", rest))))
     )
-
-
-def _is_misspelt(word: str) -> bool:
-    known = [each for each in _OFTEN_MISSPELT.split() if each[0] == word[0]]
-    return not {word, word.removesuffix("s")} & {*known} and bool(get_close_matches(word, known, cutoff=0.82))

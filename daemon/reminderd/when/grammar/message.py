@@ -9,11 +9,10 @@ from itertools import pairwise
 from reminderd.when.grammar import leftovers, words
 from reminderd.when.grammar.parts import DAY, TIME_OF_DAY, Form, Parts, Phrase, merge
 from reminderd.when.grammar.phrases import find_phrases
+from reminderd.when.grammar.spelling import fold
 
-# Unlike str.lower, this keeps every character in its place.
-FOLD = str.maketrans(string.ascii_uppercase + "’‘\t\xa0\u202f\0\1\2\3", string.ascii_lowercase + "''   ____")
-OPAQUE, BREAK = re.compile(words.OPAQUE), re.compile(words.BREAK)
-POLITE = r"(?:hey|hi|hello|ok(?:ay)?|oh|also|bot|just|(?:can|could|would|will) (?:you|u))\b"
+BREAK = re.compile(words.BREAK)
+POLITE = r"(?:hey|hi|yo|hello|ok(?:ay)?|oh|also|bot|just|(?:can|could|would|will) (?:you|u))\b"
 THANKS = r"(?:please|pls|plz|thanks|thank you|thx)\b"
 GAP = re.compile(rf"(?:[\s,:;.!()–—-]|{POLITE}|{THANKS})*")
 NO_TASK = re.compile(rf"(?:[\s,:;.!?()&–—-]|{POLITE}|{THANKS}|and\b|i (?:need|want) you to)*", re.I)
@@ -28,19 +27,20 @@ NO_REQUEST = re.compile(
 )
 CHAT = re.compile(
     r"^\W*(?:what|when|where|why|who|how|which|did|is|are|am i|do (?:i|you)|have i|any\w*|see (?:you|ya|u)|"
-    r"thanks|thx|not|no|never ?mind|snooze|postpone|skip|list|show|happy|have a|lol|already|took|"
+    r"thanks|thx|not|no|never ?mind|snooze|postpone|skip|(?:list|show) (?:me|my|all)|happy|have a (?:good|nice)|lol|already|took|"
     r"i'?ll|i will|(?:make|move|change|push|reschedule) (?:it|that)|"
     r"(?:i|we|he|she|they|it|that) (?:just |already )?(?:(?!need|feed)\w+ed|went|had|did|took|saw|met|woke|"
     r"got(?! to)|forgot|left|made|ate|slept|came|paid|sent|love|hate|like|feel|(?:ca|wo|do|did)n'?t))\b|"
-    r"\b(?:was|were)\b|\?\s*$"
+    r"\b(?:was|were)\b|\?\s*$|^\W*(?:i'?m|we'?re|(?:my|our|the) \w+ \w+[^e\W]ed (?:at|on|in))\b|"
+    r"^\W*(?:(?:morning|afternoon|evening|night)\W*){1,2}(?:all|bot)?\W*$"
 )
 HOW_TOLD = (Form.LEAD_IN, Form.OPENER, Form.OPTION)
 
 
 @dataclass
 class Message:
-    text: str
     folded: str
+    typed: list[str]  # What the user wrote for each folded character.
     taken: list[Phrase] = field(default_factory=list)
     doubtful: list[Phrase] = field(default_factory=list)  # Perhaps a time, perhaps the task's own words.
     kept: list[Phrase] = field(default_factory=list)  # The task's own words.
@@ -62,15 +62,15 @@ class Message:
         return [self.folded[one.end : other.start].strip(" ,") for one, other in pairwise(self.times)]
 
     def task(self) -> str:
-        edges = [0, *(edge for phrase in self.taken for edge in phrase[:2]), len(self.text)]
+        edges = [0, *(edge for phrase in self.taken for edge in phrase[:2]), len(self.folded)]
         pieces: list[str] = []
         for start, end in zip(edges[::2], edges[1::2], strict=True):
-            if NO_TASK.fullmatch(piece := self.text[start:end]):
+            if NO_TASK.fullmatch(piece := "".join(self.typed[start:end])):
                 continue
             link = f"(?:{LINK})?" if start and self.asks and not pieces else ""
             lead = rf"(?:[\s,;]|[:.!)–—-]{{1,3}}(?=\s)|{THANKS})*" if start else r"\s*(?:please|pls|plz)\b,?"
             piece = re.sub(rf"^{lead}{link}|(?<![\s,])[\s,]+{THANKS}[\s.!]*$", "", piece, flags=re.I)
-            if end < len(self.text):
+            if end < len(self.folded):
                 piece = piece.rstrip(string.whitespace + ",;:(–—").removesuffix(" -")
             pieces.append(piece.strip())
         return " ".join(filter(None, pieces))
@@ -94,8 +94,12 @@ class Message:
         in_another_script = (
             read and not re.search("[a-z]", read) and any(c.isalpha() and c > "ɏ" for c in rest)
         )
-        return in_another_script or leftovers.holds_a_time(
-            " ".join(rest.split()), has_clock="clocks" in settled, has_day="month" in settled
+        is_vague = not parts.clocks and re.search(r"\b(?:early|late) ", read)
+        return bool(in_another_script or is_vague) or leftovers.holds_a_time(
+            " ".join(rest.split()),
+            has_clock="clocks" in settled,
+            has_day="month" in settled,
+            repeats=bool(parts.repeats),
         )
 
 
@@ -110,15 +114,10 @@ def _settled(parts: Parts) -> set[str]:
     return settled
 
 
-def fold(text: str) -> str:
-    """Lower-cases the text and blanks out whatever cannot be a time."""
-    return OPAQUE.sub(lambda found: "_" * len(found[0]), text.translate(FOLD))
-
-
 def split_message(text: str) -> Message:
     """Sorts the phrases by the company that they keep."""
-    message = Message(text, folded := fold(text))
-    phrases = find_phrases(folded)
+    message = Message(*fold(text))
+    phrases = find_phrases(folded := message.folded)
     rate = next((p.parts for p in phrases if p.parts.repeats and p.form is not Form.WEAK), None)
     stated: set[str] = set()  # The slots that "remind me … to" settles, before the task begins.
     for n, phrase in enumerate(phrases):
@@ -151,7 +150,7 @@ def split_message(text: str) -> Message:
                 alone = all(other is phrase or other.form in HOW_TOLD for other in phrases)
                 take, doubt = alone and attached and closed, alone and (attached or closed)
             case Form.LIMIT:
-                take, doubt = _weigh_limit(phrase.parts, rate, attached=attached)
+                take, doubt = _weigh_limit(phrase, folded, rate, attached=attached)
         (message.taken if take else message.doubtful if doubt else message.kept).append(phrase)
     return message
 
@@ -160,11 +159,13 @@ def _runs_into(kept: Phrase, phrase: Phrase, folded: str) -> bool:
     return kept.form in (Form.SURE, Form.LOOSE) and bool(GAP.fullmatch(folded, kept.end, phrase.start))
 
 
-def _weigh_limit(limit: Parts, rate: Parts | None, *, attached: bool) -> tuple[bool, bool]:
+def _weigh_limit(phrase: Phrase, folded: str, rate: Parts | None, *, attached: bool) -> tuple[bool, bool]:
     """Whether to take a limit, and if not, whether to doubt it."""
+    limit = phrase.parts
     step = rate.every.approximately() if rate and rate.every else timedelta(days=1)
     if limit.window:
-        return any(clock.exact for clock in limit.window) or step < timedelta(days=1), True
+        is_bare = re.fullmatch(r"[\d\s–-]+", folded[phrase.start : phrase.end])  # "exercises 13-15"
+        return (any(clock.exact for clock in limit.window) and not is_bare) or step < timedelta(days=1), True
     if limit.span and limit.span.approximately() <= step:
         return False, False  # "Stretch for 5 minutes every hour" has no end.
     if rate is None:

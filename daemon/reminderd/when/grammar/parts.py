@@ -87,7 +87,6 @@ PERIOD = {"days_ahead", "weeks_ahead", "months_ahead", "month", "year"}
 DAY = PERIOD | {"weekdays", "positions", "monthdays", "swappable", "shift"}
 LIMITS = {"start", "until", "span", "count", "skipped_weekdays", "skips_holidays"}
 REPEAT = LIMITS | {"repeats", "every", "times_each", "from_done"}
-OPTIONS = {"nag", "nag_every", "warnings", "private", "mention"}
 
 
 class Form(Enum):

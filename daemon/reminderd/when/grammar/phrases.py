@@ -91,7 +91,7 @@ def times(amount: float, unit: tuple[int, ...]) -> Duration:
 
 the, on, comma, hyphen = maybe("the"), maybe("on"), mark(",?"), mark("-?")
 closed = mark(rf"(?={words.BREAK}| \d| {words.any_of(words.ADVERBS)}| noon)")
-through = word("to|till?|until|through|thru") | mark(r" ?[-–]")
+through = word("to|till|until|through|thru") | mark(r" ?[-–]")
 
 # Numbers and durations
 ones, tens, teens = one_of(words.ONES), one_of(words.TENS), one_of(words.TEENS)
@@ -109,7 +109,7 @@ fractions |= {"three[ -]quarters of an": 0.75, "(?:a )?(?:couple|pair)(?: of)?":
 amount = (
     one_of(fractions)
     | token(r"([13])/([24])(?: of)?(?: an\b)?", lambda above, below: int(above) / int(below))
-    | token(r"(\d{1,3}\.\d\d?)", float)
+    | token(r"(\d{1,3})[.,](\d\d?)", lambda whole, part: float(f"{whole}.{part}"))
     | means((number | one_of({"an?": 1})) + Opt(and_a_half), lambda whole, part=0: whole + part)
 )
 one_duration = token(
@@ -174,13 +174,13 @@ any_hour = marked_clock | with_colon | continental | plain_clock
 minutes = one_of({"(?:a )?quarter": 15}) | within(number, 1, 59) + word("min(?:ute)?s?")
 round_minutes = means(number, lambda count: count if count in (5, 10, 15, 20, 25) else None)
 past = (minutes | round_minutes) + word("past|after") | one_of({"half(?: past)?": 30})
-short_of = means((minutes | round_minutes) + word("to|till?"), lambda count: -count)
+short_of = means((minutes | round_minutes) + word("to|till|until"), lambda count: -count)
 spoken_clock = means(
     (past | short_of) + any_hour,
     lambda minute, clock: None if clock.minute else clock._replace(minute=minute),
 )
 sure_clock = (spoken_clock | marked_clock) + ish
-at = (word("at|by|around") | mark(r" ?@")) + roughly
+at = (word("at|by|around|(?:(?<=alarm )|(?<=reminder ))for") | mark(r" ?@")) + roughly
 further_clock = mark(r" ?(?:,? ?(?:and\b|&)|,|\+(?!\d\d:))") + maybe("then") + maybe("again")
 further_clock += at + (sure_clock | any_hour) | sure_clock | with_colon | plain_clock + closed
 
@@ -197,6 +197,10 @@ def from_to(first: Clock, last: Clock) -> Parts:
 
 day_part = maybe("early|late") + one_of(words.DAY_PARTS)
 day_parts = fills(listed(maybe("in the|at|every") + day_part), "day_parts")
+paired = listed(
+    pp.Group(Opt(at) + any_hour + word("in the|at") + day_part)
+)  # "8 in the morning and 9 at night"
+paired = means(paired, lambda pairs: Parts(*zip(*pairs, strict=True)) if len(pairs) > 1 else None)
 opening = marked_clock | with_colon | bare_clock
 window = means(
     maybe(r"from|at(?= \d+-)") + opening + through + any_hour
@@ -209,7 +213,8 @@ zone = fills(
     | pp.MatchFirst(
         means(place * n + word("time"), lambda *name: known_zone(" ".join(name))) for n in (1, 2, 3)
     )
-    | mark(r"(?:(?<=\d )|(?<=[ap]m ))") + token(r"([ecmp]t|eastern|pacific|central)\b", known_zone),
+    | mark(r"(?:(?<=\d )|(?<=[ap]m )|(?<=noon ))")
+    + token(r"([ecmp]t|eastern|pacific|central)\b", known_zone),
     "zone",
 ) | fills(word("(?:my|local) time"))
 
@@ -255,8 +260,8 @@ iso_date = token(
 full_date = merged(iso_date + Opt(mark("t") + clocks(with_colon)))
 full_date |= token(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)", numeric_date)
 short_date = token(rf"(\d\d?) ?/ ?(\d\d?)(?!\d|{words.MEASURE})", numeric_date)
-ahead = one_of({"(?:this|the current)": 0, "next|nxt": 1})
-every, alternate = word("(?:each and )?ever?y|each|evry"), pp.FollowedBy(word("alternate"))
+ahead = one_of({"(?:this|the current)": 0, "next": 1})
+every, alternate = word("(?:each and )?every|each"), pp.FollowedBy(word("alternate"))
 named_month = fills(month + in_year, "month", "year")
 a_month = (
     named_month
@@ -271,9 +276,9 @@ nth_day = fills(positions + maybe("day") | the + one_of({"beginning|start": (1,)
 day_in_month = merged((nth_weekday | nth_day | fills(monthdays, "monthdays")) + word("of|in") + a_month)
 date = day_in_month | full_date | named_date
 near_day = (
-    fills(one_of({words.TODAY: 0, words.TOMORROW: 1, "yesterday": -1}), "days_ahead")
-    | fills(the + word("day after") + word(words.TOMORROW), days_ahead=2)
-    | fills(word(words.TONIGHT), days_ahead=0, day_parts=("night",))
+    fills(one_of({"today": 0, "tomorrow": 1, "yesterday": -1}), "days_ahead")
+    | fills(the + word("day after tomorrow"), days_ahead=2)
+    | fills(word("tonight"), days_ahead=0, day_parts=("night",))
     | merged(word("this") + day_parts, days_ahead=0)
 )
 dated_weekday = weekdays + Opt(comma + (date | short_date | fills(ordinals, "monthdays") + ~word("of")))
@@ -300,14 +305,21 @@ sure_day = (
     | maybe("later|by") + (near_day | on + upcoming | period)
     | maybe("on|by|at(?= the)") + date
     | merged(word("on|by") + dated_weekday)
-    | word("on|by") + (short_date | token(r"(\d\d?)-(\d\d?)(?![\d:]| ?[ap]m)", numeric_date))
+    | word("on|by") + (short_date | token(r"(\d\d?)[-.](\d\d?)(?![\d:]| ?[ap]m)\.?", numeric_date))
 )
 # After a day, these need no "at".
-then_time = Opt(fills(listed(day_part), "day_parts") + ~word("shift")) + Opt(
+then_time = Opt(
+    fills(listed(day_part), "day_parts") + ~word("shift")
+    | fills(one_of({"am": ("morning",), "pm": ("afternoon",)}), "day_parts")
+) + Opt(
     ~window
     + ~sure_clock
     + ~word(r"(?:1[3-9]|2\d)(?![.\d])")  # "Thu 19" may be a date.
-    + clocks(in_digits + mark(f"(?={words.BREAK})(?![/:]|{words.MEASURE})"))
+    + comma
+    + clocks(
+        in_digits
+        + mark(rf"(?:(?={words.BREAK})|(?<=\.(?:00|15|[2-5][05]))|(?<= 0\d\d\d))(?![/:]|{words.MEASURE})")
+    )
 )
 
 
@@ -323,17 +335,18 @@ since_done = word(
     r"(?:after|from|since) (?:i(?:'ve)? (?:last \w+|did|do|done)(?: it| them| so)?|"
     r"(?:it'?s |it is |it was |the )?(?:last )?done|(?:the )?last (?:time|one|dose))"
 )
+plural_parts = listed(one_of(words.DAY_PARTS, "s"))
 repeat = merged(
-    maybe("ever?y") + repeating(duration) + fills(since_done, from_done=True)
+    maybe("every") + repeating(duration) + fills(since_done, from_done=True)
     | fills(how_often, "times_each") + (word("an?|per|every|each") + repeating(how_long) | adverb)
     | every + fills(one_of({"other": Duration(days=2)}), "every") + day_parts
     | every + (date | fills(any_days, "weekdays") | day_parts)
     | (every | on + alternate) + repeating(how_long)
     | every + nth_weekday
     | (every | on + alternate) + fills(some_weeks + ~word("weekdays?") + any_days, "every", "weekdays")
-    | every + day_of_month + closed
     | on + fills(pp.FollowedBy(day_range | plural_days) + any_days, "weekdays")
-    | maybe("in the") + fills(listed(one_of(words.DAY_PARTS, "s")), "day_parts") + closed
+    | on + fills(any_days + plural_parts, "weekdays", "day_parts")
+    | word("in the") + fills(plural_parts, "day_parts") + closed
     | adverb + closed,
     repeats=True,
 )
@@ -345,20 +358,21 @@ bound = merged(
     | bound_clock + Opt(near_day)
     | maybe("in") + named_month
 )
-last_day = bound_day | merged(clocks(sure_clock | any_hour + closed) + Opt(near_day))
+last_day = bound_day | merged(clocks(sure_clock | with_colon | any_hour + closed) + Opt(near_day))
 holidays = fills(word("(?:public |bank )?holidays"), skips_holidays=True)
 limit = (
     fills(word("from") + day_range + closed, "weekdays")
     | fills(word("from") + (now | bound_day) + through + bound_day, "start", "until")
     | fills(word("start(?:ing|s)?|beginning") + maybe("from") + (delay | now | bound), "start")
     | fills(word("from") + bound + maybe("onwards?"), "start")
-    | fills(
-        word("un?till?|till?") + (last_day | named_month) | word("through|thru|ending") + last_day, "until"
-    )
+    | fills(word("until|till") + (last_day | named_month) | word("through|thru|ending") + last_day, "until")
     | fills(word("for") + (maybe("up to|(?:the )?next") + duration | word("the next") + one_unit), "span")
+    | fills(
+        word("for") + means(number + word("nights|mornings|evenings"), lambda n: Duration(days=n)), "span"
+    )
     | fills(maybe("for|up to") + number + word("times|x|doses|occurrences") | word("x") + number, "count")
     | means(
-        word("except|excluding|but(?: not)?|not|skip(?:ping)?")
+        word("except|excluding|apart from|but(?: not)?|not|skip(?:ping)?")
         + listed(maybe("on|for") + (holidays | fills(any_days, "skipped_weekdays"))),
         lambda found: merge(*found),
     )
@@ -368,28 +382,36 @@ limit = (
 whom = fills(word("me|us")) | fills(token(r"(@\w{1,32})", str), "mention")
 nag_every = fills(every + means(how_long, lambda length: length if length.seconds else None), "nag_every")
 until_done = word(
-    r"(?:until|till?) (?:(?:it'?s |it is |i'?m |i am )?done|"
+    r"(?:until|till) (?:(?:it'?s |it is |i'?m |i am )?done|"
     r"i(?:'ve| have)? (?:do|did|done|take|taken|confirm|finish)(?: it| them)?|i \w+ (?:it|them))"
 )
-nag = merged(word("nag|bug|pester|keep (?:nagging|reminding)") + whom + Opt(nag_every), nag=True)
+nagging = word("nag|bug|pester") + whom | word("keep (?:nagging|bugging|reminding)") + (whom | closed)
+for_when = Opt(~(at + plain_clock + closed) + word("for"))  # In "a reminder for 6", it stands for "at".
 lead_in = (
-    maybe("and") + nag + Opt(until_done)
-    | word("re?mi?nd|remid") + whom + maybe("again")
+    maybe("and") + merged(nagging + Opt(nag_every), nag=True) + Opt(until_done)
+    | word("remind") + whom + maybe("again")
     | fills(word("(?:ping|alert|notify|nudge|buzz) (?:me|us)"))
-    | fills(word("(?:set|add|create|make|new|send me|give me|i need)(?: up| me)?(?: an?)? reminder(?: for)?"))
+    | word("(?:set|add|create|make|new|send me|give me|i need)(?: up| me)?(?: an?)?")
+    + merged(Opt(repeating(one_of(words.ADVERBS))) + word("reminder") + for_when)
 )
 opener = fills(
-    word(
-        "set(?: an?)? (?:alarm|timer)(?: for)?|reminder(?: for)?|timer|remind(?= (?:to|about|at|in|on)\\b)|"
-        "(?:rem?ember|(?:don'?t|do not) (?:let me )?forget|(?:i )?need)(?= to\\b)|don'?t forget|"
-        "(?:tell me|let me know)(?= (?:to|at|in|on)\\b)"
+    word("set(?: an?)? (?:alarm|timer)|reminder|timer") + for_when
+    | word(
+        r"(?:don'?t|do not) (?:let me )?forget|(?:remember|(?:i )?need)(?= to\b)|"
+        r"(?:remind|tell me|let me know)(?= (?:to|about|at|in|on)\b)"
     )
 )
-ahead_of = word("before(?:hand| it| that)?|ahead|earlier|early|in advance")
+ahead_of = word("before(?:hand| it| that)?|ahead|earlier|early|in advance") + maybe("too|as well")
 ahead_of += mark(r"(?= *(?:$|[\n,.!]|(?:and|about|to|please|pls|nag)\b))")  # Not "before my flight".
 warnings = listed((one_duration | word("the") + one_unit) + maybe("before(?=(?: and|,) (?:\\d|an? |the ))"))
 option = (
-    fills(maybe("and|also") + word("(?:warn|remind|ping) me") + warnings + ahead_of, "warnings")
+    fills(
+        maybe("and|also")
+        + word("(?:warn|remind|ping|alert) me|(?:give me )?an? heads[ -]up")
+        + warnings
+        + ahead_of,
+        "warnings",
+    )
     | fills(word("with(?: an?)?") + warnings + word("warning|notice|heads[ -]up"), "warnings")
     | merged(Opt(nag_every) + fills(until_done), nag=True)
     | fills(word("privately|in private"), private=True)
@@ -402,17 +424,26 @@ FORMS = {
     Form.SURE: (
         merged((maybe("(?:and )?repeat(?:ing)?") + repeat | sure_day) + then_time)
         ^ delay
+        ^ paired
         ^ clocks(at + (sure_clock | with_colon | continental) | ~(round_minutes + through) + sure_clock)
         ^ pp.FollowedBy(word("in the|at")) + day_parts
     ),
     Form.LOOSE: (
         clocks(at + plain_clock | with_colon)
         | merged((bare_weekday | short_date | word("on|by") + (nth_weekday | day_of_month)) + then_time)
+        | merged(every + day_of_month + then_time, repeats=True)
         | fills(word("on the last day"), monthdays=(-1,))
         | pp.FollowedBy(word("daily|everyday|nightly")) + adverb
         | zone
     ),
-    Form.WEAK: weekdays | day_of_month | adverb | day_parts | word("in") + named_month,
+    Form.WEAK: (
+        weekdays
+        | day_of_month
+        | adverb
+        | day_parts
+        | word("in") + named_month
+        | fills(plural_parts, "day_parts", repeats=True)
+    ),
     Form.LENGTH: fills(
         duration | means(word("in") + number + closed, lambda n: times(n, (0, 0, 60))), "delay"
     ),

@@ -7,11 +7,10 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from reminderd.when.grammar import words
-from reminderd.when.grammar.message import Message, fold, split_message
+from reminderd.when.grammar.message import HOW_TOLD, Message, split_message
 from reminderd.when.grammar.moments import on_date
 from reminderd.when.grammar.parts import (
     DAY,
-    OPTIONS,
     PERIOD,
     REPEAT,
     TIME_OF_DAY,
@@ -23,10 +22,13 @@ from reminderd.when.grammar.parts import (
 from reminderd.when.grammar.phrases import find_phrases
 from reminderd.when.grammar.readings import Context, Question, Reason, Request
 from reminderd.when.grammar.resolve import resolve
+from reminderd.when.grammar.spelling import fold
 from reminderd.when.instants import wall_time
+from reminderd.when.zones import known_zone
 
 MAX_CHOICES = 4
 MAX_BARE_TIME = 200  # Characters.
+IN_PLACE = re.compile(r"(?: in)? ((\w{2,20})(?: \w{1,20})?)")
 PADDING = re.compile(r"(?:[\s,.!?]|(?:and|for|please|pls|ok(?:ay)?|then|instead|thanks)\b)*")
 
 
@@ -54,7 +56,7 @@ def read_request(text: str, context: Context) -> Request | Question | None:
             bolder = replace(message, taken=sorted(message.taken + doubts))
             choices += _choices(bolder.task(), [merge(*(p.parts for p in bolder.taken))], context)
         return Question(unsure, task, choices)
-    if others := _other_readings(message, parts):
+    if others := _other_readings(message, parts, context):
         choices = _choices(task, [*others, parts], context)
         if len(choices) > 1:
             return Question(Reason.AMBIGUOUS, task, choices)
@@ -99,7 +101,7 @@ def complete(original: str, answer: str, context: Context) -> Request | Question
     try:
         message = split_message(original)
     except Unsettled:
-        message = Message(original, "")
+        message = Message(*fold(original))
     try:
         if (new := _bare_time(answer)) is None:
             return None
@@ -136,7 +138,7 @@ def _bare_time(text: str) -> Parts | None:
     if len(text) > MAX_BARE_TIME:
         return None
     text = " ".join(text.split())
-    for folded in (fold(text), fold(f"at {text}")):
+    for folded, _ in (fold(text), fold(f"at {text}")):
         phrases = find_phrases(folded)
         edges = [0, *(edge for phrase in phrases for edge in phrase[:2]), len(folded)]
         gaps = zip(edges[::2], edges[1::2], strict=True)
@@ -155,7 +157,7 @@ def _alternatives(message: Message) -> list[Parts]:
     """One set of parts, or one for each side of "Monday at 5 and Friday at 6"."""
     if sum(phrase.form is Form.LEAD_IN and not phrase.parts.nag for phrase in message.taken) > 1:
         raise Unsettled
-    groups = [merge(*(phrase.parts.only(OPTIONS) for phrase in message.taken))]
+    groups = [merge(*(phrase.parts for phrase in message.taken if phrase.form in HOW_TOLD))]
     for phrase, gap in zip(message.times, ["", *message.between()], strict=False):
         if gap in ("and", "&") and phrase.form is not Form.LIMIT:
             groups.append(Parts(repeats=groups[0].repeats if phrase.parts.weekdays else None))
@@ -169,9 +171,14 @@ def _alternatives(message: Message) -> list[Parts]:
     return groups
 
 
-def _other_readings(message: Message, parts: Parts) -> list[Parts]:
+def _other_readings(message: Message, parts: Parts, context: Context) -> list[Parts]:
     """Readings that the task makes likely: "dinner tomorrow at 7", "at 8pm, pack for the trip tomorrow"."""
-    times, task = message.times, fold(message.task())
+    times, task = message.times, fold(message.task())[0] + " alarm" * ("alarm for" in message.folded)
+    for phrase in times if parts.clocks and not parts.zone else ():  # "5pm in Sydney"
+        place = IN_PLACE.match(message.folded, phrase.end)
+        zone = place and (known_zone(place[1]) or known_zone(place[2]))
+        if zone and wall_time(context.now, zone) != wall_time(context.now, context.zone):
+            return [replace(parts, zone=zone)]
     about = any(re.search(r"\b(?:about|that|for)\b", gap) for gap in message.between())
     if about and times[0].parts.filled() <= TIME_OF_DAY and not parts.repeats and parts.filled() & DAY:
         return [parts.without(DAY)]

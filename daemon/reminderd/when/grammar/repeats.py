@@ -29,6 +29,8 @@ def series(parts: Parts, context: Context) -> list[Schedule]:
     today = wall_time(context.now, context.zone).date()
     if parts.delay or parts.shift:
         raise Unsettled
+    if parts.every == Duration(days=1) and len(parts.weekdays or ()) == 1:  # "Every day … on Friday"
+        raise Unsettled
     if parts.every and not any(parts.every):
         raise Unsettled(Reason.BAD_REPEAT)
     parts = _with_bounds(parts, today)
@@ -189,10 +191,8 @@ def _ended(found: list[Schedule], parts: Parts, context: Context) -> list[Schedu
         raise Unsettled(Reason.BAD_REPEAT)
     zone, first = found[0].zone, min(each.first for each in found)
     if parts.until:
-        wall = _last_moment(
-            parts.until, replace(context, now=first - timedelta.resolution, zone=zone), context
-        )
-        last = localize(wall, zone)
+        from_first = replace(context, now=first - timedelta.resolution, zone=zone)
+        last = localize(_last_moment(parts.until, from_first, context), zone)
     elif span := parts.span:
         if found[0].is_elapsed or span.seconds:
             last = first + span.approximately() - SECOND
@@ -203,11 +203,10 @@ def _ended(found: list[Schedule], parts: Parts, context: Context) -> list[Schedu
         last = sorted(when for each in found for when in each.upcoming(first, count))[:count][-1]
     ended = []
     for each in (each for each in found if each.first <= last):
-        end = (
-            f"UNTIL={wall:%Y%m%dT%H%M%S}"
-            if parts.until
-            else f"COUNT={1 + each.count_between(each.first, last)}"
-        )
+        if parts.until or (parts.span and parts.from_done):
+            end = f"UNTIL={wall_time(last, zone):%Y%m%dT%H%M%S}"
+        else:
+            end = f"COUNT={1 + each.count_between(each.first, last)}"
         ended.append(Schedule.checked(each.start, zone, f"{each.rule};{end}"))
     if not ended:
         raise Unsettled(Reason.BAD_REPEAT)

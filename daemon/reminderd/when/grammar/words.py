@@ -12,12 +12,11 @@ def _numbered(patterns: str, start: int) -> dict[str, int]:
 
 
 WEEKDAYS = _numbered(
-    "mon(?:day)? tues?(?:day)? weds?|wed[nes]{1,4}day thu(?:rs?)?(?:day)? fri(?:day)? sat(?:[ue]rday)? "
-    "sun(?:day)?",
+    "mon(?:day)? tues?(?:day)? wed(?:nesday)? thu(?:rs?|rsday)? fri(?:day)? sat(?:urday)? sun(?:day)?",
     start=0,
 )
 MONTHS = _numbered(
-    "jan(?:uary)? feb(?:r?uary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)? "
+    "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)? "
     "oct(?:ober)? nov(?:ember)? dec(?:ember)?",
     start=1,
 )
@@ -31,7 +30,7 @@ ORDINALS = {"thirtieth": 30} | _numbered(
 )
 UNITS = {  # In months, days and seconds.
     "s|sec(?:ond)?s?": (0, 0, 1),
-    "m|mns?|min(?:ute|uet|ut|ite)?s?": (0, 0, 60),
+    "m|min(?:ute)?s?": (0, 0, 60),
     "h|h(?:ou)?rs?": (0, 0, 3600),
     "d|days?": (0, 1, 0),
     "w|w(?:ee)?ks?": (0, 7, 0),
@@ -49,26 +48,18 @@ ADVERBS = {
     "quarterly": (3, 0, 0),
     "yearly|annually": (12, 0, 0),
 }
-DAY_PARTS = {
-    "morn(?:ing)?": "morning",
-    "afternoon|arvo": "afternoon",
-    "eve(?:ning)?": "evening",
-    "night|nite": "night",
-}
-TODAY = "today|2day|tdy"
-TONIGHT = "toni(?:ght|te)|2ni(?:ght|te)|tn"
-TOMORROW = "(?:tom{1,2}|2m)[oa]r{1,2}ow?|tomm?r{1,2}o?w|tmrr?o?w?|tml?w|tmoro?|tomoz?|2moz|2mrw?"
+DAY_PARTS = {"morning": "morning", "afternoon": "afternoon", "eve(?:ning)?": "evening", "night": "night"}
 ZONES = "utc|gmt|[ecmp][sd]t|[ce]es?t|ae[sd]t|nz[sd]t|[bjkh]st|sgt|hkt|msk"
 
 MONTH, UNIT = any_of(MONTHS), any_of(UNITS)
-NAMED_DAY = any_of(WEEKDAYS, [TODAY, TONIGHT, TOMORROW])
+NAMED_DAY = any_of(WEEKDAYS, ["today|tonight|tomorrow"])
 NUMBER = any_of(ONES, TEENS, TENS, ORDINALS, ["hundred|thousand"])
 DAYS = any_of(WEEKDAYS, DAY_PARTS, ["weekend|(?:week|work)day|holiday"]) + "s?"
 # Every phrase has one of these among its first few words.
 KEYWORD = (
     rf"(?:[\d½]|@\w|[a-z]/[a-z]|\b(?:{DAYS}|{NAMED_DAY}|{NUMBER}|{any_of(MONTHS, ADVERBS)}|(?=\w\w){UNIT}|"
     rf"{ZONES}|[ecmp]t|noon(?:ish)?|mid(?:day|night)|yesterday|nightly|eastern|pacific|central|now|done|"
-    r"me|us|until|till?|remind(?:er)?|rem?ember|forget|need|alarm|timer?|private(?:ly)?)\b)"
+    r"me|us|until|till?|remind(?:er)?|remember|forget|need|nagging|reminding|heads|alarm|timer?|private(?:ly)?)\b)"
 )
 # A number before one of these is a quantity or an address.
 MEASURE = (
@@ -86,17 +77,18 @@ OPAQUE = (
     r"(?<![^\s(<\[])(?:[a-z]{2,10}://|www\.|[\w.+-]{1,64}@[a-z]|[\w.-]{1,64}\.[a-z]{2,6}/)\S+"
     r"""|"[^"\n]{1,200}"|“[^”\n]{1,200}”|`[^`\n]{1,200}`|(?<!\S)'[^'\n]{1,200}'(?!\w)"""
     r"|\b(?:room|rm|no\.?|number|page|chapter|unit|gate|bus|flight|line|level|platform|table|apt|flat|season|"
-    r"episode|ep|part|step|size|version|ticket|invoice|order|pr|take|buy|pay|for)s? #?\d+(?:(?:-| to )\d+)?\b"
+    r"episode|ep|part|step|size|version|ticket|invoice|order|pr|"
+    r"take|buy|pay|(?<!alarm )(?<!reminder )for)s? #?\d+(?:(?:-| to )\d+)?\b"
     rf"(?![-:./]\d| ?(?:[ap]\.?m|o'?clock|times|x|doses|occurrences|and a|more|"
     rf"{UNIT}|{MONTH}|{DAYS}(?<=s))\b)"
     r"|\b(?:(?:call|ring|text|email|ask|tell|meet|visit|with) (?:sun|may|april|june|jan)(?! \d\d?(?:\b|th))|"
     r"(?:the|some|i|we) (?:sun|sat)|sun ?(?:cream|screen|block|lotion|glasses|hat)|sat ?nav|ct scan|24/7|"
-    r"(?:1|one)[ -](?:on|to)[ -](?:1|one)|\d{3,5} \d{3,4} \d{3,4}|(?:stop|drop|come|swing) by|"
+    r"(?:1|one)[ -](?:on|to)[ -](?:1|one)|1:1|\d{3,5} \d{3,4} \d{3,4}|\d{3}-\d{4}|(?:stop|drop|come|swing) by|"
     r"good (?:morning|afternoon|evening|night))\b"
 )
 # Words in a task that say which half of the day "at 7" is in.
 SUGGESTS = {
-    "morning": "morning|breakfast|wake|get up",
+    "morning": "morning|breakfast|wake|get up|alarm",
     "afternoon": "afternoon",
     "evening": "evening|dinner|supper|(?:drinks|movie|party|concert)(?=$| with| at)",
     "night": "night|bedtime|(?<!the )bed|sleep",

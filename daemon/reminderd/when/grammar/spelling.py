@@ -1,0 +1,133 @@
+"""Giving time words one spelling, so that the grammar need not know how thumbs type them."""
+
+import re
+import string
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from reminderd.when.grammar.words import OPAQUE
+
+SHORTHAND = {
+    "today": "2day tdy",
+    "tonight": "tonite 2night 2nite tn",
+    "tomorrow": "tmr tmrw tmw tmo tmro tmrow tmrrw tmoro tmlw tomo tomoz tomoro tomorro tomorw tomrw "
+    "tommorow tommoro tommrow tomarrow 2moro 2morow 2morro 2morrow 2moz 2mr 2mrw",
+    "wednesday": "wends wensday wendsday wedsday weds",
+    "thursday": "thrs thurday",
+    "friday": "frid",
+    "morning": "morn mornin",
+    "afternoon": "arvo",
+    "night": "nite",
+    "weekday night": "weeknight",
+    "weekday nights": "weeknights",
+    "weekend": "wknd",
+    "minutes": "mn mns minut minuts minuet",
+    "daily": "dayly",
+    "every": "evry evey",
+    "next": "nxt",
+    "remind": "rmnd",
+    "until": "til untill",
+}
+# Far enough from other words for a slip to be put right. A near miss beyond a slip gets a question.
+LONG_WORDS = [
+    "tomorrow",
+    "tonight",
+    "monday",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
+    "sunday",
+    "january",
+    "february",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+    "morning",
+    "afternoon",
+    "evening",
+    "everyday",
+    "weekday",
+    "weekend",
+    "midnight",
+]
+SHORT_WORDS = [
+    "today",
+    "night",
+    "april",
+    "july",
+    "daily",
+    "weekly",
+    "monthly",
+    "every",
+    "minutes",
+    "hours",
+    "days",
+    "weeks",
+    "remind",
+    "remember",
+]
+REAL_WORDS = set(
+    [
+        "augusta",
+        "augustus",
+        "dais",
+        "daly",
+        "das",
+        "eery",
+        "everybody",
+        "frida",
+        "frieda",
+        "hors",
+        "moaning",
+        "mooring",
+        "mourning",
+        "sturdy",
+        "sundae",
+        "sundry",
+        "tight",
+        "toady",
+        "weedy",
+        "wees",
+    ]
+)
+
+# Unlike str.lower, this keeps every character in its place.
+_LOWER = str.maketrans(
+    string.ascii_uppercase + "’‘\t\xa0\u202f\0\1\2\3", string.ascii_lowercase + "''   ____"
+)
+_WORD = re.compile(r"\b2[^\W\d_]+|[^\W\d_]+")
+_OPAQUE = re.compile(OPAQUE)
+
+
+def _slips(word: str) -> Iterator[str]:
+    """The word with two letters swapped, or one doubled or dropped. The first letter stays."""
+    for n in range(1, len(word) - 1):
+        head, letter, tail = word[:n], word[n], word[n + 1 :]
+        yield from (head + tail[0] + letter + tail[1:], head + letter * 2 + tail, head + tail)
+        if len(word) > 6 and letter in "aeiou":
+            yield from (head + vowel + tail for vowel in "aeiou")
+
+
+_MEANT = {slip: word for word in LONG_WORDS + SHORT_WORDS for slip in _slips(word) if slip not in REAL_WORDS}
+_MEANT |= {short: word for word, shorts in SHORTHAND.items() for short in shorts.split()}
+
+
+def fold(text: str) -> tuple[str, list[str]]:
+    """The text as the grammar reads it, and what was typed for each of its characters."""
+    lower, folded, typed, end = text.translate(_LOWER), "", [], 0
+    for found in _WORD.finditer(lower):
+        if meant := _MEANT.get(found[0]):
+            folded += lower[end : found.start()] + meant
+            typed += [*text[end : found.start()], text[found.start() : found.end()], *[""] * (len(meant) - 1)]
+            end = found.end()
+    return _OPAQUE.sub(lambda found: "_" * len(found[0]), folded + lower[end:]), [*typed, *text[end:]]
+
+
+def is_near_miss(word: str) -> bool:
+    known = [each for each in LONG_WORDS if each[0] == word[0]]
+    is_right = {word, word.removesuffix("s")} & {*known, *REAL_WORDS}
+    return not is_right and bool(get_close_matches(word, known, cutoff=0.82))
