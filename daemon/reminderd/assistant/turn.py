@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from reminderd.assistant import attachments, closing
+from reminderd.assistant.claude import loop
 from reminderd.assistant.claude.access import Claude, Unavailable
 from reminderd.assistant.claude.interpreter import interpret
 from reminderd.assistant.desk import Desk
@@ -61,10 +62,12 @@ class Handling:
         first = reading.certainty if self.desk.settings.interpreter == "offline-first" else reading.shortcut
         if reply := await self._finish(first):
             return reply
+        deadline = loop.deadline()
         try:
+            await claude.check(turn.user_id)
             async with self.conversation.progress(turn.chat, details_of(turn).get("topic"), turn.id) as show:
                 shown = await self._if_possible(attachments.for_claude(turn, self.conversation))
-                answer = await interpret(claude, self.desk, shown or [], show)
+                answer = await interpret(claude, self.desk, shown or [], show, deadline)
         except Unavailable as failure:
             log.warning("claude_unavailable turn_id=%s cause=%r", turn.id, str(failure))
             excuse = failure.excuse

@@ -9,7 +9,7 @@ from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
 from reminderd.core.language import Refusal
 
-Table = Mapping[str, Callable[..., Reply | None]]
+Table = Mapping[str, Callable[..., Reply]]
 
 LONGEST = 300  # Some patterns backtrack, and nothing longer is a fixed phrase.
 ID = r"\d{1,10}"
@@ -25,15 +25,13 @@ MOVE = r"(?:move|reschedule|postpone|push|change)"
 CANCEL = r"(?:cancel|delete|remove)"
 
 
-def answer_question(actor: Actor, turn: str, when: str, typed: bool = False) -> Reply | None:
-    """Give an earlier request its time. None if Claude asked the question, and should hear the answer."""
+def answer_question(actor: Actor, turn: str, when: str) -> Reply:
+    """Give an earlier request its time."""
     asked = actor.earlier_turn(int(turn))
     if asked.user_id != actor.user.id:
         raise Refusal("That question was for someone else.")
-    if (draft := asked.draft) is None:
+    if (draft := asked.draft) is None or "by_claude" in draft:
         raise Refusal("That question is no longer open.")
-    if typed and draft.get("by_claude"):
-        return None
     asked.draft, asked.offers = None, []
     if "move" in draft:
         return changes.move(actor, str(draft["move"]), when)

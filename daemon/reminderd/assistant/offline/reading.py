@@ -17,7 +17,7 @@ def shortcut(actor: Actor) -> Reply | None:
     turn = actor.message
     if details_of(turn).get("forwarded") or not turn.text.strip():
         return None if attachments.claude_can_read(turn) else requests.ask_when(actor)
-    if words := _after_remind(turn.text):
+    if (words := request_in(turn.text)) != turn.text:
         return None if attachments.claude_can_read(turn) else requests.set_if_certain(actor, words)
     if turn.text.startswith("/"):
         if reply := phrasebook.look_up(actor, turn.text, phrasebook.COMMANDS):
@@ -39,9 +39,14 @@ def anything(actor: Actor) -> Reply:
     """Whatever is left gets a question."""
     if reply := shortcut(actor):
         return reply
-    text = _after_remind(actor.message.text) or actor.message.text
+    text = request_in(actor.message.text)
     if details_of(actor.message).get("forwarded") or not text.strip():
         return requests.ask_when(actor)
+    if (asked := drafts.pending(actor)) and read_time(text, actor.context):
+        # Claude asked, and is not there to hear the answer.
+        draft = requests.draft_of(actor, request_in(asked.text)) | (asked.draft or {})
+        if reply := requests.finish(actor, draft, text):
+            return reply
     try:
         return phrasebook.look_up(actor, actor.message.text, phrasebook.PHRASES) or requests.read(actor, text)
     except NoMatch as no_match:
@@ -49,10 +54,11 @@ def anything(actor: Actor) -> Reply:
         return requests.read(actor, text, doubt=actor.voice.explain(no_match))
 
 
-def _after_remind(text: str) -> str | None:
+def request_in(text: str) -> str:
+    """The text, with /remind spelled out."""
     command = re.match(r"/remind\s+(?:me\b\s*)?(?=\S)", text, re.IGNORECASE)
     if command is None:
-        return None
+        return text
     words = text[command.end() :]
     return f"remind {words}" if words.startswith("@") else f"remind me {words}"
 
@@ -70,6 +76,7 @@ def _bare_time(actor: Actor) -> Reply | None:
     replied_to = targets.replied_to(actor)
     if replied_to and replied_to.reminder_id and read_time(text, actor.context):
         return answers.snooze(actor, when=text) if replied_to.occurrence else changes.move(actor, when=text)
-    if (asked := drafts.pending(actor)) and read_time(text, actor.context):
-        return phrasebook.answer_question(actor, str(asked.id), text, typed=True)
+    asked = drafts.pending(actor)
+    if asked and "by_claude" not in (asked.draft or ()) and read_time(text, actor.context):
+        return phrasebook.answer_question(actor, str(asked.id), text)
     return None

@@ -21,7 +21,7 @@ PRONOUNS = ("this", "that", "it")
 
 def set_if_certain(actor: Actor, text: str) -> Reply | None:
     reading = read_request(text, actor.context)
-    return _settle(actor, reading, _draft(actor, text)) if isinstance(reading, Request) else None
+    return _settle(actor, reading, draft_of(actor, text)) if isinstance(reading, Request) else None
 
 
 def read(actor: Actor, text: str, doubt: str | None = None) -> Reply:
@@ -32,7 +32,7 @@ def read(actor: Actor, text: str, doubt: str | None = None) -> Reply:
     if reading is None:
         unread = actor.voice.say("I found no time in that. To be reminded of it, pick or type one.")
         return replace(ask_when(actor, text), text=unread, asks=False)
-    return _settle(actor, reading, _draft(actor, text))
+    return _settle(actor, reading, draft_of(actor, text))
 
 
 def ask_when(actor: Actor, text: str | None = None) -> Reply:
@@ -90,7 +90,7 @@ def wording(actor: Actor, question: Question) -> str:
     }[question.reason]
 
 
-def _draft(actor: Actor, text: str) -> Json:
+def draft_of(actor: Actor, text: str) -> Json:
     return {"text": text, "task": _default_task(actor), "origin": drafts.origin(actor)}
 
 

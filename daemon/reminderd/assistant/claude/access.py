@@ -1,0 +1,126 @@
+"""Whether Claude may be asked just now: budgets, outages, and the owner's alerts about them."""
+
+import asyncio
+import logging
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from sqlalchemy.orm import Session
+
+from reminderd.core import alerts
+from reminderd.core.clock import Clock
+from reminderd.core.language import Refusal
+from reminderd.core.messages import ShowProgress
+from reminderd.settings import Settings
+from reminderd.store import upkeep
+from reminderd.store.database import Database
+from reminderd.store.tables import Json
+
+if TYPE_CHECKING:
+    from reminderd.assistant.claude.client import Client
+
+log = logging.getLogger(__name__)
+
+FIRST_REST = timedelta(seconds=30)
+LONGEST_REST = timedelta(minutes=5)
+
+
+class Unavailable(Exception):
+    """Claude gave no usable answer. The message is for the log, and the excuse for the user."""
+
+    excuse = Refusal("Claude could not help with that just now, so I read it by my own simpler rules.")
+
+
+class Outage(Unavailable):
+    """The next message would fare no better."""
+
+
+class AccountProblem(Outage):
+    """Only the owner can mend it."""
+
+
+class OverBudget(Unavailable):
+    excuse = Refusal("Today's allowance for Claude is spent, so I read that by my own simpler rules.")
+
+
+@dataclass
+class Response:
+    content: list[Json] = field(default_factory=list)
+    stop_reason: str | None = None
+    unreadable: dict[str, str] = field(default_factory=dict)  # Tool input that is not JSON, by call id.
+    usage: dict[str, int] = field(default_factory=dict)
+
+
+class Claude:
+    def __init__(self, database: Database, settings: Settings, clock: Clock) -> None:
+        self.settings, self._database, self._clock = settings, database, clock
+        self._client: Client | None = None
+        self._failed_at: datetime | None = None
+        self._rest = FIRST_REST
+
+    async def load(self) -> "Client":
+        """The SDK takes seconds to import, so that is put off, and done off the event loop."""
+        if self._client is None:
+            module = await asyncio.to_thread(import_module, "reminderd.assistant.claude.client")
+            client = await asyncio.to_thread(module.Client, self.settings)
+            self._client = self._client or client
+        return self._client
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.close()
+
+    async def check(self, user_id: int) -> None:
+        """Raises unless it is worth asking. During an outage one caller is let through now and then."""
+        if self._failed_at:
+            if self._failed_at <= self._clock() < self._failed_at + self._rest:
+                raise Outage("resting after a failure")
+            self._failed_at, self._rest = self._clock(), min(self._rest * 2, LONGEST_REST)
+        if spent := await self._database.write(partial(self._spent_budget, user_id)):
+            raise OverBudget(spent)
+
+    async def ask(self, user_id: int, request: Json, deadline: float, show: ShowProgress) -> Response:
+        """`deadline` is on the event loop's clock."""
+        response = Response()
+        try:
+            try:
+                async with asyncio.timeout_at(deadline):
+                    await (await self.load()).stream(request, response, show)
+            except TimeoutError:
+                raise Outage("no complete reply in time") from None
+        except Unavailable as failure:
+            if isinstance(failure, Outage):
+                self._failed_at = self._clock()
+            await self._database.write(partial(self._record, user_id, response, failure))
+            raise
+        self._failed_at, self._rest = None, FIRST_REST
+        await self._database.write(partial(self._record, user_id, response, None))
+        return response
+
+    def _record(
+        self, user_id: int, response: Response, failure: Unavailable | None, session: Session
+    ) -> None:
+        if response.usage:
+            upkeep.add_usage(session, self._clock().date(), user_id, response.usage)
+        if isinstance(failure, AccountProblem):
+            log.error("%s The offline grammar reads messages meanwhile.", failure)
+            text = f"{failure} The offline grammar reads messages meanwhile."
+            alerts.open_incident(session, self.settings, "claude", text)
+        elif failure is None:
+            alerts.close_incident(session, "claude")
+
+    def _spent_budget(self, user_id: int, session: Session) -> str | None:
+        day = self._clock().date()
+        for who, budget, variable in (
+            (None, self.settings.daily_tokens, "REMINDERD_DAILY_TOKENS"),
+            (user_id, self.settings.user_daily_tokens, "REMINDERD_USER_DAILY_TOKENS"),
+        ):
+            if budget and upkeep.tokens_spent(session, day, who) >= budget:
+                whose = "The overall" if who is None else f"User {who}'s"
+                spent = f"{whose} daily budget for Claude ({variable}) is spent until 00:00 UTC."
+                alerts.open_incident(session, self.settings, f"budget {who}", spent, day.isoformat())
+                return spent
+        return None

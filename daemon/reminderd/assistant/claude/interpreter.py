@@ -1,0 +1,82 @@
+"""Having Claude read a turn."""
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from reminderd.assistant.claude import check, context, toolbox
+from reminderd.assistant.claude.access import Claude, Unavailable
+from reminderd.assistant.claude.loop import Exchange, ToolResult, search_tools
+from reminderd.assistant.claude.scope import Scope
+from reminderd.assistant.desk import Desk
+from reminderd.assistant.offline import drafts
+from reminderd.assistant.reply import Reply
+from reminderd.core.actions.undo import Offer
+from reminderd.core.actor import Actor
+from reminderd.core.messages import ShowProgress
+from reminderd.core.views import receipts
+from reminderd.store import journal
+from reminderd.store.tables import Json
+
+PROMPT = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
+TRACED_LENGTH = 500
+
+
+async def interpret(claude: Claude, desk: Desk, shown: list[Json], show: ShowProgress, deadline: float) -> Reply:
+    """Raises Unavailable if Claude does not finish. What its tools did until then stays done."""
+    scope, messages, mark = await desk.act(partial(_prepare, shown))
+    await claude.load()
+    tools = [*toolbox.definitions(), *search_tools(desk.settings)]
+    exchange = Exchange(claude, scope.actor.user.id, PROMPT, tools, messages, deadline, show)
+
+    def resume(actor: Actor) -> Scope:
+        """The scope for a new transaction, in which any searches since the last are recorded."""
+        turn, scope.actor = actor.message, actor
+        searched = [each for each in exchange.searches if "result" in each and each not in turn.trace]
+        turn.trace = [*turn.trace, *searched]
+        turn.untrusted |= bool(exchange.searches)
+        scope.untrusted |= turn.untrusted
+        return scope
+
+    async def run_tool(name: str, arguments: Json, fault: str | None) -> ToolResult:
+        return await desk.act(lambda actor: _call(resume(actor), name, arguments, fault))
+
+    def conclude(words: str, actor: Actor) -> tuple[Reply, check.Objection | None]:
+        objection = check.second_opinion(resume(actor), mark, words)
+        return _reply(scope, mark, exchange.with_sources(words), check.asks(words), objection), objection
+
+    reply, objection = await desk.act(partial(conclude, await exchange.run(run_tool)))
+    if objection:
+        exchange.messages.append({"role": "user", "content": objection.words})
+        words = ""
+        with suppress(Unavailable):  # The receipt and the other reading are still worth sending.
+            words = await exchange.run(run_tool)
+        reply, _ = await desk.act(partial(conclude, words))
+    return reply
+
+
+def _prepare(shown: list[Json], actor: Actor) -> tuple[Scope, list[Json], int]:
+    messages, untrusted = context.conversation(actor, shown)
+    asked = drafts.pending(actor)
+    origin = (asked.draft or {}).get("origin", {}) if asked else {}
+    return Scope(actor, origin | drafts.origin(actor), untrusted), messages, journal.last_entry(actor.session)
+
+
+def _call(scope: Scope, name: str, arguments: Json, fault: str | None) -> ToolResult:
+    was_untrusted, turn = scope.untrusted, scope.actor.message
+    result = ToolResult(fault, is_error=True) if fault else toolbox.run(scope, name, arguments)
+    traced = {"name": name, "input": arguments, "result": result.text[:TRACED_LENGTH]}
+    turn.trace = [*turn.trace, traced | {"is_error": result.is_error}]
+    turn.untrusted |= scope.untrusted and not was_untrusted
+    return result
+
+
+def _reply(scope: Scope, mark: int, text: str, asks: bool, objection: check.Objection | None) -> Reply:
+    actor, offers = scope.actor, [objection.offer] if objection else []
+    if scope.held:
+        warning = actor.voice.say("Outside content is in this conversation, so please confirm this first:")
+        text = f"{text}\n\n{warning}\n{receipts.proposal(actor, scope.held)}".strip()
+        offers.append(Offer(actor.voice.say("Confirm"), scope.held))
+    is_open = asks and not journal.changes(actor.session, actor.message.id, since_entry=mark)
+    draft = {"by_claude": True, "origin": scope.origin} if is_open else None
+    return Reply(text, offers=offers, draft=draft, asks=is_open, by_claude=True)

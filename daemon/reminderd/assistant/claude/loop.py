@@ -1,0 +1,120 @@
+"""The tool loop: ask, run the tools that Claude calls, and ask again until it has finished."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+
+from reminderd.assistant.claude.access import Claude, Response, Unavailable
+from reminderd.core.messages import ShowProgress, Step
+from reminderd.settings import Settings
+from reminderd.store.tables import Json
+
+ROUNDS = 10
+SECONDS = 25  # Leaves time for the grammar's reply to arrive within 30.
+MOST_SOURCES = 5
+CUT_OFF = "This call was not run: its input was cut off or was not valid JSON. Send it again, complete."
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    text: str
+    is_error: bool = False
+
+
+RunTool = Callable[[str, Json, str | None], Awaitable[ToolResult]]
+
+
+def deadline() -> float:
+    return asyncio.get_running_loop().time() + SECONDS
+
+
+def search_tools(settings: Settings) -> list[Json]:
+    if not settings.web_search:
+        return []
+    tool = {"type": "web_search_20250305", "name": "web_search", "allowed_callers": ["direct"]}
+    domains = {"allowed_domains": list(settings.web_search_domains)} if settings.web_search_domains else {}
+    return [tool | {"max_uses": settings.web_search_max_uses} | domains]
+
+
+@dataclass
+class Exchange:
+    """A conversation with Claude, bounded in rounds and in time."""
+
+    claude: Claude
+    user_id: int
+    system: str
+    tools: list[Json]
+    messages: list[Json]
+    deadline: float
+    show: ShowProgress
+    searches: list[Json] = field(default_factory=list)
+    sources: dict[str, str] = field(default_factory=dict)  # Titles, by address.
+    _rounds: int = 0
+    _shown: list[Step] = field(default_factory=list)
+
+    async def run(self, run_tool: RunTool) -> str:
+        """Claude's closing words. `run_tool` is also told why a call must not be run, if it must not."""
+        while self._rounds < ROUNDS:
+            response = await self._ask()
+            calls = [block for block in response.content if block["type"] == "tool_use"]
+            match response.stop_reason:
+                case "pause_turn":
+                    continue
+                case "tool_use" | "max_tokens" | "schema_enforcement_failed" if calls:
+                    results = [await _answer(call, response, run_tool) for call in calls]
+                    self.messages.append({"role": "user", "content": results})
+                case "end_turn" | "stop_sequence":
+                    return _closing_words(response)
+                case other:
+                    raise Unavailable(f"stopped with {other}")
+        raise Unavailable(f"not finished after {ROUNDS} rounds")
+
+    def with_sources(self, words: str) -> str:
+        links = [f"🔗 {title}\n{url}" for url, title in list(self.sources.items())[:MOST_SOURCES]]
+        return "\n\n".join(filter(None, [words, "\n".join(links)]))
+
+    async def _ask(self) -> Response:
+        self._rounds += 1
+        earlier = self._shown
+
+        def show(steps: Sequence[Step]) -> None:
+            self._shown = [*earlier, *steps]
+            self.show(self._shown)
+
+        # Tools come before the system prompt, so this one mark caches both.
+        system = [{"type": "text", "text": self.system, "cache_control": {"type": "ephemeral"}}]
+        request = {"system": system, "tools": self.tools, "messages": self.messages}
+        response = await self.claude.ask(self.user_id, request, self.deadline, show)
+        # The API refuses an empty text block, even one of its own.
+        if content := [each for each in response.content if each["type"] != "text" or each["text"].strip()]:
+            self.messages.append({"role": "assistant", "content": content})
+        self._note_sources(response)
+        return response
+
+    def _note_sources(self, response: Response) -> None:
+        for block in response.content:
+            if block["type"] == "server_tool_use":
+                self.searches.append({"name": block["name"], "input": block["input"]})
+            elif block["type"] == "web_search_tool_result" and self.searches:
+                found = block["content"]
+                failed = isinstance(found, dict)
+                result = found["error_code"] if failed else " ".join(each["url"] for each in found)
+                self.searches[-1] |= {"result": result, "is_error": failed}
+            for citation in block.get("citations") or ():
+                if url := citation.get("url"):
+                    self.sources.setdefault(url, citation.get("title") or "")
+
+
+async def _answer(call: Json, response: Response, run_tool: RunTool) -> Json:
+    is_whole = response.stop_reason == "tool_use" and call["id"] not in response.unreadable
+    result = await run_tool(call["name"], call["input"], None if is_whole else CUT_OFF)
+    answer = {"type": "tool_result", "tool_use_id": call["id"], "content": result.text}
+    return answer | {"is_error": True} if result.is_error else answer
+
+
+def _closing_words(response: Response) -> str:
+    """What comes before a search is only an announcement of it."""
+    words = ""
+    for block in response.content:
+        words = "" if block["type"] == "web_search_tool_result" else words + block.get("text", "")
+    return words.strip()

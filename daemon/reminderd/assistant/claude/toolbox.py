@@ -1,0 +1,84 @@
+"""Describing the tools to Claude, and running a call safely."""
+
+import logging
+from collections.abc import Callable
+from functools import cache
+from types import MethodType
+from typing import Any
+
+from pydantic import ValidationError
+from sqlalchemy.exc import DBAPIError
+
+from reminderd.assistant.claude import editor, reminder_tools, time_tools  # noqa: F401 (they register)
+from reminderd.assistant.claude.loop import ToolResult
+from reminderd.assistant.claude.scope import TOOLS, Scope
+from reminderd.assistant.reply import REFUSALS
+from reminderd.core import revisions
+from reminderd.core.actions.notes import PREFERENCES
+from reminderd.store import journal
+from reminderd.store.journal import Change
+from reminderd.store.tables import Json
+
+log = logging.getLogger(__name__)
+
+HELD = (
+    "Not done yet. Outside content is in this conversation, so the user must confirm changes to what "
+    "already exists. They get a Confirm button: say so, and do not repeat the call."
+)
+
+
+@cache
+def definitions() -> list[Json]:
+    described = [_bound(function, object()).to_dict() for function in TOOLS.values()]
+    return [*(_compact(each) for each in described), editor.DEFINITION]
+
+
+def run(scope: Scope, name: str, arguments: Json) -> ToolResult:
+    """A call that fails changes nothing."""
+    if (function := editor.edit if name == editor.NAME else TOOLS.get(name)) is None:
+        return ToolResult(f"There is no tool called {name}.", is_error=True)
+    call = _bound(function, scope).call
+    try:
+        if scope.untrusted and (risky := _risky(scope, lambda: call(arguments))):
+            scope.held += risky
+            return ToolResult(HELD)
+        with scope.actor.session.begin_nested():
+            return ToolResult(call(arguments))
+    except DBAPIError:
+        raise
+    except OverflowError:
+        return ToolResult("A number is out of range. Use a smaller one.", is_error=True)
+    except Exception as error:
+        if isinstance(error, (*REFUSALS, editor.EditError)) or isinstance(error.__cause__, ValidationError):
+            return ToolResult(str(error), is_error=True)
+        log.exception("tool_failed name=%s", name)
+        return ToolResult("The tool failed, and changed nothing. Tell the user.", is_error=True)
+
+
+def _risky(scope: Scope, call: Callable[[], object]) -> list[Change]:
+    """All of a call's changes if any touches what was there before this turn, or would steer later turns."""
+    actor = scope.actor
+    own = {(each.table, each.row_id) for each in journal.changes(actor.session, actor.message.id) if not each.before}
+    changes = revisions.rehearse(actor, call)
+    for change in changes:
+        existed = change.before is not None and (change.table, change.row_id) not in own
+        if existed or (change.after or {}).get("path") == PREFERENCES:
+            return changes
+    return []
+
+
+def _bound(function: Callable[..., str], scope: object) -> Any:
+    from anthropic import beta_tool  # By now access.Claude has loaded it.
+
+    return beta_tool(MethodType(function, scope), eager_input_streaming=True)
+
+
+def _compact(described: Any) -> Any:
+    """Without the titles and line breaks, which cost tokens and say nothing."""
+    if not isinstance(described, dict):
+        return described
+    return {
+        key: " ".join(value.split()) if key == "description" else _compact(value)
+        for key, value in described.items()
+        if key != "title"
+    }
