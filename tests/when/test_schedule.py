@@ -116,6 +116,7 @@ def test_rule_is_normalised_without_gaining_parts():
         ("FREQ=DAILY;X-HOLIDAYS=ZZ", "ZZ"),
         ("FREQ=DAILY;X-HOLIDAYS=DE-ZZ", "DE-ZZ"),
         ("FREQ=WEEKLY;BYDAY=MO;X-FROM=DONE", "BYDAY"),
+        ("FREQ=DAILY;COUNT=5;X-FROM=DONE", "End it with UNTIL"),
     ],
     ids=lambda value: value[:50],
 )
@@ -193,6 +194,11 @@ def test_interval_from_done_restarts_at_done(rule, times):
     schedule = series(f"{rule};X-FROM=DONE", "01-31T09:00")
     restarted = schedule.restarted(instant("03-31T16:20"))
     assert shown(restarted, 2) == shown(schedule.moved(restarted.start), 2) == times
+
+
+def test_interval_from_done_has_no_fixed_total():
+    assert series("FREQ=DAILY;UNTIL=20260315").total == 6
+    assert series("FREQ=DAILY;UNTIL=20260315;X-FROM=DONE").total is None
 
 
 def test_ended_or_ordinary_series_does_not_restart():

@@ -21,16 +21,18 @@ _CLOCK = (
     rf"{READ},? \d\d?(?:\.?\d\d)?\b(?!{MEASURE})",
     rf"{READ} (?:early|late)\b|\b(?:early|late) {READ}",
     r"\b(?:o'?clock|noon|midnight|later|soon|eod|cob|first thing|sometime|mid-?(?:morning|afternoon))\b",
-    r"\b(?:(?:lunch|bed|dinner|tea|same|this) ?time|sun(?:rise|set)|(?:at|by) dawn|dusk|end of (?:the )?day|when i)\b",
-    r"\b(?:at|after|before|during|around|with) (?:breakfast|lunch|dinner|supper|work|school|class|bed)\b",
+    r"\b(?:(?:lunch|bed|dinner|tea|same|this) ?time|end of (?:the )?day|when i)\b",
+    r"\b(?:sun(?:rise|set)|(?:at|by) dawn|dusk)\b",
+    r"\b(?:at|after|before|during|around|with) (?:breakfast|lunch|dinner|supper|tea|work|school|class|bed)\b",
+    rf"{READ} (?:about|abt|like|near|approx\w*) \d",
 )
 _DAY = (
     rf"\b(?!sun|sat){NAMED_DAY}\b|\b{_FEAST}(?= day| eve| *$| *[,.{READ}])|\bon {_FEAST}",
     rf"\b(?:(?:on|in|of|mid|early|late)[ -]{MONTH}|{MONTH}\.? ?\d+|\d+ ?{MONTH})\b",
     r"\b(?:\d\d?[/.]\d\d?[/.]\d+|on (?:the |day )?\d+(?:st|nd|rd|th)?|in 20\d\d)\b",
     rf"\b\d\d?/\d\d?\b(?!{MEASURE})|\b\d\d?[.-]\d\d?\.? {READ}",
-    r"\b(?:(?:this|the|that) weekend|that day|on (?:\w+'?s?|my) \w*day|mwf|tth)\b",
-    r"\b(?:m|tu?|w|th|f|sa|su)[/-](?:tu?|w|th|f|sa|su)\b",
+    r"\b(?:(?:this|the|that) weekend|that day|on (?:\w+'?s?|my) \w*day)\b",
+    r"\b(?:mwf|tth|(?:m|tu?|w|th|f|sa|su)[/-](?:tu?|w|th|f|sa|su)|(?:in|over) the holidays)\b",
     r"\b(?:[a-z]+[td]ag|mittwoch|(?:über)?morgen|ma[ñn]ana|demain|domani|amanh[ãa]|dimanche|domingo)\b",
     r"\b(?:(?:lun|mar|mercre|jeu|vendre|same)di|lunes|martes|mi[eé]rcoles|jueves|viernes|s[aá]bado)\b",
 )
@@ -55,13 +57,14 @@ _ALWAYS = (
     rf"(?:\b{_UNIT}|\bnight|{LENGTH}) (?:before|after|ago|later|earl(?:y|ier)|prior|ahead|in advance|from)\b",
     rf"\b{_UNIT} of (?:{MONTH}\b|{KEPT})",
     r"\b(?:week \d+|on the hour|in a (?:bit|while)|twice a|times a|no wait|i mean|actually|utc|gmt)\b",
-    r"\b(?:(?:half|quarter) past|at :\d\d|recurring|repeating|regularly|from now on)\b",
+    r"\b(?:(?:half|quarter) past|at :\d\d|recurring|repeating|regularly|from now on|in a row)\b",
     rf"\balways {ASKED}|{ASKED} always",
 )
 # Any of these may be the end of a repeat, or an exception to it.
 _LIMIT = (
     r"\b(?:until|till|thru|except|excluding|apart from|other than|unless|while|during|overnight|rest of)\b",
-    rf"\b(?:(?!sun|sat){NAMED_DAY}|only(?! \d| one)|(?:stop|end)(?:s|p?ing)? (?:on|after|in|when|{KEPT}))\b",
+    rf"\b(?:(?!sun|sat){NAMED_DAY}|only(?! \d| one)|(?:stop|end)(?:s|p?ing)? (?:on|after|in|when))\b",
+    rf"\b(?:after|before|from|not|stop\w*|end\w*) {KEPT}",
     rf"\b(?:{NUMBER}|\d+|few|couple(?: of)?|several) (?:more )?(?:times|doses|days|nights|weeks|months)\b",
 )
 _NAMES_CLOCK, _NAMES_DAY, _CHANGES_TIME, _LIMITS_REPEAT = (

@@ -26,8 +26,9 @@ NO_REQUEST = re.compile(
     r"^\W*(?:cancel|delete|remove|stop|move|change|snooze|pause|skip|show|list)\b.{0,80}\breminders?\b"
 )
 CHAT = re.compile(
-    r"^\W*(?:what|when|where|why|who|how|which|did|is|are|am i|do (?:i|you)|have i|any\w*|see (?:you|ya|u)|"
-    r"thanks|thx|not|no|never ?mind|snooze|postpone|skip|(?:list|show) (?:me|my|all)|happy|have a (?:good|nice)|lol|already|took|"
+    r"^\W*(?:what'?s?|when|where|why|who|how|which|did|is|are|am i|do (?:i|you)|have i|any\w*|"
+    r"see (?:you|ya|u)|thanks|thx|not|no|never ?mind|snooze|postpone|skip|(?:list|show) (?:me|my|all)|"
+    r"happy|have a (?:good|nice)|lol|already|took|"
     r"i'?ll|i will|(?:make|move|change|push|reschedule) (?:it|that)|"
     r"(?:i|we|he|she|they|it|that) (?:just |already )?(?:(?!need|feed)\w+ed|went|had|did|took|saw|met|woke|"
     r"got(?! to)|forgot|left|made|ate|slept|came|paid|sent|love|hate|like|feel|(?:ca|wo|do|did)n'?t))\b|"

@@ -1,14 +1,25 @@
 """The grammar proper: each phrase of the language, and the parts that it stands for."""
 
 import re
-from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
 
 import pyparsing as pp
 from pyparsing import Opt, ParserElement
 
 from reminderd.when.grammar import words
+from reminderd.when.grammar.combinators import (
+    MAX_LISTED,
+    fills,
+    listed,
+    mark,
+    maybe,
+    means,
+    merged,
+    one_of,
+    token,
+    within,
+    word,
+)
 from reminderd.when.grammar.parts import (
     WEEKEND,
     WORKDAYS,
@@ -22,65 +33,8 @@ from reminderd.when.grammar.parts import (
 )
 from reminderd.when.zones import known_zone
 
-MAX_STARTS = 300  # A message with more places where a phrase could begin is not read.
-MAX_LISTED = 12
-
-
-def word(pattern: str) -> ParserElement:
-    """Words that must be there, and yield nothing."""
-    return pp.Regex(rf"(?:{pattern})(?![^\W\d])").suppress()
-
-
-def maybe(pattern: str) -> ParserElement:
-    return mark(rf"(?:\s*(?:{pattern})(?![^\W\d]))?")
-
-
-def mark(pattern: str) -> ParserElement:
-    """Punctuation, or a test of what comes next."""
-    return pp.Regex(pattern).leave_whitespace().suppress()
-
-
-def means(expression: ParserElement, meaning: Callable[..., object]) -> ParserElement:
-    """Yields `meaning` of what the expression yields. There is no match where that is None."""
-
-    def action(text: str, position: int, values: pp.ParseResults) -> list[object]:
-        try:
-            if (value := meaning(*values)) is not None:
-                return [value]
-        except Unsettled:
-            pass
-        raise pp.ParseException(text, position)
-
-    return pp.And([expression]).add_parse_action(action, call_during_try=True)
-
-
-def token(pattern: str, meaning: Callable[..., object]) -> ParserElement:
-    """Yields `meaning` of the pattern's groups."""
-    return means(pp.Regex(pattern, as_match=True), lambda match: meaning(*match.groups("")))
-
-
-def one_of(table: Mapping[str, object], suffix: str = "") -> ParserElement:
-    def look_up(found: str) -> object:
-        return next(value for pattern, value in table.items() if re.fullmatch(pattern, found))
-
-    return token(rf"({words.any_of(table)}){suffix}(?![^\W\d])", look_up)
-
-
-def fills(expression: ParserElement, *slots: str, **fixed: Any) -> ParserElement:
-    """Yields parts: what the expression yields goes to `slots`, in order."""
-    return means(expression, lambda *values: Parts(**dict(zip(slots, values, strict=False)), **fixed))
-
-
-def merged(expression: ParserElement, **fixed: Any) -> ParserElement:
-    return means(expression, lambda *parts: merge(*parts, Parts(**fixed)))
-
-
-def within(number: ParserElement, least: int, most: int) -> ParserElement:
-    return means(number, lambda value: value if least <= value <= most else None)
-
-
-def listed(item: ParserElement, separator: str = r" ?(?:,? ?(?:and\b|&)|,)") -> ParserElement:
-    return means(item + (mark(separator) + item)[0, MAX_LISTED], lambda *items: items)
+# A message with more phrases, or more places where one could begin, is not read.
+MAX_PHRASES, MAX_STARTS = 20, 200
 
 
 def times(amount: float, unit: tuple[int, ...]) -> Duration:
@@ -197,10 +151,10 @@ def from_to(first: Clock, last: Clock) -> Parts:
 
 day_part = maybe("early|late") + one_of(words.DAY_PARTS)
 day_parts = fills(listed(maybe("in the|at|every") + day_part), "day_parts")
-paired = listed(
-    pp.Group(Opt(at) + any_hour + word("in the|at") + day_part)
-)  # "8 in the morning and 9 at night"
-paired = means(paired, lambda pairs: Parts(*zip(*pairs, strict=True)) if len(pairs) > 1 else None)
+pairs = listed(pp.Group(Opt(at) + any_hour + word("in the|at") + day_part))
+paired = means(  # "8 in the morning and 9 at night"
+    pairs, lambda found: Parts(tuple(p[0] for p in found), tuple(p[1] for p in found)) if found[1:] else None
+)
 opening = marked_clock | with_colon | bare_clock
 window = means(
     maybe(r"from|at(?= \d+-)") + opening + through + any_hour
@@ -466,5 +420,7 @@ def find_phrases(text: str) -> list[Phrase]:
     """The longest phrase at each point of lower-case text, from left to right."""
     if len(_START.findall(text)) > MAX_STARTS:
         raise Unsettled
-    found = _PHRASE.scan_string(text)
+    found = list(_PHRASE.scan_string(text, max_matches=MAX_PHRASES + 1))
+    if len(found) > MAX_PHRASES:
+        raise Unsettled
     return [Phrase(start, start + len(text[start:end].rstrip()), *each[0]) for each, start, end in found]

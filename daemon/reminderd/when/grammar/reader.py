@@ -179,7 +179,7 @@ def _other_readings(message: Message, parts: Parts, context: Context) -> list[Pa
         zone = place and (known_zone(place[1]) or known_zone(place[2]))
         if zone and wall_time(context.now, zone) != wall_time(context.now, context.zone):
             return [replace(parts, zone=zone)]
-    about = any(re.search(r"\b(?:about|that|for)\b", gap) for gap in message.between())
+    about = any(re.search(r"\b(?:about|that|for|if|whether)\b", gap) for gap in message.between())
     if about and times[0].parts.filled() <= TIME_OF_DAY and not parts.repeats and parts.filled() & DAY:
         return [parts.without(DAY)]
     if parts.day_parts or (parts.delay and not parts.clocks) or any(c.exact for c in parts.clocks or ()):

@@ -22,6 +22,7 @@ from reminderd.when.rules import WEEKDAYS, write_rule
 from reminderd.when.schedule import Schedule
 
 SECOND = timedelta(seconds=1)
+LONGEST_COURSE = timedelta(days=366)
 NAMES_A_DAY = {"weekdays", "monthdays", "positions"}
 
 
@@ -203,7 +204,7 @@ def _ended(found: list[Schedule], parts: Parts, context: Context) -> list[Schedu
         last = sorted(when for each in found for when in each.upcoming(first, count))[:count][-1]
     ended = []
     for each in (each for each in found if each.first <= last):
-        if parts.until or (parts.span and parts.from_done):
+        if parts.until or (parts.span and (parts.from_done or last - first > LONGEST_COURSE)):
             end = f"UNTIL={wall_time(last, zone):%Y%m%dT%H%M%S}"
         else:
             end = f"COUNT={1 + each.count_between(each.first, last)}"

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from reminderd.when.errors import TimeError
 from reminderd.when.grammar.moments import ONE_DAY, moments_of, on_date
 from reminderd.when.grammar.parts import (
     DAY,
@@ -30,7 +29,7 @@ def resolve(parts: Parts, context: Context) -> tuple[Schedule, ...]:
         raise Unsettled(Reason.AMBIGUOUS, *readings)
     try:
         found = series(parts, context) if parts.repeats else _one_offs(parts, context)
-    except (TimeError, OverflowError):
+    except (ValueError, OverflowError):  # A refused rule, or a date beyond the calendar.
         raise Unsettled(Reason.BAD_REPEAT if parts.repeats else Reason.NO_SUCH_DATE) from None
     return tuple(replace(each, zone_named=bool(parts.zone)) for each in sorted(found, key=lambda s: s.first))
 

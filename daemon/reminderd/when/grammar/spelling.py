@@ -1,9 +1,9 @@
 """Giving time words one spelling, so that the grammar need not know how thumbs type them."""
 
 import re
-import string
 from collections.abc import Iterator
 from difflib import get_close_matches
+from string import ascii_uppercase
 
 from reminderd.when.grammar.words import OPAQUE
 
@@ -28,77 +28,20 @@ SHORTHAND = {
     "remind": "rmnd",
     "until": "til untill",
 }
-# Far enough from other words for a slip to be put right. A near miss beyond a slip gets a question.
-LONG_WORDS = [
-    "tomorrow",
-    "tonight",
-    "monday",
-    "tuesday",
-    "wednesday",
-    "thursday",
-    "friday",
-    "saturday",
-    "sunday",
-    "january",
-    "february",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-    "morning",
-    "afternoon",
-    "evening",
-    "everyday",
-    "weekday",
-    "weekend",
-    "midnight",
-]
-SHORT_WORDS = [
-    "today",
-    "night",
-    "april",
-    "july",
-    "daily",
-    "weekly",
-    "monthly",
-    "every",
-    "minutes",
-    "hours",
-    "days",
-    "weeks",
-    "remind",
-    "remember",
-]
-REAL_WORDS = set(
-    [
-        "augusta",
-        "augustus",
-        "dais",
-        "daly",
-        "das",
-        "eery",
-        "everybody",
-        "frida",
-        "frieda",
-        "hors",
-        "moaning",
-        "mooring",
-        "mourning",
-        "sturdy",
-        "sundae",
-        "sundry",
-        "tight",
-        "toady",
-        "weedy",
-        "wees",
-    ]
+# A slip in any of these is put right. A wider miss of a long one gets a question.
+_LONG = (
+    "tomorrow tonight monday tuesday wednesday thursday friday saturday sunday january february august "
+    "september october november december morning afternoon evening everyday weekday weekend midnight"
 )
+_SHORT = "today night april july daily weekly monthly every minutes hours days weeks remind remember"
+_LOOKALIKES = (
+    "augusta augustus dais daly das eery everybody frida frieda hors moaning mooring mourning sturdy sundae "
+    "sundry tight toady weedy wees"
+)
+LONG_WORDS, SHORT_WORDS, REAL_WORDS = _LONG.split(), _SHORT.split(), _LOOKALIKES.split()
 
 # Unlike str.lower, this keeps every character in its place.
-_LOWER = str.maketrans(
-    string.ascii_uppercase + "’‘\t\xa0\u202f\0\1\2\3", string.ascii_lowercase + "''   ____"
-)
+_LOWER = str.maketrans(ascii_uppercase + "’‘\t\xa0\u202f\0\1\2\3", ascii_uppercase.lower() + "''   ____")
 _WORD = re.compile(r"\b2[^\W\d_]+|[^\W\d_]+")
 _OPAQUE = re.compile(OPAQUE)
 

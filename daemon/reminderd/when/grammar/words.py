@@ -59,7 +59,8 @@ DAYS = any_of(WEEKDAYS, DAY_PARTS, ["weekend|(?:week|work)day|holiday"]) + "s?"
 KEYWORD = (
     rf"(?:[\d½]|@\w|[a-z]/[a-z]|\b(?:{DAYS}|{NAMED_DAY}|{NUMBER}|{any_of(MONTHS, ADVERBS)}|(?=\w\w){UNIT}|"
     rf"{ZONES}|[ecmp]t|noon(?:ish)?|mid(?:day|night)|yesterday|nightly|eastern|pacific|central|now|done|"
-    r"me|us|until|till?|remind(?:er)?|remember|forget|need|nagging|reminding|heads|alarm|timer?|private(?:ly)?)\b)"
+    r"me|us|until|till?|remind(?:er)?|remember|forget|need|nagging|reminding|heads|alarm|"
+    r"timer?|private(?:ly)?)\b)"
 )
 # A number before one of these is a quantity or an address.
 MEASURE = (
@@ -83,8 +84,8 @@ OPAQUE = (
     rf"{UNIT}|{MONTH}|{DAYS}(?<=s))\b)"
     r"|\b(?:(?:call|ring|text|email|ask|tell|meet|visit|with) (?:sun|may|april|june|jan)(?! \d\d?(?:\b|th))|"
     r"(?:the|some|i|we) (?:sun|sat)|sun ?(?:cream|screen|block|lotion|glasses|hat)|sat ?nav|ct scan|24/7|"
-    r"(?:1|one)[ -](?:on|to)[ -](?:1|one)|1:1|\d{3,5} \d{3,4} \d{3,4}|\d{3}-\d{4}|(?:stop|drop|come|swing) by|"
-    r"good (?:morning|afternoon|evening|night))\b"
+    r"(?:1|one)[ -](?:on|to)[ -](?:1|one)|1:1|\d{3,5} \d{3,4} \d{3,4}|\d{3}-\d{4}|"
+    r"(?:stop|drop|come|swing) by|good (?:morning|afternoon|evening|night))\b"
 )
 # Words in a task that say which half of the day "at 7" is in.
 SUGGESTS = {
