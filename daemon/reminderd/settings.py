@@ -15,6 +15,7 @@ from sqlalchemy.exc import ArgumentError
 
 from reminderd.when.zones import find_zone
 
+ENV_FILE = Path(".env")
 INTERPRETERS = ("claude", "offline", "offline-first")
 UNPREFIXED = ("telegram_bot_token", "anthropic_api_key", "anthropic_base_url")
 
@@ -101,9 +102,9 @@ class Settings:
     anthropic_base_url: str | None = _setting(None, _web_address)
     model: str = _setting("claude-haiku-5-5")
     interpreter: str = _setting("offline", _choice(*INTERPRETERS))
-    database_url: URL = _setting(URL.create("sqlite"), _database_url, secret=True)
+    database_url: URL = field(default=URL.create("sqlite"), repr=False, metadata={"read": _database_url})
     allowed_users: tuple[str, ...] = _setting((), _user_ids)
-    timezone: ZoneInfo = _setting(ZoneInfo("UTC"), find_zone)
+    timezone: ZoneInfo = field(default=ZoneInfo("UTC"), metadata={"read": find_zone})
     telegram_api_url: str = _setting("https://api.telegram.org", _web_address)
     send_rate: float = _setting(30.0, _rate)
     web_search: bool = _setting(False, _flag)
@@ -134,16 +135,21 @@ def variable(name: str) -> str:
     return name.upper() if name in UNPREFIXED else f"REMINDERD_{name.upper()}"
 
 
-def load_settings(**overrides: str | None) -> Settings:
+def read_setting(name: str, text: str) -> Any:
+    [setting] = (setting for setting in fields(Settings) if setting.name == name)
+    try:
+        return setting.metadata["read"](text)
+    except ValueError as error:
+        raise SettingsError(f"{variable(name)} is not valid. {error}") from None
+
+
+def load_settings(env_file: Path = ENV_FILE, /, **overrides: str | None) -> Settings:
     """An override is text, as a variable would hold it, under the field's name."""
-    given = read_env_file(Path(".env")) | _credentials() | {k: v for k, v in os.environ.items() if v.strip()}
+    given = _given(env_file)
     values: dict[str, Any] = {}
     for setting in fields(Settings):
         if text := (overrides.get(setting.name) or given.get(variable(setting.name), "")).strip():
-            try:
-                values[setting.name] = setting.metadata["read"](text)
-            except ValueError as error:
-                raise SettingsError(f"{variable(setting.name)} is not valid. {error}") from None
+            values[setting.name] = read_setting(setting.name, text)
     has_key = "anthropic_api_key" in values
     if values.setdefault("interpreter", "claude" if has_key else "offline") == "claude" and not has_key:
         raise SettingsError(
@@ -152,6 +158,13 @@ def load_settings(**overrides: str | None) -> Settings:
     values["timezone"] = values.get("timezone") or _host_zone()
     values["database_url"] = values.get("database_url") or _default_database()
     return Settings(**values)
+
+
+def unknown_variables() -> list[str]:
+    """Those that look like ours but are not, which is most often a typing mistake."""
+    known = {variable(setting.name) for setting in fields(Settings)}
+    ours = (name for name in _given(ENV_FILE) if name.startswith(("REMINDERD_", "TELEGRAM_")))
+    return sorted(set(ours) - known)
 
 
 def read_env_file(path: Path) -> dict[str, str]:
@@ -169,7 +182,12 @@ def read_env_file(path: Path) -> dict[str, str]:
             raise SettingsError(
                 f"Cannot read {path} from line {line.original.line}. Write each setting as NAME=value."
             )
-    return {line.key: line.value for line in lines if line.key and line.value}
+    return {line.key.upper(): line.value for line in lines if line.key and line.value}
+
+
+def _given(env_file: Path) -> dict[str, str]:
+    environment = {name: value for name, value in os.environ.items() if value.strip()}
+    return read_env_file(env_file) | _credentials() | environment
 
 
 def _credentials() -> dict[str, str]:

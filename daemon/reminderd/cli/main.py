@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from sqlalchemy.exc import DBAPIError
 
-from reminderd.cli import talk
+from reminderd.cli import doctor, files, jobs, setup, status, talk, users
 from reminderd.cli.output import harmless
 from reminderd.core.language import Refusal
 from reminderd.settings import SettingsError, load_settings
@@ -26,8 +26,13 @@ Examples:
 EXTRAS: dict[str | None, str] = {"psycopg": "postgres", "apprise": "apprise"}
 
 app = typer.Typer(epilog=EXAMPLES, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (talk.run, talk.chat, talk.parse):
+for command in (talk.run, talk.chat, talk.parse, setup.setup, doctor.doctor, status.status):
     app.command()(command)
+app.command("export")(files.export_file)
+app.command("import")(files.import_file)
+app.command()(files.backup)
+app.add_typer(jobs.app, name="jobs")
+app.add_typer(users.app, name="users")
 
 
 @app.callback(invoke_without_command=True)

@@ -4,9 +4,8 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, tzinfo
 from itertools import chain, islice
-from zoneinfo import ZoneInfo
 
 # Controls, line separators, the overrides that reverse text, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -38,7 +37,8 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, em
     """Streamed, so the first rows set the widths. The last column is neither padded nor cut."""
     cells = ([_cell(value) for value in row] for row in rows)
     if not (first := list(islice(cells, ROWS_MEASURED))):
-        return tell(empty)
+        tell(empty)
+        return
     widths = [max(map(len, column)) for column in zip(headings, *first, strict=True)]
     for row in chain([headings], first, cells):
         print("  ".join(map(str.ljust, row, widths)).rstrip())
@@ -52,7 +52,7 @@ def print_fields(fields: Mapping[str, object]) -> None:
             print(name.ljust(width), _cell(value), sep="  ")
 
 
-def moment(instant: datetime | None, zone: ZoneInfo) -> str | None:
+def moment(instant: datetime | None, zone: tzinfo) -> str | None:
     if instant is None:
         return None
     local = instant.astimezone(zone)
@@ -60,4 +60,6 @@ def moment(instant: datetime | None, zone: ZoneInfo) -> str | None:
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     return "-" if value is None else harmless(str(value))

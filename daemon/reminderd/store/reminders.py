@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, Select, func, select, update
-from sqlalchemy.orm import Session, contains_eager
+from sqlalchemy.orm import Session, contains_eager, load_only
 
 from reminderd.store.tables import Chat, Entry, Occurrence, Pause, Reminder, State, Status, Turn
 
 CURRENT = (Status.ACTIVE, Status.PAUSED)
 PAGE = 500
+LISTED = ("uid", "user_id", "text", "status", "due_at", "wake_at", "timezone", "rule")
 
 
 def _waking(channel: str, by: datetime) -> Select[int]:
@@ -94,7 +95,9 @@ def search(
     if failed:
         undelivered = select(Occurrence.reminder_id).filter_by(state=State.FAILED)
         conditions.append(Reminder.id.in_(undelivered) | Reminder.problem.is_not(None))
-    query = select(Reminder).join(Chat).options(contains_eager(Reminder.chat)).where(*conditions)
+    # Only what a list shows is loaded, so that a row that is damaged elsewhere still appears.
+    shown = load_only(*(getattr(Reminder, name) for name in LISTED))
+    query = select(Reminder).join(Chat).options(shown, contains_eager(Reminder.chat)).where(*conditions)
     found = session.scalars(
         query.order_by(Reminder.due_at.nulls_last(), Reminder.id), execution_options={"yield_per": PAGE}
     )

@@ -37,6 +37,15 @@ def revoke(session: Session, user_id: int) -> int:
     return len(waking)
 
 
+def set_fallback(session: Session, user_id: int, url: str | None) -> None:
+    """For the operator alone, and outside the journal, which would keep the secret."""
+    chat = people.ensure_chat(session, people.APPRISE, user_id)
+    if url:
+        chat.url, chat.failing_since, chat.retry_at = url, None, None
+    else:
+        session.delete(chat)
+
+
 def lose_chat(session: Session, chat: Chat) -> None:
     chat.allowed = False
     for reminder in reminders.in_chat(session, chat.id, [Status.ACTIVE]):

@@ -27,10 +27,14 @@ def set_reminder(
     kind: Kind = Kind.PLAIN,
     note: str | None = None,
     origin: Json | None = None,
+    under_way: bool = False,
 ) -> Reminder:
-    """A `nag` of None follows the user's default, and one of zero is none."""
+    """A `nag` of None follows the user's default, and one of zero is none.
+
+    A series that is `under_way` may have begun already, and its past times do not ring.
+    """
     session, text = actor.session, checked_text(text)
-    check_time(actor, schedule.first)
+    check_time(actor, max(schedule.first, actor.now) if under_way else schedule.first)
     if reminders.count_of_user(session, actor.user.id) >= limits.REMINDERS_PER_USER:
         raise Refusal(
             "You have {n} reminders, which is the limit. Cancel some first.", n=limits.REMINDERS_PER_USER
@@ -48,6 +52,8 @@ def set_reminder(
         nag = USUAL_NAG
     reminder.nag_seconds, reminder.warnings = checked_nag(nag), checked_warnings(warnings)
     timing.begin(reminder, schedule, actor.now)
+    if under_way:
+        reminder.fired_through = actor.now
     timing.settle(reminder, [])
     session.add(reminder)
     session.flush()
@@ -141,6 +147,14 @@ def resume(actor: Actor, reminder: Reminder) -> None:
         series.retry(actor.session, reminder, actor.now)
     else:
         series.resume(actor.session, reminder, actor.now)
+
+
+def retry(actor: Actor, reminder: Reminder) -> None:
+    _require_not_cancelled(reminder)
+    failed = any(each.state == State.FAILED for each in timing.live_of(actor.session, reminder))
+    if not (failed or reminder.problem or reminder.paused_by == Pause.UNREACHABLE):
+        raise Refusal("That reminder has no failed delivery.")
+    series.retry(actor.session, reminder, actor.now)
 
 
 def check_time(actor: Actor, instant: datetime) -> None:

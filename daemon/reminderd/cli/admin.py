@@ -1,0 +1,75 @@
+"""What the operator's commands share: a transaction, the daemon's heartbeat and common arguments."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Annotated
+
+import typer
+from sqlalchemy.orm import Session
+
+from reminderd.cli.output import tell
+from reminderd.core.actor import Actor
+from reminderd.core.clock import system_clock
+from reminderd.core.language import Refusal
+from reminderd.settings import Settings, load_settings
+from reminderd.store import journal, people, upkeep
+from reminderd.store.database import Database
+
+LARGEST_TELEGRAM_ID = 2**63 - 1
+HEARTBEAT_LASTS = timedelta(seconds=35)  # The daemon writes one every 10 s.
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@dataclass(frozen=True)
+class Admin:
+    settings: Settings
+    database: Database
+    session: Session
+    now: datetime
+
+    @property
+    def heartbeat(self) -> datetime | None:
+        written = upkeep.fact(self.session, "heartbeat")
+        return datetime.fromisoformat(written) if written else None
+
+    @property
+    def daemon_is_running(self) -> bool:
+        return (beat := self.heartbeat) is not None and abs(self.now - beat) < HEARTBEAT_LASTS
+
+    def warn_if_no_daemon(self) -> None:
+        if not self.daemon_is_running:
+            tell(
+                "Warning: no daemon is running on this database. Nothing rings until `reminderd run` starts."
+            )
+
+    def act_in(self, chat_id: int, user_id: int | None) -> Actor:
+        """As a user in a Telegram chat, with the changes journalled. The user defaults to the chat's id."""
+        user = people.ensure_user(self.session, user_id or chat_id)
+        if user.allowed is False:
+            raise Refusal("User {id} is revoked. Run `reminderd users allow {id}` first.", id=user.id)
+        chat = people.ensure_chat(self.session, people.TELEGRAM, chat_id)
+        journal.record(self.session, None, self.now)
+        return Actor(self.session, self.settings, user, chat, self.now)
+
+
+@contextmanager
+def as_admin(*, writing: bool = False) -> Iterator[Admin]:
+    settings = load_settings()
+    with (
+        Database(settings.database_url) as database,
+        database.writing() if writing else database.reading() as session,
+    ):
+        yield Admin(settings, database, session, system_clock())
+
+
+def telegram_id(value: int | None) -> int | None:
+    if value is not None and not 0 < abs(value) <= LARGEST_TELEGRAM_ID:
+        raise typer.BadParameter(f"{value} is not a Telegram id")
+    return value
+
+
+def id_option(name: str, help: str) -> object:
+    return typer.Option(name, metavar="ID", callback=telegram_id, help=help)

@@ -1,0 +1,183 @@
+"""`reminderd jobs list`, `show` and `history`."""
+
+from collections.abc import Iterator
+from datetime import timedelta, tzinfo
+from typing import Annotated
+
+import typer
+
+from reminderd.cli.admin import LARGEST_TELEGRAM_ID, Admin, AsJson, as_admin
+from reminderd.cli.output import as_json, harmless, moment, print_array, print_fields, print_table, tell
+from reminderd.core import series, timing
+from reminderd.core.actor import LARGEST_ID
+from reminderd.core.language import Refusal
+from reminderd.core.transfer import records
+from reminderd.store import journal, occurrences, people, reminders
+from reminderd.store.tables import Json, Occurrence, Reminder, State
+
+TEXT_SHOWN = 80
+
+ReminderId = Annotated[int, typer.Argument(metavar="ID")]
+
+
+def list_jobs(
+    json: AsJson = False,
+    ended: Annotated[bool, typer.Option("--all", help="Add those that have ended.")] = False,
+    user: Annotated[
+        int | None,
+        typer.Option(
+            metavar="ID", min=-LARGEST_TELEGRAM_ID, max=LARGEST_TELEGRAM_ID, help="Only this user's."
+        ),
+    ] = None,
+    search: Annotated[str | None, typer.Option(metavar="WORDS", help="Only those with this text.")] = None,
+    failed: Annotated[bool, typer.Option("--failed", help="Only those with a failed delivery.")] = False,
+) -> None:
+    """List active and paused reminders, soonest first."""
+    statuses = None if ended or failed else reminders.CURRENT
+    with as_admin() as admin:
+        found = reminders.search(admin.session, statuses, user_id=user, words=search, failed=failed)
+        if json:
+            print_array(map(records.summary, found))
+        else:
+            empty = "No reminders found." + (" --all adds those that have ended." if statuses else "")
+            print_table(("ID", "NEXT", "STATUS", "CHAT", "REPEAT", "TEXT"), map(_listed, found), empty=empty)
+
+
+def show(
+    reminder_id: ReminderId,
+    json: AsJson = False,
+    trace: Annotated[
+        bool, typer.Option("--trace", help="Add the messages and tool calls behind it.")
+    ] = False,
+) -> None:
+    """Show a reminder, and what has changed it."""
+    with as_admin() as admin:
+        reminder = find(admin, reminder_id)
+        zone = records.display_zone(reminder.timezone)
+        changes = list(_changes(admin, reminder, zone, trace))
+        if json:
+            print(as_json(records.details(reminder) | {"changes": changes}))
+            return
+        print_fields(_described(reminder, zone))
+    for change in changes:
+        print(f"\n{change['at']}  {change['change']} by {change['by']}")
+        if "message" in change:
+            print(f"  said: {harmless(change['message'])}")
+        for call in change.get("tool_calls", ()):
+            print(f"  {harmless(call['name'])}({as_json(call['input'])})")
+            print(f"    {'error' if call['is_error'] else 'result'}: {harmless(call['result'])}")
+
+
+def history(reminder_id: ReminderId, json: AsJson = False) -> None:
+    """Show when each time was due and sent, and why they differ."""
+    with as_admin() as admin:
+        reminder = find(admin, reminder_id)
+        past = [*reversed(occurrences.history(admin.session, reminder.id)), *_unfired(admin, reminder)]
+    zone = records.display_zone(reminder.timezone)
+    if json:
+        print_array(records.occurrence_record(each, zone) for each in past)
+        return
+    rows = (
+        (moment(each.due_at, zone), moment(each.sent_at, zone), each.state, _remarks(each, zone))
+        for each in past
+    )
+    print_table(("DUE", "SENT", "STATE", "NOTES"), rows, empty="Nothing has come due.")
+    if reminder.cancelled_at:
+        tell(f"It was cancelled on {moment(reminder.cancelled_at, zone)}.")
+    elif reminder.problem:
+        tell(f"It was set aside ({reminder.problem}).")
+
+
+def find(admin: Admin, reminder_id: int) -> Reminder:
+    try:
+        reminder = admin.session.get(Reminder, reminder_id) if 0 < reminder_id <= LARGEST_ID else None
+    except (ValueError, TypeError) as error:
+        raise Refusal("Reminder {id} is damaged ({error}).", id=reminder_id, error=error) from None
+    if reminder is None:
+        raise Refusal("There is no reminder {id}. `reminderd jobs list --all` shows them.", id=reminder_id)
+    return reminder
+
+
+def _listed(reminder: Reminder) -> tuple[object, ...]:
+    text = reminder.text if len(reminder.text) <= TEXT_SHOWN else f"{reminder.text[: TEXT_SHOWN - 1]}…"
+    following = moment(timing.next_at(reminder), records.display_zone(reminder.timezone))
+    return reminder.id, following, reminder.status, _chat(reminder), reminder.rule, text
+
+
+def _chat(reminder: Reminder) -> object:
+    return reminder.chat.external_id if reminder.chat.channel == people.TELEGRAM else reminder.chat.channel
+
+
+def _described(reminder: Reminder, zone: tzinfo) -> dict[str, object]:
+    return {
+        "Id": reminder.id,
+        "Text": reminder.text,
+        "Status": reminder.status,
+        "Problem": reminder.problem,
+        "Paused by": reminder.paused_by,
+        "Paused until": moment(reminder.paused_until, zone),
+        "Next": moment(timing.next_at(reminder), zone),
+        "Repeat": reminder.rule,
+        "Start": reminder.anchor,
+        "Zone": reminder.timezone + (" (follows the user)" if reminder.follows_user else ""),
+        "Nags every": timedelta(seconds=reminder.nag_seconds) if reminder.nag_seconds else None,
+        "Warns ahead": "; ".join(str(timedelta(seconds=lead)) for lead in reminder.warnings),
+        "Kind": reminder.kind,
+        "Note": reminder.note,
+        "Chat": _chat(reminder),
+        "User": f"{reminder.user_id} {reminder.user.name}".strip(),
+        "Created": moment(reminder.created_at, zone),
+    }
+
+
+def _changes(admin: Admin, reminder: Reminder, zone: tzinfo, trace: bool) -> Iterator[Json]:
+    """One for each message or command, however many steps it took."""
+    seen = set()
+    for entry, turn in journal.of_reminder(admin.session, reminder.id):
+        if (cause := turn.id if turn else entry.at) in seen:
+            continue
+        seen.add(cause)
+        yield {
+            "at": records.iso(entry.at.replace(microsecond=0), zone),
+            "change": _verb(entry.before, entry.after or {}),
+            "by": f"user {turn.user_id}" if turn else "the operator",
+        } | ({"message": turn.text, "tool_calls": turn.trace} if trace and turn else {})
+
+
+def _verb(before: Json | None, after: Json) -> str:
+    if before is None:
+        return "set"
+    if "cancelled_at" in after:
+        return "cancelled" if after["cancelled_at"] else "restored"
+    if "paused_by" in after:
+        return "paused" if after["paused_by"] else "resumed"
+    return "moved" if "anchor" in after else "reworded" if "text" in after else "changed"
+
+
+def _unfired(admin: Admin, reminder: Reminder) -> Iterator[Occurrence]:
+    """A time that has passed with no record yet, because nothing has fired it."""
+    slot = timing.next_slot(reminder) if reminder.status in reminders.CURRENT else None
+    if slot is None or slot > admin.now:
+        return
+    if reminder.paused_by:
+        cause = series.PAUSE_CAUSES[reminder.paused_by]
+    elif reminder.chat.channel != people.TELEGRAM:
+        cause = "the terminal chat is closed"
+    else:
+        cause = "about to be sent" if admin.daemon_is_running else "daemon down"
+    yield Occurrence(due_at=slot, state=State.WAITING, cause=cause, missed=0, nags=0)
+
+
+def _remarks(occurrence: Occurrence, zone: tzinfo) -> str:
+    late = occurrence.sent_at - occurrence.due_at if occurrence.sent_at else timedelta()
+    remarks = [
+        late > timing.GRACE and f"{timedelta(seconds=int(late.total_seconds()))} late",
+        occurrence.cause,
+        occurrence.missed and f"{occurrence.missed} missed before it",
+        occurrence.nags and f"nags: {occurrence.nags}",
+        occurrence.answered_at and f"answered {moment(occurrence.answered_at, zone)}",
+        occurrence.state == State.WAITING
+        and occurrence.ring_at
+        and f"rings {moment(occurrence.ring_at, zone)}",
+    ]
+    return "; ".join(str(remark) for remark in remarks if remark)

@@ -1,0 +1,78 @@
+"""`reminderd status`."""
+
+from datetime import datetime, timedelta
+
+from reminderd.cli.admin import Admin, AsJson, as_admin
+from reminderd.cli.output import as_json, moment, print_fields
+from reminderd.core import timing
+from reminderd.core.transfer.records import iso
+from reminderd.store import overview, people, reminders, upkeep
+from reminderd.store.tables import Json
+
+
+def status(json: AsJson = False) -> None:
+    """Show the daemon, backlog, failures and token use."""
+    with as_admin() as admin:
+        figures = _figures(admin)
+    if json:
+        print(as_json(figures))
+    else:
+        print_fields(_in_words(admin, figures))
+
+
+def _figures(admin: Admin) -> Json:
+    session, now, zone = admin.session, admin.now, admin.settings.timezone
+    following, heartbeat = overview.next_due(session), admin.heartbeat
+    delays = overview.delays(session, now - timedelta(days=1))
+    return {
+        "database": admin.database.location,
+        "daemon": {"running": admin.daemon_is_running, "heartbeat": heartbeat and iso(heartbeat, zone)},
+        "reminders": overview.by_status(session),
+        "next": following and {"id": following[0], "at": iso(following[1], zone)},
+        "backlog": {
+            "due": reminders.count_due(session, people.TELEGRAM, now),
+            "unsent": overview.unsent(session),
+            "unanswered": overview.unanswered(session),
+        },
+        "failures": {
+            "deliveries": overview.failed_deliveries(session),
+            "set_aside": overview.set_aside(session),
+            "chats_retrying": overview.failing_chats(session),
+        },
+        "incidents": overview.incidents(session),
+        "last_day": {
+            "sent": len(delays),
+            "late": sum(delay > timing.GRACE for delay in delays),
+            "median_seconds": delays[len(delays) // 2].total_seconds() if delays else None,
+            "worst_seconds": delays[-1].total_seconds() if delays else None,
+        },
+        "claude_today": overview.usage(session, now.date()),
+        "budget": {"spent": upkeep.tokens_spent(session, now.date()), "limit": admin.settings.daily_tokens},
+    }
+
+
+def _in_words(admin: Admin, figures: Json) -> dict[str, object]:
+    def when(text: str) -> str | None:
+        return moment(datetime.fromisoformat(text), admin.settings.timezone)
+
+    def listed(counts: Json) -> str:
+        return ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items() if count)
+
+    daemon, following, day = figures["daemon"], figures["next"], figures["last_day"]
+    failures = listed(figures["failures"])
+    lateness = (
+        "{sent:,} sent, {late:,} late; median delay {median_seconds:.1f} s, worst {worst_seconds:.1f} s"
+    )
+    return {
+        "Database": figures["database"],
+        "Daemon": ("running" if daemon["running"] else "not running")
+        + (f", last heartbeat {when(daemon['heartbeat'])}" if daemon["heartbeat"] else ""),
+        "Reminders": listed(figures["reminders"]) or "none",
+        "Next": f"{when(following['at'])}, reminder {following['id']}" if following else "nothing",
+        "Backlog": listed(figures["backlog"]) or "none",
+        "Failures": f"{failures}; see `reminderd jobs list --failed`" if failures else "none",
+        "Incidents": ", ".join(figures["incidents"]),
+        "Last 24 h": lateness.format(**day) if day["sent"] else "nothing sent",
+        "Claude today": listed(figures["claude_today"]) or "not used",
+        "Budget": "{spent:,} of {limit:,} tokens".format(**figures["budget"]),
+    }

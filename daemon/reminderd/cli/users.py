@@ -1,0 +1,111 @@
+"""`reminderd users`. The daemon reads these from the database, so none needs a restart."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from reminderd.cli.admin import AsJson, as_admin, telegram_id
+from reminderd.cli.output import print_array, print_table, tell
+from reminderd.core.actions import accounts
+from reminderd.core.actor import zone_of
+from reminderd.core.language import Refusal
+from reminderd.store import journal, overview, people, upkeep
+from reminderd.store.tables import User
+
+EXAMPLES = """\b
+Examples:
+  reminderd users allow 1002
+  reminderd users fallback 1002 < url.txt
+"""
+COLUMNS = {
+    "ID": "id",
+    "ALLOWED": "allowed",
+    "OWNER": "owner",
+    "REMINDERS": "reminders",
+    "TOKENS TODAY": "tokens_today",
+    "FALLBACK": "fallback",
+    "ZONE": "timezone",
+    "NAME": "name",
+}
+
+app = typer.Typer(help="Choose who may use the bot.", epilog=EXAMPLES)
+
+UserId = Annotated[int, typer.Argument(metavar="ID", min=1, callback=telegram_id)]
+
+
+@app.command("list")
+def list_users(json: AsJson = False) -> None:
+    """List the users that the settings or the database know."""
+    with as_admin() as admin:
+        session, settings = admin.session, admin.settings
+        users = {int(each): User(id=int(each), name="") for each in settings.allowed_users if each != "*"}
+        users |= {user.id: user for user in people.all_users(session) if user.id > 0}
+        counts, fallbacks = overview.current_by_user(session), set(overview.with_fallback(session))
+        rows = (
+            {
+                "id": user.id,
+                "name": user.name,
+                "allowed": accounts.is_allowed(user, settings),
+                "owner": user.id == settings.owner,
+                "timezone": zone_of(user, settings).key,
+                "reminders": counts.get(user.id, 0),
+                "tokens_today": upkeep.tokens_spent(session, admin.now.date(), user.id),
+                "fallback": user.id in fallbacks,
+            }
+            for user in users.values()
+        )
+        if json:
+            print_array(rows)
+        else:
+            cells = ([row[name] for name in COLUMNS.values()] for row in rows)
+            print_table(list(COLUMNS), cells, empty="No users. Add one with `reminderd users allow ID`.")
+
+
+@app.command()
+def allow(user_id: UserId) -> None:
+    """Let a user in, and resume what a revocation paused."""
+    with as_admin(writing=True) as admin:
+        journal.record(admin.session, None, admin.now)
+        resumed = accounts.allow(admin.session, user_id, admin.now)
+    tell(f"User {user_id} is allowed. Reminders resumed: {resumed}.")
+
+
+@app.command()
+def revoke(user_id: UserId) -> None:
+    """Shut a user out, and pause their reminders."""
+    with as_admin(writing=True) as admin:
+        journal.record(admin.session, None, admin.now)
+        paused = accounts.revoke(admin.session, user_id)
+    tell(f"User {user_id} is revoked. Reminders paused: {paused}.")
+
+
+@app.command(context_settings={"allow_extra_args": True})
+def fallback(
+    context: typer.Context,
+    user_id: UserId,
+    clear: Annotated[bool, typer.Option("--clear", help="Remove it.")] = False,
+    test: Annotated[bool, typer.Option("--test", help="Send a message to it before saving.")] = False,
+) -> None:
+    """Give a user an Apprise URL for when Telegram fails.
+
+    The URL is a secret, so it is asked for, or read from standard input.
+    """
+    if context.args:  # The usual error would repeat it.
+        raise typer.BadParameter("the URL is a secret, so give it when asked or on standard input")
+    url = None if clear else _read_url(test)
+    with as_admin(writing=True) as admin:
+        accounts.set_fallback(admin.session, user_id, url)
+    tell(f"User {user_id} now has {'a' if url else 'no'} fallback.")
+
+
+def _read_url(test: bool) -> str:
+    from apprise import Apprise
+
+    url: str = typer.prompt("Apprise URL", hide_input=True, err=True) if sys.stdin.isatty() else input()
+    url, target = url.removeprefix("\ufeff").strip(), Apprise()
+    if not target.add(url):
+        raise typer.BadParameter("Apprise does not know that URL; write one like ntfys://host/topic")
+    if test and not target.notify("This is a test. Reminders come here when Telegram fails.", "reminderd"):
+        raise Refusal("The test message could not be sent, so nothing was saved. Check the URL.")
+    return url

@@ -1,0 +1,168 @@
+"""Importing iCalendar: each coming event or to-do becomes a reminder, and the rest is accounted for."""
+
+import hashlib
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from icalendar import Calendar
+from icalendar.timezone import tzp
+
+from reminderd.core import limits
+from reminderd.core.actions import reminders
+from reminderd.core.actor import Actor
+from reminderd.core.language import Refusal, Voice
+from reminderd.core.transfer.calendar_times import Item, Times, every
+from reminderd.store import transfer
+from reminderd.when.errors import TimeError
+from reminderd.when.schedule import Schedule
+
+REASONS_SHOWN, TITLES_SHOWN, TITLE_LENGTH = 8, 3, 40
+LONGEST_UID = 200
+ZONE_RULE_PARTS = {"FREQ", "INTERVAL", "UNTIL", "COUNT", "WKST", "BYMONTH", "BYDAY", "BYMONTHDAY"}
+
+
+@dataclass
+class Report:
+    added: int = 0
+    known: int = 0  # Imported before.
+    skipped: list[tuple[str, Exception]] = field(default_factory=list)  # Each title, and why.
+
+    def describe(self, voice: Voice) -> str:
+        lines = [voice.say("Reminders added from the calendar: {n}.", n=self.added)]
+        if self.known:
+            lines.append(voice.say("Imported before: {n}.", n=self.known))
+        titles = defaultdict(list)
+        for title, reason in self.skipped:
+            titles[voice.explain(reason)].append(title)
+        groups = sorted(titles.items(), key=lambda group: -len(group[1]))
+        for why, names in groups[:REASONS_SHOWN]:
+            examples = ", ".join(names[:TITLES_SHOWN]) + ", …" * (len(names) > TITLES_SHOWN)
+            lines.append(
+                voice.say("Skipped {n} ({titles}): {reason}", n=len(names), titles=examples, reason=why)
+            )
+        if rest := sum(len(names) for _, names in groups[REASONS_SHOWN:]):
+            lines.append(voice.say("Skipped for other reasons: {n}.", n=rest))
+        return "\n".join(lines)
+
+
+def import_calendar(actor: Actor, data: bytes) -> Report:
+    importer = _Importer(actor, Times(actor, {}), transfer.uids(actor.session, actor.chat.id), Report())
+    items, moved = _read_items(data), defaultdict(list)
+    for item in items:
+        if "RECURRENCE-ID" in item:
+            moved[str(item.get("UID"))].append(item)
+    series = {str(item.get("UID")): item for item in items if "RECURRENCE-ID" not in item}
+    seen = set()
+    for item in items:
+        uid, is_moved = str(item.get("UID")), "RECURRENCE-ID" in item
+        with importer.skipping(item):
+            # A moved time shares its series' UID, and some programs give every event the same, or none.
+            identity = f"{uid[:LONGEST_UID]}/{_digest(item)}"
+            if "UID" in item and not is_moved and uid not in seen and len(uid) <= LONGEST_UID:
+                identity = uid
+                seen.add(uid)
+            if is_moved:
+                importer.add(_completed(item, series.get(uid)), identity, [])
+            else:
+                importer.add(item, identity, moved[uid])
+    return importer.report
+
+
+@dataclass(frozen=True)
+class _Importer:
+    actor: Actor
+    times: Times
+    uids: set[str]
+    report: Report
+
+    @contextmanager
+    def skipping(self, item: Item) -> Iterator[None]:
+        """One bad item stops no other."""
+        title = " ".join(_text(item).split())[:TITLE_LENGTH] or "?"
+        try:
+            yield
+        except (Refusal, TimeError) as reason:
+            self.report.skipped.append((title, reason))
+        except (ValueError, TypeError, AttributeError, OverflowError):
+            name = next((name for name, _ in item.errors if name), "DTSTART")
+            self.report.skipped.append((title, Refusal("Its {name} cannot be read.", name=name[:40])))
+
+    def add(self, item: Item, uid: str, moved: list[Item]) -> None:
+        status = str(item.get("STATUS", "")).upper()
+        if status in ("CANCELLED", "COMPLETED") or "COMPLETED" in item:
+            raise Refusal("It was cancelled or completed.")
+        if any(name is None for name, _ in item.errors):
+            raise Refusal("One of its lines cannot be read.")
+        schedule = self.times.schedule(item, moved)
+        leads = self.times.warnings(item, schedule)
+        extras = {
+            f"{uid}/{at:%Y%m%dT%H%M%SZ}": Schedule(at, self.actor.zone)
+            for at in self.times.extra_times(item, schedule)
+        }
+        coming = {key: each for key, each in ({uid: schedule} | extras).items() if each.after(self.actor.now)}
+        if not coming:
+            raise Refusal("It is in the past.")
+        for key, each in coming.items():
+            if key in self.uids:
+                self.report.known += 1
+            else:
+                self._set(key, _text(item), each, leads)
+
+    def _set(self, uid: str, text: str, schedule: Schedule, leads: list[timedelta]) -> None:
+        reminder = reminders.set_reminder(self.actor, text, schedule, warnings=leads, under_way=True)
+        reminder.uid = uid
+        self.uids.add(uid)
+        self.report.added += 1
+
+
+def _read_items(data: bytes) -> list[Item]:
+    if len(data) > limits.CALENDAR_BYTES:
+        raise Refusal("A calendar can be up to {n} MB.", n=limits.CALENDAR_BYTES // 1_000_000)
+    try:
+        # A line may be folded in the middle of a character.
+        text = re.sub(rb"\r?\n[ \t]", b"", data).decode("utf-8-sig")
+    except UnicodeError:
+        raise Refusal("That calendar is not UTF-8 text. Export it again, or save it as UTF-8.") from None
+    # The library remembers each zone that a file defines, and would lend it to the next file.
+    tzp.use_zoneinfo()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            calendars = Calendar.from_ical(text.encode(), multiple=True)
+    except (ValueError, TypeError, AttributeError, LookupError, OSError, AssertionError) as error:
+        raise Refusal("That calendar cannot be read ({cause}).", cause=str(error)[:100]) from None
+    parts: list[Item] = [part for calendar in calendars for part in calendar.walk()]
+    if not parts or not text.rstrip().upper().endswith("END:VCALENDAR"):
+        raise Refusal("That is not a whole calendar: it should run from BEGIN:VCALENDAR to END:VCALENDAR.")
+    # A zone is worked out by walking its rule from the start, which only a yearly rule makes quick.
+    rules = (rule for part in parts if part.name in ("STANDARD", "DAYLIGHT") for rule in every(part, "RRULE"))
+    if any(rule.get("FREQ") != ["YEARLY"] or not ZONE_RULE_PARTS.issuperset(rule) for rule in rules):
+        raise Refusal("That calendar defines a time zone whose clocks do not change yearly.")
+    return [part for part in parts if part.name in ("VEVENT", "VTODO")]
+
+
+def _text(item: Item) -> str:
+    texts = (str(text).strip() for name in ("SUMMARY", "DESCRIPTION") for text in every(item, name))
+    return next(filter(None, texts), "")
+
+
+def _completed(moved: Item, series: Item | None) -> Item:
+    """A moved time is a one-off, which takes from its series the title and fate that it leaves out."""
+    if "RANGE" in moved["RECURRENCE-ID"].params:
+        raise Refusal("It repeats in a way that I cannot follow.")
+    for name in ("RRULE", "RDATE", "EXDATE"):
+        moved.pop(name, None)
+    for name in ("SUMMARY", "STATUS"):
+        if series and name in series:
+            moved.setdefault(name, series[name])
+    return moved
+
+
+def _digest(item: Item) -> str:
+    names = ["RECURRENCE-ID"] if "RECURRENCE-ID" in item else ["SUMMARY", "DTSTART", "DUE", "RRULE"]
+    lines = (value.to_ical() for name in names for value in every(item, name))
+    return hashlib.blake2b(repr(list(lines)).encode(), digest_size=16).hexdigest()

@@ -1,0 +1,120 @@
+"""Rows as JSON, and the JSON Lines export. docs/formats.md describes each field."""
+
+import json
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime, tzinfo
+from functools import cache
+from zoneinfo import ZoneInfo
+
+from sqlalchemy.orm import Session
+
+from reminderd.core import timing
+from reminderd.store import transfer
+from reminderd.store.tables import Chat, Json, Occurrence, Reminder, User
+
+log = logging.getLogger(__name__)
+
+USER_FIELDS = (
+    *("name", "app_language", "language", "zone", "country"),
+    *("hours", "day_times", "quiet_hours", "always_nag"),
+)
+REMINDER_FIELDS = ("created_at", "kind", "note", "origin", "nag_seconds", "warnings")
+PROGRESS_FIELDS = (
+    *("anchor", "follows_user", "exceptions", "counted", "fired_through", "warned_through"),
+    *("paused_by", "paused_until", "cancelled_at", "problem", "status", "due_at", "wake_at"),
+)
+OCCURRENCE_FIELDS = (
+    *("id", "due_at", "sent_at", "state", "cause", "ring_at", "number"),
+    *("missed", "nags", "message_id", "answered_at", "answered_by"),
+)
+
+
+def summary(reminder: Reminder) -> Json:
+    following = timing.next_at(reminder)
+    return {
+        "id": reminder.id,
+        "user_id": reminder.user_id,
+        "chat_id": reminder.chat.external_id,
+        "text": reminder.text,
+        "status": reminder.status,
+        "next_at": following and iso(following, display_zone(reminder.timezone)),
+        "timezone": reminder.timezone,
+        "repeat": reminder.rule,
+        "channel": reminder.chat.channel,
+        "uid": reminder.uid,
+    }
+
+
+def details(reminder: Reminder) -> Json:
+    progress = _filled(_fields(reminder, PROGRESS_FIELDS))
+    return summary(reminder) | _filled(_fields(reminder, REMINDER_FIELDS)) | {"progress": progress}
+
+
+def occurrence_record(occurrence: Occurrence, zone: tzinfo) -> Json:
+    return _fields(occurrence, OCCURRENCE_FIELDS, zone)
+
+
+def export_all(session: Session, on_damage: Callable[[int], object], *, fallbacks: bool) -> Iterator[str]:
+    """Lines, each with its line end. Users and chats with nothing to tell have none."""
+    for user in transfer.users(session):
+        yield from _user_line(user, {} if user.allowed is None else {"allowed": user.allowed})
+    for chat in transfer.chats(session):
+        if fields := _filled(_fields(chat, ["allowed", "held_until", *(["url"] if fallbacks else [])])):
+            yield _line({"type": "chat", "channel": chat.channel, "chat_id": chat.external_id} | fields)
+    yield from _note_lines(session)
+    yield from _reminder_lines(session, on_damage)
+
+
+def export_user(session: Session, user: User, chat: Chat) -> Iterator[str]:
+    """All that is the user's or, when asked for in a group, only what is that group's."""
+    if not chat.is_group:
+        yield from _user_line(user, {})
+    yield from _note_lines(session, chat_id=chat.id)
+    scope = {"chat_id": chat.id} if chat.is_group else {"user_id": user.id}
+    yield from _reminder_lines(session, lambda key: log.error("not_exported reminder_id=%s", key), **scope)
+
+
+def iso(instant: datetime, zone: tzinfo) -> str:
+    return instant.astimezone(zone).isoformat()
+
+
+@cache
+def display_zone(name: str) -> tzinfo:
+    """A reminder with a damaged zone must still be shown."""
+    try:
+        return ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
+        return UTC
+
+
+def _user_line(user: User, access: Json) -> Iterator[str]:
+    if fields := _filled(_fields(user, USER_FIELDS)) | access:
+        yield _line({"type": "user", "user_id": user.id} | fields)
+
+
+def _note_lines(session: Session, **scope: object) -> Iterator[str]:
+    for note, chat in transfer.notes(session, **scope):
+        address = {"channel": chat.channel, "chat_id": chat.external_id}
+        yield _line({"type": "note", **address, "path": note.path, "content": note.text})
+
+
+def _reminder_lines(session: Session, on_damage: Callable[[int], object], **scope: object) -> Iterator[str]:
+    for reminder, past in transfer.reminders(session, on_damage, **scope):
+        history = [_filled(occurrence_record(occurrence, UTC)) for occurrence in past]
+        yield _line(details(reminder) | _filled({"history": history}))
+
+
+def _fields(row: object, names: Iterable[str], zone: tzinfo = UTC) -> Json:
+    values = ((name, getattr(row, name)) for name in names)
+    return {name: iso(value, zone) if isinstance(value, datetime) else value for name, value in values}
+
+
+def _filled(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value}
+
+
+def _line(record: Json) -> str:
+    line = json.dumps(record, ensure_ascii=False)
+    # JSON allows raw controls above ASCII, at which terminals act and some readers end the line.
+    return (line if line.isprintable() else json.dumps(record)) + "\n"

@@ -1,0 +1,95 @@
+"""Figures about the whole installation, for the operator."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
+
+from sqlalchemy import func, select, text
+from sqlalchemy.orm import Session
+
+from reminderd.store import people
+from reminderd.store.reminders import CURRENT
+from reminderd.store.tables import (
+    Chat,
+    Fact,
+    Occurrence,
+    Outgoing,
+    Reminder,
+    State,
+    Status,
+    Turn,
+    Usage,
+    User,
+)
+
+USAGE_COUNTS = ("calls", "input_tokens", "cached_tokens", "output_tokens", "searches")
+
+
+def by_status(session: Session) -> dict[str, int]:
+    rows = session.execute(select(Reminder.status, func.count()).group_by(Reminder.status))
+    return dict.fromkeys(Status, 0) | dict(rows.all())
+
+
+def current_by_user(session: Session) -> dict[int, int]:
+    query = select(Reminder.user_id, func.count()).where(Reminder.status.in_(CURRENT))
+    return dict(session.execute(query.group_by(Reminder.user_id)).all())
+
+
+def next_due(session: Session) -> tuple[int, datetime] | None:
+    """The id and time of the Telegram reminder that has work soonest."""
+    query = select(Reminder.id, Reminder.wake_at).join(Chat).where(Chat.channel == people.TELEGRAM)
+    query = query.where(Reminder.status == Status.ACTIVE, Reminder.wake_at.is_not(None))
+    found = session.execute(query.order_by(Reminder.wake_at).limit(1)).first()
+    return (found.id, found.wake_at) if found else None
+
+
+def unsent(session: Session) -> int:
+    return session.scalar(select(func.count()).where(Outgoing.sent_at.is_(None))) or 0
+
+
+def unanswered(session: Session) -> int:
+    return session.scalar(select(func.count()).where(Turn.handled_at.is_(None))) or 0
+
+
+def failed_deliveries(session: Session) -> int:
+    query = select(func.count()).select_from(Occurrence).join(Reminder)
+    return session.scalar(query.where(Occurrence.state == State.FAILED, Reminder.cancelled_at.is_(None))) or 0
+
+
+def set_aside(session: Session) -> int:
+    query = select(func.count()).where(Reminder.problem.is_not(None), Reminder.cancelled_at.is_(None))
+    return session.scalar(query) or 0
+
+
+def failing_chats(session: Session) -> int:
+    return session.scalar(select(func.count()).where(Chat.failing_since.is_not(None))) or 0
+
+
+def incidents(session: Session) -> list[str]:
+    names = session.scalars(select(Fact.name).where(Fact.name.startswith("incident ")).order_by(Fact.name))
+    return [name.removeprefix("incident ") for name in names]
+
+
+def delays(session: Session, since: datetime) -> list[timedelta]:
+    """How long after its time each one was sent, shortest first. Those that a user put off are left out."""
+    chosen = func.coalesce(Occurrence.cause, "").in_(["moved", "paused", "held by the user"])
+    query = select(Occurrence.sent_at, Occurrence.due_at).where(Occurrence.sent_at >= since, ~chosen)
+    return sorted(sent - due for sent, due in session.execute(query) if sent)
+
+
+def usage(session: Session, since: date) -> dict[str, int]:
+    sums = select(*(func.sum(getattr(Usage, name)) for name in USAGE_COUNTS)).where(Usage.day >= since)
+    return {name: total or 0 for name, total in zip(USAGE_COUNTS, session.execute(sums).one(), strict=True)}
+
+
+def with_fallback(session: Session) -> Sequence[int]:
+    query = select(Chat.external_id).where(Chat.channel == people.APPRISE, Chat.url.is_not(None))
+    return session.scalars(query).all()
+
+
+def anyone_allowed(session: Session) -> bool:
+    return session.scalar(select(User.id).filter_by(allowed=True).limit(1)) is not None
+
+
+def sqlite_damage(session: Session) -> str | None:
+    verdict: str = session.scalar(text("PRAGMA quick_check(1)"))
+    return None if verdict == "ok" else verdict

@@ -1,0 +1,143 @@
+"""Reading and writing many rows at once, for export, import and backup."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from importlib import import_module
+
+from sqlalchemy import func, insert, select, text
+from sqlalchemy.orm import Session, contains_eager
+
+from reminderd.store.tables import Chat, Json, Note, Occurrence, Reminder, Row, User
+
+PAGE = 1_000
+LARGEST_KEPT_ID = 2**30  # Half of the range stays free.
+
+
+def freeze(session: Session) -> None:
+    """Make the rest of the transaction see one moment, as SQLite's always do."""
+    if _dialect(session) == "postgresql":
+        session.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"))
+
+
+def users(session: Session) -> Iterator[User]:
+    return iter(session.scalars(select(User).order_by(User.id).execution_options(yield_per=PAGE)))
+
+
+def chats(session: Session) -> Iterator[Chat]:
+    return iter(session.scalars(select(Chat).order_by(Chat.id).execution_options(yield_per=PAGE)))
+
+
+def notes(session: Session, **filters: object) -> Iterator[tuple[Note, Chat]]:
+    query = select(Note, Chat).filter_by(**filters).join(Chat).order_by(Note.id)
+    return ((note, chat) for note, chat in session.execute(query.execution_options(yield_per=PAGE)))
+
+
+def reminders(
+    session: Session, on_damage: Callable[[int], object], **filters: object
+) -> Iterator[tuple[Reminder, list[Occurrence]]]:
+    """Each with its occurrences, by id. One that cannot be loaded is reported and passed over."""
+    query = select(Reminder.id).filter_by(**filters).order_by(Reminder.id)
+    for ids in session.scalars(query.execution_options(yield_per=PAGE)).partitions():
+        yield from _loaded(session, ids, on_damage)
+
+
+def zones(session: Session, **filters: object) -> Sequence[str]:
+    return session.scalars(select(Reminder.timezone).filter_by(**filters).distinct()).all()
+
+
+def uids(session: Session, chat_id: int) -> set[str]:
+    return set(session.scalars(select(Reminder.uid).filter_by(chat_id=chat_id)))
+
+
+def ensure_users(session: Session, ids: Collection[int]) -> dict[int, str | None]:
+    """Each one's chosen zone."""
+    _insert_missing(session, User, [{"id": user_id} for user_id in ids])
+    return dict(session.execute(select(User.id, User.zone).where(User.id.in_(ids))).all())
+
+
+def ensure_chats(session: Session, addresses: Collection[tuple[str, int]]) -> dict[tuple[str, int], int]:
+    """Each one's key, by its channel and external id."""
+
+    def known() -> dict[tuple[str, int], int]:
+        query = select(Chat.channel, Chat.external_id, Chat.id)
+        rows = session.execute(query.where(Chat.external_id.in_({number for _, number in addresses})))
+        return {(channel, number): key for channel, number, key in rows}
+
+    keys = known()
+    missing = [{"channel": name, "external_id": number} for name, number in set(addresses) - keys.keys()]
+    _insert_missing(session, Chat, missing)
+    return known() if missing else keys
+
+
+class Numbering:
+    """Inserts rows under the ids that they had elsewhere, unless this database has used those.
+
+    The buttons on messages already sent name ids, and should still work after a move.
+    """
+
+    def __init__(self, session: Session, table: type[Reminder | Occurrence]) -> None:
+        self.session, self.table, name = session, table, table.__tablename__
+        counter = {
+            "sqlite": f"SELECT seq FROM sqlite_sequence WHERE name = '{name}'",
+            "postgresql": f"SELECT last_value FROM {name}_id_seq WHERE is_called",
+        }
+        self.used_before: int = session.scalar(text(counter[_dialect(session)])) or 0
+
+    def insert(self, rows: list[Json]) -> set[int]:
+        """Gives each row its id. Returns those that went in, which a row whose uid is there does not."""
+        wanted = {row["id"] for row in rows if self.used_before < row["id"] <= LARGEST_KEPT_ID}
+        free = wanted - self._present(wanted)
+        last = max([self._last(), *free])
+        for row in rows:
+            if row["id"] in free:
+                free.remove(row["id"])
+            else:
+                row["id"] = last = last + 1
+        _insert_missing(self.session, self.table, rows)
+        return self._present([row["id"] for row in rows])
+
+    def finish(self) -> None:
+        """Move PostgreSQL's counter past the new ids. A rollback does not undo that, so it comes last."""
+        if _dialect(self.session) == "postgresql" and (last := self._last()):
+            self.session.execute(select(func.setval(f"{self.table.__tablename__}_id_seq", last)))
+
+    def _last(self) -> int:
+        return max(self.used_before, self.session.scalar(select(func.max(self.table.id))) or 0)
+
+    def _present(self, ids: Collection[int]) -> set[int]:
+        return set(self.session.scalars(select(self.table.id).where(self.table.id.in_(ids))))
+
+
+def copy_tables(source: Session, target: Session) -> None:
+    for table in Row.metadata.sorted_tables:
+        for rows in source.execute(select(table).execution_options(yield_per=PAGE)).mappings().partitions():
+            target.execute(insert(table), list(map(dict, rows)))
+
+
+def _loaded(
+    session: Session, ids: Sequence[int], on_damage: Callable[[int], object]
+) -> list[tuple[Reminder, list[Occurrence]]]:
+    past = (
+        select(Occurrence).where(Occurrence.reminder_id.in_(ids)).order_by(Occurrence.due_at, Occurrence.id)
+    )
+    query = select(Reminder).join(Chat).options(contains_eager(Reminder.chat)).where(Reminder.id.in_(ids))
+    try:
+        history = defaultdict(list)
+        for occurrence in session.scalars(past):
+            history[occurrence.reminder_id].append(occurrence)
+        return [(reminder, history[reminder.id]) for reminder in session.scalars(query.order_by(Reminder.id))]
+    except (ValueError, TypeError):
+        if len(ids) > 1:
+            return [pair for each in ids for pair in _loaded(session, [each], on_damage)]
+        on_damage(ids[0])
+        return []
+
+
+def _insert_missing(session: Session, table: type[Row], rows: list[Json]) -> None:
+    if rows:
+        statement = import_module(f"sqlalchemy.dialects.{_dialect(session)}").insert(table.__table__)
+        session.connection().execute(statement.on_conflict_do_nothing(), rows)
+
+
+def _dialect(session: Session) -> str:
+    return session.connection().dialect.name
