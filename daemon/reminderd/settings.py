@@ -69,7 +69,10 @@ def _user_ids(text: str) -> tuple[str, ...]:
 
 def _web_address(text: str) -> str:
     _matching(r"https?://[!-~]+", "Use an address that starts with https:// or http://.")(text)
-    urlsplit(text).port  # noqa: B018 (raises if it is not a port)
+    try:
+        urlsplit(text).port  # noqa: B018 (raises if it is not a port)
+    except ValueError:  # Its message quotes the address, which may be a secret.
+        raise ValueError("Check the address's host and port.") from None
     return text.rstrip("/")
 
 

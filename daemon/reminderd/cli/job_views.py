@@ -134,12 +134,13 @@ def _changes(admin: Admin, reminder: Reminder, zone: tzinfo, trace: bool) -> Ite
     """One for each message or command, however many steps it took."""
     seen = set()
     for entry, turn in journal.of_reminder(admin.session, reminder.id):
-        if (cause := turn.id if turn else entry.at) in seen:
+        verb = _verb(entry.before, entry.after or {})
+        if (cause := turn.id if turn else (entry.at, verb)) in seen:
             continue
         seen.add(cause)
         yield {
             "at": records.iso(entry.at.replace(microsecond=0), zone),
-            "change": _verb(entry.before, entry.after or {}),
+            "change": verb,
             "by": f"user {turn.user_id}" if turn else "the operator",
         } | ({"message": turn.text, "tool_calls": turn.trace} if trace and turn else {})
 

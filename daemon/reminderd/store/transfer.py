@@ -49,10 +49,11 @@ def uids(session: Session, chat_id: int) -> set[str]:
     return set(session.scalars(select(Reminder.uid).filter_by(chat_id=chat_id)))
 
 
-def ensure_users(session: Session, ids: Collection[int]) -> dict[int, str | None]:
-    """Each one's chosen zone."""
+def ensure_users(session: Session, ids: Collection[int]) -> dict[int, tuple[str | None, bool | None]]:
+    """Each one's chosen zone, and whether the operator has allowed or revoked them."""
     _insert_missing(session, User, [{"id": user_id} for user_id in ids])
-    return dict(session.execute(select(User.id, User.zone).where(User.id.in_(ids))).all())
+    rows = session.execute(select(User.id, User.zone, User.allowed).where(User.id.in_(ids)))
+    return {user_id: (zone, allowed) for user_id, zone, allowed in rows}
 
 
 def ensure_chats(session: Session, addresses: Collection[tuple[str, int]]) -> dict[tuple[str, int], int]:

@@ -39,6 +39,7 @@ def revoke(session: Session, user_id: int) -> int:
 
 def set_fallback(session: Session, user_id: int, url: str | None) -> None:
     """For the operator alone, and outside the journal, which would keep the secret."""
+    people.ensure_user(session, user_id)
     chat = people.ensure_chat(session, people.APPRISE, user_id)
     if url:
         chat.url, chat.failing_since, chat.retry_at = url, None, None

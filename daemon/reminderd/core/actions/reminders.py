@@ -154,6 +154,10 @@ def retry(actor: Actor, reminder: Reminder) -> None:
     failed = any(each.state == State.FAILED for each in timing.live_of(actor.session, reminder))
     if not (failed or reminder.problem or reminder.paused_by == Pause.UNREACHABLE):
         raise Refusal("That reminder has no failed delivery.")
+    schedule = timing.schedule_of(reminder)
+    Schedule.checked(
+        schedule.start, schedule.zone, schedule.rule
+    )  # One that was set aside must be sound now.
     series.retry(actor.session, reminder, actor.now)
 
 

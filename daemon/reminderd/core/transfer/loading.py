@@ -85,10 +85,10 @@ class Loader:
 
     def _store(self, batch: list[tuple[int, ReminderLine]]) -> None:
         self.session.flush()
-        zones = transfer.ensure_users(self.session, {line.owner for _, line in batch})
+        users = transfer.ensure_users(self.session, {line.owner for _, line in batch})
         chats = transfer.ensure_chats(self.session, {(line.channel, line.chat_id) for _, line in batch})
         rows = [
-            self._row(number, line, chats[line.channel, line.chat_id], zones[line.owner])
+            self._row(number, line, chats[line.channel, line.chat_id], *users[line.owner])
             for number, line in batch
         ]
         added, history = self._reminders.insert(rows), []
@@ -99,7 +99,9 @@ class Loader:
         for start in range(0, len(history), BATCH):
             self._occurrences.insert(history[start : start + BATCH])
 
-    def _row(self, number: int, line: ReminderLine, chat_key: int, user_zone: str | None) -> Json:
+    def _row(
+        self, number: int, line: ReminderLine, chat_key: int, user_zone: str | None, allowed: bool | None
+    ) -> Json:
         # The rules of timing work on any object with a reminder's fields, and a mapped one is slow to make.
         plain = SimpleNamespace(
             id=line.id if line.progress else 0,
@@ -129,6 +131,8 @@ class Loader:
             _check_progress(number, line, reminder)
         else:
             self._begin(number, line, reminder)
+        if allowed is False and line.status == Status.ACTIVE:
+            reminder.paused_by = Pause.REVOKED
         for past in line.history:
             if past.state == State.SENDING:  # Its message stayed in the other database's outbox.
                 past.state, past.ring_at = State.WAITING, past.ring_at or past.due_at

@@ -1,0 +1,1 @@
+from tests.cli.operator import cli, postgres_url  # noqa: F401

@@ -1,0 +1,54 @@
+from reminderd.core.intake import Incoming, admit
+from reminderd.settings import load_settings
+from reminderd.store import people
+
+URL = "ntfys://me:hunter2@127.0.0.1/pills"
+
+
+def is_admitted(cli, user):
+    with cli.session() as session:
+        return admit(
+            session, load_settings(), Incoming("1", people.TELEGRAM, user, user, cli.now, "hi"), cli.now
+        )
+
+
+def test_allow_and_revoke_override_the_settings(cli):
+    cli.set(REMINDERD_ALLOWED_USERS="1000, 1001")
+    assert not is_admitted(cli, 1002)
+    cli("users", "allow", 1002)
+    cli("users", "revoke", 1001)
+    assert is_admitted(cli, 1002) and not is_admitted(cli, 1001)
+    listed = [(user["id"], user["allowed"], user["owner"]) for user in cli("users", "list", "--json").json]
+    assert listed == [(1000, True, True), (1001, False, False), (1002, True, False)]
+    assert cli("users", "list").out.splitlines()[1].split()[:3] == ["1000", "yes", "yes"]
+
+
+def test_a_revoked_users_reminders_pause_until_they_are_allowed(cli):
+    number, own_pause = cli.add(), cli.add("paused by hand")
+    cli("jobs", "pause", own_pause)
+    cli("users", "revoke", 1001)
+    assert cli.job(number)["status"] == "paused"
+    assert "revoked" in cli("jobs", "add", "x", "--chat", 1001, "--at", "2027-04-01T09:00", exits=1).err
+    cli("users", "allow", 1001)
+    assert [job["status"] for job in cli.jobs()] == ["active", "paused"]
+
+
+def test_a_fallback_is_set_and_cleared_and_never_shown(cli):
+    said = [cli("users", "fallback", 1001, stdin=URL + "\r\n"), cli("users", "list"), cli("export")]
+    with cli.session() as session:
+        assert people.find_chat(session, people.APPRISE, 1001).url == URL
+    assert [user["fallback"] for user in cli("users", "list", "--json").json] == [True]
+    said.append(cli("users", "fallback", 1001, URL, exits=2))
+    said.append(cli("users", "fallback", 1001, stdin="nosuch://hunter2", exits=2))
+    assert "hunter2" not in str(said) and "--fallbacks" in said[2].err
+    cli("users", "fallback", 1001, "--clear")
+    assert "hunter2" not in cli("export", "--fallbacks").out
+    assert not any(b"hunter2" in file.read_bytes() for file in cli.home.iterdir())
+
+
+def test_a_fallback_that_fails_its_test_is_not_saved(cli):
+    server = cli.telegram.url.replace("http", "json")
+    said = cli("users", "fallback", 1001, "--test", stdin=f"{server}/hunter2", exits=1)
+    assert "hunter2" not in said.err and "fallback" not in cli("export").err.lower()
+    cli("users", "fallback", 1001, "--test", stdin=f"{server}/bot{cli.telegram.token}/getMe")
+    assert "fallback" in cli("export").err.lower()
