@@ -2,7 +2,7 @@
 
 A case has `kind`, `text`, `now` (wall time in `tz`), `tz` and `times`: the first five wall times at most,
 or none where nothing may be set. Each stored text must contain `task`. The cases in cases.jsonl are
-model-written and model-labelled.
+model-written and model-labelled, and the grammar was developed against them: new phrases score lower.
 """
 
 import argparse

@@ -97,6 +97,34 @@ def test_a_time_is_read_wherever_it_stands(sentence, when, times):
 
 
 @pytest.mark.parametrize(
+    ("before", "after", "times"),
+    [
+        ("tonight", "at 11", "05-12 23:00"),
+        ("at 8", "tomorrow evening", "05-13 20:00"),
+        ("at 5pm", "in 2 days", "05-14 17:00"),
+        ("on friday", "next week", "05-21 09:00"),
+        ("next week", "on tuesday", "05-18 09:00"),
+        ("every evening", "at 10", "05-12 22:00, 05-13 22:00, 05-14 22:00"),
+        ("every week", "on friday", "05-14 09:00, 05-21 09:00, 05-28 09:00"),
+        ("every month", "on the 1st", "06-01 09:00, 07-01 09:00, 08-01 09:00"),
+        ("every day at 9", "next week", "05-17 09:00, 05-18 09:00, 05-19 09:00"),
+        ("every 4 hours", "from 9am to 5pm", "05-12 13:00, 05-12 17:00, 05-13 09:00"),
+    ],
+)
+def test_a_time_is_read_on_both_sides_of_the_task(before, after, times):
+    request = read_request(f"remind me {before} to call her {after}", CONTEXT)
+    assert (shown(request), request.task) == (times, "call her")
+
+
+@pytest.mark.parametrize(
+    "task", ["set an alarm for 6", "cancel her 5pm class", "say we leave on friday", "plan next week"]
+)
+def test_a_second_time_belongs_to_the_task(task):
+    request = read_request(f"remind me tonight to {task}", CONTEXT)
+    assert (shown(request), request.task) == ("05-12 20:00", task)
+
+
+@pytest.mark.parametrize(
     ("typed", "meant"),
     [
         ("tmrw 5pm", "tomorrow 5pm"),
@@ -192,6 +220,9 @@ def test_a_question_gives_its_reason_and_readings(text, reason, choices):
         "every day at 8pm ring Ada for a few days",
         "every day at 8pm ring Ada, stop on friday",
         "every day at 8pm after monday ring Ada",
+        "at 5 ring Ada, at 6 ring Al",
+        "monday gym tuesday swim",
+        "remind me on the 3rd to ring Ada in july",
         "Montag 15:00 Zahnarzt",
         "завтра в 15:00 позвонить врачу",
         "don't remind me tomorrow",

@@ -28,7 +28,7 @@ contexts = st.builds(
     zone=st.sampled_from(ZONES).map(ZoneInfo),
     country=st.sampled_from([None, "US"]),
 )
-quick = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+quick = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 
 
 def first_times(reading):

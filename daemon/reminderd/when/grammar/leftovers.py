@@ -19,12 +19,14 @@ _CLOCK = (
     rf"(?:\bat|@) ?(?:\d+|{NUMBER})\b(?!{MEASURE})",
     rf"(?<![\w$€£#.,-])(?<!\d )(?:[01]?\d|2[0-3])(?:\.?[0-5]\d)? {READ}",
     rf"{READ},? \d\d?(?:\.?\d\d)?\b(?!{MEASURE})",
+    rf"{READ} (?:about|abt|like|near|approx\w*) \d",
+)
+_PART_OF_DAY = (
     rf"{READ} (?:early|late)\b|\b(?:early|late) {READ}",
     r"\b(?:o'?clock|noon|midnight|later|soon|eod|cob|first thing|sometime|mid-?(?:morning|afternoon))\b",
     r"\b(?:(?:lunch|bed|dinner|tea|same|this) ?time|end of (?:the )?day|when i)\b",
     r"\b(?:sun(?:rise|set)|(?:at|by) dawn|dusk)\b",
     r"\b(?:at|after|before|during|around|with) (?:breakfast|lunch|dinner|supper|tea|work|school|class|bed)\b",
-    rf"{READ} (?:about|abt|like|near|approx\w*) \d",
 )
 _DAY = (
     rf"\b(?!sun|sat){NAMED_DAY}\b|\b{_FEAST}(?= day| eve| *$| *[,.{READ}])|\bon {_FEAST}",
@@ -67,17 +69,18 @@ _LIMIT = (
     rf"\b(?:after|before|from|not|stop\w*|end\w*) {KEPT}",
     rf"\b(?:{NUMBER}|\d+|few|couple(?: of)?|several) (?:more )?(?:times|doses|days|nights|weeks|months)\b",
 )
-_NAMES_CLOCK, _NAMES_DAY, _CHANGES_TIME, _LIMITS_REPEAT = (
-    re.compile("|".join(each)) for each in (_CLOCK, _DAY, _ALWAYS, _LIMIT)
-)
+_CHANGES_TIME, _LIMITS_REPEAT = re.compile("|".join(_ALWAYS)), re.compile("|".join(_LIMIT))
+_NAMES_SLOT = {
+    slot: re.compile("|".join(patterns))
+    for slot, patterns in {"clocks": _CLOCK, "day_parts": _PART_OF_DAY, "month": _DAY}.items()
+}
 
 
-def holds_a_time(rest: str, *, has_clock: bool, has_day: bool, repeats: bool) -> bool:
-    """Whether the rest of a message may change the time that was read, or name what that time lacks."""
+def holds_a_time(rest: str, settled: set[str]) -> bool:
+    """Whether the rest of a message may change the time that was read, or fill a slot that is still open."""
     return bool(
         _CHANGES_TIME.search(rest)
-        or (not has_clock and _NAMES_CLOCK.search(rest))
-        or (not has_day and _NAMES_DAY.search(rest))
-        or (repeats and _LIMITS_REPEAT.search(rest))
+        or any(pattern.search(rest) for slot, pattern in _NAMES_SLOT.items() if slot not in settled)
+        or ("repeats" in settled and _LIMITS_REPEAT.search(rest))
         or any(map(is_near_miss, set(re.findall(r"\b[a-z]{5,11}\b", rest))))
     )

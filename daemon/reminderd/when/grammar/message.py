@@ -2,12 +2,12 @@
 
 import re
 import string
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from itertools import pairwise
 
 from reminderd.when.grammar import leftovers, words
-from reminderd.when.grammar.parts import DAY, TIME_OF_DAY, Form, Parts, Phrase, merge
+from reminderd.when.grammar.parts import DAY, PERIOD, TIME_OF_DAY, WIDE_PERIOD, Form, Parts, Phrase, merge
 from reminderd.when.grammar.phrases import find_phrases
 from reminderd.when.grammar.spelling import fold
 
@@ -18,7 +18,9 @@ GAP = re.compile(rf"(?:[\s,:;.!()–—-]|{POLITE}|{THANKS})*")
 NO_TASK = re.compile(rf"(?:[\s,:;.!?()&–—-]|{POLITE}|{THANKS}|and\b|i (?:need|want) you to)*", re.I)
 LINK = r"(?:to|about|abt|of|that|re|for)\b:?\s+"
 # After one of these, a time says something about the task: "the 5pm train", "a table for Friday".
-DESCRIBES = re.compile(r"\b(?:the|an?|my|our|your|his|her|their|for|of|about|from|to|is|are|was|it's) $")
+DESCRIBES = re.compile(
+    r"\b(?:the|an?|my|our|your|his|their|for|of|about|from|to(?: plan)?|is|are|was|it's) $"
+)
 ADDS = re.compile(r"(?:\b(?:and|then|or|but|also|again|no|not|sorry)|[,&.*])\W{0,3}$")
 NO_REQUEST = re.compile(
     r"\b(?:don'?t|do not|never|stop|no|didn'?t|did|why) (?:(?:you|have|need|want|to|bother) ){0,3}"
@@ -78,7 +80,14 @@ class Message:
 
     def open_doubts(self, parts: Parts) -> list[Phrase]:
         """The doubtful phrases that would add to the time. "Look at 5 flats at 3pm" has its clock time."""
-        return [phrase for phrase in self.doubtful if not phrase.parts.filled() <= _settled(parts)]
+        settled = _settled(parts)
+        return [
+            phrase
+            for phrase in self.doubtful
+            if not phrase.parts.filled() <= settled
+            or _narrows(phrase.parts, parts)
+            or (parts.weekdays and phrase.parts.weekdays)  # "monday gym tuesday swim"
+        ]
 
     def has_unread_words(self, parts: Parts) -> bool:
         marks = dict.fromkeys(self.taken, leftovers.ASKED) | dict.fromkeys(self.times, leftovers.READ)
@@ -96,23 +105,30 @@ class Message:
             read and not re.search("[a-z]", read) and any(c.isalpha() and c > "ɏ" for c in rest)
         )
         is_vague = not parts.clocks and re.search(r"\b(?:early|late) ", read)
-        return bool(in_another_script or is_vague) or leftovers.holds_a_time(
-            " ".join(rest.split()),
-            has_clock="clocks" in settled,
-            has_day="month" in settled,
-            repeats=bool(parts.repeats),
-        )
+        return bool(in_another_script or is_vague) or leftovers.holds_a_time(" ".join(rest.split()), settled)
 
 
 def _settled(parts: Parts) -> set[str]:
-    """The slots that need no more words."""
+    """The slots that need no more words. "Tonight" may yet get a clock time, and "every month" a day."""
     settled = parts.filled() | ({"every"} if parts.repeats else set())
     elapsed = any(length and length.seconds for length in (parts.delay, parts.every))
-    if elapsed or settled & (DAY | {"delay", "repeats"}):
+    is_daily = parts.repeats and (not parts.every or parts.every.approximately() <= timedelta(days=1))
+    if is_daily or settled & (DAY | {"delay"}):
         settled |= DAY | {"delay"}
-    if elapsed or settled & TIME_OF_DAY:
+    if elapsed or parts.clocks or parts.window:
         settled |= TIME_OF_DAY | {"delay"}
     return settled
+
+
+def _narrows(one: Parts, other: Parts) -> bool:
+    """Whether the two make one day between them, like "on Friday" and "next week"."""
+    days = [parts.filled() & (DAY | {"delay"}) for parts in (one, other)]
+    return any(a and a <= WIDE_PERIOD and not b & (PERIOD | {"delay"}) for a, b in (days, days[::-1]))
+
+
+def _adds_nothing(new: Parts, stated: Parts) -> bool:
+    slots = {"days_ahead"} if new.delay and not new.delay.seconds else new.filled()
+    return slots <= _settled(replace(stated, repeats=None, every=None)) and not _narrows(new, stated)
 
 
 def split_message(text: str) -> Message:
@@ -120,18 +136,25 @@ def split_message(text: str) -> Message:
     message = Message(*fold(text))
     phrases = find_phrases(folded := message.folded)
     rate = next((p.parts for p in phrases if p.parts.repeats and p.form is not Form.WEAK), None)
-    stated: set[str] = set()  # The slots that "remind me … to" settles, before the task begins.
+    stated = Parts()  # The time in "remind me … to", before the task begins.
     for n, phrase in enumerate(phrases):
         last = message.taken[-1] if message.taken else None
         attached = bool(GAP.fullmatch(folded, last.end if last else 0, phrase.start))
         following = phrases[n + 1].start if n + 1 < len(phrases) else len(folded)
         closed = bool(BREAK.match(folded, phrase.end) or GAP.fullmatch(folded, phrase.end, following))
-        if last and not stated and message.asks and re.match(rf"\W*{LINK}", folded[last.end : phrase.start]):
-            stated = _settled(merge(*(each.parts for each in message.times)))
+        if (
+            last
+            and not stated.filled()
+            and message.asks
+            and re.match(rf"\W*{LINK}", folded[last.end : phrase.start])
+        ):
+            stated = merge(*(each.parts for each in message.times))
         before = folded[max(0, phrase.start - 12) : phrase.start]
         described = not attached and (
             DESCRIBES.search(before)
-            or (phrase.parts.filled() <= stated - {"repeats"} and not ADDS.search(before))
+            or (phrase.parts.clocks and folded.startswith("for ", phrase.start))  # "set the alarm for 6"
+            or (before.endswith(" her ") and folded[phrase.start].isdigit() and not closed)
+            or (_adds_nothing(phrase.parts, stated) and not ADDS.search(before))
             or (n and phrases[n - 1] is not last and _runs_into(phrases[n - 1], phrase, folded))
         )
         match phrase.form:
@@ -144,7 +167,7 @@ def split_message(text: str) -> Message:
             case Form.SURE:
                 take, doubt = True, False
             case Form.LOOSE:
-                take, doubt = attached or closed, True
+                take, doubt = attached or closed or bool(ADDS.search(before)), True
             case Form.WEAK:
                 take, doubt = attached and closed, attached or closed
             case Form.LENGTH:

@@ -83,7 +83,8 @@ class Parts:
 
 
 TIME_OF_DAY = {"clocks", "day_parts", "window"}
-PERIOD = {"days_ahead", "weeks_ahead", "months_ahead", "month", "year"}
+WIDE_PERIOD = {"weeks_ahead", "months_ahead", "month", "year"}
+PERIOD = WIDE_PERIOD | {"days_ahead"}
 DAY = PERIOD | {"weekdays", "positions", "monthdays", "swappable", "shift"}
 LIMITS = {"start", "until", "span", "count", "skipped_weekdays", "skips_holidays"}
 REPEAT = LIMITS | {"repeats", "every", "times_each", "from_done"}

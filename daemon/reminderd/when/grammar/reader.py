@@ -14,6 +14,7 @@ from reminderd.when.grammar.parts import (
     PERIOD,
     REPEAT,
     TIME_OF_DAY,
+    WIDE_PERIOD,
     Form,
     Parts,
     Unsettled,
@@ -28,7 +29,7 @@ from reminderd.when.zones import known_zone
 
 MAX_CHOICES = 4
 MAX_BARE_TIME = 200  # Characters.
-IN_PLACE = re.compile(r"(?: in)? ((\w{2,20})(?: \w{1,20})?)")
+IN_PLACE = re.compile(r"(?: in)? (?!wake|easter|christmas)((\w{2,20})(?: \w{1,20})?)")
 PADDING = re.compile(r"(?:[\s,.!?]|(?:and|for|please|pls|ok(?:ay)?|then|instead|thanks)\b)*")
 
 
@@ -124,11 +125,7 @@ def _replaced_by(answer: Parts, old: Parts) -> set[str]:
         slots |= TIME_OF_DAY
     elif answer.clocks or answer.window or (answer.day_parts and old.clocks and old.clocks[0].exact):
         slots |= {"clocks", "window"}
-    narrows = not slots & (PERIOD | {"delay"}) and old.filled() in (
-        {"weeks_ahead"},
-        {"months_ahead"},
-        {"month"},
-    )
+    narrows = not slots & (PERIOD | {"delay"}) and old.filled() <= WIDE_PERIOD
     if slots & (DAY | {"delay", "repeats"}) and not narrows:  # "Tuesday" narrows "next week".
         slots |= DAY | {"delay"}
     return slots
