@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 
 from reminderd.cli import admin
-from reminderd.cli.main import main
+from reminderd.cli.commands import dispatch
 from reminderd.core.actor import Actor
 from reminderd.core.firing import fire_due
 from reminderd.core.messages import Sent
@@ -54,11 +54,13 @@ class Operator:
         self.patch.setattr(sys, "argv", ["reminderd", *map(str, arguments)])
         self.patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()), encoding="utf-8"))
         self.capsys.readouterr()
-        with pytest.raises(SystemExit) as ending:
-            main()
+        try:
+            code = dispatch()
+        except SystemExit as ending:  # Shell completion leaves this way.
+            code = ending.code
         outcome = Outcome(*self.capsys.readouterr())
         assert "Traceback" not in outcome.err, outcome.err
-        assert (ending.value.code or 0) == exits, outcome
+        assert code == exits, outcome
         return outcome
 
     def set(self, **variables):

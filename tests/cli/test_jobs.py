@@ -106,7 +106,8 @@ def test_a_verb_changes_the_coming_times(cli, command, coming):
     number = cli.add("pills", *DAILY)
     cli("jobs", command[0], number, *command[1:])
     for expected in coming:
-        assert (following := cli.job(number)["next_at"]) == f"2027-{expected}:00+01:00"
+        following = cli.job(number)["next_at"]
+        assert following == f"2027-{expected}:00+01:00"
         cli.now = cli.now.fromisoformat(following)
         cli.deliver()
 

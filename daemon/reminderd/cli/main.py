@@ -1,85 +1,14 @@
-"""The `reminderd` command. Each command imports what only it needs, so that the others start fast."""
+"""The `reminderd` command."""
 
+import gc
 import sys
-import traceback
-from contextlib import suppress
-from typing import Annotated
-
-import typer
-from sqlalchemy.exc import DBAPIError
-
-from reminderd.cli import doctor, files, jobs, setup, status, talk, users
-from reminderd.cli.output import harmless
-from reminderd.core.language import Refusal
-from reminderd.settings import SettingsError, load_settings
-from reminderd.store.database import DatabaseUnusable
-from reminderd.when.errors import TimeError
-
-EXAMPLES = """\b
-Examples:
-  reminderd chat
-  reminderd parse "dentist next Friday at 3pm"
-  reminderd setup && reminderd run
-  reminderd jobs add "water the plants" --chat 1001 --at 2030-05-01T09:00
-  reminderd jobs list --search plants
-"""
-EXTRAS: dict[str | None, str] = {"psycopg": "postgres", "apprise": "apprise"}
-
-app = typer.Typer(epilog=EXAMPLES, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (talk.run, talk.chat, talk.parse, setup.setup, doctor.doctor, status.status):
-    app.command()(command)
-app.command("export")(files.export_file)
-app.command("import")(files.import_file)
-app.command()(files.backup)
-app.add_typer(jobs.app, name="jobs")
-app.add_typer(users.app, name="users")
-
-
-@app.callback(invoke_without_command=True)
-def options(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
-) -> None:
-    """A Telegram reminder bot. Settings come from the environment and from .env."""
-    if version:
-        from importlib import metadata
-
-        print("reminderd", metadata.version("reminderd"))
-        raise typer.Exit
-    if context.invoked_subcommand is None:
-        print(context.get_help(), file=sys.stderr)
-        raise typer.Exit(2)
 
 
 def main() -> None:
-    try:
-        sys.exit(app(prog_name="reminderd", standalone_mode=False))
-    except Exception as error:
-        code, message = _explain(error)
-    with suppress(SettingsError):
-        message = load_settings().redact(message)
-    print(*map(harmless, message.splitlines()), sep="\n", file=sys.stderr)
-    sys.exit(code)
+    # What the imports create lives until exit. Searching it for garbage would add a fifth to a short command.
+    gc.disable()
+    from reminderd.cli.commands import dispatch
 
-
-def _explain(error: Exception) -> tuple[int, str]:
-    """The exit status, and a sentence that names the cause. Only a bug gets a traceback."""
-    match error:
-        case typer.Abort():
-            return 1, "Stopped."
-        case typer.TyperException():
-            context = getattr(error, "ctx", None)
-            hint = f" See `{context.command_path} --help`." if context else ""
-            return error.exit_code, f"{error.format_message().rstrip('.')}.{hint}"
-        case SettingsError() | TimeError():
-            return 2, str(error)
-        case ModuleNotFoundError(name=name) if name in EXTRAS:
-            return 2, f"{name} is not installed. Install reminderd with its {EXTRAS[name]} extra."
-        case Refusal() | DatabaseUnusable():
-            return 1, str(error)
-        case DBAPIError():
-            cause = " ".join(str(error.orig).split())
-            return 1, f"The database failed ({cause}). Try again, or run `reminderd doctor`."
-        case OSError():
-            return 1, f"Cannot use {error.filename or 'a file'}: {error.strerror or error}."
-    return 1, "".join(traceback.format_exception(error))
+    gc.freeze()
+    gc.enable()
+    sys.exit(dispatch())

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from importlib import import_module
+from itertools import groupby
 
-from sqlalchemy import func, insert, select, text
+from sqlalchemy import Insert, func, insert, select, text
 from sqlalchemy.orm import Session, contains_eager
 
 from reminderd.store.tables import Chat, Json, Note, Occurrence, Reminder, Row, User
@@ -94,7 +95,7 @@ class Numbering:
                 free.remove(row["id"])
             else:
                 row["id"] = last = last + 1
-        _insert_missing(self.session, self.table, rows)
+        _insert_whole_rows(self.session, self.table, rows)
         return self._present([row["id"] for row in rows])
 
     def finish(self) -> None:
@@ -136,8 +137,33 @@ def _loaded(
 
 def _insert_missing(session: Session, table: type[Row], rows: list[Json]) -> None:
     if rows:
-        statement = import_module(f"sqlalchemy.dialects.{_dialect(session)}").insert(table.__table__)
-        session.connection().execute(statement.on_conflict_do_nothing(), rows)
+        session.connection().execute(_unless_present(session, table), rows)
+
+
+def _insert_whole_rows(session: Session, table: type[Row], rows: list[Json]) -> None:
+    """As `_insert_missing`, but faster: a value is converted once for a whole run of rows."""
+    if not rows:
+        return
+    connection, columns = session.connection(), {}
+    dialect = connection.dialect
+    for column in table.__table__.c:
+        values = [row[column.name] for row in rows]
+        if convert := column.type.dialect_impl(dialect).bind_processor(dialect):
+            values = [
+                converted for value, run in groupby(values) for converted in [convert(value)] for _ in run
+            ]
+        columns[column.name] = values
+    cells = zip(*columns.values(), strict=True)
+    parameters = (
+        list(cells) if dialect.positional else [dict(zip(columns, each, strict=True)) for each in cells]
+    )
+    connection.exec_driver_sql(str(_unless_present(session, table).compile(dialect=dialect)), parameters)
+
+
+def _unless_present(session: Session, table: type[Row]) -> Insert:
+    dialect = import_module(f"sqlalchemy.dialects.{_dialect(session)}")
+    statement: Insert = dialect.insert(table.__table__).on_conflict_do_nothing()
+    return statement
 
 
 def _dialect(session: Session) -> str:
