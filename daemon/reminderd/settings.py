@@ -124,6 +124,10 @@ class Settings:
     def owner(self) -> int | None:
         return next((int(user) for user in self.allowed_users if user != "*"), None)
 
+    @property
+    def uses_claude(self) -> bool:
+        return bool(self.anthropic_api_key) and self.interpreter != "offline"
+
     def lists(self, user_id: int) -> bool:
         return "*" in self.allowed_users or str(user_id) in self.allowed_users
 

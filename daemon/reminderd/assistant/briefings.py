@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from functools import partial
 
 from sqlalchemy.orm import Session
@@ -28,11 +29,17 @@ LONGEST = 1_500
 
 class Briefings:
     def __init__(
-        self, database: Database, settings: Settings, channel: str, claude: Claude | None, clock: Clock
+        self,
+        database: Database,
+        settings: Settings,
+        channel: str,
+        claude: Claude | None,
+        clock: Clock,
+        on_ready: Callable[[], None],
     ) -> None:
         self.signal = Signal()
         self._database, self._settings, self._channel = database, settings, channel
-        self._claude, self._clock = claude, clock
+        self._claude, self._clock, self._on_ready = claude, clock, on_ready
         self._begun: set[int] = set()
 
     async def run(self) -> None:
@@ -57,7 +64,10 @@ class Briefings:
             if outgoing.occurrence:
                 reminder = outgoing.occurrence.reminder
                 owner = Actor(session, self._settings, reminder.user, reminder.chat, self._clock())
-                questions[outgoing.id] = reminder.user_id, f"It is {stamp(owner, owner.now)}.\n{reminder.text}"
+                questions[outgoing.id] = (
+                    reminder.user_id,
+                    f"It is {stamp(owner, owner.now)}.\n{reminder.text}",
+                )
         return questions
 
     async def _write(self, outgoing_id: int, user_id: int, question: str) -> None:
@@ -67,13 +77,16 @@ class Briefings:
         except Unavailable as failure:
             log.warning("briefing_failed outbox_id=%s cause=%r", outgoing_id, str(failure))
         await self._database.write(partial(_release, outgoing_id, answer))
+        self._on_ready()
 
     async def _look_up(self, user_id: int, question: str) -> str:
         if self._claude is None or not (tools := loop.search_tools(self._settings)):
             raise Unavailable("web search is off")
         await self._claude.check(user_id)
         messages = [{"role": "user", "content": question}]
-        exchange = loop.Exchange(self._claude, user_id, PROMPT, tools, messages, loop.deadline(), lambda _: None)
+        exchange = loop.Exchange(
+            self._claude, user_id, PROMPT, tools, messages, loop.deadline(), lambda _: None
+        )
         words = await exchange.run(_no_tool)
         return words and exchange.with_sources(words[:LONGEST])
 

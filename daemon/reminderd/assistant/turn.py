@@ -37,6 +37,7 @@ class Handling:
     claude: Claude | None
     clock: Clock
     remark: Refusal | None = None  # What could not be done on the way, to be said before the reply.
+    claude_failed: bool = False
     edit_mark: int | None = None  # The journal entry up to which an edit took back its original.
 
     async def run(self) -> Reply:
@@ -70,7 +71,7 @@ class Handling:
                 answer = await interpret(claude, self.desk, shown or [], show, deadline)
         except Unavailable as failure:
             log.warning("claude_unavailable turn_id=%s cause=%r", turn.id, str(failure))
-            excuse = failure.excuse
+            excuse, self.claude_failed = failure.excuse, True
             return await self._finish_with(lambda actor: self._without_claude(actor, excuse))
         return await self._finish_with(lambda actor: answer)
 

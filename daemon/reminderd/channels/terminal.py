@@ -1,17 +1,20 @@
 """The terminal as a chat: commands stand in for buttons."""
 
+import asyncio
 import sys
+import threading
 import time
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
-from itertools import count
+from contextlib import asynccontextmanager, suppress
+from itertools import chain, count
 
 from reminderd.core.messages import Attachment, DownloadFailed, Message, Sent, ShowProgress, Step, harmless
 from reminderd.store.tables import Chat
 
 
 class TerminalChannel:
-    def __init__(self) -> None:
+    def __init__(self, streams: bool = True) -> None:
+        self._streams = streams
         self._message_ids = count(time.time_ns() // 1_000)
         self._streamed = ""  # Claude's closing words, which the reply need not repeat.
 
@@ -41,9 +44,44 @@ class TerminalChannel:
             printed, self._streamed = so_far, steps[-1].text.strip() if steps and not steps[-1].tool else ""
 
         try:
-            yield show
+            yield show if self._streams else lambda steps: None
         finally:
             _write("\n" if printed else "")
+
+
+async def typed_lines() -> AsyncIterator[str]:
+    async for line in _edited_lines() if sys.stdin.isatty() else _piped_lines():
+        if line.strip() in ("/quit", "/exit"):
+            return
+        if line.strip():
+            yield line.strip()
+
+
+async def _edited_lines() -> AsyncIterator[str]:
+    from prompt_toolkit import PromptSession
+    from prompt_toolkit.patch_stdout import patch_stdout
+
+    prompt: PromptSession[str] = PromptSession("> ")
+    _write("Say what to remind you of, and when. /help shows more, and Ctrl-D leaves.\n")
+    with suppress(EOFError, KeyboardInterrupt):
+        while True:
+            with patch_stdout():  # A reminder that rings appears above what is being typed.
+                line = await prompt.prompt_async()
+            yield line
+
+
+async def _piped_lines() -> AsyncIterator[str]:
+    """Read on a daemon thread, since a blocked read must not keep the process from ending."""
+    loop, lines = asyncio.get_running_loop(), asyncio.Queue[str | None]()
+
+    def read() -> None:
+        with open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False) as stream:
+            for line in chain(stream, [None]):
+                loop.call_soon_threadsafe(lines.put_nowait, line)
+
+    threading.Thread(target=read, daemon=True).start()
+    while (line := await lines.get()) is not None:
+        yield line
 
 
 def _write(text: str) -> None:

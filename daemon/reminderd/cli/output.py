@@ -1,20 +1,15 @@
 """Printing. Data goes to stdout and messages to stderr, and users' text cannot drive the terminal."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, tzinfo
 from itertools import chain, islice
 
-# Controls, line separators, the overrides that reverse text, and halves of surrogate pairs.
-_UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+from reminderd.core.messages import UNPRINTABLE
+from reminderd.core.messages import harmless as harmless
+
 ROWS_MEASURED = 1_000
-
-
-def harmless(text: str) -> str:
-    """On one line, with each control character written as its escape."""
-    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def tell(message: str) -> None:
@@ -22,7 +17,7 @@ def tell(message: str) -> None:
 
 
 def as_json(value: object) -> str:
-    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
+    return UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
 def print_array(items: Iterable[object]) -> None:

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
@@ -23,7 +22,6 @@ log = logging.getLogger(__name__)
 
 IN_FLIGHT = 32  # Picked, with no result committed. A crash can repeat no more than this.
 CONNECTIONS = 16  # More costs more CPU for each send.
-FINISH_SECONDS = 4
 
 
 class Delivery:
@@ -39,36 +37,40 @@ class Delivery:
         self._database, self._settings, self._channels, self._clock = database, settings, channels, clock
         self._running_since = clock()
         self._pacer = Pacer(rate)
+        self._stopping = False
         self._connections = asyncio.Semaphore(CONNECTIONS)
         self._sending: dict[int, asyncio.Task[Result]] = {}  # By chat: each has one at most.
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._sending)
+
     async def run(self) -> None:
-        while True:
-            began = time.monotonic()
-            await self._step(IN_FLIGHT)
-            await self.signal.wait(until=self._pacer.next_opening(began))
+        """After `stop`, the sends under way are still recorded, so that a restart does not repeat them."""
+        try:
+            while self._sending or not self._stopping:
+                began = time.monotonic()
+                await self._step(0 if self._stopping else IN_FLIGHT)
+                if self._sending or not self._stopping:
+                    await self.signal.wait(until=self._pacer.next_opening(began))
+        finally:
+            for task in self._sending.values():
+                task.cancel()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self.signal.set()
 
     async def drain(self) -> None:
         """Send all that can be sent now."""
         while await self._step(IN_FLIGHT) or self._sending:
             await asyncio.gather(*self._sending.values())
 
-    async def finish(self) -> None:
-        """Let the sends under way end and record them, so that a restart does not repeat them."""
-        if self._sending:
-            await asyncio.wait(self._sending.values(), timeout=FINISH_SECONDS)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._step(0), FINISH_SECONDS / 2)
-
-    def abandon(self) -> None:
-        for task in self._sending.values():
-            task.cancel()
-
     async def _step(self, in_flight: int) -> bool:
         ended = {chat_id: task.result() for chat_id, task in self._sending.items() if task.done()}
         busy = self._sending.keys() - ended.keys()
         now = time.monotonic()
-        room = self._pacer.allowance(now, in_flight - len(busy))
+        room = self._pacer.allowance(now, max(0, in_flight - len(busy)))
         waiting = busy | self._pacer.resting_chats(now)
 
         def turn_over(session: Session) -> list[Parcel | None]:

@@ -1,5 +1,6 @@
 """What is sent to a chat, and what a channel must do to send it."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import asdict, dataclass, replace
@@ -7,6 +8,9 @@ from typing import Any, NotRequired, Protocol, TypedDict
 
 from reminderd.core import limits
 from reminderd.store.tables import Chat
+
+# Controls, line separators, the overrides that reverse text, and halves of surrogate pairs.
+UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Attachment(TypedDict):
@@ -129,6 +133,11 @@ def shorten(text: str, width: int) -> str:
     """For a list or a label: one line, of at most `width` characters."""
     line = " ".join(text.split())
     return line if len(line) <= width else f"{line[: width - 1]}…"
+
+
+def harmless(text: str) -> str:
+    """On one line, with each control character written as its escape."""
+    return UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def _split(text: str) -> list[str]:

@@ -39,7 +39,9 @@ def second_opinion(scope: Scope, since_entry: int, claudes_words: str) -> Object
     request = read_request(text, actor.context)
     if not isinstance(request, Request) or not request.task:
         return None
-    changes = [each for each in journal.changes(actor.session, turn.id, since_entry=since_entry) if each.reminder_id]
+    changes = [
+        each for each in journal.changes(actor.session, turn.id, since_entry=since_entry) if each.reminder_id
+    ]
     if any(each.before for each in changes) or (not changes and asks(claudes_words)):
         return None
     stored = [actor.session.get_one(Reminder, each.row_id) for each in changes if each.table == "reminders"]
@@ -62,9 +64,15 @@ def second_opinion(scope: Scope, since_entry: int, claudes_words: str) -> Object
         "with the tools. Then write your whole reply to the user again, without mentioning this check."
     )
     when = requests.describe(actor, request)
-    label = actor.voice.say("Use {when} instead", when=when) if stored else actor.voice.say("Set it for {when}", when=when)
+    label = (
+        actor.voice.say("Use {when} instead", when=when)
+        if stored
+        else actor.voice.say("Set it for {when}", when=when)
+    )
     return Objection(words, Offer(label, instead))
 
 
 def _times(schedules: Iterable[Schedule]) -> list[datetime]:
-    return sorted(at for each in schedules for at in each.upcoming(each.first, TIMES_COMPARED))[:TIMES_COMPARED]
+    return sorted(at for each in schedules for at in each.upcoming(each.first, TIMES_COMPARED))[
+        :TIMES_COMPARED
+    ]

@@ -56,8 +56,14 @@ def conversation(actor: Actor, shown: list[Json]) -> tuple[list[Json], bool]:
         messages.append({"role": "assistant", "content": (each.reply or "")[:HISTORY_LENGTH]})
     rang = occurrences.in_chat(actor.session, actor.chat.id, actor.now - HISTORY_AGE, limit=RANG_SHOWN)
     replied_to = targets.replied_to(actor)
-    subject = actor.session.get(Reminder, replied_to.reminder_id) if replied_to and replied_to.reminder_id else None
-    facts = [_sent(actor, turn), *_habits(actor), *(f"Lately: {occurrence_line(actor, each)}" for each in rang)]
+    subject = (
+        actor.session.get(Reminder, replied_to.reminder_id) if replied_to and replied_to.reminder_id else None
+    )
+    facts = [
+        _sent(actor, turn),
+        *_habits(actor),
+        *(f"Lately: {occurrence_line(actor, each)}" for each in rang),
+    ]
     if replied_to and replied_to.occurrence:
         facts.append(f"It replies to: {occurrence_line(actor, replied_to.occurrence)}")
     elif subject:

@@ -22,7 +22,9 @@ PROMPT = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
 TRACED_LENGTH = 500
 
 
-async def interpret(claude: Claude, desk: Desk, shown: list[Json], show: ShowProgress, deadline: float) -> Reply:
+async def interpret(
+    claude: Claude, desk: Desk, shown: list[Json], show: ShowProgress, deadline: float
+) -> Reply:
     """Raises Unavailable if Claude does not finish. What its tools did until then stays done."""
     scope, messages, mark = await desk.act(partial(_prepare, shown))
     await claude.load()

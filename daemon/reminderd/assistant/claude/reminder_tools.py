@@ -82,7 +82,9 @@ def list_reminders(scope: Scope, search: str = "") -> str:
     actor = scope.actor
     current = reminders_in_chat(actor.session, actor.chat.id, [*CURRENT, Status.FAILED])
     overdue = [each.reminder for each in occurrences.loose_ends(actor)]
-    found = [each for each in dict.fromkeys([*overdue, *current]) if search.casefold() in each.text.casefold()]
+    found = [
+        each for each in dict.fromkeys([*overdue, *current]) if search.casefold() in each.text.casefold()
+    ]
     lines = [
         _line(scope, each) + (" (overdue: rang, not marked done)" if each in overdue else "")
         for each in found[:MOST_LISTED]

@@ -58,7 +58,11 @@ def run(scope: Scope, name: str, arguments: Json) -> ToolResult:
 def _risky(scope: Scope, call: Callable[[], object]) -> list[Change]:
     """All of a call's changes if any touches what was there before this turn, or would steer later turns."""
     actor = scope.actor
-    own = {(each.table, each.row_id) for each in journal.changes(actor.session, actor.message.id) if not each.before}
+    own = {
+        (each.table, each.row_id)
+        for each in journal.changes(actor.session, actor.message.id)
+        if not each.before
+    }
     changes = revisions.rehearse(actor, call)
     for change in changes:
         existed = change.before is not None and (change.table, change.row_id) not in own

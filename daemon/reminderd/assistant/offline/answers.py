@@ -196,7 +196,9 @@ def _label(actor: Actor, occurrence: str, request: Request, several: bool) -> st
 def _snooze(actor: Actor, occurrence: Occurrence, until: datetime) -> None:
     is_press = "press" in details_of(actor.message)
     if is_press and occurrence.state == State.WAITING and occurrence.answered_at and occurrence.ring_at:
-        raise Refusal("That one is already snoozed until {when}.", when=actor.voice.moment(occurrence.ring_at))
+        raise Refusal(
+            "That one is already snoozed until {when}.", when=actor.voice.moment(occurrence.ring_at)
+        )
     occurrences.snooze(actor, occurrence, until)
 
 

@@ -33,7 +33,11 @@ class TelegramChannel:
             return Sent((await self._send(chat.external_id, message)).message_id)
         except TelegramError as failure:
             reason = failure.message.lower()
-            if message.topic and isinstance(failure, BadRequest) and ("topic" in reason or "thread" in reason):
+            if (
+                message.topic
+                and isinstance(failure, BadRequest)
+                and ("topic" in reason or "thread" in reason)
+            ):
                 sent = await self.send(chat, replace(message, topic=None, reply_to=None))
                 return Sent(sent.message_id, "its topic was closed, so it went to the group itself")
             raise explain(failure, self._settings) from None

@@ -5,7 +5,7 @@ import logging
 import random
 import time
 import warnings
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -43,7 +43,7 @@ class Poller:
         settings: Settings,
         clock: Clock,
         commands: Collection[str],
-        menus: Mapping[str, Mapping[str, str]],
+        menus: Iterable[tuple[str, Mapping[str, str]]],
     ) -> None:
         """`menus` holds each language's command menu; that of "" is the default."""
         self.turned_at = time.monotonic()
@@ -66,7 +66,9 @@ class Poller:
                 await self._note(failure, is_first=not failures)
                 failures += 1
                 backoff = min(2.0 ** min(failures - 1, 8), LONGEST_BACKOFF) * random.uniform(0.5, 1)
-                await self._rest(seconds_to_wait(failure) if isinstance(failure, error.RetryAfter) else backoff)
+                await self._rest(
+                    seconds_to_wait(failure) if isinstance(failure, error.RetryAfter) else backoff
+                )
 
     async def poll(self, seconds: int) -> bool:
         """Fetch and store one batch, and tell whether it held anything."""
@@ -92,7 +94,7 @@ class Poller:
             ) from None
         log.info("polling bot=@%s", me.username)
         with suppress(error.TelegramError):
-            for language, menu in self._menus.items():
+            for language, menu in self._menus:
                 await self._bot.set_my_commands(list(menu.items()), language_code=language or None)
         return updates.Reader(me, self._commands)
 
@@ -152,7 +154,10 @@ def _follow_chat(session: Session, update: Update) -> None:
     """A known group got a new id, or the bot was blocked or removed."""
     message, change = update.message, update.my_chat_member
     if message and (message.migrate_to_chat_id or message.migrate_from_chat_id):
-        old, new = message.migrate_from_chat_id or message.chat_id, message.migrate_to_chat_id or message.chat_id
+        old, new = (
+            message.migrate_from_chat_id or message.chat_id,
+            message.migrate_to_chat_id or message.chat_id,
+        )
         if chat := people.find_chat(session, people.TELEGRAM, old):
             log.info("chat_moved old=%s new=%s", old, new)
             people.renumber_chat(session, chat, new)

@@ -26,11 +26,22 @@ class Reader:
         if user is None or chat is None or chat.type == Chat.CHANNEL:
             return None
 
-        def incoming(text: str, sent_at: datetime, details: Details, message_id: int | None = None) -> Incoming:
+        def incoming(
+            text: str, sent_at: datetime, details: Details, message_id: int | None = None
+        ) -> Incoming:
             # Update ids start again at random after an idle week, so one alone is no key.
             key = f"{TELEGRAM} {chat.id} {update.update_id} {message_id or details.get('press')}"
             return Incoming(
-                key, TELEGRAM, chat.id, user.id, sent_at, text, user.first_name, user.language_code, message_id, details
+                key,
+                TELEGRAM,
+                chat.id,
+                user.id,
+                sent_at,
+                text,
+                user.first_name,
+                user.language_code,
+                message_id,
+                details,
             )
 
         if (press := update.callback_query) and press.message:
@@ -42,7 +53,9 @@ class Reader:
         if (change := update.my_chat_member) and chat.type != Chat.PRIVATE:
             has_joined = is_out(change.old_chat_member.status) and not is_out(change.new_chat_member.status)
             return incoming("/start", change.date, Details()) if has_joined else None
-        if (message := update.message or update.edited_message) and (text := self._meant(message)) is not None:
+        if (message := update.message or update.edited_message) and (
+            text := self._meant(message)
+        ) is not None:
             details = self._details(message) | (Details(edited=True) if update.edited_message else Details())
             if text or "attachment" in details:
                 sent_at = (update.edited_message and message.edit_date) or message.date
@@ -56,7 +69,9 @@ class Reader:
         if message.forward_origin:
             return text if is_private else None
         if command := re.match(r"/(\w+)(?:@(\w+))?", text):
-            is_ours = command[2].lower() == name.lower() if command[2] else command[1].lower() in self.commands
+            is_ours = (
+                command[2].lower() == name.lower() if command[2] else command[1].lower() in self.commands
+            )
             return f"/{command[1]}{text[command.end() :]}" if is_ours or is_private else None
         if is_private:
             return text

@@ -1,0 +1,48 @@
+"""`reminderd chat`: the same engine, with the terminal as its channel."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from functools import partial
+from uuid import uuid4
+
+from reminderd.channels.terminal import TerminalChannel, typed_lines
+from reminderd.core import intake
+from reminderd.core.clock import system_clock
+from reminderd.service.engine import Engine
+from reminderd.settings import Settings
+from reminderd.store import inbox, outbox, people
+from reminderd.store.database import Database, DatabaseUnusable
+
+USER = 0
+
+
+async def chat(settings: Settings) -> None:
+    with Database(settings.database_url) as database:
+        if not database.try_lock(people.TERMINAL):
+            raise DatabaseUnusable(f"Another `reminderd chat` is already running on {database.location}.")
+        terminal = TerminalChannel()
+        engine = Engine(database, settings, system_clock, {people.TERMINAL: terminal}, terminal)
+        await engine.run(_converse(database, settings, engine, typed_lines()))
+
+
+async def _converse(
+    database: Database, settings: Settings, engine: Engine, lines: AsyncIterator[str]
+) -> None:
+    await _until_answered(database)
+    async for line in lines:
+        now = system_clock()
+        incoming = intake.Incoming(uuid4().hex, people.TERMINAL, USER, USER, now, line)
+        await database.write(partial(intake.admit, settings=settings, incoming=incoming, now=now))
+        engine.dispatcher.signal.set()
+        await _until_answered(database)
+
+
+async def _until_answered(database: Database) -> None:
+    """So that the next prompt comes after the reply, and the end of input cuts nothing short."""
+    while await database.read(
+        lambda session: (
+            inbox.next_in_each_chat(session, people.TERMINAL)
+            or outbox.next_ids(session, [people.TERMINAL], system_clock(), (), 1)
+        )
+    ):
+        await asyncio.sleep(0.01)

@@ -1,0 +1,93 @@
+"""`reminderd run`: take the Telegram channel's lock or stand by for it, then serve until told to stop."""
+
+import asyncio
+import logging
+import signal
+from contextlib import suppress
+from functools import partial
+
+from telegram import Bot
+
+from reminderd.assistant.offline import pages, phrasebook
+from reminderd.channels.apprise import AppriseChannel
+from reminderd.channels.telegram.bot import connect
+from reminderd.channels.telegram.channel import TelegramChannel
+from reminderd.channels.telegram.poller import Poller
+from reminderd.core.clock import Clock, system_clock
+from reminderd.core.language import CATALOGUES, Voice
+from reminderd.core.messages import Channel
+from reminderd.service import systemd
+from reminderd.service.engine import Engine
+from reminderd.service.health import Health
+from reminderd.settings import Settings
+from reminderd.store import people, upkeep
+from reminderd.store.database import Database, DatabaseUnusable, Disconnected
+
+log = logging.getLogger(__name__)
+
+STANDBY_SECONDS = 1
+
+
+def assemble(bot: Bot, database: Database, settings: Settings, clock: Clock) -> tuple[Engine, Poller]:
+    telegram = TelegramChannel(bot, settings)
+    channels: dict[str, Channel] = {people.TELEGRAM: telegram, people.APPRISE: AppriseChannel()}
+    languages = ["", *sorted(path.stem for path in CATALOGUES.glob("*.po"))]
+    menus = ((language, pages.menu(Voice(language or "en"))) for language in languages)
+    poller = Poller(bot, database, settings, clock, phrasebook.COMMAND_NAMES, menus)
+    return Engine(database, settings, clock, channels, telegram), poller
+
+
+async def serve(settings: Settings) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    if not settings.allowed_users:
+        log.warning("REMINDERD_ALLOWED_USERS is empty. Write to the bot to learn your id, then put it there.")
+    has_connected = False
+    while not stop.is_set():
+        try:
+            with await asyncio.to_thread(Database, settings.database_url) as database:
+                has_connected = True
+                if await _become_active(database, stop):
+                    await _work(database, settings, stop)
+        except Disconnected as error:
+            if not has_connected:
+                raise
+            log.error("database_lost reconnecting cause=%r", str(error))
+            await _stand_by(stop, "Waiting for the database")
+    log.info("stopped")
+
+
+async def _become_active(database: Database, stop: asyncio.Event) -> bool:
+    if not database.try_lock(people.TELEGRAM):
+        if database.is_sqlite:
+            raise DatabaseUnusable(f"Another reminderd is already running on {database.location}.")
+        log.info("standing_by")
+        while not stop.is_set() and not database.try_lock(people.TELEGRAM):
+            await _stand_by(stop, "Standing by")
+    database.expect_heartbeats()
+    return not stop.is_set()
+
+
+async def _stand_by(stop: asyncio.Event, status: str) -> None:
+    systemd.notify("READY=1", "WATCHDOG=1", f"STATUS={status}")
+    with suppress(TimeoutError):
+        await asyncio.wait_for(stop.wait(), STANDBY_SECONDS)
+
+
+async def _work(database: Database, settings: Settings, stop: asyncio.Event) -> None:
+    log.info("active database=%s interpreter=%s", database.location, settings.interpreter)
+    async with connect(settings) as bot:
+        engine, poller = assemble(bot, database, settings, system_clock)
+        health = Health(database, engine, poller, system_clock)
+        systemd.notify("READY=1")
+        await engine.run(
+            stop.wait(),
+            poller.run(engine.dispatcher.signal.set),
+            health.feed_watchdog(),
+            health.beat(),
+            health.ping(settings.heartbeat_url),
+        )
+    systemd.notify("STOPPING=1")
+    with suppress(TimeoutError):
+        await asyncio.wait_for(database.write(partial(upkeep.set_fact, name="heartbeat", value=None)), 1)

@@ -1,0 +1,152 @@
+"""One channel's loops: turns, firing, briefings, delivery and upkeep. If one dies, all stop."""
+
+import asyncio
+import time
+from collections.abc import Coroutine, Mapping
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from reminderd.assistant.briefings import Briefings
+from reminderd.assistant.claude.access import Claude
+from reminderd.assistant.desk import Desk
+from reminderd.assistant.dispatcher import Dispatcher
+from reminderd.assistant.turn import Handling
+from reminderd.core import firing, housekeeping, timing
+from reminderd.core.clock import Clock, Signal
+from reminderd.core.delivery import Delivery
+from reminderd.core.messages import Channel, Conversation
+from reminderd.service.timers import Timers
+from reminderd.settings import Settings
+from reminderd.store import people, reminders, upkeep
+from reminderd.store.database import Database
+
+SWEEP = timedelta(seconds=1)
+PRUNE_SECONDS = 3_600
+FINISH_SECONDS = 5
+
+
+class Engine:
+    def __init__(
+        self,
+        database: Database,
+        settings: Settings,
+        clock: Clock,
+        channels: Mapping[str, Channel],
+        conversation: Conversation,
+    ) -> None:
+        """The first of the channels is the one whose messages are read and whose reminders are fired."""
+        self._database, self._settings, self._clock = database, settings, clock
+        self._channel, self._conversation = next(iter(channels)), conversation
+        self.claude = Claude(database, settings, clock) if settings.uses_claude else None
+        self.timers = Timers()
+        self.dispatcher = Dispatcher(database, self._channel, self._handle)
+        self._briefings = Briefings(
+            database, settings, self._channel, self.claude, clock, self._wake_delivery
+        )
+        rate = settings.send_rate if self._channel == people.TELEGRAM else 0
+        self._delivery = Delivery(database, settings, channels, clock, rate)
+        self._firing = Signal()
+        self._last_look: datetime | None = None
+
+    @property
+    def turned_at(self) -> float:
+        """When the slower of firing and delivery last came round, by the monotonic clock."""
+        return min(self._firing.turned_at, self._delivery.signal.turned_at)
+
+    async def run(self, until: Coroutine[Any, Any, object], *others: Coroutine[Any, Any, object]) -> None:
+        """Runs the loops and `others` until `until` returns, and raises the first failure of any."""
+        self.timers.every(SWEEP.total_seconds(), self._firing.set)
+        own = (self._keep_firing(), self.dispatcher.run(), self._briefings.run(), self._keep_house())
+        try:
+            with self.timers:
+                async with asyncio.TaskGroup() as group:
+                    delivering = group.create_task(self._delivery.run())
+                    tasks = [group.create_task(each) for each in (*own, self._warm_up(), *others)]
+                    await until
+                    for task in tasks:
+                        task.cancel()
+                    self._delivery.stop()
+                    await asyncio.wait([delivering], timeout=FINISH_SECONDS)
+                    delivering.cancel()
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+        finally:
+            await self.close()
+
+    async def settle(self) -> None:
+        """In place of `run`: do all that there is to do at the clock's present time, then return."""
+        await self._follow_clock()
+        await self.dispatcher.drain()
+        while await self._fire():
+            pass
+        await self._briefings.drain()
+        await self._delivery.drain()
+
+    async def close(self) -> None:
+        if self.claude:
+            await self.claude.close()
+
+    async def _handle(self, turn_id: int) -> None:
+        desk = Desk(self._database, self._settings, turn_id)
+        await Handling(desk, self._conversation, self.claude, self._clock).run()
+        self._wake_delivery()
+        self._firing.set()
+
+    def _wake_delivery(self) -> None:
+        self._delivery.signal.set()
+
+    async def _keep_firing(self) -> None:
+        while True:
+            await self._follow_clock()
+            if await self._fire():
+                self._briefings.signal.set()
+                self._firing.set()
+            self._wake_delivery()  # Retries and holds end with time alone.
+            # Should the clock be set back, no timer would come.
+            await self._firing.wait(until=time.monotonic() + 2 * SWEEP.total_seconds())
+
+    async def _fire(self) -> bool:
+        """Fire a batch or, if nothing is due yet, set the timer for what is about to be."""
+        soon = partial(reminders.earliest_wake, channel=self._channel, by=self._clock() + 2 * SWEEP)
+        if (due := await self._database.read(soon)) is None:
+            return False
+        if due > self._clock():
+            self.timers.next_at(due, self._firing.set)
+            return False
+        return bool(await firing.fire_due(self._database, self._settings, self._channel, self._clock()))
+
+    async def _follow_clock(self) -> None:
+        """Notice downtime, a suspend, and a clock that was set."""
+        now, last = self._clock(), self._last_look
+        self._last_look = now
+        if last is None or now - last > timing.GRACE:
+            last = await self._database.write(partial(self._after_gap, now)) or last
+        if last and now < last - SWEEP:
+            self.timers.restart()
+            await housekeeping.follow_clock_back(self._database, self._settings, last, now)
+
+    def _after_gap(self, now: datetime, session: Session) -> datetime | None:
+        """Returns when the clock was last seen before it."""
+        if self._channel == people.TELEGRAM:
+            housekeeping.report_downtime(session, self._settings, self._channel, now)
+        seen = upkeep.fact(session, "clock")
+        upkeep.set_fact(session, "clock", now.isoformat())
+        return datetime.fromisoformat(seen) if seen else None
+
+    async def _keep_house(self) -> None:
+        await housekeeping.follow_zone_rules(self._database, self._settings)
+        self.timers.every(PRUNE_SECONDS, (due := Signal()).set)
+        while True:
+            await due.wait()
+            await housekeeping.prune(self._database, self._settings, self._clock())
+
+    async def _warm_up(self) -> None:
+        """Load the SDK once the backlog has gone, and before the first message needs it."""
+        while self.claude:
+            await asyncio.sleep(0.5)
+            if not self._delivery.is_busy:
+                await self.claude.load()
+                return

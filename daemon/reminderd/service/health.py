@@ -1,0 +1,72 @@
+"""Signs of life: systemd's watchdog, the heartbeat in the database, and an outside monitor."""
+
+import asyncio
+import logging
+import time
+from dataclasses import dataclass
+
+import httpx
+from sqlalchemy.orm import Session
+
+from reminderd.channels.telegram.poller import Poller
+from reminderd.core.clock import Clock
+from reminderd.service import systemd
+from reminderd.service.engine import Engine
+from reminderd.store import upkeep
+from reminderd.store.database import Database
+
+log = logging.getLogger(__name__)
+
+BEAT_SECONDS = 10
+PING_SECONDS = 60
+STUCK_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Health:
+    database: Database
+    engine: Engine
+    poller: Poller
+    clock: Clock
+
+    @property
+    def is_alive(self) -> bool:
+        """Retrying through an outage counts: a restart would not help."""
+        return _recent(self.database.failed_at) or _recent(min(self.engine.turned_at, self.poller.turned_at))
+
+    @property
+    def is_well(self) -> bool:
+        working = _recent(self.engine.turned_at) and _recent(self.poller.answered_at)
+        return working and self.database.failed_at is None
+
+    async def feed_watchdog(self) -> None:
+        while True:
+            if self.is_alive:
+                systemd.notify("WATCHDOG=1", f"STATUS={'Active' if self.is_well else 'Active, retrying'}")
+            await asyncio.sleep(systemd.watchdog_seconds(BEAT_SECONDS))
+
+    async def beat(self) -> None:
+        while True:
+            await self.database.write(self._record)
+            await asyncio.sleep(BEAT_SECONDS)
+
+    async def ping(self, url: str | None) -> None:
+        while url:
+            if is_well := self.is_well:
+                try:
+                    async with httpx.AsyncClient() as client:
+                        (await client.get(url)).raise_for_status()
+                except httpx.HTTPError as error:
+                    log.warning("heartbeat_ping_failed error=%s", type(error).__name__)
+            await asyncio.sleep(PING_SECONDS if is_well else 1)
+
+    def _record(self, session: Session) -> None:
+        now = self.clock().isoformat()
+        upkeep.set_fact(session, "heartbeat", now)
+        upkeep.set_fact(session, "clock", now)  # Unlike the heartbeat, this outlasts a clean stop.
+        if _recent(self.poller.answered_at):
+            upkeep.set_fact(session, "polled", now)
+
+
+def _recent(moment: float | None) -> bool:
+    return moment is not None and time.monotonic() - moment < STUCK_SECONDS

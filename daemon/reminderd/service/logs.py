@@ -1,0 +1,30 @@
+"""Logs on stderr, one line each, with no secret in them."""
+
+import logging
+import os
+import sys
+
+from reminderd.settings import Settings
+
+SYSLOG_LEVELS = {"DEBUG": 7, "INFO": 6, "WARNING": 4, "ERROR": 3, "CRITICAL": 2}
+
+
+class Formatter(logging.Formatter):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self._settings = settings
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = self._settings.redact(super().format(record))
+        if "JOURNAL_STREAM" in os.environ:  # journald adds the time, and reads the level from this prefix.
+            return f"<{SYSLOG_LEVELS.get(record.levelname, 6)}>{line}"
+        return f"{self.formatTime(record, '%Y-%m-%dT%H:%M:%S%z')} {record.levelname.lower()} {line}"
+
+
+def start(settings: Settings, level: str) -> None:
+    """Libraries stay at warnings: below that they log tokens, fallback URLs and users' messages."""
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(Formatter(settings))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.getLogger("apprise").setLevel(logging.CRITICAL)
+    logging.getLogger("reminderd").setLevel(level.upper())
