@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from reminderd.assistant import attachments, closing
 from reminderd.assistant.claude import loop
@@ -43,7 +44,7 @@ class Handling:
     async def run(self) -> Reply:
         turn, refusal = await self.desk.act(_begin)
         if refusal:
-            return await self._finish_with(lambda actor: _refused(actor, refusal))
+            return await self._finish_with(partial(_refused, refusal=refusal))
         if turn.attempts > 1:
             await self.desk.act(_start_over)
         try:
@@ -52,8 +53,7 @@ class Handling:
             if importer := await attachments.calendar_importer(turn, self.conversation):
                 return await self._finish_with(importer)
         except Refusal as error:
-            refusal = error
-            return await self._finish_with(lambda actor: _refused(actor, refusal))
+            return await self._finish_with(partial(_refused, refusal=error))
         await self._if_possible(attachments.transcribe(self.desk, turn, self.conversation))
         if self.claude and turn.attempts <= ATTEMPTS_WITH_CLAUDE:
             return await self._with_claude(self.claude, turn)
@@ -71,8 +71,8 @@ class Handling:
                 answer = await interpret(claude, self.desk, shown or [], show, deadline)
         except Unavailable as failure:
             log.warning("claude_unavailable turn_id=%s cause=%r", turn.id, str(failure))
-            excuse, self.claude_failed = failure.excuse, True
-            return await self._finish_with(lambda actor: self._without_claude(actor, excuse))
+            self.claude_failed = True
+            return await self._finish_with(partial(self._without_claude, excuse=failure.excuse))
         return await self._finish_with(lambda actor: answer)
 
     def _without_claude(self, actor: Actor, excuse: Refusal) -> Reply:

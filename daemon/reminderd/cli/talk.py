@@ -96,7 +96,7 @@ def _cases(path: Path, settings: Settings, now: str | None, tz: str | None) -> I
             match json.loads(line) if line.strip() else ...:
                 case {"text": str(text), **row}:
                     given = (row.get("now") or now, row.get("tz") or tz)
-                    yield _case(settings, text, *(value and str(value) for value in given))
+                    yield _case(settings, text, *(str(value) if value else None for value in given))
                 case found if found is not ...:
                     raise ValueError('Each row needs a "text".')
         except (ValueError, TimeError) as error:

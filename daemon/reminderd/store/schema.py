@@ -1,13 +1,12 @@
 """Which migrations a database has had, and applying the rest."""
 
+from importlib.resources import files
 from pathlib import Path
 
 from sqlalchemy import inspect, text
 from sqlalchemy.orm import Session
 
-from reminderd import migrations
-
-SCRIPTS = Path(migrations.__file__).parent
+SCRIPTS = Path(str(files("reminderd.migrations")))
 
 
 class NewerSchema(Exception):

@@ -48,7 +48,8 @@ def occurrence_line(actor: Actor, occurrence: Occurrence) -> str:
 
 def conversation(actor: Actor, shown: list[Json]) -> tuple[list[Json], bool]:
     """The messages, and whether any holds words that the user did not write."""
-    turn, messages = actor.message, []
+    turn = actor.message
+    messages: list[Json] = []
     earlier = inbox.conversation(actor.session, turn, actor.now - HISTORY_AGE, HISTORY_TURNS)
     for each in earlier:
         words = _in_context([_sent(actor, each)], each)

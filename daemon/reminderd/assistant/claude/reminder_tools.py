@@ -197,7 +197,7 @@ def answer_occurrence(
     Args:
         reminder_id: The reminder's id.
         action: What to do.
-        which: "open" for the one that rang and is unanswered, "next" for the coming one, or its ISO 8601 time.
+        which: "open" for the one that rang unanswered, "next" for the coming one, or its ISO 8601 time.
         to: For move, the new ISO 8601 time.
     """
     actor, reminder = scope.actor, scope.actor.reminder(reminder_id)

@@ -21,7 +21,8 @@ def move(actor: Actor, which: str = "", when: str = "") -> Reply:
     found = targets.matching(actor, which)
     if not when:
         return _ask_for_time(actor, found[0]) if len(found) == 1 else _ask_for_time(actor, None)
-    choices, question = [], None
+    choices: list[Choice] = []
+    question = None
     for reminder in found:
         readings, doubt = times.readings(actor, when, reminder.due_at or timing.schedule_of(reminder).first)
         prefix = f"{targets.label(actor, reminder)} → " if len(found) > 1 else ""

@@ -17,6 +17,7 @@ WHICH = r"(?P<which>.+)"
 NUMBERED = rf"(?P<which>{ID}\.{ID})"
 NEXT = r"(?P<upcoming>next)"
 WHEN = r"(?P<when>.+)"
+DELAY = rf"(?:(?P<minutes>\d{{1,3}})|{WHEN})"
 DAY = r"(?P<day>today|tonight|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
 ALL = r"(?:everything|all(?: (?:of )?(?:my |the )?reminders)?)"
 OVERDUE = r"(?:all |everything )?(?:the |my )?(?:overdue|missed)(?: ones| reminders)?"
@@ -58,7 +59,7 @@ COMMANDS: Table = {
     rf"/done(?: {WHICH})?": answers.done,
     rf"/skip {WHICH} {NEXT}": answers.skip,
     rf"/skip(?: {WHICH})?": answers.skip,
-    rf"/snooze(?: {NUMBERED})?(?: (?:(?P<minutes>\d{{1,3}})|{WHEN}))?": answers.snooze,
+    rf"/snooze(?: {NUMBERED})?(?: {DELAY})?": answers.snooze,
     rf"/move (?P<which>#?{ID})(?: (?:to )?{WHEN})?": changes.move,
     rf"/move {WHICH} to {WHEN}": changes.move,
     r"/rename (?P<which>.+?) to (?P<text>.+)": changes.reword,
@@ -78,7 +79,7 @@ COMMANDS: Table = {
 SHORTCUTS: Table = {
     r"(?:all )?done|did it|taken|took (?:it|them)|finished|✅": answers.done,
     r"skip(?: it| this(?: one)?)?": answers.skip,
-    rf"snooze(?: it| that| this)?(?: (?:for |until |till )?(?:(?P<minutes>\d{{1,3}})|{WHEN}))?": answers.snooze,
+    rf"snooze(?: it| that| this)?(?: (?:for |until |till )?{DELAY})?": answers.snooze,
     r"undo(?: that| it)?": changes.take_back,
 }
 
@@ -98,7 +99,7 @@ PHRASES: Table = {
     r"always nag me": partial(preferences.change, name="nag", value="on"),
     r"(?:never|don['’]?t always) nag me": partial(preferences.change, name="nag", value="off"),
     r"(?P<name>quiet) hours (?:from |are )?(?P<value>.+)": preferences.change,
-    r"(?:send me )?(?:an? |my )?(?:morning |daily )?(?P<name>agenda) (?:at )?(?P<value>.+)": preferences.change,
+    r"(?:send me )?(?:an? |my )?(?:morning )?(?P<name>agenda) (?:at )?(?P<value>.+)": preferences.change,
     r"(?P<name>morning|afternoon|evening|night) means (?P<value>.+)": preferences.change,
     rf"(?:hold|pause|mute) {ALL} (?:until|till|for) {WHEN}": changes.hold,
     rf"stop holding(?: {ALL})?|(?:release|unmute) {ALL}": changes.release,

@@ -54,9 +54,9 @@ def finish(actor: Actor, draft: Json, when: str) -> Reply | None:
     """None if the answer is no time."""
     if "text" not in draft:
         reading = read_time(when, actor.context)
-        return reading and _settle(actor, reading, draft, text=when)
+        return _settle(actor, reading, draft, text=when) if reading else None
     reading = complete(draft["text"], when, actor.context)
-    return reading and _settle(actor, reading, draft)
+    return _settle(actor, reading, draft) if reading else None
 
 
 def store(actor: Actor, request: Request, task: str, origin: Json) -> None:

@@ -7,6 +7,7 @@ import time
 import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 
 from sqlalchemy.orm import Session
@@ -109,7 +110,7 @@ class Poller:
         """Returns what strangers sent, none of which is stored."""
         strangers, now = [], self._clock()
         for update in batch:
-            _follow_chat(session, update)
+            _follow_chat(session, update, now)
             incoming = reader.read(update, now)
             if incoming and not intake.admit(session, self._settings, incoming, now):
                 strangers.append(incoming)
@@ -150,8 +151,8 @@ class Poller:
         await asyncio.sleep(seconds)
 
 
-def _follow_chat(session: Session, update: Update) -> None:
-    """A known group got a new id, or the bot was blocked or removed."""
+def _follow_chat(session: Session, update: Update, now: datetime) -> None:
+    """A known group got a new id, or the bot was blocked, unblocked or removed."""
     message, change = update.message, update.my_chat_member
     if message and (message.migrate_to_chat_id or message.migrate_from_chat_id):
         old, new = (
@@ -161,7 +162,9 @@ def _follow_chat(session: Session, update: Update) -> None:
         if chat := people.find_chat(session, people.TELEGRAM, old):
             log.info("chat_moved old=%s new=%s", old, new)
             people.renumber_chat(session, chat, new)
-    elif change and updates.is_out(change.new_chat_member.status):
-        if chat := people.find_chat(session, people.TELEGRAM, change.chat.id):
+    elif change and (chat := people.find_chat(session, people.TELEGRAM, change.chat.id)):
+        if updates.is_out(change.new_chat_member.status):
             log.warning("chat_lost chat_id=%s", change.chat.id)
             accounts.lose_chat(session, chat)
+        elif not chat.is_group:
+            accounts.open_chat(session, chat, now)
