@@ -18,9 +18,7 @@ GAP = re.compile(rf"(?:[\s,:;.!()–—-]|{POLITE}|{THANKS})*")
 NO_TASK = re.compile(rf"(?:[\s,:;.!?()&–—-]|{POLITE}|{THANKS}|and\b|i (?:need|want) you to)*", re.I)
 LINK = r"(?:to|about|abt|of|that|re|for)\b:?\s+"
 # After one of these, a time says something about the task: "the 5pm train", "a table for Friday".
-DESCRIBES = re.compile(
-    r"\b(?:the|an?|my|our|your|his|their|for|of|about|from|to(?: plan)?|is|are|was|it's) $"
-)
+DESCRIBES = re.compile(r"\b(?:the|an?|my|y?our|his|their|for|of|about|from|to(?: plan)?|is|are|was|it's) $")
 ADDS = re.compile(r"(?:\b(?:and|then|or|but|also|again|no|not|sorry)|[,&.*])\W{0,3}$")
 NO_REQUEST = re.compile(
     r"\b(?:don'?t|do not|never|stop|no|didn'?t|did|why) (?:(?:you|have|need|want|to|bother) ){0,3}"
@@ -152,7 +150,7 @@ def split_message(text: str) -> Message:
         before = folded[max(0, phrase.start - 12) : phrase.start]
         described = not attached and (
             DESCRIBES.search(before)
-            or (phrase.parts.clocks and folded.startswith("for ", phrase.start))  # "set the alarm for 6"
+            or (phrase.parts.clocks and folded.startswith("for ", phrase.start))  # "an alarm for 6"
             or (before.endswith(" her ") and folded[phrase.start].isdigit() and not closed)
             or (_adds_nothing(phrase.parts, stated) and not ADDS.search(before))
             or (n and phrases[n - 1] is not last and _runs_into(phrases[n - 1], phrase, folded))

@@ -107,7 +107,7 @@ def in_half(clock: Clock, half: str) -> Clock | None:
 
 half_of_day = token(r"([ap])(?: ?\. ?m\b(?: ?\.)?| ?m\b)", str) | mark(r"(?=[ap]\b)") + pp.Char("ap")
 minute_words = within(above_nine, 10, 59) | word("oh?") + ones
-with_colon = token(r"(?<!\bin )(\d\d?):(\d\d)(?::00)?(?!\d)(?: ?h(?:rs)?\b)?", digits)
+with_colon = token(r"(?<!\bin )(\d\d?):(\d\d)(?::00)?(?!\d)(?: ?h(?:rs|ours)?\b)?", digits)
 in_digits = token(r"(\d\d?)(?:[.;]?(\d\d))?(?![:.]?\d)", digits)
 bare_clock = (
     token(r"(\d\d?) ([0-5]\d)(?![:./]?\w)", digits) + ~(unit | one_of(words.MONTHS))
@@ -123,12 +123,13 @@ marked_clock = (
     | bare_clock + (oclock | word("-?ish"))
 )
 continental = token(r"(\d\d?)h(\d\d)?\b", lambda hour, minute: digits(hour.zfill(2), minute))
+continental |= token(r"(\d\d)(\d\d) ?h(?:rs|ours)?\b", digits)
 plain_clock = bare_clock + mark(rf"(?!{words.MEASURE}|[/-]\d| ?{words.UNIT}\b(?!/))")
 any_hour = marked_clock | with_colon | continental | plain_clock
 minutes = one_of({"(?:a )?quarter": 15}) | within(number, 1, 59) + word("min(?:ute)?s?")
 round_minutes = means(number, lambda count: count if count in (5, 10, 15, 20, 25) else None)
 past = (minutes | round_minutes) + word("past|after") | one_of({"half(?: past)?": 30})
-short_of = means((minutes | round_minutes) + word("to|till|until"), lambda count: -count)
+short_of = means((minutes | round_minutes) + word("to|till|until|before"), lambda count: -count)
 spoken_clock = means(
     (past | short_of) + any_hour,
     lambda minute, clock: None if clock.minute else clock._replace(minute=minute),

@@ -45,7 +45,7 @@ def _two_readings(parts: Parts, context: Context) -> list[Parts]:
     at_midnight = parts.clocks == (Clock(24, 0, True),) and not parts.day_parts
     if at_midnight and parts.filled() & DAY and parts.days_ahead != 0 and parts.weekdays != WORKDAYS:
         return [replace(parts, clocks=(Clock(0, 0, True),)), replace(parts, day_parts=("night",))]
-    if parts.repeats and not parts.every and not parts.month and parts.positions in ((2,), (3,), (4,)):
+    if parts.repeats and not parts.every and not parts.month and parts.positions in ((2,), (3,), (4,), (5,)):
         weeks = Duration(days=7 * parts.positions[0])  # "every 2nd friday"
         return [replace(parts, positions=None, every=weeks), replace(parts, every=Duration(months=1))]
     if parts.repeats is None and parts.weekdays == WEEKEND and not parts.positions:

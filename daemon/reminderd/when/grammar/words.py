@@ -22,7 +22,10 @@ MONTHS = _numbered(
 )
 ONES = _numbered("one two three four five six seven eight nine", start=1)
 TEENS = _numbered("ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen", start=10)
-TENS = {"twenty": 20, "thirty": 30, "fou?rty": 40, "fifty": 50, "sixty": 60, "ninety": 90}
+TENS = {
+    word: 10 * n
+    for word, n in _numbered("twenty thirty fou?rty fifty sixty seventy eighty ninety", 2).items()
+}
 ORDINALS = {"thirtieth": 30} | _numbered(
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
     "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
