@@ -7,8 +7,8 @@ def any_of(*tables: Iterable[str]) -> str:
     return "(?:" + "|".join(pattern for table in tables for pattern in table) + ")"
 
 
-def _numbered(patterns: str, start: int) -> dict[str, int]:
-    return {pattern: number for number, pattern in enumerate(patterns.split(), start)}
+def _numbered(patterns: str, start: int, step: int = 1) -> dict[str, int]:
+    return {pattern: start + n * step for n, pattern in enumerate(patterns.split())}
 
 
 WEEKDAYS = _numbered(
@@ -22,10 +22,7 @@ MONTHS = _numbered(
 )
 ONES = _numbered("one two three four five six seven eight nine", start=1)
 TEENS = _numbered("ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen", start=10)
-TENS = {
-    word: 10 * n
-    for word, n in _numbered("twenty thirty fou?rty fifty sixty seventy eighty ninety", 2).items()
-}
+TENS = _numbered("twenty thirty fou?rty fifty sixty seventy eighty ninety", start=20, step=10)
 ORDINALS = {"thirtieth": 30} | _numbered(
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
     "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
