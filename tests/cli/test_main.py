@@ -96,3 +96,10 @@ def test_listing_loads_no_slow_library(cli):
     ).stdout
     slow = {"anthropic", "telegram", "icalendar", "alembic", "apscheduler", "httpx", "pyparsing"}
     assert "tea" in printed.split() and slow.isdisjoint(printed.split())
+
+
+def test_output_is_utf8_in_any_locale(cli):
+    cli.add("Zoë")
+    cli.set(PYTHONIOENCODING="ascii")
+    command = [sys.executable, "-c", "from reminderd.cli.main import main; main()", "jobs", "list"]
+    assert "Zoë".encode() in subprocess.run(command, capture_output=True, check=True).stdout

@@ -129,8 +129,9 @@ def test_alarms_become_warnings(cli, lines, minutes):
         ("DTSTART:29990401T100000", "50 years"),
     ],
 )
-def test_what_is_skipped_is_named_and_stops_nothing_else(cli, lines, reason):
-    said = load(cli, calendar(event(lines, title="odd"), event("DTSTART:20270302T080000", uid="2")))
+@pytest.mark.parametrize("kind", ["VEVENT", "VTODO"])
+def test_what_is_skipped_is_named_and_stops_nothing_else(cli, kind, lines, reason):
+    said = load(cli, calendar(event(lines, kind, title="odd"), event("DTSTART:20270302T080000", uid="2")))
     assert "Skipped “odd”" in said and reason in said
     assert [job["text"] for job in cli.jobs("--all")] == ["tea"]
 
@@ -145,7 +146,7 @@ def test_one_files_zone_is_not_lent_to_the_next(cli):
 def test_a_file_as_programs_save_it(cli):
     data = calendar(event("DTSTART:20270302T080000", title="Zoë\\, Bo\\; b\\nc"))
     folded = data.replace("ë".encode(), b"\xc3\r\n \xab").replace(b"\r\n", b"\n")
-    load(cli, b"\xef\xbb\xbf" + folded + b"\n\n")
+    load(cli, b"\xef\xbb\xbf" + folded.replace(b"0000\n", b"0000 \n") + b"\n\n")
     assert cli.jobs()[0]["text"] == "Zoë, Bo; b\nc"
 
 

@@ -11,4 +11,5 @@ def main() -> None:
 
     gc.freeze()
     gc.enable()
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     sys.exit(dispatch())

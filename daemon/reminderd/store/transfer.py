@@ -52,9 +52,10 @@ def uids(session: Session, chat_id: int) -> set[str]:
 
 def ensure_users(session: Session, ids: Collection[int]) -> dict[int, tuple[str | None, bool | None]]:
     """Each one's chosen zone, and whether the operator has allowed or revoked them."""
-    _insert_missing(session, User, [{"id": user_id} for user_id in ids])
     rows = session.execute(select(User.id, User.zone, User.allowed).where(User.id.in_(ids)))
-    return {user_id: (zone, allowed) for user_id, zone, allowed in rows}
+    known = {user_id: (zone, allowed) for user_id, zone, allowed in rows}
+    _insert_missing(session, User, [{"id": user_id} for user_id in ids if user_id not in known])
+    return dict.fromkeys(ids, (None, None)) | known
 
 
 def ensure_chats(session: Session, addresses: Collection[tuple[str, int]]) -> dict[tuple[str, int], int]:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from icalendar import Calendar
+from icalendar import Calendar, Todo
 from icalendar.timezone import tzp
 
 from reminderd.core import limits
@@ -24,6 +24,8 @@ from reminderd.when.schedule import Schedule
 REASONS_SHOWN, TITLES_SHOWN, TITLE_LENGTH = 8, 3, 40
 LONGEST_UID = 200
 ZONE_RULE_PARTS = {"FREQ", "INTERVAL", "UNTIL", "COUNT", "WKST", "BYMONTH", "BYDAY", "BYMONTHDAY"}
+
+Todo.ignore_exceptions = True  # As for events: a bad line spoils its own item, and not the file.
 
 
 @dataclass
@@ -128,6 +130,7 @@ def _read_items(data: bytes) -> list[Item]:
         text = re.sub(rb"\r?\n[ \t]", b"", data).decode("utf-8-sig")
     except UnicodeError:
         raise Refusal("That calendar is not UTF-8 text. Export it again, or save it as UTF-8.") from None
+    text = "\r\n".join(line.rstrip() for line in re.split("[\r\n]", text) if line.strip())
     # The library remembers each zone that a file defines, and would lend it to the next file.
     tzp.use_zoneinfo()
     try:
@@ -136,7 +139,7 @@ def _read_items(data: bytes) -> list[Item]:
     except (ValueError, TypeError, AttributeError, LookupError, OSError, AssertionError) as error:
         raise Refusal("That calendar cannot be read ({cause}).", cause=str(error)[:100]) from None
     parts: list[Item] = [part for calendar in calendars for part in calendar.walk()]
-    if not parts or not text.rstrip().upper().endswith("END:VCALENDAR"):
+    if not parts or not text.upper().endswith("END:VCALENDAR"):
         raise Refusal("That is not a whole calendar: it should run from BEGIN:VCALENDAR to END:VCALENDAR.")
     # A zone is worked out by walking its rule from the start, which only a yearly rule makes quick.
     rules = (rule for part in parts if part.name in ("STANDARD", "DAYLIGHT") for rule in every(part, "RRULE"))

@@ -186,7 +186,7 @@ def read_line(number: int, raw: bytes) -> Line:
         first = error.errors(include_input=False)[0]
     if first["type"] == "json_invalid":
         cause = first["ctx"]["error"].replace("line 1 ", "")
-        raise fault(number, "", f"This is not JSON ({cause}). Write one object a line, in UTF-8")
+        raise fault(number, "", f"This is not a whole JSON object ({cause}). Write one a line, in UTF-8")
     said = {"extra_forbidden": "There is no such field", "missing": "This field is needed"}
     problem = said.get(first["type"], first["msg"].removeprefix("Value error, "))
     raise fault(number, ".".join(map(str, first["loc"][1:]))[:80], problem)
