@@ -12,7 +12,7 @@ from typing import Annotated, BinaryIO, Literal
 import typer
 from sqlalchemy import URL
 
-from reminderd.cli.admin import Admin, as_admin, id_option
+from reminderd.cli.admin import as_admin, id_option
 from reminderd.cli.output import tell
 from reminderd.core.language import Refusal
 from reminderd.core.transfer import records
@@ -67,11 +67,10 @@ def import_file(
     """Add what a JSON Lines file or a calendar holds."""
     if _is_calendar(file, form, chat or user) and chat is None:
         raise typer.BadParameter("a calendar needs --chat ID, the Telegram chat that gets its reminders")
-    with _opened(file) as stream, as_admin(writing=True) as admin:
-        if chat is None:
-            added, known = _import_lines(admin, stream, dry_run)
-        else:
-            added, known = _import_calendar(admin, stream, chat, user, dry_run)
+    with _opened(file) as stream:
+        added, known = (
+            _import_calendar(stream, chat, user, dry_run) if chat else _import_lines(stream, dry_run)
+        )
     counts = ", ".join(f"{n} {kind}{'s' * (n != 1)}" for kind, n in added.items() if n) or "nothing"
     tell(f"{'Would add' if dry_run else 'Added'} {counts}." + (f" {known} already there." if known else ""))
 
@@ -99,29 +98,29 @@ def _is_calendar(file: Path, form: str | None, chat: int | None) -> bool:
     return is_calendar
 
 
-def _import_lines(admin: Admin, stream: BinaryIO, dry_run: bool) -> tuple[dict[str, int], int]:
+def _import_lines(stream: BinaryIO, dry_run: bool) -> tuple[dict[str, int], int]:
     from rich.console import Console
     from rich.progress import wrap_file
 
     from reminderd.core.transfer.loading import Loader
 
     size, console = os.fstat(stream.fileno()).st_size, Console(stderr=True)
-    quiet = not console.is_terminal
-    with wrap_file(
-        stream, size, description="Importing", console=console, transient=True, disable=quiet
-    ) as lines:
+    progress = wrap_file(stream, size, console=console, transient=True, disable=not console.is_terminal)
+    with progress as lines, as_admin(writing=True) as admin:
         tally = Loader(admin.session, admin.settings, admin.now).load(lines, dry_run=dry_run)
     return tally.added, tally.known
 
 
 def _import_calendar(
-    admin: Admin, stream: BinaryIO, chat: int, user: int | None, dry_run: bool
+    stream: BinaryIO, chat: int, user: int | None, dry_run: bool
 ) -> tuple[dict[str, int], int]:
-    from reminderd.core.transfer.calendars import import_calendar
+    from reminderd.core.transfer.calendars import add_items, read_items
 
-    report = import_calendar(admin.act_in(chat, user), stream.read())
-    if dry_run:
-        admin.session.rollback()
+    items = read_items(stream.read())
+    with as_admin(writing=True) as admin:
+        report = add_items(admin.act_in(chat, user), items)
+        if dry_run:
+            admin.session.rollback()
     for title, reason in report.skipped:
         tell(f"Skipped “{title}”: {reason}")
     return {"reminder": report.added}, report.known

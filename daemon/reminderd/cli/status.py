@@ -59,7 +59,7 @@ def _in_words(admin: Admin, figures: Json) -> dict[str, object]:
         return ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items() if count)
 
     daemon, following, day = figures["daemon"], figures["next"], figures["last_day"]
-    failures = listed(figures["failures"])
+    failures, budget = listed(figures["failures"]), figures["budget"]
     lateness = (
         "{sent:,} sent, {late:,} late; median delay {median_seconds:.1f} s, worst {worst_seconds:.1f} s"
     )
@@ -74,5 +74,5 @@ def _in_words(admin: Admin, figures: Json) -> dict[str, object]:
         "Incidents": ", ".join(figures["incidents"]),
         "Last 24 h": lateness.format(**day) if day["sent"] else "nothing sent",
         "Claude today": listed(figures["claude_today"]) or "not used",
-        "Budget": "{spent:,} of {limit:,} tokens".format(**figures["budget"]),
+        "Budget": "{spent:,} of {limit:,} tokens".format(**budget) if budget["limit"] else "no limit",
     }

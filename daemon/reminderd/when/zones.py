@@ -92,6 +92,7 @@ def known_zone(name: str) -> ZoneInfo | None:
     return ZoneInfo(keys[0]) if len(keys) == 1 else None
 
 
+@cache
 def country_of(zone: ZoneInfo) -> str | None:
     """The ISO 3166 code of the zone's country."""
     if zone.key in _countries():

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from icalendar import Calendar, Todo
+from icalendar.error import GloballyUniqueTZIDGuessed
 from icalendar.timezone import tzp
 
 from reminderd.core import limits
@@ -25,6 +27,9 @@ REASONS_SHOWN, TITLES_SHOWN, TITLE_LENGTH = 8, 3, 40
 LONGEST_UID = 200
 ZONE_RULE_PARTS = {"FREQ", "INTERVAL", "UNTIL", "COUNT", "WKST", "BYMONTH", "BYDAY", "BYMONTHDAY"}
 
+_PARSING = threading.Lock()
+
+warnings.simplefilter("ignore", GloballyUniqueTZIDGuessed)  # As in /mozilla.org/20050126_1/Asia/Tokyo.
 Todo.ignore_exceptions = True  # As for events: a bad line spoils its own item, and not the file.
 
 
@@ -53,8 +58,12 @@ class Report:
 
 
 def import_calendar(actor: Actor, data: bytes) -> Report:
+    return add_items(actor, read_items(data))
+
+
+def add_items(actor: Actor, items: list[Item]) -> Report:
     importer = _Importer(actor, Times(actor, {}), transfer.uids(actor.session, actor.chat.id), Report())
-    items, moved = _read_items(data), defaultdict(list)
+    moved = defaultdict(list)
     for item in items:
         if "RECURRENCE-ID" in item:
             moved[str(item.get("UID"))].append(item)
@@ -122,7 +131,8 @@ class _Importer:
         self.report.added += 1
 
 
-def _read_items(data: bytes) -> list[Item]:
+def read_items(data: bytes) -> list[Item]:
+    """A large file takes seconds, so this is best done before the transaction, on any thread."""
     if len(data) > limits.CALENDAR_BYTES:
         raise Refusal("A calendar can be up to {n} MB.", n=limits.CALENDAR_BYTES // 1_000_000)
     try:
@@ -131,10 +141,10 @@ def _read_items(data: bytes) -> list[Item]:
     except UnicodeError:
         raise Refusal("That calendar is not UTF-8 text. Export it again, or save it as UTF-8.") from None
     text = "\r\n".join(line.rstrip() for line in re.split("[\r\n]", text) if line.strip())
-    # The library remembers each zone that a file defines, and would lend it to the next file.
-    tzp.use_zoneinfo()
     try:
-        with warnings.catch_warnings(action="ignore"):
+        # The library remembers each zone that a file defines, and would lend it to another file.
+        with _PARSING:
+            tzp.use_zoneinfo()
             calendars = Calendar.from_ical(text.encode(), multiple=True)
     except (ValueError, TypeError, AttributeError, LookupError, OSError, AssertionError) as error:
         raise Refusal("That calendar cannot be read ({cause}).", cause=str(error)[:100]) from None
