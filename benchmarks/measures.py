@@ -1,0 +1,152 @@
+"""One measurement each. Arrival is when the fake Telegram has read a send."""
+
+import json
+import statistics
+import sys
+import time
+from dataclasses import dataclass
+
+from benchmarks.rig import FIRST_CHAT, REFERENCE, Ours, Usual, cost_of, running
+from tests.fakes.claude import KEY, FakeClaude, Reply, call
+from tests.fakes.telegram import FakeTelegram
+
+PROBES = 400
+PROBE_GAP = 0.05
+BURST = 5_000
+LEAD_SECONDS = 8  # For loading and starting.
+IDLE_SECONDS = 30
+CLAUDE_SECONDS = 2
+CHARACTERS_A_TOKEN = 3.5
+LIBRARIES = "sqlalchemy.orm, telegram, apscheduler.schedulers.asyncio, typer, babel.dates, anthropic"
+
+
+@dataclass(frozen=True)
+class Lateness:
+    least: float
+    median: float
+    p99: float
+
+
+def lateness(design: Ours | Usual, latency: float = 0) -> Lateness:
+    """In milliseconds, over reminders that fall due one after another in different chats."""
+    start = time.time() + LEAD_SECONDS
+    due = {chat: start + chat * PROBE_GAP for chat in range(1, PROBES + 1)}
+    design.load((chat, f"probe {start}", at) for chat, at in due.items())
+    with FakeTelegram() as telegram, design.start(telegram):
+        telegram.latency = latency
+        _wait_for_sends(telegram, PROBES, start)
+    late = [(each.at - due[each.chat]) * 1_000 for each in telegram.sent]
+    return Lateness(min(late), statistics.median(late), statistics.quantiles(late, n=100)[98])
+
+
+def burst(design: Ours | Usual, latency: float = 0) -> float:
+    """Messages a second, from the moment that all fall due to the last arrival."""
+    due = int(time.time()) + LEAD_SECONDS
+    design.load((chat, f"burst {due}", due) for chat in range(1, BURST + 1))
+    with FakeTelegram() as telegram, design.start(telegram):
+        telegram.latency = latency
+        _wait_for_sends(telegram, BURST, due)
+    return BURST / (telegram.sent[-1].at - due)
+
+
+def ceiling(latency: float = 0) -> float:
+    with FakeTelegram() as telegram:
+        telegram.latency = latency
+        with running([*REFERENCE, "ceiling", telegram.url, str(BURST)], telegram):
+            _wait_for_sends(telegram, BURST)
+    return BURST / (telegram.sent[-1].at - telegram.sent[0].at + latency)
+
+
+def listing(design: Ours | Usual, times: int) -> float:
+    """Median milliseconds from a /list reaching Telegram to its answer doing so."""
+    taken = []
+    with FakeTelegram() as telegram, design.start(telegram):
+        time.sleep(2)
+        for number in range(times):
+            asked = time.time()
+            telegram.say("/list", FIRST_CHAT + number)
+            telegram.wait_for(lambda sends=number + 1: len(telegram.sent) == sends, timeout=120)
+            assert "pending" in telegram.sent[-1].text
+            taken.append(telegram.sent[-1].at - asked)
+            time.sleep(0.1)
+    return statistics.median(taken) * 1_000
+
+
+def at_rest(ours: Ours) -> tuple[float, float]:
+    """Resident megabytes and percent of a core, with Claude's SDK loaded."""
+    with FakeTelegram() as telegram, FakeClaude() as claude, ours.start(telegram, **_using(claude)) as daemon:
+        telegram.say("/list", FIRST_CHAT)
+        time.sleep(10)
+        before = sum(daemon.cpu_times()[:2])
+        time.sleep(IDLE_SECONDS)
+        return daemon.memory_info().rss / 1e6, (sum(daemon.cpu_times()[:2]) - before) / IDLE_SECONDS * 100
+
+
+def libraries_alone() -> float:
+    return cost_of([sys.executable, "-c", f"import time, {LIBRARIES}; time.sleep(0.5)"]).megabytes
+
+
+def cold_start(ours: Ours) -> tuple[float, float]:
+    """Median seconds of `jobs list` for one user, and of its two largest imports, taken in turns."""
+    bare = [sys.executable, "-c", "import sqlalchemy.orm, typer"]
+    pairs = [(ours.command("jobs", "list", "--user", FIRST_CHAT), cost_of(bare)) for _ in range(9)]
+    own, least = (statistics.median(cost.seconds for cost in costs) for costs in zip(*pairs, strict=True))
+    return own, least
+
+
+@dataclass(frozen=True)
+class Crowd:
+    alone: float
+    slowest: float
+    calls: int
+    tokens: float
+    fixed_tokens: float
+
+
+def crowd(ours: Ours, users: int = 50) -> Crowd:
+    """Seconds to a receipt. Claude is scripted to count, store and confirm; tokens are estimated."""
+    with FakeTelegram() as telegram, FakeClaude() as claude, ours.start(telegram, **_using(claude)):
+        claude.respond = _scripted
+        time.sleep(8)
+        taken = []
+        for chats in ([1], [2], range(3, 3 + users)):  # The first only warms up.
+            asked, sends = time.time(), len(telegram.sent) + len(chats)
+            for chat in chats:
+                telegram.say("remind me about the dentist in 3 days", chat)
+            telegram.wait_for(lambda sends=sends: len(telegram.sent) == sends, timeout=60)
+            taken.append(telegram.sent[-1].at - asked)
+        assert all("Scripted" in each.text and "Undo" in each.buttons for each in telegram.sent)
+    one_turn = claude.requests[: len(claude.requests) // (users + 2)]
+    fixed = _tokens([one_turn[0]["system"], one_turn[0]["tools"]])
+    total = sum(fixed + _tokens(request["messages"]) for request in one_turn)
+    return Crowd(taken[1], taken[2], len(one_turn), total, fixed)
+
+
+def _scripted(request: dict) -> Reply:
+    if len(request["messages"]) == 1:
+        sent_at = request.last_user_text.partition("Sent ")[2].split()[0]
+        block = call("add_duration_to_datetime", datetime_str=sent_at, duration=3, unit="days")
+    elif len(request["messages"]) == 3:
+        block = call("set_reminder", content="dentist", timestamp=request.tool_results[0]["text"].split()[0])
+    else:
+        block = "Scripted."
+    return Reply(block, delay=CLAUDE_SECONDS)
+
+
+def _tokens(value: object) -> float:
+    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":"))) / CHARACTERS_A_TOKEN
+
+
+def _using(claude: FakeClaude) -> dict[str, str]:
+    return {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": claude.url, "REMINDERD_INTERPRETER": "claude"}
+
+
+def _wait_for_sends(telegram: FakeTelegram, count: int, first_due: float | None = None) -> None:
+    if first_due and time.time() > first_due:
+        raise RuntimeError("Starting took so long that reminders were already due. Raise LEAD_SECONDS.")
+    deadline = time.time() + 300
+    while len(telegram.sent) < count:
+        if time.time() > deadline:
+            raise RuntimeError(f"Only {len(telegram.sent)} of {count} arrived.")
+        time.sleep(0.2)
+    time.sleep(0.5)  # Lets the last results be recorded, so that the next run does not repeat them.

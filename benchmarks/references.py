@@ -1,0 +1,85 @@
+"""What reminderd is measured against. Both send the same message, with the same buttons, as it does.
+
+python -m benchmarks.references usual API_URL DATABASE_URL   APScheduler with its SQL job store
+python -m benchmarks.references ceiling API_URL COUNT        a bare send loop
+"""
+
+import asyncio
+import pickle
+import sys
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from itertools import islice
+from uuid import uuid4
+
+from apscheduler.jobstores.sqlalchemy import SQLAlchemyJobStore
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from apscheduler.triggers.date import DateTrigger
+from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup
+from telegram.request import HTTPXRequest
+
+from tests.fakes.telegram import TOKEN
+
+AT_ONCE = 16  # The fastest for python-telegram-bot. Unbounded, the usual design's burst would time out.
+SEND = "__main__:send"
+
+bot: Bot
+slots = asyncio.Semaphore(AT_ONCE)
+
+
+async def send(chat_id: int, text: str) -> None:
+    async with slots:
+        done, *snoozes = (
+            InlineKeyboardButton(label, callback_data=f"/{label} {chat_id}")
+            for label in ("Done", "10 min", "1 h", "Tomorrow")
+        )
+        await bot.send_message(chat_id, f"⏰ {text}", reply_markup=InlineKeyboardMarkup([[done], snoozes]))
+
+
+def job_store(url: str) -> SQLAlchemyJobStore:
+    return SQLAlchemyJobStore(url.replace("postgresql:", "postgresql+psycopg:"))
+
+
+def store_jobs(url: str, rows: Iterable[tuple[int, str, float]]) -> None:
+    """The rows that add_job would write, but in bulk: a million commits would take an hour."""
+    store, rows = job_store(url), iter(rows)
+    store.jobs_t.create(store.engine, checkfirst=True)
+    with store.engine.begin() as connection:
+        while batch := [_job(*row) for row in islice(rows, 10_000)]:
+            connection.execute(store.jobs_t.insert(), batch)
+    store.shutdown()
+
+
+def _job(chat_id: int, text: str, due: float) -> dict[str, object]:
+    key, at = uuid4().hex, datetime.fromtimestamp(due, UTC)
+    state = {"version": 1, "id": key, "func": SEND, "trigger": DateTrigger(at, UTC), "executor": "default"}
+    state |= {"args": (chat_id, text), "kwargs": {}, "name": "send", "next_run_time": at}
+    state |= {"misfire_grace_time": None, "coalesce": True, "max_instances": 1}
+    return {"id": key, "next_run_time": due, "job_state": pickle.dumps(state)}
+
+
+async def usual(url: str) -> None:
+    scheduler = AsyncIOScheduler(jobstores={"default": job_store(url)}, timezone=UTC)
+    scheduler.start()
+    offset = 0
+    while True:
+        for update in await bot.get_updates(offset, timeout=20):
+            offset, chat_id = update.update_id + 1, update.effective_chat.id
+            own = [job for job in scheduler.get_jobs() if job.args[0] == chat_id]
+            await bot.send_message(chat_id, "\n".join(f"{job.next_run_time} {job.args[1]}" for job in own))
+
+
+async def ceiling(count: str) -> None:
+    chats = iter(range(1, int(count) + 1))
+
+    async def worker() -> None:
+        for chat_id in chats:
+            await send(chat_id, "burst")
+
+    await asyncio.gather(*(worker() for _ in range(AT_ONCE)))
+
+
+if __name__ == "__main__":
+    design, api_url, argument = sys.argv[1:]
+    bot = Bot(TOKEN, base_url=f"{api_url}/bot", request=HTTPXRequest(connection_pool_size=AT_ONCE))
+    asyncio.run({"usual": usual, "ceiling": ceiling}[design](argument))
