@@ -73,7 +73,6 @@ UV_PROJECT_ENVIRONMENT=$venv "$build/tools/bin/uv" sync --quiet --project "$buil
     "${extra_options[@]}"
 echo "${extras[*]}" >"$extras_file"
 
-install -m 755 "$clone/deploy/backup.sh" "$venv/bin/reminderd-backup"
 install -D -m 755 "$clone/deploy/wrapper.sh" /usr/local/bin/reminderd
 install -m 644 "$clone"/deploy/reminderd{.service,-backup.service,-backup.timer} /etc/systemd/system
 systemctl daemon-reload
