@@ -30,11 +30,13 @@ class Failure:
     type: str | None = None
     message: str = "Scripted failure"
     retry_after: float | None = None
+    code: str | None = None
 
     @property
     def body(self):
         kind = self.type or ERROR_TYPES.get(self.status, "api_error")
-        return {"type": "error", "error": {"type": kind, "message": self.message}}
+        details = {"details": {"error_code": self.code}} if self.code else {}
+        return {"type": "error", "error": {"type": kind, "message": self.message} | details}
 
 
 class Reply:

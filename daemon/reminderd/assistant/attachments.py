@@ -18,6 +18,7 @@ Blocks = list[Json]
 
 IMAGES = ("image/jpeg", "image/png", "image/gif", "image/webp")
 PDF = "application/pdf"
+DOWNLOAD_SECONDS = 15
 
 
 def claude_can_read(turn: Turn) -> bool:
@@ -36,16 +37,17 @@ async def for_claude(turn: Turn, conversation: Conversation) -> Blocks:
 
 
 async def calendar_importer(turn: Turn, conversation: Conversation) -> Callable[[Actor], Reply] | None:
-    """A calendar file that comes with no words is imported."""
+    """A calendar file is imported, unless it comes with /remind."""
     attachment = details_of(turn).get("attachment")
     if attachment is None or turn.text.startswith("/remind"):
         return None
     if attachment.get("mime") != "text/calendar" and not attachment.get("name", "").lower().endswith(".ics"):
         return None
-    from reminderd.core.transfer.calendars import import_calendar  # icalendar is slow to import.
+    from reminderd.core.transfer import calendars  # icalendar is slow to import.
 
     content = await _download(conversation, attachment, limits.CALENDAR_BYTES)
-    return lambda actor: Reply(import_calendar(actor, content).describe(actor.voice))
+    items = await asyncio.to_thread(calendars.read_items, content)  # Not while holding the database.
+    return lambda actor: Reply(calendars.add_items(actor, items).describe(actor.voice))
 
 
 async def transcribe(desk: Desk, turn: Turn, conversation: Conversation) -> None:
@@ -54,11 +56,9 @@ async def transcribe(desk: Desk, turn: Turn, conversation: Conversation) -> None
     attachment = details.get("attachment")
     if attachment is None or attachment["kind"] != "voice" or turn.text or details.get("forwarded"):
         return
-    if attachment.get("seconds", 0) > limits.VOICE_SECONDS:
-        raise Refusal("I listen to voice notes of up to {n} seconds.", n=limits.VOICE_SECONDS)
-    speech.require_extra()
+    speech.check(attachment.get("seconds", 0))
     audio = await _download(conversation, attachment, limits.VOICE_BYTES)
-    heard = await asyncio.to_thread(speech.transcribe, desk.settings.whisper_model, audio)
+    heard = await speech.transcribe(desk.settings.whisper_model, audio)
 
     def store(actor: Actor) -> None:
         others = {name: value for name, value in details.items() if name != "attachment"}
@@ -72,8 +72,8 @@ async def _download(conversation: Conversation, attachment: Attachment, limit: i
     if attachment.get("size", 0) > limit:
         raise too_large
     try:
-        content = await conversation.download(attachment)
-    except DownloadFailed:
+        content = await asyncio.wait_for(conversation.download(attachment), DOWNLOAD_SECONDS)
+    except (DownloadFailed, TimeoutError):
         raise Refusal("I could not download that file, so I have not read it.") from None
     if len(content) > limit:
         raise too_large

@@ -14,7 +14,7 @@ from reminderd.core.actor import Actor
 from reminderd.core.clock import Clock, Signal
 from reminderd.settings import Settings
 from reminderd.store import outbox
-from reminderd.store.database import Database
+from reminderd.store.database import Database, DatabaseUnusable
 from reminderd.store.tables import Json, Outgoing
 
 log = logging.getLogger(__name__)
@@ -76,6 +76,10 @@ class Briefings:
             answer = await self._look_up(user_id, question)
         except Unavailable as failure:
             log.warning("briefing_failed outbox_id=%s cause=%r", outgoing_id, str(failure))
+        except DatabaseUnusable:
+            raise
+        except Exception:  # Whatever a look-up does, the reminder itself must go out.
+            log.exception("briefing_failed outbox_id=%s", outgoing_id)
         await self._database.write(partial(_release, outgoing_id, answer))
         self._on_ready()
 

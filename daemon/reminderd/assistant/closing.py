@@ -39,7 +39,7 @@ def close(actor: Actor, reply: Reply, now: datetime) -> str:
     message = _compose(actor, reply, changes)
     turn.draft, turn.reply = reply.draft, None if reply.is_page or reply.erased else message.text
     can_edit = (not behind or behind.errand == Errand.SAY) and not reply.file_name
-    _say(actor, message, changes, replaces=pressed_on if can_edit else None)
+    _say(actor, message, changes, pressed_on if can_edit else None, reply.about)
     _tell_privately(actor, changes)
     return ""
 
@@ -67,17 +67,22 @@ def _compose(actor: Actor, reply: Reply, changes: Sequence[Change]) -> Message:
     return Message(text, buttons, details.get("topic"), reply_to, file_name=reply.file_name)
 
 
-def _say(actor: Actor, message: Message, changes: Sequence[Change], replaces: int | None = None) -> None:
+def _say(
+    actor: Actor,
+    message: Message,
+    changes: Sequence[Change],
+    replaces: int | None = None,
+    about: int | None = None,
+) -> None:
     """The row notes the reminder that the message is about, so that a reply can mean "it"."""
-    about = list(receipts.by_reminder(changes))
-    kept = [number for number in about if actor.session.get(Reminder, number)]
+    kept = [number for number in receipts.by_reminder(changes) if actor.session.get(Reminder, number)]
     outbox.queue(
         actor.session,
         actor.chat.id,
         Errand.SAY,
         payload={"message": message.to_json(), "replaces": replaces},
         turn_id=actor.message.id,
-        reminder_id=kept[0] if len(kept) == 1 else None,
+        reminder_id=kept[0] if len(kept) == 1 else about,
     )
 
 

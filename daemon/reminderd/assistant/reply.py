@@ -27,6 +27,7 @@ class Reply:
     by_claude: bool = False
     is_page: bool = False  # A list or a help text, which Claude's history has no use for.
     erased: bool = False
+    about: int | None = None  # The reminder that it shows, which "it" will mean next.
 
     @classmethod
     def page(cls, message: Message) -> "Reply":

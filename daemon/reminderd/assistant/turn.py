@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 
 from reminderd.assistant import attachments, closing
@@ -17,14 +18,15 @@ from reminderd.core.actor import Actor
 from reminderd.core.clock import Clock
 from reminderd.core.intake import details_of
 from reminderd.core.language import Refusal
-from reminderd.core.messages import Conversation
-from reminderd.store import inbox, journal, people
-from reminderd.store.tables import Turn
+from reminderd.core.messages import Conversation, Message
+from reminderd.store import inbox, journal, outbox, people
+from reminderd.store.tables import Errand, Turn
 
 log = logging.getLogger(__name__)
 
 ATTEMPTS_WITH_CLAUDE = 2
 ATTEMPTS = 4
+SET_ASIDE = Refusal("Sorry: that message kept breaking me, so I have set it aside unread.")
 
 Reader = Callable[[Actor], Reply | None]
 
@@ -43,10 +45,12 @@ class Handling:
 
     async def run(self) -> Reply:
         turn, refusal = await self.desk.act(_begin)
-        if refusal:
-            return await self._finish_with(partial(_refused, refusal=refusal))
+        if turn.attempts > ATTEMPTS + 1:
+            return await self.desk.act(partial(_abandon, self.clock()))
         if turn.attempts > 1:
             await self.desk.act(_start_over)
+        if refusal:
+            return await self._finish_with(partial(_refused, refusal=refusal))
         try:
             if details_of(turn).get("edited"):
                 self.edit_mark = await self.desk.act(_take_back_original)
@@ -131,7 +135,7 @@ def _begin(actor: Actor) -> tuple[Turn, Refusal | None]:
     turn.attempts += 1
     if turn.attempts > ATTEMPTS:
         log.error("turn_set_aside turn_id=%s", turn.id)
-        return turn, Refusal("Sorry: that message kept breaking me, so I have set it aside unread.")
+        return turn, SET_ASIDE
     if limits.length(turn.text) > limits.MESSAGE_LENGTH:
         return turn, Refusal("That text is too long: the limit is {n} characters.", n=limits.TEXT_LENGTH)
     is_remote = actor.chat.channel != people.TERMINAL
@@ -141,6 +145,15 @@ def _begin(actor: Actor) -> tuple[Turn, Refusal | None]:
             n=limits.MESSAGES_A_MINUTE,
         )
     return turn, None
+
+
+def _abandon(now: datetime, actor: Actor) -> Reply:
+    """Even the apology broke. This one needs nothing of the user's, so the chat cannot stay blocked."""
+    actor.message.handled_at = now
+    outbox.queue(
+        actor.session, actor.chat.id, Errand.SAY, payload={"message": Message(str(SET_ASIDE)).to_json()}
+    )
+    return Reply(str(SET_ASIDE), refused=True)
 
 
 def _refused(actor: Actor, refusal: Exception) -> Reply:

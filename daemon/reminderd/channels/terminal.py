@@ -17,10 +17,14 @@ class TerminalChannel:
         self._streams = streams
         self._message_ids = count(time.time_ns() // 1_000)
         self._streamed = ""  # Claude's closing words, which the reply need not repeat.
+        self._mid_line = False
 
     async def send(self, chat: Chat, message: Message) -> Sent:
-        text = message.text.removeprefix(self._streamed).strip("\n")
+        text = message.text.removeprefix(f"{self._streamed}\n\n")
+        if text != message.text:
+            self._streamed = ""
         keys = [f"  [{each.label}] {each.command}" for row in message.buttons for each in row]
+        self._end_line()
         _write("\n".join([text, *keys, "", ""]))
         return Sent(next(self._message_ids))
 
@@ -40,13 +44,18 @@ class TerminalChannel:
         def show(steps: Sequence[Step]) -> None:
             nonlocal printed
             so_far = "\n".join(f"🔧 {step.tool} {step.text}" if step.tool else step.text for step in steps)
-            _write(so_far[len(printed) :])
+            _write(new := so_far[len(printed) :])
+            self._mid_line |= bool(new)
             printed, self._streamed = so_far, steps[-1].text.strip() if steps and not steps[-1].tool else ""
 
         try:
             yield show if self._streams else lambda steps: None
         finally:
-            _write("\n" if printed else "")
+            self._end_line()
+
+    def _end_line(self) -> None:
+        _write("\n" if self._mid_line else "")
+        self._mid_line = False
 
 
 async def typed_lines() -> AsyncIterator[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from reminderd.core import series, timing
 from reminderd.core.actor import Actor
@@ -15,10 +16,10 @@ PROGRESS = frozenset({"fired_through", "warned_through", "message_id", "sent_at"
 
 
 def revert(actor: Actor, changes: Sequence[Change]) -> bool:
-    return apply(actor, [change.inverse() for change in changes])
+    return apply(actor, [change.inverse() for change in changes], backwards=True)
 
 
-def apply(actor: Actor, changes: Iterable[Change]) -> bool:
+def apply(actor: Actor, changes: Iterable[Change], *, backwards: bool = False) -> bool:
     """Each reminder's changes go in whole or not at all. False if any met a later change and was left."""
     groups: defaultdict[object, list[Change]] = defaultdict(list)
     for change in changes:
@@ -28,10 +29,12 @@ def apply(actor: Actor, changes: Iterable[Change]) -> bool:
         if any(_conflicts(actor, change) for change in group):
             whole = False
             continue
+        rang = _rang_before_shift(actor, group, backwards)
         # A reminder is added before its occurrences, and removed after them.
         for change in sorted(group, key=lambda each: (each.table == "reminders") == (each.after is None)):
             _carry_out(actor, change)
         if group[0].reminder_id and (reminder := actor.session.get(Reminder, group[0].reminder_id)):
+            series.pass_over_repeat(reminder, rang)
             timing.refresh(actor.session, reminder)
     return whole
 
@@ -64,10 +67,29 @@ def _row(actor: Actor, change: Change) -> Row | None:
     return None if change.row_id is None else actor.session.get(journal.TABLES[change.table], change.row_id)
 
 
+def _rang_before_shift(actor: Actor, changes: Sequence[Change], backwards: bool) -> datetime | None:
+    """The last time of a series that is about to shift to times that nobody has just picked."""
+    shifting = {"timezone", "anchor", "rule"} if backwards else {"timezone"}
+    for change in changes:
+        if isinstance(row := _row(actor, change), Reminder) and shifting & set(change.after or ()):
+            return series.last_slot(row)
+    return None
+
+
+def _has_come_since(actor: Actor, insert: Change) -> bool:
+    """Whether a time that was still ahead in rehearsal now has an occurrence of its own."""
+    if insert.table != "occurrences" or not (insert.after and insert.reminder_id):
+        return False
+    recorded = occurrences.history(actor.session, insert.reminder_id, limit=50)
+    return any(each.sent_at and each.due_at.isoformat() == insert.after["due_at"] for each in recorded)
+
+
 def _conflicts(actor: Actor, change: Change) -> bool:
     row = _row(actor, change)
     if change.before is None:
-        return row is None and not journal.can_insert(actor.session, change)
+        return row is None and (
+            not journal.can_insert(actor.session, change) or _has_come_since(actor, change)
+        )
     if row is None:
         return change.after is not None
     present = journal.read_fields(row, change.before.keys() - PROGRESS)

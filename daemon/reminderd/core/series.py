@@ -1,6 +1,7 @@
 """Turning a reminder's times into occurrences, and stopping and restarting that."""
 
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timedelta
 
 from sqlalchemy.orm import Session
 
@@ -8,6 +9,7 @@ from reminderd.core import timing
 from reminderd.store.tables import Occurrence, Pause, Reminder, State
 from reminderd.when.schedule import Schedule
 
+SAME_DOSE_WITHIN = timedelta(hours=12)
 PAUSE_CAUSES: dict[str | None, str] = {
     Pause.USER: "paused",
     Pause.UNREACHABLE: "the chat was unreachable",
@@ -41,6 +43,21 @@ def catch_up(
     session.add(occurrence)
     live.append(occurrence)
     return occurrence
+
+
+def last_slot(reminder: Reminder) -> datetime | None:
+    """The latest time of a series that has come."""
+    return timing.schedule_of(reminder).latest(reminder.fired_through) if reminder.rule else None
+
+
+def pass_over_repeat(reminder: Reminder, rang: datetime | None) -> None:
+    """Once a series has shifted, leave out a next time that is only the one that `rang`, come round again."""
+    schedule = timing.schedule_of(reminder)
+    if not (rang and schedule.rule and (slot := timing.next_slot(reminder))):
+        return
+    before = replace(schedule, skipped=frozenset()).latest(slot - timing.SECOND)
+    if slot - rang <= min(SAME_DOSE_WITHIN, rang - before if before else SAME_DOSE_WITHIN):
+        timing.adopt(reminder, replace(schedule, skipped=schedule.skipped | {slot}))
 
 
 def hold_back(session: Session, reminder: Reminder) -> None:

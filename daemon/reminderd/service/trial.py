@@ -40,6 +40,8 @@ class Trial:
         self._database.close()
 
     async def read(self, text: str, now: datetime, zone: ZoneInfo) -> Json:
+        if self._claude:
+            self._claude.end_rest()  # Or one failure would hand the rest of a batch to the grammar.
         turn_id = await self._database.write(partial(self._receive, next(self._users), text, now, zone))
         desk = Desk(self._database, self._settings, turn_id)
         handling = Handling(desk, TerminalChannel(streams=False), self._claude, lambda: now)

@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 
 FIRST_REST = timedelta(seconds=30)
 LONGEST_REST = timedelta(minutes=5)
+SILENCE_SECONDS = 15
 
 
 class Unavailable(Exception):
@@ -73,6 +74,9 @@ class Claude:
         if self._client:
             await self._client.close()
 
+    def end_rest(self) -> None:
+        self._failed_at, self._rest = None, FIRST_REST
+
     async def check(self, user_id: int) -> None:
         """Raises unless it is worth asking. During an outage one caller is let through now and then."""
         if self._failed_at:
@@ -84,19 +88,21 @@ class Claude:
 
     async def ask(self, user_id: int, request: Json, deadline: float, show: ShowProgress) -> Response:
         """`deadline` is on the event loop's clock."""
-        response = Response()
+        client, response = await self.load(), Response()
+        # A turn that had used up most of its time says nothing about how the next would fare.
+        had_time = deadline - asyncio.get_running_loop().time() > SILENCE_SECONDS
         try:
             try:
                 async with asyncio.timeout_at(deadline):
-                    await (await self.load()).stream(request, response, show)
+                    await client.stream(request, response, show)
             except TimeoutError:
-                raise Outage("no complete reply in time") from None
+                raise (Outage if had_time else Unavailable)("no complete reply in time") from None
         except Unavailable as failure:
             if isinstance(failure, Outage):
                 self._failed_at = self._clock()
             await self._database.write(partial(self._record, user_id, response, failure))
             raise
-        self._failed_at, self._rest = None, FIRST_REST
+        self.end_rest()
         await self._database.write(partial(self._record, user_id, response, None))
         return response
 
@@ -106,8 +112,8 @@ class Claude:
         if response.usage:
             upkeep.add_usage(session, self._clock().date(), user_id, response.usage)
         if isinstance(failure, AccountProblem):
-            log.error("%s The offline grammar reads messages meanwhile.", failure)
             text = f"{failure} The offline grammar reads messages meanwhile."
+            log.error("%s", text)
             alerts.open_incident(session, self.settings, "claude", text)
         elif failure is None:
             alerts.close_incident(session, "claude")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import zip_longest
 
 from reminderd.assistant.claude.context import stamp
 from reminderd.assistant.claude.scope import Scope
@@ -10,14 +11,16 @@ from reminderd.assistant.offline import drafts, reading, requests
 from reminderd.assistant.reply import REFUSALS
 from reminderd.core import revisions, timing
 from reminderd.core.actions.undo import Offer
+from reminderd.core.actor import Actor
 from reminderd.core.intake import details_of
 from reminderd.store import journal
-from reminderd.store.tables import Reminder
+from reminderd.store.tables import Reminder, Turn
 from reminderd.when.grammar.reader import read_request
 from reminderd.when.grammar.readings import Request
 from reminderd.when.schedule import Schedule
 
-TIMES_COMPARED = 5
+TIMES_COMPARED = 100  # Enough to notice a course that ends a dose early.
+TIMES_TOLD = 3
 
 
 @dataclass(frozen=True)
@@ -30,24 +33,40 @@ def asks(words: str) -> bool:
     return any(mark in words for mark in "?？؟")
 
 
+def question_answered(actor: Actor) -> Turn | None:
+    """The turn whose question this message answers, unless it plainly starts a request of its own."""
+    asked, text = drafts.pending(actor), reading.request_in(actor.message.text)
+    if asked and "remind" in text.casefold():
+        request = read_request(text, actor.context)
+        return None if request and request.task.casefold() not in ("", *requests.PRONOUNS) else asked
+    return asked
+
+
 def second_opinion(scope: Scope, since_entry: int, claudes_words: str) -> Objection | None:
     actor, turn = scope.actor, scope.actor.message
-    text = reading.request_in(turn.text)
-    continues = drafts.pending(actor) and "remind" not in text.casefold()
-    if scope.held or continues or details_of(turn).keys() & {"forwarded", "attachment"}:
-        return None
-    request = read_request(text, actor.context)
-    if not isinstance(request, Request) or not request.task:
+    # These reach Claude only once the grammar has abstained, so it need not read them again.
+    abstained = actor.settings.interpreter == "offline-first" or reading.request_in(turn.text) != turn.text
+    if abstained or scope.held or details_of(turn).keys() & {"forwarded", "attachment"}:
         return None
     changes = [
         each for each in journal.changes(actor.session, turn.id, since_entry=since_entry) if each.reminder_id
     ]
     if any(each.before for each in changes) or (not changes and asks(claudes_words)):
         return None
-    stored = [actor.session.get_one(Reminder, each.row_id) for each in changes if each.table == "reminders"]
-    theirs, ours = _times(map(timing.schedule_of, stored)), _times(request.schedules)
-    if len(theirs) == len(ours) and all(abs(a - b) < timing.GRACE for a, b in zip(theirs, ours, strict=True)):
+    request = None if scope.continues else read_request(turn.text, actor.context)
+    if not isinstance(request, Request) or not request.task:
         return None
+    added = [actor.session.get_one(Reminder, each.row_id) for each in changes if each.table == "reminders"]
+    stored = [each for each in added if not each.cancelled_at]
+    theirs, ours = _times(map(timing.schedule_of, stored)), _times(request.schedules)
+    pairs = enumerate(zip_longest(theirs, ours))
+    if (
+        place := next((n for n, (a, b) in pairs if not (a and b and abs(a - b) < timing.GRACE)), None)
+    ) is None:
+        return None
+
+    def from_there(times: list[datetime]) -> str:
+        return ", ".join(stamp(actor, at) for at in times[place : place + TIMES_TOLD]) or "nothing"
 
     def use_the_grammars() -> None:
         revisions.revert(actor, changes)
@@ -58,10 +77,9 @@ def second_opinion(scope: Scope, since_entry: int, claudes_words: str) -> Object
     except REFUSALS:
         return None
     words = (
-        f"Automatic check, not from the user: a strict parser reads their message as "
-        f"{', '.join(stamp(actor, at) for at in ours)}, but you stored "
-        f"{', '.join(stamp(actor, at) for at in theirs) or 'nothing'}. If the parser is right, correct that "
-        "with the tools. Then write your whole reply to the user again, without mentioning this check."
+        f"Automatic check, not from the user: from time number {place + 1} on, a strict parser reads their "
+        f"message as {from_there(ours)}, but you stored {from_there(theirs)}. If the parser is right, correct "
+        "that with the tools. Then write your whole reply to the user again, without mentioning this check."
     )
     when = requests.describe(actor, request)
     label = (
@@ -73,6 +91,5 @@ def second_opinion(scope: Scope, since_entry: int, claudes_words: str) -> Object
 
 
 def _times(schedules: Iterable[Schedule]) -> list[datetime]:
-    return sorted(at for each in schedules for at in each.upcoming(each.first, TIMES_COMPARED))[
-        :TIMES_COMPARED
-    ]
+    times = sorted(at for each in schedules for at in each.upcoming(each.first, TIMES_COMPARED))
+    return times[:TIMES_COMPARED]

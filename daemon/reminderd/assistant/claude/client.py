@@ -1,18 +1,19 @@
 """One streamed call to the Messages API."""
 
 import json
+import re
 from typing import Any
 
 import anthropic
 import httpx2
 
+from reminderd.assistant.claude import access
 from reminderd.assistant.claude.access import AccountProblem, Outage, Response, Unavailable
 from reminderd.core.messages import ShowProgress, Step
 from reminderd.settings import Settings
 from reminderd.store.tables import Json
 
 MAX_TOKENS = 8_000  # Thinking counts too.
-SILENCE_SECONDS = 15
 
 
 class Client:
@@ -21,8 +22,9 @@ class Client:
         self._sdk = anthropic.AsyncAnthropic(
             api_key=settings.anthropic_api_key,
             base_url=settings.anthropic_base_url,
-            timeout=SILENCE_SECONDS,
+            timeout=access.SILENCE_SECONDS,
             max_retries=1,
+            http_client=anthropic.DefaultAsyncHttpxClient(event_hooks={"response": [_forbid_a_long_wait]}),
         )
 
     async def close(self) -> None:
@@ -41,7 +43,7 @@ class Client:
                     show(list(steps.values()))
         except anthropic.APIStatusError as error:
             raise self._explain(error) from None
-        except (anthropic.APIError, httpx2.HTTPError, json.JSONDecodeError) as error:
+        except (anthropic.APIError, httpx2.HTTPError, ValueError, LookupError) as error:
             raise Outage(type(error).__name__) from None
         if response.stop_reason is None:
             raise Outage("the stream ended early")
@@ -56,10 +58,17 @@ class Client:
         if status == 404:
             return AccountProblem("Anthropic knows no such model: check REMINDERD_MODEL.")
         about_money = any(word in detail.lower() for word in ("credit balance", "spend limit", "usage limit"))
-        if status == 402 or about_money or "SpendLimit" in type(error).__name__:
+        if status == 402 or about_money or "spend_limit" in (error.error_code or ""):
             return AccountProblem(f"Anthropic refused for a billing reason ({status}): check the account.")
         # These two are about this one request, such as a photo that cannot be decoded.
         return (Unavailable if status in (400, 413) else Outage)(f"{status}: {detail}")
+
+
+async def _forbid_a_long_wait(response: httpx2.Response) -> None:
+    """The SDK would wait as long as it is told to, and try a spent limit again. The grammar is quicker."""
+    wait = response.headers.get("retry-after", "" if response.status_code == 429 else "0")
+    if not re.fullmatch(r"[0-3](\.\d+)?", wait):
+        response.headers["x-should-retry"] = "false"
 
 
 def _absorb(event: Any, response: Response, steps: dict[int, Step]) -> None:
@@ -69,7 +78,9 @@ def _absorb(event: Any, response: Response, steps: dict[int, Step]) -> None:
             _count(usage, response)
         case {"type": "content_block_start", "index": index, "content_block": block}:
             response.content.append(block)
-            if block["type"] in ("text", "tool_use", "server_tool_use"):
+            if block["type"] == "text" and index - 1 in steps and not steps[index - 1].tool:
+                steps[index] = steps.pop(index - 1)  # A citation cuts a sentence into several blocks.
+            elif block["type"] in ("text", "tool_use", "server_tool_use"):
                 steps[index] = Step(block.get("name"), block.get("text", ""))
         case {"type": "content_block_delta", "index": index, "delta": delta}:
             block = response.content[index]
@@ -99,6 +110,8 @@ def _count(usage: Json, response: Response) -> None:
 def _read_input(block: Json, text: str, response: Response) -> None:
     try:
         arguments = json.loads(text)
+        # Python reads NaN and half a surrogate pair, but neither could be sent back or stored.
+        json.dumps(arguments, allow_nan=False, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
         arguments = None
     if isinstance(arguments, dict):

@@ -28,6 +28,7 @@ def reminder_line(actor: Actor, reminder: Reminder) -> str:
     facts = {
         "next": reminder.due_at and stamp(actor, reminder.due_at),
         "repeat": reminder.rule,
+        "resumes": reminder.paused_until and stamp(actor, reminder.paused_until),
         "zone": reminder.timezone != actor.zone.key and reminder.timezone,
         "nags every (s)": reminder.nag_seconds,
         "warnings (s)": reminder.warnings,

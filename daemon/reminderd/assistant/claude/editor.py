@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from reminderd.assistant.claude.scope import Scope
+from reminderd.assistant.claude.scope import Scope, tool
 from reminderd.core.actions import notes
 from reminderd.store.notes import in_chat
 
@@ -26,7 +26,7 @@ def edit(
     insert_line: int | None = None,
     insert_text: str | None = None,
 ) -> str:
-    actor = scope.actor
+    actor, path = scope.actor, path.casefold()  # "The Shopping list" must find it too.
     if command == "view" and path.rstrip("/") in (notes.DIRECTORY, ""):
         return "\n".join(note.path for note in in_chat(actor.session, actor.chat.id)) or "There are no notes."
     if command == "create":
@@ -41,6 +41,17 @@ def edit(
         text = _inserted(notes.find(actor, path).text.splitlines(), insert_line, insert_text or new_str)
     notes.write(actor, path, text)
     return f"Saved {path}."
+
+
+@tool
+def delete_note(scope: Scope, path: str) -> str:
+    """Deletes a note or list. Use it when the user no longer wants any of it. Returns a confirmation.
+
+    Args:
+        path: Such as /notes/shopping.md.
+    """
+    notes.delete(scope.actor, path.casefold())
+    return "Deleted."
 
 
 def _numbered(lines: Sequence[str], first: int, last: int) -> str:

@@ -16,7 +16,8 @@ from reminderd.core.actor import Actor
 from reminderd.core.messages import ShowProgress
 from reminderd.core.views import receipts
 from reminderd.store import journal
-from reminderd.store.tables import Json
+from reminderd.store.journal import Change
+from reminderd.store.tables import Json, Reminder
 
 PROMPT = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
 TRACED_LENGTH = 500
@@ -34,8 +35,8 @@ async def interpret(
     def resume(actor: Actor) -> Scope:
         """The scope for a new transaction, in which any searches since the last are recorded."""
         turn, scope.actor = actor.message, actor
-        searched = [each for each in exchange.searches if "result" in each and each not in turn.trace]
-        turn.trace = [*turn.trace, *searched]
+        searched = [each for each in exchange.searches.values() if "result" in each]
+        turn.trace = [*turn.trace, *(each for each in searched if each not in turn.trace)]
         turn.untrusted |= bool(exchange.searches)
         scope.untrusted |= turn.untrusted
         return scope
@@ -59,9 +60,10 @@ async def interpret(
 
 def _prepare(shown: list[Json], actor: Actor) -> tuple[Scope, list[Json], int]:
     messages, untrusted = context.conversation(actor, shown)
-    asked = drafts.pending(actor)
+    asked = check.question_answered(actor)
     origin = (asked.draft or {}).get("origin", {}) if asked else {}
-    return Scope(actor, origin | drafts.origin(actor), untrusted), messages, journal.last_entry(actor.session)
+    scope = Scope(actor, origin | drafts.origin(actor), untrusted, continues=asked is not None)
+    return scope, messages, journal.last_entry(actor.session)
 
 
 def _call(scope: Scope, name: str, arguments: Json, fault: str | None) -> ToolResult:
@@ -77,8 +79,19 @@ def _reply(scope: Scope, mark: int, text: str, asks: bool, objection: check.Obje
     actor, offers = scope.actor, [objection.offer] if objection else []
     if scope.held:
         warning = actor.voice.say("Outside content is in this conversation, so please confirm this first:")
-        text = f"{text}\n\n{warning}\n{receipts.proposal(actor, scope.held)}".strip()
+        text = f"{text}\n\n{warning}\n{_proposal(actor, scope.held)}".strip()
         offers.append(Offer(actor.voice.say("Confirm"), scope.held))
     is_open = asks and not journal.changes(actor.session, actor.message.id, since_entry=mark)
     draft = {"by_claude": True, "origin": scope.origin} if is_open else None
     return Reply(text, offers=offers, draft=draft, asks=is_open, by_claude=True)
+
+
+def _proposal(actor: Actor, held: list[Change]) -> str:
+    """A new zone or an undo reaches the user's other chats too, and this chat must not see those."""
+
+    def is_here(change: Change) -> bool:
+        reminder = actor.session.get(Reminder, change.reminder_id) if change.reminder_id else None
+        chat_id = reminder.chat_id if reminder else (change.after or {}).get("chat_id", actor.chat.id)
+        return bool(chat_id == actor.chat.id)
+
+    return receipts.proposal(actor, [change for change in held if is_here(change)])

@@ -5,13 +5,14 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
 from reminderd.assistant.claude.access import Claude, Response, Unavailable
-from reminderd.core.messages import ShowProgress, Step
+from reminderd.core.messages import ShowProgress, Step, shorten
 from reminderd.settings import Settings
 from reminderd.store.tables import Json
 
 ROUNDS = 10
 SECONDS = 25  # Leaves time for the grammar's reply to arrive within 30.
 MOST_SOURCES = 5
+TITLE_LENGTH = 80
 CUT_OFF = "This call was not run: its input was cut off or was not valid JSON. Send it again, complete."
 
 
@@ -47,8 +48,9 @@ class Exchange:
     messages: list[Json]
     deadline: float
     show: ShowProgress
-    searches: list[Json] = field(default_factory=list)
-    sources: dict[str, str] = field(default_factory=dict)  # Titles, by address.
+    searches: dict[str, Json] = field(default_factory=dict)  # By id.
+    _found: dict[str, str] = field(default_factory=dict)  # Titles, by address.
+    _cited: dict[str, str] = field(default_factory=dict)
     _rounds: int = 0
     _shown: list[Step] = field(default_factory=list)
 
@@ -70,7 +72,9 @@ class Exchange:
         raise Unavailable(f"not finished after {ROUNDS} rounds")
 
     def with_sources(self, words: str) -> str:
-        links = [f"🔗 {title}\n{url}" for url, title in list(self.sources.items())[:MOST_SOURCES]]
+        """What Claude puts straight into a tool call has no citation, so then all that it found is shown."""
+        sources = list((self._cited or self._found).items())[:MOST_SOURCES]
+        links = [f"🔗 {shorten(title, TITLE_LENGTH)}\n{url}" for url, title in sources]
         return "\n\n".join(filter(None, [words, "\n".join(links)]))
 
     async def _ask(self) -> Response:
@@ -94,15 +98,16 @@ class Exchange:
     def _note_sources(self, response: Response) -> None:
         for block in response.content:
             if block["type"] == "server_tool_use":
-                self.searches.append({"name": block["name"], "input": block["input"]})
-            elif block["type"] == "web_search_tool_result" and self.searches:
-                found = block["content"]
-                failed = isinstance(found, dict)
-                result = found["error_code"] if failed else " ".join(each["url"] for each in found)
-                self.searches[-1] |= {"result": result, "is_error": failed}
+                self.searches[block["id"]] = {"name": block["name"], "input": block["input"]}
+            elif block["type"] == "web_search_tool_result":
+                failed = isinstance(content := block["content"], dict)
+                found = {} if failed else {each["url"]: each.get("title") or "" for each in content}
+                result = content["error_code"] if failed else " ".join(found)
+                self.searches[block["tool_use_id"]] |= {"result": result, "is_error": failed}
+                self._found |= found
             for citation in block.get("citations") or ():
                 if url := citation.get("url"):
-                    self.sources.setdefault(url, citation.get("title") or "")
+                    self._cited.setdefault(url, citation.get("title") or "")
 
 
 async def _answer(call: Json, response: Response, run_tool: RunTool) -> Json:

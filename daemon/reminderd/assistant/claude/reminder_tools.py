@@ -14,6 +14,7 @@ from reminderd.store.occurrences import history, in_chat
 from reminderd.store.reminders import CURRENT
 from reminderd.store.reminders import in_chat as reminders_in_chat
 from reminderd.store.tables import Kind, Reminder, Status
+from reminderd.when.errors import TimeError
 
 MOST_LISTED = 40
 Setting = Literal[
@@ -65,8 +66,8 @@ def set_reminder(
         warnings=[timedelta(minutes=lead) for lead in warn_minutes],
         private=private,
         kind=Kind.BRIEFING if look_up else Kind.PLAIN,
-        note=note or None,
-        origin=scope.origin | ({"mention": mention[:64]} if mention else {}),
+        note=note.casefold() or None,
+        origin=scope.origin | ({"mention": mention[:64]} if mention and actor.chat.is_group else {}),
     )
     return f"Stored for {stamp(actor, schedule.first)}. {reminder_line(actor, reminder)}"
 
@@ -91,7 +92,7 @@ def list_reminders(scope: Scope, search: str = "") -> str:
     ]
     if len(found) > MOST_LISTED:
         lines.append(f"And {len(found) - MOST_LISTED} more: narrow the search.")
-    return "\n".join(lines) or "None."
+    return "\n".join(lines) or ("None has those exact words. Try without search." if search else "None.")
 
 
 @tool
@@ -137,7 +138,9 @@ def change_reminder(
     if content:
         reminders.reword(actor, reminder, content)
     if repeat is not None or (timestamp and not reminder.rule):
-        start = timestamp or (timing.next_slot(reminder) or actor.now).isoformat()
+        slot = timing.next_slot(reminder)
+        if not (start := timestamp or (slot and slot.astimezone(actor.zone).isoformat())):
+            raise TimeError("That reminder has no time to come. Give timestamp too.")
         reminders.reschedule(actor, reminder, scope.schedule(start, repeat, weekday))
     elif timestamp:
         reminders.move(actor, reminder, scope.start(timestamp, weekday, actor.zone, must_agree=False))

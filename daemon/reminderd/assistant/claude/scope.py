@@ -34,6 +34,7 @@ class Scope:
     actor: Actor  # Replaced for each call, which has a transaction of its own.
     origin: Json
     untrusted: bool
+    continues: bool  # The message answers a question, so it cannot be read alone.
     held: list[Change] = field(default_factory=list)  # These wait for the user's confirmation.
     counted_from_now: set[datetime] = field(default_factory=set)
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from types import MethodType
 from typing import Any
 
@@ -15,8 +15,8 @@ from reminderd.assistant.claude.scope import TOOLS, Scope
 from reminderd.assistant.reply import REFUSALS
 from reminderd.core import revisions
 from reminderd.core.actions.notes import PREFERENCES
+from reminderd.core.actor import Actor
 from reminderd.store import journal
-from reminderd.store.journal import Change
 from reminderd.store.tables import Json
 
 log = logging.getLogger(__name__)
@@ -37,13 +37,14 @@ def run(scope: Scope, name: str, arguments: Json) -> ToolResult:
     """A call that fails changes nothing."""
     if (function := editor.edit if name == editor.NAME else TOOLS.get(name)) is None:
         return ToolResult(f"There is no tool called {name}.", is_error=True)
-    call = _bound(function, scope).call
+    actor, call = scope.actor, partial(_bound(function, scope).call, arguments)
     try:
-        if scope.untrusted and (risky := _risky(scope, lambda: call(arguments))):
-            scope.held += risky
+        if scope.untrusted and _is_risky(actor, call):
+            # On top of what is held already, or two edits of one note would each undo the other.
+            scope.held = revisions.rehearse(actor, lambda: (revisions.apply(actor, scope.held), call()))
             return ToolResult(HELD)
-        with scope.actor.session.begin_nested():
-            return ToolResult(call(arguments))
+        with actor.session.begin_nested():
+            return ToolResult(call())
     except DBAPIError:
         raise
     except OverflowError:
@@ -55,20 +56,18 @@ def run(scope: Scope, name: str, arguments: Json) -> ToolResult:
         return ToolResult("The tool failed, and changed nothing. Tell the user.", is_error=True)
 
 
-def _risky(scope: Scope, call: Callable[[], object]) -> list[Change]:
-    """All of a call's changes if any touches what was there before this turn, or would steer later turns."""
-    actor = scope.actor
+def _is_risky(actor: Actor, call: Callable[[], object]) -> bool:
+    """Whether a call touches what was there before this turn, or would steer later turns."""
     own = {
         (each.table, each.row_id)
         for each in journal.changes(actor.session, actor.message.id)
         if not each.before
     }
-    changes = revisions.rehearse(actor, call)
-    for change in changes:
-        existed = change.before is not None and (change.table, change.row_id) not in own
-        if existed or (change.after or {}).get("path") == PREFERENCES:
-            return changes
-    return []
+    return any(
+        (change.before is not None and (change.table, change.row_id) not in own)
+        or (change.after or {}).get("path") == PREFERENCES
+        for change in revisions.rehearse(actor, call)
+    )
 
 
 def _bound(function: Callable[..., str], scope: object) -> Any:

@@ -14,9 +14,10 @@ ANSWER_WITHIN = timedelta(hours=12)
 
 def pending(actor: Actor) -> Turn | None:
     """The question that this message would answer: the one that it replies to, or the last."""
+    details = details_of(actor.message)
     if (replied_to := targets.replied_to(actor)) and replied_to.turn_id:
         asked = actor.session.get(Turn, replied_to.turn_id)
-    elif "quoted" in details_of(actor.message):
+    elif "quoted" in details or ("attachment" in details and "heard" not in details):
         return None
     else:
         asked = inbox.previous(actor.session, actor.message)

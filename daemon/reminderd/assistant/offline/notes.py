@@ -1,33 +1,48 @@
 """Notes and lists, by short phrases."""
 
+import re
+
 from reminderd.assistant.offline.targets import NoMatch
 from reminderd.assistant.reply import Reply
 from reminderd.core.actions import notes
 from reminderd.core.actor import Actor
 from reminderd.core.views import lists
 from reminderd.store.notes import in_chat
+from reminderd.store.tables import Note
 
 
 def show(actor: Actor, name: str = "") -> Reply:
     if not name:
         return Reply.page(lists.note_titles(actor))
-    for note in in_chat(actor.session, actor.chat.id):
-        if name == f"#{note.id}" or note.path == notes.path_for(name):
-            text = note.text.strip() or actor.voice.say("(empty)")
-            return Reply(f"📝 {notes.title_of(note.path)}\n{text}", is_page=True)
-    raise NoMatch("There is no note called {name}.", name=name)
+    note = _named(actor, name)
+    text = note.text.strip() or actor.voice.say("(empty)")
+    return Reply(f"📝 {notes.title_of(note.path)}\n{text}", is_page=True)
 
 
 def add(actor: Actor, line: str, name: str) -> Reply:
-    notes.add_line(actor, notes.path_for(name), line)
+    for item in _items(line):
+        notes.add_line(actor, notes.path_for(name), item)
     return Reply()
 
 
 def remove(actor: Actor, line: str, name: str) -> Reply:
-    notes.remove_line(actor, notes.path_for(name), line)
+    for item in _items(line):
+        notes.remove_line(actor, _named(actor, name).path, item)
     return Reply()
 
 
 def delete(actor: Actor, name: str) -> Reply:
-    notes.delete(actor, notes.path_for(name))
+    notes.delete(actor, _named(actor, name).path)
     return Reply()
+
+
+def _named(actor: Actor, name: str) -> Note:
+    for note in in_chat(actor.session, actor.chat.id):
+        if name == f"#{note.id}" or note.path == notes.path_for(name):
+            return note
+    raise NoMatch("There is no note called {name}.", name=name)
+
+
+def _items(line: str) -> list[str]:
+    """Commas make a list. Without one, "salt and pepper" is one thing."""
+    return re.split(r", (?:and )?| and (?!.*, )", line) if ", " in line else [line]

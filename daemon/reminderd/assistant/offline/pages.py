@@ -1,7 +1,9 @@
 """Commands that show something, and the two that hand over or erase a user's data."""
 
+from dataclasses import replace
+
 from reminderd.assistant.offline import targets
-from reminderd.assistant.reply import Reply
+from reminderd.assistant.reply import MOST_CHOICES, Reply
 from reminderd.core.actions.undo import OFFERS_LAST
 from reminderd.core.actor import Actor
 from reminderd.core.language import Refusal, Voice
@@ -67,7 +69,11 @@ def today(actor: Actor) -> Reply:
 
 
 def show(actor: Actor, which: str) -> Reply:
-    return Reply.page(lists.details(actor, targets.matching(actor, which)[0]))
+    reminder, *others = targets.matching(actor, which)
+    if others:
+        keys = [[Button(targets.label(actor, each), f"/show {each.id}")] for each in (reminder, *others)]
+        return Reply(actor.voice.say("Which do you mean?"), keys[:MOST_CHOICES], is_page=True)
+    return replace(Reply.page(lists.details(actor, reminder)), about=reminder.id)
 
 
 def export(actor: Actor) -> Reply:

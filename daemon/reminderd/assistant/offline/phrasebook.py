@@ -1,44 +1,39 @@
-"""Commands and fixed phrases. A pattern's named groups are its handler's arguments; the first match wins."""
+"""Commands and fixed phrases. A pattern's named groups are its handler's arguments; the first that fits wins."""
 
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from reminderd.assistant.offline import answers, changes, notes, pages, preferences, requests
+from reminderd.assistant.offline import answers, changes, notes, pages, preferences, questions, requests
+from reminderd.assistant.offline.targets import NoMatch
 from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
-from reminderd.core.language import Refusal
 
-Table = Mapping[str, Callable[..., Reply]]
+Table = Mapping[str, Callable[..., Reply | None]]
 
 LONGEST = 300  # Some patterns backtrack, and nothing longer is a fixed phrase.
+LEAD = r"(?:(?:ok(?:ay)?|yes|yep|actually|oh|please|pls|just|(?:can|could|would) you),? |no, ){0,3}"
+TAIL = r"(?:,? (?:please|pls|thanks|thank you|thx)|(?<=\w) ?[👍✅])?[.! ]*$"
 ID = r"\d{1,10}"
 WHICH = r"(?P<which>.+)"
+SOME = r"(?P<which>.+?)"  # Where an optional ending follows.
 NUMBERED = rf"(?P<which>{ID}\.{ID})"
 NEXT = r"(?P<upcoming>next)"
 WHEN = r"(?P<when>.+)"
-DELAY = rf"(?:(?P<minutes>\d{{1,3}})|{WHEN})"
-DAY = r"(?P<day>today|tonight|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
-ALL = r"(?:everything|all(?: (?:of )?(?:my |the )?reminders)?)"
+DELAY = rf"(?:(?:for )?(?P<minutes>\d{{1,3}})|(?:for |until |till |to )?{WHEN})"
+LENGTH = r"(?P<length>(?:\d+|an?|half an|one|two|three) ?(?:m|mins?|minutes?|h|hrs?|hours?|days?|weeks?))"
+DAY = (
+    r"(?P<day>today|tonight|tomorrow|(?:this |next )?(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    r"|(?<=on )(?:the )?(?:\w+ )?\d\d?(?:st|nd|rd|th)?(?: (?:of )?[a-z]{3,9})?)"
+)
+ALL = r"(?:everything|all|(?:all (?:of )?)?(?:my |the )?reminders)"
 OVERDUE = r"(?:all |everything )?(?:the |my )?(?:overdue|missed)(?: ones| reminders)?"
-LIST = r"(?:my |the |our )?(?P<name>(?!my |the )[\w-]+) (?:list|note)"
-MOVE = r"(?:move|reschedule|postpone|push|change)"
-CANCEL = r"(?:cancel|delete|remove)"
-
-
-def answer_question(actor: Actor, turn: str, when: str) -> Reply:
-    """Give an earlier request its time."""
-    asked = actor.earlier_turn(int(turn))
-    if asked.user_id != actor.user.id:
-        raise Refusal("That question was for someone else.")
-    if (draft := asked.draft) is None or "by_claude" in draft:
-        raise Refusal("That question is no longer open.")
-    asked.draft, asked.offers = None, []
-    if "move" in draft:
-        return changes.move(actor, str(draft["move"]), when)
-    if reply := requests.finish(actor, draft, when):
-        return reply
-    raise Refusal("I could not read “{words}” as a time.", words=when)
+LIST = r"(?:my |the |our )?(?P<name>to do|(?!my |the |our )[\w-]+) (?:list|note)"
+MOVE = r"(?:move|reschedule|postpone|push|delay|shift|change|bring)"
+CANCEL = r"(?:cancel|delete|remove|drop|forget(?: about)?|turn off|get rid of|no more)"
+STOP = r"(?:stop|(?:stop reminding|don'?t remind) me(?: about| to| of)?)"
+I_HAVE = r"(?:i |i'?ve |i have )?"
+TOOK = r"(?:took|taken|did|done(?: with)?|had|paid|finished)"
 
 
 COMMANDS: Table = {
@@ -63,6 +58,7 @@ COMMANDS: Table = {
     rf"/move (?P<which>#?{ID})(?: (?:to )?{WHEN})?": changes.move,
     rf"/move {WHICH} to {WHEN}": changes.move,
     r"/rename (?P<which>.+?) to (?P<text>.+)": changes.reword,
+    r"/cancel": questions.never_mind,
     rf"/cancel {ALL}": changes.cancel_all,
     rf"/cancel {WHICH}": changes.cancel,
     rf"/pause (?P<which>.+?)(?: until {WHEN})?": changes.pause,
@@ -72,69 +68,118 @@ COMMANDS: Table = {
     rf"/overdue (?:clear|{WHEN})": answers.overdue,
     rf"/undo(?: (?P<turn>{ID}))?": changes.take_back,
     rf"/pick (?P<turn>{ID}) (?P<number>\d)": changes.pick,
-    rf"/when (?P<turn>{ID}) {WHEN}": answer_question,
+    rf"/when (?P<turn>{ID}) {WHEN}": questions.answer,
 }
 
 # These are taken before Claude is asked, so each must have only one meaning.
 SHORTCUTS: Table = {
-    r"(?:all )?done|did it|taken|took (?:it|them)|finished|✅": answers.done,
+    rf"(?:all |it'?s )?done|{I_HAVE}(?:(?:did|done|took|taken) (?:it|them)|taken|finished|paid)|✅": answers.done,
     r"skip(?: it| this(?: one)?)?": answers.skip,
-    rf"snooze(?: it| that| this)?(?: (?:for |until |till )?{DELAY})?": answers.snooze,
+    rf"snooze(?: it| that| this)?(?: {DELAY})?": answers.snooze,
     r"undo(?: that| it)?": changes.take_back,
 }
 
-PHRASES: Table = {
+LOOKING: Table = {
     r"hi|hello|hey": pages.start,
-    r"help|what can you do": pages.help_,
-    r"ok(?:ay)?|(?:ok,? )?(?:thanks|thank you|thx)|👍": pages.thanks,
-    r"(?:(?:list|show)(?: me)?(?: all)?(?: my)?|what are my|my) reminders|list": pages.listing,
-    r"what(?:['’]?s| is| do i have)(?: on| due)?(?: for)? today|agenda": pages.today,
-    r"(?:did|have) i (?P<what>.+?)(?: today| yet| already| this morning)*": answers.did_i,
-    rf"(?:add|put) (?P<line>.+) (?:to|on) {LIST}": notes.add,
+    r"(?:help|what can you do)\??": pages.help_,
+    r"ok(?:ay)?|thanks|thank you|thx|great|good|cool|👍": pages.thanks,
+    r"(?:(?:list|show)(?: me)?(?: all)?(?: my)? |what are my |my )?reminders\??|list": pages.listing,
+    r"what(?:'?s| is| do i have)(?: on| due)?(?: for)? today\??|(?:my )?agenda": pages.today,
+    r"what(?:'?s| is| do i have)(?: on| due)?(?: for)? (?:tomorrow|this week|next|coming up)\??": pages.listing,
+    r"(?:did|have) i (?P<what>.+?)(?: today| yet| already| this morning|(?P<yesterday> yesterday))*\??": answers.did_i,
+    rf"(?P<what>.+ (?:done|taken|paid)|{I_HAVE}(?:already )?{TOOK} .+)\?": answers.did_i,
+    rf"(?:show(?: me)? |what(?:'?s| is) on )?{LIST}\??": notes.show,
+    rf"(?:when(?:'?s| is| are)|show(?: me)?) {SOME}(?: due)?\??": pages.show,
+}
+
+NOTES: Table = {
+    rf"(?:add|put) (?P<line>.+?) (?:to|on) {LIST}": notes.add,
     rf"(?:remove|delete|take|cross) (?P<line>.+) (?:from|off) {LIST}": notes.remove,
-    rf"(?:show(?: me)?|what(?:['’]?s| is) on) {LIST}": notes.show,
     rf"(?:delete|clear) {LIST}": notes.delete,
-    r"i(?:['’]?m| am) (?:now |back )?in (?P<place>.+?)(?: now)?": preferences.travel,
+}
+
+SETTINGS: Table = {
+    r"i(?:'?m| am) (?:now |back )?in (?P<place>.+?)(?: now)?": preferences.travel,
     r"(?:set )?my time ?zone (?:is|to) (?P<place>.+)": preferences.travel,
     r"always nag me": partial(preferences.change, name="nag", value="on"),
-    r"(?:never|don['’]?t always) nag me": partial(preferences.change, name="nag", value="off"),
+    r"(?:never|don'?t always) nag me": partial(preferences.change, name="nag", value="off"),
     r"(?P<name>quiet) hours (?:from |are )?(?P<value>.+)": preferences.change,
     r"(?:send me )?(?:an? |my )?(?:morning )?(?P<name>agenda) (?:at )?(?P<value>.+)": preferences.change,
     r"(?P<name>morning|afternoon|evening|night) means (?P<value>.+)": preferences.change,
-    rf"(?:hold|pause|mute) {ALL} (?:until|till|for) {WHEN}": changes.hold,
-    rf"stop holding(?: {ALL})?|(?:release|unmute) {ALL}": changes.release,
-    rf"clear {OVERDUE}": answers.overdue,
-    rf"{MOVE} {OVERDUE} to {WHEN}": answers.overdue,
-    rf"{CANCEL} {ALL}": changes.cancel_all,
-    rf"(?:i )?(?:have |['’]ve )?already (?:took|taken|did|done|had|paid)(?: {WHICH})?": answers.already_done,
-    rf"(?:i )?(?:took|did|paid) {WHICH} already": answers.already_done,
-    rf"(?:done with|i took|took) {WHICH}": answers.done,
-    rf"(?:mark )?{WHICH}(?<! as)(?<! is)(?: as| is)? done": answers.done,
-    rf"skip (?:the )?{NEXT}(?: one| {WHICH})?": answers.skip,
-    rf"skip {DAY}(?:['’]?s)?(?: {WHICH})?": answers.skip,
-    rf"skip (?P<which>.+?)(?: (?:on |for )?{DAY})?": answers.skip,
-    rf"snooze {WHICH} (?:for|until|till) {WHEN}": answers.snooze,
-    rf"remind me again {WHEN}": answers.snooze,
-    rf"{MOVE} (?:just |only )?(?:the next|{DAY}['’]?s) {WHICH} to {WHEN}": changes.move_one,
-    rf"{MOVE} {WHICH} (?:to|until) {WHEN}": changes.move,
-    rf"(?:(?:no|actually),? )?make (?:it|that) {WHEN}": changes.move,
-    r"(?:rename|reword) (?P<which>.+?) (?:to|as) (?P<text>.+)": changes.reword,
-    rf"stop nagging(?: me)?(?: about {WHICH})?": changes.stop_nagging,
-    r"nag me(?: about (?P<which>.+?))?(?: every (?P<every>.+?))?(?: until i do it)?": changes.nag,
-    rf"warn me (?P<leads>.+) before(?: {WHICH})?": changes.warn,
-    rf"(?:{CANCEL}|stop(?: reminding me (?:about|to|of))?)(?: {WHICH})?": changes.cancel,
-    rf"pause(?: (?P<which>.+?))??(?: (?:until|till|for) {WHEN})?": changes.pause,
-    rf"(?:resume|unpause)(?: {WHICH})?": changes.resume,
 }
 
+ALL_AT_ONCE: Table = {
+    rf"(?:hold|pause|mute|snooze) {ALL}(?: (?:until|till|for) {WHEN})?": changes.hold,
+    rf"stop holding(?: {ALL})?|(?:release|unmute) {ALL}": changes.release,
+    rf"(?:resume|unpause) {ALL}": changes.resume_all,
+    rf"clear {OVERDUE}": answers.overdue,
+    rf"{MOVE} {OVERDUE} to {WHEN}": answers.overdue,
+    rf"(?:cancel|delete|remove|clear|stop) {ALL}": changes.cancel_all,
+}
+
+ONE_TIME: Table = {
+    rf"{I_HAVE}already {TOOK}(?: {WHICH})?": answers.already_done,
+    rf"{I_HAVE}{TOOK}(?: {WHICH})? (?:already|early)": answers.already_done,
+    rf"{I_HAVE}(?:just )?{TOOK} (?!\d+$){SOME}(?: now)?": answers.done,  # "Took 2" names no reminder.
+    rf"(?:mark )?(?!\d+ ){SOME}(?: as| is| are)? (?:done|taken|paid)": answers.done,
+    rf"skip (?:the |my )?{NEXT}(?: one| time| {WHICH})?": answers.skip,
+    rf"skip {DAY}(?:'?s)?(?: {WHICH})?": answers.skip,
+    rf"skip {SOME} (?:on |for )?{DAY}": answers.skip,
+    rf"skip {SOME}(?: this (?:time|week|month)| once)?": answers.skip,
+    rf"{CANCEL} {DAY}'?s(?: {WHICH})?": changes.call_off,
+    rf"(?:{CANCEL}|{STOP}|pause|no) {SOME} (?:on |for )?{DAY}": changes.call_off,
+    rf"snooze {SOME}(?: (?=for |until |till |\d){DELAY})?": answers.snooze,
+    rf"remind me again {WHEN}": answers.snooze,
+    r"(?:remind me )?later|not (?:now|yet)": answers.snooze,
+    rf"{MOVE} (?:just |only )?(?:the next|{DAY}'?s)(?: one| {WHICH})? to {WHEN}": changes.move_one,
+    rf"{MOVE} {WHICH} (?:from|on) {DAY} to {WHEN}": changes.move_one,
+}
+
+WHOLE_REMINDER: Table = {
+    r"never ?mind|forget it|no|nope|no thanks": questions.never_mind,
+    r"cancel|stop": questions.stop,
+    rf"(?:make (?:it|that)|no,?|actually,?|sorry,?|i meant) {WHEN}": questions.correct,
+    rf"(?:postpone|delay|push back) {SOME} (?:by |for )?{LENGTH}": changes.shift,
+    rf"{MOVE} {SOME} (?:back(?: by)?|by) {LENGTH}": changes.shift,
+    rf"(?:{MOVE}|make) {SOME} {LENGTH} (?:later|(?P<earlier>earlier))": changes.shift,
+    rf"{MOVE}(?: back)? {SOME}(?: back| forward)? (?:to|until|till) {WHEN}": changes.move,
+    rf"reschedule {WHICH} for {WHEN}": changes.move,
+    rf"{SOME} (?:is now|(?:has |was |got )?(?:been )?(?:moved|changed|rescheduled) to) {WHEN}": changes.move,
+    rf"(?:reschedule|postpone)(?: {WHICH})?": changes.move,
+    r"(?:rename|reword) (?P<which>.+?) (?:to|as) (?P<text>.+)": changes.reword,
+    rf"(?:stop nagging|don'?t nag)(?: me)?(?: about {WHICH})?": changes.stop_nagging,
+    rf"nag me(?: about {SOME})?(?: every (?P<every>.+?))?(?: until (?:i do it|it'?s done))?": changes.nag,
+    rf"(?:stop warning|don'?t warn) me(?: about {WHICH})?": changes.stop_warning,
+    rf"(?:warn|remind) me (?P<leads>.+) before(?: {WHICH})?": changes.warn,
+    rf"(?:{CANCEL}|{STOP})(?: {SOME})??(?: any ?more)?": changes.cancel,
+    rf"{SOME} (?:is|was|got|has been) cancell?ed": changes.cancel,
+    rf"pause(?: {SOME})??(?: (?:until|till|for) {WHEN})?": changes.pause,
+    rf"skip {SOME} (?:until|till|for) {WHEN}": changes.pause,
+    rf"(?:resume|unpause)(?: {WHICH})?": changes.resume,
+    rf"(?:resume|unpause) {SOME} (?:on |from )?{DAY.replace('<day>', '<when>')}": changes.resume,
+}
+
+PHRASES: Table = {**LOOKING, **NOTES, **SETTINGS, **ALL_AT_ONCE, **ONE_TIME, **WHOLE_REMINDER}
 COMMAND_NAMES = frozenset(re.findall(r"/(\w+)", " ".join(COMMANDS)))
 
 
 def look_up(actor: Actor, text: str, table: Table) -> Reply | None:
+    """If every pattern that fits names nothing that exists, the first one's complaint is raised."""
     if len(text) > LONGEST:
         return None
-    words = re.sub(r"^please |,? please$", "", " ".join(text.split()).rstrip(".!? "), flags=re.IGNORECASE)
+    words = re.sub(TAIL, "", " ".join(text.split()), count=1, flags=re.IGNORECASE)
+    if re.match(r"(?:can|could|would) you ", words, re.IGNORECASE):
+        words = words.rstrip("?")  # Any other question mark counts: "pills taken?" ticks nothing.
+    complaints = []
     for pattern, handler in table.items():
-        if found := re.fullmatch(pattern, words, re.IGNORECASE):
-            return handler(actor, **{name: value for name, value in found.groupdict().items() if value})
+        if found := re.fullmatch(f"{LEAD}(?:{pattern})".replace("'", "['’]"), words, re.IGNORECASE):
+            try:
+                if reply := handler(
+                    actor, **{name: value for name, value in found.groupdict().items() if value}
+                ):
+                    return reply
+            except NoMatch as complaint:
+                complaints.append(complaint)
+    if complaints:
+        raise complaints[0]
     return None

@@ -3,7 +3,7 @@
 import re
 from datetime import time
 
-from reminderd.assistant.offline.targets import NoMatch
+from reminderd.assistant.offline.targets import NoMatch, NoTask
 from reminderd.assistant.reply import Reply
 from reminderd.core.actions import preferences
 from reminderd.core.actor import Actor
@@ -27,7 +27,7 @@ def travel(actor: Actor, place: str) -> Reply:
     try:
         find_zone(place)
     except TimeError:
-        raise NoMatch("I know no time zone for “{place}”.", place=shorten(place, 60)) from None
+        raise NoTask("I know no time zone for “{place}”.", place=shorten(place, 60)) from None
     return change(actor, "timezone", place)
 
 

@@ -3,8 +3,8 @@
 import re
 
 from reminderd.assistant import attachments
-from reminderd.assistant.offline import answers, changes, drafts, phrasebook, requests, targets
-from reminderd.assistant.offline.targets import NoMatch
+from reminderd.assistant.offline import answers, changes, drafts, phrasebook, questions, requests, targets
+from reminderd.assistant.offline.targets import NoMatch, NoTask
 from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
 from reminderd.core.intake import details_of
@@ -48,7 +48,12 @@ def anything(actor: Actor) -> Reply:
         if reply := requests.finish(actor, draft, text):
             return reply
     try:
-        return phrasebook.look_up(actor, actor.message.text, phrasebook.PHRASES) or requests.read(actor, text)
+        phrases = {**phrasebook.SHORTCUTS, **phrasebook.PHRASES}
+        return phrasebook.look_up(actor, actor.message.text, phrases) or requests.read(actor, text)
+    except NoTask:
+        if reply := requests.set_if_certain(actor, text):
+            return reply
+        raise
     except NoMatch as no_match:
         # "Cancel the gym on Friday" may be a task after all.
         return requests.read(actor, text, doubt=actor.voice.explain(no_match))
@@ -71,12 +76,16 @@ def _if_it_matches(actor: Actor, table: phrasebook.Table) -> Reply | None:
 
 
 def _bare_time(actor: Actor) -> Reply | None:
-    """A time alone is about the message that it replies to, or else the question just asked."""
-    text = actor.message.text
-    replied_to = targets.replied_to(actor)
-    if replied_to and replied_to.reminder_id and read_time(text, actor.context):
+    """A time alone is about the message that it replies to, or else what the bot has just said."""
+    text = re.sub(r"^remind me (?:again )?", "", actor.message.text, flags=re.IGNORECASE)
+    details, replied_to = details_of(actor.message), targets.replied_to(actor)
+    if ("attachment" in details and "heard" not in details) or not read_time(text, actor.context):
+        return None
+    if replied_to and replied_to.reminder_id:
         return answers.snooze(actor, when=text) if replied_to.occurrence else changes.move(actor, when=text)
+    if "reply_to" not in details and targets.just_rang(actor):
+        return answers.snooze(actor, when=text)
     asked = drafts.pending(actor)
-    if asked and "by_claude" not in (asked.draft or ()) and read_time(text, actor.context):
-        return phrasebook.answer_question(actor, str(asked.id), text)
+    if asked and "by_claude" not in (asked.draft or ()):
+        return questions.answer(actor, str(asked.id), text)
     return None

@@ -26,13 +26,23 @@ def set_if_certain(actor: Actor, text: str) -> Reply | None:
 
 def read(actor: Actor, text: str, doubt: str | None = None) -> Reply:
     reading = read_request(text, actor.context)
+    reply = _settle(actor, reading, draft_of(actor, text)) if reading else ask_when(actor, text)
     if doubt and not isinstance(reading, Request):
         offer = actor.voice.say("If that was something to be reminded of, pick a time.")
-        return replace(ask_when(actor, text), text=f"{doubt} {offer}", asks=False)
+        return replace(reply, text=f"{doubt} {offer}", asks=False)
     if reading is None:
         unread = actor.voice.say("I found no time in that. To be reminded of it, pick or type one.")
-        return replace(ask_when(actor, text), text=unread, asks=False)
-    return _settle(actor, reading, draft_of(actor, text))
+        return replace(reply, text=unread, asks=False)
+    return reply
+
+
+def as_new(actor: Actor) -> list[Choice]:
+    """The message as a request for a reminder, if it can also be read that way."""
+    reading = read_request(actor.message.text, actor.context)
+    if not isinstance(reading, Request):
+        return []
+    label = actor.voice.say("New reminder: {when}", when=describe(actor, reading))
+    return [Choice(label, partial(store, actor, reading, reading.task, drafts.origin(actor)))]
 
 
 def ask_when(actor: Actor, text: str | None = None) -> Reply:

@@ -12,16 +12,23 @@ from reminderd.core.messages import shorten
 from reminderd.store import outbox, reminders
 from reminderd.store.tables import Errand, Occurrence, Outgoing, Reminder, State, Status
 
-PRONOUN = re.compile(r"(?:it|(?:this|that)(?: one| reminder)?|them)?", re.IGNORECASE)
+PRONOUN = re.compile(r"(?:it|(?:this|that)(?: one| reminder)?|them|the reminder)?", re.IGNORECASE)
 FILLER = re.compile(r"a|an|the|my|our|to|about|for|of|with|reminder|one|take|took|taken")
+# "The dentist appointment" is still the reminder "dentist".
+GENERIC = {"appointment", "appt", "alarm", "dose", "time", "thing"}
 STILL_THE_SUBJECT = timedelta(hours=1)
 RANG_TOGETHER = timedelta(minutes=30)
 RANG_LATELY = timedelta(days=1)
+RINGING = (Errand.RING, Errand.NAG)
 CLOCKS_DIFFER = timedelta(seconds=5)
 
 
 class NoMatch(Refusal):
     """The words name nothing that exists, so they may mean something else altogether."""
+
+
+class NoTask(NoMatch):
+    """Whatever else they mean, they are nothing to be reminded of."""
 
 
 def replied_to(actor: Actor) -> Outgoing | None:
@@ -34,10 +41,13 @@ def matching(actor: Actor, which: str) -> Sequence[Reminder]:
     if number := re.fullmatch(r"#?(\d{1,10})", which):
         return [actor.reminder(int(number[1]))]
     if PRONOUN.fullmatch(which):
-        return _subject(actor)
-    wanted = keywords(which)
-    if found := [each for each in _candidates(actor) if wanted and wanted <= keywords(each.text)]:
-        return found
+        if found := subject(actor) or _candidates(actor):
+            return found
+        raise NoTask("You have no reminders here.")
+    candidates = _candidates(actor)
+    for wanted in (keywords(which), keywords(which) - GENERIC):
+        if found := [each for each in candidates if wanted and wanted <= keywords(each.text)]:
+            return found
     raise NoMatch("I found no reminder like “{words}”.", words=shorten(which, 60))
 
 
@@ -58,7 +68,7 @@ def ringing(actor: Actor) -> tuple[list[Occurrence], bool]:
         return [replied.occurrence], True
     rang: dict[Occurrence, datetime] = {}
     for at, sent in _seen(actor, timedelta(days=7)):
-        if sent.errand in (Errand.RING, Errand.NAG) and sent.occurrence:
+        if sent.errand in RINGING and sent.occurrence:
             rang.setdefault(sent.occurrence, at)
     if not rang:
         return [], False
@@ -70,6 +80,25 @@ def ringing(actor: Actor) -> tuple[list[Occurrence], bool]:
     return [latest, *rivals], not rivals and actor.now - latest_at < RANG_LATELY
 
 
+def just_rang(actor: Actor) -> bool:
+    """Whether the last thing that the bot said is a reminder that waits for its answer."""
+    return any(
+        each.errand in RINGING and each.occurrence and each.occurrence.state == State.OPEN
+        for _, each in _seen(actor, STILL_THE_SUBJECT)[:1]
+    )
+
+
+def subject(actor: Actor) -> list[Reminder]:
+    """What "it" is: the one replied to or last spoken of, or any of those that rang together."""
+    if (replied := replied_to(actor)) and replied.reminder_id:
+        return [actor.reminder(replied.reminder_id)]
+    seen = _seen(actor, STILL_THE_SUBJECT)
+    if not seen or not (last := seen[0][1]).reminder_id:
+        return []
+    rivals = ringing(actor)[0] if just_rang(actor) else []
+    return list(dict.fromkeys([actor.reminder(last.reminder_id), *(each.reminder for each in rivals)]))
+
+
 def _seen(actor: Actor, within: timedelta) -> list[tuple[datetime, Outgoing]]:
     """What the bot had sent when the user wrote, newest first. The message may be read much later."""
     found = outbox.latest_sent(actor.session, actor.chat.id, actor.now - within, limit=50)
@@ -79,13 +108,3 @@ def _seen(actor: Actor, within: timedelta) -> list[tuple[datetime, Outgoing]]:
 def _candidates(actor: Actor) -> list[Reminder]:
     current = reminders.in_chat(actor.session, actor.chat.id, [*reminders.CURRENT, Status.FAILED])
     return list(dict.fromkeys([*current, *(each.reminder for each in loose_ends(actor))]))
-
-
-def _subject(actor: Actor) -> Sequence[Reminder]:
-    """The one replied to, or just spoken of. Failing that it could be any."""
-    for message in (replied_to(actor), *(each for _, each in _seen(actor, STILL_THE_SUBJECT))):
-        if message and message.reminder_id:
-            return [actor.reminder(message.reminder_id)]
-    if found := _candidates(actor):
-        return found
-    raise NoMatch("You have no reminders here.")

@@ -13,7 +13,8 @@ PREFERENCES = f"{DIRECTORY}/preferences.md"
 
 
 def path_for(name: str) -> str:
-    return f"{DIRECTORY}/{'-'.join(name.casefold().split())}.md"
+    words = re.sub(r"^to.do$", "todo", name.casefold()).split()
+    return f"{DIRECTORY}/{'-'.join(words)}.md"
 
 
 def title_of(path: str) -> str:
@@ -22,7 +23,7 @@ def title_of(path: str) -> str:
 
 def path_named_in(text: str) -> str | None:
     """The note that words such as "the shopping list" would refer to, whether or not it exists yet."""
-    named = re.search(r"\b([\w-]{1,40}) (?:list|note)\b", text, re.IGNORECASE)
+    named = re.search(r"\b(to do|[\w-]{1,40}) (?:list|note)\b", text, re.IGNORECASE)
     return path_for(named[1]) if named else None
 
 

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from babel import Locale
 
-from reminderd.core import timing
+from reminderd.core import series, timing
 from reminderd.core.actions import reminders as verbs
 from reminderd.core.actor import Actor
 from reminderd.core.language import Refusal, find_locale
@@ -30,8 +30,12 @@ def set_zone(actor: Actor, zone: ZoneInfo) -> None:
         if schedule.first > reminder.fired_through and not schedule.rule:
             timing.begin(reminder, schedule.in_zone(zone), actor.now)
         elif schedule.rule:
+            # Going east, a time that is now past rings at once. Going west, none rings twice.
+            rang = series.last_slot(reminder)
             timing.adopt(reminder, schedule.in_zone(zone))
-            reminder.fired_through = reminder.warned_through = actor.now
+            series.pass_over_repeat(reminder, rang)
+            if was_assumed and not rang:
+                reminder.fired_through = actor.now
         timing.refresh(actor.session, reminder)
 
 

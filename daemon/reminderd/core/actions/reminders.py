@@ -8,7 +8,7 @@ from reminderd.core import limits, series, timing
 from reminderd.core.actions import notes
 from reminderd.core.actor import Actor
 from reminderd.core.language import Refusal
-from reminderd.store import people, reminders
+from reminderd.store import journal, people, reminders
 from reminderd.store.tables import Chat, Json, Kind, Pause, Reminder, State, Status
 from reminderd.when.instants import localize, wall_time
 from reminderd.when.schedule import Schedule
@@ -45,12 +45,17 @@ def set_reminder(
     }
     if actor.turn:
         _refuse_twin(actor, chat, text, schedule, origin)
-    reminder = Reminder(user=actor.user, chat=chat, created_at=actor.now, text=text, kind=kind, origin=origin)
+    edited = _series_being_edited(actor, chat) if schedule.rule else None
+    reminder = edited or Reminder(user=actor.user, chat=chat, created_at=actor.now)
+    reminder.text, reminder.kind, reminder.origin = text, kind, origin
     reminder.note = notes.checked_path(note) if note else notes.path_named_in(text)
     reminder.follows_user = _follows_user(actor, chat, schedule)
     if nag is None and actor.user.always_nag and kind == Kind.PLAIN:
         nag = USUAL_NAG
     reminder.nag_seconds, reminder.warnings = checked_nag(nag), checked_warnings(warnings)
+    if edited:
+        _carry_on(actor, edited, schedule)
+        return edited
     timing.begin(reminder, schedule, actor.now)
     if under_way:
         reminder.fired_through = actor.now
@@ -92,6 +97,7 @@ def reword(actor: Actor, reminder: Reminder, text: str) -> None:
     _require_not_cancelled(reminder)
     actor.require_owner(reminder)
     reminder.text = checked_text(text)
+    reminder.note = notes.path_named_in(text) or reminder.note
 
 
 def set_nag(actor: Actor, reminder: Reminder, every: timedelta | None) -> None:
@@ -206,6 +212,33 @@ def _private_chat(actor: Actor) -> Chat:
             "I cannot write to you first. Open a private chat with me, send /start, then ask again."
         )
     return chat
+
+
+def _series_being_edited(actor: Actor, chat: Chat) -> Reminder | None:
+    """An edit first takes back its message, which cancels a series that has already rung."""
+    if not (actor.turn and actor.turn.details.get("edited")):
+        return None
+    for change in journal.changes(actor.session, actor.turn.id):
+        if change.before and (change.after or {}).get("cancelled_at"):
+            reminder = actor.session.get_one(Reminder, change.row_id)
+            if reminder.rule and reminder.chat is chat:
+                return reminder
+    return None
+
+
+def _carry_on(actor: Actor, reminder: Reminder, schedule: Schedule) -> None:
+    """Starting afresh would begin a course again, and could repeat today's dose."""
+    reminder.cancelled_at = None
+    timing.refresh(actor.session, reminder)
+    old, rang = timing.schedule_of(reminder), series.last_slot(reminder)
+    if (schedule.rule, schedule.zone) != (old.rule, old.zone):
+        reschedule(actor, reminder, schedule)
+    elif not schedule.is_elapsed and schedule.start.time() != old.start.time():
+        following = wall_time(timing.next_slot(reminder) or schedule.first, old.zone)
+        start = datetime.combine(following, schedule.start.time())
+        move(actor, reminder, max(localize(start, old.zone), schedule.first))
+    series.pass_over_repeat(reminder, rang)
+    timing.refresh(actor.session, reminder)
 
 
 def _refuse_twin(actor: Actor, chat: Chat, text: str, schedule: Schedule, origin: Json) -> None:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from reminderd.core import timing
 from reminderd.core.actions.notes import title_of
-from reminderd.core.actions.occurrences import loose_ends
+from reminderd.core.actions.occurrences import loose_ends, unanswered
 from reminderd.core.actions.preferences import agenda_of
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Message, shorten
@@ -34,7 +34,9 @@ def listing(actor: Actor, page: int = 1) -> Message:
     blocks, buttons = _opening(actor) if page == 1 else ([], [])
     for heading, entries in groupby(shown, lambda reminder: _heading(actor, reminder)):
         blocks.append("\n".join([heading, *(_line(actor, reminder) for reminder in entries)]))
-    keys = [Button(f"#{reminder.id}", f"/show {reminder.id}") for reminder in shown]
+    loose = loose_ends(actor)[-MOST_LOOSE_ENDS:] if page == 1 else []
+    numbers = dict.fromkeys([*(each.reminder_id for each in loose), *(each.id for each in shown)])
+    keys = [Button(f"#{number}", f"/show {number}") for number in numbers]
     buttons += [keys[start : start + BUTTONS_IN_A_ROW] for start in range(0, len(keys), BUTTONS_IN_A_ROW)]
     if pages > 1:
         blocks.append(voice.say("Page {page} of {pages}", page=page, pages=pages))
@@ -74,18 +76,10 @@ def details(actor: Actor, reminder: Reminder) -> Message:
     lines = [f"#{number} {reminder.text}", *wording.plan(actor, reminder)]
     if recent := occurrences.history(actor.session, number, limit=3):
         lines += ["", *(f"{voice.moment(each.due_at)} · {wording.answer(actor, each)}" for each in recent)]
-    buttons = [[Button(voice.say("‹ List"), "/list")]]
-    if reminder.status != Status.CANCELLED:
-        if reminder.paused_by:
-            pausing = Button(voice.say("Resume"), f"/resume {number}")
-        else:
-            pausing = Button(voice.say("Pause"), f"/pause {number}")
-        move = Button(voice.say("Move"), f"/move {number}")
-        buttons.insert(0, [move, pausing, Button(voice.say("Cancel"), f"/cancel {number}")])
-    if reminder.status == Status.ACTIVE and reminder.kind != Kind.AGENDA:
-        done = Button(voice.say("Mark the next done"), f"/done {number} next")
-        buttons.insert(0, [done, Button(voice.say("Skip the next"), f"/skip {number} next")])
-    return Message("\n".join(lines), buttons)
+    rows = (
+        [] if reminder.cancelled_at else [_answer_buttons(actor, reminder), _change_buttons(actor, reminder)]
+    )
+    return Message("\n".join(lines), [*filter(None, rows), [Button(voice.say("‹ List"), "/list")]])
 
 
 def record(actor: Actor, found: Sequence[Occurrence]) -> str:
@@ -123,6 +117,32 @@ def note_titles(actor: Actor) -> Message:
     lines = [f"📝 {title_of(note.path)}: {shorten(', '.join(note.text.splitlines()), 50)}" for note in found]
     buttons = [[Button(shorten(title_of(note.path), 30), f"/notes #{note.id}")] for note in found]
     return Message("\n".join(lines), buttons)
+
+
+def _answer_buttons(actor: Actor, reminder: Reminder) -> list[Button]:
+    voice = actor.voice
+    if not reminder.rule and (rang := unanswered(actor, reminder)):
+        return [Button(voice.say("Done"), f"/done {reminder.id}.{rang.id}")]
+    if reminder.status != Status.ACTIVE or reminder.kind == Kind.AGENDA or not reminder.due_at:
+        return []
+    # The button names its time, or a second press would take the one after.
+    which = f"{reminder.id}@{int(reminder.due_at.timestamp())}"
+    if not reminder.rule:
+        return [Button(voice.say("Done"), f"/done {which}")]
+    return [
+        Button(voice.say("Mark the next done"), f"/done {which}"),
+        Button(voice.say("Skip the next"), f"/skip {which}"),
+    ]
+
+
+def _change_buttons(actor: Actor, reminder: Reminder) -> list[Button]:
+    voice, number = actor.voice, reminder.id
+    buttons = [Button(voice.say("Move"), f"/move {number}")]
+    if reminder.paused_by:
+        buttons.append(Button(voice.say("Resume"), f"/resume {number}"))
+    elif reminder.status == Status.ACTIVE:
+        buttons.append(Button(voice.say("Pause"), f"/pause {number}"))
+    return [*buttons, Button(voice.say("Cancel"), f"/cancel {number}")]
 
 
 def _opening(actor: Actor) -> tuple[list[str], list[list[Button]]]:

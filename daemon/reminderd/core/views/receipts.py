@@ -88,9 +88,9 @@ def _entry(actor: Actor, changes: Sequence[Change]) -> str:
     answered = [
         occurrence
         for change in changes
-        if change.table == "occurrences" and "answered_at" in (change.after or ())
+        if change.table == "occurrences" and {"state", "answered_at"} & set(change.after or ())
         if (occurrence := actor.session.get(Occurrence, change.row_id))
-        and (change.before or occurrence.answered_at)
+        and (occurrence.answered_at or (change.before or {}).get("answered_at"))
     ]
     if own and own.before is None:
         heading = voice.say("✅ Reminder set: {text}", text=reminder.text)
@@ -107,7 +107,10 @@ def _entry(actor: Actor, changes: Sequence[Change]) -> str:
         heading = voice.say("✏️ Changed: {text}", text=reminder.text)
     if actor.chat.is_group and reminder.user_id != actor.user.id:
         heading += f" ({actor.user.name})"
-    return "\n".join([heading, *_answers(actor, answered), *wording.plan(actor, reminder)])
+    lines = [heading, *_answers(actor, answered), *wording.plan(actor, reminder)]
+    if own and own.before and "nag_seconds" in fields and not reminder.nag_seconds:
+        lines.append(voice.say("I will not nag."))
+    return "\n".join(lines)
 
 
 def _answers(actor: Actor, answered: Sequence[Occurrence]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Lines that several kinds of message share."""
 
+from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 from reminderd.core import limits, timing
@@ -8,6 +9,7 @@ from reminderd.core.actor import Actor
 from reminderd.core.views.rules import describe_rule
 from reminderd.store import notes
 from reminderd.store.tables import Kind, Occurrence, Reminder, State, Status, User
+from reminderd.when.rules import write_rule
 
 TIMES_SHOWN = 3
 
@@ -43,6 +45,9 @@ def place_in_course(actor: Actor, reminder: Reminder, number: int) -> str:
 
 def repeat(actor: Actor, reminder: Reminder) -> str:
     schedule = timing.schedule_of(reminder)
+    if reminder.counted and "COUNT" in schedule.parts:
+        whole_course = {**schedule.parts, "COUNT": reminder.counted + int(schedule.parts["COUNT"])}
+        schedule = replace(schedule, rule=write_rule(whole_course))
     words = describe_rule(schedule, actor.voice)
     return words if schedule.zone == actor.zone or schedule.is_elapsed else f"{words} ({reminder.timezone})"
 
@@ -56,7 +61,9 @@ def pause(actor: Actor, reminder: Reminder) -> str:
 def coming_times(actor: Actor, reminder: Reminder, limit: int) -> list[datetime]:
     live = timing.live_of(actor.session, reminder)
     own = [each.ring_at for each in live if each.ring_at and each.state in (State.WAITING, State.SENDING)]
-    slots = timing.schedule_of(reminder).upcoming(reminder.fired_through + timedelta.resolution, limit)
+    schedule, unfired = timing.schedule_of(reminder), reminder.fired_through + timedelta.resolution
+    # Of the times that have passed, only the latest will ring.
+    slots = schedule.upcoming(max(unfired, schedule.latest(actor.now) or unfired), limit)
     return sorted(own + slots)[:limit]
 
 
