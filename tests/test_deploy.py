@@ -1,0 +1,61 @@
+"""The files in deploy/, and what a wheel is built from."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+DEPLOY = ROOT / "deploy"
+SERVICES = ["reminderd.service", "reminderd-backup.service"]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+
+needs_systemd = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
+
+
+def run(*command):
+    return subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+
+
+@needs_systemd
+def test_systemd_finds_nothing_wrong_with_the_units(tmp_path):
+    for name in (*SERVICES, "reminderd-backup.timer"):
+        text = (DEPLOY / name).read_text()
+        (tmp_path / name).write_text(text.replace("/opt/reminderd/bin", str(Path(sys.executable).parent)))
+    verdict = run("systemd-analyze", "verify", "--recursive-errors=no", *tmp_path.iterdir())
+    assert (verdict.returncode, verdict.stdout, verdict.stderr) == (0, "", "")
+
+
+@needs_systemd
+@pytest.mark.parametrize("name", SERVICES)
+def test_a_service_is_exposed_no_more_than_one_and_a_half(name):
+    report = run("systemd-analyze", "security", "--offline=true", DEPLOY / name).stdout
+    assert float(re.search(r"Overall exposure level for \S+: ([\d.]+)", report)[1]) <= 1.5
+
+
+@pytest.mark.parametrize(
+    ("argument", "code", "said"), [("--help", 0, "Usage"), ("postgress", 1, "postgress")]
+)
+def test_the_installer_checks_its_arguments_before_anything_else(argument, code, said):
+    result = run(DEPLOY / "install.sh", argument)
+    assert result.returncode == code and said in result.stdout + result.stderr
+
+
+def test_the_installer_offers_every_extra():
+    usage = run(DEPLOY / "install.sh", "--help").stdout
+    assert [name for name in PROJECT["project"]["optional-dependencies"] if name not in usage] == []
+
+
+def test_the_wheel_is_given_every_source_file():
+    """An editable install finds a file that pyproject.toml leaves out, so no other test would notice."""
+    setuptools = PROJECT["tool"]["setuptools"]
+    paths = (name.replace(".", "/") for name in setuptools["packages"])
+    folders = [ROOT / f"daemon/{path}".replace("daemon/reminderd/migrations", "migrations") for path in paths]
+    patterns = ["*.py", *setuptools["package-data"]["*"]]
+    packed = {file for folder in folders for pattern in patterns for file in folder.glob(pattern)}
+    sources = (file for top in ("daemon/reminderd", "migrations") for file in (ROOT / top).rglob("[!.]*"))
+    assert {file for file in sources if file.is_file() and file.suffix != ".pyc"} == packed
