@@ -63,6 +63,17 @@ def test_doctor_finds_a_silent_daemon_and_one_that_is_behind(healthy):
     assert "overdue: 1" in failure(healthy)
 
 
+def test_a_daemon_whose_poll_hangs_does_not_pass_for_healthy(healthy):
+    with healthy.session() as session:
+        upkeep.set_fact(session, "polled", healthy.now.isoformat())
+    assert "Polling" not in healthy("status").out
+    healthy("doctor")
+    healthy.wait(minutes=2)
+    healthy.beat()
+    assert "not heard from Telegram since Mon 2027-03-01 12:00" in failure(healthy)
+    assert "failing since Mon 2027-03-01 12:00" in healthy("status").out
+
+
 def test_doctor_finds_a_damaged_page(healthy):
     healthy.add()
     with (healthy.home / "reminders.db").open("r+b") as file:
@@ -93,7 +104,11 @@ def test_status_counts(cli):
         counts = {"calls": 2, "input_tokens": 900, "cached_tokens": 50, "output_tokens": 50, "searches": 0}
         upkeep.add_usage(session, cli.now.date(), 1001, counts)
     figures = cli("status", "--json").json
-    assert figures["daemon"] == {"running": True, "heartbeat": "2027-03-01T12:03:00+01:00"}
+    assert figures["daemon"] == {
+        "running": True,
+        "heartbeat": "2027-03-01T12:03:00+01:00",
+        "poll_failing_since": None,
+    }
     assert figures["next"] == {"id": waiting, "at": "2027-03-01T12:03:00+01:00"}
     assert (figures["backlog"]["due"], figures["failures"]["deliveries"]) == (1, 1)
     assert figures["last_day"] == {"sent": 1, "late": 1, "median_seconds": 180, "worst_seconds": 180}

@@ -32,8 +32,13 @@ class Admin:
 
     @property
     def heartbeat(self) -> datetime | None:
-        written = upkeep.fact(self.session, "heartbeat")
-        return datetime.fromisoformat(written) if written else None
+        return self._moment("heartbeat")
+
+    @property
+    def deaf_since(self) -> datetime | None:
+        """When a running daemon last heard from Telegram, if that is no longer recent."""
+        polled = self._moment("polled")
+        return polled if polled and self.daemon_is_running and self.now - polled > HEARTBEAT_LASTS else None
 
     @property
     def daemon_is_running(self) -> bool:
@@ -53,6 +58,10 @@ class Admin:
         chat = people.ensure_chat(self.session, people.TELEGRAM, chat_id)
         journal.record(self.session, None, self.now)
         return Actor(self.session, self.settings, user, chat, self.now)
+
+    def _moment(self, fact: str) -> datetime | None:
+        written = upkeep.fact(self.session, fact)
+        return datetime.fromisoformat(written) if written else None
 
 
 @contextmanager

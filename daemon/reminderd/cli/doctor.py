@@ -102,6 +102,8 @@ def _daemon(settings: Settings) -> str:
                 "{state}. Start it with `reminderd run` or `systemctl restart reminderd`.",
                 state=f"It has been silent since {last}" if last else "It is not running on this database",
             )
+        if since := moment(admin.deaf_since, settings.timezone):
+            raise Refusal("It runs but has not heard from Telegram since {since}. Read its log.", since=since)
         overdue = reminders.count_due(admin.session, people.TELEGRAM, admin.now - timing.GRACE)
         failing, failed = overview.failing_chats(admin.session), overview.failed_deliveries(admin.session)
     if overdue or failing:

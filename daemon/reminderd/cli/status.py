@@ -22,11 +22,15 @@ def status(json: AsJson = False) -> None:
 
 def _figures(admin: Admin) -> Json:
     session, now, zone = admin.session, admin.now, admin.settings.timezone
-    following, heartbeat = overview.next_due(session), admin.heartbeat
+    following, heartbeat, deaf_since = overview.next_due(session), admin.heartbeat, admin.deaf_since
     delays = overview.delays(session, now - timedelta(days=1))
     return {
         "database": admin.database.location,
-        "daemon": {"running": admin.daemon_is_running, "heartbeat": heartbeat and iso(heartbeat, zone)},
+        "daemon": {
+            "running": admin.daemon_is_running,
+            "heartbeat": heartbeat and iso(heartbeat, zone),
+            "poll_failing_since": deaf_since and iso(deaf_since, zone),
+        },
         "reminders": overview.by_status(session),
         "next": following and {"id": following[0], "at": iso(following[1], zone)},
         "backlog": {
@@ -67,6 +71,7 @@ def _in_words(admin: Admin, figures: Json) -> dict[str, object]:
         "Database": figures["database"],
         "Daemon": ("running" if daemon["running"] else "not running")
         + (f", last heartbeat {when(daemon['heartbeat'])}" if daemon["heartbeat"] else ""),
+        "Polling": daemon["poll_failing_since"] and f"failing since {when(daemon['poll_failing_since'])}",
         "Reminders": listed(figures["reminders"]) or "none",
         "Next": f"{when(following['at'])}, reminder {following['id']}" if following else "nothing",
         "Backlog": listed(figures["backlog"]) or "none",
