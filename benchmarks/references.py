@@ -1,7 +1,7 @@
 """What reminderd is measured against. Both send the same message, with the same buttons, as it does.
 
-python -m benchmarks.references usual API_URL DATABASE_URL   APScheduler with its SQL job store
-python -m benchmarks.references ceiling API_URL COUNT        a bare send loop
+python -m benchmarks.references usual API_URL AT_ONCE DATABASE_URL   APScheduler with its SQL job store
+python -m benchmarks.references ceiling API_URL AT_ONCE COUNT        a bare send loop
 """
 
 import asyncio
@@ -20,11 +20,11 @@ from telegram.request import HTTPXRequest
 
 from tests.fakes.telegram import TOKEN
 
-AT_ONCE = 16  # The fastest for python-telegram-bot. Unbounded, the usual design's burst would time out.
 SEND = "__main__:send"
 
 bot: Bot
-slots = asyncio.Semaphore(AT_ONCE)
+at_once: int
+slots: asyncio.Semaphore  # Unbounded, the usual design's burst would time out.
 
 
 async def send(chat_id: int, text: str) -> None:
@@ -76,10 +76,12 @@ async def ceiling(count: str) -> None:
         for chat_id in chats:
             await send(chat_id, "burst")
 
-    await asyncio.gather(*(worker() for _ in range(AT_ONCE)))
+    await asyncio.gather(*(worker() for _ in range(at_once)))
 
 
 if __name__ == "__main__":
-    design, api_url, argument = sys.argv[1:]
-    bot = Bot(TOKEN, base_url=f"{api_url}/bot", request=HTTPXRequest(connection_pool_size=AT_ONCE))
+    design, api_url, width, argument = sys.argv[1:]
+    at_once = int(width)
+    slots = asyncio.Semaphore(at_once)
+    bot = Bot(TOKEN, base_url=f"{api_url}/bot", request=HTTPXRequest(connection_pool_size=at_once))
     asyncio.run({"usual": usual, "ceiling": ceiling}[design](argument))

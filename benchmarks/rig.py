@@ -48,13 +48,15 @@ class Cost:
 def cost_of(command: Sequence[object], environment: dict[str, str] | None = None) -> Cost:
     """Wall time and peak resident memory of a whole process."""
     began, peak = time.perf_counter(), 0
-    process = psutil.Popen(list(map(str, command)), env=environment, stdout=subprocess.DEVNULL)
+    process = psutil.Popen(
+        list(map(str, command)), env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
     # Sampled, since the kernel's own peak would include this process's memory at the fork.
     while process.poll() is None:
         peak = max(peak, process.memory_info().rss)
         time.sleep(0.005 if time.perf_counter() - began < 3 else 0.1)
     if process.returncode:
-        raise RuntimeError(f"{command} exited with {process.returncode}")
+        raise RuntimeError(f"{command} failed: {process.stderr.read().decode()}")
     return Cost(time.perf_counter() - began, peak / 1e6)
 
 
@@ -103,9 +105,10 @@ class Ours:
 @dataclass(frozen=True)
 class Usual:
     url: str
+    at_once: int = 8
 
     def load(self, rows: Rows) -> None:
         references.store_jobs(self.url, rows)
 
     def start(self, telegram: FakeTelegram):
-        return running([*REFERENCE, "usual", telegram.url, self.url], telegram)
+        return running([*REFERENCE, "usual", telegram.url, str(self.at_once), self.url], telegram)

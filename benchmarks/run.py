@@ -4,6 +4,7 @@ import argparse
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -39,17 +40,16 @@ class Bench:
             )
 
     def burst(self) -> None:
-        ceiling = measures.ceiling()
+        at_once = measures.best_width()
         for kind in ("SQLite", "PostgreSQL"):
-            ours, usual = (measures.burst(each(kind, 1_000)) for each in (self.ours, self.usual))
-            self._compare_rates(f"5,000 due at once, {kind}", ours, usual, ceiling)
+            self._compare_rates(f"5,000 due at once, {kind}", kind, at_once)
 
     def slow(self) -> None:
         designs = self.ours("SQLite", self.many), self.usual("SQLite", self.many)
         late = (measures.lateness(each, SLOW_TELEGRAM) for each in designs)
         self._compare_lateness("Lateness, 100 ms a send", *late)
-        ours, usual = (measures.burst(each, SLOW_TELEGRAM) for each in designs)
-        self._compare_rates("5,000 at once, 100 ms a send", ours, usual, measures.ceiling(SLOW_TELEGRAM))
+        at_once = measures.best_width(SLOW_TELEGRAM)
+        self._compare_rates("5,000 at once, 100 ms a send", "SQLite", at_once, SLOW_TELEGRAM)
 
     def listing(self) -> None:
         count = self.many // 10
@@ -85,7 +85,8 @@ class Bench:
             "Import": [self.imports["SQLite", n] for n in counts],
             "Export": exports,
         }.items():
-            figures = f"{few.seconds:.1f} s → {many.seconds:.1f} s; {few.megabytes:.0f} MB → {many.megabytes:.0f} MB"
+            figures = f"{few.seconds:.1f} s → {many.seconds:.1f} s; "
+            figures += f"{few.megabytes:.0f} MB → {many.megabytes:.0f} MB"
             met = many.seconds <= 12 * few.seconds and many.megabytes <= 1.2 * few.megabytes
             report(f"{name}, {counts[0]:,} → {counts[1]:,}", figures, "time ≤ 12×; memory ≤ 1.2×", met)
 
@@ -107,8 +108,14 @@ class Bench:
         )
         report(measure, figures, "≤ 1.5×, never early", ours.p99 <= 1.5 * usual.p99 and ours.least >= 0)
 
-    def _compare_rates(self, measure: str, ours: float, usual: float, ceiling: float) -> None:
-        figures = f"{ours:.0f}/s, {ours / ceiling:.0%} of the ceiling's {ceiling:.0f}/s; usual {usual:.0f}/s"
+    def _compare_rates(self, measure: str, kind: str, at_once: int, latency: float = 0) -> None:
+        ceiling = measures.ceiling(at_once, latency)
+        ours = measures.burst(self.ours(kind, 1_000), latency)
+        usual = measures.burst(replace(self.usual(kind, 1_000), at_once=at_once), latency)
+        figures = (
+            f"{ours:.0f}/s, {ours / ceiling:.0%} of the ceiling's {ceiling:.0f}/s; usual {usual:.0f}/s "
+            f"(both at {at_once} at once)"
+        )
         report(measure, figures, "≥ 70%, ≥ usual", ours >= max(0.7 * ceiling, usual))
 
     def _url(self, kind: str, name: str) -> str:

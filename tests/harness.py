@@ -1,4 +1,4 @@
-"""The real daemon's parts on a fake clock, talking to the loopback fakes through the real client libraries."""
+"""The real daemon's parts on a fake clock, talking to loopback fakes through the real client libraries."""
 
 import asyncio
 from contextlib import AsyncExitStack

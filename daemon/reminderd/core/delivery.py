@@ -21,7 +21,6 @@ from reminderd.store.database import Database
 log = logging.getLogger(__name__)
 
 IN_FLIGHT = 32  # Picked, with no result committed. A crash can repeat no more than this.
-CONNECTIONS = 16  # More costs more CPU for each send.
 
 
 class Delivery:
@@ -38,7 +37,6 @@ class Delivery:
         self._running_since = clock()
         self._pacer = Pacer(rate)
         self._stopping = False
-        self._connections = asyncio.Semaphore(CONNECTIONS)
         self._sending: dict[int, asyncio.Task[Result]] = {}  # By chat: each has one at most.
 
     @property
@@ -111,17 +109,16 @@ class Delivery:
     async def _send(self, parcel: Parcel) -> Result:
         channel = self._channels[parcel.chat.channel]
         outcome: Sent | SendFailure = Sent(parcel.replaces)
-        async with self._connections:
-            try:
-                if parcel.replaces:
-                    await channel.replace(parcel.chat, parcel.replaces, parcel.message)
-                elif parcel.message:
-                    outcome = await channel.send(parcel.chat, parcel.message)
-            except SendFailure as failure:
-                outcome = failure
+        try:
+            if parcel.replaces:
+                await channel.replace(parcel.chat, parcel.replaces, parcel.message)
+            elif parcel.message:
+                outcome = await channel.send(parcel.chat, parcel.message)
+        except SendFailure as failure:
+            outcome = failure
         return Result(parcel, outcome, self._clock())
 
     def _on_sent(self, task: object) -> None:
-        # While every connection has work, results gather and share one commit.
-        if sum(not each.done() for each in self._sending.values()) <= CONNECTIONS:
+        # In a burst, results gather and share one commit.
+        if sum(not each.done() for each in self._sending.values()) <= IN_FLIGHT // 2:
             self.signal.set()

@@ -24,8 +24,8 @@ BATCH = 100
 BRIEFING_WAIT = timedelta(seconds=35)
 
 
-async def fire_due(database: Database, settings: Settings, channel: str, now: datetime) -> int:
-    """Fire a batch, oldest first, and tell how many that was."""
+async def fire_due(database: Database, settings: Settings, channel: str, now: datetime) -> None:
+    """Fire a batch, oldest first."""
     ids: list[int] = []
 
     def fire_batch(session: Session) -> None:
@@ -39,7 +39,6 @@ async def fire_due(database: Database, settings: Settings, channel: str, now: da
     except Exception:
         for reminder_id in ids:
             await database.write(partial(_fire_or_set_aside, settings, reminder_id, now))
-    return len(ids)
 
 
 def _fire_or_set_aside(settings: Settings, reminder_id: int, now: datetime, session: Session) -> None:

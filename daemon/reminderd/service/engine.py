@@ -50,6 +50,7 @@ class Engine:
         self._delivery = Delivery(database, settings, channels, clock, rate)
         self._firing = Signal()
         self._last_look: datetime | None = None
+        self._next_due: datetime | None = None
 
     @property
     def turned_at(self) -> float:
@@ -101,22 +102,28 @@ class Engine:
     async def _keep_firing(self) -> None:
         while True:
             await self._follow_clock()
-            if await self._fire():
+            fired = await self._fire()
+            self._wake_delivery()  # Retries and holds end with time alone.
+            if fired:
+                await asyncio.sleep(0)  # Delivery has the database first.
                 self._briefings.signal.set()
                 self._firing.set()
-            self._wake_delivery()  # Retries and holds end with time alone.
             # Should the clock be set back, no timer would come.
             await self._firing.wait(until=time.monotonic() + 2 * SWEEP.total_seconds())
 
     async def _fire(self) -> bool:
         """Fire a batch or, if nothing is due yet, set the timer for what is about to be."""
-        soon = partial(reminders.earliest_wake, channel=self._channel, by=self._clock() + 2 * SWEEP)
-        if (due := await self._database.read(soon)) is None:
-            return False
-        if due > self._clock():
+        due, self._next_due = self._next_due, None
+        if due is None or due > self._clock():
+            soon = partial(reminders.earliest_wake, channel=self._channel, by=self._clock() + 2 * SWEEP)
+            due = await self._database.read(soon)
+        if due and due <= self._clock():
+            await firing.fire_due(self._database, self._settings, self._channel, self._clock())
+            return True
+        if due:
+            self._next_due = due
             self.timers.next_at(due, self._firing.set)
-            return False
-        return bool(await firing.fire_due(self._database, self._settings, self._channel, self._clock()))
+        return False
 
     async def _follow_clock(self) -> None:
         """Notice downtime, a suspend, and a clock that was set."""

@@ -6,11 +6,10 @@ from contextlib import asynccontextmanager
 from datetime import timedelta
 
 from telegram import Bot, error
-from telegram.request import HTTPXRequest
 from telegram.warnings import PTBDeprecationWarning
 
+from reminderd.channels.telegram.connections import Connections
 from reminderd.core import messages
-from reminderd.core.delivery import CONNECTIONS
 from reminderd.settings import Settings
 
 GONE = ("chat not found", "peer_id_invalid", "not enough rights", "have no rights", "chat_write_forbidden")
@@ -23,16 +22,13 @@ warnings.filterwarnings("ignore", category=PTBDeprecationWarning)
 async def connect(settings: Settings) -> AsyncIterator[Bot]:
     """Makes no call, so that it works while Telegram is down."""
     assert settings.telegram_bot_token
-    # Typing, downloads and answers to presses go beside the deliveries.
-    sending = HTTPXRequest(connection_pool_size=CONNECTIONS * 4, read_timeout=10, pool_timeout=10)
-    polling = HTTPXRequest(connection_pool_size=1)
-    async with sending, polling:
+    async with Connections() as connections:
         yield Bot(
             settings.telegram_bot_token,
             base_url=f"{settings.telegram_api_url}/bot",
             base_file_url=f"{settings.telegram_api_url}/file/bot",
-            request=sending,
-            get_updates_request=polling,
+            request=connections,
+            get_updates_request=connections,
         )
 
 
