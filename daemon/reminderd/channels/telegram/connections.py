@@ -30,4 +30,5 @@ class Connections(BaseRequest):
 
     async def _open(self) -> HTTPXRequest:
         connection = HTTPXRequest(1, self.read_timeout, httpx_kwargs={"verify": self._tls})
-        return await self._opened.enter_async_context(connection)
+        self._opened.push_async_callback(connection.shutdown)
+        return connection
