@@ -74,6 +74,8 @@ UV_PROJECT_ENVIRONMENT=$venv "$build/tools/bin/uv" sync --quiet --project "$buil
 echo "${extras[*]}" >"$extras_file"
 
 install -D -m 755 "$clone/deploy/wrapper.sh" /usr/local/bin/reminderd
+_REMINDERD_COMPLETE=source_bash "$venv/bin/reminderd" |
+    install -D -m 644 /dev/stdin /usr/local/share/bash-completion/completions/reminderd
 install -m 644 "$clone"/deploy/reminderd{.service,-backup.service,-backup.timer} /etc/systemd/system
 systemctl daemon-reload
 systemctl enable --quiet reminderd.service reminderd-backup.timer

@@ -22,6 +22,7 @@ as_service() {
 [[ $# != 0 && -z ${_REMINDERD_COMPLETE-} ]] || exec "$program" "$@"
 for argument; do
     case $argument in
+    --) break ;;
     --help | --version | --show-completion | --install-completion) exec "$program" "$@" ;;
     esac
 done
@@ -45,40 +46,53 @@ fi
 # As under systemd, the settings arrive as a file in memory, out of sight of the process list.
 credentials=$(mktemp -d /run/reminderd-cli.XXXXXX)
 staging=$(mktemp -d /var/tmp/reminderd-cli.XXXXXX)
-trap 'rm -rf "$credentials" "$staging"' EXIT
+draft=
+trap 'rm -rf "$credentials" "$staging" "$draft"' EXIT
 install -o reminderd -m 400 "$settings" "$credentials/settings"
 chown reminderd "$credentials"
 
-# The service's user cannot reach the administrator's files, so a FILE argument travels as a copy.
 arguments=("$@")
 file=
 for ((i = 1; i < $#; i++)); do
     case "$1 ${arguments[i - 1]}" in
-    *" --chat" | *" --user" | *" --tz" | *" --format") continue ;;
-    "import "* | "export "* | "backup "* | "parse --batch") [[ ${arguments[i]} != -* ]] || continue ;;
-    *) continue ;;
+    *" --chat" | *" --user" | *" --format") ;;
+    "import "* | "export "* | "backup "* | "parse --batch")
+        [[ ${arguments[i]} == -* ]] || { file=${arguments[i]} && break; }
+        ;;
     esac
-    file=${arguments[i]}
-    arguments[i]=$staging/$(basename "$file")
-    staged=${arguments[i]}
-    break
 done
-
 if [[ -z $file ]]; then
     as_service "$program" "$@"
-elif [[ $1 == import || $1 == parse ]]; then
+    exit
+fi
+arguments[i]=$(realpath --canonicalize-missing "$file")
+if [[ ${arguments[i]} == "$(realpath "$state")"/* ]]; then
+    as_service "$program" "${arguments[@]}"
+    exit
+fi
+
+# The service's user cannot reach the administrator's files, so one travels as a copy.
+staged=$staging/$(basename "$file")
+arguments[i]=$staged
+if [[ $1 == import || $1 == parse ]]; then
     [[ -r $file && ! -d $file ]] || fail "$file is not a readable file." 2
     cat "$file" >"$staged"
     chown reminderd "$staged" "$staging"
     as_service "$program" "${arguments[@]}"
-else
-    # Root could overwrite anything, the live database included.
-    [[ ! -e $file && ! -L $file ]] || fail "$file already exists. Remove it or choose another name." 2
-    [[ -d $(dirname "$file") ]] || fail "the folder of $file does not exist." 2
-    chown reminderd "$staging"
-    as_service "$program" "${arguments[@]}"
-    set -o noclobber
-    as_service cat "$staged" >"$file"
-    chown --no-dereference "${SUDO_UID:-0}:${SUDO_GID:-0}" "$file"
-    echo "Moved to $file" >&2
+    exit
 fi
+[[ -d $(dirname "$file") && ! -L $file && (-f $file || ! -e $file) ]] ||
+    fail "$file is not the name of a file in a folder that exists." 2
+chown reminderd "$staging"
+status=0
+said=$(as_service "$program" "${arguments[@]}" 2>&1) || status=$?
+# An export that had to leave out a damaged reminder fails, but is still wanted.
+if [[ -f $staged ]]; then
+    draft=$(mktemp "$file.XXXXXX")
+    as_service cat "$staged" >"$draft"
+    chown --no-dereference "${SUDO_UID:-0}:${SUDO_GID:-0}" "$draft"
+    sync "$draft"
+    mv "$draft" "$file"
+fi
+[[ -z $said ]] || echo "${said//"$staged"/"$file"}" >&2
+exit "$status"

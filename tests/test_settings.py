@@ -58,10 +58,23 @@ def test_a_file_as_people_write_it():
     assert (settings.database_url.drivername, settings.database_url.password) == ("postgresql", "pa${ss}")
 
 
+def test_in_two_joined_files_the_later_wins_even_when_empty():
+    parts = ["REMINDERD_MODEL=first\nANTHROPIC_API_KEY=key\n", "REMINDERD_MODEL=second\nANTHROPIC_API_KEY=\n"]
+    Path(".env").write_bytes(b"".join(part.encode("utf-8-sig") for part in parts))
+    assert (load_settings().model, load_settings().anthropic_api_key) == ("second", None)
+
+
+def test_credentials_that_cannot_be_read_are_a_fault_in_the_settings(tmp_path):
+    os.environ["CREDENTIALS_DIRECTORY"] = str(tmp_path / "gone")
+    with pytest.raises(SettingsError, match="gone: No such file"):
+        load_settings()
+
+
 @pytest.mark.parametrize(
     ("content", "named"),
     [
         (b"A=1\nTELEGRAM_BOT_TOKEN: 1:hunter2", "line 2"),
+        (b"A=1\r\n\r\n\r\nTELEGRAM_BOT_TOKEN 1:hunter2", "line 4"),
         (b'TELEGRAM_BOT_TOKEN="1:hunter2', "line 1"),
         ("A=1".encode("utf-16"), "UTF-8"),
         ("A=1\n".encode("utf-16-le"), "NAME=value"),
@@ -81,6 +94,10 @@ def test_an_unreadable_file_is_refused(content, named):
         ("ANTHROPIC_API_KEY", "key hunter2"),
         ("REMINDERD_DATABASE_URL", "mysql://me:hunter2@db/x"),
         ("REMINDERD_DATABASE_URL", "reminders.db"),
+        ("REMINDERD_DATABASE_URL", "postgresql://me:p@hunter2@db/x"),
+        ("REMINDERD_MODEL", "“claude-haiku-5-5”"),
+        ("REMINDERD_WEB_SEARCH_DOMAINS", "a.example;b.example"),
+        ("REMINDERD_WEB_SEARCH_DOMAINS", "https://a.example"),
         ("REMINDERD_ALLOWED_USERS", "@me"),
         ("REMINDERD_TIMEZONE", "Mars/Base"),
         ("REMINDERD_SEND_RATE", "-1"),

@@ -2,8 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
+from io import StringIO
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -58,13 +60,13 @@ def _flag(text: str) -> bool:
     return _choice("true", "false", "yes", "no", "on", "off", "1", "0")(text) in ("true", "yes", "on", "1")
 
 
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(text.replace(",", " ").split())
+def _list_of(pattern: str, fix: str) -> Callable[[str], tuple[str, ...]]:
+    return lambda text: tuple(map(_matching(pattern, fix), text.replace(",", " ").split()))
 
 
-def _user_ids(text: str) -> tuple[str, ...]:
-    read = _matching(r"\*|[1-9]\d{0,17}", "List numeric Telegram user ids, or use * for anyone.")
-    return tuple(map(read, _words(text)))
+_plain = _matching("[!-~]+", "Copy it alone, without spaces or curly quotes.")
+_user_ids = _list_of(r"\*|[1-9]\d{0,17}", "List numeric Telegram user ids, or use * for anyone.")
+_domains = _list_of(r"[\w.-]+(/[!-~]*)?", "List domains like example.org, without https://.")
 
 
 def _web_address(text: str) -> str:
@@ -87,6 +89,8 @@ def _database_url(text: str) -> URL:
         or url.database in (None, "", ":memory:")
     ):
         raise ValueError("Use sqlite:///path/to/file.db or postgresql://user:password@host/database.")
+    if "@" in (url.host or ""):  # The rest of the password would be taken for the host, and shown.
+        raise ValueError("Write an @ in the password as %40.")
     return url
 
 
@@ -99,11 +103,9 @@ class Settings:
         _matching(r"\d+:[\w-]+", "Copy the whole token from @BotFather, like 123456:ABC-def."),
         secret=True,
     )
-    anthropic_api_key: str | None = _setting(
-        None, _matching("[!-~]+", "Copy the key alone, without spaces."), secret=True
-    )
+    anthropic_api_key: str | None = _setting(None, _plain, secret=True)
     anthropic_base_url: str | None = _setting(None, _web_address)
-    model: str = _setting("claude-haiku-5-5")
+    model: str = _setting("claude-haiku-5-5", _plain)
     interpreter: str = _setting("offline", _choice(*INTERPRETERS))
     database_url: URL = field(default=URL.create("sqlite"), repr=False, metadata={"read": _database_url})
     allowed_users: tuple[str, ...] = _setting((), _user_ids)
@@ -112,7 +114,7 @@ class Settings:
     send_rate: float = _setting(30.0, _rate)
     web_search: bool = _setting(False, _flag)
     web_search_max_uses: int = _setting(3, _whole(1))
-    web_search_domains: tuple[str, ...] = _setting((), _words)
+    web_search_domains: tuple[str, ...] = _setting((), _domains)
     user_daily_tokens: int = _setting(2_000_000, _whole(0))
     daily_tokens: int = _setting(10_000_000, _whole(0))
     history_days: int = _setting(90, _whole(8))
@@ -175,21 +177,28 @@ def unknown_variables() -> list[str]:
 
 
 def read_env_file(path: Path) -> dict[str, str]:
-    if not path.is_file():
-        return {}
+    with _reading(path):
+        if not path.is_file():
+            return {}
+        text = path.read_text(encoding="utf-8").replace("\ufeff", "")  # Joined files have several marks.
+    lines = list(parse_stream(StringIO(text)))
+    for line in lines:
+        if line.error or (line.key and line.value is None):
+            source = line.original.string  # It starts with any blank lines before it.
+            number = line.original.line + source.removesuffix(source.lstrip()).count("\n")
+            raise SettingsError(f"Cannot read {path} from line {number}. Write each setting as NAME=value.")
+    last = {line.key.upper(): line.value for line in lines if line.key}
+    return {name: value for name, value in last.items() if value}
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            lines = list(parse_stream(file))
+        yield
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeError:
-        raise SettingsError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    for line in lines:
-        if line.error or (line.key and line.value is None):
-            raise SettingsError(
-                f"Cannot read {path} from line {line.original.line}. Write each setting as NAME=value."
-            )
-    return {line.key.upper(): line.value for line in lines if line.key and line.value}
+        raise SettingsError(f"The text in {path} is not UTF-8. Save it as UTF-8.") from None
 
 
 def _given(env_file: Path) -> dict[str, str]:
@@ -202,8 +211,9 @@ def _credentials() -> dict[str, str]:
     if not (directory := os.environ.get("CREDENTIALS_DIRECTORY")):
         return {}
     names = {variable(setting.name) for setting in fields(Settings)}
-    files = (file for file in Path(directory).iterdir() if file.name.upper() in names)
-    single = {file.name.upper(): file.read_text(encoding="utf-8-sig") for file in files}
+    with _reading(Path(directory)):
+        files = (file for file in Path(directory).iterdir() if file.name.upper() in names)
+        single = {file.name.upper(): file.read_text(encoding="utf-8-sig") for file in files}
     return read_env_file(Path(directory, "settings")) | single
 
 

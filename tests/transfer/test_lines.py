@@ -108,6 +108,11 @@ def test_what_is_not_json_lines_is_refused(cli, content):
     assert cli("import", "rows.jsonl", exits=1).err.startswith("Line 1: ")
 
 
+def test_a_listing_is_told_apart_from_an_export(cli):
+    cli.add()
+    assert "JSON array" in cli("import", "-", stdin=cli("jobs", "list", "--json").out, exits=1).err
+
+
 def test_many_batches_and_pages(cli):
     rows = [TEA | {"chat_id": 1 + n % 700, "text": f"tea {n}"} for n in range(2_100)]
     assert "Added 2100 reminders. 5 already there." in load(cli, *rows, *rows[:5]).err

@@ -184,6 +184,8 @@ def read_line(number: int, raw: bytes) -> Line:
         return _reader.validate_json(raw)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
+    if raw.startswith(b"["):
+        raise fault(number, "", "This is a JSON array. Write one object a line, as `reminderd export` does")
     if first["type"] == "json_invalid":
         cause = first["ctx"]["error"].replace("line 1 ", "")
         raise fault(number, "", f"This is not a whole JSON object ({cause}). Write one a line, in UTF-8")
