@@ -59,11 +59,10 @@ def second_opinion(scope: Scope, since_entry: int, claudes_words: str) -> Object
     added = [actor.session.get_one(Reminder, each.row_id) for each in changes if each.table == "reminders"]
     stored = [each for each in added if not each.cancelled_at]
     theirs, ours = _times(map(timing.schedule_of, stored)), _times(request.schedules)
-    pairs = enumerate(zip_longest(theirs, ours))
-    if (
-        place := next((n for n, (a, b) in pairs if not (a and b and abs(a - b) < timing.GRACE)), None)
-    ) is None:
+    agreed = [bool(a and b and abs(a - b) < timing.GRACE) for a, b in zip_longest(theirs, ours)]
+    if all(agreed):
         return None
+    place = agreed.index(False)
 
     def from_there(times: list[datetime]) -> str:
         return ", ".join(stamp(actor, at) for at in times[place : place + TIMES_TOLD]) or "nothing"
@@ -78,8 +77,8 @@ def second_opinion(scope: Scope, since_entry: int, claudes_words: str) -> Object
         return None
     words = (
         f"Automatic check, not from the user: from time number {place + 1} on, a strict parser reads their "
-        f"message as {from_there(ours)}, but you stored {from_there(theirs)}. If the parser is right, correct "
-        "that with the tools. Then write your whole reply to the user again, without mentioning this check."
+        f"message as {from_there(ours)}, but you stored {from_there(theirs)}. If it is right, correct that "
+        "with the tools. Then write your whole reply to the user again, without mentioning this check."
     )
     when = requests.describe(actor, request)
     label = (

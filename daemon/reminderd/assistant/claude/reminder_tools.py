@@ -141,7 +141,10 @@ def change_reminder(
         slot = timing.next_slot(reminder)
         if not (start := timestamp or (slot and slot.astimezone(actor.zone).isoformat())):
             raise TimeError("That reminder has no time to come. Give timestamp too.")
-        reminders.reschedule(actor, reminder, scope.schedule(start, repeat, weekday))
+        old, new = timing.schedule_of(reminder), scope.schedule(start, repeat, weekday)
+        if repeat and old.rule and not old.is_elapsed and old.zone != actor.zone:  # It stays on that clock.
+            new = scope.schedule(new.first.astimezone(old.zone).isoformat(), repeat, timezone=old.zone.key)
+        reminders.reschedule(actor, reminder, new)
     elif timestamp:
         reminders.move(actor, reminder, scope.start(timestamp, weekday, actor.zone, must_agree=False))
     if nag_minutes is not None:

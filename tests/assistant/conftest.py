@@ -1,0 +1,36 @@
+import asyncio
+
+import pytest
+
+from tests.cli.operator import cli  # noqa: F401
+
+
+@pytest.fixture
+def bot(bot, claude):
+    """With Claude, whose whole script must be used, by requests that the API would accept."""
+    yield bot.with_claude()
+    assert (claude.refused, list(claude.queue)) == ([], [])
+
+
+@pytest.fixture
+def use(bot, claude):
+    """Has Claude make some calls in one round. Returns the bot's reply, with `results` for the calls."""
+
+    def use(*calls, saying="please see to that", **details):
+        claude.script(list(calls), "Fine.")
+        reply = bot.say(saying, **details)
+        reply.results = claude.requests[-1].tool_results
+        reply.errors = [each["text"] for each in reply.results if each["is_error"]]
+        return reply
+
+    return use
+
+
+@pytest.fixture
+def meanwhile(bot):
+    """Runs the engine's real loops, while a function on another thread acts as the users."""
+
+    def run(act):
+        bot.run(bot.engine.run(asyncio.to_thread(act), bot.poller.run(bot.engine.dispatcher.signal.set)))
+
+    return run

@@ -1,0 +1,90 @@
+"""Where the grammar is certain and Claude differs, Claude is told once and the user has the last word."""
+
+import pytest
+
+from tests.fakes.claude import Failure, call
+from tests.harness import on_both_databases
+
+
+def tea(at, **more):
+    return call("set_reminder", content="tea", timestamp=f"2026-03-10 {at}", **more)
+
+
+def test_agreement_costs_no_further_call(bot, claude, use):
+    assert list(use(tea("14:01"), saying="in 1 minute, tea").buttons) == ["Undo"]
+    assert len(claude.requests) == 2
+
+
+def test_claude_is_told_both_times_and_can_correct_itself(bot, claude):
+    mend = call("change_reminder", reminder_id=1, timestamp="2026-03-10 14:01")
+    claude.script(tea("14:02"), "In two.", mend, "In one.")
+    reply = bot.say("in 1 minute, tea")
+
+    told = claude.requests[2].last_user_text
+    assert told.index("T14:01:00") < told.index("T14:02:00")
+    assert reply.text.startswith("In one.\n\n✅ Reminder set: tea")
+    assert (list(reply.buttons), bot.due()) == (["Undo"], [("tea", "2026-03-10 14:01")])
+
+
+@on_both_databases
+@pytest.mark.parametrize("second_thought", ["I insist.", Failure(400)])
+def test_the_other_reading_is_a_button_if_they_still_differ(bot, claude, second_thought):
+    claude.script(tea("14:02"), "In two.", second_thought)
+    reply = bot.say("in 1 minute, tea")
+    assert bot.due() == [("tea", "2026-03-10 14:02")]
+
+    bot.press(reply, "Use Tue, Mar 10, 2026 at 14:01 instead")
+    assert bot.due() == [("tea", "2026-03-10 14:01")]
+    assert len(bot.wait(hours=1)) == 1
+
+
+def test_a_wrong_weekday_is_caught_and_the_receipt_names_the_stored_one(bot, claude):
+    claude.script(call("set_reminder", content="review", timestamp="2026-03-14 10:00"), "Set.", "Set.")
+    reply = bot.say("Friday 10am, review")
+
+    assert "Sat, Mar 14" in reply.text
+    assert "Use Fri, Mar 13, 2026 at 10:00 instead" in reply.buttons
+
+
+def test_saying_added_without_a_call_is_contradicted_and_the_reminder_is_offered(bot, claude):
+    claude.script("Added!", "Added!")
+    reply = bot.say("pills daily at 20:05")
+    assert (reply.text, bot.rows()) == ("Added!\n\nNo reminders changed.", [])
+
+    bot.press(reply, next(iter(reply.buttons)))
+    assert bot.due() == [("pills", "2026-03-10 20:05")]
+
+
+@pytest.mark.parametrize("repeat", [None, "FREQ=HOURLY;INTERVAL=8;COUNT=20", "FREQ=HOURLY;INTERVAL=8"])
+def test_a_course_of_the_wrong_length_is_caught(bot, claude, repeat):
+    claude.script(tea("22:00", repeat=repeat), "Set.", "Set.")
+    bot.say("tea every 8 hours for 7 days")
+    assert claude.requests[2].last_user_text.startswith("Automatic check")
+
+
+def test_a_second_copy_is_caught(bot, claude):
+    twin = call("set_reminder", content="Tea!", timestamp="2026-03-10 17:00")
+    claude.script([tea("17:00"), twin], "Set.", call("cancel_reminder", reminder_id=2), "Set.")
+    assert list(bot.say("tea at 5pm").buttons) == ["Undo"]
+
+
+def test_claude_may_ask_instead(bot, claude):
+    claude.script("Green or black?")
+    assert bot.say("tea at 5pm").buttons == {}
+
+
+def test_the_answer_to_a_question_is_not_checked_as_if_it_stood_alone(bot, claude, use):
+    claude.script("When is the party?")
+    bot.say("remind me an hour before the party")
+    assert list(use(tea("19:00"), saying="it starts at 8pm").buttons) == ["Undo"]
+
+
+def test_a_change_to_an_existing_reminder_is_not_taken_for_a_missing_one(bot, use):
+    use(tea("17:00"))
+    use(call("change_reminder", reminder_id=1, timestamp="2026-03-10 18:00"), saying="tea at 6pm after all")
+    assert bot.due() == [("tea", "2026-03-10 18:00")]
+
+
+def test_a_request_that_is_already_set_is_not_offered_again(bot, use):
+    use(tea("17:00"), saying="tea at 5pm")
+    assert use(call("list_reminders"), saying="tea at 5pm").buttons == {}
