@@ -16,7 +16,7 @@ from reminderd.store.journal import Change
 from reminderd.store.tables import Errand, Occurrence, Reminder
 
 TOAST_LENGTH = 180
-LABEL_LENGTH = 60
+LABEL_LENGTH = 100
 
 
 def close(actor: Actor, reply: Reply, now: datetime) -> str:

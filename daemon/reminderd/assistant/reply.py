@@ -50,7 +50,7 @@ def decide(actor: Actor, choices: Sequence[Choice], question: str | None = None)
     offers, refusals = [], []
     for choice in choices[:MOST_CHOICES]:
         try:
-            offers.append(Offer(choice.label, revisions.rehearse(actor, choice.action)))
+            offers.append(Offer(choice.label, revisions.rehearse(actor, choice.action), by_word=True))
         except REFUSALS as refusal:
             refusals.append(refusal)
     if refusals and not offers and not question:

@@ -66,9 +66,12 @@ class Voice:
         return self.say("{date} at {time}", date=day, time=self.clock(instant))
 
     def brief(self, instant: datetime, now: datetime) -> str:
-        """A moment near now: today's needs no date."""
-        today = instant.astimezone(self.zone).date() == now.astimezone(self.zone).date()
-        return self.clock(instant) if today else self.moment(instant)
+        """A moment near now: today's needs no date, and this year's no year."""
+        day, today = instant.astimezone(self.zone).date(), now.astimezone(self.zone).date()
+        if day == today:
+            return self.clock(instant)
+        words = self._format("MMMEd" if day.year == today.year else "yMMMEd", datetime.combine(day, time()))
+        return self.say("{date} at {time}", date=words, time=self.clock(instant))
 
     def duration(self, length: timedelta) -> str:
         """In the largest unit that is exact."""

@@ -1,13 +1,14 @@
 """Done, skip and snooze, which act on one occurrence."""
 
 import re
-from collections.abc import Callable, Iterator
-from datetime import UTC, datetime, time, timedelta
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
-from reminderd.assistant.offline import requests, targets, times
-from reminderd.assistant.offline.targets import NoTask
+from reminderd.assistant.offline import days, drafts, requests, targets, times
+from reminderd.assistant.offline.targets import NoMatch, NoTask
 from reminderd.assistant.reply import Choice, Reply, decide
 from reminderd.core import timing
 from reminderd.core.actions import occurrences, reminders
@@ -15,12 +16,14 @@ from reminderd.core.actor import Actor
 from reminderd.core.intake import details_of
 from reminderd.core.language import Refusal
 from reminderd.core.views import lists
-from reminderd.store.occurrences import history, in_chat
+from reminderd.store.occurrences import history
 from reminderd.store.tables import Occurrence, Reminder, State
+from reminderd.when.grammar.reader import read_time
 from reminderd.when.grammar.readings import Request
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import wall_time
 
 SURELY_THE_NEXT = timedelta(hours=4)
+IRREGULAR = {"fed": "feed", "bought": "buy", "sent": "send", "made": "make", "rang": "ring", "wrote": "write"}
 
 
 class Candidate(NamedTuple):
@@ -35,21 +38,53 @@ def done(actor: Actor, which: str = "", upcoming: str = "") -> Reply:
     return _answer(actor, occurrences.complete, *_candidates(actor, which, bool(upcoming), ticking=True))
 
 
+def did(actor: Actor, verb: str, rest: str) -> Reply | None:
+    """ "Called Mum" ticks "call Mum"."""
+    verb = verb.casefold()
+    for present in [IRREGULAR[verb]] if verb in IRREGULAR else [verb[:-2], verb[:-1], verb[:-3]]:
+        with suppress(NoMatch):
+            if targets.keywords(present):
+                return done(actor, f"{present} {rest}")
+    return None
+
+
 def already_done(actor: Actor, which: str = "") -> Reply:
     """Unlike a bare "done", this may be about one that has yet to ring."""
     replied_to = targets.replied_to(actor)
-    if targets.just_rang(actor) or (replied_to and replied_to.occurrence):
+    if targets.PRONOUN.fullmatch(which) and (
+        targets.just_rang(actor) or (replied_to and replied_to.occurrence)
+    ):
         return done(actor, which)
-    return _answer(actor, occurrences.complete, *_of_reminders(actor, which, upcoming=False, ticking=True))
+    return _answer(actor, occurrences.complete, *_of_reminders(actor, which, ticking=True, early=True))
 
 
 def skip(actor: Actor, which: str = "", upcoming: str = "", day: str = "") -> Reply:
     if day:
-        return _answer(actor, occurrences.skip, on_day(actor, which, day), None)
+        return decide(actor, skips(actor, targets.matching(actor, which), day))
     return _answer(actor, occurrences.skip, *_candidates(actor, which, bool(upcoming)))
 
 
+def skips(actor: Actor, found: Sequence[Reminder], day: str) -> list[Choice]:
+    """Each time in a stretch and, if they are one reminder's, all of them."""
+    due, voice = days.due_within(actor, found, day), actor.voice
+    choices = [
+        Choice(voice.say("Skip: {text}", text=targets.label(actor, *each)), partial(skip_each, actor, [each]))
+        for each in due
+    ]
+    if len(due) > 1 and len({reminder for reminder, _ in due}) == 1:
+        choices.insert(0, Choice(voice.say("Skip all {n}", n=len(due)), partial(skip_each, actor, due)))
+    return choices
+
+
+def skip_each(actor: Actor, due: Sequence[tuple[Reminder, datetime]]) -> None:
+    for reminder, at in due:
+        occurrences.skip(actor, occurrences.due_at(actor, reminder, at))
+
+
 def snooze(actor: Actor, which: str = "", when: str = "10 min", minutes: str = "") -> Reply:
+    when = f"{minutes} min" if minutes else when
+    if targets.PRONOUN.fullmatch(which) and (warned_of := targets.warned_of(actor)):
+        return again_or_move(actor, warned_of, when)
     candidates, question = _candidates(actor, which, upcoming=False)
     if rung := [each for each in candidates if each.has_rung]:
         candidates = rung
@@ -57,7 +92,7 @@ def snooze(actor: Actor, which: str = "", when: str = "10 min", minutes: str = "
         question = actor.voice.say("That one has not rung yet. Move it?")
     if when.casefold() == "tomorrow":
         return _answer(actor, _snooze_until_tomorrow, candidates, question)
-    return put_off(actor, candidates, f"{minutes} min" if minutes else when, question)
+    return put_off(actor, candidates, when, question)
 
 
 def put_off(
@@ -67,7 +102,12 @@ def put_off(
     question: str | None = None,
     keep: datetime | None = None,
 ) -> Reply:
-    readings, doubt = times.readings(actor, when, keep)
+    if when.isdecimal() and not keep:  # "10" may be minutes, or o'clock.
+        ways = [f"{when} min", *([when] if read_time(when, actor.context) else [])]
+        readings, doubt = [each for way in ways for each in times.readings(actor, way)[0]], None
+    else:
+        found, doubt = times.readings(actor, when, keep)
+        readings = list(found)
 
     def action(fetch: Callable[[], Occurrence], request: Request) -> None:
         if (schedule := request.schedules[0]).rule:
@@ -83,50 +123,15 @@ def put_off(
     return decide(actor, choices, doubt or question)
 
 
-def on_day(actor: Actor, which: str, day: str) -> list[Candidate]:
-    return [
-        Candidate(targets.label(actor, reminder, at), partial(occurrences.due_at, actor, reminder, at))
-        for reminder, at in times_on_day(actor, which, day)
-    ]
-
-
-def times_on_day(actor: Actor, which: str, day: str) -> list[tuple[Reminder, datetime]]:
-    reminders_meant, date = targets.matching(actor, which), wall_time(actor.now, actor.zone).date()
-    if day.casefold() not in ("today", "tonight"):
-        readings, doubt = times.readings(actor, day)
-        if doubt:
-            raise NoTask("I am not sure which day that is. Please name its weekday or date.")
-        date = wall_time(readings[0].schedules[0].first, actor.zone).date()
-    start = localize(datetime.combine(date, time(17 if day.casefold() == "tonight" else 0)), actor.zone)
-    found = [
-        (reminder, at)
-        for reminder in reminders_meant
-        for at in _unanswered_times(actor, reminder, start)
-        if at >= start and wall_time(at, actor.zone).date() == date
-    ]
-    if not found:
-        raise NoTask("That reminder is not due on {when}.", when=actor.voice.date(date))
-    return found
-
-
-def did_i(actor: Actor, what: str, yesterday: str = "") -> Reply:
-    wanted = targets.keywords(what)
-    recorded = in_chat(actor.session, actor.chat.id, actor.now - occurrences.LOOSE_ENDS_KEPT)
-    shared = {each: len(wanted & targets.keywords(each.reminder.text)) for each in recorded}
-    best = max(shared.values(), default=0)
-    found = [each for each in recorded if best and shared[each] == best]
-    if not found:
-        raise NoTask("Nothing like that has come due in the past week, so I have no record of it.")
-    day = wall_time(actor.now, actor.zone).date() - timedelta(days=bool(yesterday))
-    if that_days := [each for each in found if wall_time(each.due_at, actor.zone).date() == day]:
-        return Reply(lists.record(actor, that_days[::-1][-6:]))
-    none = actor.voice.say("None has come due on {day}. This is the latest:", day=actor.voice.date(day))
-    return Reply(f"{none}\n\n{lists.record(actor, found[:1])}")
-
-
-def overdue(actor: Actor, when: str = "") -> Reply:
+def overdue(actor: Actor, when: str = "", shown_at: str = "") -> Reply:
     """Move all that rang and were never marked done or, with no time, clear them."""
-    if not (loose := occurrences.loose_ends(actor)):
+    # An old list's button must not take what has rung since.
+    loose = [
+        each
+        for each in occurrences.loose_ends(actor)
+        if not shown_at or each.due_at.timestamp() <= int(shown_at)
+    ]
+    if not loose:
         raise Refusal("Nothing is overdue.")
 
     def for_each(verb: Callable[[Actor, Occurrence], None]) -> None:
@@ -145,6 +150,24 @@ def overdue(actor: Actor, when: str = "") -> Reply:
         for each in readings
     ]
     return decide(actor, choices, doubt)
+
+
+def again_or_move(actor: Actor, reminder: Reminder, when: str) -> Reply:
+    """Putting off a warning about a flight does not move the flight."""
+    choices, voice = [], actor.voice
+    for request in times.readings(actor, when)[0]:
+        at = requests.describe(actor, request)
+        again = partial(requests.store, actor, request, reminder.text, drafts.origin(actor))
+        move = partial(_move_next, actor, reminder, request.schedules[0].first)
+        choices += [
+            Choice(voice.say("Also remind me: {when}", when=at), again),
+            Choice(voice.say("Move it to {when}", when=at), move),
+        ]
+    return decide(actor, choices, voice.say("Which do you mean?"))
+
+
+def _move_next(actor: Actor, reminder: Reminder, to: datetime) -> None:
+    occurrences.snooze(actor, occurrences.coming(actor, reminder), to)
 
 
 def _answer(
@@ -170,22 +193,28 @@ def _candidates(
     replied_to = targets.replied_to(actor)
     on_a_receipt = replied_to and replied_to.reminder_id and not replied_to.occurrence
     if upcoming or on_a_receipt or not targets.PRONOUN.fullmatch(which):
-        return _of_reminders(actor, which, upcoming, ticking)
+        return _of_reminders(actor, which, upcoming, ticking, early=bool(targets.warned_of(actor)))
     rang, certain = targets.ringing(actor)
-    if not rang:
-        raise NoTask("No reminder is waiting for an answer.")
     candidates = [_recorded(actor, each) for each in rang]
-    if ticking and not replied_to and not targets.just_rang(actor) and not is_nearer(actor, rang[0]):
+    if warned_of := targets.warned_of(actor):
+        candidates, certain = [coming(actor, warned_of), *candidates], False
+    if not candidates:
+        raise NoTask("No reminder is waiting for an answer.")
+    if ticking and rang and not replied_to and not targets.just_rang(actor) and not is_nearer(actor, rang[0]):
         candidates.append(coming(actor, rang[0].reminder))
     return candidates, None if certain else actor.voice.say("Which do you mean?")
 
 
 def _of_reminders(
-    actor: Actor, which: str, upcoming: bool, ticking: bool
+    actor: Actor, which: str, upcoming: bool = False, ticking: bool = False, early: bool = False
 ) -> tuple[list[Candidate], str | None]:
     """Each one's occurrence that is nearest to now. Ticking the wrong dose is worse than a question."""
-    candidates, doubts = [], []
-    for reminder in targets.matching(actor, which):
+    candidates, question = [], None
+    found, words = targets.matching(actor, which), targets.keywords(which)
+    if ticking and not (which.lstrip("#").isdigit() or targets.PRONOUN.fullmatch(which)):
+        likely = [each for each in found if not targets.is_errand_for(each, words)]
+        found, question = likely or found, None if likely else actor.voice.say("Do you mean this one?")
+    for reminder in found:
         if not upcoming and (waiting := occurrences.unanswered(actor, reminder)):
             candidates.append(_recorded(actor, waiting))
             candidates += [] if is_nearer(actor, waiting) else [coming(actor, reminder)]
@@ -194,11 +223,12 @@ def _of_reminders(
         if upcoming or not (reminder.rule and reminder.due_at):
             continue
         last = history(actor.session, reminder.id, 1)
-        if (last and is_nearer(actor, last[0])) or (ticking and _is_for_another_day(actor, reminder)):
-            doubts.append(lists.record(actor, last))
-    if not doubts or len(candidates) > 1:
-        return candidates, None
-    return candidates, f"{doubts[0]}\n\n{actor.voice.say('Do you mean the next one?')}".strip()
+        is_doubtful = last and is_nearer(actor, last[0])
+        if is_doubtful or (ticking and _is_far_off(actor, reminder, early)):
+            question = (
+                f"{lists.record(actor, last)}\n\n{actor.voice.say('Do you mean the next one?')}".strip()
+            )
+    return candidates, question if len(candidates) == 1 else None
 
 
 def is_nearer(actor: Actor, occurrence: Occurrence) -> bool:
@@ -209,11 +239,14 @@ def is_nearer(actor: Actor, occurrence: Occurrence) -> bool:
     )
 
 
-def _is_for_another_day(actor: Actor, reminder: Reminder) -> bool:
-    """Nobody takes tomorrow's dose today, though they may well pay next week's bill."""
-    due = reminder.due_at or actor.now
+def _is_far_off(actor: Actor, reminder: Reminder, early: bool) -> bool:
+    """Nobody takes tomorrow's dose today, though they may well pay next week's bill `early`."""
+    schedule, due = timing.schedule_of(reminder), reminder.due_at or actor.now
+    ahead, gap = due - actor.now, (schedule.after(due) or due + timedelta(days=1)) - due
+    if not schedule.is_frequent:
+        return not early and ahead > gap / 2
     is_today = wall_time(due, actor.zone).date() == wall_time(actor.now, actor.zone).date()
-    return timing.schedule_of(reminder).is_frequent and not is_today and due - actor.now > SURELY_THE_NEXT
+    return ahead > SURELY_THE_NEXT and not (is_today and gap >= timedelta(hours=23))
 
 
 def coming(actor: Actor, reminder: Reminder) -> Candidate:
@@ -222,12 +255,6 @@ def coming(actor: Actor, reminder: Reminder) -> Candidate:
 
 def _recorded(actor: Actor, occurrence: Occurrence) -> Candidate:
     return Candidate(targets.label(actor, occurrence.reminder, occurrence.due_at), lambda: occurrence, True)
-
-
-def _unanswered_times(actor: Actor, reminder: Reminder, since: datetime) -> Iterator[datetime]:
-    for each in timing.live_of(actor.session, reminder):
-        yield each.ring_at if each.state == State.WAITING and each.ring_at else each.due_at
-    yield from timing.schedule_of(reminder).upcoming(max(since, reminder.fired_through + timing.SECOND), 24)
 
 
 def _label(actor: Actor, occurrence: str, request: Request, several: bool) -> str:

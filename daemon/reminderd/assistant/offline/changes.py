@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from functools import partial
 
-from reminderd.assistant.offline import answers, drafts, requests, targets, times
+from reminderd.assistant.offline import answers, days, drafts, requests, targets, times
 from reminderd.assistant.offline.targets import NoMatch, NoTask
 from reminderd.assistant.reply import MOST_CHOICES, Choice, Reply, decide
 from reminderd.core import timing
 from reminderd.core.actions import occurrences, preferences, reminders, undo
 from reminderd.core.actor import Actor
-from reminderd.core.language import Refusal
 from reminderd.core.messages import Button, shorten
 from reminderd.core.views import wording
 from reminderd.store.reminders import in_chat
@@ -25,18 +25,32 @@ from reminderd.when.schedule import Schedule
 
 def move(actor: Actor, which: str = "", when: str = "") -> Reply:
     found = targets.matching(actor, which)
-    if not when:
-        return _ask_for_time(actor, found)
+    if when:
+        with suppress(times.VagueTime):
+            return decide(actor, *moves(actor, found, when, named=len(found) > 1))
+    return _ask_for_time(actor, found)
+
+
+def move_or_set(actor: Actor, which: str, when: str) -> Reply:
+    """Without "to", "move the car at 5" is as likely a task."""
+    choices, question = moves(actor, targets.matching(actor, which), when, named=True)
+    return decide(actor, choices + requests.as_new(actor), question)
+
+
+def moves(actor: Actor, found: Sequence[Reminder], when: str, named: bool) -> tuple[list[Choice], str | None]:
     choices: list[Choice] = []
     question = None
     for reminder in found:
-        readings, doubt = times.readings(actor, when, reminder.due_at or timing.schedule_of(reminder).first)
+        schedule = timing.schedule_of(reminder)
+        is_daily = schedule.parts.get("FREQ") == "DAILY" and not schedule.parts.keys() & {"INTERVAL", "BYDAY"}
+        words = f"every day at {when}" if is_daily and re.match(r"\d\S*( ?[ap]m)?(,| and) \d", when) else when
+        readings, doubt = times.readings(actor, words, reminder.due_at or schedule.first)
         own = [choice for request in readings for choice in _moves(actor, reminder, request)]
         if (rang := _still_waiting(actor, reminder)) and not any(each.schedules[0].rule for each in readings):
             own[:0] = (_put_off(actor, rang, _first(each)) for each in times.readings(actor, when)[0])
-        choices += _named(actor, reminder, own) if len(found) > 1 else own
+        choices += _named(actor, reminder, own) if named else own
         question = question or doubt
-    return decide(actor, choices, question)
+    return choices, question
 
 
 def shift(actor: Actor, length: str, which: str = "", earlier: str = "") -> Reply:
@@ -55,21 +69,50 @@ def shift(actor: Actor, length: str, which: str = "", earlier: str = "") -> Repl
 
 def move_one(actor: Actor, when: str, which: str = "", day: str = "") -> Reply:
     """One time of a series: the next, or that of a given day."""
-    if day:
-        keep = answers.times_on_day(actor, which, day)[0][1]
-        return answers.put_off(actor, answers.on_day(actor, which, day), when, keep=keep)
     found = targets.matching(actor, which)
-    return answers.put_off(actor, [answers.coming(actor, each) for each in found], when, keep=found[0].due_at)
+    if not day:
+        return answers.put_off(
+            actor, [answers.coming(actor, each) for each in found], when, keep=found[0].due_at
+        )
+    due = days.due_within(actor, found, day)
+    candidates = [
+        answers.Candidate(targets.label(actor, *each), partial(occurrences.due_at, actor, *each))
+        for each in due
+    ]
+    return answers.put_off(actor, candidates, when, keep=due[0][1])
+
+
+def end(actor: Actor, which: str, day: str) -> Reply:
+    return _change(actor, which, partial(reminders.end_after, day=days.date_of(actor, day)))
 
 
 def reword(actor: Actor, which: str, text: str) -> Reply:
     return _change(actor, which, partial(reminders.reword, text=text))
 
 
+def offer_rewording(actor: Actor, which: str, text: str) -> Reply | None:
+    """ "Change the filter to a new one" is as likely a task."""
+    if requests.as_new(actor):
+        return None
+    choices = [
+        Choice(targets.label(actor, each), partial(reminders.reword, actor, each, text))
+        for each in targets.matching(actor, which)
+    ]
+    return decide(actor, choices, actor.voice.say("Change its text to “{text}”?", text=shorten(text, 90)))
+
+
+def name(actor: Actor, text: str) -> Reply | None:
+    """The task, sent after its time."""
+    nameless = [each for each in targets.subject(actor) if each.text == actor.voice.say("Reminder")]
+    return reword(actor, str(nameless[0].id), text) if nameless and not requests.as_new(actor) else None
+
+
 def cancel(actor: Actor, which: str = "") -> Reply:
+    if not targets.PRONOUN.fullmatch(which):
+        return _change(actor, which, reminders.cancel)
     reminder, *others = targets.matching(actor, which)
     nagging = reminder.nag_seconds and not others and _still_waiting(actor, reminder)
-    if not (nagging and targets.PRONOUN.fullmatch(which)):
+    if not nagging:
         return _change(actor, which, reminders.cancel)
     # "Stop", said to a nag, seldom means every dose from now on.
     once = Choice(actor.voice.say("Skip this one"), partial(occurrences.skip, actor, nagging))
@@ -79,20 +122,30 @@ def cancel(actor: Actor, which: str = "") -> Reply:
 
 def call_off(actor: Actor, day: str, which: str = "") -> Reply:
     """That day's time, unless the words are a task: "cancel the gym on Monday" can be either."""
-    choices = []
-    for reminder, at in answers.times_on_day(actor, which, day):
-        text = targets.label(actor, reminder, at)
+    found = dict.fromkeys(each for each, _ in days.due_within(actor, targets.matching(actor, which), day))
+    series = [each for each in found if each.rule]
+    choices = [
+        Choice(
+            actor.voice.say("Cancel: {text}", text=targets.label(actor, each)),
+            partial(reminders.cancel, actor, each),
+        )
+        for each in found
+        if not each.rule
+    ]
+    return decide(
+        actor, choices + (answers.skips(actor, series, day) if series else []) + requests.as_new(actor)
+    )
+
+
+def clear_day(actor: Actor, day: str) -> Reply:
+    """The user's own one-offs are cancelled, and their series go on afterwards."""
+    own = [each for each in in_chat(actor.session, actor.chat.id) if each.user_id == actor.user.id]
+    for reminder, at in days.due_within(actor, own, day):
         if reminder.rule:
-            choices.append(
-                Choice(actor.voice.say("Skip: {text}", text=text), partial(_skip, actor, reminder, at))
-            )
+            answers.skip_each(actor, [(reminder, at)])
         else:
-            choices.append(
-                Choice(
-                    actor.voice.say("Cancel: {text}", text=text), partial(reminders.cancel, actor, reminder)
-                )
-            )
-    return decide(actor, choices + requests.as_new(actor))
+            reminders.cancel(actor, reminder)
+    return Reply()
 
 
 def cancel_all(actor: Actor) -> Reply:
@@ -157,19 +210,41 @@ def warn(actor: Actor, leads: str, which: str = "") -> Reply:
     return _change(actor, which, add)
 
 
+def set_ahead_of(actor: Actor, length: str, which: str, text: str) -> Reply:
+    """A reminder of its own, timed by another's next time."""
+    choices = [
+        Choice(
+            targets.label(actor, each),
+            partial(
+                reminders.set_reminder,
+                actor,
+                text,
+                Schedule.checked(each.due_at - _duration(length), actor.zone),
+                origin=drafts.origin(actor),
+            ),
+        )
+        for each in targets.matching(actor, which)
+        if each.due_at
+    ]
+    if not choices:
+        raise NoTask("That reminder has no more times.")
+    return decide(actor, choices)
+
+
 def stop_warning(actor: Actor, which: str = "") -> Reply:
     return _change(actor, which, partial(reminders.set_warnings, leads=[]))
 
 
 def hold(actor: Actor, when: str = "") -> Reply:
     if not when:
-        raise Refusal("Say until when, like: hold everything until 3pm")
-    readings, question = times.readings(actor, when)
+        question = actor.voice.say("Until when should I hold all reminders?")
+        return Reply(question, drafts.time_buttons(actor), draft={"hold": True}, asks=True)
+    readings, doubt = times.readings(actor, when)
     choices = [
         Choice(requests.describe(actor, each), partial(preferences.hold, actor, _first(each)))
         for each in readings
     ]
-    return decide(actor, choices, question)
+    return decide(actor, choices, doubt)
 
 
 def release(actor: Actor) -> Reply:
@@ -192,12 +267,12 @@ def pick(actor: Actor, turn: str, number: str) -> Reply:
 
 
 def _change(actor: Actor, which: str, verb: Callable[[Actor, Reminder], None]) -> Reply:
+    if together := targets.each_of(actor, which):
+        for reminder in together:
+            verb(actor, reminder)
+        return Reply()
     found = targets.matching(actor, which)
     return decide(actor, [Choice(targets.label(actor, each), partial(verb, actor, each)) for each in found])
-
-
-def _skip(actor: Actor, reminder: Reminder, at: datetime) -> None:
-    occurrences.skip(actor, occurrences.due_at(actor, reminder, at))
 
 
 def _named(actor: Actor, reminder: Reminder, choices: Iterable[Choice]) -> list[Choice]:

@@ -19,13 +19,14 @@ def show(actor: Actor, name: str = "") -> Reply:
     return Reply(f"📝 {notes.title_of(note.path)}\n{text}", is_page=True)
 
 
-def add(actor: Actor, line: str, name: str) -> Reply:
+def add(actor: Actor, line: str, name: str = "") -> Reply:
+    path = notes.path_for(name) if name else _named(actor, name).path
     for item in _items(line):
-        notes.add_line(actor, notes.path_for(name), item)
+        notes.add_line(actor, path, item)
     return Reply()
 
 
-def remove(actor: Actor, line: str, name: str) -> Reply:
+def remove(actor: Actor, line: str, name: str = "") -> Reply:
     for item in _items(line):
         notes.remove_line(actor, _named(actor, name).path, item)
     return Reply()
@@ -37,8 +38,12 @@ def delete(actor: Actor, name: str) -> Reply:
 
 
 def _named(actor: Actor, name: str) -> Note:
-    for note in in_chat(actor.session, actor.chat.id):
-        if name == f"#{note.id}" or note.path == notes.path_for(name):
+    """With no name, it is "the list"."""
+    found = in_chat(actor.session, actor.chat.id)
+    if not name and len(found) != 1:
+        raise NoMatch("Please name the list, like: add milk to my shopping list")
+    for note in found:
+        if name in ("", f"#{note.id}") or note.path == notes.path_for(name):
             return note
     raise NoMatch("There is no note called {name}.", name=name)
 

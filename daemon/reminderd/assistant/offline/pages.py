@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from reminderd.assistant.offline import targets
+from reminderd.assistant.offline import days, targets
 from reminderd.assistant.reply import MOST_CHOICES, Reply
 from reminderd.core.actions.undo import OFFERS_LAST
 from reminderd.core.actor import Actor
@@ -56,10 +56,6 @@ def help_(actor: Actor) -> Reply:
     return Reply(f"{actor.voice.say('Things you can say:')}\n{examples}\n\n{commands}", is_page=True)
 
 
-def thanks(actor: Actor) -> Reply:
-    return Reply("👍", is_page=True)
-
-
 def listing(actor: Actor, page: str = "1") -> Reply:
     return Reply.page(lists.listing(actor, int(page)))
 
@@ -68,7 +64,11 @@ def today(actor: Actor) -> Reply:
     return Reply.page(lists.today(actor))
 
 
-def show(actor: Actor, which: str) -> Reply:
+def on_day(actor: Actor, day: str) -> Reply:
+    return Reply.page(lists.on_day(actor, days.date_of(actor, day)))
+
+
+def show(actor: Actor, which: str = "") -> Reply:
     reminder, *others = targets.matching(actor, which)
     if others:
         keys = [[Button(targets.label(actor, each), f"/show {each.id}")] for each in (reminder, *others)]

@@ -23,10 +23,12 @@ def show_zone(actor: Actor) -> Reply:
     return Reply(f"{wording.setting(actor, 'zone')}\n{how}", is_page=True)
 
 
-def travel(actor: Actor, place: str) -> Reply:
+def travel(actor: Actor, place: str) -> Reply | None:
     try:
         find_zone(place)
     except TimeError:
+        if re.match(r"(?:an?|the|my) |bed\b", place, re.IGNORECASE):
+            return None  # "I'm in a meeting"
         raise NoTask("I know no time zone for “{place}”.", place=shorten(place, 60)) from None
     return change(actor, "timezone", place)
 

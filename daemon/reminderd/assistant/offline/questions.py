@@ -1,11 +1,17 @@
 """Answering, dropping or correcting what the bot has just asked or said."""
 
+from functools import partial
+
 from reminderd.assistant.offline import changes, drafts, requests, targets
-from reminderd.assistant.reply import Reply
+from reminderd.assistant.reply import Choice, Reply, decide
+from reminderd.core.actions import occurrences
 from reminderd.core.actor import Actor
 from reminderd.core.language import Refusal
 from reminderd.store import inbox
+from reminderd.store.tables import State
 from reminderd.when.grammar.reader import read_time
+
+PLACES = ("first", "second", "third", "fourth")
 
 
 def answer(actor: Actor, turn: str, when: str) -> Reply:
@@ -18,18 +24,46 @@ def answer(actor: Actor, turn: str, when: str) -> Reply:
     asked.draft, asked.offers = None, []
     if "move" in draft:
         return changes.move(actor, str(draft["move"]), when)
+    if "hold" in draft:
+        return changes.hold(actor, when)
     if reply := requests.finish(actor, draft, when):
         return reply
     raise Refusal("I could not read “{words}” as a time.", words=when)
 
 
 def correct(actor: Actor, when: str) -> Reply | None:
-    """A correction such as "no, 6pm" is about the question just asked, or else the reminder just spoken of."""
+    """A correction ("no, 6pm") is about the question just asked, or else the reminder just spoken of."""
     if not read_time(when, actor.context):
         return None
     if (asked := drafts.pending(actor)) and "by_claude" not in (asked.draft or ()):
         return answer(actor, str(asked.id), when)
     return changes.move(actor, when=when)
+
+
+def agree(actor: Actor, place: str = "") -> Reply | None:
+    """A word in place of a button: "yes" for the only choice, or "the second"."""
+    asked, last = inbox.previous(actor.session, actor.message), targets.in_view(actor)
+    if not (asked and asked.offers and last and last.turn_id == asked.id):
+        return None
+    number = PLACES.index(place.casefold()) + 1 if place else 1
+    is_plain = number <= len(asked.offers) if place else len(asked.offers) == 1
+    if is_plain and asked.offers[number - 1].get("by_word"):
+        return changes.pick(actor, str(asked.id), str(number))
+    return Reply(actor.voice.say("Please press the button that you mean."), is_page=True)
+
+
+def acknowledge(actor: Actor) -> Reply | None:
+    """A thumbs-up to a ring would let the user think that it had been ticked."""
+    rang = targets.ringing(actor)[0] if targets.replied_to(actor) or targets.just_rang(actor) else []
+    choices = [
+        Choice(targets.label(actor, each.reminder, each.due_at), partial(occurrences.complete, actor, each))
+        for each in rang
+        if each.state == State.OPEN
+    ]
+    if choices:
+        return decide(actor, choices, actor.voice.say("Shall I mark it done?"))
+    asked = drafts.pending(actor)
+    return None if asked and "by_claude" in (asked.draft or ()) else Reply("👍", is_page=True)
 
 
 def never_mind(actor: Actor) -> Reply:

@@ -1,15 +1,32 @@
 """Reading a message without Claude, at three levels of daring."""
 
 import re
+from datetime import timedelta
 
 from reminderd.assistant import attachments
-from reminderd.assistant.offline import answers, changes, drafts, phrasebook, questions, requests, targets
+from reminderd.assistant.offline import (
+    answers,
+    changes,
+    drafts,
+    phrasebook,
+    questions,
+    requests,
+    rivals,
+    targets,
+)
 from reminderd.assistant.offline.targets import NoMatch, NoTask
 from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
 from reminderd.core.intake import details_of
 from reminderd.core.language import Refusal
 from reminderd.when.grammar.reader import read_time
+
+ANSWER_EXPECTED = timedelta(minutes=10)
+PUT_OFF = re.compile(
+    r"^(?:(?:not (?:now|yet)|(?:i )?can['’]?t(?: right)?(?: now)?|(?:i['’]?m )?(?:busy|driving)|ok)[,.]? )?"
+    r"(?:(?:remind|ask|tell|ping) me (?:(?:about|of) (?:this|that|it) )?)?(?:again )?",
+    re.IGNORECASE,
+)
 
 
 def shortcut(actor: Actor) -> Reply | None:
@@ -32,7 +49,11 @@ def certainty(actor: Actor) -> Reply | None:
         return reply
     if details_of(actor.message).get("forwarded") or attachments.claude_can_read(actor.message):
         return None
-    return _if_it_matches(actor, phrasebook.PHRASES) or requests.set_if_certain(actor, actor.message.text)
+    return (
+        _if_it_matches(actor, phrasebook.PHRASES)
+        or rivals.question(actor)
+        or requests.set_if_certain(actor, actor.message.text)
+    )
 
 
 def anything(actor: Actor) -> Reply:
@@ -47,16 +68,22 @@ def anything(actor: Actor) -> Reply:
         draft = requests.draft_of(actor, request_in(asked.text)) | (asked.draft or {})
         if reply := requests.finish(actor, draft, text):
             return reply
+    no_match = None
     try:
-        phrases = {**phrasebook.SHORTCUTS, **phrasebook.PHRASES}
-        return phrasebook.look_up(actor, actor.message.text, phrases) or requests.read(actor, text)
-    except NoTask:
-        if reply := requests.set_if_certain(actor, text):
+        if reply := phrasebook.look_up(
+            actor, actor.message.text, {**phrasebook.SHORTCUTS, **phrasebook.PHRASES}
+        ):
             return reply
-        raise
-    except NoMatch as no_match:
-        # "Cancel the gym on Friday" may be a task after all.
-        return requests.read(actor, text, doubt=actor.voice.explain(no_match))
+    except NoMatch as complaint:
+        no_match = complaint
+    # "Cancel the gym on Friday" may be a task after all.
+    if reply := rivals.question(actor) or requests.set_if_certain(actor, text):
+        return reply
+    if no_match is None:
+        return requests.read(actor, text)
+    if isinstance(no_match, NoTask):
+        raise no_match
+    return rivals.with_guess(actor, no_match, requests.read(actor, text, actor.voice.explain(no_match)))
 
 
 def request_in(text: str) -> str:
@@ -65,7 +92,8 @@ def request_in(text: str) -> str:
     if command is None:
         return text
     words = text[command.end() :]
-    return f"remind {words}" if words.startswith("@") else f"remind me {words}"
+    words = re.sub(r"^(?:us all|everyone|everybody)\b", "us", words, flags=re.IGNORECASE)
+    return f"remind {words}" if re.match(r"@|us\b", words) else f"remind me {words}"
 
 
 def _if_it_matches(actor: Actor, table: phrasebook.Table) -> Reply | None:
@@ -77,15 +105,20 @@ def _if_it_matches(actor: Actor, table: phrasebook.Table) -> Reply | None:
 
 def _bare_time(actor: Actor) -> Reply | None:
     """A time alone is about the message that it replies to, or else what the bot has just said."""
-    text = re.sub(r"^remind me (?:again )?", "", actor.message.text, flags=re.IGNORECASE)
+    text = PUT_OFF.sub("", actor.message.text)
     details, replied_to = details_of(actor.message), targets.replied_to(actor)
-    if ("attachment" in details and "heard" not in details) or not read_time(text, actor.context):
+    if "attachment" in details or not (re.fullmatch(r"[0-9]{1,3}", text) or read_time(text, actor.context)):
         return None
     if replied_to and replied_to.reminder_id:
-        return answers.snooze(actor, when=text) if replied_to.occurrence else changes.move(actor, when=text)
-    if "reply_to" not in details and targets.just_rang(actor):
+        if replied_to.occurrence or targets.warned_of(actor):
+            return answers.snooze(actor, when=text)
+        if text == actor.message.text:
+            return changes.move(actor, when=text)
+        return answers.again_or_move(actor, actor.reminder(replied_to.reminder_id), text)
+    if (asked := drafts.pending(actor)) and "by_claude" in (asked.draft or ()):
+        asked = None
+    if "reply_to" not in details and (targets.just_rang(actor) or targets.warned_of(actor)):
+        if asked and "origin" in (asked.draft or ()) and actor.now - asked.sent_at < ANSWER_EXPECTED:
+            return rivals.interrupted(actor, asked, text)
         return answers.snooze(actor, when=text)
-    asked = drafts.pending(actor)
-    if asked and "by_claude" not in (asked.draft or ()):
-        return questions.answer(actor, str(asked.id), text)
-    return None
+    return questions.answer(actor, str(asked.id), text) if asked and read_time(text, actor.context) else None

@@ -17,17 +17,30 @@ from reminderd.when.grammar.reader import complete, read_request, read_time
 from reminderd.when.grammar.readings import Question, Reason, Request
 
 PRONOUNS = ("this", "that", "it")
+MOST_LINES = 20
 
 
 def set_if_certain(actor: Actor, text: str) -> Reply | None:
-    reading = read_request(text, actor.context)
-    return _settle(actor, reading, draft_of(actor, text)) if isinstance(reading, Request) else None
+    """A message may also hold a whole request on each of its lines."""
+    if isinstance(reading := read_request(text, actor.context), Request):
+        return _settle(actor, reading, draft_of(actor, text))
+    lines = [line.lstrip("-•* ") for line in text.splitlines() if line.strip()]
+    if not 1 < len(lines) <= MOST_LINES:
+        return None
+    readings = [read_request(line, actor.context) for line in lines]
+    whole = [each for each in readings if isinstance(each, Request) and each.task]
+    if len(whole) < len(lines):
+        return None
+    for request in whole:
+        store(actor, request, request.task, drafts.origin(actor))
+    return Reply()
 
 
 def read(actor: Actor, text: str, doubt: str | None = None) -> Reply:
+    """A message that is not certain."""
     reading = read_request(text, actor.context)
     reply = _settle(actor, reading, draft_of(actor, text)) if reading else ask_when(actor, text)
-    if doubt and not isinstance(reading, Request):
+    if doubt:
         offer = actor.voice.say("If that was something to be reminded of, pick a time.")
         return replace(reply, text=f"{doubt} {offer}", asks=False)
     if reading is None:
@@ -41,8 +54,9 @@ def as_new(actor: Actor) -> list[Choice]:
     reading = read_request(actor.message.text, actor.context)
     if not isinstance(reading, Request):
         return []
+    task = reading.task or _default_task(actor)
     label = actor.voice.say("New reminder: {when}", when=describe(actor, reading))
-    return [Choice(label, partial(store, actor, reading, reading.task, drafts.origin(actor)))]
+    return [Choice(label, partial(store, actor, reading, task, drafts.origin(actor)))]
 
 
 def ask_when(actor: Actor, text: str | None = None) -> Reply:
@@ -95,7 +109,10 @@ def wording(actor: Actor, question: Question) -> str:
         Reason.NO_SUCH_DATE: voice.say("There is no such date. When do you mean?"),
         Reason.WEEKDAY_MISMATCH: voice.say("That weekday and that date do not agree. Which do you mean?"),
         Reason.UNCLEAR: voice.say("I am not sure of the time in that. When do you mean?"),
-        Reason.BAD_REPEAT: voice.say("A repeat must come round, and at most once a minute. How often?"),
+        Reason.BAD_REPEAT: voice.say(
+            "I cannot keep that repeat. It must come round, at most once a minute, "
+            "and one that counts from Done cannot also have a number of times. How often?"
+        ),
         Reason.NO_COUNTRY: voice.say("Whose public holidays? Tell me first, like: /settings country US"),
     }[question.reason]
 
@@ -113,7 +130,10 @@ def _default_task(actor: Actor) -> str:
 
 def _settle(actor: Actor, reading: Request | Question, draft: Json, text: str | None = None) -> Reply:
     def action(request: Request) -> None:
-        points_back = request.task.casefold() in PRONOUNS and draft["origin"].get("quoted")
+        points_back = request.task.casefold() in PRONOUNS and draft["origin"].keys() & {
+            "quoted",
+            "attachment",
+        }
         task = draft["task"] if points_back else request.task or draft["task"]
         store(actor, request, task, draft["origin"])
 

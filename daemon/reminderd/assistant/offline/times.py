@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from reminderd.assistant.offline import requests
-from reminderd.assistant.offline.targets import NoMatch
+from reminderd.assistant.offline.targets import NoMatch, NoTask
 from reminderd.core.actor import Actor
 from reminderd.core.language import Refusal
 from reminderd.core.messages import shorten
 from reminderd.when.grammar.reader import read_time
 from reminderd.when.grammar.readings import Context, Question, Request
+
+
+class VagueTime(NoTask):
+    """It is a time, but there is no reading to offer."""
 
 
 def readings(
@@ -19,6 +23,8 @@ def readings(
     reading = read_time(when, context or actor.context, keep=keep)
     if reading is None:
         raise NoMatch("I could not read “{words}” as a time.", words=shorten(when, 60))
+    if isinstance(reading, Question) and not reading.choices:
+        raise VagueTime("I am not sure of that time. Please say it again, with a day or a time of day.")
     if isinstance(reading, Question):
         return reading.choices, requests.wording(actor, reading)
     if len(reading.schedules) > 1:

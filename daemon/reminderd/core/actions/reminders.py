@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from reminderd.core import limits, series, timing
 from reminderd.core.actions import notes
@@ -11,6 +11,7 @@ from reminderd.core.language import Refusal
 from reminderd.store import journal, people, reminders
 from reminderd.store.tables import Chat, Json, Kind, Pause, Reminder, State, Status
 from reminderd.when.instants import localize, wall_time
+from reminderd.when.rules import write_rule
 from reminderd.when.schedule import Schedule
 
 USUAL_NAG = timedelta(minutes=15)
@@ -91,6 +92,19 @@ def reschedule(actor: Actor, reminder: Reminder, schedule: Schedule) -> None:
     reminder.counted, reminder.problem = 0, None
     reminder.follows_user = _follows_user(actor, reminder.chat, schedule)
     timing.settle(reminder, live)
+
+
+def end_after(actor: Actor, reminder: Reminder, day: date) -> None:
+    """A series stops once that day is over."""
+    _require_not_cancelled(reminder)
+    actor.require_owner(reminder)
+    if not reminder.rule:
+        raise Refusal("That reminder does not repeat.")
+    schedule = timing.schedule_of(reminder)
+    parts = {name: value for name, value in schedule.parts.items() if name != "COUNT"}
+    rule = write_rule(parts | {"UNTIL": f"{day:%Y%m%d}T235959"})
+    timing.adopt(reminder, Schedule.checked(schedule.start, schedule.zone, rule, skipped=schedule.skipped))
+    timing.refresh(actor.session, reminder)
 
 
 def reword(actor: Actor, reminder: Reminder, text: str) -> None:

@@ -19,6 +19,7 @@ class Offer:
 
     label: str
     changes: list[Change]
+    by_word: bool = False  # Typing "yes" takes it too. A confirmation needs its button.
 
     def to_json(self) -> Json:
         return asdict(self)

@@ -1,7 +1,7 @@
 """Looking at a chat's reminders, notes and settings."""
 
 from collections.abc import Sequence
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from itertools import groupby
 
 from reminderd.core import timing
@@ -46,7 +46,19 @@ def listing(actor: Actor, page: int = 1) -> Message:
 
 
 def today(actor: Actor) -> Message:
-    voice, day = actor.voice, wall_time(actor.now, actor.zone).date()
+    day = wall_time(actor.now, actor.zone).date()
+    lines = _day(actor, day) or [actor.voice.say("Nothing is due today.")]
+    blocks, buttons = _opening(actor)
+    return Message("\n\n".join([*blocks, "\n".join([actor.voice.date(day), *lines])]), buttons)
+
+
+def on_day(actor: Actor, day: date) -> Message:
+    lines = _day(actor, day) or [actor.voice.say("Nothing is due that day.")]
+    return Message("\n".join([actor.voice.date(day), *lines]))
+
+
+def _day(actor: Actor, day: date) -> list[str]:
+    voice = actor.voice
     start, end = (localize(datetime.combine(day + timedelta(days=n), time()), actor.zone) for n in (0, 1))
     entries = [
         (at, f"{MARKS.get(each.state, '▫️')} {voice.clock(at)} {shorten(each.reminder.text, WIDTH)}")
@@ -66,9 +78,7 @@ def today(actor: Actor) -> Message:
                 entries.append((slots[0], f"• {clocks} {shorten(reminder.text, WIDTH)}"))
     lines = [line for _, line in sorted(entries)]
     coming = sum(at > actor.now for at, _ in entries)
-    lines = lines[max(0, len(lines) - coming - MOST_TODAY) :] or [voice.say("Nothing is due today.")]
-    blocks, buttons = _opening(actor)
-    return Message("\n\n".join([*blocks, "\n".join([voice.date(day), *lines])]), buttons)
+    return lines[max(0, len(lines) - coming - MOST_TODAY) :]
 
 
 def details(actor: Actor, reminder: Reminder) -> Message:
@@ -157,8 +167,10 @@ def _opening(actor: Actor) -> tuple[list[str], list[list[Button]]]:
         )
     if (more := len(loose) - MOST_LOOSE_ENDS) > 0:
         lines.append(voice.plural("…and {n} more reminder.", "…and {n} more reminders.", more))
-    move = Button(voice.say("Move these to tomorrow"), "/overdue tomorrow")
-    return ["\n".join(lines), *blocks], [[move, Button(voice.say("Clear these"), "/overdue clear")]]
+    shown_at = int(actor.now.timestamp())
+    move = Button(voice.say("Move these to tomorrow"), f"/overdue tomorrow @{shown_at}")
+    clear = Button(voice.say("Clear these"), f"/overdue clear @{shown_at}")
+    return ["\n".join(lines), *blocks], [[move, clear]]
 
 
 def _heading(actor: Actor, reminder: Reminder) -> str:

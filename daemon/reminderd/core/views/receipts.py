@@ -12,7 +12,7 @@ from reminderd.store.tables import Json, Note, Occurrence, Reminder
 
 MOST_ENTRIES = 20
 NOTE_SHOWN = 1_000
-RESCHEDULING = {"anchor", "rule", "timezone"}
+RESCHEDULING = {"anchor", "timezone"}
 
 
 def by_reminder(changes: Sequence[Change]) -> dict[int, list[Change]]:

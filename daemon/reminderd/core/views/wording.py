@@ -93,9 +93,13 @@ def plan(actor: Actor, reminder: Reminder) -> list[str]:
 
 def _extras(actor: Actor, reminder: Reminder) -> list[str]:
     voice, lines = actor.voice, []
-    if reminder.warnings:
-        leads = voice.join([voice.duration(timedelta(seconds=lead)) for lead in reminder.warnings])
-        lines.append(voice.say("🔔 Warning {leads} before", leads=leads))
+    for lead in (timedelta(seconds=seconds) for seconds in reminder.warnings):
+        if not reminder.rule and reminder.due_at and reminder.due_at - lead <= actor.now:
+            lines.append(
+                voice.say("🔕 The time to warn you {lead} before has passed.", lead=voice.duration(lead))
+            )
+        else:
+            lines.append(voice.say("🔔 Warning {lead} before", lead=voice.duration(lead)))
     if reminder.nag_seconds:
         every = voice.duration(timedelta(seconds=reminder.nag_seconds))
         lines.append(
