@@ -114,10 +114,11 @@ class Recorder:
         failing_for = now - chat.failing_since
         # Waiting as long as it has been failing doubles the wait each time.
         backoff = min(max(failing_for, timing.SECOND), LONGEST_BACKOFF) * random.uniform(0.5, 1)
-        chat.retry_at = now + (timedelta(seconds=failure.seconds) if failure.seconds else backoff)
+        told = timedelta(seconds=failure.seconds or 0)
+        chat.retry_at = now + (told or backoff)
         if outgoing.errand == Errand.FALLBACK and failing_for > FALLBACK_PATIENCE:
             self.session.delete(outgoing)
-        elif outgoing.errand != Errand.FALLBACK and failing_for >= FALLBACK_AFTER:
+        elif outgoing.errand != Errand.FALLBACK and failing_for + told >= FALLBACK_AFTER:
             for stuck in outbox.unsent(self.session, chat.id):
                 if stuck.errand in RINGING and stuck.occurrence and not stuck.payload.get("fell_back"):
                     stuck.payload = stuck.payload | {"fell_back": True}

@@ -59,13 +59,14 @@ async def serve(settings: Settings) -> None:
 
 
 async def _become_active(database: Database, stop: asyncio.Event) -> bool:
+    database.expect_heartbeats()
     if not database.try_lock(people.TELEGRAM):
         if database.is_sqlite:
             raise DatabaseUnusable(f"Another reminderd is already running on {database.location}.")
         log.info("standing_by")
         while not stop.is_set() and not database.try_lock(people.TELEGRAM):
             await _stand_by(stop, "Standing by")
-    database.expect_heartbeats()
+        database.check_version()  # The node that was active may have been upgraded meanwhile.
     return not stop.is_set()
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import httpx
 from sqlalchemy.orm import Session
@@ -28,6 +28,7 @@ class Health:
     engine: Engine
     poller: Poller
     clock: Clock
+    started_at: float = field(default_factory=time.monotonic)
 
     @property
     def is_alive(self) -> bool:
@@ -36,8 +37,12 @@ class Health:
 
     @property
     def is_well(self) -> bool:
-        working = _recent(self.engine.turned_at) and _recent(self.poller.answered_at)
-        return working and self.database.failed_at is None
+        return _recent(self.engine.turned_at) and self._hears_telegram and self.database.failed_at is None
+
+    @property
+    def _hears_telegram(self) -> bool:
+        """The first long poll is given time to answer."""
+        return _recent(self.poller.answered_at or self.started_at)
 
     async def feed_watchdog(self) -> None:
         while True:
@@ -52,11 +57,12 @@ class Health:
 
     async def ping(self, url: str | None) -> None:
         while url:
-            if is_well := self.is_well:
+            # With no answer yet, a daemon that kept restarting would look well.
+            if is_well := self.is_well and self.poller.answered_at:
                 try:
-                    async with httpx.AsyncClient() as client:
+                    async with httpx.AsyncClient(follow_redirects=True) as client:
                         (await client.get(url)).raise_for_status()
-                except httpx.HTTPError as error:
+                except Exception as error:  # No fault in monitoring is worth a reminder.
                     log.warning("heartbeat_ping_failed error=%s", type(error).__name__)
             await asyncio.sleep(PING_SECONDS if is_well else 1)
 
@@ -64,7 +70,7 @@ class Health:
         now = self.clock().isoformat()
         upkeep.set_fact(session, "heartbeat", now)
         upkeep.set_fact(session, "clock", now)  # Unlike the heartbeat, this outlasts a clean stop.
-        if _recent(self.poller.answered_at):
+        if self._hears_telegram:
             upkeep.set_fact(session, "polled", now)
 
 

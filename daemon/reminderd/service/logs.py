@@ -3,6 +3,9 @@
 import logging
 import os
 import sys
+import textwrap
+import traceback
+from typing import Any
 
 from reminderd.settings import Settings
 
@@ -17,8 +20,15 @@ class Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         line = self._settings.redact(super().format(record))
         if "JOURNAL_STREAM" in os.environ:  # journald adds the time, and reads the level from this prefix.
-            return f"<{SYSLOG_LEVELS.get(record.levelname, 6)}>{line}"
+            return textwrap.indent(line, f"<{SYSLOG_LEVELS.get(record.levelname, 6)}>")
         return f"{self.formatTime(record, '%Y-%m-%dT%H:%M:%S%z')} {record.levelname.lower()} {line}"
+
+    def formatException(self, ei: Any) -> str:
+        """An exception's own words may quote a user's, so they are kept for debugging."""
+        if self._settings.log_level == "debug":
+            return super().formatException(ei)
+        kind, _, trace = ei
+        return "".join([*traceback.format_tb(trace), kind.__name__])
 
 
 def start(settings: Settings, level: str) -> None:

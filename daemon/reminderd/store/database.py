@@ -64,6 +64,8 @@ class Database:
         self._resources.close()
 
     def explain(self, error: Exception) -> DatabaseUnusable:
+        if isinstance(error, schema.NewerSchema):
+            return DatabaseUnusable(f"The database {self.location} {error}: upgrade reminderd.")
         cause = " ".join(str(getattr(error, "orig", error)).split()).rstrip(".")
         passing = not self.is_sqlite and isinstance(error, OperationalError)
         return (Disconnected if passing else DatabaseUnusable)(
@@ -92,7 +94,7 @@ class Database:
     def try_lock(self, channel: str) -> bool:
         """Become the channel's one active process, until this object is closed."""
         if self.is_sqlite:
-            return self.path is None or self._lock_file(Path(f"{self.path}.{channel}.lock"))
+            return self.path is None or self._lock_file(Path(f"{self.path.resolve()}.{channel}.lock"))
         with self.reading() as session:
             key = zlib.crc32(f"reminderd {channel}".encode())
             return bool(session.connection().exec_driver_sql(f"SELECT pg_try_advisory_lock({key})").scalar())
@@ -102,6 +104,12 @@ class Database:
             with self.reading() as session:
                 for limit in ("idle_session_timeout", "idle_in_transaction_session_timeout"):
                     session.connection().exec_driver_sql(f"SET {limit} = '{SILENCE_SECONDS}s'")
+
+    def check_version(self) -> None:
+        try:
+            self._is_current()
+        except schema.NewerSchema as error:
+            raise self.explain(error) from None
 
     def copy_to(self, target: Path) -> None:
         """A consistent copy of a SQLite database, which may be in use."""

@@ -23,7 +23,7 @@ def revision(session: Session) -> str | None:
         return None
     found: str | None = session.scalar(text("SELECT version_num FROM alembic_version"))
     if found and found not in known_revisions():
-        raise NewerSchema(f"it has revision {found}, from a newer reminderd, so upgrade reminderd")
+        raise NewerSchema(f"has revision {found}, from a newer reminderd")
     return found
 
 

@@ -5,11 +5,12 @@ import logging
 import random
 import time
 import warnings
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 from telegram import Bot, Update, error
 
@@ -29,8 +30,11 @@ POLL_SECONDS = 20
 GRACE_SECONDS = 10  # After that, a poll has hung.
 LONGEST_BACKOFF = 10
 CONFLICTS_BEFORE_ALERT = 3  # One or two are normal when another node has just stopped.
+CONFLICTS_WITHIN = timedelta(minutes=10)
 STRANGERS_AN_HOUR = 100
 WANTED = ["message", "edited_message", "callback_query", "my_chat_member"]
+
+Reply = Callable[[], Awaitable[None]]
 
 # Updates are fetched raw on purpose: get_updates would fail a whole batch for one that it cannot parse.
 warnings.filterwarnings("ignore", message="Please use 'Bot.getUpdates'")
@@ -52,7 +56,8 @@ class Poller:
         self._bot, self._database, self._settings, self._clock = bot, database, settings, clock
         self._commands, self._menus = commands, menus
         self._reader: updates.Reader | None = None
-        self._offset = self._conflicts = 0
+        self._offset = 0
+        self._conflicts: list[datetime] = []
         self._told: dict[int, float] = {}
 
     async def run(self, on_stored: Callable[[], None]) -> None:
@@ -79,11 +84,12 @@ class Poller:
             batch = await self._bot.do_api_request("getUpdates", asking, read_timeout=None)
         self.answered_at = time.monotonic()
         if not batch:
+            self._offset = 0  # All is confirmed. After an idle week, ids may start again below it.
             return False
         readable = list(filter(None, map(self._parse, batch)))
-        strangers = await self._database.write(partial(self._store, reader, readable))
+        replies = await self._database.write(partial(self._store, reader, readable))
         self._offset = batch[-1]["update_id"] + 1
-        await asyncio.gather(*map(self._turn_away, strangers))
+        await asyncio.gather(*(reply() for reply in replies))
         return True
 
     async def _introduce(self) -> updates.Reader:
@@ -106,15 +112,32 @@ class Poller:
             log.error("unreadable_update id=%s error=%s", raw["update_id"], type(failure).__name__)
             return None
 
-    def _store(self, reader: updates.Reader, batch: list[Update], session: Session) -> list[intake.Incoming]:
-        """Returns what strangers sent, none of which is stored."""
-        strangers, now = [], self._clock()
+    def _store(self, reader: updates.Reader, batch: list[Update], session: Session) -> list[Reply]:
+        """Returns the replies to what was not stored."""
+        replies: list[Reply] = []
+        now = self._clock()
         for update in batch:
-            _follow_chat(session, update, now)
-            incoming = reader.read(update, now)
-            if incoming and not intake.admit(session, self._settings, incoming, now):
-                strangers.append(incoming)
-        return strangers
+            try:
+                with session.begin_nested():
+                    _follow_chat(session, update, now)
+                    incoming = reader.read(update, now)
+                    if incoming and not intake.admit(session, self._settings, incoming, now):
+                        replies.append(partial(self._turn_away, incoming))
+            except DBAPIError:
+                raise
+            except Exception as failure:  # Left unconfirmed, it would come back for ever and block the rest.
+                log.exception("update_not_stored id=%s", update.update_id)
+                if chat := update.effective_chat:
+                    text = f"A message in chat {chat.id} could not be stored ({type(failure).__name__})."
+                    alerts.open_incident(session, self._settings, "intake", text, f"{now:%F}")
+                    replies.append(partial(self._apologise, chat.id))
+        return replies
+
+    async def _apologise(self, chat_id: int) -> None:
+        with suppress(error.TelegramError):
+            await self._bot.send_message(
+                chat_id, Voice("en").say("Sorry: I could not read that, so nothing was saved.")
+            )
 
     async def _turn_away(self, incoming: intake.Incoming) -> None:
         """Once a minute for each, and only so many an hour, or strangers could use up the send limit."""
@@ -135,10 +158,11 @@ class Poller:
     async def _note(self, failure: Exception, is_first: bool) -> None:
         cause = str(failure) or "the poll hung"
         if isinstance(failure, error.Conflict):
-            self._conflicts += 1
+            now = self._clock()
+            self._conflicts = [at for at in self._conflicts if now - at < CONFLICTS_WITHIN] + [now]
             cause = f"Another program polls with this token, or a webhook is set ({cause}). Stop that one."
-            if self._conflicts % CONFLICTS_BEFORE_ALERT == 0:
-                today = f"{self._clock():%F}"
+            if len(self._conflicts) >= CONFLICTS_BEFORE_ALERT:
+                today = f"{now:%F}"
                 await self._database.write(
                     lambda session: alerts.open_incident(session, self._settings, "polling", cause, today)
                 )

@@ -1,0 +1,59 @@
+"""Telegram's rate limits, and fairness between chats."""
+
+from itertools import pairwise
+
+import pytest
+
+from reminderd.core.pacing import Pacer
+from reminderd.store.tables import Chat
+from tests.durability.mishaps import plant, texts
+from tests.harness import ADA, BO, GROUP
+
+
+def send_times(pacer, external_ids, seconds):
+    """When a sender with endless work for these chats sends, if it sleeps as the pacer says."""
+    chats, now, times = [Chat(id=each, external_id=each) for each in external_ids], 1000.0, []
+    while now < 1000 + seconds:
+        resting = pacer.resting_chats(now)
+        ready = [chat for chat in chats if chat.id not in resting]
+        for chat in ready[: pacer.allowance(now, 32)]:
+            pacer.spend(chat, now)
+            times.append(now)
+        now = pacer.next_opening(now) or now + 0.001
+    return times
+
+
+def test_the_overall_rate_is_reached_and_not_passed():
+    times = send_times(Pacer(30), range(1, 200), seconds=20)
+    assert 590 <= len(times) <= 604
+    assert max(sum(start <= each < start + 1 for each in times) for start in times) <= 34
+
+
+@pytest.mark.parametrize(("chat", "gap"), [(ADA, 1), (GROUP, 3)])
+def test_a_chat_gets_a_message_a_second_and_a_group_twenty_a_minute(chat, gap):
+    times = send_times(Pacer(30), [chat], seconds=60)
+    assert {round(later - earlier, 2) for earlier, later in pairwise(times)} == {gap}
+
+
+def test_a_rate_of_zero_turns_all_pacing_off():
+    pacer = Pacer(0)
+    pacer.spend(Chat(id=1, external_id=GROUP), 0)
+    assert (pacer.allowance(0, 32), pacer.resting_chats(0)) == (32, set())
+
+
+def test_a_chat_with_a_long_backlog_is_paced_and_delays_no_other(bot, monkeypatch):
+    monkeypatch.setattr("reminderd.core.pacing.CHAT_GAP", 3600)
+    plant(bot, *(f"chore {number}" for number in range(300)), seconds=59)
+    plant(bot, "pill", chat=BO)
+    sent = bot.restart(send_rate=30).jump(minutes=1)
+    assert (texts(sent, ADA), texts(sent, BO)) == (["⏰ chore 0"], ["⏰ pill"])
+
+
+def test_a_reply_does_not_queue_behind_a_burst(bot, telegram):
+    plant(bot, *(f"chore {number}" for number in range(20)))
+    telegram.fail("sendMessage", 502)
+    bot.wait(minutes=1)
+    telegram.say("in 1 hour, tea")
+    reply, *rings = texts(bot.wait(seconds=1))
+    assert "Reminder set: tea" in reply
+    assert rings == [f"⏰ chore {number}" for number in range(20)]
