@@ -90,4 +90,5 @@ if [[ ! -f $settings ]]; then
 fi
 chmod 600 "$settings"
 systemctl restart reminderd.service || fail "the service did not start. See why: journalctl -u reminderd -n 20"
+/usr/local/bin/reminderd doctor >&2 || fail "installed, but the checks marked FAIL need mending."
 echo "reminderd is running. Check on it with: sudo reminderd status" >&2

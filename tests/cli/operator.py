@@ -19,7 +19,7 @@ from reminderd.core.firing import fire_due
 from reminderd.core.messages import Sent
 from reminderd.core.outcomes import Recorder, Result
 from reminderd.settings import load_settings
-from reminderd.store import outbox, people, upkeep
+from reminderd.store import outbox, overview, people, upkeep
 from reminderd.store.database import Database
 from tests import postgres
 from tests.fakes.claude import FakeClaude
@@ -100,9 +100,12 @@ class Operator:
             upkeep.set_fact(session, "heartbeat", self.now.isoformat())
 
     def fire(self):
+        """Returns how many messages then wait to be sent."""
         settings = load_settings()
         with Database(settings.database_url) as database:
-            return asyncio.run(fire_due(database, settings, people.TELEGRAM, self.now))
+            asyncio.run(fire_due(database, settings, people.TELEGRAM, self.now))
+            with database.reading() as session:
+                return overview.unsent(session)
 
     def deliver(self, failure=None):
         """Fire what is due, and record one send for each chat."""
