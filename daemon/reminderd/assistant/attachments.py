@@ -16,24 +16,33 @@ from reminderd.store.tables import Json, Turn
 
 Blocks = list[Json]
 
-IMAGES = ("image/jpeg", "image/png", "image/gif", "image/webp")
 PDF = "application/pdf"
+# How each type begins. Telegram goes by a file's name, and Claude refuses one that is misnamed.
+READABLE = {
+    "image/jpeg": b"\xff\xd8",
+    "image/png": b"\x89PNG",
+    "image/gif": b"GIF8",
+    "image/webp": b"RIFF",
+    PDF: b"%PDF",
+}
 DOWNLOAD_SECONDS = 15
 
 
 def claude_can_read(turn: Turn) -> bool:
     attachment = details_of(turn).get("attachment")
-    return attachment is not None and attachment.get("mime") in (*IMAGES, PDF)
+    return attachment is not None and attachment.get("mime") in READABLE
 
 
 async def for_claude(turn: Turn, conversation: Conversation) -> Blocks:
     if not claude_can_read(turn):
         return []
     attachment = details_of(turn)["attachment"]
-    is_pdf = attachment["mime"] == PDF
-    content = await _download(conversation, attachment, limits.PDF_BYTES if is_pdf else limits.IMAGE_BYTES)
-    source = {"type": "base64", "media_type": attachment["mime"], "data": base64.b64encode(content).decode()}
-    return [{"type": "document" if is_pdf else "image", "source": source}]
+    limit = limits.PDF_BYTES if attachment["mime"] == PDF else limits.IMAGE_BYTES
+    content = await _download(conversation, attachment, limit)
+    if not (mime := next((mime for mime, start in READABLE.items() if content.startswith(start)), None)):
+        raise Refusal("I did not read that file: it is not a JPEG, PNG, GIF, WebP or PDF.")
+    source = {"type": "base64", "media_type": mime, "data": base64.b64encode(content).decode()}
+    return [{"type": "document" if mime == PDF else "image", "source": source}]
 
 
 async def calendar_importer(turn: Turn, conversation: Conversation) -> Callable[[Actor], Reply] | None:

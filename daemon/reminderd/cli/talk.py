@@ -99,6 +99,10 @@ def _cases(path: Path, settings: Settings, now: str | None, tz: str | None) -> I
                     yield _case(settings, text, *(str(value) if value else None for value in given))
                 case found if found is not ...:
                     raise ValueError('Each row needs a "text".')
+        except (json.JSONDecodeError, RecursionError):
+            raise TimeError(
+                f"{path}, line {number} is not JSON. Put one whole object on each line."
+            ) from None
         except (ValueError, TimeError) as error:
             raise TimeError(f"{path}, line {number}: {error}") from None
 
