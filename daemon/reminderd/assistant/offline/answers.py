@@ -224,7 +224,9 @@ def _of_reminders(
             continue
         last = history(actor.session, reminder.id, 1)
         is_doubtful = last and is_nearer(actor, last[0])
-        if is_doubtful or (ticking and _is_far_off(actor, reminder, early)):
+        if is_doubtful and ticking and last[0].state == State.SKIPPED and last[0].cause != "moved":
+            candidates.insert(-1, _recorded(actor, last[0]))  # A change of mind.
+        elif is_doubtful or (ticking and _is_far_off(actor, reminder, early)):
             question = (
                 f"{lists.record(actor, last)}\n\n{actor.voice.say('Do you mean the next one?')}".strip()
             )

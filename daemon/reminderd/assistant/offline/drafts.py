@@ -29,13 +29,16 @@ def pending(actor: Actor) -> Turn | None:
 def origin(actor: Actor) -> Json:
     """What a reminder keeps of the message that asks for it."""
     details = details_of(actor.message)
+    name, member = actor.message.details.get("member", (None, None))
     found = {
+        "mention": name,
+        "member": member,
         "topic": details.get("topic"),
         "attachment": details.get("attachment"),
         "reply_to": details.get("reply_to") if "quoted" in details else None,
         "quoted": bool(details.get("forwarded") or details.get("quoted")),
     }
-    return {name: value for name, value in found.items() if value}
+    return {key: value for key, value in found.items() if value}
 
 
 def time_buttons(actor: Actor) -> Keyboard:

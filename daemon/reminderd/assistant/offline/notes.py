@@ -2,7 +2,7 @@
 
 import re
 
-from reminderd.assistant.offline.targets import NoMatch
+from reminderd.assistant.offline.targets import NoMatch, NoTask
 from reminderd.assistant.reply import Reply
 from reminderd.core.actions import notes
 from reminderd.core.actor import Actor
@@ -11,8 +11,8 @@ from reminderd.store.notes import in_chat
 from reminderd.store.tables import Note
 
 
-def show(actor: Actor, name: str = "") -> Reply:
-    if not name:
+def show(actor: Actor, name: str = "", the: str = "") -> Reply:
+    if not name and not (the and len(in_chat(actor.session, actor.chat.id)) == 1):
         return Reply.page(lists.note_titles(actor))
     note = _named(actor, name)
     text = note.text.strip() or actor.voice.say("(empty)")
@@ -41,7 +41,7 @@ def _named(actor: Actor, name: str) -> Note:
     """With no name, it is "the list"."""
     found = in_chat(actor.session, actor.chat.id)
     if not name and len(found) != 1:
-        raise NoMatch("Please name the list, like: add milk to my shopping list")
+        raise NoTask("Please name the list, like: add milk to my shopping list")
     for note in found:
         if name in ("", f"#{note.id}") or note.path == notes.path_for(name):
             return note

@@ -116,7 +116,7 @@ LOOKING: Table = {
     rf"(?P<what>.+ (?:done|taken|paid)|{I_HAVE}(?:already )?{TOOK} .+)\?": records.did_i,
     r"what (?:did you (?:just )?send(?: me)?|was that|just rang)\??": records.last_rang,
     r"(?:you'?ll remind me,? right|will you remind me|is (?:it|that) set|did you get that)\??": pages.show,
-    rf"(?:show(?: me)? |what(?:'?s| is) on )?{LIST}\??": notes.show,
+    rf"(?:show(?: me)? |what(?:'?s| is) on )?(?:{LIST}|(?P<the>the|our) list)\??": notes.show,
     rf"(?:when(?:'?s| is| are)|show(?: me)?) {SOME}(?: due)?\??": pages.show,
 }
 

@@ -24,6 +24,7 @@ def show_zone(actor: Actor) -> Reply:
 
 
 def travel(actor: Actor, place: str) -> Reply | None:
+    place = re.sub(r"^the (?=[A-Z]|uk|us)", "", place)
     try:
         find_zone(place)
     except TimeError:
@@ -50,12 +51,17 @@ def change(actor: Actor, name: str, value: str) -> Reply:
             preferences.set_agenda(actor, None if off else _clock(value))
         case "quiet":
             start, _, end = re.sub(r"–| to | until ", "-", value).partition("-")
-            preferences.set_quiet_hours(actor, None if off else (_clock(start), _clock(end)))
+            preferences.set_quiet_hours(actor, None if off else _night(start, end))
         case part if part in preferences.DAY_PARTS:
             preferences.set_day_time(actor, part, _clock(value, late=part not in ("morning", "day")))
         case _:
             raise Refusal("I do not know that setting or value. /settings shows examples.")
     return Reply()
+
+
+def _night(start: str, end: str) -> tuple[time, time]:
+    """In "10 to 7", the 10 is in the evening."""
+    return _clock(start, late=_clock(start) > _clock(end)), _clock(end)
 
 
 def _clock(words: str, late: bool = False) -> time:

@@ -130,10 +130,8 @@ def _default_task(actor: Actor) -> str:
 
 def _settle(actor: Actor, reading: Request | Question, draft: Json, text: str | None = None) -> Reply:
     def action(request: Request) -> None:
-        points_back = request.task.casefold() in PRONOUNS and draft["origin"].keys() & {
-            "quoted",
-            "attachment",
-        }
+        is_about_a_message = draft["origin"].keys() & {"quoted", "reply_to", "attachment"}
+        points_back = request.task.casefold() in PRONOUNS and is_about_a_message
         task = draft["task"] if points_back else request.task or draft["task"]
         store(actor, request, task, draft["origin"])
 

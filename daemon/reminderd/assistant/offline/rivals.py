@@ -1,6 +1,7 @@
 """Messages that may be a new reminder, or about one that exists. Each gets a question."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 from reminderd.assistant.offline import changes, requests, targets

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, cast
 
-from telegram import Chat, Message, Update, User
+from telegram import Chat, Message, MessageEntity, Update, User
 
 from reminderd.core.intake import Details, Incoming
 from reminderd.core.messages import Attachment
@@ -14,6 +14,7 @@ from reminderd.store.people import TELEGRAM
 
 # An animation also counts as a document, so it is looked for first.
 ATTACHMENTS = ("animation", "photo", "document", "voice", "audio", "video", "video_note", "sticker")
+REMIND = r"\bremind(?:@\w+)? "
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,8 @@ class Reader:
     def _meant(self, message: Message) -> str | None:
         """The text without the bot's name, or None if it was said to someone else."""
         text, name = message.text or message.caption or "", self.me.username or ""
+        if member := _member_reminded(message):
+            text = re.sub(rf"(?i)({REMIND}){re.escape(member[0])}", r"\1me", text, count=1)
         is_private = message.chat.type == Chat.PRIVATE
         if message.forward_origin:
             return text if is_private else None
@@ -87,6 +90,8 @@ class Reader:
             details["forwarded"] = True
         if attachment := _attachment(message):
             details["attachment"] = attachment
+        if member := _member_reminded(message):
+            details |= cast(Details, {"member": member})
         if replied_to := _replied_to(message):
             details["reply_to"] = replied_to.message_id
             if not self._is_mine(replied_to):
@@ -110,6 +115,14 @@ def _replied_to(message: Message) -> Message | None:
     """In a forum, every message seems to reply to the one that opened its topic."""
     replied_to = message.reply_to_message
     return None if replied_to is None or replied_to.forum_topic_created else replied_to
+
+
+def _member_reminded(message: Message) -> tuple[str, int] | None:
+    """Someone with no username is mentioned by their name, which links to them."""
+    for entity, name in message.parse_entities([MessageEntity.TEXT_MENTION]).items():
+        if entity.user and re.search(rf"(?i){REMIND}{re.escape(name)}", message.text or ""):
+            return name, entity.user.id
+    return None
 
 
 def _attachment(message: Message) -> Attachment | None:

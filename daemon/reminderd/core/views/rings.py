@@ -73,6 +73,7 @@ def _message(owner: Actor, reminder: Reminder, mark: str, lines: list[str], butt
     origin, mention = reminder.origin, None
     if "mention" in origin:
         text = f"{origin['mention']} {text}"
+        mention = (origin["mention"], origin["member"]) if "member" in origin else None
     elif owner.chat.is_group and owner.user.name:
         text, mention = f"{owner.user.name} {text}", (owner.user.name, owner.user.id)
     return Message(text, buttons, origin.get("topic"), origin.get("reply_to"), mention)

@@ -25,7 +25,7 @@ def answer(actor: Actor, occurrence: Occurrence) -> str:
             if occurrence.cause == "moved" and occurrence.sent_at
             else voice.say("⏭ Skipped")
         )
-    elif occurrence.state == State.WAITING and occurrence.ring_at:
+    elif occurrence.state == State.WAITING and occurrence.ring_at and occurrence.answered_at:
         when = voice.moment(occurrence.ring_at)
         snoozed = voice.say("💤 Snoozed until {when}", when=when)
         line = snoozed if occurrence.sent_at else voice.say("➡️ Moved to {when}", when=when)
@@ -77,6 +77,11 @@ def plan(actor: Actor, reminder: Reminder) -> list[str]:
     if reminder.status == Status.PAUSED:
         return [*lines, f"⏸ {pause(actor, reminder)}"]
     if reminder.status != Status.ACTIVE:
+        for each in timing.live_of(actor.session, reminder):
+            if each.state == State.OPEN:
+                lines.append(
+                    voice.say("It was due {when} and is not marked done.", when=voice.moment(each.due_at))
+                )
         return [*lines, voice.say("Nothing more is due.")]
     lines += [f"🗓 {voice.moment(at)}" for at in coming_times(actor, reminder, TIMES_SHOWN)]
     schedule = timing.schedule_of(reminder)
