@@ -101,3 +101,11 @@ def test_the_preferences_note_goes_with_every_later_message(bot, claude, use):
     bot.jump(days=5)
     use(call("list_reminders"))
     assert "after work is 18:30" in claude.requests[-1].last_user_text
+
+
+def test_export_and_forget_cover_notes(bot):
+    assert b"oat milk" in bot.say("/export").file.content
+
+    question = bot.say("/forget")
+    bot.press(question, next(iter(question.buttons)))
+    assert notes(bot) == {}

@@ -127,7 +127,7 @@ def test_many_briefings_at_one_moment_cannot_outrun_the_budget(bot, claude, use)
     claude.respond = FORECAST
     rings = bot.restart(user_daily_tokens=100_000).wait(days=1)
 
-    assert len(rings) == 12
+    assert len([ring for ring in rings if ring.chat == ADA]) == 12
     assert 1 <= sum(each.searches for each in bot.rows(Usage)) <= 3
 
 
