@@ -64,7 +64,6 @@ def test_a_month_of_medication_bills_and_household(bot):
 
 
 def setting_up(month):
-    month.says("12:00", "/timezone New York", "⚙️ Time zone: America/New_York, where it is 12:00")
     month.says(
         "12:01",
         "pills every day at 8am, nag me until I do it",

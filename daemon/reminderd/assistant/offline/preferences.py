@@ -10,6 +10,7 @@ from reminderd.core.actor import Actor
 from reminderd.core.language import Refusal
 from reminderd.core.messages import shorten
 from reminderd.core.views import lists, wording
+from reminderd.store import journal
 from reminderd.when.errors import TimeError
 from reminderd.when.zones import find_zone
 
@@ -56,7 +57,10 @@ def change(actor: Actor, name: str, value: str) -> Reply:
             preferences.set_day_time(actor, part, _clock(value, late=part not in ("morning", "day")))
         case _:
             raise Refusal("I do not know that setting or value. /settings shows examples.")
-    return Reply()
+    actor.session.flush()
+    if journal.changes(actor.session, actor.message.id):
+        return Reply()
+    return Reply(actor.voice.say("That is how it is already set."))
 
 
 def _night(start: str, end: str) -> tuple[time, time]:
