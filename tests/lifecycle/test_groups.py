@@ -145,7 +145,7 @@ def test_nothing_private_is_shown_in_a_group(bot, ada, claude, telegram):
     bot.with_claude()
     ada("@reminderd_bot what is in my private chat?")
     shown = [each.file.content.decode() if each.file else each.text for each in telegram.messages(GROUP)]
-    assert "secret" not in json.dumps([shown, claude.requests[0].body])
+    assert "secret" not in json.dumps([shown, claude.requests[0]])
 
 
 def test_altered_button_data_reaches_nothing_of_anyone_elses(bot, ada, telegram):

@@ -128,7 +128,7 @@ def test_claude_is_told_what_has_just_rung(bot, claude):
     bot.wait(hours=1)
     claude.script(Reply("The oven."))
     bot.with_claude().say("what was that about?")
-    assert re.search(r"oven[^\\]*15:00|15:00[^\\]*oven", json.dumps(claude.requests[0].body["messages"][-1]))
+    assert re.search(r"oven[^\\]*15:00|15:00[^\\]*oven", json.dumps(claude.requests[0]["messages"][-1]))
 
 
 def test_settings_shows_zone_language_default_times_and_quiet_hours(bot):
@@ -184,8 +184,8 @@ def test_export_sends_the_users_own_reminders_and_notes(bot):
     bot.say("tea at 5pm")
     bot.say("add milk to my shopping list")
     bot.say("soup at 5pm", BO)
-    lines = map(json.loads, bot.say("/export").file.content.splitlines())
-    assert sorted(line["text"] for line in lines if "text" in line) == ["milk\n", "tea"]
+    _, note, reminder = map(json.loads, bot.say("/export").file.content.splitlines())
+    assert (note["content"], reminder["text"]) == ("milk\n", "tea")
 
 
 @on_both_databases
