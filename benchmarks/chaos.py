@@ -1,115 +1,135 @@
 """Kills real daemons at random while they work, and counts what was lost or repeated.
 
-Nine reminders in ten are imported, and the rest are asked for in chat messages during the run. Most kills
-hit the active node just after a random number of sends, so that they land in work on a machine of any speed.
-The others hit any node at any time, start-up included. Each killed node is started again.
+Before each kill a share of the reminders is added, all due within seconds: nine in ten by `reminderd import`
+and the rest by chat messages. Most kills hit the active node just after a send. The others hit any node at
+any time, start-up included. Each killed node is started again.
+
+With --takeover it times instead how long a standby takes to answer once the active node is killed or frozen.
 """
 
 import argparse
 import json
 import random
 import re
+import signal
 import sys
 import tempfile
 import time
-from collections import Counter
-from contextlib import ExitStack, suppress
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 from tests import postgres
-from tests.durability.nodes import Site
+from tests.durability.nodes import Node, Site
 from tests.fakes.claude import FakeClaude
 from tests.fakes.telegram import FakeTelegram
 
 NODES = {"sqlite": 1, "postgresql": 3}
 CHATS = range(1_000, 1_500)
 SEND_SECONDS = 0.02
-SECONDS_PER_KILL = 2  # Imported reminders fall due over this long for each kill.
+DUE_WITHIN_SECONDS = 4
 BLIND_KILLS = 0.15
+QUIET_SECONDS = 20
 PATIENCE_SECONDS = 120
+TAKEOVER_LIMITS = {signal.SIGKILL: 15, signal.SIGSTOP: 60}
+MUST_BE_ZERO = ("lost", "unconfirmed", "stored twice", "early")
 
 
 class Trial:
-    def __init__(self, site: Site, telegram: FakeTelegram, reminders: int, kills: int, seed: int) -> None:
-        self.site, self.telegram, self.kills = site, telegram, kills
-        self.random = random.Random(seed)
-        self.texts = [f"parcel p{number}" for number in range(reminders)]
-        self.asked, self.imported = self.texts[: reminders // 10], self.texts[reminders // 10 :]
+    def __init__(self, site: Site, telegram: FakeTelegram, node_count: int, seed: int) -> None:
+        self.site, self.telegram, self.random = site, telegram, random.Random(seed)
+        self.nodes = [site.start() for _ in range(node_count)]
         self.due: dict[str, datetime] = {}
-        self.kills_during_sends = 0
+        self.asked: list[str] = []
 
-    def run(self, node_count: int) -> dict[str, int]:
-        start, span = datetime.now(UTC), timedelta(seconds=self.kills * SECONDS_PER_KILL)
-        for text in self.imported:
-            self.due[text] = (start + span * self.random.random()).replace(microsecond=0)
-        self.site.load((self.random.choice(CHATS), text, at) for text, at in self.due.items())
-        self.nodes = [self.site.start() for _ in range(node_count)]
-        for done in range(self.kills):
-            for text in self.asked[done :: self.kills]:
-                self._ask(text)
-            self._kill_one(left=self.kills - done)
+    def chaos(self, reminders: int, kills: int) -> dict[str, int]:
+        during_sends = 0
+        for done in range(kills):
+            self._add([f"parcel p{number}" for number in range(done, reminders, kills)])
+            during_sends += self._kill_one()
             print(f"\r{done + 1} kills, {len(self.telegram.sent)} sends", end="", file=sys.stderr)
         print(file=sys.stderr)
-        last_due = max(self.due.values()).timestamp()
+        self._active()
+        began, sent = time.time(), self.telegram.sent
         with suppress(TimeoutError):
-            patience = max(0, last_due - time.time()) + PATIENCE_SECONDS
-            self.telegram.wait_for(lambda: self._is_quiet(since=last_due), patience)
-        return self._tally()
+            self.telegram.wait_for(
+                lambda: time.time() - max(began, sent[-1].at) > QUIET_SECONDS, PATIENCE_SECONDS
+            )
+        return {"reminders": len(self.due), "kills": kills, "during sends": during_sends} | self._tally()
 
-    def _ask(self, text: str) -> None:
-        seconds = self.random.randint(5, 30)
-        message = self.telegram.say(f"remind me in {seconds} seconds: {text}", self.random.choice(CHATS))
-        self.due[text] = datetime.fromtimestamp(message.date + seconds, UTC)
+    def takeover(self, blow: signal.Signals) -> float:
+        """Seconds from the blow until a message that is sent just after it has its reply."""
+        self.telegram.wait_for(lambda: all(node.is_ready for node in self.nodes), PATIENCE_SECONDS)
+        time.sleep(self.random.uniform(1, 2))
+        victim, chat, began = self._active(), CHATS[len(self.telegram.sent)], time.time()
+        victim.send_signal(blow)
+        self.telegram.say("/list", chat)
+        reply, *_ = self.telegram.wait_for(lambda: self.telegram.messages(chat), PATIENCE_SECONDS)
+        self._replace(victim)
+        return reply.at - began
 
-    def _kill_one(self, left: int) -> None:
-        sent = self.telegram.sent
-        if self.random.random() < BLIND_KILLS:
-            victim = self.random.choice(self.nodes)
-            time.sleep(self.random.uniform(0, 2))
-        else:
-            victim = self.telegram.wait_for(self._active, PATIENCE_SECONDS)
-            owed = len(self.texts) - len(self._seen("⏰"))
-            goal = len(sent) + self.random.randint(1, 1 + owed // left)
+    def _add(self, texts: list[str]) -> None:
+        asked, imported = texts[: len(texts) // 10], texts[len(texts) // 10 :]
+        now = datetime.now(UTC).replace(microsecond=0)
+        for text in imported:
+            self.due[text] = now + timedelta(seconds=self.random.randint(1, DUE_WITHIN_SECONDS + 1))
+        self.site.load((self.random.choice(CHATS), text, self.due[text]) for text in imported)
+        for text in asked:
+            seconds = self.random.randint(2, DUE_WITHIN_SECONDS + 1)
+            message = self.telegram.say(f"remind me in {seconds} seconds: {text}", self.random.choice(CHATS))
+            self.due[text] = datetime.fromtimestamp(message.date + seconds, UTC)
+        self.asked += asked
+
+    def _kill_one(self) -> bool:
+        """Tells whether the victim had sent something in the last tenth of a second."""
+        sent, is_blind = self.telegram.sent, self.random.random() < BLIND_KILLS
+        victim = self.random.choice(self.nodes) if is_blind else self._active()
+        time.sleep(self.random.uniform(0, DUE_WITHIN_SECONDS / 2))
+        if not is_blind:
+            already = len(sent)
             with suppress(TimeoutError):
-                self.telegram.wait_for(lambda: len(sent) >= goal, SECONDS_PER_KILL)
+                self.telegram.wait_for(lambda: len(sent) > already, 1.5)
             time.sleep(self.random.uniform(0, 3 * SEND_SECONDS))
-        if victim.poll() is not None:
-            sys.exit(f"A node stopped by itself:\n{victim.log}")
-        self.kills_during_sends += bool(victim.is_active and sent and time.time() - sent[-1].at < 0.1)
+        if stopped := [node.log for node in self.nodes if node.poll() is not None]:
+            sys.exit(f"A node stopped by itself:\n{stopped[0]}")
+        was_sending = bool(victim.is_active and sent and time.time() - sent[-1].at < 0.1)
+        self._replace(victim)
+        return was_sending
+
+    def _replace(self, victim: Node) -> None:
         victim.crash()
         self.nodes[self.nodes.index(victim)] = self.site.start()
 
-    def _active(self):
-        return next((node for node in self.nodes if node.is_active), None)
+    def _active(self) -> Node:
+        return self.telegram.wait_for(
+            lambda: [each for each in self.nodes if each.is_active], PATIENCE_SECONDS
+        )[0]
 
-    def _is_quiet(self, since: float) -> bool:
-        return time.time() - max(since, self.telegram.sent[-1].at) > 20
-
-    def _seen(self, mark: str) -> dict[str, list[float]]:
+    def _arrivals(self, mark: str) -> dict[str, list[float]]:
         """When each reminder's text arrived in a message that starts with the mark."""
-        arrivals: dict[str, list[float]] = {}
+        arrivals = defaultdict(list)
         for message in self.telegram.sent[:]:
             if message.text.startswith(mark) and (found := re.search(r"parcel p\d+", message.text)):
-                arrivals.setdefault(found[0], []).append(message.at)
+                arrivals[found[0]].append(message.at)
         return arrivals
 
     def _tally(self) -> dict[str, int]:
-        rings, receipts = self._seen("⏰"), self._seen("✅")
+        rings, receipts = self._arrivals("⏰"), self._arrivals("✅")
         listed = json.loads(self.site.command("jobs", "list", "--all", "--json"))
         stored = Counter(reminder["text"] for reminder in listed)
         return {
-            "reminders": len(self.texts),
-            "kills": self.kills,
-            "kills during sends": self.kills_during_sends,
-            "lost": sum(text not in rings for text in self.texts),
+            "lost": sum(text not in rings for text in self.due),
             "unconfirmed": sum(text not in receipts for text in self.asked),
             "stored twice": sum(count > 1 for count in stored.values()),
             "early": sum(times[0] < self.due[text].timestamp() for text, times in rings.items()),
             "duplicated": sum(len(times) - 1 for times in rings.values()),
+            "messages set aside": sum("set it aside" in message.text for message in self.telegram.sent),
         }
 
 
-def measure(database: str, reminders: int, kills: int, seed: int) -> dict[str, int]:
+@contextmanager
+def trial_on(database: str, seed: int) -> Iterator[Trial]:
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory())
         url = f"sqlite:///{folder}/chaos.db"
@@ -117,8 +137,23 @@ def measure(database: str, reminders: int, kills: int, seed: int) -> dict[str, i
             url = postgres.fresh_database(stack.enter_context(postgres.server(durable=True)))
         telegram, claude = stack.enter_context(FakeTelegram()), stack.enter_context(FakeClaude())
         telegram.latency = SEND_SECONDS
-        site = stack.enter_context(Site(folder, url, telegram, claude))
-        return Trial(site, telegram, reminders, kills, seed).run(NODES[database])
+        yield Trial(stack.enter_context(Site(folder, url, telegram, claude)), telegram, NODES[database], seed)
+
+
+def run_chaos(options: argparse.Namespace) -> Iterator[bool]:
+    for database in [options.database] if options.database else NODES:
+        with trial_on(database, options.seed) as trial:
+            figures = trial.chaos(options.reminders, options.kills)
+        print(f"{database}:", ", ".join(f"{name} {count}" for name, count in figures.items()), flush=True)
+        yield not any(figures[name] for name in MUST_BE_ZERO)
+
+
+def run_takeovers(options: argparse.Namespace) -> Iterator[bool]:
+    with trial_on("postgresql", options.seed) as trial:
+        for blow, limit in TAKEOVER_LIMITS.items():
+            times = sorted(trial.takeover(blow) for _ in range(options.takeover))
+            print(f"{blow.name}:", *(f"{each:.1f}" for each in times), f"s, limit {limit} s", flush=True)
+            yield times[-1] <= limit
 
 
 def main() -> None:
@@ -126,14 +161,11 @@ def main() -> None:
     parser.add_argument("--database", choices=NODES, help="default: each in turn")
     parser.add_argument("--reminders", type=int, default=10_000)
     parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--takeover", type=int, metavar="TIMES")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    faults = 0
-    for database in [options.database] if options.database else NODES:
-        figures = measure(database, options.reminders, options.kills, options.seed)
-        print(f"{database}:", ", ".join(f"{name} {count}" for name, count in figures.items()), flush=True)
-        faults += sum(figures[name] for name in ("lost", "unconfirmed", "stored twice", "early"))
-    sys.exit(bool(faults))
+    passed = list(run_takeovers(options) if options.takeover else run_chaos(options))
+    sys.exit(not all(passed))
 
 
 if __name__ == "__main__":

@@ -25,6 +25,10 @@ class Node(subprocess.Popen):
     def is_active(self):
         return self.poll() is None and self.log.rfind(" active ") > self.log.rfind(" database_lost ")
 
+    @property
+    def is_ready(self):
+        return self.is_active or " standing_by" in self.log
+
     def exit_code(self):
         code = self.wait(30)
         self._reader.join()
@@ -62,8 +66,10 @@ class Site(ExitStack):
         return node
 
     def command(self, *arguments):
-        options = {"cwd": self.folder, "env": self.variables, "stdout": subprocess.PIPE, "text": True}
-        return subprocess.run([COMMAND, *arguments], check=True, **options).stdout
+        options = {"cwd": self.folder, "env": self.variables, "capture_output": True, "text": True}
+        result = subprocess.run([COMMAND, *arguments], **options)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
 
     def load(self, reminders):
         """Import triples of a chat, a text and an instant."""

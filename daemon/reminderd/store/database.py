@@ -26,6 +26,7 @@ LOCK_WAIT_SECONDS = 5
 RETRY_SECONDS = 1.0
 # The server ends a session that is silent for this long, which frees a frozen or cut-off node's lock.
 SILENCE_SECONDS = 30
+SQLITE_HEADER_BYTES = 100
 WRITE_LOCK = zlib.crc32(b"reminderd writes")
 
 
@@ -184,7 +185,7 @@ class Database:
                 # SQLite takes an empty file for a new database. The guard remembers that it was not.
                 if not self.path.exists():
                     self.path.touch(mode=0o600)
-                elif self.path.stat().st_size == 0 and guard.tell():
+                elif self.path.stat().st_size < SQLITE_HEADER_BYTES and guard.tell():
                     raise OSError("the file has been emptied; delete it to start afresh")
                 self._connect(url.set(database=str(self.path)), **options)
                 self._migrate_sqlite(self.path)
