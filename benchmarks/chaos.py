@@ -1,8 +1,9 @@
 """Kills real daemons at random while they work, and counts what was lost or repeated.
 
 Before each kill a share of the reminders is added, all due within seconds: nine in ten by `reminderd import`
-and the rest by chat messages. Most kills hit the active node just after a send. The others hit any node at
-any time, start-up included. Each killed node is started again.
+and the rest by chat messages. Most kills hit the active node after a random number of sends, so that they
+land in work on a machine of any speed. The others hit any node at any time, start-up included.
+Each killed node is started again.
 
 With --takeover it times instead how long a standby takes to answer once the active node is killed or frozen.
 """
@@ -47,7 +48,7 @@ class Trial:
         during_sends = 0
         for done in range(kills):
             self._add([f"parcel p{number}" for number in range(done, reminders, kills)])
-            during_sends += self._kill_one()
+            during_sends += self._kill_one(share=reminders // kills + 1)
             print(f"\r{done + 1} kills, {len(self.telegram.sent)} sends", end="", file=sys.stderr)
         print(file=sys.stderr)
         self._active()
@@ -81,15 +82,16 @@ class Trial:
             self.due[text] = datetime.fromtimestamp(message.date + seconds, UTC)
         self.asked += asked
 
-    def _kill_one(self) -> bool:
+    def _kill_one(self, share: int) -> bool:
         """Tells whether the victim had sent something in the last tenth of a second."""
         sent, is_blind = self.telegram.sent, self.random.random() < BLIND_KILLS
         victim = self.random.choice(self.nodes) if is_blind else self._active()
-        time.sleep(self.random.uniform(0, DUE_WITHIN_SECONDS / 2))
-        if not is_blind:
-            already = len(sent)
+        if is_blind:
+            time.sleep(self.random.uniform(0, DUE_WITHIN_SECONDS / 2))
+        else:
+            goal = len(sent) + self.random.randint(1, 2 * share)
             with suppress(TimeoutError):
-                self.telegram.wait_for(lambda: len(sent) > already, 1.5)
+                self.telegram.wait_for(lambda: len(sent) >= goal, DUE_WITHIN_SECONDS)
             time.sleep(self.random.uniform(0, 3 * SEND_SECONDS))
         if stopped := [node.log for node in self.nodes if node.poll() is not None]:
             sys.exit(f"A node stopped by itself:\n{stopped[0]}")

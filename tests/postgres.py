@@ -64,11 +64,11 @@ def server(durable=False):
                 cluster.stop("immediate")
 
 
-def fresh_database(admin_url):
+def fresh_database(admin_url, options=""):
     """Create an empty database and return its URL."""
     name = f"reminderd_test_{uuid.uuid4().hex[:12]}"
     with psycopg.connect(str(admin_url), autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        connection.execute(f"CREATE DATABASE {name} {options}")
     return make_url(str(admin_url)).set(database=name).render_as_string(hide_password=False)
 
 

@@ -1,7 +1,9 @@
 """Logs name the reminder, and hold neither its text nor a secret."""
 
 import logging
+import os
 import re
+import sys
 from dataclasses import replace
 
 import pytest
@@ -62,8 +64,13 @@ def test_an_exception_may_quote_a_message_only_when_debugging(bot, start_logging
     assert ("methadone" in log, SECRET in log) == (level == "debug", False)
 
 
-def test_under_journald_each_line_has_its_level_and_no_time(start_logging, monkeypatch, capsys):
-    start_logging("info")
-    monkeypatch.setenv("JOURNAL_STREAM", "8:1234")
-    logging.getLogger("reminderd").error("first\nsecond")
-    assert capsys.readouterr().err == "<3>first\n<3>second\n"
+def test_only_the_journal_itself_gets_levels_in_place_of_times(start_logging, monkeypatch, capfd):
+    def log_with(stream):
+        monkeypatch.setenv("JOURNAL_STREAM", stream)
+        start_logging("info")
+        logging.getLogger("reminderd").error("first\nsecond")
+        return capfd.readouterr().err
+
+    stderr = os.fstat(sys.stderr.fileno())
+    assert log_with(f"{stderr.st_dev}:{stderr.st_ino}") == "<3>first\n<3>second\n"
+    assert log_with("8:1234").endswith(" error first\nsecond\n")

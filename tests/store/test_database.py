@@ -19,6 +19,7 @@ from reminderd.store import database as module
 from reminderd.store import people, schema, upkeep
 from reminderd.store.database import Database, DatabaseUnusable, Disconnected
 from reminderd.store.tables import Chat, Note, Row, User
+from tests import postgres
 from tests.harness import on_both_databases
 
 on_postgresql = pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
@@ -200,3 +201,10 @@ def test_values_come_back_as_they_went_in(database):
         assert session.get(Chat, 1).held_until == datetime(2026, 11, 1, 6, 30, 0, 5, UTC)
         assert session.get(Chat, 1).external_id == -(2**52)
         assert session.get(User, 2**52).name == "'; -- 💊 %s :name?"
+
+
+def test_a_postgresql_database_with_no_encoding_keeps_any_text(postgres_server):
+    url = postgres.fresh_database(postgres_server, "ENCODING SQL_ASCII LOCALE 'C' TEMPLATE template0")
+    with Database(make_url(url)) as database:
+        asyncio.run(database.write(lambda session: upkeep.set_fact(session, "word", "чай 💊")))
+        assert asyncio.run(database.read(lambda session: upkeep.fact(session, "word"))) == "чай 💊"

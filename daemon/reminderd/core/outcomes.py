@@ -60,7 +60,7 @@ class Recorder:
         outgoing.sent_at, outgoing.message_id = now, sent.message_id
         if outgoing.errand == Errand.SAY:
             outgoing.payload = {}
-        log.info("sent errand=%s reminder_id=%s", outgoing.errand, outgoing.reminder_id)
+        log.info("sent errand=%s reminder_id=%s", outgoing.errand, outgoing.reminder_id or "-")
         if outgoing.errand in RINGING and (occurrence := outgoing.occurrence):
             occurrence.cause = sent.remark or occurrence.cause or self._why_late(outgoing, occurrence, now)
             self._rang(outgoing, occurrence, now)
@@ -91,7 +91,7 @@ class Recorder:
 
     def _not_sent(self, outgoing: Outgoing, parcel: Parcel, failure: SendFailure, now: datetime) -> None:
         kind, cause = type(failure).__name__, f"{outgoing.chat.channel}: {failure}"
-        log.warning("not_sent reminder_id=%s failure=%s cause=%r", outgoing.reminder_id, kind, cause)
+        log.warning("not_sent reminder_id=%s failure=%s cause=%r", outgoing.reminder_id or "-", kind, cause)
         if outgoing.errand == Errand.RING and outgoing.occurrence:
             outgoing.occurrence.cause = cause
         if isinstance(failure, RetryLater):

@@ -5,7 +5,7 @@ import os
 import sys
 import textwrap
 import traceback
-from typing import Any
+from typing import Any, TextIO
 
 from reminderd.settings import Settings
 
@@ -15,11 +15,11 @@ SYSLOG_LEVELS = {"DEBUG": 7, "INFO": 6, "WARNING": 4, "ERROR": 3, "CRITICAL": 2}
 class Formatter(logging.Formatter):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self._settings = settings
+        self._settings, self._to_journal = settings, _is_journal(sys.stderr)
 
     def format(self, record: logging.LogRecord) -> str:
         line = self._settings.redact(super().format(record))
-        if "JOURNAL_STREAM" in os.environ:  # journald adds the time, and reads the level from this prefix.
+        if self._to_journal:  # journald adds the time, and reads the level from this prefix.
             return textwrap.indent(line, f"<{SYSLOG_LEVELS.get(record.levelname, 6)}>")
         return f"{self.formatTime(record, '%Y-%m-%dT%H:%M:%S%z')} {record.levelname.lower()} {line}"
 
@@ -29,6 +29,15 @@ class Formatter(logging.Formatter):
             return super().formatException(ei)
         kind, _, trace = ei
         return "".join([*traceback.format_tb(trace), kind.__name__])
+
+
+def _is_journal(stream: TextIO) -> bool:
+    """A desktop's terminals inherit the variable, so it must name this very stream."""
+    try:
+        opened = os.fstat(stream.fileno())
+    except OSError:
+        return False
+    return os.environ.get("JOURNAL_STREAM") == f"{opened.st_dev}:{opened.st_ino}"
 
 
 def start(settings: Settings, level: str) -> None:

@@ -165,7 +165,7 @@ class Database:
     def _open_postgresql(self, url: URL) -> None:
         # The keepalives make this end notice a dead network too.
         patience = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
-        self._connect(url.set(drivername="postgresql+psycopg"), **patience)
+        self._connect(url.set(drivername="postgresql+psycopg"), client_encoding="utf8", **patience)
         if not self._is_current():
             with self.writing() as session:
                 schema.upgrade(session)

@@ -52,7 +52,8 @@ def earlier_versions(session: Session, edit: Turn) -> Sequence[Turn]:
 
 
 def is_undone(session: Session, turn: Turn) -> bool:
-    return bool(session.scalar(select(exists().where(Turn.id > turn.id, Turn.undoes == turn.id))))
+    later = exists().where(Turn.chat_id == turn.chat_id, Turn.id > turn.id)
+    return bool(session.scalar(select(later.where(Turn.undoes == turn.id))))
 
 
 def last_undoable(session: Session, turn: Turn) -> Turn | None:
