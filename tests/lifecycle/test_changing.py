@@ -17,6 +17,8 @@ CHANGES = {
     "move the dentist to Friday": {"dentist": "2026-03-13 15:00"},
     "move dentist to 4": {"dentist": "2026-03-12 16:00"},
     "move the dentist an hour later": {"dentist": "2026-03-12 16:00"},
+    "move the dentist up an hour": {"dentist": "2026-03-12 14:00"},
+    "remove the dentist": {"dentist": None},
     "dentist at 4pm instead": {"dentist": "2026-03-12 16:00"},
     "dentist is at 4 not 3": {"dentist": "2026-03-12 16:00"},
     "Could you postpone the dentist by 2 days?": {"dentist": "2026-03-14 15:00"},
@@ -58,6 +60,11 @@ DOUBTFUL = (
     "move the gym to 7pm",
     "skip the pills tomorrow",
     "took my pills",
+    "move the dentist forward 1 hour",
+    "make the dentist weekly",
+    "the dentist is on Monday",
+    "drop Mum",
+    "don't remind me tomorrow",
 )
 
 

@@ -128,7 +128,7 @@ def test_claude_is_told_what_has_just_rung(bot, claude):
     bot.wait(hours=1)
     claude.script(Reply("The oven."))
     bot.with_claude().say("what was that about?")
-    assert re.search(r"oven[^\\]*15:00|15:00[^\\]*oven", json.dumps(claude.requests[0]["messages"][-1]))
+    assert re.search(r"oven.*not marked done; sent 2026-03-10T15:00", claude.requests[0].last_user_text, re.S)
 
 
 def test_settings_shows_zone_language_default_times_and_quiet_hours(bot):

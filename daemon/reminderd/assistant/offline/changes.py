@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from functools import partial
+from itertools import product
 
 from reminderd.assistant.offline import answers, days, drafts, requests, targets, times
 from reminderd.assistant.offline.targets import NoMatch, NoTask
@@ -22,6 +23,8 @@ from reminderd.when.grammar.readings import Request
 from reminderd.when.instants import wall_time
 from reminderd.when.schedule import Schedule
 
+WAYS = {"later": (1,), "earlier": (-1,), "up": (-1,)}
+
 
 def move(actor: Actor, which: str = "", when: str = "") -> Reply:
     found = targets.matching(actor, which)
@@ -34,7 +37,7 @@ def move(actor: Actor, which: str = "", when: str = "") -> Reply:
 def move_or_set(actor: Actor, which: str, when: str) -> Reply:
     """Without "to", "move the car at 5" is as likely a task."""
     choices, question = moves(actor, targets.matching(actor, which), when, named=True)
-    return decide(actor, choices + requests.as_new(actor), question)
+    return decide(actor, choices + requests.as_new(actor), question or actor.voice.say("Which do you mean?"))
 
 
 def moves(actor: Actor, found: Sequence[Reminder], when: str, named: bool) -> tuple[list[Choice], str | None]:
@@ -53,15 +56,15 @@ def moves(actor: Actor, found: Sequence[Reminder], when: str, named: bool) -> tu
     return choices, question
 
 
-def shift(actor: Actor, length: str, which: str = "", earlier: str = "") -> Reply:
-    """Move it by so much. Whole days keep the time of day."""
-    found, by = targets.matching(actor, which), _duration(length) * (-1 if earlier else 1)
+def shift(actor: Actor, length: str, which: str = "", way: str = "later") -> Reply:
+    """Move it by so much. Whole days keep the time of day. People use "forward" for either way."""
+    found, signs = targets.matching(actor, which), WAYS.get(way.casefold(), (-1, 1))
     choices: list[Choice] = []
-    for reminder in found:
+    for reminder, by in product(found, [sign * _duration(length) for sign in signs]):
         due = reminder.due_at or actor.now
         start = due + by if by.seconds else wall_time(due, actor.zone) + by
         own = list(_moves(actor, reminder, Request("", (Schedule.checked(start, actor.zone),))))
-        if not earlier and (rang := _still_waiting(actor, reminder)):
+        if by > timedelta() and (rang := _still_waiting(actor, reminder)):
             own.insert(0, _put_off(actor, rang, actor.now + by))
         choices += _named(actor, reminder, own) if len(found) > 1 else own
     return decide(actor, choices)
@@ -120,18 +123,24 @@ def cancel(actor: Actor, which: str = "") -> Reply:
     return decide(actor, [once, for_good])
 
 
+def get_rid_of(actor: Actor, which: str) -> Reply:
+    """Someone who says "turn off the oven" may not be thinking of "clean the oven"."""
+    if targets.PRONOUN.fullmatch(which) or re.search(r"reminder|#|^\d+$", which, re.IGNORECASE):
+        return cancel(actor, which)
+    found = targets.matching(actor, which)
+    if any(targets.keywords(each.text) == targets.keywords(which) for each in found):
+        return cancel(actor, which)
+    cancels = decide(
+        actor, [_cancelling(actor, each) for each in found], actor.voice.say("Do you mean this one?")
+    )
+    return replace(requests.ask_when(actor), text=cancels.text, offers=cancels.offers)
+
+
 def call_off(actor: Actor, day: str, which: str = "") -> Reply:
     """That day's time, unless the words are a task: "cancel the gym on Monday" can be either."""
     found = dict.fromkeys(each for each, _ in days.due_within(actor, targets.matching(actor, which), day))
     series = [each for each in found if each.rule]
-    choices = [
-        Choice(
-            actor.voice.say("Cancel: {text}", text=targets.label(actor, each)),
-            partial(reminders.cancel, actor, each),
-        )
-        for each in found
-        if not each.rule
-    ]
+    choices = [_cancelling(actor, each) for each in found if not each.rule]
     return decide(
         actor, choices + (answers.skips(actor, series, day) if series else []) + requests.as_new(actor)
     )
@@ -275,6 +284,11 @@ def _change(actor: Actor, which: str, verb: Callable[[Actor, Reminder], None]) -
     return decide(actor, [Choice(targets.label(actor, each), partial(verb, actor, each)) for each in found])
 
 
+def _cancelling(actor: Actor, reminder: Reminder) -> Choice:
+    label = actor.voice.say("Cancel: {text}", text=targets.label(actor, reminder))
+    return Choice(label, partial(reminders.cancel, actor, reminder))
+
+
 def _named(actor: Actor, reminder: Reminder, choices: Iterable[Choice]) -> list[Choice]:
     return [replace(each, label=f"{targets.label(actor, reminder)} → {each.label}") for each in choices]
 
@@ -328,6 +342,6 @@ def _first(request: Request) -> datetime:
 
 
 def _duration(words: str) -> timedelta:
-    if length := read_duration(words) or read_duration(f"1 {words}"):
+    if length := read_duration(words) or read_duration(f"1 {words.removeprefix('the ')}"):
         return length
     raise NoMatch("I could not read “{words}” as a time.", words=shorten(words, 60))

@@ -57,8 +57,11 @@ def with_guess(actor: Actor, no_match: NoMatch, plain: Reply) -> Reply:
     if (reply := replies[0]) is None or not (changed or reply.offers):
         return reply if reply and reply.is_page else plain
     text = shorten(reminder.text, 60)
-    cancels = any((each.after or {}).get("cancelled_at") for each in changed)
-    label = voice.say("Cancel: {text}", text=text) if cancels else voice.say("Yes")
+    fields = {name: value for each in changed for name, value in (each.after or {}).items()}
+    label = (
+        voice.say("Mark done: {text}", text=text) if fields.get("state") == State.DONE else voice.say("Yes")
+    )
+    label = voice.say("Cancel: {text}", text=text) if fields.get("cancelled_at") else label
     guess = voice.say("Do you mean “{text}”?", text=text)
     offers = [Offer(label, changed, by_word=True)] if changed else reply.offers
     return replace(plain, text=f"{voice.explain(no_match)} {guess}", offers=offers, asks=True)
