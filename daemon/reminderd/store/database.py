@@ -47,6 +47,7 @@ class Database:
         self.failed_at: float | None = None  # Monotonic, while transactions keep failing.
         self._lost = False
         self._thread = ThreadPoolExecutor(1, "database")
+        self._humble = asyncio.Lock()
         self._resources = ExitStack()
         try:
             self._open_sqlite(url) if self.is_sqlite else self._open_postgresql(url)
@@ -91,6 +92,11 @@ class Database:
         result = await self._persist(self.writing, work)
         self.failed_at = None
         return result
+
+    async def write_humbly(self, work: Callable[[Session], T]) -> T:
+        """However many of these wait, a plain read or write queues behind one at most."""
+        async with self._humble:
+            return await self.write(work)
 
     def try_lock(self, channel: str) -> bool:
         """Become the channel's one active process, until this object is closed."""
@@ -137,7 +143,7 @@ class Database:
                 return await asyncio.wrap_future(self._thread.submit(attempt))
             except OperationalError as error:
                 if not logged:
-                    log.error("database_unavailable retrying cause=%r", str(error.orig))
+                    log.error("database_unavailable retrying cause=%r", _first_cause(error))
                 logged, self.failed_at = True, time.monotonic()
                 await asyncio.sleep(RETRY_SECONDS)
 
@@ -219,3 +225,10 @@ class Database:
         except BlockingIOError:
             return False
         return True
+
+
+def _first_cause(error: BaseException) -> str:
+    """A full disk ends SQLite's transaction, so the last error is only that a savepoint has gone."""
+    while isinstance(error.__context__, DBAPIError | sqlite3.Error):
+        error = error.__context__
+    return str(getattr(error, "orig", error))

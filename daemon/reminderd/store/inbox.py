@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import exists, func, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import exists, func, select, update
+from sqlalchemy.orm import Session, aliased, joinedload
 
 from reminderd.store.tables import Chat, Entry, Turn
 
@@ -18,6 +18,19 @@ def next_in_each_chat(session: Session, channel: str) -> dict[int, int]:
     query = select(Turn.chat_id, func.min(Turn.id)).join(Chat).group_by(Turn.chat_id)
     rows = session.execute(query.where(Turn.handled_at.is_(None), Chat.channel == channel))
     return dict(rows.all())
+
+
+def attempts(session: Session, turn_id: int) -> int:
+    return session.scalar(select(Turn.attempts).filter_by(id=turn_id)) or 0
+
+
+def set_aside_if_unreadable(session: Session, turn_id: int, now: datetime) -> bool:
+    try:
+        session.get(Turn, turn_id, options=[joinedload(Turn.user), joinedload(Turn.chat)])
+    except (TypeError, ValueError):
+        session.execute(update(Turn).filter_by(id=turn_id).values(handled_at=now))
+        return True
+    return False
 
 
 def count_in_last_minute(session: Session, turn: Turn) -> int:
