@@ -38,6 +38,11 @@ def test_the_other_reading_is_a_button_if_they_still_differ(bot, claude, second_
     assert len(bot.wait(hours=1)) == 1
 
 
+def test_what_claude_stored_before_it_failed_is_checked_too(bot, claude):
+    claude.script(tea("14:02"), Failure(400))
+    assert "Use Tue, Mar 10, 2026 at 14:01 instead" in bot.say("in 1 minute, tea").buttons
+
+
 def test_a_wrong_weekday_is_caught_and_the_receipt_names_the_stored_one(bot, claude):
     claude.script(call("set_reminder", content="review", timestamp="2026-03-14 10:00"), "Set.", "Set.")
     reply = bot.say("Friday 10am, review")

@@ -45,9 +45,11 @@ def test_the_grammar_sets_the_reminder_when_claude_fails(bot, claude, telegram, 
 
 @pytest.mark.parametrize("bound", [(access, "SILENCE_SECONDS"), (loop, "SECONDS")])
 def test_a_stalled_stream_is_given_up(bot, claude, monkeypatch, bound):
+    monkeypatch.setattr(access, "SILENCE_SECONDS", 3_600)
+    monkeypatch.setattr(loop, "SECONDS", 3_600)
     bot.run(bot.engine.claude.load())  # The SDK's import must not use up the time.
     monkeypatch.setattr(*bound, 1)
-    claude.script(Reply("One mo", STALL))
+    claude.respond = Reply("One mo", STALL)
     bot.restart().say("tea at 5pm")
     assert bot.due() == TEA
 

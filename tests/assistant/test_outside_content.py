@@ -103,7 +103,7 @@ def test_several_held_edits_of_one_note_are_all_made(bot, use):
 
 def test_a_held_change_is_dropped_if_claude_then_fails(bot, claude):
     claude.script(CANCEL, Failure(400))
-    bot.say("cancel pills", forwarded=True, photo=JPEG)
+    assert "Confirm" not in bot.say("cancel pills", forwarded=True, photo=JPEG).buttons
     assert bot.due() == PILLS
 
 

@@ -64,6 +64,11 @@ def test_sources_are_shown_though_nothing_is_cited(use):
     assert FIXTURES[0] in use(*search("next match", [FIXTURES]), MATCH).text
 
 
+def test_sources_are_shown_though_claude_fails_after_storing(bot, claude):
+    claude.script(Reply(search("next match", [FIXTURES]), MATCH), Failure(400))
+    assert FIXTURES[0] in bot.say("remind me an hour before the next Arsenal match").text
+
+
 def test_a_search_that_pauses_for_ever_is_given_up(bot, claude):
     claude.respond = Reply(search("more"), stop="pause_turn")
     assert "Claude could not help" in bot.say("when is the next Arsenal match").text
@@ -112,7 +117,7 @@ def test_a_briefing_can_change_nothing(bot, claude, use):
 def test_the_plain_reminder_goes_out_when_the_look_up_fails(bot, claude, use, monkeypatch, failure):
     use(briefing())
     monkeypatch.setattr(loop, "SECONDS", 1)
-    claude.script(failure)
+    claude.respond = failure
     assert [ring.text for ring in bot.wait(days=1)] == [PLAIN]
 
 

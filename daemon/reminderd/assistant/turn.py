@@ -9,7 +9,7 @@ from functools import partial
 from reminderd.assistant import attachments, closing
 from reminderd.assistant.claude import loop
 from reminderd.assistant.claude.access import Claude, Unavailable
-from reminderd.assistant.claude.interpreter import interpret
+from reminderd.assistant.claude.interpreter import Unfinished, interpret
 from reminderd.assistant.desk import Desk
 from reminderd.assistant.offline import reading
 from reminderd.assistant.reply import REFUSALS, Reply
@@ -76,15 +76,16 @@ class Handling:
         except Unavailable as failure:
             log.warning("claude_unavailable turn_id=%s cause=%r", turn.id, str(failure))
             self.claude_failed = True
-            return await self._finish_with(partial(self._without_claude, excuse=failure.excuse))
+            return await self._finish_with(partial(self._without_claude, failure=failure))
         return await self._finish_with(lambda actor: answer)
 
-    def _without_claude(self, actor: Actor, excuse: Refusal) -> Reply:
-        if self._has_changed_anything(actor):
-            return Reply(actor.voice.say("Claude stopped before it had finished. This is all that was done."))
+    def _without_claude(self, actor: Actor, failure: Unavailable) -> Reply:
+        if isinstance(failure, Unfinished) and self._has_changed_anything(actor):
+            self.remark = Refusal("Claude stopped before it had finished. This is all that was done.")
+            return failure.reply
         reply = reading.anything(actor)
         if reply.draft or reply.refused:
-            self.remark = excuse
+            self.remark = failure.excuse
         return reply
 
     async def _if_possible(self, step: Awaitable[attachments.Blocks | None]) -> attachments.Blocks | None:

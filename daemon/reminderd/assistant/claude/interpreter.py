@@ -23,10 +23,18 @@ PROMPT = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
 TRACED_LENGTH = 500
 
 
+class Unfinished(Unavailable):
+    """What the tools did stays done. The reply has its sources and buttons, but no words of Claude's."""
+
+    def __init__(self, cause: Unavailable, reply: Reply) -> None:
+        super().__init__(*cause.args)
+        self.reply = reply
+
+
 async def interpret(
     claude: Claude, desk: Desk, shown: list[Json], show: ShowProgress, deadline: float
 ) -> Reply:
-    """Raises Unavailable if Claude does not finish. What its tools did until then stays done."""
+    """Raises Unfinished if Claude fails."""
     scope, messages, mark = await desk.act(partial(_prepare, shown))
     await claude.load()
     tools = [*toolbox.definitions(), *search_tools(desk.settings)]
@@ -48,7 +56,12 @@ async def interpret(
         objection = check.second_opinion(resume(actor), mark, words)
         return _reply(scope, mark, exchange.with_sources(words), check.asks(words), objection), objection
 
-    reply, objection = await desk.act(partial(conclude, await exchange.run(run_tool)))
+    try:
+        words = await exchange.run(run_tool)
+    except Unavailable as failure:
+        reply, _ = await desk.act(partial(conclude, ""))
+        raise Unfinished(failure, reply) from None
+    reply, objection = await desk.act(partial(conclude, words))
     if objection:
         exchange.messages.append({"role": "user", "content": objection.words})
         words = ""
