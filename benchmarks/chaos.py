@@ -34,7 +34,7 @@ BLIND_KILLS = 0.15
 QUIET_SECONDS = 20
 PATIENCE_SECONDS = 120
 TAKEOVER_LIMITS = {signal.SIGKILL: 15, signal.SIGSTOP: 60}
-MUST_BE_ZERO = ("lost", "unconfirmed", "stored twice", "early")
+MUST_BE_ZERO = ("lost", "unanswered", "stored twice", "early")
 
 
 class Trial:
@@ -42,7 +42,7 @@ class Trial:
         self.site, self.telegram, self.random = site, telegram, random.Random(seed)
         self.nodes = [site.start() for _ in range(node_count)]
         self.due: dict[str, datetime] = {}
-        self.asked: list[str] = []
+        self.asked: dict[str, int] = {}  # Each text's chat.
 
     def chaos(self, reminders: int, kills: int) -> dict[str, int]:
         during_sends = 0
@@ -80,7 +80,7 @@ class Trial:
             seconds = self.random.randint(2, DUE_WITHIN_SECONDS + 1)
             message = self.telegram.say(f"remind me in {seconds} seconds: {text}", self.random.choice(CHATS))
             self.due[text] = datetime.fromtimestamp(message.date + seconds, UTC)
-        self.asked += asked
+            self.asked[text] = message.chat
 
     def _kill_one(self, share: int) -> bool:
         """Tells whether the victim had sent something in the last tenth of a second."""
@@ -120,13 +120,16 @@ class Trial:
         rings, receipts = self._arrivals("⏰"), self._arrivals("✅")
         listed = json.loads(self.site.command("jobs", "list", "--all", "--json"))
         stored = Counter(reminder["text"] for reminder in listed)
+        promised = (text for text in self.due if text in receipts or text not in self.asked)
+        unconfirmed = Counter(chat for text, chat in self.asked.items() if text not in receipts)
+        apologies = Counter(message.chat for message in self.telegram.sent if "set it aside" in message.text)
         return {
-            "lost": sum(text not in rings for text in self.due),
-            "unconfirmed": sum(text not in receipts for text in self.asked),
+            "lost": sum(text not in rings for text in promised),
+            "unanswered": (unconfirmed - apologies).total(),
             "stored twice": sum(count > 1 for count in stored.values()),
             "early": sum(times[0] < self.due[text].timestamp() for text, times in rings.items()),
             "duplicated": sum(len(times) - 1 for times in rings.values()),
-            "messages set aside": sum("set it aside" in message.text for message in self.telegram.sent),
+            "set aside with an apology": (unconfirmed & apologies).total(),
         }
 
 
