@@ -84,6 +84,52 @@ def test_pause_resume_and_cancel(cli):
     ]
 
 
+def test_show_names_each_change(cli):
+    number = cli.add("pills", *DAILY)
+    commands = {
+        "skipped": "skip",
+        "marked done": "done",
+        "snoozed": "snooze --until 2027-03-04T10:00",
+        "reworded": "reword vitamins",
+        "nags changed": "nag 10m",
+        "warnings changed": "warn 1h",
+        "moved": "move --at 2027-03-09T08:00",
+    }
+    for verb, *rest in map(str.split, commands.values()):
+        cli.wait(minutes=1)
+        cli("jobs", verb, number, *rest)
+    assert [each["change"] for each in cli.job(number)["changes"]] == ["set", *commands]
+    assert "Mon 2027-03-01 12:01 CET  skipped by the operator" in cli("jobs", "show", number).out
+
+
+def test_nags_and_warnings_can_be_set_changed_and_stopped(cli):
+    def settings():
+        return [cli.job(number).get(name) for name in ("nag_seconds", "warnings")]
+
+    number = cli.add("flight", "2027-03-05T18:00", "--nag", "20m", "--warn", "3h", "--warn", "1d")
+    assert settings() == [1200, [86400, 10800]]
+    cli("jobs", "nag", number, "1h")
+    cli("jobs", "warn", number, "30m", "2d")
+    assert settings() == [3600, [172800, 1800]]
+    cli("jobs", "nag", number, "0m")
+    cli("jobs", "warn", number, "0m")
+    assert settings() == [None, None]
+
+
+def test_a_one_off_can_become_a_series(cli):
+    number = cli.add()
+    cli("jobs", "move", number, "--at", "2027-03-03T07:00", "--repeat", "FREQ=WEEKLY")
+    cli("jobs", "skip", number)
+    assert cli.job(number)["next_at"] == "2027-03-10T07:00:00+01:00"
+
+
+def test_a_revoked_users_reminder_cannot_be_resumed(cli):
+    number = cli.add()
+    cli("users", "revoke", 1001)
+    assert "users allow 1001" in cli("jobs", "resume", number, exits=1).err
+    assert cli.job(number)["status"] == "paused"
+
+
 def test_a_pause_can_end_by_itself(cli):
     number = cli.add("pills", *DAILY)
     cli("jobs", "pause", number, "--until", "2027-03-05T00:00")
@@ -175,7 +221,7 @@ def test_show_can_trace_the_tool_calls(cli):
         number = reminders.set_reminder(actor, "tea", Schedule(cli.now, actor.zone)).id
     assert "tea soon" not in cli("jobs", "show", number).out
     assert cli("jobs", "show", number, "--trace").out.splitlines()[-4:] == [
-        "2027-03-01T12:00:00+01:00  set by user 1001",
+        "Mon 2027-03-01 12:00 CET  set by user 1001",
         "  said: tea soon",
         '  set_reminder({"content": "tea"})',
         "    result: Set\\x1b.",

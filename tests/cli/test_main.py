@@ -1,12 +1,16 @@
+import re
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
 from importlib import metadata
+from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
 from reminderd.cli import status
+from reminderd.cli.commands import app
 from reminderd.store import database
 from tests.fakes.telegram import TOKEN
 
@@ -34,6 +38,8 @@ def test_version_and_help_need_no_valid_settings(cli):
         ("jobs show seven", "ID"),
         ("jobs snooze 1", "--for"),
         ("jobs snooze 1 --for soon", "20m"),
+        ("jobs add tea --chat 1 --at 2027-03-02T09:00 --nag often", "often"),
+        ("jobs move 1 --at 2027-03-02T09:00 --once --repeat FREQ=DAILY", "--once"),
         ("import calendar.ics", "--chat"),
         ("import rows.jsonl --chat 1", "calendars"),
         ("backup nowhere/copy.db", "folder"),
@@ -43,6 +49,17 @@ def test_wrong_usage_is_one_line_and_exit_two(cli, command, named):
     said = cli(*command.split(), exits=2)
     assert named in said.err and said.err.count("\n") == 1 and not said.out
     assert cli.jobs("--all") == []
+
+
+def test_the_reference_has_every_command_and_option():
+    def usages(command, *path):
+        if hasattr(command, "commands"):
+            return [usage for name, each in command.commands.items() for usage in usages(each, *path, name)]
+        options = [name for each in command.params for name in each.opts if name.startswith("--")]
+        return [" ".join(path) + suffix for suffix in (r"\b", *(rf"\b[^|]*{name}\b" for name in options))]
+
+    reference = (Path(__file__).parents[2] / "docs/reference.md").read_text()
+    assert [usage for usage in usages(get_command(app)) if not re.search(f"`{usage}", reference)] == []
 
 
 def test_a_bad_setting_is_named(cli):

@@ -16,6 +16,7 @@ from reminderd.core.language import Refusal
 from reminderd.settings import Settings, load_settings
 from reminderd.store import journal, people, upkeep
 from reminderd.store.database import Database
+from reminderd.store.tables import User
 
 LARGEST_TELEGRAM_ID = 2**63 - 1
 HEARTBEAT_LASTS = timedelta(seconds=35)  # The daemon writes one every 10 s.
@@ -53,8 +54,7 @@ class Admin:
     def act_in(self, chat_id: int, user_id: int | None) -> Actor:
         """As a user in a Telegram chat, with the changes journalled. The user defaults to the chat's id."""
         user = people.ensure_user(self.session, user_id or chat_id)
-        if user.allowed is False:
-            raise Refusal("User {id} is revoked. Run `reminderd users allow {id}` first.", id=user.id)
+        refuse_if_revoked(user)
         chat = people.ensure_chat(self.session, people.TELEGRAM, chat_id)
         journal.record(self.session, None, self.now)
         return Actor(self.session, self.settings, user, chat, self.now)
@@ -72,6 +72,11 @@ def as_admin(*, writing: bool = False) -> Iterator[Admin]:
         database.writing() if writing else database.reading() as session,
     ):
         yield Admin(settings, database, session, system_clock())
+
+
+def refuse_if_revoked(user: User) -> None:
+    if user.allowed is False:
+        raise Refusal("User {id} is revoked. Run `reminderd users allow {id}` first.", id=user.id)
 
 
 def telegram_id(value: int | None) -> int | None:

@@ -1,7 +1,8 @@
 """`reminderd jobs list`, `show` and `history`."""
 
-from collections.abc import Iterator
-from datetime import timedelta, tzinfo
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta, tzinfo
+from itertools import groupby
 from typing import Annotated
 
 import typer
@@ -12,10 +13,17 @@ from reminderd.core import series, timing
 from reminderd.core.actor import LARGEST_ID
 from reminderd.core.language import Refusal
 from reminderd.core.transfer import records
-from reminderd.store import journal, occurrences, people, reminders
-from reminderd.store.tables import Json, Occurrence, Reminder, State
+from reminderd.store import occurrences, overview, people, reminders
+from reminderd.store.tables import Entry, Json, Occurrence, Reminder, State
 
 TEXT_SHOWN = 80
+FIELD_VERBS = {
+    "anchor": "moved",
+    "rule": "repeat changed",
+    "text": "reworded",
+    "nag_seconds": "nags changed",
+    "warnings": "warnings changed",
+}
 
 ReminderId = Annotated[int, typer.Argument(metavar="ID")]
 
@@ -59,8 +67,9 @@ def show(
             print(as_json(records.details(reminder) | {"changes": changes}))
             return
         print_fields(_described(reminder, zone))
+    print()
     for change in changes:
-        print(f"\n{change['at']}  {change['change']} by {change['by']}")
+        print(f"{moment(datetime.fromisoformat(change['at']), zone)}  {change['change']} by {change['by']}")
         if "message" in change:
             print(f"  said: {harmless(change['message'])}")
         for call in change.get("tool_calls", ()):
@@ -131,28 +140,39 @@ def _described(reminder: Reminder, zone: tzinfo) -> dict[str, object]:
 
 
 def _changes(admin: Admin, reminder: Reminder, zone: tzinfo, trace: bool) -> Iterator[Json]:
-    """One for each message or command, however many steps it took."""
-    seen = set()
-    for entry, turn in journal.of_reminder(admin.session, reminder.id):
-        verb = _verb(entry.before, entry.after or {})
-        if (cause := turn.id if turn else (entry.at, verb)) in seen:
-            continue
-        seen.add(cause)
-        yield {
-            "at": records.iso(entry.at.replace(microsecond=0), zone),
-            "change": verb,
-            "by": f"user {turn.user_id}" if turn else "the operator",
-        } | ({"message": turn.text, "tool_calls": turn.trace} if trace and turn else {})
+    """What each message or command did, however many steps it took."""
+    journal = overview.changes_to(admin.session, reminder.id)
+    for turn, steps in groupby(journal, lambda step: step[1]):
+        for at, entries in groupby((entry for entry, _ in steps), lambda entry: entry.at):
+            for verb in _verbs(list(entries)):
+                yield {
+                    "at": records.iso(at.replace(microsecond=0), zone),
+                    "change": verb,
+                    "by": f"user {turn.user_id}" if turn else "the operator",
+                } | ({"message": turn.text, "tool_calls": turn.trace} if trace and turn else {})
 
 
-def _verb(before: Json | None, after: Json) -> str:
+def _verbs(entries: list[Entry]) -> Iterable[str]:
+    """A change to the whole reminder accounts for what happened to its occurrences."""
+    whole = (_verb(each.before, each.after or {}) for each in entries if each.table_name == "reminders")
+    answers = (_answer(each.after or {}) for each in entries if each.table_name == "occurrences")
+    return dict.fromkeys(filter(None, whole)) or dict.fromkeys(filter(None, answers)) or ["changed"]
+
+
+def _verb(before: Json | None, after: Json) -> str | None:
     if before is None:
         return "set"
     if "cancelled_at" in after:
         return "cancelled" if after["cancelled_at"] else "restored"
     if "paused_by" in after:
         return "paused" if after["paused_by"] else "resumed"
-    return "moved" if "anchor" in after else "reworded" if "text" in after else "changed"
+    return next((verb for name, verb in FIELD_VERBS.items() if name in after), None)
+
+
+def _answer(after: Json) -> str | None:
+    if after.get("state") in (State.DONE, State.SKIPPED):
+        return "marked done" if after["state"] == State.DONE else "skipped"
+    return "snoozed" if after.get("ring_at") and "id" not in after else None
 
 
 def _unfired(admin: Admin, reminder: Reminder) -> Iterator[Occurrence]:

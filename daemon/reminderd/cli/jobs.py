@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated
 
 import typer
 
 from reminderd.cli import job_views
-from reminderd.cli.admin import Admin, as_admin, id_option
+from reminderd.cli.admin import Admin, as_admin, id_option, refuse_if_revoked
 from reminderd.cli.job_views import ReminderId, find
 from reminderd.cli.output import moment, tell
 from reminderd.core import timing
@@ -26,6 +26,7 @@ from reminderd.when.zones import find_zone
 
 EXAMPLES = """\b
 T is ISO 8601. Without an offset it is wall time in the reminder's zone.
+LENGTH is like 20m, 3h or 1d.
 Examples:
   reminderd jobs add bins --chat 1001 --at 2030-05-06T19:00 --repeat FREQ=WEEKLY
   reminderd jobs list --all --search dentist
@@ -40,6 +41,7 @@ app.command()(job_views.show)
 app.command()(job_views.history)
 
 Text = Annotated[str, typer.Argument(metavar="TEXT")]
+Repeat = Annotated[str | None, typer.Option(metavar="RRULE", help="Like FREQ=WEEKLY;BYDAY=MO.")]
 Until = Annotated[str | None, typer.Option(metavar="T", help="When it ends.")]
 
 
@@ -48,16 +50,19 @@ def add(
     text: Text,
     chat: Annotated[int, id_option("--chat", "The Telegram chat.")],
     at: Annotated[str, typer.Option(metavar="T", help="The first time, like 2030-05-01T09:00.")],
-    repeat: Annotated[str | None, typer.Option(metavar="RRULE", help="Like FREQ=WEEKLY;BYDAY=MO.")] = None,
+    repeat: Repeat = None,
     tz: Annotated[str | None, typer.Option(metavar="ZONE", help="Default: the user's.")] = None,
     user: Annotated[int | None, id_option("--user", "Whose it is. Default: the chat's id.")] = None,
+    nag: Annotated[str | None, typer.Option(metavar="LENGTH", help="Ring this often until done.")] = None,
+    warn: Annotated[list[str] | None, typer.Option(metavar="LENGTH", help="Warn this long ahead.")] = None,
 ) -> None:
     """Add a reminder, and print its id."""
     start, zone = parse_moment(at), None if tz is None else find_zone(tz)
+    every, leads = None if nag is None else _length(nag), _lengths(warn)
     with as_admin(writing=True) as admin:
         actor = admin.act_in(chat, user)
         schedule = Schedule.checked(start, zone or actor.zone, repeat, zone_named=zone is not None)
-        reminder = reminders.set_reminder(actor, text, schedule)
+        reminder = reminders.set_reminder(actor, text, schedule, nag=every, warnings=leads)
         admin.warn_if_no_daemon()
     print(reminder.id)
 
@@ -80,6 +85,7 @@ def pause(reminder_id: ReminderId, until: Until = None) -> None:
 def resume(reminder_id: ReminderId) -> None:
     """Resume a paused reminder."""
     with _changing(reminder_id) as (actor, reminder):
+        refuse_if_revoked(reminder.user)
         reminders.resume(actor, reminder)
 
 
@@ -95,14 +101,37 @@ def move(
     reminder_id: ReminderId,
     at: Annotated[str, typer.Option(metavar="T", help="The new time.")],
     once: Annotated[bool, typer.Option("--once", help="Move only the next time of a series.")] = False,
+    repeat: Repeat = None,
 ) -> None:
-    """Give a reminder a new time."""
+    """Give a reminder a new time, and perhaps a new repeat."""
+    if once and repeat:
+        raise typer.BadParameter("give --once or --repeat, not both")
     with _changing(reminder_id) as (actor, reminder):
-        if once:
+        if repeat:
+            zone = find_zone(reminder.timezone)
+            schedule = Schedule.checked(parse_moment(at), zone, repeat, zone_named=zone != actor.zone)
+            reminders.reschedule(actor, reminder, schedule)
+        elif once:
             occurrences.snooze(actor, occurrences.coming(actor, reminder), _instant(at, reminder))
         else:
             on_own_clock = reminder.timezone == actor.zone.key
             reminders.move(actor, reminder, parse_moment(at) if on_own_clock else _instant(at, reminder))
+
+
+@app.command("nag")
+def set_nag(reminder_id: ReminderId, every: Annotated[str, typer.Argument(metavar="LENGTH")]) -> None:
+    """Ring this often until it is done. 0m stops that."""
+    with _changing(reminder_id) as (actor, reminder):
+        reminders.set_nag(actor, reminder, _length(every))
+
+
+@app.command("warn")
+def set_warnings(
+    reminder_id: ReminderId, leads: Annotated[list[str], typer.Argument(metavar="LENGTH...")]
+) -> None:
+    """Warn these lengths of time ahead. 0m stops that."""
+    with _changing(reminder_id) as (actor, reminder):
+        reminders.set_warnings(actor, reminder, _lengths(leads))
 
 
 @app.command()
@@ -122,18 +151,15 @@ def skip(reminder_id: ReminderId) -> None:
 @app.command()
 def snooze(
     reminder_id: ReminderId,
-    length: Annotated[str | None, typer.Option("--for", metavar="LENGTH", help="Like 20m, 3h or 1d.")] = None,
+    length: Annotated[str | None, typer.Option("--for", metavar="LENGTH", help="For how long.")] = None,
     until: Until = None,
 ) -> None:
     """Put off the time that rang, or else the next."""
-    counted = re.fullmatch(r"([0-9]{1,6})([mhd])", length or "")
-    if bool(length) == bool(until) or (length and not counted):
-        raise typer.BadParameter("give either --for with a length like 20m, 3h or 1d, or --until")
+    if bool(length) == bool(until):
+        raise typer.BadParameter("give either --for or --until")
+    counted = length and _counted(length)
     with _changing(reminder_id) as (actor, reminder):
-        if counted:
-            end = add_duration(actor.now, int(counted[1]), UNITS[counted[2]], actor.zone)
-        else:
-            end = _instant(until or "", reminder)
+        end = add_duration(actor.now, *counted, actor.zone) if counted else _instant(until or "", reminder)
         occurrences.snooze(actor, occurrences.current(actor, reminder), end)
 
 
@@ -187,3 +213,18 @@ def _acting_on(admin: Admin, reminder_id: int) -> Iterator[tuple[Actor, Reminder
 
 def _instant(text: str, reminder: Reminder) -> datetime:
     return localize(parse_moment(text), find_zone(reminder.timezone))
+
+
+def _counted(text: str) -> tuple[int, Unit]:
+    if not (found := re.fullmatch(r"([0-9]{1,6})([mhd])", text)):
+        raise typer.BadParameter(f"{text!r} is not a length like 20m, 3h or 1d")
+    return int(found[1]), UNITS[found[2]]
+
+
+def _length(text: str) -> timedelta:
+    count, unit = _counted(text)
+    return timedelta(**{unit: count})
+
+
+def _lengths(texts: list[str] | None) -> list[timedelta]:
+    return list(filter(None, map(_length, texts or ())))

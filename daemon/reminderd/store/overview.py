@@ -10,6 +10,7 @@ from reminderd.store import people
 from reminderd.store.reminders import CURRENT
 from reminderd.store.tables import (
     Chat,
+    Entry,
     Fact,
     Occurrence,
     Outgoing,
@@ -40,6 +41,12 @@ def next_due(session: Session) -> tuple[int, datetime] | None:
     query = query.where(Reminder.status == Status.ACTIVE, Reminder.wake_at.is_not(None))
     found = session.execute(query.order_by(Reminder.wake_at).limit(1)).first()
     return (found.id, found.wake_at) if found else None
+
+
+def changes_to(session: Session, reminder_id: int) -> list[tuple[Entry, Turn | None]]:
+    """The journal of a reminder and its occurrences, oldest first, with the turn behind each entry."""
+    query = select(Entry, Turn).outerjoin(Turn).where(Entry.reminder_id == reminder_id)
+    return [(entry, turn) for entry, turn in session.execute(query.order_by(Entry.id))]
 
 
 def unsent(session: Session) -> int:
