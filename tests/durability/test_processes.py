@@ -64,6 +64,18 @@ def test_an_update_goes_through_claude_and_comes_back_as_a_notification(site, te
     assert not any(secret in node.log for secret in ("dentist", KEY, TOKEN))
 
 
+def test_the_backlog_goes_before_claudes_library_has_loaded_and_a_cli_job_needs_no_restart(
+    site, telegram, wait
+):
+    site.load([(ADA, "tea", datetime.now(UTC))])
+    node = site.start(ANTHROPIC_API_KEY=KEY, PYTHONPROFILEIMPORTTIME="1")
+    wait(lambda: " anthropic\n" in node.log)
+    assert "sent errand=ring" in node.log.partition(" anthropic\n")[0]
+
+    site.command("jobs", "add", "oven", f"--chat={ADA}", f"--at={datetime.now(UTC):%FT%T}")
+    wait(lambda: rings(telegram) == ["⏰ tea", "⏰ oven"])
+
+
 def test_a_send_cut_off_by_a_kill_is_repeated_by_the_next_process(site, telegram, wait):
     site.load([(ADA, "tea", datetime.now(UTC))])
     telegram.fail("sendMessage", HANG)

@@ -10,7 +10,7 @@ from reminderd.channels.telegram import poller
 from reminderd.channels.telegram.connections import Connections
 from reminderd.store.tables import Chat, Occurrence
 from tests.durability.mishaps import alerts, attempts, plant, running, texts, tick, until
-from tests.fakes.telegram import DROP, HANG, RetryAfter
+from tests.fakes.telegram import DROP, GARBLE, HANG, RetryAfter
 from tests.harness import ADA, BO, GROUP, STRANGER, on_both_databases
 
 SUPERGROUP = -1001234567890
@@ -21,7 +21,7 @@ def hasty_poller(monkeypatch):
     monkeypatch.setattr(poller, "LONGEST_BACKOFF", 0.01)
 
 
-@pytest.mark.parametrize("fault", [500, 502, 504, 401, 404, 409, DROP])
+@pytest.mark.parametrize("fault", [500, 502, 504, 401, 404, 409, DROP, GARBLE])
 def test_a_reminder_is_marked_sent_only_once_telegram_has_taken_it(bot, telegram, fault):
     plant(bot, "tea")
     telegram.fail("sendMessage", fault, fault)
@@ -167,6 +167,17 @@ def test_the_poller_starts_while_telegram_is_down_and_carries_on_when_it_is_back
         until(bot, lambda: stored)
     assert "Reminder set: tea" in bot.settle()[0].text
     assert caplog.text.count("poll_failed") == 1
+
+
+def test_polling_outlasts_each_kind_of_fault(bot, telegram, hasty_poller):
+    telegram.fail("getMe", DROP, GARBLE)
+    telegram.fail("setMyCommands", 500)
+    telegram.fail("getUpdates", 400, 403, 404, 500, DROP, GARBLE, RetryAfter(0))
+    telegram.say("in 5 minutes, tea")
+    with running(bot, bot.poller.run(lambda: None)) as (polling,):
+        until(bot, lambda: polling.done() or not telegram.updates)
+        assert not polling.done()
+    assert "Reminder set: tea" in bot.settle()[0].text
 
 
 def test_a_poll_that_hangs_is_given_up_and_holds_no_reminder_back(

@@ -18,6 +18,7 @@ TOKEN = "7000000001:fake-token-for-tests-0123456789abcde"
 BOT = {"id": 7000000001, "is_bot": True, "first_name": "Reminders", "username": "reminderd_bot"}
 HANG = "hang"  # The call takes effect, but its answer never comes.
 DROP = "drop"  # The connection closes and the call has no effect.
+GARBLE = "garble"  # A proxy answers with a web page, and the call has no effect.
 
 MEDIA = ("document", "photo", "voice", "video", "audio", "animation", "sticker", "video_note")
 JSON_PARAMETERS = {
@@ -216,7 +217,7 @@ class FakeTelegram(Loopback):
             return [m for m in self._chats[chat].values() if isinstance(m, Sent) and not m.deleted]
 
     def fail(self, method, *faults, chat=None):
-        """Spoil the next calls of `method`, one each: a status code, RetryAfter(n), HANG or DROP."""
+        """Spoil the next calls of `method`, one each: a status code, RetryAfter(n), HANG, DROP or GARBLE."""
         self._faults[method, chat].extend(faults)
 
     # HTTP
@@ -246,6 +247,8 @@ class FakeTelegram(Loopback):
             exchange.hang()
         elif fault == DROP:
             exchange.drop()
+        elif fault == GARBLE:
+            exchange.send(200, b"<html>Please sign in</html>")
         elif isinstance(fault, RetryAfter):
             reason = f"Too Many Requests: retry after {fault.seconds}"
             exchange.send(*_error(429, reason, retry_after=fault.seconds))
