@@ -88,6 +88,23 @@ WEEKLY = "DTSTART;TZID=Europe/Berlin:20260105T090000|RRULE:FREQ=WEEKLY"
             "03-08 15:00, 03-15 14:00, 03-22 14:00",
         ),
         ([event("DTSTART;TZID=Customized Time Zone:20270315T090000"), OWN_ZONE], "03-15 14:00"),
+        (
+            [event(WEEKLY + ";BYDAY=MO, WE|EXDATE: 20270303T080000Z, 20270308T080000Z")],
+            "03-10 09:00, 03-15 09:00, 03-17 09:00",
+        ),
+        ([event("DTSTART:20270302T080000|RRULE:|EXDATE:")], "03-02 08:00"),
+        ([event("DTSTART;VALUE=DATE:16040305|RRULE:FREQ=YEARLY;UNTIL=20270305")], "03-05 09:00"),
+        (["X-WR-TIMEZONE:Asia/Tokyo", event("DTSTART:20270302T180000")], "03-02 10:00"),
+        (["X-WR-TIMEZONE:Asia/Tokyo", event("DTSTART;VALUE=DATE:20270302")], "03-02 09:00"),
+        ([event("DTSTART;TZID=Asia/Tokyo:20270303T000000|X-MICROSOFT-CDO-ALLDAYEVENT:TRUE")], "03-03 09:00"),
+        (
+            [
+                event(
+                    "DTSTART;VALUE=DATE:20270302|RRULE:FREQ=DAILY|EXDATE:20270303T000000|EXDATE:20270304T230000Z"
+                )
+            ],
+            "03-02 09:00, 03-04 09:00, 03-06 09:00",
+        ),
         ([event("DTSTART:20270302T080000"), event("DTSTART:20270303T080000")], "03-02 08:00, 03-03 08:00"),
     ],
 )
@@ -122,9 +139,11 @@ def test_alarms_become_warnings(cli, lines, minutes):
         ("DTSTART:next week", "DTSTART"),
         ("DTSTART;TZID=Mars/Base:20270401T100000", "Mars/Base"),
         ("DTSTART:20270401T100000|RRULE:FREQ=SECONDLY", "once a minute"),
-        ("DTSTART:20270401T100000|RRULE:FREQ=OFTEN", "OFTEN"),
+        ("DTSTART:20270401T100000|RRULE:FREQ=OFTEN", "Its RRULE"),
         ("DTSTART:20270401T100000|RRULE FREQ DAILY", "cannot be read"),
         (WEEKLY + "|EXDATE:sometime", "EXDATE"),
+        (WEEKLY + ";BYDAY=XX", "Its RRULE"),
+        (f"{WEEKLY}|{alarm(':-15M')}", "Its TRIGGER"),
         (WEEKLY + "|EXRULE:FREQ=MONTHLY", "cannot follow"),
         ("DTSTART:29990401T100000", "50 years"),
     ],
@@ -141,6 +160,12 @@ def test_one_files_zone_is_not_lent_to_the_next(cli):
     assert "Would add 1" in load(cli, calendar(OWN_ZONE, meeting), "--dry-run")
     assert "unknown" in load(cli, calendar(meeting))
     assert cli.jobs("--all") == []
+
+
+def test_a_quoted_printable_title_is_decoded(cli):
+    data = calendar(event("DTSTART:20270302T080000", title="Caf=C3=A9"))
+    load(cli, data.replace(b"SUMMARY", b"SUMMARY;ENCODING=QUOTED-PRINTABLE"))
+    assert cli.jobs()[0]["text"] == "Café"
 
 
 def test_a_file_as_programs_save_it(cli):

@@ -16,6 +16,8 @@ from reminderd.when.zones import known_zone
 # An icalendar component. Its properties are typed as unions of every kind, which no check can narrow.
 Item = Any
 
+NO_YEAR = 1604  # Apple's, for a birthday whose year is not known.
+
 
 def every(component: Item, name: str) -> list[Any]:
     """A property's values, whether it is absent, given once or repeated."""
@@ -38,7 +40,12 @@ class Times:
             or any("RANGE" in each["RECURRENCE-ID"].params for each in moved)
         ):
             raise Refusal("It repeats in a way that I cannot follow.")
-        start = self._read(_start(item))
+        if any(name == "RRULE" for name, _ in item.errors):
+            raise Refusal("Its {name} cannot be read.", name="RRULE")
+        source = _start(item)
+        start = self._placed(self._meant(source.dt, item), source, self.actor.context.times.day)
+        if rules and start.year == NO_YEAR:
+            start = start.replace(year=2004)
         zone = self._zone(start, needed=bool(rules))
         named = start.tzinfo is not None
         # A series is kept as wall time, so that it follows its zone's clock changes.
@@ -49,7 +56,9 @@ class Times:
             *_listed(item, "EXDATE"),
             *((each["RECURRENCE-ID"].dt, each["RECURRENCE-ID"]) for each in moved),
         ]
-        skipped = (instant for value, source in gone for instant in self._instants(value, source, schedule))
+        skipped = (
+            at for value, source in gone for at in self._instants(self._meant(value, item), source, schedule)
+        )
         return replace(schedule, skipped=frozenset(skipped))
 
     def extra_times(self, item: Item, schedule: Schedule) -> list[datetime]:
@@ -82,8 +91,13 @@ class Times:
         source = source or _start(item)
         return self._placed(source.dt, source, time()) + length
 
-    def _read(self, source: Any) -> datetime:
-        return self._placed(source.dt, source, self.actor.context.times.day)
+    def _meant(self, value: date, item: Item) -> date:
+        """Outlook writes a whole day as its midnight, and others do so for a whole day's exceptions."""
+        is_timed = isinstance(_start(item).dt, datetime) and item.get("X-MICROSOFT-CDO-ALLDAYEVENT") != "TRUE"
+        if is_timed or not isinstance(value, datetime):
+            return value
+        is_elsewhere = value.tzinfo and value.time() != time()  # Midnight, written in UTC.
+        return (value.astimezone(self.actor.zone) if is_elsewhere else value).date()
 
     def _placed(self, value: date, source: Any, clock: time) -> datetime:
         if not isinstance(value, datetime):

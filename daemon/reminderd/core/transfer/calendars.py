@@ -1,6 +1,7 @@
 """Importing iCalendar: each coming event or to-do becomes a reminder, and the rest is accounted for."""
 
 import hashlib
+import quopri
 import re
 import threading
 import warnings
@@ -10,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from icalendar import Calendar, Todo
+from icalendar import Alarm, Calendar, Todo
 from icalendar.error import GloballyUniqueTZIDGuessed
 from icalendar.timezone import tzp
 
@@ -22,15 +23,18 @@ from reminderd.core.transfer.calendar_times import Item, Times, every
 from reminderd.store import transfer
 from reminderd.when.errors import TimeError
 from reminderd.when.schedule import Schedule
+from reminderd.when.zones import known_zone
 
 REASONS_SHOWN, TITLES_SHOWN, TITLE_LENGTH = 8, 3, 40
 LONGEST_UID = 200
 ZONE_RULE_PARTS = {"FREQ", "INTERVAL", "UNTIL", "COUNT", "WKST", "BYMONTH", "BYDAY", "BYMONTHDAY"}
+TIME_PROPERTIES = ("DTSTART", "DTEND", "DUE", "RECURRENCE-ID", "EXDATE", "RDATE")
 
 _PARSING = threading.Lock()
 
 warnings.simplefilter("ignore", GloballyUniqueTZIDGuessed)  # As in /mozilla.org/20050126_1/Asia/Tokyo.
-Todo.ignore_exceptions = True  # As for events: a bad line spoils its own item, and not the file.
+# As for events: a bad line spoils its own item, and not the file.
+Todo.ignore_exceptions = Alarm.ignore_exceptions = True
 
 
 @dataclass
@@ -100,7 +104,7 @@ class _Importer:
         except (Refusal, TimeError) as reason:
             self.report.skipped.append((title, reason))
         except (ValueError, TypeError, AttributeError, OverflowError):
-            name = next((name for name, _ in item.errors if name), "DTSTART")
+            name = next((name for part in item.walk() for name, _ in part.errors if name), "DTSTART")
             self.report.skipped.append((title, Refusal("Its {name} cannot be read.", name=name[:40])))
 
     def add(self, item: Item, uid: str, moved: list[Item]) -> None:
@@ -140,7 +144,7 @@ def read_items(data: bytes) -> list[Item]:
         text = re.sub(rb"\r?\n[ \t]", b"", data).decode("utf-8-sig")
     except UnicodeError:
         raise Refusal("That calendar is not UTF-8 text. Export it again, or save it as UTF-8.") from None
-    text = "\r\n".join(line.rstrip() for line in re.split("[\r\n]", text) if line.strip())
+    text = "\r\n".join(filter(None, map(_tidied, re.split("[\r\n]", text))))
     try:
         # The library remembers each zone that a file defines, and would lend it to another file.
         with _PARSING:
@@ -155,12 +159,36 @@ def read_items(data: bytes) -> list[Item]:
     rules = (rule for part in parts if part.name in ("STANDARD", "DAYLIGHT") for rule in every(part, "RRULE"))
     if any(rule.get("FREQ") != ["YEARLY"] or not ZONE_RULE_PARTS.issuperset(rule) for rule in rules):
         raise Refusal("That calendar defines a time zone whose clocks do not change yearly.")
+    for calendar in calendars:
+        _lend_zone(calendar)
     return [part for part in parts if part.name in ("VEVENT", "VTODO")]
 
 
+def _tidied(line: str) -> str:
+    """Spaces mean nothing in a time or a rule, and an empty one says nothing."""
+    head, colon, value = line.rpartition(":")
+    if head.partition(";")[0].upper() in (*TIME_PROPERTIES, "RRULE", "TRIGGER"):
+        return head + colon + "".join(value.split()) if value.strip() else ""
+    return line.rstrip()
+
+
+def _lend_zone(calendar: Item) -> None:
+    """Many feeds name their zone once, at the top, and leave it off each time."""
+    if known_zone(zone := str(calendar.get("X-WR-TIMEZONE", ""))):
+        for item in (*calendar.walk("VEVENT"), *calendar.walk("VTODO")):
+            for source in (source for name in TIME_PROPERTIES for source in every(item, name)):
+                source.params.setdefault("TZID", zone)
+
+
 def _text(item: Item) -> str:
-    texts = (str(text).strip() for name in ("SUMMARY", "DESCRIPTION") for text in every(item, name))
+    texts = (_decoded(text).strip() for name in ("SUMMARY", "DESCRIPTION") for text in every(item, name))
     return next(filter(None, texts), "")
+
+
+def _decoded(text: Item) -> str:
+    if text.params.get("ENCODING") == "QUOTED-PRINTABLE":
+        return quopri.decodestring(str(text).encode()).decode(errors="replace")
+    return str(text)
 
 
 def _completed(moved: Item, series: Item | None) -> Item:
