@@ -38,7 +38,8 @@ def means(expression: ParserElement, meaning: Callable[..., object]) -> ParserEl
             pass
         raise pp.ParseException(text, position)
 
-    return pp.And([expression]).add_parse_action(action, call_during_try=True)
+    # Unnamed, each expression would spell out all those inside it, which comes to over 100 MB.
+    return pp.And([expression]).set_name("phrase").add_parse_action(action, call_during_try=True)
 
 
 def token(pattern: str, meaning: Callable[..., object]) -> ParserElement:
