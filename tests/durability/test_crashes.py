@@ -8,7 +8,7 @@ from reminderd.assistant.offline import reading
 from reminderd.channels.telegram import updates
 from reminderd.core.delivery import IN_FLIGHT
 from reminderd.store.tables import Turn
-from tests.durability.mishaps import alerts, crash, plant, texts
+from tests.durability.mishaps import Crash, alerts, crash, plant, texts
 from tests.fakes.claude import Reply, call
 from tests.harness import ADA, BO, on_both_databases
 
@@ -105,6 +105,26 @@ def test_a_message_that_keeps_crashing_the_daemon_is_set_aside_with_an_apology(b
     telegram.say("in 9 minutes, oven")
     apology, receipt = texts(bot.settle())
     assert "set it aside" in apology and "Reminder set: oven" in receipt
+    assert bot.due() == [("oven", "2026-03-10 14:09")]
+
+
+def test_a_message_that_kills_the_process_takes_no_other_chats_message_with_it(bot, telegram, monkeypatch):
+    read, killed = reading.anything, set()
+
+    def deadly(actor):
+        if "tea" in actor.message.text or bot.database in killed:
+            killed.add(bot.database)
+            raise Crash
+        return read(actor)
+
+    monkeypatch.setattr(reading, "anything", deadly)
+    telegram.say("in 5 minutes, tea", ADA)
+    telegram.say("in 9 minutes, oven", BO)
+    for _ in range(4):
+        crash(bot, 100)
+    monkeypatch.undo()
+    bot.settle()
+    assert "set it aside" in texts(telegram.sent, ADA)[0]
     assert bot.due() == [("oven", "2026-03-10 14:09")]
 
 

@@ -1,9 +1,11 @@
 """Telegram's rate limits, and fairness between chats."""
 
+import asyncio
 from itertools import pairwise
 
 import pytest
 
+from reminderd.assistant.desk import Desk
 from reminderd.core.pacing import Pacer
 from reminderd.store.tables import Chat
 from tests.durability.mishaps import plant, texts
@@ -57,3 +59,15 @@ def test_a_reply_does_not_queue_behind_a_burst(bot, telegram):
     reply, *rings = texts(bot.wait(seconds=1))
     assert "Reminder set: tea" in reply
     assert rings == [f"⏰ chore {number}" for number in range(20)]
+
+
+def test_a_crowd_of_turns_holds_up_firing_and_delivery_by_one_step_at_most(bot):
+    bot.say("hello")
+    desk, order = Desk(bot.database, bot.settings, turn_id=1), []
+
+    async def crowd():
+        turns = [desk.act(lambda actor: order.append("turn")) for _ in range(20)]
+        await asyncio.gather(*turns, bot.database.write(lambda session: order.append("delivery")))
+
+    bot.run(crowd())
+    assert order.index("delivery") == 1

@@ -27,4 +27,4 @@ class Desk:
             journal.record(session, turn.id, turn.sent_at)
             return step(Actor(session, self.settings, turn.user, turn.chat, turn.sent_at, turn))
 
-        return await self.database.write(transaction)
+        return await self.database.write_humbly(transaction)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 
 from reminderd.core.clock import Signal
 from reminderd.store import inbox
@@ -11,6 +12,8 @@ from reminderd.store.database import Database, DatabaseUnusable
 log = logging.getLogger(__name__)
 
 AT_ONCE = 200
+# Turns that have failed this often go one by one, so that one that kills the process takes no other along.
+SUSPECT_AFTER = 2
 
 
 class Dispatcher:
@@ -18,6 +21,7 @@ class Dispatcher:
         self.signal = Signal()
         self._database, self._channel, self._handle = database, channel, handle
         self._working: dict[int, asyncio.Task[None]] = {}  # By chat.
+        self._one_suspect = asyncio.Lock()
 
     async def run(self) -> None:
         try:
@@ -44,8 +48,10 @@ class Dispatcher:
 
     async def _attempt(self, turn_id: int) -> None:
         """A turn that fails stays in the inbox, and is tried again until it gives up by itself."""
+        attempts = await self._database.read(lambda session: inbox.attempts(session, turn_id))
         try:
-            await self._handle(turn_id)
+            async with self._one_suspect if attempts >= SUSPECT_AFTER else nullcontext():
+                await self._handle(turn_id)
         except DatabaseUnusable:
             raise
         except Exception:

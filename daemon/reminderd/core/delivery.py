@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Collection, Mapping
+from datetime import datetime
 
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
@@ -90,21 +91,34 @@ class Delivery:
         """A None stands for a row that was withdrawn."""
         now = self._clock()
         ids = outbox.next_ids(session, self._channels.keys(), now, waiting_chats, room)
-        picked: list[Parcel | None] = []
-        for outgoing, _ in sorted(outbox.load(session, ids), key=lambda row: ids.index(row[0].id)):
-            parcel = None
-            try:
-                parcel = pack(session, self._settings, outgoing, now)
-            except DBAPIError:
-                raise
-            except Exception as error:
-                log.exception("unreadable_outbox_row id=%s", outgoing.id)
-                if outgoing.reminder_id:
-                    alerts.set_aside(session, self._settings, outgoing.reminder_id, error)
+        try:
+            return self._pack(session, ids, now)
+        except DBAPIError:
+            raise
+        except Exception:
+            return [self._pack_or_set_aside(session, outgoing_id, now) for outgoing_id in ids]
+
+    def _pack(self, session: Session, ids: list[int], now: datetime) -> list[Parcel | None]:
+        rows = sorted(outbox.load(session, ids), key=lambda row: ids.index(row[0].id))
+        parcels = [pack(session, self._settings, outgoing, now) for outgoing, _ in rows]
+        for (outgoing, _), parcel in zip(rows, parcels, strict=True):
             if parcel is None:
                 session.delete(outgoing)
-            picked.append(parcel)
-        return picked
+        return parcels
+
+    def _pack_or_set_aside(self, session: Session, outgoing_id: int, now: datetime) -> Parcel | None:
+        try:
+            return self._pack(session, [outgoing_id], now)[0]
+        except DBAPIError:
+            raise
+        except Exception as error:
+            log.exception("unreadable_outbox_row id=%s", outgoing_id)
+            if reminder_id := outbox.discard(session, outgoing_id):
+                alerts.set_aside(session, self._settings, reminder_id, error)
+            else:
+                text = "A reply could not be read from the database, so it was not sent."
+                alerts.open_incident(session, self._settings, "outbox", text, f"{now:%F}")
+            return None
 
     async def _send(self, parcel: Parcel) -> Result:
         channel = self._channels[parcel.chat.channel]

@@ -14,7 +14,7 @@ from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.desk import Desk
 from reminderd.assistant.dispatcher import Dispatcher
 from reminderd.assistant.turn import Handling
-from reminderd.core import firing, housekeeping, timing
+from reminderd.core import alerts, firing, housekeeping, timing
 from reminderd.core.clock import Clock, Signal
 from reminderd.core.delivery import Delivery
 from reminderd.core.messages import Channel, Conversation
@@ -92,7 +92,11 @@ class Engine:
 
     async def _handle(self, turn_id: int) -> None:
         desk = Desk(self._database, self._settings, turn_id)
-        await Handling(desk, self._conversation, self.claude, self._clock).run()
+        try:
+            await Handling(desk, self._conversation, self.claude, self._clock).run()
+        except (TypeError, ValueError):  # A damaged row cannot even count its attempts.
+            await self._database.write(partial(alerts.set_turn_aside, self._settings, turn_id, self._clock()))
+            raise
         self._wake_delivery()
         self._firing.set()
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from reminderd.store.tables import Chat, Errand, Occurrence, Outgoing, Priority, Reminder, User
@@ -53,6 +53,13 @@ def load(session: Session, ids: Collection[int]) -> list[tuple[Outgoing, object]
         .outerjoin(User, User.id == Reminder.user_id)
     )
     return [(row[0], row) for row in session.execute(query.where(Outgoing.id.in_(ids)))] if ids else []
+
+
+def discard(session: Session, outgoing_id: int) -> int | None:
+    """Works on a row that cannot even be loaded. Returns the reminder that it was to ring, if any."""
+    row = delete(Outgoing).filter_by(id=outgoing_id).returning(Outgoing.errand, Outgoing.reminder_id)
+    errand, reminder_id = session.execute(row).one()
+    return None if errand in REPLIES else reminder_id
 
 
 def unsent(session: Session, chat_id: int) -> Sequence[Outgoing]:

@@ -1,7 +1,7 @@
 """Finding reminders."""
 
 from collections.abc import Collection, Iterator, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Select, func, select, update
 from sqlalchemy.orm import Session, contains_eager, load_only
@@ -34,7 +34,10 @@ def count_due(session: Session, channel: str, now: datetime) -> int:
 
 
 def earliest_wake(session: Session, channel: str, by: datetime) -> datetime | None:
-    return session.scalar(_waking(channel, by).with_only_columns(Reminder.wake_at).limit(1))
+    try:
+        return session.scalar(_waking(channel, by).with_only_columns(Reminder.wake_at).limit(1))
+    except (TypeError, ValueError):
+        return datetime.min.replace(tzinfo=UTC)  # A damaged row is due, so that firing sets it aside.
 
 
 def with_ids(session: Session, ids: Collection[int]) -> Sequence[Reminder]:
