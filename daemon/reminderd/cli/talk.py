@@ -14,7 +14,7 @@ import typer
 from reminderd.cli.output import as_json, harmless, tell
 from reminderd.core.clock import system_clock
 from reminderd.core.language import Refusal
-from reminderd.settings import Settings, SettingsError, load_settings
+from reminderd.settings import Settings, SettingsError, load_settings, unknown_variables
 from reminderd.store.tables import Json
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import localize, parse_moment
@@ -33,6 +33,8 @@ def run() -> None:
     from reminderd.service import daemon, logs
 
     logs.start(settings, settings.log_level)
+    for name in unknown_variables():
+        tell(f"{name} is not a setting, and is ignored.")
     asyncio.run(daemon.serve(settings))
 
 

@@ -1,6 +1,6 @@
 """Recording what a turn changes. The session's flushes are watched, so no action can forget to."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -9,7 +9,7 @@ from sqlalchemy import delete, event, func, insert, inspect, select
 from sqlalchemy.orm import Session
 
 from reminderd.store import notes
-from reminderd.store.tables import Chat, Entry, Instant, Json, Note, Occurrence, Reminder, Row, Turn, User
+from reminderd.store.tables import Chat, Entry, Instant, Json, Note, Occurrence, Reminder, Row, User
 
 TABLES: dict[str, type[Row]] = {
     table.__tablename__: table for table in (Reminder, Occurrence, Note, User, Chat)
@@ -60,16 +60,6 @@ def last_entry(session: Session) -> int:
 
 def erase(session: Session, turn_id: int) -> None:
     session.execute(delete(Entry).filter_by(turn_id=turn_id))
-
-
-def of_reminder(session: Session, reminder_id: int) -> Sequence[tuple[Entry, Turn | None]]:
-    """Changes to a reminder's own row, oldest first, each with the turn that made it."""
-    query = (
-        select(Entry, Turn)
-        .outerjoin(Turn)
-        .where(Entry.reminder_id == reminder_id, Entry.table_name == "reminders")
-    )
-    return [(entry, turn) for entry, turn in session.execute(query.order_by(Entry.id))]
 
 
 def can_insert(session: Session, change: Change) -> bool:

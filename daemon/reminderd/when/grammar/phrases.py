@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 import pyparsing as pp
 from pyparsing import Opt, ParserElement
@@ -417,11 +418,12 @@ _PHRASE = pp.Regex(_START).suppress() + pp.Or(
 _PHRASE.parse_with_tabs().streamline()
 
 
-def find_phrases(text: str) -> list[Phrase]:
+@lru_cache(maxsize=256)  # A turn puts several questions to the same text.
+def find_phrases(text: str) -> tuple[Phrase, ...]:
     """The longest phrase at each point of lower-case text, from left to right."""
     if len(_START.findall(text)) > MAX_STARTS:
         raise Unsettled
     found = list(_PHRASE.scan_string(text, max_matches=MAX_PHRASES + 1))
     if len(found) > MAX_PHRASES:
         raise Unsettled
-    return [Phrase(start, start + len(text[start:end].rstrip()), *each[0]) for each, start, end in found]
+    return tuple(Phrase(start, start + len(text[start:end].rstrip()), *each[0]) for each, start, end in found)
