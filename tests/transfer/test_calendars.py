@@ -7,7 +7,7 @@ from icalendar import Calendar
 
 from reminderd.core import limits, revisions
 from reminderd.core.language import Voice
-from reminderd.core.transfer.calendars import import_calendar
+from reminderd.core.transfer.calendars import add_items, read_items
 from reminderd.core.views.wording import coming_times
 from reminderd.store import journal, reminders
 from reminderd.store.tables import Turn
@@ -187,7 +187,6 @@ WHOLE = calendar(event("DTSTART:20270302T080000", title="Zoë"))
         WHOLE + WHOLE[:-20],
         WHOLE.decode().encode("utf-16"),
         WHOLE.decode().encode("cp1252"),
-        WHOLE + b" " * limits.CALENDAR_BYTES,
         calendar(OWN_ZONE.replace("YEARLY", "SECONDLY")),
     ],
     ids=len,
@@ -197,13 +196,17 @@ def test_an_unreadable_file_is_refused(cli, data):
     assert cli.jobs("--all") == []
 
 
+def test_the_operator_can_import_a_calendar_too_large_for_the_bot(cli):
+    assert "Added 1" in load(cli, WHOLE + b" " * limits.CALENDAR_BYTES)
+
+
 def test_the_bots_report_is_short_and_its_import_can_be_undone(cli):
     odd = [event(f"DTSTART;TZID=Zone{n}:20270401T100000", title="x" * 500, uid=n) for n in range(200)]
     with cli.actor() as actor:
         actor.session.add(turn := Turn(key="1", chat=actor.chat, user=actor.user, sent_at=cli.now, text=""))
         actor.session.flush()
         journal.record(actor.session, turn.id, cli.now)
-        said = import_calendar(actor, calendar(*odd, event(WEEKLY, uid="w"))).describe(Voice())
+        said = add_items(actor, read_items(calendar(*odd, event(WEEKLY, uid="w")))).describe(Voice())
     assert said.startswith("Reminders added from the calendar: 1.") and said.endswith("other reasons: 192.")
     assert len(said) < 1000 and len(cli.jobs()) == 1
     with cli.actor() as actor:

@@ -15,7 +15,6 @@ from icalendar import Alarm, Calendar, Todo
 from icalendar.error import GloballyUniqueTZIDGuessed
 from icalendar.timezone import tzp
 
-from reminderd.core import limits
 from reminderd.core.actions import reminders
 from reminderd.core.actor import Actor
 from reminderd.core.language import Refusal, Voice
@@ -59,10 +58,6 @@ class Report:
         if rest := sum(len(names) for _, names in groups[REASONS_SHOWN:]):
             lines.append(voice.say("Skipped for other reasons: {n}.", n=rest))
         return "\n".join(lines)
-
-
-def import_calendar(actor: Actor, data: bytes) -> Report:
-    return add_items(actor, read_items(data))
 
 
 def add_items(actor: Actor, items: list[Item]) -> Report:
@@ -137,8 +132,6 @@ class _Importer:
 
 def read_items(data: bytes) -> list[Item]:
     """A large file takes seconds, so this is best done before the transaction, on any thread."""
-    if len(data) > limits.CALENDAR_BYTES:
-        raise Refusal("A calendar can be up to {n} MB.", n=limits.CALENDAR_BYTES // 1_000_000)
     try:
         # A line may be folded in the middle of a character.
         text = re.sub(rb"\r?\n[ \t]", b"", data).decode("utf-8-sig")
