@@ -2,6 +2,7 @@
 #   make run EXTRAS="postgres apprise voice"
 #   make test ARGS="-k snooze"
 #   make eval INTERPRETER=claude
+#   make catalogue CODE=de
 PYTHON ?= python3
 INTERPRETER ?= offline
 
@@ -13,7 +14,7 @@ DEV := .venv/.dev
 ASIDE := </dev/null >&2
 SYNC := UV_PROJECT_ENVIRONMENT=.venv $(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode
 
-.PHONY: chat run test test-voice lint eval bench chaos
+.PHONY: chat run test test-voice lint eval bench chaos catalogue
 .NOTPARALLEL:
 
 chat run: $(RUNTIME)
@@ -39,6 +40,13 @@ bench: $(DEV)
 
 chaos: $(DEV)
 	@$(BIN)/python -m benchmarks.chaos $(ARGS)
+
+catalogue: $(RUNTIME)
+	@test -n "$(CODE)" || { echo "Name a language: make catalogue CODE=de" >&2; exit 1; }
+	@$(BIN)/pybabel -q extract daemon/reminderd --ignore-dirs cli --no-location -o .venv/messages.pot \
+		--project reminderd --header-comment '#' --no-default-keywords -k say -k plural:1,2 -k Refusal -k NoMatch
+	@$(BIN)/pybabel update -i .venv/messages.pot -l $(CODE) -o daemon/reminderd/core/locales/$(CODE).po \
+		--init-missing --ignore-obsolete --no-fuzzy-matching --ignore-pot-creation-date --no-wrap
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' $(ASIDE) || \

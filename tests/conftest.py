@@ -1,3 +1,4 @@
+import logging
 import os
 
 import pytest
@@ -10,6 +11,14 @@ from tests.harness import START, Bot, FakeClock, at
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _usual_log_levels():
+    """Commands that run in this process set them."""
+    yield
+    for name in ("reminderd", "apprise"):
+        logging.getLogger(name).setLevel(logging.NOTSET)
 
 
 @pytest.fixture

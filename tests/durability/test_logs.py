@@ -22,9 +22,7 @@ SECRET = TOKEN.partition(":")[2]
 def start_logging(bot, monkeypatch):
     monkeypatch.delenv("JOURNAL_STREAM", raising=False)
     monkeypatch.setattr(logging.root, "handlers", [])
-    yield lambda level: logs.start(replace(bot.settings, log_level=level), level)
-    for name in ("reminderd", "apprise"):
-        logging.getLogger(name).setLevel(logging.NOTSET)
+    return lambda level: logs.start(replace(bot.settings, log_level=level), level)
 
 
 def test_even_debug_logs_hold_no_text_or_secret(bot, telegram, claude, cli, start_logging, capsys):

@@ -227,9 +227,8 @@ def _of_reminders(
         if is_doubtful and ticking and last[0].state == State.SKIPPED and last[0].cause != "moved":
             candidates.insert(-1, _recorded(actor, last[0]))  # A change of mind.
         elif is_doubtful or (ticking and _is_far_off(actor, reminder, early)):
-            question = (
-                f"{lists.record(actor, last)}\n\n{actor.voice.say('Do you mean the next one?')}".strip()
-            )
+            doubt = actor.voice.say("Do you mean the next one?")
+            question = f"{lists.record(actor, last)}\n\n{doubt}".strip()
     return candidates, question if len(candidates) == 1 else None
 
 

@@ -53,7 +53,8 @@ def help_(actor: Actor) -> Reply:
         "add milk to my shopping list"
     )
     commands = "\n".join(f"/{name} – {purpose}" for name, purpose in menu(actor.voice).items())
-    return Reply(f"{actor.voice.say('Things you can say:')}\n{examples}\n\n{commands}", is_page=True)
+    heading = actor.voice.say("Things you can say:")
+    return Reply(f"{heading}\n{examples}\n\n{commands}", is_page=True)
 
 
 def listing(actor: Actor, page: str = "1") -> Reply:

@@ -136,5 +136,6 @@ def _other(actor: Actor, change: Change) -> str:
         return wording.hold(actor) or voice.say("▶️ Reminders are no longer held.")
     if note := actor.session.get(Note, change.row_id):
         text = note.text if len(note.text) <= NOTE_SHOWN else f"…{note.text[-NOTE_SHOWN:]}"
-        return f"{voice.say('📝 Note saved: {name}', name=title_of(note.path))}\n{text}".strip()
+        heading = voice.say("📝 Note saved: {name}", name=title_of(note.path))
+        return f"{heading}\n{text}".strip()
     return voice.say("🗑 Note removed: {name}", name=title_of((change.before or {})["path"]))
