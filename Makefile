@@ -21,7 +21,7 @@ chat run: $(RUNTIME)
 	@exec $(BIN)/reminderd $@
 
 test: $(DEV)
-	$(BIN)/pytest -n 2 --ignore=tests/voice $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal --ignore=tests/voice $(ARGS)
 
 test-voice: $(DEV) .venv/.extra-voice
 	$(BIN)/pytest tests/voice $(ARGS)

@@ -1,9 +1,13 @@
+import gc
 import logging
 import os
+import ssl
+from functools import cache
 
 import pytest
 from hypothesis import settings
 
+from reminderd.service.logs import Formatter
 from tests import postgres
 from tests.fakes.claude import FakeClaude
 from tests.fakes.telegram import FakeTelegram
@@ -13,10 +17,22 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _quick_starts():
+    """Each test starts a bot or two. None need read the CA bundle again, or have the libraries collected."""
+    gc.freeze()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ssl, "create_default_context", cache(ssl.create_default_context))
+        yield
+
+
 @pytest.fixture(autouse=True)
-def _usual_log_levels():
-    """Commands that run in this process set them."""
+def _usual_logging():
+    """Commands that run in this process set it up for themselves."""
     yield
+    logging.root.handlers[:] = [
+        each for each in logging.root.handlers if type(each.formatter) is not Formatter
+    ]
     for name in ("reminderd", "apprise"):
         logging.getLogger(name).setLevel(logging.NOTSET)
 
