@@ -17,7 +17,7 @@ LEAD_SECONDS = 12  # For loading and starting.
 IDLE_SECONDS = 30
 CLAUDE_SECONDS = 2
 CHARACTERS_A_TOKEN = 3.5
-LIBRARIES = "sqlalchemy.orm, telegram, apscheduler.schedulers.asyncio, typer, babel.dates, anthropic"
+LIBRARIES = "sqlalchemy.orm, telegram, aiohttp, apscheduler.schedulers.asyncio, typer, babel.dates, anthropic"
 
 
 @dataclass(frozen=True)

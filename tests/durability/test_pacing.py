@@ -2,10 +2,12 @@
 
 import asyncio
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 
 from reminderd.assistant.desk import Desk
+from reminderd.core import delivery
 from reminderd.core.pacing import Pacer
 from reminderd.store.tables import Chat
 from tests.durability.mishaps import plant, texts
@@ -19,16 +21,15 @@ def send_times(pacer, external_ids, seconds):
         resting = pacer.resting_chats(now)
         ready = [chat for chat in chats if chat.id not in resting]
         for chat in ready[: pacer.allowance(now, 32)]:
-            pacer.spend(chat, now)
-            times.append(now)
-        now = pacer.next_opening(now) or now + 0.001
+            times.append(pacer.book(chat, now))
+        now = (pacer.next_opening(now) or now) + 1e-6
     return times
 
 
 def test_the_overall_rate_is_reached_and_not_passed():
     times = send_times(Pacer(30), range(1, 200), seconds=20)
-    assert 590 <= len(times) <= 604
-    assert max(sum(start <= each < start + 1 for each in times) for start in times) <= 34
+    assert 600 <= len(times) <= 608
+    assert max(sum(start <= each < start + 0.999 for each in times) for start in times) == 30
 
 
 @pytest.mark.parametrize(("chat", "gap"), [(ADA, 1), (GROUP, 3)])
@@ -39,7 +40,7 @@ def test_a_chat_gets_a_message_a_second_and_a_group_twenty_a_minute(chat, gap):
 
 def test_a_rate_of_zero_turns_all_pacing_off():
     pacer = Pacer(0)
-    pacer.spend(Chat(id=1, external_id=GROUP), 0)
+    assert pacer.book(Chat(id=1, external_id=GROUP), 5) == 5
     assert (pacer.allowance(0, 32), pacer.resting_chats(0)) == (32, set())
 
 
@@ -71,3 +72,23 @@ def test_a_crowd_of_turns_holds_up_firing_and_delivery_by_one_step_at_most(bot):
 
     bot.run(crowd())
     assert order.index("delivery") == 1
+
+
+@pytest.mark.parametrize(("early", "waits"), [(0.2, []), (0.1, [0.1]), (0, [0]), (-5, [0])])
+def test_a_ring_is_made_ready_just_before_its_time_and_waits_for_it(bot, monkeypatch, early, waits):
+    waited = []
+
+    async def sleep(seconds):
+        waited.append(seconds)
+
+    plant(bot, "pill", seconds=10)
+    monkeypatch.setattr(delivery, "time", SimpleNamespace(monotonic=lambda: 1000.0))
+    monkeypatch.setattr(delivery, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": sleep}))
+    assert texts(bot.jump(seconds=10 - early)) == ["⏰ pill"] * len(waits)
+    assert waited == pytest.approx(waits)
+
+
+def test_an_agenda_that_is_made_ready_before_midnight_is_the_new_days(bot):
+    bot.say("/settings agenda 00:00")
+    (agenda,) = bot.jump("2026-03-10 23:59:59.95")
+    assert agenda.text.startswith("Wed, Mar 11")

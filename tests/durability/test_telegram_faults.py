@@ -9,7 +9,7 @@ import pytest
 from reminderd.channels.telegram import poller
 from reminderd.channels.telegram.connections import Connections
 from reminderd.store.tables import Chat, Occurrence
-from tests.durability.mishaps import alerts, attempts, plant, running, texts, tick, until
+from tests.durability.mishaps import Listener, alerts, attempts, plant, running, texts, tick, until
 from tests.fakes.telegram import DROP, GARBLE, HANG, RetryAfter
 from tests.harness import ADA, BO, GROUP, STRANGER, on_both_databases
 
@@ -237,3 +237,17 @@ def test_a_stranger_who_keeps_writing_is_answered_once(bot, telegram, caplog):
         f"This bot is private. To be let in, give its owner your id: {STRANGER}"
     ]
     assert f"stranger user_id={STRANGER}" in caplog.text
+
+
+@pytest.mark.parametrize(("exempt", "proxied"), [("", 1), ("127.0.0.1", 0)])
+def test_the_usual_proxy_variables_are_obeyed(bot, telegram, monkeypatch, exempt, proxied):
+    with Listener() as proxy:
+        proxy.statuses = [502]
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("no_proxy", exempt)
+        plant(bot, "tea")
+        sent = bot.restart().jump(minutes=1)
+    assert [path for path, _ in proxy.requests] == [
+        f"{telegram.url}/bot{telegram.token}/sendMessage"
+    ] * proxied
+    assert len(sent) == 1 - proxied

@@ -75,8 +75,11 @@ def test_each_chats_oldest_unhandled_turn_is_next(session):
     ada, bo = chat(session), chat(session, BO)
     turn(session, ada, "handled", handled_at=NOW)
     first, other, _ = (turn(session, where, key) for where, key in ((ada, "a"), (bo, "b"), (ada, "c")))
-    assert inbox.next_in_each_chat(session, people.TELEGRAM) == {ada.id: first.id, bo.id: other.id}
-    assert inbox.next_in_each_chat(session, people.TERMINAL) == {}
+    assert sorted(inbox.next_in_each_chat(session, people.TELEGRAM)) == [
+        (ada.id, first.id, 0),
+        (bo.id, other.id, 0),
+    ]
+    assert inbox.next_in_each_chat(session, people.TERMINAL) == []
 
 
 def test_the_outbox_gives_replies_first_and_one_row_for_each_ready_chat(session):

@@ -40,15 +40,14 @@ class Dispatcher:
         for chat_id in [chat_id for chat_id, task in self._working.items() if task.done()]:
             self._working.pop(chat_id).result()
         waiting = await self._database.read(lambda session: inbox.next_in_each_chat(session, self._channel))
-        for chat_id, turn_id in waiting.items():
+        for chat_id, turn_id, attempts in waiting:
             if chat_id not in self._working and len(self._working) < AT_ONCE:
-                self._working[chat_id] = task = asyncio.create_task(self._attempt(turn_id))
+                self._working[chat_id] = task = asyncio.create_task(self._attempt(turn_id, attempts))
                 task.add_done_callback(lambda _: self.signal.set())
         return bool(self._working)
 
-    async def _attempt(self, turn_id: int) -> None:
+    async def _attempt(self, turn_id: int, attempts: int) -> None:
         """A turn that fails stays in the inbox, and is tried again until it gives up by itself."""
-        attempts = await self._database.read(lambda session: inbox.attempts(session, turn_id))
         try:
             async with self._one_suspect if attempts >= SUSPECT_AFTER else nullcontext():
                 await self._handle(turn_id)

@@ -80,8 +80,9 @@ class Delivery:
         for chat_id in ended:
             del self._sending[chat_id]
         for parcel in filter(None, picked):
-            self._pacer.spend(parcel.chat, time.monotonic())
-            self._sending[parcel.chat.id] = task = asyncio.create_task(self._send(parcel))
+            early = max(0, (parcel.at - self._clock()).total_seconds()) if parcel.at else 0
+            start = self._pacer.book(parcel.chat, time.monotonic() + early)
+            self._sending[parcel.chat.id] = task = asyncio.create_task(self._send(parcel, start))
             task.add_done_callback(self._on_sent)
         if None in picked:
             self.signal.set()
@@ -120,7 +121,8 @@ class Delivery:
                 alerts.open_incident(session, self._settings, "outbox", text, f"{now:%F}")
             return None
 
-    async def _send(self, parcel: Parcel) -> Result:
+    async def _send(self, parcel: Parcel, start: float) -> Result:
+        await asyncio.sleep(start - time.monotonic())
         channel = self._channels[parcel.chat.channel]
         outcome: Sent | SendFailure = Sent(parcel.replaces)
         try:

@@ -25,11 +25,11 @@ BRIEFING_WAIT = timedelta(seconds=35)
 
 
 async def fire_due(database: Database, settings: Settings, channel: str, now: datetime) -> None:
-    """Fire a batch, oldest first."""
+    """Fire a batch of what is due or about to be, oldest first."""
     ids: list[int] = []
 
     def fire_batch(session: Session) -> None:
-        ids[:] = reminders.due_ids(session, channel, now, BATCH)
+        ids[:] = reminders.due_ids(session, channel, now + timing.LEAD, BATCH)
         _fire(session, settings, ids, now)
 
     try:
@@ -56,11 +56,12 @@ def _fire(session: Session, settings: Settings, ids: Sequence[int], now: datetim
         return
     live = live_occurrences(session, ids)
     for reminder in reminders.with_ids(session, ids):
-        if reminder.paused_until and reminder.paused_until <= now:
-            series.resume(session, reminder, now)
+        at = timing.within_lead(reminder.wake_at or now, now)
+        if reminder.paused_until and reminder.paused_until <= at:
+            series.resume(session, reminder, at)
             live[reminder.id] = timing.live_of(session, reminder)
         if not (reminder.paused_by or reminder.cancelled_at):
-            _advance(session, settings, reminder, live[reminder.id], now)
+            _advance(session, settings, reminder, live[reminder.id], at)
         timing.settle(reminder, live[reminder.id])
 
 
@@ -68,10 +69,11 @@ def _advance(
     session: Session, settings: Settings, reminder: Reminder, live: list[Occurrence], now: datetime
 ) -> None:
     queue = partial(outbox.queue, session, reminder.chat_id, reminder_id=reminder.id)
+    fired = {"at": now.isoformat()}
     if warnings := [due for at, due in timing.coming_warnings(reminder, live) if at <= now]:
         reminder.warned_through = now
         for due in sorted({due for due in warnings if due > now}):
-            queue(Errand.WARN, payload={"due": due.isoformat()})
+            queue(Errand.WARN, payload=fired | {"due": due.isoformat()})
     series.catch_up(session, reminder, live, now)
     for occurrence in live:
         if occurrence.ring_at is None or occurrence.ring_at > now:
@@ -80,12 +82,12 @@ def _advance(
             occurrence.state = State.SENDING
             occurrence.cause = occurrence.cause or _why_late(reminder, occurrence, occurrence.ring_at, now)
             wait = now + BRIEFING_WAIT if reminder.kind == Kind.BRIEFING else None
-            queue(Errand.RING, occurrence=occurrence, not_before=wait)
+            queue(Errand.RING, payload=fired, occurrence=occurrence, not_before=wait)
         elif occurrence.state == State.OPEN:
             occurrence.ring_at = _end_of_quiet(reminder.user, settings, now)
             if occurrence.ring_at is None:
                 occurrence.nags += 1
-                queue(Errand.NAG, occurrence=occurrence)
+                queue(Errand.NAG, payload=fired, occurrence=occurrence)
 
 
 def _why_late(reminder: Reminder, occurrence: Occurrence, ring_at: datetime, now: datetime) -> str | None:

@@ -41,16 +41,15 @@ class Recorder:
         loaded = outbox.load(self.session, by_id)
         rung = [outgoing.occurrence for outgoing, _ in loaded if outgoing.errand in RINGING]
         touched = {occurrence.reminder for occurrence in rung if occurrence}
+        live = occurrences.live(self.session, [reminder.id for reminder in touched]) if touched else {}
         for outgoing, _ in loaded:
             result = by_id[outgoing.id]
             if isinstance(result.outcome, Sent):
                 self._sent(outgoing, result.parcel, result.outcome, result.at)
             else:
                 self._not_sent(outgoing, result.parcel, result.outcome, result.at)
-        if touched:
-            live = occurrences.live(self.session, [reminder.id for reminder in touched])
-            for reminder in touched:
-                timing.settle(reminder, live[reminder.id])
+        for reminder in touched:
+            timing.settle(reminder, live[reminder.id])
 
     def _sent(self, outgoing: Outgoing, parcel: Parcel, sent: Sent, now: datetime) -> None:
         outgoing.chat.failing_since = outgoing.chat.retry_at = None

@@ -1,9 +1,13 @@
 """Keeping within Telegram's sending limits. Times are monotonic seconds."""
 
+from reminderd.core.timing import LEAD
 from reminderd.store.tables import Chat
 
 CHAT_GAP = 1.0
 GROUP_GAP = 3.0  # 20 a minute.
+BOOKING_SECONDS = (
+    LEAD.total_seconds()
+)  # Sends are booked ahead, so that a slow commit does not lower the rate.
 
 
 class Pacer:
@@ -16,19 +20,23 @@ class Pacer:
     def allowance(self, now: float, wanted: int) -> int:
         if not self._rate:
             return wanted
-        # A tenth of a second's unused turns are kept, so that a slow commit does not lower the rate.
-        self._next_send = max(self._next_send, now - 0.1)
-        return min(wanted, int((now - self._next_send) * self._rate) + 1) if now >= self._next_send else 0
+        unbooked = now + BOOKING_SECONDS - max(self._next_send, now)
+        return min(wanted, int(unbooked * self._rate) + 1) if unbooked >= 0 else 0
 
     def resting_chats(self, now: float) -> set[int]:
         self._resting = {chat: until for chat, until in self._resting.items() if until > now}
         return set(self._resting)
 
-    def spend(self, chat: Chat, now: float) -> None:
-        if self._rate:
-            self._next_send += 1 / self._rate
-            self._resting[chat.id] = now + (GROUP_GAP if chat.is_group else CHAT_GAP)
+    def book(self, chat: Chat, earliest: float) -> float:
+        """Returns when the send may start."""
+        if not self._rate:
+            return earliest
+        start = max(self._next_send, earliest)
+        self._next_send = start + 1 / self._rate
+        self._resting[chat.id] = start + (GROUP_GAP if chat.is_group else CHAT_GAP)
+        return start
 
     def next_opening(self, since: float) -> float | None:
         """When a send that was not allowed at `since` may be."""
-        return min((at for at in (self._next_send, *self._resting.values()) if at > since), default=None)
+        openings = (self._next_send - BOOKING_SECONDS, *self._resting.values())
+        return min((at for at in openings if at > since), default=None)

@@ -20,21 +20,23 @@ class Parcel:
     message: Message | None  # None deletes the message that it replaces.
     replaces: int | None = None
     is_last: bool = True
+    at: datetime | None = None  # It is not to be sent earlier.
 
 
 def pack(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> Parcel | None:
     replaces = outgoing.payload.get("replaces")
     if outgoing.errand == Errand.DELETE:
         return Parcel(outgoing.id, outgoing.chat, None, replaces)
-    if (message := _render(session, settings, outgoing, now)) is None:
+    fired_for = outgoing.payload.get("at")
+    at = timing.within_lead(datetime.fromisoformat(fired_for), now) if fired_for else now
+    if (message := _render(session, settings, outgoing, at)) is None:
         return None
     parts = message.parts()
     if outgoing.errand == Errand.OUTCOME:
         return Parcel(outgoing.id, outgoing.chat, parts[-1], replaces)
     place = min(outgoing.parts_sent, len(parts) - 1)
-    return Parcel(
-        outgoing.id, outgoing.chat, parts[place], None if place else replaces, place == len(parts) - 1
-    )
+    is_last = place == len(parts) - 1
+    return Parcel(outgoing.id, outgoing.chat, parts[place], None if place else replaces, is_last, at)
 
 
 def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> Message | None:

@@ -24,6 +24,7 @@ from reminderd.store import people, reminders, upkeep
 from reminderd.store.database import Database
 
 SWEEP = timedelta(seconds=1)
+HEAD_START = timing.LEAD / 2  # Less than the lead, so that reminders close together share a commit.
 PRUNE_SECONDS = 3_600
 FINISH_SECONDS = 5
 
@@ -50,7 +51,6 @@ class Engine:
         self._delivery = Delivery(database, settings, channels, clock, rate)
         self._firing = Signal()
         self._last_look: datetime | None = None
-        self._next_due: datetime | None = None
 
     @property
     def turned_at(self) -> float:
@@ -117,17 +117,14 @@ class Engine:
 
     async def _fire(self) -> bool:
         """Fire a batch or, if nothing is due yet, set the timer for what is about to be."""
-        due, self._next_due = self._next_due, None
-        if due is None or due > self._clock():
-            soon = partial(reminders.earliest_wake, channel=self._channel, by=self._clock() + 2 * SWEEP)
-            due = await self._database.read(soon)
-        if due and due <= self._clock():
-            await firing.fire_due(self._database, self._settings, self._channel, self._clock())
-            return True
-        if due:
-            self._next_due = due
-            self.timers.next_at(due, self._firing.set)
-        return False
+        soon = partial(reminders.earliest_wake, channel=self._channel, by=self._clock() + 2 * SWEEP)
+        if (due := await self._database.read(soon)) is None:
+            return False
+        if due > self._clock() + HEAD_START:
+            self.timers.next_at(due - HEAD_START, self._firing.set)
+            return False
+        await firing.fire_due(self._database, self._settings, self._channel, self._clock())
+        return True
 
     async def _follow_clock(self) -> None:
         """Notice downtime, a suspend, and a clock that was set."""

@@ -52,7 +52,7 @@ class Trial:
         incoming = intake.Incoming(str(user_id), people.TERMINAL, user_id, user_id, now, text)
         intake.admit(session, self._settings, incoming, now)
         people.ensure_user(session, user_id).zone = zone.key
-        return max(inbox.next_in_each_chat(session, people.TERMINAL).values())
+        return max(turn_id for _, turn_id, _ in inbox.next_in_each_chat(session, people.TERMINAL))
 
 
 def _describe(reply: Reply, actor: Actor) -> Json:

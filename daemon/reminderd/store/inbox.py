@@ -13,15 +13,10 @@ def has(session: Session, key: str) -> bool:
     return session.scalar(select(Turn.id).filter_by(key=key)) is not None
 
 
-def next_in_each_chat(session: Session, channel: str) -> dict[int, int]:
-    """The oldest unhandled turn's id, by chat."""
-    query = select(Turn.chat_id, func.min(Turn.id)).join(Chat).group_by(Turn.chat_id)
-    rows = session.execute(query.where(Turn.handled_at.is_(None), Chat.channel == channel))
-    return dict(rows.all())
-
-
-def attempts(session: Session, turn_id: int) -> int:
-    return session.scalar(select(Turn.attempts).filter_by(id=turn_id)) or 0
+def next_in_each_chat(session: Session, channel: str) -> Sequence[tuple[int, int, int]]:
+    """The chat, id and attempts of each chat's oldest unhandled turn, which alone can have had any."""
+    query = select(Turn.chat_id, func.min(Turn.id), func.max(Turn.attempts)).join(Chat).group_by(Turn.chat_id)
+    return session.execute(query.where(Turn.handled_at.is_(None), Chat.channel == channel)).all()
 
 
 def set_aside_if_unreadable(session: Session, turn_id: int, now: datetime) -> bool:

@@ -3,12 +3,36 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, select, update
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from reminderd.store.tables import Chat, Errand, Occurrence, Outgoing, Priority, Reminder, User
 
 REPLIES = (Errand.SAY, Errand.OUTCOME)
+
+
+def _passed(column: InstrumentedAttribute[datetime | None]) -> ColumnElement[bool]:
+    return column.is_(None) | (column <= bindparam("now"))
+
+
+# These two run for every send, and take longer to build than to run.
+_READY = (
+    select(Outgoing.chat_id, Outgoing.id)
+    .join(Chat)
+    .where(Outgoing.sent_at.is_(None), Chat.channel.in_(bindparam("channels")))
+    .where(_passed(Outgoing.not_before), _passed(Chat.retry_at), Outgoing.chat_id.not_in(bindparam("busy")))
+    .where((Outgoing.priority == Priority.REPLY) | _passed(Chat.held_until))
+    .order_by(Outgoing.priority, Outgoing.id)
+    .limit(bindparam("room"))
+)
+_WITH_SUBJECTS = (
+    select(Outgoing, Chat, Occurrence, Reminder, User)
+    .join(Chat, Chat.id == Outgoing.chat_id)
+    .outerjoin(Occurrence, Occurrence.id == Outgoing.occurrence_id)
+    .outerjoin(Reminder, Reminder.id == Outgoing.reminder_id)
+    .outerjoin(User, User.id == Reminder.user_id)
+    .where(Outgoing.id.in_(bindparam("ids")))
+)
 
 
 def queue(session: Session, chat_id: int, errand: Errand, **columns: object) -> Outgoing:
@@ -21,21 +45,10 @@ def next_ids(
     session: Session, channels: Collection[str], now: datetime, busy_chats: Collection[int], limit: int
 ) -> list[int]:
     """Replies first, then the oldest, and one for each chat, so that no chat can hold up another."""
-
-    def passed(column: InstrumentedAttribute[datetime | None]) -> ColumnElement[bool]:
-        return column.is_(None) | (column <= now)
-
-    ready = (
-        select(Outgoing.chat_id, Outgoing.id)
-        .join(Chat)
-        .where(Outgoing.sent_at.is_(None), Chat.channel.in_(channels))
-        .where(passed(Outgoing.not_before), passed(Chat.retry_at))
-        .where((Outgoing.priority == Priority.REPLY) | passed(Chat.held_until))
-        .order_by(Outgoing.priority, Outgoing.id)
-    )
     chosen: dict[int, int] = {}
     while (room := limit - len(chosen)) > 0:
-        rows = session.execute(ready.where(Outgoing.chat_id.not_in([*busy_chats, *chosen])).limit(room)).all()
+        values = {"channels": list(channels), "now": now, "busy": [*busy_chats, *chosen], "room": room}
+        rows = session.execute(_READY, values).all()
         for chat_id, outgoing_id in rows:
             chosen.setdefault(chat_id, outgoing_id)
         if len(rows) < room:
@@ -45,14 +58,7 @@ def next_ids(
 
 def load(session: Session, ids: Collection[int]) -> list[tuple[Outgoing, object]]:
     """Rows, each with what it refers to. While that is held, following a reference costs no query."""
-    query = (
-        select(Outgoing, Chat, Occurrence, Reminder, User)
-        .join(Chat, Chat.id == Outgoing.chat_id)
-        .outerjoin(Occurrence, Occurrence.id == Outgoing.occurrence_id)
-        .outerjoin(Reminder, Reminder.id == Outgoing.reminder_id)
-        .outerjoin(User, User.id == Reminder.user_id)
-    )
-    return [(row[0], row) for row in session.execute(query.where(Outgoing.id.in_(ids)))] if ids else []
+    return [(row[0], row) for row in session.execute(_WITH_SUBJECTS, {"ids": list(ids)})] if ids else []
 
 
 def discard(session: Session, outgoing_id: int) -> int | None:

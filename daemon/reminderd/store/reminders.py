@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Select, func, select, update
+from sqlalchemy import ColumnElement, bindparam, func, select, update
 from sqlalchemy.orm import Session, contains_eager, load_only
 
 from reminderd.store.tables import Chat, Entry, Occurrence, Pause, Reminder, State, Status, Turn
@@ -12,30 +12,31 @@ CURRENT = (Status.ACTIVE, Status.PAUSED)
 PAGE = 500
 LISTED = ("uid", "user_id", "text", "status", "due_at", "wake_at", "timezone", "rule")
 
-
-def _waking(channel: str, by: datetime) -> Select[int]:
-    # What an unfinished turn has changed may yet be reverted, so it must not fire.
-    open_turns = select(Turn.id).where(Turn.handled_at.is_(None))
-    changing = select(Entry.reminder_id).where(Entry.turn_id.in_(open_turns), Entry.reminder_id.is_not(None))
-    return (
-        select(Reminder.id)
-        .join(Chat)
-        .where(Reminder.wake_at <= by, Chat.channel == channel, Reminder.id.not_in(changing))
-        .order_by(Reminder.wake_at)
-    )
-
-
-def due_ids(session: Session, channel: str, now: datetime, limit: int) -> Sequence[int]:
-    return session.scalars(_waking(channel, now).limit(limit)).all()
+# What an unfinished turn has changed may yet be reverted, so it must not fire.
+_OPEN_TURNS = select(Turn.id).where(Turn.handled_at.is_(None))
+_CHANGING = select(Entry.reminder_id).where(Entry.turn_id.in_(_OPEN_TURNS), Entry.reminder_id.is_not(None))
+_WAKING = (
+    select(Reminder.id)
+    .join(Chat)
+    .where(Reminder.wake_at <= bindparam("by"), Chat.channel == bindparam("channel"))
+    .where(Reminder.id.not_in(_CHANGING))
+    .order_by(Reminder.wake_at)
+)
+_EARLIEST = _WAKING.with_only_columns(Reminder.wake_at).limit(1)  # Built once, since it runs each second.
 
 
-def count_due(session: Session, channel: str, now: datetime) -> int:
-    return session.scalar(_waking(channel, now).with_only_columns(func.count()).order_by(None)) or 0
+def due_ids(session: Session, channel: str, by: datetime, limit: int) -> Sequence[int]:
+    return session.scalars(_WAKING.limit(limit), {"channel": channel, "by": by}).all()
+
+
+def count_due(session: Session, channel: str, by: datetime) -> int:
+    count = _WAKING.with_only_columns(func.count()).order_by(None)
+    return session.scalar(count, {"channel": channel, "by": by}) or 0
 
 
 def earliest_wake(session: Session, channel: str, by: datetime) -> datetime | None:
     try:
-        return session.scalar(_waking(channel, by).with_only_columns(Reminder.wake_at).limit(1))
+        return session.scalar(_EARLIEST, {"channel": channel, "by": by})
     except (TypeError, ValueError):
         return datetime.min.replace(tzinfo=UTC)  # A damaged row is due, so that firing sets it aside.
 

@@ -16,13 +16,15 @@ GONE = ("chat not found", "peer_id_invalid", "not enough rights", "have no right
 
 # It is about the type of `retry_after`, and either is handled.
 warnings.filterwarnings("ignore", category=PTBDeprecationWarning)
+# Raw calls are meant: get_updates fails a batch for one bad update, and send_message parses all its echo.
+warnings.filterwarnings("ignore", message="Please use 'Bot.")
 
 
 @asynccontextmanager
 async def connect(settings: Settings) -> AsyncIterator[Bot]:
     """Makes no call, so that it works while Telegram is down."""
     assert settings.telegram_bot_token
-    async with Connections() as connections:
+    async with Connections(settings.telegram_api_url) as connections:
         yield Bot(
             settings.telegram_bot_token,
             base_url=f"{settings.telegram_api_url}/bot",

@@ -15,7 +15,7 @@ from reminderd.channels.telegram.bot import explain
 from reminderd.core import limits
 from reminderd.core.messages import Attachment, DownloadFailed, Message, Sent, ShowProgress, Step
 from reminderd.settings import Settings
-from reminderd.store.tables import Chat
+from reminderd.store.tables import Chat, Json
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ class TelegramChannel:
 
     async def send(self, chat: Chat, message: Message) -> Sent:
         try:
-            return Sent((await self._send(chat.external_id, message)).message_id)
+            return Sent(await self._send(chat.external_id, message))
         except TelegramError as failure:
             reason = failure.message.lower()
             if (
@@ -48,11 +48,7 @@ class TelegramChannel:
                 await self._bot.delete_message(chat.external_id, message_id)
             else:
                 await self._bot.edit_message_text(
-                    message.text,
-                    chat.external_id,
-                    message_id,
-                    entities=_entities(message),
-                    reply_markup=_keyboard(message),
+                    message.text, chat.external_id, message_id, api_kwargs=_trimmings(message)
                 )
         except TelegramError as failure:
             if "not modified" not in failure.message:
@@ -97,41 +93,34 @@ class TelegramChannel:
                     await self._bot.send_chat_action(chat.external_id, ChatAction.TYPING, topic)
             await asyncio.sleep(PROGRESS_SECONDS)
 
-    async def _send(self, chat_id: int, message: Message) -> telegram.Message:
-        topic, reply = message.topic, None
+    async def _send(self, chat_id: int, message: Message) -> int:
+        fields: Json = {"chat_id": chat_id, "message_thread_id": message.topic}
         if message.reply_to:
-            reply = telegram.ReplyParameters(message.reply_to, allow_sending_without_reply=True)
-        if message.attachment:
-            send_file = getattr(self._bot, f"send_{message.attachment['kind']}")
-            sent: telegram.Message = await send_file(
-                chat_id, message.attachment["id"], message_thread_id=topic, reply_parameters=reply
+            fields["reply_parameters"] = {"message_id": message.reply_to, "allow_sending_without_reply": True}
+        if file := message.attachment:
+            kind, fields[file["kind"]] = file["kind"], file["id"]
+        elif message.file_name:
+            kind, fields["document"] = (
+                "document",
+                telegram.InputFile(message.text.encode(), message.file_name),
             )
-            return sent
-        if message.file_name:
-            return await self._bot.send_document(
-                chat_id, message.text.encode(), filename=message.file_name, message_thread_id=topic
-            )
-        return await self._bot.send_message(
-            chat_id,
-            message.text,
-            entities=_entities(message),
-            reply_markup=_keyboard(message),
-            message_thread_id=topic,
-            reply_parameters=reply,
-        )
+        else:
+            kind, fields = "message", fields | {"text": message.text} | _trimmings(message)
+        sent = await self._bot.do_api_request(f"send_{kind}", fields)
+        return int(sent["message_id"])
 
 
-def _keyboard(message: Message) -> telegram.InlineKeyboardMarkup | None:
-    rows = [
-        [telegram.InlineKeyboardButton(button.label, callback_data=button.command) for button in row]
-        for row in message.buttons
-    ]
-    return telegram.InlineKeyboardMarkup(rows) if rows else None
-
-
-def _entities(message: Message) -> list[telegram.MessageEntity] | None:
-    if message.mention is None:
-        return None
-    name, user_id = message.mention
-    user = telegram.User(user_id, name, is_bot=False)
-    return [telegram.MessageEntity(telegram.MessageEntity.TEXT_MENTION, 0, limits.length(name), user=user)]
+def _trimmings(message: Message) -> Json:
+    """Its buttons and its mention."""
+    fields: Json = {}
+    if rows := [
+        [{"text": each.label, "callback_data": each.command} for each in row] for row in message.buttons
+    ]:
+        fields["reply_markup"] = {"inline_keyboard": rows}
+    if message.mention:
+        name, user_id = message.mention
+        user = {"id": user_id, "first_name": name, "is_bot": False}
+        fields["entities"] = [
+            {"type": "text_mention", "offset": 0, "length": limits.length(name), "user": user}
+        ]
+    return fields

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import random
 import time
-import warnings
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -36,9 +35,6 @@ WANTED = ["message", "edited_message", "callback_query", "my_chat_member"]
 
 Reply = Callable[[], Awaitable[None]]
 
-# Updates are fetched raw on purpose: get_updates would fail a whole batch for one that it cannot parse.
-warnings.filterwarnings("ignore", message="Please use 'Bot.getUpdates'")
-
 
 class Poller:
     def __init__(
@@ -68,7 +64,7 @@ class Poller:
                 if await self.poll(POLL_SECONDS):
                     on_stored()
                 failures = 0
-            except (error.TelegramError, TimeoutError) as failure:
+            except error.TelegramError as failure:
                 await self._note(failure, is_first=not failures)
                 failures += 1
                 backoff = min(2.0 ** min(failures - 1, 8), LONGEST_BACKOFF) * random.uniform(0.5, 1)
@@ -80,8 +76,7 @@ class Poller:
         """Fetch and store one batch, and tell whether it held anything."""
         reader = self._reader = self._reader or await self._introduce()
         asking = {"offset": self._offset, "timeout": seconds, "allowed_updates": WANTED}
-        async with asyncio.timeout(seconds + GRACE_SECONDS):
-            batch = await self._bot.do_api_request("getUpdates", asking, read_timeout=None)
+        batch = await self._bot.do_api_request("getUpdates", asking, read_timeout=seconds + GRACE_SECONDS)
         self.answered_at = time.monotonic()
         if not batch:
             self._offset = 0  # All is confirmed. After an idle week, ids may start again below it.
@@ -155,8 +150,8 @@ class Poller:
                 log.info("stranger user_id=%s", incoming.user_id)
                 await self._bot.send_message(incoming.chat_id, words)
 
-    async def _note(self, failure: Exception, is_first: bool) -> None:
-        cause = str(failure) or "the poll hung"
+    async def _note(self, failure: error.TelegramError, is_first: bool) -> None:
+        cause = "the poll hung" if isinstance(failure, error.TimedOut) else str(failure)
         if isinstance(failure, error.Conflict):
             now = self._clock()
             self._conflicts = [at for at in self._conflicts if now - at < CONFLICTS_WITHIN] + [now]

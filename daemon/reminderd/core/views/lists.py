@@ -31,11 +31,13 @@ def listing(actor: Actor, page: int = 1) -> Message:
     pages = max(1, -(-len(found) // PAGE))
     page = min(max(page, 1), pages)
     shown = found[(page - 1) * PAGE : page * PAGE]
-    blocks, buttons = _opening(actor) if page == 1 else ([], [])
+    loose = loose_ends(actor) if page == 1 else []
+    blocks, buttons = _opening(actor, loose) if page == 1 else ([], [])
     for heading, entries in groupby(shown, lambda reminder: _heading(actor, reminder)):
         blocks.append("\n".join([heading, *(_line(actor, reminder) for reminder in entries)]))
-    loose = loose_ends(actor)[-MOST_LOOSE_ENDS:] if page == 1 else []
-    numbers = dict.fromkeys([*(each.reminder_id for each in loose), *(each.id for each in shown)])
+    numbers = dict.fromkeys(
+        [each.reminder_id for each in loose[-MOST_LOOSE_ENDS:]] + [each.id for each in shown]
+    )
     keys = [Button(f"#{number}", f"/show {number}") for number in numbers]
     buttons += [keys[start : start + BUTTONS_IN_A_ROW] for start in range(0, len(keys), BUTTONS_IN_A_ROW)]
     if pages > 1:
@@ -48,7 +50,7 @@ def listing(actor: Actor, page: int = 1) -> Message:
 def today(actor: Actor) -> Message:
     day = wall_time(actor.now, actor.zone).date()
     lines = _day(actor, day) or [actor.voice.say("Nothing is due today.")]
-    blocks, buttons = _opening(actor)
+    blocks, buttons = _opening(actor, loose_ends(actor))
     return Message("\n\n".join([*blocks, "\n".join([actor.voice.date(day), *lines])]), buttons)
 
 
@@ -155,8 +157,8 @@ def _change_buttons(actor: Actor, reminder: Reminder) -> list[Button]:
     return [*buttons, Button(voice.say("Cancel"), f"/cancel {number}")]
 
 
-def _opening(actor: Actor) -> tuple[list[str], list[list[Button]]]:
-    voice, loose = actor.voice, loose_ends(actor)
+def _opening(actor: Actor, loose: Sequence[Occurrence]) -> tuple[list[str], list[list[Button]]]:
+    voice = actor.voice
     blocks = list(filter(None, [wording.hold(actor)]))
     if not loose:
         return blocks, []
