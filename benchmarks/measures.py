@@ -13,7 +13,7 @@ from tests.fakes.telegram import FakeTelegram
 PROBES = 400
 PROBE_GAP = 0.05
 BURST = 5_000
-LEAD_SECONDS = 12  # For loading and starting.
+LEAD_SECONDS = 15  # For loading and starting.
 IDLE_SECONDS = 30
 CLAUDE_SECONDS = 2
 CHARACTERS_A_TOKEN = 3.5

@@ -1,6 +1,7 @@
 """Measures the real daemon over loopback HTTP, beside the usual design and a bare send loop."""
 
 import argparse
+import statistics
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -13,6 +14,7 @@ from benchmarks.rig import Cost, Ours, Usual, pending
 from tests import postgres
 
 SLOW_TELEGRAM = 0.1
+BURST_ROUNDS = 3  # Taken in turns, since a shared machine drifts in speed.
 
 
 def report(measure: str, figures: str, target: str, met: bool | None) -> None:
@@ -109,9 +111,12 @@ class Bench:
         report(measure, figures, "≤ 1.5×, never early", ours.p99 <= 1.5 * usual.p99 and ours.least >= 0)
 
     def _compare_rates(self, measure: str, kind: str, at_once: int, latency: float = 0) -> None:
-        ceiling = measures.ceiling(at_once, latency)
-        ours = measures.burst(self.ours(kind, 1_000), latency)
-        usual = measures.burst(replace(self.usual(kind, 1_000), at_once=at_once), latency)
+        designs = self.ours(kind, 1_000), replace(self.usual(kind, 1_000), at_once=at_once)
+        rounds = [
+            (measures.ceiling(at_once, latency), *(measures.burst(each, latency) for each in designs))
+            for _ in range(BURST_ROUNDS)
+        ]
+        ceiling, ours, usual = map(statistics.median, zip(*rounds, strict=True))
         figures = (
             f"{ours:.0f}/s, {ours / ceiling:.0%} of the ceiling's {ceiling:.0f}/s; usual {usual:.0f}/s "
             f"(both at {at_once} at once)"
