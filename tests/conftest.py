@@ -9,6 +9,7 @@ from hypothesis import settings
 
 from reminderd.service.logs import Formatter
 from tests import postgres
+from tests.cli.operator import Operator
 from tests.fakes.claude import FakeClaude
 from tests.fakes.telegram import FakeTelegram
 from tests.harness import START, Bot, FakeClock, at
@@ -68,6 +69,12 @@ def database_url(request, tmp_path):
     if getattr(request, "param", "sqlite") == "sqlite":
         return f"sqlite:///{tmp_path}/reminderd.db"
     return postgres.fresh_database(request.getfixturevalue("postgres_server"))
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    with FakeTelegram() as telegram, FakeClaude() as claude:
+        yield Operator(monkeypatch, capsys, tmp_path, telegram, claude)
 
 
 @pytest.fixture

@@ -29,10 +29,6 @@ class Cluster(str):
         """With mode "immediate" it stops as in a crash, and recovers at the next start."""
         _run("pg_ctl", self.directory, "stop", "--wait", "--mode", mode)
 
-    def restart(self, mode="fast"):
-        self.stop(mode)
-        self.start()
-
 
 def available():
     return bool(os.environ.get(URL_VARIABLE) or _binaries())

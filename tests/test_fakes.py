@@ -7,7 +7,7 @@ import anthropic
 import pytest
 from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, MessageEntity, ReplyParameters, error
 
-from tests.fakes.claude import KEY, STALL, Failure, FakeClaude, Reply, call, raw_call, search, text
+from tests.fakes.claude import KEY, STALL, Failure, Reply, call, raw_call, search, text
 from tests.fakes.telegram import DROP, HANG, TOKEN, FakeTelegram, RetryAfter
 
 HELLO = {"role": "user", "content": "hello"}
@@ -29,12 +29,6 @@ def bot(telegram):
         runner.run(real.initialize())
         yield lambda method, *args, on=real, **named: runner.run(getattr(on, method)(*args, **named))
         runner.run(real.shutdown())
-
-
-@pytest.fixture
-def claude():
-    with FakeClaude() as fake:
-        yield fake
 
 
 def ask(claude, *messages, key=KEY, timeout=10, **options):

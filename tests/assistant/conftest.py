@@ -2,8 +2,6 @@ import asyncio
 
 import pytest
 
-from tests.cli.operator import cli  # noqa: F401
-
 
 @pytest.fixture
 def bot(bot, claude):

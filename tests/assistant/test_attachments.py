@@ -117,7 +117,7 @@ def listener(monkeypatch):
 def test_without_the_extra_the_bot_says_what_to_install_and_keeps_the_note(bot, monkeypatch):
     monkeypatch.setitem(sys.modules, "faster_whisper", None)
     reply = bot.say(voice=(b"OggS", 3))
-    assert "pip install 'reminderd[voice]'" in reply.text
+    assert "deploy/install.sh voice" in reply.text
 
     bot.press(reply, "In 1 hour")
     assert bot.wait(hours=1)[0].file.kind == "voice"

@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
-import pytest
-
 from reminderd.cli import admin
 from reminderd.cli.commands import dispatch
 from reminderd.core.actor import Actor
@@ -21,9 +19,6 @@ from reminderd.core.outcomes import Recorder, Result
 from reminderd.settings import load_settings
 from reminderd.store import outbox, overview, people, upkeep
 from reminderd.store.database import Database
-from tests import postgres
-from tests.fakes.claude import FakeClaude
-from tests.fakes.telegram import FakeTelegram
 
 
 @dataclass
@@ -118,17 +113,3 @@ class Operator:
 
 def _parcel(outgoing_id):
     return SimpleNamespace(outgoing_id=outgoing_id, is_last=True, replaces=None, message=None)
-
-
-@pytest.fixture
-def cli(monkeypatch, capsys, tmp_path):
-    with FakeTelegram() as telegram, FakeClaude() as claude:
-        yield Operator(monkeypatch, capsys, tmp_path, telegram, claude)
-
-
-@pytest.fixture(scope="module")
-def postgres_url():
-    if not postgres.available():
-        pytest.skip("PostgreSQL is not installed")
-    with postgres.server() as url:
-        yield url

@@ -1,7 +1,7 @@
 import pytest
 
 from reminderd.core.messages import ChatUnreachable
-from reminderd.store import upkeep
+from reminderd.store import upkeep, usage
 from tests.fakes.claude import KEY
 from tests.fakes.telegram import TOKEN
 
@@ -102,7 +102,7 @@ def test_status_counts(cli):
     cli.beat()
     with cli.session() as session:
         counts = {"calls": 2, "input_tokens": 900, "cached_tokens": 50, "output_tokens": 50, "searches": 0}
-        upkeep.add_usage(session, cli.now.date(), 1001, counts)
+        usage.add(session, cli.now.date(), 1001, counts)
     figures = cli("status", "--json").json
     assert figures["daemon"] == {
         "running": True,

@@ -8,21 +8,26 @@ import pytest
 from babel.messages.pofile import read_po
 
 import reminderd
-from reminderd.core.language import CATALOGUES
+from reminderd.core.language import CATALOGUES, Refusal
 
 each_catalogue = pytest.mark.parametrize("path", sorted(CATALOGUES.glob("*.po")), ids=lambda path: path.stem)
+
+
+def family(kind):
+    return [kind.__name__, *(name for child in kind.__subclasses__() for name in family(child))]
 
 
 @pytest.fixture(scope="module")
 def sentences():
     """Read from the syntax tree, since Babel's own search passes over a call inside an f-string."""
     package, found = Path(reminderd.__file__).parent, set()
+    speakers = {"say", *family(Refusal)}
     for path in set(package.rglob("*.py")) - set(package.glob("cli/*.py")):
         for call in ast.walk(ast.parse(path.read_bytes())):
             match call:
                 case ast.Call(ast.Attribute(attr="plural"), [one, many, *_]):
                     found.add((one.value, many.value))
-                case ast.Call(ast.Attribute(attr="say") | ast.Name("Refusal" | "NoMatch"), [words]):
+                case ast.Call(ast.Attribute(attr=name) | ast.Name(name), [words]) if name in speakers:
                     if ast.unparse(words) != "error.reason":
                         found.add(ast.literal_eval(words))
     return found

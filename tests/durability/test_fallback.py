@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from reminderd.store.tables import Outgoing
-from tests.durability.mishaps import Listener, plant, texts, tick
+from tests.durability.mishaps import Listener, plant, sql, texts, tick
 from tests.fakes.telegram import RetryAfter
 from tests.harness import ADA, BO
 
@@ -85,3 +85,12 @@ def test_a_fallback_that_keeps_failing_is_given_up_after_a_day(bot, telegram, se
     assert [each.errand for each in bot.rows(Outgoing) if not each.sent_at] == ["fallback"]
     bot.wait(hours=2)
     assert [each.errand for each in bot.rows(Outgoing) if not each.sent_at] == []
+
+
+def test_an_earlier_failure_does_not_use_up_a_later_fallbacks_patience(bot, telegram, service):
+    sql(bot, "UPDATE chats SET failing_since = '2026-03-01 00:00:00.000000' WHERE channel = 'apprise'")
+    plant(bot, "pill")
+    service.statuses = [500]
+    telegram.fail("sendMessage", 400, chat=ADA)
+    tick(bot, 120)
+    assert len(notices(service)) == 2

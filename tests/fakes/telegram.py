@@ -115,7 +115,6 @@ class FakeTelegram(Loopback):
             "sendChatAction": lambda params: bool(self._reach(params)),
             "sendMessageDraft": self._send_message_draft,
             "getFile": self._get_file,
-            "leaveChat": self._leave_chat,
         } | {f"send{kind.title().replace('_', '')}": partial(self._send, kind=kind) for kind in MEDIA}
 
     # Acting as users
@@ -217,7 +216,7 @@ class FakeTelegram(Loopback):
             return [m for m in self._chats[chat].values() if isinstance(m, Sent) and not m.deleted]
 
     def fail(self, method, *faults, chat=None):
-        """Spoil the next calls of `method`, one each: a status code, RetryAfter(n), HANG, DROP or GARBLE."""
+        """Spoil the next calls of `method`, one each: a status, Refusal, RetryAfter, HANG, DROP or GARBLE."""
         self._faults[method, chat].extend(faults)
 
     # HTTP
@@ -249,6 +248,8 @@ class FakeTelegram(Loopback):
             exchange.drop()
         elif fault == GARBLE:
             exchange.send(200, b"<html>Please sign in</html>")
+        elif isinstance(fault, Refusal):
+            exchange.send(*_error(fault.status, fault.reason))
         elif isinstance(fault, RetryAfter):
             reason = f"Too Many Requests: retry after {fault.seconds}"
             exchange.send(*_error(429, reason, retry_after=fault.seconds))
@@ -378,11 +379,6 @@ class FakeTelegram(Loopback):
             raise _bad("file is too big")
         ids = {"file_id": file.file_id, "file_unique_id": f"u{file.file_id}"}
         return ids | {"file_size": len(file.content), "file_path": f"files/{file.file_id}"}
-
-    def _leave_chat(self, params):
-        reason = "Forbidden: bot is not a member of the supergroup chat"
-        self._unreachable[self._reach(params)] = partial(Refusal, 403, reason)
-        return True
 
     # Chats and their messages
 

@@ -296,3 +296,14 @@ def test_a_hold_asks_for_its_end_and_can_be_lifted_early(bot, telegram):
     assert bot.wait(hours=1) == []
     bot.say("stop holding")
     assert heard(telegram.sent[-1:]) == ["Tue 15:00 ⏰ tea"]
+
+
+@pytest.mark.parametrize("answer", ["Sat, Apr 3", "5pm"])
+def test_editing_a_message_that_needed_a_question_replaces_its_reminder(bot, answer):
+    question = bot.say("rent" if answer == "5pm" else "rent on 3/4/2027")
+    original = bot.last_said
+    bot.say(answer) if answer == "5pm" else choose(bot, question, answer)
+    assert len(bot.due()) == 1
+    for hour in (9, 10):
+        bot.edit(original, f"rent at {hour}pm")
+        assert bot.due() == [("rent", f"2026-03-10 {hour + 12}:00")]

@@ -245,3 +245,10 @@ def test_markup_and_emoji_arrive_character_for_character(bot):
     (ring,) = bot.wait(minutes=5)
     bot.press(ring, "Done")
     assert ring.text == f"⏰ {text}\n✅ Done: Tue, Mar 10, 2026 at 14:05"
+
+
+def test_a_bare_time_after_a_nag_is_a_snooze(bot):
+    bot.say("pills at 3pm, nag me until I do it")
+    bot.wait("2026-03-10 15:16")
+    bot.say("in 2 hours")
+    assert bot.due() == [("pills", "2026-03-10 17:16")]

@@ -6,7 +6,8 @@ from functools import partial
 import pytest
 
 from reminderd.store.tables import Turn
-from tests.fakes.claude import Reply
+from tests.fakes.claude import Reply, call
+from tests.fakes.loopback import Refusal
 from tests.harness import ADA, BO, GROUP, STRANGER
 from tests.lifecycle.reading import record
 
@@ -180,3 +181,25 @@ def test_altered_button_data_reaches_nothing_of_anyone_elses(bot, ada, telegram)
             assert toast and "secret" not in toast, data
     assert not any("secret" in each.text for chat in (BO, GROUP) for each in telegram.messages(chat))
     assert (bot.due(), record(bot)) == ([("secret pills", "2026-03-11 15:00")], ["Tue 15:00 open"])
+
+
+def test_a_group_that_forbids_photos_still_gets_the_words(bot, telegram):
+    bot.say("/remind bins in 1 minute", chat=GROUP, photo=b"\xff\xd8 a bin")
+    bot.say("/remind rent in 1 hour", chat=GROUP)
+    telegram.fail("sendPhoto", Refusal(400, "Bad Request: not enough rights to send photos to the chat"))
+    assert [each.text for each in bot.wait(hours=1)] == ["Ada ⏰ bins", "Ada ⏰ rent"]
+
+
+def test_only_its_owner_can_stop_a_series_from_repeating(bot, claude):
+    bot.say("/remind pills every day at 8pm", chat=GROUP)
+    claude.script(call("change_reminder", reminder_id=1, repeat=""), "I could not.")
+    bot.with_claude().say("/remind no more of the repeats please", BO, GROUP)
+    assert "Only Ada" in claude.requests[-1].tool_results[0]["text"]
+    assert bot.rows()[0].rule
+
+
+def test_forget_takes_a_reminders_text_out_of_other_members_turns(bot):
+    receipt = bot.say("/remind methadone at 8pm", chat=GROUP)
+    assert "methadone" in bot.say("9pm", BO, GROUP, reply_to=receipt).text
+    bot.press(bot.say("/forget"), "Delete all my data")
+    assert b"methadone" not in bot.database.path.read_bytes()

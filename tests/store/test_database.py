@@ -153,7 +153,7 @@ def test_a_transaction_that_fails_leaves_nothing(database):
 
     with pytest.raises(IntegrityError):
         asyncio.run(database.write(orphan))
-    assert asyncio.run(database.read(people.all_users)) == []
+    assert asyncio.run(database.read(lambda session: list(people.all_users(session)))) == []
 
 
 @on_both_databases
@@ -188,7 +188,7 @@ def test_a_silent_node_loses_its_lock_and_can_never_write_again(
                 people.ensure_user(session, 1001)
                 take_over()
     with database.writing() as session:
-        assert people.all_users(session) == []
+        assert list(people.all_users(session)) == []
 
 
 @on_both_databases

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pytest
 from sqlalchemy import make_url, select
 
-from reminderd.store import inbox, outbox, people, reminders, upkeep
+from reminderd.store import inbox, outbox, people, reminders, usage
 from reminderd.store.database import Database
 from reminderd.store.tables import Entry, Errand, Note, Reminder, Turn
 from tests.harness import ADA, BO, START, at, on_both_databases
@@ -113,9 +113,9 @@ def test_usage_adds_up_by_user_and_day(session):
         {"calls": 1, "input_tokens": 500, "cached_tokens": 500, "output_tokens": 1, "searches": 1},
     )
     for day, user in ((today, ADA), (today, ADA), (today, BO), (date(2026, 3, 9), ADA)):
-        upkeep.add_usage(session, day, user, counts)
-    each = 1001 + upkeep.TOKENS_PER_SEARCH
-    assert (upkeep.tokens_spent(session, today, ADA), upkeep.tokens_spent(session, today)) == (
+        usage.add(session, day, user, counts)
+    each = 1001 + usage.TOKENS_PER_SEARCH
+    assert (usage.tokens_spent(session, today, ADA), usage.tokens_spent(session, today)) == (
         2 * each,
         3 * each,
     )

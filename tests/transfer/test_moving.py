@@ -70,8 +70,8 @@ def test_an_installation_moves_whole_and_keeps_its_ids(lived_in):
     assert (lived_in.home / "all.jsonl").stat().st_mode & 0o777 == 0o600
 
 
-def test_sqlite_moves_to_postgresql_and_back(lived_in, postgres_url):
-    move_to(lived_in, postgres.fresh_database(postgres_url))
+def test_sqlite_moves_to_postgresql_and_back(lived_in, postgres_server):
+    move_to(lived_in, postgres.fresh_database(postgres_server))
     lived_in("backup", "copy.db")
     on_postgresql = everything(lived_in)
     move_to(lived_in, "back.db")
@@ -79,9 +79,9 @@ def test_sqlite_moves_to_postgresql_and_back(lived_in, postgres_url):
     assert everything(lived_in) == on_postgresql
 
 
-def test_postgresql_carries_on_after_the_imported_ids(lived_in, postgres_url):
+def test_postgresql_carries_on_after_the_imported_ids(lived_in, postgres_server):
     cli = lived_in
-    move_to(cli, postgres.fresh_database(postgres_url))
+    move_to(cli, postgres.fresh_database(postgres_server))
     assert cli.add("new") == 8
     cli.wait(hours=8)
     cli.deliver()

@@ -1,8 +1,10 @@
 """Whatever is typed, the grammar answers, and what it sets lies ahead."""
 
+import cProfile
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -61,3 +63,16 @@ def test_every_completed_request_lies_ahead(original, answer, context):
 def test_folding_loses_nothing_that_was_typed(text):
     folded, typed = fold(text)
     assert (len(typed), "".join(typed)) == (len(folded), text)
+
+
+@pytest.mark.parametrize("words", ["buy more milk ", "1 ", "at the ", "every other ", "tomorrow at 5 and "])
+def test_work_grows_no_faster_than_the_message(words):
+    def calls(repeats):
+        with cProfile.Profile() as profile:
+            read_request(
+                f"{words * repeats}tomorrow", Context(datetime(2026, 3, 10, tzinfo=UTC), ZoneInfo("UTC"))
+            )
+        return sum(entry.callcount for entry in profile.getstats())
+
+    calls(5)  # Builds the grammar.
+    assert calls(160) <= 4.4 * calls(40)

@@ -31,7 +31,7 @@ class Reply:
 
     @classmethod
     def page(cls, message: Message) -> "Reply":
-        return cls(message.text, message.buttons, file_name=message.file_name, is_page=True)
+        return cls(message.text, message.buttons, is_page=True)
 
 
 @dataclass(frozen=True)

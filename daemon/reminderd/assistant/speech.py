@@ -29,7 +29,10 @@ def check(seconds: float) -> None:
     if seconds > limits.VOICE_SECONDS:
         raise _too_long()
     if find_spec("faster_whisper") is None:
-        raise Refusal("To understand voice notes I need an extra: pip install 'reminderd[voice]'")
+        raise Refusal(
+            "Voice notes need the voice extra. "
+            "My owner can add it with `deploy/install.sh voice` or `make run EXTRAS=voice`."
+        )
 
 
 async def transcribe(model: str, audio: bytes) -> str:

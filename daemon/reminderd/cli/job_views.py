@@ -14,7 +14,7 @@ from reminderd.core.actor import LARGEST_ID
 from reminderd.core.language import Refusal
 from reminderd.core.transfer import records
 from reminderd.store import occurrences, overview, people, reminders
-from reminderd.store.tables import Entry, Json, Occurrence, Reminder, State
+from reminderd.store.tables import Cause, Entry, Json, Occurrence, Reminder, State
 
 TEXT_SHOWN = 80
 FIELD_VERBS = {
@@ -185,7 +185,7 @@ def _unfired(admin: Admin, reminder: Reminder) -> Iterator[Occurrence]:
     elif reminder.chat.channel != people.TELEGRAM:
         cause = "the terminal chat is closed"
     else:
-        cause = "about to be sent" if admin.daemon_is_running else "daemon down"
+        cause = "about to be sent" if admin.daemon_is_running else Cause.DOWNTIME
     yield Occurrence(due_at=slot, state=State.WAITING, cause=cause, missed=0, nags=0)
 
 

@@ -6,7 +6,7 @@ from reminderd.cli.admin import Admin, AsJson, as_admin
 from reminderd.cli.output import as_json, moment, print_fields
 from reminderd.core import timing
 from reminderd.core.transfer.records import iso
-from reminderd.store import overview, people, reminders, upkeep
+from reminderd.store import overview, people, reminders, usage
 from reminderd.store.tables import Json
 
 
@@ -50,8 +50,8 @@ def _figures(admin: Admin) -> Json:
             "median_seconds": delays[len(delays) // 2].total_seconds() if delays else None,
             "worst_seconds": delays[-1].total_seconds() if delays else None,
         },
-        "claude_today": overview.usage(session, now.date()),
-        "budget": {"spent": upkeep.tokens_spent(session, now.date()), "limit": admin.settings.daily_tokens},
+        "claude_today": usage.totals(session, now.date()),
+        "budget": {"spent": usage.tokens_spent(session, now.date()), "limit": admin.settings.daily_tokens},
     }
 
 

@@ -10,7 +10,7 @@ from reminderd.cli.output import print_array, print_table, tell
 from reminderd.core.actions import accounts
 from reminderd.core.actor import zone_of
 from reminderd.core.language import Refusal
-from reminderd.store import journal, overview, people, upkeep
+from reminderd.store import journal, overview, people, usage
 from reminderd.store.tables import User
 
 EXAMPLES = """\b
@@ -50,7 +50,7 @@ def list_users(json: AsJson = False) -> None:
                 "owner": user.id == settings.owner,
                 "timezone": zone_of(user, settings).key,
                 "reminders": counts.get(user.id, 0),
-                "tokens_today": upkeep.tokens_spent(session, admin.now.date(), user.id),
+                "tokens_today": usage.tokens_spent(session, admin.now.date(), user.id),
                 "fallback": user.id in fallbacks,
             }
             for user in users.values()

@@ -1,7 +1,7 @@
 """Who is acting, where and when. Every action reaches rows through this, so scope is checked once."""
 
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from sqlalchemy.orm import Session
@@ -41,6 +41,10 @@ class Actor:
     @property
     def zone(self) -> ZoneInfo:
         return zone_of(self.user, self.settings)
+
+    @property
+    def today(self) -> date:
+        return self.now.astimezone(self.zone).date()
 
     @property
     def voice(self) -> Voice:

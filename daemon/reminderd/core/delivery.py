@@ -9,7 +9,7 @@ from datetime import datetime
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-from reminderd.core import alerts
+from reminderd.core import alerts, timing
 from reminderd.core.clock import Clock, Signal
 from reminderd.core.messages import Channel, SendFailure, Sent
 from reminderd.core.outcomes import Recorder, Result
@@ -80,8 +80,9 @@ class Delivery:
         for chat_id in ended:
             del self._sending[chat_id]
         for parcel in filter(None, picked):
-            early = max(0, (parcel.at - self._clock()).total_seconds()) if parcel.at else 0
-            start = self._pacer.book(parcel.chat, time.monotonic() + early)
+            wall = self._clock()
+            early = timing.within_lead(parcel.at or wall, wall) - wall
+            start = self._pacer.book(parcel.chat, time.monotonic() + early.total_seconds())
             self._sending[parcel.chat.id] = task = asyncio.create_task(self._send(parcel, start))
             task.add_done_callback(self._on_sent)
         if None in picked:

@@ -14,7 +14,7 @@ from reminderd.settings import Settings
 from reminderd.store import outbox, reminders
 from reminderd.store.database import Database, DatabaseUnusable
 from reminderd.store.occurrences import live as live_occurrences
-from reminderd.store.tables import Errand, Kind, Occurrence, Reminder, State, User
+from reminderd.store.tables import Cause, Errand, Kind, Occurrence, Reminder, State, User
 from reminderd.when.instants import localize, wall_time
 
 log = logging.getLogger(__name__)
@@ -95,7 +95,7 @@ def _why_late(reminder: Reminder, occurrence: Occurrence, ring_at: datetime, now
         return None
     if reminder.created_at > ring_at:
         return "overdue when it was added"
-    return "daemon down" if now - ring_at > timing.GRACE else None
+    return Cause.DOWNTIME if now - ring_at > timing.GRACE else None
 
 
 def _end_of_quiet(user: User, settings: Settings, now: datetime) -> datetime | None:

@@ -23,6 +23,8 @@ class Details(TypedDict, total=False):
     heard: bool  # The text was transcribed from a voice note.
     press: str  # The channel's handle for answering it.
     pressed_on: int
+    member: tuple[str, int]  # The name and id of whom it is for, if they have no username.
+    answered_in: int  # The later turn that answered the bot's question about this one.
 
 
 @dataclass(frozen=True)

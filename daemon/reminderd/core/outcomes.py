@@ -13,14 +13,13 @@ from reminderd.core.messages import ChatMoved, ChatUnreachable, RetryLater, Send
 from reminderd.core.parcels import Parcel
 from reminderd.settings import Settings
 from reminderd.store import occurrences, outbox, people
-from reminderd.store.tables import Errand, Kind, Occurrence, Outgoing, State
+from reminderd.store.tables import Cause, Errand, Kind, Occurrence, Outgoing, State
 
 log = logging.getLogger(__name__)
 
 LONGEST_BACKOFF = timedelta(seconds=30)
 FALLBACK_AFTER = timedelta(minutes=5)
 FALLBACK_PATIENCE = timedelta(days=1)
-RINGING = (Errand.RING, Errand.NAG)
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Recorder:
     def record(self, results: list[Result]) -> None:
         by_id = {result.parcel.outgoing_id: result for result in results}
         loaded = outbox.load(self.session, by_id)
-        rung = [outgoing.occurrence for outgoing, _ in loaded if outgoing.errand in RINGING]
+        rung = [outgoing.occurrence for outgoing, _ in loaded if outgoing.errand in outbox.RINGING]
         touched = {occurrence.reminder for occurrence in rung if occurrence}
         live = occurrences.live(self.session, [reminder.id for reminder in touched]) if touched else {}
         for outgoing, _ in loaded:
@@ -60,7 +59,7 @@ class Recorder:
         if outgoing.errand == Errand.SAY:
             outgoing.payload = {}
         log.info("sent errand=%s reminder_id=%s", outgoing.errand, outgoing.reminder_id or "-")
-        if outgoing.errand in RINGING and (occurrence := outgoing.occurrence):
+        if outgoing.errand in outbox.RINGING and (occurrence := outgoing.occurrence):
             occurrence.cause = sent.remark or occurrence.cause or self._why_late(outgoing, occurrence, now)
             self._rang(outgoing, occurrence, now)
 
@@ -71,8 +70,12 @@ class Recorder:
                 self.session, outgoing.chat_id, Errand.DELETE, payload={"replaces": occurrence.message_id}
             )
         occurrence.sent_at, occurrence.message_id = occurrence.sent_at or now, outgoing.message_id
-        # The user may have answered, or the next time come, while this was on its way.
-        if occurrence.state != (State.SENDING if outgoing.errand == Errand.RING else State.OPEN):
+        # While this was on its way, it may have been held back too late, answered, or overtaken by the next.
+        is_held_back = occurrence.state == State.WAITING and (occurrence.ring_at or now) <= now
+        if (
+            occurrence.state != (State.SENDING if outgoing.errand == Errand.RING else State.OPEN)
+            and not is_held_back
+        ):
             return
         occurrence.state = State.DONE if reminder.kind == Kind.AGENDA else State.OPEN
         occurrence.ring_at = None
@@ -85,8 +88,8 @@ class Recorder:
         if occurrence.ring_at is None or now - occurrence.ring_at <= timing.GRACE:
             return None
         if outgoing.chat.held_until and outgoing.chat.held_until > occurrence.ring_at:
-            return "held by the user"
-        return "daemon down" if self.running_since > occurrence.ring_at else "queued behind other messages"
+            return Cause.HELD
+        return Cause.DOWNTIME if self.running_since > occurrence.ring_at else "queued behind other messages"
 
     def _not_sent(self, outgoing: Outgoing, parcel: Parcel, failure: SendFailure, now: datetime) -> None:
         kind, cause = type(failure).__name__, f"{outgoing.chat.channel}: {failure}"
@@ -119,7 +122,7 @@ class Recorder:
             self.session.delete(outgoing)
         elif outgoing.errand != Errand.FALLBACK and failing_for + told >= FALLBACK_AFTER:
             for stuck in outbox.unsent(self.session, chat.id):
-                if stuck.errand in RINGING and stuck.occurrence and not stuck.payload.get("fell_back"):
+                if stuck.errand in outbox.RINGING and stuck.occurrence and not stuck.payload.get("fell_back"):
                     stuck.payload = stuck.payload | {"fell_back": True}
                     self._fall_back(stuck.occurrence)
 
@@ -141,6 +144,8 @@ class Recorder:
         reminder = occurrence.reminder
         fallback = people.find_chat(self.session, people.APPRISE, reminder.user_id)
         if fallback and fallback.url:
+            if not outbox.unsent(self.session, fallback.id):
+                fallback.failing_since = None  # Patience starts afresh.
             outbox.queue(
                 self.session, fallback.id, Errand.FALLBACK, reminder_id=reminder.id, occurrence=occurrence
             )

@@ -5,9 +5,8 @@ from reminderd.store.tables import Chat
 
 CHAT_GAP = 1.0
 GROUP_GAP = 3.0  # 20 a minute.
-BOOKING_SECONDS = (
-    LEAD.total_seconds()
-)  # Sends are booked ahead, so that a slow commit does not lower the rate.
+# Sends are booked ahead, so that a slow commit does not lower the rate.
+BOOKING_SECONDS = LEAD.total_seconds()
 
 
 class Pacer:

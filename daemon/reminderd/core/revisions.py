@@ -35,7 +35,8 @@ def apply(actor: Actor, changes: Iterable[Change], *, backwards: bool = False) -
             _carry_out(actor, change)
         if group[0].reminder_id and (reminder := actor.session.get(Reminder, group[0].reminder_id)):
             series.pass_over_repeat(reminder, rang)
-            timing.refresh(actor.session, reminder)
+            is_stopped = reminder.paused_by or reminder.cancelled_at
+            (series.hold_back if is_stopped else timing.refresh)(actor.session, reminder)
     return whole
 
 
@@ -105,7 +106,6 @@ def _carry_out(actor: Actor, change: Change) -> None:
     if change.after is None:
         if isinstance(row, Reminder) and occurrences.history(session, row.id, limit=1):
             row.cancelled_at = actor.now  # It has rung, and that stays on record.
-            series.hold_back(session, row)
         elif row:
             session.delete(row)
     elif row is None:

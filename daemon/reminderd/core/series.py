@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from sqlalchemy.orm import Session
 
 from reminderd.core import timing
-from reminderd.store.tables import Occurrence, Pause, Reminder, State
+from reminderd.store.tables import Cause, Occurrence, Pause, Reminder, State
 from reminderd.when.schedule import Schedule
 
 SAME_DOSE_WITHIN = timedelta(hours=12)
 PAUSE_CAUSES: dict[str | None, str] = {
-    Pause.USER: "paused",
+    Pause.USER: Cause.PAUSED,
     Pause.UNREACHABLE: "the chat was unreachable",
     Pause.REVOKED: "the user was revoked",
 }
@@ -90,9 +90,10 @@ def resume(session: Session, reminder: Reminder, now: datetime) -> None:
 
 def retry(session: Session, reminder: Reminder, now: datetime) -> None:
     """Send failed deliveries again, and take up a reminder that a failure stopped."""
+    stuck = (State.FAILED, State.SENDING) if reminder.problem else (State.FAILED,)
     reminder.problem = None
     for occurrence in timing.live_of(session, reminder):
-        if occurrence.state == State.FAILED:
+        if occurrence.state in stuck:
             occurrence.state, occurrence.ring_at = State.WAITING, occurrence.ring_at or occurrence.due_at
     if reminder.paused_by == Pause.UNREACHABLE:
         resume(session, reminder, now)

@@ -58,6 +58,12 @@ def coming_warnings(reminder: Reminder, live: Sequence[Occurrence]) -> Iterator[
                 yield due - lead, due
 
 
+def fired_since(live: Sequence[Occurrence], instant: datetime) -> list[Occurrence]:
+    """A message can be read late, and these were still to come when it was written."""
+    fired = (each for each in live if each.state in (State.SENDING, State.OPEN))
+    return [each for each in fired if min(each.due_at, each.sent_at or each.ring_at or each.due_at) > instant]
+
+
 def settle(reminder: Reminder, live: Sequence[Occurrence]) -> None:
     if reminder.cancelled_at or reminder.problem:
         reminder.status = Status.CANCELLED if reminder.cancelled_at else Status.FAILED

@@ -52,11 +52,17 @@ def previous(session: Session, turn: Turn) -> Turn | None:
 
 
 def earlier_versions(session: Session, edit: Turn) -> Sequence[Turn]:
-    """The message as first sent, and its edits so far. Newest first."""
+    """The message as first sent, its edits so far, and the answers to their questions. Newest first."""
     query = select(Turn).filter_by(chat_id=edit.chat_id, user_id=edit.user_id, message_id=edit.message_id)
-    return session.scalars(
-        query.where(Turn.id < edit.id, Turn.message_id.is_not(None)).order_by(Turn.id.desc())
-    ).all()
+    found = list(session.scalars(query.where(Turn.id < edit.id, Turn.message_id.is_not(None))))
+    for turn in found:  # An answer may have been asked about in its turn.
+        if (answer_id := turn.details.get("answered_in")) and (answer := session.get(Turn, answer_id)):
+            found.append(answer)
+    return sorted(found, key=lambda turn: turn.id, reverse=True)
+
+
+def close_question(asked: Turn, answer: Turn) -> None:
+    asked.offers, asked.draft, asked.details = [], None, asked.details | {"answered_in": answer.id}
 
 
 def is_undone(session: Session, turn: Turn) -> bool:

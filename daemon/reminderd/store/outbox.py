@@ -9,6 +9,8 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 from reminderd.store.tables import Chat, Errand, Occurrence, Outgoing, Priority, Reminder, User
 
 REPLIES = (Errand.SAY, Errand.OUTCOME)
+RINGING = (Errand.RING, Errand.NAG)
+NEW_MESSAGES = (Errand.SAY, Errand.WARN, *RINGING)
 
 
 def _passed(column: InstrumentedAttribute[datetime | None]) -> ColumnElement[bool]:
@@ -87,7 +89,7 @@ def behind_message(session: Session, chat_id: int, message_id: int) -> Outgoing 
 def latest_sent(session: Session, chat_id: int, since: datetime, limit: int) -> Sequence[Outgoing]:
     """Newest first."""
     query = select(Outgoing).where(Outgoing.chat_id == chat_id, Outgoing.sent_at >= since)
-    query = query.where(Outgoing.message_id.is_not(None), Outgoing.errand != Errand.OUTCOME)
+    query = query.where(Outgoing.message_id.is_not(None), Outgoing.errand.in_(NEW_MESSAGES))
     return session.scalars(query.order_by(Outgoing.sent_at.desc(), Outgoing.id.desc()).limit(limit)).all()
 
 

@@ -1,7 +1,7 @@
 """Figures about the whole installation, for the operator."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import func, select, text
 from sqlalchemy.orm import Session
@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from reminderd.store import people
 from reminderd.store.reminders import CURRENT
 from reminderd.store.tables import (
+    Cause,
     Chat,
     Entry,
     Fact,
@@ -18,11 +19,8 @@ from reminderd.store.tables import (
     State,
     Status,
     Turn,
-    Usage,
     User,
 )
-
-USAGE_COUNTS = ("calls", "input_tokens", "cached_tokens", "output_tokens", "searches")
 
 
 def by_status(session: Session) -> dict[str, int]:
@@ -78,14 +76,9 @@ def incidents(session: Session) -> list[str]:
 
 def delays(session: Session, since: datetime) -> list[timedelta]:
     """How long after its time each one was sent, shortest first. Those that a user put off are left out."""
-    chosen = func.coalesce(Occurrence.cause, "").in_(["moved", "paused", "held by the user"])
+    chosen = func.coalesce(Occurrence.cause, "").in_([Cause.MOVED, Cause.PAUSED, Cause.HELD])
     query = select(Occurrence.sent_at, Occurrence.due_at).where(Occurrence.sent_at >= since, ~chosen)
     return sorted(sent - due for sent, due in session.execute(query) if sent)
-
-
-def usage(session: Session, since: date) -> dict[str, int]:
-    sums = select(*(func.sum(getattr(Usage, name)) for name in USAGE_COUNTS)).where(Usage.day >= since)
-    return {name: total or 0 for name, total in zip(USAGE_COUNTS, session.execute(sums).one(), strict=True)}
 
 
 def with_fallback(session: Session) -> Sequence[int]:

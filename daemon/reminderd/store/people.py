@@ -1,10 +1,11 @@
 """Users and chats."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
+from reminderd.store.reminders import PAGE
 from reminderd.store.tables import Chat, Entry, Note, Occurrence, Outgoing, Reminder, Turn, Usage, User
 
 TELEGRAM, TERMINAL, APPRISE = "telegram", "terminal", "apprise"
@@ -17,8 +18,8 @@ def ensure_user(session: Session, user_id: int) -> User:
     return user
 
 
-def all_users(session: Session) -> Sequence[User]:
-    return session.scalars(select(User).order_by(User.id)).all()
+def all_users(session: Session) -> Iterator[User]:
+    return iter(session.scalars(select(User).order_by(User.id).execution_options(yield_per=PAGE)))
 
 
 def find_chat(session: Session, channel: str, external_id: int) -> Chat | None:
@@ -55,7 +56,12 @@ def erase_user(session: Session, user: User, *, except_turn: Turn) -> None:
     """Delete all that a user stored. Only their id and whether they are allowed remain."""
     own_chats = select(Chat.id).filter_by(external_id=user.id)
     own_reminders = select(Reminder.id).filter_by(user_id=user.id)
+    own_turns = select(Turn.id).filter_by(user_id=user.id)
+    quoting = select(Entry.turn_id).where(Entry.reminder_id.in_(own_reminders))
     for statement in (
+        # In a group, other members' turns hold the receipts for what they did with this user's reminders.
+        update(Turn).where(Turn.id.in_(quoting)).values(reply=None, trace=[], offers=[]),
+        delete(Outgoing).where(Outgoing.reminder_id.in_(own_reminders) | Outgoing.turn_id.in_(own_turns)),
         delete(Entry).where(Entry.reminder_id.in_(own_reminders)),
         delete(Reminder).filter_by(user_id=user.id),
         delete(Turn).where(Turn.user_id == user.id, Turn.id != except_turn.id, Turn.handled_at.is_not(None)),

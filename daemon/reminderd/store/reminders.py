@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session, contains_eager, load_only
 from reminderd.store.tables import Chat, Entry, Occurrence, Pause, Reminder, State, Status, Turn
 
 CURRENT = (Status.ACTIVE, Status.PAUSED)
+UNFINISHED = (*CURRENT, Status.FAILED)
 PAGE = 500
 LISTED = ("uid", "user_id", "text", "status", "due_at", "wake_at", "timezone", "rule")
 

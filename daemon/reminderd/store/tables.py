@@ -67,6 +67,15 @@ class State(StrEnum):
     FAILED = auto()
 
 
+class Cause(StrEnum):
+    """Why a time was late or never sent, where code depends on that. Other causes are free text."""
+
+    MOVED = "moved"
+    PAUSED = "paused"
+    HELD = "held by the user"
+    DOWNTIME = "daemon down"
+
+
 class Errand(StrEnum):
     SAY = auto()
     RING = auto()

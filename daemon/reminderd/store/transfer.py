@@ -20,10 +20,6 @@ def freeze(session: Session) -> None:
         session.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"))
 
 
-def users(session: Session) -> Iterator[User]:
-    return iter(session.scalars(select(User).order_by(User.id).execution_options(yield_per=PAGE)))
-
-
 def chats(session: Session) -> Iterator[Chat]:
     return iter(session.scalars(select(Chat).order_by(Chat.id).execution_options(yield_per=PAGE)))
 

@@ -15,7 +15,7 @@ from reminderd.core.clock import Clock
 from reminderd.core.language import Refusal
 from reminderd.core.messages import ShowProgress
 from reminderd.settings import Settings
-from reminderd.store import upkeep
+from reminderd.store import usage
 from reminderd.store.database import Database
 from reminderd.store.tables import Json
 
@@ -110,7 +110,7 @@ class Claude:
         self, user_id: int, response: Response, failure: Unavailable | None, session: Session
     ) -> None:
         if response.usage:
-            upkeep.add_usage(session, self._clock().date(), user_id, response.usage)
+            usage.add(session, self._clock().date(), user_id, response.usage)
         if isinstance(failure, AccountProblem):
             text = f"{failure} The offline grammar reads messages meanwhile."
             log.error("%s", text)
@@ -124,7 +124,7 @@ class Claude:
             (None, self.settings.daily_tokens, "REMINDERD_DAILY_TOKENS"),
             (user_id, self.settings.user_daily_tokens, "REMINDERD_USER_DAILY_TOKENS"),
         ):
-            if budget and upkeep.tokens_spent(session, day, who) >= budget:
+            if budget and usage.tokens_spent(session, day, who) >= budget:
                 whose = "The overall" if who is None else f"User {who}'s"
                 spent = f"{whose} daily budget for Claude ({variable}) is spent until 00:00 UTC."
                 alerts.open_incident(session, self.settings, f"budget {who}", spent, day.isoformat())

@@ -14,7 +14,7 @@ from reminderd.assistant.reply import Reply
 from reminderd.core.actions.undo import Offer
 from reminderd.core.actor import Actor
 from reminderd.core.messages import ShowProgress
-from reminderd.core.views import receipts
+from reminderd.core.views.proposals import proposal
 from reminderd.store import journal
 from reminderd.store.journal import Change
 from reminderd.store.tables import Json, Reminder
@@ -107,4 +107,4 @@ def _proposal(actor: Actor, held: list[Change]) -> str:
         chat_id = reminder.chat_id if reminder else (change.after or {}).get("chat_id", actor.chat.id)
         return bool(chat_id == actor.chat.id)
 
-    return receipts.proposal(actor, [change for change in held if is_here(change)])
+    return proposal(actor, [change for change in held if is_here(change)])

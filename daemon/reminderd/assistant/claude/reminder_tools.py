@@ -11,9 +11,9 @@ from reminderd.core import timing
 from reminderd.core.actions import occurrences, preferences, reminders, undo
 from reminderd.core.language import Refusal
 from reminderd.store.occurrences import history, in_chat
-from reminderd.store.reminders import CURRENT
+from reminderd.store.reminders import UNFINISHED
 from reminderd.store.reminders import in_chat as reminders_in_chat
-from reminderd.store.tables import Kind, Reminder, Status
+from reminderd.store.tables import Kind, Reminder
 from reminderd.when.errors import TimeError
 
 MOST_LISTED = 40
@@ -81,7 +81,7 @@ def list_reminders(scope: Scope, search: str = "") -> str:
         search: Only those whose text contains this.
     """
     actor = scope.actor
-    current = reminders_in_chat(actor.session, actor.chat.id, [*CURRENT, Status.FAILED])
+    current = reminders_in_chat(actor.session, actor.chat.id, UNFINISHED)
     overdue = [each.reminder for each in occurrences.loose_ends(actor)]
     found = [
         each for each in dict.fromkeys([*overdue, *current]) if search.casefold() in each.text.casefold()

@@ -6,7 +6,7 @@ from reminderd.assistant.claude.context import stamp
 from reminderd.assistant.claude.scope import WEEKDAYS, Scope, Weekday, tool
 from reminderd.core.views.rules import describe_rule
 from reminderd.when.errors import TimeError
-from reminderd.when.instants import Unit, add_duration, localize, parse_moment, wall_time
+from reminderd.when.instants import Unit, add_duration, localize, parse_moment
 
 
 @tool
@@ -52,7 +52,7 @@ def find_weekday(scope: Scope, weekday: Weekday) -> str:
         weekday: The day's English name.
     """
     actor = scope.actor
-    today = wall_time(actor.now, actor.zone).date()
+    today = actor.today
     gap = (WEEKDAYS.index(weekday) - today.weekday() - 1) % 7 + 1
     lines = []
     for days in (gap, gap + 7, gap + 14):

@@ -17,7 +17,7 @@ from reminderd.core.intake import details_of
 from reminderd.core.language import Refusal
 from reminderd.core.views import lists
 from reminderd.store.occurrences import history
-from reminderd.store.tables import Occurrence, Reminder, State
+from reminderd.store.tables import Cause, Occurrence, Reminder, State
 from reminderd.when.grammar.reader import read_time
 from reminderd.when.grammar.readings import Request
 from reminderd.when.instants import wall_time
@@ -145,7 +145,7 @@ def overdue(actor: Actor, when: str = "", shown_at: str = "") -> Reply:
     choices = [
         Choice(
             requests.describe(actor, each),
-            partial(for_each, partial(occurrences.snooze, until=each.schedules[0].first)),
+            partial(for_each, partial(occurrences.snooze, until=each.first)),
         )
         for each in readings
     ]
@@ -158,7 +158,7 @@ def again_or_move(actor: Actor, reminder: Reminder, when: str) -> Reply:
     for request in times.readings(actor, when)[0]:
         at = requests.describe(actor, request)
         again = partial(requests.store, actor, request, reminder.text, drafts.origin(actor))
-        move = partial(_move_next, actor, reminder, request.schedules[0].first)
+        move = partial(_move_next, actor, reminder, request.first)
         choices += [
             Choice(voice.say("Also remind me: {when}", when=at), again),
             Choice(voice.say("Move it to {when}", when=at), move),
@@ -224,7 +224,7 @@ def _of_reminders(
             continue
         last = history(actor.session, reminder.id, 1)
         is_doubtful = last and is_nearer(actor, last[0])
-        if is_doubtful and ticking and last[0].state == State.SKIPPED and last[0].cause != "moved":
+        if is_doubtful and ticking and last[0].state == State.SKIPPED and last[0].cause != Cause.MOVED:
             candidates.insert(-1, _recorded(actor, last[0]))  # A change of mind.
         elif is_doubtful or (ticking and _is_far_off(actor, reminder, early)):
             doubt = actor.voice.say("Do you mean the next one?")
@@ -246,7 +246,7 @@ def _is_far_off(actor: Actor, reminder: Reminder, early: bool) -> bool:
     ahead, gap = due - actor.now, (schedule.after(due) or due + timedelta(days=1)) - due
     if not schedule.is_frequent:
         return not early and ahead > gap / 2
-    is_today = wall_time(due, actor.zone).date() == wall_time(actor.now, actor.zone).date()
+    is_today = wall_time(due, actor.zone).date() == actor.today
     return ahead > SURELY_THE_NEXT and not (is_today and gap >= timedelta(hours=23))
 
 

@@ -1,4 +1,4 @@
-"""Changing whole reminders by describing them, and taking changes back."""
+"""Changing whole reminders by describing them."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,11 +12,10 @@ from reminderd.assistant.offline import answers, days, drafts, requests, targets
 from reminderd.assistant.offline.targets import NoMatch, NoTask
 from reminderd.assistant.reply import MOST_CHOICES, Choice, Reply, decide
 from reminderd.core import timing
-from reminderd.core.actions import occurrences, preferences, reminders, undo
+from reminderd.core.actions import occurrences, preferences, reminders
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, shorten
 from reminderd.core.views import wording
-from reminderd.store.reminders import in_chat
 from reminderd.store.tables import Occurrence, Pause, Reminder
 from reminderd.when.grammar.reader import read_duration
 from reminderd.when.grammar.readings import Request
@@ -50,7 +49,7 @@ def moves(actor: Actor, found: Sequence[Reminder], when: str, named: bool) -> tu
         readings, doubt = times.readings(actor, words, reminder.due_at or schedule.first)
         own = [choice for request in readings for choice in _moves(actor, reminder, request)]
         if (rang := _still_waiting(actor, reminder)) and not any(each.schedules[0].rule for each in readings):
-            own[:0] = (_put_off(actor, rang, _first(each)) for each in times.readings(actor, when)[0])
+            own[:0] = (_put_off(actor, rang, each.first) for each in times.readings(actor, when)[0])
         choices += _named(actor, reminder, own) if named else own
         question = question or doubt
     return choices, question
@@ -148,8 +147,7 @@ def call_off(actor: Actor, day: str, which: str = "") -> Reply:
 
 def clear_day(actor: Actor, day: str) -> Reply:
     """The user's own one-offs are cancelled, and their series go on afterwards."""
-    own = [each for each in in_chat(actor.session, actor.chat.id) if each.user_id == actor.user.id]
-    for reminder, at in days.due_within(actor, own, day):
+    for reminder, at in days.due_within(actor, reminders.own(actor), day):
         if reminder.rule:
             answers.skip_each(actor, [(reminder, at)])
         else:
@@ -172,7 +170,7 @@ def pause(actor: Actor, which: str = "", when: str = "") -> Reply:
     choices = [
         Choice(
             f"{shorten(reminder.text, 28)} → {requests.describe(actor, request)}",
-            partial(reminders.pause, actor, reminder, _first(request)),
+            partial(reminders.pause, actor, reminder, request.first),
         )
         for reminder in found
         for request in readings
@@ -193,8 +191,7 @@ def resume(actor: Actor, which: str = "", when: str = "") -> Reply:
 
 def resume_all(actor: Actor) -> Reply:
     """Whatever the user has paused, and a hold."""
-    own = [each for each in in_chat(actor.session, actor.chat.id) if each.user_id == actor.user.id]
-    for reminder in own:
+    for reminder in reminders.own(actor):
         if reminder.paused_by == Pause.USER:
             reminders.resume(actor, reminder)
     return release(actor) if wording.hold(actor) else Reply()
@@ -250,7 +247,7 @@ def hold(actor: Actor, when: str = "") -> Reply:
         return Reply(question, drafts.time_buttons(actor), draft={"hold": True}, asks=True)
     readings, doubt = times.readings(actor, when)
     choices = [
-        Choice(requests.describe(actor, each), partial(preferences.hold, actor, _first(each)))
+        Choice(requests.describe(actor, each), partial(preferences.hold, actor, each.first))
         for each in readings
     ]
     return decide(actor, choices, doubt)
@@ -259,20 +256,6 @@ def hold(actor: Actor, when: str = "") -> Reply:
 def release(actor: Actor) -> Reply:
     preferences.hold(actor, None)
     return Reply()
-
-
-def take_back(actor: Actor, turn: str = "") -> Reply:
-    replied_to = targets.replied_to(actor)
-    number = int(turn) if turn else replied_to and replied_to.turn_id
-    if undo.undo(actor, actor.earlier_turn(number) if number else None):
-        return Reply(actor.voice.say("Undone."))
-    return Reply(actor.voice.say("I left as it is whatever has been changed again since."))
-
-
-def pick(actor: Actor, turn: str, number: str) -> Reply:
-    if undo.take_offer(actor, actor.earlier_turn(int(turn)), int(number)):
-        return Reply()
-    return Reply(actor.voice.say("I left as it is whatever has been changed again since."))
 
 
 def _change(actor: Actor, which: str, verb: Callable[[Actor, Reminder], None]) -> Reply:
@@ -335,10 +318,6 @@ def _ask_for_time(actor: Actor, found: Sequence[Reminder]) -> Reply:
         return Reply(actor.voice.say("Which do you mean?"), keys, asks=True)
     question = actor.voice.say("When should it be instead? {text}", text=shorten(found[0].text, 90))
     return Reply(question, drafts.time_buttons(actor), draft={"move": found[0].id}, asks=True)
-
-
-def _first(request: Request) -> datetime:
-    return request.schedules[0].first
 
 
 def _duration(words: str) -> timedelta:

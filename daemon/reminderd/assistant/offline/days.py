@@ -18,11 +18,11 @@ MOST_TIMES = 200
 
 def date_of(actor: Actor, day: str) -> date:
     if day.casefold() in ("today", "this"):
-        return wall_time(actor.now, actor.zone).date()
+        return actor.today
     readings, doubt = times.readings(actor, day)
     if doubt:
         raise NoTask("I am not sure which day that is. Please name its weekday or date.")
-    return wall_time(readings[0].schedules[0].first, actor.zone).date()
+    return wall_time(readings[0].first, actor.zone).date()
 
 
 def due_within(actor: Actor, found: Sequence[Reminder], words: str) -> list[tuple[Reminder, datetime]]:

@@ -17,7 +17,7 @@ def pending(actor: Actor) -> Turn | None:
     details = details_of(actor.message)
     if (replied_to := targets.replied_to(actor)) and replied_to.turn_id:
         asked = actor.session.get(Turn, replied_to.turn_id)
-    elif "quoted" in details or ("attachment" in details and "heard" not in details):
+    elif "quoted" in details or "attachment" in details:
         return None
     else:
         asked = inbox.previous(actor.session, actor.message)
@@ -26,10 +26,15 @@ def pending(actor: Actor) -> Turn | None:
     return None
 
 
+def is_claudes(asked: Turn) -> bool:
+    """Whether Claude put the question, and so alone knows what an answer means."""
+    return "by_claude" in (asked.draft or ())
+
+
 def origin(actor: Actor) -> Json:
     """What a reminder keeps of the message that asks for it."""
     details = details_of(actor.message)
-    name, member = actor.message.details.get("member", (None, None))
+    name, member = details.get("member", (None, None))
     found = {
         "mention": name,
         "member": member,

@@ -81,8 +81,8 @@ COMMANDS: Table = {
     r"/hold off": changes.release,
     rf"/hold(?: (?:until )?{WHEN})?": changes.hold,
     r"/overdue (?:clear|(?P<when>.+?))(?: @(?P<shown_at>\d{1,11}))?": answers.overdue,
-    rf"/undo(?: (?P<turn>{ID}))?": changes.take_back,
-    rf"/pick (?P<turn>{ID}) (?P<number>\d)": changes.pick,
+    rf"/undo(?: (?P<turn>{ID}))?": questions.take_back,
+    rf"/pick (?P<turn>{ID}) (?P<number>\d)": questions.pick,
     rf"/when (?P<turn>{ID}) {WHEN}": questions.answer,
 }
 
@@ -92,7 +92,7 @@ SHORTCUTS: Table = {
     rf"{I_HAVE}(?:(?:did|done|took|taken) (?:it|them)|taken|finished|paid)": answers.done,
     r"skip(?: it| this(?: one)?)?": answers.skip,
     rf"snooze(?: it| that| this)?(?: {DELAY})?": answers.snooze,
-    r"undo(?: that| it)?": changes.take_back,
+    r"undo(?: that| it)?": questions.take_back,
 }
 
 CHAT: Table = {

@@ -1,10 +1,10 @@
-"""Answering, dropping or correcting what the bot has just asked or said."""
+"""Answering, dropping, correcting or undoing what the bot has just asked or said."""
 
 from functools import partial
 
 from reminderd.assistant.offline import changes, drafts, requests, targets
 from reminderd.assistant.reply import Choice, Reply, decide
-from reminderd.core.actions import occurrences
+from reminderd.core.actions import occurrences, undo
 from reminderd.core.actor import Actor
 from reminderd.core.language import Refusal
 from reminderd.store import inbox
@@ -19,9 +19,9 @@ def answer(actor: Actor, turn: str, when: str) -> Reply:
     asked = actor.earlier_turn(int(turn))
     if asked.user_id != actor.user.id:
         raise Refusal("That question was for someone else.")
-    if (draft := asked.draft) is None or "by_claude" in draft:
+    if (draft := asked.draft) is None or drafts.is_claudes(asked):
         raise Refusal("That question is no longer open.")
-    asked.draft, asked.offers = None, []
+    inbox.close_question(asked, actor.message)
     if "move" in draft:
         return changes.move(actor, str(draft["move"]), when)
     if "hold" in draft:
@@ -31,11 +31,25 @@ def answer(actor: Actor, turn: str, when: str) -> Reply:
     raise Refusal("I could not read “{words}” as a time.", words=when)
 
 
+def take_back(actor: Actor, turn: str = "") -> Reply:
+    replied_to = targets.replied_to(actor)
+    number = int(turn) if turn else replied_to and replied_to.turn_id
+    if undo.undo(actor, actor.earlier_turn(number) if number else None):
+        return Reply(actor.voice.say("Undone."))
+    return Reply(actor.voice.say("I left as it is whatever has been changed again since."))
+
+
+def pick(actor: Actor, turn: str, number: str) -> Reply:
+    if undo.take_offer(actor, actor.earlier_turn(int(turn)), int(number)):
+        return Reply()
+    return Reply(actor.voice.say("I left as it is whatever has been changed again since."))
+
+
 def correct(actor: Actor, when: str) -> Reply | None:
     """A correction ("no, 6pm") is about the question just asked, or else the reminder just spoken of."""
     if not read_time(when, actor.context):
         return None
-    if (asked := drafts.pending(actor)) and "by_claude" not in (asked.draft or ()):
+    if (asked := drafts.pending(actor)) and not drafts.is_claudes(asked):
         return answer(actor, str(asked.id), when)
     return changes.move(actor, when=when)
 
@@ -48,7 +62,7 @@ def agree(actor: Actor, place: str = "") -> Reply | None:
     number = PLACES.index(place.casefold()) + 1 if place else 1
     is_plain = number <= len(asked.offers) if place else len(asked.offers) == 1
     if is_plain and asked.offers[number - 1].get("by_word"):
-        return changes.pick(actor, str(asked.id), str(number))
+        return pick(actor, str(asked.id), str(number))
     return Reply(actor.voice.say("Please press the button that you mean."), is_page=True)
 
 
@@ -63,7 +77,7 @@ def acknowledge(actor: Actor) -> Reply | None:
     if choices:
         return decide(actor, choices, actor.voice.say("Shall I mark it done?"))
     asked = drafts.pending(actor)
-    return None if asked and "by_claude" in (asked.draft or ()) else Reply("👍", is_page=True)
+    return None if asked and drafts.is_claudes(asked) else Reply("👍", is_page=True)
 
 
 def never_mind(actor: Actor) -> Reply:

@@ -115,7 +115,7 @@ def _bare_time(actor: Actor) -> Reply | None:
         if text == actor.message.text:
             return changes.move(actor, when=text)
         return answers.again_or_move(actor, actor.reminder(replied_to.reminder_id), text)
-    if (asked := drafts.pending(actor)) and "by_claude" in (asked.draft or ()):
+    if (asked := drafts.pending(actor)) and drafts.is_claudes(asked):
         asked = None
     if "reply_to" not in details and (targets.just_rang(actor) or targets.warned_of(actor)):
         if asked and "origin" in (asked.draft or ()) and actor.now - asked.sent_at < ANSWER_EXPECTED:

@@ -26,7 +26,7 @@ def did_i(actor: Actor, what: str, yesterday: str = "", last: str = "") -> Reply
         raise NoTask("Nothing like that has come due lately, so I have no record of it.")
     if last:
         return Reply(lists.record(actor, ([each for each in found if each.state == State.DONE] or found)[:1]))
-    day = wall_time(actor.now, actor.zone).date() - timedelta(days=bool(yesterday))
+    day = actor.today - timedelta(days=bool(yesterday))
     if that_days := [each for each in found if wall_time(each.due_at, actor.zone).date() == day]:
         return Reply(lists.record(actor, that_days[::-1][-MOST_SHOWN:]))
     latest = lists.record(actor, found[:1])

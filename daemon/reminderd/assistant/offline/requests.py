@@ -100,7 +100,7 @@ def describe(actor: Actor, request: Request) -> str:
     )
 
 
-def wording(actor: Actor, question: Question) -> str:
+def question_for(actor: Actor, question: Question) -> str:
     voice = actor.voice
     return {
         Reason.NO_TIME: voice.say("When should I remind you?"),
@@ -139,6 +139,6 @@ def _settle(actor: Actor, reading: Request | Question, draft: Json, text: str | 
         action(reading)
         return Reply()
     choices = [Choice(describe(actor, each), partial(action, each)) for each in reading.choices]
-    reply = decide(actor, choices, wording(actor, reading))
+    reply = decide(actor, choices, question_for(actor, reading))
     buttons = () if reply.offers else drafts.time_buttons(actor)
     return replace(reply, draft=draft | ({"text": text} if text else {}), buttons=buttons)

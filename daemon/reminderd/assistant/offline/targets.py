@@ -12,7 +12,7 @@ from reminderd.core.intake import details_of
 from reminderd.core.language import Refusal
 from reminderd.core.messages import shorten
 from reminderd.store import outbox, reminders
-from reminderd.store.tables import Errand, Kind, Occurrence, Outgoing, Reminder, State, Status
+from reminderd.store.tables import Errand, Kind, Occurrence, Outgoing, Reminder, State
 
 PRONOUN = re.compile(r"(?:it|(?:this|that)(?: one| reminder)?|them|the reminder|the last one)?", re.I)
 FILLER = re.compile(r"a|an|the|my|our|to|about|for|of|with|reminder|one|next|take|took|taken|pay|paid")
@@ -22,7 +22,6 @@ GENERIC = {"appointment", "appt", "alarm", "dose", "time", "thing"}
 STILL_THE_SUBJECT = timedelta(hours=1)
 RANG_TOGETHER = timedelta(minutes=30)
 RANG_LATELY = timedelta(days=1)
-RINGING = (Errand.RING, Errand.NAG)
 CLOCKS_DIFFER = timedelta(seconds=5)
 MOST_GUESSED_AMONG = 100
 
@@ -92,7 +91,7 @@ def rang(actor: Actor) -> dict[Occurrence, datetime]:
     found: dict[Occurrence, datetime] = {}
     topic = details_of(actor.message).get("topic")
     for at, sent in _seen(actor, timedelta(days=7)):
-        if sent.errand in RINGING and sent.occurrence and sent.occurrence.reminder.kind != Kind.AGENDA:
+        if sent.errand in outbox.RINGING and sent.occurrence and sent.occurrence.reminder.kind != Kind.AGENDA:
             found.setdefault(sent.occurrence, at)
     return {each: at for each, at in found.items() if topic in (None, each.reminder.origin.get("topic"))}
 
@@ -114,7 +113,7 @@ def ringing(actor: Actor) -> tuple[list[Occurrence], bool]:
 def just_rang(actor: Actor) -> bool:
     """Whether the last thing that the bot said is a reminder that waits for its answer."""
     return any(
-        each.errand in RINGING and each.occurrence and each.occurrence.state == State.OPEN
+        each.errand in outbox.RINGING and each.occurrence and each.occurrence.state == State.OPEN
         for _, each in _seen(actor, STILL_THE_SUBJECT)[:1]
     )
 
@@ -158,5 +157,5 @@ def _nearest(wanted: set[str], candidates: Sequence[Reminder]) -> Reminder | Non
 
 
 def _candidates(actor: Actor) -> list[Reminder]:
-    current = reminders.in_chat(actor.session, actor.chat.id, [*reminders.CURRENT, Status.FAILED])
+    current = reminders.in_chat(actor.session, actor.chat.id, reminders.UNFINISHED)
     return list(dict.fromkeys([*current, *(each.reminder for each in loose_ends(actor))]))

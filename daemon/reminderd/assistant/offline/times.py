@@ -26,7 +26,7 @@ def readings(
     if isinstance(reading, Question) and not reading.choices:
         raise VagueTime("I am not sure of that time. Please say it again, with a day or a time of day.")
     if isinstance(reading, Question):
-        return reading.choices, requests.wording(actor, reading)
+        return reading.choices, requests.question_for(actor, reading)
     if len(reading.schedules) > 1:
         raise Refusal("Please give one time for that.")
     return [reading], None

@@ -13,7 +13,7 @@ from telegram.error import BadRequest, TelegramError
 
 from reminderd.channels.telegram.bot import explain
 from reminderd.core import limits
-from reminderd.core.messages import Attachment, DownloadFailed, Message, Sent, ShowProgress, Step
+from reminderd.core.messages import Attachment, DownloadFailed, Message, Rejected, Sent, ShowProgress, Step
 from reminderd.settings import Settings
 from reminderd.store.tables import Chat, Json
 
@@ -32,12 +32,10 @@ class TelegramChannel:
         try:
             return Sent(await self._send(chat.external_id, message))
         except TelegramError as failure:
-            reason = failure.message.lower()
-            if (
-                message.topic
-                and isinstance(failure, BadRequest)
-                and ("topic" in reason or "thread" in reason)
-            ):
+            reason = failure.message.lower() if isinstance(failure, BadRequest) else ""
+            if (message.attachment or message.file_name) and "rights" in reason:
+                raise Rejected(failure.message) from None  # A group can forbid files and still take text.
+            if message.topic and ("topic" in reason or "thread" in reason):
                 sent = await self.send(chat, replace(message, topic=None, reply_to=None))
                 return Sent(sent.message_id, "its topic was closed, so it went to the group itself")
             raise explain(failure, self._settings) from None
@@ -102,7 +100,7 @@ class TelegramChannel:
         elif message.file_name:
             kind, fields["document"] = (
                 "document",
-                telegram.InputFile(message.text.encode(), message.file_name),
+                telegram.InputFile(message.text.encode(errors="replace"), message.file_name),
             )
         else:
             kind, fields = "message", fields | {"text": message.text} | _trimmings(message)

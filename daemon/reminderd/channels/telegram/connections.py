@@ -36,8 +36,10 @@ class Connections(BaseRequest):
         **more_timeouts: Any,
     ) -> tuple[int, bytes]:
         """`read_timeout` bounds the whole request."""
-        form = aiohttp.FormData(request_data.json_parameters if request_data else (), quote_fields=False)
-        for field, (name, content, kind) in (request_data.multipart_data if request_data else {}).items():
+        form, request_data = aiohttp.FormData(quote_fields=False), request_data or RequestData()
+        for field, value in request_data.json_parameters.items():
+            form.add_field(field, value.encode(errors="replace").decode())  # It may hold half an emoji.
+        for field, (name, content, kind) in request_data.multipart_data.items():
             form.add_field(field, content, filename=name, content_type=kind)
         usual = FILE_SECONDS if form.is_multipart or method == "GET" else self.read_timeout
         limit = aiohttp.ClientTimeout(read_timeout if isinstance(read_timeout, int | float) else usual)

@@ -91,7 +91,7 @@ class Reader:
         if attachment := _attachment(message):
             details["attachment"] = attachment
         if member := _member_reminded(message):
-            details |= cast(Details, {"member": member})
+            details["member"] = member
         if replied_to := _replied_to(message):
             details["reply_to"] = replied_to.message_id
             if not self._is_mine(replied_to):

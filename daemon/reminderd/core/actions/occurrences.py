@@ -8,7 +8,7 @@ from reminderd.core.actions.reminders import check_time
 from reminderd.core.actor import Actor
 from reminderd.core.language import Refusal
 from reminderd.store import occurrences
-from reminderd.store.tables import Kind, Occurrence, Reminder, State
+from reminderd.store.tables import Cause, Kind, Occurrence, Reminder, State
 from reminderd.when.instants import localize, wall_time
 
 DAY_TURNS_AT = timedelta(hours=4)
@@ -22,9 +22,11 @@ def unanswered(actor: Actor, reminder: Reminder) -> Occurrence | None:
 
 
 def coming(actor: Actor, reminder: Reminder) -> Occurrence:
-    """The next that has yet to ring."""
+    """The next that had yet to ring when the actor spoke."""
     slot = timing.next_slot(reminder)
     live = timing.live_of(actor.session, reminder)
+    if overtaken := timing.fired_since(live, actor.now):
+        return overtaken[0]
     moved = {
         each.ring_at: each
         for each in live
@@ -76,7 +78,7 @@ def snooze(actor: Actor, occurrence: Occurrence, until: datetime) -> None:
     check_time(actor, until)
     _answer(actor, occurrence, State.WAITING)
     occurrence.ring_at, occurrence.nags = until, 0
-    occurrence.cause = occurrence.cause if occurrence.sent_at else "moved"
+    occurrence.cause = occurrence.cause if occurrence.sent_at else Cause.MOVED
     occurrence.reminder.warned_through = max(actor.now, occurrence.reminder.warned_through)
     timing.refresh(actor.session, occurrence.reminder)
 
@@ -113,7 +115,7 @@ def _answer(actor: Actor, occurrence: Occurrence, state: State) -> None:
     if occurrence.state == State.DONE:
         when = actor.voice.brief(occurrence.answered_at or occurrence.due_at, actor.now)
         raise Refusal("That one was already marked done: {when}.", when=when)
-    if occurrence.state == State.SKIPPED and (state != State.DONE or occurrence.cause == "moved"):
+    if occurrence.state == State.SKIPPED and (state != State.DONE or occurrence.cause == Cause.MOVED):
         raise Refusal("That one was already skipped or moved.")
     occurrence.state, occurrence.ring_at = state, None
     occurrence.answered_at, occurrence.answered_by = actor.now, actor.user.id

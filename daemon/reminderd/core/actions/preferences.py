@@ -75,10 +75,7 @@ def set_always_nag(actor: Actor, always: bool) -> None:
 
 
 def agenda_of(actor: Actor) -> Reminder | None:
-    in_chat = reminders.in_chat(actor.session, actor.chat.id)
-    return next(
-        (each for each in in_chat if each.kind == Kind.AGENDA and each.user_id == actor.user.id), None
-    )
+    return next((each for each in verbs.own(actor) if each.kind == Kind.AGENDA), None)
 
 
 def set_agenda(actor: Actor, at: time | None) -> None:

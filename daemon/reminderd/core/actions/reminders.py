@@ -9,7 +9,7 @@ from reminderd.core.actions import notes
 from reminderd.core.actor import Actor
 from reminderd.core.language import Refusal
 from reminderd.store import journal, people, reminders
-from reminderd.store.tables import Chat, Json, Kind, Pause, Reminder, State, Status
+from reminderd.store.tables import Cause, Chat, Json, Kind, Pause, Reminder, State, Status
 from reminderd.when.instants import localize, wall_time
 from reminderd.when.rules import write_rule
 from reminderd.when.schedule import Schedule
@@ -76,18 +76,26 @@ def move(actor: Actor, reminder: Reminder, start: datetime) -> None:
         start = wall_time(localize(start, actor.zone), schedule.zone)
     counted = reminder.counted + (used if schedule.rule else 0)
     follows_user = reminder.follows_user
-    reschedule(actor, reminder, schedule.moved(start, used=used))
+    _begin_again(actor, reminder, schedule.moved(start, used=used))
     reminder.counted = counted
     reminder.follows_user &= follows_user or not schedule.rule
 
 
 def reschedule(actor: Actor, reminder: Reminder, schedule: Schedule) -> None:
+    """Any member of a group may move a series, but replacing its rule could end it."""
+    if reminder.rule:
+        actor.require_owner(reminder)
+    _begin_again(actor, reminder, schedule)
+
+
+def _begin_again(actor: Actor, reminder: Reminder, schedule: Schedule) -> None:
     _require_not_cancelled(reminder)
     check_time(actor, schedule.first)
     old, live = timing.schedule_of(reminder), timing.live_of(actor.session, reminder)
     for occurrence in () if old.rule else live:
-        occurrence.state, occurrence.ring_at, occurrence.cause = State.SKIPPED, None, "moved"
+        occurrence.state, occurrence.ring_at, occurrence.cause = State.SKIPPED, None, Cause.MOVED
     skipped = _same_days(old, schedule) if old.rule and schedule.rule else frozenset()
+    skipped |= {each.due_at for each in timing.fired_since(live, actor.now)}
     timing.begin(reminder, replace(schedule, skipped=skipped), actor.now)
     reminder.counted, reminder.problem = 0, None
     reminder.follows_user = _follows_user(actor, reminder.chat, schedule)
@@ -137,12 +145,15 @@ def cancel(actor: Actor, reminder: Reminder) -> None:
     series.hold_back(actor.session, reminder)
 
 
-def cancel_all(actor: Actor) -> None:
+def own(actor: Actor) -> list[Reminder]:
     """The user's own, in this chat."""
-    own = [each for each in reminders.in_chat(actor.session, actor.chat.id) if each.user_id == actor.user.id]
-    if not own:
+    return [each for each in reminders.in_chat(actor.session, actor.chat.id) if each.user_id == actor.user.id]
+
+
+def cancel_all(actor: Actor) -> None:
+    if not (found := own(actor)):
         raise Refusal("You have no reminders here.")
-    for reminder in own:
+    for reminder in found:
         cancel(actor, reminder)
 
 
@@ -175,9 +186,8 @@ def retry(actor: Actor, reminder: Reminder) -> None:
     if not (failed or reminder.problem or reminder.paused_by == Pause.UNREACHABLE):
         raise Refusal("That reminder has no failed delivery.")
     schedule = timing.schedule_of(reminder)
-    Schedule.checked(
-        schedule.start, schedule.zone, schedule.rule
-    )  # One that was set aside must be sound now.
+    # One that was set aside must be sound now.
+    Schedule.checked(schedule.start, schedule.zone, schedule.rule)
     series.retry(actor.session, reminder, actor.now)
 
 
@@ -268,10 +278,7 @@ def _follows_user(actor: Actor, chat: Chat, schedule: Schedule) -> bool:
     if schedule.rule:
         return True
     clock = wall_time(actor.now, actor.zone)
-    return not schedule.is_elapsed and (schedule.start.hour, schedule.start.minute) != (
-        clock.hour,
-        clock.minute,
-    )
+    return not schedule.is_elapsed and f"{schedule.start:%R}" != f"{clock:%R}"
 
 
 def _same_days(old: Schedule, new: Schedule) -> frozenset[datetime]:

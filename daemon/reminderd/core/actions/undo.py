@@ -46,7 +46,7 @@ def take_offer(actor: Actor, turn: Turn, number: int) -> bool:
     if not 0 <= number <= len(turn.offers) > 0 or actor.now - turn.sent_at > OFFERS_LAST:
         raise Refusal("That question is no longer open.")
     chosen = turn.offers[number - 1]["changes"] if number else []
-    turn.offers, turn.draft = [], None
+    inbox.close_question(turn, actor.message)
     return revisions.apply(actor, [Change(**change) for change in chosen])
 
 

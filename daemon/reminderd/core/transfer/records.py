@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy.orm import Session
 
 from reminderd.core import timing
-from reminderd.store import transfer
+from reminderd.store import people, transfer
 from reminderd.store.tables import Chat, Json, Occurrence, Reminder, User
 
 log = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ def occurrence_record(occurrence: Occurrence, zone: tzinfo) -> Json:
 
 def export_all(session: Session, on_damage: Callable[[int], object], *, fallbacks: bool) -> Iterator[str]:
     """Lines, each with its line end. Users and chats with nothing to tell have none."""
-    for user in transfer.users(session):
+    for user in people.all_users(session):
         yield from _user_line(user, {} if user.allowed is None else {"allowed": user.allowed})
     for chat in transfer.chats(session):
         if fields := _filled(_fields(chat, ["allowed", "held_until", *(["url"] if fallbacks else [])])):

@@ -26,7 +26,7 @@ MARKS: dict[str, str] = {State.DONE: "✅", State.SKIPPED: "⏭", State.WAITING:
 
 def listing(actor: Actor, page: int = 1) -> Message:
     voice = actor.voice
-    found = reminders.in_chat(actor.session, actor.chat.id, [*reminders.CURRENT, Status.FAILED])
+    found = reminders.in_chat(actor.session, actor.chat.id, reminders.UNFINISHED)
     found = sorted(found, key=lambda reminder: reminder.status != Status.ACTIVE)
     pages = max(1, -(-len(found) // PAGE))
     page = min(max(page, 1), pages)
@@ -48,7 +48,7 @@ def listing(actor: Actor, page: int = 1) -> Message:
 
 
 def today(actor: Actor) -> Message:
-    day = wall_time(actor.now, actor.zone).date()
+    day = actor.today
     lines = _day(actor, day) or [actor.voice.say("Nothing is due today.")]
     blocks, buttons = _opening(actor, loose_ends(actor))
     return Message("\n\n".join([*blocks, "\n".join([actor.voice.date(day), *lines])]), buttons)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from reminderd.core.actions.notes import title_of
 from reminderd.core.actor import Actor
-from reminderd.core.messages import shorten
 from reminderd.core.views import wording
 from reminderd.store.journal import Change
 from reminderd.store.tables import Json, Note, Occurrence, Reminder
@@ -49,30 +48,6 @@ def receipt(actor: Actor, changes: Sequence[Change]) -> str:
     return "\n\n".join(blocks)
 
 
-def proposal(actor: Actor, changes: Sequence[Change]) -> str:
-    """What some changes would do, if they were confirmed."""
-    voice, lines = actor.voice, []
-    for number, group in by_reminder(changes).items():
-        reminder = actor.session.get(Reminder, number)
-        new = {name: value for change in group for name, value in (change.after or {}).items()}
-        text = shorten(reminder.text if reminder else new.get("text", ""), 80)
-        if new.get("cancelled_at") or not new:
-            lines.append(voice.say("Cancel: {text}", text=text))
-        else:
-            shown = [str(new[name]) for name in ("text", "anchor", "rule", "state") if new.get(name)]
-            lines.append(" → ".join([voice.say("Change: {text}", text=text), *shown]))
-    for change in changes:
-        if change.table == "notes":
-            note = actor.session.get(Note, change.row_id) if change.row_id else None
-            path = note.path if note else (change.after or {})["path"]
-            lines.append(voice.say("Write the note {name}:", name=title_of(path)))
-            lines.append((change.after or {}).get("text", "")[:NOTE_SHOWN])
-        elif not change.reminder_id:
-            values = ", ".join(f"{name} = {value}" for name, value in (change.after or {}).items())
-            lines.append(voice.say("Change a setting: {values}", values=values))
-    return "\n".join(lines)
-
-
 def _removed(changes: Sequence[Change]) -> Json:
     return next(change.before for change in changes if change.table == "reminders" and change.before)
 
@@ -109,7 +84,7 @@ def _entry(actor: Actor, changes: Sequence[Change]) -> str:
         heading += f" ({actor.user.name})"
     lines = [heading, *_answers(actor, answered), *wording.plan(actor, reminder)]
     if own and own.before and "nag_seconds" in fields and not reminder.nag_seconds:
-        lines.append(voice.say("I will not nag."))
+        lines.append(wording.nags(voice, None))
     return "\n".join(lines)
 
 

@@ -6,9 +6,10 @@ from datetime import datetime, time, timedelta
 from reminderd.core import limits, timing
 from reminderd.core.actions.notes import title_of
 from reminderd.core.actor import Actor
+from reminderd.core.language import Voice
 from reminderd.core.views.rules import describe_rule
 from reminderd.store import notes
-from reminderd.store.tables import Kind, Occurrence, Reminder, State, Status, User
+from reminderd.store.tables import Cause, Kind, Occurrence, Reminder, State, Status, User
 from reminderd.when.rules import write_rule
 
 TIMES_SHOWN = 3
@@ -22,7 +23,7 @@ def answer(actor: Actor, occurrence: Occurrence) -> str:
     elif occurrence.state == State.SKIPPED:
         line = (
             voice.say("➡️ Moved")
-            if occurrence.cause == "moved" and occurrence.sent_at
+            if occurrence.cause == Cause.MOVED and occurrence.sent_at
             else voice.say("⏭ Skipped")
         )
     elif occurrence.state == State.WAITING and occurrence.ring_at and occurrence.answered_at:
@@ -96,22 +97,31 @@ def plan(actor: Actor, reminder: Reminder) -> list[str]:
     return lines + _extras(actor, reminder)
 
 
+def nags(voice: Voice, seconds: int | None) -> str:
+    if not seconds:
+        return voice.say("I will not nag.")
+    every = voice.duration(timedelta(seconds=seconds))
+    return voice.say(
+        "Until Done, I will ask again after {every}, up to {n} times.", every=every, n=limits.NAGS
+    )
+
+
+def warning(voice: Voice, seconds: int) -> str:
+    return voice.say("🔔 Warning {lead} before", lead=voice.duration(timedelta(seconds=seconds)))
+
+
 def _extras(actor: Actor, reminder: Reminder) -> list[str]:
     voice, lines = actor.voice, []
-    for lead in (timedelta(seconds=seconds) for seconds in reminder.warnings):
+    for seconds in reminder.warnings:
+        lead = timedelta(seconds=seconds)
         if not reminder.rule and reminder.due_at and reminder.due_at - lead <= actor.now:
             lines.append(
                 voice.say("🔕 The time to warn you {lead} before has passed.", lead=voice.duration(lead))
             )
         else:
-            lines.append(voice.say("🔔 Warning {lead} before", lead=voice.duration(lead)))
+            lines.append(warning(voice, seconds))
     if reminder.nag_seconds:
-        every = voice.duration(timedelta(seconds=reminder.nag_seconds))
-        lines.append(
-            voice.say(
-                "Until Done, I will ask again after {every}, up to {n} times.", every=every, n=limits.NAGS
-            )
-        )
+        lines.append(nags(voice, reminder.nag_seconds))
     if "mention" in reminder.origin:
         lines.append(voice.say("For {name}", name=reminder.origin["mention"]))
     if "attachment" in reminder.origin:

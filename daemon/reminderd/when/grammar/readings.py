@@ -41,6 +41,10 @@ class Request:
     private: bool = False
     mention: str | None = None
 
+    @property
+    def first(self) -> datetime:
+        return self.schedules[0].first
+
 
 class Reason(Enum):
     NO_TIME = auto()

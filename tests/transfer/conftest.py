@@ -1,1 +1,0 @@
-from tests.cli.operator import cli, postgres_url  # noqa: F401
