@@ -49,17 +49,12 @@ def burst(design: Ours | Usual, latency: float = 0) -> float:
     return BURST / (telegram.sent[-1].at - due)
 
 
-def best_width(latency: float = 0) -> int:
-    """How many sends at once suit python-telegram-bot best. Its pool slows as it grows."""
-    return max((2, 4, 8, 16, 32, 64), key=lambda at_once: ceiling(at_once, latency, 60 * at_once))
-
-
-def ceiling(at_once: int, latency: float = 0, count: int = BURST) -> float:
+def ceiling(at_once: int, latency: float = 0) -> float:
     with FakeTelegram() as telegram:
         telegram.latency = latency
-        with running([*REFERENCE, "ceiling", telegram.url, str(at_once), str(count)], telegram):
-            _wait_for_sends(telegram, count)
-    return count / (telegram.sent[-1].at - telegram.sent[0].at + latency)
+        with running([*REFERENCE, "ceiling", telegram.url, str(at_once), str(BURST)], telegram):
+            _wait_for_sends(telegram, BURST)
+    return BURST / (telegram.sent[-1].at - telegram.sent[0].at + latency)
 
 
 def listing(design: Ours | Usual, times: int) -> float:

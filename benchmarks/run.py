@@ -3,7 +3,7 @@
 import argparse
 import statistics
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
@@ -14,7 +14,8 @@ from benchmarks.rig import Cost, Ours, Usual, pending
 from tests import postgres
 
 SLOW_TELEGRAM = 0.1
-BURST_ROUNDS = 3  # Taken in turns, since a shared machine drifts in speed.
+# How many sends at once suit python-telegram-bot. Its pool slows as it grows.
+WIDTHS, SLOW_WIDTHS = (2, 4), (16, 32)
 
 
 def report(measure: str, figures: str, target: str, met: bool | None) -> None:
@@ -42,16 +43,14 @@ class Bench:
             )
 
     def burst(self) -> None:
-        at_once = measures.best_width()
         for kind in ("SQLite", "PostgreSQL"):
-            self._compare_rates(f"5,000 due at once, {kind}", kind, at_once)
+            self._compare_rates(f"5,000 due at once, {kind}", kind, WIDTHS)
 
     def slow(self) -> None:
         designs = self.ours("SQLite", self.many), self.usual("SQLite", self.many)
         late = (measures.lateness(each, SLOW_TELEGRAM) for each in designs)
         self._compare_lateness("Lateness, 100 ms a send", *late)
-        at_once = measures.best_width(SLOW_TELEGRAM)
-        self._compare_rates("5,000 at once, 100 ms a send", "SQLite", at_once, SLOW_TELEGRAM)
+        self._compare_rates("5,000 at once, 100 ms a send", "SQLite", SLOW_WIDTHS, SLOW_TELEGRAM)
 
     def listing(self) -> None:
         count = self.many // 10
@@ -110,17 +109,15 @@ class Bench:
         )
         report(measure, figures, "≤ 1.5×, never early", ours.p99 <= 1.5 * usual.p99 and ours.least >= 0)
 
-    def _compare_rates(self, measure: str, kind: str, at_once: int, latency: float = 0) -> None:
-        designs = self.ours(kind, 1_000), replace(self.usual(kind, 1_000), at_once=at_once)
-        rounds = [
-            (measures.ceiling(at_once, latency), *(measures.burst(each, latency) for each in designs))
-            for _ in range(BURST_ROUNDS)
-        ]
-        ceiling, ours, usual = map(statistics.median, zip(*rounds, strict=True))
-        figures = (
-            f"{ours:.0f}/s, {ours / ceiling:.0%} of the ceiling's {ceiling:.0f}/s; usual {usual:.0f}/s "
-            f"(both at {at_once} at once)"
-        )
+    def _compare_rates(self, measure: str, kind: str, widths: Sequence[int], latency: float = 0) -> None:
+        """A round for each number of sends at once. The references get their best, and ours its median."""
+        ceilings, own, usuals = [], [], []
+        for at_once in widths:
+            ceilings.append(measures.ceiling(at_once, latency))
+            own.append(measures.burst(self.ours(kind, 1_000), latency))
+            usuals.append(measures.burst(replace(self.usual(kind, 1_000), at_once=at_once), latency))
+        ceiling, ours, usual = max(ceilings), statistics.median(own), max(usuals)
+        figures = f"{ours:.0f}/s, {ours / ceiling:.0%} of the ceiling's {ceiling:.0f}/s; usual {usual:.0f}/s"
         report(measure, figures, "≥ 70%, ≥ usual", ours >= max(0.7 * ceiling, usual))
 
     def _url(self, kind: str, name: str) -> str:
