@@ -33,6 +33,7 @@ DUE_WITHIN_SECONDS = 4
 BLIND_KILLS = 0.15
 QUIET_SECONDS = 20
 PATIENCE_SECONDS = 120
+BACKLOG_SECONDS = 1_200
 TAKEOVER_LIMITS = {signal.SIGKILL: 15, signal.SIGSTOP: 60}
 MUST_BE_ZERO = ("lost", "unanswered", "stored twice", "early")
 
@@ -53,10 +54,9 @@ class Trial:
         print(file=sys.stderr)
         self._active()
         began, sent = time.time(), self.telegram.sent
-        with suppress(TimeoutError):
-            self.telegram.wait_for(
-                lambda: time.time() - max(began, sent[-1].at) > QUIET_SECONDS, PATIENCE_SECONDS
-            )
+        # Counting while a backlog is still going out would take it for lost.
+        self.telegram.wait_for(lambda: time.time() - max(began, sent[-1].at) > QUIET_SECONDS, BACKLOG_SECONDS)
+        print(f"The backlog took {max(0, sent[-1].at - began):.0f} s", file=sys.stderr)
         return {"reminders": len(self.due), "kills": kills, "during sends": during_sends} | self._tally()
 
     def takeover(self, blow: signal.Signals) -> float:

@@ -9,8 +9,9 @@ from functools import partial
 from sqlalchemy.orm import Session
 
 from reminderd.assistant.claude import loop
-from reminderd.assistant.claude.access import Claude, Unavailable
+from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.context import stamp
+from reminderd.assistant.claude.response import Unavailable
 from reminderd.core.actor import Actor
 from reminderd.core.clock import Clock, Signal
 from reminderd.settings import Settings

@@ -8,8 +8,9 @@ from functools import partial
 
 from reminderd.assistant import attachments, closing
 from reminderd.assistant.claude import loop
-from reminderd.assistant.claude.access import Claude, Unavailable
+from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.interpreter import Unfinished, interpret
+from reminderd.assistant.claude.response import Unavailable
 from reminderd.assistant.desk import Desk
 from reminderd.assistant.offline import reading
 from reminderd.assistant.reply import REFUSALS, Reply

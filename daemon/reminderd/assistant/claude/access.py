@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
 from importlib import import_module
@@ -10,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy.orm import Session
 
+from reminderd.assistant.claude.response import AccountProblem, Outage, OverBudget, Response, Unavailable
 from reminderd.core import alerts
 from reminderd.core.clock import Clock
-from reminderd.core.language import Refusal
 from reminderd.core.messages import ShowProgress
 from reminderd.settings import Settings
 from reminderd.store import usage
@@ -29,32 +28,6 @@ LONGEST_REST = timedelta(minutes=5)
 SILENCE_SECONDS = 15
 
 
-class Unavailable(Exception):
-    """Claude gave no usable answer. The message is for the log, and the excuse for the user."""
-
-    excuse = Refusal("Claude could not help with that just now, so I read it by my own simpler rules.")
-
-
-class Outage(Unavailable):
-    """The next message would fare no better."""
-
-
-class AccountProblem(Outage):
-    """Only the owner can mend it."""
-
-
-class OverBudget(Unavailable):
-    excuse = Refusal("Today's allowance for Claude is spent, so I read that by my own simpler rules.")
-
-
-@dataclass
-class Response:
-    content: list[Json] = field(default_factory=list)
-    stop_reason: str | None = None
-    unreadable: dict[str, str] = field(default_factory=dict)  # Tool input that is not JSON, by call id.
-    usage: dict[str, int] = field(default_factory=dict)
-
-
 class Claude:
     def __init__(self, database: Database, settings: Settings, clock: Clock) -> None:
         self.settings, self._database, self._clock = settings, database, clock
@@ -66,7 +39,7 @@ class Claude:
         """The SDK takes seconds to import, so that is put off, and done off the event loop."""
         if self._client is None:
             module = await asyncio.to_thread(import_module, "reminderd.assistant.claude.client")
-            client = await asyncio.to_thread(module.Client, self.settings)
+            client = await asyncio.to_thread(module.Client, self.settings, SILENCE_SECONDS)
             self._client = self._client or client
         return self._client
 

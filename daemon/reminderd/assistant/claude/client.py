@@ -7,8 +7,7 @@ from typing import Any
 import anthropic
 import httpx2
 
-from reminderd.assistant.claude import access
-from reminderd.assistant.claude.access import AccountProblem, Outage, Response, Unavailable
+from reminderd.assistant.claude.response import AccountProblem, Outage, Response, Unavailable
 from reminderd.core.messages import ShowProgress, Step
 from reminderd.settings import Settings
 from reminderd.store.tables import Json
@@ -17,12 +16,12 @@ MAX_TOKENS = 8_000  # Thinking counts too.
 
 
 class Client:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, silence_seconds: float) -> None:
         self._settings = settings
         self._sdk = anthropic.AsyncAnthropic(
             api_key=settings.anthropic_api_key,
             base_url=settings.anthropic_base_url,
-            timeout=access.SILENCE_SECONDS,
+            timeout=silence_seconds,
             max_retries=1,
             http_client=anthropic.DefaultAsyncHttpxClient(event_hooks={"response": [_forbid_a_long_wait]}),
         )

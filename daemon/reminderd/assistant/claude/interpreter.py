@@ -5,8 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from reminderd.assistant.claude import check, context, toolbox
-from reminderd.assistant.claude.access import Claude, Unavailable
+from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.loop import Exchange, ToolResult, search_tools
+from reminderd.assistant.claude.response import Unavailable
 from reminderd.assistant.claude.scope import Scope
 from reminderd.assistant.desk import Desk
 from reminderd.assistant.offline import drafts

@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
-from reminderd.assistant.claude.access import Claude, Response, Unavailable
+from reminderd.assistant.claude.access import Claude
+from reminderd.assistant.claude.response import Response, Unavailable
 from reminderd.core.messages import ShowProgress, Step, shorten
 from reminderd.settings import Settings
 from reminderd.store.tables import Json

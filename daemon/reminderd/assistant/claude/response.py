@@ -1,0 +1,32 @@
+"""What a call to Claude gives: a response, or the reason why there is none."""
+
+from dataclasses import dataclass, field
+
+from reminderd.core.language import Refusal
+from reminderd.store.tables import Json
+
+
+class Unavailable(Exception):
+    """Claude gave no usable answer. The message is for the log, and the excuse for the user."""
+
+    excuse = Refusal("Claude could not help with that just now, so I read it by my own simpler rules.")
+
+
+class Outage(Unavailable):
+    """The next message would fare no better."""
+
+
+class AccountProblem(Outage):
+    """Only the owner can mend it."""
+
+
+class OverBudget(Unavailable):
+    excuse = Refusal("Today's allowance for Claude is spent, so I read that by my own simpler rules.")
+
+
+@dataclass
+class Response:
+    content: list[Json] = field(default_factory=list)
+    stop_reason: str | None = None
+    unreadable: dict[str, str] = field(default_factory=dict)  # Tool input that is not JSON, by call id.
+    usage: dict[str, int] = field(default_factory=dict)
