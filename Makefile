@@ -46,7 +46,7 @@ catalogue: $(RUNTIME)
 	@$(BIN)/pybabel -q extract daemon/reminderd --ignore-dirs cli --no-location -o .venv/messages.pot \
 		--project reminderd --header-comment '#' --no-default-keywords \
 		-k say -k plural:1,2 -k Refusal -k NoMatch -k NoTask -k VagueTime
-	@$(BIN)/pybabel update -i .venv/messages.pot -l $(CODE) -o daemon/reminderd/core/locales/$(CODE).po \
+	@$(BIN)/pybabel update -i .venv/messages.pot -l $(CODE) -o daemon/reminderd/text/locales/$(CODE).po \
 		--init-missing --ignore-obsolete --no-fuzzy-matching --ignore-pot-creation-date --no-wrap
 
 $(BIN)/uv:

@@ -13,9 +13,9 @@ from types import SimpleNamespace
 from reminderd.cli import admin
 from reminderd.cli.commands import dispatch
 from reminderd.core.actor import Actor
-from reminderd.core.firing import fire_due
 from reminderd.core.messages import Sent
-from reminderd.core.outcomes import Recorder, Result
+from reminderd.delivery.firing import fire_due
+from reminderd.delivery.results import Result, ResultRecorder
 from reminderd.settings import load_settings
 from reminderd.store import outbox, overview, people, upkeep
 from reminderd.store.database import Database
@@ -92,7 +92,7 @@ class Operator:
 
     def beat(self):
         with self.session() as session:
-            upkeep.set_fact(session, "heartbeat", self.now.isoformat())
+            upkeep.set_system_value(session, "heartbeat", self.now.isoformat())
 
     def fire(self):
         """Returns how many messages then wait to be sent."""
@@ -108,7 +108,7 @@ class Operator:
         with self.session() as session:
             ids = outbox.next_ids(session, [people.TELEGRAM], self.now, [], 100)
             results = [Result(_parcel(each), failure or Sent(each), self.now) for each in ids]
-            Recorder(session, load_settings(), self.now).record(results)
+            ResultRecorder(session, load_settings(), self.now).record(results)
 
 
 def _parcel(outgoing_id):

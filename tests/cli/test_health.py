@@ -65,7 +65,7 @@ def test_doctor_finds_a_silent_daemon_and_one_that_is_behind(healthy):
 
 def test_a_daemon_whose_poll_hangs_does_not_pass_for_healthy(healthy):
     with healthy.session() as session:
-        upkeep.set_fact(session, "polled", healthy.now.isoformat())
+        upkeep.set_system_value(session, "polled", healthy.now.isoformat())
     assert "Polling" not in healthy("status").out
     healthy("doctor")
     healthy.wait(minutes=2)

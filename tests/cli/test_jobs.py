@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import text
 
-from reminderd.core.actions import reminders
+from reminderd.actions import reminders
 from reminderd.core.messages import ChatUnreachable
 from reminderd.store import journal
 from reminderd.store.tables import Turn

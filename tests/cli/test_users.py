@@ -1,4 +1,4 @@
-from reminderd.core.intake import Incoming, admit
+from reminderd.actions.intake import Incoming, admit
 from reminderd.settings import load_settings
 from reminderd.store import people
 

@@ -8,7 +8,7 @@ import pytest
 from babel.messages.pofile import read_po
 
 import reminderd
-from reminderd.core.language import CATALOGUES, Refusal
+from reminderd.text.language import CATALOGUES, Refusal
 
 each_catalogue = pytest.mark.parametrize("path", sorted(CATALOGUES.glob("*.po")), ids=lambda path: path.stem)
 

@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from reminderd.core.language import Voice
-from reminderd.core.views.rules import describe_rule
+from reminderd.text.language import Translator
+from reminderd.views.rules import describe_rule
 from reminderd.when.schedule import Schedule
 
 ZONE = ZoneInfo("America/New_York")
@@ -14,7 +14,7 @@ OFFICE = "BYHOUR=9,10,11,12,13,14,15,16,17"
 
 def words(rule):
     schedule = Schedule.checked(datetime(2026, 3, 10, 9), ZONE, f"FREQ={rule}")
-    return describe_rule(schedule, Voice(language="en", zone=ZONE, hours=24))
+    return describe_rule(schedule, Translator(language="en", zone=ZONE, hours=24))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from sqlalchemy import text
 
-from reminderd.core.actions import reminders
+from reminderd.actions import reminders
 from reminderd.core.actor import Actor
 from reminderd.store import people
 from reminderd.when.schedule import Schedule

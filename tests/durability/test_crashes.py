@@ -4,9 +4,9 @@ from itertools import count
 
 import pytest
 
-from reminderd.assistant.offline import reading
+from reminderd.assistant.offline import interpreter
 from reminderd.channels.telegram import updates
-from reminderd.core.delivery import IN_FLIGHT
+from reminderd.delivery.sender import IN_FLIGHT
 from reminderd.store.tables import Turn
 from tests.durability.mishaps import Crash, alerts, crash, plant, texts
 from tests.fakes.claude import Reply, call
@@ -109,7 +109,7 @@ def test_a_message_that_keeps_crashing_the_daemon_is_set_aside_with_an_apology(b
 
 
 def test_a_message_that_kills_the_process_takes_no_other_chats_message_with_it(bot, telegram, monkeypatch):
-    read, killed = reading.anything, set()
+    read, killed = interpreter.read_or_ask, set()
 
     def deadly(actor):
         if "tea" in actor.message.text or bot.database in killed:
@@ -117,7 +117,7 @@ def test_a_message_that_kills_the_process_takes_no_other_chats_message_with_it(b
             raise Crash
         return read(actor)
 
-    monkeypatch.setattr(reading, "anything", deadly)
+    monkeypatch.setattr(interpreter, "read_or_ask", deadly)
     telegram.say("in 5 minutes, tea", ADA)
     telegram.say("in 9 minutes, oven", BO)
     for _ in range(4):
@@ -129,9 +129,9 @@ def test_a_message_that_kills_the_process_takes_no_other_chats_message_with_it(b
 
 
 def test_a_message_that_meets_a_bug_does_not_block_its_chat(bot, telegram, monkeypatch):
-    read = reading.anything
+    read = interpreter.read_or_ask
     monkeypatch.setattr(
-        reading, "anything", lambda actor: read(actor) if "oven" in actor.message.text else 1 / 0
+        interpreter, "read_or_ask", lambda actor: read(actor) if "oven" in actor.message.text else 1 / 0
     )
     telegram.say("in 5 minutes, tea")
     telegram.say("in 9 minutes, oven")
@@ -148,9 +148,9 @@ def test_an_update_that_cannot_be_parsed_does_not_hold_up_the_next(bot, telegram
 def test_an_update_that_cannot_be_stored_is_reported_and_does_not_hold_up_the_next(
     bot, telegram, monkeypatch
 ):
-    read = updates.Reader.read
+    read = updates.UpdateConverter.read
     monkeypatch.setattr(
-        updates.Reader,
+        updates.UpdateConverter,
         "read",
         lambda self, update, now: 1 / 0 if update.effective_user.id == BO else read(self, update, now),
     )

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reminderd.core import housekeeping
+from reminderd.delivery import housekeeping
 from tests.durability.mishaps import alerts, plant, sql, texts
 from tests.fakes.telegram import RetryAfter
 from tests.harness import at, on_both_databases

@@ -82,9 +82,9 @@ def test_a_fallback_that_keeps_failing_is_given_up_after_a_day(bot, telegram, se
     telegram.block(ADA)
     bot.wait(hours=23)
     assert "the apprise extra is not installed" in caplog.text
-    assert [each.errand for each in bot.rows(Outgoing) if not each.sent_at] == ["fallback"]
+    assert [each.kind for each in bot.rows(Outgoing) if not each.sent_at] == ["fallback"]
     bot.wait(hours=2)
-    assert [each.errand for each in bot.rows(Outgoing) if not each.sent_at] == []
+    assert [each.kind for each in bot.rows(Outgoing) if not each.sent_at] == []
 
 
 def test_an_earlier_failure_does_not_use_up_a_later_fallbacks_patience(bot, telegram, service):

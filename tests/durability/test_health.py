@@ -7,10 +7,10 @@ from contextlib import suppress
 
 import pytest
 
-from reminderd.core import firing, outcomes
+from reminderd.delivery import firing, results
 from reminderd.service import health as module
 from reminderd.service.health import Health
-from reminderd.store.tables import Fact
+from reminderd.store.tables import SystemValue
 from tests.durability.mishaps import Listener, plant, running, until
 
 
@@ -44,7 +44,7 @@ def long_ago():
 @pytest.mark.parametrize("loop", ["polling", "firing", "delivery"])
 def test_the_watchdog_starves_when_any_loop_is_stuck(bot, watchdog, loop):
     assert watchdog() == "WATCHDOG=1\nSTATUS=Active"
-    loops = {"polling": bot.poller, "firing": bot.engine._firing, "delivery": bot.engine._delivery.signal}
+    loops = {"polling": bot.poller, "firing": bot.engine._firing, "delivery": bot.engine._sender.signal}
     loops[loop].turned_at = long_ago()
     assert watchdog() is None
 
@@ -66,7 +66,7 @@ def test_a_stale_poll_shows_beside_a_fresh_heartbeat(bot, health):
     def beat():
         with running(bot, health.beat()):
             bot.run(bot.database.read(lambda session: None))  # It queues behind the beat's write.
-        return {each.name: each.value[11:16] for each in bot.rows(Fact)}
+        return {each.name: each.value[11:16] for each in bot.rows(SystemValue)}
 
     assert beat().items() >= {"heartbeat": "18:00", "polled": "18:00"}.items()
     bot.wait(minutes=5)
@@ -103,7 +103,7 @@ def test_an_address_that_cannot_be_pinged_does_not_stop_the_daemon(bot, health, 
         assert not pinging.done()
 
 
-@pytest.mark.parametrize(("owner", "name"), [(firing, "fire_due"), (outcomes.Recorder, "_sent")])
+@pytest.mark.parametrize(("owner", "name"), [(firing, "fire_due"), (results.ResultRecorder, "_sent")])
 def test_a_loop_that_dies_takes_the_others_down(bot, monkeypatch, owner, name):
     plant(bot, "tea", seconds=0)
     monkeypatch.setattr(owner, name, lambda *arguments: 1 / 0)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from reminderd.core import housekeeping
+from reminderd.delivery import housekeeping
 from reminderd.store import upkeep
-from reminderd.store.tables import Entry, Occurrence, Outgoing, Turn
+from reminderd.store.tables import JournalEntry, Occurrence, Outgoing, Turn
 from tests.durability.mishaps import plant, texts
 from tests.harness import BO, on_both_databases
 
@@ -55,7 +55,9 @@ def test_history_is_pruned_after_ninety_days_and_not_before(bot, monkeypatch):
     assert len(bot.rows()) == len(bot.rows(Occurrence)) == 5
     bot.wait(minutes=6)
     prune(bot)
-    assert bot.rows() + bot.rows(Occurrence) + bot.rows(Turn) + bot.rows(Entry) + bot.rows(Outgoing) == []
+    assert (
+        bot.rows() + bot.rows(Occurrence) + bot.rows(Turn) + bot.rows(JournalEntry) + bot.rows(Outgoing) == []
+    )
 
 
 @on_both_databases

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from reminderd.assistant.desk import Desk
-from reminderd.core import delivery
-from reminderd.core.pacing import Pacer
+from reminderd.assistant.transaction import TurnTransaction
+from reminderd.delivery import sender
+from reminderd.delivery.pacing import Pacer
 from reminderd.store.tables import Chat
 from tests.durability.mishaps import plant, texts
 from tests.harness import ADA, BO, GROUP
@@ -45,7 +45,7 @@ def test_a_rate_of_zero_turns_all_pacing_off():
 
 
 def test_a_chat_with_a_long_backlog_is_paced_and_delays_no_other(bot, monkeypatch):
-    monkeypatch.setattr("reminderd.core.pacing.CHAT_GAP", 3600)
+    monkeypatch.setattr("reminderd.delivery.pacing.CHAT_GAP", 3600)
     plant(bot, *(f"chore {number}" for number in range(300)), seconds=59)
     plant(bot, "pill", chat=BO)
     sent = bot.restart(send_rate=30).jump(minutes=1)
@@ -64,10 +64,10 @@ def test_a_reply_does_not_queue_behind_a_burst(bot, telegram):
 
 def test_a_crowd_of_turns_holds_up_firing_and_delivery_by_one_step_at_most(bot):
     bot.say("hello")
-    desk, order = Desk(bot.database, bot.settings, turn_id=1), []
+    transaction, order = TurnTransaction(bot.database, bot.settings, turn_id=1), []
 
     async def crowd():
-        turns = [desk.act(lambda actor: order.append("turn")) for _ in range(20)]
+        turns = [transaction.act(lambda actor: order.append("turn")) for _ in range(20)]
         await asyncio.gather(*turns, bot.database.write(lambda session: order.append("delivery")))
 
     bot.run(crowd())
@@ -82,8 +82,8 @@ def test_a_ring_is_made_ready_just_before_its_time_and_waits_for_it(bot, monkeyp
         waited.append(seconds)
 
     plant(bot, "pill", seconds=10)
-    monkeypatch.setattr(delivery, "time", SimpleNamespace(monotonic=lambda: 1000.0))
-    monkeypatch.setattr(delivery, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": sleep}))
+    monkeypatch.setattr(sender, "time", SimpleNamespace(monotonic=lambda: 1000.0))
+    monkeypatch.setattr(sender, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": sleep}))
     assert texts(bot.jump(seconds=10 - early)) == ["⏰ pill"] * len(waits)
     assert waited == pytest.approx(waits)
 

@@ -2,7 +2,7 @@
 
 from reminderd.channels.telegram.channel import TelegramChannel
 from reminderd.core import series
-from reminderd.store.tables import Pause, Reminder
+from reminderd.store.tables import PausedBy, Reminder
 from tests.durability.mishaps import sql, texts
 from tests.fakes.claude import call
 from tests.harness import at
@@ -40,7 +40,9 @@ def test_a_pause_that_is_too_late_for_a_send_does_not_repeat_it(bot, monkeypatch
 
     async def send_during_a_pause(*arguments):
         monkeypatch.undo()
-        await bot.database.write(lambda session: series.pause(session, session.get(Reminder, 1), Pause.USER))
+        await bot.database.write(
+            lambda session: series.pause(session, session.get(Reminder, 1), PausedBy.USER)
+        )
         return await send(*arguments)
 
     bot.say("pills every day at 8pm")

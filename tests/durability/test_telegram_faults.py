@@ -10,7 +10,7 @@ from reminderd.channels.telegram import poller
 from reminderd.channels.telegram.connections import Connections
 from reminderd.core.messages import Message
 from reminderd.store import outbox
-from reminderd.store.tables import Chat, Errand, Occurrence
+from reminderd.store.tables import Chat, Occurrence, OutboxKind
 from tests.durability.mishaps import Listener, alerts, attempts, plant, running, texts, tick, until
 from tests.fakes.telegram import DROP, GARBLE, HANG, RetryAfter
 from tests.harness import ADA, BO, GROUP, STRANGER, on_both_databases
@@ -258,5 +258,5 @@ def test_the_usual_proxy_variables_are_obeyed(bot, telegram, monkeypatch, exempt
 def test_half_an_emoji_does_not_block_a_chat(bot):
     bot.say("hello")
     with bot.database.writing() as session:
-        outbox.queue(session, 1, Errand.SAY, payload={"message": Message("tea \ud83d").to_json()})
+        outbox.queue(session, 1, OutboxKind.SAY, payload={"message": Message("tea \ud83d").to_json()})
     assert texts(bot.settle()) == ["tea ?"]

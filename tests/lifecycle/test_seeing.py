@@ -4,10 +4,10 @@ import json
 import re
 from datetime import timedelta
 
-from reminderd.core.actions import reminders
+from reminderd.actions import reminders
 from reminderd.core.actor import Actor
 from reminderd.store import people
-from reminderd.store.tables import Entry, Note, Occurrence, Turn
+from reminderd.store.tables import JournalEntry, Note, Occurrence, Turn
 from reminderd.when.schedule import Schedule
 from tests.fakes.claude import Reply
 from tests.harness import ADA, BO, NEW_YORK, on_both_databases
@@ -196,7 +196,7 @@ def test_forget_deletes_all_of_one_users_data_once_confirmed(bot):
     bot.press(bot.say("/forget"), "Keep it")
     assert len(bot.rows()) == 1
     bot.press(bot.say("/forget"), "Delete all my data")
-    assert [bot.rows(table) for table in (Note, Occurrence, Entry)] == [[], [], []]
+    assert [bot.rows(table) for table in (Note, Occurrence, JournalEntry)] == [[], [], []]
     assert [turn.text.split()[0] for turn in bot.rows(Turn)] == ["/forget"]
     bot.say("soup at 5pm", BO)
     assert bot.say("undo").text == "There is nothing to undo."

@@ -88,7 +88,7 @@ def test_sqlite_is_private_and_syncs_each_commit(database):
 
 def test_sqlite_is_copied_before_a_migration(url, tmp_path, add_migration):
     with Database(url) as old, old.writing() as session:
-        upkeep.set_fact(session, "kept", "yes")
+        upkeep.set_system_value(session, "kept", "yes")
     add_migration()
     with Database(url) as new:
         assert len(differences(new)) == 1
@@ -137,12 +137,14 @@ def test_writers_take_turns_from_their_first_read(url, database):
         with Database(url) as own:
             for _ in range(20):
                 with own.writing() as session:
-                    upkeep.set_fact(session, "count", str(int(upkeep.fact(session, "count") or 0) + 1))
+                    upkeep.set_system_value(
+                        session, "count", str(int(upkeep.system_value(session, "count") or 0) + 1)
+                    )
 
     with ThreadPoolExecutor(3) as threads:
         list(threads.map(count_up, range(3)))
     with database.reading() as session:
-        assert upkeep.fact(session, "count") == "60"
+        assert upkeep.system_value(session, "count") == "60"
 
 
 @on_both_databases
@@ -206,5 +208,5 @@ def test_values_come_back_as_they_went_in(database):
 def test_a_postgresql_database_with_no_encoding_keeps_any_text(postgres_server):
     url = postgres.fresh_database(postgres_server, "ENCODING SQL_ASCII LOCALE 'C' TEMPLATE template0")
     with Database(make_url(url)) as database:
-        asyncio.run(database.write(lambda session: upkeep.set_fact(session, "word", "чай 💊")))
-        assert asyncio.run(database.read(lambda session: upkeep.fact(session, "word"))) == "чай 💊"
+        asyncio.run(database.write(lambda session: upkeep.set_system_value(session, "word", "чай 💊")))
+        assert asyncio.run(database.read(lambda session: upkeep.system_value(session, "word"))) == "чай 💊"

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import Engine, Integer, event, func, literal_column, select, text
 
 from reminderd.store import reminders
-from reminderd.store.tables import Chat, Entry, Occurrence, Outgoing, Reminder, Turn, User
+from reminderd.store.tables import Chat, JournalEntry, Occurrence, Outgoing, Reminder, Turn, User
 from tests.fakes.claude import Reply, call
 from tests.harness import ADA, on_both_databases
 
@@ -25,7 +25,9 @@ def crowded(bot):
     numbers = select(literal_column("100", Integer).label("n")).cte(recursive=True)
     numbers = numbers.union_all(select(numbers.c.n + 1).where(numbers.c.n < 100 + OTHERS))
     with bot.database.writing() as session:
-        for table in (each.__table__ for each in (User, Chat, Reminder, Occurrence, Turn, Entry, Outgoing)):
+        for table in (
+            each.__table__ for each in (User, Chat, Reminder, Occurrence, Turn, JournalEntry, Outgoing)
+        ):
             own = {each.name: numbers.c.n + 10_000 for each in table.c if each.name.endswith(("_id", "key"))}
             values = ((own | {"id": numbers.c.n + 10_000}).get(each.name, each) for each in table.c)
             first = table.c.id == select(func.min(table.c.id)).correlate(None).scalar_subquery()

@@ -7,7 +7,7 @@ from sqlalchemy import make_url, select
 
 from reminderd.store import inbox, outbox, people, reminders, usage
 from reminderd.store.database import Database
-from reminderd.store.tables import Entry, Errand, Note, Reminder, Turn
+from reminderd.store.tables import JournalEntry, Note, OutboxKind, Reminder, Turn
 from tests.harness import ADA, BO, START, at, on_both_databases
 
 pytestmark = on_both_databases
@@ -50,7 +50,10 @@ def test_what_is_due_comes_oldest_first_and_only_for_its_channel(session):
 
 def test_what_an_unfinished_turn_has_changed_is_not_due(session):
     tea, setting = reminder(session, chat(session), NOW), turn(session, chat(session), "a")
-    add(session, Entry(turn_id=setting.id, at=NOW, table_name="reminders", row_id=tea.id, reminder_id=tea.id))
+    add(
+        session,
+        JournalEntry(turn_id=setting.id, at=NOW, table_name="reminders", row_id=tea.id, reminder_id=tea.id),
+    )
     assert reminders.due_ids(session, people.TELEGRAM, NOW, 10) == []
     setting.handled_at = NOW
     assert reminders.due_ids(session, people.TELEGRAM, NOW, 10) == [tea.id]
@@ -86,9 +89,10 @@ def test_the_outbox_gives_replies_first_and_one_row_for_each_ready_chat(session)
     crowded, quiet, talking, busy, failing, held = (chat(session, number) for number in range(1, 7))
     failing.retry_at = held.held_until = NOW + MINUTE
     rings = [
-        outbox.queue(session, each.id, Errand.RING) for each in [crowded] * 50 + [busy, failing, held, quiet]
+        outbox.queue(session, each.id, OutboxKind.RING)
+        for each in [crowded] * 50 + [busy, failing, held, quiet]
     ]
-    reply = outbox.queue(session, talking.id, Errand.SAY)
+    reply = outbox.queue(session, talking.id, OutboxKind.SAY)
     assert outbox.next_ids(session, [people.TELEGRAM], NOW, [busy.id], 4) == [
         reply.id,
         rings[0].id,

@@ -5,12 +5,12 @@ import pytest
 import recurring_ical_events
 from icalendar import Calendar
 
-from reminderd.core import limits, revisions
-from reminderd.core.language import Voice
-from reminderd.core.transfer.calendars import add_items, read_items
-from reminderd.core.views.wording import coming_times
+from reminderd.core import limits, replay
 from reminderd.store import journal, reminders
 from reminderd.store.tables import Turn
+from reminderd.text.language import Translator
+from reminderd.transfer.calendars import add_items, read_items
+from reminderd.views.wording import coming_times
 
 BERLIN = ZoneInfo("Europe/Berlin")
 OWN_ZONE = (
@@ -206,11 +206,11 @@ def test_the_bots_report_is_short_and_its_import_can_be_undone(cli):
         actor.session.add(turn := Turn(key="1", chat=actor.chat, user=actor.user, sent_at=cli.now, text=""))
         actor.session.flush()
         journal.record(actor.session, turn.id, cli.now)
-        said = add_items(actor, read_items(calendar(*odd, event(WEEKLY, uid="w")))).describe(Voice())
+        said = add_items(actor, read_items(calendar(*odd, event(WEEKLY, uid="w")))).describe(Translator())
     assert said.startswith("Reminders added from the calendar: 1.") and said.endswith("other reasons: 192.")
     assert len(said) < 1000 and len(cli.jobs()) == 1
     with cli.actor() as actor:
-        assert revisions.revert(actor, journal.changes(actor.session, turn.id))
+        assert replay.revert(actor, journal.changes(actor.session, turn.id))
     assert cli.jobs("--all") == []
 
 

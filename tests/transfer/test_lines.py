@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from reminderd.core.transfer import loading
+from reminderd.transfer import loading
 
 TEA = {"chat_id": 1001, "text": "tea", "next_at": "2027-03-02T09:00:00+01:00"}
 

@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from reminderd.core.actions import notes, preferences, reminders
+from reminderd.actions import notes, preferences, reminders
 from reminderd.core.messages import ChatUnreachable
-from reminderd.core.transfer.records import export_user
+from reminderd.transfer.records import export_user
 from reminderd.when.schedule import Schedule
 from tests import postgres
 

@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from reminderd.when.grammar.reader import complete, read_duration, read_request, read_time
-from reminderd.when.grammar.readings import Context, DayTimes, Question, Reason, Request
+from reminderd.when.grammar.parser import complete, read_duration, read_request, read_time
+from reminderd.when.grammar.results import Context, DayTimes, Question, Reason, Request
 
 LONDON = ZoneInfo("Europe/London")
 

@@ -4,15 +4,15 @@ import asyncio
 import base64
 from collections.abc import Callable
 
+from reminderd.actions.intake import details_of
 from reminderd.assistant import speech
-from reminderd.assistant.desk import Desk
 from reminderd.assistant.reply import Reply
+from reminderd.assistant.transaction import TurnTransaction
 from reminderd.core import limits
 from reminderd.core.actor import Actor
-from reminderd.core.intake import details_of
-from reminderd.core.language import Refusal
 from reminderd.core.messages import Attachment, Conversation, DownloadFailed
 from reminderd.store.tables import Json, Turn
+from reminderd.text.language import Refusal
 
 Blocks = list[Json]
 
@@ -52,14 +52,14 @@ async def calendar_importer(turn: Turn, conversation: Conversation) -> Callable[
         return None
     if attachment.get("mime") != "text/calendar" and not attachment.get("name", "").lower().endswith(".ics"):
         return None
-    from reminderd.core.transfer import calendars  # icalendar is slow to import.
+    from reminderd.transfer import calendars  # icalendar is slow to import.
 
     content = await _download(conversation, attachment, limits.CALENDAR_BYTES)
     items = await asyncio.to_thread(calendars.read_items, content)  # Not while holding the database.
-    return lambda actor: Reply(calendars.add_items(actor, items).describe(actor.voice))
+    return lambda actor: Reply(calendars.add_items(actor, items).describe(actor.translator))
 
 
-async def transcribe(desk: Desk, turn: Turn, conversation: Conversation) -> None:
+async def transcribe(transaction: TurnTransaction, turn: Turn, conversation: Conversation) -> None:
     """The user's own voice note becomes the turn's text."""
     details = details_of(turn)
     attachment = details.get("attachment")
@@ -67,13 +67,13 @@ async def transcribe(desk: Desk, turn: Turn, conversation: Conversation) -> None
         return
     speech.check(attachment.get("seconds", 0))
     audio = await _download(conversation, attachment, limits.VOICE_BYTES)
-    heard = await speech.transcribe(desk.settings.whisper_model, audio)
+    heard = await speech.transcribe(transaction.settings.whisper_model, audio)
 
     def store(actor: Actor) -> None:
         others = {name: value for name, value in details.items() if name != "attachment"}
         actor.message.text, actor.message.details = heard, others | {"heard": True}
 
-    await desk.act(store)
+    await transaction.act(store)
 
 
 async def _download(conversation: Conversation, attachment: Attachment, limit: int) -> bytes:

@@ -67,10 +67,10 @@ class Briefings:
         for outgoing in outbox.awaiting_briefing(session, self._channel):
             if outgoing.occurrence:
                 reminder = outgoing.occurrence.reminder
-                owner = Actor(session, self._settings, reminder.user, reminder.chat, self._clock())
+                author = Actor(session, self._settings, reminder.user, reminder.chat, self._clock())
                 questions[outgoing.id] = (
                     reminder.user_id,
-                    f"It is {stamp(owner, owner.now)}.\n{reminder.text}",
+                    f"It is {stamp(author, author.now)}.\n{reminder.text}",
                 )
         return questions
 

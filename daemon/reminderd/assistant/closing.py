@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from reminderd.actions.intake import details_of
+from reminderd.actions.undo import Offer
 from reminderd.assistant.reply import Reply
-from reminderd.core import revisions, timing
-from reminderd.core.actions.undo import Offer
+from reminderd.core import replay, timing
 from reminderd.core.actor import Actor
-from reminderd.core.intake import details_of
 from reminderd.core.messages import Button, Message, shorten
-from reminderd.core.views import receipts, wording
 from reminderd.store import journal, outbox, people
 from reminderd.store.journal import Change
-from reminderd.store.tables import Errand, Occurrence, Reminder
+from reminderd.store.tables import Occurrence, OutboxKind, Reminder
+from reminderd.views import receipts, wording
 
 TOAST_LENGTH = 180
 LABEL_LENGTH = 100
@@ -38,19 +38,19 @@ def close(actor: Actor, reply: Reply, now: datetime) -> str:
             _show_outcome(actor, occurrence, occurrence.message_id)
     message = _compose(actor, reply, changes)
     turn.draft, turn.reply = reply.draft, None if reply.is_page or reply.erased else message.text
-    can_edit = (not behind or behind.errand == Errand.SAY) and not reply.file_name
+    can_edit = (not behind or behind.kind == OutboxKind.SAY) and not reply.file_name
     _say(actor, message, changes, pressed_on if can_edit else None, reply.about)
     _tell_privately(actor, changes)
     return ""
 
 
 def _compose(actor: Actor, reply: Reply, changes: Sequence[Change]) -> Message:
-    turn, voice, details = actor.message, actor.voice, details_of(actor.message)
+    turn, translator, details = actor.message, actor.translator, details_of(actor.message)
     blocks = [f"🎤 “{turn.text}”" if details.get("heard") else "", reply.text]
     if changes:
         blocks.append(receipts.receipt(actor, changes))
     elif reply.by_claude:
-        blocks.append(voice.say("No reminders changed."))
+        blocks.append(translator.say("No reminders changed."))
     offers = [*reply.offers, *_home_time(actor, changes)]
     turn.offers = [offer.to_json() for offer in offers]
     buttons = [
@@ -59,10 +59,10 @@ def _compose(actor: Actor, reply: Reply, changes: Sequence[Change]) -> Message:
     ]
     buttons += map(list, reply.buttons)
     if changes and not turn.undoes:
-        buttons.append([Button(voice.say("Undo"), f"/undo {turn.id}")])
+        buttons.append([Button(translator.say("Undo"), f"/undo {turn.id}")])
     elif offers:
-        buttons.append([Button(voice.say("Never mind"), f"/pick {turn.id} 0")])
-    text = "\n\n".join(filter(None, blocks)) or voice.say("No reminders changed.")
+        buttons.append([Button(translator.say("Never mind"), f"/pick {turn.id} 0")])
+    text = "\n\n".join(filter(None, blocks)) or translator.say("No reminders changed.")
     reply_to = turn.message_id if actor.chat.is_group else None
     return Message(text, buttons, details.get("topic"), reply_to, file_name=reply.file_name)
 
@@ -79,7 +79,7 @@ def _say(
     outbox.queue(
         actor.session,
         actor.chat.id,
-        Errand.SAY,
+        OutboxKind.SAY,
         payload={"message": message.to_json(), "replaces": replaces},
         turn_id=actor.message.id,
         reminder_id=kept[0] if len(kept) == 1 else about,
@@ -115,7 +115,7 @@ def _show_outcome(actor: Actor, occurrence: Occurrence, message_id: int) -> None
     outbox.queue(
         actor.session,
         chat_id,
-        Errand.OUTCOME,
+        OutboxKind.OUTCOME,
         payload={"replaces": message_id, "briefing": shown and shown.payload.get("briefing")},
         turn_id=actor.message.id,
         reminder_id=occurrence.reminder_id,
@@ -131,9 +131,9 @@ def _home_time(actor: Actor, changes: Sequence[Change]) -> list[Offer]:
         return []
 
     def stay_at_home() -> None:
-        revisions.revert(actor, moved)
+        replay.revert(actor, moved)
         for change in moved:
             actor.session.get_one(Reminder, change.row_id).follows_user = False
 
-    label = actor.voice.say("Keep them on {zone} time", zone=(moved[0].before or {})["timezone"])
-    return [Offer(label, revisions.rehearse(actor, stay_at_home))]
+    label = actor.translator.say("Keep them on {zone} time", zone=(moved[0].before or {})["timezone"])
+    return [Offer(label, replay.rehearse(actor, stay_at_home))]

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from reminderd.core import revisions
-from reminderd.core.actions.undo import Offer
+from reminderd.actions.undo import Offer
+from reminderd.core import replay
 from reminderd.core.actor import Actor
-from reminderd.core.language import Refusal
 from reminderd.core.messages import Keyboard, Message
 from reminderd.store.tables import Json
+from reminderd.text.language import Refusal
 from reminderd.when.errors import TimeError
 
 MOST_CHOICES = 8
@@ -50,12 +50,12 @@ def decide(actor: Actor, choices: Sequence[Choice], question: str | None = None)
     offers, refusals = [], []
     for choice in choices[:MOST_CHOICES]:
         try:
-            offers.append(Offer(choice.label, revisions.rehearse(actor, choice.action), by_word=True))
+            offers.append(Offer(choice.label, replay.rehearse(actor, choice.action), by_word=True))
         except REFUSALS as refusal:
             refusals.append(refusal)
     if refusals and not offers and not question:
         raise refusals[0]
-    text = question or actor.voice.say("Which do you mean?")
+    text = question or actor.translator.say("Which do you mean?")
     if len(choices) > MOST_CHOICES:
-        text += " " + actor.voice.say("These are the first {n}.", n=MOST_CHOICES)
+        text += " " + actor.translator.say("These are the first {n}.", n=MOST_CHOICES)
     return Reply(text, offers=offers, asks=True)

@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from io import BytesIO
 
 from reminderd.core import limits
-from reminderd.core.language import Refusal
+from reminderd.text.language import Refusal
 
 log = logging.getLogger(__name__)
 

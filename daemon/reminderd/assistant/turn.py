@@ -6,22 +6,22 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
+from reminderd.actions.intake import details_of
 from reminderd.assistant import attachments, closing
 from reminderd.assistant.claude import loop
 from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.interpreter import Unfinished, interpret
 from reminderd.assistant.claude.response import Unavailable
-from reminderd.assistant.desk import Desk
-from reminderd.assistant.offline import reading
+from reminderd.assistant.offline import interpreter
 from reminderd.assistant.reply import REFUSALS, Reply
-from reminderd.core import limits, revisions
+from reminderd.assistant.transaction import TurnTransaction
+from reminderd.core import limits, replay
 from reminderd.core.actor import Actor
 from reminderd.core.clock import Clock
-from reminderd.core.intake import details_of
-from reminderd.core.language import Refusal
 from reminderd.core.messages import Conversation, Message
 from reminderd.store import inbox, journal, outbox, people
-from reminderd.store.tables import Errand, Turn
+from reminderd.store.tables import OutboxKind, Turn
+from reminderd.text.language import Refusal
 
 log = logging.getLogger(__name__)
 
@@ -33,10 +33,10 @@ Reader = Callable[[Actor], Reply | None]
 
 
 @dataclass
-class Handling:
+class TurnHandler:
     """One attempt at a turn. After a crash, the next attempt reverts what this one left and reads again."""
 
-    desk: Desk
+    transaction: TurnTransaction
     conversation: Conversation
     claude: Claude | None
     clock: Clock
@@ -45,27 +45,31 @@ class Handling:
     edit_mark: int | None = None  # The journal entry up to which an edit took back its original.
 
     async def run(self) -> Reply:
-        turn, refusal = await self.desk.act(_begin)
+        turn, refusal = await self.transaction.act(_begin)
         if turn.attempts > ATTEMPTS + 1:
-            return await self.desk.act(partial(_abandon, self.clock()))
+            return await self.transaction.act(partial(_abandon, self.clock()))
         if turn.attempts > 1:
-            await self.desk.act(_start_over)
+            await self.transaction.act(_start_over)
         if refusal:
             return await self._finish_with(partial(_refused, refusal=refusal))
         try:
             if details_of(turn).get("edited"):
-                self.edit_mark = await self.desk.act(_take_back_original)
+                self.edit_mark = await self.transaction.act(_take_back_original)
             if importer := await attachments.calendar_importer(turn, self.conversation):
                 return await self._finish_with(importer)
         except Refusal as error:
             return await self._finish_with(partial(_refused, refusal=error))
-        await self._if_possible(attachments.transcribe(self.desk, turn, self.conversation))
+        await self._if_possible(attachments.transcribe(self.transaction, turn, self.conversation))
         if self.claude and turn.attempts <= ATTEMPTS_WITH_CLAUDE:
             return await self._with_claude(self.claude, turn)
-        return await self._finish_with(reading.anything)
+        return await self._finish_with(interpreter.read_or_ask)
 
     async def _with_claude(self, claude: Claude, turn: Turn) -> Reply:
-        first = reading.certainty if self.desk.settings.interpreter == "offline-first" else reading.shortcut
+        first = (
+            interpreter.read_if_certain
+            if self.transaction.settings.interpreter == "offline-first"
+            else interpreter.read_command
+        )
         if reply := await self._finish(first):
             return reply
         deadline = loop.deadline()
@@ -73,7 +77,7 @@ class Handling:
             await claude.check(turn.user_id)
             async with self.conversation.progress(turn.chat, details_of(turn).get("topic"), turn.id) as show:
                 shown = await self._if_possible(attachments.for_claude(turn, self.conversation))
-                answer = await interpret(claude, self.desk, shown or [], show, deadline)
+                answer = await interpret(claude, self.transaction, shown or [], show, deadline)
         except Unavailable as failure:
             log.warning("claude_unavailable turn_id=%s cause=%r", turn.id, str(failure))
             self.claude_failed = True
@@ -84,7 +88,7 @@ class Handling:
         if isinstance(failure, Unfinished) and self._has_changed_anything(actor):
             self.remark = Refusal("Claude stopped before it had finished. This is all that was done.")
             return failure.reply
-        reply = reading.anything(actor)
+        reply = interpreter.read_or_ask(actor)
         if reply.draft or reply.refused:
             self.remark = failure.excuse
         return reply
@@ -115,16 +119,18 @@ class Handling:
             if self.edit_mark is not None and not self._has_changed_anything(actor):
                 reply = _keep_original(actor, reply)
             if self.remark:
-                reply = replace(reply, text=f"{actor.voice.explain(self.remark)}\n\n{reply.text}".strip())
+                reply = replace(
+                    reply, text=f"{actor.translator.explain(self.remark)}\n\n{reply.text}".strip()
+                )
             return reply, details_of(actor.message).get("press"), closing.close(actor, reply, self.clock())
 
-        if (closed := await self.desk.act(transaction)) is None:
+        if (closed := await self.transaction.act(transaction)) is None:
             return None
         reply, press, toast = closed
         if press:
             await self.conversation.answer_press(press, toast)
         if reply.erased:
-            await self.desk.database.erase_log()
+            await self.transaction.database.erase_log()
         return reply
 
     def _has_changed_anything(self, actor: Actor) -> bool:
@@ -153,18 +159,18 @@ def _abandon(now: datetime, actor: Actor) -> Reply:
     """Even the apology broke. This one needs nothing of the user's, so the chat cannot stay blocked."""
     actor.message.handled_at = now
     outbox.queue(
-        actor.session, actor.chat.id, Errand.SAY, payload={"message": Message(str(SET_ASIDE)).to_json()}
+        actor.session, actor.chat.id, OutboxKind.SAY, payload={"message": Message(str(SET_ASIDE)).to_json()}
     )
     return Reply(str(SET_ASIDE), refused=True)
 
 
 def _refused(actor: Actor, refusal: Exception) -> Reply:
-    return Reply(actor.voice.explain(refusal), refused=True)
+    return Reply(actor.translator.explain(refusal), refused=True)
 
 
 def _start_over(actor: Actor) -> None:
     turn = actor.message
-    revisions.revert(actor, journal.changes(actor.session, turn.id))
+    replay.revert(actor, journal.changes(actor.session, turn.id))
     actor.session.flush()
     journal.erase(actor.session, turn.id)
     turn.trace, turn.undoes = [], None
@@ -176,7 +182,7 @@ def _take_back_original(actor: Actor) -> int | None:
     for version in inbox.earlier_versions(session, actor.message):
         version.offers, version.draft = [], None
         changes = [] if inbox.is_undone(session, version) else journal.changes(session, version.id)
-        if not revisions.revert(actor, changes):
+        if not replay.revert(actor, changes):
             raise Refusal("That reminder has changed since, so I left it. Please send a new message.")
     session.flush()
     return journal.last_entry(session) if journal.changes(session, actor.message.id) else None
@@ -187,6 +193,6 @@ def _keep_original(actor: Actor, reply: Reply) -> Reply:
     taken_back = journal.changes(actor.session, actor.message.id)
     _start_over(actor)
     offers = [replace(offer, changes=[*taken_back, *offer.changes]) for offer in reply.offers]
-    kept = actor.voice.say("I could not use that edit, so the original still stands.")
+    kept = actor.translator.say("I could not use that edit, so the original still stands.")
     why = reply.text if offers or not reply.draft else ""
     return replace(reply, text=f"{kept}\n\n{why}".strip(), offers=offers, draft=None, buttons=())

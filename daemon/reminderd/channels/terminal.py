@@ -8,7 +8,15 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from itertools import chain, count
 
-from reminderd.core.messages import Attachment, DownloadFailed, Message, Sent, ShowProgress, Step, harmless
+from reminderd.core.messages import (
+    Attachment,
+    DownloadFailed,
+    Message,
+    Sent,
+    ShowProgress,
+    Step,
+    escape_controls,
+)
 from reminderd.store.tables import Chat
 
 
@@ -94,5 +102,5 @@ async def _piped_lines() -> AsyncIterator[str]:
 
 
 def _write(text: str) -> None:
-    sys.stdout.write("\n".join(map(harmless, text.split("\n"))))
+    sys.stdout.write("\n".join(map(escape_controls, text.split("\n"))))
     sys.stdout.flush()

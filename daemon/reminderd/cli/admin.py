@@ -12,11 +12,11 @@ from sqlalchemy.orm import Session
 from reminderd.cli.output import tell
 from reminderd.core.actor import Actor
 from reminderd.core.clock import system_clock
-from reminderd.core.language import Refusal
 from reminderd.settings import Settings, load_settings
 from reminderd.store import journal, people, upkeep
 from reminderd.store.database import Database
 from reminderd.store.tables import User
+from reminderd.text.language import Refusal
 
 LARGEST_TELEGRAM_ID = 2**63 - 1
 HEARTBEAT_LASTS = timedelta(seconds=35)  # The daemon writes one every 10 s.
@@ -59,8 +59,8 @@ class Admin:
         journal.record(self.session, None, self.now)
         return Actor(self.session, self.settings, user, chat, self.now)
 
-    def _moment(self, fact: str) -> datetime | None:
-        written = upkeep.fact(self.session, fact)
+    def _moment(self, system_value: str) -> datetime | None:
+        written = upkeep.system_value(self.session, system_value)
         return datetime.fromisoformat(written) if written else None
 
 

@@ -9,10 +9,10 @@ import typer
 from sqlalchemy.exc import DBAPIError
 
 from reminderd.cli import doctor, files, jobs, setup, status, talk, users
-from reminderd.cli.output import harmless
-from reminderd.core.language import Refusal
+from reminderd.cli.output import escape_controls
 from reminderd.settings import SettingsError, load_settings
 from reminderd.store.database import DatabaseUnusable
+from reminderd.text.language import Refusal
 from reminderd.when.errors import TimeError
 
 EXAMPLES = """\b
@@ -59,7 +59,7 @@ def dispatch() -> int:
         code, message = _explain(error)
     with suppress(SettingsError):
         message = load_settings().redact(message)
-    print(*map(harmless, message.splitlines()), sep="\n", file=sys.stderr)
+    print(*map(escape_controls, message.splitlines()), sep="\n", file=sys.stderr)
     return code
 
 

@@ -11,13 +11,13 @@ from sqlalchemy.exc import DBAPIError
 
 from reminderd.cli import probes
 from reminderd.cli.admin import as_admin
-from reminderd.cli.output import harmless, moment
+from reminderd.cli.output import escape_controls, moment
 from reminderd.core import timing
-from reminderd.core.language import Refusal
-from reminderd.core.transfer.records import display_zone
 from reminderd.settings import ENV_FILE, Settings, SettingsError, load_settings, unknown_variables
 from reminderd.store import overview, people, reminders, schema, transfer
 from reminderd.store.database import DatabaseUnusable
+from reminderd.text.language import Refusal
+from reminderd.transfer.records import display_zone
 
 
 def doctor() -> None:
@@ -49,7 +49,7 @@ def doctor() -> None:
 
 
 def _report(verdict: str, name: str, finding: str) -> None:
-    print(f"{verdict:<4}  {name:<8}  {harmless(finding)}", flush=True)
+    print(f"{verdict:<4}  {name:<8}  {escape_controls(finding)}", flush=True)
 
 
 def _settings(settings: Settings) -> str:

@@ -14,11 +14,11 @@ from sqlalchemy import URL
 
 from reminderd.cli.admin import as_admin, id_option
 from reminderd.cli.output import tell
-from reminderd.core.language import Refusal
-from reminderd.core.transfer import records
 from reminderd.settings import load_settings
 from reminderd.store import overview, transfer
 from reminderd.store.database import Database
+from reminderd.text.language import Refusal
+from reminderd.transfer import records
 
 STREAM = Path("-")
 
@@ -41,7 +41,7 @@ def export_file(
     with as_admin() as admin:
         transfer.freeze(admin.session)
         if is_calendar:
-            from reminderd.core.transfer.calendar_export import export_calendar
+            from reminderd.transfer.calendar_export import export_calendar
 
             chunks = export_calendar(admin.session, admin.now, damaged.append, chat)
         else:
@@ -102,7 +102,7 @@ def _import_lines(stream: BinaryIO, dry_run: bool) -> tuple[dict[str, int], int]
     from rich.console import Console
     from rich.progress import wrap_file
 
-    from reminderd.core.transfer.loading import Loader
+    from reminderd.transfer.loading import Loader
 
     size, console = os.fstat(stream.fileno()).st_size, Console(stderr=True)
     progress = wrap_file(stream, size, console=console, transient=True, disable=not console.is_terminal)
@@ -114,7 +114,7 @@ def _import_lines(stream: BinaryIO, dry_run: bool) -> tuple[dict[str, int], int]
 def _import_calendar(
     stream: BinaryIO, chat: int, user: int | None, dry_run: bool
 ) -> tuple[dict[str, int], int]:
-    from reminderd.core.transfer.calendars import add_items, read_items
+    from reminderd.transfer.calendars import add_items, read_items
 
     items = read_items(stream.read())
     with as_admin(writing=True) as admin:

@@ -8,13 +8,21 @@ from typing import Annotated
 import typer
 
 from reminderd.cli.admin import LARGEST_TELEGRAM_ID, Admin, AsJson, as_admin
-from reminderd.cli.output import as_json, harmless, moment, print_array, print_fields, print_table, tell
+from reminderd.cli.output import (
+    as_json,
+    escape_controls,
+    moment,
+    print_array,
+    print_fields,
+    print_table,
+    tell,
+)
 from reminderd.core import series, timing
 from reminderd.core.actor import LARGEST_ID
-from reminderd.core.language import Refusal
-from reminderd.core.transfer import records
 from reminderd.store import occurrences, overview, people, reminders
-from reminderd.store.tables import Cause, Entry, Json, Occurrence, Reminder, State
+from reminderd.store.tables import Cause, JournalEntry, Json, Occurrence, OccurrenceState, Reminder
+from reminderd.text.language import Refusal
+from reminderd.transfer import records
 
 TEXT_SHOWN = 80
 FIELD_VERBS = {
@@ -71,10 +79,10 @@ def show(
     for change in changes:
         print(f"{moment(datetime.fromisoformat(change['at']), zone)}  {change['change']} by {change['by']}")
         if "message" in change:
-            print(f"  said: {harmless(change['message'])}")
+            print(f"  said: {escape_controls(change['message'])}")
         for call in change.get("tool_calls", ()):
-            print(f"  {harmless(call['name'])}({as_json(call['input'])})")
-            print(f"    {'error' if call['is_error'] else 'result'}: {harmless(call['result'])}")
+            print(f"  {escape_controls(call['name'])}({as_json(call['input'])})")
+            print(f"    {'error' if call['is_error'] else 'result'}: {escape_controls(call['result'])}")
 
 
 def history(reminder_id: ReminderId, json: AsJson = False) -> None:
@@ -152,7 +160,7 @@ def _changes(admin: Admin, reminder: Reminder, zone: tzinfo, trace: bool) -> Ite
                 } | ({"message": turn.text, "tool_calls": turn.trace} if trace and turn else {})
 
 
-def _verbs(entries: list[Entry]) -> Iterable[str]:
+def _verbs(entries: list[JournalEntry]) -> Iterable[str]:
     """A change to the whole reminder accounts for what happened to its occurrences."""
     whole = (_verb(each.before, each.after or {}) for each in entries if each.table_name == "reminders")
     answers = (_answer(each.after or {}) for each in entries if each.table_name == "occurrences")
@@ -170,8 +178,8 @@ def _verb(before: Json | None, after: Json) -> str | None:
 
 
 def _answer(after: Json) -> str | None:
-    if after.get("state") in (State.DONE, State.SKIPPED):
-        return "marked done" if after["state"] == State.DONE else "skipped"
+    if after.get("state") in (OccurrenceState.DONE, OccurrenceState.SKIPPED):
+        return "marked done" if after["state"] == OccurrenceState.DONE else "skipped"
     return "snoozed" if after.get("ring_at") and "id" not in after else None
 
 
@@ -186,7 +194,7 @@ def _unfired(admin: Admin, reminder: Reminder) -> Iterator[Occurrence]:
         cause = "the terminal chat is closed"
     else:
         cause = "about to be sent" if admin.daemon_is_running else Cause.DOWNTIME
-    yield Occurrence(due_at=slot, state=State.WAITING, cause=cause, missed=0, nags=0)
+    yield Occurrence(due_at=slot, state=OccurrenceState.WAITING, cause=cause, missed=0, nags=0)
 
 
 def _remarks(occurrence: Occurrence, zone: tzinfo) -> str:
@@ -197,7 +205,7 @@ def _remarks(occurrence: Occurrence, zone: tzinfo) -> str:
         occurrence.missed and f"{occurrence.missed} missed before it",
         occurrence.nags and f"nags: {occurrence.nags}",
         occurrence.answered_at and f"answered {moment(occurrence.answered_at, zone)}",
-        occurrence.state == State.WAITING
+        occurrence.state == OccurrenceState.WAITING
         and occurrence.ring_at
         and f"rings {moment(occurrence.ring_at, zone)}",
     ]

@@ -8,18 +8,18 @@ from typing import Annotated
 
 import typer
 
+from reminderd.actions import occurrences, reminders
 from reminderd.cli import job_views
 from reminderd.cli.admin import Admin, as_admin, id_option, refuse_if_revoked
 from reminderd.cli.job_views import ReminderId, find
 from reminderd.cli.output import moment, tell
 from reminderd.core import timing
-from reminderd.core.actions import occurrences, reminders
 from reminderd.core.actor import Actor
-from reminderd.core.language import Refusal
-from reminderd.core.transfer.records import display_zone
 from reminderd.store import journal
 from reminderd.store.reminders import search
 from reminderd.store.tables import Reminder
+from reminderd.text.language import Refusal
+from reminderd.transfer.records import display_zone
 from reminderd.when.instants import Unit, add_duration, localize, parse_moment
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import find_zone

@@ -7,13 +7,13 @@ from datetime import datetime, tzinfo
 from itertools import chain, islice
 
 from reminderd.core.messages import UNPRINTABLE
-from reminderd.core.messages import harmless as harmless
+from reminderd.core.messages import escape_controls as escape_controls
 
 ROWS_MEASURED = 1_000
 
 
 def tell(message: str) -> None:
-    print(harmless(message), file=sys.stderr)
+    print(escape_controls(message), file=sys.stderr)
 
 
 def as_json(value: object) -> str:
@@ -57,4 +57,4 @@ def moment(instant: datetime | None, zone: tzinfo) -> str | None:
 def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "-" if value is None else harmless(str(value))
+    return "-" if value is None else escape_controls(str(value))

@@ -3,8 +3,8 @@
 from typing import Any
 from urllib.parse import urlsplit
 
-from reminderd.core.language import Refusal
 from reminderd.settings import Settings
+from reminderd.text.language import Refusal
 
 PATIENCE_SECONDS = 10
 

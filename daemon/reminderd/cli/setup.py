@@ -13,8 +13,8 @@ from dotenv import set_key
 
 from reminderd.cli import probes
 from reminderd.cli.output import tell
-from reminderd.core.language import Refusal
 from reminderd.settings import ENV_FILE, Settings, SettingsError, load_settings, read_setting, variable
+from reminderd.text.language import Refusal
 
 CODE_SECONDS = 300
 POLL_SECONDS = 20

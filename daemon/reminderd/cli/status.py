@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from reminderd.cli.admin import Admin, AsJson, as_admin
 from reminderd.cli.output import as_json, moment, print_fields
 from reminderd.core import timing
-from reminderd.core.transfer.records import iso
 from reminderd.store import overview, people, reminders, usage
 from reminderd.store.tables import Json
+from reminderd.transfer.records import iso
 
 
 def status(json: AsJson = False) -> None:

@@ -11,11 +11,11 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from reminderd.cli.output import as_json, harmless, tell
+from reminderd.cli.output import as_json, escape_controls, tell
 from reminderd.core.clock import system_clock
-from reminderd.core.language import Refusal
 from reminderd.settings import Settings, SettingsError, load_settings, unknown_variables
 from reminderd.store.tables import Json
+from reminderd.text.language import Refusal
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import localize, parse_moment
 from reminderd.when.zones import find_zone
@@ -70,13 +70,13 @@ def parse(
 
 async def _read_all(settings: Settings, cases: list[Case], in_json: bool) -> None:
     from reminderd.service import logs
-    from reminderd.service.trial import Trial
+    from reminderd.service.parse_run import ParseRun
 
     logs.start(settings, "warning")
     failures = 0
-    async with aclosing(Trial(settings)) as trial:
+    async with aclosing(ParseRun(settings)) as parse_run:
         for case in cases:
-            reading = await trial.read(*case)
+            reading = await parse_run.read(*case)
             failures += reading["claude_failed"]
             print(as_json(reading) if in_json else _in_words(reading))
     if failures:
@@ -118,4 +118,4 @@ def _in_words(reading: Json) -> str:
         lines += [f"  {datetime.fromisoformat(at):%a} {at}" for at in reminder["times"]]
     if not reading["reminders"]:
         lines += [*reading["reply"].splitlines(), *(f"  [{choice}]" for choice in reading["choices"])]
-    return "\n".join(map(harmless, lines))
+    return "\n".join(map(escape_controls, lines))

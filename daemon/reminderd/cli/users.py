@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
+from reminderd.actions import accounts
 from reminderd.cli.admin import AsJson, as_admin, telegram_id
 from reminderd.cli.output import print_array, print_table, tell
-from reminderd.core.actions import accounts
 from reminderd.core.actor import zone_of
-from reminderd.core.language import Refusal
 from reminderd.store import journal, overview, people, usage
 from reminderd.store.tables import User
+from reminderd.text.language import Refusal
 
 EXAMPLES = """\b
 Examples:

@@ -6,10 +6,10 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy.orm import Session
 
-from reminderd.core.language import Refusal, Voice
 from reminderd.settings import Settings
 from reminderd.store.tables import Chat, Occurrence, Reminder, Turn, User
-from reminderd.when.grammar.readings import Context, DayTimes
+from reminderd.text.language import Refusal, Translator
+from reminderd.when.grammar.results import Context, DayTimes
 from reminderd.when.zones import country_of
 
 LARGEST_ID = 2**31 - 1
@@ -19,8 +19,8 @@ def zone_of(user: User, settings: Settings) -> ZoneInfo:
     return ZoneInfo(user.zone) if user.zone else settings.timezone
 
 
-def voice_of(user: User, settings: Settings) -> Voice:
-    return Voice(user.language or user.app_language or "en", zone_of(user, settings), user.hours)
+def translator_of(user: User, settings: Settings) -> Translator:
+    return Translator(user.language or user.app_language or "en", zone_of(user, settings), user.hours)
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class Actor:
         return self.now.astimezone(self.zone).date()
 
     @property
-    def voice(self) -> Voice:
-        return voice_of(self.user, self.settings)
+    def translator(self) -> Translator:
+        return translator_of(self.user, self.settings)
 
     @property
     def context(self) -> Context:

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
 from reminderd.store import inbox, outbox, people, reminders, upkeep
-from reminderd.store.tables import Errand
+from reminderd.store.tables import OutboxKind
 
 log = logging.getLogger(__name__)
 
@@ -16,18 +16,18 @@ log = logging.getLogger(__name__)
 def tell_owner(session: Session, settings: Settings, text: str) -> None:
     if settings.owner:
         chat = people.ensure_chat(session, people.TELEGRAM, settings.owner)
-        outbox.queue(session, chat.id, Errand.SAY, payload={"message": Message(f"⚠️ {text}").to_json()})
+        outbox.queue(session, chat.id, OutboxKind.SAY, payload={"message": Message(f"⚠️ {text}").to_json()})
 
 
 def open_incident(session: Session, settings: Settings, name: str, text: str, episode: str = "open") -> None:
     """Silent until the incident is closed, or comes again as another episode."""
-    if upkeep.fact(session, f"incident {name}") != episode:
-        upkeep.set_fact(session, f"incident {name}", episode)
+    if upkeep.system_value(session, f"incident {name}") != episode:
+        upkeep.set_system_value(session, f"incident {name}", episode)
         tell_owner(session, settings, text)
 
 
 def close_incident(session: Session, name: str) -> None:
-    upkeep.set_fact(session, f"incident {name}", None)
+    upkeep.set_system_value(session, f"incident {name}", None)
 
 
 def set_aside(session: Session, settings: Settings, reminder_id: int, error: Exception) -> None:

@@ -135,7 +135,7 @@ def shorten(text: str, width: int) -> str:
     return line if len(line) <= width else f"{line[: width - 1]}…"
 
 
-def harmless(text: str) -> str:
+def escape_controls(text: str) -> str:
     """On one line, with each control character written as its escape."""
     return UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 

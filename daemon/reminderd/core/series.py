@@ -6,21 +6,27 @@ from datetime import datetime, timedelta
 from sqlalchemy.orm import Session
 
 from reminderd.core import timing
-from reminderd.store.tables import Cause, Occurrence, Pause, Reminder, State
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, PausedBy, Reminder
 from reminderd.when.schedule import Schedule
 
 SAME_DOSE_WITHIN = timedelta(hours=12)
 PAUSE_CAUSES: dict[str | None, str] = {
-    Pause.USER: Cause.PAUSED,
-    Pause.UNREACHABLE: "the chat was unreachable",
-    Pause.REVOKED: "the user was revoked",
+    PausedBy.USER: Cause.PAUSED,
+    PausedBy.UNREACHABLE: "the chat was unreachable",
+    PausedBy.REVOKED: "the user was revoked",
 }
 
 
 def new_occurrence(reminder: Reminder, schedule: Schedule, slot: datetime) -> Occurrence:
     number = reminder.counted + schedule.position(slot) if schedule.rule and schedule.total else None
     return Occurrence(
-        reminder=reminder, due_at=slot, state=State.WAITING, ring_at=slot, number=number, missed=0, nags=0
+        reminder=reminder,
+        due_at=slot,
+        state=OccurrenceState.WAITING,
+        ring_at=slot,
+        number=number,
+        missed=0,
+        nags=0,
     )
 
 
@@ -35,10 +41,12 @@ def catch_up(
     occurrence = new_occurrence(reminder, schedule, slot)
     occurrence.missed = schedule.count_between(reminder.fired_through, slot) - 1
     for earlier in live:
-        overdue = earlier.state == State.WAITING and earlier.ring_at and earlier.ring_at <= slot
-        if earlier.due_at < slot and (overdue or earlier.state in (State.SENDING, State.OPEN)):
+        overdue = earlier.state == OccurrenceState.WAITING and earlier.ring_at and earlier.ring_at <= slot
+        if earlier.due_at < slot and (
+            overdue or earlier.state in (OccurrenceState.SENDING, OccurrenceState.OPEN)
+        ):
             occurrence.missed += 0 if earlier.sent_at else 1 + earlier.missed
-            earlier.state, earlier.ring_at = State.MISSED, None
+            earlier.state, earlier.ring_at = OccurrenceState.MISSED, None
     reminder.fired_through = slot
     session.add(occurrence)
     live.append(occurrence)
@@ -64,12 +72,12 @@ def hold_back(session: Session, reminder: Reminder) -> None:
     """Take back what is queued but not sent. It rings if the reminder comes to life again."""
     live = timing.live_of(session, reminder)
     for occurrence in live:
-        if occurrence.state == State.SENDING:
-            occurrence.state = State.WAITING
+        if occurrence.state == OccurrenceState.SENDING:
+            occurrence.state = OccurrenceState.WAITING
     timing.settle(reminder, live)
 
 
-def pause(session: Session, reminder: Reminder, by: Pause, until: datetime | None = None) -> None:
+def pause(session: Session, reminder: Reminder, by: PausedBy, until: datetime | None = None) -> None:
     reminder.paused_by, reminder.paused_until = by, until
     hold_back(session, reminder)
 
@@ -80,21 +88,26 @@ def resume(session: Session, reminder: Reminder, now: datetime) -> None:
     ended = min(now, reminder.paused_until - timing.SECOND) if reminder.paused_until else now
     passed = catch_up(session, reminder, live, ended)
     for occurrence in live:
-        if occurrence.state == State.WAITING and occurrence.ring_at and occurrence.ring_at <= ended:
+        if occurrence.state == OccurrenceState.WAITING and occurrence.ring_at and occurrence.ring_at <= ended:
             occurrence.cause = PAUSE_CAUSES[reminder.paused_by]
-    if passed and reminder.rule and reminder.paused_by == Pause.USER:
-        passed.state, passed.ring_at = State.SKIPPED, None
+    if passed and reminder.rule and reminder.paused_by == PausedBy.USER:
+        passed.state, passed.ring_at = OccurrenceState.SKIPPED, None
     reminder.paused_by = reminder.paused_until = None
     timing.settle(reminder, live)
 
 
 def retry(session: Session, reminder: Reminder, now: datetime) -> None:
     """Send failed deliveries again, and take up a reminder that a failure stopped."""
-    stuck = (State.FAILED, State.SENDING) if reminder.problem else (State.FAILED,)
+    stuck = (
+        (OccurrenceState.FAILED, OccurrenceState.SENDING) if reminder.problem else (OccurrenceState.FAILED,)
+    )
     reminder.problem = None
     for occurrence in timing.live_of(session, reminder):
         if occurrence.state in stuck:
-            occurrence.state, occurrence.ring_at = State.WAITING, occurrence.ring_at or occurrence.due_at
-    if reminder.paused_by == Pause.UNREACHABLE:
+            occurrence.state, occurrence.ring_at = (
+                OccurrenceState.WAITING,
+                occurrence.ring_at or occurrence.due_at,
+            )
+    if reminder.paused_by == PausedBy.UNREACHABLE:
         resume(session, reminder, now)
     timing.refresh(session, reminder)

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy.orm import Session
 
 from reminderd.store import occurrences
-from reminderd.store.tables import Occurrence, Reminder, State, Status
+from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderStatus
 from reminderd.when.schedule import Schedule
 
 SECOND = timedelta(seconds=1)
@@ -44,12 +44,14 @@ def next_slot(reminder: Reminder) -> datetime | None:
 
 def next_at(reminder: Reminder) -> datetime | None:
     """The next time that anything is due, a snooze, nag or warning included."""
-    return _earliest([reminder.due_at, reminder.wake_at]) if reminder.status == Status.ACTIVE else None
+    return (
+        _earliest([reminder.due_at, reminder.wake_at]) if reminder.status == ReminderStatus.ACTIVE else None
+    )
 
 
 def coming_warnings(reminder: Reminder, live: Sequence[Occurrence]) -> Iterator[tuple[datetime, datetime]]:
     """Pairs of a time to warn and the time that is warned of."""
-    moved = [each.ring_at for each in live if each.state == State.WAITING and not each.sent_at]
+    moved = [each.ring_at for each in live if each.state == OccurrenceState.WAITING and not each.sent_at]
     for seconds in reminder.warnings:
         lead = timedelta(seconds=seconds)
         after = max(reminder.fired_through, reminder.warned_through + lead)
@@ -60,29 +62,29 @@ def coming_warnings(reminder: Reminder, live: Sequence[Occurrence]) -> Iterator[
 
 def fired_since(live: Sequence[Occurrence], instant: datetime) -> list[Occurrence]:
     """A message can be read late, and these were still to come when it was written."""
-    fired = (each for each in live if each.state in (State.SENDING, State.OPEN))
+    fired = (each for each in live if each.state in (OccurrenceState.SENDING, OccurrenceState.OPEN))
     return [each for each in fired if min(each.due_at, each.sent_at or each.ring_at or each.due_at) > instant]
 
 
 def settle(reminder: Reminder, live: Sequence[Occurrence]) -> None:
     if reminder.cancelled_at or reminder.problem:
-        reminder.status = Status.CANCELLED if reminder.cancelled_at else Status.FAILED
+        reminder.status = ReminderStatus.CANCELLED if reminder.cancelled_at else ReminderStatus.FAILED
         reminder.due_at = reminder.wake_at = None
         return
 
-    def rings(*states: State) -> list[datetime | None]:
+    def rings(*states: OccurrenceState) -> list[datetime | None]:
         return [each.ring_at for each in live if each.state in states]
 
     slot = next_slot(reminder)
     warnings = [at for at, _ in coming_warnings(reminder, live)]
-    reminder.due_at = _earliest([slot, *rings(State.WAITING, State.SENDING)])
-    reminder.wake_at = _earliest([slot, *rings(State.WAITING, State.OPEN), *warnings])
+    reminder.due_at = _earliest([slot, *rings(OccurrenceState.WAITING, OccurrenceState.SENDING)])
+    reminder.wake_at = _earliest([slot, *rings(OccurrenceState.WAITING, OccurrenceState.OPEN), *warnings])
     if not (reminder.due_at or reminder.wake_at):
-        reminder.status = Status.FAILED if rings(State.FAILED) else Status.DONE
+        reminder.status = ReminderStatus.FAILED if rings(OccurrenceState.FAILED) else ReminderStatus.DONE
     elif reminder.paused_by:
-        reminder.status, reminder.wake_at = Status.PAUSED, reminder.paused_until
+        reminder.status, reminder.wake_at = ReminderStatus.PAUSED, reminder.paused_until
     else:
-        reminder.status = Status.ACTIVE
+        reminder.status = ReminderStatus.ACTIVE
 
 
 def live_of(session: Session, reminder: Reminder) -> list[Occurrence]:

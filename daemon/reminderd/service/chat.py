@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator
 from functools import partial
 from uuid import uuid4
 
+from reminderd.actions import intake
 from reminderd.channels.terminal import TerminalChannel, typed_lines
-from reminderd.core import intake
 from reminderd.core.clock import system_clock
 from reminderd.service.engine import Engine
 from reminderd.settings import Settings

@@ -14,7 +14,6 @@ from reminderd.channels.telegram.bot import connect
 from reminderd.channels.telegram.channel import TelegramChannel
 from reminderd.channels.telegram.poller import Poller
 from reminderd.core.clock import Clock, system_clock
-from reminderd.core.language import CATALOGUES, Voice
 from reminderd.core.messages import Channel
 from reminderd.service import systemd
 from reminderd.service.engine import Engine
@@ -22,6 +21,7 @@ from reminderd.service.health import Health
 from reminderd.settings import Settings
 from reminderd.store import people, upkeep
 from reminderd.store.database import Database, DatabaseUnusable, Disconnected
+from reminderd.text.language import CATALOGUES, Translator
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ def assemble(bot: Bot, database: Database, settings: Settings, clock: Clock) -> 
     telegram = TelegramChannel(bot, settings)
     channels: dict[str, Channel] = {people.TELEGRAM: telegram, people.APPRISE: AppriseChannel()}
     languages = ["", *sorted(path.stem for path in CATALOGUES.glob("*.po"))]
-    menus = ((language, pages.menu(Voice(language or "en"))) for language in languages)
+    menus = ((language, pages.menu(Translator(language or "en"))) for language in languages)
     poller = Poller(bot, database, settings, clock, phrasebook.COMMAND_NAMES, menus)
     return Engine(database, settings, clock, channels, telegram), poller
 
@@ -91,4 +91,6 @@ async def _work(database: Database, settings: Settings, stop: asyncio.Event) -> 
         )
     systemd.notify("STOPPING=1")
     with suppress(TimeoutError):
-        await asyncio.wait_for(database.write(partial(upkeep.set_fact, name="heartbeat", value=None)), 1)
+        await asyncio.wait_for(
+            database.write(partial(upkeep.set_system_value, name="heartbeat", value=None)), 1
+        )

@@ -11,13 +11,14 @@ from sqlalchemy.orm import Session
 
 from reminderd.assistant.briefings import Briefings
 from reminderd.assistant.claude.access import Claude
-from reminderd.assistant.desk import Desk
 from reminderd.assistant.dispatcher import Dispatcher
-from reminderd.assistant.turn import Handling
-from reminderd.core import alerts, firing, housekeeping, timing
+from reminderd.assistant.transaction import TurnTransaction
+from reminderd.assistant.turn import TurnHandler
+from reminderd.core import alerts, timing
 from reminderd.core.clock import Clock, Signal
-from reminderd.core.delivery import Delivery
 from reminderd.core.messages import Channel, Conversation
+from reminderd.delivery import firing, housekeeping
+from reminderd.delivery.sender import Sender
 from reminderd.service.timers import Timers
 from reminderd.settings import Settings
 from reminderd.store import people, reminders, upkeep
@@ -48,14 +49,14 @@ class Engine:
             database, settings, self._channel, self.claude, clock, self._wake_delivery
         )
         rate = settings.send_rate if self._channel == people.TELEGRAM else 0
-        self._delivery = Delivery(database, settings, channels, clock, rate)
+        self._sender = Sender(database, settings, channels, clock, rate)
         self._firing = Signal()
         self._last_look: datetime | None = None
 
     @property
     def turned_at(self) -> float:
         """When the slower of firing and delivery last came round, by the monotonic clock."""
-        return min(self._firing.turned_at, self._delivery.signal.turned_at)
+        return min(self._firing.turned_at, self._sender.signal.turned_at)
 
     async def run(self, until: Coroutine[Any, Any, object], *others: Coroutine[Any, Any, object]) -> None:
         """Runs the loops and `others` until `until` returns, and raises the first failure of any."""
@@ -64,12 +65,12 @@ class Engine:
         try:
             with self.timers:
                 async with asyncio.TaskGroup() as group:
-                    delivering = group.create_task(self._delivery.run())
+                    delivering = group.create_task(self._sender.run())
                     tasks = [group.create_task(each) for each in (*own, self._warm_up(), *others)]
                     await until
                     for task in tasks:
                         task.cancel()
-                    self._delivery.stop()
+                    self._sender.stop()
                     await asyncio.wait([delivering], timeout=FINISH_SECONDS)
                     delivering.cancel()
         except ExceptionGroup as failures:
@@ -84,16 +85,16 @@ class Engine:
         while await self._fire():
             pass
         await self._briefings.drain()
-        await self._delivery.drain()
+        await self._sender.drain()
 
     async def close(self) -> None:
         if self.claude:
             await self.claude.close()
 
     async def _handle(self, turn_id: int) -> None:
-        desk = Desk(self._database, self._settings, turn_id)
+        transaction = TurnTransaction(self._database, self._settings, turn_id)
         try:
-            await Handling(desk, self._conversation, self.claude, self._clock).run()
+            await TurnHandler(transaction, self._conversation, self.claude, self._clock).run()
         except (TypeError, ValueError):  # A damaged row cannot even count its attempts.
             await self._database.write(partial(alerts.set_turn_aside, self._settings, turn_id, self._clock()))
             raise
@@ -101,7 +102,7 @@ class Engine:
         self._firing.set()
 
     def _wake_delivery(self) -> None:
-        self._delivery.signal.set()
+        self._sender.signal.set()
 
     async def _keep_firing(self) -> None:
         while True:
@@ -140,8 +141,8 @@ class Engine:
         """Returns when the clock was last seen before it."""
         if self._channel == people.TELEGRAM:
             housekeeping.report_downtime(session, self._settings, self._channel, now)
-        seen = upkeep.fact(session, "clock")
-        upkeep.set_fact(session, "clock", now.isoformat())
+        seen = upkeep.system_value(session, "clock")
+        upkeep.set_system_value(session, "clock", now.isoformat())
         return datetime.fromisoformat(seen) if seen else None
 
     async def _keep_house(self) -> None:
@@ -155,6 +156,6 @@ class Engine:
         """Load the SDK once the backlog has gone, and before the first message needs it."""
         while self.claude:
             await asyncio.sleep(0.5)
-            if not self._delivery.is_busy:
+            if not self._sender.is_busy:
                 await self.claude.load()
                 return

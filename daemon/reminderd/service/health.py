@@ -68,10 +68,10 @@ class Health:
 
     def _record(self, session: Session) -> None:
         now = self.clock().isoformat()
-        upkeep.set_fact(session, "heartbeat", now)
-        upkeep.set_fact(session, "clock", now)  # Unlike the heartbeat, this outlasts a clean stop.
+        upkeep.set_system_value(session, "heartbeat", now)
+        upkeep.set_system_value(session, "clock", now)  # Unlike the heartbeat, this outlasts a clean stop.
         if self._hears_telegram:
-            upkeep.set_fact(session, "polled", now)
+            upkeep.set_system_value(session, "polled", now)
 
 
 def _recent(moment: float | None) -> bool:

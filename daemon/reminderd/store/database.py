@@ -47,7 +47,7 @@ class Database:
         self.failed_at: float | None = None  # Monotonic, while transactions keep failing.
         self._lost = False
         self._thread = ThreadPoolExecutor(1, "database")
-        self._humble = asyncio.Lock()
+        self._low_priority = asyncio.Lock()
         self._resources = ExitStack()
         try:
             self._open_sqlite(url) if self.is_sqlite else self._open_postgresql(url)
@@ -93,9 +93,9 @@ class Database:
         self.failed_at = None
         return result
 
-    async def write_humbly(self, work: Callable[[Session], T]) -> T:
+    async def write_low_priority(self, work: Callable[[Session], T]) -> T:
         """However many of these wait, a plain read or write queues behind one at most."""
-        async with self._humble:
+        async with self._low_priority:
             return await self.write(work)
 
     def try_lock(self, channel: str) -> bool:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import exists, func, select, update
 from sqlalchemy.orm import Session, aliased, joinedload
 
-from reminderd.store.tables import Chat, Entry, Turn
+from reminderd.store.tables import Chat, JournalEntry, Turn
 
 
 def has(session: Session, key: str) -> bool:
@@ -75,5 +75,7 @@ def last_undoable(session: Session, turn: Turn) -> Turn | None:
     undo = aliased(Turn)
     undone = select(undo.undoes).where(undo.user_id == turn.user_id, undo.undoes.is_not(None))
     query = select(Turn).filter_by(chat_id=turn.chat_id, user_id=turn.user_id, undoes=None)
-    query = query.where(Turn.id < turn.id, Turn.id.not_in(undone), exists().where(Entry.turn_id == Turn.id))
+    query = query.where(
+        Turn.id < turn.id, Turn.id.not_in(undone), exists().where(JournalEntry.turn_id == Turn.id)
+    )
     return session.scalar(query.order_by(Turn.id.desc()).limit(1))

@@ -9,7 +9,7 @@ from sqlalchemy import delete, event, func, insert, inspect, select
 from sqlalchemy.orm import Session
 
 from reminderd.store import notes
-from reminderd.store.tables import Chat, Entry, Instant, Json, Note, Occurrence, Reminder, Row, User
+from reminderd.store.tables import Chat, Instant, JournalEntry, Json, Note, Occurrence, Reminder, Row, User
 
 TABLES: dict[str, type[Row]] = {
     table.__tablename__: table for table in (Reminder, Occurrence, Note, User, Chat)
@@ -38,12 +38,16 @@ def record(session: Session, turn_id: int | None, now: datetime) -> None:
     @event.listens_for(session, "after_flush")
     def write_entries(session: Session, context: object) -> None:
         if entries := [{"turn_id": turn_id, "at": now, **entry} for entry in _flushed(session)]:
-            session.connection().execute(insert(Entry), entries)
+            session.connection().execute(insert(JournalEntry), entries)
 
 
 def changes(session: Session, turn_id: int, *, since_entry: int = 0) -> list[Change]:
     """A turn's net effect: one change for each row that it left different."""
-    query = select(Entry).where(Entry.turn_id == turn_id, Entry.id > since_entry).order_by(Entry.id)
+    query = (
+        select(JournalEntry)
+        .where(JournalEntry.turn_id == turn_id, JournalEntry.id > since_entry)
+        .order_by(JournalEntry.id)
+    )
     net: dict[tuple[str, int], Change] = {}
     for entry in session.scalars(query):
         key, before, after = (entry.table_name, entry.row_id), entry.before, entry.after
@@ -55,11 +59,11 @@ def changes(session: Session, turn_id: int, *, since_entry: int = 0) -> list[Cha
 
 
 def last_entry(session: Session) -> int:
-    return session.scalar(select(func.max(Entry.id))) or 0
+    return session.scalar(select(func.max(JournalEntry.id))) or 0
 
 
 def erase(session: Session, turn_id: int) -> None:
-    session.execute(delete(Entry).filter_by(turn_id=turn_id))
+    session.execute(delete(JournalEntry).filter_by(turn_id=turn_id))
 
 
 def can_insert(session: Session, change: Change) -> bool:

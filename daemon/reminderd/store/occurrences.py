@@ -7,9 +7,9 @@ from datetime import datetime
 from sqlalchemy import select
 from sqlalchemy.orm import Session, contains_eager
 
-from reminderd.store.tables import Occurrence, Reminder, State
+from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
 
-LIVE = (State.WAITING, State.SENDING, State.OPEN, State.FAILED)
+LIVE = (OccurrenceState.WAITING, OccurrenceState.SENDING, OccurrenceState.OPEN, OccurrenceState.FAILED)
 
 
 def live(session: Session, reminder_ids: Collection[int]) -> defaultdict[int, list[Occurrence]]:

@@ -6,11 +6,11 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, bindparam, delete, select, update
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from reminderd.store.tables import Chat, Errand, Occurrence, Outgoing, Priority, Reminder, User
+from reminderd.store.tables import Chat, Occurrence, OutboxKind, Outgoing, Priority, Reminder, User
 
-REPLIES = (Errand.SAY, Errand.OUTCOME)
-RINGING = (Errand.RING, Errand.NAG)
-NEW_MESSAGES = (Errand.SAY, Errand.WARN, *RINGING)
+REPLIES = (OutboxKind.SAY, OutboxKind.OUTCOME)
+RINGING = (OutboxKind.RING, OutboxKind.NAG)
+NEW_MESSAGES = (OutboxKind.SAY, OutboxKind.WARN, *RINGING)
 
 
 def _passed(column: InstrumentedAttribute[datetime | None]) -> ColumnElement[bool]:
@@ -37,9 +37,9 @@ _WITH_SUBJECTS = (
 )
 
 
-def queue(session: Session, chat_id: int, errand: Errand, **columns: object) -> Outgoing:
-    priority = Priority.REPLY if errand in REPLIES else Priority.REMINDER
-    session.add(outgoing := Outgoing(chat_id=chat_id, errand=errand, priority=priority, **columns))
+def queue(session: Session, chat_id: int, kind: OutboxKind, **columns: object) -> Outgoing:
+    priority = Priority.REPLY if kind in REPLIES else Priority.REMINDER
+    session.add(outgoing := Outgoing(chat_id=chat_id, kind=kind, priority=priority, **columns))
     return outgoing
 
 
@@ -65,9 +65,9 @@ def load(session: Session, ids: Collection[int]) -> list[tuple[Outgoing, object]
 
 def discard(session: Session, outgoing_id: int) -> int | None:
     """Works on a row that cannot even be loaded. Returns the reminder that it was to ring, if any."""
-    row = delete(Outgoing).filter_by(id=outgoing_id).returning(Outgoing.errand, Outgoing.reminder_id)
-    errand, reminder_id = session.execute(row).one()
-    return None if errand in REPLIES else reminder_id
+    row = delete(Outgoing).filter_by(id=outgoing_id).returning(Outgoing.kind, Outgoing.reminder_id)
+    kind, reminder_id = session.execute(row).one()
+    return None if kind in REPLIES else reminder_id
 
 
 def unsent(session: Session, chat_id: int) -> Sequence[Outgoing]:
@@ -89,7 +89,7 @@ def behind_message(session: Session, chat_id: int, message_id: int) -> Outgoing 
 def latest_sent(session: Session, chat_id: int, since: datetime, limit: int) -> Sequence[Outgoing]:
     """Newest first."""
     query = select(Outgoing).where(Outgoing.chat_id == chat_id, Outgoing.sent_at >= since)
-    query = query.where(Outgoing.message_id.is_not(None), Outgoing.errand.in_(NEW_MESSAGES))
+    query = query.where(Outgoing.message_id.is_not(None), Outgoing.kind.in_(NEW_MESSAGES))
     return session.scalars(query.order_by(Outgoing.sent_at.desc(), Outgoing.id.desc()).limit(limit)).all()
 
 

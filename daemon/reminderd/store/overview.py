@@ -11,13 +11,13 @@ from reminderd.store.reminders import CURRENT
 from reminderd.store.tables import (
     Cause,
     Chat,
-    Entry,
-    Fact,
+    JournalEntry,
     Occurrence,
+    OccurrenceState,
     Outgoing,
     Reminder,
-    State,
-    Status,
+    ReminderStatus,
+    SystemValue,
     Turn,
     User,
 )
@@ -25,7 +25,7 @@ from reminderd.store.tables import (
 
 def by_status(session: Session) -> dict[str, int]:
     rows = session.execute(select(Reminder.status, func.count()).group_by(Reminder.status))
-    return dict.fromkeys(Status, 0) | dict(rows.all())
+    return dict.fromkeys(ReminderStatus, 0) | dict(rows.all())
 
 
 def current_by_user(session: Session) -> dict[int, int]:
@@ -36,15 +36,15 @@ def current_by_user(session: Session) -> dict[int, int]:
 def next_due(session: Session) -> tuple[int, datetime] | None:
     """The id and time of the Telegram reminder that has work soonest."""
     query = select(Reminder.id, Reminder.wake_at).join(Chat).where(Chat.channel == people.TELEGRAM)
-    query = query.where(Reminder.status == Status.ACTIVE, Reminder.wake_at.is_not(None))
+    query = query.where(Reminder.status == ReminderStatus.ACTIVE, Reminder.wake_at.is_not(None))
     found = session.execute(query.order_by(Reminder.wake_at).limit(1)).first()
     return (found.id, found.wake_at) if found else None
 
 
-def changes_to(session: Session, reminder_id: int) -> list[tuple[Entry, Turn | None]]:
+def changes_to(session: Session, reminder_id: int) -> list[tuple[JournalEntry, Turn | None]]:
     """The journal of a reminder and its occurrences, oldest first, with the turn behind each entry."""
-    query = select(Entry, Turn).outerjoin(Turn).where(Entry.reminder_id == reminder_id)
-    return [(entry, turn) for entry, turn in session.execute(query.order_by(Entry.id))]
+    query = select(JournalEntry, Turn).outerjoin(Turn).where(JournalEntry.reminder_id == reminder_id)
+    return [(entry, turn) for entry, turn in session.execute(query.order_by(JournalEntry.id))]
 
 
 def unsent(session: Session) -> int:
@@ -57,7 +57,12 @@ def unanswered(session: Session) -> int:
 
 def failed_deliveries(session: Session) -> int:
     query = select(func.count()).select_from(Occurrence).join(Reminder)
-    return session.scalar(query.where(Occurrence.state == State.FAILED, Reminder.cancelled_at.is_(None))) or 0
+    return (
+        session.scalar(
+            query.where(Occurrence.state == OccurrenceState.FAILED, Reminder.cancelled_at.is_(None))
+        )
+        or 0
+    )
 
 
 def set_aside(session: Session) -> int:
@@ -70,7 +75,9 @@ def failing_chats(session: Session) -> int:
 
 
 def incidents(session: Session) -> list[str]:
-    names = session.scalars(select(Fact.name).where(Fact.name.startswith("incident ")).order_by(Fact.name))
+    names = session.scalars(
+        select(SystemValue.name).where(SystemValue.name.startswith("incident ")).order_by(SystemValue.name)
+    )
     return [name.removeprefix("incident ") for name in names]
 
 

@@ -6,7 +6,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from reminderd.store.reminders import PAGE
-from reminderd.store.tables import Chat, Entry, Note, Occurrence, Outgoing, Reminder, Turn, Usage, User
+from reminderd.store.tables import Chat, JournalEntry, Note, Occurrence, Outgoing, Reminder, Turn, Usage, User
 
 TELEGRAM, TERMINAL, APPRISE = "telegram", "terminal", "apprise"
 
@@ -57,12 +57,12 @@ def erase_user(session: Session, user: User, *, except_turn: Turn) -> None:
     own_chats = select(Chat.id).filter_by(external_id=user.id)
     own_reminders = select(Reminder.id).filter_by(user_id=user.id)
     own_turns = select(Turn.id).filter_by(user_id=user.id)
-    quoting = select(Entry.turn_id).where(Entry.reminder_id.in_(own_reminders))
+    quoting = select(JournalEntry.turn_id).where(JournalEntry.reminder_id.in_(own_reminders))
     for statement in (
         # In a group, other members' turns hold the receipts for what they did with this user's reminders.
         update(Turn).where(Turn.id.in_(quoting)).values(reply=None, trace=[], offers=[]),
         delete(Outgoing).where(Outgoing.reminder_id.in_(own_reminders) | Outgoing.turn_id.in_(own_turns)),
-        delete(Entry).where(Entry.reminder_id.in_(own_reminders)),
+        delete(JournalEntry).where(JournalEntry.reminder_id.in_(own_reminders)),
         delete(Reminder).filter_by(user_id=user.id),
         delete(Turn).where(Turn.user_id == user.id, Turn.id != except_turn.id, Turn.handled_at.is_not(None)),
         delete(Note).where(Note.chat_id.in_(own_chats)),

@@ -6,16 +6,27 @@ from datetime import UTC, datetime
 from sqlalchemy import ColumnElement, bindparam, func, select, update
 from sqlalchemy.orm import Session, contains_eager, load_only
 
-from reminderd.store.tables import Chat, Entry, Occurrence, Pause, Reminder, State, Status, Turn
+from reminderd.store.tables import (
+    Chat,
+    JournalEntry,
+    Occurrence,
+    OccurrenceState,
+    PausedBy,
+    Reminder,
+    ReminderStatus,
+    Turn,
+)
 
-CURRENT = (Status.ACTIVE, Status.PAUSED)
-UNFINISHED = (*CURRENT, Status.FAILED)
+CURRENT = (ReminderStatus.ACTIVE, ReminderStatus.PAUSED)
+UNFINISHED = (*CURRENT, ReminderStatus.FAILED)
 PAGE = 500
 LISTED = ("uid", "user_id", "text", "status", "due_at", "wake_at", "timezone", "rule")
 
 # What an unfinished turn has changed may yet be reverted, so it must not fire.
 _OPEN_TURNS = select(Turn.id).where(Turn.handled_at.is_(None))
-_CHANGING = select(Entry.reminder_id).where(Entry.turn_id.in_(_OPEN_TURNS), Entry.reminder_id.is_not(None))
+_CHANGING = select(JournalEntry.reminder_id).where(
+    JournalEntry.turn_id.in_(_OPEN_TURNS), JournalEntry.reminder_id.is_not(None)
+)
 _WAKING = (
     select(Reminder.id)
     .join(Chat)
@@ -49,7 +60,7 @@ def with_ids(session: Session, ids: Collection[int]) -> Sequence[Reminder]:
 
 def set_aside(session: Session, reminder_id: int, problem: str) -> None:
     """Works on a row that cannot even be loaded."""
-    aside = {"problem": problem, "status": Status.FAILED, "wake_at": None, "due_at": None}
+    aside = {"problem": problem, "status": ReminderStatus.FAILED, "wake_at": None, "due_at": None}
     session.execute(update(Reminder).filter_by(id=reminder_id).values(aside))
 
 
@@ -61,7 +72,7 @@ def in_chat(session: Session, chat_id: int, statuses: Collection[str] = CURRENT)
 
 def stopped_in_chat(session: Session, chat_id: int) -> Sequence[Reminder]:
     """Those that failed, or were paused, because the chat could not be reached."""
-    stopped = (Reminder.status == Status.FAILED) | (Reminder.paused_by == Pause.UNREACHABLE)
+    stopped = (Reminder.status == ReminderStatus.FAILED) | (Reminder.paused_by == PausedBy.UNREACHABLE)
     query = select(Reminder).filter_by(chat_id=chat_id, problem=None, cancelled_at=None)
     return session.scalars(query.where(stopped)).all()
 
@@ -79,7 +90,7 @@ def count_of_user(session: Session, user_id: int) -> int:
 
 
 def twins(session: Session, chat_id: int, user_id: int, text: str) -> Sequence[Reminder]:
-    query = select(Reminder).filter_by(chat_id=chat_id, text=text, status=Status.ACTIVE)
+    query = select(Reminder).filter_by(chat_id=chat_id, text=text, status=ReminderStatus.ACTIVE)
     return [reminder for reminder in session.scalars(query) if reminder.user_id == user_id]
 
 
@@ -98,7 +109,7 @@ def search(
     if user_id is not None:
         conditions.append(Reminder.user_id == user_id)
     if failed:
-        undelivered = select(Occurrence.reminder_id).filter_by(state=State.FAILED)
+        undelivered = select(Occurrence.reminder_id).filter_by(state=OccurrenceState.FAILED)
         conditions.append(Reminder.id.in_(undelivered) | Reminder.problem.is_not(None))
     # Only what a list shows is loaded, so that a row that is damaged elsewhere still appears.
     shown = load_only(*(getattr(Reminder, name) for name in LISTED))
@@ -112,7 +123,7 @@ def search(
 
 def active_ids(session: Session, after_id: int, *, fired_beyond: datetime | None = None) -> Sequence[int]:
     """A page of active reminders, or of the series that have fired for times beyond an instant."""
-    query = select(Reminder.id).where(Reminder.id > after_id, Reminder.status == Status.ACTIVE)
+    query = select(Reminder.id).where(Reminder.id > after_id, Reminder.status == ReminderStatus.ACTIVE)
     if fired_beyond:
         query = query.where(Reminder.fired_through > fired_beyond, Reminder.rule.is_not(None))
     return session.scalars(query.order_by(Reminder.id).limit(PAGE)).all()

@@ -27,7 +27,7 @@ class Instant(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
-class Words(TypeDecorator[str]):
+class CleanText(TypeDecorator[str]):
     """Text without the two things that a driver refuses: NUL and half a surrogate pair."""
 
     impl = Text
@@ -37,7 +37,7 @@ class Words(TypeDecorator[str]):
         return value and value.replace("\0", "").encode(errors="replace").decode()
 
 
-class Status(StrEnum):
+class ReminderStatus(StrEnum):
     ACTIVE = auto()
     PAUSED = auto()
     DONE = auto()
@@ -45,19 +45,19 @@ class Status(StrEnum):
     FAILED = auto()
 
 
-class Kind(StrEnum):
+class ReminderKind(StrEnum):
     PLAIN = auto()
     BRIEFING = auto()
     AGENDA = auto()
 
 
-class Pause(StrEnum):
+class PausedBy(StrEnum):
     USER = auto()
     UNREACHABLE = auto()
     REVOKED = auto()
 
 
-class State(StrEnum):
+class OccurrenceState(StrEnum):
     WAITING = auto()  # Snoozed or moved: it rings at ring_at.
     SENDING = auto()
     OPEN = auto()  # Delivered. If ring_at is set, that is the next nag.
@@ -76,7 +76,7 @@ class Cause(StrEnum):
     DOWNTIME = "daemon down"
 
 
-class Errand(StrEnum):
+class OutboxKind(StrEnum):
     SAY = auto()
     RING = auto()
     NAG = auto()
@@ -94,7 +94,7 @@ class Priority(IntEnum):
 class Row(DeclarativeBase):
     type_annotation_map: ClassVar = {
         datetime: Instant,
-        str: Words,
+        str: CleanText,
         Json: JSON(none_as_null=True),
         list[int]: JSON,
         list[str]: JSON,
@@ -154,7 +154,7 @@ class Reminder(Row):
     chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
     created_at: Mapped[datetime]
     text: Mapped[str]
-    kind: Mapped[str] = mapped_column(default=Kind.PLAIN)
+    kind: Mapped[str] = mapped_column(default=ReminderKind.PLAIN)
     note: Mapped[str | None]
     origin: Mapped[Json] = mapped_column(default=dict)  # topic, reply_to, mention, attachment, quoted
 
@@ -177,7 +177,7 @@ class Reminder(Row):
     warned_through: Mapped[datetime]
 
     # These follow from the rest, by core.timing.settle.
-    status: Mapped[str] = mapped_column(default=Status.ACTIVE)
+    status: Mapped[str] = mapped_column(default=ReminderStatus.ACTIVE)
     due_at: Mapped[datetime | None]  # When the reminder itself next rings.
     wake_at: Mapped[datetime | None]  # When firing next has work: a nag, a warning or a pause's end too.
 
@@ -259,7 +259,7 @@ class Turn(Row):
     chat: Mapped[Chat] = relationship()
 
 
-class Entry(Row):
+class JournalEntry(Row):
     """One change to one row. `before` is null for an insert, `after` for a delete."""
 
     __tablename__ = "journal"
@@ -297,7 +297,7 @@ class Outgoing(Row):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
-    errand: Mapped[str]
+    kind: Mapped[str] = mapped_column("errand")
     priority: Mapped[int]
     payload: Mapped[Json] = mapped_column(default=dict)
     # Not foreign keys: an errand whose subject has gone is withdrawn when its time comes.
@@ -329,7 +329,7 @@ class Usage(Row):
     searches: Mapped[int]
 
 
-class Fact(Row):
+class SystemValue(Row):
     """Something about the installation: a heartbeat, an open incident, the zone data's version."""
 
     __tablename__ = "facts"

@@ -5,28 +5,38 @@ from datetime import datetime
 from sqlalchemy import delete, exists, func, select
 from sqlalchemy.orm import Session
 
-from reminderd.store.tables import Entry, Fact, Occurrence, Outgoing, Reminder, State, Status, Turn, Usage
+from reminderd.store.tables import (
+    JournalEntry,
+    Occurrence,
+    OccurrenceState,
+    Outgoing,
+    Reminder,
+    ReminderStatus,
+    SystemValue,
+    Turn,
+    Usage,
+)
 
 PRUNE_BATCH = 2_000
 
 
-def fact(session: Session, name: str) -> str | None:
-    found = session.get(Fact, name)
+def system_value(session: Session, name: str) -> str | None:
+    found = session.get(SystemValue, name)
     return found.value if found else None
 
 
-def set_fact(session: Session, name: str, value: str | None) -> None:
+def set_system_value(session: Session, name: str, value: str | None) -> None:
     if value is None:
-        session.execute(delete(Fact).filter_by(name=name))
+        session.execute(delete(SystemValue).filter_by(name=name))
     else:
-        session.merge(Fact(name=name, value=value))
+        session.merge(SystemValue(name=name, value=value))
 
 
 def prune(session: Session, before: datetime) -> bool:
     """Delete a batch of old history, and tell whether there may be more. Nothing still owed is touched."""
-    owed = [State.WAITING, State.SENDING, State.FAILED]
+    owed = [OccurrenceState.WAITING, OccurrenceState.SENDING, OccurrenceState.FAILED]
     finished = Occurrence.state.not_in(owed) & Occurrence.ring_at.is_(None)
-    ended = Reminder.status.in_([Status.DONE, Status.CANCELLED])
+    ended = Reminder.status.in_([ReminderStatus.DONE, ReminderStatus.CANCELLED])
     old = {
         Occurrence: finished
         & (Occurrence.due_at < before)
@@ -35,7 +45,7 @@ def prune(session: Session, before: datetime) -> bool:
         & (func.coalesce(Reminder.cancelled_at, Reminder.fired_through) < before)
         & (Reminder.cancelled_at.is_not(None) | ~exists().where(Occurrence.reminder_id == Reminder.id)),
         Turn: Turn.handled_at < before,
-        Entry: Entry.at < before,
+        JournalEntry: JournalEntry.at < before,
         Outgoing: Outgoing.sent_at < before,
     }
     more = False

@@ -3,9 +3,10 @@
 from calendar import monthrange
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property, lru_cache
 from itertools import islice
+from typing import Self
 from zoneinfo import ZoneInfo
 
 from reminderd.when.errors import TimeError
@@ -22,8 +23,8 @@ from reminderd.when.recurrence import (
 from reminderd.when.rules import CLOCK_PARTS, DAY, WEEKDAYS, Rule, parse_rule, write_rule
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_SECOND = timedelta(seconds=1)
-_HORIZON = HORIZON_DAYS * DAY
+SECOND = timedelta(seconds=1)
+HORIZON_SECONDS = HORIZON_DAYS * DAY
 _NEVER = "That repeat rule never matches. Check that its days and times exist together."
 
 
@@ -57,7 +58,7 @@ class Schedule:
             raise TimeError(_NEVER)
         if parsed.count and schedule._end is None:
             raise TimeError(f"That COUNT runs for over {HORIZON_YEARS} years. Lower it or leave it out.")
-        if parsed.until and schedule._end is not None and schedule._end < _unix(schedule.first):
+        if parsed.until and schedule._end is not None and schedule._end < unix(schedule.first):
             raise TimeError("The repeat would end before its first time. Give it a later end.")
         return schedule
 
@@ -126,11 +127,53 @@ class Schedule:
             return int(self.parts["COUNT"])
         if self._end is None or self.counts_from_done:
             return None
-        return 1 + self._count(_unix(self.first), self._end)
+        return 1 + self._count(unix(self.first), self._end)
 
     @property
     def last(self) -> datetime | None:
         return None if self._end is None else self.latest(max(self.first, _instant(self._end)))
+
+    @property
+    def endless(self) -> "Schedule":
+        """Its rule's times, with no end and none skipped."""
+        rule = write_rule(
+            {name: value for name, value in self.parts.items() if name not in ("COUNT", "UNTIL")}
+        )
+        return Schedule(self.start, self.zone, rule or None, zone_named=self.zone_named)
+
+    def ending(self, *, count: int | None = None, day: date | None = None) -> Self:
+        """The series with a new end: after so many times, or once a day is over."""
+        end = {"COUNT": count} if count else {"UNTIL": f"{day:%Y%m%d}T235959"}
+        return replace(self, rule=write_rule({**self.endless.parts, **end}))
+
+    def begun_at(self, slot: datetime) -> Self:
+        """The same rule, started at one of its times. A COUNT is left as it is."""
+        if self.pattern is None or self.is_elapsed:
+            return replace(self, start=slot)
+        wall = wall_time(slot, self.zone)
+        # A time that the clocks skipped is shown an hour on. Starting from that would shift every later one.
+        meant = (
+            wall_at(day, t)
+            for day in (wall.toordinal() - 1, wall.toordinal())
+            for t in self.pattern.times(day)
+        )
+        start = next((moment for moment in meant if localize(moment, self.zone) == slot), wall)
+        return replace(
+            self, start=start, rule=write_rule({**self.parts, **_kept_month_end(self.pattern, start)})
+        )
+
+    def previous(self, slot: datetime) -> datetime | None:
+        """When the rule would have rung before one of its times, had it begun earlier."""
+        if self.pattern is None:
+            return None
+        step = self.pattern.rule.step
+        if self.is_elapsed:
+            return slot - timedelta(seconds=step)
+        for span in (2 * max(step, DAY), 40 * DAY, 800 * DAY):
+            runs = self.pattern.runs(self.zone, unix(slot) - span, unix(slot) - 1)
+            if earlier := [run.base + run.offsets[-1] for run in runs if run.offsets]:
+                return _instant(earlier[-1])
+        return None
 
     def after(self, instant: datetime) -> datetime | None:
         return next(self._following(instant), None)
@@ -141,7 +184,7 @@ class Schedule:
 
     def latest(self, instant: datetime) -> datetime | None:
         """The last occurrence at or before an instant."""
-        first, until, span = _unix(self.first), self._capped(_unix(instant)), DAY
+        first, until, span = unix(self.first), self._capped(unix(instant)), DAY
         while until > first:
             for base, offsets in reversed(list(self._runs(until - span, until))):
                 for offset in reversed(offsets):
@@ -152,14 +195,14 @@ class Schedule:
 
     def count_between(self, after: datetime, until: datetime) -> int:
         """The number of occurrences in (after, until]."""
-        low, high = _unix(after), _unix(until)
-        first = after < self.first <= until and _unix(self.first) not in self._skipped
+        low, high = unix(after), unix(until)
+        first = after < self.first <= until and unix(self.first) not in self._skipped
         skipped = sum(self._count(second - 1, second) for second in self._skipped if low < second <= high)
         return first + self._count(low, high) - skipped
 
     def position(self, instant: datetime) -> int:
         """Which occurrence this is, from 1. Skipped ones are counted, as they are in the total."""
-        return 1 + self._count(_unix(self.first), _unix(instant))
+        return 1 + self._count(unix(self.first), unix(instant))
 
     def restarted(self, done_at: datetime) -> "Schedule | None":
         """The series from one interval after Done. None if it does not count from Done, or has ended."""
@@ -172,7 +215,7 @@ class Schedule:
             noon = datetime.combine(wall_time(done_at, self.zone), time(12))
             day = wall_time(add_duration(noon, rule.interval, rule.unit, self.zone), self.zone).toordinal()
             start = wall_at(day, self.pattern.times(day)[0])
-        ended = rule.until and self._end is not None and _unix(localize(start, self.zone)) > self._end
+        ended = rule.until and self._end is not None and unix(localize(start, self.zone)) > self._end
         return None if ended else replace(self, start=start)
 
     def moved(self, start: datetime, *, used: int = 0) -> "Schedule":
@@ -188,7 +231,7 @@ class Schedule:
             rule = write_rule(parts)
         return self.checked(start, self.zone, rule, skipped=self.skipped, zone_named=self.zone_named)
 
-    def in_zone(self, zone: ZoneInfo) -> "Schedule":
+    def in_zone(self, zone: ZoneInfo) -> Self:
         """The same wall times in another zone. An elapsed time from a fixed instant stays where it is."""
         until = self.pattern.rule.until if self.pattern and self._end is not None else None
         if self.is_elapsed and self.start.tzinfo:
@@ -199,22 +242,22 @@ class Schedule:
             skipped = frozenset(localize(wall_time(instant, self.zone), zone) for instant in self.skipped)
             until = localize(wall_time(until, self.zone), zone) if until and until.tzinfo else None
         rule = write_rule({**self.parts, "UNTIL": _utc_text(until)}) if until else self.rule
-        return Schedule(start, zone, rule, skipped, self.zone_named)
+        return replace(self, start=start, zone=zone, rule=rule, skipped=skipped)
 
     @cached_property
     def _skipped(self) -> frozenset[int]:
-        return frozenset(map(_unix, self.skipped))
+        return frozenset(map(unix, self.skipped))
 
     @cached_property
     def _end(self) -> int | None:
         """The Unix time that nothing comes after. An end beyond the horizon counts as none."""
-        first = _unix(self.first)
+        first = unix(self.first)
         if self.pattern is None:
             return first
         rule = self.pattern.rule
         if rule.until:
-            end = _unix(rule.until if rule.until.tzinfo else rule.until.replace(tzinfo=self.zone))
-            return end if end <= first + _HORIZON else None
+            end = unix(rule.until if rule.until.tzinfo else rule.until.replace(tzinfo=self.zone))
+            return end if end <= first + HORIZON_SECONDS else None
         return _counted_end(self.pattern, self.zone, first, rule.count) if rule.count else None
 
     def _capped(self, until: int) -> int:
@@ -222,7 +265,7 @@ class Schedule:
 
     def _runs(self, after: int, until: int) -> Iterator[Run]:
         """The occurrences in (after, until] other than the first, skipped ones included."""
-        first = _unix(self.first)
+        first = unix(self.first)
         after, until = max(after, first), self._capped(until)
         if self.pattern and after < until:
             yield from _expand(self.pattern, self.zone, first, after, until)
@@ -231,11 +274,23 @@ class Schedule:
         return sum(len(run.offsets) for run in self._runs(after, until))
 
     def _following(self, instant: datetime) -> Iterator[datetime]:
-        if self.first > instant and _unix(self.first) not in self._skipped:
+        if self.first > instant and unix(self.first) not in self._skipped:
             yield self.first
-        after = max(_unix(instant), _unix(self.first))
-        for run in self._runs(after, min(after + _HORIZON, _unix(datetime(9998, 1, 1, tzinfo=UTC)))):
+        after = max(unix(instant), unix(self.first))
+        for run in self._runs(after, min(after + HORIZON_SECONDS, unix(datetime(9998, 1, 1, tzinfo=UTC)))):
             yield from (_instant(second) for second in run.seconds() if second not in self._skipped)
+
+
+def at_times(clocks: Iterable[time]) -> dict[str, object]:
+    """The rule parts for some times of day. Uneven times are picked from a grid of hours and minutes."""
+    wanted = sorted({(clock.hour, clock.minute) for clock in clocks})
+    hours, minutes = (sorted(set(column)) for column in zip(*wanted, strict=True))
+    grid = [(hour, minute) for hour in hours for minute in minutes]
+    parts: dict[str, object] = {"BYHOUR": _listed(hours), "BYMINUTE": _listed(minutes)}
+    if len(grid) > len(wanted):
+        places = (grid.index(clock) for clock in wanted)
+        parts["BYSETPOS"] = _listed(n + 1 if n < 366 else n - len(grid) for n in places)
+    return parts
 
 
 def standard_rule(schedule: Schedule) -> str | None:
@@ -253,22 +308,17 @@ def standard_rule(schedule: Schedule) -> str | None:
         parts["BYMONTHDAY"] = _listed(range(28, pattern.clamped_day + 1))
         parts["BYSETPOS"] = _listed(range(-len(times), 0))
     if pattern.restarts_daily:
-        hours, minutes = sorted({t // 3600 for t in times}), sorted({t // 60 % 60 for t in times})
-        grid = [hour * 60 + minute for hour in hours for minute in minutes]
         parts = {name: value for name, value in parts.items() if name not in ("INTERVAL", "BYSETPOS")}
-        parts |= {"FREQ": "DAILY", "BYHOUR": _listed(hours), "BYMINUTE": _listed(minutes)}
-        if len(grid) > len(times):
-            places = (grid.index(t // 60) for t in times)
-            parts["BYSETPOS"] = _listed(n + 1 if n < 366 else n - len(grid) for n in places)
+        parts |= {"FREQ": "DAILY", **at_times(wall_at(1, t).time() for t in times)}
     return write_rule(parts)
 
 
-def _unix(instant: datetime) -> int:
-    return (instant - _EPOCH) // _SECOND
+def unix(instant: datetime) -> int:
+    return (instant - _EPOCH) // SECOND
 
 
-def _instant(unix: int) -> datetime:
-    return _EPOCH + timedelta(seconds=unix)
+def _instant(seconds: int) -> datetime:
+    return _EPOCH + timedelta(seconds=seconds)
 
 
 def _utc_text(instant: datetime) -> str:
@@ -295,7 +345,7 @@ def _ever_matches(rule: Rule, start: datetime) -> bool:
 def _counted_end(pattern: Pattern, zone: ZoneInfo, first: int, count: int) -> int | None:
     if (left := count - 1) == 0:
         return first
-    for base, offsets in _expand(pattern, zone, first, first, first + _HORIZON):
+    for base, offsets in _expand(pattern, zone, first, first, first + HORIZON_SECONDS):
         if left <= len(offsets):
             return base + offsets[left - 1]
         left -= len(offsets)

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import zip_longest
 
+from reminderd.actions.intake import details_of
+from reminderd.actions.undo import Offer
 from reminderd.assistant.claude.context import stamp
 from reminderd.assistant.claude.scope import Scope
-from reminderd.assistant.offline import drafts, reading, requests
+from reminderd.assistant.offline import drafts, interpreter, requests
 from reminderd.assistant.reply import REFUSALS
-from reminderd.core import revisions, timing
-from reminderd.core.actions.undo import Offer
+from reminderd.core import replay, timing
 from reminderd.core.actor import Actor
-from reminderd.core.intake import details_of
 from reminderd.store import journal
 from reminderd.store.tables import Reminder, Turn
-from reminderd.when.grammar.reader import read_request
-from reminderd.when.grammar.readings import Request
+from reminderd.when.grammar.parser import read_request
+from reminderd.when.grammar.results import Request
 from reminderd.when.schedule import Schedule
 
 TIMES_COMPARED = 100  # Enough to notice a course that ends a dose early.
@@ -35,7 +35,7 @@ def asks(words: str) -> bool:
 
 def question_answered(actor: Actor) -> Turn | None:
     """The turn whose question this message answers, unless it plainly starts a request of its own."""
-    asked, text = drafts.pending(actor), reading.request_in(actor.message.text)
+    asked, text = drafts.pending(actor), interpreter.request_in(actor.message.text)
     if asked and "remind" in text.casefold():
         request = read_request(text, actor.context)
         return None if request and request.task.casefold() not in ("", *requests.PRONOUNS) else asked
@@ -45,7 +45,9 @@ def question_answered(actor: Actor) -> Turn | None:
 def second_opinion(scope: Scope, since_entry: int, claudes_words: str) -> Objection | None:
     actor, turn = scope.actor, scope.actor.message
     # These reach Claude only once the grammar has abstained, so it need not read them again.
-    abstained = actor.settings.interpreter == "offline-first" or reading.request_in(turn.text) != turn.text
+    abstained = (
+        actor.settings.interpreter == "offline-first" or interpreter.request_in(turn.text) != turn.text
+    )
     if abstained or scope.held or details_of(turn).keys() & {"forwarded", "attachment"}:
         return None
     changes = [
@@ -68,11 +70,11 @@ def second_opinion(scope: Scope, since_entry: int, claudes_words: str) -> Object
         return ", ".join(stamp(actor, at) for at in times[place : place + TIMES_TOLD]) or "nothing"
 
     def use_the_grammars() -> None:
-        revisions.revert(actor, changes)
+        replay.revert(actor, changes)
         requests.store(actor, request, stored[0].text if len(stored) == 1 else request.task, scope.origin)
 
     try:
-        instead = revisions.rehearse(actor, use_the_grammars)
+        instead = replay.rehearse(actor, use_the_grammars)
     except REFUSALS:
         return None
     words = (
@@ -82,9 +84,9 @@ def second_opinion(scope: Scope, since_entry: int, claudes_words: str) -> Object
     )
     when = requests.describe(actor, request)
     label = (
-        actor.voice.say("Use {when} instead", when=when)
+        actor.translator.say("Use {when} instead", when=when)
         if stored
-        else actor.voice.say("Set it for {when}", when=when)
+        else actor.translator.say("Set it for {when}", when=when)
     )
     return Objection(words, Offer(label, instead))
 

@@ -3,20 +3,23 @@
 from datetime import datetime, timedelta
 from json import dumps
 
+from reminderd.actions.intake import details_of
+from reminderd.actions.notes import PREFERENCES
 from reminderd.assistant.offline import targets
 from reminderd.core import timing
-from reminderd.core.actions.notes import PREFERENCES
 from reminderd.core.actor import Actor
-from reminderd.core.intake import details_of
 from reminderd.core.messages import shorten
 from reminderd.store import inbox, notes, occurrences
-from reminderd.store.tables import Json, Occurrence, Reminder, State, Turn
+from reminderd.store.tables import Json, Occurrence, OccurrenceState, Reminder, Turn
 
 HISTORY_TURNS = 10
 HISTORY_AGE = timedelta(days=1)
 HISTORY_LENGTH = 1_500  # Of each message.
 RANG_SHOWN = 5
-STATES: dict[str, str] = {State.OPEN: "not marked done", State.MISSED: "never marked done"}
+STATES: dict[str, str] = {
+    OccurrenceState.OPEN: "not marked done",
+    OccurrenceState.MISSED: "never marked done",
+}
 
 
 def stamp(actor: Actor, instant: datetime) -> str:
@@ -92,7 +95,9 @@ def _sent(actor: Actor, turn: Turn) -> str:
 def _habits(actor: Actor) -> list[str]:
     context = actor.context
     times = ", ".join(f"{part} {at:%H:%M}" for part, at in vars(context.times).items())
-    lines = [f"Language {actor.voice.language}; country {context.country or 'unknown'}; defaults: {times}"]
+    lines = [
+        f"Language {actor.translator.language}; country {context.country or 'unknown'}; defaults: {times}"
+    ]
     if note := notes.find(actor.session, actor.chat.id, PREFERENCES):
         lines.append(f"{PREFERENCES}: {dumps(note.text, ensure_ascii=False)}")
     if (until := actor.chat.held_until) and until > actor.now + timing.SECOND:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from reminderd.actions import notes
 from reminderd.assistant.claude.scope import Scope, tool
-from reminderd.core.actions import notes
 from reminderd.store.notes import in_chat
 
 NAME = "str_replace_based_edit_tool"

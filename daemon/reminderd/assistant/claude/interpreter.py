@@ -4,21 +4,21 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from reminderd.actions.undo import Offer
 from reminderd.assistant.claude import check, context, toolbox
 from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.loop import Exchange, ToolResult, search_tools
 from reminderd.assistant.claude.response import Unavailable
 from reminderd.assistant.claude.scope import Scope
-from reminderd.assistant.desk import Desk
 from reminderd.assistant.offline import drafts
 from reminderd.assistant.reply import Reply
-from reminderd.core.actions.undo import Offer
+from reminderd.assistant.transaction import TurnTransaction
 from reminderd.core.actor import Actor
 from reminderd.core.messages import ShowProgress
-from reminderd.core.views.proposals import proposal
 from reminderd.store import journal
 from reminderd.store.journal import Change
 from reminderd.store.tables import Json, Reminder
+from reminderd.views.proposals import proposal
 
 PROMPT = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
 TRACED_LENGTH = 500
@@ -33,12 +33,12 @@ class Unfinished(Unavailable):
 
 
 async def interpret(
-    claude: Claude, desk: Desk, shown: list[Json], show: ShowProgress, deadline: float
+    claude: Claude, transaction: TurnTransaction, shown: list[Json], show: ShowProgress, deadline: float
 ) -> Reply:
     """Raises Unfinished if Claude fails."""
-    scope, messages, mark = await desk.act(partial(_prepare, shown))
+    scope, messages, mark = await transaction.act(partial(_prepare, shown))
     await claude.load()
-    tools = [*toolbox.definitions(), *search_tools(desk.settings)]
+    tools = [*toolbox.definitions(), *search_tools(transaction.settings)]
     exchange = Exchange(claude, scope.actor.user.id, PROMPT, tools, messages, deadline, show)
 
     def resume(actor: Actor) -> Scope:
@@ -51,7 +51,7 @@ async def interpret(
         return scope
 
     async def run_tool(name: str, arguments: Json, fault: str | None) -> ToolResult:
-        return await desk.act(lambda actor: _call(resume(actor), name, arguments, fault))
+        return await transaction.act(lambda actor: _call(resume(actor), name, arguments, fault))
 
     def conclude(words: str, actor: Actor) -> tuple[Reply, check.Objection | None]:
         objection = check.second_opinion(resume(actor), mark, words)
@@ -60,15 +60,15 @@ async def interpret(
     try:
         words = await exchange.run(run_tool)
     except Unavailable as failure:
-        reply, _ = await desk.act(partial(conclude, ""))
+        reply, _ = await transaction.act(partial(conclude, ""))
         raise Unfinished(failure, reply) from None
-    reply, objection = await desk.act(partial(conclude, words))
+    reply, objection = await transaction.act(partial(conclude, words))
     if objection:
         exchange.messages.append({"role": "user", "content": objection.words})
         words = ""
         with suppress(Unavailable):  # The receipt and the other reading are still worth sending.
             words = await exchange.run(run_tool)
-        reply, _ = await desk.act(partial(conclude, words))
+        reply, _ = await transaction.act(partial(conclude, words))
     return reply
 
 
@@ -92,9 +92,11 @@ def _call(scope: Scope, name: str, arguments: Json, fault: str | None) -> ToolRe
 def _reply(scope: Scope, mark: int, text: str, asks: bool, objection: check.Objection | None) -> Reply:
     actor, offers = scope.actor, [objection.offer] if objection else []
     if scope.held:
-        warning = actor.voice.say("Outside content is in this conversation, so please confirm this first:")
+        warning = actor.translator.say(
+            "Outside content is in this conversation, so please confirm this first:"
+        )
         text = f"{text}\n\n{warning}\n{_proposal(actor, scope.held)}".strip()
-        offers.append(Offer(actor.voice.say("Confirm"), scope.held))
+        offers.append(Offer(actor.translator.say("Confirm"), scope.held))
     is_open = asks and not journal.changes(actor.session, actor.message.id, since_entry=mark)
     draft = {"by_claude": True, "origin": scope.origin} if is_open else None
     return Reply(text, offers=offers, draft=draft, asks=is_open, by_claude=True)

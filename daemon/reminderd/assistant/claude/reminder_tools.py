@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal
 
+from reminderd.actions import occurrences, preferences, reminders, undo
 from reminderd.assistant.claude.context import is_quoted, occurrence_line, reminder_line, stamp
 from reminderd.assistant.claude.scope import Scope, Weekday, tool
 from reminderd.assistant.offline import preferences as settings
 from reminderd.core import timing
-from reminderd.core.actions import occurrences, preferences, reminders, undo
-from reminderd.core.language import Refusal
 from reminderd.store.occurrences import history, in_chat
 from reminderd.store.reminders import UNFINISHED
 from reminderd.store.reminders import in_chat as reminders_in_chat
-from reminderd.store.tables import Kind, Reminder
+from reminderd.store.tables import Reminder, ReminderKind
+from reminderd.text.language import Refusal
 from reminderd.when.errors import TimeError
 
 MOST_LISTED = 40
@@ -65,7 +65,7 @@ def set_reminder(
         nag=None if nag_minutes is None else timedelta(minutes=nag_minutes),
         warnings=[timedelta(minutes=lead) for lead in warn_minutes],
         private=private,
-        kind=Kind.BRIEFING if look_up else Kind.PLAIN,
+        kind=ReminderKind.BRIEFING if look_up else ReminderKind.PLAIN,
         note=note.casefold() or None,
         origin=scope.origin | ({"mention": mention[:64]} if mention and actor.chat.is_group else {}),
     )
@@ -82,7 +82,7 @@ def list_reminders(scope: Scope, search: str = "") -> str:
     """
     actor = scope.actor
     current = reminders_in_chat(actor.session, actor.chat.id, UNFINISHED)
-    overdue = [each.reminder for each in occurrences.loose_ends(actor)]
+    overdue = [each.reminder for each in occurrences.overdue_one_offs(actor)]
     found = [
         each for each in dict.fromkeys([*overdue, *current]) if search.casefold() in each.text.casefold()
     ]

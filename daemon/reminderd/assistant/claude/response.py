@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from reminderd.core.language import Refusal
 from reminderd.store.tables import Json
+from reminderd.text.language import Refusal
 
 
 class Unavailable(Exception):

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from reminderd.assistant.claude.context import stamp
 from reminderd.assistant.claude.scope import WEEKDAYS, Scope, Weekday, tool
-from reminderd.core.views.rules import describe_rule
+from reminderd.views.rules import describe_rule
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import Unit, add_duration, localize, parse_moment
 
@@ -73,4 +73,4 @@ def preview_repeat(scope: Scope, timestamp: str, repeat: str) -> str:
     """
     actor, schedule = scope.actor, scope.schedule(timestamp, repeat)
     times = [stamp(actor, at) for at in schedule.upcoming(schedule.first, 5)]
-    return "\n".join([*times, describe_rule(schedule, actor.voice)] if schedule.rule else times)
+    return "\n".join([*times, describe_rule(schedule, actor.translator)] if schedule.rule else times)

@@ -9,12 +9,12 @@ from typing import Any
 from pydantic import ValidationError
 from sqlalchemy.exc import DBAPIError
 
+from reminderd.actions.notes import PREFERENCES
 from reminderd.assistant.claude import editor, reminder_tools, time_tools  # noqa: F401 (they register)
 from reminderd.assistant.claude.loop import ToolResult
 from reminderd.assistant.claude.scope import TOOLS, Scope
 from reminderd.assistant.reply import REFUSALS
-from reminderd.core import revisions
-from reminderd.core.actions.notes import PREFERENCES
+from reminderd.core import replay
 from reminderd.core.actor import Actor
 from reminderd.store import journal
 from reminderd.store.tables import Json
@@ -41,7 +41,7 @@ def run(scope: Scope, name: str, arguments: Json) -> ToolResult:
     try:
         if scope.untrusted and _is_risky(actor, call):
             # On top of what is held already, or two edits of one note would each undo the other.
-            scope.held = revisions.rehearse(actor, lambda: (revisions.apply(actor, scope.held), call()))
+            scope.held = replay.rehearse(actor, lambda: (replay.apply(actor, scope.held), call()))
             return ToolResult(HELD)
         with actor.session.begin_nested():
             return ToolResult(call())
@@ -66,7 +66,7 @@ def _is_risky(actor: Actor, call: Callable[[], object]) -> bool:
     return any(
         (change.before is not None and (change.table, change.row_id) not in own)
         or (change.after or {}).get("path") == PREFERENCES
-        for change in revisions.rehearse(actor, call)
+        for change in replay.rehearse(actor, call)
     )
 
 

@@ -7,19 +7,19 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
+from reminderd.actions import occurrences, reminders
+from reminderd.actions.intake import details_of
 from reminderd.assistant.offline import days, drafts, requests, targets, times
 from reminderd.assistant.offline.targets import NoMatch, NoTask
 from reminderd.assistant.reply import Choice, Reply, decide
 from reminderd.core import timing
-from reminderd.core.actions import occurrences, reminders
 from reminderd.core.actor import Actor
-from reminderd.core.intake import details_of
-from reminderd.core.language import Refusal
-from reminderd.core.views import lists
 from reminderd.store.occurrences import history
-from reminderd.store.tables import Cause, Occurrence, Reminder, State
-from reminderd.when.grammar.reader import read_time
-from reminderd.when.grammar.readings import Request
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder
+from reminderd.text.language import Refusal
+from reminderd.views import lists
+from reminderd.when.grammar.parser import read_time
+from reminderd.when.grammar.results import Request
 from reminderd.when.instants import wall_time
 
 SURELY_THE_NEXT = timedelta(hours=4)
@@ -66,13 +66,16 @@ def skip(actor: Actor, which: str = "", upcoming: str = "", day: str = "") -> Re
 
 def skips(actor: Actor, found: Sequence[Reminder], day: str) -> list[Choice]:
     """Each time in a stretch and, if they are one reminder's, all of them."""
-    due, voice = days.due_within(actor, found, day), actor.voice
+    due, translator = days.due_within(actor, found, day), actor.translator
     choices = [
-        Choice(voice.say("Skip: {text}", text=targets.label(actor, *each)), partial(skip_each, actor, [each]))
+        Choice(
+            translator.say("Skip: {text}", text=targets.label(actor, *each)),
+            partial(skip_each, actor, [each]),
+        )
         for each in due
     ]
     if len(due) > 1 and len({reminder for reminder, _ in due}) == 1:
-        choices.insert(0, Choice(voice.say("Skip all {n}", n=len(due)), partial(skip_each, actor, due)))
+        choices.insert(0, Choice(translator.say("Skip all {n}", n=len(due)), partial(skip_each, actor, due)))
     return choices
 
 
@@ -89,7 +92,7 @@ def snooze(actor: Actor, which: str = "", when: str = "10 min", minutes: str = "
     if rung := [each for each in candidates if each.has_rung]:
         candidates = rung
     else:
-        question = actor.voice.say("That one has not rung yet. Move it?")
+        question = actor.translator.say("That one has not rung yet. Move it?")
     if when.casefold() == "tomorrow":
         return _answer(actor, _snooze_until_tomorrow, candidates, question)
     return put_off(actor, candidates, when, question)
@@ -128,7 +131,7 @@ def overdue(actor: Actor, when: str = "", shown_at: str = "") -> Reply:
     # An old list's button must not take what has rung since.
     loose = [
         each
-        for each in occurrences.loose_ends(actor)
+        for each in occurrences.overdue_one_offs(actor)
         if not shown_at or each.due_at.timestamp() <= int(shown_at)
     ]
     if not loose:
@@ -154,16 +157,16 @@ def overdue(actor: Actor, when: str = "", shown_at: str = "") -> Reply:
 
 def again_or_move(actor: Actor, reminder: Reminder, when: str) -> Reply:
     """Putting off a warning about a flight does not move the flight."""
-    choices, voice = [], actor.voice
+    choices, translator = [], actor.translator
     for request in times.readings(actor, when)[0]:
         at = requests.describe(actor, request)
         again = partial(requests.store, actor, request, reminder.text, drafts.origin(actor))
         move = partial(_move_next, actor, reminder, request.first)
         choices += [
-            Choice(voice.say("Also remind me: {when}", when=at), again),
-            Choice(voice.say("Move it to {when}", when=at), move),
+            Choice(translator.say("Also remind me: {when}", when=at), again),
+            Choice(translator.say("Move it to {when}", when=at), move),
         ]
-    return decide(actor, choices, voice.say("Which do you mean?"))
+    return decide(actor, choices, translator.say("Which do you mean?"))
 
 
 def _move_next(actor: Actor, reminder: Reminder, to: datetime) -> None:
@@ -202,7 +205,7 @@ def _candidates(
         raise NoTask("No reminder is waiting for an answer.")
     if ticking and rang and not replied_to and not targets.just_rang(actor) and not is_nearer(actor, rang[0]):
         candidates.append(coming(actor, rang[0].reminder))
-    return candidates, None if certain else actor.voice.say("Which do you mean?")
+    return candidates, None if certain else actor.translator.say("Which do you mean?")
 
 
 def _of_reminders(
@@ -213,7 +216,7 @@ def _of_reminders(
     found, words = targets.matching(actor, which), targets.keywords(which)
     if ticking and not (which.lstrip("#").isdigit() or targets.PRONOUN.fullmatch(which)):
         likely = [each for each in found if not targets.is_errand_for(each, words)]
-        found, question = likely or found, None if likely else actor.voice.say("Do you mean this one?")
+        found, question = likely or found, None if likely else actor.translator.say("Do you mean this one?")
     for reminder in found:
         if not upcoming and (waiting := occurrences.unanswered(actor, reminder)):
             candidates.append(_recorded(actor, waiting))
@@ -224,10 +227,15 @@ def _of_reminders(
             continue
         last = history(actor.session, reminder.id, 1)
         is_doubtful = last and is_nearer(actor, last[0])
-        if is_doubtful and ticking and last[0].state == State.SKIPPED and last[0].cause != Cause.MOVED:
+        if (
+            is_doubtful
+            and ticking
+            and last[0].state == OccurrenceState.SKIPPED
+            and last[0].cause != Cause.MOVED
+        ):
             candidates.insert(-1, _recorded(actor, last[0]))  # A change of mind.
         elif is_doubtful or (ticking and _is_far_off(actor, reminder, early)):
-            doubt = actor.voice.say("Do you mean the next one?")
+            doubt = actor.translator.say("Do you mean the next one?")
             question = f"{lists.record(actor, last)}\n\n{doubt}".strip()
     return candidates, question if len(candidates) == 1 else None
 
@@ -236,7 +244,9 @@ def is_nearer(actor: Actor, occurrence: Occurrence) -> bool:
     """Whether it is nearer to now than its series' next time."""
     slot = timing.next_slot(occurrence.reminder)
     return (
-        slot is None or occurrence.state == State.WAITING or actor.now - occurrence.due_at <= slot - actor.now
+        slot is None
+        or occurrence.state == OccurrenceState.WAITING
+        or actor.now - occurrence.due_at <= slot - actor.now
     )
 
 
@@ -265,9 +275,14 @@ def _label(actor: Actor, occurrence: str, request: Request, several: bool) -> st
 
 def _snooze(actor: Actor, occurrence: Occurrence, until: datetime) -> None:
     is_press = "press" in details_of(actor.message)
-    if is_press and occurrence.state == State.WAITING and occurrence.answered_at and occurrence.ring_at:
+    if (
+        is_press
+        and occurrence.state == OccurrenceState.WAITING
+        and occurrence.answered_at
+        and occurrence.ring_at
+    ):
         raise Refusal(
-            "That one is already snoozed until {when}.", when=actor.voice.moment(occurrence.ring_at)
+            "That one is already snoozed until {when}.", when=actor.translator.moment(occurrence.ring_at)
         )
     occurrences.snooze(actor, occurrence, until)
 

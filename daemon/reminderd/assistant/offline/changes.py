@@ -8,17 +8,17 @@ from datetime import datetime, time, timedelta
 from functools import partial
 from itertools import product
 
+from reminderd.actions import occurrences, preferences, reminders
 from reminderd.assistant.offline import answers, days, drafts, requests, targets, times
 from reminderd.assistant.offline.targets import NoMatch, NoTask
 from reminderd.assistant.reply import MOST_CHOICES, Choice, Reply, decide
 from reminderd.core import timing
-from reminderd.core.actions import occurrences, preferences, reminders
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, shorten
-from reminderd.core.views import wording
-from reminderd.store.tables import Occurrence, Pause, Reminder
-from reminderd.when.grammar.reader import read_duration
-from reminderd.when.grammar.readings import Request
+from reminderd.store.tables import Occurrence, PausedBy, Reminder
+from reminderd.views import wording
+from reminderd.when.grammar.parser import read_duration
+from reminderd.when.grammar.results import Request
 from reminderd.when.instants import wall_time
 from reminderd.when.schedule import Schedule
 
@@ -36,7 +36,9 @@ def move(actor: Actor, which: str = "", when: str = "") -> Reply:
 def move_or_set(actor: Actor, which: str, when: str) -> Reply:
     """Without "to", "move the car at 5" is as likely a task."""
     choices, question = moves(actor, targets.matching(actor, which), when, named=True)
-    return decide(actor, choices + requests.as_new(actor), question or actor.voice.say("Which do you mean?"))
+    return decide(
+        actor, choices + requests.as_new(actor), question or actor.translator.say("Which do you mean?")
+    )
 
 
 def moves(actor: Actor, found: Sequence[Reminder], when: str, named: bool) -> tuple[list[Choice], str | None]:
@@ -100,12 +102,14 @@ def offer_rewording(actor: Actor, which: str, text: str) -> Reply | None:
         Choice(targets.label(actor, each), partial(reminders.reword, actor, each, text))
         for each in targets.matching(actor, which)
     ]
-    return decide(actor, choices, actor.voice.say("Change its text to “{text}”?", text=shorten(text, 90)))
+    return decide(
+        actor, choices, actor.translator.say("Change its text to “{text}”?", text=shorten(text, 90))
+    )
 
 
 def name(actor: Actor, text: str) -> Reply | None:
     """The task, sent after its time."""
-    nameless = [each for each in targets.subject(actor) if each.text == actor.voice.say("Reminder")]
+    nameless = [each for each in targets.subject(actor) if each.text == actor.translator.say("Reminder")]
     return reword(actor, str(nameless[0].id), text) if nameless and not requests.as_new(actor) else None
 
 
@@ -117,8 +121,8 @@ def cancel(actor: Actor, which: str = "") -> Reply:
     if not nagging:
         return _change(actor, which, reminders.cancel)
     # "Stop", said to a nag, seldom means every dose from now on.
-    once = Choice(actor.voice.say("Skip this one"), partial(occurrences.skip, actor, nagging))
-    for_good = Choice(actor.voice.say("Cancel it for good"), partial(reminders.cancel, actor, reminder))
+    once = Choice(actor.translator.say("Skip this one"), partial(occurrences.skip, actor, nagging))
+    for_good = Choice(actor.translator.say("Cancel it for good"), partial(reminders.cancel, actor, reminder))
     return decide(actor, [once, for_good])
 
 
@@ -130,7 +134,7 @@ def get_rid_of(actor: Actor, which: str) -> Reply:
     if any(targets.keywords(each.text) == targets.keywords(which) for each in found):
         return cancel(actor, which)
     cancels = decide(
-        actor, [_cancelling(actor, each) for each in found], actor.voice.say("Do you mean this one?")
+        actor, [_cancelling(actor, each) for each in found], actor.translator.say("Do you mean this one?")
     )
     return replace(requests.ask_when(actor), text=cancels.text, offers=cancels.offers)
 
@@ -192,7 +196,7 @@ def resume(actor: Actor, which: str = "", when: str = "") -> Reply:
 def resume_all(actor: Actor) -> Reply:
     """Whatever the user has paused, and a hold."""
     for reminder in reminders.own(actor):
-        if reminder.paused_by == Pause.USER:
+        if reminder.paused_by == PausedBy.USER:
             reminders.resume(actor, reminder)
     return release(actor) if wording.hold(actor) else Reply()
 
@@ -243,7 +247,7 @@ def stop_warning(actor: Actor, which: str = "") -> Reply:
 
 def hold(actor: Actor, when: str = "") -> Reply:
     if not when:
-        question = actor.voice.say("Until when should I hold all reminders?")
+        question = actor.translator.say("Until when should I hold all reminders?")
         return Reply(question, drafts.time_buttons(actor), draft={"hold": True}, asks=True)
     readings, doubt = times.readings(actor, when)
     choices = [
@@ -268,7 +272,7 @@ def _change(actor: Actor, which: str, verb: Callable[[Actor, Reminder], None]) -
 
 
 def _cancelling(actor: Actor, reminder: Reminder) -> Choice:
-    label = actor.voice.say("Cancel: {text}", text=targets.label(actor, reminder))
+    label = actor.translator.say("Cancel: {text}", text=targets.label(actor, reminder))
     return Choice(label, partial(reminders.cancel, actor, reminder))
 
 
@@ -278,16 +282,17 @@ def _named(actor: Actor, reminder: Reminder, choices: Iterable[Choice]) -> list[
 
 def _moves(actor: Actor, reminder: Reminder, request: Request) -> Iterator[Choice]:
     """A series that is given one new time may mean that one time, or all from then on."""
-    schedule, when, voice = request.schedules[0], requests.describe(actor, request), actor.voice
+    schedule, when, translator = request.schedules[0], requests.describe(actor, request), actor.translator
     if schedule.rule or not reminder.rule:
         yield Choice(when, lambda: reminders.reschedule(actor, reminder, _with_end_of(reminder, schedule)))
         return
     yield Choice(
-        voice.say("Only the next: {when}", when=when),
+        translator.say("Only the next: {when}", when=when),
         lambda: occurrences.snooze(actor, occurrences.coming(actor, reminder), schedule.first),
     )
     yield Choice(
-        voice.say("All, from {when}", when=when), partial(reminders.move, actor, reminder, schedule.first)
+        translator.say("All, from {when}", when=when),
+        partial(reminders.move, actor, reminder, schedule.first),
     )
 
 
@@ -308,15 +313,15 @@ def _still_waiting(actor: Actor, reminder: Reminder) -> Occurrence | None:
 
 
 def _put_off(actor: Actor, rang: Occurrence, until: datetime) -> Choice:
-    label = actor.voice.say("Only this one: {when}", when=actor.voice.moment(until))
+    label = actor.translator.say("Only this one: {when}", when=actor.translator.moment(until))
     return Choice(label, partial(occurrences.snooze, actor, rang, until))
 
 
 def _ask_for_time(actor: Actor, found: Sequence[Reminder]) -> Reply:
     if len(found) > 1:
         keys = [[Button(targets.label(actor, each), f"/move {each.id}")] for each in found[:MOST_CHOICES]]
-        return Reply(actor.voice.say("Which do you mean?"), keys, asks=True)
-    question = actor.voice.say("When should it be instead? {text}", text=shorten(found[0].text, 90))
+        return Reply(actor.translator.say("Which do you mean?"), keys, asks=True)
+    question = actor.translator.say("When should it be instead? {text}", text=shorten(found[0].text, 90))
     return Reply(question, drafts.time_buttons(actor), draft={"move": found[0].id}, asks=True)
 
 

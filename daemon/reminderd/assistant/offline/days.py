@@ -9,7 +9,7 @@ from reminderd.assistant.offline import times
 from reminderd.assistant.offline.targets import NoTask
 from reminderd.core import timing
 from reminderd.core.actor import Actor
-from reminderd.store.tables import Reminder, State
+from reminderd.store.tables import OccurrenceState, Reminder
 from reminderd.when.instants import localize, wall_time
 
 HOURS = {"morning": (0, 12), "afternoon": (12, 17), "evening": (17, 24), "night": (17, 24)}
@@ -51,6 +51,6 @@ def _span(actor: Actor, words: str) -> tuple[datetime, datetime]:
 
 def _unanswered(actor: Actor, reminder: Reminder, since: datetime) -> Iterator[datetime]:
     for each in timing.live_of(actor.session, reminder):
-        yield each.ring_at if each.state == State.WAITING and each.ring_at else each.due_at
+        yield each.ring_at if each.state == OccurrenceState.WAITING and each.ring_at else each.due_at
     unfired = max(since, reminder.fired_through + timing.SECOND)
     yield from timing.schedule_of(reminder).upcoming(unfired, MOST_TIMES)

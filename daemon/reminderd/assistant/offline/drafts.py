@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
+from reminderd.actions.intake import details_of
 from reminderd.assistant.offline import targets
 from reminderd.core.actor import Actor
-from reminderd.core.intake import details_of
 from reminderd.core.messages import Button, Keyboard
 from reminderd.store import inbox
 from reminderd.store.tables import Json, Turn
@@ -47,12 +47,12 @@ def origin(actor: Actor) -> Json:
 
 
 def time_buttons(actor: Actor) -> Keyboard:
-    voice = actor.voice
+    translator = actor.translator
     phrases = {
-        voice.say("In 1 hour"): "in 1 hour",
-        voice.say("In 3 hours"): "in 3 hours",
-        voice.say("Tomorrow morning"): "tomorrow morning",
-        voice.say("In a week"): "in 1 week",
+        translator.say("In 1 hour"): "in 1 hour",
+        translator.say("In 3 hours"): "in 3 hours",
+        translator.say("Tomorrow morning"): "tomorrow morning",
+        translator.say("In a week"): "in 1 week",
     }
     buttons = [Button(label, f"/when {actor.message.id} {phrase}") for label, phrase in phrases.items()]
     return [buttons[:2], buttons[2:]]

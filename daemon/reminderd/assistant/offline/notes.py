@@ -2,20 +2,20 @@
 
 import re
 
+from reminderd.actions import notes
 from reminderd.assistant.offline.targets import NoMatch, NoTask
 from reminderd.assistant.reply import Reply
-from reminderd.core.actions import notes
 from reminderd.core.actor import Actor
-from reminderd.core.views import lists
 from reminderd.store.notes import in_chat
 from reminderd.store.tables import Note
+from reminderd.views import lists
 
 
 def show(actor: Actor, name: str = "", the: str = "") -> Reply:
     if not name and not (the and len(in_chat(actor.session, actor.chat.id)) == 1):
         return Reply.page(lists.note_titles(actor))
     note = _named(actor, name)
-    text = note.text.strip() or actor.voice.say("(empty)")
+    text = note.text.strip() or actor.translator.say("(empty)")
     return Reply(f"📝 {notes.title_of(note.path)}\n{text}", is_page=True)
 
 

@@ -2,46 +2,46 @@
 
 from dataclasses import replace
 
+from reminderd.actions.undo import OFFERS_LAST
 from reminderd.assistant.offline import days, targets
 from reminderd.assistant.reply import MOST_CHOICES, Reply
-from reminderd.core.actions.undo import OFFERS_LAST
 from reminderd.core.actor import Actor
-from reminderd.core.language import Refusal, Voice
 from reminderd.core.messages import Button
-from reminderd.core.transfer.records import export_user
-from reminderd.core.views import lists, wording
 from reminderd.store import people
+from reminderd.text.language import Refusal, Translator
+from reminderd.transfer.records import export_user
+from reminderd.views import lists, wording
 
 
-def menu(voice: Voice) -> dict[str, str]:
+def menu(translator: Translator) -> dict[str, str]:
     return {
-        "remind": voice.say("Set a reminder"),
-        "list": voice.say("All reminders, with buttons to change them"),
-        "today": voice.say("What is due today"),
-        "undo": voice.say("Take back the last change"),
-        "notes": voice.say("Notes and lists"),
-        "timezone": voice.say("Show or set your time zone"),
-        "settings": voice.say("Language, default times and quiet hours"),
-        "export": voice.say("Get your data as a file"),
-        "forget": voice.say("Delete all your data"),
-        "help": voice.say("What you can say"),
+        "remind": translator.say("Set a reminder"),
+        "list": translator.say("All reminders, with buttons to change them"),
+        "today": translator.say("What is due today"),
+        "undo": translator.say("Take back the last change"),
+        "notes": translator.say("Notes and lists"),
+        "timezone": translator.say("Show or set your time zone"),
+        "settings": translator.say("Language, default times and quiet hours"),
+        "export": translator.say("Get your data as a file"),
+        "forget": translator.say("Delete all your data"),
+        "help": translator.say("What you can say"),
     }
 
 
 def start(actor: Actor) -> Reply:
-    voice = actor.voice
+    translator = actor.translator
     if actor.chat.is_group:
-        greeting = voice.say(
+        greeting = translator.say(
             "Hello! Anyone here can set a reminder: /remind bins out every Tuesday at 8pm\n\n"
             "Reply to any message with /remind tomorrow to be pointed back to it, and reply to me to "
             "change something. In Telegram's privacy mode I see only commands and replies to me. "
             "Either way I ignore all other talk."
         )
         return Reply(greeting, is_page=True)
-    greeting = voice.say(
+    greeting = translator.say(
         "Hello! Tell me what to remind you of, and when:\nremind me about the dentist in 3 days"
     )
-    how = voice.say("To change it: /timezone Tokyo. For more: /help")
+    how = translator.say("To change it: /timezone Tokyo. For more: /help")
     return Reply(f"{greeting}\n\n{wording.setting(actor, 'zone')}\n{how}", is_page=True)
 
 
@@ -52,8 +52,8 @@ def help_(actor: Actor) -> Reply:
         "pause the pills until Monday\ncancel the dentist\ndone\nsnooze 1h\ndid I take my pills?\n"
         "add milk to my shopping list"
     )
-    commands = "\n".join(f"/{name} – {purpose}" for name, purpose in menu(actor.voice).items())
-    heading = actor.voice.say("Things you can say:")
+    commands = "\n".join(f"/{name} – {purpose}" for name, purpose in menu(actor.translator).items())
+    heading = actor.translator.say("Things you can say:")
     return Reply(f"{heading}\n{examples}\n\n{commands}", is_page=True)
 
 
@@ -73,7 +73,7 @@ def show(actor: Actor, which: str = "") -> Reply:
     reminder, *others = targets.matching(actor, which)
     if others:
         keys = [[Button(targets.label(actor, each), f"/show {each.id}")] for each in (reminder, *others)]
-        return Reply(actor.voice.say("Which do you mean?"), keys[:MOST_CHOICES], is_page=True)
+        return Reply(actor.translator.say("Which do you mean?"), keys[:MOST_CHOICES], is_page=True)
     return replace(Reply.page(lists.details(actor, reminder)), about=reminder.id)
 
 
@@ -84,18 +84,18 @@ def export(actor: Actor) -> Reply:
 
 
 def forget(actor: Actor, turn: str = "") -> Reply:
-    voice = actor.voice
+    translator = actor.translator
     if not turn:
-        warning = voice.say(
+        warning = translator.say(
             "This deletes all your reminders, notes, settings and history, in every chat. "
             "It cannot be undone; /export gives you a copy first."
         )
-        confirm = Button(voice.say("Delete all my data"), f"/forget {actor.message.id}")
-        return Reply(warning, [[confirm], [Button(voice.say("Keep it"), "/list")]], is_page=True)
+        confirm = Button(translator.say("Delete all my data"), f"/forget {actor.message.id}")
+        return Reply(warning, [[confirm], [Button(translator.say("Keep it"), "/list")]], is_page=True)
     asked = actor.earlier_turn(int(turn))
     if asked.user_id != actor.user.id:
         raise Refusal("That question was for someone else.")
     if asked.text.strip().casefold() != "/forget" or actor.now - asked.sent_at > OFFERS_LAST:
         raise Refusal("That question is no longer open.")
     people.erase_user(actor.session, actor.user, except_turn=actor.message)
-    return Reply(voice.say("All your data has been deleted."), erased=True)
+    return Reply(translator.say("All your data has been deleted."), erased=True)

@@ -3,14 +3,14 @@
 import re
 from datetime import time
 
+from reminderd.actions import preferences
 from reminderd.assistant.offline.targets import NoMatch, NoTask
 from reminderd.assistant.reply import Reply
-from reminderd.core.actions import preferences
 from reminderd.core.actor import Actor
-from reminderd.core.language import Refusal
 from reminderd.core.messages import shorten
-from reminderd.core.views import lists, wording
 from reminderd.store import journal
+from reminderd.text.language import Refusal
+from reminderd.views import lists, wording
 from reminderd.when.errors import TimeError
 from reminderd.when.zones import find_zone
 
@@ -20,7 +20,7 @@ def show(actor: Actor) -> Reply:
 
 
 def show_zone(actor: Actor) -> Reply:
-    how = actor.voice.say("To change it: /timezone Tokyo. For more: /help")
+    how = actor.translator.say("To change it: /timezone Tokyo. For more: /help")
     return Reply(f"{wording.setting(actor, 'zone')}\n{how}", is_page=True)
 
 
@@ -60,7 +60,7 @@ def change(actor: Actor, name: str, value: str) -> Reply:
     actor.session.flush()
     if journal.changes(actor.session, actor.message.id):
         return Reply()
-    return Reply(actor.voice.say("That is how it is already set."))
+    return Reply(actor.translator.say("That is how it is already set."))
 
 
 def _night(start: str, end: str) -> tuple[time, time]:

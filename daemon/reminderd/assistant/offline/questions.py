@@ -2,14 +2,14 @@
 
 from functools import partial
 
+from reminderd.actions import occurrences, undo
 from reminderd.assistant.offline import changes, drafts, requests, targets
 from reminderd.assistant.reply import Choice, Reply, decide
-from reminderd.core.actions import occurrences, undo
 from reminderd.core.actor import Actor
-from reminderd.core.language import Refusal
 from reminderd.store import inbox
-from reminderd.store.tables import State
-from reminderd.when.grammar.reader import read_time
+from reminderd.store.tables import OccurrenceState
+from reminderd.text.language import Refusal
+from reminderd.when.grammar.parser import read_time
 
 PLACES = ("first", "second", "third", "fourth")
 
@@ -35,14 +35,14 @@ def take_back(actor: Actor, turn: str = "") -> Reply:
     replied_to = targets.replied_to(actor)
     number = int(turn) if turn else replied_to and replied_to.turn_id
     if undo.undo(actor, actor.earlier_turn(number) if number else None):
-        return Reply(actor.voice.say("Undone."))
-    return Reply(actor.voice.say("I left as it is whatever has been changed again since."))
+        return Reply(actor.translator.say("Undone."))
+    return Reply(actor.translator.say("I left as it is whatever has been changed again since."))
 
 
 def pick(actor: Actor, turn: str, number: str) -> Reply:
     if undo.take_offer(actor, actor.earlier_turn(int(turn)), int(number)):
         return Reply()
-    return Reply(actor.voice.say("I left as it is whatever has been changed again since."))
+    return Reply(actor.translator.say("I left as it is whatever has been changed again since."))
 
 
 def correct(actor: Actor, when: str) -> Reply | None:
@@ -63,7 +63,7 @@ def agree(actor: Actor, place: str = "") -> Reply | None:
     is_plain = number <= len(asked.offers) if place else len(asked.offers) == 1
     if is_plain and asked.offers[number - 1].get("by_word"):
         return pick(actor, str(asked.id), str(number))
-    return Reply(actor.voice.say("Please press the button that you mean."), is_page=True)
+    return Reply(actor.translator.say("Please press the button that you mean."), is_page=True)
 
 
 def acknowledge(actor: Actor) -> Reply | None:
@@ -72,10 +72,10 @@ def acknowledge(actor: Actor) -> Reply | None:
     choices = [
         Choice(targets.label(actor, each.reminder, each.due_at), partial(occurrences.complete, actor, each))
         for each in rang
-        if each.state == State.OPEN
+        if each.state == OccurrenceState.OPEN
     ]
     if choices:
-        return decide(actor, choices, actor.voice.say("Shall I mark it done?"))
+        return decide(actor, choices, actor.translator.say("Shall I mark it done?"))
     asked = drafts.pending(actor)
     return None if asked and drafts.is_claudes(asked) else Reply("👍", is_page=True)
 

@@ -7,9 +7,9 @@ from reminderd.assistant.offline.targets import NoTask
 from reminderd.assistant.reply import Reply
 from reminderd.core import timing
 from reminderd.core.actor import Actor
-from reminderd.core.views import lists
 from reminderd.store import occurrences
-from reminderd.store.tables import Reminder, State
+from reminderd.store.tables import OccurrenceState, Reminder
+from reminderd.views import lists
 from reminderd.when.instants import wall_time
 
 LOOKED_BACK = timedelta(days=62)  # Last month's bill too.
@@ -25,14 +25,18 @@ def did_i(actor: Actor, what: str, yesterday: str = "", last: str = "") -> Reply
     if not found:
         raise NoTask("Nothing like that has come due lately, so I have no record of it.")
     if last:
-        return Reply(lists.record(actor, ([each for each in found if each.state == State.DONE] or found)[:1]))
+        return Reply(
+            lists.record(actor, ([each for each in found if each.state == OccurrenceState.DONE] or found)[:1])
+        )
     day = actor.today - timedelta(days=bool(yesterday))
     if that_days := [each for each in found if wall_time(each.due_at, actor.zone).date() == day]:
         return Reply(lists.record(actor, that_days[::-1][-MOST_SHOWN:]))
     latest = lists.record(actor, found[:1])
     if not timing.schedule_of(found[0].reminder).is_frequent:
         return Reply(latest)
-    none = actor.voice.say("None has come due on {day}. This is the latest:", day=actor.voice.date(day))
+    none = actor.translator.say(
+        "None has come due on {day}. This is the latest:", day=actor.translator.date(day)
+    )
     return Reply(f"{none}\n\n{latest}")
 
 

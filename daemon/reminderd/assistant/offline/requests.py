@@ -3,18 +3,18 @@
 from dataclasses import replace
 from functools import partial
 
+from reminderd.actions import reminders
+from reminderd.actions.intake import details_of
 from reminderd.assistant.offline import drafts
 from reminderd.assistant.reply import Choice, Reply, decide
 from reminderd.core import limits
-from reminderd.core.actions import reminders
 from reminderd.core.actor import Actor
-from reminderd.core.intake import details_of
-from reminderd.core.language import Refusal
 from reminderd.core.messages import shorten
-from reminderd.core.views.rules import describe_rule
 from reminderd.store.tables import Json
-from reminderd.when.grammar.reader import complete, read_request, read_time
-from reminderd.when.grammar.readings import Question, Reason, Request
+from reminderd.text.language import Refusal
+from reminderd.views.rules import describe_rule
+from reminderd.when.grammar.parser import complete, read_request, read_time
+from reminderd.when.grammar.results import Question, Reason, Request
 
 PRONOUNS = ("this", "that", "it")
 MOST_LINES = 20
@@ -41,10 +41,10 @@ def read(actor: Actor, text: str, doubt: str | None = None) -> Reply:
     reading = read_request(text, actor.context)
     reply = _settle(actor, reading, draft_of(actor, text)) if reading else ask_when(actor, text)
     if doubt:
-        offer = actor.voice.say("If that was something to be reminded of, pick a time.")
+        offer = actor.translator.say("If that was something to be reminded of, pick a time.")
         return replace(reply, text=f"{doubt} {offer}", asks=False)
     if reading is None:
-        unread = actor.voice.say("I found no time in that. To be reminded of it, pick or type one.")
+        unread = actor.translator.say("I found no time in that. To be reminded of it, pick or type one.")
         return replace(reply, text=unread, asks=False)
     return reply
 
@@ -55,7 +55,7 @@ def as_new(actor: Actor) -> list[Choice]:
     if not isinstance(reading, Request):
         return []
     task = reading.task or _default_task(actor)
-    label = actor.voice.say("New reminder: {when}", when=describe(actor, reading))
+    label = actor.translator.say("New reminder: {when}", when=describe(actor, reading))
     return [Choice(label, partial(store, actor, reading, task, drafts.origin(actor)))]
 
 
@@ -63,7 +63,7 @@ def ask_when(actor: Actor, text: str | None = None) -> Reply:
     """The words are kept as they are: no time is looked for in them."""
     task = actor.message.text if text is None else text
     draft = {"task": task.strip() or _default_task(actor), "origin": drafts.origin(actor)}
-    question = actor.voice.say("When should I remind you of this?")
+    question = actor.translator.say("When should I remind you of this?")
     return Reply(question, drafts.time_buttons(actor), draft=draft, asks=True)
 
 
@@ -94,26 +94,31 @@ def store(actor: Actor, request: Request, task: str, origin: Json) -> None:
 
 
 def describe(actor: Actor, request: Request) -> str:
-    voice = actor.voice
-    return voice.join(
-        [describe_rule(each, voice) if each.rule else voice.moment(each.first) for each in request.schedules]
+    translator = actor.translator
+    return translator.join(
+        [
+            describe_rule(each, translator) if each.rule else translator.moment(each.first)
+            for each in request.schedules
+        ]
     )
 
 
 def question_for(actor: Actor, question: Question) -> str:
-    voice = actor.voice
+    translator = actor.translator
     return {
-        Reason.NO_TIME: voice.say("When should I remind you?"),
-        Reason.PAST: voice.say("That time has already passed. When do you mean?"),
-        Reason.AMBIGUOUS: voice.say("That can be read in more than one way. Which do you mean?"),
-        Reason.NO_SUCH_DATE: voice.say("There is no such date. When do you mean?"),
-        Reason.WEEKDAY_MISMATCH: voice.say("That weekday and that date do not agree. Which do you mean?"),
-        Reason.UNCLEAR: voice.say("I am not sure of the time in that. When do you mean?"),
-        Reason.BAD_REPEAT: voice.say(
+        Reason.NO_TIME: translator.say("When should I remind you?"),
+        Reason.PAST: translator.say("That time has already passed. When do you mean?"),
+        Reason.AMBIGUOUS: translator.say("That can be read in more than one way. Which do you mean?"),
+        Reason.NO_SUCH_DATE: translator.say("There is no such date. When do you mean?"),
+        Reason.WEEKDAY_MISMATCH: translator.say(
+            "That weekday and that date do not agree. Which do you mean?"
+        ),
+        Reason.UNCLEAR: translator.say("I am not sure of the time in that. When do you mean?"),
+        Reason.BAD_REPEAT: translator.say(
             "I cannot keep that repeat. It must come round, at most once a minute, "
             "and one that counts from Done cannot also have a number of times. How often?"
         ),
-        Reason.NO_COUNTRY: voice.say("Whose public holidays? Tell me first, like: /settings country US"),
+        Reason.NO_COUNTRY: translator.say("Whose public holidays? Tell me first, like: /settings country US"),
     }[question.reason]
 
 
@@ -125,7 +130,11 @@ def _default_task(actor: Actor) -> str:
     """For a request that names no task, such as "/remind tomorrow" in reply to a message."""
     details = details_of(actor.message)
     name = details["attachment"].get("name") if "attachment" in details else None
-    return shorten(details.get("quoted", ""), limits.TEXT_LENGTH // 2) or name or actor.voice.say("Reminder")
+    return (
+        shorten(details.get("quoted", ""), limits.TEXT_LENGTH // 2)
+        or name
+        or actor.translator.say("Reminder")
+    )
 
 
 def _settle(actor: Actor, reading: Request | Question, draft: Json, text: str | None = None) -> Reply:

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from difflib import get_close_matches
 
+from reminderd.actions.intake import details_of
+from reminderd.actions.occurrences import overdue_one_offs
 from reminderd.assistant.reply import Reply
-from reminderd.core.actions.occurrences import loose_ends
 from reminderd.core.actor import Actor
-from reminderd.core.intake import details_of
-from reminderd.core.language import Refusal
 from reminderd.core.messages import shorten
 from reminderd.store import outbox, reminders
-from reminderd.store.tables import Errand, Kind, Occurrence, Outgoing, Reminder, State
+from reminderd.store.tables import Occurrence, OccurrenceState, OutboxKind, Outgoing, Reminder, ReminderKind
+from reminderd.text.language import Refusal
 
 PRONOUN = re.compile(r"(?:it|(?:this|that)(?: one| reminder)?|them|the reminder|the last one)?", re.I)
 FILLER = re.compile(r"a|an|the|my|our|to|about|for|of|with|reminder|one|next|take|took|taken|pay|paid")
@@ -83,7 +83,7 @@ def keywords(text: str) -> set[str]:
 def label(actor: Actor, reminder: Reminder, at: datetime | None = None) -> str:
     at = at or reminder.due_at
     text = shorten(reminder.text, 28)
-    return f"{text} · {actor.voice.brief(at, actor.now)}" if at else text
+    return f"{text} · {actor.translator.brief(at, actor.now)}" if at else text
 
 
 def rang(actor: Actor) -> dict[Occurrence, datetime]:
@@ -91,7 +91,11 @@ def rang(actor: Actor) -> dict[Occurrence, datetime]:
     found: dict[Occurrence, datetime] = {}
     topic = details_of(actor.message).get("topic")
     for at, sent in _seen(actor, timedelta(days=7)):
-        if sent.errand in outbox.RINGING and sent.occurrence and sent.occurrence.reminder.kind != Kind.AGENDA:
+        if (
+            sent.kind in outbox.RINGING
+            and sent.occurrence
+            and sent.occurrence.reminder.kind != ReminderKind.AGENDA
+        ):
             found.setdefault(sent.occurrence, at)
     return {each: at for each, at in found.items() if topic in (None, each.reminder.origin.get("topic"))}
 
@@ -103,8 +107,8 @@ def ringing(actor: Actor) -> tuple[list[Occurrence], bool]:
     if not (rung := rang(actor)):
         return [], False
     latest, latest_at = next(iter(rung.items()))
-    waiting = [each for each in rung if each.state == State.OPEN and not each.reminder.cancelled_at]
-    if latest.state in (State.DONE, State.SKIPPED) or latest.reminder.cancelled_at:
+    waiting = [each for each in rung if each.state == OccurrenceState.OPEN and not each.reminder.cancelled_at]
+    if latest.state in (OccurrenceState.DONE, OccurrenceState.SKIPPED) or latest.reminder.cancelled_at:
         return waiting, False
     rivals = [each for each in waiting if each is not latest and latest_at - rung[each] < RANG_TOGETHER]
     return [latest, *rivals], not rivals and actor.now - latest_at < RANG_LATELY
@@ -113,7 +117,7 @@ def ringing(actor: Actor) -> tuple[list[Occurrence], bool]:
 def just_rang(actor: Actor) -> bool:
     """Whether the last thing that the bot said is a reminder that waits for its answer."""
     return any(
-        each.errand in outbox.RINGING and each.occurrence and each.occurrence.state == State.OPEN
+        each.kind in outbox.RINGING and each.occurrence and each.occurrence.state == OccurrenceState.OPEN
         for _, each in _seen(actor, STILL_THE_SUBJECT)[:1]
     )
 
@@ -125,7 +129,7 @@ def in_view(actor: Actor) -> Outgoing | None:
 
 def warned_of(actor: Actor) -> Reminder | None:
     last = in_view(actor)
-    return next(iter(subject(actor)), None) if last and last.errand == Errand.WARN else None
+    return next(iter(subject(actor)), None) if last and last.kind == OutboxKind.WARN else None
 
 
 def subject(actor: Actor) -> list[Reminder]:
@@ -158,4 +162,4 @@ def _nearest(wanted: set[str], candidates: Sequence[Reminder]) -> Reminder | Non
 
 def _candidates(actor: Actor) -> list[Reminder]:
     current = reminders.in_chat(actor.session, actor.chat.id, reminders.UNFINISHED)
-    return list(dict.fromkeys([*current, *(each.reminder for each in loose_ends(actor))]))
+    return list(dict.fromkeys([*current, *(each.reminder for each in overdue_one_offs(actor))]))

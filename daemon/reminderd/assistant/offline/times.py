@@ -6,10 +6,10 @@ from datetime import datetime
 from reminderd.assistant.offline import requests
 from reminderd.assistant.offline.targets import NoMatch, NoTask
 from reminderd.core.actor import Actor
-from reminderd.core.language import Refusal
 from reminderd.core.messages import shorten
-from reminderd.when.grammar.reader import read_time
-from reminderd.when.grammar.readings import Context, Question, Request
+from reminderd.text.language import Refusal
+from reminderd.when.grammar.parser import read_time
+from reminderd.when.grammar.results import Context, Question, Request
 
 
 class VagueTime(NoTask):

@@ -13,15 +13,15 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 from telegram import Bot, Update, error
 
+from reminderd.actions import accounts, intake
 from reminderd.channels.telegram import updates
 from reminderd.channels.telegram.bot import seconds_to_wait
-from reminderd.core import alerts, intake
-from reminderd.core.actions import accounts
+from reminderd.core import alerts
 from reminderd.core.clock import Clock
-from reminderd.core.language import Voice
 from reminderd.settings import Settings, SettingsError
 from reminderd.store import people
 from reminderd.store.database import Database
+from reminderd.text.language import Translator
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ CONFLICTS_WITHIN = timedelta(minutes=10)
 STRANGERS_AN_HOUR = 100
 WANTED = ["message", "edited_message", "callback_query", "my_chat_member"]
 
-Reply = Callable[[], Awaitable[None]]
+DirectAnswer = Callable[[], Awaitable[None]]
 
 
 class Poller:
@@ -51,7 +51,7 @@ class Poller:
         self.answered_at: float | None = None
         self._bot, self._database, self._settings, self._clock = bot, database, settings, clock
         self._commands, self._menus = commands, menus
-        self._reader: updates.Reader | None = None
+        self._converter: updates.UpdateConverter | None = None
         self._offset = 0
         self._conflicts: list[datetime] = []
         self._told: dict[int, float] = {}
@@ -74,7 +74,7 @@ class Poller:
 
     async def poll(self, seconds: int) -> bool:
         """Fetch and store one batch, and tell whether it held anything."""
-        reader = self._reader = self._reader or await self._introduce()
+        converter = self._converter = self._converter or await self._introduce()
         asking = {"offset": self._offset, "timeout": seconds, "allowed_updates": WANTED}
         batch = await self._bot.do_api_request("getUpdates", asking, read_timeout=seconds + GRACE_SECONDS)
         self.answered_at = time.monotonic()
@@ -82,12 +82,12 @@ class Poller:
             self._offset = 0  # All is confirmed. After an idle week, ids may start again below it.
             return False
         readable = list(filter(None, map(self._parse, batch)))
-        replies = await self._database.write(partial(self._store, reader, readable))
+        replies = await self._database.write(partial(self._store, converter, readable))
         self._offset = batch[-1]["update_id"] + 1
         await asyncio.gather(*(reply() for reply in replies))
         return True
 
-    async def _introduce(self) -> updates.Reader:
+    async def _introduce(self) -> updates.UpdateConverter:
         try:
             me = await self._bot.get_me()
         except error.InvalidToken:
@@ -98,7 +98,7 @@ class Poller:
         with suppress(error.TelegramError):
             for language, menu in self._menus:
                 await self._bot.set_my_commands(list(menu.items()), language_code=language or None)
-        return updates.Reader(me, self._commands)
+        return updates.UpdateConverter(me, self._commands)
 
     def _parse(self, raw: dict[str, object]) -> Update | None:
         try:
@@ -107,15 +107,17 @@ class Poller:
             log.error("unreadable_update id=%s error=%s", raw["update_id"], type(failure).__name__)
             return None
 
-    def _store(self, reader: updates.Reader, batch: list[Update], session: Session) -> list[Reply]:
+    def _store(
+        self, converter: updates.UpdateConverter, batch: list[Update], session: Session
+    ) -> list[DirectAnswer]:
         """Returns the replies to what was not stored."""
-        replies: list[Reply] = []
+        replies: list[DirectAnswer] = []
         now = self._clock()
         for update in batch:
             try:
                 with session.begin_nested():
                     _follow_chat(session, update, now)
-                    incoming = reader.read(update, now)
+                    incoming = converter.read(update, now)
                     if incoming and not intake.admit(session, self._settings, incoming, now):
                         replies.append(partial(self._turn_away, incoming))
             except DBAPIError:
@@ -131,12 +133,12 @@ class Poller:
     async def _apologise(self, chat_id: int) -> None:
         with suppress(error.TelegramError):
             await self._bot.send_message(
-                chat_id, Voice("en").say("Sorry: I could not read that, so nothing was saved.")
+                chat_id, Translator("en").say("Sorry: I could not read that, so nothing was saved.")
             )
 
     async def _turn_away(self, incoming: intake.Incoming) -> None:
         """Once a minute for each, and only so many an hour, or strangers could use up the send limit."""
-        words = Voice(incoming.language or "en").say(
+        words = Translator(incoming.language or "en").say(
             "This bot is private. To be let in, give its owner your id: {id}", id=incoming.user_id
         )
         now = time.monotonic()

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from telegram import Chat, Message, MessageEntity, Update, User
 
-from reminderd.core.intake import Details, Incoming
+from reminderd.actions.intake import Details, Incoming
 from reminderd.core.messages import Attachment
 from reminderd.store.people import TELEGRAM
 
@@ -18,7 +18,7 @@ REMIND = r"\bremind(?:@\w+)? "
 
 
 @dataclass(frozen=True)
-class Reader:
+class UpdateConverter:
     me: User
     commands: Collection[str]
 

@@ -7,8 +7,17 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from reminderd.when.grammar.parts import DAY, PERIOD, TIME_OF_DAY, WORKDAYS, Clock, Duration, Parts, Unsettled
-from reminderd.when.grammar.readings import Context, Reason
+from reminderd.when.grammar.parts import (
+    DAY,
+    PERIOD,
+    TIME_OF_DAY,
+    WORKDAYS,
+    ClockTime,
+    Duration,
+    Parts,
+    Unsettled,
+)
+from reminderd.when.grammar.results import Context, Reason
 from reminderd.when.instants import YEARS, localize, wall_time
 
 HALF_DAY, ONE_DAY = timedelta(hours=12), timedelta(days=1)
@@ -20,7 +29,7 @@ def on_date(parts: Parts, day: date) -> Parts:
     return replace(parts.without(DAY), year=day.year, month=day.month, monthdays=(day.day,))
 
 
-def _offset(clock: Clock, day_part: str | None = None) -> timedelta:
+def _offset(clock: ClockTime, day_part: str | None = None) -> timedelta:
     """How long after the start of its day a clock time is."""
     hours = [clock.hour, clock.hour + 24] if clock.exact else range(clock.hour % 12, 30, 12)
     fitting = HOURS[day_part] if day_part else range(25) if clock.exact else range(7, 19)
@@ -46,7 +55,7 @@ def times_of_day(parts: Parts, context: Context) -> list[timedelta]:
     return offsets
 
 
-def window_ends(first: Clock, last: Clock) -> tuple[timedelta, timedelta]:
+def window_ends(first: ClockTime, last: ClockTime) -> tuple[timedelta, timedelta]:
     opens, closes = _offset(first), _offset(last)
     while closes <= opens:
         closes += ONE_DAY if last.exact else HALF_DAY

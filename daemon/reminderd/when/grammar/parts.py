@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
 
-from reminderd.when.grammar.readings import Reason
+from reminderd.when.grammar.results import Reason
 
 WORKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
 
@@ -28,7 +28,7 @@ class Duration(NamedTuple):
         return timedelta(days=30 * self.months + self.days, seconds=self.seconds)
 
 
-class Clock(NamedTuple):
+class ClockTime(NamedTuple):
     hour: int  # 24 is "midnight", which may begin its day or end it.
     minute: int = 0  # Negative in "quarter to five".
     exact: bool = False  # Whether it is known which half of the day is meant.
@@ -38,9 +38,9 @@ class Clock(NamedTuple):
 class Parts:
     """Each phrase fills a few of these slots. Phrases that disagree on a slot contradict each other."""
 
-    clocks: tuple[Clock, ...] | None = None
+    clocks: tuple[ClockTime, ...] | None = None
     day_parts: tuple[str, ...] | None = None  # Fields of DayTimes.
-    window: tuple[Clock, Clock] | None = None
+    window: tuple[ClockTime, ClockTime] | None = None
     zone: ZoneInfo | None = None
     delay: Duration | None = None
 

@@ -24,7 +24,7 @@ from reminderd.when.grammar.combinators import (
 from reminderd.when.grammar.parts import (
     WEEKEND,
     WORKDAYS,
-    Clock,
+    ClockTime,
     Duration,
     Form,
     Parts,
@@ -94,16 +94,16 @@ delay = fills(
 
 
 # Clock times
-def digits(hour: str, minute: str = "") -> Clock:
+def digits(hour: str, minute: str = "") -> ClockTime:
     if int(hour) > 24 or int(minute or 0) > 59:
         raise Unsettled
-    return Clock(int(hour), int(minute or 0), exact=hour[0] == "0" or int(hour) > 12)
+    return ClockTime(int(hour), int(minute or 0), exact=hour[0] == "0" or int(hour) > 12)
 
 
-def in_half(clock: Clock, half: str) -> Clock | None:
+def in_half(clock: ClockTime, half: str) -> ClockTime | None:
     if not 1 <= clock.hour <= 12:
         return clock if (clock.hour > 12) == (half == "p") else None
-    return Clock(clock.hour % 12 + 12 * (half == "p"), clock.minute, exact=True)
+    return ClockTime(clock.hour % 12 + 12 * (half == "p"), clock.minute, exact=True)
 
 
 half_of_day = token(r"([ap])(?: ?\. ?m\b(?: ?\.)?| ?m\b)", str) | mark(r"(?=[ap]\b)") + pp.Char("ap")
@@ -112,12 +112,15 @@ with_colon = token(r"(?<!\bin )(\d\d?):(\d\d)(?::00)?(?!\d)(?: ?h(?:rs|ours)?\b)
 in_digits = token(r"(\d\d?)(?:[.;]?(\d\d))?(?![:.]?\d)", digits)
 bare_clock = (
     token(r"(\d\d?) ([0-5]\d)(?![:./]?\w)", digits) + ~(unit | one_of(words.MONTHS))
-    | means(within(number, 1, 12) + hyphen + minute_words + ~unit, Clock)
+    | means(within(number, 1, 12) + hyphen + minute_words + ~unit, ClockTime)
     | in_digits
-    | means(within(teens | ones, 1, 12), Clock)
+    | means(within(teens | ones, 1, 12), ClockTime)
 )
 ish, oclock = maybe("-?ish"), word("o[' ]?clock")
-named = {"(?:12 ?)?(?:noon|mid-? ?day)": Clock(12, 0, True), "(?:12 ?)?mid-? ?night": Clock(24, 0, True)}
+named = {
+    "(?:12 ?)?(?:noon|mid-? ?day)": ClockTime(12, 0, True),
+    "(?:12 ?)?mid-? ?night": ClockTime(24, 0, True),
+}
 marked_clock = (
     one_of(named, "(?:ish)?")
     | means((with_colon | bare_clock) + Opt(oclock) + ish + half_of_day, in_half)
@@ -145,9 +148,9 @@ def clocks(first: ParserElement) -> ParserElement:
     return means(first + further_clock[0, MAX_LISTED] + maybe("sharp"), lambda *found: Parts(clocks=found))
 
 
-def from_to(first: Clock, last: Clock) -> Parts:
+def from_to(first: ClockTime, last: ClockTime) -> Parts:
     if last.exact and not first.exact:  # "8-10pm" opens at 20:00, and "9-5pm" at 09:00.
-        first = Clock((last.hour - (last.hour - first.hour) % 12) % 24, first.minute, exact=True)
+        first = ClockTime((last.hour - (last.hour - first.hour) % 12) % 24, first.minute, exact=True)
     return Parts(window=(first, last))
 
 

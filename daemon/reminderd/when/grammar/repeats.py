@@ -16,7 +16,7 @@ from reminderd.when.grammar.moments import (
     window_ends,
 )
 from reminderd.when.grammar.parts import DAY, PERIOD, TIME_OF_DAY, WORKDAYS, Duration, Parts, Unsettled, merge
-from reminderd.when.grammar.readings import Context, Reason
+from reminderd.when.grammar.results import Context, Reason
 from reminderd.when.instants import localize, wall_time
 from reminderd.when.rules import WEEKDAYS, write_rule
 from reminderd.when.schedule import Schedule

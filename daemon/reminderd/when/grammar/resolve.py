@@ -9,14 +9,14 @@ from reminderd.when.grammar.parts import (
     PERIOD,
     WEEKEND,
     WORKDAYS,
-    Clock,
+    ClockTime,
     Duration,
     Parts,
     Unsettled,
     merge,
 )
-from reminderd.when.grammar.readings import Context, Reason
 from reminderd.when.grammar.repeats import series
+from reminderd.when.grammar.results import Context, Reason
 from reminderd.when.instants import wall_time
 from reminderd.when.schedule import Schedule
 
@@ -42,9 +42,9 @@ def _two_readings(parts: Parts, context: Context) -> list[Parts]:
         return [plain, replace(plain, month=parts.monthdays[0], monthdays=(parts.month,))]
     if (ahead := parts.days_ahead or 0) > 0 and now.hour < SMALL_HOURS_END and not parts.shift:
         return [on_date(parts, now + days * ONE_DAY) for days in (ahead - 1, ahead)]
-    at_midnight = parts.clocks == (Clock(24, 0, True),) and not parts.day_parts
+    at_midnight = parts.clocks == (ClockTime(24, 0, True),) and not parts.day_parts
     if at_midnight and parts.filled() & DAY and parts.days_ahead != 0 and parts.weekdays != WORKDAYS:
-        return [replace(parts, clocks=(Clock(0, 0, True),)), replace(parts, day_parts=("night",))]
+        return [replace(parts, clocks=(ClockTime(0, 0, True),)), replace(parts, day_parts=("night",))]
     if parts.repeats and not parts.every and not parts.month and parts.positions in ((2,), (3,), (4,), (5,)):
         weeks = Duration(days=7 * parts.positions[0])  # "every 2nd friday"
         return [replace(parts, positions=None, every=weeks), replace(parts, every=Duration(months=1))]

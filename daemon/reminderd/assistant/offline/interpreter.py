@@ -1,0 +1,126 @@
+"""Reading a message without Claude, at three levels of daring."""
+
+import re
+from datetime import timedelta
+
+from reminderd.actions.intake import details_of
+from reminderd.assistant import attachments
+from reminderd.assistant.offline import (
+    ambiguity,
+    answers,
+    changes,
+    drafts,
+    phrasebook,
+    questions,
+    requests,
+    targets,
+)
+from reminderd.assistant.offline.targets import NoMatch, NoTask
+from reminderd.assistant.reply import Reply
+from reminderd.core.actor import Actor
+from reminderd.text.language import Refusal
+from reminderd.when.grammar.parser import read_time
+
+ANSWER_EXPECTED = timedelta(minutes=10)
+PUT_OFF = re.compile(
+    r"^(?:(?:not (?:now|yet)|(?:i )?can['’]?t(?: right)?(?: now)?|(?:i['’]?m )?(?:busy|driving)|ok)[,.]? )?"
+    r"(?:(?:remind|ask|tell|ping) me (?:(?:about|of) (?:this|that|it) )?)?(?:again )?",
+    re.IGNORECASE,
+)
+
+
+def read_command(actor: Actor) -> Reply | None:
+    """What needs no understanding: a command, "done", a bare time that answers the bot."""
+    turn = actor.message
+    if details_of(turn).get("forwarded") or not turn.text.strip():
+        return None if attachments.claude_can_read(turn) else requests.ask_when(actor)
+    if (words := request_in(turn.text)) != turn.text:
+        return None if attachments.claude_can_read(turn) else requests.set_if_certain(actor, words)
+    if turn.text.startswith("/"):
+        if reply := phrasebook.look_up(actor, turn.text, phrasebook.COMMANDS):
+            return reply
+        raise Refusal("I do not know that command, or how it was written. /help lists them.")
+    return _if_it_matches(actor, phrasebook.SHORTCUTS) or _bare_time(actor)
+
+
+def read_if_certain(actor: Actor) -> Reply | None:
+    """Also everyday phrases, and a request that has only one reading."""
+    if reply := read_command(actor):
+        return reply
+    if details_of(actor.message).get("forwarded") or attachments.claude_can_read(actor.message):
+        return None
+    return (
+        _if_it_matches(actor, phrasebook.PHRASES)
+        or ambiguity.question(actor)
+        or requests.set_if_certain(actor, actor.message.text)
+    )
+
+
+def read_or_ask(actor: Actor) -> Reply:
+    """Whatever is left gets a question."""
+    if reply := read_command(actor):
+        return reply
+    text = request_in(actor.message.text)
+    if details_of(actor.message).get("forwarded") or not text.strip():
+        return requests.ask_when(actor)
+    if (asked := drafts.pending(actor)) and read_time(text, actor.context):
+        # Claude asked, and is not there to hear the answer.
+        draft = requests.draft_of(actor, request_in(asked.text)) | (asked.draft or {})
+        if reply := requests.finish(actor, draft, text):
+            return reply
+    no_match = None
+    try:
+        if reply := phrasebook.look_up(
+            actor, actor.message.text, {**phrasebook.SHORTCUTS, **phrasebook.PHRASES}
+        ):
+            return reply
+    except NoMatch as complaint:
+        no_match = complaint
+    # "Cancel the gym on Friday" may be a task after all.
+    if reply := ambiguity.question(actor) or requests.set_if_certain(actor, text):
+        return reply
+    if no_match is None:
+        return requests.read(actor, text)
+    if isinstance(no_match, NoTask):
+        raise no_match
+    return ambiguity.with_guess(
+        actor, no_match, requests.read(actor, text, actor.translator.explain(no_match))
+    )
+
+
+def request_in(text: str) -> str:
+    """The text, with /remind spelled out."""
+    command = re.match(r"/remind\s+(?:me\b\s*)?(?=\S)", text, re.IGNORECASE)
+    if command is None:
+        return text
+    words = text[command.end() :]
+    words = re.sub(r"^(?:us all|everyone|everybody)\b", "us", words, flags=re.IGNORECASE)
+    return f"remind {words}" if re.match(r"@|us\b", words) else f"remind me {words}"
+
+
+def _if_it_matches(actor: Actor, table: phrasebook.Table) -> Reply | None:
+    try:
+        return phrasebook.look_up(actor, actor.message.text, table)
+    except NoMatch:
+        return None
+
+
+def _bare_time(actor: Actor) -> Reply | None:
+    """A time alone is about the message that it replies to, or else what the bot has just said."""
+    text = PUT_OFF.sub("", actor.message.text)
+    details, replied_to = details_of(actor.message), targets.replied_to(actor)
+    if "attachment" in details or not (re.fullmatch(r"[0-9]{1,3}", text) or read_time(text, actor.context)):
+        return None
+    if replied_to and replied_to.reminder_id:
+        if replied_to.occurrence or targets.warned_of(actor):
+            return answers.snooze(actor, when=text)
+        if text == actor.message.text:
+            return changes.move(actor, when=text)
+        return answers.again_or_move(actor, actor.reminder(replied_to.reminder_id), text)
+    if (asked := drafts.pending(actor)) and drafts.is_claudes(asked):
+        asked = None
+    if "reply_to" not in details and (targets.just_rang(actor) or targets.warned_of(actor)):
+        if asked and "origin" in (asked.draft or ()) and actor.now - asked.sent_at < ANSWER_EXPECTED:
+            return ambiguity.interrupted(actor, asked, text)
+        return answers.snooze(actor, when=text)
+    return questions.answer(actor, str(asked.id), text) if asked and read_time(text, actor.context) else None

@@ -1,0 +1,77 @@
+"""An outbox row as it should be sent now. What no longer applies is withdrawn."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from sqlalchemy.orm import Session
+
+from reminderd.core import timing
+from reminderd.core.actor import Actor
+from reminderd.core.messages import Message
+from reminderd.settings import Settings
+from reminderd.store.tables import Chat, OccurrenceState, OutboxKind, Outgoing, Reminder, ReminderStatus
+from reminderd.views import rings
+
+
+@dataclass(frozen=True)
+class PreparedSend:
+    outgoing_id: int
+    chat: Chat
+    message: Message | None  # None deletes the message that it replaces.
+    replaces: int | None = None
+    is_last: bool = True
+    at: datetime | None = None  # It is not to be sent earlier.
+
+
+def prepare(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> PreparedSend | None:
+    replaces = outgoing.payload.get("replaces")
+    if outgoing.kind == OutboxKind.DELETE:
+        return PreparedSend(outgoing.id, outgoing.chat, None, replaces)
+    fired_for = outgoing.payload.get("at")
+    at = timing.within_lead(datetime.fromisoformat(fired_for), now) if fired_for else now
+    if (message := _render(session, settings, outgoing, at)) is None:
+        return None
+    parts = message.parts()
+    if outgoing.kind == OutboxKind.OUTCOME:
+        return PreparedSend(outgoing.id, outgoing.chat, parts[-1], replaces)
+    place = min(outgoing.parts_sent, len(parts) - 1)
+    is_last = place == len(parts) - 1
+    return PreparedSend(outgoing.id, outgoing.chat, parts[place], None if place else replaces, is_last, at)
+
+
+def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> Message | None:
+    if outgoing.kind == OutboxKind.SAY:
+        return Message.from_json(outgoing.payload["message"])
+    reminder = session.get(Reminder, outgoing.reminder_id)
+    if reminder is None:
+        return None
+    author = Actor(session, settings, reminder.user, outgoing.chat, now)
+    occurrence, running = outgoing.occurrence, not (reminder.cancelled_at or reminder.paused_by)
+    if outgoing.kind == OutboxKind.WARN:
+        due = datetime.fromisoformat(outgoing.payload["due"])
+        return (
+            rings.warning(author, reminder, due) if now < due and _is_coming(session, reminder, due) else None
+        )
+    if occurrence is None:
+        return None
+    match outgoing.kind, occurrence.state:
+        case OutboxKind.RING, OccurrenceState.SENDING if running:
+            return rings.ring(author, occurrence, outgoing.payload.get("briefing"))
+        case OutboxKind.NAG, OccurrenceState.OPEN if running and occurrence.ring_at is None:
+            return rings.nag(author, occurrence)
+        case OutboxKind.OUTCOME, _:
+            return rings.outcome(author, occurrence, outgoing.turn_id, outgoing.payload.get("briefing"))
+        case OutboxKind.FALLBACK, state if (
+            state not in (OccurrenceState.DONE, OccurrenceState.SKIPPED) and not reminder.cancelled_at
+        ):
+            plain = rings.ring(replace(author, chat=reminder.chat), occurrence, None)
+            return Message(plain.text)
+    return None
+
+
+def _is_coming(session: Session, reminder: Reminder, due: datetime) -> bool:
+    moved = (
+        each.ring_at for each in timing.live_of(session, reminder) if each.state == OccurrenceState.WAITING
+    )
+    in_series = timing.schedule_of(reminder).after(due - timing.SECOND) == due
+    return reminder.status == ReminderStatus.ACTIVE and (in_series or due in moved)

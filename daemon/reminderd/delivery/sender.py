@@ -1,0 +1,141 @@
+"""Emptying the outbox. One transaction records the sends that have ended and picks the next."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Collection, Mapping
+from datetime import datetime
+
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.orm import Session
+
+from reminderd.core import alerts, timing
+from reminderd.core.clock import Clock, Signal
+from reminderd.core.messages import Channel, SendFailure, Sent
+from reminderd.delivery.pacing import Pacer
+from reminderd.delivery.rendering import PreparedSend, prepare
+from reminderd.delivery.results import Result, ResultRecorder
+from reminderd.settings import Settings
+from reminderd.store import outbox
+from reminderd.store.database import Database
+
+log = logging.getLogger(__name__)
+
+IN_FLIGHT = 32  # Picked, with no result committed. A crash can repeat no more than this.
+
+
+class Sender:
+    def __init__(
+        self,
+        database: Database,
+        settings: Settings,
+        channels: Mapping[str, Channel],
+        clock: Clock,
+        rate: float,
+    ) -> None:
+        self.signal = Signal()
+        self._database, self._settings, self._channels, self._clock = database, settings, channels, clock
+        self._running_since = clock()
+        self._pacer = Pacer(rate)
+        self._stopping = False
+        self._sending: dict[int, asyncio.Task[Result]] = {}  # By chat: each has one at most.
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._sending)
+
+    async def run(self) -> None:
+        """After `stop`, the sends under way are still recorded, so that a restart does not repeat them."""
+        try:
+            while self._sending or not self._stopping:
+                began = time.monotonic()
+                await self._step(0 if self._stopping else IN_FLIGHT)
+                if self._sending or not self._stopping:
+                    await self.signal.wait(until=self._pacer.next_opening(began))
+        finally:
+            for task in self._sending.values():
+                task.cancel()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self.signal.set()
+
+    async def drain(self) -> None:
+        """Send all that can be sent now."""
+        while await self._step(IN_FLIGHT) or self._sending:
+            await asyncio.gather(*self._sending.values())
+
+    async def _step(self, in_flight: int) -> bool:
+        ended = {chat_id: task.result() for chat_id, task in self._sending.items() if task.done()}
+        busy = self._sending.keys() - ended.keys()
+        now = time.monotonic()
+        room = self._pacer.allowance(now, max(0, in_flight - len(busy)))
+        waiting = busy | self._pacer.resting_chats(now)
+
+        def turn_over(session: Session) -> list[PreparedSend | None]:
+            ResultRecorder(session, self._settings, self._running_since).record(list(ended.values()))
+            return self._pick(session, waiting, room)
+
+        picked = await self._database.write(turn_over)
+        for chat_id in ended:
+            del self._sending[chat_id]
+        for prepared in filter(None, picked):
+            wall = self._clock()
+            early = timing.within_lead(prepared.at or wall, wall) - wall
+            start = self._pacer.book(prepared.chat, time.monotonic() + early.total_seconds())
+            self._sending[prepared.chat.id] = task = asyncio.create_task(self._send(prepared, start))
+            task.add_done_callback(self._on_sent)
+        if None in picked:
+            self.signal.set()
+        return bool(picked)
+
+    def _pick(self, session: Session, waiting_chats: Collection[int], room: int) -> list[PreparedSend | None]:
+        """A None stands for a row that was withdrawn."""
+        now = self._clock()
+        ids = outbox.next_ids(session, self._channels.keys(), now, waiting_chats, room)
+        try:
+            return self._prepare(session, ids, now)
+        except DBAPIError:
+            raise
+        except Exception:
+            return [self._pack_or_set_aside(session, outgoing_id, now) for outgoing_id in ids]
+
+    def _prepare(self, session: Session, ids: list[int], now: datetime) -> list[PreparedSend | None]:
+        rows = sorted(outbox.load(session, ids), key=lambda row: ids.index(row[0].id))
+        sends = [prepare(session, self._settings, outgoing, now) for outgoing, _ in rows]
+        for (outgoing, _), prepared in zip(rows, sends, strict=True):
+            if prepared is None:
+                session.delete(outgoing)
+        return sends
+
+    def _pack_or_set_aside(self, session: Session, outgoing_id: int, now: datetime) -> PreparedSend | None:
+        try:
+            return self._prepare(session, [outgoing_id], now)[0]
+        except DBAPIError:
+            raise
+        except Exception as error:
+            log.exception("unreadable_outbox_row id=%s", outgoing_id)
+            if reminder_id := outbox.discard(session, outgoing_id):
+                alerts.set_aside(session, self._settings, reminder_id, error)
+            else:
+                text = "A reply could not be read from the database, so it was not sent."
+                alerts.open_incident(session, self._settings, "outbox", text, f"{now:%F}")
+            return None
+
+    async def _send(self, prepared: PreparedSend, start: float) -> Result:
+        await asyncio.sleep(start - time.monotonic())
+        channel = self._channels[prepared.chat.channel]
+        outcome: Sent | SendFailure = Sent(prepared.replaces)
+        try:
+            if prepared.replaces:
+                await channel.replace(prepared.chat, prepared.replaces, prepared.message)
+            elif prepared.message:
+                outcome = await channel.send(prepared.chat, prepared.message)
+        except SendFailure as failure:
+            outcome = failure
+        return Result(prepared, outcome, self._clock())
+
+    def _on_sent(self, task: object) -> None:
+        # In a burst, results gather and share one commit.
+        if sum(not each.done() for each in self._sending.values()) <= IN_FLIGHT // 2:
+            self.signal.set()

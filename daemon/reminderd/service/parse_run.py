@@ -1,0 +1,74 @@
+"""`reminderd parse`: a real turn on a scratch store, to show how a message is read."""
+
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from itertools import count
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import URL
+from sqlalchemy.orm import Session
+
+from reminderd.actions import intake
+from reminderd.assistant.claude.access import Claude
+from reminderd.assistant.reply import Reply
+from reminderd.assistant.transaction import TurnTransaction
+from reminderd.assistant.turn import TurnHandler
+from reminderd.channels.terminal import TerminalChannel
+from reminderd.core import timing
+from reminderd.core.actor import Actor
+from reminderd.core.clock import system_clock
+from reminderd.settings import Settings
+from reminderd.store import inbox, people, reminders
+from reminderd.store.database import Database
+from reminderd.store.tables import Json
+
+TIMES_SHOWN = 5
+
+
+class ParseRun:
+    """Each message comes from a new user, so none affects another."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = replace(settings, daily_tokens=0, user_daily_tokens=0)
+        self._database = Database(URL.create("sqlite"))
+        self._claude = Claude(self._database, self._settings, system_clock) if settings.uses_claude else None
+        self._users = count(1)
+
+    async def aclose(self) -> None:
+        if self._claude:
+            await self._claude.close()
+        self._database.close()
+
+    async def read(self, text: str, now: datetime, zone: ZoneInfo) -> Json:
+        if self._claude:
+            self._claude.end_rest()  # Or one failure would hand the rest of a batch to the grammar.
+        turn_id = await self._database.write(partial(self._receive, next(self._users), text, now, zone))
+        transaction = TurnTransaction(self._database, self._settings, turn_id)
+        handler = TurnHandler(transaction, TerminalChannel(streams=False), self._claude, lambda: now)
+        reading = await transaction.act(partial(_describe, await handler.run()))
+        return reading | {"claude_failed": handler.claude_failed}
+
+    def _receive(self, user_id: int, text: str, now: datetime, zone: ZoneInfo, session: Session) -> int:
+        incoming = intake.Incoming(str(user_id), people.TERMINAL, user_id, user_id, now, text)
+        intake.admit(session, self._settings, incoming, now)
+        people.ensure_user(session, user_id).zone = zone.key
+        return max(turn_id for _, turn_id, _ in inbox.next_in_each_chat(session, people.TERMINAL))
+
+
+def _describe(reply: Reply, actor: Actor) -> Json:
+    stored = []
+    for reminder in reminders.in_chat(actor.session, actor.chat.id):
+        schedule = timing.schedule_of(reminder)
+        times = [at.astimezone(actor.zone) for at in schedule.upcoming(schedule.first, TIMES_SHOWN)]
+        shown = [at.isoformat(timespec="seconds") for at in times]
+        stored.append({"text": reminder.text, "times": shown, "repeat": reminder.rule})
+    outcome = "set" if stored else "ask" if reply.asks else "none"
+    return {
+        "outcome": outcome,
+        "question": reply.text if outcome == "ask" else None,
+        "reminders": stored,
+        "choices": [offer.label for offer in reply.offers],
+        "reply": actor.message.reply or reply.text,
+        "tool_calls": actor.message.trace,
+    }

@@ -1,0 +1,223 @@
+"""The JSON Lines import. It streams, in the caller's transaction, and never overwrites what is stored."""
+
+import hashlib
+from codecs import BOM_UTF8
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from types import SimpleNamespace
+from typing import cast
+from zoneinfo import ZoneInfo
+
+from sqlalchemy.orm import Session
+
+from reminderd.core import limits, timing
+from reminderd.settings import Settings
+from reminderd.store import notes, people, transfer
+from reminderd.store.occurrences import LIVE
+from reminderd.store.tables import (
+    Json,
+    Note,
+    Occurrence,
+    OccurrenceState,
+    PausedBy,
+    Reminder,
+    ReminderStatus,
+    Row,
+)
+from reminderd.transfer.lines import (
+    ChatLine,
+    Line,
+    NoteLine,
+    ReminderLine,
+    UserLine,
+    fault,
+    read_line,
+    zone_named,
+)
+from reminderd.when.instants import localize
+from reminderd.when.schedule import Schedule
+
+BATCH = 1_000
+EDITED = "This was changed after the export. To start the reminder afresh, delete the line's progress"
+
+
+@dataclass
+class Tally:
+    added: Counter[str] = field(default_factory=Counter)  # By the type of line.
+    known: int = 0
+
+    def count(self, kind: str, is_new: bool) -> None:
+        self.added[kind] += is_new
+        self.known += not is_new
+
+
+class Loader:
+    def __init__(self, session: Session, settings: Settings, now: datetime) -> None:
+        self.session, self.settings, self.now, self.tally = session, settings, now, Tally()
+        self._reminders = transfer.Numbering(session, Reminder)
+        self._occurrences = transfer.Numbering(session, Occurrence)
+
+    def load(self, raw_lines: Iterable[bytes], *, dry_run: bool = False) -> Tally:
+        batch: list[tuple[int, ReminderLine]] = []
+        weight = 0
+        for number, line in _numbered(raw_lines):
+            if isinstance(line, ReminderLine):
+                batch.append((number, line))
+                weight += 1 + len(line.history)
+            else:
+                self.tally.count(line.type, self._merge(line))
+            if weight >= BATCH:
+                self._store(batch)
+                batch, weight = [], 0
+        self._store(batch)
+        if dry_run:
+            self.session.rollback()
+        else:
+            self._reminders.finish()
+            self._occurrences.finish()
+        return self.tally
+
+    def _merge(self, line: UserLine | ChatLine | NoteLine) -> bool:
+        """Whether it added anything."""
+        if isinstance(line, UserLine):
+            user = people.ensure_user(self.session, line.user_id)
+            return _fill(user, line.model_dump(exclude={"type", "user_id"}))
+        chat = people.ensure_chat(self.session, line.channel, line.chat_id)
+        if isinstance(line, ChatLine):
+            return _fill(chat, line.model_dump(include={"allowed", "held_until", "url"}))
+        if is_new := notes.find(self.session, chat.id, line.path) is None:
+            self.session.add(Note(chat_id=chat.id, path=line.path, text=line.content))
+        return is_new
+
+    def _store(self, batch: list[tuple[int, ReminderLine]]) -> None:
+        self.session.flush()
+        users = transfer.ensure_users(self.session, {line.author for _, line in batch})
+        chats = transfer.ensure_chats(self.session, {(line.channel, line.chat_id) for _, line in batch})
+        rows = [
+            self._row(number, line, chats[line.channel, line.chat_id], *users[line.author])
+            for number, line in batch
+        ]
+        added, history = self._reminders.insert(rows), []
+        for row, (_, line) in zip(rows, batch, strict=True):
+            self.tally.count("reminder", row["id"] in added)
+            if row["id"] in added:
+                history += [vars(past) | {"reminder_id": row["id"]} for past in line.history]
+        for start in range(0, len(history), BATCH):
+            self._occurrences.insert(history[start : start + BATCH])
+
+    def _row(
+        self, number: int, line: ReminderLine, chat_key: int, user_zone: str | None, allowed: bool | None
+    ) -> Json:
+        # The rules of timing work on any object with a reminder's fields, and a mapped one is slow to make.
+        plain = SimpleNamespace(
+            id=line.id if line.progress else 0,
+            uid=line.uid or _fingerprint(line),
+            user_id=line.author,
+            chat_id=chat_key,
+            created_at=line.created_at or self.now,
+            text=line.text,
+            kind=line.kind,
+            note=line.note,
+            origin=line.origin or {},
+            timezone=line.timezone or user_zone or self.settings.timezone.key,
+            rule=line.repeat or None,
+            nag_seconds=line.nag_seconds,
+            warnings=line.warnings,
+            counted=0,
+            paused_by=None,
+            paused_until=None,
+            cancelled_at=None,
+            problem=None,
+        )
+        reminder = cast(Reminder, plain)
+        if line.chat_id == 0 and line.channel == people.TELEGRAM:
+            raise fault(number, "chat_id", "0 is not a Telegram chat")
+        if line.progress:
+            vars(plain).update(vars(line.progress))
+            _check_progress(number, line, reminder)
+        else:
+            self._begin(number, line, reminder)
+        if allowed is False and line.status == ReminderStatus.ACTIVE:
+            reminder.paused_by = PausedBy.REVOKED
+        for past in line.history:
+            if past.state == OccurrenceState.SENDING:  # Its message stayed in the other database's outbox.
+                past.state, past.ring_at = OccurrenceState.WAITING, past.ring_at or past.due_at
+        timing.settle(reminder, [cast(Occurrence, past) for past in line.history if past.state in LIVE])
+        return vars(plain)
+
+    def _begin(self, number: int, line: ReminderLine, reminder: Reminder) -> None:
+        has_ended = line.status in (ReminderStatus.DONE, ReminderStatus.CANCELLED)
+        if line.next_at is None and not has_ended:
+            raise fault(number, "next_at", f"A reminder that is {line.status} needs a time")
+        start = line.next_at or self.now
+        if start.year > self.now.year + limits.YEARS_AHEAD:
+            raise fault(number, "next_at", f"That is over the limit of {limits.YEARS_AHEAD} years away")
+        schedule = _schedule(number, reminder, start, None if has_ended else reminder.rule)
+        timing.begin(reminder, schedule, self.now)
+        reminder.follows_user = not (line.timezone or line.chat_id < 0 or schedule.is_elapsed)
+        match line.status:
+            case ReminderStatus.PAUSED:
+                reminder.paused_by = PausedBy.USER
+            case ReminderStatus.DONE:
+                reminder.fired_through = schedule.first
+            case ReminderStatus.CANCELLED:
+                reminder.cancelled_at = self.now
+            case ReminderStatus.FAILED:
+                reminder.problem = "imported as failed"
+
+
+def _numbered(raw_lines: Iterable[bytes]) -> Iterator[tuple[int, Line]]:
+    for number, raw in enumerate(raw_lines, 1):
+        if raw := raw.removeprefix(BOM_UTF8).strip():
+            yield number, read_line(number, raw)
+
+
+def _check_progress(number: int, line: ReminderLine, reminder: Reminder) -> None:
+    """Status and next_at follow from the progress, so an edit to them alone would be lost."""
+    if line.status != reminder.status:
+        raise fault(number, "status", EDITED)
+    if reminder.problem or reminder.cancelled_at:
+        return  # It may be damaged, and never runs as it is.
+    with _blaming(number, "progress"):
+        start = datetime.fromisoformat(reminder.anchor)
+        if not all(datetime.fromisoformat(each).tzinfo for each in reminder.exceptions):
+            raise ValueError("Each exception needs an offset")
+    zone = _schedule(number, reminder, start, reminder.rule).zone
+    if (line.next_at and localize(line.next_at, zone)) != timing.next_at(reminder):
+        raise fault(number, "next_at", EDITED)
+    reminder.timezone = zone.key
+
+
+def _schedule(number: int, reminder: Reminder, start: datetime, rule: str | None) -> Schedule:
+    with _blaming(number, "timezone"):
+        zone: ZoneInfo = zone_named(reminder.timezone)
+    with _blaming(number, "repeat"):
+        return Schedule.checked(start, zone, rule)
+
+
+@contextmanager
+def _blaming(number: int, name: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise fault(number, name, error) from None
+
+
+def _fingerprint(line: ReminderLine) -> str:
+    """Stands in for a uid, so that the same line is known when it comes again."""
+    said = f"{line.id} {line.author} {line.next_at} {line.timezone} {line.repeat} {line.text}"
+    return hashlib.blake2b(said.encode(), digest_size=16).hexdigest()
+
+
+def _fill(row: Row, fields: Json) -> bool:
+    """Set the fields that are still empty. A user's `allowed` of False is not: it is a revocation."""
+    changed = False
+    for name, value in fields.items():
+        stored, may_be_null = getattr(row, name), row.__table__.c[name].nullable
+        if (stored is None and value is not None) if may_be_null else (value and not stored):
+            setattr(row, name, value)
+            changed = True
+    return changed

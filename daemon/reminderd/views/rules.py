@@ -1,0 +1,223 @@
+"""A repeat rule in words."""
+
+from collections.abc import Sequence
+from datetime import date, time
+from itertools import pairwise
+
+from babel.dates import format_skeleton
+from babel.units import format_unit
+
+from reminderd.text.language import Translator
+from reminderd.when.instants import wall_time
+from reminderd.when.recurrence import Pattern, opening_hour, pick, wall_at
+from reminderd.when.rules import DAY, Rule
+from reminderd.when.schedule import Schedule
+
+WORKDAYS = tuple((day, 0) for day in range(5))
+MOST_TIMES_LISTED = 8
+
+
+def describe_rule(schedule: Schedule, translator: Translator) -> str:
+    """Times are those of the schedule's own zone. A rule too unusual for words is quoted."""
+    if (pattern := schedule.pattern) is None:
+        return translator.say("once")
+    rule = pattern.rule
+    if schedule.counts_from_done:
+        words: str | None = translator.say("{duration} after each Done", duration=_duration(rule, translator))
+    elif rule.by("YEARDAY") or rule.by("WEEKNO"):
+        words = None
+    else:
+        words = _within_days(pattern, translator) if rule.is_sub_daily else _on_calendar(pattern, translator)
+    if words is None:
+        return translator.say("by the rule {rule}", rule=rule.text)
+    if "X-HOLIDAYS" in rule.parts:
+        words = translator.say("{rule}, except public holidays", rule=words)
+    if rule.count:
+        return translator.plural("{rule}, once", "{rule}, {n} times", rule.count, rule=words)
+    if rule.until and (last := schedule.last):
+        # An end at an instant may fall before that day's time, so name the last day that really has one.
+        end = last if "T" in rule.parts["UNTIL"] else rule.until
+        return translator.say(
+            "{rule}, until {date}", rule=words, date=translator.date(wall_time(end, schedule.zone).date())
+        )
+    return words
+
+
+def _every(freq: str, n: int, translator: Translator) -> str:
+    # Languages with one plural form would otherwise say "every 1 day".
+    singular, plural = {
+        "SECONDLY": (translator.say("every second"), translator.say("every {n} seconds", n=n)),
+        "MINUTELY": (translator.say("every minute"), translator.say("every {n} minutes", n=n)),
+        "HOURLY": (translator.say("every hour"), translator.say("every {n} hours", n=n)),
+        "DAILY": (translator.say("every day"), translator.say("every {n} days", n=n)),
+        "WEEKLY": (translator.say("every week"), translator.say("every {n} weeks", n=n)),
+        "MONTHLY": (translator.say("every month"), translator.say("every {n} months", n=n)),
+        "YEARLY": (translator.say("every year"), translator.say("every {n} years", n=n)),
+    }[freq]
+    return singular if n == 1 else plural
+
+
+def _duration(rule: Rule, translator: Translator) -> str:
+    return format_unit(rule.interval, f"duration-{rule.unit[:-1]}", locale=translator.locale)
+
+
+def _within_days(pattern: Pattern, translator: Translator) -> str | None:
+    rule = pattern.rule
+    if pattern.months or pattern.month_days or rule.by("SETPOS"):
+        return None
+    words = _every(rule.freq, rule.interval, translator)
+    if rule.by("HOUR") or rule.by("MINUTE") or rule.by("SECOND"):
+        if DAY % rule.step and not pattern.restarts_daily:
+            return None
+        opening = opening_hour(rule) * 3600 if rule.by("HOUR") else 0
+        times = sorted(pattern.times(pattern.start.toordinal()), key=lambda t: (t - opening) % DAY)
+        if {(later - earlier) % DAY for earlier, later in pairwise(times)} == {rule.step}:
+            first, last = (translator.clock(_clock(t)) for t in (times[0], times[-1]))
+            words = translator.say("{every} from {first} to {last}", every=words, first=first, last=last)
+        else:
+            return _at(_daily(pattern, translator), sorted(times), translator)
+    if pattern.weekdays == WORKDAYS:
+        return translator.say("{every} on weekdays", every=words)
+    if pattern.weekdays:
+        return translator.say("{every} on {weekdays}", every=words, weekdays=_weekdays(pattern, translator))
+    return words
+
+
+def _on_calendar(pattern: Pattern, translator: Translator) -> str | None:
+    rule = pattern.rule
+    times, positions = pattern.times(pattern.start.toordinal()), rule.by("SETPOS")
+    if positions and rule.freq == "DAILY":
+        times = pick(times, positions)
+    elif positions and (rule.freq == "WEEKLY" or len(times) > 1):
+        return None
+    if rule.freq == "YEARLY":
+        return _at(_yearly(pattern, translator), times, translator)
+    words = _monthly(pattern, translator) if rule.freq == "MONTHLY" else _weekly(pattern, translator)
+    if words and pattern.months:
+        words = translator.say("{days} in {months}", days=words, months=_months(pattern, translator))
+    return _at(words, times, translator)
+
+
+def _daily(pattern: Pattern, translator: Translator) -> str:
+    if len(pattern.weekdays) in (0, 7):
+        return translator.say("every day")
+    if pattern.weekdays == WORKDAYS:
+        return translator.say("every weekday")
+    return translator.say("every {weekdays}", weekdays=_weekdays(pattern, translator))
+
+
+def _weekly(pattern: Pattern, translator: Translator) -> str | None:
+    rule = pattern.rule
+    if pattern.month_days:
+        return None
+    if rule.interval == 1:
+        return _daily(pattern, translator)
+    if rule.freq == "DAILY":
+        return None if pattern.weekdays else _every(rule.freq, rule.interval, translator)
+    return translator.say(
+        "{every} on {weekdays}",
+        every=_every(rule.freq, rule.interval, translator),
+        weekdays=_weekdays(pattern, translator),
+    )
+
+
+def _monthly(pattern: Pattern, translator: Translator) -> str | None:
+    days = _days_of_month(pattern, translator)
+    if days and pattern.clamped_day:
+        days = translator.say("{days} (or the last day of a shorter month)", days=days)
+    return days and translator.say(
+        "{every} on {days}", every=_every("MONTHLY", pattern.rule.interval, translator), days=days
+    )
+
+
+def _yearly(pattern: Pattern, translator: Translator) -> str | None:
+    rule, months, month_days = pattern.rule, pattern.months, pattern.month_days
+    if (
+        not months
+        or (len(months) > 1 and rule.by("SETPOS"))
+        or not (days := _days_of_month(pattern, translator))
+    ):
+        return None
+    if len(months) == len(month_days) == 1 and month_days[0] > 0:
+        leap_year_date = date(2000, months[0], month_days[0])
+        days = format_skeleton("MMMd", leap_year_date, locale=translator.locale)
+        if pattern.clamped_day:
+            days = translator.say("{days} (or the 28th outside leap years)", days=days)
+    else:
+        days = translator.say("{days} of {months}", days=days, months=_months(pattern, translator))
+    return translator.say("{every} on {days}", every=_every(rule.freq, rule.interval, translator), days=days)
+
+
+def _days_of_month(pattern: Pattern, translator: Translator) -> str | None:
+    positions, weekdays = pattern.rule.by("SETPOS"), pattern.weekdays
+    if pattern.month_days:
+        if weekdays or positions or pattern.month_days[0] < -1:
+            return None
+        days = [_month_day(day, translator) for day in pattern.month_days if day > 0]
+        return translator.join(days + [translator.say("the last day")] * (-1 in pattern.month_days))
+    names = translator.locale.days["format"]["wide"]
+    if not positions:
+        numbered = [(nth, names[day]) for day, nth in weekdays]
+    elif weekdays == WORKDAYS:
+        numbered = [(nth, translator.say("workday")) for nth in positions]
+    elif len(weekdays) == 1 and weekdays[0][1] == 0:
+        numbered = [(nth, names[weekdays[0][0]]) for nth in positions]
+    else:
+        return None
+    if any(nth not in (-2, -1, 1, 2, 3, 4, 5) for nth, _ in numbered):
+        return None
+    return translator.join(
+        [_nth(nth, day, translator) for nth, day in sorted(numbered, key=lambda pair: pair[0] % 10)]
+    )
+
+
+def _nth(nth: int, day: str, translator: Translator) -> str:
+    return {
+        1: translator.say("the first {day}", day=day),
+        2: translator.say("the second {day}", day=day),
+        3: translator.say("the third {day}", day=day),
+        4: translator.say("the fourth {day}", day=day),
+        5: translator.say("the fifth {day}", day=day),
+        -2: translator.say("the second-to-last {day}", day=day),
+        -1: translator.say("the last {day}", day=day),
+    }[nth]
+
+
+def _month_day(day: int, translator: Translator) -> str:
+    return {
+        "one": translator.say("the {day}st", day=day),
+        "two": translator.say("the {day}nd", day=day),
+        "few": translator.say("the {day}rd", day=day),
+    }.get(translator.locale.ordinal_form(day), translator.say("the {day}th", day=day))
+
+
+def _weekdays(pattern: Pattern, translator: Translator) -> str:
+    names = translator.locale.days["format"]["wide" if len(pattern.weekdays) == 1 else "abbreviated"]
+    return translator.join([names[day] for day, _ in pattern.weekdays])
+
+
+def _months(pattern: Pattern, translator: Translator) -> str:
+    return translator.join([translator.locale.months["format"]["wide"][month] for month in pattern.months])
+
+
+def _at(days: str | None, times: Sequence[int], translator: Translator) -> str | None:
+    if days is None:
+        return None
+    clocks = [translator.clock(_clock(t)) for t in times]
+    if len(clocks) <= MOST_TIMES_LISTED:
+        return translator.say("{days} at {times}", days=days, times=translator.join(clocks))
+    gaps = {later - earlier for earlier, later in pairwise(times)}
+    if len(gaps) > 1:
+        return None
+    minutes = gaps.pop() // 60
+    every = (
+        _every("MINUTELY", minutes, translator)
+        if minutes % 60
+        else _every("HOURLY", minutes // 60, translator)
+    )
+    window = translator.say("{every} from {first} to {last}", every=every, first=clocks[0], last=clocks[-1])
+    return translator.say("{days}, {window}", days=days, window=window)
+
+
+def _clock(seconds: int) -> time:
+    return wall_at(1, seconds).time()

@@ -1,0 +1,219 @@
+"""Reading English without Claude. A message gets its one reading, or a question; never a guess."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from reminderd.when.grammar import words
+from reminderd.when.grammar.moments import on_date
+from reminderd.when.grammar.parts import (
+    DAY,
+    PERIOD,
+    REPEAT,
+    TIME_OF_DAY,
+    WIDE_PERIOD,
+    Form,
+    Parts,
+    Unsettled,
+    merge,
+)
+from reminderd.when.grammar.phrases import find_phrases
+from reminderd.when.grammar.resolve import resolve
+from reminderd.when.grammar.results import Context, Question, Reason, Request
+from reminderd.when.grammar.spelling import fold
+from reminderd.when.grammar.splitting import HOW_TOLD, SplitText, split_message
+from reminderd.when.instants import wall_time
+from reminderd.when.zones import known_zone
+
+MAX_CHOICES = 4
+MAX_BARE_TIME = 200  # Characters.
+IN_PLACE = re.compile(r"(?: in)? (?!wake|easter|christmas)((\w{2,20})(?: \w{1,20})?)")
+PADDING = re.compile(r"(?:[\s,.!?]|(?:and|for|please|pls|ok(?:ay)?|then|instead|thanks)\b)*")
+
+
+def read_request(text: str, context: Context) -> Request | Question | None:
+    """None for a message that asks for no reminder and holds no time."""
+    try:
+        message = split_message(text)
+    except Unsettled:
+        return Question(Reason.UNCLEAR, text.strip())
+    if not message.taken and not message.doubtful:
+        return None
+    if message.is_other_talk:
+        return Question(Reason.UNCLEAR, text.strip())
+    task = message.task()
+    try:
+        parts, *further = _alternatives(message)
+    except Unsettled:
+        return Question(Reason.UNCLEAR, task)
+    unsure = Reason.UNCLEAR if message.times else Reason.NO_TIME
+    if message.has_unread_words(parts):
+        return Question(unsure, task)
+    if doubts := message.open_doubts(parts):
+        choices = _choices(task, [parts], context)
+        with suppress(Unsettled):
+            bolder = replace(message, taken=sorted(message.taken + doubts))
+            choices += _choices(bolder.task(), [merge(*(p.parts for p in bolder.taken))], context)
+        return Question(unsure, task, choices)
+    if others := _other_readings(message, parts, context):
+        choices = _choices(task, [*others, parts], context)
+        if len(choices) > 1:
+            return Question(Reason.AMBIGUOUS, task, choices)
+    return _settle(task, parts, context, *further)
+
+
+def read_time(text: str, context: Context, *, keep: datetime | None = None) -> Request | Question | None:
+    """Reads text that is a time or a repeat and nothing else. `keep` supplies the day or time left out."""
+    try:
+        if (parts := _bare_time(text)) is None:
+            return None
+    except Unsettled:
+        return Question(Reason.UNCLEAR, "")
+    if keep is None:
+        return _settle("", parts, context)
+    kept = wall_time(keep, context.zone)
+    context = replace(context, times=replace(context.times, day=kept.time()))
+    if parts.filled() & (DAY | {"delay", "start"}) or keep <= context.now:
+        return _settle("", parts, context)
+    if parts.repeats:
+        by_calendar = parts.every and not parts.every.seconds
+        return _settle("", replace(parts, start=on_date(Parts(), kept)) if by_calendar else parts, context)
+    readings = [on_date(parts, kept)]
+    if parts.clocks and not parts.day_parts and not 7 <= kept.hour < 17:  # "8" for a dinner at 19:00.
+        readings.append(replace(readings[0], day_parts=("morning" if kept.hour < 7 else "evening",)))
+    choices = _choices("", readings, context)
+    if len(choices) > 1:
+        return Question(Reason.AMBIGUOUS, "", choices)
+    return choices[0] if choices else _settle("", parts, context)
+
+
+def read_duration(text: str) -> timedelta | None:
+    """Reads "20 min" or "in an hour". A month counts as 30 days."""
+    with suppress(Unsettled):
+        if (parts := _bare_time(text)) and parts.delay and parts.filled() == {"delay"}:
+            return parts.delay.approximately() or None
+    return None
+
+
+def complete(original: str, answer: str, context: Context) -> Request | Question | None:
+    """Joins a bare time to the message that was asked about. None if the answer is anything else."""
+    try:
+        message = split_message(original)
+    except Unsettled:
+        message = SplitText(*fold(original))
+    try:
+        if (new := _bare_time(answer)) is None:
+            return None
+        old = (p.parts.without(_replaced_by(new, p.parts)) for p in message.taken if p.parts.days_ahead != -1)
+        parts = merge(*old, new)
+    except Unsettled:
+        return Question(Reason.UNCLEAR, message.task())
+    stands_alone = new.delay or (new.filled() & TIME_OF_DAY and new.filled() & (DAY | {"repeats"}))
+    if not stands_alone and message.has_unread_words(parts):
+        return Question(Reason.UNCLEAR, message.task(), _choices(message.task(), [parts], context))
+    return _settle(message.task(), parts, context)
+
+
+def _replaced_by(answer: Parts, old: Parts) -> set[str]:
+    """The slots of the first message that an answer overrules. It adds to the others."""
+    slots = answer.filled()
+    if answer.delay and answer.delay.seconds:
+        return DAY | TIME_OF_DAY | REPEAT | slots | {"zone"}
+    if answer.clocks and (answer.clocks[0].exact or slots & DAY):
+        slots |= TIME_OF_DAY
+    elif answer.clocks or answer.window or (answer.day_parts and old.clocks and old.clocks[0].exact):
+        slots |= {"clocks", "window"}
+    narrows = not slots & (PERIOD | {"delay"}) and old.filled() <= WIDE_PERIOD
+    if slots & (DAY | {"delay", "repeats"}) and not narrows:  # "Tuesday" narrows "next week".
+        slots |= DAY | {"delay"}
+    return slots
+
+
+def _bare_time(text: str) -> Parts | None:
+    if len(text) > MAX_BARE_TIME:
+        return None
+    text = " ".join(text.split())
+    for folded, _ in (fold(text), fold(f"at {text}")):
+        phrases = find_phrases(folded)
+        edges = [0, *(edge for phrase in phrases for edge in phrase[:2]), len(folded)]
+        gaps = zip(edges[::2], edges[1::2], strict=True)
+        if not all(PADDING.fullmatch(folded, *gap) for gap in gaps):
+            continue
+        parts = merge(*(phrase.parts for phrase in phrases))
+        if parts.filled() == {"span"}:
+            return Parts(delay=parts.span)
+        is_time = parts.filled() & (DAY | TIME_OF_DAY | {"delay", "repeats"})
+        if is_time and not any(phrase.form is Form.LEAD_IN for phrase in phrases):
+            return parts
+    return None
+
+
+def _alternatives(message: SplitText) -> list[Parts]:
+    """One set of parts, or one for each side of "Monday at 5 and Friday at 6"."""
+    if sum(phrase.form is Form.LEAD_IN and not phrase.parts.nag for phrase in message.taken) > 1:
+        raise Unsettled
+    groups = [merge(*(phrase.parts for phrase in message.taken if phrase.form in HOW_TOLD))]
+    for phrase, gap in zip(message.times, ["", *message.between()], strict=False):
+        if gap in ("and", "&") and phrase.form is not Form.LIMIT:
+            groups.append(Parts(repeats=groups[0].repeats if phrase.parts.weekdays else None))
+        elif re.match(r"(?:and|then|but)\b", gap) and phrase.form is not Form.LIMIT:
+            raise Unsettled  # Two tasks, each with part of a time.
+        groups[-1] = merge(groups[-1], phrase.parts)
+    for group in groups if len(groups) > 1 else ():
+        whole = group.filled() & TIME_OF_DAY and group.filled() & (DAY | {"repeats"})
+        if not whole or group.filled() & (REPEAT - {"repeats"} | {"zone"}) - {"every"}:
+            raise Unsettled
+    return groups
+
+
+def _other_readings(message: SplitText, parts: Parts, context: Context) -> list[Parts]:
+    """Readings that the task makes likely: "dinner tomorrow at 7", "at 8pm, pack for the trip tomorrow"."""
+    times, task = message.times, fold(message.task())[0] + " alarm" * ("alarm for" in message.folded)
+    for phrase in times if parts.clocks and not parts.zone else ():  # "5pm in Sydney"
+        place = IN_PLACE.match(message.folded, phrase.end)
+        zone = place and (known_zone(place[1]) or known_zone(place[2]))
+        if zone and wall_time(context.now, zone) != wall_time(context.now, context.zone):
+            return [replace(parts, zone=zone)]
+    about = any(re.search(r"\b(?:about|that|for|if|whether)\b", gap) for gap in message.between())
+    if about and times[0].parts.filled() <= TIME_OF_DAY and not parts.repeats and parts.filled() & DAY:
+        return [parts.without(DAY)]
+    if parts.day_parts or (parts.delay and not parts.clocks) or any(c.exact for c in parts.clocks or ()):
+        return []
+    hints = words.SUGGESTS if parts.clocks else {name: name for name in words.SUGGESTS}
+    names = [name for name, hint in hints.items() if re.search(rf"\b(?:{hint})\b", task)]
+    return [replace(parts, day_parts=(name,)) for name in names]
+
+
+def _settle(task: str, parts: Parts, context: Context, *further: Parts) -> Request | Question:
+    try:
+        return _request(task, parts, context, *further)
+    except Unsettled as doubt:
+        return Question(doubt.reason, task, () if further else _choices(task, doubt.instead, context))
+
+
+def _request(task: str, parts: Parts, context: Context, *further: Parts) -> Request:
+    nag_every = parts.nag_every.approximately() if parts.nag_every else None
+    if nag_every is not None and nag_every < timedelta(minutes=1):
+        raise Unsettled(Reason.BAD_REPEAT)
+    return Request(
+        task,
+        tuple(schedule for each in (parts, *further) for schedule in resolve(each, context)),
+        nag=bool(parts.nag),
+        nag_every=nag_every,
+        warnings=tuple(filter(None, (each.approximately() for each in parts.warnings or ()))),
+        private=bool(parts.private),
+        mention=parts.mention,
+    )
+
+
+def _choices(task: str, readings: Iterable[Parts], context: Context) -> tuple[Request, ...]:
+    """The readings that can be set. One that is itself ambiguous gives way to its own readings."""
+    found: list[Request] = []
+    for parts in readings:
+        try:
+            found.append(_request(task, parts, context))
+        except Unsettled as doubt:
+            found += _choices(task, doubt.instead, context) if doubt.reason is Reason.AMBIGUOUS else ()
+    return tuple(dict.fromkeys(found))[:MAX_CHOICES]

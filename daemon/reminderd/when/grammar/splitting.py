@@ -1,0 +1,195 @@
+"""Telling a message's time from its task."""
+
+import re
+import string
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from itertools import pairwise
+
+from reminderd.when.grammar import leftovers, words
+from reminderd.when.grammar.parts import DAY, PERIOD, TIME_OF_DAY, WIDE_PERIOD, Form, Parts, Phrase, merge
+from reminderd.when.grammar.phrases import find_phrases
+from reminderd.when.grammar.spelling import fold
+
+BREAK = re.compile(words.BREAK)
+POLITE = r"(?:hey|hi|yo|hello|ok(?:ay)?|oh|also|bot|just|(?:can|could|would|will) (?:you|u))\b"
+THANKS = r"(?:please|pls|plz|thanks|thank you|thx)\b"
+GAP = re.compile(rf"(?:[\s,:;.!()–—-]|{POLITE}|{THANKS})*")
+NO_TASK = re.compile(rf"(?:[\s,:;.!?()&–—-]|{POLITE}|{THANKS}|and\b|i (?:need|want) you to)*", re.I)
+LINK = r"(?:to|about|abt|of|that|re|for)\b:?\s+"
+# After one of these, a time says something about the task: "the 5pm train", "a table for Friday".
+DESCRIBES = re.compile(r"\b(?:the|an?|my|y?our|his|their|for|of|about|from|to(?: plan)?|is|are|was|it's) $")
+ADDS = re.compile(r"(?:\b(?:and|then|or|but|also|again|no|not|sorry)|[,&.*])\W{0,3}$")
+NO_REQUEST = re.compile(
+    r"\b(?:don'?t|do not|never|stop|no|didn'?t|did|why) (?:(?:you|have|need|want|to|bother) ){0,3}"
+    r"(?:remind|nag|ping|set)|"
+    r"^\W*(?:cancel|delete|remove|stop|move|change|snooze|pause|skip|show|list)\b.{0,80}\breminders?\b"
+)
+CHAT = re.compile(
+    r"^\W*(?:what'?s?|when|where|why|who|how|which|did|is|are|am i|do (?:i|you)|have i|any\w*|"
+    r"see (?:you|ya|u)|thanks|thx|not|no|never ?mind|snooze|postpone|skip|(?:list|show) (?:me|my|all)|"
+    r"happy|have a (?:good|nice)|lol|already|took|"
+    r"i'?ll|i will|(?:make|move|change|push|reschedule) (?:it|that)|"
+    r"(?:i|we|he|she|they|it|that) (?:just |already )?(?:(?!need|feed)\w+ed|went|had|did|took|saw|met|woke|"
+    r"got(?! to)|forgot|left|made|ate|slept|came|paid|sent|love|hate|like|feel|(?:ca|wo|do|did)n'?t))\b|"
+    r"\b(?:was|were)\b|\?\s*$|^\W*(?:i'?m|we'?re|(?:my|our|the) \w+ \w+[^e\W]ed (?:at|on|in))\b|"
+    r"^\W*(?:(?:morning|afternoon|evening|night)\W*){1,2}(?:all|bot)?\W*$"
+)
+HOW_TOLD = (Form.LEAD_IN, Form.OPENER, Form.OPTION)
+
+
+@dataclass
+class SplitText:
+    folded: str
+    typed: list[str]  # What the user wrote for each folded character.
+    taken: list[Phrase] = field(default_factory=list)
+    doubtful: list[Phrase] = field(default_factory=list)  # Perhaps a time, perhaps the task's own words.
+    kept: list[Phrase] = field(default_factory=list)  # The task's own words.
+
+    @property
+    def times(self) -> list[Phrase]:
+        return [phrase for phrase in self.taken if phrase.form not in HOW_TOLD]
+
+    @property
+    def asks(self) -> bool:
+        return len(self.times) < len(self.taken)
+
+    @property
+    def is_other_talk(self) -> bool:
+        return bool(NO_REQUEST.search(self.folded) or (not self.asks and CHAT.search(self.folded)))
+
+    def between(self) -> list[str]:
+        """The words between each time phrase and the next."""
+        return [self.folded[one.end : other.start].strip(" ,") for one, other in pairwise(self.times)]
+
+    def task(self) -> str:
+        edges = [0, *(edge for phrase in self.taken for edge in phrase[:2]), len(self.folded)]
+        pieces: list[str] = []
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            if NO_TASK.fullmatch(piece := "".join(self.typed[start:end])):
+                continue
+            link = f"(?:{LINK})?" if start and self.asks and not pieces else ""
+            lead = rf"(?:[\s,;]|[:.!)–—-]{{1,3}}(?=\s)|{THANKS})*" if start else r"\s*(?:please|pls|plz)\b,?"
+            piece = re.sub(rf"^{lead}{link}|(?<![\s,])[\s,]+{THANKS}[\s.!]*$", "", piece, flags=re.I)
+            if end < len(self.folded):
+                piece = piece.rstrip(string.whitespace + ",;:(–—").removesuffix(" -")
+            pieces.append(piece.strip())
+        return " ".join(filter(None, pieces))
+
+    def open_doubts(self, parts: Parts) -> list[Phrase]:
+        """The doubtful phrases that would add to the time. "Look at 5 flats at 3pm" has its clock time."""
+        settled = _settled(parts)
+        return [
+            phrase
+            for phrase in self.doubtful
+            if not phrase.parts.filled() <= settled
+            or _narrows(phrase.parts, parts)
+            or (parts.weekdays and phrase.parts.weekdays)  # "monday gym tuesday swim"
+        ]
+
+    def has_unread_words(self, parts: Parts) -> bool:
+        marks = dict.fromkeys(self.taken, leftovers.ASKED) | dict.fromkeys(self.times, leftovers.READ)
+        for phrase in self.doubtful + self.kept:
+            if phrase.form is Form.LENGTH or phrase.parts.span:
+                marks[phrase] = leftovers.LENGTH
+            elif phrase.form in (Form.SURE, Form.LOOSE):
+                marks[phrase] = leftovers.KEPT
+        marks |= dict.fromkeys(self.open_doubts(parts), "_")
+        rest, settled = self.folded, _settled(parts)
+        for phrase in sorted(marks, reverse=True):
+            rest = f"{rest[: phrase.start]}{marks[phrase]}{rest[phrase.end :]}"
+        read = "".join(self.folded[phrase.start : phrase.end] for phrase in self.taken)
+        in_another_script = (
+            read and not re.search("[a-z]", read) and any(c.isalpha() and c > "ɏ" for c in rest)
+        )
+        is_vague = not parts.clocks and re.search(r"\b(?:early|late) ", read)
+        return bool(in_another_script or is_vague) or leftovers.holds_a_time(" ".join(rest.split()), settled)
+
+
+def _settled(parts: Parts) -> set[str]:
+    """The slots that need no more words. "Tonight" may yet get a clock time, and "every month" a day."""
+    settled = parts.filled() | ({"every"} if parts.repeats else set())
+    elapsed = any(length and length.seconds for length in (parts.delay, parts.every))
+    is_daily = parts.repeats and (not parts.every or parts.every.approximately() <= timedelta(days=1))
+    if is_daily or settled & (DAY | {"delay"}):
+        settled |= DAY | {"delay"}
+    if elapsed or parts.clocks or parts.window:
+        settled |= TIME_OF_DAY | {"delay"}
+    return settled
+
+
+def _narrows(one: Parts, other: Parts) -> bool:
+    """Whether the two make one day between them, like "on Friday" and "next week"."""
+    days = [parts.filled() & (DAY | {"delay"}) for parts in (one, other)]
+    return any(a and a <= WIDE_PERIOD and not b & (PERIOD | {"delay"}) for a, b in (days, days[::-1]))
+
+
+def _adds_nothing(new: Parts, stated: Parts) -> bool:
+    slots = {"days_ahead"} if new.delay and not new.delay.seconds else new.filled()
+    return slots <= _settled(replace(stated, repeats=None, every=None)) and not _narrows(new, stated)
+
+
+def split_message(text: str) -> SplitText:
+    """Sorts the phrases by the company that they keep."""
+    message = SplitText(*fold(text))
+    phrases = find_phrases(folded := message.folded)
+    rate = next((p.parts for p in phrases if p.parts.repeats and p.form is not Form.WEAK), None)
+    stated = Parts()  # The time in "remind me … to", before the task begins.
+    for n, phrase in enumerate(phrases):
+        last = message.taken[-1] if message.taken else None
+        attached = bool(GAP.fullmatch(folded, last.end if last else 0, phrase.start))
+        following = phrases[n + 1].start if n + 1 < len(phrases) else len(folded)
+        closed = bool(BREAK.match(folded, phrase.end) or GAP.fullmatch(folded, phrase.end, following))
+        if (
+            last
+            and not stated.filled()
+            and message.asks
+            and re.match(rf"\W*{LINK}", folded[last.end : phrase.start])
+        ):
+            stated = merge(*(each.parts for each in message.times))
+        before = folded[max(0, phrase.start - 12) : phrase.start]
+        described = not attached and (
+            DESCRIBES.search(before)
+            or (phrase.parts.clocks and folded.startswith("for ", phrase.start))  # "an alarm for 6"
+            or (before.endswith(" her ") and folded[phrase.start].isdigit() and not closed)
+            or (_adds_nothing(phrase.parts, stated) and not ADDS.search(before))
+            or (n and phrases[n - 1] is not last and _runs_into(phrases[n - 1], phrase, folded))
+        )
+        match phrase.form:
+            case Form.LEAD_IN | Form.OPTION:
+                take, doubt = True, False
+            case Form.OPENER:
+                take, doubt = attached and not message.asks, False
+            case _ if described:
+                take, doubt = False, not message.times and phrase.form in (Form.SURE, Form.LOOSE)
+            case Form.SURE:
+                take, doubt = True, False
+            case Form.LOOSE:
+                take, doubt = attached or closed or bool(ADDS.search(before)), True
+            case Form.WEAK:
+                take, doubt = attached and closed, attached or closed
+            case Form.LENGTH:
+                alone = all(other is phrase or other.form in HOW_TOLD for other in phrases)
+                take, doubt = alone and attached and closed, alone and (attached or closed)
+            case Form.LIMIT:
+                take, doubt = _weigh_limit(phrase, folded, rate, attached=attached)
+        (message.taken if take else message.doubtful if doubt else message.kept).append(phrase)
+    return message
+
+
+def _runs_into(kept: Phrase, phrase: Phrase, folded: str) -> bool:
+    return kept.form in (Form.SURE, Form.LOOSE) and bool(GAP.fullmatch(folded, kept.end, phrase.start))
+
+
+def _weigh_limit(phrase: Phrase, folded: str, rate: Parts | None, *, attached: bool) -> tuple[bool, bool]:
+    """Whether to take a limit, and if not, whether to doubt it."""
+    limit = phrase.parts
+    step = rate.every.approximately() if rate and rate.every else timedelta(days=1)
+    if limit.window:
+        is_bare = re.fullmatch(r"[\d\s–-]+", folded[phrase.start : phrase.end])  # "exercises 13-15"
+        return (any(clock.exact for clock in limit.window) and not is_bare) or step < timedelta(days=1), True
+    if limit.span and limit.span.approximately() <= step:
+        return False, False  # "Stretch for 5 minutes every hour" has no end.
+    if rate is None:
+        return False, attached or bool(limit.start)
+    return attached or not limit.count, True
