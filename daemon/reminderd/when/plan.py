@@ -1,0 +1,239 @@
+"""A series in stages, such as a taper or a cycle. A plain repeat is a plan with no stages of its own.
+
+A stage's length is a number of times, so a dose keeps its amount however its time is moved. The end of the
+whole plan is in its rule, as for any series.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, time, timedelta
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from reminderd.when.errors import TimeError
+from reminderd.when.instants import localize, wall_time
+from reminderd.when.recurrence import Run
+from reminderd.when.rules import parse_rule, write_rule
+from reminderd.when.schedule import HORIZON_SECONDS, SECOND, Schedule, unix
+
+MOST_STAGES = 60
+LONGEST_STAGE_DAYS = 3_660
+AMOUNT_LENGTH = 40
+
+
+@dataclass(frozen=True)
+class Step:
+    """A stage as people give it. Only the last may have no length."""
+
+    days: int | None = None
+    times: int | None = None  # Instead of days.
+    amount: str | None = None
+    rule: str | None = None  # An RRULE with no end, if its times differ from the first stage's.
+    is_break: bool = False
+
+
+@dataclass(frozen=True)
+class Stage:
+    count: int | None  # None if it goes on until the plan ends.
+    amount: str | None = None
+    rule: str | None = None  # Set in every stage or in none.
+    break_days: int = 0  # After it.
+
+
+class Stretch(NamedTuple):
+    """One pass through a stage, or what is left of it."""
+
+    stage: Stage
+    times: Schedule
+
+
+@dataclass(frozen=True)
+class Plan(Schedule):
+    stages: tuple[Stage, ...] = ()
+    cycles: bool = False
+    begun: int = 0  # How many of the stages' times lie before the start.
+
+    @classmethod
+    def of(cls, schedule: Schedule) -> "Plan":
+        if isinstance(schedule, Plan):
+            return schedule
+        return cls(schedule.start, schedule.zone, schedule.rule, schedule.skipped, schedule.zone_named)
+
+    @classmethod
+    def in_steps(cls, schedule: Schedule, steps: Sequence[Step], *, cycles: bool = False) -> "Plan":
+        """The plan that begins as the schedule does. An end in its rule ends a cycle or an open last step."""
+        _check_steps(schedule, steps, cycles)
+        differ = any(step.rule for step in steps)
+        stages: list[Stage] = []
+        times = schedule.endless
+        for step in steps:
+            if step.is_break:
+                stages[-1] = replace(stages[-1], break_days=stages[-1].break_days + (step.days or 0))
+                continue
+            rule = _with_clock(step.rule or schedule.endless.rule or "", schedule) if differ else None
+            if stages:
+                times = _next_times(times, stages[-1], rule)
+            count, overrun = _measure(times, step)
+            stages.append(Stage(count, step.amount, rule, -overrun))
+        stages = [replace(stage, break_days=max(stage.break_days, 0)) for stage in stages]
+        plan = replace(cls.of(schedule), stages=tuple(stages), cycles=cycles)
+        if not cycles and stages[-1].count:
+            plan = plan.ending(count=sum(stage.count or 0 for stage in stages))
+        return plan.validated()
+
+    def validated(self) -> "Plan":
+        """Raises TimeError unless the rule and the stages can be kept."""
+        Schedule.checked(self.start, self.zone, self.rule)
+        if not self.stages:
+            return self
+        if not self.rule or self.counts_from_done or len(self.stages) > MOST_STAGES:
+            raise TimeError(f"A plan needs a repeat that does not count from Done, and {_STAGE_LIMIT}")
+        if not all(stage.count for stage in (self.stages if self.cycles else self.stages[:-1])):
+            raise TimeError("Each stage needs a length, except the last of a plan that does not cycle.")
+        for stage in self.stages:
+            if len(stage.amount or "") > AMOUNT_LENGTH:
+                raise TimeError(f"An amount can have up to {AMOUNT_LENGTH} characters.")
+            if stage.rule and Schedule.checked(self.start, self.zone, stage.rule).parts.keys() & _ENDS:
+                raise TimeError("A stage's repeat cannot have an end of its own. Give it a length.")
+        return self
+
+    @property
+    def is_even(self) -> bool:
+        """Whether its rule alone gives its times, so that the stages differ only in amount."""
+        return not any(stage.rule or stage.break_days for stage in self.stages)
+
+    @property
+    def cycle_length(self) -> int:
+        return sum(stage.count or 0 for stage in self.stages)
+
+    def stage_index(self, position: int) -> int:
+        """Which stage holds the time at a position, counted from 1 at the start."""
+        return self._locate(self.begun + position - 1)[0]
+
+    def amount_at(self, instant: datetime) -> str | None:
+        return self.stages[self.stage_index(self.position(instant))].amount if self.stages else None
+
+    def times_at(self, instant: datetime) -> Schedule:
+        """The endless series that one of its times belongs to, begun at that time."""
+        rule = self.stages[self.stage_index(self.position(instant))].rule if self.stages else None
+        times = Schedule(self.start, self.zone, rule or self.endless.rule, zone_named=self.zone_named)
+        return times.begun_at(instant)
+
+    def continued(self, slot: datetime) -> "Plan":
+        """What is left of the plan from one of its times on."""
+        used, times = self.position(slot) - 1, self.times_at(slot)
+        ends = {name: value for name, value in self.parts.items() if name in _ENDS}
+        if "COUNT" in ends:
+            ends["COUNT"] = str(int(ends["COUNT"]) - used)
+        rule = write_rule({**times.parts, **ends}) or None
+        return replace(self, start=times.start, rule=rule, begun=self.begun + used if self.stages else 0)
+
+    def stretches(self) -> Iterator[Stretch]:
+        """The stages from the start on, each with its times. It does not stop at the plan's end."""
+        index, used = self._locate(self.begun)
+        times = Schedule(self.start, self.zone, self.stages[index].rule or self.endless.rule)
+        while True:
+            stage = self.stages[index]
+            if stage.count is None or (index == len(self.stages) - 1 and not self.cycles):
+                yield Stretch(stage, times)
+                return
+            yield Stretch(stage, _counted(times, stage.count - used))
+            index = (index + 1) % len(self.stages)
+            times = _next_times(times, replace(stage, count=stage.count - used), self.stages[index].rule)
+            used = 0
+
+    def _locate(self, before: int) -> tuple[int, int]:
+        """The stage of the time that has so many before it, and how many of those are in that stage."""
+        before = before % self.cycle_length if self.cycles else before
+        starts = [0, *accumulate(stage.count or 0 for stage in self.stages[:-1])]
+        index = sum(start <= before for start in starts) - 1
+        return index, before - starts[index]
+
+    @cached_property
+    def _end(self) -> int | None:
+        if self.is_even or "COUNT" not in self.parts:
+            return Schedule(self.start, self.zone, self.rule)._end
+        left = int(self.parts["COUNT"])
+        for _, times in self.stretches():
+            if unix(times.first) > unix(self.first) + HORIZON_SECONDS:
+                break
+            if left <= (times.total or left):
+                return _counted(times, left)._end
+            left -= times.total or 0
+        return None
+
+    def _runs(self, after: int, until: int) -> Iterator[Run]:
+        if self.is_even:
+            yield from super()._runs(after, until)
+            return
+        after, until = max(after, unix(self.first)), self._capped(until)
+        for _, times in self.stretches():
+            if (first := unix(times.first)) > until:
+                return
+            if first > after:
+                yield Run(first, [0])
+            yield from times._runs(after, until)
+
+
+_ENDS = {"COUNT", "UNTIL"}
+_STAGE_LIMIT = f"up to {MOST_STAGES} stages of up to {LONGEST_STAGE_DAYS} days each."
+
+
+def _check_steps(schedule: Schedule, steps: Sequence[Step], cycles: bool) -> None:
+    lengths = [length for step in steps for length in (step.days, step.times) if length is not None]
+    if len(steps) > MOST_STAGES or not all(0 < length <= LONGEST_STAGE_DAYS for length in lengths):
+        raise TimeError(f"A plan can have {_STAGE_LIMIT}")
+    if not (schedule.rule and steps) or steps[0].is_break:
+        raise TimeError("A plan begins with a stage that repeats, and not with a break.")
+    if not all(step.days or step.times for step in (steps if cycles else steps[:-1])):
+        raise TimeError("Each stage needs a length, except the last of a plan that does not cycle.")
+    if any(step.is_break and not step.days for step in steps):
+        raise TimeError("Give a break its length in days.")
+
+
+def _measure(times: Schedule, step: Step) -> tuple[int | None, int]:
+    """How many times a step holds, and by how many days the next of them would overrun it."""
+    if not step.days:
+        return step.times, 0
+    end = localize(wall_time(times.start, times.zone) + timedelta(days=step.days), times.zone)
+    if times.is_elapsed:
+        end = times.first + timedelta(days=step.days)
+    following = times.after(end - SECOND) or end
+    overrun = wall_time(following, times.zone).date() - wall_time(end, times.zone).date()
+    return times.position(end - SECOND), overrun.days
+
+
+def _with_clock(rule: str, first: Schedule) -> str:
+    """The rule with its time of day written out. One that has none takes the first stage's."""
+    parsed, start = parse_rule(rule), wall_time(first.start, first.zone)
+    if parsed.is_sub_daily:
+        return parsed.text
+    minute = 0 if parsed.by("HOUR") and parsed.text != first.endless.rule else start.minute
+    clock = {"BYHOUR": start.hour, "BYMINUTE": minute}
+    return write_rule(
+        {**parsed.parts, **{name: at for name, at in clock.items() if name not in parsed.parts}}
+    )
+
+
+@lru_cache(maxsize=8192)
+def _counted(times: Schedule, count: int) -> Schedule:
+    return times.ending(count=count)
+
+
+@lru_cache(maxsize=8192)
+def _next_times(times: Schedule, stage: Stage, rule: str | None) -> Schedule:
+    """The endless series of the next stage. It starts on the day when `stage` would next have rung."""
+    zone, pause = times.zone, timedelta(days=max(stage.break_days, 0))
+    last = _counted(times, stage.count or 1).last
+    if last is None or (following := times.after(last)) is None:
+        raise TimeError("That stage runs for too long. Make it shorter.")
+    rule = rule or times.rule or ""
+    if (new := Schedule(following, zone, rule)).is_elapsed:
+        return replace(new, start=last + timedelta(seconds=parse_rule(rule).step) + pause)
+    opens = wall_time(following, zone)
+    if rule != times.rule:
+        is_new_day = opens.date() != wall_time(last, zone).date()
+        opens = datetime.combine(opens.date() + timedelta(days=not is_new_day), time())
+    clock = wall_time(times.start, zone).time()
+    return Schedule.starting(localize(opens + pause, zone) - SECOND, zone, rule, at=clock)
