@@ -2,29 +2,14 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TypedDict, cast
 
 from sqlalchemy.orm import Session
 
 from reminderd.actions import accounts
-from reminderd.core.messages import Attachment
 from reminderd.settings import Settings
 from reminderd.store import inbox, people
+from reminderd.store.shapes import Details
 from reminderd.store.tables import Turn, User
-
-
-class Details(TypedDict, total=False):
-    topic: int
-    reply_to: int
-    quoted: str  # What a person wrote in the message that this replies to.
-    attachment: Attachment
-    forwarded: bool
-    edited: bool
-    heard: bool  # The text was transcribed from a voice note.
-    press: str  # The channel's handle for answering it.
-    pressed_on: int
-    member: tuple[str, int]  # The name and id of whom it is for, if they have no username.
-    answered_in: int  # The later turn that answered the bot's question about this one.
 
 
 @dataclass(frozen=True)
@@ -39,10 +24,6 @@ class Incoming:
     language: str | None = None
     message_id: int | None = None
     details: Details = field(default_factory=Details)
-
-
-def details_of(turn: Turn) -> Details:
-    return cast(Details, turn.details)
 
 
 def admit(session: Session, settings: Settings, incoming: Incoming, now: datetime) -> bool:
@@ -64,7 +45,7 @@ def admit(session: Session, settings: Settings, incoming: Incoming, now: datetim
             sent_at=incoming.sent_at,
             text=incoming.text,
             message_id=incoming.message_id,
-            details=dict(incoming.details),
+            details=incoming.details,
         )
     )
     return True

@@ -8,10 +8,10 @@ from reminderd.actions import notes
 from reminderd.core import limits, series, timing
 from reminderd.core.actor import Actor
 from reminderd.store import journal, people, reminders
+from reminderd.store.shapes import Json
 from reminderd.store.tables import (
     Cause,
     Chat,
-    Json,
     OccurrenceState,
     PausedBy,
     Reminder,

@@ -7,7 +7,8 @@ from reminderd.core import replay
 from reminderd.core.actor import Actor
 from reminderd.store import inbox, journal
 from reminderd.store.journal import Change
-from reminderd.store.tables import Json, Reminder, Turn
+from reminderd.store.shapes import Json
+from reminderd.store.tables import Reminder, Turn
 from reminderd.text.language import Refusal
 
 OFFERS_LAST = timedelta(days=1)

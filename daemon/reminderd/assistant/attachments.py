@@ -4,14 +4,14 @@ import asyncio
 import base64
 from collections.abc import Callable
 
-from reminderd.actions.intake import details_of
 from reminderd.assistant import speech
 from reminderd.assistant.reply import Reply
 from reminderd.assistant.transaction import TurnTransaction
 from reminderd.core import limits
 from reminderd.core.actor import Actor
-from reminderd.core.messages import Attachment, Conversation, DownloadFailed
-from reminderd.store.tables import Json, Turn
+from reminderd.core.messages import Conversation, DownloadFailed
+from reminderd.store.shapes import Attachment, Json
+from reminderd.store.tables import Turn
 from reminderd.text.language import Refusal
 
 Blocks = list[Json]
@@ -29,14 +29,14 @@ DOWNLOAD_SECONDS = 15
 
 
 def claude_can_read(turn: Turn) -> bool:
-    attachment = details_of(turn).get("attachment")
+    attachment = turn.details.get("attachment")
     return attachment is not None and attachment.get("mime") in READABLE
 
 
 async def for_claude(turn: Turn, conversation: Conversation) -> Blocks:
     if not claude_can_read(turn):
         return []
-    attachment = details_of(turn)["attachment"]
+    attachment = turn.details["attachment"]
     limit = limits.PDF_BYTES if attachment["mime"] == PDF else limits.IMAGE_BYTES
     content = await _download(conversation, attachment, limit)
     if not (mime := next((mime for mime, start in READABLE.items() if content.startswith(start)), None)):
@@ -47,7 +47,7 @@ async def for_claude(turn: Turn, conversation: Conversation) -> Blocks:
 
 async def calendar_importer(turn: Turn, conversation: Conversation) -> Callable[[Actor], Reply] | None:
     """A calendar file is imported, unless it comes with /remind."""
-    attachment = details_of(turn).get("attachment")
+    attachment = turn.details.get("attachment")
     if attachment is None or turn.text.startswith("/remind"):
         return None
     if attachment.get("mime") != "text/calendar" and not attachment.get("name", "").lower().endswith(".ics"):
@@ -61,7 +61,7 @@ async def calendar_importer(turn: Turn, conversation: Conversation) -> Callable[
 
 async def transcribe(transaction: TurnTransaction, turn: Turn, conversation: Conversation) -> None:
     """The user's own voice note becomes the turn's text."""
-    details = details_of(turn)
+    details = turn.details
     attachment = details.get("attachment")
     if attachment is None or attachment["kind"] != "voice" or turn.text or details.get("forwarded"):
         return
@@ -70,8 +70,9 @@ async def transcribe(transaction: TurnTransaction, turn: Turn, conversation: Con
     heard = await speech.transcribe(transaction.settings.whisper_model, audio)
 
     def store(actor: Actor) -> None:
-        others = {name: value for name, value in details.items() if name != "attachment"}
-        actor.message.text, actor.message.details = heard, others | {"heard": True}
+        spoken = details | {"heard": True}
+        del spoken["attachment"]
+        actor.message.text, actor.message.details = heard, spoken
 
     await transaction.act(store)
 

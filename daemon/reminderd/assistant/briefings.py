@@ -17,7 +17,8 @@ from reminderd.core.clock import Clock, Signal
 from reminderd.settings import Settings
 from reminderd.store import outbox
 from reminderd.store.database import Database, DatabaseUnusable
-from reminderd.store.tables import Json, Outgoing
+from reminderd.store.shapes import Json
+from reminderd.store.tables import Outgoing
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from reminderd.actions.intake import details_of
 from reminderd.actions.undo import Offer
 from reminderd.assistant.reply import Reply
 from reminderd.core import replay, timing
@@ -21,7 +20,7 @@ LABEL_LENGTH = 100
 
 def close(actor: Actor, reply: Reply, now: datetime) -> str:
     """Returns what to flash on the screen if the turn was a button press."""
-    turn, details = actor.message, details_of(actor.message)
+    turn, details = actor.message, actor.message.details
     actor.session.flush()
     changes = journal.changes(actor.session, turn.id)
     turn.handled_at = now
@@ -45,7 +44,7 @@ def close(actor: Actor, reply: Reply, now: datetime) -> str:
 
 
 def _compose(actor: Actor, reply: Reply, changes: Sequence[Change]) -> Message:
-    turn, translator, details = actor.message, actor.translator, details_of(actor.message)
+    turn, translator, details = actor.message, actor.translator, actor.message.details
     blocks = [f"🎤 “{turn.text}”" if details.get("heard") else "", reply.text]
     if changes:
         blocks.append(receipts.receipt(actor, changes))

@@ -7,7 +7,7 @@ from reminderd.actions.undo import Offer
 from reminderd.core import replay
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Keyboard, Message
-from reminderd.store.tables import Json
+from reminderd.store.shapes import Json
 from reminderd.text.language import Refusal
 from reminderd.when.errors import TimeError
 

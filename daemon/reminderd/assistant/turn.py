@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
-from reminderd.actions.intake import details_of
 from reminderd.assistant import attachments, closing
 from reminderd.assistant.claude import loop
 from reminderd.assistant.claude.access import Claude
@@ -53,7 +52,7 @@ class TurnHandler:
         if refusal:
             return await self._finish_with(partial(_refused, refusal=refusal))
         try:
-            if details_of(turn).get("edited"):
+            if turn.details.get("edited"):
                 self.edit_mark = await self.transaction.act(_take_back_original)
             if importer := await attachments.calendar_importer(turn, self.conversation):
                 return await self._finish_with(importer)
@@ -75,7 +74,7 @@ class TurnHandler:
         deadline = loop.deadline()
         try:
             await claude.check(turn.user_id)
-            async with self.conversation.progress(turn.chat, details_of(turn).get("topic"), turn.id) as show:
+            async with self.conversation.progress(turn.chat, turn.details.get("topic"), turn.id) as show:
                 shown = await self._if_possible(attachments.for_claude(turn, self.conversation))
                 answer = await interpret(claude, self.transaction, shown or [], show, deadline)
         except Unavailable as failure:
@@ -122,7 +121,7 @@ class TurnHandler:
                 reply = replace(
                     reply, text=f"{actor.translator.explain(self.remark)}\n\n{reply.text}".strip()
                 )
-            return reply, details_of(actor.message).get("press"), closing.close(actor, reply, self.clock())
+            return reply, actor.message.details.get("press"), closing.close(actor, reply, self.clock())
 
         if (closed := await self.transaction.act(transaction)) is None:
             return None

@@ -8,15 +8,8 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from itertools import chain, count
 
-from reminderd.core.messages import (
-    Attachment,
-    DownloadFailed,
-    Message,
-    Sent,
-    ShowProgress,
-    Step,
-    escape_controls,
-)
+from reminderd.core.messages import DownloadFailed, Message, Sent, ShowProgress, Step, escape_controls
+from reminderd.store.shapes import Attachment
 from reminderd.store.tables import Chat
 
 

@@ -20,7 +20,8 @@ from reminderd.cli.output import (
 from reminderd.core import series, timing
 from reminderd.core.actor import LARGEST_ID
 from reminderd.store import occurrences, overview, people, reminders
-from reminderd.store.tables import Cause, JournalEntry, Json, Occurrence, OccurrenceState, Reminder
+from reminderd.store.shapes import Json
+from reminderd.store.tables import Cause, JournalEntry, Occurrence, OccurrenceState, Reminder
 from reminderd.text.language import Refusal
 from reminderd.transfer import records
 

@@ -6,7 +6,7 @@ from reminderd.cli.admin import Admin, AsJson, as_admin
 from reminderd.cli.output import as_json, moment, print_fields
 from reminderd.core import timing
 from reminderd.store import overview, people, reminders, usage
-from reminderd.store.tables import Json
+from reminderd.store.shapes import Json
 from reminderd.transfer.records import iso
 
 

@@ -14,7 +14,7 @@ import typer
 from reminderd.cli.output import as_json, escape_controls, tell
 from reminderd.core.clock import system_clock
 from reminderd.settings import Settings, SettingsError, load_settings, unknown_variables
-from reminderd.store.tables import Json
+from reminderd.store.shapes import Json
 from reminderd.text.language import Refusal
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import localize, parse_moment

@@ -4,24 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import asdict, dataclass, replace
-from typing import Any, NotRequired, Protocol, TypedDict
+from typing import Any, Protocol
 
 from reminderd.core import limits
+from reminderd.store.shapes import Attachment
 from reminderd.store.tables import Chat
 
 # Controls, line separators, the overrides that reverse text, and halves of surrogate pairs.
 UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-class Attachment(TypedDict):
-    """A file that the channel keeps."""
-
-    kind: str
-    id: str
-    name: NotRequired[str]
-    mime: NotRequired[str]
-    size: NotRequired[int]
-    seconds: NotRequired[int]
 
 
 @dataclass(frozen=True)

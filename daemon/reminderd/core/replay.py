@@ -9,7 +9,8 @@ from reminderd.core import series, timing
 from reminderd.core.actor import Actor
 from reminderd.store import journal, occurrences
 from reminderd.store.journal import Change
-from reminderd.store.tables import Json, Occurrence, OccurrenceState, Reminder, Row
+from reminderd.store.shapes import Json
+from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, Row
 
 # Firing and delivery move these on. That is no later change by a person, and it is never wound back.
 PROGRESS = frozenset({"fired_through", "warned_through", "message_id", "sent_at", "cause"})

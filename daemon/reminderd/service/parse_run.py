@@ -21,7 +21,7 @@ from reminderd.core.clock import system_clock
 from reminderd.settings import Settings
 from reminderd.store import inbox, people, reminders
 from reminderd.store.database import Database
-from reminderd.store.tables import Json
+from reminderd.store.shapes import Json
 
 TIMES_SHOWN = 5
 

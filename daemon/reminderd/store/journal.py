@@ -9,7 +9,8 @@ from sqlalchemy import delete, event, func, insert, inspect, select
 from sqlalchemy.orm import Session
 
 from reminderd.store import notes
-from reminderd.store.tables import Chat, Instant, JournalEntry, Json, Note, Occurrence, Reminder, Row, User
+from reminderd.store.shapes import Json
+from reminderd.store.tables import Chat, Instant, JournalEntry, Note, Occurrence, Reminder, Row, User
 
 TABLES: dict[str, type[Row]] = {
     table.__tablename__: table for table in (Reminder, Occurrence, Note, User, Chat)

@@ -2,13 +2,23 @@
 
 from datetime import UTC, date, datetime
 from enum import IntEnum, StrEnum, auto
-from typing import Any, ClassVar
+from typing import ClassVar
 from uuid import uuid4
 
 from sqlalchemy import JSON, BigInteger, DateTime, ForeignKey, Index, Text, TypeDecorator, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
-Json = dict[str, Any]
+from reminderd.store.shapes import (
+    DatedAmount,
+    Details,
+    Json,
+    Origin,
+    Payload,
+    SkippedRange,
+    StoredPlan,
+    StoredQuestion,
+    ToolCall,
+)
 
 # Without it SQLite reuses ids, and a stale button would meet someone else's row.
 NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
@@ -99,6 +109,7 @@ class Row(DeclarativeBase):
         list[int]: JSON,
         list[str]: JSON,
         list[Json]: JSON,
+        dict[str, str]: JSON,
     }
 
 
@@ -115,7 +126,7 @@ class User(Row):
     zone: Mapped[str | None]
     country: Mapped[str | None]
     hours: Mapped[int | None]
-    day_times: Mapped[Json] = mapped_column(default=dict)
+    day_times: Mapped[dict[str, str]] = mapped_column(default=dict)
     quiet_hours: Mapped[list[str]] = mapped_column(default=list)
     always_nag: Mapped[bool] = mapped_column(default=False)
 
@@ -130,7 +141,7 @@ class Chat(Row):
     external_id: Mapped[int] = mapped_column(BigInteger)
     url: Mapped[str | None]  # Of an Apprise fallback. It may hold a password.
     allowed: Mapped[bool] = mapped_column(default=False)  # An allowed user has opened it, and it is in reach.
-    held_until: Mapped[datetime | None]
+    held_until: Mapped[datetime | None]  # For the whole chat. A member of a group gets a Hold.
     failing_since: Mapped[datetime | None]
     retry_at: Mapped[datetime | None]
 
@@ -156,7 +167,7 @@ class Reminder(Row):
     text: Mapped[str]
     kind: Mapped[str] = mapped_column(default=ReminderKind.PLAIN)
     note: Mapped[str | None]
-    origin: Mapped[Json] = mapped_column(default=dict)  # topic, reply_to, mention, attachment, quoted
+    origin: Mapped[Origin] = mapped_column(JSON, default=dict)
 
     anchor: Mapped[str]  # ISO 8601: wall time, or with an offset for a fixed instant.
     timezone: Mapped[str]
@@ -164,6 +175,10 @@ class Reminder(Row):
     rule: Mapped[str | None]
     exceptions: Mapped[list[str]] = mapped_column(default=list)  # Instants taken out of the series.
     counted: Mapped[int] = mapped_column(default=0)  # Occurrences before the present anchor.
+    plan: Mapped[StoredPlan | None] = mapped_column(JSON(none_as_null=True))  # Null without stages.
+    amounts: Mapped[list[DatedAmount]] = mapped_column(JSON, default=list)  # Oldest first.
+    skips: Mapped[list[SkippedRange]] = mapped_column(JSON, default=list)
+    made_up: Mapped[list[int]] = mapped_column(default=list)  # The stage of each dose added for a skip.
     nag_seconds: Mapped[int | None]
     warnings: Mapped[list[int]] = mapped_column(default=list)  # Seconds ahead.
 
@@ -199,6 +214,7 @@ class Occurrence(Row):
     state: Mapped[str]
     ring_at: Mapped[datetime | None]
     number: Mapped[int | None]  # Its place in a series that ends.
+    amount: Mapped[str | None]
     missed: Mapped[int] = mapped_column(default=0)  # Earlier ones that were never sent.
     nags: Mapped[int] = mapped_column(default=0)
     sent_at: Mapped[datetime | None]  # The first time.
@@ -208,6 +224,37 @@ class Occurrence(Row):
     cause: Mapped[str | None]  # Why it was late, or never sent.
 
     reminder: Mapped[Reminder] = relationship()
+
+
+class Hold(Row):
+    """One member's reminders in a group wait until this time."""
+
+    __tablename__ = "holds"
+    __table_args__ = (Index("holds_by_member", "chat_id", "user_id"), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
+    user_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
+    until: Mapped[datetime]
+
+
+class Trip(Row):
+    """A stay in another zone that has not ended. Its chat gets a note at each change of zone."""
+
+    __tablename__ = "trips"
+    __table_args__ = (Index("trips_by_wake", "wake_at"), Index("trips_by_user", "user_id"), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
+    user_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
+    zone: Mapped[str]
+    first_day: Mapped[str]  # ISO 8601 dates.
+    last_day: Mapped[str]
+    home: Mapped[str | None]  # The zone to go back to. Null until the trip begins.
+    wake_at: Mapped[datetime]  # When the zone next changes.
+
+    user: Mapped[User] = relationship()
+    chat: Mapped[Chat] = relationship()
 
 
 class Note(Row):
@@ -245,14 +292,15 @@ class Turn(Row):
     sent_at: Mapped[datetime]
     text: Mapped[str]
     message_id: Mapped[int | None] = mapped_column(BigInteger)
-    details: Mapped[Json] = mapped_column(default=dict)  # See core.intake.Details.
+    details: Mapped[Details] = mapped_column(JSON, default=dict)
     attempts: Mapped[int] = mapped_column(default=0)
     handled_at: Mapped[datetime | None]
     reply: Mapped[str | None]  # Set if the turn belongs in Claude's history.
-    trace: Mapped[list[Json]] = mapped_column(default=list)  # Claude's tool calls.
+    trace: Mapped[list[ToolCall]] = mapped_column(JSON, default=list)
     untrusted: Mapped[bool] = mapped_column(default=False)  # It brought in text that the user did not write.
     draft: Mapped[Json | None]  # A request that waits for its time.
     offers: Mapped[list[Json]] = mapped_column(default=list)  # Changes that wait for a button.
+    question: Mapped[StoredQuestion | None] = mapped_column(JSON(none_as_null=True))  # While it is open.
     undoes: Mapped[int | None]
 
     user: Mapped[User] = relationship()
@@ -299,8 +347,8 @@ class Outgoing(Row):
     chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
     kind: Mapped[str] = mapped_column("errand")
     priority: Mapped[int]
-    payload: Mapped[Json] = mapped_column(default=dict)
-    # Not foreign keys: an errand whose subject has gone is withdrawn when its time comes.
+    payload: Mapped[Payload] = mapped_column(JSON, default=dict)
+    # Not foreign keys: a row whose subject has gone is withdrawn when its time comes.
     turn_id: Mapped[int | None]
     reminder_id: Mapped[int | None]
     occurrence_id: Mapped[int | None]

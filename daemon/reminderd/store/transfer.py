@@ -8,7 +8,8 @@ from itertools import groupby
 from sqlalchemy import Insert, func, insert, select, text
 from sqlalchemy.orm import Session, contains_eager
 
-from reminderd.store.tables import Chat, Json, Note, Occurrence, Reminder, Row, User
+from reminderd.store.shapes import Json
+from reminderd.store.tables import Chat, Note, Occurrence, Reminder, Row, User
 
 PAGE = 1_000
 LARGEST_KEPT_ID = 2**30  # Half of the range stays free.

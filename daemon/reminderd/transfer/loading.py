@@ -17,16 +17,8 @@ from reminderd.core import limits, timing
 from reminderd.settings import Settings
 from reminderd.store import notes, people, transfer
 from reminderd.store.occurrences import LIVE
-from reminderd.store.tables import (
-    Json,
-    Note,
-    Occurrence,
-    OccurrenceState,
-    PausedBy,
-    Reminder,
-    ReminderStatus,
-    Row,
-)
+from reminderd.store.shapes import Json
+from reminderd.store.tables import Note, Occurrence, OccurrenceState, PausedBy, Reminder, ReminderStatus, Row
 from reminderd.transfer.lines import (
     ChatLine,
     Line,
@@ -104,7 +96,7 @@ class Loader:
         for row, (_, line) in zip(rows, batch, strict=True):
             self.tally.count("reminder", row["id"] in added)
             if row["id"] in added:
-                history += [vars(past) | {"reminder_id": row["id"]} for past in line.history]
+                history += [vars(past) | {"reminder_id": row["id"], "amount": None} for past in line.history]
         for start in range(0, len(history), BATCH):
             self._occurrences.insert(history[start : start + BATCH])
 
@@ -127,6 +119,10 @@ class Loader:
             nag_seconds=line.nag_seconds,
             warnings=line.warnings,
             counted=0,
+            plan=None,
+            amounts=[],
+            skips=[],
+            made_up=[],
             paused_by=None,
             paused_until=None,
             cancelled_at=None,

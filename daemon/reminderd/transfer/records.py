@@ -11,7 +11,8 @@ from sqlalchemy.orm import Session
 
 from reminderd.core import timing
 from reminderd.store import people, transfer
-from reminderd.store.tables import Chat, Json, Occurrence, Reminder, User
+from reminderd.store.shapes import Json
+from reminderd.store.tables import Chat, Occurrence, Reminder, User
 
 log = logging.getLogger(__name__)
 

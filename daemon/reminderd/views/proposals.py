@@ -7,7 +7,8 @@ from reminderd.actions.notes import title_of
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store.journal import Change
-from reminderd.store.tables import Json, Note, OccurrenceState, Reminder
+from reminderd.store.shapes import Json
+from reminderd.store.tables import Note, OccurrenceState, Reminder
 from reminderd.text.language import Translator
 from reminderd.views import receipts, wording
 

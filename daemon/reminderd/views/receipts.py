@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from reminderd.actions.notes import title_of
 from reminderd.core.actor import Actor
 from reminderd.store.journal import Change
-from reminderd.store.tables import Json, Note, Occurrence, Reminder
+from reminderd.store.shapes import Json
+from reminderd.store.tables import Note, Occurrence, Reminder
 from reminderd.views import wording
 
 MOST_ENTRIES = 20

@@ -16,7 +16,7 @@ from reminderd.core.messages import ShowProgress
 from reminderd.settings import Settings
 from reminderd.store import usage
 from reminderd.store.database import Database
-from reminderd.store.tables import Json
+from reminderd.store.shapes import Json
 
 if TYPE_CHECKING:
     from reminderd.assistant.claude.client import Client

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import zip_longest
 
-from reminderd.actions.intake import details_of
 from reminderd.actions.undo import Offer
 from reminderd.assistant.claude.context import stamp
 from reminderd.assistant.claude.scope import Scope
@@ -48,7 +47,7 @@ def second_opinion(scope: Scope, since_entry: int, claudes_words: str) -> Object
     abstained = (
         actor.settings.interpreter == "offline-first" or interpreter.request_in(turn.text) != turn.text
     )
-    if abstained or scope.held or details_of(turn).keys() & {"forwarded", "attachment"}:
+    if abstained or scope.held or turn.details.keys() & {"forwarded", "attachment"}:
         return None
     changes = [
         each for each in journal.changes(actor.session, turn.id, since_entry=since_entry) if each.reminder_id

@@ -10,7 +10,7 @@ import httpx2
 from reminderd.assistant.claude.response import AccountProblem, Outage, Response, Unavailable
 from reminderd.core.messages import ShowProgress, Step
 from reminderd.settings import Settings
-from reminderd.store.tables import Json
+from reminderd.store.shapes import Json
 
 MAX_TOKENS = 8_000  # Thinking counts too.
 

@@ -3,14 +3,14 @@
 from datetime import datetime, timedelta
 from json import dumps
 
-from reminderd.actions.intake import details_of
 from reminderd.actions.notes import PREFERENCES
 from reminderd.assistant.offline import targets
 from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store import inbox, notes, occurrences
-from reminderd.store.tables import Json, Occurrence, OccurrenceState, Reminder, Turn
+from reminderd.store.shapes import Json
+from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, Turn
 
 HISTORY_TURNS = 10
 HISTORY_AGE = timedelta(days=1)
@@ -84,7 +84,7 @@ def is_quoted(reminder: Reminder) -> bool:
 
 
 def _is_untrusted(turn: Turn) -> bool:
-    return turn.untrusted or bool(details_of(turn).keys() & {"forwarded", "quoted", "attachment"})
+    return turn.untrusted or bool(turn.details.keys() & {"forwarded", "quoted", "attachment"})
 
 
 def _sent(actor: Actor, turn: Turn) -> str:
@@ -106,7 +106,7 @@ def _habits(actor: Actor) -> list[str]:
 
 
 def _in_context(facts: list[str], turn: Turn) -> str:
-    details, text = details_of(turn), turn.text
+    details, text = turn.details, turn.text
     if details.get("edited"):
         facts.append("This is an edit. What the first version changed has been taken back.")
     if details.get("quoted"):

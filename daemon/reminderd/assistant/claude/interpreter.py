@@ -17,7 +17,8 @@ from reminderd.core.actor import Actor
 from reminderd.core.messages import ShowProgress
 from reminderd.store import journal
 from reminderd.store.journal import Change
-from reminderd.store.tables import Json, Reminder
+from reminderd.store.shapes import Json
+from reminderd.store.tables import Reminder
 from reminderd.views.proposals import proposal
 
 PROMPT = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")

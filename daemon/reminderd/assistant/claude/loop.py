@@ -8,7 +8,7 @@ from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.response import Response, Unavailable
 from reminderd.core.messages import ShowProgress, Step, shorten
 from reminderd.settings import Settings
-from reminderd.store.tables import Json
+from reminderd.store.shapes import Json
 
 ROUNDS = 10
 SECONDS = 25  # Leaves time for the grammar's reply to arrive within 30.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from reminderd.store.tables import Json
+from reminderd.store.shapes import Json
 from reminderd.text.language import Refusal
 
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from reminderd.core.actor import Actor
 from reminderd.store.journal import Change
-from reminderd.store.tables import Json
+from reminderd.store.shapes import Json
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import localize, parse_moment, wall_time
 from reminderd.when.schedule import Schedule

@@ -17,7 +17,7 @@ from reminderd.assistant.reply import REFUSALS
 from reminderd.core import replay
 from reminderd.core.actor import Actor
 from reminderd.store import journal
-from reminderd.store.tables import Json
+from reminderd.store.shapes import Json
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from reminderd.actions import occurrences
-from reminderd.actions.intake import details_of
 from reminderd.actions.undo import Offer
 from reminderd.assistant.offline import changes, requests, targets
 from reminderd.assistant.offline.targets import NoMatch
@@ -21,7 +20,7 @@ from reminderd.when.grammar.results import Request
 def question(actor: Actor) -> Reply | None:
     """About a time that follows a receipt or a ring, or a wordy reply to a ring."""
     text, replied_to = actor.message.text, targets.replied_to(actor)
-    if details_of(actor.message).keys() & {"quoted", "attachment", "edited"}:
+    if actor.message.details.keys() & {"quoted", "attachment", "edited"}:
         return None
     if read_time(text, actor.context):
         lately = [

@@ -8,7 +8,6 @@ from functools import partial
 from typing import NamedTuple
 
 from reminderd.actions import occurrences, reminders
-from reminderd.actions.intake import details_of
 from reminderd.assistant.offline import days, drafts, requests, targets, times
 from reminderd.assistant.offline.targets import NoMatch, NoTask
 from reminderd.assistant.reply import Choice, Reply, decide
@@ -274,7 +273,7 @@ def _label(actor: Actor, occurrence: str, request: Request, several: bool) -> st
 
 
 def _snooze(actor: Actor, occurrence: Occurrence, until: datetime) -> None:
-    is_press = "press" in details_of(actor.message)
+    is_press = "press" in actor.message.details
     if (
         is_press
         and occurrence.state == OccurrenceState.WAITING

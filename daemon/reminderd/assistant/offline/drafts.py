@@ -2,19 +2,19 @@
 
 from datetime import timedelta
 
-from reminderd.actions.intake import details_of
 from reminderd.assistant.offline import targets
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Keyboard
 from reminderd.store import inbox
-from reminderd.store.tables import Json, Turn
+from reminderd.store.shapes import Json
+from reminderd.store.tables import Turn
 
 ANSWER_WITHIN = timedelta(hours=12)
 
 
 def pending(actor: Actor) -> Turn | None:
     """The question that this message would answer: the one that it replies to, or the last."""
-    details = details_of(actor.message)
+    details = actor.message.details
     if (replied_to := targets.replied_to(actor)) and replied_to.turn_id:
         asked = actor.session.get(Turn, replied_to.turn_id)
     elif "quoted" in details or "attachment" in details:
@@ -33,7 +33,7 @@ def is_claudes(asked: Turn) -> bool:
 
 def origin(actor: Actor) -> Json:
     """What a reminder keeps of the message that asks for it."""
-    details = details_of(actor.message)
+    details = actor.message.details
     name, member = details.get("member", (None, None))
     found = {
         "mention": name,

@@ -3,7 +3,6 @@
 import re
 from datetime import timedelta
 
-from reminderd.actions.intake import details_of
 from reminderd.assistant import attachments
 from reminderd.assistant.offline import (
     ambiguity,
@@ -32,7 +31,7 @@ PUT_OFF = re.compile(
 def read_command(actor: Actor) -> Reply | None:
     """What needs no understanding: a command, "done", a bare time that answers the bot."""
     turn = actor.message
-    if details_of(turn).get("forwarded") or not turn.text.strip():
+    if turn.details.get("forwarded") or not turn.text.strip():
         return None if attachments.claude_can_read(turn) else requests.ask_when(actor)
     if (words := request_in(turn.text)) != turn.text:
         return None if attachments.claude_can_read(turn) else requests.set_if_certain(actor, words)
@@ -47,7 +46,7 @@ def read_if_certain(actor: Actor) -> Reply | None:
     """Also everyday phrases, and a request that has only one reading."""
     if reply := read_command(actor):
         return reply
-    if details_of(actor.message).get("forwarded") or attachments.claude_can_read(actor.message):
+    if actor.message.details.get("forwarded") or attachments.claude_can_read(actor.message):
         return None
     return (
         _if_it_matches(actor, phrasebook.PHRASES)
@@ -61,7 +60,7 @@ def read_or_ask(actor: Actor) -> Reply:
     if reply := read_command(actor):
         return reply
     text = request_in(actor.message.text)
-    if details_of(actor.message).get("forwarded") or not text.strip():
+    if actor.message.details.get("forwarded") or not text.strip():
         return requests.ask_when(actor)
     if (asked := drafts.pending(actor)) and read_time(text, actor.context):
         # Claude asked, and is not there to hear the answer.
@@ -108,7 +107,7 @@ def _if_it_matches(actor: Actor, table: phrasebook.Table) -> Reply | None:
 def _bare_time(actor: Actor) -> Reply | None:
     """A time alone is about the message that it replies to, or else what the bot has just said."""
     text = PUT_OFF.sub("", actor.message.text)
-    details, replied_to = details_of(actor.message), targets.replied_to(actor)
+    details, replied_to = actor.message.details, targets.replied_to(actor)
     if "attachment" in details or not (re.fullmatch(r"[0-9]{1,3}", text) or read_time(text, actor.context)):
         return None
     if replied_to and replied_to.reminder_id:

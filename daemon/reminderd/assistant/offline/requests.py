@@ -4,13 +4,12 @@ from dataclasses import replace
 from functools import partial
 
 from reminderd.actions import reminders
-from reminderd.actions.intake import details_of
 from reminderd.assistant.offline import drafts
 from reminderd.assistant.reply import Choice, Reply, decide
 from reminderd.core import limits
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
-from reminderd.store.tables import Json
+from reminderd.store.shapes import Json
 from reminderd.text.language import Refusal
 from reminderd.views.rules import describe_rule
 from reminderd.when.grammar.parser import complete, read_request, read_time
@@ -69,7 +68,7 @@ def ask_when(actor: Actor, text: str | None = None) -> Reply:
 
 def remind(actor: Actor) -> Reply:
     """/remind with nothing after it."""
-    if not details_of(actor.message).keys() & {"quoted", "attachment"}:
+    if not actor.message.details.keys() & {"quoted", "attachment"}:
         raise Refusal("Say what and when, like: /remind call the dentist tomorrow at 9")
     return ask_when(actor, "")
 
@@ -128,7 +127,7 @@ def draft_of(actor: Actor, text: str) -> Json:
 
 def _default_task(actor: Actor) -> str:
     """For a request that names no task, such as "/remind tomorrow" in reply to a message."""
-    details = details_of(actor.message)
+    details = actor.message.details
     name = details["attachment"].get("name") if "attachment" in details else None
     return (
         shorten(details.get("quoted", ""), limits.TEXT_LENGTH // 2)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from difflib import get_close_matches
 
-from reminderd.actions.intake import details_of
 from reminderd.actions.occurrences import overdue_one_offs
 from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
@@ -38,7 +37,7 @@ class NoTask(NoMatch):
 
 
 def replied_to(actor: Actor) -> Outgoing | None:
-    message_id = details_of(actor.message).get("reply_to")
+    message_id = actor.message.details.get("reply_to")
     return outbox.behind_message(actor.session, actor.chat.id, message_id) if message_id else None
 
 
@@ -89,7 +88,7 @@ def label(actor: Actor, reminder: Reminder, at: datetime | None = None) -> str:
 def rang(actor: Actor) -> dict[Occurrence, datetime]:
     """What has rung here in the past week and when, latest first. Other topics are out of sight."""
     found: dict[Occurrence, datetime] = {}
-    topic = details_of(actor.message).get("topic")
+    topic = actor.message.details.get("topic")
     for at, sent in _seen(actor, timedelta(days=7)):
         if (
             sent.kind in outbox.RINGING

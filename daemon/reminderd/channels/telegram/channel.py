@@ -13,9 +13,10 @@ from telegram.error import BadRequest, TelegramError
 
 from reminderd.channels.telegram.bot import explain
 from reminderd.core import limits
-from reminderd.core.messages import Attachment, DownloadFailed, Message, Rejected, Sent, ShowProgress, Step
+from reminderd.core.messages import DownloadFailed, Message, Rejected, Sent, ShowProgress, Step
 from reminderd.settings import Settings
-from reminderd.store.tables import Chat, Json
+from reminderd.store.shapes import Attachment, Json
+from reminderd.store.tables import Chat
 
 log = logging.getLogger(__name__)
 

@@ -8,9 +8,9 @@ from typing import Any, cast
 
 from telegram import Chat, Message, MessageEntity, Update, User
 
-from reminderd.actions.intake import Details, Incoming
-from reminderd.core.messages import Attachment
+from reminderd.actions.intake import Incoming
 from reminderd.store.people import TELEGRAM
+from reminderd.store.shapes import Attachment, Details
 
 # An animation also counts as a document, so it is looked for first.
 ATTACHMENTS = ("animation", "photo", "document", "voice", "audio", "video", "video_note", "sticker")

@@ -1,0 +1,121 @@
+"""The shapes of the JSON columns. An import checks what it brings against these."""
+
+from typing import Any, NotRequired
+
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot check the standard one.
+
+Json = dict[str, Any]
+
+
+class Attachment(TypedDict):
+    """A file that the channel keeps."""
+
+    kind: str
+    id: str
+    name: NotRequired[str]
+    mime: NotRequired[str]
+    size: NotRequired[int]
+    seconds: NotRequired[int]
+
+
+class Origin(TypedDict, total=False):
+    """What a reminder keeps of the message that asked for it."""
+
+    topic: int
+    reply_to: int
+    mention: str  # The name of whom it is for.
+    member: int  # Their id, if they have no username.
+    attachment: Attachment
+    quoted: bool  # Its text is someone else's words.
+
+
+class StoredStage(TypedDict):
+    count: int | None
+    amount: NotRequired[str | None]
+    rule: NotRequired[str | None]
+    break_days: NotRequired[int]
+
+
+class StoredPlan(TypedDict):
+    """The fields that `when.plan.Plan` adds to a schedule."""
+
+    stages: list[StoredStage]
+    cycles: bool
+    begun: int
+
+
+class DatedAmount(TypedDict):
+    """The amount of every dose from a wall time on."""
+
+    start: str
+    amount: str
+
+
+class SkippedRange(TypedDict):
+    """Wall times, from `start` up to `end`, in which a series does not ring."""
+
+    start: str
+    end: str
+    is_pause: bool
+
+
+class Details(TypedDict, total=False):
+    """What came with a message besides its text."""
+
+    topic: int
+    reply_to: int
+    quoted: str  # What a person wrote in the message that this replies to.
+    attachment: Attachment
+    forwarded: bool
+    edited: bool
+    heard: bool  # The text was transcribed from a voice note.
+    press: str  # The channel's handle for answering a button press.
+    pressed_on: int
+    member: tuple[str, int]  # The name and id of whom it is for, if they have no username.
+    answered_in: int  # The later turn that answered the bot's question about this one.
+
+
+class ToolCall(TypedDict):
+    name: str
+    input: Json
+    result: NotRequired[str]
+    is_error: NotRequired[bool]
+
+
+class StoredIntent(TypedDict):
+    verb: str
+    arguments: Json
+
+
+class StoredChoice(TypedDict):
+    label: str
+    intents: list[StoredIntent]
+    by_word: bool
+
+
+class MissingTime(TypedDict, total=False):
+    """What a typed time would complete."""
+
+    text: str  # A request whose time was missing or unclear.
+    task: str  # The reminder's text, if the request names none.
+    origin: Origin
+    move: int  # Or the reminder to move.
+    hold: bool  # Or a hold.
+    by_claude: bool  # Claude asked, so only it knows what the answer means.
+
+
+class StoredQuestion(TypedDict):
+    choices: list[StoredChoice]
+    missing_time: MissingTime | None
+    user_id: int  # Who may answer.
+
+
+class Payload(TypedDict, total=False):
+    """What an outbox row needs in order to be rendered."""
+
+    message: Json  # A `core.messages.Message`.
+    replaces: int | None  # The message to edit or delete.
+    at: str  # When it was fired.
+    due: str  # The time that a warning is about.
+    briefing: str | None
+    fell_back: bool  # A copy has gone to the user's fallback.
