@@ -69,3 +69,11 @@ def within(number: ParserElement, least: int, most: int) -> ParserElement:
 
 def listed(item: ParserElement, separator: str = r" ?(?:,? ?(?:and\b|&)|,)") -> ParserElement:
     return means(item + (mark(separator) + item)[0, MAX_LISTED], lambda *items: items)
+
+
+def whole(expression: ParserElement, text: str) -> list[Any] | None:
+    """What the expression yields, if it matches all of the text."""
+    try:
+        return list(expression.parse_string(text, parse_all=True))
+    except pp.ParseException:
+        return None

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 
-from reminderd.when.grammar import words
-from reminderd.when.grammar.moments import on_date
+from reminderd.when.grammar import settings_clocks, words
+from reminderd.when.grammar.moments import on_date, times_of_day
 from reminderd.when.grammar.parts import (
     DAY,
     PERIOD,
@@ -21,7 +21,9 @@ from reminderd.when.grammar.parts import (
 )
 from reminderd.when.grammar.phrases import find_phrases
 from reminderd.when.grammar.resolve import resolve
-from reminderd.when.grammar.results import Context, Question, Reason, Request
+from reminderd.when.grammar.results import Context, Question, Reason, Request, Span
+from reminderd.when.grammar.span_phrases import find_span
+from reminderd.when.grammar.spans import resolve_span
 from reminderd.when.grammar.spelling import fold
 from reminderd.when.grammar.splitting import HOW_TOLD, SplitText, split_message
 from reminderd.when.instants import wall_time
@@ -30,6 +32,7 @@ from reminderd.when.zones import known_zone
 MAX_CHOICES = 4
 MAX_BARE_TIME = 200  # Characters.
 IN_PLACE = re.compile(r"(?: in)? (?!wake|easter|christmas)((\w{2,20})(?: \w{1,20})?)")
+ONE_UNIT = re.compile(rf"(?:for )?(?:the )?(?=\w{{3}})({words.UNIT})(?<!s)")
 PADDING = re.compile(r"(?:[\s,.!?]|(?:and|for|please|pls|ok(?:ay)?|then|instead|thanks)\b)*")
 
 
@@ -90,10 +93,37 @@ def read_time(text: str, context: Context, *, keep: datetime | None = None) -> R
 
 
 def read_duration(text: str) -> timedelta | None:
-    """Reads "20 min" or "in an hour". A month counts as 30 days."""
+    """Reads "20 min", "in an hour" or "the day". A month counts as 30 days."""
+    if unit := ONE_UNIT.fullmatch(_folded(text)):
+        text = f"1 {unit[1]}"
     with suppress(Unsettled):
         if (parts := _bare_time(text)) and parts.delay and parts.filled() == {"delay"}:
             return parts.delay.approximately() or None
+    return None
+
+
+def read_span(text: str, context: Context) -> Span | None:
+    """Reads text that is a stretch of time and nothing else. Raises TimeError if it names no one stretch."""
+    parts = find_span(_folded(text))
+    return resolve_span(parts, context) if parts else None
+
+
+def read_clock(text: str, part: str = "") -> time | None:
+    """Reads one clock time for a setting. `part`, a field of DayTimes, says which 7 a bare "7" is."""
+    return settings_clocks.one_clock(_folded(text), part)
+
+
+def read_clock_range(text: str) -> tuple[time, time] | None:
+    """Reads quiet hours, such as "22:00-07:00" or "10 to 7"."""
+    return settings_clocks.clock_range(_folded(text))
+
+
+def read_clocks(text: str, context: Context) -> tuple[time, ...] | None:
+    """Reads two or more times of day and nothing else. They are returned from the earliest on."""
+    with suppress(Unsettled):
+        if (parts := _bare_time(text)) and parts.filled() <= {"clocks", "day_parts"}:
+            clocks = {(datetime.min + offset).time() for offset in times_of_day(parts, context)}
+            return tuple(sorted(clocks)) if len(clocks) > 1 else None
     return None
 
 
@@ -129,6 +159,11 @@ def _replaced_by(answer: Parts, old: Parts) -> set[str]:
     if slots & (DAY | {"delay", "repeats"}) and not narrows:  # "Tuesday" narrows "next week".
         slots |= DAY | {"delay"}
     return slots
+
+
+def _folded(text: str) -> str:
+    """A short text as the phrases read it, without its closing punctuation. Empty if it is too long."""
+    return fold(" ".join(text.split()).rstrip(".,!?"))[0] if len(text) <= MAX_BARE_TIME else ""
 
 
 def _bare_time(text: str) -> Parts | None:

@@ -46,6 +46,15 @@ class Request:
         return self.schedules[0].first
 
 
+@dataclass(frozen=True)
+class Span:
+    """A stretch of time, in naive wall times. It includes `start` and stops short of `end`."""
+
+    start: datetime
+    end: datetime
+    resumes: datetime  # When something that is paused over it starts again.
+
+
 class Reason(Enum):
     NO_TIME = auto()
     PAST = auto()
@@ -55,6 +64,8 @@ class Reason(Enum):
     UNCLEAR = auto()  # Words that look like a time are left over, or contradict each other.
     BAD_REPEAT = auto()  # Too frequent, or never matches.
     NO_COUNTRY = auto()  # "except public holidays", with no country known.
+    WHICH_TIMES = auto()  # "3 times a day", without the times.
+    BAD_PLAN = auto()  # Stages or a cycle that cannot be kept as asked.
 
 
 @dataclass(frozen=True)
@@ -64,3 +75,4 @@ class Question:
     reason: Reason
     task: str
     choices: tuple[Request, ...] = ()
+    detail: str = ""  # The cause in plain English, where the reason alone does not give it.
