@@ -7,9 +7,11 @@ from functools import cache
 import pytest
 from hypothesis import settings
 
+from reminderd.delivery import housekeeping
 from reminderd.service.logs import Formatter
 from tests import postgres
 from tests.cli.operator import Operator
+from tests.databases import create_engine_with_shared_cache
 from tests.fakes.claude import FakeClaude
 from tests.fakes.telegram import FakeTelegram
 from tests.harness import START, Bot, FakeClock, at
@@ -20,10 +22,12 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def _quick_starts():
-    """Each test starts a bot or two. None need read the CA bundle again, or have the libraries collected."""
-    gc.freeze()
+    """Each test starts a bot or two. None need read the CA bundle or the zone files, or compile SQL, again."""
+    gc.freeze()  # The collector need not look through the libraries.
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ssl, "create_default_context", cache(ssl.create_default_context))
+        patch.setattr(housekeeping, "database_version", cache(housekeeping.database_version))
+        patch.setattr("reminderd.store.database.create_engine", create_engine_with_shared_cache)
         yield
 
 

@@ -1,4 +1,4 @@
-"""The real daemon's parts on a fake clock, talking to loopback fakes through the real client libraries."""
+"""The daemon's real loops on a fake clock, talking to loopback fakes through the real client libraries."""
 
 import asyncio
 from contextlib import AsyncExitStack
@@ -13,10 +13,11 @@ from reminderd.channels.telegram.bot import connect
 from reminderd.service.daemon import assemble
 from reminderd.settings import Settings
 from reminderd.store import people, reminders
-from reminderd.store.database import Database
 from reminderd.store.tables import Reminder
+from tests.databases import create_from_template, open_quick
 from tests.fakes.claude import KEY
 from tests.fakes.telegram import TOKEN
+from tests.loops import EngineLoops, WatchedLoop
 
 OWNER, ADA, BO, STRANGER, GROUP = 1000, 1001, 1002, 4004, -5000
 NEW_YORK = ZoneInfo("America/New_York")
@@ -49,8 +50,9 @@ class Bot:
             timezone=NEW_YORK,
             send_rate=0,
         )
-        self._runner, self._resources = asyncio.Runner(), AsyncExitStack()
-        self.run = self._runner.run
+        create_from_template(self.settings.database_url)
+        self._runner, self._resources = asyncio.Runner(loop_factory=WatchedLoop), AsyncExitStack()
+        self.run = self._runner.get_loop().run_until_complete
         self.restart()
 
     def restart(self, **settings):
@@ -70,10 +72,14 @@ class Bot:
     def settle(self):
         """Returns the messages that were sent meanwhile, to any chat."""
         already = len(self.telegram.sent)
+        self.poll()
+        self.run(self.loops.settle())
+        return self.telegram.sent[already:]
+
+    def poll(self):
+        """Store the updates that wait at Telegram, and handle none."""
         while self.telegram.updates and self.run(self.poller.poll(0)):
             pass
-        self.run(self.engine.settle())
-        return self.telegram.sent[already:]
 
     def say(self, text="", user=ADA, chat=None, **details):
         """Returns the first message that came in reply, or None."""
@@ -119,10 +125,11 @@ class Bot:
         return [(each.text, f"{each.due_at.astimezone(NEW_YORK):%F %R}") for each in active]
 
     async def _start(self):
-        self.database = self._resources.enter_context(Database(self.settings.database_url))
+        self.database = self._resources.enter_context(open_quick(self.settings.database_url))
         client = await self._resources.enter_async_context(connect(self.settings))
         self.engine, self.poller = assemble(client, self.database, self.settings, self.clock)
-        self._resources.push_async_callback(self.engine.close)
+        self.loops = EngineLoops(self.engine)
+        self._resources.push_async_callback(self.loops.close)
 
 
 on_both_databases = pytest.mark.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)

@@ -26,9 +26,11 @@ def use(bot, claude):
 
 @pytest.fixture
 def meanwhile(bot):
-    """Runs the engine's real loops, while a function on another thread acts as the users."""
+    """Runs the engine with its real timers and long polls, while a function on another thread acts as the users."""
 
     def run(act):
+        bot.restart()  # An engine runs only once.
         bot.run(bot.engine.run(asyncio.to_thread(act), bot.poller.run(bot.engine.dispatcher.signal.set)))
+        bot.restart()
 
     return run

@@ -3,11 +3,13 @@
 import asyncio
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import partial
 
 from sqlalchemy import text
 
 from reminderd.actions import reminders
 from reminderd.core.actor import Actor
+from reminderd.delivery.sender import IN_FLIGHT
 from reminderd.store import people
 from reminderd.when.schedule import Schedule
 from tests.fakes.loopback import Loopback
@@ -84,7 +86,7 @@ def running(bot, *coroutines):
     try:
         yield bot.run(start())
     finally:
-        bot.run(_end_tasks())
+        bot.run(_end_tasks(spare=bot.loops.tasks))
 
 
 def crash(bot, steps, committed=False):
@@ -92,27 +94,49 @@ def crash(bot, steps, committed=False):
 
     Returns False if the work ended first.
     """
+    if bot.loops.are_running:
+        bot.restart()
     write, left = bot.database.write, steps
+
+    def watched(work, session):
+        nonlocal left
+        try:
+            return work(session)
+        except Crash:
+            left = 0  # A process that has died starts no further write.
+            raise
 
     async def doomed(work):
         nonlocal left
         left -= 1
         if left > 0:
-            return await write(work)
+            return await write(partial(watched, work))
         if left == 0 and committed:
             await write(work)
         raise Crash
 
     bot.database.write = doomed
     with suppress(Crash):
-        bot.settle()
+        bot.poll()
+        bot.run(step_through(bot.engine))
     bot.run(_end_tasks())
     bot.restart()
     return left <= 0
 
 
-async def _end_tasks():
-    while tasks := asyncio.all_tasks() - {asyncio.current_task()}:
+async def step_through(engine):
+    """Do the work of the engine's loops one loop at a time, so that its writes come in a fixed order."""
+    await engine._follow_clock()
+    while await engine.dispatcher._step():
+        await asyncio.gather(*engine.dispatcher._working.values())
+    while await engine._fire():
+        pass
+    while await engine._sender._step(IN_FLIGHT) or engine._sender.is_busy:
+        await asyncio.gather(*engine._sender._sending.values())
+
+
+async def _end_tasks(spare=()):
+    while tasks := asyncio.all_tasks() - {asyncio.current_task(), *spare}:
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks, timeout=0.1)

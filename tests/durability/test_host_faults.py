@@ -48,7 +48,7 @@ def test_nothing_is_acknowledged_until_it_can_be_stored(impatient, bot, telegram
 def test_a_reminder_due_while_the_database_is_locked_is_sent_once_after(impatient, bot, telegram):
     plant(bot, "tea")
     bot.clock.now = bot.rows()[0].due_at
-    with running(bot, bot.engine.settle()) as (settling,):
+    with running(bot, bot.loops.settle()) as (settling,):
         with locked(bot):
             until(bot, lambda: bot.database.failed_at)
         until(bot, settling.done)

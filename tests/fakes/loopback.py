@@ -79,6 +79,9 @@ class _Server(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), Exchange)
         self.fake, self.connections = fake, set()
 
+    def verify_request(self, request, client_address):
+        return not self.fake._stopped.is_set()
+
     def process_request(self, request, client_address):
         self.connections.add(request)
         super().process_request(request, client_address)
@@ -104,16 +107,24 @@ class Loopback:
     def __enter__(self):
         self._server = _Server(self)
         self.url = f"http://127.0.0.1:{self._server.server_address[1]}"
-        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
+        self._accepting = threading.Thread(target=self._accept, daemon=True)
+        self._accepting.start()
         return self
 
     def __exit__(self, *_):
         self._stopped.set()
-        self._server.shutdown()
+        with socket.socket() as waker:
+            waker.connect(self._server.server_address)  # Wakes the thread that accepts.
+        self._accepting.join()
         self._server.server_close()
         for connection in self._server.connections.copy():
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
+
+    def _accept(self):
+        """`serve_forever` would notice the end only at its next poll."""
+        while not self._stopped.is_set():
+            self._server.handle_request()
 
     def wait_for(self, predicate, timeout=10):
         """Block until `predicate()` is true, and return it. From asyncio, use `asyncio.to_thread`."""

@@ -53,10 +53,6 @@ class Briefings:
                 await self._begin(group)
                 await self.signal.wait()
 
-    async def drain(self) -> None:
-        async with asyncio.TaskGroup() as group:
-            await self._begin(group)
-
     async def _begin(self, group: asyncio.TaskGroup) -> None:
         waiting = await self._database.read(self._questions)
         for outgoing_id in waiting.keys() - self._begun:

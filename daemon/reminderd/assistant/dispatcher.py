@@ -32,10 +32,6 @@ class Dispatcher:
             for task in self._working.values():
                 task.cancel()
 
-    async def drain(self) -> None:
-        while await self._step():
-            await asyncio.gather(*self._working.values())
-
     async def _step(self) -> bool:
         for chat_id in [chat_id for chat_id, task in self._working.items() if task.done()]:
             self._working.pop(chat_id).result()

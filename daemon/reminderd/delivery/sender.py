@@ -60,11 +60,6 @@ class Sender:
         self._stopping = True
         self.signal.set()
 
-    async def drain(self) -> None:
-        """Send all that can be sent now."""
-        while await self._step(IN_FLIGHT) or self._sending:
-            await asyncio.gather(*self._sending.values())
-
     async def _step(self, in_flight: int) -> bool:
         ended = {chat_id: task.result() for chat_id, task in self._sending.items() if task.done()}
         busy = self._sending.keys() - ended.keys()

@@ -78,15 +78,6 @@ class Engine:
         finally:
             await self.close()
 
-    async def settle(self) -> None:
-        """In place of `run`: do all that there is to do at the clock's present time, then return."""
-        await self._follow_clock()
-        await self.dispatcher.drain()
-        while await self._fire():
-            pass
-        await self._briefings.drain()
-        await self._sender.drain()
-
     async def close(self) -> None:
         if self.claude:
             await self.claude.close()
