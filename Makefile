@@ -13,15 +13,19 @@ DEV := .venv/.dev
 # Set-up keeps off stdin and stdout: they belong to the command that follows it.
 ASIDE := </dev/null >&2
 SYNC := UV_PROJECT_ENVIRONMENT=.venv $(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode
+PYTEST := $(BIN)/pytest -n 2 --dist worksteal --ignore=tests/voice
 
-.PHONY: chat run test test-voice lint eval bench chaos catalogue
+.PHONY: chat run test test-slow test-voice lint eval bench chaos catalogue
 .NOTPARALLEL:
 
 chat run: $(RUNTIME)
 	@exec $(BIN)/reminderd $@
 
 test: $(DEV)
-	$(BIN)/pytest -n 2 --dist worksteal --ignore=tests/voice $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: $(DEV)
+	$(PYTEST) -m slow $(ARGS)
 
 test-voice: $(DEV) .venv/.extra-voice
 	$(BIN)/pytest tests/voice $(ARGS)

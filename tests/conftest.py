@@ -5,6 +5,7 @@ import ssl
 from functools import cache
 
 import pytest
+import typer.main
 from hypothesis import settings
 
 from reminderd.delivery import housekeeping
@@ -20,14 +21,24 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that needs PostgreSQL is slow without saying so."""
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if parameters.get("database_url") == "postgresql" or "postgres_server" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _quick_starts():
-    """Each test starts a bot or two. None need read the CA bundle or the zone files, or compile SQL, again."""
+    """Tests share what is slow to build: the CA bundle, the zone fingerprint, compiled SQL and the CLI."""
     gc.freeze()  # The collector need not look through the libraries.
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ssl, "create_default_context", cache(ssl.create_default_context))
         patch.setattr(housekeeping, "database_version", cache(housekeeping.database_version))
         patch.setattr("reminderd.store.database.create_engine", create_engine_with_shared_cache)
+        patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
         yield
 
 

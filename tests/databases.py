@@ -1,22 +1,37 @@
 """Making a SQLite database cheap to create and to open again."""
 
+import sqlite3
 from concurrent.futures import Executor, Future
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from sqlalchemy import create_engine, make_url
 
+from reminderd.store import schema
 from reminderd.store.database import Database
 
 _compiled_statements = {}
+_upgrade = schema.upgrade
 
 
 def create_from_template(url):
     """Give a SQLite database that does not exist yet the tables that the migrations make."""
     if url.get_backend_name() == "sqlite" and url.database and not (path := Path(url.database)).exists():
         path.touch(mode=0o600)
-        path.write_bytes(_template())
+        path.write_bytes(_template()[0])
+
+
+def upgrade_from_template(session):
+    """Stands in for `schema.upgrade`, where the product itself must create the file."""
+    connection = session.connection()
+    if connection.dialect.name != "sqlite" or schema.revision(session):
+        _upgrade(session)
+        return
+    for statement in _template()[1]:
+        connection.exec_driver_sql(statement)
 
 
 def open_quick(url):
@@ -49,10 +64,13 @@ class _AtOnce(Executor):
 
 @cache
 def _template():
-    with TemporaryDirectory() as folder:
+    """A migrated database, as a file's bytes and as statements."""
+    with TemporaryDirectory() as folder, patch.object(schema, "upgrade", _upgrade):
         path = Path(folder, "template.db")
         Database(make_url(f"sqlite:///{path}")).close()
-        return path.read_bytes()
+        with closing(sqlite3.connect(path)) as connection:
+            _begin, *statements, _commit = connection.iterdump()
+        return path.read_bytes(), statements
 
 
 @cache

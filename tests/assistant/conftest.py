@@ -26,7 +26,7 @@ def use(bot, claude):
 
 @pytest.fixture
 def meanwhile(bot):
-    """Runs the engine with its real timers and long polls, while a function on another thread acts as the users."""
+    """Runs the engine with real timers and long polls, while a function on a thread acts as the users."""
 
     def run(act):
         bot.restart()  # An engine runs only once.

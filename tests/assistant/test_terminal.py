@@ -8,7 +8,11 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 from tests.fakes.claude import KEY, Failure, Reply, call
+
+pytestmark = pytest.mark.slow
 
 CHAT = [Path(sys.executable).with_name("reminderd"), "chat"]
 LEAVING = "ring only while `reminderd chat` runs"

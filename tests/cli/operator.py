@@ -17,8 +17,9 @@ from reminderd.core.messages import Sent
 from reminderd.delivery.firing import fire_due
 from reminderd.delivery.results import Result, ResultRecorder
 from reminderd.settings import load_settings
-from reminderd.store import outbox, overview, people, upkeep
+from reminderd.store import outbox, overview, people, schema, upkeep
 from reminderd.store.database import Database
+from tests.databases import upgrade_from_template
 
 
 @dataclass
@@ -40,6 +41,7 @@ class Operator:
             if name.startswith(("REMINDERD_", "TELEGRAM_", "ANTHROPIC_", "CREDENTIALS_", "STATE_")):
                 monkeypatch.delenv(name)
         monkeypatch.chdir(home)
+        monkeypatch.setattr(schema, "upgrade", upgrade_from_template)
         monkeypatch.setattr(admin, "system_clock", lambda: self.now)
         self.set(REMINDERD_TELEGRAM_API_URL=telegram.url, ANTHROPIC_BASE_URL=claude.url)
         self.set(REMINDERD_TIMEZONE="Europe/Berlin")

@@ -105,6 +105,7 @@ def test_the_shell_can_complete_commands(cli):
     assert sorted(cli().out.split()) == ["resume", "retry", "reword"]
 
 
+@pytest.mark.slow
 def test_listing_loads_no_slow_library(cli):
     cli.add()
     script = "import sys, reminderd.cli.commands as c; c.dispatch(); print(*sys.modules)"
@@ -115,6 +116,7 @@ def test_listing_loads_no_slow_library(cli):
     assert "tea" in printed.split() and slow.isdisjoint(printed.split())
 
 
+@pytest.mark.slow
 def test_output_is_utf8_in_any_locale(cli):
     cli.add("Zoë")
     cli.set(PYTHONIOENCODING="ascii")

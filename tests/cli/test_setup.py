@@ -79,6 +79,7 @@ def test_a_running_daemon_is_named(cli):
     assert "Another program" in cli("setup", stdin=answers(TOKEN, ""), exits=1).err
 
 
+@pytest.mark.slow
 def test_a_terminal_does_not_echo_the_token(cli):
     ours, theirs = pty.openpty()
     command = [sys.executable, "-c", "from reminderd.cli.main import main; main()", "setup"]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from tempfile import TemporaryDirectory
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
@@ -15,6 +16,8 @@ from tests.durability.mishaps import crash
 from tests.fakes.claude import FakeClaude
 from tests.fakes.telegram import DROP, FakeTelegram, RetryAfter
 from tests.harness import ADA, BO, START, Bot, FakeClock, at
+
+pytestmark = pytest.mark.slow
 
 MINUTES = st.integers(1, 40).map(lambda minutes: timedelta(minutes=minutes))
 

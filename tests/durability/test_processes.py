@@ -13,6 +13,8 @@ from tests.fakes.claude import KEY, Reply, call
 from tests.fakes.telegram import HANG, TOKEN, FakeTelegram
 from tests.harness import ADA
 
+pytestmark = pytest.mark.slow
+
 on_postgresql = pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
 
 

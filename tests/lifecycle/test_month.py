@@ -2,6 +2,8 @@
 
 from datetime import date, datetime, timedelta
 
+import pytest
+
 from tests.harness import NEW_YORK, at
 
 NAGS = "Until Done, I will ask again after 15 minutes, up to 6 times."
@@ -48,6 +50,7 @@ class Month:
         self.taps(clock, self.hears(clock, text), "Done", f"✅ Done: {self.when(clock)}")
 
 
+@pytest.mark.slow
 def test_a_month_of_medication_bills_and_household(bot):
     month = Month(bot)
     for week in (setting_up, a_course_across_the_clock_change, a_bad_week, a_trip, the_end_of_the_month):

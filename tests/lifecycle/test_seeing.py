@@ -4,6 +4,8 @@ import json
 import re
 from datetime import timedelta
 
+import pytest
+
 from reminderd.actions import reminders
 from reminderd.core.actor import Actor
 from reminderd.store import people
@@ -33,6 +35,7 @@ def test_the_list_is_grouped_by_day_and_manages_each_entry(bot):
     assert bot.due() == [("dentist", "2026-03-17 14:00"), ("pills", "2026-03-11 20:00")]
 
 
+@pytest.mark.slow
 def test_each_of_500_reminders_can_be_reached(bot, telegram):
     def fill(session):
         chat = people.ensure_chat(session, people.TELEGRAM, ADA)
