@@ -13,6 +13,10 @@ def upgrade() -> None:
         op.add_column("reminders", sa.Column(name, sa.JSON(), nullable=False, server_default="[]"))
     op.add_column("occurrences", sa.Column("amount", sa.Text(), nullable=True))
     op.add_column("inbox", sa.Column("question", sa.JSON(), nullable=True))
+    # An open question held row differences, which are no longer replayed. Its buttons now say that it has
+    # expired. SQLite drops a column in place, so no row that refers to a turn is touched.
+    op.drop_column("inbox", "draft")
+    op.drop_column("inbox", "offers")
     op.create_table(
         "holds",
         sa.Column("id", sa.Integer(), primary_key=True),

@@ -2,12 +2,22 @@
 
 from datetime import datetime
 
-from sqlalchemy.orm import Session
-
+from reminderd.actions.intents import Intent
 from reminderd.core import alerts, series
+from reminderd.core.actor import Actor
 from reminderd.settings import Settings
 from reminderd.store import people, reminders
 from reminderd.store.tables import Chat, PausedBy, ReminderStatus, User
+from reminderd.store.transactions import Session
+
+
+class Forget(Intent):
+    """Deletes all that the user has stored. It cannot be undone."""
+
+    def run(self, actor: Actor) -> str:
+        words = actor.translator.say("All your data has been deleted.")
+        people.erase_user(actor.session, actor.user, except_turn=actor.message)
+        return words
 
 
 def is_allowed(user: User, settings: Settings) -> bool:
@@ -15,25 +25,26 @@ def is_allowed(user: User, settings: Settings) -> bool:
 
 
 def allow(session: Session, user_id: int, now: datetime) -> int:
-    """Returns how many reminders that resumed."""
+    """Returns how many reminders that resumed. One that its user paused until a date waits for that date."""
     people.ensure_user(session, user_id).allowed = True
-    paused = [each for each in reminders.of_user(session, user_id) if each.paused_by == PausedBy.REVOKED]
-    for reminder in paused:
-        series.resume(session, reminder, now)
-    return len(paused)
+    own = reminders.of_user(session, user_id)
+    revoked = [reminder for reminder in own if reminder.paused_by == PausedBy.REVOKED]
+    for reminder in revoked:
+        if reminder.paused_until:
+            series.pause(session, reminder, PausedBy.USER, reminder.paused_until)
+        else:
+            series.resume(session, reminder, now)
+    return sum(not reminder.paused_by for reminder in revoked)
 
 
 def revoke(session: Session, user_id: int) -> int:
     """Returns how many reminders that paused."""
     people.ensure_user(session, user_id).allowed = False
     # One that would wake by itself, at a date or when the chat is back, must not.
-    waking = [
-        each
-        for each in reminders.of_user(session, user_id)
-        if each.paused_by != PausedBy.USER or each.paused_until
-    ]
+    own = reminders.of_user(session, user_id)
+    waking = [reminder for reminder in own if reminder.paused_by != PausedBy.USER or reminder.paused_until]
     for reminder in waking:
-        series.pause(session, reminder, PausedBy.REVOKED)
+        series.pause(session, reminder, PausedBy.REVOKED, reminder.paused_until)
     return len(waking)
 
 
@@ -44,7 +55,7 @@ def set_fallback(session: Session, user_id: int, url: str | None) -> None:
     if url:
         chat.url, chat.failing_since, chat.retry_at = url, None, None
     else:
-        session.delete(chat)
+        people.remove_chat(session, chat)
 
 
 def lose_chat(session: Session, chat: Chat) -> None:

@@ -3,13 +3,12 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy.orm import Session
-
 from reminderd.actions import accounts
 from reminderd.settings import Settings
 from reminderd.store import inbox, people
 from reminderd.store.shapes import Details
 from reminderd.store.tables import Turn, User
+from reminderd.store.transactions import Session
 
 
 @dataclass(frozen=True)

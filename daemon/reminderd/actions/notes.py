@@ -2,6 +2,7 @@
 
 import re
 
+from reminderd.actions.intents import Intent
 from reminderd.core import limits
 from reminderd.core.actor import Actor
 from reminderd.store import notes
@@ -39,7 +40,46 @@ def find(actor: Actor, path: str) -> Note:
     return note
 
 
-def write(actor: Actor, path: str, text: str) -> None:
+class WriteNote(Intent):
+    path: str
+    text: str
+    replaces: str | None = None  # The text that this one was made from, which must still be there.
+
+    def run(self, actor: Actor) -> None:
+        if self.replaces is not None and find(actor, self.path).text != self.replaces:
+            raise Refusal("That note has changed since, so I left it.")
+        _write(actor, self.path, self.text)
+
+
+class AddLine(Intent):
+    path: str
+    line: str
+
+    def run(self, actor: Actor) -> None:
+        note = notes.find(actor.session, actor.chat.id, self.path)
+        _write(actor, self.path, _joined([*(note.text.splitlines() if note else ()), self.line]))
+
+
+class RemoveLine(Intent):
+    path: str
+    line: str
+
+    def run(self, actor: Actor) -> None:
+        lines = find(actor, self.path).text.splitlines()
+        kept = [line for line in lines if line.lstrip("-*• ").strip().casefold() != self.line.casefold()]
+        if kept == lines:
+            raise Refusal("“{line}” is not in the note {name}.", line=self.line, name=title_of(self.path))
+        _write(actor, self.path, _joined(kept))
+
+
+class DeleteNote(Intent):
+    path: str
+
+    def run(self, actor: Actor) -> None:
+        notes.remove(actor.session, find(actor, self.path))
+
+
+def _write(actor: Actor, path: str, text: str) -> None:
     if len(text) > limits.NOTE_LENGTH:
         raise Refusal("A note can hold up to {n} characters.", n=limits.NOTE_LENGTH)
     if note := notes.find(actor.session, actor.chat.id, checked_path(path)):
@@ -47,21 +87,8 @@ def write(actor: Actor, path: str, text: str) -> None:
     elif len(notes.in_chat(actor.session, actor.chat.id)) >= limits.NOTES_PER_CHAT:
         raise Refusal("A chat can have up to {n} notes. Delete one first.", n=limits.NOTES_PER_CHAT)
     else:
-        actor.session.add(Note(chat_id=actor.chat.id, path=path, text=text))
+        notes.add(actor.session, actor.chat.id, path, text)
 
 
-def add_line(actor: Actor, path: str, line: str) -> None:
-    note = notes.find(actor.session, actor.chat.id, path)
-    write(actor, path, "".join(f"{each}\n" for each in (*(note.text.splitlines() if note else ()), line)))
-
-
-def remove_line(actor: Actor, path: str, line: str) -> None:
-    lines = find(actor, path).text.splitlines()
-    kept = [each for each in lines if each.lstrip("-*• ").strip().casefold() != line.casefold()]
-    if kept == lines:
-        raise Refusal("“{line}” is not in the note {name}.", line=line, name=title_of(path))
-    write(actor, path, "".join(f"{each}\n" for each in kept))
-
-
-def delete(actor: Actor, path: str) -> None:
-    actor.session.delete(find(actor, path))
+def _joined(lines: list[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)

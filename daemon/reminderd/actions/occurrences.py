@@ -1,11 +1,14 @@
-"""Verbs for one occurrence. They leave the rest of its series alone."""
+"""Verbs for one time of a reminder. They leave the rest of its series alone."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Literal
 
-from reminderd.actions.reminders import check_time
-from reminderd.core import series, timing
+from reminderd.actions.checks import check_time
+from reminderd.actions.intents import ReminderIntent
+from reminderd.core import record, series, states, timing
 from reminderd.core.actor import Actor
+from reminderd.core.permissions import Action
 from reminderd.store import occurrences
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, ReminderKind
 from reminderd.text.language import Refusal
@@ -13,82 +16,117 @@ from reminderd.when.instants import localize, wall_time
 
 DAY_TURNS_AT = timedelta(hours=4)
 OVERDUE_KEPT = timedelta(days=7)
+SURELY_THE_NEXT = timedelta(hours=4)
 
 
-def unanswered(actor: Actor, reminder: Reminder) -> Occurrence | None:
-    """The latest that has come due and is neither done nor skipped."""
-    live = timing.live_of(actor.session, reminder)
-    return next(
-        (each for each in reversed(live) if each.sent_at or each.state != OccurrenceState.WAITING), None
-    )
+@dataclass(frozen=True)
+class DueTime:
+    """Names one time of a reminder. One that is still to come may have no row yet."""
+
+    at: datetime
+    occurrence_id: int | None = None
+
+    @classmethod
+    def of(cls, occurrence: Occurrence) -> "DueTime":
+        return cls(occurrence.due_at, occurrence.id)
 
 
-def coming(actor: Actor, reminder: Reminder) -> Occurrence:
+class NotDueYet(Refusal):
+    """Ticking a dose that has not rung would silence it, and the user may have meant `last`."""
+
+    intent: "Complete"
+    last: Occurrence | None
+
+
+class Complete(ReminderIntent):
+    """Marks one time done."""
+
+    action = Action.ANSWER
+    due: DueTime
+    # How surely a time that has not rung is meant: not at all, as something done early, as the coming
+    # one unless the last has only just been answered, or by its date and time.
+    meant: Literal["perhaps", "early", "coming", "named"] = "named"
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        if self.meant != "named" and reminder.rule:
+            self._doubt(actor, reminder)
+        states.complete(
+            _unanswered_row(actor, reminder, self.due, may_be_skipped=True), actor.user.id, actor.now
+        )
+        if restarted := timing.plan_of(reminder).restarted(actor.now):
+            timing.begin(reminder, replace(restarted, skipped=frozenset()), actor.now)
+            for later in occurrences.live_of(actor.session, reminder):
+                if later.due_at > self.due.at:  # It rang only because this one had not been done.
+                    states.pass_over(later, Cause.MOVED)
+        timing.refresh(actor.session, reminder)
+
+    def _doubt(self, actor: Actor, reminder: Reminder) -> None:
+        row = row_of(actor, reminder, self.due)
+        if (row and (row.sent_at or row.state != OccurrenceState.WAITING)) or self.due.at <= actor.now:
+            return
+        at = record.shown_at(row) if row else self.due.at
+        rows = occurrences.around(actor.session, reminder.id, actor.now)
+        last = max(
+            (row for row in rows if row.due_at < self.due.at), key=lambda row: row.due_at, default=None
+        )
+        is_second = (
+            last and actor.now - last.due_at <= at - actor.now and last.state != OccurrenceState.WAITING
+        )
+        if is_second or (self.meant != "coming" and _is_far_off(actor, reminder, at, self.meant == "early")):
+            doubt = NotDueYet("The next one is not due until {when}.", when=actor.translator.moment(at))
+            doubt.intent, doubt.last = self, last
+            raise doubt
+
+
+class Skip(ReminderIntent):
+    action = Action.ANSWER
+    due: DueTime
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        states.skip(_unanswered_row(actor, reminder, self.due), actor.user.id, actor.now)
+        timing.refresh(actor.session, reminder)
+
+
+class Snooze(ReminderIntent):
+    """Puts off a time that has rung, or moves one that has not."""
+
+    action = Action.ANSWER
+    due: DueTime
+    until: datetime
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        check_time(actor, self.until)
+        occurrence = _unanswered_row(actor, reminder, self.due)
+        if occurrence.state == OccurrenceState.MISSED:
+            raise Refusal("The next one has come since, so that one cannot be snoozed.")
+        states.put_off(occurrence, self.until, actor.user.id, actor.now)
+        reminder.warned_through = max(actor.now, reminder.warned_through)
+        timing.refresh(actor.session, reminder)
+
+
+def coming(actor: Actor, reminder: Reminder) -> DueTime:
     """The next that had yet to ring when the actor spoke."""
-    slot = timing.next_slot(reminder)
-    live = timing.live_of(actor.session, reminder)
+    slot, live = timing.next_slot(reminder), occurrences.live_of(actor.session, reminder)
     if overtaken := timing.fired_since(live, actor.now):
-        return overtaken[0]
-    moved = {
-        each.ring_at: each
-        for each in live
-        if each.state == OccurrenceState.WAITING and each.ring_at and not each.sent_at
-    }
-    if moved and (slot is None or min(moved) < slot):
-        return moved[min(moved)]
+        return DueTime.of(overtaken[0])
+    moved = min(timing.not_yet_rung(live), key=record.shown_at, default=None)
+    if moved and (slot is None or record.shown_at(moved) < slot):
+        return DueTime.of(moved)
     if slot is None:
         raise Refusal("That reminder has no more times.")
-    return _take_out(actor, reminder, slot)
+    return DueTime(slot)
 
 
-def current(actor: Actor, reminder: Reminder) -> Occurrence:
-    return unanswered(actor, reminder) or coming(actor, reminder)
+def current(actor: Actor, reminder: Reminder) -> DueTime:
+    """The one that rang and waits for an answer, or else the next."""
+    rang = record.unanswered(actor.session, reminder)
+    return DueTime.of(rang) if rang else coming(actor, reminder)
 
 
-def due_at(actor: Actor, reminder: Reminder, instant: datetime) -> Occurrence:
-    """The occurrence that was, is or will be due at an instant."""
-    for occurrence in occurrences.history(actor.session, reminder.id, limit=200):
-        if instant in (occurrence.due_at, occurrence.ring_at):
-            return occurrence
-    if (
-        instant > reminder.fired_through
-        and timing.schedule_of(reminder).after(instant - timing.SECOND) == instant
-    ):
-        return _take_out(actor, reminder, instant)
-    raise Refusal("That reminder is not due on {when}.", when=actor.translator.moment(instant))
-
-
-def complete(actor: Actor, occurrence: Occurrence) -> None:
-    was_missed = occurrence.state == OccurrenceState.MISSED
-    _answer(actor, occurrence, OccurrenceState.DONE)
-    reminder = occurrence.reminder
-    schedule = timing.schedule_of(reminder)
-    if not was_missed and (restarted := schedule.restarted(actor.now)):
-        timing.begin(reminder, replace(restarted, skipped=frozenset()), actor.now)
-    timing.refresh(actor.session, reminder)
-
-
-def skip(actor: Actor, occurrence: Occurrence) -> None:
-    _answer(actor, occurrence, OccurrenceState.SKIPPED)
-    timing.refresh(actor.session, occurrence.reminder)
-
-
-def snooze(actor: Actor, occurrence: Occurrence, until: datetime) -> None:
-    """Also how one time of a series is moved."""
-    if occurrence.state == OccurrenceState.MISSED:
-        raise Refusal("The next one has come since, so that one cannot be snoozed.")
-    check_time(actor, until)
-    _answer(actor, occurrence, OccurrenceState.WAITING)
-    occurrence.ring_at, occurrence.nags = until, 0
-    occurrence.cause = occurrence.cause if occurrence.sent_at else Cause.MOVED
-    occurrence.reminder.warned_through = max(actor.now, occurrence.reminder.warned_through)
-    timing.refresh(actor.session, occurrence.reminder)
-
-
-def tomorrow(actor: Actor, occurrence: Occurrence) -> datetime:
-    """Its own clock time on the user's next day. Someone who is up at 01:00 has not reached tomorrow."""
+def tomorrow(actor: Actor, due_at: datetime) -> datetime:
+    """The same clock time on the user's next day. Someone who is up at 01:00 has not reached tomorrow."""
     today = (wall_time(actor.now, actor.zone) - DAY_TURNS_AT).date()
-    clock = (wall_time(occurrence.due_at, actor.zone) - DAY_TURNS_AT).time()
+    clock = (wall_time(due_at, actor.zone) - DAY_TURNS_AT).time()
     return localize(datetime.combine(today + timedelta(days=1), clock) + DAY_TURNS_AT, actor.zone)
 
 
@@ -98,30 +136,44 @@ def overdue_one_offs(actor: Actor) -> list[Occurrence]:
         actor.session, actor.chat.id, actor.now - OVERDUE_KEPT, [OccurrenceState.OPEN]
     )
     return [
-        each
-        for each in reversed(found)
-        if not (each.reminder.rule or each.reminder.cancelled_at) and each.reminder.kind == ReminderKind.PLAIN
+        row
+        for row in reversed(found)
+        if not (row.reminder.rule or row.reminder.cancelled_at) and row.reminder.kind == ReminderKind.PLAIN
     ]
 
 
-def _take_out(actor: Actor, reminder: Reminder, slot: datetime) -> Occurrence:
-    """Give a future time a row of its own, and take it out of the series."""
-    schedule = timing.schedule_of(reminder)
-    actor.session.add(occurrence := series.new_occurrence(reminder, schedule, slot))
-    still_ahead = {instant for instant in schedule.skipped if instant > reminder.fired_through}
-    timing.adopt(reminder, replace(schedule, skipped=frozenset({*still_ahead, slot})))
-    return occurrence
+def row_of(actor: Actor, reminder: Reminder, due: DueTime) -> Occurrence | None:
+    if due.occurrence_id:
+        return actor.occurrence(reminder, due.occurrence_id)
+    recorded = occurrences.due_between(actor.session, reminder.id, due.at - timing.SECOND, due.at)
+    moved = (row for row in occurrences.live_of(actor.session, reminder) if row.ring_at == due.at)
+    return recorded[-1] if recorded else next(moved, None)
 
 
-def _answer(actor: Actor, occurrence: Occurrence, state: OccurrenceState) -> None:
-    if occurrence.reminder.cancelled_at:
-        raise Refusal("That reminder was cancelled.")
+def _unanswered_row(
+    actor: Actor, reminder: Reminder, due: DueTime, may_be_skipped: bool = False
+) -> Occurrence:
+    """A time that is still to come gets its row here."""
+    if (occurrence := row_of(actor, reminder, due)) is None:
+        is_to_come = due.at > reminder.fired_through
+        if not (is_to_come and next(timing.slots_after(reminder, due.at - timing.SECOND), None) == due.at):
+            raise Refusal("That reminder is not due on {when}.", when=actor.translator.moment(due.at))
+        return series.take_out(actor.session, reminder, due.at)
     if occurrence.state == OccurrenceState.DONE:
         when = actor.translator.brief(occurrence.answered_at or occurrence.due_at, actor.now)
         raise Refusal("That one was already marked done: {when}.", when=when)
     if occurrence.state == OccurrenceState.SKIPPED and (
-        state != OccurrenceState.DONE or occurrence.cause == Cause.MOVED
+        not may_be_skipped or occurrence.cause == Cause.MOVED
     ):
         raise Refusal("That one was already skipped or moved.")
-    occurrence.state, occurrence.ring_at = state, None
-    occurrence.answered_at, occurrence.answered_by = actor.now, actor.user.id
+    return occurrence
+
+
+def _is_far_off(actor: Actor, reminder: Reminder, due: datetime, early: bool) -> bool:
+    """Nobody takes tomorrow's dose today, though they may well pay next week's bill `early`."""
+    plan = timing.plan_of(reminder)
+    ahead, gap = due - actor.now, (plan.after(due) or due + timedelta(days=1)) - due
+    if not plan.is_frequent:
+        return not early and ahead > gap / 2
+    is_today = wall_time(due, actor.zone).date() == actor.today
+    return ahead > SURELY_THE_NEXT and not (is_today and gap >= timedelta(hours=23))

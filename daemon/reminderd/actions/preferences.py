@@ -1,99 +1,194 @@
-"""Verbs for a user's settings."""
+"""A user's settings. Each is defined once, here: its name, how a value is read, and how it is shown."""
 
-from dataclasses import fields
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 from datetime import datetime, time
-from zoneinfo import ZoneInfo
+from functools import partial
 
 from babel import Locale
 
-from reminderd.actions import reminders as verbs
-from reminderd.core import series, timing
+from reminderd.actions import reminders, travel
+from reminderd.actions.checks import check_time
+from reminderd.actions.creating import SetReminder
+from reminderd.actions.intents import Intent
 from reminderd.core.actor import Actor
-from reminderd.store import reminders
+from reminderd.core.messages import shorten
+from reminderd.store import holds, journal
 from reminderd.store.tables import Reminder, ReminderKind
 from reminderd.text.language import Refusal, find_locale
+from reminderd.when.grammar.parser import read_clock, read_clock_range
 from reminderd.when.grammar.results import DayTimes
+from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
+from reminderd.when.zones import find_zone
 
-DAY_PARTS = tuple(field.name for field in fields(DayTimes))
-
-
-def set_zone(actor: Actor, zone: ZoneInfo) -> None:
-    """Routines travel with the user. If the old zone was only assumed, one-offs set by the clock move too."""
-    was_assumed = actor.user.zone is None
-    actor.user.zone = zone.key
-    for reminder in reminders.of_user(actor.session, actor.user.id):
-        schedule = timing.schedule_of(reminder)
-        is_routine = schedule.rule and not schedule.is_elapsed
-        if not reminder.follows_user or schedule.zone == zone or not (is_routine or was_assumed):
-            continue
-        if schedule.first > reminder.fired_through and not schedule.rule:
-            timing.begin(reminder, schedule.in_zone(zone), actor.now)
-        elif schedule.rule:
-            # Going east, a time that is now past rings at once. Going west, none rings twice.
-            rang = series.last_slot(reminder)
-            timing.adopt(reminder, schedule.in_zone(zone))
-            series.pass_over_repeat(reminder, rang)
-            if was_assumed and not rang:
-                reminder.fired_through = actor.now
-        timing.refresh(actor.session, reminder)
+ON, OFF = ("on", "yes"), ("off", "no", "none")
 
 
-def set_language(actor: Actor, language: str) -> None:
-    if len(language) > 12 or find_locale(language) is None:
-        raise Refusal(
-            "I do not know the language “{name}”. Use a code such as en, ja or ko.", name=language[:20]
-        )
-    actor.user.language = language.lower()
+@dataclass(frozen=True)
+class Preference:
+    column: str | None  # In the table of users.
+    change: Callable[[Actor, str], None]
+    describe: Callable[[Actor], str]
+    example: str | None = None
 
 
-def set_hours(actor: Actor, hours: int) -> None:
-    if hours not in (12, 24):
+class SetPreference(Intent):
+    name: str
+    value: str
+
+    def run(self, actor: Actor) -> str | None:
+        name = {"zone": "timezone"}.get(self.name.casefold(), self.name.casefold())
+        if name not in PREFERENCES:
+            raise _unknown()
+        mark = journal.last_entry(actor.session)
+        PREFERENCES[name].change(actor, self.value)
+        is_same = journal.last_entry(actor.session) == mark
+        return actor.translator.say("That is how it is already set.") if is_same else None
+
+
+class HoldReminders(Intent):
+    """The user's own reminders in this chat wait, and arrive afterwards. None ends a hold."""
+
+    until: datetime | None
+
+    def run(self, actor: Actor) -> None:
+        if self.until:
+            check_time(actor, self.until)
+            holds.put(actor.session, actor.chat, actor.user.id, self.until)
+        else:
+            holds.release(actor.session, actor.chat, actor.user.id, actor.now)
+
+
+def _set_zone(actor: Actor, name: str) -> None:
+    travel.set_zone(actor, find_zone(name))
+
+
+def _zone(actor: Actor) -> str:
+    translator, key = actor.translator, actor.zone.key
+    zone = key if actor.user.zone else translator.say("{zone} (assumed)", zone=key)
+    return translator.say(
+        "Time zone: {zone}, where it is {time}", zone=zone, time=translator.clock(actor.now)
+    )
+
+
+def _set_language(actor: Actor, code: str) -> None:
+    if len(code) > 12 or find_locale(code) is None:
+        raise Refusal("I do not know the language “{name}”. Use a code such as en, ja or ko.", name=code[:20])
+    actor.user.language = code.lower()
+
+
+def _language(actor: Actor) -> str:
+    return actor.translator.say("Language: {name}", name=actor.translator.locale.display_name)
+
+
+def _set_hours(actor: Actor, hours: str) -> None:
+    if hours[:2] not in ("12", "24"):
         raise Refusal("The clock can have 12 or 24 hours.")
-    actor.user.hours = hours
+    actor.user.hours = int(hours[:2])
 
 
-def set_country(actor: Actor, code: str) -> None:
+def _hours(actor: Actor) -> str:
+    return actor.translator.say("Clock: {example}", example=actor.translator.clock(time(18, 30)))
+
+
+def _set_day_time(part: str, actor: Actor, words: str) -> None:
+    actor.user.day_times = actor.user.day_times | {part: f"{_clock(words, part):%H:%M}"}
+
+
+def _day_times(actor: Actor) -> str:
+    return actor.translator.say(
+        "Default times: morning {morning}, afternoon {afternoon}, evening {evening}, "
+        "night {night}, a day with no time {day}",
+        **{part: actor.translator.clock(at) for part, at in vars(actor.context.times).items()},
+    )
+
+
+def _set_quiet_hours(actor: Actor, words: str) -> None:
+    span = () if words.casefold() in OFF else read_clock_range(words)
+    if span is None:
+        raise _no_time(words)
+    if span and span[0] == span[1]:
+        raise Refusal("Quiet hours need a start and a different end.")
+    actor.user.quiet_hours = [f"{edge:%H:%M}" for edge in span]
+
+
+def _quiet_hours(actor: Actor) -> str:
+    translator = actor.translator
+    span = "–".join(translator.clock(time.fromisoformat(edge)) for edge in actor.user.quiet_hours)
+    return translator.say("Quiet hours, which hold only nags: {span}", span=span or translator.say("off"))
+
+
+def _set_always_nag(actor: Actor, word: str) -> None:
+    if word.casefold() not in ON + OFF:
+        raise _unknown()
+    actor.user.always_nag = word.casefold() in ON
+
+
+def _always_nag(actor: Actor) -> str:
+    translator = actor.translator
+    state = translator.say("on") if actor.user.always_nag else translator.say("off")
+    return translator.say("Always nag: {state}", state=state)
+
+
+def _set_country(actor: Actor, code: str) -> None:
     if code.upper().partition("-")[0] not in Locale("en").territories or len(code) > 6:
         raise Refusal("I do not know the country “{name}”. Use a code such as US or DE-BY.", name=code[:20])
     actor.user.country = code.upper()
 
 
-def set_day_time(actor: Actor, part: str, at: time) -> None:
-    assert part in DAY_PARTS
-    actor.user.day_times = actor.user.day_times | {part: f"{at:%H:%M}"}
+def _country(actor: Actor) -> str:
+    country = actor.context.country or actor.translator.say("not set")
+    return actor.translator.say("Public holidays: {country}", country=country)
 
 
-def set_quiet_hours(actor: Actor, span: tuple[time, time] | None) -> None:
-    if span and span[0] == span[1]:
-        raise Refusal("Quiet hours need a start and a different end.")
-    actor.user.quiet_hours = [f"{edge:%H:%M}" for edge in span or ()]
-
-
-def set_always_nag(actor: Actor, always: bool) -> None:
-    actor.user.always_nag = always
-
-
-def agenda_of(actor: Actor) -> Reminder | None:
-    return next((each for each in verbs.own(actor) if each.kind == ReminderKind.AGENDA), None)
-
-
-def set_agenda(actor: Actor, at: time | None) -> None:
+def _set_agenda(actor: Actor, words: str) -> None:
     """The morning agenda is a daily reminder whose message is the day's list."""
-    agenda = agenda_of(actor)
-    if at is None:
-        if agenda:
-            verbs.cancel(actor, agenda)
-        return
-    schedule = Schedule.starting(actor.now, actor.zone, "FREQ=DAILY", at=at)
-    if agenda:
-        verbs.reschedule(actor, agenda, schedule)
-    else:
-        verbs.set_reminder(actor, actor.translator.say("Morning agenda"), schedule, kind=ReminderKind.AGENDA)
+    agenda = _agenda_of(actor)
+    if words.casefold() not in OFF:
+        plan = Plan.of(Schedule.starting(actor.now, actor.zone, "FREQ=DAILY", at=_clock(words)))
+        new = SetReminder(actor.translator.say("Morning agenda"), plan, kind=ReminderKind.AGENDA)
+        (reminders.Reschedule(agenda.id, plan) if agenda else new).run(actor)
+    elif agenda:
+        reminders.Cancel(agenda.id).run(actor)
 
 
-def hold(actor: Actor, until: datetime | None) -> None:
-    """Reminders that fall due meanwhile arrive afterwards."""
-    if until:
-        verbs.check_time(actor, until)
-    actor.chat.held_until = until or (actor.chat.held_until and min(actor.chat.held_until, actor.now))
+def _agenda(actor: Actor) -> str:
+    translator, agenda = actor.translator, _agenda_of(actor)
+    at = translator.clock(agenda.due_at) if agenda and agenda.due_at else translator.say("off")
+    return translator.say("Morning agenda: {time}", time=at)
+
+
+def _agenda_of(actor: Actor) -> Reminder | None:
+    return next((reminder for reminder in reminders.own(actor) if reminder.kind == ReminderKind.AGENDA), None)
+
+
+def _clock(words: str, part: str = "") -> time:
+    if (clock := read_clock(words, part)) is None:
+        raise _no_time(words)
+    return clock
+
+
+def _no_time(words: str) -> Refusal:
+    return Refusal("I could not read “{words}” as a time.", words=shorten(words, 60))
+
+
+def _unknown() -> Refusal:
+    return Refusal("I do not know that setting or value. /settings shows examples.")
+
+
+PREFERENCES = {
+    "timezone": Preference("zone", _set_zone, _zone, "Tokyo"),
+    "language": Preference("language", _set_language, _language, "ja"),
+    "clock": Preference("hours", _set_hours, _hours, "12"),
+    **{
+        part: Preference(
+            "day_times", partial(_set_day_time, part), _day_times, "7:30" if part == "morning" else None
+        )
+        for part in (field.name for field in fields(DayTimes))
+    },
+    "quiet": Preference("quiet_hours", _set_quiet_hours, _quiet_hours, "22:00-07:00"),
+    "nag": Preference("always_nag", _set_always_nag, _always_nag, "on"),
+    "country": Preference("country", _set_country, _country, "US"),
+    "agenda": Preference(None, _set_agenda, _agenda, "8:00"),
+}

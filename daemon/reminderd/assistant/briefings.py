@@ -6,8 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 
-from sqlalchemy.orm import Session
-
 from reminderd.assistant.claude import loop
 from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.context import stamp
@@ -18,7 +16,7 @@ from reminderd.settings import Settings
 from reminderd.store import outbox
 from reminderd.store.database import Database, DatabaseUnusable
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Outgoing
+from reminderd.store.transactions import Session
 
 log = logging.getLogger(__name__)
 
@@ -102,5 +100,5 @@ async def _no_tool(name: str, arguments: Json, fault: str | None) -> loop.ToolRe
 
 
 def _release(outgoing_id: int, answer: str | None, session: Session) -> None:
-    if (outgoing := session.get(Outgoing, outgoing_id)) and outgoing.sent_at is None:
+    if (outgoing := outbox.get(session, outgoing_id)) and outgoing.sent_at is None:
         outgoing.payload, outgoing.not_before = outgoing.payload | {"briefing": answer}, None

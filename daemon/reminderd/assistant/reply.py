@@ -1,13 +1,12 @@
-"""What an interpreter hands back. The receipt is no part of it: that is written from the journal."""
+"""What reading a message gives: intents to run, words to say, or a question. Reading changes nothing."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from reminderd.actions.undo import Offer
-from reminderd.core import replay
+from reminderd.actions.intents import Intent, rehearsal
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Keyboard, Message
-from reminderd.store.shapes import Json
+from reminderd.store.shapes import MissingTime
 from reminderd.text.language import Refusal
 from reminderd.when.errors import TimeError
 
@@ -16,11 +15,24 @@ REFUSALS = (Refusal, TimeError)
 
 
 @dataclass(frozen=True)
+class Choice:
+    """One answer to a question. Its intents are run when its button is pressed, as things stand then."""
+
+    label: str
+    intents: Sequence[Intent]
+    by_word: bool = True  # Typing "yes" or "the first" takes it too. A confirmation needs its button.
+
+
+@dataclass(frozen=True)
 class Reply:
+    """The receipt is no part of it: that is written from the journal."""
+
     text: str = ""
     buttons: Keyboard = ()
-    offers: Sequence[Offer] = ()
-    draft: Json | None = None
+    intents: Sequence[Intent] = ()
+    choices: Sequence[Choice] = ()
+    missing_time: MissingTime | None = None
+    asks_user: int | None = None  # Who is to choose, if not the sender.
     file_name: str | None = None
     asks: bool = False
     refused: bool = False
@@ -33,29 +45,28 @@ class Reply:
     def page(cls, message: Message) -> "Reply":
         return cls(message.text, message.buttons, is_page=True)
 
+    def after(self, intent: Intent) -> "Reply":
+        return replace(self, intents=[intent, *self.intents])
 
-@dataclass(frozen=True)
-class Choice:
-    """One thing that a message may have meant."""
 
-    label: str
-    action: Callable[[], object] = field(repr=False)
+def do(*intents: Intent) -> Reply:
+    return Reply(intents=intents)
 
 
 def decide(actor: Actor, choices: Sequence[Choice], question: str | None = None) -> Reply:
-    """Carry out a lone choice. Several, or any that come with a question, wait behind buttons."""
+    """A lone choice is taken. Of several, or any that come with a question, the possible ones are offered."""
     if len(choices) == 1 and not question:
-        choices[0].action()
-        return Reply()
-    offers, refusals = [], []
+        return do(*choices[0].intents)
+    possible, refusals = [], []
     for choice in choices[:MOST_CHOICES]:
         try:
-            offers.append(Offer(choice.label, replay.rehearse(actor, choice.action), by_word=True))
+            with rehearsal(actor, choice.intents):
+                possible.append(choice)
         except REFUSALS as refusal:
             refusals.append(refusal)
-    if refusals and not offers and not question:
+    if refusals and not possible and not question:
         raise refusals[0]
     text = question or actor.translator.say("Which do you mean?")
     if len(choices) > MOST_CHOICES:
         text += " " + actor.translator.say("These are the first {n}.", n=MOST_CHOICES)
-    return Reply(text, offers=offers, asks=True)
+    return Reply(text, choices=possible, asks=True)

@@ -4,13 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from sqlalchemy.orm import Session
-
 from reminderd.core.actor import Actor
 from reminderd.settings import Settings
-from reminderd.store import journal
+from reminderd.store import inbox, journal
 from reminderd.store.database import Database
-from reminderd.store.tables import Turn
+from reminderd.store.transactions import Session
 
 T = TypeVar("T")
 
@@ -23,7 +21,8 @@ class TurnTransaction:
 
     async def act(self, step: Callable[[Actor], T]) -> T:
         def transaction(session: Session) -> T:
-            turn = session.get_one(Turn, self.turn_id)
+            turn = inbox.get(session, self.turn_id)
+            assert turn
             journal.record(session, turn.id, turn.sent_at)
             return step(Actor(session, self.settings, turn.user, turn.chat, turn.sent_at, turn))
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
-from reminderd.assistant import attachments, closing
+from reminderd.actions.intents import perform
+from reminderd.actions.undo import TakeBack
+from reminderd.assistant import acting, attachments, closing
 from reminderd.assistant.claude import loop
 from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.interpreter import Unfinished, interpret
@@ -20,6 +22,7 @@ from reminderd.core.clock import Clock
 from reminderd.core.messages import Conversation, Message
 from reminderd.store import inbox, journal, outbox, people
 from reminderd.store.tables import OutboxKind, Turn
+from reminderd.store.transactions import all_or_nothing
 from reminderd.text.language import Refusal
 
 log = logging.getLogger(__name__)
@@ -88,7 +91,7 @@ class TurnHandler:
             self.remark = Refusal("Claude stopped before it had finished. This is all that was done.")
             return failure.reply
         reply = interpreter.read_or_ask(actor)
-        if reply.draft or reply.refused:
+        if reply.missing_time or reply.refused:
             self.remark = failure.excuse
         return reply
 
@@ -105,12 +108,13 @@ class TurnHandler:
         return reply
 
     async def _finish(self, read: Reader) -> Reply | None:
-        """If the reader has a reply, its changes are made and the turn is closed, in one transaction."""
+        """Reads the message, runs its intents and closes the turn, in one transaction. None if unread."""
 
         def transaction(actor: Actor) -> tuple[Reply, str | None, str] | None:
             try:
-                with actor.session.begin_nested():
+                with all_or_nothing(actor.session):
                     reply = read(actor)
+                    reply = reply and acting.carry_out(actor, reply)
             except REFUSALS as refusal:
                 reply = _refused(actor, refusal)
             if reply is None:
@@ -133,7 +137,6 @@ class TurnHandler:
         return reply
 
     def _has_changed_anything(self, actor: Actor) -> bool:
-        actor.session.flush()
         return bool(journal.changes(actor.session, actor.message.id, since_entry=self.edit_mark or 0))
 
 
@@ -170,7 +173,6 @@ def _refused(actor: Actor, refusal: Exception) -> Reply:
 def _start_over(actor: Actor) -> None:
     turn = actor.message
     replay.revert(actor, journal.changes(actor.session, turn.id))
-    actor.session.flush()
     journal.erase(actor.session, turn.id)
     turn.trace, turn.undoes = [], None
 
@@ -179,19 +181,20 @@ def _take_back_original(actor: Actor) -> int | None:
     """None if the message had changed nothing before it was edited."""
     session = actor.session
     for version in inbox.earlier_versions(session, actor.message):
-        version.offers, version.draft = [], None
-        changes = [] if inbox.is_undone(session, version) else journal.changes(session, version.id)
-        if not replay.revert(actor, changes):
-            raise Refusal("That reminder has changed since, so I left it. Please send a new message.")
-    session.flush()
+        version.question = None
+    perform(actor, _taking_back(actor))
     return journal.last_entry(session) if journal.changes(session, actor.message.id) else None
 
 
+def _taking_back(actor: Actor) -> list[TakeBack]:
+    return [TakeBack(version.id) for version in inbox.earlier_versions(actor.session, actor.message)]
+
+
 def _keep_original(actor: Actor, reply: Reply) -> Reply:
-    """An edit that set nothing must not cost the reminder. Taking one of its offers still replaces it."""
-    taken_back = journal.changes(actor.session, actor.message.id)
+    """An edit that set nothing must not cost the reminder. Taking one of its choices still replaces it."""
+    first = _taking_back(actor)
     _start_over(actor)
-    offers = [replace(offer, changes=[*taken_back, *offer.changes]) for offer in reply.offers]
+    choices = [replace(choice, intents=[*first, *choice.intents]) for choice in reply.choices]
     kept = actor.translator.say("I could not use that edit, so the original still stands.")
-    why = reply.text if offers or not reply.draft else ""
-    return replace(reply, text=f"{kept}\n\n{why}".strip(), offers=offers, draft=None, buttons=())
+    why = reply.text if choices or not reply.missing_time else ""
+    return replace(reply, text=f"{kept}\n\n{why}".strip(), choices=choices, missing_time=None, buttons=())

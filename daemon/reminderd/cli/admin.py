@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 from typing import Annotated
 
 import typer
-from sqlalchemy.orm import Session
 
 from reminderd.cli.output import tell
 from reminderd.core.actor import Actor
@@ -16,6 +15,7 @@ from reminderd.settings import Settings, load_settings
 from reminderd.store import journal, people, upkeep
 from reminderd.store.database import Database
 from reminderd.store.tables import User
+from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
 
 LARGEST_TELEGRAM_ID = 2**63 - 1

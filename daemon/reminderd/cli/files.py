@@ -17,6 +17,7 @@ from reminderd.cli.output import tell
 from reminderd.settings import load_settings
 from reminderd.store import overview, transfer
 from reminderd.store.database import Database
+from reminderd.store.transactions import abandon
 from reminderd.text.language import Refusal
 from reminderd.transfer import records
 
@@ -120,7 +121,7 @@ def _import_calendar(
     with as_admin(writing=True) as admin:
         report = add_items(admin.act_in(chat, user), items)
         if dry_run:
-            admin.session.rollback()
+            abandon(admin.session)
     for title, reason in report.skipped:
         tell(f"Skipped “{title}”: {reason}")
     return {"reminder": report.added}, report.known

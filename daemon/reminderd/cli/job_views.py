@@ -1,7 +1,8 @@
 """`reminderd jobs list`, `show` and `history`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import datetime, timedelta, tzinfo
+from functools import partial
 from itertools import groupby
 from typing import Annotated
 
@@ -17,22 +18,16 @@ from reminderd.cli.output import (
     print_table,
     tell,
 )
-from reminderd.core import series, timing
+from reminderd.core import events, series, timing
 from reminderd.core.actor import LARGEST_ID
 from reminderd.store import occurrences, overview, people, reminders
+from reminderd.store.journal import net_effect
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Cause, JournalEntry, Occurrence, OccurrenceState, Reminder
 from reminderd.text.language import Refusal
 from reminderd.transfer import records
 
 TEXT_SHOWN = 80
-FIELD_VERBS = {
-    "anchor": "moved",
-    "rule": "repeat changed",
-    "text": "reworded",
-    "nag_seconds": "nags changed",
-    "warnings": "warnings changed",
-}
 
 ReminderId = Annotated[int, typer.Argument(metavar="ID")]
 
@@ -54,7 +49,10 @@ def list_jobs(
     with as_admin() as admin:
         found = reminders.search(admin.session, statuses, user_id=user, words=search, failed=failed)
         if json:
-            print_array(map(records.summary, found))
+            print_array(
+                records.summary(reminder, partial(occurrences.live_of, admin.session, reminder))
+                for reminder in found
+            )
         else:
             empty = "No reminders found." + (" --all adds those that have ended." if statuses else "")
             print_table(("ID", "NEXT", "STATUS", "CHAT", "REPEAT", "TEXT"), map(_listed, found), empty=empty)
@@ -73,7 +71,12 @@ def show(
         zone = records.display_zone(reminder.timezone)
         changes = list(_changes(admin, reminder, zone, trace))
         if json:
-            print(as_json(records.details(reminder) | {"changes": changes}))
+            print(
+                as_json(
+                    records.details(reminder, occurrences.live_of(admin.session, reminder))
+                    | {"changes": changes}
+                )
+            )
             return
         print_fields(_described(reminder, zone))
     print()
@@ -108,7 +111,7 @@ def history(reminder_id: ReminderId, json: AsJson = False) -> None:
 
 def find(admin: Admin, reminder_id: int) -> Reminder:
     try:
-        reminder = admin.session.get(Reminder, reminder_id) if 0 < reminder_id <= LARGEST_ID else None
+        reminder = reminders.get(admin.session, reminder_id) if 0 < reminder_id <= LARGEST_ID else None
     except (ValueError, TypeError) as error:
         raise Refusal("Reminder {id} is damaged ({error}).", id=reminder_id, error=error) from None
     if reminder is None:
@@ -136,6 +139,9 @@ def _described(reminder: Reminder, zone: tzinfo) -> dict[str, object]:
         "Paused until": moment(reminder.paused_until, zone),
         "Next": moment(timing.next_at(reminder), zone),
         "Repeat": reminder.rule,
+        "Stages": _stages(reminder),
+        "Amounts": "; ".join(f"{change['amount']} from {change['start']}" for change in reminder.amounts),
+        "Skips": "; ".join(f"{skip['start']} until {skip['end']}" for skip in reminder.skips),
         "Start": reminder.anchor,
         "Zone": reminder.timezone + (" (follows the user)" if reminder.follows_user else ""),
         "Nags every": timedelta(seconds=reminder.nag_seconds) if reminder.nag_seconds else None,
@@ -146,6 +152,17 @@ def _described(reminder: Reminder, zone: tzinfo) -> dict[str, object]:
         "User": f"{reminder.user_id} {reminder.user.name}".strip(),
         "Created": moment(reminder.created_at, zone),
     }
+
+
+def _stages(reminder: Reminder) -> str | None:
+    if not reminder.plan:
+        return None
+    stages = (
+        " ".join(filter(None, [f"{stage['count'] or 'then'} ×", stage.get("amount"), stage.get("rule")]))
+        + (f"; {stage['break_days']} days off" if stage.get("break_days") else "")
+        for stage in reminder.plan["stages"]
+    )
+    return "; ".join(stages) + ("; and round again" if reminder.plan["cycles"] else "")
 
 
 def _changes(admin: Admin, reminder: Reminder, zone: tzinfo, trace: bool) -> Iterator[Json]:
@@ -161,27 +178,14 @@ def _changes(admin: Admin, reminder: Reminder, zone: tzinfo, trace: bool) -> Ite
                 } | ({"message": turn.text, "tool_calls": turn.trace} if trace and turn else {})
 
 
-def _verbs(entries: list[JournalEntry]) -> Iterable[str]:
+def _verbs(entries: list[JournalEntry]) -> list[str]:
     """A change to the whole reminder accounts for what happened to its occurrences."""
-    whole = (_verb(each.before, each.after or {}) for each in entries if each.table_name == "reminders")
-    answers = (_answer(each.after or {}) for each in entries if each.table_name == "occurrences")
-    return dict.fromkeys(filter(None, whole)) or dict.fromkeys(filter(None, answers)) or ["changed"]
-
-
-def _verb(before: Json | None, after: Json) -> str | None:
-    if before is None:
-        return "set"
-    if "cancelled_at" in after:
-        return "cancelled" if after["cancelled_at"] else "restored"
-    if "paused_by" in after:
-        return "paused" if after["paused_by"] else "resumed"
-    return next((verb for name, verb in FIELD_VERBS.items() if name in after), None)
-
-
-def _answer(after: Json) -> str | None:
-    if after.get("state") in (OccurrenceState.DONE, OccurrenceState.SKIPPED):
-        return "marked done" if after["state"] == OccurrenceState.DONE else "skipped"
-    return "snoozed" if after.get("ring_at") and "id" not in after else None
+    changed = events.of_reminders(events.events_of(net_effect(entries)))
+    return list(
+        dict.fromkeys(
+            verb for event in changed for verb in event.what[:1] or [answer.what for answer in event.answers]
+        )
+    )
 
 
 def _unfired(admin: Admin, reminder: Reminder) -> Iterator[Occurrence]:
@@ -202,6 +206,7 @@ def _remarks(occurrence: Occurrence, zone: tzinfo) -> str:
     late = occurrence.sent_at - occurrence.due_at if occurrence.sent_at else timedelta()
     remarks = [
         late > timing.GRACE and f"{timedelta(seconds=int(late.total_seconds()))} late",
+        occurrence.amount,
         occurrence.cause,
         occurrence.missed and f"{occurrence.missed} missed before it",
         occurrence.nags and f"nags: {occurrence.nags}",

@@ -1,39 +1,43 @@
 """`reminderd jobs`: the commands that change reminders. Each acts as the reminder's own user."""
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import datetime, timedelta
+from collections.abc import Callable
+from datetime import datetime
 from typing import Annotated
 
 import typer
 
-from reminderd.actions import occurrences, reminders
+from reminderd.actions import occurrences, pauses, reminders, rings
+from reminderd.actions.creating import SetReminder
+from reminderd.actions.intents import Intent, perform
 from reminderd.cli import job_views
 from reminderd.cli.admin import Admin, as_admin, id_option, refuse_if_revoked
 from reminderd.cli.job_views import ReminderId, find
+from reminderd.cli.lengths import count_and_unit, length, lengths, step
 from reminderd.cli.output import moment, tell
-from reminderd.core import timing
+from reminderd.core import events, timing
 from reminderd.core.actor import Actor
 from reminderd.store import journal
 from reminderd.store.reminders import search
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
 from reminderd.transfer.records import display_zone
-from reminderd.when.instants import Unit, add_duration, localize, parse_moment
+from reminderd.when.instants import add_duration, localize, parse_moment
+from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import find_zone
 
 EXAMPLES = """\b
 T is ISO 8601. Without an offset it is wall time in the reminder's zone.
 LENGTH is like 20m, 3h or 1d.
+STAGE is its days, then an amount, an RRULE or "off": "3d 40 mg", "7d off".
 Examples:
   reminderd jobs add bins --chat 1001 --at 2030-05-06T19:00 --repeat FREQ=WEEKLY
+  reminderd jobs add pill --chat 1001 --at 2030-05-06T21:00 --repeat FREQ=DAILY \\
+    --stage 21d --stage "7d off" --cycle
   reminderd jobs list --all --search dentist
   reminderd jobs history 7
   reminderd jobs snooze 7 --for 20m
 """
-UNITS: dict[str, Unit] = {"m": "minutes", "h": "hours", "d": "days"}
 
 app = typer.Typer(help="See and change reminders.", epilog=EXAMPLES)
 app.command("list")(job_views.list_jobs)
@@ -43,6 +47,9 @@ app.command()(job_views.history)
 Text = Annotated[str, typer.Argument(metavar="TEXT")]
 Repeat = Annotated[str | None, typer.Option(metavar="RRULE", help="Like FREQ=WEEKLY;BYDAY=MO.")]
 Until = Annotated[str | None, typer.Option(metavar="T", help="When it ends.")]
+From = Annotated[str | None, typer.Option("--from", metavar="T", help="When it begins. Default: now.")]
+Stages = Annotated[list[str] | None, typer.Option("--stage", metavar="STAGE", help="Once for each stage.")]
+Cycle = Annotated[bool, typer.Option("--cycle", help="The stages come round again.")]
 
 
 @app.command()
@@ -55,14 +62,16 @@ def add(
     user: Annotated[int | None, id_option("--user", "Whose it is. Default: the chat's id.")] = None,
     nag: Annotated[str | None, typer.Option(metavar="LENGTH", help="Ring this often until done.")] = None,
     warn: Annotated[list[str] | None, typer.Option(metavar="LENGTH", help="Warn this long ahead.")] = None,
+    stages: Stages = None,
+    cycle: Cycle = False,
 ) -> None:
     """Add a reminder, and print its id."""
     start, zone = parse_moment(at), None if tz is None else find_zone(tz)
-    every, leads = None if nag is None else _length(nag), _lengths(warn)
+    every, leads = None if nag is None else length(nag), lengths(warn)
     with as_admin(writing=True) as admin:
         actor = admin.act_in(chat, user)
         schedule = Schedule.checked(start, zone or actor.zone, repeat, zone_named=zone is not None)
-        reminder = reminders.set_reminder(actor, text, schedule, nag=every, warnings=leads)
+        reminder = SetReminder(text, _plan(schedule, stages, cycle), every, leads).store(actor)
         admin.warn_if_no_daemon()
     print(reminder.id)
 
@@ -70,30 +79,46 @@ def add(
 @app.command()
 def cancel(reminder_id: ReminderId) -> None:
     """Cancel a reminder."""
-    with _changing(reminder_id) as (actor, reminder):
-        reminders.cancel(actor, reminder)
+    _change(reminder_id, lambda actor, reminder: reminders.Cancel(reminder_id))
 
 
 @app.command()
-def pause(reminder_id: ReminderId, until: Until = None) -> None:
+def pause(reminder_id: ReminderId, until: Until = None, start: From = None) -> None:
     """Pause a reminder."""
-    with _changing(reminder_id) as (actor, reminder):
-        reminders.pause(actor, reminder, None if until is None else _instant(until, reminder))
+    _change(
+        reminder_id,
+        lambda actor, reminder: pauses.Pause(reminder_id, _given(until, reminder), _given(start, reminder)),
+    )
 
 
 @app.command()
 def resume(reminder_id: ReminderId) -> None:
     """Resume a paused reminder."""
-    with _changing(reminder_id) as (actor, reminder):
+
+    def intent(actor: Actor, reminder: Reminder) -> Intent:
         refuse_if_revoked(reminder.user)
-        reminders.resume(actor, reminder)
+        return pauses.Resume(reminder_id)
+
+    _change(reminder_id, intent)
 
 
 @app.command()
 def reword(reminder_id: ReminderId, text: Text) -> None:
     """Change a reminder's text."""
-    with _changing(reminder_id) as (actor, reminder):
-        reminders.reword(actor, reminder, text)
+    _change(reminder_id, lambda actor, reminder: reminders.Reword(reminder_id, text))
+
+
+@app.command("amount")
+def set_amount(
+    reminder_id: ReminderId, amount: Annotated[str, typer.Argument(metavar="AMOUNT")], start: From = None
+) -> None:
+    """Give the doses to come a new amount, like "10 mg"."""
+    _change(
+        reminder_id,
+        lambda actor, reminder: reminders.SetAmount(
+            reminder_id, amount, _given(start, reminder) or actor.now
+        ),
+    )
 
 
 @app.command()
@@ -102,27 +127,31 @@ def move(
     at: Annotated[str, typer.Option(metavar="T", help="The new time.")],
     once: Annotated[bool, typer.Option("--once", help="Move only the next time of a series.")] = False,
     repeat: Repeat = None,
+    stages: Stages = None,
+    cycle: Cycle = False,
 ) -> None:
-    """Give a reminder a new time, and perhaps a new repeat."""
-    if once and repeat:
+    """Give a reminder a new time, and perhaps a new repeat or stages."""
+    if once and (repeat or stages):
         raise typer.BadParameter("give --once or --repeat, not both")
-    with _changing(reminder_id) as (actor, reminder):
-        if repeat:
-            zone = find_zone(reminder.timezone)
-            schedule = Schedule.checked(parse_moment(at), zone, repeat, zone_named=zone != actor.zone)
-            reminders.reschedule(actor, reminder, schedule)
-        elif once:
-            occurrences.snooze(actor, occurrences.coming(actor, reminder), _instant(at, reminder))
-        else:
-            on_own_clock = reminder.timezone == actor.zone.key
-            reminders.move(actor, reminder, parse_moment(at) if on_own_clock else _instant(at, reminder))
+
+    def intent(actor: Actor, reminder: Reminder) -> Intent:
+        if once:
+            return occurrences.Snooze(
+                reminder_id, occurrences.coming(actor, reminder), _instant(at, reminder)
+            )
+        if not (repeat or stages):
+            return reminders.Move(reminder_id, parse_moment(at))
+        zone, rule = find_zone(reminder.timezone), repeat or timing.plan_of(reminder).endless.rule
+        schedule = Schedule.checked(parse_moment(at), zone, rule, zone_named=zone != actor.zone)
+        return reminders.Reschedule(reminder_id, _plan(schedule, stages, cycle))
+
+    _change(reminder_id, intent)
 
 
 @app.command("nag")
 def set_nag(reminder_id: ReminderId, every: Annotated[str, typer.Argument(metavar="LENGTH")]) -> None:
     """Ring this often until it is done. 0m stops that."""
-    with _changing(reminder_id) as (actor, reminder):
-        reminders.set_nag(actor, reminder, _length(every))
+    _change(reminder_id, lambda actor, reminder: reminders.SetNag(reminder_id, length(every)))
 
 
 @app.command("warn")
@@ -130,37 +159,74 @@ def set_warnings(
     reminder_id: ReminderId, leads: Annotated[list[str], typer.Argument(metavar="LENGTH...")]
 ) -> None:
     """Warn these lengths of time ahead. 0m stops that."""
-    with _changing(reminder_id) as (actor, reminder):
-        reminders.set_warnings(actor, reminder, _lengths(leads))
+    _change(reminder_id, lambda actor, reminder: reminders.SetWarnings(reminder_id, lengths(leads)))
 
 
 @app.command()
-def done(reminder_id: ReminderId) -> None:
+def done(
+    reminder_id: ReminderId,
+    upcoming: Annotated[bool, typer.Option("--next", help="The next time, whatever came before it.")] = False,
+) -> None:
     """Mark the time that rang, or else the next, as done."""
-    with _changing(reminder_id) as (actor, reminder):
-        occurrences.complete(actor, occurrences.current(actor, reminder))
+
+    def intent(actor: Actor, reminder: Reminder) -> Intent:
+        if upcoming:
+            return occurrences.Complete(reminder_id, occurrences.coming(actor, reminder))
+        return occurrences.Complete(reminder_id, occurrences.current(actor, reminder), "coming")
+
+    try:
+        _change(reminder_id, intent)
+    except occurrences.NotDueYet as doubt:
+        raise Refusal("The last time is answered. {doubt} --next marks that one.", doubt=doubt) from None
 
 
 @app.command()
-def skip(reminder_id: ReminderId) -> None:
-    """Skip a reminder's next time."""
-    with _changing(reminder_id) as (actor, reminder):
-        occurrences.skip(actor, occurrences.coming(actor, reminder))
+def skip(reminder_id: ReminderId, start: From = None, until: Until = None) -> None:
+    """Skip a reminder's next time, or all its times until another."""
+    if start and not until:
+        raise typer.BadParameter("--from needs --until")
+
+    def intent(actor: Actor, reminder: Reminder) -> Intent:
+        if until:
+            return pauses.SkipRange(
+                reminder_id, _given(start, reminder) or actor.now, _instant(until, reminder)
+            )
+        return occurrences.Skip(reminder_id, occurrences.coming(actor, reminder))
+
+    _change(reminder_id, intent)
+
+
+@app.command()
+def unskip(reminder_id: ReminderId, start: From = None, until: Until = None) -> None:
+    """Take back the skips that are still to come."""
+    _change(
+        reminder_id,
+        lambda actor, reminder: pauses.Unskip(reminder_id, _given(start, reminder), _given(until, reminder)),
+    )
+
+
+@app.command()
+def make_up(reminder_id: ReminderId) -> None:
+    """Add to a course the doses that skips and pauses have used up."""
+    _change(reminder_id, lambda actor, reminder: pauses.MakeUp(reminder_id))
 
 
 @app.command()
 def snooze(
     reminder_id: ReminderId,
-    length: Annotated[str | None, typer.Option("--for", metavar="LENGTH", help="For how long.")] = None,
+    how_long: Annotated[str | None, typer.Option("--for", metavar="LENGTH", help="For how long.")] = None,
     until: Until = None,
 ) -> None:
     """Put off the time that rang, or else the next."""
-    if bool(length) == bool(until):
+    if bool(how_long) == bool(until):
         raise typer.BadParameter("give either --for or --until")
-    counted = length and _counted(length)
-    with _changing(reminder_id) as (actor, reminder):
+    counted = how_long and count_and_unit(how_long)
+
+    def intent(actor: Actor, reminder: Reminder) -> Intent:
         end = add_duration(actor.now, *counted, actor.zone) if counted else _instant(until or "", reminder)
-        occurrences.snooze(actor, occurrences.current(actor, reminder), end)
+        return occurrences.Snooze(reminder_id, occurrences.current(actor, reminder), end)
+
+    _change(reminder_id, intent)
 
 
 @app.command()
@@ -173,34 +239,33 @@ def retry(
     with as_admin(writing=True) as admin:
         if reminder_id is None:
             failed = search(admin.session, None, failed=True)
-            ids = [each.id for each in failed if not (each.problem or each.cancelled_at)]
+            ids = [reminder.id for reminder in failed if not (reminder.problem or reminder.cancelled_at)]
         else:
             ids = [reminder_id]
         journal.record(admin.session, None, admin.now)
-        for each in ids:
-            with _acting_on(admin, each) as (actor, reminder):
-                reminders.retry(actor, reminder)
+        for number in ids:
+            _perform(admin, number, lambda actor, reminder: reminders.Retry(reminder.id))
         if ids:
             admin.warn_if_no_daemon()
     tell(f"Reminders to be sent again: {len(ids)}.")
 
 
-@contextmanager
-def _changing(reminder_id: int) -> Iterator[tuple[Actor, Reminder]]:
+def _change(reminder_id: int, intent_for: Callable[[Actor, Reminder], Intent]) -> None:
     with as_admin(writing=True) as admin:
         journal.record(admin.session, None, admin.now)
-        with _acting_on(admin, reminder_id) as (actor, reminder):
-            yield actor, reminder
+        reminder = _perform(admin, reminder_id, intent_for)
     following = moment(timing.next_at(reminder), display_zone(reminder.timezone))
     tell(f"Reminder {reminder.id} is {reminder.status}." + (f" Next: {following}." if following else ""))
 
 
-@contextmanager
-def _acting_on(admin: Admin, reminder_id: int) -> Iterator[tuple[Actor, Reminder]]:
-    reminder = find(admin, reminder_id)
-    problem = reminder.problem
+def _perform(admin: Admin, reminder_id: int, intent_for: Callable[[Actor, Reminder], Intent]) -> Reminder:
+    reminder, mark = find(admin, reminder_id), journal.last_entry(admin.session)
+    actor, problem = (
+        Actor(admin.session, admin.settings, reminder.user, reminder.chat, admin.now),
+        reminder.problem,
+    )
     try:
-        yield Actor(admin.session, admin.settings, reminder.user, reminder.chat, admin.now), reminder
+        perform(actor, [intent_for(actor, reminder)])
     except (ValueError, LookupError):
         if not problem:
             raise
@@ -209,22 +274,22 @@ def _acting_on(admin: Admin, reminder_id: int) -> Iterator[tuple[Actor, Reminder
             id=reminder_id,
             problem=problem,
         ) from None
+    for occurrence in rings.outdated(
+        actor, events.events_of(journal.changes(admin.session, None, since_entry=mark))
+    ):
+        rings.update(actor, occurrence)
+    return reminder
+
+
+def _plan(schedule: Schedule, stages: list[str] | None, cycle: bool) -> Plan:
+    if not (stages or cycle):
+        return Plan.of(schedule)
+    return Plan.in_steps(schedule, [step(stage) for stage in stages or ()], cycles=cycle)
 
 
 def _instant(text: str, reminder: Reminder) -> datetime:
     return localize(parse_moment(text), find_zone(reminder.timezone))
 
 
-def _counted(text: str) -> tuple[int, Unit]:
-    if not (found := re.fullmatch(r"([0-9]{1,6})([mhd])", text)):
-        raise typer.BadParameter(f"{text!r} is not a length like 20m, 3h or 1d")
-    return int(found[1]), UNITS[found[2]]
-
-
-def _length(text: str) -> timedelta:
-    count, unit = _counted(text)
-    return timedelta(**{unit: count})
-
-
-def _lengths(texts: list[str] | None) -> list[timedelta]:
-    return list(filter(None, map(_length, texts or ())))
+def _given(text: str | None, reminder: Reminder) -> datetime | None:
+    return None if text is None else _instant(text, reminder)

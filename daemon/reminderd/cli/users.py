@@ -1,23 +1,27 @@
 """`reminderd users`. The daemon reads these from the database, so none needs a restart."""
 
 import sys
+from datetime import datetime
 from typing import Annotated
 
 import typer
 
-from reminderd.actions import accounts
+from reminderd.actions import accounts, travel
+from reminderd.actions.intents import perform
 from reminderd.cli.admin import AsJson, as_admin, telegram_id
 from reminderd.cli.output import print_array, print_table, tell
 from reminderd.core.actor import zone_of
 from reminderd.store import journal, overview, people, usage
 from reminderd.store.tables import User
 from reminderd.text.language import Refusal
+from reminderd.when.zones import find_zone
 
 EXAMPLES = """\b
 Examples:
   reminderd users allow 1002
   reminderd users fallback 1002 < url.txt
 """
+DAY = "%Y-%m-%d"
 COLUMNS = {
     "ID": "id",
     "ALLOWED": "allowed",
@@ -78,6 +82,30 @@ def revoke(user_id: UserId) -> None:
         journal.record(admin.session, None, admin.now)
         paused = accounts.revoke(admin.session, user_id)
     tell(f"User {user_id} is revoked. Reminders paused: {paused}.")
+
+
+@app.command()
+def trip(
+    user_id: UserId,
+    zone: Annotated[str, typer.Argument(metavar="ZONE")],
+    first: Annotated[
+        datetime | None, typer.Option("--from", formats=[DAY], metavar="DAY", help="Like 2030-05-01.")
+    ] = None,
+    last: Annotated[
+        datetime | None, typer.Option("--to", formats=[DAY], metavar="DAY", help="The last day.")
+    ] = None,
+    cancel: Annotated[bool, typer.Option("--cancel", help="Call it off.")] = False,
+) -> None:
+    """Change a user's zone for the days of a trip."""
+    if cancel == bool(first and last) or bool(first) != bool(last):
+        raise typer.BadParameter("give either --from and --to, or --cancel")
+    place = find_zone(zone)
+    intent = (
+        travel.PlanTrip(place, first.date(), last.date()) if first and last else travel.CancelTrips(place)
+    )
+    with as_admin(writing=True) as admin:
+        perform(admin.act_in(user_id, None), [intent])
+    tell(f"The trip to {place.key} is {'called off' if cancel else 'planned'}.")
 
 
 @app.command(context_settings={"allow_extra_args": True})

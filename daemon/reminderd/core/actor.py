@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
-from sqlalchemy.orm import Session
-
 from reminderd.settings import Settings
+from reminderd.store import inbox, occurrences, reminders
 from reminderd.store.tables import Chat, Occurrence, Reminder, Turn, User
+from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal, Translator
 from reminderd.when.grammar.results import Context, DayTimes
 from reminderd.when.zones import country_of
@@ -57,24 +57,19 @@ class Actor:
 
     def reminder(self, reminder_id: int) -> Reminder:
         """One of this chat's. Another chat's gets the same answer as one that does not exist."""
-        found = self.session.get(Reminder, reminder_id) if 0 < reminder_id <= LARGEST_ID else None
+        found = reminders.get(self.session, reminder_id) if 0 < reminder_id <= LARGEST_ID else None
         if found is None or found.chat_id != self.chat.id:
             raise Refusal("There is no reminder #{id} in this chat.", id=reminder_id)
         return found
 
     def occurrence(self, reminder: Reminder, occurrence_id: int) -> Occurrence:
-        found = self.session.get(Occurrence, occurrence_id) if 0 < occurrence_id <= LARGEST_ID else None
+        found = occurrences.get(self.session, occurrence_id) if 0 < occurrence_id <= LARGEST_ID else None
         if found is None or found.reminder_id != reminder.id:
             raise Refusal("That one is no longer on record.")
         return found
 
     def earlier_turn(self, turn_id: int) -> Turn:
-        found = self.session.get(Turn, turn_id) if 0 < turn_id <= LARGEST_ID else None
+        found = inbox.get(self.session, turn_id) if 0 < turn_id <= LARGEST_ID else None
         if found is None or found.chat_id != self.chat.id:
             raise Refusal("That message is no longer on record.")
         return found
-
-    def require_owner(self, reminder: Reminder) -> None:
-        if reminder.user_id != self.user.id:
-            owner = reminder.user.name or reminder.user_id
-            raise Refusal("Only {name}, who set that reminder, can do that.", name=owner)

@@ -1,14 +1,12 @@
 """Telling the owner, once for each incident."""
 
 import logging
-from datetime import datetime
-
-from sqlalchemy.orm import Session
 
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
-from reminderd.store import inbox, outbox, people, reminders, upkeep
+from reminderd.store import outbox, people, upkeep
 from reminderd.store.tables import OutboxKind
+from reminderd.store.transactions import Session
 
 log = logging.getLogger(__name__)
 
@@ -28,17 +26,3 @@ def open_incident(session: Session, settings: Settings, name: str, text: str, ep
 
 def close_incident(session: Session, name: str) -> None:
     upkeep.set_system_value(session, f"incident {name}", None)
-
-
-def set_aside(session: Session, settings: Settings, reminder_id: int, error: Exception) -> None:
-    """Stop a reminder whose row cannot be read, so that it stops nothing else."""
-    log.error("reminder_set_aside reminder_id=%s error=%s", reminder_id, type(error).__name__)
-    reminders.set_aside(session, reminder_id, f"unreadable: {type(error).__name__}: {str(error)[:200]}")
-    advice = f"See `reminderd jobs show {reminder_id}`."
-    tell_owner(session, settings, f"Reminder {reminder_id} cannot be read and was set aside. {advice}")
-
-
-def set_turn_aside(settings: Settings, turn_id: int, now: datetime, session: Session) -> None:
-    """Only if its rows cannot be read."""
-    if inbox.set_aside_if_unreadable(session, turn_id, now):
-        tell_owner(session, settings, f"Message {turn_id} in the inbox cannot be read and was set aside.")

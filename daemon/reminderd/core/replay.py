@@ -1,97 +1,77 @@
-"""Playing journalled changes backwards or forwards: Undo, an edit, a replay and an offer all use this."""
+"""Taking back journalled changes. Undo, an edited message and a turn that crashed all use this."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import datetime
 
-from reminderd.core import series, timing
+from reminderd.core import plans, series, states, timing
 from reminderd.core.actor import Actor
-from reminderd.store import journal, occurrences
+from reminderd.store import journal, occurrences, reminders
 from reminderd.store.journal import Change
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, Row
 
 # Firing and delivery move these on. That is no later change by a person, and it is never wound back.
 PROGRESS = frozenset({"fired_through", "warned_through", "message_id", "sent_at", "cause"})
+PLAN = frozenset({"anchor", "timezone", "rule", "plan", "exceptions", "counted", "fired_through"})
 
 
 def revert(actor: Actor, changes: Sequence[Change]) -> bool:
-    return apply(actor, [change.inverse() for change in changes], backwards=True)
-
-
-def apply(actor: Actor, changes: Iterable[Change], *, backwards: bool = False) -> bool:
-    """Each reminder's changes go in whole or not at all. False if any met a later change and was left."""
+    """Each reminder's changes are taken back whole or not at all. False if a later change kept any."""
     groups: defaultdict[object, list[Change]] = defaultdict(list)
     for change in changes:
-        groups[change.reminder_id or object()].append(change)
-    whole = True
+        groups[change.reminder_id or object()].append(change.inverse())
+    kept = [group for group in groups.values() if any(_conflicts(actor, change) for change in group)]
     for group in groups.values():
-        if any(_conflicts(actor, change) for change in group):
-            whole = False
-            continue
-        rang = _rang_before_shift(actor, group, backwards)
-        # A reminder is added before its occurrences, and removed after them.
-        for change in sorted(group, key=lambda each: (each.table == "reminders") == (each.after is None)):
-            _carry_out(actor, change)
-        if group[0].reminder_id and (reminder := actor.session.get(Reminder, group[0].reminder_id)):
-            series.pass_over_repeat(reminder, rang)
-            is_stopped = reminder.paused_by or reminder.cancelled_at
-            (series.hold_back if is_stopped else timing.refresh)(actor.session, reminder)
-    return whole
+        if group not in kept:
+            _carry_out_together(actor, group)
+    return not kept
 
 
-def rehearse(actor: Actor, action: Callable[[], object]) -> list[Change]:
-    """The changes that an action would make, without making them."""
-    session = actor.session
-    savepoint = session.begin_nested()
-    try:
-        mark = journal.last_entry(session)
-        action()
-        session.flush()
-        changes = journal.changes(session, actor.message.id, since_entry=mark)
-    finally:
-        savepoint.rollback()
-        # The journal can tell what a field was only if the row is loaded.
-        session.refresh(actor.user)
-        session.refresh(actor.chat)
-    return [change if change.before else _without_id(change) for change in changes]
-
-
-def _without_id(insert: Change) -> Change:
-    """The id that it had in rehearsal will go to some other row."""
-    return replace(
-        insert, row_id=None, reminder_id=None if insert.table == "reminders" else insert.reminder_id
+def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
+    reminder_id = changes[0].reminder_id
+    reminder = reminders.get(actor.session, reminder_id) if reminder_id else None
+    running = (
+        journal.read_fields(reminder, PLAN) if reminder and _has_run_on(actor, reminder, changes) else None
     )
+    # A reminder is added before its occurrences, and removed after them.
+    for change in sorted(changes, key=lambda change: (change.table == "reminders") == (change.after is None)):
+        if not (running and _is_on_record(change)):
+            _carry_out(actor, change)
+    if not (reminder_id and (reminder := reminders.get(actor.session, reminder_id))):
+        return
+    if running:
+        # The old plan comes back as any new one would, or its next time could repeat a dose.
+        earlier, counted = timing.plan_of(reminder), reminder.counted
+        journal.write_fields(reminder, running)
+        plans.change_plan(actor, reminder, earlier, whole_from=counted)
+    is_stopped = reminder.paused_by or reminder.cancelled_at
+    (series.hold_back if is_stopped else timing.refresh)(actor.session, reminder)
 
 
-def _row(actor: Actor, change: Change) -> Row | None:
-    return None if change.row_id is None else actor.session.get(journal.TABLES[change.table], change.row_id)
-
-
-def _rang_before_shift(actor: Actor, changes: Sequence[Change], backwards: bool) -> datetime | None:
-    """The last time of a series that is about to shift to times that nobody has just picked."""
-    shifting = {"timezone", "anchor", "rule"} if backwards else {"timezone"}
-    for change in changes:
-        if isinstance(row := _row(actor, change), Reminder) and shifting & set(change.after or ()):
-            return series.last_slot(row)
-    return None
-
-
-def _has_come_since(actor: Actor, insert: Change) -> bool:
-    """Whether a time that was still ahead in rehearsal now has an occurrence of its own."""
-    if insert.table != "occurrences" or not (insert.after and insert.reminder_id):
+def _has_run_on(actor: Actor, reminder: Reminder, changes: list[Change]) -> bool:
+    """Whether these changes shift a series that has rung, or been answered, under its present times."""
+    own = next((change for change in changes if change.table == "reminders"), None)
+    if not (own and own.before and own.after and own.after.keys() & {"anchor", "timezone"}):
         return False
-    recorded = occurrences.history(actor.session, insert.reminder_id, limit=50)
-    return any(each.sent_at and each.due_at.isoformat() == insert.after["due_at"] for each in recorded)
+    if not (reminder.rule and own.after.get("rule", reminder.rule)):
+        return False
+    since = datetime.fromisoformat(own.before.get("warned_through") or reminder.warned_through.isoformat())
+    touched = {change.row_id for change in changes if change.table == "occurrences"}
+    rows = occurrences.around(actor.session, reminder.id, actor.now)
+    answered = any(row.answered_at and row.answered_at > since and row.id not in touched for row in rows)
+    return answered or timing.plan_of(reminder).first <= reminder.fired_through
+
+
+def _is_on_record(change: Change) -> bool:
+    """A time that came is not taken off the record once its series has gone on from there."""
+    return change.table == "occurrences" and (change.after is None or "due_at" in change.after)
 
 
 def _conflicts(actor: Actor, change: Change) -> bool:
-    row = _row(actor, change)
+    row = journal.row_of(actor.session, change)
     if change.before is None:
-        return row is None and (
-            not journal.can_insert(actor.session, change) or _has_come_since(actor, change)
-        )
+        return row is None and not journal.can_insert(actor.session, change)
     if row is None:
         return change.after is not None
     present = journal.read_fields(row, change.before.keys() - PROGRESS)
@@ -103,29 +83,15 @@ def _conflicts(actor: Actor, change: Change) -> bool:
 
 
 def _carry_out(actor: Actor, change: Change) -> None:
-    session, row = actor.session, _row(actor, change)
-    if change.after is None:
-        if isinstance(row, Reminder) and occurrences.history(session, row.id, limit=1):
-            row.cancelled_at = actor.now  # It has rung, and that stays on record.
-        elif row:
-            session.delete(row)
-    elif row is None:
-        session.add(row := journal.TABLES[change.table](id=change.row_id))
-        journal.write_fields(row, change.after)
-        if isinstance(row, Reminder):
-            timing.settle(row, [])
-    else:
-        journal.write_fields(row, _unless_moved_on(row, change.before or {}, change.after))
-    if (
-        isinstance(row, Occurrence)
-        and row.state == OccurrenceState.SENDING
-        and change.after
-        and "state" in change.after
-    ):
-        row.state = (
-            OccurrenceState.WAITING
-        )  # Its outbox row may have been withdrawn, so it has to fire again.
-    session.flush()
+    row, fields = journal.row_of(actor.session, change), change.after
+    if fields is None and isinstance(row, Reminder) and occurrences.history(actor.session, row.id, limit=1):
+        row.cancelled_at = actor.now  # It has rung, and that stays on record.
+        return
+    if fields and row:
+        fields = _unless_moved_on(row, change.before or {}, fields)
+    row = journal.write_row(actor.session, change, fields)
+    if isinstance(row, Occurrence) and (fields or {}).get("state") == OccurrenceState.SENDING:
+        states.wait_again(row)  # Its outbox row may have been withdrawn.
 
 
 def _unless_moved_on(row: Row, before: Json, after: Json) -> Json:

@@ -1,15 +1,18 @@
 """Turning a reminder's times into occurrences, and stopping and restarting that."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from sqlalchemy.orm import Session
-
-from reminderd.core import timing
+from reminderd.core import states, timing
+from reminderd.store import occurrences
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, PausedBy, Reminder
-from reminderd.when.schedule import Schedule
+from reminderd.store.transactions import Session
+from reminderd.when.amounts import amount_in
+from reminderd.when.instants import wall_time
+from reminderd.when.plan import Plan
 
-SAME_DOSE_WITHIN = timedelta(hours=12)
+MOST_ROWS_FOR_A_GAP = 100  # Older times are kept as a count.
 PAUSE_CAUSES: dict[str | None, str] = {
     PausedBy.USER: Cause.PAUSED,
     PausedBy.UNREACHABLE: "the chat was unreachable",
@@ -17,63 +20,61 @@ PAUSE_CAUSES: dict[str | None, str] = {
 }
 
 
-def new_occurrence(reminder: Reminder, schedule: Schedule, slot: datetime) -> Occurrence:
-    number = reminder.counted + schedule.position(slot) if schedule.rule and schedule.total else None
-    return Occurrence(
-        reminder=reminder,
-        due_at=slot,
-        state=OccurrenceState.WAITING,
-        ring_at=slot,
-        number=number,
-        missed=0,
-        nags=0,
-    )
+def amount_at(reminder: Reminder, plan: Plan, slot: datetime, position: int | None = None) -> str | None:
+    """A dose's amount: the latest that was given a date, or its stage's, or the one in the text."""
+    wall = wall_time(slot, plan.zone).isoformat()
+    if dated := [change["amount"] for change in reminder.amounts if change["start"] <= wall]:
+        return dated[-1]
+    staged = plan.stages[plan.stage_index(position or plan.position(slot))].amount if plan.stages else None
+    return staged or amount_in(reminder.text)
 
 
-def catch_up(
-    session: Session, reminder: Reminder, live: list[Occurrence], now: datetime
-) -> Occurrence | None:
-    """One waiting occurrence, added to `live`, for however many times have come."""
-    schedule = timing.schedule_of(reminder)
-    slot = schedule.latest(now)
-    if slot is None or slot <= reminder.fired_through:
-        return None
-    occurrence = new_occurrence(reminder, schedule, slot)
-    occurrence.missed = schedule.count_between(reminder.fired_through, slot) - 1
-    for earlier in live:
-        overdue = earlier.state == OccurrenceState.WAITING and earlier.ring_at and earlier.ring_at <= slot
-        if earlier.due_at < slot and (
-            overdue or earlier.state in (OccurrenceState.SENDING, OccurrenceState.OPEN)
-        ):
-            occurrence.missed += 0 if earlier.sent_at else 1 + earlier.missed
-            earlier.state, earlier.ring_at = OccurrenceState.MISSED, None
-    reminder.fired_through = slot
-    session.add(occurrence)
-    live.append(occurrence)
+def take_out(session: Session, reminder: Reminder, slot: datetime) -> Occurrence:
+    """Gives a future time a row of its own, and takes it out of the series."""
+    plan = timing.plan_of(reminder)
+    occurrence = _owe(session, reminder, plan, slot, _position(plan, slot))
+    still_ahead = {instant for instant in plan.skipped if instant > reminder.fired_through}
+    timing.store_plan(reminder, replace(plan, skipped=frozenset({*still_ahead, slot})))
     return occurrence
 
 
-def last_slot(reminder: Reminder) -> datetime | None:
-    """The latest time of a series that has come."""
-    return timing.schedule_of(reminder).latest(reminder.fired_through) if reminder.rule else None
+def put_back(session: Session, occurrence: Occurrence) -> None:
+    """Returns to the series a future time that was taken out."""
+    plan = timing.plan_of(occurrence.reminder)
+    timing.store_plan(occurrence.reminder, replace(plan, skipped=plan.skipped - {occurrence.due_at}))
+    occurrences.remove(session, occurrence)
 
 
-def pass_over_repeat(reminder: Reminder, rang: datetime | None) -> None:
-    """Once a series has shifted, leave out a next time that is only the one that `rang`, come round again."""
-    schedule = timing.schedule_of(reminder)
-    if not (rang and schedule.rule and (slot := timing.next_slot(reminder))):
+def catch_up(session: Session, reminder: Reminder, live: list[Occurrence], now: datetime) -> None:
+    """Gives each time that has come a row. The latest that is owed waits to ring, and joins `live`."""
+    plan, silences = timing.plan_of(reminder), timing.silences(reminder)
+    if not (come := list(_latest_slots(plan, reminder.fired_through, now))):
         return
-    before = replace(schedule, skipped=frozenset()).latest(slot - timing.SECOND)
-    if slot - rang <= min(SAME_DOSE_WITHIN, rang - before if before else SAME_DOSE_WITHIN):
-        timing.adopt(reminder, replace(schedule, skipped=schedule.skipped | {slot}))
+    is_cut_short = len(come) == MOST_ROWS_FOR_A_GAP
+    without_row = plan.count_between(reminder.fired_through, come[0][0]) - len(come) if is_cut_short else 0
+    rows = [_owe(session, reminder, plan, slot, position) for slot, position in reversed(come)]
+    rows[0].missed, reminder.fired_through = without_row, rows[-1].due_at
+    for row in rows if plan.rule else ():
+        if timing.is_paused_by_user(reminder, row.due_at):
+            states.pass_over(row, Cause.PAUSED)
+        elif causes := [cause for start, end, cause in silences if start <= row.due_at < end]:
+            states.pass_over(row, causes[0])
+    *unsent, latest = [row for row in rows if row.state == OccurrenceState.WAITING] or rows[-1:]
+    for row in unsent:
+        row.cause = PAUSE_CAUSES.get(reminder.paused_by, Cause.DOWNTIME)
+    for earlier in (*live, *unsent):
+        if _is_overtaken(earlier, latest.due_at):
+            latest.missed += 0 if earlier.sent_at or latest.ring_at is None else 1 + earlier.missed
+            states.miss(earlier)
+    live.append(latest)
 
 
 def hold_back(session: Session, reminder: Reminder) -> None:
-    """Take back what is queued but not sent. It rings if the reminder comes to life again."""
-    live = timing.live_of(session, reminder)
+    """Takes back what is queued but not sent. It rings if the reminder comes to life again."""
+    live = occurrences.live_of(session, reminder)
     for occurrence in live:
         if occurrence.state == OccurrenceState.SENDING:
-            occurrence.state = OccurrenceState.WAITING
+            states.wait_again(occurrence)
     timing.settle(reminder, live)
 
 
@@ -84,30 +85,60 @@ def pause(session: Session, reminder: Reminder, by: PausedBy, until: datetime | 
 
 def resume(session: Session, reminder: Reminder, now: datetime) -> None:
     """A series passes over the times that its user paused it for. Anything else rings late."""
-    live = timing.live_of(session, reminder)
+    live = occurrences.live_of(session, reminder)
     ended = min(now, reminder.paused_until - timing.SECOND) if reminder.paused_until else now
-    passed = catch_up(session, reminder, live, ended)
+    catch_up(session, reminder, live, ended)
     for occurrence in live:
         if occurrence.state == OccurrenceState.WAITING and occurrence.ring_at and occurrence.ring_at <= ended:
             occurrence.cause = PAUSE_CAUSES[reminder.paused_by]
-    if passed and reminder.rule and reminder.paused_by == PausedBy.USER:
-        passed.state, passed.ring_at = OccurrenceState.SKIPPED, None
     reminder.paused_by = reminder.paused_until = None
     timing.settle(reminder, live)
 
 
 def retry(session: Session, reminder: Reminder, now: datetime) -> None:
-    """Send failed deliveries again, and take up a reminder that a failure stopped."""
-    stuck = (
-        (OccurrenceState.FAILED, OccurrenceState.SENDING) if reminder.problem else (OccurrenceState.FAILED,)
-    )
+    """Sends failed deliveries again, and takes up a reminder that a failure stopped."""
+    stuck = [OccurrenceState.FAILED, *([OccurrenceState.SENDING] if reminder.problem else [])]
     reminder.problem = None
-    for occurrence in timing.live_of(session, reminder):
+    for occurrence in occurrences.live_of(session, reminder):
         if occurrence.state in stuck:
-            occurrence.state, occurrence.ring_at = (
-                OccurrenceState.WAITING,
-                occurrence.ring_at or occurrence.due_at,
-            )
+            states.wait_again(occurrence)
     if reminder.paused_by == PausedBy.UNREACHABLE:
         resume(session, reminder, now)
     timing.refresh(session, reminder)
+
+
+def _owe(session: Session, reminder: Reminder, plan: Plan, slot: datetime, position: int) -> Occurrence:
+    if plan.rule and plan.total:
+        number = reminder.counted + position
+    else:
+        number = (plan.begun + position - 1) % plan.cycle_length + 1 if _has_breaks(plan) else 0
+    amount = amount_at(reminder, plan, slot, position)
+    return occurrences.add(session, states.owe(reminder, slot, number or None, amount))
+
+
+def _has_breaks(plan: Plan) -> bool:
+    return plan.cycles and any(stage.break_days for stage in plan.stages)
+
+
+def _position(plan: Plan, slot: datetime) -> int:
+    """Counting from the start of an old series is slow, and only a course or a plan in stages needs it."""
+    return plan.position(slot) if plan.stages or (plan.rule and plan.total) else 0
+
+
+def _latest_slots(plan: Plan, after: datetime, until: datetime) -> Iterator[tuple[datetime, int]]:
+    """The times in (after, until] that get a row, latest first, each with its position."""
+    whole = replace(plan, skipped=frozenset()) if plan.skipped else plan
+    first, slot, rows = whole.after(after), whole.latest(until), 0
+    position = _position(plan, slot) if slot else 0
+    while first and slot and slot >= first and rows < MOST_ROWS_FOR_A_GAP:
+        if slot not in plan.skipped:
+            rows += 1
+            yield slot, position
+        slot, position = whole.latest(slot - timing.SECOND) if slot > first else None, position - 1
+
+
+def _is_overtaken(earlier: Occurrence, slot: datetime) -> bool:
+    """One that was snoozed to after the slot still rings."""
+    if earlier.state == OccurrenceState.WAITING:
+        return earlier.due_at < slot and earlier.ring_at is not None and earlier.ring_at <= slot
+    return earlier.due_at < slot and earlier.state in (OccurrenceState.SENDING, OccurrenceState.OPEN)

@@ -1,13 +1,17 @@
 """When a reminder next needs attention. Its status and times always follow from its other fields."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
 from datetime import datetime, timedelta
+from typing import NamedTuple, cast
 from zoneinfo import ZoneInfo
 
-from sqlalchemy.orm import Session
-
 from reminderd.store import occurrences
-from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderStatus
+from reminderd.store.shapes import StoredPlan, StoredStage
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, PausedBy, Reminder, ReminderStatus
+from reminderd.store.transactions import Session
+from reminderd.when.instants import localize
+from reminderd.when.plan import Plan, Stage
 from reminderd.when.schedule import Schedule
 
 SECOND = timedelta(seconds=1)
@@ -15,85 +19,160 @@ GRACE = timedelta(minutes=1)  # Anything more is late.
 LEAD = timedelta(milliseconds=250)  # A message is made ready this early at most, and then waits for its time.
 
 
+class Silence(NamedTuple):
+    """A series does not ring from `start` up to `end`."""
+
+    start: datetime
+    end: datetime
+    cause: Cause
+
+
 def within_lead(instant: datetime, now: datetime) -> datetime:
     """The time to act as of, for work that is meant for `instant` and may be early or late."""
     return min(max(instant, now), now + LEAD)
 
 
-def schedule_of(reminder: Reminder) -> Schedule:
+def plan_of(reminder: Reminder) -> Plan:
     skipped = frozenset(map(datetime.fromisoformat, reminder.exceptions))
-    start = datetime.fromisoformat(reminder.anchor)
-    return Schedule(start, ZoneInfo(reminder.timezone), reminder.rule, skipped)
+    start, zone = datetime.fromisoformat(reminder.anchor), ZoneInfo(reminder.timezone)
+    plan = Plan(start, zone, reminder.rule, skipped)
+    return with_stages(plan, reminder.plan) if reminder.plan else plan
 
 
-def adopt(reminder: Reminder, schedule: Schedule) -> None:
-    reminder.anchor, reminder.timezone = schedule.start.isoformat(), schedule.zone.key
-    reminder.rule = schedule.rule
-    reminder.exceptions = sorted(instant.isoformat() for instant in schedule.skipped)
+def with_stages(schedule: Schedule, stored: StoredPlan) -> Plan:
+    stages = tuple(Stage(**stage) for stage in stored["stages"])
+    return replace(Plan.of(schedule), stages=stages, cycles=stored["cycles"], begun=stored["begun"])
+
+
+def store_plan(reminder: Reminder, schedule: Schedule) -> None:
+    plan = Plan.of(schedule)
+    reminder.anchor, reminder.timezone, reminder.rule = plan.start.isoformat(), plan.zone.key, plan.rule
+    reminder.exceptions = sorted(instant.isoformat() for instant in plan.skipped)
+    stages = [cast(StoredStage, asdict(stage)) for stage in plan.stages]
+    reminder.plan = {"stages": stages, "cycles": plan.cycles, "begun": plan.begun} if stages else None
 
 
 def begin(reminder: Reminder, schedule: Schedule, now: datetime) -> None:
-    """Run from the schedule's first time. If that has passed it rings at once, but past warnings do not."""
-    adopt(reminder, schedule)
+    """Runs from the schedule's first time. If that has passed it rings at once, but past warnings do not."""
+    store_plan(reminder, schedule)
     reminder.fired_through, reminder.warned_through = min(now, schedule.first - SECOND), now
 
 
+def silences(reminder: Reminder) -> list[Silence]:
+    """Its skipped ranges and dated pauses, in order."""
+    return sorted(
+        Silence(
+            localize(datetime.fromisoformat(skip["start"]), ZoneInfo(reminder.timezone)),
+            localize(datetime.fromisoformat(skip["end"]), ZoneInfo(reminder.timezone)),
+            Cause.PAUSED if skip["is_pause"] else Cause.SKIPPED,
+        )
+        for skip in reminder.skips
+    )
+
+
+def slots_after(reminder: Reminder, instant: datetime, plan: Plan | None = None) -> Iterator[datetime]:
+    """The times of its plan that will ring. Those in a skipped range are left out."""
+    plan, silent = plan or plan_of(reminder), silences(reminder)
+    while slot := plan.after(instant):
+        if ends := [silence.end for silence in silent if silence.start <= slot < silence.end]:
+            instant = max(ends) - SECOND
+        else:
+            yield slot
+            instant = slot
+
+
 def next_slot(reminder: Reminder) -> datetime | None:
-    return schedule_of(reminder).after(reminder.fired_through)
+    return next(slots_after(reminder, reminder.fired_through), None)
+
+
+def count_silenced(reminder: Reminder) -> int:
+    """How many of the times to come lie in a skipped range, or in a pause that has an end."""
+    plan, counted_to, count = plan_of(reminder), reminder.fired_through, 0
+    paused = [(counted_to, reminder.paused_until)] if reminder.paused_until else []
+    for start, end in [*paused, *(silence[:2] for silence in silences(reminder))]:
+        if end - SECOND > counted_to:
+            count += plan.count_between(max(start - SECOND, counted_to), end - SECOND)
+            counted_to = end - SECOND
+    return count
+
+
+def count_left(reminder: Reminder, live: Sequence[Occurrence]) -> int | None:
+    """How many times of a series that ends have yet to ring."""
+    plan = plan_of(reminder)
+    if not (plan.rule and plan.total):
+        return None
+    if reminder.cancelled_at:
+        return 0
+    in_plan = plan.count_between(reminder.fired_through, max(plan.last or plan.first, reminder.fired_through))
+    return in_plan - count_silenced(reminder) + len(not_yet_rung(live))
+
+
+def not_yet_rung(live: Sequence[Occurrence]) -> list[Occurrence]:
+    """Those that have a row and wait for their first ring, such as a time that was moved."""
+    return [row for row in live if row.state == OccurrenceState.WAITING and not row.sent_at]
+
+
+def is_paused_by_user(reminder: Reminder, instant: datetime) -> bool:
+    """A pause with a date outlasts a revocation, which only takes its place meanwhile."""
+    return instant < reminder.paused_until if reminder.paused_until else reminder.paused_by == PausedBy.USER
 
 
 def next_at(reminder: Reminder) -> datetime | None:
     """The next time that anything is due, a snooze, nag or warning included."""
-    return (
-        _earliest([reminder.due_at, reminder.wake_at]) if reminder.status == ReminderStatus.ACTIVE else None
-    )
+    is_active = reminder.status == ReminderStatus.ACTIVE
+    return _earliest([reminder.due_at, reminder.wake_at]) if is_active else None
 
 
 def coming_warnings(reminder: Reminder, live: Sequence[Occurrence]) -> Iterator[tuple[datetime, datetime]]:
     """Pairs of a time to warn and the time that is warned of."""
-    moved = [each.ring_at for each in live if each.state == OccurrenceState.WAITING and not each.sent_at]
+    moved = [occurrence.ring_at for occurrence in not_yet_rung(live)]
     for seconds in reminder.warnings:
         lead = timedelta(seconds=seconds)
         after = max(reminder.fired_through, reminder.warned_through + lead)
-        for due in (schedule_of(reminder).after(after), *moved):
+        for due in (next(slots_after(reminder, after), None), *moved):
             if due and due - lead > reminder.warned_through:
                 yield due - lead, due
 
 
 def fired_since(live: Sequence[Occurrence], instant: datetime) -> list[Occurrence]:
-    """A message can be read late, and these were still to come when it was written."""
-    fired = (each for each in live if each.state in (OccurrenceState.SENDING, OccurrenceState.OPEN))
-    return [each for each in fired if min(each.due_at, each.sent_at or each.ring_at or each.due_at) > instant]
+    """Those that were still to come at an instant. A message can be read long after it was written."""
+    fired = (row for row in live if row.state in (OccurrenceState.SENDING, OccurrenceState.OPEN))
+    return [row for row in fired if min(row.due_at, row.sent_at or row.ring_at or row.due_at) > instant]
 
 
 def settle(reminder: Reminder, live: Sequence[Occurrence]) -> None:
+    """Works out its status, when it next rings, and when firing next has work."""
     if reminder.cancelled_at or reminder.problem:
         reminder.status = ReminderStatus.CANCELLED if reminder.cancelled_at else ReminderStatus.FAILED
         reminder.due_at = reminder.wake_at = None
         return
 
     def rings(*states: OccurrenceState) -> list[datetime | None]:
-        return [each.ring_at for each in live if each.state in states]
+        return [occurrence.ring_at for occurrence in live if occurrence.state in states]
 
     slot = next_slot(reminder)
     warnings = [at for at, _ in coming_warnings(reminder, live)]
     reminder.due_at = _earliest([slot, *rings(OccurrenceState.WAITING, OccurrenceState.SENDING)])
-    reminder.wake_at = _earliest([slot, *rings(OccurrenceState.WAITING, OccurrenceState.OPEN), *warnings])
+    reminder.wake_at = _earliest(
+        [slot or _last_if_skipped(reminder), *rings(OccurrenceState.WAITING, OccurrenceState.OPEN), *warnings]
+    )
     if not (reminder.due_at or reminder.wake_at):
         reminder.status = ReminderStatus.FAILED if rings(OccurrenceState.FAILED) else ReminderStatus.DONE
     elif reminder.paused_by:
-        reminder.status, reminder.wake_at = ReminderStatus.PAUSED, reminder.paused_until
+        reminder.status = ReminderStatus.PAUSED
+        reminder.wake_at = reminder.paused_until if reminder.paused_by == PausedBy.USER else None
     else:
         reminder.status = ReminderStatus.ACTIVE
 
 
-def live_of(session: Session, reminder: Reminder) -> list[Occurrence]:
-    session.flush()
-    return occurrences.live(session, [reminder.id])[reminder.id]
-
-
 def refresh(session: Session, reminder: Reminder) -> None:
-    settle(reminder, live_of(session, reminder))
+    settle(reminder, occurrences.live_of(session, reminder))
+
+
+def _last_if_skipped(reminder: Reminder) -> datetime | None:
+    """A course that ends within a skipped range still has to put those times on record."""
+    last = plan_of(reminder).last if reminder.skips else None
+    return last if last and last > reminder.fired_through else None
 
 
 def _earliest(instants: Iterable[datetime | None]) -> datetime | None:

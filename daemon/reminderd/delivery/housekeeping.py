@@ -1,18 +1,17 @@
 """Putting things right after a gap in time, a clock that was wrong, or new zone rules."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
-from sqlalchemy.exc import DBAPIError
-from sqlalchemy.orm import Session
-
-from reminderd.core import alerts, timing
+from reminderd.core import alerts, plans, timing
+from reminderd.core.damage import set_aside_on_error
 from reminderd.settings import Settings
 from reminderd.store import outbox, reminders, upkeep
 from reminderd.store.database import Database
 from reminderd.store.tables import Reminder
+from reminderd.store.transactions import Session
 from reminderd.when.zones import database_version
 
 log = logging.getLogger(__name__)
@@ -32,22 +31,19 @@ def report_downtime(session: Session, settings: Settings, channel: str, now: dat
 async def follow_clock_back(database: Database, settings: Settings, was: datetime, now: datetime) -> None:
     log.warning("clock_set_back seconds=%d", (was - now).total_seconds())
     await database.write(lambda session: outbox.end_waits_beyond(session, now + LONGEST_WAIT))
-    if was - now > CLOCK_WAS_WRONG:
-
-        def rewind(reminder: Reminder) -> None:
-            reminder.fired_through = reminder.warned_through = now
-
-        await _refresh_all(database, settings, rewind, fired_beyond=now + CLOCK_WAS_WRONG)
+    if was - now > timing.GRACE:
+        rewind = partial(plans.follow_clock_back, now=now, rings_again=was - now > CLOCK_WAS_WRONG)
+        await _adjust_all(database, settings, partial(reminders.ids_fired_beyond, instant=now), rewind, now)
 
 
-async def follow_zone_rules(database: Database, settings: Settings) -> None:
+async def follow_zone_rules(database: Database, settings: Settings, now: datetime) -> None:
     """Times follow from wall clocks and zones, so working them out again is all that new rules need."""
     known = await database.read(lambda session: upkeep.system_value(session, "zone data"))
     if known == database_version():
         return
     if known:
         log.info("zone_data_changed old=%s new=%s", known, database_version())
-        await _refresh_all(database, settings, lambda reminder: None)
+        await _adjust_all(database, settings, reminders.active_ids, timing.refresh, now)
     await database.write(lambda session: upkeep.set_system_value(session, "zone data", database_version()))
 
 
@@ -56,27 +52,23 @@ async def prune(database: Database, settings: Settings, now: datetime) -> None:
         pass
 
 
-async def _refresh_all(
+async def _adjust_all(
     database: Database,
     settings: Settings,
-    adjust: Callable[[Reminder], None],
-    fired_beyond: datetime | None = None,
+    ids_after: Callable[[Session, int], Sequence[int]],
+    adjust: Callable[[Session, Reminder], None],
+    now: datetime,
 ) -> None:
     """A page at a time, so that firing gets its turns in between."""
 
-    def refresh_page(after_id: int, session: Session) -> int | None:
-        ids = reminders.active_ids(session, after_id, fired_beyond=fired_beyond)
+    def adjust_page(after_id: int, session: Session) -> int | None:
+        ids = ids_after(session, after_id)
         for reminder_id in ids:
-            try:
-                with session.begin_nested():
-                    adjust(reminder := session.get_one(Reminder, reminder_id))
-                    timing.refresh(session, reminder)
-            except DBAPIError:
-                raise
-            except Exception as error:
-                alerts.set_aside(session, settings, reminder_id, error)
+            with set_aside_on_error(session, settings, Reminder, reminder_id, now):
+                if reminder := reminders.get(session, reminder_id):
+                    adjust(session, reminder)
         return max(ids, default=None)
 
     last: int | None = 0
     while last is not None:
-        last = await database.write(partial(refresh_page, last))
+        last = await database.write(partial(adjust_page, last))

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from sqlalchemy.orm import Session
-
 from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
+from reminderd.store import occurrences, reminders
 from reminderd.store.tables import Chat, OccurrenceState, OutboxKind, Outgoing, Reminder, ReminderStatus
+from reminderd.store.transactions import Session
 from reminderd.views import rings
 
 
@@ -42,7 +42,7 @@ def prepare(session: Session, settings: Settings, outgoing: Outgoing, now: datet
 def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> Message | None:
     if outgoing.kind == OutboxKind.SAY:
         return Message.from_json(outgoing.payload["message"])
-    reminder = session.get(Reminder, outgoing.reminder_id)
+    reminder = reminders.get(session, outgoing.reminder_id) if outgoing.reminder_id else None
     if reminder is None:
         return None
     author = Actor(session, settings, reminder.user, outgoing.chat, now)
@@ -71,7 +71,9 @@ def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datet
 
 def _is_coming(session: Session, reminder: Reminder, due: datetime) -> bool:
     moved = (
-        each.ring_at for each in timing.live_of(session, reminder) if each.state == OccurrenceState.WAITING
+        each.ring_at
+        for each in occurrences.live_of(session, reminder)
+        if each.state == OccurrenceState.WAITING
     )
-    in_series = timing.schedule_of(reminder).after(due - timing.SECOND) == due
+    in_series = next(timing.slots_after(reminder, due - timing.SECOND), None) == due
     return reminder.status == ReminderStatus.ACTIVE and (in_series or due in moved)

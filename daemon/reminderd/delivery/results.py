@@ -5,8 +5,6 @@ import random
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy.orm import Session
-
 from reminderd.actions import accounts
 from reminderd.core import alerts, limits, timing
 from reminderd.core.messages import ChatMoved, ChatUnreachable, RetryLater, SendFailure, Sent
@@ -14,6 +12,7 @@ from reminderd.delivery.rendering import PreparedSend
 from reminderd.settings import Settings
 from reminderd.store import occurrences, outbox, people
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, OutboxKind, Outgoing, ReminderKind
+from reminderd.store.transactions import Session
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,6 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 
 from sqlalchemy.exc import DBAPIError
-from sqlalchemy.orm import Session
 
 from reminderd.core import alerts, timing
 from reminderd.core.clock import Clock, Signal
@@ -18,6 +17,7 @@ from reminderd.delivery.results import Result, ResultRecorder
 from reminderd.settings import Settings
 from reminderd.store import outbox
 from reminderd.store.database import Database
+from reminderd.store.transactions import Session
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from telegram import Bot
 
-from reminderd.assistant.offline import pages, phrasebook
+from reminderd.assistant.commands import pages, table
 from reminderd.channels.apprise import AppriseChannel
 from reminderd.channels.telegram.bot import connect
 from reminderd.channels.telegram.channel import TelegramChannel
@@ -33,7 +33,7 @@ def assemble(bot: Bot, database: Database, settings: Settings, clock: Clock) -> 
     channels: dict[str, Channel] = {people.TELEGRAM: telegram, people.APPRISE: AppriseChannel()}
     languages = ["", *sorted(path.stem for path in CATALOGUES.glob("*.po"))]
     menus = ((language, pages.menu(Translator(language or "en"))) for language in languages)
-    poller = Poller(bot, database, settings, clock, phrasebook.COMMAND_NAMES, menus)
+    poller = Poller(bot, database, settings, clock, table.COMMAND_NAMES, menus)
     return Engine(database, settings, clock, channels, telegram), poller
 
 

@@ -7,22 +7,23 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from sqlalchemy.orm import Session
-
 from reminderd.assistant.briefings import Briefings
 from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.dispatcher import Dispatcher
 from reminderd.assistant.transaction import TurnTransaction
 from reminderd.assistant.turn import TurnHandler
-from reminderd.core import alerts, timing
+from reminderd.core import timing
 from reminderd.core.clock import Clock, Signal
+from reminderd.core.damage import set_aside_on_error
 from reminderd.core.messages import Channel, Conversation
 from reminderd.delivery import firing, housekeeping
 from reminderd.delivery.sender import Sender
 from reminderd.service.timers import Timers
 from reminderd.settings import Settings
-from reminderd.store import people, reminders, upkeep
+from reminderd.store import inbox, people, reminders, upkeep
 from reminderd.store.database import Database
+from reminderd.store.tables import Turn
+from reminderd.store.transactions import Session
 
 SWEEP = timedelta(seconds=1)
 HEAD_START = timing.LEAD / 2  # Less than the lead, so that reminders close together share a commit.
@@ -87,10 +88,14 @@ class Engine:
         try:
             await TurnHandler(transaction, self._conversation, self.claude, self._clock).run()
         except (TypeError, ValueError):  # A damaged row cannot even count its attempts.
-            await self._database.write(partial(alerts.set_turn_aside, self._settings, turn_id, self._clock()))
+            await self._database.write(partial(self._set_aside_if_unreadable, turn_id))
             raise
         self._wake_delivery()
         self._firing.set()
+
+    def _set_aside_if_unreadable(self, turn_id: int, session: Session) -> None:
+        with set_aside_on_error(session, self._settings, Turn, turn_id, self._clock()):
+            inbox.get(session, turn_id)
 
     def _wake_delivery(self) -> None:
         self._sender.signal.set()
@@ -137,7 +142,7 @@ class Engine:
         return datetime.fromisoformat(seen) if seen else None
 
     async def _keep_house(self) -> None:
-        await housekeeping.follow_zone_rules(self._database, self._settings)
+        await housekeeping.follow_zone_rules(self._database, self._settings, self._clock())
         self.timers.every(PRUNE_SECONDS, (due := Signal()).set)
         while True:
             await due.wait()

@@ -6,7 +6,6 @@ import time
 from dataclasses import dataclass, field
 
 import httpx
-from sqlalchemy.orm import Session
 
 from reminderd.channels.telegram.poller import Poller
 from reminderd.core.clock import Clock
@@ -14,6 +13,7 @@ from reminderd.service import systemd
 from reminderd.service.engine import Engine
 from reminderd.store import upkeep
 from reminderd.store.database import Database
+from reminderd.store.transactions import Session
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,6 @@ from itertools import count
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import URL
-from sqlalchemy.orm import Session
 
 from reminderd.actions import intake
 from reminderd.assistant.claude.access import Claude
@@ -22,6 +21,7 @@ from reminderd.settings import Settings
 from reminderd.store import inbox, people, reminders
 from reminderd.store.database import Database
 from reminderd.store.shapes import Json
+from reminderd.store.transactions import Session
 
 TIMES_SHOWN = 5
 
@@ -59,16 +59,18 @@ class ParseRun:
 def _describe(reply: Reply, actor: Actor) -> Json:
     stored = []
     for reminder in reminders.in_chat(actor.session, actor.chat.id):
-        schedule = timing.schedule_of(reminder)
+        schedule = timing.plan_of(reminder)
         times = [at.astimezone(actor.zone) for at in schedule.upcoming(schedule.first, TIMES_SHOWN)]
         shown = [at.isoformat(timespec="seconds") for at in times]
-        stored.append({"text": reminder.text, "times": shown, "repeat": reminder.rule})
+        stored.append(
+            {"text": reminder.text, "times": shown, "repeat": schedule.rule if schedule.is_even else None}
+        )
     outcome = "set" if stored else "ask" if reply.asks else "none"
     return {
         "outcome": outcome,
         "question": reply.text if outcome == "ask" else None,
         "reminders": stored,
-        "choices": [offer.label for offer in reply.offers],
+        "choices": [choice.label for choice in reply.choices],
         "reply": actor.message.reply or reply.text,
         "tool_calls": actor.message.trace,
     }

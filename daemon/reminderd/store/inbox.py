@@ -19,13 +19,14 @@ def next_in_each_chat(session: Session, channel: str) -> Sequence[tuple[int, int
     return session.execute(query.where(Turn.handled_at.is_(None), Chat.channel == channel)).all()
 
 
-def set_aside_if_unreadable(session: Session, turn_id: int, now: datetime) -> bool:
-    try:
-        session.get(Turn, turn_id, options=[joinedload(Turn.user), joinedload(Turn.chat)])
-    except (TypeError, ValueError):
-        session.execute(update(Turn).filter_by(id=turn_id).values(handled_at=now))
-        return True
-    return False
+def get(session: Session, turn_id: int) -> Turn | None:
+    """With its user and its chat."""
+    return session.get(Turn, turn_id, options=[joinedload(Turn.user), joinedload(Turn.chat)])
+
+
+def set_aside(session: Session, turn_id: int, now: datetime) -> None:
+    """Works on a row that cannot even be loaded."""
+    session.execute(update(Turn).filter_by(id=turn_id).values(handled_at=now))
 
 
 def count_in_last_minute(session: Session, turn: Turn) -> int:
@@ -62,7 +63,7 @@ def earlier_versions(session: Session, edit: Turn) -> Sequence[Turn]:
 
 
 def close_question(asked: Turn, answer: Turn) -> None:
-    asked.offers, asked.draft, asked.details = [], None, asked.details | {"answered_in": answer.id}
+    asked.question, asked.details = None, asked.details | {"answered_in": answer.id}
 
 
 def is_undone(session: Session, turn: Turn) -> bool:

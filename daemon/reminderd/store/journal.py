@@ -10,10 +10,21 @@ from sqlalchemy.orm import Session
 
 from reminderd.store import notes
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Chat, Instant, JournalEntry, Note, Occurrence, Reminder, Row, User
+from reminderd.store.tables import (
+    Chat,
+    Hold,
+    Instant,
+    JournalEntry,
+    Note,
+    Occurrence,
+    Reminder,
+    Row,
+    Trip,
+    User,
+)
 
 TABLES: dict[str, type[Row]] = {
-    table.__tablename__: table for table in (Reminder, Occurrence, Note, User, Chat)
+    table.__tablename__: table for table in (Reminder, Occurrence, Note, User, Chat, Hold, Trip)
 }
 NOT_RECORDED = {"reminders": {"id", "status", "due_at", "wake_at"}}
 
@@ -23,7 +34,7 @@ class Change:
     """The fields of one row that changed, as JSON. No `before` is an insert, no `after` a delete."""
 
     table: str
-    row_id: int | None
+    row_id: int
     reminder_id: int | None
     before: Json | None
     after: Json | None
@@ -42,15 +53,19 @@ def record(session: Session, turn_id: int | None, now: datetime) -> None:
             session.connection().execute(insert(JournalEntry), entries)
 
 
-def changes(session: Session, turn_id: int, *, since_entry: int = 0) -> list[Change]:
-    """A turn's net effect: one change for each row that it left different."""
+def changes(session: Session, turn_id: int | None, *, since_entry: int = 0) -> list[Change]:
+    """One change for each row that a turn, or with None the operator, left different."""
     query = (
         select(JournalEntry)
         .where(JournalEntry.turn_id == turn_id, JournalEntry.id > since_entry)
         .order_by(JournalEntry.id)
     )
+    return net_effect(session.scalars(query))
+
+
+def net_effect(entries: Iterable[JournalEntry]) -> list[Change]:
     net: dict[tuple[str, int], Change] = {}
-    for entry in session.scalars(query):
+    for entry in entries:
         key, before, after = (entry.table_name, entry.row_id), entry.before, entry.after
         if earlier := net.get(key):
             before = None if earlier.before is None else (before or {}) | earlier.before
@@ -73,6 +88,24 @@ def can_insert(session: Session, change: Change) -> bool:
     if change.table == "notes":
         return notes.find(session, change.after["chat_id"], change.after["path"]) is None
     return change.table != "occurrences" or session.get(Reminder, change.reminder_id) is not None
+
+
+def row_of(session: Session, change: Change) -> Row | None:
+    return session.get(TABLES[change.table], change.row_id)
+
+
+def write_row(session: Session, change: Change, fields: Json | None) -> Row | None:
+    """Gives a change's row some fields, and inserts it if it is missing. None deletes it."""
+    row = row_of(session, change)
+    if fields is None:
+        if row:
+            session.delete(row)
+            row = None
+    else:
+        session.add(row := row or TABLES[change.table](id=change.row_id))
+        write_fields(row, fields)
+    session.flush()
+    return row
 
 
 def read_fields(row: Row, names: Iterable[str]) -> Json:

@@ -1,4 +1,4 @@
-"""Finding notes."""
+"""Finding, adding and removing notes."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,18 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from reminderd.store.tables import Note
+
+
+def get(session: Session, note_id: int) -> Note | None:
+    return session.get(Note, note_id)
+
+
+def add(session: Session, chat_id: int, path: str, text: str) -> None:
+    session.add(Note(chat_id=chat_id, path=path, text=text))
+
+
+def remove(session: Session, note: Note) -> None:
+    session.delete(note)
 
 
 def find(session: Session, chat_id: int, path: str) -> Note | None:

@@ -1,24 +1,63 @@
-"""Finding occurrences."""
+"""Finding, adding and removing occurrences."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import func, literal, select
 from sqlalchemy.orm import Session, contains_eager
 
-from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
+from reminderd.store.tables import Instant, Occurrence, OccurrenceState, Reminder
 
+RECENT = 10
 LIVE = (OccurrenceState.WAITING, OccurrenceState.SENDING, OccurrenceState.OPEN, OccurrenceState.FAILED)
+
+
+def get(session: Session, occurrence_id: int) -> Occurrence | None:
+    return session.get(Occurrence, occurrence_id)
+
+
+def add(session: Session, occurrence: Occurrence) -> Occurrence:
+    session.add(occurrence)
+    return occurrence
+
+
+def remove(session: Session, occurrence: Occurrence) -> None:
+    session.delete(occurrence)
 
 
 def live(session: Session, reminder_ids: Collection[int]) -> defaultdict[int, list[Occurrence]]:
     """Each reminder's unfinished occurrences, oldest first."""
     query = select(Occurrence).where(Occurrence.reminder_id.in_(reminder_ids), Occurrence.state.in_(LIVE))
     grouped = defaultdict(list)
-    for occurrence in sorted(session.scalars(query), key=lambda each: each.due_at):
+    for occurrence in sorted(session.scalars(query), key=lambda row: row.due_at):
         grouped[occurrence.reminder_id].append(occurrence)
     return grouped
+
+
+def live_of(session: Session, reminder: Reminder) -> list[Occurrence]:
+    return live(session, [reminder.id])[reminder.id]
+
+
+def due_between(session: Session, reminder_id: int, after: datetime, until: datetime) -> Sequence[Occurrence]:
+    """Those due in (after, until], oldest first."""
+    query = select(Occurrence).filter_by(reminder_id=reminder_id).order_by(Occurrence.due_at, Occurrence.id)
+    return session.scalars(query.where(Occurrence.due_at > after, Occurrence.due_at <= until)).all()
+
+
+def around(session: Session, reminder_id: int, instant: datetime) -> Sequence[Occurrence]:
+    """The latest few that were due by an instant, and any after it."""
+    own = Occurrence.reminder_id == reminder_id
+    past = select(Occurrence.due_at).where(own, Occurrence.due_at <= instant)
+    latest = past.order_by(Occurrence.due_at.desc()).limit(RECENT).subquery()
+    since = select(func.coalesce(func.min(latest.c.due_at), literal(instant, Instant))).scalar_subquery()
+    return session.scalars(select(Occurrence).where(own, Occurrence.due_at >= since)).all()
+
+
+def skipped_in_course(session: Session, reminder_id: int) -> Sequence[Occurrence]:
+    """Oldest first."""
+    query = select(Occurrence).filter_by(reminder_id=reminder_id, state=OccurrenceState.SKIPPED)
+    return session.scalars(query.where(Occurrence.number.is_not(None)).order_by(Occurrence.due_at)).all()
 
 
 def history(session: Session, reminder_id: int, limit: int | None = None) -> Sequence[Occurrence]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, bindparam, delete, select, update
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from reminderd.store.tables import Chat, Occurrence, OutboxKind, Outgoing, Priority, Reminder, User
+from reminderd.store.tables import Chat, Hold, Occurrence, OutboxKind, Outgoing, Priority, Reminder, User
 
 REPLIES = (OutboxKind.SAY, OutboxKind.OUTCOME)
 RINGING = (OutboxKind.RING, OutboxKind.NAG)
@@ -17,6 +17,14 @@ def _passed(column: InstrumentedAttribute[datetime | None]) -> ColumnElement[boo
     return column.is_(None) | (column <= bindparam("now"))
 
 
+_HELD_BY_AUTHOR = (
+    select(Hold.id)
+    .join(Reminder, Reminder.user_id == Hold.user_id)
+    .where(
+        Hold.chat_id == Outgoing.chat_id, Hold.until > bindparam("now"), Reminder.id == Outgoing.reminder_id
+    )
+    .exists()
+)
 # These two run for every send, and take longer to build than to run.
 _READY = (
     select(Outgoing.chat_id, Outgoing.id)
@@ -24,6 +32,7 @@ _READY = (
     .where(Outgoing.sent_at.is_(None), Chat.channel.in_(bindparam("channels")))
     .where(_passed(Outgoing.not_before), _passed(Chat.retry_at), Outgoing.chat_id.not_in(bindparam("busy")))
     .where((Outgoing.priority == Priority.REPLY) | _passed(Chat.held_until))
+    .where((Outgoing.priority == Priority.REPLY) | ~_HELD_BY_AUTHOR)
     .order_by(Outgoing.priority, Outgoing.id)
     .limit(bindparam("room"))
 )
@@ -41,6 +50,10 @@ def queue(session: Session, chat_id: int, kind: OutboxKind, **columns: object) -
     priority = Priority.REPLY if kind in REPLIES else Priority.REMINDER
     session.add(outgoing := Outgoing(chat_id=chat_id, kind=kind, priority=priority, **columns))
     return outgoing
+
+
+def get(session: Session, outgoing_id: int) -> Outgoing | None:
+    return session.get(Outgoing, outgoing_id)
 
 
 def next_ids(

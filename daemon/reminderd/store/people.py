@@ -1,14 +1,31 @@
 """Users and chats."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from reminderd.store.reminders import PAGE
-from reminderd.store.tables import Chat, JournalEntry, Note, Occurrence, Outgoing, Reminder, Turn, Usage, User
+from reminderd.store.tables import (
+    Chat,
+    Hold,
+    JournalEntry,
+    Note,
+    Occurrence,
+    Outgoing,
+    Reminder,
+    Trip,
+    Turn,
+    Usage,
+    User,
+)
 
 TELEGRAM, TERMINAL, APPRISE = "telegram", "terminal", "apprise"
+
+
+def find_user(session: Session, user_id: int) -> User | None:
+    return session.get(User, user_id)
 
 
 def ensure_user(session: Session, user_id: int) -> User:
@@ -33,13 +50,17 @@ def ensure_chat(session: Session, channel: str, external_id: int) -> Chat:
     return chat
 
 
+def remove_chat(session: Session, chat: Chat) -> None:
+    session.delete(chat)
+
+
 def renumber_chat(session: Session, chat: Chat, external_id: int) -> None:
     """Follow a group to its new id. If someone has already written there, that chat is folded in."""
     if (twin := find_chat(session, chat.channel, external_id)) and twin is not chat:
         taken = list(session.scalars(select(Note.path).filter_by(chat_id=chat.id)))
         clashing = update(Note).where(Note.chat_id == twin.id, Note.path.in_(taken))
         session.execute(clashing.values(path=Note.path + ".new"))
-        for table in (Reminder, Note, Turn, Outgoing):
+        for table in (Reminder, Note, Turn, Outgoing, Hold, Trip):
             session.execute(update(table).filter_by(chat_id=twin.id).values(chat_id=chat.id))
         chat.allowed |= twin.allowed
         session.delete(twin)
@@ -57,10 +78,24 @@ def erase_user(session: Session, user: User, *, except_turn: Turn) -> None:
     own_chats = select(Chat.id).filter_by(external_id=user.id)
     own_reminders = select(Reminder.id).filter_by(user_id=user.id)
     own_turns = select(Turn.id).filter_by(user_id=user.id)
-    quoting = select(JournalEntry.turn_id).where(JournalEntry.reminder_id.in_(own_reminders))
+    been_in = (
+        select(Reminder.chat_id)
+        .filter_by(user_id=user.id)
+        .union(select(Turn.chat_id).filter_by(user_id=user.id))
+    )
+    others_turns = select(Turn).where(
+        Turn.chat_id.in_(been_in), Turn.user_id != user.id, Turn.handled_at.is_not(None)
+    )
+    # In a group, any reply to another member may show this user's name or texts, and any message quote them.
+    for turn in session.scalars(others_turns).all():
+        details = turn.details.copy()
+        details.pop("quoted", None)
+        details.pop("member", None)
+        turn.reply, turn.trace, turn.question, turn.details = None, [], None, details
     for statement in (
-        # In a group, other members' turns hold the receipts for what they did with this user's reminders.
-        update(Turn).where(Turn.id.in_(quoting)).values(reply=None, trace=[], offers=[]),
+        update(Occurrence).filter_by(answered_by=user.id).values(answered_by=None),
+        delete(Hold).filter_by(user_id=user.id),
+        delete(Trip).filter_by(user_id=user.id),
         delete(Outgoing).where(Outgoing.reminder_id.in_(own_reminders) | Outgoing.turn_id.in_(own_turns)),
         delete(JournalEntry).where(JournalEntry.reminder_id.in_(own_reminders)),
         delete(Reminder).filter_by(user_id=user.id),
@@ -73,6 +108,13 @@ def erase_user(session: Session, user: User, *, except_turn: Turn) -> None:
         delete(Usage).where(Usage.user_id == user.id, Usage.day < except_turn.sent_at.date()),
     ):
         session.execute(statement)
-    blank = dict.fromkeys(["app_language", "language", "zone", "country", "hours"])
-    defaults = {"name": "", "day_times": {}, "quiet_hours": [], "always_nag": False}
-    session.execute(update(User).filter_by(id=user.id).values(blank | defaults))
+    blank = {
+        column.name: None if column.default is None else _default(column.default)
+        for column in User.__table__.c
+        if column.name not in ("id", "allowed")
+    }
+    session.execute(update(User).filter_by(id=user.id).values(blank))
+
+
+def _default(default: Any) -> object:
+    return default.arg(None) if default.is_callable else default.arg

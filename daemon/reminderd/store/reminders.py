@@ -1,4 +1,4 @@
-"""Finding reminders."""
+"""Finding and adding reminders."""
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
@@ -14,13 +14,14 @@ from reminderd.store.tables import (
     PausedBy,
     Reminder,
     ReminderStatus,
+    Trip,
     Turn,
 )
 
 CURRENT = (ReminderStatus.ACTIVE, ReminderStatus.PAUSED)
 UNFINISHED = (*CURRENT, ReminderStatus.FAILED)
 PAGE = 500
-LISTED = ("uid", "user_id", "text", "status", "due_at", "wake_at", "timezone", "rule")
+LISTED = ("uid", "user_id", "text", "status", "due_at", "wake_at", "timezone", "rule", "plan")
 
 # What an unfinished turn has changed may yet be reverted, so it must not fire.
 _OPEN_TURNS = select(Turn.id).where(Turn.handled_at.is_(None))
@@ -34,7 +35,26 @@ _WAKING = (
     .where(Reminder.id.not_in(_CHANGING))
     .order_by(Reminder.wake_at)
 )
-_EARLIEST = _WAKING.with_only_columns(Reminder.wake_at).limit(1)  # Built once, since it runs each second.
+_TRIPS = (
+    select(Trip.wake_at)
+    .join(Chat)
+    .where(Trip.wake_at <= bindparam("by"), Chat.channel == bindparam("channel"))
+)
+# Built once, since it runs each second.
+_EARLIEST = select(
+    _WAKING.with_only_columns(Reminder.wake_at).limit(1).scalar_subquery(),
+    _TRIPS.order_by(Trip.wake_at).limit(1).scalar_subquery(),
+)
+
+
+def get(session: Session, reminder_id: int) -> Reminder | None:
+    return session.get(Reminder, reminder_id)
+
+
+def add(session: Session, reminder: Reminder) -> None:
+    """Gives it its id."""
+    session.add(reminder)
+    session.flush()
 
 
 def due_ids(session: Session, channel: str, by: datetime, limit: int) -> Sequence[int]:
@@ -47,8 +67,10 @@ def count_due(session: Session, channel: str, by: datetime) -> int:
 
 
 def earliest_wake(session: Session, channel: str, by: datetime) -> datetime | None:
+    """When a reminder or a trip next needs firing's attention, if that is by an instant."""
     try:
-        return session.scalar(_EARLIEST, {"channel": channel, "by": by})
+        times = session.execute(_EARLIEST, {"channel": channel, "by": by}).one()
+        return min(filter(None, times), default=None)
     except (TypeError, ValueError):
         return datetime.min.replace(tzinfo=UTC)  # A damaged row is due, so that firing sets it aside.
 
@@ -89,7 +111,7 @@ def count_of_user(session: Session, user_id: int) -> int:
     )
 
 
-def twins(session: Session, chat_id: int, user_id: int, text: str) -> Sequence[Reminder]:
+def with_text(session: Session, chat_id: int, user_id: int, text: str) -> Sequence[Reminder]:
     query = select(Reminder).filter_by(chat_id=chat_id, text=text, status=ReminderStatus.ACTIVE)
     return [reminder for reminder in session.scalars(query) if reminder.user_id == user_id]
 
@@ -121,9 +143,17 @@ def search(
     return (reminder for reminder in found if not words or words.casefold() in reminder.text.casefold())
 
 
-def active_ids(session: Session, after_id: int, *, fired_beyond: datetime | None = None) -> Sequence[int]:
-    """A page of active reminders, or of the series that have fired for times beyond an instant."""
-    query = select(Reminder.id).where(Reminder.id > after_id, Reminder.status == ReminderStatus.ACTIVE)
-    if fired_beyond:
-        query = query.where(Reminder.fired_through > fired_beyond, Reminder.rule.is_not(None))
+def active_ids(session: Session, after_id: int) -> Sequence[int]:
+    """A page of them."""
+    return _page_of_ids(session, after_id, Reminder.status == ReminderStatus.ACTIVE)
+
+
+def ids_fired_beyond(session: Session, after_id: int, instant: datetime) -> Sequence[int]:
+    """A page of those that have fired for a time after an instant, and could ring again."""
+    sound = Reminder.cancelled_at.is_(None) & Reminder.problem.is_(None)
+    return _page_of_ids(session, after_id, sound & (Reminder.fired_through > instant))
+
+
+def _page_of_ids(session: Session, after_id: int, condition: ColumnElement[bool]) -> Sequence[int]:
+    query = select(Reminder.id).where(Reminder.id > after_id, condition)
     return session.scalars(query.order_by(Reminder.id).limit(PAGE)).all()

@@ -82,6 +82,8 @@ class Cause(StrEnum):
 
     MOVED = "moved"
     PAUSED = "paused"
+    SKIPPED = "in a skipped range"
+    ZONE = "the time zone changed"
     HELD = "held by the user"
     DOWNTIME = "daemon down"
 
@@ -108,7 +110,6 @@ class Row(DeclarativeBase):
         Json: JSON(none_as_null=True),
         list[int]: JSON,
         list[str]: JSON,
-        list[Json]: JSON,
         dict[str, str]: JSON,
     }
 
@@ -298,8 +299,6 @@ class Turn(Row):
     reply: Mapped[str | None]  # Set if the turn belongs in Claude's history.
     trace: Mapped[list[ToolCall]] = mapped_column(JSON, default=list)
     untrusted: Mapped[bool] = mapped_column(default=False)  # It brought in text that the user did not write.
-    draft: Mapped[Json | None]  # A request that waits for its time.
-    offers: Mapped[list[Json]] = mapped_column(default=list)  # Changes that wait for a button.
     question: Mapped[StoredQuestion | None] = mapped_column(JSON(none_as_null=True))  # While it is open.
     undoes: Mapped[int | None]
 

@@ -58,6 +58,10 @@ class Translator:
             "Hm" if (self.hours or usual) == 24 else "hm", datetime.combine(date.today(), moment)
         )
 
+    def near_date(self, day: date, today: date) -> str:
+        """This year's needs no year."""
+        return self._format("MMMEd" if day.year == today.year else "yMMMEd", datetime.combine(day, time()))
+
     def date(self, day: date) -> str:
         return self._format("yMMMEd", datetime.combine(day, time()))
 
@@ -70,8 +74,7 @@ class Translator:
         day, today = instant.astimezone(self.zone).date(), now.astimezone(self.zone).date()
         if day == today:
             return self.clock(instant)
-        words = self._format("MMMEd" if day.year == today.year else "yMMMEd", datetime.combine(day, time()))
-        return self.say("{date} at {time}", date=words, time=self.clock(instant))
+        return self.say("{date} at {time}", date=self.near_date(day, today), time=self.clock(instant))
 
     def duration(self, length: timedelta) -> str:
         """In the largest unit that is exact."""
@@ -79,6 +82,14 @@ class Translator:
         units = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
         unit = next(unit for unit, size in units.items() if seconds % size == 0)
         return format_unit(seconds // units[unit], f"duration-{unit}", locale=self.locale)
+
+    def rough_duration(self, length: timedelta) -> str:
+        """In short form, to the nearest minute, hour or day."""
+        minutes = length / timedelta(minutes=1)
+        unit, size = (
+            ("minute", 1) if minutes < 120 else ("hour", 60) if minutes < 72 * 60 else ("day", 24 * 60)
+        )
+        return format_unit(round(minutes / size), f"duration-{unit}", "short", locale=self.locale)
 
     def _format(self, skeleton: str, moment: datetime) -> str:
         # CLDR puts a narrow space before am and pm, which many terminals cannot draw.

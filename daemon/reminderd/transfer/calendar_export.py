@@ -7,18 +7,19 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from icalendar import Alarm, Event, Timezone, vRecur
-from sqlalchemy.orm import Session
 
-from reminderd.core import limits, timing
+from reminderd.core import limits, series, timing
 from reminderd.store import people, transfer
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderStatus
+from reminderd.store.transactions import Session
 from reminderd.transfer.records import display_zone
-from reminderd.when.instants import wall_time
+from reminderd.when.amounts import with_amount
+from reminderd.when.instants import localize, wall_time
 from reminderd.when.recurrence import seconds_of_day
 from reminderd.when.rules import parse_rule, write_rule
 from reminderd.when.schedule import Schedule, standard_rule
 
-HOLIDAYS_AHEAD = timedelta(days=5 * 366)  # A rule cannot say "not on holidays", so they are listed this far.
+LISTED_AHEAD = timedelta(days=5 * 366)  # A rule cannot say holidays or breaks, so they are listed this far.
 _FORBIDDEN = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -48,15 +49,42 @@ def _events(reminder: Reminder, past: list[Occurrence], now: datetime) -> Iterat
         if reminder.due_at:
             yield _event(reminder, reminder.uid, reminder.due_at, now)
         return
-    if timing.next_slot(reminder):
-        yield _series(reminder, timing.schedule_of(reminder), now)
-    for each in past:
-        if each.state == OccurrenceState.WAITING and each.ring_at:
-            yield _event(reminder, f"{reminder.uid}/{each.due_at:%Y%m%dT%H%M%SZ}", each.ring_at, now)
+    for number, part in enumerate(_parts(reminder, now) if timing.next_slot(reminder) else ()):
+        amount = series.amount_at(reminder, timing.plan_of(reminder), part.first)
+        yield _series(reminder, f"{reminder.uid}/{number}" if number else reminder.uid, part, now, amount)
+    for row in past:
+        if row.state == OccurrenceState.WAITING and row.ring_at:
+            yield _event(
+                reminder, f"{reminder.uid}/{row.due_at:%Y%m%dT%H%M%SZ}", row.ring_at, now, row.amount
+            )
 
 
-def _event(reminder: Reminder, uid: str, start: datetime, now: datetime) -> Event:
-    text = _FORBIDDEN.sub(" ", reminder.text)
+def _parts(reminder: Reminder, now: datetime) -> Iterator[Schedule]:
+    """Its plan as plain series. A new one begins with each stage, each amount and each end of a skip."""
+    plan, silences = timing.plan_of(reminder), timing.silences(reminder)
+    if not (plan.stages or reminder.amounts or silences):
+        yield plan
+        return
+    amounts = [localize(datetime.fromisoformat(change["start"]), plan.zone) for change in reminder.amounts]
+    edges = [*amounts, *(silence.start for silence in silences)]
+    through, horizon = reminder.fired_through, max(now, plan.first) + LISTED_AHEAD
+    while (slot := next(timing.slots_after(reminder, through), None)) and slot < horizon:
+        times = plan.times_at(slot)
+        stage_end = next(plan.continued(slot).stretches()).times.last if plan.stages else None
+        ends = [stage_end, plan.last, *(edge - timing.SECOND for edge in edges if edge > slot)]
+        if (end := min(filter(None, ends), default=None)) is None:
+            yield replace(times, skipped=plan.skipped)
+            return
+        yield replace(
+            times,
+            rule=write_rule({**times.parts, "UNTIL": f"{end:%Y%m%dT%H%M%SZ}"}),
+            skipped=frozenset(at for at in plan.skipped if slot < at <= end),
+        )
+        through = end
+
+
+def _event(reminder: Reminder, uid: str, start: datetime, now: datetime, amount: str | None = None) -> Event:
+    text = _FORBIDDEN.sub(" ", with_amount(reminder.text, amount))
     event = Event()
     for name, value in {"uid": uid, "dtstamp": now, "dtstart": start, "summary": text}.items():
         event.add(name, value)
@@ -72,7 +100,7 @@ def _event(reminder: Reminder, uid: str, start: datetime, now: datetime) -> Even
     return event
 
 
-def _series(reminder: Reminder, schedule: Schedule, now: datetime) -> Event:
+def _series(reminder: Reminder, uid: str, schedule: Schedule, now: datetime, amount: str | None) -> Event:
     wall = wall_time(schedule.start, schedule.zone).replace(tzinfo=schedule.zone)
     start = schedule.first if schedule.is_elapsed else wall
     parts: dict[str, object] = dict(parse_rule(standard_rule(schedule) or "").parts)
@@ -85,7 +113,7 @@ def _series(reminder: Reminder, schedule: Schedule, now: datetime) -> Event:
         since = max(schedule.first, now)
         ours, theirs = _times(schedule, since), _times(replace(schedule, rule=write_rule(parts)), since)
         left_out, added = left_out | (theirs - ours), ours - theirs
-    event = _event(reminder, reminder.uid, start, now)
+    event = _event(reminder, uid, start, now, amount)
     event.add("rrule", vRecur.from_ical(write_rule(parts)))
     for name, instants in (("exdate", left_out), ("rdate", added)):
         for instant in sorted(instants):
@@ -101,5 +129,5 @@ def _starts_on_its_rule(schedule: Schedule) -> bool:
 
 
 def _times(schedule: Schedule, since: datetime) -> set[datetime]:
-    until = since + HOLIDAYS_AHEAD
+    until = since + LISTED_AHEAD
     return set(schedule.upcoming(since, schedule.count_between(since - timing.SECOND, until)))

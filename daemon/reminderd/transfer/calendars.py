@@ -15,12 +15,13 @@ from icalendar import Alarm, Calendar, Todo
 from icalendar.error import GloballyUniqueTZIDGuessed
 from icalendar.timezone import tzp
 
-from reminderd.actions import reminders
+from reminderd.actions.creating import SetReminder
 from reminderd.core.actor import Actor
 from reminderd.store import transfer
 from reminderd.text.language import Refusal, Translator
 from reminderd.transfer.calendar_times import Item, Times, every
 from reminderd.when.errors import TimeError
+from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import known_zone
 
@@ -124,8 +125,7 @@ class _Importer:
                 self._set(key, _text(item), each, leads)
 
     def _set(self, uid: str, text: str, schedule: Schedule, leads: list[timedelta]) -> None:
-        reminder = reminders.set_reminder(self.actor, text, schedule, warnings=leads, under_way=True)
-        reminder.uid = uid
+        SetReminder(text, Plan.of(schedule), warnings=tuple(leads), under_way=True, uid=uid).run(self.actor)
         self.uids.add(uid)
         self.report.added += 1
 

@@ -1,6 +1,6 @@
 """What a line of a JSON Lines import may hold."""
 
-from datetime import UTC, datetime, time
+from datetime import UTC, date, datetime, time
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
@@ -17,12 +17,15 @@ from pydantic import (
     ValidationError,
 )
 
+from reminderd.actions.checks import checked_text
 from reminderd.actions.notes import checked_path
-from reminderd.actions.reminders import checked_text
 from reminderd.core import limits
+from reminderd.core.courses import MOST_COUNTED
+from reminderd.store.shapes import DatedAmount, Origin, SkippedRange, StoredStage
 from reminderd.store.tables import OccurrenceState, PausedBy, ReminderKind, ReminderStatus
 from reminderd.text.language import Refusal
-from reminderd.when.instants import parse_moment
+from reminderd.when.instants import check_year, parse_moment
+from reminderd.when.plan import AMOUNT_LENGTH, LONGEST_STAGE_DAYS, MOST_STAGES
 from reminderd.when.zones import find_zone
 
 
@@ -48,6 +51,32 @@ def _instant(value: object) -> datetime:
     return moment.astimezone(UTC)
 
 
+def _wall(text: str) -> str:
+    if (moment := parse_moment(text)).tzinfo:
+        raise ValueError("Give a wall time, with no offset.")
+    return moment.isoformat(timespec="seconds")
+
+
+def _checked_amount(change: DatedAmount) -> DatedAmount:
+    if not 0 < len(change["amount"]) <= AMOUNT_LENGTH:
+        raise ValueError(f"An amount can have up to {AMOUNT_LENGTH} characters.")
+    return change | {"start": _wall(change["start"])}
+
+
+def _checked_range(skip: SkippedRange) -> SkippedRange:
+    return skip | {"start": _wall(skip["start"]), "end": _wall(skip["end"])}
+
+
+def _checked_stages(stages: list[StoredStage]) -> list[StoredStage]:
+    for stage in stages:
+        count_is_sound = stage["count"] is None or 0 < stage["count"] <= MOST_COUNTED
+        if not (count_is_sound and 0 <= stage.get("break_days", 0) <= LONGEST_STAGE_DAYS):
+            raise ValueError(
+                f"A stage has 1 to {MOST_COUNTED} times, and 0 to {LONGEST_STAGE_DAYS} break_days."
+            )
+    return stages
+
+
 def _no_truth(value: object) -> object:
     return str(value) if isinstance(value, bool) else value  # Otherwise true is read as 1.
 
@@ -59,6 +88,13 @@ Count = Annotated[int, Field(ge=0, lt=2**30)]
 Moment = Annotated[datetime, PlainValidator(_moment)]
 Instant = Annotated[datetime, PlainValidator(_instant)]
 ClockTime = Annotated[str, AfterValidator(lambda text: f"{time.fromisoformat(text):%H:%M}")]
+Zone = Annotated[str, AfterValidator(lambda name: zone_named(name).key)]
+Day = Annotated[
+    str,
+    AfterValidator(
+        lambda text: check_year(datetime.combine(date.fromisoformat(text), time())).date().isoformat()
+    ),
+]
 NotePath = Annotated[str, checked_by(checked_path)]
 Channel = Literal["telegram", "terminal"]
 Nag = Annotated[
@@ -80,7 +116,7 @@ class UserLine(Strict):
     allowed: bool | None = None
     app_language: str | None = None
     language: str | None = None
-    zone: Annotated[str, AfterValidator(lambda name: zone_named(name).key)] | None = None
+    zone: Zone | None = None
     country: str | None = None
     hours: Literal[12, 24] | None = None
     day_times: dict[Literal["morning", "afternoon", "evening", "night", "day"], ClockTime] = {}
@@ -97,6 +133,25 @@ class ChatLine(Strict):
     url: str | None = None
 
 
+class HoldLine(Strict):
+    type: Literal["hold"]
+    chat_id: Annotated[Id, Field(lt=0)]
+    user_id: Id
+    until: Instant
+
+
+class TripLine(Strict):
+    type: Literal["trip"]
+    channel: Channel = "telegram"
+    chat_id: Id
+    user_id: Id
+    zone: Zone
+    first_day: Day
+    last_day: Day
+    home: Zone | None = None
+    wake_at: Instant | None = None
+
+
 class NoteLine(Strict):
     type: Literal["note"]
     channel: Channel = "telegram"
@@ -110,6 +165,7 @@ class Progress(Strict):
     follows_user: bool = False
     exceptions: tuple[str, ...] = ()
     counted: Count = 0
+    made_up: list[Count] = []
     fired_through: Instant
     warned_through: Instant
     paused_by: PausedBy | None = None
@@ -127,6 +183,7 @@ class Past(Strict):
     state: OccurrenceState
     ring_at: Instant | None = None
     number: Count | None = None
+    amount: str | None = None
     missed: Count = 0
     nags: Count = 0
     sent_at: Instant | None = None
@@ -134,6 +191,15 @@ class Past(Strict):
     answered_at: Instant | None = None
     answered_by: Id | None = None
     cause: str | None = None
+
+
+class PlanField(Strict):
+    rule: str | None = None  # Default: the line's repeat.
+    stages: Annotated[
+        list[StoredStage], Field(min_length=1, max_length=MOST_STAGES), AfterValidator(_checked_stages)
+    ]
+    cycles: bool = False
+    begun: Count = 0
 
 
 class ReminderLine(Strict):
@@ -148,10 +214,19 @@ class ReminderLine(Strict):
     status: ReminderStatus = ReminderStatus.ACTIVE
     timezone: str | None = None
     repeat: str | None = None
+    left: int | None = None  # It follows from the rest, and is not read.
+    plan: PlanField | None = None
+    amounts: Annotated[
+        list[Annotated[DatedAmount, AfterValidator(_checked_amount)]], Field(max_length=MOST_STAGES + 1)
+    ] = []
+    skips: Annotated[
+        list[Annotated[SkippedRange, AfterValidator(_checked_range)]],
+        Field(max_length=2 * limits.SKIPPED_RANGES),
+    ] = []
     created_at: Instant | None = None
     kind: ReminderKind = ReminderKind.PLAIN
     note: NotePath | None = None
-    origin: dict[str, Any] | None = None
+    origin: Origin | None = None
     nag_seconds: Nag | None = None
     warnings: Annotated[tuple[Lead, ...], Field(max_length=limits.WARNINGS)] = ()
     progress: Progress | None = None
@@ -162,18 +237,20 @@ class ReminderLine(Strict):
         return self.chat_id if self.user_id is None else self.user_id
 
 
-Line = UserLine | ChatLine | NoteLine | ReminderLine
+Line = UserLine | ChatLine | HoldLine | TripLine | NoteLine | ReminderLine
 
 _reader: TypeAdapter[Line] = TypeAdapter(
     Annotated[
         Annotated[UserLine, Tag("user")]
         | Annotated[ChatLine, Tag("chat")]
+        | Annotated[HoldLine, Tag("hold")]
+        | Annotated[TripLine, Tag("trip")]
         | Annotated[NoteLine, Tag("note")]
         | Annotated[ReminderLine, Tag("reminder")],
         Discriminator(
             lambda value: value.get("type", "reminder") if isinstance(value, dict) else None,
             custom_error_type="not_a_line",
-            custom_error_message="Write one JSON object a line, of type reminder, user, chat or note",
+            custom_error_message="Write one JSON object a line: a reminder, user, chat, note, trip or hold",
         ),
     ]
 )

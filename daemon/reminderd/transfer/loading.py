@@ -11,19 +11,30 @@ from types import SimpleNamespace
 from typing import cast
 from zoneinfo import ZoneInfo
 
-from sqlalchemy.orm import Session
-
-from reminderd.core import limits, timing
+from reminderd.core import limits, states, timing
+from reminderd.core.actor import zone_of
 from reminderd.settings import Settings
-from reminderd.store import notes, people, transfer
+from reminderd.store import holds, notes, people, transfer, trips
 from reminderd.store.occurrences import LIVE
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Note, Occurrence, OccurrenceState, PausedBy, Reminder, ReminderStatus, Row
+from reminderd.store.tables import (
+    Chat,
+    Occurrence,
+    OccurrenceState,
+    PausedBy,
+    Reminder,
+    ReminderStatus,
+    Row,
+    Trip,
+)
+from reminderd.store.transactions import Session, abandon
 from reminderd.transfer.lines import (
     ChatLine,
+    HoldLine,
     Line,
     NoteLine,
     ReminderLine,
+    TripLine,
     UserLine,
     fault,
     read_line,
@@ -66,26 +77,44 @@ class Loader:
                 batch, weight = [], 0
         self._store(batch)
         if dry_run:
-            self.session.rollback()
+            abandon(self.session)
         else:
             self._reminders.finish()
             self._occurrences.finish()
         return self.tally
 
-    def _merge(self, line: UserLine | ChatLine | NoteLine) -> bool:
+    def _merge(self, line: UserLine | ChatLine | HoldLine | TripLine | NoteLine) -> bool:
         """Whether it added anything."""
         if isinstance(line, UserLine):
             user = people.ensure_user(self.session, line.user_id)
             return _fill(user, line.model_dump(exclude={"type", "user_id"}))
+        if isinstance(line, HoldLine):
+            return self._merge_hold(line)
         chat = people.ensure_chat(self.session, line.channel, line.chat_id)
+        if isinstance(line, TripLine):
+            return self._merge_trip(line, chat)
         if isinstance(line, ChatLine):
             return _fill(chat, line.model_dump(include={"allowed", "held_until", "url"}))
         if is_new := notes.find(self.session, chat.id, line.path) is None:
-            self.session.add(Note(chat_id=chat.id, path=line.path, text=line.content))
+            notes.add(self.session, chat.id, line.path, line.content)
+        return is_new
+
+    def _merge_hold(self, line: HoldLine) -> bool:
+        chat = people.ensure_chat(self.session, people.TELEGRAM, line.chat_id)
+        people.ensure_user(self.session, line.user_id)
+        if is_new := (holds.until(self.session, chat, line.user_id) or self.now) < line.until:
+            holds.put(self.session, chat, line.user_id, line.until)
+        return is_new
+
+    def _merge_trip(self, line: TripLine, chat: Chat) -> bool:
+        user = people.ensure_user(self.session, line.user_id)
+        if is_new := all(trip.first_day != line.first_day for trip in trips.of_user(self.session, user.id)):
+            begins = localize(datetime.fromisoformat(line.first_day), zone_of(user, self.settings))
+            fields = line.model_dump(include={"zone", "first_day", "last_day", "home"})
+            trips.add(self.session, Trip(user=user, chat=chat, wake_at=line.wake_at or begins, **fields))
         return is_new
 
     def _store(self, batch: list[tuple[int, ReminderLine]]) -> None:
-        self.session.flush()
         users = transfer.ensure_users(self.session, {line.author for _, line in batch})
         chats = transfer.ensure_chats(self.session, {(line.channel, line.chat_id) for _, line in batch})
         rows = [
@@ -96,7 +125,7 @@ class Loader:
         for row, (_, line) in zip(rows, batch, strict=True):
             self.tally.count("reminder", row["id"] in added)
             if row["id"] in added:
-                history += [vars(past) | {"reminder_id": row["id"], "amount": None} for past in line.history]
+                history += [vars(past) | {"reminder_id": row["id"]} for past in line.history]
         for start in range(0, len(history), BATCH):
             self._occurrences.insert(history[start : start + BATCH])
 
@@ -115,13 +144,13 @@ class Loader:
             note=line.note,
             origin=line.origin or {},
             timezone=line.timezone or user_zone or self.settings.timezone.key,
-            rule=line.repeat or None,
+            rule=line.repeat or (line.plan and line.plan.rule) or None,
             nag_seconds=line.nag_seconds,
             warnings=line.warnings,
             counted=0,
-            plan=None,
-            amounts=[],
-            skips=[],
+            plan=line.plan and line.plan.model_dump(exclude={"rule"}),
+            amounts=sorted(line.amounts, key=lambda change: change["start"]),
+            skips=line.skips,
             made_up=[],
             paused_by=None,
             paused_until=None,
@@ -140,7 +169,7 @@ class Loader:
             reminder.paused_by = PausedBy.REVOKED
         for past in line.history:
             if past.state == OccurrenceState.SENDING:  # Its message stayed in the other database's outbox.
-                past.state, past.ring_at = OccurrenceState.WAITING, past.ring_at or past.due_at
+                states.wait_again(cast(Occurrence, past))
         timing.settle(reminder, [cast(Occurrence, past) for past in line.history if past.state in LIVE])
         return vars(plain)
 
@@ -191,7 +220,11 @@ def _schedule(number: int, reminder: Reminder, start: datetime, rule: str | None
     with _blaming(number, "timezone"):
         zone: ZoneInfo = zone_named(reminder.timezone)
     with _blaming(number, "repeat"):
-        return Schedule.checked(start, zone, rule)
+        schedule = Schedule.checked(start, zone, rule)
+    if not (reminder.plan and rule):
+        return schedule
+    with _blaming(number, "plan"):
+        return timing.with_stages(schedule, reminder.plan).validated()
 
 
 @contextmanager

@@ -2,36 +2,34 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo
 
-from sqlalchemy.orm import Session
-
 from reminderd.core import timing
-from reminderd.store import people, transfer
+from reminderd.store import holds, people, transfer, trips
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Chat, Occurrence, Reminder, User
+from reminderd.store.tables import Chat, Occurrence, Reminder, Trip, User
+from reminderd.store.transactions import Session
 
 log = logging.getLogger(__name__)
 
-USER_FIELDS = (
-    *("name", "app_language", "language", "zone", "country"),
-    *("hours", "day_times", "quiet_hours", "always_nag"),
-)
-REMINDER_FIELDS = ("created_at", "kind", "note", "origin", "nag_seconds", "warnings")
+USER_FIELDS = [column.name for column in User.__table__.c if column.name not in ("id", "allowed")]
+TRIP_FIELDS = ("user_id", "zone", "first_day", "last_day", "home", "wake_at")
+REMINDER_FIELDS = ("created_at", "kind", "note", "origin", "nag_seconds", "warnings", "amounts", "skips")
 PROGRESS_FIELDS = (
-    *("anchor", "follows_user", "exceptions", "counted", "fired_through", "warned_through"),
+    *("anchor", "follows_user", "exceptions", "counted", "made_up", "fired_through", "warned_through"),
     *("paused_by", "paused_until", "cancelled_at", "problem", "status", "due_at", "wake_at"),
 )
 OCCURRENCE_FIELDS = (
-    *("id", "due_at", "sent_at", "state", "cause", "ring_at", "number"),
+    *("id", "due_at", "sent_at", "state", "cause", "ring_at", "number", "amount"),
     *("missed", "nags", "message_id", "answered_at", "answered_by"),
 )
 
 
-def summary(reminder: Reminder) -> Json:
+def summary(reminder: Reminder, live: Callable[[], Sequence[Occurrence]]) -> Json:
+    """`live` gives its unfinished occurrences, which only a course needs."""
     following = timing.next_at(reminder)
     return {
         "id": reminder.id,
@@ -41,15 +39,22 @@ def summary(reminder: Reminder) -> Json:
         "status": reminder.status,
         "next_at": following and iso(following, display_zone(reminder.timezone)),
         "timezone": reminder.timezone,
-        "repeat": reminder.rule,
+        "repeat": reminder.rule if _rule_says_it(reminder) else None,
+        "left": _left(reminder, live),
         "channel": reminder.chat.channel,
         "uid": reminder.uid,
     }
 
 
-def details(reminder: Reminder) -> Json:
+def details(reminder: Reminder, live: Sequence[Occurrence]) -> Json:
     progress = _filled(_fields(reminder, PROGRESS_FIELDS))
-    return summary(reminder) | _filled(_fields(reminder, REMINDER_FIELDS)) | {"progress": progress}
+    plan = {"plan": {"rule": reminder.rule, **reminder.plan}} if reminder.plan else {}
+    return (
+        summary(reminder, lambda: live)
+        | plan
+        | _filled(_fields(reminder, REMINDER_FIELDS))
+        | {"progress": progress}
+    )
 
 
 def occurrence_record(occurrence: Occurrence, zone: tzinfo) -> Json:
@@ -63,6 +68,9 @@ def export_all(session: Session, on_damage: Callable[[int], object], *, fallback
     for chat in transfer.chats(session):
         if fields := _filled(_fields(chat, ["allowed", "held_until", *(["url"] if fallbacks else [])])):
             yield _line({"type": "chat", "channel": chat.channel, "chat_id": chat.external_id} | fields)
+    for hold, chat in holds.in_groups(session):
+        yield _line({"type": "hold", "chat_id": chat.external_id} | _fields(hold, ["user_id", "until"]))
+    yield from map(_trip_line, trips.everyones(session))
     yield from _note_lines(session)
     yield from _reminder_lines(session, on_damage)
 
@@ -71,6 +79,7 @@ def export_user(session: Session, user: User, chat: Chat) -> Iterator[str]:
     """All that is the user's or, when asked for in a group, only what is that group's."""
     if not chat.is_group:
         yield from _user_line(user, {})
+        yield from map(_trip_line, trips.of_user(session, user.id))
     yield from _note_lines(session, chat_id=chat.id)
     scope = {"chat_id": chat.id} if chat.is_group else {"user_id": user.id}
     yield from _reminder_lines(session, lambda key: log.error("not_exported reminder_id=%s", key), **scope)
@@ -89,6 +98,26 @@ def display_zone(name: str) -> tzinfo:
         return UTC
 
 
+def _rule_says_it(reminder: Reminder) -> bool:
+    """A break, or a stage with other times, is more than an RRULE can say."""
+    stages = reminder.plan["stages"] if reminder.plan else ()
+    return not any(stage.get("rule") or stage.get("break_days") for stage in stages)
+
+
+def _left(reminder: Reminder, live: Callable[[], Sequence[Occurrence]]) -> int | None:
+    if not any(end in (reminder.rule or "") for end in ("COUNT=", "UNTIL=")):
+        return None
+    try:
+        return timing.count_left(reminder, live())
+    except (ValueError, TypeError, LookupError):
+        return None  # A damaged reminder must still be shown.
+
+
+def _trip_line(trip: Trip) -> str:
+    address = {"type": "trip", "channel": trip.chat.channel, "chat_id": trip.chat.external_id}
+    return _line(address | _fields(trip, TRIP_FIELDS))
+
+
 def _user_line(user: User, access: Json) -> Iterator[str]:
     if fields := _filled(_fields(user, USER_FIELDS)) | access:
         yield _line({"type": "user", "user_id": user.id} | fields)
@@ -103,7 +132,7 @@ def _note_lines(session: Session, **scope: object) -> Iterator[str]:
 def _reminder_lines(session: Session, on_damage: Callable[[int], object], **scope: object) -> Iterator[str]:
     for reminder, past in transfer.reminders(session, on_damage, **scope):
         history = [_filled(occurrence_record(occurrence, UTC)) for occurrence in past]
-        yield _line(details(reminder) | _filled({"history": history}))
+        yield _line(details(reminder, past) | _filled({"history": history}))
 
 
 def _fields(row: object, names: Iterable[str], zone: tzinfo = UTC) -> Json:

@@ -2,25 +2,28 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
-from itertools import groupby
+from itertools import groupby, islice
 
 from reminderd.actions.notes import title_of
-from reminderd.actions.occurrences import overdue_one_offs, unanswered
-from reminderd.actions.preferences import agenda_of
+from reminderd.actions.occurrences import overdue_one_offs
+from reminderd.actions.preferences import PREFERENCES
 from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Message, shorten
-from reminderd.store import notes, occurrences, reminders
-from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderKind, ReminderStatus
-from reminderd.views import wording
+from reminderd.core.record import shown_at, unanswered
+from reminderd.store import notes, occurrences, reminders, trips
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, ReminderKind, ReminderStatus
+from reminderd.views import outlook, wording
+from reminderd.when.amounts import with_amount
 from reminderd.when.instants import localize, wall_time
 
+DAY = timedelta(days=1)
 PAGE = 15
 BUTTONS_IN_A_ROW = 5
 WIDTH = 90
 MOST_OVERDUE = 8
 MOST_TODAY = 25
-SETTINGS = ("zone", "language", "hours", "day_times", "quiet_hours", "always_nag", "country")
+MOST_TIMES_IN_A_LINE = 4
 MARKS: dict[str, str] = {
     OccurrenceState.DONE: "✅",
     OccurrenceState.SKIPPED: "⏭",
@@ -36,12 +39,12 @@ def listing(actor: Actor, page: int = 1) -> Message:
     pages = max(1, -(-len(found) // PAGE))
     page = min(max(page, 1), pages)
     shown = found[(page - 1) * PAGE : page * PAGE]
-    loose = overdue_one_offs(actor) if page == 1 else []
-    blocks, buttons = _opening(actor, loose) if page == 1 else ([], [])
+    overdue = overdue_one_offs(actor) if page == 1 else []
+    blocks, buttons = _opening(actor, overdue) if page == 1 else ([], [])
     for heading, entries in groupby(shown, lambda reminder: _heading(actor, reminder)):
         blocks.append("\n".join([heading, *(_line(actor, reminder) for reminder in entries)]))
     numbers = dict.fromkeys(
-        [each.reminder_id for each in loose[-MOST_OVERDUE:]] + [each.id for each in shown]
+        [each.reminder_id for each in overdue[-MOST_OVERDUE:]] + [each.id for each in shown]
     )
     keys = [Button(f"#{number}", f"/show {number}") for number in numbers]
     buttons += [keys[start : start + BUTTONS_IN_A_ROW] for start in range(0, len(keys), BUTTONS_IN_A_ROW)]
@@ -70,29 +73,32 @@ def _day(actor: Actor, day: date) -> list[str]:
     translator = actor.translator
     start, end = (localize(datetime.combine(day + timedelta(days=n), time()), actor.zone) for n in (0, 1))
     entries = [
-        (at, f"{MARKS.get(each.state, '▫️')} {translator.clock(at)} {shorten(each.reminder.text, WIDTH)}")
-        for each in occurrences.in_chat(actor.session, actor.chat.id, start)
-        if start
-        <= (at := each.ring_at if each.state == OccurrenceState.WAITING and each.ring_at else each.due_at)
-        < end
-        if each.reminder.kind != ReminderKind.AGENDA and not each.reminder.cancelled_at
+        (at, f"{MARKS.get(row.state, '▫️')} {translator.clock(at)} {shorten(wording.dose(row), WIDTH)}")
+        for row in occurrences.in_chat(actor.session, actor.chat.id, start)
+        if start <= (at := shown_at(row)) < end
+        if row.reminder.kind != ReminderKind.AGENDA and not row.reminder.cancelled_at
     ]
     for reminder in reminders.in_chat(actor.session, actor.chat.id, [ReminderStatus.ACTIVE]):
-        if reminder.kind != ReminderKind.AGENDA and reminder.due_at and reminder.due_at < end:
-            slots = timing.schedule_of(reminder).upcoming(
-                max(start, reminder.fired_through + timing.SECOND), 5
+        if reminder.kind != ReminderKind.AGENDA and reminder.due_at and reminder.due_at < end + DAY:
+            coming = islice(
+                outlook.doses_after(actor, reminder, start - timing.SECOND), MOST_TIMES_IN_A_LINE + 1
             )
-            if slots := [slot for slot in slots if slot < end]:
-                clocks = ", ".join(translator.clock(slot) if n < 4 else "…" for n, slot in enumerate(slots))
-                entries.append((slots[0], f"• {clocks} {shorten(reminder.text, WIDTH)}"))
+            for amount, doses in groupby(
+                (dose for dose in coming if dose.at < end), lambda dose: dose.amount
+            ):
+                slots = [dose.at for dose in doses]
+                clocks = [translator.clock(slot) for slot in slots]
+                clocks[MOST_TIMES_IN_A_LINE:] = ["…"] * (len(clocks) > MOST_TIMES_IN_A_LINE)
+                text = shorten(with_amount(reminder.text, amount), WIDTH)
+                entries.append((slots[0], f"• {', '.join(clocks)} {text}"))
     lines = [line for _, line in sorted(entries)]
-    coming = sum(at > actor.now for at, _ in entries)
-    return lines[max(0, len(lines) - coming - MOST_TODAY) :]
+    ahead = sum(at > actor.now for at, _ in entries)
+    return lines[max(0, len(lines) - ahead - MOST_TODAY) :]
 
 
 def details(actor: Actor, reminder: Reminder) -> Message:
     translator, number = actor.translator, reminder.id
-    lines = [f"#{number} {reminder.text}", *wording.plan(actor, reminder)]
+    lines = [f"#{number} {reminder.text}", *outlook.describe(actor, reminder)]
     if recent := occurrences.history(actor.session, number, limit=3):
         lines += [
             "",
@@ -109,7 +115,7 @@ def record(actor: Actor, found: Sequence[Occurrence]) -> str:
     return "\n\n".join(
         "\n".join(
             [
-                shorten(each.reminder.text, WIDTH),
+                shorten(wording.dose(each), WIDTH),
                 actor.translator.say("The one due {when}:", when=actor.translator.moment(each.due_at)),
                 wording.answer(actor, each),
             ]
@@ -119,17 +125,11 @@ def record(actor: Actor, found: Sequence[Occurrence]) -> str:
 
 
 def settings(actor: Actor) -> Message:
-    translator, agenda = actor.translator, agenda_of(actor)
-    at = translator.clock(agenda.due_at) if agenda and agenda.due_at else translator.say("off")
-    lines = [
-        *(wording.setting(actor, name) for name in SETTINGS),
-        translator.say("Morning agenda: {time}", time=at),
+    lines = dict.fromkeys(preference.describe(actor) for preference in PREFERENCES.values())
+    examples = [
+        f"/settings {name} {setting.example}" for name, setting in PREFERENCES.items() if setting.example
     ]
-    examples = (
-        "/timezone Tokyo\n/settings language ja\n/settings clock 12\n/settings morning 7:30\n"
-        "/settings quiet 22:00-07:00\n/settings nag on\n/settings country US\n/settings agenda 8:00"
-    )
-    return Message("\n".join([*lines, "", translator.say("To change one:"), examples]))
+    return Message("\n".join([*lines, "", actor.translator.say("To change one:"), *examples]))
 
 
 def note_titles(actor: Actor) -> Message:
@@ -143,7 +143,7 @@ def note_titles(actor: Actor) -> Message:
 
 def _answer_buttons(actor: Actor, reminder: Reminder) -> list[Button]:
     translator = actor.translator
-    if not reminder.rule and (rang := unanswered(actor, reminder)):
+    if not reminder.rule and (rang := unanswered(actor.session, reminder)):
         return [Button(translator.say("Done"), f"/done {reminder.id}.{rang.id}")]
     if (
         reminder.status != ReminderStatus.ACTIVE
@@ -164,34 +164,38 @@ def _answer_buttons(actor: Actor, reminder: Reminder) -> list[Button]:
 def _change_buttons(actor: Actor, reminder: Reminder) -> list[Button]:
     translator, number = actor.translator, reminder.id
     buttons = [Button(translator.say("Move"), f"/move {number}")]
-    if reminder.paused_by:
+    if reminder.paused_by or any(
+        pause.cause == Cause.PAUSED and pause.start <= actor.now < pause.end
+        for pause in timing.silences(reminder)
+    ):
         buttons.append(Button(translator.say("Resume"), f"/resume {number}"))
     elif reminder.status == ReminderStatus.ACTIVE:
         buttons.append(Button(translator.say("Pause"), f"/pause {number}"))
     return [*buttons, Button(translator.say("Cancel"), f"/cancel {number}")]
 
 
-def _opening(actor: Actor, loose: Sequence[Occurrence]) -> tuple[list[str], list[list[Button]]]:
+def _opening(actor: Actor, overdue: Sequence[Occurrence]) -> tuple[list[str], list[list[Button]]]:
     translator = actor.translator
-    blocks = list(filter(None, [wording.hold(actor)]))
-    if not loose:
+    planned = [] if actor.chat.is_group else trips.of_user(actor.session, actor.user.id)
+    blocks = list(filter(None, [wording.hold(actor), *(wording.trip(actor, trip) for trip in planned)]))
+    if not overdue:
         return blocks, []
     lines = [translator.say("Not marked done:")]
-    for each in loose[-MOST_OVERDUE:]:
+    for each in overdue[-MOST_OVERDUE:]:
         lines.append(
             f"▫️ #{each.reminder_id} {shorten(each.reminder.text, WIDTH)} ({translator.moment(each.due_at)})"
         )
-    if (more := len(loose) - MOST_OVERDUE) > 0:
+    if (more := len(overdue) - MOST_OVERDUE) > 0:
         lines.append(translator.plural("…and {n} more reminder.", "…and {n} more reminders.", more))
-    shown_at = int(actor.now.timestamp())
-    move = Button(translator.say("Move these to tomorrow"), f"/overdue tomorrow @{shown_at}")
-    clear = Button(translator.say("Clear these"), f"/overdue clear @{shown_at}")
+    listed_at = int(actor.now.timestamp())
+    move = Button(translator.say("Move these to tomorrow"), f"/overdue tomorrow @{listed_at}")
+    clear = Button(translator.say("Clear these"), f"/overdue clear @{listed_at}")
     return ["\n".join(lines), *blocks], [[move, clear]]
 
 
 def _heading(actor: Actor, reminder: Reminder) -> str:
     if reminder.status == ReminderStatus.ACTIVE:
-        return actor.translator.date(wall_time(_shown_at(actor, reminder), actor.zone).date())
+        return actor.translator.date(wall_time(_listed_under(actor, reminder), actor.zone).date())
     return (
         actor.translator.say("Paused")
         if reminder.status == ReminderStatus.PAUSED
@@ -199,14 +203,14 @@ def _heading(actor: Actor, reminder: Reminder) -> str:
     )
 
 
-def _shown_at(actor: Actor, reminder: Reminder) -> datetime:
+def _listed_under(actor: Actor, reminder: Reminder) -> datetime:
     return reminder.due_at or reminder.wake_at or actor.now
 
 
 def _line(actor: Actor, reminder: Reminder) -> str:
-    text = f"#{reminder.id} {shorten(reminder.text, WIDTH)}"
+    text = f"#{reminder.id} {shorten(wording.title(reminder), WIDTH)}"
     if reminder.rule and not reminder.problem:
         text += f" · 🔁 {shorten(wording.repeat(actor, reminder), WIDTH)}"
     if reminder.status == ReminderStatus.ACTIVE:
-        return f"{actor.translator.clock(_shown_at(actor, reminder))} {text}"
+        return f"{actor.translator.clock(_listed_under(actor, reminder))} {text}"
     return f"{text} · {wording.pause(actor, reminder)}" if reminder.paused_until else text

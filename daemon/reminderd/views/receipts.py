@@ -1,119 +1,195 @@
-"""What a turn changed, written from the journal and the rows as they now stand."""
+"""What a turn changed or would change, written from its events and the rows as they now stand."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from reminderd.actions.notes import title_of
+from reminderd.actions.preferences import PREFERENCES
+from reminderd.core import events, record, timing
 from reminderd.core.actor import Actor
-from reminderd.store.journal import Change
-from reminderd.store.shapes import Json
-from reminderd.store.tables import Note, Occurrence, Reminder
-from reminderd.views import wording
+from reminderd.core.events import Event, Happened, ReminderChanged
+from reminderd.core.messages import shorten
+from reminderd.store import notes, occurrences, reminders, trips
+from reminderd.store.tables import Occurrence, Reminder
+from reminderd.text.language import Translator
+from reminderd.views import gaps, outlook, wording
 
 MOST_ENTRIES = 20
+MOST_ON_A_TRIP = 5
 NOTE_SHOWN = 1_000
-RESCHEDULING = {"anchor", "timezone"}
+USES_UP_DOSES = {Happened.PAUSED, Happened.RESUMED, Happened.SKIPS_CHANGED, Happened.SKIPPED}
 
 
-def by_reminder(changes: Sequence[Change]) -> dict[int, list[Change]]:
-    grouped = defaultdict(list)
-    for change in changes:
-        if change.reminder_id:
-            grouped[change.reminder_id].append(change)
-    return grouped
+def chat_of(actor: Actor, event: ReminderChanged) -> int | None:
+    reminder = reminders.get(actor.session, event.reminder_id)
+    return reminder.chat_id if reminder else event.removed and event.removed[1]
 
 
-def chat_of(actor: Actor, changes: Sequence[Change]) -> int:
-    """The chat of the one reminder that some changes are about, even if they removed it."""
-    reminder = actor.session.get(Reminder, changes[0].reminder_id)
-    return reminder.chat_id if reminder else int(_removed(changes)["chat_id"])
-
-
-def receipt(actor: Actor, changes: Sequence[Change]) -> str:
-    translator = actor.translator
-    groups = list(by_reminder(changes).values())
+def receipt(actor: Actor, happened: Sequence[Event], *, proposed: bool = False) -> str:
+    """With `proposed`, the changes have been made only in rehearsal, and no line says that they are done."""
+    translator, changed = actor.translator, events.of_reminders(happened)
     # A group must not see what happened in someone's private chat.
-    shown = [group for group in groups if not actor.chat.is_group or chat_of(actor, group) == actor.chat.id]
-    blocks = [_other(actor, change) for change in changes if not change.reminder_id]
-    blocks += [_entry(actor, group) for group in shown[:MOST_ENTRIES]]
+    shown = [event for event in changed if not actor.chat.is_group or chat_of(actor, event) == actor.chat.id]
+    blocks = [_other(actor, event, proposed) for event in happened if not isinstance(event, ReminderChanged)]
+    blocks += ["\n".join(_entry(actor, event, proposed)) for event in shown[:MOST_ENTRIES]]
     if (more := len(shown) - MOST_ENTRIES) > 0:
         blocks.append(translator.plural("…and {n} more reminder.", "…and {n} more reminders.", more))
-    if len(shown) < len(groups):
+    if len(shown) < len(changed) and not proposed:
         blocks.append(translator.say("🔒 Done. The details are in your private chat."))
-    if actor.user.zone is None and any(each.table == "reminders" and each.before is None for each in changes):
+    if actor.user.zone is None and any(Happened.SET in event.what for event in changed):
         blocks.append(
             translator.say(
                 "I assumed the time zone {zone}. To change it: /timezone Tokyo", zone=actor.zone.key
             )
         )
-    if groups and (held := wording.hold(actor)) and held not in blocks:
+    if changed and (held := wording.hold(actor)) and held not in blocks:
         blocks.append(held)
     return "\n\n".join(blocks)
 
 
-def _removed(changes: Sequence[Change]) -> Json:
-    return next(change.before for change in changes if change.table == "reminders" and change.before)
+def used_up(actor: Actor, event: ReminderChanged, reminder: Reminder) -> int:
+    """How many doses of a course are missing after a skip or a pause."""
+    is_cause = USES_UP_DOSES & {*event.what, *(answer.what for answer in event.answers)}
+    return max(0, record.count_to_make_up(actor.session, reminder)) if is_cause else 0
 
 
-def _entry(actor: Actor, changes: Sequence[Change]) -> str:
-    translator, reminder = actor.translator, actor.session.get(Reminder, changes[0].reminder_id)
-    if reminder is None:
-        return translator.say("🗑 Removed: {text}", text=_removed(changes)["text"])
-    if reminder.cancelled_at:
-        return translator.say("🗑 Cancelled: {text}", text=reminder.text)
-    own = next((change for change in changes if change.table == "reminders"), None)
-    fields = set(own.after or ()) if own else set()
-    answered = [
-        occurrence
-        for change in changes
-        if change.table == "occurrences" and {"state", "answered_at"} & set(change.after or ())
-        if (occurrence := actor.session.get(Occurrence, change.row_id))
-        and (occurrence.answered_at or (change.before or {}).get("answered_at"))
+def travellers(actor: Actor) -> list[Reminder]:
+    """The routines of this chat that a trip will move."""
+    own = reminders.in_chat(actor.session, actor.chat.id)
+    return [reminder for reminder in own if reminder.follows_user and reminder.rule]
+
+
+def trip_note(actor: Actor, is_over: bool) -> str:
+    """What a user is told when a trip changes their zone."""
+    say, zone = actor.translator.say, actor.zone.key
+    lines = [
+        say("🧳 Your trip is over, so I am back on {zone} time.", zone=zone)
+        if is_over
+        else say("🧳 Your trip begins, so I am now on {zone} time.", zone=zone)
     ]
-    if own and own.before is None:
-        heading = translator.say("✅ Reminder set: {text}", text=reminder.text)
-    elif "cancelled_at" in fields:
-        heading = translator.say("↩️ Restored: {text}", text=reminder.text)
-    elif fields & {"paused_by", "paused_until"}:
-        paused = translator.say("⏸ Paused: {text}", text=reminder.text)
-        heading = paused if reminder.paused_by else translator.say("▶️ Resumed: {text}", text=reminder.text)
-    elif answered:
-        return "\n".join([reminder.text, *_answers(actor, answered), *_next(actor, reminder, answered)])
-    elif fields & RESCHEDULING:
-        heading = translator.say("➡️ Moved: {text}", text=reminder.text)
-    else:
-        heading = translator.say("✏️ Changed: {text}", text=reminder.text)
-    if actor.chat.is_group and reminder.user_id != actor.user.id:
-        heading += f" ({actor.user.name})"
-    lines = [heading, *_answers(actor, answered), *wording.plan(actor, reminder)]
-    if own and own.before and "nag_seconds" in fields and not reminder.nag_seconds:
-        lines.append(wording.nags(translator, None))
+    for reminder in travellers(actor)[:MOST_ON_A_TRIP]:
+        if gap := gaps.line(actor, reminder):
+            lines.append(f"{wording.label(actor, reminder)}. {gap[0]}")
     return "\n".join(lines)
 
 
-def _answers(actor: Actor, answered: Sequence[Occurrence]) -> Iterator[str]:
-    for occurrence in answered:
+def _entry(actor: Actor, event: ReminderChanged, proposed: bool) -> Iterator[str]:
+    translator, reminder = actor.translator, reminders.get(actor.session, event.reminder_id)
+    if reminder is None or reminder.cancelled_at:
+        what, text = (
+            (Happened.CANCELLED, reminder.text) if reminder else (Happened.REMOVED, (event.removed or "?")[0])
+        )
+        yield _heading(translator, what, text, proposed)
+        return
+    found = ((answer.what, occurrences.get(actor.session, answer.occurrence_id)) for answer in event.answers)
+    answered = [(what, occurrence) for what, occurrence in found if occurrence]
+    if not event.what or (event.what == [Happened.CHANGED] and answered):
+        yield wording.dose(answered[0][1]) if len(answered) == 1 else reminder.text
+        yield from _answers(actor, answered, proposed)
+        yield from _next(actor, reminder, [occurrence for _, occurrence in answered])
+    else:
+        by = f" ({actor.user.name})" if actor.chat.is_group and reminder.user_id != actor.user.id else ""
+        yield _heading(translator, event.what[0], reminder.text, proposed) + by
+        yield from _answers(actor, answered, proposed)
+        yield from _after_a_change(actor, event, reminder)
+    if n := used_up(actor, event, reminder):
+        yield translator.plural(
+            "That leaves the course {n} dose short.", "That leaves the course {n} doses short.", n
+        )
+
+
+def _heading(translator: Translator, what: Happened, text: str, proposed: bool) -> str:
+    say = translator.say
+    if proposed:
+        match what:
+            case Happened.CANCELLED | Happened.REMOVED:
+                return say("Cancel: {text}", text=text)
+            case Happened.SET | Happened.RESTORED:
+                return say("Set: {text}", text=text)
+        return say("Change: {text}", text=text)
+    return {
+        Happened.SET: say("✅ Reminder set: {text}", text=text),
+        Happened.REMOVED: say("🗑 Removed: {text}", text=text),
+        Happened.CANCELLED: say("🗑 Cancelled: {text}", text=text),
+        Happened.RESTORED: say("↩️ Restored: {text}", text=text),
+        Happened.PAUSED: say("⏸ Paused: {text}", text=text),
+        Happened.RESUMED: say("▶️ Resumed: {text}", text=text),
+        Happened.MOVED: say("➡️ Moved: {text}", text=text),
+    }.get(what) or say("✏️ Changed: {text}", text=text)
+
+
+def _after_a_change(actor: Actor, event: ReminderChanged, reminder: Reminder) -> Iterator[str]:
+    gap = gaps.line(actor, reminder) if Happened.MOVED in event.what else []
+    if event.old_zone and reminder.rule and not reminder.paused_by:  # Travel moves many at once, so be brief.
+        yield from (f"🗓 {outlook.moment(actor, dose)}" for dose in outlook.coming(actor, reminder, 1))
+        yield from gap + outlook.ending(actor, reminder)
+        return
+    lines = outlook.describe(actor, reminder)
+    first_time = next((n for n, line in enumerate(lines, 1) if line.startswith("🗓")), 0)
+    yield from [*lines[:first_time], *gap, *lines[first_time:]]
+    if Happened.NAGS_CHANGED in event.what and not reminder.nag_seconds:
+        yield wording.nags(actor.translator, None)
+    if Happened.WARNINGS_CHANGED in event.what and not reminder.warnings:
+        yield actor.translator.say("No warnings")
+    if event.what == [Happened.CHANGED] and reminder.rule and not reminder.follows_user:
+        yield actor.translator.say("It stays on {zone} time.", zone=reminder.timezone)
+
+
+def _answers(actor: Actor, answered: Sequence[tuple[Happened, Occurrence]], proposed: bool) -> Iterator[str]:
+    say = actor.translator.say
+    for what, occurrence in answered[-MOST_ENTRIES:]:
         if occurrence.reminder.rule:
-            yield actor.translator.say("The one due {when}:", when=actor.translator.moment(occurrence.due_at))
-        yield wording.answer(actor, occurrence)
+            yield say("The one due {when}:", when=actor.translator.moment(occurrence.due_at))
+        if not proposed or what == Happened.REOPENED:
+            yield wording.answer(actor, occurrence)
+        elif what == Happened.SNOOZED:
+            yield say("Only this one: {when}", when=actor.translator.moment(record.shown_at(occurrence)))
+        else:
+            yield say("Mark done") if what == Happened.DONE else say("Skip")
 
 
 def _next(actor: Actor, reminder: Reminder, answered: Sequence[Occurrence]) -> list[str]:
     already_shown = [occurrence.ring_at for occurrence in answered]
     coming = [
-        at for at in wording.coming_times(actor, reminder, len(answered) + 1) if at not in already_shown
+        dose for dose in outlook.coming(actor, reminder, len(answered) + 1) if dose.at not in already_shown
     ]
-    return [actor.translator.say("Next: {when}", when=actor.translator.moment(at)) for at in coming[:1]]
+    return [actor.translator.say("Next: {when}", when=outlook.moment(actor, dose)) for dose in coming[:1]]
 
 
-def _other(actor: Actor, change: Change) -> str:
-    translator = actor.translator
-    if change.table == "users":
-        return "\n".join(f"⚙️ {wording.setting(actor, name)}" for name in change.after or ())
-    if change.table == "chats":
-        return wording.hold(actor) or translator.say("▶️ Reminders are no longer held.")
-    if note := actor.session.get(Note, change.row_id):
-        text = note.text if len(note.text) <= NOTE_SHOWN else f"…{note.text[-NOTE_SHOWN:]}"
-        heading = translator.say("📝 Note saved: {name}", name=title_of(note.path))
-        return f"{heading}\n{text}".strip()
-    return translator.say("🗑 Note removed: {name}", name=title_of((change.before or {})["path"]))
+def _other(actor: Actor, event: Event, proposed: bool) -> str:
+    say = actor.translator.say
+    match event:
+        case events.SettingChanged(column):
+            lines = {setting.describe(actor) for setting in PREFERENCES.values() if setting.column == column}
+            return "".join(
+                say("Change a setting: {values}", values=line) if proposed else f"⚙️ {line}" for line in lines
+            )
+        case events.TripChanged(trip_id, old_zone):
+            return _trip(actor, trip_id, old_zone)
+        case events.NoteChanged(note_id, old_path):
+            return _note(actor, note_id, old_path, proposed)
+    return wording.hold(actor) or say("▶️ Reminders are no longer held.")
+
+
+def _trip(actor: Actor, trip_id: int, old_zone: str | None) -> str:
+    """A trip that is still to come shows each routine's first time there."""
+    if (trip := trips.get(actor.session, trip_id)) is None:
+        return actor.translator.say("🧳 No longer planned: {zone}", zone=old_zone)
+    lines = [wording.trip(actor, trip)]
+    for reminder in [] if trip.home else travellers(actor)[:MOST_ON_A_TRIP]:
+        if dose := next(outlook.doses_after(actor, reminder, trip.wake_at - timing.SECOND), None):
+            lines.append(f"{shorten(reminder.text, 40)}: {outlook.moment(actor, dose)}")
+    return "\n".join(lines)
+
+
+def _note(actor: Actor, note_id: int, old_path: str | None, proposed: bool) -> str:
+    say, note = actor.translator.say, notes.get(actor.session, note_id)
+    name = title_of(note.path if note else old_path or "")
+    if note is None:
+        return (
+            say("Delete the note {name}", name=name) if proposed else say("🗑 Note removed: {name}", name=name)
+        )
+    heading = (
+        say("Write the note {name}:", name=name) if proposed else say("📝 Note saved: {name}", name=name)
+    )
+    text = note.text if len(note.text) <= NOTE_SHOWN else f"…{note.text[-NOTE_SHOWN:]}"
+    return f"{heading}\n{note.text if proposed else text}".strip()

@@ -1,14 +1,15 @@
-"""The messages that a reminder itself sends. The actor is its owner, at the moment of sending."""
+"""The messages that a reminder itself sends. The actor is its author, at the moment of sending."""
 
 from dataclasses import replace
 from datetime import datetime
 
-from reminderd.core import limits, timing
+from reminderd.core import limits, record, series, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Keyboard, Message
 from reminderd.store import notes
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderKind
 from reminderd.views import lists, wording
+from reminderd.when.amounts import with_amount
 
 
 def ring(author: Actor, occurrence: Occurrence, briefing: str | None) -> Message:
@@ -27,7 +28,10 @@ def ring(author: Actor, occurrence: Occurrence, briefing: str | None) -> Message
                 "{n} earlier time was missed.", "{n} earlier times were missed.", occurrence.missed
             )
         )
-    message = _message(author, reminder, "⏰", lines, _buttons(author, occurrence))
+    lines += _last_taken(author, occurrence)
+    message = _message(
+        author, reminder, f"⏰ {wording.dose(occurrence)}", lines, _buttons(author, occurrence)
+    )
     return replace(message, attachment=reminder.origin.get("attachment"))
 
 
@@ -41,26 +45,36 @@ def nag(author: Actor, occurrence: Occurrence) -> Message:
     if occurrence.nags >= limits.NAGS:
         lines.append(translator.say("This is the last time I will ask."))
     body = _body(author, occurrence, None)
-    return _message(author, occurrence.reminder, "⏰", body + lines, _buttons(author, occurrence))
+    return _message(
+        author,
+        occurrence.reminder,
+        f"⏰ {wording.dose(occurrence)}",
+        body + lines,
+        _buttons(author, occurrence),
+    )
 
 
 def warning(author: Actor, reminder: Reminder, due: datetime) -> Message:
     line = author.translator.say("Coming up: {when}.", when=author.translator.moment(due))
-    return _message(author, reminder, "🔔", [line], ())
+    amount = series.amount_at(reminder, timing.plan_of(reminder), due)
+    return _message(author, reminder, f"🔔 {with_amount(reminder.text, amount)}", [line], ())
 
 
 def outcome(author: Actor, occurrence: Occurrence, turn_id: int | None, briefing: str | None) -> Message:
     """What a fired reminder's message becomes once it has been answered."""
     reminder, body = occurrence.reminder, _body(author, occurrence, briefing)
+    heading = f"⏰ {wording.dose(occurrence)}"
     if reminder.cancelled_at:
         line = author.translator.say("🗑 Cancelled")
     elif occurrence.state in (OccurrenceState.DONE, OccurrenceState.SKIPPED, OccurrenceState.WAITING):
         line = wording.answer(author, occurrence)
     else:
-        return _message(author, reminder, "⏰", body, _buttons(author, occurrence))
-    return _message(
-        author, reminder, "⏰", [*body, line], [[Button(author.translator.say("Undo"), f"/undo {turn_id}")]]
-    )
+        return _message(author, reminder, heading, body, _buttons(author, occurrence))
+    undo = [[Button(author.translator.say("Undo"), f"/undo {turn_id}")]] if turn_id else []
+    is_skipped = occurrence.state == OccurrenceState.SKIPPED and not reminder.cancelled_at
+    is_short = is_skipped and record.count_to_make_up(author.session, reminder) > 0
+    make_up = [[wording.make_up_button(author, reminder)]] if is_short else []
+    return _message(author, reminder, heading, [*body, line], undo + make_up)
 
 
 def _body(author: Actor, occurrence: Occurrence, briefing: str | None) -> list[str]:
@@ -69,13 +83,23 @@ def _body(author: Actor, occurrence: Occurrence, briefing: str | None) -> list[s
         lines += ["", briefing]
     if reminder.note and (note := notes.find(author.session, reminder.chat_id, reminder.note)):
         lines += ["", note.text.strip() or author.translator.say("(empty)")]
-    if occurrence.number:
-        lines.append(wording.place_in_course(author, reminder, occurrence.number))
+    if occurrence.number and (place := wording.place_in_course(author, reminder, occurrence.number)):
+        lines.append(place)
     return lines
 
 
-def _message(author: Actor, reminder: Reminder, mark: str, lines: list[str], buttons: Keyboard) -> Message:
-    text = "\n".join([f"{mark} {reminder.text}", *lines])
+def _last_taken(author: Actor, occurrence: Occurrence) -> list[str]:
+    """A dose that was taken late leaves this one where it is, so the user must be able to judge the gap."""
+    reminder, translator = occurrence.reminder, author.translator
+    taken = record.last_taken(author.session, reminder, author.now) if reminder.rule else None
+    if taken is None or author.now - taken >= record.usual_gap(reminder, occurrence.due_at) / 2:
+        return []
+    when, ago = translator.brief(taken, author.now), translator.rough_duration(author.now - taken)
+    return [translator.say("⚠️ This was last taken {ago} ago: {when}.", ago=ago, when=when)]
+
+
+def _message(author: Actor, reminder: Reminder, heading: str, lines: list[str], buttons: Keyboard) -> Message:
+    text = "\n".join([heading, *lines])
     origin, mention = reminder.origin, None
     if "mention" in origin:
         text = f"{origin['mention']} {text}"
@@ -87,7 +111,7 @@ def _message(author: Actor, reminder: Reminder, mark: str, lines: list[str], but
 
 def _buttons(author: Actor, occurrence: Occurrence) -> Keyboard:
     translator, which = author.translator, f"{occurrence.reminder_id}.{occurrence.id}"
-    if timing.schedule_of(occurrence.reminder).is_frequent:
+    if timing.plan_of(occurrence.reminder).is_frequent:
         last = Button(translator.say("Skip"), f"/skip {which}")
     else:
         last = Button(translator.say("Tomorrow"), f"/snooze {which} tomorrow")

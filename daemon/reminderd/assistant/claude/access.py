@@ -7,8 +7,6 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from sqlalchemy.orm import Session
-
 from reminderd.assistant.claude.response import AccountProblem, Outage, OverBudget, Response, Unavailable
 from reminderd.core import alerts
 from reminderd.core.clock import Clock
@@ -17,6 +15,7 @@ from reminderd.settings import Settings
 from reminderd.store import usage
 from reminderd.store.database import Database
 from reminderd.store.shapes import Json
+from reminderd.store.transactions import Session
 
 if TYPE_CHECKING:
     from reminderd.assistant.claude.client import Client

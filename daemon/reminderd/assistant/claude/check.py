@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import zip_longest
 
-from reminderd.actions.undo import Offer
+from reminderd.actions.intents import rehearsal
+from reminderd.actions.undo import TakeBack
+from reminderd.assistant import questions
 from reminderd.assistant.claude.context import stamp
 from reminderd.assistant.claude.scope import Scope
-from reminderd.assistant.offline import drafts, interpreter, requests
-from reminderd.assistant.reply import REFUSALS
-from reminderd.core import replay, timing
+from reminderd.assistant.commands import requests
+from reminderd.assistant.offline import interpreter
+from reminderd.assistant.reply import REFUSALS, Choice
+from reminderd.core import events, timing
 from reminderd.core.actor import Actor
-from reminderd.store import journal
-from reminderd.store.tables import Reminder, Turn
+from reminderd.store import journal, reminders
+from reminderd.store.tables import Turn
 from reminderd.when.grammar.parser import read_request
 from reminderd.when.grammar.results import Request
 from reminderd.when.schedule import Schedule
@@ -25,7 +28,7 @@ TIMES_TOLD = 3
 @dataclass(frozen=True)
 class Objection:
     words: str
-    offer: Offer
+    choice: Choice
 
 
 def asks(words: str) -> bool:
@@ -34,7 +37,7 @@ def asks(words: str) -> bool:
 
 def question_answered(actor: Actor) -> Turn | None:
     """The turn whose question this message answers, unless it plainly starts a request of its own."""
-    asked, text = drafts.pending(actor), interpreter.request_in(actor.message.text)
+    asked, text = questions.waiting_for_time(actor), interpreter.request_in(actor.message.text)
     if asked and "remind" in text.casefold():
         request = read_request(text, actor.context)
         return None if request and request.task.casefold() not in ("", *requests.PRONOUNS) else asked
@@ -47,19 +50,21 @@ def second_opinion(scope: Scope, since_entry: int, claudes_words: str) -> Object
     abstained = (
         actor.settings.interpreter == "offline-first" or interpreter.request_in(turn.text) != turn.text
     )
-    if abstained or scope.held or turn.details.keys() & {"forwarded", "attachment"}:
+    if abstained or scope.held or scope.unsure or turn.details.keys() & {"forwarded", "attachment"}:
         return None
-    changes = [
-        each for each in journal.changes(actor.session, turn.id, since_entry=since_entry) if each.reminder_id
-    ]
-    if any(each.before for each in changes) or (not changes and asks(claudes_words)):
+    changed = events.of_reminders(
+        events.events_of(journal.changes(actor.session, turn.id, since_entry=since_entry))
+    )
+    if any(events.Happened.SET not in event.what for event in changed) or (
+        not changed and asks(claudes_words)
+    ):
         return None
     request = None if scope.continues else read_request(turn.text, actor.context)
     if not isinstance(request, Request) or not request.task:
         return None
-    added = [actor.session.get_one(Reminder, each.row_id) for each in changes if each.table == "reminders"]
-    stored = [each for each in added if not each.cancelled_at]
-    theirs, ours = _times(map(timing.schedule_of, stored)), _times(request.schedules)
+    added = (reminders.get(actor.session, event.reminder_id) for event in changed)
+    stored = [reminder for reminder in added if reminder and not reminder.cancelled_at]
+    theirs, ours = _times(map(timing.plan_of, stored)), _times(request.schedules)
     agreed = [bool(a and b and abs(a - b) < timing.GRACE) for a, b in zip_longest(theirs, ours)]
     if all(agreed):
         return None
@@ -68,12 +73,14 @@ def second_opinion(scope: Scope, since_entry: int, claudes_words: str) -> Object
     def from_there(times: list[datetime]) -> str:
         return ", ".join(stamp(actor, at) for at in times[place : place + TIMES_TOLD]) or "nothing"
 
-    def use_the_grammars() -> None:
-        replay.revert(actor, changes)
-        requests.store(actor, request, stored[0].text if len(stored) == 1 else request.task, scope.origin)
-
+    text = stored[0].text if len(stored) == 1 else request.task
+    instead = [
+        *([TakeBack(turn.id, since_entry)] if stored else []),
+        *requests.intents(request, text, scope.origin),
+    ]
     try:
-        instead = replay.rehearse(actor, use_the_grammars)
+        with rehearsal(actor, instead):
+            pass  # If it would be refused, it is not worth offering.
     except REFUSALS:
         return None
     words = (
@@ -87,7 +94,7 @@ def second_opinion(scope: Scope, since_entry: int, claudes_words: str) -> Object
         if stored
         else actor.translator.say("Set it for {when}", when=when)
     )
-    return Objection(words, Offer(label, instead))
+    return Objection(words, Choice(label, instead, by_word=False))
 
 
 def _times(schedules: Iterable[Schedule]) -> list[datetime]:

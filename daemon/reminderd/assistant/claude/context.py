@@ -4,13 +4,14 @@ from datetime import datetime, timedelta
 from json import dumps
 
 from reminderd.actions.notes import PREFERENCES
-from reminderd.assistant.offline import targets
+from reminderd.assistant import subject
 from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
-from reminderd.store import inbox, notes, occurrences
+from reminderd.store import holds, inbox, notes, occurrences, reminders, trips
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, Turn
+from reminderd.views import stages, wording
 
 HISTORY_TURNS = 10
 HISTORY_AGE = timedelta(days=1)
@@ -31,6 +32,11 @@ def reminder_line(actor: Actor, reminder: Reminder) -> str:
     facts = {
         "next": reminder.due_at and stamp(actor, reminder.due_at),
         "repeat": reminder.rule,
+        "times left": reminder.rule
+        and not reminder.problem
+        and timing.count_left(reminder, occurrences.live_of(actor.session, reminder)),
+        "stages": not reminder.problem and " ".join(stages.lines(actor, reminder)),
+        "skipped": ", ".join(f"{skip['start']} up to {skip['end']}" for skip in reminder.skips),
         "resumes": reminder.paused_until and stamp(actor, reminder.paused_until),
         "zone": reminder.timezone != actor.zone.key and reminder.timezone,
         "nags every (s)": reminder.nag_seconds,
@@ -45,7 +51,7 @@ def occurrence_line(actor: Actor, occurrence: Occurrence) -> str:
     moments = {"sent": occurrence.sent_at, "answered": occurrence.answered_at, "rings": occurrence.ring_at}
     listed = "".join(f"; {name} {stamp(actor, at)}" for name, at in moments.items() if at)
     return (
-        f"Reminder {occurrence.reminder_id} {_quoted(occurrence.reminder.text)} due "
+        f"Reminder {occurrence.reminder_id} {_quoted(wording.dose(occurrence))} due "
         f"{stamp(actor, occurrence.due_at)}: {STATES.get(occurrence.state, occurrence.state)}{listed}"
     )
 
@@ -60,9 +66,11 @@ def conversation(actor: Actor, shown: list[Json]) -> tuple[list[Json], bool]:
         messages.append({"role": "user", "content": words[:HISTORY_LENGTH]})
         messages.append({"role": "assistant", "content": (each.reply or "")[:HISTORY_LENGTH]})
     rang = occurrences.in_chat(actor.session, actor.chat.id, actor.now - HISTORY_AGE, limit=RANG_SHOWN)
-    replied_to = targets.replied_to(actor)
-    subject = (
-        actor.session.get(Reminder, replied_to.reminder_id) if replied_to and replied_to.reminder_id else None
+    replied_to = subject.replied_to(actor)
+    about = (
+        reminders.get(actor.session, replied_to.reminder_id)
+        if replied_to and replied_to.reminder_id
+        else None
     )
     facts = [
         _sent(actor, turn),
@@ -71,10 +79,10 @@ def conversation(actor: Actor, shown: list[Json]) -> tuple[list[Json], bool]:
     ]
     if replied_to and replied_to.occurrence:
         facts.append(f"It replies to: {occurrence_line(actor, replied_to.occurrence)}")
-    elif subject:
-        facts.append(f"It replies to the receipt of: {reminder_line(actor, subject)}")
+    elif about:
+        facts.append(f"It replies to the receipt of: {reminder_line(actor, about)}")
     messages.append({"role": "user", "content": [*shown, {"type": "text", "text": _in_context(facts, turn)}]})
-    mentioned = filter(None, [subject, *(each.reminder for each in rang)])
+    mentioned = filter(None, [about, *(each.reminder for each in rang)])
     return messages, any(map(_is_untrusted, [*earlier, turn])) or any(map(is_quoted, mentioned))
 
 
@@ -100,8 +108,10 @@ def _habits(actor: Actor) -> list[str]:
     ]
     if note := notes.find(actor.session, actor.chat.id, PREFERENCES):
         lines.append(f"{PREFERENCES}: {dumps(note.text, ensure_ascii=False)}")
-    if (until := actor.chat.held_until) and until > actor.now + timing.SECOND:
+    if (until := holds.until(actor.session, actor.chat, actor.user.id)) and until > actor.now + timing.SECOND:
         lines.append(f"All reminders are held until {stamp(actor, until)}")
+    for trip in [] if actor.chat.is_group else trips.of_user(actor.session, actor.user.id):
+        lines.append(f"Trip to {trip.zone} from {trip.first_day} to {trip.last_day}")
     return lines
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from reminderd.actions import notes
+from reminderd.actions.intents import rehearsal
 from reminderd.assistant.claude.scope import Scope, tool
 from reminderd.store.notes import in_chat
 
@@ -29,17 +30,20 @@ def edit(
     actor, path = scope.actor, path.casefold()  # "The Shopping list" must find it too.
     if command == "view" and path.rstrip("/") in (notes.DIRECTORY, ""):
         return "\n".join(note.path for note in in_chat(actor.session, actor.chat.id)) or "There are no notes."
+    if command == "view":
+        return _numbered(notes.find(actor, path).text.splitlines(), *view_range or (1, -1))
     if command == "create":
         if file_text is None:
             raise EditError("create needs file_text.")
-        text = file_text
-    elif command == "view":
-        return _numbered(notes.find(actor, path).text.splitlines(), *view_range or (1, -1))
-    elif command == "str_replace":
-        text = _replaced(notes.find(actor, path).text, old_str, new_str)
+        scope.perform(notes.WriteNote(path, file_text))
+        return f"Saved {path}."
+    with rehearsal(actor, scope.held):  # Or two edits that wait for Confirm would each undo the other.
+        old = notes.find(actor, path).text
+    if command == "str_replace":
+        text = _replaced(old, old_str, new_str)
     else:
-        text = _inserted(notes.find(actor, path).text.splitlines(), insert_line, insert_text or new_str)
-    notes.write(actor, path, text)
+        text = _inserted(old.splitlines(), insert_line, insert_text or new_str)
+    scope.perform(notes.WriteNote(path, text, replaces=old))
     return f"Saved {path}."
 
 
@@ -50,7 +54,7 @@ def delete_note(scope: Scope, path: str) -> str:
     Args:
         path: Such as /notes/shopping.md.
     """
-    notes.delete(scope.actor, path.casefold())
+    scope.perform(notes.DeleteNote(path.casefold()))
     return "Deleted."
 
 

@@ -4,22 +4,18 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from reminderd.actions.undo import Offer
+from reminderd.assistant import acting, questions, subject
 from reminderd.assistant.claude import check, context, toolbox
 from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.loop import Exchange, ToolResult, search_tools
 from reminderd.assistant.claude.response import Unavailable
 from reminderd.assistant.claude.scope import Scope
-from reminderd.assistant.offline import drafts
-from reminderd.assistant.reply import Reply
+from reminderd.assistant.reply import Choice, Reply
 from reminderd.assistant.transaction import TurnTransaction
 from reminderd.core.actor import Actor
 from reminderd.core.messages import ShowProgress
 from reminderd.store import journal
-from reminderd.store.journal import Change
-from reminderd.store.shapes import Json
-from reminderd.store.tables import Reminder
-from reminderd.views.proposals import proposal
+from reminderd.store.shapes import Json, MissingTime, ToolCall
 
 PROMPT = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
 TRACED_LENGTH = 500
@@ -76,39 +72,29 @@ async def interpret(
 def _prepare(shown: list[Json], actor: Actor) -> tuple[Scope, list[Json], int]:
     messages, untrusted = context.conversation(actor, shown)
     asked = check.question_answered(actor)
-    origin = (asked.draft or {}).get("origin", {}) if asked else {}
-    scope = Scope(actor, origin | drafts.origin(actor), untrusted, continues=asked is not None)
+    origin = questions.missing_time(asked).get("origin", {}) if asked else {}
+    scope = Scope(actor, origin | subject.origin(actor), untrusted, continues=asked is not None)
     return scope, messages, journal.last_entry(actor.session)
 
 
 def _call(scope: Scope, name: str, arguments: Json, fault: str | None) -> ToolResult:
     was_untrusted, turn = scope.untrusted, scope.actor.message
     result = ToolResult(fault, is_error=True) if fault else toolbox.run(scope, name, arguments)
-    traced = {"name": name, "input": arguments, "result": result.text[:TRACED_LENGTH]}
-    turn.trace = [*turn.trace, traced | {"is_error": result.is_error}]
+    traced = ToolCall(
+        name=name, input=arguments, result=result.text[:TRACED_LENGTH], is_error=result.is_error
+    )
+    turn.trace = [*turn.trace, traced]
     turn.untrusted |= scope.untrusted and not was_untrusted
     return result
 
 
 def _reply(scope: Scope, mark: int, text: str, asks: bool, objection: check.Objection | None) -> Reply:
-    actor, offers = scope.actor, [objection.offer] if objection else []
+    actor, say = scope.actor, scope.actor.translator.say
+    choices, unsure = [objection.choice] if objection else [], scope.unsure
     if scope.held:
-        warning = actor.translator.say(
-            "Outside content is in this conversation, so please confirm this first:"
-        )
-        text = f"{text}\n\n{warning}\n{_proposal(actor, scope.held)}".strip()
-        offers.append(Offer(actor.translator.say("Confirm"), scope.held))
+        warning = say("Outside content is in this conversation, so please confirm this first:")
+        text = f"{text}\n\n{warning}\n{acting.preview(actor, scope.held)}".strip()
+        choices, unsure = [*choices, Choice(say("Confirm"), scope.held, by_word=False)], []
     is_open = asks and not journal.changes(actor.session, actor.message.id, since_entry=mark)
-    draft = {"by_claude": True, "origin": scope.origin} if is_open else None
-    return Reply(text, offers=offers, draft=draft, asks=is_open, by_claude=True)
-
-
-def _proposal(actor: Actor, held: list[Change]) -> str:
-    """A new zone or an undo reaches the user's other chats too, and this chat must not see those."""
-
-    def is_here(change: Change) -> bool:
-        reminder = actor.session.get(Reminder, change.reminder_id) if change.reminder_id else None
-        chat_id = reminder.chat_id if reminder else (change.after or {}).get("chat_id", actor.chat.id)
-        return bool(chat_id == actor.chat.id)
-
-    return proposal(actor, [change for change in held if is_here(change)])
+    missing = MissingTime(by_claude=True, origin=scope.origin) if is_open else None
+    return Reply(text, intents=unsure, choices=choices, missing_time=missing, asks=is_open, by_claude=True)

@@ -8,7 +8,7 @@ from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.response import Response, Unavailable
 from reminderd.core.messages import ShowProgress, Step, shorten
 from reminderd.settings import Settings
-from reminderd.store.shapes import Json
+from reminderd.store.shapes import Json, ToolCall
 
 ROUNDS = 10
 SECONDS = 25  # Leaves time for the grammar's reply to arrive within 30.
@@ -49,7 +49,7 @@ class Exchange:
     messages: list[Json]
     deadline: float
     show: ShowProgress
-    searches: dict[str, Json] = field(default_factory=dict)  # By id.
+    searches: dict[str, ToolCall] = field(default_factory=dict)  # By id.
     _found: dict[str, str] = field(default_factory=dict)  # Titles, by address.
     _cited: dict[str, str] = field(default_factory=dict)
     _rounds: int = 0

@@ -1,14 +1,17 @@
 """What every tool is given, and the registry of tools."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, TypeVar, get_args
 from zoneinfo import ZoneInfo
 
+from reminderd.actions.intents import Intent, perform, rehearsal
+from reminderd.actions.notes import PREFERENCES
+from reminderd.actions.occurrences import NotDueYet
 from reminderd.core.actor import Actor
-from reminderd.store.journal import Change
-from reminderd.store.shapes import Json
+from reminderd.store import journal
+from reminderd.store.shapes import Origin
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import localize, parse_moment, wall_time
 from reminderd.when.schedule import Schedule
@@ -18,6 +21,11 @@ Weekday = Literal["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Satur
 WEEKDAYS = get_args(Weekday)
 Tool = TypeVar("Tool", bound=Callable[..., str])
 
+ASKED = "The program adds a question with buttons: say so, and do not repeat the call."
+HELD = (
+    "Not done yet. Outside content is in this conversation, so the user must confirm changes to what "
+    "already exists. They get a Confirm button: say so, and do not repeat the call."
+)
 TOOLS: dict[str, Callable[..., str]] = {}
 
 
@@ -27,16 +35,49 @@ def tool(function: Tool) -> Tool:
     return function
 
 
+class Postponed(Exception):
+    """Tells Claude that a change waits for a button."""
+
+
 @dataclass
 class Scope:
     """The user and chat come from the message, so no tool can be talked into reaching another's."""
 
     actor: Actor  # Replaced for each call, which has a transaction of its own.
-    origin: Json
+    origin: Origin
     untrusted: bool
     continues: bool  # The message answers a question, so it cannot be read alone.
-    held: list[Change] = field(default_factory=list)  # These wait for the user's confirmation.
+    held: list[Intent] = field(default_factory=list)  # These wait for the user's confirmation.
+    unsure: list[Intent] = field(default_factory=list)  # Their verbs will put a question to someone.
     counted_from_now: set[datetime] = field(default_factory=set)
+
+    def perform(self, *intents: Intent) -> list[str]:
+        """Runs what a tool call asks for, and returns any remarks. Raises Postponed if it must wait."""
+        try:
+            if self.untrusted and self._is_risky(intents):
+                with rehearsal(self.actor, [*self.held, *intents]):
+                    self.held += intents
+                raise Postponed(HELD)
+            outcome = perform(self.actor, intents)
+        except NotDueYet as doubt:
+            self.unsure += intents
+            raise Postponed(f"Not done. {doubt} {ASKED}") from None
+        if outcome.author:
+            self.unsure += intents
+            raise Postponed(f"Not done: another member set that series, and must confirm. {ASKED}")
+        return outcome.remarks
+
+    def _is_risky(self, intents: Sequence[Intent]) -> bool:
+        """Whether they touch what was there before this turn, or would steer later turns."""
+        changed = journal.changes(self.actor.session, self.actor.message.id)
+        own = {(change.table, change.row_id) for change in changed if not change.before}
+        with rehearsal(self.actor, self.held), rehearsal(self.actor, intents) as changes:
+            return any(
+                (change.before is not None and (change.table, change.row_id) not in own)
+                or (change.after or {}).get("path") == PREFERENCES
+                or change.table in ("trips", "holds")
+                for change in changes
+            )
 
     def instant(self, timestamp: str) -> datetime:
         return localize(parse_moment(timestamp), self.actor.zone)

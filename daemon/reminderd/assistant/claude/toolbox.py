@@ -2,29 +2,20 @@
 
 import logging
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from types import MethodType
 from typing import Any
 
 from pydantic import ValidationError
-from sqlalchemy.exc import DBAPIError
 
-from reminderd.actions.notes import PREFERENCES
 from reminderd.assistant.claude import editor, reminder_tools, time_tools  # noqa: F401 (they register)
 from reminderd.assistant.claude.loop import ToolResult
-from reminderd.assistant.claude.scope import TOOLS, Scope
+from reminderd.assistant.claude.scope import TOOLS, Postponed, Scope
 from reminderd.assistant.reply import REFUSALS
-from reminderd.core import replay
-from reminderd.core.actor import Actor
-from reminderd.store import journal
 from reminderd.store.shapes import Json
+from reminderd.store.transactions import DatabaseError, all_or_nothing
 
 log = logging.getLogger(__name__)
-
-HELD = (
-    "Not done yet. Outside content is in this conversation, so the user must confirm changes to what "
-    "already exists. They get a Confirm button: say so, and do not repeat the call."
-)
 
 
 @cache
@@ -37,15 +28,12 @@ def run(scope: Scope, name: str, arguments: Json) -> ToolResult:
     """A call that fails changes nothing."""
     if (function := editor.edit if name == editor.NAME else TOOLS.get(name)) is None:
         return ToolResult(f"There is no tool called {name}.", is_error=True)
-    actor, call = scope.actor, partial(_bound(function, scope).call, arguments)
     try:
-        if scope.untrusted and _is_risky(actor, call):
-            # On top of what is held already, or two edits of one note would each undo the other.
-            scope.held = replay.rehearse(actor, lambda: (replay.apply(actor, scope.held), call()))
-            return ToolResult(HELD)
-        with actor.session.begin_nested():
-            return ToolResult(call())
-    except DBAPIError:
+        with all_or_nothing(scope.actor.session):
+            return ToolResult(_bound(function, scope).call(arguments))
+    except Postponed as waiting:
+        return ToolResult(str(waiting))
+    except DatabaseError:
         raise
     except OverflowError:
         return ToolResult("A number is out of range. Use a smaller one.", is_error=True)
@@ -54,20 +42,6 @@ def run(scope: Scope, name: str, arguments: Json) -> ToolResult:
             return ToolResult(str(error), is_error=True)
         log.exception("tool_failed name=%s", name)
         return ToolResult("The tool failed, and changed nothing. Tell the user.", is_error=True)
-
-
-def _is_risky(actor: Actor, call: Callable[[], object]) -> bool:
-    """Whether a call touches what was there before this turn, or would steer later turns."""
-    own = {
-        (each.table, each.row_id)
-        for each in journal.changes(actor.session, actor.message.id)
-        if not each.before
-    }
-    return any(
-        (change.before is not None and (change.table, change.row_id) not in own)
-        or (change.after or {}).get("path") == PREFERENCES
-        for change in replay.rehearse(actor, call)
-    )
 
 
 def _bound(function: Callable[..., str], scope: object) -> Any:

@@ -1,23 +1,14 @@
-"""Reading a message without Claude, at three levels of daring."""
+"""Reads a message without Claude: as a command, only if certain, or else by asking."""
 
 import re
 from datetime import timedelta
 
-from reminderd.assistant import attachments
-from reminderd.assistant.offline import (
-    ambiguity,
-    answers,
-    changes,
-    drafts,
-    phrasebook,
-    questions,
-    requests,
-    targets,
-)
-from reminderd.assistant.offline.targets import NoMatch, NoTask
+from reminderd.assistant import attachments, questions, subject
+from reminderd.assistant.commands import answers, moves, patterns, requests, responses, table
+from reminderd.assistant.commands.targets import NoMatch, NoTask
+from reminderd.assistant.offline import ambiguity, phrasebook
 from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
-from reminderd.text.language import Refusal
 from reminderd.when.grammar.parser import read_time
 
 ANSWER_EXPECTED = timedelta(minutes=10)
@@ -29,21 +20,19 @@ PUT_OFF = re.compile(
 
 
 def read_command(actor: Actor) -> Reply | None:
-    """What needs no understanding: a command, "done", a bare time that answers the bot."""
+    """Reads what needs no understanding: a command, "done", or a bare time that answers the bot."""
     turn = actor.message
     if turn.details.get("forwarded") or not turn.text.strip():
         return None if attachments.claude_can_read(turn) else requests.ask_when(actor)
     if (words := request_in(turn.text)) != turn.text:
         return None if attachments.claude_can_read(turn) else requests.set_if_certain(actor, words)
     if turn.text.startswith("/"):
-        if reply := phrasebook.look_up(actor, turn.text, phrasebook.COMMANDS):
-            return reply
-        raise Refusal("I do not know that command, or how it was written. /help lists them.")
+        return table.read(actor)
     return _if_it_matches(actor, phrasebook.SHORTCUTS) or _bare_time(actor)
 
 
 def read_if_certain(actor: Actor) -> Reply | None:
-    """Also everyday phrases, and a request that has only one reading."""
+    """Also reads everyday phrases, and a request that has only one reading."""
     if reply := read_command(actor):
         return reply
     if actor.message.details.get("forwarded") or attachments.claude_can_read(actor.message):
@@ -56,20 +45,20 @@ def read_if_certain(actor: Actor) -> Reply | None:
 
 
 def read_or_ask(actor: Actor) -> Reply:
-    """Whatever is left gets a question."""
+    """Reads any message. What is not certain gets a question."""
     if reply := read_command(actor):
         return reply
     text = request_in(actor.message.text)
     if actor.message.details.get("forwarded") or not text.strip():
         return requests.ask_when(actor)
-    if (asked := drafts.pending(actor)) and read_time(text, actor.context):
+    if (asked := questions.waiting_for_time(actor)) and read_time(text, actor.context):
         # Claude asked, and is not there to hear the answer.
-        draft = requests.draft_of(actor, request_in(asked.text)) | (asked.draft or {})
-        if reply := requests.finish(actor, draft, text):
+        missing = requests.awaiting_time(actor, request_in(asked.text)) | questions.missing_time(asked)
+        if reply := requests.finish(actor, missing, text):
             return reply
     no_match = None
     try:
-        if reply := phrasebook.look_up(
+        if reply := patterns.look_up(
             actor, actor.message.text, {**phrasebook.SHORTCUTS, **phrasebook.PHRASES}
         ):
             return reply
@@ -97,9 +86,9 @@ def request_in(text: str) -> str:
     return f"remind {words}" if re.match(r"@|us\b", words) else f"remind me {words}"
 
 
-def _if_it_matches(actor: Actor, table: phrasebook.Table) -> Reply | None:
+def _if_it_matches(actor: Actor, phrases: patterns.Table) -> Reply | None:
     try:
-        return phrasebook.look_up(actor, actor.message.text, table)
+        return patterns.look_up(actor, actor.message.text, phrases)
     except NoMatch:
         return None
 
@@ -107,19 +96,23 @@ def _if_it_matches(actor: Actor, table: phrasebook.Table) -> Reply | None:
 def _bare_time(actor: Actor) -> Reply | None:
     """A time alone is about the message that it replies to, or else what the bot has just said."""
     text = PUT_OFF.sub("", actor.message.text)
-    details, replied_to = actor.message.details, targets.replied_to(actor)
+    details, replied_to = actor.message.details, subject.replied_to(actor)
     if "attachment" in details or not (re.fullmatch(r"[0-9]{1,3}", text) or read_time(text, actor.context)):
         return None
     if replied_to and replied_to.reminder_id:
-        if replied_to.occurrence or targets.warned_of(actor):
+        if replied_to.occurrence or subject.warned_of(actor):
             return answers.snooze(actor, when=text)
         if text == actor.message.text:
-            return changes.move(actor, when=text)
+            return moves.move(actor, when=text)
         return answers.again_or_move(actor, actor.reminder(replied_to.reminder_id), text)
-    if (asked := drafts.pending(actor)) and drafts.is_claudes(asked):
+    if (asked := questions.waiting_for_time(actor)) and questions.is_claudes(asked):
         asked = None
-    if "reply_to" not in details and (targets.just_rang(actor) or targets.warned_of(actor)):
-        if asked and "origin" in (asked.draft or ()) and actor.now - asked.sent_at < ANSWER_EXPECTED:
+    if "reply_to" not in details and (subject.just_rang(actor) or subject.warned_of(actor)):
+        if (
+            asked
+            and "origin" in questions.missing_time(asked)
+            and actor.now - asked.sent_at < ANSWER_EXPECTED
+        ):
             return ambiguity.interrupted(actor, asked, text)
         return answers.snooze(actor, when=text)
-    return questions.answer(actor, str(asked.id), text) if asked and read_time(text, actor.context) else None
+    return responses.answer(actor, str(asked.id), text) if asked and read_time(text, actor.context) else None

@@ -1,45 +1,47 @@
-"""Commands and fixed phrases. The first pattern that fits wins, and its named groups are the arguments."""
+"""The fixed phrases that are understood without Claude."""
 
-import re
-from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 
-from reminderd.assistant.offline import (
+from reminderd.assistant.commands import (
     answers,
     changes,
+    moves,
     notes,
     pages,
+    pauses,
     preferences,
-    questions,
-    records,
-    requests,
+    responses,
+    targets,
 )
-from reminderd.assistant.offline.targets import NoMatch
+from reminderd.assistant.commands.patterns import (
+    A_TIME,
+    ALL,
+    DAYS,
+    DELAY,
+    LENGTH,
+    NEXT,
+    SOME,
+    WHEN,
+    WHICH,
+    Table,
+)
+from reminderd.assistant.offline import records
 from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
+from reminderd.when import amounts
 
-Table = Mapping[str, Callable[..., Reply | None]]
-
-LONGEST = 300  # Some patterns backtrack, and nothing longer is a fixed phrase.
-LEAD = r"(?:(?:ok(?:ay)?|yes|yep|actually|oh|oops|wait|please|pls|just|(?:can|could|would) you),? |no, ){0,3}"
-TAIL = r"(?:,? (?:please|pls|thanks|thank you|thx)|(?<=\w) ?[👍✅])?[.! ]*$"
-ID = r"\d{1,10}"
-WHICH = r"(?P<which>.+)"
-SOME = r"(?P<which>.+?)"  # Where an optional ending follows.
-NUMBERED = rf"(?P<which>{ID}\.{ID})"
-NEXT = r"(?P<upcoming>next)"
-WHEN = r"(?P<when>.+)"
-DELAY = rf"(?:(?:for )?(?P<minutes>\d{{1,3}})|(?:for |until |till |to )?{WHEN})"
-LENGTH = r"(?P<length>(?:\d+|an?|half an|one|two|three) ?(?:m|mins?|minutes?|h|hrs?|hours?|days?|weeks?))"
-WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?"
-DATE = r"(?:(?<=on )|(?<=after ))(?:the )?(?:\w+ )?\d\d?(?:st|nd|rd|th)?(?: (?:of )?[a-z]{3,9})?"
-A_DAY = rf"(?:today|tomorrow|tmrw?|(?:this |next )?{WEEKDAY}|{DATE})"
-PART = r"(?:morning|afternoon|evening|night)"
-DAY = rf"(?P<day>{A_DAY})"
-STRETCH = rf"(?P<day>{A_DAY}(?: {PART})?|tonight|this {PART}|(?:this|next) (?:week|weekend|month))"
-A_TIME = rf"(?P<when>(?:(?:at|on|in|next|tonight|{A_DAY})\b|\d).*?)"  # Where no word leads up to it.
+IRREGULAR = {"fed": "feed", "bought": "buy", "sent": "send", "made": "make", "rang": "ring", "wrote": "write"}
+AMOUNT = rf"(?P<amount>(?:{amounts.NUMBER}) ?{amounts.UNIT})"
+FROM = r"(?:from|starting(?: from)?|beginning|as of|as from)"
+BECOMES = r"(?:is now|is|are|will be|becomes|(?:goes|changes|drops|increases|decreases)(?: up| down)? to)"
+ADJUST = r"(?:change|increase|raise|up|reduce|lower|decrease|drop|set)"
+UNSKIP = r"(?:un-?skip|(?:don'?t|do not) skip|stop skipping)"
+I_AM = r"(?:i'?m|i am|we'?re|we are)"
+I_WILL_BE = rf"(?:{I_AM}(?: going to be| staying| away)?|(?:i|we)(?:'?ll| will) be)"
+GOING = rf"(?:{I_AM} )?(?:going|off|flying|travell?ing|(?:on )?(?:a )?trip)"
+PLACE = r"(?P<place>.+?)"
 WHAT_IS = r"what(?:'?s| is| do i have| have i got)(?: on| due)?(?: for)?"
-ALL = r"(?:everything|all|(?:all (?:of )?)?(?:my |the )?reminders)"
 OVERDUE = r"(?:all |everything )?(?:the |my )?(?:overdue|missed)(?: ones| reminders)?"
 LIST = r"(?:my |the |our )?(?P<name>to do|(?!my |the |our )[\w-]+) (?:list|note)"
 MOVE = r"(?:move|reschedule|postpone|push|delay|shift|change|bring)"
@@ -47,44 +49,18 @@ CANCEL = r"(?:cancel|delete|remove|drop|forget(?: about)?|turn off|get rid of|no
 STOP = r"(?:stop|(?:stop reminding|don'?t remind) me(?: about| to| of)?)"
 I_HAVE = r"(?:i |i'?ve |i have )?"
 TOOK = r"(?:(?:took|taken|put) out|took|taken|did|done(?: with)?|had|paid|finished)"
-PAST = rf"(?P<verb>[a-z]+[^e\W]ed|{'|'.join(answers.IRREGULAR)})"
+PAST = rf"(?P<verb>[a-z]+[^e\W]ed|{'|'.join(IRREGULAR)})"
 
 
-COMMANDS: Table = {
-    r"/start(?: .*)?": pages.start,
-    r"/help(?: .*)?": pages.help_,
-    r"/remind(?: me)?": requests.remind,
-    r"/list(?: (?P<page>\d{1,5}))?": pages.listing,
-    r"/today": pages.today,
-    rf"/show {WHICH}": pages.show,
-    r"/notes(?: (?P<name>.+))?": notes.show,
-    r"/timezone": preferences.show_zone,
-    r"/timezone (?P<value>.+)": partial(preferences.change, name="timezone"),
-    r"/settings": preferences.show,
-    r"/settings (?P<name>\w+) (?P<value>.+)": preferences.change,
-    r"/export": pages.export,
-    rf"/forget(?: (?P<turn>{ID}))?": pages.forget,
-    rf"/done {WHICH} {NEXT}": answers.done,
-    rf"/done(?: {WHICH})?": answers.done,
-    rf"/skip {WHICH} {NEXT}": answers.skip,
-    rf"/skip(?: {WHICH})?": answers.skip,
-    rf"/snooze(?: {NUMBERED})?(?: {DELAY})?": answers.snooze,
-    rf"/move (?P<which>#?{ID})(?: (?:to )?{WHEN})?": changes.move,
-    rf"/move(?: {WHICH})? to {WHEN}": changes.move,
-    rf"/move(?: {WHICH})?": changes.move,
-    r"/rename (?P<which>.+?) to (?P<text>.+)": changes.reword,
-    r"/cancel": questions.never_mind,
-    rf"/cancel {ALL}": changes.cancel_all,
-    rf"/cancel {WHICH}": changes.cancel,
-    rf"/pause(?: {SOME})??(?: until {WHEN})?": changes.pause,
-    rf"/resume(?: {WHICH})?": changes.resume,
-    r"/hold off": changes.release,
-    rf"/hold(?: (?:until )?{WHEN})?": changes.hold,
-    r"/overdue (?:clear|(?P<when>.+?))(?: @(?P<shown_at>\d{1,11}))?": answers.overdue,
-    rf"/undo(?: (?P<turn>{ID}))?": questions.take_back,
-    rf"/pick (?P<turn>{ID}) (?P<number>\d)": questions.pick,
-    rf"/when (?P<turn>{ID}) {WHEN}": questions.answer,
-}
+def did(actor: Actor, verb: str, rest: str) -> Reply | None:
+    """Ticks "call Mum" for "called Mum"."""
+    verb = verb.casefold()
+    for present in [IRREGULAR[verb]] if verb in IRREGULAR else [verb[:-2], verb[:-1], verb[:-3]]:
+        with suppress(targets.NoMatch):
+            if targets.keywords(present):
+                return answers.done(actor, f"{present} {rest}")
+    return None
+
 
 # These are taken before Claude is asked, so each must have only one meaning.
 SHORTCUTS: Table = {
@@ -92,23 +68,23 @@ SHORTCUTS: Table = {
     rf"{I_HAVE}(?:(?:did|done|took|taken) (?:it|them)|taken|finished|paid)": answers.done,
     r"skip(?: it| this(?: one)?)?": answers.skip,
     rf"snooze(?: it| that| this)?(?: {DELAY})?": answers.snooze,
-    r"undo(?: that| it)?": questions.take_back,
+    r"undo(?: that| it)?": responses.undo,
 }
 
 CHAT: Table = {
     r"hi|hello|hey|good morning": pages.start,
     r"(?:help|what can you do)\??": pages.help_,
-    r"y|yes|yep|yeah|sure|ok(?:ay)?": questions.agree,
-    rf"(?:the )?(?P<place>{'|'.join(questions.PLACES)})(?: one)?": questions.agree,
-    r"ok(?:ay)?|yes|yep|thanks|thank you|thx|great|good|cool|got it|will do|👍": questions.acknowledge,
+    r"y|yes|yep|yeah|sure|ok(?:ay)?": responses.agree,
+    rf"(?:the )?(?P<place>{'|'.join(responses.PLACES)})(?: one)?": responses.agree,
+    r"ok(?:ay)?|yes|yep|thanks|thank you|thx|great|good|cool|got it|will do|👍": responses.acknowledge,
 }
 
 LOOKING: Table = {
     r"(?:(?:list|show)(?: me)?(?: all)?(?: my)? |what are my |my )?reminder(?:s| list)\??": pages.listing,
     r"(?:what|which|how many) reminders do i have\??": pages.listing,
-    rf"list(?: all)?|{WHAT_IS} (?:this week|next|coming up|overdue)\??": pages.listing,
-    rf"{WHAT_IS} (?:today|tonight)\??|(?:my )?agenda": pages.today,
-    rf"{WHAT_IS} {DAY}\??": pages.on_day,
+    rf"list(?: all)?|{WHAT_IS} (?:next|coming up|overdue)\??": pages.listing,
+    r"(?:my )?agenda": pages.today,
+    rf"{WHAT_IS} {DAYS}\??": pages.on_day,
     r"(?:show )?(?:my )?settings": preferences.show,
     r"(?:show )?(?:my )?(?:notes|lists)": notes.show,
     r"(?:did|have) i (?P<what>.+?)(?: today| yet| already| this morning| tonight|"
@@ -128,6 +104,10 @@ NOTES: Table = {
 }
 
 SETTINGS: Table = {
+    rf"{I_WILL_BE} in {PLACE},? {DAYS}": preferences.stay,
+    rf"{GOING} to {PLACE},? {DAYS}": preferences.journey,
+    rf"{CANCEL} (?:my|the|our) (?:trip(?: to (?P<place>.+))?)": preferences.cancel_trip,
+    rf"{CANCEL} (?:my|the|our) {PLACE} trip": preferences.cancel_trip,
     r"i(?:'?m| am) (?:now |back )?in (?P<place>.+?)(?: now)?": preferences.travel,
     r"(?:set )?my time ?zone (?:is|to) (?P<place>.+)": preferences.travel,
     r"always nag me": partial(preferences.change, name="nag", value="on"),
@@ -136,17 +116,17 @@ SETTINGS: Table = {
         preferences.change, value="off"
     ),
     r"(?:use )?(?:an? |the )?(?P<value>12|24)[ -]?h(?:our)? (?P<name>clock)": preferences.change,
-    r"(?P<name>quiet) hours (?:from |are )?(?P<value>.+)": preferences.change,
-    r"(?:send me )?(?:an? |my )?(?:morning )?(?P<name>agenda) (?:at )?(?P<value>.+)": preferences.change,
-    r"(?P<name>morning|afternoon|evening|night) means (?P<value>.+)": preferences.change,
+    r"(?P<name>quiet) hours (?:from |are )?(?P<value>.+)": preferences.change_time,
+    r"(?:send me )?(?:an? |my )?(?:morning )?(?P<name>agenda) (?:at )?(?P<value>.+)": preferences.change_time,
+    r"(?P<name>morning|afternoon|evening|night) means (?P<value>.+)": preferences.change_time,
 }
 
 ALL_AT_ONCE: Table = {
-    rf"(?:hold|pause|mute|snooze) {ALL}(?: (?:until|till|for) {WHEN})?": changes.hold,
-    rf"(?:do not|don'?t) disturb(?: me)?(?: (?:until|till|for) {WHEN})?": changes.hold,
-    rf"(?:{CANCEL}|clear|skip) {ALL} (?:on |for )?{STRETCH}": changes.clear_day,
-    rf"stop holding(?: {ALL})?|(?:release|unmute) {ALL}": changes.release,
-    rf"(?:resume|unpause) {ALL}": changes.resume_all,
+    rf"(?:hold|pause|mute|snooze) {ALL}(?: (?:until|till|for) {WHEN})?": pauses.hold,
+    rf"(?:do not|don'?t) disturb(?: me)?(?: (?:until|till|for) {WHEN})?": pauses.hold,
+    rf"(?:{CANCEL}|clear|skip) {ALL} (?:for )?{DAYS}": pauses.clear,
+    rf"stop holding(?: {ALL})?|(?:release|unmute) {ALL}": pauses.release,
+    rf"(?:resume|unpause) {ALL}": pauses.resume_all,
     rf"clear {OVERDUE}": answers.overdue,
     rf"{MOVE} {OVERDUE} to {WHEN}": answers.overdue,
     rf"(?:cancel|delete|remove|clear|stop) {ALL}": changes.cancel_all,
@@ -157,42 +137,61 @@ ONE_TIME: Table = {
     rf"{I_HAVE}{TOOK}(?: {WHICH})? (?:already|early)": answers.already_done,
     rf"{I_HAVE}(?:just )?{TOOK} (?!\d+$){SOME}(?: now)?": answers.done,  # "Took 2" names no reminder.
     rf"(?:mark )?(?!\d+ ){SOME}(?: as| is| are)? (?:done|taken|paid)": answers.done,
+    rf"{UNSKIP} {DAYS}(?:'?s)?(?: {WHICH})?": pauses.unskip,
+    rf"{UNSKIP} {SOME} (?:for )?{DAYS}(?: after all)?": pauses.unskip,
+    rf"{UNSKIP}(?: {SOME})?(?: after all)?": pauses.unskip,
+    rf"(?:put|bring) {SOME} back (?=on|for)(?:for )?{DAYS}": pauses.unskip,
+    rf"(?:undo|cancel|remove|take back) (?:the |my )?skips?(?: (?:of|for|on) {WHICH})?": pauses.unskip,
+    rf"(?:make up|add) the (?:skipped|missed)(?: {SOME})??(?: doses?)?(?: at the end)?": pauses.make_up,
+    rf"pause(?: {SOME})?? {DAYS}": pauses.pause_for,
+    rf"skip {SOME} (?:until|till) {WHEN}": pauses.pause,
+    rf"skip {SOME} for {LENGTH}": lambda actor, which, length: pauses.pause(actor, which, length),
     rf"skip (?:the |my )?{NEXT}(?: one| time| {WHICH})?": answers.skip,
-    rf"skip {STRETCH}(?:'?s)?(?: {WHICH})?": answers.skip,
-    rf"skip {SOME} (?:on |for )?{STRETCH}": answers.skip,
+    rf"skip {DAYS}(?:'?s)?(?: {WHICH})?": pauses.skip_on,
+    rf"skip {SOME} (?:for )?{DAYS}": pauses.skip_on,
     rf"skip {SOME}(?: this time| once)?": answers.skip,
-    rf"{CANCEL} {STRETCH}'?s(?: {WHICH})?": changes.call_off,
-    rf"(?:{STOP}|end) {SOME} after {DAY}": changes.end,
-    rf"end {SOME} on {DAY}": changes.end,
-    rf"(?:cancel|{STOP}) (?:on |for )?{STRETCH}": changes.call_off,
-    rf"(?:{CANCEL}|{STOP}|pause|no) {SOME} (?:on |for )?{STRETCH}": changes.call_off,
+    rf"{CANCEL} {DAYS}'?s(?: {WHICH})?": pauses.call_off,
+    rf"(?:{STOP}|end) {SOME} after {DAYS}": changes.end,
+    rf"end {SOME} on {DAYS}": changes.end,
+    rf"(?:cancel|{STOP}) (?:for )?{DAYS}": pauses.call_off,
+    rf"(?:{CANCEL}|{STOP}|pause|no) {SOME} (?:for )?{DAYS}": pauses.call_off,
     r"(?:give me |another )?(?P<minutes>\d{1,3}) more(?: mins?| minutes)?": answers.snooze,
     rf"snooze {SOME}(?: (?=for |until |till |\d){DELAY})?": answers.snooze,
     rf"remind me again {WHEN}": answers.snooze,
     r"(?:remind me )?later|not (?:now|yet)": answers.snooze,
-    rf"{MOVE} (?:just |only )?(?:the next|{STRETCH}'?s)(?: one| {WHICH})? to {WHEN}": changes.move_one,
-    rf"{MOVE} {WHICH} (?:from|on) {DAY} to {WHEN}": changes.move_one,
+    rf"{MOVE} (?:just |only )?(?:the next|{DAYS}'?s)(?: one| {WHICH})? to {WHEN}": moves.move_one,
+    rf"{MOVE} {WHICH} (?:from|on) {DAYS} to {WHEN}": moves.move_one,
+}
+
+AMOUNTS: Table = {
+    rf"{FROM} {DAYS}(?: on(?:wards?)?)?,? {SOME}(?: dose)? {BECOMES} {AMOUNT}": changes.set_amount,
+    rf"{FROM} {DAYS}(?: on(?:wards?)?)?,? {ADJUST} {SOME}(?: dose)? to {AMOUNT}": changes.set_amount,
+    rf"{FROM} {DAYS}(?: on(?:wards?)?)?,? (?:i )?take {AMOUNT} (?:of )?{WHICH}": changes.set_amount,
+    rf"{ADJUST} {SOME}(?: dose)? to {AMOUNT}(?: (?:{FROM} )?{DAYS}(?: on(?:wards?)?)?)": changes.set_amount,
+    rf"{SOME}(?: dose)? {BECOMES} {AMOUNT} {FROM} {DAYS}(?: on(?:wards?)?)?": changes.set_amount,
+    rf"{ADJUST} {SOME}(?: dose)? to {AMOUNT}(?: (?:from )?now(?: on)?)?": changes.set_amount,
+    rf"{SOME}(?: dose)? (?:is now {AMOUNT})": changes.set_amount,
 }
 
 WHOLE_REMINDER: Table = {
-    r"never ?mind|forget it|no|nope|no thanks": questions.never_mind,
-    r"cancel|stop": questions.stop,
-    rf"(?:make (?:it|that)|no,?|actually,?|sorry,?|(?:sorry,? |no,? )?i meant?) {WHEN}": questions.correct,
-    rf"\* ?{WHEN}": questions.correct,
-    rf"{WHEN}(?:\*| instead)": questions.correct,
-    rf"(?:postpone|delay|push back) {SOME} (?:by |for )?{LENGTH}": changes.shift,
-    rf"{MOVE} {SOME} (?:back(?: by)?|by) {LENGTH}": changes.shift,
-    rf"(?:{MOVE}|make) {SOME} {LENGTH} (?P<way>later|earlier)": changes.shift,
-    rf"{MOVE} {SOME} (?P<way>up|forward|ahead)(?: by)? {LENGTH}": changes.shift,
-    rf"{MOVE} {SOME} {LENGTH}": partial(changes.shift, way="either"),
-    rf"{MOVE}(?: back)? {SOME}(?: back| forward)? (?:to|until|till) {WHEN}": changes.move,
-    rf"reschedule {WHICH} for {WHEN}": changes.move,
-    rf"{SOME} (?:is now|(?:has |was |got )?(?:been )?(?:moved|changed|rescheduled) to) {WHEN}": changes.move,
-    rf"{SOME} (?:is )?{A_TIME}(?: instead|,? not {A_TIME.replace('?P<when>', '')})": changes.move,
-    rf"(?:move|reschedule|postpone|push|change) {SOME} {A_TIME}": changes.move_or_set,
-    rf"(?:make|repeat) {SOME} (?P<when>(?:every|daily|weekly|monthly|yearly)\b.*)": changes.move_or_set,
-    rf"{SOME} is (?:actually )?{A_TIME}": changes.move_or_set,
-    rf"(?:reschedule|postpone)(?: {WHICH})?": changes.move,
+    r"never ?mind|forget it|no|nope|no thanks": responses.never_mind,
+    r"cancel|stop": responses.stop,
+    rf"(?:make (?:it|that)|no,?|actually,?|sorry,?|(?:sorry,? |no,? )?i meant?) {WHEN}": responses.correct,
+    rf"\* ?{WHEN}": responses.correct,
+    rf"{WHEN}(?:\*| instead)": responses.correct,
+    rf"(?:postpone|delay|push back) {SOME} (?:by |for )?{LENGTH}": moves.shift,
+    rf"{MOVE} {SOME} (?:back(?: by)?|by) {LENGTH}": moves.shift,
+    rf"(?:{MOVE}|make) {SOME} {LENGTH} (?P<way>later|earlier)": moves.shift,
+    rf"{MOVE} {SOME} (?P<way>up|forward|ahead)(?: by)? {LENGTH}": moves.shift,
+    rf"{MOVE} {SOME} {LENGTH}": partial(moves.shift, way="either"),
+    rf"{MOVE}(?: back)? {SOME}(?: back| forward)? (?:to|until|till) {WHEN}": moves.move,
+    rf"reschedule {WHICH} for {WHEN}": moves.move,
+    rf"{SOME} (?:is now|(?:has |was |got )?(?:been )?(?:moved|changed|rescheduled) to) {WHEN}": moves.move,
+    rf"{SOME} (?:is )?{A_TIME}(?: instead|,? not .+)": moves.move,
+    rf"(?:move|reschedule|postpone|push|change) {SOME} {A_TIME}": moves.move_or_set,
+    rf"(?:make|repeat) {SOME} {A_TIME}": moves.repeat_or_set,
+    rf"{SOME} is (?:actually )?{A_TIME}": moves.move_or_set,
+    rf"(?:reschedule|postpone)(?: {WHICH})?": moves.move,
     r"(?:rename|reword) (?P<which>.+?) (?:to|as) (?P<text>.+)": changes.reword,
     r"change (?P<which>.+?) to (?P<text>.+)": changes.offer_rewording,
     r"(?:to|about) (?P<text>.+)": changes.name,
@@ -204,34 +203,19 @@ WHOLE_REMINDER: Table = {
     rf"(?:remove|drop|turn off|get rid of) {WHICH}": changes.get_rid_of,
     rf"(?:{CANCEL}|{STOP})(?: {SOME})??(?: any ?more)?": changes.cancel,
     rf"{SOME}(?: is| was| got| has been)? cancell?ed": changes.cancel,
-    rf"pause(?: {SOME})??(?: (?:until|till|for) {WHEN})?": changes.pause,
-    rf"skip {SOME} (?:until|till|for) {WHEN}": changes.pause,
-    rf"(?:resume|unpause)(?: {WHICH})?": changes.resume,
-    rf"(?:resume|unpause) {SOME} (?:on |from )?(?P<when>{A_DAY})": changes.resume,
-    rf"{I_HAVE}(?:just |already )?{PAST} (?P<rest>[^?]+)": answers.did,
+    rf"pause(?: {SOME})??(?: (?:until|till|for) {WHEN})?": pauses.pause,
+    rf"(?:resume|unpause)(?: {WHICH})?": pauses.resume,
+    rf"(?:resume|unpause) {SOME} (?:from )?{A_TIME}": pauses.resume,
+    rf"{I_HAVE}(?:just |already )?{PAST} (?P<rest>[^?]+)": did,
 }
 
-PHRASES: Table = {**CHAT, **LOOKING, **NOTES, **SETTINGS, **ALL_AT_ONCE, **ONE_TIME, **WHOLE_REMINDER}
-COMMAND_NAMES = frozenset(re.findall(r"/(\w+)", " ".join(COMMANDS)))
-
-
-def look_up(actor: Actor, text: str, table: Table) -> Reply | None:
-    """If every pattern that fits names nothing that exists, the first one's complaint is raised."""
-    if len(text) > LONGEST:
-        return None
-    words = re.sub(TAIL, "", " ".join(text.split()), count=1, flags=re.IGNORECASE)
-    if re.match(r"(?:can|could|would) you ", words, re.IGNORECASE):
-        words = words.rstrip("?")  # Any other question mark counts: "pills taken?" ticks nothing.
-    complaints = []
-    for pattern, handler in table.items():
-        if found := re.fullmatch(f"{LEAD}(?:{pattern})".replace("'", "['’]"), words, re.IGNORECASE):
-            arguments = {name: value for name, value in found.groupdict().items() if value}
-            try:
-                if reply := handler(actor, **arguments):
-                    return reply
-            except NoMatch as complaint:
-                complaint.retry = partial(handler, actor, **arguments) if "which" in arguments else None
-                complaints.append(complaint)
-    if complaints:
-        raise complaints[0]
-    return None
+PHRASES: Table = {
+    **CHAT,
+    **LOOKING,
+    **NOTES,
+    **SETTINGS,
+    **ALL_AT_ONCE,
+    **AMOUNTS,
+    **ONE_TIME,
+    **WHOLE_REMINDER,
+}

@@ -2,8 +2,9 @@
 
 from datetime import timedelta
 
-from reminderd.assistant.offline import targets
-from reminderd.assistant.offline.targets import NoTask
+from reminderd.assistant import subject
+from reminderd.assistant.commands import targets
+from reminderd.assistant.commands.targets import NoTask
 from reminderd.assistant.reply import Reply
 from reminderd.core import timing
 from reminderd.core.actor import Actor
@@ -32,7 +33,7 @@ def did_i(actor: Actor, what: str, yesterday: str = "", last: str = "") -> Reply
     if that_days := [each for each in found if wall_time(each.due_at, actor.zone).date() == day]:
         return Reply(lists.record(actor, that_days[::-1][-MOST_SHOWN:]))
     latest = lists.record(actor, found[:1])
-    if not timing.schedule_of(found[0].reminder).is_frequent:
+    if not timing.plan_of(found[0].reminder).is_frequent:
         return Reply(latest)
     none = actor.translator.say(
         "None has come due on {day}. This is the latest:", day=actor.translator.date(day)
@@ -41,7 +42,7 @@ def did_i(actor: Actor, what: str, yesterday: str = "", last: str = "") -> Reply
 
 
 def last_rang(actor: Actor) -> Reply:
-    if not (rang := list(targets.rang(actor))):
+    if not (rang := list(subject.rang(actor))):
         raise NoTask("No reminder has rung in the past week.")
     return Reply(lists.record(actor, rang[:1]), about=rang[0].reminder_id)
 

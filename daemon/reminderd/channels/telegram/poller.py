@@ -10,7 +10,6 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from sqlalchemy.exc import DBAPIError
-from sqlalchemy.orm import Session
 from telegram import Bot, Update, error
 
 from reminderd.actions import accounts, intake
@@ -21,6 +20,7 @@ from reminderd.core.clock import Clock
 from reminderd.settings import Settings, SettingsError
 from reminderd.store import people
 from reminderd.store.database import Database
+from reminderd.store.transactions import Session
 from reminderd.text.language import Translator
 
 log = logging.getLogger(__name__)

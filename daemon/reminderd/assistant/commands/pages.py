@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from reminderd.actions.undo import OFFERS_LAST
-from reminderd.assistant.offline import days, targets
+from reminderd.actions.accounts import Forget
+from reminderd.actions.preferences import PREFERENCES
+from reminderd.assistant import questions
+from reminderd.assistant.commands import targets, times
 from reminderd.assistant.reply import MOST_CHOICES, Reply
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button
-from reminderd.store import people
 from reminderd.text.language import Refusal, Translator
 from reminderd.transfer.records import export_user
 from reminderd.views import lists, wording
@@ -42,7 +43,7 @@ def start(actor: Actor) -> Reply:
         "Hello! Tell me what to remind you of, and when:\nremind me about the dentist in 3 days"
     )
     how = translator.say("To change it: /timezone Tokyo. For more: /help")
-    return Reply(f"{greeting}\n\n{wording.setting(actor, 'zone')}\n{how}", is_page=True)
+    return Reply(f"{greeting}\n\n{PREFERENCES['timezone'].describe(actor)}\n{how}", is_page=True)
 
 
 def help_(actor: Actor) -> Reply:
@@ -66,13 +67,18 @@ def today(actor: Actor) -> Reply:
 
 
 def on_day(actor: Actor, day: str) -> Reply:
-    return Reply.page(lists.on_day(actor, days.date_of(actor, day)))
+    within = times.stretch(actor, day)
+    if within.first_day < within.last_day:
+        return listing(actor)
+    return (
+        today(actor) if within.first_day == actor.today else Reply.page(lists.on_day(actor, within.first_day))
+    )
 
 
 def show(actor: Actor, which: str = "") -> Reply:
     reminder, *others = targets.matching(actor, which)
     if others:
-        keys = [[Button(targets.label(actor, each), f"/show {each.id}")] for each in (reminder, *others)]
+        keys = [[Button(wording.label(actor, each), f"/show {each.id}")] for each in (reminder, *others)]
         return Reply(actor.translator.say("Which do you mean?"), keys[:MOST_CHOICES], is_page=True)
     return replace(Reply.page(lists.details(actor, reminder)), about=reminder.id)
 
@@ -95,7 +101,6 @@ def forget(actor: Actor, turn: str = "") -> Reply:
     asked = actor.earlier_turn(int(turn))
     if asked.user_id != actor.user.id:
         raise Refusal("That question was for someone else.")
-    if asked.text.strip().casefold() != "/forget" or actor.now - asked.sent_at > OFFERS_LAST:
+    if asked.text.strip().casefold() != "/forget" or actor.now - asked.sent_at > questions.OPEN_FOR:
         raise Refusal("That question is no longer open.")
-    people.erase_user(actor.session, actor.user, except_turn=actor.message)
-    return Reply(translator.say("All your data has been deleted."), erased=True)
+    return Reply(intents=[Forget()], erased=True)

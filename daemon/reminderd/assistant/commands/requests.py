@@ -1,19 +1,19 @@
 """Setting a reminder from what the grammar read, or asking about what it could not."""
 
 from dataclasses import replace
-from functools import partial
 
-from reminderd.actions import reminders
-from reminderd.assistant.offline import drafts
-from reminderd.assistant.reply import Choice, Reply, decide
+from reminderd.actions.creating import USUAL_NAG, SetReminder
+from reminderd.assistant import questions, subject
+from reminderd.assistant.reply import Choice, Reply, decide, do
 from reminderd.core import limits
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
-from reminderd.store.shapes import Json
+from reminderd.store.shapes import MissingTime, Origin
 from reminderd.text.language import Refusal
 from reminderd.views.rules import describe_rule
 from reminderd.when.grammar.parser import complete, read_request, read_time
 from reminderd.when.grammar.results import Question, Reason, Request
+from reminderd.when.plan import Plan
 
 PRONOUNS = ("this", "that", "it")
 MOST_LINES = 20
@@ -22,7 +22,7 @@ MOST_LINES = 20
 def set_if_certain(actor: Actor, text: str) -> Reply | None:
     """A message may also hold a whole request on each of its lines."""
     if isinstance(reading := read_request(text, actor.context), Request):
-        return _settle(actor, reading, draft_of(actor, text))
+        return _settle(actor, reading, awaiting_time(actor, text))
     lines = [line.lstrip("-•* ") for line in text.splitlines() if line.strip()]
     if not 1 < len(lines) <= MOST_LINES:
         return None
@@ -30,15 +30,14 @@ def set_if_certain(actor: Actor, text: str) -> Reply | None:
     whole = [each for each in readings if isinstance(each, Request) and each.task]
     if len(whole) < len(lines):
         return None
-    for request in whole:
-        store(actor, request, request.task, drafts.origin(actor))
-    return Reply()
+    origin = subject.origin(actor)
+    return do(*(intent for request in whole for intent in intents(request, request.task, origin)))
 
 
 def read(actor: Actor, text: str, doubt: str | None = None) -> Reply:
     """A message that is not certain."""
     reading = read_request(text, actor.context)
-    reply = _settle(actor, reading, draft_of(actor, text)) if reading else ask_when(actor, text)
+    reply = _settle(actor, reading, awaiting_time(actor, text)) if reading else ask_when(actor, text)
     if doubt:
         offer = actor.translator.say("If that was something to be reminded of, pick a time.")
         return replace(reply, text=f"{doubt} {offer}", asks=False)
@@ -55,15 +54,15 @@ def as_new(actor: Actor) -> list[Choice]:
         return []
     task = reading.task or _default_task(actor)
     label = actor.translator.say("New reminder: {when}", when=describe(actor, reading))
-    return [Choice(label, partial(store, actor, reading, task, drafts.origin(actor)))]
+    return [Choice(label, intents(reading, task, subject.origin(actor)))]
 
 
 def ask_when(actor: Actor, text: str | None = None) -> Reply:
     """The words are kept as they are: no time is looked for in them."""
     task = actor.message.text if text is None else text
-    draft = {"task": task.strip() or _default_task(actor), "origin": drafts.origin(actor)}
+    missing = MissingTime(task=task.strip() or _default_task(actor), origin=subject.origin(actor))
     question = actor.translator.say("When should I remind you of this?")
-    return Reply(question, drafts.time_buttons(actor), draft=draft, asks=True)
+    return Reply(question, questions.time_buttons(actor), missing_time=missing, asks=True)
 
 
 def remind(actor: Actor) -> Reply:
@@ -73,23 +72,23 @@ def remind(actor: Actor) -> Reply:
     return ask_when(actor, "")
 
 
-def finish(actor: Actor, draft: Json, when: str) -> Reply | None:
+def finish(actor: Actor, missing: MissingTime, when: str) -> Reply | None:
     """None if the answer is no time."""
-    if "text" not in draft:
+    if "text" not in missing:
         reading = read_time(when, actor.context)
-        return _settle(actor, reading, draft, text=when) if reading else None
-    reading = complete(draft["text"], when, actor.context)
-    return _settle(actor, reading, draft) if reading else None
+        return _settle(actor, reading, missing, text=when) if reading else None
+    reading = complete(missing["text"], when, actor.context)
+    return _settle(actor, reading, missing) if reading else None
 
 
-def store(actor: Actor, request: Request, task: str, origin: Json) -> None:
+def intents(request: Request, task: str, origin: Origin) -> list[SetReminder]:
     if request.mention:
         origin = origin | {"mention": request.mention}
-    nag = (request.nag_every or reminders.USUAL_NAG) if request.nag else None
-    for schedule in request.schedules:
-        reminders.set_reminder(
-            actor, task, schedule, nag=nag, warnings=request.warnings, private=request.private, origin=origin
-        )
+    nag = (request.nag_every or USUAL_NAG) if request.nag else None
+    return [
+        SetReminder(task, Plan.of(schedule), nag, request.warnings, request.private, origin=origin)
+        for schedule in request.schedules
+    ]
 
 
 def describe(actor: Actor, request: Request) -> str:
@@ -118,11 +117,15 @@ def question_for(actor: Actor, question: Question) -> str:
             "and one that counts from Done cannot also have a number of times. How often?"
         ),
         Reason.NO_COUNTRY: translator.say("Whose public holidays? Tell me first, like: /settings country US"),
+        Reason.WHICH_TIMES: translator.say("At which times? Pick a set, or type your own."),
+        Reason.BAD_PLAN: translator.say(
+            "I cannot keep that plan, so I have set nothing. {cause}", cause=question.detail
+        ),
     }[question.reason]
 
 
-def draft_of(actor: Actor, text: str) -> Json:
-    return {"text": text, "task": _default_task(actor), "origin": drafts.origin(actor)}
+def awaiting_time(actor: Actor, text: str) -> MissingTime:
+    return {"text": text, "task": _default_task(actor), "origin": subject.origin(actor)}
 
 
 def _default_task(actor: Actor) -> str:
@@ -136,17 +139,21 @@ def _default_task(actor: Actor) -> str:
     )
 
 
-def _settle(actor: Actor, reading: Request | Question, draft: Json, text: str | None = None) -> Reply:
-    def action(request: Request) -> None:
-        is_about_a_message = draft["origin"].keys() & {"quoted", "reply_to", "attachment"}
+def _settle(
+    actor: Actor, reading: Request | Question, missing: MissingTime, text: str | None = None
+) -> Reply:
+    def setting(request: Request) -> list[SetReminder]:
+        is_about_a_message = missing["origin"].keys() & {"quoted", "reply_to", "attachment"}
         points_back = request.task.casefold() in PRONOUNS and is_about_a_message
-        task = draft["task"] if points_back else request.task or draft["task"]
-        store(actor, request, task, draft["origin"])
+        return intents(
+            request, missing["task"] if points_back else request.task or missing["task"], missing["origin"]
+        )
 
     if isinstance(reading, Request):
-        action(reading)
-        return Reply()
-    choices = [Choice(describe(actor, each), partial(action, each)) for each in reading.choices]
+        return do(*setting(reading))
+    if reading.reason is Reason.BAD_PLAN:  # No time would mend it.
+        return Reply(question_for(actor, reading).strip(), asks=True)
+    choices = [Choice(describe(actor, request), setting(request)) for request in reading.choices]
     reply = decide(actor, choices, question_for(actor, reading))
-    buttons = () if reply.offers else drafts.time_buttons(actor)
-    return replace(reply, draft=draft | ({"text": text} if text else {}), buttons=buttons)
+    buttons = () if reply.choices else questions.time_buttons(actor)
+    return replace(reply, missing_time=missing | {"text": text} if text else missing, buttons=buttons)

@@ -3,8 +3,8 @@
 import re
 
 from reminderd.actions import notes
-from reminderd.assistant.offline.targets import NoMatch, NoTask
-from reminderd.assistant.reply import Reply
+from reminderd.assistant.commands.targets import NoMatch, NoTask
+from reminderd.assistant.reply import Reply, do
 from reminderd.core.actor import Actor
 from reminderd.store.notes import in_chat
 from reminderd.store.tables import Note
@@ -21,20 +21,15 @@ def show(actor: Actor, name: str = "", the: str = "") -> Reply:
 
 def add(actor: Actor, line: str, name: str = "") -> Reply:
     path = notes.path_for(name) if name else _named(actor, name).path
-    for item in _items(line):
-        notes.add_line(actor, path, item)
-    return Reply()
+    return do(*(notes.AddLine(path, item) for item in _items(line)))
 
 
 def remove(actor: Actor, line: str, name: str = "") -> Reply:
-    for item in _items(line):
-        notes.remove_line(actor, _named(actor, name).path, item)
-    return Reply()
+    return do(*(notes.RemoveLine(_named(actor, name).path, item) for item in _items(line)))
 
 
 def delete(actor: Actor, name: str) -> Reply:
-    notes.delete(actor, _named(actor, name).path)
-    return Reply()
+    return do(notes.DeleteNote(_named(actor, name).path))
 
 
 def _named(actor: Actor, name: str) -> Note:

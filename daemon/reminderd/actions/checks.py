@@ -1,0 +1,39 @@
+"""The limits on what a reminder may hold."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from reminderd.core import limits, timing
+from reminderd.core.actor import Actor
+from reminderd.text.language import Refusal
+
+
+def check_time(actor: Actor, instant: datetime) -> None:
+    if instant < actor.now - timing.GRACE:
+        when, now = actor.translator.moment(instant), actor.translator.moment(actor.now)
+        raise Refusal("{when} has already passed: it is now {now}.", when=when, now=now)
+    if instant.year > actor.now.year + limits.YEARS_AHEAD:
+        raise Refusal("That is more than {n} years away, which is the limit.", n=limits.YEARS_AHEAD)
+
+
+def checked_text(text: str) -> str:
+    if not (text := text.replace("\0", "").strip()):
+        raise Refusal("A reminder needs some text.")
+    if limits.length(text) > limits.TEXT_LENGTH:
+        raise Refusal("That text is too long: the limit is {n} characters.", n=limits.TEXT_LENGTH)
+    return text
+
+
+def checked_nag(every: timedelta | None) -> int | None:
+    shortest, longest = limits.NAG_INTERVALS
+    if every and not shortest <= every <= longest:
+        raise Refusal("Nags can be from one minute to {n} days apart.", n=longest.days)
+    return int(every.total_seconds()) if every else None
+
+
+def checked_warnings(leads: Sequence[timedelta]) -> list[int]:
+    if len(leads) > limits.WARNINGS or not all(
+        timing.SECOND <= lead <= limits.WARNING_LEAD for lead in leads
+    ):
+        raise Refusal("A reminder can have up to {n} warnings, each up to a year ahead.", n=limits.WARNINGS)
+    return sorted({int(lead.total_seconds()) for lead in leads}, reverse=True)

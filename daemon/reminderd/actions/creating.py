@@ -1,0 +1,128 @@
+"""The verb that sets a reminder."""
+
+from dataclasses import field, replace
+from datetime import datetime, timedelta
+
+from reminderd.actions import notes
+from reminderd.actions.checks import check_time, checked_nag, checked_text, checked_warnings
+from reminderd.actions.intents import Duplicate, Intent
+from reminderd.core import events, limits, plans, timing
+from reminderd.core.actor import Actor
+from reminderd.core.messages import shorten
+from reminderd.store import journal, people, reminders
+from reminderd.store.shapes import Origin
+from reminderd.store.tables import Chat, Reminder, ReminderKind
+from reminderd.text.language import Refusal
+from reminderd.when.instants import localize, wall_time
+from reminderd.when.plan import Plan
+
+USUAL_NAG = timedelta(minutes=15)
+
+
+class SetReminder(Intent):
+    text: str
+    plan: Plan
+    nag: timedelta | None = None  # None follows the user's default, and zero is no nags.
+    warnings: tuple[timedelta, ...] = ()
+    private: bool = False
+    kind: ReminderKind = ReminderKind.PLAIN
+    note: str | None = None
+    origin: Origin = field(default_factory=Origin)
+    under_way: bool = False  # A series that may have begun already. Its past times do not ring.
+    uid: str | None = None
+
+    def run(self, actor: Actor) -> None:
+        self.store(actor)
+
+    def store(self, actor: Actor) -> Reminder:
+        text, plan = checked_text(self.text), self.plan
+        if plan.cycles and plan.first < actor.now - timing.GRACE:  # It is begun part-way.
+            plan = plan.continued(plan.after(actor.now) or plan.first)
+        check_time(actor, max(plan.first, actor.now) if self.under_way else plan.first)
+        if reminders.count_of_user(actor.session, actor.user.id) >= limits.REMINDERS_PER_USER:
+            raise Refusal(
+                "You have {n} reminders, which is the limit. Cancel some first.", n=limits.REMINDERS_PER_USER
+            )
+        chat = _private_chat(actor) if self.private else actor.chat
+        origin = self.origin if chat is actor.chat else _for_another_chat(self.origin)
+        if actor.turn:
+            _refuse_duplicate(actor, chat, text, plan, origin)
+        edited = _series_being_edited(actor, chat) if plan.rule else None
+        reminder = edited or Reminder(
+            user=actor.user, chat=chat, created_at=actor.now, uid=self.uid, skips=[]
+        )
+        reminder.text, reminder.kind, reminder.origin = text, self.kind, origin
+        reminder.note = notes.checked_path(self.note) if self.note else notes.path_named_in(text)
+        reminder.follows_user = follows_user(actor, chat, plan)
+        always_nags = self.nag is None and actor.user.always_nag and self.kind == ReminderKind.PLAIN
+        reminder.nag_seconds = checked_nag(USUAL_NAG if always_nags else self.nag)
+        reminder.warnings = checked_warnings(self.warnings)
+        if edited:
+            edited.cancelled_at = None
+            plans.change_plan(actor, edited, _in_step(edited, plan), whole_from=plan.begun)
+            return edited
+        timing.begin(reminder, plan, actor.now)
+        reminder.counted = plan.begun
+        if self.under_way:
+            reminder.fired_through = actor.now
+        timing.settle(reminder, [])
+        reminders.add(actor.session, reminder)
+        return reminder
+
+
+def follows_user(actor: Actor, chat: Chat, plan: Plan) -> bool:
+    """Whether it is a time on the user's own clock. "In 3 days" is not: it is counted from now."""
+    if plan.zone_named or chat.is_group or plan.zone != actor.zone:
+        return False
+    clock = wall_time(actor.now, actor.zone)
+    return bool(plan.rule) or (not plan.is_elapsed and f"{plan.start:%R}" != f"{clock:%R}")
+
+
+def _private_chat(actor: Actor) -> Chat:
+    if not actor.chat.is_group:
+        return actor.chat
+    chat = people.find_chat(actor.session, actor.chat.channel, actor.user.id)
+    if chat is None or not chat.allowed:
+        raise Refusal(
+            "I cannot write to you first. Open a private chat with me, send /start, then ask again."
+        )
+    return chat
+
+
+def _for_another_chat(origin: Origin) -> Origin:
+    """A topic, a message and a mention mean nothing there."""
+    kept = origin.copy()
+    for name in ("topic", "reply_to", "mention", "member"):
+        kept.pop(name, None)  # type: ignore[misc]
+    return kept
+
+
+def _refuse_duplicate(actor: Actor, chat: Chat, text: str, plan: Plan, origin: Origin) -> None:
+    for other in reminders.with_text(actor.session, chat.id, actor.user.id, text):
+        stored = (timing.next_slot(other), other.rule, timing.plan_of(other).stages, other.origin)
+        if stored == (plan.first, plan.rule, plan.stages, origin):
+            when = actor.translator.moment(plan.first)
+            raise Duplicate("“{text}” is already set for {when}.", text=shorten(text, 60), when=when)
+
+
+def _series_being_edited(actor: Actor, chat: Chat) -> Reminder | None:
+    """An edit first takes back its message, which cancels a series that has already rung."""
+    if not (actor.turn and actor.turn.details.get("edited")):
+        return None
+    for event in events.of_reminders(events.events_of(journal.changes(actor.session, actor.turn.id))):
+        reminder = reminders.get(actor.session, event.reminder_id)
+        if events.Happened.CANCELLED in event.what and reminder and reminder.rule and reminder.chat is chat:
+            return reminder
+    return None
+
+
+def _in_step(reminder: Reminder, plan: Plan) -> Plan:
+    """An edit is read as of now, but "every 8 hours" or "every third day" must keep its rhythm."""
+    old = plans.course_of(reminder)
+    if old.next is None or (plan.endless.rule, plan.zone) != (old.times.rule, old.plan.zone):
+        return plan
+    if plan.is_elapsed:
+        return replace(plan, start=old.next)
+    start = datetime.combine(wall_time(old.next, plan.zone), wall_time(plan.start, plan.zone).time())
+    is_interval = plan.parts.get("INTERVAL", "1") != "1" or plan.counts_from_done
+    return replace(plan, start=start) if is_interval and localize(start, plan.zone) > plan.first else plan

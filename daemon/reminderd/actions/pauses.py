@@ -1,0 +1,209 @@
+"""Verbs that silence a series for a while, take that back, and add the doses that it used up."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from itertools import islice
+from zoneinfo import ZoneInfo
+
+from reminderd.actions.checks import check_time
+from reminderd.actions.intents import ReminderIntent
+from reminderd.core import limits, plans, record, series, states, timing
+from reminderd.core.actor import Actor
+from reminderd.core.permissions import Action
+from reminderd.store import occurrences, reminders
+from reminderd.store.shapes import SkippedRange
+from reminderd.store.tables import Cause, OccurrenceState, PausedBy, Reminder
+from reminderd.text.language import Refusal
+from reminderd.when.instants import wall_time
+from reminderd.when.plan import Plan
+
+
+class Pause(ReminderIntent):
+    action = Action.STOP
+    until: datetime | None = None
+    start: datetime | None = None  # None is now.
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        if reminder.status not in reminders.CURRENT:
+            raise Refusal("That reminder has ended, so there is nothing to pause.")
+        if self.until:
+            check_time(actor, self.until)
+        if self.start and self.start > actor.now:
+            if self.until is None:
+                raise Refusal("A pause that starts later needs an end.")
+            _add_range(actor, reminder, self.start, self.until, is_pause=True)
+            return
+        if reminder.paused_by and (
+            reminder.paused_by != PausedBy.USER or reminder.paused_until == self.until
+        ):
+            raise Refusal("That reminder is already paused.")
+        with _keeping_the_count(actor, reminder):
+            series.pause(actor.session, reminder, PausedBy.USER, self.until)
+
+
+class Resume(ReminderIntent):
+    """Ends the pause that it is in, or else calls off those that are still to come."""
+
+    action = Action.STOP
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        now = _wall(reminder, actor.now)
+        pauses = [skip for skip in reminder.skips if skip["is_pause"] and skip["end"] > now]
+        begun = [pause for pause in pauses if pause["start"] <= now]
+        if not (reminder.paused_by or pauses):
+            raise Refusal("That reminder is not paused.")
+        with _keeping_the_count(actor, reminder):
+            ended = begun if begun or reminder.paused_by else pauses
+            reminder.skips = [skip for skip in reminder.skips if skip not in ended]
+            if reminder.paused_by == PausedBy.UNREACHABLE:
+                series.retry(actor.session, reminder, actor.now)
+            elif reminder.paused_by:
+                series.resume(actor.session, reminder, actor.now)
+
+
+class SkipRange(ReminderIntent):
+    """Skips every time from `start` up to `end`."""
+
+    action = Action.ADJUST
+    start: datetime
+    end: datetime
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        _add_range(actor, reminder, self.start, self.end, is_pause=False)
+
+
+class Unskip(ReminderIntent):
+    """Takes back the skips from `start` up to `end`, or with neither all that are still to come."""
+
+    action = Action.ANSWER
+    start: datetime | None = None
+    end: datetime | None = None
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        with _keeping_the_count(actor, reminder):
+            start, end = self.start or actor.now, self.end or actor.now + limits.FURTHEST
+            before = reminder.skips
+            may_end_pauses = reminder.user_id == actor.user.id and self.start
+            reminder.skips = [
+                part
+                for skip in before
+                for part in (
+                    _without(skip, _wall(reminder, start), _wall(reminder, end))
+                    if may_end_pauses or not skip["is_pause"]
+                    else [skip]
+                )
+            ]
+            rows = occurrences.around(actor.session, reminder.id, actor.now)
+            skipped = [
+                row for row in rows if row.state == OccurrenceState.SKIPPED and row.cause != Cause.MOVED
+            ]
+            ahead = [
+                row for row in skipped if row.due_at > reminder.fired_through and start <= row.due_at < end
+            ]
+            for row in ahead:
+                series.put_back(actor.session, row)
+            # The time that has just been skipped is owed again, unless the next is nearer by now.
+            just_past = [row for row in skipped if row.due_at == reminder.fired_through]
+            is_named = self.start and any(start <= row.due_at < end for row in just_past)
+            found_nothing = not ahead and reminder.skips == before
+            if (
+                (is_named or (found_nothing and not self.start))
+                and just_past
+                and record.is_nearer(just_past[0], actor.now)
+            ):
+                states.reopen(just_past[0])
+            elif found_nothing:
+                raise Refusal("Nothing of that reminder is skipped then.")
+
+
+class MakeUp(ReminderIntent):
+    """Adds to a course as many doses as skips and pauses have used up."""
+
+    action = Action.ADJUST
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        plans.catch_up(actor, reminder)
+        if (missing := record.count_to_make_up(actor.session, reminder)) <= 0:
+            raise Refusal("No dose of that course is left to add.")
+        course = plans.course_of(reminder)
+        plan, total = course.plan, course.plan.total or 0
+        # The stage that lost its doses grows, so the later ones follow in order. None goes back a stage.
+        stage = plan.stage_index(max(course.used, _first_silenced(reminder, plan))) if plan.stages else 0
+        endless = replace(_resized(plan, stage, missing), rule=plan.endless.rule)
+        last = replace(endless, skipped=frozenset()).ending(count=total).last or actor.now
+        after = max(last, (reminder.paused_until or last) - timing.SECOND)
+        added = endless.position([*islice(timing.slots_after(reminder, after, endless), missing)][-1]) - total
+        timing.store_plan(reminder, _resized(plan, stage, added).ending(count=total + added).validated())
+        reminder.made_up = [*reminder.made_up, *[stage] * added]
+        if course.next is None:  # It had ended, so the added doses must not lie in the past.
+            reminder.counted, rest = course.done, plans.course_of(reminder)
+            start = rest.times.begun_at(rest.times.after(actor.now) or actor.now).start
+            timing.begin(reminder, replace(rest.plan.continued(rest.times.first), start=start), actor.now)
+        timing.refresh(actor.session, reminder)
+
+
+def _add_range(actor: Actor, reminder: Reminder, start: datetime, end: datetime, is_pause: bool) -> None:
+    if not reminder.rule:
+        raise Refusal("That reminder does not repeat.")
+    check_time(actor, end)
+    waiting = [row for row in plans.catch_up(actor, reminder) if start <= record.shown_at(row) < end]
+    first = next(timing.slots_after(reminder, max(start - timing.SECOND, reminder.fired_through)), end)
+    if first >= end and not waiting:
+        raise Refusal("Nothing like that is due then.")
+    for occurrence in waiting:
+        states.skip(occurrence, actor.user.id, actor.now)
+    skips = [skip for skip in reminder.skips if skip["end"] > _wall(reminder, actor.now)]
+    if len(skips) >= limits.SKIPPED_RANGES:
+        raise Refusal("A reminder can have up to {n} skips and pauses ahead.", n=limits.SKIPPED_RANGES)
+    skips.append({"start": _wall(reminder, start), "end": _wall(reminder, end), "is_pause": is_pause})
+    reminder.skips = sorted(skips, key=lambda skip: skip["start"])
+    timing.refresh(actor.session, reminder)
+
+
+@contextmanager
+def _keeping_the_count(actor: Actor, reminder: Reminder) -> Iterator[None]:
+    """If the block gives back doses that were already added at the end, the added ones go again."""
+    plans.catch_up(actor, reminder)
+    before = record.count_to_make_up(actor.session, reminder) if reminder.made_up else 0
+    yield
+    after = record.count_to_make_up(actor.session, reminder) if reminder.made_up else 0
+    for _ in range(min(before - after, -after, len(reminder.made_up))):
+        course = plans.course_of(reminder)
+        reminder.made_up, stage = reminder.made_up[:-1], reminder.made_up[-1]
+        count = max((course.plan.total or 0) - 1, course.used, 1)
+        timing.store_plan(reminder, _resized(course.plan, stage, -1).ending(count=count))
+    timing.refresh(actor.session, reminder)
+
+
+def _resized(plan: Plan, index: int, by: int) -> Plan:
+    """A stage of a cycle keeps its length, since it comes round again."""
+    if plan.cycles or not plan.stages or not (count := plan.stages[index].count):
+        return plan
+    resized = replace(plan.stages[index], count=max(count + by, 1))
+    return replace(plan, stages=(*plan.stages[:index], resized, *plan.stages[index + 1 :]))
+
+
+def _first_silenced(reminder: Reminder, plan: Plan) -> int:
+    """The position of the first time ahead that will not ring, or else of the next."""
+    whole, through = replace(plan, skipped=frozenset()), reminder.fired_through
+    starts = [
+        *(silence.start for silence in timing.silences(reminder) if silence.end > through),
+        *plan.skipped,
+    ]
+    since = (
+        min((at for at in starts if at > through), default=through) if not reminder.paused_until else through
+    )
+    slot = whole.after(max(since - timing.SECOND, through))
+    return plan.position(slot) if slot else plan.total or 1
+
+
+def _without(skip: SkippedRange, start: str, end: str) -> list[SkippedRange]:
+    """What is left of a range on either side of another."""
+    parts = [skip | {"end": min(skip["end"], start)}, skip | {"start": max(skip["start"], end)}]
+    return [part for part in parts if part["start"] < part["end"]]
+
+
+def _wall(reminder: Reminder, instant: datetime) -> str:
+    return wall_time(instant, ZoneInfo(reminder.timezone)).isoformat(timespec="seconds")

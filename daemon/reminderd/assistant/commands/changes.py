@@ -1,0 +1,133 @@
+"""Cancelling a reminder, and changing its text, amount, end, nags or warnings."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from reminderd.actions.creating import USUAL_NAG, SetReminder
+from reminderd.actions.intents import Intent
+from reminderd.actions.occurrences import DueTime, Skip
+from reminderd.actions.reminders import Cancel, CancelAll, EndAfter, Reword, SetAmount, SetNag, SetWarnings
+from reminderd.assistant import subject
+from reminderd.assistant.commands import moves, requests, targets, times
+from reminderd.assistant.commands.targets import NoTask
+from reminderd.assistant.reply import Choice, Reply, decide, do
+from reminderd.core.actor import Actor
+from reminderd.core.messages import shorten
+from reminderd.store.tables import Reminder
+from reminderd.views import wording
+from reminderd.when.plan import Plan
+from reminderd.when.schedule import Schedule
+
+
+def to_each(actor: Actor, which: str, intent_for: Callable[[int], Intent]) -> Reply:
+    """The intent for all that the words plainly mean together, or else for the one that they mean."""
+    if together := targets.each_of(actor, which):
+        return do(*(intent_for(reminder.id) for reminder in together))
+    found = targets.matching(actor, which)
+    return decide(
+        actor, [Choice(wording.label(actor, reminder), [intent_for(reminder.id)]) for reminder in found]
+    )
+
+
+def end(actor: Actor, which: str, day: str) -> Reply:
+    last_day = times.stretch(actor, day).last_day
+    return to_each(actor, which, lambda number: EndAfter(number, last_day))
+
+
+def reword(actor: Actor, which: str, text: str) -> Reply:
+    return to_each(actor, which, lambda number: Reword(number, text))
+
+
+def offer_rewording(actor: Actor, which: str, text: str) -> Reply | None:
+    """Asks, since "change the filter to a new one" is as likely a task."""
+    if requests.as_new(actor):
+        return None
+    found = targets.matching(actor, which)
+    choices = [Choice(wording.label(actor, reminder), [Reword(reminder.id, text)]) for reminder in found]
+    return decide(
+        actor, choices, actor.translator.say("Change its text to “{text}”?", text=shorten(text, 90))
+    )
+
+
+def name(actor: Actor, text: str) -> Reply | None:
+    """The task, sent after its time."""
+    nameless = [
+        reminder
+        for reminder in subject.meant_by_it(actor)
+        if reminder.text == actor.translator.say("Reminder")
+    ]
+    return do(Reword(nameless[0].id, text)) if nameless and not requests.as_new(actor) else None
+
+
+def set_amount(actor: Actor, amount: str, which: str = "", day: str = "") -> Reply:
+    start = times.stretch(actor, day).start if day else actor.now
+    return to_each(actor, which, lambda number: SetAmount(number, amount, start))
+
+
+def cancel(actor: Actor, which: str = "") -> Reply:
+    if not targets.PRONOUN.fullmatch(which):
+        return to_each(actor, which, Cancel)
+    reminder, *others = targets.matching(actor, which)
+    nagging = reminder.nag_seconds and not others and moves.still_waiting(actor, reminder)
+    if not nagging:
+        return to_each(actor, which, Cancel)
+    # "Stop", said to a nag, seldom means every dose from now on.
+    once = Choice(actor.translator.say("Skip this one"), [Skip(reminder.id, DueTime.of(nagging))])
+    return decide(actor, [once, Choice(actor.translator.say("Cancel it for good"), [Cancel(reminder.id)])])
+
+
+def get_rid_of(actor: Actor, which: str) -> Reply:
+    """Someone who says "turn off the oven" may not be thinking of "clean the oven"."""
+    if targets.PRONOUN.fullmatch(which) or re.search(r"reminder|#|^\d+$", which, re.IGNORECASE):
+        return cancel(actor, which)
+    found = targets.matching(actor, which)
+    if any(targets.keywords(reminder.text) == targets.keywords(which) for reminder in found):
+        return cancel(actor, which)
+    choices = [cancelling(actor, reminder) for reminder in found]
+    cancels = decide(actor, choices, actor.translator.say("Do you mean this one?"))
+    return replace(requests.ask_when(actor), text=cancels.text, choices=cancels.choices)
+
+
+def cancel_all(actor: Actor) -> Reply:
+    return do(CancelAll())
+
+
+def cancelling(actor: Actor, reminder: Reminder) -> Choice:
+    return Choice(
+        actor.translator.say("Cancel: {text}", text=wording.label(actor, reminder)), [Cancel(reminder.id)]
+    )
+
+
+def nag(actor: Actor, which: str = "", every: str = "") -> Reply:
+    interval = times.length(every) if every else USUAL_NAG
+    return to_each(actor, which, lambda number: SetNag(number, interval))
+
+
+def stop_nagging(actor: Actor, which: str = "") -> Reply:
+    return to_each(actor, which, lambda number: SetNag(number, None))
+
+
+def warn(actor: Actor, leads: str, which: str = "") -> Reply:
+    lengths = tuple(times.length(lead) for lead in re.split(r",? and |, ?", leads))
+    return to_each(actor, which, lambda number: SetWarnings(number, lengths, keeps_others=True))
+
+
+def stop_warning(actor: Actor, which: str = "") -> Reply:
+    return to_each(actor, which, lambda number: SetWarnings(number, ()))
+
+
+def set_ahead_of(actor: Actor, length: str, which: str, text: str) -> Reply:
+    """A reminder of its own, timed by another's next time."""
+    choices = []
+    for reminder in targets.matching(actor, which):
+        if reminder.due_at:
+            plan = Plan.of(Schedule.checked(reminder.due_at - times.length(length), actor.zone))
+            choices.append(
+                Choice(
+                    wording.label(actor, reminder), [SetReminder(text, plan, origin=subject.origin(actor))]
+                )
+            )
+    if not choices:
+        raise NoTask("That reminder has no more times.")
+    return decide(actor, choices)

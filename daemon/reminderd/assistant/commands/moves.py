@@ -1,0 +1,153 @@
+"""Giving a reminder, or one of its times, a new time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from itertools import product
+
+from reminderd.actions import occurrences
+from reminderd.actions.occurrences import DueTime, Snooze
+from reminderd.actions.reminders import Move, Reschedule
+from reminderd.assistant import questions
+from reminderd.assistant.commands import answers, requests, targets, times
+from reminderd.assistant.reply import MOST_CHOICES, Choice, Reply, decide
+from reminderd.core import plans, record, timing
+from reminderd.core.actor import Actor
+from reminderd.core.messages import Button, shorten
+from reminderd.store.tables import Occurrence, Reminder
+from reminderd.text.language import Refusal
+from reminderd.views import wording
+from reminderd.when.grammar.parser import read_clocks, read_time
+from reminderd.when.grammar.results import Request
+from reminderd.when.instants import localize, wall_time
+from reminderd.when.plan import Plan
+from reminderd.when.rules import CLOCK_PARTS, write_rule
+from reminderd.when.schedule import Schedule, at_times
+
+WAYS = {"later": (1,), "earlier": (-1,), "up": (-1,)}
+
+
+def move(actor: Actor, which: str = "", when: str = "") -> Reply:
+    found = targets.matching(actor, which)
+    if when:
+        with suppress(times.VagueTime):
+            return decide(actor, *choices_for(actor, found, when, named=len(found) > 1))
+    return _ask_for_time(actor, found)
+
+
+def move_or_set(actor: Actor, which: str, when: str) -> Reply:
+    """Asks, since without "to", "move the car at 5" is as likely a task."""
+    choices, question = choices_for(actor, targets.matching(actor, which), when, named=True)
+    return decide(
+        actor, choices + requests.as_new(actor), question or actor.translator.say("Which do you mean?")
+    )
+
+
+def repeat_or_set(actor: Actor, which: str, when: str) -> Reply | None:
+    """ "Make the bed weekly" may be about a reminder, but "make the bed at 9" is not."""
+    reading = read_time(when, actor.context)
+    return (
+        move_or_set(actor, which, when)
+        if isinstance(reading, Request) and reading.schedules[0].rule
+        else None
+    )
+
+
+def choices_for(
+    actor: Actor, found: Sequence[Reminder], when: str, named: bool
+) -> tuple[list[Choice], str | None]:
+    choices: list[Choice] = []
+    question, clocks = None, read_clocks(when, actor.context)
+    for reminder in found:
+        if clocks and reminder.rule:
+            readings, doubt = [_at_clocks(actor, reminder, clocks)], None
+        else:
+            possible, doubt = times.readings(actor, when, reminder.due_at or timing.plan_of(reminder).first)
+            readings = list(possible)
+        own = [choice for request in readings for choice in _moves(actor, reminder, request)]
+        if (rang := still_waiting(actor, reminder)) and not any(
+            request.schedules[0].rule for request in readings
+        ):
+            own[:0] = (_put_off(actor, rang, request.first) for request in times.readings(actor, when)[0])
+        choices += _named(actor, reminder, own) if named else own
+        question = question or doubt
+    return choices, question
+
+
+def shift(actor: Actor, length: str, which: str = "", way: str = "later") -> Reply:
+    """Moves it by so much. Whole days keep the time of day. People use "forward" for either way."""
+    found, signs = targets.matching(actor, which), WAYS.get(way.casefold(), (-1, 1))
+    choices: list[Choice] = []
+    for reminder, by in product(found, [sign * times.length(length) for sign in signs]):
+        due = reminder.due_at or actor.now
+        start = due + by if by.seconds else wall_time(due, actor.zone) + by
+        own = list(_moves(actor, reminder, Request("", (Schedule.checked(start, actor.zone),))))
+        if by > timedelta() and (rang := still_waiting(actor, reminder)):
+            own.insert(0, _put_off(actor, rang, actor.now + by))
+        choices += _named(actor, reminder, own) if len(found) > 1 else own
+    return decide(actor, choices)
+
+
+def move_one(actor: Actor, when: str, which: str = "", day: str = "") -> Reply:
+    """One time of a series: the next, or that of a given day."""
+    found = targets.matching(actor, which)
+    if not day:
+        coming = [answers.coming(actor, reminder) for reminder in found if reminder.due_at or len(found) == 1]
+        return answers.put_off(actor, coming, when, keep=found[0].due_at)
+    due = times.due_within(actor, found, times.stretch(actor, day))
+    named = [
+        answers.Target(wording.label(actor, reminder, at), reminder.id, one) for reminder, one, at in due
+    ]
+    return answers.put_off(actor, named, when, keep=due[0].rings_at)
+
+
+def still_waiting(actor: Actor, reminder: Reminder) -> Occurrence | None:
+    """A series' time that has just rung, which is more likely meant than the next."""
+    rang = record.unanswered(actor.session, reminder) if reminder.rule else None
+    return rang if rang and record.is_nearer(rang, actor.now) else None
+
+
+def _at_clocks(actor: Actor, reminder: Reminder, clocks: Sequence[time]) -> Request:
+    """The series on its own days, at several new times of day."""
+    old, new = plans.course_of(reminder).times, at_times(clocks)
+    is_sub_daily = old.pattern and old.pattern.rule.is_sub_daily
+    days = {"FREQ": "DAILY"} if is_sub_daily else {n: v for n, v in old.parts.items() if n not in CLOCK_PARTS}
+    if days["FREQ"] == "DAILY":
+        days.pop("BYSETPOS", None)
+    elif "BYSETPOS" in days.keys() | new.keys():
+        raise Refusal("I cannot keep those times in one reminder with that repeat. Set one for each time.")
+    day_begins = localize(
+        datetime.combine(wall_time(reminder.due_at or actor.now, actor.zone), time()), actor.zone
+    )
+    after = max(actor.now, day_begins - timing.SECOND)
+    return Request("", (Schedule.starting(after, actor.zone, write_rule({**days, **new}), at=clocks[0]),))
+
+
+def _moves(actor: Actor, reminder: Reminder, request: Request) -> Iterator[Choice]:
+    """A series that is given one new time may mean that one time, or all from then on."""
+    schedule, when, say = request.schedules[0], requests.describe(actor, request), actor.translator.say
+    if schedule.rule or not reminder.rule:
+        yield Choice(when, [Reschedule(reminder.id, Plan.of(schedule))])
+        return
+    if reminder.due_at:
+        only = Snooze(reminder.id, occurrences.coming(actor, reminder), schedule.first)
+        yield Choice(say("Only the next: {when}", when=when), [only])
+    yield Choice(say("All, from {when}", when=when), [Move(reminder.id, schedule.first)])
+
+
+def _put_off(actor: Actor, rang: Occurrence, until: datetime) -> Choice:
+    label = actor.translator.say("Only this one: {when}", when=actor.translator.moment(until))
+    return Choice(label, [Snooze(rang.reminder_id, DueTime.of(rang), until)])
+
+
+def _named(actor: Actor, reminder: Reminder, choices: Iterable[Choice]) -> list[Choice]:
+    return [replace(choice, label=f"{wording.label(actor, reminder)} → {choice.label}") for choice in choices]
+
+
+def _ask_for_time(actor: Actor, found: Sequence[Reminder]) -> Reply:
+    if len(found) > 1:
+        keys = [[Button(wording.label(actor, reminder), f"/move {reminder.id}")] for reminder in found]
+        return Reply(actor.translator.say("Which do you mean?"), keys[:MOST_CHOICES], asks=True)
+    question = actor.translator.say("When should it be instead? {text}", text=shorten(found[0].text, 90))
+    return Reply(question, questions.time_buttons(actor), missing_time={"move": found[0].id}, asks=True)

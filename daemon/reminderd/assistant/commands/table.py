@@ -1,0 +1,81 @@
+"""The slash commands. A button sends one too."""
+
+import re
+from functools import partial
+
+from reminderd.assistant.commands import (
+    answers,
+    changes,
+    moves,
+    notes,
+    pages,
+    pauses,
+    preferences,
+    requests,
+    responses,
+)
+from reminderd.assistant.commands.patterns import (
+    ALL,
+    DAYS,
+    DELAY,
+    ID,
+    NEXT,
+    SOME,
+    WHEN,
+    WHICH,
+    Table,
+    look_up,
+)
+from reminderd.assistant.reply import Reply
+from reminderd.core.actor import Actor
+from reminderd.text.language import Refusal
+
+NUMBERED = rf"(?P<which>{ID}\.{ID})"
+
+COMMANDS: Table = {
+    r"/start(?: .*)?": pages.start,
+    r"/help(?: .*)?": pages.help_,
+    r"/remind(?: me)?": requests.remind,
+    r"/list(?: (?P<page>\d{1,5}))?": pages.listing,
+    r"/today": pages.today,
+    rf"/show {WHICH}": pages.show,
+    r"/notes(?: (?P<name>.+))?": notes.show,
+    r"/timezone": preferences.show_zone,
+    r"/timezone (?P<value>.+)": partial(preferences.change, name="timezone"),
+    r"/settings": preferences.show,
+    r"/settings (?P<name>\w+) (?P<value>.+)": preferences.change,
+    r"/export": pages.export,
+    rf"/forget(?: (?P<turn>{ID}))?": pages.forget,
+    rf"/done {WHICH} {NEXT}": answers.done,
+    rf"/done(?: {WHICH})?": answers.done,
+    rf"/skip {WHICH} {NEXT}": answers.skip,
+    rf"/skip {SOME} {DAYS}": pauses.skip_on,
+    rf"/skip(?: {WHICH})?": answers.skip,
+    rf"/unskip {SOME} {DAYS}": pauses.unskip,
+    rf"/unskip(?: {WHICH})?": pauses.unskip,
+    rf"/makeup(?: {WHICH})?": pauses.make_up,
+    rf"/snooze(?: {NUMBERED})?(?: {DELAY})?": answers.snooze,
+    rf"/move (?P<which>#?{ID})(?: (?:to )?{WHEN})?": moves.move,
+    rf"/move(?: {WHICH})? to {WHEN}": moves.move,
+    rf"/move(?: {WHICH})?": moves.move,
+    r"/rename (?P<which>.+?) to (?P<text>.+)": changes.reword,
+    r"/cancel": responses.never_mind,
+    rf"/cancel {ALL}": changes.cancel_all,
+    rf"/cancel {WHICH}": changes.cancel,
+    rf"/pause {SOME} {DAYS}": pauses.pause_for,
+    rf"/pause(?: {SOME})??(?: until {WHEN})?": pauses.pause,
+    rf"/resume(?: {WHICH})?": pauses.resume,
+    r"/hold off": pauses.release,
+    rf"/hold(?: (?:until )?{WHEN})?": pauses.hold,
+    r"/overdue (?:clear|(?P<when>.+?))(?: @(?P<shown_at>\d{1,11}))?": answers.overdue,
+    rf"/undo(?: (?P<turn>{ID}))?": responses.undo,
+    rf"/pick (?P<turn>{ID}) (?P<number>\d)": responses.pick,
+    rf"/when (?P<turn>{ID}) {WHEN}": responses.answer,
+}
+COMMAND_NAMES = frozenset(re.findall(r"/(\w+)", " ".join(COMMANDS)))
+
+
+def read(actor: Actor) -> Reply:
+    if reply := look_up(actor, actor.message.text, COMMANDS):
+        return reply
+    raise Refusal("I do not know that command, or how it was written. /help lists them.")

@@ -1,0 +1,97 @@
+"""What a message is about: the one that it replies to, what has just rung, and what "it" means."""
+
+from datetime import datetime, timedelta
+from typing import cast
+
+from reminderd.core.actor import Actor
+from reminderd.store import outbox, reminders
+from reminderd.store.shapes import Origin
+from reminderd.store.tables import Occurrence, OccurrenceState, OutboxKind, Outgoing, Reminder, ReminderKind
+
+STILL_THE_SUBJECT = timedelta(hours=1)
+RANG_TOGETHER = timedelta(minutes=30)
+RANG_LATELY = timedelta(days=1)
+CLOCKS_DIFFER = timedelta(seconds=5)
+
+
+def replied_to(actor: Actor) -> Outgoing | None:
+    message_id = actor.message.details.get("reply_to")
+    return outbox.behind_message(actor.session, actor.chat.id, message_id) if message_id else None
+
+
+def origin(actor: Actor) -> Origin:
+    """What a reminder keeps of the message that asks for it."""
+    details = actor.message.details
+    name, member = details.get("member", (None, None))
+    found = {
+        "mention": name,
+        "member": member,
+        "topic": details.get("topic"),
+        "attachment": details.get("attachment"),
+        "reply_to": details.get("reply_to") if "quoted" in details else None,
+        "quoted": bool(details.get("forwarded") or details.get("quoted")),
+    }
+    return cast(Origin, {key: value for key, value in found.items() if value})
+
+
+def rang(actor: Actor) -> dict[Occurrence, datetime]:
+    """What has rung here in the past week and when, latest first. Other topics are out of sight."""
+    found: dict[Occurrence, datetime] = {}
+    topic = actor.message.details.get("topic")
+    for at, sent in _seen(actor, timedelta(days=7)):
+        if (
+            sent.kind in outbox.RINGING
+            and sent.occurrence
+            and sent.occurrence.reminder.kind != ReminderKind.AGENDA
+        ):
+            found.setdefault(sent.occurrence, at)
+    return {each: at for each, at in found.items() if topic in (None, each.reminder.origin.get("topic"))}
+
+
+def ringing(actor: Actor) -> tuple[list[Occurrence], bool]:
+    """What a bare "done" may mean, latest first, and whether that is certain."""
+    if (replied := replied_to(actor)) and replied.occurrence:
+        return [replied.occurrence], True
+    if not (rung := rang(actor)):
+        return [], False
+    latest, latest_at = next(iter(rung.items()))
+    waiting = [each for each in rung if each.state == OccurrenceState.OPEN and not each.reminder.cancelled_at]
+    if latest.state in (OccurrenceState.DONE, OccurrenceState.SKIPPED) or latest.reminder.cancelled_at:
+        return waiting, False
+    together = [each for each in waiting if each is not latest and latest_at - rung[each] < RANG_TOGETHER]
+    return [latest, *together], not together and actor.now - latest_at < RANG_LATELY
+
+
+def just_rang(actor: Actor) -> bool:
+    """Whether the last thing that the bot said is a reminder that waits for its answer."""
+    return any(
+        each.kind in outbox.RINGING and each.occurrence and each.occurrence.state == OccurrenceState.OPEN
+        for _, each in _seen(actor, STILL_THE_SUBJECT)[:1]
+    )
+
+
+def in_view(actor: Actor) -> Outgoing | None:
+    """The bot's message that this one replies to, or else has just followed."""
+    return replied_to(actor) or next((each for _, each in _seen(actor, STILL_THE_SUBJECT)), None)
+
+
+def warned_of(actor: Actor) -> Reminder | None:
+    last = in_view(actor)
+    return next(iter(meant_by_it(actor)), None) if last and last.kind == OutboxKind.WARN else None
+
+
+def meant_by_it(actor: Actor) -> list[Reminder]:
+    """What "it" is: the one replied to or last spoken of, or any of those that rang together."""
+    if (replied := replied_to(actor)) and replied.reminder_id:
+        return [actor.reminder(replied.reminder_id)]
+    seen = _seen(actor, STILL_THE_SUBJECT)
+    if not seen or not (last := seen[0][1]).reminder_id or not reminders.get(actor.session, last.reminder_id):
+        return []
+    together = ringing(actor)[0] if just_rang(actor) else []
+    return list(dict.fromkeys([actor.reminder(last.reminder_id), *(each.reminder for each in together)]))
+
+
+def _seen(actor: Actor, within: timedelta) -> list[tuple[datetime, Outgoing]]:
+    """What the bot had sent when the user wrote, newest first. The message may be read much later."""
+    found = outbox.latest_sent(actor.session, actor.chat.id, actor.now - within, limit=50)
+    return [(at, each) for each in found if (at := each.sent_at) and at <= actor.now + CLOCKS_DIFFER]

@@ -1,0 +1,181 @@
+"""Changing when a reminder rings. A move, an edit, an undo and a change of zone all come through here."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from reminderd.core import courses, record, series, states, timing
+from reminderd.core.actor import Actor
+from reminderd.core.courses import Course
+from reminderd.store import occurrences
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder
+from reminderd.store.transactions import Session
+from reminderd.text.language import Refusal
+from reminderd.when.instants import wall_time
+from reminderd.when.plan import Plan
+from reminderd.when.schedule import Schedule
+
+TIMES_COMPARED = 8
+
+
+def course_of(reminder: Reminder) -> Course:
+    return Course(timing.plan_of(reminder), reminder.counted, reminder.fired_through)
+
+
+def catch_up(actor: Actor, reminder: Reminder) -> list[Occurrence]:
+    """Puts on record the times that have come, before the plan changes. Returns the unfinished ones."""
+    live = occurrences.live_of(actor.session, reminder)
+    if reminder.rule and not reminder.problem:
+        series.catch_up(actor.session, reminder, live, actor.now)
+    return [occurrence for occurrence in live if occurrence.state in occurrences.LIVE]
+
+
+def change_plan(
+    actor: Actor,
+    reminder: Reminder,
+    wanted: Schedule,
+    *,
+    whole_from: int | None = None,
+    rings_late: bool = False,
+    chosen: bool = False,
+) -> None:
+    """Builds the future from new times and the record, so that no dose comes twice and none is dropped.
+
+    An end and stages that `wanted` does not give stay as they were. With `whole_from`, it is instead the
+    whole plan, as it stood after that many doses. With `rings_late`, a time of it that has just passed may
+    ring at once. If the user has `chosen` its first time knowing the gap, that time is kept.
+    """
+    live = catch_up(actor, reminder)
+    if reminder.rule and wanted.rule:
+        _carry_on(actor, reminder, Plan.of(wanted), live, whole_from, rings_late, chosen)
+    else:
+        for occurrence in () if reminder.rule else live:
+            states.pass_over(occurrence, Cause.MOVED)
+        timing.begin(reminder, wanted, actor.now)
+        reminder.counted, reminder.skips, reminder.made_up = Plan.of(wanted).begun, [], []
+    reminder.problem = None
+    timing.refresh(actor.session, reminder)
+
+
+def change_zone(actor: Actor, reminder: Reminder, zone: ZoneInfo, *, rings_late: bool = True) -> None:
+    """Keeps its times on the clock, in another zone."""
+    catch_up(actor, reminder)
+    old = course_of(reminder)
+    if old.next is None or old.plan.zone == zone:
+        timing.refresh(actor.session, reminder)
+    elif not reminder.rule:
+        change_plan(actor, reminder, old.plan.in_zone(zone))
+    elif old.times.is_elapsed:
+        timing.store_plan(reminder, replace(old.plan, start=old.plan.first).in_zone(zone))
+        timing.refresh(actor.session, reminder)
+    else:
+        now = max(actor.now, old.through)
+        last = record.last_dose(actor.session, reminder, now, or_rung=True)
+        times = courses.in_zone(old, zone, now, last)
+        change_plan(actor, reminder, times, rings_late=rings_late or last is not None)
+
+
+def preview_zone(old: Course, zone: ZoneInfo, at: datetime, last_dose: datetime | None) -> Course:
+    """What `change_zone` would make of a series at a later instant."""
+    if old.next is None or old.times.is_elapsed:
+        return old
+    times = courses.in_zone(old, zone, at, last_dose)
+    times = courses.after_break(old, times.begun_at(courses.first_allowed(times, at, last_dose, True)))
+    plan, counted = courses.carried_over(
+        old, times, frozenset(_counterparts(old, times).values()), len(old.taken_out)
+    )
+    return Course(plan, counted, plan.first - timing.SECOND)
+
+
+def follow_clock_back(session: Session, reminder: Reminder, now: datetime, rings_again: bool) -> None:
+    """The unanswered times that lie ahead again are owed again. Those that rang, only if `rings_again`."""
+    ahead = occurrences.due_between(session, reminder.id, now, reminder.fired_through)
+    kept = set()
+    for row in ahead:
+        has_rung = row.sent_at or row.state == OccurrenceState.SENDING
+        if row.state in states.ANSWERED or row.answered_at or (has_rung and not rings_again):
+            kept.add(row.due_at)
+        else:
+            occurrences.remove(session, row)
+    if rings_again or len(kept) < len(ahead):
+        plan = timing.plan_of(reminder)
+        timing.store_plan(reminder, replace(plan, skipped=plan.skipped | kept))
+        reminder.fired_through = reminder.warned_through = now
+    timing.refresh(session, reminder)
+
+
+def _carry_on(
+    actor: Actor,
+    reminder: Reminder,
+    wanted: Plan,
+    live: list[Occurrence],
+    whole_from: int | None,
+    rings_late: bool,
+    chosen: bool,
+) -> None:
+    old, now = course_of(reminder), max(actor.now, reminder.fired_through + timing.SECOND)
+    source = old if whole_from is None else courses.restated(old, wanted, whole_from)
+    is_carried = whole_from is not None or old.is_restated_by(wanted)
+    times = wanted.endless if whole_from is None else source.times
+    is_travel = times.zone != old.plan.zone
+    is_as_before = old.next and _some(times, now) == _some(old.times, now)
+    last = record.last_dose(actor.session, reminder, now, or_rung=is_travel)
+    start = (
+        times.first
+        if chosen
+        else courses.first_allowed(times, now, None if is_as_before else last, rings_late)
+    )
+
+    pending = next((row for row in reversed(live) if row.due_at <= old.through), None)
+    if pending and not (is_travel or is_as_before or chosen) and _is_same_dose(pending, times, start):
+        states.put_off(pending, start, actor.user.id, actor.now)
+        start = times.after(start) or start
+    elif is_carried and whole_from is None and old.next is None:
+        raise Refusal("That series has no times left to move. Set a new one.")
+    times = times.begun_at(start)
+    if (source.plan.stages if is_carried else not wanted.stages) and not chosen:
+        times = courses.after_break(old, times)
+
+    counterparts = _counterparts(old, times)
+    taken_out = frozenset(counterparts.values())
+    if not is_carried:
+        plan, counted = courses.with_new_end(old, wanted, times)
+        plan, reminder.made_up = replace(plan, skipped=taken_out), []
+    else:
+        plan, counted = courses.carried_over(source, times, taken_out, len(old.taken_out))
+    timing.begin(reminder, plan if is_carried else plan.validated(), actor.now)
+    reminder.counted = counted
+    _follow_counterparts(actor, reminder, old, counterparts)
+    if rings_late and timing.next_slot(reminder) == start < now:
+        series.catch_up(actor.session, reminder, live, now)
+        live[-1].cause = live[-1].cause or Cause.ZONE
+
+
+def _some(times: Schedule, now: datetime) -> list[datetime]:
+    return times.upcoming(now, TIMES_COMPARED)
+
+
+def _is_same_dose(pending: Occurrence, times: Schedule, slot: datetime) -> bool:
+    """Whether a new time is only the one that has rung or is snoozed, come round again."""
+    gap = record.gap_before(times, slot)
+    is_same_day = wall_time(slot, times.zone).date() == wall_time(pending.due_at, times.zone).date()
+    return slot - pending.due_at < gap / 2 or (is_same_day and gap > timedelta(hours=22))
+
+
+def _counterparts(old: Course, times: Schedule) -> dict[datetime, datetime]:
+    """A day that was skipped or done early stays so when the series changes its times."""
+    found = {at: courses.counterpart(at, old.plan.zone, times) for at in old.taken_out}
+    return {at: new for at, new in found.items() if new}
+
+
+def _follow_counterparts(
+    actor: Actor, reminder: Reminder, old: Course, counterparts: dict[datetime, datetime]
+) -> None:
+    """A skip or a move that is still to come is now of the new time. A dose taken stays as it was."""
+    if not counterparts:
+        return
+    plan = timing.plan_of(reminder)
+    for row in occurrences.due_between(actor.session, reminder.id, old.through, max(counterparts)):
+        if row.due_at in counterparts and row.state != OccurrenceState.DONE and not row.sent_at:
+            row.due_at = counterparts[row.due_at]
+            row.number = reminder.counted + plan.position(row.due_at) if plan.total else row.number

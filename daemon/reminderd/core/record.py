@@ -1,0 +1,73 @@
+"""What a reminder's occurrences say about its doses."""
+
+from datetime import datetime, timedelta
+
+from reminderd.core import timing
+from reminderd.store import occurrences
+from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
+from reminderd.store.transactions import Session
+from reminderd.when.schedule import Schedule
+
+
+def gap_before(times: Schedule, slot: datetime) -> timedelta:
+    """How long a rule usually leaves between one of its times and the time before."""
+    return slot - (times.previous(slot) or slot)
+
+
+def usual_gap(reminder: Reminder, slot: datetime) -> timedelta:
+    """The same, for a reminder's plan as it stands."""
+    plan = timing.plan_of(reminder)
+    slot = plan.after(slot - timing.SECOND) or slot
+    return gap_before(plan.times_at(slot) if plan.stages else plan, slot)
+
+
+def last_taken(session: Session, reminder: Reminder, now: datetime) -> datetime | None:
+    rows = occurrences.around(session, reminder.id, now)
+    return _latest([row.answered_at for row in rows if row.state == OccurrenceState.DONE], now)
+
+
+def last_dose(session: Session, reminder: Reminder, now: datetime, *, or_rung: bool) -> datetime | None:
+    """When the last dose was taken, or was due if it was skipped. With `or_rung`, any ring counts too."""
+    times: list[datetime | None] = []
+    for row in occurrences.around(session, reminder.id, now):
+        if row.state == OccurrenceState.DONE:
+            times.append(row.answered_at or row.due_at)
+        elif row.state == OccurrenceState.SKIPPED and row.answered_at:
+            times.append(row.due_at)
+        if or_rung and row.state == OccurrenceState.WAITING and row.ring_at and row.due_at <= now:
+            times.append(max(row.due_at, min(row.ring_at, now)))  # It is snoozed, or about to ring.
+        elif or_rung and (row.sent_at or row.state == OccurrenceState.SENDING):
+            times.append(min(row.sent_at or now, now) if row.due_at <= now else row.sent_at)
+    return _latest(times, now)
+
+
+def unanswered(session: Session, reminder: Reminder) -> Occurrence | None:
+    """The latest that has come due and is neither done nor skipped."""
+    live = occurrences.live_of(session, reminder)
+    return next((row for row in reversed(live) if row.sent_at or row.state != OccurrenceState.WAITING), None)
+
+
+def shown_at(occurrence: Occurrence) -> datetime:
+    """The time that it was snoozed or moved to, or else its own."""
+    return (occurrence.state == OccurrenceState.WAITING and occurrence.ring_at) or occurrence.due_at
+
+
+def is_nearer(occurrence: Occurrence, now: datetime) -> bool:
+    """Whether it is nearer to now than its series' next time is."""
+    slot = timing.next_slot(occurrence.reminder)
+    return (
+        slot is None or occurrence.state == OccurrenceState.WAITING or now - occurrence.due_at <= slot - now
+    )
+
+
+def count_to_make_up(session: Session, reminder: Reminder) -> int:
+    """How many doses of a course skips and pauses have used up, less those that were added for them."""
+    if not (reminder.rule and timing.plan_of(reminder).total):
+        return 0
+    skipped = len(occurrences.skipped_in_course(session, reminder.id))
+    return skipped + timing.count_silenced(reminder) - len(reminder.made_up)
+
+
+def _latest(times: list[datetime | None], now: datetime) -> datetime | None:
+    """A time that lies ahead was recorded under a wrong clock, or is a skip that is still to come."""
+    return max((time for time in times if time and time <= now), default=None)

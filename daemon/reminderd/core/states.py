@@ -1,0 +1,80 @@
+"""Every change to an occurrence's state. docs/architecture.md draws them."""
+
+from datetime import datetime, timedelta
+
+from reminderd.core import limits
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, ReminderKind
+
+ANSWERED = (OccurrenceState.DONE, OccurrenceState.SKIPPED)
+
+
+def owe(reminder: Reminder, due_at: datetime, number: int | None, amount: str | None) -> Occurrence:
+    """A new occurrence, which waits to ring at its time."""
+    return Occurrence(
+        reminder=reminder,
+        due_at=due_at,
+        state=OccurrenceState.WAITING,
+        ring_at=due_at,
+        number=number,
+        amount=amount,
+        missed=0,
+        nags=0,
+    )
+
+
+def fire(occurrence: Occurrence, why_late: str | None) -> None:
+    occurrence.state, occurrence.cause = OccurrenceState.SENDING, occurrence.cause or why_late
+
+
+def deliver(occurrence: Occurrence, now: datetime) -> None:
+    """Its ring or nag has arrived. An agenda needs no answer."""
+    reminder = occurrence.reminder
+    occurrence.state = OccurrenceState.DONE if reminder.kind == ReminderKind.AGENDA else OccurrenceState.OPEN
+    will_nag = reminder.nag_seconds and occurrence.nags < limits.NAGS
+    occurrence.ring_at = now + timedelta(seconds=reminder.nag_seconds or 0) if will_nag else None
+
+
+def fail(occurrence: Occurrence) -> None:
+    occurrence.state = OccurrenceState.FAILED
+
+
+def wait_again(occurrence: Occurrence) -> None:
+    """Its send failed or was withdrawn, so it has to fire again."""
+    occurrence.state, occurrence.ring_at = OccurrenceState.WAITING, occurrence.ring_at or occurrence.due_at
+
+
+def miss(occurrence: Occurrence) -> None:
+    """The next time came before this one was answered."""
+    occurrence.state, occurrence.ring_at = OccurrenceState.MISSED, None
+
+
+def pass_over(occurrence: Occurrence, cause: Cause) -> None:
+    """A pause, a skipped range or a move has made it void."""
+    occurrence.state, occurrence.ring_at, occurrence.cause = OccurrenceState.SKIPPED, None, cause
+
+
+def complete(occurrence: Occurrence, user_id: int, now: datetime) -> None:
+    _answer(occurrence, OccurrenceState.DONE, user_id, now)
+
+
+def skip(occurrence: Occurrence, user_id: int, now: datetime) -> None:
+    _answer(occurrence, OccurrenceState.SKIPPED, user_id, now)
+
+
+def reopen(occurrence: Occurrence) -> None:
+    """A skip is taken back. If it never rang, it rings now."""
+    occurrence.state = OccurrenceState.OPEN if occurrence.sent_at else OccurrenceState.WAITING
+    occurrence.ring_at = None if occurrence.sent_at else occurrence.due_at
+    occurrence.answered_at = occurrence.answered_by = None
+
+
+def put_off(occurrence: Occurrence, until: datetime, user_id: int, now: datetime) -> None:
+    """It is snoozed or, if it has not rung, moved."""
+    _answer(occurrence, OccurrenceState.WAITING, user_id, now)
+    occurrence.ring_at, occurrence.nags = until, 0
+    occurrence.cause = occurrence.cause if occurrence.sent_at else Cause.MOVED
+
+
+def _answer(occurrence: Occurrence, state: OccurrenceState, user_id: int, now: datetime) -> None:
+    occurrence.state, occurrence.ring_at = state, None
+    occurrence.answered_at, occurrence.answered_by = now, user_id

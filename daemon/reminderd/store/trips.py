@@ -1,0 +1,42 @@
+"""Finding, adding and removing trips."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from reminderd.store.tables import Chat, Trip
+
+
+def get(session: Session, trip_id: int) -> Trip | None:
+    return session.get(Trip, trip_id)
+
+
+def add(session: Session, trip: Trip) -> Trip:
+    session.add(trip)
+    session.flush()
+    return trip
+
+
+def remove(session: Session, trip: Trip) -> None:
+    session.delete(trip)
+
+
+def discard(session: Session, trip_id: int) -> None:
+    """Works on a row that cannot even be loaded."""
+    session.execute(delete(Trip).filter_by(id=trip_id))
+
+
+def of_user(session: Session, user_id: int) -> Sequence[Trip]:
+    """Soonest first."""
+    return session.scalars(select(Trip).filter_by(user_id=user_id).order_by(Trip.first_day)).all()
+
+
+def first_due_id(session: Session, channel: str, by: datetime) -> int | None:
+    query = select(Trip.id).join(Chat).where(Trip.wake_at <= by, Chat.channel == channel)
+    return session.scalar(query.order_by(Trip.wake_at).limit(1))
+
+
+def everyones(session: Session) -> Sequence[Trip]:
+    return session.scalars(select(Trip).order_by(Trip.id)).all()

@@ -1,0 +1,145 @@
+"""When a reminder will ring, and what else it will do."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from reminderd.actions import travel
+from reminderd.actions.notes import title_of
+from reminderd.core import plans, record, series, timing
+from reminderd.core.actor import Actor
+from reminderd.store import notes, occurrences
+from reminderd.store.tables import Cause, OccurrenceState, Reminder, ReminderKind, ReminderStatus
+from reminderd.views import stages, wording
+from reminderd.when.instants import wall_time
+
+TIMES_SHOWN = 3
+
+
+class Dose(NamedTuple):
+    at: datetime
+    amount: str | None
+    zone: ZoneInfo | None = None  # The user's at that time, if a trip will have changed it.
+
+
+def doses_after(actor: Actor, reminder: Reminder, instant: datetime) -> Iterator[Dose]:
+    """The times of its plan that are still to ring, as the trips ahead will leave them."""
+    course = plans.course_of(reminder)
+    changes = travel.zone_changes(actor, reminder.user_id) if reminder.follows_user and reminder.rule else []
+    last = record.last_dose(actor.session, reminder, actor.now, or_rung=True) if changes else None
+    zone, since = None, course.through
+    for at, new_zone in [*changes, (None, None)]:
+        plan = course.plan
+        for slot in timing.slots_after(reminder, max(instant, course.through), plan):
+            if at and slot >= at:
+                break
+            yield Dose(max(slot, since), series.amount_at(reminder, plan, slot), zone)
+        if at and new_zone:
+            rang = plan.latest(at - timing.SECOND)
+            last, since, zone = rang if rang and rang > course.through else last, at, new_zone
+            course = plans.preview_zone(
+                replace(course, through=max(course.through, at - timing.SECOND)), zone, at, last
+            )
+
+
+def coming(actor: Actor, reminder: Reminder, limit: int) -> list[Dose]:
+    live = occurrences.live_of(actor.session, reminder)
+    waiting = (OccurrenceState.WAITING, OccurrenceState.SENDING)
+    own = [Dose(row.ring_at, row.amount) for row in live if row.ring_at and row.state in waiting]
+    # Of the times that have passed, only the latest will ring.
+    passed = timing.plan_of(reminder).latest(actor.now) or reminder.fired_through
+    planned = islice(doses_after(actor, reminder, passed - timing.SECOND), limit)
+    return sorted([*own, *planned], key=lambda dose: dose.at)[:limit]
+
+
+def moment(actor: Actor, dose: Dose) -> str:
+    """On the clock of the zone that will apply."""
+    if dose.zone in (None, actor.zone):
+        return actor.translator.moment(dose.at)
+    return f"{replace(actor.translator, zone=dose.zone).moment(dose.at)} ({dose.zone})"
+
+
+def describe(actor: Actor, reminder: Reminder) -> list[str]:
+    translator, lines = actor.translator, []
+    if reminder.problem:
+        return [translator.say("This reminder is damaged and will not ring. Please set it again.")]
+    if reminder.rule:
+        lines.append(f"🔁 {wording.repeat(actor, reminder)}")
+    if reminder.status == ReminderStatus.PAUSED:
+        return [*lines, f"⏸ {wording.pause(actor, reminder)}"]
+    if reminder.status != ReminderStatus.ACTIVE:
+        for row in occurrences.live_of(actor.session, reminder):
+            if row.state == OccurrenceState.OPEN:
+                when = translator.moment(row.due_at)
+                lines.append(translator.say("It was due {when} and is not marked done.", when=when))
+        return [*lines, translator.say("Nothing more is due.")]
+    plan = timing.plan_of(reminder)
+    lines += [*stages.lines(actor, reminder), *_silences(actor, reminder)]
+    lines += [
+        f"🗓 {moment(actor, dose)}" for dose in coming(actor, reminder, 1 if plan.stages else TIMES_SHOWN)
+    ]
+    lines += ending(actor, reminder)
+    if not reminder.rule and plan.zone != actor.zone:
+        there = translator.clock(plan.first.astimezone(plan.zone).time())
+        lines.append(translator.say("That is {time} in {zone}.", time=there, zone=reminder.timezone))
+    return lines + _extras(actor, reminder)
+
+
+def ending(actor: Actor, reminder: Reminder) -> list[str]:
+    """How many times a course has, how many of them are left once it has begun, and when it ends."""
+    plan, translator = timing.plan_of(reminder), actor.translator
+    if not (plan.rule and plan.total and plan.last):
+        return []
+    total, when = reminder.counted + plan.total, translator.moment(plan.last)
+    left = timing.count_left(reminder, occurrences.live_of(actor.session, reminder))
+    if left == total:
+        return [translator.say("{total} in all, ending {when}", total=total, when=when)]
+    return [translator.say("{left} left of {total} in all, ending {when}", left=left, total=total, when=when)]
+
+
+def _silences(actor: Actor, reminder: Reminder) -> Iterator[str]:
+    translator = actor.translator
+    for start, end, cause in timing.silences(reminder):
+        if end > actor.now and cause == Cause.PAUSED:
+            yield translator.say(
+                "⏸ Paused from {start} until {end}", start=_edge(actor, start), end=_edge(actor, end)
+            )
+        elif end > actor.now:
+            first, last = _edge(actor, start), _edge(actor, end, is_included=True)
+            span = first if first == last else translator.say("{first} to {last}", first=first, last=last)
+            yield translator.say("⏭ Skipped: {span}", span=span)
+
+
+def _edge(actor: Actor, instant: datetime, is_included: bool = False) -> str:
+    """Midnight is told as a day: the one that it begins or, if it `is_included`, the one that it ends."""
+    wall = wall_time(instant, actor.zone)
+    if wall.hour or wall.minute:
+        return actor.translator.brief(instant, actor.now)
+    return actor.translator.near_date(wall.date() - timedelta(days=is_included), actor.today)
+
+
+def _extras(actor: Actor, reminder: Reminder) -> list[str]:
+    translator, lines = actor.translator, []
+    for seconds in reminder.warnings:
+        lead = timedelta(seconds=seconds)
+        words = translator.duration(lead)
+        if not reminder.rule and reminder.due_at and reminder.due_at - lead <= actor.now:
+            lines.append(translator.say("🔕 The time to warn you {lead} before has passed.", lead=words))
+        else:
+            lines.append(translator.say("🔔 Warning {lead} before", lead=words))
+    if reminder.nag_seconds:
+        lines.append(wording.nags(translator, reminder.nag_seconds))
+    if "mention" in reminder.origin:
+        lines.append(translator.say("For {name}", name=reminder.origin["mention"]))
+    if "attachment" in reminder.origin:
+        lines.append(translator.say("📎 With the attachment"))
+    if reminder.note and notes.find(actor.session, reminder.chat_id, reminder.note):
+        lines.append(
+            translator.say("📝 With the note {name}, as it stands then", name=title_of(reminder.note))
+        )
+    if reminder.kind == ReminderKind.BRIEFING:
+        lines.append(translator.say("🔎 I will look this up each time."))
+    return lines

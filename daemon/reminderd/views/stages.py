@@ -1,0 +1,65 @@
+"""A plan's stages and changes of amount, each on a line with its dates."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+
+from reminderd.core import plans
+from reminderd.core.actor import Actor
+from reminderd.store.tables import Reminder
+from reminderd.views.rules import describe_rule
+from reminderd.when.instants import wall_time
+from reminderd.when.plan import Plan
+
+MOST_LINES = 8
+
+
+def lines(actor: Actor, reminder: Reminder) -> list[str]:
+    translator, course = actor.translator, plans.course_of(reminder)
+    found = (
+        list(_stages(actor, course.plan.continued(course.next), reminder))
+        if reminder.plan and course.next
+        else []
+    )
+    if len(found) > MOST_LINES:
+        more = translator.plural("…{n} more stage", "…{n} more stages", len(found) - MOST_LINES + 1)
+        found[MOST_LINES - 2 : -1] = [more]
+    if found and course.plan.cycles:
+        found.append(translator.say("…and round again"))
+    for change in reminder.amounts:
+        day = translator.near_date(datetime.fromisoformat(change["start"]).date(), actor.today)
+        found.append("• " + translator.say("From {day}: {what}", day=day, what=change["amount"]))
+    return found
+
+
+def _stages(actor: Actor, plan: Plan, reminder: Reminder) -> Iterator[str]:
+    """One pass through what is left of them."""
+    translator, end = actor.translator, plan.last
+    overruled_from = min((change["start"] for change in reminder.amounts), default="9")
+
+    def day_of(instant: datetime) -> date:
+        return wall_time(instant, plan.zone).date()
+
+    def line(first: date, last: date | None, what: str) -> str:
+        start = translator.near_date(first, actor.today)
+        if last is None:
+            return "• " + translator.say("From {day}: {what}", day=start, what=what)
+        span = translator.say("{first} to {last}", first=start, last=translator.near_date(last, actor.today))
+        return f"• {start if first == last else span}: {what}"
+
+    stretches = plan.stretches()
+    stretch = next(stretches, None)
+    for _ in plan.stages:
+        if stretch is None or (end and stretch.times.first > end):
+            return
+        (stage, times), stretch = stretch, next(stretches, None)
+        last = min(filter(None, [times.last, end]), default=None)
+        amount = stage.amount if wall_time(times.first, plan.zone).isoformat() < overruled_from else None
+        rule = describe_rule(times.endless, translator) if stage.rule or not amount else None
+        yield line(day_of(times.first), last and day_of(last), ", ".join(filter(None, [amount, rule])))
+        if stage.break_days and stretch and last and last != end:
+            resumes = day_of(stretch.times.first)
+            yield line(
+                resumes - timedelta(days=stage.break_days),
+                resumes - timedelta(days=1),
+                translator.say("break"),
+            )
