@@ -14,6 +14,7 @@ from reminderd.store.tables import (
     JournalEntry,
     Occurrence,
     OccurrenceState,
+    OutboxKind,
     Outgoing,
     Reminder,
     ReminderStatus,
@@ -48,7 +49,8 @@ def changes_to(session: Session, reminder_id: int) -> list[tuple[JournalEntry, T
 
 
 def unsent(session: Session) -> int:
-    return session.scalar(select(func.count()).where(Outgoing.sent_at.is_(None))) or 0
+    waiting = select(func.count()).where(Outgoing.sent_at.is_(None), Outgoing.kind != OutboxKind.PROBE)
+    return session.scalar(waiting) or 0
 
 
 def unanswered(session: Session) -> int:

@@ -119,3 +119,5 @@ class Payload(TypedDict, total=False):
     due: str  # The time that a warning is about.
     briefing: str | None
     fell_back: bool  # A copy has gone to the user's fallback.
+    is_alert: bool  # It is for the owner, and is kept until it is delivered.
+    failing_since: str  # When this row, unlike the rest of its chat, began to fail.

@@ -94,11 +94,13 @@ class OutboxKind(StrEnum):
     OUTCOME = auto()
     DELETE = auto()
     FALLBACK = auto()
+    PROBE = auto()  # Tries a chat that was out of reach.
 
 
 class Priority(IntEnum):
     REPLY = 0
     REMINDER = 1
+    LAST = 2
 
 
 class Row(DeclarativeBase):
