@@ -1,10 +1,12 @@
 """What Telegram shows while Claude works."""
 
+import time
+
 import pytest
 
 from reminderd.channels.telegram import channel
 from tests.fakes.claude import Reply, call
-from tests.fakes.telegram import HANG
+from tests.fakes.telegram import HANG, RetryAfter
 from tests.harness import ADA, GROUP
 
 TEA = call("set_reminder", content="tea", timestamp="2026-03-10 17:00")
@@ -58,3 +60,24 @@ def test_a_failure_to_show_progress_does_not_fail_the_turn(bot, claude, telegram
     claude.script(TEA, once(telegram, lambda: made(telegram, "sendMessageDraft")))
 
     assert bot.say("the usual, please").text.startswith("Set.\n\n✅ Reminder set: tea")
+
+
+@pytest.mark.parametrize("flooded", ["sendMessage", "sendChatAction", "sendMessageDraft"])
+def test_no_progress_is_shown_during_a_flood_wait(bot, claude, telegram, brisk, flooded):
+    def slowly(request):
+        time.sleep(0.2)
+        return "Set."
+
+    def shown():
+        return len(made(telegram, "sendMessageDraft") + made(telegram, "sendChatAction"))
+
+    telegram.fail(flooded, RetryAfter(120))
+    claude.script(
+        TEA, once(telegram, lambda: made(telegram, "sendMessageDraft") or flooded == "sendChatAction")
+    )
+    bot.say("the usual, please")
+    before = shown()
+    claude.script(call("get_current_datetime"), slowly)
+    bot.say("and another thing")
+
+    assert shown() == before

@@ -82,15 +82,15 @@ def test_a_fallback_that_keeps_failing_is_given_up_after_a_day(bot, telegram, se
     telegram.block(ADA)
     bot.wait(hours=23)
     assert "the apprise extra is not installed" in caplog.text
-    assert [each.kind for each in bot.rows(Outgoing) if not each.sent_at] == ["fallback"]
+    assert [each.kind for each in bot.rows(Outgoing) if not each.sent_at] == ["fallback", "probe"]
     bot.wait(hours=2)
-    assert [each.kind for each in bot.rows(Outgoing) if not each.sent_at] == []
+    assert [each.kind for each in bot.rows(Outgoing) if not each.sent_at] == ["probe"]
 
 
 def test_an_earlier_failure_does_not_use_up_a_later_fallbacks_patience(bot, telegram, service):
     sql(bot, "UPDATE chats SET failing_since = '2026-03-01 00:00:00.000000' WHERE channel = 'apprise'")
     plant(bot, "pill")
     service.statuses = [500]
-    telegram.fail("sendMessage", 400, chat=ADA)
+    telegram.block(ADA)
     tick(bot, 120)
     assert len(notices(service)) == 2

@@ -11,6 +11,7 @@ from reminderd.delivery import sender
 from reminderd.delivery.pacing import Pacer
 from reminderd.store.tables import Chat
 from tests.durability.mishaps import plant, texts
+from tests.fakes.telegram import RetryAfter
 from tests.harness import ADA, BO, GROUP
 
 
@@ -92,3 +93,49 @@ def test_an_agenda_that_is_made_ready_before_midnight_is_the_new_days(bot):
     bot.say("/settings agenda 00:00")
     (agenda,) = bot.jump("2026-03-10 23:59:59.95")
     assert agenda.text.startswith("Wed, Mar 11")
+
+
+def test_drafts_get_half_the_rate_at_most_and_nothing_in_a_burst():
+    pacer = Pacer(30)
+    assert 10 <= sum(pacer.take_spare_slot(1000 + step / 1000) for step in range(1000)) <= 15
+    for number in range(5):
+        pacer.book(Chat(id=number, external_id=number), 2000)
+    assert not pacer.take_spare_slot(2000.05)
+
+
+def test_an_overdue_ring_goes_before_its_chats_queued_replies(bot, telegram):
+    plant(bot, "pills", chat=GROUP, seconds=1)
+    telegram.fail("sendMessage", RetryAfter(5))
+    for _ in range(30):
+        telegram.say("/today", chat=GROUP)
+    bot.settle()
+    ring, *replies = texts(bot.wait(seconds=5), GROUP)
+    assert ring.endswith("⏰ pills") and len(replies) == 30
+
+
+def test_overdue_rings_and_the_replies_of_other_chats_take_turns(bot, telegram, monkeypatch):
+    monkeypatch.setattr(sender, "IN_FLIGHT", 1)
+    bot.restart(allowed_users=("*",))
+    telegram.fail("sendMessage", *[RetryAfter(5)] * 10)
+    for number in range(5):
+        plant(bot, "pills", chat=2000 + number, seconds=1)
+        telegram.say("/today", 3000 + number)
+    bot.jump(seconds=1)
+    are_rings = [message.chat < 3000 for message in bot.wait(seconds=5)]
+    assert are_rings in ([True, False] * 5, [False, True] * 5)
+
+
+def test_strangers_are_answered_last(bot, telegram, monkeypatch):
+    monkeypatch.setattr(sender, "IN_FLIGHT", 1)
+    for stranger in (5001, 5002):
+        telegram.say("hello", stranger)
+    plant(bot, "pills", "tea", seconds=1)
+    assert [message.chat for message in bot.jump(seconds=1)] == [ADA, ADA, 5001, 5002]
+
+
+def test_all_strangers_together_are_paced_as_one_chat(bot, telegram, monkeypatch):
+    monkeypatch.setattr("reminderd.delivery.pacing.CHAT_GAP", 3600)
+    for stranger in range(5001, 5100):
+        telegram.say("hello", stranger)
+    telegram.say("/list")
+    assert {message.chat for message in bot.restart(send_rate=30).settle()} == {ADA, 5001}

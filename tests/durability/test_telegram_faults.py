@@ -12,6 +12,7 @@ from reminderd.core.messages import Message
 from reminderd.store import outbox
 from reminderd.store.tables import Chat, Occurrence, OutboxKind
 from tests.durability.mishaps import Listener, alerts, attempts, plant, running, texts, tick, until
+from tests.fakes.loopback import Refusal
 from tests.fakes.telegram import DROP, GARBLE, HANG, RetryAfter
 from tests.harness import ADA, BO, GROUP, STRANGER, on_both_databases
 
@@ -96,7 +97,7 @@ def test_a_send_that_times_out_is_repeated_by_one_layer_only(bot, telegram, monk
 @pytest.mark.parametrize(
     ("mishap", "cause"), [("block", "bot was blocked by the user"), ("delete_chat", "Chat not found")]
 )
-def test_a_chat_out_of_reach_is_tried_once_keeps_its_reminders_and_delays_no_other(
+def test_a_chat_out_of_reach_is_seldom_tried_keeps_its_reminders_and_delays_no_other(
     bot, telegram, cli, mishap, cause
 ):
     plant(bot, "tea", "oven")
@@ -106,12 +107,13 @@ def test_a_chat_out_of_reach_is_tried_once_keeps_its_reminders_and_delays_no_oth
     assert texts(bot.wait(minutes=1), BO) == ["⏰ bins"]
     bot.wait(days=3)
 
-    assert [call.params["chat_id"] for call in attempts(bot)].count(ADA) == 1
+    assert [call.params["chat_id"] for call in attempts(bot)].count(ADA) == 2
     assert [each.status for each in bot.rows()] == ["failed", "paused", "paused", "done"]
     assert cause in cli("jobs", "history", 1).out
     assert [each["text"] for each in cli.jobs("--failed")] == ["tea"]
-    (alert,) = alerts(bot)
-    assert cause in alert and "`reminderd jobs retry 1`" in alert
+    failed, paused = alerts(bot)
+    assert cause in failed and "`reminderd jobs retry 1`" in failed
+    assert cause in paused and "paused its reminders 2, 3." in paused
 
 
 @pytest.mark.parametrize("telegram_tells", [False, True])
@@ -130,7 +132,7 @@ def test_unblocking_brings_what_was_held_back(bot, telegram, telegram_tells):
 
 def test_a_rejected_send_fails_visibly_and_retry_sends_it_again(bot, telegram, cli):
     plant(bot, "tea", "oven", "bins")
-    telegram.fail("sendMessage", 400, 400, chat=ADA)
+    telegram.fail("sendMessage", *[Refusal(400, "Bad Request: message is too long")] * 2, chat=ADA)
     assert texts(bot.wait(minutes=1) + tick(bot, 120)) == ["⏰ bins"]
     assert [each["text"] for each in cli.jobs("--failed")] == ["tea", "oven"]
     assert len(alerts(bot)) == 1

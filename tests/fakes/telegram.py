@@ -20,6 +20,15 @@ HANG = "hang"  # The call takes effect, but its answer never comes.
 DROP = "drop"  # The connection closes and the call has no effect.
 GARBLE = "garble"  # A proxy answers with a web page, and the call has no effect.
 
+RIGHTS = (
+    "change_info invite_users pin_messages send_messages send_polls send_other_messages add_web_page_previews"
+    " manage_topics send_audios send_documents send_photos send_videos send_video_notes send_voice_notes"
+    " edit_tag react_to_messages"
+)
+MEMBER_FIELDS = {
+    "kicked": {"until_date": 0},
+    "restricted": {"until_date": 0, "is_member": True} | {f"can_{right}": False for right in RIGHTS.split()},
+}
 MEDIA = ("document", "photo", "voice", "video", "audio", "animation", "sticker", "video_note")
 JSON_PARAMETERS = {
     *("chat_id", "message_id", "message_thread_id", "draft_id", "offset", "limit", "timeout"),
@@ -31,6 +40,14 @@ JSON_PARAMETERS = {
 @dataclass(frozen=True)
 class RetryAfter:
     seconds: int
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Any status and body, as from a proxy or a broken server. The call has no effect."""
+
+    status: int
+    body: object
 
 
 @dataclass(frozen=True)
@@ -187,6 +204,16 @@ class FakeTelegram(Loopback):
         if notify:
             self._change_membership(chat, max(chat, 0) or 1001, "kicked", "member")
 
+    def mute(self, chat, notify=False):
+        self._unreachable[chat] = partial(_bad, "not enough rights to send text messages to the chat")
+        if notify:
+            self._change_membership(chat, 1001, "member", "restricted")
+
+    def unmute(self, chat, notify=False):
+        del self._unreachable[chat]
+        if notify:
+            self._change_membership(chat, 1001, "restricted", "member")
+
     def delete_chat(self, chat):
         self._unreachable[chat] = partial(_bad, "chat not found")
 
@@ -216,7 +243,7 @@ class FakeTelegram(Loopback):
             return [m for m in self._chats[chat].values() if isinstance(m, Sent) and not m.deleted]
 
     def fail(self, method, *faults, chat=None):
-        """Spoil the next calls of `method`, one each: a status, Refusal, RetryAfter, HANG, DROP or GARBLE."""
+        """Spoil one call of `method` each: a status, Refusal, Answer, RetryAfter, HANG, DROP or GARBLE."""
         self._faults[method, chat].extend(faults)
 
     # HTTP
@@ -248,6 +275,8 @@ class FakeTelegram(Loopback):
             exchange.drop()
         elif fault == GARBLE:
             exchange.send(200, b"<html>Please sign in</html>")
+        elif isinstance(fault, Answer):
+            exchange.send(fault.status, fault.body)
         elif isinstance(fault, Refusal):
             exchange.send(*_error(fault.status, fault.reason))
         elif isinstance(fault, RetryAfter):
@@ -424,7 +453,7 @@ class FakeTelegram(Loopback):
     def _change_membership(self, chat, by, old, new):
         change = {"chat": _chat(chat), "from": _user(by), "date": self._date()}
         for key, status in (("old_chat_member", old), ("new_chat_member", new)):
-            change[key] = {"user": BOT, "status": status} | ({"until_date": 0} if status == "kicked" else {})
+            change[key] = {"user": BOT, "status": status} | MEMBER_FIELDS.get(status, {})
         self.push(my_chat_member=change)
 
     def _date(self, instant=None):

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy.orm import Session
 
-from reminderd.actions import accounts
+from reminderd.actions import reach
 from reminderd.settings import Settings
 from reminderd.store import inbox, people
 from reminderd.store.shapes import Details
@@ -36,7 +36,7 @@ def admit(session: Session, settings: Settings, incoming: Incoming, now: datetim
     user.name, user.app_language = incoming.name, incoming.language or user.app_language
     chat = people.ensure_chat(session, incoming.channel, incoming.chat_id)
     if not chat.allowed:
-        accounts.open_chat(session, chat, now)
+        reach.reopen(session, chat, now, by_allowed_user=True)
     session.add(
         Turn(
             key=incoming.key,

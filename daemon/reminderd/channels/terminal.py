@@ -24,7 +24,7 @@ class TerminalChannel:
         text = message.text.removeprefix(f"{self._streamed}\n\n")
         if text != message.text:
             self._streamed = ""
-        keys = [f"  [{each.label}] {each.command}" for row in message.buttons for each in row]
+        keys = [f"  [{key.label}] {key.command}" for row in message.buttons for key in row]
         self._end_line()
         _write("\n".join([text, *keys, "", ""]))
         return Sent(next(self._message_ids))

@@ -8,19 +8,22 @@ from sqlalchemy.orm import Session
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
 from reminderd.store import inbox, outbox, people, reminders, upkeep
+from reminderd.store.shapes import Payload
 from reminderd.store.tables import OutboxKind
 
 log = logging.getLogger(__name__)
 
 
 def tell_owner(session: Session, settings: Settings, text: str) -> None:
+    """Queues an alert, which stays in the outbox until it is delivered."""
     if settings.owner:
         chat = people.ensure_chat(session, people.TELEGRAM, settings.owner)
-        outbox.queue(session, chat.id, OutboxKind.SAY, payload={"message": Message(f"⚠️ {text}").to_json()})
+        payload = Payload(message=Message(f"⚠️ {text}").to_json(), is_alert=True)
+        outbox.queue(session, chat.id, OutboxKind.SAY, payload=payload)
 
 
 def open_incident(session: Session, settings: Settings, name: str, text: str, episode: str = "open") -> None:
-    """Silent until the incident is closed, or comes again as another episode."""
+    """Tells the owner, unless this episode of the incident is already open."""
     if upkeep.system_value(session, f"incident {name}") != episode:
         upkeep.set_system_value(session, f"incident {name}", episode)
         tell_owner(session, settings, text)
@@ -39,6 +42,6 @@ def set_aside(session: Session, settings: Settings, reminder_id: int, error: Exc
 
 
 def set_turn_aside(settings: Settings, turn_id: int, now: datetime, session: Session) -> None:
-    """Only if its rows cannot be read."""
+    """Marks a turn as handled and tells the owner, if its rows cannot be read."""
     if inbox.set_aside_if_unreadable(session, turn_id, now):
         tell_owner(session, settings, f"Message {turn_id} in the inbox cannot be read and was set aside.")

@@ -16,7 +16,7 @@ UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udf
 
 @dataclass(frozen=True)
 class Button:
-    """Pressing it is the same as typing its command."""
+    """A button under a message. Pressing it is the same as typing its command."""
 
     label: str
     command: str
@@ -40,10 +40,10 @@ class Message:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Message":
-        return replace(cls(**fields), buttons=[[Button(**each) for each in row] for row in fields["buttons"]])
+        return replace(cls(**fields), buttons=[[Button(**key) for key in row] for row in fields["buttons"]])
 
     def parts(self) -> list["Message"]:
-        """Pieces that a channel can each send in one call. The buttons go with the last."""
+        """Splits it into pieces that a channel can send in one call each. The buttons go with the last."""
         if self.file_name:
             return [self]
         bare = Message(topic=self.topic, reply_to=self.reply_to)
@@ -54,13 +54,21 @@ class Message:
 
 
 class SendFailure(Exception):
-    """The message is the channel's own reason."""
+    """A send did not succeed. The message is the channel's own reason."""
 
 
 class RetryLater(SendFailure):
     def __init__(self, reason: str, seconds: float | None = None) -> None:
         super().__init__(reason)
         self.seconds = seconds
+
+
+class ChatMuted(RetryLater):
+    """The bot is in the group, but may not write there for now."""
+
+
+class UnknownFailure(SendFailure):
+    """This message failed for a reason that is not known to be final. Others may get through."""
 
 
 class ChatMoved(SendFailure):
@@ -88,7 +96,7 @@ class DownloadFailed(Exception):
 
 
 class Channel(Protocol):
-    """Each method raises only a SendFailure, and never retries."""
+    """Each method reports a failure as a SendFailure, and never retries."""
 
     async def send(self, chat: Chat, message: Message) -> Sent: ...
 
@@ -120,13 +128,13 @@ class Conversation(Protocol):
 
 
 def shorten(text: str, width: int) -> str:
-    """For a list or a label: one line, of at most `width` characters."""
+    """Cuts text to one line of at most `width` characters, for a list or a label."""
     line = " ".join(text.split())
     return line if len(line) <= width else f"{line[: width - 1]}…"
 
 
 def escape_controls(text: str) -> str:
-    """On one line, with each control character written as its escape."""
+    """Puts text on one line, with each control character written as its escape."""
     return UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 

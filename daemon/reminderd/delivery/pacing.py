@@ -5,6 +5,7 @@ from reminderd.store.tables import Chat
 
 CHAT_GAP = 1.0
 GROUP_GAP = 3.0  # 20 a minute.
+SPARE_SHARE = 0.5  # Of the rate, at most.
 # Sends are booked ahead, so that a slow commit does not lower the rate.
 BOOKING_SECONDS = LEAD.total_seconds()
 
@@ -14,7 +15,12 @@ class Pacer:
         """A rate of 0 turns all pacing off."""
         self._rate = rate
         self._next_send = 0.0
+        self._next_spare = 0.0
         self._resting: dict[int, float] = {}
+
+    @property
+    def is_on(self) -> bool:
+        return bool(self._rate)
 
     def allowance(self, now: float, wanted: int) -> int:
         if not self._rate:
@@ -35,7 +41,17 @@ class Pacer:
         self._resting[chat.id] = start + (GROUP_GAP if chat.is_group else CHAT_GAP)
         return start
 
+    def take_spare_slot(self, now: float) -> bool:
+        """Books a call that can be left out, such as a draft, unless a message needs the slot."""
+        if not self._rate:
+            return True
+        if max(self._next_spare, self._next_send - 1 / self._rate) > now:
+            return False
+        self._next_send = max(self._next_send, now) + 1 / self._rate
+        self._next_spare = now + 1 / (self._rate * SPARE_SHARE)
+        return True
+
     def next_opening(self, since: float) -> float | None:
-        """When a send that was not allowed at `since` may be."""
+        """Returns when a send that was not allowed at `since` may be."""
         openings = (self._next_send - BOOKING_SECONDS, *self._resting.values())
         return min((at for at in openings if at > since), default=None)

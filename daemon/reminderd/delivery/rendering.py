@@ -6,9 +6,10 @@ from datetime import datetime
 from sqlalchemy.orm import Session
 
 from reminderd.core import timing
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, translator_of
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
+from reminderd.store import reminders
 from reminderd.store.tables import Chat, OccurrenceState, OutboxKind, Outgoing, Reminder, ReminderStatus
 from reminderd.views import rings
 
@@ -42,6 +43,11 @@ def prepare(session: Session, settings: Settings, outgoing: Outgoing, now: datet
 def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> Message | None:
     if outgoing.kind == OutboxKind.SAY:
         return Message.from_json(outgoing.payload["message"])
+    if outgoing.kind == OutboxKind.PROBE:
+        if not (stopped := reminders.stopped_in_chat(session, outgoing.chat_id)):
+            return None
+        translator = translator_of(stopped[0].user, settings)
+        return Message(translator.say("I could not write here for a while. Your reminders are back on."))
     reminder = session.get(Reminder, outgoing.reminder_id)
     if reminder is None:
         return None

@@ -7,9 +7,17 @@ from datetime import datetime, timedelta
 
 from sqlalchemy.orm import Session
 
-from reminderd.actions import accounts
+from reminderd.actions import reach
 from reminderd.core import alerts, limits, timing
-from reminderd.core.messages import ChatMoved, ChatUnreachable, RetryLater, SendFailure, Sent
+from reminderd.core.messages import (
+    ChatMoved,
+    ChatMuted,
+    ChatUnreachable,
+    RetryLater,
+    SendFailure,
+    Sent,
+    UnknownFailure,
+)
 from reminderd.delivery.rendering import PreparedSend
 from reminderd.settings import Settings
 from reminderd.store import occurrences, outbox, people
@@ -18,8 +26,11 @@ from reminderd.store.tables import Cause, Occurrence, OccurrenceState, OutboxKin
 log = logging.getLogger(__name__)
 
 LONGEST_BACKOFF = timedelta(seconds=30)
+LONGEST_ROW_BACKOFF = timedelta(minutes=5)  # Also for a muted group.
+LONGEST_PROBE_GAP = timedelta(hours=6)
+ATTACHMENT_PATIENCE = timedelta(seconds=10)
 FALLBACK_AFTER = timedelta(minutes=5)
-FALLBACK_PATIENCE = timedelta(days=1)
+PATIENCE = timedelta(days=1)  # For a fallback that is down, and for a reply that keeps failing.
 
 
 @dataclass(frozen=True)
@@ -51,6 +62,8 @@ class ResultRecorder:
             timing.settle(reminder, live[reminder.id])
 
     def _sent(self, outgoing: Outgoing, prepared: PreparedSend, sent: Sent, now: datetime) -> None:
+        if outgoing.chat.failing_since or "failing_since" in outgoing.payload:
+            alerts.close_incident(self.session, f"chat {outgoing.chat_id} waiting")
         outgoing.chat.failing_since = outgoing.chat.retry_at = None
         if not prepared.is_last:
             outgoing.parts_sent += 1
@@ -58,6 +71,8 @@ class ResultRecorder:
         outgoing.sent_at, outgoing.message_id = now, sent.message_id
         if outgoing.kind == OutboxKind.SAY:
             outgoing.payload = {}
+        elif outgoing.kind == OutboxKind.PROBE:
+            reach.reopen(self.session, outgoing.chat, now, by_allowed_user=False)
         log.info("sent errand=%s reminder_id=%s", outgoing.kind, outgoing.reminder_id or "-")
         if outgoing.kind in outbox.RINGING and (occurrence := outgoing.occurrence):
             occurrence.cause = sent.remark or occurrence.cause or self._why_late(outgoing, occurrence, now)
@@ -101,37 +116,72 @@ class ResultRecorder:
         log.warning("not_sent reminder_id=%s failure=%s cause=%r", outgoing.reminder_id or "-", kind, cause)
         if outgoing.kind == OutboxKind.RING and outgoing.occurrence:
             outgoing.occurrence.cause = cause
-        if isinstance(failure, RetryLater):
-            self._postpone(outgoing, failure, now)
-        elif isinstance(failure, ChatMoved):
+        is_file = bool(prepared.message and prepared.message.attachment)
+        is_unknown = isinstance(failure, UnknownFailure)
+        if isinstance(failure, ChatMoved):
             people.renumber_chat(self.session, outgoing.chat, failure.new_id)
+        elif outgoing.kind == OutboxKind.PROBE:
+            told = failure.seconds if isinstance(failure, RetryLater) else None
+            self._probe_later(outgoing, now + timedelta(seconds=told or 0), now)
+        elif isinstance(failure, RetryLater):
+            self._postpone_chat(outgoing, failure, cause, now)
         elif isinstance(failure, ChatUnreachable):
+            outgoing.chat.failing_since = None  # It is no longer retrying.
             self._give_up(outgoing, cause, now)
-            accounts.lose_chat(self.session, outgoing.chat)
+            reach.lose(self.session, self.settings, outgoing.chat, cause, now)
         elif outgoing.kind == OutboxKind.SAY and prepared.replaces:
             outgoing.payload = outgoing.payload | {"replaces": None}
-        elif prepared.message and prepared.message.attachment:
+        elif is_file and not (is_unknown and _failing_for(outgoing, now) < ATTACHMENT_PATIENCE):
             outgoing.parts_sent += 1  # The words still go.
+        elif is_unknown and (outgoing.kind in outbox.RINGING or _failing_for(outgoing, now) < PATIENCE):
+            self._postpone_row(outgoing, cause, now)
         else:
             self._give_up(outgoing, cause, now)
 
-    def _postpone(self, outgoing: Outgoing, failure: RetryLater, now: datetime) -> None:
-        chat = outgoing.chat
+    def _postpone_chat(self, outgoing: Outgoing, failure: RetryLater, cause: str, now: datetime) -> None:
+        """Makes the whole chat wait, which keeps its messages in order."""
+        chat, is_muted = outgoing.chat, isinstance(failure, ChatMuted)
         chat.failing_since = chat.failing_since or now
         failing_for = now - chat.failing_since
-        # Waiting as long as it has been failing doubles the wait each time.
-        backoff = min(max(failing_for, timing.SECOND), LONGEST_BACKOFF) * random.uniform(0.5, 1)
         told = timedelta(seconds=failure.seconds or 0)
-        chat.retry_at = now + (told or backoff)
-        if outgoing.kind == OutboxKind.FALLBACK and failing_for > FALLBACK_PATIENCE:
+        chat.retry_at = now + (
+            told or _backoff(failing_for, LONGEST_ROW_BACKOFF if is_muted else LONGEST_BACKOFF)
+        )
+        if outgoing.kind == OutboxKind.FALLBACK and failing_for > PATIENCE:
             self.session.delete(outgoing)
         elif outgoing.kind != OutboxKind.FALLBACK and failing_for + told >= FALLBACK_AFTER:
             for stuck in outbox.unsent(self.session, chat.id):
-                if stuck.kind in outbox.RINGING and stuck.occurrence and not stuck.payload.get("fell_back"):
-                    stuck.payload = stuck.payload | {"fell_back": True}
-                    self._fall_back(stuck.occurrence)
+                self._report_stuck(stuck, cause if is_muted else None, now)
+
+    def _postpone_row(self, outgoing: Outgoing, cause: str, now: datetime) -> None:
+        """Makes one row wait and lets the chat's others pass, in case the fault lies in this one."""
+        failing_for = _failing_for(outgoing, now)
+        outgoing.not_before = now + _backoff(failing_for, LONGEST_ROW_BACKOFF)
+        if failing_for >= FALLBACK_AFTER:
+            self._report_stuck(outgoing, cause, now)
+
+    def _probe_later(self, outgoing: Outgoing, earliest: datetime, now: datetime) -> None:
+        gap = min(max(_failing_for(outgoing, now) / 4, reach.FIRST_PROBE), LONGEST_PROBE_GAP)
+        outgoing.not_before = max(now + gap, earliest)
+
+    def _report_stuck(self, stuck: Outgoing, cause: str | None, now: datetime) -> None:
+        """Copies a ring to its user's fallback, once. With a `cause`, the owner is told too."""
+        if stuck.kind not in outbox.RINGING or not stuck.occurrence or stuck.payload.get("fell_back"):
+            return
+        stuck.payload = stuck.payload | {"fell_back": True}
+        self._fall_back(stuck.occurrence)
+        if cause:
+            text = f"Reminder {stuck.reminder_id} has not reached chat {stuck.chat.external_id} ({cause})."
+            name = f"chat {stuck.chat_id} waiting"
+            alerts.open_incident(
+                self.session, self.settings, name, f"{text} I will keep trying.", f"{now:%F}"
+            )
 
     def _give_up(self, outgoing: Outgoing, cause: str, now: datetime) -> None:
+        """Ends a row's attempts, unless it is an alert: the owner may yet unblock the bot, or start it."""
+        if outgoing.payload.get("is_alert"):
+            self._probe_later(outgoing, now, now)
+            return
         self.session.delete(outgoing)
         occurrence = outgoing.occurrence
         if (
@@ -141,6 +191,7 @@ class ResultRecorder:
         ):
             return
         occurrence.state = OccurrenceState.FAILED
+        timing.refresh(self.session, occurrence.reminder)
         self._fall_back(occurrence)
         number, chat = outgoing.reminder_id, outgoing.chat.external_id
         text = f"Reminder {number} could not be delivered to chat {chat} ({cause})."
@@ -158,3 +209,15 @@ class ResultRecorder:
             outbox.queue(
                 self.session, fallback.id, OutboxKind.FALLBACK, reminder_id=reminder.id, occurrence=occurrence
             )
+
+
+def _failing_for(outgoing: Outgoing, now: datetime) -> timedelta:
+    """Returns how long a row has been failing, and notes the start if this is its first failure."""
+    since = outgoing.payload.get("failing_since", now.isoformat())
+    outgoing.payload = outgoing.payload | {"failing_since": since}
+    return now - datetime.fromisoformat(since)
+
+
+def _backoff(failing_for: timedelta, longest: timedelta) -> timedelta:
+    """Returns a wait about as long as the failure has lasted, which doubles it each time."""
+    return min(max(failing_for, timing.SECOND), longest) * random.uniform(0.5, 1)

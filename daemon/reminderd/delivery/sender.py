@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import deque
 from collections.abc import Collection, Mapping
 from datetime import datetime
 
@@ -11,17 +12,22 @@ from sqlalchemy.orm import Session
 
 from reminderd.core import alerts, timing
 from reminderd.core.clock import Clock, Signal
-from reminderd.core.messages import Channel, SendFailure, Sent
+from reminderd.core.messages import Channel, Message, SendFailure, Sent, UnknownFailure
 from reminderd.delivery.pacing import Pacer
 from reminderd.delivery.rendering import PreparedSend, prepare
 from reminderd.delivery.results import Result, ResultRecorder
 from reminderd.settings import Settings
 from reminderd.store import outbox
 from reminderd.store.database import Database
+from reminderd.store.tables import Chat
 
 log = logging.getLogger(__name__)
 
 IN_FLIGHT = 32  # Picked, with no result committed. A crash can repeat no more than this.
+UNRECORDED = 1  # With pacing on, no send starts while more than this many have ended unrecorded.
+# What is sent to strangers is not stored. It counts as one chat, so it goes at one chat's pace.
+UNSTORED = 0
+MOST_UNSTORED = 100
 
 
 class Sender:
@@ -31,21 +37,30 @@ class Sender:
         settings: Settings,
         channels: Mapping[str, Channel],
         clock: Clock,
-        rate: float,
+        pacer: Pacer,
     ) -> None:
         self.signal = Signal()
         self._database, self._settings, self._channels, self._clock = database, settings, channels, clock
         self._running_since = clock()
-        self._pacer = Pacer(rate)
+        self._pacer = pacer
         self._stopping = False
         self._sending: dict[int, asyncio.Task[Result]] = {}  # By chat: each has one at most.
+        self._unstored: deque[PreparedSend] = deque(maxlen=MOST_UNSTORED)
+        self._recorded = asyncio.Event()
+        self._rings_first = False
 
     @property
     def is_busy(self) -> bool:
         return bool(self._sending)
 
+    def send_when_idle(self, channel: str, external_id: int, text: str) -> None:
+        """Sends a text after all that is in the outbox. It is tried once, and never stored."""
+        chat = Chat(id=UNSTORED, channel=channel, external_id=external_id)
+        self._unstored.append(PreparedSend(UNSTORED, chat, Message(text)))
+        self.signal.set()
+
     async def run(self) -> None:
-        """After `stop`, the sends under way are still recorded, so that a restart does not repeat them."""
+        """Sends until `stop`, and then records the sends under way, so that a restart repeats none."""
         try:
             while self._sending or not self._stopping:
                 began = time.monotonic()
@@ -74,6 +89,11 @@ class Sender:
         picked = await self._database.write(turn_over)
         for chat_id in ended:
             del self._sending[chat_id]
+        self._recorded.set()
+        if picked:  # When both are backed up, replies and overdue rings take turns.
+            self._rings_first = not self._rings_first
+        if self._unstored and len(picked) < room and UNSTORED not in waiting:
+            picked.append(self._unstored.popleft())
         for prepared in filter(None, picked):
             wall = self._clock()
             early = timing.within_lead(prepared.at or wall, wall) - wall
@@ -85,9 +105,9 @@ class Sender:
         return bool(picked)
 
     def _pick(self, session: Session, waiting_chats: Collection[int], room: int) -> list[PreparedSend | None]:
-        """A None stands for a row that was withdrawn."""
+        """Prepares the next sends. A None stands for a row that was withdrawn."""
         now = self._clock()
-        ids = outbox.next_ids(session, self._channels.keys(), now, waiting_chats, room)
+        ids = outbox.next_ids(session, self._channels.keys(), now, waiting_chats, room, self._rings_first)
         try:
             return self._prepare(session, ids, now)
         except DBAPIError:
@@ -119,6 +139,11 @@ class Sender:
 
     async def _send(self, prepared: PreparedSend, start: float) -> Result:
         await asyncio.sleep(start - time.monotonic())
+        # While the database is busy, each further send would be one more for a crash to repeat.
+        while self._pacer.is_on and sum(task.done() for task in self._sending.values()) > UNRECORDED:
+            self._recorded.clear()
+            await self._recorded.wait()
+            await asyncio.sleep(self._pacer.book(prepared.chat, time.monotonic()) - time.monotonic())
         channel = self._channels[prepared.chat.channel]
         outcome: Sent | SendFailure = Sent(prepared.replaces)
         try:
@@ -128,9 +153,14 @@ class Sender:
                 outcome = await channel.send(prepared.chat, prepared.message)
         except SendFailure as failure:
             outcome = failure
+        except (Exception, asyncio.CancelledError) as error:  # A library may let a cancellation leak out.
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            log.exception("send_raised outbox_id=%s", prepared.outgoing_id)
+            outcome = UnknownFailure(type(error).__name__)
         return Result(prepared, outcome, self._clock())
 
     def _on_sent(self, task: object) -> None:
-        # In a burst, results gather and share one commit.
-        if sum(not each.done() for each in self._sending.values()) <= IN_FLIGHT // 2:
+        # In an unpaced burst, results gather and share one commit.
+        if self._pacer.is_on or sum(not send.done() for send in self._sending.values()) <= IN_FLIGHT // 2:
             self.signal.set()

@@ -3,11 +3,13 @@
 import asyncio
 import logging
 import signal
+import time
 from contextlib import suppress
 from functools import partial
 
 from telegram import Bot
 
+from reminderd.actions import reach
 from reminderd.assistant.offline import pages, phrasebook
 from reminderd.channels.apprise import AppriseChannel
 from reminderd.channels.telegram.bot import connect
@@ -15,6 +17,7 @@ from reminderd.channels.telegram.channel import TelegramChannel
 from reminderd.channels.telegram.poller import Poller
 from reminderd.core.clock import Clock, system_clock
 from reminderd.core.messages import Channel
+from reminderd.delivery.pacing import Pacer
 from reminderd.service import systemd
 from reminderd.service.engine import Engine
 from reminderd.service.health import Health
@@ -29,12 +32,14 @@ STANDBY_SECONDS = 1
 
 
 def assemble(bot: Bot, database: Database, settings: Settings, clock: Clock) -> tuple[Engine, Poller]:
-    telegram = TelegramChannel(bot, settings)
+    pacer = Pacer(settings.send_rate)
+    telegram = TelegramChannel(bot, settings, lambda: pacer.take_spare_slot(time.monotonic()))
     channels: dict[str, Channel] = {people.TELEGRAM: telegram, people.APPRISE: AppriseChannel()}
     languages = ["", *sorted(path.stem for path in CATALOGUES.glob("*.po"))]
     menus = ((language, pages.menu(Translator(language or "en"))) for language in languages)
-    poller = Poller(bot, database, settings, clock, phrasebook.COMMAND_NAMES, menus)
-    return Engine(database, settings, clock, channels, telegram), poller
+    engine = Engine(database, settings, clock, channels, telegram, pacer)
+    tell = partial(engine.send_when_idle, people.TELEGRAM)
+    return engine, Poller(bot, database, settings, clock, phrasebook.COMMAND_NAMES, menus, tell)
 
 
 async def serve(settings: Settings) -> None:
@@ -82,6 +87,7 @@ async def _work(database: Database, settings: Settings, stop: asyncio.Event) -> 
         engine, poller = assemble(bot, database, settings, system_clock)
         health = Health(database, engine, poller, system_clock)
         systemd.notify("READY=1")
+        await database.write(partial(reach.probe_lost_chats, channel=people.TELEGRAM, now=system_clock()))
         await engine.run(
             stop.wait(),
             poller.run(engine.dispatcher.signal.set),

@@ -18,6 +18,7 @@ from reminderd.core import alerts, timing
 from reminderd.core.clock import Clock, Signal
 from reminderd.core.messages import Channel, Conversation
 from reminderd.delivery import firing, housekeeping
+from reminderd.delivery.pacing import Pacer
 from reminderd.delivery.sender import Sender
 from reminderd.service.timers import Timers
 from reminderd.settings import Settings
@@ -38,6 +39,7 @@ class Engine:
         clock: Clock,
         channels: Mapping[str, Channel],
         conversation: Conversation,
+        pacer: Pacer | None = None,
     ) -> None:
         """The first of the channels is the one whose messages are read and whose reminders are fired."""
         self._database, self._settings, self._clock = database, settings, clock
@@ -48,8 +50,8 @@ class Engine:
         self._briefings = Briefings(
             database, settings, self._channel, self.claude, clock, self._wake_delivery
         )
-        rate = settings.send_rate if self._channel == people.TELEGRAM else 0
-        self._sender = Sender(database, settings, channels, clock, rate)
+        self._sender = Sender(database, settings, channels, clock, pacer or Pacer(0))
+        self.send_when_idle = self._sender.send_when_idle
         self._firing = Signal()
         self._last_look: datetime | None = None
 

@@ -1,25 +1,43 @@
 """Queueing messages, and choosing the next to send."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, delete, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, delete, select, update
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from reminderd.store.tables import Chat, Occurrence, OutboxKind, Outgoing, Priority, Reminder, User
+from reminderd.store.tables import (
+    Chat,
+    Occurrence,
+    OutboxKind,
+    Outgoing,
+    PausedBy,
+    Priority,
+    Reminder,
+    ReminderStatus,
+    User,
+)
 
 REPLIES = (OutboxKind.SAY, OutboxKind.OUTCOME)
 RINGING = (OutboxKind.RING, OutboxKind.NAG)
 NEW_MESSAGES = (OutboxKind.SAY, OutboxKind.WARN, *RINGING)
+PRIORITIES = dict.fromkeys(REPLIES, Priority.REPLY) | {OutboxKind.PROBE: Priority.LAST}
+RING_PATIENCE = timedelta(seconds=2)  # A ring that has been in the outbox this long is overdue.
+
+
+class _Ready(NamedTuple):
+    id: int
+    priority: int
 
 
 def _passed(column: InstrumentedAttribute[datetime | None]) -> ColumnElement[bool]:
     return column.is_(None) | (column <= bindparam("now"))
 
 
-# These two run for every send, and take longer to build than to run.
+# These run for every send, and take longer to build than to run.
 _READY = (
-    select(Outgoing.chat_id, Outgoing.id)
+    select(Outgoing.chat_id, Outgoing.id, Outgoing.priority)
     .join(Chat)
     .where(Outgoing.sent_at.is_(None), Chat.channel.in_(bindparam("channels")))
     .where(_passed(Outgoing.not_before), _passed(Chat.retry_at), Outgoing.chat_id.not_in(bindparam("busy")))
@@ -27,6 +45,7 @@ _READY = (
     .order_by(Outgoing.priority, Outgoing.id)
     .limit(bindparam("room"))
 )
+_READY_RINGS = _READY.where(Outgoing.priority == Priority.REMINDER, Outgoing.kind.in_(RINGING))
 _WITH_SUBJECTS = (
     select(Outgoing, Chat, Occurrence, Reminder, User)
     .join(Chat, Chat.id == Outgoing.chat_id)
@@ -38,33 +57,64 @@ _WITH_SUBJECTS = (
 
 
 def queue(session: Session, chat_id: int, kind: OutboxKind, **columns: object) -> Outgoing:
-    priority = Priority.REPLY if kind in REPLIES else Priority.REMINDER
+    priority = PRIORITIES.get(kind, Priority.REMINDER)
     session.add(outgoing := Outgoing(chat_id=chat_id, kind=kind, priority=priority, **columns))
     return outgoing
 
 
 def next_ids(
-    session: Session, channels: Collection[str], now: datetime, busy_chats: Collection[int], limit: int
+    session: Session,
+    channels: Collection[str],
+    now: datetime,
+    busy_chats: Collection[int],
+    limit: int,
+    rings_first: bool = False,
 ) -> list[int]:
-    """Replies first, then the oldest, and one for each chat, so that no chat can hold up another."""
-    chosen: dict[int, int] = {}
-    while (room := limit - len(chosen)) > 0:
-        values = {"channels": list(channels), "now": now, "busy": [*busy_chats, *chosen], "room": room}
-        rows = session.execute(_READY, values).all()
-        for chat_id, outgoing_id in rows:
-            chosen.setdefault(chat_id, outgoing_id)
-        if len(rows) < room:
-            break
-    return list(chosen.values())
+    """Picks one row for each of up to `limit` chats, so that no chat can hold up another.
+
+    Replies go first, then the oldest. An overdue ring goes before its own chat's replies, and with
+    `rings_first` before those of other chats too.
+    """
+    values = {"channels": list(channels), "now": now}
+
+    def first_rows(query: Select[int, int, int], busy: Collection[int], room: int) -> dict[int, _Ready]:
+        found: dict[int, _Ready] = {}
+        while (left := room - len(found)) > 0:
+            rows = session.execute(query, values | {"busy": [*busy, *found], "room": left}).all()
+            for chat_id, outgoing_id, priority in rows:
+                found.setdefault(chat_id, _Ready(outgoing_id, priority))
+            if len(rows) < left:
+                break
+        return found
+
+    def overdue_rings(query: Select[int, int, int]) -> dict[int, _Ready]:
+        rings = first_rows(query, busy_chats, limit)
+        return {chat_id: ring for chat_id, ring in rings.items() if _is_overdue(session, ring.id, now)}
+
+    chosen = first_rows(_READY, busy_chats, limit)
+    if replying := [chat_id for chat_id, row in chosen.items() if row.priority == Priority.REPLY]:
+        chosen |= overdue_rings(_READY_RINGS.where(Outgoing.chat_id.in_(replying)))
+        if rings_first and len(chosen) == limit:
+            ahead = overdue_rings(_READY_RINGS)
+            chosen = ahead | chosen | ahead
+    return [row.id for row in chosen.values()][:limit]
+
+
+def _is_overdue(session: Session, ring_id: int, now: datetime) -> bool:
+    try:
+        payload = session.scalars(select(Outgoing.payload).filter_by(id=ring_id)).one()
+        return now - datetime.fromisoformat(payload["at"]) >= RING_PATIENCE
+    except (KeyError, TypeError, ValueError):
+        return True  # A damaged row goes first, so that the sender sets it aside.
 
 
 def load(session: Session, ids: Collection[int]) -> list[tuple[Outgoing, object]]:
-    """Rows, each with what it refers to. While that is held, following a reference costs no query."""
+    """Loads rows, each with what it refers to. While that is held, following a reference costs no query."""
     return [(row[0], row) for row in session.execute(_WITH_SUBJECTS, {"ids": list(ids)})] if ids else []
 
 
 def discard(session: Session, outgoing_id: int) -> int | None:
-    """Works on a row that cannot even be loaded. Returns the reminder that it was to ring, if any."""
+    """Deletes a row, even one that cannot be loaded. Returns the reminder that it was to ring, if any."""
     row = delete(Outgoing).filter_by(id=outgoing_id).returning(Outgoing.kind, Outgoing.reminder_id)
     kind, reminder_id = session.execute(row).one()
     return None if kind in REPLIES else reminder_id
@@ -76,9 +126,28 @@ def unsent(session: Session, chat_id: int) -> Sequence[Outgoing]:
 
 def awaiting_briefing(session: Session, channel: str) -> Sequence[Outgoing]:
     waiting = select(Outgoing).join(Chat).where(Outgoing.sent_at.is_(None), Outgoing.not_before.is_not(None))
-    return session.scalars(
-        waiting.where(Chat.channel == channel).order_by(Outgoing.priority, Outgoing.id)
-    ).all()
+    rings = waiting.where(Chat.channel == channel, Outgoing.kind == OutboxKind.RING)
+    found = session.scalars(rings.order_by(Outgoing.priority, Outgoing.id))
+    return [ring for ring in found if "failing_since" not in ring.payload]
+
+
+def retry_now(session: Session, chat: Chat) -> None:
+    """Ends the waits of the chat's rows that have failed."""
+    for outgoing in unsent(session, chat.id):
+        if "failing_since" in outgoing.payload:
+            outgoing.not_before = None
+
+
+def drop_probes(session: Session, chat_id: int) -> None:
+    session.execute(
+        delete(Outgoing).filter_by(chat_id=chat_id, message_id=None, kind=OutboxKind.PROBE, sent_at=None)
+    )
+
+
+def lost_chat_ids(session: Session, channel: str) -> Sequence[int]:
+    """Returns the chats whose reminders are paused because they were out of reach."""
+    paused = select(Reminder.chat_id).filter_by(status=ReminderStatus.PAUSED, paused_by=PausedBy.UNREACHABLE)
+    return session.scalars(paused.join(Chat).where(Chat.channel == channel).distinct()).all()
 
 
 def behind_message(session: Session, chat_id: int, message_id: int) -> Outgoing | None:
@@ -87,14 +156,14 @@ def behind_message(session: Session, chat_id: int, message_id: int) -> Outgoing 
 
 
 def latest_sent(session: Session, chat_id: int, since: datetime, limit: int) -> Sequence[Outgoing]:
-    """Newest first."""
+    """Returns the chat's messages since an instant, newest first."""
     query = select(Outgoing).where(Outgoing.chat_id == chat_id, Outgoing.sent_at >= since)
     query = query.where(Outgoing.message_id.is_not(None), Outgoing.kind.in_(NEW_MESSAGES))
     return session.scalars(query.order_by(Outgoing.sent_at.desc(), Outgoing.id.desc()).limit(limit)).all()
 
 
 def end_waits_beyond(session: Session, instant: datetime) -> None:
-    """After the clock has been set back, these waits would last far longer than was meant."""
+    """Ends the waits that would last far too long now that the clock has been set back."""
     session.execute(update(Chat).where(Chat.retry_at > instant).values(retry_at=None))
     waiting = update(Outgoing).where(Outgoing.sent_at.is_(None), Outgoing.not_before > instant)
     session.execute(waiting.values(not_before=None))

@@ -12,7 +12,23 @@ from reminderd.channels.telegram.connections import Connections
 from reminderd.core import messages
 from reminderd.settings import Settings
 
-GONE = ("chat not found", "peer_id_invalid", "not enough rights", "have no rights", "chat_write_forbidden")
+# Parts of Telegram's own descriptions, in lower case. A reason that is not listed is never final.
+UNREACHABLE = (
+    *("bot was blocked", "bot was kicked", "bot is not a member", "bot can't initiate conversation"),
+    *("bot can't send messages to bots", "user is deactivated", "chat was deleted", "chat was deactivated"),
+    *("chat is deactivated", "chat not found", "peer_id_invalid", "channel_private", "user_is_blocked"),
+)
+MUTED = (
+    *("not enough rights", "have no rights", "need administrator rights"),
+    *("chat_write_forbidden", "chat_restricted", "chat_send_"),
+)
+REJECTED = (
+    *("is too long", "_too_long", "text is empty", "must be non-empty", "can't parse", "button_data_invalid"),
+    *("to edit not found", "can't be edited", "no text in the message", "message_id_invalid"),
+    *("to delete not found", "can't be deleted", "message_delete_forbidden", "is not modified"),
+    *("file identifier", "type of file mismatch", "can't use file of type", "file_reference", "media_"),
+    "_messages_forbidden",  # The user takes no voice or video messages.
+)
 
 # It is about the type of `retry_after`, and either is handled.
 warnings.filterwarnings("ignore", category=PTBDeprecationWarning)
@@ -22,7 +38,7 @@ warnings.filterwarnings("ignore", message="Please use 'Bot.")
 
 @asynccontextmanager
 async def connect(settings: Settings) -> AsyncIterator[Bot]:
-    """Makes no call, so that it works while Telegram is down."""
+    """Builds the client. It makes no call, so it works while Telegram is down."""
     assert settings.telegram_bot_token
     async with Connections(settings.telegram_api_url) as connections:
         yield Bot(
@@ -40,15 +56,21 @@ def seconds_to_wait(flood: error.RetryAfter) -> float:
 
 
 def explain(failure: error.TelegramError, settings: Settings) -> messages.SendFailure:
+    """Turns the library's error into one that says what to do next."""
     reason = settings.redact(failure.message)[:200]
+
+    def mentions(phrases: tuple[str, ...]) -> bool:
+        return any(phrase in reason.lower() for phrase in phrases)
+
     match failure:
         case error.RetryAfter():
             return messages.RetryLater(reason, seconds_to_wait(failure))
         case error.ChatMigrated():
             return messages.ChatMoved(failure.new_chat_id)
-        case error.Forbidden():
+        case error.Forbidden() | error.BadRequest() if mentions(UNREACHABLE):
             return messages.ChatUnreachable(reason)
-        case error.BadRequest():
-            is_gone = any(words in reason.lower() for words in GONE)
-            return messages.ChatUnreachable(reason) if is_gone else messages.Rejected(reason)
+        case error.Forbidden() | error.BadRequest() if mentions(MUTED):
+            return messages.ChatMuted(reason)
+        case error.Forbidden() | error.BadRequest():
+            return messages.Rejected(reason) if mentions(REJECTED) else messages.UnknownFailure(reason)
     return messages.RetryLater(reason)

@@ -2,18 +2,32 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Sequence
+import re
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from itertools import count
 
 import telegram
-from telegram.constants import ChatAction
-from telegram.error import BadRequest, TelegramError
+from telegram.error import TelegramError
 
 from reminderd.channels.telegram.bot import explain
+from reminderd.channels.telegram.connections import is_id
 from reminderd.core import limits
-from reminderd.core.messages import DownloadFailed, Message, Rejected, Sent, ShowProgress, Step
+from reminderd.core.messages import (
+    ChatMoved,
+    ChatMuted,
+    DownloadFailed,
+    Message,
+    Rejected,
+    RetryLater,
+    SendFailure,
+    Sent,
+    ShowProgress,
+    Step,
+    UnknownFailure,
+)
 from reminderd.settings import Settings
 from reminderd.store.shapes import Attachment, Json
 from reminderd.store.tables import Chat
@@ -26,32 +40,36 @@ DRAFT_LENGTH = 1_000
 
 
 class TelegramChannel:
-    def __init__(self, bot: telegram.Bot, settings: Settings) -> None:
-        self._bot, self._settings = bot, settings
+    def __init__(self, bot: telegram.Bot, settings: Settings, take_spare_slot: Callable[[], bool]) -> None:
+        """`take_spare_slot` tells whether the overall rate has room for a call that can be left out."""
+        self._bot, self._settings, self._take_spare_slot = bot, settings, take_spare_slot
+        self._flooded_until: dict[int, float] = {}  # Monotonic, by Telegram's id of the chat.
 
     async def send(self, chat: Chat, message: Message) -> Sent:
         try:
             return Sent(await self._send(chat.external_id, message))
-        except TelegramError as failure:
-            reason = failure.message.lower() if isinstance(failure, BadRequest) else ""
-            if (message.attachment or message.file_name) and "rights" in reason:
-                raise Rejected(failure.message) from None  # A group can forbid files and still take text.
-            if message.topic and ("topic" in reason or "thread" in reason):
-                sent = await self.send(chat, replace(message, topic=None, reply_to=None))
-                return Sent(sent.message_id, "its topic was closed, so it went to the group itself")
-            raise explain(failure, self._settings) from None
+        except ChatMuted as failure:
+            if message.attachment or message.file_name:  # A group can forbid files and still take text.
+                raise Rejected(str(failure)) from None
+            raise
+        except UnknownFailure as failure:
+            if not (message.topic and re.search("(?i)topic|thread", str(failure))):
+                raise
+        sent = await self.send(chat, replace(message, topic=None, reply_to=None))
+        return Sent(sent.message_id, "its topic was closed, so it went to the group itself")
 
     async def replace(self, chat: Chat, message_id: int, message: Message | None) -> None:
+        fields: Json = {"message_id": message_id}
         try:
             if message is None:
-                await self._bot.delete_message(chat.external_id, message_id)
+                await self._call("deleteMessage", chat.external_id, fields)
             else:
-                await self._bot.edit_message_text(
-                    message.text, chat.external_id, message_id, api_kwargs=_trimmings(message)
-                )
-        except TelegramError as failure:
-            if "not modified" not in failure.message:
-                raise explain(failure, self._settings) from None
+                await self._call("editMessageText", chat.external_id, fields | _text_fields(message))
+        except ChatMuted as failure:  # It may lack only this right, so new messages must not wait behind it.
+            raise Rejected(str(failure)) from None
+        except Rejected as failure:
+            if "not modified" not in str(failure):
+                raise
 
     async def answer_press(self, press: str, toast: str) -> None:
         with suppress(TelegramError):
@@ -60,8 +78,8 @@ class TelegramChannel:
     async def download(self, attachment: Attachment) -> bytes:
         try:
             return bytes(await (await self._bot.get_file(attachment["id"])).download_as_bytearray())
-        except TelegramError as failure:
-            log.warning("download_failed cause=%r", failure.message)
+        except Exception as failure:  # The library raises what it meets in an odd answer or a local file.
+            log.warning("download_failed cause=%r", self._settings.redact(str(failure))[:200])
             raise DownloadFailed from None
 
     @asynccontextmanager
@@ -78,42 +96,57 @@ class TelegramChannel:
             showing.cancel()
 
     async def _keep_showing(self, chat: Chat, topic: int | None, turn_id: int, steps: list[Step]) -> None:
-        """Drafts exist only in private chats, where the next message replaces them."""
-        shown = ""
+        """Shows typing, and in a private chat a draft, which the next message replaces."""
+        shown, place = "", {"message_thread_id": topic}
         for round_ in count():
             draft = "\n".join(f"🔧 {step.tool}…" if step.tool else step.text for step in steps).strip()
-            with suppress(TelegramError):
-                if draft != shown and not chat.is_group:
-                    shown = draft
-                    await self._bot.send_message_draft(
-                        chat.external_id, turn_id, draft[-DRAFT_LENGTH:], message_thread_id=topic
-                    )
-                elif round_ % TYPING_EVERY == 0:
-                    await self._bot.send_chat_action(chat.external_id, ChatAction.TYPING, topic)
+            has_news = draft != shown and not chat.is_group
+            with suppress(SendFailure):
+                if has_news and self._may_show_progress(chat):
+                    shown, fields = draft, {"draft_id": turn_id, "text": draft[-DRAFT_LENGTH:]}
+                    await self._call("sendMessageDraft", chat.external_id, place | fields)
+                elif round_ % TYPING_EVERY == 0 and self._may_show_progress(chat):
+                    await self._call("sendChatAction", chat.external_id, place | {"action": "typing"})
             await asyncio.sleep(PROGRESS_SECONDS)
 
+    def _may_show_progress(self, chat: Chat) -> bool:
+        return self._flooded_until.get(chat.external_id, 0) <= time.monotonic() and self._take_spare_slot()
+
+    async def _call(self, method: str, chat_id: int, fields: Json) -> object:
+        try:
+            return await self._bot.do_api_request(method, {"chat_id": chat_id} | fields)
+        except TelegramError as error:
+            failure = explain(error, self._settings)
+        if isinstance(failure, RetryLater) and failure.seconds:
+            now = time.monotonic()
+            self._flooded_until = {chat: until for chat, until in self._flooded_until.items() if until > now}
+            self._flooded_until[chat_id] = now + failure.seconds
+        if isinstance(failure, ChatMoved) and failure.new_id == chat_id:
+            raise RetryLater("the group is said to have moved to its own id")
+        raise failure
+
     async def _send(self, chat_id: int, message: Message) -> int:
-        fields: Json = {"chat_id": chat_id, "message_thread_id": message.topic}
+        fields: Json = {"message_thread_id": message.topic}
         if message.reply_to:
             fields["reply_parameters"] = {"message_id": message.reply_to, "allow_sending_without_reply": True}
         if file := message.attachment:
             kind, fields[file["kind"]] = file["kind"], file["id"]
         elif message.file_name:
-            kind, fields["document"] = (
-                "document",
-                telegram.InputFile(message.text.encode(errors="replace"), message.file_name),
-            )
+            content = message.text.encode(errors="replace")
+            kind, fields["document"] = "document", telegram.InputFile(content, message.file_name)
         else:
-            kind, fields = "message", fields | {"text": message.text} | _trimmings(message)
-        sent = await self._bot.do_api_request(f"send_{kind}", fields)
-        return int(sent["message_id"])
+            kind, fields = "message", fields | _text_fields(message)
+        match await self._call(f"send_{kind}", chat_id, fields):
+            case {"message_id": message_id} | [{"message_id": message_id}, *_] if is_id(message_id):
+                return message_id
+        raise RetryLater("the answer names no message")
 
 
-def _trimmings(message: Message) -> Json:
-    """Its buttons and its mention."""
-    fields: Json = {}
+def _text_fields(message: Message) -> Json:
+    """Returns the parameters for a message's text, buttons and mention."""
+    fields: Json = {"text": message.text}
     if rows := [
-        [{"text": each.label, "callback_data": each.command} for each in row] for row in message.buttons
+        [{"text": key.label, "callback_data": key.command} for key in row] for row in message.buttons
     ]:
         fields["reply_markup"] = {"inline_keyboard": rows}
     if message.mention:

@@ -11,11 +11,12 @@ from functools import partial
 
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
-from telegram import Bot, Update, error
+from telegram import Bot, ChatMemberRestricted, Update, User, error
 
-from reminderd.actions import accounts, intake
+from reminderd.actions import intake, reach
 from reminderd.channels.telegram import updates
 from reminderd.channels.telegram.bot import seconds_to_wait
+from reminderd.channels.telegram.connections import is_id
 from reminderd.core import alerts
 from reminderd.core.clock import Clock
 from reminderd.settings import Settings, SettingsError
@@ -45,12 +46,16 @@ class Poller:
         clock: Clock,
         commands: Collection[str],
         menus: Iterable[tuple[str, Mapping[str, str]]],
+        tell: Callable[[int, str], None],
     ) -> None:
-        """`menus` holds each language's command menu; that of "" is the default."""
+        """`menus` holds each language's command menu, and under "" the default.
+
+        `tell` sends a text to a chat without storing anything.
+        """
         self.turned_at = time.monotonic()
         self.answered_at: float | None = None
         self._bot, self._database, self._settings, self._clock = bot, database, settings, clock
-        self._commands, self._menus = commands, menus
+        self._commands, self._menus, self._tell = commands, menus, tell
         self._converter: updates.UpdateConverter | None = None
         self._offset = 0
         self._conflicts: list[datetime] = []
@@ -77,6 +82,8 @@ class Poller:
         converter = self._converter = self._converter or await self._introduce()
         asking = {"offset": self._offset, "timeout": seconds, "allowed_updates": WANTED}
         batch = await self._bot.do_api_request("getUpdates", asking, read_timeout=seconds + GRACE_SECONDS)
+        if not isinstance(batch, list) or not all(map(_is_update, batch)):
+            raise error.NetworkError("the answer is no list of updates")
         self.answered_at = time.monotonic()
         if not batch:
             self._offset = 0  # All is confirmed. After an idle week, ids may start again below it.
@@ -88,12 +95,17 @@ class Poller:
         return True
 
     async def _introduce(self) -> updates.UpdateConverter:
+        me: User | None
         try:
             me = await self._bot.get_me()
         except error.InvalidToken:
             raise SettingsError(
                 "Telegram rejected TELEGRAM_BOT_TOKEN: copy it again from @BotFather."
             ) from None
+        except (AttributeError, LookupError, TypeError, ValueError):
+            me = None
+        if me is None or not me.username:
+            raise error.NetworkError("the answer to getMe names no bot")
         log.info("polling bot=@%s", me.username)
         with suppress(error.TelegramError):
             for language, menu in self._menus:
@@ -110,13 +122,13 @@ class Poller:
     def _store(
         self, converter: updates.UpdateConverter, batch: list[Update], session: Session
     ) -> list[DirectAnswer]:
-        """Returns the replies to what was not stored."""
+        """Stores a batch, and returns the replies to what was not stored."""
         replies: list[DirectAnswer] = []
         now = self._clock()
         for update in batch:
             try:
                 with session.begin_nested():
-                    _follow_chat(session, update, now)
+                    _follow_chat(session, self._settings, update, now)
                     incoming = converter.read(update, now)
                     if incoming and not intake.admit(session, self._settings, incoming, now):
                         replies.append(partial(self._turn_away, incoming))
@@ -131,13 +143,10 @@ class Poller:
         return replies
 
     async def _apologise(self, chat_id: int) -> None:
-        with suppress(error.TelegramError):
-            await self._bot.send_message(
-                chat_id, Translator("en").say("Sorry: I could not read that, so nothing was saved.")
-            )
+        self._tell(chat_id, Translator("en").say("Sorry: I could not read that, so nothing was saved."))
 
     async def _turn_away(self, incoming: intake.Incoming) -> None:
-        """Once a minute for each, and only so many an hour, or strangers could use up the send limit."""
+        """Tells a stranger their id: each at most once a minute, and only so many strangers an hour."""
         words = Translator(incoming.language or "en").say(
             "This bot is private. To be let in, give its owner your id: {id}", id=incoming.user_id
         )
@@ -150,7 +159,7 @@ class Poller:
             elif incoming.chat_id > 0 and not just_told and len(self._told) < STRANGERS_AN_HOUR:
                 self._told[incoming.user_id] = now
                 log.info("stranger user_id=%s", incoming.user_id)
-                await self._bot.send_message(incoming.chat_id, words)
+                self._tell(incoming.chat_id, words)
 
     async def _note(self, failure: error.TelegramError, is_first: bool) -> None:
         cause = "the poll hung" if isinstance(failure, error.TimedOut) else str(failure)
@@ -172,8 +181,12 @@ class Poller:
         await asyncio.sleep(seconds)
 
 
-def _follow_chat(session: Session, update: Update, now: datetime) -> None:
-    """A known group got a new id, or the bot was blocked, unblocked or removed."""
+def _is_update(raw: object) -> bool:
+    return isinstance(raw, dict) and is_id(raw.get("update_id"))
+
+
+def _follow_chat(session: Session, settings: Settings, update: Update, now: datetime) -> None:
+    """Follows a known chat that got a new id, or that blocked, removed, muted or took back the bot."""
     message, change = update.message, update.my_chat_member
     if message and (message.migrate_to_chat_id or message.migrate_from_chat_id):
         old, new = (
@@ -184,8 +197,10 @@ def _follow_chat(session: Session, update: Update, now: datetime) -> None:
             log.info("chat_moved old=%s new=%s", old, new)
             people.renumber_chat(session, chat, new)
     elif change and (chat := people.find_chat(session, people.TELEGRAM, change.chat.id)):
-        if updates.is_out(change.new_chat_member.status):
-            log.warning("chat_lost chat_id=%s", change.chat.id)
-            accounts.lose_chat(session, chat)
-        elif not chat.is_group:
-            accounts.open_chat(session, chat, now)
+        member = change.new_chat_member
+        if updates.is_out(member):
+            cause = "the bot was removed" if chat.is_group else "the user blocked the bot"
+            reach.lose(session, settings, chat, cause, now)
+        elif not isinstance(member, ChatMemberRestricted) or member.can_send_messages:
+            chat.retry_at = None
+            reach.reopen(session, chat, now, by_allowed_user=False)

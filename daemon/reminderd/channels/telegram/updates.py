@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, cast
 
-from telegram import Chat, Message, MessageEntity, Update, User
+from telegram import Chat, ChatMember, ChatMemberRestricted, Message, MessageEntity, Update, User
 
 from reminderd.actions.intake import Incoming
 from reminderd.store.people import TELEGRAM
@@ -52,7 +52,7 @@ class UpdateConverter:
             # Anyone can put anything in a button's data, so it is only ever read as a command.
             return incoming(press.data if press.data and press.data.startswith("/") else "/", now, details)
         if (change := update.my_chat_member) and chat.type != Chat.PRIVATE:
-            has_joined = is_out(change.old_chat_member.status) and not is_out(change.new_chat_member.status)
+            has_joined = is_out(change.old_chat_member) and not is_out(change.new_chat_member)
             return incoming("/start", change.date, Details()) if has_joined else None
         if (message := update.message or update.edited_message) and (
             text := self._meant(message)
@@ -102,8 +102,10 @@ class UpdateConverter:
         return message.from_user is not None and message.from_user.id == self.me.id
 
 
-def is_out(status: str) -> bool:
-    return status in ("left", "kicked")
+def is_out(member: ChatMember) -> bool:
+    if isinstance(member, ChatMemberRestricted):
+        return not member.is_member
+    return member.status in (ChatMember.LEFT, ChatMember.BANNED)
 
 
 def _topic(message: Message) -> Details:
