@@ -28,6 +28,16 @@ def set_aside_if_unreadable(session: Session, turn_id: int, now: datetime) -> bo
     return False
 
 
+def forgive_attempts(session: Session, channel: str) -> None:
+    """Clears the suspicion on turns that a clean stop cut short. One attempt stays, so they are reverted."""
+    cut_short = (
+        select(Turn.id)
+        .join(Chat)
+        .where(Turn.handled_at.is_(None), Turn.attempts > 1, Chat.channel == channel)
+    )
+    session.execute(update(Turn).where(Turn.id.in_(session.scalars(cut_short).all())).values(attempts=1))
+
+
 def count_in_last_minute(session: Session, turn: Turn) -> int:
     minute = Turn.sent_at.between(turn.sent_at - timedelta(minutes=1), turn.sent_at)
     return (
