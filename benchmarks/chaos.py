@@ -35,7 +35,8 @@ QUIET_SECONDS = 20
 PATIENCE_SECONDS = 120
 BACKLOG_SECONDS = 1_200
 TAKEOVER_LIMITS = {signal.SIGKILL: 15, signal.SIGSTOP: 60}
-MUST_BE_ZERO = ("lost", "unanswered", "stored twice", "early")
+MUST_BE_ZERO = ("lost", "unanswered", "stored twice", "early", "set aside with an apology")
+REPEATS_PER_KILL = 2  # On average, with pacing on.
 
 
 class Trial:
@@ -134,7 +135,7 @@ class Trial:
 
 
 @contextmanager
-def trial_on(database: str, seed: int) -> Iterator[Trial]:
+def trial_on(database: str, seed: int, rate: float = 0) -> Iterator[Trial]:
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory())
         url = f"sqlite:///{folder}/chaos.db"
@@ -142,15 +143,18 @@ def trial_on(database: str, seed: int) -> Iterator[Trial]:
             url = postgres.fresh_database(stack.enter_context(postgres.server(durable=True)))
         telegram, claude = stack.enter_context(FakeTelegram()), stack.enter_context(FakeClaude())
         telegram.latency = SEND_SECONDS
-        yield Trial(stack.enter_context(Site(folder, url, telegram, claude)), telegram, NODES[database], seed)
+        site = stack.enter_context(Site(folder, url, telegram, claude))
+        site.variables["REMINDERD_SEND_RATE"] = f"{rate:g}"
+        yield Trial(site, telegram, NODES[database], seed)
 
 
 def run_chaos(options: argparse.Namespace) -> Iterator[bool]:
     for database in [options.database] if options.database else NODES:
-        with trial_on(database, options.seed) as trial:
+        with trial_on(database, options.seed, options.rate) as trial:
             figures = trial.chaos(options.reminders, options.kills)
         print(f"{database}:", ", ".join(f"{name} {count}" for name, count in figures.items()), flush=True)
-        yield not any(figures[name] for name in MUST_BE_ZERO)
+        repeats_too_often = options.rate and figures["duplicated"] > REPEATS_PER_KILL * options.kills
+        yield not (repeats_too_often or any(figures[name] for name in MUST_BE_ZERO))
 
 
 def run_takeovers(options: argparse.Namespace) -> Iterator[bool]:
@@ -166,6 +170,7 @@ def main() -> None:
     parser.add_argument("--database", choices=NODES, help="default: each in turn")
     parser.add_argument("--reminders", type=int, default=10_000)
     parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--rate", type=float, default=30, help="messages a second; 0 turns pacing off")
     parser.add_argument("--takeover", type=int, metavar="TIMES")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()

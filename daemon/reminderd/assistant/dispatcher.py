@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 AT_ONCE = 200
 # Turns that have failed this often go one by one, so that one that kills the process takes no other along.
 SUSPECT_AFTER = 2
+ALONE_SECONDS = 3  # How long suspects may hold up all else at the start.
 
 
 class Dispatcher:
@@ -22,6 +23,18 @@ class Dispatcher:
         self._database, self._channel, self._handle = database, channel, handle
         self._working: dict[int, asyncio.Task[None]] = {}  # By chat.
         self._one_suspect = asyncio.Lock()
+
+    async def try_suspects_alone(self) -> None:
+        """Handles the suspects before anything else starts, the most suspect first.
+
+        The process may have died of other work. Alone, an innocent turn is done before that can happen again.
+        """
+        waiting = await self._database.read(lambda session: inbox.next_in_each_chat(session, self._channel))
+        for chat_id, turn_id, attempts in sorted(waiting, key=lambda turn: -turn[2]):
+            if attempts >= SUSPECT_AFTER:
+                self._start(chat_id, turn_id, attempts)
+        if self._working:
+            await asyncio.wait(self._working.values(), timeout=ALONE_SECONDS)
 
     async def run(self) -> None:
         try:
@@ -38,12 +51,15 @@ class Dispatcher:
         waiting = await self._database.read(lambda session: inbox.next_in_each_chat(session, self._channel))
         for chat_id, turn_id, attempts in waiting:
             if chat_id not in self._working and len(self._working) < AT_ONCE:
-                self._working[chat_id] = task = asyncio.create_task(self._attempt(turn_id, attempts))
-                task.add_done_callback(lambda _: self.signal.set())
+                self._start(chat_id, turn_id, attempts)
         return bool(self._working)
 
+    def _start(self, chat_id: int, turn_id: int, attempts: int) -> None:
+        self._working[chat_id] = task = asyncio.create_task(self._attempt(turn_id, attempts))
+        task.add_done_callback(lambda _: self.signal.set())
+
     async def _attempt(self, turn_id: int, attempts: int) -> None:
-        """A turn that fails stays in the inbox, and is tried again until it gives up by itself."""
+        """Handles a turn once. If that fails it stays in the inbox, until it gives up by itself."""
         try:
             async with self._one_suspect if attempts >= SUSPECT_AFTER else nullcontext():
                 await self._handle(turn_id)

@@ -2,11 +2,14 @@
 
 import asyncio
 import logging
+import os
 import signal
+import threading
 import time
 from contextlib import suppress
 from functools import partial
 
+from sqlalchemy.orm import Session
 from telegram import Bot
 
 from reminderd.actions import reach
@@ -22,13 +25,14 @@ from reminderd.service import systemd
 from reminderd.service.engine import Engine
 from reminderd.service.health import Health
 from reminderd.settings import Settings
-from reminderd.store import people, upkeep
+from reminderd.store import inbox, people, upkeep
 from reminderd.store.database import Database, DatabaseUnusable, Disconnected
 from reminderd.text.language import CATALOGUES, Translator
 
 log = logging.getLogger(__name__)
 
 STANDBY_SECONDS = 1
+STOP_SECONDS = 8
 
 
 def assemble(bot: Bot, database: Database, settings: Settings, clock: Clock) -> tuple[Engine, Poller]:
@@ -43,9 +47,7 @@ def assemble(bot: Bot, database: Database, settings: Settings, clock: Clock) -> 
 
 
 async def serve(settings: Settings) -> None:
-    stop = asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    stop = _stop_on_signals()
     if not settings.allowed_users:
         log.warning("REMINDERD_ALLOWED_USERS is empty. Write to the bot to learn your id, then put it there.")
     has_connected = False
@@ -61,6 +63,29 @@ async def serve(settings: Settings) -> None:
             log.error("database_lost reconnecting cause=%r", str(error))
             await _stand_by(stop, "Waiting for the database")
     log.info("stopped")
+
+
+def _stop_on_signals() -> asyncio.Event:
+    """Returns the event that SIGTERM and SIGINT set. They also end a process that is too slow to stop."""
+
+    def exit_now() -> None:
+        # As safe as a crash: an open transaction is rolled back, and the next start does its work again.
+        last_words = threading.Thread(target=log.warning, args=["stopped without finishing its work"])
+        last_words.start()
+        last_words.join(0.5)  # The log may be what it is stuck on.
+        os._exit(0)
+
+    def set_deadline(number: int, frame: object) -> None:
+        deadline = threading.Timer(STOP_SECONDS, exit_now)
+        deadline.daemon = True
+        deadline.start()
+
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        # The loop still hears of the signal, through its wake-up pipe. This runs even while the loop is busy.
+        signal.signal(number, set_deadline)
+    return stop
 
 
 async def _become_active(database: Database, stop: asyncio.Event) -> bool:
@@ -82,14 +107,15 @@ async def _stand_by(stop: asyncio.Event, status: str) -> None:
 
 
 async def _work(database: Database, settings: Settings, stop: asyncio.Event) -> None:
-    log.info("active database=%s interpreter=%s", database.location, settings.interpreter)
     async with connect(settings) as bot:
         engine, poller = assemble(bot, database, settings, system_clock)
         health = Health(database, engine, poller, system_clock)
         systemd.notify("READY=1")
-        await database.write(partial(reach.probe_lost_chats, channel=people.TELEGRAM, now=system_clock()))
+        await engine.dispatcher.try_suspects_alone()
+        log.info("active database=%s interpreter=%s", database.location, settings.interpreter)
         await engine.run(
             stop.wait(),
+            database.write(partial(reach.probe_lost_chats, channel=people.TELEGRAM, now=system_clock())),
             poller.run(engine.dispatcher.signal.set),
             health.feed_watchdog(),
             health.beat(),
@@ -97,6 +123,9 @@ async def _work(database: Database, settings: Settings, stop: asyncio.Event) -> 
         )
     systemd.notify("STOPPING=1")
     with suppress(TimeoutError):
-        await asyncio.wait_for(
-            database.write(partial(upkeep.set_system_value, name="heartbeat", value=None)), 1
-        )
+        await asyncio.wait_for(database.write(_record_clean_stop), 1)
+
+
+def _record_clean_stop(session: Session) -> None:
+    upkeep.set_system_value(session, "heartbeat", None)
+    inbox.forgive_attempts(session, people.TELEGRAM)

@@ -1,0 +1,101 @@
+"""What SIGTERM and kills cost: little time, few repeated sends, and no innocent message."""
+
+import subprocess
+import sys
+import time
+
+import pytest
+
+from reminderd.delivery import results
+from reminderd.store.tables import Turn
+from tests.durability.mishaps import plant, sql
+from tests.durability.nodes import Site
+from tests.fakes.claude import KEY
+from tests.fakes.telegram import FakeTelegram
+from tests.harness import ADA, BO
+
+STUCK_DAEMON = """
+import asyncio, time
+from reminderd.assistant import attachments
+from reminderd.assistant.offline import interpreter
+from reminderd.service import daemon
+from reminderd.settings import load_settings
+
+def spin(*arguments):
+    print("stuck", flush=True)
+    while True:
+        pass
+
+daemon.STOP_SECONDS = 1
+{} = spin
+asyncio.run(daemon.serve(load_settings()))
+"""
+
+
+@pytest.fixture
+def live_telegram():
+    with FakeTelegram() as fake:
+        yield fake
+
+
+@pytest.fixture
+def site(tmp_path, database_url, live_telegram, claude):
+    with Site(tmp_path, database_url, live_telegram, claude) as running:
+        yield running
+
+
+@pytest.mark.parametrize(
+    "stuck", ["interpreter.read_or_ask", "attachments.transcribe"], ids=["transaction", "event loop"]
+)
+def test_sigterm_ends_a_daemon_that_is_stuck_and_its_work_is_done_at_the_next_start(
+    site, live_telegram, stuck
+):
+    live_telegram.say("in 5 minutes, tea")
+    command = [sys.executable, "-c", STUCK_DAEMON.format(stuck)]
+    with subprocess.Popen(command, cwd=site.folder, env=site.variables, stdout=subprocess.PIPE) as node:
+        try:
+            assert node.stdout.readline() == b"stuck\n"
+            node.terminate()
+            assert node.wait(10) == 0
+        finally:
+            node.kill()
+    site.start()
+    (receipt,) = live_telegram.wait_for(lambda: live_telegram.sent, 60)
+    assert "Reminder set: tea" in receipt.text
+
+
+def test_a_message_that_is_cut_short_by_clean_stops_still_gets_to_claude(site, live_telegram, claude):
+    claude.respond = lambda request: live_telegram._stopped.wait() and "Late."
+    live_telegram.say("see to the oven, you know when")
+    for starts in range(1, 4):
+        node = site.start(ANTHROPIC_API_KEY=KEY)
+        live_telegram.wait_for(lambda starts=starts: len(claude.requests) == starts, 60)
+        node.terminate()
+        assert node.exit_code() == 0
+    assert live_telegram.sent == []
+
+
+def test_a_message_that_met_several_kills_is_handled_before_other_work_starts(bot, telegram):
+    telegram.say("in 5 minutes, oven", BO)
+    telegram.say("in 5 minutes, tea", ADA)
+    bot.run(bot.poller.poll(0))
+    sql(bot, "UPDATE inbox SET attempts = 3 WHERE id = 2")
+    bot.run(bot.engine.dispatcher.try_suspects_alone())
+    assert [turn.attempts for turn in bot.rows(Turn)] == [0, 4]
+    assert bot.due() == [("tea", "2026-03-10 14:05")]
+
+
+def test_paced_sends_wait_while_results_cannot_be_recorded(bot, telegram, monkeypatch):
+    record, sent_unrecorded = results.ResultRecorder.record, []
+
+    def slow_at_first(self, ended):
+        if ended and not sent_unrecorded:
+            time.sleep(0.5)
+            sent_unrecorded.append(len(telegram.sent))
+        record(self, ended)
+
+    monkeypatch.setattr(results.ResultRecorder, "record", slow_at_first)
+    for chat in range(2000, 2007):
+        plant(bot, "tea", chat=chat)
+    assert len(bot.restart(send_rate=30).jump(minutes=1)) == 7
+    assert sent_unrecorded[0] <= 5  # Two, and those that a busy machine had under way.
