@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from io import StringIO
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
 from dotenv.parser import parse_stream
@@ -20,10 +21,12 @@ from reminderd.when.zones import find_zone
 ENV_FILE = Path(".env")
 INTERPRETERS = ("claude", "offline", "offline-first")
 UNPREFIXED = ("telegram_bot_token", "anthropic_api_key", "anthropic_base_url")
+# Libraries read these from the environment, so those in a settings file are put there.
+PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
 
 
 class SettingsError(Exception):
-    """The message names the setting and the fix."""
+    """A setting is wrong. The message names it and the fix."""
 
 
 def _setting(default: object, read: Callable[[str], object] = str, *, secret: bool = False) -> Any:
@@ -78,6 +81,21 @@ def _web_address(text: str) -> str:
     return text.rstrip("/")
 
 
+def proxy_address(text: str) -> str:
+    """Checks a proxy's address. One with no scheme is an HTTP proxy, as for curl."""
+    address = text if "://" in text else f"http://{text}"
+    fix = "Use an address like http://host:3128 or socks5://user:password@host:1080."
+    _matching(r"(https?|socks4a?|socks5h?)://[!-~]+", fix)(address)
+    try:
+        parts = urlsplit(address)
+        is_whole = parts.hostname and (parts.port or address.startswith("http")) and parts.path in ("", "/")
+    except ValueError:  # Its message quotes the address, which may hold a password.
+        is_whole = False
+    if not is_whole:
+        raise ValueError(fix)
+    return address
+
+
 def _database_url(text: str) -> URL:
     try:
         url = make_url(re.sub("^postgres://", "postgresql://", text))
@@ -96,7 +114,7 @@ def _database_url(text: str) -> URL:
 
 @dataclass(frozen=True)
 class Settings:
-    """Each field is read from REMINDERD_ and its name in capitals, except those in UNPREFIXED."""
+    """The settings. Each is read from REMINDERD_ and its name in capitals, except those in UNPREFIXED."""
 
     telegram_bot_token: str | None = _setting(
         None,
@@ -111,6 +129,7 @@ class Settings:
     allowed_users: tuple[str, ...] = _setting((), _user_ids)
     timezone: ZoneInfo = field(default=ZoneInfo("UTC"), metadata={"read": find_zone})
     telegram_api_url: str = _setting("https://api.telegram.org", _web_address)
+    telegram_proxy: str | None = _setting(None, proxy_address, secret=True)
     send_rate: float = _setting(30.0, _rate)
     web_search: bool = _setting(False, _flag)
     web_search_max_uses: int = _setting(3, _whole(1))
@@ -135,9 +154,17 @@ class Settings:
 
     def redact(self, text: str) -> str:
         token = (self.telegram_bot_token or "").partition(":")[2]
-        for secret in (token, self.anthropic_api_key, self.database_url.password, self.heartbeat_url):
+        own = (token, self.anthropic_api_key, self.database_url.password, self.heartbeat_url)
+        for secret in (*own, *self._proxy_passwords):
             text = text.replace(secret, "***") if secret and len(secret) > 3 else text
         return text
+
+    @cached_property
+    def _proxy_passwords(self) -> list[str]:
+        usual = (value for name, value in os.environ.items() if name.upper() in PROXY_VARIABLES)
+        logins = (proxy.split("://")[-1].rpartition("@")[0] for proxy in (self.telegram_proxy or "", *usual))
+        passwords = [login.partition(":")[2] for login in logins]
+        return [*passwords, *map(unquote, passwords)]
 
 
 def variable(name: str) -> str:
@@ -153,8 +180,10 @@ def read_setting(name: str, text: str) -> Any:
 
 
 def load_settings(env_file: Path = ENV_FILE, /, **overrides: str | None) -> Settings:
-    """An override is text, as a variable would hold it, under the field's name."""
+    """Reads and checks the settings. An override is a variable's text, under the field's name."""
     given = _given(env_file)
+    for name in given.keys() & PROXY_VARIABLES:
+        os.environ[name] = given[name]
     values: dict[str, Any] = {}
     for setting in fields(Settings):
         if text := (overrides.get(setting.name) or given.get(variable(setting.name), "")).strip():
@@ -170,7 +199,7 @@ def load_settings(env_file: Path = ENV_FILE, /, **overrides: str | None) -> Sett
 
 
 def unknown_variables() -> list[str]:
-    """Those that look like ours but are not, which is most often a typing mistake."""
+    """Returns the variables that look like ours but are not, most often by a typing mistake."""
     known = {variable(setting.name) for setting in fields(Settings)}
     ours = (name for name in _given(ENV_FILE) if name.startswith(("REMINDERD_", "TELEGRAM_")))
     return sorted(set(ours) - known)
@@ -207,7 +236,7 @@ def _given(env_file: Path) -> dict[str, str]:
 
 
 def _credentials() -> dict[str, str]:
-    """A credential named `settings` is a whole .env file. Any other holds the variable of its name."""
+    """Reads systemd's credentials: `settings` is a whole .env file, and any other is one variable."""
     if not (directory := os.environ.get("CREDENTIALS_DIRECTORY")):
         return {}
     names = {variable(setting.name) for setting in fields(Settings)}

@@ -1,13 +1,17 @@
+import sys
+
 import pytest
 
+from reminderd.assistant import speech
 from reminderd.core.messages import ChatUnreachable
 from reminderd.store import upkeep, usage
 from tests.fakes.claude import KEY
-from tests.fakes.telegram import TOKEN
+from tests.fakes.telegram import TOKEN, Answer
 
 
 @pytest.fixture
 def healthy(cli):
+    cli.patch.setattr(speech, "is_installed", lambda: False)
     cli.set(TELEGRAM_BOT_TOKEN=TOKEN, ANTHROPIC_API_KEY=KEY, REMINDERD_ALLOWED_USERS="1001")
     cli.beat()
     return cli
@@ -22,7 +26,7 @@ def failure(cli):
 
 def test_doctor_passes_without_polling_or_spending_tokens(healthy):
     healthy.add()
-    assert [line.split()[0] for line in healthy("doctor").out.splitlines()] == ["ok"] * 8
+    assert [line.split()[0] for line in healthy("doctor").out.splitlines()] == ["ok"] * 9
     assert {call.method for call in healthy.telegram.calls} == {"getMe", "getWebhookInfo"}
     assert healthy.claude.requests == []
 
@@ -44,7 +48,9 @@ def test_doctor_names_the_setting_at_fault(healthy, name, value):
     assert name in failure(healthy)
 
 
-@pytest.mark.parametrize("fault", [502, "drop"])
+@pytest.mark.parametrize(
+    "fault", [502, "drop", Answer(404, b"<html>"), Answer(200, {"ok": True, "result": 1})]
+)
 def test_doctor_names_an_unreachable_telegram(healthy, fault):
     healthy.telegram.fail("getMe", fault)
     assert "Cannot reach Telegram" in failure(healthy)
@@ -80,6 +86,12 @@ def test_doctor_finds_a_damaged_page(healthy):
         file.seek(-4096, 2)
         file.write(b"\xff" * 4096)
     assert "backup" in failure(healthy)
+
+
+def test_doctor_says_why_voice_notes_fail(healthy):
+    healthy.patch.setattr(speech, "is_installed", lambda: True)
+    healthy.patch.setattr(speech, "LISTENER", (sys.executable, "-c", "open(metadata_errors=1)"))
+    assert "Voice notes fail (TypeError" in failure(healthy)
 
 
 def test_doctor_points_out_a_misspelt_setting(healthy):

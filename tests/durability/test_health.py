@@ -87,7 +87,7 @@ def test_the_monitor_is_pinged_through_its_own_faults_and_redirects(bot, health,
 @pytest.mark.parametrize("trouble", ["never polled", "stale poll", "stuck loop", "database"])
 def test_the_monitor_is_not_pinged_while_anything_is_wrong(bot, health, monkeypatch, trouble):
     clients = []
-    monkeypatch.setattr(module.httpx, "AsyncClient", lambda **options: clients.append(options))
+    monkeypatch.setattr(module, "open_session", clients.append)
     bot.poller.answered_at = {"never polled": None, "stale poll": long_ago()}.get(trouble, time.monotonic())
     bot.database.failed_at = time.monotonic() if trouble == "database" else None
     if trouble == "stuck loop":

@@ -10,7 +10,9 @@ from io import BytesIO
 
 import pytest
 
+from reminderd.assistant import speech
 from reminderd.core import limits
+from reminderd.text.language import Refusal
 
 av = pytest.importorskip("av", reason="The voice extra is not installed: run `make test-voice`")
 
@@ -23,9 +25,9 @@ def bot(bot):
 def voice_note(markup):
     """Ogg Opus and its length, as Telegram's apps send them."""
     assert shutil.which("espeak-ng"), "Install espeak-ng, which speaks the test's voice notes."
-    speech = subprocess.check_output(["espeak-ng", "-m", "-v", "en-us", "-s", "140", "--stdout", markup])
+    spoken = subprocess.check_output(["espeak-ng", "-m", "-v", "en-us", "-s", "140", "--stdout", markup])
     note, seconds = BytesIO(), 0
-    with av.open(BytesIO(speech)) as source, av.open(note, "w", format="ogg") as target:
+    with av.open(BytesIO(spoken)) as source, av.open(note, "w", format="ogg") as target:
         stream = target.add_stream("libopus", rate=48_000, layout="mono")
         stream.bit_rate = 32_000
         for frame in source.decode(audio=0):
@@ -70,3 +72,9 @@ def test_a_note_that_is_longer_than_it_claims_is_refused(bot):
 def test_a_folder_without_a_model_is_named_in_the_log(bot, tmp_path, caplog):
     assert "could not listen" in bot.restart(whisper_model=str(tmp_path)).say(voice=voice_note("Hello.")).text
     assert f"REMINDERD_WHISPER_MODEL={tmp_path}" in caplog.text
+
+
+def test_doctors_check_tells_a_model_that_is_still_to_download_from_a_broken_one(tmp_path):
+    assert speech.try_out("example/not-downloaded") is False
+    with pytest.raises(Refusal, match=r"model\.bin"):
+        speech.try_out(str(tmp_path))

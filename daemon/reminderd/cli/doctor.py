@@ -9,6 +9,7 @@ from pathlib import Path
 import typer
 from sqlalchemy.exc import DBAPIError
 
+from reminderd.assistant import speech
 from reminderd.cli import probes
 from reminderd.cli.admin import as_admin
 from reminderd.cli.output import escape_controls, moment
@@ -31,7 +32,7 @@ def doctor() -> None:
     def passes(name: str, check: Callable[[Settings], str]) -> bool:
         try:
             verdict, finding = "ok", check(settings)
-        except (Refusal, DatabaseUnusable) as error:
+        except (Refusal, DatabaseUnusable, SettingsError) as error:
             verdict, finding = "FAIL", str(error)
         except DBAPIError as error:
             verdict, finding = "FAIL", f"{error.orig}. Free the disk or the lock, or restore a backup."
@@ -45,6 +46,7 @@ def doctor() -> None:
     if results[-1]:
         results.append(passes("webhook", _webhook))
     results.append(passes("claude", _claude))
+    results.append(passes("voice", _voice))
     raise typer.Exit(0 if all(results) else 1)
 
 
@@ -134,3 +136,12 @@ def _claude(settings: Settings) -> str:
         return "not used: the offline grammar reads messages"
     probes.check_claude(settings)
     return settings.model
+
+
+def _voice(settings: Settings) -> str:
+    if not speech.is_installed():
+        return "not used: the voice extra is not installed"
+    model = settings.whisper_model
+    return (
+        f"{model} listens" if speech.try_out(model) else f"audio is decoded; the first note downloads {model}"
+    )

@@ -1,5 +1,6 @@
 """Asking Telegram and Anthropic whether the settings work. A failure is a Refusal that names the fix."""
 
+import asyncio
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,38 +11,51 @@ PATIENCE_SECONDS = 10
 
 
 def call_telegram(settings: Settings, method: str, **parameters: int) -> Any:
-    import httpx
+    """Calls the Bot API once, with the daemon's own client."""
+    from telegram import error
 
-    url = f"{settings.telegram_api_url}/bot{settings.telegram_bot_token}/{method}"
+    from reminderd.channels.telegram.bot import connect
+
+    async def call() -> Any:
+        async with connect(settings) as bot:
+            seconds = PATIENCE_SECONDS + parameters.get("timeout", 0)
+            return await bot.do_api_request(method, parameters, read_timeout=seconds)
+
     try:
-        response = httpx.post(url, json=parameters, timeout=PATIENCE_SECONDS + parameters.get("timeout", 0))
-        if response.status_code in (401, 404):
-            raise Refusal("Telegram rejected TELEGRAM_BOT_TOKEN. Copy it again from @BotFather.")
-        if response.status_code == 409:
-            raise Refusal("Another program is reading this bot's messages. Stop it, then try again.")
-        if response.is_success:
-            return response.json()["result"]
-        cause = f"HTTP {response.status_code}"
-    except httpx.HTTPError as error:
-        cause = settings.redact(str(error)) or type(error).__name__
-    except (ValueError, LookupError, TypeError):
-        cause = "the answer is not the Bot API's"
-    raise Refusal(
-        "Cannot reach Telegram at {host} ({cause}). Check the network and REMINDERD_TELEGRAM_API_URL.",
-        host=urlsplit(url).hostname,
-        cause=cause,
+        return asyncio.run(call())
+    except error.InvalidToken:
+        raise Refusal("Telegram rejected TELEGRAM_BOT_TOKEN. Copy it again from @BotFather.") from None
+    except error.Conflict:
+        raise Refusal("Another program is reading this bot's messages. Stop it, then try again.") from None
+    except error.TelegramError as failure:
+        raise _unreachable(settings, failure.message) from None
+
+
+def _unreachable(settings: Settings, cause: str) -> Refusal:
+    return Refusal(
+        "Cannot reach Telegram at {host} ({cause}). "
+        "Check the network, REMINDERD_TELEGRAM_PROXY and REMINDERD_TELEGRAM_API_URL.",
+        host=urlsplit(settings.telegram_api_url).hostname,
+        cause=settings.redact(cause)[:300],
     )
+
+
+def _ask_for(settings: Settings, method: str, field: str) -> str:
+    answer = call_telegram(settings, method)
+    if not isinstance(answer, dict) or field not in answer:
+        raise _unreachable(settings, "the answer is not the Bot API's")
+    return str(answer[field])
 
 
 def bot_name(settings: Settings) -> str:
     if not settings.telegram_bot_token:
         raise Refusal("TELEGRAM_BOT_TOKEN is not set. Get one from @BotFather, for `reminderd setup`.")
-    return str(call_telegram(settings, "getMe")["username"])
+    return _ask_for(settings, "getMe", "username")
 
 
 def webhook_host(settings: Settings) -> str | None:
-    """The rest of a webhook's address is often a secret."""
-    return urlsplit(str(call_telegram(settings, "getWebhookInfo")["url"])).hostname
+    """Returns only the host of the bot's webhook, since the rest of its address is often a secret."""
+    return urlsplit(_ask_for(settings, "getWebhookInfo", "url")).hostname
 
 
 def check_claude(settings: Settings) -> None:

@@ -22,11 +22,15 @@ POLL_SECONDS = 20
 
 def setup(
     file: Annotated[Path, typer.Option(metavar="PATH", help="Other settings in it are kept.")] = ENV_FILE,
+    proxy: Annotated[str, typer.Option(metavar="URL", help="Reach Telegram through this proxy.")] = "",
 ) -> None:
     """Ask for the tokens, check them, and write the settings."""
     if not os.access(file.parent, os.W_OK) or (file.exists() and not file.is_file()):
         raise typer.BadParameter(f"{file} cannot be written; choose another --file")
     before = load_settings(file, interpreter="offline")
+
+    if proxy:
+        before = replace(before, telegram_proxy=read_setting("telegram_proxy", proxy))
 
     tell("In Telegram, send /newbot to @BotFather, who answers with a token. What you paste is not shown.")
     settings = _ask_secret(before, "telegram_bot_token", "Bot token", probes.bot_name)
@@ -45,6 +49,7 @@ def setup(
     answers = {
         "telegram_bot_token": settings.telegram_bot_token,
         "anthropic_api_key": settings.anthropic_api_key,
+        "telegram_proxy": proxy and settings.telegram_proxy,
         "allowed_users": ",".join(settings.allowed_users),
         "timezone": str(zone),
     }
@@ -61,7 +66,7 @@ def _ask(name: str, question: str, default: str | None = None) -> Any:
 
 
 def _ask_secret(settings: Settings, name: str, label: str, check: Callable[[Settings], object]) -> Settings:
-    """Until the service accepts it."""
+    """Asks for a secret until its service accepts it."""
     question = f"{label} (Enter keeps the present one)" if getattr(settings, name) else label
     while True:
         answer = typer.prompt(question, "", hide_input=True, show_default=False, err=True).strip()

@@ -5,9 +5,9 @@ import logging
 import time
 from dataclasses import dataclass, field
 
-import httpx
 from sqlalchemy.orm import Session
 
+from reminderd.channels.network import open_session
 from reminderd.channels.telegram.poller import Poller
 from reminderd.core.clock import Clock
 from reminderd.service import systemd
@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 BEAT_SECONDS = 10
 PING_SECONDS = 60
+PING_PATIENCE = 10
 STUCK_SECONDS = 60
 
 
@@ -32,7 +33,7 @@ class Health:
 
     @property
     def is_alive(self) -> bool:
-        """Retrying through an outage counts: a restart would not help."""
+        """Whether the loops turn. Retrying through an outage counts, since a restart would not help."""
         return _recent(self.database.failed_at) or _recent(min(self.engine.turned_at, self.poller.turned_at))
 
     @property
@@ -41,7 +42,7 @@ class Health:
 
     @property
     def _hears_telegram(self) -> bool:
-        """The first long poll is given time to answer."""
+        """Whether a poll was answered lately. The first one is given time."""
         return _recent(self.poller.answered_at or self.started_at)
 
     async def feed_watchdog(self) -> None:
@@ -60,8 +61,8 @@ class Health:
             # With no answer yet, a daemon that kept restarting would look well.
             if is_well := self.is_well and self.poller.answered_at:
                 try:
-                    async with httpx.AsyncClient(follow_redirects=True) as client:
-                        (await client.get(url)).raise_for_status()
+                    async with asyncio.timeout(PING_PATIENCE), open_session(url) as session:
+                        (await session.get(url, raise_for_status=True)).release()
                 except Exception as error:  # No fault in monitoring is worth a reminder.
                     log.warning("heartbeat_ping_failed error=%s", type(error).__name__)
             await asyncio.sleep(PING_SECONDS if is_well else 1)

@@ -40,7 +40,7 @@ warnings.filterwarnings("ignore", message="Please use 'Bot.")
 async def connect(settings: Settings) -> AsyncIterator[Bot]:
     """Builds the client. It makes no call, so it works while Telegram is down."""
     assert settings.telegram_bot_token
-    async with Connections(settings.telegram_api_url) as connections:
+    async with Connections(settings) as connections:
         yield Bot(
             settings.telegram_bot_token,
             base_url=f"{settings.telegram_api_url}/bot",

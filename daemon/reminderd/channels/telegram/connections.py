@@ -3,12 +3,13 @@
 import json
 from http import HTTPStatus
 from typing import Any, TypeGuard
-from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from telegram.error import NetworkError, TimedOut
 from telegram.request import BaseRequest, RequestData
+
+from reminderd.channels.network import open_session
+from reminderd.settings import Settings
 
 FILE_SECONDS = 45
 LONGEST_FLOOD_WAIT = 7 * 86_400  # Seconds. Anything longer is taken for a garbled answer.
@@ -17,11 +18,8 @@ LONGEST_FLOOD_WAIT = 7 * 86_400  # Seconds. Anything longer is taken for a garbl
 class Connections(BaseRequest):
     read_timeout = 10.0
 
-    def __init__(self, api_url: str) -> None:
-        api = urlsplit(api_url)
-        # aiohttp's trust_env would look this up on another thread, for each request.
-        proxy = None if proxy_bypass(api.netloc) else getproxies().get(api.scheme)
-        self._session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), proxy=proxy)
+    def __init__(self, settings: Settings) -> None:
+        self._session = open_session(settings.telegram_api_url, settings.telegram_proxy)
 
     async def initialize(self) -> None:
         """Each connection is opened when it is first needed."""
@@ -52,7 +50,7 @@ class Connections(BaseRequest):
                 status, payload = response.status, await response.read()
         except TimeoutError:
             raise TimedOut from None
-        except aiohttp.ClientError as error:
+        except Exception as error:  # A SOCKS proxy's errors are not aiohttp's.
             raise NetworkError(f"{type(error).__name__}: {error}") from None
         if not (method == "GET" and status == HTTPStatus.OK) and not _is_api_answer(status, payload):
             raise NetworkError(f"HTTP {status}, and the answer is not the Bot API's")
