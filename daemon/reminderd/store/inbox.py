@@ -71,6 +71,16 @@ def earlier_versions(session: Session, edit: Turn) -> Sequence[Turn]:
     return sorted(found, key=lambda turn: turn.id, reverse=True)
 
 
+def latest_up_to(session: Session, chat_id: int, user_id: int, message_id: int) -> Turn | None:
+    """Returns the newest version of the user's message with this id, or else of their last one before it."""
+    query = select(Turn).filter_by(chat_id=chat_id, user_id=user_id).where(Turn.message_id <= message_id)
+    return session.scalar(query.order_by(Turn.message_id.desc(), Turn.id.desc()).limit(1))
+
+
+def is_last_in_chat(session: Session, turn: Turn) -> bool:
+    return not session.scalar(select(exists().where(Turn.chat_id == turn.chat_id, Turn.id > turn.id)))
+
+
 def close_question(asked: Turn, answer: Turn) -> None:
     asked.offers, asked.draft, asked.details = [], None, asked.details | {"answered_in": answer.id}
 

@@ -9,6 +9,23 @@ from reminderd.store.reminders import PAGE
 from reminderd.store.tables import Chat, JournalEntry, Note, Occurrence, Outgoing, Reminder, Turn, Usage, User
 
 TELEGRAM, TERMINAL, APPRISE = "telegram", "terminal", "apprise"
+ANONYMOUS_BELOW = -(10**15)  # Far from the id of any user or chat.
+
+
+def anonymous_user_id(chat_id: int) -> int:
+    """Returns the user id of those who write in a chat's name, as its anonymous admins do."""
+    return ANONYMOUS_BELOW - abs(chat_id)
+
+
+def is_anonymous(user_id: int) -> bool:
+    return user_id < ANONYMOUS_BELOW
+
+
+def hand_over(session: Session, chat_id: int, old_user_id: int, new_user_id: int) -> None:
+    """Gives one user's reminders in a chat to another."""
+    session.execute(
+        update(Reminder).filter_by(chat_id=chat_id, user_id=old_user_id).values(user_id=new_user_id)
+    )
 
 
 def ensure_user(session: Session, user_id: int) -> User:

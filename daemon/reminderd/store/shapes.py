@@ -16,6 +16,7 @@ class Attachment(TypedDict):
     mime: NotRequired[str]
     size: NotRequired[int]
     seconds: NotRequired[int]
+    more: NotRequired[list["Attachment"]]  # The other files of the same request, as in an album.
 
 
 class Origin(TypedDict, total=False):
@@ -59,6 +60,16 @@ class SkippedRange(TypedDict):
     is_pause: bool
 
 
+class Part(TypedDict):
+    """One message of a request that came as several."""
+
+    message_id: int
+    text: str
+    attachment: Attachment | None
+    forwarded: bool
+    album: str | None
+
+
 class Details(TypedDict, total=False):
     """What came with a message besides its text."""
 
@@ -73,6 +84,8 @@ class Details(TypedDict, total=False):
     pressed_on: int
     member: tuple[str, int]  # The name and id of whom it is for, if they have no username.
     answered_in: int  # The later turn that answered the bot's question about this one.
+    album: str  # The channel's id for files that were sent together.
+    parts: list[Part]  # The messages that were gathered into this one, as they came.
 
 
 class ToolCall(TypedDict):
