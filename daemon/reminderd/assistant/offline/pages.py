@@ -7,7 +7,7 @@ from reminderd.assistant.offline import days, targets
 from reminderd.assistant.reply import MOST_CHOICES, Reply
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button
-from reminderd.store import people
+from reminderd.store import people, upkeep
 from reminderd.text.language import Refusal, Translator
 from reminderd.transfer.records import export_user
 from reminderd.views import lists, wording
@@ -37,7 +37,7 @@ def start(actor: Actor) -> Reply:
             "change something. In Telegram's privacy mode I see only commands and replies to me. "
             "Either way I ignore all other talk."
         )
-        return Reply(greeting, is_page=True)
+        return Reply(greeting + _group_hint(actor), is_page=True)
     greeting = translator.say(
         "Hello! Tell me what to remind you of, and when:\nremind me about the dentist in 3 days"
     )
@@ -54,7 +54,16 @@ def help_(actor: Actor) -> Reply:
     )
     commands = "\n".join(f"/{name} – {purpose}" for name, purpose in menu(actor.translator).items())
     heading = actor.translator.say("Things you can say:")
-    return Reply(f"{heading}\n{examples}\n\n{commands}", is_page=True)
+    return Reply(f"{heading}\n{examples}\n\n{commands}{_group_hint(actor)}", is_page=True)
+
+
+def _group_hint(actor: Actor) -> str:
+    """Teaches /remind@bot. In privacy mode a bare command reaches only the bot that wrote last."""
+    if not (actor.chat.is_group and (name := upkeep.system_value(actor.session, "bot name"))):
+        return ""
+    return "\n\n" + actor.translator.say(
+        "Add my name to be sure that a command reaches me: /remind@{name} bins out at 8pm", name=name
+    )
 
 
 def listing(actor: Actor, page: str = "1") -> Reply:
