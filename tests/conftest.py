@@ -8,6 +8,7 @@ import pytest
 import typer.main
 from hypothesis import settings
 
+from reminderd.actions import gathering
 from reminderd.delivery import housekeeping
 from reminderd.service.logs import Formatter
 from tests import postgres
@@ -51,6 +52,13 @@ def _usual_logging():
     ]
     for name in ("reminderd", "apprise"):
         logging.getLogger(name).setLevel(logging.NOTSET)
+
+
+@pytest.fixture(autouse=True)
+def _no_wait_for_parts(monkeypatch):
+    """These waits follow the real clock."""
+    monkeypatch.setattr(gathering, "COMMENT_WAIT", 0)
+    monkeypatch.setattr(gathering, "PART_WAIT", 0)
 
 
 @pytest.fixture

@@ -146,3 +146,22 @@ def test_a_voice_note_that_is_not_heard_says_why(bot, listener, monkeypatch, pro
     monkeypatch.setattr(speech, "SECONDS", 1 if "sleep" in program else 60)
     assert remark in bot.say(voice=(b"OggS", seconds)).text
     assert bot.rows() == []
+
+
+def test_claude_sees_every_photo_of_an_album_in_one_request(bot, claude, telegram, use):
+    telegram.say(photo=JPEG, album="7")
+    use(DENTIST, photo=PNG, album="7")
+    assert [content for *_, content in files_in(claude.requests[0])] == [JPEG, PNG]
+
+
+def test_each_calendar_of_an_album_is_imported(bot, telegram):
+    for calendar in (CALENDAR, CALENDAR.replace(b"one@", b"two@").replace(b"Dentist", b"Vet")):
+        telegram.say(document=("invite.ics", "text/calendar", calendar), album="7")
+    bot.settle()
+    assert [text for text, _ in bot.due()] == ["Dentist", "Vet"]
+
+
+def test_a_file_is_read_from_the_disk_of_a_local_bot_api_server(claude, telegram, use, tmp_path):
+    telegram.local_folder = tmp_path
+    use(DENTIST, photo=JPEG)
+    assert files_in(claude.requests[0]) == [("image", "image/jpeg", JPEG)]

@@ -16,6 +16,7 @@ from tests.fakes.loopback import PHRASES, Loopback, Refusal
 
 TOKEN = "7000000001:fake-token-for-tests-0123456789abcde"
 BOT = {"id": 7000000001, "is_bot": True, "first_name": "Reminders", "username": "reminderd_bot"}
+ANONYMOUS_ADMIN = {"id": 1087968824, "is_bot": True, "first_name": "Group", "username": "GroupAnonymousBot"}
 HANG = "hang"  # The call takes effect, but its answer never comes.
 DROP = "drop"  # The connection closes and the call has no effect.
 GARBLE = "garble"  # A proxy answers with a web page, and the call has no effect.
@@ -33,7 +34,7 @@ MEDIA = ("document", "photo", "voice", "video", "audio", "animation", "sticker",
 JSON_PARAMETERS = {
     *("chat_id", "message_id", "message_thread_id", "draft_id", "offset", "limit", "timeout"),
     *("allowed_updates", "drop_pending_updates", "commands", "scope", "show_alert", "disable_notification"),
-    *("entities", "caption_entities", "reply_markup", "reply_parameters", "link_preview_options"),
+    *("entities", "caption_entities", "reply_markup", "reply_parameters", "link_preview_options", "media"),
 }
 
 
@@ -114,6 +115,7 @@ class FakeTelegram(Loopback):
         self.commands = []
         self.updates = deque()  # Not yet confirmed by an offset.
         self.webhook, self.down, self.latency = "", False, 0
+        self.local_folder = None  # Set it to act as a Bot API server of one's own, started with --local.
         self._update_ids, self._ids, self._message_ids = itertools.count(500), itertools.count(1), Counter()
         self._chats, self._files, self._faults = defaultdict(dict), {}, defaultdict(deque)
         self._unreachable, self._closed_topics, self._open_queries = {}, set(), set()
@@ -125,6 +127,7 @@ class FakeTelegram(Loopback):
             "deleteWebhook": self._delete_webhook,
             "setMyCommands": self._set_my_commands,
             "sendMessage": self._send,
+            "sendMediaGroup": self._send_media_group,
             "editMessageText": self._edit_text,
             "editMessageReplyMarkup": self._edit,
             "deleteMessage": self._delete_message,
@@ -152,13 +155,26 @@ class FakeTelegram(Loopback):
         photo=None,
         document=None,
         voice=None,
+        album=None,
+        links=None,
+        anonymous=False,
+        fields=None,
     ):
-        """Send the bot a message. A negative `chat` is a group; `reply_to` is an earlier message."""
+        """Send the bot a message. A negative `chat` is a group; `reply_to` is an earlier message.
+
+        `links` maps words of the text to the addresses behind them. `fields` adds anything, such as a place.
+        """
         with self._lock:
             date = self._date(sent_at)
             sender = _user(user, name, username, language)
             message = self._post(Message, chat or user, text, sender, date, topic, entities=_entities(text))
             message.reply_to = reply_to and reply_to.message_id
+            message.extra |= (fields or {}) | _present({"media_group_id": album})
+            for words, url in (links or {}).items():
+                place = {"offset": _utf16(text[: text.index(words)]), "length": _utf16(words)}
+                message.entities.append({"type": "text_link", "url": url} | place)
+            if anonymous:
+                message.sender, message.extra["sender_chat"] = ANONYMOUS_ADMIN, _chat(chat)
             if forwarded:
                 origin = {"type": "hidden_user", "sender_user_name": "Someone", "date": date - 3600}
                 message.extra["forward_origin"] = origin
@@ -176,6 +192,11 @@ class FakeTelegram(Loopback):
             message.text, message.entities = text, _entities(text)
             message.extra["edit_date"] = self._date()
             self.push(edited_message=self._json(message))
+
+    def react(self, message):
+        """A message's first reaction comes to the bot as an edit that changes nothing."""
+        with self._lock:
+            self.push(edited_message=self._json(message) | {"edit_date": self._date()})
 
     def press(self, message, label=None, user=None, data=None):
         """Press a button as `user`: by default the private chat's own, or 1001 in a group."""
@@ -299,7 +320,7 @@ class FakeTelegram(Loopback):
     def _carry_out(self, token, method, params, is_download):
         if token != self.token:
             raise Refusal(401, "Unauthorized")
-        if is_download and (file := self._files.get(method.removeprefix("files/"))):
+        if is_download and not self.local_folder and (file := self._files.get(method.removeprefix("files/"))):
             return file.content
         if is_download or method not in self._methods:
             raise Refusal(404, "Not Found")
@@ -360,6 +381,14 @@ class FakeTelegram(Loopback):
         self.sent.append(sent)
         return self._json(sent)
 
+    def _send_media_group(self, params):
+        kinds = {item["type"] for item in params["media"]}
+        if not 2 <= len(params["media"]) <= 10:
+            raise _bad("wrong number of messages in the media group")
+        if not (kinds <= {"photo", "video"} or kinds in ({"document"}, {"audio"})):
+            raise _bad("these kinds of media can't be mixed in an album")
+        return [self._send(params | {item["type"]: item["media"]}, item["type"]) for item in params["media"]]
+
     def _edit_text(self, params):
         return self._edit(params, _checked_text(params))
 
@@ -407,7 +436,10 @@ class FakeTelegram(Loopback):
         if len(file.content) > 20 * 2**20:
             raise _bad("file is too big")
         ids = {"file_id": file.file_id, "file_unique_id": f"u{file.file_id}"}
-        return ids | {"file_size": len(file.content), "file_path": f"files/{file.file_id}"}
+        path = f"files/{file.file_id}"
+        if self.local_folder:
+            (path := self.local_folder / file.file_id).write_bytes(file.content)
+        return ids | {"file_size": len(file.content), "file_path": str(path)}
 
     # Chats and their messages
 
@@ -513,6 +545,8 @@ def _checked_caption(params):
 def _checked_entities(text, entities):
     boundaries = {0, *itertools.accumulate(map(_utf16, text))} if entities else ()
     for entity in entities:
+        if entity.get("user", BOT)["id"] <= 0:
+            raise _bad("can't parse entities: user not found")
         if entity["offset"] not in boundaries or entity["offset"] + entity["length"] not in boundaries:
             raise _bad("can't parse entities: an entity ends after the text or inside a character")
     return entities

@@ -1,15 +1,22 @@
 """Storing what arrives, if its sender is allowed."""
 
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 
 from sqlalchemy.orm import Session
 
-from reminderd.actions import reach
+from reminderd.actions import gathering, reach
+from reminderd.core.actor import zone_of
 from reminderd.settings import Settings
-from reminderd.store import inbox, people
-from reminderd.store.shapes import Details
-from reminderd.store.tables import Turn, User
+from reminderd.store import inbox, outbox, people
+from reminderd.store.shapes import Attachment, Details, Part
+from reminderd.store.tables import Chat, OutboxKind, Turn, User
+from reminderd.when.grammar.results import Context
+
+# An edit of an unknown message that is older than this is only a reaction to it.
+EDITABLE_FOR = timedelta(hours=48)
+# Telegram gives every anonymous admin this id, and the first release stored their reminders under it.
+SHARED_ANONYMOUS_ID = 1087968824
 
 
 @dataclass(frozen=True)
@@ -24,31 +31,92 @@ class Incoming:
     language: str | None = None
     message_id: int | None = None
     details: Details = field(default_factory=Details)
+    first_sent_at: datetime | None = None  # Differs from `sent_at` in an edit.
+    is_addressed: bool = True  # If not, it counts only as a further part of a request.
 
 
 def admit(session: Session, settings: Settings, incoming: Incoming, now: datetime) -> bool:
-    """False for a stranger, of whom nothing is stored."""
+    """Stores a message in the inbox. Returns False for a stranger, of whom nothing is stored."""
     if not _is_welcome(session, settings, incoming):
-        return False
-    if inbox.has(session, incoming.key):
+        return not incoming.is_addressed
+    if inbox.has(session, incoming.key) or (request := _as_request(session, settings, incoming)) is None:
         return True
-    user = people.ensure_user(session, incoming.user_id)
-    user.name, user.app_language = incoming.name, incoming.language or user.app_language
     chat = people.ensure_chat(session, incoming.channel, incoming.chat_id)
     if not chat.allowed:
         reach.reopen(session, chat, now, by_allowed_user=True)
     session.add(
         Turn(
-            key=incoming.key,
+            key=request.key,
             chat=chat,
-            user=user,
-            sent_at=incoming.sent_at,
-            text=incoming.text,
-            message_id=incoming.message_id,
-            details=incoming.details,
+            user=_anonymous_asker(session, chat, request) or _sender(session, chat, request),
+            sent_at=request.sent_at,
+            text=request.text,
+            message_id=request.message_id,
+            details=request.details,
         )
     )
     return True
+
+
+def _as_request(session: Session, settings: Settings, incoming: Incoming) -> Incoming | None:
+    """Returns what to store as a new turn, or None if the message adds nothing or joins a waiting turn."""
+    is_edit = incoming.details.get("edited", False)
+    if not incoming.message_id or not (is_edit or incoming.details.keys() & {"album", "forwarded"}):
+        return incoming
+    part = gathering.as_part(incoming.message_id, incoming.text, incoming.details)
+    chat = people.find_chat(session, incoming.channel, incoming.chat_id)
+    if chat and (last := inbox.latest_up_to(session, chat.id, incoming.user_id, incoming.message_id)):
+        parts = gathering.parts_of(last)
+        if known := next((known for known in parts if known["message_id"] == incoming.message_id), None):
+            if not is_edit or _is_unchanged(known, part, was_heard="heard" in last.details):
+                return None
+            if len(parts) == 1:
+                return incoming if incoming.is_addressed else None
+            return _as_edit(last, [part if old is known else old for old in parts], incoming)
+        context = Context(last.sent_at, zone_of(last.user, settings))
+        if not is_edit and gathering.continues(last, part, incoming.sent_at, context):
+            if last.attempts:
+                return _as_edit(last, [*parts, part], replace(incoming, sent_at=last.sent_at))
+            last.text, last.details = gathering.combine([*parts, part], last.details)
+            return None
+    is_reaction = is_edit and incoming.sent_at - (incoming.first_sent_at or incoming.sent_at) > EDITABLE_FOR
+    return incoming if incoming.is_addressed and not is_reaction else None
+
+
+def _as_edit(turn: Turn, parts: list[Part], incoming: Incoming) -> Incoming:
+    text, details = gathering.combine(parts, turn.details | {"edited": True})
+    details.pop("answered_in", None)
+    return replace(incoming, text=text, message_id=turn.message_id, details=details)
+
+
+def _is_unchanged(old: Part, new: Part, was_heard: bool) -> bool:
+    """Compares two versions. Telegram also reports an edit when a message gets its first reaction."""
+    has_same_file = was_heard or _identity(old["attachment"]) == _identity(new["attachment"])
+    return has_same_file and old["text"].split() == new["text"].split()
+
+
+def _identity(file: Attachment | None) -> object:
+    """Returns what tells a file from another. The same file can come with different ids."""
+    return file and (file["kind"], file.get("name"), file.get("size") or file["id"])
+
+
+def _sender(session: Session, chat: Chat, incoming: Incoming) -> User:
+    user = people.ensure_user(session, incoming.user_id)
+    user.name, user.app_language = incoming.name, incoming.language or user.app_language
+    if user.id == people.anonymous_user_id(chat.external_id):
+        people.hand_over(session, chat.id, SHARED_ANONYMOUS_ID, user.id)
+    return user
+
+
+def _anonymous_asker(session: Session, chat: Chat, incoming: Incoming) -> User | None:
+    """Returns the anonymous admin whose reply a button was pressed on. A press shows only their real id."""
+    if not (chat.is_group and (pressed_on := incoming.details.get("pressed_on"))):
+        return None
+    reply = outbox.behind_message(session, chat.id, pressed_on)
+    turn = (
+        session.get(Turn, reply.turn_id) if reply and reply.kind == OutboxKind.SAY and reply.turn_id else None
+    )
+    return turn.user if turn and people.is_anonymous(turn.user_id) else None
 
 
 def _is_welcome(session: Session, settings: Settings, incoming: Incoming) -> bool:

@@ -9,7 +9,7 @@ from reminderd.assistant.reply import Reply
 from reminderd.assistant.transaction import TurnTransaction
 from reminderd.core import limits
 from reminderd.core.actor import Actor
-from reminderd.core.messages import Conversation, DownloadFailed
+from reminderd.core.messages import Conversation, DownloadFailed, files_in, is_calendar
 from reminderd.store.shapes import Attachment, Json
 from reminderd.store.tables import Turn
 from reminderd.text.language import Refusal
@@ -26,31 +26,44 @@ READABLE = {
     PDF: b"%PDF",
 }
 DOWNLOAD_SECONDS = 15
+MOST_FILES = 10
+ALL_FILES_BYTES = 20_000_000
 
 
 def claude_can_read(turn: Turn) -> bool:
-    attachment = turn.details.get("attachment")
-    return attachment is not None and attachment.get("mime") in READABLE
+    return bool(_readable_files(turn))
 
 
 async def for_claude(turn: Turn, conversation: Conversation) -> Blocks:
-    if not claude_can_read(turn):
-        return []
-    attachment = turn.details["attachment"]
-    limit = limits.PDF_BYTES if attachment["mime"] == PDF else limits.IMAGE_BYTES
-    content = await _download(conversation, attachment, limit)
+    """Downloads the images and PDFs as content blocks. If one cannot be read, none is shown."""
+    files = _readable_files(turn)
+    if len(files) > MOST_FILES:
+        raise Refusal("I did not read those files: the limit is {n} at once.", n=MOST_FILES)
+    contents = await asyncio.gather(*(_download(conversation, file, _limit_for(file)) for file in files))
+    if sum(map(len, contents)) > ALL_FILES_BYTES:
+        raise Refusal("I did not read those files: the limit is {n:g} MB in all.", n=ALL_FILES_BYTES / 1e6)
+    return [_block(content) for content in contents]
+
+
+def _readable_files(turn: Turn) -> list[Attachment]:
+    return [file for file in files_in(turn.details.get("attachment")) if file.get("mime") in READABLE]
+
+
+def _limit_for(file: Attachment) -> int:
+    return limits.PDF_BYTES if file["mime"] == PDF else limits.IMAGE_BYTES
+
+
+def _block(content: bytes) -> Json:
     if not (mime := next((mime for mime, start in READABLE.items() if content.startswith(start)), None)):
         raise Refusal("I did not read that file: it is not a JPEG, PNG, GIF, WebP or PDF.")
     source = {"type": "base64", "media_type": mime, "data": base64.b64encode(content).decode()}
-    return [{"type": "document" if mime == PDF else "image", "source": source}]
+    return {"type": "document" if mime == PDF else "image", "source": source}
 
 
 async def calendar_importer(turn: Turn, conversation: Conversation) -> Callable[[Actor], Reply] | None:
-    """A calendar file is imported, unless it comes with /remind."""
+    """Returns the step that imports an attached calendar, unless it comes with /remind."""
     attachment = turn.details.get("attachment")
-    if attachment is None or turn.text.startswith("/remind"):
-        return None
-    if attachment.get("mime") != "text/calendar" and not attachment.get("name", "").lower().endswith(".ics"):
+    if attachment is None or turn.text.startswith("/remind") or not is_calendar(attachment):
         return None
     from reminderd.transfer import calendars  # icalendar is slow to import.
 
@@ -60,7 +73,7 @@ async def calendar_importer(turn: Turn, conversation: Conversation) -> Callable[
 
 
 async def transcribe(transaction: TurnTransaction, turn: Turn, conversation: Conversation) -> None:
-    """The user's own voice note becomes the turn's text."""
+    """Makes the user's own voice note the turn's text."""
     details = turn.details
     attachment = details.get("attachment")
     if attachment is None or attachment["kind"] != "voice" or turn.text or details.get("forwarded"):

@@ -3,8 +3,10 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from functools import partial
 
+from reminderd.actions import gathering
 from reminderd.core.clock import Signal
 from reminderd.store import inbox
 from reminderd.store.database import Database, DatabaseUnusable
@@ -61,9 +63,23 @@ class Dispatcher:
     async def _attempt(self, turn_id: int, attempts: int) -> None:
         """Handles a turn once. If that fails it stays in the inbox, until it gives up by itself."""
         try:
+            await self._wait_for_parts(turn_id)
             async with self._one_suspect if attempts >= SUSPECT_AFTER else nullcontext():
                 await self._handle(turn_id)
         except DatabaseUnusable:
             raise
         except Exception:
             log.exception("turn_failed turn_id=%s", turn_id)
+
+    async def _wait_for_parts(self, turn_id: int) -> None:
+        """Waits until no further message has joined the turn for a moment."""
+        seen = 0
+        with suppress(
+            AttributeError, LookupError, TypeError, ValueError
+        ):  # The handler reports a damaged row.
+            while True:
+                parts, seconds = await self._database.read(partial(gathering.awaited, turn_id=turn_id))
+                if parts <= seen or not seconds:
+                    return
+                seen = parts
+                await asyncio.sleep(seconds)

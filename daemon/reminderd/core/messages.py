@@ -1,9 +1,10 @@
 """What is sent to a chat, and what a channel must do to send it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import asdict, dataclass, replace
+from itertools import groupby
 from typing import Any, Protocol
 
 from reminderd.core import limits
@@ -12,6 +13,9 @@ from reminderd.store.tables import Chat
 
 # Controls, line separators, the overrides that reverse text, and halves of surrogate pairs.
 UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Files can share an album only if they have the same value here.
+ALBUM_KINDS = {"photo": "visual", "video": "visual", "document": "document", "audio": "audio"}
+ALBUM_SIZE = 10
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,31 @@ class Message:
         parts = [replace(bare, text=text) for text in _split(self.text)]
         parts[0] = replace(parts[0], mention=self.mention)
         parts[-1] = replace(parts[-1], buttons=self.buttons)
-        return [replace(bare, attachment=self.attachment), *parts] if self.attachment else parts
+        return [*(replace(bare, attachment=album) for album in _albums(files_in(self.attachment))), *parts]
+
+
+def files_in(attachment: Attachment | None) -> list[Attachment]:
+    """Returns an attachment's files, each on its own."""
+    if attachment is None:
+        return []
+    first = attachment.copy()
+    return [first, *first.pop("more", [])]
+
+
+def bundle(files: Sequence[Attachment]) -> Attachment:
+    """Makes one attachment of one or more files."""
+    return files[0] | {"more": list(files[1:])} if files[1:] else files[0]
+
+
+def is_calendar(file: Attachment) -> bool:
+    return file.get("mime") == "text/calendar" or file.get("name", "").lower().endswith(".ics")
+
+
+def _albums(files: Sequence[Attachment]) -> Iterator[Attachment]:
+    """Bundles the neighbouring files that can be sent together."""
+    for album_kind, neighbours in groupby(files, lambda file: ALBUM_KINDS.get(file["kind"])):
+        run, size = list(neighbours), ALBUM_SIZE if album_kind else 1
+        yield from (bundle(run[start : start + size]) for start in range(0, len(run), size))
 
 
 class SendFailure(Exception):

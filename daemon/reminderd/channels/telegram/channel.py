@@ -27,8 +27,10 @@ from reminderd.core.messages import (
     ShowProgress,
     Step,
     UnknownFailure,
+    files_in,
 )
 from reminderd.settings import Settings
+from reminderd.store import people
 from reminderd.store.shapes import Attachment, Json
 from reminderd.store.tables import Chat
 
@@ -129,7 +131,10 @@ class TelegramChannel:
         fields: Json = {"message_thread_id": message.topic}
         if message.reply_to:
             fields["reply_parameters"] = {"message_id": message.reply_to, "allow_sending_without_reply": True}
-        if file := message.attachment:
+        if len(files := files_in(message.attachment)) > 1:
+            kind = "media_group"
+            fields["media"] = [telegram.InputMedia(file["kind"], file["id"]) for file in files]
+        elif file := message.attachment:
             kind, fields[file["kind"]] = file["kind"], file["id"]
         elif message.file_name:
             content = message.text.encode(errors="replace")
@@ -149,7 +154,7 @@ def _text_fields(message: Message) -> Json:
         [{"text": key.label, "callback_data": key.command} for key in row] for row in message.buttons
     ]:
         fields["reply_markup"] = {"inline_keyboard": rows}
-    if message.mention:
+    if message.mention and not people.is_anonymous(message.mention[1]):
         name, user_id = message.mention
         user = {"id": user_id, "first_name": name, "is_bot": False}
         fields["entities"] = [

@@ -20,8 +20,9 @@ from reminderd.channels.telegram.connections import is_id
 from reminderd.core import alerts
 from reminderd.core.clock import Clock
 from reminderd.settings import Settings, SettingsError
-from reminderd.store import people
+from reminderd.store import people, upkeep
 from reminderd.store.database import Database
+from reminderd.store.shapes import Json
 from reminderd.text.language import Translator
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ CONFLICTS_BEFORE_ALERT = 3  # One or two are normal when another node has just s
 CONFLICTS_WITHIN = timedelta(minutes=10)
 STRANGERS_AN_HOUR = 100
 WANTED = ["message", "edited_message", "callback_query", "my_chat_member"]
+BASIC_FIELDS = ("message_id", "date", "chat", "from", "sender_chat", "text", "caption")
 
 DirectAnswer = Callable[[], Awaitable[None]]
 
@@ -112,12 +114,18 @@ class Poller:
                 await self._bot.set_my_commands(list(menu.items()), language_code=language or None)
         return updates.UpdateConverter(me, self._commands)
 
-    def _parse(self, raw: dict[str, object]) -> Update | None:
+    def _parse(self, raw: Json) -> Update | None:
+        """Parses an update. Of a message that the library cannot read, the basics still get an answer."""
         try:
             return Update.de_json(raw, self._bot)
         except Exception as failure:
             log.error("unreadable_update id=%s error=%s", raw["update_id"], type(failure).__name__)
-            return None
+        with suppress(Exception):
+            basics = {name: value for name, value in raw["message"].items() if name in BASIC_FIELDS}
+            if "forward_origin" in raw["message"]:  # Its words must not pass for the user's own.
+                basics["forward_origin"] = {"type": "hidden_user", "sender_user_name": "", "date": 0}
+            return Update.de_json({"update_id": raw["update_id"], "message": basics}, self._bot)
+        return None
 
     def _store(
         self, converter: updates.UpdateConverter, batch: list[Update], session: Session
@@ -125,6 +133,7 @@ class Poller:
         """Stores a batch, and returns the replies to what was not stored."""
         replies: list[DirectAnswer] = []
         now = self._clock()
+        upkeep.set_system_value(session, "bot name", converter.me.username)
         for update in batch:
             try:
                 with session.begin_nested():
@@ -150,13 +159,22 @@ class Poller:
         words = Translator(incoming.language or "en").say(
             "This bot is private. To be let in, give its owner your id: {id}", id=incoming.user_id
         )
+        if is_anonymous := people.is_anonymous(incoming.user_id):
+            words = Translator("en").say(
+                "This bot is private, and I cannot see who you are. "
+                "Someone who may use it must first write to me here under their own name."
+            )
         now = time.monotonic()
         self._told = {user: at for user, at in self._told.items() if now - at < 3600}
         just_told = now - self._told.get(incoming.user_id, -60.0) < 60
         with suppress(error.TelegramError):
             if press := incoming.details.get("press"):
                 await self._bot.answer_callback_query(press, words)
-            elif incoming.chat_id > 0 and not just_told and len(self._told) < STRANGERS_AN_HOUR:
+            elif (
+                (incoming.chat_id > 0 or is_anonymous)
+                and not just_told
+                and len(self._told) < STRANGERS_AN_HOUR
+            ):
                 self._told[incoming.user_id] = now
                 log.info("stranger user_id=%s", incoming.user_id)
                 self._tell(incoming.chat_id, words)

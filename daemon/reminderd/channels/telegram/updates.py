@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
-from datetime import datetime, timedelta
-from typing import Any, cast
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from telegram import Chat, ChatMember, ChatMemberRestricted, Message, MessageEntity, Update, User
 
-from reminderd.actions.intake import Incoming
-from reminderd.store.people import TELEGRAM
-from reminderd.store.shapes import Attachment, Details
+from reminderd.actions.intake import SHARED_ANONYMOUS_ID, Incoming
+from reminderd.channels.telegram import contents
+from reminderd.store import people
+from reminderd.store.shapes import Details
 
-# An animation also counts as a document, so it is looked for first.
-ATTACHMENTS = ("animation", "photo", "document", "voice", "audio", "video", "video_note", "sticker")
 REMIND = r"\bremind(?:@\w+)? "
 
 
@@ -26,46 +24,51 @@ class UpdateConverter:
         user, chat = update.effective_user, update.effective_chat
         if user is None or chat is None or chat.type == Chat.CHANNEL:
             return None
-
-        def incoming(
-            text: str, sent_at: datetime, details: Details, message_id: int | None = None
-        ) -> Incoming:
-            # Update ids start again at random after an idle week, so one alone is no key.
-            key = f"{TELEGRAM} {chat.id} {update.update_id} {message_id or details.get('press')}"
-            return Incoming(
-                key,
-                TELEGRAM,
-                chat.id,
-                user.id,
-                sent_at,
-                text,
-                user.first_name,
-                user.language_code,
-                message_id,
-                details,
+        press, message = update.callback_query, update.message or update.edited_message
+        # Update ids start again at random after an idle week, so one alone is no key.
+        subject = message.message_id if message else press and press.id
+        key = f"{people.TELEGRAM} {chat.id} {update.update_id} {subject}"
+        blank = Incoming(key, people.TELEGRAM, chat.id, user.id, now, "", user.first_name, user.language_code)
+        if in_name_of := (message and message.sender_chat) or (user.id == SHARED_ANONYMOUS_ID and chat):
+            blank = replace(
+                blank, user_id=people.anonymous_user_id(in_name_of.id), name=in_name_of.title or ""
             )
-
-        if (press := update.callback_query) and press.message:
+        if press and press.message:
             details = Details(press=press.id, pressed_on=press.message.message_id)
             if isinstance(press.message, Message):
                 details |= _topic(press.message)
             # Anyone can put anything in a button's data, so it is only ever read as a command.
-            return incoming(press.data if press.data and press.data.startswith("/") else "/", now, details)
+            command = press.data if press.data and press.data.startswith("/") else "/"
+            return replace(blank, text=command, details=details)
         if (change := update.my_chat_member) and chat.type != Chat.PRIVATE:
             has_joined = is_out(change.old_chat_member) and not is_out(change.new_chat_member)
-            return incoming("/start", change.date, Details()) if has_joined else None
-        if (message := update.message or update.edited_message) and (
-            text := self._meant(message)
-        ) is not None:
-            details = self._details(message) | (Details(edited=True) if update.edited_message else Details())
-            if text or "attachment" in details:
-                sent_at = (update.edited_message and message.edit_date) or message.date
-                return incoming(text, sent_at, details, message.message_id)
-        return None
+            return replace(blank, text="/start", sent_at=change.date) if has_joined else None
+        return self._read_message(blank, message, is_edit=not update.message) if message else None
+
+    def _read_message(self, blank: Incoming, message: Message, is_edit: bool) -> Incoming | None:
+        meant, details = self._meant(message), self._details(message)
+        if contents.is_service(message) or (meant is None and not details.keys() & {"album", "forwarded"}):
+            return None
+        text = contents.words(message) if meant is None else meant
+        if not text and "attachment" not in details:
+            if is_edit:  # A live location has moved, or a box has been ticked.
+                return None
+            # It is kept like a forward, which is never read as a request. Its ring will reply to it.
+            text = contents.description(message)
+            details |= {"forwarded": True, "quoted": "", "reply_to": message.message_id}
+        return replace(
+            blank,
+            text=text,
+            sent_at=(is_edit and message.edit_date) or message.date,
+            first_sent_at=message.date,
+            message_id=message.message_id,
+            details=details | {"edited": True} if is_edit else details,
+            is_addressed=meant is not None,
+        )
 
     def _meant(self, message: Message) -> str | None:
-        """The text without the bot's name, or None if it was said to someone else."""
-        text, name = message.text or message.caption or "", self.me.username or ""
+        """Returns the text without the bot's name, or None if it was said to someone else."""
+        text, name = contents.words(message), self.me.username or ""
         if member := _member_reminded(message):
             text = re.sub(rf"(?i)({REMIND}){re.escape(member[0])}", r"\1me", text, count=1)
         is_private = message.chat.type == Chat.PRIVATE
@@ -88,14 +91,16 @@ class UpdateConverter:
         details = _topic(message)
         if message.forward_origin:
             details["forwarded"] = True
-        if attachment := _attachment(message):
+        if message.media_group_id:
+            details["album"] = message.media_group_id
+        if attachment := contents.attachment(message):
             details["attachment"] = attachment
         if member := _member_reminded(message):
             details["member"] = member
         if replied_to := _replied_to(message):
             details["reply_to"] = replied_to.message_id
             if not self._is_mine(replied_to):
-                details["quoted"] = replied_to.text or replied_to.caption or ""
+                details["quoted"] = contents.words(replied_to) or contents.description(replied_to)
         return details
 
     def _is_mine(self, message: Message) -> bool:
@@ -114,30 +119,14 @@ def _topic(message: Message) -> Details:
 
 
 def _replied_to(message: Message) -> Message | None:
-    """In a forum, every message seems to reply to the one that opened its topic."""
+    """Returns the message replied to. In a forum, each seems to reply to its topic's first, which is not."""
     replied_to = message.reply_to_message
     return None if replied_to is None or replied_to.forum_topic_created else replied_to
 
 
 def _member_reminded(message: Message) -> tuple[str, int] | None:
-    """Someone with no username is mentioned by their name, which links to them."""
+    """Returns the name and id in "remind NAME", where the name links to someone with no username."""
     for entity, name in message.parse_entities([MessageEntity.TEXT_MENTION]).items():
         if entity.user and re.search(rf"(?i){REMIND}{re.escape(name)}", message.text or ""):
             return name, entity.user.id
     return None
-
-
-def _attachment(message: Message) -> Attachment | None:
-    if (kind := next((kind for kind in ATTACHMENTS if getattr(message, kind)), None)) is None:
-        return None
-    file: Any = message.photo[-1] if kind == "photo" else getattr(message, kind)
-    seconds = getattr(file, "duration", None)
-    fields = {
-        "kind": kind,
-        "id": file.file_id,
-        "name": getattr(file, "file_name", None),
-        "mime": "image/jpeg" if kind == "photo" else getattr(file, "mime_type", None),
-        "size": file.file_size,
-        "seconds": int(seconds.total_seconds()) if isinstance(seconds, timedelta) else seconds,
-    }
-    return cast(Attachment, {name: value for name, value in fields.items() if value})
