@@ -127,10 +127,12 @@ def test_overdue_rings_and_the_replies_of_other_chats_take_turns(bot, telegram, 
 
 def test_strangers_are_answered_last(bot, telegram, monkeypatch):
     monkeypatch.setattr(sender, "IN_FLIGHT", 1)
+    plant(bot, "pills", "tea", seconds=1)
+    telegram.fail("sendMessage", RetryAfter(5))
+    bot.jump(seconds=1)
     for stranger in (5001, 5002):
         telegram.say("hello", stranger)
-    plant(bot, "pills", "tea", seconds=1)
-    assert [message.chat for message in bot.jump(seconds=1)] == [ADA, ADA, 5001, 5002]
+    assert [message.chat for message in bot.jump(seconds=5)] == [ADA, ADA, 5001, 5002]
 
 
 def test_all_strangers_together_are_paced_as_one_chat(bot, telegram, monkeypatch):

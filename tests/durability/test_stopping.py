@@ -44,6 +44,7 @@ def site(tmp_path, database_url, live_telegram, claude):
         yield running
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "stuck", ["interpreter.read_or_ask", "attachments.transcribe"], ids=["transaction", "event loop"]
 )
@@ -64,6 +65,7 @@ def test_sigterm_ends_a_daemon_that_is_stuck_and_its_work_is_done_at_the_next_st
     assert "Reminder set: tea" in receipt.text
 
 
+@pytest.mark.slow
 def test_a_message_that_is_cut_short_by_clean_stops_still_gets_to_claude(site, live_telegram, claude):
     claude.respond = lambda request: live_telegram._stopped.wait() and "Late."
     live_telegram.say("see to the oven, you know when")
@@ -85,6 +87,7 @@ def test_a_message_that_met_several_kills_is_handled_before_other_work_starts(bo
     assert bot.due() == [("tea", "2026-03-10 14:05")]
 
 
+@pytest.mark.slow
 def test_paced_sends_wait_while_results_cannot_be_recorded(bot, telegram, monkeypatch):
     record, sent_unrecorded = results.ResultRecorder.record, []
 
