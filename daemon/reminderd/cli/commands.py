@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import Annotated
 
 import typer
-from sqlalchemy.exc import DBAPIError
 
 from reminderd.cli import doctor, files, jobs, setup, status, talk, users
 from reminderd.cli.output import escape_controls
 from reminderd.settings import SettingsError, load_settings
 from reminderd.store.database import DatabaseUnusable
+from reminderd.store.transactions import DatabaseError
 from reminderd.text.language import Refusal
 from reminderd.when.errors import TimeError
 
@@ -78,7 +78,7 @@ def _explain(error: Exception) -> tuple[int, str]:
             return 2, f"{name} is not installed. Install reminderd with its {EXTRAS[name]} extra."
         case Refusal() | DatabaseUnusable():
             return 1, str(error)
-        case DBAPIError():
+        case DatabaseError():
             cause = " ".join(str(error.orig).split())
             return 1, f"The database failed ({cause}). Try again, or run `reminderd doctor`."
         case OSError():

@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import typer
-from sqlalchemy.exc import DBAPIError
 
+from reminderd.assistant import speech
 from reminderd.cli import probes
 from reminderd.cli.admin import as_admin
 from reminderd.cli.output import escape_controls, moment
@@ -16,6 +16,7 @@ from reminderd.core import timing
 from reminderd.settings import ENV_FILE, Settings, SettingsError, load_settings, unknown_variables
 from reminderd.store import overview, people, reminders, schema, transfer
 from reminderd.store.database import DatabaseUnusable
+from reminderd.store.transactions import DatabaseError
 from reminderd.text.language import Refusal
 from reminderd.transfer.records import display_zone
 
@@ -31,9 +32,9 @@ def doctor() -> None:
     def passes(name: str, check: Callable[[Settings], str]) -> bool:
         try:
             verdict, finding = "ok", check(settings)
-        except (Refusal, DatabaseUnusable) as error:
+        except (Refusal, DatabaseUnusable, SettingsError) as error:
             verdict, finding = "FAIL", str(error)
-        except DBAPIError as error:
+        except DatabaseError as error:
             verdict, finding = "FAIL", f"{error.orig}. Free the disk or the lock, or restore a backup."
         _report(verdict, name, settings.redact(finding))
         return verdict == "ok"
@@ -45,6 +46,7 @@ def doctor() -> None:
     if results[-1]:
         results.append(passes("webhook", _webhook))
     results.append(passes("claude", _claude))
+    results.append(passes("voice", _voice))
     raise typer.Exit(0 if all(results) else 1)
 
 
@@ -134,3 +136,12 @@ def _claude(settings: Settings) -> str:
         return "not used: the offline grammar reads messages"
     probes.check_claude(settings)
     return settings.model
+
+
+def _voice(settings: Settings) -> str:
+    if not speech.is_installed():
+        return "not used: the voice extra is not installed"
+    model = settings.whisper_model
+    return (
+        f"{model} listens" if speech.try_out(model) else f"audio is decoded; the first note downloads {model}"
+    )

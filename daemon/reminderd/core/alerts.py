@@ -5,6 +5,7 @@ import logging
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
 from reminderd.store import outbox, people, upkeep
+from reminderd.store.shapes import Payload
 from reminderd.store.tables import OutboxKind
 from reminderd.store.transactions import Session
 
@@ -12,13 +13,15 @@ log = logging.getLogger(__name__)
 
 
 def tell_owner(session: Session, settings: Settings, text: str) -> None:
+    """Queues an alert, which stays in the outbox until it is delivered."""
     if settings.owner:
         chat = people.ensure_chat(session, people.TELEGRAM, settings.owner)
-        outbox.queue(session, chat.id, OutboxKind.SAY, payload={"message": Message(f"⚠️ {text}").to_json()})
+        payload = Payload(message=Message(f"⚠️ {text}").to_json(), is_alert=True)
+        outbox.queue(session, chat.id, OutboxKind.SAY, payload=payload)
 
 
 def open_incident(session: Session, settings: Settings, name: str, text: str, episode: str = "open") -> None:
-    """Silent until the incident is closed, or comes again as another episode."""
+    """Tells the owner, unless this episode of the incident is already open."""
     if upkeep.system_value(session, f"incident {name}") != episode:
         upkeep.set_system_value(session, f"incident {name}", episode)
         tell_owner(session, settings, text)

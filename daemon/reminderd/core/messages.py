@@ -1,9 +1,10 @@
 """What is sent to a chat, and what a channel must do to send it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import asdict, dataclass, replace
+from itertools import groupby
 from typing import Any, Protocol
 
 from reminderd.core import limits
@@ -12,11 +13,14 @@ from reminderd.store.tables import Chat
 
 # Controls, line separators, the overrides that reverse text, and halves of surrogate pairs.
 UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Files can share an album only if they have the same value here.
+ALBUM_KINDS = {"photo": "visual", "video": "visual", "document": "document", "audio": "audio"}
+ALBUM_SIZE = 10
 
 
 @dataclass(frozen=True)
 class Button:
-    """Pressing it is the same as typing its command."""
+    """A button under a message. Pressing it is the same as typing its command."""
 
     label: str
     command: str
@@ -40,27 +44,59 @@ class Message:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Message":
-        return replace(cls(**fields), buttons=[[Button(**each) for each in row] for row in fields["buttons"]])
+        return replace(cls(**fields), buttons=[[Button(**key) for key in row] for row in fields["buttons"]])
 
     def parts(self) -> list["Message"]:
-        """Pieces that a channel can each send in one call. The buttons go with the last."""
+        """Splits it into pieces that a channel can send in one call each. The buttons go with the last."""
         if self.file_name:
             return [self]
         bare = Message(topic=self.topic, reply_to=self.reply_to)
         parts = [replace(bare, text=text) for text in _split(self.text)]
         parts[0] = replace(parts[0], mention=self.mention)
         parts[-1] = replace(parts[-1], buttons=self.buttons)
-        return [replace(bare, attachment=self.attachment), *parts] if self.attachment else parts
+        return [*(replace(bare, attachment=album) for album in _albums(files_in(self.attachment))), *parts]
+
+
+def files_in(attachment: Attachment | None) -> list[Attachment]:
+    """Returns an attachment's files, each on its own."""
+    if attachment is None:
+        return []
+    first = attachment.copy()
+    return [first, *first.pop("more", [])]
+
+
+def bundle(files: Sequence[Attachment]) -> Attachment:
+    """Makes one attachment of one or more files."""
+    return files[0] | {"more": list(files[1:])} if files[1:] else files[0]
+
+
+def is_calendar(file: Attachment) -> bool:
+    return file.get("mime") == "text/calendar" or file.get("name", "").lower().endswith(".ics")
+
+
+def _albums(files: Sequence[Attachment]) -> Iterator[Attachment]:
+    """Bundles the neighbouring files that can be sent together."""
+    for album_kind, neighbours in groupby(files, lambda file: ALBUM_KINDS.get(file["kind"])):
+        run, size = list(neighbours), ALBUM_SIZE if album_kind else 1
+        yield from (bundle(run[start : start + size]) for start in range(0, len(run), size))
 
 
 class SendFailure(Exception):
-    """The message is the channel's own reason."""
+    """A send did not succeed. The message is the channel's own reason."""
 
 
 class RetryLater(SendFailure):
     def __init__(self, reason: str, seconds: float | None = None) -> None:
         super().__init__(reason)
         self.seconds = seconds
+
+
+class ChatMuted(RetryLater):
+    """The bot is in the group, but may not write there for now."""
+
+
+class UnknownFailure(SendFailure):
+    """This message failed for a reason that is not known to be final. Others may get through."""
 
 
 class ChatMoved(SendFailure):
@@ -88,7 +124,7 @@ class DownloadFailed(Exception):
 
 
 class Channel(Protocol):
-    """Each method raises only a SendFailure, and never retries."""
+    """Each method reports a failure as a SendFailure, and never retries."""
 
     async def send(self, chat: Chat, message: Message) -> Sent: ...
 
@@ -120,13 +156,13 @@ class Conversation(Protocol):
 
 
 def shorten(text: str, width: int) -> str:
-    """For a list or a label: one line, of at most `width` characters."""
+    """Cuts text to one line of at most `width` characters, for a list or a label."""
     line = " ".join(text.split())
     return line if len(line) <= width else f"{line[: width - 1]}…"
 
 
 def escape_controls(text: str) -> str:
-    """On one line, with each control character written as its escape."""
+    """Puts text on one line, with each control character written as its escape."""
     return UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 

@@ -24,9 +24,23 @@ def get(session: Session, turn_id: int) -> Turn | None:
     return session.get(Turn, turn_id, options=[joinedload(Turn.user), joinedload(Turn.chat)])
 
 
+def add(session: Session, turn: Turn) -> None:
+    session.add(turn)
+
+
 def set_aside(session: Session, turn_id: int, now: datetime) -> None:
     """Works on a row that cannot even be loaded."""
     session.execute(update(Turn).filter_by(id=turn_id).values(handled_at=now))
+
+
+def forgive_attempts(session: Session, channel: str) -> None:
+    """Clears the suspicion on turns that a clean stop cut short. One attempt stays, so they are reverted."""
+    cut_short = (
+        select(Turn.id)
+        .join(Chat)
+        .where(Turn.handled_at.is_(None), Turn.attempts > 1, Chat.channel == channel)
+    )
+    session.execute(update(Turn).where(Turn.id.in_(session.scalars(cut_short).all())).values(attempts=1))
 
 
 def count_in_last_minute(session: Session, turn: Turn) -> int:
@@ -60,6 +74,16 @@ def earlier_versions(session: Session, edit: Turn) -> Sequence[Turn]:
         if (answer_id := turn.details.get("answered_in")) and (answer := session.get(Turn, answer_id)):
             found.append(answer)
     return sorted(found, key=lambda turn: turn.id, reverse=True)
+
+
+def latest_up_to(session: Session, chat_id: int, user_id: int, message_id: int) -> Turn | None:
+    """Returns the newest version of the user's message with this id, or else of their last one before it."""
+    query = select(Turn).filter_by(chat_id=chat_id, user_id=user_id).where(Turn.message_id <= message_id)
+    return session.scalar(query.order_by(Turn.message_id.desc(), Turn.id.desc()).limit(1))
+
+
+def is_last_in_chat(session: Session, turn: Turn) -> bool:
+    return not session.scalar(select(exists().where(Turn.chat_id == turn.chat_id, Turn.id > turn.id)))
 
 
 def close_question(asked: Turn, answer: Turn) -> None:
