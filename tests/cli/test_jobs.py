@@ -1,11 +1,11 @@
 import pytest
 from sqlalchemy import text
 
-from reminderd.actions import reminders
+from reminderd.actions.creating import SetReminder
 from reminderd.core.messages import ChatUnreachable
 from reminderd.store import journal
 from reminderd.store.tables import Turn
-from reminderd.when.schedule import Schedule
+from reminderd.when.plan import Plan
 
 DAILY = ("2027-03-02T09:00", "--repeat", "FREQ=DAILY")
 
@@ -218,7 +218,7 @@ def test_show_can_trace_the_tool_calls(cli):
         actor.session.add(turn)
         actor.session.flush()
         journal.record(actor.session, turn.id, cli.now)
-        number = reminders.set_reminder(actor, "tea", Schedule(cli.now, actor.zone)).id
+        number = SetReminder("tea", Plan(cli.now, actor.zone)).store(actor).id
     assert "tea soon" not in cli("jobs", "show", number).out
     assert cli("jobs", "show", number, "--trace").out.splitlines()[-4:] == [
         "Mon 2027-03-01 12:00 CET  set by user 1001",

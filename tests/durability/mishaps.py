@@ -7,11 +7,11 @@ from functools import partial
 
 from sqlalchemy import text
 
-from reminderd.actions import reminders
+from reminderd.actions.creating import SetReminder
 from reminderd.core.actor import Actor
 from reminderd.delivery.sender import IN_FLIGHT
 from reminderd.store import people
-from reminderd.when.schedule import Schedule
+from reminderd.when.plan import Plan
 from tests.fakes.loopback import Loopback
 from tests.harness import ADA, NEW_YORK, OWNER
 
@@ -52,7 +52,7 @@ def plant(bot, *words, chat=ADA, rule=None, **delay):
         where = people.ensure_chat(session, people.TELEGRAM, chat)
         actor = Actor(session, bot.settings, user, where, bot.clock.now)
         for each in words:
-            reminders.set_reminder(actor, each, Schedule(start, NEW_YORK, rule))
+            SetReminder(each, Plan(start, NEW_YORK, rule)).store(actor)
 
 
 def sql(bot, statement):

@@ -6,11 +6,11 @@ from datetime import timedelta
 
 import pytest
 
-from reminderd.actions import reminders
+from reminderd.actions.creating import SetReminder
 from reminderd.core.actor import Actor
 from reminderd.store import people
 from reminderd.store.tables import JournalEntry, Note, Occurrence, Turn
-from reminderd.when.schedule import Schedule
+from reminderd.when.plan import Plan
 from tests.fakes.claude import Reply
 from tests.harness import ADA, BO, NEW_YORK, on_both_databases
 from tests.lifecycle.reading import heard, record
@@ -41,9 +41,7 @@ def test_each_of_500_reminders_can_be_reached(bot, telegram):
         chat = people.ensure_chat(session, people.TELEGRAM, ADA)
         ada = Actor(session, bot.settings, people.ensure_user(session, ADA), chat, bot.clock.now)
         for n in range(1, 501):
-            reminders.set_reminder(
-                ada, "😀" * 200, Schedule(ada.now + timedelta(days=n), NEW_YORK, "FREQ=YEARLY")
-            )
+            SetReminder("😀" * 200, Plan(ada.now + timedelta(days=n), NEW_YORK, "FREQ=YEARLY")).store(ada)
 
     bot.run(bot.database.write(fill))
     page = bot.say("list")

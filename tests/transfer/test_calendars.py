@@ -10,7 +10,7 @@ from reminderd.store import journal, reminders
 from reminderd.store.tables import Turn
 from reminderd.text.language import Translator
 from reminderd.transfer.calendars import add_items, read_items
-from reminderd.views.wording import coming_times
+from reminderd.views.outlook import coming
 
 BERLIN = ZoneInfo("Europe/Berlin")
 OWN_ZONE = (
@@ -42,7 +42,7 @@ def load(cli, data, *options, **expected):
 def rings(cli, limit=3):
     with cli.actor() as actor:
         found = reminders.in_chat(actor.session, actor.chat.id)
-        return sorted(at for each in found for at in coming_times(actor, each, limit))[:limit]
+        return sorted(at for each in found for at in [dose.at for dose in coming(actor, each, limit)])[:limit]
 
 
 def in_berlin(times):

@@ -2,14 +2,16 @@
 
 import json
 import shutil
-from datetime import time, timedelta
-from zoneinfo import ZoneInfo
+from datetime import timedelta
 
 import pytest
 
-from reminderd.actions import notes, preferences, reminders
+from reminderd.actions import notes
+from reminderd.actions.creating import SetReminder
+from reminderd.actions.preferences import SetPreference
 from reminderd.core.messages import ChatUnreachable
 from reminderd.transfer.records import export_user
+from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 from tests import postgres
 
@@ -18,19 +20,19 @@ from tests import postgres
 def lived_in(cli):
     """A little of everything, with gaps in the ids."""
     with cli.actor() as actor:
-        preferences.set_zone(actor, ZoneInfo("Europe/Berlin"))
-        preferences.set_quiet_hours(actor, (time(22), time(7)))
-        preferences.set_day_time(actor, "morning", time(6, 30))
-        notes.write(actor, "/notes/shopping.md", "milk\n\u2028eggs\n")
-        gone = reminders.set_reminder(actor, "undone", Schedule(cli.now, actor.zone))
+        SetPreference("timezone", "Europe/Berlin").run(actor)
+        SetPreference("quiet", "22:00-07:00").run(actor)
+        SetPreference("morning", "6:30").run(actor)
+        notes.WriteNote("/notes/shopping.md", "milk\n\u2028eggs\n").run(actor)
+        gone = SetReminder("undone", Plan(cli.now, actor.zone)).store(actor)
         actor.session.delete(gone)
         course = Schedule.checked(cli.now, actor.zone, "FREQ=HOURLY;INTERVAL=8;COUNT=21")
-        reminders.set_reminder(
-            actor, "pills 💊", course, nag=timedelta(minutes=15), warnings=[timedelta(hours=1)]
-        )
+        SetReminder(
+            "pills 💊", Plan.of(course), nag=timedelta(minutes=15), warnings=[timedelta(hours=1)]
+        ).store(actor)
     with cli.actor(1002, -500) as actor:
         actor.chat.allowed = True
-        notes.write(actor, "/notes/rota.md", "bins")
+        notes.WriteNote("/notes/rota.md", "bins").run(actor)
     cli.deliver()
     cli.add("blocked", "2027-03-01T12:00", chat=1003)
     cli.deliver(ChatUnreachable("blocked"))
@@ -108,8 +110,8 @@ def test_an_import_overwrites_nothing(lived_in):
     cli("jobs", "cancel", 2)
     cli("users", "allow", 1004)
     with cli.actor() as actor:
-        preferences.set_zone(actor, ZoneInfo("Asia/Tokyo"))
-        notes.write(actor, "/notes/shopping.md", "rice")
+        SetPreference("timezone", "Asia/Tokyo").run(actor)
+        notes.WriteNote("/notes/shopping.md", "rice").run(actor)
     before = everything(cli)
     cli("import", "all.jsonl")
     assert everything(cli) == before
