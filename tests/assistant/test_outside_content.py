@@ -119,16 +119,16 @@ def test_in_a_group_only_the_asker_confirms_and_nothing_private_is_proposed(bot,
 @pytest.mark.parametrize(
     ("change", "effect"),
     [
-        (call("pause_reminder", reminder_id=1, paused=True), "Pause"),
-        (call("change_reminder", reminder_id=1, repeat=""), "once"),
+        (call("pause_reminder", reminder_id=1, paused=True), "⏸ paused"),
+        (call("change_reminder", reminder_id=1, repeat=""), "Change: pills\n🗓 Tue, Mar 10"),
         (call("change_reminder", reminder_id=1, warn_minutes=[60]), "🔔 Warning 1 hour before"),
         (call("change_reminder", reminder_id=1, nag_minutes=5), "again after 5 minutes, up to 6 times."),
-        (call("answer_occurrence", reminder_id=1, action="skip", which="next"), "Skip"),
+        (call("answer_occurrence", reminder_id=1, action="skip", which="next"), "20:00:\nSkip"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
 def test_the_question_says_what_confirming_would_do(use, change, effect):
-    (line,) = (
-        each for each in use(change, **FORWARDED).text.splitlines() if each.startswith("Change: pills")
-    )
-    assert line.endswith(effect)
+    proposal = use(change, **FORWARDED).text.partition("please confirm this first:")[2]
+    assert "pills" in proposal
+    assert effect in proposal
+    assert not {"✅", "✏️", "➡️", "⏭"} & set(proposal.split())

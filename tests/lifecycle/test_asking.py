@@ -68,7 +68,7 @@ def test_asking_again_confirms_and_makes_no_copy(bot):
     bot.say("remind me about the dentist in 3 days")
     assert bot.say("you'll remind me, right?").text == "#1 the dentist\n🗓 Fri, Mar 13, 2026 at 14:00"
     again = bot.say("remind me about the dentist in 3 days")
-    assert again.text == "That is already set for Fri, Mar 13, 2026 at 14:00."
+    assert again.text == "“the dentist” is already set for Fri, Mar 13, 2026 at 14:00."
     assert len(bot.rows()) == 1
 
 
@@ -89,7 +89,7 @@ def test_travel_moves_routines_and_nothing_else(bot):
     before = bot.due()
     receipt = bot.say("I'm in Los Angeles now")
     assert receipt.text.count("Moved") == 1
-    assert "➡️ Moved: pills\n🔁 every day at 22:00\n🗓 Tue, Mar 10, 2026 at 22:00" in receipt.text
+    assert "➡️ Moved: pills\n🗓 Tue, Mar 10, 2026 at 22:00" in receipt.text
     assert bot.due() == [("pills", "2026-03-11 01:00"), *before[1:]]
     bot.press(receipt, "Keep them on America/New_York time")
     bot.say("I'm in Tokyo now")

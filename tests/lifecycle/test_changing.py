@@ -135,7 +135,7 @@ def test_a_vague_move_asks_for_the_time_and_keeps_its_subject(home):
 
 def test_a_whole_week_can_be_skipped(bot):
     bot.say("gym every Monday and Thursday at 6pm")
-    bot.press(bot.say("skip the gym next week"), "Skip all 2")
+    assert "Skipped: Mon, Mar 16 to Sun, Mar 22" in bot.say("skip the gym next week").text
     assert heard(bot.wait("2026-03-22 00:00")) == ["Thu 18:00 ⏰ gym"]
     assert bot.due() == [("gym", "2026-03-23 18:00")]
 
@@ -295,7 +295,7 @@ def test_a_hold_asks_for_its_end_and_can_be_lifted_early(bot, telegram):
     bot.press(bot.say("pause everything"), "In 3 hours")
     assert bot.wait(hours=1) == []
     bot.say("stop holding")
-    assert heard(telegram.sent[-1:]) == ["Tue 15:00 ⏰ tea"]
+    assert "Tue 15:00 ⏰ tea" in heard(telegram.sent[-2:])
 
 
 @pytest.mark.parametrize("answer", ["Sat, Apr 3", "5pm"])

@@ -44,7 +44,7 @@ class Complete(ReminderIntent):
     action = Action.ANSWER
     due: DueTime
     # How surely a time that has not rung is meant: not at all, as something done early, as the coming
-    # one unless the last has only just been answered, or by its date and time.
+    # one unless the last has only just been done, or by its date and time.
     meant: Literal["perhaps", "early", "coming", "named"] = "named"
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
@@ -69,10 +69,12 @@ class Complete(ReminderIntent):
         last = max(
             (row for row in rows if row.due_at < self.due.at), key=lambda row: row.due_at, default=None
         )
-        is_second = (
-            last and actor.now - last.due_at <= at - actor.now and last.state != OccurrenceState.WAITING
-        )
-        if is_second or (self.meant != "coming" and _is_far_off(actor, reminder, at, self.meant == "early")):
+        is_last_nearer = last and actor.now - last.due_at <= at - actor.now
+        if self.meant == "coming":
+            is_doubtful = is_last_nearer and last and last.state == OccurrenceState.DONE
+        else:
+            is_doubtful = is_last_nearer or _is_far_off(actor, reminder, at, early=self.meant == "early")
+        if is_doubtful:
             doubt = NotDueYet("The next one is not due until {when}.", when=actor.translator.moment(at))
             doubt.intent, doubt.last = self, last
             raise doubt

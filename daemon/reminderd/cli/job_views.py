@@ -180,12 +180,12 @@ def _changes(admin: Admin, reminder: Reminder, zone: tzinfo, trace: bool) -> Ite
 
 def _verbs(entries: list[JournalEntry]) -> list[str]:
     """A change to the whole reminder accounts for what happened to its occurrences."""
-    changed = events.of_reminders(events.events_of(net_effect(entries)))
-    return list(
-        dict.fromkeys(
-            verb for event in changed for verb in event.what[:1] or [answer.what for answer in event.answers]
-        )
-    )
+    changed = [
+        event for entry in entries for event in events.of_reminders(events.events_of(net_effect([entry])))
+    ]
+    whole = [what for event in changed for what in event.what[:1] if what != events.Happened.CHANGED]
+    answers = [answer.what for event in changed for answer in event.answers]
+    return list(dict.fromkeys(whole or answers or [events.Happened.CHANGED]))
 
 
 def _unfired(admin: Admin, reminder: Reminder) -> Iterator[Occurrence]:

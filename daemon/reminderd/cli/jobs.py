@@ -177,7 +177,7 @@ def done(
     try:
         _change(reminder_id, intent)
     except occurrences.NotDueYet as doubt:
-        raise Refusal("The last time is answered. {doubt} --next marks that one.", doubt=doubt) from None
+        raise Refusal("The last time is already done. {doubt} --next marks that one.", doubt=doubt) from None
 
 
 @app.command()

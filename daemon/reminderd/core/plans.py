@@ -119,15 +119,18 @@ def _carry_on(
     times = wanted.endless if whole_from is None else source.times
     is_travel = times.zone != old.plan.zone
     is_as_before = old.next and _some(times, now) == _some(old.times, now)
-    last = record.last_dose(actor.session, reminder, now, or_rung=is_travel)
+    pending = next((row for row in reversed(live) if row.due_at <= old.through), None)
+    # An edit or an undo does not ask to be rung again, so a ring with no answer may have been taken.
+    is_open = pending and pending.state != OccurrenceState.WAITING
+    ring_counts = is_travel or bool(is_open and whole_from is not None)
+    last = record.last_dose(actor.session, reminder, now, or_rung=ring_counts)
     start = (
         times.first
         if chosen
         else courses.first_allowed(times, now, None if is_as_before else last, rings_late)
     )
 
-    pending = next((row for row in reversed(live) if row.due_at <= old.through), None)
-    if pending and not (is_travel or is_as_before or chosen) and _is_same_dose(pending, times, start):
+    if pending and not (ring_counts or is_as_before or chosen) and _is_same_dose(pending, times, start):
         states.put_off(pending, start, actor.user.id, actor.now)
         start = times.after(start) or start
     elif is_carried and whole_from is None and old.next is None:
