@@ -6,16 +6,16 @@ whole plan is in its rule, as for any series.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import localize, wall_time
-from reminderd.when.recurrence import Run
+from reminderd.when.recurrence import HORIZON_DAYS, Pattern, Run, wall_at
 from reminderd.when.rules import parse_rule, write_rule
-from reminderd.when.schedule import HORIZON_SECONDS, SECOND, Schedule, unix
+from reminderd.when.schedule import HORIZON_SECONDS, SECOND, Schedule, at_times, unix
 
 MOST_STAGES = 60
 LONGEST_STAGE_DAYS = 3_660
@@ -74,13 +74,18 @@ class Plan(Schedule):
             rule = _with_clock(step.rule or schedule.endless.rule or "", schedule) if differ else None
             if stages:
                 times = _next_times(times, stages[-1], rule)
+            elif rule:
+                times = replace(times, rule=rule)
             count, overrun = _measure(times, step)
             stages.append(Stage(count, step.amount, rule, -overrun))
         stages = [replace(stage, break_days=max(stage.break_days, 0)) for stage in stages]
         plan = replace(cls.of(schedule), stages=tuple(stages), cycles=cycles)
         if not cycles and stages[-1].count:
             plan = plan.ending(count=sum(stage.count or 0 for stage in stages))
-        return plan.validated()
+        plan = plan.validated()
+        if cycles and not differ and not plan.is_elapsed and all(step.days for step in steps):
+            _check_period(plan, sum(step.days or 0 for step in steps))
+        return plan
 
     def validated(self) -> "Plan":
         """Raises TimeError unless the rule and the stages can be kept."""
@@ -128,6 +133,15 @@ class Plan(Schedule):
             ends["COUNT"] = str(int(ends["COUNT"]) - used)
         rule = write_rule({**times.parts, **ends}) or None
         return replace(self, start=times.start, rule=rule, begun=self.begun + used if self.stages else 0)
+
+    def moved(self, start: datetime, *, used: int = 0) -> "Plan":
+        """The same plan from a new first time, with `used` of its times behind it."""
+        if any(stage.rule for stage in self.stages):
+            raise TimeError("The stages of that plan have times of their own. Give it a new repeat.")
+        times = super().moved(start, used=used)
+        return replace(
+            self, start=times.start, rule=times.rule, begun=self.begun + used if self.stages else 0
+        )
 
     def stretches(self) -> Iterator[Stretch]:
         """The stages from the start on, each with its times. It does not stop at the plan's end."""
@@ -192,6 +206,14 @@ def _check_steps(schedule: Schedule, steps: Sequence[Step], cycles: bool) -> Non
         raise TimeError("Give a break its length in days.")
 
 
+def _check_period(plan: Plan, days: int) -> None:
+    """Refuses a cycle that would drift, such as 5 days on and 3 off for a rule of Mondays and Fridays."""
+    rounds = islice(plan.stretches(), 0, 3 * len(plan.stages), len(plan.stages))
+    starts = [wall_time(times.start, plan.zone).date() for _, times in rounds]
+    if any((later - earlier).days != days for earlier, later in pairwise(starts)):
+        raise TimeError(f"That repeat does not fit a cycle of {days} days. Change the one or the other.")
+
+
 def _measure(times: Schedule, step: Step) -> tuple[int | None, int]:
     """How many times a step holds, and by how many days the next of them would overrun it."""
     if not step.days:
@@ -209,6 +231,9 @@ def _with_clock(rule: str, first: Schedule) -> str:
     parsed, start = parse_rule(rule), wall_time(first.start, first.zone)
     if parsed.is_sub_daily:
         return parsed.text
+    if not parsed.by("HOUR") and not parsed.by("SETPOS") and len(first.clocks) > 1:
+        days = 1 if parsed.freq == "DAILY" else max(len(parsed.weekdays), len(parsed.by("MONTHDAY")), 1)
+        return write_rule({**parsed.parts, **at_times(first.clocks, days)})
     minute = 0 if parsed.by("HOUR") and parsed.text != first.endless.rule else start.minute
     clock = {"BYHOUR": start.hour, "BYMINUTE": minute}
     return write_rule(
@@ -231,9 +256,21 @@ def _next_times(times: Schedule, stage: Stage, rule: str | None) -> Schedule:
     rule = rule or times.rule or ""
     if (new := Schedule(following, zone, rule)).is_elapsed:
         return replace(new, start=last + timedelta(seconds=parse_rule(rule).step) + pause)
-    opens = wall_time(following, zone)
-    if rule != times.rule:
-        is_new_day = opens.date() != wall_time(last, zone).date()
-        opens = datetime.combine(opens.date() + timedelta(days=not is_new_day), time())
-    clock = wall_time(times.start, zone).time()
-    return Schedule.starting(localize(opens + pause, zone) - SECOND, zone, rule, at=clock)
+    opens = wall_time(times.begun_at(following).start, zone)
+    if rule != times.rule and opens.date() != wall_time(last, zone).date():
+        opens = datetime.combine(opens, time())
+    return Schedule(_first_match(rule, opens + pause, wall_time(times.start, zone).time()), zone, rule)
+
+
+def _first_match(rule: str, since: datetime, clock: time) -> datetime:
+    """The rule's first wall time from `since` on. Its interval counts from there."""
+    parsed = parse_rule(rule)
+    if not parsed.is_sub_daily:
+        parsed = parse_rule(write_rule({**parsed.parts, "INTERVAL": 1}))
+    # A rule that names no day takes that of its start, so the start is a day whose time is still to come.
+    for day in (since.toordinal(), since.toordinal() + 1):
+        pattern = Pattern(parsed, datetime.combine(date.fromordinal(day), clock))
+        for matched, times in pattern.days(day, day if day == since.toordinal() else day + HORIZON_DAYS):
+            if ahead := [wall for seconds in times if (wall := wall_at(matched, seconds)) >= since]:
+                return ahead[0]
+    raise TimeError("A stage's repeat never matches. Check that its days and times exist together.")

@@ -17,6 +17,7 @@ from reminderd.when.recurrence import (
     Pattern,
     Run,
     opening_hour,
+    pick,
     seconds_of_day,
     wall_at,
 )
@@ -134,6 +135,15 @@ class Schedule:
         return None if self._end is None else self.latest(max(self.first, _instant(self._end)))
 
     @property
+    def clocks(self) -> tuple[time, ...]:
+        """The times of day on the first day that its rule matches. Empty for elapsed time and one-offs."""
+        if self.pattern is None or self.is_elapsed:
+            return ()
+        first = self.pattern.start.toordinal()
+        day, times = next(self.pattern.days(first, first + HORIZON_DAYS), (first, ()))
+        return tuple(wall_at(day, seconds).time() for seconds in times)
+
+    @property
     def endless(self) -> "Schedule":
         """Its rule's times, with no end and none skipped."""
         rule = write_rule(
@@ -143,6 +153,8 @@ class Schedule:
 
     def ending(self, *, count: int | None = None, day: date | None = None) -> Self:
         """The series with a new end: after so many times, or once a day is over."""
+        if not self.rule or not (day or (count or 0) > 0):
+            raise TimeError("Only a repeat can be given an end, and at least one time must be left.")
         end = {"COUNT": count} if count else {"UNTIL": f"{day:%Y%m%d}T235959"}
         return replace(self, rule=write_rule({**self.endless.parts, **end}))
 
@@ -281,15 +293,18 @@ class Schedule:
             yield from (_instant(second) for second in run.seconds() if second not in self._skipped)
 
 
-def at_times(clocks: Iterable[time]) -> dict[str, object]:
-    """The rule parts for some times of day. Uneven times are picked from a grid of hours and minutes."""
+def at_times(clocks: Iterable[time], days: int = 1) -> dict[str, object]:
+    """The rule parts for some times of day. Uneven times are picked from a grid of hours and minutes.
+
+    The picks count through one period of the rule, so a weekly rule must say how many `days` it has.
+    """
     wanted = sorted({(clock.hour, clock.minute) for clock in clocks})
     hours, minutes = (sorted(set(column)) for column in zip(*wanted, strict=True))
     grid = [(hour, minute) for hour in hours for minute in minutes]
     parts: dict[str, object] = {"BYHOUR": _listed(hours), "BYMINUTE": _listed(minutes)}
     if len(grid) > len(wanted):
-        places = (grid.index(clock) for clock in wanted)
-        parts["BYSETPOS"] = _listed(n + 1 if n < 366 else n - len(grid) for n in places)
+        places = (day * len(grid) + grid.index(clock) for day in range(days) for clock in wanted)
+        parts["BYSETPOS"] = _listed(n + 1 if n < 366 else n - days * len(grid) for n in places)
     return parts
 
 
@@ -364,6 +379,8 @@ def _kept_month_end(pattern: Pattern, start: datetime) -> dict[str, object]:
 
 def _moved_clock(pattern: Pattern, start: datetime) -> dict[str, object]:
     rule, times = pattern.rule, pattern.times(start.toordinal())
+    if rule.freq == "DAILY" and rule.by("SETPOS"):
+        times = pick(times, rule.by("SETPOS"))
     pinned = {name: rule.numbers[name] for name in CLOCK_PARTS.intersection(rule.parts)}
     if any(len(values) > 1 for values in pinned.values()) or (rule.by("HOUR") and len(times) > 1):
         if seconds_of_day(start) // 60 not in {t // 60 for t in times}:

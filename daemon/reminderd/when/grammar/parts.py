@@ -66,6 +66,8 @@ class Parts:
     skipped_weekdays: tuple[int, ...] | None = None
     skips_holidays: bool | None = None
 
+    outline: "Outline | None" = None
+
     nag: bool | None = None
     nag_every: Duration | None = None
     warnings: tuple[Duration, ...] | None = None
@@ -82,11 +84,41 @@ class Parts:
         return self.only(self.filled().difference(slots))
 
 
+class StageParts(NamedTuple):
+    """What is said about one stage of a plan. Its length is the `span`, `count` or `until` of its parts."""
+
+    amount: str | None = None
+    parts: Parts = Parts()
+    is_break: bool = False
+
+
+class Order(Enum):
+    """How a plan's stages take turns."""
+
+    ONE_BY_ONE = auto()  # "40mg for 3 days, then 20mg"
+    BY_DAY = auto()  # "5mg and 2.5mg on alternate days"
+    BY_DOSE = auto()  # "alternating 5mg and 2.5mg"
+    BY_WEEKDAY = auto()  # "5mg on weekdays, 2.5mg at weekends"
+    BY_CLOCK = auto()  # "2 tablets at 8am and 1 at 8pm"
+
+
+class Outline(NamedTuple):
+    """What is said about the stages of a plan. The first stage's times are in the parts that hold this."""
+
+    stages: tuple[StageParts, ...]
+    order: Order = Order.ONE_BY_ONE
+    cycles: bool = False
+    rounds: int | None = None  # "for 6 cycles"
+    day: int | None = None  # Which of its days today is, from 1.
+
+
 TIME_OF_DAY = {"clocks", "day_parts", "window"}
 WIDE_PERIOD = {"weeks_ahead", "months_ahead", "month", "year"}
 PERIOD = WIDE_PERIOD | {"days_ahead"}
 DAY = PERIOD | {"weekdays", "positions", "monthdays", "swappable", "shift"}
 LIMITS = {"start", "until", "span", "count", "skipped_weekdays", "skips_holidays"}
+WHICH_DAYS = {"every", "times_each", "weekdays", "monthdays", "positions"}
+ENDS = {"until", "span", "count"}
 REPEAT = LIMITS | {"repeats", "every", "times_each", "from_done"}
 
 
@@ -113,8 +145,16 @@ class Phrase(NamedTuple):
 class Unsettled(Exception):
     """The parts name no one time. `instead` holds what the user may have meant."""
 
-    def __init__(self, reason: Reason = Reason.UNCLEAR, *instead: Parts) -> None:
-        self.reason, self.instead = reason, instead
+    def __init__(self, reason: Reason = Reason.UNCLEAR, *instead: Parts, detail: str = "") -> None:
+        self.reason, self.instead, self.detail = reason, instead, detail
+
+
+class BadPlan(Unsettled):
+    """Stages or a cycle cannot be kept as asked. `detail` says why, and `task` is what came before them."""
+
+    def __init__(self, detail: str, task: str = "") -> None:
+        super().__init__(Reason.BAD_PLAN, detail=detail)
+        self.task = task
 
 
 def merge(*all_parts: Parts) -> Parts:

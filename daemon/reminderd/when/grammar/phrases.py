@@ -289,7 +289,17 @@ def repeating(length: ParserElement) -> ParserElement:
 
 adverb = repeating(one_of(words.ADVERBS)) | fills(word("nightly"), day_parts=("night",), repeats=True)
 how_long = duration | means(interval + unit, times) | maybe("single") + one_unit
-how_often = one_of({"once": 1, "twice": 2}) | number + word("times|x")
+how_often = one_of({"once": 1, "twice": 2, "thrice": 3}) | number + word("times?|x")
+# "Bid" and "TDS" have other meanings, so they count only after an amount, or before a length or their times.
+label_rate = one_of(words.LABEL_RATES) + mark(r"\.?")
+_AMOUNT_ENDS = (r"[\d ]m[gl]", "mcg", "tablet", "tablets", "tab", "tabs", "capsule", "capsules")
+after_amount = mark(words.any_of(f"(?<={ending} )" for ending in _AMOUNT_ENDS))
+on_label = fills(
+    after_amount + label_rate | label_rate + pp.FollowedBy(comma + word("for|x") + duration), "times_each"
+) | means(
+    label_rate + clocks(at + (sure_clock | any_hour)),
+    lambda rate, parts: replace(parts, times_each=rate) if len(parts.clocks) == rate > 1 else None,
+)
 since_done = word(
     r"(?:after|from|since) (?:i(?:'ve)? (?:last \w+|did|do|done)(?: it| them| so)?|"
     r"(?:it'?s |it is |it was |the )?(?:last )?done|(?:the )?last (?:time|one|dose))"
@@ -297,7 +307,10 @@ since_done = word(
 plural_parts = listed(one_of(words.DAY_PARTS, "s"))
 repeat = merged(
     maybe("every") + repeating(duration) + fills(since_done, from_done=True)
-    | fills(how_often, "times_each") + (word("an?|per|every|each") + repeating(how_long) | adverb)
+    | fills(how_often, "times_each")
+    + ((word("an?|per|every|each") | mark(" ?/")) + repeating(how_long) | adverb)
+    | merged(on_label, every=Duration(days=1))
+    | repeating(token(r"q(\d\d?) ?h(?:rs?)?\b", lambda hours: Duration(seconds=3600 * int(hours))))
     | every + fills(one_of({"other": Duration(days=2)}), "every") + day_parts
     | every + (date | fills(any_days, "weekdays") | day_parts)
     | (every | on + alternate) + repeating(how_long)
@@ -329,6 +342,7 @@ limit = (
     | fills(
         word("for") + means(number + word("nights|mornings|evenings"), lambda n: Duration(days=n)), "span"
     )
+    | fills(word("x") + duration, "span")
     | fills(maybe("for|up to") + number + word("times|x|doses|occurrences") | word("x") + number, "count")
     | means(
         word("except|excluding|apart from|but(?: not)?|not|skip(?:ping)?")

@@ -15,14 +15,25 @@ from reminderd.when.grammar.moments import (
     wall_on,
     window_ends,
 )
-from reminderd.when.grammar.parts import DAY, PERIOD, TIME_OF_DAY, WORKDAYS, Duration, Parts, Unsettled, merge
+from reminderd.when.grammar.parts import (
+    DAY,
+    ENDS,
+    PERIOD,
+    TIME_OF_DAY,
+    WORKDAYS,
+    Duration,
+    Parts,
+    Unsettled,
+    merge,
+)
 from reminderd.when.grammar.results import Context, Reason
 from reminderd.when.instants import localize, wall_time
 from reminderd.when.rules import WEEKDAYS, write_rule
-from reminderd.when.schedule import Schedule
+from reminderd.when.schedule import Schedule, at_times
 
 SECOND = timedelta(seconds=1)
 LONGEST_COURSE = timedelta(days=366)
+MOST_UNEVEN = 24  # Times a day that one rule picks from a grid. More may be past what BYSETPOS can count.
 NAMES_A_DAY = {"weekdays", "monthdays", "positions"}
 
 
@@ -34,7 +45,7 @@ def series(parts: Parts, context: Context) -> list[Schedule]:
         raise Unsettled
     if parts.every and not any(parts.every):
         raise Unsettled(Reason.BAD_REPEAT)
-    parts = _with_bounds(parts, today)
+    parts = with_bounds(parts, today)
     step = parts.every.approximately() if parts.every and parts.every.seconds else None
     if step and step % timedelta(minutes=1):
         raise Unsettled(Reason.BAD_REPEAT)
@@ -42,10 +53,10 @@ def series(parts: Parts, context: Context) -> list[Schedule]:
         found = [_by_stopwatch(parts, step, context)]
     else:
         found = _by_calendar(parts, step, context)
-    return _ended(found, parts, context)
+    return ended(found, parts, context)
 
 
-def _with_bounds(parts: Parts, today: date) -> Parts:
+def with_bounds(parts: Parts, today: date) -> Parts:
     """Reads "every day next week" as a start and an end, and "starting Monday at 9" as the repeat's time."""
     if parts.start and parts.start.filled() & TIME_OF_DAY:
         parts = merge(replace(parts, start=parts.start.without(TIME_OF_DAY)), parts.start.only(TIME_OF_DAY))
@@ -118,13 +129,15 @@ def _by_calendar(parts: Parts, step: timedelta | None, context: Context) -> list
     days = parts.weekdays or parts.monthdays or (begins,)
     if parts.times_each not in (None, len(offsets if parts.every == Duration(days=1) else days)):
         raise Unsettled(Reason.NO_TIME)
-    after = max(context.now, localize(wall_on(begins), zone) - timedelta.resolution)
+    opens = min(offsets) if max(offsets) >= ONE_DAY > min(offsets) else timedelta()
+    after = max(
+        context.now,
+        localize(wall_on(begins, opens if parts.start else timedelta()), zone) - timedelta.resolution,
+    )
     counts_days = not step and parts.every not in (None, Duration(days=1))
     found = []
-    for days_late, hours, minutes in _grids(offsets, apart=bool(parts.positions)):
-        rule, at = _days_rule(parts, context, days_late), time(hours[0], minutes[0])
-        if len(hours) * len(minutes) > 1:
-            rule |= {"BYHOUR": _listed(hours), "BYMINUTE": _listed(minutes)}
+    for days_late, clocks in _groups(offsets, parts, every_day=not counts_days):
+        rule, at = _at_clocks(_days_rule(parts, context, days_late), clocks), clocks[0]
         if not rule.keys() & {"BYDAY", "BYMONTHDAY"} and (counts_days or parts.from_done):
             # "Every 3 days" counts from the day it begins, though that day's time may have gone.
             anchor = Schedule.checked(
@@ -146,6 +159,39 @@ def _first_day(start: Parts, today: date) -> date:
     if start.filled() & NAMES_A_DAY:
         return day_of(start, today)
     return period_of(start, today)[0] if start.filled() else today
+
+
+def _groups(offsets: list[timedelta], parts: Parts, *, every_day: bool) -> list[tuple[int, list[time]]]:
+    """Splits times of day into as few rules as will hold them, each with how many days late it runs."""
+    picks_days = parts.filled() & (NAMES_A_DAY | {"skipped_weekdays", "skips_holidays"})
+    if every_day and not picks_days and len(offsets) > 1:
+        offsets = [offset % ONE_DAY for offset in offsets]  # Midnight may as well begin a day as end one.
+    grids = [
+        (days_late, [time(hour, minute) for hour in hours for minute in minutes])
+        for days_late, hours, minutes in _grids(offsets, apart=bool(parts.positions))
+    ]
+    if (
+        parts.monthdays
+        or parts.positions
+        or (parts.every and parts.every.months)
+        or len(offsets) > MOST_UNEVEN
+    ):
+        return grids
+    clocks_of: dict[int, list[time]] = defaultdict(list)
+    for days_late, clocks in grids:
+        clocks_of[days_late] += clocks
+    return [(days_late, sorted(clocks)) for days_late, clocks in clocks_of.items()]
+
+
+def _at_clocks(rule: dict[str, object], clocks: list[time]) -> dict[str, object]:
+    """Adds several times of day to a rule. One time needs no parts, since the start has it."""
+    if len(clocks) == 1:
+        return rule
+    if "BYSETPOS" in at_times(clocks) and rule["FREQ"] == "WEEKLY" and "BYDAY" in rule:
+        if "INTERVAL" in rule:
+            return rule | at_times(clocks, days=len(str(rule["BYDAY"]).split(",")))
+        rule = rule | {"FREQ": "DAILY"}  # The same days, and the picks count within each one.
+    return rule | at_times(clocks)
 
 
 def _grids(offsets: list[timedelta], *, apart: bool) -> list[tuple[int, list[int], list[int]]]:
@@ -183,9 +229,9 @@ def _days_rule(parts: Parts, context: Context, days_late: int) -> dict[str, obje
     return rule
 
 
-def _ended(found: list[Schedule], parts: Parts, context: Context) -> list[Schedule]:
+def ended(found: list[Schedule], parts: Parts, context: Context) -> list[Schedule]:
     """Gives the series their common end. A course gets a COUNT, so that it can show "5 of 21"."""
-    ends = parts.filled() & {"until", "span", "count"}
+    ends = parts.filled() & ENDS
     if not ends:
         return found
     if len(ends) > 1 or parts.count == 0:
@@ -193,28 +239,32 @@ def _ended(found: list[Schedule], parts: Parts, context: Context) -> list[Schedu
     zone, first = found[0].zone, min(each.first for each in found)
     if parts.until:
         from_first = replace(context, now=first - timedelta.resolution, zone=zone)
-        last = localize(_last_moment(parts.until, from_first, context), zone)
+        last = localize(last_moment(parts.until, from_first, context), zone)
     elif span := parts.span:
         if found[0].is_elapsed or span.seconds:
             last = first + span.approximately() - SECOND
         else:
-            last = localize(wall_time(first, zone) + span.on_calendar(), zone) - SECOND
+            # From the start as it was meant: a first time that the clocks skip is shown an hour on.
+            start = min(wall_time(schedule.start, zone) for schedule in found)
+            last = localize(start + span.on_calendar(), zone) - SECOND
     else:
         count = min(parts.count or 0, 10_001)
         last = sorted(when for each in found for when in each.upcoming(first, count))[:count][-1]
-    ended = []
-    for each in (each for each in found if each.first <= last):
+    finite = []
+    for schedule in (schedule for schedule in found if schedule.first <= last):
         if parts.until or (parts.span and (parts.from_done or last - first > LONGEST_COURSE)):
             end = f"UNTIL={wall_time(last, zone):%Y%m%dT%H%M%S}"
         else:
-            end = f"COUNT={1 + each.count_between(each.first, last)}"
-        ended.append(Schedule.checked(each.start, zone, f"{each.rule};{end}"))
-    if not ended:
+            end = f"COUNT={1 + schedule.count_between(schedule.first, last)}"
+        finite.append(
+            replace(schedule, rule=Schedule.checked(schedule.start, zone, f"{schedule.rule};{end}").rule)
+        )
+    if not finite:
         raise Unsettled(Reason.BAD_REPEAT)
-    return ended
+    return finite
 
 
-def _last_moment(until: Parts, from_first: Context, context: Context) -> datetime:
+def last_moment(until: Parts, from_first: Context, context: Context) -> datetime:
     """The end of the day that "until" names, or the clock time."""
     if until.clocks:
         return moments_of(until, context if until.filled() & DAY else from_first)[-1]

@@ -1,7 +1,9 @@
 """From parts to schedules, unless the parts can be read in two ways."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from reminderd.when.grammar.daily_times import offers, times_wanted
 from reminderd.when.grammar.moments import ONE_DAY, moments_of, on_date
 from reminderd.when.grammar.parts import (
     DAY,
@@ -15,6 +17,7 @@ from reminderd.when.grammar.parts import (
     Unsettled,
     merge,
 )
+from reminderd.when.grammar.plans import build_plan
 from reminderd.when.grammar.repeats import series
 from reminderd.when.grammar.results import Context, Reason
 from reminderd.when.instants import wall_time
@@ -27,8 +30,15 @@ def resolve(parts: Parts, context: Context) -> tuple[Schedule, ...]:
     """Raises Unsettled, unless the parts have exactly one reading and it lies ahead."""
     if readings := _two_readings(parts, context):
         raise Unsettled(Reason.AMBIGUOUS, *readings)
+    if wanted := times_wanted(parts):
+        raise Unsettled(
+            Reason.WHICH_TIMES, *offers(parts, wanted), detail=f"That takes {wanted} times of day."
+        )
     try:
-        found = series(parts, context) if parts.repeats else _one_offs(parts, context)
+        if parts.outline:
+            found: Sequence[Schedule] = [build_plan(parts, parts.outline, context)]
+        else:
+            found = series(parts, context) if parts.repeats else _one_offs(parts, context)
     except (ValueError, OverflowError):  # A refused rule, or a date beyond the calendar.
         raise Unsettled(Reason.BAD_REPEAT if parts.repeats else Reason.NO_SUCH_DATE) from None
     return tuple(replace(each, zone_named=bool(parts.zone)) for each in sorted(found, key=lambda s: s.first))

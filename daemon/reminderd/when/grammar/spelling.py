@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from string import ascii_uppercase
 
-from reminderd.when.grammar.words import OPAQUE
+from reminderd.when.grammar.words import OPAQUE, QUOTED
 
 SHORTHAND = {
     "today": "2day tdy",
@@ -43,7 +43,7 @@ LONG_WORDS, SHORT_WORDS, REAL_WORDS = _LONG.split(), _SHORT.split(), _LOOKALIKES
 # Unlike str.lower, this keeps every character in its place.
 _LOWER = str.maketrans(ascii_uppercase + "’‘\t\xa0\u202f\0\1\2\3", ascii_uppercase.lower() + "''   ____")
 _WORD = re.compile(r"\b2[^\W\d_]+|[^\W\d_]+")
-_OPAQUE = re.compile(OPAQUE)
+_OPAQUE, _QUOTED = re.compile(OPAQUE), re.compile(QUOTED)
 
 
 def _slips(word: str) -> Iterator[str]:
@@ -59,15 +59,19 @@ _MEANT = {slip: word for word in LONG_WORDS + SHORT_WORDS for slip in _slips(wor
 _MEANT |= {short: word for word, shorts in SHORTHAND.items() for short in shorts.split()}
 
 
-def fold(text: str) -> tuple[str, list[str]]:
-    """The text as the grammar reads it, and what was typed for each of its characters."""
+def fold(text: str, *, keep_labels: bool = False) -> tuple[str, list[str]]:
+    """Gives the text as the grammar reads it, and what was typed for each of its characters.
+
+    Quotations are masked. So are labels such as "room 5" and "take 2", unless they are to be kept.
+    """
     lower, folded, typed, end = text.translate(_LOWER), "", [], 0
     for found in _WORD.finditer(lower):
         if meant := _MEANT.get(found[0]):
             folded += lower[end : found.start()] + meant
             typed += [*text[end : found.start()], text[found.start() : found.end()], *[""] * (len(meant) - 1)]
             end = found.end()
-    return _OPAQUE.sub(lambda found: "_" * len(found[0]), folded + lower[end:]), [*typed, *text[end:]]
+    masked = _QUOTED if keep_labels else _OPAQUE
+    return masked.sub(lambda found: "_" * len(found[0]), folded + lower[end:]), [*typed, *text[end:]]
 
 
 def is_near_miss(word: str) -> bool:

@@ -7,7 +7,17 @@ from datetime import timedelta
 from itertools import pairwise
 
 from reminderd.when.grammar import leftovers, words
-from reminderd.when.grammar.parts import DAY, PERIOD, TIME_OF_DAY, WIDE_PERIOD, Form, Parts, Phrase, merge
+from reminderd.when.grammar.parts import (
+    DAY,
+    PERIOD,
+    TIME_OF_DAY,
+    WIDE_PERIOD,
+    Duration,
+    Form,
+    Parts,
+    Phrase,
+    merge,
+)
 from reminderd.when.grammar.phrases import find_phrases
 from reminderd.when.grammar.spelling import fold
 
@@ -129,11 +139,15 @@ def _adds_nothing(new: Parts, stated: Parts) -> bool:
     return slots <= _settled(replace(stated, repeats=None, every=None)) and not _narrows(new, stated)
 
 
-def split_message(text: str) -> SplitText:
-    """Sorts the phrases by the company that they keep."""
+def split_message(text: str, *, repeats: bool = False) -> SplitText:
+    """Sorts a message's phrases into time and task, by the words around them.
+
+    With `repeats`, the message is known to be a series even if no phrase says so.
+    """
     message = SplitText(*fold(text))
     phrases = find_phrases(folded := message.folded)
     rate = next((p.parts for p in phrases if p.parts.repeats and p.form is not Form.WEAK), None)
+    rate = rate or (Parts(repeats=True) if repeats else None)
     stated = Parts()  # The time in "remind me … to", before the task begins.
     for n, phrase in enumerate(phrases):
         last = message.taken[-1] if message.taken else None
@@ -188,8 +202,9 @@ def _weigh_limit(phrase: Phrase, folded: str, rate: Parts | None, *, attached: b
     if limit.window:
         is_bare = re.fullmatch(r"[\d\s–-]+", folded[phrase.start : phrase.end])  # "exercises 13-15"
         return (any(clock.exact for clock in limit.window) and not is_bare) or step < timedelta(days=1), True
-    if limit.span and limit.span.approximately() <= step:
+    is_one_day = rate and limit.span == Duration(days=1) == rate.every  # "3 times a day for 1 day"
+    if limit.span and limit.span.approximately() <= step and not is_one_day:
         return False, False  # "Stretch for 5 minutes every hour" has no end.
     if rate is None:
         return False, attached or bool(limit.start)
-    return attached or not limit.count, True
+    return attached or not limit.count or folded.endswith("doses", 0, phrase.end), True

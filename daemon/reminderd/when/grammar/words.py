@@ -49,6 +49,13 @@ ADVERBS = {
     "yearly|annually": (12, 0, 0),
 }
 DAY_PARTS = {"morning": "morning", "afternoon": "afternoon", "eve(?:ning)?": "evening", "night": "night"}
+# How many times a day, as a pharmacy label puts it.
+LABEL_RATES = {
+    r"o\.?d": 1,
+    r"b\.?i\.?d|b\.?d": 2,
+    r"t\.?i\.?d|t\.?d\.?s": 3,
+    r"q\.?i\.?d|q\.?d\.?s": 4,
+}
 ZONES = "utc|gmt|[ecmp][sd]t|[ce]es?t|ae[sd]t|nz[sd]t|[bjkh]st|sgt|hkt|msk"
 
 MONTH, UNIT = any_of(MONTHS), any_of(UNITS)
@@ -60,7 +67,7 @@ KEYWORD = (
     rf"(?:[\d½]|@\w|[a-z]/[a-z]|\b(?:{DAYS}|{NAMED_DAY}|{NUMBER}|{any_of(MONTHS, ADVERBS)}|(?=\w\w){UNIT}|"
     rf"{ZONES}|[ecmp]t|noon(?:ish)?|mid(?:day|night)|yesterday|nightly|eastern|pacific|central|now|done|"
     r"me|us|until|till?|remind(?:er)?|remember|forget|need|nagging|reminding|heads|alarm|"
-    r"timer?|private(?:ly)?)\b)"
+    rf"timer?|private(?:ly)?|{any_of(LABEL_RATES)})\b)"
 )
 # A number before one of these is a quantity or an address.
 MEASURE = (
@@ -73,10 +80,13 @@ BREAK = (
     r"starting|until|till?|except|every|each|this|next|the|my|i|please|pls|plz|thanks|thx|remind|"
     rf"{NAMED_DAY})\b))"
 )
-# Links, quotations, labels, names and idioms: whatever they hold is not a time.
-OPAQUE = (
+# Links and quotations: whatever they hold is not read.
+QUOTED = (
     r"(?<![^\s(<\[])(?:[a-z]{2,10}://|www\.|[\w.+-]{1,64}@[a-z]|[\w.-]{1,64}\.[a-z]{2,6}/)\S+"
     r"""|"[^"\n]{1,200}"|“[^”\n]{1,200}”|`[^`\n]{1,200}`|(?<!\S)'[^'\n]{1,200}'(?!\w)"""
+)
+# Nor is there a time in a label, a name or an idiom.
+OPAQUE = QUOTED + (
     r"|\b(?:room|rm|no\.?|number|page|chapter|unit|gate|bus|flight|line|level|platform|table|apt|flat|season|"
     r"episode|ep|part|step|size|version|ticket|invoice|order|pr|"
     r"take|buy|pay|(?<!alarm )(?<!reminder )for)s? #?\d+(?:(?:-| to )\d+)?\b"

@@ -1,0 +1,79 @@
+"""Works out the amounts of stages: a unit that is given only once, and the steps of "down by 5 mg"."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+
+from reminderd.when import amounts
+from reminderd.when.grammar.parts import BadPlan
+from reminderd.when.grammar.stage_words import count_in
+from reminderd.when.plan import MOST_STAGES
+
+_FRACTIONS = {"½|1/2|half": "0.5", "¼|1/4|quarter": "0.25", "¾|3/4": "0.75"}
+_SIMPLE = re.compile(
+    rf"(?P<number>{amounts.NUMBER}|an?(?: whole)?)(?P<space> ?)(?P<unit>{amounts.UNIT})?", re.IGNORECASE
+)
+
+
+def with_units(typed: Sequence[str | None]) -> list[str | None]:
+    """Gives each bare number the unit of the amount before it, or else of the first that has one."""
+    parsed = [_SIMPLE.fullmatch(amount or "") for amount in typed]
+    model = next((found for found in parsed if found and found["unit"]), None)
+    filled = []
+    for amount, found in zip(typed, parsed, strict=True):
+        if found and found["unit"]:
+            model = found
+        elif found and model:
+            if not amounts.is_counted(model[0]) and re.search("half|quarter", found[0], re.IGNORECASE):
+                raise BadPlan(f"I cannot tell how much “{amount}” is. Give it with its unit.")
+            amount = _written(found["number"], model)
+        filled.append(amount)
+    return filled
+
+
+def slope(start: str, by: str, target: str | None, *, rising: bool) -> tuple[list[str], bool]:
+    """The amounts after `start`, up to the target, and whether they come down to nothing."""
+    found = [_SIMPLE.fullmatch(amount) for amount in (start, by, target or "0")]
+    given = [match for match in found if match]
+    units = [match for match in given if match["unit"]]
+    if len(given) < len(found) or len({match["unit"].lower().removesuffix("s") for match in units}) > 1:
+        raise BadPlan("Give the first amount, the step and the last amount in the same unit.")
+    level, step, end = (_value(match["number"]) for match in given)
+    if rising and not target:
+        raise BadPlan("Say which amount it rises to.")
+    if not step or (end <= level if rising else end >= level):
+        raise BadPlan(
+            f"Going {'up' if rising else 'down'} by {by} from {start} does not lead to {target or 0}."
+        )
+    if abs(end - level) / step > MOST_STAGES:
+        raise BadPlan(f"A plan can have up to {MOST_STAGES} stages.")
+    steps = []
+    while level != end:
+        level = min(level + step, end) if rising else max(level - step, end)
+        number = f"{level.normalize():f}"
+        steps.append(_written(number, units[0]) if units else number)
+    return (steps, False) if end else (steps[:-1], True)
+
+
+def _value(number: str) -> Decimal:
+    number = number.lower()
+    if re.fullmatch(r"\d+(?:\.\d+|,\d\d?)?|[1-9]\d*,\d{3}", number):
+        return Decimal(re.sub(r",(?=\d{3})", "", number).replace(",", "."))
+    for pattern, fraction in _FRACTIONS.items():
+        if found := re.search(pattern, number):
+            return (count_in(number[: found.start()]) or 0) + Decimal(fraction)
+    if re.search(r"[-–/,]", number):
+        raise BadPlan(f"I cannot count from “{number}”. Give one number.")
+    return Decimal(count_in(number) or 1)
+
+
+def _written(number: str, model: re.Match[str]) -> str:
+    """A number with the unit of another amount: "1 tablet" after "2 tablets"."""
+    unit = model["unit"]
+    if amounts.is_counted(f"1 {unit}") or unit.lower().startswith("unit"):
+        unit = re.sub("(?<=ch)es$|s$", "", unit)
+        if re.search(r"[-–]", number) or _value(number) > 1:
+            unit += "es" if unit.endswith("ch") else "s"
+        elif number.lower() == "half":
+            number += " a"
+    return f"{number}{' ' if number[-1].isalpha() else model['space']}{unit}"

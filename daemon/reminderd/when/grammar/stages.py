@@ -1,0 +1,142 @@
+"""Reads clauses as stages that follow one another: a taper, a rising dose or a cycle."""
+
+import re
+
+from reminderd.when.grammar import stage_words
+from reminderd.when.grammar.clauses import LENGTHS, SLOPES, Clause, PlanText, Token
+from reminderd.when.grammar.parts import ENDS, BadPlan, Duration, Outline, Parts, StageParts, merge
+from reminderd.when.grammar.stage_amounts import slope, with_units
+from reminderd.when.grammar.stage_words import count_in
+
+NEEDS_LENGTH = "Each stage needs a length, such as “for 3 days”. Only the last may go without."
+
+
+def outline_of(text: PlanText, clauses: list[Clause], timings: list[Parts]) -> Outline:
+    """The plan that the clauses describe. `timings` holds what the phrases of each one say."""
+    everything = Clause([token for clause in clauses for token in clause.tokens])
+    stages = _stages(text, clauses, timings, stops=bool(everything.of("stop")))
+    if period := everything.first("period"):
+        stages.append(_rest_of_period(stages, period))
+    rounds, today = (_only_count(everything, kind) for kind in ("rounds", "today"))
+    # A break at the end would mean nothing, unless the plan then starts again.
+    cycles = bool(everything.of("again", "rounds")) or (stages[-1].is_break and not everything.of("stop"))
+    if not all(stage.parts.filled() & ENDS for stage in (stages if cycles else stages[:-1])):
+        raise BadPlan(NEEDS_LENGTH)
+    if everything.of("stop") and not rounds and (cycles or not stages[-1].parts.filled() & ENDS):
+        raise BadPlan("Say how long it goes on before it stops.")
+    return Outline(tuple(stages), cycles=cycles, rounds=rounds, day=today)
+
+
+def amount_of(text: PlanText, clause: Clause) -> str | None:
+    """A clause's amount, as it was typed."""
+    if (token := clause.first("amount")) is None:
+        return None
+    amount = token.groups.get("amount") or token.text
+    start = token.start + token.text.index(amount)
+    return text.typed(start, start + len(amount))
+
+
+def _only_count(clause: Clause, kind: str) -> int | None:
+    counts = {count_in(token.groups["n"] or "") for token in clause.of(kind)}
+    if len(counts) > 1 or 0 in counts:
+        raise BadPlan(f"I cannot use “{clause.of(kind)[-1].text}”.")
+    return next(iter(counts), None)
+
+
+def _stages(text: PlanText, clauses: list[Clause], timings: list[Parts], *, stops: bool) -> list[StageParts]:
+    stages: list[StageParts] = []
+    typed = with_units([amount_of(text, clause) for clause in clauses])
+    shared = next((t for clause in clauses for t in clause.of("length") if t.groups["each"]), None)
+    change, unit = "", "days"
+    for n, (clause, amount, timing) in enumerate(zip(clauses, typed, timings, strict=True)):
+        last_dose = next((stage.amount for stage in reversed(stages) if not stage.is_break), None)
+        for after in clause.of("after"):
+            if not n and not clause.of(*LENGTHS):  # "25mg daily, after 2 weeks increase to 50mg"
+                timing = merge(timing, _length(after.groups["length"] or ""))
+            elif n and not stages[-1].parts.filled() & ENDS:
+                stages[-1] = _lasting(stages[-1], _length(after.groups["length"] or ""))
+            else:
+                raise BadPlan(f"I cannot tell what “{after.text}” counts from. Give each stage a length.")
+        if token := clause.first(*SLOPES):
+            if not (last_dose and (change := token.groups["change"] or change)) or clause.of(*LENGTHS):
+                raise BadPlan(f"For “{token.text}”, give the first amount and the last, and no other length.")
+            if timing.filled():
+                raise BadPlan("Give the times before the amounts that change.")
+            _add_slope(text, stages, clause, token, change, ends=stops or n < len(clauses) - 1)
+            continue
+        if token := clause.first(*LENGTHS) or shared:
+            unit = (re.findall(stage_words.UNIT, token.text) or [unit])[-1]
+            timing = merge(timing, _length_of(token, stages, unit))
+        is_break = bool(clause.of("break", "off"))
+        stages.append(StageParts(None if is_break else amount or last_dose, timing, is_break))
+    return stages
+
+
+def _add_slope(
+    text: PlanText, stages: list[StageParts], clause: Clause, token: Token, change: str, *, ends: bool
+) -> None:
+    """Adds a stage for each step. The last amount goes on, unless the plan `ends` it or it is nothing."""
+
+    def typed(group: str) -> str | None:
+        said = token.groups[group] or ""
+        dose = re.search(rf"(?<![\w.])(?!a max){stage_words.DOSE}$", said)
+        start = token.start + token.text.rindex(said)
+        return text.typed(start + dose.start(), start + dose.end()) if dose else None
+
+    interval = _length((token.groups["interval"] or "").replace("other", "2").replace("daily", "day"))
+    if not stages[-1].parts.filled() & ENDS:
+        stages[-1] = _lasting(stages[-1], interval)
+    elif not clause.of("then") and stages[-1].parts.span != interval.span and len(stages) == 1:
+        raise BadPlan("I cannot tell whether that length is of the first amount or of the whole plan.")
+    rising = bool(re.match(rf"(?:\w+ly )?(?:more|{stage_words.RAISE})\b", change))
+    steps, runs_out = slope(stages[-1].amount or "", typed("by") or "", typed("target"), rising=rising)
+    stages += [StageParts(amount, interval) for amount in steps]
+    if not (ends or runs_out):
+        stages[-1] = stages[-1]._replace(parts=Parts())
+
+
+def _lasting(stage: StageParts, length: Parts) -> StageParts:
+    return stage._replace(parts=merge(stage.parts, length))
+
+
+def _length_of(token: Token, before: list[StageParts], unit: str) -> Parts:
+    """A stage's length. A bare number has the `unit` of the length before it."""
+    if token.kind not in ("days", "nth"):
+        said = token.groups["length"] or token.groups.get("later") or ""
+        return _length(said if re.search(rf"{stage_words.UNIT}|dose|times", said) else f"{said} {unit}")
+    first = count_in(token.groups["n"] or "") or 0
+    last = count_in(token.groups.get("last") or "") or first
+    one = _length(token.groups["unit"] or "").span or Duration()
+    if last < first or _total(before) != Duration(one.months * (first - 1), one.days * (first - 1)):
+        raise BadPlan(f"“{token.text}” does not follow on from the stage before it.")
+    if token.groups.get("open") or (token.text.startswith("from") and last == first):
+        return Parts()
+    return _length(f"{last - first + 1} {token.groups['unit']}")
+
+
+def _length(said: str) -> Parts:
+    count = count_in(said)
+    count = 1 if count is None else count
+    if re.search("dose|times", said):
+        return Parts(count=count)
+    if re.search(r"m(?:on)?th", said):
+        return Parts(span=Duration(months=count))
+    size = 14 if "fortnight" in said else 7 if re.search(r"week|(?<![a-z])w(?:ks?)?\b", said) else 1
+    return Parts(span=Duration(days=count * size))
+
+
+def _total(stages: list[StageParts]) -> Duration | None:
+    spans = [stage.parts.span for stage in stages if stage.parts.span]
+    total = Duration(sum(span.months for span in spans), sum(span.days for span in spans))
+    return total if len(spans) == len(stages) else None
+
+
+def _rest_of_period(stages: list[StageParts], token: Token) -> StageParts:
+    """The break that "3 weeks out of 4" and "days 1-21 of a 28-day cycle" imply."""
+    said, used = token.groups["length"] or "", _total(stages)
+    period = _length(said).span or Duration()
+    if used and not re.search(stage_words.UNIT, said) and period.days < used.days:
+        period = Duration(days=7 * period.days)
+    if not used or used.months or period.days <= used.days:
+        raise BadPlan("Give the cycle in days or weeks on and off, such as “21 days on, 7 days off”.")
+    return StageParts(None, Parts(span=Duration(days=period.days - used.days)), is_break=True)
