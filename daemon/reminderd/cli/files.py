@@ -1,4 +1,4 @@
-"""`reminderd export`, `import` and `backup`."""
+"""`reminderd export` and `import`."""
 
 import os
 import shutil
@@ -6,17 +6,15 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 from typing import Annotated, BinaryIO, Literal
 
 import typer
-from sqlalchemy import URL
 
 from reminderd.cli.admin import as_admin, id_option
+from reminderd.cli.drafts import replacing
 from reminderd.cli.output import tell
-from reminderd.settings import load_settings
 from reminderd.store import overview, transfer
-from reminderd.store.database import Database
 from reminderd.store.transactions import abandon
 from reminderd.text.language import Refusal
 from reminderd.transfer import records
@@ -50,7 +48,7 @@ def export_file(
         if file == STREAM:
             sys.stdout.buffer.writelines(chunks)
         else:
-            with _replacing(file, admin.database) as draft, draft.open("wb") as stream:
+            with replacing(file, admin.database) as draft, draft.open("wb") as stream:
                 stream.writelines(chunks)
         if not (is_calendar or fallbacks) and overview.with_fallback(admin.session):
             tell("Fallback URLs are secret, and were left out. --fallbacks adds them.")
@@ -74,20 +72,6 @@ def import_file(
         )
     counts = ", ".join(f"{n} {kind}{'s' * (n != 1)}" for kind, n in added.items() if n) or "nothing"
     tell(f"{'Would add' if dry_run else 'Added'} {counts}." + (f" {known} already there." if known else ""))
-
-
-def backup(file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
-    """Copy the database, even in use, to a SQLite file."""
-    with Database(load_settings().database_url) as database, _replacing(file, database) as draft:
-        if database.is_sqlite:
-            database.copy_to(draft)
-        else:
-            with Database(URL.create("sqlite", database=f"{draft}.filling")) as copy:
-                with database.reading() as source, copy.writing() as target:
-                    transfer.freeze(source)
-                    transfer.copy_tables(source, target)
-                copy.copy_to(draft)
-    tell(f"Wrote {file}.")
 
 
 def _is_calendar(file: Path, form: str | None, chat: int | None) -> bool:
@@ -138,21 +122,3 @@ def _opened(file: Path) -> Iterator[BinaryIO]:
             spool.seek(0)
             stream = spool
         yield stream
-
-
-@contextmanager
-def _replacing(file: Path, database: Database) -> Iterator[Path]:
-    """A private draft, which takes the file's place only once it is whole and on disk."""
-    target = file.resolve()
-    own = [Path(f"{database.path.resolve()}{end}") for end in ("", "-wal", "-shm")] if database.path else []
-    if target in own or Path(f"{target}-wal").exists():
-        raise typer.BadParameter(f"{file} is a database in use, so choose another name")
-    if not target.parent.is_dir() or (file.exists() and not file.is_file()):
-        raise typer.BadParameter(f"{file} is not the name of a file in a folder that exists")
-    with TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
-        draft = Path(folder, "draft")
-        draft.touch(mode=0o600)
-        yield draft
-        with draft.open("rb") as written:
-            os.fsync(written)
-        draft.replace(target)
