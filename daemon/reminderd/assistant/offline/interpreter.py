@@ -6,7 +6,7 @@ from datetime import timedelta
 from reminderd.assistant import attachments, questions, subject
 from reminderd.assistant.commands import answers, moves, patterns, requests, responses, table
 from reminderd.assistant.commands.targets import NoMatch, NoTask
-from reminderd.assistant.offline import ambiguity, phrasebook
+from reminderd.assistant.offline import ambiguity, phrasebook, record_reader
 from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
 from reminderd.when.grammar.parser import read_time
@@ -33,7 +33,7 @@ def read_command(actor: Actor) -> Reply | None:
 
 def read_if_certain(actor: Actor) -> Reply | None:
     """Also reads everyday phrases, and a request that has only one reading."""
-    if reply := read_command(actor):
+    if reply := record_reader.read(actor) or read_command(actor):
         return reply
     if actor.message.details.get("forwarded") or attachments.claude_can_read(actor.message):
         return None
@@ -46,7 +46,7 @@ def read_if_certain(actor: Actor) -> Reply | None:
 
 def read_or_ask(actor: Actor) -> Reply:
     """Reads any message. What is not certain gets a question."""
-    if reply := read_command(actor):
+    if reply := record_reader.read(actor) or read_command(actor):
         return reply
     text = request_in(actor.message.text)
     if actor.message.details.get("forwarded") or not text.strip():
