@@ -119,3 +119,10 @@ def test_its_buttons_still_work(upgraded, telegram):
     assert list(ring.buttons) == ["Undo"]
     upgraded.press(old_message(telegram, "dentist"), "Undo")
     assert "dentist" not in dict(upgraded.due())
+
+
+@on_both_databases
+def test_its_open_question_says_that_it_has_expired(upgraded, telegram):
+    question, before = old_message(telegram, "Which do you mean?"), upgraded.due()
+    assert upgraded.press(question, next(iter(question.buttons))) == "That question is no longer open."
+    assert [text for text, _ in upgraded.due()] == [text for text, _ in before if text != "call Mum"]

@@ -84,12 +84,12 @@ class Translator:
         return format_unit(seconds // units[unit], f"duration-{unit}", locale=self.locale)
 
     def rough_duration(self, length: timedelta) -> str:
-        """In short form, to the nearest minute, hour or day."""
+        """To the nearest minute, hour or day."""
         minutes = length / timedelta(minutes=1)
         unit, size = (
             ("minute", 1) if minutes < 120 else ("hour", 60) if minutes < 72 * 60 else ("day", 24 * 60)
         )
-        return format_unit(round(minutes / size), f"duration-{unit}", "short", locale=self.locale)
+        return format_unit(round(minutes / size), f"duration-{unit}", locale=self.locale)
 
     def _format(self, skeleton: str, moment: datetime) -> str:
         # CLDR puts a narrow space before am and pm, which many terminals cannot draw.

@@ -221,6 +221,8 @@ def _schedule(number: int, reminder: Reminder, start: datetime, rule: str | None
         zone: ZoneInfo = zone_named(reminder.timezone)
     with _blaming(number, "repeat"):
         schedule = Schedule.checked(start, zone, rule)
+    if reminder.plan and not reminder.rule:
+        raise fault(number, "plan", "A plan needs a repeat")
     if not (reminder.plan and rule):
         return schedule
     with _blaming(number, "plan"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from reminderd.actions import travel
 from reminderd.actions.notes import title_of
 from reminderd.actions.preferences import PREFERENCES
 from reminderd.core import events, record, timing
@@ -176,7 +177,8 @@ def _trip(actor: Actor, trip_id: int, old_zone: str | None) -> str:
         return actor.translator.say("🧳 No longer planned: {zone}", zone=old_zone)
     lines = [wording.trip(actor, trip)]
     for reminder in [] if trip.home else travellers(actor)[:MOST_ON_A_TRIP]:
-        if dose := next(outlook.doses_after(actor, reminder, trip.wake_at - timing.SECOND), None):
+        dose = next(outlook.doses_after(actor, reminder, trip.wake_at - timing.SECOND), None)
+        if dose and dose.at < travel.ends_at(trip):
             lines.append(f"{shorten(reminder.text, 40)}: {outlook.moment(actor, dose)}")
     return "\n".join(lines)
 

@@ -32,7 +32,7 @@ def lines(actor: Actor, reminder: Reminder) -> list[str]:
 
 
 def _stages(actor: Actor, plan: Plan, reminder: Reminder) -> Iterator[str]:
-    """One pass through what is left of them."""
+    """What is left of them. A cycle shows each of its stages whole at least once."""
     translator, end = actor.translator, plan.last
     overruled_from = min((change["start"] for change in reminder.amounts), default="9")
 
@@ -48,7 +48,8 @@ def _stages(actor: Actor, plan: Plan, reminder: Reminder) -> Iterator[str]:
 
     stretches = plan.stretches()
     stretch = next(stretches, None)
-    for _ in plan.stages:
+    is_part_way = plan.cycles and stretch and stretch.times.total != stretch.stage.count
+    for _ in range(len(plan.stages) + bool(is_part_way)):
         if stretch is None or (end and stretch.times.first > end):
             return
         (stage, times), stretch = stretch, next(stretches, None)

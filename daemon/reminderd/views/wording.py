@@ -77,6 +77,8 @@ def repeat(actor: Actor, reminder: Reminder) -> str:
     elif reminder.counted and "COUNT" in plan.parts:
         plan = plan.ending(count=min(reminder.counted + int(plan.parts["COUNT"]), MOST_COUNTED))
     words = describe_rule(plan, actor.translator)
+    if reminder.plan and any(stage.get("break_days") for stage in reminder.plan["stages"]):
+        words = actor.translator.say("{rule}, with breaks", rule=words)
     return words if plan.zone == actor.zone or plan.is_elapsed else f"{words} ({reminder.timezone})"
 
 

@@ -29,8 +29,10 @@ from reminderd.assistant.commands.patterns import (
 from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
 from reminderd.text.language import Refusal
+from reminderd.when import amounts
 
 NUMBERED = rf"(?P<which>{ID}\.{ID})"
+AMOUNT = rf"(?P<amount>(?:{amounts.NUMBER}) ?{amounts.UNIT})"
 
 COMMANDS: Table = {
     r"/start(?: .*)?": pages.start,
@@ -59,6 +61,12 @@ COMMANDS: Table = {
     rf"/move(?: {WHICH})? to {WHEN}": moves.move,
     rf"/move(?: {WHICH})?": moves.move,
     r"/rename (?P<which>.+?) to (?P<text>.+)": changes.reword,
+    rf"/amount {SOME} {AMOUNT} (?:from )?{DAYS}": changes.set_amount,
+    rf"/amount {SOME} {AMOUNT}": changes.set_amount,
+    rf"/nag {SOME} off": changes.stop_nagging,
+    rf"/nag (?P<which>#?{ID})(?: (?P<every>.+))?": changes.nag,
+    rf"/warn {SOME} off": changes.stop_warning,
+    rf"/warn (?P<which>#?{ID}) (?P<leads>.+)": changes.warn,
     r"/cancel": responses.never_mind,
     rf"/cancel {ALL}": changes.cancel_all,
     rf"/cancel {WHICH}": changes.cancel,
