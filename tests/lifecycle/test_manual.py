@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from reminderd.core import limits
+from reminderd.when import plan
 from tests.harness import ADA, BO, GROUP, at
 
 MANUAL = (Path(__file__).parents[2] / "docs/using.md").read_text(encoding="utf-8")
@@ -33,6 +34,22 @@ IN_PRIVATE = {
     "water the plants 3 days after I last did it": ([], "✅…water the plants…3 days after each Done"),
     "flight Friday 6pm, warn me a day and 3 hours before": ([], "✅…Mar 13…18:00…1 day…3 hours before"),
     "pills at 3pm, nag me until I do it": ([], "✅…pills…15:00…again after 15 minutes"),
+    "antibiotic every day at 8am and 8:30pm for 3 days": ([], "✅…antibiotic…08:00 and 20:30…6 in all"),
+    "antibiotic 3 times a day for 5 days": ([], "At which times?…[every day at 08:00, 14:00…15 times]"),
+    "prednisolone daily at 8am: 40mg for 3 days, then 30mg for 3 days": ([], "✅…Mar 13: 40mg…Mar 16: 30mg"),
+    "prednisolone 40 mg daily at 8am, down by 5 mg each week to 10 mg": ([], "✅…: 40 mg…: 35 mg…: 10 mg"),
+    "warfarin daily at 6pm, alternating 5mg and 2.5mg": ([], "✅…Mar 10: 5mg…Mar 11: 2.5mg…round again"),
+    "pill daily at 9pm, 3 weeks on 1 week off, I'm on day 12": ([], "✅…Mar 20 to Thu, Mar 26: break"),
+    "from Monday the pills are 10 mg": (PILLS, "Changed: pills…From Mon, Mar 16: 10 mg"),
+    "pause the pills from Thursday until Saturday": (PILLS, "Paused from Thu, Mar 12 until Sat, Mar 14"),
+    "skip the pills from March 12 to March 20": (PILLS, "Skipped: Thu, Mar 12 to Fri, Mar 20"),
+    "unskip the pills": ([*PILLS, "skip the next pills"], "Changed: pills…🗓 Tue, Mar 10"),
+    "add the skipped doses at the end": (
+        ["pills daily at 3pm for 3 days", "skip the next pills"],
+        "3 left of 4",
+    ),
+    "I'm in Chicago from March 12 to March 13": (PILLS, "🧳 America/Chicago…15:00 (America/Chicago)…[Keep"),
+    "cancel my trip": (["I'm in Chicago from March 12 to March 13"], "No longer planned"),
     "done": (PILLS_RANG, "pills…✅ Done…Mar 10"),
     "snooze 1h": (PILLS_RANG, "pills…Snoozed until…16:00"),
     "took my pills": (PILLS_RANG, "pills…✅ Done…Mar 10"),
@@ -46,7 +63,7 @@ IN_PRIVATE = {
     "move the dentist an hour later": (DENTIST, "Moved: dentist…Mar 12, 2026 at 11:00"),
     "move the gym to 7pm": (GYM, "[Only the next…19:00]…[All…19:00]"),
     "move Thursday's gym to Friday": (GYM, "Moved to Fri, Mar 13…Next: Mon, Mar 16"),
-    "skip the next gym": (GYM, "Skipped: Thu, Mar 12…🗓 Mon, Mar 16"),
+    "skip the next gym": (GYM, "Mar 12…Skipped…Next: Mon, Mar 16"),
     "skip the gym next week": (GYM, "Skipped: Mon, Mar 16 to Sun, Mar 22"),
     "cancel everything on Thursday": (GYM, "Skipped: Thu, Mar 12…🗓 Mon, Mar 16"),
     "rename the dentist to check-up": (DENTIST, "Changed: check-up…Mar 12, 2026 at 10:00"),
@@ -146,6 +163,7 @@ def test_the_manual_states_the_limits_that_the_code_has():
     sizes = (limits.IMAGE_BYTES, limits.PDF_BYTES, limits.CALENDAR_BYTES, limits.VOICE_BYTES)
     assert [float(number.replace(",", "")) for number in stated] == [
         *(limits.REMINDERS_PER_USER, limits.TEXT_LENGTH, limits.YEARS_AHEAD),
+        *(plan.MOST_STAGES, plan.LONGEST_STAGE_DAYS, plan.AMOUNT_LENGTH, limits.SKIPPED_RANGES, limits.TRIPS),
         *(limits.NAGS, limits.NAG_INTERVALS[1].days, limits.WARNINGS),
         *(limits.NOTES_PER_CHAT, limits.NOTE_LENGTH, limits.MESSAGES_A_MINUTE),
         *(size / 1e6 for size in sizes),

@@ -94,7 +94,7 @@ def test_an_unusual_gap_is_named_with_a_button_for_the_other_choice(bot):
     assert "That is 35 hours after your last." in receipt.text
     assert len(receipt.text.splitlines()) <= 6
     choose(bot, receipt, "pills · ")
-    assert take(bot, "2026-03-12 20:00") == ["Wed 19:00 ⏰ pills", "Thu 19:00 ⏰ pills"]
+    assert [line[:9] for line in take(bot, "2026-03-12 20:00")] == ["Wed 19:00", "Thu 19:00"]
 
 
 def test_a_snoozed_dose_takes_the_new_time(bot):

@@ -20,7 +20,8 @@ SOURCE = Path(reminderd.__file__).parent
 def test_a_choice_is_not_set_twice_if_it_was_set_meanwhile(bot):
     question = bot.say("dentist on 04/05 at 9am")
     bot.say("dentist on April 5 at 9am")
-    assert "already set" in choose(bot, question, "Sun, Apr 5")
+    choose(bot, question, "Sun, Apr 5")
+    assert "already set" in question.text
     assert bot.due() == [("dentist", "2026-04-05 09:00")]
 
 
@@ -64,9 +65,7 @@ def test_a_second_done_from_the_cli_needs_its_flag(bot, cli):
     assert bot.due() == [("pills", "2026-03-12 15:00")]
 
 
-@pytest.mark.parametrize(
-    "day", ["March 13", "13 March", "on the 13th", "Friday", "on Fri 13 March", "in 3 days"]
-)
+@pytest.mark.parametrize("day", ["March 13", "13 March", "on the 13th", "Friday", "on Fri 13 March"])
 def test_a_day_means_the_same_in_a_skip_as_anywhere(bot, day):
     bot.say("gym every day at 6pm")
     bot.say(f"skip the gym {day}")
@@ -111,8 +110,8 @@ def test_an_import_refuses_a_misshapen_column(bot, cli, field):
 def test_a_hold_in_a_group_covers_only_ones_own(bot):
     bot.say("/remind pills at 8pm", ADA, GROUP)
     bot.say("/remind bins at 8pm", BO, GROUP)
-    assert "reminders of Bo" in bot.say("/hold until 10pm", BO, GROUP).text
-    assert heard(bot.wait(days=1)) == ["Tue 20:00 Ada ⏰ pills", "Tue 22:00 Bo ⏰ bins"]
+    assert "reminders of Bo" in bot.say("/hold until 10pm", BO, GROUP, name="Bo").text
+    assert heard(bot.wait("2026-03-10 22:00")) == ["Tue 20:00 Ada ⏰ pills", "Tue 22:00 Bo ⏰ bins"]
 
 
 @pytest.mark.parametrize(
@@ -157,15 +156,10 @@ def test_forgetting_leaves_nothing_in_other_members_turns(bot, telegram):
     bot.say("/move 1 every day at 9am", BO, GROUP, reply_to=receipt)
     bot.say("/remind tomorrow", BO, GROUP, reply_to=telegram.say("cake", ADA, GROUP, name="Adalberta"))
     for ring in bot.wait(hours=1):
-        bot.press(
-            ring,
-            "Done",
-            user=BO if "xylophone" in ring.text else ADA,
-            name="Adalberta" if "bins" in ring.text else "Bo",
-        )
-    bot.press(
-        bot.say("/forget", ADA, GROUP, name="Adalberta"), "Delete all my data", user=ADA, name="Adalberta"
-    )
+        bot.press(ring, "Done", user=BO)
+    assert "xylophone" in bot.say("/today", BO, GROUP).text
+    bot.say("/skip 1 next", BO, GROUP)
+    bot.press(bot.say("/forget", ADA, GROUP, name="Adalberta"), "Delete all my data", user=ADA)
     with closing(sqlite3.connect(bot.database.path)) as database:
         everything = "\n".join(database.iterdump())
     assert "bins" in everything

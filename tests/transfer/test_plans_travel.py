@@ -22,7 +22,8 @@ def planned(cli):
 
 def test_they_come_back_from_an_export(cli, planned):
     cli.wait(days=1)
-    cli.deliver()
+    for _ in range(3):
+        cli.deliver()
     exported, listed = cli("export").out, cli.jobs()
     cli.use("another.db")
     assert "1 trip" in cli("import", "-", stdin=exported).err
