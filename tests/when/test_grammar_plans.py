@@ -105,6 +105,10 @@ def test_a_taper_is_one_plan_however_it_is_put(text):
             None,
         ),
         ("25mg for a week, then 50mg from then on", "03-11 25mg, 03-18 50mg", None),
+        ("0.5mg for 2 days then .25mg for 2 days", "03-11 0.5mg, 03-13 .25mg", 4),
+        ("1mg, down by .5mg each day", "03-11 1mg, 03-12 0.5mg", 2),
+        (": 50 000 IU for 2 days then 1,000 IU", "03-11 50 000 IU, 03-13 1,000 IU", None),
+        ("first 3 days 40mg, next 2 days 30mg", "03-11 40mg, 03-14 30mg", 5),
         ("25mg, increasing to 50mg after 2 weeks", "03-11 25mg, 03-25 50mg", None),
         ("5mg for 2 months, then 2.5mg for 1 month", "03-11 5mg, 05-11 2.5mg", 92),
         ("500mg on the first day then 250mg for 4 days", "03-11 500mg, 03-12 250mg", 5),
@@ -161,7 +165,7 @@ def test_stages_may_have_times_of_their_own(text, due):
         ("at 6pm, 5mg on Mon and Thu, 2.5mg on other days", "03-10 2.5mg, 03-11 5mg, 03-12 2.5mg"),
         ("at 6pm 5mg on weekdays and 2.5mg at weekends", "03-10 5mg, 03-13 2.5mg"),
         ("5mg daily at 6pm except 2.5mg on Sundays", "03-10 5mg, 03-14 2.5mg"),
-        ("daily 5mg at 8am and 1mg at 8pm", "03-10 1mg, 03-11 5mg, 03-11 1mg, 03-12 5mg, 03-12 1mg"),
+        ("daily 5mg at 8am and 1 at 8pm", "03-10 1mg, 03-11 5mg, 03-11 1mg, 03-12 5mg, 03-12 1mg"),
     ],
 )
 def test_amounts_may_take_turns(text, stages):
@@ -218,6 +222,7 @@ def test_a_plan_with_no_time_of_day_rings_at_the_default():
         ("twice daily for a week", 14),
         ("four times a day with meals for 20 doses", 20),
         ("500mg tds for 5 days then stop", 15),
+        ("three times daily for 7 days starting tomorrow morning", 21),
         ("bid x 7 days", 14),
         ("6x a day for 2 days", 12),
         ("3 times a day at 8am for 5 days", 15),
@@ -255,6 +260,9 @@ def test_the_wrong_number_of_times_is_asked_about_again(answer):
     ("text", "cause"),
     [
         ("40mg then 30mg", "then 30mg"),
+        ("40mg for 3-5 days then 20mg", "then 20mg"),
+        ("40mg for 3 days.25mg for 3 days, then 5mg", "25mg"),
+        ("2mg/kg for 3 days then 1mg/kg for 3 days", "mg"),
         ("1 week off", "1 week off"),
         ("40mg, down by 5mg", "down by 5mg"),
         ("40mg for 3 days then halve it", "halve"),
@@ -287,6 +295,17 @@ def test_a_plan_is_never_read_in_part(text, cause):
 def test_one_day_beside_a_plan_is_offered_as_its_start():
     question = read_request("on Friday at 8am pills 40mg for 3 days then 20mg for 3 days", CONTEXT)
     assert [amounts(plan_of(choice)) for choice in question.choices] == ["03-12 40mg, 03-15 20mg"]
+
+
+def test_a_repeat_after_the_last_stage_is_for_all_only_if_it_is_set_apart():
+    text = "pills 1mg for 2 weeks, then 2mg for 2 weeks"
+    assert amounts(read(f"{text}, every Monday")) == "03-15 1mg, 03-29 2mg"
+    assert read_request(f"{text} every other day", CONTEXT).reason is Reason.BAD_PLAN
+
+
+def test_a_number_in_a_name_is_no_amount():
+    request = read_request("omega 3 at 8am for a week, then 2 capsules", CONTEXT)
+    assert (request.task, amounts(plan_of(request))) == ("omega 3", "03-11 None, 03-18 2 capsules")
 
 
 def test_options_hold_for_the_whole_plan():

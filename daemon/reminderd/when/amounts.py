@@ -6,10 +6,14 @@ _WHOLE = r"(?:\d{1,6}|one|two|three|four|five|six|seven|eight|nine|ten)"
 _FRACTION = r"(?:[½¼¾]|[13]/[24])"
 NUMBER = (
     rf"{_WHOLE}(?: ?[½¼¾]| [13]/[24]| (?:and|&) a half)|\d{{1,3}} ?[-–] ?\d{{1,3}}|"
-    rf"(?:{_FRACTION}|(?:a )?(?:half|quarter))(?: of)?(?: an?\b)?|\d{{1,6}}[.,/]\d{{1,3}}|{_WHOLE}"
+    rf"(?:{_FRACTION}|(?:a )?(?:half|quarter))(?: of)?(?: an?\b)?|"
+    rf"\d{{1,6}}[.,/]\d{{1,3}}|\.\d{{1,3}}|\d{{1,3}} 000|{_WHOLE}"
 )
 MEASURE = r"(?:mgs?|mcg|µg|μg|ug|g|mls?|iu|(?:milli|micro)?grams?|units?)"
-FORM = r"(?:(?:tablet|tab|pill|capsule|cap|puff|drop|spray|sachet|teaspoon|injection)s?|patch(?:es)?)"
+FORM = (
+    r"(?:(?:tablet|tab|pill|capsule|cap|puff|drop|spray|sachet|teaspoon|injection|inhalation|lozenge|scoop)s?|"
+    r"patch(?:es)?)"
+)
 UNIT = rf"(?:{MEASURE}|{FORM})"
 AMOUNT = re.compile(rf"(?<![\w.,/])(?P<number>{NUMBER}) ?(?P<unit>{UNIT})(?![\w/])", re.IGNORECASE)
 _STRENGTH_OF = re.compile(r" (?:tablets|tabs|pills|capsules|caps)\b", re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""The one error that calendar code raises."""
+"""Defines the one error that calendar code raises."""
 
 
 class TimeError(ValueError):

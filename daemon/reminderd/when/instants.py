@@ -1,4 +1,4 @@
-"""Single moments: reading them, placing them in a zone and adding to them."""
+"""Reads single moments, places them in a zone and adds to them."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -15,14 +15,14 @@ YEARS = range(1900, 9001)
 
 
 def localize(moment: datetime, zone: ZoneInfo) -> datetime:
-    """The instant in UTC. A naive moment is wall time: if skipped it moves on, if repeated it is first."""
+    """Gives the instant in UTC. A skipped wall time moves forward, and a repeated one is the first."""
     if moment.tzinfo is None:
         moment = moment.replace(tzinfo=zone, fold=0)
     return moment.astimezone(UTC)
 
 
 def wall_time(moment: datetime, zone: ZoneInfo) -> datetime:
-    """What clocks in the zone show, as a naive datetime."""
+    """Gives what clocks in the zone show, as a naive datetime."""
     return moment.astimezone(zone).replace(tzinfo=None, fold=0) if moment.tzinfo else moment
 
 
@@ -33,7 +33,7 @@ def check_year(moment: datetime) -> datetime:
 
 
 def parse_moment(text: str) -> datetime:
-    """An ISO 8601 date and time, naive unless it has an offset."""
+    """Reads an ISO 8601 date and time. It is naive unless it has an offset."""
     problem = f"{text[:60]!r} is not a valid date and time. Write it like 2027-01-04T09:30."
     text = text.strip().upper()
     # Python alone would read a bare date as midnight, and the offset in "2027-01-04+02:00" as a time.
@@ -47,7 +47,10 @@ def parse_moment(text: str) -> datetime:
 
 
 def add_duration(moment: datetime, amount: float, unit: Unit, zone: ZoneInfo) -> datetime:
-    """Hours and less are elapsed time. Days and more keep the wall clock, and stop at a month's end."""
+    """Adds a length of time to a moment.
+
+    Hours and less are elapsed time. Days and more keep the wall clock, and stop at a month's end.
+    """
     if unit in ("months", "years") and amount % 1:
         raise TimeError(f"{amount} {unit} has no exact length. Use whole {unit}, or days.")
     try:

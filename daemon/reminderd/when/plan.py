@@ -1,7 +1,7 @@
-"""A series in stages, such as a taper or a cycle. A plain repeat is a plan with no stages of its own.
+"""Gives the times and amounts of a series in stages, such as a taper or a cycle.
 
-A stage's length is a number of times, so a dose keeps its amount however its time is moved. The end of the
-whole plan is in its rule, as for any series.
+A plain repeat is a plan with no stages. A stage's length is a number of times, so a dose keeps its amount
+however its time is moved. The end of the whole plan is in its rule, as for any series.
 """
 
 from collections.abc import Iterator, Sequence
@@ -62,7 +62,10 @@ class Plan(Schedule):
 
     @classmethod
     def in_steps(cls, schedule: Schedule, steps: Sequence[Step], *, cycles: bool = False) -> "Plan":
-        """The plan that begins as the schedule does. An end in its rule ends a cycle or an open last step."""
+        """Builds a plan that begins as the schedule does.
+
+        An end in its rule ends a cycle or an open last step. Other plans end with their last step.
+        """
         _check_steps(schedule, steps, cycles)
         differ = any(step.rule for step in steps)
         stages: list[Stage] = []
@@ -113,20 +116,20 @@ class Plan(Schedule):
         return sum(stage.count or 0 for stage in self.stages)
 
     def stage_index(self, position: int) -> int:
-        """Which stage holds the time at a position, counted from 1 at the start."""
+        """Finds the stage of the time at a position, which counts from 1 at the start."""
         return self._locate(self.begun + position - 1)[0]
 
     def amount_at(self, instant: datetime) -> str | None:
         return self.stages[self.stage_index(self.position(instant))].amount if self.stages else None
 
     def times_at(self, instant: datetime) -> Schedule:
-        """The endless series that one of its times belongs to, begun at that time."""
+        """Gives the endless series of a time's stage, begun at that time."""
         rule = self.stages[self.stage_index(self.position(instant))].rule if self.stages else None
         times = Schedule(self.start, self.zone, rule or self.endless.rule, zone_named=self.zone_named)
         return times.begun_at(instant)
 
     def continued(self, slot: datetime) -> "Plan":
-        """What is left of the plan from one of its times on."""
+        """Gives what is left of the plan from one of its times on."""
         used, times = self.position(slot) - 1, self.times_at(slot)
         ends = {name: value for name, value in self.parts.items() if name in _ENDS}
         if "COUNT" in ends:
@@ -135,7 +138,7 @@ class Plan(Schedule):
         return replace(self, start=times.start, rule=rule, begun=self.begun + used if self.stages else 0)
 
     def moved(self, start: datetime, *, used: int = 0) -> "Plan":
-        """The same plan from a new first time, with `used` of its times behind it."""
+        """Gives the plan a new first time, with `used` of its times behind it."""
         if any(stage.rule for stage in self.stages):
             raise TimeError("The stages of that plan have times of their own. Give it a new repeat.")
         times = super().moved(start, used=used)
@@ -144,7 +147,7 @@ class Plan(Schedule):
         )
 
     def stretches(self) -> Iterator[Stretch]:
-        """The stages from the start on, each with its times. It does not stop at the plan's end."""
+        """Yields the stages from the start on, each with its times. It does not stop at the plan's end."""
         index, used = self._locate(self.begun)
         times = Schedule(self.start, self.zone, self.stages[index].rule or self.endless.rule)
         while True:
@@ -158,7 +161,7 @@ class Plan(Schedule):
             used = 0
 
     def _locate(self, before: int) -> tuple[int, int]:
-        """The stage of the time that has so many before it, and how many of those are in that stage."""
+        """Finds the stage that follows so many times, and how many of them were in that stage."""
         before = before % self.cycle_length if self.cycles else before
         starts = [0, *accumulate(stage.count or 0 for stage in self.stages[:-1])]
         index = sum(start <= before for start in starts) - 1
@@ -215,7 +218,7 @@ def _check_period(plan: Plan, days: int) -> None:
 
 
 def _measure(times: Schedule, step: Step) -> tuple[int | None, int]:
-    """How many times a step holds, and by how many days the next of them would overrun it."""
+    """Counts the times in a step, and the days from its end to when it would next ring."""
     if not step.days:
         return step.times, 0
     end = localize(wall_time(times.start, times.zone) + timedelta(days=step.days), times.zone)
@@ -227,7 +230,7 @@ def _measure(times: Schedule, step: Step) -> tuple[int | None, int]:
 
 
 def _with_clock(rule: str, first: Schedule) -> str:
-    """The rule with its time of day written out. One that has none takes the first stage's."""
+    """Writes out a rule's times of day. A rule that has none takes the first stage's."""
     parsed, start = parse_rule(rule), wall_time(first.start, first.zone)
     if parsed.is_sub_daily:
         return parsed.text
@@ -248,7 +251,7 @@ def _counted(times: Schedule, count: int) -> Schedule:
 
 @lru_cache(maxsize=8192)
 def _next_times(times: Schedule, stage: Stage, rule: str | None) -> Schedule:
-    """The endless series of the next stage. It starts on the day when `stage` would next have rung."""
+    """Gives the endless series of the next stage. It starts on the day when `stage` would next ring."""
     zone, pause = times.zone, timedelta(days=max(stage.break_days, 0))
     last = _counted(times, stage.count or 1).last
     if last is None or (following := times.after(last)) is None:
@@ -263,7 +266,7 @@ def _next_times(times: Schedule, stage: Stage, rule: str | None) -> Schedule:
 
 
 def _first_match(rule: str, since: datetime, clock: time) -> datetime:
-    """The rule's first wall time from `since` on. Its interval counts from there."""
+    """Finds the rule's first wall time from `since` on. Its interval counts from there."""
     parsed = parse_rule(rule)
     if not parsed.is_sub_daily:
         parsed = parse_rule(write_rule({**parsed.parts, "INTERVAL": 1}))

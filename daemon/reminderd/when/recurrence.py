@@ -1,4 +1,4 @@
-"""Expanding a rule into days, times of day and instants.
+"""Expands a rule into days, times of day and instants.
 
 dateutil picks the matching days of one year at a time. Stepping is done here, by arithmetic, because
 dateutil always walks from the start, cannot be told to give up, and knows nothing of clock changes.
@@ -28,7 +28,7 @@ _LONGEST_MONTHS = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 
 
 class Run(NamedTuple):
-    """Ascending Unix times, kept as offsets from a base so that counting them is free."""
+    """Holds ascending Unix times as offsets from a base, so that they can be counted without being listed."""
 
     base: int
     offsets: Sequence[int]
@@ -43,7 +43,10 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True)
 class Pattern:
-    """A rule with its gaps filled from the start. Days are ordinals; times are seconds from midnight."""
+    """Expands a rule, taking what it leaves out from the start.
+
+    Days are ordinals, and times are seconds from midnight.
+    """
 
     rule: Rule
     start: datetime  # Wall time.
@@ -78,7 +81,7 @@ class Pattern:
         return bool(self.rule.by("HOUR")) and self.rule.step < DAY and DAY % self.rule.step != 0
 
     def times(self, day: int) -> Sequence[int]:
-        """The times on a matching day."""
+        """Gives the times on a matching day, before BYSETPOS picks among those of a daily or longer rule."""
         rule, clock = self.rule, seconds_of_day(self.start)
         if not rule.is_sub_daily:
             return _times_within(rule, DAY, clock)
@@ -90,7 +93,7 @@ class Pattern:
         return _ticks(rule, clock % unit, 0, (tick + (self.start.toordinal() - day) * DAY) % rule.step)
 
     def days(self, first: int, last: int) -> Iterator[tuple[int, Sequence[int]]]:
-        """Each day from first to last that has occurrences, with their times."""
+        """Yields each day from first to last that has occurrences, with their times."""
         rule, last = self.rule, min(last, _LAST_DAY)
         if first > last:
             return
@@ -108,7 +111,7 @@ class Pattern:
                         yield day, times
 
     def runs(self, zone: ZoneInfo, after: int, until: int) -> Iterator[Run]:
-        """The instants in (after, until], in order and each once."""
+        """Yields the instants in (after, until], in order and each once."""
         held = None
         # The margins cover the zone's offset, and a skipped time that moves into the next day.
         for day, times in self.days(_EPOCH_DAY + after // DAY - 2, _EPOCH_DAY + until // DAY + 1):
@@ -161,7 +164,7 @@ def pick(times: Sequence[int], positions: tuple[int, ...]) -> list[int]:
 
 
 def opening_hour(rule: Rule) -> int:
-    """The hour after the longest pause in BYHOUR: 9 for office hours, 22 for a night shift."""
+    """Finds the hour after the longest pause in BYHOUR: 9 for office hours, 22 for a night shift."""
     hours = rule.by("HOUR")
     return max(hours, key=lambda hour: (hour - hours[hours.index(hour) - 1]) % 24)
 
@@ -201,7 +204,7 @@ def _days_of_year(
 
 @lru_cache(maxsize=2048)
 def _times_within(rule: Rule, span: int, clock: int) -> list[int]:
-    """The times within one day, hour or minute. The start's clock supplies what the rule leaves out."""
+    """Lists the times within one day, hour or minute. The start's clock supplies what the rule omits."""
     times = [0]
     for name, unit, size in _CLOCK_FIELDS:
         if unit < span:
@@ -213,7 +216,7 @@ def _times_within(rule: Rule, span: int, clock: int) -> list[int]:
 
 @lru_cache(maxsize=2048)
 def _ticks(rule: Rule, clock: int, opening: int, phase: int) -> list[int]:
-    """The times that a sub-daily rule has in the 24 hours from its opening."""
+    """Lists the times that a sub-daily rule has in the 24 hours from its opening."""
     span = SECONDS[rule.freq]
     ticks = [(opening + tick) % DAY for tick in range(phase, DAY, rule.step)]
     for name, unit, size in _CLOCK_FIELDS:

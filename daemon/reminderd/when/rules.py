@@ -1,4 +1,4 @@
-"""Reading an RRULE (RFC 5545), with the extensions X-HOLIDAYS=DE-BY and X-FROM=DONE."""
+"""Reads an RRULE (RFC 5545), with the extensions X-HOLIDAYS=DE-BY and X-FROM=DONE."""
 
 import re
 from collections.abc import Mapping
@@ -91,7 +91,7 @@ def write_rule(parts: Mapping[str, object]) -> str:
 
 @lru_cache(maxsize=1024)
 def parse_rule(text: str) -> Rule:
-    """Refuses whatever is wrong with a rule regardless of its start."""
+    """Reads a rule. Raises TimeError for any fault that does not depend on its start."""
     if len(text) > MAX_LENGTH:
         raise TimeError(f"The repeat rule is too long. Keep it within {MAX_LENGTH} characters.")
     pairs = [part.partition("=") for part in text.strip().upper().removeprefix("RRULE:").split(";") if part]

@@ -1,4 +1,4 @@
-"""When a reminder is due: once, or as a series. Every instant returned is in UTC."""
+"""Works out when a reminder is due, once or as a series. Every instant returned is in UTC."""
 
 from calendar import monthrange
 from collections.abc import Iterable, Iterator, Mapping
@@ -31,7 +31,7 @@ _NEVER = "That repeat rule never matches. Check that its days and times exist to
 
 @dataclass(frozen=True)
 class Schedule:
-    """The start is always the first occurrence, whether or not the rule matches it."""
+    """Gives the times of a one-off or a series. The start is the first, even if the rule misses it."""
 
     start: datetime  # Naive for wall time in the zone, aware for a fixed instant.
     zone: ZoneInfo
@@ -49,7 +49,7 @@ class Schedule:
         skipped: frozenset[datetime] = frozenset(),
         zone_named: bool = False,
     ) -> "Schedule":
-        """A schedule from outside input, with its rule validated and normalised."""
+        """Builds a schedule from outside input, with its rule validated and normalised."""
         check_year(start)
         if rule is None:
             return cls(start, zone, None, skipped, zone_named)
@@ -67,7 +67,10 @@ class Schedule:
     def starting(
         cls, after: datetime, zone: ZoneInfo, rule: str, *, at: time, zone_named: bool = False
     ) -> "Schedule":
-        """A series from the rule's first match after an instant. A plain interval starts one step on."""
+        """Builds a series from the rule's first match after an instant.
+
+        A plain interval starts one step on.
+        """
         parsed = parse_rule(rule)
         if parsed.is_sub_daily and parsed.is_plain:
             start = add_duration(after, parsed.step, "seconds", zone)
@@ -103,7 +106,7 @@ class Schedule:
 
     @property
     def is_elapsed(self) -> bool:
-        """Whether it is measured by a stopwatch rather than by the clock on the wall."""
+        """Whether its times are fixed instants or elapsed time, which changes of the clocks do not move."""
         if self.pattern is None:
             return self.start.tzinfo is not None
         return self.pattern.rule.is_sub_daily and self.pattern.rule.is_plain
@@ -152,14 +155,14 @@ class Schedule:
         return Schedule(self.start, self.zone, rule or None, zone_named=self.zone_named)
 
     def ending(self, *, count: int | None = None, day: date | None = None) -> Self:
-        """The series with a new end: after so many times, or once a day is over."""
+        """Gives the series a new end: after so many times, or once a day is over."""
         if not self.rule or not (day or (count or 0) > 0):
             raise TimeError("Only a repeat can be given an end, and at least one time must be left.")
         end = {"COUNT": count} if count else {"UNTIL": f"{day:%Y%m%d}T235959"}
         return replace(self, rule=write_rule({**self.endless.parts, **end}))
 
     def begun_at(self, slot: datetime) -> Self:
-        """The same rule, started at one of its times. A COUNT is left as it is."""
+        """Starts the same rule at one of its times. A COUNT is left as it is."""
         if self.pattern is None or self.is_elapsed:
             return replace(self, start=slot)
         wall = wall_time(slot, self.zone)
@@ -175,7 +178,7 @@ class Schedule:
         )
 
     def previous(self, slot: datetime) -> datetime | None:
-        """When the rule would have rung before one of its times, had it begun earlier."""
+        """Finds when the rule would have rung before one of its times, had it begun earlier."""
         if self.pattern is None:
             return None
         step = self.pattern.rule.step
@@ -191,11 +194,11 @@ class Schedule:
         return next(self._following(instant), None)
 
     def upcoming(self, since: datetime, limit: int) -> list[datetime]:
-        """The first occurrences at or after an instant."""
+        """Lists the first occurrences at or after an instant."""
         return list(islice(self._following(since.astimezone(UTC) - timedelta.resolution), limit))
 
     def latest(self, instant: datetime) -> datetime | None:
-        """The last occurrence at or before an instant."""
+        """Finds the last occurrence at or before an instant."""
         first, until, span = unix(self.first), self._capped(unix(instant)), DAY
         while until > first:
             for base, offsets in reversed(list(self._runs(until - span, until))):
@@ -206,18 +209,18 @@ class Schedule:
         return self.first if self.first <= instant and first not in self._skipped else None
 
     def count_between(self, after: datetime, until: datetime) -> int:
-        """The number of occurrences in (after, until]."""
+        """Counts the occurrences in (after, until]."""
         low, high = unix(after), unix(until)
         first = after < self.first <= until and unix(self.first) not in self._skipped
         skipped = sum(self._count(second - 1, second) for second in self._skipped if low < second <= high)
         return first + self._count(low, high) - skipped
 
     def position(self, instant: datetime) -> int:
-        """Which occurrence this is, from 1. Skipped ones are counted, as they are in the total."""
+        """Numbers an occurrence, from 1. Skipped ones are counted, as they are in the total."""
         return 1 + self._count(unix(self.first), unix(instant))
 
     def restarted(self, done_at: datetime) -> "Schedule | None":
-        """The series from one interval after Done. None if it does not count from Done, or has ended."""
+        """Starts the series one interval after Done. None if it does not count from Done, or has ended."""
         if self.pattern is None or not self.counts_from_done:
             return None
         rule = self.pattern.rule
@@ -231,7 +234,7 @@ class Schedule:
         return None if ended else replace(self, start=start)
 
     def moved(self, start: datetime, *, used: int = 0) -> "Schedule":
-        """The same series from a new first occurrence, with `used` taken off its COUNT."""
+        """Gives the series a new first occurrence, and takes `used` off its COUNT."""
         rule = None
         if self.pattern:
             wall = wall_time(check_year(start), self.zone)
@@ -244,7 +247,7 @@ class Schedule:
         return self.checked(start, self.zone, rule, skipped=self.skipped, zone_named=self.zone_named)
 
     def in_zone(self, zone: ZoneInfo) -> Self:
-        """The same wall times in another zone. An elapsed time from a fixed instant stays where it is."""
+        """Keeps the wall times in another zone. An elapsed time from a fixed instant stays where it is."""
         until = self.pattern.rule.until if self.pattern and self._end is not None else None
         if self.is_elapsed and self.start.tzinfo:
             start, skipped = self.start, self.skipped
@@ -262,7 +265,7 @@ class Schedule:
 
     @cached_property
     def _end(self) -> int | None:
-        """The Unix time that nothing comes after. An end beyond the horizon counts as none."""
+        """The Unix time of its end. None if it has none, or one beyond the horizon."""
         first = unix(self.first)
         if self.pattern is None:
             return first
@@ -294,9 +297,10 @@ class Schedule:
 
 
 def at_times(clocks: Iterable[time], days: int = 1) -> dict[str, object]:
-    """The rule parts for some times of day. Uneven times are picked from a grid of hours and minutes.
+    """Gives the rule parts for some times of day.
 
-    The picks count through one period of the rule, so a weekly rule must say how many `days` it has.
+    Uneven times are picked from a grid of hours and minutes. The picks count through one period of the
+    rule, so a weekly rule must say how many `days` it has.
     """
     wanted = sorted({(clock.hour, clock.minute) for clock in clocks})
     hours, minutes = (sorted(set(column)) for column in zip(*wanted, strict=True))
@@ -309,7 +313,7 @@ def at_times(clocks: Iterable[time], days: int = 1) -> dict[str, object]:
 
 
 def standard_rule(schedule: Schedule) -> str | None:
-    """The rule as other calendars need it. Give them the start in UTC if the schedule is elapsed."""
+    """Writes the rule for other calendars. Give them the start in UTC if the schedule is elapsed."""
     if (pattern := schedule.pattern) is None:
         return None
     rule, times = pattern.rule, pattern.times(pattern.start.toordinal())
@@ -368,9 +372,9 @@ def _counted_end(pattern: Pattern, zone: ZoneInfo, first: int, count: int) -> in
 
 
 def _kept_month_end(pattern: Pattern, start: datetime) -> dict[str, object]:
-    """Parts that keep "the 31st" when the new start is its stand-in at the end of a shorter month."""
-    stands_in = (pattern.clamped_day or 0) > start.day == monthrange(start.year, start.month)[1]
-    if not stands_in or "X-FROM" in pattern.rule.parts:
+    """Gives the rule parts that keep "the 31st" when the new start is the last day of a shorter month."""
+    is_shortened = (pattern.clamped_day or 0) > start.day == monthrange(start.year, start.month)[1]
+    if not is_shortened or "X-FROM" in pattern.rule.parts:
         return {}
     return ({"BYMONTH": _listed(pattern.months)} if pattern.months else {}) | {
         "BYMONTHDAY": pattern.clamped_day

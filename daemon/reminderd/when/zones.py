@@ -1,4 +1,4 @@
-"""Finding a time zone by the names that people use."""
+"""Finds a time zone by the names that people use."""
 
 import hashlib
 import re
@@ -70,7 +70,7 @@ OTHER_NAMES = {
 
 
 def find_zone(name: str) -> ZoneInfo:
-    """The zone for an IANA name, city, country or abbreviation, in any letter case."""
+    """Finds the zone for an IANA name, city, country or abbreviation, in any letter case."""
     if "/" in name and name in _iana_names():
         return ZoneInfo(name)
     name = name.strip()[:60]
@@ -87,7 +87,7 @@ def find_zone(name: str) -> ZoneInfo:
 
 
 def known_zone(name: str) -> ZoneInfo | None:
-    """As `find_zone`, but None in place of an error, whose suggestion is slow to find."""
+    """Finds a zone, or gives None. It saves the slow search for a suggestion that `find_zone` makes."""
     keys = _places().get(_fold(name), [])
     return ZoneInfo(keys[0]) if len(keys) == 1 else None
 

@@ -13,11 +13,13 @@ from reminderd.when.grammar.spelling import fold
 
 LENGTHS = {"length", "on", "days", "nth", "break", "off"}
 SLOPES = {"slope", "less"}
+CYCLE_WORDS = ("again", "rounds", "period", "today")
+LEFT_IN_TEXT = ("word", "number", "phrase", "separator", "strength", "total", "others")
 
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in stage_words.TOKENS.items()}
 _UNNAMED = {kind: re.sub(r"\?P<\w+>", "?:", pattern) for kind, pattern in stage_words.TOKENS.items()}
 _TOKEN = re.compile(
-    rf"(?P<arrow>-+>|→|=>)|(?:(?<!\w)(?<!\d[.,:/])|(?<=[a-z])(?=x ?\d))"
+    rf"(?P<arrow>-+>|→|=>)|(?:(?<!\w)(?<!\d[.,:/])(?!(?<=\.)\d)|(?<=[a-z])(?=x ?\d))"
     rf"(?:(?P<ordinary>{stage_words.ORDINARY})|"
     + "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _UNNAMED.items())
     + ")"
@@ -29,8 +31,8 @@ _SHORTHAND = {
     for short, meant in stage_words.SHORTHAND.items()
 }
 _PIECE = re.compile(
-    rf"(?P<number>{stage_words.NUMBER}(?![\w%]))|(?P<separator>{stage_words.SEPARATOR.pattern})|"
-    r"(?P<word>\w[\w'%-]*)"
+    rf"(?P<number>(?<!\.)(?<!omega )(?<!\b[bdk] ){stage_words.NUMBER}(?![\w%]))|"
+    rf"(?P<separator>{stage_words.SEPARATOR.pattern})|(?P<word>\w[\w'%-]*)"
 )
 # In "at 8am, 4 for 3 days", the 4 is an amount and not a second time.
 _NUMBER_BEFORE_LENGTH = re.compile(rf"(?<=[^\d][,;:] ){stage_words.NUMBER} $")
@@ -56,6 +58,11 @@ class Clause:
 
     def first(self, *kinds: str) -> Token | None:
         return next(iter(self.of(*kinds)), None)
+
+    def until(self) -> list[Token]:
+        """Finds the "until Friday" that gives it a length, if it has no other."""
+        phrases = [] if self.of(*LENGTHS, *SLOPES) else self.of("phrase")
+        return [token for token in phrases if token.parts.until]
 
     def with_number_as_amount(self) -> "Clause":
         """Takes its last bare number for its amount, if it has none: the "30" of "then 30 for 3 days"."""
@@ -136,7 +143,7 @@ def into_clauses(tokens: list[Token]) -> list[Clause]:
 
 
 def _clashes(token: Token, clause: Clause, *, is_first: bool) -> list[Token]:
-    """The tokens that keep another from joining their clause, together with all that must stay with them."""
+    """Finds the tokens that keep a new one out of their clause, such as its first amount."""
     said = clause.of("amount", *LENGTHS, *SLOPES, *(() if is_first else ("number",)))
     if token.kind in ("break", "off", *SLOPES):
         return said or clause.of("number") * (token.kind in SLOPES)
@@ -166,7 +173,8 @@ def _without_strength(tokens: list[Token]) -> list[Token]:
     names_form = re.fullmatch(amounts.FORM, tokens[n + 1].text) and not any(
         re.fullmatch(amounts.FORM, token.text) for token in tokens[tokens.index(doses[1]) :]
     )
-    if names_form or amounts.is_counted(first) != amounts.is_counted(second):
+    have_units = all(re.search(amounts.UNIT, amount) for amount in (first, second))
+    if names_form or (have_units and amounts.is_counted(first) != amounts.is_counted(second)):
         kind = "strength"
     elif first.replace(" ", "") == second.replace(" ", "") and marks[1] is doses[1] and len(doses) > 2:
         kind = "echo"  # "prednisolone 40mg daily: 40mg for 3 days, then…"

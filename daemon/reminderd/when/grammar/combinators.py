@@ -1,4 +1,4 @@
-"""The notation that the phrases are written in: pyparsing expressions that yield their meaning."""
+"""Builds the pyparsing expressions that the phrases are written in. Each yields its meaning."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -14,7 +14,7 @@ MAX_LISTED = 12
 
 
 def word(pattern: str) -> ParserElement:
-    """Words that must be there, and yield nothing."""
+    """Matches words that must be there, and yields nothing."""
     return pp.Regex(rf"(?:{pattern})(?![^\W\d])").suppress()
 
 
@@ -23,7 +23,7 @@ def maybe(pattern: str) -> ParserElement:
 
 
 def mark(pattern: str) -> ParserElement:
-    """Punctuation, or a test of what comes next."""
+    """Matches punctuation, or tests what comes next, and yields nothing."""
     return pp.Regex(pattern).leave_whitespace().suppress()
 
 
@@ -72,7 +72,7 @@ def listed(item: ParserElement, separator: str = r" ?(?:,? ?(?:and\b|&)|,)") -> 
 
 
 def whole(expression: ParserElement, text: str) -> list[Any] | None:
-    """What the expression yields, if it matches all of the text."""
+    """Gives what the expression yields, if it matches all of the text."""
     try:
         return list(expression.parse_string(text, parse_all=True))
     except pp.ParseException:

@@ -24,6 +24,15 @@ def daily_rate(parts: Parts) -> int | None:
     return parts.times_each if parts.every == DAILY and not parts.window else None
 
 
+def from_first_dose(parts: Parts) -> Parts:
+    """Reads "starting tomorrow morning" as from that day's first time, where a day has several."""
+    start = parts.start
+    has_several = max(daily_rate(parts) or 0, times_named(parts)) > 1
+    if has_several and start and start.only(TIME_OF_DAY) == Parts(day_parts=("morning",)):
+        return replace(parts, start=start.without(TIME_OF_DAY))
+    return parts
+
+
 def times_wanted(parts: Parts) -> int | None:
     """How many times of day the user has yet to choose. None if there is no such choice."""
     stages = _timed_stages(parts)

@@ -1,11 +1,12 @@
-"""Noticing time words that the grammar did not read, so that it asks instead of reading half a time."""
+"""Notices time words that the grammar did not read, so that it asks instead of reading half a time."""
 
 import re
 
 from reminderd.when.grammar.spelling import is_near_miss
 from reminderd.when.grammar.words import DAYS, MEASURE, MONTH, NAMED_DAY, NUMBER
 
-# These stand for a time that was read, a time and a length of time that the task keeps, and "remind me".
+# Each of these replaces a phrase before the search: a time that was read, a time that the task keeps,
+# a length of time that the task keeps, and "remind me".
 READ, KEPT, LENGTH, ASKED = "\0", "\1", "\2", "\3"
 
 _UNIT = r"(?:(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|w(?:ee)?k|weekend|fortnight|month|quarter|year)s?)"

@@ -1,4 +1,4 @@
-"""Finding the day and the time of day, by the conventions for what a message leaves unsaid."""
+"""Finds the day and the time of day, by the conventions for what a message leaves unsaid."""
 
 from calendar import monthrange
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ def on_date(parts: Parts, day: date) -> Parts:
 
 
 def _offset(clock: ClockTime, day_part: str | None = None) -> timedelta:
-    """How long after the start of its day a clock time is."""
+    """Measures a clock time from the start of its day."""
     hours = [clock.hour, clock.hour + 24] if clock.exact else range(clock.hour % 12, 30, 12)
     fitting = HOURS[day_part] if day_part else range(25) if clock.exact else range(7, 19)
     if (hour := next((hour for hour in hours if hour in fitting), None)) is None:
@@ -39,11 +39,11 @@ def _offset(clock: ClockTime, day_part: str | None = None) -> timedelta:
 
 
 def times_of_day(parts: Parts, context: Context) -> list[timedelta]:
-    """The times of day, for a known day or a repeat."""
+    """Lists the times of day for a known day or a repeat, each measured from midnight."""
     clocks, names = parts.clocks or (), parts.day_parts or ()
     if not clocks:
         defaults = (getattr(context.times, name) for name in names or ["day"])
-        return [timedelta(hours=each.hour, minutes=each.minute) for each in defaults]
+        return [timedelta(hours=clock.hour, minutes=clock.minute) for clock in defaults]
     if names and len(names) == len(clocks):
         return [_offset(clock, name) for clock, name in zip(clocks, names, strict=True)]
     offsets = [_offset(clock, name) for name in names or [None] for clock in clocks]
@@ -67,7 +67,7 @@ def wall_on(day: date, offset: timedelta = timedelta()) -> datetime:
 
 
 def period_of(parts: Parts, today: date) -> tuple[date, date]:
-    """The first and last day of "next week", "in June" or "tomorrow"."""
+    """Finds the first and last day of "next week", "in June" or "tomorrow"."""
     if len(parts.filled() & PERIOD - {"year"}) != 1:
         raise Unsettled
     if parts.days_ahead is not None:
@@ -93,7 +93,7 @@ def _months(parts: Parts, today: date) -> Iterator[date]:
 
 
 def _date(parts: Parts, today: date) -> date:
-    """The next "5th", "3 March" or "last Friday of the month", from today on."""
+    """Finds the next "5th", "3 March" or "last Friday of the month", from today on."""
     [nth] = parts.positions or parts.monthdays or ()
     for first in _months(parts, today):
         days = [first.replace(day=n + 1) for n in range(monthrange(first.year, first.month)[1])]
@@ -106,7 +106,7 @@ def _date(parts: Parts, today: date) -> date:
 
 
 def day_of(parts: Parts, today: date, *, today_counts: bool = False) -> date:
-    """The one day that the parts name."""
+    """Finds the one day that the parts name."""
     weekdays = parts.weekdays or ()
     if len(parts.positions or parts.monthdays or ()) > 1 or (parts.positions and parts.monthdays):
         raise Unsettled
@@ -130,7 +130,7 @@ def day_of(parts: Parts, today: date, *, today_counts: bool = False) -> date:
 
 
 def moments_of(parts: Parts, context: Context) -> list[datetime]:
-    """When a one-off is due: wall times, or instants for a delay in hours or less."""
+    """Finds when a one-off is due: wall times, or instants for a delay in hours or less."""
     zone, filled = parts.zone or context.zone, parts.filled()
     here = wall_time(context.now, context.zone).replace(microsecond=0)
 

@@ -1,4 +1,4 @@
-"""What time words say, before the calendar is consulted."""
+"""Holds what time words say, before they are placed on the calendar."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ WORKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
 
 
 class Duration(NamedTuple):
-    """Months and days go by the wall clock; seconds are elapsed time."""
+    """A length of time. Months and days go by the wall clock, and seconds are elapsed time."""
 
     months: int = 0
     days: int = 0
@@ -36,7 +36,7 @@ class ClockTime(NamedTuple):
 
 @dataclass(frozen=True)
 class Parts:
-    """Each phrase fills a few of these slots. Phrases that disagree on a slot contradict each other."""
+    """Holds what phrases say, in slots. Two phrases that fill a slot differently contradict each other."""
 
     clocks: tuple[ClockTime, ...] | None = None
     day_parts: tuple[str, ...] | None = None  # Fields of DayTimes.
@@ -118,12 +118,13 @@ PERIOD = WIDE_PERIOD | {"days_ahead"}
 DAY = PERIOD | {"weekdays", "positions", "monthdays", "swappable", "shift"}
 LIMITS = {"start", "until", "span", "count", "skipped_weekdays", "skips_holidays"}
 WHICH_DAYS = {"every", "times_each", "weekdays", "monthdays", "positions"}
+TIMING = TIME_OF_DAY | WHICH_DAYS | {"repeats"}
 ENDS = {"until", "span", "count"}
 REPEAT = LIMITS | {"repeats", "every", "times_each", "from_done"}
 
 
 class Form(Enum):
-    """The shape of a phrase, which says how easily its words could belong to the task instead."""
+    """Classes a phrase by how easily its words could belong to the task instead."""
 
     LEAD_IN = auto()  # "remind me"
     OPENER = auto()  # "remember", but "ask if they remember"
@@ -143,14 +144,14 @@ class Phrase(NamedTuple):
 
 
 class Unsettled(Exception):
-    """The parts name no one time. `instead` holds what the user may have meant."""
+    """Raised when the parts name no one time. `instead` holds what the user may have meant."""
 
     def __init__(self, reason: Reason = Reason.UNCLEAR, *instead: Parts, detail: str = "") -> None:
         self.reason, self.instead, self.detail = reason, instead, detail
 
 
 class BadPlan(Unsettled):
-    """Stages or a cycle cannot be kept as asked. `detail` says why, and `task` is what came before them."""
+    """Raised when stages cannot be kept as asked. `detail` says why, and `task` is the text before them."""
 
     def __init__(self, detail: str, task: str = "") -> None:
         super().__init__(Reason.BAD_PLAN, detail=detail)

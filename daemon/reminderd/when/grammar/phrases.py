@@ -1,4 +1,4 @@
-"""The grammar proper: each phrase of the language, and the parts that it stands for."""
+"""Defines each time phrase, and the parts that it stands for."""
 
 import re
 from dataclasses import replace
@@ -39,7 +39,7 @@ MAX_PHRASES, MAX_STARTS = 20, 200
 
 
 def times(amount: float, unit: tuple[int, ...]) -> Duration:
-    months, days, seconds = (amount * each for each in unit)
+    months, days, seconds = (amount * size for size in unit)
     days += months % 1 * 30
     return Duration(int(months), int(days), round(seconds + days % 1 * 86400))
 
@@ -77,7 +77,7 @@ one_duration = token(
 
 
 def total(*lengths: Duration) -> Duration | None:
-    """Only ever smaller units add up: "in 2 hours 3 day pass" is two things."""
+    """Adds lengths, if each is smaller than the last. "In 2 hours 3 day pass" is not one length."""
     sizes = [length.approximately() for length in lengths]
     return Duration(*map(sum, zip(*lengths, strict=True))) if sizes == sorted(set(sizes))[::-1] else None
 
@@ -437,10 +437,10 @@ _PHRASE.parse_with_tabs().streamline()
 
 @lru_cache(maxsize=256)  # A turn puts several questions to the same text.
 def find_phrases(text: str) -> tuple[Phrase, ...]:
-    """The longest phrase at each point of lower-case text, from left to right."""
+    """Finds the longest phrase at each point of lower-case text, from left to right."""
     if len(_START.findall(text)) > MAX_STARTS:
         raise Unsettled
     found = list(_PHRASE.scan_string(text, max_matches=MAX_PHRASES + 1))
     if len(found) > MAX_PHRASES:
         raise Unsettled
-    return tuple(Phrase(start, start + len(text[start:end].rstrip()), *each[0]) for each, start, end in found)
+    return tuple(Phrase(start, start + len(text[start:end].rstrip()), *read[0]) for read, start, end in found)

@@ -28,7 +28,7 @@ from reminderd.when.schedule import Schedule, at_times
 
 
 def build_plan(parts: Parts, outline: Outline, context: Context) -> Plan:
-    """Raises Unsettled unless the whole plan can be kept."""
+    """Builds the plan. Raises Unsettled unless all of it can be kept."""
     parts = replace(parts, outline=None)
     parts = with_bounds(parts, wall_time(context.now, context.zone).date())
     end, parts = parts.only(ENDS), parts.without(ENDS)

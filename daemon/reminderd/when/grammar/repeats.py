@@ -1,4 +1,4 @@
-"""From the parts of a repeat to rules, with their first time and their end."""
+"""Turns the parts of a repeat into rules, with their first time and their end."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -50,7 +50,7 @@ def series(parts: Parts, context: Context) -> list[Schedule]:
     if step and step % timedelta(minutes=1):
         raise Unsettled(Reason.BAD_REPEAT)
     if step and not parts.window:
-        found = [_by_stopwatch(parts, step, context)]
+        found = [_by_elapsed_time(parts, step, context)]
     else:
         found = _by_calendar(parts, step, context)
     return ended(found, parts, context)
@@ -76,7 +76,7 @@ def with_bounds(parts: Parts, today: date) -> Parts:
 
 
 def _filters(parts: Parts, context: Context, days_late: int = 0) -> dict[str, object]:
-    """The parts of a rule that any frequency may have."""
+    """Gives the parts of a rule that any frequency may have."""
     rule: dict[str, object] = {}
     if parts.weekdays or parts.skipped_weekdays:
         days = [day for day in parts.weekdays or range(7) if day not in (parts.skipped_weekdays or ())]
@@ -101,7 +101,7 @@ def _frequency(every: Duration) -> dict[str, object]:
     return {"FREQ": name} | ({"INTERVAL": size // names[name]} if size > names[name] else {})
 
 
-def _by_stopwatch(parts: Parts, step: timedelta, context: Context) -> Schedule:
+def _by_elapsed_time(parts: Parts, step: timedelta, context: Context) -> Schedule:
     zone = parts.zone or context.zone
     if parts.filled() & {"monthdays", "positions", "day_parts"} or (parts.times_each or 1) > 1:
         raise Unsettled
@@ -195,7 +195,7 @@ def _at_clocks(rule: dict[str, object], clocks: list[time]) -> dict[str, object]
 
 
 def _grids(offsets: list[timedelta], *, apart: bool) -> list[tuple[int, list[int], list[int]]]:
-    """Times of day as few grids of hours by minutes, which is all that one rule can hold."""
+    """Groups times of day into grids of hours by minutes, which a rule can hold without BYSETPOS."""
     hours_of = defaultdict(list)
     for offset in sorted(set(offsets)):
         hours_of[offset.days, offset.seconds // 60 % 60, apart and offset].append(offset.seconds // 3600)
@@ -236,7 +236,7 @@ def ended(found: list[Schedule], parts: Parts, context: Context) -> list[Schedul
         return found
     if len(ends) > 1 or parts.count == 0:
         raise Unsettled(Reason.BAD_REPEAT)
-    zone, first = found[0].zone, min(each.first for each in found)
+    zone, first = found[0].zone, min(schedule.first for schedule in found)
     if parts.until:
         from_first = replace(context, now=first - timedelta.resolution, zone=zone)
         last = localize(last_moment(parts.until, from_first, context), zone)
@@ -249,7 +249,7 @@ def ended(found: list[Schedule], parts: Parts, context: Context) -> list[Schedul
             last = localize(start + span.on_calendar(), zone) - SECOND
     else:
         count = min(parts.count or 0, 10_001)
-        last = sorted(when for each in found for when in each.upcoming(first, count))[:count][-1]
+        last = sorted(due for schedule in found for due in schedule.upcoming(first, count))[:count][-1]
     finite = []
     for schedule in (schedule for schedule in found if schedule.first <= last):
         if parts.until or (parts.span and (parts.from_done or last - first > LONGEST_COURSE)):
@@ -265,7 +265,7 @@ def ended(found: list[Schedule], parts: Parts, context: Context) -> list[Schedul
 
 
 def last_moment(until: Parts, from_first: Context, context: Context) -> datetime:
-    """The end of the day that "until" names, or the clock time."""
+    """Finds the end of the day that "until" names, or its clock time."""
     if until.clocks:
         return moments_of(until, context if until.filled() & DAY else from_first)[-1]
     relative = until.filled() & {"days_ahead", "weeks_ahead", "months_ahead"}

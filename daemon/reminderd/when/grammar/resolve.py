@@ -1,9 +1,9 @@
-"""From parts to schedules, unless the parts can be read in two ways."""
+"""Turns parts into schedules, unless they can be read in two ways."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reminderd.when.grammar.daily_times import offers, times_wanted
+from reminderd.when.grammar.daily_times import from_first_dose, offers, times_wanted
 from reminderd.when.grammar.moments import ONE_DAY, moments_of, on_date
 from reminderd.when.grammar.parts import (
     DAY,
@@ -27,9 +27,10 @@ SMALL_HOURS_END = 4
 
 
 def resolve(parts: Parts, context: Context) -> tuple[Schedule, ...]:
-    """Raises Unsettled, unless the parts have exactly one reading and it lies ahead."""
+    """Gives the schedules. Raises Unsettled unless the parts have exactly one reading, which lies ahead."""
     if readings := _two_readings(parts, context):
         raise Unsettled(Reason.AMBIGUOUS, *readings)
+    parts = from_first_dose(parts)
     if wanted := times_wanted(parts):
         raise Unsettled(
             Reason.WHICH_TIMES, *offers(parts, wanted), detail=f"That takes {wanted} times of day."
@@ -41,11 +42,14 @@ def resolve(parts: Parts, context: Context) -> tuple[Schedule, ...]:
             found = series(parts, context) if parts.repeats else _one_offs(parts, context)
     except (ValueError, OverflowError):  # A refused rule, or a date beyond the calendar.
         raise Unsettled(Reason.BAD_REPEAT if parts.repeats else Reason.NO_SUCH_DATE) from None
-    return tuple(replace(each, zone_named=bool(parts.zone)) for each in sorted(found, key=lambda s: s.first))
+    return tuple(
+        replace(schedule, zone_named=bool(parts.zone))
+        for schedule in sorted(found, key=lambda schedule: schedule.first)
+    )
 
 
 def _two_readings(parts: Parts, context: Context) -> list[Parts]:
-    """Empty if there is only one."""
+    """Lists the readings of ambiguous parts. Empty if there is only one."""
     now = wall_time(context.now, context.zone)
     if parts.swappable and parts.month and parts.monthdays:
         plain = replace(parts, swappable=None)
@@ -62,7 +66,7 @@ def _two_readings(parts: Parts, context: Context) -> list[Parts]:
         return [replace(parts, weekdays=(day,)) for day in WEEKEND]
     starts = _two_readings(parts.start, context) if parts.start else []
     ends = _two_readings(parts.until, context) if parts.until else []
-    return [replace(parts, start=each) for each in starts] or [replace(parts, until=each) for each in ends]
+    return [replace(parts, start=start) for start in starts] or [replace(parts, until=end) for end in ends]
 
 
 def _one_offs(parts: Parts, context: Context) -> list[Schedule]:

@@ -1,4 +1,4 @@
-"""What the grammar is given, and what it gives back."""
+"""Defines what the grammar is given, and what it gives back."""
 
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta

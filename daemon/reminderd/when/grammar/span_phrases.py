@@ -1,4 +1,4 @@
-"""The phrases for a stretch of time, such as "next week" or "from Monday for 2 weeks"."""
+"""Defines the phrases for a stretch of time, such as "next week" or "from Monday for 2 weeks"."""
 
 import re
 from dataclasses import replace

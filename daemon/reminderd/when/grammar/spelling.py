@@ -1,4 +1,4 @@
-"""Giving time words one spelling, so that the grammar need not know how thumbs type them."""
+"""Gives each time word one spelling, whatever shorthand or typing slip it came with."""
 
 import re
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ _OPAQUE, _QUOTED = re.compile(OPAQUE), re.compile(QUOTED)
 
 
 def _slips(word: str) -> Iterator[str]:
-    """The word with two letters swapped, or one doubled or dropped. The first letter stays."""
+    """Yields the word with two letters swapped, or one doubled or dropped. The first letter stays."""
     for n in range(1, len(word) - 1):
         head, letter, tail = word[:n], word[n], word[n + 1 :]
         yield from (head + tail[0] + letter + tail[1:], head + letter * 2 + tail, head + tail)
@@ -75,6 +75,6 @@ def fold(text: str, *, keep_labels: bool = False) -> tuple[str, list[str]]:
 
 
 def is_near_miss(word: str) -> bool:
-    known = [each for each in LONG_WORDS if each[0] == word[0]]
+    known = [long for long in LONG_WORDS if long[0] == word[0]]
     is_right = {word, word.removesuffix("s")} & {*known, *REAL_WORDS}
     return not is_right and bool(get_close_matches(word, known, cutoff=0.82))

@@ -1,4 +1,4 @@
-"""Telling a message's time from its task."""
+"""Splits a message into its time and its task."""
 
 import re
 import string
@@ -45,7 +45,7 @@ CHAT = re.compile(
     r"\b(?:was|were)\b|\?\s*$|^\W*(?:i'?m|we'?re|(?:my|our|the) \w+ \w+[^e\W]ed (?:at|on|in))\b|"
     r"^\W*(?:(?:morning|afternoon|evening|night)\W*){1,2}(?:all|bot)?\W*$"
 )
-HOW_TOLD = (Form.LEAD_IN, Form.OPENER, Form.OPTION)
+ASKING_FORMS = (Form.LEAD_IN, Form.OPENER, Form.OPTION)
 
 
 @dataclass
@@ -58,7 +58,7 @@ class SplitText:
 
     @property
     def times(self) -> list[Phrase]:
-        return [phrase for phrase in self.taken if phrase.form not in HOW_TOLD]
+        return [phrase for phrase in self.taken if phrase.form not in ASKING_FORMS]
 
     @property
     def asks(self) -> bool:
@@ -69,7 +69,7 @@ class SplitText:
         return bool(NO_REQUEST.search(self.folded) or (not self.asks and CHAT.search(self.folded)))
 
     def between(self) -> list[str]:
-        """The words between each time phrase and the next."""
+        """Lists the words between each time phrase and the next."""
         return [self.folded[one.end : other.start].strip(" ,") for one, other in pairwise(self.times)]
 
     def task(self) -> str:
@@ -87,7 +87,10 @@ class SplitText:
         return " ".join(filter(None, pieces))
 
     def open_doubts(self, parts: Parts) -> list[Phrase]:
-        """The doubtful phrases that would add to the time. "Look at 5 flats at 3pm" has its clock time."""
+        """Lists the doubtful phrases that would add to the time.
+
+        In "look at 5 flats at 3pm", "at 5" would not, since the clock time is known.
+        """
         settled = _settled(parts)
         return [
             phrase
@@ -117,7 +120,7 @@ class SplitText:
 
 
 def _settled(parts: Parts) -> set[str]:
-    """The slots that need no more words. "Tonight" may yet get a clock time, and "every month" a day."""
+    """Names the slots that need no more words. "Tonight" may yet get a time, and "every month" a day."""
     settled = parts.filled() | ({"every"} if parts.repeats else set())
     elapsed = any(length and length.seconds for length in (parts.delay, parts.every))
     is_daily = parts.repeats and (not parts.every or parts.every.approximately() <= timedelta(days=1))
@@ -148,7 +151,7 @@ def split_message(text: str, *, repeats: bool = False) -> SplitText:
     phrases = find_phrases(folded := message.folded)
     rate = next((p.parts for p in phrases if p.parts.repeats and p.form is not Form.WEAK), None)
     rate = rate or (Parts(repeats=True) if repeats else None)
-    stated = Parts()  # The time in "remind me … to", before the task begins.
+    stated = Parts()  # The time given in "remind me … to", before the task begins.
     for n, phrase in enumerate(phrases):
         last = message.taken[-1] if message.taken else None
         attached = bool(GAP.fullmatch(folded, last.end if last else 0, phrase.start))
@@ -160,7 +163,7 @@ def split_message(text: str, *, repeats: bool = False) -> SplitText:
             and message.asks
             and re.match(rf"\W*{LINK}", folded[last.end : phrase.start])
         ):
-            stated = merge(*(each.parts for each in message.times))
+            stated = merge(*(taken.parts for taken in message.times))
         before = folded[max(0, phrase.start - 12) : phrase.start]
         described = not attached and (
             DESCRIBES.search(before)
@@ -183,10 +186,10 @@ def split_message(text: str, *, repeats: bool = False) -> SplitText:
             case Form.WEAK:
                 take, doubt = attached and closed, attached or closed
             case Form.LENGTH:
-                alone = all(other is phrase or other.form in HOW_TOLD for other in phrases)
+                alone = all(other is phrase or other.form in ASKING_FORMS for other in phrases)
                 take, doubt = alone and attached and closed, alone and (attached or closed)
             case Form.LIMIT:
-                take, doubt = _weigh_limit(phrase, folded, rate, attached=attached)
+                take, doubt = _judge_limit(phrase, folded, rate, attached=attached)
         (message.taken if take else message.doubtful if doubt else message.kept).append(phrase)
     return message
 
@@ -195,8 +198,8 @@ def _runs_into(kept: Phrase, phrase: Phrase, folded: str) -> bool:
     return kept.form in (Form.SURE, Form.LOOSE) and bool(GAP.fullmatch(folded, kept.end, phrase.start))
 
 
-def _weigh_limit(phrase: Phrase, folded: str, rate: Parts | None, *, attached: bool) -> tuple[bool, bool]:
-    """Whether to take a limit, and if not, whether to doubt it."""
+def _judge_limit(phrase: Phrase, folded: str, rate: Parts | None, *, attached: bool) -> tuple[bool, bool]:
+    """Decides whether a limit belongs to the time, and if not, whether that is in doubt."""
     limit = phrase.parts
     step = rate.every.approximately() if rate and rate.every else timedelta(days=1)
     if limit.window:

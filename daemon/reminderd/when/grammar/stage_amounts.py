@@ -56,8 +56,8 @@ def slope(start: str, by: str, target: str | None, *, rising: bool) -> tuple[lis
 
 
 def _value(number: str) -> Decimal:
-    number = number.lower()
-    if re.fullmatch(r"\d+(?:\.\d+|,\d\d?)?|[1-9]\d*,\d{3}", number):
+    number = number.lower().replace(" 000", "000")
+    if re.fullmatch(r"\d+(?:,\d\d?)?|\d*\.\d+|[1-9]\d*,\d{3}", number):
         return Decimal(re.sub(r",(?=\d{3})", "", number).replace(",", "."))
     for pattern, fraction in _FRACTIONS.items():
         if found := re.search(pattern, number):

@@ -1,4 +1,4 @@
-"""The vocabulary of plans, as regular expressions over lower-case text with single spaces."""
+"""Defines the vocabulary of plans, as regular expressions over lower-case text with single spaces."""
 
 import re
 
@@ -87,14 +87,17 @@ TOKENS = {
     "nth": rf"(?:(?:on|for|in) )?the (?P<n>{_ORDINAL}) (?P<unit>day|week|month)\b(?! of)",
     "after": rf"after (?P<length>{LENGTH})",
     "length": (
-        r"(?:for (?:the (?:first|next|last|final) |another |a further )?|[x\u00d7] ?|(?<=then )|(?!an? ))"
+        r"(?:(?:for )?(?:the )?(?:first|next|last|final) (?=\d)|"
+        r"for (?:the (?:first|next|last|final) |another |a further )?|[x\u00d7] ?|(?<=then )|(?!an? ))"
+        r"(?<!\d[-–])(?<!\d to )(?<!\d or )"  # "3-5 days" is no one length.
         rf"(?P<length>{LENGTH}|(?:(?<=next )|(?<=last )|(?<=final )){UNIT}|"
         rf"(?:(?<=for )|(?<=x)|(?<=x )){DOSES})"
         rf"(?! (?:before|ahead|earl|ago|later|from now|after(?! that)|an? {UNIT}|per |warning|notice))"
         rf"{_EACH}(?: (?:of|at|on)(?= {AMOUNT}))?"
     ),
     "amount": (
-        rf"(?:start(?:ing)? (?:at|on|with) )?(?P<amount>{AMOUNT}|(?<!at ){NUMBER}(?={_REST_OF_LIST}))"
+        rf"(?:start(?:ing)? (?:at|on|with) )?(?<![gl]/)(?P<amount>{AMOUNT}(?!/(?! ?day))|"  # Not "5mg/5ml".
+        rf"(?<!at ){NUMBER}(?={_REST_OF_LIST})|(?<=[ap]m and ){NUMBER}(?= at \d))"
         r"(?P<daily>(?: a| per| ?/ ?) ?day\b)?(?: of\b)?"
     ),
     "stop": (

@@ -21,7 +21,9 @@ from reminderd.when.grammar.stage_words import (
 _OPENS = r"(?:[,;:\n]|\b(?:then|and|with))"
 _SLOWLY, _LATER = r"(?:(?:gradually|slowly) )?", r".{0,200}?"
 _NOT_LEAVE = r"(?<!book )(?<!for )(?<!request )(?<!about )(?<!my )(?<!plan )(?<![\w-])"  # "book a week off"
+_FOR_A_WHILE = rf"\d ?{amounts.UNIT}\b.{{0,40}}? for .{{1,12}}{UNIT}"
 _ALWAYS = (
+    rf"{_FOR_A_WHILE}\W{{1,3}}(?:(?:and|then) ){{0,2}}[\d.]{{0,6}}{_FOR_A_WHILE}",
     rf"\b(?:then|followed by)(?: take| {CHANGE} to)? {AMOUNT}(?= *(?:$|[\n,;.]|(?:for|daily|every|a day)\b))",
 )
 _IN_A_REPEAT = (
@@ -41,6 +43,7 @@ _IN_A_REPEAT = (
     TOKENS["today"],
 )
 _IN_A_PLAN = (
+    rf"\b{COUNT} (?:or|to)(?=$|,)",  # The start of an amount: "1 or 2 tablets".
     rf"\b(?:cycle|day|week|round) {COUNT}\b",
     r"\b(?:placebo|double|halve|skip|instead|unless|if|started|began|as needed|when needed|prn)\b",
 )

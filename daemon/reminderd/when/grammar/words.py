@@ -1,4 +1,4 @@
-"""The vocabulary, as regular expressions over lower-case text."""
+"""Defines the vocabulary, as regular expressions over lower-case text."""
 
 from collections.abc import Iterable
 
@@ -74,7 +74,7 @@ MEASURE = (
     r" ?(?:[%°$€£]|(?:of )?(?:an? )?(?:mg|ml|k?g|km|cm|mm|mile|lb|oz|inch|cup|tsp|tbsp|pill|tablet|dose|"
     r"degree|percent|dollar|euro|pound|floor)e?s?\b|(?:[a-z]+ )?(?:street|st|road|rd|avenue|ave|lane)\b)"
 )
-# Before one of these, a word cannot be describing a noun.
+# A time word that comes before one of these does not describe a noun, as in "the Friday meeting".
 BREAK = (
     r"(?: *\n| *(?:$|[^\w\s'\"-]|-\s|(?:to|about|that|and|with|w|for|at|on|in|by|so|re|if|because|from|"
     r"starting|until|till?|except|every|each|this|next|the|my|i|please|pls|plz|thanks|thx|remind|"
@@ -85,7 +85,7 @@ QUOTED = (
     r"(?<![^\s(<\[])(?:[a-z]{2,10}://|www\.|[\w.+-]{1,64}@[a-z]|[\w.-]{1,64}\.[a-z]{2,6}/)\S+"
     r"""|"[^"\n]{1,200}"|“[^”\n]{1,200}”|`[^`\n]{1,200}`|(?<!\S)'[^'\n]{1,200}'(?!\w)"""
 )
-# Nor is there a time in a label, a name or an idiom.
+# Labels, names and idioms hold no time either: "room 5", "call April", "24/7".
 OPAQUE = QUOTED + (
     r"|\b(?:room|rm|no\.?|number|page|chapter|unit|gate|bus|flight|line|level|platform|table|apt|flat|season|"
     r"episode|ep|part|step|size|version|ticket|invoice|order|pr|"
