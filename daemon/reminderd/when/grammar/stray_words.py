@@ -21,9 +21,9 @@ from reminderd.when.grammar.stage_words import (
 _OPENS = r"(?:[,;:\n]|\b(?:then|and|with))"
 _SLOWLY, _LATER = r"(?:(?:gradually|slowly) )?", r".{0,200}?"
 _NOT_LEAVE = r"(?<!book )(?<!for )(?<!request )(?<!about )(?<!my )(?<!plan )(?<![\w-])"  # "book a week off"
-_FOR_A_WHILE = rf"\d ?{amounts.UNIT}\b.{{0,40}}? for .{{1,12}}{UNIT}"
+_FOR_A_WHILE = rf"[\d.,]{{0,8}}\d ?{amounts.UNIT}\b.{{0,40}}? for .{{1,12}}{UNIT}"
 _ALWAYS = (
-    rf"{_FOR_A_WHILE}\W{{1,3}}(?:(?:and|then) ){{0,2}}[\d.]{{0,6}}{_FOR_A_WHILE}",
+    rf"{_FOR_A_WHILE}\W{{1,3}}(?:(?:and|then) ){{0,2}}{_FOR_A_WHILE}",
     rf"\b(?:then|followed by)(?: take| {CHANGE} to)? {AMOUNT}(?= *(?:$|[\n,;.]|(?:for|daily|every|a day)\b))",
 )
 _IN_A_REPEAT = (
@@ -38,7 +38,7 @@ _IN_A_REPEAT = (
     rf"\b{AMOUNT}{_LATER}\balternat(?:ing|ely)\b(?! days)",
     rf"\b{AMOUNT}{_LATER}\b{DOSE} (?:less|fewer)\b",
     # A second amount in the same unit, with no name of its own: "5mg on odd days and 2.5mg on even days".
-    rf"\d ?(?P<unit>{amounts.UNIT})\b{_LATER}{_OPENS} ?{NUMBER} ?(?P=unit) (?:on|for|from|after|until)\b",
+    rf"[\d.,]{{0,8}}\d ?(?P<unit>{amounts.UNIT})\b{_LATER}{_OPENS} ?{NUMBER} ?(?P=unit) (?:on|for|from|after|until)\b",
     rf"\b(?:for|x) ?{COUNT} cycles\b",
     TOKENS["today"],
 )
@@ -55,8 +55,9 @@ def refuse_stray_words(text: str, parts: Parts) -> None:
     lower = re.sub(r"[^\S\n]+", " ", fold(text, keep_labels=True)[0])
     for pattern, applies in zip(_PATTERNS, (True, parts.repeats, parts.outline), strict=True):
         if applies and (found := pattern.search(lower)):
+            last_words = " ".join(found[0].strip(",;: ").split()[-10:])
             raise BadPlan(
-                f"I cannot place “{found[0].strip(',;: ')[-60:]}” in a plan. Give each stage a length, "
+                f"I cannot place “{last_words}” in a plan. Give each stage a length, "
                 "as in “40mg for 3 days, then 20mg” or “21 days on, 7 days off”."
             )
     for stage in parts.outline.stages if parts.outline else ():
