@@ -38,7 +38,8 @@ _IN_A_REPEAT = (
     rf"\b{AMOUNT}{_LATER}\balternat(?:ing|ely)\b(?! days)",
     rf"\b{AMOUNT}{_LATER}\b{DOSE} (?:less|fewer)\b",
     # A second amount in the same unit, with no name of its own: "5mg on odd days and 2.5mg on even days".
-    rf"[\d.,]{{0,8}}\d ?(?P<unit>{amounts.UNIT})\b{_LATER}{_OPENS} ?{NUMBER} ?(?P=unit) (?:on|for|from|after|until)\b",
+    rf"[\d.,]{{0,8}}\d ?(?P<unit>{amounts.UNIT})\b{_LATER}{_OPENS} ?"
+    rf"{NUMBER} ?(?P=unit) (?:on|for|from|after|until)\b",
     rf"\b(?:for|x) ?{COUNT} cycles\b",
     TOKENS["today"],
 )
