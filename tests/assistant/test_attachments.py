@@ -165,3 +165,11 @@ def test_a_file_is_read_from_the_disk_of_a_local_bot_api_server(claude, telegram
     telegram.local_folder = tmp_path
     use(DENTIST, photo=JPEG)
     assert files_in(claude.requests[0]) == [("image", "image/jpeg", JPEG)]
+
+
+def test_too_many_files_are_not_read_but_all_come_back(bot, claude, telegram, use):
+    for _ in range(limits.FILES_AT_ONCE):
+        telegram.say(photo=JPEG, album="7")
+    assert "the limit is 10 at once" in use(DENTIST, photo=JPEG, album="7").text
+    assert files_in(claude.requests[0]) == []
+    assert sum(message.file is not None for message in bot.wait(days=10)) == 11

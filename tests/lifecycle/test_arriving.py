@@ -131,6 +131,12 @@ def test_editing_an_albums_caption_keeps_its_photos_and_a_reaction_to_one_does_n
     assert files(bot.wait(days=2)) == [b"0", b"1"]
 
 
+def test_an_export_keeps_an_albums_files(bot, telegram):
+    telegram.say("tomorrow 5pm forms", photo=b"0", album="7")
+    bot.say(photo=b"1", album="7")
+    assert bot.say("/export").file.content.count(b'"photo-') == 2
+
+
 def test_in_a_group_only_an_album_that_is_meant_for_the_bot_is_kept(bot, telegram):
     telegram.say("/remind tomorrow 5pm forms", chat=GROUP, photo=b"0", album="7")
     telegram.say(chat=GROUP, photo=b"1", album="7")

@@ -110,6 +110,7 @@ IN_REPLY_TO_A_RING = {
 # For each phrase: where it rings, when, and a pattern for the ring.
 IN_A_GROUP = {
     "/remind bins at 8pm": (GROUP, "2026-03-10 20:00", "Ada ⏰ bins"),
+    "/remind@reminderd_bot bins at 8pm": (GROUP, "2026-03-10 20:00", "Ada ⏰ bins"),
     "/remind @sam to wash up at 9pm": (GROUP, "2026-03-10 21:00", "@sam ⏰ wash up"),
     "/remind tomorrow": (GROUP, "2026-03-11 09:00", "⏰ Who brings the cake?"),
     "/remind me privately to buy a gift at 6pm": (ADA, "2026-03-10 18:00", "⏰ buy a gift"),
@@ -167,7 +168,7 @@ def test_the_manual_states_the_limits_that_the_code_has():
         *(limits.NAGS, limits.NAG_INTERVALS[1].days, limits.WARNINGS),
         *(limits.NOTES_PER_CHAT, limits.NOTE_LENGTH, limits.MESSAGES_A_MINUTE),
         *(size / 1e6 for size in sizes),
-        limits.VOICE_SECONDS,
+        *(limits.VOICE_SECONDS, limits.FILES_AT_ONCE, limits.ALL_FILES_BYTES / 1e6),
     ]
 
 

@@ -26,8 +26,6 @@ READABLE = {
     PDF: b"%PDF",
 }
 DOWNLOAD_SECONDS = 15
-MOST_FILES = 10
-ALL_FILES_BYTES = 20_000_000
 
 
 def claude_can_read(turn: Turn) -> bool:
@@ -37,11 +35,13 @@ def claude_can_read(turn: Turn) -> bool:
 async def for_claude(turn: Turn, conversation: Conversation) -> Blocks:
     """Downloads the images and PDFs as content blocks. If one cannot be read, none is shown."""
     files = _readable_files(turn)
-    if len(files) > MOST_FILES:
-        raise Refusal("I did not read those files: the limit is {n} at once.", n=MOST_FILES)
+    if len(files) > limits.FILES_AT_ONCE:
+        raise Refusal("I did not read those files: the limit is {n} at once.", n=limits.FILES_AT_ONCE)
     contents = await asyncio.gather(*(_download(conversation, file, _limit_for(file)) for file in files))
-    if sum(map(len, contents)) > ALL_FILES_BYTES:
-        raise Refusal("I did not read those files: the limit is {n:g} MB in all.", n=ALL_FILES_BYTES / 1e6)
+    if sum(map(len, contents)) > limits.ALL_FILES_BYTES:
+        raise Refusal(
+            "I did not read those files: the limit is {n:g} MB in all.", n=limits.ALL_FILES_BYTES / 1e6
+        )
     return [_block(content) for content in contents]
 
 
