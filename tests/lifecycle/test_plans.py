@@ -1,5 +1,7 @@
 """Tapers, cycles, trips and changes to a course. Each test starts on Tuesday 10 March 2026 at 14:00."""
 
+from zoneinfo import ZoneInfo
+
 import pytest
 
 from reminderd.store.tables import Occurrence
@@ -186,3 +188,35 @@ def test_a_course_goes_on_once_a_wrong_clock_is_put_right(bot):
         "20mg 4 of 5",
         "10mg 5 of 5",
     ]
+
+
+@pytest.mark.parametrize(
+    "change", ["I'm in Tokyo now", "I'm in Dubai now", "move the insulin to 9am and 9pm"]
+)
+@pytest.mark.parametrize("after", ["2026-03-11 08:05", "2026-03-11 20:05"])
+def test_an_amount_for_a_time_of_day_stays_with_it(bot, change, after):
+    assert (
+        "• 08:00: 10 units\n• 20:00: 6 units"
+        in bot.say("insulin daily 10 units at 8am and 6 units at 8pm").text
+    )
+    take(bot, after)
+    bot.say(change)
+    take(bot, "2026-03-13 12:00")
+    zone, later = ZoneInfo(bot.rows()[0].timezone), bot.rows(Occurrence)[-3:]
+    assert {(row.due_at.astimezone(zone).hour < 12, row.amount) for row in later} == {
+        (True, "10 units"),
+        (False, "6 units"),
+    }
+
+
+def test_an_amount_for_a_weekday_stays_with_it(bot):
+    bot.say("warfarin daily at 6pm, 5mg on Monday and Friday, 2.5mg on other days")
+    take(bot, "2026-03-10 19:00")
+    choose(bot, bot.say("move the warfarin to Thursday at 7pm"), "All")
+    assert take(bot, "2026-03-14 00:00") == ["Thu 19:00 ⏰ warfarin 2.5mg", "Fri 19:00 ⏰ warfarin 5mg"]
+
+
+def test_amounts_for_two_times_of_day_are_not_spread_over_three(bot):
+    bot.say("insulin daily 10 units at 8am and 6 units at 8pm")
+    assert "amounts go with its times" in bot.say("move the insulin to 8am, 2pm and 8pm").text
+    assert bot.due() == [("insulin", "2026-03-10 20:00")]

@@ -16,6 +16,7 @@ from reminderd.store import occurrences, reminders
 from reminderd.store.shapes import SkippedRange
 from reminderd.store.tables import Cause, OccurrenceState, PausedBy, Reminder
 from reminderd.text.language import Refusal
+from reminderd.when import routines
 from reminderd.when.instants import wall_time
 from reminderd.when.plan import Plan
 
@@ -140,7 +141,8 @@ class MakeUp(ReminderIntent):
         if course.next is None:  # It had ended, so the added doses must not lie in the past.
             reminder.counted, rest = course.done, plans.course_of(reminder)
             start = rest.times.begun_at(rest.times.after(actor.now) or actor.now).start
-            timing.begin(reminder, replace(rest.plan.continued(rest.times.first), start=start), actor.now)
+            later = replace(rest.plan.continued(rest.times.first), start=start)
+            timing.begin(reminder, routines.aligned(later, plan), actor.now)
         timing.refresh(actor.session, reminder)
 
 

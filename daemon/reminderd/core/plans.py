@@ -11,6 +11,7 @@ from reminderd.store import occurrences
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
+from reminderd.when import routines
 from reminderd.when.instants import wall_time
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
@@ -84,7 +85,7 @@ def preview_zone(old: Course, zone: ZoneInfo, at: datetime, last_dose: datetime 
     plan, counted = courses.carried_over(
         old, times, frozenset(_counterparts(old, times).values()), len(old.taken_out)
     )
-    return Course(plan, counted, plan.first - timing.SECOND)
+    return Course(routines.aligned(plan, old.plan), counted, plan.first - timing.SECOND)
 
 
 def follow_clock_back(session: Session, reminder: Reminder, now: datetime, rings_again: bool) -> None:
@@ -146,6 +147,7 @@ def _carry_on(
         plan, reminder.made_up = replace(plan, skipped=taken_out), []
     else:
         plan, counted = courses.carried_over(source, times, taken_out, len(old.taken_out))
+    plan = routines.aligned(plan, wanted if wanted.stages else old.plan)
     timing.begin(reminder, plan if is_carried else plan.validated(), actor.now)
     reminder.counted = counted
     _follow_counterparts(actor, reminder, old, counterparts)

@@ -7,6 +7,7 @@ from reminderd.core import plans
 from reminderd.core.actor import Actor
 from reminderd.store.tables import Reminder
 from reminderd.views.rules import describe_rule
+from reminderd.when import routines
 from reminderd.when.instants import wall_time
 from reminderd.when.plan import Plan
 
@@ -23,7 +24,7 @@ def lines(actor: Actor, reminder: Reminder) -> list[str]:
     if len(found) > MOST_LINES:
         more = translator.plural("…{n} more stage", "…{n} more stages", len(found) - MOST_LINES + 1)
         found[MOST_LINES - 2 : -1] = [more]
-    if found and course.plan.cycles:
+    if found and course.plan.cycles and routines.period_days(course.plan) != 1:
         found.append(translator.say("…and round again"))
     for change in reminder.amounts:
         day = translator.near_date(datetime.fromisoformat(change["start"]).date(), actor.today)
@@ -46,6 +47,11 @@ def _stages(actor: Actor, plan: Plan, reminder: Reminder) -> Iterator[str]:
         span = translator.say("{first} to {last}", first=start, last=translator.near_date(last, actor.today))
         return f"• {start if first == last else span}: {what}"
 
+    if routines.period_days(plan) == 1:
+        slots = plan.endless.upcoming(plan.first, plan.cycle_length)
+        doses = sorted((wall_time(slot, plan.zone).time(), plan.amount_at(slot) or "") for slot in slots)
+        yield from (f"• {translator.clock(clock)}: {amount}" for clock, amount in doses)
+        return
     stretches = plan.stretches()
     stretch = next(stretches, None)
     is_part_way = plan.cycles and stretch and stretch.times.total != stretch.stage.count

@@ -1,0 +1,47 @@
+"""Cycles whose amounts belong to a time of day or a weekday, such as 10 units at 8:00 and 6 at 20:00.
+
+Any other dose keeps its amount when it moves. These must not, or a morning would get the evening's amount.
+"""
+
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+
+from reminderd.when.errors import TimeError
+from reminderd.when.instants import localize, wall_time
+from reminderd.when.plan import Plan
+from reminderd.when.schedule import SECOND
+
+
+def period_days(plan: Plan) -> int | None:
+    """1 if the cycle comes round each day, 7 if each week, and otherwise None."""
+    if not (plan.cycles and plan.is_even) or plan.is_elapsed or plan.parts.get("INTERVAL", "1") != "1":
+        return None
+    start = wall_time(plan.start, plan.zone)
+    for days in (1, 7) if plan.parts["FREQ"] in ("DAILY", "WEEKLY") else ():
+        end = localize(start + timedelta(days=days), plan.zone)
+        if (
+            plan.endless.position(end - SECOND) == plan.cycle_length
+            and plan.endless.after(end - SECOND) == end
+        ):
+            return days
+    return None
+
+
+def aligned(plan: Plan, original: Plan) -> Plan:
+    """The plan, begun at the place in its cycle that gives each time its amount in the original."""
+    if not (days := period_days(original)) or not plan.cycles:
+        return plan
+    if period_days(plan) != days or (days == 1 and plan.cycle_length != original.cycle_length):
+        raise TimeError("Its amounts go with its times. Give the new times together with their amounts.")
+    first_of_period = (original.begun - _place(original, days)) * plan.cycle_length // original.cycle_length
+    return replace(plan, begun=(first_of_period + _place(plan, days)) % plan.cycle_length)
+
+
+def _place(plan: Plan, days: int) -> int:
+    """How many of the rule's times lie before the plan's start on its day, or in its week."""
+    day = wall_time(plan.start, plan.zone).date()
+    opens = localize(datetime.combine(day - timedelta(days=day.weekday() % days), time()), plan.zone)
+    place, slot = 0, plan.previous(plan.first)
+    while slot and slot >= opens:
+        place, slot = place + 1, plan.previous(slot)
+    return place
