@@ -65,7 +65,9 @@ def test_a_second_done_from_the_cli_needs_its_flag(bot, cli):
     assert bot.due() == [("pills", "2026-03-12 15:00")]
 
 
-@pytest.mark.parametrize("day", ["March 13", "13 March", "on the 13th", "Friday", "on Fri 13 March"])
+@pytest.mark.parametrize(
+    "day", ["March 13", "13 March", "on the 13th", "Friday", "on Fri 13 March", "in 3 days"]
+)
 def test_a_day_means_the_same_in_a_skip_as_anywhere(bot, day):
     bot.say("gym every day at 6pm")
     bot.say(f"skip the gym {day}")

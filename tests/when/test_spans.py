@@ -126,7 +126,7 @@ def test_hours_are_elapsed_and_days_keep_the_clock_when_it_changes(now, text, en
     "text",
     [
         *("", "5pm", "at 5", "13", "12-20", "10 to 7", "April", "the gym", "gym on Friday", "Friday gym"),
-        *("every Friday", "Fridays", "daily", "Monday and Friday", "from Monday", "in 3 days", "to Friday"),
+        *("every Friday", "Fridays", "daily", "Monday and Friday", "from Monday", "in 3 hours", "to Friday"),
     ],
 )
 def test_other_words_are_no_stretch(text):

@@ -33,14 +33,22 @@ _KNOWN_WORD = re.compile(
     + "|nights"
 )
 
+
+def _days_on(length: Duration) -> Parts | None:
+    """Reads "in 3 days" as that day."""
+    return Parts(days_ahead=length.days) if length == Duration(days=length.days) else None
+
+
 day_number = fills(phrases.the + means(phrases.day_number, lambda day: (day,)), "monthdays")
 clock = phrases.clocks(
     phrases.at + (phrases.sure_clock | phrases.any_hour) | phrases.marked_clock | phrases.with_colon
 )
 current = fills(word("day"), days_ahead=0) | fills(word("week"), weeks_ahead=0)
 current |= fills(word("month"), months_ahead=0) | fills(word("weekend"), weekdays=WEEKEND)
+days_on = means(word("in") + phrases.duration, _days_on)
 day = (
     phrases.shifted_day
+    | days_on
     | merged(phrases.period + Opt(phrases.on + phrases.weekdays))
     | merged(phrases.on + phrases.weekdays + phrases.period)
     | merged(phrases.on + phrases.weekdays + ~phrases.date + ~clock + ~phrases.short_date + day_number)

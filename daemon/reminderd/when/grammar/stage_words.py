@@ -115,6 +115,7 @@ TOKENS = {
 }
 # A length or a day in one of these belongs to the ordinary phrases.
 ORDINARY = (
+    rf"me (?:(?:{LENGTH}),? (?:and )?){{2,9}}before|"  # A list of warnings.
     rf"(?:every|each|in|within|me|starting|per) (?:other |single )?(?:{LENGTH}|{UNIT}(?! (?:off|on)\b))|"
     rf"(?:once|twice|times|\d ?x) (?:an? )?{UNIT}|from then on"
 )
