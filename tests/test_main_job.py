@@ -17,7 +17,7 @@ def test_the_dentist_through_claudes_three_tools(bot, claude):
     results = [request.tool_results[0]["text"] for request in claude.requests[1:]]
     assert results[0].startswith("2026-03-10T14:00:00-04:00 (Tuesday, America/New_York)")
     assert results[1] == "2026-03-13T14:00:00-04:00 (Friday, America/New_York)"
-    assert receipt.text.startswith("Will do.\n\n✅ Reminder set: dentist\n🗓 Fri, Mar 13, 2026 at 14:00")
+    assert receipt.text.startswith("Will do.\n\n✅ Reminder set: dentist\n🗓 Fri, Mar 13 at 14:00")
     assert list(receipt.buttons) == ["Undo"]
 
     assert bot.restart().wait("2026-03-13 13:59:59") == []
@@ -25,13 +25,13 @@ def test_the_dentist_through_claudes_three_tools(bot, claude):
     assert (ring.text, list(ring.buttons)) == ("⏰ dentist", ["Done", "10 min", "1 h", "Tomorrow"])
     assert len(claude.requests) == 4
 
-    assert bot.press(ring, "Done") == "✅ Done: Fri, Mar 13, 2026 at 14:00"
-    assert ring.text == "⏰ dentist\n✅ Done: Fri, Mar 13, 2026 at 14:00"
+    assert bot.press(ring, "Done") == "✅ Done: Fri, Mar 13 at 14:00"
+    assert ring.text == "⏰ dentist\n✅ Done: Fri, Mar 13 at 14:00"
     assert bot.wait(days=7) == []
 
 
 @on_both_databases
 def test_the_dentist_without_claude(bot):
     receipt = bot.say("remind me about the dentist in 3 days")
-    assert "Fri, Mar 13, 2026 at 14:00" in receipt.text
+    assert "Fri, Mar 13 at 14:00" in receipt.text
     assert [ring.text for ring in bot.wait(days=30)] == ["⏰ the dentist"]

@@ -128,6 +128,7 @@ class Settings:
     database_url: URL = field(default=URL.create("sqlite"), repr=False, metadata={"read": _database_url})
     allowed_users: tuple[str, ...] = _setting((), _user_ids)
     timezone: ZoneInfo = field(default=ZoneInfo("UTC"), metadata={"read": find_zone})
+    timezone_confirmed: bool = _setting(False, _flag)
     telegram_api_url: str = _setting("https://api.telegram.org", _web_address)
     telegram_proxy: str | None = _setting(None, proxy_address, secret=True)
     send_rate: float = _setting(30.0, _rate)

@@ -33,14 +33,14 @@ def test_the_other_reading_is_a_button_if_they_still_differ(bot, claude, second_
     reply = bot.say("in 1 minute, tea")
     assert bot.due() == [("tea", "2026-03-10 14:02")]
 
-    bot.press(reply, "Use Tue, Mar 10, 2026 at 14:01 instead")
+    bot.press(reply, "Use Tue, Mar 10 at 14:01 instead")
     assert bot.due() == [("tea", "2026-03-10 14:01")]
     assert len(bot.wait(hours=1)) == 1
 
 
 def test_what_claude_stored_before_it_failed_is_checked_too(bot, claude):
     claude.script(tea("14:02"), Failure(400))
-    assert "Use Tue, Mar 10, 2026 at 14:01 instead" in bot.say("in 1 minute, tea").buttons
+    assert "Use Tue, Mar 10 at 14:01 instead" in bot.say("in 1 minute, tea").buttons
 
 
 def test_a_wrong_weekday_is_caught_and_the_receipt_names_the_stored_one(bot, claude):
@@ -48,7 +48,7 @@ def test_a_wrong_weekday_is_caught_and_the_receipt_names_the_stored_one(bot, cla
     reply = bot.say("Friday 10am, review")
 
     assert "Sat, Mar 14" in reply.text
-    assert "Use Fri, Mar 13, 2026 at 10:00 instead" in reply.buttons
+    assert "Use Fri, Mar 13 at 10:00 instead" in reply.buttons
 
 
 def test_saying_added_without_a_call_is_contradicted_and_the_reminder_is_offered(bot, claude):

@@ -26,7 +26,7 @@ def test_the_calls_of_one_reply_are_answered_in_one_message(bot, claude, use):
 @pytest.mark.parametrize(
     ("mistake", "advice"),
     [
-        (call("set_reminder", content="tea", timestamp="2023-03-10 14:03"), "it is now Tue, Mar 10, 2026"),
+        (call("set_reminder", content="tea", timestamp="2023-03-10 14:03"), "it is now Tue, Mar 10"),
         (call("set_reminder", content="tea", timestamp="five o'clock"), "Write it like"),
         (call("set_reminder", content="tea"), "timestamp"),
         (call("set_reminder", content=" ", timestamp="2026-03-10 17:00"), "needs some text"),

@@ -36,6 +36,7 @@ def test_setup_checks_each_answer_and_writes_a_private_file(cli):
         "ANTHROPIC_API_KEY": KEY,
         "REMINDERD_ALLOWED_USERS": "4242",
         "REMINDERD_TIMEZONE": "Asia/Tokyo",
+        "REMINDERD_TIMEZONE_CONFIRMED": "true",
     }
     assert (cli.home / ".env").stat().st_mode & 0o777 == 0o600
     assert "Telegram rejected" in said.err and "Anthropic rejected" in said.err
@@ -53,6 +54,7 @@ def test_a_second_setup_keeps_what_is_there(cli):
         "REMINDERD_ALLOWED_USERS": "7,8",
         "REMINDERD_SEND_RATE": "5",
         "REMINDERD_TIMEZONE": "Europe/Berlin",
+        "REMINDERD_TIMEZONE_CONFIRMED": "true",
     }
     assert "# mine" in file.read_text() and file.read_text().count(TOKEN) == 1
     assert file.stat().st_mode & 0o777 == 0o600

@@ -13,8 +13,8 @@ def test_what_fell_due_in_downtime_is_sent_once_oldest_first_and_says_when_it_wa
     bot.say("in 20 minutes, oven")
     bot.say("in 1 minute, tea")
     assert texts(bot.restart().jump(minutes=30)) == [
-        "⏰ tea\nThis is late: it was due Tue, Mar 10, 2026 at 14:01.",
-        "⏰ oven\nThis is late: it was due Tue, Mar 10, 2026 at 14:20.",
+        "⏰ tea\nThis is late: it was due Tue, Mar 10 at 14:01.",
+        "⏰ oven\nThis is late: it was due Tue, Mar 10 at 14:20.",
     ]
     assert bot.restart().wait(days=1) == []
 
@@ -22,7 +22,7 @@ def test_what_fell_due_in_downtime_is_sent_once_oldest_first_and_says_when_it_wa
 def test_a_series_that_missed_many_times_sends_one_message_and_goes_on(bot):
     plant(bot, "water", rule="FREQ=HOURLY", hours=1)
     assert texts(bot.restart().jump("2026-03-11 02:30")) == [
-        "⏰ water\nThis is late: it was due Wed, Mar 11, 2026 at 02:00.\n11 earlier times were missed."
+        "⏰ water\nThis is late: it was due Wed, Mar 11 at 02:00.\n11 earlier times were missed."
     ]
     assert texts(bot.wait(minutes=30)) == ["⏰ water"]
 
@@ -32,7 +32,7 @@ def test_a_message_that_waited_at_telegram_is_read_as_of_when_it_was_sent(bot, t
     telegram.say("in 5 minutes, tea")
     *receipts, ring = texts(bot.restart().jump(hours=1))
     assert len(receipts) == 2
-    assert ring == "⏰ tea\nThis is late: it was due Tue, Mar 10, 2026 at 14:05."
+    assert ring == "⏰ tea\nThis is late: it was due Tue, Mar 10 at 14:05."
     assert bot.due() == [("oven", "2026-03-10 16:00")]
 
 
@@ -49,7 +49,7 @@ def test_the_owner_hears_once_of_downtime_that_made_reminders_late(bot):
 
 def test_a_suspend_is_downtime_without_a_restart(bot):
     bot.say("in 5 minutes, tea")
-    assert texts(bot.jump(hours=8)) == ["⏰ tea\nThis is late: it was due Tue, Mar 10, 2026 at 14:05."]
+    assert texts(bot.jump(hours=8)) == ["⏰ tea\nThis is late: it was due Tue, Mar 10 at 14:05."]
     assert len(alerts(bot)) == 1
 
 

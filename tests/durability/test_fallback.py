@@ -30,7 +30,7 @@ def test_it_is_used_once_when_telegram_has_failed_for_five_minutes(bot, telegram
     tick(bot, 270)
     assert notices(service) == []
     tick(bot, 30)
-    assert notices(service) == ["⏰ pill <b> & 💊\nThis is late: it was due Tue, Mar 10, 2026 at 14:01."]
+    assert notices(service) == ["⏰ pill <b> & 💊\nThis is late: it was due Tue, Mar 10 at 14:01."]
 
     tick(bot.restart(), 120)
     telegram.down = False

@@ -49,7 +49,7 @@ def test_retries_back_off_with_jitter_up_to_a_cap_and_outlast_any_outage(bot, te
 
     assert bot.restart().wait(days=30) == []
     telegram.down = False
-    assert texts(bot.wait(seconds=30)) == ["⏰ tea\nThis is late: it was due Tue, Mar 10, 2026 at 14:01."]
+    assert texts(bot.wait(seconds=30)) == ["⏰ tea\nThis is late: it was due Tue, Mar 10 at 14:01."]
 
 
 def test_a_series_sends_one_message_after_a_long_outage(bot, telegram):
@@ -126,7 +126,7 @@ def test_unblocking_brings_what_was_held_back(bot, telegram, telegram_tells):
     telegram.unblock(ADA, notify=telegram_tells)
     if not telegram_tells:
         telegram.say("/start")
-    assert texts(bot.settle())[-1] == "⏰ tea\nThis is late: it was due Tue, Mar 10, 2026 at 14:05."
+    assert texts(bot.settle())[-1] == "⏰ tea\nThis is late: it was due Tue, Mar 10 at 14:05."
     assert texts(bot.wait(days=2)) == ["⏰ oven"]
 
 

@@ -22,8 +22,8 @@ def test_the_days_shown_are_the_days_that_ring(bot):
 
 def test_the_receipt_states_the_time_that_was_inferred(bot):
     bot.wait("2026-03-10 22:40")
-    assert bot.say("bed at 10:50").text.endswith("Tue, Mar 10, 2026 at 22:50")
-    assert bot.say("Thursday, bins").text.endswith("Thu, Mar 12, 2026 at 09:00")
+    assert bot.say("bed at 10:50").text.endswith("Tue, Mar 10 at 22:50")
+    assert bot.say("Thursday, bins").text.endswith("Thu, Mar 12 at 09:00")
 
 
 def test_a_past_time_is_asked_about(bot):
@@ -37,8 +37,8 @@ def test_tomorrow_just_after_midnight_offers_both_days(bot):
     bot.wait("2026-03-11 00:30")
     question = bot.say("tomorrow 9am, dentist")
     assert list(question.buttons) == [
-        "Wed, Mar 11, 2026 at 09:00",
-        "Thu, Mar 12, 2026 at 09:00",
+        "Wed, Mar 11 at 09:00",
+        "Thu, Mar 12 at 09:00",
         "Never mind",
     ]
     choose(bot.restart(), question, "Wed")
@@ -66,9 +66,9 @@ def test_each_line_of_a_message_can_be_a_reminder(bot):
 
 def test_asking_again_confirms_and_makes_no_copy(bot):
     bot.say("remind me about the dentist in 3 days")
-    assert bot.say("you'll remind me, right?").text == "#1 the dentist\n🗓 Fri, Mar 13, 2026 at 14:00"
+    assert bot.say("you'll remind me, right?").text == "#1 the dentist\n🗓 Fri, Mar 13 at 14:00"
     again = bot.say("remind me about the dentist in 3 days")
-    assert again.text == "“the dentist” is already set for Fri, Mar 13, 2026 at 14:00."
+    assert again.text == "“the dentist” is already set for Fri, Mar 13 at 14:00."
     assert len(bot.rows()) == 1
 
 
@@ -89,7 +89,7 @@ def test_travel_moves_routines_and_nothing_else(bot):
     before = bot.due()
     receipt = bot.say("I'm in Los Angeles now")
     assert receipt.text.count("Moved") == 1
-    assert "➡️ Moved: pills\n🗓 Tue, Mar 10, 2026 at 22:00" in receipt.text
+    assert "➡️ Moved: pills\n🗓 Tue, Mar 10 at 22:00" in receipt.text
     assert bot.due() == [("pills", "2026-03-11 01:00"), *before[1:]]
     bot.press(receipt, "Keep them on America/New_York time")
     bot.say("I'm in Tokyo now")
@@ -124,7 +124,7 @@ def test_default_times_are_the_users_to_change(bot):
 
 
 def test_the_clock_follows_the_locale_until_the_user_chooses(bot):
-    assert bot.say("tea at 6pm", language="en-US").text.endswith("Tue, Mar 10, 2026 at 6:00 PM")
+    assert bot.say("tea at 6pm", language="en-US").text.endswith("Tue, Mar 10 at 6:00 PM")
     assert bot.say("soup at 6pm", language="en-GB").text.endswith("Mar 2026 at 18:00")
     bot.say("use the 12-hour clock")
     assert bot.say("rice at 6pm").text.endswith("at 6:00 PM")

@@ -217,7 +217,7 @@ def test_a_one_off_can_become_a_series(bot):
 def test_a_bare_time_after_a_receipt_may_be_a_correction_or_a_new_reminder(bot):
     bot.say("call Bo tomorrow")
     question = bot.say("at 4")
-    assert "New reminder: Tue, Mar 10, 2026 at 16:00" in question.buttons
+    assert "New reminder: Tue, Mar 10 at 16:00" in question.buttons
     choose(bot, question, "call Bo")
     assert bot.due() == [("call Bo", "2026-03-11 16:00")]
 
@@ -241,7 +241,7 @@ def test_a_ring_does_not_steal_the_answer_to_a_question(bot):
 @on_both_databases
 def test_editing_a_message_changes_its_reminder(bot):
     bot.say("5pm call")
-    assert "Tue, Mar 10, 2026 at 18:00" in bot.edit(bot.last_said, "6pm call").text
+    assert "Tue, Mar 10 at 18:00" in bot.edit(bot.last_said, "6pm call").text
     assert bot.edit(bot.last_said, "call").text == "I could not use that edit, so the original still stands."
     assert heard(bot.wait(days=1)) == ["Tue 18:00 ⏰ call"]
 
@@ -287,7 +287,7 @@ def test_held_reminders_arrive_afterwards(bot):
     bot.say("hold everything until 3")
     assert bot.wait("2026-03-10 14:59") == []
     (ring,) = bot.restart().wait(minutes=1)
-    assert ring.text == "⏰ tea\nThis is late: it was due Tue, Mar 10, 2026 at 14:30."
+    assert ring.text == "⏰ tea\nThis is late: it was due Tue, Mar 10 at 14:30."
 
 
 def test_a_hold_asks_for_its_end_and_can_be_lifted_early(bot, telegram):

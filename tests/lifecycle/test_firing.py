@@ -14,7 +14,7 @@ def test_a_snooze_adds_one_ring_and_leaves_the_series(bot):
     ring = ring_of(bot, "bins every Monday 7am", "2026-03-16 07:00")
     bot.say("snooze 3 hours")
     assert (ring.text, list(ring.buttons)) == (
-        "⏰ bins\n💤 Snoozed until Mon, Mar 16, 2026 at 10:00",
+        "⏰ bins\n💤 Snoozed until Mon, Mar 16 at 10:00",
         ["Undo"],
     )
     assert heard(bot.wait("2026-03-24 00:00")) == ["Mon 10:00 ⏰ bins", "Mon 07:00 ⏰ bins"]
@@ -59,9 +59,7 @@ def test_a_second_press_is_harmless_and_says_why(bot):
     ring = ring_of(bot, "tea at 3pm", "2026-03-10 15:00")
     keys = ring.buttons
     bot.press(ring, "10 min")
-    assert (
-        bot.press(ring, data=keys["1 h"]) == "That one is already snoozed until Tue, Mar 10, 2026 at 15:10."
-    )
+    assert bot.press(ring, data=keys["1 h"]) == "That one is already snoozed until Tue, Mar 10 at 15:10."
     bot.press(ring, data=keys["Done"])
     for key in keys.values():
         assert bot.press(ring, data=key) == "That one was already marked done: 15:00."
@@ -94,7 +92,7 @@ def test_a_reply_acts_on_the_ring_that_it_answers(bot):
 
 def test_a_small_number_may_be_minutes_or_an_hour(bot):
     question = bot.say("20", reply_to=ring_of(bot, "tea at 3pm", "2026-03-10 15:00"))
-    assert list(question.buttons)[:2] == ["Tue, Mar 10, 2026 at 15:20", "Tue, Mar 10, 2026 at 20:00"]
+    assert list(question.buttons)[:2] == ["Tue, Mar 10 at 15:20", "Tue, Mar 10 at 20:00"]
 
 
 def test_a_bare_answer_means_the_latest_ring(bot):
@@ -186,18 +184,18 @@ def test_quiet_hours_hold_nags_but_not_the_reminder(bot):
 
 def test_a_course_counts_its_doses_and_ends(bot):
     assert bot.say("antibiotic every 8 hours for 7 days").text.endswith(
-        "21 in all, ending Tue, Mar 17, 2026 at 14:00"
+        "21 in all, ending Tue, Mar 17 at 14:00"
     )
     rings = bot.wait(days=9)
     assert len(rings) == 21
-    assert rings[4].text == "⏰ antibiotic\n5 of 21, ending Tue, Mar 17, 2026 at 14:00"
+    assert rings[4].text == "⏰ antibiotic\n5 of 21, ending Tue, Mar 17 at 14:00"
     assert rings[-1].text == "⏰ antibiotic\n21 of 21, the last"
 
 
 def test_a_moved_course_keeps_its_count(bot):
     bot.press(ring_of(bot, "antibiotic every 8 hours for 3 days", "2026-03-10 22:00"), "Done")
     choose(bot, bot.say("move the antibiotic to 7am"), "All")
-    assert bot.wait("2026-03-11 07:00")[0].text == "⏰ antibiotic\n2 of 9, ending Fri, Mar 13, 2026 at 15:00"
+    assert bot.wait("2026-03-11 07:00")[0].text == "⏰ antibiotic\n2 of 9, ending Fri, Mar 13 at 15:00"
 
 
 def test_a_repeat_counted_from_done_starts_again_at_done(bot):
@@ -244,7 +242,7 @@ def test_markup_and_emoji_arrive_character_for_character(bot):
     assert text in bot.say("/list").text
     (ring,) = bot.wait(minutes=5)
     bot.press(ring, "Done")
-    assert ring.text == f"⏰ {text}\n✅ Done: Tue, Mar 10, 2026 at 14:05"
+    assert ring.text == f"⏰ {text}\n✅ Done: Tue, Mar 10 at 14:05"
 
 
 def test_a_bare_time_after_a_nag_is_a_snooze(bot):

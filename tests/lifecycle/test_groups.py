@@ -95,10 +95,10 @@ def test_any_member_can_answer_or_move_by_name_and_it_can_be_undone(bot, ada, sa
     assert sam("/move bins to 4pm").text.startswith("➡️ Moved: bins (Sam)")
     (ring,) = bot.wait(hours=2)
     sam("in 10 min", reply_to=ring)
-    assert ring.text.endswith("💤 Snoozed until Tue, Mar 10, 2026 at 16:10 (Sam)")
+    assert ring.text.endswith("💤 Snoozed until Tue, Mar 10 at 16:10 (Sam)")
     (ring,) = bot.wait(minutes=10)
     sam("done", reply_to=ring)
-    assert ring.text.endswith("✅ Done: Tue, Mar 10, 2026 at 16:10 (Sam)")
+    assert ring.text.endswith("✅ Done: Tue, Mar 10 at 16:10 (Sam)")
     assert bot.press(ring, "Undo", user=BO).startswith("Only the person who made that change")
     bot.press(ring, "Undo", user=ADA)
     assert record(bot) == ["Tue 16:00 open"]

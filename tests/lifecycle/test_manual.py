@@ -26,8 +26,8 @@ SHOPPING = ["add milk, eggs and bread to my shopping list"]
 
 # For each phrase: what comes before it, and a pattern for the reply and its buttons. "…" is any text.
 IN_PRIVATE = {
-    "remind me about the dentist in 3 days": ([], "✅…dentist…Mar 13, 2026 at 14:00"),
-    "Thursday, bins": ([], "✅…bins…Mar 12, 2026 at 09:00"),
+    "remind me about the dentist in 3 days": ([], "✅…dentist…Mar 13 at 14:00"),
+    "Thursday, bins": ([], "✅…bins…Mar 12 at 09:00"),
     "pills every day at 8am and 8pm": ([], "✅…pills…every day at 08:00 and 20:00"),
     "rent monthly on the 31st": ([], "✅…rent…Mar 31…Apr 30…May 31"),
     "antibiotic every 8 hours for 7 days": ([], "✅…antibiotic…every 8 hours…21 in all"),
@@ -57,22 +57,22 @@ IN_PRIVATE = {
     "already took it": (PILLS, "pills…✅ Done…Next: Wed, Mar 11"),
     "nag me every 5 minutes": (PILLS, "Changed: pills…again after 5 minutes"),
     "stop nagging": (["pills at 3pm, nag me until I do it"], "Changed: pills…not nag"),
-    "no, 6pm": (DENTIST, "Moved: dentist…Mar 12, 2026 at 18:00"),
+    "no, 6pm": (DENTIST, "Moved: dentist…Mar 12 at 18:00"),
     "make it every 15 minutes": (["stretch every hour"], "Moved: stretch…every 15 minutes"),
-    "move the dentist to Friday": (DENTIST, "Moved: dentist…Mar 13, 2026 at 10:00"),
-    "move the dentist an hour later": (DENTIST, "Moved: dentist…Mar 12, 2026 at 11:00"),
+    "move the dentist to Friday": (DENTIST, "Moved: dentist…Mar 13 at 10:00"),
+    "move the dentist an hour later": (DENTIST, "Moved: dentist…Mar 12 at 11:00"),
     "move the gym to 7pm": (GYM, "[Only the next…19:00]…[All…19:00]"),
     "move Thursday's gym to Friday": (GYM, "Moved to Fri, Mar 13…Next: Mon, Mar 16"),
     "skip the next gym": (GYM, "Mar 12…Skipped…Next: Mon, Mar 16"),
     "skip the gym next week": (GYM, "Skipped: Mon, Mar 16 to Sun, Mar 22"),
     "cancel everything on Thursday": (GYM, "Skipped: Thu, Mar 12…🗓 Mon, Mar 16"),
-    "rename the dentist to check-up": (DENTIST, "Changed: check-up…Mar 12, 2026 at 10:00"),
+    "rename the dentist to check-up": (DENTIST, "Changed: check-up…Mar 12 at 10:00"),
     "pause the pills until Monday": (PILLS, "⏸…pills…until Mon, Mar 16"),
-    "resume the pills": ([*PILLS, "pause the pills"], "Resumed: pills…Mar 10, 2026 at 15:00"),
+    "resume the pills": ([*PILLS, "pause the pills"], "Resumed: pills…Mar 10 at 15:00"),
     "stop the pills after Thursday": (PILLS, "Changed: pills…ending Thu, Mar 12"),
     "cancel the dentist": ([*DENTIST, *GYM], "Cancelled: dentist"),
     "cancel everything": (DENTIST, "Cancelled: dentist"),
-    "hold everything until 3": (PILLS, "Holding…until Tue, Mar 10, 2026 at 15:00"),
+    "hold everything until 3": (PILLS, "Holding…until Tue, Mar 10 at 15:00"),
     "stop holding": (["hold everything until 3"], "no longer held"),
     "undo": (DENTIST, "Undone…dentist"),
     "/list": (DENTIST, "Mar 12…10:00…dentist…[#1]"),
@@ -81,7 +81,7 @@ IN_PRIVATE = {
     "agenda at 7:30": ([], "✅…agenda…every day at 07:30"),
     "stop the agenda": (["agenda at 7:30"], "Cancelled: Morning agenda"),
     "did I take my pills today?": ([*PILLS_RANG, "done"], "pills…Done…15:00"),
-    "move everything overdue to 6pm": ([*CALL_RANG, AN_HOUR], "call Mum…Mar 10, 2026 at 18:00"),
+    "move everything overdue to 6pm": ([*CALL_RANG, AN_HOUR], "call Mum…Mar 10 at 18:00"),
     "clear overdue": ([*CALL_RANG, AN_HOUR], "call Mum…Skipped"),
     "add milk, eggs and bread to my shopping list": ([], "saved: shopping\nmilk\neggs\nbread"),
     "remove eggs from the shopping list": (SHOPPING, "saved: shopping\nmilk\nbread"),
@@ -104,8 +104,8 @@ IN_PRIVATE = {
     "/forget": (DENTIST, "[Delete all my data]"),
 }
 IN_REPLY_TO_A_RING = {
-    "in 20 min": "call Mum…Snoozed until Tue, Mar 10, 2026 at 15:20",
-    "tomorrow at 8": "call Mum…Snoozed until Wed, Mar 11, 2026 at 08:00",
+    "in 20 min": "call Mum…Snoozed until Tue, Mar 10 at 15:20",
+    "tomorrow at 8": "call Mum…Snoozed until Wed, Mar 11 at 08:00",
 }
 # For each phrase: where it rings, when, and a pattern for the ring.
 IN_A_GROUP = {

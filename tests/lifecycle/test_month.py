@@ -25,7 +25,7 @@ class Month:
         return self
 
     def when(self, clock, days=0):
-        return f"{self.day + timedelta(days=days):%a, %b %-d, %Y} at {clock}"
+        return f"{self.day + timedelta(days=days):%a, %b %-d} at {clock}"
 
     def hears(self, clock, text):
         """Exactly this has arrived since the last message, and at exactly this time."""
@@ -72,9 +72,7 @@ def setting_up(month):
         "pills every day at 8am, nag me until I do it",
         "✅ Reminder set: pills",
         "🔁 every day at 08:00",
-        "🗓 Mon, Mar 2, 2026 at 08:00",
-        "🗓 Tue, Mar 3, 2026 at 08:00",
-        "🗓 Wed, Mar 4, 2026 at 08:00",
+        "🗓 Mon, Mar 2 at 08:00",
         NAGS,
     )
     month.says(
@@ -82,9 +80,9 @@ def setting_up(month):
         "rent monthly on the 31st, warn me 2 days before",
         "✅ Reminder set: rent",
         "🔁 every month on the 31st (or the last day of a shorter month) at 09:00",
-        "🗓 Tue, Mar 31, 2026 at 09:00",
-        "🗓 Thu, Apr 30, 2026 at 09:00",
-        "🗓 Sun, May 31, 2026 at 09:00",
+        "🗓 Tue, Mar 31 at 09:00",
+        "🗓 Thu, Apr 30 at 09:00",
+        "🗓 Sun, May 31 at 09:00",
         "🔔 Warning 2 days before",
     )
     month.says(
@@ -92,14 +90,14 @@ def setting_up(month):
         "bins every tuesday at 7pm",
         "✅ Reminder set: bins",
         "🔁 every Tuesday at 19:00",
-        "🗓 Tue, Mar 3, 2026 at 19:00",
-        "🗓 Tue, Mar 10, 2026 at 19:00",
-        "🗓 Tue, Mar 17, 2026 at 19:00",
+        "🗓 Tue, Mar 3 at 19:00",
+        "🗓 Tue, Mar 10 at 19:00",
+        "🗓 Tue, Mar 17 at 19:00",
     )
-    month.says("12:04", "dentist March 11 at 3pm", "✅ Reminder set: dentist", "🗓 Wed, Mar 11, 2026 at 15:00")
+    month.says("12:04", "dentist March 11 at 3pm", "✅ Reminder set: dentist", "🗓 Wed, Mar 11 at 15:00")
 
     bins = month.on(3).hears("19:00", "⏰ bins")
-    month.taps("19:02", bins, "1 h", "💤 Snoozed until Tue, Mar 3, 2026 at 20:02")
+    month.taps("19:02", bins, "1 h", "💤 Snoozed until Tue, Mar 3 at 20:02")
     month.does("20:02", "⏰ bins")
 
     month.on(4).says("17:00", "add milk to my shopping list", "📝 Note saved: shopping", "milk")
@@ -107,7 +105,7 @@ def setting_up(month):
         "17:01",
         "remind me of the shopping list on Friday at 10",
         "✅ Reminder set: the shopping list",
-        "🗓 Fri, Mar 6, 2026 at 10:00",
+        "🗓 Fri, Mar 6 at 10:00",
         "📝 With the note shopping, as it stands then",
     )
     month.on(5).says("09:30", "add eggs to my shopping list", "📝 Note saved: shopping", "milk", "eggs")
@@ -121,23 +119,23 @@ def a_course_across_the_clock_change(month):
         "antibiotic every 12 hours for 2 days",
         "✅ Reminder set: antibiotic",
         "🔁 every 12 hours, 4 times",
-        "🗓 Sat, Mar 7, 2026 at 22:00",
-        "🗓 Sun, Mar 8, 2026 at 11:00",
-        "🗓 Sun, Mar 8, 2026 at 23:00",
-        "4 in all, ending Mon, Mar 9, 2026 at 11:00",
+        "🗓 Sat, Mar 7 at 22:00",
+        "🗓 Sun, Mar 8 at 11:00",
+        "🗓 Sun, Mar 8 at 23:00",
+        "4 in all, ending Mon, Mar 9 at 11:00",
     )
-    month.does("22:00", "⏰ antibiotic\n1 of 4, ending Mon, Mar 9, 2026 at 11:00")
-    month.on(8).does("11:00", "⏰ antibiotic\n2 of 4, ending Mon, Mar 9, 2026 at 11:00")
+    month.does("22:00", "⏰ antibiotic\n1 of 4")
+    month.on(8).does("11:00", "⏰ antibiotic\n2 of 4")
     month.says(
         "22:30",
         "already took the antibiotic",
         "antibiotic",
-        "The one due Sun, Mar 8, 2026 at 23:00:",
-        "✅ Done: Sun, Mar 8, 2026 at 22:30",
-        "Next: Mon, Mar 9, 2026 at 11:00",
+        "The one due Sun, Mar 8 at 23:00:",
+        "✅ Done: Sun, Mar 8 at 22:30",
+        "Next: Mon, Mar 9 at 11:00",
     )
     month.on(9).does("11:00", "⏰ antibiotic\n4 of 4, the last")
-    month.says("12:00", "move the dentist to Friday", "➡️ Moved: dentist", "🗓 Fri, Mar 13, 2026 at 15:00")
+    month.says("12:00", "move the dentist to Friday", "➡️ Moved: dentist", "🗓 Fri, Mar 13 at 15:00")
     month.on(10).does("19:00", "⏰ bins")
 
 
@@ -150,7 +148,7 @@ def a_bad_week(month):
         "21:00",
         "did I take my pills today?",
         "pills",
-        "The one due Wed, Mar 11, 2026 at 08:00:",
+        "The one due Wed, Mar 11 at 08:00:",
         "Not marked done",
     )
 
@@ -159,9 +157,9 @@ def a_bad_week(month):
         "10:00",
         "/today",
         "Not marked done:",
-        "▫️ #4 dentist (Fri, Mar 13, 2026 at 15:00)",
+        "▫️ #4 dentist (Fri, Mar 13 at 15:00)",
         "",
-        "Sat, Mar 14, 2026",
+        "Sat, Mar 14",
         "✅ 08:00 pills",
     )
     month.bot.press(today, "Clear these")
@@ -170,29 +168,29 @@ def a_bad_week(month):
     month.on(16, pills=False)
     month.bot.clock.now = at("2026-03-16 08:40")  # The power was out.
     month.bot.restart()
-    late = month.hears("08:40", "⏰ pills\nThis is late: it was due Mon, Mar 16, 2026 at 08:00.")
+    late = month.hears("08:40", "⏰ pills\nThis is late: it was due Mon, Mar 16 at 08:00.")
     month.says(
         "08:41",
         "done",
         "pills",
-        "The one due Mon, Mar 16, 2026 at 08:00:",
-        "✅ Done: Mon, Mar 16, 2026 at 08:41",
-        "Next: Tue, Mar 17, 2026 at 08:00",
+        "The one due Mon, Mar 16 at 08:00:",
+        "✅ Done: Mon, Mar 16 at 08:41",
+        "Next: Tue, Mar 17 at 08:00",
         reply_to=late,
     )
 
 
 def a_trip(month):
     month.on(17).says(
-        "18:00", "hold everything until 9pm", "⏸ Holding all reminders until Tue, Mar 17, 2026 at 21:00."
+        "18:00", "hold everything until 9pm", "⏸ Holding all reminders until Tue, Mar 17 at 21:00."
     )
-    month.does("21:00", "⏰ bins\nThis is late: it was due Tue, Mar 17, 2026 at 19:00.")
+    month.does("21:00", "⏰ bins\nThis is late: it was due Tue, Mar 17 at 19:00.")
     month.on(18).says(
-        "12:00", "power bill March 20 at 5pm", "✅ Reminder set: power bill", "🗓 Fri, Mar 20, 2026 at 17:00"
+        "12:00", "power bill March 20 at 5pm", "✅ Reminder set: power bill", "🗓 Fri, Mar 20 at 17:00"
     )
     bill = month.on(20).hears("17:00", "⏰ power bill")
     month.says(
-        "17:10", "tomorrow at 11", "power bill", "💤 Snoozed until Sat, Mar 21, 2026 at 11:00", reply_to=bill
+        "17:10", "tomorrow at 11", "power bill", "💤 Snoozed until Sat, Mar 21 at 11:00", reply_to=bill
     )
     month.on(21).does("11:00", "⏰ power bill")
     month.says(
@@ -200,7 +198,7 @@ def a_trip(month):
         "pause the bins until March 27",
         "⏸ Paused: bins",
         "🔁 every Tuesday at 19:00",
-        "⏸ paused until Fri, Mar 27, 2026 at 00:00",
+        "⏸ paused until Fri, Mar 27 at 00:00",
     )
 
 
@@ -215,22 +213,22 @@ def the_end_of_the_month(month):
         "",
         "↩️ Restored: pills",
         "🔁 every day at 08:00",
-        *(f"🗓 {month.when('08:00', days)}" for days in (1, 2, 3)),
+        f"🗓 {month.when('08:00', 1)}",
         NAGS,
         "",
         "↩️ Restored: rent",
         "🔁 every month on the 31st (or the last day of a shorter month) at 09:00",
-        "🗓 Tue, Mar 31, 2026 at 09:00",
-        "🗓 Thu, Apr 30, 2026 at 09:00",
-        "🗓 Sun, May 31, 2026 at 09:00",
+        "🗓 Tue, Mar 31 at 09:00",
+        "🗓 Thu, Apr 30 at 09:00",
+        "🗓 Sun, May 31 at 09:00",
         "🔔 Warning 2 days before",
         "",
         "↩️ Restored: bins",
         "🔁 every Tuesday at 19:00",
-        "🗓 Tue, Mar 31, 2026 at 19:00",
-        "🗓 Tue, Apr 7, 2026 at 19:00",
-        "🗓 Tue, Apr 14, 2026 at 19:00",
+        "🗓 Tue, Mar 31 at 19:00",
+        "🗓 Tue, Apr 7 at 19:00",
+        "🗓 Tue, Apr 14 at 19:00",
     )
-    month.on(29).hears("09:00", "🔔 rent\nComing up: Tue, Mar 31, 2026 at 09:00.")
+    month.on(29).hears("09:00", "🔔 rent\nComing up: Tue, Mar 31 at 09:00.")
     month.on(31).does("09:00", "⏰ rent")
     month.does("19:00", "⏰ bins")

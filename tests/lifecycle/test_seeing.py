@@ -21,8 +21,7 @@ def test_the_list_is_grouped_by_day_and_manages_each_entry(bot):
         bot.say(words)
     page = bot.say("/list")
     assert page.text == (
-        "Tue, Mar 10, 2026\n17:00 #3 tea\n20:00 #2 pills · 🔁 every day at 20:00\n\n"
-        "Fri, Mar 13, 2026\n15:00 #1 dentist"
+        "Tue, Mar 10\n17:00 #3 tea\n20:00 #2 pills · 🔁 every day at 20:00\n\nFri, Mar 13\n15:00 #1 dentist"
     )
     bot.press(page, "#2")
     skip = page.buttons["Skip the next"]
@@ -60,11 +59,8 @@ def test_today_shows_what_is_done_open_and_coming(bot):
     for words in ("tea at 3pm", "drops daily at 4pm", "pills daily at 8pm", "dentist Friday 3pm"):
         bot.say(words)
     bot.press(bot.wait(hours=2)[0], "Done")
-    assert bot.say("/today").text == "Tue, Mar 10, 2026\n✅ 15:00 tea\n▫️ 16:00 drops\n• 20:00 pills"
-    assert (
-        bot.say("what's on Friday?").text
-        == "Fri, Mar 13, 2026\n• 15:00 dentist\n• 16:00 drops\n• 20:00 pills"
-    )
+    assert bot.say("/today").text == "Tue, Mar 10\n✅ 15:00 tea\n▫️ 16:00 drops\n• 20:00 pills"
+    assert bot.say("what's on Friday?").text == "Fri, Mar 13\n• 15:00 dentist\n• 16:00 drops\n• 20:00 pills"
 
 
 def test_the_list_today_and_the_agenda_start_with_the_past_weeks_loose_ends(bot):
@@ -72,7 +68,7 @@ def test_the_list_today_and_the_agenda_start_with_the_past_weeks_loose_ends(bot)
     bot.say("agenda at 7:30")
     _, agenda = bot.wait("2026-03-11 07:30")
     for page in (agenda, bot.say("/list"), bot.say("/today")):
-        assert page.text.startswith("Not marked done:\n▫️ #1 tea (Tue, Mar 10, 2026 at 15:00)\n")
+        assert page.text.startswith("Not marked done:\n▫️ #1 tea (Tue, Mar 10 at 15:00)\n")
     bot.say("stop the agenda")
     assert bot.wait(days=7) == []
     assert bot.say("/list").text == "No reminders are set."
@@ -103,14 +99,14 @@ def test_an_old_lists_button_clears_only_what_it_showed(bot):
 def test_did_i_is_answered_from_the_record_and_ticks_nothing(bot):
     bot.say("pills daily at 3pm")
     (ring,) = bot.wait(minutes=70)
-    that_one = "pills\nThe one due Tue, Mar 10, 2026 at 15:00:\n"
+    that_one = "pills\nThe one due Tue, Mar 10 at 15:00:\n"
     for words in ("did I take my pills today?", "pills taken?", "what did you just send me?"):
         assert bot.say(words).text == f"{that_one}Not marked done", words
     bot.press(ring, "Done")
-    taken = f"{that_one}✅ Done: Tue, Mar 10, 2026 at 15:10"
+    taken = f"{that_one}✅ Done: Tue, Mar 10 at 15:10"
     bot.wait("2026-03-11 09:00")
     answer = bot.say("did I take my pills today?").text
-    assert answer == f"None has come due on Wed, Mar 11, 2026. This is the latest:\n\n{taken}"
+    assert answer == f"None has come due on Wed, Mar 11. This is the latest:\n\n{taken}"
     bot.wait(days=1)
     assert bot.say("when did I last take my pills?").text == taken
 

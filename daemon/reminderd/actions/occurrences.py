@@ -15,7 +15,6 @@ from reminderd.text.language import Refusal
 from reminderd.when.instants import localize, wall_time
 
 DAY_TURNS_AT = timedelta(hours=4)
-OVERDUE_KEPT = timedelta(days=7)
 SURELY_THE_NEXT = timedelta(hours=4)
 
 
@@ -133,15 +132,9 @@ def tomorrow(actor: Actor, due_at: datetime) -> datetime:
 
 
 def overdue_one_offs(actor: Actor) -> list[Occurrence]:
-    """The past week's one-offs that rang and were never marked done, oldest first."""
-    found = occurrences.in_chat(
-        actor.session, actor.chat.id, actor.now - OVERDUE_KEPT, [OccurrenceState.OPEN]
-    )
-    return [
-        row
-        for row in reversed(found)
-        if not (row.reminder.rule or row.reminder.cancelled_at) and row.reminder.kind == ReminderKind.PLAIN
-    ]
+    """The one-offs that rang and were never marked done, oldest first."""
+    found = occurrences.open_one_offs(actor.session, actor.chat.id)
+    return [row for row in found if row.reminder.kind == ReminderKind.PLAIN]
 
 
 def row_of(actor: Actor, reminder: Reminder, due: DueTime) -> Occurrence | None:

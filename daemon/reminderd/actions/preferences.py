@@ -66,7 +66,7 @@ def _set_zone(actor: Actor, name: str) -> None:
 
 def _zone(actor: Actor) -> str:
     translator, key = actor.translator, actor.zone.key
-    zone = key if actor.user.zone else translator.say("{zone} (assumed)", zone=key)
+    zone = translator.say("{zone} (assumed)", zone=key) if actor.zone_is_assumed else key
     return translator.say(
         "Time zone: {zone}, where it is {time}", zone=zone, time=translator.clock(actor.now)
     )

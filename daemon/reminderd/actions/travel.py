@@ -103,7 +103,7 @@ def zone_changes(actor: Actor, user_id: int) -> list[tuple[datetime, ZoneInfo]]:
 
 def _move_routines(actor: Actor, zone: ZoneInfo) -> None:
     """Routines travel with the user. If the old zone was only assumed, one-offs set by the clock move too."""
-    was_assumed = actor.user.zone is None
+    was_assumed = actor.zone_is_assumed
     actor.user.zone = zone.key
     for reminder in reminders.of_user(actor.session, actor.user.id):
         if reminder.follows_user and (reminder.rule or was_assumed):

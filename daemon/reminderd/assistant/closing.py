@@ -11,7 +11,7 @@ from reminderd.core import events
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Message, shorten
 from reminderd.store import journal, outbox, people
-from reminderd.store.tables import OutboxKind
+from reminderd.store.tables import OutboxKind, Outgoing
 from reminderd.views import receipts, wording
 
 TOAST_LENGTH = 180
@@ -37,9 +37,21 @@ def close(actor: Actor, reply: Reply, now: datetime) -> str:
     message = _compose(actor, reply, happened)
     turn.reply = None if reply.is_page or reply.erased else message.text
     can_edit = (not behind or behind.kind == OutboxKind.SAY) and not reply.file_name
+    can_edit = can_edit and not _is_aside(actor, behind, happened)
     _say(actor, message, happened, pressed_on if can_edit else None, reply.about)
     _tell_privately(actor, happened)
     return ""
+
+
+def _is_aside(actor: Actor, pressed: Outgoing | None, happened: Sequence[events.Event]) -> bool:
+    """Whether a press under a receipt changed only a setting or a note, and so must leave the receipt."""
+    if (
+        actor.message.undoes
+        or not (happened and pressed and pressed.turn_id)
+        or events.of_reminders(happened)
+    ):
+        return False
+    return bool(events.of_reminders(events.events_of(journal.changes(actor.session, pressed.turn_id))))
 
 
 def _compose(actor: Actor, reply: Reply, happened: Sequence[events.Event]) -> Message:

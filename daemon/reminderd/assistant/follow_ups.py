@@ -25,9 +25,12 @@ def buttons(actor: Actor, happened: Sequence[events.Event]) -> list[list[Button]
     short = [
         reminder for event, reminder in _shown(actor, happened) if receipts.used_up(actor, event, reminder)
     ]
-    return [
+    rows = [
         [wording.make_up_button(actor, reminder, named=len(short) > 1)] for reminder in short[:MOST_NAMED]
     ]
+    if receipts.assumes_zone(actor, happened):
+        rows.append([Button(actor.translator.say("That zone is right"), "/keepzone")])
+    return rows
 
 
 def _shown(

@@ -52,6 +52,7 @@ def setup(
         "telegram_proxy": proxy and settings.telegram_proxy,
         "allowed_users": ",".join(settings.allowed_users),
         "timezone": str(zone),
+        "timezone_confirmed": "true",
     }
     _write(file, {variable(name): value for name, value in answers.items() if value})
     tell(f"Wrote {file}, with the zone {zone}. Once the daemon runs, `reminderd doctor` checks everything.")

@@ -1,6 +1,6 @@
 """Who is acting, where and when. Every action reaches rows through this, so scope is checked once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
@@ -43,12 +43,17 @@ class Actor:
         return zone_of(self.user, self.settings)
 
     @property
+    def zone_is_assumed(self) -> bool:
+        is_from_setup = self.settings.timezone_confirmed and self.user.id == self.settings.owner
+        return self.user.zone is None and not is_from_setup
+
+    @property
     def today(self) -> date:
         return self.now.astimezone(self.zone).date()
 
     @property
     def translator(self) -> Translator:
-        return translator_of(self.user, self.settings)
+        return replace(translator_of(self.user, self.settings), today=self.today)
 
     @property
     def context(self) -> Context:

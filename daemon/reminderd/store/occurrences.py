@@ -11,6 +11,9 @@ from reminderd.store.tables import Instant, Occurrence, OccurrenceState, Reminde
 
 RECENT = 10
 LIVE = (OccurrenceState.WAITING, OccurrenceState.SENDING, OccurrenceState.OPEN, OccurrenceState.FAILED)
+UNDONE_ONE_OFF = (
+    (Occurrence.state == OccurrenceState.OPEN) & Reminder.rule.is_(None) & Reminder.cancelled_at.is_(None)
+)
 
 
 def get(session: Session, occurrence_id: int) -> Occurrence | None:
@@ -64,6 +67,13 @@ def history(session: Session, reminder_id: int, limit: int | None = None) -> Seq
     """Newest first."""
     query = select(Occurrence).filter_by(reminder_id=reminder_id)
     return session.scalars(query.order_by(Occurrence.due_at.desc(), Occurrence.id.desc()).limit(limit)).all()
+
+
+def open_one_offs(session: Session, chat_id: int) -> Sequence[Occurrence]:
+    """Oldest first."""
+    query = select(Occurrence).join(Reminder).options(contains_eager(Occurrence.reminder))
+    query = query.where(Reminder.chat_id == chat_id, UNDONE_ONE_OFF)
+    return session.scalars(query.order_by(Occurrence.due_at, Occurrence.id)).all()
 
 
 def in_chat(

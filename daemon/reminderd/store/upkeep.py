@@ -5,6 +5,7 @@ from datetime import datetime
 from sqlalchemy import delete, exists, func, select
 from sqlalchemy.orm import Session
 
+from reminderd.store.occurrences import UNDONE_ONE_OFF
 from reminderd.store.tables import (
     JournalEntry,
     Occurrence,
@@ -36,6 +37,7 @@ def prune(session: Session, before: datetime) -> bool:
     """Delete a batch of old history, and tell whether there may be more. Nothing still owed is touched."""
     owed = [OccurrenceState.WAITING, OccurrenceState.SENDING, OccurrenceState.FAILED]
     finished = Occurrence.state.not_in(owed) & Occurrence.ring_at.is_(None)
+    finished &= ~exists().where(Reminder.id == Occurrence.reminder_id, UNDONE_ONE_OFF)
     ended = Reminder.status.in_([ReminderStatus.DONE, ReminderStatus.CANCELLED])
     old = {
         Occurrence: finished

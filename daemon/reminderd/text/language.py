@@ -17,6 +17,8 @@ from babel.messages.pofile import read_po
 from babel.units import format_unit
 
 CATALOGUES = Path(__file__).with_name("locales")
+NEAR = timedelta(days=180)
+Day = date  # Within Translator, the name `date` is its method.
 
 
 class Refusal(Exception):
@@ -32,6 +34,7 @@ class Translator:
     language: str = "en"
     zone: ZoneInfo = ZoneInfo("UTC")  # noqa: RUF009 (zones are immutable)
     hours: int | None = 24  # None follows the language.
+    today: Day | None = None
 
     @property
     def locale(self) -> Locale:
@@ -58,23 +61,19 @@ class Translator:
             "Hm" if (self.hours or usual) == 24 else "hm", datetime.combine(date.today(), moment)
         )
 
-    def near_date(self, day: date, today: date) -> str:
-        """This year's needs no year."""
-        return self._format("MMMEd" if day.year == today.year else "yMMMEd", datetime.combine(day, time()))
-
     def date(self, day: date) -> str:
-        return self._format("yMMMEd", datetime.combine(day, time()))
+        """A date within half a year of today needs no year."""
+        is_near = self.today and abs(day - self.today) <= NEAR
+        return self._format("MMMEd" if is_near else "yMMMEd", datetime.combine(day, time()))
 
     def moment(self, instant: datetime) -> str:
         day = self.date(instant.astimezone(self.zone).date())
         return self.say("{date} at {time}", date=day, time=self.clock(instant))
 
     def brief(self, instant: datetime, now: datetime) -> str:
-        """A moment near now: today's needs no date, and this year's no year."""
-        day, today = instant.astimezone(self.zone).date(), now.astimezone(self.zone).date()
-        if day == today:
-            return self.clock(instant)
-        return self.say("{date} at {time}", date=self.near_date(day, today), time=self.clock(instant))
+        """A moment, without its date if that is today."""
+        is_today = instant.astimezone(self.zone).date() == now.astimezone(self.zone).date()
+        return self.clock(instant) if is_today else self.moment(instant)
 
     def duration(self, length: timedelta) -> str:
         """In the largest unit that is exact."""

@@ -1,8 +1,9 @@
 """Looking at a chat's reminders, notes and settings."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
-from itertools import groupby, islice
+from itertools import groupby
 
 from reminderd.actions.notes import title_of
 from reminderd.actions.occurrences import overdue_one_offs
@@ -10,26 +11,19 @@ from reminderd.actions.preferences import PREFERENCES
 from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Message, shorten
-from reminderd.core.record import shown_at, unanswered
+from reminderd.core.record import unanswered
 from reminderd.store import notes, occurrences, reminders, trips
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, ReminderKind, ReminderStatus
-from reminderd.views import outlook, wording
-from reminderd.when.amounts import with_amount
-from reminderd.when.instants import localize, wall_time
+from reminderd.views import days, outlook, wording
+from reminderd.views.days import WIDTH
+from reminderd.when.instants import localize
 
-DAY = timedelta(days=1)
 PAGE = 15
 BUTTONS_IN_A_ROW = 5
-WIDTH = 90
 MOST_OVERDUE = 8
-MOST_TODAY = 25
-MOST_TIMES_IN_A_LINE = 4
-MARKS: dict[str, str] = {
-    OccurrenceState.DONE: "✅",
-    OccurrenceState.SKIPPED: "⏭",
-    OccurrenceState.WAITING: "💤",
-    OccurrenceState.FAILED: "⚠️",
-}
+MOST_LINES = 40
+MOST_PAST_TODAY = 25
+MISSED_LATELY = timedelta(days=1)
 
 
 def listing(actor: Actor, page: int = 1) -> Message:
@@ -41,13 +35,8 @@ def listing(actor: Actor, page: int = 1) -> Message:
     shown = found[(page - 1) * PAGE : page * PAGE]
     overdue = overdue_one_offs(actor) if page == 1 else []
     blocks, buttons = _opening(actor, overdue) if page == 1 else ([], [])
-    for heading, entries in groupby(shown, lambda reminder: _heading(actor, reminder)):
-        blocks.append("\n".join([heading, *(_line(actor, reminder) for reminder in entries)]))
-    numbers = dict.fromkeys(
-        [each.reminder_id for each in overdue[-MOST_OVERDUE:]] + [each.id for each in shown]
-    )
-    keys = [Button(f"#{number}", f"/show {number}") for number in numbers]
-    buttons += [keys[start : start + BUTTONS_IN_A_ROW] for start in range(0, len(keys), BUTTONS_IN_A_ROW)]
+    blocks += _by_day(actor, shown)
+    buttons += _numbers([*(row.reminder for row in overdue[-MOST_OVERDUE:]), *shown])
     if pages > 1:
         blocks.append(translator.say("Page {page} of {pages}", page=page, pages=pages))
         turns = ((translator.say("‹ Earlier"), page - 1), (translator.say("Later ›"), page + 1))
@@ -58,42 +47,106 @@ def listing(actor: Actor, page: int = 1) -> Message:
 
 
 def today(actor: Actor) -> Message:
-    day = actor.today
-    lines = _day(actor, day) or [actor.translator.say("Nothing is due today.")]
+    start, end = _edges(actor, actor.today, actor.today)
+    entries = days.entries(actor, _with_times_since(actor, start), start, end)
+    past = sum(entry.at <= actor.now for entry in entries)
+    lines = [entry.line for entry in entries[max(0, past - MOST_PAST_TODAY) :]]
+    lines = [actor.translator.date(actor.today), *(lines or [actor.translator.say("Nothing is due today.")])]
     blocks, buttons = _opening(actor, overdue_one_offs(actor))
-    return Message("\n\n".join([*blocks, "\n".join([actor.translator.date(day), *lines])]), buttons)
+    return Message("\n\n".join([*blocks, "\n".join(lines)]), buttons)
 
 
-def on_day(actor: Actor, day: date) -> Message:
-    lines = _day(actor, day) or [actor.translator.say("Nothing is due that day.")]
-    return Message("\n".join([actor.translator.date(day), *lines]))
+def on_days(actor: Actor, first: date, last: date) -> Message:
+    """What is due from one day to another, both included."""
+    return today(actor) if first == last == actor.today else between(actor, *_edges(actor, first, last))
 
 
-def _day(actor: Actor, day: date) -> list[str]:
+def between(actor: Actor, start: datetime, end: datetime, only: Sequence[Reminder] | None = None) -> Message:
+    """What is due from `start` up to `end`. Over several days, what rings daily is shown once."""
     translator = actor.translator
-    start, end = (localize(datetime.combine(day + timedelta(days=n), time()), actor.zone) for n in (0, 1))
-    entries = [
-        (at, f"{MARKS.get(row.state, '▫️')} {translator.clock(at)} {shorten(wording.dose(row), WIDTH)}")
-        for row in occurrences.in_chat(actor.session, actor.chat.id, start)
-        if start <= (at := shown_at(row)) < end
-        if row.reminder.kind != ReminderKind.AGENDA and not row.reminder.cancelled_at
+    found = _with_times_since(actor, start) if only is None else only
+    first, last = days.day_of(actor, start), days.day_of(actor, end - timing.SECOND)
+    daily = [
+        reminder
+        for reminder in found
+        if first < last and next(days.doses(actor, reminder, start, end), None)
+        if timing.plan_of(reminder).is_frequent
     ]
-    for reminder in reminders.in_chat(actor.session, actor.chat.id, [ReminderStatus.ACTIVE]):
-        if reminder.kind != ReminderKind.AGENDA and reminder.due_at and reminder.due_at < end + DAY:
-            coming = islice(
-                outlook.doses_after(actor, reminder, start - timing.SECOND), MOST_TIMES_IN_A_LINE + 1
-            )
-            for amount, doses in groupby(
-                (dose for dose in coming if dose.at < end), lambda dose: dose.amount
-            ):
-                slots = [dose.at for dose in doses]
-                clocks = [translator.clock(slot) for slot in slots]
-                clocks[MOST_TIMES_IN_A_LINE:] = ["…"] * (len(clocks) > MOST_TIMES_IN_A_LINE)
-                text = shorten(with_amount(reminder.text, amount), WIDTH)
-                entries.append((slots[0], f"• {', '.join(clocks)} {text}"))
-    lines = [line for _, line in sorted(entries)]
-    ahead = sum(at > actor.now for at, _ in entries)
-    return lines[max(0, len(lines) - ahead - MOST_TODAY) :]
+    entries = days.entries(actor, [reminder for reminder in found if reminder not in daily], start, end)
+    blocks = [
+        "\n".join([translator.date(day), *(entry.line for entry in same)])
+        for day, same in groupby(entries[:MOST_LINES], lambda entry: days.day_of(actor, entry.at))
+    ]
+    if (more := len(entries) - MOST_LINES) > 0:
+        rest = translator.moment(entries[MOST_LINES].at)
+        blocks.append(translator.say("…and {n} more, from {when} on.", n=more, when=rest))
+    if daily:
+        lines = [_entry(actor, reminder) for reminder in daily[:MOST_LINES]]
+        blocks.append(
+            "\n".join([translator.say("Most days"), *lines, *_more(actor, len(daily) - MOST_LINES)])
+        )
+    if first < last:
+        heading = translator.say(
+            "{first} to {last}", first=translator.date(first), last=translator.date(last)
+        )
+        return Message("\n\n".join([heading, *(blocks or [translator.say("Nothing is due then.")])]))
+    return Message(
+        "\n\n".join(blocks) or f"{translator.date(first)}\n{translator.say('Nothing is due then.')}"
+    )
+
+
+def whats_next(actor: Actor) -> Message:
+    """The soonest reminder, with any that ring at the same time."""
+    active = reminders.in_chat(actor.session, actor.chat.id, [ReminderStatus.ACTIVE])
+    coming = [reminder for reminder in active if reminder.due_at and reminder.kind != ReminderKind.AGENDA]
+    if not coming:
+        return Message(actor.translator.say("Nothing is coming up."))
+    return selection(actor, [reminder for reminder in coming if reminder.due_at == coming[0].due_at])
+
+
+def find(actor: Actor, words: str) -> Message:
+    """The reminders whose text has each of the words, whole or in part."""
+    wanted = [word.removesuffix("s") or word for word in re.findall(r"\w+", words.casefold())] or [words]
+    found = [
+        reminder for reminder in current(actor) if all(word in reminder.text.casefold() for word in wanted)
+    ]
+    if not found:
+        return Message(actor.translator.say("I found no reminder like “{words}”.", words=shorten(words, 60)))
+    return selection(actor, found)
+
+
+def selection(actor: Actor, found: Sequence[Reminder]) -> Message:
+    """Some reminders, laid out as the whole list is."""
+    shown = sorted(found, key=lambda reminder: reminder.status)[:MOST_LINES]
+    blocks = [*_by_day(actor, shown), *_more(actor, len(found) - MOST_LINES)]
+    return Message("\n\n".join(blocks), _numbers(shown))
+
+
+def overdue(actor: Actor) -> Message:
+    """The one-offs that were never marked done, and the past day's unanswered times of repeats."""
+    unmarked = [OccurrenceState.OPEN, OccurrenceState.MISSED]
+    lately = occurrences.in_chat(actor.session, actor.chat.id, actor.now - MISSED_LATELY, unmarked)
+    repeats = [
+        row
+        for row in reversed(lately)
+        if row.reminder.rule and row.reminder.kind == ReminderKind.PLAIN and not row.reminder.cancelled_at
+    ]
+    one_offs = overdue_one_offs(actor)
+    blocks = [_overdue_block(actor, one_offs, MOST_LINES)] if one_offs else []
+    if repeats:
+        lines = [_overdue_line(actor, row) for row in repeats[-PAGE:]]
+        blocks.append(
+            "\n".join([actor.translator.say("Repeats that went unanswered in the past day:"), *lines])
+        )
+    buttons = _numbers(row.reminder for row in [*one_offs[-MOST_LINES:], *repeats[-PAGE:]])
+    buttons += [_overdue_buttons(actor)] if one_offs else []
+    return Message("\n\n".join(blocks) or actor.translator.say("Nothing is overdue."), buttons)
+
+
+def current(actor: Actor) -> list[Reminder]:
+    """All that the list shows: those with times to come, soonest first, and then the overdue."""
+    unfinished = reminders.in_chat(actor.session, actor.chat.id, reminders.UNFINISHED)
+    return list(dict.fromkeys([*unfinished, *(row.reminder for row in overdue_one_offs(actor))]))
 
 
 def details(actor: Actor, reminder: Reminder) -> Message:
@@ -174,33 +227,75 @@ def _change_buttons(actor: Actor, reminder: Reminder) -> list[Button]:
     return [*buttons, Button(translator.say("Cancel"), f"/cancel {number}")]
 
 
+def _edges(actor: Actor, first: date, last: date) -> tuple[datetime, datetime]:
+    start, end = (datetime.combine(day, time()) for day in (first, last + timedelta(days=1)))
+    return localize(start, actor.zone), localize(end, actor.zone)
+
+
+def _with_times_since(actor: Actor, start: datetime) -> list[Reminder]:
+    active = reminders.in_chat(actor.session, actor.chat.id, [ReminderStatus.ACTIVE])
+    recorded = (row.reminder for row in occurrences.in_chat(actor.session, actor.chat.id, start))
+    return [
+        reminder
+        for reminder in dict.fromkeys([*active, *recorded])
+        if reminder.kind != ReminderKind.AGENDA and not reminder.cancelled_at
+    ]
+
+
 def _opening(actor: Actor, overdue: Sequence[Occurrence]) -> tuple[list[str], list[list[Button]]]:
-    translator = actor.translator
     planned = [] if actor.chat.is_group else trips.of_user(actor.session, actor.user.id)
     blocks = list(filter(None, [wording.hold(actor), *(wording.trip(actor, trip) for trip in planned)]))
     if not overdue:
         return blocks, []
-    lines = [translator.say("Not marked done:")]
-    for each in overdue[-MOST_OVERDUE:]:
-        lines.append(
-            f"▫️ #{each.reminder_id} {shorten(each.reminder.text, WIDTH)} ({translator.moment(each.due_at)})"
-        )
-    if (more := len(overdue) - MOST_OVERDUE) > 0:
-        lines.append(translator.plural("…and {n} more reminder.", "…and {n} more reminders.", more))
+    see_all = [[Button(actor.translator.say("All that is overdue"), "/overdue")]]
+    buttons = [_overdue_buttons(actor), *(see_all if len(overdue) > MOST_OVERDUE else [])]
+    return [_overdue_block(actor, overdue, MOST_OVERDUE), *blocks], buttons
+
+
+def _overdue_block(actor: Actor, overdue: Sequence[Occurrence], most: int) -> str:
+    lines = [_overdue_line(actor, row) for row in overdue[-most:]]
+    return "\n".join([actor.translator.say("Not marked done:"), *lines, *_more(actor, len(overdue) - most)])
+
+
+def _overdue_line(actor: Actor, row: Occurrence) -> str:
+    return f"▫️ #{row.reminder_id} {shorten(row.reminder.text, WIDTH)} ({actor.translator.moment(row.due_at)})"
+
+
+def _overdue_buttons(actor: Actor) -> list[Button]:
     listed_at = int(actor.now.timestamp())
-    move = Button(translator.say("Move these to tomorrow"), f"/overdue tomorrow @{listed_at}")
-    clear = Button(translator.say("Clear these"), f"/overdue clear @{listed_at}")
-    return ["\n".join(lines), *blocks], [[move, clear]]
+    return [
+        Button(actor.translator.say("Move these to tomorrow"), f"/overdue tomorrow @{listed_at}"),
+        Button(actor.translator.say("Clear these"), f"/overdue clear @{listed_at}"),
+    ]
+
+
+def _more(actor: Actor, count: int) -> list[str]:
+    if count <= 0:
+        return []
+    return [actor.translator.plural("…and {n} more reminder.", "…and {n} more reminders.", count)]
+
+
+def _numbers(shown: Iterable[Reminder]) -> list[list[Button]]:
+    keys = [Button(f"#{reminder.id}", f"/show {reminder.id}") for reminder in dict.fromkeys(shown)]
+    return [keys[start : start + BUTTONS_IN_A_ROW] for start in range(0, len(keys), BUTTONS_IN_A_ROW)]
+
+
+def _by_day(actor: Actor, shown: Sequence[Reminder]) -> list[str]:
+    return [
+        "\n".join([heading, *(_line(actor, reminder) for reminder in same)])
+        for heading, same in groupby(shown, lambda reminder: _heading(actor, reminder))
+    ]
 
 
 def _heading(actor: Actor, reminder: Reminder) -> str:
-    if reminder.status == ReminderStatus.ACTIVE:
-        return actor.translator.date(wall_time(_listed_under(actor, reminder), actor.zone).date())
-    return (
-        actor.translator.say("Paused")
-        if reminder.status == ReminderStatus.PAUSED
-        else actor.translator.say("Not delivered")
-    )
+    match reminder.status:
+        case ReminderStatus.ACTIVE:
+            return actor.translator.date(days.day_of(actor, _listed_under(actor, reminder)))
+        case ReminderStatus.PAUSED:
+            return actor.translator.say("Paused")
+        case ReminderStatus.DONE:
+            return actor.translator.say("Not marked done:")
+    return actor.translator.say("Not delivered")
 
 
 def _listed_under(actor: Actor, reminder: Reminder) -> datetime:
@@ -208,9 +303,14 @@ def _listed_under(actor: Actor, reminder: Reminder) -> datetime:
 
 
 def _line(actor: Actor, reminder: Reminder) -> str:
-    text = f"#{reminder.id} {shorten(wording.title(reminder), WIDTH)}"
-    if reminder.rule and not reminder.problem:
-        text += f" · 🔁 {shorten(wording.repeat(actor, reminder), WIDTH)}"
+    text = _entry(actor, reminder)
     if reminder.status == ReminderStatus.ACTIVE:
         return f"{actor.translator.clock(_listed_under(actor, reminder))} {text}"
     return f"{text} · {wording.pause(actor, reminder)}" if reminder.paused_until else text
+
+
+def _entry(actor: Actor, reminder: Reminder) -> str:
+    text = f"#{reminder.id} {shorten(wording.title(reminder), WIDTH)}"
+    if reminder.rule and not reminder.problem:
+        text += f" · 🔁 {shorten(wording.repeat(actor, reminder), WIDTH)}"
+    return text + wording.marks(actor, reminder)

@@ -15,6 +15,7 @@ from reminderd.store import notes, occurrences
 from reminderd.store.tables import Cause, OccurrenceState, Reminder, ReminderKind, ReminderStatus
 from reminderd.views import stages, wording
 from reminderd.when.instants import wall_time
+from reminderd.when.rules import CLOCK_PARTS
 
 TIMES_SHOWN = 3
 
@@ -78,9 +79,8 @@ def describe(actor: Actor, reminder: Reminder) -> list[str]:
         return [*lines, translator.say("Nothing more is due.")]
     plan = timing.plan_of(reminder)
     lines += [*stages.lines(actor, reminder), *_silences(actor, reminder)]
-    lines += [
-        f"🗓 {moment(actor, dose)}" for dose in coming(actor, reminder, 1 if plan.stages else TIMES_SHOWN)
-    ]
+    is_plain = plan.stages or _is_plain_daily(actor, reminder)
+    lines += [f"🗓 {moment(actor, dose)}" for dose in coming(actor, reminder, 1 if is_plain else TIMES_SHOWN)]
     lines += ending(actor, reminder)
     if not reminder.rule and plan.zone != actor.zone:
         there = translator.clock(plan.first.astimezone(plan.zone).time())
@@ -98,6 +98,19 @@ def ending(actor: Actor, reminder: Reminder) -> list[str]:
     if left == total:
         return [translator.say("{total} in all, ending {when}", total=total, when=when)]
     return [translator.say("{left} left of {total} in all, ending {when}", left=left, total=total, when=when)]
+
+
+def _is_plain_daily(actor: Actor, reminder: Reminder) -> bool:
+    """Whether its rule says all that further dates would."""
+    parts = timing.plan_of(reminder).parts
+    is_daily = parts.get("FREQ") == "DAILY" and parts.keys() <= {"FREQ", "COUNT", "UNTIL", *CLOCK_PARTS}
+    return (
+        is_daily
+        and not any(end > actor.now for _, end, _ in timing.silences(reminder))
+        and not any(
+            row.state == OccurrenceState.WAITING for row in occurrences.live_of(actor.session, reminder)
+        )
+    )
 
 
 def _silences(actor: Actor, reminder: Reminder) -> Iterator[str]:
@@ -118,7 +131,7 @@ def _edge(actor: Actor, instant: datetime, is_included: bool = False) -> str:
     wall = wall_time(instant, actor.zone)
     if wall.hour or wall.minute:
         return actor.translator.brief(instant, actor.now)
-    return actor.translator.near_date(wall.date() - timedelta(days=is_included), actor.today)
+    return actor.translator.date(wall.date() - timedelta(days=is_included))
 
 
 def _extras(actor: Actor, reminder: Reminder) -> list[str]:

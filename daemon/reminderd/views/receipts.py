@@ -36,7 +36,7 @@ def receipt(actor: Actor, happened: Sequence[Event], *, proposed: bool = False) 
         blocks.append(translator.plural("…and {n} more reminder.", "…and {n} more reminders.", more))
     if len(shown) < len(changed) and not proposed:
         blocks.append(translator.say("🔒 Done. The details are in your private chat."))
-    if actor.user.zone is None and any(Happened.SET in event.what for event in changed):
+    if assumes_zone(actor, happened):
         blocks.append(
             translator.say(
                 "I assumed the time zone {zone}. To change it: /timezone Tokyo", zone=actor.zone.key
@@ -45,6 +45,12 @@ def receipt(actor: Actor, happened: Sequence[Event], *, proposed: bool = False) 
     if changed and (held := wording.hold(actor)) and held not in blocks:
         blocks.append(held)
     return "\n\n".join(blocks)
+
+
+def assumes_zone(actor: Actor, happened: Sequence[Event]) -> bool:
+    return actor.zone_is_assumed and any(
+        Happened.SET in event.what for event in events.of_reminders(happened)
+    )
 
 
 def used_up(actor: Actor, event: ReminderChanged, reminder: Reminder) -> int:

@@ -27,7 +27,7 @@ def lines(actor: Actor, reminder: Reminder) -> list[str]:
     if found and course.plan.cycles and routines.period_days(course.plan) != 1:
         found.append(translator.say("…and round again"))
     for change in reminder.amounts:
-        day = translator.near_date(datetime.fromisoformat(change["start"]).date(), actor.today)
+        day = translator.date(datetime.fromisoformat(change["start"]).date())
         found.append("• " + translator.say("From {day}: {what}", day=day, what=change["amount"]))
     return found
 
@@ -41,10 +41,10 @@ def _stages(actor: Actor, plan: Plan, reminder: Reminder) -> Iterator[str]:
         return wall_time(instant, plan.zone).date()
 
     def line(first: date, last: date | None, what: str) -> str:
-        start = translator.near_date(first, actor.today)
+        start = translator.date(first)
         if last is None:
             return "• " + translator.say("From {day}: {what}", day=start, what=what)
-        span = translator.say("{first} to {last}", first=start, last=translator.near_date(last, actor.today))
+        span = translator.say("{first} to {last}", first=start, last=translator.date(last))
         return f"• {start if first == last else span}: {what}"
 
     if routines.period_days(plan) == 1:

@@ -51,6 +51,13 @@ def title(reminder: Reminder) -> str:
     )
 
 
+def marks(actor: Actor, reminder: Reminder) -> str:
+    """What follows its text in a list: whom it is for, and whether it nags."""
+    name = reminder.origin.get("mention") or (reminder.user.name if actor.chat.is_group else None)
+    whom = f" · 👤 {name}" if name else ""
+    return f"{whom} · {actor.translator.say('nags')}" if reminder.nag_seconds else whom
+
+
 def dose(occurrence: Occurrence) -> str:
     """Its reminder's text, with the amount that this time has."""
     return with_amount(occurrence.reminder.text, occurrence.amount)
@@ -61,12 +68,10 @@ def place_in_course(actor: Actor, reminder: Reminder, number: int) -> str | None
     if not (plan.rule and plan.total):
         length = plan.cycle_length
         return translator.say("{n} of {total} in this cycle", n=number, total=length) if plan.cycles else None
-    total, last = max(number, reminder.counted + plan.total), plan.last
-    if number == total or last is None:
+    total = max(number, reminder.counted + plan.total)
+    if number == total or plan.last is None:
         return translator.say("{n} of {total}, the last", n=number, total=total)
-    return translator.say(
-        "{n} of {total}, ending {when}", n=number, total=total, when=translator.moment(last)
-    )
+    return translator.say("{n} of {total}", n=number, total=total)
 
 
 def repeat(actor: Actor, reminder: Reminder) -> str:

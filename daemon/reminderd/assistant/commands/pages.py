@@ -1,6 +1,7 @@
 """Commands that show something, and the two that hand over or erase a user's data."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 from reminderd.actions.accounts import Forget
 from reminderd.actions.preferences import PREFERENCES
@@ -20,6 +21,8 @@ def menu(translator: Translator) -> dict[str, str]:
         "remind": translator.say("Set a reminder"),
         "list": translator.say("All reminders, with buttons to change them"),
         "today": translator.say("What is due today"),
+        "week": translator.say("The next seven days"),
+        "find": translator.say("Find reminders by their words"),
         "undo": translator.say("Take back the last change"),
         "notes": translator.say("Notes and lists"),
         "timezone": translator.say("Show or set your time zone"),
@@ -78,11 +81,27 @@ def today(actor: Actor) -> Reply:
 
 def on_day(actor: Actor, day: str) -> Reply:
     within = times.stretch(actor, day)
-    if within.first_day < within.last_day:
-        return listing(actor)
-    return (
-        today(actor) if within.first_day == actor.today else Reply.page(lists.on_day(actor, within.first_day))
-    )
+    if within.is_whole_days:
+        return Reply.page(lists.on_days(actor, within.first_day, within.last_day))
+    return Reply.page(lists.between(actor, within.start, within.end))
+
+
+def week(actor: Actor) -> Reply:
+    return Reply.page(lists.on_days(actor, actor.today, actor.today + timedelta(days=6)))
+
+
+def whats_next(actor: Actor) -> Reply:
+    return Reply.page(lists.whats_next(actor))
+
+
+def overdue(actor: Actor) -> Reply:
+    return Reply.page(lists.overdue(actor))
+
+
+def find(actor: Actor, words: str = "") -> Reply:
+    if not words:
+        raise Refusal("Say what to look for, like: /find dentist")
+    return Reply.page(lists.find(actor, words))
 
 
 def show(actor: Actor, which: str = "") -> Reply:

@@ -26,6 +26,11 @@ def show_zone(actor: Actor) -> Reply:
     return Reply(f"{PREFERENCES['timezone'].describe(actor)}\n{how}", is_page=True)
 
 
+def keep_zone(actor: Actor) -> Reply:
+    """Confirms the zone that applies now, so that an old button cannot take a traveller back."""
+    return change(actor, "timezone", actor.zone.key)
+
+
 def change(actor: Actor, name: str, value: str) -> Reply:
     return do(SetPreference(name, value))
 

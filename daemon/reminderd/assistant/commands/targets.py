@@ -4,14 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 
-from reminderd.actions.occurrences import overdue_one_offs
 from reminderd.assistant import subject
 from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
-from reminderd.store import reminders
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
+from reminderd.views import lists
 
 PRONOUN = re.compile(r"(?:it|(?:this|that)(?: one| reminder)?|them|the reminder|the last one)?", re.I)
 FILLER = re.compile(r"a|an|the|my|our|to|about|for|of|with|reminder|one|next|take|took|taken|pay|paid")
@@ -37,10 +36,10 @@ def matching(actor: Actor, which: str) -> Sequence[Reminder]:
     if number := re.fullmatch(r"#?(\d{1,10})", which):
         return [actor.reminder(int(number[1]))]
     if PRONOUN.fullmatch(which):
-        if found := subject.meant_by_it(actor) or _candidates(actor):
+        if found := subject.meant_by_it(actor) or lists.current(actor):
             return found
         raise NoTask("You have no reminders here.")
-    candidates = _candidates(actor)
+    candidates = lists.current(actor)
     for wanted in (keywords(which), keywords(which) - GENERIC):
         if found := [each for each in candidates if wanted and wanted <= keywords(each.text)]:
             return found
@@ -54,7 +53,7 @@ def each_of(actor: Actor, which: str) -> Sequence[Reminder]:
     if every := re.fullmatch(r"(?:all|both) (.+)", which, re.IGNORECASE):
         return matching(actor, every[1])
     names = re.split(r",? and |, ", which, flags=re.IGNORECASE)
-    if len(names) == 1 or any(keywords(which) <= keywords(each.text) for each in _candidates(actor)):
+    if len(names) == 1 or any(keywords(which) <= keywords(each.text) for each in lists.current(actor)):
         return []
     found = [matching(actor, name) for name in names]
     return list(dict.fromkeys(each[0] for each in found)) if all(len(each) == 1 for each in found) else []
@@ -79,8 +78,3 @@ def _nearest(wanted: set[str], candidates: Sequence[Reminder]) -> Reminder | Non
     }
     best = [each for each, count in shared.items() if count and count == max(shared.values())]
     return best[0] if len(best) == 1 else None
-
-
-def _candidates(actor: Actor) -> list[Reminder]:
-    current = reminders.in_chat(actor.session, actor.chat.id, reminders.UNFINISHED)
-    return list(dict.fromkeys([*current, *(each.reminder for each in overdue_one_offs(actor))]))

@@ -1,7 +1,7 @@
 """The times, lengths and days that a command or phrase names. The grammar reads them all."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ class Stretch(NamedTuple):
     first_day: date
     last_day: date
     starts_now: bool  # As "until Friday" does.
+    is_whole_days: bool
 
 
 class Due(NamedTuple):
@@ -69,7 +70,9 @@ def stretch(actor: Actor, words: str) -> Stretch:
         raise _unread(words)
     start, end, resumes = (localize(edge, actor.zone) for edge in (span.start, span.end, span.resumes))
     starts_now = span.start == wall_time(actor.now, actor.zone)
-    return Stretch(start, end, resumes, span.start.date(), (span.end - timing.SECOND).date(), starts_now)
+    is_whole_days = span.start.time() == span.end.time() == time()
+    last_day = (span.end - timing.SECOND).date()
+    return Stretch(start, end, resumes, span.start.date(), last_day, starts_now, is_whole_days)
 
 
 def due_within(actor: Actor, found: Sequence[Reminder], within: Stretch, most: int = MOST_TIMES) -> list[Due]:
