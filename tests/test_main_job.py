@@ -18,7 +18,7 @@ def test_the_dentist_through_claudes_three_tools(bot, claude):
     assert results[0].startswith("2026-03-10T14:00:00-04:00 (Tuesday, America/New_York)")
     assert results[1] == "2026-03-13T14:00:00-04:00 (Friday, America/New_York)"
     assert receipt.text.startswith("Will do.\n\n✅ Reminder set: dentist\n🗓 Fri, Mar 13 at 14:00")
-    assert list(receipt.buttons) == ["Undo"]
+    assert list(receipt.buttons) == ["That zone is right", "Undo"]
 
     assert bot.restart().wait("2026-03-13 13:59:59") == []
     (ring,) = bot.wait(seconds=1)

@@ -11,7 +11,7 @@ def tea(at, **more):
 
 
 def test_agreement_costs_no_further_call(bot, claude, use):
-    assert list(use(tea("14:01"), saying="in 1 minute, tea").buttons) == ["Undo"]
+    assert list(use(tea("14:01"), saying="in 1 minute, tea").buttons) == ["That zone is right", "Undo"]
     assert len(claude.requests) == 2
 
 
@@ -23,7 +23,7 @@ def test_claude_is_told_both_times_and_can_correct_itself(bot, claude):
     told = claude.requests[2].last_user_text
     assert told.index("T14:01:00") < told.index("T14:02:00")
     assert reply.text.startswith("In one.\n\n✅ Reminder set: tea")
-    assert (list(reply.buttons), bot.due()) == (["Undo"], [("tea", "2026-03-10 14:01")])
+    assert (list(reply.buttons), bot.due()) == (["That zone is right", "Undo"], [("tea", "2026-03-10 14:01")])
 
 
 @on_both_databases
@@ -70,7 +70,7 @@ def test_a_course_of_the_wrong_length_is_caught(bot, claude, repeat):
 def test_a_second_copy_is_caught(bot, claude):
     twin = call("set_reminder", content="Tea!", timestamp="2026-03-10 17:00")
     claude.script([tea("17:00"), twin], "Set.", call("cancel_reminder", reminder_id=2), "Set.")
-    assert list(bot.say("tea at 5pm").buttons) == ["Undo"]
+    assert list(bot.say("tea at 5pm").buttons) == ["That zone is right", "Undo"]
 
 
 def test_claude_may_ask_instead(bot, claude):
@@ -81,7 +81,7 @@ def test_claude_may_ask_instead(bot, claude):
 def test_the_answer_to_a_question_is_not_checked_as_if_it_stood_alone(bot, claude, use):
     claude.script("When is the party?")
     bot.say("remind me an hour before the party")
-    assert list(use(tea("19:00"), saying="it starts at 8pm").buttons) == ["Undo"]
+    assert list(use(tea("19:00"), saying="it starts at 8pm").buttons) == ["That zone is right", "Undo"]
 
 
 def test_a_change_to_an_existing_reminder_is_not_taken_for_a_missing_one(bot, use):

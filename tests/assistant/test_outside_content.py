@@ -67,7 +67,10 @@ def test_what_is_new_in_the_turn_needs_no_button(bot, use):
         call("change_reminder", reminder_id=2, timestamp="2026-03-11 10:00"),
         **FORWARDED,
     )
-    assert (list(reply.buttons), bot.due()) == (["Undo"], [*PILLS, ("vet", "2026-03-11 10:00")])
+    assert (list(reply.buttons), bot.due()) == (
+        ["That zone is right", "Undo"],
+        [*PILLS, ("vet", "2026-03-11 10:00")],
+    )
 
 
 def test_claude_cannot_confirm_for_the_user_in_the_next_turn(bot, use):

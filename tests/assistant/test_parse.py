@@ -31,7 +31,7 @@ def test_a_series_shows_five_times_and_nothing_is_stored(cli):
 
 def test_a_question_shows_its_readings(cli):
     shown = cli("parse", "dentist tomorrow 9am", "--now", "2026-03-11T00:30").out
-    assert "[Wed, Mar 11, 2026 at 09:00]\n  [Thu, Mar 12, 2026 at 09:00]" in shown
+    assert "[Wed, Mar 11 at 09:00]\n  [Thu, Mar 12 at 09:00]" in shown
 
 
 def test_claudes_calls_are_printed(cli):

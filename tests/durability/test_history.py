@@ -50,7 +50,9 @@ def test_history_is_pruned_after_ninety_days_and_not_before(bot, monkeypatch):
     monkeypatch.setattr(upkeep, "PRUNE_BATCH", 2)
     for number in range(5):
         bot.say(f"in 5 minutes, chore {number}")
-    bot.wait(days=90)
+    for ring in bot.wait(minutes=5):
+        bot.press(ring, "Done")
+    bot.wait(days=90, minutes=-5)
     prune(bot)
     assert len(bot.rows()) == len(bot.rows(Occurrence)) == 5
     bot.wait(minutes=6)
@@ -58,6 +60,13 @@ def test_history_is_pruned_after_ninety_days_and_not_before(bot, monkeypatch):
     assert (
         bot.rows() + bot.rows(Occurrence) + bot.rows(Turn) + bot.rows(JournalEntry) + bot.rows(Outgoing) == []
     )
+
+
+def test_a_one_off_that_was_never_marked_done_is_not_pruned(bot):
+    plant(bot, "car tax")
+    bot.wait(days=900)
+    prune(bot)
+    assert "car tax" in bot.say("/list").text
 
 
 @on_both_databases
@@ -84,8 +93,11 @@ def test_pruning_touches_nothing_that_is_still_owed(bot, telegram, cli):
 @pytest.mark.parametrize("button", ["Done", "10 min"])
 def test_a_button_on_a_pruned_reminder_is_answered_and_meets_no_other(bot, button):
     plant(bot, "tea")
-    (ring,) = bot.wait(days=100)
+    (ring,) = bot.wait(days=1)
+    data = ring.buttons[button]
+    bot.press(ring, "Done")
+    bot.wait(days=100)
     prune(bot)
     plant(bot, "pill")
-    assert bot.press(ring, button)
+    assert bot.press(ring, data=data)
     assert texts(bot.wait(minutes=1)) == ["⏰ pill"]

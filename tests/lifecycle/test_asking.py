@@ -9,9 +9,9 @@ def test_a_receipt_puts_the_rule_in_words_and_shows_three_times(bot):
     assert bot.say("rent monthly on the 31st").text.splitlines() == [
         "✅ Reminder set: rent",
         "🔁 every month on the 31st (or the last day of a shorter month) at 09:00",
-        "🗓 Sun, Jan 31, 2027 at 09:00",
-        "🗓 Sun, Feb 28, 2027 at 09:00",
-        "🗓 Wed, Mar 31, 2027 at 09:00",
+        "🗓 Sun, Jan 31 at 09:00",
+        "🗓 Sun, Feb 28 at 09:00",
+        "🗓 Wed, Mar 31 at 09:00",
     ]
 
 
@@ -125,7 +125,7 @@ def test_default_times_are_the_users_to_change(bot):
 
 def test_the_clock_follows_the_locale_until_the_user_chooses(bot):
     assert bot.say("tea at 6pm", language="en-US").text.endswith("Tue, Mar 10 at 6:00 PM")
-    assert bot.say("soup at 6pm", language="en-GB").text.endswith("Mar 2026 at 18:00")
+    assert bot.say("soup at 6pm", language="en-GB").text.endswith("10 Mar at 18:00")
     bot.say("use the 12-hour clock")
     assert bot.say("rice at 6pm").text.endswith("at 6:00 PM")
     bot.say("/settings clock 24")
@@ -133,6 +133,6 @@ def test_the_clock_follows_the_locale_until_the_user_chooses(bot):
 
 
 def test_dates_follow_telegrams_language_until_the_user_chooses(bot):
-    assert "2026년 3월 10일" in bot.say("tea at 6pm", language="ko").text
+    assert "3월 10일" in bot.say("tea at 6pm", language="ko").text
     bot.say("/settings language ja")
-    assert "2026年3月10日" in bot.say("soup at 6pm", language="ko").text
+    assert "3月10日" in bot.say("soup at 6pm", language="ko").text

@@ -188,14 +188,14 @@ def test_a_course_counts_its_doses_and_ends(bot):
     )
     rings = bot.wait(days=9)
     assert len(rings) == 21
-    assert rings[4].text == "⏰ antibiotic\n5 of 21, ending Tue, Mar 17 at 14:00"
+    assert rings[4].text == "⏰ antibiotic\n5 of 21"
     assert rings[-1].text == "⏰ antibiotic\n21 of 21, the last"
 
 
 def test_a_moved_course_keeps_its_count(bot):
     bot.press(ring_of(bot, "antibiotic every 8 hours for 3 days", "2026-03-10 22:00"), "Done")
     choose(bot, bot.say("move the antibiotic to 7am"), "All")
-    assert bot.wait("2026-03-11 07:00")[0].text == "⏰ antibiotic\n2 of 9, ending Fri, Mar 13 at 15:00"
+    assert bot.wait("2026-03-11 07:00")[0].text == "⏰ antibiotic\n2 of 9"
 
 
 def test_a_repeat_counted_from_done_starts_again_at_done(bot):

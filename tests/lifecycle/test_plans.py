@@ -136,7 +136,7 @@ def test_a_skip_of_any_length_is_one_range_and_part_of_it_can_be_taken_back(bot)
 def test_a_trip_changes_the_zone_both_ways_with_a_note(bot):
     bot.say("pills every day at 8am")
     receipt = bot.say("I'm in Chicago from March 12 to March 13")
-    assert "Thu, Mar 12, 2026 at 08:00 (America/Chicago)" in receipt.text
+    assert "Thu, Mar 12 at 08:00 (America/Chicago)" in receipt.text
     assert "08:00 (America/Chicago)" in bot.say("/show 1").text
     assert [line[:24] for line in heard(bot.wait("2026-03-14 09:00"))] == [
         "Wed 08:00 ⏰ pills",

@@ -63,15 +63,15 @@ def test_today_shows_what_is_done_open_and_coming(bot):
     assert bot.say("what's on Friday?").text == "Fri, Mar 13\n• 15:00 dentist\n• 16:00 drops\n• 20:00 pills"
 
 
-def test_the_list_today_and_the_agenda_start_with_the_past_weeks_loose_ends(bot):
+def test_the_list_today_and_the_agenda_start_with_what_is_overdue_however_old(bot):
     bot.say("tea at 3pm")
     bot.say("agenda at 7:30")
     _, agenda = bot.wait("2026-03-11 07:30")
     for page in (agenda, bot.say("/list"), bot.say("/today")):
         assert page.text.startswith("Not marked done:\n▫️ #1 tea (Tue, Mar 10 at 15:00)\n")
     bot.say("stop the agenda")
-    assert bot.wait(days=7) == []
-    assert bot.say("/list").text == "No reminders are set."
+    assert bot.wait(days=30) == []
+    assert bot.say("/list").text == "Not marked done:\n▫️ #1 tea (Tue, Mar 10 at 15:00)"
 
 
 def test_one_phrase_or_button_moves_or_clears_all_that_is_overdue(bot):

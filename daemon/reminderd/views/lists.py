@@ -42,7 +42,8 @@ def listing(actor: Actor, page: int = 1) -> Message:
         turns = ((translator.say("‹ Earlier"), page - 1), (translator.say("Later ›"), page + 1))
         buttons.append([Button(label, f"/list {to}") for label, to in turns if 1 <= to <= pages])
     return Message(
-        "\n\n".join(blocks if found else [*blocks, translator.say("No reminders are set.")]), buttons
+        "\n\n".join(blocks if found or overdue else [*blocks, translator.say("No reminders are set.")]),
+        buttons,
     )
 
 

@@ -104,13 +104,11 @@ def _is_plain_daily(actor: Actor, reminder: Reminder) -> bool:
     """Whether its rule says all that further dates would."""
     parts = timing.plan_of(reminder).parts
     is_daily = parts.get("FREQ") == "DAILY" and parts.keys() <= {"FREQ", "COUNT", "UNTIL", *CLOCK_PARTS}
-    return (
-        is_daily
-        and not any(end > actor.now for _, end, _ in timing.silences(reminder))
-        and not any(
-            row.state == OccurrenceState.WAITING for row in occurrences.live_of(actor.session, reminder)
-        )
+    has_gap = any(end > actor.now for _, end, _ in timing.silences(reminder))
+    has_moved = any(
+        row.state == OccurrenceState.WAITING for row in occurrences.live_of(actor.session, reminder)
     )
+    return is_daily and not (has_gap or has_moved or travel.zone_changes(actor, reminder.user_id))
 
 
 def _silences(actor: Actor, reminder: Reminder) -> Iterator[str]:
