@@ -134,7 +134,7 @@ class Sender:
             self._recorded.clear()
             await self._recorded.wait()
             await asyncio.sleep(self._pacer.book(prepared.chat, time.monotonic()) - time.monotonic())
-        channel = self._channels[prepared.chat.channel]
+        channel, began = self._channels[prepared.chat.channel], self._clock()
         outcome: Sent | SendFailure = Sent(prepared.replaces)
         try:
             if prepared.replaces:
@@ -148,7 +148,8 @@ class Sender:
                 raise
             log.exception("send_raised outbox_id=%s", prepared.outgoing_id)
             outcome = UnknownFailure(type(error).__name__)
-        return Result(prepared, outcome, self._clock())
+        # The user may see a message long before its answer is read here, as when the host is suspended.
+        return Result(prepared, outcome, began if isinstance(outcome, Sent) else self._clock())
 
     def _on_sent(self, task: object) -> None:
         # In an unpaced burst, results gather and share one commit.
