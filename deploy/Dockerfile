@@ -15,5 +15,6 @@ ENV PATH=/opt/reminderd/bin:$PATH STATE_DIRECTORY=/var/lib/reminderd
 USER 10001:10001
 WORKDIR /var/lib/reminderd
 VOLUME /var/lib/reminderd
+HEALTHCHECK --interval=1m --timeout=20s --start-period=1m CMD ["reminderd", "status", "--check"]
 ENTRYPOINT ["reminderd"]
 CMD ["run"]

@@ -13,8 +13,10 @@ services:
     env_file: ../.env
     environment:
       REMINDERD_DATABASE_URL: postgresql://reminderd@/reminderd?host=/run/postgresql
+    # For HTTP, put REMINDERD_HTTP=0.0.0.0:8080 and REMINDERD_PUBLIC_URL in .env, and publish the port:
+    # ports: ["127.0.0.1:8080:8080"]
     volumes:
-      - state:/var/lib/reminderd
+      - state:/var/lib/reminderd  # It holds the nightly backups.
       - socket:/run/postgresql
     depends_on:
       postgres:

@@ -76,10 +76,14 @@ echo "${extras[*]}" >"$extras_file"
 install -D -m 755 "$clone/deploy/wrapper.sh" /usr/local/bin/reminderd
 _REMINDERD_COMPLETE=source_bash "$venv/bin/reminderd" |
     install -D -m 644 /dev/stdin /usr/local/share/bash-completion/completions/reminderd
-install -m 644 "$clone"/deploy/reminderd{.service,-backup.service,-backup.timer} /etc/systemd/system
+install -m 644 "$clone/deploy/reminderd.service" /etc/systemd/system
+# The first release made its backups by a timer. The daemon now makes them, in the same folder.
+if [[ -f /etc/systemd/system/reminderd-backup.timer ]]; then
+    systemctl disable --quiet --now reminderd-backup.timer
+    rm -f /etc/systemd/system/reminderd-backup.{service,timer}
+fi
 systemctl daemon-reload
-systemctl enable --quiet reminderd.service reminderd-backup.timer
-systemctl start reminderd-backup.timer
+systemctl enable --quiet reminderd.service
 
 if [[ ! -f $settings && -t 0 ]]; then
     "$venv/bin/reminderd" setup --file "$settings" || fail "setup did not finish. Run: sudo reminderd setup"

@@ -56,7 +56,7 @@ file=
 for ((i = 1; i < $#; i++)); do
     case "$1 ${arguments[i - 1]}" in
     *" --chat" | *" --user" | *" --format") ;;
-    "import "* | "export "* | "backup "* | "parse --batch")
+    "import "* | "export "* | "backup "* | "restore "* | "parse --batch")
         [[ ${arguments[i]} == -* ]] || { file=${arguments[i]} && break; }
         ;;
     esac
@@ -74,24 +74,30 @@ fi
 # The service's user cannot reach the administrator's files, so one travels as a copy.
 staged=$staging/$(basename "$file")
 arguments[i]=$staged
-if [[ $1 == import || $1 == parse ]]; then
+if [[ $1 == import || $1 == parse || $1 == restore ]]; then
     [[ -r $file && ! -d $file ]] || fail "$file is not a readable file." 2
     cat "$file" >"$staged"
-    chown reminderd "$staged" "$staging"
+    [[ $1 != restore || ! -f $file-wal ]] || cat "$file-wal" >"$staged-wal"
+    chown -R reminderd "$staging"
     as_service "$program" "${arguments[@]}"
     exit
 fi
 [[ -d $(dirname "$file") && ! -L $file && (-f $file || ! -e $file) ]] ||
     fail "$file is not the name of a file in a folder that exists." 2
-chown reminderd "$staging"
+# `backup` looks at the copy that it replaces.
+[[ $1 != backup || ! -f $file ]] || cp --preserve=timestamps "$file" "$staged"
+chown -R reminderd "$staging"
 status=0
 said=$(as_service "$program" "${arguments[@]}" 2>&1) || status=$?
 # An export that had to leave out a damaged reminder fails, but is still wanted.
-if [[ -f $staged ]]; then
+if [[ -f $staged && ($status == 0 || $1 == export) ]]; then
     draft=$(mktemp "$file.XXXXXX")
     as_service cat "$staged" >"$draft"
     chown --no-dereference "${SUDO_UID:-0}:${SUDO_GID:-0}" "$draft"
     sync "$draft"
+    for kept in "$staged".kept-*; do
+        [[ ! -e $kept ]] || mv "$file" "$file${kept#"$staged"}"
+    done
     mv "$draft" "$file"
 fi
 [[ -z $said ]] || echo "${said//"$staged"/"$file"}" >&2

@@ -11,7 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 DEPLOY = ROOT / "deploy"
-SERVICES = ["reminderd.service", "reminderd-backup.service"]
+UNIT = DEPLOY / "reminderd.service"
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 
 needs_systemd = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
@@ -22,18 +22,16 @@ def run(*command):
 
 
 @needs_systemd
-def test_systemd_finds_nothing_wrong_with_the_units(tmp_path):
-    for name in (*SERVICES, "reminderd-backup.timer"):
-        text = (DEPLOY / name).read_text()
-        (tmp_path / name).write_text(text.replace("/opt/reminderd/bin", str(Path(sys.executable).parent)))
+def test_systemd_finds_nothing_wrong_with_the_unit(tmp_path):
+    text = UNIT.read_text()
+    (tmp_path / UNIT.name).write_text(text.replace("/opt/reminderd/bin", str(Path(sys.executable).parent)))
     verdict = run("systemd-analyze", "verify", "--recursive-errors=no", *tmp_path.iterdir())
     assert (verdict.returncode, verdict.stdout, verdict.stderr) == (0, "", "")
 
 
 @needs_systemd
-@pytest.mark.parametrize("name", SERVICES)
-def test_a_service_is_exposed_no_more_than_one_and_a_half(name):
-    report = run("systemd-analyze", "security", "--offline=true", DEPLOY / name).stdout
+def test_the_service_is_exposed_no_more_than_one_and_a_half():
+    report = run("systemd-analyze", "security", "--offline=true", UNIT).stdout
     assert float(re.search(r"Overall exposure level for \S+: ([\d.]+)", report)[1]) <= 1.5
 
 

@@ -16,6 +16,7 @@ from dotenv.parser import parse_stream
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
+from reminderd.store.database import sqlite_path
 from reminderd.when.zones import find_zone
 
 ENV_FILE = Path(".env")
@@ -27,6 +28,10 @@ PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
 
 class SettingsError(Exception):
     """A setting is wrong. The message names it and the fix."""
+
+    def __init__(self, message: str, setting: str | None = None) -> None:
+        super().__init__(message)
+        self.setting = setting  # The field's name, if another value would mend it.
 
 
 def _setting(default: object, read: Callable[[str], object] = str, *, secret: bool = False) -> Any:
@@ -79,6 +84,17 @@ def _web_address(text: str) -> str:
     except ValueError:  # Its message quotes the address, which may be a secret.
         raise ValueError("Check the address's host and port.") from None
     return text.rstrip("/")
+
+
+def _folder(text: str) -> Path:
+    return Path(os.path.expanduser(text)).absolute()  # noqa: PTH111 (Path raises for an unknown user)
+
+
+def _host_and_port(text: str) -> tuple[str, int]:
+    found = re.fullmatch(r"(?:([\w-]{1,63}(?:\.[\w-]{1,63})*)|\[([\da-fA-F:.]+)\]):(\d{1,5})", text, re.ASCII)
+    if not (found and 0 < int(found[3]) < 2**16):
+        raise ValueError("Use a host and a port, like 127.0.0.1:8080 or [::1]:8080.")
+    return found[1] or found[2], int(found[3])
 
 
 def proxy_address(text: str) -> str:
@@ -138,8 +154,11 @@ class Settings:
     user_daily_tokens: int = _setting(2_000_000, _whole(0))
     daily_tokens: int = _setting(10_000_000, _whole(0))
     history_days: int = _setting(90, _whole(8))
+    backup_dir: Path | None = field(default=None, metadata={"read": _folder})
     whisper_model: str = _setting("base")
     heartbeat_url: str | None = _setting(None, _web_address, secret=True)
+    http: tuple[str, int] | None = _setting(None, _host_and_port)
+    public_url: str | None = _setting(None, _web_address)
     log_level: str = _setting("info", _choice("debug", "info", "warning", "error"))
 
     @property
@@ -149,6 +168,19 @@ class Settings:
     @property
     def uses_claude(self) -> bool:
         return bool(self.anthropic_api_key) and self.interpreter != "offline"
+
+    @property
+    def backup_folder(self) -> Path:
+        path = None if os.environ.get("STATE_DIRECTORY") else sqlite_path(self.database_url)
+        return self.backup_dir or (path.parent if path else _data_folder()) / "backups"
+
+    @property
+    def http_url(self) -> str | None:
+        """The start of links to the HTTP routes, if those are on."""
+        if not self.http:
+            return None
+        host, port = self.http
+        return self.public_url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
     def lists(self, user_id: int) -> bool:
         return "*" in self.allowed_users or str(user_id) in self.allowed_users
@@ -177,7 +209,7 @@ def read_setting(name: str, text: str) -> Any:
     try:
         return setting.metadata["read"](text)
     except ValueError as error:
-        raise SettingsError(f"{variable(name)} is not valid. {error}") from None
+        raise SettingsError(f"{variable(name)} is not valid. {error}", name) from None
 
 
 def load_settings(env_file: Path = ENV_FILE, /, **overrides: str | None) -> Settings:
@@ -187,7 +219,8 @@ def load_settings(env_file: Path = ENV_FILE, /, **overrides: str | None) -> Sett
         os.environ[name] = given[name]
     values: dict[str, Any] = {}
     for setting in fields(Settings):
-        if text := (overrides.get(setting.name) or given.get(variable(setting.name), "")).strip():
+        override = overrides.get(setting.name)
+        if text := (given.get(variable(setting.name), "") if override is None else override).strip():
             values[setting.name] = read_setting(setting.name, text)
     has_key = "anthropic_api_key" in values
     if values.setdefault("interpreter", "claude" if has_key else "offline") == "claude" and not has_key:
@@ -253,11 +286,16 @@ def _host_zone() -> ZoneInfo:
     try:
         return find_zone(get_localzone_name() or "UTC")
     except (LookupError, ValueError):
-        raise SettingsError("The host's time zone has no IANA name. Set REMINDERD_TIMEZONE.") from None
+        raise SettingsError(
+            "The host's time zone has no IANA name. Set REMINDERD_TIMEZONE.", "timezone"
+        ) from None
 
 
 def _default_database() -> URL:
+    return URL.create("sqlite", database=str(_data_folder() / "reminderd.db"))
+
+
+def _data_folder() -> Path:
     from platformdirs import user_data_path
 
-    directory = Path(os.environ.get("STATE_DIRECTORY") or user_data_path("reminderd"))
-    return URL.create("sqlite", database=str(directory / "reminderd.db"))
+    return Path(os.environ.get("STATE_DIRECTORY") or user_data_path("reminderd"))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
-from reminderd.cli import admin
+from reminderd.cli import admin, backups
 from reminderd.cli.commands import dispatch
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Sent
@@ -42,7 +42,8 @@ class Operator:
                 monkeypatch.delenv(name)
         monkeypatch.chdir(home)
         monkeypatch.setattr(schema, "upgrade", upgrade_from_template)
-        monkeypatch.setattr(admin, "system_clock", lambda: self.now)
+        for module in (admin, backups):
+            monkeypatch.setattr(module, "system_clock", lambda: self.now)
         self.set(REMINDERD_TELEGRAM_API_URL=telegram.url, ANTHROPIC_BASE_URL=claude.url)
         self.set(REMINDERD_TIMEZONE="Europe/Berlin")
         self.use("reminders.db")

@@ -26,7 +26,7 @@ def failure(cli):
 
 def test_doctor_passes_without_polling_or_spending_tokens(healthy):
     healthy.add()
-    assert [line.split()[0] for line in healthy("doctor").out.splitlines()] == ["ok"] * 9
+    assert [line.split()[0] for line in healthy("doctor").out.splitlines()] == ["ok"] * 11
     assert {call.method for call in healthy.telegram.calls} == {"getMe", "getWebhookInfo"}
     assert healthy.claude.requests == []
 
@@ -126,3 +126,35 @@ def test_status_counts(cli):
     assert figures["last_day"] == {"sent": 1, "late": 1, "median_seconds": 180, "worst_seconds": 180}
     assert (figures["claude_today"], figures["budget"]["spent"]) == (counts, 1000)
     assert "1 sent, 1 late" in cli("status").out
+
+
+def test_status_check_passes_only_beside_a_healthy_daemon(cli):
+    assert "not running" in cli("status", "--check", exits=1).err
+    cli.add("tea", "2027-03-01T12:01")
+    cli.beat()
+    cli("status", "--check")
+    cli.wait(minutes=5)
+    assert "silent since" in cli("status", "--check", exits=1).err
+    cli.beat()
+    assert "overdue: 1" in cli("status", "--check", exits=1).err
+
+
+def test_doctor_finds_that_backups_have_stopped(healthy):
+    with healthy.session() as session:
+        upkeep.set_system_value(session, "backup night", "2027-02-25")
+    assert "no nightly backup since 2027-02-25" in failure(healthy)
+    healthy("backup", "copy.db")
+    assert "last good one Mon 2027-03-01 12:00" in healthy("doctor").out
+
+
+def test_doctor_finds_that_the_database_was_lost(healthy):
+    healthy.add()
+    (healthy.home / "backups").mkdir()
+    healthy("backup", "backups/Mon.db")
+    for file in healthy.home.glob("reminders.db*"):
+        file.unlink()
+    healthy.beat()
+    assert f"reminderd restore {healthy.home}/backups/Mon.db" in failure(healthy)
+    healthy("restore", "backups/Mon.db")
+    healthy.beat()
+    healthy("doctor")

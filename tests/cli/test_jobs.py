@@ -33,6 +33,7 @@ def test_add_prints_only_the_id_and_list_is_soonest_first(cli):
 
 
 def test_add_warns_unless_the_heartbeat_is_fresh(cli):
+    cli.set(REMINDERD_ALLOWED_USERS="1001")
     add = ("jobs", "add", "tea", "--chat", 1001, "--at", "2027-03-02T09:00")
     assert "no daemon" in cli(*add).err
     cli.beat()
@@ -251,3 +252,36 @@ def test_a_row_that_cannot_be_loaded_hides_no_other(cli):
     assert "damaged" in cli("jobs", "show", damaged, exits=1).err
     said = cli("export", exits=1)
     assert said.json["text"] == "sound" and f"damaged reminders: {damaged}." in said.err
+
+
+def test_several_reminders_are_cancelled_together_or_not_at_all(cli):
+    first, second, third = cli.add("a"), cli.add("b", chat=1002), cli.add("c")
+    assert "Nothing was cancelled, because of 99" in cli("jobs", "cancel", first, 99, exits=1).err
+    assert len(cli.jobs()) == 3
+    assert cli("jobs", "cancel", first, second, first).err.count("is cancelled") == 2
+    assert [job["id"] for job in cli.jobs()] == [third]
+
+
+def test_a_date_alone_takes_the_users_default_time(cli):
+    assert cli.job(cli.add("tea", "2030-05-01"))["next_at"] == "2030-05-01T09:00:00+02:00"
+    with cli.actor() as actor:
+        actor.user.day_times = {"day": "07:15"}
+    assert cli.job(cli.add("tea", "2030-05-01"))["next_at"] == "2030-05-01T07:15:00+02:00"
+
+
+@pytest.mark.parametrize("change", ["move --at", "move --once --at", "snooze --until", "pause --until"])
+def test_a_change_to_a_date_alone_keeps_the_reminders_time(cli, change):
+    number = cli.add("pill", "2027-03-02T20:30", "--repeat", "FREQ=WEEKLY;BYDAY=TU,FR")
+    verb, *options = change.split()
+    cli("jobs", verb, number, *options, "2027-03-05")
+    cli.wait(days=3, hours=13)
+    cli.fire()
+    assert cli.job(number)["next_at"] == "2027-03-05T20:30:00+01:00"
+
+
+@pytest.mark.parametrize(("chat", "is_unknown"), [(1001, False), (1002, False), (10001, True), (-500, True)])
+def test_adding_to_an_unknown_chat_warns(cli, chat, is_unknown):
+    cli.set(REMINDERD_ALLOWED_USERS="1001")
+    cli("users", "allow", 1002)
+    said = cli("jobs", "add", "tea", f"--chat={chat}", "--at", "2027-03-02T09:00")
+    assert (f"chat {chat} is unknown" in said.err) == is_unknown

@@ -62,6 +62,16 @@ def test_the_reference_has_every_command_and_option():
     assert [usage for usage in usages(get_command(app)) if not re.search(f"`{usage}", reference)] == []
 
 
+def test_no_help_shows_a_python_type_or_range(cli):
+    def paths(command, *path):
+        below = getattr(command, "commands", {}).items()
+        return [path, *(found for name, inner in below for found in paths(inner, *path, name))]
+
+    helps = "".join(cli(*path, "--help").out for path in paths(get_command(app)))
+    assert re.findall(r"\[\[|\{[A-Z]|<(?:str|int|path|list)|[<>]=|\.{4}", helps) == []
+    assert "reminderd export [OPTIONS] [FILE]\n" in helps and "jobs cancel [OPTIONS] ID...\n" in helps
+
+
 def test_a_bad_setting_is_named(cli):
     cli.set(REMINDERD_SEND_RATE="fast")
     assert "REMINDERD_SEND_RATE" in cli("jobs", "list", exits=2).err

@@ -100,3 +100,17 @@ def test_a_terminal_does_not_echo_the_token(cli):
             child.kill()
             os.close(ours)
     assert TOKEN.encode() not in screen
+
+
+def test_setup_mends_the_mistakes_in_its_file(cli):
+    cli.patch.delenv("REMINDERD_TIMEZONE")
+    mistakes = ["TIMEZONE=Europe/Berlim", "ALLOWED_USERS=7,@bo", "SEND_RATE=fast"]
+    lines = [f"TELEGRAM_BOT_TOKEN={TOKEN} x", *(f"REMINDERD_{mistake}" for mistake in mistakes)]
+    (cli.home / ".env").write_text(answers(*lines))
+    cli("setup", stdin=answers("7,8", "", TOKEN, "", "", "", "berlin"))
+    assert read_env_file(cli.home / ".env") == {
+        "TELEGRAM_BOT_TOKEN": TOKEN,
+        "REMINDERD_ALLOWED_USERS": "7,8",
+        "REMINDERD_TIMEZONE": "Europe/Berlin",
+        "REMINDERD_TIMEZONE_CONFIRMED": "true",
+    }

@@ -1,6 +1,7 @@
 from reminderd.actions.intake import Incoming, admit
 from reminderd.settings import load_settings
 from reminderd.store import people
+from tests.harness import on_both_databases
 
 URL = "ntfys://me:hunter2@127.0.0.1/pills"
 
@@ -52,3 +53,28 @@ def test_a_fallback_that_fails_its_test_is_not_saved(cli):
     assert "hunter2" not in said.err and "fallback" not in cli("export").err.lower()
     cli("users", "fallback", 1001, "--test", stdin=f"{server}/bot{cli.telegram.token}/getMe")
     assert "fallback" in cli("export").err.lower()
+
+
+@on_both_databases
+def test_deleting_a_user_leaves_nothing_of_theirs_and_all_of_the_others(cli, database_url):
+    cli.use(database_url)
+    cli("users", "allow", 1001)
+    cli.add("private matter", "2027-03-01T12:00")
+    cli.add("private matter", "2027-03-02T09:00", "--user", 1001, chat=-500)
+    cli.add("bins", "2027-03-02T09:00", "--user", 1002, chat=-500)
+    cli.fire()
+    assert is_admitted(cli, 1001)
+    assert "User 1001 is deleted" in cli("users", "delete", 1001).err
+    assert [job["text"] for job in cli.jobs("--all")] == ["bins"]
+    assert "1001" not in cli("export").out + cli("users", "list").out and not is_admitted(cli, 1001)
+    assert not any(b"private matter" in file.read_bytes() for file in cli.home.iterdir())
+    assert "Nothing is stored" in cli("users", "delete", 1001, exits=1).err
+
+
+def test_deleting_a_revoked_user_does_not_let_them_back_in(cli):
+    cli.set(REMINDERD_ALLOWED_USERS="1001,1002")
+    cli.add(chat=1002)
+    cli("users", "revoke", 1001)
+    assert "still lets them in" not in cli("users", "delete", 1001).err
+    assert "still lets them in" in cli("users", "delete", 1002).err
+    assert not is_admitted(cli, 1001)

@@ -93,7 +93,7 @@ def test_sqlite_is_copied_before_a_migration(url, tmp_path, add_migration):
     with Database(url) as new:
         assert len(differences(new)) == 1
     with closing(sqlite3.connect(tmp_path / "reminderd.db.before-9000")) as copy:
-        assert copy.execute("SELECT * FROM facts").fetchall() == [("kept", "yes")]
+        assert copy.execute("SELECT * FROM facts WHERE name = 'kept'").fetchall() == [("kept", "yes")]
 
 
 @on_both_databases

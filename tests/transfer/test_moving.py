@@ -1,7 +1,6 @@
 """Exporting, importing and restoring a whole installation."""
 
 import json
-import shutil
 from datetime import timedelta
 
 import pytest
@@ -14,6 +13,7 @@ from reminderd.transfer.records import export_user
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 from tests import postgres
+from tests.harness import on_both_databases
 
 
 @pytest.fixture
@@ -138,14 +138,13 @@ def test_an_edit_that_would_be_lost_is_refused(cli, edit):
     assert cli.jobs()[0][next(iter(edit))].startswith(next(iter(edit.values())))
 
 
-def test_a_backup_restores_what_was_there(lived_in):
+@on_both_databases
+def test_a_backup_restores_what_was_there(lived_in, database_url):
     cli, before = lived_in, everything(lived_in)
-    with cli.session():  # As beside a daemon that is writing.
-        cli("backup", "copy.db")
-    cli("jobs", "cancel", 2)
-    for file in cli.home.glob("reminders.db*"):
-        file.unlink()
-    shutil.copy(cli.home / "copy.db", cli.home / "reminders.db")
+    cli("backup", "copy.db")
+    cli.use(database_url)
+    cli.add("in the way")
+    cli("restore", "copy.db")
     assert everything(cli) == before
     assert [(file.name, file.stat().st_mode & 0o777) for file in cli.home.glob("*copy*")] == [
         ("copy.db", 0o600)

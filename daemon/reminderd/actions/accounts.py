@@ -6,8 +6,8 @@ from reminderd.actions.intents import Intent
 from reminderd.core import alerts, series
 from reminderd.core.actor import Actor
 from reminderd.settings import Settings
-from reminderd.store import people, reminders
-from reminderd.store.tables import Chat, PausedBy, ReminderStatus, User
+from reminderd.store import credentials, people, reminders
+from reminderd.store.tables import Chat, CredentialKind, PausedBy, ReminderStatus, User
 from reminderd.store.transactions import Session
 
 
@@ -16,8 +16,17 @@ class Forget(Intent):
 
     def run(self, actor: Actor) -> str:
         words = actor.translator.say("All your data has been deleted.")
-        people.erase_user(actor.session, actor.user, except_turn=actor.message)
+        people.erase_user(actor.session, actor.user, actor.now.date(), except_turn_id=actor.message.id)
         return words
+
+
+class WithdrawCredential(Intent):
+    """Ends the user's secret of one kind. It is outside the journal, so Undo cannot revive it."""
+
+    kind: CredentialKind
+
+    def run(self, actor: Actor) -> None:
+        credentials.withdraw(actor.session, actor.user.id, self.kind)
 
 
 def is_allowed(user: User, settings: Settings) -> bool:
@@ -40,6 +49,7 @@ def allow(session: Session, user_id: int, now: datetime) -> int:
 def revoke(session: Session, user_id: int) -> int:
     """Returns how many reminders that paused."""
     people.ensure_user(session, user_id).allowed = False
+    credentials.withdraw(session, user_id, *CredentialKind)
     # One that would wake by itself, at a date or when the chat is back, must not.
     own = reminders.of_user(session, user_id)
     waking = [reminder for reminder in own if reminder.paused_by != PausedBy.USER or reminder.paused_until]

@@ -38,7 +38,7 @@ def close(actor: Actor, reply: Reply, now: datetime) -> str:
     turn.reply = None if reply.is_page or reply.erased else message.text
     can_edit = (not behind or behind.kind == OutboxKind.SAY) and not reply.file_name
     can_edit = can_edit and not _is_aside(actor, behind, happened)
-    _say(actor, message, happened, pressed_on if can_edit else None, reply.about)
+    _say(actor, message, happened, pressed_on if can_edit else None, reply.about, reply.credential)
     _tell_privately(actor, happened)
     return ""
 
@@ -79,6 +79,7 @@ def _say(
     happened: Sequence[events.Event],
     replaces: int | None = None,
     about: int | None = None,
+    credential: str | None = None,
 ) -> None:
     """The row notes the reminder that the message is about, so that a reply can mean "it"."""
     kept = [event.reminder_id for event in events.of_reminders(happened) if not event.removed]
@@ -86,7 +87,7 @@ def _say(
         actor.session,
         actor.chat.id,
         OutboxKind.SAY,
-        payload={"message": message.to_json(), "replaces": replaces},
+        payload={"message": message.to_json(), "replaces": replaces, "credential": credential},
         turn_id=actor.message.id,
         reminder_id=kept[0] if len(kept) == 1 else about,
     )

@@ -34,6 +34,7 @@ class Reply:
     missing_time: MissingTime | None = None
     asks_user: int | None = None  # Who is to choose, if not the sender.
     file_name: str | None = None
+    credential: str | None = None  # The kind of secret that takes the place of SECRET_PLACE in the text.
     asks: bool = False
     refused: bool = False
     by_claude: bool = False

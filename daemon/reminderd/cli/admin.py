@@ -14,7 +14,7 @@ from reminderd.core.clock import system_clock
 from reminderd.settings import Settings, load_settings
 from reminderd.store import journal, people, upkeep
 from reminderd.store.database import Database
-from reminderd.store.tables import User
+from reminderd.store.tables import Chat, User
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
 
@@ -49,6 +49,17 @@ class Admin:
         if not self.daemon_is_running:
             tell(
                 "Warning: no daemon is running on this database. Nothing rings until `reminderd run` starts."
+            )
+
+    def warn_if_unknown(self, chat: Chat) -> None:
+        """Warns of a chat that may be mistyped: nobody has written there, and it is no allowed user's."""
+        user = people.find_user(self.session, chat.external_id)
+        if not (
+            chat.allowed or (user and user.allowed) or str(chat.external_id) in self.settings.allowed_users
+        ):
+            tell(
+                f"Warning: chat {chat.external_id} is unknown or out of reach, so check the id. "
+                "Telegram delivers only to someone who has written to the bot, or a group that it is in."
             )
 
     def act_in(self, chat_id: int, user_id: int | None) -> Actor:

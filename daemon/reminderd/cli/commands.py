@@ -8,8 +8,10 @@ from typing import Annotated
 import typer
 
 from reminderd.cli import backups, doctor, files, jobs, setup, status, talk, users
+from reminderd.cli.help import PlainCommand
 from reminderd.cli.output import escape_controls
 from reminderd.settings import SettingsError, load_settings
+from reminderd.store.backups import BackupError
 from reminderd.store.database import DatabaseUnusable
 from reminderd.store.transactions import DatabaseError
 from reminderd.text.language import Refusal
@@ -31,8 +33,12 @@ for command in (talk.run, talk.chat, talk.parse, setup.setup, doctor.doctor, sta
 app.command("export")(files.export_file)
 app.command("import")(files.import_file)
 app.command()(backups.backup)
+app.command()(backups.restore)
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(users.app, name="users")
+for group in (app, jobs.app, users.app):
+    for registered in group.registered_commands:
+        registered.cls = PlainCommand
 
 
 @app.callback(invoke_without_command=True)
@@ -76,7 +82,7 @@ def _explain(error: Exception) -> tuple[int, str]:
             return 2, str(error)
         case ModuleNotFoundError(name=name) if name in EXTRAS:
             return 2, f"{name} is not installed. Install reminderd with its {EXTRAS[name]} extra."
-        case Refusal() | DatabaseUnusable():
+        case Refusal() | DatabaseUnusable() | BackupError():
             return 1, str(error)
         case DatabaseError():
             cause = " ".join(str(error.orig).split())

@@ -9,12 +9,11 @@ from pathlib import Path
 import typer
 
 from reminderd.assistant import speech
-from reminderd.cli import probes
+from reminderd.cli import checks, probes
 from reminderd.cli.admin import as_admin
-from reminderd.cli.output import escape_controls, moment
-from reminderd.core import timing
+from reminderd.cli.output import escape_controls
 from reminderd.settings import ENV_FILE, Settings, SettingsError, load_settings, unknown_variables
-from reminderd.store import overview, people, reminders, schema, transfer
+from reminderd.store import overview, schema, transfer
 from reminderd.store.database import DatabaseUnusable
 from reminderd.store.transactions import DatabaseError
 from reminderd.text.language import Refusal
@@ -42,6 +41,7 @@ def doctor() -> None:
     results = [passes("settings", _settings), passes("database", _database)]
     if results[-1]:
         results += [passes("users", _users), passes("zones", _zones), passes("daemon", _daemon)]
+        results += [passes("backups", _backups), passes("http", _http)]
     results.append(passes("telegram", _telegram))
     if results[-1]:
         results.append(passes("webhook", _webhook))
@@ -98,25 +98,28 @@ def _zones(settings: Settings) -> str:
 
 def _daemon(settings: Settings) -> str:
     with as_admin() as admin:
-        if not admin.daemon_is_running:
-            last = moment(admin.heartbeat, settings.timezone)
-            raise Refusal(
-                "{state}. Start it with `reminderd run` or `systemctl restart reminderd`.",
-                state=f"It has been silent since {last}" if last else "It is not running on this database",
-            )
-        if since := moment(admin.deaf_since, settings.timezone):
-            raise Refusal("It runs but has not heard from Telegram since {since}. Read its log.", since=since)
-        overdue = reminders.count_due(admin.session, people.TELEGRAM, admin.now - timing.GRACE)
+        checks.check_daemon(admin)
         failing, failed = overview.failing_chats(admin.session), overview.failed_deliveries(admin.session)
-    if overdue or failing:
-        raise Refusal(
-            "It runs but is behind (reminders overdue: {overdue}; chats retrying: {failing}). Read its log.",
-            overdue=overdue,
-            failing=failing,
-        )
+    if failing:
+        raise Refusal("The daemon is behind (chats retrying: {failing}). Read its log.", failing=failing)
     return (
         f"running; failed deliveries: {failed}, see `reminderd jobs list --failed`" if failed else "running"
     )
+
+
+def _backups(settings: Settings) -> str:
+    with as_admin() as admin:
+        last = checks.last_backup_in_words(admin)
+        if problem := checks.backup_problem(admin):
+            raise Refusal("{problem} Backups: {last}.", problem=problem, last=last)
+    return last
+
+
+def _http(settings: Settings) -> str:
+    with as_admin() as admin:
+        if settings.http and "http" in overview.incidents(admin.session):
+            raise Refusal("The daemon cannot listen on REMINDERD_HTTP. Free that address, or choose another.")
+    return settings.http_url or "not used: REMINDERD_HTTP is not set"
 
 
 def _telegram(settings: Settings) -> str:

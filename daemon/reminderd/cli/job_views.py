@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from reminderd.cli.admin import LARGEST_TELEGRAM_ID, Admin, AsJson, as_admin
+from reminderd.cli.admin import Admin, AsJson, as_admin, telegram_id
 from reminderd.cli.output import (
     as_json,
     escape_controls,
@@ -29,17 +29,19 @@ from reminderd.transfer import records
 
 TEXT_SHOWN = 80
 
-ReminderId = Annotated[int, typer.Argument(metavar="ID")]
+ReminderId = Annotated[int, typer.Argument(metavar="ID", help="A reminder's id, from `jobs list`.")]
+
+
+def _any_user(value: int | None) -> int | None:
+    """Also takes 0, the terminal's user."""
+    return value and telegram_id(value)
 
 
 def list_jobs(
     json: AsJson = False,
     ended: Annotated[bool, typer.Option("--all", help="Add those that have ended.")] = False,
     user: Annotated[
-        int | None,
-        typer.Option(
-            metavar="ID", min=-LARGEST_TELEGRAM_ID, max=LARGEST_TELEGRAM_ID, help="Only this user's."
-        ),
+        int | None, typer.Option(metavar="ID", callback=_any_user, help="Only this user's.")
     ] = None,
     search: Annotated[str | None, typer.Option(metavar="WORDS", help="Only those with this text.")] = None,
     failed: Annotated[bool, typer.Option("--failed", help="Only those with a failed delivery.")] = False,

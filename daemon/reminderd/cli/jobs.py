@@ -1,7 +1,7 @@
 """`reminderd jobs`: the commands that change reminders. Each acts as the reminder's own user."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, time
 from typing import Annotated
 
 import typer
@@ -21,13 +21,15 @@ from reminderd.store.reminders import search
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
 from reminderd.transfer.records import display_zone
-from reminderd.when.instants import add_duration, localize, parse_moment
+from reminderd.when.instants import add_duration, localize, parse_moment, wall_time
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import find_zone
 
 EXAMPLES = """\b
 T is ISO 8601. Without an offset it is wall time in the reminder's zone.
+A date alone means the user's default time in add, the reminder's own time
+in move and snooze, and otherwise the start of that day.
 LENGTH is like 20m, 3h or 1d.
 STAGE is its days, then an amount, an RRULE or "off": "3d 40 mg", "7d off".
 Examples:
@@ -56,7 +58,7 @@ Cycle = Annotated[bool, typer.Option("--cycle", help="The stages come round agai
 def add(
     text: Text,
     chat: Annotated[int, id_option("--chat", "The Telegram chat.")],
-    at: Annotated[str, typer.Option(metavar="T", help="The first time, like 2030-05-01T09:00.")],
+    at: Annotated[str, typer.Option(metavar="T", help="The first time, like 2030-05-01T09:00, or a date.")],
     repeat: Repeat = None,
     tz: Annotated[str | None, typer.Option(metavar="ZONE", help="Default: the user's.")] = None,
     user: Annotated[int | None, id_option("--user", "Whose it is. Default: the chat's id.")] = None,
@@ -66,20 +68,39 @@ def add(
     cycle: Cycle = False,
 ) -> None:
     """Add a reminder, and print its id."""
-    start, zone = parse_moment(at), None if tz is None else find_zone(tz)
+    zone = None if tz is None else find_zone(tz)
     every, leads = None if nag is None else length(nag), lengths(warn)
     with as_admin(writing=True) as admin:
         actor = admin.act_in(chat, user)
+        start = parse_moment(at, actor.context.times.day)
         schedule = Schedule.checked(start, zone or actor.zone, repeat, zone_named=zone is not None)
         reminder = SetReminder(text, _plan(schedule, stages, cycle), every, leads).store(actor)
+        admin.warn_if_unknown(actor.chat)
         admin.warn_if_no_daemon()
     print(reminder.id)
 
 
 @app.command()
-def cancel(reminder_id: ReminderId) -> None:
-    """Cancel a reminder."""
-    _change(reminder_id, lambda actor, reminder: reminders.Cancel(reminder_id))
+def cancel(
+    reminder_ids: Annotated[list[int], typer.Argument(metavar="ID", help="From `jobs list`.")],
+) -> None:
+    """Cancel one or more reminders: all of them, or none."""
+    with as_admin(writing=True) as admin:
+        journal.record(admin.session, None, admin.now)
+        cancelled = []
+        for number in dict.fromkeys(reminder_ids):
+            try:
+                cancelled.append(
+                    _perform(admin, number, lambda actor, reminder: reminders.Cancel(reminder.id))
+                )
+            except Refusal as refusal:
+                if len(reminder_ids) == 1:
+                    raise
+                raise Refusal(
+                    "Nothing was cancelled, because of {id}. {why}", id=number, why=refusal
+                ) from None
+    for reminder in cancelled:
+        _report(reminder)
 
 
 @app.command()
@@ -135,14 +156,13 @@ def move(
         raise typer.BadParameter("give --once or --repeat, not both")
 
     def intent(actor: Actor, reminder: Reminder) -> Intent:
+        start, zone = parse_moment(at, _own_time(reminder)), find_zone(reminder.timezone)
         if once:
-            return occurrences.Snooze(
-                reminder_id, occurrences.coming(actor, reminder), _instant(at, reminder)
-            )
+            return occurrences.Snooze(reminder_id, occurrences.coming(actor, reminder), localize(start, zone))
         if not (repeat or stages):
-            return reminders.Move(reminder_id, parse_moment(at))
-        zone, rule = find_zone(reminder.timezone), repeat or timing.plan_of(reminder).endless.rule
-        schedule = Schedule.checked(parse_moment(at), zone, rule, zone_named=zone != actor.zone)
+            return reminders.Move(reminder_id, start)
+        rule = repeat or timing.plan_of(reminder).endless.rule
+        schedule = Schedule.checked(start, zone, rule, zone_named=zone != actor.zone)
         return reminders.Reschedule(reminder_id, _plan(schedule, stages, cycle))
 
     _change(reminder_id, intent)
@@ -156,7 +176,7 @@ def set_nag(reminder_id: ReminderId, every: Annotated[str, typer.Argument(metava
 
 @app.command("warn")
 def set_warnings(
-    reminder_id: ReminderId, leads: Annotated[list[str], typer.Argument(metavar="LENGTH...")]
+    reminder_id: ReminderId, leads: Annotated[list[str], typer.Argument(metavar="LENGTH")]
 ) -> None:
     """Warn these lengths of time ahead. 0m stops that."""
     _change(reminder_id, lambda actor, reminder: reminders.SetWarnings(reminder_id, lengths(leads)))
@@ -223,7 +243,10 @@ def snooze(
     counted = how_long and count_and_unit(how_long)
 
     def intent(actor: Actor, reminder: Reminder) -> Intent:
-        end = add_duration(actor.now, *counted, actor.zone) if counted else _instant(until or "", reminder)
+        if counted:
+            end = add_duration(actor.now, *counted, actor.zone)
+        else:
+            end = _instant(until or "", reminder, _own_time(reminder))
         return occurrences.Snooze(reminder_id, occurrences.current(actor, reminder), end)
 
     _change(reminder_id, intent)
@@ -231,9 +254,7 @@ def snooze(
 
 @app.command()
 def retry(
-    reminder_id: Annotated[
-        int | None, typer.Argument(metavar="[ID]", help="Default: all that failed.")
-    ] = None,
+    reminder_id: Annotated[int | None, typer.Argument(metavar="ID", help="Default: all that failed.")] = None,
 ) -> None:
     """Send failed deliveries again."""
     with as_admin(writing=True) as admin:
@@ -254,6 +275,10 @@ def _change(reminder_id: int, intent_for: Callable[[Actor, Reminder], Intent]) -
     with as_admin(writing=True) as admin:
         journal.record(admin.session, None, admin.now)
         reminder = _perform(admin, reminder_id, intent_for)
+    _report(reminder)
+
+
+def _report(reminder: Reminder) -> None:
     following = moment(timing.next_at(reminder), display_zone(reminder.timezone))
     tell(f"Reminder {reminder.id} is {reminder.status}." + (f" Next: {following}." if following else ""))
 
@@ -287,8 +312,13 @@ def _plan(schedule: Schedule, stages: list[str] | None, cycle: bool) -> Plan:
     return Plan.in_steps(schedule, [step(stage) for stage in stages or ()], cycles=cycle)
 
 
-def _instant(text: str, reminder: Reminder) -> datetime:
-    return localize(parse_moment(text), find_zone(reminder.timezone))
+def _own_time(reminder: Reminder) -> time:
+    plan = timing.plan_of(reminder)
+    return wall_time(timing.next_slot(reminder) or plan.first, plan.zone).time()
+
+
+def _instant(text: str, reminder: Reminder, default_time: time = time.min) -> datetime:
+    return localize(parse_moment(text, default_time), find_zone(reminder.timezone))
 
 
 def _given(text: str | None, reminder: Reminder) -> datetime | None:

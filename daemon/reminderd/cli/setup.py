@@ -18,6 +18,8 @@ from reminderd.text.language import Refusal
 
 CODE_SECONDS = 300
 POLL_SECONDS = 20
+# What stands in for a wrong value until its own question comes.
+ASKED_LATER = {"telegram_bot_token": "", "anthropic_api_key": "", "timezone": "UTC"}
 
 
 def setup(
@@ -27,10 +29,9 @@ def setup(
     """Ask for the tokens, check them, and write the settings."""
     if not os.access(file.parent, os.W_OK) or (file.exists() and not file.is_file()):
         raise typer.BadParameter(f"{file} cannot be written; choose another --file")
-    before = load_settings(file, interpreter="offline")
-
     if proxy:
-        before = replace(before, telegram_proxy=read_setting("telegram_proxy", proxy))
+        read_setting("telegram_proxy", proxy)
+    before, mended = _load_and_mend(file, proxy)
 
     tell("In Telegram, send /newbot to @BotFather, who answers with a token. What you paste is not shown.")
     settings = _ask_secret(before, "telegram_bot_token", "Bot token", probes.bot_name)
@@ -44,7 +45,8 @@ def setup(
     if not (before.owner and typer.confirm(f"Keep {before.owner} as the owner?", default=True, err=True)):
         owner = _sender_of_code(settings) or _ask("allowed_users", "No code came. Your Telegram user id")
         settings = replace(settings, allowed_users=tuple(dict.fromkeys((*owner, *before.allowed_users))))
-    zone = _ask("timezone", "Time zone, or a large city near you", before.timezone.key)
+    known_zone = None if "timezone" in mended else before.timezone.key
+    zone = _ask("timezone", "Time zone, or a large city near you", known_zone)
 
     answers = {
         "telegram_bot_token": settings.telegram_bot_token,
@@ -54,8 +56,30 @@ def setup(
         "timezone": str(zone),
         "timezone_confirmed": "true",
     }
-    _write(file, {variable(name): value for name, value in answers.items() if value})
+    values = mended | {name: value for name, value in answers.items() if value}
+    _write(file, {variable(name): value for name, value in values.items()})
     tell(f"Wrote {file}, with the zone {zone}. Once the daemon runs, `reminderd doctor` checks everything.")
+
+
+def _load_and_mend(file: Path, proxy: str) -> tuple[Settings, dict[str, str]]:
+    """Loads the settings, asking for any that is wrong. Also returns the new text of each of those."""
+    mended: dict[str, str] = {}
+    while True:
+        try:
+            return load_settings(
+                file, **{"interpreter": "offline", "telegram_proxy": proxy or None} | mended
+            ), mended
+        except SettingsError as error:
+            if not (name := error.setting):
+                raise
+            tell(str(error))
+        if name in ASKED_LATER:
+            mended[name] = ASKED_LATER[name]
+        else:
+            question, is_secret = f"{variable(name)} (Enter unsets it)", name.endswith(("_url", "_proxy"))
+            mended[name] = typer.prompt(
+                question, "", hide_input=is_secret, show_default=False, err=True
+            ).strip()
 
 
 def _ask(name: str, question: str, default: str | None = None) -> Any:

@@ -1,29 +1,39 @@
 """`reminderd status`."""
 
 from datetime import datetime, timedelta
+from typing import Annotated
 
+import typer
+
+from reminderd.cli import checks
 from reminderd.cli.admin import Admin, AsJson, as_admin
 from reminderd.cli.output import as_json, moment, print_fields
 from reminderd.core import timing
-from reminderd.store import overview, people, reminders, usage
+from reminderd.store import overview, people, reminders, upkeep, usage
 from reminderd.store.shapes import Json
 from reminderd.transfer.records import iso
 
 
-def status(json: AsJson = False) -> None:
-    """Show the daemon, backlog, failures and token use."""
+def status(
+    json: AsJson = False,
+    check: Annotated[bool, typer.Option("--check", help="Exit 1 unless the daemon is healthy.")] = False,
+) -> None:
+    """Show the daemon, backlog, failures, last backup and token use."""
     with as_admin() as admin:
         figures = _figures(admin)
-    if json:
-        print(as_json(figures))
-    else:
-        print_fields(_in_words(admin, figures))
+        if json:
+            print(as_json(figures))
+        else:
+            print_fields(_in_words(admin, figures))
+        if check:
+            checks.check_daemon(admin)
 
 
 def _figures(admin: Admin) -> Json:
     session, now, zone = admin.session, admin.now, admin.settings.timezone
     following, heartbeat, deaf_since = overview.next_due(session), admin.heartbeat, admin.deaf_since
     delays = overview.delays(session, now - timedelta(days=1))
+    backup = upkeep.last_backup(session)
     return {
         "database": admin.database.location,
         "daemon": {
@@ -44,6 +54,11 @@ def _figures(admin: Admin) -> Json:
             "chats_retrying": overview.failing_chats(session),
         },
         "incidents": overview.incidents(session),
+        "backup": {
+            "at": backup and iso(backup.at, zone),
+            "file": backup and backup.file,
+            "problem": checks.backup_problem(admin),
+        },
         "last_day": {
             "sent": len(delays),
             "late": sum(delay > timing.GRACE for delay in delays),
@@ -77,6 +92,8 @@ def _in_words(admin: Admin, figures: Json) -> dict[str, object]:
         "Backlog": listed(figures["backlog"]) or "none",
         "Failures": f"{failures}; see `reminderd jobs list --failed`" if failures else "none",
         "Incidents": ", ".join(figures["incidents"]),
+        "Backups": checks.last_backup_in_words(admin),
+        "Warning": figures["backup"]["problem"],
         "Last 24 h": lateness.format(**day) if day["sent"] else "nothing sent",
         "Claude today": listed(figures["claude_today"]) or "not used",
         "Budget": "{spent:,} of {limit:,} tokens".format(**budget) if budget["limit"] else "no limit",

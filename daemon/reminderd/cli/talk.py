@@ -50,11 +50,15 @@ def chat() -> None:
 
 
 def parse(
-    text: Annotated[str | None, typer.Argument(help="A message.")] = None,
-    batch: Annotated[Path | None, typer.Option(help="JSON Lines with text, now and tz on each row.")] = None,
-    now: Annotated[str | None, typer.Option(help="When it is sent, in ISO 8601.")] = None,
-    tz: Annotated[str | None, typer.Option(help="The sender's time zone.")] = None,
-    interpreter: Annotated[str | None, typer.Option(help="claude, offline or offline-first.")] = None,
+    text: Annotated[str | None, typer.Argument(metavar="TEXT", help="A message.")] = None,
+    batch: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="JSON Lines with text, now and tz on each row.")
+    ] = None,
+    now: Annotated[str | None, typer.Option(metavar="T", help="When it is sent, in ISO 8601.")] = None,
+    tz: Annotated[str | None, typer.Option(metavar="ZONE", help="The sender's time zone.")] = None,
+    interpreter: Annotated[
+        str | None, typer.Option(metavar="NAME", help="claude, offline or offline-first.")
+    ] = None,
     in_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show how a message is read, with any tool calls. Nothing is stored.

@@ -1,5 +1,6 @@
 """`reminderd users`. The daemon reads these from the database, so none needs a restart."""
 
+import asyncio
 import sys
 from datetime import datetime
 from typing import Annotated
@@ -12,6 +13,7 @@ from reminderd.cli.admin import AsJson, as_admin, telegram_id
 from reminderd.cli.output import print_array, print_table, tell
 from reminderd.core.actor import zone_of
 from reminderd.store import journal, overview, people, usage
+from reminderd.store.database import Database
 from reminderd.store.tables import User
 from reminderd.text.language import Refusal
 from reminderd.when.zones import find_zone
@@ -35,7 +37,7 @@ COLUMNS = {
 
 app = typer.Typer(help="Choose who may use the bot.", epilog=EXAMPLES)
 
-UserId = Annotated[int, typer.Argument(metavar="ID", min=1, callback=telegram_id)]
+UserId = Annotated[int, typer.Argument(metavar="ID", min=1, callback=telegram_id, help="A Telegram user id.")]
 
 
 @app.command("list")
@@ -82,6 +84,28 @@ def revoke(user_id: UserId) -> None:
         journal.record(admin.session, None, admin.now)
         paused = accounts.revoke(admin.session, user_id)
     tell(f"User {user_id} is revoked. Reminders paused: {paused}.")
+
+
+@app.command()
+def delete(
+    user_id: UserId, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False
+) -> None:
+    """Delete all that a user has stored. It cannot be undone."""
+    if sys.stdin.isatty() and not yes:
+        typer.confirm(f"Delete all of user {user_id}'s reminders, notes and history?", abort=True, err=True)
+    with as_admin(writing=True) as admin:
+        if not (user := people.find_user(admin.session, user_id)):
+            raise Refusal("Nothing is stored of user {id}. `reminderd users list` shows the ids.", id=user_id)
+        count = overview.current_by_user(admin.session).get(user_id, 0)
+        may_return = user.allowed is not False and admin.settings.lists(user_id)
+        people.delete_user(admin.session, user, admin.now.date())
+    with Database(admin.settings.database_url) as database:
+        asyncio.run(database.erase_log())
+    tell(f"User {user_id} is deleted. Active and paused reminders deleted: {count}.")
+    if may_return:
+        tell(
+            f"REMINDERD_ALLOWED_USERS still lets them in. `reminderd users revoke {user_id}` shuts them out."
+        )
 
 
 @app.command()

@@ -16,6 +16,7 @@ UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udf
 # Files can share an album only if they have the same value here.
 ALBUM_KINDS = {"photo": "visual", "video": "visual", "document": "document", "audio": "audio"}
 ALBUM_SIZE = 10
+SECRET_PLACE = "<secret>"  # Stands for a secret in a queued message, until that is sent.
 
 
 @dataclass(frozen=True)

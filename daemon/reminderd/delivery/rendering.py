@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from reminderd.actions import accounts
 from reminderd.core import timing
 from reminderd.core.actor import Actor, translator_of
-from reminderd.core.messages import Message
+from reminderd.core.messages import SECRET_PLACE, Message
 from reminderd.settings import Settings
-from reminderd.store import occurrences, reminders
+from reminderd.store import credentials, occurrences, people, reminders
 from reminderd.store.tables import Chat, OccurrenceState, OutboxKind, Outgoing, Reminder, ReminderStatus
 from reminderd.store.transactions import Session
 from reminderd.views import rings
@@ -41,7 +42,8 @@ def prepare(session: Session, settings: Settings, outgoing: Outgoing, now: datet
 
 def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> Message | None:
     if outgoing.kind == OutboxKind.SAY:
-        return Message.from_json(outgoing.payload["message"])
+        message, kind = Message.from_json(outgoing.payload["message"]), outgoing.payload.get("credential")
+        return _with_secret(session, settings, message, outgoing.chat.external_id, kind) if kind else message
     if outgoing.kind == OutboxKind.PROBE:
         if not (stopped := reminders.stopped_in_chat(session, outgoing.chat_id)):
             return None
@@ -72,6 +74,18 @@ def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datet
             plain = rings.ring(replace(author, chat=reminder.chat), occurrence, None)
             return Message(plain.text)
     return None
+
+
+def _with_secret(
+    session: Session, settings: Settings, message: Message, user_id: int, kind: str
+) -> Message | None:
+    """Makes the secret only now, so that not even the outbox holds it. Each attempt to send has a new one."""
+    user = people.find_user(session, user_id)
+    if not (user and accounts.is_allowed(user, settings)):
+        return None
+    return replace(
+        message, text=message.text.replace(SECRET_PLACE, credentials.issue(session, user_id, kind))
+    )
 
 
 def _is_coming(session: Session, reminder: Reminder, due: datetime) -> bool:

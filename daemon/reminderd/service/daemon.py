@@ -21,8 +21,10 @@ from reminderd.core.clock import Clock, system_clock
 from reminderd.core.messages import Channel
 from reminderd.delivery.pacing import Pacer
 from reminderd.service import systemd
+from reminderd.service.backups import Backups
 from reminderd.service.engine import Engine
 from reminderd.service.health import Health
+from reminderd.service.http import Listener
 from reminderd.settings import Settings
 from reminderd.store import inbox, people, upkeep
 from reminderd.store.database import Database, DatabaseUnusable, Disconnected
@@ -110,15 +112,18 @@ async def _work(database: Database, settings: Settings, stop: asyncio.Event) -> 
     async with connect(settings) as bot:
         engine, poller = assemble(bot, database, settings, system_clock)
         health = Health(database, engine, poller, system_clock)
+        wake_dispatcher = engine.dispatcher.signal.set
         systemd.notify("READY=1")
         await engine.dispatcher.try_suspects_alone()
         log.info("active database=%s interpreter=%s", database.location, settings.interpreter)
         await engine.run(
             stop.wait(),
             database.write(partial(reach.probe_lost_chats, channel=people.TELEGRAM, now=system_clock())),
-            poller.run(engine.dispatcher.signal.set),
+            poller.run(wake_dispatcher),
+            Listener(database, settings, system_clock, lambda: health.is_well, wake_dispatcher).run(),
             health.feed_watchdog(),
             health.beat(),
+            Backups(database, settings, system_clock).run(),
             health.ping(settings.heartbeat_url),
         )
     systemd.notify("STOPPING=1")

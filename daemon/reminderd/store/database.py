@@ -3,12 +3,14 @@
 import asyncio
 import fcntl
 import logging
+import os
 import sqlite3
 import time
 import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -16,7 +18,7 @@ from sqlalchemy import URL, create_engine
 from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
-from reminderd.store import schema
+from reminderd.store import schema, upkeep
 from reminderd.store.tables import Row
 
 log = logging.getLogger(__name__)
@@ -28,6 +30,7 @@ RETRY_SECONDS = 1.0
 SILENCE_SECONDS = 30
 SQLITE_HEADER_BYTES = 100
 WRITE_LOCK = zlib.crc32(b"reminderd writes")
+CREATED = "created"  # The system value that tells a database from one that took its place.
 
 
 class DatabaseUnusable(Exception):
@@ -38,14 +41,34 @@ class Disconnected(DatabaseUnusable):
     """The server is out of reach. Any lock went with the connection, so this object is finished."""
 
 
+def sqlite_path(url: URL) -> Path | None:
+    is_file = url.get_backend_name() == "sqlite" and url.database
+    return Path(url.database or "").expanduser().absolute() if is_file else None
+
+
+def files_of(path: Path) -> list[Path]:
+    """Returns the files that a SQLite database may consist of."""
+    return [Path(f"{path.resolve()}{end}") for end in ("", "-wal", "-shm", "-journal")]
+
+
+def lock_file(path: Path, channel: str, held_by: ExitStack) -> bool:
+    """Takes a channel's lock on a SQLite database, if it is free."""
+    file = held_by.enter_context(Path(f"{path.resolve()}.{channel}.lock").open("a"))  # noqa: SIM115
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
 class Database:
-    def __init__(self, url: URL) -> None:
+    def __init__(self, url: URL, *, create: bool = True) -> None:
         """Connect and migrate. A SQLite URL with no file gives a scratch store in memory."""
         self.is_sqlite = url.get_backend_name() == "sqlite"
-        self.path = Path(url.database).expanduser().absolute() if self.is_sqlite and url.database else None
+        self.path = sqlite_path(url)
         self.location = str(self.path or url.set(query={}).render_as_string(hide_password=True))
         self.failed_at: float | None = None  # Monotonic, while transactions keep failing.
-        self._lost = False
+        self._lost, self._may_create = False, create
         self._thread = ThreadPoolExecutor(1, "database")
         self._low_priority = asyncio.Lock()
         self._resources = ExitStack()
@@ -54,6 +77,7 @@ class Database:
         except (DBAPIError, OSError, schema.NewerSchema) as error:
             self.close()
             raise self.explain(error) from None
+        self._opened_file = self.path and self.path.stat()
 
     def __enter__(self) -> Self:
         return self
@@ -64,6 +88,13 @@ class Database:
     def close(self) -> None:
         self._thread.shutdown(cancel_futures=True)
         self._resources.close()
+
+    @property
+    def is_deleted(self) -> bool:
+        """Whether the SQLite file that this connection uses has lost its name."""
+        if not (self.path and self._opened_file):
+            return False
+        return not (self.path.exists() and os.path.samestat(self._opened_file, self.path.stat()))
 
     def explain(self, error: Exception) -> DatabaseUnusable:
         if isinstance(error, schema.NewerSchema):
@@ -101,7 +132,7 @@ class Database:
     def try_lock(self, channel: str) -> bool:
         """Become the channel's one active process, until this object is closed."""
         if self.is_sqlite:
-            return self.path is None or self._lock_file(Path(f"{self.path.resolve()}.{channel}.lock"))
+            return self.path is None or lock_file(self.path, channel, self._resources)
         with self.reading() as session:
             key = zlib.crc32(f"reminderd {channel}".encode())
             return bool(session.connection().exec_driver_sql(f"SELECT pg_try_advisory_lock({key})").scalar())
@@ -128,7 +159,11 @@ class Database:
     async def erase_log(self) -> None:
         """Deleted text lingers in SQLite's write-ahead log until that is emptied."""
         if self.is_sqlite:
-            await asyncio.wrap_future(self._thread.submit(self._pragma, "wal_checkpoint(TRUNCATE)"))
+            await self.on_own_thread(lambda: self._pragma("wal_checkpoint(TRUNCATE)"))
+
+    async def on_own_thread(self, work: Callable[[], T]) -> T:
+        """Runs work that uses this connection, between transactions."""
+        return await asyncio.wrap_future(self._thread.submit(work))
 
     async def _persist(
         self, transaction: Callable[[], AbstractContextManager[Session]], work: Callable[[Session], T]
@@ -140,7 +175,7 @@ class Database:
         logged = False
         while True:
             try:
-                return await asyncio.wrap_future(self._thread.submit(attempt))
+                return await self.on_own_thread(attempt)
             except OperationalError as error:
                 if not logged:
                     log.error("database_unavailable retrying cause=%r", _first_cause(error))
@@ -173,8 +208,7 @@ class Database:
         patience = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
         self._connect(url.set(drivername="postgresql+psycopg"), client_encoding="utf8", **patience)
         if not self._is_current():
-            with self.writing() as session:
-                schema.upgrade(session)
+            self._upgrade()
         with self.reading() as session:
             session.connection().exec_driver_sql(f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'")
 
@@ -184,6 +218,8 @@ class Database:
             self._connect(url, **options)
             with self.writing() as session:
                 Row.metadata.create_all(session.connection())
+        elif not (self._may_create or self.path.exists()):
+            raise OSError("it does not exist")
         else:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with Path(f"{self.path}.lock").open("a") as guard:
@@ -205,9 +241,17 @@ class Database:
                 revision = schema.revision(session)
             if revision:
                 self.copy_to(Path(f"{path}.before-{schema.known_revisions()[-1]}"))
-            with self.writing() as session:
-                schema.upgrade(session)
+            self._upgrade()
         self._pragma("journal_mode = WAL")
+
+    def _upgrade(self) -> None:
+        with self.writing() as session:
+            is_new = schema.revision(session) is None
+            if is_new and not self._may_create:
+                raise OSError("it holds no tables")
+            schema.upgrade(session)
+            if is_new:
+                upkeep.set_system_value(session, CREATED, datetime.now(UTC).isoformat())
 
     def _is_current(self) -> bool:
         with self.reading() as session:
@@ -217,14 +261,6 @@ class Database:
         with self._connection.begin():
             for setting in settings:
                 self._connection.exec_driver_sql(f"PRAGMA {setting}").close()
-
-    def _lock_file(self, path: Path) -> bool:
-        file = self._resources.enter_context(path.open("a"))
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        return True
 
 
 def _first_cause(error: BaseException) -> str:

@@ -13,6 +13,10 @@ def has(session: Session, key: str) -> bool:
     return session.scalar(select(Turn.id).filter_by(key=key)) is not None
 
 
+def find(session: Session, key: str) -> Turn | None:
+    return session.scalar(select(Turn).filter_by(key=key))
+
+
 def next_in_each_chat(session: Session, channel: str) -> Sequence[tuple[int, int, int]]:
     """The chat, id and attempts of each chat's oldest unhandled turn, which alone can have had any."""
     query = select(Turn.chat_id, func.min(Turn.id), func.max(Turn.attempts)).join(Chat).group_by(Turn.chat_id)

@@ -1,6 +1,7 @@
 """Users and chats."""
 
 from collections.abc import Iterator
+from datetime import date
 from typing import Any
 
 from sqlalchemy import delete, select, update
@@ -9,6 +10,7 @@ from sqlalchemy.orm import Session
 from reminderd.store.reminders import PAGE
 from reminderd.store.tables import (
     Chat,
+    Credential,
     Hold,
     JournalEntry,
     Note,
@@ -90,7 +92,7 @@ def renumber_chat(session: Session, chat: Chat, external_id: int) -> None:
     chat.external_id = external_id
 
 
-def erase_user(session: Session, user: User, *, except_turn: Turn) -> None:
+def erase_user(session: Session, user: User, today: date, *, except_turn_id: int | None = None) -> None:
     """Delete all that a user stored. Only their id and whether they are allowed remain."""
     own_chats = select(Chat.id).filter_by(external_id=user.id)
     own_reminders = select(Reminder.id).filter_by(user_id=user.id)
@@ -111,18 +113,19 @@ def erase_user(session: Session, user: User, *, except_turn: Turn) -> None:
         turn.reply, turn.trace, turn.question, turn.details = None, [], None, details
     for statement in (
         update(Occurrence).filter_by(answered_by=user.id).values(answered_by=None),
+        delete(Credential).filter_by(user_id=user.id),
         delete(Hold).filter_by(user_id=user.id),
         delete(Trip).filter_by(user_id=user.id),
         delete(Outgoing).where(Outgoing.reminder_id.in_(own_reminders) | Outgoing.turn_id.in_(own_turns)),
         delete(JournalEntry).where(JournalEntry.reminder_id.in_(own_reminders)),
         delete(Reminder).filter_by(user_id=user.id),
-        delete(Turn).where(Turn.user_id == user.id, Turn.id != except_turn.id, Turn.handled_at.is_not(None)),
+        delete(Turn).where(Turn.user_id == user.id, Turn.id != except_turn_id, Turn.handled_at.is_not(None)),
         delete(Note).where(Note.chat_id.in_(own_chats)),
         delete(Outgoing).where(Outgoing.chat_id.in_(own_chats)),
         delete(Chat).filter_by(channel=APPRISE, external_id=user.id),
         update(Chat).filter_by(external_id=user.id).values(held_until=None),
         # Today's count stays for the day, or forgetting would refill the budget.
-        delete(Usage).where(Usage.user_id == user.id, Usage.day < except_turn.sent_at.date()),
+        delete(Usage).where(Usage.user_id == user.id, Usage.day < today),
     ):
         session.execute(statement)
     blank = {
@@ -131,6 +134,17 @@ def erase_user(session: Session, user: User, *, except_turn: Turn) -> None:
         if column.name not in ("id", "allowed")
     }
     session.execute(update(User).filter_by(id=user.id).values(blank))
+
+
+def delete_user(session: Session, user: User, today: date) -> None:
+    """Erases a user, with their private chat and unread messages. Only a revocation is remembered."""
+    erase_user(session, user, today)
+    session.execute(delete(Turn).filter_by(user_id=user.id))
+    session.execute(delete(Usage).filter_by(user_id=user.id))
+    session.execute(delete(JournalEntry).filter_by(table_name=User.__tablename__, row_id=user.id))
+    session.execute(delete(Chat).filter_by(channel=TELEGRAM, external_id=user.id))
+    if user.allowed is not False:
+        session.execute(delete(User).filter_by(id=user.id))
 
 
 def _default(default: Any) -> object:

@@ -131,6 +131,7 @@ class Payload(TypedDict, total=False):
     at: str  # When it was fired.
     due: str  # The time that a warning is about.
     briefing: str | None
+    credential: str | None  # The kind of secret to put in the message when it is sent.
     fell_back: bool  # A copy has gone to the user's fallback.
     is_alert: bool  # It is for the owner, and is kept until it is delivered.
     failing_since: str  # When this row, unlike the rest of its chat, began to fail.

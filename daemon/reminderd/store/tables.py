@@ -99,6 +99,11 @@ class OutboxKind(StrEnum):
     PROBE = auto()  # Tries a chat that was out of reach.
 
 
+class CredentialKind(StrEnum):
+    TOKEN = auto()  # Posts messages.
+    FEED = auto()  # Reads the calendar.
+
+
 class Priority(IntEnum):
     REPLY = 0
     REMINDER = 1
@@ -376,6 +381,17 @@ class Usage(Row):
     cached_tokens: Mapped[int]
     output_tokens: Mapped[int]
     searches: Mapped[int]
+
+
+class Credential(Row):
+    """The hash of a secret with which another program acts for a user."""
+
+    __tablename__ = "credentials"
+    __table_args__ = (Index("credentials_by_digest", "digest", unique=True),)
+
+    user_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"), primary_key=True)
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    digest: Mapped[str]
 
 
 class SystemValue(Row):

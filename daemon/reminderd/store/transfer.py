@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from importlib import import_module
 from itertools import groupby
 
-from sqlalchemy import Insert, func, insert, select, text
+from sqlalchemy import Insert, delete, func, insert, select, text
 from sqlalchemy.orm import Session, contains_eager
 
 from reminderd.store.shapes import Json
@@ -109,6 +109,9 @@ class Numbering:
 
 
 def copy_tables(source: Session, target: Session) -> None:
+    """Replaces all that the target holds."""
+    for table in reversed(Row.metadata.sorted_tables):
+        target.execute(delete(table))
     for table in Row.metadata.sorted_tables:
         for rows in source.execute(select(table).execution_options(yield_per=PAGE)).mappings().partitions():
             target.execute(insert(table), list(map(dict, rows)))

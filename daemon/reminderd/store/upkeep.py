@@ -1,6 +1,8 @@
 """Facts about the installation, and pruning."""
 
 from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import delete, exists, func, select
 from sqlalchemy.orm import Session
@@ -21,6 +23,11 @@ from reminderd.store.tables import (
 PRUNE_BATCH = 2_000
 
 
+class LastBackup(NamedTuple):
+    at: datetime
+    file: str
+
+
 def system_value(session: Session, name: str) -> str | None:
     found = session.get(SystemValue, name)
     return found.value if found else None
@@ -31,6 +38,15 @@ def set_system_value(session: Session, name: str, value: str | None) -> None:
         session.execute(delete(SystemValue).filter_by(name=name))
     else:
         session.merge(SystemValue(name=name, value=value))
+
+
+def record_backup(session: Session, file: Path, now: datetime) -> None:
+    set_system_value(session, "backup", f"{now.isoformat()} {file.absolute()}")
+
+
+def last_backup(session: Session) -> LastBackup | None:
+    at, _, file = (system_value(session, "backup") or "").partition(" ")
+    return LastBackup(datetime.fromisoformat(at), file) if at else None
 
 
 def prune(session: Session, before: datetime) -> bool:

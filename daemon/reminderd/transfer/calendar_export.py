@@ -24,9 +24,15 @@ _FORBIDDEN = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def export_calendar(
-    session: Session, now: datetime, on_damage: Callable[[int], object], chat_id: int | None = None
+    session: Session,
+    now: datetime,
+    on_damage: Callable[[int], object],
+    chat_id: int | None = None,
+    user_id: int | None = None,
 ) -> Iterator[bytes]:
     scope: dict[str, object] = {"status": ReminderStatus.ACTIVE}
+    if user_id is not None:
+        scope["user_id"] = user_id
     if chat_id is not None:
         chat = people.find_chat(session, people.TELEGRAM, chat_id)
         scope["chat_id"] = chat and chat.id

@@ -1,7 +1,7 @@
 """Reads single moments, places them in a zone and adds to them."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from typing import Literal
 from zoneinfo import ZoneInfo
 
@@ -32,10 +32,12 @@ def check_year(moment: datetime) -> datetime:
     return moment
 
 
-def parse_moment(text: str) -> datetime:
-    """Reads an ISO 8601 date and time. It is naive unless it has an offset."""
+def parse_moment(text: str, default_time: time | None = None) -> datetime:
+    """Reads an ISO 8601 date and time, naive unless it has an offset. A bare date needs `default_time`."""
     problem = f"{text[:60]!r} is not a valid date and time. Write it like 2027-01-04T09:30."
     text = text.strip().upper()
+    if default_time is not None and re.fullmatch(r"[\dW-]+", text):
+        text += f"T{default_time}"
     # Python alone would read a bare date as midnight, and the offset in "2027-01-04+02:00" as a time.
     if not re.match(r"[\dW-]+[T ]\d", text):
         raise TimeError(problem)

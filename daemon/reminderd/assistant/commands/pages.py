@@ -59,7 +59,15 @@ def help_(actor: Actor) -> Reply:
     )
     commands = "\n".join(f"/{name} – {purpose}" for name, purpose in menu(actor.translator).items())
     heading = actor.translator.say("Things you can say:")
-    return Reply(f"{heading}\n{examples}\n\n{commands}{_group_hint(actor)}", is_page=True)
+    return Reply(f"{heading}\n{examples}\n\n{commands}{_http_hint(actor)}{_group_hint(actor)}", is_page=True)
+
+
+def _http_hint(actor: Actor) -> str:
+    if actor.chat.is_group or not actor.settings.http:
+        return ""
+    return "\n\n" + actor.translator.say(
+        "/calendar shows your reminders in a calendar app, and /token lets a script write to me."
+    )
 
 
 def _group_hint(actor: Actor) -> str:

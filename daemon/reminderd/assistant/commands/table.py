@@ -6,6 +6,7 @@ from functools import partial
 from reminderd.assistant.commands import (
     answers,
     changes,
+    credentials,
     moves,
     notes,
     pages,
@@ -53,6 +54,10 @@ COMMANDS: Table = {
     r"/settings": preferences.show,
     r"/settings (?P<name>\w+) (?P<value>.+)": preferences.change,
     r"/export": pages.export,
+    r"/token": credentials.token,
+    r"/token off": credentials.end_token,
+    r"/calendar": credentials.calendar,
+    r"/calendar off": credentials.end_calendar,
     rf"/forget(?: (?P<turn>{ID}))?": pages.forget,
     rf"/done {WHICH} {NEXT}": answers.done,
     rf"/done(?: {WHICH})?": answers.done,

@@ -1,0 +1,139 @@
+"""The daemon's nightly backup, and what it tells the owner when the database or its backups are in danger."""
+
+import asyncio
+import logging
+import shutil
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from functools import partial
+from pathlib import Path
+
+from reminderd.core import alerts
+from reminderd.core.clock import Clock
+from reminderd.settings import Settings
+from reminderd.store import backups, upkeep
+from reminderd.store.backups import BackupError
+from reminderd.store.database import CREATED, Database, DatabaseUnusable
+from reminderd.store.transactions import DatabaseError, Session
+from reminderd.when.instants import wall_time
+
+log = logging.getLogger(__name__)
+
+NIGHTLY_AT = time(3, 30)
+NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+LOOK_SECONDS = 10
+PATIENCE_SECONDS = 3_600
+RETRY_AFTER = timedelta(hours=1)
+RESCUE_EVERY = timedelta(minutes=1)
+FAILURES = (BackupError, DatabaseUnusable, DatabaseError, OSError)
+
+
+@dataclass
+class Backups:
+    database: Database
+    settings: Settings
+    clock: Clock
+    tried_at: datetime | None = None
+
+    async def run(self) -> None:
+        await self.report_lost_database()
+        while True:
+            await asyncio.sleep(LOOK_SECONDS)
+            await self.make_if_due()
+
+    async def report_lost_database(self) -> None:
+        """Tells the owner if the backups are of an earlier database, whoever created the present one."""
+        created = await self.database.read(partial(upkeep.system_value, name=CREATED))
+        if backup := await asyncio.to_thread(backups.of_earlier_database, self._folder, created or ""):
+            text = (
+                f"I found no database and started a new one at {self.database.location}, "
+                "so earlier reminders will not ring. "
+                f"To bring them back, stop reminderd and run `reminderd restore {backup.file}`."
+            )
+            log.critical("database_missing %s", text)
+            await self._open_incident("lost database", text)
+        else:
+            await self.database.write(partial(alerts.close_incident, name="lost database"))
+
+    async def make_if_due(self) -> None:
+        """Makes the backup of the last night, unless that is done. So one that downtime missed is made up."""
+        now = self.clock()
+        wall = wall_time(now, self.settings.timezone)
+        night = wall.date() - timedelta(days=wall.time() < NIGHTLY_AT)
+        if self.database.is_deleted:
+            if self._may_try(now, RESCUE_EVERY):
+                await self._rescue()
+            return
+        done = await self.database.read(partial(upkeep.system_value, name="backup night"))
+        if done is None:  # The first is made in the coming night.
+            await self.database.write(partial(_record_night, night))
+        elif done != night.isoformat() and self._may_try(now, RETRY_AFTER):
+            await self._make(night, now)
+
+    @property
+    def _folder(self) -> Path:
+        return self.settings.backup_folder
+
+    def _may_try(self, now: datetime, gap: timedelta) -> bool:
+        if self.tried_at and abs(now - self.tried_at) < gap:
+            return False
+        self.tried_at = now
+        return True
+
+    async def _make(self, night: date, now: datetime) -> None:
+        def record(session: Session) -> None:
+            _record_night(night, session)
+            upkeep.record_backup(session, file, now)
+            upkeep.set_system_value(session, "backup failure", None)
+            alerts.close_incident(session, "backup")
+
+        file = self._folder / f"{NAMES[night.weekday()]}.db"
+        try:
+            await asyncio.wait_for(asyncio.to_thread(self._save, file), PATIENCE_SECONDS)
+        except FAILURES as error:
+            cause = self._cause(error)
+            log.error("backup_failed cause=%r", cause)
+            await self.database.write(partial(upkeep.set_system_value, name="backup failure", value=cause))
+            text = f"The nightly backup failed, and I will try again each hour. {cause}"
+            await self._open_incident("backup", text, night.isoformat())
+        else:
+            log.info("backup_made file=%s", file)
+            await self.database.write(record)
+            await self.report_lost_database()
+
+    def _save(self, file: Path) -> None:
+        """Copies on a connection of its own, so that firing does not wait."""
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for abandoned_draft in self._folder.glob(f".{file.name}.*"):
+            shutil.rmtree(abandoned_draft, ignore_errors=True)
+        with Database(self.settings.database_url, create=False) as source:
+            backups.save(source, file)
+
+    async def _rescue(self) -> None:
+        """Saves a database whose file was deleted. It lasts only as long as the daemon's own connection."""
+        file = self._folder / "rescued.db"
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            await self.database.on_own_thread(partial(backups.save, self.database, file))
+            advice = f"I am saving it each minute. Stop reminderd and run `reminderd restore {file}`."
+        except FAILURES as error:
+            advice = f"I cannot save it. {self._cause(error)}"
+        text = f"The database {self.database.location} was deleted or replaced while I was running. {advice}"
+        log.critical("database_deleted %s", text)
+        await self._open_incident("lost database", text, "deleted")
+
+    def _cause(self, error: Exception) -> str:
+        if isinstance(error, TimeoutError):
+            return f"Writing to {self._folder} took more than an hour."
+        if isinstance(error, OSError):
+            return f"Cannot write to {self._folder}: {error.strerror}."
+        return self.settings.redact(str(getattr(error, "orig", error)))
+
+    async def _open_incident(self, name: str, text: str, episode: str = "open") -> None:
+        await self.database.write(
+            lambda session: alerts.open_incident(session, self.settings, name, text, episode)
+        )
+
+
+def _record_night(night: date, session: Session) -> None:
+    upkeep.set_system_value(session, "backup night", night.isoformat())
