@@ -11,6 +11,7 @@ from hypothesis import settings
 from reminderd.actions import gathering
 from reminderd.delivery import housekeeping
 from reminderd.service.logs import Formatter
+from reminderd.store import steps
 from tests import postgres
 from tests.cli.operator import Operator
 from tests.databases import create_engine_with_shared_cache
@@ -59,6 +60,12 @@ def _no_wait_for_parts(monkeypatch):
     """These waits follow the real clock."""
     monkeypatch.setattr(gathering, "COMMENT_WAIT", 0)
     monkeypatch.setattr(gathering, "PART_WAIT", 0)
+
+
+@pytest.fixture(autouse=True)
+def _fixed_steps(monkeypatch):
+    """So does the length of a step. With REMINDERD_TEST_STEP=0, work stops wherever it may."""
+    monkeypatch.setattr(steps, "STEP_SECONDS", float(os.environ.get("REMINDERD_TEST_STEP", "inf")))
 
 
 @pytest.fixture

@@ -103,7 +103,8 @@ class Bot:
         end, sent = at(until) if until else self.clock.now + timedelta(**duration), []
         while True:
             with self.database.reading() as session:
-                due = reminders.earliest_wake(session, people.TELEGRAM, end)
+                wakes = reminders.earliest_wakes(session, people.TELEGRAM, self.clock.now, end)
+            due = min(filter(None, wakes), default=None)
             self.clock.now = max(self.clock.now, due or end)
             self.engine._last_look = self.clock.now  # The sweep would have seen every second on the way.
             sent += self.settle()

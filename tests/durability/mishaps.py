@@ -106,13 +106,13 @@ def crash(bot, steps, committed=False):
             left = 0  # A process that has died starts no further write.
             raise
 
-    async def doomed(work):
+    async def doomed(work, **options):
         nonlocal left
         left -= 1
         if left > 0:
-            return await write(partial(watched, work))
+            return await write(partial(watched, work), **options)
         if left == 0 and committed:
-            await write(work)
+            await write(work, **options)
         raise Crash
 
     bot.database.write = doomed

@@ -45,7 +45,7 @@ def test_what_is_due_comes_oldest_first_and_only_for_its_channel(session):
     on_time, late, _ = (reminder(session, chat(session), NOW + minutes * MINUTE) for minutes in (0, -5, 1))
     reminder(session, chat(session, 0, people.TERMINAL), NOW)
     assert reminders.due_ids(session, people.TELEGRAM, NOW, 10) == [late.id, on_time.id]
-    assert reminders.earliest_wake(session, people.TELEGRAM, NOW) == NOW - 5 * MINUTE
+    assert reminders.earliest_wakes(session, people.TELEGRAM, NOW, NOW) == (NOW - 5 * MINUTE, None)
 
 
 def test_what_an_unfinished_turn_has_changed_is_not_due(session):

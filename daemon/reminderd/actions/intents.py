@@ -9,7 +9,7 @@ from typing import Any, ClassVar, dataclass_transform
 from reminderd.core import permissions
 from reminderd.core.actor import Actor
 from reminderd.core.permissions import Action, Who
-from reminderd.store import journal
+from reminderd.store import journal, steps
 from reminderd.store.journal import Change
 from reminderd.store.shapes import StoredIntent
 from reminderd.store.tables import Reminder, User
@@ -73,7 +73,7 @@ class Outcome:
 def perform(actor: Actor, intents: Sequence[Intent]) -> Outcome:
     """After a Refusal the caller rolls back, so that a request is never kept in part."""
     outcome = Outcome()
-    for intent in intents:
+    for intent in steps.changing(actor.session, intents, _reminder_id):
         if author := _who_must_confirm(actor, intent, outcome.author):
             outcome.author = author
             outcome.waiting.append(intent)
@@ -90,11 +90,19 @@ def perform(actor: Actor, intents: Sequence[Intent]) -> Outcome:
 
 @contextmanager
 def rehearsal(actor: Actor, intents: Sequence[Intent]) -> Iterator[list[Change]]:
-    """Within the block the intents have been run. Afterwards it is as if they never had been."""
-    with rolled_back(actor.session, actor.user, actor.chat, actor.message):
+    """Within the block the intents have been run. Afterwards it is as if they never had been.
+
+    Of very many reminders only the first few are really changed. The others get a change with no fields.
+    """
+    with rolled_back(actor.session) as left_out:
         mark = journal.last_entry(actor.session)
         perform(actor, intents)
-        yield journal.changes(actor.session, actor.message.id, since_entry=mark)
+        changes = journal.changes(actor.session, actor.message.id, since_entry=mark)
+        yield [*changes, *(Change("reminders", key, key, {}, {}) for key in sorted(left_out))]
+
+
+def _reminder_id(intent: Intent) -> int | None:
+    return intent.reminder_id if isinstance(intent, ReminderIntent) else None
 
 
 def _who_must_confirm(actor: Actor, intent: Intent, already_asked: User | None) -> User | None:

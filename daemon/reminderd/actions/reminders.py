@@ -165,9 +165,9 @@ class Cancel(ReminderIntent):
 
 class CancelAll(Intent):
     def run(self, actor: Actor) -> None:
-        if not (found := own(actor)):
+        if not (ids := reminders.ids_of_user(actor.session, actor.user.id, chat_id=actor.chat.id)):
             raise Refusal("You have no reminders here.")
-        for reminder in found:
+        for reminder in reminders.one_by_one(actor.session, ids):
             Cancel(reminder.id).change(actor, reminder)
 
 

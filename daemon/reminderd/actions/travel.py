@@ -1,5 +1,6 @@
 """Verbs that change a user's time zone, now or for the days of a trip."""
 
+from contextlib import AbstractContextManager, nullcontext
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -7,8 +8,9 @@ from reminderd.actions.checks import check_time
 from reminderd.actions.intents import Duplicate, Intent
 from reminderd.core import limits, plans
 from reminderd.core.actor import Actor
+from reminderd.core.damage import set_aside_on_error
 from reminderd.store import reminders, trips
-from reminderd.store.tables import Trip
+from reminderd.store.tables import Reminder, Trip
 from reminderd.text.language import Refusal
 from reminderd.when.instants import localize
 
@@ -69,18 +71,18 @@ def set_zone(actor: Actor, zone: ZoneInfo) -> None:
 
 
 def advance(actor: Actor, trip: Trip) -> None:
-    """Begins a trip, or ends one that has begun."""
+    """Begins a trip, or ends one that has begun. The routines move first, so this can be run again."""
     if trip.home:
         _move_routines(actor, ZoneInfo(trip.home))
         trips.remove(actor.session, trip)
         return
     home = actor.zone.key
+    _move_routines(actor, ZoneInfo(trip.zone))
     for other in trips.of_user(actor.session, actor.user.id):
         if other.home:  # One trip runs into the next.
             home = other.home
             trips.remove(actor.session, other)
     trip.home, trip.wake_at = home, ends_at(trip)
-    _move_routines(actor, ZoneInfo(trip.zone))
 
 
 def ends_at(trip: Trip) -> datetime:
@@ -104,7 +106,14 @@ def zone_changes(actor: Actor, user_id: int) -> list[tuple[datetime, ZoneInfo]]:
 def _move_routines(actor: Actor, zone: ZoneInfo) -> None:
     """Routines travel with the user. If the old zone was only assumed, one-offs set by the clock move too."""
     was_assumed = actor.zone_is_assumed
+    following = reminders.ids_of_user(actor.session, actor.user.id, follows_user=True)
+    for reminder in reminders.one_by_one(actor.session, following):
+        if reminder.rule or was_assumed:
+            with nullcontext() if actor.turn else _setting_aside(actor, reminder):
+                plans.change_zone(actor, reminder, zone, rings_late=not was_assumed)
     actor.user.zone = zone.key
-    for reminder in reminders.of_user(actor.session, actor.user.id):
-        if reminder.follows_user and (reminder.rule or was_assumed):
-            plans.change_zone(actor, reminder, zone, rings_late=not was_assumed)
+
+
+def _setting_aside(actor: Actor, reminder: Reminder) -> AbstractContextManager[None]:
+    """With no turn to take back, one damaged reminder must not leave the rest half moved."""
+    return set_aside_on_error(actor.session, actor.settings, Reminder, reminder.id, actor.now)

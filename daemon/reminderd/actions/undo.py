@@ -48,7 +48,8 @@ class CloseQuestion(Intent):
     turn_id: int
 
     def run(self, actor: Actor) -> None:
-        inbox.close_question(actor.earlier_turn(self.turn_id), actor.message)
+        details, asked = actor.message.details, actor.earlier_turn(self.turn_id)
+        actor.message.details = details | {"answers": [*details.get("answers", []), asked.id]}
 
 
 def _is_authors(actor: Actor, change: Change) -> bool:

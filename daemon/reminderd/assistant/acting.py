@@ -28,13 +28,10 @@ def carry_out(actor: Actor, reply: Reply) -> Reply:
 def preview(actor: Actor, intents: Sequence[Intent]) -> str:
     """What some intents would do. A new zone or an undo reaches other chats too, which this must not show."""
     with rehearsal(actor, intents) as changes:
-        here = [
-            event
-            for event in events.events_of(changes)
-            if not isinstance(event, events.ReminderChanged)
-            or receipts.chat_of(actor, event) == actor.chat.id
-        ]
-        return receipts.receipt(actor, here, proposed=True)
+        happened = events.events_of(changes)
+        others = [event for event in happened if not isinstance(event, events.ReminderChanged)]
+        here = receipts.in_chat(actor, actor.chat.id, events.of_reminders(happened))
+        return receipts.receipt(actor, [*others, *here], proposed=True)
 
 
 def _with(reply: Reply, remarks: list[str], question: Reply | None) -> Reply:

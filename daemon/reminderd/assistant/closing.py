@@ -10,7 +10,7 @@ from reminderd.assistant.reply import Reply
 from reminderd.core import events
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Message, shorten
-from reminderd.store import journal, outbox, people
+from reminderd.store import inbox, journal, outbox, people, steps
 from reminderd.store.tables import OutboxKind, Outgoing
 from reminderd.views import receipts, wording
 
@@ -21,9 +21,9 @@ def close(actor: Actor, reply: Reply, now: datetime) -> str:
     """Returns what to flash on the screen if the turn was a button press."""
     turn = actor.message
     happened = events.events_of(journal.changes(actor.session, turn.id))
-    turn.handled_at = now
     pressed_on = turn.details.get("pressed_on")
     if pressed_on and reply.refused:
+        _mark_handled(actor, now)
         return shorten(reply.text, TOAST_LENGTH)
     behind = outbox.behind_message(actor.session, actor.chat.id, pressed_on) if pressed_on else None
     outdated = rings.outdated(actor, happened)
@@ -33,11 +33,13 @@ def close(actor: Actor, reply: Reply, now: datetime) -> str:
     for occurrence in outdated:
         rings.update(actor, occurrence, pressed_on if is_on_a_ring and occurrence is pressed_ring else None)
     if is_on_a_ring and pressed_ring:
+        _mark_handled(actor, now)
         return wording.answer(actor, pressed_ring)
     message = _compose(actor, reply, happened)
     turn.reply = None if reply.is_page or reply.erased else message.text
     can_edit = (not behind or behind.kind == OutboxKind.SAY) and not reply.file_name
     can_edit = can_edit and not _is_aside(actor, behind, happened)
+    _mark_handled(actor, now)
     _say(actor, message, happened, pressed_on if can_edit else None, reply.about, reply.credential)
     _tell_privately(actor, happened)
     return ""
@@ -52,6 +54,13 @@ def _is_aside(actor: Actor, pressed: Outgoing | None, happened: Sequence[events.
     ):
         return False
     return bool(events.of_reminders(events.events_of(journal.changes(actor.session, pressed.turn_id))))
+
+
+def _mark_handled(actor: Actor, now: datetime) -> None:
+    """What follows is committed with the mark, or a crash could lose the reply or send it twice."""
+    steps.finish(actor.session)
+    actor.message.handled_at = now
+    inbox.close_questions(actor.session, actor.message)
 
 
 def _compose(actor: Actor, reply: Reply, happened: Sequence[events.Event]) -> Message:
@@ -98,6 +107,6 @@ def _tell_privately(actor: Actor, happened: Sequence[events.Event]) -> None:
     chat = actor.chat.is_group and people.find_chat(actor.session, actor.chat.channel, actor.user.id)
     if not chat:
         return
-    if own := [event for event in events.of_reminders(happened) if receipts.chat_of(actor, event) == chat.id]:
+    if own := receipts.in_chat(actor, chat.id, events.of_reminders(happened)):
         in_private = replace(actor, chat=chat)
         _say(in_private, Message(receipts.receipt(in_private, own)), own)

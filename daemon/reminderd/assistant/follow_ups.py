@@ -44,18 +44,20 @@ def _shown(
 
 def _home_time(actor: Actor, happened: Sequence[events.Event]) -> Iterator[Choice]:
     """The reminders that travel has moved, or will move, can stay on the old zone's clock."""
-    home, moving = actor.zone.key, list[Reminder]()
+    home, moving = actor.zone.key, list[int]()
     for event in happened:
         if isinstance(event, events.TripChanged) and (trip := trips.get(actor.session, event.trip_id)):
-            home, moving = trip.home or home, receipts.travellers(actor)
+            home, moving = trip.home or home, [reminder.id for reminder in receipts.travellers(actor)]
     if not moving and events.SettingChanged("zone") in happened:
-        for changed in events.of_reminders(happened):
-            if changed.old_zone and receipts.chat_of(actor, changed) == actor.chat.id:
-                home, moving = changed.old_zone, [*moving, actor.reminder(changed.reminder_id)]
-    say, intents = actor.translator.say, [KeepInZone(reminder.id, ZoneInfo(home)) for reminder in moving]
+        for changed in receipts.in_chat(actor, actor.chat.id, events.of_reminders(happened)):
+            if changed.old_zone:
+                home = changed.old_zone
+                moving.append(changed.reminder_id)
+    say, intents = actor.translator.say, [KeepInZone(key, ZoneInfo(home)) for key in moving]
     if moving:
         yield Choice(say("Keep them on {zone} time", zone=home), intents, by_word=False)
-    for reminder, intent in zip(moving, intents, strict=True) if 1 < len(moving) <= MOST_NAMED else ():
+    for intent in intents if 1 < len(moving) <= MOST_NAMED else ():
+        reminder = actor.reminder(intent.reminder_id)
         yield Choice(
             say("Only {text} on home time", text=shorten(reminder.text, 28)), [intent], by_word=False
         )

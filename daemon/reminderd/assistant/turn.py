@@ -20,7 +20,7 @@ from reminderd.core import limits, replay
 from reminderd.core.actor import Actor
 from reminderd.core.clock import Clock
 from reminderd.core.messages import Conversation, Message
-from reminderd.store import inbox, journal, outbox, people
+from reminderd.store import inbox, journal, outbox, people, steps
 from reminderd.store.tables import OutboxKind, Turn
 from reminderd.store.transactions import all_or_nothing
 from reminderd.text.language import Refusal
@@ -159,6 +159,7 @@ def _begin(actor: Actor) -> tuple[Turn, Refusal | None]:
 
 def _abandon(now: datetime, actor: Actor) -> Reply:
     """Even the apology broke. This one needs nothing of the user's, so the chat cannot stay blocked."""
+    steps.finish(actor.session)
     actor.message.handled_at = now
     outbox.queue(
         actor.session, actor.chat.id, OutboxKind.SAY, payload={"message": Message(str(SET_ASIDE)).to_json()}

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from reminderd.core import plans, series, states, timing
 from reminderd.core.actor import Actor
-from reminderd.store import journal, occurrences, reminders
+from reminderd.store import journal, occurrences, reminders, steps
 from reminderd.store.journal import Change
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, Row
@@ -21,11 +21,13 @@ def revert(actor: Actor, changes: Sequence[Change]) -> bool:
     groups: defaultdict[object, list[Change]] = defaultdict(list)
     for change in changes:
         groups[change.reminder_id or object()].append(change.inverse())
-    kept = [group for group in groups.values() if any(_conflicts(actor, change) for change in group)]
-    for group in groups.values():
-        if group not in kept:
+    is_whole = True
+    for group in steps.changing(actor.session, groups.values(), lambda group: group[0].reminder_id):
+        if any(_conflicts(actor, change) for change in group):
+            is_whole = False
+        else:
             _carry_out_together(actor, group)
-    return not kept
+    return is_whole
 
 
 def _carry_out_together(actor: Actor, changes: list[Change]) -> None:

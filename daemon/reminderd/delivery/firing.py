@@ -7,9 +7,8 @@ from functools import partial
 from reminderd.core import series, states, timing
 from reminderd.core.actor import zone_of
 from reminderd.core.damage import set_aside_on_error
-from reminderd.delivery import trips
 from reminderd.settings import Settings
-from reminderd.store import occurrences, outbox, reminders
+from reminderd.store import holds, occurrences, outbox, reminders, steps
 from reminderd.store.database import Database, DatabaseUnusable
 from reminderd.store.shapes import Payload
 from reminderd.store.tables import (
@@ -31,13 +30,12 @@ BRIEFING_WAIT = timedelta(seconds=35)
 
 
 async def fire_due(database: Database, settings: Settings, channel: str, now: datetime) -> None:
-    """Fires a batch of what is due or about to be, oldest first."""
+    """Fires a batch of what is due or about to be, or as much of it as fits into one step."""
     ids: list[int] = []
 
     def fire_batch(session: Session) -> None:
-        if not trips.advance_due(session, settings, channel, now):  # A new zone comes before any ring in it.
-            ids[:] = reminders.due_ids(session, channel, now + timing.LEAD, BATCH)
-            _fire(session, settings, ids, now)
+        ids[:] = reminders.due_ids(session, channel, now + timing.LEAD, BATCH)
+        _fire(session, settings, ids, now)
 
     def fire_alone(reminder_id: int, session: Session) -> None:
         with set_aside_on_error(session, settings, Reminder, reminder_id, now):
@@ -55,8 +53,8 @@ async def fire_due(database: Database, settings: Settings, channel: str, now: da
 def _fire(session: Session, settings: Settings, ids: Sequence[int], now: datetime) -> None:
     if not ids:
         return
-    live = occurrences.live(session, ids)
-    for reminder in reminders.with_ids(session, ids):
+    live, due, began_at = occurrences.live(session, ids), reminders.with_ids(session, ids), steps.clock()
+    for reminder in due:
         at = timing.within_lead(reminder.wake_at or now, now)
         if reminder.paused_by == PausedBy.USER and reminder.paused_until and reminder.paused_until <= at:
             series.resume(session, reminder, at)
@@ -64,6 +62,8 @@ def _fire(session: Session, settings: Settings, ids: Sequence[int], now: datetim
         if not (reminder.paused_by or reminder.cancelled_at):
             _advance(session, settings, reminder, live[reminder.id], at)
         timing.settle(reminder, live[reminder.id])
+        if steps.is_time_up(began_at):
+            return
 
 
 def _advance(
@@ -75,7 +75,10 @@ def _advance(
         reminder.warned_through = now
         for due in sorted({due for due in warnings if due > now}):
             queue(OutboxKind.WARN, payload=fired | {"due": due.isoformat()})
+    unsent = [occurrence for occurrence in live if occurrence.state == OccurrenceState.SENDING]
     series.catch_up(session, reminder, live, now)
+    if any(row.state == OccurrenceState.MISSED for row in unsent) and _must_wait(session, reminder, now):
+        outbox.drop_overtaken(session, reminder, now)
     for occurrence in live:
         if occurrence.ring_at is None or occurrence.ring_at > now:
             continue
@@ -88,6 +91,12 @@ def _advance(
             if occurrence.ring_at is None:
                 occurrence.nags += 1
                 queue(OutboxKind.NAG, payload=fired, occurrence=occurrence)
+
+
+def _must_wait(session: Session, reminder: Reminder, now: datetime) -> bool:
+    """Whether its chat is held or failing, so that its rows pile up and none is on its way."""
+    ends = holds.until(session, reminder.chat, reminder.user_id), reminder.chat.retry_at
+    return any(end and end > now for end in ends)
 
 
 def _why_late(reminder: Reminder, occurrence: Occurrence, ring_at: datetime, now: datetime) -> str | None:

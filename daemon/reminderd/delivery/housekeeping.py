@@ -8,7 +8,7 @@ from functools import partial
 from reminderd.core import alerts, plans, timing
 from reminderd.core.damage import set_aside_on_error
 from reminderd.settings import Settings
-from reminderd.store import outbox, reminders, upkeep
+from reminderd.store import outbox, reminders, steps, upkeep
 from reminderd.store.database import Database
 from reminderd.store.tables import Reminder
 from reminderd.store.transactions import Session
@@ -59,14 +59,16 @@ async def _adjust_all(
     adjust: Callable[[Session, Reminder], None],
     now: datetime,
 ) -> None:
-    """A page at a time, so that firing gets its turns in between."""
+    """In steps, so that firing gets its turns in between."""
 
     def adjust_page(after_id: int, session: Session) -> int | None:
-        ids = ids_after(session, after_id)
+        ids, began_at = ids_after(session, after_id), steps.clock()
         for reminder_id in ids:
             with set_aside_on_error(session, settings, Reminder, reminder_id, now):
                 if reminder := reminders.get(session, reminder_id):
                     adjust(session, reminder)
+            if steps.is_time_up(began_at):
+                return reminder_id
         return max(ids, default=None)
 
     last: int | None = 0

@@ -1,6 +1,10 @@
 """Changing a user's zone as a trip begins or ends, with a short note each time."""
 
+import asyncio
+import logging
+from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 
 from reminderd.actions import travel
 from reminderd.core import timing
@@ -8,23 +12,54 @@ from reminderd.core.actor import Actor
 from reminderd.core.damage import set_aside_on_error
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
-from reminderd.store import outbox, trips
+from reminderd.store import outbox, steps, trips
+from reminderd.store.database import CutShort, Database
 from reminderd.store.tables import OutboxKind, Trip
 from reminderd.store.transactions import Session
 from reminderd.views import receipts
 
+log = logging.getLogger(__name__)
 
-def advance_due(session: Session, settings: Settings, channel: str, now: datetime) -> bool:
-    """Handles the trip that has been due longest. False if none is."""
-    if (trip_id := trips.first_due_id(session, channel, now + timing.LEAD)) is None:
-        return False
-    with set_aside_on_error(session, settings, Trip, trip_id, now):
-        trip = trips.get(session, trip_id)
-        assert trip
-        # As of its own time, so that after downtime each dose is on record in the zone that applied.
-        actor, is_over = Actor(session, settings, trip.user, trip.chat, trip.wake_at), bool(trip.home)
-        travel.advance(actor, trip)
-        if trip.user.allowed is not False:
-            note = Message(receipts.trip_note(actor, is_over))
-            outbox.queue(session, trip.chat_id, OutboxKind.SAY, payload={"message": note.to_json()})
-    return True
+
+class ZoneChanges:
+    """Runs beside firing, which passes over a user whose trip is due. One that is cut short is still due."""
+
+    def __init__(
+        self, database: Database, settings: Settings, channel: str, on_done: Callable[[], None]
+    ) -> None:
+        self._database, self._settings, self._channel, self._on_done = database, settings, channel, on_done
+        self._working: dict[int, asyncio.Task[None]] = {}  # By user.
+
+    async def start_due(self, now: datetime) -> None:
+        by = now + timing.LEAD
+        for user_id in [user_id for user_id, task in self._working.items() if task.done()]:
+            self._working.pop(user_id).result()
+        for user_id in await self._database.read(partial(trips.users_due, channel=self._channel, by=by)):
+            if user_id not in self._working:
+                self._working[user_id] = task = asyncio.create_task(self._change(user_id, by))
+                task.add_done_callback(lambda _: self._on_done())
+
+    def stop(self) -> None:
+        for task in self._working.values():
+            task.cancel()
+
+    async def _change(self, user_id: int, by: datetime) -> None:
+        try:
+            await self._database.write(partial(self._advance_first, user_id, by), in_steps=True)
+        except CutShort as cause:
+            log.error("trip_cut_short retrying cause=%r", str(cause))
+
+    def _advance_first(self, user_id: int, by: datetime, session: Session) -> None:
+        steps.claim(session, user_id)
+        if (trip_id := trips.first_due_id(session, self._channel, user_id, by)) is None:
+            return
+        with steps.unbroken(session), set_aside_on_error(session, self._settings, Trip, trip_id, by):
+            trip = trips.get(session, trip_id)
+            assert trip
+            # As of its own time, so that after downtime each dose is on record in the zone that applied.
+            actor = Actor(session, self._settings, trip.user, trip.chat, trip.wake_at)
+            is_over = bool(trip.home)
+            travel.advance(actor, trip)
+            if actor.user.allowed is not False:
+                note = Message(receipts.trip_note(actor, is_over))
+                outbox.queue(session, actor.chat.id, OutboxKind.SAY, payload={"message": note.to_json()})

@@ -19,6 +19,7 @@ from reminderd.core.messages import Channel, Conversation
 from reminderd.delivery import firing, housekeeping
 from reminderd.delivery.pacing import Pacer
 from reminderd.delivery.sender import Sender
+from reminderd.delivery.trips import ZoneChanges
 from reminderd.service.timers import Timers
 from reminderd.settings import Settings
 from reminderd.store import inbox, people, reminders, upkeep
@@ -54,6 +55,7 @@ class Engine:
         self._sender = Sender(database, settings, channels, clock, pacer or Pacer(0))
         self.send_when_idle = self._sender.send_when_idle
         self._firing = Signal()
+        self._zone_changes = ZoneChanges(database, settings, self._channel, lambda: self._firing.set())
         self._last_look: datetime | None = None
 
     @property
@@ -103,27 +105,36 @@ class Engine:
         self._sender.signal.set()
 
     async def _keep_firing(self) -> None:
-        while True:
-            await self._follow_clock()
-            fired = await self._fire()
-            self._wake_delivery()  # Retries and holds end with time alone.
-            if fired:
-                await asyncio.sleep(0)  # Delivery has the database first.
-                self._briefings.signal.set()
-                self._firing.set()
-            # Should the clock be set back, no timer would come.
-            await self._firing.wait(until=time.monotonic() + 2 * SWEEP.total_seconds())
+        try:
+            while True:
+                await self._follow_clock()
+                fired = await self._fire()
+                self._wake_delivery()  # Retries and holds end with time alone.
+                if fired:
+                    await asyncio.sleep(0)  # Delivery has the database first.
+                    self._briefings.signal.set()
+                    self._firing.set()
+                # Should the clock be set back, no timer would come.
+                await self._firing.wait(until=time.monotonic() + 2 * SWEEP.total_seconds())
+        finally:
+            self._zone_changes.stop()
 
     async def _fire(self) -> bool:
         """Fire a batch or, if nothing is due yet, set the timer for what is about to be."""
-        soon = partial(reminders.earliest_wake, channel=self._channel, by=self._clock() + 2 * SWEEP)
-        if (due := await self._database.read(soon)) is None:
-            return False
-        if due > self._clock() + HEAD_START:
+        now = self._clock()
+        soon = partial(
+            reminders.earliest_wakes, channel=self._channel, now=now + timing.LEAD, by=now + 2 * SWEEP
+        )
+        ring, trip = await self._database.read(soon)
+        if trip and trip <= self._clock() + timing.LEAD:
+            await self._zone_changes.start_due(self._clock())
+            trip = None
+        if ring and ring <= self._clock() + HEAD_START:
+            await firing.fire_due(self._database, self._settings, self._channel, self._clock())
+            return True
+        if due := min(filter(None, [ring, trip]), default=None):
             self.timers.next_at(due - HEAD_START, self._firing.set)
-            return False
-        await firing.fire_due(self._database, self._settings, self._channel, self._clock())
-        return True
+        return False
 
     async def _follow_clock(self) -> None:
         """Notice downtime, a suspend, and a clock that was set."""

@@ -7,18 +7,21 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
+from greenlet import getcurrent, greenlet
 from sqlalchemy import URL, create_engine
 from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
-from reminderd.store import schema, upkeep
+from reminderd.store import schema, steps, upkeep
+from reminderd.store.steps import Steps
 from reminderd.store.tables import Row
 
 log = logging.getLogger(__name__)
@@ -26,6 +29,7 @@ T = TypeVar("T")
 
 LOCK_WAIT_SECONDS = 5
 RETRY_SECONDS = 1.0
+GIVE_WAY_SECONDS = 0.2  # SQLite's waiting writers look again every 0.1 s at the least.
 # The server ends a session that is silent for this long, which frees a frozen or cut-off node's lock.
 SILENCE_SECONDS = 30
 SQLITE_HEADER_BYTES = 100
@@ -39,6 +43,10 @@ class DatabaseUnusable(Exception):
 
 class Disconnected(DatabaseUnusable):
     """The server is out of reach. Any lock went with the connection, so this object is finished."""
+
+
+class CutShort(Exception):
+    """The database failed after some steps were committed, so the work cannot simply be run again."""
 
 
 def sqlite_path(url: URL) -> Path | None:
@@ -70,7 +78,9 @@ class Database:
         self.failed_at: float | None = None  # Monotonic, while transactions keep failing.
         self._lost, self._may_create = False, create
         self._thread = ThreadPoolExecutor(1, "database")
-        self._low_priority = asyncio.Lock()
+        self._next_step = asyncio.Lock()
+        self._claims: dict[Hashable, Steps] = {}
+        self._folder: int | None = None  # A writer has a shared lock on it while it waits for SQLite's.
         self._resources = ExitStack()
         try:
             self._open_sqlite(url) if self.is_sqlite else self._open_postgresql(url)
@@ -107,26 +117,28 @@ class Database:
         )
 
     def reading(self) -> AbstractContextManager[Session]:
-        return self._transaction("BEGIN" if self.is_sqlite else None)
+        return self._session(self._begin_reading)
 
-    def writing(self) -> AbstractContextManager[Session]:
+    def writing(self, *, in_steps: bool = False) -> AbstractContextManager[Session]:
         """Writers take turns from their first read, or firing could overwrite another process's cancel."""
-        return self._transaction(
-            "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({WRITE_LOCK})"
-        )
+        return self._session(self._begin_writing, Steps(time.sleep) if in_steps else None)
 
     async def read(self, work: Callable[[Session], T]) -> T:
-        return await self._persist(self.reading, work)
+        return await self._persist(partial(self._at_once, self.reading, work))
 
-    async def write(self, work: Callable[[Session], T]) -> T:
-        """Run a transaction on the database's thread. On a full disk or a held lock, it is tried again."""
-        result = await self._persist(self.writing, work)
+    async def write(self, work: Callable[[Session], T], *, in_steps: bool = False) -> T:
+        """Run a transaction on the database's thread. On a full disk or a held lock, it is tried again.
+
+        However much work waits `in_steps`, a plain read or write queues behind one step at most.
+        """
+        attempt = partial(self._in_steps, work) if in_steps else partial(self._at_once, self.writing, work)
+        result = await self._persist(attempt)
         self.failed_at = None
         return result
 
     async def write_low_priority(self, work: Callable[[Session], T]) -> T:
-        """However many of these wait, a plain read or write queues behind one at most."""
-        async with self._low_priority:
+        """One transaction, which waits its turn among the steps."""
+        async with self._next_step:
             return await self.write(work)
 
     def try_lock(self, channel: str) -> bool:
@@ -165,38 +177,108 @@ class Database:
         """Runs work that uses this connection, between transactions."""
         return await asyncio.wrap_future(self._thread.submit(work))
 
-    async def _persist(
-        self, transaction: Callable[[], AbstractContextManager[Session]], work: Callable[[Session], T]
-    ) -> T:
-        def attempt() -> T:
-            with transaction() as session:
-                return work(session)
-
+    async def _persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
         logged = False
         while True:
             try:
-                return await self.on_own_thread(attempt)
+                return await attempt()
             except OperationalError as error:
                 if not logged:
                     log.error("database_unavailable retrying cause=%r", _first_cause(error))
                 logged, self.failed_at = True, time.monotonic()
                 await asyncio.sleep(RETRY_SECONDS)
 
-    @contextmanager
-    def _transaction(self, opening: str | None) -> Iterator[Session]:
-        # SQLAlchemy would reconnect quietly, and a node would go on writing without its lock.
-        if self._lost:
-            raise Disconnected(f"Lost the connection to {self.location}.")
+    async def _at_once(
+        self, transaction: Callable[[], AbstractContextManager[Session]], work: Callable[[Session], T]
+    ) -> T:
+        def run() -> T:
+            with transaction() as session:
+                return work(session)
+
+        return await self.on_own_thread(run)
+
+    async def _in_steps(self, work: Callable[[Session], T]) -> T:
+        """A greenlet keeps the work's place on the database's thread, while that serves others."""
+        state = Steps(lambda seconds: (getcurrent().parent or getcurrent()).switch(seconds), self._claims)
+        started: list[greenlet] = []
+        results: list[T] = []
+
+        def run() -> None:
+            with self._session(self._begin_writing, state) as session:
+                result = work(session)
+            results.append(result)
+
+        def step() -> float:
+            if not started:
+                started.append(greenlet(run))
+            return started[0].switch() or 0
+
         try:
-            with Session(self._connection, expire_on_commit=False) as session, session.begin():
-                if opening:
-                    session.connection().exec_driver_sql(opening)
+            while True:
+                async with self._next_step:
+                    seconds = await self.on_own_thread(step)
+                if results:
+                    return results[0]
+                await asyncio.sleep(seconds)
+        except OperationalError as error:
+            if state.committed:
+                raise CutShort(_first_cause(error)) from None
+            raise
+        finally:
+            for key in [key for key, holder in list(self._claims.items()) if holder is state]:
+                del self._claims[key]
+
+    @contextmanager
+    def _session(self, begin: Callable[[Session], None], state: Steps | None = None) -> Iterator[Session]:
+        @contextmanager
+        def transaction() -> Iterator[None]:
+            # SQLAlchemy would reconnect quietly, and a node would go on writing without its lock.
+            if self._lost:
+                raise Disconnected(f"Lost the connection to {self.location}.")
+            with session.begin():
+                begin(session)
+                yield
+
+        try:
+            with (
+                Session(self._connection, expire_on_commit=False) as session,
+                state.level(transaction) if state else transaction(),
+            ):
+                if state:
+                    steps.allow(session, state)
                 yield session
         except DBAPIError as error:
             if not error.connection_invalidated:
                 raise
             self._lost = True
             raise Disconnected(f"Lost the connection to {self.location}.") from None
+
+    def _begin_reading(self, session: Session) -> None:
+        if self.is_sqlite:
+            session.connection().exec_driver_sql("BEGIN")
+
+    def _begin_writing(self, session: Session) -> None:
+        if not self.is_sqlite:
+            session.connection().exec_driver_sql(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})")
+            return
+        # SQLite keeps no queue, so work in steps would take the lock back before another process noticed.
+        deadline = time.monotonic() + GIVE_WAY_SECONDS
+        while steps.of(session).committed and not self._lock_folder(fcntl.LOCK_EX):
+            if time.monotonic() > deadline:
+                break
+            time.sleep(0.001)
+        self._lock_folder(fcntl.LOCK_SH)
+        try:
+            session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+        finally:
+            self._lock_folder(fcntl.LOCK_UN)
+
+    def _lock_folder(self, operation: int) -> bool:
+        with suppress(BlockingIOError):
+            if self._folder is not None:
+                fcntl.flock(self._folder, operation | fcntl.LOCK_NB)
+            return True
+        return False
 
     def _connect(self, url: URL, **options: object) -> None:
         engine = create_engine(url, connect_args=options, hide_parameters=True)
@@ -222,6 +304,8 @@ class Database:
             raise OSError("it does not exist")
         else:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._folder = os.open(self.path.resolve().parent, os.O_RDONLY)
+            self._resources.callback(os.close, self._folder)
             with Path(f"{self.path}.lock").open("a") as guard:
                 fcntl.flock(guard, fcntl.LOCK_EX)
                 # SQLite takes an empty file for a new database. The guard remembers that it was not.

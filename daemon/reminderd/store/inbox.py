@@ -90,8 +90,13 @@ def is_last_in_chat(session: Session, turn: Turn) -> bool:
     return not session.scalar(select(exists().where(Turn.chat_id == turn.chat_id, Turn.id > turn.id)))
 
 
-def close_question(asked: Turn, answer: Turn) -> None:
-    asked.question, asked.details = None, asked.details | {"answered_in": answer.id}
+def close_questions(session: Session, answer: Turn) -> None:
+    """Closes those that a turn has answered. Until it ends they stay open, in case it must be read again."""
+    details = answer.details.copy()
+    for asked_id in details.pop("answers", []):
+        if asked := session.get(Turn, asked_id):
+            asked.question, asked.details = None, asked.details | {"answered_in": answer.id}
+    answer.details = details
 
 
 def is_undone(session: Session, turn: Turn) -> bool:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import delete, event, func, insert, inspect, select
-from sqlalchemy.orm import Session
+from sqlalchemy import bindparam, delete, event, func, insert, inspect, select
+from sqlalchemy.orm import Mapper, Session
 
-from reminderd.store import notes
+from reminderd.store import notes, steps
 from reminderd.store.shapes import Json
 from reminderd.store.tables import (
     Chat,
@@ -27,6 +27,19 @@ TABLES: dict[str, type[Row]] = {
     table.__tablename__: table for table in (Reminder, Occurrence, Note, User, Chat, Hold, Trip)
 }
 NOT_RECORDED = {"reminders": {"id", "status", "due_at", "wake_at"}}
+PAGE = 500
+
+# These run for every message, and take longer to build than to run.
+_LAST_ENTRY = select(func.max(JournalEntry.id))
+_PAGE = select(JournalEntry).where(JournalEntry.id > bindparam("after")).order_by(JournalEntry.id).limit(PAGE)
+_PAGE_OF_TURN = _PAGE.where(JournalEntry.turn_id == bindparam("turn_id"))
+
+
+@event.listens_for(Row, "before_mapper_configured", propagate=True)
+def _keep_old_values(mapper: Mapper[Row], table: type[Row]) -> None:
+    """A field that is set while its row is not loaded must still be journalled with what it was."""
+    for name in table.__table__.c.keys() if table in TABLES.values() else ():
+        mapper.get_property(name).active_history = True  # type: ignore[attr-defined]
 
 
 @dataclass(frozen=True)
@@ -47,6 +60,12 @@ def record(session: Session, turn_id: int | None, now: datetime) -> None:
     """Journal the rest of this transaction."""
     session.flush()
 
+    @event.listens_for(session, "before_flush")
+    def load_what_is_deleted(session: Session, context: object, instances: object) -> None:
+        for row in session.deleted:
+            if inspect(row).expired_attributes:
+                session.refresh(row)
+
     @event.listens_for(session, "after_flush")
     def write_entries(session: Session, context: object) -> None:
         if entries := [{"turn_id": turn_id, "at": now, **entry} for entry in _flushed(session)]:
@@ -55,12 +74,17 @@ def record(session: Session, turn_id: int | None, now: datetime) -> None:
 
 def changes(session: Session, turn_id: int | None, *, since_entry: int = 0) -> list[Change]:
     """One change for each row that a turn, or with None the operator, left different."""
-    query = (
-        select(JournalEntry)
-        .where(JournalEntry.turn_id == turn_id, JournalEntry.id > since_entry)
-        .order_by(JournalEntry.id)
-    )
-    return net_effect(session.scalars(query))
+    query = _PAGE_OF_TURN if turn_id else _PAGE.where(JournalEntry.turn_id.is_(None))
+
+    def entries(after: int) -> Iterator[JournalEntry]:
+        while True:
+            yield from (page := session.scalars(query, {"turn_id": turn_id, "after": after}).all())
+            if len(page) < PAGE:
+                return
+            after = page[-1].id
+            steps.give_way(session)
+
+    return net_effect(entries(since_entry))
 
 
 def net_effect(entries: Iterable[JournalEntry]) -> list[Change]:
@@ -75,11 +99,11 @@ def net_effect(entries: Iterable[JournalEntry]) -> list[Change]:
 
 
 def last_entry(session: Session) -> int:
-    return session.scalar(select(func.max(JournalEntry.id))) or 0
+    return session.scalar(_LAST_ENTRY) or 0
 
 
-def erase(session: Session, turn_id: int) -> None:
-    session.execute(delete(JournalEntry).filter_by(turn_id=turn_id))
+def erase(session: Session, turn_id: int, *, since_entry: int = 0) -> None:
+    session.execute(delete(JournalEntry).filter_by(turn_id=turn_id).where(JournalEntry.id > since_entry))
 
 
 def can_insert(session: Session, change: Change) -> bool:
@@ -145,7 +169,9 @@ def _flushed(session: Session) -> Iterator[Json]:
         elif row in deleted:
             before, after = read_fields(row, names), None
         else:
-            histories = {name: inspect(row).attrs[name].history for name in names}
+            state = inspect(row)
+            unmodified = state.unmodified
+            histories = {name: state.attrs[name].history for name in names if name not in unmodified}
             before = {
                 name: _encode(next(iter(h.deleted), None)) for name, h in histories.items() if h.has_changes()
             }

@@ -11,6 +11,7 @@ from reminderd.store.tables import (
     Chat,
     Hold,
     Occurrence,
+    OccurrenceState,
     OutboxKind,
     Outgoing,
     PausedBy,
@@ -154,6 +155,19 @@ def retry_now(session: Session, chat: Chat) -> None:
     for outgoing in unsent(session, chat.id):
         if "failing_since" in outgoing.payload:
             outgoing.not_before = None
+
+
+def drop_overtaken(session: Session, reminder: Reminder, now: datetime) -> None:
+    """Withdraws its unsent rings whose next time has come, and the warnings of times that have passed."""
+    query = select(Outgoing).filter_by(chat_id=reminder.chat_id, message_id=None, sent_at=None)
+    for outgoing in session.scalars(query.filter_by(reminder_id=reminder.id)).all():
+        if outgoing.kind == OutboxKind.WARN:
+            is_overtaken = datetime.fromisoformat(outgoing.payload["due"]) <= now
+        else:
+            rung = outgoing.occurrence if outgoing.kind in RINGING else None
+            is_overtaken = rung is not None and rung.state == OccurrenceState.MISSED
+        if is_overtaken:
+            withdraw(session, outgoing)
 
 
 def drop_probes(session: Session, chat_id: int) -> None:

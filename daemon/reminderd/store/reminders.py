@@ -1,11 +1,14 @@
 """Finding and adding reminders."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import zip_longest
 
 from sqlalchemy import ColumnElement, bindparam, func, select, update
 from sqlalchemy.orm import Session, contains_eager, load_only
 
+from reminderd.store import steps, trips
 from reminderd.store.tables import (
     Chat,
     JournalEntry,
@@ -21,6 +24,8 @@ from reminderd.store.tables import (
 CURRENT = (ReminderStatus.ACTIVE, ReminderStatus.PAUSED)
 UNFINISHED = (*CURRENT, ReminderStatus.FAILED)
 PAGE = 500
+MOST_PILES = 5  # How many full batches firing looks past, for other chats' reminders.
+LONG_AGO = datetime.min.replace(tzinfo=UTC)
 LISTED = ("uid", "user_id", "text", "status", "due_at", "wake_at", "timezone", "rule", "plan")
 
 # What an unfinished turn has changed may yet be reverted, so it must not fire.
@@ -35,15 +40,19 @@ _WAKING = (
     .where(Reminder.id.not_in(_CHANGING))
     .order_by(Reminder.wake_at)
 )
-_TRIPS = (
-    select(Trip.wake_at)
-    .join(Chat)
-    .where(Trip.wake_at <= bindparam("by"), Chat.channel == bindparam("channel"))
+# A new zone comes before any ring in it.
+_FIRING = _WAKING.where(
+    Reminder.user_id.not_in(select(Trip.user_id).where(Trip.wake_at <= bindparam("trips_by")))
 )
-# Built once, since it runs each second.
+# Built once, since these run each second.
+_FIRING_IN_OTHER_CHATS = (
+    _FIRING.add_columns(Reminder.chat_id)
+    .where(Reminder.chat_id.not_in(bindparam("seen")))
+    .limit(bindparam("limit"))
+)
 _EARLIEST = select(
-    _WAKING.with_only_columns(Reminder.wake_at).limit(1).scalar_subquery(),
-    _TRIPS.order_by(Trip.wake_at).limit(1).scalar_subquery(),
+    _FIRING.with_only_columns(Reminder.wake_at).limit(1).scalar_subquery(),
+    trips.DUE.with_only_columns(Trip.wake_at).limit(1).scalar_subquery(),
 )
 
 
@@ -57,8 +66,17 @@ def add(session: Session, reminder: Reminder) -> None:
     session.flush()
 
 
-def due_ids(session: Session, channel: str, by: datetime, limit: int) -> Sequence[int]:
-    return session.scalars(_WAKING.limit(limit), {"channel": channel, "by": by}).all()
+def due_ids(session: Session, channel: str, by: datetime, limit: int) -> list[int]:
+    """Each chat's oldest, then each chat's second, and so on, so that one chat's pile delays no other."""
+    by_chat: defaultdict[int, list[int]] = defaultdict(list)
+    for _ in range(MOST_PILES):
+        values = {"channel": channel, "by": by, "trips_by": by, "seen": list(by_chat), "limit": limit}
+        rows = session.execute(_FIRING_IN_OTHER_CHATS, values).all()
+        for reminder_id, chat_id in rows:
+            by_chat[chat_id].append(reminder_id)
+        if len(rows) < limit or len(by_chat) > limit // 2:
+            break
+    return [key for turn in zip_longest(*by_chat.values()) for key in turn if key][:limit]
 
 
 def count_due(session: Session, channel: str, by: datetime) -> int:
@@ -66,18 +84,28 @@ def count_due(session: Session, channel: str, by: datetime) -> int:
     return session.scalar(count, {"channel": channel, "by": by}) or 0
 
 
-def earliest_wake(session: Session, channel: str, by: datetime) -> datetime | None:
-    """When a reminder or a trip next needs firing's attention, if that is by an instant."""
+def earliest_wakes(
+    session: Session, channel: str, now: datetime, by: datetime
+) -> tuple[datetime | None, datetime | None]:
+    """When a reminder, and when a trip, next needs attention, if that is by an instant."""
     try:
-        times = session.execute(_EARLIEST, {"channel": channel, "by": by}).one()
-        return min(filter(None, times), default=None)
+        reminder, trip = session.execute(_EARLIEST, {"channel": channel, "by": by, "trips_by": now}).one()
+        return reminder, trip
     except (TypeError, ValueError):
-        return datetime.min.replace(tzinfo=UTC)  # A damaged row is due, so that firing sets it aside.
+        return LONG_AGO, LONG_AGO  # A damaged row is due, so that it is set aside.
 
 
 def with_ids(session: Session, ids: Collection[int]) -> Sequence[Reminder]:
-    query = select(Reminder).where(Reminder.id.in_(ids)).order_by(Reminder.wake_at, Reminder.id)
-    return session.scalars(query).all()
+    """In the order given."""
+    found = {row.id: row for row in session.scalars(select(Reminder).where(Reminder.id.in_(ids)))}
+    return [found[key] for key in ids if key in found]
+
+
+def chats_of(session: Session, ids: Sequence[int]) -> dict[int, int]:
+    """Each one's chat."""
+    query = select(Reminder.id, Reminder.chat_id)
+    pages = (ids[start : start + PAGE] for start in range(0, len(ids), PAGE))
+    return {key: chat for page in pages for key, chat in session.execute(query.where(Reminder.id.in_(page)))}
 
 
 def set_aside(session: Session, reminder_id: int, problem: str) -> None:
@@ -102,6 +130,17 @@ def stopped_in_chat(session: Session, chat_id: int) -> Sequence[Reminder]:
 def of_user(session: Session, user_id: int) -> Sequence[Reminder]:
     query = select(Reminder).where(Reminder.user_id == user_id, Reminder.status.in_(CURRENT))
     return session.scalars(query.order_by(Reminder.due_at.nulls_last(), Reminder.id)).all()
+
+
+def ids_of_user(session: Session, user_id: int, **columns: object) -> Sequence[int]:
+    """The same, for work that loads one at a time."""
+    query = select(Reminder.id).filter_by(user_id=user_id, **columns).where(Reminder.status.in_(CURRENT))
+    return session.scalars(query.order_by(Reminder.due_at.nulls_last(), Reminder.id)).all()
+
+
+def one_by_one(session: Session, ids: Sequence[int]) -> Iterator[Reminder]:
+    """Loads each for changing, in steps."""
+    return filter(None, (get(session, key) for key in steps.changing(session, ids, lambda key: key)))
 
 
 def count_of_user(session: Session, user_id: int) -> int:

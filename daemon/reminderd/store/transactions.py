@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from sqlalchemy.exc import DBAPIError as DatabaseError
 from sqlalchemy.orm import Session
 
-from reminderd.store.tables import Row
+from reminderd.store import steps
 
 __all__ = ["DatabaseError", "Session", "abandon", "all_or_nothing", "rolled_back"]
 
@@ -14,20 +14,28 @@ __all__ = ["DatabaseError", "Session", "abandon", "all_or_nothing", "rolled_back
 @contextmanager
 def all_or_nothing(session: Session) -> Iterator[None]:
     """An exception takes back what the block changed, and leaves the transaction usable."""
-    with session.begin_nested():
-        yield
+    work = steps.of(session)
+    take_back, committed = work.checkpoint and work.checkpoint(), work.committed
+    try:
+        with work.level(session.begin_nested):
+            yield
+    except Exception as error:
+        # The savepoint reaches back only to the start of the present step.
+        if take_back and work.committed > committed and not isinstance(error, DatabaseError):
+            take_back()
+        raise
 
 
 @contextmanager
-def rolled_back(session: Session, *in_use: Row) -> Iterator[None]:
-    """Always takes back what the block changed."""
-    savepoint = session.begin_nested()
+def rolled_back(session: Session) -> Iterator[set[int]]:
+    """Always takes back what the block changed. Yields the reminders that `steps.changing` passes over."""
+    savepoint, rehearsals = session.begin_nested(), steps.of(session).rehearsals
+    rehearsals.append(set())
     try:
-        yield
+        yield rehearsals[-1]
     finally:
+        rehearsals.pop()
         savepoint.rollback()
-        for row in in_use:  # The journal can tell what a field was only if the row is loaded.
-            session.refresh(row)
 
 
 def abandon(session: Session) -> None:

@@ -3,10 +3,17 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from reminderd.store.tables import Chat, Trip
+
+DUE = (
+    select(Trip.id)
+    .join(Chat)
+    .where(Trip.wake_at <= bindparam("by"), Chat.channel == bindparam("channel"))
+    .order_by(Trip.wake_at)
+)
 
 
 def get(session: Session, trip_id: int) -> Trip | None:
@@ -33,9 +40,12 @@ def of_user(session: Session, user_id: int) -> Sequence[Trip]:
     return session.scalars(select(Trip).filter_by(user_id=user_id).order_by(Trip.first_day)).all()
 
 
-def first_due_id(session: Session, channel: str, by: datetime) -> int | None:
-    query = select(Trip.id).join(Chat).where(Trip.wake_at <= by, Chat.channel == channel)
-    return session.scalar(query.order_by(Trip.wake_at).limit(1))
+def users_due(session: Session, channel: str, by: datetime) -> Sequence[int]:
+    return session.scalars(DUE.with_only_columns(Trip.user_id), {"channel": channel, "by": by}).unique().all()
+
+
+def first_due_id(session: Session, channel: str, user_id: int, by: datetime) -> int | None:
+    return session.scalar(DUE.where(Trip.user_id == user_id).limit(1), {"channel": channel, "by": by})
 
 
 def everyones(session: Session) -> Sequence[Trip]:

@@ -17,7 +17,7 @@ from icalendar.timezone import tzp
 
 from reminderd.actions.creating import SetReminder
 from reminderd.core.actor import Actor
-from reminderd.store import transfer
+from reminderd.store import steps, transfer
 from reminderd.text.language import Refusal, Translator
 from reminderd.transfer.calendar_times import Item, Times, every
 from reminderd.when.errors import TimeError
@@ -69,7 +69,7 @@ def add_items(actor: Actor, items: list[Item]) -> Report:
             moved[str(item.get("UID"))].append(item)
     series = {str(item.get("UID")): item for item in items if "RECURRENCE-ID" not in item}
     seen = set()
-    for item in items:
+    for item in steps.changing(actor.session, items):
         uid, is_moved = str(item.get("UID")), "RECURRENCE-ID" in item
         with importer.skipping(item):
             # A moved time shares its series' UID, and some programs give every event the same, or none.

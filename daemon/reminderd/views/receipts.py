@@ -20,16 +20,21 @@ NOTE_SHOWN = 1_000
 USES_UP_DOSES = {Happened.PAUSED, Happened.RESUMED, Happened.SKIPS_CHANGED, Happened.SKIPPED}
 
 
-def chat_of(actor: Actor, event: ReminderChanged) -> int | None:
-    reminder = reminders.get(actor.session, event.reminder_id)
-    return reminder.chat_id if reminder else event.removed and event.removed[1]
+def in_chat(actor: Actor, chat_id: int, changed: Sequence[ReminderChanged]) -> list[ReminderChanged]:
+    """The events about one chat's reminders."""
+    chats = reminders.chats_of(actor.session, [event.reminder_id for event in changed])
+    return [
+        event
+        for event in changed
+        if chats.get(event.reminder_id, event.removed and event.removed[1]) == chat_id
+    ]
 
 
 def receipt(actor: Actor, happened: Sequence[Event], *, proposed: bool = False) -> str:
     """With `proposed`, the changes have been made only in rehearsal, and no line says that they are done."""
     translator, changed = actor.translator, events.of_reminders(happened)
     # A group must not see what happened in someone's private chat.
-    shown = [event for event in changed if not actor.chat.is_group or chat_of(actor, event) == actor.chat.id]
+    shown = in_chat(actor, actor.chat.id, changed) if actor.chat.is_group else changed
     blocks = [_other(actor, event, proposed) for event in happened if not isinstance(event, ReminderChanged)]
     blocks += ["\n".join(_entry(actor, event, proposed)) for event in shown[:MOST_ENTRIES]]
     if (more := len(shown) - MOST_ENTRIES) > 0:
