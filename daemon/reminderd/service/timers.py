@@ -1,10 +1,21 @@
 """APScheduler wakes the loops, and stores nothing. A job only sets a signal, so none can fail or pile up."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from apscheduler.executors.debug import DebugExecutor
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from apscheduler.triggers.base import BaseTrigger
+
+
+class FromNow(BaseTrigger):  # type: ignore[misc]
+    """Repeats a while after each run. The stock interval would list every second that a clock jumped over."""
+
+    def __init__(self, seconds: float) -> None:
+        self.gap = timedelta(seconds=seconds)
+
+    def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
+        return now + self.gap
 
 
 class Timers:
@@ -22,7 +33,7 @@ class Timers:
         self._scheduler.shutdown(wait=False)
 
     def every(self, seconds: float, wake: Callable[[], None]) -> None:
-        self._scheduler.add_job(wake, "interval", seconds=seconds)
+        self._scheduler.add_job(wake, FromNow(seconds))
 
     def next_at(self, instant: datetime, wake: Callable[[], None]) -> None:
         """There is one such job: a new one replaces the last."""
@@ -32,4 +43,4 @@ class Timers:
         """After the clock is set back, each job would sleep until it had caught up."""
         for job in self._scheduler.get_jobs():
             if job.id != "next":
-                job.reschedule("interval", seconds=job.trigger.interval_length)
+                job.reschedule(job.trigger)

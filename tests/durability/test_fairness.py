@@ -1,0 +1,232 @@
+"""Long work goes in steps. Others ring in between, and it is still all or nothing."""
+
+import asyncio
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+import pytest
+from sqlalchemy.exc import OperationalError
+
+from reminderd.actions.pauses import SkipRange
+from reminderd.core import plans
+from reminderd.delivery import firing
+from reminderd.service.timers import Timers
+from reminderd.store import steps
+from reminderd.store.tables import Occurrence, Outgoing, User
+from tests.durability.mishaps import Crash, alerts, plant, sql, texts
+from tests.fakes.claude import call
+from tests.harness import ADA, BO, at, on_both_databases
+
+CHORES = [f"chore {number}" for number in range(6)]
+
+
+@pytest.fixture(autouse=True)
+def _shortest_steps(monkeypatch, _fixed_steps):
+    monkeypatch.setattr(steps, "STEP_SECONDS", 0)
+
+
+@pytest.fixture
+def busy(bot):
+    """Ada has some dailies at 15:00."""
+    bot.say("/timezone New York")
+    plant(bot, *CHORES, rule="FREQ=DAILY", hours=1)
+    return bot
+
+
+def state(bot):
+    return [(row.text, row.status, row.due_at, row.timezone, row.skips) for row in bot.rows()]
+
+
+def at_call(monkeypatch, owner, name, number, action):
+    """Runs the action just before that call of a function."""
+    original, calls = getattr(owner, name), count(1)
+
+    def watched(*arguments, **options):
+        if next(calls) == number:
+            action()
+        return original(*arguments, **options)
+
+    monkeypatch.setattr(owner, name, watched)
+
+
+def moving_the_clock(bot, **duration):
+    def move():
+        bot.clock.now += timedelta(**duration)
+        bot.engine.timers.sweep()
+
+    return move
+
+
+def raising(error):
+    def fail():
+        raise error
+
+    return fail
+
+
+@on_both_databases
+@pytest.mark.parametrize("words", ["cancel everything next month", "/timezone Tokyo"])
+def test_another_user_rings_while_long_work_is_under_way(busy, monkeypatch, words):
+    plant(busy, "pills", chat=BO, seconds=1)
+    at_call(monkeypatch, plans, "catch_up", 1, moving_the_clock(busy, seconds=1))
+    busy.say(words)
+    ring, receipt = busy.rows(Outgoing)[-2:]
+    assert (ring.kind, receipt.kind) == ("ring", "say")
+    assert texts(busy.telegram.sent, BO) == ["⏰ pills"]
+
+
+def test_another_user_is_answered_while_long_work_is_under_way(busy, telegram):
+    telegram.say("cancel everything next month")
+    telegram.say("/help", BO)
+    assert [message.chat for message in busy.settle()] == [BO, ADA]
+
+
+def test_a_reminder_that_rang_between_two_steps_does_not_ring_again(busy, monkeypatch):
+    busy.wait("2026-03-10 14:59:59")
+    at_call(monkeypatch, plans, "change_zone", 1, moving_the_clock(busy, seconds=1))
+    busy.say("/timezone Chicago")
+    busy.wait("2026-03-10 23:00")
+    assert sorted(row.reminder_id for row in busy.rows(Occurrence)) == [1, 2, 3, 4, 5, 6]
+    assert sum(text.startswith("⏰") for text in texts(busy.telegram.sent)) == len(CHORES)
+
+
+@on_both_databases
+def test_a_refusal_in_a_late_step_takes_back_the_earlier_ones(busy):
+    full = ", ".join(
+        ['{"start": "2027-01-01T00:00:00", "end": "2027-01-02T00:00:00", "is_pause": false}'] * 50
+    )
+    sql(busy, f"UPDATE reminders SET skips = '[{full}]' WHERE id = 6".replace(":", r"\:"))
+    before = state(busy)
+    reply = busy.say("cancel everything next month")
+    assert (reply.text, reply.buttons) == ("A reminder can have up to 50 skips and pauses ahead.", {})
+    assert state(busy) == before
+
+
+def test_a_tool_that_fails_in_a_late_step_leaves_what_earlier_calls_did(busy, claude, monkeypatch):
+    at_call(monkeypatch, plans, "change_zone", 4, raising(RuntimeError()))
+    before = state(busy)
+    claude.script(
+        call("set_reminder", content="oven", timestamp="2026-03-10T18:00"),
+        call("change_setting", name="timezone", value="Tokyo"),
+        "Sorry.",
+    )
+    receipt = busy.with_claude().say("oven at six, and I have moved far east")
+    assert "The tool failed" in claude.requests[-1].tool_results[0]["text"]
+    assert state(busy)[:-1] == before
+    assert "oven" in receipt.text and "chore" not in receipt.text
+
+
+def test_a_crash_between_steps_leaves_one_effect_and_one_receipt(busy, monkeypatch):
+    at_call(monkeypatch, SkipRange, "change", 4, raising(Crash()))
+    with pytest.raises(BaseExceptionGroup):
+        busy.say("cancel everything next month")
+    assert [len(row.skips) for row in busy.rows()] == [1, 1, 1, 0, 0, 0]
+    (receipt,) = busy.restart().settle()
+    assert [len(row.skips) for row in busy.rows()] == [1] * len(CHORES)
+    busy.press(receipt, "Undo")
+    assert not any(row.skips for row in busy.rows())
+
+
+def test_a_full_disk_between_steps_leaves_one_effect(busy, monkeypatch):
+    at_call(monkeypatch, SkipRange, "change", 4, raising(OperationalError("", (), OSError("full"))))
+    busy.say("cancel everything next month")
+    assert [len(row.skips) for row in busy.rows()] == [1] * len(CHORES)
+
+
+def test_a_choice_survives_a_crash_between_its_steps(busy, monkeypatch):
+    receipt = busy.say("/timezone Tokyo")
+    at_call(monkeypatch, plans, "change_zone", 4, raising(Crash()))
+    with pytest.raises(BaseExceptionGroup):
+        busy.press(receipt, "Keep them on America/New_York time")
+    busy.restart().settle()
+    assert {row.timezone for row in busy.rows()} == {"America/New_York"}
+
+
+def test_another_user_rings_while_a_trip_begins(busy, monkeypatch):
+    busy.say("I'm in Chicago from March 11 to March 13")
+    plant(busy, "pills", chat=BO, hours=10, seconds=1)
+    at_call(monkeypatch, plans, "change_zone", 1, moving_the_clock(busy, seconds=1))
+    busy.wait("2026-03-11 00:00")
+    assert [row.kind for row in busy.rows(Outgoing)[-2:]] == ["ring", "say"]
+
+
+def test_a_trip_that_a_crash_cuts_short_is_finished_with_one_note(busy, monkeypatch):
+    busy.say("I'm in Chicago from March 11 to March 13")
+    at_call(monkeypatch, plans, "change_zone", 4, raising(Crash()))
+    with pytest.raises(BaseExceptionGroup):
+        busy.wait("2026-03-11 00:00")
+    assert len(busy.restart().settle()) == 1
+    assert {row.due_at for row in busy.rows()} == {at("2026-03-11 16:00")}
+    busy.wait("2026-03-14 09:00")
+    assert {row.timezone for row in busy.rows()} == {"America/New_York"} == {busy.rows(User)[-1].zone}
+
+
+def test_a_damaged_routine_does_not_stop_the_others_from_travelling(busy):
+    busy.say("I'm in Chicago from March 11 to March 13")
+    busy.wait("2026-03-10 23:00")
+    sql(busy, "UPDATE reminders SET anchor = 'never' WHERE id = 3")
+    busy.wait("2026-03-11 00:00")
+    assert [row.id for row in busy.rows() if row.timezone != "America/Chicago"] == [3]
+    assert "Reminder 3 cannot be read" in alerts(busy)[-1]
+
+
+def test_calling_off_a_trip_that_has_begun_can_be_undone(busy):
+    busy.say("I'm in Chicago from March 11 to March 13")
+    busy.wait("2026-03-11 09:00")
+    busy.press(busy.say("cancel my trip"), "Undo")
+    assert {row.timezone for row in busy.rows()} == {"America/Chicago"}
+    assert "Chicago" in busy.say("/list").text
+
+
+def test_a_preview_counts_every_reminder_though_it_rehearses_a_few(bot, claude):
+    bot.say("/timezone New York")
+    plant(
+        bot, *(f"chore {number}" for number in range(steps.MOST_REHEARSED + 15)), rule="FREQ=DAILY", hours=1
+    )
+    claude.script(call("change_setting", name="timezone", value="Tokyo"), "Please confirm.")
+    asked = bot.with_claude().say("see to this", photo=b"\xff\xd8")
+    assert "…and 20 more reminders." in asked.text
+    assert {row.timezone for row in bot.rows()} == {"America/New_York"}
+
+
+def test_one_users_work_waits_for_their_other_work_and_nobody_elses(bot):
+    order = []
+
+    def work(name, key):
+        def run(session):
+            steps.claim(session, key)
+            order.extend(name for _ in steps.changing(session, range(3)))
+
+        return bot.database.write(run, in_steps=True)
+
+    async def all_at_once():
+        await asyncio.gather(work("a", ADA), work("A", ADA), work("b", BO))
+
+    bot.run(all_at_once())
+    assert "".join(order) == "abababAAA"
+
+
+def test_one_chats_pile_of_due_reminders_does_not_delay_another_chats(bot, monkeypatch):
+    monkeypatch.setattr(firing, "BATCH", 4)
+    plant(bot, *CHORES, seconds=10)
+    plant(bot, "pills", chat=BO, seconds=20)
+    monkeypatch.setattr(steps, "STEP_SECONDS", float("inf"))
+    bot.jump(seconds=30)
+    assert [row.reminder_id for row in bot.rows(Occurrence)][:2] == [1, 7]
+
+
+def test_a_held_series_keeps_one_ring_and_one_warning_waiting(bot):
+    bot.say("every hour, drink water, warn me 5 minutes before")
+    bot.say("hold everything until 11pm")
+    assert bot.wait("2026-03-10 22:58") == []
+    assert sorted(row.kind for row in bot.rows(Outgoing) if not row.sent_at) == ["ring", "warn"]
+    (ring,) = bot.wait("2026-03-10 23:10")
+    assert ring.text.startswith("⏰ drink water")
+
+
+def test_a_timer_owes_one_run_after_the_clock_jumps():
+    timers = Timers()
+    timers.every(1, lambda: None)
+    (job,) = timers._scheduler.get_jobs()
+    job.next_run_time = then = datetime(2026, 3, 10, tzinfo=UTC)
+    assert job._get_run_times(then + timedelta(hours=1)) == [then]
