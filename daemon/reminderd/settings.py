@@ -90,7 +90,9 @@ def _folder(text: str) -> Path:
     return Path(os.path.expanduser(text)).absolute()  # noqa: PTH111 (Path raises for an unknown user)
 
 
-def _host_and_port(text: str) -> tuple[str, int]:
+def _host_and_port(text: str) -> tuple[str, int] | None:
+    if text.lower() == "off":
+        return None
     found = re.fullmatch(r"(?:([\w-]{1,63}(?:\.[\w-]{1,63})*)|\[([\da-fA-F:.]+)\]):(\d{1,5})", text, re.ASCII)
     if not (found and 0 < int(found[3]) < 2**16):
         raise ValueError("Use a host and a port, like 127.0.0.1:8080 or [::1]:8080.")

@@ -1,9 +1,10 @@
 """The daemon's own backups, and what the owner hears."""
 
 import pytest
+from sqlalchemy import make_url
 
 from reminderd.service.backups import Backups
-from reminderd.store import backups, overview, upkeep
+from reminderd.store import backups, overview, restoring, upkeep
 from reminderd.store.database import CREATED
 from tests.harness import OWNER, at, on_both_databases
 
@@ -74,3 +75,23 @@ def test_a_database_deleted_under_the_daemon_is_rescued(bot, folder, nightly, tm
     bot.say("dentist on Friday at 10am")
     assert alerts_at(bot, nightly, "2026-03-10 14:02") == []
     assert backups.describe(folder / "rescued.db").reminders == 2
+
+
+def test_restoring_an_older_backup_spares_the_newest(bot, folder, nightly, tmp_path):
+    alerts_at(bot, nightly, "2026-03-11 03:30")
+    bot.say("dentist on Friday at 10am")
+    alerts_at(bot, nightly, "2026-03-12 03:30")
+    url = make_url(f"sqlite:///{tmp_path}/restored.db")
+    restoring.restore(url, folder / "Wed.db", folder, bot.clock())
+    bot.restart(database_url=url)
+    alerts_at(bot, Backups(bot.database, bot.settings, bot.clock), "2026-03-12 09:00")
+    assert backups.describe(folder / "Thu.db").reminders == 2
+
+
+def test_a_folder_that_cannot_be_searched_does_not_stop_the_daemon(bot, folder):
+    bot.restart(backup_dir=folder.parent / ("x" * 300))
+    nightly = Backups(bot.database, bot.settings, bot.clock)
+    bot.run(nightly.report_lost_database())
+    bot.run(nightly.make_if_due())
+    [alert] = alerts_at(bot, nightly, "2026-03-11 03:30")
+    assert "too long" in alert

@@ -25,7 +25,6 @@ LOOK_SECONDS = 10
 PATIENCE_SECONDS = 3_600
 RETRY_AFTER = timedelta(hours=1)
 RESCUE_EVERY = timedelta(minutes=1)
-FAILURES = (BackupError, DatabaseUnusable, DatabaseError, OSError)
 
 
 @dataclass
@@ -90,7 +89,7 @@ class Backups:
         file = self._folder / f"{NAMES[night.weekday()]}.db"
         try:
             await asyncio.wait_for(asyncio.to_thread(self._save, file), PATIENCE_SECONDS)
-        except FAILURES as error:
+        except Exception as error:  # No fault in a backup is worth a reminder.
             cause = self._cause(error)
             log.error("backup_failed cause=%r", cause)
             await self.database.write(partial(upkeep.set_system_value, name="backup failure", value=cause))
@@ -116,7 +115,7 @@ class Backups:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             await self.database.on_own_thread(partial(backups.save, self.database, file))
             advice = f"I am saving it each minute. Stop reminderd and run `reminderd restore {file}`."
-        except FAILURES as error:
+        except Exception as error:
             advice = f"I cannot save it. {self._cause(error)}"
         text = f"The database {self.database.location} was deleted or replaced while I was running. {advice}"
         log.critical("database_deleted %s", text)
@@ -127,7 +126,10 @@ class Backups:
             return f"Writing to {self._folder} took more than an hour."
         if isinstance(error, OSError):
             return f"Cannot write to {self._folder}: {error.strerror}."
-        return self.settings.redact(str(getattr(error, "orig", error)))
+        if isinstance(error, BackupError | DatabaseUnusable | DatabaseError):
+            return self.settings.redact(str(getattr(error, "orig", error)))
+        log.error("backup_raised", exc_info=error)
+        return f"It raised {type(error).__name__}; the log has more."
 
     async def _open_incident(self, name: str, text: str, episode: str = "open") -> None:
         await self.database.write(

@@ -28,7 +28,7 @@ class Backup:
 def describe(file: Path) -> Backup | None:
     """Returns None for a file that is missing, unreadable or not one of ours."""
     with (
-        suppress(sqlite3.Error),
+        suppress(sqlite3.Error, OSError),
         closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as copy,
     ):
         query = "SELECT (SELECT value FROM facts WHERE name = ?), count(*) FROM reminders"
@@ -39,7 +39,10 @@ def describe(file: Path) -> Backup | None:
 
 def of_earlier_database(folder: Path, created: str) -> Backup | None:
     """Returns the newest backup in a folder that holds reminders of a database older than the given one."""
-    found = filter(None, map(describe, folder.glob("*.db")))
+    try:
+        found = [backup for file in folder.glob("*.db") if (backup := describe(file))]
+    except OSError:  # The next backup will report a folder that cannot be used.
+        return None
     earlier = [backup for backup in found if backup.created < created and backup.reminders]
     return max(earlier, key=lambda backup: backup.written_at, default=None)
 

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
@@ -92,7 +92,10 @@ def _checked_copy(file: Path, draft: Path) -> Iterator[Database]:
         ) from None
     with copy:
         with copy.writing() as session:
-            upkeep.set_system_value(session, "heartbeat", None)
+            # Making up for missed nights would replace the newest backup with this older one.
+            for name in ("heartbeat", "backup night", "backup failure", "incident backup"):
+                upkeep.set_system_value(session, name, None)
+            upkeep.record_backup(session, file, datetime.fromtimestamp(file.stat().st_mtime, UTC))
             _skip_ids(session)
         yield copy
 
