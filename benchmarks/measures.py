@@ -6,12 +6,14 @@ import sys
 import time
 from dataclasses import dataclass
 
-from benchmarks.rig import FIRST_CHAT, REFERENCE, Ours, Usual, cost_of, running
+from benchmarks.rig import FIRST_CHAT, REFERENCE, Ours, Usual, cost_of, pending, running
 from tests.fakes.claude import KEY, FakeClaude, Reply, call
 from tests.fakes.telegram import FakeTelegram
 
 PROBES = 400
 PROBE_GAP = 0.05
+IMPORT_PROBES = 2_000
+IMPORT_PROBE_GAP = 0.25
 BURST = 5_000
 LEAD_SECONDS = 15  # For loading and starting.
 IDLE_SECONDS = 30
@@ -37,6 +39,22 @@ def lateness(design: Ours | Usual, latency: float = 0) -> Lateness:
         _wait_for_sends(telegram, PROBES, start)
     late = [(each.at - due[each.chat]) * 1_000 for each in telegram.sent]
     return Lateness(min(late), statistics.median(late), statistics.quantiles(late, n=100)[98])
+
+
+def beside_import(ours: Ours, count: int) -> tuple[float, Lateness]:
+    """The seconds that an import takes beside the daemon, and how late the rings were that fell due in them."""
+    start = time.time() + LEAD_SECONDS
+    due = {chat: start + chat * IMPORT_PROBE_GAP for chat in range(1, IMPORT_PROBES + 1)}
+    ours.load((chat, "probe", at) for chat, at in due.items())
+    with FakeTelegram() as telegram, ours.start(telegram):
+        time.sleep(max(0, start - time.time()))
+        seconds = ours.load(pending(count)).seconds
+        meanwhile = {chat for chat, at in due.items() if at < time.time()}
+        telegram.wait_for(lambda: meanwhile <= {sent.chat for sent in telegram.sent}, timeout=60)
+    late = [(sent.at - due[sent.chat]) * 1_000 for sent in telegram.sent if sent.chat in meanwhile]
+    return seconds, Lateness(
+        min(late), statistics.median(late), statistics.quantiles(late, n=100, method="inclusive")[98]
+    )
 
 
 def burst(design: Ours | Usual, latency: float = 0) -> float:

@@ -9,7 +9,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from benchmarks import measures
+from benchmarks import fairness, measures
+from benchmarks.heavy_inputs import INPUTS
 from benchmarks.rig import Cost, Ours, Usual, pending
 from tests import postgres
 
@@ -26,8 +27,8 @@ def report(measure: str, figures: str, target: str, met: bool | None) -> None:
 
 
 class Bench:
-    def __init__(self, folder: Path, many: int, resources: ExitStack) -> None:
-        self.folder, self.many = folder, many
+    def __init__(self, folder: Path, many: int, only: str, resources: ExitStack) -> None:
+        self.folder, self.many, self.only = folder, many, only
         self.imports: dict[tuple[str, int], Cost] = {}
         self.server = cache(lambda: resources.enter_context(postgres.server(durable=True)))
         self.ours, self.usual = cache(self._ours), cache(self._usual)
@@ -102,6 +103,29 @@ class Bench:
         )
         report("A simple reminder through Claude", figures, "fixed < 5,000", crowd.fixed_tokens < 5_000)
 
+    def fairness(self) -> None:
+        plain = fairness.plain_hold()
+        report("A plain message", f"longest hold {plain * 1e3:.1f} ms", "", None)
+        for name, (_, size) in INPUTS.items():
+            if self.only.casefold() not in name.casefold():
+                continue
+            few, many = fairness.loads(name)
+            hold, time, memory = many.hold / plain, many.total / few.total, many.memory / few.memory
+            figures = (
+                f"longest hold {many.hold * 1e3:.0f} ms: {hold:.0f}×; another's ring {many.ring_delay * 1e3:.0f} ms "
+                f"late; {many.total:.2f} s in all; against a tenth, time {time:.1f}× and memory {memory:.2f}×"
+            )
+            met = hold <= 20 and time <= 12 and memory <= 1.2
+            report(f"{name}: {size:,}", figures, "hold ≤ 20×; time ≤ 12×; memory ≤ 1.2×", met)
+
+    def importing(self) -> None:
+        count = self.many // 10
+        seconds, late = measures.beside_import(Ours(self._url("SQLite", "importing"), self.folder), count)
+        figures = (
+            f"{seconds:.0f} s; rings meanwhile {late.median:.0f} ms late at the median, p99 {late.p99:.0f} ms"
+        )
+        report(f"Importing {count:,} beside the daemon", figures, "p99 < 1 s", late.p99 < 1_000)
+
     def _compare_lateness(self, measure: str, ours: measures.Lateness, usual: measures.Lateness) -> None:
         figures = (
             f"p99 {ours.p99:.1f} ms, usual {usual.p99:.1f} ms: {ours.p99 / usual.p99:.2f}× "
@@ -148,6 +172,8 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         Bench.burst,
         Bench.slow,
         Bench.claude,
+        Bench.fairness,
+        Bench.importing,
     )
 }
 
@@ -156,12 +182,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="part", help=f"any of: {', '.join(PARTS)}")
     parser.add_argument("--pending", type=int, default=1_000_000)
+    parser.add_argument(
+        "--only", default="", metavar="WORDS", help="for fairness: the inputs with these words"
+    )
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():
         parser.error(f"no such part: {', '.join(unknown)}")
     print("| Measure | Result | Target | |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="reminderd-bench-") as folder, ExitStack() as resources:
-        bench = Bench(Path(folder), options.pending, resources)
+        bench = Bench(Path(folder), options.pending, options.only, resources)
         for part in options.parts or PARTS:
             PARTS[part](bench)
 

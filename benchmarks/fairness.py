@@ -1,0 +1,114 @@
+"""How long one user's work can hold up everyone else.
+
+The real loops run in this process with the database on the loop's own thread, so the longest callback of the
+event loop is the longest hold on either. All times are that thread's processor time, which other load on the
+machine hardly changes. Each input runs in a forked process, whose memory can be measured by itself.
+"""
+
+import asyncio
+import gc
+import multiprocessing
+import resource
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from unittest.mock import patch
+
+from benchmarks.heavy_inputs import INPUTS
+from reminderd.actions import gathering
+from reminderd.channels.telegram.channel import TelegramChannel
+from reminderd.store import steps
+from tests.databases import create_engine_with_shared_cache
+from tests.durability.mishaps import plant
+from tests.fakes.claude import FakeClaude
+from tests.fakes.telegram import FakeTelegram
+from tests.harness import BO, START, Bot, FakeClock, at
+
+PLAIN_MESSAGES = 15
+WARM_UP_SIZE = 3
+OTHER_IS_DUE_AFTER = 0.01
+
+
+@dataclass
+class Load:
+    """In seconds and megabytes."""
+
+    hold: float = 0
+    total: float = 0
+    ring_delay: float = 0  # From when another user's reminder fell due until its send began.
+    memory: float = 0
+
+
+def plain_hold() -> float:
+    """The median, over some plain messages, of the longest hold."""
+    with _bot() as bot:
+        texts = (f"remind me about the dentist in {days + 2} days" for days in range(PLAIN_MESSAGES))
+        return statistics.median(_measure(bot, lambda text=text: bot.say(text)).hold for text in texts)
+
+
+def loads(name: str) -> tuple[Load, Load]:
+    """At a tenth of an input's largest size, and at that size."""
+    size = INPUTS[name][1]
+    _load(name, WARM_UP_SIZE)  # Imports and compiled statements are paid for once.
+    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
+        few, many = pool.starmap(_load, [(name, size // 10), (name, size)], chunksize=1)
+    return few, many
+
+
+def _load(name: str, size: int) -> Load:
+    with _bot() as bot:
+        trigger = INPUTS[name][0](bot, size)
+        plant(bot, "another user's pills", chat=BO, seconds=1)
+        return _measure(bot, trigger)
+
+
+@contextmanager
+def _bot() -> Iterator[Bot]:
+    clock = FakeClock(at(START))
+    with (
+        patch("reminderd.store.database.create_engine", create_engine_with_shared_cache),
+        patch.object(steps, "clock", time.thread_time),
+        patch.object(gathering, "COMMENT_WAIT", 0),
+        patch("tests.loops.PATIENCE_SECONDS", 900),
+        tempfile.TemporaryDirectory(prefix="reminderd-bench-") as folder,
+        FakeTelegram(now=clock) as telegram,
+        FakeClaude() as claude,
+    ):
+        bot = Bot(f"sqlite:///{folder}/reminderd.db", telegram, claude, clock)
+        try:
+            bot.say("/timezone New York")
+            yield bot
+        finally:
+            bot.close()
+
+
+def _measure(bot: Bot, trigger: Callable[[], object]) -> Load:
+    """Soon after the work has begun, the clock moves on a second, which makes the other user's ring due."""
+    run, send, load = asyncio.Handle._run, TelegramChannel.send, Load()
+    due_at: list[float] = []
+
+    def timed_run(handle: asyncio.Handle) -> None:
+        began = time.thread_time()
+        run(handle)
+        load.hold = max(load.hold, time.thread_time() - began)
+        load.total += time.thread_time() - began
+        if not due_at and load.total > OTHER_IS_DUE_AFTER:
+            due_at.append(began)
+            bot.clock.now += timedelta(seconds=1)
+            bot.engine.timers.sweep()
+
+    def timed_send(channel: TelegramChannel, chat, message):
+        if chat.external_id == BO and due_at:
+            load.ring_delay = time.thread_time() - due_at[0]
+        return send(channel, chat, message)
+
+    gc.collect()
+    gc.freeze()  # As the daemon does once it has started.
+    with patch.object(asyncio.Handle, "_run", timed_run), patch.object(TelegramChannel, "send", timed_send):
+        trigger()
+    load.memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+    return load

@@ -1,0 +1,150 @@
+"""The heaviest legal input of each kind. Each prepares a bot at some size, and returns what sets it off."""
+
+import json
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+
+from sqlalchemy import insert, select
+
+from reminderd.core import limits
+from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
+from reminderd.transfer.loading import Loader
+from tests.fakes.claude import call
+from tests.harness import ADA, Bot
+
+Trigger = Callable[[], object]
+Input = Callable[[Bot, int], Trigger]
+
+MOST = limits.REMINDERS_PER_USER
+HISTORY_DAYS = 65  # With the most reminders, that is 130,000 rows.
+MINUTELY = "FREQ=MINUTELY;BYDAY=MO,TU,WE,TH,FR,SA,SU;UNTIL={}0101T000000"
+
+
+def dailies(bot: Bot, count: int, history_days: int = 0) -> None:
+    texts = ["pills", *(f"chore {number}" for number in range(count - 1))]
+    daily = {"chat_id": ADA, "next_at": "2026-03-10T20:00", "repeat": "FREQ=DAILY"}
+    with bot.database.writing() as session:
+        lines = (json.dumps(daily | {"text": text}).encode() for text in texts)
+        Loader(session, bot.settings, bot.clock.now).load(lines)
+        ids = session.scalars(select(Reminder.id)).all()
+        for days in range(history_days, 0, -1):
+            due = bot.clock.now + timedelta(days=-days, hours=6)
+            taken = {"due_at": due, "sent_at": due, "answered_at": due, "state": OccurrenceState.DONE}
+            session.connection().execute(insert(Occurrence), [taken | {"reminder_id": key} for key in ids])
+
+
+def answered(bot: Bot, sign: str, text: str = "", **details: object) -> None:
+    """Fails unless the reply shows that the work was done."""
+    reply = bot.say(text, **details)
+    assert sign in f"{reply.text} {reply.file} {reply.buttons}", reply.text
+
+
+def said(text: str, sign: str = "Undo", *, after: str = "", history_days: int = 0) -> Input:
+    def prepare(bot: Bot, count: int) -> Trigger:
+        dailies(bot, count, history_days)
+        if after:
+            bot.say(after)
+        return partial(answered, bot, sign, text)
+
+    return prepare
+
+
+def cancel_everything(bot: Bot, count: int) -> Trigger:
+    dailies(bot, count)
+
+    def cancel() -> None:
+        if "Undo" not in (reply := bot.say("cancel everything")).buttons:
+            bot.press(reply, next(iter(reply.buttons)))
+        assert "Cancelled" in bot.telegram.sent[-1].text
+
+    return cancel
+
+
+def trip_begins(bot: Bot, count: int) -> Trigger:
+    dailies(bot, count)
+    bot.clock.now += timedelta(hours=5)
+    bot.say("I'm in Chicago from March 11 to March 13")
+    bot.clock.now += timedelta(hours=5)
+    return bot.settle
+
+
+def by_tool(tool: str, history_days: int = 0, **arguments: object) -> Input:
+    def prepare(bot: Bot, count: int) -> Trigger:
+        dailies(bot, count, history_days)
+        bot.with_claude().settle()
+        bot.claude.script(call(tool, **arguments), "There.")
+
+        def ask() -> None:
+            bot.say("please see to what we spoke of")
+            assert not (result := bot.claude.requests[-1].tool_results[0]).get("is_error"), result
+
+        return ask
+
+    return prepare
+
+
+def calendar(rule: Callable[[int], str]) -> Input:
+    def prepare(bot: Bot, count: int) -> Trigger:
+        events = (
+            f"BEGIN:VEVENT\nUID:{n}\nSUMMARY:event {n}\nDTSTART:202604{n % 28 + 1:02}T09{n % 60:02}00\n"
+            f"{rule(n)}\nEND:VEVENT\n"
+            for n in range(count)
+        )
+        content = f"BEGIN:VCALENDAR\nVERSION:2.0\n{''.join(events)}END:VCALENDAR\n".encode()
+
+        def send() -> None:
+            if "Undo" not in (reply := bot.say(document=("all.ics", "text/calendar", content))).buttons:
+                bot.press(reply, next(iter(reply.buttons)))
+            assert len(bot.due()) == count, reply.text
+
+        return send
+
+    return prepare
+
+
+def taper(bot: Bot, stages: int) -> Trigger:
+    steps = ", then ".join(f"{stages - n}mg for 150 days" for n in range(stages))
+    return partial(answered, bot, "Undo", f"prednisolone every day at 8am, {steps}")
+
+
+def tomorrows(bot: Bot, lines: int) -> Trigger:
+    return partial(bot.say, "\n".join(f"job {n} {'tomorrow ' * 20}" for n in range(lines)))
+
+
+def clock_jump(bot: Bot, count: int) -> Trigger:
+    dailies(bot, count)
+    return partial(bot.jump, days=3_653)
+
+
+# Each with its largest size.
+INPUTS: dict[str, tuple[Input, int]] = {
+    "`cancel everything next month`": (said("cancel everything next month"), MOST),
+    "`cancel everything`": (cancel_everything, MOST),
+    "A change of zone": (said("/timezone Tokyo"), MOST),
+    "Its Undo": (said("/undo", "Undone", after="/timezone Tokyo"), MOST),
+    "Planning a trip": (said("I'm in Chicago from March 11 to March 13"), MOST),
+    "A trip begins": (trip_begins, MOST),
+    "`cancel chore`, which names them all": (said("cancel chore", "Which"), MOST),
+    "`/list`": (said("/list", "chore"), MOST),
+    "`/today`, with 65 days of history": (said("/today", "chore", history_days=HISTORY_DAYS), MOST),
+    "`/week`": (said("/week", "chore"), MOST),
+    "`/export`": (said("/export", "reminders.jsonl"), MOST),
+    "`did I take my pills?`, with that history": (
+        said("did I take my pills?", "pills", history_days=HISTORY_DAYS),
+        MOST,
+    ),
+    "Tool: cancel all": (by_tool("cancel_all_reminders"), MOST),
+    "Tool: a change of zone": (by_tool("change_setting", name="timezone", value="Tokyo"), MOST),
+    "Tool: list reminders": (by_tool("list_reminders"), MOST),
+    "Tool: list occurrences, with that history": (by_tool("list_occurrences", HISTORY_DAYS), MOST),
+    "A calendar of one-offs": (calendar(lambda n: ""), MOST),
+    "A calendar of dailies with `COUNT=9999`": (calendar(lambda n: "RRULE:FREQ=DAILY;COUNT=9999"), 30),
+    "A calendar of `MINUTELY` rules that end in up to 99 years": (
+        calendar(lambda n: f"RRULE:{MINUTELY.format(2125 - n % 3 * 37)}"),
+        30,
+    ),
+    "A plan's stages, of 150 days each": (taper, 60),
+    "Lines that each say `tomorrow` 20 times": (tomorrows, 20),
+    "Dailies, when the clock jumps ten years": (clock_jump, 200),
+}
