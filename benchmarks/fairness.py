@@ -30,7 +30,7 @@ from tests.harness import BO, START, Bot, FakeClock, at
 
 PLAIN_MESSAGES = 15
 WARM_UP_SIZE = 3
-OTHER_IS_DUE_AFTER = 0.01
+LONG_HOLD = 0.03
 
 
 @dataclass
@@ -87,7 +87,7 @@ def _bot() -> Iterator[Bot]:
 
 
 def _measure(bot: Bot, trigger: Callable[[], object]) -> Load:
-    """Soon after the work has begun, the clock moves on a second, which makes the other user's ring due."""
+    """The other user's ring falls due as the first long hold begins."""
     run, send, load = asyncio.Handle._run, TelegramChannel.send, Load()
     due_at: list[float] = []
 
@@ -96,7 +96,7 @@ def _measure(bot: Bot, trigger: Callable[[], object]) -> Load:
         run(handle)
         load.hold = max(load.hold, time.thread_time() - began)
         load.total += time.thread_time() - began
-        if not due_at and load.total > OTHER_IS_DUE_AFTER:
+        if not due_at and load.hold > LONG_HOLD:
             due_at.append(began)
             bot.clock.now += timedelta(seconds=1)
             bot.engine.timers.sweep()

@@ -112,6 +112,11 @@ def tomorrows(bot: Bot, lines: int) -> Trigger:
     return partial(bot.say, "\n".join(f"job {n} {'tomorrow ' * 20}" for n in range(lines)))
 
 
+def requests(bot: Bot, lines: int) -> Trigger:
+    text = "\n".join(f"job {n} on the first Monday of every month at 8:{n:02}, nag me" for n in range(lines))
+    return partial(answered, bot, "Undo", text)
+
+
 def clock_jump(bot: Bot, count: int) -> Trigger:
     dailies(bot, count)
     return partial(bot.jump, days=3_653)
@@ -146,5 +151,6 @@ INPUTS: dict[str, tuple[Input, int]] = {
     ),
     "A plan's stages, of 150 days each": (taper, 60),
     "Lines that each say `tomorrow` 20 times": (tomorrows, 20),
+    "Lines that each set a reminder": (requests, 20),
     "Dailies, when the clock jumps ten years": (clock_jump, 200),
 }

@@ -42,7 +42,7 @@ def lateness(design: Ours | Usual, latency: float = 0) -> Lateness:
 
 
 def beside_import(ours: Ours, count: int) -> tuple[float, Lateness]:
-    """The seconds that an import takes beside the daemon, and how late the rings were that fell due in them."""
+    """The seconds that an import takes beside the daemon, and the lateness of the rings due meanwhile."""
     start = time.time() + LEAD_SECONDS
     due = {chat: start + chat * IMPORT_PROBE_GAP for chat in range(1, IMPORT_PROBES + 1)}
     ours.load((chat, "probe", at) for chat, at in due.items())

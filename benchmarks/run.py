@@ -112,8 +112,9 @@ class Bench:
             few, many = fairness.loads(name)
             hold, time, memory = many.hold / plain, many.total / few.total, many.memory / few.memory
             figures = (
-                f"longest hold {many.hold * 1e3:.0f} ms: {hold:.0f}×; another's ring {many.ring_delay * 1e3:.0f} ms "
-                f"late; {many.total:.2f} s in all; against a tenth, time {time:.1f}× and memory {memory:.2f}×"
+                f"longest hold {many.hold * 1e3:.0f} ms: {hold:.0f}×; "
+                f"another's ring {many.ring_delay * 1e3:.0f} ms late; {many.total:.2f} s in all; "
+                f"against a tenth, time {time:.1f}× and memory {memory:.2f}×"
             )
             met = hold <= 20 and time <= 12 and memory <= 1.2
             report(f"{name}: {size:,}", figures, "hold ≤ 20×; time ≤ 12×; memory ≤ 1.2×", met)

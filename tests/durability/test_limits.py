@@ -54,3 +54,20 @@ def test_messages_that_piled_up_in_downtime_are_no_flood(bot, telegram, monkeypa
         bot.clock.now += timedelta(minutes=1)
     bot.restart().settle()
     assert len(bot.due()) == 5
+
+
+def test_too_many_lines_are_refused_by_name(bot):
+    reply = bot.say("\n".join(f"job {number} tomorrow at 9" for number in range(21)))
+    assert "up to 20 reminders from one message" in reply.text
+    assert bot.rows() == []
+
+
+def test_too_many_times_in_a_message_are_not_read_and_the_limit_is_named(bot):
+    assert "the limit is 20" in bot.say("\n".join(["job " + "tomorrow " * 20] * 20)).text
+    assert bot.rows() == []
+
+
+def test_a_plan_of_over_a_century_is_refused_by_name(bot):
+    stages = ", then ".join(f"{number + 1}mg for 3000 days" for number in range(20))
+    assert "up to 100 years" in bot.say(f"pills every day at 8am, {stages}").text
+    assert bot.rows() == []

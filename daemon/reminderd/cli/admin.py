@@ -12,7 +12,7 @@ from reminderd.cli.output import tell
 from reminderd.core.actor import Actor
 from reminderd.core.clock import system_clock
 from reminderd.settings import Settings, load_settings
-from reminderd.store import journal, people, upkeep
+from reminderd.store import journal, people, steps, upkeep
 from reminderd.store.database import Database
 from reminderd.store.tables import Chat, User
 from reminderd.store.transactions import Session
@@ -76,13 +76,17 @@ class Admin:
 
 
 @contextmanager
-def as_admin(*, writing: bool = False) -> Iterator[Admin]:
+def as_admin(*, writing: bool = False, in_steps: bool = False) -> Iterator[Admin]:
+    """Work `in_steps` gives way to a running daemon. With none, it is one transaction."""
     settings = load_settings()
     with (
         Database(settings.database_url) as database,
-        database.writing() if writing else database.reading() as session,
+        database.writing(in_steps=in_steps) if writing else database.reading() as session,
     ):
-        yield Admin(settings, database, session, system_clock())
+        admin = Admin(settings, database, session, system_clock())
+        if in_steps and not admin.daemon_is_running:
+            steps.finish(session)
+        yield admin
 
 
 def refuse_if_revoked(user: User) -> None:

@@ -91,7 +91,11 @@ def _import_lines(stream: BinaryIO, dry_run: bool) -> tuple[dict[str, int], int]
 
     size, console = os.fstat(stream.fileno()).st_size, Console(stderr=True)
     progress = wrap_file(stream, size, console=console, transient=True, disable=not console.is_terminal)
-    with progress as lines, as_admin(writing=True) as admin:
+    with as_admin() as admin:
+        if in_steps := admin.daemon_is_running:
+            Loader(admin.session, admin.settings, admin.now).check(stream)
+            stream.seek(0)
+    with progress as lines, as_admin(writing=True, in_steps=in_steps) as admin:
         tally = Loader(admin.session, admin.settings, admin.now).load(lines, dry_run=dry_run)
     return tally.added, tally.known
 
@@ -102,7 +106,7 @@ def _import_calendar(
     from reminderd.transfer.calendars import add_items, read_items
 
     items = read_items(stream.read())
-    with as_admin(writing=True) as admin:
+    with as_admin(writing=True, in_steps=not dry_run) as admin:
         report = add_items(admin.act_in(chat, user), items)
         if dry_run:
             abandon(admin.session)

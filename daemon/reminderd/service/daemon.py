@@ -1,9 +1,11 @@
 """`reminderd run`: take the Telegram channel's lock or stand by for it, then serve until told to stop."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -35,6 +37,8 @@ log = logging.getLogger(__name__)
 
 STANDBY_SECONDS = 1
 STOP_SECONDS = 8
+# While another thread parses a file, the database's thread waits this long after each call to its driver.
+SWITCH_SECONDS = 0.001
 
 
 def assemble(bot: Bot, database: Database, settings: Settings, clock: Clock) -> tuple[Engine, Poller]:
@@ -50,6 +54,8 @@ def assemble(bot: Bot, database: Database, settings: Settings, clock: Clock) -> 
 
 async def serve(settings: Settings) -> None:
     stop = _stop_on_signals()
+    gc.freeze()  # Each full collection would stop everything, to look through the libraries.
+    sys.setswitchinterval(SWITCH_SECONDS)
     if not settings.allowed_users:
         log.warning("REMINDERD_ALLOWED_USERS is empty. Write to the bot to learn your id, then put it there.")
     has_connected = False

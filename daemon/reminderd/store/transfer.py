@@ -8,10 +8,12 @@ from itertools import groupby
 from sqlalchemy import Insert, delete, func, insert, select, text
 from sqlalchemy.orm import Session, contains_eager
 
+from reminderd.store import steps
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Chat, Note, Occurrence, Reminder, Row, User
 
 PAGE = 1_000
+STEP_PAGE = 20  # Each comes with all of its history.
 LARGEST_KEPT_ID = 2**30  # Half of the range stays free.
 
 
@@ -27,7 +29,8 @@ def chats(session: Session) -> Iterator[Chat]:
 
 def notes(session: Session, **filters: object) -> Iterator[tuple[Note, Chat]]:
     query = select(Note, Chat).filter_by(**filters).join(Chat).order_by(Note.id)
-    return ((note, chat) for note, chat in session.execute(query.execution_options(yield_per=PAGE)))
+    streamed = {} if filters else {"yield_per": PAGE}  # One chat has few.
+    return ((note, chat) for note, chat in session.execute(query, execution_options=streamed))
 
 
 def reminders(
@@ -35,8 +38,12 @@ def reminders(
 ) -> Iterator[tuple[Reminder, list[Occurrence]]]:
     """Each with its occurrences, by id. One that cannot be loaded is reported and passed over."""
     query = select(Reminder.id).filter_by(**filters).order_by(Reminder.id)
-    for ids in session.scalars(query.execution_options(yield_per=PAGE)).partitions():
-        yield from _loaded(session, ids, on_damage)
+    size, last = PAGE if steps.of(session).is_last else STEP_PAGE, 0
+    # No cursor stays open, so that a step can end between two pages.
+    while ids := session.scalars(query.where(Reminder.id > last).limit(PAGE)).all():
+        for start in range(0, len(ids), size):
+            yield from _loaded(session, ids[start : start + size], on_damage)
+        last = ids[-1]
 
 
 def zones(session: Session, **filters: object) -> Sequence[str]:
@@ -81,7 +88,8 @@ class Numbering:
             "sqlite": f"SELECT seq FROM sqlite_sequence WHERE name = '{name}'",
             "postgresql": f"SELECT last_value FROM {name}_id_seq WHERE is_called",
         }
-        self.used_before: int = session.scalar(text(counter[_dialect(session)])) or 0
+        self._counter = text(counter[_dialect(session)])
+        self.used_before: int = session.scalar(self._counter) or 0
 
     def insert(self, rows: list[Json]) -> set[int]:
         """Gives each row its id. Returns those that went in, which a row whose uid is there does not."""
@@ -102,7 +110,9 @@ class Numbering:
             self.session.execute(select(func.setval(f"{self.table.__tablename__}_id_seq", last)))
 
     def _last(self) -> int:
-        return max(self.used_before, self.session.scalar(select(func.max(self.table.id))) or 0)
+        return max(
+            self.session.scalar(query) or 0 for query in (self._counter, select(func.max(self.table.id)))
+        )
 
     def _present(self, ids: Collection[int]) -> set[int]:
         return set(self.session.scalars(select(self.table.id).where(self.table.id.in_(ids))))

@@ -4,7 +4,7 @@ import hashlib
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
 from types import SimpleNamespace
@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 from reminderd.core import limits, states, timing
 from reminderd.core.actor import zone_of
 from reminderd.settings import Settings
-from reminderd.store import holds, notes, people, transfer, trips
+from reminderd.store import holds, notes, people, steps, transfer, trips
 from reminderd.store.occurrences import LIVE
 from reminderd.store.shapes import Json
 from reminderd.store.tables import (
@@ -27,7 +27,7 @@ from reminderd.store.tables import (
     Row,
     Trip,
 )
-from reminderd.store.transactions import Session, abandon
+from reminderd.store.transactions import Session, abandon, rolled_back
 from reminderd.transfer.lines import (
     ChatLine,
     HoldLine,
@@ -44,6 +44,7 @@ from reminderd.when.instants import localize
 from reminderd.when.schedule import Schedule
 
 BATCH = 1_000
+STEP_BATCH = 100
 EDITED = "This was changed after the export. To start the reminder afresh, delete the line's progress"
 
 
@@ -63,25 +64,40 @@ class Loader:
         self._reminders = transfer.Numbering(session, Reminder)
         self._occurrences = transfer.Numbering(session, Occurrence)
 
-    def load(self, raw_lines: Iterable[bytes], *, dry_run: bool = False) -> Tally:
-        batch: list[tuple[int, ReminderLine]] = []
-        weight = 0
+    def check(self, raw_lines: Iterable[bytes]) -> None:
+        """Raises what `load` would, and only reads. It comes first where a load cannot be rolled back."""
+        zones: dict[int, str | None] = {}
         for number, line in _numbered(raw_lines):
-            if isinstance(line, ReminderLine):
-                batch.append((number, line))
-                weight += 1 + len(line.history)
-            else:
-                self.tally.count(line.type, self._merge(line))
-            if weight >= BATCH:
-                self._store(batch)
-                batch, weight = [], 0
-        self._store(batch)
+            if isinstance(line, UserLine | ReminderLine):
+                user_id = line.user_id if isinstance(line, UserLine) else line.author
+                if user_id not in zones:
+                    user = people.find_user(self.session, user_id)
+                    zones[user_id] = user.zone if user else None
+                if isinstance(line, UserLine):
+                    zones[user_id] = zones[user_id] or line.zone
+                else:
+                    self._row(number, line, 0, zones[user_id], None)
+
+    def load(self, raw_lines: Iterable[bytes], *, dry_run: bool = False) -> Tally:
+        in_steps = not steps.of(self.session).is_last
+        batches = _batches(_numbered(raw_lines), STEP_BATCH if in_steps else BATCH)
+        for batch in steps.changing(self.session, batches):
+            with rolled_back(self.session) if dry_run and in_steps else nullcontext():
+                for _, line in batch:
+                    if not isinstance(line, ReminderLine):
+                        self.tally.count(line.type, self._merge(line))
+                self._store([(number, line) for number, line in batch if isinstance(line, ReminderLine)])
+            if in_steps and not dry_run:
+                self._finish_numbering()
         if dry_run:
             abandon(self.session)
         else:
-            self._reminders.finish()
-            self._occurrences.finish()
+            self._finish_numbering()
         return self.tally
+
+    def _finish_numbering(self) -> None:
+        self._reminders.finish()
+        self._occurrences.finish()
 
     def _merge(self, line: UserLine | ChatLine | HoldLine | TripLine | NoteLine) -> bool:
         """Whether it added anything."""
@@ -198,6 +214,18 @@ def _numbered(raw_lines: Iterable[bytes]) -> Iterator[tuple[int, Line]]:
     for number, raw in enumerate(raw_lines, 1):
         if raw := raw.removeprefix(BOM_UTF8).strip():
             yield number, read_line(number, raw)
+
+
+def _batches(lines: Iterable[tuple[int, Line]], size: int) -> Iterator[list[tuple[int, Line]]]:
+    """Each row of a reminder's history counts towards the size."""
+    batch, weight = [], 0
+    for number, line in lines:
+        batch.append((number, line))
+        weight += 1 + (len(line.history) if isinstance(line, ReminderLine) else 0)
+        if weight >= size:
+            yield batch
+            batch, weight = [], 0
+    yield batch
 
 
 def _check_progress(number: int, line: ReminderLine, reminder: Reminder) -> None:

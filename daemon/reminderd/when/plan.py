@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import localize, wall_time
-from reminderd.when.recurrence import HORIZON_DAYS, Pattern, Run, wall_at
+from reminderd.when.recurrence import HORIZON_DAYS, HORIZON_YEARS, Pattern, Run, wall_at
 from reminderd.when.rules import parse_rule, write_rule
 from reminderd.when.schedule import HORIZON_SECONDS, SECOND, Schedule, at_times, unix
 
@@ -77,6 +77,8 @@ class Plan(Schedule):
             rule = _with_clock(step.rule or schedule.endless.rule or "", schedule) if differ else None
             if stages:
                 times = _next_times(times, stages[-1], rule)
+                if unix(times.first) > unix(schedule.first) + HORIZON_SECONDS:
+                    raise TimeError(_TOO_LONG)
             elif rule:
                 times = replace(times, rule=rule)
             count, overrun = _measure(times, step)
@@ -194,6 +196,7 @@ class Plan(Schedule):
 
 
 _ENDS = {"COUNT", "UNTIL"}
+_TOO_LONG = f"A plan can run for up to {HORIZON_YEARS} years."
 _STAGE_LIMIT = f"up to {MOST_STAGES} stages of up to {LONGEST_STAGE_DAYS} days each."
 
 
@@ -201,6 +204,8 @@ def _check_steps(schedule: Schedule, steps: Sequence[Step], cycles: bool) -> Non
     lengths = [length for step in steps for length in (step.days, step.times) if length is not None]
     if len(steps) > MOST_STAGES or not all(0 < length <= LONGEST_STAGE_DAYS for length in lengths):
         raise TimeError(f"A plan can have {_STAGE_LIMIT}")
+    if sum(step.days or 0 for step in steps) > HORIZON_DAYS:
+        raise TimeError(_TOO_LONG)
     if not (schedule.rule and steps) or steps[0].is_break:
         raise TimeError("A plan begins with a stage that repeats, and not with a break.")
     if not all(step.days or step.times for step in (steps if cycles else steps[:-1])):

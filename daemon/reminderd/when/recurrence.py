@@ -9,20 +9,30 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import MAXYEAR, date, datetime, timedelta
 from functools import cached_property, lru_cache
-from itertools import groupby
+from itertools import dropwhile, groupby, takewhile
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from dateutil import rrule
 
 from reminderd.when.instants import localize
-from reminderd.when.rules import DAY, DAY_PARTS, SECONDS, WEEKDAYS, Rule, public_holidays
+from reminderd.when.rules import (
+    DAY,
+    DAY_PARTS,
+    SECONDS,
+    WEEKDAYS,
+    Rule,
+    parse_rule,
+    public_holidays,
+    write_rule,
+)
 
 HORIZON_YEARS = 100  # How far a search looks before it concludes that nothing comes.
 HORIZON_DAYS = HORIZON_YEARS * 366
 _LAST_DAY = date(MAXYEAR - 2, 12, 31).toordinal()
 _EPOCH_DAY = date(1970, 1, 1).toordinal()
 _UNCLAMPED = {"BYSETPOS", "BYYEARDAY", "BYWEEKNO"}
+_ENDS = {"COUNT", "UNTIL"}
 _CLOCK_FIELDS = (("HOUR", 3600, 24), ("MINUTE", 60, 60), ("SECOND", 1, 60))
 _LONGEST_MONTHS = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 
@@ -34,6 +44,8 @@ class Run(NamedTuple):
     offsets: Sequence[int]
 
     def clip(self, after: int, until: int) -> "Run":
+        if after < self.base + self.offsets[0] and self.base + self.offsets[-1] <= until:
+            return self
         low, high = (bisect_right(self.offsets, limit - self.base) for limit in (after, until))
         return Run(self.base, self.offsets[low:high])
 
@@ -82,6 +94,17 @@ class Pattern:
 
     def times(self, day: int) -> Sequence[int]:
         """Gives the times on a matching day, before BYSETPOS picks among those of a daily or longer rule."""
+        if self._same_times is None:
+            return self._times_on(day)
+        return self._same_times
+
+    @cached_property
+    def _same_times(self) -> Sequence[int] | None:
+        """None if an interval drifts, so that the times differ from day to day."""
+        drifts = self.rule.is_sub_daily and DAY % self.rule.step and not self.restarts_daily
+        return None if drifts else self._times_on(self.start.toordinal())
+
+    def _times_on(self, day: int) -> Sequence[int]:
         rule, clock = self.rule, seconds_of_day(self.start)
         if not rule.is_sub_daily:
             return _times_within(rule, DAY, clock)
@@ -103,6 +126,10 @@ class Pattern:
         positions = () if rule.is_sub_daily else rule.by("SETPOS")
         # Whole periods, because BYSETPOS counts within one.
         matching = self._matching(self._first_day(opening), self._first_day(self._period(last) + 1))
+        if interval == 1 and not positions:
+            wanted = takewhile(lambda day: day <= last, dropwhile(lambda day: day < first, matching))
+            yield from ((day, times) for day in wanted if (times := self.times(day)))
+            return
         for period, group in groupby(matching, self._period):
             if (period - anchor) % interval == 0:
                 slots = [(day, self.times(day)) for day in group]
@@ -144,10 +171,9 @@ class Pattern:
     def _matching(self, first: int, stop: int) -> Iterator[int]:
         if first >= stop:
             return
+        rule = _without_end(self.rule)
         for year in range(date.fromordinal(first).year, date.fromordinal(stop - 1).year + 1):
-            days = _days_of_year(
-                self.rule, year, self.months, self.month_days, self.weekdays, self.clamped_day
-            )
+            days = _days_of_year(rule, year, self.months, self.month_days, self.weekdays, self.clamped_day)
             yield from days[bisect_left(days, first) : bisect_left(days, stop)]
 
 
@@ -167,6 +193,12 @@ def opening_hour(rule: Rule) -> int:
     """Finds the hour after the longest pause in BYHOUR: 9 for office hours, 22 for a night shift."""
     hours = rule.by("HOUR")
     return max(hours, key=lambda hour: (hour - hours[hours.index(hour) - 1]) % 24)
+
+
+@lru_cache(maxsize=256)
+def _without_end(rule: Rule) -> Rule:
+    """Rules that differ only in their end share their years."""
+    return parse_rule(write_rule({name: part for name, part in rule.parts.items() if name not in _ENDS}))
 
 
 @lru_cache(maxsize=2048)
@@ -243,7 +275,16 @@ def _pick_slots(
 
 
 def _place(day: int, times: Sequence[int], zone: ZoneInfo) -> Run:
-    midnight = datetime.fromordinal(day)
-    if zone.utcoffset(midnight) == zone.utcoffset(midnight + timedelta(days=1)):
-        return Run(int(midnight.replace(tzinfo=zone).timestamp()), times)
-    return Run(0, sorted({int(localize(wall_at(day, time), zone).timestamp()) for time in times}))
+    offset = zone.utcoffset(datetime.fromordinal(day))
+    if offset is not None and offset == zone.utcoffset(datetime.fromordinal(day + 1)):
+        return Run((day - _EPOCH_DAY) * DAY - int(offset.total_seconds()), times)
+
+    def base_of(time: int) -> int:
+        return int(localize(wall_at(day, time), zone).timestamp()) - time
+
+    # The clocks change once that day, so there is one base for the times before that and one for the rest.
+    early, late = base_of(times[0]), base_of(times[-1])
+    change = bisect_left(times, True, key=lambda time: base_of(time) != early)
+    return Run(
+        0, sorted({*(early + time for time in times[:change]), *(late + time for time in times[change:])})
+    )

@@ -286,7 +286,7 @@ class Schedule:
             yield from _expand(self.pattern, self.zone, first, after, until)
 
     def _count(self, after: int, until: int) -> int:
-        return sum(len(run.offsets) for run in self._runs(after, until))
+        return _count_times(self, after, until)
 
     def _following(self, instant: datetime) -> Iterator[datetime]:
         if self.first > instant and unix(self.first) not in self._skipped:
@@ -353,6 +353,12 @@ def _expand(pattern: Pattern, zone: ZoneInfo, first: int, after: int, until: int
     if rule.is_sub_daily and rule.is_plain:
         return [Run(0, range(after + rule.step - (after - first) % rule.step, until + 1, rule.step))]
     return pattern.runs(zone, after, until)
+
+
+@lru_cache(maxsize=1024)
+def _count_times(schedule: Schedule, after: int, until: int) -> int:
+    """A long course is asked for its total again and again."""
+    return sum(len(run.offsets) for run in schedule._runs(after, until))
 
 
 @lru_cache(maxsize=1024)

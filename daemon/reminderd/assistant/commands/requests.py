@@ -8,10 +8,12 @@ from reminderd.assistant.reply import Choice, Reply, decide, do
 from reminderd.core import limits
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
+from reminderd.store import steps
 from reminderd.store.shapes import MissingTime, Origin
 from reminderd.text.language import Refusal
 from reminderd.views.rules import describe_rule
 from reminderd.when.grammar.parser import complete, read_request, read_time
+from reminderd.when.grammar.phrases import MAX_PHRASES
 from reminderd.when.grammar.results import Question, Reason, Request
 from reminderd.when.plan import Plan
 
@@ -23,12 +25,8 @@ def set_if_certain(actor: Actor, text: str) -> Reply | None:
     """A message may also hold a whole request on each of its lines."""
     if isinstance(reading := read_request(text, actor.context), Request):
         return _settle(actor, reading, awaiting_time(actor, text))
-    lines = [line.lstrip("-•* ") for line in text.splitlines() if line.strip()]
-    if not 1 < len(lines) <= MOST_LINES:
-        return None
-    readings = [read_request(line, actor.context) for line in lines]
-    whole = [each for each in readings if isinstance(each, Request) and each.task]
-    if len(whole) < len(lines):
+    lines = _lines(text)
+    if not 1 < len(lines) <= MOST_LINES or len(whole := _whole_requests(actor, lines)) < len(lines):
         return None
     origin = subject.origin(actor)
     return do(*(intent for request in whole for intent in intents(request, request.task, origin)))
@@ -36,6 +34,8 @@ def set_if_certain(actor: Actor, text: str) -> Reply | None:
 
 def read(actor: Actor, text: str, doubt: str | None = None) -> Reply:
     """A message that is not certain."""
+    if len(lines := _lines(text)) > MOST_LINES and len(_whole_requests(actor, lines[:2])) == 2:
+        raise Refusal("I can set up to {n} reminders from one message, so I have set none.", n=MOST_LINES)
     reading = read_request(text, actor.context)
     reply = _settle(actor, reading, awaiting_time(actor, text)) if reading else ask_when(actor, text)
     if doubt:
@@ -112,6 +112,9 @@ def question_for(actor: Actor, question: Question) -> str:
             "That weekday and that date do not agree. Which do you mean?"
         ),
         Reason.UNCLEAR: translator.say("I am not sure of the time in that. When do you mean?"),
+        Reason.TOO_MANY_TIMES: translator.say(
+            "That holds more dates and times than I read: the limit is {n}. When do you mean?", n=MAX_PHRASES
+        ),
         Reason.BAD_REPEAT: translator.say(
             "I cannot keep that repeat. It must come round, at most once a minute, "
             "and one that counts from Done cannot also have a number of times. How often?"
@@ -126,6 +129,21 @@ def question_for(actor: Actor, question: Question) -> str:
 
 def awaiting_time(actor: Actor, text: str) -> MissingTime:
     return {"text": text, "task": _default_task(actor), "origin": subject.origin(actor)}
+
+
+def _lines(text: str) -> list[str]:
+    return [line.lstrip("-•* ") for line in text.splitlines() if line.strip()]
+
+
+def _whole_requests(actor: Actor, lines: list[str]) -> list[Request]:
+    """Reads the lines up to the first that is no request by itself."""
+    whole = []
+    for line in lines:
+        steps.give_way(actor.session)
+        if not (isinstance(reading := read_request(line, actor.context), Request) and reading.task):
+            break
+        whole.append(reading)
+    return whole
 
 
 def _default_task(actor: Actor) -> str:

@@ -27,6 +27,8 @@ def bare_time(text: str, *, is_plan: bool = False) -> Parts | None:
     text = BETWEEN_CLOCKS.sub(", ", " ".join(text.split()))
     for folded, _ in (fold(text), fold(f"at {text}")):
         phrases = find_phrases(folded)
+        if any(phrase.form is Form.LEAD_IN for phrase in phrases):
+            return None
         edges = [0, *(edge for phrase in phrases for edge in phrase[:2]), len(folded)]
         gaps = zip(edges[::2], edges[1::2], strict=True)
         if not all(PADDING.fullmatch(folded, *gap) for gap in gaps):
@@ -35,7 +37,7 @@ def bare_time(text: str, *, is_plan: bool = False) -> Parts | None:
         if parts.filled() == {"span"} and not is_plan:
             return Parts(delay=parts.span)
         is_time = is_plan or parts.filled() & (DAY | TIME_OF_DAY | {"delay", "repeats"})
-        if is_time and not any(phrase.form is Form.LEAD_IN for phrase in phrases):
+        if is_time:
             return parts
     return None
 

@@ -51,8 +51,10 @@ def read_request(text: str, context: Context) -> Request | Question | None:
         message = split_message(rest, repeats=bool(planned.outline))
     except BadPlan as fault:
         return Question(Reason.BAD_PLAN, task_in(fault.task), detail=fault.detail)
-    except Unsettled:
-        return Question(Reason.UNCLEAR, text.strip())
+    except Unsettled as doubt:
+        return Question(
+            doubt.reason if doubt.reason is Reason.TOO_MANY_TIMES else Reason.UNCLEAR, text.strip()
+        )
     if not (message.taken or message.doubtful or planned.outline):
         return None
     if message.is_other_talk:

@@ -32,6 +32,7 @@ from reminderd.when.grammar.parts import (
     Unsettled,
     merge,
 )
+from reminderd.when.grammar.results import Reason
 from reminderd.when.zones import known_zone
 
 # A message with more phrases, or more places where one could begin, is not read.
@@ -439,8 +440,8 @@ _PHRASE.parse_with_tabs().streamline()
 def find_phrases(text: str) -> tuple[Phrase, ...]:
     """Finds the longest phrase at each point of lower-case text, from left to right."""
     if len(_START.findall(text)) > MAX_STARTS:
-        raise Unsettled
+        raise Unsettled(Reason.TOO_MANY_TIMES)
     found = list(_PHRASE.scan_string(text, max_matches=MAX_PHRASES + 1))
     if len(found) > MAX_PHRASES:
-        raise Unsettled
+        raise Unsettled(Reason.TOO_MANY_TIMES)
     return tuple(Phrase(start, start + len(text[start:end].rstrip()), *read[0]) for read, start, end in found)

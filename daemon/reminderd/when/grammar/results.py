@@ -62,6 +62,7 @@ class Reason(Enum):
     NO_SUCH_DATE = auto()
     WEEKDAY_MISMATCH = auto()
     UNCLEAR = auto()  # Words that look like a time are left over, or contradict each other.
+    TOO_MANY_TIMES = auto()  # More words of time than are read.
     BAD_REPEAT = auto()  # Too frequent, or never matches.
     NO_COUNTRY = auto()  # "except public holidays", with no country known.
     WHICH_TIMES = auto()  # "3 times a day", without the times.
