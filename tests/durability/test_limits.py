@@ -63,7 +63,7 @@ def test_too_many_lines_are_refused_by_name(bot):
 
 
 def test_too_many_times_in_a_message_are_not_read_and_the_limit_is_named(bot):
-    assert "the limit is 20" in bot.say("\n".join(["job " + "tomorrow " * 20] * 20)).text
+    assert "the limit is 20" in bot.say("job " + "tomorrow " * 21).text
     assert bot.rows() == []
 
 
