@@ -5,13 +5,14 @@ import sys
 import time
 
 import pytest
+from sqlalchemy import make_url
 
 from reminderd.delivery import results
+from reminderd.store.database import Database
 from reminderd.store.tables import Turn
 from tests.durability.mishaps import plant, sql
 from tests.durability.nodes import Site
-from tests.fakes.claude import KEY
-from tests.fakes.telegram import FakeTelegram
+from tests.fakes.telegram import HANG, FakeTelegram
 from tests.harness import ADA, BO
 
 STUCK_DAEMON = """
@@ -66,15 +67,20 @@ def test_sigterm_ends_a_daemon_that_is_stuck_and_its_work_is_done_at_the_next_st
 
 
 @pytest.mark.slow
-def test_a_message_that_is_cut_short_by_clean_stops_still_gets_to_claude(site, live_telegram, claude):
-    claude.respond = lambda request: live_telegram._stopped.wait() and "Late."
-    live_telegram.say("see to the oven, you know when")
-    for starts in range(1, 4):
-        node = site.start(ANTHROPIC_API_KEY=KEY)
-        live_telegram.wait_for(lambda starts=starts: len(claude.requests) == starts, 60)
+def test_clean_stops_do_not_count_against_a_message_that_they_cut_short(site, live_telegram, database_url):
+    def downloads():
+        return [call.method for call in live_telegram.calls].count("download")
+
+    live_telegram.fail("download", HANG, HANG)
+    live_telegram.say(document=("invite.ics", "text/calendar", b"BEGIN:VCALENDAR"))
+    for starts in (1, 2):
+        node = site.start()
+        live_telegram.wait_for(lambda starts=starts: downloads() == starts, 60)
         node.terminate()
         assert node.exit_code() == 0
-    assert live_telegram.sent == []
+    with Database(make_url(database_url)) as database, database.reading() as session:
+        turn = session.get_one(Turn, 1)
+    assert (turn.attempts, turn.handled_at) == (1, None)
 
 
 def test_a_message_that_met_several_kills_is_handled_before_other_work_starts(bot, telegram):

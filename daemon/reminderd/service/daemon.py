@@ -134,7 +134,7 @@ async def _work(database: Database, settings: Settings, stop: asyncio.Event) -> 
         )
     systemd.notify("STOPPING=1")
     with suppress(TimeoutError):
-        await asyncio.wait_for(database.write(_record_clean_stop), 1)
+        await asyncio.wait_for(database.write(_record_clean_stop), 2)
 
 
 def _record_clean_stop(session: Session) -> None:
