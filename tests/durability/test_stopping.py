@@ -7,10 +7,11 @@ import time
 import pytest
 from sqlalchemy import make_url
 
+from reminderd.assistant import dispatcher
 from reminderd.delivery import results
 from reminderd.store.database import Database
 from reminderd.store.tables import Turn
-from tests.durability.mishaps import plant, sql
+from tests.durability.mishaps import plant, running, sql, until
 from tests.durability.nodes import Site
 from tests.fakes.telegram import HANG, FakeTelegram
 from tests.harness import ADA, BO
@@ -41,8 +42,8 @@ def live_telegram():
 
 @pytest.fixture
 def site(tmp_path, database_url, live_telegram, claude):
-    with Site(tmp_path, database_url, live_telegram, claude) as running:
-        yield running
+    with Site(tmp_path, database_url, live_telegram, claude) as started:
+        yield started
 
 
 @pytest.mark.slow
@@ -91,6 +92,17 @@ def test_a_message_that_met_several_kills_is_handled_before_other_work_starts(bo
     bot.run(bot.engine.dispatcher.try_suspects_alone())
     assert [turn.attempts for turn in bot.rows(Turn)] == [0, 4]
     assert bot.due() == [("tea", "2026-03-10 14:05")]
+
+
+def test_a_suspect_that_takes_long_holds_up_the_start_only_briefly(bot, telegram, monkeypatch):
+    monkeypatch.setattr(dispatcher, "ALONE_SECONDS", 0.05)
+    telegram.fail("download", HANG)
+    telegram.say(document=("invite.ics", "text/calendar", b"BEGIN:VCALENDAR"))
+    bot.run(bot.poller.poll(0))
+    sql(bot, "UPDATE inbox SET attempts = 2")
+    with running(bot, bot.engine.dispatcher.try_suspects_alone()) as (starting,):
+        until(bot, starting.done)
+        assert starting.result() is None and bot.telegram.sent == []
 
 
 @pytest.mark.slow

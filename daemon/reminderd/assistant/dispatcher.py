@@ -16,7 +16,8 @@ log = logging.getLogger(__name__)
 AT_ONCE = 200
 # Turns that have failed this often go one by one, so that one that kills the process takes no other along.
 SUSPECT_AFTER = 2
-ALONE_SECONDS = 3  # How long suspects may hold up all else at the start.
+# How long one suspect, and all of them together, may hold up other work at the start.
+ALONE_SECONDS, ALL_ALONE_SECONDS = 5, 20
 
 
 class Dispatcher:
@@ -35,8 +36,10 @@ class Dispatcher:
         for chat_id, turn_id, attempts in sorted(waiting, key=lambda turn: -turn[2]):
             if attempts >= SUSPECT_AFTER:
                 self._start(chat_id, turn_id, attempts)
-        if self._working:
-            await asyncio.wait(self._working.values(), timeout=ALONE_SECONDS)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(ALL_ALONE_SECONDS):
+                for task in self._working.values():
+                    await asyncio.wait_for(asyncio.shield(task), ALONE_SECONDS)
 
     async def run(self) -> None:
         try:
