@@ -6,6 +6,7 @@ from reminderd.delivery import housekeeping
 from reminderd.store import upkeep
 from reminderd.store.tables import JournalEntry, Occurrence, Outgoing, Turn
 from tests.durability.mishaps import plant, texts
+from tests.fakes.loopback import Refusal
 from tests.harness import BO, on_both_databases
 
 
@@ -75,7 +76,7 @@ def test_pruning_touches_nothing_that_is_still_owed(bot, telegram, cli):
     plant(bot, "paused", "far", days=200)
     plant(bot, "yearly", rule="FREQ=YEARLY", minutes=2)
     plant(bot, "queued", chat=BO, minutes=3)
-    telegram.fail("sendMessage", 400)
+    telegram.fail("sendMessage", Refusal(400, "Bad Request: message is too long"))
     bot.wait(minutes=2)
     cli("jobs", "snooze", 2, "--for", "150d")
     cli("jobs", "pause", 3)

@@ -12,6 +12,7 @@ from reminderd.assistant.offline import interpreter
 from reminderd.service import logs
 from tests.durability.mishaps import Listener, running, tick, until
 from tests.fakes.claude import KEY, Failure, Reply, call
+from tests.fakes.loopback import Refusal
 from tests.fakes.telegram import DROP, TOKEN
 from tests.harness import ADA
 
@@ -35,7 +36,9 @@ def test_even_debug_logs_hold_no_text_or_secret(bot, telegram, claude, cli, star
         claude.script(Failure(401))
         bot.say("methadone in 2 minutes")
         service.statuses = [500]
-        telegram.fail("sendMessage", 401, 404, DROP, 400, chat=ADA)
+        telegram.fail(
+            "sendMessage", 401, 404, DROP, Refusal(400, "Bad Request: message is too long"), chat=ADA
+        )
         tick(bot, 240)
         telegram.token = "7000000001:another"
         with running(bot, bot.poller.run(lambda: None)):
