@@ -104,7 +104,10 @@ IN_PRIVATE = {
     "/calendar off": (["/calendar"], "No calendar address of yours works now."),
     "/token": ([], "Your token…http://localhost:8080/say"),
     "/token off": (["/token"], "No token of yours works now."),
-    "/export": (DENTIST, '"dentist"'),
+    "/export": (DENTIST, '"dentist"…[As a calendar]'),
+    "/export calendar": (DENTIST, "SUMMARY:dentist"),
+    "/export csv": (DENTIST, "dentist,2026-03-12 10:00"),
+    "/import": ([], "calendar…spreadsheet…zip…/export"),
     "/forget": (DENTIST, "[Delete all my data]"),
 }
 IN_REPLY_TO_A_RING = {
@@ -175,6 +178,12 @@ def test_the_manual_states_the_limits_that_the_code_has():
         *(limits.NOTES_PER_CHAT, limits.NOTE_LENGTH, limits.MESSAGES_A_MINUTE),
         *(size / 1e6 for size in sizes),
         *(limits.VOICE_SECONDS, limits.FILES_AT_ONCE, limits.ALL_FILES_BYTES / 1e6),
+        *(
+            limits.CALENDAR_BYTES / 1e6,
+            limits.UNPACKED_BYTES / 1e6,
+            limits.SHEET_ROWS,
+            limits.EXPORT_BYTES / 1e6,
+        ),
     ]
 
 

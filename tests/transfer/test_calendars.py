@@ -1,55 +1,11 @@
 from datetime import UTC, datetime, timedelta
-from zoneinfo import ZoneInfo
 
 import pytest
 import recurring_ical_events
 from icalendar import Calendar
 
-from reminderd.core import limits, replay
-from reminderd.store import journal, reminders
-from reminderd.store.tables import Turn
-from reminderd.text.language import Translator
-from reminderd.transfer.calendars import add_items, read_items
-from reminderd.views.outlook import coming
-
-BERLIN = ZoneInfo("Europe/Berlin")
-OWN_ZONE = (
-    "BEGIN:VTIMEZONE|TZID:Customized Time Zone|"
-    "BEGIN:STANDARD|DTSTART:16010101T020000|TZOFFSETFROM:-0400|TZOFFSETTO:-0500|"
-    "RRULE:FREQ=YEARLY;INTERVAL=1;BYDAY=1SU;BYMONTH=11|END:STANDARD|"
-    "BEGIN:DAYLIGHT|DTSTART:16010101T020000|TZOFFSETFROM:-0500|TZOFFSETTO:-0400|"
-    "RRULE:FREQ=YEARLY;INTERVAL=1;BYDAY=2SU;BYMONTH=3|END:DAYLIGHT|END:VTIMEZONE"
-)
-
-
-def event(lines, kind="VEVENT", title="tea", uid="1"):
-    return f"BEGIN:{kind}|UID:{uid}|SUMMARY:{title}|{lines}|END:{kind}"
-
-
-def alarm(trigger):
-    return f"BEGIN:VALARM|ACTION:DISPLAY|TRIGGER{trigger}|END:VALARM"
-
-
-def calendar(*parts):
-    return "|".join(["BEGIN:VCALENDAR|VERSION:2.0", *parts, "END:VCALENDAR|"]).replace("|", "\r\n").encode()
-
-
-def load(cli, data, *options, **expected):
-    (cli.home / "in.ICS").write_bytes(data)
-    return cli("import", "in.ICS", "--chat", 1001, *options, **expected).err
-
-
-def rings(cli, limit=3):
-    with cli.actor() as actor:
-        found = reminders.in_chat(actor.session, actor.chat.id)
-        return sorted(at for each in found for at in [dose.at for dose in coming(actor, each, limit)])[:limit]
-
-
-def in_berlin(times):
-    return ", ".join(f"{at.astimezone(BERLIN):%m-%d %H:%M}" for at in times)
-
-
-WEEKLY = "DTSTART;TZID=Europe/Berlin:20260105T090000|RRULE:FREQ=WEEKLY"
+from reminderd.core import limits
+from tests.transfer.calendars import OWN_ZONE, WEEKLY, alarm, calendar, event, in_berlin, load, rings
 
 
 @pytest.mark.parametrize(
@@ -106,6 +62,40 @@ WEEKLY = "DTSTART;TZID=Europe/Berlin:20260105T090000|RRULE:FREQ=WEEKLY"
             "03-02 09:00, 03-04 09:00, 03-06 09:00",
         ),
         ([event("DTSTART:20270302T080000"), event("DTSTART:20270303T080000")], "03-02 08:00, 03-03 08:00"),
+        (
+            [event("DTSTART:20270303T080000|SEQUENCE:2"), event("DTSTART:20270302T080000|SEQUENCE:1")],
+            "03-03 08:00",
+        ),
+        (
+            [event(f"DTSTART:2027030{day}T080000|DTSTAMP:2027010{day}T000000Z") for day in (2, 4, 3)],
+            "03-04 08:00",
+        ),
+        ([event(f"{WEEKLY};COUNT=62|RRULE:FREQ=WEEKLY;COUNT=62")], "03-08 09:00"),
+        ([event("DTSTART;TZID=:20270302T080000")], "03-02 08:00"),
+        (
+            [OWN_ZONE.replace("Customized Time Zone", ""), event("DTSTART;TZID=:20270302T080000")],
+            "03-02 14:00",
+        ),
+        (
+            [
+                OWN_ZONE.replace("INTERVAL=1", "BYMINUTE=0;BYHOUR=2"),
+                event("DTSTART;TZID=Customized Time Zone:20270315T090000"),
+            ],
+            "03-15 14:00",
+        ),
+        ([event(f"DTSTART;VALUE=DATE:20270328|{alarm(':PT20H')}")], "03-28 20:00"),
+        (
+            [event(f"DUE;VALUE=DATE:20270310|{alarm(';VALUE=DATE-TIME:20270310T180000Z')}", "VTODO")],
+            "03-10 19:00",
+        ),
+        (
+            [event(f"DTSTART:20270310T090000|DURATION:PT1H|{alarm(';RELATED=END:PT0S')}")],
+            "03-10 09:00, 03-10 10:00",
+        ),
+        (
+            [event(f"{WEEKLY};COUNT=63|EXDATE:20270308T080000Z|{alarm(':PT16H')}")],
+            "03-02 01:00, 03-15 09:00, 03-16 01:00",
+        ),
     ],
 )
 def test_times_are_read_as_calendars_mean_them(cli, parts, expected):
@@ -143,7 +133,6 @@ def test_alarms_become_warnings(cli, lines, minutes):
         ("DTSTART:20270401T100000|RRULE FREQ DAILY", "cannot be read"),
         (WEEKLY + "|EXDATE:sometime", "EXDATE"),
         (WEEKLY + ";BYDAY=XX", "Its RRULE"),
-        (f"{WEEKLY}|{alarm(':-15M')}", "Its TRIGGER"),
         (WEEKLY + "|EXRULE:FREQ=MONTHLY", "cannot follow"),
         ("DTSTART:29990401T100000", "50 years"),
     ],
@@ -175,6 +164,7 @@ def test_a_file_as_programs_save_it(cli):
     assert cli.jobs()[0]["text"] == "Zoë, Bo; b\nc"
 
 
+IN_OWN_ZONE = "DTSTART;TZID=Customized Time Zone:20270315T090000"
 WHOLE = calendar(event("DTSTART:20270302T080000", title="Zoë"))
 
 
@@ -187,7 +177,6 @@ WHOLE = calendar(event("DTSTART:20270302T080000", title="Zoë"))
         WHOLE + WHOLE[:-20],
         WHOLE.decode().encode("utf-16"),
         WHOLE.decode().encode("cp1252"),
-        calendar(OWN_ZONE.replace("YEARLY", "SECONDLY")),
     ],
     ids=len,
 )
@@ -200,18 +189,76 @@ def test_the_operator_can_import_a_calendar_too_large_for_the_bot(cli):
     assert "Added 1" in load(cli, WHOLE + b" " * limits.CALENDAR_BYTES)
 
 
-def test_the_bots_report_is_short_and_its_import_can_be_undone(cli):
+def test_the_bots_report_is_short_and_its_import_can_be_undone(bot):
     odd = [event(f"DTSTART;TZID=Zone{n}:20270401T100000", title="x" * 500, uid=n) for n in range(200)]
-    with cli.actor() as actor:
-        actor.session.add(turn := Turn(key="1", chat=actor.chat, user=actor.user, sent_at=cli.now, text=""))
-        actor.session.flush()
-        journal.record(actor.session, turn.id, cli.now)
-        said = add_items(actor, read_items(calendar(*odd, event(WEEKLY, uid="w")))).describe(Translator())
-    assert said.startswith("Reminders added from the calendar: 1.") and said.endswith("other reasons: 192.")
-    assert len(said) < 1000 and len(cli.jobs()) == 1
-    with cli.actor() as actor:
-        assert replay.revert(actor, journal.changes(actor.session, turn.id))
-    assert cli.jobs("--all") == []
+    reply = bot.say(document=("all.ics", "text/calendar", calendar(*odd, event(WEEKLY, uid="w"))))
+    assert "other reasons: 192." in reply.text and len(reply.text) < 1500 and len(bot.due()) == 1
+    bot.press(reply, "Undo")
+    assert bot.rows() == []
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        "BEGIN:VEVENT|UID:9|SUMMARY:odd|DTSTART:20270401T100000",
+        event("DTSTART:20270401T100000|BEGIN:VALARM", title="odd", uid=9),
+        OWN_ZONE.replace("YEARLY", "SECONDLY") + "|" + event(IN_OWN_ZONE, title="odd", uid=9),
+        OWN_ZONE.replace("INTERVAL=1", "INTERVAL=0") + "|" + event(IN_OWN_ZONE, title="odd", uid=9),
+        OWN_ZONE.replace("-0400", "west") + "|" + event(IN_OWN_ZONE, title="odd", uid=9),
+    ],
+    ids=["no end", "alarm with no end", "restless zone", "zone that never steps", "broken zone"],
+)
+def test_a_broken_event_or_zone_costs_no_other(cli, odd):
+    assert "Skipped “odd”" in load(cli, calendar(odd, event("DTSTART:20270302T080000")))
+    assert [job["text"] for job in cli.jobs()] == ["tea"]
+
+
+def test_lines_around_the_calendar_are_passed_over(cli):
+    assert "Added 1" in load(cli, b"Saved copy\r\n" + WHOLE + b"X-COMMENT:cached\r\n")
+
+
+@pytest.mark.parametrize("trigger", [":-15M", ";VALUE=TIME:230000", ";VALUE=DATE:20270301"])
+def test_a_bad_alarm_is_named_and_its_event_is_kept(cli, trigger):
+    said = load(cli, calendar(event(f"DTSTART:20270302T080000|{alarm(trigger)}|{alarm(':-PT5M')}")))
+    assert "left that alarm out" in said and cli.job(1)["warnings"] == [300]
+
+
+@pytest.mark.parametrize(
+    ("name", "offsets", "zone"),
+    [
+        ("Customized Time Zone", ("-0400", "-0500"), "America/New_York"),
+        ("EST", ("-0400", "-0500"), "America/New_York"),
+        ("Toronto, Ottawa", ("-0400", "-0500"), "America/Toronto"),
+        ("Eastern Standard Time", ("-0700", "-0800"), "America/Los_Angeles"),
+    ],
+)
+def test_a_zone_that_the_file_defines_is_found_by_its_rules(cli, name, offsets, zone):
+    defined = OWN_ZONE.replace("Customized Time Zone", name).replace("-0400", offsets[0])
+    series = event(f'DTSTART;TZID="{name}":20270705T090000|RRULE:FREQ=WEEKLY')
+    load(cli, calendar(defined.replace("-0500", offsets[1]), series))
+    (job,) = cli.jobs()
+    assert (job["timezone"], job["next_at"]) == (zone, f"2027-07-05T09:00:00{offsets[0][:3]}:00")
+
+
+def test_a_place_notes_and_a_link_ring_with_the_event_and_its_warning(bot):
+    details = (
+        "LOCATION:Lab 3\\, Main St|DESCRIPTION:<b>Fast</b><br>No tea &amp; milk|URL:https://example.org/x"
+    )
+    bot.say(
+        document=(
+            "a.ics",
+            "text/calendar",
+            calendar(event(f"DTSTART:20260311T080000|{details}|{alarm(':-PT1H')}")),
+        )
+    )
+    warning, ring = bot.wait("2026-03-11 08:00")
+    assert ring.text == "⏰ tea\n📍 Lab 3, Main St\nFast\nNo tea & milk\n🔗 https://example.org/x"
+    assert "No tea" in warning.text
+
+
+def test_an_odd_lead_is_told_in_days_hours_and_minutes(bot):
+    data = calendar(event(f"DTSTART;VALUE=DATE:20260320|{alarm(':-PT16H2M')}"))
+    assert "1 day, 1 hour, and 2 minutes before" in bot.say(document=("a.ics", "text/calendar", data)).text
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,14 @@ def check_time(actor: Actor, instant: datetime) -> None:
         raise Refusal("That is more than {n} years away, which is the limit.", n=limits.YEARS_AHEAD)
 
 
+def check_room(held: int) -> None:
+    """`held` is how many reminders the user has before another is set."""
+    if held >= limits.REMINDERS_PER_USER:
+        raise Refusal(
+            "You have {n} reminders, which is the limit. Cancel some first.", n=limits.REMINDERS_PER_USER
+        )
+
+
 def checked_text(text: str) -> str:
     if not (text := text.replace("\0", "").strip()):
         raise Refusal("A reminder needs some text.")

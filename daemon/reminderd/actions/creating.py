@@ -4,9 +4,9 @@ from dataclasses import field, replace
 from datetime import datetime, timedelta
 
 from reminderd.actions import notes
-from reminderd.actions.checks import check_time, checked_nag, checked_text, checked_warnings
+from reminderd.actions.checks import check_room, check_time, checked_nag, checked_text, checked_warnings
 from reminderd.actions.intents import Duplicate, Intent
-from reminderd.core import events, limits, plans, timing
+from reminderd.core import events, plans, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store import journal, people, reminders
@@ -39,10 +39,7 @@ class SetReminder(Intent):
         if plan.cycles and plan.first < actor.now - timing.GRACE:  # It is begun part-way.
             plan = plan.continued(plan.after(actor.now) or plan.first)
         check_time(actor, max(plan.first, actor.now) if self.under_way else plan.first)
-        if reminders.count_of_user(actor.session, actor.user.id) >= limits.REMINDERS_PER_USER:
-            raise Refusal(
-                "You have {n} reminders, which is the limit. Cancel some first.", n=limits.REMINDERS_PER_USER
-            )
+        check_room(reminders.count_of_user(actor.session, actor.user.id))
         chat = _private_chat(actor) if self.private else actor.chat
         origin = self.origin if chat is actor.chat else _for_another_chat(self.origin)
         if actor.turn:

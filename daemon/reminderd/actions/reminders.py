@@ -39,16 +39,19 @@ class Reschedule(ReminderIntent):
 
     action = Action.ADJUST
     plan: Plan
+    is_exact: bool = False  # As a calendar gives it: it keeps no end, and leaves out its own times.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         plan, old = self.plan, timing.plan_of(reminder)
         check_time(actor, plan.first)
-        keeps_its_zone = old.rule and plan.rule and not plan.zone_named and not reminder.follows_user
+        keeps_its_zone = (
+            old.rule and plan.rule and not (plan.zone_named or reminder.follows_user or self.is_exact)
+        )
         if keeps_its_zone and not old.is_elapsed:
             plan = plan.in_zone(old.zone)
         elif reminder.user_id == actor.user.id:
             reminder.follows_user = follows_user(actor, reminder.chat, plan)
-        plans.change_plan(actor, reminder, plan)
+        plans.change_plan(actor, reminder, plan, is_exact=self.is_exact)
 
 
 class ChooseNextTime(ReminderIntent):

@@ -24,6 +24,7 @@ from reminderd.store import inbox, journal, outbox, people, steps
 from reminderd.store.tables import OutboxKind, Turn
 from reminderd.store.transactions import all_or_nothing
 from reminderd.text.language import Refusal
+from reminderd.transfer.contents import NotImportable
 
 log = logging.getLogger(__name__)
 
@@ -57,8 +58,10 @@ class TurnHandler:
         try:
             if turn.details.get("edited"):
                 self.edit_mark = await self.transaction.act(_take_back_original)
-            if importer := await attachments.calendar_importer(turn, self.conversation):
+            if importer := await attachments.importer(self.transaction, turn, self.conversation):
                 return await self._finish_with(importer)
+        except NotImportable as other_file:
+            self.remark = other_file
         except Refusal as error:
             return await self._finish_with(partial(_refused, refusal=error))
         await self._if_possible(attachments.transcribe(self.transaction, turn, self.conversation))

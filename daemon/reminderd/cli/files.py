@@ -1,9 +1,9 @@
 """`reminderd export` and `import`."""
 
-import os
 import shutil
 import sys
-from collections.abc import Iterator
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -11,46 +11,44 @@ from typing import Annotated, BinaryIO, Literal
 
 import typer
 
-from reminderd.cli.admin import as_admin, id_option
+from reminderd.cli.admin import Admin, as_admin, id_option
 from reminderd.cli.drafts import replacing
+from reminderd.cli.importing import import_contents, import_lines, read_contents
 from reminderd.cli.output import tell
-from reminderd.store import overview, transfer
-from reminderd.store.transactions import abandon
+from reminderd.core.messages import FileFormat, format_of
+from reminderd.store import overview, people, transfer
 from reminderd.text.language import Refusal
 from reminderd.transfer import records
 
 STREAM = Path("-")
 
-Format = Annotated[
-    Literal["jsonl", "ics"] | None,
-    typer.Option("--format", help="Default: ics for a name that ends in .ics, else jsonl."),
-]
-
 
 def export_file(
-    file: Annotated[Path, typer.Argument(metavar="[FILE]", help="- is standard output.")] = STREAM,
-    form: Format = None,
-    chat: Annotated[int | None, id_option("--chat", "For a calendar: only this chat's reminders.")] = None,
+    file: Annotated[Path, typer.Argument(help="- is standard output.")] = STREAM,
+    form: Annotated[
+        Literal["jsonl", "ics", "csv"] | None,
+        typer.Option("--format", help="Default: as the name ends, else jsonl."),
+    ] = None,
+    chat: Annotated[int | None, id_option("--chat", "For ics or csv: only this chat's reminders.")] = None,
     fallbacks: Annotated[
         bool, typer.Option("--fallbacks", help="Add the fallback URLs, which are secret.")
     ] = False,
 ) -> None:
-    """Write everything as JSON Lines, or a calendar."""
-    is_calendar, damaged = _is_calendar(file, form, chat), list[int]()
+    """Write everything as JSON Lines, or the reminders as a calendar or a spreadsheet."""
+    kind, damaged = form or {".ics": "ics", ".csv": "csv"}.get(file.suffix.lower(), "jsonl"), list[int]()
+    if chat and kind == "jsonl":
+        raise typer.BadParameter("--chat is for calendars and spreadsheets: name an .ics or a .csv file")
+    if fallbacks and kind == "csv":
+        raise typer.BadParameter("only JSON Lines can hold --fallbacks: add --format jsonl")
     with as_admin() as admin:
         transfer.freeze(admin.session)
-        if is_calendar:
-            from reminderd.transfer.calendar_export import export_calendar
-
-            chunks = export_calendar(admin.session, admin.now, damaged.append, chat)
-        else:
-            chunks = map(str.encode, records.export_all(admin.session, damaged.append, fallbacks=fallbacks))
+        chunks = _exported(admin, kind, chat, fallbacks, damaged.append)
         if file == STREAM:
             sys.stdout.buffer.writelines(chunks)
         else:
             with replacing(file, admin.database) as draft, draft.open("wb") as stream:
                 stream.writelines(chunks)
-        if not (is_calendar or fallbacks) and overview.with_fallback(admin.session):
+        if kind == "jsonl" and not fallbacks and overview.with_fallback(admin.session):
             tell("Fallback URLs are secret, and were left out. --fallbacks adds them.")
     if damaged:
         raise Refusal("All was exported except these damaged reminders: {ids}.", ids=str(damaged)[1:-1])
@@ -58,61 +56,67 @@ def export_file(
 
 def import_file(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="- is standard input.")],
-    form: Format = None,
-    chat: Annotated[int | None, id_option("--chat", "For a calendar: the chat that gets it.")] = None,
-    user: Annotated[int | None, id_option("--user", "For a calendar: whose. Default: the chat's id.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and count, but store nothing.")] = False,
+    form: Annotated[
+        FileFormat | None, typer.Option("--format", help="Default: as the name ends, else jsonl.")
+    ] = None,
+    chat: Annotated[int | None, id_option("--chat", "For ics, csv or zip: the chat that gets it.")] = None,
+    user: Annotated[int | None, id_option("--user", "Whose they are there. Default: the chat's id.")] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would be set, and store nothing.")
+    ] = False,
+    update: Annotated[
+        bool, typer.Option("--update", help="Move or cancel the reminders whose events have changed.")
+    ] = False,
+    dates: Annotated[
+        Literal["dmy", "mdy"] | None,
+        typer.Option("--dates", help="Whether a spreadsheet's 04/05/2031 has its day or its month first."),
+    ] = None,
 ) -> None:
-    """Add what a JSON Lines file or a calendar holds."""
-    if _is_calendar(file, form, chat or user) and chat is None:
-        raise typer.BadParameter("a calendar needs --chat ID, the Telegram chat that gets its reminders")
+    """Add what JSON Lines, a calendar, a spreadsheet or a zip file holds."""
+    if (kind := form or _format(file, chat)) == "jsonl":
+        if chat or user or update or dates:
+            raise typer.BadParameter(
+                "--chat, --user, --update and --dates are for calendars and spreadsheets, "
+                "and this file is read as JSON Lines. Leave them out, or add --format"
+            )
+        with _opened(file) as stream:
+            import_lines(stream, dry_run)
+        return
+    if chat is None:
+        raise typer.BadParameter("this file needs --chat ID, the Telegram chat that gets its reminders")
     with _opened(file) as stream:
-        added, known = (
-            _import_calendar(stream, chat, user, dry_run) if chat else _import_lines(stream, dry_run)
-        )
-    counts = ", ".join(f"{n} {kind}{'s' * (n != 1)}" for kind, n in added.items() if n) or "nothing"
-    tell(f"{'Would add' if dry_run else 'Added'} {counts}." + (f" {known} already there." if known else ""))
-
-
-def _is_calendar(file: Path, form: str | None, chat: int | None) -> bool:
-    is_calendar = form == "ics" if form else file.suffix.lower() == ".ics"
-    if chat and not is_calendar:
-        raise typer.BadParameter(
-            "--chat and --user are for calendars: name an .ics file, or add --format ics"
-        )
-    return is_calendar
-
-
-def _import_lines(stream: BinaryIO, dry_run: bool) -> tuple[dict[str, int], int]:
-    from rich.console import Console
-    from rich.progress import wrap_file
-
-    from reminderd.transfer.loading import Loader
-
-    size, console = os.fstat(stream.fileno()).st_size, Console(stderr=True)
-    progress = wrap_file(stream, size, console=console, transient=True, disable=not console.is_terminal)
-    with as_admin() as admin:
-        if in_steps := admin.daemon_is_running:
-            Loader(admin.session, admin.settings, admin.now).check(stream)
-            stream.seek(0)
-    with progress as lines, as_admin(writing=True, in_steps=in_steps) as admin:
-        tally = Loader(admin.session, admin.settings, admin.now).load(lines, dry_run=dry_run)
-    return tally.added, tally.known
-
-
-def _import_calendar(
-    stream: BinaryIO, chat: int, user: int | None, dry_run: bool
-) -> tuple[dict[str, int], int]:
-    from reminderd.transfer.calendars import add_items, read_items
-
-    items = read_items(stream.read())
+        contents = read_contents(kind, stream.read(), chat, user, dates)
     with as_admin(writing=True, in_steps=not dry_run) as admin:
-        report = add_items(admin.act_in(chat, user), items)
-        if dry_run:
-            abandon(admin.session)
-    for title, reason in report.skipped:
-        tell(f"Skipped “{title}”: {reason}")
-    return {"reminder": report.added}, report.known
+        actor = admin.act_in(chat, user)
+        admin.warn_if_unknown(actor.chat)
+        import_contents(actor, contents, dry_run, update)
+
+
+def _exported(
+    admin: Admin, kind: str, chat_id: int | None, fallbacks: bool, on_damage: Callable[[int], object]
+) -> Iterator[bytes]:
+    session = admin.session
+    if kind == "ics":
+        from reminderd.transfer.calendar_export import export_calendar
+
+        return export_calendar(session, admin.now, on_damage, chat_id)
+    if kind == "csv":
+        from reminderd.transfer.spreadsheet_export import export_spreadsheet
+
+        chat = people.find_chat(session, people.TELEGRAM, chat_id) if chat_id else None
+        scope = {"chat_id": chat and chat.id} if chat_id else {}
+        return map(str.encode, export_spreadsheet(session, admin.now, on_damage, **scope))
+    return map(str.encode, records.export_all(session, on_damage, fallbacks=fallbacks))
+
+
+def _format(file: Path, chat: int | None) -> FileFormat:
+    """An export of 0.1.0 is JSON Lines under any name but a calendar's, and may be empty."""
+    named = format_of(file.name) or "jsonl"
+    if named in ("jsonl", "ics") or not file.is_file():
+        return named
+    with file.open("rb") as stream:
+        start = stream.read(len(BOM_UTF8) + 1).removeprefix(BOM_UTF8)
+    return "jsonl" if start.startswith(b"{") or not (start or chat) else named
 
 
 @contextmanager

@@ -23,6 +23,14 @@ def translator_of(user: User, settings: Settings) -> Translator:
     return Translator(user.language or user.app_language or "en", zone_of(user, settings), user.hours)
 
 
+def context_of(user: User, settings: Settings, now: datetime) -> Context:
+    times, zone = (
+        {name: time.fromisoformat(at) for name, at in user.day_times.items()},
+        zone_of(user, settings),
+    )
+    return Context(now, zone, DayTimes(**times), user.country or country_of(zone))
+
+
 @dataclass(frozen=True)
 class Actor:
     session: Session
@@ -57,8 +65,7 @@ class Actor:
 
     @property
     def context(self) -> Context:
-        times = DayTimes(**{name: time.fromisoformat(at) for name, at in self.user.day_times.items()})
-        return Context(self.now, self.zone, times, self.user.country or country_of(self.zone))
+        return context_of(self.user, self.settings, self.now)
 
     def reminder(self, reminder_id: int) -> Reminder:
         """One of this chat's. Another chat's gets the same answer as one that does not exist."""

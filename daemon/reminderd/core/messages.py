@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import asdict, dataclass, replace
 from itertools import groupby
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from reminderd.core import limits
 from reminderd.store.shapes import Attachment
@@ -16,6 +16,18 @@ UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udf
 # Files can share an album only if they have the same value here.
 ALBUM_KINDS = {"photo": "visual", "video": "visual", "document": "document", "audio": "audio"}
 ALBUM_SIZE = 10
+ATTACHMENT_KINDS = ("animation", "photo", "document", "voice", "audio", "video", "video_note", "sticker")
+
+FileFormat = Literal["jsonl", "ics", "csv", "zip"]
+FORMATS: dict[str, FileFormat] = {
+    ".jsonl": "jsonl",
+    ".ics": "ics",
+    "text/calendar": "ics",
+    ".csv": "csv",
+    ".tsv": "csv",
+    "text/csv": "csv",
+    ".zip": "zip",
+}
 SECRET_PLACE = "<secret>"  # Stands for a secret in a queued message, until that is sent.
 
 
@@ -71,8 +83,14 @@ def bundle(files: Sequence[Attachment]) -> Attachment:
     return files[0] | {"more": list(files[1:])} if files[1:] else files[0]
 
 
+def format_of(name: str, mime: str = "") -> FileFormat | None:
+    """Tells which kind of import a file may be."""
+    _, dot, ending = name.lower().rpartition(".")
+    return FORMATS.get(mime if mime == "text/calendar" else dot + ending) or FORMATS.get(mime)
+
+
 def is_calendar(file: Attachment) -> bool:
-    return file.get("mime") == "text/calendar" or file.get("name", "").lower().endswith(".ics")
+    return format_of(file.get("name", ""), file.get("mime", "")) == "ics"
 
 
 def _albums(files: Sequence[Attachment]) -> Iterator[Attachment]:

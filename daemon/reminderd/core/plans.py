@@ -23,6 +23,14 @@ def course_of(reminder: Reminder) -> Course:
     return Course(timing.plan_of(reminder), reminder.counted, reminder.fired_through)
 
 
+def answered_ahead(session: Session, reminder: Reminder) -> frozenset[datetime]:
+    """The times to come that were skipped, moved or done early, as against left out by a calendar."""
+    if not (skipped := timing.plan_of(reminder).skipped):
+        return skipped
+    rows = occurrences.due_between(session, reminder.id, reminder.fired_through, max(skipped))
+    return skipped & {row.due_at for row in rows}
+
+
 def catch_up(actor: Actor, reminder: Reminder) -> list[Occurrence]:
     """Puts on record the times that have come, before the plan changes. Returns the unfinished ones."""
     live = occurrences.live_of(actor.session, reminder)
@@ -39,16 +47,18 @@ def change_plan(
     whole_from: int | None = None,
     rings_late: bool = False,
     chosen: bool = False,
+    is_exact: bool = False,
 ) -> None:
     """Builds the future from new times and the record, so that no dose comes twice and none is dropped.
 
     An end and stages that `wanted` does not give stay as they were. With `whole_from`, it is instead the
     whole plan, as it stood after that many doses. With `rings_late`, a time of it that has just passed may
-    ring at once. If the user has `chosen` its first time knowing the gap, that time is kept.
+    ring at once. If the user has `chosen` its first time knowing the gap, that time is kept. If `wanted`
+    `is_exact`, it alone gives the end and the times left out, besides those that the user has answered.
     """
     live = catch_up(actor, reminder)
     if reminder.rule and wanted.rule:
-        _carry_on(actor, reminder, Plan.of(wanted), live, whole_from, rings_late, chosen)
+        _carry_on(actor, reminder, Plan.of(wanted), live, whole_from, rings_late, chosen, is_exact)
     else:
         for occurrence in () if reminder.rule else live:
             states.pass_over(occurrence, Cause.MOVED)
@@ -113,10 +123,13 @@ def _carry_on(
     whole_from: int | None,
     rings_late: bool,
     chosen: bool,
+    is_exact: bool,
 ) -> None:
+    if is_exact:
+        reminder.exceptions = sorted(at.isoformat() for at in answered_ahead(actor.session, reminder))
     old, now = course_of(reminder), max(actor.now, reminder.fired_through + timing.SECOND)
     source = old if whole_from is None else courses.restated(old, wanted, whole_from)
-    is_carried = whole_from is not None or old.is_restated_by(wanted)
+    is_carried = whole_from is not None or (not is_exact and old.is_restated_by(wanted))
     times = wanted.endless if whole_from is None else source.times
     is_travel = times.zone != old.plan.zone
     is_as_before = old.next and _some(times, now) == _some(old.times, now)
@@ -141,7 +154,7 @@ def _carry_on(
         times = courses.after_break(old, times)
 
     counterparts = _counterparts(old, times)
-    taken_out = frozenset(counterparts.values())
+    taken_out = frozenset(counterparts.values()) | (wanted.skipped if is_exact else frozenset())
     if not is_carried:
         plan, counted = courses.with_new_end(old, wanted, times)
         plan, reminder.made_up = replace(plan, skipped=taken_out), []

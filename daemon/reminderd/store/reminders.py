@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import zip_longest
+from uuid import uuid4
 
 from sqlalchemy import ColumnElement, bindparam, func, select, update
 from sqlalchemy.orm import Session, contains_eager, load_only
@@ -77,6 +78,16 @@ def due_ids(session: Session, channel: str, by: datetime, limit: int) -> list[in
         if len(rows) < limit or len(by_chat) > limit // 2:
             break
     return [key for turn in zip_longest(*by_chat.values()) for key in turn if key][:limit]
+
+
+def with_uid(session: Session, chat_id: int, uid: str) -> Reminder | None:
+    return session.scalar(select(Reminder).filter_by(chat_id=chat_id, uid=uid))
+
+
+def free_uid(session: Session, reminder: Reminder) -> None:
+    """Gives it another uid, so that a new reminder can take its own."""
+    reminder.uid = uuid4().hex
+    session.flush()
 
 
 def count_due(session: Session, channel: str, by: datetime) -> int:

@@ -19,8 +19,29 @@ class Attachment(TypedDict):
     more: NotRequired[list["Attachment"]]  # The other files of the same request, as in an album.
 
 
+class EventCopy(TypedDict):
+    """One version of a calendar's event."""
+
+    digest: str  # Of all that it says.
+    sequence: int
+    stamp: str
+    series: NotRequired[str]  # The uid of the event that it is a moved time, extra date or later alarm of.
+
+
+class ImportedEvent(TypedDict):
+    """The copy that a reminder follows, and how that left it. Any difference is its user's doing."""
+
+    copy: EventCopy
+    text: str
+    anchor: str
+    timezone: str
+    rule: str | None
+    warnings: list[int]
+    cancelled: bool
+
+
 class Origin(TypedDict, total=False):
-    """What a reminder keeps of the message that asked for it."""
+    """What a reminder keeps of the message or the file that asked for it."""
 
     topic: int
     reply_to: int
@@ -28,6 +49,8 @@ class Origin(TypedDict, total=False):
     member: int  # Their id, if they have no username.
     attachment: Attachment
     quoted: bool  # Its text is someone else's words.
+    details: str  # A place, notes and a link, which ring with it.
+    event: ImportedEvent
 
 
 class StoredStage(TypedDict):

@@ -50,10 +50,6 @@ def zones(session: Session, **filters: object) -> Sequence[str]:
     return session.scalars(select(Reminder.timezone).filter_by(**filters).distinct()).all()
 
 
-def uids(session: Session, chat_id: int) -> set[str]:
-    return set(session.scalars(select(Reminder.uid).filter_by(chat_id=chat_id)))
-
-
 def ensure_users(session: Session, ids: Collection[int]) -> dict[int, tuple[str | None, bool | None]]:
     """Each one's chosen zone, and whether the operator has allowed or revoked them."""
     rows = session.execute(select(User.id, User.zone, User.allowed).where(User.id.in_(ids)))

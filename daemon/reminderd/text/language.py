@@ -76,11 +76,16 @@ class Translator:
         return self.clock(instant) if is_today else self.moment(instant)
 
     def duration(self, length: timedelta) -> str:
-        """In the largest unit that is exact."""
+        """In the largest unit that is exact, or in several where that would take three digits."""
         seconds = int(length.total_seconds())
         units = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
         unit = next(unit for unit, size in units.items() if seconds % size == 0)
-        return format_unit(seconds // units[unit], f"duration-{unit}", locale=self.locale)
+        counts = {unit: seconds // units[unit]}
+        if counts[unit] >= 100:
+            for name, size in units.items():
+                counts[name], seconds = divmod(seconds, size)
+        used = [name for name in units if counts.get(name)] or [unit]
+        return self.join([format_unit(counts[name], f"duration-{name}", locale=self.locale) for name in used])
 
     def rough_duration(self, length: timedelta) -> str:
         """To the nearest minute, hour or day."""

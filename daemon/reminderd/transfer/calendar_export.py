@@ -8,18 +8,17 @@ from zoneinfo import ZoneInfo
 
 from icalendar import Alarm, Event, Timezone, vRecur
 
-from reminderd.core import limits, series, timing
+from reminderd.core import limits, timing
 from reminderd.store import people, transfer
-from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderStatus
+from reminderd.store.tables import Occurrence, Reminder, ReminderStatus
 from reminderd.store.transactions import Session
+from reminderd.transfer.plain_series import LISTED_AHEAD, PlainSeries, plain_series
 from reminderd.transfer.records import display_zone
-from reminderd.when.amounts import with_amount
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import wall_time
 from reminderd.when.recurrence import seconds_of_day
 from reminderd.when.rules import parse_rule, write_rule
 from reminderd.when.schedule import Schedule, standard_rule
 
-LISTED_AHEAD = timedelta(days=5 * 366)  # A rule cannot say holidays or breaks, so they are listed this far.
 _FORBIDDEN = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -50,50 +49,21 @@ def export_calendar(
 
 
 def _events(reminder: Reminder, past: list[Occurrence], now: datetime) -> Iterator[Event]:
-    """A time that was moved or snoozed is an event of its own, which every calendar understands."""
-    if not reminder.rule:
-        if reminder.due_at:
-            yield _event(reminder, reminder.uid, reminder.due_at, now)
-        return
-    for number, part in enumerate(_parts(reminder, now) if timing.next_slot(reminder) else ()):
-        amount = series.amount_at(reminder, timing.plan_of(reminder), part.first)
-        yield _series(reminder, f"{reminder.uid}/{number}" if number else reminder.uid, part, now, amount)
-    for row in past:
-        if row.state == OccurrenceState.WAITING and row.ring_at:
-            yield _event(
-                reminder, f"{reminder.uid}/{row.due_at:%Y%m%dT%H%M%SZ}", row.ring_at, now, row.amount
-            )
-
-
-def _parts(reminder: Reminder, now: datetime) -> Iterator[Schedule]:
-    """Its plan as plain series. A new one begins with each stage, each amount and each end of a skip."""
-    plan, silences = timing.plan_of(reminder), timing.silences(reminder)
-    if not (plan.stages or reminder.amounts or silences):
-        yield plan
-        return
-    amounts = [localize(datetime.fromisoformat(change["start"]), plan.zone) for change in reminder.amounts]
-    edges = [*amounts, *(silence.start for silence in silences)]
-    through, horizon = reminder.fired_through, max(now, plan.first) + LISTED_AHEAD
-    while (slot := next(timing.slots_after(reminder, through), None)) and slot < horizon:
-        times = plan.times_at(slot)
-        stage_end = next(plan.continued(slot).stretches()).times.last if plan.stages else None
-        ends = [stage_end, plan.last, *(edge - timing.SECOND for edge in edges if edge > slot)]
-        if (end := min(filter(None, ends), default=None)) is None:
-            yield replace(times, skipped=plan.skipped)
-            return
-        yield replace(
-            times,
-            rule=write_rule({**times.parts, "UNTIL": f"{end:%Y%m%dT%H%M%SZ}"}),
-            skipped=frozenset(at for at in plan.skipped if slot < at <= end),
+    for part in plain_series(reminder, past, now):
+        yield (
+            _series(reminder, part, now)
+            if part.schedule.rule
+            else _event(reminder, part, part.schedule.first, now)
         )
-        through = end
 
 
-def _event(reminder: Reminder, uid: str, start: datetime, now: datetime, amount: str | None = None) -> Event:
-    text = _FORBIDDEN.sub(" ", with_amount(reminder.text, amount))
+def _event(reminder: Reminder, part: PlainSeries, start: datetime, now: datetime) -> Event:
+    text = _FORBIDDEN.sub(" ", part.text)
     event = Event()
-    for name, value in {"uid": uid, "dtstamp": now, "dtstart": start, "summary": text}.items():
+    for name, value in {"uid": part.uid, "dtstamp": now, "dtstart": start, "summary": text}.items():
         event.add(name, value)
+    if details := reminder.origin.get("details"):
+        event.add("description", _FORBIDDEN.sub(" ", details))
     for lead in (*reminder.warnings, 0):
         alarm = Alarm()
         for name, value in {
@@ -106,7 +76,8 @@ def _event(reminder: Reminder, uid: str, start: datetime, now: datetime, amount:
     return event
 
 
-def _series(reminder: Reminder, uid: str, schedule: Schedule, now: datetime, amount: str | None) -> Event:
+def _series(reminder: Reminder, part: PlainSeries, now: datetime) -> Event:
+    schedule = part.schedule
     wall = wall_time(schedule.start, schedule.zone).replace(tzinfo=schedule.zone)
     start = schedule.first if schedule.is_elapsed else wall
     parts: dict[str, object] = dict(parse_rule(standard_rule(schedule) or "").parts)
@@ -119,7 +90,7 @@ def _series(reminder: Reminder, uid: str, schedule: Schedule, now: datetime, amo
         since = max(schedule.first, now)
         ours, theirs = _times(schedule, since), _times(replace(schedule, rule=write_rule(parts)), since)
         left_out, added = left_out | (theirs - ours), ours - theirs
-    event = _event(reminder, uid, start, now, amount)
+    event = _event(reminder, part, start, now)
     event.add("rrule", vRecur.from_ical(write_rule(parts)))
     for name, instants in (("exdate", left_out), ("rdate", added)):
         for instant in sorted(instants):

@@ -2,51 +2,44 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from reminderd.core import limits, timing
-from reminderd.core.actor import Actor
 from reminderd.text.language import Refusal
+from reminderd.transfer.calendar_items import Item, every
+from reminderd.transfer.calendar_zones import equivalent
+from reminderd.when.grammar.results import Context
 from reminderd.when.instants import localize, wall_time
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import known_zone
 
-# An icalendar component. Its properties are typed as unions of every kind, which no check can narrow.
-Item = Any
-
 NO_YEAR = 1604  # Apple's, for a birthday whose year is not known.
-
-
-def every(component: Item, name: str) -> list[Any]:
-    """A property's values, whether it is absent, given once or repeated."""
-    found = component.get(name, [])
-    return found if isinstance(found, list) else [found]
 
 
 @dataclass(frozen=True)
 class Times:
     """Floating times are on the user's clock, and a day alone rings at their default time."""
 
-    actor: Actor
-    equivalents: dict[int, ZoneInfo | None]  # For the zones that the file defines itself.
+    context: Context
+    equivalents: dict[tuple[int, date], ZoneInfo | None]  # For the zones that the file defines itself.
 
     def schedule(self, item: Item, moved: list[Item]) -> Schedule:
-        rules = every(item, "RRULE")
+        rules = list({rule.to_ical(): rule for rule in every(item, "RRULE")}.values())
         if (
             len(rules) > 1
             or "EXRULE" in item
-            or any("RANGE" in each["RECURRENCE-ID"].params for each in moved)
+            or any("RANGE" in part["RECURRENCE-ID"].params for part in moved)
         ):
             raise Refusal("It repeats in a way that I cannot follow.")
         if any(name == "RRULE" for name, _ in item.errors):
             raise Refusal("Its {name} cannot be read.", name="RRULE")
         source = _start(item)
-        start = self._placed(self._meant(source.dt, item), source, self.actor.context.times.day)
+        start = self._placed(self._meant(source.dt, item), source, self.context.times.day)
         if rules and start.year == NO_YEAR:
             start = start.replace(year=2004)
-        zone = self._zone(start, needed=bool(rules))
+        zone = self._zone(start, source.params.get("TZID", "")) if rules else self.context.zone
         named = start.tzinfo is not None
         # A series is kept as wall time, so that it follows its zone's clock changes.
         first = start.replace(tzinfo=None) if rules or not start.tzinfo else start.astimezone(UTC)
@@ -54,7 +47,7 @@ class Times:
         schedule = Schedule.checked(first, zone, rule, zone_named=named)
         gone = [
             *_listed(item, "EXDATE"),
-            *((each["RECURRENCE-ID"].dt, each["RECURRENCE-ID"]) for each in moved),
+            *((part["RECURRENCE-ID"].dt, part["RECURRENCE-ID"]) for part in moved),
         ]
         skipped = (
             at for value, source in gone for at in self._instants(self._meant(value, item), source, schedule)
@@ -64,22 +57,25 @@ class Times:
     def extra_times(self, item: Item, schedule: Schedule) -> list[datetime]:
         """Those of RDATE that the schedule does not already have."""
         clock = wall_time(schedule.start, schedule.zone).time()
-        times = {localize(self._placed(*each, clock), schedule.zone) for each in _listed(item, "RDATE")}
+        times = {localize(self._placed(*pair, clock), schedule.zone) for pair in _listed(item, "RDATE")}
         return sorted(at for at in times - schedule.skipped if schedule.after(at - timing.SECOND) != at)
 
-    def warnings(self, item: Item, schedule: Schedule) -> list[timedelta]:
-        """The alarms that come before it rings, nearest first."""
-        leads = set()
-        for alarm in item.walk("VALARM"):
-            if "TRIGGER" not in alarm or alarm.get("ACTION") == "NONE":
-                continue
-            trigger = alarm["TRIGGER"].dt
-            base = self._edge(item, alarm["TRIGGER"].params.get("RELATED", "START").upper())
-            at = localize(base, schedule.zone) + trigger if isinstance(trigger, timedelta) else trigger
-            leads.add(schedule.first - localize(at, schedule.zone))
-        return sorted(lead for lead in leads if timing.SECOND <= lead <= limits.WARNING_LEAD)[
-            : limits.WARNINGS
-        ]
+    def replaced(self, item: Item) -> Schedule:
+        """The time of its series that a moved item stands in for."""
+        source = item["RECURRENCE-ID"]
+        return Schedule(self._placed(source.dt, source, self.context.times.day), self.context.zone)
+
+    def alarm(self, item: Item, trigger: Any, schedule: Schedule) -> datetime:
+        """When an alarm goes off for the schedule's first time."""
+        if not isinstance(trigger.dt, timedelta):
+            return localize(trigger.dt + timedelta(), schedule.zone)
+        base = self._edge(item, trigger.params.get("RELATED", "START").upper())
+        if self.is_whole_day(item):  # Counted on the clock, also on a day when that changes.
+            return localize(wall_time(base, schedule.zone) + trigger.dt, schedule.zone)
+        return localize(base, schedule.zone) + trigger.dt
+
+    def is_whole_day(self, item: Item) -> bool:
+        return not isinstance(_start(item).dt, datetime) or item.get("X-MICROSOFT-CDO-ALLDAYEVENT") == "TRUE"
 
     def _edge(self, item: Item, related: str) -> datetime:
         """What an alarm counts from. For a whole day that is midnight."""
@@ -89,15 +85,14 @@ class Times:
             item["DURATION"].dt if related == "END" and not source and "DURATION" in item else timedelta()
         )
         source = source or _start(item)
-        return self._placed(source.dt, source, time()) + length
+        return self._placed(self._meant(source.dt, item), source, time()) + length
 
     def _meant(self, value: date, item: Item) -> date:
         """Outlook writes a whole day as its midnight, and others do so for a whole day's exceptions."""
-        is_timed = isinstance(_start(item).dt, datetime) and item.get("X-MICROSOFT-CDO-ALLDAYEVENT") != "TRUE"
-        if is_timed or not isinstance(value, datetime):
+        if not (self.is_whole_day(item) and isinstance(value, datetime)):
             return value
         is_elsewhere = value.tzinfo and value.time() != time()  # Midnight, written in UTC.
-        return (value.astimezone(self.actor.zone) if is_elsewhere else value).date()
+        return (value.astimezone(self.context.zone) if is_elsewhere else value).date()
 
     def _placed(self, value: date, source: Any, clock: time) -> datetime:
         if not isinstance(value, datetime):
@@ -116,25 +111,18 @@ class Times:
         end = localize(datetime.combine(value, time.max), schedule.zone)
         return schedule.upcoming(start, schedule.count_between(start - timing.SECOND, end))
 
-    def _zone(self, start: datetime, *, needed: bool) -> ZoneInfo:
-        if start.tzinfo is None or not needed:
-            return self.actor.zone
-        if isinstance(start.tzinfo, ZoneInfo):
-            return start.tzinfo
-        if id(start.tzinfo) not in self.equivalents:
-            self.equivalents[id(start.tzinfo)] = self._equivalent(start.tzinfo)
-        if (zone := self.equivalents[id(start.tzinfo)]) is None:
+    def _zone(self, start: datetime, name: str) -> ZoneInfo:
+        """The zone whose clock a series keeps to."""
+        if start.tzinfo is None or isinstance(start.tzinfo, ZoneInfo):
+            return start.tzinfo or self.context.zone
+        since = max(
+            self.context.now.date(), date(min(start.year, self.context.now.year + limits.YEARS_AHEAD), 1, 1)
+        )
+        if (key := (id(start.tzinfo), since)) not in self.equivalents:
+            self.equivalents[key] = equivalent(start.tzinfo, name, self.context.zone, since)
+        if (zone := self.equivalents[key]) is None:
             raise Refusal("Its time zone matches none that I know.")
         return zone
-
-    def _equivalent(self, defined: tzinfo) -> ZoneInfo | None:
-        """A real zone with the same offsets for the coming year, the user's own if possible."""
-        today = datetime.combine(self.actor.now.date(), time(12))
-        offsets = {(day := today + timedelta(days=n)): defined.utcoffset(day) for n in range(366)}
-        for name in (self.actor.zone.key, *sorted(available_timezones())):
-            if all(ZoneInfo(name).utcoffset(day) == offset for day, offset in offsets.items()):
-                return ZoneInfo(name)
-        return None
 
 
 def _start(item: Item) -> Any:
@@ -151,5 +139,5 @@ def _start(item: Item) -> Any:
 def _listed(item: Item, name: str) -> Iterator[tuple[date, Any]]:
     """Each date of EXDATE or RDATE, with the property that holds it. A period counts as its start."""
     for source in every(item, name):
-        for each in source.dts:
-            yield each.dt[0] if isinstance(each.dt, tuple) else each.dt, source
+        for value in source.dts:
+            yield value.dt[0] if isinstance(value.dt, tuple) else value.dt, source

@@ -1,202 +1,147 @@
-"""Importing iCalendar: each coming event or to-do becomes a reminder, and the rest is accounted for."""
+"""Reading a calendar: each event or to-do becomes entries, or is accounted for."""
 
-import hashlib
-import quopri
-import re
-import threading
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from datetime import timedelta
+from dataclasses import dataclass, replace
 
-from icalendar import Alarm, Calendar, Todo
-from icalendar.error import GloballyUniqueTZIDGuessed
-from icalendar.timezone import tzp
-
-from reminderd.actions.creating import SetReminder
-from reminderd.core.actor import Actor
-from reminderd.store import steps, transfer
-from reminderd.text.language import Refusal, Translator
-from reminderd.transfer.calendar_times import Item, Times, every
+from reminderd.store.shapes import EventCopy
+from reminderd.text.language import Refusal
+from reminderd.transfer import calendar_items as items
+from reminderd.transfer.calendar_alarms import read_alarms
+from reminderd.transfer.calendar_files import read_items
+from reminderd.transfer.calendar_items import Item
+from reminderd.transfer.calendar_times import Times
+from reminderd.transfer.contents import Contents, Entry, Remark, digest
 from reminderd.when.errors import TimeError
+from reminderd.when.grammar.results import Context
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
-from reminderd.when.zones import known_zone
 
-REASONS_SHOWN, TITLES_SHOWN, TITLE_LENGTH = 8, 3, 40
 LONGEST_UID = 200
-ZONE_RULE_PARTS = {"FREQ", "INTERVAL", "UNTIL", "COUNT", "WKST", "BYMONTH", "BYDAY", "BYMONTHDAY"}
-TIME_PROPERTIES = ("DTSTART", "DTEND", "DUE", "RECURRENCE-ID", "EXDATE", "RDATE")
-
-_PARSING = threading.Lock()
-
-warnings.simplefilter("ignore", GloballyUniqueTZIDGuessed)  # As in /mozilla.org/20050126_1/Asia/Tokyo.
-# As for events: a bad line spoils its own item, and not the file.
-Todo.ignore_exceptions = Alarm.ignore_exceptions = True
+ANSWERS = ("REPLY", "COUNTER", "DECLINECOUNTER", "REFRESH")  # A guest's copy does not change the event.
 
 
-@dataclass
-class Report:
-    added: int = 0
-    known: int = 0  # Imported before.
-    skipped: list[tuple[str, Exception]] = field(default_factory=list)  # Each title, and why.
-
-    def describe(self, translator: Translator) -> str:
-        lines = [translator.say("Reminders added from the calendar: {n}.", n=self.added)]
-        if self.known:
-            lines.append(translator.say("Imported before: {n}.", n=self.known))
-        titles = defaultdict(list)
-        for title, reason in self.skipped:
-            titles[translator.explain(reason)].append(title)
-        groups = sorted(titles.items(), key=lambda group: -len(group[1]))
-        for why, names in groups[:REASONS_SHOWN]:
-            examples = ", ".join(names[:TITLES_SHOWN]) + ", …" * (len(names) > TITLES_SHOWN)
-            lines.append(
-                translator.say("Skipped {n} ({titles}): {reason}", n=len(names), titles=examples, reason=why)
-            )
-        if rest := sum(len(names) for _, names in groups[REASONS_SHOWN:]):
-            lines.append(translator.say("Skipped for other reasons: {n}.", n=rest))
-        return "\n".join(lines)
-
-
-def add_items(actor: Actor, items: list[Item]) -> Report:
-    importer = _Importer(actor, Times(actor, {}), transfer.uids(actor.session, actor.chat.id), Report())
-    moved = defaultdict(list)
-    for item in items:
-        if "RECURRENCE-ID" in item:
-            moved[str(item.get("UID"))].append(item)
-    series = {str(item.get("UID")): item for item in items if "RECURRENCE-ID" not in item}
-    seen = set()
-    for item in steps.changing(actor.session, items):
-        uid, is_moved = str(item.get("UID")), "RECURRENCE-ID" in item
-        with importer.skipping(item):
-            # A moved time shares its series' UID, and some programs give every event the same, or none.
-            identity = f"{uid[:LONGEST_UID]}/{_digest(item)}"
-            if "UID" in item and not is_moved and uid not in seen and len(uid) <= LONGEST_UID:
-                identity = uid
-                seen.add(uid)
-            if is_moved:
-                importer.add(_completed(item, series.get(uid)), identity, [])
-            else:
-                importer.add(item, identity, moved[uid])
-    return importer.report
+def read_calendars(files: list[bytes], context: Context) -> Contents:
+    """A large file takes seconds, so this is done before the transaction, on any thread."""
+    reader, by_uid = _Reader(Times(context, {}), Contents()), defaultdict(list)
+    for data in files:
+        found, unreadable = read_items(data)
+        reader.contents.skipped += unreadable
+        for item in found:
+            by_uid[str(item.get("UID"))].append(item)
+    for uid, family in by_uid.items():
+        reader.read_family(uid, family)
+    return reader.contents
 
 
 @dataclass(frozen=True)
-class _Importer:
-    actor: Actor
+class _Reader:
     times: Times
-    uids: set[str]
-    report: Report
+    contents: Contents
+
+    def read_family(self, uid: str, family: list[Item]) -> None:
+        """A moved time shares its series' UID, and some programs give every event the same, or none."""
+        events = [item for item in family if "RECURRENCE-ID" not in item]
+        events = self._newest(events) if "UID" in family[0] else events
+        by_time = defaultdict(list)
+        for item in (item for item in family if "RECURRENCE-ID" in item):
+            with self._skipping(item):
+                by_time[items.identity(item)].append(item)
+        moved = [self._newest(copies)[-1] for copies in by_time.values()]
+        is_named = "UID" in family[0] and len(events) <= 1
+        key = uid if len(uid) <= LONGEST_UID else f"{uid[:LONGEST_UID]}/{digest([uid])}"
+        stamp = max(items.version(item)[1] for item in family)
+        for item in events:
+            with self._skipping(item):
+                copy = _copy(item, moved) | {"stamp": stamp} if is_named else None
+                self._read(item, key if is_named else _part_key(uid, item), copy, moved)
+        for item in moved:
+            with self._skipping(item):
+                series = events[0] if events else None
+                _complete(item, series)
+                copy = _copy(item, []) | {"series": key}
+                self._read(item, _part_key(uid, item), copy, [], is_alone=series is None)
+
+    def _newest(self, copies: list[Item]) -> list[Item]:
+        """Leaves out each copy with a lower sequence than another, or the same title and an older stamp."""
+        sequence = max((items.version(item)[0] for item in copies), default=0)
+        latest = dict(sorted((items.title(item), items.version(item)) for item in copies))
+        newest = {}
+        for item in copies:
+            if (version := items.version(item)) == latest[items.title(item)] and version[0] == sequence:
+                newest[repr([items.title(item), items.written_times(item)])] = item
+            else:
+                self.contents.skipped.append(Remark(items.title(item), Refusal("The file has a newer copy.")))
+        return list(newest.values())
 
     @contextmanager
-    def skipping(self, item: Item) -> Iterator[None]:
-        """One bad item stops no other."""
-        title = " ".join(_text(item).split())[:TITLE_LENGTH] or "?"
+    def _skipping(self, item: Item) -> Iterator[None]:
         try:
             yield
         except (Refusal, TimeError) as reason:
-            self.report.skipped.append((title, reason))
+            self.contents.skipped.append(Remark(items.title(item), reason))
         except (ValueError, TypeError, AttributeError, OverflowError):
-            name = next((name for part in item.walk() for name, _ in part.errors if name), "DTSTART")
-            self.report.skipped.append((title, Refusal("Its {name} cannot be read.", name=name[:40])))
+            name = next((name for name, _ in item.errors if name), "DTSTART")
+            why = Refusal("Its {name} cannot be read.", name=name[:40])
+            self.contents.skipped.append(Remark(items.title(item), why))
 
-    def add(self, item: Item, uid: str, moved: list[Item]) -> None:
-        status = str(item.get("STATUS", "")).upper()
-        if status in ("CANCELLED", "COMPLETED") or "COMPLETED" in item:
-            raise Refusal("It was cancelled or completed.")
+    def _read(
+        self, item: Item, uid: str, copy: EventCopy | None, moved: list[Item], is_alone: bool = False
+    ) -> None:
+        copy = None if item["METHOD"] in ANSWERS else copy
+        entry = Entry(uid, items.title(item), None, details=items.details(item), copy=copy)
+        if is_alone:
+            entry = replace(entry, instead_of=Plan.of(self.times.replaced(item)))
+        if items.is_cancelled(item):
+            self.contents.entries.append(replace(entry, is_cancelled=True))
+            return
         if any(name is None for name, _ in item.errors):
             raise Refusal("One of its lines cannot be read.")
-        schedule = self.times.schedule(item, moved)
-        leads = self.times.warnings(item, schedule)
-        extras = {
-            f"{uid}/{at:%Y%m%dT%H%M%SZ}": Schedule(at, self.actor.zone)
-            for at in self.times.extra_times(item, schedule)
-        }
-        coming = {key: each for key, each in ({uid: schedule} | extras).items() if each.after(self.actor.now)}
-        if not coming:
-            raise Refusal("It is in the past.")
-        for key, each in coming.items():
-            if key in self.uids:
-                self.report.known += 1
-            else:
-                self._set(key, _text(item), each, leads)
+        alarms = read_alarms(self.times, item, self.times.schedule(item, moved))
+        entry = replace(entry, warnings=alarms.warnings)
+        part = replace(entry, copy=copy and copy | {"series": copy.get("series", uid)}, instead_of=None)
+        extra_times = self.times.extra_times(item, alarms.schedule)
+        extras = {f"{at:%Y%m%dT%H%M%SZ}": Schedule(at, self.times.context.zone) for at in extra_times}
+        whole = [
+            replace(entry, plan=self._coming(alarms.schedule)),
+            *(replace(part, uid=f"{uid}/{at}", plan=self._coming(extra)) for at, extra in extras.items()),
+            *(
+                replace(part, uid=f"{uid}/alarm-{number}", plan=self._coming(later), warnings=())
+                for number, later in enumerate(alarms.later, 1)
+            ),
+        ]
+        self.contents.entries += [whole[0], *(entry for entry in whole[1:] if entry.plan)]
+        if alarms.lost and any(entry.plan for entry in whole):
+            why = Refusal("An alarm of it cannot be read or kept, so I left that alarm out.")
+            self.contents.remarks.append(Remark(entry.text, why))
 
-    def _set(self, uid: str, text: str, schedule: Schedule, leads: list[timedelta]) -> None:
-        SetReminder(text, Plan.of(schedule), warnings=tuple(leads), under_way=True, uid=uid).run(self.actor)
-        self.uids.add(uid)
-        self.report.added += 1
-
-
-def read_items(data: bytes) -> list[Item]:
-    """A large file takes seconds, so this is best done before the transaction, on any thread."""
-    try:
-        # A line may be folded in the middle of a character.
-        text = re.sub(rb"\r?\n[ \t]", b"", data).decode("utf-8-sig")
-    except UnicodeError:
-        raise Refusal("That calendar is not UTF-8 text. Export it again, or save it as UTF-8.") from None
-    text = "\r\n".join(filter(None, map(_tidied, re.split("[\r\n]", text))))
-    try:
-        # The library remembers each zone that a file defines, and would lend it to another file.
-        with _PARSING:
-            tzp.use_zoneinfo()
-            calendars = Calendar.from_ical(text.encode(), multiple=True)
-    except (ValueError, TypeError, AttributeError, LookupError, OSError, AssertionError) as error:
-        raise Refusal("That calendar cannot be read ({cause}).", cause=str(error)[:100]) from None
-    parts: list[Item] = [part for calendar in calendars for part in calendar.walk()]
-    if not parts or not text.upper().endswith("END:VCALENDAR"):
-        raise Refusal("That is not a whole calendar: it should run from BEGIN:VCALENDAR to END:VCALENDAR.")
-    # A zone is worked out by walking its rule from the start, which only a yearly rule makes quick.
-    rules = (rule for part in parts if part.name in ("STANDARD", "DAYLIGHT") for rule in every(part, "RRULE"))
-    if any(rule.get("FREQ") != ["YEARLY"] or not ZONE_RULE_PARTS.issuperset(rule) for rule in rules):
-        raise Refusal("That calendar defines a time zone whose clocks do not change yearly.")
-    for calendar in calendars:
-        _lend_zone(calendar)
-    return [part for part in parts if part.name in ("VEVENT", "VTODO")]
+    def _coming(self, schedule: Schedule) -> Plan | None:
+        return Plan.of(schedule) if schedule.after(self.times.context.now) else None
 
 
-def _tidied(line: str) -> str:
-    """Spaces mean nothing in a time or a rule, and an empty one says nothing."""
-    head, colon, value = line.rpartition(":")
-    if head.partition(";")[0].upper() in (*TIME_PROPERTIES, "RRULE", "TRIGGER"):
-        return head + colon + "".join(value.split()) if value.strip() else ""
-    return line.rstrip()
+def _part_key(uid: str, item: Item) -> str:
+    return f"{uid[:LONGEST_UID]}/{items.identity(item)}"
 
 
-def _lend_zone(calendar: Item) -> None:
-    """Many feeds name their zone once, at the top, and leave it off each time."""
-    if known_zone(zone := str(calendar.get("X-WR-TIMEZONE", ""))):
-        for item in (*calendar.walk("VEVENT"), *calendar.walk("VTODO")):
-            for source in (source for name in TIME_PROPERTIES for source in every(item, name)):
-                source.params.setdefault("TZID", zone)
+def _copy(item: Item, moved: list[Item]) -> EventCopy:
+    sequence, stamp = items.version(item)
+    said = [items.title(item), items.details(item), items.is_cancelled(item), *items.written_times(item)]
+    return {
+        "digest": digest([*said, *sorted(map(items.identity, moved))]),
+        "sequence": sequence,
+        "stamp": stamp,
+    }
 
 
-def _text(item: Item) -> str:
-    texts = (_decoded(text).strip() for name in ("SUMMARY", "DESCRIPTION") for text in every(item, name))
-    return next(filter(None, texts), "")
-
-
-def _decoded(text: Item) -> str:
-    if text.params.get("ENCODING") == "QUOTED-PRINTABLE":
-        return quopri.decodestring(str(text).encode()).decode(errors="replace")
-    return str(text)
-
-
-def _completed(moved: Item, series: Item | None) -> Item:
-    """A moved time is a one-off, which takes from its series the title and fate that it leaves out."""
+def _complete(moved: Item, series: Item | None) -> None:
+    """A moved time is a one-off, which takes from its series the words and fate that it leaves out."""
     if "RANGE" in moved["RECURRENCE-ID"].params:
         raise Refusal("It repeats in a way that I cannot follow.")
     for name in ("RRULE", "RDATE", "EXDATE"):
         moved.pop(name, None)
-    for name in ("SUMMARY", "STATUS"):
+    for name in ("SUMMARY", "STATUS", "LOCATION", "DESCRIPTION", "URL"):
         if series and name in series:
             moved.setdefault(name, series[name])
-    return moved
-
-
-def _digest(item: Item) -> str:
-    names = ["RECURRENCE-ID"] if "RECURRENCE-ID" in item else ["SUMMARY", "DTSTART", "DUE", "RRULE"]
-    lines = (value.to_ical() for name in names for value in every(item, name))
-    return hashlib.blake2b(repr(list(lines)).encode(), digest_size=16).hexdigest()
+    if series and str(series.get("STATUS")).upper() == "CANCELLED":
+        moved["STATUS"] = series["STATUS"]

@@ -3,7 +3,7 @@
 import hashlib
 from codecs import BOM_UTF8
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -59,15 +59,22 @@ class Tally:
 
 
 class Loader:
-    def __init__(self, session: Session, settings: Settings, now: datetime) -> None:
+    def __init__(
+        self,
+        session: Session,
+        settings: Settings,
+        now: datetime,
+        on_added: Callable[[int, Json], object] | None = None,  # Gets a reminder's chat and its row.
+    ) -> None:
         self.session, self.settings, self.now, self.tally = session, settings, now, Tally()
+        self._on_added = on_added
         self._reminders = transfer.Numbering(session, Reminder)
         self._occurrences = transfer.Numbering(session, Occurrence)
 
     def check(self, raw_lines: Iterable[bytes]) -> None:
         """Raises what `load` would, and only reads. It comes first where a load cannot be rolled back."""
         zones: dict[int, str | None] = {}
-        for number, line in _numbered(raw_lines):
+        for number, line in read_lines(raw_lines):
             if isinstance(line, UserLine | ReminderLine):
                 user_id = line.user_id if isinstance(line, UserLine) else line.author
                 if user_id not in zones:
@@ -76,16 +83,16 @@ class Loader:
                 if isinstance(line, UserLine):
                     zones[user_id] = zones[user_id] or line.zone
                 else:
-                    self._row(number, line, 0, zones[user_id], None)
+                    self.checked_row(number, line, 0, zones[user_id], None)
 
     def load(self, raw_lines: Iterable[bytes], *, dry_run: bool = False) -> Tally:
         in_steps = not steps.of(self.session).is_last
-        batches = _batches(_numbered(raw_lines), STEP_BATCH if in_steps else BATCH)
+        batches = _batches(read_lines(raw_lines), STEP_BATCH if in_steps else BATCH)
         for batch in steps.changing(self.session, batches):
             with rolled_back(self.session) if dry_run and in_steps else nullcontext():
                 for _, line in batch:
                     if not isinstance(line, ReminderLine):
-                        self.tally.count(line.type, self._merge(line))
+                        self.tally.count(line.type, self.merge(line))
                 self._store([(number, line) for number, line in batch if isinstance(line, ReminderLine)])
             if in_steps and not dry_run:
                 self._finish_numbering()
@@ -99,7 +106,7 @@ class Loader:
         self._reminders.finish()
         self._occurrences.finish()
 
-    def _merge(self, line: UserLine | ChatLine | HoldLine | TripLine | NoteLine) -> bool:
+    def merge(self, line: UserLine | ChatLine | HoldLine | TripLine | NoteLine) -> bool:
         """Whether it added anything."""
         if isinstance(line, UserLine):
             user = people.ensure_user(self.session, line.user_id)
@@ -134,7 +141,7 @@ class Loader:
         users = transfer.ensure_users(self.session, {line.author for _, line in batch})
         chats = transfer.ensure_chats(self.session, {(line.channel, line.chat_id) for _, line in batch})
         rows = [
-            self._row(number, line, chats[line.channel, line.chat_id], *users[line.author])
+            self.checked_row(number, line, chats[line.channel, line.chat_id], *users[line.author])
             for number, line in batch
         ]
         added, history = self._reminders.insert(rows), []
@@ -142,10 +149,12 @@ class Loader:
             self.tally.count("reminder", row["id"] in added)
             if row["id"] in added:
                 history += [vars(past) | {"reminder_id": row["id"]} for past in line.history]
+                if self._on_added:
+                    self._on_added(line.chat_id, row)
         for start in range(0, len(history), BATCH):
             self._occurrences.insert(history[start : start + BATCH])
 
-    def _row(
+    def checked_row(
         self, number: int, line: ReminderLine, chat_key: int, user_zone: str | None, allowed: bool | None
     ) -> Json:
         # The rules of timing work on any object with a reminder's fields, and a mapped one is slow to make.
@@ -210,7 +219,7 @@ class Loader:
                 reminder.problem = "imported as failed"
 
 
-def _numbered(raw_lines: Iterable[bytes]) -> Iterator[tuple[int, Line]]:
+def read_lines(raw_lines: Iterable[bytes]) -> Iterator[tuple[int, Line]]:
     for number, raw in enumerate(raw_lines, 1):
         if raw := raw.removeprefix(BOM_UTF8).strip():
             yield number, read_line(number, raw)

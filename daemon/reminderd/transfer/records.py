@@ -82,7 +82,11 @@ def export_user(session: Session, user: User, chat: Chat) -> Iterator[str]:
         yield from map(_trip_line, trips.of_user(session, user.id))
     yield from _note_lines(session, chat_id=chat.id)
     scope = {"chat_id": chat.id} if chat.is_group else {"user_id": user.id}
-    yield from _reminder_lines(session, lambda key: log.error("not_exported reminder_id=%s", key), **scope)
+    yield from _reminder_lines(session, log_damage, **scope)
+
+
+def log_damage(reminder_id: int) -> None:
+    log.error("not_exported reminder_id=%s", reminder_id)
 
 
 def iso(instant: datetime, zone: tzinfo) -> str:

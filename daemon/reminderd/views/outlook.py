@@ -11,6 +11,7 @@ from reminderd.actions import travel
 from reminderd.actions.notes import title_of
 from reminderd.core import plans, record, series, timing
 from reminderd.core.actor import Actor
+from reminderd.core.messages import shorten
 from reminderd.store import notes, occurrences
 from reminderd.store.tables import Cause, OccurrenceState, Reminder, ReminderKind, ReminderStatus
 from reminderd.views import stages, wording
@@ -18,6 +19,7 @@ from reminderd.when.instants import wall_time
 from reminderd.when.rules import CLOCK_PARTS
 
 TIMES_SHOWN = 3
+DETAILS_SHOWN = 100
 
 
 class Dose(NamedTuple):
@@ -145,6 +147,8 @@ def _extras(actor: Actor, reminder: Reminder) -> list[str]:
         lines.append(wording.nags(translator, reminder.nag_seconds))
     if "mention" in reminder.origin:
         lines.append(translator.say("For {name}", name=reminder.origin["mention"]))
+    if "details" in reminder.origin:
+        lines.append(shorten(reminder.origin["details"], DETAILS_SHOWN))
     if "attachment" in reminder.origin:
         lines.append(translator.say("📎 With the attachment"))
     if reminder.note and notes.find(actor.session, reminder.chat_id, reminder.note):

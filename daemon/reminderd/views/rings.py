@@ -57,7 +57,9 @@ def nag(author: Actor, occurrence: Occurrence) -> Message:
 def warning(author: Actor, reminder: Reminder, due: datetime) -> Message:
     line = author.translator.say("Coming up: {when}.", when=author.translator.moment(due))
     amount = series.amount_at(reminder, timing.plan_of(reminder), due)
-    return _message(author, reminder, f"🔔 {with_amount(reminder.text, amount)}", [line], ())
+    return _message(
+        author, reminder, f"🔔 {with_amount(reminder.text, amount)}", [*_details(reminder), line], ()
+    )
 
 
 def outcome(author: Actor, occurrence: Occurrence, turn_id: int | None, briefing: str | None) -> Message:
@@ -78,7 +80,8 @@ def outcome(author: Actor, occurrence: Occurrence, turn_id: int | None, briefing
 
 
 def _body(author: Actor, occurrence: Occurrence, briefing: str | None) -> list[str]:
-    reminder, lines = occurrence.reminder, []
+    reminder = occurrence.reminder
+    lines = _details(reminder)
     if briefing:
         lines += ["", briefing]
     if reminder.note and (note := notes.find(author.session, reminder.chat_id, reminder.note)):
@@ -86,6 +89,10 @@ def _body(author: Actor, occurrence: Occurrence, briefing: str | None) -> list[s
     if occurrence.number and (place := wording.place_in_course(author, reminder, occurrence.number)):
         lines.append(place)
     return lines
+
+
+def _details(reminder: Reminder) -> list[str]:
+    return [reminder.origin["details"]] if "details" in reminder.origin else []
 
 
 def _last_taken(author: Actor, occurrence: Occurrence) -> list[str]:

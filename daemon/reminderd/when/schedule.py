@@ -161,6 +161,10 @@ class Schedule:
         end = {"COUNT": count} if count else {"UNTIL": f"{day:%Y%m%d}T235959"}
         return replace(self, rule=write_rule({**self.endless.parts, **end}))
 
+    def ending_at(self, last: datetime) -> Self:
+        """Ends the series at an instant, instead of after any count."""
+        return replace(self, rule=write_rule({**self.endless.parts, "UNTIL": _utc_text(last)}))
+
     def begun_at(self, slot: datetime) -> Self:
         """Starts the same rule at one of its times. A COUNT is left as it is."""
         if self.pattern is None or self.is_elapsed:

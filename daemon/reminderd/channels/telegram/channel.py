@@ -139,6 +139,7 @@ class TelegramChannel:
         elif message.file_name:
             content = message.text.encode(errors="replace")
             kind, fields["document"] = "document", telegram.InputFile(content, message.file_name)
+            fields |= _buttons(message)
         else:
             kind, fields = "message", fields | _text_fields(message)
         match await self._call(f"send_{kind}", chat_id, fields):
@@ -147,13 +148,14 @@ class TelegramChannel:
         raise RetryLater("the answer names no message")
 
 
+def _buttons(message: Message) -> Json:
+    rows = [[{"text": key.label, "callback_data": key.command} for key in row] for row in message.buttons]
+    return {"reply_markup": {"inline_keyboard": rows}} if rows else {}
+
+
 def _text_fields(message: Message) -> Json:
     """Returns the parameters for a message's text, buttons and mention."""
-    fields: Json = {"text": message.text}
-    if rows := [
-        [{"text": key.label, "callback_data": key.command} for key in row] for row in message.buttons
-    ]:
-        fields["reply_markup"] = {"inline_keyboard": rows}
+    fields: Json = {"text": message.text} | _buttons(message)
     if message.mention and not people.is_anonymous(message.mention[1]):
         name, user_id = message.mention
         user = {"id": user_id, "first_name": name, "is_bot": False}

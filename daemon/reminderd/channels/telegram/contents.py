@@ -6,10 +6,10 @@ from typing import Any, cast
 from telegram import Location, Message, MessageEntity
 
 from reminderd.core import limits
+from reminderd.core.messages import ATTACHMENT_KINDS
 from reminderd.store.shapes import Attachment
 
 # An animation also counts as a document, so it is looked for first.
-ATTACHMENTS = ("animation", "photo", "document", "voice", "audio", "video", "video_note", "sticker")
 # Telegram writes these itself, so they get no answer.
 SERVICE_MESSAGES = (
     *("pinned_message", "message_auto_delete_timer_changed", "chat_background_set", "write_access_allowed"),
@@ -38,7 +38,7 @@ def words(message: Message) -> str:
 
 
 def attachment(message: Message) -> Attachment | None:
-    if (kind := next((kind for kind in ATTACHMENTS if getattr(message, kind)), None)) is None:
+    if (kind := next((kind for kind in ATTACHMENT_KINDS if getattr(message, kind)), None)) is None:
         return None
     file: Any = message.photo[-1] if kind == "photo" else getattr(message, kind)
     seconds = getattr(file, "duration", None)

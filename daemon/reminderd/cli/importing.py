@@ -1,0 +1,131 @@
+"""Running an import, and telling the operator what it did or would do."""
+
+import os
+from datetime import datetime, tzinfo
+from typing import BinaryIO, Literal
+
+from reminderd.actions.imports import TITLE_LENGTH, AddFromFile
+from reminderd.actions.intents import perform
+from reminderd.cli.admin import as_admin
+from reminderd.cli.output import moment, print_table, tell
+from reminderd.core import limits
+from reminderd.core.actor import Actor, context_of
+from reminderd.core.messages import FileFormat, shorten
+from reminderd.store import people, reminders
+from reminderd.store.shapes import Json
+from reminderd.store.tables import ReminderStatus, User
+from reminderd.store.transactions import abandon
+from reminderd.text.language import Refusal
+from reminderd.transfer import records
+from reminderd.transfer.contents import Contents, Remark, TwoWayDate
+
+AT_ONCE = "at once"
+
+Preview = tuple[str, int, str | None, str]
+PREVIEW_HEADINGS = ("NEXT", "CHAT", "REPEAT", "TEXT")
+
+
+def import_lines(stream: BinaryIO, dry_run: bool) -> None:
+    from rich.console import Console
+    from rich.progress import wrap_file
+
+    from reminderd.transfer.loading import Loader
+
+    size, console, rows = os.fstat(stream.fileno()).st_size, Console(stderr=True), list[Preview]()
+    progress = wrap_file(stream, size, console=console, transient=True, disable=not console.is_terminal)
+    with as_admin() as admin:
+        if in_steps := admin.daemon_is_running:
+            Loader(admin.session, admin.settings, admin.now).check(stream)
+            stream.seek(0)
+    with progress as lines, as_admin(writing=True, in_steps=in_steps) as admin:
+
+        def note(chat_id: int, row: Json) -> None:
+            if row["status"] in reminders.CURRENT:
+                due = None if row["status"] == ReminderStatus.PAUSED else row["due_at"] or row["wake_at"]
+                when = _next(due, records.display_zone(row["timezone"]), admin.now)
+                rows.append((when, chat_id, row["rule"], row["text"]))
+
+        loader = Loader(admin.session, admin.settings, admin.now, note if dry_run else None)
+        tally = loader.load(lines, dry_run=dry_run)
+    _show(rows)
+    _tell_total(tally.added, tally.known, dry_run)
+    if overdue := sum(when.startswith(AT_ONCE) for when, *_ in rows):
+        tell(f"{overdue} would ring at once.")
+
+
+def read_contents(
+    kind: FileFormat, data: bytes, chat: int, user: int | None, dates: Literal["dmy", "mdy"] | None
+) -> Contents:
+    """A large file takes seconds, for which the daemon must not wait."""
+    from reminderd.transfer.files import read_files
+
+    with as_admin() as admin:
+        owner = people.find_user(admin.session, user or chat) or User(day_times={})
+        context = context_of(owner, admin.settings, admin.now)
+    limit = limits.UNPACKED_BYTES_FOR_OPERATOR
+    try:
+        return read_files([(kind, data)], context, chat_id=chat, order=dates, unpacked_bytes=limit)
+    except TwoWayDate as doubt:
+        raise Refusal(
+            "{doubt} Add --dates dmy or --dates mdy, or write it like 2031-05-04. Nothing was imported.",
+            doubt=doubt,
+        ) from None
+
+
+def import_contents(actor: Actor, contents: Contents, dry_run: bool, update: bool) -> None:
+    from reminderd.transfer.comparing import propose
+    from reminderd.views import imports
+
+    proposal = propose(actor, contents)
+    changes, adding = (
+        (proposal.changes, proposal.new + proposal.with_changes) if update else ([], proposal.new)
+    )
+    verb = ("Would change" if dry_run else "Changing") if update else "Differs"
+    said = [_remark("Skipped ", remark) for remark in proposal.skipped]
+    said += [_remark("", remark) for remark in proposal.remarks]
+    said += [
+        f"{verb} #{change.reminder_id}, {imports.difference(actor, change)}" for change in proposal.changes
+    ]
+    said += [f"Held back, {imports.addition(actor, new)}" for new in proposal.with_changes if not update]
+    said += [
+        f"Left #{change.reminder_id}, which its user has changed since. {imports.difference(actor, change)}"
+        for change in proposal.conflicts
+    ]
+    if dry_run:
+        _show([_preview(actor, new) for new in adding])
+        abandon(actor.session)
+        refused_changes = refused_additions = list[str]()
+    else:
+        refused_changes, refused_additions = perform(actor, changes).remarks, perform(actor, adding).remarks
+    for line in (*said, *refused_changes, *refused_additions):
+        tell(line)
+    _tell_total({"reminder": len(adding) - len(refused_additions)}, proposal.known, dry_run)
+    if changes:
+        tell(f"{'Would change' if dry_run else 'Changed'} {len(changes) - len(refused_changes)}.")
+    elif proposal.changes:
+        tell(f"{len(proposal.changes)} not changed. To follow the calendar, add --update.")
+
+
+def _remark(heading: str, remark: Remark) -> str:
+    place = f" (line {remark.line})" if remark.line else ""
+    return f"{heading}“{shorten(remark.title, TITLE_LENGTH) or '?'}”{place}: {remark.reason}"
+
+
+def _preview(actor: Actor, new: AddFromFile) -> Preview:
+    due = None if new.is_paused else new.plan.after(actor.now)
+    return _next(due, new.plan.zone, actor.now), actor.chat.external_id, new.plan.rule, new.text
+
+
+def _next(due: datetime | None, zone: tzinfo, now: datetime) -> str:
+    when = moment(due, zone) or "paused"
+    return f"{AT_ONCE} (due {when})" if due and due <= now else when
+
+
+def _show(rows: list[Preview]) -> None:
+    if rows:
+        print_table(PREVIEW_HEADINGS, rows, empty="")
+
+
+def _tell_total(added: dict[str, int], known: int, dry_run: bool) -> None:
+    counts = ", ".join(f"{n} {kind}{'s' * (n != 1)}" for kind, n in added.items() if n) or "nothing"
+    tell(f"{'Would add' if dry_run else 'Added'} {counts}." + (f" {known} already there." if known else ""))

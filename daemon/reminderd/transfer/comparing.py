@@ -1,0 +1,247 @@
+"""Compares a file's entries with a chat's reminders, and proposes intents. It changes nothing."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+
+from reminderd.actions import imports
+from reminderd.actions.checks import check_room, check_time, checked_text
+from reminderd.actions.imports import AddFromFile, FollowEvent
+from reminderd.core import plans, timing
+from reminderd.core.actor import Actor
+from reminderd.store import reminders, steps
+from reminderd.store.shapes import EventCopy
+from reminderd.store.tables import Reminder, ReminderStatus
+from reminderd.text.language import Refusal
+from reminderd.transfer.contents import Contents, Entry, Remark
+from reminderd.when.errors import TimeError
+from reminderd.when.plan import Plan
+
+# The uid of a moved time or an extra date is that of its series, with an ending. So is that of a later
+# stage or a snoozed time in an export.
+PART_OF = re.compile(r"(.+)/(?:[0-9a-f]{32}|\d{8}T\d{6}Z)")
+EXPORTED_PART_OF = re.compile(r"(.+)/(?:\d{1,4}|\d{8}T\d{6}Z)")
+
+
+@dataclass
+class Proposal:
+    new: list[AddFromFile] = field(default_factory=list)
+    changes: list[FollowEvent] = field(default_factory=list)
+    with_changes: list[AddFromFile] = field(
+        default_factory=list
+    )  # Alone, these would make a time ring twice.
+    conflicts: list[FollowEvent] = field(default_factory=list)  # Not to be run: the user has changed these.
+    known: int = 0
+    skipped: list[Remark] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
+
+
+def propose(actor: Actor, contents: Contents) -> Proposal:
+    comparison = _Comparison(actor, contents)
+    comparison.find_changes()
+    comparison.find_new()
+    return comparison.proposal
+
+
+class _Comparison:
+    def __init__(self, actor: Actor, contents: Contents) -> None:
+        self.actor, self.entries = actor, {entry.uid: entry for entry in contents.entries}
+        repeated = len(contents.entries) - len(self.entries)
+        self.proposal = Proposal(
+            known=repeated, skipped=list(contents.skipped), remarks=list(contents.remarks)
+        )
+        stored = reminders.in_chat(actor.session, actor.chat.id, list(ReminderStatus))
+        self.stored = {reminder.uid: reminder for reminder in stored}
+        self.dropped_parts = defaultdict(list)  # By the uid of their series.
+        for reminder in stored:
+            if reminder.uid not in self.entries and reminder.status in reminders.CURRENT:
+                self.dropped_parts[_series_of(reminder)].append(reminder)
+        self.changing: set[str] = set()
+        self.left_alone: set[str] = set()
+
+    def find_changes(self) -> None:
+        self._take_out_moved_times()
+        for entry in self.entries.values():
+            if (reminder := self.stored.get(entry.uid)) and not imports.was_withdrawn(reminder):
+                with self._skipping(entry):
+                    self._compare(entry, reminder)
+
+    def find_new(self) -> None:
+        held, by_text = reminders.count_of_user(self.actor.session, self.actor.user.id), defaultdict(list)
+        for reminder in self.stored.values():
+            if reminder.status in reminders.CURRENT and not (
+                reminder.problem or reminder.uid in self.changing
+            ):
+                by_text[reminder.text].append(reminder)
+        for entry in self.entries.values():
+            if (earlier := self.stored.get(entry.uid)) and not imports.was_withdrawn(earlier):
+                continue
+            with self._skipping(entry):
+                adding = self._adding(entry, earlier)
+                if self._is_our_own(entry) or any(
+                    self._is_same(adding, twin) for twin in by_text[adding.text]
+                ):
+                    self.proposal.known += 1
+                    continue
+                check_room(held)
+                held += 1
+                waits = entry.series in self.changing
+                (self.proposal.with_changes if waits else self.proposal.new).append(adding)
+
+    @contextmanager
+    def _skipping(self, entry: Entry) -> Iterator[None]:
+        steps.give_way(self.actor.session)
+        try:
+            yield
+        except (Refusal, TimeError) as reason:
+            self.proposal.skipped.append(Remark(entry.text, reason))
+
+    def _adding(self, entry: Entry, withdrawn: Reminder | None) -> AddFromFile:
+        if entry.plan is None:
+            raise _why_it_is_over(entry)
+        if entry.series in self.left_alone:
+            raise Refusal("It belongs to a series that I left as it is.")
+        if withdrawn and entry.copy and _is_older(entry.copy, imports.copy_of(withdrawn)):
+            raise _older()
+        check_time(self.actor, max(entry.plan.first, self.actor.now))
+        text = checked_text(entry.text)
+        return AddFromFile(
+            text, entry.uid, entry.plan, entry.warnings, entry.details, entry.is_paused, entry.copy
+        )
+
+    def _compare(self, entry: Entry, reminder: Reminder) -> None:
+        copy, known = entry.copy, imports.copy_of(reminder)
+        is_our_export = _outgrows_a_calendar(reminder) and (not known or f"{entry.uid}/1" in self.entries)
+        if copy is None or is_our_export or (known and known["digest"] == copy["digest"]):
+            self._nothing_new(entry)
+            if not (copy or is_our_export) and self._differs(entry, reminder):
+                why = Refusal("Its reminder has another text or time, and I left it as it is.")
+                self.proposal.remarks.append(Remark(entry.text, why))
+            return
+        change, dropped = self._difference(entry, copy, reminder), self.dropped_parts[entry.uid]
+        is_older = _is_older(copy, known) or any(_is_later(imports.copy_of(part), copy) for part in dropped)
+        if is_older and (change or dropped):
+            self.left_alone.add(entry.uid)
+            raise _older()
+        if change:
+            self._offer(change, reminder)
+        else:
+            self._nothing_new(entry)
+        for part in () if entry.uid in self.left_alone else dropped:
+            gone = (own := imports.copy_of(part)) and own | {"digest": ""}
+            self._offer(FollowEvent(part.text, part.id, gone or copy, own, cancels=True), part)
+
+    def _differs(self, entry: Entry, reminder: Reminder) -> bool:
+        if entry.plan is None or reminder.problem:
+            return False
+        return entry.text != reminder.text or not self._has_times(reminder, entry.plan)
+
+    def _nothing_new(self, entry: Entry) -> None:
+        if entry.plan is None:
+            self.proposal.skipped.append(Remark(entry.text, _why_it_is_over(entry)))
+        else:
+            self.proposal.known += 1
+
+    def _difference(self, entry: Entry, copy: EventCopy, reminder: Reminder) -> FollowEvent | None:
+        same = FollowEvent(reminder.text, reminder.id, copy, imports.copy_of(reminder))
+        if entry.plan is None:
+            is_to_come = reminder.status in reminders.CURRENT and (
+                entry.is_cancelled or timing.next_slot(reminder)
+            )
+            return replace(same, cancels=True) if is_to_come else None
+        check_time(self.actor, max(entry.plan.first, self.actor.now))
+        warnings = tuple(timedelta(seconds=lead) for lead in sorted(reminder.warnings))
+        keeps_warnings = warnings == entry.warnings or warnings != imports.imported_warnings(reminder)
+        change = replace(
+            same,
+            text=checked_text(entry.text),
+            plan=None if reminder.problem or self._has_times(reminder, entry.plan) else entry.plan,
+            warnings=None if keeps_warnings else entry.warnings,
+            details=None if entry.details == reminder.origin.get("details", "") else entry.details,
+        )
+        return None if change == same else change
+
+    def _offer(self, change: FollowEvent, reminder: Reminder) -> None:
+        if reminder.user_id != self.actor.user.id:
+            self.left_alone.add(reminder.uid)
+            self.proposal.skipped.append(
+                Remark(reminder.text, Refusal("Someone else set its reminder, so I left it."))
+            )
+        elif imports.has_changed_since_import(self.actor, reminder):
+            self.left_alone.add(reminder.uid)
+            self.proposal.conflicts.append(change)
+        else:
+            self.changing |= {reminder.uid, _series_of(reminder) or reminder.uid}
+            self.proposal.changes.append(change)
+
+    def _take_out_moved_times(self) -> None:
+        """An invitation may move or cancel one time of a series, and say nothing of the rest."""
+        moved = defaultdict(list)
+        for entry in self.entries.values():
+            if entry.instead_of and entry.series in self.stored:
+                moved[entry.series].append((entry, entry.instead_of.first))
+        for uid, pairs in moved.items():
+            reminder, (first, _) = self.stored[uid or ""], pairs[0]
+            if reminder.problem or not (reminder.rule and first.copy):
+                continue
+            plan, known = self._calendars_plan(reminder), imports.copy_of(reminder)
+            gone = {at for _, at in pairs if at > self.actor.now and plan.after(at - timing.SECOND) == at}
+            if gone:
+                rest = replace(plan, skipped=plan.skipped | gone)
+                copy = known or EventCopy(digest="", sequence=0, stamp="")
+                change = FollowEvent(reminder.text, reminder.id, copy, known, plan=rest)
+                self._offer(replace(change, cancels=rest.after(self.actor.now) is None), reminder)
+
+    def _calendars_plan(self, reminder: Reminder) -> Plan:
+        """Its plan, with the times that its user has skipped, moved or done early."""
+        plan = timing.plan_of(reminder)
+        skipped = plan.skipped - plans.answered_ahead(self.actor.session, reminder)
+        return replace(plan, skipped=skipped, zone_named=not reminder.follows_user)
+
+    def _has_times(self, reminder: Reminder, plan: Plan) -> bool:
+        if not (reminder.rule or plan.rule):
+            return plan.first in (timing.plan_of(reminder).first, reminder.due_at)
+        theirs = replace(plan, skipped=plan.skipped | plans.answered_ahead(self.actor.session, reminder))
+        return imports.have_same_times(timing.plan_of(reminder), theirs, self.actor.now)
+
+    def _is_same(self, adding: AddFromFile, reminder: Reminder) -> bool:
+        details = reminder.origin.get("details", "")
+        is_told_apart = details and adding.details and details != adding.details
+        return not is_told_apart and self._has_times(reminder, adding.plan)
+
+    def _is_our_own(self, entry: Entry) -> bool:
+        found = EXPORTED_PART_OF.fullmatch(entry.uid)
+        return bool(found and found[1] in self.stored and not entry.series)
+
+
+def _series_of(reminder: Reminder) -> str | None:
+    if copy := imports.copy_of(reminder):
+        return copy.get("series")
+    return found[1] if (found := PART_OF.fullmatch(reminder.uid)) else None
+
+
+def _outgrows_a_calendar(reminder: Reminder) -> bool:
+    """Whether its export differs from it only because a calendar cannot say as much."""
+    return bool(reminder.plan or reminder.amounts or reminder.skips or "X-" in (reminder.rule or ""))
+
+
+def _is_older(copy: EventCopy, known: EventCopy | None) -> bool:
+    if known is None or copy["sequence"] != known["sequence"]:
+        return known is not None and copy["sequence"] < known["sequence"]
+    return "" < copy["stamp"] < known["stamp"]
+
+
+def _is_later(part: EventCopy | None, series: EventCopy) -> bool:
+    """A moved time counts its sequence apart from its series, so the stamps decide where they can."""
+    return part is not None and (part["stamp"], part["sequence"]) > (series["stamp"], series["sequence"])
+
+
+def _older() -> Refusal:
+    return Refusal("It is older than the copy that I have.")
+
+
+def _why_it_is_over(entry: Entry) -> Refusal:
+    return Refusal("It was cancelled or completed.") if entry.is_cancelled else Refusal("It is in the past.")

@@ -1,0 +1,75 @@
+"""What a calendar or a spreadsheet holds, before it is compared with what is stored."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import NamedTuple
+
+from reminderd.store.shapes import EventCopy
+from reminderd.text.language import Refusal
+from reminderd.when.plan import Plan
+
+DETAILS_LENGTH = 2_000
+PLACE_LENGTH, LINK_LENGTH = 300, 700
+
+
+class NotImportable(Refusal):
+    """The file is of another kind, rather than one with a fault."""
+
+
+class TwoWayDate(Refusal):
+    """Nothing in a spreadsheet tells whether its days or its months come first. Each door says what to do."""
+
+
+class Remark(NamedTuple):
+    title: str
+    reason: Exception
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An event, a to-do or a row."""
+
+    uid: str
+    text: str
+    plan: Plan | None  # None if nothing of it is to come.
+    is_cancelled: bool = False
+    warnings: tuple[timedelta, ...] = ()
+    details: str = ""
+    is_paused: bool = False
+    copy: EventCopy | None = None  # None if no later copy of it could be recognised.
+    instead_of: Plan | None = None  # The time that it moves, of a series that the file does not hold.
+
+    @property
+    def series(self) -> str | None:
+        return self.copy.get("series") if self.copy else None
+
+
+@dataclass
+class Contents:
+    entries: list[Entry] = field(default_factory=list)
+    skipped: list[Remark] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)  # About entries that were read all the same.
+
+    def extend(self, other: "Contents") -> None:
+        self.entries += other.entries
+        self.skipped += other.skipped
+        self.remarks += other.remarks
+
+
+def details_of(place: str, notes: str, link: str) -> str:
+    """Joins them into the lines that ring below a reminder's text. Long notes are cut."""
+    first = place and f"📍 {_cut(place, PLACE_LENGTH)}"
+    last = "" if link in place else f"🔗 {_cut(link, LINK_LENGTH)}"
+    notes = _cut(notes, DETAILS_LENGTH - len(first) - len(last))
+    return "\n".join(filter(None, [first, notes, "" if link in notes else last])).replace("\0", "")
+
+
+def digest(values: Iterable[object]) -> str:
+    return hashlib.blake2b(repr(list(values)).encode(), digest_size=16).hexdigest()
+
+
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"

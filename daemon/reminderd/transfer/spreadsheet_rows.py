@@ -1,0 +1,125 @@
+"""Finding the table in a CSV file, and its columns under the headings that people use."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from io import StringIO
+from itertools import islice
+
+from reminderd.core import limits
+from reminderd.text.language import Refusal
+from reminderd.transfer.contents import NotImportable
+from reminderd.transfer.spreadsheet import unguarded
+
+DELIMITERS = ",;\t|"
+HEADINGS_WITHIN = 50  # Lines.
+# For each part of a row, its headings, the surest first.
+HEADINGS = {
+    "text": "text, reminder, reminder text, task, task name, task title, title, subject, content, summary, "
+    "todo, to do, what, event, event name, medication, medicine, message, item, activity, name, aufgabe, "
+    "erinnerung, titel, betreff, tarea, título, asunto, tâche, titre, objet, tarefa, задача, description",
+    "date": "when, next at, remind at, due, due date, due at, due on, date time, date and time, datetime, "
+    "date, start date, start, starts, reminder date, schedule, day, deadline, wann, datum, fällig, termin, "
+    "fecha, cuándo, quand, échéance, data, дата, когда",
+    "time": "time, times, at, time of day, due time, start time, reminder time, uhrzeit, zeit, "
+    "hora, heure, время",
+    "repeat": "repeat, repeats, recurrence, recurring, frequency, how often, rrule, wiederholung",
+    "zone": "timezone, time zone, tz, zone",
+    "place": "location, place, where, ort",
+    "notes": "notes, note, details, description, comment, comments, instructions, notiz, notas",
+    "link": "url, link",
+    "amount": "dose, dosage",
+    "status": "status, state, done, completed",
+    "all day": "all day event, all day, is all day",
+    "type": "type",
+    "except": "except",
+    "chat": "chat id",
+    "uid": "uid",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: dict[str, str]  # By heading.
+    has_extra_cells: bool
+
+    def get(self, part: str) -> str:
+        return self.cells.get(self.heading(part), "")
+
+    def heading(self, part: str) -> str:
+        """Of several columns of dates, the first that is filled in counts."""
+        names = [name for name in HEADINGS[part].split(", ") if name in self.cells]
+        if part == "notes":
+            names = [name for name in names if name != self.heading("text")]
+        filled = (name for name in names if self.cells[name] or part == "text")
+        return next(filled, "")
+
+    @property
+    def when(self) -> str:
+        """Its date, with the time of day that belongs to that column."""
+        date = self.heading("date")
+        clock = self.cells.get(f"{date.removesuffix(' date')} time", self.get("time"))
+        is_all_day = self.get("all day").casefold() in ("true", "yes", "1")
+        if not clock or is_all_day:
+            return self.get("date")
+        # A spreadsheet may write a date as its midnight.
+        return f"{re.sub(r'[ T]00:00(:00)?$', '', self.get('date'))} {clock}".strip()
+
+
+def read_rows(data: bytes) -> list[Row]:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeError:
+        raise NotImportable("That spreadsheet is not UTF-8 text. Save it as “CSV UTF-8”.") from None
+    lines = list(StringIO(text, newline=""))
+    start, delimiter, headings = _find_headings(lines)
+    rows = list(islice(_rows(lines, start, delimiter, headings), limits.SHEET_ROWS + 1))
+    if len(rows) > limits.SHEET_ROWS:
+        raise Refusal("A spreadsheet can have up to {n} rows.", n=limits.SHEET_ROWS)
+    return rows
+
+
+def _find_headings(lines: list[str]) -> tuple[int, str, list[str]]:
+    """Of the lines that name a text and a time, the one with the largest share of known headings."""
+    known, found = {name for names in HEADINGS.values() for name in names.split(", ")}, []
+    for number, line in enumerate(lines[:HEADINGS_WITHIN]):
+        for delimiter in DELIMITERS:
+            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter), [])
+            headings = list(map(_heading, cells))
+            parts = {part for part, names in HEADINGS.items() if set(names.split(", ")) & set(headings)}
+            if "text" in parts and parts & {"date", "time", "repeat"}:
+                share = sum(name in known for name in headings) / sum(map(bool, headings))
+                found.append((-share, number + 1, delimiter, headings))
+    if found:
+        return min(found)[1:]
+    raise NotImportable(
+        "I found no headings in that spreadsheet. It needs a column of text and one of times, "
+        "under headings such as Task and When."
+    )
+
+
+def _heading(cell: str) -> str:
+    """Due_Date, dueDate and "Due date (optional):" are all "due date"."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|\(.{0,60}\)", " ", cell[:100])
+    return " ".join(re.findall(r"[^\W_]+", words.casefold()))
+
+
+def _rows(lines: list[str], start: int, delimiter: str, headings: list[str]) -> Iterator[Row]:
+    # Spaces after a closing quote mean nothing, but a strict reader refuses them.
+    tidied = (re.sub(r'" +(?=[\r\n]*$)', '"', line) for line in lines[start:])
+    reader, line = csv.reader(tidied, delimiter=delimiter, skipinitialspace=True, strict=True), start + 1
+    try:
+        for written in reader:
+            cells = [unguarded(cell).replace("\r\n", "\n").strip() for cell in written]
+            if any(cells) and list(map(_heading, cells)) != headings:
+                named = dict(reversed(list(zip(headings, cells + [""] * len(headings), strict=False))))
+                yield Row(line, named | {"": ""}, any(cells[len(headings) :]))
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        raise Refusal(
+            "Line {n} cannot be read ({cause}). Check its quotation marks. Nothing was imported.",
+            n=line,
+            cause=error,
+        ) from None

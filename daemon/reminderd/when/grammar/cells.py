@@ -1,0 +1,125 @@
+"""Reads the times in a spreadsheet's cells, which programs write as well as people."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Literal
+
+from reminderd.when.errors import TimeError
+from reminderd.when.grammar.parser import read_time
+from reminderd.when.grammar.results import Context, Question, Reason, Request
+from reminderd.when.instants import parse_moment
+from reminderd.when.schedule import Schedule
+
+DateOrder = Literal["dmy", "mdy"]
+
+LONGEST_CELL = 500
+LONG_AGO = datetime(1901, 1, 1, tzinfo=UTC)
+NUMERIC_DATE = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d/:-])")
+YEARLESS_DATE = re.compile(r"(?<![\d/.:-])(\d\d?)/(\d\d?)(?![\d/:-])")
+PACKED_DATE = re.compile(r"^((?:19|20)\d\d)(\d\d)(\d\d)(?= |$)")
+CLOCK = re.compile(r"(?<![\d:+-])(\d\d?):\d\d(?::\d\d)?(?![\d:]| ?[ap]\.?m)", re.IGNORECASE)
+NO_REPEAT = re.compile(r"(?i)|-|no|none|never|once|one.off|false|does not repeat")
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+# What Todoist and spreadsheets write, in the grammar's words.
+REWRITES = {
+    r"^ev\b": "every",
+    r"^every! ?(.+?)((?: at| @).*)?$": r"every \1 after done\2",
+    r"^every last day\b": "every month on the last day",
+    r"\b(\d\d?)-([a-z]{3})-(\d\d)\b(?!:)": r"\1 \2 20\3",
+    r"(:\d\d:\d\d)\.\d+": r"\1",
+}
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How one sheet writes its times."""
+
+    order: DateOrder | None = None
+    is_24_hour: bool = False
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> "Habits":
+        """Goes by the cells that can be read in only one way, if they all agree."""
+        text = "\n".join(cells)
+        pairs = [(int(found[1]), int(found[3])) for found in NUMERIC_DATE.finditer(text)]
+        pairs += [(int(found[1]), int(found[2])) for found in YEARLESS_DATE.finditer(text)]
+        orders: set[DateOrder] = {
+            "dmy" if one > 12 else "mdy" for one, two in pairs if (one > 12) != (two > 12)
+        }
+        is_24_hour = any(hour[0] == "0" or int(hour) > 12 for hour in CLOCK.findall(text))
+        return cls(orders.pop() if len(orders) == 1 else None, is_24_hour)
+
+
+def two_way_date(cell: str) -> str | None:
+    """Finds a date such as 04/05/2031, which is another day if its month comes first."""
+    for found in (*NUMERIC_DATE.finditer(cell), *YEARLESS_DATE.finditer(cell)):
+        one, two = map(int, re.findall(r"\d+", found[0])[:2])
+        if one != two and 0 < min(one, two) <= max(one, two) <= 12:
+            return found[0]
+    return None
+
+
+def read_cells(when: str, repeat: str, context: Context, habits: Habits) -> Request | Question | None:
+    """Reads a row's time and its repeat, which is in words or an RRULE. Either may be empty."""
+    if len(when) > LONGEST_CELL:
+        return None
+    when = _in_words(when, habits)
+    if rule := re.fullmatch(r"(?i)(?:RRULE:)?((?:.*;)?FREQ=.*)", repeat):
+        start = _read_start(when, context)
+        if not isinstance(start, Request):
+            return start
+        first, *others = start.schedules
+        if others or first.rule:
+            return None
+        series = Schedule.checked(first.start, first.zone, rule[1], zone_named=first.zone_named)
+        return replace(start, schedules=(series,))
+    if NO_REPEAT.fullmatch(repeat):
+        return _read_moment(when, context) or read_time(when, context)
+    if len(repeat) > LONGEST_CELL:
+        return None
+    repeat = _in_words(repeat, habits)
+    if fixed := _read_moment(when, context):
+        when = f"{fixed.first.astimezone(context.zone):%F %R}"
+    readings = [read_time(f"{repeat} {link}{when}", context) for link in ("starting ", "")]
+    whole = [found for found in readings if isinstance(found, Request) and found.schedules[0].rule]
+    return whole[0] if whole else next((found for found in readings if isinstance(found, Question)), None)
+
+
+def _read_start(when: str, context: Context) -> Request | Question | None:
+    """A series may have begun long ago."""
+    reading = _read_moment(when, context) or read_time(when, context)
+    if isinstance(reading, Question) and reading.reason is Reason.PAST and re.search(r"\d{4}", when):
+        return read_time(when, replace(context, now=LONG_AGO))
+    return reading
+
+
+def _read_moment(when: str, context: Context) -> Request | None:
+    with suppress(TimeError):
+        if re.match(r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d", when):
+            return Request("", (Schedule(parse_moment(when), context.zone),))
+    return None
+
+
+def _in_words(cell: str, habits: Habits) -> str:
+    cell = PACKED_DATE.sub(r"\1-\2-\3", " ".join(cell.split()))
+    for pattern, words in REWRITES.items():
+        cell = re.sub(pattern, words, cell, flags=re.IGNORECASE)
+    if habits.is_24_hour and not re.search(r"[^\W\d]", cell):  # "Friday 3:30" was written by a person.
+        cell = CLOCK.sub(lambda found: "0" * (len(found[1]) == 1) + found[0], cell)
+        cell += " am" * bool(re.fullmatch(r"1[01]:\d\d", cell))
+    if habits.order:
+        cell = NUMERIC_DATE.sub(lambda found: _dated(found[0], habits), cell)
+        cell = YEARLESS_DATE.sub(lambda found: _dated(found[0], habits), cell)
+    return cell
+
+
+def _dated(numbers: str, habits: Habits) -> str:
+    """Names the month, if only the order of the numbers could tell it from the day."""
+    if not two_way_date(numbers):
+        return numbers
+    one, two, *year = re.findall(r"\d+", numbers)
+    day, month = (one, two) if habits.order == "dmy" else (two, one)
+    return " ".join([day, MONTHS[int(month) - 1], *(f"20{digits}"[-4:] for digits in year)])
