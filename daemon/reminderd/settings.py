@@ -21,7 +21,7 @@ from reminderd.when.zones import find_zone
 
 ENV_FILE = Path(".env")
 INTERPRETERS = ("claude", "offline", "offline-first")
-UNPREFIXED = ("telegram_bot_token", "anthropic_api_key", "anthropic_base_url")
+UNPREFIXED = ("telegram_bot_token", "anthropic_api_key", "anthropic_base_url", "anthropic_workspace_id")
 # Libraries read these from the environment, so those in a settings file are put there.
 PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
 
@@ -141,7 +141,9 @@ class Settings:
     )
     anthropic_api_key: str | None = _setting(None, _plain, secret=True)
     anthropic_base_url: str | None = _setting(None, _web_address)
+    anthropic_workspace_id: str | None = _setting(None, _plain)
     model: str = _setting("claude-haiku-5-5", _plain)
+    model_timeout: int = _setting(25, _whole(1))
     interpreter: str = _setting("offline", _choice(*INTERPRETERS))
     database_url: URL = field(default=URL.create("sqlite"), repr=False, metadata={"read": _database_url})
     allowed_users: tuple[str, ...] = _setting((), _user_ids)

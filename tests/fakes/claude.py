@@ -113,6 +113,9 @@ class FakeClaude(Loopback):
         self.key = key
         self.models = {"claude-haiku-5-5", "claude-sonnet-5-5", "claude-opus-5-5"}
         self.requests = []
+        self.counted = []  # The requests for a token count.
+        self.can_count = True
+        self.workspace = None  # If set, the key needs this workspace id.
         self.queue = deque()
         self.respond = None  # Called with the request when the queue is empty.
         self._paused, self._cached = set(), set()
@@ -127,10 +130,12 @@ class FakeClaude(Loopback):
             bearer = exchange.headers.get("authorization", "").removeprefix("Bearer ")
             if self.key not in (bearer, exchange.headers.get("x-api-key")):
                 raise Refusal(401, "invalid API key")
-            if (exchange.command, path) == ("POST", "/v1/messages"):
+            if self.workspace and exchange.headers.get("anthropic-workspace-id") != self.workspace:
+                exchange.send(400, Failure(400, message="anthropic-workspace-id is required").body)
+            elif (exchange.command, path) == ("POST", "/v1/messages"):
                 self._answer(exchange, Request(json.loads(exchange.body)))
-            elif exchange.command == "GET" and path.startswith("/v1/models/"):
-                exchange.send(200, self._model(path.removeprefix("/v1/models/")))
+            elif (exchange.command, path) == ("POST", "/v1/messages/count_tokens") and self.can_count:
+                exchange.send(200, self._count(Request(json.loads(exchange.body))))
             else:
                 raise Refusal(404, f"not found: {path}")
         except Refusal as refusal:
@@ -138,11 +143,17 @@ class FakeClaude(Loopback):
             failure = Failure(refusal.status, message=refusal.reason)
             exchange.send(refusal.status, failure.body, {"x-should-retry": "false"})
 
-    def _model(self, name):
-        if name not in self.models:
-            raise Refusal(404, f"model: {name}")
-        described = {"type": "model", "id": name, "display_name": name, "lifecycle": "active"}
-        return described | {"created_at": "2026-01-01T00:00:00Z"}
+    def _check(self, request):
+        rules.check(request, self._paused)
+        if request["model"] not in self.models:
+            raise Refusal(404, f"model: {request['model']}")
+
+    def _count(self, request):
+        self.counted.append(request)
+        self._check(request | {"max_tokens": 1})
+        if "web_search" in request.tool_names:
+            raise Refusal(400, "Server tools are not supported in the count_tokens endpoint")
+        return {"input_tokens": len(json.dumps(request)) // 4}
 
     def _answer(self, exchange, request):
         reply = self._next_reply(request)
@@ -163,8 +174,7 @@ class FakeClaude(Loopback):
         with self._changed:
             self.requests.append(request)
             self._changed.notify_all()
-            rules.check(request, self._paused)
-            self._model(request["model"])
+            self._check(request)
             reply = self.queue.popleft() if self.queue else self.respond
         try:
             reply = reply(request) if callable(reply) else reply

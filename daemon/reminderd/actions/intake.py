@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from reminderd.actions import gathering, reach
-from reminderd.core.actor import zone_of
+from reminderd.actions.intents import Intent
+from reminderd.core.actor import Actor, zone_of
 from reminderd.settings import Settings
 from reminderd.store import inbox, outbox, people
-from reminderd.store.shapes import Attachment, Details, Part
+from reminderd.store.shapes import Attachment, Details, MissingTime, Part
 from reminderd.store.tables import Chat, OutboxKind, Turn, User
 from reminderd.store.transactions import Session
 from reminderd.when.grammar.results import Context
@@ -32,6 +33,26 @@ class Incoming:
     details: Details = field(default_factory=Details)
     first_sent_at: datetime | None = None  # Differs from `sent_at` in an edit.
     is_addressed: bool = True  # If not, it counts only as a further part of a request.
+
+
+class AnswerInWords(Intent):
+    """Puts a button's words in the inbox, as the user's answer to a question of Claude's."""
+
+    turn_id: int
+    question: str
+    words: str
+    missing: MissingTime
+
+    def run(self, actor: Actor) -> str:
+        asked, press = actor.earlier_turn(self.turn_id), actor.message
+        asked.question = {"choices": [], "missing_time": self.missing, "user_id": actor.user.id}
+        details = Details(answers=asked.id)
+        if "topic" in asked.details:
+            details["topic"] = asked.details["topic"]
+        answer = Turn(key=f"answer {press.key}", sent_at=press.sent_at, text=self.words, details=details)
+        answer.chat_id, answer.user_id = actor.chat.id, actor.user.id
+        inbox.add(actor.session, answer)
+        return f"{self.question}\n👉 {self.words}"
 
 
 def admit(session: Session, settings: Settings, incoming: Incoming, now: datetime) -> bool:

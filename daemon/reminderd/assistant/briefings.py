@@ -8,8 +8,9 @@ from functools import partial
 
 from reminderd.assistant.claude import loop
 from reminderd.assistant.claude.access import Claude
-from reminderd.assistant.claude.context import stamp
+from reminderd.assistant.claude.lines import stamp
 from reminderd.assistant.claude.response import Unavailable
+from reminderd.assistant.claude.words import without_markdown
 from reminderd.core.actor import Actor
 from reminderd.core.clock import Clock, Signal
 from reminderd.settings import Settings
@@ -83,16 +84,16 @@ class Briefings:
         self._on_ready()
 
     async def _look_up(self, user_id: int, question: str) -> str:
-        if self._claude is None or not (tools := loop.search_tools(self._settings)):
+        if self._claude is None or not (tools := self._claude.search_tools()):
             raise Unavailable("web search is off")
         messages = [{"role": "user", "content": question}]
         exchange = loop.Exchange(
-            self._claude, user_id, PROMPT, tools, messages, loop.deadline(), lambda _: None
+            self._claude, user_id, PROMPT, tools, messages, loop.deadline(self._settings), lambda _: None
         )
         async with self._places[user_id]:
             await self._claude.check(user_id)
             words = await exchange.run(_no_tool)
-        return words and exchange.with_sources(words[:LONGEST])
+        return words and exchange.with_sources(without_markdown(words)[:LONGEST])
 
 
 async def _no_tool(name: str, arguments: Json, fault: str | None) -> loop.ToolResult:

@@ -9,7 +9,7 @@ from functools import partial
 from reminderd.actions.intents import perform
 from reminderd.actions.undo import TakeBack
 from reminderd.assistant import acting, attachments, closing
-from reminderd.assistant.claude import loop
+from reminderd.assistant.claude import loop, outside
 from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.interpreter import Unfinished, interpret
 from reminderd.assistant.claude.response import Unavailable
@@ -75,9 +75,11 @@ class TurnHandler:
             if self.transaction.settings.interpreter == "offline-first"
             else interpreter.read_command
         )
-        if reply := await self._finish(first):
+        # An option of Claude's question means what Claude meant by it, even if it reads "Done".
+        is_for_claude = "answers" in turn.details
+        if not is_for_claude and (reply := await self._finish(lambda actor: outside.read_yes(actor) or first(actor))):
             return reply
-        deadline = loop.deadline()
+        deadline = loop.deadline(self.transaction.settings)
         try:
             await claude.check(turn.user_id)
             async with self.conversation.progress(turn.chat, turn.details.get("topic"), turn.id) as show:

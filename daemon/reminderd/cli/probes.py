@@ -59,23 +59,42 @@ def webhook_host(settings: Settings) -> str | None:
 
 
 def check_claude(settings: Settings) -> None:
-    """Looks the model up, which costs no tokens."""
+    """Has the real prompt and tools counted, which is free. The count takes no search tool."""
     import anthropic
 
-    key, url = settings.anthropic_api_key, settings.anthropic_base_url
+    from reminderd.assistant.claude import interpreter, toolbox
+    from reminderd.assistant.claude.client import reason_of, workspace_header
+
+    greeting: Any = {"model": settings.model, "messages": [{"role": "user", "content": "Hello"}]}
+    tools: Any = toolbox.definitions(settings.web_search)
     try:
         with anthropic.Anthropic(
-            api_key=key, base_url=url, timeout=PATIENCE_SECONDS, max_retries=0
+            api_key=settings.anthropic_api_key,
+            base_url=settings.anthropic_base_url,
+            default_headers=workspace_header(settings),
+            timeout=settings.model_timeout,
+            max_retries=0,
         ) as client:
-            client.models.retrieve(settings.model)
+            try:
+                client.messages.count_tokens(**greeting, system=interpreter.PROMPT, tools=tools)
+            except anthropic.APIStatusError as error:
+                if not (settings.anthropic_base_url and error.status_code in (404, 405, 501)):
+                    raise
+                client.messages.create(**greeting, max_tokens=1)  # Another server may lack the count.
     except (anthropic.AuthenticationError, anthropic.PermissionDeniedError):
         raise Refusal("Anthropic rejected ANTHROPIC_API_KEY. Make a new one in the Claude Console.") from None
     except anthropic.NotFoundError:
         raise Refusal(
-            "Anthropic has no model {name}. Correct REMINDERD_MODEL.", name=settings.model
+            "Anthropic has no model {name}. Correct REMINDERD_MODEL, or any ANTHROPIC_BASE_URL.",
+            name=settings.model,
+        ) from None
+    except anthropic.BadRequestError as error:
+        raise Refusal(
+            "Anthropic refused the request ({cause}). Check the account and ANTHROPIC_WORKSPACE_ID.",
+            cause=reason_of(error, settings).rstrip("."),
         ) from None
     except anthropic.APIError as error:
         raise Refusal(
             "Cannot reach Anthropic ({cause}). Check the network and ANTHROPIC_BASE_URL.",
-            cause=settings.redact(error.message[:200]).rstrip("."),
+            cause=reason_of(error, settings).rstrip("."),
         ) from None

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlalchemy import func, literal, select
+from sqlalchemy import ColumnElement, func, literal, select
 from sqlalchemy.orm import Session, contains_eager
 
 from reminderd.store.tables import Instant, Occurrence, OccurrenceState, Reminder
@@ -55,6 +55,27 @@ def around(session: Session, reminder_id: int, instant: datetime) -> Sequence[Oc
     latest = past.order_by(Occurrence.due_at.desc()).limit(RECENT).subquery()
     since = select(func.coalesce(func.min(latest.c.due_at), literal(instant, Instant))).scalar_subquery()
     return session.scalars(select(Occurrence).where(own, Occurrence.due_at >= since)).all()
+
+
+def in_range(
+    session: Session, chat_id: int, reminder_ids: Collection[int], start: datetime, end: datetime, limit: int
+) -> Sequence[Occurrence]:
+    """Returns the newest that were due from `start` up to `end`. No ids means all of the chat's reminders."""
+    query = select(Occurrence).join(Reminder).where(*_in_range(chat_id, reminder_ids, start, end))
+    return session.scalars(query.order_by(Occurrence.due_at.desc(), Occurrence.id.desc()).limit(limit)).all()
+
+
+def count_in_range(
+    session: Session, chat_id: int, reminder_ids: Collection[int], start: datetime, end: datetime
+) -> dict[str, int]:
+    """Counts the same by state."""
+    query = select(Occurrence.state, func.count()).join(Reminder).group_by(Occurrence.state)
+    return {row[0]: row[1] for row in session.execute(query.where(*_in_range(chat_id, reminder_ids, start, end)))}
+
+
+def _in_range(chat_id: int, ids: Collection[int], start: datetime, end: datetime) -> list[ColumnElement[bool]]:
+    conditions = [Reminder.chat_id == chat_id, Occurrence.due_at >= start, Occurrence.due_at < end]
+    return [*conditions, Reminder.id.in_(ids)] if ids else conditions
 
 
 def skipped_in_course(session: Session, reminder_id: int) -> Sequence[Occurrence]:

@@ -1,22 +1,27 @@
-"""A second opinion: where the grammar is certain of a message, Claude's result should agree with it."""
+"""A second opinion: the grammar's reading of a message, set beside what Claude stored."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import zip_longest
 
-from reminderd.actions.intents import rehearsal
+from reminderd.actions.creating import SetReminder
+from reminderd.actions.intents import Intent, rehearsal
 from reminderd.actions.undo import TakeBack
 from reminderd.assistant import questions
-from reminderd.assistant.claude.context import stamp
+from reminderd.assistant.claude import history
+from reminderd.assistant.claude.lines import stamp
 from reminderd.assistant.claude.scope import Scope
 from reminderd.assistant.commands import requests
 from reminderd.assistant.offline import interpreter
 from reminderd.assistant.reply import REFUSALS, Choice
-from reminderd.core import events, timing
+from reminderd.core import timing
 from reminderd.core.actor import Actor
-from reminderd.store import journal, reminders
-from reminderd.store.tables import Turn
+from reminderd.core.events import Happened
+from reminderd.store import reminders
+from reminderd.store.tables import Reminder, Turn
+from reminderd.when.grammar.guesses import is_guess
 from reminderd.when.grammar.parser import read_request
 from reminderd.when.grammar.results import Request
 from reminderd.when.schedule import Schedule
@@ -26,77 +31,104 @@ TIMES_TOLD = 3
 
 
 @dataclass(frozen=True)
-class Objection:
-    words: str
-    choice: Choice
-
-
-def asks(words: str) -> bool:
-    return any(mark in words for mark in "?？؟")
+class Difference:
+    grammars_reading: Choice
+    claudes_reading: Choice | None  # None if it stored nothing.
+    objection: str | None  # What to tell Claude. None where the grammar only guessed.
 
 
 def question_answered(actor: Actor) -> Turn | None:
-    """The turn whose question this message answers, unless it plainly starts a request of its own."""
+    """Finds the turn whose question this message answers, unless it plainly starts a request of its own."""
     asked, text = questions.waiting_for_time(actor), interpreter.request_in(actor.message.text)
-    if asked and "remind" in text.casefold():
+    if asked and "remind" in text.casefold() and "answers" not in actor.message.details:
         request = read_request(text, actor.context)
         return None if request and request.task.casefold() not in ("", *requests.PRONOUNS) else asked
     return asked
 
 
-def second_opinion(scope: Scope, since_entry: int, claudes_words: str) -> Objection | None:
+def second_opinion(scope: Scope, since_entry: int) -> Difference | None:
     actor, turn = scope.actor, scope.actor.message
-    # These reach Claude only once the grammar has abstained, so it need not read them again.
-    abstained = (
-        actor.settings.interpreter == "offline-first" or interpreter.request_in(turn.text) != turn.text
-    )
-    if abstained or scope.held or scope.unsure or turn.details.keys() & {"forwarded", "attachment"}:
+    if (request := _grammars_request(scope)) is None:
         return None
-    changed = events.of_reminders(
-        events.events_of(journal.changes(actor.session, turn.id, since_entry=since_entry))
-    )
-    if any(events.Happened.SET not in event.what for event in changed) or (
-        not changed and asks(claudes_words)
-    ):
-        return None
-    request = None if scope.continues else read_request(turn.text, actor.context)
-    if not isinstance(request, Request) or not request.task:
-        return None
-    added = (reminders.get(actor.session, event.reminder_id) for event in changed)
-    stored = [reminder for reminder in added if reminder and not reminder.cancelled_at]
+    changed = history.changed_by(actor, turn, since_entry)
+    rows = reminders.with_ids(actor.session, [event.reminder_id for event in changed])
+    new_ids = {event.reminder_id for event in changed if Happened.SET in event.what}
+    stored = [row for row in rows if row.id in new_ids and not row.cancelled_at]
+    older = [row for row in rows if row.id not in new_ids]
+    if any(_words_of(row.text) & _words_of(request.task) for row in older):
+        return None  # The message was about one that exists, which the grammar cannot know.
     theirs, ours = _times(map(timing.plan_of, stored)), _times(request.schedules)
     agreed = [bool(a and b and abs(a - b) < timing.GRACE) for a, b in zip_longest(theirs, ours)]
     if all(agreed):
         return None
-    place = agreed.index(False)
+    replacing = [TakeBack(turn.id, since_entry)] if stored and not older else []
+    text = stored[0].text if len(stored) == 1 and replacing else request.task
+    grammars = _choice(actor, request, replacing, requests.intents(request, text, scope.origin))
+    if not is_possible(actor, grammars):
+        return None
+    claudes = None
+    if replacing:
+        as_stored = Request(text, tuple(map(timing.plan_of, stored)))
+        claudes = _choice(actor, as_stored, replacing, [_set_again(actor, row) for row in stored])
+    is_silent = older or is_guess(turn.text)
+    objection = None if is_silent else _objection(actor, ours, theirs, agreed.index(False))
+    return Difference(grammars, claudes, objection)
 
+
+def is_possible(actor: Actor, choice: Choice) -> bool:
+    try:
+        with rehearsal(actor, choice.intents):
+            return True
+    except REFUSALS:
+        return False
+
+
+def _grammars_request(scope: Scope) -> Request | None:
+    actor, turn = scope.actor, scope.actor.message
+    if scope.held or scope.unsure or scope.continues or turn.details.get("forwarded"):
+        return None
+    # These reach Claude only once the grammar has abstained, or with a file that it cannot see.
+    if actor.settings.interpreter == "offline-first" or interpreter.request_in(turn.text) != turn.text:
+        return None
+    request = None if "attachment" in turn.details else read_request(turn.text, actor.context)
+    return request if isinstance(request, Request) and request.task else None
+
+
+def _choice(actor: Actor, request: Request, first: Sequence[Intent], then: Sequence[Intent]) -> Choice:
+    say, when = actor.translator.say, requests.describe(actor, request)
+    label = say("Use {when} instead", when=when) if first else say("Set it for {when}", when=when)
+    return Choice(label, [*first, *then], by_word=False)
+
+
+def _set_again(actor: Actor, reminder: Reminder) -> SetReminder:
+    return SetReminder(
+        reminder.text,
+        timing.plan_of(reminder),
+        nag=timedelta(seconds=reminder.nag_seconds or 0),
+        warnings=tuple(timedelta(seconds=lead) for lead in reminder.warnings),
+        private=reminder.chat_id != actor.chat.id,
+        kind=reminder.kind,
+        note=reminder.note,
+        origin=reminder.origin,
+    )
+
+
+def _objection(actor: Actor, ours: list[datetime], theirs: list[datetime], place: int) -> str:
     def from_there(times: list[datetime]) -> str:
         return ", ".join(stamp(actor, at) for at in times[place : place + TIMES_TOLD]) or "nothing"
 
-    text = stored[0].text if len(stored) == 1 else request.task
-    instead = [
-        *([TakeBack(turn.id, since_entry)] if stored else []),
-        *requests.intents(request, text, scope.origin),
-    ]
-    try:
-        with rehearsal(actor, instead):
-            pass  # If it would be refused, it is not worth offering.
-    except REFUSALS:
-        return None
-    words = (
-        f"Automatic check, not from the user: from time number {place + 1} on, a strict parser reads their "
-        f"message as {from_there(ours)}, but you stored {from_there(theirs)}. If it is right, correct that "
-        "with the tools. Then write your whole reply to the user again, without mentioning this check."
+    return (
+        f"Automatic check, not from the user: from time number {place + 1} on, a simple parser reads their "
+        f"message as {from_there(ours)}, but you stored {from_there(theirs)}. It can be wrong. Only if it is "
+        "right, correct that with the tools. Then write your whole reply to the user again, without "
+        "mentioning this check."
     )
-    when = requests.describe(actor, request)
-    label = (
-        actor.translator.say("Use {when} instead", when=when)
-        if stored
-        else actor.translator.say("Set it for {when}", when=when)
-    )
-    return Objection(words, Choice(label, instead, by_word=False))
+
+
+def _words_of(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in re.findall(r"\w{3,}", text.casefold())} - {"the", "take", "and"}
 
 
 def _times(schedules: Iterable[Schedule]) -> list[datetime]:
-    times = sorted(at for each in schedules for at in each.upcoming(each.first, TIMES_COMPARED))
+    times = sorted(at for schedule in schedules for at in schedule.upcoming(schedule.first, TIMES_COMPARED))
     return times[:TIMES_COMPARED]

@@ -7,7 +7,7 @@ from typing import Any
 import anthropic
 import httpx2
 
-from reminderd.assistant.claude.response import AccountProblem, Outage, Response, Unavailable
+from reminderd.assistant.claude.response import AccountProblem, BadRequest, Outage, Response, Unavailable
 from reminderd.core.messages import ShowProgress, Step
 from reminderd.settings import Settings
 from reminderd.store.shapes import Json
@@ -21,6 +21,7 @@ class Client:
         self._sdk = anthropic.AsyncAnthropic(
             api_key=settings.anthropic_api_key,
             base_url=settings.anthropic_base_url,
+            default_headers=workspace_header(settings),
             timeout=silence_seconds,
             max_retries=1,
             http_client=anthropic.DefaultAsyncHttpxClient(event_hooks={"response": [_forbid_a_long_wait]}),
@@ -51,7 +52,7 @@ class Client:
                 _read_input(response.content[index], step.text, response)
 
     def _explain(self, error: anthropic.APIStatusError) -> Unavailable:
-        status, detail = error.status_code, self._settings.redact(error.message)[:300]
+        status, detail = error.status_code, reason_of(error, self._settings)
         if status in (401, 403):
             return AccountProblem(f"Anthropic rejected the key ({status}): check ANTHROPIC_API_KEY.")
         if status == 404:
@@ -59,8 +60,22 @@ class Client:
         about_money = any(word in detail.lower() for word in ("credit balance", "spend limit", "usage limit"))
         if status == 402 or about_money or "spend_limit" in (error.error_code or ""):
             return AccountProblem(f"Anthropic refused for a billing reason ({status}): check the account.")
-        # These two are about this one request, such as a photo that cannot be decoded.
-        return (Unavailable if status in (400, 413) else Outage)(f"{status}: {detail}")
+        if status == 400:
+            return BadRequest(detail)
+        return (Unavailable if status == 413 else Outage)(f"{status}: {detail}")
+
+
+def workspace_header(settings: Settings) -> dict[str, str]:
+    workspace = settings.anthropic_workspace_id
+    return {"anthropic-workspace-id": workspace} if workspace else {}
+
+
+def reason_of(error: anthropic.APIError, settings: Settings) -> str:
+    """Returns the server's own words, without the id that differs for each request."""
+    match error.body:
+        case {"error": {"message": str(reason)}}:
+            return settings.redact(reason)[:300]
+    return settings.redact(error.message)[:300]
 
 
 async def _forbid_a_long_wait(response: httpx2.Response) -> None:

@@ -1,102 +1,110 @@
 """What Claude is told: the conversation so far, and the facts around the new message."""
 
-from datetime import datetime, timedelta
+import re
+from datetime import timedelta
+from itertools import groupby
 from json import dumps
+from typing import NamedTuple
 
 from reminderd.actions.notes import PREFERENCES
+from reminderd.actions.occurrences import overdue_one_offs
 from reminderd.assistant import subject
+from reminderd.assistant.claude import history, outside
+from reminderd.assistant.claude.lines import occurrence_line, quoted, reminder_line, stamp
 from reminderd.core import timing
 from reminderd.core.actor import Actor
-from reminderd.core.messages import shorten
-from reminderd.store import holds, inbox, notes, occurrences, reminders, trips
+from reminderd.store import holds, notes, reminders, trips
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, Turn
-from reminderd.views import stages, wording
+from reminderd.store.tables import Reminder, Turn
 
-HISTORY_TURNS = 10
-HISTORY_AGE = timedelta(days=1)
 HISTORY_LENGTH = 1_500  # Of each message.
 RANG_SHOWN = 5
-STATES: dict[str, str] = {
-    OccurrenceState.OPEN: "not marked done",
-    OccurrenceState.MISSED: "never marked done",
-}
+NEAREST_SHOWN = 10
+NAMED_SHOWN = 8
+CALENDAR_DAYS = 15
+WEEKS = ("This week", "Next week", "The week after")
 
 
-def stamp(actor: Actor, instant: datetime) -> str:
-    local = instant.astimezone(actor.zone)
-    return f"{local.isoformat(timespec='seconds')} ({local:%A}, {actor.zone.key})"
+class Conversation(NamedTuple):
+    messages: list[Json]
+    untrusted: bool  # It holds words that the user did not write.
+    known_ids: set[int]
 
 
-def reminder_line(actor: Actor, reminder: Reminder) -> str:
-    facts = {
-        "next": reminder.due_at and stamp(actor, reminder.due_at),
-        "repeat": reminder.rule,
-        "times left": reminder.rule
-        and not reminder.problem
-        and timing.count_left(reminder, occurrences.live_of(actor.session, reminder)),
-        "stages": not reminder.problem and " ".join(stages.lines(actor, reminder)),
-        "skipped": ", ".join(f"{skip['start']} up to {skip['end']}" for skip in reminder.skips),
-        "resumes": reminder.paused_until and stamp(actor, reminder.paused_until),
-        "zone": reminder.timezone != actor.zone.key and reminder.timezone,
-        "nags every (s)": reminder.nag_seconds,
-        "warnings (s)": reminder.warnings,
-        "set by": actor.chat.is_group and reminder.user.name,
-    }
-    listed = "; ".join(f"{name} {value}" for name, value in facts.items() if value)
-    return f"Reminder {reminder.id} {_quoted(reminder.text)}: {reminder.status}; {listed}"
-
-
-def occurrence_line(actor: Actor, occurrence: Occurrence) -> str:
-    moments = {"sent": occurrence.sent_at, "answered": occurrence.answered_at, "rings": occurrence.ring_at}
-    listed = "".join(f"; {name} {stamp(actor, at)}" for name, at in moments.items() if at)
-    return (
-        f"Reminder {occurrence.reminder_id} {_quoted(wording.dose(occurrence))} due "
-        f"{stamp(actor, occurrence.due_at)}: {STATES.get(occurrence.state, occurrence.state)}{listed}"
-    )
-
-
-def conversation(actor: Actor, shown: list[Json]) -> tuple[list[Json], bool]:
-    """The messages, and whether any holds words that the user did not write."""
-    turn = actor.message
-    messages: list[Json] = []
-    earlier = inbox.conversation(actor.session, turn, actor.now - HISTORY_AGE, HISTORY_TURNS)
-    for each in earlier:
-        words = _in_context([_sent(actor, each)], each)
-        messages.append({"role": "user", "content": words[:HISTORY_LENGTH]})
-        messages.append({"role": "assistant", "content": (each.reply or "")[:HISTORY_LENGTH]})
-    rang = occurrences.in_chat(actor.session, actor.chat.id, actor.now - HISTORY_AGE, limit=RANG_SHOWN)
+def conversation(actor: Actor, files: list[Json]) -> Conversation:
+    turn, earlier = actor.message, history.earlier_turns(actor)
     replied_to = subject.replied_to(actor)
-    about = (
-        reminders.get(actor.session, replied_to.reminder_id)
-        if replied_to and replied_to.reminder_id
-        else None
-    )
+    about = reminders.get(actor.session, replied_to.reminder_id or 0) if replied_to else None
+    untrusted = any(map(outside.came_with, [*earlier, turn])) or bool(about and outside.is_quoted(about))
+
+    def is_withheld(reminder: Reminder) -> bool:
+        """One old forward in the list would otherwise make every change need confirming."""
+        return outside.is_quoted(reminder) and not untrusted
+
+    current = current_reminders(actor)
+    listed = _worth_showing(actor, current, earlier, about)
+    rang = [row for row, at in subject.rang(actor).items() if actor.now - at <= history.AGE][:RANG_SHOWN]
     facts = [
         _sent(actor, turn),
+        *_calendar(actor),
         *_habits(actor),
-        *(f"Lately: {occurrence_line(actor, each)}" for each in rang),
+        *(reminder_line(actor, reminder, withheld=is_withheld(reminder)) for reminder in listed),
+        _rest(len(set(current) - set(listed))),
+        *(f"Lately: {occurrence_line(actor, row, withheld=is_withheld(row.reminder))}" for row in rang),
     ]
     if replied_to and replied_to.occurrence:
         facts.append(f"It replies to: {occurrence_line(actor, replied_to.occurrence)}")
     elif about:
-        facts.append(f"It replies to the receipt of: {reminder_line(actor, about)}")
-    messages.append({"role": "user", "content": [*shown, {"type": "text", "text": _in_context(facts, turn)}]})
-    mentioned = filter(None, [about, *(each.reminder for each in rang)])
-    return messages, any(map(_is_untrusted, [*earlier, turn])) or any(map(is_quoted, mentioned))
+        facts.append(f"It replies to the receipt of reminder {about.id}.")
+    messages: list[Json] = []
+    for past in earlier:
+        words = _in_context([_sent(actor, past)], past)
+        messages.append({"role": "user", "content": words[:HISTORY_LENGTH]})
+        messages.append({"role": "assistant", "content": (past.reply or "")[:HISTORY_LENGTH]})
+    messages.append({"role": "user", "content": [*files, {"type": "text", "text": _in_context(facts, turn)}]})
+    return Conversation(messages, untrusted, {row.id for row in listed} | {row.reminder_id for row in rang})
 
 
-def is_quoted(reminder: Reminder) -> bool:
-    """Whether its text is someone else's, word for word."""
-    return bool(reminder.origin.get("quoted"))
+def current_reminders(actor: Actor) -> list[Reminder]:
+    """Returns the chat's unfinished reminders, soonest first, and then the overdue ones."""
+    unfinished = reminders.in_chat(actor.session, actor.chat.id, reminders.UNFINISHED)
+    return list(dict.fromkeys([*unfinished, *(row.reminder for row in overdue_one_offs(actor))]))
 
 
-def _is_untrusted(turn: Turn) -> bool:
-    return turn.untrusted or bool(turn.details.keys() & {"forwarded", "quoted", "attachment"})
+def _worth_showing(
+    actor: Actor, current: list[Reminder], earlier: list[Turn], about: Reminder | None
+) -> list[Reminder]:
+    """Picks the nearest, those that the message may name, and those that were just spoken of."""
+    text = actor.message.text.casefold()
+    numbers = set(re.findall(r"#(\d+)", text))
+    named = [
+        reminder
+        for reminder in current[NEAREST_SHOWN:]
+        if str(reminder.id) in numbers
+        or any(word in text for word in re.findall(r"\w{4,}", reminder.text[:100].casefold()))
+    ]
+    named.sort(key=lambda reminder: str(reminder.id) not in numbers)
+    changed = [event.reminder_id for turn in earlier[-3:] for event in history.changed_by(actor, turn)]
+    recent = [row for row in current if row.id in changed[-NAMED_SHOWN:]]
+    replied_to = [about] if about else []
+    return list(dict.fromkeys([*current[:NEAREST_SHOWN], *named[:NAMED_SHOWN], *recent, *replied_to]))
+
+
+def _rest(count: int) -> str:
+    return f"{count} more reminders are not shown: use list_reminders." if count else "No other reminders."
+
+
+def _calendar(actor: Actor) -> list[str]:
+    days = [actor.today + timedelta(days=ahead) for ahead in range(CALENDAR_DAYS)]
+    weeks = groupby(days, lambda day: (day - actor.today).days - day.weekday())
+    return [
+        f"{name}: {', '.join(f'{day:%a %F}' for day in week)}"
+        for name, (_, week) in zip(WEEKS, weeks, strict=False)
+    ]
 
 
 def _sent(actor: Actor, turn: Turn) -> str:
-    sender = f" by {_quoted(turn.user.name)} in a group" if actor.chat.is_group else ""
+    sender = f" by {quoted(turn.user.name)} in a group" if actor.chat.is_group else ""
     return f"Sent {stamp(actor, turn.sent_at)}{sender}"
 
 
@@ -117,17 +125,16 @@ def _habits(actor: Actor) -> list[str]:
 
 def _in_context(facts: list[str], turn: Turn) -> str:
     details, text = turn.details, turn.text
-    if details.get("edited"):
+    if text.startswith("/pick "):
+        facts.append("The user pressed one of the buttons.")
+        text = ""
+    elif details.get("edited"):
         facts.append("This is an edit. What the first version changed has been taken back.")
     if details.get("quoted"):
-        facts.append(f"It replies to someone's message: {_quoted(details['quoted'], 1_000)}")
+        facts.append(f"It replies to someone's message: {quoted(details['quoted'], 1_000)}")
     if "attachment" in details:
         facts.append(f"It came with an attachment ({details['attachment']['kind']})")
     if details.get("forwarded"):
-        facts.append(f"The user forwarded this, and did not write it: {_quoted(text, 4_000)}")
+        facts.append(f"The user forwarded this, and did not write it: {quoted(text, 4_000)}")
         text = ""
     return "\n".join(["<context>", *facts, "</context>", text]).strip()
-
-
-def _quoted(text: str, width: int = 200) -> str:
-    return dumps(shorten(text, width), ensure_ascii=False).replace("<", "\\u003c")

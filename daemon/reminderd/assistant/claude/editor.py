@@ -5,15 +5,11 @@ from typing import Literal
 
 from reminderd.actions import notes
 from reminderd.actions.intents import rehearsal
-from reminderd.assistant.claude.scope import Scope, tool
+from reminderd.assistant.claude.scope import Scope, ToolError, tool
 from reminderd.store.notes import in_chat
 
 NAME = "str_replace_based_edit_tool"
 DEFINITION = {"type": "text_editor_20250728", "name": NAME}
-
-
-class EditError(Exception):
-    """Tells Claude how to correct the call."""
 
 
 def edit(
@@ -34,7 +30,7 @@ def edit(
         return _numbered(notes.find(actor, path).text.splitlines(), *view_range or (1, -1))
     if command == "create":
         if file_text is None:
-            raise EditError("create needs file_text.")
+            raise ToolError("create needs file_text.")
         scope.perform(notes.WriteNote(path, file_text))
         return f"Saved {path}."
     with rehearsal(actor, scope.held):  # Or two edits that wait for Confirm would each undo the other.
@@ -49,11 +45,7 @@ def edit(
 
 @tool
 def delete_note(scope: Scope, path: str) -> str:
-    """Deletes a note or list. Use it when the user no longer wants any of it. Returns a confirmation.
-
-    Args:
-        path: Such as /notes/shopping.md.
-    """
+    """Deletes a whole note or list."""
     scope.perform(notes.DeleteNote(path.casefold()))
     return "Deleted."
 
@@ -62,7 +54,7 @@ def _numbered(lines: Sequence[str], first: int, last: int) -> str:
     if not lines:
         return "(empty)"
     if not 1 <= first <= len(lines) or (last != -1 and last < first):
-        raise EditError(f"view_range must be within lines 1 to {len(lines)}.")
+        raise ToolError(f"view_range must be within lines 1 to {len(lines)}.")
     shown = lines[first - 1 : None if last == -1 else last]
     return "\n".join(f"{number}: {line}" for number, line in enumerate(shown, start=first))
 
@@ -70,11 +62,11 @@ def _numbered(lines: Sequence[str], first: int, last: int) -> str:
 def _replaced(text: str, old: str, new: str) -> str:
     if (matches := text.count(old) if old else 0) != 1:
         advice = "Include more of the text around it." if matches else "View the note and copy it exactly."
-        raise EditError(f"old_str must match exactly once, but it has {matches} matches. {advice}")
+        raise ToolError(f"old_str must match exactly once, but it has {matches} matches. {advice}")
     return text.replace(old, new)
 
 
 def _inserted(lines: list[str], after: int | None, text: str) -> str:
     if after is None or not 0 <= after <= len(lines) or not text:
-        raise EditError(f"insert needs insert_text, and an insert_line from 0 to {len(lines)}.")
+        raise ToolError(f"insert needs insert_text, and an insert_line from 0 to {len(lines)}.")
     return "".join(f"{line}\n" for line in (*lines[:after], *text.splitlines(), *lines[after:]))

@@ -1,19 +1,23 @@
 """Having Claude read a turn."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from reminderd.actions.intake import AnswerInWords
 from reminderd.assistant import acting, questions, subject
 from reminderd.assistant.claude import check, context, toolbox
 from reminderd.assistant.claude.access import Claude
-from reminderd.assistant.claude.loop import Exchange, ToolResult, search_tools
-from reminderd.assistant.claude.response import Unavailable
+from reminderd.assistant.claude.loop import Exchange, ToolResult
+from reminderd.assistant.claude.response import SearchRefused, Unavailable
 from reminderd.assistant.claude.scope import Scope
+from reminderd.assistant.claude.words import has_question_mark, without_receipts
 from reminderd.assistant.reply import Choice, Reply
 from reminderd.assistant.transaction import TurnTransaction
 from reminderd.core.actor import Actor
-from reminderd.core.messages import ShowProgress
+from reminderd.core.messages import ShowProgress, Step
 from reminderd.store import journal
 from reminderd.store.shapes import Json, MissingTime, ToolCall
 
@@ -30,50 +34,98 @@ class Unfinished(Unavailable):
 
 
 async def interpret(
-    claude: Claude, transaction: TurnTransaction, shown: list[Json], show: ShowProgress, deadline: float
+    claude: Claude, transaction: TurnTransaction, files: list[Json], show: ShowProgress, deadline: float
 ) -> Reply:
-    """Raises Unfinished if Claude fails."""
-    scope, messages, mark = await transaction.act(partial(_prepare, shown))
+    """Returns Claude's reply to a turn. Raises Unfinished if Claude fails."""
+    scope, messages, mark = await transaction.act(partial(_prepare, files))
     await claude.load()
-    tools = [*toolbox.definitions(), *search_tools(transaction.settings)]
-    exchange = Exchange(claude, scope.actor.user.id, PROMPT, tools, messages, deadline, show)
+    translator = scope.actor.translator
 
-    def resume(actor: Actor) -> Scope:
-        """The scope for a new transaction, in which any searches since the last are recorded."""
-        turn, scope.actor = actor.message, actor
-        searched = [each for each in exchange.searches.values() if "result" in each]
-        turn.trace = [*turn.trace, *(each for each in searched if each not in turn.trace)]
-        turn.untrusted |= bool(exchange.searches)
-        scope.untrusted |= turn.untrusted
-        return scope
+    def show_cleaned(steps: Sequence[Step]) -> None:
+        show([step if step.tool else Step(None, without_receipts(step.text, translator)) for step in steps])
 
-    async def run_tool(name: str, arguments: Json, fault: str | None) -> ToolResult:
-        return await transaction.act(lambda actor: _call(resume(actor), name, arguments, fault))
+    def begin() -> ClaudeTurn:
+        search = claude.search_tools()
+        scope.can_search = bool(search)
+        tools = [*toolbox.definitions(scope.can_search), *search]
+        exchange = Exchange(claude, user_id, PROMPT, tools, [*messages], deadline, show_cleaned)
+        return ClaudeTurn(transaction, scope, exchange, mark)
 
-    def conclude(words: str, actor: Actor) -> tuple[Reply, check.Objection | None]:
-        objection = check.second_opinion(resume(actor), mark, words)
-        return _reply(scope, mark, exchange.with_sources(words), check.asks(words), objection), objection
-
-    try:
-        words = await exchange.run(run_tool)
-    except Unavailable as failure:
-        reply, _ = await transaction.act(partial(conclude, ""))
-        raise Unfinished(failure, reply) from None
-    reply, objection = await transaction.act(partial(conclude, words))
-    if objection:
-        exchange.messages.append({"role": "user", "content": objection.words})
-        words = ""
-        with suppress(Unavailable):  # The receipt and the other reading are still worth sending.
-            words = await exchange.run(run_tool)
-        reply, _ = await transaction.act(partial(conclude, words))
-    return reply
+    user_id = scope.actor.user.id
+    with suppress(SearchRefused):
+        return await begin().run()
+    return await begin().run()  # This time search is left out.
 
 
-def _prepare(shown: list[Json], actor: Actor) -> tuple[Scope, list[Json], int]:
-    messages, untrusted = context.conversation(actor, shown)
+@dataclass
+class ClaudeTurn:
+    """Runs Claude's calls for one turn, checks the result, and writes the reply."""
+
+    transaction: TurnTransaction
+    scope: Scope
+    exchange: Exchange
+    mark: int  # The last journal entry before Claude's.
+
+    async def run(self) -> Reply:
+        try:
+            words = await self.exchange.run(self._run_tool)
+        except Unavailable as failure:
+            if isinstance(failure, SearchRefused) and self.exchange.rounds == 1:
+                raise
+            reply, _ = await self.transaction.act(partial(self._conclude, "", None))
+            raise Unfinished(failure, reply) from None
+        reply, difference = await self.transaction.act(partial(self._conclude, words, None))
+        if difference and difference.objection and not (reply.asks or self.exchange.was_ended_by_a_call):
+            self.exchange.messages.append({"role": "user", "content": difference.objection})
+            words = ""
+            with suppress(Unavailable):  # The receipt and the other reading are still worth sending.
+                words = await self.exchange.run(self._run_tool)
+            reply, _ = await self.transaction.act(partial(self._conclude, words, difference.claudes_reading))
+        return reply
+
+    async def _run_tool(self, name: str, arguments: Json, fault: str | None) -> ToolResult:
+        return await self.transaction.act(lambda actor: _call(self._resume(actor), name, arguments, fault))
+
+    def _resume(self, actor: Actor) -> Scope:
+        """Returns the scope for a new transaction, in which any searches since the last are recorded."""
+        turn, self.scope.actor = actor.message, actor
+        searched = [search for search in self.exchange.searches.values() if "result" in search]
+        turn.trace = [*turn.trace, *(search for search in searched if search not in turn.trace)]
+        turn.untrusted |= bool(self.exchange.searches)
+        self.scope.untrusted |= turn.untrusted
+        return self.scope
+
+    def _conclude(
+        self, words: str, given_up: Choice | None, actor: Actor
+    ) -> tuple[Reply, check.Difference | None]:
+        """Writes the reply. The reading that lost, the grammar's or one that Claude gave up, is a button."""
+        scope = self._resume(actor)
+        difference = check.second_opinion(scope, self.mark)
+        lost = difference.grammars_reading if difference else given_up
+        is_waiting = scope.held or scope.unsure
+        # Words that came with the calls were written in the belief that all would be done.
+        if (is_waiting and self.exchange.was_ended_by_a_call) or scope.question:
+            words = ""
+        words = without_receipts(words, actor.translator)
+        has_changed = journal.changes(actor.session, actor.message.id, since_entry=self.mark)
+        is_open = bool(scope.question or (has_question_mark(words) and not has_changed)) and not is_waiting
+        reply = Reply(
+            _joined(self.exchange.with_sources(words), *(view.text for view in scope.views)),
+            buttons=[row for view in scope.views for row in view.buttons],
+            intents=scope.unsure,
+            choices=[lost] if lost and check.is_possible(actor, lost) else [],
+            missing_time=MissingTime(by_claude=True, origin=scope.origin) if is_open else None,
+            asks=is_open,
+            by_claude=not (scope.question or scope.views or (is_waiting and not words)),
+        )
+        return _with_question(scope, reply), difference
+
+
+def _prepare(files: list[Json], actor: Actor) -> tuple[Scope, list[Json], int]:
+    messages, untrusted, known_ids = context.conversation(actor, files)
     asked = check.question_answered(actor)
     origin = questions.missing_time(asked).get("origin", {}) if asked else {}
-    scope = Scope(actor, origin | subject.origin(actor), untrusted, continues=asked is not None)
+    scope = Scope(actor, origin | subject.origin(actor), untrusted, asked is not None, known_ids)
     return scope, messages, journal.last_entry(actor.session)
 
 
@@ -88,13 +140,21 @@ def _call(scope: Scope, name: str, arguments: Json, fault: str | None) -> ToolRe
     return result
 
 
-def _reply(scope: Scope, mark: int, text: str, asks: bool, objection: check.Objection | None) -> Reply:
+def _with_question(scope: Scope, reply: Reply) -> Reply:
+    """Adds the reply's one question. Code's own comes before Claude's, so that a yes has one meaning."""
     actor, say = scope.actor, scope.actor.translator.say
-    choices, unsure = [objection.choice] if objection else [], scope.unsure
     if scope.held:
         warning = say("Outside content is in this conversation, so please confirm this first:")
-        text = f"{text}\n\n{warning}\n{acting.preview(actor, scope.held)}".strip()
-        choices, unsure = [*choices, Choice(say("Confirm"), scope.held, by_word=False)], []
-    is_open = asks and not journal.changes(actor.session, actor.message.id, since_entry=mark)
-    missing = MissingTime(by_claude=True, origin=scope.origin) if is_open else None
-    return Reply(text, intents=unsure, choices=choices, missing_time=missing, asks=is_open, by_claude=True)
+        text = _joined(reply.text, f"{warning}\n{acting.preview(actor, scope.held)}")
+        return replace(reply, text=text, intents=[], choices=[Choice(say("Confirm"), scope.held)])
+    if (question := scope.question) is None or reply.missing_time is None:
+        return reply
+    options = [
+        Choice(option, [AnswerInWords(actor.message.id, question.text, option, reply.missing_time)])
+        for option in question.options
+    ]
+    return replace(reply, text=_joined(reply.text, question.text), choices=[*options, *reply.choices])
+
+
+def _joined(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks))

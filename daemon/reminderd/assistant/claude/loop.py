@@ -11,7 +11,6 @@ from reminderd.settings import Settings
 from reminderd.store.shapes import Json, ToolCall
 
 ROUNDS = 10
-SECONDS = 25  # Leaves time for the grammar's reply to arrive within 30.
 MOST_SOURCES = 5
 TITLE_LENGTH = 80
 CUT_OFF = "This call was not run: its input was cut off or was not valid JSON. Send it again, complete."
@@ -21,21 +20,14 @@ CUT_OFF = "This call was not run: its input was cut off or was not valid JSON. S
 class ToolResult:
     text: str
     is_error: bool = False
+    is_final: bool = False  # The turn may end with it.
 
 
 RunTool = Callable[[str, Json, str | None], Awaitable[ToolResult]]
 
 
-def deadline() -> float:
-    return asyncio.get_running_loop().time() + SECONDS
-
-
-def search_tools(settings: Settings) -> list[Json]:
-    if not settings.web_search:
-        return []
-    tool = {"type": "web_search_20250305", "name": "web_search", "allowed_callers": ["direct"]}
-    domains = {"allowed_domains": list(settings.web_search_domains)} if settings.web_search_domains else {}
-    return [tool | {"max_uses": settings.web_search_max_uses} | domains]
+def deadline(settings: Settings) -> float:
+    return asyncio.get_running_loop().time() + settings.model_timeout
 
 
 @dataclass
@@ -50,22 +42,27 @@ class Exchange:
     deadline: float
     show: ShowProgress
     searches: dict[str, ToolCall] = field(default_factory=dict)  # By id.
+    rounds: int = 0
+    was_ended_by_a_call: bool = False
     _found: dict[str, str] = field(default_factory=dict)  # Titles, by address.
     _cited: dict[str, str] = field(default_factory=dict)
-    _rounds: int = 0
     _shown: list[Step] = field(default_factory=list)
 
     async def run(self, run_tool: RunTool) -> str:
-        """Claude's closing words. `run_tool` is also told why a call must not be run, if it must not."""
-        while self._rounds < ROUNDS:
+        """Returns Claude's closing words. `run_tool` is also told why a call must not be run, if so."""
+        while self.rounds < ROUNDS:
             response = await self._ask()
             calls = [block for block in response.content if block["type"] == "tool_use"]
             match response.stop_reason:
                 case "pause_turn":
                     continue
                 case "tool_use" | "max_tokens" | "schema_enforcement_failed" if calls:
-                    results = [await _answer(call, response, run_tool) for call in calls]
-                    self.messages.append({"role": "user", "content": results})
+                    results = [await _run(call, response, run_tool) for call in calls]
+                    self.messages.append({"role": "user", "content": [*map(_as_block, calls, results)]})
+                    has_failed = any(result.is_error for result in results)
+                    if any(result.is_final for result in results) and not has_failed:
+                        self.was_ended_by_a_call = True
+                        return _closing_words(response)
                 case "end_turn" | "stop_sequence":
                     return _closing_words(response)
                 case other:
@@ -79,7 +76,7 @@ class Exchange:
         return "\n\n".join(filter(None, [words, "\n".join(links)]))
 
     async def _ask(self) -> Response:
-        self._rounds += 1
+        self.rounds += 1
         earlier = self._shown
 
         def show(steps: Sequence[Step]) -> None:
@@ -91,7 +88,7 @@ class Exchange:
         request = {"system": system, "tools": self.tools, "messages": self.messages}
         response = await self.claude.ask(self.user_id, request, self.deadline, show)
         # The API refuses an empty text block, even one of its own.
-        if content := [each for each in response.content if each["type"] != "text" or each["text"].strip()]:
+        if content := [part for part in response.content if part["type"] != "text" or part["text"].strip()]:
             self.messages.append({"role": "assistant", "content": content})
         self._note_sources(response)
         return response
@@ -102,7 +99,7 @@ class Exchange:
                 self.searches[block["id"]] = {"name": block["name"], "input": block["input"]}
             elif block["type"] == "web_search_tool_result":
                 failed = isinstance(content := block["content"], dict)
-                found = {} if failed else {each["url"]: each.get("title") or "" for each in content}
+                found = {} if failed else {page["url"]: page.get("title") or "" for page in content}
                 result = content["error_code"] if failed else " ".join(found)
                 self.searches[block["tool_use_id"]] |= {"result": result, "is_error": failed}
                 self._found |= found
@@ -111,9 +108,12 @@ class Exchange:
                     self._cited.setdefault(url, citation.get("title") or "")
 
 
-async def _answer(call: Json, response: Response, run_tool: RunTool) -> Json:
+async def _run(call: Json, response: Response, run_tool: RunTool) -> ToolResult:
     is_whole = response.stop_reason == "tool_use" and call["id"] not in response.unreadable
-    result = await run_tool(call["name"], call["input"], None if is_whole else CUT_OFF)
+    return await run_tool(call["name"], call["input"], None if is_whole else CUT_OFF)
+
+
+def _as_block(call: Json, result: ToolResult) -> Json:
     answer = {"type": "tool_result", "tool_use_id": call["id"], "content": result.text}
     return answer | {"is_error": True} if result.is_error else answer
 

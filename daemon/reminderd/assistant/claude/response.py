@@ -20,6 +20,14 @@ class AccountProblem(Outage):
     """Only the owner can mend it."""
 
 
+class BadRequest(Unavailable):
+    """The server refused this request with a 400. The message is its own reason."""
+
+
+class SearchRefused(BadRequest):
+    """The same request may pass without web search."""
+
+
 class OverBudget(Unavailable):
     excuse = Refusal("Today's allowance for Claude is spent, so I read that by my own simpler rules.")
 

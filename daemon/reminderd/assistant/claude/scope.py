@@ -3,22 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, TypeVar, get_args
-from zoneinfo import ZoneInfo
+from typing import TypeVar
 
 from reminderd.actions.intents import Intent, perform, rehearsal
 from reminderd.actions.notes import PREFERENCES
 from reminderd.actions.occurrences import NotDueYet
+from reminderd.assistant.claude import outside, times
+from reminderd.assistant.claude.lines import occurrence_line, reminder_line
 from reminderd.core.actor import Actor
+from reminderd.core.messages import Message
 from reminderd.store import journal
 from reminderd.store.shapes import Origin
-from reminderd.when.errors import TimeError
-from reminderd.when.instants import localize, parse_moment, wall_time
-from reminderd.when.schedule import Schedule
-from reminderd.when.zones import find_zone
+from reminderd.store.tables import Occurrence, Reminder
+from reminderd.when.instants import localize
 
-Weekday = Literal["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
-WEEKDAYS = get_args(Weekday)
 Tool = TypeVar("Tool", bound=Callable[..., str])
 
 ASKED = "The program adds a question with buttons: say so, and do not repeat the call."
@@ -27,16 +25,36 @@ HELD = (
     "already exists. They get a Confirm button: say so, and do not repeat the call."
 )
 TOOLS: dict[str, Callable[..., str]] = {}
+WITHOUT_FINAL: set[str] = set()
 
 
 def tool(function: Tool) -> Tool:
-    """Offer a function to Claude. It takes a Scope first; the rest, and its docstring, make its schema."""
+    """Offers a function to Claude. It takes a Scope first; the rest, and its docstring, make its schema.
+
+    The toolbox adds `final`, and refuses a `reminder_id` that Claude was not shown.
+    """
     TOOLS[function.__name__] = function
     return function
 
 
+def tool_without_final(function: Tool) -> Tool:
+    """Offers a function for which Claude does not choose whether the turn ends."""
+    WITHOUT_FINAL.add(function.__name__)
+    return tool(function)
+
+
+class ToolError(Exception):
+    """Tells Claude how to correct its call."""
+
+
 class Postponed(Exception):
     """Tells Claude that a change waits for a button."""
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    options: Sequence[str]
 
 
 @dataclass
@@ -47,9 +65,14 @@ class Scope:
     origin: Origin
     untrusted: bool
     continues: bool  # The message answers a question, so it cannot be read alone.
+    known_ids: set[int]  # The reminders that Claude has been shown.
+    can_search: bool = False
     held: list[Intent] = field(default_factory=list)  # These wait for the user's confirmation.
     unsure: list[Intent] = field(default_factory=list)  # Their verbs will put a question to someone.
+    stored_ids: list[int] = field(default_factory=list)
     counted_from_now: set[datetime] = field(default_factory=set)
+    views: list[Message] = field(default_factory=list)
+    question: Question | None = None
 
     def perform(self, *intents: Intent) -> list[str]:
         """Runs what a tool call asks for, and returns any remarks. Raises Postponed if it must wait."""
@@ -67,42 +90,38 @@ class Scope:
             raise Postponed(f"Not done: another member set that series, and must confirm. {ASKED}")
         return outcome.remarks
 
+    def check_known(self, reminder_id: object) -> None:
+        if str(reminder_id) not in map(str, self.known_ids):
+            raise ToolError(
+                f"You were shown no reminder with the id {reminder_id}. Find the id with list_reminders."
+            )
+
+    def note_shown(self, reminder: Reminder) -> None:
+        self.known_ids.add(reminder.id)
+        self.untrusted |= outside.is_quoted(reminder)
+
+    def line(self, row: Reminder | Occurrence) -> str:
+        """Describes a row to Claude, who may use its id from then on."""
+        if isinstance(row, Occurrence):
+            self.note_shown(row.reminder)
+            return occurrence_line(self.actor, row)
+        self.note_shown(row)
+        return reminder_line(self.actor, row)
+
+    def instant(self, timestamp: str) -> datetime:
+        start, zone, _ = times.read_start(self.actor, timestamp)
+        return localize(start, zone)
+
     def _is_risky(self, intents: Sequence[Intent]) -> bool:
-        """Whether they touch what was there before this turn, or would steer later turns."""
+        """Whether they touch what the outside content did not set, or would steer later turns."""
         changed = journal.changes(self.actor.session, self.actor.message.id)
         own = {(change.table, change.row_id) for change in changed if not change.before}
+        correctable = outside.just_set(self.actor)
         with rehearsal(self.actor, self.held), rehearsal(self.actor, intents) as changes:
             return any(
                 (change.before is not None and (change.table, change.row_id) not in own)
                 or (change.after or {}).get("path") == PREFERENCES
                 or change.table in ("trips", "holds")
                 for change in changes
+                if change.reminder_id not in correctable
             )
-
-    def instant(self, timestamp: str) -> datetime:
-        return localize(parse_moment(timestamp), self.actor.zone)
-
-    def schedule(
-        self, timestamp: str, repeat: str | None, weekday: Weekday | None = None, timezone: str | None = None
-    ) -> Schedule:
-        zone = find_zone(timezone) if timezone else self.actor.zone
-        start = self.start(timestamp, weekday, zone, must_agree=bool(timezone))
-        schedule = Schedule.checked(start, zone, repeat or None, zone_named=bool(timezone))
-        if schedule.rule and not schedule.is_elapsed:
-            return Schedule.checked(wall_time(start, zone), zone, repeat, zone_named=bool(timezone))
-        return schedule
-
-    def start(self, timestamp: str, weekday: Weekday | None, zone: ZoneInfo, must_agree: bool) -> datetime:
-        """Naive if it is a time on the user's clock, aware if it is a fixed instant."""
-        moment = parse_moment(timestamp)
-        instant = localize(moment, zone)
-        local = instant.astimezone(zone)
-        if weekday and weekday != WEEKDAYS[local.weekday()]:
-            raise TimeError(f"{local:%F} is a {local:%A}, not a {weekday}. Use find_weekday, or ask.")
-        if moment.tzinfo and moment.utcoffset() != local.utcoffset():
-            if must_agree:
-                raise TimeError(f"That offset is wrong for {zone.key} on that date. Leave the offset out.")
-            return instant
-        wall = moment.replace(tzinfo=None)
-        is_fixed = local.second or instant in self.counted_from_now or localize(wall, zone) != instant
-        return instant if is_fixed else wall

@@ -2,17 +2,17 @@
 
 from datetime import datetime, timedelta
 
-from reminderd.assistant.claude.context import stamp
-from reminderd.assistant.claude.scope import WEEKDAYS, Scope, Weekday, tool
+from reminderd.assistant.claude.lines import stamp
+from reminderd.assistant.claude.scope import Scope, tool_without_final
+from reminderd.assistant.claude.times import WEEKDAYS, Weekday, read_schedule, read_start
 from reminderd.views.rules import describe_rule
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import Unit, add_duration, localize, parse_moment
 
 
-@tool
+@tool_without_final
 def get_current_datetime(scope: Scope, date_format: str = "%Y-%m-%d %H:%M:%S") -> str:
-    """Gives the time at which the user sent their message, in their zone. Use it as the start for a
-    relative time. Returns ISO 8601 with the weekday and zone, then the same in your format.
+    """Gives the time at which the user sent their message, as ISO 8601 and in your format.
 
     Args:
         date_format: A strftime format, not empty.
@@ -23,16 +23,13 @@ def get_current_datetime(scope: Scope, date_format: str = "%Y-%m-%d %H:%M:%S") -
     return f"{stamp(actor, actor.now)}\nFormatted: {actor.now.astimezone(actor.zone):{date_format}}"
 
 
-@tool
+@tool_without_final
 def add_duration_to_datetime(scope: Scope, datetime_str: str, duration: float, unit: Unit) -> str:
     """Adds a duration to a time, minding DST and month ends. Use it for every "in", "after" or "before".
-    Hours and less are elapsed time; days and more keep the clock time. Returns ISO 8601 with the weekday
-    and zone.
+    Hours and less are elapsed time; days and more keep the clock time.
 
     Args:
-        datetime_str: ISO 8601 date and time; without an offset, the user's local time.
-        duration: How many units; negative goes back.
-        unit: The unit of duration.
+        duration: Negative goes back.
     """
     actor, start = scope.actor, parse_moment(datetime_str)
     result = add_duration(start, duration, unit, actor.zone)
@@ -43,14 +40,9 @@ def add_duration_to_datetime(scope: Scope, datetime_str: str, duration: float, u
     return stamp(actor, result)
 
 
-@tool
+@tool_without_final
 def find_weekday(scope: Scope, weekday: Weekday) -> str:
-    """Finds the coming dates of a weekday. Use it whenever the user names one. Returns the next three
-    after today at the user's default time, each with its week.
-
-    Args:
-        weekday: The day's English name.
-    """
+    """Gives a weekday's next three dates, if the calendar is too short."""
     actor = scope.actor
     today = actor.today
     gap = (WEEKDAYS.index(weekday) - today.weekday() - 1) % 7 + 1
@@ -62,15 +54,9 @@ def find_weekday(scope: Scope, weekday: Weekday) -> str:
     return "\n".join([*lines, f"Today is {today:%A}."])
 
 
-@tool
+@tool_without_final
 def preview_repeat(scope: Scope, timestamp: str, repeat: str) -> str:
-    """Shows what a repeat would do, and stores nothing. Use it to check a rule or to find its first match.
-    Returns its first five times and the rule in words.
-
-    Args:
-        timestamp: ISO 8601 start, which always counts as the first time.
-        repeat: An RRULE.
-    """
-    actor, schedule = scope.actor, scope.schedule(timestamp, repeat)
+    """Gives timestamp and an RRULE's next four matches. Use it to find a date such as a last Friday."""
+    actor, schedule = scope.actor, read_schedule(read_start(scope.actor, timestamp), repeat)
     times = [stamp(actor, at) for at in schedule.upcoming(schedule.first, 5)]
     return "\n".join([*times, describe_rule(schedule, actor.translator)] if schedule.rule else times)

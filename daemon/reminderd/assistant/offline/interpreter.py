@@ -23,7 +23,7 @@ def read_command(actor: Actor) -> Reply | None:
     """Reads what needs no understanding: a command, "done", or a bare time that answers the bot."""
     turn = actor.message
     if turn.details.get("forwarded") or not turn.text.strip():
-        return None if attachments.claude_can_read(turn) else requests.ask_when(actor)
+        return None if attachments.claude_can_read(turn) or turn.text.strip() else requests.ask_when(actor)
     if (words := request_in(turn.text)) != turn.text:
         return None if attachments.claude_can_read(turn) else requests.set_if_certain(actor, words)
     if turn.text.startswith("/"):

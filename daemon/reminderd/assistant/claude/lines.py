@@ -1,0 +1,84 @@
+"""How times, reminders and occurrences are described to Claude."""
+
+from datetime import datetime
+from json import dumps
+
+from reminderd.core import limits, plans, record, timing
+from reminderd.core.actor import Actor
+from reminderd.core.messages import shorten
+from reminderd.store import occurrences
+from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderStatus
+from reminderd.views import stages, wording
+
+MOST_SKIPS = 5
+WITHHELD = "(text from a forward: list_reminders shows it)"
+STATES: dict[str, str] = {
+    OccurrenceState.OPEN: "not marked done",
+    OccurrenceState.MISSED: "never marked done",
+    OccurrenceState.WAITING: "snoozed or moved",
+}
+
+
+def stamp(actor: Actor, instant: datetime) -> str:
+    local = instant.astimezone(actor.zone)
+    return f"{local.isoformat(timespec='seconds')} ({local:%A}, {actor.zone.key})"
+
+
+def quoted(text: str, width: int = 200) -> str:
+    return dumps(shorten(text, width), ensure_ascii=False).replace("<", "\\u003c")
+
+
+def reminder_line(actor: Actor, reminder: Reminder, *, withheld: bool = False) -> str:
+    waiting = record.unanswered(actor.session, reminder)
+    is_overdue = waiting and reminder.status == ReminderStatus.DONE
+    nag = reminder.nag_seconds
+    facts = {
+        "next": reminder.due_at and _local(actor, reminder.due_at),
+        "rang and not marked done:": waiting and _local(actor, waiting.due_at),
+        **(_series_facts(actor, reminder) if reminder.rule and not reminder.problem else {}),
+        "resumes": reminder.paused_until and _local(actor, reminder.paused_until),
+        "kept on the clock of": reminder.timezone != actor.zone.key and reminder.timezone,
+        "nag_minutes": nag and f"{nag / 60:g}, at most {limits.NAGS} times",
+        "warn_minutes": ", ".join(f"{seconds / 60:g}" for seconds in reminder.warnings),
+        "set by": actor.chat.is_group and quoted(reminder.user.name),
+    }
+    listed = "".join(f"; {name} {value}" for name, value in facts.items() if value)
+    text = WITHHELD if withheld else quoted(reminder.text)
+    status = "nothing more due" if reminder.status == ReminderStatus.DONE else reminder.status
+    return f"Reminder {reminder.id} {text}: {'overdue' if is_overdue else status}{listed}"
+
+
+def occurrence_line(actor: Actor, occurrence: Occurrence, *, withheld: bool = False) -> str:
+    moments = {"sent": occurrence.sent_at, "answered": occurrence.answered_at, "rings": occurrence.ring_at}
+    listed = "".join(f"; {name} {_local(actor, at)}" for name, at in moments.items() if at)
+    return (
+        f"Reminder {occurrence.reminder_id} {WITHHELD if withheld else quoted(wording.dose(occurrence))} due "
+        f"{_local(actor, occurrence.due_at)}: {STATES.get(occurrence.state, occurrence.state)}{listed}"
+    )
+
+
+def _series_facts(actor: Actor, reminder: Reminder) -> dict[str, object]:
+    """The rule comes without its end, since a COUNT from the start would be taken for what is left."""
+    course = plans.course_of(reminder)
+    left = timing.count_left(reminder, occurrences.live_of(actor.session, reminder))
+    total, last = course.counted + (course.plan.total or 0), course.plan.last
+    ranges = [silence for silence in timing.silences(reminder) if silence.end > actor.now]
+    return {
+        "repeat": course.times.rule,
+        "at": len(course.times.clocks) > 1 and ", ".join(f"{at:%H:%M}" for at in course.times.clocks[:24]),
+        "times left": left is not None and f"{left} of {total}",
+        "last": last and _local(actor, last),
+        "stages": " ".join(stages.lines(actor, reminder)),
+        "skipped, moved or done early:": _some([_local(actor, at) for at in course.taken_out]),
+        "silent": _some([f"{_local(actor, start)} up to {_local(actor, end)}" for start, end, _ in ranges]),
+    }
+
+
+def _some(items: list[str]) -> str:
+    more = len(items) - MOST_SKIPS
+    return ", ".join(items[:MOST_SKIPS]) + (f" and {more} more" if more > 0 else "")
+
+
+def _local(actor: Actor, instant: datetime) -> str:
+    local = instant.astimezone(actor.zone)
+    return f"{local.isoformat(timespec='seconds')} ({local:%a})"

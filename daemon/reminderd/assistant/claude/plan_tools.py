@@ -1,0 +1,199 @@
+"""The tools that set a reminder and change its plan."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import time, timedelta
+
+from reminderd.actions import reminders
+from reminderd.actions.creating import SetReminder
+from reminderd.actions.intents import Intent
+from reminderd.assistant.claude.lines import reminder_line, stamp
+from reminderd.assistant.claude.scope import Scope, ToolError, tool
+from reminderd.assistant.claude.times import (
+    Start,
+    Weekday,
+    check_first_clock,
+    next_start,
+    read_schedule,
+    read_start,
+    with_clocks,
+)
+from reminderd.core import plans, timing
+from reminderd.store.reminders import with_ids
+from reminderd.store.tables import Reminder, ReminderKind
+from reminderd.when.amounts import with_amount
+from reminderd.when.instants import localize, wall_time
+from reminderd.when.plan import Plan, Step
+from reminderd.when.schedule import Schedule
+from reminderd.when.zones import find_zone
+
+
+@dataclass(frozen=True)
+class Stage:
+    """An open last stage has no days. repeat: only if it differs. off: a break."""
+
+    days: int | None = None
+    amount: str | None = None
+    repeat: str | None = None
+    off: bool = False
+
+
+@tool
+def set_reminder(
+    scope: Scope,
+    content: str,
+    timestamp: str,
+    repeat: str | None = None,
+    times: Sequence[time] = (),
+    weekday: Weekday | None = None,
+    timezone: str | None = None,
+    nag_minutes: int | None = None,
+    warn_minutes: Sequence[int] = (),
+    private: bool = False,
+    mention: str = "",
+    note: str = "",
+    look_up: bool = False,
+    stages: Sequence[Stage] = (),
+    cycle: bool = False,
+) -> str:
+    """Stores a new reminder for this chat.
+
+    Args:
+        content: What to remind of, without the time.
+        timestamp: The first time. It always rings, so it must fit repeat.
+        repeat: An RRULE.
+        times: With repeat, several times a day: ["08:00","20:30"].
+        weekday: Checks timestamp. Only if the user named the very day on which it rings.
+        timezone: IANA zone of the times, only if the user named one.
+        nag_minutes: Ask again at this interval until done; 15 for a plain "nag me".
+        warn_minutes: Warn this long ahead.
+        private: In a group, ring in the user's private chat.
+        mention: In a group, the @username that it is for.
+        note: Path of a note to send with it.
+        look_up: Content is a question to answer by web search each time.
+        stages: With repeat, a taper, alternating amounts, or days on and off. Content then has no amount.
+        cycle: The stages come round again. A past timestamp is day 1 of a cycle under way.
+    """
+    actor = scope.actor
+    if look_up and not scope.can_search:
+        raise ToolError("Web search is switched off here, so only a plain reminder is possible.")
+    start = read_start(actor, timestamp, weekday, timezone, scope.counted_from_now)
+    plan = _plan(read_schedule(start, with_clocks(repeat, times)), stages, cycle)
+    check_first_clock(plan, times)
+    _refuse_second_part(scope, content, plan)
+    intent = SetReminder(
+        content,
+        plan,
+        nag=None if nag_minutes is None else timedelta(minutes=nag_minutes),
+        warnings=tuple(timedelta(minutes=lead) for lead in warn_minutes),
+        private=private,
+        kind=ReminderKind.BRIEFING if look_up else ReminderKind.PLAIN,
+        note=note.casefold() or None,
+        origin=scope.origin | {"mention": mention[:64]} if mention and actor.chat.is_group else scope.origin,
+    )
+    reminder = intent.store(actor)  # A new reminder needs nobody's confirmation.
+    result = f"Stored for {stamp(actor, timing.plan_of(reminder).first)}. {reminder_line(actor, reminder)}"
+    scope.known_ids.add(reminder.id)
+    scope.stored_ids.append(reminder.id)
+    return result
+
+
+@tool
+def change_reminder(
+    scope: Scope,
+    reminder_id: int,
+    content: str = "",
+    timestamp: str = "",
+    repeat: str | None = None,
+    times: Sequence[time] = (),
+    weekday: Weekday | None = None,
+    timezone: str | None = None,
+    nag_minutes: int | None = None,
+    warn_minutes: Sequence[int] | None = None,
+    stages: Sequence[Stage] = (),
+    cycle: bool | None = None,
+    amount: str = "",
+    amount_from: str = "",
+) -> str:
+    """Moves or changes a one-off or a whole series. Give only what changes, as for set_reminder: the rest
+    stays, a course's end and doses left too.
+
+    Args:
+        timestamp: New next time. A series goes on from it.
+        repeat: Empty stops repeating. Add UNTIL, or COUNT from now on, only for a new end.
+        times: All the new times of day of a series.
+        nag_minutes: 0 for none.
+        warn_minutes: Replaces all warnings.
+        stages: From the next time on.
+        amount: New amount of each dose, such as 10 mg.
+        amount_from: When it starts, if not now.
+    """
+    actor, reminder = scope.actor, scope.actor.reminder(reminder_id)
+    intents: list[Intent] = [reminders.Reword(reminder_id, content)] if content else []
+    start = read_start(actor, timestamp, weekday, timezone, scope.counted_from_now) if timestamp else None
+    is_named = timezone or (start and start.zone_named)
+    if repeat is not None or times or stages or is_named or (start and not reminder.rule):
+        rule = with_clocks(plans.course_of(reminder).times.rule if repeat is None else repeat, times)
+        start = start or next_start(actor, reminder, rule, find_zone(timezone) if timezone else None)
+        schedule = _on_its_clock(reminder, start, rule)
+        check_first_clock(schedule, times)
+        intents.append(reminders.Reschedule(reminder_id, _replanned(reminder, schedule, stages, cycle)))
+    elif start:
+        intents.append(reminders.Move(reminder_id, localize(start.moment, start.zone)))
+    if cycle is not None and not stages and cycle != timing.plan_of(reminder).cycles:
+        raise ToolError("To change cycle, give the stages too.")
+    if amount:
+        since = scope.instant(amount_from) if amount_from else actor.now
+        intents.append(reminders.SetAmount(reminder_id, amount, since))
+    if nag_minutes is not None:
+        intents.append(reminders.SetNag(reminder_id, timedelta(minutes=nag_minutes)))
+    if warn_minutes is not None:
+        leads = tuple(timedelta(minutes=lead) for lead in warn_minutes)
+        intents.append(reminders.SetWarnings(reminder_id, leads))
+    if not intents:
+        raise ToolError("That call names nothing to change.")
+    scope.perform(*intents)
+    return scope.line(reminder)
+
+
+def _plan(schedule: Schedule, stages: Sequence[Stage], cycle: bool) -> Plan:
+    if not stages:
+        if cycle:
+            raise ToolError("cycle needs stages, such as 21 days and then 7 days off.")
+        return Plan.of(schedule)
+    steps = [Step(stage.days, amount=stage.amount, rule=stage.repeat, is_break=stage.off) for stage in stages]
+    return Plan.in_steps(schedule, steps, cycles=cycle)
+
+
+def _on_its_clock(reminder: Reminder, start: Start, rule: str | None) -> Schedule:
+    """A series that is kept in another zone stays there, unless the call names one."""
+    old = timing.plan_of(reminder)
+    if rule and old.rule and not old.is_elapsed and not start.zone_named and old.zone != start.zone:
+        start = Start(wall_time(localize(start.moment, start.zone), old.zone), old.zone, zone_named=True)
+    return read_schedule(start, rule)
+
+
+def _replanned(reminder: Reminder, schedule: Schedule, stages: Sequence[Stage], cycle: bool | None) -> Plan:
+    """New stages keep the old cycling, and the old last day unless they end by themselves."""
+    if not stages:
+        return Plan.of(schedule)
+    old = timing.plan_of(reminder)
+    plan = _plan(schedule, stages, old.cycles if cycle is None else cycle)
+    if old.rule and old.last and not plan.total:
+        return plan.ending(day=wall_time(old.last, old.zone).date()).validated()
+    return plan
+
+
+def _refuse_second_part(scope: Scope, content: str, plan: Plan) -> None:
+    """Refuses a further daily time, or a further stage, of a medicine that this turn has just set."""
+    for other in with_ids(scope.actor.session, scope.stored_ids) if plan.rule else ():
+        first, texts = timing.plan_of(other), (content.casefold(), other.text.casefold())
+        if not first.rule or other.cancelled_at or first.first == plan.first:
+            continue
+        is_another_time = texts[0] == texts[1] and first.is_frequent and plan.is_frequent
+        is_same_medicine = with_amount(texts[0], "1 mg") == with_amount(texts[1], "1 mg")
+        if is_another_time or (is_same_medicine and first.last and first.last < plan.first):
+            raise ToolError(
+                f"Not stored: one medicine is one reminder. Give reminder {other.id} all its times or "
+                "stages with change_reminder, and its whole COUNT or UNTIL in repeat."
+            )
