@@ -15,7 +15,7 @@ def test_agreement_costs_no_further_call(bot, claude, use):
     assert len(claude.requests) == 2
 
 
-def test_claude_is_told_both_times_and_can_correct_itself(bot, claude):
+def test_claude_is_told_both_times_and_if_it_yields_its_own_reading_is_a_button(bot, claude):
     mend = call("change_reminder", reminder_id=1, timestamp="2026-03-10 14:01")
     claude.script(tea("14:02"), "In two.", mend, "In one.")
     reply = bot.say("in 1 minute, tea")
@@ -73,9 +73,10 @@ def test_a_second_copy_is_caught(bot, claude):
     assert list(bot.say("tea at 5pm").buttons) == ["That zone is right", "Undo"]
 
 
-def test_claude_may_ask_instead(bot, claude):
+def test_claude_may_ask_instead_and_the_request_is_still_one_press_away(bot, claude):
     claude.script("Green or black?")
-    assert bot.say("tea at 5pm").buttons == {}
+    bot.press(bot.say("tea at 5pm"), "Set it for Tue, Mar 10, 2026 at 17:00")
+    assert bot.due() == [("tea", "2026-03-10 17:00")]
 
 
 def test_the_answer_to_a_question_is_not_checked_as_if_it_stood_alone(bot, claude, use):
@@ -93,3 +94,33 @@ def test_a_change_to_an_existing_reminder_is_not_taken_for_a_missing_one(bot, us
 def test_a_request_that_is_already_set_is_not_offered_again(bot, use):
     use(tea("17:00"), saying="tea at 5pm")
     assert use(call("list_reminders"), saying="tea at 5pm").buttons == {}
+
+
+@pytest.mark.parametrize(
+    ("said", "stored"),
+    [
+        ("sleeping pill every day at 10", tea("22:00", repeat="FREQ=DAILY")),
+        ("remind me to have tea tomorrow", call("set_reminder", content="tea", timestamp="2026-03-11 16:00")),
+    ],
+)
+def test_a_guess_of_the_grammars_is_only_a_button(claude, use, said, stored):
+    other, _undo = use(stored, saying=said).buttons
+    assert (other[:4], len(claude.requests)) == ("Use ", 2)
+
+
+def test_a_time_that_is_counted_from_another_draws_no_objection(claude, use):
+    use(tea("19:00"), saying="I took it at 1pm, remind me when 6 hours have passed")
+    assert len(claude.requests) == 2
+
+
+def test_a_final_call_is_checked_with_no_further_request(bot, claude):
+    claude.script(tea("18:00", final=True))
+    bot.press(bot.say("tea at 5pm"), "Use Tue, Mar 10, 2026 at 17:00 instead")
+    assert bot.due() == [("tea", "2026-03-10 17:00")]
+
+
+def test_a_request_is_offered_though_claude_changed_another_reminder(bot, use):
+    use(tea("17:00"))
+    move = call("change_reminder", reminder_id=1, timestamp="2026-03-10 21:00")
+    bot.press(use(move, saying="remind me of the insulin at 9pm"), "Set it for Tue, Mar 10, 2026 at 21:00")
+    assert ("the insulin", "2026-03-10 21:00") in bot.due()

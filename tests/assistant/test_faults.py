@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from reminderd.assistant.claude import access, loop
+from reminderd.assistant.claude import access
 from reminderd.store.tables import Usage
 from tests.fakes.claude import KEY, STALL, Failure, Reply, call
 from tests.harness import ADA, BO, OWNER, on_both_databases
@@ -43,14 +43,12 @@ def test_the_grammar_sets_the_reminder_when_claude_fails(bot, claude, telegram, 
     assert (bot.due(), alerts(telegram)) == (TEA, [])
 
 
-@pytest.mark.parametrize("bound", [(access, "SILENCE_SECONDS"), (loop, "SECONDS")])
-def test_a_stalled_stream_is_given_up(bot, claude, monkeypatch, bound):
-    monkeypatch.setattr(access, "SILENCE_SECONDS", 3_600)
-    monkeypatch.setattr(loop, "SECONDS", 3_600)
+@pytest.mark.parametrize(("silence", "timeout"), [(1, 11), (3_600, 1)])
+def test_a_stalled_stream_is_given_up(bot, claude, monkeypatch, silence, timeout):
     bot.run(bot.engine.claude.load())  # The SDK's import must not use up the time.
-    monkeypatch.setattr(*bound, 1)
+    monkeypatch.setattr(access, "SILENCE_SECONDS", silence)
     claude.respond = Reply("One mo", STALL)
-    bot.restart().say("tea at 5pm")
+    bot.restart(model_timeout=timeout).say("tea at 5pm")
     assert bot.due() == TEA
 
 
@@ -197,3 +195,46 @@ def test_a_slow_turn_delays_only_the_later_messages_of_its_chat(bot, claude, tel
     _, ring, slow, after = (each.text for each in telegram.messages(ADA))
     assert (ring, slow[:8]) == ("⏰ oven", "At last.")
     assert "America/New_York" in after
+
+
+def test_a_400_that_repeats_is_quoted_to_the_owner_once(bot, claude, telegram):
+    claude.respond = Failure(400, message="This organization is on hold")
+    for hour in (5, 6, 7, 8):
+        assert "Reminder set" in bot.say(f"tea at {hour}pm").text
+        bot.jump(minutes=10)
+    (alert,) = alerts(telegram)
+    assert "“This organization is on hold”" in alert
+
+
+def test_unreadable_photos_are_no_account_problem(bot, claude, telegram):
+    claude.respond = Failure(400, message="Could not process image")
+    for _ in range(3):
+        bot.say(photo=b"\xff\xd8 a card")
+    assert (len(claude.requests), alerts(telegram)) == (3, [])
+
+
+def test_claude_carries_on_without_search_if_the_account_refuses_it(bot, claude, telegram):
+    refusal = Failure(400, message="Web search is not enabled for this organization")
+    claude.respond = lambda request: refusal if "web_search" in request.tool_names else "Hello."
+    bot.restart(web_search=True)
+    for _ in range(3):
+        assert bot.say("good afternoon to you").text.startswith("Hello.")
+        bot.jump(minutes=40)
+
+    assert ["look_up" in str(request["tools"]) for request in claude.requests] == [
+        True,
+        False,
+        False,
+        True,
+        False,
+    ]
+    (alert,) = alerts(telegram)
+    assert "not enabled" in alert
+
+
+def test_a_key_that_needs_a_workspace_works_once_it_is_set(bot, claude, telegram):
+    claude.workspace, claude.respond = "wrkspc_1", "Hello."
+    bot.say("tea at 5pm")
+    bot.say("tea at 6pm")
+    assert "Set ANTHROPIC_WORKSPACE_ID" in alerts(telegram)[0]
+    assert bot.restart(anthropic_workspace_id="wrkspc_1").say("good day to you").text.startswith("Hello.")

@@ -114,9 +114,9 @@ def test_a_briefing_can_change_nothing(bot, claude, use):
 
 
 @pytest.mark.parametrize("failure", [Failure(429), Reply(stop="refusal"), Reply(), Reply("Ye", STALL)])
-def test_the_plain_reminder_goes_out_when_the_look_up_fails(bot, claude, use, monkeypatch, failure):
+def test_the_plain_reminder_goes_out_when_the_look_up_fails(bot, claude, use, failure):
     use(briefing())
-    monkeypatch.setattr(loop, "SECONDS", 1)
+    bot.restart(model_timeout=1)
     claude.respond = failure
     assert [ring.text for ring in bot.wait(days=1)] == [PLAIN]
 

@@ -143,7 +143,11 @@ def test_an_overdue_reminder_is_listed_and_can_be_put_off(bot, use):
 
 def test_a_long_list_is_cut_and_says_so(use):
     use(*(call("set_reminder", content=f"job {n}", timestamp="2026-03-11 09:00") for n in range(42)))
-    assert use(call("list_reminders")).results[0]["text"].endswith("And 2 more: narrow the search.")
+    assert (
+        use(call("list_reminders"))
+        .results[0]["text"]
+        .endswith("soonest 40 of 42. Narrow the search or the days.")
+    )
 
 
 def test_held_reminders_arrive_afterwards(bot, use):

@@ -29,6 +29,20 @@ def test_doctor_passes_without_polling_or_spending_tokens(healthy):
     assert [line.split()[0] for line in healthy("doctor").out.splitlines()] == ["ok"] * 11
     assert {call.method for call in healthy.telegram.calls} == {"getMe", "getWebhookInfo"}
     assert healthy.claude.requests == []
+    assert "set_reminder" in healthy.claude.counted[0].tool_names
+
+
+def test_doctor_passes_a_server_that_only_answers_messages(healthy):
+    healthy.claude.can_count, healthy.claude.respond = False, "Hi"
+    healthy("doctor")
+    assert [request["max_tokens"] for request in healthy.claude.requests] == [1]
+
+
+def test_doctor_names_a_missing_workspace_and_passes_with_it(healthy):
+    healthy.claude.workspace = "wrkspc_1"
+    assert "ANTHROPIC_WORKSPACE_ID" in failure(healthy)
+    healthy.set(ANTHROPIC_WORKSPACE_ID="wrkspc_1", REMINDERD_WEB_SEARCH="true")
+    healthy("doctor")
 
 
 @pytest.mark.parametrize(

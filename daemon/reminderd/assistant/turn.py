@@ -77,7 +77,9 @@ class TurnHandler:
         )
         # An option of Claude's question means what Claude meant by it, even if it reads "Done".
         is_for_claude = "answers" in turn.details
-        if not is_for_claude and (reply := await self._finish(lambda actor: outside.read_yes(actor) or first(actor))):
+        if not is_for_claude and (
+            reply := await self._finish(lambda actor: outside.read_yes(actor) or first(actor))
+        ):
             return reply
         deadline = loop.deadline(self.transaction.settings)
         try:

@@ -70,10 +70,14 @@ def count_in_range(
 ) -> dict[str, int]:
     """Counts the same by state."""
     query = select(Occurrence.state, func.count()).join(Reminder).group_by(Occurrence.state)
-    return {row[0]: row[1] for row in session.execute(query.where(*_in_range(chat_id, reminder_ids, start, end)))}
+    return {
+        row[0]: row[1] for row in session.execute(query.where(*_in_range(chat_id, reminder_ids, start, end)))
+    }
 
 
-def _in_range(chat_id: int, ids: Collection[int], start: datetime, end: datetime) -> list[ColumnElement[bool]]:
+def _in_range(
+    chat_id: int, ids: Collection[int], start: datetime, end: datetime
+) -> list[ColumnElement[bool]]:
     conditions = [Reminder.chat_id == chat_id, Occurrence.due_at >= start, Occurrence.due_at < end]
     return [*conditions, Reminder.id.in_(ids)] if ids else conditions
 

@@ -20,7 +20,7 @@ from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
 from reminderd.store import reminders
-from reminderd.store.tables import Reminder, Turn
+from reminderd.store.tables import Reminder, ReminderKind, Turn
 from reminderd.when.grammar.guesses import is_guess
 from reminderd.when.grammar.parser import read_request
 from reminderd.when.grammar.results import Request
@@ -107,7 +107,7 @@ def _set_again(actor: Actor, reminder: Reminder) -> SetReminder:
         nag=timedelta(seconds=reminder.nag_seconds or 0),
         warnings=tuple(timedelta(seconds=lead) for lead in reminder.warnings),
         private=reminder.chat_id != actor.chat.id,
-        kind=reminder.kind,
+        kind=ReminderKind(reminder.kind),
         note=reminder.note,
         origin=reminder.origin,
     )
@@ -126,7 +126,11 @@ def _objection(actor: Actor, ours: list[datetime], theirs: list[datetime], place
 
 
 def _words_of(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in re.findall(r"\w{3,}", text.casefold())} - {"the", "take", "and"}
+    return {word.removesuffix("s") for word in re.findall(r"\w{3,}", text.casefold())} - {
+        "the",
+        "take",
+        "and",
+    }
 
 
 def _times(schedules: Iterable[Schedule]) -> list[datetime]:

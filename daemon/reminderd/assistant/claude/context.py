@@ -7,7 +7,6 @@ from json import dumps
 from typing import NamedTuple
 
 from reminderd.actions.notes import PREFERENCES
-from reminderd.actions.occurrences import overdue_one_offs
 from reminderd.assistant import subject
 from reminderd.assistant.claude import history, outside
 from reminderd.assistant.claude.lines import occurrence_line, quoted, reminder_line, stamp
@@ -16,6 +15,7 @@ from reminderd.core.actor import Actor
 from reminderd.store import holds, notes, reminders, trips
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Reminder, Turn
+from reminderd.views import lists
 
 HISTORY_LENGTH = 1_500  # Of each message.
 RANG_SHOWN = 5
@@ -41,7 +41,7 @@ def conversation(actor: Actor, files: list[Json]) -> Conversation:
         """One old forward in the list would otherwise make every change need confirming."""
         return outside.is_quoted(reminder) and not untrusted
 
-    current = current_reminders(actor)
+    current = lists.current(actor)
     listed = _worth_showing(actor, current, earlier, about)
     rang = [row for row, at in subject.rang(actor).items() if actor.now - at <= history.AGE][:RANG_SHOWN]
     facts = [
@@ -63,12 +63,6 @@ def conversation(actor: Actor, files: list[Json]) -> Conversation:
         messages.append({"role": "assistant", "content": (past.reply or "")[:HISTORY_LENGTH]})
     messages.append({"role": "user", "content": [*files, {"type": "text", "text": _in_context(facts, turn)}]})
     return Conversation(messages, untrusted, {row.id for row in listed} | {row.reminder_id for row in rang})
-
-
-def current_reminders(actor: Actor) -> list[Reminder]:
-    """Returns the chat's unfinished reminders, soonest first, and then the overdue ones."""
-    unfinished = reminders.in_chat(actor.session, actor.chat.id, reminders.UNFINISHED)
-    return list(dict.fromkeys([*unfinished, *(row.reminder for row in overdue_one_offs(actor))]))
 
 
 def _worth_showing(

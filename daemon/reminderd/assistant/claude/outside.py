@@ -12,7 +12,8 @@ from reminderd.store.tables import Reminder, Turn
 # Code must know a yes by itself: if Claude judged it, outside content could supply one.
 YES = (
     "yes, y, yep, yeah, yes please, sure, ok, okay, confirm, ja, ja bitte, oui, sí, si, sì, sim, tak, ano, "
-    "evet, kyllä, igen, da, ya, ναι, да, так, כן, نعم, بله, हाँ, हां, ใช่, はい, うん, 네, 예, 응, 是, 是的, 好, 好的"
+    "evet, kyllä, igen, da, ya, ναι, да, так, כן, نعم, بله, हाँ, हां, ใช่, "
+    "はい, うん, 네, 예, 응, 是, 是的, 好, 好的"
 )
 
 

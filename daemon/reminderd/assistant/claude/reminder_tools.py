@@ -71,7 +71,7 @@ def answer_occurrence(
     elif waiting := record.unanswered(actor.session, reminder):
         due = occurrences.DueTime.of(waiting)
     else:
-        raise ToolError('No time of that reminder has rung and is unanswered. Give "next" or its time as which.')
+        raise ToolError('None has rung and is unanswered. Give "next" or its time as which.')
     if action == "move":
         if not to:
             raise ToolError("move needs the new time in to.")

@@ -102,7 +102,7 @@ def next_start(actor: Actor, reminder: Reminder, repeat: str | None, zone: ZoneI
     if not repeat or ((rule := parse_rule(repeat)).is_sub_daily and rule.is_plain):
         return Start(slot if repeat or old.is_elapsed else wall, zone, zone_named)
     if len(old.clocks) > 1 and not rule.by("HOUR"):
-        raise TimeError("It rings several times a day. Give times too: the same ones, or those it is to have.")
+        raise TimeError("It rings several times a day. Give times too: the same ones, or the new ones.")
     names_its_days = rule.interval == 1 and (rule.freq == "DAILY" or DAY_PARTS & rule.parts.keys())
     is_running = old.rule and (old.previous(slot) or slot) <= actor.now
     midnight = localize(datetime.combine(wall, time()), zone) - SECOND

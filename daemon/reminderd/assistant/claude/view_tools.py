@@ -5,7 +5,6 @@ from datetime import date, datetime, time, timedelta
 from typing import Literal
 
 from reminderd.assistant.claude import words
-from reminderd.assistant.claude.context import current_reminders
 from reminderd.assistant.claude.lines import stamp
 from reminderd.assistant.claude.scope import Question, Scope, ToolError, tool, tool_without_final
 from reminderd.assistant.reply import MOST_CHOICES
@@ -32,7 +31,7 @@ def list_reminders(
     Only you see the result.
     """
     actor = scope.actor
-    found = [row for row in current_reminders(actor) if search.casefold() in row.text.casefold()]
+    found = [row for row in lists.current(actor) if search.casefold() in row.text.casefold()]
     notes = dict.fromkeys(found, "")
     if first_day or last_day:
         start, end = _edges(actor, first_day or actor.today, last_day or date(actor.today.year + 50, 1, 1))
@@ -97,7 +96,7 @@ def show(
             "settings": lists.settings,
             "notes": lists.note_titles,
         }[view](actor)
-    for reminder in current_reminders(actor):
+    for reminder in lists.current(actor):
         if " ".join(reminder.text.split())[:20] in message.text:
             scope.note_shown(reminder)
     if message not in scope.views:
@@ -137,7 +136,9 @@ def _record(scope: Scope, ids: list[int], first_day: date | None, last_day: date
     text, total = lists.record(actor, found[::-1]), sum(counts.values())
     if total > len(found):
         summary = translator.say(
-            "{done} of {total} were marked done. These are the latest:", done=counts.get("done", 0), total=total
+            "{done} of {total} were marked done. These are the latest:",
+            done=counts.get("done", 0),
+            total=total,
         )
         text = f"{summary}\n\n{text}"
     return Message(text)
