@@ -32,7 +32,9 @@ def _set(request: Request, **more: str) -> dict:
 
 
 def _move(request: Request) -> dict:
-    return call("change_reminder", reminder_id=_vet(request), timestamp=f"{_friday(request)}T10:00", final=True)
+    return call(
+        "change_reminder", reminder_id=_vet(request), timestamp=f"{_friday(request)}T10:00", final=True
+    )
 
 
 def in_three_days(request: Request) -> dict:
@@ -44,7 +46,9 @@ def in_three_days(request: Request) -> dict:
 
 SCRIPTS = {
     "A dated reminder": Script("gym on Friday at 10am", _set, "Reminder set", 1),
-    "A repeat": Script("gym every Friday at 10am", lambda request: _set(request, repeat="FREQ=WEEKLY"), "🔁", 1),
+    "A repeat": Script(
+        "gym every Friday at 10am", lambda request: _set(request, repeat="FREQ=WEEKLY"), "🔁", 1
+    ),
     "A move": Script("move the vet to Friday at 10am", _move, "Moved", 1),
     "A cancel": Script(
         "cancel the vet",

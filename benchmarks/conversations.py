@@ -52,7 +52,9 @@ def scratch_bot() -> Iterator[Bot]:
     with ExitStack() as resources:
         clock, enter = FakeClock(at(START)), resources.enter_context
         folder = enter(tempfile.TemporaryDirectory(prefix="reminderd-eval-"))
-        bot = Bot(f"sqlite:///{folder}/scratch.db", enter(FakeTelegram(now=clock)), enter(FakeClaude()), clock)
+        bot = Bot(
+            f"sqlite:///{folder}/scratch.db", enter(FakeTelegram(now=clock)), enter(FakeClaude()), clock
+        )
         resources.callback(bot.close)
         bot.say("/timezone America/New_York")
         yield bot

@@ -6,8 +6,9 @@ import sys
 import time
 from dataclasses import dataclass
 
+from benchmarks.calls import in_three_days
 from benchmarks.rig import FIRST_CHAT, REFERENCE, Ours, Usual, cost_of, pending, running
-from tests.fakes.claude import KEY, FakeClaude, Reply, call
+from tests.fakes.claude import KEY, FakeClaude, Reply, Request
 from tests.fakes.telegram import FakeTelegram
 
 PROBES = 400
@@ -122,7 +123,7 @@ class Crowd:
 
 
 def crowd(ours: Ours, users: int = 50) -> Crowd:
-    """Seconds to a receipt. Claude is scripted to count, store and confirm; tokens are estimated."""
+    """Seconds to a receipt. Claude is scripted to count and then store; tokens are estimated."""
     with FakeTelegram() as telegram, FakeClaude() as claude, ours.start(telegram, **_using(claude)):
         claude.respond = _scripted
         time.sleep(8)
@@ -140,15 +141,8 @@ def crowd(ours: Ours, users: int = 50) -> Crowd:
     return Crowd(taken[1], taken[2], len(one_turn), total, fixed)
 
 
-def _scripted(request: dict) -> Reply:
-    if len(request["messages"]) == 1:
-        sent_at = request.last_user_text.partition("Sent ")[2].split()[0]
-        block = call("add_duration_to_datetime", datetime_str=sent_at, duration=3, unit="days")
-    elif len(request["messages"]) == 3:
-        block = call("set_reminder", content="dentist", timestamp=request.tool_results[0]["text"].split()[0])
-    else:
-        block = "Scripted."
-    return Reply(block, delay=CLAUDE_SECONDS)
+def _scripted(request: Request) -> Reply:
+    return Reply("Scripted.", in_three_days(request), delay=CLAUDE_SECONDS)
 
 
 def _tokens(value: object) -> float:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from benchmarks import fairness, measures
+from benchmarks import calls, fairness, measures
 from benchmarks.heavy_inputs import INPUTS
 from benchmarks.rig import Cost, Ours, Usual, pending
 from tests import postgres
@@ -127,6 +127,11 @@ class Bench:
         )
         report(f"Importing {count:,} beside the daemon", figures, "p99 < 1 s", late.p99 < 1_000)
 
+    def calls(self) -> None:
+        for name, script in calls.SCRIPTS.items():
+            count = calls.count(script)
+            report(f"{name}, scripted", f"calls: {count}", f"≤ {script.target}", count <= script.target)
+
     def _compare_lateness(self, measure: str, ours: measures.Lateness, usual: measures.Lateness) -> None:
         figures = (
             f"p99 {ours.p99:.1f} ms, usual {usual.p99:.1f} ms: {ours.p99 / usual.p99:.2f}× "
@@ -175,6 +180,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         Bench.claude,
         Bench.fairness,
         Bench.importing,
+        Bench.calls,
     )
 }
 

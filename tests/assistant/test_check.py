@@ -23,7 +23,10 @@ def test_claude_is_told_both_times_and_if_it_yields_its_own_reading_is_a_button(
     told = claude.requests[2].last_user_text
     assert told.index("T14:01:00") < told.index("T14:02:00")
     assert reply.text.startswith("In one.\n\n✅ Reminder set: tea")
-    assert (list(reply.buttons), bot.due()) == (["That zone is right", "Undo"], [("tea", "2026-03-10 14:01")])
+    assert bot.due() == [("tea", "2026-03-10 14:01")]
+
+    bot.press(reply, next(label for label in reply.buttons if label.endswith("14:02 instead")))
+    assert bot.due() == [("tea", "2026-03-10 14:02")]
 
 
 @on_both_databases
