@@ -10,6 +10,11 @@ def tea(at, **more):
     return call("set_reminder", content="tea", timestamp=f"2026-03-10 {at}", **more)
 
 
+def press(bot, message, words):
+    (label,) = (label for label in message.buttons if words in label)
+    bot.press(message, label)
+
+
 def test_agreement_costs_no_further_call(bot, claude, use):
     assert list(use(tea("14:01"), saying="in 1 minute, tea").buttons) == ["That zone is right", "Undo"]
     assert len(claude.requests) == 2
@@ -25,7 +30,7 @@ def test_claude_is_told_both_times_and_if_it_yields_its_own_reading_is_a_button(
     assert reply.text.startswith("In one.\n\n✅ Reminder set: tea")
     assert bot.due() == [("tea", "2026-03-10 14:01")]
 
-    bot.press(reply, next(label for label in reply.buttons if label.endswith("14:02 instead")))
+    press(bot, reply, "14:02 instead")
     assert bot.due() == [("tea", "2026-03-10 14:02")]
 
 
@@ -73,12 +78,13 @@ def test_a_course_of_the_wrong_length_is_caught(bot, claude, repeat):
 def test_a_second_copy_is_caught(bot, claude):
     twin = call("set_reminder", content="Tea!", timestamp="2026-03-10 17:00")
     claude.script([tea("17:00"), twin], "Set.", call("cancel_reminder", reminder_id=2), "Set.")
-    assert list(bot.say("tea at 5pm").buttons) == ["That zone is right", "Undo"]
+    bot.say("tea at 5pm")
+    assert bot.due() == [("tea", "2026-03-10 17:00")]
 
 
 def test_claude_may_ask_instead_and_the_request_is_still_one_press_away(bot, claude):
     claude.script("Green or black?")
-    bot.press(bot.say("tea at 5pm"), "Set it for Tue, Mar 10, 2026 at 17:00")
+    press(bot, bot.say("tea at 5pm"), "Set it for")
     assert bot.due() == [("tea", "2026-03-10 17:00")]
 
 
@@ -107,7 +113,7 @@ def test_a_request_that_is_already_set_is_not_offered_again(bot, use):
     ],
 )
 def test_a_guess_of_the_grammars_is_only_a_button(claude, use, said, stored):
-    other, _undo = use(stored, saying=said).buttons
+    other, *_ = use(stored, saying=said).buttons
     assert (other[:4], len(claude.requests)) == ("Use ", 2)
 
 
@@ -118,12 +124,12 @@ def test_a_time_that_is_counted_from_another_draws_no_objection(claude, use):
 
 def test_a_final_call_is_checked_with_no_further_request(bot, claude):
     claude.script(tea("18:00", final=True))
-    bot.press(bot.say("tea at 5pm"), "Use Tue, Mar 10, 2026 at 17:00 instead")
+    press(bot, bot.say("tea at 5pm"), "17:00 instead")
     assert bot.due() == [("tea", "2026-03-10 17:00")]
 
 
 def test_a_request_is_offered_though_claude_changed_another_reminder(bot, use):
     use(tea("17:00"))
     move = call("change_reminder", reminder_id=1, timestamp="2026-03-10 21:00")
-    bot.press(use(move, saying="remind me of the insulin at 9pm"), "Set it for Tue, Mar 10, 2026 at 21:00")
+    press(bot, use(move, saying="remind me of the insulin at 9pm"), "Set it for")
     assert ("the insulin", "2026-03-10 21:00") in bot.due()

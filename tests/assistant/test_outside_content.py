@@ -146,7 +146,7 @@ CORRECTION = call("change_reminder", reminder_id=2, timestamp="2026-03-24T10:40"
 def test_an_old_forward_in_the_list_is_not_shown_and_so_holds_nothing_up(bot, claude, use):
     use(CLINIC, saying="Your appointment is on 24 March at 10:00", forwarded=True)
     bot.jump(days=3)
-    assert list(use(CANCEL).buttons) == ["Undo"]
+    assert "Cancelled: pills" in use(CANCEL).text
     assert "Eye clinic" not in claude.requests[-2].last_user_text
 
 

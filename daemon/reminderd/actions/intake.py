@@ -45,8 +45,9 @@ class AnswerInWords(Intent):
 
     def run(self, actor: Actor) -> str:
         asked, press = actor.earlier_turn(self.turn_id), actor.message
-        asked.question = {"choices": [], "missing_time": self.missing, "user_id": actor.user.id}
-        details = Details(answers=asked.id)
+        # The press closes the question's buttons, and takes over its wait for an answer.
+        press.question = {"choices": [], "missing_time": self.missing, "user_id": actor.user.id}
+        details = Details(is_option=True)
         if "topic" in asked.details:
             details["topic"] = asked.details["topic"]
         answer = Turn(key=f"answer {press.key}", sent_at=press.sent_at, text=self.words, details=details)

@@ -65,8 +65,6 @@ def choose(actor: Actor, asked: Turn, number: int) -> Reply:
 def waiting_for_time(actor: Actor) -> Turn | None:
     """The turn whose missing time this message would give: the one that it replies to, or the last."""
     details = actor.message.details
-    if "answers" in details:
-        return inbox.get(actor.session, details["answers"])
     if (replied_to := subject.replied_to(actor)) and replied_to.turn_id:
         asked = inbox.get(actor.session, replied_to.turn_id)
     elif "quoted" in details or "attachment" in details:

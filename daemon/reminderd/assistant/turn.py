@@ -76,7 +76,7 @@ class TurnHandler:
             else interpreter.read_command
         )
         # An option of Claude's question means what Claude meant by it, even if it reads "Done".
-        is_for_claude = "answers" in turn.details
+        is_for_claude = "is_option" in turn.details
         if not is_for_claude and (
             reply := await self._finish(lambda actor: outside.read_yes(actor) or first(actor))
         ):

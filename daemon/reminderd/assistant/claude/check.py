@@ -37,10 +37,14 @@ class Difference:
     objection: str | None  # What to tell Claude. None where the grammar only guessed.
 
 
+def request_text(actor: Actor) -> str:
+    return interpreter.request_in(actor.message.text)
+
+
 def question_answered(actor: Actor) -> Turn | None:
     """Finds the turn whose question this message answers, unless it plainly starts a request of its own."""
-    asked, text = questions.waiting_for_time(actor), interpreter.request_in(actor.message.text)
-    if asked and "remind" in text.casefold() and "answers" not in actor.message.details:
+    asked, text = questions.waiting_for_time(actor), request_text(actor)
+    if asked and "remind" in text.casefold() and "is_option" not in actor.message.details:
         request = read_request(text, actor.context)
         return None if request and request.task.casefold() not in ("", *requests.PRONOUNS) else asked
     return asked
@@ -88,7 +92,7 @@ def _grammars_request(scope: Scope) -> Request | None:
     if scope.held or scope.unsure or scope.continues or turn.details.get("forwarded"):
         return None
     # These reach Claude only once the grammar has abstained, or with a file that it cannot see.
-    if actor.settings.interpreter == "offline-first" or interpreter.request_in(turn.text) != turn.text:
+    if actor.settings.interpreter == "offline-first" or request_text(actor) != turn.text:
         return None
     request = None if "attachment" in turn.details else read_request(turn.text, actor.context)
     return request if isinstance(request, Request) and request.task else None

@@ -149,8 +149,9 @@ def _with_question(scope: Scope, reply: Reply) -> Reply:
         return replace(reply, text=text, intents=[], choices=[Choice(say("Confirm"), scope.held)])
     if (question := scope.question) is None or reply.missing_time is None:
         return reply
+    missing = reply.missing_time | {"text": check.request_text(actor)}  # For the grammar, if Claude goes.
     options = [
-        Choice(option, [AnswerInWords(actor.message.id, question.text, option, reply.missing_time)])
+        Choice(option, [AnswerInWords(actor.message.id, question.text, option, missing)])
         for option in question.options
     ]
     return replace(reply, text=_joined(reply.text, question.text), choices=[*options, *reply.choices])
