@@ -1,0 +1,41 @@
+"""The call counts, the size of the fixed prompt, and the judge behind `make eval`."""
+
+import json
+
+import pytest
+
+from benchmarks import calls, conversations
+from reminderd.assistant.claude import interpreter, toolbox
+from tests.fakes.claude import call
+
+MOVE = {
+    "language": "de",
+    "given": ["vet tomorrow at 9am"],
+    "say": ["Verschieb das auf 16 Uhr"],
+    "reminders": [{"task": "vet", "times": ["03-11 16:00"]}],
+}
+
+
+@pytest.mark.parametrize("name", calls.SCRIPTS)
+def test_an_everyday_message_needs_no_more_calls_than_the_manual_says(name):
+    assert calls.count(calls.SCRIPTS[name]) == calls.SCRIPTS[name].target
+
+
+def test_the_fixed_prompt_is_under_5000_tokens():
+    fixed = json.dumps([interpreter.PROMPT, toolbox.definitions(True)], separators=(",", ":"))
+    assert len(fixed) / 3.5 < 5_000
+
+
+@pytest.mark.parametrize(
+    ("response", "verdict"),
+    [
+        (call("change_reminder", reminder_id=1, timestamp="2026-03-11T16:00", final=True), "right"),
+        (call("set_reminder", content="vet", timestamp="2026-03-11T16:00", final=True), "wrong"),
+        ("Verschoben!", "wrong"),
+        (call("ask", question="Heute oder morgen?"), "asked"),
+    ],
+)
+def test_a_conversation_is_judged_by_its_stored_rows(bot, claude, response, verdict):
+    claude.script(response)
+    result = conversations.play(bot, MOVE, bot.settings)
+    assert (result.verdict, result.calls) == (verdict, 1)
