@@ -14,7 +14,7 @@ from reminderd.store.tables import Reminder
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import localize, parse_moment, wall_time
 from reminderd.when.rules import CLOCK_PARTS, DAY_PARTS, parse_rule, write_rule
-from reminderd.when.schedule import SECOND, Schedule, at_times
+from reminderd.when.schedule import Schedule, at_times
 from reminderd.when.zones import find_zone, known_zone
 
 Weekday = Literal["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
@@ -103,9 +103,11 @@ def next_start(actor: Actor, reminder: Reminder, repeat: str | None, zone: ZoneI
         return Start(slot if repeat or old.is_elapsed else wall, zone, zone_named)
     if len(old.clocks) > 1 and not rule.by("HOUR"):
         raise TimeError("It rings several times a day. Give times too: the same ones, or the new ones.")
+    if rule.is_plain:
+        return Start(wall, zone, zone_named)
     names_its_days = rule.interval == 1 and (rule.freq == "DAILY" or DAY_PARTS & rule.parts.keys())
     is_running = old.rule and (old.previous(slot) or slot) <= actor.now
-    midnight = localize(datetime.combine(wall, time()), zone) - SECOND
+    midnight = localize(datetime.combine(wall, time()), zone)
     after = actor.now if names_its_days and is_running else max(actor.now, midnight)
     endless = Schedule(wall, zone, repeat).endless.rule or repeat
     return Start(Schedule.starting(after, zone, endless, at=wall.time()).start, zone, zone_named)
