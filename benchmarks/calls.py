@@ -65,6 +65,6 @@ def count(script: Script) -> int:
     with scratch_bot() as bot:
         bot.say("/remind vet tomorrow at 9am")
         bot.claude.respond = script.respond
-        reply = bot.with_claude().say(script.said)
+        reply = bot.with_claude(model_timeout=120).say(script.said)
         assert script.shown in reply.text and not bot.claude.refused, reply.text
         return len(bot.claude.requests)

@@ -82,10 +82,10 @@ def play(bot: Bot, case: Json, settings: Settings) -> Result:
 
 
 def _stored(bot: Bot) -> list[Json]:
-    found = []
+    found, ids = [], [row.id for row in bot.rows()]
     with bot.database.reading() as session:
-        for row in (reminders.get(session, row.id) for row in bot.rows()):
-            if row and row.status == ReminderStatus.ACTIVE:
+        for row in reminders.with_ids(session, ids):
+            if row.status == ReminderStatus.ACTIVE:
                 actor = Actor(session, bot.settings, row.user, row.chat, bot.clock.now)
                 doses = outlook.coming(actor, row, TIMES_READ)
                 found.append(

@@ -6,7 +6,7 @@ import pytest
 @pytest.fixture
 def bot(bot, claude):
     """With Claude, whose whole script must be used, by requests that the API would accept."""
-    yield bot.with_claude()
+    yield bot.with_claude(model_timeout=120)  # On a busy machine the SDK alone takes long to load.
     assert (claude.refused, list(claude.queue)) == ([], [])
 
 
