@@ -2,7 +2,7 @@
 #   make run EXTRAS="postgres apprise voice"
 #   make test ARGS="-k snooze"
 #   make eval INTERPRETER=claude
-#   make catalogue CODE=de
+#   make catalogue CODE=it
 PYTHON ?= python3
 INTERPRETER ?= offline
 
@@ -46,12 +46,7 @@ chaos: $(DEV)
 	@$(BIN)/python -m benchmarks.chaos $(ARGS)
 
 catalogue: $(RUNTIME)
-	@test -n "$(CODE)" || { echo "Name a language: make catalogue CODE=de" >&2; exit 1; }
-	@$(BIN)/pybabel -q extract daemon/reminderd --ignore-dirs cli --no-location -o .venv/messages.pot \
-		--project reminderd --header-comment '#' --no-default-keywords \
-		-k say -k plural:1,2 -k Refusal -k NoMatch -k NoTask -k VagueTime
-	@$(BIN)/pybabel update -i .venv/messages.pot -l $(CODE) -o daemon/reminderd/text/locales/$(CODE).po \
-		--init-missing --ignore-obsolete --no-fuzzy-matching --ignore-pot-creation-date --no-wrap
+	@$(BIN)/python -m reminderd.text.check $(CODE)
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' $(ASIDE) || \

@@ -1,78 +1,93 @@
-"""Each catalogue has every sentence that a chat can be sent, with the same fields."""
+"""A wrong translation fails. A missing one is only reported, and makes its whole message English."""
 
-import ast
-from pathlib import Path
-from string import Formatter
+import warnings
+from dataclasses import replace
 
 import pytest
-from babel.messages.pofile import read_po
 
-import reminderd
-from reminderd.text.language import CATALOGUES, Refusal
+from reminderd.store.tables import Reminder
+from reminderd.text import catalogues, check
+from reminderd.text.catalogues import Catalogue
+from reminderd.text.language import Translator
+from tests.harness import ADA
 
-each_catalogue = pytest.mark.parametrize("path", sorted(CATALOGUES.glob("*.po")), ids=lambda path: path.stem)
-
-
-def family(kind):
-    return [kind.__name__, *(name for child in kind.__subclasses__() for name in family(child))]
+each_catalogue = pytest.mark.parametrize("code", catalogues.codes())
 
 
-@pytest.fixture(scope="module")
-def sentences():
-    """Read from the syntax tree, since Babel's own search passes over a call inside an f-string."""
-    package, found = Path(reminderd.__file__).parent, set()
-    speakers = {"say", *family(Refusal)}
-    for path in set(package.rglob("*.py")) - set(package.glob("cli/*.py")):
-        for call in ast.walk(ast.parse(path.read_bytes())):
-            match call:
-                case ast.Call(ast.Attribute(attr="plural"), [one, many, *_]):
-                    found.add((one.value, many.value))
-                case ast.Call(ast.Attribute(attr=name) | ast.Name(name), [words]) if name in speakers:
-                    if ast.unparse(words) != "error.reason":
-                        found.add(ast.literal_eval(words))
-    return found
+@pytest.fixture
+def forget(monkeypatch):
+    """Takes one sentence out of every catalogue."""
 
+    def forget(source):
+        load = catalogues.load
 
-def translations(path):
-    with path.open("rb") as source:
-        return {each.id: each.string for each in read_po(source) if each.id and not each.fuzzy}
+        def without(code):
+            whole = load(code)
+            assert source in whole.translations
+            return replace(whole, translations={k: v for k, v in whole.translations.items() if k != source})
 
+        monkeypatch.setattr(catalogues, "load", without)
 
-def fields(words):
-    return {(name, form) for _, name, form, _ in Formatter().parse(words) if name is not None}
+    return forget
 
 
 @each_catalogue
-def test_it_is_up_to_date(path, sentences):
-    assert set(translations(path)) == sentences, f"Run: make catalogue CODE={path.stem}"
-
-
-@each_catalogue
-def test_each_sentence_is_translated_and_keeps_its_fields(path):
-    for english, translated in translations(path).items():
-        if isinstance(english, tuple):
-            assert all(fields(form) <= fields(english[1]) and form for form in translated), english
-            english, translated = english[1], translated[-1]
-        assert translated and fields(translated) == fields(english), english
+def test_each_translation_keeps_its_fields_and_has_every_plural_form(code):
+    catalogue = catalogues.load(code)
+    assert list(check.faults(catalogue)) == []
+    if missing := check.missing(catalogue):
+        warnings.warn(f"{code} lacks {len(missing)} translations. `make catalogue` lists them.", stacklevel=1)
 
 
 @pytest.mark.parametrize(
-    ("language", "receipt", "buttons"),
+    ("source", "texts"),
     [
-        (
-            "ja",
-            "✅ リマインダーを設定しました: bins\n🔁 毎週火曜日 20:00\n🗓 2026年3月10日(火) 20:00\n",
-            ["完了", "10分後", "1時間後", "明日"],
-        ),
-        (
-            "ko",
-            "✅ 리마인더 설정됨: bins\n🔁 매주 화요일 오후 8:00\n🗓 2026년 3월 10일 (화) 오후 8:00\n",
-            ["완료", "10분 후", "1시간 후", "내일"],
-        ),
+        ("at {time}", ("um",)),
+        ("at {time}", ("um {zeit}",)),
+        ("at {time}", ("um {time}|gegen",)),
+        ("{n:g} MB", ("{n:q} MB",)),
+        (("{n} day", "{n} days"), ("{n} Tag",)),
+        (("{n} day", "{n} days"), ("ein Tag", "Tage")),
     ],
-    ids=["ja", "ko"],
 )
-def test_receipts_dates_and_buttons_follow_telegrams_language(bot, language, receipt, buttons):
-    assert bot.say("bins every Tuesday at 8pm", language=language).text.startswith(receipt)
-    (ring,) = bot.wait(hours=6)
-    assert list(ring.buttons) == buttons
+def test_a_lost_field_or_plural_form_is_a_fault(source, texts):
+    assert list(check.faults(Catalogue({source: texts}, lambda n: int(n != 1))))
+
+
+def test_complaints_of_calendar_code_are_collected_for_translation():
+    assert {"Give a break its length in days.", "One weekday has two amounts."} < set(check.sentences())
+
+
+def test_a_language_without_a_catalogue_is_all_english(bot):
+    receipt = bot.say("yoga every 2 weeks on Tuesday at 7pm", language="it").text
+    assert "every 2 weeks on Tuesday at 19:00" in receipt and "Tue, Mar 10" in receipt
+    assert "italiano, but I write in English" in bot.say("/settings", language="it").text
+
+
+def test_one_missing_translation_makes_the_reply_english_and_the_change_is_made_once(bot, forget):
+    forget("Undo")
+    reply = bot.say("tea at 6pm", language="ja")
+    assert "Reminder set: tea" in reply.text and "Tue, Mar 10" in reply.text and "Undo" in reply.buttons
+    assert [reminder.text for reminder in bot.rows(Reminder)] == ["tea"]
+    assert len(bot.telegram.sent) == 1
+    (ring,) = bot.wait(hours=4)
+    assert "完了" in ring.buttons
+
+
+def test_one_missing_translation_makes_the_ring_english(bot, forget):
+    forget("10 min")
+    bot.say("tea at 6pm", language="ja")
+    (ring,) = [sent for sent in bot.jump(hours=6) if sent.chat == ADA]
+    assert "it was due Tue, Mar 10" in ring.text and "Done" in ring.buttons
+
+
+def test_one_missing_translation_makes_the_toast_english(bot, forget):
+    forget("{date} at {time}")
+    bot.say("/settings language ja")
+    bot.say("tea at 6pm")
+    (ring,) = bot.wait(hours=4)
+    assert bot.press(ring, "完了") == "✅ Done: Tue, Mar 10 at 18:00"
+
+
+def test_users_text_is_never_read_as_fields_or_forms():
+    assert Translator("ja").say("Language: {name}", name="a|{b}").endswith("a|{b}")

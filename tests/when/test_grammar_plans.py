@@ -289,7 +289,7 @@ def test_a_plan_is_never_read_in_part(text, cause):
     for question in (read_request(original, CONTEXT), complete(original, "9am", CONTEXT)):
         assert isinstance(question, Question), question
         assert (question.reason, question.choices) == (Reason.BAD_PLAN, ())
-        assert cause in question.detail
+        assert cause in str(question.detail)
 
 
 def test_one_day_beside_a_plan_is_offered_as_its_start():

@@ -15,7 +15,8 @@ from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store import holds, journal
 from reminderd.store.tables import Reminder, ReminderKind
-from reminderd.text.language import Refusal, find_locale
+from reminderd.text.catalogues import find_locale
+from reminderd.text.language import Refusal
 from reminderd.when.grammar.parser import read_clock, read_clock_range
 from reminderd.when.grammar.results import DayTimes
 from reminderd.when.plan import Plan
@@ -74,12 +75,17 @@ def _zone(actor: Actor) -> str:
 
 def _set_language(actor: Actor, code: str) -> None:
     if len(code) > 12 or find_locale(code) is None:
-        raise Refusal("I do not know the language “{name}”. Use a code such as en, ja or ko.", name=code[:20])
+        raise Refusal(
+            "I do not know the language “{name}”. Use a code such as en, de or pt-BR.", name=code[:20]
+        )
     actor.user.language = code.lower()
 
 
 def _language(actor: Actor) -> str:
-    return actor.translator.say("Language: {name}", name=actor.translator.locale.display_name)
+    translator, wanted = actor.translator, actor.translator.wanted
+    if wanted.language != translator.locale.language:
+        return translator.say("Language: {name}, but I write in English", name=wanted.display_name)
+    return translator.say("Language: {name}", name=wanted.display_name)
 
 
 def _set_hours(actor: Actor, hours: str) -> None:

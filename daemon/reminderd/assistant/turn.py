@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
+from typing import TypeVar
 
 from reminderd.actions.intents import perform
 from reminderd.actions.undo import TakeBack
@@ -23,7 +24,7 @@ from reminderd.core.messages import Conversation, Message
 from reminderd.store import inbox, journal, outbox, people, steps
 from reminderd.store.tables import OutboxKind, Turn
 from reminderd.store.transactions import all_or_nothing
-from reminderd.text.language import Refusal
+from reminderd.text.language import Refusal, in_one_language
 from reminderd.transfer.contents import NotImportable
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,7 @@ ATTEMPTS_WITH_CLAUDE = 2
 ATTEMPTS = 4
 SET_ASIDE = Refusal("Sorry: that message kept breaking me, so I have set it aside unread.")
 
+T = TypeVar("T")
 Reader = Callable[[Actor], Reply | None]
 
 
@@ -134,7 +136,7 @@ class TurnHandler:
                 )
             return reply, actor.message.details.get("press"), closing.close(actor, reply, self.clock())
 
-        if (closed := await self.transaction.act(transaction)) is None:
+        if (closed := await self.transaction.act(partial(_in_one_language, transaction))) is None:
             return None
         reply, press, toast = closed
         if press:
@@ -145,6 +147,12 @@ class TurnHandler:
 
     def _has_changed_anything(self, actor: Actor) -> bool:
         return bool(journal.changes(actor.session, actor.message.id, since_entry=self.edit_mark or 0))
+
+
+def _in_one_language(work: Callable[[Actor], T], actor: Actor) -> T:
+    if actor.translator.catalogue is None:  # Nothing can be missing, so the savepoint is spared.
+        return work(actor)
+    return in_one_language(partial(work, actor), partial(all_or_nothing, actor.session))
 
 
 def _begin(actor: Actor) -> tuple[Turn, Refusal | None]:

@@ -11,6 +11,7 @@ from reminderd.settings import Settings
 from reminderd.store import credentials, occurrences, people, reminders
 from reminderd.store.tables import Chat, OccurrenceState, OutboxKind, Outgoing, Reminder, ReminderStatus
 from reminderd.store.transactions import Session
+from reminderd.text.language import in_one_language
 from reminderd.views import rings
 
 
@@ -30,7 +31,7 @@ def prepare(session: Session, settings: Settings, outgoing: Outgoing, now: datet
         return PreparedSend(outgoing.id, outgoing.chat, None, replaces)
     fired_for = outgoing.payload.get("at")
     at = timing.within_lead(datetime.fromisoformat(fired_for), now) if fired_for else now
-    if (message := _render(session, settings, outgoing, at)) is None:
+    if (message := in_one_language(lambda: _render(session, settings, outgoing, at))) is None:
         return None
     parts = message.parts()
     if outgoing.kind == OutboxKind.OUTCOME:

@@ -16,6 +16,7 @@ from reminderd.store import outbox, steps, trips
 from reminderd.store.database import CutShort, Database
 from reminderd.store.tables import OutboxKind, Trip
 from reminderd.store.transactions import Session
+from reminderd.text.language import in_one_language
 from reminderd.views import receipts
 
 log = logging.getLogger(__name__)
@@ -61,5 +62,5 @@ class ZoneChanges:
             is_over = bool(trip.home)
             travel.advance(actor, trip)
             if actor.user.allowed is not False:
-                note = Message(receipts.trip_note(actor, is_over))
+                note = Message(in_one_language(lambda: receipts.trip_note(actor, is_over)))
                 outbox.queue(session, actor.chat.id, OutboxKind.SAY, payload={"message": note.to_json()})

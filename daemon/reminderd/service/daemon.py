@@ -31,7 +31,8 @@ from reminderd.settings import Settings
 from reminderd.store import inbox, people, upkeep
 from reminderd.store.database import Database, DatabaseUnusable, Disconnected
 from reminderd.store.transactions import Session
-from reminderd.text.language import CATALOGUES, Translator
+from reminderd.text import catalogues
+from reminderd.text.language import Translator, in_one_language
 
 log = logging.getLogger(__name__)
 
@@ -45,8 +46,9 @@ def assemble(bot: Bot, database: Database, settings: Settings, clock: Clock) -> 
     pacer = Pacer(settings.send_rate)
     telegram = TelegramChannel(bot, settings, lambda: pacer.take_spare_slot(time.monotonic()))
     channels: dict[str, Channel] = {people.TELEGRAM: telegram, people.APPRISE: AppriseChannel()}
-    languages = ["", *sorted(path.stem for path in CATALOGUES.glob("*.po"))]
-    menus = ((language, pages.menu(Translator(language or "en"))) for language in languages)
+    # Telegram keeps a menu for a language, and none for a region.
+    languages = ["", *dict.fromkeys(code.partition("_")[0] for code in catalogues.codes())]
+    menus = ((code, in_one_language(partial(pages.menu, Translator(code or "en")))) for code in languages)
     engine = Engine(database, settings, clock, channels, telegram, pacer)
     tell = partial(engine.send_when_idle, people.TELEGRAM)
     return engine, Poller(bot, database, settings, clock, table.COMMAND_NAMES, menus, tell)

@@ -1,32 +1,109 @@
 """Words, dates and clock times in a reader's language."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from functools import cache
-from gettext import GNUTranslations, NullTranslations
-from io import BytesIO
-from pathlib import Path
+from typing import Self, TypeVar
 from zoneinfo import ZoneInfo
 
-from babel import Locale, UnknownLocaleError
+from babel import Locale
 from babel.dates import format_skeleton
 from babel.lists import format_list
-from babel.messages.mofile import write_mo
-from babel.messages.pofile import read_po
-from babel.units import format_unit
 
-CATALOGUES = Path(__file__).with_name("locales")
+from reminderd.text import catalogues
+from reminderd.text.catalogues import Catalogue, Source, find_locale
+from reminderd.when.errors import Complaint
+
+T = TypeVar("T")
+ENGLISH = Locale("en")
 NEAR = timedelta(days=180)
 Day = date  # Within Translator, the name `date` is its method.
 
 
-class Refusal(Exception):
-    """A request that cannot be met. Like any other words, the reason is translated when it is shown."""
+class Refusal(Complaint):
+    """A request that cannot be met."""
 
-    def __init__(self, reason: str, **fields: object) -> None:
-        super().__init__(reason.format(**fields))
-        self.reason, self.fields = reason, fields
+
+def translatable(words: str) -> str:
+    """Marks words in a table for the catalogues. `Translator.say` translates the one that is picked."""
+    return words
+
+
+def translatable_plural(one: str, many: str) -> tuple[str, str]:
+    """The same, for `Translator.plural`."""
+    return one, many
+
+
+UNITS = {
+    "seconds": translatable_plural("{n} second", "{n} seconds"),
+    "minutes": translatable_plural("{n} minute", "{n} minutes"),
+    "hours": translatable_plural("{n} hour", "{n} hours"),
+    "days": translatable_plural("{n} day", "{n} days"),
+    "weeks": translatable_plural("{n} week", "{n} weeks"),
+    "months": translatable_plural("{n} month", "{n} months"),
+    "years": translatable_plural("{n} year", "{n} years"),
+}
+# A catalogue lists, between commas, what its readers type for each of these.
+BARE_WORDS = {
+    "done": translatable("Words typed for: done"),
+    "snooze": translatable("Words typed for: snooze"),
+    "skip": translatable("Words typed for: skip"),
+    "undo": translatable("Words typed for: undo"),
+    "yes": translatable("Words typed for: yes"),
+    "no": translatable("Words typed for: no"),
+}
+
+
+class Inflected(str):
+    """Words with a form for each case or gender. Where they fill `{field:2}`, the second is used."""
+
+    forms: Sequence[str]
+
+    @classmethod
+    def of(cls, *forms: str) -> Self:
+        words = cls(forms[0])
+        words.forms = forms
+        return words
+
+    def __format__(self, number: str) -> str:
+        return self.forms[min(int(number or 1), len(self.forms)) - 1]
+
+
+@dataclass
+class _Draft:
+    """One attempt at composing a message."""
+
+    is_english: bool
+    lacks_translation: bool = False
+
+
+class _Discarded(Exception):
+    """Takes back what a draft changed."""
+
+
+_draft: ContextVar[_Draft | None] = ContextVar("draft", default=None)
+
+
+def in_one_language(
+    compose: Callable[[], T], atomic: Callable[[], AbstractContextManager[object]] = nullcontext
+) -> T:
+    """Composes a message, and composes it again all in English if a translation was missing.
+
+    If composing changes anything, `atomic` must take that back when an exception passes through it.
+    """
+    outer = _draft.set(draft := _Draft(is_english=False))
+    try:
+        with suppress(_Discarded), atomic():
+            message = compose()
+            if draft.lacks_translation:
+                raise _Discarded
+            return message
+        draft.is_english = True
+        return compose()
+    finally:
+        _draft.reset(outer)
 
 
 @dataclass(frozen=True)
@@ -37,26 +114,52 @@ class Translator:
     today: Day | None = None
 
     @property
+    def wanted(self) -> Locale:
+        """The reader's own locale, whether or not it has a catalogue."""
+        return find_locale(self.language) or ENGLISH
+
+    @property
+    def catalogue(self) -> Catalogue | None:
+        """None where the message is to be English."""
+        draft = _draft.get()
+        return None if draft and draft.is_english else catalogues.for_locale(self.wanted)
+
+    @property
     def locale(self) -> Locale:
-        return find_locale(self.language) or Locale("en")
+        """The locale of dates and lists, which must be in the language of the words around them."""
+        return self.wanted if self.catalogue or self.wanted.language == "en" else ENGLISH
 
     def say(self, words: str, /, **fields: object) -> str:
-        return _catalogue(self.locale.language).gettext(words).format(**fields)
+        return self._fill(self._find(words) or words, fields)
 
     def plural(self, one: str, many: str, n: int, /, **fields: object) -> str:
-        return _catalogue(self.locale.language).ngettext(one, many, n).format(n=n, **fields)
+        return self._fill(self._find((one, many), n) or (one if n == 1 else many), {"n": n, **fields})
 
     def explain(self, error: Exception) -> str:
-        return self.say(error.reason, **error.fields) if isinstance(error, Refusal) else str(error)
+        return self.say(error.reason, **error.fields) if isinstance(error, Complaint) else str(error)
+
+    def bare_word(self, text: str) -> str | None:
+        """The English for a message that is only one of BARE_WORDS in the reader's language."""
+        if catalogue := catalogues.for_locale(self.wanted):
+            typed = text.strip(" .!¡。！").replace("’", "'").casefold()
+            for english, source in BARE_WORDS.items():
+                if typed and typed in (catalogue.find(source) or "").casefold().split(", "):
+                    return english
+        return None
 
     def join(self, items: Sequence[str]) -> str:
-        return format_list(list(items), locale=self.locale)
+        count = max((len(item.forms) for item in items if isinstance(item, Inflected)), default=1)
+        forms = (
+            [format(item, str(number)) if isinstance(item, Inflected) else item for item in items]
+            for number in range(1, count + 1)
+        )
+        return _inflected([format_list(form, locale=self.locale) for form in forms])
 
     def clock(self, moment: time | datetime) -> str:
         if isinstance(moment, datetime):
             moment = moment.astimezone(self.zone).time()
         # Plain "en" is spoken everywhere, and 09:00 cannot be misread; en-US still gets am and pm.
-        usual = 24 if self.language == "en" or "H" in self.locale.time_formats["short"].pattern else 12
+        usual = 24 if self.language == "en" or "H" in self.wanted.time_formats["short"].pattern else 12
         return self._format(
             "Hm" if (self.hours or usual) == 24 else "hm", datetime.combine(date.today(), moment)
         )
@@ -75,47 +178,52 @@ class Translator:
         is_today = instant.astimezone(self.zone).date() == now.astimezone(self.zone).date()
         return self.clock(instant) if is_today else self.moment(instant)
 
+    def length(self, n: int, unit: str) -> str:
+        """So many of one of UNITS."""
+        return self.plural(*UNITS[unit], n)
+
     def duration(self, length: timedelta) -> str:
         """In the largest unit that is exact, or in several where that would take three digits."""
         seconds = int(length.total_seconds())
-        units = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
+        units = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
         unit = next(unit for unit, size in units.items() if seconds % size == 0)
         counts = {unit: seconds // units[unit]}
         if counts[unit] >= 100:
             for name, size in units.items():
                 counts[name], seconds = divmod(seconds, size)
         used = [name for name in units if counts.get(name)] or [unit]
-        return self.join([format_unit(counts[name], f"duration-{name}", locale=self.locale) for name in used])
+        return self.join([self.length(counts[name], name) for name in used])
 
     def rough_duration(self, length: timedelta) -> str:
         """To the nearest minute, hour or day."""
         minutes = length / timedelta(minutes=1)
         unit, size = (
-            ("minute", 1) if minutes < 120 else ("hour", 60) if minutes < 72 * 60 else ("day", 24 * 60)
+            ("minutes", 1) if minutes < 120 else ("hours", 60) if minutes < 72 * 60 else ("days", 24 * 60)
         )
-        return format_unit(round(minutes / size), f"duration-{unit}", locale=self.locale)
+        return self.length(round(minutes / size), unit)
+
+    def _find(self, source: Source, n: int = 1) -> str | None:
+        if (catalogue := self.catalogue) is None:
+            return None
+        if (found := catalogue.find(source, n)) is None and (draft := _draft.get()):
+            draft.lacks_translation = True
+        return found
+
+    def _fill(self, text: str, fields: dict[str, object]) -> str:
+        values = {
+            name: self.explain(value) if isinstance(value, Complaint) else value
+            for name, value in fields.items()
+        }
+        forms = [form.format(**values) if fields else form for form in text.split("|")]
+        # A date can end in a full stop, as "10 дек." does, and then the sentence needs no other.
+        if text.endswith("}.") and str(values.get(text[text.rfind("{") + 1 : -2])).endswith("."):
+            forms[-1] = forms[-1][:-1]
+        return _inflected(forms)
 
     def _format(self, skeleton: str, moment: datetime) -> str:
         # CLDR puts a narrow space before am and pm, which many terminals cannot draw.
         return format_skeleton(skeleton, moment, locale=self.locale).replace("\u202f", " ")
 
 
-@cache
-def find_locale(code: str) -> Locale | None:
-    """The locale for a tag such as ja or pt-br."""
-    try:
-        return Locale.parse(code.replace("-", "_"))
-    except (UnknownLocaleError, ValueError):
-        return None
-
-
-@cache
-def _catalogue(language: str) -> NullTranslations:
-    path = CATALOGUES / f"{language}.po"
-    if not path.exists():
-        return NullTranslations()
-    compiled = BytesIO()
-    with path.open("rb") as source:
-        write_mo(compiled, read_po(source))
-    compiled.seek(0)
-    return GNUTranslations(compiled)
+def _inflected(forms: Sequence[str]) -> str:
+    return Inflected.of(*forms) if forms[1:] else forms[0]

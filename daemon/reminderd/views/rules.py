@@ -5,16 +5,67 @@ from datetime import date, time
 from itertools import pairwise
 
 from babel.dates import format_skeleton
-from babel.units import format_unit
 
-from reminderd.text.language import Translator
+from reminderd.text.language import Inflected, Translator, translatable, translatable_plural
 from reminderd.when.instants import wall_time
 from reminderd.when.recurrence import Pattern, opening_hour, pick, wall_at
-from reminderd.when.rules import DAY, Rule
+from reminderd.when.rules import DAY
 from reminderd.when.schedule import Schedule
 
 WORKDAYS = tuple((day, 0) for day in range(5))
 MOST_TIMES_LISTED = 8
+EVERY = {
+    "SECONDLY": (translatable("every second"), translatable_plural("every {n} second", "every {n} seconds")),
+    "MINUTELY": (translatable("every minute"), translatable_plural("every {n} minute", "every {n} minutes")),
+    "HOURLY": (translatable("every hour"), translatable_plural("every {n} hour", "every {n} hours")),
+    "DAILY": (translatable("every day"), translatable_plural("every {n} day", "every {n} days")),
+    "WEEKLY": (translatable("every week"), translatable_plural("every {n} week", "every {n} weeks")),
+    "MONTHLY": (translatable("every month"), translatable_plural("every {n} month", "every {n} months")),
+    "YEARLY": (translatable("every year"), translatable_plural("every {n} year", "every {n} years")),
+}
+# Each weekday has its own phrases, since its gender and case change the words beside it.
+EVERY_WEEKDAY = (
+    translatable("every Monday"),
+    translatable("every Tuesday"),
+    translatable("every Wednesday"),
+    translatable("every Thursday"),
+    translatable("every Friday"),
+    translatable("every Saturday"),
+    translatable("every Sunday"),
+)
+ON_WEEKDAY = (
+    translatable("{every} on Monday"),
+    translatable("{every} on Tuesday"),
+    translatable("{every} on Wednesday"),
+    translatable("{every} on Thursday"),
+    translatable("{every} on Friday"),
+    translatable("{every} on Saturday"),
+    translatable("{every} on Sunday"),
+)
+NTH_WEEKDAY = (
+    translatable("the {nth} Monday"),
+    translatable("the {nth} Tuesday"),
+    translatable("the {nth} Wednesday"),
+    translatable("the {nth} Thursday"),
+    translatable("the {nth} Friday"),
+    translatable("the {nth} Saturday"),
+    translatable("the {nth} Sunday"),
+)
+NTH_WORKDAY = translatable("the {nth} workday")
+NTH = {
+    1: translatable("first"),
+    2: translatable("second"),
+    3: translatable("third"),
+    4: translatable("fourth"),
+    5: translatable("fifth"),
+    -2: translatable("second-to-last"),
+    -1: translatable("last"),
+}
+MONTH_DAY = {
+    "one": translatable("the {day}st"),
+    "two": translatable("the {day}nd"),
+    "few": translatable("the {day}rd"),
+}
 
 
 def describe_rule(schedule: Schedule, translator: Translator) -> str:
@@ -23,7 +74,8 @@ def describe_rule(schedule: Schedule, translator: Translator) -> str:
         return translator.say("once")
     rule = pattern.rule
     if schedule.counts_from_done:
-        words: str | None = translator.say("{duration} after each Done", duration=_duration(rule, translator))
+        gap = translator.length(rule.interval, rule.unit)
+        words: str | None = translator.say("{duration} after each Done", duration=gap)
     elif rule.by("YEARDAY") or rule.by("WEEKNO"):
         words = None
     else:
@@ -44,21 +96,9 @@ def describe_rule(schedule: Schedule, translator: Translator) -> str:
 
 
 def _every(freq: str, n: int, translator: Translator) -> str:
-    # Languages with one plural form would otherwise say "every 1 day".
-    singular, plural = {
-        "SECONDLY": (translator.say("every second"), translator.say("every {n} seconds", n=n)),
-        "MINUTELY": (translator.say("every minute"), translator.say("every {n} minutes", n=n)),
-        "HOURLY": (translator.say("every hour"), translator.say("every {n} hours", n=n)),
-        "DAILY": (translator.say("every day"), translator.say("every {n} days", n=n)),
-        "WEEKLY": (translator.say("every week"), translator.say("every {n} weeks", n=n)),
-        "MONTHLY": (translator.say("every month"), translator.say("every {n} months", n=n)),
-        "YEARLY": (translator.say("every year"), translator.say("every {n} years", n=n)),
-    }[freq]
-    return singular if n == 1 else plural
-
-
-def _duration(rule: Rule, translator: Translator) -> str:
-    return format_unit(rule.interval, f"duration-{rule.unit[:-1]}", locale=translator.locale)
+    # "Every day" is no plural form: Japanese has only one, and in Russian 21 shares the form of 1.
+    single, counted = EVERY[freq]
+    return translator.say(single) if n == 1 else translator.plural(*counted, n)
 
 
 def _within_days(pattern: Pattern, translator: Translator) -> str | None:
@@ -79,7 +119,7 @@ def _within_days(pattern: Pattern, translator: Translator) -> str | None:
     if pattern.weekdays == WORKDAYS:
         return translator.say("{every} on weekdays", every=words)
     if pattern.weekdays:
-        return translator.say("{every} on {weekdays}", every=words, weekdays=_weekdays(pattern, translator))
+        return _on_weekdays(words, pattern, translator)
     return words
 
 
@@ -103,6 +143,8 @@ def _daily(pattern: Pattern, translator: Translator) -> str:
         return translator.say("every day")
     if pattern.weekdays == WORKDAYS:
         return translator.say("every weekday")
+    if len(pattern.weekdays) == 1:
+        return translator.say(EVERY_WEEKDAY[pattern.weekdays[0][0]])
     return translator.say("every {weekdays}", weekdays=_weekdays(pattern, translator))
 
 
@@ -114,11 +156,7 @@ def _weekly(pattern: Pattern, translator: Translator) -> str | None:
         return _daily(pattern, translator)
     if rule.freq == "DAILY":
         return None if pattern.weekdays else _every(rule.freq, rule.interval, translator)
-    return translator.say(
-        "{every} on {weekdays}",
-        every=_every(rule.freq, rule.interval, translator),
-        weekdays=_weekdays(pattern, translator),
-    )
+    return _on_weekdays(_every(rule.freq, rule.interval, translator), pattern, translator)
 
 
 def _monthly(pattern: Pattern, translator: Translator) -> str | None:
@@ -138,14 +176,16 @@ def _yearly(pattern: Pattern, translator: Translator) -> str | None:
         or not (days := _days_of_month(pattern, translator))
     ):
         return None
+    every = _every(rule.freq, rule.interval, translator)
     if len(months) == len(month_days) == 1 and month_days[0] > 0:
         leap_year_date = date(2000, months[0], month_days[0])
-        days = format_skeleton("MMMd", leap_year_date, locale=translator.locale)
+        day = format_skeleton("MMMd", leap_year_date, locale=translator.locale)
         if pattern.clamped_day:
-            days = translator.say("{days} (or the 28th outside leap years)", days=days)
-    else:
-        days = translator.say("{days} of {months}", days=days, months=_months(pattern, translator))
-    return translator.say("{every} on {days}", every=_every(rule.freq, rule.interval, translator), days=days)
+            return translator.say("{every} on {date} (or the 28th outside leap years)", every=every, date=day)
+        return translator.say("{every} on {date}", every=every, date=day)
+    return translator.say(
+        "{every} on {days} of {months}", every=every, days=days, months=_months(pattern, translator)
+    )
 
 
 def _days_of_month(pattern: Pattern, translator: Translator) -> str | None:
@@ -155,49 +195,40 @@ def _days_of_month(pattern: Pattern, translator: Translator) -> str | None:
             return None
         days = [_month_day(day, translator) for day in pattern.month_days if day > 0]
         return translator.join(days + [translator.say("the last day")] * (-1 in pattern.month_days))
-    names = translator.locale.days["format"]["wide"]
     if not positions:
-        numbered = [(nth, names[day]) for day, nth in weekdays]
+        numbered = [(nth, NTH_WEEKDAY[day]) for day, nth in weekdays]
     elif weekdays == WORKDAYS:
-        numbered = [(nth, translator.say("workday")) for nth in positions]
+        numbered = [(nth, NTH_WORKDAY) for nth in positions]
     elif len(weekdays) == 1 and weekdays[0][1] == 0:
-        numbered = [(nth, names[weekdays[0][0]]) for nth in positions]
+        numbered = [(nth, NTH_WEEKDAY[weekdays[0][0]]) for nth in positions]
     else:
         return None
-    if any(nth not in (-2, -1, 1, 2, 3, 4, 5) for nth, _ in numbered):
+    if any(nth not in NTH for nth, _ in numbered):
         return None
-    return translator.join(
-        [_nth(nth, day, translator) for nth, day in sorted(numbered, key=lambda pair: pair[0] % 10)]
-    )
-
-
-def _nth(nth: int, day: str, translator: Translator) -> str:
-    return {
-        1: translator.say("the first {day}", day=day),
-        2: translator.say("the second {day}", day=day),
-        3: translator.say("the third {day}", day=day),
-        4: translator.say("the fourth {day}", day=day),
-        5: translator.say("the fifth {day}", day=day),
-        -2: translator.say("the second-to-last {day}", day=day),
-        -1: translator.say("the last {day}", day=day),
-    }[nth]
+    numbered.sort(key=lambda pair: pair[0] % 10)
+    return translator.join([translator.say(day, nth=translator.say(NTH[nth])) for nth, day in numbered])
 
 
 def _month_day(day: int, translator: Translator) -> str:
-    return {
-        "one": translator.say("the {day}st", day=day),
-        "two": translator.say("the {day}nd", day=day),
-        "few": translator.say("the {day}rd", day=day),
-    }.get(translator.locale.ordinal_form(day), translator.say("the {day}th", day=day))
+    words = MONTH_DAY.get(translator.locale.ordinal_form(day), translatable("the {day}th"))
+    return translator.say(words, day=day)
+
+
+def _on_weekdays(every: str, pattern: Pattern, translator: Translator) -> str:
+    if len(pattern.weekdays) == 1:
+        return translator.say(ON_WEEKDAY[pattern.weekdays[0][0]], every=every)
+    return translator.say("{every} on {weekdays}", every=every, weekdays=_weekdays(pattern, translator))
 
 
 def _weekdays(pattern: Pattern, translator: Translator) -> str:
-    names = translator.locale.days["format"]["wide" if len(pattern.weekdays) == 1 else "abbreviated"]
+    names = translator.locale.days["format"]["abbreviated"]
     return translator.join([names[day] for day, _ in pattern.weekdays])
 
 
 def _months(pattern: Pattern, translator: Translator) -> str:
-    return translator.join([translator.locale.months["format"]["wide"][month] for month in pattern.months])
+    """The first form is the one in a date, and the second stands alone."""
+    in_date, alone = (translator.locale.months[use]["wide"] for use in ("format", "stand-alone"))
+    return translator.join([Inflected.of(in_date[month], alone[month]) for month in pattern.months])
 
 
 def _at(days: str | None, times: Sequence[int], translator: Translator) -> str | None:

@@ -28,23 +28,30 @@ def wall_time(moment: datetime, zone: ZoneInfo) -> datetime:
 
 def check_year(moment: datetime) -> datetime:
     if moment.year not in YEARS:
-        raise TimeError(f"The year {moment.year} is out of range. Use one from {YEARS[0]} to {YEARS[-1]}.")
+        raise TimeError(
+            "The year {year} is out of range. Use one from {first} to {last}.",
+            year=moment.year,
+            first=YEARS[0],
+            last=YEARS[-1],
+        )
     return moment
 
 
 def parse_moment(text: str, default_time: time | None = None) -> datetime:
     """Reads an ISO 8601 date and time, naive unless it has an offset. A bare date needs `default_time`."""
-    problem = f"{text[:60]!r} is not a valid date and time. Write it like 2027-01-04T09:30."
+    problem = TimeError(
+        "{words!r} is not a valid date and time. Write it like 2027-01-04T09:30.", words=text[:60]
+    )
     text = text.strip().upper()
     if default_time is not None and re.fullmatch(r"[\dW-]+", text):
         text += f"T{default_time}"
     # Python alone would read a bare date as midnight, and the offset in "2027-01-04+02:00" as a time.
     if not re.match(r"[\dW-]+[T ]\d", text):
-        raise TimeError(problem)
+        raise problem
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
-        raise TimeError(problem) from None
+        raise problem from None
     return check_year(moment)
 
 
@@ -54,7 +61,7 @@ def add_duration(moment: datetime, amount: float, unit: Unit, zone: ZoneInfo) ->
     Hours and less are elapsed time. Days and more keep the wall clock, and stop at a month's end.
     """
     if unit in ("months", "years") and amount % 1:
-        raise TimeError(f"{amount} {unit} has no exact length. Use whole {unit}, or days.")
+        raise TimeError("Part of a month or a year has no exact length. Use whole months, or days.")
     try:
         if unit in ("seconds", "minutes", "hours") or amount == 0:
             result = localize(moment, zone) + timedelta(**{unit: amount})
@@ -64,5 +71,5 @@ def add_duration(moment: datetime, amount: float, unit: Unit, zone: ZoneInfo) ->
             months = int(amount) * (12 if unit == "years" else 1)
             result = localize(wall_time(moment, zone) + relativedelta(months=months), zone)
     except (OverflowError, ValueError):
-        raise TimeError(f"That many {unit} is out of range. Use a shorter duration.") from None
+        raise TimeError("That length of time is out of range. Use a shorter duration.") from None
     return check_year(result)

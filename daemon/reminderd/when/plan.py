@@ -78,7 +78,7 @@ class Plan(Schedule):
             if stages:
                 times = _next_times(times, stages[-1], rule)
                 if unix(times.first) > unix(schedule.first) + HORIZON_SECONDS:
-                    raise TimeError(_TOO_LONG)
+                    raise TimeError("A plan can run for up to {n} years.", n=HORIZON_YEARS)
             elif rule:
                 times = replace(times, rule=rule)
             count, overrun = _measure(times, step)
@@ -98,12 +98,17 @@ class Plan(Schedule):
         if not self.stages:
             return self
         if not self.rule or self.counts_from_done or len(self.stages) > MOST_STAGES:
-            raise TimeError(f"A plan needs a repeat that does not count from Done, and {_STAGE_LIMIT}")
+            raise TimeError(
+                "A plan needs a repeat that does not count from Done, and up to {n} stages "
+                "of up to {days} days each.",
+                n=MOST_STAGES,
+                days=LONGEST_STAGE_DAYS,
+            )
         if not all(stage.count for stage in (self.stages if self.cycles else self.stages[:-1])):
             raise TimeError("Each stage needs a length, except the last of a plan that does not cycle.")
         for stage in self.stages:
             if len(stage.amount or "") > AMOUNT_LENGTH:
-                raise TimeError(f"An amount can have up to {AMOUNT_LENGTH} characters.")
+                raise TimeError("An amount can have up to {n} characters.", n=AMOUNT_LENGTH)
             if stage.rule and Schedule.checked(self.start, self.zone, stage.rule).parts.keys() & _ENDS:
                 raise TimeError("A stage's repeat cannot have an end of its own. Give it a length.")
         return self
@@ -196,16 +201,18 @@ class Plan(Schedule):
 
 
 _ENDS = {"COUNT", "UNTIL"}
-_TOO_LONG = f"A plan can run for up to {HORIZON_YEARS} years."
-_STAGE_LIMIT = f"up to {MOST_STAGES} stages of up to {LONGEST_STAGE_DAYS} days each."
 
 
 def _check_steps(schedule: Schedule, steps: Sequence[Step], cycles: bool) -> None:
     lengths = [length for step in steps for length in (step.days, step.times) if length is not None]
     if len(steps) > MOST_STAGES or not all(0 < length <= LONGEST_STAGE_DAYS for length in lengths):
-        raise TimeError(f"A plan can have {_STAGE_LIMIT}")
+        raise TimeError(
+            "A plan can have up to {n} stages of up to {days} days each.",
+            n=MOST_STAGES,
+            days=LONGEST_STAGE_DAYS,
+        )
     if sum(step.days or 0 for step in steps) > HORIZON_DAYS:
-        raise TimeError(_TOO_LONG)
+        raise TimeError("A plan can run for up to {n} years.", n=HORIZON_YEARS)
     if not (schedule.rule and steps) or steps[0].is_break:
         raise TimeError("A plan begins with a stage that repeats, and not with a break.")
     if not all(step.days or step.times for step in (steps if cycles else steps[:-1])):
@@ -219,7 +226,9 @@ def _check_period(plan: Plan, days: int) -> None:
     rounds = islice(plan.stretches(), 0, 3 * len(plan.stages), len(plan.stages))
     starts = [wall_time(times.start, plan.zone).date() for _, times in rounds]
     if any((later - earlier).days != days for earlier, later in pairwise(starts)):
-        raise TimeError(f"That repeat does not fit a cycle of {days} days. Change the one or the other.")
+        raise TimeError(
+            "That repeat does not fit a cycle of {days} days. Change the one or the other.", days=days
+        )
 
 
 def _measure(times: Schedule, step: Step) -> tuple[int | None, int]:

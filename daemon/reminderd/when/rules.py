@@ -8,7 +8,7 @@ from functools import lru_cache
 from types import MappingProxyType
 from typing import get_args
 
-from reminderd.when.errors import TimeError
+from reminderd.when.errors import Complaint, TimeError
 from reminderd.when.instants import Unit
 
 DAY = 86400
@@ -45,11 +45,11 @@ _RANGES = {
 _WEEKDAY = f"({'|'.join(WEEKDAYS)})"
 _NTH_WEEKDAY = rf"([+-]?[1-9]\d?)?{_WEEKDAY}"
 _FORMS = {
-    "FREQ": ("|".join(SECONDS), "MINUTELY, HOURLY, DAILY, WEEKLY, MONTHLY or YEARLY"),
-    "UNTIL": (r"\d{8}(T\d{6}Z?)?", "a date or time like 20270131 or 20270131T090000Z"),
-    "BYDAY": (f"{_NTH_WEEKDAY}(,{_NTH_WEEKDAY})*", "weekdays like MO,TH or -1FR"),
-    "WKST": (_WEEKDAY, "a weekday like MO"),
-    "X-HOLIDAYS": ("[A-Z]{2}(-[A-Z0-9]{1,3})?", "a country code like DE or DE-BY"),
+    "FREQ": ("|".join(SECONDS), Complaint("MINUTELY, HOURLY, DAILY, WEEKLY, MONTHLY or YEARLY")),
+    "UNTIL": (r"\d{8}(T\d{6}Z?)?", Complaint("a date or time like 20270131 or 20270131T090000Z")),
+    "BYDAY": (f"{_NTH_WEEKDAY}(,{_NTH_WEEKDAY})*", Complaint("weekdays like MO,TH or -1FR")),
+    "WKST": (_WEEKDAY, Complaint("a weekday like MO")),
+    "X-HOLIDAYS": ("[A-Z]{2}(-[A-Z0-9]{1,3})?", Complaint("a country code like DE or DE-BY")),
     "X-FROM": ("DONE", "DONE"),
 }
 
@@ -93,18 +93,22 @@ def write_rule(parts: Mapping[str, object]) -> str:
 def parse_rule(text: str) -> Rule:
     """Reads a rule. Raises TimeError for any fault that does not depend on its start."""
     if len(text) > MAX_LENGTH:
-        raise TimeError(f"The repeat rule is too long. Keep it within {MAX_LENGTH} characters.")
+        raise TimeError("The repeat rule is too long. Keep it within {n} characters.", n=MAX_LENGTH)
     pairs = [part.partition("=") for part in text.strip().upper().removeprefix("RRULE:").split(";") if part]
     parts = {name: value for name, _, value in pairs}
     if "FREQ" not in parts:
-        raise TimeError(f"{text[:60]!r} is not a repeat rule. Write an RRULE like FREQ=WEEKLY;BYDAY=MO.")
+        raise TimeError(
+            "{words!r} is not a repeat rule. Write an RRULE like FREQ=WEEKLY;BYDAY=MO.", words=text[:60]
+        )
     if len(parts) < len(pairs):
         raise TimeError("The repeat rule has a part twice. Give it once, with commas between its values.")
     for name, value in parts.items():
         if name not in _FORMS and name not in _RANGES:
-            raise TimeError(f"{name[:60]!r} is not a part of a repeat rule. Leave it out.")
+            raise TimeError("{words!r} is not a part of a repeat rule. Leave it out.", words=name[:60])
         if name in _FORMS and not re.fullmatch(_FORMS[name][0], value, re.ASCII):
-            raise TimeError(f"{name} cannot be {value[:60]!r}. Use {_FORMS[name][1]}.")
+            raise TimeError(
+                "{part} cannot be {value!r}. Use {form}.", part=name, value=value[:60], form=_FORMS[name][1]
+            )
     numbers = {name: _numbers(name, value) for name, value in parts.items() if name in _RANGES}
     days = re.findall(_NTH_WEEKDAY, parts.get("BYDAY", ""))
     rule = Rule(
@@ -129,7 +133,9 @@ def public_holidays(region: str, year: int) -> frozenset[date]:
     try:
         return frozenset(holidays.country_holidays(country, subdivision or None, years=year))
     except NotImplementedError:
-        raise TimeError(f"No public holidays are known for {region}. Use a code like DE or DE-BY.") from None
+        raise TimeError(
+            "No public holidays are known for {region}. Use a code like DE or DE-BY.", region=region
+        ) from None
 
 
 def _numbers(name: str, value: str) -> tuple[int, ...]:
@@ -137,8 +143,12 @@ def _numbers(name: str, value: str) -> tuple[int, ...]:
     items = value.split(",") if name.startswith("BY") else [value]
     for item in items:
         if not re.fullmatch(r"[+-]?[0-9]+", item) or not low <= int(item) <= high or low < 0 == int(item):
-            allowed = f"from {low} to {high}" + (", except 0" if low < 0 else "")
-            raise TimeError(f"{name} cannot be {item[:60]!r}. Use a whole number {allowed}.")
+            fields = {"part": name, "value": item[:60], "low": low, "high": high}
+            if low < 0:
+                raise TimeError(
+                    "{part} cannot be {value!r}. Use a whole number from {low} to {high}, except 0.", **fields
+                )
+            raise TimeError("{part} cannot be {value!r}. Use a whole number from {low} to {high}.", **fields)
     return tuple(sorted(set(map(int, items))))
 
 
@@ -146,14 +156,16 @@ def _until(value: str) -> datetime:
     try:
         return datetime.fromisoformat(value if "T" in value else f"{value}T235959")
     except ValueError:
-        raise TimeError(f"UNTIL={value} is not on the calendar. Use {_FORMS['UNTIL'][1]}.") from None
+        raise TimeError(
+            "UNTIL={value} is not on the calendar. Use {form}.", value=value, form=_FORMS["UNTIL"][1]
+        ) from None
 
 
 def _check_combination(rule: Rule) -> None:
     if rule.step < 60 or len(rule.by("SECOND")) > 1:
         raise TimeError("That repeats more often than once a minute. Use a minute or longer.")
     if rule.step > MAX_INTERVAL_YEARS * SECONDS["YEARLY"]:
-        raise TimeError(f"That interval is too long. Use {MAX_INTERVAL_YEARS} years or less.")
+        raise TimeError("That interval is too long. Use {n} years or less.", n=MAX_INTERVAL_YEARS)
     if rule.count and rule.until:
         raise TimeError("A repeat rule cannot have both COUNT and UNTIL. Keep one of them.")
     most = {"MONTHLY": 5, "YEARLY": 5 if rule.by("MONTH") else 53}.get(rule.freq, 0)
@@ -170,6 +182,8 @@ def _check_combination(rule: Rule) -> None:
             set() if rule.is_sub_daily else {p for p in CLOCK_PARTS if "," not in rule.parts.get(p, "")}
         )
         if extra := (FILTER_PARTS - one_time).intersection(rule.parts):
-            raise TimeError(f"A rule counted from Done is a plain interval. Leave out {min(extra)}.")
+            raise TimeError(
+                "A rule counted from Done is a plain interval. Leave out {part}.", part=min(extra)
+            )
     if region := rule.parts.get("X-HOLIDAYS"):
         public_holidays(region, 2000)  # Any year shows whether the region is known.

@@ -26,7 +26,6 @@ from reminderd.when.rules import CLOCK_PARTS, DAY, WEEKDAYS, Rule, parse_rule, w
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 SECOND = timedelta(seconds=1)
 HORIZON_SECONDS = HORIZON_DAYS * DAY
-_NEVER = "That repeat rule never matches. Check that its days and times exist together."
 
 
 @dataclass(frozen=True)
@@ -56,9 +55,9 @@ class Schedule:
         parsed = parse_rule(rule)
         schedule = cls(start, zone, parsed.text, skipped, zone_named)
         if not parsed.is_plain and not _ever_matches(parsed, wall_time(start, zone)):
-            raise TimeError(_NEVER)
+            raise TimeError("That repeat rule never matches. Check that its days and times exist together.")
         if parsed.count and schedule._end is None:
-            raise TimeError(f"That COUNT runs for over {HORIZON_YEARS} years. Lower it or leave it out.")
+            raise TimeError("That COUNT runs for over {n} years. Lower it or leave it out.", n=HORIZON_YEARS)
         if parsed.until and schedule._end is not None and schedule._end < unix(schedule.first):
             raise TimeError("The repeat would end before its first time. Give it a later end.")
         return schedule
@@ -84,7 +83,7 @@ class Schedule:
         today = pattern.start.toordinal()
         walls = (wall_at(day, t) for day, times in pattern.days(today, today + HORIZON_DAYS) for t in times)
         if (first := next((wall for wall in walls if localize(wall, zone) > after), None)) is None:
-            raise TimeError(_NEVER)
+            raise TimeError("That repeat rule never matches. Check that its days and times exist together.")
         parts = {**parse_rule(rule).parts, **_kept_month_end(pattern, first)}
         return cls.checked(first, zone, write_rule(parts), zone_named=zone_named)
 

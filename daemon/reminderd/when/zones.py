@@ -80,10 +80,23 @@ def find_zone(name: str) -> ZoneInfo:
             return ZoneInfo(key)
         case []:
             close = get_close_matches(wanted, _places(), n=1, cutoff=0.75)
-            hint = f"Did you mean {_places()[close[0]][0]}?" if close else "Try a name like Europe/Berlin."
-            raise TimeError(f"{name!r} is not a known time zone or city. {hint}")
+            if not close:
+                raise TimeError(
+                    "{name!r} is not a known time zone or city. Try a name like Europe/Berlin.", name=name
+                )
+            raise TimeError(
+                "{name!r} is not a known time zone or city. Did you mean {zone}?",
+                name=name,
+                zone=_places()[close[0]][0],
+            )
         case keys:
-            raise TimeError(f"{name!r} could be several time zones. Name one, like {' or '.join(keys[:3])}.")
+            *others, last = keys[:3]
+            raise TimeError(
+                "{name!r} could be several time zones. Name one, like {zones} or {last}.",
+                name=name,
+                zones=", ".join(others),
+                last=last,
+            )
 
 
 def known_zone(name: str) -> ZoneInfo | None:

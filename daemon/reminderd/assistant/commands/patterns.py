@@ -38,6 +38,7 @@ def look_up(actor: Actor, text: str, table: Table) -> Reply | None:
     if len(text) > LONGEST:
         return None
     words = re.sub(TAIL, "", " ".join(text.split()), count=1, flags=re.IGNORECASE)
+    words = actor.translator.bare_word(words) or words
     if re.match(r"(?:can|could|would) you ", words, re.IGNORECASE):
         words = words.rstrip("?")  # Any other question mark counts: "pills taken?" ticks nothing.
     complaints, fills = [], cache(partial(_fills, actor))

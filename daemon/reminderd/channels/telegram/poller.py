@@ -159,7 +159,7 @@ class Poller:
             "This bot is private. To be let in, give its owner your id: {id}", id=incoming.user_id
         )
         if is_anonymous := people.is_anonymous(incoming.user_id):
-            words = Translator("en").say(
+            words = Translator(incoming.language or "en").say(
                 "This bot is private, and I cannot see who you are. "
                 "Someone who may use it must first write to me here under their own name."
             )

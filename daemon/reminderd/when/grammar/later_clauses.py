@@ -38,7 +38,9 @@ def sort_phrases(clause: Clause, clauses: list[Clause]) -> tuple[list[Token], li
         elif trails or slots <= OPTIONS:
             shared.append(token)
         else:
-            raise BadPlan(f"I cannot place “{token.text}” in the plan. Give each stage a length instead.")
+            raise BadPlan(
+                "I cannot place “{words}” in the plan. Give each stage a length instead.", words=token.text
+            )
     return own, shared
 
 
@@ -48,7 +50,7 @@ def words_for_request(
     """Gives what a clause adds to the request. Raises BadPlan for words that may change a stage."""
     if not (clause.of("amount", *LENGTHS, *SLOPES) or own):
         said = text.typed(clause.tokens[0].start, clause.tokens[-1].end)
-        raise BadPlan(f"I cannot read “{said[:60]}” as a stage.")
+        raise BadPlan("I cannot read “{words}” as a stage.", words=said[:60])
     known = {token.text for token in clauses[0].of("word", "number")}
     staged = [token for token in clause.tokens if token.kind not in (*LEFT_IN_TEXT, *CYCLE_WORDS)] + own
     stage_end = max(token.end for token in staged)
@@ -66,7 +68,9 @@ def words_for_request(
     if not (
         are_last_words and (has_no_task or tail[0].kind != "word" or _RESUMES_TASK.fullmatch(tail[0].text))
     ):
-        raise BadPlan(f"I cannot place “{text.typed(unknown[0].start, unknown[0].end)[:60]}” in the plan.")
+        raise BadPlan(
+            "I cannot place “{words}” in the plan.", words=text.typed(unknown[0].start, unknown[0].end)[:60]
+        )
     cuts = [Token("cut", 0, tail[0].start, ""), *Clause(tail).of(*CYCLE_WORDS)]
     return [
         *(text.typed(token.start, token.end) for token in shared if token not in tail),
@@ -90,5 +94,6 @@ def _check_is_for_all(phrase: Token, trailing: list[Token]) -> None:
     is_set_apart = any(token.kind == "separator" and token.end <= phrase.start for token in trailing)
     if not (is_once_daily or is_set_apart):
         raise BadPlan(
-            f"I cannot tell whether “{phrase.text}” is for the last stage or for all. Put it earlier."
+            "I cannot tell whether “{words}” is for the last stage or for all. Put it earlier.",
+            words=phrase.text,
         )

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from reminderd.when.errors import TimeError
 from reminderd.when.grammar.clauses import (
     CYCLE_WORDS,
     LEFT_IN_TEXT,
@@ -41,7 +42,7 @@ def split_plan(message: str) -> tuple[str, Parts]:
     if not plan_words:
         return message, Parts()
     if len(plan_words) > MOST_PLAN_WORDS:
-        raise BadPlan(f"A plan can have up to {MOST_STAGES} stages.", text.typed(0, plan_words[0].start))
+        raise BadPlan("A plan can have up to {n} stages.", text.typed(0, plan_words[0].start), n=MOST_STAGES)
     clauses = into_clauses(_with_totals(text.tokens(plan_words)))
     if not _has_stages(clauses):
         if found := by_clock_or_weekday(text, clauses):
@@ -54,7 +55,7 @@ def split_plan(message: str) -> tuple[str, Parts]:
     except Unsettled as fault:
         if not _is_surely_a_plan(clauses):
             return message, Parts()
-        detail = fault.detail or "A stage has times or lengths that contradict each other."
+        detail = fault.detail or TimeError("A stage has times or lengths that contradict each other.")
         raise BadPlan(detail, _head(text, clauses[0], [])) from None
 
 

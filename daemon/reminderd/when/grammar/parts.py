@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
 
+from reminderd.when.errors import TimeError
 from reminderd.when.grammar.results import Reason
 
 WORKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
@@ -146,15 +147,18 @@ class Phrase(NamedTuple):
 class Unsettled(Exception):
     """Raised when the parts name no one time. `instead` holds what the user may have meant."""
 
-    def __init__(self, reason: Reason = Reason.UNCLEAR, *instead: Parts, detail: str = "") -> None:
+    def __init__(
+        self, reason: Reason = Reason.UNCLEAR, *instead: Parts, detail: TimeError | None = None
+    ) -> None:
         self.reason, self.instead, self.detail = reason, instead, detail
 
 
 class BadPlan(Unsettled):
     """Raised when stages cannot be kept as asked. `detail` says why, and `task` is the text before them."""
 
-    def __init__(self, detail: str, task: str = "") -> None:
-        super().__init__(Reason.BAD_PLAN, detail=detail)
+    def __init__(self, detail: str | TimeError, task: str = "", **fields: object) -> None:
+        cause = TimeError(detail, **fields) if isinstance(detail, str) else detail
+        super().__init__(Reason.BAD_PLAN, detail=cause)
         self.task = task
 
 

@@ -45,12 +45,12 @@ def build_plan(parts: Parts, outline: Outline, context: Context) -> Plan:
             plan = _from_now(plan, outline.day, context)
         return Plan.of(ended([plan], end, context)[0]).validated()
     except TimeError as error:
-        raise BadPlan(str(error)) from None
+        raise BadPlan(error) from None
 
 
 def _one_by_one(parts: Parts, outline: Outline, context: Context) -> Plan:
     if len(outline.stages) > MOST_STAGES:
-        raise BadPlan(f"A plan can have up to {MOST_STAGES} stages.")
+        raise BadPlan("A plan can have up to {n} stages.", n=MOST_STAGES)
     timings = _timings(parts, outline.stages, context)
     first = _one_series(timings[0], _on_day_one(parts, outline, context))
     first_rule = _rule_of(first)
@@ -73,7 +73,7 @@ def _one_by_one(parts: Parts, outline: Outline, context: Context) -> Plan:
         and all(step.days for step in steps)
         and outline.day > sum(step.days or 0 for step in steps)
     ):
-        raise BadPlan(f"That plan has no day {outline.day}.")
+        raise BadPlan("That plan has no day {day}.", day=outline.day)
     return Plan.in_steps(first, steps, cycles=outline.cycles)
 
 
@@ -90,7 +90,7 @@ def _on_day_one(parts: Parts, outline: Outline, context: Context) -> Context:
 
 def _from_now(plan: Plan, day: int, context: Context) -> Plan:
     if (slot := plan.after(context.now)) is None:
-        raise BadPlan(f"Nothing is left of that plan after this time on day {day}.")
+        raise BadPlan("Nothing is left of that plan after this time on day {day}.", day=day)
     return plan.continued(slot)
 
 

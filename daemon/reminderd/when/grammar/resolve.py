@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from reminderd.when.errors import TimeError
 from reminderd.when.grammar.daily_times import from_first_dose, offers, times_wanted
 from reminderd.when.grammar.moments import ONE_DAY, moments_of, on_date
 from reminderd.when.grammar.parts import (
@@ -33,7 +34,9 @@ def resolve(parts: Parts, context: Context) -> tuple[Schedule, ...]:
     parts = from_first_dose(parts)
     if wanted := times_wanted(parts):
         raise Unsettled(
-            Reason.WHICH_TIMES, *offers(parts, wanted), detail=f"That takes {wanted} times of day."
+            Reason.WHICH_TIMES,
+            *offers(parts, wanted),
+            detail=TimeError("That takes {n} times of day.", n=wanted),
         )
     try:
         if parts.outline:

@@ -5,6 +5,7 @@ from datetime import datetime, time, timedelta
 from enum import Enum, auto
 from zoneinfo import ZoneInfo
 
+from reminderd.when.errors import TimeError
 from reminderd.when.schedule import Schedule
 
 
@@ -76,4 +77,4 @@ class Question:
     reason: Reason
     task: str
     choices: tuple[Request, ...] = ()
-    detail: str = ""  # The cause in plain English, where the reason alone does not give it.
+    detail: TimeError | None = None  # The cause, where the reason alone does not give it.

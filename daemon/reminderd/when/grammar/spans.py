@@ -15,12 +15,6 @@ from reminderd.when.instants import check_year, localize, wall_time
 PART_HOURS = {"morning": (0, 12), "afternoon": (12, 17), "evening": (17, 24), "night": (17, 24)}
 MINUTE = timedelta(minutes=1)
 LOOKS_BACK = timedelta(days=90)  # For the first date of a stretch that is under way.
-_BACKWARDS = "That ends before it starts. Give the earlier day first."
-_NO_SUCH_DATE = "That date is not on the calendar."
-_PROBLEMS = {
-    Reason.NO_SUCH_DATE: _NO_SUCH_DATE,
-    Reason.WEEKDAY_MISMATCH: "That date is not on that weekday. Give just one of the two.",
-}
 
 
 def resolve_span(parts: SpanParts, context: Context) -> Span | None:
@@ -37,11 +31,15 @@ def resolve_span(parts: SpanParts, context: Context) -> Span | None:
     try:
         return _current_or_next(_with_year(parts), now, context)
     except Unsettled as doubt:
-        raise TimeError(_PROBLEMS.get(doubt.reason, "Those words name no one day and time.")) from None
+        if doubt.reason is Reason.NO_SUCH_DATE:
+            raise TimeError("That date is not on the calendar.") from None
+        if doubt.reason is Reason.WEEKDAY_MISMATCH:
+            raise TimeError("That date is not on that weekday. Give just one of the two.") from None
+        raise TimeError("Those words name no one day and time.") from None
     except TimeError:
         raise
     except (ValueError, OverflowError):
-        raise TimeError(_NO_SUCH_DATE) from None
+        raise TimeError("That date is not on the calendar.") from None
 
 
 def _is_list(edge: Parts) -> bool:
@@ -59,7 +57,7 @@ def _with_year(parts: SpanParts) -> SpanParts:
         first = replace(first, year=last.year - (first.month > last.month))
     same_month = first.month == last.month and last.year in (None, first.year)
     if same_month and first.monthdays and last.monthdays and first.monthdays > last.monthdays > (0,):
-        raise TimeError(_BACKWARDS)
+        raise TimeError("That ends before it starts. Give the earlier day first.")
     return parts._replace(first=first)
 
 
@@ -85,7 +83,7 @@ def _place(parts: SpanParts, now: datetime, since: date, context: Context) -> Sp
         opens, end = _last_edge(parts, now.date(), start, context)
         resumes = opens if parts.resumes_on_last and opens > start else None
     if end <= start:
-        raise TimeError(_BACKWARDS)
+        raise TimeError("That ends before it starts. Give the earlier day first.")
     return Span(start, check_year(end), resumes or end)
 
 

@@ -25,7 +25,7 @@ def with_units(typed: Sequence[str | None]) -> list[str | None]:
             model = found
         elif found and model:
             if not amounts.is_counted(model[0]) and re.search("half|quarter", found[0], re.IGNORECASE):
-                raise BadPlan(f"I cannot tell how much “{amount}” is. Give it with its unit.")
+                raise BadPlan("I cannot tell how much “{words}” is. Give it with its unit.", words=amount)
             amount = _written(found["number"], model)
         filled.append(amount)
     return filled
@@ -42,11 +42,12 @@ def slope(start: str, by: str, target: str | None, *, rising: bool) -> tuple[lis
     if rising and not target:
         raise BadPlan("Say which amount it rises to.")
     if not step or (end <= level if rising else end >= level):
-        raise BadPlan(
-            f"Going {'up' if rising else 'down'} by {by} from {start} does not lead to {target or 0}."
-        )
+        fields = {"step": by, "first": start, "last": target or 0}
+        if rising:
+            raise BadPlan("Going up by {step} from {first} does not lead to {last}.", "", **fields)
+        raise BadPlan("Going down by {step} from {first} does not lead to {last}.", "", **fields)
     if abs(end - level) / step > MOST_STAGES:
-        raise BadPlan(f"A plan can have up to {MOST_STAGES} stages.")
+        raise BadPlan("A plan can have up to {n} stages.", n=MOST_STAGES)
     steps = []
     while level != end:
         level = min(level + step, end) if rising else max(level - step, end)
@@ -63,7 +64,7 @@ def _value(number: str) -> Decimal:
         if found := re.search(pattern, number):
             return (count_in(number[: found.start()]) or 0) + Decimal(fraction)
     if re.search(r"[-–/,]", number):
-        raise BadPlan(f"I cannot count from “{number}”. Give one number.")
+        raise BadPlan("I cannot count from “{words}”. Give one number.", words=number)
     return Decimal(count_in(number) or 1)
 
 

@@ -8,8 +8,6 @@ from reminderd.when.grammar.parts import ENDS, BadPlan, Duration, Outline, Parts
 from reminderd.when.grammar.stage_amounts import slope, with_units
 from reminderd.when.grammar.stage_words import count_in
 
-NEEDS_LENGTH = "Each stage needs a length, such as “for 3 days”. Only the last may go without."
-
 
 def outline_of(text: PlanText, clauses: list[Clause], timings: list[Parts]) -> Outline:
     """The plan that the clauses describe. `timings` holds what the phrases of each one say."""
@@ -21,7 +19,7 @@ def outline_of(text: PlanText, clauses: list[Clause], timings: list[Parts]) -> O
     # A break at the end would mean nothing, unless the plan then starts again.
     cycles = bool(everything.of("again", "rounds")) or (stages[-1].is_break and not everything.of("stop"))
     if not all(stage.parts.filled() & ENDS for stage in (stages if cycles else stages[:-1])):
-        raise BadPlan(NEEDS_LENGTH)
+        raise BadPlan("Each stage needs a length, such as “for 3 days”. Only the last may go without.")
     if everything.of("stop") and not rounds and (cycles or not stages[-1].parts.filled() & ENDS):
         raise BadPlan("Say how long it goes on before it stops.")
     return Outline(tuple(stages), cycles=cycles, rounds=rounds, day=today)
@@ -39,7 +37,7 @@ def amount_of(text: PlanText, clause: Clause) -> str | None:
 def _only_count(clause: Clause, kind: str) -> int | None:
     counts = {count_in(token.groups["n"] or "") for token in clause.of(kind)}
     if len(counts) > 1 or 0 in counts:
-        raise BadPlan(f"I cannot use “{clause.of(kind)[-1].text}”.")
+        raise BadPlan("I cannot use “{words}”.", words=clause.of(kind)[-1].text)
     return next(iter(counts), None)
 
 
@@ -56,10 +54,15 @@ def _stages(text: PlanText, clauses: list[Clause], timings: list[Parts], *, stop
             elif n and not stages[-1].parts.filled() & ENDS:
                 stages[-1] = _lasting(stages[-1], _length(after.groups["length"] or ""))
             else:
-                raise BadPlan(f"I cannot tell what “{after.text}” counts from. Give each stage a length.")
+                raise BadPlan(
+                    "I cannot tell what “{words}” counts from. Give each stage a length.", words=after.text
+                )
         if token := clause.first(*SLOPES):
             if not (last_dose and (change := token.groups["change"] or change)) or clause.of(*LENGTHS):
-                raise BadPlan(f"For “{token.text}”, give the first amount and the last, and no other length.")
+                raise BadPlan(
+                    "For “{words}”, give the first amount and the last, and no other length.",
+                    words=token.text,
+                )
             if timing.filled():
                 raise BadPlan("Give the times before the amounts that change.")
             _add_slope(text, stages, clause, token, change, ends=stops or n < len(clauses) - 1)
@@ -108,7 +111,7 @@ def _length_of(token: Token, before: list[StageParts], unit: str) -> Parts:
     last = count_in(token.groups.get("last") or "") or first
     one = _length(token.groups["unit"] or "").span or Duration()
     if last < first or _total(before) != Duration(one.months * (first - 1), one.days * (first - 1)):
-        raise BadPlan(f"“{token.text}” does not follow on from the stage before it.")
+        raise BadPlan("“{words}” does not follow on from the stage before it.", words=token.text)
     if token.groups.get("open") or (token.text.startswith("from") and last == first):
         return Parts()
     return _length(f"{last - first + 1} {token.groups['unit']}")

@@ -58,9 +58,10 @@ def refuse_stray_words(text: str, parts: Parts) -> None:
         if applies and (found := pattern.search(lower)):
             last_words = " ".join(found[0].strip(",;: ").split()[-10:])
             raise BadPlan(
-                f"I cannot place “{last_words}” in a plan. Give each stage a length, "
-                "as in “40mg for 3 days, then 20mg” or “21 days on, 7 days off”."
+                "I cannot place “{words}” in a plan. Give each stage a length, "
+                "as in “40mg for 3 days, then 20mg” or “21 days on, 7 days off”.",
+                words=last_words,
             )
     for stage in parts.outline.stages if parts.outline else ():
         if stage.amount and (others := amounts.amounts_like(text, stage.amount)):
-            raise BadPlan(f"I cannot tell which stage “{others[0][0]}” belongs to.")
+            raise BadPlan("I cannot tell which stage “{words}” belongs to.", words=others[0][0])
