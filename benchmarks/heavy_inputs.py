@@ -21,9 +21,9 @@ HISTORY_DAYS = 65  # With the most reminders, that is 130,000 rows.
 MINUTELY = "FREQ=MINUTELY;BYDAY=MO,TU,WE,TH,FR,SA,SU;UNTIL={}0101T000000"
 
 
-def dailies(bot: Bot, count: int, history_days: int = 0) -> None:
+def dailies(bot: Bot, count: int, history_days: int = 0, first: str = "2026-03-10T20:00") -> None:
     texts = ["pills", *(f"chore {number}" for number in range(count - 1))]
-    daily = {"chat_id": ADA, "next_at": "2026-03-10T20:00", "repeat": "FREQ=DAILY"}
+    daily = {"chat_id": ADA, "next_at": first, "repeat": "FREQ=DAILY"}
     with bot.database.writing() as session:
         lines = (json.dumps(daily | {"text": text}).encode() for text in texts)
         Loader(session, bot.settings, bot.clock.now).load(lines)
@@ -62,10 +62,9 @@ def cancel_everything(bot: Bot, count: int) -> Trigger:
 
 
 def trip_begins(bot: Bot, count: int) -> Trigger:
-    dailies(bot, count)
-    bot.clock.now += timedelta(hours=5)
+    dailies(bot, count, first="2026-03-11T20:00")
     bot.say("I'm in Chicago from March 11 to March 13")
-    bot.clock.now += timedelta(hours=5)
+    bot.clock.now += timedelta(hours=10)
     return bot.settle
 
 
@@ -94,7 +93,8 @@ def calendar(rule: Callable[[int], str]) -> Input:
         content = f"BEGIN:VCALENDAR\nVERSION:2.0\n{''.join(events)}END:VCALENDAR\n".encode()
 
         def send() -> None:
-            if "Undo" not in (reply := bot.say(document=("all.ics", "text/calendar", content))).buttons:
+            reply = bot.say(document=("all.ics", "text/calendar", content))
+            if reply.buttons and "Undo" not in reply.buttons:
                 bot.press(reply, next(iter(reply.buttons)))
             assert len(bot.due()) == count, reply.text
 
@@ -126,8 +126,8 @@ def clock_jump(bot: Bot, count: int) -> Trigger:
 INPUTS: dict[str, tuple[Input, int]] = {
     "`cancel everything next month`": (said("cancel everything next month"), MOST),
     "`cancel everything`": (cancel_everything, MOST),
-    "A change of zone": (said("/timezone Tokyo"), MOST),
-    "Its Undo": (said("/undo", "Undone", after="/timezone Tokyo"), MOST),
+    "A change of zone": (said("/timezone Chicago"), MOST),
+    "Its Undo": (said("/undo", "Undone", after="/timezone Chicago"), MOST),
     "Planning a trip": (said("I'm in Chicago from March 11 to March 13"), MOST),
     "A trip begins": (trip_begins, MOST),
     "`cancel chore`, which names them all": (said("cancel chore", "Which"), MOST),
@@ -140,7 +140,7 @@ INPUTS: dict[str, tuple[Input, int]] = {
         MOST,
     ),
     "Tool: cancel all": (by_tool("cancel_all_reminders"), MOST),
-    "Tool: a change of zone": (by_tool("change_setting", name="timezone", value="Tokyo"), MOST),
+    "Tool: a change of zone": (by_tool("change_setting", name="timezone", value="Chicago"), MOST),
     "Tool: list reminders": (by_tool("list_reminders"), MOST),
     "Tool: list occurrences, with that history": (by_tool("list_occurrences", HISTORY_DAYS), MOST),
     "A calendar of one-offs": (calendar(lambda n: ""), MOST),

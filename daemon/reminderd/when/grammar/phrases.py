@@ -436,12 +436,14 @@ _PHRASE = pp.Regex(_START).suppress() + pp.Or(
 _PHRASE.parse_with_tabs().streamline()
 
 
-@lru_cache(maxsize=256)  # A turn puts several questions to the same text.
 def find_phrases(text: str) -> tuple[Phrase, ...]:
     """Finds the longest phrase at each point of lower-case text, from left to right."""
-    if len(_START.findall(text)) > MAX_STARTS:
+    if len(_START.findall(text)) > MAX_STARTS or len(found := _scan(text)) > MAX_PHRASES:
         raise Unsettled(Reason.TOO_MANY_TIMES)
-    found = list(_PHRASE.scan_string(text, max_matches=MAX_PHRASES + 1))
-    if len(found) > MAX_PHRASES:
-        raise Unsettled(Reason.TOO_MANY_TIMES)
+    return found
+
+
+@lru_cache(maxsize=256)  # A turn puts several questions to the same text.
+def _scan(text: str) -> tuple[Phrase, ...]:
+    found = _PHRASE.scan_string(text, max_matches=MAX_PHRASES + 1)
     return tuple(Phrase(start, start + len(text[start:end].rstrip()), *read[0]) for read, start, end in found)
