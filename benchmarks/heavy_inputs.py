@@ -11,6 +11,7 @@ from reminderd.core import limits
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
 from reminderd.transfer.loading import Loader
 from tests.fakes.claude import call
+from tests.fakes.telegram import Refusal
 from tests.harness import ADA, Bot
 
 Trigger = Callable[[], object]
@@ -117,6 +118,19 @@ def requests(bot: Bot, lines: int) -> Trigger:
     return partial(answered, bot, "Undo", text)
 
 
+def blocking(bot: Bot, count: int) -> Trigger:
+    dailies(bot, count, first="2026-03-11T20:00")
+
+    def block_and_come_back() -> None:
+        bot.telegram.fail("sendMessage", Refusal(403, "Forbidden: bot was blocked by the user"))
+        bot.say("/help")
+        assert len(bot.due()) <= 1  # The other user's.
+        bot.say("/start")
+        assert len(bot.due()) >= count
+
+    return block_and_come_back
+
+
 def clock_jump(bot: Bot, count: int) -> Trigger:
     dailies(bot, count)
     return partial(bot.jump, days=3_653)
@@ -152,5 +166,6 @@ INPUTS: dict[str, tuple[Input, int]] = {
     "A plan's stages, of 150 days each": (taper, 60),
     "Lines that each say `tomorrow` 20 times": (tomorrows, 20),
     "Lines that each set a reminder": (requests, 20),
+    "Blocking the bot, and coming back": (blocking, MOST),
     "Dailies, when the clock jumps ten years": (clock_jump, 200),
 }

@@ -27,7 +27,7 @@ def report(measure: str, figures: str, target: str, met: bool | None) -> None:
 
 
 class Bench:
-    def __init__(self, folder: Path, many: int, only: str, resources: ExitStack) -> None:
+    def __init__(self, folder: Path, many: int, only: Sequence[str], resources: ExitStack) -> None:
         self.folder, self.many, self.only = folder, many, only
         self.imports: dict[tuple[str, int], Cost] = {}
         self.server = cache(lambda: resources.enter_context(postgres.server(durable=True)))
@@ -107,7 +107,7 @@ class Bench:
         plain = fairness.plain_hold()
         report("A plain message", f"longest hold {plain * 1e3:.1f} ms", "", None)
         for name, (_, size) in INPUTS.items():
-            if self.only.casefold() not in name.casefold():
+            if self.only and not any(words in name for words in self.only):
                 continue
             few, many = fairness.loads(name)
             hold, time, memory = many.hold / plain, many.total / few.total, many.memory / few.memory
@@ -190,7 +190,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", metavar="part", help=f"any of: {', '.join(PARTS)}")
     parser.add_argument("--pending", type=int, default=1_000_000)
     parser.add_argument(
-        "--only", default="", metavar="WORDS", help="for fairness: the inputs with these words"
+        "--only", action="append", metavar="WORDS", help="for fairness: the inputs with these words"
     )
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():

@@ -15,6 +15,7 @@ from reminderd.store import steps
 from reminderd.store.tables import Occurrence, Outgoing, User
 from tests.durability.mishaps import Crash, alerts, plant, sql, texts
 from tests.fakes.claude import call
+from tests.fakes.telegram import Refusal
 from tests.harness import ADA, BO, at, on_both_databases
 
 CHORES = [f"chore {number}" for number in range(6)]
@@ -213,6 +214,16 @@ def test_one_chats_pile_of_due_reminders_does_not_delay_another_chats(bot, monke
     monkeypatch.setattr(steps, "STEP_SECONDS", float("inf"))
     bot.jump(seconds=30)
     assert [row.reminder_id for row in bot.rows(Occurrence)][:2] == [1, 7]
+
+
+def test_reminders_that_do_not_fit_into_the_step_resume_when_their_chat_is_back(busy, telegram):
+    telegram.fail("sendMessage", Refusal(403, "Forbidden: bot was blocked by the user"))
+    busy.say("/help")
+    assert {row.status for row in busy.rows()} == {"paused"}
+    busy.clock.now += timedelta(days=2)
+    busy.say("/start")
+    assert sum(text.startswith("⏰") for text in texts(telegram.sent)) == len(CHORES)
+    assert busy.due() == [(chore, "2026-03-12 15:00") for chore in CHORES]
 
 
 def test_a_held_series_keeps_one_ring_and_one_warning_waiting(bot):

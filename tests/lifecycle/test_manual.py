@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from reminderd.assistant.commands import requests
 from reminderd.core import limits
-from reminderd.when import plan
+from reminderd.when import plan, recurrence, rules
+from reminderd.when.grammar import phrases
 from tests.harness import ADA, BO, GROUP, at
 
 MANUAL = (Path(__file__).parents[2] / "docs/using.md").read_text(encoding="utf-8")
@@ -172,10 +174,12 @@ def test_the_manual_states_the_limits_that_the_code_has():
     stated = re.findall(r"\d(?:[\d,.]*\d)?", MANUAL.partition("## Limits")[2])
     sizes = (limits.IMAGE_BYTES, limits.PDF_BYTES, limits.CALENDAR_BYTES, limits.VOICE_BYTES)
     assert [float(number.replace(",", "")) for number in stated] == [
-        *(limits.REMINDERS_PER_USER, limits.TEXT_LENGTH, limits.YEARS_AHEAD),
-        *(plan.MOST_STAGES, plan.LONGEST_STAGE_DAYS, plan.AMOUNT_LENGTH, limits.SKIPPED_RANGES, limits.TRIPS),
+        *(limits.REMINDERS_PER_USER, limits.TEXT_LENGTH, limits.YEARS_AHEAD, rules.MOST_COUNTED),
+        *(plan.MOST_STAGES, plan.LONGEST_STAGE_DAYS, recurrence.HORIZON_YEARS),
+        *(plan.AMOUNT_LENGTH, limits.SKIPPED_RANGES, limits.TRIPS),
         *(limits.NAGS, limits.NAG_INTERVALS[1].days, limits.WARNINGS),
         *(limits.NOTES_PER_CHAT, limits.NOTE_LENGTH, limits.MESSAGES_A_MINUTE),
+        *(phrases.MAX_PHRASES, requests.MOST_LINES),
         *(size / 1e6 for size in sizes),
         *(limits.VOICE_SECONDS, limits.FILES_AT_ONCE, limits.ALL_FILES_BYTES / 1e6),
         *(

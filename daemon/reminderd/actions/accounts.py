@@ -6,7 +6,7 @@ from reminderd.actions.intents import Intent
 from reminderd.core import alerts, series
 from reminderd.core.actor import Actor
 from reminderd.settings import Settings
-from reminderd.store import credentials, people, reminders
+from reminderd.store import credentials, people, reminders, steps
 from reminderd.store.tables import Chat, CredentialKind, PausedBy, ReminderStatus, User
 from reminderd.store.transactions import Session
 
@@ -70,14 +70,17 @@ def set_fallback(session: Session, user_id: int, url: str | None) -> None:
 
 def lose_chat(session: Session, chat: Chat) -> None:
     chat.allowed = False
-    for reminder in reminders.in_chat(session, chat.id, [ReminderStatus.ACTIVE]):
-        if not reminder.problem:
-            series.pause(session, reminder, PausedBy.UNREACHABLE)
+    active = reminders.in_chat(session, chat.id, [ReminderStatus.ACTIVE])
+    series.pause_all(session, [reminder for reminder in active if not reminder.problem], PausedBy.UNREACHABLE)
 
 
 def open_chat(session: Session, chat: Chat, now: datetime) -> None:
     """Someone is there, so what could not be delivered is tried again."""
     chat.allowed = True
     alerts.close_incident(session, f"chat {chat.id}")
-    for reminder in reminders.stopped_in_chat(session, chat.id):
-        series.retry(session, reminder, now)
+    stopped, began_at = reminders.stopped_in_chat(session, chat.id), steps.clock()
+    for reminder in stopped:
+        if steps.is_time_up(began_at):
+            reminder.wake_at = now  # Firing takes up the rest, in steps.
+        else:
+            series.retry(session, reminder, now)

@@ -1,6 +1,6 @@
 """Turning a reminder's times into occurrences, and stopping and restarting that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -69,9 +69,9 @@ def catch_up(session: Session, reminder: Reminder, live: list[Occurrence], now: 
     live.append(latest)
 
 
-def hold_back(session: Session, reminder: Reminder) -> None:
+def hold_back(session: Session, reminder: Reminder, live: Sequence[Occurrence] | None = None) -> None:
     """Takes back what is queued but not sent. It rings if the reminder comes to life again."""
-    live = occurrences.live_of(session, reminder)
+    live = occurrences.live_of(session, reminder) if live is None else live
     for occurrence in live:
         if occurrence.state == OccurrenceState.SENDING:
             states.wait_again(occurrence)
@@ -81,6 +81,13 @@ def hold_back(session: Session, reminder: Reminder) -> None:
 def pause(session: Session, reminder: Reminder, by: PausedBy, until: datetime | None = None) -> None:
     reminder.paused_by, reminder.paused_until = by, until
     hold_back(session, reminder)
+
+
+def pause_all(session: Session, found: Sequence[Reminder], by: PausedBy) -> None:
+    live = occurrences.live(session, [reminder.id for reminder in found])
+    for reminder in found:
+        reminder.paused_by, reminder.paused_until = by, None
+        hold_back(session, reminder, live[reminder.id])
 
 
 def resume(session: Session, reminder: Reminder, now: datetime) -> None:

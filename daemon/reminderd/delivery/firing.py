@@ -19,6 +19,7 @@ from reminderd.store.tables import (
     PausedBy,
     Reminder,
     ReminderKind,
+    ReminderStatus,
     User,
 )
 from reminderd.store.transactions import DatabaseError, Session
@@ -56,7 +57,10 @@ def _fire(session: Session, settings: Settings, ids: Sequence[int], now: datetim
     live, due, began_at = occurrences.live(session, ids), reminders.with_ids(session, ids), steps.clock()
     for reminder in due:
         at = timing.within_lead(reminder.wake_at or now, now)
-        if reminder.paused_by == PausedBy.USER and reminder.paused_until and reminder.paused_until <= at:
+        if _is_back_in_reach(reminder):
+            series.retry(session, reminder, at)
+            live[reminder.id] = occurrences.live_of(session, reminder)
+        elif reminder.paused_by == PausedBy.USER and reminder.paused_until and reminder.paused_until <= at:
             series.resume(session, reminder, at)
             live[reminder.id] = occurrences.live_of(session, reminder)
         if not (reminder.paused_by or reminder.cancelled_at):
@@ -91,6 +95,12 @@ def _advance(
             if occurrence.ring_at is None:
                 occurrence.nags += 1
                 queue(OutboxKind.NAG, payload=fired, occurrence=occurrence)
+
+
+def _is_back_in_reach(reminder: Reminder) -> bool:
+    """One that stopped with its chat has nothing to wake for, until the chat is opened again."""
+    has_stopped = reminder.paused_by == PausedBy.UNREACHABLE or reminder.status == ReminderStatus.FAILED
+    return has_stopped and not reminder.problem
 
 
 def _must_wait(session: Session, reminder: Reminder, now: datetime) -> bool:

@@ -1,7 +1,7 @@
 """Long work in short transactions, so that everyone else has the database in between.
 
 The work stays plain code. Once a step has used its time, it is committed and the work waits where it stands:
-before its next query or, while it is changing things, before the next item of `changing`.
+at the next query or row that it reads or, while it is changing things, at the next item of `changing`.
 """
 
 import time
@@ -71,6 +71,7 @@ def of(session: Session) -> Steps:
 def allow(session: Session, steps: Steps) -> None:
     session.info["steps"], steps.began_at = steps, clock()
     event.listen(session, "do_orm_execute", _before_query)
+    event.listen(session, "loaded_as_persistent", _while_reading)
 
 
 def claim(session: Session, key: Hashable) -> None:
@@ -129,8 +130,14 @@ def is_time_up(began_at: float) -> bool:
 def _before_query(query: ORMExecuteState) -> None:
     if query.execution_options.get("yield_per"):  # A cursor cannot outlive its transaction.
         finish(query.session)
-    elif query.is_select and not (of(query.session).unbroken or query.session._flushing):
-        give_way(query.session)
+    elif query.is_select:
+        _while_reading(query.session)
+
+
+def _while_reading(session: Session, row: object = None) -> None:
+    """A query's rows are all fetched before they are made into objects, which is the slow part."""
+    if not (of(session).unbroken or session._flushing):
+        give_way(session)
 
 
 def _forget_stale_rows(session: Session) -> None:

@@ -11,6 +11,7 @@ from typing import get_args
 from reminderd.when.errors import Complaint, TimeError
 from reminderd.when.instants import Unit
 
+MOST_COUNTED = 10_000
 DAY = 86400
 WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 # Months and years are nominal: their lengths only rank and limit rules.
@@ -32,7 +33,7 @@ MAX_INTERVAL_YEARS = 50
 
 _RANGES = {
     "INTERVAL": (1, 1_000_000),
-    "COUNT": (1, 10_000),
+    "COUNT": (1, MOST_COUNTED),
     "BYSECOND": (0, 59),
     "BYMINUTE": (0, 59),
     "BYHOUR": (0, 23),
