@@ -166,3 +166,22 @@ def test_a_reminder_that_the_release_imported_follows_too(cli):
         session.get(Reminder, 1).origin = {}
     load(cli, calendar(event("DTSTART:20270308T080000")), "--update")
     assert in_berlin(rings(cli)) == "03-08 08:00"
+
+
+def test_a_reminder_still_follows_its_event_after_a_move_to_another_database(cli):
+    load(cli, calendar(event(f"{WEEKLY}|SEQUENCE:1")))
+    exported = cli("export").out
+    cli.use("new.db")
+    damaged = exported.replace('"rule": "FREQ=WEEKLY"', '"rule": "often"')
+    assert "origin" in cli("import", "-", stdin=damaged, exits=1).err
+    cli("import", "-", stdin=exported)
+    assert "older" in load(cli, calendar(event(FIRST)), "--update")
+    load(cli, calendar(event(f"{FIRST}|SEQUENCE:2")), "--update")
+    assert in_berlin(rings(cli)) == "03-10 14:00"
+
+
+def test_an_event_under_a_new_uid_is_not_set_twice_nor_lost_with_its_old_one(cli):
+    load(cli, calendar(event(FIRST)))
+    assert "1 already there" in load(cli, calendar(event(FIRST, uid=2)))
+    load(cli, calendar(event(f"{FIRST}|STATUS:CANCELLED"), event(FIRST, uid=2)), "--update")
+    assert [job["uid"] for job in cli.jobs()] == ["2"]

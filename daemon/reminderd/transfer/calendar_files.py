@@ -3,9 +3,10 @@
 import re
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import tzinfo
+from functools import lru_cache
 
 from icalendar import Alarm, Component, Todo
 from icalendar.error import GloballyUniqueTZIDGuessed
@@ -39,7 +40,8 @@ def read_items(data: bytes) -> tuple[list[Item], list[Remark]]:
     items, unreadable = [], []
     for lines in _calendars(list(filter(None, map(_tidied, re.split("[\r\n]", text))))):
         heading, *blocks = _blocks(lines)
-        zones = dict(_zones([block for block in blocks if block[0].upper() == "BEGIN:VTIMEZONE"]))
+        defined = (tuple(block) for block in blocks if block[0].upper() == "BEGIN:VTIMEZONE")
+        zones = dict(filter(None, map(_zone, defined)))
         for block in (block for block in blocks if block[0].upper() != "BEGIN:VTIMEZONE"):
             try:
                 item = _parsed(block)
@@ -90,7 +92,7 @@ def _blocks(lines: list[str]) -> list[list[str]]:
     return blocks
 
 
-def _value(lines: list[str], name: str) -> str:
+def _value(lines: Sequence[str], name: str) -> str:
     pairs = (line.partition(":") for line in lines)
     return next((value.strip() for head, _, value in pairs if head.partition(";")[0].upper() == name), "")
 
@@ -102,17 +104,17 @@ def _parsed(block: list[str]) -> Item:
         return Component.from_ical("\r\n".join(block).encode())
 
 
-def _zones(blocks: list[list[str]]) -> Iterator[tuple[str, tzinfo]]:
+@lru_cache(maxsize=calendar_zones.MOST_MATCHED)
+def _zone(block: tuple[str, ...]) -> tuple[str, tzinfo] | None:
     """An event in a zone that cannot be read is skipped, unless the zone's name is known."""
-    for block in blocks:
-        if calendar_zones.is_worth_reading(_value(block, "TZID"), block):
-            with suppress(*FAULTS), _PARSING:
-                try:
-                    zone: Item = Component.from_ical("\r\n".join(block).encode())
-                    defined = zone.to_tz(lookup_tzid=False)
-                finally:
-                    tzp.use_zoneinfo()  # The library remembers the zone, and would lend it to another file.
-                yield str(zone["TZID"]), defined
+    if calendar_zones.is_worth_reading(_value(block, "TZID"), block):
+        with suppress(*FAULTS), _PARSING:
+            try:
+                zone: Item = Component.from_ical("\r\n".join(block).encode())
+                return str(zone["TZID"]), zone.to_tz(lookup_tzid=False)
+            finally:
+                tzp.use_zoneinfo()  # The library remembers the zone, and would lend it to another file.
+    return None
 
 
 def _place(item: Item, zones: dict[str, tzinfo], usual: str) -> None:

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from reminderd.core import limits, timing
 from reminderd.text.language import Refusal
 from reminderd.transfer.calendar_items import Item, every
-from reminderd.transfer.calendar_zones import equivalent
+from reminderd.transfer.calendar_zones import MOST_MATCHED, equivalent
 from reminderd.when.grammar.results import Context
 from reminderd.when.instants import localize, wall_time
 from reminderd.when.schedule import Schedule
@@ -119,6 +119,8 @@ class Times:
             self.context.now.date(), date(min(start.year, self.context.now.year + limits.YEARS_AHEAD), 1, 1)
         )
         if (key := (id(start.tzinfo), since)) not in self.equivalents:
+            if len(self.equivalents) >= MOST_MATCHED:
+                raise Refusal("The file defines over {n} time zones, which is the limit.", n=MOST_MATCHED)
             self.equivalents[key] = equivalent(start.tzinfo, name, self.context.zone, since)
         if (zone := self.equivalents[key]) is None:
             raise Refusal("Its time zone matches none that I know.")

@@ -1,6 +1,7 @@
 """The time zones that a calendar file defines for itself."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -10,6 +11,7 @@ from reminderd.transfer.calendar_items import Item
 from reminderd.when.zones import OTHER_NAMES, known_zone
 
 DAYS_COMPARED = 2 * 366
+MOST_MATCHED = 40  # In one import. Each takes a moment.
 # A zone is worked out by walking its rule from the start, which is quick only for about one change a year.
 YEARLY_PART = re.compile(
     r"FREQ=YEARLY|(INTERVAL|COUNT|BYMONTH|BYHOUR|BYMINUTE|BYSECOND)=\d+|(UNTIL|WKST)=\w+"
@@ -17,7 +19,7 @@ YEARLY_PART = re.compile(
 )
 
 
-def is_worth_reading(name: str, lines: list[str]) -> bool:
+def is_worth_reading(name: str, lines: Sequence[str]) -> bool:
     """The database knows a zone such as Europe/Berlin better than a file does. "EST" may mean anything."""
     rules = [line.upper().partition(":")[2].split(";") for line in lines if re.match("(?i)(R|EX)RULE", line)]
     return not ("/" in name and known_zone(name)) and all(map(_is_yearly, rules))

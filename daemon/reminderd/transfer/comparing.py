@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from reminderd.actions import imports
 from reminderd.actions.checks import check_room, check_time, checked_text
@@ -24,6 +24,7 @@ from reminderd.when.plan import Plan
 # stage or a snoozed time in an export.
 PART_OF = re.compile(r"(.+)/(?:[0-9a-f]{32}|\d{8}T\d{6}Z)")
 EXPORTED_PART_OF = re.compile(r"(.+)/(?:\d{1,4}|\d{8}T\d{6}Z)")
+MOST_TWINS = 20
 
 
 @dataclass
@@ -70,26 +71,34 @@ class _Comparison:
                     self._compare(entry, reminder)
 
     def find_new(self) -> None:
-        held, by_text = reminders.count_of_user(self.actor.session, self.actor.user.id), defaultdict(list)
-        for reminder in self.stored.values():
-            if reminder.status in reminders.CURRENT and not (
-                reminder.problem or reminder.uid in self.changing
-            ):
-                by_text[reminder.text].append(reminder)
+        held, twins = (
+            reminders.count_of_user(self.actor.session, self.actor.user.id),
+            self._by_text_and_time(),
+        )
         for entry in self.entries.values():
             if (earlier := self.stored.get(entry.uid)) and not imports.was_withdrawn(earlier):
                 continue
             with self._skipping(entry):
                 adding = self._adding(entry, earlier)
-                if self._is_our_own(entry) or any(
-                    self._is_same(adding, twin) for twin in by_text[adding.text]
-                ):
+                alike = twins.get((adding.text, adding.plan.after(self.actor.now)), [])[:MOST_TWINS]
+                if self._is_our_own(entry) or any(self._is_same(adding, twin) for twin in alike):
                     self.proposal.known += 1
                     continue
                 check_room(held)
                 held += 1
                 waits = entry.series in self.changing
                 (self.proposal.with_changes if waits else self.proposal.new).append(adding)
+
+    def _by_text_and_time(self) -> dict[tuple[str, datetime | None], list[Reminder]]:
+        """The reminders that an entry may repeat under another uid."""
+        found, texts = defaultdict(list), {entry.text for entry in self.entries.values()}
+        for uid, reminder in self.stored.items():
+            steps.give_way(self.actor.session)
+            is_coming = reminder.status in reminders.CURRENT and not reminder.problem
+            if is_coming and reminder.text in texts and uid not in self.changing and uid not in self.entries:
+                for at in {reminder.due_at, timing.plan_of(reminder).after(self.actor.now)}:
+                    found[reminder.text, at].append(reminder)
+        return found
 
     @contextmanager
     def _skipping(self, entry: Entry) -> Iterator[None]:

@@ -26,6 +26,7 @@ from reminderd.store.tables import OccurrenceState, PausedBy, ReminderKind, Remi
 from reminderd.text.language import Refusal
 from reminderd.when.instants import check_year, parse_moment
 from reminderd.when.plan import AMOUNT_LENGTH, LONGEST_STAGE_DAYS, MOST_STAGES
+from reminderd.when.schedule import Schedule
 from reminderd.when.zones import find_zone
 
 
@@ -75,6 +76,18 @@ def _checked_stages(stages: list[StoredStage]) -> list[StoredStage]:
                 f"A stage has 1 to {MOST_COUNTED} times, and 0 to {LONGEST_STAGE_DAYS} break_days."
             )
     return stages
+
+
+def _checked_origin(origin: Origin) -> Origin:
+    if len(origin.get("details", "")) > limits.TEXT_LENGTH:
+        raise ValueError(f"Its details can have up to {limits.TEXT_LENGTH} characters.")
+    if event := origin.get("event"):
+        zone = zone_named(event["timezone"])
+        Schedule.checked(parse_moment(event["anchor"]), zone, event["rule"])
+        if not all(0 < lead <= limits.WARNING_LEAD.total_seconds() for lead in event["warnings"]):
+            raise ValueError("A warning can be up to a year ahead.")
+        origin["event"] = event | {"timezone": zone.key, "anchor": parse_moment(event["anchor"]).isoformat()}
+    return origin
 
 
 def _no_truth(value: object) -> object:
@@ -226,7 +239,7 @@ class ReminderLine(Strict):
     created_at: Instant | None = None
     kind: ReminderKind = ReminderKind.PLAIN
     note: NotePath | None = None
-    origin: Origin | None = None
+    origin: Annotated[Origin, AfterValidator(_checked_origin)] | None = None
     nag_seconds: Nag | None = None
     warnings: Annotated[tuple[Lead, ...], Field(max_length=limits.WARNINGS)] = ()
     progress: Progress | None = None

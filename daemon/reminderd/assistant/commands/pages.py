@@ -28,6 +28,7 @@ def menu(translator: Translator) -> dict[str, str]:
         "notes": translator.say("Notes and lists"),
         "timezone": translator.say("Show or set your time zone"),
         "settings": translator.say("Language, default times and quiet hours"),
+        "import": translator.say("Bring reminders from another app"),
         "export": translator.say("Get your data as a file"),
         "forget": translator.say("Delete all your data"),
         "help": translator.say("What you can say"),
