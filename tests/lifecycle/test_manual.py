@@ -185,7 +185,7 @@ def test_the_manual_states_the_limits_that_the_code_has():
         *(
             limits.CALENDAR_BYTES / 1e6,
             limits.UNPACKED_BYTES / 1e6,
-            limits.SHEET_ROWS,
+            limits.IMPORTED_ROWS,
             limits.EXPORT_BYTES / 1e6,
         ),
     ]

@@ -81,3 +81,7 @@ def test_export_offers_other_forms_of_only_ones_own_reminders_which_add_nothing_
     assert b"20mg" in file.content and b"secret" not in file.content
     reply = bot.say(document=(file.name, "", file.content))
     assert "Imported before: 2" in reply.text and not reply.buttons
+
+
+def test_an_export_with_too_many_lines_is_refused(bot):
+    assert "up to 5000 lines" in send(bot, *[LINE] * (limits.IMPORTED_ROWS + 1)).text

@@ -107,7 +107,7 @@ def test_a_row_that_is_skipped_is_named_and_costs_no_other(cli, row, reason):
         ("vet,tomorrow\n", "Task and When"),
         ("", "Task and When"),
         (f'{SHEET}"odd,tomorrow\nmore,Friday\n', "Line 4"),
-        (SHEET + "a,b\n" * limits.SHEET_ROWS, "up to 5000 rows"),
+        (SHEET + "a,b\n" * limits.IMPORTED_ROWS, "up to 5000 rows"),
     ],
     ids=["no headings", "empty", "open quote", "long"],
 )

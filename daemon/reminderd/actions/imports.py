@@ -165,6 +165,7 @@ def _keep_origin(
     if details:
         origin["details"] = details
     if copy:
+        origin["quoted"] = True  # Anyone can send an invitation.
         origin["event"] = {
             "copy": copy,
             "text": reminder.text,

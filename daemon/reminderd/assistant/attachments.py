@@ -131,6 +131,10 @@ def _read_imports(
     if len(files) > 1:
         raise NotImportable("Send an export by itself, without other files.")
     raw = files[0][1].split(b"\n")
+    if sum(map(bool, raw)) > limits.IMPORTED_ROWS:
+        raise Refusal(
+            "An export can have up to {n} lines here. Split it into several files.", n=limits.IMPORTED_ROWS
+        )
     try:
         return partial(imports.offer_own_export, raw=raw, lines=list(read_lines(raw)))
     except Refusal as fault:

@@ -24,7 +24,7 @@ CALENDAR_BYTES = 2_000_000  # Also of a spreadsheet or a zip file.
 EXPORT_BYTES = 5_000_000
 UNPACKED_BYTES = 5_000_000
 UNPACKED_BYTES_FOR_OPERATOR = 100_000_000
-SHEET_ROWS = 5_000
+IMPORTED_ROWS = 5_000  # Of a spreadsheet, or of an export that is sent to the bot.
 VOICE_BYTES = 2_000_000
 VOICE_SECONDS = 120
 

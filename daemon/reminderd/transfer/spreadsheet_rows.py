@@ -75,9 +75,9 @@ def read_rows(data: bytes) -> list[Row]:
         raise NotImportable("That spreadsheet is not UTF-8 text. Save it as “CSV UTF-8”.") from None
     lines = list(StringIO(text, newline=""))
     start, delimiter, headings = _find_headings(lines)
-    rows = list(islice(_rows(lines, start, delimiter, headings), limits.SHEET_ROWS + 1))
-    if len(rows) > limits.SHEET_ROWS:
-        raise Refusal("A spreadsheet can have up to {n} rows.", n=limits.SHEET_ROWS)
+    rows = list(islice(_rows(lines, start, delimiter, headings), limits.IMPORTED_ROWS + 1))
+    if len(rows) > limits.IMPORTED_ROWS:
+        raise Refusal("A spreadsheet can have up to {n} rows.", n=limits.IMPORTED_ROWS)
     return rows
 
 
