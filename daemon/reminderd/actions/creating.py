@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from reminderd.actions import notes
 from reminderd.actions.checks import check_room, check_time, checked_nag, checked_text, checked_warnings
 from reminderd.actions.intents import Duplicate, Intent
-from reminderd.core import events, plans, timing
+from reminderd.core import plans, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store import journal, people, reminders
@@ -44,9 +44,10 @@ class SetReminder(Intent):
         origin = self.origin if chat is actor.chat else _for_another_chat(self.origin)
         if actor.turn:
             _refuse_duplicate(actor, chat, text, plan, origin)
-        edited = _series_being_edited(actor, chat) if plan.rule else None
+        edited_id = _series_being_edited(actor, chat) if plan.rule else None
+        edited = reminders.get(actor.session, edited_id) if edited_id else None
         reminder = edited or Reminder(
-            user=actor.user, chat=chat, created_at=actor.now, uid=self.uid, skips=[]
+            id=edited_id, user=actor.user, chat=chat, created_at=actor.now, uid=self.uid, skips=[]
         )
         reminder.text, reminder.kind, reminder.origin = text, self.kind, origin
         reminder.note = notes.checked_path(self.note) if self.note else notes.path_named_in(text)
@@ -102,14 +103,21 @@ def _refuse_duplicate(actor: Actor, chat: Chat, text: str, plan: Plan, origin: O
             raise Duplicate("“{text}” is already set for {when}.", text=shorten(text, 60), when=when)
 
 
-def _series_being_edited(actor: Actor, chat: Chat) -> Reminder | None:
-    """An edit first takes back its message, which cancels a series that has already rung."""
+def _series_being_edited(actor: Actor, chat: Chat) -> int | None:
+    """An edit first takes back its message, which removes a series or, if it has rung, cancels it.
+
+    Either way it keeps its id, so that the edit is one change, which Undo takes back like a move.
+    """
     if not (actor.turn and actor.turn.details.get("edited")):
         return None
-    for event in events.of_reminders(events.events_of(journal.changes(actor.session, actor.turn.id))):
-        reminder = reminders.get(actor.session, event.reminder_id)
-        if events.Happened.CANCELLED in event.what and reminder and reminder.rule and reminder.chat is chat:
-            return reminder
+    for change in journal.changes(actor.session, actor.turn.id):
+        if change.table != "reminders" or change.before is None:
+            continue
+        if change.after is None and change.before["rule"] and change.before["chat_id"] == chat.id:
+            return change.row_id
+        reminder = reminders.get(actor.session, change.row_id)
+        if reminder and (change.after or {}).get("cancelled_at") and reminder.rule and reminder.chat is chat:
+            return reminder.id
     return None
 
 

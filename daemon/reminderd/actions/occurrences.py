@@ -108,6 +108,8 @@ class Snooze(ReminderIntent):
 def coming(actor: Actor, reminder: Reminder) -> DueTime:
     """The next that had yet to ring when the actor spoke."""
     slot, live = timing.next_slot(reminder), occurrences.live_of(actor.session, reminder)
+    if reminder.rule and timing.is_paused_by_user(reminder, actor.now):
+        slot = next(timing.slots_after(reminder, (reminder.paused_until or actor.now) - timing.SECOND), None)
     if overtaken := timing.fired_since(live, actor.now):
         return DueTime.of(overtaken[0])
     moved = min(timing.not_yet_rung(live), key=record.shown_at, default=None)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
-from itertools import islice
 from zoneinfo import ZoneInfo
 
 from reminderd.actions.checks import check_time
 from reminderd.actions.intents import ReminderIntent
 from reminderd.core import limits, plans, record, series, states, timing
 from reminderd.core.actor import Actor
+from reminderd.core.courses import Course
 from reminderd.core.permissions import Action
 from reminderd.store import occurrences, reminders
 from reminderd.store.shapes import SkippedRange
@@ -126,23 +126,15 @@ class MakeUp(ReminderIntent):
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         plans.catch_up(actor, reminder)
-        if (missing := record.count_to_make_up(actor.session, reminder)) <= 0:
+        if record.count_to_make_up(actor.session, reminder) <= 0:
             raise Refusal("No dose of that course is left to add.")
-        course = plans.course_of(reminder)
-        plan, total = course.plan, course.plan.total or 0
-        # The stage that lost its doses grows, so the later ones follow in order. None goes back a stage.
-        stage = plan.stage_index(max(course.used, _first_silenced(reminder, plan))) if plan.stages else 0
-        endless = replace(_resized(plan, stage, missing), rule=plan.endless.rule)
-        last = replace(endless, skipped=frozenset()).ending(count=total).last or actor.now
-        after = max(last, (reminder.paused_until or last) - timing.SECOND)
-        added = endless.position([*islice(timing.slots_after(reminder, after, endless), missing)][-1]) - total
-        timing.store_plan(reminder, _resized(plan, stage, added).ending(count=total + added).validated())
-        reminder.made_up = [*reminder.made_up, *[stage] * added]
-        if course.next is None:  # It had ended, so the added doses must not lie in the past.
+        if (course := plans.course_of(reminder)).next is None:  # The added doses must not lie in the past.
+            _add_doses(reminder, _stages_ahead(course)[0], 1)
             reminder.counted, rest = course.done, plans.course_of(reminder)
             start = rest.times.begun_at(rest.times.after(actor.now) or actor.now).start
             later = replace(rest.plan.continued(rest.times.first), start=start)
-            timing.begin(reminder, routines.aligned(later, plan), actor.now)
+            timing.begin(reminder, routines.aligned(later, course.plan), actor.now)
+        _make_whole(actor, reminder)
         timing.refresh(actor.session, reminder)
 
 
@@ -168,37 +160,55 @@ def _add_range(actor: Actor, reminder: Reminder, start: datetime, end: datetime,
 def _keeping_the_count(actor: Actor, reminder: Reminder) -> Iterator[None]:
     """If the block gives back doses that were already added at the end, the added ones go again."""
     plans.catch_up(actor, reminder)
-    before = record.count_to_make_up(actor.session, reminder) if reminder.made_up else 0
     yield
-    after = record.count_to_make_up(actor.session, reminder) if reminder.made_up else 0
-    for _ in range(min(before - after, -after, len(reminder.made_up))):
-        course = plans.course_of(reminder)
-        reminder.made_up, stage = reminder.made_up[:-1], reminder.made_up[-1]
-        count = max((course.plan.total or 0) - 1, course.used, 1)
-        timing.store_plan(reminder, _resized(course.plan, stage, -1).ending(count=count))
+    if reminder.made_up and record.count_to_make_up(actor.session, reminder) < 0:
+        _make_whole(actor, reminder)
     timing.refresh(actor.session, reminder)
 
 
-def _resized(plan: Plan, index: int, by: int) -> Plan:
-    """A stage of a cycle keeps its length, since it comes round again."""
-    if plan.cycles or not plan.stages or not (count := plan.stages[index].count):
-        return plan
-    resized = replace(plan.stages[index], count=max(count + by, 1))
-    return replace(plan, stages=(*plan.stages[:index], resized, *plan.stages[index + 1 :]))
+def _make_whole(actor: Actor, reminder: Reminder) -> None:
+    """Lengthens each stage by the doses that it lacks, or takes back those that it no longer does."""
+    stages = _stages_ahead(plans.course_of(reminder))
+    for stage in stages:
+        while True:  # An added dose may itself fall on a skipped day.
+            course = plans.course_of(reminder)
+            ahead = (course.plan.total or 0) - course.used
+            is_last = stage == stages[-1]
+            until = None if is_last else _end_of_stage(course.plan, stage)
+            added = sum(is_last or earlier <= stage for earlier in reminder.made_up)
+            lacking = record.count_left_out(actor.session, reminder, until) - added
+            if not (by := max(lacking, -reminder.made_up.count(stage), -ahead)):
+                break
+            _add_doses(reminder, stage, by if by > 0 else -1)
 
 
-def _first_silenced(reminder: Reminder, plan: Plan) -> int:
-    """The position of the first time ahead that will not ring, or else of the next."""
-    whole, through = replace(plan, skipped=frozenset()), reminder.fired_through
-    starts = [
-        *(silence.start for silence in timing.silences(reminder) if silence.end > through),
-        *plan.skipped,
-    ]
-    since = (
-        min((at for at in starts if at > through), default=through) if not reminder.paused_until else through
-    )
-    slot = whole.after(max(since - timing.SECOND, through))
-    return plan.position(slot) if slot else plan.total or 1
+def _stages_ahead(course: Course) -> range:
+    """From the stage of the latest time on, so that none goes back a stage. A cycle's stages never grow."""
+    plan = course.plan
+    if plan.cycles or not plan.stages:
+        return range(1)
+    first = plan.stage_index(course.used + (not plan.is_even or not plan.begun + course.used))
+    last = plan.stage_index(plan.total or 1)
+    return range(min(first, last), last + 1)
+
+
+def _end_of_stage(plan: Plan, index: int) -> datetime:
+    count = sum(stage.count or 0 for stage in plan.stages[: index + 1]) - plan.begun
+    last = replace(plan, skipped=frozenset()).ending(count=count).last if count > 0 else None
+    return last or plan.first - timing.SECOND
+
+
+def _add_doses(reminder: Reminder, index: int, by: int) -> None:
+    """Adds some to a stage and so to the course, or with -1 takes one back."""
+    plan, made_up = timing.plan_of(reminder), [*reminder.made_up, *[index] * by]
+    total = max((plan.total or 0) + by, 1)
+    if by < 0:
+        made_up.remove(index)
+    if plan.stages and not plan.cycles and (count := plan.stages[index].count):
+        resized = replace(plan.stages[index], count=max(count + by, 1))
+        plan = replace(plan, stages=(*plan.stages[:index], resized, *plan.stages[index + 1 :]))
+    timing.store_plan(reminder, plan.ending(count=total).validated())
+    reminder.made_up = made_up
 
 
 def _without(skip: SkippedRange, start: str, end: str) -> list[SkippedRange]:

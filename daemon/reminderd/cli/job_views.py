@@ -21,7 +21,7 @@ from reminderd.cli.output import (
 from reminderd.core import events, series, timing
 from reminderd.core.actor import LARGEST_ID
 from reminderd.store import occurrences, overview, people, reminders
-from reminderd.store.journal import net_effect
+from reminderd.store.journal import net_effect, trip_instants
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Cause, JournalEntry, Occurrence, OccurrenceState, Reminder
 from reminderd.text.language import Refusal
@@ -170,13 +170,14 @@ def _stages(reminder: Reminder) -> str | None:
 def _changes(admin: Admin, reminder: Reminder, zone: tzinfo, trace: bool) -> Iterator[Json]:
     """What each message or command did, however many steps it took."""
     journal = overview.changes_to(admin.session, reminder.id)
+    by_trips = set(trip_instants(admin.session))
     for turn, steps in groupby(journal, lambda step: step[1]):
         for at, entries in groupby((entry for entry, _ in steps), lambda entry: entry.at):
             for verb in _verbs(list(entries)):
                 yield {
                     "at": records.iso(at.replace(microsecond=0), zone),
                     "change": verb,
-                    "by": f"user {turn.user_id}" if turn else "the operator",
+                    "by": f"user {turn.user_id}" if turn else "a trip" if at in by_trips else "the operator",
                 } | ({"message": turn.text, "tool_calls": turn.trace} if trace and turn else {})
 
 

@@ -59,7 +59,7 @@ class Course:
         is_its_last = plan.stage_index(self.used) != plan.stage_index(self.used + 1) or (
             plan.cycles and (plan.begun + self.used) % plan.cycle_length == 0
         )
-        return _midnight(self.next, plan.zone) if stage.break_days and is_its_last else None
+        return midnight(self.next, plan.zone) if stage.break_days and is_its_last else None
 
     def is_restated_by(self, wanted: Plan) -> bool:
         """Whether an end or stages in `wanted` only say again what this one has."""
@@ -100,20 +100,24 @@ def in_zone(old: Course, zone: ZoneInfo, now: datetime, last_dose: datetime | No
     return times
 
 
-def after_break(old: Course, times: Schedule) -> Schedule:
-    """New times do not cut a break short."""
-    resumed = old.break_ends and times.after(localize(old.break_ends, times.zone) - SECOND)
-    return times.begun_at(resumed) if resumed else times
+def resumed(old: Course, times: Schedule) -> tuple[Course, Schedule]:
+    """Counts as come the next times that were taken out and have no counterpart. No break is cut short."""
+    while True:
+        if old.break_ends and (first := times.after(localize(old.break_ends, times.zone) - SECOND)):
+            times = times.begun_at(first)
+        if not old.next or old.next not in old.taken_out or counterpart(old.next, old.plan.zone, times):
+            return old, times
+        old = replace(old, through=old.next)
 
 
 def counterpart(instant: datetime, old_zone: ZoneInfo, times: Schedule) -> datetime | None:
     """The time that stands for an old one: the only one on its day, or one within half a gap of it."""
     wall = wall_time(instant, old_zone)
     instant = instant if times.is_elapsed else localize(wall, times.zone)
-    midnight = localize(datetime.combine(wall, time()), times.zone)
+    day_begins = localize(datetime.combine(wall, time()), times.zone)
     earlier = times.previous(times.first)
     wider = times.begun_at(earlier) if earlier else times  # Its counterpart may be the one before the start.
-    that_day = [at for at in wider.upcoming(midnight, 2) if wall_time(at, times.zone).date() == wall.date()]
+    that_day = [at for at in wider.upcoming(day_begins, 2) if wall_time(at, times.zone).date() == wall.date()]
     if len(that_day) == 1 and gap_before(times, that_day[0]) > DAY * 0.9:
         found = that_day[0]
     else:
@@ -214,7 +218,7 @@ def _with_stages(old: Course, times: Schedule, ratio: float) -> Plan:
         return plan
     # The present stage still ends on its day. If it has no end, it begins no sooner than it would have.
     stage_end = next(old.plan.continued(old.next).stretches()).times.last
-    edge = _midnight(stage_end, old.plan.zone) + DAY if stage_end else _midnight(old.next, old.plan.zone)
+    edge = midnight(stage_end, old.plan.zone) + DAY if stage_end else midnight(old.next, old.plan.zone)
     has_begun = old.plan.begun + old.used and old.plan.stage_index(old.used) == index
     before_edge = times.count_between(
         times.first - SECOND, max(localize(edge, times.zone), times.first) - SECOND
@@ -227,5 +231,5 @@ def _day(instant: datetime, zone: ZoneInfo) -> date:
     return wall_time(instant, zone).date()
 
 
-def _midnight(instant: datetime, zone: ZoneInfo) -> datetime:
+def midnight(instant: datetime, zone: ZoneInfo) -> datetime:
     return datetime.combine(_day(instant, zone), time())

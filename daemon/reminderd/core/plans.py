@@ -8,11 +8,11 @@ from reminderd.core import courses, record, series, states, timing
 from reminderd.core.actor import Actor
 from reminderd.core.courses import Course
 from reminderd.store import occurrences
-from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, PausedBy, Reminder
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
 from reminderd.when import routines
-from reminderd.when.instants import wall_time
+from reminderd.when.instants import localize, wall_time
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 
@@ -72,12 +72,14 @@ def change_zone(actor: Actor, reminder: Reminder, zone: ZoneInfo, *, rings_late:
     """Keeps its times on the clock, in another zone."""
     catch_up(actor, reminder)
     old = course_of(reminder)
+    if reminder.paused_until and reminder.rule:
+        reminder.paused_until = localize(wall_time(reminder.paused_until, old.plan.zone), zone)
     if old.next is None or old.plan.zone == zone:
         timing.refresh(actor.session, reminder)
     elif not reminder.rule:
         change_plan(actor, reminder, old.plan.in_zone(zone))
     elif old.times.is_elapsed:
-        timing.store_plan(reminder, replace(old.plan, start=old.plan.first).in_zone(zone))
+        timing.store_plan(reminder, _elapsed_in(old.plan, zone))
         timing.refresh(actor.session, reminder)
     else:
         now = max(actor.now, old.through)
@@ -88,10 +90,12 @@ def change_zone(actor: Actor, reminder: Reminder, zone: ZoneInfo, *, rings_late:
 
 def preview_zone(old: Course, zone: ZoneInfo, at: datetime, last_dose: datetime | None) -> Course:
     """What `change_zone` would make of a series at a later instant."""
-    if old.next is None or old.times.is_elapsed:
+    if old.next is None:
         return old
+    if old.times.is_elapsed:
+        return replace(old, plan=_elapsed_in(old.plan, zone))
     times = courses.in_zone(old, zone, at, last_dose)
-    times = courses.after_break(old, times.begun_at(courses.first_allowed(times, at, last_dose, True)))
+    old, times = courses.resumed(old, times.begun_at(courses.first_allowed(times, at, last_dose, True)))
     plan, counted = courses.carried_over(
         old, times, frozenset(_counterparts(old, times).values()), len(old.taken_out)
     )
@@ -101,18 +105,33 @@ def preview_zone(old: Course, zone: ZoneInfo, at: datetime, last_dose: datetime 
 def follow_clock_back(session: Session, reminder: Reminder, now: datetime, rings_again: bool) -> None:
     """The unanswered times that lie ahead again are owed again. Those that rang, only if `rings_again`."""
     ahead = occurrences.due_between(session, reminder.id, now, reminder.fired_through)
-    kept = set()
+    kept, paused = set(), []
     for row in ahead:
         has_rung = row.sent_at or row.state == OccurrenceState.SENDING
-        if row.state in states.ANSWERED or row.answered_at or (has_rung and not rings_again):
+        if row.state == OccurrenceState.DONE or row.answered_at or (has_rung and not rings_again):
             kept.add(row.due_at)
         else:
+            paused += [row.due_at] if row.cause == Cause.PAUSED else []
             occurrences.remove(session, row)
+    for row in occurrences.around(session, reminder.id, now):
+        if row.state == OccurrenceState.MISSED and row.ring_at and row.ring_at > now:
+            states.wait_again(row)
     if rings_again or len(kept) < len(ahead):
         plan = timing.plan_of(reminder)
         timing.store_plan(reminder, replace(plan, skipped=plan.skipped | kept))
         reminder.fired_through = reminder.warned_through = now
+    if paused and not reminder.paused_by:
+        _pause_again(reminder, paused)
     timing.refresh(session, reminder)
+
+
+def _pause_again(reminder: Reminder, paused: list[datetime]) -> None:
+    """A pause that ended by a wrong clock goes on, over the times that it had covered."""
+    plan, silences = timing.plan_of(reminder), timing.silences(reminder)
+    if covered := [at for at in paused if not any(start <= at < end for start, end, _ in silences)]:
+        day_ends = localize(courses.midnight(covered[-1], plan.zone) + courses.DAY, plan.zone)
+        reminder.paused_by = PausedBy.USER
+        reminder.paused_until = min(plan.after(covered[-1]) or day_ends, day_ends)
 
 
 def _carry_on(
@@ -131,6 +150,7 @@ def _carry_on(
     source = old if whole_from is None else courses.restated(old, wanted, whole_from)
     is_carried = whole_from is not None or (not is_exact and old.is_restated_by(wanted))
     times = wanted.endless if whole_from is None else source.times
+    times = times if chosen else _from_first_silenced(reminder, old, times, now)
     is_travel = times.zone != old.plan.zone
     is_as_before = old.next and _some(times, now) == _some(old.times, now)
     pending = next((row for row in reversed(live) if row.due_at <= old.through), None)
@@ -141,7 +161,9 @@ def _carry_on(
     start = (
         times.first
         if chosen
-        else courses.first_allowed(times, now, None if is_as_before else last, rings_late)
+        else courses.first_allowed(
+            times, now, None if is_as_before else last, rings_late and not is_as_before
+        )
     )
 
     if pending and not (ring_counts or is_as_before or chosen) and _is_same_dose(pending, times, start):
@@ -151,7 +173,8 @@ def _carry_on(
         raise Refusal("That series has no times left to move. Set a new one.")
     times = times.begun_at(start)
     if (source.plan.stages if is_carried else not wanted.stages) and not chosen:
-        times = courses.after_break(old, times)
+        old, times = courses.resumed(old, times)
+        source = old if whole_from is None else source
 
     counterparts = _counterparts(old, times)
     taken_out = frozenset(counterparts.values()) | (wanted.skipped if is_exact else frozenset())
@@ -167,6 +190,23 @@ def _carry_on(
     if rings_late and timing.next_slot(reminder) == start < now:
         series.catch_up(actor.session, reminder, live, now)
         live[-1].cause = live[-1].cause or Cause.ZONE
+
+
+def _elapsed_in(plan: Plan, zone: ZoneInfo) -> Plan:
+    return replace(plan, start=plan.first).in_zone(zone)
+
+
+def _from_first_silenced(reminder: Reminder, old: Course, times: Schedule, now: datetime) -> Schedule:
+    """New times are given from the next that rings. The skipped ones before that still count."""
+    if old.next is None:
+        return times
+    since = max(now, localize(courses.midnight(old.next, old.plan.zone), times.zone))
+    silences = timing.silences(reminder, times.zone)
+    while (earlier := times.previous(times.first)) and earlier >= since:
+        if not any(start <= earlier < end for start, end, _ in silences):
+            break
+        times = times.begun_at(earlier)
+    return times
 
 
 def _some(times: Schedule, now: datetime) -> list[datetime]:

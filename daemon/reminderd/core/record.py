@@ -64,8 +64,15 @@ def count_to_make_up(session: Session, reminder: Reminder) -> int:
     """How many doses of a course skips and pauses have used up, less those that were added for them."""
     if not (reminder.rule and timing.plan_of(reminder).total):
         return 0
-    skipped = len(occurrences.skipped_in_course(session, reminder.id))
-    return skipped + timing.count_silenced(reminder) - len(reminder.made_up)
+    return count_left_out(session, reminder) - len(reminder.made_up)
+
+
+def count_left_out(session: Session, reminder: Reminder, until: datetime | None = None) -> int:
+    """How many times of a course, or of those up to an instant, skips and pauses use up."""
+    skipped = occurrences.skipped_in_course(session, reminder.id)
+    return sum(until is None or row.due_at <= until for row in skipped) + timing.count_silenced(
+        reminder, until
+    )
 
 
 def _latest(times: list[datetime | None], now: datetime) -> datetime | None:

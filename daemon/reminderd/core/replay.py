@@ -1,5 +1,6 @@
 """Taking back journalled changes. Undo, an edited message and a turn that crashed all use this."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
@@ -9,7 +10,8 @@ from reminderd.core.actor import Actor
 from reminderd.store import journal, occurrences, reminders, steps
 from reminderd.store.journal import Change
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, Row
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, Row
+from reminderd.store.transactions import Session
 
 # Firing and delivery move these on. That is no later change by a person, and it is never wound back.
 PROGRESS = frozenset({"fired_through", "warned_through", "message_id", "sent_at", "cause"})
@@ -23,11 +25,29 @@ def revert(actor: Actor, changes: Sequence[Change]) -> bool:
         groups[change.reminder_id or object()].append(change.inverse())
     is_whole = True
     for group in steps.changing(actor.session, groups.values(), lambda group: group[0].reminder_id):
-        if any(_conflicts(actor, change) for change in group):
+        if any(_conflicts(actor.session, change) for change in group):
             is_whole = False
         else:
             _carry_out_together(actor, group)
     return is_whole
+
+
+def rewind_trips(session: Session, now: datetime) -> None:
+    """Takes back the changes of zone that trips made under a clock that was ahead."""
+    for instant in journal.trip_instants(session, after=now):
+        changes = [change.inverse() for change in journal.take_changes_at(session, instant)]
+        kept = {c.reminder_id for c in changes if c.table == "reminders" and _conflicts(session, c)}
+        for change in changes:
+            row = journal.row_of(session, change)
+            if change.reminder_id in kept or (row is None and change.before):
+                continue
+            if change.after:
+                # How far firing got tells `follow_clock_back` what to take back, so that stays.
+                journal.write_row(
+                    session, change, {k: v for k, v in change.after.items() if k not in PROGRESS}
+                )
+            elif isinstance(row, Occurrence) and row.cause == Cause.ZONE and not row.answered_at:
+                occurrences.remove(session, row)
 
 
 def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
@@ -54,7 +74,7 @@ def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
 def _has_run_on(actor: Actor, reminder: Reminder, changes: list[Change]) -> bool:
     """Whether these changes shift a series that has rung, or been answered, under its present times."""
     own = next((change for change in changes if change.table == "reminders"), None)
-    if not (own and own.before and own.after and own.after.keys() & {"anchor", "timezone"}):
+    if not (own and own.before and own.after and _changes_times(own.before, own.after)):
         return False
     if not (reminder.rule and own.after.get("rule", reminder.rule)):
         return False
@@ -65,15 +85,21 @@ def _has_run_on(actor: Actor, reminder: Reminder, changes: list[Change]) -> bool
     return answered or timing.plan_of(reminder).first <= reminder.fired_through
 
 
+def _changes_times(before: Json, after: Json) -> bool:
+    """A new end alone leaves the times where they are."""
+    old, new = (re.sub(r";(COUNT|UNTIL)=\w+", "", fields.get("rule") or "") for fields in (before, after))
+    return old != new or bool(after.keys() & {"anchor", "timezone"})
+
+
 def _is_on_record(change: Change) -> bool:
     """A time that came is not taken off the record once its series has gone on from there."""
     return change.table == "occurrences" and (change.after is None or "due_at" in change.after)
 
 
-def _conflicts(actor: Actor, change: Change) -> bool:
-    row = journal.row_of(actor.session, change)
+def _conflicts(session: Session, change: Change) -> bool:
+    row = journal.row_of(session, change)
     if change.before is None:
-        return row is None and not journal.can_insert(actor.session, change)
+        return row is None and not journal.can_insert(session, change)
     if row is None:
         return change.after is not None
     present = journal.read_fields(row, change.before.keys() - PROGRESS)

@@ -48,12 +48,16 @@ def put_back(session: Session, occurrence: Occurrence) -> None:
 def catch_up(session: Session, reminder: Reminder, live: list[Occurrence], now: datetime) -> None:
     """Gives each time that has come a row. The latest that is owed waits to ring, and joins `live`."""
     plan, silences = timing.plan_of(reminder), timing.silences(reminder)
-    if not (come := list(_latest_slots(plan, reminder.fired_through, now))):
+    since = reminder.fired_through
+    come = list(_latest_slots(plan, since, now))
+    # A time that was taken out has its row already, but it has come like any other.
+    reminder.fired_through = max([since, *(at for at in plan.skipped if at <= now), *(at for at, _ in come)])
+    if not come:
         return
     is_cut_short = len(come) == MOST_ROWS_FOR_A_GAP
-    without_row = plan.count_between(reminder.fired_through, come[0][0]) - len(come) if is_cut_short else 0
+    without_row = plan.count_between(since, come[0][0]) - len(come) if is_cut_short else 0
     rows = [_owe(session, reminder, plan, slot, position) for slot, position in reversed(come)]
-    rows[0].missed, reminder.fired_through = without_row, rows[-1].due_at
+    rows[0].missed = without_row
     for row in rows if plan.rule else ():
         if timing.is_paused_by_user(reminder, row.due_at):
             states.pass_over(row, Cause.PAUSED)
@@ -63,6 +67,8 @@ def catch_up(session: Session, reminder: Reminder, live: list[Occurrence], now: 
     for row in unsent:
         row.cause = PAUSE_CAUSES.get(reminder.paused_by, Cause.DOWNTIME)
     for earlier in (*live, *unsent):
+        if not (latest.ring_at or earlier.sent_at or reminder.paused_by):
+            continue  # A time that does not ring cannot tell of one that has yet to.
         if _is_overtaken(earlier, latest.due_at):
             latest.missed += 0 if earlier.sent_at or latest.ring_at is None else 1 + earlier.missed
             states.miss(earlier)

@@ -44,8 +44,9 @@ def wait_again(occurrence: Occurrence) -> None:
 
 
 def miss(occurrence: Occurrence) -> None:
-    """The next time came before this one was answered."""
-    occurrence.state, occurrence.ring_at = OccurrenceState.MISSED, None
+    """The next time came before this one was answered. A time that it was put off to stays on record."""
+    is_put_off = occurrence.state == OccurrenceState.WAITING and occurrence.answered_at
+    occurrence.state, occurrence.ring_at = OccurrenceState.MISSED, occurrence.ring_at if is_put_off else None
 
 
 def pass_over(occurrence: Occurrence, cause: Cause) -> None:

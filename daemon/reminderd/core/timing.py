@@ -58,12 +58,13 @@ def begin(reminder: Reminder, schedule: Schedule, now: datetime) -> None:
     reminder.fired_through, reminder.warned_through = min(now, schedule.first - SECOND), now
 
 
-def silences(reminder: Reminder) -> list[Silence]:
-    """Its skipped ranges and dated pauses, in order."""
+def silences(reminder: Reminder, zone: ZoneInfo | None = None) -> list[Silence]:
+    """Its skipped ranges and dated pauses, in order. They follow it to another zone."""
+    zone = zone or ZoneInfo(reminder.timezone)
     return sorted(
         Silence(
-            localize(datetime.fromisoformat(skip["start"]), ZoneInfo(reminder.timezone)),
-            localize(datetime.fromisoformat(skip["end"]), ZoneInfo(reminder.timezone)),
+            localize(datetime.fromisoformat(skip["start"]), zone),
+            localize(datetime.fromisoformat(skip["end"]), zone),
             Cause.PAUSED if skip["is_pause"] else Cause.SKIPPED,
         )
         for skip in reminder.skips
@@ -72,7 +73,8 @@ def silences(reminder: Reminder) -> list[Silence]:
 
 def slots_after(reminder: Reminder, instant: datetime, plan: Plan | None = None) -> Iterator[datetime]:
     """The times of its plan that will ring. Those in a skipped range are left out."""
-    plan, silent = plan or plan_of(reminder), silences(reminder)
+    plan = plan or plan_of(reminder)
+    silent = silences(reminder, plan.zone)
     while slot := plan.after(instant):
         if ends := [silence.end for silence in silent if silence.start <= slot < silence.end]:
             instant = max(ends) - SECOND
@@ -85,15 +87,23 @@ def next_slot(reminder: Reminder) -> datetime | None:
     return next(slots_after(reminder, reminder.fired_through), None)
 
 
-def count_silenced(reminder: Reminder) -> int:
-    """How many of the times to come lie in a skipped range, or in a pause that has an end."""
+def count_silenced(reminder: Reminder, until: datetime | None = None) -> int:
+    """How many of the times to come, or of those up to an instant, lie in a silence."""
     plan, counted_to, count = plan_of(reminder), reminder.fired_through, 0
-    paused = [(counted_to, reminder.paused_until)] if reminder.paused_until else []
-    for start, end in [*paused, *(silence[:2] for silence in silences(reminder))]:
-        if end - SECOND > counted_to:
-            count += plan.count_between(max(start - SECOND, counted_to), end - SECOND)
-            counted_to = end - SECOND
+    for start, end in _quiet_spans(reminder, plan.zone):
+        if (last := min(end - SECOND, until or end)) > counted_to:
+            count += plan.count_between(max(start - SECOND, counted_to), last) if start <= last else 0
+            counted_to = last
     return count
+
+
+def last_ring(reminder: Reminder, plan: Plan, by: datetime | None = None) -> datetime | None:
+    """The last time of a plan, or the last up to an instant, that lies in no silence."""
+    last = plan.latest(by) if by else plan.last
+    for start, end in reversed(_quiet_spans(reminder, plan.zone)):
+        if last and start <= last < end:
+            last = plan.latest(start - SECOND)
+    return last
 
 
 def count_left(reminder: Reminder, live: Sequence[Occurrence]) -> int | None:
@@ -119,8 +129,10 @@ def is_paused_by_user(reminder: Reminder, instant: datetime) -> bool:
 
 def next_at(reminder: Reminder) -> datetime | None:
     """The next time that anything is due, a snooze, nag or warning included."""
-    is_active = reminder.status == ReminderStatus.ACTIVE
-    return _earliest([reminder.due_at, reminder.wake_at]) if is_active else None
+    if reminder.status != ReminderStatus.ACTIVE:
+        return None
+    is_silent = reminder.due_at is None and reminder.wake_at == _last_if_skipped(reminder)
+    return None if is_silent else _earliest([reminder.due_at, reminder.wake_at])
 
 
 def coming_warnings(reminder: Reminder, live: Sequence[Occurrence]) -> Iterator[tuple[datetime, datetime]]:
@@ -167,6 +179,12 @@ def settle(reminder: Reminder, live: Sequence[Occurrence]) -> None:
 
 def refresh(session: Session, reminder: Reminder) -> None:
     settle(reminder, occurrences.live_of(session, reminder))
+
+
+def _quiet_spans(reminder: Reminder, zone: ZoneInfo) -> list[tuple[datetime, datetime]]:
+    """Its skipped ranges and the pauses that have an end, in order."""
+    paused = [(reminder.fired_through + SECOND, reminder.paused_until)] if reminder.paused_until else []
+    return sorted([*paused, *(silence[:2] for silence in silences(reminder, zone))])
 
 
 def _last_if_skipped(reminder: Reminder) -> datetime | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
-from reminderd.core import alerts, plans, timing
+from reminderd.core import alerts, plans, replay, timing
 from reminderd.core.damage import set_aside_on_error
 from reminderd.settings import Settings
 from reminderd.store import outbox, reminders, steps, upkeep
@@ -31,6 +31,8 @@ def report_downtime(session: Session, settings: Settings, channel: str, now: dat
 async def follow_clock_back(database: Database, settings: Settings, was: datetime, now: datetime) -> None:
     log.warning("clock_set_back seconds=%d", (was - now).total_seconds())
     await database.write(lambda session: outbox.end_waits_beyond(session, now + LONGEST_WAIT))
+    if was - now > CLOCK_WAS_WRONG:
+        await database.write(partial(replay.rewind_trips, now=now))
     if was - now > timing.GRACE:
         rewind = partial(plans.follow_clock_back, now=now, rings_again=was - now > CLOCK_WAS_WRONG)
         await _adjust_all(database, settings, partial(reminders.ids_fired_beyond, instant=now), rewind, now)

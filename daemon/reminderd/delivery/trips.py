@@ -12,7 +12,7 @@ from reminderd.core.actor import Actor
 from reminderd.core.damage import set_aside_on_error
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
-from reminderd.store import outbox, steps, trips
+from reminderd.store import journal, outbox, steps, trips
 from reminderd.store.database import CutShort, Database
 from reminderd.store.tables import OutboxKind, Trip
 from reminderd.store.transactions import Session
@@ -60,6 +60,7 @@ class ZoneChanges:
             # As of its own time, so that after downtime each dose is on record in the zone that applied.
             actor = Actor(session, self._settings, trip.user, trip.chat, trip.wake_at)
             is_over = bool(trip.home)
+            journal.record(session, None, trip.wake_at)  # To take it back if the clock was wrong.
             travel.advance(actor, trip)
             if actor.user.allowed is not False:
                 note = Message(in_one_language(lambda: receipts.trip_note(actor, is_over)))

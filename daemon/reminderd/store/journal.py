@@ -1,6 +1,6 @@
 """Recording what a turn changes. The session's flushes are watched, so no action can forget to."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -85,6 +85,21 @@ def changes(session: Session, turn_id: int | None, *, since_entry: int = 0) -> l
             steps.give_way(session)
 
     return net_effect(entries(since_entry))
+
+
+def trip_instants(session: Session, after: datetime | None = None) -> Sequence[datetime]:
+    """When trips began and ended by themselves, latest first."""
+    query = select(JournalEntry).filter_by(turn_id=None, table_name="trips").order_by(JournalEntry.id.desc())
+    entries = session.scalars(query.where(JournalEntry.at > after) if after else query)
+    return list(dict.fromkeys(entry.at for entry in entries if entry.before))
+
+
+def take_changes_at(session: Session, instant: datetime) -> list[Change]:
+    """Removes from the journal what was changed at an instant by no message, and returns it."""
+    own = JournalEntry.turn_id.is_(None), JournalEntry.at == instant
+    found = net_effect(session.scalars(select(JournalEntry).where(*own).order_by(JournalEntry.id)))
+    session.execute(delete(JournalEntry).where(*own))
+    return found
 
 
 def net_effect(entries: Iterable[JournalEntry]) -> list[Change]:

@@ -11,6 +11,7 @@ from reminderd.actions import travel
 from reminderd.actions.notes import title_of
 from reminderd.core import plans, record, series, timing
 from reminderd.core.actor import Actor
+from reminderd.core.courses import Course
 from reminderd.core.messages import shorten
 from reminderd.store import notes, occurrences
 from reminderd.store.tables import Cause, OccurrenceState, Reminder, ReminderKind, ReminderStatus
@@ -30,32 +31,51 @@ class Dose(NamedTuple):
 
 def doses_after(actor: Actor, reminder: Reminder, instant: datetime) -> Iterator[Dose]:
     """The times of its plan that are still to ring, as the trips ahead will leave them."""
-    course = plans.course_of(reminder)
+    since = reminder.fired_through
+    for course, zone, until in _legs(actor, reminder):
+        for slot in timing.slots_after(reminder, max(instant, course.through), course.plan):
+            if until and slot >= until:
+                since = until
+                break
+            yield Dose(max(slot, since), series.amount_at(reminder, course.plan, slot), zone)
+
+
+def _legs(actor: Actor, reminder: Reminder) -> Iterator[tuple[Course, ZoneInfo | None, datetime | None]]:
+    """Its course now and after each change of zone, with that zone and the time of the next change."""
+    course, zone = plans.course_of(reminder), None
     changes = travel.zone_changes(actor, reminder.user_id) if reminder.follows_user and reminder.rule else []
     last = record.last_dose(actor.session, reminder, actor.now, or_rung=True) if changes else None
-    zone, since = None, course.through
-    for at, new_zone in [*changes, (None, None)]:
-        plan = course.plan
-        for slot in timing.slots_after(reminder, max(instant, course.through), plan):
-            if at and slot >= at:
-                break
-            yield Dose(max(slot, since), series.amount_at(reminder, plan, slot), zone)
-        if at and new_zone:
-            rang = plan.latest(at - timing.SECOND)
-            last, since, zone = rang if rang and rang > course.through else last, at, new_zone
-            course = plans.preview_zone(
-                replace(course, through=max(course.through, at - timing.SECOND)), zone, at, last
-            )
+    for at, new_zone in changes:
+        yield course, zone, at
+        rang = timing.last_ring(reminder, course.plan, at - timing.SECOND)
+        last, zone = rang if rang and rang > course.through else last, new_zone
+        course = plans.preview_zone(
+            replace(course, through=max(course.through, at - timing.SECOND)), zone, at, last
+        )
+    yield course, zone, None
+
+
+def _own(actor: Actor, reminder: Reminder) -> list[Dose]:
+    """Those that have a row and wait to ring."""
+    live = occurrences.live_of(actor.session, reminder)
+    waiting = (OccurrenceState.WAITING, OccurrenceState.SENDING)
+    return [Dose(row.ring_at, row.amount) for row in live if row.ring_at and row.state in waiting]
 
 
 def coming(actor: Actor, reminder: Reminder, limit: int) -> list[Dose]:
-    live = occurrences.live_of(actor.session, reminder)
-    waiting = (OccurrenceState.WAITING, OccurrenceState.SENDING)
-    own = [Dose(row.ring_at, row.amount) for row in live if row.ring_at and row.state in waiting]
     # Of the times that have passed, only the latest will ring.
     passed = timing.plan_of(reminder).latest(actor.now) or reminder.fired_through
     planned = islice(doses_after(actor, reminder, passed - timing.SECOND), limit)
-    return sorted([*own, *planned], key=lambda dose: dose.at)[:limit]
+    return sorted([*_own(actor, reminder), *planned], key=lambda dose: dose.at)[:limit]
+
+
+def last_dose(actor: Actor, reminder: Reminder) -> Dose | None:
+    """The last of a course that is still to ring, as skips and trips will leave it."""
+    *_, (course, zone, _) = _legs(actor, reminder)
+    last = timing.last_ring(reminder, course.plan)
+    doses = [Dose(last, None, zone)] if last and last > course.through else []
+    doses = doses or list(doses_after(actor, reminder, reminder.fired_through) if zone else ())
+    return max([*doses, *_own(actor, reminder)], key=lambda dose: dose.at, default=None)
 
 
 def moment(actor: Actor, dose: Dose) -> str:
@@ -93,9 +113,9 @@ def describe(actor: Actor, reminder: Reminder) -> list[str]:
 def ending(actor: Actor, reminder: Reminder) -> list[str]:
     """How many times a course has, how many of them are left once it has begun, and when it ends."""
     plan, translator = timing.plan_of(reminder), actor.translator
-    if not (plan.rule and plan.total and plan.last):
+    if not (plan.rule and plan.total and (last := last_dose(actor, reminder))):
         return []
-    total, when = reminder.counted + plan.total, translator.moment(plan.last)
+    total, when = reminder.counted + plan.total, moment(actor, last)
     left = timing.count_left(reminder, occurrences.live_of(actor.session, reminder))
     if left == total:
         return [translator.say("{total} in all, ending {when}", total=total, when=when)]

@@ -10,7 +10,7 @@ from reminderd.core.actor import Actor
 from reminderd.core.events import Event, Happened, ReminderChanged
 from reminderd.core.messages import shorten
 from reminderd.store import notes, occurrences, reminders, trips
-from reminderd.store.tables import Occurrence, Reminder
+from reminderd.store.tables import Occurrence, Reminder, ReminderStatus
 from reminderd.text.language import Translator
 from reminderd.views import gaps, outlook, wording
 
@@ -160,6 +160,8 @@ def _answers(actor: Actor, answered: Sequence[tuple[Happened, Occurrence]], prop
 
 
 def _next(actor: Actor, reminder: Reminder, answered: Sequence[Occurrence]) -> list[str]:
+    if reminder.status == ReminderStatus.PAUSED:
+        return [f"⏸ {wording.pause(actor, reminder)}"]
     already_shown = [occurrence.ring_at for occurrence in answered]
     coming = [
         dose for dose in outlook.coming(actor, reminder, len(answered) + 1) if dose.at not in already_shown
@@ -189,7 +191,7 @@ def _trip(actor: Actor, trip_id: int, old_zone: str | None) -> str:
     lines = [wording.trip(actor, trip)]
     for reminder in [] if trip.home else travellers(actor)[:MOST_ON_A_TRIP]:
         dose = next(outlook.doses_after(actor, reminder, trip.wake_at - timing.SECOND), None)
-        if dose and dose.at < travel.ends_at(trip):
+        if dose and dose.at < travel.ends_at(trip) and not reminder.paused_by:
             lines.append(f"{shorten(reminder.text, 40)}: {outlook.moment(actor, dose)}")
     return "\n".join(lines)
 

@@ -1,0 +1,120 @@
+"""Faults that the patient in tests/patient found. It is Tuesday 10 March, 14:00, in New York."""
+
+import re
+
+from reminderd.core import timing
+from tests.lifecycle.reading import choose, heard, record
+
+TAPER = "pills every day at 8am: 40mg for 2 days, then 20mg for 2 days, then 10mg for 2 days"
+
+
+def rings(messages):
+    return [line for line in heard(messages) if "⏰" in line]
+
+
+def amounts(messages):
+    return [int(re.search(r"(\d+)mg", line)[1]) for line in rings(messages)]
+
+
+def test_a_course_ends_with_its_last_dose_that_rings(bot):
+    bot.say("pills every day at 8am for 5 days")
+    assert "ending Fri, Mar 13" in bot.say("skip the pills from March 14 to March 16").text
+    bot.wait("2026-03-13 09:00")
+    assert timing.next_at(bot.rows()[0]) is None
+
+
+def test_the_end_of_a_course_is_told_as_a_trip_will_leave_it(bot):
+    bot.say("I'm in Chicago from March 12 to March 20")
+    assert (
+        "ending Sun, Mar 15 at 08:00 (America/Chicago)" in bot.say("pills every day at 8am for 5 days").text
+    )
+
+
+def test_doses_added_to_a_taper_have_the_amounts_that_were_left_out(bot):
+    bot.say(TAPER)
+    bot.say("skip the pills on March 11")
+    bot.press(bot.say("skip the pills on March 15"), "Add them at the end")
+    assert amounts(bot.wait(days=10)) == [40, 40, 20, 20, 10, 10]
+
+
+def test_a_pause_ends_on_its_day_in_a_new_zone(bot):
+    bot.say("pills every day at 8am")
+    bot.say("pause the pills until Saturday")
+    bot.say("I'm in Tokyo now")
+    assert rings(bot.wait("2026-03-13 20:00")) == ["Fri 19:00 ⏰ pills"]
+
+
+def test_a_move_does_not_give_back_the_doses_of_a_skipped_stretch(bot):
+    bot.say("pills every day at 8am and 1pm for 3 days")
+    bot.say("skip the pills from March 11 to March 12")
+    bot.say("move the pills to 9am and 9pm")
+    assert rings(bot.wait(days=6)) == ["Fri 09:00 ⏰ pills", "Fri 21:00 ⏰ pills"]
+
+
+def test_undoing_an_edit_does_not_ring_the_days_dose_again(bot):
+    bot.say("pills every day at 7am")
+    receipt = bot.edit(bot.last_said, "pills every day at 8am")
+    bot.wait("2026-03-11 08:05")
+    bot.press(receipt, "Undo")
+    assert bot.due() == [("pills", "2026-03-12 07:00")]
+    assert record(bot) == ["Wed 08:00 open"]
+
+
+def test_taking_a_dose_during_a_pause_marks_no_time_that_is_past(bot):
+    bot.say("pills every 6 hours")
+    bot.say("pause the pills")
+    bot.wait("2026-03-11 13:00")
+    reply = bot.say("already took the pills")
+    assert record(bot) == ["Wed 14:00 done"]
+    assert "Next" not in reply.text
+
+
+def test_a_zone_with_the_same_instants_adds_no_dose(bot):
+    bot.say("pills every day at 7am, 3pm and 11pm")
+    bot.wait("2026-03-10 15:30")
+    bot.say("I'm in Dubai now")
+    assert record(bot) == ["Tue 15:00 open"]
+
+
+def test_a_dose_taken_early_does_not_ring_when_a_trip_ends_in_the_break(bot):
+    bot.say("pills every day at 9am, 2 days on 3 days off")
+    bot.say("I'm in London from March 12 to March 13")
+    bot.press(bot.wait("2026-03-11 20:00")[0], "Done")
+    choose(bot, bot.say("already took the pills"), "pills")
+    assert rings(bot.wait("2026-03-16 10:00")) == ["Mon 09:00 ⏰ pills"]
+
+
+def test_a_snooze_outlasts_a_wrong_clock(bot):
+    bot.say("pills every day at 3pm")
+    bot.press(bot.wait("2026-03-10 15:00")[0], "1 h")
+    bot.jump(days=3)
+    bot.jump(days=-3)
+    assert rings(bot.wait(hours=2)) == ["Tue 16:00 ⏰ pills"]
+
+
+def test_a_pause_outlasts_a_wrong_clock(bot):
+    bot.say("pills every day at 8am")
+    bot.say("pause the pills until Friday")
+    bot.jump(days=12)
+    bot.jump(days=-12)
+    assert rings(bot.wait(days=3)) == ["Fri 08:00 ⏰ pills"]
+
+
+def test_a_trip_outlasts_a_wrong_clock(bot):
+    bot.say("pills every day at 8am")
+    bot.say("I'm in Chicago from March 12 to March 13")
+    bot.jump(days=12)
+    bot.jump(days=-12)
+    assert [line[:9] for line in rings(bot.wait(days=4))] == [
+        "Wed 08:00",
+        "Thu 09:00",
+        "Fri 09:00",
+        "Sat 08:00",
+    ]
+
+
+def test_a_dose_missed_in_downtime_is_told_though_skipped_days_and_a_trip_follow(bot):
+    bot.say("pills every day at 8am")
+    bot.say("I'm in Chicago from March 12 to March 13")
+    bot.say("skip the pills from March 12 to March 16")
+    assert len(rings(bot.jump(days=5))) == 1
