@@ -1,10 +1,13 @@
 # Each target builds .venv from uv.lock when needed. Options:
 #   make run EXTRAS="postgres apprise voice"
 #   make test ARGS="-k snooze"
+#   make histories COUNT=5000 SEED=1000
 #   make eval INTERPRETER=claude
 #   make catalogue CODE=it
 PYTHON ?= python3
 INTERPRETER ?= offline
+COUNT ?= 10000
+SEED ?= 1
 
 BIN := .venv/bin
 LOCKED := pyproject.toml uv.lock
@@ -15,7 +18,7 @@ ASIDE := </dev/null >&2
 SYNC := UV_PROJECT_ENVIRONMENT=.venv $(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode
 PYTEST := $(BIN)/pytest -n 2 --dist worksteal --ignore=tests/voice
 
-.PHONY: chat run test test-slow test-voice lint eval bench chaos catalogue
+.PHONY: chat run test test-slow test-voice lint eval bench chaos histories catalogue
 .NOTPARALLEL:
 
 chat run: $(RUNTIME)
@@ -44,6 +47,9 @@ bench: $(DEV)
 
 chaos: $(DEV)
 	@$(BIN)/python -m benchmarks.chaos $(ARGS)
+
+histories: $(DEV)
+	@$(BIN)/python -m tests.patient.histories $(COUNT) $(SEED)
 
 catalogue: $(RUNTIME)
 	@$(BIN)/python -m reminderd.text.check $(CODE)

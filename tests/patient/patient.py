@@ -1,0 +1,214 @@
+"""A patient who listens to the bot, and objects when it breaks a rule."""
+
+from datetime import datetime
+
+from tests.patient.model import DONE, SKIPPED
+from tests.patient.reading import milligrams
+
+TWICE = "no dose twice"
+DROPPED = "no dose dropped"
+STAYS = "what was not mentioned stays"
+PAST = "the past stays"
+ROWS = "each owed time has a row"
+LAST_TAKEN = "a ring soon after a dose says so"
+PROMISE = "what a receipt promises is what rings"
+
+
+class Broken(AssertionError):
+    def __init__(self, rule, detail):
+        super().__init__(f"{rule}: {detail}")
+        self.rule = rule
+
+
+def expect(holds, rule, detail):
+    if not holds:
+        raise Broken(rule, detail)
+
+
+class Patient:
+    def __init__(self, expectations):
+        self.expectations = expectations  # Each that the rules allow, and that still fits all that was heard.
+        self.promised = []
+        self.rows = {}
+
+    @property
+    def expects(self):
+        return self.expectations[0]
+
+    def update(self, step):
+        """Applies a step to each expectation. It changes it in place, returns its outcomes, or objects."""
+        kept, objections = [], []
+        for expectation in self.expectations:
+            try:
+                outcomes = step(expectation)
+                for outcome in [expectation] if outcomes is None else outcomes:
+                    if outcome not in kept:
+                        kept.append(outcome)
+            except Broken as broken:
+                objections.append(broken)
+        if not kept:
+            error = objections[0] if objections else Broken(STAYS, "no future fits the rules")
+            for other in dict.fromkeys(map(str, objections[1:6])):
+                error.add_note(f"or {other}")
+            raise error
+        self.expectations = kept
+
+    def hear(self, messages, now):
+        rings = [message for message in messages if message.is_ring]
+        for at in self.promised:
+            expect(
+                at > now or any(ring.at == at for ring in rings),
+                PROMISE,
+                f"nothing rang at {_show(self.expects, at)}",
+            )
+        self.promised = [at for at in self.promised if at > now]
+        self.update(lambda expected: _hear(expected, rings))
+
+    def read_receipt(self, receipt):
+        expect(
+            receipt.text.count("🗓") == len(receipt.moments("🗓 ", self.expects.zone)), PROMISE, "unreadable"
+        )
+        self.update(lambda expected: _read_receipt(expected, receipt))
+        self.promised = _times_in(
+            receipt, r"(?:🗓|Next:|Snoozed until|Moved to|ending|pills[ \dmg]*:) ", self.expects
+        )
+
+    def look_up(self, job, rows, now, corrected=False):
+        """Compares with `jobs list` and `jobs history`. If `corrected`, the user has just answered one."""
+        rows = {row["id"]: row for row in rows}
+        for key, old in self.rows.items():
+            new = rows.get(key, {})
+            same = ["due_at", "amount", "number"] + ["state"] * (
+                old["state"] in (DONE, SKIPPED) and not corrected
+            )
+            expect(all(old[name] == new.get(name) for name in same), PAST, f"{old} became {new}")
+        self.rows = {key: row for key, row in rows.items() if _due(row) <= now and row["state"] != "waiting"}
+        self.update(lambda expected: _compare_job(expected, job))
+        self.update(lambda expected: _compare_rows(expected, list(rows.values())))
+
+
+def _hear(expected, rings):
+    owed, expected.rings = expected.rings, []
+    for ring in rings:
+        place = ring.number(r"(\d+) of \d+")
+        fits = [each for each in owed if each[0] == ring.at]
+        held = [dose for dose in expected.doses if dose.is_held and not dose.answer]
+        if held and not fits and not expected.is_silent(ring.at):
+            held[-1].is_held, held[-1].rang_at = False, ring.at
+            owed += (fits := [(ring.at, held[-1])])
+        if not fits:
+            expect(
+                not owed or owed[0][0] > ring.at,
+                DROPPED,
+                owed and f"nothing rang at {_show(expected, owed[0][0])}",
+            )
+            rule = STAYS if expected.is_silent(ring.at) else TWICE
+            raise Broken(rule, f"nothing was owed at {_show(expected, ring.at)}")
+        fit = next((each for each in fits if each[1].number == place), fits[0])
+        owed.remove(fit)
+        dose = fit[1]
+        dose.messages += (ring.id,)
+        amount = milligrams(ring.text.splitlines()[0])
+        expect(amount == dose.amount, DROPPED, f"{ring.text!r} should be of {dose.amount} mg")
+        if expected.ends:
+            said = place, ring.number(r"\d+ of (\d+)")
+            expect(
+                said == (dose.number, expected.total),
+                DROPPED,
+                f"{ring.text!r} is {dose.number} of {expected.total}",
+            )
+        least, most = expected.times.half_gaps
+        since = ring.at - (expected.last_taken or ring.at - 2 * most)
+        if not least <= since <= most:
+            expect(
+                ("last taken" in ring.text) == (since < least), LAST_TAKEN, f"{ring.text!r}, {since} after"
+            )
+    expect(not owed, DROPPED, owed and f"nothing rang at {_show(expected, owed[0][0])}")
+
+
+def _read_receipt(expected, receipt):
+    doses, border = expected.to_ring(), expected.zone_changes_at
+    due = [dose.rings_at for dose in doses]
+    said = _times_in(receipt, "🗓 ", expected)
+    for at, owed in zip(said, [*due, None, None, None], strict=False):
+        if not border or min(at, owed or at) < border:
+            rule = TWICE if not owed or at < owed else DROPPED
+            expect(
+                at == owed,
+                STAYS if expected.is_silent(at) else rule,
+                f"🗓 {_show(expected, at)} should be {_show(expected, owed)}",
+            )
+    if expected.ends and not border:
+        for end in _times_in(receipt, "ending ", expected):
+            expect(end in due[-1:], PROMISE, f"the end should be {_show(expected, due and due[-1])}")
+        total = receipt.number(r"(\d+) in all")
+        expect(total in (None, expected.total), PROMISE, f"there are {expected.total} in all")
+        short = receipt.number(r"(\d+) doses? short")
+        if not _is_paused_for_good(expected):
+            expect(short in (None, expected.short), PROMISE, f"the course is {expected.short} short")
+
+
+def _compare_job(expected, job):
+    if _is_paused_for_good(expected):
+        expect(job["status"] != "active", STAYS, "the pause has gone")
+        return
+    doses = expected.to_ring(len(expected.steps) if expected.ends else 40)
+    owed, border = doses[0].rings_at if doses else None, expected.zone_changes_at
+    at = job["next_at"] and datetime.fromisoformat(job["next_at"])
+    if job["status"] != "paused" and not (border and owed and owed >= border):
+        rule = TWICE if at and (not owed or at < owed) else DROPPED
+        expect(
+            at == owed,
+            STAYS if at and expected.is_silent(at) else rule,
+            f"next_at {_show(expected, at)} should be {_show(expected, owed)}",
+        )
+    if not expected.ends:
+        expect(job["left"] is None, STAYS, f"a plan with no end has {job['left']} left")
+    elif not border:
+        fresh = sum(not dose.rang_at for dose in doses)
+        expect(job["left"] is not None, STAYS, "the end has gone")
+        expect(fresh <= job["left"] <= len(doses), DROPPED, f"{job['left']} are left, and {fresh} should be")
+
+
+def _compare_rows(expected, rows):
+    """A time that was silenced may get its row as late as the next ring."""
+    by_time = {_due(row): row for row in rows}
+    expect(len(by_time) == len(rows), TWICE, f"a time has two rows: {rows}")
+    exact = [by_time.pop(dose.due, None) if not dose.is_loose else None for dose in expected.doses]
+    others = sorted(by_time.values(), key=_due)
+    for dose, row in zip(expected.doses[: expected.counted], exact, strict=False):
+        what = f"dose {dose.number} at {_show(expected, dose.due)}, {dose.amount} mg, {dose.answer}"
+        row = others.pop(0) if dose.is_loose and others else row
+        if (
+            not row
+            and all(
+                later.is_silenced or later.answer
+                for later in expected.doses[dose.number - 1 : expected.counted]
+            )
+            and dose.is_silenced
+        ):
+            continue
+        expect(row, ROWS, f"{what} has no row")
+        state = SKIPPED if dose.is_left_out else dose.answer
+        expect(state == (row["state"] if row["state"] in (DONE, SKIPPED) else None), ROWS, f"{what} is {row}")
+        if not (dose.is_loose and dose.is_left_out):
+            expect(milligrams(row["amount"]) == dose.amount, DROPPED, f"{what} is {row}")
+        expect(not expected.ends or row["number"] == dose.number, DROPPED, f"{what} is {row}")
+    extra = [row for row in others if _due(row) <= expected.through]
+    expect(not extra, ROWS, f"nothing was owed for {extra}")
+
+
+def _times_in(receipt, before, expected):
+    return [expected.meant_by(at) for at in receipt.moments(before, expected.zone)]
+
+
+def _is_paused_for_good(expected):
+    return any(stretch.resumes.year == 9999 for stretch in expected.stretches)
+
+
+def _due(row):
+    return datetime.fromisoformat(row["due_at"])
+
+
+def _show(expected, moment):
+    return f"{moment.astimezone(expected.zone):%a %b %d %R}" if moment else "none"
