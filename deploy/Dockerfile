@@ -8,6 +8,8 @@ RUN UV_PROJECT_ENVIRONMENT=/opt/reminderd uv sync --frozen --no-dev --no-editabl
     --compile-bytecode $(for extra in $EXTRAS; do echo --extra "$extra"; done)
 
 FROM python:3.11-slim
+RUN apt-get update && apt-get install -y --no-install-recommends fonts-noto-cjk fonts-noto-core \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --user-group --home-dir /var/lib/reminderd reminderd \
     && install -d -m 700 -o reminderd -g reminderd /var/lib/reminderd
 COPY --from=build /opt/reminderd /opt/reminderd

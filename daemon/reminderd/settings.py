@@ -159,6 +159,7 @@ class Settings:
     daily_tokens: int = _setting(10_000_000, _whole(0))
     history_days: int = _setting(90, _whole(8))
     backup_dir: Path | None = field(default=None, metadata={"read": _folder})
+    record_days: int | None = _setting(None, _whole(8))
     whisper_model: str = _setting("base")
     heartbeat_url: str | None = _setting(None, _web_address, secret=True)
     http: tuple[str, int] | None = _setting(None, _host_and_port)
@@ -185,6 +186,11 @@ class Settings:
             return None
         host, port = self.http
         return self.public_url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+    @property
+    def days_of_record(self) -> int:
+        """How long doses are kept, which is never less than the rest of the history."""
+        return max(self.record_days or 730, self.history_days)
 
     def lists(self, user_id: int) -> bool:
         return "*" in self.allowed_users or str(user_id) in self.allowed_users

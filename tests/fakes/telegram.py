@@ -198,11 +198,11 @@ class FakeTelegram(Loopback):
         with self._lock:
             self.push(edited_message=self._json(message) | {"edit_date": self._date()})
 
-    def press(self, message, label=None, user=None, data=None):
+    def press(self, message, label=None, user=None, data=None, name="Ada"):
         """Press a button as `user`: by default the private chat's own, or 1001 in a group."""
         with self._lock:
             query = {"id": str(next(self._ids)), "chat_instance": str(message.chat)}
-            query["from"] = _user(user or (message.chat if message.chat > 0 else 1001))
+            query["from"] = _user(user or (message.chat if message.chat > 0 else 1001), name)
             query["data"] = message.buttons[label] if data is None else data
             self._open_queries.add(query["id"])
             self.push(callback_query=query | {"message": self._json(message)})

@@ -4,10 +4,11 @@ from datetime import datetime
 
 from reminderd.actions.intents import Intent
 from reminderd.core import alerts, series
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, translator_of
+from reminderd.core.messages import Message
 from reminderd.settings import Settings
-from reminderd.store import credentials, people, reminders, steps
-from reminderd.store.tables import Chat, CredentialKind, PausedBy, ReminderStatus, User
+from reminderd.store import credentials, links, outbox, people, reminders, steps, watches
+from reminderd.store.tables import Chat, CredentialKind, OutboxKind, PausedBy, ReminderStatus, User
 from reminderd.store.transactions import Session
 
 
@@ -16,6 +17,7 @@ class Forget(Intent):
 
     def run(self, actor: Actor) -> str:
         words = actor.translator.say("All your data has been deleted.")
+        tell_links_end(actor.session, actor.settings, actor.user)
         people.erase_user(actor.session, actor.user, actor.now.date(), except_turn_id=actor.message.id)
         return words
 
@@ -27,6 +29,17 @@ class WithdrawCredential(Intent):
 
     def run(self, actor: Actor) -> None:
         credentials.withdraw(actor.session, actor.user.id, self.kind)
+
+
+def tell_links_end(session: Session, settings: Settings, user: User) -> None:
+    """Tells all who are linked with a user about to be erased, so that no carer counts on alerts."""
+    for link in links.of_user(session, user.id):
+        other = link.person if link.carer is user else link.carer
+        words = translator_of(other, settings).say(
+            "Your link with {name} has ended. Nothing more is shared, and nobody is alerted.", name=user.name
+        )
+        chat = people.ensure_chat(session, people.TELEGRAM, other.id)
+        outbox.queue(session, chat.id, OutboxKind.SAY, payload={"message": Message(words).to_json()})
 
 
 def is_allowed(user: User, settings: Settings) -> bool:
@@ -72,6 +85,7 @@ def lose_chat(session: Session, chat: Chat) -> None:
     chat.allowed = False
     active = reminders.in_chat(session, chat.id, [ReminderStatus.ACTIVE])
     series.pause_all(session, [reminder for reminder in active if not reminder.problem], PausedBy.UNREACHABLE)
+    watches.wake(session, [reminder.id for reminder in active])
 
 
 def open_chat(session: Session, chat: Chat, now: datetime) -> None:

@@ -34,7 +34,7 @@ class SetReminder(Intent):
     def run(self, actor: Actor) -> None:
         self.store(actor)
 
-    def store(self, actor: Actor) -> Reminder:
+    def store(self, actor: Actor, *, refuses_duplicate: bool = True) -> Reminder:
         text, plan = checked_text(self.text), self.plan
         if plan.cycles and plan.first < actor.now - timing.GRACE:  # It is begun part-way.
             plan = plan.continued(plan.after(actor.now) or plan.first)
@@ -42,7 +42,7 @@ class SetReminder(Intent):
         check_room(reminders.count_of_user(actor.session, actor.user.id))
         chat = _private_chat(actor) if self.private else actor.chat
         origin = self.origin if chat is actor.chat else _for_another_chat(self.origin)
-        if actor.turn:
+        if actor.turn and refuses_duplicate:
             _refuse_duplicate(actor, chat, text, plan, origin)
         edited_id = _series_being_edited(actor, chat) if plan.rule else None
         edited = reminders.get(actor.session, edited_id) if edited_id else None

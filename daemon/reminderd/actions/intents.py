@@ -12,7 +12,7 @@ from reminderd.core.permissions import Action, Who
 from reminderd.store import journal, steps
 from reminderd.store.journal import Change
 from reminderd.store.shapes import StoredIntent
-from reminderd.store.tables import Reminder, User
+from reminderd.store.tables import Reminder, ReminderKind, User
 from reminderd.store.transactions import rolled_back
 from reminderd.text.language import Refusal
 
@@ -52,11 +52,17 @@ class ReminderIntent(Intent):
     action: ClassVar[Action]
     reminder_id: int
 
+    @property
+    def needs_times(self) -> bool:
+        return self.action is Action.ADJUST
+
     def run(self, actor: Actor) -> str | None:
         reminder = actor.reminder(self.reminder_id)
         if reminder.cancelled_at:
             raise Refusal("That reminder was cancelled.")
-        self.change(actor, reminder)
+        if reminder.kind == ReminderKind.AS_NEEDED and self.needs_times:
+            raise Refusal("That medicine is taken as needed, so it has no times.")
+        self.change(actor.about(reminder), reminder)
         return None
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
@@ -109,7 +115,8 @@ def _who_must_confirm(actor: Actor, intent: Intent, already_asked: User | None) 
     if not isinstance(intent, ReminderIntent):
         return None
     reminder = actor.reminder(intent.reminder_id)
-    obstacle, author = permissions.obstacle(actor.user, intent.action, reminder), reminder.user
+    obstacle = permissions.obstacle(actor.user, intent.action, reminder, actor.share_of(reminder))
+    author = reminder.user
     if obstacle is Who.AUTHOR or (obstacle and already_asked not in (None, author)):
         raise Refusal("Only {name}, who set that reminder, can do that.", name=author.name or author.id)
     return author if obstacle else None

@@ -6,7 +6,7 @@ from typing import Literal
 
 from reminderd.actions.checks import check_time
 from reminderd.actions.intents import ReminderIntent
-from reminderd.core import record, series, states, timing
+from reminderd.core import doses, record, series, states, timing
 from reminderd.core.actor import Actor
 from reminderd.core.permissions import Action
 from reminderd.store import occurrences
@@ -45,18 +45,14 @@ class Complete(ReminderIntent):
     # How surely a time that has not rung is meant: not at all, as something done early, as the coming
     # one unless the last has only just been done, or by its date and time.
     meant: Literal["perhaps", "early", "coming", "named"] = "named"
+    taken_at: datetime | None = None  # None is now.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         if self.meant != "named" and reminder.rule:
             self._doubt(actor, reminder)
-        states.complete(
-            _unanswered_row(actor, reminder, self.due, may_be_skipped=True), actor.user.id, actor.now
-        )
-        if restarted := timing.plan_of(reminder).restarted(actor.now):
-            timing.begin(reminder, replace(restarted, skipped=frozenset()), actor.now)
-            for later in occurrences.live_of(actor.session, reminder):
-                if later.due_at > self.due.at:  # It rang only because this one had not been done.
-                    states.pass_over(later, Cause.MOVED)
+        row = _unanswered_row(actor, reminder, self.due, may_be_skipped=True)
+        states.complete(row, actor.user.id, actor.now, self.taken_at)
+        count_from_last_taken(actor, reminder, self.due.at)
         timing.refresh(actor.session, reminder)
 
     def _doubt(self, actor: Actor, reminder: Reminder) -> None:
@@ -103,6 +99,17 @@ class Snooze(ReminderIntent):
         states.put_off(occurrence, self.until, actor.user.id, actor.now)
         reminder.warned_through = max(actor.now, reminder.warned_through)
         timing.refresh(actor.session, reminder)
+
+
+def count_from_last_taken(actor: Actor, reminder: Reminder, due_at: datetime) -> None:
+    """Restarts a repeat that counts from Done. If that would leave it overdue, it goes on as it was."""
+    plan = timing.plan_of(reminder)
+    last = record.last_taken(actor.session, reminder, actor.now) if plan.counts_from_done else None
+    if (restarted := plan.restarted(last or actor.now)) and restarted.first > actor.now:
+        timing.begin(reminder, replace(restarted, skipped=frozenset()), actor.now)
+        for later in occurrences.live_of(actor.session, reminder):
+            if later.due_at > due_at:  # It rang only because this one had not been done.
+                states.pass_over(later, Cause.MOVED)
 
 
 def coming(actor: Actor, reminder: Reminder) -> DueTime:
@@ -157,7 +164,7 @@ def _unanswered_row(
             raise Refusal("That reminder is not due on {when}.", when=actor.translator.moment(due.at))
         return series.take_out(actor.session, reminder, due.at)
     if occurrence.state == OccurrenceState.DONE:
-        when = actor.translator.brief(occurrence.answered_at or occurrence.due_at, actor.now)
+        when = actor.translator.brief(doses.taken_at(occurrence) or occurrence.due_at, actor.now)
         raise Refusal("That one was already marked done: {when}.", when=when)
     if occurrence.state == OccurrenceState.SKIPPED and (
         not may_be_skipped or occurrence.cause == Cause.MOVED

@@ -25,6 +25,7 @@ class Pause(ReminderIntent):
     action = Action.STOP
     until: datetime | None = None
     start: datetime | None = None  # None is now.
+    needs_times = True
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         if reminder.status not in reminders.CURRENT:

@@ -30,7 +30,7 @@ def update(actor: Actor, occurrence: Occurrence, pressed_on: int | None = None) 
         chat_id,
         OutboxKind.OUTCOME,
         payload={"replaces": message_id, "briefing": shown and shown.payload.get("briefing")},
-        turn_id=actor.turn and actor.turn.id,
+        turn_id=actor.turn.id if actor.turn and actor.chat.id == chat_id else None,
         reminder_id=occurrence.reminder_id,
         occurrence=occurrence,
     )

@@ -31,6 +31,7 @@ def preview(actor: Actor, intents: Sequence[Intent]) -> str:
         happened = events.events_of(changes)
         others = [event for event in happened if not isinstance(event, events.ReminderChanged)]
         here = receipts.in_chat(actor, actor.chat.id, events.of_reminders(happened))
+        here += [event for event in events.of_reminders(happened) if receipts.is_anothers(actor, event)]
         return receipts.receipt(actor, [*others, *here], proposed=True)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from reminderd.actions import rings
-from reminderd.assistant import follow_ups, questions
+from reminderd.assistant import follow_ups, notices, questions
 from reminderd.assistant.reply import Reply
 from reminderd.core import events
 from reminderd.core.actor import Actor
@@ -29,7 +29,9 @@ def close(actor: Actor, reply: Reply, now: datetime) -> str:
     outdated = rings.outdated(actor, happened)
     # A press on a ring is answered by the ring itself.
     pressed_ring = behind.occurrence if behind else next(iter(outdated), None)
-    is_on_a_ring = pressed_on and pressed_ring in outdated
+    is_here = pressed_ring and pressed_ring.reminder.chat_id == actor.chat.id
+    is_on_a_ring = pressed_on and is_here and pressed_ring in outdated
+    notices.tell_others(actor, happened)
     for occurrence in outdated:
         rings.update(actor, occurrence, pressed_on if is_on_a_ring and occurrence is pressed_ring else None)
     if is_on_a_ring and pressed_ring:
@@ -37,7 +39,7 @@ def close(actor: Actor, reply: Reply, now: datetime) -> str:
         return wording.answer(actor, pressed_ring)
     message = _compose(actor, reply, happened)
     turn.reply = None if reply.is_page or reply.erased else message.text
-    can_edit = (not behind or behind.kind == OutboxKind.SAY) and not reply.file_name
+    can_edit = (not behind or behind.kind in (OutboxKind.SAY, *outbox.NOTICES)) and not reply.file_name
     can_edit = can_edit and not _is_aside(actor, behind, happened)
     _mark_handled(actor, now)
     _say(actor, message, happened, pressed_on if can_edit else None, reply.about, reply.credential)

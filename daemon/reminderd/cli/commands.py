@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from reminderd.cli import backups, doctor, files, jobs, setup, status, talk, users
+from reminderd.cli import backups, doctor, files, jobs, report, setup, status, talk, users
 from reminderd.cli.help import PlainCommand
 from reminderd.cli.output import escape_controls
 from reminderd.settings import SettingsError, load_settings
@@ -32,6 +32,7 @@ for command in (talk.run, talk.chat, talk.parse, setup.setup, doctor.doctor, sta
     app.command()(command)
 app.command("export")(files.export_file)
 app.command("import")(files.import_file)
+app.command()(report.report)
 app.command()(backups.backup)
 app.command()(backups.restore)
 app.add_typer(jobs.app, name="jobs")

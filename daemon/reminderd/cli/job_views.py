@@ -18,7 +18,7 @@ from reminderd.cli.output import (
     print_table,
     tell,
 )
-from reminderd.core import events, series, timing
+from reminderd.core import doses, events, series, timing
 from reminderd.core.actor import LARGEST_ID
 from reminderd.store import occurrences, overview, people, reminders
 from reminderd.store.journal import net_effect, trip_instants
@@ -98,7 +98,7 @@ def history(reminder_id: ReminderId, json: AsJson = False) -> None:
         past = [*reversed(occurrences.history(admin.session, reminder.id)), *_unfired(admin, reminder)]
     zone = records.display_zone(reminder.timezone)
     if json:
-        print_array(records.occurrence_record(each, zone) for each in past)
+        print_array(records.history_record(each, zone) for each in past)
         return
     rows = (
         (moment(each.due_at, zone), moment(each.sent_at, zone), each.state, _remarks(each, zone))
@@ -209,7 +209,8 @@ def _remarks(occurrence: Occurrence, zone: tzinfo) -> str:
     late = occurrence.sent_at - occurrence.due_at if occurrence.sent_at else timedelta()
     remarks = [
         late > timing.GRACE and f"{timedelta(seconds=int(late.total_seconds()))} late",
-        occurrence.amount,
+        doses.amount_of(occurrence),
+        occurrence.taken_at and f"taken {moment(occurrence.taken_at, zone)}",
         occurrence.cause,
         occurrence.missed and f"{occurrence.missed} missed before it",
         occurrence.nags and f"nags: {occurrence.nags}",

@@ -98,6 +98,7 @@ def delete(
             raise Refusal("Nothing is stored of user {id}. `reminderd users list` shows the ids.", id=user_id)
         count = overview.current_by_user(admin.session).get(user_id, 0)
         may_return = user.allowed is not False and admin.settings.lists(user_id)
+        accounts.tell_links_end(admin.session, admin.settings, user)
         people.delete_user(admin.session, user, admin.now.date())
     with Database(admin.settings.database_url) as database:
         asyncio.run(database.erase_log())

@@ -5,8 +5,8 @@ from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from reminderd.settings import Settings
-from reminderd.store import inbox, occurrences, reminders
-from reminderd.store.tables import Chat, Occurrence, Reminder, Turn, User
+from reminderd.store import inbox, links, occurrences, reminders
+from reminderd.store.tables import Chat, Occurrence, Reminder, Share, Turn, User
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal, Translator
 from reminderd.when.grammar.results import Context, DayTimes
@@ -39,6 +39,7 @@ class Actor:
     chat: Chat
     now: datetime  # When the message was sent, however late it is read.
     turn: Turn | None = None  # None when the operator acts for the user.
+    person: User | None = None  # Someone whom the user looks after, and whose clock applies.
 
     @property
     def message(self) -> Turn:
@@ -48,7 +49,7 @@ class Actor:
 
     @property
     def zone(self) -> ZoneInfo:
-        return zone_of(self.user, self.settings)
+        return zone_of(self.person or self.user, self.settings)
 
     @property
     def zone_is_assumed(self) -> bool:
@@ -61,16 +62,29 @@ class Actor:
 
     @property
     def translator(self) -> Translator:
-        return replace(translator_of(self.user, self.settings), today=self.today)
+        return replace(translator_of(self.user, self.settings), zone=self.zone, today=self.today)
 
     @property
     def context(self) -> Context:
-        return context_of(self.user, self.settings, self.now)
+        return context_of(self.person or self.user, self.settings, self.now)
+
+    def share_of(self, reminder: Reminder) -> Share | None:
+        """What lets the user see another's reminder. It counts only in their private chat."""
+        is_private = self.chat.external_id == self.user.id and reminder.user_id != self.user.id
+        return links.share(self.session, reminder.id, self.user.id) if is_private else None
+
+    def can_see(self, reminder: Reminder) -> bool:
+        return reminder.chat_id == self.chat.id or self.share_of(reminder) is not None
+
+    def about(self, reminder: Reminder) -> "Actor":
+        """The same actor, on the clock of the person whose reminder this is, if they are its carer."""
+        is_anothers = reminder.chat_id != self.chat.id and reminder.user_id != self.user.id
+        return replace(self, person=reminder.user) if is_anothers else self
 
     def reminder(self, reminder_id: int) -> Reminder:
-        """One of this chat's. Another chat's gets the same answer as one that does not exist."""
+        """One of this chat's, or one shared with the user. Any other is as if it did not exist."""
         found = reminders.get(self.session, reminder_id) if 0 < reminder_id <= LARGEST_ID else None
-        if found is None or found.chat_id != self.chat.id:
+        if found is None or not self.can_see(found):
             raise Refusal("There is no reminder #{id} in this chat.", id=reminder_id)
         return found
 

@@ -26,11 +26,14 @@ class Happened(StrEnum):
     SKIPS_CHANGED = "skips changed"
     NAGS_CHANGED = "nags changed"
     WARNINGS_CHANGED = "warnings changed"
+    LIMITS_CHANGED = "limits changed"
+    SHARING_CHANGED = "sharing changed"
     CHANGED = "changed"
     DONE = "marked done"
     SKIPPED = "skipped"
     SNOOZED = "snoozed"
     REOPENED = "reopened"
+    CORRECTED = "corrected"
 
 
 FIELDS = {
@@ -41,6 +44,7 @@ FIELDS = {
     Happened.SKIPS_CHANGED: {"skips"},
     Happened.NAGS_CHANGED: {"nag_seconds"},
     Happened.WARNINGS_CHANGED: {"warnings"},
+    Happened.LIMITS_CHANGED: {"ceiling"},
 }
 
 
@@ -60,6 +64,8 @@ class ReminderChanged:
     outdated: list[int] = field(default_factory=list)  # Occurrences whose rings no longer show their state.
     old_zone: str | None = None
     removed: tuple[str, int] | None = None  # The text and the chat of one that no longer exists.
+    shares: list[int] = field(default_factory=list)  # Those that were made or changed.
+    unshared: list[int] = field(default_factory=list)  # The links through which it is no longer shared.
 
 
 @dataclass(frozen=True)
@@ -84,7 +90,33 @@ class NoteChanged:
     old_path: str | None  # If it no longer exists.
 
 
-Event = ReminderChanged | SettingChanged | HoldChanged | TripChanged | NoteChanged
+@dataclass(frozen=True)
+class StockChanged:
+    stock_id: int
+    old_name: str | None  # If it no longer exists.
+
+
+@dataclass(frozen=True)
+class LinkChanged:
+    link_id: int
+    old_pair: tuple[int, int] | None  # The person and the carer, if it no longer exists.
+
+
+@dataclass(frozen=True)
+class InvitationChanged:
+    invitation_id: int
+
+
+Event = (
+    ReminderChanged
+    | SettingChanged
+    | HoldChanged
+    | TripChanged
+    | NoteChanged
+    | StockChanged
+    | LinkChanged
+    | InvitationChanged
+)
 
 
 def events_of(changes: Sequence[Change]) -> list[Event]:
@@ -101,6 +133,13 @@ def events_of(changes: Sequence[Change]) -> list[Event]:
             events.append(NoteChanged(change.row_id, before.get("path")))
         elif change.table == "trips":
             events.append(TripChanged(change.row_id, before.get("zone")))
+        elif change.table == "stocks":
+            events.append(StockChanged(change.row_id, before.get("name")))
+        elif change.table == "links":
+            pair = None if change.after else (before["person_id"], before["carer_id"])
+            events.append(LinkChanged(change.row_id, pair))
+        elif change.table == "invitations":
+            events.append(InvitationChanged(change.row_id))
         elif HoldChanged() not in events:
             events.append(HoldChanged())
     return [*events, *(_of_reminder(*group) for group in by_reminder.items())]
@@ -112,17 +151,21 @@ def of_reminders(events: Sequence[Event]) -> list[ReminderChanged]:
 
 def _of_reminder(reminder_id: int, changes: list[Change]) -> ReminderChanged:
     own = next((change for change in changes if change.table == "reminders"), None)
+    shares = [change for change in changes if change.table == "shares"]
+    kept = {(change.after or {}).get("link_id") for change in shares}  # An edit shares it afresh.
+    ended = [change.before["link_id"] for change in shares if change.before and change.after is None]
+    unshared = [link_id for link_id in ended if link_id not in kept]
     if own and own.before and own.after is None:
-        return ReminderChanged(
-            reminder_id, [Happened.REMOVED], removed=(own.before["text"], own.before["chat_id"])
-        )
+        removed = (own.before["text"], own.before["chat_id"])
+        return ReminderChanged(reminder_id, [Happened.REMOVED], removed=removed, unshared=unshared)
     rows = [change for change in changes if change.table == "occurrences"]
     answers = [Answered(answer, change.row_id) for change in rows if (answer := _answer(change))]
     what = list(_whole(own.before, own.after or {})) if own else []
-    if any(answer.what in (Happened.DONE, Happened.REOPENED) for answer in answers) and what == [
-        Happened.MOVED
-    ]:
+    if any(
+        answer.what in (Happened.DONE, Happened.REOPENED, Happened.CORRECTED) for answer in answers
+    ) and what == [Happened.MOVED]:
         what = []  # A repeat that counts from Done has only followed the answer.
+    what += [Happened.SHARING_CHANGED] if shares else []
     outdated = [
         change.row_id
         for change in rows
@@ -136,7 +179,13 @@ def _of_reminder(reminder_id: int, changes: list[Change]) -> ReminderChanged:
     ]
     old_zone = (own.before or {}).get("timezone") if own else None
     return ReminderChanged(
-        reminder_id, what or ([] if answers else [Happened.CHANGED]), answers, outdated, old_zone
+        reminder_id,
+        what or ([] if answers else [Happened.CHANGED]),
+        answers,
+        outdated,
+        old_zone,
+        shares=[change.row_id for change in shares if change.after],
+        unshared=unshared,
     )
 
 
@@ -154,6 +203,8 @@ def _whole(before: Json | None, after: Json) -> Iterator[Happened]:
 def _answer(change: Change) -> Happened | None:
     """None for a row that only followed from something else, such as a time that a pause passed over."""
     before, after = change.before or {}, change.after or {}
+    if "state" not in after and after.keys() & {"taken_at", "taken_amount"}:
+        return Happened.CORRECTED
     if (
         not (after.get("answered_at") or before.get("answered_at"))
         and before.get("state") != OccurrenceState.DONE

@@ -14,6 +14,14 @@ WARNINGS = 5
 WARNING_LEAD = timedelta(days=366)
 NAGS = 6
 NAG_INTERVALS = (timedelta(minutes=1), timedelta(days=7))
+LONGEST_GAP = timedelta(days=31)  # Between doses taken as needed.
+STOCKS_PER_CHAT = 50
+LARGEST_STOCK = 100_000
+LEDGER_ENTRIES = 500
+LINKS = 10
+OPEN_INVITATIONS = 20
+CODE_TRIES = 10  # In an hour.
+LONGEST_ALERT_DELAY = timedelta(days=7)
 NOTE_LENGTH = 10_000
 NOTES_PER_CHAT = 50
 IMAGE_BYTES = 3_750_000  # Claude takes 5 MB once it is in base64.

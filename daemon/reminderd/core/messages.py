@@ -51,6 +51,7 @@ class Message:
     mention: tuple[str, int] | None = None  # The name that the text starts with, and that user's id.
     attachment: Attachment | None = None
     file_name: str | None = None  # If set, the text is sent as a file of this name.
+    picture: str | None = None  # A PNG in base64, which is sent in place of the text.
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -61,7 +62,7 @@ class Message:
 
     def parts(self) -> list["Message"]:
         """Splits it into pieces that a channel can send in one call each. The buttons go with the last."""
-        if self.file_name:
+        if self.file_name or self.picture:
             return [self]
         bare = Message(topic=self.topic, reply_to=self.reply_to)
         parts = [replace(bare, text=text) for text in _split(self.text)]

@@ -1,15 +1,18 @@
-"""Who may do what to a reminder. Only members of its own chat can reach it at all."""
+"""Who may do what to a reminder. Only members of its own chat, and its carers, can reach it at all."""
 
 from enum import Enum, auto
+from typing import NamedTuple
 
-from reminderd.store.tables import Reminder, User
+from reminderd.store.tables import Reminder, Share, User
 
 
 class Action(Enum):
     ANSWER = auto()  # Mark one time done, or skip, snooze or move it.
     ADJUST = auto()  # Change when it rings, nags or warns.
-    REWORD = auto()  # Change its text or its amount.
+    REWORD = auto()  # Change its text, its amount or its limits.
     STOP = auto()  # Pause, resume, end or cancel it.
+    STOCK = auto()  # Count or refill its medicine.
+    SHARE = auto()  # Change what a carer sees of it and is told.
 
 
 class Who(Enum):
@@ -18,16 +21,31 @@ class Who(Enum):
     AUTHOR = auto()
 
 
-# For a one-off, and for a series.
+class Carer(Enum):
+    ANY = auto()  # One with whom it was shared, or who set it.
+    WHO_SET_IT = auto()
+
+
+class Permission(NamedTuple):
+    one_off: Who
+    series: Who
+    carer: Carer
+
+
 PERMISSIONS = {
-    Action.ANSWER: (Who.ANY_MEMBER, Who.ANY_MEMBER),
-    Action.ADJUST: (Who.ANY_MEMBER, Who.AUTHOR_CONFIRMS),
-    Action.REWORD: (Who.AUTHOR, Who.AUTHOR),
-    Action.STOP: (Who.AUTHOR, Who.AUTHOR),
+    Action.ANSWER: Permission(Who.ANY_MEMBER, Who.ANY_MEMBER, Carer.ANY),
+    Action.ADJUST: Permission(Who.ANY_MEMBER, Who.AUTHOR_CONFIRMS, Carer.WHO_SET_IT),
+    Action.REWORD: Permission(Who.AUTHOR, Who.AUTHOR, Carer.WHO_SET_IT),
+    Action.STOP: Permission(Who.AUTHOR, Who.AUTHOR, Carer.WHO_SET_IT),
+    Action.STOCK: Permission(Who.ANY_MEMBER, Who.ANY_MEMBER, Carer.ANY),
+    Action.SHARE: Permission(Who.AUTHOR, Who.AUTHOR, Carer.ANY),  # A carer reaches only their own share.
 }
 
 
-def obstacle(user: User, action: Action, reminder: Reminder) -> Who | None:
-    """The entry of the table that keeps a user from acting at once, if any."""
-    who = PERMISSIONS[action][bool(reminder.rule)]
+def obstacle(user: User, action: Action, reminder: Reminder, share: Share | None = None) -> Who | None:
+    """The entry of the table that keeps a user from acting at once, if any. A carer comes with a `share`."""
+    permission = PERMISSIONS[action]
+    if share:
+        return None if permission.carer is Carer.ANY or share.set_by_carer else Who.AUTHOR
+    who = permission.series if reminder.rule else permission.one_off
     return None if who is Who.ANY_MEMBER or reminder.user_id == user.id else who

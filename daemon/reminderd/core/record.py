@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from reminderd.core import timing
+from reminderd.core import doses, timing
 from reminderd.store import occurrences
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
 from reminderd.store.transactions import Session
@@ -23,7 +23,7 @@ def usual_gap(reminder: Reminder, slot: datetime) -> timedelta:
 
 def last_taken(session: Session, reminder: Reminder, now: datetime) -> datetime | None:
     rows = occurrences.around(session, reminder.id, now)
-    return _latest([row.answered_at for row in rows if row.state == OccurrenceState.DONE], now)
+    return _latest([doses.taken_at(row) for row in rows], now)
 
 
 def last_dose(session: Session, reminder: Reminder, now: datetime, *, or_rung: bool) -> datetime | None:
@@ -31,7 +31,7 @@ def last_dose(session: Session, reminder: Reminder, now: datetime, *, or_rung: b
     times: list[datetime | None] = []
     for row in occurrences.around(session, reminder.id, now):
         if row.state == OccurrenceState.DONE:
-            times.append(row.answered_at or row.due_at)
+            times.append(doses.taken_at(row))
         elif row.state == OccurrenceState.SKIPPED and row.answered_at:
             times.append(row.due_at)
         if or_rung and row.state == OccurrenceState.WAITING and row.ring_at and row.due_at <= now:

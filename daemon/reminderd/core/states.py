@@ -54,8 +54,22 @@ def pass_over(occurrence: Occurrence, cause: Cause) -> None:
     occurrence.state, occurrence.ring_at, occurrence.cause = OccurrenceState.SKIPPED, None, cause
 
 
-def complete(occurrence: Occurrence, user_id: int, now: datetime) -> None:
+def complete(occurrence: Occurrence, user_id: int, now: datetime, taken_at: datetime | None = None) -> None:
     _answer(occurrence, OccurrenceState.DONE, user_id, now)
+    occurrence.taken_at = taken_at
+
+
+def correct(occurrence: Occurrence, taken_at: datetime | None, taken_amount: str | None) -> None:
+    """The user's own account of a dose that was taken."""
+    occurrence.taken_at, occurrence.taken_amount = taken_at, taken_amount
+
+
+def unmark(occurrence: Occurrence, is_past: bool) -> None:
+    """An answer is taken back. One that `is_past`, since the next has come, does not ring."""
+    reopen(occurrence)
+    correct(occurrence, None, None)
+    if is_past:
+        miss(occurrence)
 
 
 def skip(occurrence: Occurrence, user_id: int, now: datetime) -> None:
@@ -79,3 +93,4 @@ def put_off(occurrence: Occurrence, until: datetime, user_id: int, now: datetime
 def _answer(occurrence: Occurrence, state: OccurrenceState, user_id: int, now: datetime) -> None:
     occurrence.state, occurrence.ring_at = state, None
     occurrence.answered_at, occurrence.answered_by = now, user_id
+    correct(occurrence, None, None)

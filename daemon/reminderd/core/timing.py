@@ -8,7 +8,15 @@ from zoneinfo import ZoneInfo
 
 from reminderd.store import occurrences
 from reminderd.store.shapes import StoredPlan, StoredStage
-from reminderd.store.tables import Cause, Occurrence, OccurrenceState, PausedBy, Reminder, ReminderStatus
+from reminderd.store.tables import (
+    Cause,
+    Occurrence,
+    OccurrenceState,
+    PausedBy,
+    Reminder,
+    ReminderKind,
+    ReminderStatus,
+)
 from reminderd.store.transactions import Session
 from reminderd.when.instants import localize
 from reminderd.when.plan import Plan, Stage
@@ -73,6 +81,8 @@ def silences(reminder: Reminder, zone: ZoneInfo | None = None) -> list[Silence]:
 
 def slots_after(reminder: Reminder, instant: datetime, plan: Plan | None = None) -> Iterator[datetime]:
     """The times of its plan that will ring. Those in a skipped range are left out."""
+    if reminder.kind == ReminderKind.AS_NEEDED:
+        return
     plan = plan or plan_of(reminder)
     silent = silences(reminder, plan.zone)
     while slot := plan.after(instant):
@@ -157,6 +167,10 @@ def settle(reminder: Reminder, live: Sequence[Occurrence]) -> None:
     if reminder.cancelled_at or reminder.problem:
         reminder.status = ReminderStatus.CANCELLED if reminder.cancelled_at else ReminderStatus.FAILED
         reminder.due_at = reminder.wake_at = None
+        return
+
+    if reminder.kind == ReminderKind.AS_NEEDED:
+        reminder.status, reminder.due_at, reminder.wake_at = ReminderStatus.ACTIVE, None, None
         return
 
     def rings(*states: OccurrenceState) -> list[datetime | None]:

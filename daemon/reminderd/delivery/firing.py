@@ -7,8 +7,9 @@ from functools import partial
 from reminderd.core import series, states, timing
 from reminderd.core.actor import zone_of
 from reminderd.core.damage import set_aside_on_error
+from reminderd.delivery import reviews
 from reminderd.settings import Settings
-from reminderd.store import holds, occurrences, outbox, reminders, steps
+from reminderd.store import holds, occurrences, outbox, reminders, steps, watches
 from reminderd.store.database import Database, DatabaseUnusable
 from reminderd.store.shapes import Payload
 from reminderd.store.tables import (
@@ -37,6 +38,8 @@ async def fire_due(database: Database, settings: Settings, channel: str, now: da
     def fire_batch(session: Session) -> None:
         ids[:] = reminders.due_ids(session, channel, now + timing.LEAD, BATCH)
         _fire(session, settings, ids, now)
+        if not ids:  # Rings come first, and a review must see them.
+            reviews.review_due(session, settings, channel, now)
 
     def fire_alone(reminder_id: int, session: Session) -> None:
         with set_aside_on_error(session, settings, Reminder, reminder_id, now):
@@ -54,6 +57,7 @@ async def fire_due(database: Database, settings: Settings, channel: str, now: da
 def _fire(session: Session, settings: Settings, ids: Sequence[int], now: datetime) -> None:
     if not ids:
         return
+    watches.wake(session, ids)
     live, due, began_at = occurrences.live(session, ids), reminders.with_ids(session, ids), steps.clock()
     for reminder in due:
         at = timing.within_lead(reminder.wake_at or now, now)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
-from reminderd.core import alerts, plans, replay, timing
+from reminderd.core import alerts, plans, replay, supply, timing
 from reminderd.core.damage import set_aside_on_error
 from reminderd.settings import Settings
-from reminderd.store import outbox, reminders, steps, upkeep
+from reminderd.store import outbox, reminders, steps, stocks, upkeep
 from reminderd.store.database import Database
 from reminderd.store.tables import Reminder
 from reminderd.store.transactions import Session
@@ -50,7 +50,14 @@ async def follow_zone_rules(database: Database, settings: Settings, now: datetim
 
 
 async def prune(database: Database, settings: Settings, now: datetime) -> None:
-    while await database.write(partial(upkeep.prune, before=now - timedelta(days=settings.history_days))):
+    before, doses_before = (now - timedelta(days=n) for n in (settings.history_days, settings.days_of_record))
+
+    def carry_stocks_forward(session: Session) -> None:
+        for stock in stocks.matching(session):
+            supply.carry_forward(session, stock, doses_before)
+
+    await database.write(carry_stocks_forward)
+    while await database.write(partial(upkeep.prune, before=before, doses_before=doses_before)):
         pass
 
 

@@ -7,12 +7,13 @@ from reminderd.actions import accounts
 from reminderd.core import timing
 from reminderd.core.actor import Actor, translator_of
 from reminderd.core.messages import SECRET_PLACE, Message
+from reminderd.core.watching import News
 from reminderd.settings import Settings
-from reminderd.store import credentials, occurrences, people, reminders
+from reminderd.store import credentials, occurrences, outbox, people, reminders
 from reminderd.store.tables import Chat, OccurrenceState, OutboxKind, Outgoing, Reminder, ReminderStatus
 from reminderd.store.transactions import Session
 from reminderd.text.language import in_one_language
-from reminderd.views import rings
+from reminderd.views import care, medicines, rings
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datet
     reminder = reminders.get(session, outgoing.reminder_id) if outgoing.reminder_id else None
     if reminder is None:
         return None
+    if outgoing.kind in outbox.NOTICES:
+        return _notice(session, settings, outgoing, reminder, now)
     author = Actor(session, settings, reminder.user, outgoing.chat, now)
     occurrence, running = outgoing.occurrence, not (reminder.cancelled_at or reminder.paused_by)
     if outgoing.kind == OutboxKind.WARN:
@@ -75,6 +78,22 @@ def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datet
             plain = rings.ring(replace(author, chat=reminder.chat), occurrence, None)
             return Message(plain.text)
     return None
+
+
+def _notice(
+    session: Session, settings: Settings, outgoing: Outgoing, reminder: Reminder, now: datetime
+) -> Message | None:
+    """An alert or a stock warning. One for a carer is withdrawn if the reminder is no longer shared."""
+    is_for_carer = outgoing.chat_id != reminder.chat_id
+    user = people.find_user(session, outgoing.chat.external_id) if is_for_carer else reminder.user
+    reader = user and Actor(session, settings, user, outgoing.chat, now)
+    if not (reader and reader.can_see(reminder)) or reader.user.allowed is False:
+        return None
+    if outgoing.kind == OutboxKind.STOCK:
+        return medicines.stock_warning(reader, reminder)
+    due = datetime.fromisoformat(outgoing.payload["due"])
+    rows = occurrences.due_between(session, reminder.id, due - timing.SECOND, due)
+    return care.alert(reader, rows[-1], News(outgoing.payload["news"])) if rows else None
 
 
 def _with_secret(

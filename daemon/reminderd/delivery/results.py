@@ -18,7 +18,7 @@ from reminderd.core.messages import (
 )
 from reminderd.delivery.rendering import PreparedSend
 from reminderd.settings import Settings
-from reminderd.store import holds, occurrences, outbox, people
+from reminderd.store import holds, occurrences, outbox, people, watches
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, OutboxKind, Outgoing
 from reminderd.store.transactions import Session
 
@@ -182,6 +182,7 @@ class ResultRecorder:
         ):
             return
         states.fail(occurrence)
+        watches.wake(self.session, [occurrence.reminder_id])
         timing.refresh(self.session, occurrence.reminder)
         self._fall_back(occurrence)
         number, chat = outgoing.reminder_id, outgoing.chat.external_id

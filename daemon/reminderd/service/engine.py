@@ -18,6 +18,7 @@ from reminderd.core.damage import set_aside_on_error
 from reminderd.core.messages import Channel, Conversation
 from reminderd.delivery import firing, housekeeping
 from reminderd.delivery.pacing import Pacer
+from reminderd.delivery.reports import Reports
 from reminderd.delivery.sender import Sender
 from reminderd.delivery.trips import ZoneChanges
 from reminderd.service.timers import Timers
@@ -52,6 +53,7 @@ class Engine:
         self._briefings = Briefings(
             database, settings, self._channel, self.claude, clock, self._wake_delivery
         )
+        self._reports = Reports(database, settings, self._channel, clock, self._wake_delivery)
         self._sender = Sender(database, settings, channels, clock, pacer or Pacer(0))
         self.send_when_idle = self._sender.send_when_idle
         self._firing = Signal()
@@ -66,7 +68,13 @@ class Engine:
     async def run(self, until: Coroutine[Any, Any, object], *others: Coroutine[Any, Any, object]) -> None:
         """Runs the loops and `others` until `until` returns, and raises the first failure of any."""
         self.timers.every(SWEEP.total_seconds(), self._firing.set)
-        own = (self._keep_firing(), self.dispatcher.run(), self._briefings.run(), self._keep_house())
+        own = (
+            self._keep_firing(),
+            self.dispatcher.run(),
+            self._briefings.run(),
+            self._reports.run(),
+            self._keep_house(),
+        )
         try:
             with self.timers:
                 async with asyncio.TaskGroup() as group:
@@ -96,6 +104,7 @@ class Engine:
             raise
         self._wake_delivery()
         self._firing.set()
+        self._reports.signal.set()
 
     def _set_aside_if_unreadable(self, turn_id: int, session: Session) -> None:
         with set_aside_on_error(session, self._settings, Turn, turn_id, self._clock()):

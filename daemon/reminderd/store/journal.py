@@ -8,25 +8,34 @@ from typing import Any
 from sqlalchemy import bindparam, delete, event, func, insert, inspect, select
 from sqlalchemy.orm import Mapper, Session
 
-from reminderd.store import notes, steps
+from reminderd.store import notes, steps, watches
 from reminderd.store.shapes import Json
 from reminderd.store.tables import (
     Chat,
     Hold,
     Instant,
+    Invitation,
     JournalEntry,
+    Link,
     Note,
     Occurrence,
     Reminder,
     Row,
+    Share,
+    Stock,
     Trip,
     User,
 )
 
 TABLES: dict[str, type[Row]] = {
-    table.__tablename__: table for table in (Reminder, Occurrence, Note, User, Chat, Hold, Trip)
+    table.__tablename__: table
+    for table in (Reminder, Occurrence, Note, User, Chat, Hold, Trip, Stock, Link, Share, Invitation)
 }
-NOT_RECORDED = {"reminders": {"id", "status", "due_at", "wake_at"}}
+NOT_RECORDED = {
+    "reminders": {"id", "status", "due_at", "wake_at"},
+    "stocks": {"id", "warned", "wake_at"},
+    "shares": {"id", "watched", "wake_at"},
+}
 PAGE = 500
 
 # These run for every message, and take longer to build than to run.
@@ -70,6 +79,7 @@ def record(session: Session, turn_id: int | None, now: datetime) -> None:
     def write_entries(session: Session, context: object) -> None:
         if entries := [{"turn_id": turn_id, "at": now, **entry} for entry in _flushed(session)]:
             session.connection().execute(insert(JournalEntry), entries)
+            watches.wake_after(session, entries)
 
 
 def changes(session: Session, turn_id: int | None, *, since_entry: int = 0) -> list[Change]:
@@ -126,7 +136,11 @@ def can_insert(session: Session, change: Change) -> bool:
     assert change.after
     if change.table == "notes":
         return notes.find(session, change.after["chat_id"], change.after["path"]) is None
-    return change.table != "occurrences" or session.get(Reminder, change.reminder_id) is not None
+    if change.table == "shares":
+        same = select(Share.id).filter_by(reminder_id=change.reminder_id, link_id=change.after["link_id"])
+        if session.scalar(same) or session.get(Link, change.after["link_id"]) is None:
+            return False
+    return change.table not in ("occurrences", "shares") or bool(session.get(Reminder, change.reminder_id))
 
 
 def row_of(session: Session, change: Change) -> Row | None:

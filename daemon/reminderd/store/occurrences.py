@@ -48,6 +48,24 @@ def due_between(session: Session, reminder_id: int, after: datetime, until: date
     return session.scalars(query.where(Occurrence.due_at > after, Occurrence.due_at <= until)).all()
 
 
+def of_reminders(
+    session: Session, reminder_ids: Collection[int], start: datetime, end: datetime
+) -> Sequence[Occurrence]:
+    """Those due from `start` up to `end`, oldest first."""
+    query = select(Occurrence).where(Occurrence.reminder_id.in_(reminder_ids), Occurrence.due_at >= start)
+    found = session.scalars(query.where(Occurrence.due_at < end))
+    return sorted(found, key=lambda row: (row.due_at, row.id))
+
+
+def due_or_answered_since(
+    session: Session, reminder_ids: Collection[int], since: datetime
+) -> Sequence[Occurrence]:
+    is_since = (
+        (Occurrence.due_at >= since) | (Occurrence.answered_at >= since) | (Occurrence.taken_at >= since)
+    )
+    return session.scalars(select(Occurrence).where(Occurrence.reminder_id.in_(reminder_ids), is_since)).all()
+
+
 def around(session: Session, reminder_id: int, instant: datetime) -> Sequence[Occurrence]:
     """The latest few that were due by an instant, and any after it."""
     own = Occurrence.reminder_id == reminder_id
@@ -80,6 +98,11 @@ def _in_range(
 ) -> list[ColumnElement[bool]]:
     conditions = [Reminder.chat_id == chat_id, Occurrence.due_at >= start, Occurrence.due_at < end]
     return [*conditions, Reminder.id.in_(ids)] if ids else conditions
+
+
+def last_done(session: Session, reminder_id: int) -> Occurrence | None:
+    query = select(Occurrence).filter_by(reminder_id=reminder_id, state=OccurrenceState.DONE)
+    return session.scalar(query.order_by(Occurrence.due_at.desc(), Occurrence.id.desc()).limit(1))
 
 
 def skipped_in_course(session: Session, reminder_id: int) -> Sequence[Occurrence]:

@@ -24,8 +24,9 @@ from reminderd.store.tables import (
 
 REPLIES = (OutboxKind.SAY, OutboxKind.OUTCOME)
 RINGING = (OutboxKind.RING, OutboxKind.NAG)
-NEW_MESSAGES = (OutboxKind.SAY, OutboxKind.WARN, *RINGING)
-PRIORITIES = dict.fromkeys(REPLIES, Priority.REPLY) | {OutboxKind.PROBE: Priority.LAST}
+NOTICES = (OutboxKind.ALERT, OutboxKind.STOCK)
+NEW_MESSAGES = (OutboxKind.SAY, OutboxKind.WARN, *RINGING, *NOTICES)
+PRIORITIES = dict.fromkeys((*REPLIES, OutboxKind.ALERT), Priority.REPLY) | {OutboxKind.PROBE: Priority.LAST}
 RING_PATIENCE = timedelta(seconds=2)  # A ring that has been in the outbox this long is overdue.
 
 
@@ -51,6 +52,7 @@ _READY = (
     select(Outgoing.chat_id, Outgoing.id, Outgoing.priority)
     .join(Chat)
     .where(Outgoing.sent_at.is_(None), Chat.channel.in_(bindparam("channels")))
+    .where(Outgoing.kind != OutboxKind.REPORT)
     .where(_passed(Outgoing.not_before), _passed(Chat.retry_at), Outgoing.chat_id.not_in(bindparam("busy")))
     .where((Outgoing.priority == Priority.REPLY) | _passed(Chat.held_until))
     .where((Outgoing.priority == Priority.REPLY) | ~_HELD_BY_AUTHOR)
@@ -139,7 +141,12 @@ def discard(session: Session, outgoing_id: int) -> int | None:
     """Deletes a row, even one that cannot be loaded. Returns the reminder that it was to ring, if any."""
     row = delete(Outgoing).filter_by(id=outgoing_id).returning(Outgoing.kind, Outgoing.reminder_id)
     kind, reminder_id = session.execute(row).one()
-    return None if kind in REPLIES else reminder_id
+    return None if kind in (*REPLIES, *NOTICES) else reminder_id
+
+
+def remove(session: Session, outgoing_id: int) -> None:
+    """Deletes a row if it is still there, even one that cannot be loaded."""
+    session.execute(delete(Outgoing).filter_by(id=outgoing_id))
 
 
 def unsent(session: Session, chat_id: int) -> Sequence[Outgoing]:
@@ -151,6 +158,12 @@ def awaiting_briefing(session: Session, channel: str) -> Sequence[Outgoing]:
     rings = waiting.where(Chat.channel == channel, Outgoing.kind == OutboxKind.RING)
     found = session.scalars(rings.order_by(Outgoing.priority, Outgoing.id))
     return [ring for ring in found if "failing_since" not in ring.payload]
+
+
+def next_report(session: Session, channel: str) -> int | None:
+    waiting = select(Outgoing.id).join(Chat).where(Outgoing.sent_at.is_(None), Chat.channel == channel)
+    reports = waiting.where(Outgoing.priority == Priority.REMINDER, Outgoing.kind == OutboxKind.REPORT)
+    return session.scalar(reports.order_by(Outgoing.id).limit(1))
 
 
 def retry_now(session: Session, chat: Chat) -> None:

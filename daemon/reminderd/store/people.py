@@ -12,11 +12,14 @@ from reminderd.store.tables import (
     Chat,
     Credential,
     Hold,
+    Invitation,
     JournalEntry,
+    Link,
     Note,
     Occurrence,
     Outgoing,
     Reminder,
+    Stock,
     Trip,
     Turn,
     Usage,
@@ -79,7 +82,7 @@ def renumber_chat(session: Session, chat: Chat, external_id: int) -> None:
         taken = list(session.scalars(select(Note.path).filter_by(chat_id=chat.id)))
         clashing = update(Note).where(Note.chat_id == twin.id, Note.path.in_(taken))
         session.execute(clashing.values(path=Note.path + ".new"))
-        for table in (Reminder, Note, Turn, Outgoing, Hold, Trip):
+        for table in (Reminder, Note, Turn, Outgoing, Hold, Trip, Stock):
             session.execute(update(table).filter_by(chat_id=twin.id).values(chat_id=chat.id))
         chat.allowed |= twin.allowed
         session.delete(twin)
@@ -97,15 +100,20 @@ def erase_user(session: Session, user: User, today: date, *, except_turn_id: int
     own_chats = select(Chat.id).filter_by(external_id=user.id)
     own_reminders = select(Reminder.id).filter_by(user_id=user.id)
     own_turns = select(Turn.id).filter_by(user_id=user.id)
+    own_stocks = select(Stock.id).filter_by(user_id=user.id)
+    own_links = select(Link.id).where((Link.person_id == user.id) | (Link.carer_id == user.id))
+    carers_chats = select(Chat.id).where(
+        Chat.external_id.in_(select(Link.carer_id).filter_by(person_id=user.id))
+    )
     been_in = (
         select(Reminder.chat_id)
         .filter_by(user_id=user.id)
-        .union(select(Turn.chat_id).filter_by(user_id=user.id))
+        .union(select(Turn.chat_id).filter_by(user_id=user.id), carers_chats)
     )
     others_turns = select(Turn).where(
         Turn.chat_id.in_(been_in), Turn.user_id != user.id, Turn.handled_at.is_not(None)
     )
-    # In a group, any reply to another member may show this user's name or texts, and any message quote them.
+    # A reply to a carer or another member may show this user's name or texts, and a message may quote them.
     for turn in session.scalars(others_turns).all():
         details = turn.details.copy()
         details.pop("quoted", None)
@@ -116,6 +124,11 @@ def erase_user(session: Session, user: User, today: date, *, except_turn_id: int
         delete(Credential).filter_by(user_id=user.id),
         delete(Hold).filter_by(user_id=user.id),
         delete(Trip).filter_by(user_id=user.id),
+        delete(JournalEntry).where(JournalEntry.table_name == "stocks", JournalEntry.row_id.in_(own_stocks)),
+        delete(Stock).filter_by(user_id=user.id),
+        delete(JournalEntry).where(JournalEntry.table_name == "links", JournalEntry.row_id.in_(own_links)),
+        delete(Link).where(Link.id.in_(own_links)),
+        delete(Invitation).where((Invitation.user_id == user.id) | (Invitation.opened_by == user.id)),
         delete(Outgoing).where(Outgoing.reminder_id.in_(own_reminders) | Outgoing.turn_id.in_(own_turns)),
         delete(JournalEntry).where(JournalEntry.reminder_id.in_(own_reminders)),
         delete(Reminder).filter_by(user_id=user.id),

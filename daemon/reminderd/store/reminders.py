@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import zip_longest
 from uuid import uuid4
 
 from sqlalchemy import ColumnElement, bindparam, func, select, update
 from sqlalchemy.orm import Session, contains_eager, load_only
 
-from reminderd.store import steps, trips
+from reminderd.store import steps, trips, watches
 from reminderd.store.tables import (
+    LONG_AGO,
     Chat,
     JournalEntry,
     Occurrence,
@@ -26,7 +27,6 @@ CURRENT = (ReminderStatus.ACTIVE, ReminderStatus.PAUSED)
 UNFINISHED = (*CURRENT, ReminderStatus.FAILED)
 PAGE = 500
 MOST_PILES = 5  # How many full batches firing looks past, for other chats' reminders.
-LONG_AGO = datetime.min.replace(tzinfo=UTC)
 LISTED = ("uid", "user_id", "text", "status", "due_at", "wake_at", "timezone", "rule", "plan")
 
 # What an unfinished turn has changed may yet be reverted, so it must not fire.
@@ -54,6 +54,7 @@ _FIRING_IN_OTHER_CHATS = (
 _EARLIEST = select(
     _FIRING.with_only_columns(Reminder.wake_at).limit(1).scalar_subquery(),
     trips.DUE.with_only_columns(Trip.wake_at).limit(1).scalar_subquery(),
+    *watches.EARLIEST,
 )
 
 
@@ -98,10 +99,12 @@ def count_due(session: Session, channel: str, by: datetime) -> int:
 def earliest_wakes(
     session: Session, channel: str, now: datetime, by: datetime
 ) -> tuple[datetime | None, datetime | None]:
-    """When a reminder, and when a trip, next needs attention, if that is by an instant."""
+    """When a reminder, share or stock next needs attention, and when a trip does, if by an instant."""
     try:
-        reminder, trip = session.execute(_EARLIEST, {"channel": channel, "by": by, "trips_by": now}).one()
-        return reminder, trip
+        reminder, trip, *watching = session.execute(
+            _EARLIEST, {"channel": channel, "by": by, "trips_by": now}
+        ).one()
+        return min(filter(None, [reminder, *watching]), default=None), trip
     except (TypeError, ValueError):
         return LONG_AGO, LONG_AGO  # A damaged row is due, so that it is set aside.
 

@@ -83,6 +83,45 @@ class SkippedRange(TypedDict):
     is_pause: bool
 
 
+class Ceiling(TypedDict, total=False):
+    """The limits that a user gave for a medicine taken as needed."""
+
+    gap_seconds: int
+    most: float  # In any 24 hours.
+    unit: str  # Of `most`. Empty for doses.
+
+
+class LedgerEntry(TypedDict):
+    """A ledger starts with a count. Each later entry is a refill, or a correction that code made."""
+
+    at: str
+    quantity: float
+    unit: NotRequired[str]  # Of the count: "ml", "units", or the strength of a tablet. Empty for tablets.
+    is_correction: NotRequired[bool]
+
+
+class StockWarnings(TypedDict):
+    count: int
+    about: str  # The count, refills and lead that they were about. After a change, warnings start again.
+
+
+class WatchedDose(TypedDict):
+    """What a carer has been told of one dose."""
+
+    ring_at: str  # Its time, or the one that it was moved to before it rang.
+    snoozed_until: NotRequired[str]
+    told: NotRequired[str]  # A `core.watching.News`.
+
+
+class ReportRequest(TypedDict):
+    user_id: int
+    reminder_ids: list[int]
+    start: str
+    end: str
+    topic: int | None
+    is_chart: bool  # Or else the CSV file.
+
+
 class Part(TypedDict):
     """One message of a request that came as several."""
 
@@ -157,6 +196,8 @@ class Payload(TypedDict, total=False):
     due: str  # The time that a warning is about.
     briefing: str | None
     credential: str | None  # The kind of secret to put in the message when it is sent.
+    report: ReportRequest
+    news: str  # For a carer: a `core.watching.News`, about the dose that was `due`.
     fell_back: bool  # A copy has gone to the user's fallback.
-    is_alert: bool  # It is for the owner, and is kept until it is delivered.
+    is_alert: bool  # It is for the owner or a carer, and is kept until it is delivered.
     failing_since: str  # When this row, unlike the rest of its chat, began to fail.

@@ -9,19 +9,24 @@ from sqlalchemy import JSON, BigInteger, DateTime, ForeignKey, Index, Text, Type
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from reminderd.store.shapes import (
+    Ceiling,
     DatedAmount,
     Details,
     Json,
+    LedgerEntry,
     Origin,
     Payload,
     SkippedRange,
+    StockWarnings,
     StoredPlan,
     StoredQuestion,
     ToolCall,
+    WatchedDose,
 )
 
 # Without it SQLite reuses ids, and a stale button would meet someone else's row.
 NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)  # As a time to wake, it is due on any clock.
 
 
 class Instant(TypeDecorator[datetime]):
@@ -59,6 +64,13 @@ class ReminderKind(StrEnum):
     PLAIN = auto()
     BRIEFING = auto()
     AGENDA = auto()
+    AS_NEEDED = auto()  # A log of doses, which never rings.
+
+
+class InvitationKind(StrEnum):
+    ASK = auto()  # Whoever accepts it looks after its maker.
+    OFFER = auto()  # Its maker looks after whoever accepts it.
+    ADMIT = auto()
 
 
 class PausedBy(StrEnum):
@@ -96,6 +108,9 @@ class OutboxKind(StrEnum):
     OUTCOME = auto()
     DELETE = auto()
     FALLBACK = auto()
+    ALERT = auto()  # Tells a carer of a dose.
+    STOCK = auto()  # Warns that a medicine is running out.
+    REPORT = auto()  # Never sent itself: once its file is made, that takes its place.
     PROBE = auto()  # Tries a chat that was out of reach.
 
 
@@ -189,6 +204,7 @@ class Reminder(Row):
     made_up: Mapped[list[int]] = mapped_column(default=list)  # The stage of each dose added for a skip.
     nag_seconds: Mapped[int | None]
     warnings: Mapped[list[int]] = mapped_column(default=list)  # Seconds ahead.
+    ceiling: Mapped[Ceiling | None] = mapped_column(JSON(none_as_null=True))
 
     paused_by: Mapped[str | None]
     paused_until: Mapped[datetime | None]
@@ -229,6 +245,8 @@ class Occurrence(Row):
     message_id: Mapped[int | None] = mapped_column(BigInteger)  # The latest message.
     answered_at: Mapped[datetime | None]
     answered_by: Mapped[int | None] = mapped_column(BigInteger)
+    taken_at: Mapped[datetime | None]  # By the user's account, if they gave a time.
+    taken_amount: Mapped[str | None]  # Likewise, if it was not `amount`.
     cause: Mapped[str | None]  # Why it was late, or never sent.
 
     reminder: Mapped[Reminder] = relationship()
@@ -263,6 +281,88 @@ class Trip(Row):
 
     user: Mapped[User] = relationship()
     chat: Mapped[Chat] = relationship()
+
+
+class Stock(Row):
+    """The supply of one medicine. What is left follows from its ledger and the doses taken since."""
+
+    __tablename__ = "stocks"
+    __table_args__ = (Index("stocks_by_wake", "wake_at"), Index("stocks_by_chat", "chat_id"), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
+    user_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
+    name: Mapped[str]
+    reminder_uids: Mapped[list[str]]
+    ledger: Mapped[list[LedgerEntry]] = mapped_column(JSON)
+    warn_days: Mapped[int]
+    warned: Mapped[StockWarnings | None] = mapped_column(JSON(none_as_null=True))
+    wake_at: Mapped[datetime | None] = mapped_column(default=LONG_AGO)
+
+    user: Mapped[User] = relationship()
+    chat: Mapped[Chat] = relationship()
+
+
+class Link(Row):
+    """One user looks after another, as both have agreed."""
+
+    __tablename__ = "links"
+    __table_args__ = (
+        Index("links_by_person", "person_id"),
+        Index("links_by_carer", "carer_id"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    person_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
+    carer_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
+    ended_at: Mapped[datetime | None]
+
+    person: Mapped[User] = relationship(foreign_keys=person_id)
+    carer: Mapped[User] = relationship(foreign_keys=carer_id)
+
+
+class Share(Row):
+    """A reminder that a link's carer can see."""
+
+    __tablename__ = "shares"
+    __table_args__ = (
+        Index("shares_by_wake", "wake_at"),
+        Index("shares_by_reminder", "reminder_id", "link_id", unique=True),
+        Index("shares_by_link", "link_id"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    link_id: Mapped[int] = mapped_column(ForeignKey("links.id", ondelete="CASCADE"))
+    reminder_id: Mapped[int] = mapped_column(ForeignKey("reminders.id", ondelete="CASCADE"))
+    set_by_carer: Mapped[bool] = mapped_column(default=False)
+    alert_seconds: Mapped[int | None]  # How long a dose may go unanswered. Null for no alerts.
+    since: Mapped[datetime]  # When the alerts began.
+    watched: Mapped[dict[str, WatchedDose]] = mapped_column(JSON, default=dict)  # By each dose's due time.
+    wake_at: Mapped[datetime | None] = mapped_column(default=LONG_AGO)
+
+    link: Mapped[Link] = relationship()
+    reminder: Mapped[Reminder] = relationship()
+
+
+class Invitation(Row):
+    __tablename__ = "invitations"
+    __table_args__ = (
+        Index("invitations_by_digest", "digest", unique=True),
+        Index("invitations_by_user", "user_id"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    digest: Mapped[str]  # Of its code.
+    kind: Mapped[str]
+    user_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
+    expires_at: Mapped[datetime]
+    opened_by: Mapped[int | None] = mapped_column(BigInteger)
+    is_used: Mapped[bool] = mapped_column(default=False)
+
+    user: Mapped[User] = relationship()
 
 
 class Note(Row):

@@ -2,7 +2,7 @@
 
 from datetime import UTC, date, datetime, time
 from functools import lru_cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -15,13 +15,23 @@ from pydantic import (
     Tag,
     TypeAdapter,
     ValidationError,
+    model_validator,
 )
 
 from reminderd.actions.checks import checked_text
 from reminderd.actions.notes import checked_path
 from reminderd.core import limits
 from reminderd.core.courses import MOST_COUNTED
-from reminderd.store.shapes import DatedAmount, Origin, SkippedRange, StoredStage
+from reminderd.store.shapes import (
+    Ceiling,
+    DatedAmount,
+    LedgerEntry,
+    Origin,
+    SkippedRange,
+    StockWarnings,
+    StoredStage,
+    WatchedDose,
+)
 from reminderd.store.tables import OccurrenceState, PausedBy, ReminderKind, ReminderStatus
 from reminderd.text.language import Refusal
 from reminderd.when.instants import check_year, parse_moment
@@ -88,6 +98,24 @@ def _checked_origin(origin: Origin) -> Origin:
             raise ValueError("A warning can be up to a year ahead.")
         origin["event"] = event | {"timezone": zone.key, "anchor": parse_moment(event["anchor"]).isoformat()}
     return origin
+
+
+def _checked_entry(entry: LedgerEntry) -> LedgerEntry:
+    if not (entry.get("is_correction") or entry["quantity"] >= 0) or not abs(entry["quantity"]) < 1e9:
+        raise ValueError("Give a quantity of 0 or more.")
+    return entry | {"at": _instant(entry["at"]).isoformat()}
+
+
+def _checked_watch(dose: WatchedDose) -> WatchedDose:
+    _instant(dose.get("snoozed_until", dose["ring_at"]))
+    return dose | {"ring_at": _instant(dose["ring_at"]).isoformat()}
+
+
+def _checked_ceiling(ceiling: Ceiling) -> Ceiling:
+    is_sound = 0 <= ceiling.get("gap_seconds", 0) <= limits.LONGEST_GAP.total_seconds()
+    if not (is_sound and 0 < ceiling.get("most", 1) < 1e9):
+        raise ValueError(f"Give a gap of up to {limits.LONGEST_GAP.days} days, and a most above 0.")
+    return ceiling
 
 
 def _no_truth(value: object) -> object:
@@ -173,6 +201,47 @@ class NoteLine(Strict):
     content: Annotated[str, Field(max_length=limits.NOTE_LENGTH)]
 
 
+class StockLine(Strict):
+    type: Literal["stock"]
+    channel: Channel = "telegram"
+    chat_id: Id
+    user_id: Id
+    name: Annotated[str, checked_by(checked_text)]
+    reminder_uids: list[str] = []
+    ledger: Annotated[
+        list[Annotated[LedgerEntry, AfterValidator(_checked_entry)]],
+        Field(min_length=1, max_length=limits.LEDGER_ENTRIES + 1),
+    ]
+    warn_days: Annotated[int, Field(ge=1, le=limits.WARNING_LEAD.days)] = 7
+    warned: StockWarnings | None = None
+
+
+class Pair(Strict):
+    person_id: Annotated[Id, Field(gt=0)]
+    carer_id: Annotated[Id, Field(gt=0)]
+
+    @model_validator(mode="after")
+    def _are_two(self) -> Self:
+        if self.person_id == self.carer_id:
+            raise ValueError("The person and the carer must differ.")
+        return self
+
+
+class LinkLine(Pair):
+    type: Literal["link"]
+
+
+class ShareLine(Pair):
+    type: Literal["share"]
+    uid: str
+    set_by_carer: bool = False
+    alert_seconds: Annotated[int, Field(ge=60, le=int(limits.LONGEST_ALERT_DELAY.total_seconds()))] | None = (
+        None
+    )
+    since: Instant | None = None
+    watched: dict[str, Annotated[WatchedDose, AfterValidator(_checked_watch)]] = {}
+
+
 class Progress(Strict):
     anchor: str
     follows_user: bool = False
@@ -203,6 +272,8 @@ class Past(Strict):
     message_id: Id | None = None
     answered_at: Instant | None = None
     answered_by: Id | None = None
+    taken_at: Instant | None = None
+    taken_amount: str | None = None
     cause: str | None = None
 
 
@@ -242,6 +313,7 @@ class ReminderLine(Strict):
     origin: Annotated[Origin, AfterValidator(_checked_origin)] | None = None
     nag_seconds: Nag | None = None
     warnings: Annotated[tuple[Lead, ...], Field(max_length=limits.WARNINGS)] = ()
+    ceiling: Annotated[Ceiling, AfterValidator(_checked_ceiling)] | None = None
     progress: Progress | None = None
     history: tuple[Past, ...] = ()
 
@@ -250,7 +322,8 @@ class ReminderLine(Strict):
         return self.chat_id if self.user_id is None else self.user_id
 
 
-Line = UserLine | ChatLine | HoldLine | TripLine | NoteLine | ReminderLine
+CareLine = StockLine | LinkLine | ShareLine
+Line = UserLine | ChatLine | HoldLine | TripLine | NoteLine | ReminderLine | CareLine
 
 _reader: TypeAdapter[Line] = TypeAdapter(
     Annotated[
@@ -259,11 +332,15 @@ _reader: TypeAdapter[Line] = TypeAdapter(
         | Annotated[HoldLine, Tag("hold")]
         | Annotated[TripLine, Tag("trip")]
         | Annotated[NoteLine, Tag("note")]
+        | Annotated[StockLine, Tag("stock")]
+        | Annotated[LinkLine, Tag("link")]
+        | Annotated[ShareLine, Tag("share")]
         | Annotated[ReminderLine, Tag("reminder")],
         Discriminator(
             lambda value: value.get("type", "reminder") if isinstance(value, dict) else None,
             custom_error_type="not_a_line",
-            custom_error_message="Write one JSON object a line: a reminder, user, chat, note, trip or hold",
+            custom_error_message="Write one JSON object a line: "
+            "a reminder, user, chat, note, trip, hold, stock, link or share",
         ),
     ]
 )

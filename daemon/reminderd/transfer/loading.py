@@ -23,12 +23,15 @@ from reminderd.store.tables import (
     OccurrenceState,
     PausedBy,
     Reminder,
+    ReminderKind,
     ReminderStatus,
     Row,
     Trip,
 )
 from reminderd.store.transactions import Session, abandon, rolled_back
+from reminderd.transfer import care_lines
 from reminderd.transfer.lines import (
+    CareLine,
     ChatLine,
     HoldLine,
     Line,
@@ -91,9 +94,12 @@ class Loader:
         for batch in steps.changing(self.session, batches):
             with rolled_back(self.session) if dry_run and in_steps else nullcontext():
                 for _, line in batch:
-                    if not isinstance(line, ReminderLine):
+                    if not isinstance(line, ReminderLine | CareLine):
                         self.tally.count(line.type, self.merge(line))
                 self._store([(number, line) for number, line in batch if isinstance(line, ReminderLine)])
+                for _, line in batch:  # A share needs its reminder.
+                    if isinstance(line, CareLine):
+                        self.tally.count(line.type, care_lines.merge(self.session, line, self.now))
             if in_steps and not dry_run:
                 self._finish_numbering()
         if dry_run:
@@ -176,6 +182,7 @@ class Loader:
             plan=line.plan and line.plan.model_dump(exclude={"rule"}),
             amounts=sorted(line.amounts, key=lambda change: change["start"]),
             skips=line.skips,
+            ceiling=line.ceiling,
             made_up=[],
             paused_by=None,
             paused_until=None,
@@ -200,7 +207,7 @@ class Loader:
 
     def _begin(self, number: int, line: ReminderLine, reminder: Reminder) -> None:
         has_ended = line.status in (ReminderStatus.DONE, ReminderStatus.CANCELLED)
-        if line.next_at is None and not has_ended:
+        if line.next_at is None and not (has_ended or line.kind == ReminderKind.AS_NEEDED):
             raise fault(number, "next_at", f"A reminder that is {line.status} needs a time")
         start = line.next_at or self.now
         if start.year > self.now.year + limits.YEARS_AHEAD:

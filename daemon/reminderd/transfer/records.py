@@ -7,24 +7,36 @@ from datetime import UTC, datetime, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo
 
-from reminderd.core import timing
-from reminderd.store import holds, people, transfer, trips
+from reminderd.core import doses, timing
+from reminderd.store import holds, links, people, stocks, transfer, trips
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Chat, Occurrence, Reminder, Trip, User
+from reminderd.store.tables import Chat, Link, Occurrence, Reminder, Stock, Trip, User
 from reminderd.store.transactions import Session
 
 log = logging.getLogger(__name__)
 
 USER_FIELDS = [column.name for column in User.__table__.c if column.name not in ("id", "allowed")]
 TRIP_FIELDS = ("user_id", "zone", "first_day", "last_day", "home", "wake_at")
-REMINDER_FIELDS = ("created_at", "kind", "note", "origin", "nag_seconds", "warnings", "amounts", "skips")
+REMINDER_FIELDS = (
+    "created_at",
+    "kind",
+    "note",
+    "origin",
+    "nag_seconds",
+    "warnings",
+    "amounts",
+    "skips",
+    "ceiling",
+)
+STOCK_FIELDS = ("user_id", "name", "reminder_uids", "ledger", "warn_days", "warned")
+SHARE_FIELDS = ("set_by_carer", "alert_seconds", "watched")
 PROGRESS_FIELDS = (
     *("anchor", "follows_user", "exceptions", "counted", "made_up", "fired_through", "warned_through"),
     *("paused_by", "paused_until", "cancelled_at", "problem", "status", "due_at", "wake_at"),
 )
 OCCURRENCE_FIELDS = (
     *("id", "due_at", "sent_at", "state", "cause", "ring_at", "number", "amount"),
-    *("missed", "nags", "message_id", "answered_at", "answered_by"),
+    *("missed", "nags", "message_id", "answered_at", "answered_by", "taken_at", "taken_amount"),
 )
 
 
@@ -61,6 +73,13 @@ def occurrence_record(occurrence: Occurrence, zone: tzinfo) -> Json:
     return _fields(occurrence, OCCURRENCE_FIELDS, zone)
 
 
+def history_record(occurrence: Occurrence, zone: tzinfo) -> Json:
+    """With the time and the amount that hold, whether or not the user gave them."""
+    taken = doses.taken_at(occurrence)
+    stated = {"taken_at": taken and iso(taken, zone), "amount": doses.amount_of(occurrence)}
+    return occurrence_record(occurrence, zone) | stated
+
+
 def export_all(session: Session, on_damage: Callable[[int], object], *, fallbacks: bool) -> Iterator[str]:
     """Lines, each with its line end. Users and chats with nothing to tell have none."""
     for user in people.all_users(session):
@@ -73,6 +92,9 @@ def export_all(session: Session, on_damage: Callable[[int], object], *, fallback
     yield from map(_trip_line, trips.everyones(session))
     yield from _note_lines(session)
     yield from _reminder_lines(session, on_damage)
+    yield from map(_stock_line, stocks.matching(session))
+    for link in links.everyones(session):
+        yield from _link_lines(session, link)
 
 
 def export_user(session: Session, user: User, chat: Chat) -> Iterator[str]:
@@ -83,6 +105,9 @@ def export_user(session: Session, user: User, chat: Chat) -> Iterator[str]:
     yield from _note_lines(session, chat_id=chat.id)
     scope = {"chat_id": chat.id} if chat.is_group else {"user_id": user.id}
     yield from _reminder_lines(session, log_damage, **scope)
+    yield from map(_stock_line, stocks.matching(session, **scope))
+    for link in () if chat.is_group else links.of_user(session, user.id):
+        yield from _link_lines(session, link)
 
 
 def log_damage(reminder_id: int) -> None:
@@ -120,6 +145,19 @@ def _left(reminder: Reminder, live: Callable[[], Sequence[Occurrence]]) -> int |
 def _trip_line(trip: Trip) -> str:
     address = {"type": "trip", "channel": trip.chat.channel, "chat_id": trip.chat.external_id}
     return _line(address | _fields(trip, TRIP_FIELDS))
+
+
+def _stock_line(stock: Stock) -> str:
+    address = {"type": "stock", "channel": stock.chat.channel, "chat_id": stock.chat.external_id}
+    return _line(address | _fields(stock, STOCK_FIELDS))
+
+
+def _link_lines(session: Session, link: Link) -> Iterator[str]:
+    pair = _fields(link, ("person_id", "carer_id"))
+    yield _line({"type": "link"} | pair)
+    for share in links.shares_through(session, link):
+        fields = _filled(_fields(share, (*SHARE_FIELDS, "since")))
+        yield _line({"type": "share"} | pair | {"uid": share.reminder.uid} | fields)
 
 
 def _user_line(user: User, access: Json) -> Iterator[str]:

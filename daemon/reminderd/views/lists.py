@@ -10,6 +10,7 @@ from reminderd.actions.occurrences import overdue_one_offs
 from reminderd.actions.preferences import PREFERENCES
 from reminderd.core import timing
 from reminderd.core.actor import Actor
+from reminderd.core.doses import is_as_needed
 from reminderd.core.messages import Button, Message, shorten
 from reminderd.core.record import unanswered
 from reminderd.store import notes, occurrences, reminders, trips
@@ -29,7 +30,9 @@ MISSED_LATELY = timedelta(days=1)
 def listing(actor: Actor, page: int = 1) -> Message:
     translator = actor.translator
     found = reminders.in_chat(actor.session, actor.chat.id, reminders.UNFINISHED)
-    found = sorted(found, key=lambda reminder: reminder.status != ReminderStatus.ACTIVE)
+    found = sorted(
+        found, key=lambda reminder: (reminder.status != ReminderStatus.ACTIVE, is_as_needed(reminder))
+    )
     pages = max(1, -(-len(found) // PAGE))
     page = min(max(page, 1), pages)
     shown = found[(page - 1) * PAGE : page * PAGE]
@@ -151,8 +154,9 @@ def current(actor: Actor) -> list[Reminder]:
 
 
 def details(actor: Actor, reminder: Reminder) -> Message:
+    actor = actor.about(reminder)
     translator, number = actor.translator, reminder.id
-    lines = [f"#{number} {reminder.text}", *outlook.describe(actor, reminder)]
+    lines = [*wording.whose(actor), f"#{number} {reminder.text}", *outlook.describe(actor, reminder)]
     if recent := occurrences.history(actor.session, number, limit=3):
         lines += [
             "",
@@ -170,7 +174,13 @@ def record(actor: Actor, found: Sequence[Occurrence]) -> str:
         "\n".join(
             [
                 shorten(wording.dose(each), WIDTH),
-                actor.translator.say("The one due {when}:", when=actor.translator.moment(each.due_at)),
+                *(
+                    []
+                    if is_as_needed(each.reminder)
+                    else [
+                        actor.translator.say("The one due {when}:", when=actor.translator.moment(each.due_at))
+                    ]
+                ),
                 wording.answer(actor, each),
             ]
         )
@@ -217,6 +227,8 @@ def _answer_buttons(actor: Actor, reminder: Reminder) -> list[Button]:
 
 def _change_buttons(actor: Actor, reminder: Reminder) -> list[Button]:
     translator, number = actor.translator, reminder.id
+    if is_as_needed(reminder):
+        return [Button(translator.say("Cancel"), f"/cancel {number}")]
     buttons = [Button(translator.say("Move"), f"/move {number}")]
     if reminder.paused_by or any(
         pause.cause == Cause.PAUSED and pause.start <= actor.now < pause.end
@@ -290,6 +302,8 @@ def _by_day(actor: Actor, shown: Sequence[Reminder]) -> list[str]:
 
 def _heading(actor: Actor, reminder: Reminder) -> str:
     match reminder.status:
+        case ReminderStatus.ACTIVE if is_as_needed(reminder):
+            return actor.translator.say("As needed")
         case ReminderStatus.ACTIVE:
             return actor.translator.date(days.day_of(actor, _listed_under(actor, reminder)))
         case ReminderStatus.PAUSED:
@@ -305,7 +319,7 @@ def _listed_under(actor: Actor, reminder: Reminder) -> datetime:
 
 def _line(actor: Actor, reminder: Reminder) -> str:
     text = _entry(actor, reminder)
-    if reminder.status == ReminderStatus.ACTIVE:
+    if reminder.status == ReminderStatus.ACTIVE and not is_as_needed(reminder):
         return f"{actor.translator.clock(_listed_under(actor, reminder))} {text}"
     return f"{text} · {wording.pause(actor, reminder)}" if reminder.paused_until else text
 

@@ -9,13 +9,13 @@ from zoneinfo import ZoneInfo
 
 from reminderd.actions import travel
 from reminderd.actions.notes import title_of
-from reminderd.core import plans, record, series, timing
+from reminderd.core import doses, plans, record, series, timing
 from reminderd.core.actor import Actor
 from reminderd.core.courses import Course
 from reminderd.core.messages import shorten
 from reminderd.store import notes, occurrences
 from reminderd.store.tables import Cause, OccurrenceState, Reminder, ReminderKind, ReminderStatus
-from reminderd.views import stages, wording
+from reminderd.views import care, medicines, stages, wording
 from reminderd.when.instants import wall_time
 from reminderd.when.rules import CLOCK_PARTS
 
@@ -86,6 +86,11 @@ def moment(actor: Actor, dose: Dose) -> str:
 
 
 def describe(actor: Actor, reminder: Reminder) -> list[str]:
+    own = medicines.limits(actor, reminder) if doses.is_as_needed(reminder) else _times(actor, reminder)
+    return [*own, *care.sharing(actor, reminder)]
+
+
+def _times(actor: Actor, reminder: Reminder) -> list[str]:
     translator, lines = actor.translator, []
     if reminder.problem:
         return [translator.say("This reminder is damaged and will not ring. Please set it again.")]
@@ -154,6 +159,13 @@ def _edge(actor: Actor, instant: datetime, is_included: bool = False) -> str:
     return actor.translator.date(wall.date() - timedelta(days=is_included))
 
 
+def _whom(actor: Actor, reminder: Reminder, name: str) -> list[str]:
+    say = actor.translator.say
+    if reminder.chat.is_group:
+        return [say("For {name}", name=name), say("The times are {zone} time.", zone=reminder.timezone)]
+    return [say("It rings only in this chat: I will not message {name}. To link with them: /care", name=name)]
+
+
 def _extras(actor: Actor, reminder: Reminder) -> list[str]:
     translator, lines = actor.translator, []
     for seconds in reminder.warnings:
@@ -166,12 +178,16 @@ def _extras(actor: Actor, reminder: Reminder) -> list[str]:
     if reminder.nag_seconds:
         lines.append(wording.nags(translator, reminder.nag_seconds))
     if "mention" in reminder.origin:
-        lines.append(translator.say("For {name}", name=reminder.origin["mention"]))
+        lines += _whom(actor, reminder, reminder.origin["mention"])
     if "details" in reminder.origin:
         lines.append(shorten(reminder.origin["details"], DETAILS_SHOWN))
     if "attachment" in reminder.origin:
         lines.append(translator.say("📎 With the attachment"))
-    if reminder.note and notes.find(actor.session, reminder.chat_id, reminder.note):
+    if (
+        reminder.note
+        and reminder.chat_id == actor.chat.id
+        and notes.find(actor.session, reminder.chat_id, reminder.note)
+    ):
         lines.append(
             translator.say("📝 With the note {name}, as it stands then", name=title_of(reminder.note))
         )

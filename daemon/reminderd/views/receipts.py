@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from reminderd.actions import travel
 from reminderd.actions.notes import title_of
 from reminderd.actions.preferences import PREFERENCES
-from reminderd.core import events, record, timing
+from reminderd.core import doses, events, record, timing
 from reminderd.core.actor import Actor
 from reminderd.core.events import Event, Happened, ReminderChanged
 from reminderd.core.messages import shorten
-from reminderd.store import notes, occurrences, reminders, trips
+from reminderd.store import links, notes, occurrences, reminders, stocks, trips
 from reminderd.store.tables import Occurrence, Reminder, ReminderStatus
 from reminderd.text.language import Translator
-from reminderd.views import gaps, outlook, wording
+from reminderd.views import care, gaps, medicines, outlook, wording
 
 MOST_ENTRIES = 20
 MOST_ON_A_TRIP = 5
@@ -28,6 +28,12 @@ def in_chat(actor: Actor, chat_id: int, changed: Sequence[ReminderChanged]) -> l
         for event in changed
         if chats.get(event.reminder_id, event.removed and event.removed[1]) == chat_id
     ]
+
+
+def is_anothers(actor: Actor, event: ReminderChanged) -> bool:
+    """Whether it is about someone whom the user looks after."""
+    reminder = reminders.get(actor.session, event.reminder_id)
+    return reminder is not None and actor.share_of(reminder) is not None
 
 
 def receipt(actor: Actor, happened: Sequence[Event], *, proposed: bool = False) -> str:
@@ -54,7 +60,8 @@ def receipt(actor: Actor, happened: Sequence[Event], *, proposed: bool = False) 
 
 def assumes_zone(actor: Actor, happened: Sequence[Event]) -> bool:
     return actor.zone_is_assumed and any(
-        Happened.SET in event.what for event in events.of_reminders(happened)
+        Happened.SET in event.what and not is_anothers(actor, event)
+        for event in events.of_reminders(happened)
     )
 
 
@@ -85,7 +92,10 @@ def trip_note(actor: Actor, is_over: bool) -> str:
 
 
 def _entry(actor: Actor, event: ReminderChanged, proposed: bool) -> Iterator[str]:
-    translator, reminder = actor.translator, reminders.get(actor.session, event.reminder_id)
+    reminder = reminders.get(actor.session, event.reminder_id)
+    actor = actor.about(reminder) if reminder else actor
+    translator = actor.translator
+    yield from wording.whose(actor)
     if reminder is None or reminder.cancelled_at:
         what, text = (
             (Happened.CANCELLED, reminder.text) if reminder else (Happened.REMOVED, (event.removed or "?")[0])
@@ -98,6 +108,10 @@ def _entry(actor: Actor, event: ReminderChanged, proposed: bool) -> Iterator[str
         yield wording.dose(answered[0][1]) if len(answered) == 1 else reminder.text
         yield from _answers(actor, answered, proposed)
         yield from _next(actor, reminder, [occurrence for _, occurrence in answered])
+        yield from medicines.after_logging(actor, reminder, [occurrence for _, occurrence in answered])
+    elif event.what == [Happened.CHANGED] and doses.is_as_needed(reminder):
+        yield translator.say("🗑 Taken off the log of {text}", text=reminder.text)
+        yield from medicines.standing(actor, reminder)
     else:
         by = f" ({actor.user.name})" if actor.chat.is_group and reminder.user_id != actor.user.id else ""
         yield _heading(translator, event.what[0], reminder.text, proposed) + by
@@ -138,6 +152,9 @@ def _after_a_change(actor: Actor, event: ReminderChanged, reminder: Reminder) ->
     lines = outlook.describe(actor, reminder)
     first_time = next((n for n, line in enumerate(lines, 1) if line.startswith("🗓")), 0)
     yield from [*lines[:first_time], *gap, *lines[first_time:]]
+    for link in filter(None, (links.get(actor.session, link_id) for link_id in event.unshared)):
+        if actor.user.id in (link.person_id, link.carer_id):
+            yield actor.translator.say("It is no longer shared with {name}.", name=care.name_of(link.carer))
     if Happened.NAGS_CHANGED in event.what and not reminder.nag_seconds:
         yield wording.nags(actor.translator, None)
     if Happened.WARNINGS_CHANGED in event.what and not reminder.warnings:
@@ -179,6 +196,20 @@ def _other(actor: Actor, event: Event, proposed: bool) -> str:
             )
         case events.TripChanged(trip_id, old_zone):
             return _trip(actor, trip_id, old_zone)
+        case events.StockChanged(stock_id, old_name):
+            stock = stocks.get(actor.session, stock_id)
+            return (
+                medicines.stock_receipt(actor, stock)
+                if stock
+                else say("📦 No longer counted: {name}", name=old_name)
+            )
+        case events.LinkChanged(link_id):
+            link = links.get(actor.session, link_id)
+            return care.link_news(actor, link) if link else say("That link has ended. Nothing is shared.")
+        case events.InvitationChanged(invitation_id):
+            if (invitation := links.invitation(actor.session, invitation_id)) is None:
+                return say("That link no longer works.")
+            return say("It works once, until {when}.", when=actor.translator.moment(invitation.expires_at))
         case events.NoteChanged(note_id, old_path):
             return _note(actor, note_id, old_path, proposed)
     return wording.hold(actor) or say("▶️ Reminders are no longer held.")

@@ -2,7 +2,7 @@
 
 from datetime import date, datetime, timedelta
 
-from reminderd.core import limits, plans, series, timing
+from reminderd.core import doses, limits, plans, series, timing
 from reminderd.core.actor import Actor
 from reminderd.core.courses import MOST_COUNTED
 from reminderd.core.messages import Button, shorten
@@ -21,10 +21,13 @@ from reminderd.when.schedule import Schedule
 
 
 def answer(actor: Actor, occurrence: Occurrence) -> str:
-    """What was done with an occurrence, and in a group by whom."""
+    """What was done with an occurrence, and by whom if that is not plain."""
     translator = actor.translator
     if occurrence.state == OccurrenceState.DONE:
-        line = translator.say("✅ Done: {when}", when=translator.moment(occurrence.answered_at or actor.now))
+        line = translator.say(
+            "✅ Done: {when}", when=translator.moment(doses.taken_at(occurrence) or actor.now)
+        )
+        line += f" · {occurrence.taken_amount}" if occurrence.taken_amount else ""
     elif occurrence.state == OccurrenceState.SKIPPED:
         line = (
             translator.say("➡️ Moved")
@@ -37,8 +40,26 @@ def answer(actor: Actor, occurrence: Occurrence) -> str:
         line = snoozed if occurrence.sent_at else translator.say("➡️ Moved to {when}", when=when)
     else:
         return translator.say("Not marked done")
-    who = people.find_user(actor.session, occurrence.answered_by) if occurrence.answered_by else None
-    return f"{line} ({who.name})" if who and who.name and actor.chat.is_group else line
+    return f"{line} ({name})" if (name := marked_by(actor, occurrence)) else line
+
+
+def marked_by(actor: Actor, occurrence: Occurrence) -> str | None:
+    """The name of whoever answered it, in a group or if that was a carer."""
+    is_plain = occurrence.answered_by == occurrence.reminder.user_id and not actor.chat.is_group
+    who = (
+        None
+        if is_plain or not occurrence.answered_by
+        else people.find_user(actor.session, occurrence.answered_by)
+    )
+    return who.name if who else None
+
+
+def whose(actor: Actor) -> list[str]:
+    """For a carer, a line that says whose reminders follow, and by which clock."""
+    if actor.person is None:
+        return []
+    name = actor.person.name or actor.person.id
+    return [actor.translator.say("👤 {name}, on {zone} time", name=name, zone=actor.zone.key)]
 
 
 def title(reminder: Reminder) -> str:

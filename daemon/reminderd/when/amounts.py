@@ -25,6 +25,11 @@ def amount_in(text: str) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
+def strength_in(text: str) -> str:
+    """The "5mg" of "5mg tablets", if the text has such words."""
+    return next((match[0] for match in AMOUNT.finditer(text) if _STRENGTH_OF.match(text, match.end())), "")
+
+
 def is_counted(amount: str) -> bool:
     """Whether an amount counts things, such as tablets, rather than measuring."""
     found = AMOUNT.search(amount)

@@ -24,6 +24,10 @@ def menu(translator: Translator) -> dict[str, str]:
         "today": translator.say("What is due today"),
         "week": translator.say("The next seven days"),
         "find": translator.say("Find reminders by their words"),
+        "history": translator.say("What was taken, skipped or not marked"),
+        "report": translator.say("A chart and a file of your doses"),
+        "stock": translator.say("How much of each medicine is left"),
+        "care": translator.say("Link with a carer, or with someone you look after"),
         "undo": translator.say("Take back the last change"),
         "notes": translator.say("Notes and lists"),
         "timezone": translator.say("Show or set your time zone"),
@@ -37,6 +41,7 @@ def menu(translator: Translator) -> dict[str, str]:
 
 def start(actor: Actor) -> Reply:
     translator = actor.translator
+    notice = translator.say("I am not a medical device, and I give no medical advice.")
     if actor.chat.is_group:
         greeting = translator.say(
             "Hello! Anyone here can set a reminder: /remind bins out every Tuesday at 8pm\n\n"
@@ -44,12 +49,12 @@ def start(actor: Actor) -> Reply:
             "change something. In Telegram's privacy mode I see only commands and replies to me. "
             "Either way I ignore all other talk."
         )
-        return Reply(greeting + _group_hint(actor), is_page=True)
+        return Reply(f"{greeting}{_group_hint(actor)}\n\n{notice}", is_page=True)
     greeting = translator.say(
         "Hello! Tell me what to remind you of, and when:\nremind me about the dentist in 3 days"
     )
     how = translator.say("To change it: /timezone Tokyo. For more: /help")
-    return Reply(f"{greeting}\n\n{PREFERENCES['timezone'].describe(actor)}\n{how}", is_page=True)
+    return Reply(f"{greeting}\n\n{PREFERENCES['timezone'].describe(actor)}\n{how}\n\n{notice}", is_page=True)
 
 
 def help_(actor: Actor) -> Reply:
@@ -57,6 +62,7 @@ def help_(actor: Actor) -> Reply:
         "dentist tomorrow at 3pm\npills every day at 8am, nag me until I do it\n"
         "flight Friday 6pm, warn me a day before\nmove the dentist to Friday\nskip the next pills\n"
         "pause the pills until Monday\ncancel the dentist\ndone\nsnooze 1h\ndid I take my pills?\n"
+        "taken at 8:15\nibuprofen as needed, at most every 6 hours\n30 ramipril left\n"
         "add milk to my shopping list"
     )
     commands = "\n".join(f"/{name} – {purpose}" for name, purpose in menu(actor.translator).items())

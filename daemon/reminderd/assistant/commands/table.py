@@ -5,6 +5,7 @@ from functools import partial
 
 from reminderd.assistant.commands import (
     answers,
+    carers,
     changes,
     credentials,
     moves,
@@ -12,6 +13,7 @@ from reminderd.assistant.commands import (
     pages,
     pauses,
     preferences,
+    record,
     requests,
     responses,
 )
@@ -36,7 +38,17 @@ NUMBERED = rf"(?P<which>{ID}\.{ID})"
 AMOUNT = rf"(?P<amount>(?:{amounts.NUMBER}) ?{amounts.UNIT})"
 
 COMMANDS: Table = {
+    r"/start (?P<code>[\w-]{16,64})": carers.open_link,
     r"/start(?: .*)?": pages.start,
+    r"/care(?: (?!ask$|offer$)\D*)?": carers.overview,
+    r"/care (?P<kind>ask|offer)": carers.new_link,
+    rf"/care (?P<verb>accept|decline|end) (?P<number>{ID})": carers.respond,
+    r"/invite": carers.invite,
+    r"/history(?: (?P<words>.+))?": record.show_history,
+    r"/report(?: (?P<words>.+))?": record.report,
+    r"/stock(?: (?P<words>.+))?": record.show_stock,
+    rf"/refill (?P<which>{ID})": record.ask_refill,
+    rf"/mark (?P<which>{ID})\.(?P<row_id>{ID}) (?P<state>done|skipped)": record.mark,
     r"/help(?: .*)?": pages.help_,
     r"/remind(?: me)?": requests.remind,
     r"/list(?: (?P<page>\d{1,5}))?": pages.listing,

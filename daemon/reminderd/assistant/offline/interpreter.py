@@ -33,7 +33,11 @@ def read_command(actor: Actor) -> Reply | None:
 
 def read_if_certain(actor: Actor) -> Reply | None:
     """Also reads everyday phrases, and a request that has only one reading."""
-    if reply := record_reader.read(actor) or read_command(actor):
+    try:
+        reply = record_reader.read(actor, _read_change)
+    except NoMatch:
+        return None
+    if reply := reply or read_command(actor):
         return reply
     if actor.message.details.get("forwarded") or attachments.claude_can_read(actor.message):
         return None
@@ -46,7 +50,7 @@ def read_if_certain(actor: Actor) -> Reply | None:
 
 def read_or_ask(actor: Actor) -> Reply:
     """Reads any message. What is not certain gets a question."""
-    if reply := record_reader.read(actor) or read_command(actor):
+    if reply := record_reader.read(actor, _read_change) or read_command(actor):
         return reply
     text = request_in(actor.message.text)
     if actor.message.details.get("forwarded") or not text.strip():
@@ -84,6 +88,10 @@ def request_in(text: str) -> str:
     words = text[command.end() :]
     words = re.sub(r"^(?:us all|everyone|everybody)\b", "us", words, flags=re.IGNORECASE)
     return f"remind {words}" if re.match(r"@|us\b", words) else f"remind me {words}"
+
+
+def _read_change(actor: Actor, text: str) -> Reply | None:
+    return patterns.look_up(actor, text, phrasebook.PHRASES)
 
 
 def _if_it_matches(actor: Actor, phrases: patterns.Table) -> Reply | None:

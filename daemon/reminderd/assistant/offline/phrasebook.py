@@ -87,10 +87,6 @@ LOOKING: Table = {
     rf"{WHAT_IS} {DAYS}\??": pages.on_day,
     r"(?:show )?(?:my )?settings": preferences.show,
     r"(?:show )?(?:my )?(?:notes|lists)": notes.show,
-    r"(?:did|have) i (?P<what>.+?)(?: today| yet| already| this morning| tonight|"
-    r"(?P<yesterday> yesterday| last night))*\??": records.did_i,
-    r"when did i (?P<last>last )(?P<what>.+?)\??": records.did_i,
-    rf"(?P<what>.+ (?:done|taken|paid)|{I_HAVE}(?:already )?{TOOK} .+)\?": records.did_i,
     r"what (?:did you (?:just )?send(?: me)?|was that|just rang)\??": records.last_rang,
     r"(?:you'?ll remind me,? right|will you remind me|is (?:it|that) set|did you get that)\??": pages.show,
     rf"(?:show(?: me)? |what(?:'?s| is) on )?(?:{LIST}|(?P<the>the|our) list)\??": notes.show,

@@ -1,44 +1,37 @@
 """Questions about what has rung and what was done, answered from the record."""
 
-from datetime import timedelta
+from collections.abc import Sequence
+from dataclasses import replace
 
 from reminderd.assistant import subject
-from reminderd.assistant.commands import targets
+from reminderd.assistant.commands import dose_words, record
+from reminderd.assistant.commands.dose_words import Said
+from reminderd.assistant.commands.record import Selection
 from reminderd.assistant.commands.targets import NoTask
 from reminderd.assistant.reply import Reply
-from reminderd.core import timing
+from reminderd.core import doses, timing
 from reminderd.core.actor import Actor
+from reminderd.core.doses import Mark
 from reminderd.store import occurrences
-from reminderd.store.tables import OccurrenceState, Reminder
-from reminderd.views import lists
-from reminderd.when.instants import wall_time
+from reminderd.store.tables import Link, Occurrence, Reminder
+from reminderd.views import lists, medicines, wording
+from reminderd.when.grammar.past import Past, read_past
 
-LOOKED_BACK = timedelta(days=62)  # Last month's bill too.
-MOST_SHOWN = 6
+MOST_IN_FULL = 6
+TOOK = r"(?:(?:took|taken|put) out|took|taken|did|done(?: with)?|had|paid|finished)"
+OPENING = (
+    r"^(?:(?P<last>when(?: was the last time)?|what time)|(?P<count>how (?:many|much|often)|what|which)"
+    r"(?P<which>(?: (?!did |have |has )[^\s?]+){0,4}))? ?(?:did|have|has|(?<=time )(?=i ))"
+)
+MISSED = r"^(?:miss(?:ed)?|skip(?:ped)?|forg[eo]t(?:ten)?(?: to)?|not)"
+VERB = r"^(?:ever |already |last )*(?:take|taken|took|have|had|do|done|use|used)"
+PAPER = r"(?:(?:show|send|give|make|get)(?: me)? )?(?:an? |my |the )?"
 
 
-def did_i(actor: Actor, what: str, yesterday: str = "", last: str = "") -> Reply:
-    wanted = targets.keywords(what) - {"morning", "evening", "night"}
-    recorded = occurrences.in_chat(actor.session, actor.chat.id, actor.now - LOOKED_BACK)
-    likeness = {each: _likeness(wanted, each) for each in {each.reminder for each in recorded}}
-    best = max(likeness.values(), default=0)
-    found = [each for each in recorded if best and likeness[each.reminder] == best]
-    if not found:
-        raise NoTask("Nothing like that has come due lately, so I have no record of it.")
-    if last:
-        return Reply(
-            lists.record(actor, ([each for each in found if each.state == OccurrenceState.DONE] or found)[:1])
-        )
-    day = actor.today - timedelta(days=bool(yesterday))
-    if that_days := [each for each in found if wall_time(each.due_at, actor.zone).date() == day]:
-        return Reply(lists.record(actor, that_days[::-1][-MOST_SHOWN:]))
-    latest = lists.record(actor, found[:1])
-    if not timing.plan_of(found[0].reminder).is_frequent:
-        return Reply(latest)
-    none = actor.translator.say(
-        "None has come due on {day}. This is the latest:", day=actor.translator.date(day)
+def read(actor: Actor, text: str) -> Reply | None:
+    return _paper(actor, Said(text.rstrip("?"))) or _question(
+        actor, Said(text.rstrip("?")), text.endswith("?")
     )
-    return Reply(f"{none}\n\n{latest}")
 
 
 def last_rang(actor: Actor) -> Reply:
@@ -47,9 +40,120 @@ def last_rang(actor: Actor) -> Reply:
     return Reply(lists.record(actor, rang[:1]), about=rang[0].reminder_id)
 
 
-def _likeness(wanted: set[str], reminder: Reminder) -> int:
-    """One word in common is too little where both have others: "call Mum" is not "call Bo"."""
-    own = targets.keywords(reminder.text)
-    shared = wanted & own
-    is_alike = len(shared) > 1 or shared in (wanted, own)
-    return len(shared) if is_alike and not targets.is_errand_for(reminder, wanted) else 0
+def _paper(actor: Actor, said: Said) -> Reply | None:
+    """Reads "my ramipril history" and "a report for last month". "Report at 5pm" is something to do."""
+    asked = said.take(
+        rf"^{PAPER}(?P<which>(?:\S+ ){{0,3}}?)(?P<paper>history|report)(?: for (?:my|the) doctor)?"
+    )
+    if not asked or not (said.take("^(?:of|for|on)") or not said.text):
+        return None
+    is_plain = not asked["which"] and not said.text
+    try:
+        selection = record.select(actor, f"{asked['which']}{said.text}".strip())
+        selection.rows()
+    except NoTask:
+        if is_plain:
+            raise
+        return None
+    if not (is_plain or all(map(doses.is_medicine, selection.reminders))):
+        return None
+    return selection.page() if asked["paper"].casefold() == "history" else selection.report()
+
+
+def _question(actor: Actor, said: Said, has_mark: bool) -> Reply | None:
+    """Reads an opening, whose doses, a verb, a time and a medicine. Only the first two must be there."""
+    link = None
+    if opening := said.take(OPENING):
+        if not (said.take("^(?:i|we)") or (link := said.take_person(actor))):
+            link = dose_words.link_in_view(actor) if said.take("^(?:s?he|they)") else None
+            if link is None:
+                return None
+    elif not (
+        has_mark
+        and (said.take(rf"^(?:i |i'?ve |i have )?(?:already )?{TOOK}") or said.take("(?:done|taken|paid)$"))
+    ):
+        return None
+    is_last, is_missed = bool(said.take("^last") or (opening and opening["last"])), bool(said.take(MISSED))
+    said.take(VERB)
+    actor, among = dose_words.reach(actor, link)
+    past = said.take_past(actor, among)
+    if past and past.start > actor.now and not past.start < _today(actor).end:
+        return None  # "What did I have tomorrow?" is about the plan.
+    words = f"{(opening and opening['which']) or ''} {said.text}".strip()
+    found = _meant(actor, words, among, link)
+    if past is None and (is_missed or (opening and opening["count"])):
+        return Selection.lately(actor, found).page(Mark.DONE if is_missed else None)
+    if past is None:
+        return _latest(actor, found) if is_last else _within(actor, found, _today(actor), is_named=False)
+    is_listed = is_missed or bool(opening and opening["count"])
+    return _within(actor, found, past, only=Mark.DONE if is_missed else None, is_listed=is_listed)
+
+
+def _meant(actor: Actor, words: str, among: Sequence[Reminder], link: Link | None) -> list[Reminder]:
+    is_pronoun = words.casefold() in ("it", "them", "that")
+    spoken_of = (
+        [reminder for reminder in subject.meant_by_it(actor) if reminder in among] if is_pronoun else []
+    )
+    if found := spoken_of or dose_words.named(words, among, loosely=True):
+        return found
+    if link:
+        raise NoTask("Nothing like that is shared with you.")
+    raise NoTask("Nothing like that has come due lately, so I have no record of it.")
+
+
+def _within(
+    actor: Actor,
+    found: Sequence[Reminder],
+    past: Past,
+    *,
+    only: Mark | None = None,
+    is_listed: bool = False,
+    is_named: bool = True,
+) -> Reply:
+    margin = doses.LATE_AFTER * bool(past.moments)
+    selection = Selection(actor, found, past.start - margin, past.end + margin)
+    rows = doses.within(actor.session, found, selection.start, selection.end, actor.now)
+    if rows and (is_listed or len(rows) > MOST_IN_FULL or past.end - past.start > 2 * doses.DAY):
+        return selection.page(only)
+    if rows:
+        return _in_full(actor, rows)
+    if not past.start <= actor.now < past.end + doses.DAY * (past.start >= _today(actor).start):
+        raise NoTask("Nothing like that came due then, so I have no record of it.")
+    latest = _latest(actor, found, or_unmarked=True)
+    if not (is_named or any(doses.is_as_needed(one) or timing.plan_of(one).is_frequent for one in found)):
+        return latest
+    if past == _today(actor):
+        none = actor.translator.say(
+            "None has come due on {day}. This is the latest:", day=actor.translator.date(actor.today)
+        )
+    else:
+        none = actor.translator.say("None came due then. This is the latest:")
+    return replace(latest, text=f"{none}\n\n{latest.text}")
+
+
+def _latest(actor: Actor, found: Sequence[Reminder], or_unmarked: bool = False) -> Reply:
+    """Each one's last dose that was taken, or else its last."""
+    rows = []
+    for reminder in found:
+        taken = None if or_unmarked else occurrences.last_done(actor.session, reminder.id)
+        recent = occurrences.around(actor.session, reminder.id, actor.now)
+        come = sorted((row for row in recent if doses.is_dose(row, actor.now)), key=lambda row: row.due_at)
+        rows += [taken] if taken else come[-1:]
+    if not rows:
+        raise NoTask("Nothing like that has come due lately, so I have no record of it.")
+    rows.sort(key=lambda row: row.due_at)
+    running = [row for row in rows if doses.is_medicine(row.reminder) and not row.reminder.cancelled_at]
+    return _in_full(actor, (running or rows[-1:])[-MOST_IN_FULL:])
+
+
+def _in_full(actor: Actor, rows: Sequence[Occurrence]) -> Reply:
+    reminders = list(dict.fromkeys(row.reminder for row in rows))
+    limits = medicines.after_logging(actor, reminders[0], []) if len(reminders) == 1 else []
+    text = "\n".join([*wording.whose(actor), lists.record(actor, rows), *limits])
+    return Reply(text, about=reminders[0].id if len(reminders) == 1 else None)
+
+
+def _today(actor: Actor) -> Past:
+    today = read_past("today", actor.context)
+    assert today
+    return today

@@ -1,6 +1,7 @@
 """Sending to Telegram. No parse mode is ever set, so no text can be mistaken for markup."""
 
 import asyncio
+import base64
 import logging
 import re
 import time
@@ -51,7 +52,7 @@ class TelegramChannel:
         try:
             return Sent(await self._send(chat.external_id, message))
         except ChatMuted as failure:
-            if message.attachment or message.file_name:  # A group can forbid files and still take text.
+            if message.attachment or message.file_name or message.picture:  # A group can forbid only these.
                 raise Rejected(str(failure)) from None
             raise
         except UnknownFailure as failure:
@@ -136,6 +137,11 @@ class TelegramChannel:
             fields["media"] = [telegram.InputMedia(file["kind"], file["id"]) for file in files]
         elif file := message.attachment:
             kind, fields[file["kind"]] = file["kind"], file["id"]
+        elif message.picture:
+            kind, fields["photo"] = (
+                "photo",
+                telegram.InputFile(base64.b64decode(message.picture), "doses.png"),
+            )
         elif message.file_name:
             content = message.text.encode(errors="replace")
             kind, fields["document"] = "document", telegram.InputFile(content, message.file_name)

@@ -11,7 +11,7 @@ from functools import partial
 
 from telegram import Bot, ChatMemberRestricted, Update, User, error
 
-from reminderd.actions import intake, reach
+from reminderd.actions import intake, invitations, reach
 from reminderd.channels.telegram import updates
 from reminderd.channels.telegram.bot import seconds_to_wait
 from reminderd.channels.telegram.connections import is_id
@@ -61,6 +61,7 @@ class Poller:
         self._offset = 0
         self._conflicts: list[datetime] = []
         self._told: dict[int, float] = {}
+        self._strangers = invitations.Strangers()
 
     async def run(self, on_stored: Callable[[], None]) -> None:
         failures = 0
@@ -138,7 +139,7 @@ class Poller:
                 with all_or_nothing(session):
                     _follow_chat(session, self._settings, update, now)
                     incoming = converter.read(update, now)
-                    if incoming and not intake.admit(session, self._settings, incoming, now):
+                    if incoming and not self._admit(session, incoming, now):
                         replies.append(partial(self._turn_away, incoming))
             except DatabaseError:
                 raise
@@ -149,6 +150,10 @@ class Poller:
                     alerts.open_incident(session, self._settings, "intake", text, f"{now:%F}")
                     replies.append(partial(self._apologise, chat.id))
         return replies
+
+    def _admit(self, session: Session, incoming: intake.Incoming, now: datetime) -> bool:
+        arriving = (session, self._settings, incoming, now)
+        return intake.admit(*arriving) or (self._strangers.let_in(*arriving) and intake.admit(*arriving))
 
     async def _apologise(self, chat_id: int) -> None:
         self._tell(chat_id, Translator("en").say("Sorry: I could not read that, so nothing was saved."))

@@ -1,0 +1,159 @@
+"""Verbs for carers: linking two people, sharing a reminder, and setting one for the other."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from reminderd.actions import invitations
+from reminderd.actions.as_needed import SetAsNeeded
+from reminderd.actions.creating import SetReminder
+from reminderd.actions.intents import Duplicate, Intent, ReminderIntent
+from reminderd.core import limits, timing
+from reminderd.core.actor import Actor
+from reminderd.core.permissions import Action
+from reminderd.store import links, people
+from reminderd.store.tables import InvitationKind, Link, Reminder, ReminderKind, Share
+from reminderd.text.language import Refusal
+
+USUAL_DELAY = timedelta(hours=1)
+
+
+class AcceptInvitation(Intent):
+    invitation_id: int
+
+    def run(self, actor: Actor) -> None:
+        invitation = invitations.opened(actor, self.invitation_id)
+        pair = (invitation.user_id, actor.user.id)
+        person_id, carer_id = pair if invitation.kind == InvitationKind.ASK else pair[::-1]
+        if invitation.kind == InvitationKind.ADMIT or links.between(actor.session, person_id, carer_id):
+            raise Refusal("You two are already linked. /care shows how.")
+        if any(len(links.of_user(actor.session, user_id)) >= limits.LINKS for user_id in pair):
+            raise Refusal("One person can have up to {n} links.", n=limits.LINKS)
+        links.claim(actor.session, invitation, actor.user.id, is_used=True)
+        links.add(actor.session, Link(person_id=person_id, carer_id=carer_id))
+
+
+class EndLink(Intent):
+    """Either of the two can end it. The person keeps the reminders that the carer set."""
+
+    link_id: int
+
+    def run(self, actor: Actor) -> None:
+        own_link(actor, self.link_id).ended_at = actor.now
+
+
+class ShareReminder(ReminderIntent):
+    """Shows a reminder to a carer, who is alerted if a dose has no answer `delay` after its time."""
+
+    action = Action.SHARE
+    link_id: int
+    delay: timedelta | None = USUAL_DELAY  # None shares it without alerts.
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        link = own_link(actor, self.link_id)
+        if link.person_id != reminder.user_id or reminder.chat.is_group:
+            raise Refusal("That person does not look after you. /care ask gives you a link to send them.")
+        if self.delay is not None and not timing.GRACE <= self.delay <= limits.LONGEST_ALERT_DELAY:
+            raise Refusal(
+                "An alert can come from one minute to {n} days after the time.",
+                n=limits.LONGEST_ALERT_DELAY.days,
+            )
+        seconds = int(self.delay.total_seconds()) if self.delay else None
+        seconds = None if reminder.kind in (ReminderKind.AS_NEEDED, ReminderKind.AGENDA) else seconds
+        if (share := links.share(actor.session, reminder.id, link.carer_id)) is None:
+            share = Share(link=link, reminder=reminder, since=actor.now, alert_seconds=seconds)
+            links.add(actor.session, share)
+        elif share.alert_seconds == seconds:
+            raise Duplicate("That is how it is already set.")
+        else:
+            share.since, share.alert_seconds = share.since if share.alert_seconds else actor.now, seconds
+
+
+class Unshare(ReminderIntent):
+    """The carer no longer sees the reminder. Either of the two can ask for that."""
+
+    action = Action.SHARE
+    link_id: int
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        link = own_link(actor, self.link_id)
+        share = links.share(actor.session, reminder.id, link.carer_id)
+        if share is None or share.link is not link:
+            raise Refusal("That reminder is not shared with them.")
+        links.remove_share(actor.session, share)
+
+
+class SetShared(Intent):
+    """Sets a reminder of one's own, and shares it."""
+
+    setting: SetReminder | SetAsNeeded
+    link_ids: tuple[int, ...]
+    delay: timedelta | None = USUAL_DELAY
+
+    def run(self, actor: Actor) -> None:
+        reminder = self.setting.store(actor)
+        for link_id in self.link_ids:
+            ShareReminder(reminder.id, link_id, self.delay).change(actor, reminder)
+
+
+class SetForPerson(Intent):
+    """A carer sets a reminder that rings in the other's chat, and is the other's to cancel."""
+
+    setting: SetReminder
+    link_id: int
+    delay: timedelta | None = None  # If given, the carer is alerted too.
+
+    def run(self, actor: Actor) -> None:
+        link = cared_for(actor, self.link_id)
+        chat = people.ensure_chat(actor.session, actor.chat.channel, link.person_id)
+        person = replace(actor, user=link.person, chat=chat, person=None)
+        if any(_is_same(share.reminder, self.setting) for share in links.shares_through(actor.session, link)):
+            raise Duplicate("That is how it is already set.")
+        file = self.setting.origin.get("attachment")
+        plain = replace(self.setting, origin={"attachment": file} if file else {}, note=None, private=False)
+        # A refusal would tell the carer of a reminder that is not shared.
+        reminder = replace(plain, kind=ReminderKind.PLAIN).store(person, refuses_duplicate=False)
+        links.add(actor.session, Share(link=link, reminder=reminder, since=actor.now, set_by_carer=True))
+        if self.delay:
+            ShareReminder(reminder.id, link.id, self.delay).change(actor, reminder)
+
+
+def own_link(actor: Actor, link_id: int) -> Link:
+    invitations.require_private(actor)
+    if found := [link for link in links.of_user(actor.session, actor.user.id) if link.id == link_id]:
+        return found[0]
+    raise Refusal("You have no such link. /care lists yours.")
+
+
+def cared_for(actor: Actor, link_id: int) -> Link:
+    link = own_link(actor, link_id)
+    if link.carer_id != actor.user.id or link.person.allowed is False:
+        raise Refusal("You do not look after that person. /care offer gives you a link to send them.")
+    return link
+
+
+def links_as(actor: Actor, *, carer: bool) -> list[Link]:
+    """Returns the user's links as the carer, or as the one cared for. In a group they have none."""
+    found = [] if actor.chat.is_group else links.of_user(actor.session, actor.user.id)
+    return [link for link in found if (link.carer_id == actor.user.id) == carer]
+
+
+def other_of(actor: Actor, link: Link) -> str:
+    """The name of the other of the two."""
+    other = link.person if link.carer_id == actor.user.id else link.carer
+    return other.name or str(other.id)
+
+
+def named(actor: Actor, name: str, *, carer: bool) -> list[Link]:
+    """Returns those of `links_as` whose other has this name, or this first name."""
+    wanted = name.strip().removeprefix("@").casefold()
+    names = {link: other_of(actor, link).casefold() for link in links_as(actor, carer=carer)}
+    return [link for link, known in names.items() if wanted in (known, *known.split()[:1])]
+
+
+def shared_through(actor: Actor, link: Link) -> list[Reminder]:
+    return [share.reminder for share in links.shares_through(actor.session, link)]
+
+
+def _is_same(reminder: Reminder, setting: SetReminder) -> bool:
+    stored = (reminder.text, reminder.cancelled_at, reminder.rule, reminder.due_at)
+    return stored == (setting.text.strip(), None, setting.plan.rule, setting.plan.first)

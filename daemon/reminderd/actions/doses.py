@@ -1,0 +1,100 @@
+"""Verbs that put the record right: when a dose was taken, how much of it, and whether at all."""
+
+from datetime import datetime, timedelta
+
+from reminderd.actions.intents import ReminderIntent
+from reminderd.actions.occurrences import Complete, DueTime, Skip, count_from_last_taken, row_of
+from reminderd.core import doses, states, timing
+from reminderd.core.actor import Actor
+from reminderd.core.doses import Mark
+from reminderd.core.permissions import Action
+from reminderd.store import occurrences
+from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
+from reminderd.text.language import Refusal
+from reminderd.when import quantities
+from reminderd.when.amounts import amount_in
+
+DOUBLE_PRESS = timedelta(seconds=5)
+
+
+class MarkDose(ReminderIntent):
+    """Says what became of one dose, whatever the record said before."""
+
+    action = Action.ANSWER
+    due: DueTime
+    mark: Mark = Mark.DONE
+    at: datetime | None = None  # When it was taken. None is now, or what the record already has.
+    amount: str | None = None  # How much was taken, such as "half" or "2 tablets".
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        row = row_of(actor, reminder, self.due)
+        if self.mark is Mark.DONE:
+            self._take(actor, reminder, row)
+        elif row and doses.is_as_needed(reminder):
+            occurrences.remove(actor.session, row)  # Only what was taken is logged.
+        elif self.mark is Mark.SKIPPED and not (row and row.state == OccurrenceState.DONE):
+            Skip(reminder.id, self.due).change(actor, reminder)
+        elif row is None or doses.mark_of(row) is Mark.UNMARKED:
+            raise Refusal("That one is not marked.")
+        elif self.mark is Mark.SKIPPED:
+            states.skip(row, actor.user.id, actor.now)
+        else:
+            states.unmark(row, is_past=row.due_at < reminder.fired_through)
+        timing.refresh(actor.session, reminder)
+
+    def _take(self, actor: Actor, reminder: Reminder, row: Occurrence | None) -> None:
+        at = checked_past(actor, self.at)
+        if row is None or row.state != OccurrenceState.DONE:
+            Complete(reminder.id, self.due, taken_at=at).change(actor, reminder)
+            row = row_of(actor, reminder, self.due)
+            assert row
+            row.taken_amount = _checked_amount(self.amount, row)
+            return
+        before = (doses.taken_at(row), row.taken_amount)
+        states.correct(
+            row, at or row.taken_at, _checked_amount(self.amount, row) if self.amount else before[1]
+        )
+        if before == (doses.taken_at(row), row.taken_amount):
+            when = actor.translator.brief(before[0] or row.due_at, actor.now)
+            raise Refusal("That one was already marked done: {when}.", when=when)
+        if at and doses.is_as_needed(reminder):
+            row.due_at = at
+        elif at:
+            count_from_last_taken(actor, reminder, row.due_at)
+
+
+class LogDose(ReminderIntent):
+    """Records a dose of a medicine that is taken as needed."""
+
+    action = Action.ANSWER
+    at: datetime | None = None
+    amount: str | None = None
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        if not doses.is_as_needed(reminder):
+            raise Refusal("That reminder has times of its own, so mark one of those.")
+        at = checked_past(actor, self.at) or actor.now
+        if doses.times_taken(actor.session, reminder, at - DOUBLE_PRESS, at + DOUBLE_PRESS):
+            when = actor.translator.brief(at, actor.now)
+            raise Refusal("A dose is already logged for {when}. For a larger one, say how much.", when=when)
+        row = occurrences.add(actor.session, states.owe(reminder, at, None, amount_in(reminder.text)))
+        states.complete(row, actor.user.id, actor.now, taken_at=at)
+        row.taken_amount = _checked_amount(self.amount, row)
+
+
+def checked_past(actor: Actor, at: datetime | None) -> datetime | None:
+    if at and at > actor.now + timing.GRACE:
+        raise Refusal("{when} is still to come.", when=actor.translator.moment(at))
+    if at and actor.now - at > timedelta(days=actor.settings.days_of_record):
+        raise Refusal("The record goes back {n} days.", n=actor.settings.days_of_record)
+    return at and min(at, actor.now)
+
+
+def _checked_amount(said: str | None, row: Occurrence) -> str | None:
+    """None for the planned amount, which "all" also means."""
+    if not said or said.casefold() == "all":
+        return None
+    counted = [str(given) for given in quantities.quantities_in(row.reminder.text) if given.is_counted]
+    if not (amount := quantities.amount_taken(said.strip(), row.amount or next(iter(counted), None))):
+        raise Refusal("Give an amount like half, 2 tablets or 5 mg.")
+    return None if amount == quantities.amount_taken(row.amount or "", None) else amount

@@ -1,0 +1,130 @@
+"""The commands for the record and the stock: /history, /report, /stock and their buttons."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from reminderd.actions.doses import MarkDose
+from reminderd.actions.occurrences import DueTime
+from reminderd.actions.reports import SendReport
+from reminderd.actions.stock import Refill
+from reminderd.assistant.commands import dose_words
+from reminderd.assistant.commands.dose_words import Said
+from reminderd.assistant.commands.targets import NoTask
+from reminderd.assistant.reply import Choice, Reply
+from reminderd.core import doses, supply
+from reminderd.core.actor import Actor
+from reminderd.core.doses import Mark
+from reminderd.core.messages import shorten
+from reminderd.store.tables import Occurrence, Reminder
+from reminderd.text.language import Refusal
+from reminderd.views import history, medicines
+from reminderd.when.instants import localize
+from reminderd.when.quantities import plain
+
+USUAL_DAYS = 30
+USUAL_PACKS = (28, 30, 56, 60, 90)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Some reminders over a stretch of time. The actor is on the clock of whoever's they are."""
+
+    actor: Actor
+    reminders: Sequence[Reminder]
+    start: datetime
+    end: datetime
+
+    @classmethod
+    def lately(cls, actor: Actor, found: Sequence[Reminder]) -> "Selection":
+        days = (actor.today - timedelta(days=USUAL_DAYS - 1), actor.today + timedelta(days=1))
+        return cls(
+            actor, found, *(localize(datetime.fromordinal(day.toordinal()), actor.zone) for day in days)
+        )
+
+    def rows(self) -> list[Occurrence]:
+        actor = self.actor
+        if not (rows := doses.within(actor.session, self.reminders, self.start, self.end, actor.now)):
+            raise NoTask("Nothing like that came due then, so I have no record of it.")
+        return rows
+
+    def page(self, only: Mark | None = None) -> Reply:
+        page = Reply.page(history.page(self.actor, self.rows(), self.start, self.end, only))
+        return replace(page, about=self.reminders[0].id if len(self.reminders) == 1 else None)
+
+    def report(self) -> Reply:
+        rows = self.rows()
+        ids = tuple(dict.fromkeys(row.reminder_id for row in rows))
+        coming = self.actor.translator.say("The chart and the CSV file follow.")
+        text = f"{history.totals(self.actor, rows, self.start, self.end)}\n\n{coming}"
+        return Reply(text, intents=[SendReport(ids, self.start, self.end)], is_page=True)
+
+
+def select(actor: Actor, words: str) -> Selection:
+    """Reads "Alice's ramipril last month", of which any part may be left out."""
+    said = Said(words)
+    actor, among = dose_words.reach(actor, said.take_person(actor))
+    past = said.take_past(actor, among)
+    if not (found := dose_words.named(said.text, among, loosely=True)):
+        if dose_words.name_words(said.text):
+            raise NoTask("I found no reminder like “{words}”.", words=shorten(said.text, 60))
+        raise NoTask("There is no record yet. It is kept for repeats, and for medicines taken as needed.")
+    if past is None:
+        return Selection.lately(actor, found)
+    margin = doses.LATE_AFTER if past.moments else timedelta()
+    return Selection(actor, found, past.start - margin, past.end + margin)
+
+
+def show_history(actor: Actor, words: str = "") -> Reply:
+    return select(actor, words).page()
+
+
+def report(actor: Actor, words: str = "") -> Reply:
+    return select(actor, words).report()
+
+
+def mark(actor: Actor, which: str, row_id: str, state: str) -> Reply:
+    """A button of /history. A dose that is ticked long afterwards is put down as taken on time."""
+    reminder = actor.reminder(int(which))
+    row, share = actor.occurrence(reminder, int(row_id)), actor.share_of(reminder)
+    if doses.mark_of(row) is not Mark.UNMARKED:
+        raise Refusal("That one has been marked since.")
+    at = row.due_at if actor.now - row.due_at > doses.LATE_AFTER else None
+    actor, among = dose_words.reach(actor, share.link if share else None)
+    lately = Selection.lately(actor, dose_words.named("", among))
+    others = doses.within(actor.session, lately.reminders, lately.start, lately.end, actor.now)
+    buttons = history.buttons(actor, [other for other in others if other is not row])
+    return Reply(
+        buttons=buttons, intents=[MarkDose(reminder.id, DueTime.of(row), Mark(state.casefold()), at)]
+    )
+
+
+def show_stock(actor: Actor, words: str = "") -> Reply:
+    said = Said(words)
+    actor, among = dose_words.reach(actor, said.take_person(actor))
+    return stock_of(actor, dose_words.named(said.text, dose_words.in_use(among)))
+
+
+def stock_of(actor: Actor, found: Sequence[Reminder]) -> Reply:
+    counted = dict.fromkeys(filter(None, (supply.stock_of(actor.session, reminder) for reminder in found)))
+    if not counted:
+        name = shorten(supply.medicine_in(found[0].text), 60) if found else "ramipril"
+        raise NoTask("I have no count of that. Give me one, like: 30 {name} left", name=name)
+    text = "\n\n".join("\n".join(medicines.stock_lines(actor, stock)) for stock in counted)
+    return Reply(text, about=found[0].id if len(counted) == 1 else None)
+
+
+def ask_refill(actor: Actor, which: str) -> Reply:
+    """The Refilled button. The size of a pack is never guessed, though the last one is offered first."""
+    reminder, say = actor.reminder(int(which)), actor.translator.say
+    stock = supply.stock_of(actor.session, reminder)
+    earlier = (
+        [entry["quantity"] for entry in stock.ledger[1:] if "is_correction" not in entry] if stock else []
+    )
+    choices = [
+        Choice(f"+{plain(size)}", [Refill(reminder.id, size)], by_word=False)
+        for size in dict.fromkeys([*earlier[-1:], *USUAL_PACKS])
+    ]
+    name = shorten(supply.medicine_in(reminder.text), 60)
+    question = say("How many {name} did you get? Pick a number, or type one.", name=name)
+    return Reply(question, choices=choices, asks=True, about=reminder.id)

@@ -1,0 +1,272 @@
+"""Reads what became of a dose: who, a verb, how much, which medicine and when, in any that are given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from reminderd.actions.doses import LogDose, MarkDose
+from reminderd.actions.intents import Intent
+from reminderd.actions.occurrences import DueTime
+from reminderd.assistant import subject
+from reminderd.assistant.commands import dose_words
+from reminderd.assistant.commands.dose_words import Said
+from reminderd.assistant.commands.targets import NoTask
+from reminderd.assistant.reply import Choice, Reply, decide
+from reminderd.core import doses, record, timing
+from reminderd.core.actor import Actor
+from reminderd.core.doses import Mark
+from reminderd.core.messages import shorten
+from reminderd.store import occurrences
+from reminderd.store.tables import Link, Occurrence, Reminder
+from reminderd.views import wording
+from reminderd.when import amounts
+from reminderd.when.grammar.past import Past
+
+SURELY_THAT_DOSE = timedelta(hours=3)
+JUST_TICKED = timedelta(minutes=15)
+CORRECTING = r"^(?:no|actually|sorry|oops|correction|wait|i meant?)"
+TAKE = r"(?:take|taken|have|had|use|do)"
+VERBS = {
+    Mark.UNMARKED: r"^un-?(?:mark|tick)",
+    Mark.SKIPPED: rf"^(?:skipped|missed|forgot(?:ten)?(?: to {TAKE}|(?! to))(?: about)?|"
+    rf"(?:did ?n'?t|did not|never|could ?n'?t|could not|was ?n'?t able to) (?:take|took|have|use))|"
+    r"(?:(?:was|were|is|are) )?(?:not taken|skipped|missed)|(?:was|were)n'?t taken",
+    Mark.DONE: r"^(?:(?P<takes>took|taken)|had|did|done|used|applied|injected|gave)|"
+    r"(?:(?:was|were|is|are) )?(?:taken|done)",
+}
+ONLY = r"(?:only |just |about )?"
+AMOUNTS = (
+    rf"{ONLY}(?P<amount>(?:{amounts.NUMBER}) ?{amounts.UNIT})(?: of)?",
+    rf"^{ONLY}(?P<amount>(?:{amounts.NUMBER}))(?![:.]\d)(?: of)?(?: (?:an?|the|my) dose| dose)?",
+    rf"(?:but )?{ONLY}(?P<amount>half|a quarter)(?: of it| a dose)?$",
+    r"^(?:the |a )?(?:whole|full) (?:dose|one|tablet|thing)(?P<amount>)",
+)
+
+
+@dataclass(frozen=True)
+class Account:
+    """What the user says of a dose."""
+
+    mark: Mark
+    past: Past | None
+    amount: str | None
+    corrects: bool  # It is about the dose that has just been spoken of.
+
+
+@dataclass(frozen=True)
+class Dose:
+    """One that an account may be about, with the time at which it would then have been taken."""
+
+    reminder: Reminder
+    due: DueTime
+    mark: Mark
+    at: datetime | None = None
+
+
+def read(actor: Actor, text: str) -> Reply | None:
+    """A plain "took my pills" is left to the reader of Done, unless that cannot tell what is meant."""
+    said = Said(text)
+    if "?" in text or said.take(r"remind|yet|tomorrow"):
+        return None
+    corrects = bool(said.take(CORRECTING))
+    link = said.take_person(actor) or (
+        dose_words.link_in_view(actor) if said.take("^(?:s?he|they)") else None
+    )
+    said.take(r"^(?:i(?:'?ve| have)?|has|'s)")
+    is_early = said.take("already|early")
+    said.take(r"^(?:just|only|actually|also)")
+    if said.take(r"^(?:it|that) was(?= (?:at|only|half|about))") and _is_about_a_dose_taken(actor):
+        said.text, corrects = f"took {said.text}", True
+    if not (
+        verb := next(((mark, taken) for mark, words in VERBS.items() if (taken := said.take(words))), None)
+    ):
+        return None
+    actor, among = dose_words.reach(
+        actor, link or (None if _names_one(said) else dose_words.link_in_view(actor))
+    )
+    past = said.take_past(actor, among)
+    by_amount = dose_words.named(said.text, dose_words.in_use(among)) if _names_one(said) else []
+    amount = _take_amount(said) if verb[0] is Mark.DONE else None
+    said.take(r"^(?:another|one more|an?|some)")
+    is_named = _names_one(said)
+    found = by_amount or _meant(actor, said, among, link)
+    is_plain = verb[0] is Mark.DONE and not (past or amount or link or any(map(doses.is_as_needed, found)))
+    if is_plain and (is_early or not is_named or len(found) < 2 or _is_literal(said, found)):
+        return None
+    if not found:
+        if verb[1].groupdict().get("takes") or not is_named:
+            raise NoTask("I found no dose like “{words}”.", words=shorten(said.text or text, 60))
+        return None
+    account = Account(verb[0], past, amount, corrects or not is_named)
+    if past and past.start > actor.now + timing.GRACE and not past.moments:
+        return None
+    return _reply(actor, found, account, is_named)
+
+
+def _names_one(said: Said) -> bool:
+    rest = Said(said.text)
+    _take_amount(rest)
+    return bool(dose_words.name_words(rest.text) - {"dose"})
+
+
+def _take_amount(said: Said) -> str | None:
+    found = next(filter(None, map(said.take, AMOUNTS)), None)
+    return found and (found["amount"] or "all")
+
+
+def _is_literal(said: Said, found: Sequence[Reminder]) -> bool:
+    """False for "my meds", where no reminder has that word."""
+    return dose_words.name_words(said.text) <= dose_words.name_words(found[0].text)
+
+
+def _just_ticked(actor: Actor, reminder: Reminder) -> Occurrence | None:
+    """The dose that was marked a moment ago, if any."""
+    rows = _around(actor, reminder, actor.now)[0]
+    marked = [row for row in rows if row.answered_at and doses.mark_of(row) is not Mark.UNMARKED]
+    last = max(reversed(marked), key=lambda row: row.answered_at or row.due_at, default=None)
+    return last if last and actor.now - (last.answered_at or last.due_at) < JUST_TICKED else None
+
+
+def _is_about_a_dose_taken(actor: Actor) -> bool:
+    return any(_just_ticked(actor, reminder) for reminder in subject.meant_by_it(actor))
+
+
+def _meant(actor: Actor, said: Said, among: Sequence[Reminder], link: Link | None) -> list[Reminder]:
+    among = dose_words.in_use(among)
+    if _names_one(said):
+        return dose_words.named(said.text, among)
+    spoken_of = subject.meant_by_it(actor) or [row.reminder for row in subject.ringing(actor)[0]]
+    return list(dict.fromkeys(one for one in spoken_of if one in among)) or dose_words.named("", among)
+
+
+def _reply(actor: Actor, found: Sequence[Reminder], account: Account, is_named: bool) -> Reply:
+    say = actor.translator.say
+    timed = [reminder for reminder in found if not doses.is_as_needed(reminder)]
+    possible = [dose for reminder in timed for dose in _doses(actor, reminder, account)]
+    if len(timed) > 1:  # Of several medicines, those that have come due and are not marked so yet.
+        owed = [dose for dose in possible if dose.mark is not account.mark and dose.due.occurrence_id]
+        possible = [dose for dose in owed if dose.mark is Mark.UNMARKED] or owed or possible
+    choices = [
+        Choice(
+            wording.label(actor, dose.reminder, dose.due.at),
+            [MarkDose(dose.reminder.id, dose.due, account.mark, dose.at, account.amount)],
+        )
+        for dose in possible
+    ]
+    if len(choices) > 1 and all(
+        dose.mark is not account.mark and dose.due.occurrence_id for dose in possible
+    ):
+        choices.insert(
+            0, Choice(say("All of these"), [choice.intents[0] for choice in choices], by_word=False)
+        )
+    for reminder in filter(doses.is_as_needed, found) if len(found) == 1 or not choices or is_named else ():
+        choices += [
+            Choice(shorten(reminder.text, 28), [intent]) for intent in _logged(actor, reminder, account)
+        ]
+    if not choices:
+        raise NoTask("Nothing like that came due then, so I have no record of it.")
+    # Without a day, "I forgot my pills" must not quietly overwrite a dose that was taken.
+    overwrites = account.mark is Mark.SKIPPED and not (account.past or account.corrects)
+    is_doubtful = (
+        overwrites and len(choices) == 1 and not any(dose.mark is Mark.UNMARKED for dose in possible)
+    )
+    return decide(actor, choices, say("Do you mean this one?") if is_doubtful else None)
+
+
+def _logged(actor: Actor, reminder: Reminder, account: Account) -> list[Intent]:
+    """For a medicine taken as needed: a new dose, or a correction of the last."""
+    past, last = account.past, occurrences.last_done(actor.session, reminder.id)
+    if account.mark is not Mark.DONE:
+        rows = (
+            doses.within(actor.session, [reminder], past.start, past.end + timing.SECOND, actor.now)
+            if past
+            else []
+        )
+        wrong = rows[-1] if rows else None if past else last
+        return [MarkDose(reminder.id, DueTime.of(wrong), account.mark)] if wrong else []
+    if past and not past.moments and not past.start <= actor.now < past.end:
+        raise NoTask("The gap counts from the time, so please give it, like: took it yesterday at 9pm")
+    at = next(iter(_moments(actor, past)), None) if past else None
+    if account.corrects and (at or account.amount) and (last := _just_ticked(actor, reminder)):
+        return [MarkDose(reminder.id, DueTime.of(last), Mark.DONE, at, account.amount)]
+    return [LogDose(reminder.id, at, account.amount)]
+
+
+def _moments(actor: Actor, past: Past) -> list[datetime]:
+    """A time that is still to come is kept only for the verb to refuse."""
+    return [at for at in past.moments if at <= actor.now + timing.GRACE] or list(past.moments[-1:])
+
+
+def _doses(actor: Actor, reminder: Reminder, account: Account) -> list[Dose]:
+    past, replied_to = account.past, subject.replied_to(actor)
+    ring = replied_to.occurrence if replied_to and replied_to.reminder_id == reminder.id else None
+    if past and not past.moments:
+        return _in_stretch(actor, reminder, past, account)
+    moments = _moments(actor, past) if past else []
+    if ring:
+        return [_dose(ring, min(moments, key=lambda at: abs(at - ring.due_at), default=None))]
+    last = _just_ticked(actor, reminder) if account.corrects else None
+    if last and moments and abs(moments[0] - last.due_at) <= SURELY_THAT_DOSE:
+        return [_dose(last, moments[0])]
+    if past:
+        return _nearest(actor, reminder, moments, is_given=True)
+    waiting = record.unanswered(actor.session, reminder) if account.mark is not Mark.UNMARKED else None
+    if account.mark is Mark.DONE and not (waiting and record.is_nearer(waiting, actor.now)):
+        return _nearest(actor, reminder, [actor.now], is_given=False)
+    return [_dose(row) for row in ([waiting] if waiting else _around(actor, reminder, actor.now)[0][-1:])]
+
+
+def _in_stretch(actor: Actor, reminder: Reminder, past: Past, account: Account) -> list[Dose]:
+    """With no clock time, a dose is put down at its own time, or at the nearest that the words allow."""
+    rows = doses.within(actor.session, [reminder], past.start, past.end, actor.now)
+    slot = timing.next_slot(reminder)
+    if not rows and slot and past.start <= slot < past.end:
+        return [Dose(reminder, DueTime(slot), Mark.UNMARKED)]
+    if not rows and past.end - past.start < doses.DAY / 2:  # The morning's dose, taken "last night".
+        earlier = doses.within(actor.session, [reminder], past.end - doses.DAY, past.start, actor.now)
+        rows = [row for row in earlier[-1:] if doses.mark_of(row) is Mark.UNMARKED]
+    rows = [row for row in rows if doses.mark_of(row) is not account.mark] or rows
+    return [
+        _dose(row, None if doses.taken_at(row) else min(max(row.due_at, past.start), actor.now))
+        for row in rows
+    ]
+
+
+def _nearest(actor: Actor, reminder: Reminder, moments: Sequence[datetime], is_given: bool) -> list[Dose]:
+    """The dose that was due nearest to a time. If none is near, the one before and the one after."""
+    near, far = list[Dose](), list[Dose]()
+    for at in moments:
+        (before, after), slot, taken = (
+            _around(actor, reminder, at),
+            timing.next_slot(reminder),
+            at if is_given else None,
+        )
+        coming = (
+            [Dose(reminder, DueTime(slot), Mark.UNMARKED, taken)] if slot and not reminder.paused_by else []
+        )
+        sides = [
+            *(_dose(row, taken) for row in before[-1:]),
+            *([_dose(row, taken) for row in after[:1]] or coming),
+        ]
+        best = min(sides, key=lambda dose: abs(dose.due.at - at), default=None)
+        is_owed = bool(best and best.mark is Mark.UNMARKED and best.due.at <= at and at == moments[0])
+        if best and abs(best.due.at - at) <= SURELY_THAT_DOSE:
+            near.append(best)
+        elif best and not far:
+            far = [best] if is_owed else sides
+    if near and (near[0].mark is Mark.UNMARKED or all(dose.mark is near[0].mark for dose in near)):
+        return near[:1]
+    if near or len(far) != 1 or far[0].due.occurrence_id:
+        return near or far
+    return []  # Only a dose that is far ahead, which cannot be the one.
+
+
+def _around(actor: Actor, reminder: Reminder, at: datetime) -> tuple[list[Occurrence], list[Occurrence]]:
+    """Its doses up to an instant, and those after it, oldest first."""
+    rows = occurrences.around(actor.session, reminder.id, at)
+    rows = sorted((row for row in rows if doses.is_dose(row, actor.now)), key=lambda row: row.due_at)
+    return [row for row in rows if row.due_at <= at], [row for row in rows if row.due_at > at]
+
+
+def _dose(row: Occurrence, at: datetime | None = None) -> Dose:
+    return Dose(row.reminder, DueTime.of(row), doses.mark_of(row), at)

@@ -1,0 +1,59 @@
+"""`reminderd report`."""
+
+import asyncio
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reminderd.cli.admin import as_admin, id_option
+from reminderd.cli.drafts import replacing
+from reminderd.cli.output import tell
+from reminderd.core import doses
+from reminderd.core.actor import Actor
+from reminderd.store import people, reminders
+from reminderd.store.tables import ReminderStatus
+from reminderd.text.language import Refusal
+from reminderd.when.instants import localize, parse_moment
+
+USUAL_DAYS = 30
+
+
+def report(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="A .csv, a .png, or one of each.")],
+    chat: Annotated[int | None, id_option("--chat", "The Telegram chat. Default: the terminal's.")] = None,
+    start: Annotated[str | None, typer.Option("--from", metavar="T", help="Default: 30 days ago.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="T", help="Default: now.")] = None,
+    search: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="Only reminders with this text.")
+    ] = None,
+) -> None:
+    """Write the record of doses as a CSV file and as a chart."""
+    from reminderd.transfer.dose_table import dose_table
+    from reminderd.views import reports
+
+    if any(file.suffix.lower() not in (".csv", ".png") for file in files):
+        raise typer.BadParameter("give names that end in .csv or .png")
+    with as_admin() as admin:
+        known = people.find_chat(admin.session, people.TELEGRAM if chat else people.TERMINAL, chat or 0)
+        found = [
+            reminder
+            for reminder in (
+                reminders.in_chat(admin.session, known.id, list(ReminderStatus)) if known else ()
+            )
+            if (search.casefold() in reminder.text.casefold() if search else doses.is_medicine(reminder))
+        ]
+        if not (known and found):
+            raise Refusal("That chat has no such repeat, and nothing taken as needed. --chat names another.")
+        actor = Actor(admin.session, admin.settings, found[0].user, known, admin.now)
+        end = localize(parse_moment(until), actor.zone) if until else admin.now + timedelta(seconds=1)
+        first = localize(parse_moment(start), actor.zone) if start else end - timedelta(days=USUAL_DAYS)
+        if not (rows := doses.within(admin.session, found, first, end, admin.now)):
+            raise Refusal("No dose came due then. --from and --until choose other days.")
+        table, chart = dose_table(actor, rows), reports.chart(actor, rows, end)
+    for file in files:
+        content = table.encode() if file.suffix.lower() == ".csv" else asyncio.run(reports.draw(chart))
+        with replacing(file, admin.database) as draft:
+            draft.write_bytes(content)
+    tell(f"Doses in the report: {len(rows)}.")

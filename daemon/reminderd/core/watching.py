@@ -1,0 +1,96 @@
+"""What a carer should be told of a shared reminder's doses, and when to look again."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum, auto
+
+from reminderd.core import series, timing
+from reminderd.store import occurrences
+from reminderd.store.shapes import WatchedDose
+from reminderd.store.tables import Occurrence, OccurrenceState, PausedBy, Share
+from reminderd.store.transactions import Session
+
+LONGEST_SNOOZE = timedelta(hours=3)  # Snoozing puts an alert off by this much at most.
+DOSES_WATCHED = 50
+
+
+class News(StrEnum):
+    UNANSWERED = auto()
+    DONE = auto()
+    SKIPPED = auto()
+
+
+@dataclass(frozen=True)
+class Review:
+    news: list[tuple[Occurrence, News]]
+    next_at: datetime | None  # A change to the reminder brings the next review forward.
+
+
+def news_of(row: Occurrence) -> News | None:
+    """None for a time that a pause or a move passed over."""
+    if row.state == OccurrenceState.SKIPPED:
+        return News.SKIPPED if row.answered_at and row.answered_by else None
+    return News.DONE if row.state == OccurrenceState.DONE else News.UNANSWERED
+
+
+def review(session: Session, share: Share, now: datetime) -> Review:
+    """Finds what has not been told yet, and notes it as told."""
+    reminder = share.reminder
+    if share.link.ended_at or not share.alert_seconds or reminder.cancelled_at or reminder.problem:
+        return Review([], None)
+    delay, news, watched = timedelta(seconds=share.alert_seconds), [], {}
+    later = [_record_undelivered(session, share, now)]
+    for row in reversed(occurrences.history(session, reminder.id, DOSES_WATCHED)):
+        dose = _updated(share.watched.get(row.due_at.isoformat()), row)
+        if datetime.fromisoformat(dose["ring_at"]) + delay <= share.since:
+            continue
+        watched[row.due_at.isoformat()], state = dose, news_of(row)
+        if state is None or state == dose.get("told") or (state is News.DONE and "told" not in dose):
+            continue
+        if (at := _time_to_tell(row, dose, state, delay, now)) and at > now:
+            later.append(at)
+        elif at:
+            dose["told"] = state
+            is_known = state is not News.UNANSWERED and (
+                row.answered_by == share.link.carer_id
+                or max(row.due_at, row.answered_at or now) < share.since
+            )
+            news += [] if is_known else [(row, state)]
+    share.watched = watched
+    return Review(news, min(filter(None, later), default=None))
+
+
+def _record_undelivered(session: Session, share: Share, now: datetime) -> datetime | None:
+    """Nothing fires in a chat that is out of reach, so its doses get their rows here. Returns the next."""
+    reminder = share.reminder
+    if reminder.paused_by != PausedBy.UNREACHABLE:
+        return None
+    series.catch_up(session, reminder, occurrences.live_of(session, reminder), now)
+    timing.refresh(session, reminder)
+    return timing.next_slot(reminder)
+
+
+def _updated(known: WatchedDose | None, row: Occurrence) -> WatchedDose:
+    """Keeps the time of a snooze or a move, which the row forgets once it rings."""
+    dose = known.copy() if known else WatchedDose(ring_at=row.due_at.isoformat())
+    if row.state == OccurrenceState.WAITING and row.ring_at and row.sent_at:
+        dose["snoozed_until"] = row.ring_at.isoformat()
+    elif row.state == OccurrenceState.WAITING and row.ring_at:
+        dose["ring_at"] = row.ring_at.isoformat()
+    elif not row.answered_at:  # Any snooze has been undone.
+        dose.pop("snoozed_until", None)
+    return dose
+
+
+def _time_to_tell(
+    row: Occurrence, dose: WatchedDose, state: News, delay: timedelta, now: datetime
+) -> datetime | None:
+    rings_at, paused_by = datetime.fromisoformat(dose["ring_at"]), row.reminder.paused_by
+    if state is not News.UNANSWERED:
+        return rings_at if state is News.SKIPPED else now
+    if row.state == OccurrenceState.FAILED or (paused_by == PausedBy.UNREACHABLE and not row.sent_at):
+        return rings_at
+    if paused_by == PausedBy.USER and not row.sent_at:
+        return None
+    snoozed_until = datetime.fromisoformat(dose.get("snoozed_until", dose["ring_at"]))
+    return min(max(rings_at, snoozed_until), rings_at + LONGEST_SNOOZE) + delay

@@ -1,0 +1,89 @@
+"""Links between a person and a carer, what is shared through them, and the invitations that make them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import func, select, update
+from sqlalchemy.orm import Session, contains_eager
+
+from reminderd.store.tables import Invitation, Link, Reminder, Share, Turn
+
+# The one place that says which shares count: an ended link shares nothing.
+_SHARES = (
+    select(Share)
+    .join(Link)
+    .options(contains_eager(Share.link))
+    .where(Link.ended_at.is_(None))
+    .order_by(Share.id)
+)
+_LINKS = select(Link).where(Link.ended_at.is_(None)).order_by(Link.id)
+
+
+def get(session: Session, link_id: int) -> Link | None:
+    return session.get(Link, link_id)
+
+
+def add(session: Session, row: Link | Share | Invitation) -> None:
+    """Gives it its id."""
+    session.add(row)
+    session.flush()
+
+
+def of_user(session: Session, user_id: int) -> Sequence[Link]:
+    """Returns the links in force in which the user is either the person or the carer."""
+    return session.scalars(_LINKS.where((Link.person_id == user_id) | (Link.carer_id == user_id))).all()
+
+
+def everyones(session: Session) -> Sequence[Link]:
+    return session.scalars(_LINKS).all()
+
+
+def between(session: Session, person_id: int, carer_id: int) -> Link | None:
+    return session.scalar(_LINKS.filter_by(person_id=person_id, carer_id=carer_id))
+
+
+def has_ever_linked(session: Session, person_id: int, carer_id: int) -> bool:
+    return bool(session.scalar(select(Link.id).filter_by(person_id=person_id, carer_id=carer_id).limit(1)))
+
+
+def share(session: Session, reminder_id: int, carer_id: int) -> Share | None:
+    return session.scalar(_SHARES.where(Share.reminder_id == reminder_id, Link.carer_id == carer_id))
+
+
+def shares_of(session: Session, reminder_id: int) -> Sequence[Share]:
+    return session.scalars(_SHARES.where(Share.reminder_id == reminder_id)).all()
+
+
+def shares_through(session: Session, link: Link) -> Sequence[Share]:
+    return session.scalars(_SHARES.where(Share.link_id == link.id)).all()
+
+
+def remove_share(session: Session, row: Share) -> None:
+    session.delete(row)
+
+
+def reminder_with_uid(session: Session, chat_id: int, uid: str) -> Reminder | None:
+    return session.scalar(select(Reminder).filter_by(chat_id=chat_id, uid=uid))
+
+
+def invitation(session: Session, invitation_id: int) -> Invitation | None:
+    return session.get(Invitation, invitation_id)
+
+
+def invitation_with(session: Session, digest: str) -> Invitation | None:
+    return session.scalar(select(Invitation).filter_by(digest=digest))
+
+
+def claim(session: Session, row: Invitation, user_id: int, *, is_used: bool) -> None:
+    """Binds it to the user who opened it. The journal does not see this, so Undo cannot free a code."""
+    session.execute(update(Invitation).filter_by(id=row.id).values(opened_by=user_id, is_used=is_used))
+
+
+def count_open_invitations(session: Session, user_id: int, now: datetime) -> int:
+    query = select(func.count()).where(Invitation.user_id == user_id, Invitation.expires_at > now)
+    return session.scalar(query.where(~Invitation.is_used)) or 0
+
+
+def count_codes_tried(session: Session, user_id: int, since: datetime) -> int:
+    query = select(func.count()).where(Turn.user_id == user_id, Turn.sent_at > since)
+    return session.scalar(query.where(Turn.text.ilike("%/start_%"))) or 0

@@ -1,0 +1,70 @@
+"""Shares and stocks watch reminders. Each is looked at when its time comes, or when a reminder changes."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import TypeVar
+
+from sqlalchemy import BindParameter, Select, bindparam, select, update
+from sqlalchemy.orm import Session
+
+from reminderd.store.shapes import Json
+from reminderd.store.tables import LONG_AGO, Chat, Link, Reminder, Share, Stock, Turn
+
+Watch = TypeVar("Watch", Share, Stock)
+
+# What an unfinished turn has changed may yet be reverted, so nobody is told of it.
+_BUSY_CHATS = select(Turn.chat_id).where(Turn.handled_at.is_(None))
+_CHANGED: BindParameter[list[int]] = bindparam("changed", expanding=True)
+_WAKE = (
+    update(Share).where(Share.reminder_id.in_(_CHANGED)).values(wake_at=LONG_AGO),
+    update(Stock)
+    .where(Stock.chat_id.in_(select(Reminder.chat_id).where(Reminder.id.in_(_CHANGED))))
+    .values(wake_at=LONG_AGO),
+)
+
+
+def _waking(table: type[Watch], with_chat: Select[int]) -> Select[int]:
+    is_due = table.wake_at <= bindparam("by")
+    here = (Chat.channel == bindparam("channel")) & Chat.id.not_in(_BUSY_CHATS)
+    return with_chat.where(is_due, here).order_by(table.wake_at)
+
+
+_WAKING = {
+    Share: _waking(Share, select(Share.id).join(Reminder).join(Chat)),
+    Stock: _waking(Stock, select(Stock.id).join(Chat)),
+}
+EARLIEST = [
+    query.with_only_columns(table.__table__.c.wake_at).limit(1).scalar_subquery()
+    for table, query in _WAKING.items()
+]
+
+
+def wake(session: Session, reminder_ids: Collection[int]) -> None:
+    """Has whatever watches these reminders look again."""
+    for statement in _WAKE if reminder_ids else ():
+        session.connection().execute(statement, {"changed": list(reminder_ids)})
+
+
+def wake_after(session: Session, entries: Sequence[Json]) -> None:
+    """The same for journal entries, so that no verb has to remember it."""
+    wake(session, {entry["reminder_id"] for entry in entries} - {None})
+    for entry in entries:
+        if entry["table_name"] == Stock.__tablename__:
+            set_wake(session, Stock, entry["row_id"], LONG_AGO)
+        elif entry["table_name"] == Link.__tablename__:
+            session.connection().execute(
+                update(Share).filter_by(link_id=entry["row_id"]).values(wake_at=LONG_AGO)
+            )
+
+
+def set_wake(session: Session, table: type[Watch], row_id: int, at: datetime | None) -> None:
+    """Works on a row that cannot even be loaded, and during a flush."""
+    session.connection().execute(update(table).filter_by(id=row_id).values(wake_at=at))
+
+
+def due_ids(session: Session, table: type[Watch], channel: str, by: datetime, limit: int) -> Sequence[int]:
+    return session.scalars(_WAKING[table].limit(limit), {"channel": channel, "by": by}).all()
+
+
+def get(session: Session, table: type[Watch], row_id: int) -> Watch:
+    return session.get_one(table, row_id)

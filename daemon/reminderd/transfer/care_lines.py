@@ -1,0 +1,45 @@
+"""Importing the stocks, links and shares of a JSON Lines file."""
+
+from datetime import datetime
+
+from reminderd.store import links, people, stocks
+from reminderd.store.tables import Link, Share, Stock
+from reminderd.store.transactions import Session
+from reminderd.transfer.lines import CareLine, ShareLine, StockLine
+from reminderd.transfer.records import SHARE_FIELDS, STOCK_FIELDS
+
+
+def merge(session: Session, line: CareLine, now: datetime) -> bool:
+    """Returns whether it added anything."""
+    if isinstance(line, StockLine):
+        return _merge_stock(session, line)
+    if isinstance(line, ShareLine):
+        return _merge_share(session, line, now)
+    # A file that was written before a link ended must not bring it back.
+    if is_new := not links.has_ever_linked(session, line.person_id, line.carer_id):
+        person, carer = (people.ensure_user(session, number) for number in (line.person_id, line.carer_id))
+        links.add(session, Link(person=person, carer=carer))
+    return is_new
+
+
+def _merge_stock(session: Session, line: StockLine) -> bool:
+    chat = people.ensure_chat(session, line.channel, line.chat_id)
+    user = people.ensure_user(session, line.user_id)
+    if is_new := all(
+        known.name != line.name for known in stocks.matching(session, chat_id=chat.id, user_id=user.id)
+    ):
+        stocks.add(session, Stock(chat=chat, **line.model_dump(include=set(STOCK_FIELDS))))
+    return is_new
+
+
+def _merge_share(session: Session, line: ShareLine, now: datetime) -> bool:
+    link = links.between(session, line.person_id, line.carer_id)
+    chat = people.find_chat(session, people.TELEGRAM, line.person_id)
+    reminder = chat and links.reminder_with_uid(session, chat.id, line.uid)
+    if not (link and reminder and reminder.user_id == line.person_id) or links.share(
+        session, reminder.id, line.carer_id
+    ):
+        return False
+    fields = line.model_dump(include=set(SHARE_FIELDS))
+    links.add(session, Share(link=link, reminder=reminder, since=line.since or now, **fields))
+    return True

@@ -1,0 +1,161 @@
+"""What a person and a carer are shown of their link, and of what is shared through it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from itertools import islice, takewhile
+
+from reminderd.actions import care
+from reminderd.core import doses, timing, watching
+from reminderd.core.actor import Actor
+from reminderd.core.messages import Button, Message, shorten
+from reminderd.core.watching import News
+from reminderd.store import links, occurrences, reminders
+from reminderd.store.tables import Invitation, InvitationKind, Link, Occurrence, Reminder, User
+from reminderd.views import wording
+
+WIDTH = 60
+MOST_LISTED = 15
+MOST_TIMES = 8
+
+
+def name_of(user: User) -> str:
+    return user.name or str(user.id)
+
+
+def overview(actor: Actor) -> Message:
+    say, blocks, buttons = actor.translator.say, [], []
+    for link in (found := links.of_user(actor.session, actor.user.id)):
+        shared = [f"#{reminder.id} {shorten(reminder.text, WIDTH)}" for reminder in _current(actor, link)]
+        blocks.append(
+            "\n".join([relation(actor, link), *(shared[:MOST_LISTED] or [say("Nothing is shared yet.")])])
+        )
+        label = (
+            say("End")
+            if len(found) == 1
+            else say("End: {name}", name=shorten(care.other_of(actor, link), 30))
+        )
+        buttons.append([Button(label, f"/care end {link.id}")])
+    how = say(
+        "/care ask gives you a link for someone who will look after you.\n"
+        "/care offer gives you a link for someone whom you will look after."
+    )
+    return Message("\n\n".join([*(blocks or [say("You are not linked with anyone.")]), how]), buttons)
+
+
+def relation(actor: Actor, link: Link) -> str:
+    name = care.other_of(actor, link)
+    if link.carer_id == actor.user.id:
+        return actor.translator.say("🤝 You look after {name}.", name=name)
+    return actor.translator.say("🤝 {name} looks after you.", name=name)
+
+
+def link_news(actor: Actor, link: Link) -> str:
+    """For either of the two, once it has been made or ended."""
+    say, name = actor.translator.say, care.other_of(actor, link)
+    if link.ended_at:
+        return link_ended(actor, name)
+    if link.carer_id == actor.user.id:
+        hint = say("Try: remind {name} to take the pills every day at 8pm", name=name)
+    else:
+        hint = say("To share a reminder, add to it: tell {name} if I miss it", name=name)
+    return "\n".join([relation(actor, link), hint, say("/care lists your links, and ends them.")])
+
+
+def link_ended(actor: Actor, name: str) -> str:
+    return actor.translator.say(
+        "Your link with {name} has ended. Nothing more is shared, and nobody is alerted.", name=name
+    )
+
+
+def terms(actor: Actor) -> str:
+    """What a link shares. Both of them read it before there is one."""
+    return actor.translator.say(
+        "The carer sees only the reminders that are shared with them or that they set: each one's text, "
+        "times, time zone, stock and whole record. They can mark its doses taken or skipped, and are told "
+        "of a missed one if either of you asks. They can set reminders that ring in the other's chat, "
+        "which the other is told of and can cancel. Nothing else is shared. "
+        "Either of you can end this at any time with /care."
+    )
+
+
+def invitation(actor: Actor, opened: Invitation) -> Message:
+    say, name = actor.translator.say, name_of(opened.user)
+    asks = say("{name} asks you to be their carer.", name=name)
+    offers = say("{name} offers to be your carer.", name=name)
+    keys = [
+        Button(say("Accept"), f"/care accept {opened.id}"),
+        Button(say("Decline"), f"/care decline {opened.id}"),
+    ]
+    return Message(f"{asks if opened.kind == InvitationKind.ASK else offers}\n\n{terms(actor)}", [keys])
+
+
+def sharing(actor: Actor, reminder: Reminder) -> Iterator[str]:
+    """Who sees a reminder and who is alerted. A carer is not told of the others."""
+    translator = actor.translator
+    for share in links.shares_of(actor.session, reminder.id):
+        name = name_of(share.link.carer)
+        delay = translator.duration(timedelta(seconds=share.alert_seconds)) if share.alert_seconds else None
+        if share.link.carer_id == actor.user.id and delay:
+            yield translator.say("🤝 I will tell you if it has no answer after {delay}.", delay=delay)
+        elif reminder.user_id == actor.user.id and delay:
+            yield translator.say(
+                "🤝 I will tell {name} if it has no answer after {delay}.", name=name, delay=delay
+            )
+        elif reminder.user_id == actor.user.id:
+            yield translator.say("🤝 {name} can see this reminder, and gets no alerts.", name=name)
+
+
+def alert(carer: Actor, row: Occurrence, news: News) -> Message | None:
+    """None if the dose no longer stands as it did when this was queued."""
+    if watching.news_of(row) is not news or row.reminder.cancelled_at:
+        return None
+    carer = carer.about(row.reminder)
+    say, name = carer.translator.say, name_of(row.reminder.user)
+    fields = {"name": name, "dose": shorten(wording.dose(row), 200), "when": _due(carer, row.due_at)}
+    if news is News.DONE:
+        heading = say("✅ {name} has now taken “{dose}”, due {when}.", **fields)
+        return Message(f"{heading}\n{wording.answer(carer, row)}")
+    if news is News.SKIPPED:
+        return Message(say("⏭ {name} skipped “{dose}”, due {when}.", **fields))
+    lines = [say("⚠️ {name} has not answered “{dose}”, due {when}.", **fields)]
+    if not row.sent_at:
+        lines.append(say("It could not be delivered to them."))
+    elif row.answered_at:
+        lines.append(say("They snoozed it."))
+    which = f"{row.reminder_id}.{row.id}"
+    keys = [Button(say("Taken"), f"/done {which}"), Button(say("Skipped"), f"/skip {which}")]
+    return Message("\n".join(lines), [keys])
+
+
+def shared_list(carer: Actor, link: Link, span: tuple[datetime, datetime] | None = None) -> Message:
+    """The shared reminders, each with its next time, or with its times in a stretch."""
+    carer, lines, keys = replace(carer, person=link.person), [], []
+    for reminder in _current(carer, link)[:MOST_LISTED]:
+        times = _times(carer, reminder, *span) if span else [reminder.due_at] if reminder.due_at else []
+        if times or not span:
+            shown = ", ".join(carer.translator.moment(at) for at in times[:MOST_TIMES])
+            lines.append(f"#{reminder.id} {shorten(wording.title(reminder), WIDTH)} · {shown}".rstrip(" ·"))
+            keys.append([Button(shorten(reminder.text, 30), f"/show {reminder.id}")])
+    note = carer.translator.say("You see only what is shared with you, or was set by you.")
+    nothing = carer.translator.say("Nothing that you can see is due.")
+    return Message("\n".join([*wording.whose(carer), *(lines or [nothing]), "", note]), keys)
+
+
+def _current(actor: Actor, link: Link) -> Sequence[Reminder]:
+    return [
+        reminder for reminder in care.shared_through(actor, link) if reminder.status in reminders.UNFINISHED
+    ]
+
+
+def _times(carer: Actor, reminder: Reminder, start: datetime, end: datetime) -> list[datetime]:
+    rows = occurrences.of_reminders(carer.session, [reminder.id], start, end)
+    slots = timing.slots_after(reminder, max(start - timing.SECOND, reminder.fired_through))
+    coming = [] if reminder.paused_by else islice(takewhile(lambda slot: slot < end, slots), MOST_TIMES)
+    return sorted([*(row.due_at for row in rows if doses.mark_of(row) is not doses.Mark.SKIPPED), *coming])
+
+
+def _due(carer: Actor, due_at: datetime) -> str:
+    """On the person's clock, which is named if it is not the carer's."""
+    when = carer.translator.brief(due_at, carer.now)
+    return when if carer.zone == replace(carer, person=None).zone else f"{when} ({carer.zone.key})"

@@ -1,0 +1,110 @@
+"""The record of doses in a chat: totals, each time lately, and buttons for those that are not marked."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+from babel.dates import format_skeleton
+
+from reminderd.core import doses, timing
+from reminderd.core.actor import Actor
+from reminderd.core.doses import Mark
+from reminderd.core.messages import Button, Keyboard, Message, shorten
+from reminderd.store.tables import Occurrence, Reminder
+from reminderd.views import wording
+from reminderd.when.instants import wall_time
+
+MOST_LINES = 40
+MOST_MEDICINES = 20
+MOST_BUTTONS = 8
+WIDTH = 90
+SIGNS = {Mark.DONE: "✅", Mark.SKIPPED: "⏭"}
+
+
+def page(
+    actor: Actor, rows: Sequence[Occurrence], start: datetime, end: datetime, only: Mark | None = None
+) -> Message:
+    """The totals count every dose. With `only`, the lines leave out those that were marked so."""
+    translator, groups = actor.translator, _by_reminder(rows)
+    blocks, room = [heading(actor, start, end)], MOST_LINES // min(len(groups), MOST_MEDICINES)
+    for reminder, own in list(groups.items())[:MOST_MEDICINES]:
+        listed = [row for row in own if doses.mark_of(row) is not only]
+        lines = [f"{shorten(reminder.text, WIDTH)}: {summary(actor, own)}"]
+        if (more := len(listed) - room) > 0:
+            lines.append(translator.plural("…{n} earlier is in /report", "…{n} earlier are in /report", more))
+        blocks.append("\n".join([*lines, *(line(actor, row) for row in listed[-room:])]))
+    if (more := len(groups) - MOST_MEDICINES) > 0:
+        blocks.append(translator.plural("…and {n} more reminder.", "…and {n} more reminders.", more))
+    if keys := buttons(actor, rows):
+        blocks.append(translator.say("Press ✅ for a dose that was taken, or ⏭ for one that was skipped."))
+    return Message("\n\n".join(blocks), keys)
+
+
+def totals(actor: Actor, rows: Sequence[Occurrence], start: datetime, end: datetime) -> str:
+    groups = list(_by_reminder(rows).items())[:MOST_MEDICINES]
+    lines = [f"{shorten(reminder.text, WIDTH)}: {summary(actor, own)}" for reminder, own in groups]
+    return "\n".join([heading(actor, start, end), *lines])
+
+
+def heading(actor: Actor, start: datetime, end: datetime) -> str:
+    translator = actor.translator
+    edges = (start, max(start, min(end - timing.SECOND, actor.now)))
+    first, last = (translator.date(wall_time(edge, actor.zone).date()) for edge in edges)
+    days = first if first == last else translator.say("{first} to {last}", first=first, last=last)
+    return "\n".join([*wording.whose(actor), f"📋 {days}"])
+
+
+def total(actor: Actor, rows: Sequence[Occurrence]) -> str:
+    """For one reminder's doses, such as "28 of 30 taken"."""
+    taken = doses.count_marks(rows)[Mark.DONE]
+    if doses.is_as_needed(rows[0].reminder):
+        return actor.translator.plural("{n} dose, as needed", "{n} doses, as needed", taken)
+    return actor.translator.say("{n} of {total} taken", n=taken, total=len(rows))
+
+
+def summary(actor: Actor, rows: Sequence[Occurrence]) -> str:
+    plural, marks = actor.translator.plural, doses.count_marks(rows)
+    late, skipped, unmarked = sum(map(doses.is_late, rows)), marks[Mark.SKIPPED], marks[Mark.UNMARKED]
+    parts = [
+        total(actor, rows),
+        late and plural("{n} of them late", "{n} of them late", late),
+        skipped and plural("{n} skipped", "{n} skipped", skipped),
+        unmarked and plural("{n} not marked", "{n} not marked", unmarked),
+    ]
+    return " · ".join(part for part in parts if part)
+
+
+def line(actor: Actor, row: Occurrence) -> str:
+    translator, taken = actor.translator, doses.taken_at(row)
+    due, amount = translator.moment(row.due_at), doses.amount_of(row)
+    is_unusual = amount and amount not in row.reminder.text
+    after = [amount] if amount and is_unusual else []
+    after += [name] if (name := wording.marked_by(actor, row)) else []
+    if taken and doses.is_as_needed(row.reminder):
+        words = f"✅ {due}"
+    elif taken:
+        words = translator.say("✅ {due}: taken {when}", due=due, when=translator.brief(taken, row.due_at))
+    elif doses.mark_of(row) is Mark.SKIPPED:
+        words = translator.say("⏭ {due}: skipped", due=due)
+    else:
+        words = translator.say("▫️ {due}: not marked", due=due)
+    return " · ".join([words, *after])
+
+
+def buttons(actor: Actor, rows: Sequence[Occurrence]) -> Keyboard:
+    unmarked = [row for row in rows if doses.mark_of(row) is Mark.UNMARKED and not row.reminder.cancelled_at]
+    translator, is_one = actor.translator, len({row.reminder_id for row in rows}) == 1
+    keys = []
+    for row in unmarked[-MOST_BUTTONS:]:  # A phone shows about twenty characters of each.
+        day = format_skeleton("MMMd", wall_time(row.due_at, actor.zone), locale=translator.locale)
+        dose = f"{day} {translator.clock(row.due_at)} {'' if is_one else shorten(row.reminder.text, 12)}"
+        which = f"/mark {row.reminder_id}.{row.id}"
+        keys.append([Button(f"{sign} {dose}".strip(), f"{which} {mark}") for mark, sign in SIGNS.items()])
+    return keys
+
+
+def _by_reminder(rows: Sequence[Occurrence]) -> dict[Reminder, list[Occurrence]]:
+    groups = defaultdict(list)
+    for row in sorted(rows, key=lambda row: row.reminder_id):
+        groups[row.reminder].append(row)
+    return groups

@@ -1,0 +1,108 @@
+"""Arithmetic on amounts: how many tablets a dose uses, and what half of it is."""
+
+import re
+from typing import NamedTuple
+
+from reminderd.when import amounts
+
+WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+FRACTIONS = {"half|½": 0.5, "quarter|¼": 0.25, "¾": 0.75}
+NUMBER = re.compile(amounts.NUMBER, re.IGNORECASE)
+# A measure that is drawn from a bottle or a pen. A weight is the strength of a tablet.
+DRAWN = re.compile("mls?|iu|units?", re.IGNORECASE)
+MILLIGRAMS = {"mgs?|milligrams?": 1.0, "mcg|[µμu]g|micrograms?": 0.001, "g|grams?": 1000.0}
+
+
+class Quantity(NamedTuple):
+    number: float
+    unit: str = ""
+
+    def __str__(self) -> str:
+        if not self.unit:
+            return {0.25: "¼", 0.5: "½", 0.75: "¾"}.get(self.number) or plain(self.number)
+        if not self.is_counted and not self.unit.casefold().startswith("unit"):
+            return f"{plain(self.number)} {self.unit}"
+        one = re.sub("(?<=ch)es$|s$", "", self.unit)
+        many = f"{one}es" if one.endswith("ch") else f"{one}s"
+        return f"{plain(self.number)} {many if self.number > 1 else one}"
+
+    @property
+    def is_counted(self) -> bool:
+        return not re.fullmatch(amounts.MEASURE, self.unit, re.IGNORECASE)
+
+    @property
+    def milligrams(self) -> float | None:
+        sizes = (size for name, size in MILLIGRAMS.items() if re.fullmatch(name, self.unit, re.IGNORECASE))
+        return next((self.number * size for size in sizes), None)
+
+
+def plain(number: float) -> str:
+    return f"{number:.3f}".rstrip("0").rstrip(".")
+
+
+def number_of(words: str) -> float | None:
+    """Reads "2", "1.5", "one and a half" or "half a". A range, such as "1-2", counts as its upper end."""
+    words = words.casefold().strip()
+    if not NUMBER.fullmatch(words):
+        return None
+    if decimal := re.fullmatch(r"(\d+)[.,](\d+)", words):
+        is_thousands = "," in words and len(decimal[2]) == 3 and int(decimal[1]) > 0
+        return float(("" if is_thousands else ".").join(decimal.groups()))
+    part = next((value for name, value in FRACTIONS.items() if re.search(name, words)), 0.0)
+    if ratio := re.search(r"(\d+)/(\d+)", words):
+        part, words = int(ratio[1]) / (int(ratio[2]) or 1), words[: ratio.start()]
+    wholes = re.findall(rf"\d+|\b(?:{'|'.join(WORDS)})\b", words)[-1:]
+    return part + sum(WORDS.index(whole) + 1 if whole in WORDS else int(whole) for whole in wholes)
+
+
+def quantities_in(text: str) -> list[Quantity]:
+    found = ((number_of(match["number"]), match["unit"]) for match in amounts.AMOUNT.finditer(text))
+    return [Quantity(number, unit) for number, unit in found if number]
+
+
+def amount_taken(said: str, planned: str | None) -> str | None:
+    """Turns "half" or "2" into an amount like the planned one. None if the words are no amount."""
+    if amounts.AMOUNT.fullmatch(said):
+        return str(given[0]) if (given := quantities_in(said)) else None
+    if not (number := number_of(said)):
+        return None
+    usual = next(iter(quantities_in(planned or "")), Quantity(1))
+    if number < 1:  # A share of the dose.
+        return str(usual._replace(number=usual.number * number))
+    return str(Quantity(number, usual.unit if usual.is_counted or DRAWN.fullmatch(usual.unit) else ""))
+
+
+def used_by(dose: str, taken: str | None = None, *, strength: str = "", drawn: bool = False) -> float:
+    """How many tablets a dose uses: the number in its text, or else one. `taken` is what the user said.
+
+    With the `strength` of a tablet, a weight is turned into tablets. If the stock is `drawn`, it is
+    counted in millilitres or units, as the dose is.
+    """
+    tablet = next(filter(None, (given.milligrams for given in quantities_in(strength))), None)
+
+    def tablets(text: str) -> float | None:
+        found = quantities_in(text)
+        counts = [q.number for q in found if (DRAWN.fullmatch(q.unit) if drawn else q.is_counted)]
+        weights = [q.milligrams / tablet for q in found if q.milligrams and tablet]
+        return next(iter(counts or weights[-1:]), None)
+
+    usual = tablets(dose) or 1.0
+    if not taken:
+        return usual
+    if said := number_of(taken) or tablets(taken):
+        return said
+    shares = (
+        actual.milligrams / planned.milligrams
+        for actual in quantities_in(taken)
+        for planned in quantities_in(dose)
+        if actual.milligrams and planned.milligrams
+    )
+    return usual * next(shares, 1.0)
+
+
+def milligrams_in(dose: str, taken: str | None = None) -> float:
+    """The weight of a dose. Beside a number of tablets, the weight in its text is that of each."""
+    if said := [given.milligrams for given in quantities_in(taken or "") if given.milligrams]:
+        return said[0]
+    each = next(filter(None, (given.milligrams for given in quantities_in(dose))), 0.0)
+    return each * used_by(dose, taken)

@@ -1,0 +1,97 @@
+"""The bot understands each phrase in docs/medicines.md, and the limits there are the real ones."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from reminderd.core import limits
+from tests.harness import OWNER
+
+MANUAL = (Path(__file__).parents[2] / "docs/medicines.md").read_text(encoding="utf-8")
+
+PILLS = ["pills 2 tablets every day at 8pm"]
+RANG = [*PILLS, "@03-10 21:00"]
+TAKEN = [*RANG, "done"]
+LOG = ["ibuprofen 400mg as needed, at most every 6 hours"]
+COUNTED = [*PILLS, "30 pills left"]
+SHARED = [*PILLS, "share the pills with Bo"]
+DROPS = ["Bo: remind Ada to take her drops every day at 9am"]
+
+# For each phrase: what comes before it, and some of the reply.
+BY_ADA = {
+    "taken at 8:15": (RANG, "Mar 10 at 20:15"),
+    "took my pills 20 minutes ago": (RANG, "Mar 10 at 20:40"),
+    "I took it last night": ([*PILLS, "@03-11 09:00"], "Done: Tue, Mar 10 at 20:00"),
+    "took half": (RANG, "21:00 · 1 tablet"),
+    "only took 1 tablet": (RANG, "21:00 · 1 tablet"),
+    "I skipped it": (RANG, "Skipped"),
+    "I forgot my pills": (RANG, "Skipped"),
+    "pills not taken": (RANG, "Skipped"),
+    "actually I took it at 8:30": (TAKEN, "Mar 10 at 20:30"),
+    "unmark it": (TAKEN, "Not marked"),
+    "did I take my meds today?": (TAKEN, "Done: Tue, Mar 10 at 21:00"),
+    "when did I last take my pills?": (TAKEN, "Done: Tue, Mar 10 at 21:00"),
+    "did I miss any pills this month?": (RANG, "20:00: not marked"),
+    "/history": (TAKEN, "1 of 1 taken"),
+    "/history pills last week": ([*PILLS, "@03-16 09:00"], "0 of 6 taken"),
+    "/report": (TAKEN, "CSV file follow"),
+    "/report pills in March": (TAKEN, "Mar 1 to"),
+    LOG[0]: ([], "never rings"),
+    "ibuprofen max 1200mg a day": (LOG, "24 hours: 1200 mg"),
+    "ibuprofen max 3 doses a day": (LOG, "24 hours: 3 doses"),
+    "took ibuprofen": (LOG, "not before 20:00"),
+    "took 2 ibuprofen at 1pm": (LOG, "13:00 · 2"),
+    "when can I take ibuprofen again?": ([*LOG, "took ibuprofen"], "not before 20:00"),
+    "30 pills left": (PILLS, "runs out on Tue, Mar 24"),
+    "refilled 28 pills": (COUNTED, "58 left"),
+    "how many pills are left?": (COUNTED, "30 left"),
+    "/stock": (COUNTED, "30 left"),
+    "warn me 10 days before the pills run out": (COUNTED, "10 days before"),
+    "stop counting the pills": (COUNTED, "No longer counted"),
+    "/care ask": ([], "?start="),
+    "/care offer": ([], "?start="),
+    "/care": ([], "Bo looks after you"),
+    "insulin every day at 8pm, tell Bo if I miss it": ([], "tell Bo if it has no answer after 1 hour"),
+    "tell Bo if I miss my pills by 30 minutes": (PILLS, "after 30 minutes"),
+    "share the pills with Bo": (PILLS, "gets no alerts"),
+    "stop telling Bo about the pills": (SHARED, "no longer shared with Bo"),
+}
+BY_BO = {
+    DROPS[0].removeprefix("Bo: "): ([], "Reminder set: take her drops"),
+    "move Ada's drops to 10am": (DROPS, "Which do you mean?"),
+    "cancel Ada's drops": (DROPS, "Cancelled"),
+    "tell me if Ada misses her drops": (DROPS, "tell you if it has no answer"),
+    "what does Ada have tomorrow?": (DROPS, "drops · Wed, Mar 11 at 09:00"),
+    "did Ada take her pills today?": ([*SHARED, *TAKEN[1:]], "Done"),
+    "/history Ada": ([*SHARED, *TAKEN[1:]], "1 of 1 taken"),
+    "/report Ada": ([*SHARED, *TAKEN[1:]], "CSV file follow"),
+    "Ada took her pills at 8:15": ([*SHARED, *RANG[1:]], "20:15 (Bo)"),
+}
+
+
+def test_the_phrases_that_are_tried_here_are_those_of_the_manual():
+    assert set(re.findall(r"`(.+?)`", MANUAL)) == {*BY_ADA, *BY_BO, "/invite"}
+
+
+@pytest.mark.parametrize("phrase", BY_ADA | BY_BO)
+def test_a_phrase_does_what_the_manual_says(ada, bo, charts, phrase):
+    before, shown = (BY_ADA | BY_BO)[phrase]
+    for step in before:
+        if step.startswith("@"):
+            ada.wait(step[1:])
+        else:
+            (bo if step.startswith("Bo: ") else ada).say(step.removeprefix("Bo: "))
+    assert shown in (bo if phrase in BY_BO else ada).say(phrase).text
+
+
+def test_the_owner_can_invite(bot):
+    assert "?start=" in bot.say("/invite", OWNER).text
+
+
+def test_the_manual_states_the_limits_that_the_code_has():
+    stated = re.findall(r"\d[\d,]*\d|\d", MANUAL.partition("## Limits")[2])
+    assert [int(number.replace(",", "")) for number in stated] == [
+        *(limits.LONGEST_GAP.days, limits.STOCKS_PER_CHAT, limits.LARGEST_STOCK, limits.LEDGER_ENTRIES),
+        *(limits.LINKS, limits.OPEN_INVITATIONS, limits.CODE_TRIES, limits.LONGEST_ALERT_DELAY.days),
+    ]

@@ -1,0 +1,62 @@
+import pytest
+
+from reminderd.store.tables import Link
+from reminderd.text.language import Refusal
+from reminderd.transfer import records
+from reminderd.transfer.loading import Loader
+from tests.fakes.telegram import FakeTelegram
+from tests.harness import BO, Bot
+from tests.record.people import Person, record
+
+
+def export(bot):
+    with bot.database.reading() as session:
+        return [line.encode() for line in records.export_all(session, print, fallbacks=False)]
+
+
+def load(bot, lines):
+    return bot.run(
+        bot.database.write(lambda session: Loader(session, bot.settings, bot.clock.now).load(lines))
+    )
+
+
+def test_everything_carries_on_after_a_move(bot, ada, bo, claude, tmp_path):
+    for words in (
+        "insulin daily at 8pm, tell Bo if I miss it",
+        "9 insulin left",
+        "codeine at most every 6 hours",
+    ):
+        ada.say(words)
+    ada.say("took 2 codeine at 1pm")
+    ada.wait("03-10 22:00")
+    with FakeTelegram(now=bot.clock) as telegram:
+        moved = Bot(f"sqlite:///{tmp_path}/new.db", telegram, claude, bot.clock)
+        load(moved, lines := export(bot))
+        assert not sum(load(moved, lines).added.values())
+        assert (export(moved), record(moved)) == (lines, record(bot))
+        heard = [message.text.split()[1] for message in Person(moved, BO, "Bo").wait("03-11 22:00")]
+        moved.close()
+    assert heard == ["Time", "Ada"]  # The stock's first warning, and only the second dose's alert.
+
+
+def test_an_old_export_does_not_bring_back_a_link_that_has_ended(bot, ada, bo):
+    lines = export(bot)
+    ada.press(ada.say("/care"), "End")
+    load(bot, lines)
+    assert [bool(link.ended_at) for link in bot.rows(Link)] == [True]
+
+
+@pytest.mark.parametrize(
+    ("line", "field"),
+    [
+        (
+            '"stock", "chat_id": 1, "user_id": 1, "name": "x", "ledger": [{"at": "soon", "quantity": 1}]',
+            "ledger",
+        ),
+        ('"link", "person_id": 1, "carer_id": 1', "must differ"),
+        ('"share", "person_id": 1, "carer_id": 2, "uid": "x", "alert_seconds": 0', "alert_seconds"),
+    ],
+)
+def test_a_bad_line_is_refused_by_its_field(bot, line, field):
+    with pytest.raises(Refusal, match=field):
+        load(bot, [f'{{"type": {line}}}'.encode()])
