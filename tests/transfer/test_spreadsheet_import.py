@@ -215,3 +215,8 @@ def test_rows_past_the_users_limit_are_named_before_confirm(bot, monkeypatch):
     monkeypatch.setattr(limits, "REMINDERS_PER_USER", 1)
     question = bot.say(document=("a.csv", "text/csv", SHEET.encode()))
     assert "would set 1 reminder" in question.text and "Skipped 1 (rent)" in question.text
+
+
+def test_a_dry_run_gives_no_time_for_a_medicine_taken_as_needed(cli):
+    line = '{"chat_id": 1, "text": "ibuprofen", "kind": "as_needed", "next_at": null}'
+    assert cli("import", "-", "--dry-run", stdin=line).out.splitlines()[1].startswith("as needed")

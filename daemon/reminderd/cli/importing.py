@@ -13,7 +13,7 @@ from reminderd.core.actor import Actor, context_of
 from reminderd.core.messages import FileFormat, shorten
 from reminderd.store import people, reminders
 from reminderd.store.shapes import Json
-from reminderd.store.tables import ReminderStatus, User
+from reminderd.store.tables import ReminderKind, ReminderStatus, User
 from reminderd.store.transactions import abandon
 from reminderd.text.language import Refusal
 from reminderd.transfer import records
@@ -43,6 +43,7 @@ def import_lines(stream: BinaryIO, dry_run: bool) -> None:
             if row["status"] in reminders.CURRENT:
                 due = None if row["status"] == ReminderStatus.PAUSED else row["due_at"] or row["wake_at"]
                 when = _next(due, records.display_zone(row["timezone"]), admin.now)
+                when = "as needed" if row["kind"] == ReminderKind.AS_NEEDED else when
                 rows.append((when, chat_id, row["rule"], row["text"]))
 
         loader = Loader(admin.session, admin.settings, admin.now, note if dry_run else None)
