@@ -76,3 +76,17 @@ def test_no_verb_gives_a_log_a_time(bot, ada, words):
     ada.say("inhaler as needed")
     ada.say(words)
     assert (ada.wait("03-12 00:00"), bot.rows()[0].status) == ([], "active")
+
+
+@pytest.mark.parametrize(
+    ("words", "ringing"),
+    [
+        ("ramipril every day at 9pm\nibuprofen as needed, max every 6 hours", ["ramipril"]),
+        ("ibuprofen\nas needed, max every 6 hours", []),
+        ("/remind ibuprofen at most every 6 hours", []),
+    ],
+)
+def test_a_ceiling_is_read_in_a_list_and_in_a_command_too(bot, ada, words, ringing):
+    ada.say(words)
+    assert [row.text for row in bot.rows() if row.ceiling] == ["ibuprofen"]
+    assert [text for text, _ in bot.due()] == ringing

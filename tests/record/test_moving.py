@@ -60,3 +60,12 @@ def test_an_old_export_does_not_bring_back_a_link_that_has_ended(bot, ada, bo):
 def test_a_bad_line_is_refused_by_its_field(bot, line, field):
     with pytest.raises(Refusal, match=field):
         load(bot, [f'{{"type": {line}}}'.encode()])
+
+
+def test_a_user_s_own_export_brings_back_their_stock_and_no_link(bot, ada, bo):
+    for words in ("insulin daily at 8pm, tell Bo if I miss it", "30 insulin left"):
+        ada.say(words)
+    saved = ada.say("/export").file.content
+    ada.press(ada.say("/forget"), "Delete")
+    ada.press(ada.say("", document=("reminders.jsonl", "application/json", saved)), "Confirm")
+    assert "insulin: 30 left" in ada.say("/stock").text and bot.rows(Link) == []

@@ -79,9 +79,13 @@ def counted(actor: Actor, reminder: Reminder) -> Stock:
     return stock
 
 
-def _new_stock(actor: Actor, reminder: Reminder) -> Stock:
-    if len(stocks.matching(actor.session, chat_id=reminder.chat_id)) >= limits.STOCKS_PER_CHAT:
+def check_room_for_stock(actor: Actor, chat_id: int) -> None:
+    if len(stocks.matching(actor.session, chat_id=chat_id)) >= limits.STOCKS_PER_CHAT:
         raise Refusal("A chat can keep count of up to {n} medicines.", n=limits.STOCKS_PER_CHAT)
+
+
+def _new_stock(actor: Actor, reminder: Reminder) -> Stock:
+    check_room_for_stock(actor, reminder.chat_id)
     stock = Stock(
         chat_id=reminder.chat_id,
         user_id=reminder.user_id,

@@ -1,14 +1,16 @@
 """Telling the other person of a link what a turn has changed for them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from reminderd.actions import care
 from reminderd.core import events
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
-from reminderd.core.messages import Button, Keyboard, Message, shorten
+from reminderd.core.messages import Button, Message, shorten
 from reminderd.store import links, outbox, people, reminders, stocks
-from reminderd.store.tables import OutboxKind, Reminder, User
+from reminderd.store.tables import Link, OutboxKind, Reminder, User
+from reminderd.text.language import in_one_language
 from reminderd.views import care as care_views
 from reminderd.views import medicines, receipts
 
@@ -37,29 +39,36 @@ def tell_others(actor: Actor, happened: Sequence[events.Event]) -> None:
 
 def _tell_of_link(actor: Actor, event: events.LinkChanged) -> None:
     if link := links.get(actor.session, event.link_id):
-        other = _as(actor, link.person if link.carer_id == actor.user.id else link.carer)
-        _tell(other, care_views.link_news(other, link))
+        other = link.person if link.carer_id == actor.user.id else link.carer
+        _tell(actor, other, lambda reader: Message(care_views.link_news(reader, link)))
     for user_id in set(event.old_pair or ()) - {actor.user.id}:
-        other = _as(actor, people.ensure_user(actor.session, user_id))
-        _tell(other, care_views.link_ended(other, care_views.name_of(actor.user)))
+        other, name = people.ensure_user(actor.session, user_id), care_views.name_of(actor.user)
+        _tell(actor, other, partial(_link_ended, name))
 
 
 def _tell_of_stock(actor: Actor, event: events.StockChanged) -> None:
     stock = stocks.get(actor.session, event.stock_id)
     if stock and stock.user_id != actor.user.id and not stock.chat.is_group:
-        person = _as(actor, stock.user)
-        _tell(person, "\n".join([_from_carer(person, actor), *medicines.stock_lines(person, stock)]))
+        _tell(
+            actor,
+            stock.user,
+            lambda person: _from_carer(person, actor, *medicines.stock_lines(person, stock)),
+        )
 
 
 def _tell_person(actor: Actor, event: events.ReminderChanged, reminder: Reminder | None) -> None:
     """What a carer did is told in the person's chat, with a button to cancel the reminder."""
+
+    def compose(person: Actor) -> Message:
+        is_running = reminder and reminder.status in reminders.CURRENT and event.what
+        cancel = Button(person.translator.say("Cancel"), f"/cancel {event.reminder_id}")
+        notice = _from_carer(person, actor, receipts.receipt(person, [event]))
+        return Message(notice.text, [[cancel]] if is_running else [])
+
     for link in care.links_as(actor, carer=True):
-        person = _as(actor, link.person)
-        if receipts.in_chat(actor, person.chat.id, [event]):
-            is_running = reminder and reminder.status in reminders.CURRENT and event.what
-            cancel = Button(person.translator.say("Cancel"), f"/cancel {event.reminder_id}")
-            text = f"{_from_carer(person, actor)}\n{receipts.receipt(person, [event])}"
-            _tell(person, text, [[cancel]] if is_running else [], reminder)
+        chat = people.find_chat(actor.session, people.TELEGRAM, link.person_id)
+        if chat and receipts.in_chat(actor, chat.id, [event]):
+            _tell(actor, link.person, compose, reminder)
 
 
 def _tell_carers(actor: Actor, event: events.ReminderChanged, reminder: Reminder | None) -> None:
@@ -67,30 +76,37 @@ def _tell_carers(actor: Actor, event: events.ReminderChanged, reminder: Reminder
     for share in links.shares_of(actor.session, event.reminder_id):
         is_news = CARERS_HEAR_OF & set(event.what) or share.id in event.shares
         if is_news and share.link.carer_id != actor.user.id:
-            carer = _as(actor, share.link.carer)
-            _tell(carer, receipts.receipt(carer, [event]), reminder=reminder)
+            _tell(actor, share.link.carer, lambda carer: Message(receipts.receipt(carer, [event])), reminder)
     for link in filter(None, (links.get(actor.session, link_id) for link_id in event.unshared)):
         if link.carer_id != actor.user.id and not link.ended_at:
-            carer = _as(actor, link.carer)
-            words = carer.translator.say(
-                "{name} no longer shares “{text}” with you, so you get no alerts for it.",
-                name=care_views.name_of(link.person),
-                text=shorten(text, 60),
-            )
-            _tell(carer, words)
+            _tell(actor, link.carer, partial(_unshared, link, text))
 
 
-def _from_carer(person: Actor, carer: Actor) -> str:
-    return person.translator.say("🤝 From your carer, {name}:", name=care_views.name_of(carer.user))
+def _link_ended(name: str, reader: Actor) -> Message:
+    return Message(care_views.link_ended(reader, name))
 
 
-def _as(actor: Actor, user: User) -> Actor:
-    """Another user in their private chat, for whom words are to be written."""
+def _unshared(link: Link, text: str, carer: Actor) -> Message:
+    words = carer.translator.say(
+        "{name} no longer shares “{text}” with you, so you get no alerts for it.",
+        name=care_views.name_of(link.person),
+        text=shorten(text, 60),
+    )
+    return Message(words)
+
+
+def _from_carer(person: Actor, carer: Actor, *lines: str) -> Message:
+    heading = person.translator.say("🤝 From your carer, {name}:", name=care_views.name_of(carer.user))
+    return Message("\n".join([heading, *lines]))
+
+
+def _tell(
+    actor: Actor, user: User, compose: Callable[[Actor], Message], about: Reminder | None = None
+) -> None:
+    """Queues a message for another user's private chat, written in their language and on their clock."""
+    if user.allowed is False:
+        return
     chat = people.ensure_chat(actor.session, people.TELEGRAM, user.id)
-    return Actor(actor.session, actor.settings, user, chat, actor.now)
-
-
-def _tell(reader: Actor, text: str, buttons: Keyboard = (), reminder: Reminder | None = None) -> None:
-    if reader.user.allowed is not False:
-        payload, about = {"message": Message(text, buttons).to_json()}, reminder.id if reminder else None
-        outbox.queue(reader.session, reader.chat.id, OutboxKind.SAY, payload=payload, reminder_id=about)
+    reader = Actor(actor.session, actor.settings, user, chat, actor.now)
+    payload = {"message": in_one_language(partial(compose, reader)).to_json()}
+    outbox.queue(actor.session, chat.id, OutboxKind.SAY, payload=payload, reminder_id=about and about.id)

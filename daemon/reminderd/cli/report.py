@@ -14,7 +14,7 @@ from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.store import people, reminders
 from reminderd.store.tables import ReminderStatus
-from reminderd.text.language import Refusal
+from reminderd.text.language import Refusal, in_one_language
 from reminderd.when.instants import localize, parse_moment
 
 USUAL_DAYS = 30
@@ -51,7 +51,7 @@ def report(
         first = localize(parse_moment(start), actor.zone) if start else end - timedelta(days=USUAL_DAYS)
         if not (rows := doses.within(admin.session, found, first, end, admin.now)):
             raise Refusal("No dose came due then. --from and --until choose other days.")
-        table, chart = dose_table(actor, rows), reports.chart(actor, rows, end)
+        table, chart = dose_table(actor, rows), in_one_language(lambda: reports.chart(actor, rows, end))
     for file in files:
         content = table.encode() if file.suffix.lower() == ".csv" else asyncio.run(reports.draw(chart))
         with replacing(file, admin.database) as draft:

@@ -19,6 +19,7 @@ from reminderd.store.database import Database, DatabaseUnusable
 from reminderd.store.shapes import ReportRequest
 from reminderd.store.tables import OutboxKind, Reminder
 from reminderd.store.transactions import DatabaseError, Session
+from reminderd.text.language import in_one_language
 from reminderd.transfer.dose_table import dose_table
 from reminderd.views import reports
 
@@ -53,7 +54,9 @@ class Reports:
     async def _make(self, request_id: int) -> None:
         message = None
         try:
-            message, chart = await self._database.read(partial(self._draft, request_id))
+            message, chart = await self._database.read(
+                lambda session: in_one_language(partial(self._draft, request_id, session))
+            )
             if message and chart:
                 async with asyncio.timeout(DRAWING_SECONDS):
                     picture = await reports.draw(chart)

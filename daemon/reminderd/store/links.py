@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session, contains_eager
 
-from reminderd.store.tables import Invitation, Link, Reminder, Share, Turn
+from reminderd.store.tables import Invitation, Link, Share, Turn
 
 # The one place that says which shares count: an ended link shares nothing.
 _SHARES = (
@@ -60,10 +60,6 @@ def shares_through(session: Session, link: Link) -> Sequence[Share]:
 
 def remove_share(session: Session, row: Share) -> None:
     session.delete(row)
-
-
-def reminder_with_uid(session: Session, chat_id: int, uid: str) -> Reminder | None:
-    return session.scalar(select(Reminder).filter_by(chat_id=chat_id, uid=uid))
 
 
 def invitation(session: Session, invitation_id: int) -> Invitation | None:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from reminderd.store import links, people, stocks
+from reminderd.store import links, people, reminders, stocks
 from reminderd.store.tables import Link, Share, Stock
 from reminderd.store.transactions import Session
 from reminderd.transfer.lines import CareLine, ShareLine, StockLine
@@ -35,7 +35,7 @@ def _merge_stock(session: Session, line: StockLine) -> bool:
 def _merge_share(session: Session, line: ShareLine, now: datetime) -> bool:
     link = links.between(session, line.person_id, line.carer_id)
     chat = people.find_chat(session, people.TELEGRAM, line.person_id)
-    reminder = chat and links.reminder_with_uid(session, chat.id, line.uid)
+    reminder = chat and reminders.with_uid(session, chat.id, line.uid)
     if not (link and reminder and reminder.user_id == line.person_id) or links.share(
         session, reminder.id, line.carer_id
     ):

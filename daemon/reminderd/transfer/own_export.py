@@ -7,21 +7,32 @@ from dataclasses import dataclass, field
 from reminderd.actions.checks import check_room
 from reminderd.actions.notes import WriteNote
 from reminderd.actions.preferences import SetPreference
+from reminderd.actions.stock import check_room_for_stock
 from reminderd.core import limits
 from reminderd.core.actor import Actor
 from reminderd.core.messages import ATTACHMENT_KINDS, files_in
-from reminderd.store import notes, occurrences, reminders, trips
+from reminderd.store import notes, occurrences, reminders, stocks, trips
 from reminderd.store.tables import Occurrence, PausedBy, Reminder
 from reminderd.text.language import Refusal
+from reminderd.transfer import care_lines
 from reminderd.transfer.contents import Remark
-from reminderd.transfer.lines import Line, NoteLine, ReminderLine, TripLine, UserLine
+from reminderd.transfer.lines import (
+    Line,
+    LinkLine,
+    NoteLine,
+    ReminderLine,
+    ShareLine,
+    StockLine,
+    TripLine,
+    UserLine,
+)
 from reminderd.transfer.loading import Loader
 
 # These are set through their verb, which checks them and moves what follows the zone.
 PREFERENCES = {"zone": "timezone", "language": "language", "country": "country"}
 NOT_THE_USERS_TO_SET = {"name": "", "allowed": None, "app_language": None}
 
-OwnLine = UserLine | TripLine | NoteLine | ReminderLine
+OwnLine = UserLine | TripLine | NoteLine | ReminderLine | StockLine
 
 
 @dataclass
@@ -67,6 +78,9 @@ def restore(actor: Actor, number: int, line: Line) -> None:
         _add(actor, reminder, own)
     elif isinstance(own, NoteLine):
         WriteNote(own.path, own.content).run(actor)
+    elif isinstance(own, StockLine):
+        check_room_for_stock(actor, actor.chat.id)
+        care_lines.merge(actor.session, own, actor.now)
     elif isinstance(own, UserLine):
         for column, name in PREFERENCES.items():
             if (value := getattr(own, column)) and not getattr(actor.user, column):
@@ -81,6 +95,8 @@ def restore(actor: Actor, number: int, line: Line) -> None:
 def _own(actor: Actor, line: Line) -> OwnLine:
     chat = actor.chat
     author = line.author if isinstance(line, ReminderLine) else getattr(line, "user_id", actor.user.id)
+    if isinstance(line, LinkLine | ShareLine):
+        raise Refusal("A file cannot link two people. /care makes a link.")
     if not isinstance(line, OwnLine) or author != actor.user.id:
         raise Refusal("It is not your own data.")
     if isinstance(line, UserLine | TripLine):
@@ -104,6 +120,9 @@ def _is_new(actor: Actor, line: OwnLine, reminder: Reminder | None) -> bool:
     if isinstance(line, TripLine):
         planned = trips.of_user(actor.session, actor.user.id)
         return all(trip.first_day != line.first_day for trip in planned)
+    if isinstance(line, StockLine):
+        counted = stocks.matching(actor.session, chat_id=actor.chat.id, user_id=actor.user.id)
+        return all(stock.name != line.name for stock in counted)
     if isinstance(line, NoteLine):
         return notes.find(actor.session, actor.chat.id, line.path) is None
     assert reminder

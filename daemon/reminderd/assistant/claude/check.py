@@ -89,7 +89,13 @@ def is_possible(actor: Actor, choice: Choice) -> bool:
 
 def _grammars_request(scope: Scope) -> Request | None:
     actor, turn = scope.actor, scope.actor.message
-    if scope.held or scope.unsure or scope.continues or turn.details.get("forwarded"):
+    if (
+        scope.held
+        or scope.unsure
+        or scope.continues
+        or scope.is_beyond_grammar
+        or turn.details.get("forwarded")
+    ):
         return None
     # These reach Claude only once the grammar has abstained, or with a file that it cannot see.
     if actor.settings.interpreter == "offline-first" or request_text(actor) != turn.text:

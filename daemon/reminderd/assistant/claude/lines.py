@@ -3,7 +3,7 @@
 from datetime import datetime
 from json import dumps
 
-from reminderd.core import limits, plans, record, timing
+from reminderd.core import doses, limits, plans, record, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store import occurrences
@@ -45,11 +45,13 @@ def reminder_line(actor: Actor, reminder: Reminder, *, withheld: bool = False) -
     listed = "".join(f"; {name} {value}" for name, value in facts.items() if value)
     text = WITHHELD if withheld else quoted(reminder.text)
     status = "nothing more due" if reminder.status == ReminderStatus.DONE else reminder.status
+    status = "as needed" if doses.is_as_needed(reminder) and not reminder.cancelled_at else status
     return f"Reminder {reminder.id} {text}: {'overdue' if is_overdue else status}{listed}"
 
 
 def occurrence_line(actor: Actor, occurrence: Occurrence, *, withheld: bool = False) -> str:
     moments = {"sent": occurrence.sent_at, "answered": occurrence.answered_at, "rings": occurrence.ring_at}
+    moments["taken"] = occurrence.taken_at
     listed = "".join(f"; {name} {_local(actor, at)}" for name, at in moments.items() if at)
     return (
         f"Reminder {occurrence.reminder_id} {WITHHELD if withheld else quoted(wording.dose(occurrence))} due "

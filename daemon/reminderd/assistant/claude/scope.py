@@ -67,6 +67,7 @@ class Scope:
     continues: bool  # The message answers a question, so it cannot be read alone.
     known_ids: set[int]  # The reminders that Claude has been shown.
     can_search: bool = False
+    is_beyond_grammar: bool = False  # Its times are no reminder's of the user's own, so none is checked.
     held: list[Intent] = field(default_factory=list)  # These wait for the user's confirmation.
     unsure: list[Intent] = field(default_factory=list)  # Their verbs will put a question to someone.
     stored_ids: list[int] = field(default_factory=list)
@@ -121,7 +122,8 @@ class Scope:
             return any(
                 (change.before is not None and (change.table, change.row_id) not in own)
                 or (change.after or {}).get("path") == PREFERENCES
-                or change.table in ("trips", "holds")
+                or change.table in ("trips", "holds", "stocks", "shares")
+                or (change.after or {}).get("taken_at")
                 for change in changes
                 if change.reminder_id not in correctable
             )

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from reminderd.assistant.claude import (  # noqa: F401 (they register)
     editor,
+    medicine_tools,
     plan_tools,
     reminder_tools,
     time_tools,

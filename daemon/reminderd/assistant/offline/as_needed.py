@@ -40,7 +40,9 @@ WHEN_NEXT = (
     r"^how long (?:until|till|before) (?:i can|my next)|^when(?:'s| is) (?:my|the) next|"
     r"^is it (?:ok|too soon) to"
 )
-OPENING = r"^(?:remind me (?:to|about)|i|add|log|track|set up|change|make|can|may)(?= )|^(?:take|use)(?= )"
+OPENING = (
+    r"^(?:remind(?: me)?(?: to| about)?|i|add|log|track|set up|change|make|can|may)(?= )|^(?:take|use)(?= )"
+)
 
 
 def read(actor: Actor, text: str) -> Reply | None:

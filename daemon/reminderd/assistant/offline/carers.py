@@ -256,6 +256,7 @@ def _running(found: Sequence[Reminder]) -> list[Reminder]:
 
 
 def _request(actor: Actor, text: str) -> Reply:
+    text = re.sub(r"(?i)^remind (?!me\b|us\b|@)", "remind me ", text)
     logged = None if actor.person else as_needed.setting(actor, text)
     return logged or requests.set_if_certain(actor, text) or requests.read(actor, text)
 

@@ -25,7 +25,9 @@ def read_command(actor: Actor) -> Reply | None:
     if turn.details.get("forwarded") or not turn.text.strip():
         return None if attachments.claude_can_read(turn) or turn.text.strip() else requests.ask_when(actor)
     if (words := request_in(turn.text)) != turn.text:
-        return None if attachments.claude_can_read(turn) else requests.set_if_certain(actor, words)
+        if attachments.claude_can_read(turn):
+            return None
+        return record_reader.read(actor, _read_change) or requests.set_if_certain(actor, words)
     if turn.text.startswith("/"):
         return table.read(actor)
     return _if_it_matches(actor, phrasebook.SHORTCUTS) or _bare_time(actor)

@@ -2,7 +2,9 @@
 
 import re
 
-from reminderd.assistant.offline import as_needed, carers, marking, records, stock
+from reminderd.assistant.commands import requests
+from reminderd.assistant.commands.targets import NoTask
+from reminderd.assistant.offline import as_needed, carers, records, stock, taken
 from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
 
@@ -11,18 +13,43 @@ COURTESIES = (
     r"^(?:(?:ok(?:ay)?|yes|yep|oh|please|pls|(?:can|could) you),? )+|"
     r",? (?:please|thanks|thank you)(?=\W*$)|[.! ]+$"
 )
-READERS = (carers.read, as_needed.read, stock.read, records.read, marking.read)
+READERS = (carers.read, as_needed.read, stock.read, records.read, taken.read)
 
 
 def read(actor: Actor, read_change: carers.Reader) -> Reply | None:
     """None if the message is about something else. `read_change` reads a change to a reminder."""
     turn = actor.message
-    if turn.details.get("forwarded") or len(turn.text) > LONGEST or "\n" in turn.text.strip():
+    if turn.details.get("forwarded"):
         return None
-    text = re.sub(COURTESIES, "", " ".join(turn.text.split()), flags=re.IGNORECASE)
-    if text.startswith("/") and not (text := re.sub(r"(?i)^/(?=remind )|^/.*", "", text)):
+    lines = [line.lstrip("-•* ") for line in turn.text.splitlines() if line.strip()]
+    if 1 < len(lines) <= requests.MOST_LINES and (reply := _list_of_medicines(actor, lines)):
+        return reply
+    if not (text := _tidy(turn.text)):
         return None
     for reader in READERS:
         if reply := reader(actor, text):
             return reply
     return carers.about_theirs(actor, text, read_change)
+
+
+def _list_of_medicines(actor: Actor, lines: list[str]) -> Reply | None:
+    """Reads a request on each line, if any of them is taken as needed or is for a carer."""
+    own = [carers.read(actor, text) or as_needed.read(actor, text) for text in map(_tidy, lines)]
+    if not any(own):
+        return None
+    replies = [reply or requests.set_if_certain(actor, line) for reply, line in zip(own, lines, strict=True)]
+    whole = [reply for reply in replies if reply and reply.intents]
+    if len(whole) == len(lines):
+        remarks = "\n".join(dict.fromkeys(reply.text for reply in whole if reply.text))
+        return Reply(remarks, intents=[intent for reply in whole for intent in reply.intents])
+    if len(whole) > 1:
+        raise NoTask("I could not read every line, so I have set nothing. Please send them one by one.")
+    return None  # It is one request, over several lines.
+
+
+def _tidy(text: str) -> str:
+    """The words without courtesies. Empty for a command other than /remind, and for a long text."""
+    if len(text) > LONGEST:
+        return ""
+    words = re.sub(COURTESIES, "", " ".join(text.split()), flags=re.IGNORECASE)
+    return re.sub(r"(?i)^/(?=remind )|^/.*", "", words)

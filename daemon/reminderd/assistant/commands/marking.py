@@ -1,4 +1,4 @@
-"""Reads what became of a dose: who, a verb, how much, which medicine and when, in any that are given."""
+"""Finds the dose that an account such as "taken at 8:15" is about, and marks it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,8 +8,6 @@ from reminderd.actions.doses import LogDose, MarkDose
 from reminderd.actions.intents import Intent
 from reminderd.actions.occurrences import DueTime
 from reminderd.assistant import subject
-from reminderd.assistant.commands import dose_words
-from reminderd.assistant.commands.dose_words import Said
 from reminderd.assistant.commands.targets import NoTask
 from reminderd.assistant.reply import Choice, Reply, decide
 from reminderd.core import doses, record, timing
@@ -17,30 +15,12 @@ from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.messages import shorten
 from reminderd.store import occurrences
-from reminderd.store.tables import Link, Occurrence, Reminder
+from reminderd.store.tables import Occurrence, Reminder
 from reminderd.views import wording
-from reminderd.when import amounts
 from reminderd.when.grammar.past import Past
 
 SURELY_THAT_DOSE = timedelta(hours=3)
 JUST_TICKED = timedelta(minutes=15)
-CORRECTING = r"^(?:no|actually|sorry|oops|correction|wait|i meant?)"
-TAKE = r"(?:take|taken|have|had|use|do)"
-VERBS = {
-    Mark.UNMARKED: r"^un-?(?:mark|tick)",
-    Mark.SKIPPED: rf"^(?:skipped|missed|forgot(?:ten)?(?: to {TAKE}|(?! to))(?: about)?|"
-    rf"(?:did ?n'?t|did not|never|could ?n'?t|could not|was ?n'?t able to) (?:take|took|have|use))|"
-    r"(?:(?:was|were|is|are) )?(?:not taken|skipped|missed)|(?:was|were)n'?t taken",
-    Mark.DONE: r"^(?:(?P<takes>took|taken)|had|did|done|used|applied|injected|gave)|"
-    r"(?:(?:was|were|is|are) )?(?:taken|done)",
-}
-ONLY = r"(?:only |just |about )?"
-AMOUNTS = (
-    rf"{ONLY}(?P<amount>(?:{amounts.NUMBER}) ?{amounts.UNIT})(?: of)?",
-    rf"^{ONLY}(?P<amount>(?:{amounts.NUMBER}))(?![:.]\d)(?: of)?(?: (?:an?|the|my) dose| dose)?",
-    rf"(?:but )?{ONLY}(?P<amount>half|a quarter)(?: of it| a dose)?$",
-    r"^(?:the |a )?(?:whole|full) (?:dose|one|tablet|thing)(?P<amount>)",
-)
 
 
 @dataclass(frozen=True)
@@ -50,7 +30,7 @@ class Account:
     mark: Mark
     past: Past | None
     amount: str | None
-    corrects: bool  # It is about the dose that has just been spoken of.
+    corrects: bool = False  # It is about the dose that has just been spoken of.
 
 
 @dataclass(frozen=True)
@@ -63,83 +43,8 @@ class Dose:
     at: datetime | None = None
 
 
-def read(actor: Actor, text: str) -> Reply | None:
-    """A plain "took my pills" is left to the reader of Done, unless that cannot tell what is meant."""
-    said = Said(text)
-    if "?" in text or said.take(r"remind|yet|tomorrow"):
-        return None
-    corrects = bool(said.take(CORRECTING))
-    link = said.take_person(actor) or (
-        dose_words.link_in_view(actor) if said.take("^(?:s?he|they)") else None
-    )
-    said.take(r"^(?:i(?:'?ve| have)?|has|'s)")
-    is_early = said.take("already|early")
-    said.take(r"^(?:just|only|actually|also)")
-    if said.take(r"^(?:it|that) was(?= (?:at|only|half|about))") and _is_about_a_dose_taken(actor):
-        said.text, corrects = f"took {said.text}", True
-    if not (
-        verb := next(((mark, taken) for mark, words in VERBS.items() if (taken := said.take(words))), None)
-    ):
-        return None
-    actor, among = dose_words.reach(
-        actor, link or (None if _names_one(said) else dose_words.link_in_view(actor))
-    )
-    past = said.take_past(actor, among)
-    by_amount = dose_words.named(said.text, dose_words.in_use(among)) if _names_one(said) else []
-    amount = _take_amount(said) if verb[0] is Mark.DONE else None
-    said.take(r"^(?:another|one more|an?|some)")
-    is_named = _names_one(said)
-    found = by_amount or _meant(actor, said, among, link)
-    is_plain = verb[0] is Mark.DONE and not (past or amount or link or any(map(doses.is_as_needed, found)))
-    if is_plain and (is_early or not is_named or len(found) < 2 or _is_literal(said, found)):
-        return None
-    if not found:
-        if verb[1].groupdict().get("takes") or not is_named:
-            raise NoTask("I found no dose like “{words}”.", words=shorten(said.text or text, 60))
-        return None
-    account = Account(verb[0], past, amount, corrects or not is_named)
-    if past and past.start > actor.now + timing.GRACE and not past.moments:
-        return None
-    return _reply(actor, found, account, is_named)
-
-
-def _names_one(said: Said) -> bool:
-    rest = Said(said.text)
-    _take_amount(rest)
-    return bool(dose_words.name_words(rest.text) - {"dose"})
-
-
-def _take_amount(said: Said) -> str | None:
-    found = next(filter(None, map(said.take, AMOUNTS)), None)
-    return found and (found["amount"] or "all")
-
-
-def _is_literal(said: Said, found: Sequence[Reminder]) -> bool:
-    """False for "my meds", where no reminder has that word."""
-    return dose_words.name_words(said.text) <= dose_words.name_words(found[0].text)
-
-
-def _just_ticked(actor: Actor, reminder: Reminder) -> Occurrence | None:
-    """The dose that was marked a moment ago, if any."""
-    rows = _around(actor, reminder, actor.now)[0]
-    marked = [row for row in rows if row.answered_at and doses.mark_of(row) is not Mark.UNMARKED]
-    last = max(reversed(marked), key=lambda row: row.answered_at or row.due_at, default=None)
-    return last if last and actor.now - (last.answered_at or last.due_at) < JUST_TICKED else None
-
-
-def _is_about_a_dose_taken(actor: Actor) -> bool:
-    return any(_just_ticked(actor, reminder) for reminder in subject.meant_by_it(actor))
-
-
-def _meant(actor: Actor, said: Said, among: Sequence[Reminder], link: Link | None) -> list[Reminder]:
-    among = dose_words.in_use(among)
-    if _names_one(said):
-        return dose_words.named(said.text, among)
-    spoken_of = subject.meant_by_it(actor) or [row.reminder for row in subject.ringing(actor)[0]]
-    return list(dict.fromkeys(one for one in spoken_of if one in among)) or dose_words.named("", among)
-
-
-def _reply(actor: Actor, found: Sequence[Reminder], account: Account, is_named: bool) -> Reply:
+def reply_to(actor: Actor, found: Sequence[Reminder], account: Account, is_named: bool) -> Reply:
+    """Marks the one dose that fits, or asks. Unless it `is_named`, a log comes after doses that rang."""
     say = actor.translator.say
     timed = [reminder for reminder in found if not doses.is_as_needed(reminder)]
     possible = [dose for reminder in timed for dose in _doses(actor, reminder, account)]
@@ -149,7 +54,7 @@ def _reply(actor: Actor, found: Sequence[Reminder], account: Account, is_named: 
     choices = [
         Choice(
             wording.label(actor, dose.reminder, dose.due.at),
-            [MarkDose(dose.reminder.id, dose.due, account.mark, dose.at, account.amount)],
+            [_marking(dose, account)],
         )
         for dose in possible
     ]
@@ -173,6 +78,25 @@ def _reply(actor: Actor, found: Sequence[Reminder], account: Account, is_named: 
     return decide(actor, choices, say("Do you mean this one?") if is_doubtful else None)
 
 
+def intents_for(actor: Actor, reminder: Reminder, account: Account) -> list[Intent]:
+    """Returns an intent for each dose of one reminder that the account may be about."""
+    if doses.is_as_needed(reminder):
+        return _logged(actor, reminder, account)
+    return [_marking(dose, account) for dose in _doses(actor, reminder, account)]
+
+
+def just_ticked(actor: Actor, reminder: Reminder) -> Occurrence | None:
+    """The dose that was marked a moment ago, if any."""
+    rows = _around(actor, reminder, actor.now)[0]
+    marked = [row for row in rows if row.answered_at and doses.mark_of(row) is not Mark.UNMARKED]
+    last = max(reversed(marked), key=lambda row: row.answered_at or row.due_at, default=None)
+    return last if last and actor.now - (last.answered_at or last.due_at) < JUST_TICKED else None
+
+
+def _marking(dose: Dose, account: Account) -> MarkDose:
+    return MarkDose(dose.reminder.id, dose.due, account.mark, dose.at, account.amount)
+
+
 def _logged(actor: Actor, reminder: Reminder, account: Account) -> list[Intent]:
     """For a medicine taken as needed: a new dose, or a correction of the last."""
     past, last = account.past, occurrences.last_done(actor.session, reminder.id)
@@ -187,7 +111,7 @@ def _logged(actor: Actor, reminder: Reminder, account: Account) -> list[Intent]:
     if past and not past.moments and not past.start <= actor.now < past.end:
         raise NoTask("The gap counts from the time, so please give it, like: took it yesterday at 9pm")
     at = next(iter(_moments(actor, past)), None) if past else None
-    if account.corrects and (at or account.amount) and (last := _just_ticked(actor, reminder)):
+    if account.corrects and (at or account.amount) and (last := just_ticked(actor, reminder)):
         return [MarkDose(reminder.id, DueTime.of(last), Mark.DONE, at, account.amount)]
     return [LogDose(reminder.id, at, account.amount)]
 
@@ -205,7 +129,7 @@ def _doses(actor: Actor, reminder: Reminder, account: Account) -> list[Dose]:
     moments = _moments(actor, past) if past else []
     if ring:
         return [_dose(ring, min(moments, key=lambda at: abs(at - ring.due_at), default=None))]
-    last = _just_ticked(actor, reminder) if account.corrects else None
+    last = just_ticked(actor, reminder) if account.corrects else None
     if last and moments and abs(moments[0] - last.due_at) <= SURELY_THAT_DOSE:
         return [_dose(last, moments[0])]
     if past:

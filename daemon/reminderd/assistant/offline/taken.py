@@ -1,0 +1,102 @@
+"""Reads what became of a dose: who, a verb, how much, which medicine and when, in any that are given."""
+
+from collections.abc import Sequence
+
+from reminderd.assistant import subject
+from reminderd.assistant.commands import dose_words
+from reminderd.assistant.commands.dose_words import Said
+from reminderd.assistant.commands.marking import Account, just_ticked, reply_to
+from reminderd.assistant.commands.targets import NoTask
+from reminderd.assistant.reply import Reply
+from reminderd.core import doses, timing
+from reminderd.core.actor import Actor
+from reminderd.core.doses import Mark
+from reminderd.core.messages import shorten
+from reminderd.store.tables import Link, Reminder
+from reminderd.when import amounts
+
+CORRECTING = r"^(?:no|actually|sorry|oops|correction|wait|i meant?)"
+TAKE = r"(?:take|taken|have|had|use|do)"
+VERBS = {
+    Mark.UNMARKED: r"^un-?(?:mark|tick)",
+    Mark.SKIPPED: rf"^(?:skipped|missed|forgot(?:ten)?(?: to {TAKE}|(?! to))(?: about)?|"
+    rf"(?:did ?n'?t|did not|never|could ?n'?t|could not|was ?n'?t able to) (?:take|took|have|use))|"
+    r"(?:(?:was|were|is|are) )?(?:not taken|skipped|missed)|(?:was|were)n'?t taken",
+    Mark.DONE: r"^(?:(?P<takes>took|taken)|had|did|done|used|applied|injected|gave)|"
+    r"(?:(?:was|were|is|are) )?(?:taken|done)",
+}
+ONLY = r"(?:only |just |about )?"
+AMOUNTS = (
+    rf"{ONLY}(?P<amount>(?:{amounts.NUMBER}) ?{amounts.UNIT})(?: of)?",
+    rf"^{ONLY}(?P<amount>(?:{amounts.NUMBER}))(?![:.]\d)(?: of)?(?: (?:an?|the|my) dose| dose)?",
+    rf"(?:but )?{ONLY}(?P<amount>half|a quarter)(?: of it| a dose)?$",
+    r"^(?:the |a )?(?:whole|full) (?:dose|one|tablet|thing)(?P<amount>)",
+)
+
+
+def read(actor: Actor, text: str) -> Reply | None:
+    """A plain "took my pills" is left to the reader of Done, unless that cannot tell what is meant."""
+    said = Said(text)
+    if "?" in text or said.take(r"remind|yet|tomorrow"):
+        return None
+    corrects = bool(said.take(CORRECTING))
+    link = said.take_person(actor) or (
+        dose_words.link_in_view(actor) if said.take("^(?:s?he|they)") else None
+    )
+    said.take(r"^(?:i(?:'?ve| have)?|has|'s)")
+    is_early = said.take("already|early")
+    said.take(r"^(?:just|only|actually|also)")
+    if said.take(r"^(?:it|that) was(?= (?:at|only|half|about))") and _is_about_a_dose_taken(actor):
+        said.text, corrects = f"took {said.text}", True
+    if not (
+        verb := next(((mark, taken) for mark, words in VERBS.items() if (taken := said.take(words))), None)
+    ):
+        return None
+    actor, among = dose_words.reach(
+        actor, link or (None if _names_one(said) else dose_words.link_in_view(actor))
+    )
+    past = said.take_past(actor, among)
+    by_amount = dose_words.named(said.text, dose_words.in_use(among)) if _names_one(said) else []
+    amount = _take_amount(said) if verb[0] is Mark.DONE else None
+    said.take(r"^(?:another|one more|an?|some)")
+    is_named = _names_one(said)
+    found = by_amount or _meant(actor, said, among, link)
+    is_plain = verb[0] is Mark.DONE and not (past or amount or link or any(map(doses.is_as_needed, found)))
+    if is_plain and (is_early or not is_named or len(found) < 2 or _is_literal(said, found)):
+        return None
+    if not found:
+        if verb[1].groupdict().get("takes") or not is_named:
+            raise NoTask("I found no dose like “{words}”.", words=shorten(said.text or text, 60))
+        return None
+    account = Account(verb[0], past, amount, corrects or not is_named)
+    if past and past.start > actor.now + timing.GRACE and not past.moments:
+        return None
+    return reply_to(actor, found, account, is_named)
+
+
+def _names_one(said: Said) -> bool:
+    rest = Said(said.text)
+    _take_amount(rest)
+    return bool(dose_words.name_words(rest.text) - {"dose"})
+
+
+def _take_amount(said: Said) -> str | None:
+    found = next(filter(None, map(said.take, AMOUNTS)), None)
+    return found and (found["amount"] or "all")
+
+
+def _is_literal(said: Said, found: Sequence[Reminder]) -> bool:
+    """False for "my meds", where no reminder has that word."""
+    return dose_words.name_words(said.text) <= dose_words.name_words(found[0].text)
+
+
+def _is_about_a_dose_taken(actor: Actor) -> bool:
+    return any(just_ticked(actor, reminder) for reminder in subject.meant_by_it(actor))
+
+
+def _meant(actor: Actor, said: Said, among: Sequence[Reminder], link: Link | None) -> list[Reminder]:
+    among = dose_words.in_use(among)
+    if _names_one(said):
+        return dose_words.named(said.text, among)
+    spoken_of = subject.meant_by_it(actor) or [row.reminder for row in subject.ringing(actor)[0]]
+    return list(dict.fromkeys(one for one in spoken_of if one in among)) or dose_words.named("", among)
