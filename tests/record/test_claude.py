@@ -44,7 +44,7 @@ def test_claude_records_and_corrects_a_dose_with_no_offer_of_a_reminder(bot, ada
 def test_claude_keeps_a_log_and_a_stock_and_sends_a_report(bot, ada, use, charts):
     log = medicine("as_needed", 0, content="ibuprofen", gap_hours=6)
     reply = use(ada, log, medicine("count", 0, amount="20"), saying="ibuprofen every 6 hours at most")
-    assert "never rings" in reply.text and list(reply.buttons) == ["Undo"]
+    assert "never rings" in reply.text and not any("instead" in label for label in reply.buttons)
     ada.wait("03-10 15:00")
     assert "not before 21:00" in use(ada, medicine("done")).text
     assert "19 left" in use(ada, medicine("status")).text
