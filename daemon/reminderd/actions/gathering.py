@@ -73,12 +73,14 @@ def combine(parts: Sequence[Part], details: Details) -> tuple[str, Details]:
 def awaited(session: Session, turn_id: int) -> tuple[int, float]:
     """Returns how many parts a turn has, and how many seconds to wait for another."""
     turn = inbox.get(session, turn_id)
-    if turn is None or turn.attempts or not turn.message_id or not inbox.is_last_in_chat(session, turn):
+    if turn is None or turn.attempts or not turn.message_id:
         return 0, 0
     parts = parts_of(turn)
     if parts[-1]["album"] or parts[-1]["forwarded"]:
-        return len(parts), PART_WAIT
-    return 1, COMMENT_WAIT if _may_be_comment(turn) else 0
+        count, seconds = len(parts), PART_WAIT
+    else:
+        count, seconds = 1, COMMENT_WAIT if _may_be_comment(turn) else 0
+    return (count, seconds) if seconds and inbox.is_last_in_chat(session, turn) else (0, 0)
 
 
 def _may_be_comment(turn: Turn) -> bool:

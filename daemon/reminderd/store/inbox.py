@@ -3,14 +3,31 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import exists, func, select, update
+from sqlalchemy import bindparam, exists, func, select, update
 from sqlalchemy.orm import Session, aliased, joinedload
 
 from reminderd.store.tables import Chat, JournalEntry, Turn
 
+# These run for every message, and take longer to build than to run.
+_WITH_KEY = select(Turn.id).where(Turn.key == bindparam("key"))
+_WITH_ID = (
+    select(Turn).where(Turn.id == bindparam("id")).options(joinedload(Turn.user), joinedload(Turn.chat))
+)
+_NEXT_IN_EACH_CHAT = (
+    select(Turn.chat_id, func.min(Turn.id), func.max(Turn.attempts))
+    .join(Chat)
+    .where(Turn.handled_at.is_(None), Chat.channel == bindparam("channel"))
+    .group_by(Turn.chat_id)
+)
+_COUNT_BETWEEN = select(func.count()).where(
+    Turn.user_id == bindparam("user_id"),
+    Turn.sent_at.between(bindparam("start"), bindparam("end")),
+    Turn.id <= bindparam("id"),
+)
+
 
 def has(session: Session, key: str) -> bool:
-    return session.scalar(select(Turn.id).filter_by(key=key)) is not None
+    return session.scalar(_WITH_KEY, {"key": key}) is not None
 
 
 def find(session: Session, key: str) -> Turn | None:
@@ -19,13 +36,12 @@ def find(session: Session, key: str) -> Turn | None:
 
 def next_in_each_chat(session: Session, channel: str) -> Sequence[tuple[int, int, int]]:
     """The chat, id and attempts of each chat's oldest unhandled turn, which alone can have had any."""
-    query = select(Turn.chat_id, func.min(Turn.id), func.max(Turn.attempts)).join(Chat).group_by(Turn.chat_id)
-    return session.execute(query.where(Turn.handled_at.is_(None), Chat.channel == channel)).all()
+    return session.execute(_NEXT_IN_EACH_CHAT, {"channel": channel}).all()
 
 
 def get(session: Session, turn_id: int) -> Turn | None:
     """With its user and its chat."""
-    return session.get(Turn, turn_id, options=[joinedload(Turn.user), joinedload(Turn.chat)])
+    return session.scalar(_WITH_ID, {"id": turn_id})
 
 
 def add(session: Session, turn: Turn) -> None:
@@ -48,11 +64,8 @@ def forgive_attempts(session: Session, channel: str) -> None:
 
 
 def count_in_last_minute(session: Session, turn: Turn) -> int:
-    minute = Turn.sent_at.between(turn.sent_at - timedelta(minutes=1), turn.sent_at)
-    return (
-        session.scalar(select(func.count()).where(Turn.user_id == turn.user_id, minute, Turn.id <= turn.id))
-        or 0
-    )
+    minute = {"start": turn.sent_at - timedelta(minutes=1), "end": turn.sent_at}
+    return session.scalar(_COUNT_BETWEEN, {"user_id": turn.user_id, "id": turn.id, **minute}) or 0
 
 
 def conversation(session: Session, turn: Turn, since: datetime, limit: int) -> list[Turn]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, func, literal, select
+from sqlalchemy import ColumnElement, bindparam, func, literal, select
 from sqlalchemy.orm import Session, contains_eager
 
 from reminderd.store.tables import Instant, Occurrence, OccurrenceState, Reminder
@@ -13,6 +13,15 @@ RECENT = 10
 LIVE = (OccurrenceState.WAITING, OccurrenceState.SENDING, OccurrenceState.OPEN, OccurrenceState.FAILED)
 UNDONE_ONE_OFF = (
     (Occurrence.state == OccurrenceState.OPEN) & Reminder.rule.is_(None) & Reminder.cancelled_at.is_(None)
+)
+# These run for nearly every message, and take longer to build than to run.
+_LIVE = select(Occurrence).where(Occurrence.reminder_id.in_(bindparam("ids")), Occurrence.state.in_(LIVE))
+_OPEN_ONE_OFFS = (
+    select(Occurrence)
+    .join(Reminder)
+    .options(contains_eager(Occurrence.reminder))
+    .where(Reminder.chat_id == bindparam("chat_id"), UNDONE_ONE_OFF)
+    .order_by(Occurrence.due_at, Occurrence.id)
 )
 
 
@@ -31,9 +40,8 @@ def remove(session: Session, occurrence: Occurrence) -> None:
 
 def live(session: Session, reminder_ids: Collection[int]) -> defaultdict[int, list[Occurrence]]:
     """Each reminder's unfinished occurrences, oldest first."""
-    query = select(Occurrence).where(Occurrence.reminder_id.in_(reminder_ids), Occurrence.state.in_(LIVE))
     grouped = defaultdict(list)
-    for occurrence in sorted(session.scalars(query), key=lambda row: row.due_at):
+    for occurrence in sorted(session.scalars(_LIVE, {"ids": list(reminder_ids)}), key=lambda row: row.due_at):
         grouped[occurrence.reminder_id].append(occurrence)
     return grouped
 
@@ -124,9 +132,7 @@ def history(session: Session, reminder_id: int, limit: int | None = None) -> Seq
 
 def open_one_offs(session: Session, chat_id: int) -> Sequence[Occurrence]:
     """Oldest first."""
-    query = select(Occurrence).join(Reminder).options(contains_eager(Occurrence.reminder))
-    query = query.where(Reminder.chat_id == chat_id, UNDONE_ONE_OFF)
-    return session.scalars(query.order_by(Occurrence.due_at, Occurrence.id)).all()
+    return session.scalars(_OPEN_ONE_OFFS, {"chat_id": chat_id}).all()
 
 
 def in_chat(

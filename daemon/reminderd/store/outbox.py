@@ -60,6 +60,7 @@ _READY = (
     .limit(bindparam("room"))
 )
 _READY_RINGS = _READY.where(Outgoing.priority == Priority.REMINDER, Outgoing.kind.in_(RINGING))
+_READY_RINGS_IN = _READY_RINGS.where(Outgoing.chat_id.in_(bindparam("replying")))
 _WITH_SUBJECTS = (
     select(Outgoing, Chat, Occurrence, Reminder, User)
     .join(Chat, Chat.id == Outgoing.chat_id)
@@ -99,7 +100,7 @@ def next_ids(
     Replies go first, then the oldest. An overdue ring goes before its own chat's replies, and with
     `rings_first` before those of other chats too.
     """
-    values = {"channels": list(channels), "now": now}
+    values: dict[str, object] = {"channels": list(channels), "now": now}
 
     def first_rows(query: Select[int, int, int], busy: Collection[int], room: int) -> dict[int, _Ready]:
         found: dict[int, _Ready] = {}
@@ -117,7 +118,8 @@ def next_ids(
 
     chosen = first_rows(_READY, busy_chats, limit)
     if replying := [chat_id for chat_id, row in chosen.items() if row.priority == Priority.REPLY]:
-        chosen |= overdue_rings(_READY_RINGS.where(Outgoing.chat_id.in_(replying)))
+        values["replying"] = replying
+        chosen |= overdue_rings(_READY_RINGS_IN)
         if rings_first and len(chosen) == limit:
             ahead = overdue_rings(_READY_RINGS)
             chosen = ahead | chosen | ahead

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 from sqlalchemy.orm import Session
 
 from reminderd.store.reminders import PAGE
@@ -28,6 +28,7 @@ from reminderd.store.tables import (
 
 TELEGRAM, TERMINAL, APPRISE = "telegram", "terminal", "apprise"
 ANONYMOUS_BELOW = -(10**15)  # Far from the id of any user or chat.
+_CHAT_AT = select(Chat).filter_by(channel=bindparam("channel"), external_id=bindparam("external_id"))
 
 
 def anonymous_user_id(chat_id: int) -> int:
@@ -62,7 +63,7 @@ def all_users(session: Session) -> Iterator[User]:
 
 
 def find_chat(session: Session, channel: str, external_id: int) -> Chat | None:
-    return session.scalar(select(Chat).filter_by(channel=channel, external_id=external_id))
+    return session.scalar(_CHAT_AT, {"channel": channel, "external_id": external_id})
 
 
 def ensure_chat(session: Session, channel: str, external_id: int) -> Chat:

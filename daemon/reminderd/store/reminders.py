@@ -45,7 +45,7 @@ _WAKING = (
 _FIRING = _WAKING.where(
     Reminder.user_id.not_in(select(Trip.user_id).where(Trip.wake_at <= bindparam("trips_by")))
 )
-# Built once, since these run each second.
+# Built once, since these run each second or for every message.
 _FIRING_IN_OTHER_CHATS = (
     _FIRING.add_columns(Reminder.chat_id)
     .where(Reminder.chat_id.not_in(bindparam("seen")))
@@ -55,6 +55,11 @@ _EARLIEST = select(
     _FIRING.with_only_columns(Reminder.wake_at).limit(1).scalar_subquery(),
     trips.DUE.with_only_columns(Trip.wake_at).limit(1).scalar_subquery(),
     *watches.EARLIEST,
+)
+_IN_CHAT = (
+    select(Reminder)
+    .where(Reminder.chat_id == bindparam("chat_id"), Reminder.status.in_(bindparam("statuses")))
+    .order_by(Reminder.due_at.nulls_last(), Reminder.id)
 )
 
 
@@ -130,8 +135,7 @@ def set_aside(session: Session, reminder_id: int, problem: str) -> None:
 
 def in_chat(session: Session, chat_id: int, statuses: Collection[str] = CURRENT) -> Sequence[Reminder]:
     """Soonest first."""
-    query = select(Reminder).where(Reminder.chat_id == chat_id, Reminder.status.in_(statuses))
-    return session.scalars(query.order_by(Reminder.due_at.nulls_last(), Reminder.id)).all()
+    return session.scalars(_IN_CHAT, {"chat_id": chat_id, "statuses": list(statuses)}).all()
 
 
 def stopped_in_chat(session: Session, chat_id: int) -> Sequence[Reminder]:

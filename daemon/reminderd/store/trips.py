@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from reminderd.store.tables import Chat, Trip
 
+_OF_USER = select(Trip).filter_by(user_id=bindparam("user_id")).order_by(Trip.first_day)
 DUE = (
     select(Trip.id)
     .join(Chat)
@@ -37,7 +38,7 @@ def discard(session: Session, trip_id: int) -> None:
 
 def of_user(session: Session, user_id: int) -> Sequence[Trip]:
     """Soonest first."""
-    return session.scalars(select(Trip).filter_by(user_id=user_id).order_by(Trip.first_day)).all()
+    return session.scalars(_OF_USER, {"user_id": user_id}).all()
 
 
 def users_due(session: Session, channel: str, by: datetime) -> Sequence[int]:
