@@ -91,6 +91,22 @@ def test_everyday_queries_use_their_indexes(crowded):
     assert hot <= set(re.findall(r"\w+", " ".join(plans.values())))
 
 
+@pytest.mark.parametrize("words", ["/today", "did I take my pills?"])
+def test_a_question_about_today_does_not_read_the_whole_record(bot, words):
+    bot.say("pills every day at 14:05")
+    bot.wait(minutes=5)
+    with issued() as queries:
+        bot.say(words)
+    searches = [
+        step
+        for statement, values in queries.items()
+        for step in plan(bot, statement, values).splitlines()
+        if re.match(r"(SCAN|SEARCH) occurrences", step)
+    ]
+    assert searches
+    assert [step for step in searches if not re.search(r"due_at|answered_at|state=|rowid=", step)] == []
+
+
 @on_both_databases
 def test_a_full_read_would_be_noticed(crowded):
     with issued() as queries, crowded.database.reading() as session:

@@ -31,9 +31,9 @@ def close(actor: Actor, reply: Reply, now: datetime) -> str:
     pressed_ring = behind.occurrence if behind else next(iter(outdated), None)
     is_here = pressed_ring and pressed_ring.reminder.chat_id == actor.chat.id
     is_on_a_ring = pressed_on and is_here and pressed_ring in outdated
-    notices.tell_others(actor, happened)
     for occurrence in outdated:
         rings.update(actor, occurrence, pressed_on if is_on_a_ring and occurrence is pressed_ring else None)
+    notices.tell_others(actor, happened)
     if is_on_a_ring and pressed_ring:
         _mark_handled(actor, now)
         return wording.answer(actor, pressed_ring)

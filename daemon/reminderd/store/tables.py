@@ -229,6 +229,13 @@ class Occurrence(Row):
     __table_args__ = (
         Index("occurrences_by_state", "reminder_id", "state"),
         Index("occurrences_by_time", "reminder_id", "due_at"),
+        Index(
+            "occurrences_by_answer",
+            "reminder_id",
+            "answered_at",
+            sqlite_where=text("answered_at IS NOT NULL"),
+            postgresql_where=text("answered_at IS NOT NULL"),
+        ),
         NEVER_REUSE_IDS,
     )
 
