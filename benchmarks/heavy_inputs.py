@@ -153,7 +153,10 @@ INPUTS: dict[str, tuple[Input, int]] = {
         said("did I take my pills?", "pills", history_days=HISTORY_DAYS),
         MOST,
     ),
-    "`/history`, with that history": (said("/history", " of ", history_days=HISTORY_DAYS), MOST),
+    "`/history` of 30 days": (
+        said("/history", " of ", history_days=HISTORY_DAYS),
+        limits.DOSES_AT_ONCE // 30,
+    ),
     "Tool: cancel all": (by_tool("cancel_all_reminders"), MOST),
     "Tool: a change of zone": (by_tool("change_setting", name="timezone", value="Chicago"), MOST),
     "Tool: list reminders": (by_tool("list_reminders"), MOST),

@@ -71,3 +71,12 @@ def test_a_plan_of_over_a_century_is_refused_by_name(bot):
     stages = ", then ".join(f"{number + 1}mg for 3000 days" for number in range(20))
     assert "up to 100 years" in bot.say(f"pills every day at 8am, {stages}").text
     assert bot.rows() == []
+
+
+def test_a_history_of_too_many_doses_is_refused_by_name(bot, monkeypatch):
+    monkeypatch.setattr(limits, "DOSES_AT_ONCE", 3)
+    bot.say("pills every day at 8pm")
+    bot.wait(days=3)
+    assert "pills" in bot.say("/history").text
+    bot.wait(days=1)
+    assert "up to 3 doses at once" in bot.say("/history").text

@@ -22,6 +22,7 @@ LINKS = 10
 OPEN_INVITATIONS = 20
 CODE_TRIES = 10  # In an hour.
 LONGEST_ALERT_DELAY = timedelta(days=7)
+DOSES_AT_ONCE = 20_000  # In one history or report.
 NOTE_LENGTH = 10_000
 NOTES_PER_CHAT = 50
 IMAGE_BYTES = 3_750_000  # Claude takes 5 MB once it is in base64.

@@ -65,6 +65,14 @@ def of_reminders(
     return sorted(found, key=lambda row: (row.due_at, row.id))
 
 
+def has_more_than(
+    session: Session, most: int, reminder_ids: Collection[int], start: datetime, end: datetime
+) -> bool:
+    """Whether `of_reminders` would return more than so many. It reads only an index."""
+    query = select(Occurrence.id).where(Occurrence.reminder_id.in_(reminder_ids), Occurrence.due_at >= start)
+    return session.scalar(query.where(Occurrence.due_at < end).offset(most).limit(1)) is not None
+
+
 def due_or_answered_since(
     session: Session, reminder_ids: Collection[int], since: datetime
 ) -> Sequence[Occurrence]:

@@ -12,10 +12,11 @@ from reminderd.assistant.commands import dose_words
 from reminderd.assistant.commands.dose_words import Said
 from reminderd.assistant.commands.targets import NoTask
 from reminderd.assistant.reply import Choice, Reply
-from reminderd.core import doses, supply
+from reminderd.core import doses, limits, supply
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.messages import shorten
+from reminderd.store import occurrences
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import history, medicines
@@ -34,6 +35,11 @@ class Selection:
     reminders: Sequence[Reminder]
     start: datetime
     end: datetime
+
+    def __post_init__(self) -> None:
+        ids, most = [reminder.id for reminder in self.reminders], limits.DOSES_AT_ONCE
+        if occurrences.has_more_than(self.actor.session, most, ids, self.start, self.end):
+            raise Refusal("I can go through up to {n} doses at once. Name a reminder, or fewer days.", n=most)
 
     @classmethod
     def lately(cls, actor: Actor, found: Sequence[Reminder]) -> "Selection":
