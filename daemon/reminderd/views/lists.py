@@ -76,7 +76,8 @@ def between(actor: Actor, start: datetime, end: datetime, only: Sequence[Reminde
         if first < last and next(days.doses(actor, reminder, start, end), None)
         if timing.plan_of(reminder).is_frequent
     ]
-    entries = days.entries(actor, [reminder for reminder in found if reminder not in daily], start, end)
+    shown_once = set(daily)
+    entries = days.entries(actor, [reminder for reminder in found if reminder not in shown_once], start, end)
     blocks = [
         "\n".join([translator.date(day), *(entry.line for entry in same)])
         for day, same in groupby(entries[:MOST_LINES], lambda entry: days.day_of(actor, entry.at))
