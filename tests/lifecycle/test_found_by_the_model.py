@@ -118,3 +118,18 @@ def test_a_dose_missed_in_downtime_is_told_though_skipped_days_and_a_trip_follow
     bot.say("I'm in Chicago from March 12 to March 13")
     bot.say("skip the pills from March 12 to March 16")
     assert len(rings(bot.jump(days=5))) == 1
+
+
+def test_a_skip_stays_when_a_repeat_counts_anew_from_done(bot):
+    bot.say("pills 12 hours after I last did it")
+    ring = bot.wait("2026-03-11 03:00")[0]
+    choose(bot, bot.say("skip the pills on March 12"), "Skip: pills · Thu, Mar 12 at 02")
+    bot.press(ring, "Done")
+    assert rings(bot.wait("2026-03-12 16:00")) == ["Wed 15:00 ⏰ pills", "Thu 15:00 ⏰ pills"]
+
+
+def test_a_snooze_does_not_take_a_move_to_another_weekday(bot):
+    bot.say("pills every Monday and Thursday at 9am")
+    bot.press(bot.wait("2026-03-12 09:00")[0], "Tomorrow")
+    choose(bot, bot.say("move the pills to 11pm"), "All")
+    assert rings(bot.wait("2026-03-17 08:00")) == ["Fri 09:00 ⏰ pills", "Mon 23:00 ⏰ pills"]

@@ -484,11 +484,10 @@ class History(RuleBasedStateMachine):
         def answer(expected):
             dose = expected.find(message=ring.id)
             if label == "Done":
-                expected.take(dose, self.now)
-            elif label == "Skip":
-                expected.skip(dose)
-            else:
-                expected.put_off(dose, self.now + (HOUR if label == "1 h" else 10 * MINUTE))
+                return expected.take(dose, self.now)
+            if label == "Skip":
+                return expected.skip(dose)
+            return expected.put_off(dose, self.now + (HOUR if label == "1 h" else 10 * MINUTE))
 
         if took:
             self.patient.update(answer)
@@ -540,7 +539,7 @@ class History(RuleBasedStateMachine):
             dose = expected.find(due=named[0]) if named else expected.doses[-1]
             expect(dose, PROMISE, f"no dose is due at {named}")
             expect(dose.answer != DONE, TWICE, "that dose was taken")
-            act(expected, dose)
+            return act(expected, dose)
 
         self.changed(what, heard, change, corrected=True)
 

@@ -276,13 +276,16 @@ class Expectation:
 
     def take(self, dose, now):
         dose.answer, dose.taken_at, dose.rings_at = DONE, now, None
-        if self.times.from_done:
-            self.count_through(dose)
-            for later in self.doses[dose.number : self.counted]:
-                if not later.answer and (later.rings_at or later is self.doses[-1]):
-                    self.skip(later)  # It came only because this one had not been done.
-            self.times = replace(self.times, first_day=self.day(now), start=now)
-            self.through = now if self.times.hours else midnight(self.day(now) + DAY, self.zone)
+        if not self.times.from_done:
+            return [self]
+        self.count_through(dose)
+        for later in self.doses[dose.number :]:
+            if not later.answer and (later.rings_at or later.number == self.counted):
+                self.skip(later)  # It came only because this one had not been done.
+        skipped = self.doses[self.counted :]  # Each passes to a new time near it, if there is one.
+        del self.doses[self.counted :]
+        self.times, self.through = replace(self.times, start=now), now
+        return [*self._with_marks(skipped, self.zone), *self._with_marks(skipped[1:], self.zone)]
 
     def skip(self, dose):
         dose.answer, dose.taken_at, dose.rings_at = SKIPPED, None, None

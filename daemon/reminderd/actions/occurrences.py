@@ -1,12 +1,12 @@
 """Verbs for one time of a reminder. They leave the rest of its series alone."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
 from reminderd.actions.checks import check_time
 from reminderd.actions.intents import ReminderIntent
-from reminderd.core import doses, record, series, states, timing
+from reminderd.core import doses, plans, record, series, states, timing
 from reminderd.core.actor import Actor
 from reminderd.core.permissions import Action
 from reminderd.store import occurrences
@@ -106,7 +106,7 @@ def count_from_last_taken(actor: Actor, reminder: Reminder, due_at: datetime) ->
     plan = timing.plan_of(reminder)
     last = record.last_taken(actor.session, reminder, actor.now) if plan.counts_from_done else None
     if (restarted := plan.restarted(last or actor.now)) and restarted.first > actor.now:
-        timing.begin(reminder, replace(restarted, skipped=frozenset()), actor.now)
+        plans.restart(actor, reminder, restarted)
         for later in occurrences.live_of(actor.session, reminder):
             if later.due_at > due_at:  # It rang only because this one had not been done.
                 states.pass_over(later, Cause.MOVED)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from reminderd.core import courses, record, series, states, timing
+from reminderd.core import courses, limits, record, series, states, timing
 from reminderd.core.actor import Actor
 from reminderd.core.courses import Course
 from reminderd.store import occurrences
@@ -86,6 +86,19 @@ def change_zone(actor: Actor, reminder: Reminder, zone: ZoneInfo, *, rings_late:
         last = record.last_dose(actor.session, reminder, now, or_rung=True)
         times = courses.in_zone(old, zone, now, last)
         change_plan(actor, reminder, times, rings_late=rings_late or last is not None)
+
+
+def restart(actor: Actor, reminder: Reminder, times: Schedule) -> None:
+    """A repeat that counts from Done begins anew. A skip that is still to come passes to the nearest time."""
+    times, taken_out = replace(times, skipped=frozenset()), set()
+    for row in occurrences.due_between(actor.session, reminder.id, actor.now, actor.now + limits.FURTHEST):
+        if row.state == OccurrenceState.SKIPPED and row.cause != Cause.MOVED:
+            if (at := courses.counterpart(row.due_at, times.zone, times.endless)) and at not in taken_out:
+                row.due_at = at
+                taken_out.add(at)
+            else:
+                occurrences.remove(actor.session, row)
+    timing.begin(reminder, replace(times, skipped=frozenset(taken_out)), actor.now)
 
 
 def preview_zone(old: Course, zone: ZoneInfo, at: datetime, last_dose: datetime | None) -> Course:

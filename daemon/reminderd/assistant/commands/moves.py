@@ -63,7 +63,7 @@ def choices_for(
         if clocks and reminder.rule:
             readings, doubt = [_at_clocks(actor, reminder, clocks)], None
         else:
-            possible, doubt = times.readings(actor, when, reminder.due_at or timing.plan_of(reminder).first)
+            possible, doubt = times.readings(actor, when, _next_day(reminder))
             readings = list(possible)
         own = [choice for request in readings for choice in _moves(actor, reminder, request)]
         if (rang := still_waiting(actor, reminder)) and not any(
@@ -106,6 +106,14 @@ def still_waiting(actor: Actor, reminder: Reminder) -> Occurrence | None:
     """A series' time that has just rung, which is more likely meant than the next."""
     rang = record.unanswered(actor.session, reminder) if reminder.rule else None
     return rang if rang and record.is_nearer(rang, actor.now) else None
+
+
+def _next_day(reminder: Reminder) -> datetime:
+    """The time whose day a new time keeps. A snooze must not take a weekly repeat to another weekday."""
+    course = plans.course_of(reminder)
+    is_sparse = reminder.rule and not course.times.is_frequent
+    own = (timing.next_slot(reminder) or course.next) if is_sparse else None
+    return own or reminder.due_at or course.plan.first
 
 
 def _at_clocks(actor: Actor, reminder: Reminder, clocks: Sequence[time]) -> Request:
