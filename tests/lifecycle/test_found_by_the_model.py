@@ -133,3 +133,36 @@ def test_a_snooze_does_not_take_a_move_to_another_weekday(bot):
     bot.press(bot.wait("2026-03-12 09:00")[0], "Tomorrow")
     choose(bot, bot.say("move the pills to 11pm"), "All")
     assert rings(bot.wait("2026-03-17 08:00")) == ["Fri 09:00 ⏰ pills", "Mon 23:00 ⏰ pills"]
+
+
+def test_unskip_brings_back_no_time_that_a_pause_covered(bot):
+    bot.say("pills every day at 8am")
+    bot.say("pause the pills")
+    bot.wait("2026-03-11 09:00")
+    assert "Nothing of that reminder is skipped" in bot.say("unskip the pills").text
+
+
+def test_undoing_a_resume_keeps_the_paused_times_on_record(bot):
+    bot.say("pills every day at 8am")
+    bot.say("pause the pills")
+    bot.wait("2026-03-11 09:00")
+    bot.press(bot.say("resume the pills"), "Undo")
+    assert record(bot) == ["Wed 08:00 skipped"]
+
+
+def test_a_move_does_not_shift_a_cycle_whose_next_days_are_skipped(bot):
+    bot.say("pills every day at 8am, 2 days on 2 days off")
+    bot.say("skip the pills from March 11 to March 12")
+    choose(bot, bot.say("move the pills to 9am"), "All")
+    bot.wait("2026-03-15 10:00")
+    assert record(bot) == ["Wed 09:00 skipped", "Thu 09:00 skipped", "Sun 09:00 open"]
+
+
+def test_a_paused_repeat_goes_back_to_its_trips_zone_once_the_clock_is_right(bot):
+    bot.say("pills every day at 8am")
+    bot.say("I'm in Chicago from March 11 to March 14")
+    bot.say("pause the pills until Friday")
+    bot.wait("2026-03-11 12:00")
+    bot.jump(days=12)
+    bot.jump(days=-12)
+    assert rings(bot.wait(days=2)) == ["Fri 09:00 ⏰ pills"]

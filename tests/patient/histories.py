@@ -9,7 +9,7 @@ import traceback
 from functools import cache
 from itertools import count
 
-from reminderd.when.grammar.phrases import find_phrases
+from reminderd.when.grammar import phrases
 from tests.patient.machine import History, run
 
 A_SEED = 50  # Histories.
@@ -44,10 +44,7 @@ def main():
 
 def _remember_all_phrases():
     """Finding a text's phrases is pure and slow, and histories say the same things again and again."""
-    remembering = cache(find_phrases)
-    for name, module in sys.modules.items():
-        if name.startswith("reminderd.") and getattr(module, "find_phrases", None) is find_phrases:
-            module.find_phrases = remembering
+    phrases._scan = cache(phrases._scan)
 
 
 if __name__ == "__main__":

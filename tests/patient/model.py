@@ -12,6 +12,7 @@ does must fit one of them. These are the choices and the exemptions:
 - A time that was skipped or moved ahead of a change may pass to a new time near it, or stay where it was.
 - With another number of doses a day, one dose is still given if the last day has no time left.
 - A dose that was put off rings at that time even in a skipped stretch. A pause holds it or drops it.
+- A dose that was put off to the very time of the next is overtaken by it, so that two do not ring at once.
 - A dose that was put off, and has rung early under a wrong clock, does not ring again.
 - In a repeat that counts from Done, a late Done voids the later ring that is still open.
 - A time in a pause or a skipped stretch may get its row as late as the next ring.
@@ -216,9 +217,10 @@ class Expectation:
                 return [self]
             if at == rings_at:
                 waiting.rings_at = None
+                is_overtaken = at == counts_at == following.rings_at and not following.is_silenced
                 if waiting.is_put_off and self.is_paused(at):
                     waiting.is_held = True
-                elif not waiting.is_silenced:
+                elif not (waiting.is_silenced or is_overtaken):
                     waiting.rang_at = at
                     self.rings.append((at, waiting))
             elif at == counts_at:
@@ -278,7 +280,10 @@ class Expectation:
         dose.answer, dose.taken_at, dose.rings_at = DONE, now, None
         if not self.times.from_done:
             return [self]
-        self.count_through(dose)
+        if dose.number > self.counted:  # No time before it will come now.
+            self.doses.insert(self.counted, self.doses.pop(self.doses.index(dose)))
+            self.count(dose)
+            dose.number = self.counted
         for later in self.doses[dose.number :]:
             if not later.answer and (later.rings_at or later.number == self.counted):
                 self.skip(later)  # It came only because this one had not been done.

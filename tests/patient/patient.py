@@ -75,7 +75,7 @@ class Patient:
 
     def look_up(self, job, rows, now, corrected=False):
         """Compares with `jobs list` and `jobs history`. If `corrected`, the user has just answered one."""
-        rows = {row["id"]: row for row in rows}
+        listed, rows = rows, {_due(row): row for row in rows}
         for key, old in self.rows.items():
             new = rows.get(key, {})
             same = ["due_at", "amount", "number"] + ["state"] * (
@@ -84,7 +84,7 @@ class Patient:
             expect(all(old[name] == new.get(name) for name in same), PAST, f"{old} became {new}")
         self.rows = {key: row for key, row in rows.items() if _due(row) <= now and row["state"] != "waiting"}
         self.update(lambda expected: _compare_job(expected, job))
-        self.update(lambda expected: _compare_rows(expected, list(rows.values())))
+        self.update(lambda expected: _compare_rows(expected, listed))
 
 
 def _hear(expected, rings):

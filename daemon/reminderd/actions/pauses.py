@@ -20,6 +20,8 @@ from reminderd.when import routines
 from reminderd.when.instants import wall_time
 from reminderd.when.plan import Plan
 
+NO_SKIP = (Cause.MOVED, Cause.PAUSED)  # A row that was passed over for these cannot be unskipped.
+
 
 class Pause(ReminderIntent):
     action = Action.STOP
@@ -99,7 +101,7 @@ class Unskip(ReminderIntent):
             ]
             rows = occurrences.around(actor.session, reminder.id, actor.now)
             skipped = [
-                row for row in rows if row.state == OccurrenceState.SKIPPED and row.cause != Cause.MOVED
+                row for row in rows if row.state == OccurrenceState.SKIPPED and row.cause not in NO_SKIP
             ]
             ahead = [
                 row for row in skipped if row.due_at > reminder.fired_through and start <= row.due_at < end

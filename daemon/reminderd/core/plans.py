@@ -90,7 +90,8 @@ def change_zone(actor: Actor, reminder: Reminder, zone: ZoneInfo, *, rings_late:
 
 def restart(actor: Actor, reminder: Reminder, times: Schedule) -> None:
     """A repeat that counts from Done begins anew. A skip that is still to come passes to the nearest time."""
-    times, taken_out = replace(times, skipped=frozenset()), set()
+    catch_up(actor, reminder)
+    taken_out = set()
     for row in occurrences.due_between(actor.session, reminder.id, actor.now, actor.now + limits.FURTHEST):
         if row.state == OccurrenceState.SKIPPED and row.cause != Cause.MOVED:
             if (at := courses.counterpart(row.due_at, times.zone, times.endless)) and at not in taken_out:
@@ -215,10 +216,13 @@ def _from_first_silenced(reminder: Reminder, old: Course, times: Schedule, now: 
         return times
     since = max(now, localize(courses.midnight(old.next, old.plan.zone), times.zone))
     silences = timing.silences(reminder, times.zone)
-    while (earlier := times.previous(times.first)) and earlier >= since:
-        if not any(start <= earlier < end for start, end, _ in silences):
-            break
-        times = times.begun_at(earlier)
+    earlier: datetime | None = times.first
+    while earlier and (earlier := times.previous(earlier)) and earlier >= since:
+        day_begins = localize(courses.midnight(earlier, times.zone), old.plan.zone)
+        if any(start <= earlier < end for start, end, _ in silences):
+            times = times.begun_at(earlier)
+        elif old.plan.is_even or old.plan.count_between(day_begins, day_begins + courses.DAY):
+            break  # Only the days of a break may lie in between.
     return times
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from reminderd.core import plans, series, states, timing
@@ -10,7 +11,7 @@ from reminderd.core.actor import Actor
 from reminderd.store import journal, occurrences, reminders, steps
 from reminderd.store.journal import Change
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, Row
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, PausedBy, Reminder, Row
 from reminderd.store.transactions import Session
 
 # Firing and delivery move these on. That is no later change by a person, and it is never wound back.
@@ -36,18 +37,23 @@ def rewind_trips(session: Session, now: datetime) -> None:
     """Takes back the changes of zone that trips made under a clock that was ahead."""
     for instant in journal.trip_instants(session, after=now):
         changes = [change.inverse() for change in journal.take_changes_at(session, instant)]
-        kept = {c.reminder_id for c in changes if c.table == "reminders" and _conflicts(session, c)}
+        kept = {change.reminder_id for change in changes if _has_other_plan(session, change)}
         for change in changes:
             row = journal.row_of(session, change)
             if change.reminder_id in kept or (row is None and change.before):
                 continue
             if change.after:
-                # How far firing got tells `follow_clock_back` what to take back, so that stays.
-                journal.write_row(
-                    session, change, {k: v for k, v in change.after.items() if k not in PROGRESS}
-                )
+                # `follow_clock_back` takes back what firing did, and needs to see how far that got.
+                has_resumed = isinstance(row, Reminder) and not row.paused_by
+                left = PROGRESS | {"paused_until"} if has_resumed else PROGRESS
+                journal.write_row(session, change, {k: v for k, v in change.after.items() if k not in left})
             elif isinstance(row, Occurrence) and row.cause == Cause.ZONE and not row.answered_at:
                 occurrences.remove(session, row)
+
+
+def _has_other_plan(session: Session, change: Change) -> bool:
+    before = {name: value for name, value in (change.before or {}).items() if name in PLAN - {"exceptions"}}
+    return change.table == "reminders" and _conflicts(session, replace(change, before=before))
 
 
 def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
@@ -67,6 +73,8 @@ def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
         earlier, counted = timing.plan_of(reminder), reminder.counted
         journal.write_fields(reminder, running)
         plans.change_plan(actor, reminder, earlier, whole_from=counted)
+    if reminder.paused_by == PausedBy.USER:
+        plans.catch_up(actor, reminder)  # The times that the pause has covered stay on record.
     is_stopped = reminder.paused_by or reminder.cancelled_at
     (series.hold_back if is_stopped else timing.refresh)(actor.session, reminder)
 
