@@ -3,6 +3,7 @@
 import re
 
 from reminderd.core import timing
+from reminderd.store.tables import Occurrence
 from tests.lifecycle.reading import choose, heard, record
 
 TAPER = "pills every day at 8am: 40mg for 2 days, then 20mg for 2 days, then 10mg for 2 days"
@@ -166,3 +167,28 @@ def test_a_paused_repeat_goes_back_to_its_trips_zone_once_the_clock_is_right(bot
     bot.jump(days=12)
     bot.jump(days=-12)
     assert rings(bot.wait(days=2)) == ["Fri 09:00 ⏰ pills"]
+
+
+def test_undoing_a_move_leaves_the_paused_times_where_they_were(bot):
+    bot.say("pills every day at 8am and 8pm")
+    bot.say("pause the pills")
+    receipt = bot.say("move the pills to 9am and 9pm")
+    bot.wait("2026-03-10 22:00")
+    bot.press(receipt, "Undo")
+    assert record(bot) == ["Tue 21:00 skipped"]
+
+
+def test_a_clock_set_back_a_little_leaves_a_skipped_time_on_record(bot):
+    bot.say("pills every day at 2am and 11pm")
+    bot.say("skip the pills from March 11 to March 12")
+    bot.wait("2026-03-13 03:00")
+    before = record(bot)
+    bot.jump(hours=-5)
+    assert record(bot) == before
+
+
+def test_a_new_amount_reaches_a_dose_that_was_skipped_ahead(bot):
+    bot.say("pills 5 mg every day at 8am")
+    bot.say("skip the pills on March 13")
+    bot.say("from March 12 the pills is 10 mg")
+    assert [row.amount for row in bot.rows(Occurrence)] == ["10 mg"]

@@ -72,6 +72,8 @@ class Patient:
         self.promised = _times_in(
             receipt, r"(?:🗓|Next:|Snoozed until|Moved to|ending|pills[ \dmg]*:) ", self.expects
         )
+        if "⏸ paused" in receipt.text:  # It says itself that nothing rings for now.
+            self.promised = [at for at in self.promised if not self.expects.is_paused(at)]
 
     def look_up(self, job, rows, now, corrected=False):
         """Compares with `jobs list` and `jobs history`. If `corrected`, the user has just answered one."""

@@ -7,7 +7,7 @@ from reminderd.actions import notes
 from reminderd.actions.checks import check_time, checked_nag, checked_text, checked_warnings
 from reminderd.actions.creating import follows_user
 from reminderd.actions.intents import Intent, ReminderIntent
-from reminderd.core import plans, record, series, timing
+from reminderd.core import limits, plans, record, series, timing
 from reminderd.core.actor import Actor
 from reminderd.core.permissions import Action
 from reminderd.store import occurrences, reminders
@@ -197,8 +197,10 @@ def own(actor: Actor) -> list[Reminder]:
 def _update_amounts(actor: Actor, reminder: Reminder) -> None:
     """A dose that has a row but has yet to ring, or to ring again, must not show an outdated amount."""
     plan, live = timing.plan_of(reminder), occurrences.live_of(actor.session, reminder)
-    for occurrence in live:
+    ahead = occurrences.due_between(actor.session, reminder.id, actor.now, actor.now + limits.FURTHEST)
+    waiting = [row for row in live if row.state == OccurrenceState.WAITING]
+    for occurrence in [*waiting, *(row for row in ahead if row.state == OccurrenceState.SKIPPED)]:
         is_before_plan = plan.stages and occurrence.due_at < plan.first
-        if occurrence.state == OccurrenceState.WAITING and not is_before_plan:
+        if not is_before_plan:
             occurrence.amount = series.amount_at(reminder, plan, occurrence.due_at)
     timing.settle(reminder, live)

@@ -121,8 +121,8 @@ def follow_clock_back(session: Session, reminder: Reminder, now: datetime, rings
     ahead = occurrences.due_between(session, reminder.id, now, reminder.fired_through)
     kept, paused = set(), []
     for row in ahead:
-        has_rung = row.sent_at or row.state == OccurrenceState.SENDING
-        if row.state == OccurrenceState.DONE or row.answered_at or (has_rung and not rings_again):
+        is_settled = row.sent_at or row.state in (OccurrenceState.SENDING, OccurrenceState.SKIPPED)
+        if row.state == OccurrenceState.DONE or row.answered_at or (is_settled and not rings_again):
             kept.add(row.due_at)
         else:
             paused += [row.due_at] if row.cause == Cause.PAUSED else []

@@ -59,6 +59,8 @@ def _has_other_plan(session: Session, change: Change) -> bool:
 def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
     reminder_id = changes[0].reminder_id
     reminder = reminders.get(actor.session, reminder_id) if reminder_id else None
+    if reminder:
+        _record_paused_times(actor, reminder)
     running = (
         journal.read_fields(reminder, PLAN) if reminder and _has_run_on(actor, reminder, changes) else None
     )
@@ -73,10 +75,15 @@ def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
         earlier, counted = timing.plan_of(reminder), reminder.counted
         journal.write_fields(reminder, running)
         plans.change_plan(actor, reminder, earlier, whole_from=counted)
-    if reminder.paused_by == PausedBy.USER:
-        plans.catch_up(actor, reminder)  # The times that the pause has covered stay on record.
+    _record_paused_times(actor, reminder)
     is_stopped = reminder.paused_by or reminder.cancelled_at
     (series.hold_back if is_stopped else timing.refresh)(actor.session, reminder)
+
+
+def _record_paused_times(actor: Actor, reminder: Reminder) -> None:
+    """Firing passes a paused series by, so its times get their rows only as it changes."""
+    if reminder.paused_by == PausedBy.USER and not reminder.cancelled_at:
+        plans.catch_up(actor, reminder)
 
 
 def _has_run_on(actor: Actor, reminder: Reminder, changes: list[Change]) -> bool:
