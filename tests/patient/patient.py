@@ -142,7 +142,8 @@ def _read_receipt(expected, receipt):
             )
     if expected.ends and not border:
         for end in _times_in(receipt, "ending ", expected):
-            expect(end in due[-1:], PROMISE, f"the end should be {_show(expected, due and due[-1])}")
+            rule = DROPPED if due and end < due[-1] else PROMISE
+            expect(end in due[-1:], rule, f"the end should be {_show(expected, due and due[-1])}")
         total = receipt.number(r"(\d+) in all")
         expect(total in (None, expected.total), PROMISE, f"there are {expected.total} in all")
         short = receipt.number(r"(\d+) doses? short")

@@ -41,8 +41,8 @@ def forget_the_pause(change_plan):
 
 
 def rewrite_the_time(complete):
-    def mark_done(occurrence, user_id, now):
-        complete(occurrence, user_id, now)
+    def mark_done(occurrence, user_id, now, *arguments):
+        complete(occurrence, user_id, now, *arguments)
         occurrence.due_at = now
 
     return mark_done

@@ -125,7 +125,9 @@ def follow_clock_back(session: Session, reminder: Reminder, now: datetime, rings
         if row.state == OccurrenceState.DONE or row.answered_at or (is_settled and not rings_again):
             kept.add(row.due_at)
         else:
-            paused += [row.due_at] if row.cause == Cause.PAUSED else []
+            paused += (
+                [row.due_at] if (row.state, row.cause) == (OccurrenceState.SKIPPED, Cause.PAUSED) else []
+            )
             occurrences.remove(session, row)
     for row in occurrences.around(session, reminder.id, now):
         if row.state == OccurrenceState.MISSED and row.ring_at and row.ring_at > now:

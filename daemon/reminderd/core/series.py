@@ -64,8 +64,9 @@ def catch_up(session: Session, reminder: Reminder, live: list[Occurrence], now: 
         elif causes := [cause for start, end, cause in silences if start <= row.due_at < end]:
             states.pass_over(row, causes[0])
     *unsent, latest = [row for row in rows if row.state == OccurrenceState.WAITING] or rows[-1:]
+    stopped_by = None if reminder.paused_by == PausedBy.USER else reminder.paused_by  # That pause was over.
     for row in unsent:
-        row.cause = PAUSE_CAUSES.get(reminder.paused_by, Cause.DOWNTIME)
+        row.cause = PAUSE_CAUSES.get(stopped_by, Cause.DOWNTIME)
     for earlier in (*live, *unsent):
         if not (latest.ring_at or earlier.sent_at or reminder.paused_by):
             continue  # A time that does not ring cannot tell of one that has yet to.
