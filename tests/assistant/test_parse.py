@@ -89,3 +89,20 @@ def test_wrong_usage_is_explained(cli):
     assert "TEXT or --batch" in cli("parse", exits=2).err
     assert "ANTHROPIC_API_KEY" in cli("parse", "tea", "--interpreter", "claude", exits=2).err
     assert "gone.jsonl" in cli("parse", "--batch", "gone.jsonl", exits=1).err
+
+
+def test_the_intent_is_given_even_where_nothing_matches(cli):
+    intents = {
+        "tea at 5pm": "set",
+        "remind me to call Bo": "set",
+        "what reminders do I have tomorrow?": "show",
+        "/week": "show",
+        "change my pills from 8 am to 9 am": "change",
+        "skip the gym on Friday": "cancel",
+        "cancel everything": "cancel",
+        "snooze 1h": "snooze",
+        "took my pills": "done",
+        "how are you?": "other",
+    }
+    found = readings(batch(cli, *(ROW | {"text": text} for text in intents)))
+    assert [reading["intent"] for reading in found] == list(intents.values())

@@ -82,6 +82,13 @@ def test_piped_lines_are_all_answered_and_the_daemons_reminders_are_left_alone(c
     assert [job["text"] for job in cli.jobs()] == ["for Telegram", "tea \x1b[2J"]
 
 
+def test_a_number_picks_a_choice_a_label_presses_a_button_and_exit_leaves(cli):
+    ended = piped("rent on 3/4/2060\n2\ntea in 3 days\nundo\nexit\nnever read in 5 days")
+
+    assert "2 [Sat, Apr 3, 2060 at 09:00]" in ended.stdout
+    assert [(job["text"], job["next_at"][:10]) for job in cli.jobs()] == [("rent", "2060-04-03")]
+
+
 def test_words_and_calls_are_shown_once_as_they_come_and_kept_for_jobs_show(cli):
     cli.set(ANTHROPIC_API_KEY=KEY)
     tea = call("set_reminder", content="tea", timestamp="2060-01-01 17:00")

@@ -105,7 +105,7 @@ def test_what_can_be_read_two_ways_changes_nothing_until_it_is_answered(home):
 def test_a_misspelt_name_is_offered_as_a_guess(home):
     question = home.say("move dentsit to 4pm")
     assert question.text == "I found no reminder like “dentsit”. Do you mean “dentist”?"
-    home.press(question, "Yes")
+    home.press(question, "Yes: dentist · Thu, Mar 12 at 15:00 → Thu, Mar 12 at 16:00")
     assert dict(home.due())["dentist"] == "2026-03-12 16:00"
 
 

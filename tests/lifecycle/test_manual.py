@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from reminderd.assistant.commands import requests
+from reminderd.assistant.commands import lines
 from reminderd.core import limits
 from reminderd.when import plan, recurrence, rules
 from reminderd.when.grammar import phrases
@@ -52,6 +52,24 @@ IN_PRIVATE = {
     ),
     "I'm in Chicago from March 12 to March 13": (PILLS, "🧳 America/Chicago…15:00 (America/Chicago)…[Keep"),
     "cancel my trip": (["I'm in Chicago from March 12 to March 13"], "No longer planned"),
+    "set a timer for 15 minutes": ([], "✅…Timer…14:15"),
+    "wake me at 6:30am": ([], "✅…Wake up…Mar 11 at 06:30"),
+    "took them all": (["iron at 3pm", *PILLS_RANG], "iron…✅ Done…pills…✅ Done"),
+    "done #1 #2": (["iron at 3pm", *PILLS_RANG], "iron…✅ Done…pills…✅ Done"),
+    "turn off the alarm": (PILLS_RANG, "[Mark done: pills · 15:00]…[Skip: pills…[Snooze pills…15:10]"),
+    "switch my pills from 8am to 9am": (
+        ["pills daily at 8am and 8pm"],
+        "[All: every day at 09:00 and 20:00]",
+    ),
+    "cancel #1 #2": ([*DENTIST, *GYM], "Cancelled: dentist…Cancelled: gym"),
+    "delete my 10am reminder on Thursday": ([*DENTIST, *GYM], "Cancelled: dentist"),
+    "/week": ([*DENTIST, *PILLS], "Mar 10 to Mon, Mar 16…10:00 dentist…Most days…pills"),
+    "anything in May?": (["passport on May 4"], "May 4…passport"),
+    "what's next": ([*DENTIST, *PILLS], "15:00 #2 pills"),
+    "/find dent": (DENTIST, "10:00 #1 dentist"),
+    "when is the dentist?": (DENTIST, "#1 dentist…Mar 12 at 10:00"),
+    "what did I miss?": (CALL_RANG, "Not marked done…call Mum"),
+    "bedtime means 10:30pm": ([], "⚙️…Bedtime: 22:30"),
     "done": (PILLS_RANG, "pills…✅ Done…Mar 10"),
     "snooze 1h": (PILLS_RANG, "pills…Snoozed until…16:00"),
     "took my pills": (PILLS_RANG, "pills…✅ Done…Mar 10"),
@@ -179,7 +197,7 @@ def test_the_manual_states_the_limits_that_the_code_has():
         *(plan.AMOUNT_LENGTH, limits.SKIPPED_RANGES, limits.TRIPS),
         *(limits.NAGS, limits.NAG_INTERVALS[1].days, limits.WARNINGS),
         *(limits.NOTES_PER_CHAT, limits.NOTE_LENGTH, limits.MESSAGES_A_MINUTE),
-        *(phrases.MAX_PHRASES, requests.MOST_LINES, limits.DOSES_AT_ONCE),
+        *(phrases.MAX_PHRASES, lines.MOST_LINES, limits.DOSES_AT_ONCE),
         *(size / 1e6 for size in sizes),
         *(limits.VOICE_SECONDS, limits.FILES_AT_ONCE, limits.ALL_FILES_BYTES / 1e6),
         *(

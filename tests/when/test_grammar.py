@@ -381,3 +381,64 @@ def test_an_answer_that_leaves_words_unread_is_asked_about_again():
 
 def test_a_new_request_is_not_an_answer():
     assert complete("remind me to ring Ada", "buy milk at 5pm", CONTEXT) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "task", "times"),
+    [
+        ("Could you create a new reminder for me to ring Ada at 9pm?", "ring Ada", "05-12 21:00"),
+        ("I must ring Ada; can you remind me on Friday?", "I must ring Ada", "05-14 09:00"),
+        ("add a reminder about the boiler for friday", "the boiler", "05-14 09:00"),
+        ("put lunch with Bo on my calendar for tomorrow at noon", "lunch with Bo", "05-13 12:00"),
+        ("start a 25-minute timer", "Timer", "05-12 10:45"),
+        ("make an egg timer for four minutes", "egg", "05-12 10:24"),
+        ("I'd like an alarm for 6:40am on Saturday", "Alarm", "05-15 06:40"),
+        ("remind me at 9pm to set the alarm", "set the alarm", "05-12 21:00"),
+        ("test the smoke alarm on friday", "test the smoke alarm", "05-14 09:00"),
+        ("remind me tomorrow to book a table for 8pm", "book a table for 8pm", "05-13 09:00"),
+        ("remind me friday at 7am to pack for next week's trip", "pack for next week's trip", "05-14 07:00"),
+        ("lunch at Tomo on friday", "lunch at Tomo", "05-14 09:00"),
+        ("bins on every Monday", "bins", "05-17 09:00, 05-24 09:00, 05-31 09:00"),
+        ("pills every day for 8pm", "pills", "05-12 20:00, 05-13 20:00, 05-14 20:00"),
+        ("drops 8am 2pm 8pm daily", "drops", "05-12 14:00, 05-12 20:00, 05-13 08:00"),
+    ],
+)
+def test_the_words_that_ask_are_no_part_of_the_task(text, task, times):
+    request = read_request(text, CONTEXT)
+    assert (shown(request), request.task) == (times, task)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("ring Ada at 8pm if I don't forget", Reason.CONDITION),
+        ("shut the gate every day at dusk", Reason.CONDITION),
+        ("remind me tomorrow to ring Ada when I get home", Reason.CONDITION),
+        ("pills daily at 8am and at bedtime", Reason.NO_BEDTIME),
+        ("21 August um 3 Uhr Zahnarzt", Reason.UNCLEAR),
+        ("drops 7 11 3 every day", Reason.UNCLEAR),
+        ("set a recurring alarm for 7am", Reason.UNCLEAR),
+    ],
+)
+def test_a_rule_that_would_be_left_in_the_task_gets_a_question(text, reason):
+    assert read_request(text, CONTEXT).reason is reason
+
+
+def test_a_date_of_birth_is_offered_as_a_yearly_repeat():
+    yearly, once = read_request("Tom's birthday 3 june 1990", CONTEXT).choices
+    assert (shown(yearly, 2), shown(once)) == ("06-03 09:00, 2028-06-03 09:00", "06-03 09:00")
+
+
+@pytest.mark.parametrize(
+    ("home", "initials", "meant"),
+    [
+        ("Asia/Shanghai", "CST", "Asia/Shanghai"),
+        ("Australia/Sydney", "EST", "Australia/Sydney"),
+        ("Asia/Dhaka", "BST", "Asia/Dhaka"),
+        ("Asia/Kolkata", "IST", "Asia/Kolkata"),
+        ("Europe/Paris", "CST", "America/Chicago"),
+    ],
+)
+def test_initials_mean_the_users_own_zone_where_it_has_them(home, initials, meant):
+    request = read_request(f"ring Ada on friday at 9am {initials}", replace(CONTEXT, zone=ZoneInfo(home)))
+    assert (request.task, request.schedules[0].zone.key) == ("ring Ada", meant)

@@ -11,6 +11,7 @@ from reminderd.text.language import Refusal
 
 DIRECTORY = "/notes"
 PREFERENCES = f"{DIRECTORY}/preferences.md"
+TO_DO = f"{DIRECTORY}/todo.md"
 
 
 def path_for(name: str) -> str:

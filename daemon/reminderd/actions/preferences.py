@@ -21,7 +21,7 @@ from reminderd.when.grammar.parser import read_clock, read_clock_range
 from reminderd.when.grammar.results import DayTimes
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
-from reminderd.when.zones import find_zone
+from reminderd.when.zones import find_zone, has_initials
 
 ON, OFF = ("on", "yes"), ("off", "no", "none")
 
@@ -62,7 +62,7 @@ class HoldReminders(Intent):
 
 
 def _set_zone(actor: Actor, name: str) -> None:
-    travel.set_zone(actor, find_zone(name))
+    travel.set_zone(actor, actor.zone if has_initials(actor.zone, name, actor.now.year) else find_zone(name))
 
 
 def _zone(actor: Actor) -> str:
@@ -99,15 +99,20 @@ def _hours(actor: Actor) -> str:
 
 
 def _set_day_time(part: str, actor: Actor, words: str) -> None:
-    actor.user.day_times = actor.user.day_times | {part: f"{_clock(words, part):%H:%M}"}
+    actor.user.day_times = actor.user.day_times | {
+        part: f"{_clock(words, part.replace('bedtime', 'night')):%H:%M}"
+    }
 
 
 def _day_times(actor: Actor) -> str:
-    return actor.translator.say(
+    clocks = {part: actor.translator.clock(at) for part, at in vars(actor.context.times).items() if at}
+    usual = actor.translator.say(
         "Default times: morning {morning}, afternoon {afternoon}, evening {evening}, "
         "night {night}, a day with no time {day}",
-        **{part: actor.translator.clock(at) for part, at in vars(actor.context.times).items()},
+        **clocks,
     )
+    bedtime = actor.translator.say("Bedtime: {time}", time=clocks["bedtime"]) if "bedtime" in clocks else ""
+    return f"{usual}\n{bedtime}".strip()
 
 
 def _set_quiet_hours(actor: Actor, words: str) -> None:

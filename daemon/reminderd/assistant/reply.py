@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from reminderd.actions.intents import Intent, rehearsal
 from reminderd.core.actor import Actor
@@ -11,6 +12,7 @@ from reminderd.text.language import Refusal
 from reminderd.when.errors import TimeError
 
 MOST_CHOICES = 8
+Meaning = Literal["set", "show", "change", "cancel", "snooze", "done", "other"]
 REFUSALS = (Refusal, TimeError)
 
 
@@ -41,6 +43,7 @@ class Reply:
     is_page: bool = False  # A list or a help text, which Claude's history has no use for.
     erased: bool = False
     about: int | None = None  # The reminder that it shows, which "it" will mean next.
+    intent: Meaning | None = None  # What the message was taken for, even if nothing came of it.
 
     @classmethod
     def page(cls, message: Message) -> "Reply":

@@ -62,6 +62,18 @@ def ringing(actor: Actor) -> tuple[list[Occurrence], bool]:
     return [latest, *together], not together and actor.now - latest_at < RANG_LATELY
 
 
+def rang_together(actor: Actor) -> list[Occurrence]:
+    """Those that still wait for an answer, of the latest ring and any that came just before it."""
+    rung = rang(actor)
+    latest = max(rung.values(), default=actor.now)
+    return [
+        row
+        for row, at in reversed(rung.items())
+        if row.state == OccurrenceState.OPEN and not row.reminder.cancelled_at
+        if latest - at < RANG_TOGETHER and actor.now - latest < RANG_LATELY
+    ]
+
+
 def just_rang(actor: Actor) -> bool:
     """Whether the last thing that the bot said is a reminder that waits for its answer."""
     return any(

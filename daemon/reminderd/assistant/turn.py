@@ -120,12 +120,13 @@ class TurnHandler:
         """Reads the message, runs its intents and closes the turn, in one transaction. None if unread."""
 
         def transaction(actor: Actor) -> tuple[Reply, str | None, str] | None:
+            reply = None
             try:
                 with all_or_nothing(actor.session):
                     reply = read(actor)
                     reply = reply and acting.carry_out(actor, reply)
             except REFUSALS as refusal:
-                reply = _refused(actor, refusal)
+                reply = replace(_refused(actor, refusal), intent=reply.intent if reply else None)
             if reply is None:
                 return None
             if self.edit_mark is not None and not self._has_changed_anything(actor):

@@ -1,6 +1,7 @@
 """The terminal as a chat: commands stand in for buttons."""
 
 import asyncio
+import re
 import sys
 import threading
 import time
@@ -12,6 +13,9 @@ from reminderd.core.messages import DownloadFailed, Message, Sent, ShowProgress,
 from reminderd.store.shapes import Attachment
 from reminderd.store.tables import Chat
 
+CHOICE = re.compile(r"/pick \d+ ([1-9])")
+LEAVING = ("exit", "quit", "bye", "q", ":q")
+
 
 class TerminalChannel:
     def __init__(self, streams: bool = True) -> None:
@@ -19,12 +23,21 @@ class TerminalChannel:
         self._message_ids = count(time.time_ns() // 1_000)
         self._streamed = ""  # Claude's closing words, which the reply need not repeat.
         self._mid_line = False
+        self._keys: dict[str, str] = {}  # What can be typed for each button of the last message.
+
+    def command_for(self, line: str) -> str:
+        """A button's label presses it, and so does a choice's number. Any other line stays as it is."""
+        return self._keys.get(line.casefold(), line)
 
     async def send(self, chat: Chat, message: Message) -> Sent:
         text = message.text.removeprefix(f"{self._streamed}\n\n")
         if text != message.text:
             self._streamed = ""
-        keys = [f"  [{key.label}] {key.command}" for row in message.buttons for key in row]
+        keys, self._keys = [], {}
+        for key in chain.from_iterable(message.buttons):
+            number = choice[1] if (choice := CHOICE.fullmatch(key.command)) else ""
+            keys.append(f"{number:1} [{key.label}] {key.command}")
+            self._keys |= dict.fromkeys(filter(None, [number, key.label.casefold()]), key.command)
         self._end_line()
         _write("\n".join([text, *keys, "", ""]))
         return Sent(next(self._message_ids))
@@ -61,7 +74,7 @@ class TerminalChannel:
 
 async def typed_lines() -> AsyncIterator[str]:
     async for line in _edited_lines() if sys.stdin.isatty() else _piped_lines():
-        if line.strip() in ("/quit", "/exit"):
+        if line.strip().casefold().removeprefix("/") in LEAVING:
             return
         if line.strip():
             yield line.strip()
@@ -72,7 +85,7 @@ async def _edited_lines() -> AsyncIterator[str]:
     from prompt_toolkit.patch_stdout import patch_stdout
 
     prompt: PromptSession[str] = PromptSession("> ")
-    _write("Say what to remind you of, and when. /help shows more, and Ctrl-D leaves.\n")
+    _write("Say what to remind you of, and when. /help shows more, and exit or Ctrl-D leaves.\n")
     with suppress(EOFError, KeyboardInterrupt):
         while True:
             with patch_stdout():  # A reminder that rings appears above what is being typed.

@@ -22,7 +22,8 @@ async def chat(settings: Settings) -> None:
             raise DatabaseUnusable(f"Another `reminderd chat` is already running on {database.location}.")
         terminal = TerminalChannel()
         engine = Engine(database, settings, system_clock, {people.TERMINAL: terminal}, terminal)
-        await engine.run(_converse(database, settings, engine, typed_lines()))
+        lines = (terminal.command_for(line) async for line in typed_lines())
+        await engine.run(_converse(database, settings, engine, lines))
 
 
 async def _converse(

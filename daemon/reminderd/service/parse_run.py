@@ -1,5 +1,6 @@
 """`reminderd parse`: a real turn on a scratch store, to show how a message is read."""
 
+import re
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -24,6 +25,14 @@ from reminderd.store.shapes import Json
 from reminderd.store.transactions import Session
 
 TIMES_SHOWN = 5
+INTENTS = {
+    "set": "set_?reminder",
+    "show": "list|show|find",
+    "change": "move|update|change|reschedule|reword|pause|resume",
+    "cancel": "cancel|skip",
+    "snooze": "snooze|hold",
+    "done": "complete|mark",
+}
 
 
 class ParseRun:
@@ -56,6 +65,22 @@ class ParseRun:
         return max(turn_id for _, turn_id, _ in inbox.next_in_each_chat(session, people.TERMINAL))
 
 
+def _intent_of(reply: Reply, actor: Actor) -> str:
+    """Tells the intent from the tools and verbs used, since Claude and the record's reader name none."""
+    offered = (intent for choice in reply.choices for intent in choice.intents)
+    names = [
+        *(type(intent).__name__ for intent in [*reply.intents, *offered]),
+        *(call["name"] for call in actor.message.trace),
+    ]
+    found = (
+        meaning
+        for name in names
+        for meaning, start in INTENTS.items()
+        if re.match(start, name, re.IGNORECASE)
+    )
+    return next(found, "set" if reply.missing_time else "show" if reply.is_page else "other")
+
+
 def _describe(reply: Reply, actor: Actor) -> Json:
     stored = []
     for reminder in reminders.in_chat(actor.session, actor.chat.id):
@@ -68,6 +93,7 @@ def _describe(reply: Reply, actor: Actor) -> Json:
     outcome = "set" if stored else "ask" if reply.asks else "none"
     return {
         "outcome": outcome,
+        "intent": "set" if stored else reply.intent or _intent_of(reply, actor),
         "question": reply.text if outcome == "ask" else None,
         "reminders": stored,
         "choices": [choice.label for choice in reply.choices],

@@ -5,6 +5,7 @@ import re
 import unicodedata
 import zoneinfo
 from collections import defaultdict
+from datetime import datetime
 from difflib import get_close_matches
 from functools import cache
 from importlib import resources
@@ -67,6 +68,8 @@ OTHER_NAMES = {
     "Australia/Perth": "awst",
     "Pacific/Auckland": "new zealand, nzst, nzdt, wellington, christchurch",
 }
+# Initials that are in use in a country, although the zone database has others for it.
+LOCAL_INITIALS = {"BD": "BST", "PK": "PST", "MY": "MST", "AE": "GST", "SA": "AST"}
 
 
 def find_zone(name: str) -> ZoneInfo:
@@ -103,6 +106,14 @@ def known_zone(name: str) -> ZoneInfo | None:
     """Finds a zone, or gives None. It saves the slow search for a suggestion that `find_zone` makes."""
     keys = _places().get(_fold(name), [])
     return ZoneInfo(keys[0]) if len(keys) == 1 else None
+
+
+def has_initials(zone: ZoneInfo, initials: str, year: int) -> bool:
+    """Whether people who live in a zone write these for it, in winter or in summer."""
+    names = {datetime(year, month, 1, tzinfo=zone).tzname() or "" for month in (1, 7)}
+    local = LOCAL_INITIALS.get(country_of(zone) or "", "").split()
+    local += [name[1:] for name in names if country_of(zone) == "AU"]  # AEST is often EST.
+    return initials.upper() in {*names, *local}
 
 
 @cache

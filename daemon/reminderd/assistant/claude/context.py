@@ -104,7 +104,7 @@ def _sent(actor: Actor, turn: Turn) -> str:
 
 def _habits(actor: Actor) -> list[str]:
     context = actor.context
-    times = ", ".join(f"{part} {at:%H:%M}" for part, at in vars(context.times).items())
+    times = ", ".join(f"{part} {at:%H:%M}" for part, at in vars(context.times).items() if at)
     lines = [
         f"Language {actor.translator.language}; country {context.country or 'unknown'}; defaults: {times}"
     ]

@@ -1,7 +1,7 @@
 """Done, skip and snooze, which are about one time of a reminder."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from reminderd.actions import occurrences
@@ -10,7 +10,7 @@ from reminderd.actions.reminders import Reschedule
 from reminderd.assistant import subject
 from reminderd.assistant.commands import requests, targets, times
 from reminderd.assistant.commands.targets import NoTask
-from reminderd.assistant.reply import Choice, Reply, decide, do
+from reminderd.assistant.reply import MOST_CHOICES, Choice, Reply, decide, do
 from reminderd.core import record
 from reminderd.core.actor import Actor
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
@@ -19,6 +19,10 @@ from reminderd.views import wording
 from reminderd.when.grammar.parser import read_time
 from reminderd.when.grammar.results import Request
 from reminderd.when.plan import Plan
+
+USUAL_SNOOZE = timedelta(minutes=10)
+NEAR_ENOUGH_TO_TICK = timedelta(days=1)
+ALL_THAT_RANG = re.compile(r"(?:them |those )?(?:all|both|everything)(?: of them)?", re.IGNORECASE)
 
 
 class Target(NamedTuple):
@@ -31,6 +35,10 @@ class Target(NamedTuple):
 
 
 def done(actor: Actor, which: str = "", upcoming: str = "") -> Reply:
+    if together := _together(actor, which):
+        return do(
+            *(Complete(one.reminder_id, one.due, "named" if one.has_rung else "perhaps") for one in together)
+        )
     found, question = _targets(actor, which, bool(upcoming), ticking=True)
     is_named = upcoming or "@" in which
     return _complete(actor, found, question, early=bool(subject.warned_of(actor)), is_named=bool(is_named))
@@ -46,15 +54,37 @@ def already_done(actor: Actor, which: str = "") -> Reply:
 
 
 def skip(actor: Actor, which: str = "", upcoming: str = "") -> Reply:
+    if together := _together(actor, which):
+        return do(*(Skip(target.reminder_id, target.due) for target in together))
     found, question = _targets(actor, which, bool(upcoming))
     choices = [Choice(target.label, [Skip(target.reminder_id, target.due)]) for target in found]
-    return decide(actor, choices, question)
+    return decide(actor, _with_all(actor, found, choices), question)
+
+
+def silence(actor: Actor) -> Reply:
+    """Asks what is to become of a ring, since "be quiet" does not say that the dose was taken."""
+    if not (rang := [row for row in subject.ringing(actor)[0] if row.state == OccurrenceState.OPEN]):
+        raise NoTask("No reminder is waiting for an answer.")
+    say, later = actor.translator.say, actor.now + USUAL_SNOOZE
+    dues = [(row.reminder_id, DueTime.of(row)) for row in rang]
+    text = actor.translator.join([_recorded(actor, row).label for row in rang[:3]])
+    choices = [
+        Choice(say("Mark done: {text}", text=text), [Complete(*due) for due in dues]),
+        Choice(say("Skip: {text}", text=text), [Skip(*due) for due in dues]),
+        Choice(
+            say("Snooze {text}: {when}", text=text, when=actor.translator.brief(later, actor.now)),
+            [Snooze(*due, later) for due in dues],
+        ),
+    ]
+    return decide(actor, choices)
 
 
 def snooze(actor: Actor, which: str = "", when: str = "10 min", minutes: str = "") -> Reply:
     when = f"{minutes} min" if minutes else when
     if targets.PRONOUN.fullmatch(which) and (warned_of := subject.warned_of(actor)):
         return again_or_move(actor, warned_of, when)
+    if together := _together(actor, which):
+        return _put_off_all(actor, [(target.reminder_id, target.due) for target in together], when)
     found, question = _targets(actor, which, upcoming=False)
     if rung := [target for target in found if target.has_rung]:
         found = rung
@@ -70,7 +100,7 @@ def snooze(actor: Actor, which: str = "", when: str = "10 min", minutes: str = "
         )
         for target in found
     ]
-    return decide(actor, choices, question)
+    return decide(actor, _with_all(actor, found, choices), question)
 
 
 def put_off(
@@ -85,7 +115,7 @@ def put_off(
     choices = [
         _putting_off(actor, target, request, len(found) > 1) for target in found for request in readings
     ]
-    return decide(actor, choices, doubt or question)
+    return decide(actor, _with_all(actor, found, choices), doubt or question)
 
 
 def overdue(actor: Actor, when: str = "", shown_at: str = "") -> Reply:
@@ -100,6 +130,10 @@ def overdue(actor: Actor, when: str = "", shown_at: str = "") -> Reply:
         raise Refusal("Nothing is overdue.")
     if not when:
         return do(*(Skip(*row) for row in rows))
+    return _put_off_all(actor, rows, when)
+
+
+def _put_off_all(actor: Actor, rows: list[tuple[int, DueTime]], when: str) -> Reply:
     if when.casefold() == "tomorrow":
         return do(*(Snooze(number, due, occurrences.tomorrow(actor, due.at)) for number, due in rows))
     readings, doubt = times.readings(actor, when)
@@ -140,7 +174,31 @@ def _complete(
     if len(found) == 1 and not (question or is_named):
         return do(Complete(found[0].reminder_id, found[0].due, "early" if early else "perhaps"))
     choices = [Choice(target.label, [Complete(target.reminder_id, target.due)]) for target in found]
-    return decide(actor, choices, question)
+    return decide(actor, _with_all(actor, found, choices), question)
+
+
+def _with_all(actor: Actor, found: list[Target], choices: list[Choice]) -> list[Choice]:
+    """Adds All to one choice for each of several reminders that have rung."""
+    is_one_each = len({target.reminder_id for target in found}) == len(found) == len(choices) > 1
+    if not (is_one_each and all(target.has_rung for target in found)):
+        return choices
+    intents = [intent for choice in choices for intent in choice.intents]
+    choices.insert(MOST_CHOICES - 1, Choice(actor.translator.say("All {n}", n=len(found)), intents))
+    return choices
+
+
+def _together(actor: Actor, which: str) -> list[Target]:
+    """One time of each of several reminders: "#1 and #2", or "them all" for those that rang together."""
+    if ALL_THAT_RANG.fullmatch(which):
+        return [_recorded(actor, row) for row in subject.rang_together(actor)]
+    reminders = [] if re.match(r"\d+[.@]", which) else targets.each_of(actor, which)
+    waiting = [(reminder, record.unanswered(actor.session, reminder)) for reminder in reminders]
+    if re.match(r"all |both ", which, re.IGNORECASE):  # "All my pills" are those that are waiting.
+        return [_recorded(actor, row) for _, row in waiting if row and record.is_nearer(row, actor.now)]
+    return [
+        _recorded(actor, row) if row and record.is_nearer(row, actor.now) else coming(actor, reminder)
+        for reminder, row in waiting
+    ]
 
 
 def _targets(
@@ -153,7 +211,7 @@ def _targets(
             return [_recorded(actor, actor.occurrence(reminder, number))], None
         at = datetime.fromtimestamp(number, UTC)
         return [Target(wording.label(actor, reminder, at), reminder.id, DueTime(at), True)], None
-    replied_to = subject.replied_to(actor)
+    replied_to, which = subject.replied_to(actor), "" if ALL_THAT_RANG.fullmatch(which) else which
     on_a_receipt = replied_to and replied_to.reminder_id and not replied_to.occurrence
     if upcoming or on_a_receipt or not targets.PRONOUN.fullmatch(which):
         return _of_reminders(actor, which, upcoming, ticking)
@@ -191,6 +249,9 @@ def _of_reminders(
             found.append(coming(actor, reminder))
     if not found:
         raise Refusal("That reminder has no more times.")
+    if ticking and (near := [target for target in found if target.due.at - actor.now <= NEAR_ENOUGH_TO_TICK]):
+        question = question or (actor.translator.say("Do you mean this one?") if near != found else None)
+        found = near
     return found, question if len(found) == 1 else None
 
 

@@ -16,6 +16,7 @@ from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store.tables import Reminder
 from reminderd.views import wording
+from reminderd.when.grammar.mentions import split_times_of_day
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 
@@ -50,6 +51,18 @@ def offer_rewording(actor: Actor, which: str, text: str) -> Reply | None:
     )
 
 
+def offer_edit(actor: Actor, how: str, words: str, which: str) -> Reply:
+    """Adds words to a reminder's text, or takes them out."""
+    choices = []
+    for reminder in targets.matching(actor, which):
+        without = " ".join(re.sub(re.escape(words), "", reminder.text, flags=re.IGNORECASE).split()).strip(
+            ","
+        )
+        text = f"{reminder.text}, {words}" if how.casefold() == "add" else without
+        choices.append(Choice(f"{wording.label(actor, reminder)} → {text}", [Reword(reminder.id, text)]))
+    return decide(actor, choices, actor.translator.say("Change its text?"))
+
+
 def name(actor: Actor, text: str) -> Reply | None:
     """The task, sent after its time."""
     nameless = [
@@ -75,6 +88,23 @@ def cancel(actor: Actor, which: str = "") -> Reply:
     # "Stop", said to a nag, seldom means every dose from now on.
     once = Choice(actor.translator.say("Skip this one"), [Skip(reminder.id, DueTime.of(nagging))])
     return decide(actor, [once, Choice(actor.translator.say("Cancel it for good"), [Cancel(reminder.id)])])
+
+
+def cancel_at_clock(actor: Actor, which: str) -> Reply:
+    """Asks about a series, since "the 8am pills" may be one dose, and the series may have other times."""
+    times_of_day, choices = split_times_of_day(which)[1], []
+    for reminder in targets.matching(actor, which):
+        if reminder.rule and times_of_day:
+            at = targets.rings_at(actor, reminder, times_of_day)[0]
+            label = actor.translator.say("Skip: {text}", text=wording.label(actor, reminder, at))
+            for_good = actor.translator.say("Cancel all times: {text}", text=shorten(reminder.text, 28))
+            choices += [
+                Choice(label, [Skip(reminder.id, DueTime(at))]),
+                Choice(for_good, [Cancel(reminder.id)]),
+            ]
+        else:
+            choices.append(cancelling(actor, reminder))
+    return decide(actor, choices + requests.as_new(actor))
 
 
 def get_rid_of(actor: Actor, which: str) -> Reply:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, time, timedelta
-from itertools import product
+from itertools import islice, product
 
 from reminderd.actions import occurrences
 from reminderd.actions.occurrences import DueTime, Snooze
@@ -18,6 +18,7 @@ from reminderd.core.messages import Button, shorten
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import wording
+from reminderd.when.grammar.mentions import split_times_of_day
 from reminderd.when.grammar.parser import read_clocks, read_time
 from reminderd.when.grammar.results import Request
 from reminderd.when.instants import localize, wall_time
@@ -91,15 +92,44 @@ def shift(actor: Actor, length: str, which: str = "", way: str = "later") -> Rep
 
 def move_one(actor: Actor, when: str, which: str = "", day: str = "") -> Reply:
     """One time of a series: the next, or that of a given day."""
-    found = targets.matching(actor, which)
+    found, reading = targets.matching(actor, which), read_time(when, actor.context)
+    if day:
+        within = times.stretch(actor, day)
+        found = list(dict.fromkeys(due.reminder for due in times.due_within(actor, found, within, 1)))
+    is_repeat = isinstance(reading, Request) and reading.schedules[0].rule
+    if len(found) == 1 and (is_repeat or not found[0].rule):
+        return move(actor, str(found[0].id), when)
     if not day:
         coming = [answers.coming(actor, reminder) for reminder in found if reminder.due_at or len(found) == 1]
         return answers.put_off(actor, coming, when, keep=found[0].due_at)
-    due = times.due_within(actor, found, times.stretch(actor, day))
+    due = times.due_within(actor, found, within)
     named = [
         answers.Target(wording.label(actor, reminder, at), reminder.id, one) for reminder, one, at in due
     ]
     return answers.put_off(actor, named, when, keep=due[0].rings_at)
+
+
+def move_clock(actor: Actor, which: str, when: str) -> Reply | None:
+    """Changes one of a series' several times of day, as in "the pills from 8am to 9am". Else None."""
+    (reminder, *others), old = targets.matching(actor, which), split_times_of_day(which)[1]
+    if others or not (old and reminder.rule) or timing.plan_of(reminder).is_elapsed:
+        return None
+    slot, say = targets.rings_at(actor, reminder, old)[0], actor.translator.say
+    slots = islice(timing.slots_after(reminder, actor.now), targets.TIMES_COMPARED)
+    clocks = {wall_time(at, actor.zone).time() for at in slots}
+    if len(clocks) == 1:
+        return None
+    kept, choices = clocks - {wall_time(slot, actor.zone).time()}, []
+    readings, doubt = times.readings(actor, when, slot)
+    for request in readings:
+        once = Snooze(reminder.id, DueTime(slot), request.first)
+        choices.append(
+            Choice(say("Only the next: {when}", when=actor.translator.moment(request.first)), [once])
+        )
+        new = _at_clocks(actor, reminder, sorted({*kept, wall_time(request.first, actor.zone).time()}))
+        every = Reschedule(reminder.id, Plan.of(new.schedules[0]))
+        choices.append(Choice(say("All: {when}", when=requests.describe(actor, new)), [every]))
+    return decide(actor, choices, doubt)
 
 
 def still_waiting(actor: Actor, reminder: Reminder) -> Occurrence | None:

@@ -63,6 +63,7 @@ def help_(actor: Actor) -> Reply:
         "flight Friday 6pm, warn me a day before\nmove the dentist to Friday\nskip the next pills\n"
         "pause the pills until Monday\ncancel the dentist\ndone\nsnooze 1h\ndid I take my pills?\n"
         "taken at 8:15\nibuprofen as needed, at most every 6 hours\n30 ramipril left\n"
+        "what's on this week?\n"
         "add milk to my shopping list"
     )
     commands = "\n".join(f"/{name} – {purpose}" for name, purpose in menu(actor.translator).items())

@@ -80,7 +80,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def _fills(actor: Actor, slot: str, words: str) -> bool:
     if slot == "length":  # "In an hour" is a time, and a bare "week" may be the end of "next week".
-        is_counted = re.match(r"(?!in |for |the )(?:\d|\w+ )", words, re.IGNORECASE)
+        is_counted = re.match(r"(?!in |for |the |.* later$)(?:\d|\w+ )", words, re.IGNORECASE)
         return bool(is_counted and read_duration(words))
     if slot == "when":
         return read_time(words, actor.context) is not None

@@ -17,6 +17,7 @@ from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store.tables import Cause, PausedBy, Reminder
+from reminderd.text.language import Refusal
 from reminderd.views import wording
 
 
@@ -73,10 +74,9 @@ def skip_on(actor: Actor, day: str, which: str = "") -> Reply:
     return changes.to_each(actor, which, lambda number: SkipRange(number, within.start, within.resumes))
 
 
-def call_off(actor: Actor, day: str, which: str = "") -> Reply | None:
+def call_off(actor: Actor, day: str, which: str = "") -> Reply:
     """That day's time, unless the words are a task: "cancel the gym on Monday" can be either."""
-    if (within := times.stretch(actor, day)).starts_now:
-        return None
+    within = times.stretch(actor, day)
     found = dict.fromkeys(
         due.reminder for due in times.due_within(actor, targets.matching(actor, which), within, 1)
     )
@@ -85,10 +85,11 @@ def call_off(actor: Actor, day: str, which: str = "") -> Reply | None:
     return decide(actor, choices + (_skips(actor, series, within) if series else []) + requests.as_new(actor))
 
 
-def clear(actor: Actor, day: str) -> Reply:
+def clear(actor: Actor, day: str, which: str = "all") -> Reply:
     """The user's own one-offs are cancelled, and their series go on afterwards."""
     within = times.stretch(actor, day)
-    found = dict.fromkeys(due.reminder for due in times.due_within(actor, reminders.own(actor), within, 1))
+    own = [reminder for reminder in targets.matching(actor, which) if reminder.user_id == actor.user.id]
+    found = dict.fromkeys(due.reminder for due in times.due_within(actor, own, within, 1))
     return do(
         *(
             SkipRange(one.id, within.start, within.resumes) if one.rule else reminders.Cancel(one.id)
@@ -115,6 +116,14 @@ def hold(actor: Actor, when: str = "") -> Reply:
         Choice(requests.describe(actor, request), [HoldReminders(request.first)]) for request in readings
     ]
     return decide(actor, choices, doubt)
+
+
+def hold_over(actor: Actor, within: times.Stretch) -> Reply:
+    if within.start > actor.now:
+        raise Refusal(
+            "A hold starts at once, like: hold everything until 3. For later days: skip everything on Friday"
+        )
+    return do(HoldReminders(within.resumes))
 
 
 def release(actor: Actor) -> Reply:

@@ -7,35 +7,25 @@ from reminderd.assistant import questions, subject
 from reminderd.assistant.reply import Choice, Reply, decide, do
 from reminderd.core import limits
 from reminderd.core.actor import Actor
-from reminderd.core.messages import shorten
-from reminderd.store import steps
+from reminderd.core.messages import Button, shorten
 from reminderd.store.shapes import MissingTime, Origin
 from reminderd.text.language import Refusal
 from reminderd.views.rules import describe_rule
-from reminderd.when.grammar.parser import complete, read_request, read_time
+from reminderd.when.grammar.parser import complete, is_other_talk, read_request, read_time
 from reminderd.when.grammar.phrases import MAX_PHRASES
 from reminderd.when.grammar.results import Question, Reason, Request
 from reminderd.when.plan import Plan
 
 PRONOUNS = ("this", "that", "it")
-MOST_LINES = 20
 
 
 def set_if_certain(actor: Actor, text: str) -> Reply | None:
-    """A message may also hold a whole request on each of its lines."""
-    if isinstance(reading := read_request(text, actor.context), Request):
-        return _settle(actor, reading, awaiting_time(actor, text))
-    lines = _lines(text)
-    if not 1 < len(lines) <= MOST_LINES or len(whole := _whole_requests(actor, lines)) < len(lines):
-        return None
-    origin = subject.origin(actor)
-    return do(*(intent for request in whole for intent in intents(request, request.task, origin)))
+    reading = read_request(text, actor.context)
+    return _settle(actor, reading, awaiting_time(actor, text)) if isinstance(reading, Request) else None
 
 
 def read(actor: Actor, text: str, doubt: str | None = None) -> Reply:
     """A message that is not certain."""
-    if len(lines := _lines(text)) > MOST_LINES and len(_whole_requests(actor, lines[:2])) == 2:
-        raise Refusal("I can set up to {n} reminders from one message, so I have set none.", n=MOST_LINES)
     reading = read_request(text, actor.context)
     reply = _settle(actor, reading, awaiting_time(actor, text)) if reading else ask_when(actor, text)
     if doubt:
@@ -43,8 +33,13 @@ def read(actor: Actor, text: str, doubt: str | None = None) -> Reply:
         return replace(reply, text=f"{doubt} {offer}", asks=False)
     if reading is None:
         unread = actor.translator.say("I found no time in that. To be reminded of it, pick or type one.")
-        return replace(reply, text=unread, asks=False)
-    return reply
+        reply = replace(reply, text=unread, asks=False)
+    if reply.buttons and (
+        reading is None or (isinstance(reading, Question) and reading.reason is Reason.NO_TIME)
+    ):
+        to_do = Button(actor.translator.say("Add to the to-do list"), f"/todo {actor.message.id}")
+        reply = replace(reply, buttons=[*reply.buttons, [to_do]])
+    return replace(reply, intent="set" if reading and not is_other_talk(text) else "other")
 
 
 def as_new(actor: Actor) -> list[Choice]:
@@ -62,7 +57,7 @@ def ask_when(actor: Actor, text: str | None = None) -> Reply:
     task = actor.message.text if text is None else text
     missing = MissingTime(task=task.strip() or _default_task(actor), origin=subject.origin(actor))
     question = actor.translator.say("When should I remind you of this?")
-    return Reply(question, questions.time_buttons(actor), missing_time=missing, asks=True)
+    return Reply(question, questions.time_buttons(actor), missing_time=missing, asks=True, intent="set")
 
 
 def remind(actor: Actor) -> Reply:
@@ -121,6 +116,13 @@ def question_for(actor: Actor, question: Question) -> str:
         ),
         Reason.NO_COUNTRY: translator.say("Whose public holidays? Tell me first, like: /settings country US"),
         Reason.WHICH_TIMES: translator.say("At which times? Pick a set, or type your own."),
+        Reason.NO_BEDTIME: translator.say(
+            "At what time? To have me remember it, first say something like: bedtime means 10:30pm"
+        ),
+        Reason.CONDITION: translator.say(
+            "{cause} I can remind you at a fixed time instead.",
+            cause=question.detail,
+        ),
         Reason.BAD_PLAN: translator.say(
             "I cannot keep that plan, so I have set nothing. {cause}", cause=question.detail
         ),
@@ -129,21 +131,6 @@ def question_for(actor: Actor, question: Question) -> str:
 
 def awaiting_time(actor: Actor, text: str) -> MissingTime:
     return {"text": text, "task": _default_task(actor), "origin": subject.origin(actor)}
-
-
-def _lines(text: str) -> list[str]:
-    return [line.lstrip("-•* ") for line in text.splitlines() if line.strip()]
-
-
-def _whole_requests(actor: Actor, lines: list[str]) -> list[Request]:
-    """Reads the lines up to the first that is no request by itself."""
-    whole = []
-    for line in lines:
-        steps.give_way(actor.session)
-        if not (isinstance(reading := read_request(line, actor.context), Request) and reading.task):
-            break
-        whole.append(reading)
-    return whole
 
 
 def _default_task(actor: Actor) -> str:

@@ -1,5 +1,6 @@
 """Answering, dropping, correcting or undoing what the bot has just asked or said."""
 
+from reminderd.actions import notes
 from reminderd.actions.occurrences import Complete, DueTime
 from reminderd.actions.undo import CloseQuestion, Undo
 from reminderd.assistant import questions, subject
@@ -10,7 +11,7 @@ from reminderd.store import inbox
 from reminderd.store.tables import OccurrenceState
 from reminderd.text.language import Refusal
 from reminderd.views import wording
-from reminderd.when.grammar.parser import read_time
+from reminderd.when.grammar.parser import read_request, read_time
 
 PLACES = ("first", "second", "third", "fourth")
 
@@ -29,6 +30,16 @@ def answer(actor: Actor, turn: str, when: str) -> Reply:
     if reply is None:
         raise Refusal("I could not read “{words}” as a time.", words=when)
     return reply.after(CloseQuestion(asked.id))
+
+
+def to_do(actor: Actor, turn: str) -> Reply:
+    """Puts a request that had no time on the to-do list."""
+    asked = actor.earlier_turn(int(turn))
+    missing = questions.open_to(actor, asked)["missing_time"] or {}
+    reading = read_request(missing.get("text", ""), actor.context)
+    if not (task := (reading and reading.task) or missing.get("task")):
+        raise Refusal("That question is no longer open.")
+    return do(CloseQuestion(asked.id), notes.AddLine(notes.TO_DO, " ".join(task.split())))
 
 
 def undo(actor: Actor, turn: str = "") -> Reply:

@@ -1,6 +1,7 @@
 """The slash commands. A button sends one too."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 from reminderd.assistant.commands import (
@@ -29,7 +30,7 @@ from reminderd.assistant.commands.patterns import (
     Table,
     look_up,
 )
-from reminderd.assistant.reply import Reply
+from reminderd.assistant.reply import REFUSALS, Meaning, Reply
 from reminderd.core.actor import Actor
 from reminderd.text.language import Refusal
 from reminderd.when import amounts
@@ -104,12 +105,26 @@ COMMANDS: Table = {
     r"/overdue (?:clear|(?P<when>.+?))(?: @(?P<shown_at>\d{1,11}))?": answers.overdue,
     rf"/undo(?: (?P<turn>{ID}))?": responses.undo,
     rf"/pick (?P<turn>{ID}) (?P<number>\d)": responses.pick,
+    rf"/todo (?P<turn>{ID})": responses.to_do,
     rf"/when (?P<turn>{ID}) {WHEN}": responses.answer,
+}
+MEANINGS: dict[Meaning, str] = {
+    "set": "remind when",
+    "show": "list today week next find show overdue notes history report",
+    "change": "move rename pause resume unskip makeup",
+    "cancel": "cancel skip",
+    "snooze": "snooze hold",
+    "done": "done",
 }
 COMMAND_NAMES = frozenset(re.findall(r"/(\w+)", " ".join(COMMANDS)))
 
 
 def read(actor: Actor) -> Reply:
-    if reply := look_up(actor, actor.message.text, COMMANDS):
-        return reply
-    raise Refusal("I do not know that command, or how it was written. /help lists them.")
+    name = actor.message.text[1:].partition(" ")[0].casefold()
+    intent: Meaning = next((meaning for meaning, names in MEANINGS.items() if name in names.split()), "other")
+    try:
+        if reply := look_up(actor, actor.message.text, COMMANDS):
+            return replace(reply, intent=intent)
+        raise Refusal("I do not know that command, or how it was written. /help lists them.")
+    except REFUSALS as refusal:
+        return Reply(actor.translator.explain(refusal), refused=True, intent=intent)

@@ -1,12 +1,13 @@
 """Messages that may be a new reminder, or about one that exists. Each gets a question."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from reminderd.actions.intents import rehearsal
-from reminderd.actions.occurrences import Complete, DueTime, NotDueYet, Snooze
-from reminderd.actions.reminders import Cancel
+from reminderd.actions.intents import Intent, ReminderIntent, rehearsal
+from reminderd.actions.occurrences import Complete, DueTime, NotDueYet, Skip, Snooze
+from reminderd.actions.reminders import Cancel, CancelAll, Reschedule
 from reminderd.assistant import questions, subject
 from reminderd.assistant.commands import moves, requests
 from reminderd.assistant.commands.targets import NoMatch
@@ -14,8 +15,10 @@ from reminderd.assistant.reply import REFUSALS, Choice, Reply, decide
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store.tables import Occurrence, OccurrenceState, Turn
+from reminderd.views import wording
 from reminderd.when.grammar.parser import read_request, read_time
 from reminderd.when.grammar.results import Request
+from reminderd.when.plan import Plan
 
 
 def question(actor: Actor) -> Reply | None:
@@ -61,14 +64,45 @@ def with_guess(actor: Actor, no_match: NoMatch, plain: Reply) -> Reply:
         return plain
     if reply is None or not (reply.intents or reply.choices):
         return reply if reply and reply.is_page else plain
-    text = shorten(reminder.text, 60)
-    labels: dict[type, str] = {
-        Complete: say("Mark done: {text}", text=text),
-        Cancel: say("Cancel: {text}", text=text),
-    }
-    choices = reply.choices or [Choice(labels.get(type(reply.intents[0]), say("Yes")), reply.intents)]
-    guess = say("Do you mean “{text}”?", text=text)
-    return replace(plain, text=f"{actor.translator.explain(no_match)} {guess}", choices=choices, asks=True)
+    guess = say("Do you mean “{text}”?", text=shorten(reminder.text, 60))
+    choices = [*(reply.choices or [_labelled(actor, reply.intents)]), *plain.choices]
+    text = f"{actor.translator.explain(no_match)} {guess}"
+    distinct = list({choice.label: choice for choice in choices}.values())
+    return replace(plain, text=text, choices=distinct, asks=True, refused=False)
+
+
+def as_question(actor: Actor, reply: Reply) -> Reply:
+    """Offers a change instead of making it."""
+    if not reply.intents:
+        return reply
+    with suppress(NotDueYet), rehearsal(actor, reply.intents):
+        pass  # A refusal says more than a question with no buttons would.
+    return Reply(
+        actor.translator.say("Do you mean this?"), choices=[_labelled(actor, reply.intents)], asks=True
+    )
+
+
+def _labelled(actor: Actor, intents: Sequence[Intent]) -> Choice:
+    """The button names the day and time that it would touch."""
+    translator, intent = actor.translator, intents[0]
+    if isinstance(intent, CancelAll):
+        return Choice(translator.say("Cancel all reminders"), intents)
+    if len(intents) > 1 or not isinstance(intent, ReminderIntent):
+        return Choice(
+            translator.say("All {n}", n=len(intents)) if intents[1:] else translator.say("Yes"), intents
+        )
+    at = intent.due.at if isinstance(intent, Complete | Skip | Snooze) else None
+    text = wording.label(actor, actor.reminder(intent.reminder_id), at)
+    match intent:
+        case Complete():
+            return Choice(translator.say("Mark done: {text}", text=text), intents)
+        case Cancel():
+            return Choice(translator.say("Cancel: {text}", text=text), intents)
+        case Skip():
+            return Choice(translator.say("Skip: {text}", text=text), intents)
+        case Snooze(until=new) | Reschedule(plan=Plan(first=new)):
+            text = f"{text} → {translator.brief(new, actor.now)}"
+    return Choice(translator.say("Yes: {text}", text=text), intents)
 
 
 def _ask(actor: Actor, choices: list[Choice]) -> Reply:

@@ -4,9 +4,10 @@ import re
 from datetime import timedelta
 
 from reminderd.assistant import attachments, questions, subject
-from reminderd.assistant.commands import answers, moves, patterns, requests, responses, table
-from reminderd.assistant.commands.targets import NoMatch, NoTask
-from reminderd.assistant.offline import ambiguity, phrasebook, record_reader
+from reminderd.assistant.commands import answers, lines, moves, requests, responses, table
+from reminderd.assistant.commands.targets import NoMatch
+from reminderd.assistant.offline import ambiguity, attempts, phrasebook, record_reader
+from reminderd.assistant.offline.attempts import Attempt
 from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
 from reminderd.when.grammar.parser import read_time
@@ -27,14 +28,17 @@ def read_command(actor: Actor) -> Reply | None:
     if (words := request_in(turn.text)) != turn.text:
         if attachments.claude_can_read(turn):
             return None
-        return record_reader.read(actor, _read_change) or requests.set_if_certain(actor, words)
+        reply = record_reader.read(actor, _read_change) or lines.read(actor, words.removeprefix("remind me "))
+        return reply or requests.set_if_certain(actor, words)
     if turn.text.startswith("/"):
         return table.read(actor)
-    return _if_it_matches(actor, phrasebook.SHORTCUTS) or _bare_time(actor)
+    attempt = Attempt()
+    attempt.look_up(actor, turn.text, phrasebook.SHORTCUTS)
+    return attempt.reply or _bare_time(actor)
 
 
 def read_if_certain(actor: Actor) -> Reply | None:
-    """Also reads everyday phrases, and a request that has only one reading."""
+    """Also reads sentences about reminders that exist, and a request that has only one reading."""
     try:
         reply = record_reader.read(actor, _read_change)
     except NoMatch:
@@ -43,17 +47,22 @@ def read_if_certain(actor: Actor) -> Reply | None:
         return reply
     if actor.message.details.get("forwarded") or attachments.claude_can_read(actor.message):
         return None
-    return (
-        _if_it_matches(actor, phrasebook.PHRASES)
-        or ambiguity.question(actor)
-        or requests.set_if_certain(actor, actor.message.text)
-    )
+    text = actor.message.text
+    if listed := lines.read(actor, text):
+        return None if listed.asks else listed
+    attempt = attempts.read(actor, text)
+    if attempt.reply or attempt.is_no_request:
+        return attempt.reply
+    return ambiguity.question(actor) or requests.set_if_certain(actor, text)
 
 
 def read_or_ask(actor: Actor) -> Reply:
     """Reads any message. What is not certain gets a question."""
-    if reply := record_reader.read(actor, _read_change) or read_command(actor):
-        return reply
+    try:
+        if reply := record_reader.read(actor, _read_change) or read_command(actor):
+            return reply
+    except NoMatch as no_match:
+        return Reply(actor.translator.explain(no_match), refused=True, intent=no_match.intent)
     text = request_in(actor.message.text)
     if actor.message.details.get("forwarded") or not text.strip():
         return requests.ask_when(actor)
@@ -62,24 +71,18 @@ def read_or_ask(actor: Actor) -> Reply:
         missing = requests.awaiting_time(actor, request_in(asked.text)) | questions.missing_time(asked)
         if reply := requests.finish(actor, missing, text):
             return reply
-    no_match = None
-    try:
-        if reply := patterns.look_up(
-            actor, actor.message.text, {**phrasebook.SHORTCUTS, **phrasebook.PHRASES}
-        ):
-            return reply
-    except NoMatch as complaint:
-        no_match = complaint
-    # "Cancel the gym on Friday" may be a task after all.
-    if reply := ambiguity.question(actor) or requests.set_if_certain(actor, text):
+    if reply := lines.read(actor, text):
         return reply
-    if no_match is None:
+    attempt = attempts.read(actor, text) if text == actor.message.text else Attempt()
+    if attempt.reply:
+        return attempt.reply
+    if not attempt.is_no_request and (
+        reply := ambiguity.question(actor) or requests.set_if_certain(actor, text)
+    ):
+        return reply
+    if not (attempt.no_match or attempt.is_no_request):
         return requests.read(actor, text)
-    if isinstance(no_match, NoTask):
-        raise no_match
-    return ambiguity.with_guess(
-        actor, no_match, requests.read(actor, text, actor.translator.explain(no_match))
-    )
+    return attempts.explain(actor, attempt)
 
 
 def request_in(text: str) -> str:
@@ -93,14 +96,10 @@ def request_in(text: str) -> str:
 
 
 def _read_change(actor: Actor, text: str) -> Reply | None:
-    return patterns.look_up(actor, text, phrasebook.PHRASES)
-
-
-def _if_it_matches(actor: Actor, phrases: patterns.Table) -> Reply | None:
-    try:
-        return patterns.look_up(actor, actor.message.text, phrases)
-    except NoMatch:
-        return None
+    attempt = attempts.read(actor, text)
+    if attempt.no_match and not attempt.reply:
+        raise attempt.no_match
+    return attempt.reply
 
 
 def _bare_time(actor: Actor) -> Reply | None:

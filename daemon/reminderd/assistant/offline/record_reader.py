@@ -1,11 +1,13 @@
 """Reads what is said about the record, as-needed doses, stock and carers. It is asked before the others."""
 
 import re
+from dataclasses import replace
 
 from reminderd.assistant.commands import requests
-from reminderd.assistant.commands.targets import NoTask
+from reminderd.assistant.commands.lines import MOST_LINES
+from reminderd.assistant.commands.targets import NoMatch, NoTask
 from reminderd.assistant.offline import as_needed, carers, records, stock, taken
-from reminderd.assistant.reply import Reply
+from reminderd.assistant.reply import Meaning, Reply
 from reminderd.core.actor import Actor
 
 LONGEST = 300
@@ -13,7 +15,13 @@ COURTESIES = (
     r"^(?:(?:ok(?:ay)?|yes|yep|oh|please|pls|(?:can|could) you),? )+|"
     r",? (?:please|thanks|thank you)(?=\W*$)|[.! ]+$"
 )
-READERS = (carers.read, as_needed.read, stock.read, records.read, taken.read)
+READERS: dict[carers.Reader, Meaning | None] = {
+    carers.read: None,
+    as_needed.read: None,
+    stock.read: None,
+    records.read: "show",
+    taken.read: "done",
+}
 
 
 def read(actor: Actor, read_change: carers.Reader) -> Reply | None:
@@ -22,13 +30,17 @@ def read(actor: Actor, read_change: carers.Reader) -> Reply | None:
     if turn.details.get("forwarded"):
         return None
     lines = [line.lstrip("-•* ") for line in turn.text.splitlines() if line.strip()]
-    if 1 < len(lines) <= requests.MOST_LINES and (reply := _list_of_medicines(actor, lines)):
+    if 1 < len(lines) <= MOST_LINES and (reply := _list_of_medicines(actor, lines)):
         return reply
     if not (text := _tidy(turn.text)):
         return None
-    for reader in READERS:
-        if reply := reader(actor, text):
-            return reply
+    for reader, meaning in READERS.items():
+        try:
+            if reply := reader(actor, text):
+                return replace(reply, intent=meaning)
+        except NoMatch as no_match:
+            no_match.intent = meaning
+            raise
     return carers.about_theirs(actor, text, read_change)
 
 

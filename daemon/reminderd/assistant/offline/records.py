@@ -1,5 +1,6 @@
 """Questions about what has rung and what was done, answered from the record."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from reminderd.store import occurrences
 from reminderd.store.tables import Link, Occurrence, Reminder
 from reminderd.views import lists, medicines, wording
 from reminderd.when.grammar.past import Past, read_past
+from reminderd.when.grammar.words import REMINDER
 
 MOST_IN_FULL = 6
 TOOK = r"(?:(?:took|taken|put) out|took|taken|did|done(?: with)?|had|paid|finished)"
@@ -25,10 +27,17 @@ OPENING = (
 )
 MISSED = r"^(?:miss(?:ed)?|skip(?:ped)?|forg[eo]t(?:ten)?(?: to)?|not)"
 VERB = r"^(?:ever |already |last )*(?:take|taken|took|have|had|do|done|use|used)"
+ABOUT_THE_LIST = re.compile(
+    rf"{REMINDER}|\bcalendar\b|^what (?:did|have) i miss(?:ed)?\??$|"
+    r"\b(?:did|have) i (?:got|set|list|schedule|ask you|tell you|(?:want|need) to)",
+    re.IGNORECASE,
+)
 PAPER = r"(?:(?:show|send|give|make|get)(?: me)? )?(?:an? |my |the )?"
 
 
 def read(actor: Actor, text: str) -> Reply | None:
+    if ABOUT_THE_LIST.search(text):
+        return None
     return _paper(actor, Said(text.rstrip("?"))) or _question(
         actor, Said(text.rstrip("?")), text.endswith("?")
     )

@@ -17,17 +17,16 @@ from reminderd.when.grammar.spelling import fold
 from reminderd.when.grammar.splitting import SplitText, split_message
 
 MAX_BARE_TIME = 200  # Characters.
-BETWEEN_CLOCKS = re.compile(r"(?<=\d[ap]m) (?=\d\d?(?:[:.]\d\d)?[ap]m\b)", re.IGNORECASE)  # "8am 2pm 8pm"
 PADDING = re.compile(r"(?:[\s,.!?]|(?:and|for|please|pls|ok(?:ay)?|then|instead|thanks)\b)*")
 
 
 def bare_time(text: str, *, is_plan: bool = False) -> Parts | None:
     if len(text) > MAX_BARE_TIME:
         return None
-    text = BETWEEN_CLOCKS.sub(", ", " ".join(text.split()))
+    text = " ".join(text.split())
     for folded, _ in (fold(text), fold(f"at {text}")):
         phrases = find_phrases(folded)
-        if any(phrase.form is Form.LEAD_IN for phrase in phrases):
+        if any(phrase.form in (Form.LEAD_IN, Form.SETTING, Form.NAMING) for phrase in phrases):
             return None
         edges = [0, *(edge for phrase in phrases for edge in phrase[:2]), len(folded)]
         gaps = zip(edges[::2], edges[1::2], strict=True)

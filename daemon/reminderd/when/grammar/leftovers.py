@@ -20,13 +20,14 @@ _CLOCK = (
     rf"(?:\bat|@) ?(?:\d+|{NUMBER})\b(?!{MEASURE})",
     rf"(?<![\w$€£#.,-])(?<!\d )(?:[01]?\d|2[0-3])(?:\.?[0-5]\d)? {READ}",
     rf"{READ},? \d\d?(?:\.?\d\d)?\b(?!{MEASURE})",
+    r"(?<![\w-])(?:(?:1?\d|2[0-3]),? ){3}",
     rf"{READ} (?:about|abt|like|near|approx\w*) \d",
 )
 _PART_OF_DAY = (
     rf"{READ} (?:early|late)\b|\b(?:early|late) {READ}",
     r"\b(?:o'?clock|noon|midnight|later|soon|eod|cob|first thing|sometime|mid-?(?:morning|afternoon))\b",
+    r"\b(?:sun(?:rise|set)|by dawn|dusk)\b",
     r"\b(?:(?:lunch|bed|dinner|tea|same|this) ?time|end of (?:the )?day|when i)\b",
-    r"\b(?:sun(?:rise|set)|(?:at|by) dawn|dusk)\b",
     r"\b(?:at|after|before|during|around|with) (?:breakfast|lunch|dinner|supper|tea|work|school|class|bed)\b",
 )
 _DAY = (
@@ -51,15 +52,18 @@ _ALWAYS = (
     # A word changes its meaning: "not tomorrow", "before 5pm", "Good Friday", "5pm or 6".
     rf"\b(?:before|after|until|till?|since|not|except|last|past|next|every|each|other|or|half|of) {READ}",
     rf"\b(?:black|good|cyber|following|previous|um|à|às|las|alle|kl) {READ}",
-    rf"{READ},? ?(?:or|ago|except|unless|but|past|of|until|during|while|is|ever?y|each|repeat\w*|[+-]\d+)\b",
+    rf"{READ},? ?(?:or|ago|except|unless|but|past|of|until|during|is|ever?y|each|repeat\w*|[+-]\d+)\b",
     rf"{READ} (?:before|after|till?|to|through|-) ?(?:next|last|that|{READ})",
     rf"{READ} (?:in {MONTH}|ist|[a-z]{{1,2}}[sd]t(?<![aeiou]st)|(?!bed|bath|nap|tea|lunch)[a-z]+ time)\b",
+    # A clock time in another language.
+    r"\d ?(?:uhr|uur|heures?|horas?)\b|\b(?:um|às?|a las?|alle(?: ore)?|kl\.?|klokken) \d",
     # Another time, repeat or correction stands elsewhere.
     rf"\b(?:every|each) (?:\S+ ){{0,2}}(?:{_UNIT}\b|{DAYS}\b|\d|{LENGTH})",
     rf"\b(?:in|next|following) (?:\S+ ){{0,3}}(?:{_UNIT}\b(?!')|{LENGTH})",
     rf"(?:\b{_UNIT}|\bnight|{LENGTH}) (?:before|after|ago|later|earl(?:y|ier)|prior|ahead|in advance|from)\b",
     rf"\b{_UNIT} of (?:{MONTH}\b|{KEPT})",
-    r"\b(?:week \d+|on the hour|in a (?:bit|while)|twice a|times a|no wait|i mean|actually|utc|gmt)\b",
+    r"\b(?:week \d+|on the hour|in a (?:bit|while)|twice a|times a|no wait|i mean|actually|"
+    r"instead(?! of [a-z])|utc|gmt)\b",
     r"\b(?:(?:half|quarter) past|at :\d\d|recurring|repeating|regularly|from now on|in a row)\b",
     rf"\balways {ASKED}|{ASKED} always",
 )
@@ -70,11 +74,36 @@ _LIMIT = (
     rf"\b(?:after|before|from|not|stop\w*|end\w*) {KEPT}",
     rf"\b(?:{NUMBER}|\d+|few|couple(?: of)?|several) (?:more )?(?:times|doses|days|nights|weeks|months)\b",
 )
+# The bot knows the clock and nothing else: not where the user is, the weather, or whose turn it is.
+_CONDITION = (
+    r"(?:if|unless|in case) (?:i|we|he|she|they|nobody|no one) (?:do(?:es)?n'?t|"
+    r"do not|have?n'?t|miss|forget)\w*",
+    r"on (?:the )?(?:days|nights|mornings|weeks) (?:when|that|i|we)|only (?:if|when)|whenever|every time",
+    r"(?:if|unless|when) it(?:'?s| is)? (?:rain|snow|sunn|free?z|cold|hot|dry|dark)\w*",
+    r"tak(?:e|ing) (?:it in )?turns|in turns?(?= *(?:$|[,.@]))|(?:at|before|"
+    r"after) (?:sun(?:rise|set)|dawn|dusk)",
+)
+_CONDITIONS = re.compile(rf"\b(?:{'|'.join(_CONDITION)})\b[^,.;\n]{{0,30}}")
+_PLACE = re.compile(
+    r"\b(?:when|once|as soon as) (?:i|we)(?:'m| am)? (?:get|arrive|leave|reach|at|near|home)\b[^,.;\n]{0,30}"
+)
+_BEDTIME = re.compile(r"\bat bed ?time\b")
 _CHANGES_TIME, _LIMITS_REPEAT = re.compile("|".join(_ALWAYS)), re.compile("|".join(_LIMIT))
 _NAMES_SLOT = {
     slot: re.compile("|".join(patterns))
     for slot, patterns in {"clocks": _CLOCK, "day_parts": _PART_OF_DAY, "month": _DAY}.items()
 }
+
+
+def condition_in(task: str, *, has_clock: bool) -> str | None:
+    """Finds words that make a reminder depend on something that the bot cannot know."""
+    found = _CONDITIONS.search(task) or (None if has_clock else _PLACE.search(task))
+    return found[0].strip() if found else None
+
+
+def needs_bedtime(task: str, *, has_clock: bool) -> bool:
+    """Whether "at bedtime" is one of a request's times, and not a remark on the clock time that it gives."""
+    return bool(_BEDTIME.search(task) and (not has_clock or re.search(r"(?:\band|&) at bed", task)))
 
 
 def holds_a_time(rest: str, settled: set[str]) -> bool:

@@ -155,6 +155,9 @@ def moments_of(parts: Parts, context: Context) -> list[datetime]:
         return [wall_on(day, offset) for offset in offsets]
     if day == here.date() and not filled & TIME_OF_DAY:
         raise Unsettled(Reason.NO_TIME)
+    if parts.year and parts.year < here.year - 1:  # A date of birth.
+        coming = replace(parts, year=None)
+        raise Unsettled(Reason.PAST, replace(coming, repeats=True, every=Duration(months=12)), coming)
     this_evening = [replace(parts, day_parts=("evening",))] if either_half else []
     raise Unsettled(Reason.PAST, *this_evening, on_date(parts, here + ONE_DAY))
 

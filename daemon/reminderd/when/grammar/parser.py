@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 
-from reminderd.when.grammar import settings_clocks, words
+from reminderd.when.errors import TimeError
+from reminderd.when.grammar import leftovers, settings_clocks, words
 from reminderd.when.grammar.bare_times import (
     bare_plan,
     bare_time,
@@ -19,6 +20,7 @@ from reminderd.when.grammar.daily_times import times_wanted, with_times
 from reminderd.when.grammar.moments import on_date, times_of_day
 from reminderd.when.grammar.outcomes import choices_from, request_or_question
 from reminderd.when.grammar.outlines import split_plan
+from reminderd.when.grammar.own_terms import spell_out
 from reminderd.when.grammar.parts import (
     DAY,
     PERIOD,
@@ -47,7 +49,7 @@ ONE_UNIT = re.compile(rf"(?:for )?(?:the )?(?=\w{{3}})({words.UNIT})(?<!s)")
 def read_request(text: str, context: Context) -> Request | Question | None:
     """Reads a message that asks for a reminder. None if it asks for none and holds no time."""
     try:
-        rest, planned = split_plan(text)
+        rest, planned = split_plan(spell_out(text, context))
         message = split_message(rest, repeats=bool(planned.outline))
     except BadPlan as fault:
         return Question(Reason.BAD_PLAN, task_in(fault.task), detail=fault.detail)
@@ -71,6 +73,12 @@ def read_request(text: str, context: Context) -> Request | Question | None:
         return Question(doubt.reason, task, detail=doubt.detail)
     if has_one_day:  # "Tomorrow, 40mg for 3 days, then…" may be its start, or a reminder about it.
         return Question(Reason.AMBIGUOUS, task, choices_from(task, [parts], context))
+    has_clock = bool(parts.clocks or parts.delay)
+    if condition := leftovers.condition_in(fold(task)[0], has_clock=has_clock):
+        cause = TimeError("I go only by the clock, so I cannot act on “{words}”.", words=condition)
+        return Question(Reason.CONDITION, task, choices_from(task, [parts] * has_clock, context), cause)
+    if leftovers.needs_bedtime(fold(task)[0], has_clock=has_clock):
+        return Question(Reason.NO_BEDTIME, task)
     unsure = Reason.UNCLEAR if message.times or planned.outline else Reason.NO_TIME
     if _has_unread_words(message, parts):
         return Question(unsure, task)
@@ -91,10 +99,27 @@ def read_request(text: str, context: Context) -> Request | Question | None:
     return request_or_question(task, parts, context, *further)
 
 
+def asking_starts_at(text: str) -> int | None:
+    """Finds where words such as "remind me" or "set an alarm" begin, if the text has any."""
+    with suppress(Unsettled):
+        message = split_message(text)
+        forms = (Form.LEAD_IN, Form.SETTING, Form.NAMING, Form.OPENER)
+        if asking := next((phrase for phrase in message.taken if phrase.form in forms), None):
+            return len("".join(message.typed[: asking.start]))
+    return None
+
+
+def is_other_talk(text: str) -> bool:
+    """Whether a message is worded as a question or a remark, and not as a request."""
+    with suppress(Unsettled):
+        return split_message(text).is_other_talk
+    return False
+
+
 def read_time(text: str, context: Context, *, keep: datetime | None = None) -> Request | Question | None:
     """Reads text that is a time or a repeat and nothing else. `keep` supplies the day or time left out."""
     try:
-        if (parts := bare_plan(text)) is None:
+        if (parts := bare_plan(spell_out(text, context))) is None:
             return None
     except Unsettled as doubt:
         return Question(doubt.reason, "", detail=doubt.detail)
@@ -157,14 +182,14 @@ def complete(original: str, answer: str, context: Context) -> Request | Question
     """Joins a bare time to the message that was asked about. None if the answer is anything else."""
     planned, fault = Parts(), None
     try:
-        original, planned = split_plan(original)
+        original, planned = split_plan(spell_out(original, context))
         message = split_message(original, repeats=bool(planned.outline))
     except BadPlan as bad:
         message, fault = split_or_whole(bad.task), bad
     except Unsettled:
         message = SplitText(*fold(original))
     try:
-        if (new := bare_plan(answer)) is None:
+        if (new := bare_plan(spell_out(answer, context))) is None:
             return None
         if fault and not new.outline:
             raise fault
@@ -232,7 +257,7 @@ def _alternatives(message: SplitText) -> list[Parts]:
 
 def _other_readings(message: SplitText, parts: Parts, context: Context) -> list[Parts]:
     """Lists other readings that the task makes likely, such as 19:00 for "dinner tomorrow at 7"."""
-    times, task = message.times, fold(message.task())[0] + " alarm" * ("alarm for" in message.folded)
+    times, task = message.times, fold(message.task())[0] + " alarm" * ("alarm" in message.asking_words)
     for phrase in times if parts.clocks and not parts.zone else ():  # "5pm in Sydney"
         place = IN_PLACE.match(message.folded, phrase.end)
         zone = place and (known_zone(place[1]) or known_zone(place[2]))

@@ -128,6 +128,8 @@ class Form(Enum):
     """Classes a phrase by how easily its words could belong to the task instead."""
 
     LEAD_IN = auto()  # "remind me"
+    SETTING = auto()  # "set a", but "remind me to set an alarm"
+    NAMING = auto()  # "timer", but "buy a timer"
     OPENER = auto()  # "remember", but "ask if they remember"
     OPTION = auto()  # "warn me an hour before"
     SURE = auto()  # "at 5pm"

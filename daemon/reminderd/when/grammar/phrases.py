@@ -7,7 +7,7 @@ from functools import lru_cache
 import pyparsing as pp
 from pyparsing import Opt, ParserElement
 
-from reminderd.when.grammar import words
+from reminderd.when.grammar import asking, words
 from reminderd.when.grammar.combinators import (
     MAX_LISTED,
     fills,
@@ -65,14 +65,14 @@ fractions |= {"three[ -]quarters of an": 0.75, "(?:a )?(?:couple|pair)(?: of)?":
 amount = (
     one_of(fractions)
     | token(r"([13])/([24])(?: of)?(?: an\b)?", lambda above, below: int(above) / int(below))
-    | token(r"(\d{1,3})[.,](\d\d?)", lambda whole, part: float(f"{whole}.{part}"))
+    | token(r"(\d{1,3}|(?=\.))[.,](\d\d?)", lambda whole, part: float(f"{whole}.{part}"))
     | means((number | one_of({"an?": 1})) + Opt(and_a_half), lambda whole, part=0: whole + part)
 )
 one_duration = token(
     r"(\d\d?)(?: ?h(?:ou)?rs? |hr?s?)([0-5]\d)\b(?! ?(?:[ap]m|m|mins?|minutes?)\b)",
     lambda hours, minutes: Duration(seconds=3600 * int(hours) + 60 * int(minutes)),
 ) | means(
-    amount + maybe("more") + unit + Opt(and_a_half + ~unit),
+    amount + mark("(?:-(?=[a-z]{3}))?") + maybe("more|extra") + unit + Opt(and_a_half + ~unit),
     lambda count, unit, part=0: times(count + part, unit),
 )
 
@@ -140,9 +140,10 @@ spoken_clock = means(
     lambda minute, clock: None if clock.minute else clock._replace(minute=minute),
 )
 sure_clock = (spoken_clock | marked_clock) + ish
-at = (word("at|by|around|(?:(?<=alarm )|(?<=reminder ))for") | mark(r" ?@")) + roughly
+at = (word("at|by|around|(?:(?<=alarm )|(?<=reminder )|(?<=set ))for") | mark(r" ?@")) + roughly
 further_clock = mark(r" ?(?:,? ?(?:and\b|&)|,|\+(?!\d\d:))") + maybe("then") + maybe("again")
 further_clock += at + (sure_clock | any_hour) | sure_clock | with_colon | plain_clock + closed
+further_clock |= mark(r"(?<=\d[ap]m)(?= \d\d?(?:[:.]\d\d)?[ap]m\b)") + sure_clock  # "8am 2pm 8pm"
 
 
 def clocks(first: ParserElement) -> ParserElement:
@@ -313,7 +314,7 @@ repeat = merged(
     | merged(on_label, every=Duration(days=1))
     | repeating(token(r"q(\d\d?) ?h(?:rs?)?\b", lambda hours: Duration(seconds=3600 * int(hours))))
     | every + fills(one_of({"other": Duration(days=2)}), "every") + day_parts
-    | every + (date | fills(any_days, "weekdays") | day_parts)
+    | on + every + (date | fills(any_days, "weekdays") | day_parts)
     | (every | on + alternate) + repeating(how_long)
     | every + nth_weekday
     | (every | on + alternate) + fills(some_weeks + ~word("weekdays?") + any_days, "every", "weekdays")
@@ -337,6 +338,7 @@ limit = (
     fills(word("from") + day_range + closed, "weekdays")
     | fills(word("from") + (now | bound_day) + through + bound_day, "start", "until")
     | fills(word("start(?:ing|s)?|beginning") + maybe("from") + (delay | now | bound), "start")
+    | fills(word("from now(?! on)"))
     | fills(word("from") + bound + maybe("onwards?"), "start")
     | fills(word("until|till") + (last_day | named_month) | word("through|thru|ending") + last_day, "until")
     | fills(word("for") + (maybe("up to|(?:the )?next") + duration | word("the next") + one_unit), "span")
@@ -360,21 +362,9 @@ until_done = word(
     r"i(?:'ve| have)? (?:do|did|done|take|taken|confirm|finish)(?: it| them)?|i \w+ (?:it|them))"
 )
 nagging = word("nag|bug|pester") + whom | word("keep (?:nagging|bugging|reminding)") + (whom | closed)
-for_when = Opt(~(at + plain_clock + closed) + word("for"))  # In "a reminder for 6", it stands for "at".
-lead_in = (
-    maybe("and") + merged(nagging + Opt(nag_every), nag=True) + Opt(until_done)
-    | word("remind") + whom + maybe("again")
-    | fills(word("(?:ping|alert|notify|nudge|buzz) (?:me|us)"))
-    | word("(?:set|add|create|make|new|send me|give me|i need)(?: up| me)?(?: an?)?")
-    + merged(Opt(repeating(one_of(words.ADVERBS))) + word("reminder") + for_when)
-)
-opener = fills(
-    word("set(?: an?)? (?:alarm|timer)|reminder|timer") + for_when
-    | word(
-        r"(?:don'?t|do not) (?:let me )?forget|(?:remember|(?:i )?need)(?= to\b)|"
-        r"(?:remind|tell me|let me know)(?= (?:to|about|at|in|on)\b)"
-    )
-)
+lead_in = maybe("and") + merged(nagging + Opt(nag_every), nag=True) + Opt(until_done) | maybe(
+    "(?:and|to)(?= remind| wake)"
+) + (word("remind") + whom + maybe("again") | asking.telling)
 ahead_of = word("before(?:hand| it| that)?|ahead|earlier|early|in advance") + maybe("too|as well")
 ahead_of += mark(r"(?= *(?:$|[\n,.!]|(?:and|about|to|please|pls|nag)\b))")  # Not "before my flight".
 warnings = listed((one_duration | word("the") + one_unit) + maybe("before(?=(?: and|,) (?:\\d|an? |the ))"))
@@ -387,14 +377,16 @@ option = (
         "warnings",
     )
     | fills(word("with(?: an?)?") + warnings + word("warning|notice|heads[ -]up"), "warnings")
-    | merged(Opt(nag_every) + fills(until_done), nag=True)
+    | merged(maybe("(?:and )?nag") + Opt(nag_every) + fills(until_done), nag=True)
     | fills(word("privately|in private"), private=True)
 )
 
 FORMS = {
     Form.LEAD_IN: lead_in,
-    Form.OPENER: opener,
-    Form.OPTION: option,
+    Form.SETTING: asking.setting,
+    Form.NAMING: asking.naming,
+    Form.OPENER: asking.opening,
+    Form.OPTION: option | asking.on_calendar,
     Form.SURE: (
         merged((maybe("(?:and )?repeat(?:ing)?") + repeat | sure_day) + then_time)
         ^ delay

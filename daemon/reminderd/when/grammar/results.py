@@ -18,6 +18,7 @@ class DayTimes:
     evening: time = time(18)
     night: time = time(20)
     day: time = time(9)
+    bedtime: time | None = None  # Until the user says, it is asked about.
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ class Reason(Enum):
     BAD_REPEAT = auto()  # Too frequent, or never matches.
     NO_COUNTRY = auto()  # "except public holidays", with no country known.
     WHICH_TIMES = auto()  # "3 times a day", without the times.
+    NO_BEDTIME = auto()
+    CONDITION = auto()  # It depends on something other than the clock: "when I get home".
     BAD_PLAN = auto()  # Stages or a cycle that cannot be kept as asked.
 
 

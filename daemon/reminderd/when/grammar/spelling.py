@@ -43,6 +43,7 @@ LONG_WORDS, SHORT_WORDS, REAL_WORDS = _LONG.split(), _SHORT.split(), _LOOKALIKES
 # Unlike str.lower, this keeps every character in its place.
 _LOWER = str.maketrans(ascii_uppercase + "’‘\t\xa0\u202f\0\1\2\3", ascii_uppercase.lower() + "''   ____")
 _WORD = re.compile(r"\b2[^\W\d_]+|[^\W\d_]+")
+_BEFORE_A_NAME = (" at ", " with ", " to ", "call ", "text ", "meet ", "ask ")  # "Lunch at Tomo"
 _OPAQUE, _QUOTED = re.compile(OPAQUE), re.compile(QUOTED)
 
 
@@ -66,7 +67,10 @@ def fold(text: str, *, keep_labels: bool = False) -> tuple[str, list[str]]:
     """
     lower, folded, typed, end = text.translate(_LOWER), "", [], 0
     for found in _WORD.finditer(lower):
-        if meant := _MEANT.get(found[0]):
+        is_name = text[found.start() : found.end()].istitle() and lower.endswith(
+            _BEFORE_A_NAME, 0, found.start()
+        )
+        if (meant := _MEANT.get(found[0])) and not (is_name and len(found[0]) < 6):
             folded += lower[end : found.start()] + meant
             typed += [*text[end : found.start()], text[found.start() : found.end()], *[""] * (len(meant) - 1)]
             end = found.end()

@@ -31,8 +31,8 @@ LINK = r"(?:to|about|abt|of|that|re|for)\b:?\s+"
 DESCRIBES = re.compile(r"\b(?:the|an?|my|y?our|his|their|for|of|about|from|to(?: plan)?|is|are|was|it's) $")
 ADDS = re.compile(r"(?:\b(?:and|then|or|but|also|again|no|not|sorry)|[,&.*])\W{0,3}$")
 NO_REQUEST = re.compile(
-    r"\b(?:don'?t|do not|never|stop|no|didn'?t|did|why) (?:(?:you|have|need|want|to|bother) ){0,3}"
-    r"(?:remind|nag|ping|set)|"
+    r"\b(?:don'?t|do not|never|stop|no|no longer|didn'?t|did|why) (?:(?:you|have|need|want|to|bother) ){0,3}"
+    r"(?:(?:the|an?|my|that) )?(?:remind|nag|ping|set|wake|alarm)|"
     r"^\W*(?:cancel|delete|remove|stop|move|change|snooze|pause|skip|show|list)\b.{0,80}\breminders?\b"
 )
 CHAT = re.compile(
@@ -42,10 +42,22 @@ CHAT = re.compile(
     r"i'?ll|i will|(?:make|move|change|push|reschedule) (?:it|that)|"
     r"(?:i|we|he|she|they|it|that) (?:just |already )?(?:(?!need|feed)\w+ed|went|had|did|took|saw|met|woke|"
     r"got(?! to)|forgot|left|made|ate|slept|came|paid|sent|love|hate|like|feel|(?:ca|wo|do|did)n'?t))\b|"
+    r"\binstead\b(?! of)|\b(?:moved|rescheduled|changed) to\b|\bcancell?ed\b|"
+    r"^\W*(?:book|find|get|give|tell|play|order|read|send) me\b|"
+    r"^(?!\W*check).*\b(?:weather|forecast|traffic|directions to)\b|"
     r"\b(?:was|were)\b|\?\s*$|^\W*(?:i'?m|we'?re|(?:my|our|the) \w+ \w+[^e\W]ed (?:at|on|in))\b|"
     r"^\W*(?:(?:morning|afternoon|evening|night)\W*){1,2}(?:all|bot)?\W*$"
 )
-ASKING_FORMS = (Form.LEAD_IN, Form.OPENER, Form.OPTION)
+# What leads up to the asking, as in "…, so can you please remind me".
+BEFORE_ASKING = re.compile(
+    rf"(?:[\s,;:.]|\b(?:{POLITE}|{THANKS}|(?:and|so|to)\b|(?:be|make) sure\b|"
+    r"i(?:['’]d| would)? (?:need|want|like)(?: you)?\b|(?:can|could) i\b)){1,20}$",
+    re.IGNORECASE,
+)
+FOR = re.compile(r"\b(?:for|to) $")
+# The text of a reminder that was given none, by the words that asked for it.
+TITLES = {"wake|woken|me up": "Wake up", "time|count ?down": "Timer", "alarm": "Alarm"}
+ASKING_FORMS = (Form.LEAD_IN, Form.SETTING, Form.NAMING, Form.OPENER, Form.OPTION)
 
 
 @dataclass
@@ -72,19 +84,36 @@ class SplitText:
         """Lists the words between each time phrase and the next."""
         return [self.folded[one.end : other.start].strip(" ,") for one, other in pairwise(self.times)]
 
+    @property
+    def asking_words(self) -> str:
+        asking = (phrase for phrase in self.taken if phrase.form in ASKING_FORMS)
+        return " ".join(self.folded[phrase.start : phrase.end] for phrase in asking)
+
+    def has(self, *forms: Form) -> bool:
+        return any(phrase.form in forms for phrase in self.taken)
+
     def task(self) -> str:
-        edges = [0, *(edge for phrase in self.taken for edge in phrase[:2]), len(self.folded)]
-        pieces: list[str] = []
-        for start, end in zip(edges[::2], edges[1::2], strict=True):
-            if NO_TASK.fullmatch(piece := "".join(self.typed[start:end])):
+        """Joins what was typed between the phrases, less courtesies and the words that linked it to them."""
+        task, is_newly_asked = "", False
+        for before, after in pairwise([None, *self.taken, None]):
+            is_newly_asked |= bool(before and before.form in ASKING_FORMS and before.form is not Form.OPTION)
+            piece = "".join(self.typed[before.end if before else 0 : after.start if after else None])
+            if after and after.form in ASKING_FORMS and after.form is not Form.OPTION:
+                piece = BEFORE_ASKING.sub("", piece)
+            if NO_TASK.fullmatch(piece):
                 continue
-            link = f"(?:{LINK})?" if start and self.asks and not pieces else ""
-            lead = rf"(?:[\s,;]|[:.!)–—-]{{1,3}}(?=\s)|{THANKS})*" if start else r"\s*(?:please|pls|plz)\b,?"
-            piece = re.sub(rf"^{lead}{link}|(?<![\s,])[\s,]+{THANKS}[\s.!]*$", "", piece, flags=re.I)
-            if end < len(self.folded):
+            lead = rf"(?:[\s,;]|[:.!)–—-]{{1,3}}(?=\s)|{THANKS})*" if before else r"\s*(?:please|pls|plz)\b,?"
+            link = f"(?:{LINK})?" if before and self.asks and not task else ""
+            piece = re.sub(rf"^{lead}{link}|(?<![\s,])[\s,]+{THANKS}[\s.!?]*$", "", piece, flags=re.I)
+            if after:
                 piece = piece.rstrip(string.whitespace + ",;:(–—").removesuffix(" -")
-            pieces.append(piece.strip())
-        return " ".join(filter(None, pieces))
+            elif self.asks:
+                piece = re.sub(r"(?<=\w\w\w)[.?]\s*$", "", piece)
+            if task and is_newly_asked and before and before.form is not Form.NAMING:
+                task, piece = f"{task}:", re.sub(f"^{LINK}", "", piece, flags=re.I)
+            task, is_newly_asked = f"{task} {piece.strip()}".strip(), False
+        titles = (title for asked, title in TITLES.items() if re.search(asked, self.asking_words))
+        return task or next(titles, "")
 
     def open_doubts(self, parts: Parts) -> list[Phrase]:
         """Lists the doubtful phrases that would add to the time.
@@ -116,6 +145,7 @@ class SplitText:
             read and not re.search("[a-z]", read) and any(c.isalpha() and c > "ɏ" for c in rest)
         )
         is_vague = not parts.clocks and re.search(r"\b(?:early|late) ", read)
+        is_vague = is_vague or (not parts.repeats and re.search("repeat|curring", self.asking_words))
         return bool(in_another_script or is_vague) or leftovers.holds_a_time(" ".join(rest.split()), settled)
 
 
@@ -139,7 +169,8 @@ def _narrows(one: Parts, other: Parts) -> bool:
 
 def _adds_nothing(new: Parts, stated: Parts) -> bool:
     slots = {"days_ahead"} if new.delay and not new.delay.seconds else new.filled()
-    return slots <= _settled(replace(stated, repeats=None, every=None)) and not _narrows(new, stated)
+    narrows = _narrows(new, stated) and not (stated.clocks and stated.weekdays)
+    return slots <= _settled(replace(stated, repeats=None, every=None)) and not narrows
 
 
 def split_message(text: str, *, repeats: bool = False) -> SplitText:
@@ -154,6 +185,10 @@ def split_message(text: str, *, repeats: bool = False) -> SplitText:
     stated = Parts()  # The time given in "remind me … to", before the task begins.
     for n, phrase in enumerate(phrases):
         last = message.taken[-1] if message.taken else None
+        linked = _as_the_time_set(message, phrase, phrases, repeats=bool(rate))
+        if linked:
+            message.taken.append(linked)
+            continue
         attached = bool(GAP.fullmatch(folded, last.end if last else 0, phrase.start))
         following = phrases[n + 1].start if n + 1 < len(phrases) else len(folded)
         closed = bool(BREAK.match(folded, phrase.end) or GAP.fullmatch(folded, phrase.end, following))
@@ -175,6 +210,11 @@ def split_message(text: str, *, repeats: bool = False) -> SplitText:
         match phrase.form:
             case Form.LEAD_IN | Form.OPTION:
                 take, doubt = True, False
+            case Form.SETTING:
+                take, doubt = not message.has(Form.LEAD_IN, Form.NAMING), False
+            case Form.NAMING:
+                is_first = not message.has(Form.LEAD_IN, Form.NAMING)
+                take, doubt = is_first and (attached or message.has(Form.SETTING)), False
             case Form.OPENER:
                 take, doubt = attached and not message.asks, False
             case _ if described:
@@ -192,6 +232,53 @@ def split_message(text: str, *, repeats: bool = False) -> SplitText:
                 take, doubt = _judge_limit(phrase, folded, rate, attached=attached)
         (message.taken if take else message.doubtful if doubt else message.kept).append(phrase)
     return message
+
+
+def _as_the_time_set(
+    message: SplitText, phrase: Phrase, phrases: tuple[Phrase, ...], *, repeats: bool
+) -> Phrase | None:
+    """Reads "for" as "at", "on" or "in": "a timer for 5 minutes", "every day for 8pm". None if it is not."""
+    folded, parts = message.folded, phrase.parts
+    last = message.taken[-1] if message.taken else None
+    link = FOR.search(folded, last.end if last else 0, phrase.start)
+    start = link.start() if link else phrase.start
+    follows = bool(last and GAP.fullmatch(folded, last.end, start))
+    if phrase.parts.filled() & DAY and re.fullmatch(
+        r" (?:about|of) ", folded[last.end if last else 0 : start]
+    ):
+        is_only_day = not any(other.parts.filled() & DAY for other in phrases if other is not phrase)
+        if is_only_day and any(other.parts.clocks for other in phrases):  # "about tomorrow meeting at 10"
+            return phrase._replace(start=last.end if last else 0)
+    elif parts.filled() == {"span"} or phrase.form is Form.LENGTH:
+        named = (folded[other.start : other.end] for other in phrases if other.form is Form.NAMING)
+        is_timer = any(re.search("time|count ?down", name) for name in named) and not message.has(
+            Form.LEAD_IN
+        )
+        is_timer = is_timer and (
+            message.has(Form.NAMING)
+            or any(other.form is Form.SETTING or other.start == phrase.end + 1 for other in phrases)
+        )
+        is_only_time = not repeats and not any(other.form in (Form.SURE, Form.LOOSE) for other in phrases)
+        if (
+            is_only_time
+            and not message.times
+            and (is_timer or (follows and message.has(Form.NAMING, Form.SETTING)))
+        ):
+            return Phrase(start, phrase.end, Form.SURE, Parts(delay=parts.span or parts.delay))
+    elif link and phrase.form in (Form.SURE, Form.LOOSE):
+        is_new = not any(parts.filled() & taken.parts.filled() - {"repeats"} for taken in message.times)
+        later = [other for other in phrases if other.start > phrase.start and other.form is Form.SURE]
+        is_last = all(
+            GAP.fullmatch(folded, one.end, other.start) for one, other in pairwise([phrase, *later])
+        )
+        is_set_for = message.has(Form.NAMING) and not message.times and is_last
+        if (
+            is_new
+            and (follows or is_set_for)
+            and (link[0] == "for " or message.has(Form.NAMING, Form.OPENER))
+        ):
+            return phrase._replace(start=start)
+    return None
 
 
 def _runs_into(kept: Phrase, phrase: Phrase, folded: str) -> bool:

@@ -62,11 +62,18 @@ MONTH, UNIT = any_of(MONTHS), any_of(UNITS)
 NAMED_DAY = any_of(WEEKDAYS, ["today|tonight|tomorrow"])
 NUMBER = any_of(ONES, TEENS, TENS, ORDINALS, ["hundred|thousand"])
 DAYS = any_of(WEEKDAYS, DAY_PARTS, ["weekend|(?:week|work)day|holiday"]) + "s?"
+# What people call a reminder. A smoke alarm is not one.
+REMINDER = (
+    r"(?<!smoke )(?<!fire )(?<!burglar )(?<!house )(?<!car )(?<!security )"
+    r"(?:reminder|alarm|timer|alert|notification|countdown|wake[ -]?up call)s?\b(?! batter| system| code)"
+)
 # Every phrase has one of these among its first few words.
 KEYWORD = (
     rf"(?:[\d½]|@\w|[a-z]/[a-z]|\b(?:{DAYS}|{NAMED_DAY}|{NUMBER}|{any_of(MONTHS, ADVERBS)}|(?=\w\w){UNIT}|"
     rf"{ZONES}|[ecmp]t|noon(?:ish)?|mid(?:day|night)|yesterday|nightly|eastern|pacific|central|now|done|"
-    r"me|us|until|till?|remind(?:er)?|remember|forget|need|nagging|reminding|heads|alarm|"
+    rf"me|us|until|till?|remind(?:er)?|remember|forget|need|nagging|reminding|heads|{REMINDER}|"
+    r"reminded|notified|alerted|woken|note|write|event|meeting|appointment|entry|calend[ae]r|schedule|diary|"
+    r"add|put|mark|set|save|enter|count|"
     rf"timer?|private(?:ly)?|{any_of(LABEL_RATES)})\b)"
 )
 # A number before one of these is a quantity or an address.
@@ -89,7 +96,7 @@ QUOTED = (
 OPAQUE = QUOTED + (
     r"|\b(?:room|rm|no\.?|number|page|chapter|unit|gate|bus|flight|line|level|platform|table|apt|flat|season|"
     r"episode|ep|part|step|size|version|ticket|invoice|order|pr|"
-    r"take|buy|pay|(?<!alarm )(?<!reminder )for)s? #?\d+(?:(?:-| to )\d+)?\b"
+    r"take|buy|pay|(?<!alarm )(?<!reminder )(?<!set )for)s? #?\d+(?:(?:-| to )\d+)?\b"
     rf"(?![-:./]\d| ?(?:[ap]\.?m|o'?clock|times|x|doses|occurrences|and a|more|"
     rf"{UNIT}|{MONTH}|{DAYS}(?<=s))\b)"
     r"|\b(?:(?:call|ring|text|email|ask|tell|meet|visit|with) (?:sun|may|april|june|jan)(?! \d\d?(?:\b|th))|"

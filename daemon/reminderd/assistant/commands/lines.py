@@ -1,0 +1,91 @@
+"""Reads a pasted list line by line."""
+
+import re
+from dataclasses import replace
+
+from reminderd.actions import notes
+from reminderd.assistant import subject
+from reminderd.assistant.commands import requests
+from reminderd.assistant.reply import Choice, Reply
+from reminderd.core.actor import Actor
+from reminderd.core.messages import shorten
+from reminderd.store import steps
+from reminderd.text.language import Refusal
+from reminderd.when.grammar.parser import read_request, read_time
+from reminderd.when.grammar.results import Question, Reason, Request
+from reminderd.when.plan import Plan
+
+MOST_LINES = 20
+BULLET = re.compile(r"(?:[-*•–◦▪] ?|\d\d?[.)] )?(?:\[ ?\] ?|[☐□] ?)?")
+TICKED = re.compile(r"(?:[-*] )?(?:\[[xX]\]|[☑✅✓✔])")
+
+
+def read(actor: Actor, text: str) -> Reply | None:
+    """Sets each line that has a time, and offers the to-do list for the rest. None if it is no list."""
+    typed = [line.strip() for line in text.splitlines() if line.strip() and not TICKED.match(line.strip())]
+    if len(typed) < 2:
+        return None
+    lines = [BULLET.sub("", line, count=1) for line in typed]
+    is_bulleted = sum(line != plain for line, plain in zip(typed, lines, strict=True)) > 1
+    if len(lines) > MOST_LINES:
+        if all(isinstance(read_request(line, actor.context), Request) for line in lines[:2]):
+            raise Refusal("I can set up to {n} reminders from one message, so I have set none.", n=MOST_LINES)
+        return None
+    whole = read_request(text, actor.context)
+    if isinstance(whole, Request) and Plan.of(whole.schedules[0]).stages:
+        return None
+    if lines[0].endswith(":") and read_request(lines[0], actor.context) and not _day_in(actor, lines[0]):
+        return None  # "Remind me at 5 to buy:" is about all that follows.
+    readings = _readings(actor, lines)
+    timed = [reading for _, reading in readings if isinstance(reading, Request)]
+    is_one_request = len(timed) < 2 and not is_bulleted and len(readings) == len(lines)
+    is_refused_plan = (
+        isinstance(whole, Question) and whole.reason is Reason.BAD_PLAN and len(timed) < len(readings)
+    )
+    if is_one_request or is_refused_plan or not all(request.task for request in timed):
+        return None
+    origin = subject.origin(actor)
+    intents = [intent for request in timed for intent in requests.intents(request, request.task, origin)]
+    return replace(_about_the_rest(actor, readings), intents=intents)
+
+
+def _day_in(actor: Actor, line: str) -> str:
+    """The time of a heading such as "Monday:"."""
+    words = line.removesuffix(":")
+    return words if line.endswith(":") and read_time(words, actor.context) else ""
+
+
+def _readings(actor: Actor, lines: list[str]) -> list[tuple[str, Request | Question | None]]:
+    """A heading is no item, but its day goes for the lines under it."""
+    readings, day = [], ""
+    for line in lines:
+        steps.give_way(actor.session)
+        if line.endswith(":"):
+            day = _day_in(actor, line)
+        else:
+            readings.append((line, read_request(f"{day} {line}".strip(), actor.context)))
+    return readings
+
+
+def _about_the_rest(actor: Actor, readings: list[tuple[str, Request | Question | None]]) -> Reply:
+    say, untimed, unclear = actor.translator.say, [], []
+    for line, reading in readings:
+        if reading is None or (isinstance(reading, Question) and reading.reason is Reason.NO_TIME):
+            untimed.append(line)
+        elif isinstance(reading, Question):
+            unclear.append(line)
+    blocks = [
+        "\n".join([heading, *(f"• {shorten(line, 90)}" for line in lines)])
+        for heading, lines in (
+            (say("These have no time, so I have not set them:"), untimed),
+            (
+                say("I am not sure of the time in these, so I have not set them. Send each on its own:"),
+                unclear,
+            ),
+        )
+        if lines
+    ]
+    adding = Choice(
+        say("Add to the to-do list"), [notes.AddLine(notes.TO_DO, line) for line in untimed], False
+    )
+    return Reply("\n\n".join(blocks), choices=[adding] if untimed else [], asks=bool(blocks), intent="set")
