@@ -7,7 +7,7 @@ from reminderd.core import alerts, series
 from reminderd.core.actor import Actor, translator_of
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
-from reminderd.store import credentials, links, outbox, people, reminders, steps, watches
+from reminderd.store import credentials, erasing, links, outbox, people, reminders, steps, watches
 from reminderd.store.tables import Chat, CredentialKind, OutboxKind, PausedBy, ReminderStatus, User
 from reminderd.store.transactions import Session
 
@@ -18,7 +18,7 @@ class Forget(Intent):
     def run(self, actor: Actor) -> str:
         words = actor.translator.say("All your data has been deleted.")
         tell_links_end(actor.session, actor.settings, actor.user)
-        people.erase_user(actor.session, actor.user, actor.now.date(), except_turn_id=actor.message.id)
+        erasing.erase_user(actor.session, actor.user, actor.now.date(), except_turn_id=actor.message.id)
         return words
 
 

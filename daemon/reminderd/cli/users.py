@@ -12,7 +12,7 @@ from reminderd.actions.intents import perform
 from reminderd.cli.admin import AsJson, as_admin, telegram_id
 from reminderd.cli.output import print_array, print_table, tell
 from reminderd.core.actor import zone_of
-from reminderd.store import journal, overview, people, usage
+from reminderd.store import erasing, journal, overview, people, usage
 from reminderd.store.database import Database
 from reminderd.store.tables import User
 from reminderd.text.language import Refusal
@@ -99,7 +99,7 @@ def delete(
         count = overview.current_by_user(admin.session).get(user_id, 0)
         may_return = user.allowed is not False and admin.settings.lists(user_id)
         accounts.tell_links_end(admin.session, admin.settings, user)
-        people.delete_user(admin.session, user, admin.now.date())
+        erasing.delete_user(admin.session, user, admin.now.date())
     with Database(admin.settings.database_url) as database:
         asyncio.run(database.erase_log())
     tell(f"User {user_id} is deleted. Active and paused reminders deleted: {count}.")

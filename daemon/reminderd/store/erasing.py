@@ -1,0 +1,125 @@
+"""Erasing what a user has stored, for /forget and `reminderd users delete`."""
+
+from datetime import date
+from typing import Any
+
+from sqlalchemy import delete, select, union, update
+from sqlalchemy.orm import Session
+
+from reminderd.store.people import APPRISE, TELEGRAM
+from reminderd.store.tables import (
+    Chat,
+    Credential,
+    Hold,
+    Invitation,
+    JournalEntry,
+    Link,
+    Note,
+    Occurrence,
+    Outgoing,
+    Reminder,
+    Stock,
+    Trip,
+    Turn,
+    Usage,
+    User,
+)
+
+
+def erase_user(session: Session, user: User, today: date, *, except_turn_id: int | None = None) -> None:
+    """Deletes all that a user stored. Only their id and whether they are allowed remain."""
+    _clear_others_turns(session, user)
+    _erase_journal(session, user)
+    _delete_rows(session, user, today, except_turn_id)
+    blank = {
+        column.name: None if column.default is None else _default(column.default)
+        for column in User.__table__.c
+        if column.name not in ("id", "allowed")
+    }
+    session.execute(update(User).filter_by(id=user.id).values(blank))
+
+
+def delete_user(session: Session, user: User, today: date) -> None:
+    """Erases a user, with their private chat and unread messages. Only a revocation is remembered."""
+    erase_user(session, user, today)
+    session.execute(delete(Turn).filter_by(user_id=user.id))
+    session.execute(delete(Usage).filter_by(user_id=user.id))
+    session.execute(delete(Chat).filter_by(channel=TELEGRAM, external_id=user.id))
+    if user.allowed is not False:
+        session.execute(delete(User).filter_by(id=user.id))
+
+
+def _clear_others_turns(session: Session, user: User) -> None:
+    """Clears the replies and quotations that may show the user's name or texts to someone else."""
+    linked = union(
+        select(Link.carer_id).filter_by(person_id=user.id), select(Link.person_id).filter_by(carer_id=user.id)
+    )
+    chats = union(
+        select(Reminder.chat_id).filter_by(user_id=user.id),
+        select(Turn.chat_id).filter_by(user_id=user.id),
+        select(Chat.id).where(Chat.external_id.in_(linked)),
+    )
+    others_turns = select(Turn).where(
+        Turn.chat_id.in_(chats), Turn.user_id != user.id, Turn.handled_at.is_not(None)
+    )
+    for turn in session.scalars(others_turns).all():
+        details = turn.details.copy()
+        details.pop("quoted", None)
+        details.pop("member", None)
+        turn.reply, turn.trace, turn.question, turn.details = None, [], None, details
+
+
+def _erase_journal(session: Session, user: User) -> None:
+    """Deletes the entries about the user's rows, also those that a trip, a carer or the operator made."""
+    own_links = select(Link.id).where((Link.person_id == user.id) | (Link.carer_id == user.id))
+    own_ids = {
+        User.__tablename__: [user.id],
+        Link.__tablename__: list(session.scalars(own_links)),
+        **{table.__tablename__: _ids_ever_owned(session, table, user) for table in (Hold, Stock, Trip)},
+    }
+    for name, ids in own_ids.items():
+        session.execute(delete(JournalEntry).filter_by(table_name=name).where(JournalEntry.row_id.in_(ids)))
+    own_reminders = select(Reminder.id).filter_by(user_id=user.id)
+    session.execute(delete(JournalEntry).where(JournalEntry.reminder_id.in_(own_reminders)))
+
+
+def _ids_ever_owned(session: Session, table: type[Hold | Stock | Trip], user: User) -> list[int]:
+    """Returns the ids of the user's rows, with those that are gone and that only the journal remembers."""
+    deletions = (
+        select(JournalEntry).filter_by(table_name=table.__tablename__).where(JournalEntry.after.is_(None))
+    )
+    gone = [
+        entry.row_id
+        for entry in session.scalars(deletions)
+        if entry.before and entry.before["user_id"] == user.id
+    ]
+    return [*gone, *session.scalars(select(table.id).filter_by(user_id=user.id))]
+
+
+def _delete_rows(session: Session, user: User, today: date, except_turn_id: int | None) -> None:
+    own_chats = select(Chat.id).filter_by(external_id=user.id)
+    own_reminders = select(Reminder.id).filter_by(user_id=user.id)
+    own_turns = select(Turn.id).filter_by(user_id=user.id)
+    for statement in (
+        update(Occurrence).filter_by(answered_by=user.id).values(answered_by=None),
+        delete(Credential).filter_by(user_id=user.id),
+        delete(Hold).filter_by(user_id=user.id),
+        delete(Trip).filter_by(user_id=user.id),
+        delete(Stock).filter_by(user_id=user.id),
+        delete(Link).where((Link.person_id == user.id) | (Link.carer_id == user.id)),
+        delete(Invitation).where((Invitation.user_id == user.id) | (Invitation.opened_by == user.id)),
+        delete(Outgoing).where(Outgoing.reminder_id.in_(own_reminders) | Outgoing.turn_id.in_(own_turns)),
+        delete(Reminder).filter_by(user_id=user.id),
+        delete(Turn).where(Turn.user_id == user.id, Turn.id != except_turn_id, Turn.handled_at.is_not(None)),
+        delete(Note).where(Note.chat_id.in_(own_chats)),
+        delete(Outgoing).where(Outgoing.chat_id.in_(own_chats)),
+        delete(Chat).filter_by(channel=APPRISE, external_id=user.id),
+        update(Chat).filter_by(external_id=user.id).values(held_until=None),
+        # Today's count stays for the day, or forgetting would refill the budget.
+        delete(Usage).where(Usage.user_id == user.id, Usage.day < today),
+    ):
+        session.execute(statement)
+
+
+def _default(default: Any) -> object:
+    return default.arg(None) if default.is_callable else default.arg
