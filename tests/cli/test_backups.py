@@ -9,6 +9,7 @@ import pytest
 from reminderd.settings import load_settings
 from reminderd.store import database, people
 from reminderd.store.database import Database
+from reminderd.store.tables import Invitation, Link, Note
 from tests import postgres
 from tests.harness import on_both_databases
 
@@ -152,3 +153,21 @@ def test_a_backup_by_the_first_release_is_restored_and_left_as_it_was(cli, datab
     cli.use(database_url)
     cli("restore", file)
     assert len(cli.jobs("--all")) == count > 0 and file.read_bytes() == before
+
+
+@on_both_databases
+def test_a_button_sent_since_the_backup_meets_no_new_row_after_a_restore(cli, copy, database_url):
+    def new_ids():
+        with cli.actor() as actor:
+            rows = [
+                Note(chat_id=actor.chat.id, path="a.md", text=""),
+                Link(person=actor.user, carer=people.ensure_user(actor.session, 1002)),
+                Invitation(digest="", kind="ask", user=actor.user, expires_at=cli.now),
+            ]
+            actor.session.add_all(rows)
+        return {(type(row), row.id) for row in rows}
+
+    on_buttons = new_ids()
+    cli.use(database_url)
+    cli("restore", copy)
+    assert not on_buttons & new_ids()

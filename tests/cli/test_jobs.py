@@ -1,10 +1,10 @@
 import pytest
-from sqlalchemy import text
+from sqlalchemy import text, update
 
 from reminderd.actions.creating import SetReminder
 from reminderd.core.messages import ChatUnreachable
-from reminderd.store import journal
-from reminderd.store.tables import Turn
+from reminderd.store import inbox, journal
+from reminderd.store.tables import JournalEntry, Turn
 from reminderd.when.plan import Plan
 
 DAILY = ("2027-03-02T09:00", "--repeat", "FREQ=DAILY")
@@ -285,3 +285,16 @@ def test_adding_to_an_unknown_chat_warns(cli, chat, is_unknown):
     cli("users", "allow", 1002)
     said = cli("jobs", "add", "tea", f"--chat={chat}", "--at", "2027-03-02T09:00")
     assert (f"chat {chat} is unknown" in said.err) == is_unknown
+
+
+def test_a_trace_shows_a_search_that_got_no_result(cli):
+    with cli.actor() as actor:
+        search = {"name": "web_search", "input": {"query": "dusk"}}
+        turn = Turn(
+            key="1", chat=actor.chat, user=actor.user, sent_at=cli.now, text="at dusk", trace=[search]
+        )
+        inbox.add(actor.session, turn)
+    number = cli.add()
+    with cli.session() as session:
+        session.execute(update(JournalEntry).values(turn_id=turn.id))
+    assert 'web_search({"query": "dusk"})' in cli("jobs", "show", number, "--trace").out

@@ -88,7 +88,8 @@ def show(
             print(f"  said: {escape_controls(change['message'])}")
         for call in change.get("tool_calls", ()):
             print(f"  {escape_controls(call['name'])}({as_json(call['input'])})")
-            print(f"    {'error' if call['is_error'] else 'result'}: {escape_controls(call['result'])}")
+            if "result" in call:  # A search that was cut short has none.
+                print(f"    {'error' if call['is_error'] else 'result'}: {escape_controls(call['result'])}")
 
 
 def history(reminder_id: ReminderId, json: AsJson = False) -> None:

@@ -115,7 +115,8 @@ def _cases(path: Path, settings: Settings, now: str | None, tz: str | None) -> I
 
 def _in_words(reading: Json) -> str:
     lines = [
-        f"🔧 {call['name']} {as_json(call['input'])} → {call['result']}" for call in reading["tool_calls"]
+        f"🔧 {call['name']} {as_json(call['input'])} → {call.get('result', '')}"
+        for call in reading["tool_calls"]
     ]
     for reminder in reading["reminders"]:
         lines.append(reminder["text"] + (f" ({reminder['repeat']})" if reminder["repeat"] else ""))

@@ -82,12 +82,28 @@ def carry_forward(session: Session, stock: Stock, until: datetime) -> None:
         used = LedgerEntry(at=until.isoformat(), quantity=-_used(stock, old, Mark.DONE), is_correction=True)
         used["quantity"] += sum(entry["quantity"] for entry in rest if entry.get("is_correction"))
         refills = [entry for entry in rest if not entry.get("is_correction")]
+        sent = warnings_sent(stock)
         stock.ledger = [first | {"at": until.isoformat()}, used, *refills]
+        note_warnings_sent(stock, sent)  # The count has a new date, but it is no new count.
+
+
+def warnings_sent(stock: Stock) -> int:
+    """Returns how many warnings have gone out since the count, the refills or the lead last changed."""
+    return stock.warned["count"] if stock.warned and stock.warned["about"] == _warned_about(stock) else 0
+
+
+def note_warnings_sent(stock: Stock, count: int) -> None:
+    stock.warned = {"count": count, "about": _warned_about(stock)}
 
 
 def warning_times(stock: Stock, runs_out: datetime) -> list[datetime]:
     lead = timedelta(days=stock.warn_days)
     return sorted({runs_out - lead, runs_out - min(lead, LAST_WARNING)})
+
+
+def _warned_about(stock: Stock) -> str:
+    refills = sum(not entry.get("is_correction") for entry in stock.ledger)
+    return f"{stock.ledger[0]['at']} {refills} {stock.warn_days}"
 
 
 def _when(row: Occurrence) -> datetime:

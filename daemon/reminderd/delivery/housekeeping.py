@@ -53,12 +53,21 @@ async def prune(database: Database, settings: Settings, now: datetime) -> None:
     before, doses_before = (now - timedelta(days=n) for n in (settings.history_days, settings.days_of_record))
 
     def carry_stocks_forward(session: Session) -> None:
-        for stock in stocks.matching(session):
-            supply.carry_forward(session, stock, doses_before)
+        for stock_id in stocks.all_ids(session):
+            _carry_forward(session, stock_id, doses_before)
 
     await database.write(carry_stocks_forward)
     while await database.write(partial(upkeep.prune, before=before, doses_before=doses_before)):
         pass
+
+
+def _carry_forward(session: Session, stock_id: int, until: datetime) -> None:
+    """Carries a stock's count forward. A damaged one is passed over, since failing would stop the daemon."""
+    try:
+        if stock := stocks.get(session, stock_id):
+            supply.carry_forward(session, stock, until)
+    except (ValueError, TypeError, LookupError):
+        log.exception("stock_not_carried_forward id=%s", stock_id)
 
 
 async def _adjust_all(

@@ -60,10 +60,8 @@ def _review_stock(session: Session, stock: Stock, now: datetime) -> datetime | N
     if (runs_out := supply.forecast(session, stock, now).runs_out) is None:
         return None
     times = supply.warning_times(stock, runs_out)
-    refills = sum(not entry.get("is_correction") for entry in stock.ledger)
-    about, passed = f"{stock.ledger[0]['at']} {refills} {stock.warn_days}", sum(at <= now for at in times)
-    if passed > (stock.warned["count"] if stock.warned and stock.warned["about"] == about else 0):
-        stock.warned = {"count": passed, "about": about}
+    if (passed := sum(at <= now for at in times)) > supply.warnings_sent(stock):
+        supply.note_warnings_sent(stock, passed)
         told = {stock.chat_id: in_use[0].id}
         for share in (share for reminder in in_use for share in links.shares_of(session, reminder.id)):
             told.setdefault(_private_chat(session, share.link.carer).id, share.reminder_id)

@@ -90,6 +90,11 @@ def with_uid(session: Session, chat_id: int, uid: str) -> Reminder | None:
     return session.scalar(select(Reminder).filter_by(chat_id=chat_id, uid=uid))
 
 
+def uid_of(session: Session, reminder_id: int) -> str:
+    """Returns a reminder's uid, even if its row cannot be loaded."""
+    return session.scalars(select(Reminder.uid).filter_by(id=reminder_id)).one()
+
+
 def free_uid(session: Session, reminder: Reminder) -> None:
     """Gives it another uid, so that a new reminder can take its own."""
     reminder.uid = uuid4().hex

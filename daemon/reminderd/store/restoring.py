@@ -18,7 +18,14 @@ from reminderd.store.drafts import drafted
 
 CHANNELS = (people.TELEGRAM, people.TERMINAL)
 # Buttons sent since the backup name ids that it does not have. New rows must not be given those.
-SKIPPED_IDS = {"reminders": 1_000, "occurrences": 100_000, "inbox": 100_000}
+SKIPPED_IDS = {
+    "reminders": 1_000,
+    "occurrences": 100_000,
+    "inbox": 100_000,
+    "notes": 1_000,
+    "links": 1_000,
+    "invitations": 1_000,
+}
 ADVANCE_COUNTER = text(
     "SELECT setval(name, greatest(nextval(name), :last)) FROM pg_get_serial_sequence(:table, 'id') AS name"
 )

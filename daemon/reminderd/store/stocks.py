@@ -25,6 +25,10 @@ def matching(session: Session, **filters: int) -> Sequence[Stock]:
     return session.scalars(select(Stock).filter_by(**filters).order_by(Stock.id)).all()
 
 
+def all_ids(session: Session) -> Sequence[int]:
+    return session.scalars(select(Stock.id)).all()
+
+
 def owners_reminders(session: Session, stock: Stock) -> Sequence[Reminder]:
     """Returns the reminders that could draw on a stock, ended ones too."""
     query = select(Reminder).filter_by(chat_id=stock.chat_id, user_id=stock.user_id)

@@ -8,7 +8,7 @@ from functools import cache
 from zoneinfo import ZoneInfo
 
 from reminderd.core import doses, timing
-from reminderd.store import holds, links, people, stocks, transfer, trips
+from reminderd.store import holds, links, people, reminders, stocks, transfer, trips
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Chat, Link, Occurrence, Reminder, Stock, Trip, User
 from reminderd.store.transactions import Session
@@ -157,7 +157,7 @@ def _link_lines(session: Session, link: Link) -> Iterator[str]:
     yield _line({"type": "link"} | pair)
     for share in links.shares_through(session, link):
         fields = _filled(_fields(share, (*SHARE_FIELDS, "since")))
-        yield _line({"type": "share"} | pair | {"uid": share.reminder.uid} | fields)
+        yield _line({"type": "share"} | pair | {"uid": reminders.uid_of(session, share.reminder_id)} | fields)
 
 
 def _user_line(user: User, access: Json) -> Iterator[str]:
