@@ -72,7 +72,7 @@ def trip_begins(bot: Bot, count: int) -> Trigger:
 def by_tool(tool: str, history_days: int = 0, **arguments: object) -> Input:
     def prepare(bot: Bot, count: int) -> Trigger:
         dailies(bot, count, history_days)
-        bot.with_claude().settle()
+        bot.with_claude(model_timeout=900).settle()
         bot.claude.script(call(tool, **arguments), "There.")
 
         def ask() -> None:
