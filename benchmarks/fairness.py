@@ -29,7 +29,7 @@ from tests.fakes.telegram import FakeTelegram
 from tests.harness import BO, START, Bot, FakeClock, at
 
 PLAIN_MESSAGES = 15
-WARM_UP_SIZE = 3
+WARM_UP_SIZE = 4
 LONG_HOLD = 0.03
 
 

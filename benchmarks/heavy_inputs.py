@@ -87,7 +87,7 @@ def by_tool(tool: str, history_days: int = 0, **arguments: object) -> Input:
 def calendar(rule: Callable[[int], str]) -> Input:
     def prepare(bot: Bot, count: int) -> Trigger:
         events = (
-            f"BEGIN:VEVENT\nUID:{n}\nSUMMARY:event {n}\nDTSTART:202604{n % 28 + 1:02}T09{n % 60:02}00\n"
+            f"BEGIN:VEVENT\nUID:{n}\nSUMMARY:event {n}\nDTSTART:202604{n % 28 + 1:02}T09{(n + count) % 60:02}00\n"
             f"{rule(n)}\nEND:VEVENT\n"
             for n in range(count)
         )

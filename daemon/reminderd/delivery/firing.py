@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from functools import partial
+from time import thread_time
 
 from reminderd.core import series, states, timing
 from reminderd.core.actor import zone_of
@@ -58,7 +59,7 @@ def _fire(session: Session, settings: Settings, ids: Sequence[int], now: datetim
     if not ids:
         return
     watches.wake(session, ids)
-    live, due, began_at = occurrences.live(session, ids), reminders.with_ids(session, ids), steps.clock()
+    live, due, began_at = occurrences.live(session, ids), reminders.with_ids(session, ids), thread_time()
     for reminder in due:
         at = timing.within_lead(reminder.wake_at or now, now)
         if _is_back_in_reach(reminder):
@@ -70,7 +71,8 @@ def _fire(session: Session, settings: Settings, ids: Sequence[int], now: datetim
         if not (reminder.paused_by or reminder.cancelled_at):
             _advance(session, settings, reminder, live[reminder.id], at)
         timing.settle(reminder, live[reminder.id])
-        if steps.is_time_up(began_at):
+        # By the wall, a starved process would load a whole batch for every reminder that it fired.
+        if thread_time() - began_at >= steps.STEP_SECONDS:
             return
 
 
