@@ -15,7 +15,7 @@ from reminderd.text.catalogues import Catalogue, Source
 
 PACKAGE = Path(__file__).parent.parent
 PLURAL_CALLS = {"plural", "translatable_plural"}
-COUNTS = range(2, 200)  # Enough to reach every plural form.
+COUNTS = (*range(2, 200), 1_000_000)  # Enough to reach every plural form.
 
 
 @cache
@@ -56,7 +56,7 @@ def missing(catalogue: Catalogue) -> list[Source]:
 
 def faults(catalogue: Catalogue) -> Iterator[str]:
     """Finds translations that would lose or invent a field, or that lack a plural form."""
-    plural_forms = len({catalogue.plural_form(n) for n in (1, *COUNTS)})
+    plural_forms = len({catalogue.plural_form(n) for n in (0, 1, *COUNTS)})
     for source, texts in catalogue.translations.items():
         if isinstance(source, tuple) and len(texts) != plural_forms:
             yield f"{source!r} needs {plural_forms} plural forms"

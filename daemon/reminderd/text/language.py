@@ -141,7 +141,7 @@ class Translator:
     def bare_word(self, text: str) -> str | None:
         """The English for a message that is only one of BARE_WORDS in the reader's language."""
         if catalogue := catalogues.for_locale(self.wanted):
-            typed = text.strip(" .!¡。！").replace("’", "'").casefold()
+            typed = text.strip(" .!¡。！").replace("'", "’").casefold()
             for english, source in BARE_WORDS.items():
                 if typed and typed in (catalogue.find(source) or "").casefold().split(", "):
                     return english
