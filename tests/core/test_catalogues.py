@@ -2,14 +2,19 @@
 
 import warnings
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 import pytest
 
-from reminderd.store.tables import Reminder
+from reminderd.store.tables import Occurrence, Reminder, Turn
 from reminderd.text import catalogues, check
 from reminderd.text.catalogues import Catalogue
-from reminderd.text.language import Translator
-from tests.harness import ADA
+from reminderd.text.language import BARE_WORDS, Translator
+from reminderd.views.rules import describe_rule
+from reminderd.when.errors import TimeError
+from reminderd.when.rules import parse_rule
+from reminderd.when.schedule import Schedule
+from tests.harness import ADA, NEW_YORK
 
 each_catalogue = pytest.mark.parametrize("code", catalogues.codes())
 
@@ -91,3 +96,114 @@ def test_one_missing_translation_makes_the_toast_english(bot, forget):
 
 def test_users_text_is_never_read_as_fields_or_forms():
     assert Translator("ja").say("Language: {name}", name="a|{b}").endswith("a|{b}")
+
+
+@pytest.mark.parametrize(
+    ("language", "receipt", "done"),
+    [
+        ("de", "🔁 alle 2 Wochen mittwochs um 20:00\n🗓 Mi., 11. März um 20:00", "Erledigt"),
+        ("es-MX", "🔁 cada 2 semanas, los miércoles a las 20:00", "Hecho"),
+        ("fr", "🔁 toutes les 2 semaines, le mercredi à 20:00\n🗓 mer. 11 mars à 20:00", "Fait"),
+        ("pt-br", "🔁 a cada 2 semanas, às quartas-feiras às 20:00", "Feito"),
+        ("pt", "🔁 a cada 2 semanas, às quartas-feiras às 20:00", "Feito"),
+        ("ru", "🔁 раз в 2 недели по средам в 20:00\n🗓 ср, 11 мар. в 20:00", "Готово"),
+        ("ja", "🔁 2週間ごと 水曜日 20:00\n🗓 3月11日(水) 20:00", "完了"),
+        ("ko", "🔁 2주마다 수요일 20:00\n🗓 3월 11일 (수) 20:00", "완료"),
+    ],
+)
+def test_receipts_dates_and_buttons_follow_telegrams_language(bot, language, receipt, done):
+    bot.say("/settings clock 24")
+    assert receipt in bot.say("bins every 2 weeks on Wednesday at 8pm", language=language).text
+    (ring,) = bot.wait(hours=30)
+    assert done in ring.buttons
+
+
+@pytest.mark.parametrize(
+    ("language", "rule", "expected"),
+    [
+        ("ru", "WEEKLY;BYDAY=WE", "каждую среду в 09:00"),
+        ("ru", "WEEKLY;BYDAY=SU", "каждое воскресенье в 09:00"),
+        ("ru", "MONTHLY;BYDAY=2TU,-1FR", "каждый месяц во второй вторник и в последнюю пятницу в 09:00"),
+        ("ru", "YEARLY;BYMONTH=11;BYDAY=1SU", "каждый год в первое воскресенье ноября в 09:00"),
+        ("ru", "WEEKLY;BYMONTH=6,7", "каждый вторник (только июнь и июль) в 09:00"),
+        ("ru", "MINUTELY;INTERVAL=21;COUNT=3", "каждую 21 минуту, 3 раза"),
+        ("ru", "HOURLY;INTERVAL=8;COUNT=21", "каждые 8 часов, 21 раз"),
+        ("ru", "WEEKLY;X-FROM=DONE", "через 1 неделю после каждого «Готово»"),
+        ("de", "MONTHLY;BYMONTHDAY=-1,22", "jeden Monat am 22. und am letzten Tag um 09:00"),
+        ("fr", "MONTHLY;BYMONTHDAY=1,15", "chaque mois, le 1er et le 15 à 09:00"),
+        ("fr", "MONTHLY;BYDAY=-2MO", "chaque mois, l’avant-dernier lundi à 09:00"),
+        ("es", "MONTHLY;BYDAY=3SA", "cada mes, el tercer sábado a las 9:00"),
+        ("pt", "MONTHLY;BYDAY=1MO,-1SA", "todo mês, na primeira segunda-feira e no último sábado às 09:00"),
+    ],
+)
+def test_a_rule_agrees_in_case_gender_and_number(language, rule, expected):
+    schedule = Schedule.checked(datetime(2026, 3, 10, 9), NEW_YORK, f"FREQ={rule}")
+    assert describe_rule(schedule, Translator(language, NEW_YORK)) == expected
+
+
+def test_a_sentence_picks_the_case_of_a_length_of_time():
+    german, source = Translator("de"), "⚠️ This was last taken {ago} ago: {when}."
+    days = german.duration(timedelta(days=3))
+    assert days == "3 Tage"
+    assert german.say(source, ago=days, when="8:00") == "⚠️ Zuletzt vor 3 Tagen eingenommen: 8:00."
+
+
+def test_a_date_that_ends_in_a_full_stop_gets_no_second_one():
+    assert Translator("ru").say("It runs out on {day}.", day="1 февр.") == "Запас закончится: 1 февр."
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("/timezone Berln", "weder als Zeitzone noch als Stadt. Meinst du Europe/Berlin?"),
+        ("/list from March 20 2026 to March 12 2026", "Das endet, bevor es beginnt."),
+        ("pills daily at 8am, 40mg, then 20mg for 3 days", "erstellt. Ich kann „then 20mg“ in keinen Plan"),
+    ],
+)
+def test_complaints_about_zones_spans_and_plans_are_translated(bot, text, complaint):
+    assert complaint in bot.say(text, language="de").text
+
+
+def test_a_complaint_about_a_rule_is_translated_with_its_hint():
+    with pytest.raises(TimeError) as complaint:
+        parse_rule("FREQ=WEEKLY;WKST=X")
+    assert Translator("de").explain(complaint.value) == "WKST kann nicht 'X' sein. Nimm einen Wochentag wie MO."
+
+
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [
+        ("de", "Erledigt!, später, auslassen, rückgängig, ja, nein"),
+        ("es", "¡Hecho!, posponer, omitir, deshacer, sí, no"),
+        ("fr", "C'est fait, reporter, sauter, annuler, oui, non"),
+        ("pt", "tomei, adiar, pular, desfazer, sim, não"),
+        ("ru", "Готово., отложить, пропустить, отменить, да, нет"),
+        ("ja", "完了。, あとで, スキップ, 元に戻す, はい, いいえ"),
+        ("ko", "완료, 나중에, 건너뛰기, 되돌리기, 네, 아니요"),
+    ],
+)
+def test_bare_words_work_without_claude(bot, language, words):
+    done, snooze, skip, undo, yes, no = words.split(", ")
+
+    def state_after(*texts):
+        for text in texts:
+            bot.say(text, language=language)
+        return bot.rows(Occurrence)[0].state
+
+    bot.say("pills every day at 3pm", language=language)
+    bot.wait(hours=1)
+    assert state_after(done) == "done"
+    assert state_after(undo) == "open"
+    assert state_after(skip) == "skipped"
+    assert state_after(undo, snooze) == "waiting"
+    bot.wait(minutes=10)
+    assert state_after("👍", no) == "open"
+    assert bot.rows(Turn)[-2].question is None
+    assert state_after("👍", yes) == "done"
+
+
+@each_catalogue
+def test_no_bare_word_has_two_meanings(code):
+    lists = filter(None, map(catalogues.load(code).find, BARE_WORDS.values()))
+    words = ", ".join(lists).split(", ")
+    assert len(words) == len(set(words))
