@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from reminderd.store.tables import Occurrence, Reminder, Turn
+from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text import catalogues, check
 from reminderd.text.catalogues import Catalogue
 from reminderd.text.language import BARE_WORDS, Translator
@@ -133,7 +133,7 @@ def test_receipts_dates_and_buttons_follow_telegrams_language(bot, language, rec
         ("fr", "MONTHLY;BYMONTHDAY=1,15", "chaque mois, le 1er et le 15 à 09:00"),
         ("fr", "MONTHLY;BYDAY=-2MO", "chaque mois, l’avant-dernier lundi à 09:00"),
         ("es", "MONTHLY;BYDAY=3SA", "cada mes, el tercer sábado a las 9:00"),
-        ("pt", "MONTHLY;BYDAY=1MO,-1SA", "todo mês, na primeira segunda-feira e no último sábado às 09:00"),
+        ("pt", "MONTHLY;BYDAY=1MO,-1SA", "todo mês, na 1ª segunda-feira e no último sábado às 09:00"),
     ],
 )
 def test_a_rule_agrees_in_case_gender_and_number(language, rule, expected):
@@ -167,7 +167,9 @@ def test_complaints_about_zones_spans_and_plans_are_translated(bot, text, compla
 def test_a_complaint_about_a_rule_is_translated_with_its_hint():
     with pytest.raises(TimeError) as complaint:
         parse_rule("FREQ=WEEKLY;WKST=X")
-    assert Translator("de").explain(complaint.value) == "WKST kann nicht 'X' sein. Nimm einen Wochentag wie MO."
+    assert (
+        Translator("de").explain(complaint.value) == "WKST kann nicht 'X' sein. Nimm einen Wochentag wie MO."
+    )
 
 
 @pytest.mark.parametrize(
@@ -197,9 +199,9 @@ def test_bare_words_work_without_claude(bot, language, words):
     assert state_after(skip) == "skipped"
     assert state_after(undo, snooze) == "waiting"
     bot.wait(minutes=10)
-    assert state_after("👍", no) == "open"
-    assert bot.rows(Turn)[-2].question is None
     assert state_after("👍", yes) == "done"
+    assert bot.say("move pills to 5pm", language=language).buttons
+    assert bot.say(no, language=language).text == Translator(language).say("No reminders changed.")
 
 
 @each_catalogue
@@ -207,3 +209,9 @@ def test_no_bare_word_has_two_meanings(code):
     lists = filter(None, map(catalogues.load(code).find, BARE_WORDS.values()))
     words = ", ".join(lists).split(", ")
     assert len(words) == len(set(words))
+
+
+def test_each_language_gets_its_own_command_menu(bot):
+    bot.run(bot.poller._introduce())
+    assert bot.telegram.menus["pt"][0]["description"] == "Criar um lembrete"
+    assert bot.telegram.menus[None][0]["description"] == "Set a reminder"

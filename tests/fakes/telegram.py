@@ -112,7 +112,7 @@ class FakeTelegram(Loopback):
         self.token, self.now = token, now
         self.sent, self.calls = [], []
         self.answers = []  # The toast of each answered press; "" when it had none.
-        self.commands = []
+        self.menus = {}  # By language code.
         self.updates = deque()  # Not yet confirmed by an offset.
         self.webhook, self.down, self.latency = "", False, 0
         self.local_folder = None  # Set it to act as a Bot API server of one's own, started with --local.
@@ -363,7 +363,7 @@ class FakeTelegram(Loopback):
                 raise _bad("BOT_COMMAND_INVALID")
             if not 1 <= len(entry["description"]) <= 256:
                 raise _bad("BOT_COMMAND_DESCRIPTION_INVALID")
-        self.commands = params["commands"]
+        self.menus[params.get("language_code")] = params["commands"]
         return True
 
     def _send(self, params, kind=None):
