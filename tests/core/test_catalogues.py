@@ -9,7 +9,8 @@ import pytest
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text import catalogues, check
 from reminderd.text.catalogues import Catalogue
-from reminderd.text.language import BARE_WORDS, Translator
+from reminderd.text.language import BARE_WORDS, Translator, in_one_language
+from reminderd.transfer import lines
 from reminderd.views.rules import describe_rule
 from reminderd.when.errors import TimeError
 from reminderd.when.rules import parse_rule
@@ -92,6 +93,12 @@ def test_one_missing_translation_makes_the_toast_english(bot, forget):
     bot.say("tea at 6pm")
     (ring,) = bot.wait(hours=4)
     assert bot.press(ring, "完了") == "✅ Done: Tue, Mar 10 at 18:00"
+
+
+def test_a_cause_that_is_only_in_english_makes_its_message_english():
+    refusal = lines.fault(3, "due", "This field is needed")
+    words = in_one_language(lambda: Translator("de").explain(refusal))
+    assert words == "Line 3, due: This field is needed. Nothing was imported."
 
 
 def test_users_text_is_never_read_as_fields_or_forms():

@@ -89,7 +89,7 @@ def try_out(model: str) -> bool:
         )
     raise Refusal(
         "Voice notes fail ({cause}). Check REMINDERD_WHISPER_MODEL, or install the voice extra again.",
-        cause=cause[:300],
+        cause=RuntimeError(cause[:300]),
     )
 
 

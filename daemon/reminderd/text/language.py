@@ -136,7 +136,11 @@ class Translator:
         return self._fill(self._find((one, many), n) or (one if n == 1 else many), {"n": n, **fields})
 
     def explain(self, error: Exception) -> str:
-        return self.say(error.reason, **error.fields) if isinstance(error, Complaint) else str(error)
+        """Any error but a Complaint has only English words, and so makes its message English."""
+        if isinstance(error, Complaint):
+            return self.say(error.reason, **error.fields)
+        self._note_missing()
+        return str(error)
 
     def bare_word(self, text: str) -> str | None:
         """The English for a message that is only one of BARE_WORDS in the reader's language."""
@@ -205,13 +209,17 @@ class Translator:
     def _find(self, source: Source, n: int = 1) -> str | None:
         if (catalogue := self.catalogue) is None:
             return None
-        if (found := catalogue.find(source, n)) is None and (draft := _draft.get()):
-            draft.lacks_translation = True
+        if (found := catalogue.find(source, n)) is None:
+            self._note_missing()
         return found
+
+    def _note_missing(self) -> None:
+        if self.catalogue and (draft := _draft.get()):
+            draft.lacks_translation = True
 
     def _fill(self, text: str, fields: dict[str, object]) -> str:
         values = {
-            name: self.explain(value) if isinstance(value, Complaint) else value
+            name: self.explain(value) if isinstance(value, Exception) else value
             for name, value in fields.items()
         }
         forms = [form.format(**values) if fields else form for form in text.split("|")]

@@ -363,4 +363,5 @@ def read_line(number: int, raw: bytes) -> Line:
 
 def fault(number: int, field: str, problem: object) -> Refusal:
     place = f"Line {number}, {field}" if field else f"Line {number}"
-    return Refusal("{place}: {problem}. Nothing was imported.", place=place, problem=str(problem).rstrip("."))
+    cause = ValueError(str(problem).rstrip("."))  # Like the fields that it names, it is only in English.
+    return Refusal("{place}: {problem}. Nothing was imported.", place=place, problem=cause)
