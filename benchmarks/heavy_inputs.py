@@ -87,8 +87,8 @@ def by_tool(tool: str, history_days: int = 0, **arguments: object) -> Input:
 def calendar(rule: Callable[[int], str]) -> Input:
     def prepare(bot: Bot, count: int) -> Trigger:
         events = (
-            f"BEGIN:VEVENT\nUID:{n}\nSUMMARY:event {n}\nDTSTART:202604{n % 28 + 1:02}T09{(n + count) % 60:02}00\n"
-            f"{rule(n)}\nEND:VEVENT\n"
+            f"BEGIN:VEVENT\nUID:{n}\nSUMMARY:event {n}\n"
+            f"DTSTART:202604{n % 28 + 1:02}T09{(n + count) % 60:02}00\n{rule(n)}\nEND:VEVENT\n"
             for n in range(count)
         )
         content = f"BEGIN:VCALENDAR\nVERSION:2.0\n{''.join(events)}END:VCALENDAR\n".encode()
