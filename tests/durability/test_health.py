@@ -45,20 +45,20 @@ def long_ago():
 def test_the_watchdog_starves_when_any_loop_is_stuck(bot, watchdog, loop):
     assert watchdog() == "WATCHDOG=1\nSTATUS=Active"
     loops = {"polling": bot.poller, "firing": bot.engine._firing, "delivery": bot.engine._sender.signal}
-    loops[loop].turned_at = long_ago()
+    loops[loop].looped_at = long_ago()
     assert watchdog() is None
 
 
 def test_retrying_through_a_telegram_outage_feeds_the_watchdog(bot, telegram, watchdog, caplog):
     telegram.down = True
-    bot.poller.turned_at = bot.poller.answered_at = long_ago()
+    bot.poller.looped_at = bot.poller.answered_at = long_ago()
     with running(bot, bot.poller.run(lambda: None)):
         until(bot, lambda: "poll_failed" in caplog.text)
     assert watchdog() == "WATCHDOG=1\nSTATUS=Active, retrying"
 
 
 def test_retrying_a_locked_database_feeds_the_watchdog(bot, watchdog):
-    bot.engine._firing.turned_at, bot.database.failed_at = long_ago(), time.monotonic()
+    bot.engine._firing.looped_at, bot.database.failed_at = long_ago(), time.monotonic()
     assert watchdog() == "WATCHDOG=1\nSTATUS=Active, retrying"
 
 
@@ -91,7 +91,7 @@ def test_the_monitor_is_not_pinged_while_anything_is_wrong(bot, health, monkeypa
     bot.poller.answered_at = {"never polled": None, "stale poll": long_ago()}.get(trouble, time.monotonic())
     bot.database.failed_at = time.monotonic() if trouble == "database" else None
     if trouble == "stuck loop":
-        bot.engine._firing.turned_at = long_ago()
+        bot.engine._firing.looped_at = long_ago()
     with running(bot, health.ping(bot.telegram.url)) as (pinging,):
         assert (clients, pinging.done()) == ([], False)
 

@@ -19,7 +19,7 @@ def send_times(pacer, external_ids, seconds):
     """When a sender with endless work for these chats sends, if it sleeps as the pacer says."""
     chats, now, times = [Chat(id=each, external_id=each) for each in external_ids], 1000.0, []
     while now < 1000 + seconds:
-        resting = pacer.resting_chats(now)
+        resting = pacer.chats_in_gap(now)
         ready = [chat for chat in chats if chat.id not in resting]
         for chat in ready[: pacer.allowance(now, 32)]:
             times.append(pacer.book(chat, now))
@@ -42,7 +42,7 @@ def test_a_chat_gets_a_message_a_second_and_a_group_twenty_a_minute(chat, gap):
 def test_a_rate_of_zero_turns_all_pacing_off():
     pacer = Pacer(0)
     assert pacer.book(Chat(id=1, external_id=GROUP), 5) == 5
-    assert (pacer.allowance(0, 32), pacer.resting_chats(0)) == (32, set())
+    assert (pacer.allowance(0, 32), pacer.chats_in_gap(0)) == (32, set())
 
 
 def test_a_chat_with_a_long_backlog_is_paced_and_delays_no_other(bot, monkeypatch):

@@ -43,7 +43,10 @@ class TerminalChannel:
         return Sent(next(self._message_ids))
 
     async def replace(self, chat: Chat, message_id: int, message: Message | None) -> None:
-        """What is printed stays. The receipt that follows says the same as the edit would."""
+        """Does nothing, since what is printed stays.
+
+        The receipt that follows says the same as the edit would.
+        """
 
     async def answer_press(self, press: str, toast: str) -> None:
         _write(f"{toast}\n")
@@ -94,7 +97,10 @@ async def _edited_lines() -> AsyncIterator[str]:
 
 
 async def _piped_lines() -> AsyncIterator[str]:
-    """Read on a daemon thread, since a blocked read must not keep the process from ending."""
+    """Yields the lines of a pipe.
+
+    A daemon thread reads them, since a blocked read must not keep the process alive.
+    """
     loop, lines = asyncio.get_running_loop(), asyncio.Queue[str | None]()
 
     def read() -> None:

@@ -33,12 +33,12 @@ class Admin:
 
     @property
     def heartbeat(self) -> datetime | None:
-        return self._moment("heartbeat")
+        return upkeep.system_instant(self.session, "heartbeat")
 
     @property
-    def deaf_since(self) -> datetime | None:
+    def poll_failing_since(self) -> datetime | None:
         """When a running daemon last heard from Telegram, if that is no longer recent."""
-        polled = self._moment("polled")
+        polled = upkeep.system_instant(self.session, "polled")
         return polled if polled and self.daemon_is_running and self.now - polled > HEARTBEAT_LASTS else None
 
     @property
@@ -63,21 +63,23 @@ class Admin:
             )
 
     def act_in(self, chat_id: int, user_id: int | None) -> Actor:
-        """As a user in a Telegram chat, with the changes journalled. The user defaults to the chat's id."""
+        """Returns an actor for a user in a Telegram chat, and starts the journal.
+
+        The user defaults to the chat's id.
+        """
         user = people.ensure_user(self.session, user_id or chat_id)
         refuse_if_revoked(user)
         chat = people.ensure_chat(self.session, people.TELEGRAM, chat_id)
         journal.record(self.session, None, self.now)
         return Actor(self.session, self.settings, user, chat, self.now)
 
-    def _moment(self, system_value: str) -> datetime | None:
-        written = upkeep.system_value(self.session, system_value)
-        return datetime.fromisoformat(written) if written else None
-
 
 @contextmanager
 def as_admin(*, writing: bool = False, in_steps: bool = False) -> Iterator[Admin]:
-    """Work `in_steps` gives way to a running daemon. With none, it is one transaction."""
+    """Opens the database and a transaction.
+
+    Work `in_steps` gives way to a running daemon, if there is one.
+    """
     settings = load_settings()
     with (
         Database(settings.database_url) as database,

@@ -21,7 +21,7 @@ def check_daemon(admin: Admin) -> None:
             "The daemon {state}. Start it with `reminderd run` or `systemctl restart reminderd`.",
             state=f"has been silent since {last}" if last else "is not running on this database",
         )
-    if since := moment(admin.deaf_since, zone):
+    if since := moment(admin.poll_failing_since, zone):
         raise Refusal("The daemon has not heard from Telegram since {since}. Read its log.", since=since)
     if overdue := reminders.count_due(admin.session, people.TELEGRAM, admin.now - timing.GRACE):
         raise Refusal("The daemon is behind (reminders overdue: {overdue}). Read its log.", overdue=overdue)

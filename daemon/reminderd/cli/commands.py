@@ -59,7 +59,7 @@ def options(
 
 
 def dispatch() -> int:
-    """Run the command line, and return its exit status."""
+    """Runs the command line, and returns its exit status."""
     try:
         return app(prog_name="reminderd", standalone_mode=False) or 0
     except Exception as error:
@@ -71,7 +71,7 @@ def dispatch() -> int:
 
 
 def _explain(error: Exception) -> tuple[int, str]:
-    """The exit status, and a sentence that names the cause. Only a bug gets a traceback."""
+    """Returns the exit status, and a sentence that names the cause. Only a bug gets a traceback."""
     match error:
         case typer.Abort():
             return 1, "Stopped."

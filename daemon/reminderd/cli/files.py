@@ -110,7 +110,10 @@ def _exported(
 
 
 def _format(file: Path, chat: int | None) -> FileFormat:
-    """An export of 0.1.0 is JSON Lines under any name but a calendar's, and may be empty."""
+    """Returns a file's format.
+
+    An export of 0.1.0 is JSON Lines under any name but a calendar's, and may be empty.
+    """
     named = format_of(file.name) or "jsonl"
     if named in ("jsonl", "ics") or not file.is_file():
         return named

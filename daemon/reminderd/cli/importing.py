@@ -57,7 +57,7 @@ def import_lines(stream: BinaryIO, dry_run: bool) -> None:
 def read_contents(
     kind: FileFormat, data: bytes, chat: int, user: int | None, dates: Literal["dmy", "mdy"] | None
 ) -> Contents:
-    """A large file takes seconds, for which the daemon must not wait."""
+    """Reads a file outside any transaction, since a large one takes seconds and the daemon must not wait."""
     from reminderd.transfer.files import read_files
 
     with as_admin() as admin:

@@ -33,7 +33,7 @@ ReminderId = Annotated[int, typer.Argument(metavar="ID", help="A reminder's id, 
 
 
 def _any_user(value: int | None) -> int | None:
-    """Also takes 0, the terminal's user."""
+    """Checks a user's id, which may also be 0 for the terminal's user."""
     return value and telegram_id(value)
 
 
@@ -99,11 +99,10 @@ def history(reminder_id: ReminderId, json: AsJson = False) -> None:
         past = [*reversed(occurrences.history(admin.session, reminder.id)), *_unfired(admin, reminder)]
     zone = records.display_zone(reminder.timezone)
     if json:
-        print_array(records.history_record(each, zone) for each in past)
+        print_array(records.history_record(row, zone) for row in past)
         return
     rows = (
-        (moment(each.due_at, zone), moment(each.sent_at, zone), each.state, _remarks(each, zone))
-        for each in past
+        (moment(row.due_at, zone), moment(row.sent_at, zone), row.state, _remarks(row, zone)) for row in past
     )
     print_table(("DUE", "SENT", "STATE", "NOTES"), rows, empty="Nothing has come due.")
     if reminder.cancelled_at:
@@ -169,7 +168,7 @@ def _stages(reminder: Reminder) -> str | None:
 
 
 def _changes(admin: Admin, reminder: Reminder, zone: tzinfo, trace: bool) -> Iterator[Json]:
-    """What each message or command did, however many steps it took."""
+    """Yields what each message or command did to a reminder, however many steps it took."""
     journal = overview.changes_to(admin.session, reminder.id)
     by_trips = set(trip_instants(admin.session))
     for turn, steps in groupby(journal, lambda step: step[1]):
@@ -183,7 +182,10 @@ def _changes(admin: Admin, reminder: Reminder, zone: tzinfo, trace: bool) -> Ite
 
 
 def _verbs(entries: list[JournalEntry]) -> list[str]:
-    """A change to the whole reminder accounts for what happened to its occurrences."""
+    """Names what entries did.
+
+    A change to the whole reminder accounts for what happened to its occurrences.
+    """
     changed = [
         event for entry in entries for event in events.of_reminders(events.events_of(net_effect([entry])))
     ]
@@ -193,7 +195,7 @@ def _verbs(entries: list[JournalEntry]) -> list[str]:
 
 
 def _unfired(admin: Admin, reminder: Reminder) -> Iterator[Occurrence]:
-    """A time that has passed with no record yet, because nothing has fired it."""
+    """Yields a time that has passed with no record yet, because nothing has fired it."""
     slot = timing.next_slot(reminder) if reminder.status in reminders.CURRENT else None
     if slot is None or slot > admin.now:
         return

@@ -21,7 +21,7 @@ def as_json(value: object) -> str:
 
 
 def print_array(items: Iterable[object]) -> None:
-    """A JSON array with an item on each line, streamed."""
+    """Prints a JSON array with an item on each line, streamed."""
     print("[", end="")
     for number, item in enumerate(items):
         print(",\n" if number else "", as_json(item), sep="", end="")
@@ -29,7 +29,10 @@ def print_array(items: Iterable[object]) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str) -> None:
-    """Streamed, so the first rows set the widths. The last column is neither padded nor cut."""
+    """Prints a table as it streams, so the first rows set the widths.
+
+    The last column is neither padded nor cut.
+    """
     cells = ([_cell(value) for value in row] for row in rows)
     if not (first := list(islice(cells, ROWS_MEASURED))):
         tell(empty)
@@ -40,7 +43,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, em
 
 
 def print_fields(fields: Mapping[str, object]) -> None:
-    """Empty ones are left out."""
+    """Prints a name and value on each line, and leaves out the empty ones."""
     width = max(map(len, fields))
     for name, value in fields.items():
         if value not in (None, ""):

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from reminderd.settings import Settings
 from reminderd.text.language import Refusal
 
-PATIENCE_SECONDS = 10
+TIMEOUT_SECONDS = 10
 
 
 def call_telegram(settings: Settings, method: str, **parameters: int) -> Any:
@@ -18,7 +18,7 @@ def call_telegram(settings: Settings, method: str, **parameters: int) -> Any:
 
     async def call() -> Any:
         async with connect(settings) as bot:
-            seconds = PATIENCE_SECONDS + parameters.get("timeout", 0)
+            seconds = TIMEOUT_SECONDS + parameters.get("timeout", 0)
             return await bot.do_api_request(method, parameters, read_timeout=seconds)
 
     try:
@@ -59,7 +59,10 @@ def webhook_host(settings: Settings) -> str | None:
 
 
 def check_claude(settings: Settings) -> None:
-    """Has the real prompt and tools counted, which is free. The count takes no search tool."""
+    """Checks the key and model by counting the real prompt and tools, which is free.
+
+    The count takes no search tool.
+    """
     import anthropic
 
     from reminderd.assistant.claude import interpreter, toolbox

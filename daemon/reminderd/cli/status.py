@@ -31,7 +31,8 @@ def status(
 
 def _figures(admin: Admin) -> Json:
     session, now, zone = admin.session, admin.now, admin.settings.timezone
-    following, heartbeat, deaf_since = overview.next_due(session), admin.heartbeat, admin.deaf_since
+    following, heartbeat = overview.next_due(session), admin.heartbeat
+    poll_failing_since = admin.poll_failing_since
     delays = overview.delays(session, now - timedelta(days=1))
     backup = upkeep.last_backup(session)
     return {
@@ -39,7 +40,7 @@ def _figures(admin: Admin) -> Json:
         "daemon": {
             "running": admin.daemon_is_running,
             "heartbeat": heartbeat and iso(heartbeat, zone),
-            "poll_failing_since": deaf_since and iso(deaf_since, zone),
+            "poll_failing_since": poll_failing_since and iso(poll_failing_since, zone),
         },
         "reminders": overview.by_status(session),
         "next": following and {"id": following[0], "at": iso(following[1], zone)},

@@ -45,7 +45,9 @@ def list_users(json: AsJson = False) -> None:
     """List the users that the settings or the database know."""
     with as_admin() as admin:
         session, settings = admin.session, admin.settings
-        users = {int(each): User(id=int(each), name="") for each in settings.allowed_users if each != "*"}
+        users = {
+            int(listed): User(id=int(listed), name="") for listed in settings.allowed_users if listed != "*"
+        }
         users |= {user.id: user for user in people.all_users(session) if user.id > 0}
         counts, fallbacks = overview.current_by_user(session), set(overview.with_fallback(session))
         rows = (

@@ -17,7 +17,7 @@ class Signal:
     """Wakes a loop, and notes when that loop last came round, for the watchdog."""
 
     def __init__(self) -> None:
-        self.turned_at = time.monotonic()
+        self.looped_at = time.monotonic()
         self._event = asyncio.Event()
 
     def set(self) -> None:
@@ -25,8 +25,8 @@ class Signal:
 
     async def wait(self, until: float | None = None) -> None:
         """`until` is monotonic."""
-        self.turned_at = time.monotonic()
+        self.looped_at = time.monotonic()
         with suppress(TimeoutError):
-            async with asyncio.timeout(None if until is None else until - self.turned_at):
+            async with asyncio.timeout(None if until is None else until - self.looped_at):
                 await self._event.wait()
         self._event.clear()

@@ -104,13 +104,16 @@ def _advance(
 
 
 def _is_back_in_reach(reminder: Reminder) -> bool:
-    """One that stopped with its chat has nothing to wake for, until the chat is opened again."""
+    """Whether a due reminder had stopped with its chat.
+
+    Such a one is woken only when the chat opens again.
+    """
     has_stopped = reminder.paused_by == PausedBy.UNREACHABLE or reminder.status == ReminderStatus.FAILED
     return has_stopped and not reminder.problem
 
 
 def _must_wait(session: Session, reminder: Reminder, now: datetime) -> bool:
-    """Whether its chat is held or failing, so that its rows pile up and none is on its way."""
+    """Whether a reminder's chat is held or failing, so that none of its rows is on its way."""
     ends = holds.until(session, reminder.chat, reminder.user_id), reminder.chat.retry_at
     return any(end and end > now for end in ends)
 
@@ -124,7 +127,7 @@ def _why_late(reminder: Reminder, occurrence: Occurrence, ring_at: datetime, now
 
 
 def _end_of_quiet(user: User, settings: Settings, now: datetime) -> datetime | None:
-    """None outside the user's quiet hours."""
+    """Returns when the user's quiet hours end, or None outside them."""
     if not user.quiet_hours:
         return None
     zone = zone_of(user, settings)

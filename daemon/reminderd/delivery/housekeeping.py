@@ -1,4 +1,4 @@
-"""Putting things right after a gap in time, a clock that was wrong, or new zone rules."""
+"""Background upkeep: reporting downtime, following the clock and new zone rules, and pruning."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from functools import partial
 from reminderd.core import alerts, plans, replay, supply, timing
 from reminderd.core.damage import set_aside_on_error
 from reminderd.settings import Settings
-from reminderd.store import outbox, reminders, steps, stocks, upkeep
+from reminderd.store import outbox, pruning, reminders, steps, stocks, upkeep
 from reminderd.store.database import Database
 from reminderd.store.tables import Reminder
 from reminderd.store.transactions import Session
@@ -39,7 +39,7 @@ async def follow_clock_back(database: Database, settings: Settings, was: datetim
 
 
 async def follow_zone_rules(database: Database, settings: Settings, now: datetime) -> None:
-    """Times follow from wall clocks and zones, so working them out again is all that new rules need."""
+    """Works out every active reminder's times again if the zone data has changed."""
     known = await database.read(lambda session: upkeep.system_value(session, "zone data"))
     if known == database_version():
         return
@@ -57,7 +57,7 @@ async def prune(database: Database, settings: Settings, now: datetime) -> None:
             _carry_forward(session, stock_id, doses_before)
 
     await database.write(carry_stocks_forward)
-    while await database.write(partial(upkeep.prune, before=before, doses_before=doses_before)):
+    while await database.write(partial(pruning.prune, before=before, doses_before=doses_before)):
         pass
 
 
@@ -77,7 +77,7 @@ async def _adjust_all(
     adjust: Callable[[Session, Reminder], None],
     now: datetime,
 ) -> None:
-    """In steps, so that firing gets its turns in between."""
+    """Adjusts reminders in short transactions, so that firing runs in between."""
 
     def adjust_page(after_id: int, session: Session) -> int | None:
         ids, began_at = ids_after(session, after_id), steps.clock()

@@ -12,33 +12,34 @@ BOOKING_SECONDS = LEAD.total_seconds()
 
 class Pacer:
     def __init__(self, rate: float) -> None:
-        """A rate of 0 turns all pacing off."""
+        """Paces sends at `rate` a second. A rate of 0 turns all pacing off."""
         self._rate = rate
         self._next_send = 0.0
         self._next_spare = 0.0
-        self._resting: dict[int, float] = {}
+        self._gap_ends: dict[int, float] = {}
 
     @property
     def is_on(self) -> bool:
         return bool(self._rate)
 
     def allowance(self, now: float, wanted: int) -> int:
+        """Returns how many of the wanted sends may be booked now."""
         if not self._rate:
             return wanted
         unbooked = now + BOOKING_SECONDS - max(self._next_send, now)
         return min(wanted, int(unbooked * self._rate) + 1) if unbooked >= 0 else 0
 
-    def resting_chats(self, now: float) -> set[int]:
-        self._resting = {chat: until for chat, until in self._resting.items() if until > now}
-        return set(self._resting)
+    def chats_in_gap(self, now: float) -> set[int]:
+        self._gap_ends = {chat: until for chat, until in self._gap_ends.items() if until > now}
+        return set(self._gap_ends)
 
     def book(self, chat: Chat, earliest: float) -> float:
-        """Returns when the send may start."""
+        """Books a send, and returns when it may start."""
         if not self._rate:
             return earliest
         start = max(self._next_send, earliest)
         self._next_send = start + 1 / self._rate
-        self._resting[chat.id] = start + (GROUP_GAP if chat.is_group else CHAT_GAP)
+        self._gap_ends[chat.id] = start + (GROUP_GAP if chat.is_group else CHAT_GAP)
         return start
 
     def take_spare_slot(self, now: float) -> bool:
@@ -53,5 +54,5 @@ class Pacer:
 
     def next_opening(self, since: float) -> float | None:
         """Returns when a send that was not allowed at `since` may be."""
-        openings = (self._next_send - BOOKING_SECONDS, *self._resting.values())
+        openings = (self._next_send - BOOKING_SECONDS, *self._gap_ends.values())
         return min((at for at in openings if at > since), default=None)

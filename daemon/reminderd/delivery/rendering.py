@@ -83,7 +83,10 @@ def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datet
 def _notice(
     session: Session, settings: Settings, outgoing: Outgoing, reminder: Reminder, now: datetime
 ) -> Message | None:
-    """An alert or a stock warning. One for a carer is withdrawn if the reminder is no longer shared."""
+    """Renders an alert or a stock warning.
+
+    One for a carer is withdrawn if the reminder is no longer shared.
+    """
     is_for_carer = outgoing.chat_id != reminder.chat_id
     user = people.find_user(session, outgoing.chat.external_id) if is_for_carer else reminder.user
     reader = user and Actor(session, settings, user, outgoing.chat, now)
@@ -99,7 +102,10 @@ def _notice(
 def _with_secret(
     session: Session, settings: Settings, message: Message, user_id: int, kind: str
 ) -> Message | None:
-    """Makes the secret only now, so that not even the outbox holds it. Each attempt to send has a new one."""
+    """Puts a new secret into a message.
+
+    It is made at each attempt to send, so that the outbox never holds it.
+    """
     user = people.find_user(session, user_id)
     if not (user and accounts.is_allowed(user, settings)):
         return None
@@ -110,9 +116,7 @@ def _with_secret(
 
 def _is_coming(session: Session, reminder: Reminder, due: datetime) -> bool:
     moved = (
-        each.ring_at
-        for each in occurrences.live_of(session, reminder)
-        if each.state == OccurrenceState.WAITING
+        row.ring_at for row in occurrences.live_of(session, reminder) if row.state == OccurrenceState.WAITING
     )
     in_series = next(timing.slots_after(reminder, due - timing.SECOND), None) == due
     return reminder.status == ReminderStatus.ACTIVE and (in_series or due in moved)

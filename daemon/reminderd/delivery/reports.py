@@ -85,7 +85,10 @@ class Reports:
         outbox.remove(session, request_id)
 
     def _job(self, session: Session, request_id: int) -> _Job | None:
-        """None if the user has been erased, or their link has ended, since they asked."""
+        """Loads a request.
+
+        Returns None if its user has been erased, or their link has ended, since they asked.
+        """
         if (outgoing := outbox.get(session, request_id)) is None:
             return None
         request = outgoing.payload["report"]

@@ -27,9 +27,9 @@ log = logging.getLogger(__name__)
 LONGEST_BACKOFF = timedelta(seconds=30)
 LONGEST_ROW_BACKOFF = timedelta(minutes=5)  # Also for a muted group.
 LONGEST_PROBE_GAP = timedelta(hours=6)
-ATTACHMENT_PATIENCE = timedelta(seconds=10)
+SKIP_ATTACHMENT_AFTER = timedelta(seconds=10)
 FALLBACK_AFTER = timedelta(minutes=5)
-PATIENCE = timedelta(days=1)  # For a fallback that is down, and for a reply that keeps failing.
+GIVE_UP_AFTER = timedelta(days=1)  # For a fallback that is down, and for a reply that keeps failing.
 
 
 @dataclass(frozen=True)
@@ -122,9 +122,9 @@ class ResultRecorder:
             reach.lose(self.session, self.settings, outgoing.chat, cause, now)
         elif outgoing.kind == OutboxKind.SAY and prepared.replaces:
             outgoing.payload = outgoing.payload | {"replaces": None}
-        elif is_file and not (is_unknown and _failing_for(outgoing, now) < ATTACHMENT_PATIENCE):
-            outgoing.parts_sent += 1  # The words still go.
-        elif is_unknown and (outgoing.kind in outbox.RINGING or _failing_for(outgoing, now) < PATIENCE):
+        elif is_file and not (is_unknown and _failing_for(outgoing, now) < SKIP_ATTACHMENT_AFTER):
+            outgoing.parts_sent += 1  # Skips the file, so that the text is still sent.
+        elif is_unknown and (outgoing.kind in outbox.RINGING or _failing_for(outgoing, now) < GIVE_UP_AFTER):
             self._postpone_row(outgoing, cause, now)
         else:
             self._give_up(outgoing, cause, now)
@@ -138,7 +138,7 @@ class ResultRecorder:
         chat.retry_at = now + (
             told or _backoff(failing_for, LONGEST_ROW_BACKOFF if is_muted else LONGEST_BACKOFF)
         )
-        if outgoing.kind == OutboxKind.FALLBACK and failing_for > PATIENCE:
+        if outgoing.kind == OutboxKind.FALLBACK and failing_for > GIVE_UP_AFTER:
             outbox.withdraw(self.session, outgoing)
         elif outgoing.kind != OutboxKind.FALLBACK and failing_for + told >= FALLBACK_AFTER:
             for stuck in outbox.unsent(self.session, chat.id):
@@ -197,7 +197,7 @@ class ResultRecorder:
         fallback = people.find_chat(self.session, people.APPRISE, reminder.user_id)
         if fallback and fallback.url:
             if not outbox.unsent(self.session, fallback.id):
-                fallback.failing_since = None  # Patience starts afresh.
+                fallback.failing_since = None  # The time until it is given up starts again.
             outbox.queue(
                 self.session, fallback.id, OutboxKind.FALLBACK, reminder_id=reminder.id, occurrence=occurrence
             )

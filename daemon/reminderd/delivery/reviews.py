@@ -19,7 +19,10 @@ MOST_AT_ONCE = 3  # After downtime, only a reminder's latest doses are told.
 
 
 def review_due(session: Session, settings: Settings, channel: str, now: datetime) -> None:
-    """Reviews a batch of each. One that fails is left until its reminder next changes."""
+    """Reviews a batch of shares and one of stocks.
+
+    A row that fails is left until its reminder next changes.
+    """
     began_at = steps.clock()
 
     def review_batch(

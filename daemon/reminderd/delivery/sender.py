@@ -79,13 +79,13 @@ class Sender:
         busy = self._sending.keys() - ended.keys()
         now = time.monotonic()
         room = self._pacer.allowance(now, max(0, in_flight - len(busy)))
-        waiting = busy | self._pacer.resting_chats(now)
+        waiting = busy | self._pacer.chats_in_gap(now)
 
-        def turn_over(session: Session) -> list[PreparedSend | None]:
+        def record_and_pick(session: Session) -> list[PreparedSend | None]:
             ResultRecorder(session, self._settings, self._running_since).record(list(ended.values()))
             return self._pick(session, waiting, room)
 
-        picked = await self._database.write(turn_over)
+        picked = await self._database.write(record_and_pick)
         for chat_id in ended:
             del self._sending[chat_id]
         self._recorded.set()

@@ -23,7 +23,10 @@ log = logging.getLogger(__name__)
 
 
 class ZoneChanges:
-    """Runs beside firing, which passes over a user whose trip is due. One that is cut short is still due."""
+    """Starts and ends trips, beside firing.
+
+    Firing passes over a user whose trip is due, as one that was cut short still is.
+    """
 
     def __init__(
         self, database: Database, settings: Settings, channel: str, on_done: Callable[[], None]

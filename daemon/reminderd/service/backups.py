@@ -20,9 +20,9 @@ from reminderd.when.instants import wall_time
 log = logging.getLogger(__name__)
 
 NIGHTLY_AT = time(3, 30)
-NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
-LOOK_SECONDS = 10
-PATIENCE_SECONDS = 3_600
+WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+CHECK_SECONDS = 10
+TIMEOUT_SECONDS = 3_600
 RETRY_AFTER = timedelta(hours=1)
 RESCUE_EVERY = timedelta(minutes=1)
 
@@ -37,7 +37,7 @@ class Backups:
     async def run(self) -> None:
         await self.report_lost_database()
         while True:
-            await asyncio.sleep(LOOK_SECONDS)
+            await asyncio.sleep(CHECK_SECONDS)
             await self.make_if_due()
 
     async def report_lost_database(self) -> None:
@@ -55,7 +55,7 @@ class Backups:
             await self.database.write(partial(alerts.close_incident, name="lost database"))
 
     async def make_if_due(self) -> None:
-        """Makes the backup of the last night, unless that is done. So one that downtime missed is made up."""
+        """Makes the last night's backup unless it is made, so that one missed in downtime is made up."""
         now = self.clock()
         wall = wall_time(now, self.settings.timezone)
         night = wall.date() - timedelta(days=wall.time() < NIGHTLY_AT)
@@ -86,10 +86,10 @@ class Backups:
             upkeep.set_system_value(session, "backup failure", None)
             alerts.close_incident(session, "backup")
 
-        file = self._folder / f"{NAMES[night.weekday()]}.db"
+        file = self._folder / f"{WEEKDAYS[night.weekday()]}.db"
         try:
-            await asyncio.wait_for(asyncio.to_thread(self._save, file), PATIENCE_SECONDS)
-        except Exception as error:  # No fault in a backup is worth a reminder.
+            await asyncio.wait_for(asyncio.to_thread(self._save, file), TIMEOUT_SECONDS)
+        except Exception as error:  # A failed backup must not stop the reminders.
             cause = self._cause(error)
             log.error("backup_failed cause=%r", cause)
             await self.database.write(partial(upkeep.set_system_value, name="backup failure", value=cause))
@@ -101,7 +101,7 @@ class Backups:
             await self.report_lost_database()
 
     def _save(self, file: Path) -> None:
-        """Copies on a connection of its own, so that firing does not wait."""
+        """Writes a backup, on a connection of its own so that firing does not wait."""
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for abandoned_draft in self._folder.glob(f".{file.name}.*"):
             shutil.rmtree(abandoned_draft, ignore_errors=True)

@@ -39,7 +39,7 @@ async def _converse(
 
 
 async def _until_answered(database: Database) -> None:
-    """So that the next prompt comes after the reply, and the end of input cuts nothing short."""
+    """Waits for every reply, so that the prompt follows it and the end of input cuts nothing short."""
     while await database.read(
         lambda session: (
             inbox.next_in_each_chat(session, people.TERMINAL)

@@ -80,9 +80,9 @@ def _stop_on_signals() -> asyncio.Event:
 
     def exit_now() -> None:
         # As safe as a crash: an open transaction is rolled back, and the next start does its work again.
-        last_words = threading.Thread(target=log.warning, args=["stopped without finishing its work"])
-        last_words.start()
-        last_words.join(0.5)  # The log may be what it is stuck on.
+        final_log = threading.Thread(target=log.warning, args=["stopped without finishing its work"])
+        final_log.start()
+        final_log.join(0.5)  # The log may be what it is stuck on.
         os._exit(0)
 
     def set_deadline(number: int, frame: object) -> None:
@@ -141,4 +141,4 @@ async def _work(database: Database, settings: Settings, stop: asyncio.Event) -> 
 
 def _record_clean_stop(session: Session) -> None:
     upkeep.set_system_value(session, "heartbeat", None)
-    inbox.forgive_attempts(session, people.TELEGRAM)
+    inbox.reset_attempts(session, people.TELEGRAM)

@@ -44,7 +44,7 @@ class Engine:
         conversation: Conversation,
         pacer: Pacer | None = None,
     ) -> None:
-        """The first of the channels is the one whose messages are read and whose reminders are fired."""
+        """Builds the loops. Messages are read, and reminders fired, for the first of the channels."""
         self._database, self._settings, self._clock = database, settings, clock
         self._channel, self._conversation = next(iter(channels)), conversation
         self.claude = Claude(database, settings, clock) if settings.uses_claude else None
@@ -61,9 +61,9 @@ class Engine:
         self._last_look: datetime | None = None
 
     @property
-    def turned_at(self) -> float:
-        """When the slower of firing and delivery last came round, by the monotonic clock."""
-        return min(self._firing.turned_at, self._sender.signal.turned_at)
+    def looped_at(self) -> float:
+        """When the slower of the firing and delivery loops last ran, by the monotonic clock."""
+        return min(self._firing.looped_at, self._sender.signal.looped_at)
 
     async def run(self, until: Coroutine[Any, Any, object], *others: Coroutine[Any, Any, object]) -> None:
         """Runs the loops and `others` until `until` returns, and raises the first failure of any."""
@@ -73,13 +73,13 @@ class Engine:
             self.dispatcher.run(),
             self._briefings.run(),
             self._reports.run(),
-            self._keep_house(),
+            self._run_housekeeping(),
         )
         try:
             with self.timers:
                 async with asyncio.TaskGroup() as group:
                     delivering = group.create_task(self._sender.run())
-                    tasks = [group.create_task(each) for each in (*own, self._warm_up(), *others)]
+                    tasks = [group.create_task(loop) for loop in (*own, self._warm_up(), *others)]
                     await until
                     for task in tasks:
                         task.cancel()
@@ -129,7 +129,7 @@ class Engine:
             self._zone_changes.stop()
 
     async def _fire(self) -> bool:
-        """Fire a batch or, if nothing is due yet, set the timer for what is about to be."""
+        """Fires a batch or, if nothing is due yet, sets the timer for what is about to be."""
         now = self._clock()
         soon = partial(
             reminders.earliest_wakes, channel=self._channel, now=now + timing.LEAD, by=now + 2 * SWEEP
@@ -146,7 +146,7 @@ class Engine:
         return False
 
     async def _follow_clock(self) -> None:
-        """Notice downtime, a suspend, and a clock that was set."""
+        """Notices downtime, a suspend, and a clock that was set."""
         now, last = self._clock(), self._last_look
         self._last_look = now
         if last is None or now - last > timing.GRACE:
@@ -156,14 +156,14 @@ class Engine:
             await housekeeping.follow_clock_back(self._database, self._settings, last, now)
 
     def _after_gap(self, now: datetime, session: Session) -> datetime | None:
-        """Returns when the clock was last seen before it."""
+        """Reports downtime, records the time, and returns the time that was recorded before."""
         if self._channel == people.TELEGRAM:
             housekeeping.report_downtime(session, self._settings, self._channel, now)
-        seen = upkeep.system_value(session, "clock")
+        seen = upkeep.system_instant(session, "clock")
         upkeep.set_system_value(session, "clock", now.isoformat())
-        return datetime.fromisoformat(seen) if seen else None
+        return seen
 
-    async def _keep_house(self) -> None:
+    async def _run_housekeeping(self) -> None:
         await housekeeping.follow_zone_rules(self._database, self._settings, self._clock())
         self.timers.every(PRUNE_SECONDS, (due := Signal()).set)
         while True:
@@ -171,7 +171,7 @@ class Engine:
             await housekeeping.prune(self._database, self._settings, self._clock())
 
     async def _warm_up(self) -> None:
-        """Load the SDK once the backlog has gone, and before the first message needs it."""
+        """Loads the SDK once the backlog has gone, and before the first message needs it."""
         while self.claude:
             await asyncio.sleep(0.5)
             if not self._sender.is_busy:

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 BEAT_SECONDS = 10
 PING_SECONDS = 60
-PING_PATIENCE = 10
+PING_TIMEOUT_SECONDS = 10
 STUCK_SECONDS = 60
 
 
@@ -32,12 +32,15 @@ class Health:
 
     @property
     def is_alive(self) -> bool:
-        """Whether the loops turn. Retrying through an outage counts, since a restart would not help."""
-        return _recent(self.database.failed_at) or _recent(min(self.engine.turned_at, self.poller.turned_at))
+        """Whether the loops are running.
+
+        Retrying through an outage counts, since a restart would not help.
+        """
+        return _recent(self.database.failed_at) or _recent(min(self.engine.looped_at, self.poller.looped_at))
 
     @property
     def is_well(self) -> bool:
-        return _recent(self.engine.turned_at) and self._hears_telegram and self.database.failed_at is None
+        return _recent(self.engine.looped_at) and self._hears_telegram and self.database.failed_at is None
 
     @property
     def _hears_telegram(self) -> bool:
@@ -60,9 +63,9 @@ class Health:
             # With no answer yet, a daemon that kept restarting would look well.
             if is_well := self.is_well and self.poller.answered_at:
                 try:
-                    async with asyncio.timeout(PING_PATIENCE), open_session(url) as session:
+                    async with asyncio.timeout(PING_TIMEOUT_SECONDS), open_session(url) as session:
                         (await session.get(url, raise_for_status=True)).release()
-                except Exception as error:  # No fault in monitoring is worth a reminder.
+                except Exception as error:  # A failed ping must not stop the reminders.
                     log.warning("heartbeat_ping_failed error=%s", type(error).__name__)
             await asyncio.sleep(PING_SECONDS if is_well else 1)
 

@@ -30,7 +30,7 @@ SILENT = logging.Logger("aiohttp", logging.CRITICAL + 1)
 BODY_BYTES = 32_768  # Room for the longest message with every character escaped.
 REQUESTS_A_MINUTE = 30  # Half the chat's limit, so that a runaway script cannot lock its user out.
 REQUESTS_AT_ONCE = 64
-PATIENCE_SECONDS = 20
+TIMEOUT_SECONDS = 20
 RETRY_SECONDS = 10
 
 
@@ -42,7 +42,7 @@ class Listener:
     is_well: Callable[[], bool]
     on_stored: Callable[[], None]
     _requests: dict[tuple[int, str], list[float]] = field(default_factory=lambda: defaultdict(list))
-    _places: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(REQUESTS_AT_ONCE))
+    _slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(REQUESTS_AT_ONCE))
     _one_feed: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def run(self) -> None:
@@ -85,10 +85,10 @@ class Listener:
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        if self._places.locked():
+        if self._slots.locked():
             raise web.HTTPServiceUnavailable(text="Too many requests are under way. Try again.\n")
         try:
-            async with self._places, asyncio.timeout(PATIENCE_SECONDS):
+            async with self._slots, asyncio.timeout(TIMEOUT_SECONDS):
                 return await handler(request)
         except (TimeoutError, ConnectionError, DatabaseUnusable):
             raise web.HTTPServiceUnavailable(
@@ -123,6 +123,7 @@ class Listener:
         return web.Response(body=calendar, content_type="text/calendar", charset="utf-8", headers=headers)
 
     def _holder(self, secret: str, kind: CredentialKind, session: Session) -> User:
+        """Returns the allowed user whose secret this is, or refuses the request."""
         user = credentials.holder(session, secret, kind)
         if user and accounts.is_allowed(user, self.settings):
             return user
@@ -134,6 +135,7 @@ class Listener:
         )
 
     def _count(self, user: User, kind: CredentialKind) -> None:
+        """Counts a request, and refuses one over the user's limit."""
         now, times = self.clock().timestamp(), self._requests[user.id, kind]
         times[:] = [time for time in times if 0 <= now - time < 60]
         if len(times) >= REQUESTS_A_MINUTE:
@@ -158,7 +160,7 @@ class Listener:
         intake.admit(session, self.settings, incoming, now)
 
     def _calendar_of(self, user_id: int) -> bytes:
-        """Reads on a connection of its own, so that firing does not wait for a long calendar."""
+        """Returns a user's calendar. It reads on a connection of its own, so that firing does not wait."""
         from reminderd.transfer.calendar_export import export_calendar
 
         def on_damage(reminder_id: int) -> None:

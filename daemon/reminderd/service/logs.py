@@ -24,7 +24,7 @@ class Formatter(logging.Formatter):
         return f"{self.formatTime(record, '%Y-%m-%dT%H:%M:%S%z')} {record.levelname.lower()} {line}"
 
     def formatException(self, ei: Any) -> str:
-        """An exception's own words may quote a user's, so they are kept for debugging."""
+        """Formats a traceback. The exception's text may quote a user, so only the debug level shows it."""
         if self._settings.log_level == "debug":
             return super().formatException(ei)
         kind, _, trace = ei
@@ -32,7 +32,10 @@ class Formatter(logging.Formatter):
 
 
 def _is_journal(stream: TextIO) -> bool:
-    """A desktop's terminals inherit the variable, so it must name this very stream."""
+    """Whether a stream goes to journald.
+
+    A desktop's terminals inherit the variable, so it must name this stream.
+    """
     try:
         opened = os.fstat(stream.fileno())
     except OSError:
@@ -41,7 +44,10 @@ def _is_journal(stream: TextIO) -> bool:
 
 
 def start(settings: Settings, level: str) -> None:
-    """Libraries stay at warnings: below that they log tokens, fallback URLs and users' messages."""
+    """Starts logging.
+
+    Libraries stay at warnings: below that they log tokens, fallback URLs and users' messages.
+    """
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(Formatter(settings))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)

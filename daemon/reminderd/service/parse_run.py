@@ -36,7 +36,7 @@ INTENTS = {
 
 
 class ParseRun:
-    """Each message comes from a new user, so none affects another."""
+    """Reads messages on a scratch store. Each comes from a new user, so none affects another."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = replace(settings, daily_tokens=0, user_daily_tokens=0)

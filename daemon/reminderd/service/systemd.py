@@ -13,5 +13,5 @@ def notify(*states: str) -> None:
 
 
 def watchdog_seconds(at_most: float) -> float:
-    """How often to feed it."""
+    """Returns how often to tell systemd's watchdog that the service is alive."""
     return min(at_most, int(os.environ.get("WATCHDOG_USEC", 0)) / 3e6 or at_most)

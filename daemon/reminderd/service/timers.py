@@ -9,7 +9,10 @@ from apscheduler.triggers.base import BaseTrigger
 
 
 class FromNow(BaseTrigger):  # type: ignore[misc]
-    """Repeats a while after each run. The stock interval would list every second that a clock jumped over."""
+    """A trigger that fires a while after each run.
+
+    The stock interval would list every second that a clock jumped over.
+    """
 
     def __init__(self, seconds: float) -> None:
         self.gap = timedelta(seconds=seconds)
@@ -36,11 +39,14 @@ class Timers:
         self._scheduler.add_job(wake, FromNow(seconds))
 
     def next_at(self, instant: datetime, wake: Callable[[], None]) -> None:
-        """There is one such job: a new one replaces the last."""
+        """Sets the single one-off timer, replacing the last."""
         self._scheduler.add_job(wake, "date", run_date=instant, id="next", replace_existing=True)
 
     def restart(self) -> None:
-        """After the clock is set back, each job would sleep until it had caught up."""
+        """Restarts the repeating timers.
+
+        After the clock is set back, they would sleep until it had caught up.
+        """
         for job in self._scheduler.get_jobs():
             if job.id != "next":
                 job.reschedule(job.trigger)

@@ -26,7 +26,7 @@ class Backup:
 
 
 def describe(file: Path) -> Backup | None:
-    """Returns None for a file that is missing, unreadable or not one of ours."""
+    """Reads what a backup holds. Returns None for a file that is missing, unreadable or not one of ours."""
     with (
         suppress(sqlite3.Error, OSError),
         closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as copy,
@@ -55,7 +55,7 @@ def save(database: Database, file: Path) -> Path | None:
             check(draft)
         except (sqlite3.Error, ValueError) as error:
             raise BackupError(f"The copy of {database.location} failed ({error}).") from None
-        return _keep_if_foreign(describe(file), describe(draft))
+        return _keep_if_of_other_database(describe(file), describe(draft))
 
 
 def check(file: Path) -> None:
@@ -78,8 +78,8 @@ def _copy(database: Database, draft: Path) -> None:
         copy.copy_to(draft)
 
 
-def _keep_if_foreign(older: Backup | None, newer: Backup | None) -> Path | None:
-    """Saves the backup of a lost database from being replaced by one of the database that took its place."""
+def _keep_if_of_other_database(older: Backup | None, newer: Backup | None) -> Path | None:
+    """Renames the older backup if it is of another database, so that the newer does not replace it."""
     if not (older and older.reminders) or (newer and newer.created == older.created):
         return None
     if not (newer and newer.reminders):

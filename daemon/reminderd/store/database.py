@@ -38,11 +38,14 @@ CREATED = "created"  # The system value that tells a database from one that took
 
 
 class DatabaseUnusable(Exception):
-    """The message names the cause and the fix."""
+    """The database cannot be used. The message names the cause and the fix."""
 
 
 class Disconnected(DatabaseUnusable):
-    """The server is out of reach. Any lock went with the connection, so this object is finished."""
+    """The server is out of reach.
+
+    Any lock went with the connection, so the `Database` cannot be used again.
+    """
 
 
 class CutShort(Exception):
@@ -71,7 +74,7 @@ def lock_file(path: Path, channel: str, held_by: ExitStack) -> bool:
 
 class Database:
     def __init__(self, url: URL, *, create: bool = True) -> None:
-        """Connect and migrate. A SQLite URL with no file gives a scratch store in memory."""
+        """Connects and migrates. A SQLite URL with no file gives a scratch store in memory."""
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self.path = sqlite_path(url)
         self.location = str(self.path or url.set(query={}).render_as_string(hide_password=True))
@@ -110,8 +113,8 @@ class Database:
         if isinstance(error, schema.NewerSchema):
             return DatabaseUnusable(f"The database {self.location} {error}: upgrade reminderd.")
         cause = " ".join(str(getattr(error, "orig", error)).split()).rstrip(".")
-        passing = not self.is_sqlite and isinstance(error, OperationalError)
-        return (Disconnected if passing else DatabaseUnusable)(
+        is_temporary = not self.is_sqlite and isinstance(error, OperationalError)
+        return (Disconnected if is_temporary else DatabaseUnusable)(
             f"Cannot use the database {self.location} ({cause}): "
             "mend that, restore a backup, or point REMINDERD_DATABASE_URL at another."
         )
@@ -120,29 +123,32 @@ class Database:
         return self._session(self._begin_reading)
 
     def writing(self, *, in_steps: bool = False) -> AbstractContextManager[Session]:
-        """Writers take turns from their first read, or firing could overwrite another process's cancel."""
+        """Opens a transaction that writes.
+
+        It locks from its first read, or firing could overwrite another process's cancel.
+        """
         return self._session(self._begin_writing, Steps(time.sleep) if in_steps else None)
 
     async def read(self, work: Callable[[Session], T]) -> T:
-        return await self._persist(partial(self._at_once, self.reading, work))
+        return await self._retry(partial(self._at_once, self.reading, work))
 
     async def write(self, work: Callable[[Session], T], *, in_steps: bool = False) -> T:
-        """Run a transaction on the database's thread. On a full disk or a held lock, it is tried again.
+        """Runs a transaction on the database's thread. On a full disk or a held lock, it is tried again.
 
         However much work waits `in_steps`, a plain read or write queues behind one step at most.
         """
         attempt = partial(self._in_steps, work) if in_steps else partial(self._at_once, self.writing, work)
-        result = await self._persist(attempt)
+        result = await self._retry(attempt)
         self.failed_at = None
         return result
 
     async def write_low_priority(self, work: Callable[[Session], T]) -> T:
-        """One transaction, which waits its turn among the steps."""
+        """Runs one transaction, queued with the steps of long work and so behind plain writes."""
         async with self._next_step:
             return await self.write(work)
 
     def try_lock(self, channel: str) -> bool:
-        """Become the channel's one active process, until this object is closed."""
+        """Takes a channel's lock, if it is free, until this object is closed."""
         if self.is_sqlite:
             return self.path is None or lock_file(self.path, channel, self._resources)
         with self.reading() as session:
@@ -150,6 +156,7 @@ class Database:
             return bool(session.connection().exec_driver_sql(f"SELECT pg_try_advisory_lock({key})").scalar())
 
     def expect_heartbeats(self) -> None:
+        """Has PostgreSQL end this session if it falls silent."""
         if not self.is_sqlite:
             with self.reading() as session:
                 for limit in ("idle_session_timeout", "idle_in_transaction_session_timeout"):
@@ -162,14 +169,14 @@ class Database:
             raise self.explain(error) from None
 
     def copy_to(self, target: Path) -> None:
-        """A consistent copy of a SQLite database, which may be in use."""
+        """Writes a consistent copy of a SQLite database, which may be in use."""
         target.touch(mode=0o600)
         with closing(sqlite3.connect(target)) as copy:
             self._connection.connection.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")  # One file, with no log beside it.
 
     async def erase_log(self) -> None:
-        """Deleted text lingers in SQLite's write-ahead log until that is emptied."""
+        """Empties SQLite's write-ahead log, in which deleted text lingers."""
         if self.is_sqlite:
             await self.on_own_thread(lambda: self._pragma("wal_checkpoint(TRUNCATE)"))
 
@@ -177,7 +184,8 @@ class Database:
         """Runs work that uses this connection, between transactions."""
         return await asyncio.wrap_future(self._thread.submit(work))
 
-    async def _persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
+    async def _retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Repeats an attempt until the database takes it."""
         logged = False
         while True:
             try:
@@ -198,7 +206,10 @@ class Database:
         return await self.on_own_thread(run)
 
     async def _in_steps(self, work: Callable[[Session], T]) -> T:
-        """A greenlet keeps the work's place on the database's thread, while that serves others."""
+        """Runs work in steps.
+
+        A greenlet keeps its place on the database's thread, while that serves others.
+        """
         state = Steps(lambda seconds: (getcurrent().parent or getcurrent()).switch(seconds), self._claims)
         started: list[greenlet] = []
         results: list[T] = []
@@ -287,8 +298,8 @@ class Database:
 
     def _open_postgresql(self, url: URL) -> None:
         # The keepalives make this end notice a dead network too.
-        patience = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
-        self._connect(url.set(drivername="postgresql+psycopg"), client_encoding="utf8", **patience)
+        timeouts = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
+        self._connect(url.set(drivername="postgresql+psycopg"), client_encoding="utf8", **timeouts)
         if not self._is_current():
             self._upgrade()
         with self.reading() as session:
@@ -348,7 +359,10 @@ class Database:
 
 
 def _first_cause(error: BaseException) -> str:
-    """A full disk ends SQLite's transaction, so the last error is only that a savepoint has gone."""
+    """Returns the text of the earliest database error in a chain.
+
+    After a full disk, the last says only that a savepoint has gone.
+    """
     while isinstance(error.__context__, DBAPIError | sqlite3.Error):
         error = error.__context__
     return str(getattr(error, "orig", error))

@@ -10,7 +10,7 @@ from reminderd.store.tables import Chat, Hold
 
 
 def until(session: Session, chat: Chat, user_id: int) -> datetime | None:
-    """The end of the latest hold, which may have passed."""
+    """Returns the end of the latest hold, which may have passed."""
     own = _of_member(session, chat, user_id) if chat.is_group else None
     return max(filter(None, [chat.held_until, own.until if own else None]), default=None)
 
@@ -25,7 +25,7 @@ def put(session: Session, chat: Chat, user_id: int, end: datetime) -> None:
 
 
 def release(session: Session, chat: Chat, user_id: int, now: datetime) -> None:
-    """The end stays on record, since it explains why a reminder came late."""
+    """Ends a hold now. The end stays on record, since it explains why a reminder came late."""
     chat.held_until = chat.held_until and min(chat.held_until, now)
     if own := _of_member(session, chat, user_id):
         own.until = min(own.until, now)

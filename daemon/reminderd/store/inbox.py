@@ -35,12 +35,15 @@ def find(session: Session, key: str) -> Turn | None:
 
 
 def next_in_each_chat(session: Session, channel: str) -> Sequence[tuple[int, int, int]]:
-    """The chat, id and attempts of each chat's oldest unhandled turn, which alone can have had any."""
+    """Returns the chat, id and attempts of each chat's oldest unhandled turn.
+
+    No later one has had an attempt.
+    """
     return session.execute(_NEXT_IN_EACH_CHAT, {"channel": channel}).all()
 
 
 def get(session: Session, turn_id: int) -> Turn | None:
-    """With its user and its chat."""
+    """Returns a turn, with its user and its chat loaded."""
     return session.scalar(_WITH_ID, {"id": turn_id})
 
 
@@ -49,12 +52,15 @@ def add(session: Session, turn: Turn) -> None:
 
 
 def set_aside(session: Session, turn_id: int, now: datetime) -> None:
-    """Works on a row that cannot even be loaded."""
+    """Marks a turn as handled, even if its row cannot be loaded."""
     session.execute(update(Turn).filter_by(id=turn_id).values(handled_at=now))
 
 
-def forgive_attempts(session: Session, channel: str) -> None:
-    """Clears the suspicion on turns that a clean stop cut short. One attempt stays, so they are reverted."""
+def reset_attempts(session: Session, channel: str) -> None:
+    """Resets the attempts of turns that a clean stop cut short.
+
+    One stays, so that their changes are reverted.
+    """
     cut_short = (
         select(Turn.id)
         .join(Chat)
@@ -69,14 +75,14 @@ def count_in_last_minute(session: Session, turn: Turn) -> int:
 
 
 def conversation(session: Session, turn: Turn, since: datetime, limit: int) -> list[Turn]:
-    """The turns before this one that Claude may see, oldest first."""
+    """Returns the turns before this one that Claude may see, oldest first."""
     query = select(Turn).where(Turn.chat_id == turn.chat_id, Turn.id < turn.id, Turn.reply.is_not(None))
     latest = session.scalars(query.order_by(Turn.id.desc()).limit(limit))
     return [earlier for earlier in latest if earlier.sent_at >= since][::-1]
 
 
 def previous(session: Session, turn: Turn) -> Turn | None:
-    """The same user's last turn of conversation in the chat."""
+    """Returns the same user's last turn of conversation in the chat."""
     query = select(Turn).filter_by(chat_id=turn.chat_id, user_id=turn.user_id)
     return session.scalar(
         query.where(Turn.id < turn.id, Turn.reply.is_not(None)).order_by(Turn.id.desc()).limit(1)
@@ -84,10 +90,10 @@ def previous(session: Session, turn: Turn) -> Turn | None:
 
 
 def earlier_versions(session: Session, edit: Turn) -> Sequence[Turn]:
-    """The message as first sent, its edits so far, and the answers to their questions. Newest first."""
+    """Returns the message as first sent, its edits and the answers to their questions, newest first."""
     query = select(Turn).filter_by(chat_id=edit.chat_id, user_id=edit.user_id, message_id=edit.message_id)
     found = list(session.scalars(query.where(Turn.id < edit.id, Turn.message_id.is_not(None))))
-    for turn in found:  # An answer may have been asked about in its turn.
+    for turn in found:  # The list grows, since an answer may itself have led to a question.
         if (answer_id := turn.details.get("answered_in")) and (answer := session.get(Turn, answer_id)):
             found.append(answer)
     return sorted(found, key=lambda turn: turn.id, reverse=True)
@@ -104,7 +110,10 @@ def is_last_in_chat(session: Session, turn: Turn) -> bool:
 
 
 def close_questions(session: Session, answer: Turn) -> None:
-    """Closes those that a turn has answered. Until it ends they stay open, in case it must be read again."""
+    """Closes the questions that a turn has answered.
+
+    Until it ends they stay open, in case it is read again.
+    """
     details = answer.details.copy()
     for asked_id in details.pop("answers", []):
         if asked := session.get(Turn, asked_id):
@@ -118,7 +127,10 @@ def is_undone(session: Session, turn: Turn) -> bool:
 
 
 def last_undoable(session: Session, turn: Turn) -> Turn | None:
-    """Undoing is passed over, so that saying it again goes further back."""
+    """Returns the user's last turn with changes to undo.
+
+    Undos are passed over, so that each goes further back.
+    """
     undo = aliased(Turn)
     undone = select(undo.undoes).where(undo.user_id == turn.user_id, undo.undoes.is_not(None))
     query = select(Turn).filter_by(chat_id=turn.chat_id, user_id=turn.user_id, undoes=None)

@@ -46,7 +46,7 @@ _PAGE_OF_TURN = _PAGE.where(JournalEntry.turn_id == bindparam("turn_id"))
 
 @event.listens_for(Row, "before_mapper_configured", propagate=True)
 def _keep_old_values(mapper: Mapper[Row], table: type[Row]) -> None:
-    """A field that is set while its row is not loaded must still be journalled with what it was."""
+    """Has SQLAlchemy load a field's old value when it is set, so that the journal can record it."""
     for name in table.__table__.c.keys() if table in TABLES.values() else ():
         mapper.get_property(name).active_history = True  # type: ignore[attr-defined]
 
@@ -66,7 +66,7 @@ class Change:
 
 
 def record(session: Session, turn_id: int | None, now: datetime) -> None:
-    """Journal the rest of this transaction."""
+    """Journals the rest of this transaction."""
     session.flush()
 
     @event.listens_for(session, "before_flush")
@@ -83,7 +83,7 @@ def record(session: Session, turn_id: int | None, now: datetime) -> None:
 
 
 def changes(session: Session, turn_id: int | None, *, since_entry: int = 0) -> list[Change]:
-    """One change for each row that a turn, or with None the operator, left different."""
+    """Returns one change for each row that a turn, or with None the operator, left different."""
     query = _PAGE_OF_TURN if turn_id else _PAGE.where(JournalEntry.turn_id.is_(None))
 
     def entries(after: int) -> Iterator[JournalEntry]:
@@ -98,7 +98,7 @@ def changes(session: Session, turn_id: int | None, *, since_entry: int = 0) -> l
 
 
 def trip_instants(session: Session, after: datetime | None = None) -> Sequence[datetime]:
-    """When trips began and ended by themselves, latest first."""
+    """Returns when trips began and ended by themselves, latest first."""
     query = select(JournalEntry).filter_by(turn_id=None, table_name="trips").order_by(JournalEntry.id.desc())
     entries = session.scalars(query.where(JournalEntry.at > after) if after else query)
     return list(dict.fromkeys(entry.at for entry in entries if entry.before))
@@ -113,6 +113,7 @@ def take_changes_at(session: Session, instant: datetime) -> list[Change]:
 
 
 def net_effect(entries: Iterable[JournalEntry]) -> list[Change]:
+    """Folds entries into one change for each row, and drops the rows that ended as they began."""
     net: dict[tuple[str, int], Change] = {}
     for entry in entries:
         key, before, after = (entry.table_name, entry.row_id), entry.before, entry.after
@@ -132,7 +133,7 @@ def erase(session: Session, turn_id: int, *, since_entry: int = 0) -> None:
 
 
 def can_insert(session: Session, change: Change) -> bool:
-    """False if a note has taken its name, or the reminder that it belongs to has gone."""
+    """Whether a deleted row can be put back: its name must be free, and its reminder and link must exist."""
     assert change.after
     if change.table == "notes":
         return notes.find(session, change.after["chat_id"], change.after["path"]) is None

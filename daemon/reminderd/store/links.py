@@ -24,7 +24,7 @@ def get(session: Session, link_id: int) -> Link | None:
 
 
 def add(session: Session, row: Link | Share | Invitation) -> None:
-    """Gives it its id."""
+    """Adds a row, and gives it its id."""
     session.add(row)
     session.flush()
 
@@ -34,7 +34,7 @@ def of_user(session: Session, user_id: int) -> Sequence[Link]:
     return session.scalars(_LINKS.where((Link.person_id == user_id) | (Link.carer_id == user_id))).all()
 
 
-def everyones(session: Session) -> Sequence[Link]:
+def all_in_force(session: Session) -> Sequence[Link]:
     return session.scalars(_LINKS).all()
 
 
@@ -71,7 +71,10 @@ def invitation_with(session: Session, digest: str) -> Invitation | None:
 
 
 def claim(session: Session, row: Invitation, user_id: int, *, is_used: bool) -> None:
-    """Binds it to the user who opened it. The journal does not see this, so Undo cannot free a code."""
+    """Binds an invitation to the user who opened it.
+
+    The journal does not see this, so Undo cannot free a code.
+    """
     session.execute(update(Invitation).filter_by(id=row.id).values(opened_by=user_id, is_used=is_used))
 
 

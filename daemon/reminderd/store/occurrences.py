@@ -39,7 +39,7 @@ def remove(session: Session, occurrence: Occurrence) -> None:
 
 
 def live(session: Session, reminder_ids: Collection[int]) -> defaultdict[int, list[Occurrence]]:
-    """Each reminder's unfinished occurrences, oldest first."""
+    """Returns each reminder's unfinished occurrences, oldest first."""
     grouped = defaultdict(list)
     for occurrence in sorted(session.scalars(_LIVE, {"ids": list(reminder_ids)}), key=lambda row: row.due_at):
         grouped[occurrence.reminder_id].append(occurrence)
@@ -51,7 +51,7 @@ def live_of(session: Session, reminder: Reminder) -> list[Occurrence]:
 
 
 def due_between(session: Session, reminder_id: int, after: datetime, until: datetime) -> Sequence[Occurrence]:
-    """Those due in (after, until], oldest first."""
+    """Returns a reminder's occurrences that are due in (after, until], oldest first."""
     query = select(Occurrence).filter_by(reminder_id=reminder_id).order_by(Occurrence.due_at, Occurrence.id)
     return session.scalars(query.where(Occurrence.due_at > after, Occurrence.due_at <= until)).all()
 
@@ -59,7 +59,7 @@ def due_between(session: Session, reminder_id: int, after: datetime, until: date
 def of_reminders(
     session: Session, reminder_ids: Collection[int], start: datetime, end: datetime
 ) -> Sequence[Occurrence]:
-    """Those due from `start` up to `end`, oldest first."""
+    """Returns the reminders' occurrences that are due from `start` up to `end`, oldest first."""
     query = select(Occurrence).where(Occurrence.reminder_id.in_(reminder_ids), Occurrence.due_at >= start)
     found = session.scalars(query.where(Occurrence.due_at < end))
     return sorted(found, key=lambda row: (row.due_at, row.id))
@@ -83,7 +83,7 @@ def due_or_answered_since(
 
 
 def around(session: Session, reminder_id: int, instant: datetime) -> Sequence[Occurrence]:
-    """The latest few that were due by an instant, and any after it."""
+    """Returns the latest few occurrences that were due by an instant, and any after it."""
     own = Occurrence.reminder_id == reminder_id
     past = select(Occurrence.due_at).where(own, Occurrence.due_at <= instant)
     latest = past.order_by(Occurrence.due_at.desc()).limit(RECENT).subquery()
@@ -94,7 +94,10 @@ def around(session: Session, reminder_id: int, instant: datetime) -> Sequence[Oc
 def in_range(
     session: Session, chat_id: int, reminder_ids: Collection[int], start: datetime, end: datetime, limit: int
 ) -> Sequence[Occurrence]:
-    """Returns the newest that were due from `start` up to `end`. No ids means all of the chat's reminders."""
+    """Returns the newest occurrences due from `start` up to `end`.
+
+    No ids means all of the chat's reminders.
+    """
     query = select(Occurrence).join(Reminder).where(*_in_range(chat_id, reminder_ids, start, end))
     return session.scalars(query.order_by(Occurrence.due_at.desc(), Occurrence.id.desc()).limit(limit)).all()
 
@@ -102,7 +105,7 @@ def in_range(
 def count_in_range(
     session: Session, chat_id: int, reminder_ids: Collection[int], start: datetime, end: datetime
 ) -> dict[str, int]:
-    """Counts the same by state."""
+    """Counts by state the occurrences due from `start` up to `end`."""
     query = select(Occurrence.state, func.count()).join(Reminder).group_by(Occurrence.state)
     return {
         row[0]: row[1] for row in session.execute(query.where(*_in_range(chat_id, reminder_ids, start, end)))
@@ -122,7 +125,7 @@ def last_done(session: Session, reminder_id: int) -> Occurrence | None:
 
 
 def skipped_in_course(session: Session, reminder_id: int) -> Sequence[Occurrence]:
-    """Oldest first."""
+    """Returns a course's skipped doses, oldest first."""
     query = select(Occurrence).filter_by(reminder_id=reminder_id, state=OccurrenceState.SKIPPED)
     return session.scalars(query.where(Occurrence.number.is_not(None)).order_by(Occurrence.due_at)).all()
 
@@ -133,13 +136,13 @@ def add_all(session: Session, rows: Sequence[Occurrence]) -> None:
 
 
 def history(session: Session, reminder_id: int, limit: int | None = None) -> Sequence[Occurrence]:
-    """Newest first."""
+    """Returns a reminder's occurrences, newest first."""
     query = select(Occurrence).filter_by(reminder_id=reminder_id)
     return session.scalars(query.order_by(Occurrence.due_at.desc(), Occurrence.id.desc()).limit(limit)).all()
 
 
 def open_one_offs(session: Session, chat_id: int) -> Sequence[Occurrence]:
-    """Oldest first."""
+    """Returns the chat's one-offs that rang and are not yet done, oldest first."""
     return session.scalars(_OPEN_ONE_OFFS, {"chat_id": chat_id}).all()
 
 
@@ -150,7 +153,7 @@ def in_chat(
     states: Collection[str] | None = None,
     limit: int | None = None,
 ) -> Sequence[Occurrence]:
-    """Those due or answered since an instant, newest first."""
+    """Returns the chat's occurrences that were due or answered since an instant, newest first."""
     query = select(Occurrence).join(Reminder).options(contains_eager(Occurrence.reminder))
     query = query.where(
         Reminder.chat_id == chat_id, (Occurrence.due_at >= since) | (Occurrence.answered_at >= since)

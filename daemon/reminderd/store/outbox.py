@@ -27,7 +27,7 @@ RINGING = (OutboxKind.RING, OutboxKind.NAG)
 NOTICES = (OutboxKind.ALERT, OutboxKind.STOCK)
 NEW_MESSAGES = (OutboxKind.SAY, OutboxKind.WARN, *RINGING, *NOTICES)
 PRIORITIES = dict.fromkeys((*REPLIES, OutboxKind.ALERT), Priority.REPLY) | {OutboxKind.PROBE: Priority.LAST}
-RING_PATIENCE = timedelta(seconds=2)  # A ring that has been in the outbox this long is overdue.
+RING_OVERDUE_AFTER = timedelta(seconds=2)  # A ring that has been in the outbox this long is overdue.
 
 
 class _Ready(NamedTuple):
@@ -129,7 +129,7 @@ def next_ids(
 def _is_overdue(session: Session, ring_id: int, now: datetime) -> bool:
     try:
         payload = session.scalars(select(Outgoing.payload).filter_by(id=ring_id)).one()
-        return now - datetime.fromisoformat(payload["at"]) >= RING_PATIENCE
+        return now - datetime.fromisoformat(payload["at"]) >= RING_OVERDUE_AFTER
     except (KeyError, TypeError, ValueError):
         return True  # A damaged row goes first, so that the sender sets it aside.
 
@@ -176,7 +176,7 @@ def retry_now(session: Session, chat: Chat) -> None:
 
 
 def drop_overtaken(session: Session, reminder: Reminder, now: datetime) -> None:
-    """Withdraws its unsent rings whose next time has come, and the warnings of times that have passed."""
+    """Withdraws a reminder's unsent rings whose next time has come, and its warnings of past times."""
     query = select(Outgoing).filter_by(chat_id=reminder.chat_id, message_id=None, sent_at=None)
     for outgoing in session.scalars(query.filter_by(reminder_id=reminder.id)).all():
         if outgoing.kind == OutboxKind.WARN:

@@ -35,7 +35,7 @@ def current_by_user(session: Session) -> dict[int, int]:
 
 
 def next_due(session: Session) -> tuple[int, datetime] | None:
-    """The id and time of the Telegram reminder that has work soonest."""
+    """Returns the id and time of the Telegram reminder that has work soonest."""
     query = select(Reminder.id, Reminder.wake_at).join(Chat).where(Chat.channel == people.TELEGRAM)
     query = query.where(Reminder.status == ReminderStatus.ACTIVE, Reminder.wake_at.is_not(None))
     found = session.execute(query.order_by(Reminder.wake_at).limit(1)).first()
@@ -43,7 +43,7 @@ def next_due(session: Session) -> tuple[int, datetime] | None:
 
 
 def changes_to(session: Session, reminder_id: int) -> list[tuple[JournalEntry, Turn | None]]:
-    """The journal of a reminder and its occurrences, oldest first, with the turn behind each entry."""
+    """Returns the journal of a reminder and its occurrences, oldest first, with each entry's turn."""
     query = select(JournalEntry, Turn).outerjoin(Turn).where(JournalEntry.reminder_id == reminder_id)
     return [(entry, turn) for entry, turn in session.execute(query.order_by(JournalEntry.id))]
 
@@ -84,7 +84,7 @@ def incidents(session: Session) -> list[str]:
 
 
 def delays(session: Session, since: datetime) -> list[timedelta]:
-    """How long after its time each one was sent, shortest first. Those that a user put off are left out."""
+    """Returns how late each ring was sent, shortest first. Those that a user put off are left out."""
     chosen = func.coalesce(Occurrence.cause, "").in_([Cause.MOVED, Cause.PAUSED, Cause.HELD])
     query = select(Occurrence.sent_at, Occurrence.due_at).where(Occurrence.sent_at >= since, ~chosen)
     return sorted(sent - due for sent, due in session.execute(query) if sent)

@@ -71,15 +71,15 @@ def remove_chat(session: Session, chat: Chat) -> None:
 
 
 def renumber_chat(session: Session, chat: Chat, external_id: int) -> None:
-    """Follow a group to its new id. If someone has already written there, that chat is folded in."""
-    if (twin := find_chat(session, chat.channel, external_id)) and twin is not chat:
+    """Follows a group to its new id. If someone has already written there, that chat is merged in."""
+    if (duplicate := find_chat(session, chat.channel, external_id)) and duplicate is not chat:
         taken = list(session.scalars(select(Note.path).filter_by(chat_id=chat.id)))
-        clashing = update(Note).where(Note.chat_id == twin.id, Note.path.in_(taken))
+        clashing = update(Note).where(Note.chat_id == duplicate.id, Note.path.in_(taken))
         session.execute(clashing.values(path=Note.path + ".new"))
         for table in (Reminder, Note, Turn, Outgoing, Hold, Trip, Stock):
-            session.execute(update(table).filter_by(chat_id=twin.id).values(chat_id=chat.id))
-        chat.allowed |= twin.allowed
-        session.delete(twin)
+            session.execute(update(table).filter_by(chat_id=duplicate.id).values(chat_id=chat.id))
+        chat.allowed |= duplicate.allowed
+        session.delete(duplicate)
         session.flush()
     # Message ids start again in the new chat, so the old ones would point at other messages.
     session.execute(update(Outgoing).filter_by(chat_id=chat.id).values(message_id=None))

@@ -26,7 +26,7 @@ from reminderd.store.tables import (
 CURRENT = (ReminderStatus.ACTIVE, ReminderStatus.PAUSED)
 UNFINISHED = (*CURRENT, ReminderStatus.FAILED)
 PAGE = 500
-MOST_PILES = 5  # How many full batches firing looks past, for other chats' reminders.
+MOST_BATCHES_READ = 5  # How many full batches firing looks past, for other chats' reminders.
 LISTED = ("uid", "user_id", "text", "status", "due_at", "wake_at", "timezone", "rule", "plan")
 
 # What an unfinished turn has changed may yet be reverted, so it must not fire.
@@ -41,7 +41,7 @@ _WAKING = (
     .where(Reminder.id.not_in(_CHANGING))
     .order_by(Reminder.wake_at)
 )
-# A new zone comes before any ring in it.
+# A user whose trip is due is passed over, since the new zone may move their times.
 _FIRING = _WAKING.where(
     Reminder.user_id.not_in(select(Trip.user_id).where(Trip.wake_at <= bindparam("trips_by")))
 )
@@ -68,15 +68,15 @@ def get(session: Session, reminder_id: int) -> Reminder | None:
 
 
 def add(session: Session, reminder: Reminder) -> None:
-    """Gives it its id."""
+    """Adds a reminder, and gives it its id."""
     session.add(reminder)
     session.flush()
 
 
 def due_ids(session: Session, channel: str, by: datetime, limit: int) -> list[int]:
-    """Each chat's oldest, then each chat's second, and so on, so that one chat's pile delays no other."""
+    """Returns the due reminders, taking one from each chat in turn so that no chat delays another."""
     by_chat: defaultdict[int, list[int]] = defaultdict(list)
-    for _ in range(MOST_PILES):
+    for _ in range(MOST_BATCHES_READ):
         values = {"channel": channel, "by": by, "trips_by": by, "seen": list(by_chat), "limit": limit}
         rows = session.execute(_FIRING_IN_OTHER_CHATS, values).all()
         for reminder_id, chat_id in rows:
@@ -96,7 +96,7 @@ def uid_of(session: Session, reminder_id: int) -> str:
 
 
 def free_uid(session: Session, reminder: Reminder) -> None:
-    """Gives it another uid, so that a new reminder can take its own."""
+    """Gives a reminder another uid, so that a new one can take the old."""
     reminder.uid = uuid4().hex
     session.flush()
 
@@ -109,7 +109,7 @@ def count_due(session: Session, channel: str, by: datetime) -> int:
 def earliest_wakes(
     session: Session, channel: str, now: datetime, by: datetime
 ) -> tuple[datetime | None, datetime | None]:
-    """When a reminder, share or stock next needs attention, and when a trip does, if by an instant."""
+    """Returns when a reminder, share or stock next has work, and when a trip does, up to `by`."""
     try:
         reminder, trip, *watching = session.execute(
             _EARLIEST, {"channel": channel, "by": by, "trips_by": now}
@@ -120,31 +120,31 @@ def earliest_wakes(
 
 
 def with_ids(session: Session, ids: Collection[int]) -> Sequence[Reminder]:
-    """In the order given."""
+    """Returns the reminders in the order of their ids in `ids`."""
     found = {row.id: row for row in session.scalars(select(Reminder).where(Reminder.id.in_(ids)))}
     return [found[key] for key in ids if key in found]
 
 
 def chats_of(session: Session, ids: Sequence[int]) -> dict[int, int]:
-    """Each one's chat."""
+    """Returns the id of each reminder's chat."""
     query = select(Reminder.id, Reminder.chat_id)
     pages = (ids[start : start + PAGE] for start in range(0, len(ids), PAGE))
     return {key: chat for page in pages for key, chat in session.execute(query.where(Reminder.id.in_(page)))}
 
 
 def set_aside(session: Session, reminder_id: int, problem: str) -> None:
-    """Works on a row that cannot even be loaded."""
+    """Marks a reminder as failed, even if its row cannot be loaded."""
     aside = {"problem": problem, "status": ReminderStatus.FAILED, "wake_at": None, "due_at": None}
     session.execute(update(Reminder).filter_by(id=reminder_id).values(aside))
 
 
 def in_chat(session: Session, chat_id: int, statuses: Collection[str] = CURRENT) -> Sequence[Reminder]:
-    """Soonest first."""
+    """Returns a chat's reminders, soonest first."""
     return session.scalars(_IN_CHAT, {"chat_id": chat_id, "statuses": list(statuses)}).all()
 
 
 def stopped_in_chat(session: Session, chat_id: int) -> Sequence[Reminder]:
-    """Those that failed, or were paused, because the chat could not be reached."""
+    """Returns the reminders that failed, or were paused, because the chat could not be reached."""
     stopped = (Reminder.status == ReminderStatus.FAILED) | (Reminder.paused_by == PausedBy.UNREACHABLE)
     query = select(Reminder).filter_by(chat_id=chat_id, problem=None, cancelled_at=None)
     return session.scalars(query.where(stopped)).all()
@@ -156,13 +156,13 @@ def of_user(session: Session, user_id: int) -> Sequence[Reminder]:
 
 
 def ids_of_user(session: Session, user_id: int, **columns: object) -> Sequence[int]:
-    """The same, for work that loads one at a time."""
+    """Returns the ids of a user's active and paused reminders, soonest first."""
     query = select(Reminder.id).filter_by(user_id=user_id, **columns).where(Reminder.status.in_(CURRENT))
     return session.scalars(query.order_by(Reminder.due_at.nulls_last(), Reminder.id)).all()
 
 
 def one_by_one(session: Session, ids: Sequence[int]) -> Iterator[Reminder]:
-    """Loads each for changing, in steps."""
+    """Yields each reminder freshly loaded, for work that changes them in steps."""
     return filter(None, (get(session, key) for key in steps.changing(session, ids, lambda key: key)))
 
 
@@ -186,7 +186,7 @@ def search(
     words: str | None = None,
     failed: bool = False,
 ) -> Iterator[Reminder]:
-    """Across every chat, soonest first, streamed. `failed` picks those with a failed delivery."""
+    """Streams the reminders of every chat, soonest first. `failed` picks those with a failed delivery."""
     conditions: list[ColumnElement[bool]] = []
     if statuses is not None:
         conditions.append(Reminder.status.in_(statuses))
@@ -206,12 +206,12 @@ def search(
 
 
 def active_ids(session: Session, after_id: int) -> Sequence[int]:
-    """A page of them."""
+    """Returns a page of the ids of active reminders."""
     return _page_of_ids(session, after_id, Reminder.status == ReminderStatus.ACTIVE)
 
 
 def ids_fired_beyond(session: Session, after_id: int, instant: datetime) -> Sequence[int]:
-    """A page of those that have fired for a time after an instant, and could ring again."""
+    """Returns a page of the reminders that have fired for a time after an instant and could ring again."""
     sound = Reminder.cancelled_at.is_(None) & Reminder.problem.is_(None)
     return _page_of_ids(session, after_id, sound & (Reminder.fired_through > instant))
 

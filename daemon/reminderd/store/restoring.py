@@ -32,7 +32,10 @@ ADVANCE_COUNTER = text(
 
 
 def restore(url: URL, file: Path, keep_in: Path, now: datetime) -> Path | None:
-    """Returns where the database that it replaced is kept, if there was one. `keep_in` is for PostgreSQL."""
+    """Replaces the database with a backup, and returns where the old one is kept.
+
+    `keep_in` is for PostgreSQL.
+    """
     if (path := sqlite_path(url)) and file.resolve() in files_of(path):
         raise BackupError(f"{file} is the database itself. Name a backup.")
     if path:
@@ -42,7 +45,7 @@ def restore(url: URL, file: Path, keep_in: Path, now: datetime) -> Path | None:
 
 
 def _restore_sqlite(path: Path, file: Path, now: datetime) -> Path | None:
-    """Never opens the old database, which may be damaged or from a newer version."""
+    """Swaps the files. It never opens the old database, which may be damaged or from a newer version."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with ExitStack() as locks:
         if not all(lock_file(path, channel, locks) for channel in CHANNELS):

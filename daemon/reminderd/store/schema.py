@@ -14,7 +14,10 @@ class NewerSchema(Exception):
 
 
 def known_revisions() -> list[str]:
-    """Read from the file names, so that an ordinary start need not import Alembic."""
+    """Returns this version's migrations.
+
+    They are read from file names, so that a start need not import Alembic.
+    """
     return sorted(script.name.partition("_")[0] for script in SCRIPTS.glob("versions/[0-9]*.py"))
 
 

@@ -22,14 +22,17 @@ class Attachment(TypedDict):
 class EventCopy(TypedDict):
     """One version of a calendar's event."""
 
-    digest: str  # Of all that it says.
+    digest: str  # Of its text, details and times.
     sequence: int
     stamp: str
     series: NotRequired[str]  # The uid of the event that it is a moved time, extra date or later alarm of.
 
 
 class ImportedEvent(TypedDict):
-    """The copy that a reminder follows, and how that left it. Any difference is its user's doing."""
+    """The event that a reminder was imported from, and the fields as imported.
+
+    Any difference is its user's doing.
+    """
 
     copy: EventCopy
     text: str
@@ -92,7 +95,7 @@ class Ceiling(TypedDict, total=False):
 
 
 class LedgerEntry(TypedDict):
-    """A ledger starts with a count. Each later entry is a refill, or a correction that code made."""
+    """One line of a stock's ledger: first a count, then refills and the corrections that code made."""
 
     at: str
     quantity: float
@@ -171,7 +174,7 @@ class StoredChoice(TypedDict):
 
 
 class MissingTime(TypedDict, total=False):
-    """What a typed time would complete."""
+    """What the bot is waiting for a time for."""
 
     text: str  # A request whose time was missing or unclear.
     task: str  # The reminder's text, if the request names none.

@@ -15,13 +15,13 @@ from sqlalchemy.orm import ORMExecuteState, Session
 
 T = TypeVar("T")
 Opener = Callable[[], AbstractContextManager[object]]
-# Returns what takes back all that is changed from now on, once that has been committed.
+# Marks the present, and returns a function that reverts the changes committed since.
 Checkpoint = Callable[[], Callable[[], None]]
 
 clock = time.monotonic
 STEP_SECONDS = 0.04
 CLAIM_SECONDS = 0.02  # How often work looks whether a claim has become free.
-MOST_REHEARSED = 25  # More than a receipt shows.
+MOST_REHEARSED = 25  # Reminders changed in a trial run. It is more than a receipt shows.
 
 
 @dataclass
@@ -36,12 +36,12 @@ class Steps:
     is_stale: bool = False  # Others have had the database since its rows were loaded.
     is_last: bool = False
     unbroken: int = 0
-    rehearsals: list[set[int]] = field(default_factory=list)  # The reminders that each has left out.
+    rehearsals: list[set[int]] = field(default_factory=list)  # For each trial run, the reminders left out.
     levels: list[tuple[ExitStack, Opener]] = field(default_factory=list)  # The transaction, then savepoints.
 
     @contextmanager
     def level(self, opener: Opener) -> Iterator[None]:
-        """A transaction or a savepoint, which is opened anew in each step."""
+        """Opens a transaction or a savepoint, which is opened anew in each step."""
         with ExitStack() as opened:
             opened.enter_context(opener())
             self.levels.append((opened, opener))
@@ -61,7 +61,7 @@ class Steps:
 
 
 def of(session: Session) -> Steps:
-    """A session that was not opened for steps has only a last one."""
+    """Returns a session's steps. One that was not opened for steps has only a last one."""
     if "steps" not in session.info:
         session.info["steps"] = Steps(time.sleep, is_last=True)
     found: Steps = session.info["steps"]
@@ -69,6 +69,7 @@ def of(session: Session) -> Steps:
 
 
 def allow(session: Session, steps: Steps) -> None:
+    """Lets a session's queries end a step."""
     session.info["steps"], steps.began_at = steps, clock()
     event.listen(session, "do_orm_execute", _before_query)
     event.listen(session, "loaded_as_persistent", _while_reading)
@@ -94,7 +95,8 @@ def changing(
 ) -> Iterator[T]:
     """Yields each item with the rows up to date. A step ends between two items, never within one.
 
-    A rehearsal has to fit into one step, so it passes over the items about reminders after the first few.
+    A rehearsal (a trial run that is rolled back) must fit into one step, so it passes over all but the
+    first few items about reminders.
     """
     steps, rehearsed = of(session), 0
     for place, item in enumerate(items):
@@ -110,7 +112,7 @@ def changing(
 
 @contextmanager
 def unbroken(session: Session) -> Iterator[None]:
-    """Within the block no query ends a step. Only `changing` and `give_way` do."""
+    """Keeps queries from ending a step within the block. Only `changing` and `give_way` then do."""
     (steps := of(session)).unbroken += 1
     try:
         yield
@@ -135,7 +137,7 @@ def _before_query(query: ORMExecuteState) -> None:
 
 
 def _while_reading(session: Session, row: object = None) -> None:
-    """A query's rows are all fetched before they are made into objects, which is the slow part."""
+    """Ends the step between loaded rows. That is safe, since a query fetches all before it makes objects."""
     if not (of(session).unbroken or session._flushing):
         give_way(session)
 

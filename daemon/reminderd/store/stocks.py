@@ -25,6 +25,10 @@ def matching(session: Session, **filters: int) -> Sequence[Stock]:
     return session.scalars(select(Stock).filter_by(**filters).order_by(Stock.id)).all()
 
 
+def has_named(session: Session, chat_id: int, user_id: int, name: str) -> bool:
+    return any(stock.name == name for stock in matching(session, chat_id=chat_id, user_id=user_id))
+
+
 def all_ids(session: Session) -> Sequence[int]:
     return session.scalars(select(Stock.id)).all()
 

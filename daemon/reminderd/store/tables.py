@@ -260,7 +260,7 @@ class Occurrence(Row):
 
 
 class Hold(Row):
-    """One member's reminders in a group wait until this time."""
+    """A time until which one member's reminders in a group wait."""
 
     __tablename__ = "holds"
     __table_args__ = (Index("holds_by_member", "chat_id", "user_id"), NEVER_REUSE_IDS)
@@ -311,7 +311,7 @@ class Stock(Row):
 
 
 class Link(Row):
-    """One user looks after another, as both have agreed."""
+    """An agreement that one user looks after another."""
 
     __tablename__ = "links"
     __table_args__ = (

@@ -13,7 +13,7 @@ __all__ = ["DatabaseError", "Session", "abandon", "all_or_nothing", "rolled_back
 
 @contextmanager
 def all_or_nothing(session: Session) -> Iterator[None]:
-    """An exception takes back what the block changed, and leaves the transaction usable."""
+    """Takes back what the block changed if it raises, and leaves the transaction usable."""
     work = steps.of(session)
     take_back, committed = work.checkpoint and work.checkpoint(), work.committed
     try:

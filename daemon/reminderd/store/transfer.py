@@ -13,12 +13,12 @@ from reminderd.store.shapes import Json
 from reminderd.store.tables import Chat, Note, Occurrence, Reminder, Row, User
 
 PAGE = 1_000
-STEP_PAGE = 20  # Each comes with all of its history.
+STEP_PAGE = 20  # Small, since each reminder comes with all of its history.
 LARGEST_KEPT_ID = 2**30  # Half of the range stays free.
 
 
 def freeze(session: Session) -> None:
-    """Make the rest of the transaction see one moment, as SQLite's always do."""
+    """Makes the rest of the transaction see one moment, as SQLite's always do."""
     if _dialect(session) == "postgresql":
         session.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"))
 
@@ -36,7 +36,10 @@ def notes(session: Session, **filters: object) -> Iterator[tuple[Note, Chat]]:
 def reminders(
     session: Session, on_damage: Callable[[int], object], **filters: object
 ) -> Iterator[tuple[Reminder, list[Occurrence]]]:
-    """Each with its occurrences, by id. One that cannot be loaded is reported and passed over."""
+    """Yields each reminder with its occurrences, by id.
+
+    One that cannot be loaded is reported and passed over.
+    """
     query = select(Reminder.id).filter_by(**filters).order_by(Reminder.id)
     size, last = PAGE if steps.of(session).is_last else STEP_PAGE, 0
     # No cursor stays open, so that a step can end between two pages.
@@ -51,7 +54,7 @@ def zones(session: Session, **filters: object) -> Sequence[str]:
 
 
 def ensure_users(session: Session, ids: Collection[int]) -> dict[int, tuple[str | None, bool | None]]:
-    """Each one's chosen zone, and whether the operator has allowed or revoked them."""
+    """Adds the missing users, and returns each user's zone and whether they are allowed or revoked."""
     rows = session.execute(select(User.id, User.zone, User.allowed).where(User.id.in_(ids)))
     known = {user_id: (zone, allowed) for user_id, zone, allowed in rows}
     _insert_missing(session, User, [{"id": user_id} for user_id in ids if user_id not in known])
@@ -59,7 +62,7 @@ def ensure_users(session: Session, ids: Collection[int]) -> dict[int, tuple[str 
 
 
 def ensure_chats(session: Session, addresses: Collection[tuple[str, int]]) -> dict[tuple[str, int], int]:
-    """Each one's key, by its channel and external id."""
+    """Adds the missing chats, and returns each chat's id by its channel and external id."""
 
     def known() -> dict[tuple[str, int], int]:
         query = select(Chat.channel, Chat.external_id, Chat.id)
@@ -88,7 +91,10 @@ class Numbering:
         self.used_before: int = session.scalar(self._counter) or 0
 
     def insert(self, rows: list[Json]) -> set[int]:
-        """Gives each row its id. Returns those that went in, which a row whose uid is there does not."""
+        """Inserts rows, giving each its id, and returns the ids that went in.
+
+        A row whose uid is taken does not.
+        """
         wanted = {row["id"] for row in rows if self.used_before < row["id"] <= LARGEST_KEPT_ID}
         free = wanted - self._present(wanted)
         last = max([self._last(), *free])
@@ -101,7 +107,7 @@ class Numbering:
         return self._present([row["id"] for row in rows])
 
     def finish(self) -> None:
-        """Move PostgreSQL's counter past the new ids. A rollback does not undo that, so it comes last."""
+        """Moves PostgreSQL's counter past the new ids. A rollback does not undo that, so it comes last."""
         if _dialect(self.session) == "postgresql" and (last := self._last()):
             self.session.execute(select(func.setval(f"{self.table.__tablename__}_id_seq", last)))
 
@@ -115,7 +121,7 @@ class Numbering:
 
 
 def copy_tables(source: Session, target: Session) -> None:
-    """Replaces all that the target holds."""
+    """Replaces every table of the target with the source's."""
     for table in reversed(Row.metadata.sorted_tables):
         target.execute(delete(table))
     for table in Row.metadata.sorted_tables:
@@ -137,7 +143,7 @@ def _loaded(
         return [(reminder, history[reminder.id]) for reminder in session.scalars(query.order_by(Reminder.id))]
     except (ValueError, TypeError):
         if len(ids) > 1:
-            return [pair for each in ids for pair in _loaded(session, [each], on_damage)]
+            return [pair for key in ids for pair in _loaded(session, [key], on_damage)]
         on_damage(ids[0])
         return []
 
@@ -148,7 +154,7 @@ def _insert_missing(session: Session, table: type[Row], rows: list[Json]) -> Non
 
 
 def _insert_whole_rows(session: Session, table: type[Row], rows: list[Json]) -> None:
-    """As `_insert_missing`, but faster: a value is converted once for a whole run of rows."""
+    """Inserts the rows that are missing. For speed, a value is converted once for a whole run of rows."""
     if not rows:
         return
     connection, columns = session.connection(), {}
@@ -162,7 +168,7 @@ def _insert_whole_rows(session: Session, table: type[Row], rows: list[Json]) -> 
         columns[column.name] = values
     cells = zip(*columns.values(), strict=True)
     parameters = (
-        list(cells) if dialect.positional else [dict(zip(columns, each, strict=True)) for each in cells]
+        list(cells) if dialect.positional else [dict(zip(columns, row, strict=True)) for row in cells]
     )
     connection.exec_driver_sql(str(_unless_present(session, table).compile(dialect=dialect)), parameters)
 

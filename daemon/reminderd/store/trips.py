@@ -32,13 +32,17 @@ def remove(session: Session, trip: Trip) -> None:
 
 
 def discard(session: Session, trip_id: int) -> None:
-    """Works on a row that cannot even be loaded."""
+    """Deletes a trip, even if its row cannot be loaded."""
     session.execute(delete(Trip).filter_by(id=trip_id))
 
 
 def of_user(session: Session, user_id: int) -> Sequence[Trip]:
-    """Soonest first."""
+    """Returns a user's trips, soonest first."""
     return session.scalars(_OF_USER, {"user_id": user_id}).all()
+
+
+def has_one_from(session: Session, user_id: int, first_day: str) -> bool:
+    return any(trip.first_day == first_day for trip in of_user(session, user_id))
 
 
 def users_due(session: Session, channel: str, by: datetime) -> Sequence[int]:
@@ -49,5 +53,5 @@ def first_due_id(session: Session, channel: str, user_id: int, by: datetime) -> 
     return session.scalar(DUE.where(Trip.user_id == user_id).limit(1), {"channel": channel, "by": by})
 
 
-def everyones(session: Session) -> Sequence[Trip]:
+def all_planned(session: Session) -> Sequence[Trip]:
     return session.scalars(select(Trip).order_by(Trip.id)).all()

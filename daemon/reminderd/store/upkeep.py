@@ -1,29 +1,13 @@
-"""Facts about the installation, and pruning."""
+"""System values: what is stored about the installation itself, such as its last backup."""
 
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import delete, exists, func, select
+from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
-from reminderd.store.occurrences import UNDONE_ONE_OFF
-from reminderd.store.tables import (
-    Invitation,
-    JournalEntry,
-    Link,
-    Occurrence,
-    OccurrenceState,
-    Outgoing,
-    Reminder,
-    ReminderKind,
-    ReminderStatus,
-    SystemValue,
-    Turn,
-    Usage,
-)
-
-PRUNE_BATCH = 2_000
+from reminderd.store.tables import SystemValue
 
 
 class LastBackup(NamedTuple):
@@ -34,6 +18,11 @@ class LastBackup(NamedTuple):
 def system_value(session: Session, name: str) -> str | None:
     found = session.get(SystemValue, name)
     return found.value if found else None
+
+
+def system_instant(session: Session, name: str) -> datetime | None:
+    written = system_value(session, name)
+    return datetime.fromisoformat(written) if written else None
 
 
 def set_system_value(session: Session, name: str, value: str | None) -> None:
@@ -50,38 +39,3 @@ def record_backup(session: Session, file: Path, now: datetime) -> None:
 def last_backup(session: Session) -> LastBackup | None:
     at, _, file = (system_value(session, "backup") or "").partition(" ")
     return LastBackup(datetime.fromisoformat(at), file) if at else None
-
-
-def prune(session: Session, before: datetime, doses_before: datetime) -> bool:
-    """Delete a batch of old history, and tell whether there may be more. Nothing still owed is touched."""
-    owed = [OccurrenceState.WAITING, OccurrenceState.SENDING, OccurrenceState.FAILED]
-    finished = Occurrence.state.not_in(owed) & Occurrence.ring_at.is_(None)
-    finished &= ~exists().where(Reminder.id == Occurrence.reminder_id, UNDONE_ONE_OFF)
-    ended = Reminder.status.in_([ReminderStatus.DONE, ReminderStatus.CANCELLED])
-    is_medicine = Reminder.rule.is_not(None) | (Reminder.kind == ReminderKind.AS_NEEDED)
-    of_medicine = select(Reminder.id).where(is_medicine, Reminder.kind != ReminderKind.AGENDA)
-    is_dose = Occurrence.amount.is_not(None) | Occurrence.reminder_id.in_(of_medicine.correlate(None))
-    is_on_record = is_dose & (Occurrence.due_at >= doses_before)
-    old = {
-        Occurrence: finished
-        & (Occurrence.due_at < before)
-        & ~is_on_record
-        & (func.coalesce(Occurrence.answered_at, Occurrence.sent_at, Occurrence.due_at) < before),
-        Reminder: ended
-        & (func.coalesce(Reminder.cancelled_at, Reminder.fired_through) < before)
-        & ~exists().where(Occurrence.reminder_id == Reminder.id, is_on_record)
-        & (Reminder.cancelled_at.is_not(None) | ~exists().where(Occurrence.reminder_id == Reminder.id)),
-        Invitation: Invitation.expires_at < before,
-        Link: Link.ended_at < before,
-        Turn: Turn.handled_at < before,
-        JournalEntry: JournalEntry.at < before,
-        Outgoing: Outgoing.sent_at < before,
-    }
-    more = False
-    for table, condition in old.items():
-        key = table.__table__.c.id
-        ids = session.scalars(select(key).where(condition).limit(PRUNE_BATCH)).all()
-        session.execute(delete(table).where(key.in_(ids)))
-        more |= len(ids) == PRUNE_BATCH
-    session.execute(delete(Usage).where(Usage.day < before.date()))
-    return more

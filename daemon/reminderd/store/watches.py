@@ -1,4 +1,4 @@
-"""Shares and stocks watch reminders. Each is looked at when its time comes, or when a reminder changes."""
+"""Waking shares and stocks for review, when their time comes or one of their reminders changes."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -40,13 +40,13 @@ EARLIEST = [
 
 
 def wake(session: Session, reminder_ids: Collection[int]) -> None:
-    """Has whatever watches these reminders look again."""
+    """Makes the shares and stocks of these reminders due for review."""
     for statement in _WAKE if reminder_ids else ():
         session.connection().execute(statement, {"changed": list(reminder_ids)})
 
 
 def wake_after(session: Session, entries: Sequence[Json]) -> None:
-    """The same for journal entries, so that no verb has to remember it."""
+    """Wakes the shares and stocks that journal entries affect, so that no verb has to remember to."""
     wake(session, {entry["reminder_id"] for entry in entries} - {None})
     for entry in entries:
         if entry["table_name"] == Stock.__tablename__:
@@ -58,7 +58,7 @@ def wake_after(session: Session, entries: Sequence[Json]) -> None:
 
 
 def set_wake(session: Session, table: type[Watch], row_id: int, at: datetime | None) -> None:
-    """Works on a row that cannot even be loaded, and during a flush."""
+    """Sets when a row is next reviewed. It works on a row that cannot be loaded, and during a flush."""
     session.connection().execute(update(table).filter_by(id=row_id).values(wake_at=at))
 
 

@@ -22,7 +22,7 @@ class Alarms:
 
 
 def read_alarms(times: Times, item: Item, schedule: Schedule) -> Alarms:
-    """A whole day has no time of its own, so an alarm later that day takes the place of the default."""
+    """Reads an item's alarms. For a whole day, an alarm on that day takes the place of the default time."""
     instants, lost = set(), 0
     for alarm in item.walk("VALARM"):
         try:
@@ -46,7 +46,7 @@ def _day(instant: datetime, schedule: Schedule) -> int:
 
 
 def _shifted(schedule: Schedule, first: datetime) -> Schedule | None:
-    """The schedule with each time later by as much as its first. None if no rule says that."""
+    """Shifts each time of a schedule by as much as its first. Returns None if no rule can say that."""
     zone = schedule.zone
     if not schedule.rule:
         return replace(schedule, start=first if schedule.start.tzinfo else wall_time(first, zone))

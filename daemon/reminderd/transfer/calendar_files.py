@@ -26,7 +26,7 @@ UNNAMED = "Unnamed"
 _PARSING = threading.Lock()
 
 warnings.simplefilter("ignore", GloballyUniqueTZIDGuessed)  # As in /mozilla.org/20050126_1/Asia/Tokyo.
-# As for events: a bad line spoils only itself.
+# Skips a bad line and keeps the rest, as the library already does for events.
 Todo.ignore_exceptions = Alarm.ignore_exceptions = True
 
 
@@ -57,7 +57,7 @@ def read_items(data: bytes) -> tuple[list[Item], list[Remark]]:
 
 
 def _tidied(line: str) -> str:
-    """Spaces mean nothing in a time or a rule, and an empty one says nothing."""
+    """Removes the spaces in a time or a rule, and returns "" for one that has no value."""
     head, colon, value = line.rpartition(":")
     if head.partition(";")[0].upper() in (*TIME_PROPERTIES, "RRULE", "TRIGGER"):
         head = re.sub(r'(?i);TZID=(?:"")?(?=;|$)', f";TZID={UNNAMED}", head)
@@ -66,7 +66,10 @@ def _tidied(line: str) -> str:
 
 
 def _calendars(lines: list[str]) -> list[list[str]]:
-    """The lines within each calendar. One that is cut off may have lost events, so the file is refused."""
+    """Returns the lines within each calendar.
+
+    One that is cut off may have lost events, so the file is refused.
+    """
     begins = [
         number for number, line in enumerate(lines) if line.upper().lstrip("\ufeff") == "BEGIN:VCALENDAR"
     ]
@@ -80,7 +83,7 @@ def _calendars(lines: list[str]) -> list[list[str]]:
 
 
 def _blocks(lines: list[str]) -> list[list[str]]:
-    """The calendar's own lines, and then those of each event, to-do and zone."""
+    """Returns the calendar's own lines, and then those of each event, to-do and zone."""
     blocks: list[list[str]] = [[]]
     current = blocks[0]
     for line in lines:
@@ -106,7 +109,10 @@ def _parsed(block: list[str]) -> Item:
 
 @lru_cache(maxsize=calendar_zones.MOST_MATCHED)
 def _zone(block: tuple[str, ...]) -> tuple[str, tzinfo] | None:
-    """An event in a zone that cannot be read is skipped, unless the zone's name is known."""
+    """Reads a VTIMEZONE as its name and zone, or returns None.
+
+    Its events are then skipped unless the name is known.
+    """
     if calendar_zones.is_worth_reading(_value(block, "TZID"), block):
         with suppress(*FAULTS), _PARSING:
             try:

@@ -16,7 +16,7 @@ MARKUP = re.compile(r"(?i)<(/?)(a|b|i|u|p|br|div|span|ul|ol|li|html-blob|strong|
 
 
 def every(component: Item, name: str) -> list[Any]:
-    """A property's values, whether it is absent, given once or repeated."""
+    """Returns a property's values, whether it is absent, given once or repeated."""
     found = component.get(name, [])
     return found if isinstance(found, list) else [found]
 
@@ -36,7 +36,7 @@ def is_cancelled(item: Item) -> bool:
 
 
 def version(item: Item) -> tuple[int, str]:
-    """Its sequence number, and when it was last written."""
+    """Returns an item's sequence number, and when it was last written."""
     stamps = (value for name in ("LAST-MODIFIED", "DTSTAMP") for value in every(item, name))
     stamp = next((found[0] for value in stamps if (found := re.match(r"\d{8}T\d{6}", _written(value)))), "")
     sequence = _text(item, "SEQUENCE")
@@ -44,13 +44,13 @@ def version(item: Item) -> tuple[int, str]:
 
 
 def identity(item: Item) -> str:
-    """Tells apart the items that share a UID, or have none."""
+    """Returns a digest that tells apart the items that share a UID, or have none."""
     names = ["RECURRENCE-ID"] if "RECURRENCE-ID" in item else ["SUMMARY", "DTSTART", "DUE", "RRULE"]
     return digest(value.to_ical() for name in names for value in every(item, name))
 
 
 def written_times(item: Item) -> list[object]:
-    """Its times and alarms as the file has them, whatever the user's zone makes of them."""
+    """Returns an item's times and alarms as the file has them, whatever the user's zone."""
     names = (*TIME_PROPERTIES, "RRULE", "DURATION", "TRIGGER")
     values = ((name, value) for part in item.walk() for name in names for value in every(part, name))
     return [(name, _written(value), sorted(value.params.items())) for name, value in values]
@@ -64,7 +64,7 @@ def _written(value: Item) -> str:
 
 
 def _notes(item: Item) -> str:
-    """Google Calendar writes them in HTML."""
+    """Returns an item's description as plain text. Google Calendar writes it in HTML."""
     notes = _text(item, "DESCRIPTION")
     return html.unescape(MARKUP.sub(_as_plain_text, notes)).strip() if MARKUP.search(notes) else notes
 

@@ -20,7 +20,10 @@ NO_YEAR = 1604  # Apple's, for a birthday whose year is not known.
 
 @dataclass(frozen=True)
 class Times:
-    """Floating times are on the user's clock, and a day alone rings at their default time."""
+    """Reads items' times for one user.
+
+    Floating times are on the user's clock, and a day alone rings at their default time.
+    """
 
     context: Context
     equivalents: dict[tuple[int, date], ZoneInfo | None]  # For the zones that the file defines itself.
@@ -36,7 +39,7 @@ class Times:
         if any(name == "RRULE" for name, _ in item.errors):
             raise Refusal("Its {name} cannot be read.", name="RRULE")
         source = _start(item)
-        start = self._placed(self._meant(source.dt, item), source, self.context.times.day)
+        start = self._as_datetime(self._day_if_whole(source.dt, item), source, self.context.times.day)
         if rules and start.year == NO_YEAR:
             start = start.replace(year=2004)
         zone = self._zone(start, source.params.get("TZID", "")) if rules else self.context.zone
@@ -50,26 +53,28 @@ class Times:
             *((part["RECURRENCE-ID"].dt, part["RECURRENCE-ID"]) for part in moved),
         ]
         skipped = (
-            at for value, source in gone for at in self._instants(self._meant(value, item), source, schedule)
+            at
+            for value, source in gone
+            for at in self._instants(self._day_if_whole(value, item), source, schedule)
         )
         return replace(schedule, skipped=frozenset(skipped))
 
     def extra_times(self, item: Item, schedule: Schedule) -> list[datetime]:
-        """Those of RDATE that the schedule does not already have."""
+        """Returns the times of RDATE that the schedule does not already have."""
         clock = wall_time(schedule.start, schedule.zone).time()
-        times = {localize(self._placed(*pair, clock), schedule.zone) for pair in _listed(item, "RDATE")}
+        times = {localize(self._as_datetime(*pair, clock), schedule.zone) for pair in _listed(item, "RDATE")}
         return sorted(at for at in times - schedule.skipped if schedule.after(at - timing.SECOND) != at)
 
     def replaced(self, item: Item) -> Schedule:
-        """The time of its series that a moved item stands in for."""
+        """Returns the time of its series that a moved item stands in for."""
         source = item["RECURRENCE-ID"]
-        return Schedule(self._placed(source.dt, source, self.context.times.day), self.context.zone)
+        return Schedule(self._as_datetime(source.dt, source, self.context.times.day), self.context.zone)
 
     def alarm(self, item: Item, trigger: Any, schedule: Schedule) -> datetime:
-        """When an alarm goes off for the schedule's first time."""
+        """Returns when an alarm goes off for the schedule's first time."""
         if not isinstance(trigger.dt, timedelta):
             return localize(trigger.dt + timedelta(), schedule.zone)
-        base = self._edge(item, trigger.params.get("RELATED", "START").upper())
+        base = self._alarm_base(item, trigger.params.get("RELATED", "START").upper())
         if self.is_whole_day(item):  # Counted on the clock, also on a day when that changes.
             return localize(wall_time(base, schedule.zone) + trigger.dt, schedule.zone)
         return localize(base, schedule.zone) + trigger.dt
@@ -77,24 +82,27 @@ class Times:
     def is_whole_day(self, item: Item) -> bool:
         return not isinstance(_start(item).dt, datetime) or item.get("X-MICROSOFT-CDO-ALLDAYEVENT") == "TRUE"
 
-    def _edge(self, item: Item, related: str) -> datetime:
-        """What an alarm counts from. For a whole day that is midnight."""
+    def _alarm_base(self, item: Item, related: str) -> datetime:
+        """Returns the start or end that an alarm counts from. For a whole day that is midnight."""
         names = ("DTEND", "DUE") if related == "END" else ("DTSTART",)
         source = next((item[name] for name in names if name in item), None)
         length = (
             item["DURATION"].dt if related == "END" and not source and "DURATION" in item else timedelta()
         )
         source = source or _start(item)
-        return self._placed(self._meant(source.dt, item), source, time()) + length
+        return self._as_datetime(self._day_if_whole(source.dt, item), source, time()) + length
 
-    def _meant(self, value: date, item: Item) -> date:
-        """Outlook writes a whole day as its midnight, and others do so for a whole day's exceptions."""
+    def _day_if_whole(self, value: date, item: Item) -> date:
+        """Returns only the date if the item is a whole day.
+
+        Outlook writes such a day as its midnight, and others its exceptions.
+        """
         if not (self.is_whole_day(item) and isinstance(value, datetime)):
             return value
         is_elsewhere = value.tzinfo and value.time() != time()  # Midnight, written in UTC.
         return (value.astimezone(self.context.zone) if is_elsewhere else value).date()
 
-    def _placed(self, value: date, source: Any, clock: time) -> datetime:
+    def _as_datetime(self, value: date, source: Any, clock: time) -> datetime:
         if not isinstance(value, datetime):
             return datetime.combine(value, clock)
         if value.tzinfo or not (name := source.params.get("TZID")):
@@ -104,15 +112,15 @@ class Times:
         return value.replace(tzinfo=zone)
 
     def _instants(self, value: date, source: Any, schedule: Schedule) -> list[datetime]:
-        """A day alone stands for each of the schedule's times on that day."""
-        start = localize(self._placed(value, source, time()), schedule.zone)
+        """Returns the instants that a value names. A date names each of the schedule's times on that day."""
+        start = localize(self._as_datetime(value, source, time()), schedule.zone)
         if isinstance(value, datetime):
             return [start]
         end = localize(datetime.combine(value, time.max), schedule.zone)
         return schedule.upcoming(start, schedule.count_between(start - timing.SECOND, end))
 
     def _zone(self, start: datetime, name: str) -> ZoneInfo:
-        """The zone whose clock a series keeps to."""
+        """Returns the zone whose clock a series keeps to."""
         if start.tzinfo is None or isinstance(start.tzinfo, ZoneInfo):
             return start.tzinfo or self.context.zone
         since = max(
@@ -128,7 +136,7 @@ class Times:
 
 
 def _start(item: Item) -> Any:
-    """A to-do rings when it is due. Its rule, though, counts from its start."""
+    """Returns the property that holds an item's first time. For a to-do that is DUE, unless it has a rule."""
     for name in ("DTSTART", "DUE") if "RRULE" in item else ("DUE", "DTSTART", "RECURRENCE-ID"):
         if name in item:
             return item[name]
@@ -139,7 +147,7 @@ def _start(item: Item) -> Any:
 
 
 def _listed(item: Item, name: str) -> Iterator[tuple[date, Any]]:
-    """Each date of EXDATE or RDATE, with the property that holds it. A period counts as its start."""
+    """Yields each date of EXDATE or RDATE, with the property that holds it. A period counts as its start."""
     for source in every(item, name):
         for value in source.dts:
             yield value.dt[0] if isinstance(value.dt, tuple) else value.dt, source

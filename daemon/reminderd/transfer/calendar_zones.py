@@ -20,7 +20,10 @@ YEARLY_PART = re.compile(
 
 
 def is_worth_reading(name: str, lines: Sequence[str]) -> bool:
-    """The database knows a zone such as Europe/Berlin better than a file does. "EST" may mean anything."""
+    """Whether to use a file's own definition of a zone.
+
+    For a name like Europe/Berlin, the zone database knows better.
+    """
     rules = [line.upper().partition(":")[2].split(";") for line in lines if re.match("(?i)(R|EX)RULE", line)]
     return not ("/" in name and known_zone(name)) and all(map(_is_yearly, rules))
 

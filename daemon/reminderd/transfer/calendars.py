@@ -23,15 +23,18 @@ ANSWERS = ("REPLY", "COUNTER", "DECLINECOUNTER", "REFRESH")  # A guest's copy do
 
 
 def read_calendars(files: list[bytes], context: Context) -> Contents:
-    """A large file takes seconds, so this is done before the transaction, on any thread."""
+    """Reads calendar files.
+
+    A large one takes seconds, so this is done before the transaction, on any thread.
+    """
     reader, by_uid = _Reader(Times(context, {}), Contents()), defaultdict(list)
     for data in files:
         found, unreadable = read_items(data)
         reader.contents.skipped += unreadable
         for item in found:
             by_uid[str(item.get("UID"))].append(item)
-    for uid, family in by_uid.items():
-        reader.read_family(uid, family)
+    for uid, same_uid in by_uid.items():
+        reader.read_same_uid(uid, same_uid)
     return reader.contents
 
 
@@ -40,18 +43,21 @@ class _Reader:
     times: Times
     contents: Contents
 
-    def read_family(self, uid: str, family: list[Item]) -> None:
-        """A moved time shares its series' UID, and some programs give every event the same, or none."""
-        events = [item for item in family if "RECURRENCE-ID" not in item]
-        events = self._newest(events) if "UID" in family[0] else events
+    def read_same_uid(self, uid: str, same_uid: list[Item]) -> None:
+        """Reads the items that share a UID.
+
+        They are a series and its moved times, or events whose program reuses one UID.
+        """
+        events = [item for item in same_uid if "RECURRENCE-ID" not in item]
+        events = self._newest(events) if "UID" in same_uid[0] else events
         by_time = defaultdict(list)
-        for item in (item for item in family if "RECURRENCE-ID" in item):
+        for item in (item for item in same_uid if "RECURRENCE-ID" in item):
             with self._skipping(item):
                 by_time[items.identity(item)].append(item)
         moved = [self._newest(copies)[-1] for copies in by_time.values()]
-        is_named = "UID" in family[0] and len(events) <= 1
+        is_named = "UID" in same_uid[0] and len(events) <= 1
         key = uid if len(uid) <= LONGEST_UID else f"{uid[:LONGEST_UID]}/{digest([uid])}"
-        stamp = max(items.version(item)[1] for item in family)
+        stamp = max(items.version(item)[1] for item in same_uid)
         for item in events:
             with self._skipping(item):
                 copy = _copy(item, moved) | {"stamp": stamp} if is_named else None
@@ -59,7 +65,7 @@ class _Reader:
         for item in moved:
             with self._skipping(item):
                 series = events[0] if events else None
-                _complete(item, series)
+                _fill_from_series(item, series)
                 copy = _copy(item, []) | {"series": key}
                 self._read(item, _part_key(uid, item), copy, [], is_alone=series is None)
 
@@ -134,8 +140,8 @@ def _copy(item: Item, moved: list[Item]) -> EventCopy:
     }
 
 
-def _complete(moved: Item, series: Item | None) -> None:
-    """A moved time is a one-off, which takes from its series the words and fate that it leaves out."""
+def _fill_from_series(moved: Item, series: Item | None) -> None:
+    """Makes a moved time a one-off, with its series' text and status wherever it has none."""
     if "RANGE" in moved["RECURRENCE-ID"].params:
         raise Refusal("It repeats in a way that I cannot follow.")
     for name in ("RRULE", "RDATE", "EXDATE"):

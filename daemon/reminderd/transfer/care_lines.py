@@ -10,7 +10,7 @@ from reminderd.transfer.records import SHARE_FIELDS, STOCK_FIELDS
 
 
 def merge(session: Session, line: CareLine, now: datetime) -> bool:
-    """Returns whether it added anything."""
+    """Adds what a line holds unless it is already stored, and returns whether it did."""
     if isinstance(line, StockLine):
         return _merge_stock(session, line)
     if isinstance(line, ShareLine):
@@ -25,9 +25,7 @@ def merge(session: Session, line: CareLine, now: datetime) -> bool:
 def _merge_stock(session: Session, line: StockLine) -> bool:
     chat = people.ensure_chat(session, line.channel, line.chat_id)
     user = people.ensure_user(session, line.user_id)
-    if is_new := all(
-        known.name != line.name for known in stocks.matching(session, chat_id=chat.id, user_id=user.id)
-    ):
+    if is_new := not stocks.has_named(session, chat.id, user.id, line.name):
         stocks.add(session, Stock(chat=chat, **line.model_dump(include=set(STOCK_FIELDS))))
     return is_new
 

@@ -24,16 +24,15 @@ from reminderd.when.plan import Plan
 # stage or a snoozed time in an export.
 PART_OF = re.compile(r"(.+)/(?:[0-9a-f]{32}|\d{8}T\d{6}Z)")
 EXPORTED_PART_OF = re.compile(r"(.+)/(?:\d{1,4}|\d{8}T\d{6}Z)")
-MOST_TWINS = 20
+MOST_DUPLICATES = 20
 
 
 @dataclass
 class Proposal:
     new: list[AddFromFile] = field(default_factory=list)
     changes: list[FollowEvent] = field(default_factory=list)
-    with_changes: list[AddFromFile] = field(
-        default_factory=list
-    )  # Alone, these would make a time ring twice.
+    # To be added only with the changes. Alone, these would make a time ring twice.
+    with_changes: list[AddFromFile] = field(default_factory=list)
     conflicts: list[FollowEvent] = field(default_factory=list)  # Not to be run: the user has changed these.
     known: int = 0
     skipped: list[Remark] = field(default_factory=list)
@@ -71,7 +70,7 @@ class _Comparison:
                     self._compare(entry, reminder)
 
     def find_new(self) -> None:
-        held, twins = (
+        held, duplicates = (
             reminders.count_of_user(self.actor.session, self.actor.user.id),
             self._by_text_and_time(),
         )
@@ -80,8 +79,8 @@ class _Comparison:
                 continue
             with self._skipping(entry):
                 adding = self._adding(entry, earlier)
-                alike = twins.get((adding.text, adding.plan.after(self.actor.now)), [])[:MOST_TWINS]
-                if self._is_our_own(entry) or any(self._is_same(adding, twin) for twin in alike):
+                alike = duplicates.get((adding.text, adding.plan.after(self.actor.now)), [])[:MOST_DUPLICATES]
+                if self._is_our_own(entry) or any(self._is_same(adding, reminder) for reminder in alike):
                     self.proposal.known += 1
                     continue
                 check_room(held)
@@ -90,7 +89,7 @@ class _Comparison:
                 (self.proposal.with_changes if waits else self.proposal.new).append(adding)
 
     def _by_text_and_time(self) -> dict[tuple[str, datetime | None], list[Reminder]]:
-        """The reminders that an entry may repeat under another uid."""
+        """Returns the reminders that an entry may repeat under another uid."""
         found, texts = defaultdict(list), {entry.text for entry in self.entries.values()}
         for uid, reminder in self.stored.items():
             steps.give_way(self.actor.session)
@@ -123,7 +122,7 @@ class _Comparison:
 
     def _compare(self, entry: Entry, reminder: Reminder) -> None:
         copy, known = entry.copy, imports.copy_of(reminder)
-        is_our_export = _outgrows_a_calendar(reminder) and (not known or f"{entry.uid}/1" in self.entries)
+        is_our_export = _exceeds_icalendar(reminder) and (not known or f"{entry.uid}/1" in self.entries)
         if copy is None or is_our_export or (known and known["digest"] == copy["digest"]):
             self._nothing_new(entry)
             if not (copy or is_our_export) and self._differs(entry, reminder):
@@ -187,7 +186,7 @@ class _Comparison:
             self.proposal.changes.append(change)
 
     def _take_out_moved_times(self) -> None:
-        """An invitation may move or cancel one time of a series, and say nothing of the rest."""
+        """Proposes to skip the times of a stored series that the file moves or cancels singly."""
         moved = defaultdict(list)
         for entry in self.entries.values():
             if entry.instead_of and entry.series in self.stored:
@@ -205,7 +204,7 @@ class _Comparison:
                 self._offer(replace(change, cancels=rest.after(self.actor.now) is None), reminder)
 
     def _calendars_plan(self, reminder: Reminder) -> Plan:
-        """Its plan, with the times that its user has skipped, moved or done early."""
+        """Returns a reminder's plan, with the times that its user skipped, moved or did early put back."""
         plan = timing.plan_of(reminder)
         skipped = plan.skipped - plans.answered_ahead(self.actor.session, reminder)
         return replace(plan, skipped=skipped, zone_named=not reminder.follows_user)
@@ -232,8 +231,8 @@ def _series_of(reminder: Reminder) -> str | None:
     return found[1] if (found := PART_OF.fullmatch(reminder.uid)) else None
 
 
-def _outgrows_a_calendar(reminder: Reminder) -> bool:
-    """Whether its export differs from it only because a calendar cannot say as much."""
+def _exceeds_icalendar(reminder: Reminder) -> bool:
+    """Whether a reminder has stages, amounts, skips or a rule that a calendar cannot express."""
     return bool(reminder.plan or reminder.amounts or reminder.skips or "X-" in (reminder.rule or ""))
 
 
@@ -244,7 +243,7 @@ def _is_older(copy: EventCopy, known: EventCopy | None) -> bool:
 
 
 def _is_later(part: EventCopy | None, series: EventCopy) -> bool:
-    """A moved time counts its sequence apart from its series, so the stamps decide where they can."""
+    """Whether a moved time is newer than its series. Each has its own sequence, so the stamps come first."""
     return part is not None and (part["stamp"], part["sequence"]) > (series["stamp"], series["sequence"])
 
 

@@ -60,7 +60,10 @@ class Contents:
 
 
 def details_of(place: str, notes: str, link: str) -> str:
-    """Joins them into the lines that ring below a reminder's text. Long notes are cut."""
+    """Joins a place, notes and a link into the lines that ring below a reminder's text.
+
+    Long notes are cut.
+    """
     first = place and f"📍 {_cut(place, PLACE_LENGTH)}"
     last = "" if link in place else f"🔗 {_cut(link, LINK_LENGTH)}"
     notes = _cut(notes, DETAILS_LENGTH - len(first) - len(last))

@@ -14,7 +14,7 @@ COLUMNS = ("reminder", "amount", "due", "state", "taken", "marked", "marked_by",
 
 
 def dose_table(actor: Actor, rows: Sequence[Occurrence]) -> str:
-    """Its byte order mark tells a spreadsheet that it is UTF-8."""
+    """Returns doses as CSV. Its byte order mark tells a spreadsheet that it is UTF-8."""
     return "".join(["\ufeff", *csv_lines(COLUMNS, (_cells(actor, row) for row in rows))])
 
 

@@ -19,7 +19,7 @@ MOST_IN_A_ZIP = 200
 def read_files(
     files: Sequence[File], context: Context, *, chat_id: int, order: DateOrder | None, unpacked_bytes: int
 ) -> Contents:
-    """`unpacked_bytes` limits what the zip files hold in all."""
+    """Reads files into entries. `unpacked_bytes` limits what the zip files hold in all."""
     files = [file for file in files if file[0] != "zip"] + list(
         _unpacked([data for form, data in files if form == "zip"], unpacked_bytes)
     )
@@ -37,7 +37,10 @@ def read_files(
 
 
 def _unpacked(archives: list[bytes], limit: int) -> Iterator[File]:
-    """Nothing is written to disk, and no more is unpacked than the zip file's own index states."""
+    """Yields the files within zip files.
+
+    Nothing is written to disk, and no more is unpacked than an index states.
+    """
     room = limit
     for data in archives:
         try:

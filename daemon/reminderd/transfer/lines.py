@@ -41,7 +41,7 @@ from reminderd.when.zones import find_zone
 
 
 def checked_by(check: Any) -> AfterValidator:
-    """One of the core's own checks, with its refusal reported against the field."""
+    """Wraps one of the core's checks, so that its refusal is reported against the field."""
 
     def validate(value: object) -> object:
         try:
@@ -118,13 +118,13 @@ def _checked_ceiling(ceiling: Ceiling) -> Ceiling:
     return ceiling
 
 
-def _no_truth(value: object) -> object:
+def _bool_as_text(value: object) -> object:
     return str(value) if isinstance(value, bool) else value  # Otherwise true is read as 1.
 
 
 zone_named = lru_cache(maxsize=1024)(find_zone)
 
-Id = Annotated[int, Field(gt=-(2**63), lt=2**63), BeforeValidator(_no_truth)]
+Id = Annotated[int, Field(gt=-(2**63), lt=2**63), BeforeValidator(_bool_as_text)]
 Count = Annotated[int, Field(ge=0, lt=2**30)]
 Moment = Annotated[datetime, PlainValidator(_moment)]
 Instant = Annotated[datetime, PlainValidator(_instant)]
@@ -259,7 +259,7 @@ class Progress(Strict):
     wake_at: Instant | None = None
 
 
-class Past(Strict):
+class HistoryRow(Strict):
     id: Count = 0
     due_at: Instant
     state: OccurrenceState
@@ -315,7 +315,7 @@ class ReminderLine(Strict):
     warnings: Annotated[tuple[Lead, ...], Field(max_length=limits.WARNINGS)] = ()
     ceiling: Annotated[Ceiling, AfterValidator(_checked_ceiling)] | None = None
     progress: Progress | None = None
-    history: tuple[Past, ...] = ()
+    history: tuple[HistoryRow, ...] = ()
 
     @property
     def author(self) -> int:

@@ -75,7 +75,7 @@ class Loader:
         self._occurrences = transfer.Numbering(session, Occurrence)
 
     def check(self, raw_lines: Iterable[bytes]) -> None:
-        """Raises what `load` would, and only reads. It comes first where a load cannot be rolled back."""
+        """Raises what `load` would, and stores nothing. It runs first where a load cannot be rolled back."""
         zones: dict[int, str | None] = {}
         for number, line in read_lines(raw_lines):
             if isinstance(line, UserLine | ReminderLine):
@@ -113,7 +113,7 @@ class Loader:
         self._occurrences.finish()
 
     def merge(self, line: UserLine | ChatLine | HoldLine | TripLine | NoteLine) -> bool:
-        """Whether it added anything."""
+        """Adds what a line holds unless it is already stored, and returns whether it did."""
         if isinstance(line, UserLine):
             user = people.ensure_user(self.session, line.user_id)
             return _fill(user, line.model_dump(exclude={"type", "user_id"}))
@@ -137,7 +137,7 @@ class Loader:
 
     def _merge_trip(self, line: TripLine, chat: Chat) -> bool:
         user = people.ensure_user(self.session, line.user_id)
-        if is_new := all(trip.first_day != line.first_day for trip in trips.of_user(self.session, user.id)):
+        if is_new := not trips.has_one_from(self.session, user.id, line.first_day):
             begins = localize(datetime.fromisoformat(line.first_day), zone_of(user, self.settings))
             fields = line.model_dump(include={"zone", "first_day", "last_day", "home"})
             trips.add(self.session, Trip(user=user, chat=chat, wake_at=line.wake_at or begins, **fields))
@@ -233,7 +233,7 @@ def read_lines(raw_lines: Iterable[bytes]) -> Iterator[tuple[int, Line]]:
 
 
 def _batches(lines: Iterable[tuple[int, Line]], size: int) -> Iterator[list[tuple[int, Line]]]:
-    """Each row of a reminder's history counts towards the size."""
+    """Yields lines in batches. Each row of a reminder's history counts towards the size."""
     batch, weight = [], 0
     for number, line in lines:
         batch.append((number, line))
@@ -245,14 +245,14 @@ def _batches(lines: Iterable[tuple[int, Line]], size: int) -> Iterator[list[tupl
 
 
 def _check_progress(number: int, line: ReminderLine, reminder: Reminder) -> None:
-    """Status and next_at follow from the progress, so an edit to them alone would be lost."""
+    """Refuses a line whose status or next_at disagrees with its progress, since that edit would be lost."""
     if line.status != reminder.status:
         raise fault(number, "status", EDITED)
     if reminder.problem or reminder.cancelled_at:
         return  # It may be damaged, and never runs as it is.
-    with _blaming(number, "progress"):
+    with _reported_against(number, "progress"):
         start = datetime.fromisoformat(reminder.anchor)
-        if not all(datetime.fromisoformat(each).tzinfo for each in reminder.exceptions):
+        if not all(datetime.fromisoformat(at).tzinfo for at in reminder.exceptions):
             raise ValueError("Each exception needs an offset")
     zone = _schedule(number, reminder, start, reminder.rule).zone
     if (line.next_at and localize(line.next_at, zone)) != timing.next_at(reminder):
@@ -261,20 +261,20 @@ def _check_progress(number: int, line: ReminderLine, reminder: Reminder) -> None
 
 
 def _schedule(number: int, reminder: Reminder, start: datetime, rule: str | None) -> Schedule:
-    with _blaming(number, "timezone"):
+    with _reported_against(number, "timezone"):
         zone: ZoneInfo = zone_named(reminder.timezone)
-    with _blaming(number, "repeat"):
+    with _reported_against(number, "repeat"):
         schedule = Schedule.checked(start, zone, rule)
     if reminder.plan and not reminder.rule:
         raise fault(number, "plan", "A plan needs a repeat")
     if not (reminder.plan and rule):
         return schedule
-    with _blaming(number, "plan"):
+    with _reported_against(number, "plan"):
         return timing.with_stages(schedule, reminder.plan).validated()
 
 
 @contextmanager
-def _blaming(number: int, name: str) -> Iterator[None]:
+def _reported_against(number: int, name: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
@@ -282,13 +282,16 @@ def _blaming(number: int, name: str) -> Iterator[None]:
 
 
 def _fingerprint(line: ReminderLine) -> str:
-    """Stands in for a uid, so that the same line is known when it comes again."""
+    """Returns a uid for a line that has none, so that the same line is known when it comes again."""
     said = f"{line.id} {line.author} {line.next_at} {line.timezone} {line.repeat} {line.text}"
     return hashlib.blake2b(said.encode(), digest_size=16).hexdigest()
 
 
 def _fill(row: Row, fields: Json) -> bool:
-    """Set the fields that are still empty. A user's `allowed` of False is not: it is a revocation."""
+    """Sets the fields that are still empty, and returns whether any was.
+
+    An `allowed` of False is a revocation, and stays.
+    """
     changed = False
     for name, value in fields.items():
         stored, may_be_null = getattr(row, name), row.__table__.c[name].nullable

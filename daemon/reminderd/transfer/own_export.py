@@ -93,6 +93,7 @@ def restore(actor: Actor, number: int, line: Line) -> None:
 
 
 def _own(actor: Actor, line: Line) -> OwnLine:
+    """Returns a line as this user may import it here, or refuses it."""
     chat = actor.chat
     author = line.author if isinstance(line, ReminderLine) else getattr(line, "user_id", actor.user.id)
     if isinstance(line, LinkLine | ShareLine):
@@ -118,11 +119,9 @@ def _is_new(actor: Actor, line: OwnLine, reminder: Reminder | None) -> bool:
         values = line.model_dump(exclude={"type", "user_id"})
         return any(value and not getattr(actor.user, column) for column, value in values.items())
     if isinstance(line, TripLine):
-        planned = trips.of_user(actor.session, actor.user.id)
-        return all(trip.first_day != line.first_day for trip in planned)
+        return not trips.has_one_from(actor.session, actor.user.id, line.first_day)
     if isinstance(line, StockLine):
-        counted = stocks.matching(actor.session, chat_id=actor.chat.id, user_id=actor.user.id)
-        return all(stock.name != line.name for stock in counted)
+        return not stocks.has_named(actor.session, actor.chat.id, actor.user.id, line.name)
     if isinstance(line, NoteLine):
         return notes.find(actor.session, actor.chat.id, line.path) is None
     assert reminder

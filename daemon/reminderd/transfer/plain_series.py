@@ -21,7 +21,7 @@ class PlainSeries(NamedTuple):
 
 
 def plain_series(reminder: Reminder, past: Sequence[Occurrence], now: datetime) -> Iterator[PlainSeries]:
-    """A time that was moved or snoozed is a one-off of its own."""
+    """Yields a reminder's plain series. A time that was moved or snoozed is a one-off of its own."""
     plan, uid = timing.plan_of(reminder), reminder.uid
     if not reminder.rule:
         if reminder.due_at:
@@ -37,7 +37,7 @@ def plain_series(reminder: Reminder, past: Sequence[Occurrence], now: datetime) 
 
 
 def _parts(reminder: Reminder, now: datetime) -> Iterator[Schedule]:
-    """Its plan as plain series. A new one begins with each stage, each amount and each end of a skip."""
+    """Splits a reminder's plan into plain series, at each stage, each amount and each end of a skip."""
     plan, silences = timing.plan_of(reminder), timing.silences(reminder)
     if not (plan.stages or reminder.amounts or silences):
         yield plan

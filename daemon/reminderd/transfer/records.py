@@ -41,7 +41,10 @@ OCCURRENCE_FIELDS = (
 
 
 def summary(reminder: Reminder, live: Callable[[], Sequence[Occurrence]]) -> Json:
-    """`live` gives its unfinished occurrences, which only a course needs."""
+    """Returns a reminder's main fields.
+
+    `live` gives its unfinished occurrences, which only a course needs.
+    """
     following = timing.next_at(reminder)
     return {
         "id": reminder.id,
@@ -51,7 +54,7 @@ def summary(reminder: Reminder, live: Callable[[], Sequence[Occurrence]]) -> Jso
         "status": reminder.status,
         "next_at": following and iso(following, display_zone(reminder.timezone)),
         "timezone": reminder.timezone,
-        "repeat": reminder.rule if _rule_says_it(reminder) else None,
+        "repeat": reminder.rule if _fits_an_rrule(reminder) else None,
         "left": _left(reminder, live),
         "channel": reminder.chat.channel,
         "uid": reminder.uid,
@@ -74,14 +77,14 @@ def occurrence_record(occurrence: Occurrence, zone: tzinfo) -> Json:
 
 
 def history_record(occurrence: Occurrence, zone: tzinfo) -> Json:
-    """With the time and the amount that hold, whether or not the user gave them."""
+    """Returns an occurrence's fields, with the time and amount taken even if the user gave none."""
     taken = doses.taken_at(occurrence)
     stated = {"taken_at": taken and iso(taken, zone), "amount": doses.amount_of(occurrence)}
     return occurrence_record(occurrence, zone) | stated
 
 
 def export_all(session: Session, on_damage: Callable[[int], object], *, fallbacks: bool) -> Iterator[str]:
-    """Lines, each with its line end. Users and chats with nothing to tell have none."""
+    """Yields the lines of a whole export. A user or chat with nothing set gets none."""
     for user in people.all_users(session):
         yield from _user_line(user, {} if user.allowed is None else {"allowed": user.allowed})
     for chat in transfer.chats(session):
@@ -89,16 +92,16 @@ def export_all(session: Session, on_damage: Callable[[int], object], *, fallback
             yield _line({"type": "chat", "channel": chat.channel, "chat_id": chat.external_id} | fields)
     for hold, chat in holds.in_groups(session):
         yield _line({"type": "hold", "chat_id": chat.external_id} | _fields(hold, ["user_id", "until"]))
-    yield from map(_trip_line, trips.everyones(session))
+    yield from map(_trip_line, trips.all_planned(session))
     yield from _note_lines(session)
     yield from _reminder_lines(session, on_damage)
     yield from map(_stock_line, stocks.matching(session))
-    for link in links.everyones(session):
+    for link in links.all_in_force(session):
         yield from _link_lines(session, link)
 
 
 def export_user(session: Session, user: User, chat: Chat) -> Iterator[str]:
-    """All that is the user's or, when asked for in a group, only what is that group's."""
+    """Yields the lines of a user's export or, in a group, of that group's."""
     if not chat.is_group:
         yield from _user_line(user, {})
         yield from map(_trip_line, trips.of_user(session, user.id))
@@ -120,15 +123,18 @@ def iso(instant: datetime, zone: tzinfo) -> str:
 
 @cache
 def display_zone(name: str) -> tzinfo:
-    """A reminder with a damaged zone must still be shown."""
+    """Returns the zone of a name, or UTC, since a reminder with a damaged zone must still be shown."""
     try:
         return ZoneInfo(name)
     except (LookupError, ValueError, OSError):
         return UTC
 
 
-def _rule_says_it(reminder: Reminder) -> bool:
-    """A break, or a stage with other times, is more than an RRULE can say."""
+def _fits_an_rrule(reminder: Reminder) -> bool:
+    """Whether an RRULE gives all of a reminder's times.
+
+    It cannot give a break, or a stage with other times.
+    """
     stages = reminder.plan["stages"] if reminder.plan else ()
     return not any(stage.get("rule") or stage.get("break_days") for stage in stages)
 

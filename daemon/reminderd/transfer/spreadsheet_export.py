@@ -18,7 +18,7 @@ HEADINGS = ("text", "when", "repeat", "except", "timezone", "notes", "status", "
 def export_spreadsheet(
     session: Session, now: datetime, on_damage: Callable[[int], object], **scope: object
 ) -> Iterator[str]:
-    """Lines, each with its line end. The byte-order mark tells Excel that they are UTF-8."""
+    """Yields the lines of a CSV file. The byte-order mark tells Excel that they are UTF-8."""
 
     def rows() -> Iterator[list[object]]:
         for status in reminders.CURRENT:

@@ -22,7 +22,7 @@ LONGEST_UID = 240
 
 
 def read_spreadsheet(data: bytes, context: Context, order: DateOrder | None, chat_id: int) -> Contents:
-    """The grammar takes seconds over a large sheet, so this is done before the transaction, on any thread."""
+    """Reads a CSV file. A large one takes seconds, so this is done before the transaction, on any thread."""
     rows = _todoist_tasks(read_rows(data))
     habits = Habits.of(cell for row in rows for cell in (row.when, row.get("repeat")))
     reader, contents = _Reader(context, replace(habits, order=order or habits.order)), Contents()
@@ -102,7 +102,7 @@ def _why_unread(words: str, reason: Reason | None) -> Refusal:
 
 
 def _todoist_tasks(rows: list[Row]) -> list[Row]:
-    """Todoist has rows for sections and settings too, and puts each comment in a row below its task."""
+    """Keeps only the tasks of a Todoist export, each with the comments from the rows below it."""
     if not (rows and {"type", "content", "indent"} <= rows[0].cells.keys()):
         return rows
     tasks: list[Row] = []

@@ -49,7 +49,10 @@ class Row:
         return self.cells.get(self.heading(part), "")
 
     def heading(self, part: str) -> str:
-        """Of several columns of dates, the first that is filled in counts."""
+        """Returns the heading of the column that holds a part.
+
+        Of several, the first that is filled in counts.
+        """
         names = [name for name in HEADINGS[part].split(", ") if name in self.cells]
         if part == "notes":
             names = [name for name in names if name != self.heading("text")]
@@ -82,7 +85,10 @@ def read_rows(data: bytes) -> list[Row]:
 
 
 def _find_headings(lines: list[str]) -> tuple[int, str, list[str]]:
-    """Of the lines that name a text and a time, the one with the largest share of known headings."""
+    """Returns where the rows start, the delimiter and the headings.
+
+    Of the lines that name a text and a time, it takes the one with most headings known.
+    """
     known, found = {name for names in HEADINGS.values() for name in names.split(", ")}, []
     for number, line in enumerate(lines[:HEADINGS_WITHIN]):
         for delimiter in DELIMITERS:
@@ -101,7 +107,7 @@ def _find_headings(lines: list[str]) -> tuple[int, str, list[str]]:
 
 
 def _heading(cell: str) -> str:
-    """Due_Date, dueDate and "Due date (optional):" are all "due date"."""
+    """Normalises a heading: Due_Date, dueDate and "Due date (optional):" all become "due date"."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|\(.{0,60}\)", " ", cell[:100])
     return " ".join(re.findall(r"[^\W_]+", words.casefold()))
 

@@ -44,7 +44,10 @@ DRAFT_LENGTH = 1_000
 
 class TelegramChannel:
     def __init__(self, bot: telegram.Bot, settings: Settings, take_spare_slot: Callable[[], bool]) -> None:
-        """`take_spare_slot` tells whether the overall rate has room for a call that can be left out."""
+        """Builds the channel.
+
+        `take_spare_slot` tells whether the overall rate has room for an optional call.
+        """
         self._bot, self._settings, self._take_spare_slot = bot, settings, take_spare_slot
         self._flooded_until: dict[int, float] = {}  # Monotonic, by Telegram's id of the chat.
 

@@ -22,7 +22,7 @@ class Connections(BaseRequest):
         self._session = open_session(settings.telegram_api_url, settings.telegram_proxy)
 
     async def initialize(self) -> None:
-        """Each connection is opened when it is first needed."""
+        """Does nothing, since each connection is opened when it is first needed."""
 
     async def shutdown(self) -> None:
         await self._session.close()

@@ -9,7 +9,6 @@ from reminderd.core import limits
 from reminderd.core.messages import ATTACHMENT_KINDS
 from reminderd.store.shapes import Attachment
 
-# An animation also counts as a document, so it is looked for first.
 # Telegram writes these itself, so they get no answer.
 SERVICE_MESSAGES = (
     *("pinned_message", "message_auto_delete_timer_changed", "chat_background_set", "write_access_allowed"),

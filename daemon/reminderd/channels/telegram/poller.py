@@ -49,11 +49,11 @@ class Poller:
         menus: Iterable[tuple[str, Mapping[str, str]]],
         tell: Callable[[int, str], None],
     ) -> None:
-        """`menus` holds each language's command menu, and under "" the default.
+        """Builds the poller. `menus` holds each language's command menu, and under "" the default.
 
         `tell` sends a text to a chat without storing anything.
         """
-        self.turned_at = time.monotonic()
+        self.looped_at = time.monotonic()
         self.answered_at: float | None = None
         self._bot, self._database, self._settings, self._clock = bot, database, settings, clock
         self._commands, self._menus, self._tell = commands, menus, tell
@@ -66,22 +66,22 @@ class Poller:
     async def run(self, on_stored: Callable[[], None]) -> None:
         failures = 0
         while True:
-            self.turned_at = time.monotonic()
+            self.looped_at = time.monotonic()
             try:
                 if await self.poll(POLL_SECONDS):
                     on_stored()
                 failures = 0
             except error.TelegramError as failure:
-                await self._note(failure, is_first=not failures)
+                await self._report_failure(failure, is_first=not failures)
                 failures += 1
                 backoff = min(2.0 ** min(failures - 1, 8), LONGEST_BACKOFF) * random.uniform(0.5, 1)
-                await self._rest(
+                await self._wait(
                     seconds_to_wait(failure) if isinstance(failure, error.RetryAfter) else backoff
                 )
 
     async def poll(self, seconds: int) -> bool:
-        """Fetch and store one batch, and tell whether it held anything."""
-        converter = self._converter = self._converter or await self._introduce()
+        """Fetches and stores one batch, and tells whether it held anything."""
+        converter = self._converter = self._converter or await self._identify_bot()
         asking = {"offset": self._offset, "timeout": seconds, "allowed_updates": WANTED}
         batch = await self._bot.do_api_request("getUpdates", asking, read_timeout=seconds + GRACE_SECONDS)
         if not isinstance(batch, list) or not all(map(_is_update, batch)):
@@ -96,7 +96,7 @@ class Poller:
         await asyncio.gather(*(reply() for reply in replies))
         return True
 
-    async def _introduce(self) -> updates.UpdateConverter:
+    async def _identify_bot(self) -> updates.UpdateConverter:
         me: User | None
         try:
             me = await self._bot.get_me()
@@ -140,7 +140,7 @@ class Poller:
                     _follow_chat(session, self._settings, update, now)
                     incoming = converter.read(update, now)
                     if incoming and not self._admit(session, incoming, now):
-                        replies.append(partial(self._turn_away, incoming))
+                        replies.append(partial(self._refuse_stranger, incoming))
             except DatabaseError:
                 raise
             except Exception as failure:  # Left unconfirmed, it would come back for ever and block the rest.
@@ -158,7 +158,7 @@ class Poller:
     async def _apologise(self, chat_id: int) -> None:
         self._tell(chat_id, Translator("en").say("Sorry: I could not read that, so nothing was saved."))
 
-    async def _turn_away(self, incoming: intake.Incoming) -> None:
+    async def _refuse_stranger(self, incoming: intake.Incoming) -> None:
         """Tells a stranger their id: each at most once a minute, and only so many strangers an hour."""
         words = Translator(incoming.language or "en").say(
             "This bot is private. To be let in, give its owner your id: {id}", id=incoming.user_id
@@ -183,7 +183,7 @@ class Poller:
                 log.info("stranger user_id=%s", incoming.user_id)
                 self._tell(incoming.chat_id, words)
 
-    async def _note(self, failure: error.TelegramError, is_first: bool) -> None:
+    async def _report_failure(self, failure: error.TelegramError, is_first: bool) -> None:
         cause = "the poll hung" if isinstance(failure, error.TimedOut) else str(failure)
         if isinstance(failure, error.Conflict):
             now = self._clock()
@@ -198,8 +198,8 @@ class Poller:
             cause = "Telegram now rejects TELEGRAM_BOT_TOKEN."
         log.log(logging.WARNING if is_first else logging.DEBUG, "poll_failed retrying cause=%r", cause)
 
-    async def _rest(self, seconds: float) -> None:
-        self.turned_at = time.monotonic() + seconds  # Waiting as told is no sign of being stuck.
+    async def _wait(self, seconds: float) -> None:
+        self.looped_at = time.monotonic() + seconds  # So that the health check allows for the wait.
         await asyncio.sleep(seconds)
 
 

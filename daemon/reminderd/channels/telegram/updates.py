@@ -46,7 +46,7 @@ class UpdateConverter:
         return self._read_message(blank, message, is_edit=not update.message) if message else None
 
     def _read_message(self, blank: Incoming, message: Message, is_edit: bool) -> Incoming | None:
-        meant, details = self._meant(message), self._details(message)
+        meant, details = self._text_for_bot(message), self._details(message)
         if contents.is_service(message) or (meant is None and not details.keys() & {"album", "forwarded"}):
             return None
         text = contents.words(message) if meant is None else meant
@@ -66,7 +66,7 @@ class UpdateConverter:
             is_addressed=meant is not None,
         )
 
-    def _meant(self, message: Message) -> str | None:
+    def _text_for_bot(self, message: Message) -> str | None:
         """Returns the text without the bot's name, or None if it was said to someone else."""
         text, name = contents.words(message), self.me.username or ""
         if member := _member_reminded(message):
@@ -119,7 +119,10 @@ def _topic(message: Message) -> Details:
 
 
 def _replied_to(message: Message) -> Message | None:
-    """Returns the message replied to. In a forum, each seems to reply to its topic's first, which is not."""
+    """Returns the message replied to.
+
+    In a forum each seems to reply to its topic's first, which does not count.
+    """
     replied_to = message.reply_to_message
     return None if replied_to is None or replied_to.forum_topic_created else replied_to
 

@@ -1,0 +1,58 @@
+"""Deleting old history."""
+
+from datetime import datetime
+
+from sqlalchemy import delete, exists, func, select
+from sqlalchemy.orm import Session
+
+from reminderd.store.occurrences import UNDONE_ONE_OFF
+from reminderd.store.tables import (
+    Invitation,
+    JournalEntry,
+    Link,
+    Occurrence,
+    OccurrenceState,
+    Outgoing,
+    Reminder,
+    ReminderKind,
+    ReminderStatus,
+    Turn,
+    Usage,
+)
+
+PRUNE_BATCH = 2_000
+
+
+def prune(session: Session, before: datetime, doses_before: datetime) -> bool:
+    """Deletes a batch of old history, and tells whether there may be more. What is still to ring is kept."""
+    owed = [OccurrenceState.WAITING, OccurrenceState.SENDING, OccurrenceState.FAILED]
+    finished = Occurrence.state.not_in(owed) & Occurrence.ring_at.is_(None)
+    finished &= ~exists().where(Reminder.id == Occurrence.reminder_id, UNDONE_ONE_OFF)
+    ended = Reminder.status.in_([ReminderStatus.DONE, ReminderStatus.CANCELLED])
+    is_medicine = Reminder.rule.is_not(None) | (Reminder.kind == ReminderKind.AS_NEEDED)
+    of_medicine = select(Reminder.id).where(is_medicine, Reminder.kind != ReminderKind.AGENDA)
+    is_dose = Occurrence.amount.is_not(None) | Occurrence.reminder_id.in_(of_medicine.correlate(None))
+    is_on_record = is_dose & (Occurrence.due_at >= doses_before)
+    old = {
+        Occurrence: finished
+        & (Occurrence.due_at < before)
+        & ~is_on_record
+        & (func.coalesce(Occurrence.answered_at, Occurrence.sent_at, Occurrence.due_at) < before),
+        Reminder: ended
+        & (func.coalesce(Reminder.cancelled_at, Reminder.fired_through) < before)
+        & ~exists().where(Occurrence.reminder_id == Reminder.id, is_on_record)
+        & (Reminder.cancelled_at.is_not(None) | ~exists().where(Occurrence.reminder_id == Reminder.id)),
+        Invitation: Invitation.expires_at < before,
+        Link: Link.ended_at < before,
+        Turn: Turn.handled_at < before,
+        JournalEntry: JournalEntry.at < before,
+        Outgoing: Outgoing.sent_at < before,
+    }
+    more = False
+    for table, condition in old.items():
+        key = table.__table__.c.id
+        ids = session.scalars(select(key).where(condition).limit(PRUNE_BATCH)).all()
+        session.execute(delete(table).where(key.in_(ids)))
+        more |= len(ids) == PRUNE_BATCH
+    session.execute(delete(Usage).where(Usage.day < before.date()))
+    return more
