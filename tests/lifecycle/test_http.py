@@ -14,7 +14,7 @@ import pytest
 from reminderd.actions import accounts
 from reminderd.service import http
 from reminderd.settings import SettingsError, read_setting
-from reminderd.store import overview, people
+from reminderd.store import erasing, overview, people
 from reminderd.store.tables import Turn, User
 from tests.harness import ADA, BO, GROUP, OWNER, on_both_databases
 
@@ -112,7 +112,7 @@ def test_secrets_end(bot, client, ending):
                 accounts.revoke(session, ADA)
                 accounts.allow(session, ADA, bot.clock())
             else:
-                people.delete_user(session, people.find_user(session, ADA), bot.clock().date())
+                erasing.delete_user(session, people.find_user(session, ADA), bot.clock().date())
     assert (client.post(token), client.feed(feed).status) == (401, 404)
 
 
