@@ -176,6 +176,8 @@ class Household(RuleBasedStateMachine):
         dose = next(reversed(self.model.record[name]), None)
         if dose is None or (how == "skip" and dose.due.date() != self.now.astimezone(NEW_YORK).date()):
             return
+        if user != ADA and user not in self.model.linked:
+            return
         taken = min(dose.due + timedelta(minutes=2), self.now)
         when = f"on {taken.astimezone(NEW_YORK):%B %-d at %H:%M}"
         who = "I" if user == ADA else "Ada"

@@ -211,3 +211,8 @@ def test_forgetting_ends_the_link_and_leaves_nothing_with_the_carer(bot, ada, bo
     assert "has ended" in bo.last.text
     assert [bot.rows(table) for table in (Link, Share, Stock, Invitation)] == [[]] * 4
     assert not any("insulin" in (turn.reply or "") for turn in bot.rows(Turn))
+
+
+def test_what_a_carer_says_of_a_medicine_that_is_not_shared_sets_no_reminder(bot, bo):
+    assert bo.say("Ada skipped warfarin at 5pm").text == "Nothing like that is shared with you."
+    assert bot.rows() == []

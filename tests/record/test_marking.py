@@ -77,7 +77,13 @@ def test_a_day_with_several_doses_gets_a_question(bot, ada):
 
 
 @pytest.mark.parametrize(
-    "words", ["took my pills today at 11pm", "took aspirin at 8:15", "I haven't taken it yet"]
+    "words",
+    [
+        "took my pills today at 11pm",
+        "took aspirin at 8:15",
+        "I skipped aspirin at 10pm",
+        "I haven't taken it yet",
+    ],
 )
 def test_what_cannot_be_a_dose_taken_marks_nothing_and_sets_nothing(bot, ada, words):
     ada.say(words)
@@ -142,3 +148,29 @@ def test_doses_outlive_messages_until_the_record_ends(bot, ada):
         for _ in range(2):
             bot.run(housekeeping.prune(bot.database, bot.settings, bot.clock.now))
         assert (record(bot), len(bot.rows())) == (kept, bool(kept))
+
+
+@pytest.mark.parametrize("words", ["did I set a reminder for the pills?", "how much time left?"])
+def test_a_question_about_something_else_is_left_to_the_other_readers(ada, words):
+    answer = ada.say(words).text
+    assert "no record" not in answer and "no count" not in answer and "The one due" not in answer
+
+
+def test_several_medicines_are_marked_together_and_none_by_a_guess(bot, ada):
+    ada.say("ramipril every day at 9:30pm")
+    ada.wait("03-11 21:45")
+    ada.press(ada.say("took ramipril and pills at 9:35pm"), "All")
+    assert record(bot)[2:] == ["11 20:00 done 11 21:35", "11 21:30 done 11 21:35"]
+    ada.wait("03-11 22:30")
+    assert "Undo" not in ada.say("took both at 8:30").buttons
+
+
+def test_a_dose_later_today_can_be_named_as_taken_already(bot, ada):
+    ada.wait("03-12 15:00")
+    ada.say("took tonight's pills")
+    assert record(bot)[3:] == ["12 08:00 unmarked", "12 20:00 done 12 15:00"]
+
+
+@pytest.mark.parametrize("words", ["send the report on Friday", "report on Monday at 9am"])
+def test_a_report_that_is_a_task_is_set_as_one(ada, words):
+    assert "Reminder set" in ada.say(words).text

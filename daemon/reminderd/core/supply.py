@@ -18,7 +18,8 @@ from reminderd.when import amounts, quantities
 LAST_WARNING = timedelta(days=2)
 MOST_FORESEEN = 1_000  # Doses.
 USUAL_USE_OVER = timedelta(days=14)  # What is taken as needed is expected to go on at this stretch's rate.
-NOT_THE_NAME = re.compile(rf"\b(?:take|my|your|her|his|their|the|of|{amounts.FORM})\b|[,;()]", re.IGNORECASE)
+NOT_THE_NAME = re.compile(r"\b(?:take|my|your|her|his|their|the|of)\b|[,;()]", re.IGNORECASE)
+FORM = re.compile(rf"\b{amounts.FORM}\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,8 @@ class Forecast:
 
 def medicine_in(text: str) -> str:
     """A reminder's text without its amounts: "ramipril" for "take 2 tablets of ramipril 5mg"."""
-    bare = amounts.AMOUNT.sub(" ", text)
-    return " ".join((NOT_THE_NAME.sub(" ", bare).strip() or bare.strip() or text).split())
+    bare = NOT_THE_NAME.sub(" ", amounts.AMOUNT.sub(" ", text))
+    return " ".join(FORM.sub(" ", bare).split() or bare.split() or text.split())
 
 
 def draws_on(reminder: Reminder, stock: Stock) -> bool:

@@ -15,14 +15,15 @@ from reminderd.when import amounts
 from reminderd.when.grammar import words as time_words
 from reminderd.when.grammar.past import Past, read_past
 
-MOST_WORDS = 20
+MOST_WORDS = 16
 LONGEST_TIME = 9  # Words.
+LONGEST_INNER_TIME = 3
 EDGES = " ,.;:!-–"
 # Where a length of time ends. The grammar says what it is.
 LENGTH = rf"(?:(?:{amounts.NUMBER}|an?) ?)?{time_words.UNIT}(?: (?:and )?\d{{1,2}} ?{time_words.UNIT})?"
 # These stand for any medicine, unless a reminder has them in its text.
 ANY_MEDICINE = targets.keywords(
-    "meds medicine medication pills tablets doses drugs anything everything all any both times"
+    "meds medicine medication pills tablets doses drugs anything everything all any both"
 )
 NOT_A_NAME = targets.keywords("her their your yet already just only it them this that ever so far in")
 
@@ -66,11 +67,12 @@ class Said:
         return None
 
     def _runs(self) -> Iterator[tuple[int, int]]:
-        """Yields each run of words, the longest first."""
+        """Yields each run of words, the longest first. A long one must be at the start or the end."""
         words = [word.span() for word in re.finditer(r"\S+", self.text)][:MOST_WORDS]
         for length in range(min(len(words), LONGEST_TIME), 0, -1):
             for first in reversed(range(len(words) - length + 1)):
-                yield words[first][0], words[first + length - 1][1]
+                if length <= LONGEST_INNER_TIME or first in (0, len(words) - length):
+                    yield words[first][0], words[first + length - 1][1]
 
     def _cut(self, start: int, end: int) -> None:
         self.text = f"{self.text[:start].rstrip(EDGES)} {self.text[end:].lstrip(EDGES)}".strip()
@@ -111,6 +113,10 @@ def named(words: str, among: Sequence[Reminder], *, loosely: bool = False) -> li
     for needed in (wanted, wanted - ANY_MEDICINE, name_words(amounts.AMOUNT.sub("", words)) - ANY_MEDICINE):
         if found := [reminder for reminder in among if needed and needed <= own[reminder]]:
             return found
+    if len(several := re.split(r"(?i),? and |, ", words)) > 1:
+        each_named = [named(name, among) for name in several]
+        if all(map(name_words, several)) and all(each_named):
+            return list(dict.fromkeys(reminder for found in each_named for reminder in found))
     if not wanted - ANY_MEDICINE:
         return list(filter(doses.is_medicine, among))
     # One word in common is too little where both have others: "call Mum" is not "call Bo".

@@ -48,7 +48,8 @@ def reply_to(actor: Actor, found: Sequence[Reminder], account: Account, is_named
     say = actor.translator.say
     timed = [reminder for reminder in found if not doses.is_as_needed(reminder)]
     possible = [dose for reminder in timed for dose in _doses(actor, reminder, account)]
-    if len(timed) > 1:  # Of several medicines, those that have come due and are not marked so yet.
+    # Of several medicines with one such dose each, those that have come due and are not marked so yet.
+    if len(timed) > 1 and len({dose.reminder for dose in possible}) == len(possible):
         owed = [dose for dose in possible if dose.mark is not account.mark and dose.due.occurrence_id]
         possible = [dose for dose in owed if dose.mark is Mark.UNMARKED] or owed or possible
     choices = [

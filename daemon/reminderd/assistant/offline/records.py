@@ -22,7 +22,8 @@ from reminderd.when.grammar.words import REMINDER
 MOST_IN_FULL = 6
 TOOK = r"(?:(?:took|taken|put) out|took|taken|did|done(?: with)?|had|paid|finished)"
 OPENING = (
-    r"^(?:(?P<last>when(?: was the last time)?|what time)|(?P<count>how (?:many|much|often)|what|which)"
+    r"^(?:(?P<last>when(?: was the last time)?|what time)|"
+    r"(?P<count>how (?:many(?: times)?|much|often)|what|which)"
     r"(?P<which>(?: (?!did |have |has )[^\s?]+){0,4}))? ?(?:did|have|has|(?<=time )(?=i ))"
 )
 MISSED = r"^(?:miss(?:ed)?|skip(?:ped)?|forg[eo]t(?:ten)?(?: to)?|not)"
@@ -32,15 +33,15 @@ ABOUT_THE_LIST = re.compile(
     r"\b(?:did|have) i (?:got|set|list|schedule|ask you|tell you|(?:want|need) to)",
     re.IGNORECASE,
 )
-PAPER = r"(?:(?:show|send|give|make|get)(?: me)? )?(?:an? |my |the )?"
+FOR_ME = r"^(?:(?:send|give|make|get) me|show(?: me)?)(?: an?| my| the)?|^my"
+PAPER = r"^(?P<which>(?:\S+ ){0,3}?)(?P<paper>history|report)(?: for (?:my|the) doctor)?"
 
 
 def read(actor: Actor, text: str) -> Reply | None:
     if ABOUT_THE_LIST.search(text):
         return None
-    return _paper(actor, Said(text.rstrip("?"))) or _question(
-        actor, Said(text.rstrip("?")), text.endswith("?")
-    )
+    words = text.rstrip("?")
+    return _paper(actor, Said(words)) or _question(actor, Said(words), has_mark=text.endswith("?"))
 
 
 def last_rang(actor: Actor) -> Reply:
@@ -50,21 +51,17 @@ def last_rang(actor: Actor) -> Reply:
 
 
 def _paper(actor: Actor, said: Said) -> Reply | None:
-    """Reads "my ramipril history" and "a report for last month". "Report at 5pm" is something to do."""
-    asked = said.take(
-        rf"^{PAPER}(?P<which>(?:\S+ ){{0,3}}?)(?P<paper>history|report)(?: for (?:my|the) doctor)?"
-    )
-    if not asked or not (said.take("^(?:of|for|on)") or not said.text):
+    """Reads "ramipril history" and "send me a report for last month". "Report on Friday" is a task."""
+    is_for_me, asked = said.take(FOR_ME), said.take(PAPER)
+    if not asked or (said.text and not (is_for_me and said.take("^(?:of|for)"))) or said.take("at"):
         return None
-    is_plain = not asked["which"] and not said.text
     try:
         selection = record.select(actor, f"{asked['which']}{said.text}".strip())
-        selection.rows()
     except NoTask:
-        if is_plain:
-            raise
-        return None
-    if not (is_plain or all(map(doses.is_medicine, selection.reminders))):
+        if asked["which"] or said.text:
+            return None
+        raise
+    if not all(map(doses.is_medicine, selection.reminders)):
         return None
     return selection.page() if asked["paper"].casefold() == "history" else selection.report()
 

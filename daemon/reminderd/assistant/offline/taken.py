@@ -1,5 +1,6 @@
 """Reads what became of a dose: who, a verb, how much, which medicine and when, in any that are given."""
 
+import re
 from collections.abc import Sequence
 
 from reminderd.assistant import subject
@@ -8,7 +9,7 @@ from reminderd.assistant.commands.dose_words import Said
 from reminderd.assistant.commands.marking import Account, just_ticked, reply_to
 from reminderd.assistant.commands.targets import NoTask
 from reminderd.assistant.reply import Reply
-from reminderd.core import doses, timing
+from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.messages import shorten
@@ -22,9 +23,10 @@ VERBS = {
     Mark.SKIPPED: rf"^(?:skipped|missed|forgot(?:ten)?(?: to {TAKE}|(?! to))(?: about)?|"
     rf"(?:did ?n'?t|did not|never|could ?n'?t|could not|was ?n'?t able to) (?:take|took|have|use))|"
     r"(?:(?:was|were|is|are) )?(?:not taken|skipped|missed)|(?:was|were)n'?t taken",
-    Mark.DONE: r"^(?:(?P<takes>took|taken)|had|did|done|used|applied|injected|gave)|"
+    Mark.DONE: r"^(?:took|taken|had|did|done|used|applied|injected|gave)|"
     r"(?:(?:was|were|is|are) )?(?:taken|done)",
 }
+NEVER_A_TASK = re.compile(r"^(?:took|taken|skipped)|(?:not|n.?t) take", re.IGNORECASE)
 ONLY = r"(?:only |just |about )?"
 AMOUNTS = (
     rf"{ONLY}(?P<amount>(?:{amounts.NUMBER}) ?{amounts.UNIT})(?: of)?",
@@ -62,16 +64,19 @@ def read(actor: Actor, text: str) -> Reply | None:
     is_named = _names_one(said)
     found = by_amount or _meant(actor, said, among, link)
     is_plain = verb[0] is Mark.DONE and not (past or amount or link or any(map(doses.is_as_needed, found)))
-    if is_plain and (is_early or not is_named or len(found) < 2 or _is_literal(said, found)):
+    is_literal = is_named and bool(found) and _is_literal(said, found)
+    if is_plain and (is_early or is_literal or not (is_named and found)):
         return None
     if not found:
-        if verb[1].groupdict().get("takes") or not is_named:
+        if link:
+            raise NoTask("Nothing like that is shared with you.")
+        if not is_named or (verb[1].start() == 0 and NEVER_A_TASK.search(verb[1][0])):
             raise NoTask("I found no dose like “{words}”.", words=shorten(said.text or text, 60))
         return None
     account = Account(verb[0], past, amount, corrects or not is_named)
-    if past and past.start > actor.now + timing.GRACE and not past.moments:
+    if past and past.start > actor.now + doses.DAY:
         return None
-    return reply_to(actor, found, account, is_named)
+    return reply_to(actor, found, account, is_literal)
 
 
 def _names_one(said: Said) -> bool:
