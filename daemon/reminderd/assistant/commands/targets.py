@@ -46,7 +46,7 @@ GENERIC = keywords(
     "appointment appt alarm timer alert notification event calendar calender schedule list dose time thing "
     "all both every everything any them those this that it which i me have is are on "
     "at in from set scheduled "
-    "called named regarding current existing remaining upcoming just only permanently entire whole"
+    "called named regarding current existing remaining upcoming just only permanently entire whole day week"
 )
 
 

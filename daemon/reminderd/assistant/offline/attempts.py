@@ -42,7 +42,8 @@ def read(actor: Actor, text: str) -> Attempt:
     """Tries the fixed phrases, then the message's verb, then statements such as "the dentist is at 4"."""
     attempt = Attempt()
     attempt.look_up(actor, text, phrasebook.PHRASES)
-    if not attempt.reply and (sentence := sentences.read(text, actor.context)):
+    sentence = None if attempt.reply else sentences.read(text, actor.context)
+    if sentence and (sentence.said or not (attempt.no_match and attempt.no_match.intent == "change")):
         attempt.sentence, attempt.is_no_request = sentence, not sentence.may_be_task
         if sentence.names_reminder and not isinstance(attempt.no_match, NoTask):
             attempt.no_match = None  # "My alarm list" is not the name of a note.

@@ -46,7 +46,10 @@ _NOT = r"(?:don'?t|do not|won'?t|will not|never|no longer|no need to)"
 _SUBJECT = r"(?:i|we|you|u|he|she|they|it|there|my|our|the|this|that|these|any\w*|all|event|today|tomorrow)\b"
 _I_HAVE = r"(?:i |i'?ve |i have )?(?:just |already )?"
 _THE = r"(?:my|the|it|that|this|\w+'s)"
-_OF_THE_BOT = rf"(?=.*(?:{REMINDER}|\b(?:everything|all|overdue|missed|calend[ae]r|schedule|events?)\b|#\d))"
+_OF_THE_BOT = (
+    rf"(?=.*(?:{REMINDER}|#\d|\b(?:everything|all|overdue|missed|calend[ae]r|schedule|my (?:day|week)|"
+    r"events?|meetings?|appointments?)\b))"
+)
 # For each verb, the words that can only be meant for the bot, and those that may also begin a task.
 WORDS: dict[Verb, tuple[str, str]] = {
     Verb.ASK: (
@@ -54,6 +57,7 @@ WORDS: dict[Verb, tuple[str, str]] = {
         r"(?:when|where)(?:'?s|(?= (?:is|are|do|does|did|will|was|am|and|can)\b))|"
         rf"(?:is|are|was|were|am|does|did|will|would|can|could|should|shall|has)(?= {_SUBJECT})|"
         r"(?:tell|remind) me(?= wh(?:at|ich)\b)|(?:tell me|let me know)(?= (?:if|whether|how|when (?!it))\b)|"
+        rf"(?:confirm|check|verify|see)(?= (?:if|whether) .*{REMINDER})|"
         r"i(?:'d| would)? (?:want|need|like) to know|(?:confirm|check|verify|"
         r"make sure)(?= .* (?:is|are) set)",
         "",
