@@ -1,8 +1,8 @@
 """The lines of a calendar: what is due in a stretch of time, and what became of it."""
 
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime, timedelta
-from itertools import groupby, islice, takewhile
+from datetime import date, datetime, time, timedelta
+from itertools import chain, groupby, islice, takewhile
 from typing import NamedTuple
 
 from reminderd.core import timing
@@ -12,12 +12,15 @@ from reminderd.core.record import shown_at
 from reminderd.store import occurrences
 from reminderd.store.tables import OccurrenceState, Reminder, ReminderStatus
 from reminderd.views import outlook, wording
+from reminderd.views.local_times import LocalTimes
 from reminderd.when.amounts import with_amount
-from reminderd.when.instants import wall_time
+from reminderd.when.instants import localize, wall_time
 
 WIDTH = 90
 MOST_TIMES_IN_A_LINE = 4
-MOST_TIMES = 60  # Of one reminder.
+MOST_TIMES = 60  # Of one reminder in a day.
+MOST_LINES = 60  # Of one reminder.
+DAY = timedelta(days=1)
 TRAVEL_SHIFTS_BY = timedelta(days=1)
 MARKS: dict[str, str] = {
     OccurrenceState.DONE: "✅",
@@ -28,21 +31,43 @@ MARKS: dict[str, str] = {
 
 
 class Entry(NamedTuple):
+    day: date  # Where the user will be.
     at: datetime
     line: str
 
 
 def entries(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetime) -> list[Entry]:
     """Those of the given reminders, in order. A reminder's coming times on one day share a line."""
-    wanted, clock = set(found), actor.translator.clock
+    wanted, local = set(found), LocalTimes.of(actor)
     recorded = [
-        Entry(at, f"{MARKS.get(row.state, '▫️')} {clock(at)} {_title(actor, row.reminder, row.amount)}")
-        for row in occurrences.in_chat(actor.session, actor.chat.id, start)
-        if row.reminder in wanted and start <= (at := shown_at(row)) < end
+        Entry(
+            local.wall(at).date(),
+            at,
+            f"{MARKS.get(row.state, '▫️')} {_clocks(local, [at])} {_title(actor, row.reminder, row.amount)}",
+        )
+        for row in occurrences.in_chat(actor.session, actor.chat.id, start - _margin(local))
+        if row.reminder in wanted and _is_within(local, at := shown_at(row), start, end)
     ]
-    return sorted(
-        [*recorded, *(entry for reminder in found for entry in _coming(actor, reminder, start, end))]
-    )
+    coming = (islice(_coming(actor, local, reminder, start, end), MOST_LINES) for reminder in found)
+    return sorted(chain(recorded, *coming))
+
+
+def steady(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetime) -> list[Reminder]:
+    """The daily repeats whose text and rule say all there is to say about a stretch."""
+    titles = {
+        reminder: with_amount(reminder.text, dose.amount)
+        for reminder in found
+        if (dose := next(doses(actor, reminder, start, end), None)) and _is_even(actor, reminder, start, end)
+    }
+    exceptions = {
+        row.reminder
+        for row in occurrences.in_chat(actor.session, actor.chat.id, start)
+        if row.reminder in titles and min(row.due_at, shown_at(row)) < end
+        if row.state == OccurrenceState.SKIPPED
+        or row.due_at > actor.now
+        or wording.dose(row) != titles[row.reminder]
+    }
+    return [reminder for reminder in titles if reminder not in exceptions]
 
 
 def day_of(actor: Actor, instant: datetime) -> date:
@@ -60,13 +85,53 @@ def doses(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> I
         yield from takewhile(lambda dose: dose.at < end, coming)
 
 
-def _coming(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> Iterator[Entry]:
-    coming = islice(doses(actor, reminder, start, end), MOST_TIMES)
-    for (_, amount), same in groupby(coming, lambda dose: (day_of(actor, dose.at), dose.amount)):
-        slots = [dose.at for dose in same]
-        clocks = [actor.translator.clock(slot) for slot in slots[:MOST_TIMES_IN_A_LINE]]
-        clocks += ["…"] if len(slots) > MOST_TIMES_IN_A_LINE else []
-        yield Entry(slots[0], f"• {', '.join(clocks)} {_title(actor, reminder, amount)}")
+def _is_even(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> bool:
+    """Whether it is a daily repeat that runs through a stretch, with one amount and no gap."""
+    plan = timing.plan_of(reminder)
+    if plan.stages or not plan.is_frequent:
+        return False
+    now = wall_time(actor.now, plan.zone).isoformat()
+    return not (
+        plan.first > max(start, actor.now) + DAY
+        or (plan.last or end) < end - DAY
+        or any(change["start"] > now for change in reminder.amounts)
+        or any(start <= at < end for at in plan.skipped)
+        or any(gap.start < end and start < gap.end for gap in timing.silences(reminder))
+    )
+
+
+def _coming(
+    actor: Actor, local: LocalTimes, reminder: Reminder, start: datetime, end: datetime
+) -> Iterator[Entry]:
+    """Yields a line for each day and amount. The rest of a day with very many times is passed over."""
+    nearby = doses(actor, reminder, start - _margin(local), end + _margin(local))
+    coming = (dose for dose in nearby if _is_within(local, dose.at, start, end))
+    for (day, _, amount), same in groupby(
+        coming, lambda dose: (local.wall(dose.at).date(), local.zone(dose.at), dose.amount)
+    ):
+        slots = [dose.at for dose in islice(same, MOST_TIMES)]
+        yield Entry(day, slots[0], f"• {_clocks(local, slots)} {_title(actor, reminder, amount)}")
+        if len(slots) == MOST_TIMES:
+            next_day = localize(datetime.combine(day + DAY, time()), actor.zone)
+            yield from _coming(actor, local, reminder, next_day, end)
+            return
+
+
+def _margin(local: LocalTimes) -> timedelta:
+    return TRAVEL_SHIFTS_BY if local.changes else timedelta()
+
+
+def _is_within(local: LocalTimes, instant: datetime, start: datetime, end: datetime) -> bool:
+    """A stretch that falls in a trip is meant on the clock there."""
+    if local.zone(instant) != local.present_zone:
+        instant = localize(local.wall(instant), local.present_zone)
+    return start <= instant < end
+
+
+def _clocks(local: LocalTimes, slots: Sequence[datetime]) -> str:
+    clocks = [local.clock(slot) for slot in slots[:MOST_TIMES_IN_A_LINE]]
+    clocks += ["…"] if len(slots) > MOST_TIMES_IN_A_LINE else []
+    return ", ".join(clocks) + local.zone_note(slots[0])
 
 
 def _title(actor: Actor, reminder: Reminder, amount: str | None) -> str:

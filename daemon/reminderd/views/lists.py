@@ -17,6 +17,7 @@ from reminderd.store import notes, occurrences, reminders, trips
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, ReminderKind, ReminderStatus
 from reminderd.views import days, outlook, wording
 from reminderd.views.days import WIDTH
+from reminderd.views.local_times import LocalTimes
 from reminderd.when.instants import localize
 
 PAGE = 15
@@ -66,24 +67,19 @@ def on_days(actor: Actor, first: date, last: date) -> Message:
 
 
 def between(actor: Actor, start: datetime, end: datetime, only: Sequence[Reminder] | None = None) -> Message:
-    """What is due from `start` up to `end`. Over several days, what rings daily is shown once."""
+    """What is due from `start` up to `end`. Over several days, what is the same each day is shown once."""
     translator = actor.translator
     found = _with_times_since(actor, start) if only is None else only
     first, last = days.day_of(actor, start), days.day_of(actor, end - timing.SECOND)
-    daily = [
-        reminder
-        for reminder in found
-        if first < last and next(days.doses(actor, reminder, start, end), None)
-        if timing.plan_of(reminder).is_frequent
-    ]
+    daily = days.steady(actor, found, start, end) if first < last else []
     shown_once = set(daily)
     entries = days.entries(actor, [reminder for reminder in found if reminder not in shown_once], start, end)
     blocks = [
         "\n".join([translator.date(day), *(entry.line for entry in same)])
-        for day, same in groupby(entries[:MOST_LINES], lambda entry: days.day_of(actor, entry.at))
+        for day, same in groupby(entries[:MOST_LINES], lambda entry: entry.day)
     ]
     if (more := len(entries) - MOST_LINES) > 0:
-        rest = translator.moment(entries[MOST_LINES].at)
+        rest = LocalTimes.of(actor).moment(entries[MOST_LINES].at)
         blocks.append(translator.say("…and {n} more, from {when} on.", n=more, when=rest))
     if daily:
         lines = [_entry(actor, reminder) for reminder in daily[:MOST_LINES]]
@@ -306,7 +302,7 @@ def _heading(actor: Actor, reminder: Reminder) -> str:
         case ReminderStatus.ACTIVE if is_as_needed(reminder):
             return actor.translator.say("As needed")
         case ReminderStatus.ACTIVE:
-            return actor.translator.date(days.day_of(actor, _listed_under(actor, reminder)))
+            return actor.translator.date(LocalTimes.of(actor).wall(_listed_under(actor, reminder)).date())
         case ReminderStatus.PAUSED:
             return actor.translator.say("Paused")
         case ReminderStatus.DONE:
@@ -315,13 +311,16 @@ def _heading(actor: Actor, reminder: Reminder) -> str:
 
 
 def _listed_under(actor: Actor, reminder: Reminder) -> datetime:
+    if reminder.due_at and LocalTimes.of(actor).zone(reminder.due_at) != actor.zone:  # A trip may move it.
+        return next((dose.at for dose in outlook.coming(actor, reminder, 1)), reminder.due_at)
     return reminder.due_at or reminder.wake_at or actor.now
 
 
 def _line(actor: Actor, reminder: Reminder) -> str:
     text = _entry(actor, reminder)
     if reminder.status == ReminderStatus.ACTIVE and not is_as_needed(reminder):
-        return f"{actor.translator.clock(_listed_under(actor, reminder))} {text}"
+        local, at = LocalTimes.of(actor), _listed_under(actor, reminder)
+        return f"{local.clock(at)}{local.zone_note(at)} {text}"
     return f"{text} · {wording.pause(actor, reminder)}" if reminder.paused_until else text
 
 

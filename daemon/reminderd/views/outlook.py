@@ -16,6 +16,7 @@ from reminderd.core.messages import shorten
 from reminderd.store import notes, occurrences
 from reminderd.store.tables import Cause, OccurrenceState, Reminder, ReminderKind, ReminderStatus
 from reminderd.views import care, medicines, stages, wording
+from reminderd.views.local_times import LocalTimes
 from reminderd.when.instants import wall_time
 from reminderd.when.rules import CLOCK_PARTS
 
@@ -26,18 +27,17 @@ DETAILS_SHOWN = 100
 class Dose(NamedTuple):
     at: datetime
     amount: str | None
-    zone: ZoneInfo | None = None  # The user's at that time, if a trip will have changed it.
 
 
 def doses_after(actor: Actor, reminder: Reminder, instant: datetime) -> Iterator[Dose]:
     """The times of its plan that are still to ring, as the trips ahead will leave them."""
     since = reminder.fired_through
-    for course, zone, until in _legs(actor, reminder):
+    for course, _, until in _legs(actor, reminder):
         for slot in timing.slots_after(reminder, max(instant, course.through), course.plan):
             if until and slot >= until:
                 since = until
                 break
-            yield Dose(max(slot, since), series.amount_at(reminder, course.plan, slot), zone)
+            yield Dose(max(slot, since), series.amount_at(reminder, course.plan, slot))
 
 
 def _legs(actor: Actor, reminder: Reminder) -> Iterator[tuple[Course, ZoneInfo | None, datetime | None]]:
@@ -73,16 +73,14 @@ def last_dose(actor: Actor, reminder: Reminder) -> Dose | None:
     """The last of a course that is still to ring, as skips and trips will leave it."""
     *_, (course, zone, _) = _legs(actor, reminder)
     last = timing.last_ring(reminder, course.plan)
-    doses = [Dose(last, None, zone)] if last and last > course.through else []
+    doses = [Dose(last, None)] if last and last > course.through else []
     doses = doses or list(doses_after(actor, reminder, reminder.fired_through) if zone else ())
     return max([*doses, *_own(actor, reminder)], key=lambda dose: dose.at, default=None)
 
 
 def moment(actor: Actor, dose: Dose) -> str:
     """On the clock of the zone that will apply."""
-    if dose.zone in (None, actor.zone):
-        return actor.translator.moment(dose.at)
-    return f"{replace(actor.translator, zone=dose.zone).moment(dose.at)} ({dose.zone})"
+    return LocalTimes.of(actor).moment(dose.at)
 
 
 def describe(actor: Actor, reminder: Reminder) -> list[str]:
@@ -109,7 +107,7 @@ def _times(actor: Actor, reminder: Reminder) -> list[str]:
     is_plain = plan.stages or _is_plain_daily(actor, reminder)
     lines += [f"🗓 {moment(actor, dose)}" for dose in coming(actor, reminder, 1 if is_plain else TIMES_SHOWN)]
     lines += ending(actor, reminder)
-    if not reminder.rule and plan.zone != actor.zone:
+    if not reminder.rule and plan.zone != LocalTimes.of(actor).zone(plan.first):
         there = translator.clock(plan.first.astimezone(plan.zone).time())
         lines.append(translator.say("That is {time} in {zone}.", time=there, zone=reminder.timezone))
     return lines + _extras(actor, reminder)
