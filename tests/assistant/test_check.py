@@ -128,8 +128,27 @@ def test_a_final_call_is_checked_with_no_further_request(bot, claude):
     assert bot.due() == [("tea", "2026-03-10 17:00")]
 
 
-def test_a_request_is_offered_though_claude_changed_another_reminder(bot, use):
+@pytest.mark.parametrize(
+    ("made", "said"),
+    [
+        (call("change_reminder", reminder_id=1, repeat="FREQ=DAILY"), "and after that every day at 5pm"),
+        (call("answer_occurrence", reminder_id=1, action="done", which="next"), "had it, lunch at 6pm"),
+        (call("change_setting", name="agenda", value="07:00"), "my overview every day at 7am"),
+        (call("show", view="next"), "my plans tomorrow at 9am"),
+        (call("list_reminders"), "have some tea at 5pm"),
+        (call("list_reminders"), "Me la tomo ahora"),
+    ],
+    ids=["changed", "answered", "setting", "shown", "duplicate", "respelled"],
+)
+def test_no_reading_is_offered_for_a_message_that_was_dealt_with_or_misread(claude, use, made, said):
     use(tea("17:00"))
-    move = call("change_reminder", reminder_id=1, timestamp="2026-03-10 21:00")
-    press(bot, use(move, saying="remind me of the insulin at 9pm"), "Set it for")
-    assert ("the insulin", "2026-03-10 21:00") in bot.due()
+    reply = use(made, saying=said)
+    assert (reply.errors, [label for label in reply.buttons if "Set it" in label]) == ([], [])
+
+
+def test_a_time_on_the_clock_of_a_trip_draws_no_objection(claude, use):
+    use(call("plan_trip", timezone="Europe/London", first_day="2026-03-16", last_day="2026-03-20"))
+    there = call("set_reminder", content="tea", timestamp="2026-03-18T17:00", timezone="Europe/London")
+    reply = use(there, saying="tea on March 18 at 5pm")
+    assert "give it as timezone" in claude.requests[-2].last_user_text
+    assert ("Mar 18 at 17:00 (Europe/London)" in reply.text, list(reply.buttons)) == (True, ["Undo"])

@@ -1,6 +1,8 @@
 """The tool loop, and what each request holds."""
 
+import asyncio
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -246,3 +248,16 @@ def test_offline_first_asks_claude_only_where_the_grammar_abstains(bot, claude, 
 
     use(TEA, saying="Tee um fünf")
     assert bot.due() == [("bins", "2026-03-11 08:00"), ("tea", "2026-03-10 17:00")]
+
+
+def test_loading_the_sdk_takes_none_of_the_models_time(monkeypatch):
+    now = [0.0]
+
+    async def load():
+        now[0] += 40
+
+    monkeypatch.setattr(
+        loop, "asyncio", SimpleNamespace(get_running_loop=lambda: SimpleNamespace(time=lambda: now[0]))
+    )
+    claude = SimpleNamespace(load=load, settings=SimpleNamespace(model_timeout=25))
+    assert asyncio.run(loop.deadline(claude)) == 65

@@ -177,3 +177,107 @@ def test_a_slip_is_sent_back_with_its_correction(bot, use, mistake, advice):
 )
 def test_what_only_looks_like_a_slip_is_stored(bot, use, right, said, due):
     assert (use(right, saying=said).errors, bot.due()) == ([], [("pills", due)])
+
+
+def test_a_new_amount_in_another_script_replaces_the_old_one(bot, use):
+    use(pills(content="конкор 5 мг"))
+    use(change(amount="2,5 мг"))
+    assert rings(bot, 1) == ["10 20:00 конкор 2,5 мг"]
+
+
+def test_a_restated_count_adds_no_doses_and_says_how_to_add_them(bot, use):
+    use(pills("FREQ=DAILY;COUNT=5"))
+    bot.wait("2026-03-11 07:00")
+    (result,) = use(change(repeat="FREQ=DAILY;COUNT=5")).results
+    assert ("times left 4 of 5" in result["text"], "give doses_left" in result["text"]) == (True, True)
+
+    reply = use(change(doses_left=5))
+    assert ("Changed: pills" in reply.text, "5 left of 6" in reply.text) == (True, True)
+    assert clocks(bot) == [f"{day} 20:00" for day in range(11, 16)]
+
+
+def test_the_doses_left_leave_out_a_skipped_one_and_keep_the_last_stage(bot, use):
+    use(pills(stages=TAPER), answer("skip", which="2026-03-11T20:00"), change(doses_left=4))
+    assert rings(bot) == ["10 20:00 pills 40mg", *(f"{day} 20:00 pills 20mg" for day in (12, 13, 14))]
+
+
+@pytest.mark.parametrize(("more", "at"), [({}, "20:00"), ({"timestamp": "2026-03-13T09:00"}, "09:00")])
+def test_a_finished_course_is_restarted_from_now(bot, use, more, at):
+    use(pills("FREQ=DAILY;COUNT=2"))
+    bot.wait("2026-03-11 20:05")
+    bot.say("done")
+    bot.wait("2026-03-13 07:00")
+    assert use(call("list_occurrences"), change(doses_left=2, **more)).errors == []
+    assert clocks(bot) == [f"13 {at}", f"14 {at}"]
+
+
+@pytest.mark.parametrize("count", [0, -1, 10**9])
+def test_an_impossible_number_of_doses_left_changes_nothing(bot, use, count):
+    use(pills("FREQ=DAILY;COUNT=2"))
+    assert (len(use(change(doses_left=count)).errors), bot.rows()[0].rule) == (1, "FREQ=DAILY;COUNT=2")
+
+
+def test_a_one_off_that_is_given_a_repeat_keeps_its_time(bot, use):
+    use(pills(None, "2026-03-11T09:00"))
+    use(change(repeat="FREQ=MONTHLY;BYMONTHDAY=-1"))
+    assert clocks(bot, 22) == ["11 09:00", "31 09:00"]
+
+
+@pytest.mark.parametrize("repeat", ["FREQ=DAILY", None])
+def test_the_time_at_which_it_was_done_is_recorded(bot, use, repeat):
+    use(pills(repeat))
+    bot.wait("2026-03-10 23:00")
+    reply = use(call("medicine", action="done", reminder_id=1, at="2026-03-10T20:15"))
+    assert "Done: Tue, Mar 10 at 20:15" in reply.text
+
+
+@pytest.mark.parametrize(
+    ("first", "again"),
+    [
+        ({}, {"stages": ON_AND_OFF}),
+        *(({"stages": ON_AND_OFF, "cycle": True}, again) for again in ({"stages": ON_AND_OFF}, {})),
+    ],
+)
+def test_a_change_takes_a_past_first_day_of_a_cycle(bot, use, first, again):
+    use(pills(**first))
+    assert use(change(timestamp="2026-03-08T20:00", cycle=True, **again)).errors == []
+    assert clocks(bot, 7) == ["10 20:00", "13 20:00", "14 20:00", "15 20:00"]
+
+
+def test_weekends_can_have_their_own_times(bot, use):
+    week = [{"days": 5, "times": ["07:00"]}, {"days": 2, "times": ["09:30"]}]
+    assert use(pills(timestamp="2026-03-09T07:00", stages=week, cycle=True)).errors == []
+    assert clocks(bot, 7) == ["11 07:00", "12 07:00", "13 07:00", "14 09:30", "15 09:30", "16 07:00"]
+
+
+def test_each_time_of_day_has_its_amount_whichever_comes_first(bot, use):
+    use(pills(times=["08:00", "20:00"], amounts=["10 units", "6 units"]))
+    assert rings(bot, 2) == ["10 20:00 pills 6 units", "11 08:00 pills 10 units", "11 20:00 pills 6 units"]
+    bot.say("done")
+    use(change(amount="7 units"))
+    use(change(times=["21:00", "08:00"], amounts=["4 units", "12 units"]))
+    assert rings(bot, 3) == ["12 08:00 pills 12 units", "12 21:00 pills 4 units"]
+
+
+def test_the_context_says_what_became_of_each_time_that_was_taken_out(claude, use):
+    moved = answer("move", which="2026-03-12T20:00", to="2026-03-12T22:00")
+    use(pills(), answer("done", which="next"), answer("skip", which="2026-03-11T20:00"), moved)
+    use(call("list_reminders"))
+    assert (
+        "2026-03-10T20:00:00-04:00 (Tue) done early, 2026-03-11T20:00:00-04:00 (Wed) skipped, "
+        "2026-03-12T20:00:00-04:00 (Thu) moved to 2026-03-12T22:00:00-04:00 (Thu)"
+    ) in claude.requests[-2].last_user_text
+
+
+def test_a_trip_with_one_day_is_sent_back(use):
+    (error,) = use(call("plan_trip", timezone="Asia/Tokyo", first_day="2026-03-12")).errors
+    assert "ask for the other" in error
+
+
+def test_new_stages_part_way_keep_the_count_and_are_no_move(bot, use):
+    use(pills(stages=TAPER))
+    bot.wait("2026-03-12 07:00")
+    reply = use(change(stages=[{"days": 5, "amount": "20mg"}, {"days": 4, "amount": "10mg"}]))
+    assert ("Changed: pills" in reply.text, "9 left of 11" in reply.text) == (True, True)
+    assert bot.wait("2026-03-12 20:00")[-1].text.splitlines()[:2] == ["⏰ pills 20mg", "3 of 11"]
+    assert "Moved: pills" in use(change(times=["21:00"])).text

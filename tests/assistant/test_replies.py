@@ -94,8 +94,15 @@ def test_a_claim_about_a_dose_stands_above_the_record(bot, claude):
     bot.wait(hours=2)
     claude.script(["Yes, you took them.", call("show", view="record", reminder_ids=[1], final=True)])
     text = bot.say("habe ich sie genommen?").text
-    assert text.startswith("Yes, you took them.\n\npills\n")
-    assert text.endswith("Not marked done")
+    assert text == f"Yes, you took them.\n\n{bot.say('/history pills').text}"
+    assert "0 of 1 taken" in text
+
+
+def test_the_record_covers_a_one_off_of_long_ago(bot, use):
+    bot.say("/remind vet at 3pm")
+    bot.jump(days=40)
+    reply = use(call("list_reminders"), call("show", view="record", reminder_ids=[1]))
+    assert reply.text.endswith("vet\nThe one due Tue, Mar 10 at 15:00:\nNot marked done")
 
 
 @pytest.mark.parametrize(
@@ -134,7 +141,7 @@ def test_results_take_a_range_give_totals_and_say_when_they_are_cut(bot, use):
     assert "63 not marked done.\nCut short: these are the newest 40 of 63." in whole["text"]
     assert one_day["text"].endswith("That is all 24.")
     assert [line.split('"')[1] for line in may["text"].splitlines()[:-1]] == ["water", "rent"]
-    assert "0 of 63 were marked done" in use(call("show", view="record")).text
+    assert "0 of 63 taken" in use(call("show", view="record")).text
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from reminderd.core import limits, timing
 from reminderd.core.actor import Actor
 from reminderd.text.language import Refusal
+from reminderd.when.plan import Plan
 
 
 def check_time(actor: Actor, instant: datetime) -> None:
@@ -14,6 +15,13 @@ def check_time(actor: Actor, instant: datetime) -> None:
         raise Refusal("{when} has already passed: it is now {now}.", when=when, now=now)
     if instant.year > actor.now.year + limits.YEARS_AHEAD:
         raise Refusal("That is more than {n} years away, which is the limit.", n=limits.YEARS_AHEAD)
+
+
+def joined_part_way(actor: Actor, plan: Plan) -> Plan:
+    """A cycle whose first day has passed goes on from its next time. Any other plan stays as it is."""
+    if plan.cycles and plan.first < actor.now - timing.GRACE:
+        return plan.continued(plan.after(actor.now) or plan.first)
+    return plan
 
 
 def check_room(held: int) -> None:

@@ -4,7 +4,14 @@ from dataclasses import field, replace
 from datetime import datetime, timedelta
 
 from reminderd.actions import notes
-from reminderd.actions.checks import check_room, check_time, checked_nag, checked_text, checked_warnings
+from reminderd.actions.checks import (
+    check_room,
+    check_time,
+    checked_nag,
+    checked_text,
+    checked_warnings,
+    joined_part_way,
+)
 from reminderd.actions.intents import Duplicate, Intent
 from reminderd.core import plans, timing
 from reminderd.core.actor import Actor
@@ -35,9 +42,7 @@ class SetReminder(Intent):
         self.store(actor)
 
     def store(self, actor: Actor, *, refuses_duplicate: bool = True) -> Reminder:
-        text, plan = checked_text(self.text), self.plan
-        if plan.cycles and plan.first < actor.now - timing.GRACE:  # It is begun part-way.
-            plan = plan.continued(plan.after(actor.now) or plan.first)
+        text, plan = checked_text(self.text), joined_part_way(actor, self.plan)
         check_time(actor, max(plan.first, actor.now) if self.under_way else plan.first)
         check_room(reminders.count_of_user(actor.session, actor.user.id))
         chat = _private_chat(actor) if self.private else actor.chat

@@ -1,14 +1,17 @@
 """Verbs that change a whole reminder."""
 
+from dataclasses import replace
 from datetime import date, datetime, timedelta
+from itertools import islice
 from zoneinfo import ZoneInfo
 
 from reminderd.actions import notes
-from reminderd.actions.checks import check_time, checked_nag, checked_text, checked_warnings
+from reminderd.actions.checks import check_time, checked_nag, checked_text, checked_warnings, joined_part_way
 from reminderd.actions.creating import follows_user
 from reminderd.actions.intents import Intent, ReminderIntent
 from reminderd.core import limits, plans, record, series, timing
 from reminderd.core.actor import Actor
+from reminderd.core.courses import MOST_COUNTED
 from reminderd.core.permissions import Action
 from reminderd.store import occurrences, reminders
 from reminderd.store.tables import OccurrenceState, PausedBy, Reminder
@@ -42,7 +45,7 @@ class Reschedule(ReminderIntent):
     is_exact: bool = False  # As a calendar gives it: it keeps no end, and leaves out its own times.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
-        plan, old = self.plan, timing.plan_of(reminder)
+        plan, old = joined_part_way(actor, self.plan), timing.plan_of(reminder)
         check_time(actor, plan.first)
         keeps_its_zone = (
             old.rule and plan.rule and not (plan.zone_named or reminder.follows_user or self.is_exact)
@@ -52,6 +55,9 @@ class Reschedule(ReminderIntent):
         elif reminder.user_id == actor.user.id:
             reminder.follows_user = follows_user(actor, reminder.chat, plan)
         plans.change_plan(actor, reminder, plan, is_exact=self.is_exact)
+        if reminder.amounts and plan.stages != old.stages and any(stage.amount for stage in plan.stages):
+            reminder.amounts = []  # They would overrule the new stages.
+            _update_amounts(actor, reminder)
 
 
 class ChooseNextTime(ReminderIntent):
@@ -91,6 +97,30 @@ class EndAfter(ReminderIntent):
         if not reminder.rule:
             raise Refusal("That reminder does not repeat.")
         timing.store_plan(reminder, timing.plan_of(reminder).ending(day=self.day).validated())
+        reminder.made_up = []
+        timing.refresh(actor.session, reminder)
+
+
+class SetTimesLeft(ReminderIntent):
+    """A series stops once so many more times have rung. Its last stage, if it has stages, goes on."""
+
+    action = Action.ADJUST
+    count: int
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        if not reminder.rule:
+            raise Refusal("That reminder does not repeat.")
+        wanted = min(self.count - len(timing.not_yet_rung(plans.catch_up(actor, reminder))), MOST_COUNTED + 1)
+        course = plans.course_of(reminder)
+        plan = replace(course.plan, rule=course.plan.endless.rule)
+        if course.next is None:  # The added times must not lie in the past.
+            plan, reminder.counted = plan.continued(plan.after(actor.now) or plan.first), course.done
+            timing.begin(reminder, plan, actor.now)
+        resumes = (reminder.paused_until or reminder.fired_through) - timing.SECOND
+        slots = list(
+            islice(timing.slots_after(reminder, max(reminder.fired_through, resumes), plan), max(wanted, 0))
+        )
+        timing.store_plan(reminder, plan.ending(count=plan.position(slots[-1]) if slots else 0).validated())
         reminder.made_up = []
         timing.refresh(actor.session, reminder)
 

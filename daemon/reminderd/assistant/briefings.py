@@ -88,7 +88,7 @@ class Briefings:
             raise Unavailable("web search is off")
         messages = [{"role": "user", "content": question}]
         exchange = loop.Exchange(
-            self._claude, user_id, PROMPT, tools, messages, loop.deadline(self._settings), lambda _: None
+            self._claude, user_id, PROMPT, tools, messages, await loop.deadline(self._claude), lambda _: None
         )
         async with self._places[user_id]:
             await self._claude.check(user_id)

@@ -83,10 +83,10 @@ class TurnHandler:
             reply := await self._finish(lambda actor: outside.read_yes(actor) or first(actor))
         ):
             return reply
-        deadline = loop.deadline(self.transaction.settings)
         try:
             await claude.check(turn.user_id)
             async with self.conversation.progress(turn.chat, turn.details.get("topic"), turn.id) as show:
+                deadline = await loop.deadline(claude)
                 shown = await self._if_possible(attachments.for_claude(turn, self.conversation))
                 answer = await interpret(claude, self.transaction, shown or [], show, deadline)
         except Unavailable as failure:

@@ -67,6 +67,12 @@ class Course:
         counts = (None, own.get("COUNT"), str(self.counted + (self.plan.total or 0)))
         if wanted.stages and wanted.stages != self.plan.stages:
             return False
+        if (
+            wanted.cycles
+            and wanted.begun
+            and (wanted.begun - self.plan.begun - self.used) % wanted.cycle_length
+        ):
+            return False  # It is at another day of the cycle.
         return theirs.get("COUNT") in counts and theirs.get("UNTIL") in (None, own.get("UNTIL"))
 
 
@@ -156,10 +162,19 @@ def carried_over(
 def with_new_end(old: Course, wanted: Plan, times: Schedule) -> tuple[Plan, int]:
     """The plan with the stages, or else the end, that `wanted` gives it."""
     rule = write_rule({**times.parts, **_end(wanted)})
+    behind = old.done if old.next and old.plan.total else 0
+    if (
+        wanted.cycles
+        and wanted.begun
+        and (slot := wanted.after(times.first - SECOND))
+        and slot > wanted.first
+    ):
+        return wanted.continued(slot), wanted.continued(slot).begun  # A cycle under way keeps to its days.
     if wanted.stages:
-        return replace(wanted, start=times.start, rule=rule), wanted.begun
+        counted = wanted.begun if wanted.cycles or wanted.begun else behind
+        return replace(wanted, start=times.start, rule=rule), counted
     plan = replace(_with_stages(old, times, _ratio(old, times)), rule=rule)
-    return plan, old.done if old.next and old.plan.total else 0
+    return plan, behind
 
 
 def restated(old: Course, whole: Plan, counted: int) -> Course:

@@ -63,6 +63,7 @@ class ReminderChanged:
     answers: list[Answered] = field(default_factory=list)
     outdated: list[int] = field(default_factory=list)  # Occurrences whose rings no longer show their state.
     old_zone: str | None = None
+    old_times: Json = field(default_factory=dict)  # Its anchor and rule, as far as they changed.
     removed: tuple[str, int] | None = None  # The text and the chat of one that no longer exists.
     shares: list[int] = field(default_factory=list)  # Those that were made or changed.
     unshared: list[int] = field(default_factory=list)  # The links through which it is no longer shared.
@@ -177,13 +178,14 @@ def _of_reminder(reminder_id: int, changes: list[Change]) -> ReminderChanged:
             or change.before.get("state") == OccurrenceState.SKIPPED
         )
     ]
-    old_zone = (own.before or {}).get("timezone") if own else None
+    before = (own.before or {}) if own else {}
     return ReminderChanged(
         reminder_id,
         what or ([] if answers else [Happened.CHANGED]),
         answers,
         outdated,
-        old_zone,
+        before.get("timezone"),
+        {name: before[name] for name in ("anchor", "rule") if before.get(name)},
         shares=[change.row_id for change in shares if change.after],
         unshared=unshared,
     )

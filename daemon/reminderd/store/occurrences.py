@@ -102,6 +102,12 @@ def in_range(
     return session.scalars(query.order_by(Occurrence.due_at.desc(), Occurrence.id.desc()).limit(limit)).all()
 
 
+def reminders_in_range(session: Session, chat_id: int, start: datetime, end: datetime) -> Sequence[Reminder]:
+    """Returns the chat's reminders that were due from `start` up to `end`."""
+    ids = select(Occurrence.reminder_id).join(Reminder).where(*_in_range(chat_id, (), start, end))
+    return session.scalars(select(Reminder).where(Reminder.id.in_(ids.correlate(None)))).all()
+
+
 def count_in_range(
     session: Session, chat_id: int, reminder_ids: Collection[int], start: datetime, end: datetime
 ) -> dict[str, int]:

@@ -1,11 +1,12 @@
 """What a turn changed or would change, written from its events and the rows as they now stand."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 from reminderd.actions import travel
 from reminderd.actions.notes import title_of
 from reminderd.actions.preferences import PREFERENCES
-from reminderd.core import doses, events, record, timing
+from reminderd.core import doses, events, plans, record, timing
 from reminderd.core.actor import Actor
 from reminderd.core.events import Event, Happened, ReminderChanged
 from reminderd.core.messages import shorten
@@ -13,6 +14,7 @@ from reminderd.store import links, notes, occurrences, reminders, stocks, trips
 from reminderd.store.tables import Occurrence, Reminder, ReminderStatus
 from reminderd.text.language import Translator
 from reminderd.views import care, gaps, medicines, outlook, wording
+from reminderd.when.schedule import Schedule
 
 MOST_ENTRIES = 20
 MOST_ON_A_TRIP = 5
@@ -114,13 +116,25 @@ def _entry(actor: Actor, event: ReminderChanged, proposed: bool) -> Iterator[str
         yield from medicines.standing(actor, reminder)
     else:
         by = f" ({actor.user.name})" if actor.chat.is_group and reminder.user_id != actor.user.id else ""
-        yield _heading(translator, event.what[0], reminder.text, proposed) + by
+        what = Happened.REPEAT_CHANGED if _keeps_its_times(actor, event, reminder) else event.what[0]
+        yield _heading(translator, what, reminder.text, proposed) + by
         yield from _answers(actor, answered, proposed)
         yield from _after_a_change(actor, event, reminder)
     if n := used_up(actor, event, reminder):
         yield translator.plural(
             "That leaves the course {n} dose short.", "That leaves the course {n} doses short.", n
         )
+
+
+def _keeps_its_times(actor: Actor, event: ReminderChanged, reminder: Reminder) -> bool:
+    """Whether a series got only a new end or new stages, for which it is stored from its next time on."""
+    if event.what[:2] != [Happened.MOVED, Happened.REPEAT_CHANGED] or event.old_zone or not reminder.rule:
+        return False
+    new, before = timing.plan_of(reminder).endless, event.old_times
+    old = Schedule(
+        datetime.fromisoformat(before["anchor"]), new.zone, before.get("rule", reminder.rule)
+    ).endless
+    return old.upcoming(actor.now, plans.TIMES_COMPARED) == new.upcoming(actor.now, plans.TIMES_COMPARED)
 
 
 def _heading(translator: Translator, what: Happened, text: str, proposed: bool) -> str:

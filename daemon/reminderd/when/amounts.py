@@ -15,14 +15,49 @@ FORM = (
     r"patch(?:es)?)"
 )
 UNIT = rf"(?:{MEASURE}|{FORM})"
-AMOUNT = re.compile(rf"(?<![\w.,/])(?P<number>{NUMBER}) ?(?P<unit>{UNIT})(?![\w/])", re.IGNORECASE)
-_STRENGTH_OF = re.compile(r" (?:tablets|tabs|pills|capsules|caps)\b", re.IGNORECASE)
+
+# The grammar reads only English, but a text that came through Claude can be in any of the bot's languages.
+MILLIGRAM = r"mgs?|milligrams?|milligramm(?:es?)?|miligram[ao]s?|мг|миллиграмм\w*|ｍｇ|㎎|ミリグラム|밀리그램"
+MICROGRAM = r"mcg|[µμu]g|micrograms?|mi[ck]rogramm(?:es?)?|microgram[ao]s?|мкг|マイクログラム|마이크로그램"
+GRAM = r"g|grams?|gramm(?:es?)?|gram[ao]s?|(?<!\d{4})(?<!\d{4} )г|грамм\w*|グラム|그램"  # Not after a year.
+DRAWN = (
+    r"mls?|iu|units?|ie|i\.e\.|ui|einheit(?:en)?|unidad(?:es?)?|unités?|мл|ме|ед|единиц\w*|"
+    r"ｍｌ|ミリリットル|単位|밀리리터|단위"
+)
+ANY_MEASURE = rf"(?:{MILLIGRAM}|{MICROGRAM}|{GRAM}|{DRAWN})"
+_OTHER_FORM = (
+    r"(?:tabletten?|tbl|kapseln?|pillen?|tropfen|hub|hübe|beutel|pflaster|spritzen?|sprühst(?:oß|öße)|"
+    r"(?:comprimido|pastilla|tableta|píldora|pílula|cápsula|gota|sobre|parche|sachê|adesivo|jato|cucharada)s?|"
+    r"inhalaci(?:ón|ones)|inyecci(?:ón|ones)|inje(?:ção|ções)|"
+    r"(?:comprimé|gélule|cachet|pilule|goutte|bouffée)s?|"
+    r"таб|(?:таблет|капсул|пакетик|вдох|укол|пластыр)\w*|кап(?:л[яиюе]|ель)|"
+    r"錠|カプセル|包|滴|粒|吸入|정|알|캡슐|포|방울)"
+)
+_OTHER_NUMBER = (
+    r"(?:eine?n? )?(?:halbe|ganze)n?|eine?n?|zwei|drei|medi[ao]|mei[ao]|un[ae]?|uma?|dos|dois|duas|tr[eê]s|"
+    r"(?:une? )?demie?-?|deux|trois|пол(?:овин[ау])?|одн[ау]|один|дв[ае]|три|[半一二三]|[반한두세]"
+)
+# Japanese and Korean put no space around an amount. Of Korean syllables, only a particle follows a unit.
+_LETTER = r"[^\W\u3040-\u9fff\uac00-\ud7af]"
+_BEGINS = rf"(?<!{_LETTER})(?<![.,/])"
+_ENDS = rf"(?!{_LETTER}|/|(?<=[가-힣])(?![을를씩은는이가과와만도으로])[가-힣])"
+AMOUNT = re.compile(
+    rf"{_BEGINS}(?P<number>{NUMBER}|(?<![가-힣])(?:{_OTHER_NUMBER})(?= ?{_OTHER_FORM})) ?"
+    rf"(?P<unit>{ANY_MEASURE}|{FORM}|{_OTHER_FORM}){_ENDS}",
+    re.IGNORECASE,
+)
+_STRENGTH_OF = re.compile(
+    r" (?:tablets|tabs|pills|capsules|caps|tabletten|kapseln|comprimidos|cápsulas|"
+    r"comprimés|gélules|таблетки)\b|錠",
+    re.IGNORECASE,
+)
+_NUMBER_AND_UNIT = re.compile(rf"(?:{NUMBER}) ?(?P<unit>[^\W\d].*)", re.IGNORECASE)
 
 
 def amount_in(text: str) -> str | None:
-    """The text's amount. None if it has none, or several."""
-    found = [match[0] for match in AMOUNT.finditer(text)]
-    return found[0] if len(found) == 1 else None
+    """The text's amount. None if it has none, or several, or only a strength."""
+    found = list(AMOUNT.finditer(text))
+    return found[0][0] if len(found) == 1 and not _STRENGTH_OF.match(text, found[0].end()) else None
 
 
 def strength_in(text: str) -> str:
@@ -33,7 +68,7 @@ def strength_in(text: str) -> str:
 def is_counted(amount: str) -> bool:
     """Whether an amount counts things, such as tablets, rather than measuring."""
     found = AMOUNT.search(amount)
-    return not (found and re.fullmatch(MEASURE, found["unit"], re.IGNORECASE))
+    return not (found and re.fullmatch(ANY_MEASURE, found["unit"], re.IGNORECASE))
 
 
 def amounts_like(text: str, amount: str) -> list[re.Match[str]]:
@@ -52,6 +87,15 @@ def with_amount(text: str, amount: str | None) -> str:
     """The text with this amount in place of its own, or else after it."""
     if not amount:
         return text
-    if len(alike := amounts_like(text, amount)) == 1:
-        return text[: alike[0].start()] + amount + text[alike[0].end() :]
+    for alike in (_in_unit_of(text, amount), amounts_like(text, amount)):
+        if len(alike) == 1:
+            return text[: alike[0].start()] + amount + text[alike[0].end() :]
     return f"{text}{',' if AMOUNT.search(text) else ''} {amount}".lstrip()
+
+
+def _in_unit_of(text: str, amount: str) -> list[re.Match[str]]:
+    """The numbers in a text that are followed by the amount's own unit, even one that is not known here."""
+    if not (given := _NUMBER_AND_UNIT.fullmatch(amount)):
+        return []
+    found = re.finditer(rf"{_BEGINS}(?:{NUMBER}) ?{re.escape(given['unit'])}{_ENDS}", text, re.IGNORECASE)
+    return [match for match in found if not _STRENGTH_OF.match(text, match.end())]

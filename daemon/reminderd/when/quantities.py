@@ -9,8 +9,8 @@ WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine",
 FRACTIONS = {"half|½": 0.5, "quarter|¼": 0.25, "¾": 0.75}
 NUMBER = re.compile(amounts.NUMBER, re.IGNORECASE)
 # A measure that is drawn from a bottle or a pen. A weight is the strength of a tablet.
-DRAWN = re.compile("mls?|iu|units?", re.IGNORECASE)
-MILLIGRAMS = {"mgs?|milligrams?": 1.0, "mcg|[µμu]g|micrograms?": 0.001, "g|grams?": 1000.0}
+DRAWN = re.compile(amounts.DRAWN, re.IGNORECASE)
+MILLIGRAMS = {amounts.MILLIGRAM: 1.0, amounts.MICROGRAM: 0.001, amounts.GRAM: 1000.0}
 
 
 class Quantity(NamedTuple):
@@ -20,7 +20,7 @@ class Quantity(NamedTuple):
     def __str__(self) -> str:
         if not self.unit:
             return {0.25: "¼", 0.5: "½", 0.75: "¾"}.get(self.number) or plain(self.number)
-        if not self.is_counted and not self.unit.casefold().startswith("unit"):
+        if not re.fullmatch(f"{amounts.FORM}|units?", self.unit, re.IGNORECASE):
             return f"{plain(self.number)} {self.unit}"
         one = re.sub("(?<=ch)es$|s$", "", self.unit)
         many = f"{one}es" if one.endswith("ch") else f"{one}s"
@@ -28,7 +28,7 @@ class Quantity(NamedTuple):
 
     @property
     def is_counted(self) -> bool:
-        return not re.fullmatch(amounts.MEASURE, self.unit, re.IGNORECASE)
+        return not re.fullmatch(amounts.ANY_MEASURE, self.unit, re.IGNORECASE)
 
     @property
     def milligrams(self) -> float | None:

@@ -3,13 +3,21 @@
 Any other dose keeps its amount when it moves. These must not, or a morning would get the evening's amount.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import localize, wall_time
-from reminderd.when.plan import Plan
-from reminderd.when.schedule import SECOND
+from reminderd.when.plan import Plan, Step
+from reminderd.when.schedule import SECOND, Schedule
+
+
+def by_time_of_day(schedule: Schedule, amounts: Mapping[time, str]) -> Plan:
+    """Builds the daily cycle that gives each of a schedule's times of day its amount."""
+    first = wall_time(schedule.start, schedule.zone).time()
+    clocks = sorted(amounts, key=lambda clock: (clock < first, clock))
+    return Plan.in_steps(schedule, [Step(times=1, amount=amounts[clock]) for clock in clocks], cycles=True)
 
 
 def period_days(plan: Plan) -> int | None:

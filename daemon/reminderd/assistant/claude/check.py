@@ -19,11 +19,14 @@ from reminderd.assistant.reply import REFUSALS, Choice
 from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
-from reminderd.store import reminders
+from reminderd.store import journal, reminders
 from reminderd.store.tables import Reminder, ReminderKind, Turn
+from reminderd.views import lists
+from reminderd.views.local_times import LocalTimes
 from reminderd.when.grammar.guesses import is_guess
 from reminderd.when.grammar.parser import read_request
 from reminderd.when.grammar.results import Request
+from reminderd.when.grammar.spelling import is_respelled
 from reminderd.when.schedule import Schedule
 
 TIMES_COMPARED = 100  # Enough to notice a course that ends a dose early.
@@ -58,15 +61,19 @@ def second_opinion(scope: Scope, since_entry: int) -> Difference | None:
     rows = reminders.with_ids(actor.session, [event.reminder_id for event in changed])
     new_ids = {event.reminder_id for event in changed if Happened.SET in event.what}
     stored = [row for row in rows if row.id in new_ids and not row.cancelled_at]
-    older = [row for row in rows if row.id not in new_ids]
-    if any(_words_of(row.text) & _words_of(request.task) for row in older):
+    if any(row.id not in new_ids for row in rows):
         return None  # The message was about one that exists, which the grammar cannot know.
+    if not stored and _is_dealt_with(scope, request, since_entry):
+        return None
+    zone_then = LocalTimes.of(actor).zone(request.first)
+    if zone_then != actor.zone and any(row.timezone == zone_then.key for row in stored):
+        return None  # The grammar reads every time on the present clock.
     theirs, ours = _times(map(timing.plan_of, stored)), _times(request.schedules)
     agreed = [bool(a and b and abs(a - b) < timing.GRACE) for a, b in zip_longest(theirs, ours)]
     if all(agreed):
         return None
-    replacing = [TakeBack(turn.id, since_entry)] if stored and not older else []
-    text = stored[0].text if len(stored) == 1 and replacing else request.task
+    replacing = [TakeBack(turn.id, since_entry)] if stored else []
+    text = stored[0].text if len(stored) == 1 else request.task
     grammars = _choice(actor, request, replacing, requests.intents(request, text, scope.origin))
     if not is_possible(actor, grammars):
         return None
@@ -74,8 +81,7 @@ def second_opinion(scope: Scope, since_entry: int) -> Difference | None:
     if replacing:
         as_stored = Request(text, tuple(map(timing.plan_of, stored)))
         claudes = _choice(actor, as_stored, replacing, [_set_again(actor, row) for row in stored])
-    is_silent = older or is_guess(turn.text)
-    objection = None if is_silent else _objection(actor, ours, theirs, agreed.index(False))
+    objection = None if is_guess(turn.text) else _objection(actor, ours, theirs, agreed.index(False))
     return Difference(grammars, claudes, objection)
 
 
@@ -87,6 +93,14 @@ def is_possible(actor: Actor, choice: Choice) -> bool:
         return False
 
 
+def _is_dealt_with(scope: Scope, request: Request, since_entry: int) -> bool:
+    """Whether the turn showed or changed something else, or the request is set already."""
+    actor, words = scope.actor, _words_of(request.task)
+    if scope.views or journal.changes(actor.session, actor.message.id, since_entry=since_entry):
+        return True
+    return any(row.due_at == request.first and _words_of(row.text) & words for row in lists.current(actor))
+
+
 def _grammars_request(scope: Scope) -> Request | None:
     actor, turn = scope.actor, scope.actor.message
     if (
@@ -95,6 +109,7 @@ def _grammars_request(scope: Scope) -> Request | None:
         or scope.continues
         or scope.is_beyond_grammar
         or turn.details.get("forwarded")
+        or is_respelled(turn.text)
     ):
         return None
     # These reach Claude only once the grammar has abstained, or with a file that it cannot see.

@@ -113,7 +113,10 @@ def _habits(actor: Actor) -> list[str]:
     if (until := holds.until(actor.session, actor.chat, actor.user.id)) and until > actor.now + timing.SECOND:
         lines.append(f"All reminders are held until {stamp(actor, until)}")
     for trip in [] if actor.chat.is_group else trips.of_user(actor.session, actor.user.id):
-        lines.append(f"Trip to {trip.zone} from {trip.first_day} to {trip.last_day}")
+        lines.append(
+            f"Trip to {trip.zone} from {trip.first_day} to {trip.last_day}: "
+            "give it as timezone for a one-off then"
+        )
     return lines
 
 

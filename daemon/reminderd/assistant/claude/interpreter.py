@@ -38,7 +38,6 @@ async def interpret(
 ) -> Reply:
     """Returns Claude's reply to a turn. Raises Unfinished if Claude fails."""
     scope, messages, mark = await transaction.act(partial(_prepare, files))
-    await claude.load()
     translator = scope.actor.translator
 
     def show_cleaned(steps: Sequence[Step]) -> None:

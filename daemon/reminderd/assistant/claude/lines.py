@@ -71,9 +71,28 @@ def _series_facts(actor: Actor, reminder: Reminder) -> dict[str, object]:
         "times left": left is not None and f"{left} of {total}",
         "last": last and _local(actor, last),
         "stages": " ".join(stages.lines(actor, reminder)),
-        "skipped, moved or done early:": _some([_local(actor, at) for at in course.taken_out]),
+        "taken out:": _some(_taken_out(actor, reminder, course.taken_out)),
         "silent": _some([f"{_local(actor, start)} up to {_local(actor, end)}" for start, end, _ in ranges]),
     }
+
+
+def _taken_out(actor: Actor, reminder: Reminder, times: list[datetime]) -> list[str]:
+    """Says what became of each of these times to come."""
+    rows = (
+        occurrences.due_between(actor.session, reminder.id, reminder.fired_through, times[-1])
+        if times
+        else []
+    )
+    fates = {row.due_at: _fate(actor, row) for row in rows}
+    return [f"{_local(actor, at)} {fates.get(at, 'skipped')}" for at in times]
+
+
+def _fate(actor: Actor, row: Occurrence) -> str:
+    if row.state == OccurrenceState.DONE:
+        return "done early"
+    if row.state == OccurrenceState.SKIPPED:
+        return "skipped"
+    return f"moved to {_local(actor, record.shown_at(row))}"
 
 
 def _some(items: list[str]) -> str:

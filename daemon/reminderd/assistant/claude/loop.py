@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.response import Response, Unavailable
 from reminderd.core.messages import ShowProgress, Step, shorten
-from reminderd.settings import Settings
 from reminderd.store.shapes import Json, ToolCall
 
 ROUNDS = 10
@@ -26,8 +25,10 @@ class ToolResult:
 RunTool = Callable[[str, Json, str | None], Awaitable[ToolResult]]
 
 
-def deadline(settings: Settings) -> float:
-    return asyncio.get_running_loop().time() + settings.model_timeout
+async def deadline(claude: Claude) -> float:
+    """Returns when the model's time runs out. Loading the SDK takes none of it."""
+    await claude.load()
+    return asyncio.get_running_loop().time() + claude.settings.model_timeout
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """The tools that set a reminder and change its plan."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import time, timedelta
 
 from reminderd.actions import reminders
@@ -21,19 +21,25 @@ from reminderd.assistant.claude.times import (
 from reminderd.core import plans, timing
 from reminderd.store.reminders import with_ids
 from reminderd.store.tables import Reminder, ReminderKind
+from reminderd.when import routines
 from reminderd.when.amounts import with_amount
 from reminderd.when.instants import localize, wall_time
 from reminderd.when.plan import Plan, Step
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import find_zone
 
+SAME_COUNT = (
+    "\nThat COUNT is the course's own, so no doses were added. To set how many are left, give doses_left."
+)
+
 
 @dataclass(frozen=True)
 class Stage:
-    """An open last stage has no days. repeat: only if it differs. off: a break."""
+    """An open last stage has no days. times, repeat: only if they differ from the first's. off: a break."""
 
     days: int | None = None
     amount: str | None = None
+    times: Sequence[time] = ()
     repeat: str | None = None
     off: bool = False
 
@@ -45,6 +51,7 @@ def set_reminder(
     timestamp: str,
     repeat: str | None = None,
     times: Sequence[time] = (),
+    amounts: Sequence[str] = (),
     weekday: Weekday | None = None,
     timezone: str | None = None,
     nag_minutes: int | None = None,
@@ -63,8 +70,9 @@ def set_reminder(
         timestamp: The first time. It always rings, so it must fit repeat.
         repeat: An RRULE.
         times: With repeat, several times a day: ["08:00","20:30"].
+        amounts: One for each of times, if they differ. Content then has no amount.
         weekday: Checks timestamp. Only if the user named the very day on which it rings.
-        timezone: IANA zone of the times, only if the user named one.
+        timezone: IANA zone of the times, only if the user named one or will be on a trip.
         nag_minutes: Ask again at this interval until done; 15 for a plain "nag me".
         warn_minutes: Warn this long ahead.
         private: In a group, ring in the user's private chat.
@@ -78,8 +86,10 @@ def set_reminder(
     if look_up and not scope.can_search:
         raise ToolError("Web search is switched off here, so only a plain reminder is possible.")
     start = read_start(actor, timestamp, weekday, timezone, scope.counted_from_now)
-    plan = _plan(read_schedule(start, with_clocks(repeat, times)), stages, cycle)
-    check_first_clock(plan, times)
+    times = _first_times(times, stages)
+    schedule = read_schedule(start, with_clocks(repeat, times))
+    check_first_clock(schedule, times)
+    plan = _with_amounts(schedule, times, amounts, stages) if amounts else _plan(schedule, stages, cycle)
     _refuse_second_part(scope, content, plan)
     intent = SetReminder(
         content,
@@ -106,6 +116,7 @@ def change_reminder(
     timestamp: str = "",
     repeat: str | None = None,
     times: Sequence[time] = (),
+    amounts: Sequence[str] = (),
     weekday: Weekday | None = None,
     timezone: str | None = None,
     nag_minutes: int | None = None,
@@ -114,34 +125,59 @@ def change_reminder(
     cycle: bool | None = None,
     amount: str = "",
     amount_from: str = "",
+    doses_left: int | None = None,
 ) -> str:
     """Moves or changes a one-off or a whole series. Give only what changes, as for set_reminder: the rest
     stays, a course's end and doses left too.
 
     Args:
         timestamp: New next time. A series goes on from it.
-        repeat: Empty stops repeating. Add UNTIL, or COUNT from now on, only for a new end.
+        repeat: Empty stops repeating. Add UNTIL only for a new last day. A COUNT equal to the course's
+            total changes nothing: use doses_left.
         times: All the new times of day of a series.
         nag_minutes: 0 for none.
         warn_minutes: Replaces all warnings.
         stages: From the next time on.
-        amount: New amount of each dose, such as 10 mg.
+        amount: New amount of each dose, such as 10 mg. It replaces the text's, so use the same unit, or
+            else take the old one out of content.
         amount_from: When it starts, if not now.
+        doses_left: How many are to ring from now on. Alone, it extends, shortens or restarts a course.
     """
     actor, reminder = scope.actor, scope.actor.reminder(reminder_id)
     intents: list[Intent] = [reminders.Reword(reminder_id, content)] if content else []
     start = read_start(actor, timestamp, weekday, timezone, scope.counted_from_now) if timestamp else None
+    course, times, remark = plans.course_of(reminder), _first_times(times, stages), ""
     is_named = timezone or (start and start.zone_named)
-    if repeat is not None or times or stages or is_named or (start and not reminder.rule):
-        rule = with_clocks(plans.course_of(reminder).times.rule if repeat is None else repeat, times)
+    if doses_left and reminder.rule and course.next is None:  # A finished course has nothing to move yet.
+        intents.append(reminders.SetTimesLeft(reminder_id, doses_left))
+    if (
+        repeat is not None
+        or times
+        or amounts
+        or stages
+        or is_named
+        or (start and (cycle or not reminder.rule))
+    ):
+        rule = with_clocks(course.times.rule if repeat is None else repeat, times)
         start = start or next_start(actor, reminder, rule, find_zone(timezone) if timezone else None)
         schedule = _on_its_clock(reminder, start, rule)
         check_first_clock(schedule, times)
-        intents.append(reminders.Reschedule(reminder_id, _replanned(reminder, schedule, stages, cycle)))
+        plan = (
+            _with_amounts(schedule, times, amounts, stages)
+            if amounts
+            else _replanned(reminder, schedule, stages, cycle)
+        )
+        if cycle and not plan.stages and plan.first < actor.now - timing.GRACE:  # Only its day 1 is new.
+            plan = replace(plan, stages=course.plan.stages, cycles=course.plan.cycles)
+        if "COUNT" in schedule.parts and reminder.rule and course.is_restated_by(plan) and not doses_left:
+            remark = SAME_COUNT
+        intents.append(reminders.Reschedule(reminder_id, _with_last_day(plan, course.plan)))
     elif start:
         intents.append(reminders.Move(reminder_id, localize(start.moment, start.zone)))
-    if cycle is not None and not stages and cycle != timing.plan_of(reminder).cycles:
+    if cycle is not None and not (stages or amounts) and cycle != timing.plan_of(reminder).cycles:
         raise ToolError("To change cycle, give the stages too.")
+    if doses_left is not None:
+        intents.append(reminders.SetTimesLeft(reminder_id, doses_left))
     if amount:
         since = scope.instant(amount_from) if amount_from else actor.now
         intents.append(reminders.SetAmount(reminder_id, amount, since))
@@ -153,7 +189,7 @@ def change_reminder(
     if not intents:
         raise ToolError("That call names nothing to change.")
     scope.perform(*intents)
-    return scope.line(reminder)
+    return scope.line(reminder) + remark
 
 
 def _plan(schedule: Schedule, stages: Sequence[Stage], cycle: bool) -> Plan:
@@ -161,8 +197,32 @@ def _plan(schedule: Schedule, stages: Sequence[Stage], cycle: bool) -> Plan:
         if cycle:
             raise ToolError("cycle needs stages, such as 21 days and then 7 days off.")
         return Plan.of(schedule)
-    steps = [Step(stage.days, amount=stage.amount, rule=stage.repeat, is_break=stage.off) for stage in stages]
+    rules = [
+        with_clocks(stage.repeat or schedule.endless.rule, stage.times) if stage.times else stage.repeat
+        for stage in stages
+    ]
+    steps = [
+        Step(stage.days, amount=stage.amount, rule=rule, is_break=stage.off)
+        for stage, rule in zip(stages, rules, strict=True)
+    ]
     return Plan.in_steps(schedule, steps, cycles=cycle)
+
+
+def _first_times(times: Sequence[time], stages: Sequence[Stage]) -> Sequence[time]:
+    own = stages[0].times if stages else ()
+    if times and own and set(times) != set(own):
+        raise ToolError("times are the first stage's. Leave them out, and give each stage its own.")
+    return times or own
+
+
+def _with_amounts(
+    schedule: Schedule, times: Sequence[time], amounts: Sequence[str], stages: Sequence[Stage]
+) -> Plan:
+    if not stages and len(set(times)) == len(times) == len(amounts):
+        plan = routines.by_time_of_day(schedule, dict(zip(times, amounts, strict=True)))
+        if routines.period_days(plan) == 1:
+            return plan
+    raise ToolError("amounts needs FREQ=DAILY, as many times in the same order, and no stages.")
 
 
 def _on_its_clock(reminder: Reminder, start: Start, rule: str | None) -> Schedule:
@@ -174,12 +234,15 @@ def _on_its_clock(reminder: Reminder, start: Start, rule: str | None) -> Schedul
 
 
 def _replanned(reminder: Reminder, schedule: Schedule, stages: Sequence[Stage], cycle: bool | None) -> Plan:
-    """New stages keep the old cycling, and the old last day unless they end by themselves."""
+    """New stages keep the old cycling."""
     if not stages:
         return Plan.of(schedule)
-    old = timing.plan_of(reminder)
-    plan = _plan(schedule, stages, old.cycles if cycle is None else cycle)
-    if old.rule and old.last and not plan.total:
+    return _plan(schedule, stages, timing.plan_of(reminder).cycles if cycle is None else cycle)
+
+
+def _with_last_day(plan: Plan, old: Plan) -> Plan:
+    """New stages keep the old last day, unless they end by themselves."""
+    if plan.stages and old.rule and old.last and not plan.total:
         return plan.ending(day=wall_time(old.last, old.zone).date()).validated()
     return plan
 

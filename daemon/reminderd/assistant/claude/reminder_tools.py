@@ -54,6 +54,7 @@ def answer_occurrence(
     to: str = "",
 ) -> str:
     """Marks one time of a reminder done, skips it, or moves (snoozes) it. The rest of a series stays.
+    If the user says when it was done, use medicine with at.
 
     Args:
         action: unskip takes a skip back; make_up adds a course's skipped doses at its end.
@@ -125,10 +126,12 @@ def change_setting(scope: Scope, name: Setting, value: str) -> str:
 def plan_trip(
     scope: Scope, timezone: str, first_day: date | None = None, last_day: date | None = None
 ) -> str:
-    """Changes the user's IANA zone for the days of a trip, and back after it. No days calls it off."""
+    """Changes the user's IANA zone for the days of a trip, and back after it. It needs both days: ask
+    for a missing one. Neither calls it off.
+    """
     zone = find_zone(timezone)
     if bool(first_day) != bool(last_day):
-        raise ToolError("Give both first_day and last_day.")
+        raise ToolError("Give both first_day and last_day. If the user named only one, ask for the other.")
     scope.perform(
         travel.PlanTrip(zone, first_day, last_day) if first_day and last_day else travel.CancelTrips(zone)
     )

@@ -99,6 +99,8 @@ def next_start(actor: Actor, reminder: Reminder, repeat: str | None, zone: ZoneI
     old, zone_named = course.times, zone is not None
     zone = zone or (actor.zone if old.is_elapsed else old.zone)
     wall = wall_time(slot, actor.zone if old.is_elapsed else old.zone)
+    if repeat and not old.rule and wall.time() in Schedule(wall, zone, repeat).clocks:
+        return Start(wall, zone, zone_named)  # A one-off keeps its time, and the repeat follows it.
     if not repeat or ((rule := parse_rule(repeat)).is_sub_daily and rule.is_plain):
         return Start(slot if repeat or old.is_elapsed else wall, zone, zone_named)
     if len(old.clocks) > 1 and not rule.by("HOUR"):

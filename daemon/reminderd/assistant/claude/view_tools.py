@@ -7,13 +7,14 @@ from typing import Literal
 from reminderd.assistant.claude import words
 from reminderd.assistant.claude.lines import stamp
 from reminderd.assistant.claude.scope import Question, Scope, ToolError, tool, tool_without_final
+from reminderd.assistant.commands.record import USUAL_DAYS, Selection
 from reminderd.assistant.reply import MOST_CHOICES
-from reminderd.core import timing
+from reminderd.core import doses, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Message
 from reminderd.store import occurrences
 from reminderd.store.tables import Reminder
-from reminderd.views import lists, outlook
+from reminderd.views import history, lists, outlook
 from reminderd.when.instants import check_year, localize
 
 MOST_LISTED = 40
@@ -82,7 +83,7 @@ def show(
         scope.check_known(reminder_id)
     chosen = [actor.reminder(reminder_id) for reminder_id in dict.fromkeys(reminder_ids)]
     if view == "record":
-        message = _record(scope, list(reminder_ids), first_day, last_day)
+        message = _record(scope, chosen, first_day, last_day)
     elif view == "days" or (view == "reminders" and (first_day or last_day)):
         first = first_day or actor.today
         message = lists.between(actor, *_edges(actor, first, last_day or first), chosen or None)
@@ -124,24 +125,28 @@ def ask(scope: Scope, question: str, options: Sequence[str] = ()) -> str:
     return "Asked."
 
 
-def _record(scope: Scope, ids: list[int], first_day: date | None, last_day: date | None) -> Message:
-    actor, translator = scope.actor, scope.actor.translator
-    start, end = _record_edges(actor, ids, first_day, last_day)
-    counts = occurrences.count_in_range(actor.session, actor.chat.id, ids, start, end)
-    found = occurrences.in_range(actor.session, actor.chat.id, ids, start, end, MOST_RECORDS_SHOWN)
-    if not found:
-        return Message(translator.say("Nothing came due then, so I have no record of it."))
-    for occurrence in found:
-        scope.note_shown(occurrence.reminder)
-    text, total = lists.record(actor, found[::-1]), sum(counts.values())
-    if total > len(found):
-        summary = translator.say(
-            "{done} of {total} were marked done. These are the latest:",
-            done=counts.get("done", 0),
-            total=total,
+def _record(scope: Scope, chosen: list[Reminder], first_day: date | None, last_day: date | None) -> Message:
+    """The page of /history. One-offs are no doses, so the latest of them follow it."""
+    actor = scope.actor.about(chosen[0]) if chosen else scope.actor
+    ids, last = [reminder.id for reminder in chosen], last_day or max(actor.today, first_day or actor.today)
+    start, end = _edges(actor, first_day or last - timedelta(days=USUAL_DAYS - 1), last)
+    if chosen and not first_day:  # A rare one is shown back to its latest time.
+        latest = occurrences.in_range(
+            actor.session, actor.chat.id, ids, *_record_edges(actor, ids, None, last), 1
         )
-        text = f"{summary}\n\n{text}"
-    return Message(text)
+        start = min([start, *(row.due_at for row in latest)])
+    found = chosen or occurrences.reminders_in_range(actor.session, actor.chat.id, start, end)
+    medicines = Selection(actor, list(filter(doses.is_medicine, found)), start, end).reminders
+    rows = doses.within(actor.session, medicines, start, end, actor.now)
+    one_offs = [reminder for reminder in found if not (reminder.rule or reminder in medicines)]
+    others = doses.within(actor.session, one_offs, start, end, actor.now)[-MOST_RECORDS_SHOWN:]
+    for reminder in {row.reminder for row in [*rows, *others]}:
+        scope.note_shown(reminder)
+    page = history.page(actor, rows, start, end) if rows else Message("")
+    text = "\n\n".join(filter(None, [page.text, lists.record(actor, others)]))
+    return Message(
+        text or actor.translator.say("Nothing came due then, so I have no record of it."), page.buttons
+    )
 
 
 def _record_edges(

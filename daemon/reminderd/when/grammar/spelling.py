@@ -78,6 +78,11 @@ def fold(text: str, *, keep_labels: bool = False) -> tuple[str, list[str]]:
     return masked.sub(lambda found: "_" * len(found[0]), folded + lower[end:]), [*typed, *text[end:]]
 
 
+def is_respelled(text: str) -> bool:
+    """Whether any word is read as another. In another language it may be a word itself, as "tomo" is."""
+    return any(_MEANT.get(word, word) != word for word in _WORD.findall(text.translate(_LOWER)))
+
+
 def is_near_miss(word: str) -> bool:
     known = [long for long in LONG_WORDS if long[0] == word[0]]
     is_right = {word, word.removesuffix("s")} & {*known, *REAL_WORDS}
