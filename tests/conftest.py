@@ -17,7 +17,8 @@ from tests.cli.operator import Operator
 from tests.databases import create_engine_with_shared_cache
 from tests.fakes.claude import FakeClaude
 from tests.fakes.telegram import FakeTelegram
-from tests.harness import START, Bot, FakeClock, at
+from tests.harness import ADA, BO, START, Bot, FakeClock, at
+from tests.record.people import Person, link
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -112,3 +113,16 @@ def bot(database_url, telegram, claude, clock):
     running = Bot(database_url, telegram, claude, clock)
     yield running
     running.close()
+
+
+@pytest.fixture
+def ada(bot):
+    return Person(bot, ADA, "Ada")
+
+
+@pytest.fixture
+def bo(bot, ada):
+    """Bo looks after Ada."""
+    carer = Person(bot, BO, "Bo")
+    link(ada, carer)
+    return carer

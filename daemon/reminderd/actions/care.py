@@ -10,7 +10,7 @@ from reminderd.actions.intents import Duplicate, Intent, ReminderIntent
 from reminderd.core import limits, timing
 from reminderd.core.actor import Actor
 from reminderd.core.permissions import Action
-from reminderd.store import links, people
+from reminderd.store import journal, links, people
 from reminderd.store.tables import InvitationKind, Link, Reminder, ReminderKind, Share
 from reminderd.text.language import Refusal
 
@@ -60,8 +60,7 @@ class ShareReminder(ReminderIntent):
         seconds = int(self.delay.total_seconds()) if self.delay else None
         seconds = None if reminder.kind in (ReminderKind.AS_NEEDED, ReminderKind.AGENDA) else seconds
         if (share := links.share(actor.session, reminder.id, link.carer_id)) is None:
-            share = Share(link=link, reminder=reminder, since=actor.now, alert_seconds=seconds)
-            links.add(actor.session, share)
+            _add_share(actor, link, reminder, alert_seconds=seconds)
         elif share.alert_seconds == seconds:
             raise Duplicate("That is how it is already set.")
         else:
@@ -112,7 +111,7 @@ class SetForPerson(Intent):
         plain = replace(self.setting, origin={"attachment": file} if file else {}, note=None, private=False)
         # A refusal would tell the carer of a reminder that is not shared.
         reminder = replace(plain, kind=ReminderKind.PLAIN).store(person, refuses_duplicate=False)
-        links.add(actor.session, Share(link=link, reminder=reminder, since=actor.now, set_by_carer=True))
+        _add_share(actor, link, reminder, set_by_carer=True)
         if self.delay:
             ShareReminder(reminder.id, link.id, self.delay).change(actor, reminder)
 
@@ -152,6 +151,23 @@ def named(actor: Actor, name: str, *, carer: bool) -> list[Link]:
 
 def shared_through(actor: Actor, link: Link) -> list[Reminder]:
     return [share.reminder for share in links.shares_through(actor.session, link)]
+
+
+def _add_share(
+    actor: Actor, link: Link, reminder: Reminder, alert_seconds: int | None = None, set_by_carer: bool = False
+) -> None:
+    """Shares a reminder. A share that this turn's edit took back keeps its id, so the edit can be undone."""
+    is_edit = actor.turn and actor.turn.details.get("edited")
+    taken_back = (
+        change.row_id
+        for change in (journal.changes(actor.session, actor.message.id) if is_edit else ())
+        if (change.table, change.reminder_id, change.after) == ("shares", reminder.id, None)
+        if change.before and change.before["link_id"] == link.id
+    )
+    share_id = next(taken_back, None)
+    share = Share(id=share_id, link=link, reminder=reminder, since=actor.now)
+    share.alert_seconds, share.set_by_carer = alert_seconds, set_by_carer
+    links.add(actor.session, share)
 
 
 def _is_same(reminder: Reminder, setting: SetReminder) -> bool:

@@ -56,6 +56,10 @@ class ReminderIntent(Intent):
     def needs_times(self) -> bool:
         return self.action is Action.ADJUST
 
+    def action_on(self, actor: Actor, reminder: Reminder) -> Action:
+        """Returns the row of the table of permissions that applies to this change."""
+        return self.action
+
     def run(self, actor: Actor) -> str | None:
         reminder = actor.reminder(self.reminder_id)
         if reminder.cancelled_at:
@@ -115,7 +119,8 @@ def _who_must_confirm(actor: Actor, intent: Intent, already_asked: User | None) 
     if not isinstance(intent, ReminderIntent):
         return None
     reminder = actor.reminder(intent.reminder_id)
-    obstacle = permissions.obstacle(actor.user, intent.action, reminder, actor.share_of(reminder))
+    action = intent.action_on(actor, reminder)
+    obstacle = permissions.obstacle(actor.user, action, reminder, actor.share_of(reminder))
     author = reminder.user
     if obstacle is Who.AUTHOR or (obstacle and already_asked not in (None, author)):
         raise Refusal("Only {name}, who set that reminder, can do that.", name=author.name or author.id)

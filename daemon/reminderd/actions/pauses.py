@@ -11,7 +11,7 @@ from reminderd.actions.intents import ReminderIntent
 from reminderd.core import limits, plans, record, series, states, timing
 from reminderd.core.actor import Actor
 from reminderd.core.courses import Course
-from reminderd.core.permissions import Action
+from reminderd.core.permissions import Action, obstacle
 from reminderd.store import occurrences, reminders
 from reminderd.store.shapes import SkippedRange
 from reminderd.store.tables import Cause, OccurrenceState, PausedBy, Reminder
@@ -85,11 +85,22 @@ class Unskip(ReminderIntent):
     start: datetime | None = None
     end: datetime | None = None
 
+    def action_on(self, actor: Actor, reminder: Reminder) -> Action:
+        """Taking back a skipped stretch needs the same right as skipping it."""
+        start, end = (_wall(reminder, edge) for edge in self._edges(actor))
+        stretches = [skip for skip in reminder.skips if not skip["is_pause"]]
+        is_in_one = any(skip["start"] < end and start < skip["end"] for skip in stretches)
+        return Action.ADJUST if is_in_one else self.action
+
+    def _edges(self, actor: Actor) -> tuple[datetime, datetime]:
+        return self.start or actor.now, self.end or actor.now + limits.FURTHEST
+
     def change(self, actor: Actor, reminder: Reminder) -> None:
         with _keeping_the_count(actor, reminder):
-            start, end = self.start or actor.now, self.end or actor.now + limits.FURTHEST
+            start, end = self._edges(actor)
             before = reminder.skips
-            may_end_pauses = reminder.user_id == actor.user.id and self.start
+            may_stop = not obstacle(actor.user, Action.STOP, reminder, actor.share_of(reminder))
+            may_end_pauses = may_stop and self.start
             reminder.skips = [
                 part
                 for skip in before

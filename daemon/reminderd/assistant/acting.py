@@ -55,6 +55,7 @@ def _ask_author(actor: Actor, author: User, intents: Sequence[Intent]) -> Reply:
 
 def _ask_which_dose(actor: Actor, doubt: NotDueYet) -> Reply:
     reminder, last = actor.reminder(doubt.intent.reminder_id), doubt.last
+    actor = actor.about(reminder)
     choices = [Choice(wording.label(actor, reminder), [replace(doubt.intent, meant="named")])]
     question = actor.translator.say("Do you mean the next one?")
     if last and last.state == OccurrenceState.SKIPPED and last.cause != Cause.MOVED:  # A change of mind.

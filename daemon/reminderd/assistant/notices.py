@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from reminderd.actions import care
+from reminderd.actions import care, rings
 from reminderd.core import events
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
 from reminderd.core.messages import Button, Message, shorten
-from reminderd.store import links, outbox, people, reminders, stocks
+from reminderd.store import journal, links, outbox, people, reminders, stocks
 from reminderd.store.tables import Link, OutboxKind, Reminder, User
 from reminderd.text.language import in_one_language
 from reminderd.views import care as care_views
@@ -21,7 +21,16 @@ CARERS_HEAR_OF = {
 }
 
 
+def tell_of_operators_change(actor: Actor, since_entry: int) -> None:
+    """Updates the rings and tells the carers, as a turn would, after the operator has acted for a user."""
+    happened = events.events_of(journal.changes(actor.session, None, since_entry=since_entry))
+    for occurrence in rings.outdated(actor, happened):
+        rings.update(actor, occurrence)
+    tell_others(actor, happened)
+
+
 def tell_others(actor: Actor, happened: Sequence[events.Event]) -> None:
+    """Queues a notice for each linked user whom the events concern."""
     if not happened:
         return
     linked = links.of_user(actor.session, actor.user.id)

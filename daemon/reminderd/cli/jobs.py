@@ -6,15 +6,16 @@ from typing import Annotated
 
 import typer
 
-from reminderd.actions import occurrences, pauses, reminders, rings
+from reminderd.actions import occurrences, pauses, reminders
 from reminderd.actions.creating import SetReminder
 from reminderd.actions.intents import Intent, perform
+from reminderd.assistant import notices
 from reminderd.cli import job_views
 from reminderd.cli.admin import Admin, as_admin, id_option, refuse_if_revoked
 from reminderd.cli.job_views import ReminderId, find
 from reminderd.cli.lengths import count_and_unit, length, lengths, step
 from reminderd.cli.output import moment, tell
-from reminderd.core import events, timing
+from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.store import journal
 from reminderd.store.reminders import search
@@ -299,10 +300,7 @@ def _perform(admin: Admin, reminder_id: int, intent_for: Callable[[Actor, Remind
             id=reminder_id,
             problem=problem,
         ) from None
-    for occurrence in rings.outdated(
-        actor, events.events_of(journal.changes(admin.session, None, since_entry=mark))
-    ):
-        rings.update(actor, occurrence)
+    notices.tell_of_operators_change(actor, mark)
     return reminder
 
 

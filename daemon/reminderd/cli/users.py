@@ -9,9 +9,10 @@ import typer
 
 from reminderd.actions import accounts, travel
 from reminderd.actions.intents import perform
-from reminderd.cli.admin import AsJson, as_admin, telegram_id
+from reminderd.assistant import notices
+from reminderd.cli.admin import Admin, AsJson, as_admin, telegram_id
 from reminderd.cli.output import print_array, print_table, tell
-from reminderd.core.actor import zone_of
+from reminderd.core.actor import Actor, zone_of
 from reminderd.store import erasing, journal, overview, people, usage
 from reminderd.store.database import Database
 from reminderd.store.tables import User
@@ -75,7 +76,9 @@ def allow(user_id: UserId) -> None:
     """Let a user in, and resume what a revocation paused."""
     with as_admin(writing=True) as admin:
         journal.record(admin.session, None, admin.now)
+        mark = journal.last_entry(admin.session)
         resumed = accounts.allow(admin.session, user_id, admin.now)
+        _tell_carers(admin, user_id, mark)
     tell(f"User {user_id} is allowed. Reminders resumed: {resumed}.")
 
 
@@ -84,7 +87,9 @@ def revoke(user_id: UserId) -> None:
     """Shut a user out, and pause their reminders."""
     with as_admin(writing=True) as admin:
         journal.record(admin.session, None, admin.now)
+        mark = journal.last_entry(admin.session)
         paused = accounts.revoke(admin.session, user_id)
+        _tell_carers(admin, user_id, mark)
     tell(f"User {user_id} is revoked. Reminders paused: {paused}.")
 
 
@@ -164,3 +169,10 @@ def _read_url(test: bool) -> str:
     if test and not target.notify("This is a test. Reminders come here when Telegram fails.", "reminderd"):
         raise Refusal("The test message could not be sent, so nothing was saved. Check the URL.")
     return url
+
+
+def _tell_carers(admin: Admin, user_id: int, since_entry: int) -> None:
+    if chat := people.find_chat(admin.session, people.TELEGRAM, user_id):
+        user = people.ensure_user(admin.session, user_id)
+        actor = Actor(admin.session, admin.settings, user, chat, admin.now)
+        notices.tell_of_operators_change(actor, since_entry)

@@ -35,6 +35,7 @@ class Target(NamedTuple):
 
 
 def done(actor: Actor, which: str = "", upcoming: str = "") -> Reply:
+    actor = targets.on_their_clock(actor, which)
     if together := _together(actor, which):
         return do(
             *(Complete(one.reminder_id, one.due, "named" if one.has_rung else "perhaps") for one in together)
@@ -54,6 +55,7 @@ def already_done(actor: Actor, which: str = "") -> Reply:
 
 
 def skip(actor: Actor, which: str = "", upcoming: str = "") -> Reply:
+    actor = targets.on_their_clock(actor, which)
     if together := _together(actor, which):
         return do(*(Skip(target.reminder_id, target.due) for target in together))
     found, question = _targets(actor, which, bool(upcoming))
@@ -80,6 +82,7 @@ def silence(actor: Actor) -> Reply:
 
 
 def snooze(actor: Actor, which: str = "", when: str = "10 min", minutes: str = "") -> Reply:
+    actor = targets.on_their_clock(actor, which)
     when = f"{minutes} min" if minutes else when
     if targets.PRONOUN.fullmatch(which) and (warned_of := subject.warned_of(actor)):
         return again_or_move(actor, warned_of, when)

@@ -32,6 +32,7 @@ def to_each(actor: Actor, which: str, intent_for: Callable[[int], Intent]) -> Re
 
 
 def end(actor: Actor, which: str, day: str) -> Reply:
+    actor = targets.on_their_clock(actor, which)
     last_day = times.stretch(actor, day).last_day
     return to_each(actor, which, lambda number: EndAfter(number, last_day))
 
@@ -74,6 +75,7 @@ def name(actor: Actor, text: str) -> Reply | None:
 
 
 def set_amount(actor: Actor, amount: str, which: str = "", day: str = "") -> Reply:
+    actor = targets.on_their_clock(actor, which)
     start = times.stretch(actor, day).start if day else actor.now
     return to_each(actor, which, lambda number: SetAmount(number, amount, start))
 

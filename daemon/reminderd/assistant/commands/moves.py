@@ -30,6 +30,7 @@ WAYS = {"later": (1,), "earlier": (-1,), "up": (-1,)}
 
 
 def move(actor: Actor, which: str = "", when: str = "") -> Reply:
+    actor = targets.on_their_clock(actor, which)
     found = targets.matching(actor, which)
     if when:
         with suppress(times.VagueTime):
@@ -39,6 +40,7 @@ def move(actor: Actor, which: str = "", when: str = "") -> Reply:
 
 def move_or_set(actor: Actor, which: str, when: str) -> Reply:
     """Asks, since without "to", "move the car at 5" is as likely a task."""
+    actor = targets.on_their_clock(actor, which)
     choices, question = choices_for(actor, targets.matching(actor, which), when, named=True)
     return decide(
         actor, choices + requests.as_new(actor), question or actor.translator.say("Which do you mean?")
@@ -59,6 +61,7 @@ def choices_for(
     actor: Actor, found: Sequence[Reminder], when: str, named: bool
 ) -> tuple[list[Choice], str | None]:
     choices: list[Choice] = []
+    actor = actor.about(found[0]) if len(found) == 1 else actor
     question, clocks = None, read_clocks(when, actor.context)
     for reminder in found:
         if clocks and reminder.rule:
@@ -78,6 +81,7 @@ def choices_for(
 
 def shift(actor: Actor, length: str, which: str = "", way: str = "later") -> Reply:
     """Moves it by so much. Whole days keep the time of day. People use "forward" for either way."""
+    actor = targets.on_their_clock(actor, which)
     found, signs = targets.matching(actor, which), WAYS.get(way.casefold(), (-1, 1))
     choices: list[Choice] = []
     for reminder, by in product(found, [sign * times.length(length) for sign in signs]):
@@ -92,6 +96,7 @@ def shift(actor: Actor, length: str, which: str = "", way: str = "later") -> Rep
 
 def move_one(actor: Actor, when: str, which: str = "", day: str = "") -> Reply:
     """One time of a series: the next, or that of a given day."""
+    actor = targets.on_their_clock(actor, which)
     found, reading = targets.matching(actor, which), read_time(when, actor.context)
     if day:
         within = times.stretch(actor, day)
@@ -111,6 +116,7 @@ def move_one(actor: Actor, when: str, which: str = "", day: str = "") -> Reply:
 
 def move_clock(actor: Actor, which: str, when: str) -> Reply | None:
     """Changes one of a series' several times of day, as in "the pills from 8am to 9am". Else None."""
+    actor = targets.on_their_clock(actor, which)
     (reminder, *others), old = targets.matching(actor, which), split_times_of_day(which)[1]
     if others or not (old and reminder.rule) or timing.plan_of(reminder).is_elapsed:
         return None

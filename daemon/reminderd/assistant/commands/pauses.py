@@ -22,6 +22,7 @@ from reminderd.views import wording
 
 
 def pause(actor: Actor, which: str = "", when: str = "") -> Reply:
+    actor = targets.on_their_clock(actor, which)
     if not when:
         return changes.to_each(actor, which, Pause)
     found = targets.matching(actor, which)
@@ -41,6 +42,7 @@ def pause(actor: Actor, which: str = "", when: str = "") -> Reply:
 
 def pause_for(actor: Actor, day: str, which: str = "") -> Reply | None:
     """None for a single day, which is a skip, and for "until", which `pause` reads."""
+    actor = targets.on_their_clock(actor, which)
     within = times.stretch(actor, day)
     if within.starts_now or within.first_day == within.last_day:
         return None
@@ -68,6 +70,7 @@ def resume_all(actor: Actor) -> Reply:
 
 
 def skip_on(actor: Actor, day: str, which: str = "") -> Reply:
+    actor = targets.on_their_clock(actor, which)
     found, within = targets.matching(actor, which), times.stretch(actor, day)
     if within.first_day == within.last_day or not all(reminder.rule for reminder in found):
         return decide(actor, _skips(actor, found, within))
@@ -76,6 +79,7 @@ def skip_on(actor: Actor, day: str, which: str = "") -> Reply:
 
 def call_off(actor: Actor, day: str, which: str = "") -> Reply:
     """That day's time, unless the words are a task: "cancel the gym on Monday" can be either."""
+    actor = targets.on_their_clock(actor, which)
     within = times.stretch(actor, day)
     found = dict.fromkeys(
         due.reminder for due in times.due_within(actor, targets.matching(actor, which), within, 1)
@@ -99,6 +103,7 @@ def clear(actor: Actor, day: str, which: str = "all") -> Reply:
 
 
 def unskip(actor: Actor, which: str = "", day: str = "") -> Reply:
+    actor = targets.on_their_clock(actor, which)
     edges = times.stretch(actor, day)[:2] if day else (None, None)
     return changes.to_each(actor, which, lambda number: Unskip(number, *edges))
 

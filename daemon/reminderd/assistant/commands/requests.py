@@ -44,6 +44,7 @@ def read(actor: Actor, text: str, doubt: str | None = None) -> Reply:
 
 def as_new(actor: Actor) -> list[Choice]:
     """The message as a request for a reminder, if it can also be read that way."""
+    actor = replace(actor, person=None)  # It would be the user's own.
     reading = read_request(actor.message.text, actor.context)
     if not isinstance(reading, Request):
         return []

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from reminderd.assistant import subject
 from reminderd.assistant.reply import Meaning, Reply
 from reminderd.core import timing
-from reminderd.core.actor import Actor
+from reminderd.core.actor import LARGEST_ID, Actor
 from reminderd.core.messages import shorten
+from reminderd.store import reminders
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import days, lists
@@ -25,6 +26,8 @@ PRONOUN = re.compile(
     rf"(?:{IT}|(?:(?:the|this|that|my) )?(?:current )?(?:alarm|timer|alert|reminder))?", re.I
 )
 NUMBER = re.compile(r"(?:(?:reminder|alarm|number|no\.?) )?#?(\d{1,10})", re.IGNORECASE)
+LISTED_NUMBER = re.compile(r"#?(\d{1,10})(?:[.@]\d+)?")  # A button adds one of the reminder's times.
+NUMBERS = re.compile(rf"{LISTED_NUMBER.pattern}(?:,? (?:and )?{LISTED_NUMBER.pattern})*", re.IGNORECASE)
 ALL = re.compile(r"\b(?:all|both|every(?:thing)?|any|calend[ae]r|schedule|(?:reminder|alarm|timer)s)\b", re.I)
 ANY_ONE = re.compile(rf"\b(?:{REMINDER}|event|next)", re.IGNORECASE)
 NEXT = re.compile(r"\bnext\b", re.IGNORECASE)
@@ -123,6 +126,24 @@ def matching(actor: Actor, which: str) -> Sequence[Reminder]:
             return found
         raise NoTask("You have no reminders here.")
     return _described(actor, which, candidates)
+
+
+def on_their_clock(actor: Actor, which: str) -> Actor:
+    """Returns the actor on the person's clock, if the words are about someone whom the user looks after.
+
+    A carer names another's reminders only by number, or as "it".
+    """
+    if PRONOUN.fullmatch(which):
+        last = subject.in_view(actor)
+        ids = [last.reminder_id] if last and last.reminder_id else []
+    elif number := NUMBER.fullmatch(which):
+        ids = [int(number[1])]
+    else:
+        ids = list(map(int, LISTED_NUMBER.findall(which))) if NUMBERS.fullmatch(which) else []
+    found = [reminders.get(actor.session, number) for number in ids if number <= LARGEST_ID]
+    shares = [actor.share_of(reminder) if reminder else None for reminder in found]
+    is_one_persons = len({share and share.link_id for share in shares}) == 1
+    return actor.about(shares[0].reminder) if is_one_persons and shares[0] else actor
 
 
 def each_of(actor: Actor, which: str) -> Sequence[Reminder]:
