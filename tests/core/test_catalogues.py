@@ -219,6 +219,6 @@ def test_no_bare_word_has_two_meanings(code):
 
 
 def test_each_language_gets_its_own_command_menu(bot):
-    bot.run(bot.poller._introduce())
+    bot.run(bot.poller._identify_bot())
     assert bot.telegram.menus["pt"][0]["description"] == "Criar um lembrete"
     assert bot.telegram.menus[None][0]["description"] == "Set a reminder"
