@@ -12,6 +12,7 @@ from reminderd.actions import gathering
 from reminderd.delivery import housekeeping
 from reminderd.service.logs import Formatter
 from reminderd.store import steps
+from reminderd.text.catalogues import Catalogue
 from tests import postgres
 from tests.cli.operator import Operator
 from tests.databases import create_engine_with_shared_cache
@@ -43,6 +44,17 @@ def _quick_starts():
         patch.setattr("reminderd.store.database.create_engine", create_engine_with_shared_cache)
         patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
         yield
+
+
+@pytest.fixture(autouse=True)
+def _whole_catalogues(monkeypatch):
+    """A new sentence counts as translated, so that it turns no message English that a test reads."""
+    find = Catalogue.find
+
+    def find_or_english(self, source, n=1):
+        return find(self, source, n) or (source if isinstance(source, str) else source[n != 1])
+
+    monkeypatch.setattr(Catalogue, "find", find_or_english)
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,6 @@
 """A wrong translation fails. A missing one is only reported, and makes its whole message English."""
 
 import warnings
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
@@ -24,15 +23,13 @@ each_catalogue = pytest.mark.parametrize("code", catalogues.codes())
 def forget(monkeypatch):
     """Takes one sentence out of every catalogue."""
 
-    def forget(source):
-        load = catalogues.load
-
-        def without(code):
-            whole = load(code)
-            assert source in whole.translations
-            return replace(whole, translations={k: v for k, v in whole.translations.items() if k != source})
-
-        monkeypatch.setattr(catalogues, "load", without)
+    def forget(forgotten):
+        find = Catalogue.find
+        monkeypatch.setattr(
+            Catalogue,
+            "find",
+            lambda self, source, n=1: None if source == forgotten else find(self, source, n),
+        )
 
     return forget
 
