@@ -4,12 +4,13 @@ from datetime import datetime
 
 from reminderd.actions.intents import Intent
 from reminderd.core import alerts, series
-from reminderd.core.actor import Actor, translator_of
+from reminderd.core.actor import Actor, name_of, translator_of
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
 from reminderd.store import credentials, erasing, links, outbox, people, reminders, steps, watches
 from reminderd.store.tables import Chat, CredentialKind, OutboxKind, PausedBy, ReminderStatus, User
 from reminderd.store.transactions import Session
+from reminderd.text.language import Translator
 
 
 class Forget(Intent):
@@ -35,11 +36,15 @@ def tell_links_end(session: Session, settings: Settings, user: User) -> None:
     """Tells all who are linked with a user about to be erased, so that no carer counts on alerts."""
     for link in links.of_user(session, user.id):
         other = link.person if link.carer is user else link.carer
-        words = translator_of(other, settings).say(
-            "Your link with {name} has ended. Nothing more is shared, and nobody is alerted.", name=user.name
-        )
+        words = link_ended(translator_of(other, settings), name_of(user))
         chat = people.ensure_chat(session, people.TELEGRAM, other.id)
         outbox.queue(session, chat.id, OutboxKind.SAY, payload={"message": Message(words).to_json()})
+
+
+def link_ended(translator: Translator, name: str) -> str:
+    return translator.say(
+        "Your link with {name} has ended. Nothing more is shared, and nobody is alerted.", name=name
+    )
 
 
 def is_allowed(user: User, settings: Settings) -> bool:
@@ -47,7 +52,10 @@ def is_allowed(user: User, settings: Settings) -> bool:
 
 
 def allow(session: Session, user_id: int, now: datetime) -> int:
-    """Returns how many reminders that resumed. One that its user paused until a date waits for that date."""
+    """Lets a user in, and returns how many reminders that resumed.
+
+    One that its user paused until a date waits for that date.
+    """
     people.ensure_user(session, user_id).allowed = True
     own = reminders.of_user(session, user_id)
     revoked = [reminder for reminder in own if reminder.paused_by == PausedBy.REVOKED]
@@ -60,7 +68,7 @@ def allow(session: Session, user_id: int, now: datetime) -> int:
 
 
 def revoke(session: Session, user_id: int) -> int:
-    """Returns how many reminders that paused."""
+    """Shuts a user out, and returns how many reminders that paused."""
     people.ensure_user(session, user_id).allowed = False
     credentials.withdraw(session, user_id, *CredentialKind)
     # One that would wake by itself, at a date or when the chat is back, must not.
@@ -72,7 +80,7 @@ def revoke(session: Session, user_id: int) -> int:
 
 
 def set_fallback(session: Session, user_id: int, url: str | None) -> None:
-    """For the operator alone, and outside the journal, which would keep the secret."""
+    """Sets or removes a user's Apprise URL. Only the operator may, and the journal never sees the secret."""
     people.ensure_user(session, user_id)
     chat = people.ensure_chat(session, people.APPRISE, user_id)
     if url:
@@ -89,7 +97,7 @@ def lose_chat(session: Session, chat: Chat) -> None:
 
 
 def open_chat(session: Session, chat: Chat, now: datetime) -> None:
-    """Someone is there, so what could not be delivered is tried again."""
+    """Marks a chat as reachable, and retries what could not be delivered to it."""
     chat.allowed = True
     alerts.close_incident(session, f"chat {chat.id}")
     stopped, began_at = reminders.stopped_in_chat(session, chat.id), steps.clock()

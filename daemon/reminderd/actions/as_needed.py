@@ -18,7 +18,10 @@ from reminderd.when.quantities import Quantity
 
 
 class SetAsNeeded(Intent):
-    """Starts a log. If there is one with this text, that one gets the limits that are given."""
+    """Adds a medicine that is taken as needed.
+
+    If there is one with this text, that one gets the limits that are given.
+    """
 
     text: str
     gap: timedelta | None = None

@@ -8,7 +8,7 @@ from reminderd.actions.as_needed import SetAsNeeded
 from reminderd.actions.creating import SetReminder
 from reminderd.actions.intents import Duplicate, Intent, ReminderIntent
 from reminderd.core import limits, timing
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, name_of
 from reminderd.core.permissions import Action
 from reminderd.store import journal, links, people
 from reminderd.store.tables import InvitationKind, Link, Reminder, ReminderKind, Share
@@ -33,7 +33,7 @@ class AcceptInvitation(Intent):
 
 
 class EndLink(Intent):
-    """Either of the two can end it. The person keeps the reminders that the carer set."""
+    """Ends a link, which either of the two may do. The person keeps the reminders that the carer set."""
 
     link_id: int
 
@@ -68,7 +68,7 @@ class ShareReminder(ReminderIntent):
 
 
 class Unshare(ReminderIntent):
-    """The carer no longer sees the reminder. Either of the two can ask for that."""
+    """Stops sharing a reminder with a carer. Either of the two may ask for that."""
 
     action = Action.SHARE
     link_id: int
@@ -95,7 +95,7 @@ class SetShared(Intent):
 
 
 class SetForPerson(Intent):
-    """A carer sets a reminder that rings in the other's chat, and is the other's to cancel."""
+    """Sets a carer's reminder for the person. It rings in the person's chat, and is theirs to cancel."""
 
     setting: SetReminder
     link_id: int
@@ -137,13 +137,12 @@ def links_as(actor: Actor, *, carer: bool) -> list[Link]:
 
 
 def other_of(actor: Actor, link: Link) -> str:
-    """The name of the other of the two."""
-    other = link.person if link.carer_id == actor.user.id else link.carer
-    return other.name or str(other.id)
+    """Returns the name of the other person in a link."""
+    return name_of(link.person if link.carer_id == actor.user.id else link.carer)
 
 
 def named(actor: Actor, name: str, *, carer: bool) -> list[Link]:
-    """Returns those of `links_as` whose other has this name, or this first name."""
+    """Returns the user's links with someone who has this name, or this first name."""
     wanted = name.strip().removeprefix("@").casefold()
     names = {link: other_of(actor, link).casefold() for link in links_as(actor, carer=carer)}
     return [link for link, known in names.items() if wanted in (known, *known.split()[:1])]

@@ -18,14 +18,14 @@ def check_time(actor: Actor, instant: datetime) -> None:
 
 
 def joined_part_way(actor: Actor, plan: Plan) -> Plan:
-    """A cycle whose first day has passed goes on from its next time. Any other plan stays as it is."""
+    """Returns a cycle whose first day has passed from its next time on, and any other plan as it is."""
     if plan.cycles and plan.first < actor.now - timing.GRACE:
         return plan.continued(plan.after(actor.now) or plan.first)
     return plan
 
 
 def check_room(held: int) -> None:
-    """`held` is how many reminders the user has before another is set."""
+    """Refuses another reminder if the `held` ones have reached the user's limit."""
     if held >= limits.REMINDERS_PER_USER:
         raise Refusal(
             "You have {n} reminders, which is the limit. Cancel some first.", n=limits.REMINDERS_PER_USER

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from reminderd.actions.intents import only_its_author
 from reminderd.core import events, supply
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
@@ -66,8 +67,7 @@ def _check_carers_right(actor: Actor, event: events.ReminderChanged) -> None:
         return
     is_whole = set(event.what) - {Happened.CHANGED, Happened.SHARING_CHANGED}
     if obstacle(actor.user, Action.STOP if is_whole else Action.ANSWER, reminder, share):
-        name = reminder.user.name or reminder.user_id
-        raise Refusal("Only {name}, who set that reminder, can do that.", name=name)
+        raise only_its_author(reminder)
 
 
 def _may_restore_link(actor: Actor, change: Change) -> bool:

@@ -62,7 +62,7 @@ class SetReminder(Intent):
         reminder.warnings = checked_warnings(self.warnings)
         if edited:
             edited.cancelled_at = None
-            plans.change_plan(actor, edited, _in_step(edited, plan), whole_from=plan.begun)
+            plans.change_plan(actor, edited, _in_old_rhythm(edited, plan), whole_from=plan.begun)
             return edited
         timing.begin(reminder, plan, actor.now)
         reminder.counted = plan.begun
@@ -74,7 +74,7 @@ class SetReminder(Intent):
 
 
 def follows_user(actor: Actor, chat: Chat, plan: Plan) -> bool:
-    """Whether it is a time on the user's own clock. "In 3 days" is not: it is counted from now."""
+    """Returns whether it is a time on the user's own clock. "In 3 days" is not: it is counted from now."""
     if plan.zone_named or chat.is_group or plan.zone != actor.zone:
         return False
     clock = wall_time(actor.now, actor.zone)
@@ -93,7 +93,7 @@ def _private_chat(actor: Actor) -> Chat:
 
 
 def _for_another_chat(origin: Origin) -> Origin:
-    """A topic, a message and a mention mean nothing there."""
+    """Returns the origin without its topic, message and mention, which mean nothing in another chat."""
     kept = origin.copy()
     for name in ("topic", "reply_to", "mention", "member"):
         kept.pop(name, None)  # type: ignore[misc]
@@ -109,9 +109,9 @@ def _refuse_duplicate(actor: Actor, chat: Chat, text: str, plan: Plan, origin: O
 
 
 def _series_being_edited(actor: Actor, chat: Chat) -> int | None:
-    """An edit first takes back its message, which removes a series or, if it has rung, cancels it.
+    """Returns the id of the series that this edit took back, if any.
 
-    Either way it keeps its id, so that the edit is one change, which Undo takes back like a move.
+    The series keeps its id, so that the edit is one change, which Undo takes back like a move.
     """
     if not (actor.turn and actor.turn.details.get("edited")):
         return None
@@ -126,8 +126,8 @@ def _series_being_edited(actor: Actor, chat: Chat) -> int | None:
     return None
 
 
-def _in_step(reminder: Reminder, plan: Plan) -> Plan:
-    """An edit is read as of now, but "every 8 hours" or "every third day" must keep its rhythm."""
+def _in_old_rhythm(reminder: Reminder, plan: Plan) -> Plan:
+    """Returns the edited plan in the old one's rhythm, as "every 8 hours" or "every third day" needs."""
     old = plans.course_of(reminder)
     if old.next is None or (plan.endless.rule, plan.zone) != (old.times.rule, old.plan.zone):
         return plan

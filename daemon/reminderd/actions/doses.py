@@ -18,7 +18,7 @@ DOUBLE_PRESS = timedelta(seconds=5)
 
 
 class MarkDose(ReminderIntent):
-    """Says what became of one dose, whatever the record said before."""
+    """Records what became of one dose, whatever the record said before."""
 
     action = Action.ANSWER
     due: DueTime
@@ -91,7 +91,7 @@ def checked_past(actor: Actor, at: datetime | None) -> datetime | None:
 
 
 def _checked_amount(said: str | None, row: Occurrence) -> str | None:
-    """None for the planned amount, which "all" also means."""
+    """Returns the amount that was taken, or None for the planned one, which "all" also means."""
     if not said or said.casefold() == "all":
         return None
     counted = [str(given) for given in quantities.quantities_in(row.reminder.text) if given.is_counted]

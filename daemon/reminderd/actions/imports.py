@@ -103,7 +103,7 @@ def copy_of(reminder: Reminder) -> EventCopy | None:
 
 
 def was_withdrawn(reminder: Reminder) -> bool:
-    """Whether it was its calendar that cancelled it, rather than its user."""
+    """Returns whether it was its calendar that cancelled it, rather than its user."""
     return bool(
         reminder.cancelled_at and "event" in reminder.origin and reminder.origin["event"]["cancelled"]
     )
@@ -115,7 +115,10 @@ def imported_warnings(reminder: Reminder) -> tuple[timedelta, ...]:
 
 
 def has_changed_since_import(actor: Actor, reminder: Reminder) -> bool:
-    """Whether its user has given it another text or other times. Travel and one skipped time do not count."""
+    """Returns whether its user has given it another text or other times.
+
+    Travel and one skipped time do not count.
+    """
     if reminder.cancelled_at or reminder.problem or reminder.plan or _is_answered_ahead(actor, reminder):
         return True
     if "event" not in reminder.origin:  # Only the journal can tell, for as long as that is kept.
@@ -136,7 +139,7 @@ def have_same_times(one: Plan, other: Plan, now: datetime) -> bool:
 
 
 def _is_answered_ahead(actor: Actor, reminder: Reminder) -> bool:
-    """Whether a one-off is snoozed, or was done or skipped before its time."""
+    """Returns whether a one-off is snoozed, or was done or skipped before its time."""
     if reminder.rule:
         return False
     rows = occurrences.history(actor.session, reminder.id, limit=1)

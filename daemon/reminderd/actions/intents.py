@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, ClassVar, dataclass_transform
 
 from reminderd.core import permissions
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, name_of
 from reminderd.core.permissions import Action, Who
 from reminderd.store import journal, steps
 from reminderd.store.journal import Change
@@ -20,12 +20,15 @@ VERBS: dict[str, type["Intent"]] = {}
 
 
 class Duplicate(Refusal):
-    """It is there already, which is no reason to refuse the rest of a message."""
+    """Says that something is already set, which is no reason to refuse the rest of a message."""
 
 
 @dataclass_transform(frozen_default=True)
 class Intent:
-    """Each subclass is a frozen dataclass. It names rows by id, so that a question can store it."""
+    """A verb with its arguments.
+
+    Each subclass is a frozen dataclass. It names rows by id, so that a question can store it.
+    """
 
     def __init_subclass__(cls) -> None:
         VERBS[cls.__name__] = dataclass(frozen=True)(cls)
@@ -81,7 +84,10 @@ class Outcome:
 
 
 def perform(actor: Actor, intents: Sequence[Intent]) -> Outcome:
-    """After a Refusal the caller rolls back, so that a request is never kept in part."""
+    """Runs intents under the table of permissions.
+
+    After a Refusal the caller rolls back, so that a request is never kept in part.
+    """
     outcome = Outcome()
     for intent in steps.changing(actor.session, intents, _reminder_id):
         if author := _who_must_confirm(actor, intent, outcome.author):
@@ -100,7 +106,7 @@ def perform(actor: Actor, intents: Sequence[Intent]) -> Outcome:
 
 @contextmanager
 def rehearsal(actor: Actor, intents: Sequence[Intent]) -> Iterator[list[Change]]:
-    """Within the block the intents have been run. Afterwards it is as if they never had been.
+    """Runs intents for the length of the block, yields their changes, and then rolls them back.
 
     Of very many reminders only the first few are really changed. The others get a change with no fields.
     """
@@ -109,6 +115,10 @@ def rehearsal(actor: Actor, intents: Sequence[Intent]) -> Iterator[list[Change]]
         perform(actor, intents)
         changes = journal.changes(actor.session, actor.message.id, since_entry=mark)
         yield [*changes, *(Change("reminders", key, key, {}, {}) for key in sorted(left_out))]
+
+
+def only_its_author(reminder: Reminder) -> Refusal:
+    return Refusal("Only {name}, who set that reminder, can do that.", name=name_of(reminder.user))
 
 
 def _reminder_id(intent: Intent) -> int | None:
@@ -123,7 +133,7 @@ def _who_must_confirm(actor: Actor, intent: Intent, already_asked: User | None) 
     obstacle = permissions.obstacle(actor.user, action, reminder, actor.share_of(reminder))
     author = reminder.user
     if obstacle is Who.AUTHOR or (obstacle and already_asked not in (None, author)):
-        raise Refusal("Only {name}, who set that reminder, can do that.", name=author.name or author.id)
+        raise only_its_author(reminder)
     return author if obstacle else None
 
 

@@ -44,7 +44,7 @@ class Invite(Intent):
 
 
 class OpenInvitation(Intent):
-    """From now on it works for this user alone."""
+    """Binds an invitation to the user who opened it, so that it works for nobody else."""
 
     invitation_id: int
 
@@ -94,7 +94,7 @@ def with_code(actor: Actor, code: str) -> Invitation:
 
 
 def opened(actor: Actor, invitation_id: int) -> Invitation:
-    """Returns one that this user has opened with its code. A button names it only by its id."""
+    """Returns an invitation that this user has opened with its code. A button names it only by its id."""
     invitation = links.invitation(actor.session, min(invitation_id, LARGEST_ID))
     return usable(actor, invitation if invitation and invitation.opened_by == actor.user.id else None)
 

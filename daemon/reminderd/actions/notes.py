@@ -24,7 +24,7 @@ def title_of(path: str) -> str:
 
 
 def path_named_in(text: str) -> str | None:
-    """The note that words such as "the shopping list" would refer to, whether or not it exists yet."""
+    """Returns the path of the note that words like "the shopping list" mean, even if there is none yet."""
     named = re.search(r"\b(to do|[\w-]{1,40}) (?:list|note)\b", text, re.IGNORECASE)
     return path_for(named[1]) if named else None
 

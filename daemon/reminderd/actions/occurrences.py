@@ -31,7 +31,7 @@ class DueTime:
 
 
 class NotDueYet(Refusal):
-    """Ticking a dose that has not rung would silence it, and the user may have meant `last`."""
+    """Asks which dose is meant. Marking one that has not rung would silence it, and `last` may be meant."""
 
     intent: "Complete"
     last: Occurrence | None
@@ -49,13 +49,13 @@ class Complete(ReminderIntent):
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         if self.meant != "named" and reminder.rule:
-            self._doubt(actor, reminder)
+            self._check_is_meant(actor, reminder)
         row = _unanswered_row(actor, reminder, self.due, may_be_skipped=True)
         states.complete(row, actor.user.id, actor.now, self.taken_at)
         count_from_last_taken(actor, reminder, self.due.at)
         timing.refresh(actor.session, reminder)
 
-    def _doubt(self, actor: Actor, reminder: Reminder) -> None:
+    def _check_is_meant(self, actor: Actor, reminder: Reminder) -> None:
         row = row_of(actor, reminder, self.due)
         if (row and (row.sent_at or row.state != OccurrenceState.WAITING)) or self.due.at <= actor.now:
             return
@@ -113,7 +113,7 @@ def count_from_last_taken(actor: Actor, reminder: Reminder, due_at: datetime) ->
 
 
 def coming(actor: Actor, reminder: Reminder) -> DueTime:
-    """The next that had yet to ring when the actor spoke."""
+    """Returns the next time that had yet to ring when the user wrote."""
     slot, live = timing.next_slot(reminder), occurrences.live_of(actor.session, reminder)
     if reminder.rule and timing.is_paused_by_user(reminder, actor.now):
         slot = next(timing.slots_after(reminder, (reminder.paused_until or actor.now) - timing.SECOND), None)
@@ -128,20 +128,23 @@ def coming(actor: Actor, reminder: Reminder) -> DueTime:
 
 
 def current(actor: Actor, reminder: Reminder) -> DueTime:
-    """The one that rang and waits for an answer, or else the next."""
+    """Returns the time that rang and waits for an answer, or else the next."""
     rang = record.unanswered(actor.session, reminder)
     return DueTime.of(rang) if rang else coming(actor, reminder)
 
 
 def tomorrow(actor: Actor, due_at: datetime) -> datetime:
-    """The same clock time on the user's next day. Someone who is up at 01:00 has not reached tomorrow."""
+    """Returns the same clock time on the user's next day.
+
+    Someone who is up at 01:00 has not reached tomorrow.
+    """
     today = (wall_time(actor.now, actor.zone) - DAY_TURNS_AT).date()
     clock = (wall_time(due_at, actor.zone) - DAY_TURNS_AT).time()
     return localize(datetime.combine(today + timedelta(days=1), clock) + DAY_TURNS_AT, actor.zone)
 
 
 def overdue_one_offs(actor: Actor) -> list[Occurrence]:
-    """The one-offs that rang and were never marked done, oldest first."""
+    """Returns the one-offs that rang and were never marked done, oldest first."""
     found = occurrences.open_one_offs(actor.session, actor.chat.id)
     return [row for row in found if row.reminder.kind == ReminderKind.PLAIN]
 
@@ -157,7 +160,7 @@ def row_of(actor: Actor, reminder: Reminder, due: DueTime) -> Occurrence | None:
 def _unanswered_row(
     actor: Actor, reminder: Reminder, due: DueTime, may_be_skipped: bool = False
 ) -> Occurrence:
-    """A time that is still to come gets its row here."""
+    """Returns a time's row, and refuses if it has been answered. A time to come gets its row here."""
     if (occurrence := row_of(actor, reminder, due)) is None:
         is_to_come = due.at > reminder.fired_through
         if not (is_to_come and next(timing.slots_after(reminder, due.at - timing.SECOND), None) == due.at):
@@ -174,7 +177,10 @@ def _unanswered_row(
 
 
 def _is_far_off(actor: Actor, reminder: Reminder, due: datetime, early: bool) -> bool:
-    """Nobody takes tomorrow's dose today, though they may well pay next week's bill `early`."""
+    """Returns whether a time is too far ahead to be marked done without asking.
+
+    Nobody takes tomorrow's dose today, though they may well pay next week's bill `early`.
+    """
     plan = timing.plan_of(reminder)
     ahead, gap = due - actor.now, (plan.after(due) or due + timedelta(days=1)) - due
     if not plan.is_frequent:

@@ -86,7 +86,7 @@ class Unskip(ReminderIntent):
     end: datetime | None = None
 
     def action_on(self, actor: Actor, reminder: Reminder) -> Action:
-        """Taking back a skipped stretch needs the same right as skipping it."""
+        """Returns ADJUST for a skipped stretch, since taking it back needs the same right as skipping it."""
         start, end = (_wall(reminder, edge) for edge in self._edges(actor))
         stretches = [skip for skip in reminder.skips if not skip["is_pause"]]
         is_in_one = any(skip["start"] < end and start < skip["end"] for skip in stretches)
@@ -148,7 +148,7 @@ class MakeUp(ReminderIntent):
             start = rest.times.begun_at(rest.times.after(actor.now) or actor.now).start
             later = replace(rest.plan.continued(rest.times.first), start=start)
             timing.begin(reminder, routines.aligned(later, course.plan), actor.now)
-        _make_whole(actor, reminder)
+        _fit_added_doses(actor, reminder)
         timing.refresh(actor.session, reminder)
 
 
@@ -172,15 +172,15 @@ def _add_range(actor: Actor, reminder: Reminder, start: datetime, end: datetime,
 
 @contextmanager
 def _keeping_the_count(actor: Actor, reminder: Reminder) -> Iterator[None]:
-    """If the block gives back doses that were already added at the end, the added ones go again."""
+    """Removes a course's added doses again, if the block gives back the ones that they stood for."""
     plans.catch_up(actor, reminder)
     yield
     if reminder.made_up and record.count_to_make_up(actor.session, reminder) < 0:
-        _make_whole(actor, reminder)
+        _fit_added_doses(actor, reminder)
     timing.refresh(actor.session, reminder)
 
 
-def _make_whole(actor: Actor, reminder: Reminder) -> None:
+def _fit_added_doses(actor: Actor, reminder: Reminder) -> None:
     """Lengthens each stage by the doses that it lacks, or takes back those that it no longer does."""
     stages = _stages_ahead(plans.course_of(reminder))
     for stage in stages:
@@ -197,7 +197,10 @@ def _make_whole(actor: Actor, reminder: Reminder) -> None:
 
 
 def _stages_ahead(course: Course) -> range:
-    """From the stage of the latest time on, so that none goes back a stage. A cycle's stages never grow."""
+    """Returns the stages that may get added doses: that of the latest time, and those after it.
+
+    A cycle's stages never grow.
+    """
     plan = course.plan
     if plan.cycles or not plan.stages:
         return range(1)
@@ -226,7 +229,7 @@ def _add_doses(reminder: Reminder, index: int, by: int) -> None:
 
 
 def _without(skip: SkippedRange, start: str, end: str) -> list[SkippedRange]:
-    """What is left of a range on either side of another."""
+    """Returns what is left of a range on either side of another."""
     parts = [skip | {"end": min(skip["end"], start)}, skip | {"start": max(skip["start"], end)}]
     return [part for part in parts if part["start"] < part["end"]]
 

@@ -49,7 +49,7 @@ class SetPreference(Intent):
 
 
 class HoldReminders(Intent):
-    """The user's own reminders in this chat wait, and arrive afterwards. None ends a hold."""
+    """Holds the user's own reminders in this chat, which arrive afterwards. None ends a hold."""
 
     until: datetime | None
 
@@ -154,7 +154,7 @@ def _country(actor: Actor) -> str:
 
 
 def _set_agenda(actor: Actor, words: str) -> None:
-    """The morning agenda is a daily reminder whose message is the day's list."""
+    """Sets, moves or cancels the morning agenda, a daily reminder whose message is the day's list."""
     agenda = _agenda_of(actor)
     if words.casefold() not in OFF:
         plan = Plan.of(Schedule.starting(actor.now, actor.zone, "FREQ=DAILY", at=_clock(words)))

@@ -22,7 +22,10 @@ from reminderd.when.plan import AMOUNT_LENGTH, MOST_STAGES, Plan
 
 
 class Move(ReminderIntent):
-    """Gives it a new next time, and a series goes on from there. A naive start is in the reminder's zone."""
+    """Gives a reminder a new next time, from which a series goes on.
+
+    A naive start is in the reminder's zone.
+    """
 
     action = Action.ADJUST
     start: datetime
@@ -38,7 +41,7 @@ class Move(ReminderIntent):
 
 
 class Reschedule(ReminderIntent):
-    """Gives it new times. A series keeps any end and stages that the new plan does not give."""
+    """Gives a reminder new times. A series keeps any end and stages that the new plan does not give."""
 
     action = Action.ADJUST
     plan: Plan
@@ -77,7 +80,7 @@ class ChooseNextTime(ReminderIntent):
 
 
 class KeepInZone(ReminderIntent):
-    """It rings by that zone's clock, wherever its user is."""
+    """Makes a reminder ring by one zone's clock, wherever its user is."""
 
     action = Action.ADJUST
     zone: ZoneInfo
@@ -88,7 +91,7 @@ class KeepInZone(ReminderIntent):
 
 
 class EndAfter(ReminderIntent):
-    """A series stops once that day is over."""
+    """Ends a series once a given day is over."""
 
     action = Action.STOP
     day: date
@@ -140,7 +143,7 @@ class Reword(ReminderIntent):
 
 
 class SetAmount(ReminderIntent):
-    """Each dose from an instant on has this amount. The record stays as it was."""
+    """Gives each dose from an instant on this amount. The record stays as it was."""
 
     action = Action.REWORD
     amount: str
@@ -205,7 +208,7 @@ class CancelAll(Intent):
 
 
 class Retry(ReminderIntent):
-    """Sends its failed deliveries again."""
+    """Sends a reminder's failed deliveries again."""
 
     action = Action.STOP
 
@@ -219,13 +222,13 @@ class Retry(ReminderIntent):
 
 
 def own(actor: Actor) -> list[Reminder]:
-    """The user's own, in this chat."""
+    """Returns the user's own reminders in this chat."""
     found = reminders.in_chat(actor.session, actor.chat.id)
     return [reminder for reminder in found if reminder.user_id == actor.user.id]
 
 
 def _update_amounts(actor: Actor, reminder: Reminder) -> None:
-    """A dose that has a row but has yet to ring, or to ring again, must not show an outdated amount."""
+    """Gives the current amount to each dose that has a row but has yet to ring, or to ring again."""
     plan, live = timing.plan_of(reminder), occurrences.live_of(actor.session, reminder)
     ahead = occurrences.due_between(actor.session, reminder.id, actor.now, actor.now + limits.FURTHEST)
     waiting = [row for row in live if row.state == OccurrenceState.WAITING]

@@ -9,7 +9,7 @@ from reminderd.store.tables import Occurrence, OutboxKind
 
 
 def outdated(actor: Actor, happened: Sequence[events.Event]) -> list[Occurrence]:
-    """The occurrences whose messages no longer show how things stand."""
+    """Returns the occurrences whose messages no longer show how things stand."""
     found: list[Occurrence | None] = []
     for event in events.of_reminders(happened):
         found += (occurrences.get(actor.session, occurrence_id) for occurrence_id in event.outdated)

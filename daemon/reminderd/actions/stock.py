@@ -15,7 +15,7 @@ NAME_LENGTH = 60
 
 
 class CountStock(ReminderIntent):
-    """Says how many are there now."""
+    """Records how many of a medicine there are now."""
 
     action = Action.STOCK
     quantity: float

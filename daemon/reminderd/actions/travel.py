@@ -18,7 +18,10 @@ ARRIVED_EARLY = timedelta(days=2)
 
 
 class PlanTrip(Intent):
-    """The zone changes as the first day begins at home, and back once the last day has ended there."""
+    """Stores a stay in another zone.
+
+    The zone changes as the first day begins at home, and back once the last day has ended there.
+    """
 
     zone: ZoneInfo
     first_day: date
@@ -61,7 +64,7 @@ class CancelTrips(Intent):
 
 
 def set_zone(actor: Actor, zone: ZoneInfo) -> None:
-    """The user is there now. That ends a trip to somewhere else, or begins one that was about to."""
+    """Changes the user's zone now. That ends a trip to somewhere else, or begins one that was about to."""
     for trip in trips.of_user(actor.session, actor.user.id):
         if trip.home and trip.zone != zone.key:
             trips.remove(actor.session, trip)
@@ -90,7 +93,7 @@ def ends_at(trip: Trip) -> datetime:
 
 
 def zone_changes(actor: Actor, user_id: int) -> list[tuple[datetime, ZoneInfo]]:
-    """When the trips ahead will change a user's zone, and to which."""
+    """Returns when the trips ahead will change a user's zone, and to which."""
     planned = trips.of_user(actor.session, user_id)
     changes: list[tuple[datetime, ZoneInfo]] = []
     for trip in planned:
@@ -104,7 +107,10 @@ def zone_changes(actor: Actor, user_id: int) -> list[tuple[datetime, ZoneInfo]]:
 
 
 def _move_routines(actor: Actor, zone: ZoneInfo) -> None:
-    """Routines travel with the user. If the old zone was only assumed, one-offs set by the clock move too."""
+    """Moves the user's routines to another zone.
+
+    If the old zone was only assumed, one-offs set by the clock move too.
+    """
     was_assumed = actor.zone_is_assumed
     following = reminders.ids_of_user(actor.session, actor.user.id, follows_user=True)
     for reminder in reminders.one_by_one(actor.session, following):
@@ -115,5 +121,5 @@ def _move_routines(actor: Actor, zone: ZoneInfo) -> None:
 
 
 def _setting_aside(actor: Actor, reminder: Reminder) -> AbstractContextManager[None]:
-    """With no turn to take back, one damaged reminder must not leave the rest half moved."""
+    """Sets a damaged reminder aside. With no turn to take back, it would leave the rest half moved."""
     return set_aside_on_error(actor.session, actor.settings, Reminder, reminder.id, actor.now)

@@ -7,7 +7,7 @@ from reminderd.actions.intents import Intent, perform, rehearsal
 from reminderd.actions.occurrences import Complete, DueTime, NotDueYet
 from reminderd.assistant.reply import Choice, Reply
 from reminderd.core import events
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, name_of
 from reminderd.store.tables import Cause, OccurrenceState, User
 from reminderd.store.transactions import all_or_nothing
 from reminderd.views import lists, receipts, wording
@@ -26,12 +26,17 @@ def carry_out(actor: Actor, reply: Reply) -> Reply:
 
 
 def preview(actor: Actor, intents: Sequence[Intent]) -> str:
-    """What some intents would do. A new zone or an undo reaches other chats too, which this must not show."""
+    """Returns what some intents would do.
+
+    A new zone or an undo reaches other chats too, which this must not show.
+    """
     with rehearsal(actor, intents) as changes:
         happened = events.events_of(changes)
         others = [event for event in happened if not isinstance(event, events.ReminderChanged)]
         here = receipts.in_chat(actor, actor.chat.id, events.of_reminders(happened))
-        here += [event for event in events.of_reminders(happened) if receipts.is_anothers(actor, event)]
+        here += [
+            event for event in events.of_reminders(happened) if receipts.is_shared_with_user(actor, event)
+        ]
         return receipts.receipt(actor, [*others, *here], proposed=True)
 
 
@@ -46,7 +51,7 @@ def _ask_author(actor: Actor, author: User, intents: Sequence[Intent]) -> Reply:
     say = actor.translator.say
     request = say(
         "{author} set this reminder, so only they can confirm what {name} asks:",
-        author=author.name or author.id,
+        author=name_of(author),
         name=actor.user.name,
     )
     text = f"{request}\n{preview(replace(actor, user=author), intents)}"

@@ -18,7 +18,7 @@ TOAST_LENGTH = 180
 
 
 def close(actor: Actor, reply: Reply, now: datetime) -> str:
-    """Returns what to flash on the screen if the turn was a button press."""
+    """Queues a turn's reply and notices, and returns what to flash on the screen after a button press."""
     turn = actor.message
     happened = events.events_of(journal.changes(actor.session, turn.id))
     pressed_on = turn.details.get("pressed_on")
@@ -40,15 +40,15 @@ def close(actor: Actor, reply: Reply, now: datetime) -> str:
     message = _compose(actor, reply, happened)
     turn.reply = None if reply.is_page or reply.erased else message.text
     can_edit = (not behind or behind.kind in (OutboxKind.SAY, *outbox.NOTICES)) and not reply.file_name
-    can_edit = can_edit and not _is_aside(actor, behind, happened)
+    can_edit = can_edit and not _leaves_receipt(actor, behind, happened)
     _mark_handled(actor, now)
     _say(actor, message, happened, pressed_on if can_edit else None, reply.about, reply.credential)
     _tell_privately(actor, happened)
     return ""
 
 
-def _is_aside(actor: Actor, pressed: Outgoing | None, happened: Sequence[events.Event]) -> bool:
-    """Whether a press under a receipt changed only a setting or a note, and so must leave the receipt."""
+def _leaves_receipt(actor: Actor, pressed: Outgoing | None, happened: Sequence[events.Event]) -> bool:
+    """Returns whether a press under a receipt changed only a setting or a note, so the receipt stays."""
     if (
         actor.message.undoes
         or not (happened and pressed and pressed.turn_id)
@@ -59,7 +59,10 @@ def _is_aside(actor: Actor, pressed: Outgoing | None, happened: Sequence[events.
 
 
 def _mark_handled(actor: Actor, now: datetime) -> None:
-    """What follows is committed with the mark, or a crash could lose the reply or send it twice."""
+    """Marks the turn handled.
+
+    What follows is committed with the mark, or a crash could lose the reply or send it twice.
+    """
     steps.finish(actor.session)
     actor.message.handled_at = now
     inbox.close_questions(actor.session, actor.message)
@@ -92,7 +95,7 @@ def _say(
     about: int | None = None,
     credential: str | None = None,
 ) -> None:
-    """The row notes the reminder that the message is about, so that a reply can mean "it"."""
+    """Queues a reply. The row notes the reminder that the message is about, so that a reply can mean "it"."""
     kept = [event.reminder_id for event in events.of_reminders(happened) if not event.removed]
     outbox.queue(
         actor.session,
@@ -105,7 +108,7 @@ def _say(
 
 
 def _tell_privately(actor: Actor, happened: Sequence[events.Event]) -> None:
-    """What was asked in a group but belongs to the private chat gets its receipt there."""
+    """Sends to the user's private chat the receipt of what they asked in a group but belongs there."""
     chat = actor.chat.is_group and people.find_chat(actor.session, actor.chat.channel, actor.user.id)
     if not chat:
         return

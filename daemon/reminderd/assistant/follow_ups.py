@@ -43,11 +43,14 @@ def _shown(
 
 
 def _home_time(actor: Actor, happened: Sequence[events.Event]) -> Iterator[Choice]:
-    """The reminders that travel has moved, or will move, can stay on the old zone's clock."""
+    """Offers to keep on the old zone's clock the reminders that travel has moved, or will move."""
     home, moving = actor.zone.key, list[int]()
     for event in happened:
         if isinstance(event, events.TripChanged) and (trip := trips.get(actor.session, event.trip_id)):
-            home, moving = trip.home or home, [reminder.id for reminder in receipts.travellers(actor)]
+            home, moving = (
+                trip.home or home,
+                [reminder.id for reminder in receipts.routines_on_own_clock(actor)],
+            )
     if not moving and events.SettingChanged("zone") in happened:
         for changed in receipts.in_chat(actor, actor.chat.id, events.of_reminders(happened)):
             if changed.old_zone:

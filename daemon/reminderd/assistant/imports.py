@@ -14,7 +14,7 @@ from reminderd.text.language import Translator
 from reminderd.transfer.comparing import propose
 from reminderd.transfer.contents import Contents, Remark
 from reminderd.transfer.restoring import RestoreLine
-from reminderd.views import imports
+from reminderd.views import imports, wording
 
 if TYPE_CHECKING:
     from reminderd.transfer.lines import Line
@@ -25,7 +25,10 @@ ITEMS_SHOWN, REASONS_SHOWN, TITLES_SHOWN = 20, 8, 3
 
 
 def offer(actor: Actor, contents: Contents, *, always_asks: bool) -> Reply:
-    """A calendar that only adds reminders is taken at once, as a typed request is."""
+    """Returns the reply to a file of reminders.
+
+    A calendar that only adds reminders is taken at once, as a typed request is.
+    """
     proposal, translator = propose(actor, contents), actor.translator
     say, difference = translator.say, partial(imports.difference, actor)
     adding = [*proposal.new, *proposal.with_changes]
@@ -35,7 +38,7 @@ def offer(actor: Actor, contents: Contents, *, always_asks: bool) -> Reply:
         proposal.conflicts,
         difference,
     )
-    rest = [conflicts, _account(translator, proposal.known, proposal.skipped, proposal.remarks)]
+    rest = [conflicts, _left_out(translator, proposal.known, proposal.skipped, proposal.remarks)]
     if not (always_asks or proposal.changes):
         return Reply(
             _joined(rest) or ("" if adding else say("That file holds no reminders.")), intents=adding
@@ -60,12 +63,15 @@ def offer_own_export(actor: Actor, raw: Sequence[bytes], lines: Sequence[tuple[i
         for number, line in selection.lines
     ]
     return _asking(
-        translator, [*blocks, _account(translator, selection.known, selection.skipped, [])], intents
+        translator, [*blocks, _left_out(translator, selection.known, selection.skipped, [])], intents
     )
 
 
 def _asking(translator: Translator, blocks: list[str], intents: Sequence[Intent]) -> Reply:
-    """It is a page, since a file's words must not reach Claude as if they were the bot's own."""
+    """Asks for a Confirm.
+
+    It is a page, since a file's words must not reach Claude as if they were the bot's own.
+    """
     if not intents:
         return Reply(_joined(blocks) or translator.say("That file holds no reminders."), is_page=True)
     text = _joined([*blocks, translator.say("Nothing changes until you press Confirm.")])
@@ -80,12 +86,11 @@ def _to_set(translator: Translator, n: int) -> str:
 
 def _listed(translator: Translator, heading: str, items: Sequence[T], describe: Callable[[T], str]) -> str:
     lines = [f"• {describe(item)}" for item in items[:ITEMS_SHOWN]]
-    if (more := len(items) - ITEMS_SHOWN) > 0:
-        lines.append(translator.plural("…and {n} more reminder.", "…and {n} more reminders.", more))
+    lines += wording.more_reminders(translator, len(items) - ITEMS_SHOWN)
     return "\n".join([heading, *lines]) if lines else ""
 
 
-def _account(translator: Translator, known: int, skipped: list[Remark], remarks: list[Remark]) -> str:
+def _left_out(translator: Translator, known: int, skipped: list[Remark], remarks: list[Remark]) -> str:
     say = translator.say
     lines = [say("Imported before: {n}.", n=known)] if known else []
     groups = list(_by_reason(translator, skipped))
@@ -97,7 +102,7 @@ def _account(translator: Translator, known: int, skipped: list[Remark], remarks:
 
 
 def _by_reason(translator: Translator, remarks: list[Remark]) -> Iterator[tuple[int, str, str]]:
-    """How many there are with each reason and some of their titles, the commonest reason first."""
+    """Yields how many there are with each reason and some of their titles, the commonest reason first."""
     titles = defaultdict(list)
     for title, reason, line in remarks:
         place = translator.say("line {n}", n=line) if line else "?"

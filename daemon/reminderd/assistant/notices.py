@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from reminderd.actions import care, rings
+from reminderd.actions import accounts, care, rings
 from reminderd.core import events
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Happened
 from reminderd.core.messages import Button, Message, shorten
 from reminderd.store import journal, links, outbox, people, reminders, stocks
@@ -51,7 +51,7 @@ def _tell_of_link(actor: Actor, event: events.LinkChanged) -> None:
         other = link.person if link.carer_id == actor.user.id else link.carer
         _tell(actor, other, lambda reader: Message(care_views.link_news(reader, link)))
     for user_id in set(event.old_pair or ()) - {actor.user.id}:
-        other, name = people.ensure_user(actor.session, user_id), care_views.name_of(actor.user)
+        other, name = people.ensure_user(actor.session, user_id), name_of(actor.user)
         _tell(actor, other, partial(_link_ended, name))
 
 
@@ -66,7 +66,7 @@ def _tell_of_stock(actor: Actor, event: events.StockChanged) -> None:
 
 
 def _tell_person(actor: Actor, event: events.ReminderChanged, reminder: Reminder | None) -> None:
-    """What a carer did is told in the person's chat, with a button to cancel the reminder."""
+    """Tells the person what their carer did, with a button to cancel the reminder."""
 
     def compose(person: Actor) -> Message:
         is_running = reminder and reminder.status in reminders.CURRENT and event.what
@@ -92,20 +92,20 @@ def _tell_carers(actor: Actor, event: events.ReminderChanged, reminder: Reminder
 
 
 def _link_ended(name: str, reader: Actor) -> Message:
-    return Message(care_views.link_ended(reader, name))
+    return Message(accounts.link_ended(reader.translator, name))
 
 
 def _unshared(link: Link, text: str, carer: Actor) -> Message:
     words = carer.translator.say(
         "{name} no longer shares “{text}” with you, so you get no alerts for it.",
-        name=care_views.name_of(link.person),
+        name=name_of(link.person),
         text=shorten(text, 60),
     )
     return Message(words)
 
 
 def _from_carer(person: Actor, carer: Actor, *lines: str) -> Message:
-    heading = person.translator.say("🤝 From your carer, {name}:", name=care_views.name_of(carer.user))
+    heading = person.translator.say("🤝 From your carer, {name}:", name=name_of(carer.user))
     return Message("\n".join([heading, *lines]))
 
 

@@ -52,7 +52,10 @@ def open_to(actor: Actor, asked: Turn) -> StoredQuestion:
 
 
 def choose(actor: Actor, asked: Turn, number: int) -> Reply:
-    """Number 0 declines all the choices. Whoever raised the question may do that too."""
+    """Returns the intents of a question's choice.
+
+    Number 0 declines all the choices. Whoever raised the question may do that too.
+    """
     if number == 0 and asked.question and asked.user_id == actor.user.id:
         return do(CloseQuestion(asked.id))
     choices = open_to(actor, asked)["choices"]
@@ -63,7 +66,7 @@ def choose(actor: Actor, asked: Turn, number: int) -> Reply:
 
 
 def waiting_for_time(actor: Actor) -> Turn | None:
-    """The turn whose missing time this message would give: the one that it replies to, or the last."""
+    """Returns the turn whose missing time this message would give: the one replied to, or the last."""
     details = actor.message.details
     if (replied_to := subject.replied_to(actor)) and replied_to.turn_id:
         asked = inbox.get(actor.session, replied_to.turn_id)
@@ -80,7 +83,7 @@ def missing_time(asked: Turn) -> MissingTime:
 
 
 def is_claudes(asked: Turn) -> bool:
-    """Whether Claude put the question, and so alone knows what an answer means."""
+    """Returns whether Claude put the question, and so alone knows what an answer means."""
     return "by_claude" in missing_time(asked)
 
 

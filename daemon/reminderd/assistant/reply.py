@@ -27,7 +27,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Reply:
-    """The receipt is no part of it: that is written from the journal."""
+    """What reading a message gives. The receipt is no part of it: that is written from the journal."""
 
     text: str = ""
     buttons: Keyboard = ()
@@ -58,7 +58,7 @@ def do(*intents: Intent) -> Reply:
 
 
 def decide(actor: Actor, choices: Sequence[Choice], question: str | None = None) -> Reply:
-    """A lone choice is taken. Of several, or any that come with a question, the possible ones are offered."""
+    """Takes a lone choice. Of several, or any that come with a question, it offers the possible ones."""
     if len(choices) == 1 and not question:
         return do(*choices[0].intents)
     possible, refusals = [], []

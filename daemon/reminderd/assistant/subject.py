@@ -20,7 +20,7 @@ def replied_to(actor: Actor) -> Outgoing | None:
 
 
 def origin(actor: Actor) -> Origin:
-    """What a reminder keeps of the message that asks for it."""
+    """Returns what a reminder keeps of the message that asks for it."""
     details = actor.message.details
     name, member = details.get("member", (None, None))
     found = {
@@ -35,7 +35,7 @@ def origin(actor: Actor) -> Origin:
 
 
 def rang(actor: Actor) -> dict[Occurrence, datetime]:
-    """What has rung here in the past week and when, latest first. Other topics are out of sight."""
+    """Returns what has rung here in the past week and when, latest first. Other topics are out of sight."""
     found: dict[Occurrence, datetime] = {}
     topic = actor.message.details.get("topic")
     for at, sent in _seen(actor, timedelta(days=7)):
@@ -45,25 +45,25 @@ def rang(actor: Actor) -> dict[Occurrence, datetime]:
             and sent.occurrence.reminder.kind != ReminderKind.AGENDA
         ):
             found.setdefault(sent.occurrence, at)
-    return {each: at for each, at in found.items() if topic in (None, each.reminder.origin.get("topic"))}
+    return {row: at for row, at in found.items() if topic in (None, row.reminder.origin.get("topic"))}
 
 
 def ringing(actor: Actor) -> tuple[list[Occurrence], bool]:
-    """What a bare "done" may mean, latest first, and whether that is certain."""
+    """Returns what a bare "done" may mean, latest first, and whether that is certain."""
     if (replied := replied_to(actor)) and replied.occurrence:
         return [replied.occurrence], True
     if not (rung := rang(actor)):
         return [], False
     latest, latest_at = next(iter(rung.items()))
-    waiting = [each for each in rung if each.state == OccurrenceState.OPEN and not each.reminder.cancelled_at]
+    waiting = [row for row in rung if row.state == OccurrenceState.OPEN and not row.reminder.cancelled_at]
     if latest.state in (OccurrenceState.DONE, OccurrenceState.SKIPPED) or latest.reminder.cancelled_at:
         return waiting, False
-    together = [each for each in waiting if each is not latest and latest_at - rung[each] < RANG_TOGETHER]
+    together = [row for row in waiting if row is not latest and latest_at - rung[row] < RANG_TOGETHER]
     return [latest, *together], not together and actor.now - latest_at < RANG_LATELY
 
 
 def rang_together(actor: Actor) -> list[Occurrence]:
-    """Those that still wait for an answer, of the latest ring and any that came just before it."""
+    """Returns the unanswered occurrences of the latest ring and of any that came just before it."""
     rung = rang(actor)
     latest = max(rung.values(), default=actor.now)
     return [
@@ -75,16 +75,16 @@ def rang_together(actor: Actor) -> list[Occurrence]:
 
 
 def just_rang(actor: Actor) -> bool:
-    """Whether the last thing that the bot said is a reminder that waits for its answer."""
+    """Returns whether the last thing that the bot said is a reminder that waits for its answer."""
     return any(
-        each.kind in outbox.RINGING and each.occurrence and each.occurrence.state == OccurrenceState.OPEN
-        for _, each in _seen(actor, STILL_THE_SUBJECT)[:1]
+        sent.kind in outbox.RINGING and sent.occurrence and sent.occurrence.state == OccurrenceState.OPEN
+        for _, sent in _seen(actor, STILL_THE_SUBJECT)[:1]
     )
 
 
 def in_view(actor: Actor) -> Outgoing | None:
-    """The bot's message that this one replies to, or else has just followed."""
-    return replied_to(actor) or next((each for _, each in _seen(actor, STILL_THE_SUBJECT)), None)
+    """Returns the bot's message that this one replies to, or else has just followed."""
+    return replied_to(actor) or next((sent for _, sent in _seen(actor, STILL_THE_SUBJECT)), None)
 
 
 def warned_of(actor: Actor) -> Reminder | None:
@@ -93,17 +93,17 @@ def warned_of(actor: Actor) -> Reminder | None:
 
 
 def meant_by_it(actor: Actor) -> list[Reminder]:
-    """What "it" is: the one replied to or last spoken of, or any of those that rang together."""
+    """Returns what "it" is: the one replied to or last spoken of, or any of those that rang together."""
     if (replied := replied_to(actor)) and replied.reminder_id:
         return [actor.reminder(replied.reminder_id)]
     seen = _seen(actor, STILL_THE_SUBJECT)
     if not seen or not (last := seen[0][1]).reminder_id or not reminders.get(actor.session, last.reminder_id):
         return []
     together = ringing(actor)[0] if just_rang(actor) else []
-    return list(dict.fromkeys([actor.reminder(last.reminder_id), *(each.reminder for each in together)]))
+    return list(dict.fromkeys([actor.reminder(last.reminder_id), *(row.reminder for row in together)]))
 
 
 def _seen(actor: Actor, within: timedelta) -> list[tuple[datetime, Outgoing]]:
-    """What the bot had sent when the user wrote, newest first. The message may be read much later."""
+    """Returns what the bot had sent when the user wrote, newest first. The message may be read much later."""
     found = outbox.latest_sent(actor.session, actor.chat.id, actor.now - within, limit=50)
-    return [(at, each) for each in found if (at := each.sent_at) and at <= actor.now + CLOCKS_DIFFER]
+    return [(at, sent) for sent in found if (at := sent.sent_at) and at <= actor.now + CLOCKS_DIFFER]

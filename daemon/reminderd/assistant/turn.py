@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from reminderd.actions.intents import perform
 from reminderd.actions.undo import TakeBack
-from reminderd.assistant import acting, attachments, closing
+from reminderd.assistant import acting, attachments, closing, import_files
 from reminderd.assistant.claude import loop, outside
 from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.interpreter import Unfinished, interpret
@@ -60,7 +60,7 @@ class TurnHandler:
         try:
             if turn.details.get("edited"):
                 self.edit_mark = await self.transaction.act(_take_back_original)
-            if importer := await attachments.importer(self.transaction, turn, self.conversation):
+            if importer := await import_files.importer(self.transaction, turn, self.conversation):
                 return await self._finish_with(importer)
         except NotImportable as other_file:
             self.remark = other_file
@@ -174,7 +174,10 @@ def _begin(actor: Actor) -> tuple[Turn, Refusal | None]:
 
 
 def _abandon(now: datetime, actor: Actor) -> Reply:
-    """Even the apology broke. This one needs nothing of the user's, so the chat cannot stay blocked."""
+    """Gives up on a turn whose apology failed too.
+
+    It reads nothing of the user's, so the chat is unblocked.
+    """
     steps.finish(actor.session)
     actor.message.handled_at = now
     outbox.queue(
@@ -195,7 +198,7 @@ def _start_over(actor: Actor) -> None:
 
 
 def _take_back_original(actor: Actor) -> int | None:
-    """None if the message had changed nothing before it was edited."""
+    """Takes back what an edited message had changed, and returns the last journal entry of that, if any."""
     session = actor.session
     for version in inbox.earlier_versions(session, actor.message):
         version.question = None
@@ -208,7 +211,7 @@ def _taking_back(actor: Actor) -> list[TakeBack]:
 
 
 def _keep_original(actor: Actor, reply: Reply) -> Reply:
-    """An edit that set nothing must not cost the reminder. Taking one of its choices still replaces it."""
+    """Restores the original after an edit that set nothing. Taking one of its choices still replaces it."""
     first = _taking_back(actor)
     _start_over(actor)
     choices = [replace(choice, intents=[*first, *choice.intents]) for choice in reply.choices]

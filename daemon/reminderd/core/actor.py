@@ -19,6 +19,10 @@ def zone_of(user: User, settings: Settings) -> ZoneInfo:
     return ZoneInfo(user.zone) if user.zone else settings.timezone
 
 
+def name_of(user: User) -> str:
+    return user.name or str(user.id)
+
+
 def translator_of(user: User, settings: Settings) -> Translator:
     return Translator(user.language or user.app_language or "en", zone_of(user, settings), user.hours)
 
@@ -69,7 +73,10 @@ class Actor:
         return context_of(self.person or self.user, self.settings, self.now)
 
     def share_of(self, reminder: Reminder) -> Share | None:
-        """What lets the user see another's reminder. It counts only in their private chat."""
+        """Returns the share through which the user sees another's reminder.
+
+        It counts only in their private chat.
+        """
         is_private = self.chat.external_id == self.user.id and reminder.user_id != self.user.id
         return links.share(self.session, reminder.id, self.user.id) if is_private else None
 
@@ -77,12 +84,15 @@ class Actor:
         return reminder.chat_id == self.chat.id or self.share_of(reminder) is not None
 
     def about(self, reminder: Reminder) -> "Actor":
-        """The same actor, on the clock of the person whose reminder this is, if they are its carer."""
-        is_anothers = reminder.chat_id != self.chat.id and reminder.user_id != self.user.id
-        return replace(self, person=reminder.user) if is_anothers else self
+        """Returns the actor on the clock of the reminder's user, if the actor is that user's carer."""
+        is_cared_for = reminder.chat_id != self.chat.id and reminder.user_id != self.user.id
+        return replace(self, person=reminder.user) if is_cared_for else self
 
     def reminder(self, reminder_id: int) -> Reminder:
-        """One of this chat's, or one shared with the user. Any other is as if it did not exist."""
+        """Returns a reminder of this chat, or one shared with the user.
+
+        Any other is as if it did not exist.
+        """
         found = reminders.get(self.session, reminder_id) if 0 < reminder_id <= LARGEST_ID else None
         if found is None or not self.can_see(found):
             raise Refusal("There is no reminder #{id} in this chat.", id=reminder_id)

@@ -24,7 +24,7 @@ def gap_of(reminder: Reminder) -> timedelta:
 
 
 def most_of(reminder: Reminder) -> Quantity | None:
-    """The most for any 24 hours. With no unit, it counts doses."""
+    """Returns the user's limit for any 24 hours. With no unit, it counts doses."""
     ceiling = reminder.ceiling or {}
     return Quantity(ceiling["most"], ceiling.get("unit", "")) if "most" in ceiling else None
 
@@ -41,7 +41,7 @@ def standing(session: Session, reminder: Reminder, now: datetime) -> Standing:
 
 
 def gap_broken_by(session: Session, row: Occurrence) -> timedelta | None:
-    """The distance to the nearest other dose, if that is less than the user's gap."""
+    """Returns the distance to the nearest other dose, if that is less than the user's gap."""
     gap = gap_of(row.reminder)
     near = doses.times_taken(session, row.reminder, row.due_at - gap, row.due_at + gap)
     distances = (abs(other.due_at - row.due_at) for other in near if other is not row)
@@ -49,7 +49,10 @@ def gap_broken_by(session: Session, row: Occurrence) -> timedelta | None:
 
 
 def most_in_a_day_with(session: Session, row: Occurrence) -> float:
-    """The largest total of any 24 hours that hold this dose. A dose may be logged after later ones."""
+    """Returns the largest total of any 24 hours that hold this dose.
+
+    A dose may be logged after later ones.
+    """
     near = doses.times_taken(session, row.reminder, row.due_at - doses.DAY, row.due_at + doses.DAY)
     ends = [other.due_at for other in near if row.due_at <= other.due_at < row.due_at + doses.DAY]
     days = ([other for other in near if end - doses.DAY < other.due_at <= end] for end in ends)
@@ -64,7 +67,7 @@ def _total(rows: Sequence[Occurrence]) -> float:
 
 
 def _size(reminder: Reminder, dose: str, taken: str | None) -> float:
-    """One dose, in the unit of the user's most."""
+    """Returns the size of one dose, in the unit of the user's limit for 24 hours."""
     most = most_of(reminder)
     if most is None or not most.unit:
         return 1

@@ -24,7 +24,7 @@ class Signal:
         self._event.set()
 
     async def wait(self, until: float | None = None) -> None:
-        """`until` is monotonic."""
+        """Waits until it is set, or until a monotonic time."""
         self.looped_at = time.monotonic()
         with suppress(TimeoutError):
             async with asyncio.timeout(None if until is None else until - self.looped_at):

@@ -51,7 +51,7 @@ class Course:
 
     @cached_property
     def break_ends(self) -> datetime | None:
-        """During a break, the wall time at which the day of the next dose begins."""
+        """Returns, during a break, the wall time at which the day of the next dose begins."""
         plan = self.plan
         if not (self.next and plan.stages and plan.begun + self.used):
             return None
@@ -62,7 +62,7 @@ class Course:
         return midnight(self.next, plan.zone) if stage.break_days and is_its_last else None
 
     def is_restated_by(self, wanted: Plan) -> bool:
-        """Whether an end or stages in `wanted` only say again what this one has."""
+        """Returns whether an end or stages in `wanted` only say again what this one has."""
         own, theirs = self.plan.parts, wanted.parts
         counts = (None, own.get("COUNT"), str(self.counted + (self.plan.total or 0)))
         if wanted.stages and wanted.stages != self.plan.stages:
@@ -77,7 +77,7 @@ class Course:
 
 
 def first_allowed(times: Schedule, now: datetime, last_dose: datetime | None, rings_late: bool) -> datetime:
-    """The first time that is at least half a gap after the last dose.
+    """Returns the first time that is at least half a gap after the last dose.
 
     With `rings_late`, that may be one that has just been jumped over, if ringing it now crowds no other.
     """
@@ -95,7 +95,10 @@ def first_allowed(times: Schedule, now: datetime, last_dose: datetime | None, ri
 
 
 def in_zone(old: Course, zone: ZoneInfo, now: datetime, last_dose: datetime | None) -> Schedule:
-    """Its times on another zone's clock. A series that is running may begin with an earlier one of them."""
+    """Returns its times on another zone's clock.
+
+    A series that is running may begin with an earlier one of them.
+    """
     times = old.times.in_zone(zone)
     if not (last_dose and old.next and old.next - last_dose < 2 * gap_before(old.times, old.next)):
         return times
@@ -117,7 +120,7 @@ def resumed(old: Course, times: Schedule) -> tuple[Course, Schedule]:
 
 
 def counterpart(instant: datetime, old_zone: ZoneInfo, times: Schedule) -> datetime | None:
-    """The time that stands for an old one: the only one on its day, or one within half a gap of it."""
+    """Returns the time that stands for an old one: the only one on its day, or one within half a gap."""
     wall = wall_time(instant, old_zone)
     instant = instant if times.is_elapsed else localize(wall, times.zone)
     day_begins = localize(datetime.combine(wall, time()), times.zone)
@@ -137,7 +140,7 @@ def counterpart(instant: datetime, old_zone: ZoneInfo, times: Schedule) -> datet
 def carried_over(
     old: Course, times: Schedule, taken_out: frozenset[datetime], were_taken_out: int
 ) -> tuple[Plan, int]:
-    """The rest of a plan at new times, and how many times lie before it.
+    """Returns the rest of a plan at new times, and how many times lie before it.
 
     As many doses are left as before. If there are more or fewer in a day, the last day stays instead.
     """
@@ -160,7 +163,7 @@ def carried_over(
 
 
 def with_new_end(old: Course, wanted: Plan, times: Schedule) -> tuple[Plan, int]:
-    """The plan with the stages, or else the end, that `wanted` gives it."""
+    """Returns the plan with the stages, or else the end, that `wanted` gives it."""
     rule = write_rule({**times.parts, **_end(wanted)})
     behind = old.done if old.next and old.plan.total else 0
     if (
@@ -178,7 +181,7 @@ def with_new_end(old: Course, wanted: Plan, times: Schedule) -> tuple[Plan, int]
 
 
 def restated(old: Course, whole: Plan, counted: int) -> Course:
-    """A plan that is given from its beginning, as in an edited message, as far on as the old one has got."""
+    """Returns a plan that is given from its beginning, as in an edit, as far on as the old one has got."""
     if old.done <= counted:
         return Course(whole, counted, whole.first - SECOND)
     passed = round((old.done - counted) * _ratio(old, whole.endless, always=True))
@@ -199,14 +202,17 @@ def _end(plan: Plan) -> dict[str, str]:
 
 
 def _ending(plan: Plan, count: int, counted: int) -> tuple[Plan, int]:
-    """A rule cannot have a count of none, so a finished plan has one time, which is taken out."""
+    """Returns the plan with `count` times left.
+
+    A rule cannot have a count of none, so a finished plan has one time, which is taken out.
+    """
     if count > 0:
         return plan.ending(count=count), counted
     return replace(plan.ending(count=1), skipped=frozenset({plan.first})), counted - 1
 
 
 def _ratio(old: Course, times: Schedule, *, always: bool = False) -> float:
-    """How many new times there are for each old one. It matters only to a course or to stages."""
+    """Returns how many new times there are for each old one. It matters only to a course or to stages."""
     if not (always or old.plan.stages or old.plan.total) or old.times.rule == times.rule:
         return 1
     before, after = (s.count_between(s.first, s.first + RATE_MEASURED_OVER) for s in (old.times, times))
@@ -215,7 +221,10 @@ def _ratio(old: Course, times: Schedule, *, always: bool = False) -> float:
 
 
 def _with_stages(old: Course, times: Schedule, ratio: float) -> Plan:
-    """The times, with the old stages. The stages that share the present one's rule take the new rule."""
+    """Returns the times, with the old stages.
+
+    The stages that share the present one's rule take the new rule.
+    """
     if not old.plan.stages:
         return Plan.of(times)
     index = old.plan.stage_index(old.used + 1)

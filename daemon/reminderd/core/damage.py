@@ -22,7 +22,7 @@ def set_aside_on_error(
     row_id: int,
     now: datetime,
 ) -> Iterator[None]:
-    """If the block fails, its changes are taken back, the row is set aside and the owner is told."""
+    """Takes back a failed block's changes, sets its row aside and tells the owner."""
     try:
         with all_or_nothing(session):
             yield

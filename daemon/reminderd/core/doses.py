@@ -26,7 +26,7 @@ def mark_of(row: Occurrence) -> Mark:
 
 
 def taken_at(row: Occurrence) -> datetime | None:
-    """When it was taken: as the user said, or else when they ticked it."""
+    """Returns when a dose was taken: as the user said, or else when they ticked it."""
     return (row.taken_at or row.answered_at or row.due_at) if row.state == OccurrenceState.DONE else None
 
 
@@ -43,12 +43,12 @@ def is_as_needed(reminder: Reminder) -> bool:
 
 
 def is_medicine(reminder: Reminder) -> bool:
-    """Whether it belongs in a report that names nothing: a plain repeat, or one taken as needed."""
+    """Returns whether it belongs in a report that names nothing: a plain repeat, or one taken as needed."""
     return is_as_needed(reminder) or bool(reminder.rule and reminder.kind == ReminderKind.PLAIN)
 
 
 def is_dose(row: Occurrence, now: datetime) -> bool:
-    """False for a time that a move made void, or that is still to come."""
+    """Returns whether a row counts as a dose. A time that a move made void, or that is to come, does not."""
     if row.state == OccurrenceState.SKIPPED and row.cause == Cause.MOVED:
         return False
     is_moved_ahead = row.state == OccurrenceState.WAITING and not row.sent_at and (row.ring_at or now) > now

@@ -121,7 +121,7 @@ Event = (
 
 
 def events_of(changes: Sequence[Change]) -> list[Event]:
-    """One event for each reminder that changed, after those for anything else."""
+    """Returns one event for each reminder that changed, after those for anything else."""
     events: list[Event] = []
     by_reminder = defaultdict(list)
     for change in changes:
@@ -203,7 +203,10 @@ def _whole(before: Json | None, after: Json) -> Iterator[Happened]:
 
 
 def _answer(change: Change) -> Happened | None:
-    """None for a row that only followed from something else, such as a time that a pause passed over."""
+    """Returns what the user did with an occurrence.
+
+    None for a row that only followed from something else, such as a time that a pause passed over.
+    """
     before, after = change.before or {}, change.after or {}
     if "state" not in after and after.keys() & {"taken_at", "taken_amount"}:
         return Happened.CORRECTED

@@ -39,5 +39,5 @@ VOICE_SECONDS = 120
 
 
 def length(text: str) -> int:
-    """In UTF-16 units, as Telegram counts."""
+    """Returns a text's length in UTF-16 units, as Telegram counts."""
     return len(text.encode("utf-16-le", "replace")) // 2

@@ -149,7 +149,7 @@ class Channel(Protocol):
     async def send(self, chat: Chat, message: Message) -> Sent: ...
 
     async def replace(self, chat: Chat, message_id: int, message: Message | None) -> None:
-        """Edit a message, or with None delete it."""
+        """Edits a message, or with None deletes it."""
 
 
 @dataclass

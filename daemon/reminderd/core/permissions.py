@@ -43,7 +43,10 @@ PERMISSIONS = {
 
 
 def obstacle(user: User, action: Action, reminder: Reminder, share: Share | None = None) -> Who | None:
-    """The entry of the table that keeps a user from acting at once, if any. A carer comes with a `share`."""
+    """Returns the entry of the table that keeps a user from acting at once, if any.
+
+    A carer comes with a `share`.
+    """
     permission = PERMISSIONS[action]
     if share and reminder.user.allowed is False and action is not Action.SHARE:
         return Who.AUTHOR  # A carer must not make it ring for someone whom the operator has shut out.

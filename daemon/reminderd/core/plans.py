@@ -24,7 +24,7 @@ def course_of(reminder: Reminder) -> Course:
 
 
 def answered_ahead(session: Session, reminder: Reminder) -> frozenset[datetime]:
-    """The times to come that were skipped, moved or done early, as against left out by a calendar."""
+    """Returns the times to come that were skipped, moved or done early, as against left out by a calendar."""
     if not (skipped := timing.plan_of(reminder).skipped):
         return skipped
     rows = occurrences.due_between(session, reminder.id, reminder.fired_through, max(skipped))
@@ -89,7 +89,7 @@ def change_zone(actor: Actor, reminder: Reminder, zone: ZoneInfo, *, rings_late:
 
 
 def restart(actor: Actor, reminder: Reminder, times: Schedule) -> None:
-    """A repeat that counts from Done begins anew. A skip that is still to come passes to the nearest time."""
+    """Begins anew a repeat that counts from Done. A skip that is still to come passes to the nearest time."""
     catch_up(actor, reminder)
     taken_out = set()
     for row in occurrences.due_between(actor.session, reminder.id, actor.now, actor.now + limits.FURTHEST):
@@ -103,7 +103,7 @@ def restart(actor: Actor, reminder: Reminder, times: Schedule) -> None:
 
 
 def preview_zone(old: Course, zone: ZoneInfo, at: datetime, last_dose: datetime | None) -> Course:
-    """What `change_zone` would make of a series at a later instant."""
+    """Returns what `change_zone` would make of a series at a later instant."""
     if old.next is None:
         return old
     if old.times.is_elapsed:
@@ -117,7 +117,10 @@ def preview_zone(old: Course, zone: ZoneInfo, at: datetime, last_dose: datetime 
 
 
 def follow_clock_back(session: Session, reminder: Reminder, now: datetime, rings_again: bool) -> None:
-    """The unanswered times that lie ahead again are owed again. Those that rang, only if `rings_again`."""
+    """Owes again the unanswered times that lie ahead after the clock was set back.
+
+    Those that rang are owed only if `rings_again`.
+    """
     ahead = occurrences.due_between(session, reminder.id, now, reminder.fired_through)
     kept, paused = set(), []
     for row in ahead:
@@ -142,7 +145,7 @@ def follow_clock_back(session: Session, reminder: Reminder, now: datetime, rings
 
 
 def _pause_again(reminder: Reminder, paused: list[datetime]) -> None:
-    """A pause that ended by a wrong clock goes on, over the times that it had covered."""
+    """Restores a pause that ended by a wrong clock, over the times that it had covered."""
     plan, silences = timing.plan_of(reminder), timing.silences(reminder)
     if covered := [at for at in paused if not any(start <= at < end for start, end, _ in silences)]:
         day_ends = localize(courses.midnight(covered[-1], plan.zone) + courses.DAY, plan.zone)
@@ -168,7 +171,7 @@ def _carry_on(
     times = wanted.endless if whole_from is None else source.times
     times = times if chosen else _from_first_silenced(reminder, old, times, now)
     is_travel = times.zone != old.plan.zone
-    is_as_before = old.next and _some(times, now) == _some(old.times, now)
+    is_as_before = old.next and _coming_times(times, now) == _coming_times(old.times, now)
     pending = next((row for row in reversed(live) if row.due_at <= old.through), None)
     # An edit or an undo does not ask to be rung again, so a ring with no answer may have been taken.
     is_open = pending and pending.state != OccurrenceState.WAITING
@@ -213,7 +216,7 @@ def _elapsed_in(plan: Plan, zone: ZoneInfo) -> Plan:
 
 
 def _from_first_silenced(reminder: Reminder, old: Course, times: Schedule, now: datetime) -> Schedule:
-    """New times are given from the next that rings. The skipped ones before that still count."""
+    """Starts the new times at the skipped ones before their first ring, which still count."""
     if old.next is None:
         return times
     since = max(now, localize(courses.midnight(old.next, old.plan.zone), times.zone))
@@ -228,19 +231,19 @@ def _from_first_silenced(reminder: Reminder, old: Course, times: Schedule, now: 
     return times
 
 
-def _some(times: Schedule, now: datetime) -> list[datetime]:
+def _coming_times(times: Schedule, now: datetime) -> list[datetime]:
     return times.upcoming(now, TIMES_COMPARED)
 
 
 def _is_same_dose(pending: Occurrence, times: Schedule, slot: datetime) -> bool:
-    """Whether a new time is only the one that has rung or is snoozed, come round again."""
+    """Returns whether a new time is only the one that has rung or is snoozed, come round again."""
     gap = record.gap_before(times, slot)
     is_same_day = wall_time(slot, times.zone).date() == wall_time(pending.due_at, times.zone).date()
     return slot - pending.due_at < gap / 2 or (is_same_day and gap > timedelta(hours=22))
 
 
 def _counterparts(old: Course, times: Schedule) -> dict[datetime, datetime]:
-    """A day that was skipped or done early stays so when the series changes its times."""
+    """Maps each time that was skipped or done early to the new time that stands for it."""
     found = {at: courses.counterpart(at, old.plan.zone, times) for at in old.taken_out}
     return {at: new for at, new in found.items() if new}
 
@@ -248,7 +251,7 @@ def _counterparts(old: Course, times: Schedule) -> dict[datetime, datetime]:
 def _follow_counterparts(
     actor: Actor, reminder: Reminder, old: Course, counterparts: dict[datetime, datetime]
 ) -> None:
-    """A skip or a move that is still to come is now of the new time. A dose taken stays as it was."""
+    """Passes each skip or move that is still to come on to its new time. A dose taken stays as it was."""
     if not counterparts:
         return
     plan = timing.plan_of(reminder)

@@ -10,12 +10,12 @@ from reminderd.when.schedule import Schedule
 
 
 def gap_before(times: Schedule, slot: datetime) -> timedelta:
-    """How long a rule usually leaves between one of its times and the time before."""
+    """Returns how long a rule usually leaves between one of its times and the time before."""
     return slot - (times.previous(slot) or slot)
 
 
 def usual_gap(reminder: Reminder, slot: datetime) -> timedelta:
-    """The same, for a reminder's plan as it stands."""
+    """Returns `gap_before` for a reminder's plan as it stands."""
     plan = timing.plan_of(reminder)
     slot = plan.after(slot - timing.SECOND) or slot
     return gap_before(plan.times_at(slot) if plan.stages else plan, slot)
@@ -27,7 +27,10 @@ def last_taken(session: Session, reminder: Reminder, now: datetime) -> datetime 
 
 
 def last_dose(session: Session, reminder: Reminder, now: datetime, *, or_rung: bool) -> datetime | None:
-    """When the last dose was taken, or was due if it was skipped. With `or_rung`, any ring counts too."""
+    """Returns when the last dose was taken, or was due if it was skipped.
+
+    With `or_rung`, any ring counts too.
+    """
     times: list[datetime | None] = []
     for row in occurrences.around(session, reminder.id, now):
         if row.state == OccurrenceState.DONE:
@@ -42,18 +45,18 @@ def last_dose(session: Session, reminder: Reminder, now: datetime, *, or_rung: b
 
 
 def unanswered(session: Session, reminder: Reminder) -> Occurrence | None:
-    """The latest that has come due and is neither done nor skipped."""
+    """Returns the latest occurrence that has come due and is neither done nor skipped."""
     live = occurrences.live_of(session, reminder)
     return next((row for row in reversed(live) if row.sent_at or row.state != OccurrenceState.WAITING), None)
 
 
 def shown_at(occurrence: Occurrence) -> datetime:
-    """The time that it was snoozed or moved to, or else its own."""
+    """Returns the time that it was snoozed or moved to, or else its own."""
     return (occurrence.state == OccurrenceState.WAITING and occurrence.ring_at) or occurrence.due_at
 
 
 def is_nearer(occurrence: Occurrence, now: datetime) -> bool:
-    """Whether it is nearer to now than its series' next time is."""
+    """Returns whether it is nearer to now than its series' next time is."""
     slot = timing.next_slot(occurrence.reminder)
     return (
         slot is None or occurrence.state == OccurrenceState.WAITING or now - occurrence.due_at <= slot - now
@@ -61,14 +64,14 @@ def is_nearer(occurrence: Occurrence, now: datetime) -> bool:
 
 
 def count_to_make_up(session: Session, reminder: Reminder) -> int:
-    """How many doses of a course skips and pauses have used up, less those that were added for them."""
+    """Counts the doses of a course that skips and pauses have used up, less those added for them."""
     if not (reminder.rule and timing.plan_of(reminder).total):
         return 0
     return count_left_out(session, reminder) - len(reminder.made_up)
 
 
 def count_left_out(session: Session, reminder: Reminder, until: datetime | None = None) -> int:
-    """How many times of a course, or of those up to an instant, skips and pauses use up."""
+    """Returns how many times of a course, or of those up to an instant, skips and pauses use up."""
     skipped = occurrences.skipped_in_course(session, reminder.id)
     return sum(until is None or row.due_at <= until for row in skipped) + timing.count_silenced(
         reminder, until
@@ -76,5 +79,8 @@ def count_left_out(session: Session, reminder: Reminder, until: datetime | None 
 
 
 def _latest(times: list[datetime | None], now: datetime) -> datetime | None:
-    """A time that lies ahead was recorded under a wrong clock, or is a skip that is still to come."""
+    """Returns the latest time up to now.
+
+    A time that lies ahead was recorded under a wrong clock, or is a skip that is still to come.
+    """
     return max((time for time in times if time and time <= now), default=None)

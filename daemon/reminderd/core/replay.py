@@ -20,7 +20,7 @@ PLAN = frozenset({"anchor", "timezone", "rule", "plan", "exceptions", "counted",
 
 
 def revert(actor: Actor, changes: Sequence[Change]) -> bool:
-    """Each reminder's changes are taken back whole or not at all. False if a later change kept any."""
+    """Takes back each reminder's changes, whole or not at all. False if a later change kept any."""
     groups: defaultdict[object, list[Change]] = defaultdict(list)
     for change in changes:
         groups[change.reminder_id or object()].append(change.inverse())
@@ -81,13 +81,13 @@ def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
 
 
 def _record_paused_times(actor: Actor, reminder: Reminder) -> None:
-    """Firing passes a paused series by, so its times get their rows only as it changes."""
+    """Gives a paused series' past times their rows, since firing passes it by."""
     if reminder.paused_by == PausedBy.USER and not reminder.cancelled_at:
         plans.catch_up(actor, reminder)
 
 
 def _has_run_on(actor: Actor, reminder: Reminder, changes: list[Change]) -> bool:
-    """Whether these changes shift a series that has rung, or been answered, under its present times."""
+    """Returns whether these changes shift a series that has rung or been answered under its new times."""
     own = next((change for change in changes if change.table == "reminders"), None)
     if not (own and own.before and own.after and _changes_times(own.before, own.after)):
         return False
@@ -101,13 +101,13 @@ def _has_run_on(actor: Actor, reminder: Reminder, changes: list[Change]) -> bool
 
 
 def _changes_times(before: Json, after: Json) -> bool:
-    """A new end alone leaves the times where they are."""
+    """Returns whether a change moves a series' times. A new end alone does not."""
     old, new = (re.sub(r";(COUNT|UNTIL)=\w+", "", fields.get("rule") or "") for fields in (before, after))
     return old != new or bool(after.keys() & {"anchor", "timezone"})
 
 
 def _is_on_record(change: Change) -> bool:
-    """A time that came is not taken off the record once its series has gone on from there."""
+    """Returns whether a change would take a time that came off the record, where it must stay."""
     return change.table == "occurrences" and (change.after is None or "due_at" in change.after)
 
 

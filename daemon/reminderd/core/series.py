@@ -21,7 +21,7 @@ PAUSE_CAUSES: dict[str | None, str] = {
 
 
 def amount_at(reminder: Reminder, plan: Plan, slot: datetime, position: int | None = None) -> str | None:
-    """A dose's amount: the latest that was given a date, or its stage's, or the one in the text."""
+    """Returns a dose's amount: the latest that was given a date, or its stage's, or the one in the text."""
     wall = wall_time(slot, plan.zone).isoformat()
     if dated := [change["amount"] for change in reminder.amounts if change["start"] <= wall]:
         return dated[-1]
@@ -98,7 +98,7 @@ def pause_all(session: Session, found: Sequence[Reminder], by: PausedBy) -> None
 
 
 def resume(session: Session, reminder: Reminder, now: datetime) -> None:
-    """A series passes over the times that its user paused it for. Anything else rings late."""
+    """Ends a pause. A series passes over the times that its user paused it for. Anything else rings late."""
     live = occurrences.live_of(session, reminder)
     ended = min(now, reminder.paused_until - timing.SECOND) if reminder.paused_until else now
     catch_up(session, reminder, live, ended)
@@ -135,12 +135,12 @@ def _has_breaks(plan: Plan) -> bool:
 
 
 def _position(plan: Plan, slot: datetime) -> int:
-    """Counting from the start of an old series is slow, and only a course or a plan in stages needs it."""
+    """Returns a time's place in a course or a plan in stages. Others get 0, since counting is slow."""
     return plan.position(slot) if plan.stages or (plan.rule and plan.total) else 0
 
 
 def _latest_slots(plan: Plan, after: datetime, until: datetime) -> Iterator[tuple[datetime, int]]:
-    """The times in (after, until] that get a row, latest first, each with its position."""
+    """Yields the times in (after, until] that get a row, latest first, each with its position."""
     whole = replace(plan, skipped=frozenset()) if plan.skipped else plan
     first, slot, rows = whole.after(after), whole.latest(until), 0
     position = _position(plan, slot) if slot else 0
@@ -152,7 +152,7 @@ def _latest_slots(plan: Plan, after: datetime, until: datetime) -> Iterator[tupl
 
 
 def _is_overtaken(earlier: Occurrence, slot: datetime) -> bool:
-    """One that was snoozed to after the slot still rings."""
+    """Returns whether a later time makes an earlier one missed. One snoozed to after it still rings."""
     if earlier.state == OccurrenceState.WAITING:
         return earlier.due_at < slot and earlier.ring_at is not None and earlier.ring_at <= slot
     return earlier.due_at < slot and earlier.state in (OccurrenceState.SENDING, OccurrenceState.OPEN)

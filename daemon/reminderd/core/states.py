@@ -5,11 +5,9 @@ from datetime import datetime, timedelta
 from reminderd.core import limits
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, ReminderKind
 
-ANSWERED = (OccurrenceState.DONE, OccurrenceState.SKIPPED)
-
 
 def owe(reminder: Reminder, due_at: datetime, number: int | None, amount: str | None) -> Occurrence:
-    """A new occurrence, which waits to ring at its time."""
+    """Returns a new occurrence, which waits to ring at its time."""
     return Occurrence(
         reminder=reminder,
         due_at=due_at,
@@ -27,7 +25,7 @@ def fire(occurrence: Occurrence, why_late: str | None) -> None:
 
 
 def deliver(occurrence: Occurrence, now: datetime) -> None:
-    """Its ring or nag has arrived. An agenda needs no answer."""
+    """Records that its ring or nag has arrived. An agenda needs no answer."""
     reminder = occurrence.reminder
     occurrence.state = OccurrenceState.DONE if reminder.kind == ReminderKind.AGENDA else OccurrenceState.OPEN
     will_nag = reminder.nag_seconds and occurrence.nags < limits.NAGS
@@ -39,18 +37,21 @@ def fail(occurrence: Occurrence) -> None:
 
 
 def wait_again(occurrence: Occurrence) -> None:
-    """Its send failed or was withdrawn, so it has to fire again."""
+    """Makes it fire again, after its send failed or was withdrawn."""
     occurrence.state, occurrence.ring_at = OccurrenceState.WAITING, occurrence.ring_at or occurrence.due_at
 
 
 def miss(occurrence: Occurrence) -> None:
-    """The next time came before this one was answered. A time that it was put off to stays on record."""
+    """Marks it missed, since the next time came before it was answered.
+
+    A time that it was put off to stays on record.
+    """
     is_put_off = occurrence.state == OccurrenceState.WAITING and occurrence.answered_at
     occurrence.state, occurrence.ring_at = OccurrenceState.MISSED, occurrence.ring_at if is_put_off else None
 
 
 def pass_over(occurrence: Occurrence, cause: Cause) -> None:
-    """A pause, a skipped range or a move has made it void."""
+    """Marks it skipped because of a pause, a skipped range or a move."""
     occurrence.state, occurrence.ring_at, occurrence.cause = OccurrenceState.SKIPPED, None, cause
 
 
@@ -60,12 +61,12 @@ def complete(occurrence: Occurrence, user_id: int, now: datetime, taken_at: date
 
 
 def correct(occurrence: Occurrence, taken_at: datetime | None, taken_amount: str | None) -> None:
-    """The user's own account of a dose that was taken."""
+    """Records the user's own account of when a dose was taken, and how much."""
     occurrence.taken_at, occurrence.taken_amount = taken_at, taken_amount
 
 
 def unmark(occurrence: Occurrence, is_past: bool) -> None:
-    """An answer is taken back. One that `is_past`, since the next has come, does not ring."""
+    """Takes back an answer. One that `is_past`, since the next has come, does not ring."""
     reopen(occurrence)
     correct(occurrence, None, None)
     if is_past:
@@ -77,14 +78,14 @@ def skip(occurrence: Occurrence, user_id: int, now: datetime) -> None:
 
 
 def reopen(occurrence: Occurrence) -> None:
-    """A skip is taken back. If it never rang, it rings now."""
+    """Takes back a skip. If it never rang, it rings now."""
     occurrence.state = OccurrenceState.OPEN if occurrence.sent_at else OccurrenceState.WAITING
     occurrence.ring_at = None if occurrence.sent_at else occurrence.due_at
     occurrence.answered_at = occurrence.answered_by = None
 
 
 def put_off(occurrence: Occurrence, until: datetime, user_id: int, now: datetime) -> None:
-    """It is snoozed or, if it has not rung, moved."""
+    """Snoozes it or, if it has not rung, moves it."""
     _answer(occurrence, OccurrenceState.WAITING, user_id, now)
     occurrence.ring_at, occurrence.nags = until, 0
     occurrence.cause = occurrence.cause if occurrence.sent_at else Cause.MOVED

@@ -30,13 +30,13 @@ class Forecast:
 
 
 def medicine_in(text: str) -> str:
-    """A reminder's text without its amounts: "ramipril" for "take 2 tablets of ramipril 5mg"."""
+    """Returns a reminder's text without its amounts: "ramipril" for "take 2 tablets of ramipril 5mg"."""
     bare = NOT_THE_NAME.sub(" ", amounts.AMOUNT.sub(" ", text))
     return " ".join(FORM.sub(" ", bare).split() or bare.split() or text.split())
 
 
 def draws_on(reminder: Reminder, stock: Stock) -> bool:
-    """A reminder draws on a stock that was counted for it, or that has its medicine's name."""
+    """Returns whether the stock was counted for this reminder, or has its medicine's name."""
     is_owners = (reminder.chat_id, reminder.user_id) == (stock.chat_id, stock.user_id)
     is_named = doses.is_medicine(reminder) and medicine_in(reminder.text).casefold() == stock.name.casefold()
     return is_owners and (is_named or reminder.uid in stock.reminder_uids)
@@ -71,7 +71,7 @@ def forecast(session: Session, stock: Stock, now: datetime) -> Forecast:
 
 
 def shortfall(session: Session, stock: Stock, now: datetime) -> float:
-    """How many more were taken than the ledger ever held."""
+    """Returns how many more were taken than the ledger ever held."""
     return max(0, -_balance(stock, _since_count(session, stock, now)))
 
 

@@ -36,7 +36,7 @@ class Silence(NamedTuple):
 
 
 def within_lead(instant: datetime, now: datetime) -> datetime:
-    """The time to act as of, for work that is meant for `instant` and may be early or late."""
+    """Returns the time to act as of, for work that is meant for `instant` and may be early or late."""
     return min(max(instant, now), now + LEAD)
 
 
@@ -67,7 +67,7 @@ def begin(reminder: Reminder, schedule: Schedule, now: datetime) -> None:
 
 
 def silences(reminder: Reminder, zone: ZoneInfo | None = None) -> list[Silence]:
-    """Its skipped ranges and dated pauses, in order. They follow it to another zone."""
+    """Returns its skipped ranges and dated pauses, in order. They follow it to another zone."""
     zone = zone or ZoneInfo(reminder.timezone)
     return sorted(
         Silence(
@@ -80,7 +80,7 @@ def silences(reminder: Reminder, zone: ZoneInfo | None = None) -> list[Silence]:
 
 
 def slots_after(reminder: Reminder, instant: datetime, plan: Plan | None = None) -> Iterator[datetime]:
-    """The times of its plan that will ring. Those in a skipped range are left out."""
+    """Yields the times of its plan that will ring. Those in a skipped range are left out."""
     if reminder.kind == ReminderKind.AS_NEEDED:
         return
     plan = plan or plan_of(reminder)
@@ -98,7 +98,7 @@ def next_slot(reminder: Reminder) -> datetime | None:
 
 
 def count_silenced(reminder: Reminder, until: datetime | None = None) -> int:
-    """How many of the times to come, or of those up to an instant, lie in a silence."""
+    """Returns how many of the times to come, or of those up to an instant, lie in a silence."""
     plan, counted_to, count = plan_of(reminder), reminder.fired_through, 0
     for start, end in _quiet_spans(reminder, plan.zone):
         if (last := min(end - SECOND, until or end)) > counted_to:
@@ -108,7 +108,7 @@ def count_silenced(reminder: Reminder, until: datetime | None = None) -> int:
 
 
 def last_ring(reminder: Reminder, plan: Plan, by: datetime | None = None) -> datetime | None:
-    """The last time of a plan, or the last up to an instant, that lies in no silence."""
+    """Returns the last time of a plan, or the last up to an instant, that lies in no silence."""
     last = plan.latest(by) if by else plan.last
     for start, end in reversed(_quiet_spans(reminder, plan.zone)):
         if last and start <= last < end:
@@ -117,7 +117,7 @@ def last_ring(reminder: Reminder, plan: Plan, by: datetime | None = None) -> dat
 
 
 def count_left(reminder: Reminder, live: Sequence[Occurrence]) -> int | None:
-    """How many times of a series that ends have yet to ring."""
+    """Returns how many times of a series that ends have yet to ring."""
     plan = plan_of(reminder)
     if not (plan.rule and plan.total):
         return None
@@ -128,17 +128,17 @@ def count_left(reminder: Reminder, live: Sequence[Occurrence]) -> int | None:
 
 
 def not_yet_rung(live: Sequence[Occurrence]) -> list[Occurrence]:
-    """Those that have a row and wait for their first ring, such as a time that was moved."""
+    """Returns the occurrences that wait for their first ring, such as a time that was moved."""
     return [row for row in live if row.state == OccurrenceState.WAITING and not row.sent_at]
 
 
 def is_paused_by_user(reminder: Reminder, instant: datetime) -> bool:
-    """A pause with a date outlasts a revocation, which only takes its place meanwhile."""
+    """Returns whether its user has it paused at an instant. A dated pause outlasts a revocation."""
     return instant < reminder.paused_until if reminder.paused_until else reminder.paused_by == PausedBy.USER
 
 
 def next_at(reminder: Reminder) -> datetime | None:
-    """The next time that anything is due, a snooze, nag or warning included."""
+    """Returns the next time that anything is due, a snooze, nag or warning included."""
     if reminder.status != ReminderStatus.ACTIVE:
         return None
     is_silent = reminder.due_at is None and reminder.wake_at == _last_if_skipped(reminder)
@@ -157,7 +157,10 @@ def coming_warnings(reminder: Reminder, live: Sequence[Occurrence]) -> Iterator[
 
 
 def fired_since(live: Sequence[Occurrence], instant: datetime) -> list[Occurrence]:
-    """Those that were still to come at an instant. A message can be read long after it was written."""
+    """Returns the fired occurrences that were still to come at an instant.
+
+    A message can be read long after it was written.
+    """
     fired = (row for row in live if row.state in (OccurrenceState.SENDING, OccurrenceState.OPEN))
     return [row for row in fired if min(row.due_at, row.sent_at or row.ring_at or row.due_at) > instant]
 
@@ -196,13 +199,13 @@ def refresh(session: Session, reminder: Reminder) -> None:
 
 
 def _quiet_spans(reminder: Reminder, zone: ZoneInfo) -> list[tuple[datetime, datetime]]:
-    """Its skipped ranges and the pauses that have an end, in order."""
+    """Returns its skipped ranges and the pauses that have an end, in order."""
     paused = [(reminder.fired_through + SECOND, reminder.paused_until)] if reminder.paused_until else []
     return sorted([*paused, *(silence[:2] for silence in silences(reminder, zone))])
 
 
 def _last_if_skipped(reminder: Reminder) -> datetime | None:
-    """A course that ends within a skipped range still has to put those times on record."""
+    """Returns the last time of a course with skipped ranges, which must still be put on record."""
     last = plan_of(reminder).last if reminder.skips else None
     return last if last and last > reminder.fired_through else None
 

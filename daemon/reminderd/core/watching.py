@@ -27,7 +27,7 @@ class Review:
 
 
 def news_of(row: Occurrence) -> News | None:
-    """None for a time that a pause or a move passed over."""
+    """Returns what a carer is told of a dose, or None for a time that a pause or a move passed over."""
     if row.state == OccurrenceState.SKIPPED:
         return News.SKIPPED if row.answered_at and row.answered_by else None
     return News.DONE if row.state == OccurrenceState.DONE else News.UNANSWERED
@@ -61,7 +61,7 @@ def review(session: Session, share: Share, now: datetime) -> Review:
 
 
 def _record_undelivered(session: Session, share: Share, now: datetime) -> datetime | None:
-    """Nothing fires in a chat that is out of reach, so its doses get their rows here. Returns the next."""
+    """Gives rows to the doses of a chat that is out of reach, where nothing fires. Returns the next time."""
     reminder = share.reminder
     if reminder.paused_by != PausedBy.UNREACHABLE:
         return None

@@ -30,7 +30,7 @@ def codes() -> list[str]:
 
 @lru_cache(maxsize=256)
 def find_locale(code: str) -> Locale | None:
-    """The locale for a tag such as ja or pt-br."""
+    """Returns the locale for a tag such as ja or pt-br."""
     try:
         return Locale.parse(code.replace("-", "_"))
     except (UnknownLocaleError, ValueError):
@@ -38,7 +38,7 @@ def find_locale(code: str) -> Locale | None:
 
 
 def for_locale(locale: Locale) -> Catalogue | None:
-    """The catalogue of the locale's region, or else of its language, or else of another of its regions."""
+    """Returns the catalogue of the locale's region, or else of its language or another of its regions."""
     related = [code for code in codes() if code.partition("_")[0] == locale.language]
     regional = f"{locale.language}_{locale.territory}"
     return load(regional if regional in related else related[0]) if related else None

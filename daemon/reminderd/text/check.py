@@ -70,7 +70,7 @@ def faults(catalogue: Catalogue) -> Iterator[str]:
 
 
 def _fields(text: str) -> set[str]:
-    """Each field with its format, unless that only picks a form."""
+    """Returns each field with its format, unless that only picks a form."""
     return {
         name + (f"!{conversion}" if conversion else "") + (f":{spec}" if spec and not spec.isdigit() else "")
         for _, name, spec, conversion in Formatter().parse(text)
@@ -95,7 +95,7 @@ def update(code: str) -> None:
 
 
 def main(codes: list[str]) -> int:
-    """Only a wrong translation fails. A missing one is reported."""
+    """Updates and checks the catalogues. Only a wrong translation fails, and a missing one is reported."""
     for code in codes:
         update(code)
     wrong = 0

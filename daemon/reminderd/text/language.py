@@ -32,7 +32,7 @@ def translatable(words: str) -> str:
 
 
 def translatable_plural(one: str, many: str) -> tuple[str, str]:
-    """The same, for `Translator.plural`."""
+    """Marks a singular and its plural in a table, for `Translator.plural`."""
     return one, many
 
 
@@ -120,7 +120,7 @@ class Translator:
 
     @property
     def catalogue(self) -> Catalogue | None:
-        """None where the message is to be English."""
+        """The translations to use, or None where the message is to be English."""
         draft = _draft.get()
         return None if draft and draft.is_english else catalogues.for_locale(self.wanted)
 
@@ -136,14 +136,17 @@ class Translator:
         return self._fill(self._find((one, many), n) or (one if n == 1 else many), {"n": n, **fields})
 
     def explain(self, error: Exception) -> str:
-        """Any error but a Complaint has only English words, and so makes its message English."""
+        """Puts an error into words.
+
+        Any error but a Complaint has only English words, and so makes its message English.
+        """
         if isinstance(error, Complaint):
             return self.say(error.reason, **error.fields)
         self._note_missing()
         return str(error)
 
     def bare_word(self, text: str) -> str | None:
-        """The English for a message that is only one of BARE_WORDS in the reader's language."""
+        """Returns the English for a message that is only one of BARE_WORDS in the reader's language."""
         if catalogue := catalogues.for_locale(self.wanted):
             typed = text.strip(" .!¡。！").replace("'", "’").casefold()
             for english, source in BARE_WORDS.items():
@@ -169,7 +172,7 @@ class Translator:
         )
 
     def date(self, day: date) -> str:
-        """A date within half a year of today needs no year."""
+        """Formats a day. A date within half a year of today needs no year."""
         is_near = self.today and abs(day - self.today) <= NEAR
         return self._format("MMMEd" if is_near else "yMMMEd", datetime.combine(day, time()))
 
@@ -178,16 +181,16 @@ class Translator:
         return self.say("{date} at {time}", date=day, time=self.clock(instant))
 
     def brief(self, instant: datetime, now: datetime) -> str:
-        """A moment, without its date if that is today."""
+        """Returns a moment, without its date if that is today."""
         is_today = instant.astimezone(self.zone).date() == now.astimezone(self.zone).date()
         return self.clock(instant) if is_today else self.moment(instant)
 
     def length(self, n: int, unit: str) -> str:
-        """So many of one of UNITS."""
+        """Words a count of one of UNITS."""
         return self.plural(*UNITS[unit], n)
 
     def duration(self, length: timedelta) -> str:
-        """In the largest unit that is exact, or in several where that would take three digits."""
+        """Words a length in the largest exact unit, or in several where that would take three digits."""
         seconds = int(length.total_seconds())
         units = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
         unit = next(unit for unit, size in units.items() if seconds % size == 0)
@@ -199,7 +202,7 @@ class Translator:
         return self.join([self.length(counts[name], name) for name in used])
 
     def rough_duration(self, length: timedelta) -> str:
-        """To the nearest minute, hour or day."""
+        """Words a length to the nearest minute, hour or day."""
         minutes = length / timedelta(minutes=1)
         unit, size = (
             ("minutes", 1) if minutes < 120 else ("hours", 60) if minutes < 72 * 60 else ("days", 24 * 60)

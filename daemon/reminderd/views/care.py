@@ -5,22 +5,18 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice, takewhile
 
-from reminderd.actions import care
+from reminderd.actions import accounts, care
 from reminderd.core import doses, timing, watching
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, Message, shorten
 from reminderd.core.watching import News
 from reminderd.store import links, occurrences, reminders
-from reminderd.store.tables import Invitation, InvitationKind, Link, Occurrence, Reminder, User
+from reminderd.store.tables import Invitation, InvitationKind, Link, Occurrence, Reminder
 from reminderd.views import wording
 
 WIDTH = 60
 MOST_LISTED = 15
 MOST_TIMES = 8
-
-
-def name_of(user: User) -> str:
-    return user.name or str(user.id)
 
 
 def overview(actor: Actor) -> Message:
@@ -51,10 +47,10 @@ def relation(actor: Actor, link: Link) -> str:
 
 
 def link_news(actor: Actor, link: Link) -> str:
-    """For either of the two, once it has been made or ended."""
+    """Returns what either of the two is told once a link has been made or ended."""
     say, name = actor.translator.say, care.other_of(actor, link)
     if link.ended_at:
-        return link_ended(actor, name)
+        return accounts.link_ended(actor.translator, name)
     if link.carer_id == actor.user.id:
         hint = say("Try: remind {name} to take the pills every day at 8pm", name=name)
     else:
@@ -62,14 +58,8 @@ def link_news(actor: Actor, link: Link) -> str:
     return "\n".join([relation(actor, link), hint, say("/care lists your links, and ends them.")])
 
 
-def link_ended(actor: Actor, name: str) -> str:
-    return actor.translator.say(
-        "Your link with {name} has ended. Nothing more is shared, and nobody is alerted.", name=name
-    )
-
-
 def terms(actor: Actor) -> str:
-    """What a link shares. Both of them read it before there is one."""
+    """Returns what a link shares. Both of them read it before there is one."""
     return actor.translator.say(
         "The carer sees only the reminders that are shared with them or that they set: each one's text, "
         "times, time zone, stock and whole record. They can mark its doses taken or skipped, and are told "
@@ -91,7 +81,7 @@ def invitation(actor: Actor, opened: Invitation) -> Message:
 
 
 def sharing(actor: Actor, reminder: Reminder) -> Iterator[str]:
-    """Who sees a reminder and who is alerted. A carer is not told of the others."""
+    """Yields who sees a reminder and who is alerted. A carer is not told of the others."""
     translator = actor.translator
     for share in links.shares_of(actor.session, reminder.id):
         name = name_of(share.link.carer)
@@ -107,7 +97,7 @@ def sharing(actor: Actor, reminder: Reminder) -> Iterator[str]:
 
 
 def alert(carer: Actor, row: Occurrence, news: News) -> Message | None:
-    """None if the dose no longer stands as it did when this was queued."""
+    """Returns a carer's alert, or None if the dose no longer stands as it did when that was queued."""
     if watching.news_of(row) is not news or row.reminder.cancelled_at:
         return None
     carer = carer.about(row.reminder)
@@ -129,7 +119,7 @@ def alert(carer: Actor, row: Occurrence, news: News) -> Message | None:
 
 
 def shared_list(carer: Actor, link: Link, span: tuple[datetime, datetime] | None = None) -> Message:
-    """The shared reminders, each with its next time, or with its times in a stretch."""
+    """Returns the shared reminders, each with its next time, or with its times in a stretch."""
     carer, lines, keys = replace(carer, person=link.person), [], []
     for reminder in _current(carer, link)[:MOST_LISTED]:
         times = _times(carer, reminder, *span) if span else [reminder.due_at] if reminder.due_at else []
@@ -156,6 +146,6 @@ def _times(carer: Actor, reminder: Reminder, start: datetime, end: datetime) -> 
 
 
 def _due(carer: Actor, due_at: datetime) -> str:
-    """On the person's clock, which is named if it is not the carer's."""
+    """Returns a due time on the person's clock, which is named if it is not the carer's."""
     when = carer.translator.brief(due_at, carer.now)
     return when if carer.zone == replace(carer, person=None).zone else f"{when} ({carer.zone.key})"

@@ -37,7 +37,10 @@ class Entry(NamedTuple):
 
 
 def entries(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetime) -> list[Entry]:
-    """Those of the given reminders, in order. A reminder's coming times on one day share a line."""
+    """Returns the lines of the given reminders, in order.
+
+    A reminder's coming times on one day share a line.
+    """
     wanted, local = set(found), LocalTimes.of(actor)
     recorded = [
         Entry(
@@ -52,8 +55,8 @@ def entries(actor: Actor, found: Sequence[Reminder], start: datetime, end: datet
     return sorted(chain(recorded, *coming))
 
 
-def steady(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetime) -> list[Reminder]:
-    """The daily repeats whose text and rule say all there is to say about a stretch."""
+def same_every_day(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetime) -> list[Reminder]:
+    """Returns the daily repeats whose text and rule say all there is to say about a stretch."""
     titles = {
         reminder: with_amount(reminder.text, dose.amount)
         for reminder in found
@@ -75,7 +78,7 @@ def day_of(actor: Actor, instant: datetime) -> date:
 
 
 def doses(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> Iterator[outlook.Dose]:
-    """The times of its plan that are still to ring in a stretch."""
+    """Yields the times of its plan that are still to ring in a stretch."""
     if (
         reminder.status == ReminderStatus.ACTIVE
         and reminder.due_at
@@ -86,7 +89,7 @@ def doses(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> I
 
 
 def _is_even(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> bool:
-    """Whether it is a daily repeat that runs through a stretch, with one amount and no gap."""
+    """Returns whether it is a daily repeat that runs through a stretch, with one amount and no gap."""
     plan = timing.plan_of(reminder)
     if plan.stages or not plan.is_frequent:
         return False
@@ -122,7 +125,10 @@ def _margin(local: LocalTimes) -> timedelta:
 
 
 def _is_within(local: LocalTimes, instant: datetime, start: datetime, end: datetime) -> bool:
-    """A stretch that falls in a trip is meant on the clock there."""
+    """Returns whether an instant lies in a stretch.
+
+    A stretch that falls in a trip is meant on the clock there.
+    """
     if local.zone(instant) != local.present_zone:
         instant = localize(local.wall(instant), local.present_zone)
     return start <= instant < end

@@ -126,13 +126,19 @@ def _cell(page: Page, x: float, y: float, marks: list[str]) -> None:
 
 
 def _height(row: "ChartRow", band: range) -> int:
-    """Each medicine is in the first band, which has its total, and in any other in which it has doses."""
+    """Returns a medicine's height in a band.
+
+    Each medicine is in the first band, which has its total, and in any other in which it has doses.
+    """
     lines = min(max(len(row["marks"][n]) for n in band), MOST_LINES)
     return NAME + max(lines, 1) * LINE + GAP if lines or band.start == 0 else 0
 
 
 def _fonts(chart: "Chart") -> list[str]:
-    """DejaVu Sans comes with Matplotlib. Each further script needs the system's Noto font for it."""
+    """Returns the fonts that cover the chart's words.
+
+    DejaVu Sans comes with Matplotlib. Each further script needs the system's Noto font for it.
+    """
     han = f"Noto Sans CJK {HAN_STYLES.get(chart['language'], 'JP')}"
     noto = sorted(name for name in font_manager.get_font_names() if name.startswith("Noto Sans"))
     missing, chosen = set(map(ord, json.dumps(chart, ensure_ascii=False))), []

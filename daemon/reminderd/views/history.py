@@ -24,7 +24,10 @@ SIGNS = {Mark.DONE: "✅", Mark.SKIPPED: "⏭"}
 def page(
     actor: Actor, rows: Sequence[Occurrence], start: datetime, end: datetime, only: Mark | None = None
 ) -> Message:
-    """The totals count every dose. With `only`, the lines leave out those that were marked so."""
+    """Returns the page of /history.
+
+    The totals count every dose. With `only`, the lines leave out those that were marked so.
+    """
     translator, groups = actor.translator, _by_reminder(rows)
     blocks, room = [heading(actor, start, end)], MOST_LINES // min(len(groups), MOST_MEDICINES)
     for reminder, own in list(groups.items())[:MOST_MEDICINES]:
@@ -33,8 +36,7 @@ def page(
         if (more := len(listed) - room) > 0:
             lines.append(translator.plural("…{n} earlier is in /report", "…{n} earlier are in /report", more))
         blocks.append("\n".join([*lines, *(line(actor, row) for row in listed[-room:])]))
-    if (more := len(groups) - MOST_MEDICINES) > 0:
-        blocks.append(translator.plural("…and {n} more reminder.", "…and {n} more reminders.", more))
+    blocks += wording.more_reminders(translator, len(groups) - MOST_MEDICINES)
     if keys := buttons(actor, rows):
         blocks.append(translator.say("Press ✅ for a dose that was taken, or ⏭ for one that was skipped."))
     return Message("\n\n".join(blocks), keys)
@@ -55,7 +57,7 @@ def heading(actor: Actor, start: datetime, end: datetime) -> str:
 
 
 def total(actor: Actor, rows: Sequence[Occurrence]) -> str:
-    """For one reminder's doses, such as "28 of 30 taken"."""
+    """Returns the total of one reminder's doses, such as "28 of 30 taken"."""
     taken = doses.count_marks(rows)[Mark.DONE]
     if doses.is_as_needed(rows[0].reminder):
         return actor.translator.plural("{n} dose, as needed", "{n} doses, as needed", taken)

@@ -33,7 +33,7 @@ def restored(actor: Actor, reminder: Reminder) -> str:
 
 
 def difference(actor: Actor, change: FollowEvent) -> str:
-    """How the newer copy of an event differs from its reminder."""
+    """Returns how the newer copy of an event differs from its reminder."""
     reminder = actor.reminder(change.reminder_id)
     text = shorten(reminder.text, TEXT_SHOWN)
     return f"{text}: {'; '.join(_differences(actor, change, reminder))}"

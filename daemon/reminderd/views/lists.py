@@ -38,7 +38,7 @@ def listing(actor: Actor, page: int = 1) -> Message:
     page = min(max(page, 1), pages)
     shown = found[(page - 1) * PAGE : page * PAGE]
     overdue = overdue_one_offs(actor) if page == 1 else []
-    blocks, buttons = _opening(actor, overdue) if page == 1 else ([], [])
+    blocks, buttons = _list_header(actor, overdue) if page == 1 else ([], [])
     blocks += _by_day(actor, shown)
     buttons += _numbers([*(row.reminder for row in overdue[-MOST_OVERDUE:]), *shown])
     if pages > 1:
@@ -57,21 +57,24 @@ def today(actor: Actor) -> Message:
     past = sum(entry.at <= actor.now for entry in entries)
     lines = [entry.line for entry in entries[max(0, past - MOST_PAST_TODAY) :]]
     lines = [actor.translator.date(actor.today), *(lines or [actor.translator.say("Nothing is due today.")])]
-    blocks, buttons = _opening(actor, overdue_one_offs(actor))
+    blocks, buttons = _list_header(actor, overdue_one_offs(actor))
     return Message("\n\n".join([*blocks, "\n".join(lines)]), buttons)
 
 
 def on_days(actor: Actor, first: date, last: date) -> Message:
-    """What is due from one day to another, both included."""
+    """Returns what is due from one day to another, both included."""
     return today(actor) if first == last == actor.today else between(actor, *_edges(actor, first, last))
 
 
 def between(actor: Actor, start: datetime, end: datetime, only: Sequence[Reminder] | None = None) -> Message:
-    """What is due from `start` up to `end`. Over several days, what is the same each day is shown once."""
+    """Returns what is due from `start` up to `end`.
+
+    Over several days, what is the same each day is shown once.
+    """
     translator = actor.translator
     found = _with_times_since(actor, start) if only is None else only
     first, last = days.day_of(actor, start), days.day_of(actor, end - timing.SECOND)
-    daily = days.steady(actor, found, start, end) if first < last else []
+    daily = days.same_every_day(actor, found, start, end) if first < last else []
     shown_once = set(daily)
     entries = days.entries(actor, [reminder for reminder in found if reminder not in shown_once], start, end)
     blocks = [
@@ -84,7 +87,13 @@ def between(actor: Actor, start: datetime, end: datetime, only: Sequence[Reminde
     if daily:
         lines = [_entry(actor, reminder) for reminder in daily[:MOST_LINES]]
         blocks.append(
-            "\n".join([translator.say("Most days"), *lines, *_more(actor, len(daily) - MOST_LINES)])
+            "\n".join(
+                [
+                    translator.say("Most days"),
+                    *lines,
+                    *wording.more_reminders(actor.translator, len(daily) - MOST_LINES),
+                ]
+            )
         )
     if first < last:
         heading = translator.say(
@@ -97,7 +106,7 @@ def between(actor: Actor, start: datetime, end: datetime, only: Sequence[Reminde
 
 
 def whats_next(actor: Actor) -> Message:
-    """The soonest reminder, with any that ring at the same time."""
+    """Returns the soonest reminder, with any that ring at the same time."""
     active = reminders.in_chat(actor.session, actor.chat.id, [ReminderStatus.ACTIVE])
     coming = [reminder for reminder in active if reminder.due_at and reminder.kind != ReminderKind.AGENDA]
     if not coming:
@@ -106,7 +115,7 @@ def whats_next(actor: Actor) -> Message:
 
 
 def find(actor: Actor, words: str) -> Message:
-    """The reminders whose text has each of the words, whole or in part."""
+    """Returns the reminders whose text has each of the words, whole or in part."""
     wanted = [word.removesuffix("s") or word for word in re.findall(r"\w+", words.casefold())] or [words]
     found = [
         reminder for reminder in current(actor) if all(word in reminder.text.casefold() for word in wanted)
@@ -117,14 +126,14 @@ def find(actor: Actor, words: str) -> Message:
 
 
 def selection(actor: Actor, found: Sequence[Reminder]) -> Message:
-    """Some reminders, laid out as the whole list is."""
+    """Returns some reminders, laid out as the whole list is."""
     shown = sorted(found, key=lambda reminder: reminder.status)[:MOST_LINES]
-    blocks = [*_by_day(actor, shown), *_more(actor, len(found) - MOST_LINES)]
+    blocks = [*_by_day(actor, shown), *wording.more_reminders(actor.translator, len(found) - MOST_LINES)]
     return Message("\n\n".join(blocks), _numbers(shown))
 
 
 def overdue(actor: Actor) -> Message:
-    """The one-offs that were never marked done, and the past day's unanswered times of repeats."""
+    """Returns the one-offs that were never marked done, and the past day's unanswered times of repeats."""
     unmarked = [OccurrenceState.OPEN, OccurrenceState.MISSED]
     lately = occurrences.in_chat(actor.session, actor.chat.id, actor.now - MISSED_LATELY, unmarked)
     repeats = [
@@ -145,7 +154,7 @@ def overdue(actor: Actor) -> Message:
 
 
 def current(actor: Actor) -> list[Reminder]:
-    """All that the list shows: those with times to come, soonest first, and then the overdue."""
+    """Returns all that the list shows: those with times to come, soonest first, and then the overdue."""
     unfinished = reminders.in_chat(actor.session, actor.chat.id, reminders.UNFINISHED)
     return list(dict.fromkeys([*unfinished, *(row.reminder for row in overdue_one_offs(actor))]))
 
@@ -157,7 +166,7 @@ def details(actor: Actor, reminder: Reminder) -> Message:
     if recent := occurrences.history(actor.session, number, limit=3):
         lines += [
             "",
-            *(f"{translator.moment(each.due_at)} · {wording.answer(actor, each)}" for each in recent),
+            *(f"{translator.moment(row.due_at)} · {wording.answer(actor, row)}" for row in recent),
         ]
     rows = (
         [] if reminder.cancelled_at else [_answer_buttons(actor, reminder), _change_buttons(actor, reminder)]
@@ -170,18 +179,18 @@ def record(actor: Actor, found: Sequence[Occurrence]) -> str:
     return "\n\n".join(
         "\n".join(
             [
-                shorten(wording.dose(each), WIDTH),
+                shorten(wording.dose(row), WIDTH),
                 *(
                     []
-                    if is_as_needed(each.reminder)
+                    if is_as_needed(row.reminder)
                     else [
-                        actor.translator.say("The one due {when}:", when=actor.translator.moment(each.due_at))
+                        actor.translator.say("The one due {when}:", when=actor.translator.moment(row.due_at))
                     ]
                 ),
-                wording.answer(actor, each),
+                wording.answer(actor, row),
             ]
         )
-        for each in found
+        for row in found
     )
 
 
@@ -252,7 +261,7 @@ def _with_times_since(actor: Actor, start: datetime) -> list[Reminder]:
     ]
 
 
-def _opening(actor: Actor, overdue: Sequence[Occurrence]) -> tuple[list[str], list[list[Button]]]:
+def _list_header(actor: Actor, overdue: Sequence[Occurrence]) -> tuple[list[str], list[list[Button]]]:
     planned = [] if actor.chat.is_group else trips.of_user(actor.session, actor.user.id)
     blocks = list(filter(None, [wording.hold(actor), *(wording.trip(actor, trip) for trip in planned)]))
     if not overdue:
@@ -264,7 +273,13 @@ def _opening(actor: Actor, overdue: Sequence[Occurrence]) -> tuple[list[str], li
 
 def _overdue_block(actor: Actor, overdue: Sequence[Occurrence], most: int) -> str:
     lines = [_overdue_line(actor, row) for row in overdue[-most:]]
-    return "\n".join([actor.translator.say("Not marked done:"), *lines, *_more(actor, len(overdue) - most)])
+    return "\n".join(
+        [
+            actor.translator.say("Not marked done:"),
+            *lines,
+            *wording.more_reminders(actor.translator, len(overdue) - most),
+        ]
+    )
 
 
 def _overdue_line(actor: Actor, row: Occurrence) -> str:
@@ -277,12 +292,6 @@ def _overdue_buttons(actor: Actor) -> list[Button]:
         Button(actor.translator.say("Move these to tomorrow"), f"/overdue tomorrow @{listed_at}"),
         Button(actor.translator.say("Clear these"), f"/overdue clear @{listed_at}"),
     ]
-
-
-def _more(actor: Actor, count: int) -> list[str]:
-    if count <= 0:
-        return []
-    return [actor.translator.plural("…and {n} more reminder.", "…and {n} more reminders.", count)]
 
 
 def _numbers(shown: Iterable[Reminder]) -> list[list[Button]]:

@@ -24,7 +24,7 @@ def limits(actor: Actor, reminder: Reminder) -> Iterator[str]:
 
 
 def standing(actor: Actor, reminder: Reminder) -> Iterator[str]:
-    """When the user's own limits allow the next dose."""
+    """Yields when the user's own limits allow the next dose."""
     translator, now = actor.translator, ceilings.standing(actor.session, reminder, actor.now)
     if most := ceilings.most_of(reminder):
         used = _amount(actor, most._replace(number=now.used))
@@ -39,7 +39,7 @@ def standing(actor: Actor, reminder: Reminder) -> Iterator[str]:
 
 
 def cautions(actor: Actor, row: Occurrence) -> Iterator[str]:
-    """What a dose that has just been logged does to the user's own limits."""
+    """Yields what a dose that has just been logged does to the user's own limits."""
     translator, reminder = actor.translator, row.reminder
     if (distance := ceilings.gap_broken_by(actor.session, row)) is not None:
         yield translator.say(
@@ -61,7 +61,7 @@ def after_logging(actor: Actor, reminder: Reminder, rows: list[Occurrence]) -> l
 
 
 def stock_lines(actor: Actor, stock: Stock) -> list[str]:
-    """How many are left, and how long they last. A carer sees it under the name that was shared."""
+    """Returns how many are left, and how long they last. A carer sees it under the name that was shared."""
     seen = [reminder for reminder in supply.drawing_on(actor.session, stock) if actor.can_see(reminder)]
     actor = actor.about(seen[-1]) if seen else actor
     translator, ahead = actor.translator, supply.forecast(actor.session, stock, actor.now)
@@ -102,7 +102,7 @@ def stock_receipt(actor: Actor, stock: Stock) -> str:
 
 
 def stock_warning(reader: Actor, reminder: Reminder) -> Message | None:
-    """None if it has been refilled since the warning was queued."""
+    """Returns the warning for a reminder's stock, or None if that has been refilled since it was queued."""
     stock = supply.stock_of(reader.session, reminder)
     runs_out = stock and supply.forecast(reader.session, stock, reader.now).runs_out
     if not (stock and runs_out) or supply.warning_times(stock, runs_out)[0] > reader.now:

@@ -30,9 +30,9 @@ class Dose(NamedTuple):
 
 
 def doses_after(actor: Actor, reminder: Reminder, instant: datetime) -> Iterator[Dose]:
-    """The times of its plan that are still to ring, as the trips ahead will leave them."""
+    """Yields the times of its plan that are still to ring, as the trips ahead will leave them."""
     since = reminder.fired_through
-    for course, _, until in _legs(actor, reminder):
+    for course, _, until in _course_in_each_zone(actor, reminder):
         for slot in timing.slots_after(reminder, max(instant, course.through), course.plan):
             if until and slot >= until:
                 since = until
@@ -40,8 +40,10 @@ def doses_after(actor: Actor, reminder: Reminder, instant: datetime) -> Iterator
             yield Dose(max(slot, since), series.amount_at(reminder, course.plan, slot))
 
 
-def _legs(actor: Actor, reminder: Reminder) -> Iterator[tuple[Course, ZoneInfo | None, datetime | None]]:
-    """Its course now and after each change of zone, with that zone and the time of the next change."""
+def _course_in_each_zone(
+    actor: Actor, reminder: Reminder
+) -> Iterator[tuple[Course, ZoneInfo | None, datetime | None]]:
+    """Yields its course now and after each change of zone, with that zone and the time of the next change."""
     course, zone = plans.course_of(reminder), None
     changes = travel.zone_changes(actor, reminder.user_id) if reminder.follows_user and reminder.rule else []
     last = record.last_dose(actor.session, reminder, actor.now, or_rung=True) if changes else None
@@ -56,7 +58,7 @@ def _legs(actor: Actor, reminder: Reminder) -> Iterator[tuple[Course, ZoneInfo |
 
 
 def _own(actor: Actor, reminder: Reminder) -> list[Dose]:
-    """Those that have a row and wait to ring."""
+    """Returns the doses that have a row and wait to ring."""
     live = occurrences.live_of(actor.session, reminder)
     waiting = (OccurrenceState.WAITING, OccurrenceState.SENDING)
     return [Dose(row.ring_at, row.amount) for row in live if row.ring_at and row.state in waiting]
@@ -70,8 +72,8 @@ def coming(actor: Actor, reminder: Reminder, limit: int) -> list[Dose]:
 
 
 def last_dose(actor: Actor, reminder: Reminder) -> Dose | None:
-    """The last of a course that is still to ring, as skips and trips will leave it."""
-    *_, (course, zone, _) = _legs(actor, reminder)
+    """Returns a course's last dose that is still to ring, as skips and trips will leave it."""
+    *_, (course, zone, _) = _course_in_each_zone(actor, reminder)
     last = timing.last_ring(reminder, course.plan)
     doses = [Dose(last, None)] if last and last > course.through else []
     doses = doses or list(doses_after(actor, reminder, reminder.fired_through) if zone else ())
@@ -79,7 +81,7 @@ def last_dose(actor: Actor, reminder: Reminder) -> Dose | None:
 
 
 def moment(actor: Actor, dose: Dose) -> str:
-    """On the clock of the zone that will apply."""
+    """Returns a dose's time on the clock of the zone that will apply."""
     return LocalTimes.of(actor).moment(dose.at)
 
 
@@ -114,7 +116,7 @@ def _times(actor: Actor, reminder: Reminder) -> list[str]:
 
 
 def ending(actor: Actor, reminder: Reminder) -> list[str]:
-    """How many times a course has, how many of them are left once it has begun, and when it ends."""
+    """Returns how many times a course has, how many of them are left once it has begun, and when it ends."""
     plan, translator = timing.plan_of(reminder), actor.translator
     if not (plan.rule and plan.total and (last := last_dose(actor, reminder))):
         return []
@@ -126,7 +128,7 @@ def ending(actor: Actor, reminder: Reminder) -> list[str]:
 
 
 def _is_plain_daily(actor: Actor, reminder: Reminder) -> bool:
-    """Whether its rule says all that further dates would."""
+    """Returns whether its rule says all that further dates would."""
     parts = timing.plan_of(reminder).parts
     is_daily = parts.get("FREQ") == "DAILY" and parts.keys() <= {"FREQ", "COUNT", "UNTIL", *CLOCK_PARTS}
     has_gap = any(end > actor.now for _, end, _ in timing.silences(reminder))
@@ -150,7 +152,10 @@ def _silences(actor: Actor, reminder: Reminder) -> Iterator[str]:
 
 
 def _edge(actor: Actor, instant: datetime, is_included: bool = False) -> str:
-    """Midnight is told as a day: the one that it begins or, if it `is_included`, the one that it ends."""
+    """Words the start or end of a skip or a pause.
+
+    Midnight is told as a day: the one that it begins or, if it `is_included`, the one that it ends.
+    """
     wall = wall_time(instant, actor.zone)
     if wall.hour or wall.minute:
         return actor.translator.brief(instant, actor.now)

@@ -7,7 +7,7 @@ from reminderd.actions import travel
 from reminderd.actions.notes import title_of
 from reminderd.actions.preferences import PREFERENCES
 from reminderd.core import doses, events, plans, record, timing
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Event, Happened, ReminderChanged
 from reminderd.core.messages import shorten
 from reminderd.store import links, notes, occurrences, reminders, stocks, trips
@@ -23,7 +23,7 @@ USES_UP_DOSES = {Happened.PAUSED, Happened.RESUMED, Happened.SKIPS_CHANGED, Happ
 
 
 def in_chat(actor: Actor, chat_id: int, changed: Sequence[ReminderChanged]) -> list[ReminderChanged]:
-    """The events about one chat's reminders."""
+    """Returns the events about one chat's reminders."""
     chats = reminders.chats_of(actor.session, [event.reminder_id for event in changed])
     return [
         event
@@ -32,21 +32,23 @@ def in_chat(actor: Actor, chat_id: int, changed: Sequence[ReminderChanged]) -> l
     ]
 
 
-def is_anothers(actor: Actor, event: ReminderChanged) -> bool:
-    """Whether it is about someone whom the user looks after."""
+def is_shared_with_user(actor: Actor, event: ReminderChanged) -> bool:
+    """Returns whether it is about someone whom the user looks after."""
     reminder = reminders.get(actor.session, event.reminder_id)
     return reminder is not None and actor.share_of(reminder) is not None
 
 
 def receipt(actor: Actor, happened: Sequence[Event], *, proposed: bool = False) -> str:
-    """With `proposed`, the changes have been made only in rehearsal, and no line says that they are done."""
+    """Returns the text that tells what a turn changed.
+
+    With `proposed`, the changes have been made only in rehearsal, and no line says that they are done.
+    """
     translator, changed = actor.translator, events.of_reminders(happened)
     # A group must not see what happened in someone's private chat.
     shown = in_chat(actor, actor.chat.id, changed) if actor.chat.is_group else changed
     blocks = [_other(actor, event, proposed) for event in happened if not isinstance(event, ReminderChanged)]
     blocks += ["\n".join(_entry(actor, event, proposed)) for event in shown[:MOST_ENTRIES]]
-    if (more := len(shown) - MOST_ENTRIES) > 0:
-        blocks.append(translator.plural("…and {n} more reminder.", "…and {n} more reminders.", more))
+    blocks += wording.more_reminders(translator, len(shown) - MOST_ENTRIES)
     if len(shown) < len(changed) and not proposed:
         blocks.append(translator.say("🔒 Done. The details are in your private chat."))
     if assumes_zone(actor, happened):
@@ -62,32 +64,32 @@ def receipt(actor: Actor, happened: Sequence[Event], *, proposed: bool = False) 
 
 def assumes_zone(actor: Actor, happened: Sequence[Event]) -> bool:
     return actor.zone_is_assumed and any(
-        Happened.SET in event.what and not is_anothers(actor, event)
+        Happened.SET in event.what and not is_shared_with_user(actor, event)
         for event in events.of_reminders(happened)
     )
 
 
 def used_up(actor: Actor, event: ReminderChanged, reminder: Reminder) -> int:
-    """How many doses of a course are missing after a skip or a pause."""
+    """Returns how many doses of a course are missing after a skip or a pause."""
     is_cause = USES_UP_DOSES & {*event.what, *(answer.what for answer in event.answers)}
     return max(0, record.count_to_make_up(actor.session, reminder)) if is_cause else 0
 
 
-def travellers(actor: Actor) -> list[Reminder]:
-    """The routines of this chat that a trip will move."""
+def routines_on_own_clock(actor: Actor) -> list[Reminder]:
+    """Returns the routines of this chat that a trip will move."""
     own = reminders.in_chat(actor.session, actor.chat.id)
     return [reminder for reminder in own if reminder.follows_user and reminder.rule]
 
 
 def trip_note(actor: Actor, is_over: bool) -> str:
-    """What a user is told when a trip changes their zone."""
+    """Returns what a user is told when a trip changes their zone."""
     say, zone = actor.translator.say, actor.zone.key
     lines = [
         say("🧳 Your trip is over, so I am back on {zone} time.", zone=zone)
         if is_over
         else say("🧳 Your trip begins, so I am now on {zone} time.", zone=zone)
     ]
-    for reminder in travellers(actor)[:MOST_ON_A_TRIP]:
+    for reminder in routines_on_own_clock(actor)[:MOST_ON_A_TRIP]:
         if gap := gaps.line(actor, reminder):
             lines.append(f"{wording.label(actor, reminder)}. {gap[0]}")
     return "\n".join(lines)
@@ -127,7 +129,7 @@ def _entry(actor: Actor, event: ReminderChanged, proposed: bool) -> Iterator[str
 
 
 def _keeps_its_times(actor: Actor, event: ReminderChanged, reminder: Reminder) -> bool:
-    """Whether a series got only a new end or new stages, for which it is stored from its next time on."""
+    """Returns whether a series got only a new end or new stages, though its stored start has moved."""
     if event.what[:2] != [Happened.MOVED, Happened.REPEAT_CHANGED] or event.old_zone or not reminder.rule:
         return False
     new, before = timing.plan_of(reminder).endless, event.old_times
@@ -168,7 +170,7 @@ def _after_a_change(actor: Actor, event: ReminderChanged, reminder: Reminder) ->
     yield from [*lines[:first_time], *gap, *lines[first_time:]]
     for link in filter(None, (links.get(actor.session, link_id) for link_id in event.unshared)):
         if actor.user.id in (link.person_id, link.carer_id):
-            yield actor.translator.say("It is no longer shared with {name}.", name=care.name_of(link.carer))
+            yield actor.translator.say("It is no longer shared with {name}.", name=name_of(link.carer))
     if Happened.NAGS_CHANGED in event.what and not reminder.nag_seconds:
         yield wording.nags(actor.translator, None)
     if Happened.WARNINGS_CHANGED in event.what and not reminder.warnings:
@@ -230,11 +232,11 @@ def _other(actor: Actor, event: Event, proposed: bool) -> str:
 
 
 def _trip(actor: Actor, trip_id: int, old_zone: str | None) -> str:
-    """A trip that is still to come shows each routine's first time there."""
+    """Returns the receipt of a trip. A trip that is still to come shows each routine's first time there."""
     if (trip := trips.get(actor.session, trip_id)) is None:
         return actor.translator.say("🧳 No longer planned: {zone}", zone=old_zone)
     lines = [wording.trip(actor, trip)]
-    for reminder in [] if trip.home else travellers(actor)[:MOST_ON_A_TRIP]:
+    for reminder in [] if trip.home else routines_on_own_clock(actor)[:MOST_ON_A_TRIP]:
         dose = next(outlook.doses_after(actor, reminder, trip.wake_at - timing.SECOND), None)
         if dose and dose.at < travel.ends_at(trip) and not reminder.paused_by:
             lines.append(f"{shorten(reminder.text, 40)}: {outlook.moment(actor, dose)}")

@@ -54,7 +54,7 @@ class Chart(TypedDict):
 
 
 def chart(actor: Actor, rows: Sequence[Occurrence], end: datetime) -> Chart:
-    """Of a long record it shows the latest days, and says so."""
+    """Returns all that a report's chart shows. Of a long record it shows the latest days, and says so."""
     translator = actor.translator
     last = wall_time(
         min(end - timing.SECOND, max([actor.now, *(row.due_at for row in rows)])), actor.zone
@@ -115,7 +115,7 @@ async def draw(shown: Chart) -> bytes:
 
 
 def _fitting(actor: Actor, rows: Sequence[Occurrence]) -> tuple[set[Reminder], int]:
-    """The medicines that fit, the most recent first, and how many bands of days there is room for."""
+    """Returns the medicines that fit, the most recent first, and how many bands of days there is room for."""
     lines: dict[Reminder, int] = {}
     for (reminder, _), count in Counter((row.reminder, _day(actor, row)) for row in reversed(rows)).items():
         lines[reminder] = max(lines.get(reminder, 0), 2 + min(count, MOST_MARKS_IN_A_DAY))
@@ -146,6 +146,6 @@ def _chart_row(actor: Actor, rows: Sequence[Occurrence], days: Sequence[date]) -
 
 
 def _one_line(text: str) -> str:
-    """Without emoji, which the fonts lack, unless those are all that there is."""
+    """Returns the text on one line without emoji, which the fonts lack, unless it has nothing else."""
     plain = "".join(sign for sign in text if unicodedata.category(sign) != "So" and sign != "\ufe0f")
     return shorten(UNPRINTABLE.sub(" ", plain.strip(" \u200d") or text), 80)

@@ -63,7 +63,7 @@ def warning(author: Actor, reminder: Reminder, due: datetime) -> Message:
 
 
 def outcome(author: Actor, occurrence: Occurrence, turn_id: int | None, briefing: str | None) -> Message:
-    """What a fired reminder's message becomes once it has been answered."""
+    """Returns what a fired reminder's message becomes once it has been answered."""
     reminder, body = occurrence.reminder, _body(author, occurrence, briefing)
     heading = f"⏰ {wording.dose(occurrence)}"
     if reminder.cancelled_at:
@@ -96,7 +96,10 @@ def _details(reminder: Reminder) -> list[str]:
 
 
 def _last_taken(author: Actor, occurrence: Occurrence) -> list[str]:
-    """A dose that was taken late leaves this one where it is, so the user must be able to judge the gap."""
+    """Returns a warning if the last dose was taken less than half a gap ago.
+
+    A dose that was taken late leaves this one where it is, so the user must be able to judge the gap.
+    """
     reminder, translator = occurrence.reminder, author.translator
     taken = record.last_taken(author.session, reminder, author.now) if reminder.rule else None
     if taken is None or author.now - taken >= record.usual_gap(reminder, occurrence.due_at) / 2:

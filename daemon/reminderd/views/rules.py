@@ -69,7 +69,10 @@ MONTH_DAY = {
 
 
 def describe_rule(schedule: Schedule, translator: Translator) -> str:
-    """Times are those of the schedule's own zone. A rule too unusual for words is quoted."""
+    """Puts a repeat rule into words.
+
+    Times are those of the schedule's own zone. A rule too unusual for words is quoted.
+    """
     if (pattern := schedule.pattern) is None:
         return translator.say("once")
     rule = pattern.rule
@@ -226,7 +229,10 @@ def _weekdays(pattern: Pattern, translator: Translator) -> str:
 
 
 def _months(pattern: Pattern, translator: Translator) -> str:
-    """The first form is the one in a date, and the second stands alone."""
+    """Lists a rule's months in two forms.
+
+    The first form is the one in a date, and the second stands alone.
+    """
     in_date, alone = (translator.locale.months[use]["wide"] for use in ("format", "stand-alone"))
     return translator.join([Inflected.of(in_date[month], alone[month]) for month in pattern.months])
 

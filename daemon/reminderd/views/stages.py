@@ -33,7 +33,7 @@ def lines(actor: Actor, reminder: Reminder) -> list[str]:
 
 
 def _stages(actor: Actor, plan: Plan, reminder: Reminder) -> Iterator[str]:
-    """What is left of them. A cycle shows each of its stages whole at least once."""
+    """Yields a line for each stage that is left. A cycle shows each of its stages whole at least once."""
     translator, end = actor.translator, plan.last
     overruled_from = min((change["start"] for change in reminder.amounts), default="9")
 

@@ -3,7 +3,7 @@
 from datetime import date, datetime, timedelta
 
 from reminderd.core import doses, limits, plans, series, timing
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, name_of
 from reminderd.core.courses import MOST_COUNTED
 from reminderd.core.messages import Button, shorten
 from reminderd.store import holds, people
@@ -21,7 +21,7 @@ from reminderd.when.schedule import Schedule
 
 
 def answer(actor: Actor, occurrence: Occurrence) -> str:
-    """What was done with an occurrence, and by whom if that is not plain."""
+    """Returns what was done with an occurrence, and by whom if that is not plain."""
     translator = actor.translator
     if occurrence.state == OccurrenceState.DONE:
         line = translator.say(
@@ -44,7 +44,7 @@ def answer(actor: Actor, occurrence: Occurrence) -> str:
 
 
 def marked_by(actor: Actor, occurrence: Occurrence) -> str | None:
-    """The name of whoever answered it, in a group or if that was a carer."""
+    """Returns the name of whoever answered it, in a group or if that was a carer."""
     is_plain = occurrence.answered_by == occurrence.reminder.user_id and not actor.chat.is_group
     who = (
         None
@@ -55,15 +55,15 @@ def marked_by(actor: Actor, occurrence: Occurrence) -> str | None:
 
 
 def whose(actor: Actor) -> list[str]:
-    """For a carer, a line that says whose reminders follow, and by which clock."""
+    """Returns, for a carer, a line that says whose reminders follow, and by which clock."""
     if actor.person is None:
         return []
-    name = actor.person.name or actor.person.id
+    name = name_of(actor.person)
     return [actor.translator.say("👤 {name}, on {zone} time", name=name, zone=actor.zone.key)]
 
 
 def title(reminder: Reminder) -> str:
-    """Its text, with the amount of its next dose."""
+    """Returns its text, with the amount of its next dose."""
     slot = (
         timing.next_slot(reminder) if (reminder.plan or reminder.amounts) and not reminder.problem else None
     )
@@ -73,14 +73,14 @@ def title(reminder: Reminder) -> str:
 
 
 def marks(actor: Actor, reminder: Reminder) -> str:
-    """What follows its text in a list: whom it is for, and whether it nags."""
+    """Returns what follows its text in a list: whom it is for, and whether it nags."""
     name = reminder.origin.get("mention") or (reminder.user.name if actor.chat.is_group else None)
     whom = f" · 👤 {name}" if name else ""
     return f"{whom} · {actor.translator.say('nags')}" if reminder.nag_seconds else whom
 
 
 def dose(occurrence: Occurrence) -> str:
-    """Its reminder's text, with the amount that this time has."""
+    """Returns its reminder's text, with the amount that this time has."""
     return with_amount(occurrence.reminder.text, occurrence.amount)
 
 
@@ -96,7 +96,7 @@ def place_in_course(actor: Actor, reminder: Reminder, number: int) -> str | None
 
 
 def repeat(actor: Actor, reminder: Reminder) -> str:
-    """Its rule in words. The end of a plan in stages is told with the stages."""
+    """Returns its rule in words. The end of a plan in stages is told with the stages."""
     plan: Schedule = timing.plan_of(reminder)
     if reminder.plan:
         plan = plans.course_of(reminder).times
@@ -144,12 +144,19 @@ def trip(actor: Actor, planned: Trip) -> str:
     return actor.translator.say("🧳 {zone} from {first} to {last}", zone=planned.zone, first=first, last=last)
 
 
+def more_reminders(translator: Translator, count: int) -> list[str]:
+    """Returns a line for the reminders that a list leaves out, if there are any."""
+    if count <= 0:
+        return []
+    return [translator.plural("…and {n} more reminder.", "…and {n} more reminders.", count)]
+
+
 def make_up_button(actor: Actor, reminder: Reminder, named: bool = False) -> Button:
     words = actor.translator.say("Add them at the end")
     return Button(f"{shorten(reminder.text, 20)} · {words}" if named else words, f"/makeup {reminder.id}")
 
 
 def label(actor: Actor, reminder: Reminder, at: datetime | None = None) -> str:
-    """For a button: the text, and the time that the button is about."""
+    """Returns a button's label: the reminder's text, and the time that the button is about."""
     at, text = at or reminder.due_at, shorten(reminder.text, 28)
     return f"{text} · {actor.translator.brief(at, actor.now)}" if at else text

@@ -104,5 +104,5 @@ def milligrams_in(dose: str, taken: str | None = None) -> float:
     """The weight of a dose. Beside a number of tablets, the weight in its text is that of each."""
     if said := [given.milligrams for given in quantities_in(taken or "") if given.milligrams]:
         return said[0]
-    each = next(filter(None, (given.milligrams for given in quantities_in(dose))), 0.0)
-    return each * used_by(dose, taken)
+    weight = next(filter(None, (given.milligrams for given in quantities_in(dose))), 0.0)
+    return weight * used_by(dose, taken)

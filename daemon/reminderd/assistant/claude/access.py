@@ -49,7 +49,7 @@ class Claude:
         self._silence_seconds = max(SILENCE_SECONDS, settings.model_timeout - 10)
 
     async def load(self) -> "Client":
-        """The SDK takes seconds to import, so that is put off, and done off the event loop."""
+        """Imports the SDK off the event loop, since that takes seconds."""
         if self._client is None:
             module = await asyncio.to_thread(import_module, "reminderd.assistant.claude.client")
             client = await asyncio.to_thread(module.Client, self.settings, self._silence_seconds)
@@ -84,7 +84,7 @@ class Claude:
             raise OverBudget(spent)
 
     async def ask(self, user_id: int, request: Json, deadline: float, show: ShowProgress) -> Response:
-        """`deadline` is on the event loop's clock."""
+        """Sends one request to Claude. `deadline` is on the event loop's clock."""
         client, response = await self.load(), Response()
         # A turn that had used up most of its time says nothing about how the next would fare.
         had_time = deadline - asyncio.get_running_loop().time() > self._silence_seconds

@@ -94,7 +94,7 @@ def is_possible(actor: Actor, choice: Choice) -> bool:
 
 
 def _is_dealt_with(scope: Scope, request: Request, since_entry: int) -> bool:
-    """Whether the turn showed or changed something else, or the request is set already."""
+    """Returns whether the turn showed or changed something else, or the request is set already."""
     actor, words = scope.actor, _words_of(request.task)
     if scope.views or journal.changes(actor.session, actor.message.id, since_entry=since_entry):
         return True

@@ -79,14 +79,20 @@ def reason_of(error: anthropic.APIError, settings: Settings) -> str:
 
 
 async def _forbid_a_long_wait(response: httpx2.Response) -> None:
-    """The SDK would wait as long as it is told to, and try a spent limit again. The grammar is quicker."""
+    """Stops the SDK from retrying when the wait would be long.
+
+    The SDK would wait as long as it is told to, and try a spent limit again. The grammar is quicker.
+    """
     wait = response.headers.get("retry-after", "" if response.status_code == 429 else "0")
     if not re.fullmatch(r"[0-3](\.\d+)?", wait):
         response.headers["x-should-retry"] = "false"
 
 
 def _absorb(event: Any, response: Response, steps: dict[int, Step]) -> None:
-    """The SDK's own accumulator would repair cut-off JSON silently, or raise on invalid JSON."""
+    """Adds a streamed event to the response.
+
+    The SDK's own accumulator would repair cut-off JSON silently, or raise on invalid JSON.
+    """
     match event:
         case {"type": "message_start", "message": {"usage": usage}}:
             _count(usage, response)
@@ -110,7 +116,7 @@ def _absorb(event: Any, response: Response, steps: dict[int, Step]) -> None:
 
 
 def _count(usage: Json, response: Response) -> None:
-    """Each report is a running total."""
+    """Counts the tokens used. Each report is a running total."""
     counts = {
         "calls": 1,
         "input_tokens": (usage.get("input_tokens") or 0) + (usage.get("cache_creation_input_tokens") or 0),

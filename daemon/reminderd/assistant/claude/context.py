@@ -38,7 +38,10 @@ def conversation(actor: Actor, files: list[Json]) -> Conversation:
     untrusted = any(map(outside.came_with, [*earlier, turn])) or bool(about and outside.is_quoted(about))
 
     def is_withheld(reminder: Reminder) -> bool:
-        """One old forward in the list would otherwise make every change need confirming."""
+        """Returns whether a reminder's text is kept from Claude.
+
+        One old forward in the list would otherwise make every change need confirming.
+        """
         return outside.is_quoted(reminder) and not untrusted
 
     current = lists.current(actor)

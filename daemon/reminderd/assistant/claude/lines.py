@@ -60,7 +60,10 @@ def occurrence_line(actor: Actor, occurrence: Occurrence, *, withheld: bool = Fa
 
 
 def _series_facts(actor: Actor, reminder: Reminder) -> dict[str, object]:
-    """The rule comes without its end, since a COUNT from the start would be taken for what is left."""
+    """Describes a series to Claude.
+
+    The rule comes without its end, since a COUNT from the start would be taken for what is left.
+    """
     course = plans.course_of(reminder)
     left = timing.count_left(reminder, occurrences.live_of(actor.session, reminder))
     total, last = course.counted + (course.plan.total or 0), course.plan.last

@@ -71,7 +71,10 @@ class Exchange:
         raise Unavailable(f"not finished after {ROUNDS} rounds")
 
     def with_sources(self, words: str) -> str:
-        """What Claude puts straight into a tool call has no citation, so then all that it found is shown."""
+        """Adds the sources to Claude's words.
+
+        What Claude puts straight into a tool call has no citation, so then all that it found is shown.
+        """
         sources = list((self._cited or self._found).items())[:MOST_SOURCES]
         links = [f"🔗 {shorten(title, TITLE_LENGTH)}\n{url}" for url, title in sources]
         return "\n\n".join(filter(None, [words, "\n".join(links)]))
@@ -120,7 +123,10 @@ def _as_block(call: Json, result: ToolResult) -> Json:
 
 
 def _closing_words(response: Response) -> str:
-    """What comes before a search is only an announcement of it."""
+    """Returns Claude's words after its last search.
+
+    What comes before a search is only an announcement of it.
+    """
     words = ""
     for block in response.content:
         words = "" if block["type"] == "web_search_tool_result" else words + block.get("text", "")

@@ -14,7 +14,8 @@ from reminderd.assistant.claude import times
 from reminderd.assistant.claude.lines import quoted, stamp
 from reminderd.assistant.claude.scope import Scope, ToolError, tool
 from reminderd.assistant.commands import dose_words, marking
-from reminderd.assistant.commands.record import Selection, stock_of
+from reminderd.assistant.commands.record import Selection
+from reminderd.assistant.commands.stock import stock_of
 from reminderd.core import doses, supply
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
@@ -67,7 +68,7 @@ def medicine(
     scope.is_beyond_grammar = True
     reminder = scope.actor.reminder(reminder_id) if reminder_id else None
     actor = scope.actor.about(reminder) if reminder else scope.actor
-    found = [reminder] if reminder else dose_words.named("", dose_words.reach(actor, None)[1])
+    found = [reminder] if reminder else dose_words.named("", dose_words.nameable(actor, None)[1])
     gap = None if gap_hours is None else timedelta(hours=gap_hours)
     if action == "status":
         return _show(scope, found, _status(actor, dose_words.in_use(found)))
@@ -145,7 +146,7 @@ def _just_stored(scope: Scope) -> Reminder | None:
 def _new(scope: Scope, log: SetAsNeeded) -> str:
     scope.perform(log)
     actor = scope.actor
-    logs = filter(doses.is_as_needed, dose_words.in_use(dose_words.reach(actor, None)[1]))
+    logs = filter(doses.is_as_needed, dose_words.in_use(dose_words.nameable(actor, None)[1]))
     reminder = next(reminder for reminder in logs if reminder.text == log.text.strip())
     scope.stored_ids.append(reminder.id)
     return f"Stored. {scope.line(reminder)}"

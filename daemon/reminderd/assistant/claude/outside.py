@@ -18,7 +18,7 @@ YES = (
 
 
 def is_quoted(reminder: Reminder) -> bool:
-    """Whether its text may be someone else's, word for word."""
+    """Returns whether its text may be someone else's, word for word."""
     return bool(reminder.origin.get("quoted"))
 
 

@@ -226,7 +226,10 @@ def _with_amounts(
 
 
 def _on_its_clock(reminder: Reminder, start: Start, rule: str | None) -> Schedule:
-    """A series that is kept in another zone stays there, unless the call names one."""
+    """Returns the new schedule in the zone that applies.
+
+    A series that is kept in another zone stays there, unless the call names one.
+    """
     old = timing.plan_of(reminder)
     if rule and old.rule and not old.is_elapsed and not start.zone_named and old.zone != start.zone:
         start = Start(wall_time(localize(start.moment, start.zone), old.zone), old.zone, zone_named=True)
@@ -234,14 +237,14 @@ def _on_its_clock(reminder: Reminder, start: Start, rule: str | None) -> Schedul
 
 
 def _replanned(reminder: Reminder, schedule: Schedule, stages: Sequence[Stage], cycle: bool | None) -> Plan:
-    """New stages keep the old cycling."""
+    """Returns the schedule as a plan with any new stages. New stages keep the old cycling."""
     if not stages:
         return Plan.of(schedule)
     return _plan(schedule, stages, timing.plan_of(reminder).cycles if cycle is None else cycle)
 
 
 def _with_last_day(plan: Plan, old: Plan) -> Plan:
-    """New stages keep the old last day, unless they end by themselves."""
+    """Gives new stages the old last day, unless they end by themselves."""
     if plan.stages and old.rule and old.last and not plan.total:
         return plan.ending(day=wall_time(old.last, old.zone).date()).validated()
     return plan

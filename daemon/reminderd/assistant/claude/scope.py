@@ -114,7 +114,7 @@ class Scope:
         return localize(start, zone)
 
     def _is_risky(self, intents: Sequence[Intent]) -> bool:
-        """Whether they touch what the outside content did not set, or would steer later turns."""
+        """Returns whether they touch what the outside content did not set, or would steer later turns."""
         changed = journal.changes(self.actor.session, self.actor.message.id)
         own = {(change.table, change.row_id) for change in changed if not change.before}
         correctable = outside.just_set(self.actor)

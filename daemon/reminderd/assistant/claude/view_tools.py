@@ -126,7 +126,7 @@ def ask(scope: Scope, question: str, options: Sequence[str] = ()) -> str:
 
 
 def _record(scope: Scope, chosen: list[Reminder], first_day: date | None, last_day: date | None) -> Message:
-    """The page of /history. One-offs are no doses, so the latest of them follow it."""
+    """Returns the page of /history. One-offs are no doses, so the latest of them follow it."""
     actor = scope.actor.about(chosen[0]) if chosen else scope.actor
     ids, last = [reminder.id for reminder in chosen], last_day or max(actor.today, first_day or actor.today)
     start, end = _edges(actor, first_day or last - timedelta(days=USUAL_DAYS - 1), last)

@@ -31,7 +31,7 @@ def without_receipts(words: str, translator: Translator) -> str:
 
 
 def without_marks(words: str) -> str:
-    """For a question or a button, whose words must stay."""
+    """Removes the marks from a question or a button, and keeps its words."""
     return re.sub(f"[{MARKS}]\ufe0f? ?", "", without_markdown(words)).strip()
 
 

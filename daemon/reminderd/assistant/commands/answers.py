@@ -46,7 +46,7 @@ def done(actor: Actor, which: str = "", upcoming: str = "") -> Reply:
 
 
 def already_done(actor: Actor, which: str = "") -> Reply:
-    """Unlike a bare "done", this may be about one that has yet to ring."""
+    """Marks a time done, which, unlike after a bare "done", may be one that has yet to ring."""
     replied_to = subject.replied_to(actor)
     is_about_a_ring = subject.just_rang(actor) or (replied_to and replied_to.occurrence)
     if targets.PRONOUN.fullmatch(which) and is_about_a_ring:
@@ -148,7 +148,7 @@ def _put_off_all(actor: Actor, rows: list[tuple[int, DueTime]], when: str) -> Re
 
 
 def again_or_move(actor: Actor, reminder: Reminder, when: str) -> Reply:
-    """Asks, since putting off a warning about a flight does not move the flight."""
+    """Asks whether to remind again or to move, since putting off a warning does not move the flight."""
     choices, say = [], actor.translator.say
     for request in times.readings(actor, when)[0]:
         at, again = (
@@ -173,7 +173,10 @@ def _recorded(actor: Actor, row: Occurrence) -> Target:
 def _complete(
     actor: Actor, found: list[Target], question: str | None, early: bool, is_named: bool = False
 ) -> Reply:
-    """A button names its time. Words that name none leave it to the verb to ask."""
+    """Marks one of the times done, or asks which.
+
+    A button names its time. Words that name none leave it to the verb to ask.
+    """
     if len(found) == 1 and not (question or is_named):
         return do(Complete(found[0].reminder_id, found[0].due, "early" if early else "perhaps"))
     choices = [Choice(target.label, [Complete(target.reminder_id, target.due)]) for target in found]
@@ -191,10 +194,10 @@ def _with_all(actor: Actor, found: list[Target], choices: list[Choice]) -> list[
 
 
 def _together(actor: Actor, which: str) -> list[Target]:
-    """One time of each of several reminders: "#1 and #2", or "them all" for those that rang together."""
+    """Returns a time for each of several reminders, as in "#1 and #2", or "them all" after rings."""
     if ALL_THAT_RANG.fullmatch(which):
         return [_recorded(actor, row) for row in subject.rang_together(actor)]
-    reminders = [] if re.match(r"\d+[.@]", which) else targets.each_of(actor, which)
+    reminders = [] if re.match(r"\d+[.@]", which) else targets.named_together(actor, which)
     waiting = [(reminder, record.unanswered(actor.session, reminder)) for reminder in reminders]
     if re.match(r"all |both ", which, re.IGNORECASE):  # "All my pills" are those that are waiting.
         return [_recorded(actor, row) for _, row in waiting if row and record.is_nearer(row, actor.now)]
@@ -207,7 +210,7 @@ def _together(actor: Actor, which: str) -> list[Target]:
 def _targets(
     actor: Actor, which: str, upcoming: bool, ticking: bool = False
 ) -> tuple[list[Target], str | None]:
-    """The times that may be meant and, unless that is certain, the question to ask."""
+    """Returns the times that may be meant and, unless that is certain, the question to ask."""
     if numbers := re.fullmatch(r"(\d{1,10})([.@])(\d{1,10})", which):
         reminder, number = actor.reminder(int(numbers[1])), int(numbers[3])
         if numbers[2] == ".":
@@ -236,7 +239,10 @@ def _targets(
 def _of_reminders(
     actor: Actor, which: str, upcoming: bool = False, ticking: bool = False
 ) -> tuple[list[Target], str | None]:
-    """Each one's time that is nearest to now. Ticking the wrong dose is worse than a question."""
+    """Returns each named reminder's time that is nearest to now, and any question to ask.
+
+    Ticking the wrong dose is worse than a question.
+    """
     found, question = [], None
     matches, words = targets.matching(actor, which), targets.keywords(which)
     if ticking and not (which.lstrip("#").isdigit() or targets.PRONOUN.fullmatch(which)):
@@ -266,7 +272,7 @@ def _putting_off(actor: Actor, target: Target, request: Request, named: bool) ->
 
 
 def _refuse_second_press(actor: Actor, target: Target) -> None:
-    """A ring's snooze button may be pressed again before the ring has been updated."""
+    """Refuses a snooze button that is pressed again before its ring has been updated."""
     if target.due.occurrence_id:
         row = actor.occurrence(actor.reminder(target.reminder_id), target.due.occurrence_id)
         if row.state == OccurrenceState.WAITING and row.answered_at and row.ring_at:

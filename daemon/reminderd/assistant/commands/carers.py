@@ -18,7 +18,10 @@ def overview(actor: Actor) -> Reply:
 
 
 def new_link(actor: Actor, kind: str) -> Reply:
-    """It is a page, which keeps the code out of the inbox and out of what Claude is sent."""
+    """Makes a link to send to the other person.
+
+    It is a page, which keeps the code out of the inbox and out of what Claude is sent.
+    """
     say, asking = actor.translator.say, InvitationKind(kind.casefold())
     ask = say("Send the link below to the person who will be your carer.")
     offer = say("Send the link below to the person whose carer you will be.")

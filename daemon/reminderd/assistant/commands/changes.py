@@ -21,9 +21,9 @@ from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 
 
-def to_each(actor: Actor, which: str, intent_for: Callable[[int], Intent]) -> Reply:
-    """The intent for all that the words plainly mean together, or else for the one that they mean."""
-    if together := targets.each_of(actor, which):
+def apply_to_named(actor: Actor, which: str, intent_for: Callable[[int], Intent]) -> Reply:
+    """Applies an intent to all the reminders that the words plainly mean together, or else to one of them."""
+    if together := targets.named_together(actor, which):
         return do(*(intent_for(reminder.id) for reminder in together))
     found = targets.matching(actor, which)
     return decide(
@@ -34,15 +34,15 @@ def to_each(actor: Actor, which: str, intent_for: Callable[[int], Intent]) -> Re
 def end(actor: Actor, which: str, day: str) -> Reply:
     actor = targets.on_their_clock(actor, which)
     last_day = times.stretch(actor, day).last_day
-    return to_each(actor, which, lambda number: EndAfter(number, last_day))
+    return apply_to_named(actor, which, lambda number: EndAfter(number, last_day))
 
 
 def reword(actor: Actor, which: str, text: str) -> Reply:
-    return to_each(actor, which, lambda number: Reword(number, text))
+    return apply_to_named(actor, which, lambda number: Reword(number, text))
 
 
 def offer_rewording(actor: Actor, which: str, text: str) -> Reply | None:
-    """Asks, since "change the filter to a new one" is as likely a task."""
+    """Offers to change a text. It asks, since "change the filter to a new one" is as likely a task."""
     if requests.as_new(actor):
         return None
     found = targets.matching(actor, which)
@@ -65,7 +65,7 @@ def offer_edit(actor: Actor, how: str, words: str, which: str) -> Reply:
 
 
 def name(actor: Actor, text: str) -> Reply | None:
-    """The task, sent after its time."""
+    """Gives a reminder that has no text the task that is sent after its time."""
     nameless = [
         reminder
         for reminder in subject.meant_by_it(actor)
@@ -77,23 +77,26 @@ def name(actor: Actor, text: str) -> Reply | None:
 def set_amount(actor: Actor, amount: str, which: str = "", day: str = "") -> Reply:
     actor = targets.on_their_clock(actor, which)
     start = times.stretch(actor, day).start if day else actor.now
-    return to_each(actor, which, lambda number: SetAmount(number, amount, start))
+    return apply_to_named(actor, which, lambda number: SetAmount(number, amount, start))
 
 
 def cancel(actor: Actor, which: str = "") -> Reply:
     if not targets.PRONOUN.fullmatch(which):
-        return to_each(actor, which, Cancel)
+        return apply_to_named(actor, which, Cancel)
     reminder, *others = targets.matching(actor, which)
     nagging = reminder.nag_seconds and not others and moves.still_waiting(actor, reminder)
     if not nagging:
-        return to_each(actor, which, Cancel)
+        return apply_to_named(actor, which, Cancel)
     # "Stop", said to a nag, seldom means every dose from now on.
     once = Choice(actor.translator.say("Skip this one"), [Skip(reminder.id, DueTime.of(nagging))])
     return decide(actor, [once, Choice(actor.translator.say("Cancel it for good"), [Cancel(reminder.id)])])
 
 
 def cancel_at_clock(actor: Actor, which: str) -> Reply:
-    """Asks about a series, since "the 8am pills" may be one dose, and the series may have other times."""
+    """Cancels what rings at a time of day.
+
+    It asks about a series, since "the 8am pills" may be one dose, and the series may have other times.
+    """
     times_of_day, choices = split_times_of_day(which)[1], []
     for reminder in targets.matching(actor, which):
         if reminder.rule and times_of_day:
@@ -110,7 +113,10 @@ def cancel_at_clock(actor: Actor, which: str) -> Reply:
 
 
 def get_rid_of(actor: Actor, which: str) -> Reply:
-    """Someone who says "turn off the oven" may not be thinking of "clean the oven"."""
+    """Cancels a reminder, and asks first unless the words surely name it.
+
+    Someone who says "turn off the oven" may not be thinking of "clean the oven".
+    """
     if targets.PRONOUN.fullmatch(which) or re.search(r"reminder|#|^\d+$", which, re.IGNORECASE):
         return cancel(actor, which)
     found = targets.matching(actor, which)
@@ -133,24 +139,24 @@ def cancelling(actor: Actor, reminder: Reminder) -> Choice:
 
 def nag(actor: Actor, which: str = "", every: str = "") -> Reply:
     interval = times.length(every) if every else USUAL_NAG
-    return to_each(actor, which, lambda number: SetNag(number, interval))
+    return apply_to_named(actor, which, lambda number: SetNag(number, interval))
 
 
 def stop_nagging(actor: Actor, which: str = "") -> Reply:
-    return to_each(actor, which, lambda number: SetNag(number, None))
+    return apply_to_named(actor, which, lambda number: SetNag(number, None))
 
 
 def warn(actor: Actor, leads: str, which: str = "") -> Reply:
     lengths = tuple(times.length(lead) for lead in re.split(r",? and |, ?", leads))
-    return to_each(actor, which, lambda number: SetWarnings(number, lengths, keeps_others=True))
+    return apply_to_named(actor, which, lambda number: SetWarnings(number, lengths, keeps_others=True))
 
 
 def stop_warning(actor: Actor, which: str = "") -> Reply:
-    return to_each(actor, which, lambda number: SetWarnings(number, ()))
+    return apply_to_named(actor, which, lambda number: SetWarnings(number, ()))
 
 
 def set_ahead_of(actor: Actor, length: str, which: str, text: str) -> Reply:
-    """A reminder of its own, timed by another's next time."""
+    """Sets a reminder some time before another's next time."""
     choices = []
     for reminder in targets.matching(actor, which):
         if reminder.due_at:

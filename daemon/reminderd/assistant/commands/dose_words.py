@@ -83,8 +83,8 @@ def name_pattern(actor: Actor, link: Link) -> str:
     return f"@?(?:{'|'.join(map(re.escape, [name, *name.split()[:1]]))})"
 
 
-def reach(actor: Actor, link: Link | None) -> tuple[Actor, list[Reminder]]:
-    """The reminders that words can mean, ended ones too, and the actor on their clock."""
+def nameable(actor: Actor, link: Link | None) -> tuple[Actor, list[Reminder]]:
+    """Returns the reminders that words can mean, ended ones too, and the actor on their clock."""
     if link:
         return replace(actor, person=link.person), care.shared_through(actor, link)
     found = reminders.in_chat(actor.session, actor.chat.id, list(ReminderStatus))
@@ -92,7 +92,7 @@ def reach(actor: Actor, link: Link | None) -> tuple[Actor, list[Reminder]]:
 
 
 def link_in_view(actor: Actor) -> Link | None:
-    """The link with the person whose reminder has just been spoken of, as after an alert."""
+    """Returns the link with the person whose reminder has just been spoken of, as after an alert."""
     last = subject.in_view(actor) if not actor.chat.is_group else None
     reminder = reminders.get(actor.session, last.reminder_id) if last and last.reminder_id else None
     share = actor.share_of(reminder) if reminder else None
@@ -104,7 +104,10 @@ def name_words(words: str) -> set[str]:
 
 
 def named(words: str, among: Sequence[Reminder], *, loosely: bool = False) -> list[Reminder]:
-    """Those that have all the words, or all medicines for words like "my meds". `loosely`, most words do."""
+    """Returns the reminders that have all the words, or all medicines for words like "my meds".
+
+    `loosely`, most of the words are enough.
+    """
     if number := re.fullmatch(r"#?(\d{1,10})", words):
         return [reminder for reminder in among if reminder.id == int(number[1])]
     wanted = name_words(words)

@@ -50,13 +50,13 @@ def read(actor: Actor, text: str) -> Reply | None:
 
 
 def _day_in(actor: Actor, line: str) -> str:
-    """The time of a heading such as "Monday:"."""
+    """Returns the time of a heading such as "Monday:"."""
     words = line.removesuffix(":")
     return words if line.endswith(":") and read_time(words, actor.context) else ""
 
 
 def _readings(actor: Actor, lines: list[str]) -> list[tuple[str, Request | Question | None]]:
-    """A heading is no item, but its day goes for the lines under it."""
+    """Reads each line. A heading is no item, but its day goes for the lines under it."""
     readings, day = [], ""
     for line in lines:
         steps.give_way(actor.session)

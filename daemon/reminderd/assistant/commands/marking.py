@@ -87,7 +87,7 @@ def intents_for(actor: Actor, reminder: Reminder, account: Account) -> list[Inte
 
 
 def just_ticked(actor: Actor, reminder: Reminder) -> Occurrence | None:
-    """The dose that was marked a moment ago, if any."""
+    """Returns the dose that was marked a moment ago, if any."""
     rows = _around(actor, reminder, actor.now)[0]
     marked = [row for row in rows if row.answered_at and doses.mark_of(row) is not Mark.UNMARKED]
     last = max(reversed(marked), key=lambda row: row.answered_at or row.due_at, default=None)
@@ -99,7 +99,7 @@ def _marking(dose: Dose, account: Account) -> MarkDose:
 
 
 def _logged(actor: Actor, reminder: Reminder, account: Account) -> list[Intent]:
-    """For a medicine taken as needed: a new dose, or a correction of the last."""
+    """Returns, for a medicine taken as needed, a new dose or a correction of the last."""
     past, last = account.past, occurrences.last_done(actor.session, reminder.id)
     if account.mark is not Mark.DONE:
         rows = (
@@ -118,7 +118,10 @@ def _logged(actor: Actor, reminder: Reminder, account: Account) -> list[Intent]:
 
 
 def _moments(actor: Actor, past: Past) -> list[datetime]:
-    """A time that is still to come is kept only for the verb to refuse."""
+    """Returns the instants that the words may mean.
+
+    A time that is still to come is kept only for the verb to refuse.
+    """
     return [at for at in past.moments if at <= actor.now + timing.GRACE] or list(past.moments[-1:])
 
 
@@ -142,7 +145,10 @@ def _doses(actor: Actor, reminder: Reminder, account: Account) -> list[Dose]:
 
 
 def _in_stretch(actor: Actor, reminder: Reminder, past: Past, account: Account) -> list[Dose]:
-    """With no clock time, a dose is put down at its own time, or at the nearest that the words allow."""
+    """Returns the doses that a day, or part of one, may mean.
+
+    With no clock time, a dose is put down at its own time, or at the nearest that the words allow.
+    """
     rows = doses.within(actor.session, [reminder], past.start, past.end, actor.now)
     slot = timing.next_slot(reminder)
     if not rows and slot and past.start <= slot < past.end:
@@ -158,7 +164,7 @@ def _in_stretch(actor: Actor, reminder: Reminder, past: Past, account: Account) 
 
 
 def _nearest(actor: Actor, reminder: Reminder, moments: Sequence[datetime], is_given: bool) -> list[Dose]:
-    """The dose that was due nearest to a time. If none is near, the one before and the one after."""
+    """Returns the dose that was due nearest to a time. If none is near, the one before and the one after."""
     near, far = list[Dose](), list[Dose]()
     for at in moments:
         (before, after), slot, taken = (
@@ -187,7 +193,7 @@ def _nearest(actor: Actor, reminder: Reminder, moments: Sequence[datetime], is_g
 
 
 def _around(actor: Actor, reminder: Reminder, at: datetime) -> tuple[list[Occurrence], list[Occurrence]]:
-    """Its doses up to an instant, and those after it, oldest first."""
+    """Returns its doses up to an instant, and those after it, oldest first."""
     rows = occurrences.around(actor.session, reminder.id, at)
     rows = sorted((row for row in rows if doses.is_dose(row, actor.now)), key=lambda row: row.due_at)
     return [row for row in rows if row.due_at <= at], [row for row in rows if row.due_at > at]

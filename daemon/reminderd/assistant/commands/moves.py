@@ -39,7 +39,7 @@ def move(actor: Actor, which: str = "", when: str = "") -> Reply:
 
 
 def move_or_set(actor: Actor, which: str, when: str) -> Reply:
-    """Asks, since without "to", "move the car at 5" is as likely a task."""
+    """Offers to move a reminder or set one, since without "to", "move the car at 5" is as likely a task."""
     actor = targets.on_their_clock(actor, which)
     choices, question = choices_for(actor, targets.matching(actor, which), when, named=True)
     return decide(
@@ -48,7 +48,10 @@ def move_or_set(actor: Actor, which: str, when: str) -> Reply:
 
 
 def repeat_or_set(actor: Actor, which: str, when: str) -> Reply | None:
-    """ "Make the bed weekly" may be about a reminder, but "make the bed at 9" is not."""
+    """Offers to change a reminder's repeat, if the words give one.
+
+    "Make the bed weekly" may be about a reminder, but "make the bed at 9" is not.
+    """
     reading = read_time(when, actor.context)
     return (
         move_or_set(actor, which, when)
@@ -95,7 +98,7 @@ def shift(actor: Actor, length: str, which: str = "", way: str = "later") -> Rep
 
 
 def move_one(actor: Actor, when: str, which: str = "", day: str = "") -> Reply:
-    """One time of a series: the next, or that of a given day."""
+    """Moves one time of a series: the next, or that of a given day."""
     actor = targets.on_their_clock(actor, which)
     found, reading = targets.matching(actor, which), read_time(when, actor.context)
     if day:
@@ -139,13 +142,16 @@ def move_clock(actor: Actor, which: str, when: str) -> Reply | None:
 
 
 def still_waiting(actor: Actor, reminder: Reminder) -> Occurrence | None:
-    """A series' time that has just rung, which is more likely meant than the next."""
+    """Returns a series' time that has just rung, which is more likely meant than the next."""
     rang = record.unanswered(actor.session, reminder) if reminder.rule else None
     return rang if rang and record.is_nearer(rang, actor.now) else None
 
 
 def _next_day(reminder: Reminder) -> datetime:
-    """The time whose day a new time keeps. A snooze must not take a weekly repeat to another weekday."""
+    """Returns the time whose day a new time keeps.
+
+    A snooze must not take a weekly repeat to another weekday.
+    """
     course = plans.course_of(reminder)
     is_sparse = reminder.rule and not course.times.is_frequent
     own = (timing.next_slot(reminder) or course.next) if is_sparse else None
@@ -153,7 +159,7 @@ def _next_day(reminder: Reminder) -> datetime:
 
 
 def _at_clocks(actor: Actor, reminder: Reminder, clocks: Sequence[time]) -> Request:
-    """The series on its own days, at several new times of day."""
+    """Returns the series on its own days, at several new times of day."""
     old, new = plans.course_of(reminder).times, at_times(clocks)
     is_sub_daily = old.pattern and old.pattern.rule.is_sub_daily
     days = {"FREQ": "DAILY"} if is_sub_daily else {n: v for n, v in old.parts.items() if n not in CLOCK_PARTS}
@@ -169,7 +175,10 @@ def _at_clocks(actor: Actor, reminder: Reminder, clocks: Sequence[time]) -> Requ
 
 
 def _moves(actor: Actor, reminder: Reminder, request: Request) -> Iterator[Choice]:
-    """A series that is given one new time may mean that one time, or all from then on."""
+    """Yields the ways to give a reminder a new time.
+
+    A series that is given one new time may mean that one time, or all from then on.
+    """
     schedule, when, say = request.schedules[0], requests.describe(actor, request), actor.translator.say
     if schedule.rule or not reminder.rule:
         yield Choice(when, [Reschedule(reminder.id, Plan.of(schedule))])

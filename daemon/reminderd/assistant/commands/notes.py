@@ -33,7 +33,7 @@ def delete(actor: Actor, name: str) -> Reply:
 
 
 def _named(actor: Actor, name: str) -> Note:
-    """With no name, it is "the list"."""
+    """Returns the note with a name or, with none, the chat's only note."""
     found = in_chat(actor.session, actor.chat.id)
     if not name and len(found) != 1:
         raise NoTask("Please name the list, like: add milk to my shopping list")
@@ -44,5 +44,5 @@ def _named(actor: Actor, name: str) -> Note:
 
 
 def _items(line: str) -> list[str]:
-    """Commas make a list. Without one, "salt and pepper" is one thing."""
+    """Splits a line into items at its commas. Without one, "salt and pepper" is one thing."""
     return re.split(r", (?:and )?| and (?!.*, )", line) if ", " in line else [line]

@@ -1,19 +1,15 @@
-"""Commands that show something, and the two that hand over or erase a user's data."""
+"""The commands that show something: help, lists and one reminder."""
 
 from dataclasses import replace
 from datetime import timedelta
 
-from reminderd.actions.accounts import Forget
 from reminderd.actions.preferences import PREFERENCES
-from reminderd.assistant import questions
 from reminderd.assistant.commands import targets, times
 from reminderd.assistant.reply import MOST_CHOICES, Reply
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button
 from reminderd.store import upkeep
 from reminderd.text.language import Refusal, Translator
-from reminderd.transfer import spreadsheet_export
-from reminderd.transfer.records import export_user, log_damage
 from reminderd.views import lists, wording
 
 
@@ -124,56 +120,6 @@ def find(actor: Actor, words: str = "") -> Reply:
 def show(actor: Actor, which: str = "") -> Reply:
     reminder, *others = targets.matching(actor, which)
     if others:
-        keys = [[Button(wording.label(actor, each), f"/show {each.id}")] for each in (reminder, *others)]
+        keys = [[Button(wording.label(actor, found), f"/show {found.id}")] for found in (reminder, *others)]
         return Reply(actor.translator.say("Which do you mean?"), keys[:MOST_CHOICES], is_page=True)
     return replace(Reply.page(lists.details(actor, reminder)), about=reminder.id)
-
-
-def export(actor: Actor) -> Reply:
-    if not (lines := [line.rstrip("\n") for line in export_user(actor.session, actor.user, actor.chat)]):
-        raise Refusal("There is nothing to export.")
-    say = actor.translator.say
-    others = [
-        Button(say("As a calendar"), "/export calendar"),
-        Button(say("As a spreadsheet"), "/export csv"),
-    ]
-    return Reply("\n".join([*lines, ""]), [others], file_name="reminders.jsonl", is_page=True)
-
-
-def export_calendar(actor: Actor) -> Reply:
-    from reminderd.transfer import calendar_export  # icalendar is slow to import.
-
-    chat_id, user_id = (actor.chat.external_id, None) if actor.chat.is_group else (None, actor.user.id)
-    chunks = calendar_export.export_calendar(actor.session, actor.now, log_damage, chat_id, user_id)
-    return Reply(b"".join(chunks).decode(), file_name="reminders.ics", is_page=True)
-
-
-def export_spreadsheet(actor: Actor) -> Reply:
-    scope = {"chat_id": actor.chat.id} if actor.chat.is_group else {"user_id": actor.user.id}
-    lines = spreadsheet_export.export_spreadsheet(actor.session, actor.now, log_damage, **scope)
-    return Reply("".join(lines), file_name="reminders.csv", is_page=True)
-
-
-def how_to_import(actor: Actor) -> Reply:
-    words = actor.translator.say(
-        "Send me a calendar (.ics), a spreadsheet (.csv) with columns such as Task and When, "
-        "a zip file of those, or the file that /export gave you."
-    )
-    return Reply(words, is_page=True)
-
-
-def forget(actor: Actor, turn: str = "") -> Reply:
-    translator = actor.translator
-    if not turn:
-        warning = translator.say(
-            "This deletes all your reminders, notes, settings and history, in every chat. "
-            "It cannot be undone; /export gives you a copy first."
-        )
-        confirm = Button(translator.say("Delete all my data"), f"/forget {actor.message.id}")
-        return Reply(warning, [[confirm], [Button(translator.say("Keep it"), "/list")]], is_page=True)
-    asked = actor.earlier_turn(int(turn))
-    if asked.user_id != actor.user.id:
-        raise Refusal("That question was for someone else.")
-    if asked.text.strip().casefold() != "/forget" or actor.now - asked.sent_at > questions.OPEN_FOR:
-        raise Refusal("That question is no longer open.")
-    return Reply(intents=[Forget()], erased=True)

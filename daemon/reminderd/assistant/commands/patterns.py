@@ -34,7 +34,10 @@ A_TIME = rf"(?P<when>{SLOT})"
 
 
 def look_up(actor: Actor, text: str, table: Table) -> Reply | None:
-    """If every pattern that fits names nothing that exists, the first one's complaint is raised."""
+    """Returns the reply of the first pattern that fits.
+
+    If every pattern that fits names nothing that exists, the first one's complaint is raised.
+    """
     if len(text) > LONGEST:
         return None
     words = re.sub(TAIL, "", " ".join(text.split()), count=1, flags=re.IGNORECASE)
@@ -57,7 +60,7 @@ def look_up(actor: Actor, text: str, table: Table) -> Reply | None:
 
 
 def _fits(pattern: str, words: str, fills: Callable[[str, str], bool]) -> Iterator[dict[str, str]]:
-    """The arguments for each way in which the words fit, with the longest filling of the slot first."""
+    """Yields the arguments for each way in which the words fit, the longest filling of the slot first."""
     if not (found := _compiled(pattern.replace(SLOT, ".+")).fullmatch(words)):
         return
     if not (slot := re.search(f"<(\\w+)>{SLOT}", pattern)):

@@ -24,7 +24,7 @@ from reminderd.views import wording
 def pause(actor: Actor, which: str = "", when: str = "") -> Reply:
     actor = targets.on_their_clock(actor, which)
     if not when:
-        return changes.to_each(actor, which, Pause)
+        return changes.apply_to_named(actor, which, Pause)
     found = targets.matching(actor, which)
     # "Until Monday" ends as Monday begins, so that Monday's own reminder rings.
     at_midnight = replace(actor.context, times=replace(actor.context.times, day=time()))
@@ -41,12 +41,15 @@ def pause(actor: Actor, which: str = "", when: str = "") -> Reply:
 
 
 def pause_for(actor: Actor, day: str, which: str = "") -> Reply | None:
-    """None for a single day, which is a skip, and for "until", which `pause` reads."""
+    """Pauses over a stretch of days.
+
+    None for a single day, which is a skip, and for "until", which `pause` reads.
+    """
     actor = targets.on_their_clock(actor, which)
     within = times.stretch(actor, day)
     if within.starts_now or within.first_day == within.last_day:
         return None
-    return changes.to_each(actor, which, lambda number: Pause(number, within.resumes, within.start))
+    return changes.apply_to_named(actor, which, lambda number: Pause(number, within.resumes, within.start))
 
 
 def resume(actor: Actor, which: str = "", when: str = "") -> Reply:
@@ -60,7 +63,7 @@ def resume(actor: Actor, which: str = "", when: str = "") -> Reply:
 
 
 def resume_all(actor: Actor) -> Reply:
-    """Whatever the user has paused, and a hold."""
+    """Resumes whatever the user has paused, and ends a hold."""
     intents: list[Intent] = [
         Resume(reminder.id)
         for reminder in reminders.own(actor)
@@ -74,11 +77,13 @@ def skip_on(actor: Actor, day: str, which: str = "") -> Reply:
     found, within = targets.matching(actor, which), times.stretch(actor, day)
     if within.first_day == within.last_day or not all(reminder.rule for reminder in found):
         return decide(actor, _skips(actor, found, within))
-    return changes.to_each(actor, which, lambda number: SkipRange(number, within.start, within.resumes))
+    return changes.apply_to_named(
+        actor, which, lambda number: SkipRange(number, within.start, within.resumes)
+    )
 
 
 def call_off(actor: Actor, day: str, which: str = "") -> Reply:
-    """That day's time, unless the words are a task: "cancel the gym on Monday" can be either."""
+    """Calls off one day's time, and asks if the words may be a task, as "cancel the gym on Monday" may."""
     actor = targets.on_their_clock(actor, which)
     within = times.stretch(actor, day)
     found = dict.fromkeys(
@@ -90,7 +95,7 @@ def call_off(actor: Actor, day: str, which: str = "") -> Reply:
 
 
 def clear(actor: Actor, day: str, which: str = "all") -> Reply:
-    """The user's own one-offs are cancelled, and their series go on afterwards."""
+    """Cancels the user's own one-offs in a stretch, and skips their series' times in it."""
     within = times.stretch(actor, day)
     own = [reminder for reminder in targets.matching(actor, which) if reminder.user_id == actor.user.id]
     found = dict.fromkeys(due.reminder for due in times.due_within(actor, own, within, 1))
@@ -105,11 +110,11 @@ def clear(actor: Actor, day: str, which: str = "all") -> Reply:
 def unskip(actor: Actor, which: str = "", day: str = "") -> Reply:
     actor = targets.on_their_clock(actor, which)
     edges = times.stretch(actor, day)[:2] if day else (None, None)
-    return changes.to_each(actor, which, lambda number: Unskip(number, *edges))
+    return changes.apply_to_named(actor, which, lambda number: Unskip(number, *edges))
 
 
 def make_up(actor: Actor, which: str = "") -> Reply:
-    return changes.to_each(actor, which, MakeUp)
+    return changes.apply_to_named(actor, which, MakeUp)
 
 
 def hold(actor: Actor, when: str = "") -> Reply:
@@ -136,7 +141,7 @@ def release(actor: Actor) -> Reply:
 
 
 def _skips(actor: Actor, found: Sequence[Reminder], within: times.Stretch) -> list[Choice]:
-    """Each time in a stretch and, if they are one reminder's, all of them."""
+    """Returns a choice to skip each time in a stretch and, if they are one reminder's, all of them."""
     due, say = times.due_within(actor, found, within), actor.translator.say
     choices = [
         Choice(say("Skip: {text}", text=wording.label(actor, reminder, at)), [Skip(reminder.id, one)])

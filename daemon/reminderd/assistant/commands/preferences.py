@@ -36,7 +36,10 @@ def change(actor: Actor, name: str, value: str) -> Reply:
 
 
 def change_time(actor: Actor, name: str, value: str) -> Reply:
-    """A phrase such as "agenda meeting tomorrow" is about a setting only if it gives a time."""
+    """Changes a setting that is a time.
+
+    A phrase such as "agenda meeting tomorrow" is about a setting only if it gives a time.
+    """
     if read_clock(value) is None and read_clock_range(value) is None and value.casefold() != "off":
         raise NoMatch("I could not read “{words}” as a time.", words=shorten(value, 60))
     return change(actor, name, value)
@@ -52,20 +55,23 @@ def stay(actor: Actor, place: str, day: str) -> Reply | None:
 
 
 def journey(actor: Actor, place: str, day: str) -> Reply | None:
-    """With one day, "flying to Rome on Friday" is something to be reminded of."""
+    """Plans a trip, if the words give several days.
+
+    With one day, "flying to Rome on Friday" is something to be reminded of.
+    """
     within = times.stretch(actor, day)
     return stay(actor, place, day) if within.first_day < within.last_day else None
 
 
 def cancel_trip(actor: Actor, place: str = "") -> Reply | None:
-    """With no trip planned, the words are about a reminder."""
+    """Calls off a trip. With no trip planned, the words are about a reminder."""
     if not trips.of_user(actor.session, actor.user.id):
         return None
     return do(CancelTrips(_zone_of(place) if place else None))
 
 
 def _zone_of(place: str) -> ZoneInfo | None:
-    """None for somewhere that is not on a map, as in "I'm in a meeting"."""
+    """Returns a place's zone, or None for somewhere that is not on a map, as in "I'm in a meeting"."""
     place = re.sub(r"^the (?=[A-Z]|uk|us)", "", place)
     try:
         return find_zone(place)

@@ -1,4 +1,4 @@
-"""The commands for the record and the stock: /history, /report, /stock and their buttons."""
+"""The commands for the record: /history, /report and their buttons."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,24 +7,21 @@ from datetime import datetime, timedelta
 from reminderd.actions.doses import MarkDose
 from reminderd.actions.occurrences import DueTime
 from reminderd.actions.reports import SendReport
-from reminderd.actions.stock import Refill
 from reminderd.assistant.commands import dose_words
 from reminderd.assistant.commands.dose_words import Said
 from reminderd.assistant.commands.targets import NoTask
-from reminderd.assistant.reply import Choice, Reply
-from reminderd.core import doses, limits, supply
+from reminderd.assistant.reply import Reply
+from reminderd.core import doses, limits
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.messages import shorten
 from reminderd.store import occurrences
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Refusal
-from reminderd.views import history, medicines
+from reminderd.views import history
 from reminderd.when.instants import localize
-from reminderd.when.quantities import plain
 
 USUAL_DAYS = 30
-USUAL_PACKS = (28, 30, 56, 60, 90)
 
 
 @dataclass(frozen=True)
@@ -69,7 +66,7 @@ class Selection:
 def select(actor: Actor, words: str) -> Selection:
     """Reads "Alice's ramipril last month", of which any part may be left out."""
     said = Said(words)
-    actor, among = dose_words.reach(actor, said.take_person(actor))
+    actor, among = dose_words.nameable(actor, said.take_person(actor))
     past = said.take_past(actor, among)
     if not (found := dose_words.named(said.text, among, loosely=True)):
         if dose_words.name_words(said.text):
@@ -90,47 +87,19 @@ def report(actor: Actor, words: str = "") -> Reply:
 
 
 def mark(actor: Actor, which: str, row_id: str, state: str) -> Reply:
-    """A button of /history. A dose that is ticked long afterwards is put down as taken on time."""
+    """Marks a dose from a button of /history.
+
+    A dose that is ticked long afterwards is put down as taken on time.
+    """
     reminder = actor.reminder(int(which))
     row, share = actor.occurrence(reminder, int(row_id)), actor.share_of(reminder)
     if doses.mark_of(row) is not Mark.UNMARKED:
         raise Refusal("That one has been marked since.")
     at = row.due_at if actor.now - row.due_at > doses.LATE_AFTER else None
-    actor, among = dose_words.reach(actor, share.link if share else None)
+    actor, among = dose_words.nameable(actor, share.link if share else None)
     lately = Selection.lately(actor, dose_words.named("", among))
     others = doses.within(actor.session, lately.reminders, lately.start, lately.end, actor.now)
     buttons = history.buttons(actor, [other for other in others if other is not row])
     return Reply(
         buttons=buttons, intents=[MarkDose(reminder.id, DueTime.of(row), Mark(state.casefold()), at)]
     )
-
-
-def show_stock(actor: Actor, words: str = "") -> Reply:
-    said = Said(words)
-    actor, among = dose_words.reach(actor, said.take_person(actor))
-    return stock_of(actor, dose_words.named(said.text, dose_words.in_use(among)))
-
-
-def stock_of(actor: Actor, found: Sequence[Reminder]) -> Reply:
-    counted = dict.fromkeys(filter(None, (supply.stock_of(actor.session, reminder) for reminder in found)))
-    if not counted:
-        name = shorten(supply.medicine_in(found[0].text), 60) if found else "ramipril"
-        raise NoTask("I have no count of that. Give me one, like: 30 {name} left", name=name)
-    text = "\n\n".join("\n".join(medicines.stock_lines(actor, stock)) for stock in counted)
-    return Reply(text, about=found[0].id if len(counted) == 1 else None)
-
-
-def ask_refill(actor: Actor, which: str) -> Reply:
-    """The Refilled button. The size of a pack is never guessed, though the last one is offered first."""
-    reminder, say = actor.reminder(int(which)), actor.translator.say
-    stock = supply.stock_of(actor.session, reminder)
-    earlier = (
-        [entry["quantity"] for entry in stock.ledger[1:] if "is_correction" not in entry] if stock else []
-    )
-    choices = [
-        Choice(f"+{plain(size)}", [Refill(reminder.id, size)], by_word=False)
-        for size in dict.fromkeys([*earlier[-1:], *USUAL_PACKS])
-    ]
-    name = shorten(supply.medicine_in(reminder.text), 60)
-    question = say("How many {name} did you get? Pick a number, or type one.", name=name)
-    return Reply(question, choices=choices, asks=True, about=reminder.id)

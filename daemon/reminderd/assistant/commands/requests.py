@@ -21,13 +21,13 @@ PRONOUNS = ("this", "that", "it")
 
 def set_if_certain(actor: Actor, text: str) -> Reply | None:
     reading = read_request(text, actor.context)
-    return _settle(actor, reading, awaiting_time(actor, text)) if isinstance(reading, Request) else None
+    return _set_or_ask(actor, reading, awaiting_time(actor, text)) if isinstance(reading, Request) else None
 
 
 def read(actor: Actor, text: str, doubt: str | None = None) -> Reply:
-    """A message that is not certain."""
+    """Reads a message that may be a request, and asks about whatever is not certain."""
     reading = read_request(text, actor.context)
-    reply = _settle(actor, reading, awaiting_time(actor, text)) if reading else ask_when(actor, text)
+    reply = _set_or_ask(actor, reading, awaiting_time(actor, text)) if reading else ask_when(actor, text)
     if doubt:
         offer = actor.translator.say("If that was something to be reminded of, pick a time.")
         return replace(reply, text=f"{doubt} {offer}", asks=False)
@@ -43,7 +43,7 @@ def read(actor: Actor, text: str, doubt: str | None = None) -> Reply:
 
 
 def as_new(actor: Actor) -> list[Choice]:
-    """The message as a request for a reminder, if it can also be read that way."""
+    """Returns a choice that takes the message as a new request, if it can also be read that way."""
     actor = replace(actor, person=None)  # It would be the user's own.
     reading = read_request(actor.message.text, actor.context)
     if not isinstance(reading, Request):
@@ -54,7 +54,10 @@ def as_new(actor: Actor) -> list[Choice]:
 
 
 def ask_when(actor: Actor, text: str | None = None) -> Reply:
-    """The words are kept as they are: no time is looked for in them."""
+    """Asks when to be reminded of some words.
+
+    The words are kept as they are: no time is looked for in them.
+    """
     task = actor.message.text if text is None else text
     missing = MissingTime(task=task.strip() or _default_task(actor), origin=subject.origin(actor))
     question = actor.translator.say("When should I remind you of this?")
@@ -62,19 +65,19 @@ def ask_when(actor: Actor, text: str | None = None) -> Reply:
 
 
 def remind(actor: Actor) -> Reply:
-    """/remind with nothing after it."""
+    """Answers /remind with nothing after it."""
     if not actor.message.details.keys() & {"quoted", "attachment"}:
         raise Refusal("Say what and when, like: /remind call the dentist tomorrow at 9")
     return ask_when(actor, "")
 
 
 def finish(actor: Actor, missing: MissingTime, when: str) -> Reply | None:
-    """None if the answer is no time."""
+    """Completes a request with the time that it lacked. Returns None if the answer is no time."""
     if "text" not in missing:
         reading = read_time(when, actor.context)
-        return _settle(actor, reading, missing, text=when) if reading else None
+        return _set_or_ask(actor, reading, missing, text=when) if reading else None
     reading = complete(missing["text"], when, actor.context)
-    return _settle(actor, reading, missing) if reading else None
+    return _set_or_ask(actor, reading, missing) if reading else None
 
 
 def intents(request: Request, task: str, origin: Origin) -> list[SetReminder]:
@@ -91,8 +94,8 @@ def describe(actor: Actor, request: Request) -> str:
     translator = actor.translator
     return translator.join(
         [
-            describe_rule(each, translator) if each.rule else translator.moment(each.first)
-            for each in request.schedules
+            describe_rule(schedule, translator) if schedule.rule else translator.moment(schedule.first)
+            for schedule in request.schedules
         ]
     )
 
@@ -135,7 +138,7 @@ def awaiting_time(actor: Actor, text: str) -> MissingTime:
 
 
 def _default_task(actor: Actor) -> str:
-    """For a request that names no task, such as "/remind tomorrow" in reply to a message."""
+    """Returns a text for a request that names no task, such as "/remind tomorrow" in reply to a message."""
     details = actor.message.details
     name = details["attachment"].get("name") if "attachment" in details else None
     return (
@@ -145,7 +148,7 @@ def _default_task(actor: Actor) -> str:
     )
 
 
-def _settle(
+def _set_or_ask(
     actor: Actor, reading: Request | Question, missing: MissingTime, text: str | None = None
 ) -> Reply:
     def setting(request: Request) -> list[SetReminder]:

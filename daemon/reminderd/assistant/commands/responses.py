@@ -52,7 +52,7 @@ def pick(actor: Actor, turn: str, number: str) -> Reply:
 
 
 def correct(actor: Actor, when: str) -> Reply | None:
-    """A correction ("no, 6pm") is about the question just asked, or else the reminder just spoken of."""
+    """Applies a correction ("no, 6pm") to the question just asked, or else the reminder just spoken of."""
     if not read_time(when, actor.context):
         return None
     if (asked := questions.waiting_for_time(actor)) and not questions.is_claudes(asked):
@@ -61,7 +61,7 @@ def correct(actor: Actor, when: str) -> Reply | None:
 
 
 def agree(actor: Actor, place: str = "") -> Reply | None:
-    """A word in place of a button: "yes" for the only choice, or "the second"."""
+    """Takes a word in place of a button: "yes" for the only choice, or "the second"."""
     asked, last = inbox.previous(actor.session, actor.message), subject.in_view(actor)
     choices = asked.question["choices"] if asked and asked.question else []
     if not (asked and choices and last and last.turn_id == asked.id):
@@ -74,14 +74,12 @@ def agree(actor: Actor, place: str = "") -> Reply | None:
 
 
 def acknowledge(actor: Actor) -> Reply | None:
-    """A thumbs-up to a ring would let the user think that it had been ticked."""
+    """Answers a thumbs-up. After a ring it asks, or the user might think that the dose had been ticked."""
     rang = subject.ringing(actor)[0] if subject.replied_to(actor) or subject.just_rang(actor) else []
     choices = [
-        Choice(
-            wording.label(actor, each.reminder, each.due_at), [Complete(each.reminder_id, DueTime.of(each))]
-        )
-        for each in rang
-        if each.state == OccurrenceState.OPEN
+        Choice(wording.label(actor, row.reminder, row.due_at), [Complete(row.reminder_id, DueTime.of(row))])
+        for row in rang
+        if row.state == OccurrenceState.OPEN
     ]
     if choices:
         return decide(actor, choices, actor.translator.say("Shall I mark it done?"))
@@ -95,7 +93,7 @@ def never_mind(actor: Actor) -> Reply:
 
 
 def stop(actor: Actor) -> Reply:
-    """A bare "cancel" after a question is about the question."""
+    """Answers a bare "cancel". After a question it is about the question."""
     asked = inbox.previous(actor.session, actor.message)
     if asked and asked.question and not subject.meant_by_it(actor):
         return never_mind(actor)

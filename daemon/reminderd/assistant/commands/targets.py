@@ -113,7 +113,7 @@ def named(actor: Actor, words: str) -> Named:
 
 
 def matching(actor: Actor, which: str) -> Sequence[Reminder]:
-    """By number, as "it", or by any of: words that its text has, a day, a time of day, and being the next."""
+    """Returns the reminders that words name: by number, as "it", or by text, day, time or being next."""
     if number := NUMBER.fullmatch(which):
         return [actor.reminder(int(number[1]))]
     candidates = lists.current(actor)
@@ -146,8 +146,8 @@ def on_their_clock(actor: Actor, which: str) -> Actor:
     return actor.about(shares[0].reminder) if is_one_persons and shares[0] else actor
 
 
-def each_of(actor: Actor, which: str) -> Sequence[Reminder]:
-    """Several that are plainly meant together, as in "all the pills" or "#2 and the gym". Else none."""
+def named_together(actor: Actor, which: str) -> Sequence[Reminder]:
+    """Returns the reminders that are plainly meant together, as in "all the pills" or "#2 and the gym"."""
     if every := re.fullmatch(r"(?:all|both) (.+)", which, re.IGNORECASE):
         return matching(actor, every[1])
     names = re.split(r",? and |, ?(?=#?\d)|, |(?<=\d) (?=#\d|[\d ]+$)", which, flags=re.IGNORECASE)
@@ -159,7 +159,10 @@ def each_of(actor: Actor, which: str) -> Sequence[Reminder]:
 
 
 def with_words(wanted: set[str], among: Sequence[Reminder], by_start: bool = False) -> list[Reminder]:
-    """Those whose text has all the words. Failing that, `by_start` lets "pred" stand for "prednisolone"."""
+    """Returns the reminders whose text has all the words.
+
+    Failing that, `by_start` lets "pred" stand for "prednisolone".
+    """
     own = {reminder: keywords(reminder.text) for reminder in among} if wanted else {}
     found = [reminder for reminder in own if wanted <= own[reminder]]
     if found or not by_start:
@@ -174,7 +177,7 @@ def with_words(wanted: set[str], among: Sequence[Reminder], by_start: bool = Fal
 
 
 def rings_at(actor: Actor, reminder: Reminder, times: TimesOfDay) -> list[datetime]:
-    """Its coming times that fit what was said, or a one-off's own time even if that has passed."""
+    """Returns its coming times that fit what was said, or a one-off's own time even if that has passed."""
     if reminder.problem or (times.repeats and not reminder.rule):
         return []
     coming = [*islice(timing.slots_after(reminder, actor.now), TIMES_COMPARED)]
@@ -189,7 +192,7 @@ def no_match(actor: Actor, which: str) -> NoMatch:
 
 
 def is_errand_for(reminder: Reminder, words: set[str]) -> bool:
-    """Having taken the pills says nothing about "refill the pills"."""
+    """Returns whether a reminder is only an errand about the words, as "refill the pills" is."""
     return bool(words and set(reminder.text.casefold().split()[:1]) & ERRANDS - words)
 
 
@@ -225,7 +228,7 @@ def _described(actor: Actor, which: str, found: Sequence[Reminder]) -> Sequence[
 
 
 def _nearest(wanted: set[str], candidates: Sequence[Reminder]) -> Reminder | None:
-    """The one that has most of the words, allowing for slips of the thumb."""
+    """Returns the reminder that has most of the words, allowing for typing slips."""
     shared = {
         reminder: sum(bool(get_close_matches(word, own, 1, cutoff=0.8)) for word in wanted if len(word) > 2)
         for reminder in candidates[:MOST_GUESSED_AMONG]

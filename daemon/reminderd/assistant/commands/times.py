@@ -46,7 +46,7 @@ class Due(NamedTuple):
 def readings(
     actor: Actor, when: str, keep: datetime | None = None, context: Context | None = None
 ) -> tuple[Sequence[Request], str | None]:
-    """What the words may mean and, unless that is certain, the question to ask."""
+    """Returns what the words may mean and, unless that is certain, the question to ask."""
     reading = read_time(when, context or actor.context, keep=keep)
     if reading is None:
         raise _unread(when)
@@ -76,7 +76,7 @@ def stretch(actor: Actor, words: str) -> Stretch:
 
 
 def due_within(actor: Actor, found: Sequence[Reminder], within: Stretch, most: int = MOST_TIMES) -> list[Due]:
-    """Each one's first times in a stretch that are neither done nor skipped."""
+    """Returns each reminder's first times in a stretch that are neither done nor skipped."""
     due = []
     live = occurrences.live(actor.session, [reminder.id for reminder in found])
     for reminder in found:

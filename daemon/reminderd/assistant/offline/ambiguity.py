@@ -22,20 +22,22 @@ from reminderd.when.plan import Plan
 
 
 def question(actor: Actor) -> Reply | None:
-    """About a time that follows a receipt or a ring, or a wordy reply to a ring."""
+    """Asks about a time that follows a receipt or a ring, or about a wordy reply to a ring."""
     text, replied_to = actor.message.text, subject.replied_to(actor)
     if actor.message.details.keys() & {"quoted", "attachment", "edited"}:
         return None
     if read_time(text, actor.context):
         lately = [
-            each for each, at in subject.rang(actor).items() if actor.now - at < subject.STILL_THE_SUBJECT
+            row for row, at in subject.rang(actor).items() if actor.now - at < subject.STILL_THE_SUBJECT
         ]
-        waiting = [each for each in lately if each.state == OccurrenceState.OPEN]
+        waiting = [row for row in lately if row.state == OccurrenceState.OPEN]
         spoken_of = [
-            each for each in subject.meant_by_it(actor) if each not in (it.reminder for it in waiting)
+            reminder
+            for reminder in subject.meant_by_it(actor)
+            if reminder not in (it.reminder for it in waiting)
         ]
         moving = moves.choices_for(actor, spoken_of, text, named=True)[0]
-        choices = [*moving, *(choice for each in waiting for choice in _snoozes(actor, each, text))]
+        choices = [*moving, *(choice for row in waiting for choice in _snoozes(actor, row, text))]
     elif replied_to and replied_to.occurrence and not re.match(r"/?remind", text, re.IGNORECASE):
         choices = _snoozes(actor, replied_to.occurrence, text)
     else:
@@ -44,15 +46,15 @@ def question(actor: Actor) -> Reply | None:
 
 
 def interrupted(actor: Actor, asked: Turn, when: str) -> Reply:
-    """A reminder rang between the bot's question and this time, which could answer either."""
+    """Asks whether a time answers the bot's question, or the reminder that has rung since."""
     answer = requests.finish(actor, questions.missing_time(asked), when)
     answers = [Choice(shorten(asked.text, 40), answer.intents)] if answer and answer.intents else []
-    snoozes = [choice for each in subject.ringing(actor)[0] for choice in _snoozes(actor, each, when)]
+    snoozes = [choice for row in subject.ringing(actor)[0] for choice in _snoozes(actor, row, when)]
     return _ask(actor, [*answers, *snoozes])
 
 
 def with_guess(actor: Actor, no_match: NoMatch, plain: Reply) -> Reply:
-    """Offer what the phrase would do to the reminder that its words come nearest to."""
+    """Offers what the phrase would do to the reminder that its words come nearest to."""
     reminder, retry, say = no_match.nearest, no_match.retry, actor.translator.say
     if not (reminder and retry):
         return plain
@@ -83,7 +85,7 @@ def as_question(actor: Actor, reply: Reply) -> Reply:
 
 
 def _labelled(actor: Actor, intents: Sequence[Intent]) -> Choice:
-    """The button names the day and time that it would touch."""
+    """Labels a choice. The button names the day and time that it would touch."""
     translator, intent = actor.translator, intents[0]
     if isinstance(intent, CancelAll):
         return Choice(translator.say("Cancel all reminders"), intents)
@@ -120,6 +122,6 @@ def _snoozes(actor: Actor, rang: Occurrence, text: str) -> list[Choice]:
             ),
             [Snooze(rang.reminder_id, DueTime.of(rang), at.first)],
         )
-        for each in readings
-        if not (at := each.schedules[0]).rule
+        for request in readings
+        if not (at := request.schedules[0]).rule
     ]

@@ -76,8 +76,8 @@ def setting(actor: Actor, text: str) -> Reply | None:
 
 
 def _known(actor: Actor, said: Said) -> list[Reminder]:
-    """The logs that the words name. Another strength is another medicine."""
-    logs = list(filter(doses.is_as_needed, dose_words.in_use(dose_words.reach(actor, None)[1])))
+    """Returns the logs that the words name. Another strength is another medicine."""
+    logs = list(filter(doses.is_as_needed, dose_words.in_use(dose_words.nameable(actor, None)[1])))
     if not (wanted := dose_words.name_words(said.text)):
         return [reminder for reminder in subject.meant_by_it(actor) if reminder in logs]
     return [reminder for reminder in logs if wanted <= dose_words.name_words(reminder.text)]
@@ -93,7 +93,7 @@ def _take_most(said: Said) -> str | None:
 
 
 def _take_gap(said: Said) -> tuple[timedelta | None, bool]:
-    """The gap, and whether it was given as a limit."""
+    """Returns the gap, and whether it was given as a limit."""
     for pattern in GAPS:
         rest = Said(re.sub(rf"{RANGE_END}(?= ?h)", "", said.text))
         if (found := rest.take(pattern)) and (gap := read_duration(found["length"])):

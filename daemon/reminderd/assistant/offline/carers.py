@@ -146,7 +146,10 @@ def _sharing(actor: Actor, said: Said) -> Reply | None:
 def _share(
     actor: Actor, found: Sequence[Link], meant: Sequence[Reminder], intent: Callable[[Reminder, Link], Intent]
 ) -> Reply:
-    """With no link `found`, the name was not a carer's, and each of them is offered."""
+    """Applies a change of sharing, or asks which is meant.
+
+    With no link `found`, the name was not a carer's, and each of them is offered.
+    """
     say = actor.translator.say
     if not found:
         offers = [
@@ -234,7 +237,7 @@ def _delay(clause: re.Match[str]) -> timedelta:
 
 
 def _carers(actor: Actor, names: str) -> tuple[list[Link], str]:
-    """The links of those who look after the user, and any names that are nobody's."""
+    """Returns the links of those who look after the user, and any names that are nobody's."""
     found = {name: care.named(actor, name, carer=False) for name in re.split(r"(?i),? and |, ", names)}
     if names.casefold() in ("my carer", "my carers"):
         found = {names: care.links_as(actor, carer=False)}
@@ -243,7 +246,7 @@ def _carers(actor: Actor, names: str) -> tuple[list[Link], str]:
 
 
 def _own(actor: Actor, which: str) -> list[Reminder]:
-    among = _running(dose_words.reach(actor, None)[1])
+    among = _running(dose_words.nameable(actor, None)[1])
     is_pronoun = PRONOUNS.fullmatch(which)
     spoken_of = [one for one in subject.meant_by_it(actor) if one in among] if is_pronoun else []
     if found := spoken_of or dose_words.named("" if is_pronoun else which, among):
@@ -262,7 +265,7 @@ def _request(actor: Actor, text: str) -> Reply:
 
 
 def _wrapped(reply: Reply, wrap: Callable[[SetReminder | SetAsNeeded], Intent]) -> Reply:
-    """Each reminder that the reply sets or offers is wrapped. A time typed later would lose that."""
+    """Wraps each reminder that the reply sets or offers. A time typed later would lose that."""
 
     def wrap_all(intents: Sequence[Intent]) -> list[Intent]:
         return [

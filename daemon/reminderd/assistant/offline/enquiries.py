@@ -40,7 +40,7 @@ def is_about_reminders(sentence: Sentence) -> bool:
 
 
 def answer(actor: Actor, sentence: Sentence) -> Reply | None:
-    """None if it is about something else."""
+    """Answers a question about reminders, or returns None if it is about something else."""
     if OVERDUE.search(sentence.rest) and len(targets.keywords(sentence.rest) - ASKING_WORDS) < 4:
         return pages.overdue(actor)
     is_meant = is_about_reminders(sentence) or (sentence.verb is Verb.SHOW and not sentence.may_be_task)

@@ -38,7 +38,7 @@ def read_command(actor: Actor) -> Reply | None:
 
 
 def read_if_certain(actor: Actor) -> Reply | None:
-    """Also reads sentences about reminders that exist, and a request that has only one reading."""
+    """Reads commands, sentences about reminders that exist, and a request that has only one reading."""
     try:
         reply = record_reader.read(actor, _read_change)
     except NoMatch:
@@ -86,7 +86,7 @@ def read_or_ask(actor: Actor) -> Reply:
 
 
 def request_in(text: str) -> str:
-    """The text, with /remind spelled out."""
+    """Returns the text, with /remind spelled out."""
     command = re.match(r"/remind\s+(?:me\b\s*)?(?=\S)", text, re.IGNORECASE)
     if command is None:
         return text
@@ -103,7 +103,7 @@ def _read_change(actor: Actor, text: str) -> Reply | None:
 
 
 def _bare_time(actor: Actor) -> Reply | None:
-    """A time alone is about the message that it replies to, or else what the bot has just said."""
+    """Applies a time alone to the message that it replies to, or else to what the bot has just said."""
     text = PUT_OFF.sub("", actor.message.text)
     details, replied_to = actor.message.details, subject.replied_to(actor)
     if "attachment" in details or not (re.fullmatch(r"[0-9]{1,3}", text) or read_time(text, actor.context)):

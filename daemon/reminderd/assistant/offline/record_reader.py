@@ -25,7 +25,10 @@ READERS: dict[carers.Reader, Meaning | None] = {
 
 
 def read(actor: Actor, read_change: carers.Reader) -> Reply | None:
-    """None if the message is about something else. `read_change` reads a change to a reminder."""
+    """Reads a message about doses, stock or carers.
+
+    None if the message is about something else. `read_change` reads a change to a reminder.
+    """
     turn = actor.message
     if turn.details.get("forwarded"):
         return None
@@ -60,7 +63,7 @@ def _list_of_medicines(actor: Actor, lines: list[str]) -> Reply | None:
 
 
 def _tidy(text: str) -> str:
-    """The words without courtesies. Empty for a command other than /remind, and for a long text."""
+    """Returns the words without courtesies. Empty for a command other than /remind, and for a long text."""
     if len(text) > LONGEST:
         return ""
     words = re.sub(COURTESIES, "", " ".join(text.split()), flags=re.IGNORECASE)

@@ -81,7 +81,7 @@ def _question(actor: Actor, said: Said, has_mark: bool) -> Reply | None:
         return None
     is_last, is_missed = bool(said.take("^last") or (opening and opening["last"])), bool(said.take(MISSED))
     said.take(VERB)
-    actor, among = dose_words.reach(actor, link)
+    actor, among = dose_words.nameable(actor, link)
     past = said.take_past(actor, among)
     if past and past.start > actor.now and not past.start < _today(actor).end:
         return None  # "What did I have tomorrow?" is about the plan.
@@ -138,7 +138,7 @@ def _within(
 
 
 def _latest(actor: Actor, found: Sequence[Reminder], or_unmarked: bool = False) -> Reply:
-    """Each one's last dose that was taken, or else its last."""
+    """Returns each reminder's last dose that was taken, or else its last."""
     rows = []
     for reminder in found:
         taken = None if or_unmarked else occurrences.last_done(actor.session, reminder.id)

@@ -168,7 +168,10 @@ _BURIED = [
 
 
 def read(text: str, context: Context) -> Sentence | None:
-    """None if the message has no such verb, or asks for a new reminder."""
+    """Finds a message's verb and what it applies to.
+
+    None if the message has no such verb, or asks for a new reminder.
+    """
     if len(text) > LONGEST:
         return None
     text = " ".join(text.split())
@@ -191,7 +194,7 @@ def read(text: str, context: Context) -> Sentence | None:
 
 
 def _goes_on_to_ask(words: str, said: re.Match[str], asking: int | None, verb: Verb) -> bool:
-    """Whether the verb begins the task of a request: "change the oil tomorrow, remind me"."""
+    """Returns whether the verb begins the task of a request: "change the oil tomorrow, remind me"."""
     if asking is None or asking < said.end() or NOUN.search(words, 0, asking):
         return False
     return bool(re.search(r"[,.;?] |\bremind me", words[: asking + 10], re.I)) and (
@@ -200,7 +203,7 @@ def _goes_on_to_ask(words: str, said: re.Match[str], asking: int | None, verb: V
 
 
 def _only_seems_to_ask(words: str, asking: int) -> bool:
-    """Whether words that could ask for a reminder are about one that exists."""
+    """Returns whether words that could ask for a reminder are about one that exists."""
     has_verb_first = NOUN.search(words, 0, asking) and any(
         verb.search(words, 0, asking) for _, verb in _BURIED
     )
@@ -208,7 +211,10 @@ def _only_seems_to_ask(words: str, asking: int) -> bool:
 
 
 def _with_buried_verb(words: str, noun: re.Match[str], context: Context) -> Sentence | None:
-    """With no verb at all, "my dentist reminder" and "tomorrow's alarms" are shown."""
+    """Reads a sentence that does not begin with its verb.
+
+    With no verb at all, "my dentist reminder" and "tomorrow's alarms" are shown.
+    """
     for verb, pattern in _BURIED:
         if said := pattern.search(words):
             before = words[: said.start()] if said.start() > noun.start() or verb is Verb.SHOW else ""

@@ -8,7 +8,7 @@ from reminderd.actions.intents import Intent
 from reminderd.actions.stock import CountStock, DropStock, Refill, SetStockWarning
 from reminderd.actions.undo import CloseQuestion
 from reminderd.assistant import subject
-from reminderd.assistant.commands import dose_words, record
+from reminderd.assistant.commands import dose_words, stock
 from reminderd.assistant.commands.dose_words import Said
 from reminderd.assistant.commands.targets import NoTask
 from reminderd.assistant.reply import Choice, Reply, decide, do
@@ -43,7 +43,7 @@ def read(actor: Actor, text: str) -> Reply | None:
 
 def _stock_question(actor: Actor, said: Said) -> Reply | None:
     if said.take(r"^(?:show )?(?:my )?stocks?$"):
-        return record.show_stock(actor)
+        return stock.show_stock(actor)
     if said.take(r"^how (?:many|much)"):
         is_asked = said.take(LEFT) or said.take("(?:do i|have i|does \\S+) (?:have|got)$")
     else:
@@ -55,14 +55,14 @@ def _stock_question(actor: Actor, said: Said) -> Reply | None:
         not link and (link := _take_person(actor, said))
     ):
         pass
-    actor, among = dose_words.reach(actor, link)
+    actor, among = dose_words.nameable(actor, link)
     found = _medicines(actor, said, among) or (
         [] if dose_words.name_words(said.text) else dose_words.named("", among)
     )
     is_counted = any(supply.stock_of(actor.session, reminder) for reminder in found)
     # "How many antibiotics are left?" may be about a course.
     is_course = any(reminder.rule and timing.plan_of(reminder).total for reminder in found)
-    return record.stock_of(actor, found) if is_counted or (found and not is_course) else None
+    return stock.stock_of(actor, found) if is_counted or (found and not is_course) else None
 
 
 def _take_person(actor: Actor, said: Said) -> Link | None:
@@ -73,7 +73,7 @@ def _take_person(actor: Actor, said: Said) -> Link | None:
 
 
 def _typed_refill(actor: Actor, text: str) -> Reply | None:
-    """A number in answer to "How many did you get?"."""
+    """Reads a number in answer to "How many did you get?"."""
     number = quantities.number_of(text.removeprefix("+"))
     asked = inbox.previous(actor.session, actor.message) if number else None
     offered = asked.question["choices"] if asked and asked.question else []
@@ -105,7 +105,7 @@ def _stock(actor: Actor, said: Said) -> Reply | None:
     if read_duration(said.text):  # "3 days left"
         return None
     number, unit = (0.0, "") if is_out else _take_quantity(said)
-    actor, among = dose_words.reach(actor, link)
+    actor, among = dose_words.nameable(actor, link)
     found = _medicines(actor, said, among)
     if (
         not found
@@ -122,7 +122,7 @@ def _stock(actor: Actor, said: Said) -> Reply | None:
     ):
         return None
     if refilled and number is None and len({supply.medicine_in(reminder.text) for reminder in found}) == 1:
-        return record.ask_refill(actor, str(found[0].id))
+        return stock.ask_refill(actor, str(found[0].id))
 
     def intents(reminder: Reminder, others: Sequence[Reminder] = ()) -> list[Intent]:
         warning = [SetStockWarning(reminder.id, ahead.days)] if ahead else []
@@ -146,7 +146,7 @@ def _stock(actor: Actor, said: Said) -> Reply | None:
 
 
 def _take_quantity(said: Said) -> tuple[float | None, str]:
-    """The number, and "ml" or "units" or else a tablet's strength."""
+    """Returns the number, and "ml" or "units" or else a tablet's strength."""
     if not (found := said.take(f"^{QUANTITY}") or said.take(rf"{QUANTITY}(?: {amounts.FORM})?$")):
         return None, ""
     return quantities.number_of(found["number"]) or 0.0, found["unit"] or amounts.strength_in(said.text)

@@ -37,7 +37,10 @@ AMOUNTS = (
 
 
 def read(actor: Actor, text: str) -> Reply | None:
-    """A plain "took my pills" is left to the reader of Done, unless that cannot tell what is meant."""
+    """Reads an account of a dose.
+
+    A plain "took my pills" is left to the reader of Done, unless that cannot tell what is meant.
+    """
     said = Said(text)
     if "?" in text or said.take(r"remind|yet|tomorrow"):
         return None
@@ -54,7 +57,7 @@ def read(actor: Actor, text: str) -> Reply | None:
         verb := next(((mark, taken) for mark, words in VERBS.items() if (taken := said.take(words))), None)
     ):
         return None
-    actor, among = dose_words.reach(
+    actor, among = dose_words.nameable(
         actor, link or (None if _names_one(said) else dose_words.link_in_view(actor))
     )
     past = said.take_past(actor, among)
@@ -91,7 +94,7 @@ def _take_amount(said: Said) -> str | None:
 
 
 def _is_literal(said: Said, found: Sequence[Reminder]) -> bool:
-    """False for "my meds", where no reminder has that word."""
+    """Returns whether the words are a reminder's own. "My meds" is not, where no reminder has that word."""
     return dose_words.name_words(said.text) <= dose_words.name_words(found[0].text)
 
 

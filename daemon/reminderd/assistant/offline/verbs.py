@@ -34,7 +34,7 @@ def act(actor: Actor, sentence: Sentence) -> Reply | None:
 
 
 def act_on(actor: Actor, sentence: Sentence, which: str) -> Reply | None:
-    """As `act`, for the reminder with a given number in place of the one that the words failed to name."""
+    """Runs `act` on the reminder with a given number, in place of one that the words failed to name."""
     rest = f"#{which} {split_stretch(sentence.rest)[1]}".strip()
     if sentence.verb in (Verb.ASK, Verb.SHOW):
         return pages.show(actor, which) if enquiries.is_about_reminders(sentence) else None
