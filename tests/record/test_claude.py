@@ -69,3 +69,11 @@ def test_a_forward_cannot_share_a_reminder_without_the_user_s_word(ada, bo, use)
     ada.say("secret diary every day at 7am")
     reply = use(ada, ("carer", {"action": "share", "name": "Bo", "reminder_id": 1}), forwarded=True)
     assert "Confirm" in reply.buttons and "secret" not in bo.last.text
+
+
+def test_a_moved_dose_can_be_marked_by_its_new_time(bot, ada, use):
+    ada.say("pills every day at 8pm")
+    ada.say("move today's pills to 11pm")
+    ada.wait("03-10 22:30")
+    use(ada, medicine("done", due="2026-03-10T23:00", amount="half"))
+    assert record(bot) == ["10 20:00 done 10 22:30 ½"]

@@ -1,4 +1,4 @@
-"""Verbs that put the record right: when a dose was taken, how much of it, and whether at all."""
+"""Verbs that correct the record: when a dose was taken, how much of it, and whether at all."""
 
 from datetime import datetime, timedelta
 
@@ -45,8 +45,9 @@ class MarkDose(ReminderIntent):
     def _take(self, actor: Actor, reminder: Reminder, row: Occurrence | None) -> None:
         at = checked_past(actor, self.at)
         if row is None or row.state != OccurrenceState.DONE:
-            Complete(reminder.id, self.due, taken_at=at).change(actor, reminder)
-            row = row_of(actor, reminder, self.due)
+            due = DueTime.of(row) if row else self.due  # Once done, a moved dose loses its new time.
+            Complete(reminder.id, due, taken_at=at).change(actor, reminder)
+            row = row_of(actor, reminder, due)
             assert row
             row.taken_amount = _checked_amount(self.amount, row)
             return

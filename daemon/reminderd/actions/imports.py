@@ -1,4 +1,4 @@
-"""Verbs for what a file brings. One that is refused says so, and costs no other item of the file."""
+"""Verbs for the items of an imported file. One that is refused says so, and the others still run."""
 
 from dataclasses import replace
 from datetime import datetime, timedelta

@@ -1,4 +1,4 @@
-"""Keeping the messages that have rung true to what has become of them."""
+"""Edits the messages that have rung, once their occurrences are answered, moved or cancelled."""
 
 from collections.abc import Sequence
 

@@ -32,7 +32,9 @@ class CountStock(ReminderIntent):
         for merged in known[1:]:
             stocks.remove(actor.session, merged)
         drawing += supply.drawing_on(actor.session, stock)
-        stock.reminder_uids = sorted({one.uid for one in drawing})  # A new text does not part them.
+        stock.reminder_uids = sorted(
+            {one.uid for one in drawing}
+        )  # They keep the stock even if they are reworded.
         unit = self.unit or (stock.ledger[0].get("unit", "") if stock.ledger else "")
         supply.count(actor.session, stock, self.quantity, unit[:NAME_LENGTH], actor.now)
 
@@ -50,7 +52,9 @@ class Refill(ReminderIntent):
         if len(stock.ledger) >= limits.LEDGER_ENTRIES:
             raise Refusal("That stock has had {n} refills. Please count it afresh.", n=limits.LEDGER_ENTRIES)
         now, entries = actor.now.isoformat(), stock.ledger
-        if short := supply.shortfall(actor.session, stock, actor.now):  # Those came from somewhere else.
+        if short := supply.shortfall(
+            actor.session, stock, actor.now
+        ):  # Taken beyond the count, not from the refill.
             entries = [*entries, LedgerEntry(at=now, quantity=short, is_correction=True)]
         stock.ledger = [*entries, LedgerEntry(at=now, quantity=self.quantity)]
 

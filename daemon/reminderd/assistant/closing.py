@@ -1,4 +1,4 @@
-"""The end of a turn: one transaction queues the reply with its receipt and marks the message handled."""
+"""Ends a turn: one transaction queues the reply with its receipt and marks the message handled."""
 
 from collections.abc import Sequence
 from dataclasses import replace

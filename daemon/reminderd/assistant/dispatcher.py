@@ -14,7 +14,7 @@ from reminderd.store.database import Database, DatabaseUnusable
 log = logging.getLogger(__name__)
 
 AT_ONCE = 200
-# Turns that have failed this often go one by one, so that one that kills the process takes no other along.
+# A turn that has failed this often is a suspect. Suspects run one by one, so a crash costs no other turn.
 SUSPECT_AFTER = 2
 # How long one suspect, and all of them together, may hold up other work at the start.
 ALONE_SECONDS, ALL_ALONE_SECONDS = 5, 20
@@ -30,7 +30,7 @@ class Dispatcher:
     async def try_suspects_alone(self) -> None:
         """Handles the suspects before anything else starts, the most suspect first.
 
-        The process may have died of other work. Alone, an innocent turn is done before that can happen again.
+        The process may have died of other work. Run alone, a sound turn ends before that can recur.
         """
         waiting = await self._database.read(lambda session: inbox.next_in_each_chat(session, self._channel))
         for chat_id, turn_id, attempts in sorted(waiting, key=lambda turn: -turn[2]):

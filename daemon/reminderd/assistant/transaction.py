@@ -1,4 +1,4 @@
-"""A turn's way to the database. What it changes is journalled, so long work can be committed in steps."""
+"""Runs a turn's work in a transaction. Changes are journalled, so long work can be committed in steps."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

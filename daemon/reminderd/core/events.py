@@ -59,7 +59,7 @@ class Answered:
 @dataclass(frozen=True)
 class ReminderChanged:
     reminder_id: int
-    what: list[Happened] = field(default_factory=list)  # To the whole reminder, the weightiest first.
+    what: list[Happened] = field(default_factory=list)  # To the whole reminder, the most important first.
     answers: list[Answered] = field(default_factory=list)
     outdated: list[int] = field(default_factory=list)  # Occurrences whose rings no longer show their state.
     old_zone: str | None = None

@@ -35,7 +35,7 @@ class Account:
 
 @dataclass(frozen=True)
 class Dose:
-    """One that an account may be about, with the time at which it would then have been taken."""
+    """A dose that an account may be about, with the time at which it would then have been taken."""
 
     reminder: Reminder
     due: DueTime

@@ -160,7 +160,7 @@ def _set_or_ask(
 
     if isinstance(reading, Request):
         return do(*setting(reading))
-    if reading.reason is Reason.BAD_PLAN:  # No time would mend it.
+    if reading.reason is Reason.BAD_PLAN:  # Giving a time would not help, so none is asked for.
         return Reply(question_for(actor, reading).strip(), asks=True)
     choices = [Choice(describe(actor, request), setting(request)) for request in reading.choices]
     reply = decide(actor, choices, question_for(actor, reading))

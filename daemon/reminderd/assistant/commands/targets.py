@@ -76,7 +76,7 @@ class Named(NamedTuple):
 
 
 class NoMatch(Refusal):
-    """The words name nothing that exists, so they may mean something else altogether."""
+    """The words name nothing that exists, so another reading of the message may be tried."""
 
     intent: Meaning | None = None  # What the words were taken for.
     nearest: Reminder | None = None
@@ -84,7 +84,7 @@ class NoMatch(Refusal):
 
 
 class NoTask(NoMatch):
-    """Whatever else they mean, they are nothing to be reminded of."""
+    """The words name nothing that exists, and must not be offered as a new reminder either."""
 
 
 def named(actor: Actor, words: str) -> Named:

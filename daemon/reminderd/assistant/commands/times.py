@@ -22,7 +22,7 @@ MOST_TIMES = 200
 
 
 class VagueTime(NoTask):
-    """It is a time, but there is no reading to offer."""
+    """The words are about a time, but too vague for any choice to be offered."""
 
 
 class Stretch(NamedTuple):
