@@ -30,7 +30,7 @@ def test_a_choice_does_not_snooze_into_the_past(bot):
     (ring,) = bot.wait(minutes=5)
     question = bot.say("10", reply_to=ring)
     bot.wait(hours=1)
-    assert "already passed" in choose(bot, question, "Tue, Mar 10, 2026 at 14:15")
+    assert "already passed" in choose(bot, question, "Tue, Mar 10 at 14:15")
     assert bot.wait(days=1) == []
 
 
