@@ -2,8 +2,10 @@
 
 import re
 
+import pytest
+
 from reminderd.core import timing
-from reminderd.store.tables import Occurrence
+from reminderd.store.tables import Occurrence, User
 from tests.lifecycle.reading import choose, heard, record
 
 TAPER = "pills every day at 8am: 40mg for 2 days, then 20mg for 2 days, then 10mg for 2 days"
@@ -192,3 +194,83 @@ def test_a_new_amount_reaches_a_dose_that_was_skipped_ahead(bot):
     bot.say("skip the pills on March 13")
     bot.say("from March 12 the pills is 10 mg")
     assert [row.amount for row in bot.rows(Occurrence)] == ["10 mg"]
+
+
+@pytest.mark.parametrize(
+    ("repeat", "following"),
+    [
+        ("every Tuesday and Friday", ["2026-03-13", "2026-03-17"]),
+        ("every Tuesday", ["2026-03-17", "2026-03-24"]),
+        ("on the 10th of every month", ["2026-04-10", "2026-05-10"]),
+        ("every day", ["2026-03-11", "2026-03-12"]),
+    ],
+)
+def test_a_repeat_moved_to_a_time_that_has_passed_keeps_its_days(bot, repeat, following):
+    bot.say(f"pills {repeat} at 6pm")
+    question = bot.say("move the pills to 8am")
+    assert "Only the next: Wed, Mar 11 at 08:00" in question.buttons
+    choose(bot, question, "All")
+    for day in following:
+        assert bot.due() == [("pills", f"{day} 08:00")]
+        bot.wait(f"{day} 09:00")
+
+
+def test_a_weekly_repeat_still_moves_to_a_day_that_is_named(bot):
+    bot.say("pills every Tuesday at 6pm")
+    choose(bot, bot.say("move the pills to tomorrow at 8am"), "All")
+    assert rings(bot.wait(days=9)) == ["Wed 08:00 ⏰ pills"] * 2
+
+
+@pytest.mark.parametrize("is_taken", [False, True])
+def test_undoing_a_change_of_zone_keeps_the_dose_that_rang_at_once(bot, is_taken):
+    bot.say("pills every day at 8pm for 4 days")
+    bot.wait("2026-03-11 14:00")
+    receipt = bot.say("/timezone Tokyo")
+    ring = bot.telegram.sent[-1]
+    assert "2 of 4" in ring.text
+    if is_taken:
+        bot.press(ring, "Done")
+    bot.press(receipt, "Undo")
+    assert receipt.text.startswith("Undone.")
+    assert (bot.rows(User)[0].zone, bot.rows()[0].timezone) == ("America/New_York",) * 2
+    assert record(bot) == ["Tue 20:00 missed", f"Wed 07:00 {'done' if is_taken else 'open'}"]
+    assert rings(bot.wait(days=5)) == ["Thu 20:00 ⏰ pills", "Fri 20:00 ⏰ pills"]
+
+
+def test_a_long_gap_after_a_move_is_told_from_the_last_dose_that_was_not_skipped(bot):
+    bot.say("pills every 6 hours")
+    bot.press(bot.wait("2026-03-11 02:00")[-1], "Done")
+    bot.say("skip the next pills")
+    bot.wait("2026-03-11 09:00")
+    choose(bot, receipt := bot.say("move the pills to 1am"), "All")
+    assert "That is 23 hours after your last." in receipt.text
+    (other,) = (label for label in receipt.buttons if "instead, 17 hours after" in label)
+    bot.press(receipt, other)
+    assert bot.due() == [("pills", "2026-03-11 19:00")]
+
+
+def test_a_snoozed_dose_rings_after_downtime_that_ends_in_skipped_days(bot):
+    bot.say("pills every day at 6pm")
+    bot.say("skip the pills from March 11 to March 12")
+    (ring,) = bot.wait("2026-03-10 18:00")
+    bot.press(ring, "1 h")
+    assert rings(bot.restart().jump("2026-03-11 20:00")) == ["Wed 20:00 ⏰ pills"]
+
+
+def test_doses_added_to_a_taper_never_take_it_back_a_stage(bot):
+    bot.say(TAPER)
+    receipt = bot.say("skip the pills on March 12")
+    bot.wait("2026-03-13 09:00")
+    bot.press(receipt, "Add them at the end")
+    assert amounts(bot.wait(days=10)) == [20, 20, 10, 10]
+
+
+def test_a_move_can_be_undone_after_the_waiting_dose_has_rung_at_its_new_time(bot):
+    bot.say("pills every day at 8am for 3 days")
+    (ring,) = bot.wait("2026-03-11 08:00")
+    bot.press(ring, "10 min")
+    choose(bot, receipt := bot.say("move the pills to 10am"), "All")
+    assert rings(bot.wait("2026-03-11 11:00")) == ["Wed 10:00 ⏰ pills"]
+    bot.press(receipt, "Undo")
+    assert receipt.text.startswith("Undone.")
+    assert rings(bot.wait(days=5)) == ["Thu 08:00 ⏰ pills", "Fri 08:00 ⏰ pills"]

@@ -74,6 +74,7 @@ class Change(NamedTuple):
     receipt: object
     step: int
     inverse: object  # How to take it back once other things have happened.
+    upsets: int = 0
 
 
 def pick_clocks(a_day, index):
@@ -157,6 +158,7 @@ class History(RuleBasedStateMachine):
         self.has_added = False
         self.steps = 0
         self.events = 0  # Counts what makes a snapshot stale.
+        self.upsets = 0  # Counts what may stand in the way of Undo: answers, trips and wrong clocks.
 
     @property
     def now(self):
@@ -373,6 +375,8 @@ class History(RuleBasedStateMachine):
         if not (is_fresh or change.inverse):
             return
         heard = self.press(change.receipt, "Undo")
+        took = any("Undone" in message.text for message in heard)
+        expect(took or change.upsets != self.upsets, PROMISE, "Undo was refused, though nothing has changed")
 
         def take_back(expected):
             before = expected.earlier.copy()
@@ -389,7 +393,7 @@ class History(RuleBasedStateMachine):
             "undo" if is_fresh else "undo later",
             heard,
             take_back,
-            took=any("Undone" in m.text for m in heard),
+            took=took,
         )
         self.changes, self.questions = [Change(None, None, None)], []
 
@@ -412,6 +416,7 @@ class History(RuleBasedStateMachine):
         self.patient.promised = []
         self.listen(self.note("The clock is put right", self.bot.jump(hours=-hours)))
         self.events += 1
+        self.upsets += 1
         self.tally["wrong clock"] += 1
 
     @rule(wait=waits, hours=st.sampled_from([1, 5, 11]))
@@ -419,6 +424,7 @@ class History(RuleBasedStateMachine):
         self.wait(wait)
         self.note(f"The clock goes back {hours} h", heard := self.bot.jump(hours=-hours))
         self.listen(self.note("It catches up", heard + self.bot.wait(hours=hours)))
+        self.upsets += 1
         self.tally["clock set back"] += 1
 
     def teardown(self):
@@ -458,6 +464,7 @@ class History(RuleBasedStateMachine):
     def listen(self, heard, corrected=False, may_rest=False):
         """Checks what rang up to now, and the public record. Returns the rings."""
         before = self.expects.counted, self.expects.zone
+        self.upsets += bool(self.expects.trip)
         self.patient.update(lambda expected: expected.live(self.now))
         self.patient.hear(heard, self.now)
         self.rings += (rings := [message for message in heard if message.is_ring])
@@ -491,6 +498,7 @@ class History(RuleBasedStateMachine):
 
         if took:
             self.patient.update(answer)
+            self.upsets += 1
             self.events += 1
             if label != "Done" or self.expects.times.from_done:
                 self.patient.promised = []
@@ -522,7 +530,8 @@ class History(RuleBasedStateMachine):
                 outcomes += [
                     each.copy(through=not_before - TICK)
                     for each in outcomes
-                    if each.through < not_before and not each.doses[each.counted :]
+                    if each.through < not_before
+                    and all(dose.due >= not_before for dose in each.doses[each.counted :])
                 ]
             return outcomes
 
@@ -566,7 +575,7 @@ class History(RuleBasedStateMachine):
             if not rang:
                 self.patient.read_receipt(receipt)
             self.events += 1
-            self.changes.append(Change(receipt, self.events, inverse))
+            self.changes.append(Change(receipt, self.events, inverse, self.upsets))
             self.last_receipt = receipt
         self.listen(heard, corrected=bool(receipt) and (corrected or what.startswith("undo")))
 

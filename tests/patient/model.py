@@ -16,6 +16,8 @@ does must fit one of them. These are the choices and the exemptions:
 - A dose that was put off, and has rung early under a wrong clock, does not ring again.
 - In a repeat that counts from Done, a late Done voids the later ring that is still open.
 - A time in a pause or a skipped stretch may get its row as late as the next ring.
+- "All, from" starts a repeat of so many hours at the time on its button, however far off that is.
+- A taper never goes back a stage: doses that are added for a stage that is over have the present amount.
 """
 
 from copy import copy
@@ -128,6 +130,7 @@ class Expectation:
     stretches: tuple[Stretch, ...] = ()
     amounts: tuple[tuple[date, int], ...] = ()
     prescribed: tuple[int | None, ...] = ()  # A course's amounts, in order.
+    stage: int | None = None  # The one of them that was counted last.
     trip: Trip | None = None
     rings: list[tuple[datetime, Dose]] = field(default_factory=list)  # Expected, and not yet heard.
     earlier: "Expectation | None" = None  # How things stood before the last change.
@@ -259,6 +262,7 @@ class Expectation:
 
     def count(self, dose):
         self.keep(dose)
+        self.stage = self.steps[0].amount
         if self.steps[0].days_off:
             self.break_ends = self.day(dose.due) + (self.steps[0].days_off + 1) * DAY
         self.through, self.counted, self.steps = dose.due, self.counted + 1, self.steps[1:]
@@ -344,7 +348,9 @@ class Expectation:
     def make_up(self, now):
         """The doses that ring are the rest of the course, in order."""
         self.through = self.through if self.steps else max(self.through, now)
-        owed = list(self.prescribed[sum(not dose.is_left_out for dose in self.doses[: self.counted]) :])
+        over = self.prescribed.index(self.stage) if self.stage in self.prescribed else 0
+        had = sum(not dose.is_left_out for dose in self.doses[: self.counted])
+        owed = [*[self.stage] * over, *self.prescribed[over:]][had:]
         longer, self.steps = self._unpaused(), ()
         longer.steps = (Step(),) * 999
         for dose in takewhile(lambda _: owed, longer.coming()):

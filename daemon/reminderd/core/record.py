@@ -26,13 +26,17 @@ def last_taken(session: Session, reminder: Reminder, now: datetime) -> datetime 
     return _latest([doses.taken_at(row) for row in rows], now)
 
 
-def last_dose(session: Session, reminder: Reminder, now: datetime, *, or_rung: bool) -> datetime | None:
+def last_dose(
+    session: Session, reminder: Reminder, now: datetime, *, or_rung: bool, or_skipped: bool = True
+) -> datetime | None:
     """Returns when the last dose was taken, or was due if it was skipped.
 
     With `or_rung`, any ring counts too.
     """
     times: list[datetime | None] = []
     for row in occurrences.around(session, reminder.id, now):
+        if row.state == OccurrenceState.SKIPPED and not or_skipped:
+            continue
         if row.state == OccurrenceState.DONE:
             times.append(doses.taken_at(row))
         elif row.state == OccurrenceState.SKIPPED and row.answered_at:

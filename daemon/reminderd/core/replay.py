@@ -26,7 +26,7 @@ def revert(actor: Actor, changes: Sequence[Change]) -> bool:
         groups[change.reminder_id or object()].append(change.inverse())
     is_whole = True
     for group in steps.changing(actor.session, groups.values(), lambda group: group[0].reminder_id):
-        if any(_conflicts(actor.session, change) for change in group):
+        if _is_blocked(actor, group):
             is_whole = False
         else:
             _carry_out_together(actor, group)
@@ -56,6 +56,15 @@ def _has_other_plan(session: Session, change: Change) -> bool:
     return change.table == "reminders" and _conflicts(session, replace(change, before=before))
 
 
+def _is_blocked(actor: Actor, changes: list[Change]) -> bool:
+    """Whether a later change is in the way. What became of a time that stays on record is not."""
+    in_the_way = [change for change in changes if _conflicts(actor.session, change)]
+    if not (in_the_way and all(_is_on_record(change, actor.now) for change in in_the_way)):
+        return bool(in_the_way)
+    reminder = reminders.get(actor.session, changes[0].reminder_id or 0)
+    return not (reminder and _has_run_on(actor, reminder, changes))
+
+
 def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
     reminder_id = changes[0].reminder_id
     reminder = reminders.get(actor.session, reminder_id) if reminder_id else None
@@ -66,7 +75,7 @@ def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
     )
     # A reminder is added before its occurrences, and removed after them.
     for change in sorted(changes, key=lambda change: (change.table == "reminders") == (change.after is None)):
-        if not (running and _is_on_record(change)):
+        if not (running and _is_on_record(change, actor.now)):
             _carry_out(actor, change)
     if not (reminder_id and (reminder := reminders.get(actor.session, reminder_id))):
         return
@@ -97,7 +106,8 @@ def _has_run_on(actor: Actor, reminder: Reminder, changes: list[Change]) -> bool
     touched = {change.row_id for change in changes if change.table == "occurrences"}
     rows = occurrences.around(actor.session, reminder.id, actor.now)
     answered = any(row.answered_at and row.answered_at > since and row.id not in touched for row in rows)
-    return answered or timing.plan_of(reminder).first <= reminder.fired_through
+    has_rung = any(_has_come(change, actor.now) for change in changes)
+    return answered or has_rung or timing.plan_of(reminder).first <= reminder.fired_through
 
 
 def _changes_times(before: Json, after: Json) -> bool:
@@ -106,9 +116,18 @@ def _changes_times(before: Json, after: Json) -> bool:
     return old != new or bool(after.keys() & {"anchor", "timezone"})
 
 
-def _is_on_record(change: Change) -> bool:
-    """Returns whether a change would take a time that came off the record, where it must stay."""
-    return change.table == "occurrences" and (change.after is None or "due_at" in change.after)
+def _is_on_record(change: Change, now: datetime) -> bool:
+    """Returns whether a change would rewrite a time that came, or reopen one that it overtook."""
+    if change.table != "occurrences":
+        return False
+    was_overtaken = (change.before or {}).get("state") == OccurrenceState.MISSED
+    return change.after is None or "due_at" in change.after or was_overtaken or _has_come(change, now)
+
+
+def _has_come(change: Change, now: datetime) -> bool:
+    """Returns whether a change would take back a ring's new time, which has passed since."""
+    ring_at = change.after and (change.before or {}).get("ring_at")
+    return bool(ring_at and datetime.fromisoformat(ring_at) <= now)
 
 
 def _conflicts(session: Session, change: Change) -> bool:

@@ -1,6 +1,7 @@
 """The gap between the last dose and the next, when a change has made it unusual."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from reminderd.core import plans, record, timing
@@ -9,7 +10,7 @@ from reminderd.store import occurrences
 from reminderd.store.tables import Reminder, ReminderStatus
 
 UNUSUAL_BY = 1 / 6  # Of the usual gap: four hours for a daily dose.
-LONGEST_TOLD = 2.5  # Usual gaps. A longer one was plainly asked for.
+LONGEST_TOLD = timedelta(hours=60)  # A longer gap was plainly asked for.
 SHORTEST_OFFERED = 1 / 3
 
 
@@ -25,15 +26,17 @@ def unusual(actor: Actor, reminder: Reminder) -> Gap | None:
         return None
     slot, live = reminder.due_at, occurrences.live_of(actor.session, reminder)
     is_own_row = any(row.ring_at == slot and row.sent_at for row in live)
-    last = record.last_dose(actor.session, reminder, actor.now, or_rung=slot > actor.now)
+    last_dose = partial(record.last_dose, actor.session, reminder, actor.now, or_rung=slot > actor.now)
+    last = last_dose(or_skipped=False)
     if last is None or course.break_ends or is_own_row or not (usual := record.usual_gap(reminder, slot)):
         return None
-    share = (max(slot, actor.now) - last) / usual
-    if not UNUSUAL_BY <= abs(share - 1) <= LONGEST_TOLD - 1:
+    # A skip does not make a gap unusual, but the gap that is told is from a dose that was not skipped.
+    gap = max(slot, actor.now) - (last_dose() or last)
+    if abs(gap - usual) < usual * UNUSUAL_BY or gap > max(LONGEST_TOLD, usual * 2):
         return None
     other = None
     if slot == course.next == timing.next_slot(reminder):
-        other = course.times.after(slot) if share < 1 else course.times.previous(slot)
+        other = course.times.after(slot) if gap < usual else course.times.previous(slot)
     is_possible = other and other > actor.now and other - last >= usual * SHORTEST_OFFERED
     return Gap(last, max(slot, actor.now), other if is_possible else None)
 

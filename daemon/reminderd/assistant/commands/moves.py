@@ -72,7 +72,11 @@ def choices_for(
         else:
             possible, doubt = times.readings(actor, when, _next_day(reminder))
             readings = list(possible)
-        own = [choice for request in readings for choice in _moves(actor, reminder, request)]
+        own = [
+            choice
+            for request in readings
+            for choice in _moves(actor, reminder, request, _on_own_day(actor, reminder, when, request))
+        ]
         if (rang := still_waiting(actor, reminder)) and not any(
             request.schedules[0].rule for request in readings
         ):
@@ -90,7 +94,8 @@ def shift(actor: Actor, length: str, which: str = "", way: str = "later") -> Rep
     for reminder, by in product(found, [sign * times.length(length) for sign in signs]):
         due = reminder.due_at or actor.now
         start = due + by if by.seconds else wall_time(due, actor.zone) + by
-        own = list(_moves(actor, reminder, Request("", (Schedule.checked(start, actor.zone),))))
+        request = Request("", (Schedule.checked(start, actor.zone),))
+        own = list(_moves(actor, reminder, request, request))
         if by > timedelta() and (rang := still_waiting(actor, reminder)):
             own.insert(0, _put_off(actor, rang, actor.now + by))
         choices += _named(actor, reminder, own) if len(found) > 1 else own
@@ -158,6 +163,21 @@ def _next_day(reminder: Reminder) -> datetime:
     return own or reminder.due_at or course.plan.first
 
 
+def _on_own_day(actor: Actor, reminder: Reminder, when: str, request: Request) -> Request:
+    """Where a whole series goes on from. A time with no day that has passed waits for its next day."""
+    series = plans.course_of(reminder).times
+    if request.schedules[0].rule or not series.rule or series.is_elapsed:
+        return request
+    wall = wall_time(request.first, actor.zone)
+    own = series.after(localize(datetime.combine(wall, time()), actor.zone) - timing.SECOND)
+    if own is None or wall_time(own, actor.zone).date() == wall.date():
+        return request
+    again, _ = times.readings(actor, when, own)
+    return next(
+        (later for later in again if wall_time(later.first, actor.zone).time() == wall.time()), request
+    )
+
+
 def _at_clocks(actor: Actor, reminder: Reminder, clocks: Sequence[time]) -> Request:
     """Returns the series on its own days, at several new times of day."""
     old, new = plans.course_of(reminder).times, at_times(clocks)
@@ -174,7 +194,7 @@ def _at_clocks(actor: Actor, reminder: Reminder, clocks: Sequence[time]) -> Requ
     return Request("", (Schedule.starting(after, actor.zone, write_rule({**days, **new}), at=clocks[0]),))
 
 
-def _moves(actor: Actor, reminder: Reminder, request: Request) -> Iterator[Choice]:
+def _moves(actor: Actor, reminder: Reminder, request: Request, for_all: Request) -> Iterator[Choice]:
     """Yields the ways to give a reminder a new time.
 
     A series that is given one new time may mean that one time, or all from then on.
@@ -186,7 +206,8 @@ def _moves(actor: Actor, reminder: Reminder, request: Request) -> Iterator[Choic
     if reminder.due_at:
         only = Snooze(reminder.id, occurrences.coming(actor, reminder), schedule.first)
         yield Choice(say("Only the next: {when}", when=when), [only])
-    yield Choice(say("All, from {when}", when=when), [Move(reminder.id, schedule.first)])
+    label = say("All, from {when}", when=requests.describe(actor, for_all))
+    yield Choice(label, [Move(reminder.id, for_all.first)])
 
 
 def _put_off(actor: Actor, rang: Occurrence, until: datetime) -> Choice:
