@@ -274,3 +274,36 @@ def test_a_move_can_be_undone_after_the_waiting_dose_has_rung_at_its_new_time(bo
     bot.press(receipt, "Undo")
     assert receipt.text.startswith("Undone.")
     assert rings(bot.wait(days=5)) == ["Thu 08:00 ⏰ pills", "Fri 08:00 ⏰ pills"]
+
+
+def test_a_dose_taken_early_still_counts_when_there_are_more_in_a_day(bot):
+    bot.say("pills every day at 9pm for 2 days")
+    bot.say("already took the pills")
+    assert "3 left of 4 in all" in bot.say("move the pills to 6am, 1pm and 10pm").text
+    assert "2 of 4" in bot.wait(days=1)[0].text
+
+
+def test_two_skips_do_not_pass_to_one_new_time(bot):
+    bot.say("pills every day at 8am and 8pm for 4 days")
+    bot.wait("2026-03-10 21:00")
+    bot.say("skip the next pills")
+    bot.say("skip the next pills")
+    bot.say("move the pills to every day at 1pm")
+    assert len(set(record(bot))) == len(record(bot)) == 3
+
+
+def test_a_time_that_undoing_a_change_of_zone_jumps_over_rings_at_once(bot):
+    bot.say("pills every day at 8am and 8pm")
+    receipt = bot.say("I'm in Los Angeles now")
+    bot.wait("2026-03-11 21:00")
+    bot.press(receipt, "Undo")
+    assert record(bot)[-1] == "Wed 20:00 open"
+    assert bot.due() == [("pills", "2026-03-12 08:00")]
+
+
+def test_undoing_a_change_of_zone_does_not_ring_a_time_that_it_did_not_jump_over(bot):
+    bot.say("pills every day at 8am")
+    receipt = bot.say("I'm in Halifax now")
+    bot.wait("2026-03-11 19:30")
+    bot.press(receipt, "Undo")
+    assert (record(bot), bot.due()) == (["Wed 07:00 open"], [("pills", "2026-03-12 08:00")])

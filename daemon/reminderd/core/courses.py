@@ -61,6 +61,10 @@ class Course:
         )
         return midnight(self.next, plan.zone) if stage.break_days and is_its_last else None
 
+    def is_jumped_over(self, zone: ZoneInfo, now: datetime) -> bool:
+        """Returns whether its next time has passed already on another zone's clock."""
+        return zone != self.plan.zone and self.next is not None and self.times.in_zone(zone).first < now
+
     def is_restated_by(self, wanted: Plan) -> bool:
         """Returns whether an end or stages in `wanted` only say again what this one has."""
         own, theirs = self.plan.parts, wanted.parts
@@ -152,7 +156,8 @@ def carried_over(
         return plan, old.done
     if ratio != 1 or times.counts_from_done:
         last = replace(old.plan, skipped=frozenset()).last or old.plan.first
-        return plan.ending(day=max(_day(last, old.plan.zone), _day(times.first, times.zone))), old.done
+        last_day = max(_day(last, old.plan.zone), _day(times.first, times.zone))
+        return plan.ending(day=last_day), old.done + were_taken_out - len(taken_out)
     count = max(0, total - old.used - were_taken_out)
     for instant in sorted(taken_out):  # These use up a place each, as they did before.
         count += replace(plan, rule=times.rule).position(instant) <= count + 1

@@ -244,8 +244,8 @@ def _is_same_dose(pending: Occurrence, times: Schedule, slot: datetime) -> bool:
 
 def _counterparts(old: Course, times: Schedule) -> dict[datetime, datetime]:
     """Maps each time that was skipped or done early to the new time that stands for it."""
-    found = {at: courses.counterpart(at, old.plan.zone, times) for at in old.taken_out}
-    return {at: new for at, new in found.items() if new}
+    one_for_each_new = {courses.counterpart(at, old.plan.zone, times): at for at in old.taken_out}
+    return {at: new for new, at in one_for_each_new.items() if new}
 
 
 def _follow_counterparts(

@@ -57,7 +57,7 @@ def _has_other_plan(session: Session, change: Change) -> bool:
 
 
 def _is_blocked(actor: Actor, changes: list[Change]) -> bool:
-    """Whether a later change is in the way. What became of a time that stays on record is not."""
+    """Returns whether a later change is in the way. What became of a time that stays on record is not."""
     in_the_way = [change for change in changes if _conflicts(actor.session, change)]
     if not (in_the_way and all(_is_on_record(change, actor.now) for change in in_the_way)):
         return bool(in_the_way)
@@ -83,7 +83,8 @@ def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
         # The old plan comes back as any new one would, or its next time could repeat a dose.
         earlier, counted = timing.plan_of(reminder), reminder.counted
         journal.write_fields(reminder, running)
-        plans.change_plan(actor, reminder, earlier, whole_from=counted)
+        rings_late = plans.course_of(reminder).is_jumped_over(earlier.zone, actor.now)
+        plans.change_plan(actor, reminder, earlier, whole_from=counted, rings_late=rings_late)
     _record_paused_times(actor, reminder)
     is_stopped = reminder.paused_by or reminder.cancelled_at
     (series.hold_back if is_stopped else timing.refresh)(actor.session, reminder)

@@ -164,15 +164,15 @@ def _next_day(reminder: Reminder) -> datetime:
 
 
 def _on_own_day(actor: Actor, reminder: Reminder, when: str, request: Request) -> Request:
-    """Where a whole series goes on from. A time with no day that has passed waits for its next day."""
+    """Returns where a whole series goes on from. A bare time that has passed waits for its next day."""
     series = plans.course_of(reminder).times
     if request.schedules[0].rule or not series.rule or series.is_elapsed:
         return request
     wall = wall_time(request.first, actor.zone)
-    own = series.after(localize(datetime.combine(wall, time()), actor.zone) - timing.SECOND)
-    if own is None or wall_time(own, actor.zone).date() == wall.date():
+    day_ends = localize(datetime.combine(wall, time.max), actor.zone)
+    if (own := series.previous(day_ends)) and wall_time(own, actor.zone).date() == wall.date():
         return request
-    again, _ = times.readings(actor, when, own)
+    again, _ = times.readings(actor, when, series.after(day_ends))
     return next(
         (later for later in again if wall_time(later.first, actor.zone).time() == wall.time()), request
     )
