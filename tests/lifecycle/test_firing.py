@@ -108,7 +108,7 @@ def test_a_bare_answer_means_the_latest_ring(bot):
 def test_a_bare_done_asks_when_two_rang_together(bot):
     bot.say("tea at 3pm")
     ring_of(bot, "soup at 3:05pm", "2026-03-10 15:05")
-    assert list(bot.say("done").buttons) == ["soup · 15:05", "tea · 15:00", "Never mind"]
+    assert list(bot.say("done").buttons) == ["soup · 15:05", "tea · 15:00", "All 2", "Never mind"]
     assert record(bot) == ["Tue 15:00 open", "Tue 15:05 open"]
     bot.say("the second one")
     assert record(bot) == ["Tue 15:00 done", "Tue 15:05 open"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from reminderd.assistant import subject
-from reminderd.assistant.commands import dose_words
+from reminderd.assistant.commands import answers, dose_words
 from reminderd.assistant.commands.dose_words import Said
 from reminderd.assistant.commands.marking import Account, just_ticked, reply_to
 from reminderd.assistant.commands.targets import NoTask
@@ -68,7 +68,8 @@ def read(actor: Actor, text: str) -> Reply | None:
     found = by_amount or _meant(actor, said, among, link)
     is_plain = verb[0] is Mark.DONE and not (past or amount or link or any(map(doses.is_as_needed, found)))
     is_literal = is_named and bool(found) and _is_literal(said, found)
-    if is_plain and (is_early or is_literal or not (is_named and found)):
+    is_all_that_rang = answers.ALL_THAT_RANG.fullmatch(said.text) and subject.rang_together(actor)
+    if is_plain and (is_early or is_literal or is_all_that_rang or not (is_named and found)):
         return None
     if not found:
         if link:
