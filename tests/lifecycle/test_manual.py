@@ -14,6 +14,7 @@ from reminderd.core import limits
 from reminderd.when import plan, recurrence, rules
 from reminderd.when.grammar import phrases
 from tests.harness import ADA, BO, GROUP, at
+from tests.record.test_manual import BY_ADA, BY_BO
 
 MANUAL = (Path(__file__).parents[2] / "docs/using.md").read_text(encoding="utf-8")
 
@@ -159,7 +160,9 @@ def assert_shows(message, pattern):
 
 
 def test_the_phrases_that_are_tried_here_are_those_of_the_manual():
-    assert set(re.findall(r"`(.+?)`", MANUAL)) == {*IN_PRIVATE, *IN_REPLY_TO_A_RING, *IN_A_GROUP}
+    shown, tried = set(re.findall(r"`(.+?)`", MANUAL)), {*IN_PRIVATE, *IN_REPLY_TO_A_RING, *IN_A_GROUP}
+    assert tried - shown == set()
+    assert shown - tried - {*BY_ADA, *BY_BO} == set()  # Those are tried with docs/medicines.md.
 
 
 @pytest.mark.parametrize("phrase", IN_PRIVATE)
