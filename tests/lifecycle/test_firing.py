@@ -1,5 +1,7 @@
 """Done, snooze, nags, courses and warnings. Each test starts on Tuesday 10 March 2026 at 14:00."""
 
+import pytest
+
 from tests.harness import on_both_databases
 from tests.lifecycle.reading import choose, heard, record
 
@@ -250,3 +252,9 @@ def test_a_bare_time_after_a_nag_is_a_snooze(bot):
     bot.wait("2026-03-10 15:16")
     bot.say("in 2 hours")
     assert bot.due() == [("pills", "2026-03-10 17:16")]
+
+
+@pytest.mark.parametrize("task", ["X", "post on X", "ibuprofen", "take 2 pills", "amoxicillin 500 mg"])
+def test_any_task_can_be_counted_from_done(bot, task):
+    bot.say(f"{task} 3 days after I last did it")
+    assert [(row.text, row.rule) for row in bot.rows()] == [(task, "FREQ=DAILY;INTERVAL=3;X-FROM=DONE")]

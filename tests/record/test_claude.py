@@ -1,11 +1,14 @@
 """Claude's two tools. Its replies are scripted, and say nothing about the real model."""
 
 import json
+import re
+from datetime import timedelta
 
 import pytest
 
 from reminderd.assistant.claude import toolbox
 from tests.fakes.claude import call
+from tests.harness import at
 from tests.record.people import record
 
 
@@ -77,3 +80,66 @@ def test_a_moved_dose_can_be_marked_by_its_new_time(bot, ada, use):
     ada.wait("03-10 22:30")
     use(ada, medicine("done", due="2026-03-10T23:00", amount="half"))
     assert record(bot) == ["10 20:00 done 10 22:30 ½"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "rings"),
+    [
+        ("change_reminder", {"timestamp": "2026-03-10T22:00"}, "03-10 22:00"),
+        ("change_reminder", {"times": ["22:00"]}, "03-10 22:00"),
+        ("pause_reminder", {"paused": True, "until": "2026-03-11T21:00"}, "03-12 20:00"),
+        (
+            "answer_occurrence",
+            {"action": "move", "which": "2026-03-10T20:00", "to": "2026-03-10T23:00"},
+            "03-10 23:00",
+        ),
+    ],
+)
+def test_claude_reads_a_carer_s_times_on_the_person_s_clock(bot, ada, bo, use, tool, arguments, rings):
+    bo.say("/timezone Berlin")
+    bo.say("remind Ada to stretch every day at 8pm")
+    use(bo, ("carer", {"action": "show", "name": "Ada"}), (tool, {"reminder_id": 1, **arguments}))
+    bot.clock.now = at(f"2026-{rings}") - timedelta(minutes=1)
+    assert not any("Done" in message.buttons for message in bot.settle())
+    assert ["stretch" in message.text for message in ada.wait(rings)] == [True]
+
+
+def test_a_delay_that_claude_counts_for_a_carer_is_the_same_instant_for_the_person(bot, ada, bo, claude):
+    bo.say("/timezone Berlin")
+    bo.say("remind Ada to stretch at 8pm")
+    bot.with_claude(model_timeout=120)
+    claude.script(
+        [
+            call("carer", action="show", name="Ada"),
+            call("add_duration_to_datetime", datetime_str="2026-03-10T19:00", duration=1, unit="hours"),
+        ],
+        [call("change_reminder", reminder_id=1, timestamp="2026-03-10T20:00:00+01:00", final=True)],
+    )
+    bo.say("please see to that")
+    assert bot.due() == [("stretch", "2026-03-10 15:00")]
+
+
+TWICE = {"timestamp": "2026-03-10T20:00", "repeat": "FREQ=DAILY", "times": ["08:00", "20:00"]}
+BY_TIME = TWICE | {"content": "insulin", "amounts": ["10 units", "6 units"]}
+PLAIN = TWICE | {"content": "insulin 6 units"}
+LATER = {"times": ["09:00", "21:00"]}
+
+
+@pytest.mark.parametrize(
+    ("setting", "is_snoozed", "change", "amounts"),
+    [
+        (BY_TIME, False, LATER | {"amounts": ["12 units", "8 units"]}, ["8", "12"]),
+        (BY_TIME, False, LATER | {"amounts": ["6 units", "10 units"]}, ["10", "6"]),
+        (BY_TIME, True, {"times": ["08:00", "20:00"], "amounts": ["12 units", "8 units"]}, ["8", "12"]),
+        (PLAIN, False, LATER | {"amount": "8 units"}, ["8", "8"]),
+        (PLAIN, False, LATER | {"content": "insulin 8 units"}, ["8", "8"]),
+        (PLAIN, True, {"amount": "8 units"}, ["8", "8"]),
+    ],
+)
+def test_a_dose_that_rings_again_has_the_new_amount(ada, use, setting, is_snoozed, change, amounts):
+    use(ada, ("set_reminder", setting))
+    ada.wait("03-10 20:10")
+    if is_snoozed:
+        ada.say("/snooze 1.1 1h")
+    use(ada, ("change_reminder", {"reminder_id": 1, **change}))
+    assert [re.search(r"(\d+) units", ring.text)[1] for ring in ada.wait("03-11 10:00")] == amounts

@@ -92,3 +92,17 @@ def test_pruning_the_record_does_not_put_tablets_back(bot, ada):
 def test_other_talk_is_no_count(ada, words):
     ada.say("ramipril every day at 9pm")
     assert "📦" not in ada.say(words).text
+
+
+@pytest.mark.parametrize("name", ["pill", "take the pill", "take 2 pills"])
+def test_a_reminder_that_is_named_by_its_form_gets_the_count(ada, name):
+    ada.say(f"{name} every day at 8am")
+    ada.say("ibuprofen as needed")
+    reply = ada.say("28 pill left").text
+    assert "28 left" in reply and "ibuprofen" not in reply
+
+
+def test_a_form_in_another_reminder_s_name_is_asked_about(ada):
+    ada.say("thyroid pill every day at 8am")
+    ada.say("ibuprofen as needed")
+    assert {"ibuprofen", "thyroid pill"} <= set(ada.say("28 pills left").buttons)

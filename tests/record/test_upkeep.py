@@ -49,7 +49,8 @@ def test_a_damaged_reminder_that_is_shared_does_not_stop_the_export(bot, ada, bo
     execute(bot, "UPDATE reminders SET origin = '{' WHERE text = 'insulin'")
     damaged = []
     with bot.database.reading() as session:
-        lines = list(map(json.loads, records.export_all(session, damaged.append, fallbacks=False)))
+        exported = records.export_all(session, lambda _, key: damaged.append(key), fallbacks=False)
+        lines = list(map(json.loads, exported))
     assert (damaged, [line["text"] for line in lines if "text" in line]) == ([1], ["bins"])
 
 

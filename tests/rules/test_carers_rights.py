@@ -4,6 +4,7 @@ import pytest
 
 from reminderd.store.tables import Share
 from tests.harness import ADA, BO, GROUP
+from tests.transfer.calendars import calendar, event, load
 
 SHARED = "insulin every day at 8pm, tell Bo if I miss it"
 ONLY_ADA = "Only Ada, who set that reminder, can do that."
@@ -136,3 +137,51 @@ def test_a_member_takes_back_another_s_skipped_stretch_only_with_their_word(bot)
     assert "only they can confirm" in question.text and bot.due() != [("bins", "2026-03-10 20:00")]
     bot.press(question, "Confirm", user=ADA)
     assert bot.due() == [("bins", "2026-03-10 20:00")]
+
+
+def test_a_carer_is_told_when_an_import_cancels_a_shared_reminder(cli, ada, bo):
+    load(cli, calendar(event("DTSTART:20260311T140000|RRULE:FREQ=DAILY")))
+    ada.say("share the tea with Bo")
+    load(cli, calendar("METHOD:CANCEL", event("SEQUENCE:1")), "--update")
+    assert ["Cancelled: tea" in message.text for message in bo.wait("03-10 14:01")] == [True]
+
+
+def test_a_carer_is_told_of_an_earlier_end_and_of_its_undo(ada, bo):
+    ada.say(SHARED)
+    heard = len(bo.inbox)
+    receipt = ada.say("stop the insulin after Friday")
+    assert "Mar 13" in bo.last.text
+    ada.press(receipt, "Undo")
+    assert len(bo.inbox) == heard + 2 and "Mar 13" not in bo.last.text
+
+
+def test_a_carer_is_not_told_of_new_times_with_the_same_last_day(bot, ada, bo):
+    ada.say("insulin every day at 8pm for 5 days, tell Bo if I miss it")
+    ada.press(ada.wait("03-10 20:01")[0], "Done")
+    heard = len(bo.inbox)
+    ada.say("/move 1 every day at 9pm")
+    assert bot.due() == [("insulin", "2026-03-11 21:00")] and len(bo.inbox) == heard
+
+
+@pytest.mark.parametrize("words", ["/snooze 1.1 1h", "/snooze 1.1 until 11pm"])
+def test_a_carer_cannot_put_off_a_dose_that_is_only_shared(bot, ada, bo, words):
+    ada.say(SHARED)
+    ada.wait("03-10 20:05")
+    assert bo.say(words).text == ONLY_ADA
+    assert bot.due() == [("insulin", "2026-03-11 20:00")]
+
+
+def test_an_old_export_does_not_bring_back_a_withdrawn_share(bot, cli, ada, bo):
+    ada.say(SHARED)
+    exported = cli("export").out
+    ada.say("stop sharing the insulin with Bo")
+    cli("import", "-", stdin=exported)
+    assert bot.rows(Share) == []
+
+
+def test_an_import_that_was_cut_short_brings_its_shares_when_it_is_run_again(cli, ada, bo):
+    ada.say(SHARED)
+    exported = cli("export").out
+    cli.use("new.db")
+    cli("import", "-", stdin=exported[: exported.index('{"type": "link"')])
+    assert "1 share" in cli("import", "-", stdin=exported).err

@@ -66,7 +66,9 @@ def _check_carers_right(actor: Actor, event: events.ReminderChanged) -> None:
     if not (reminder and (share := actor.share_of(reminder))):
         return
     is_whole = set(event.what) - {Happened.CHANGED, Happened.SHARING_CHANGED}
-    if obstacle(actor.user, Action.STOP if is_whole else Action.ANSWER, reminder, share):
+    is_put_off = any(answer.what is Happened.SNOOZED for answer in event.answers)
+    action = Action.STOP if is_whole else Action.PUT_OFF if is_put_off else Action.ANSWER
+    if obstacle(actor.user, action, reminder, share):
         raise only_its_author(reminder)
 
 

@@ -87,7 +87,7 @@ class Skip(ReminderIntent):
 class Snooze(ReminderIntent):
     """Puts off a time that has rung, or moves one that has not."""
 
-    action = Action.ANSWER
+    action = Action.PUT_OFF
     due: DueTime
     until: datetime
 

@@ -233,7 +233,5 @@ def _update_amounts(actor: Actor, reminder: Reminder) -> None:
     ahead = occurrences.due_between(actor.session, reminder.id, actor.now, actor.now + limits.FURTHEST)
     waiting = [row for row in live if row.state == OccurrenceState.WAITING]
     for occurrence in [*waiting, *(row for row in ahead if row.state == OccurrenceState.SKIPPED)]:
-        is_before_plan = plan.stages and occurrence.due_at < plan.first
-        if not is_before_plan:
-            occurrence.amount = series.amount_at(reminder, plan, occurrence.due_at)
+        occurrence.amount = series.amount_now(reminder, plan, occurrence, actor.now)
     timing.settle(reminder, live)

@@ -1,10 +1,12 @@
 """Telling the other person of a link what a turn has changed for them."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import partial
+from zoneinfo import ZoneInfo
 
 from reminderd.actions import accounts, care, rings
-from reminderd.core import events
+from reminderd.core import events, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Happened
 from reminderd.core.messages import Button, Message, shorten
@@ -13,6 +15,7 @@ from reminderd.store.tables import Link, OutboxKind, Reminder, User
 from reminderd.text.language import in_one_language
 from reminderd.views import care as care_views
 from reminderd.views import medicines, receipts
+from reminderd.when.schedule import Schedule
 
 # A carer who counts on alerts must know when they start or stop.
 CARERS_HEAR_OF = {
@@ -82,13 +85,27 @@ def _tell_person(actor: Actor, event: events.ReminderChanged, reminder: Reminder
 
 def _tell_carers(actor: Actor, event: events.ReminderChanged, reminder: Reminder | None) -> None:
     text = reminder.text if reminder else (event.removed or "?")[0]
+    is_news = CARERS_HEAR_OF & set(event.what) or (reminder and _has_new_end(event, reminder))
     for share in links.shares_of(actor.session, event.reminder_id):
-        is_news = CARERS_HEAR_OF & set(event.what) or share.id in event.shares
-        if is_news and share.link.carer_id != actor.user.id:
+        if (is_news or share.id in event.shares) and share.link.carer_id != actor.user.id:
             _tell(actor, share.link.carer, lambda carer: Message(receipts.receipt(carer, [event])), reminder)
     for link in filter(None, (links.get(actor.session, link_id) for link_id in event.unshared)):
         if link.carer_id != actor.user.id and not link.ended_at:
             _tell(actor, link.carer, partial(_unshared, link, text))
+
+
+def _has_new_end(event: events.ReminderChanged, reminder: Reminder) -> bool:
+    """Returns whether a series now ends sooner or later. New times on the same last day are no new end."""
+    before = {name: getattr(reminder, name) for name in ("anchor", "rule", "plan")} | event.old_times
+    if Happened.REPEAT_CHANGED not in event.what or not before["rule"]:
+        return False
+    zone = ZoneInfo(event.old_zone or reminder.timezone)
+    times = Schedule(datetime.fromisoformat(before["anchor"]), zone, before["rule"])
+    old = (timing.with_stages(times, before["plan"]) if before["plan"] else times).last
+    new = timing.plan_of(reminder).last
+    if old and new and Happened.MOVED in event.what:
+        return old.astimezone(zone).date() != new.astimezone(zone).date()
+    return old != new
 
 
 def _link_ended(name: str, reader: Actor) -> Message:

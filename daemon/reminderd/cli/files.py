@@ -3,8 +3,9 @@
 import shutil
 import sys
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Annotated, BinaryIO, Literal
@@ -35,14 +36,17 @@ def export_file(
     ] = False,
 ) -> None:
     """Write everything as JSON Lines, or the reminders as a calendar or a spreadsheet."""
-    kind, damaged = form or {".ics": "ics", ".csv": "csv"}.get(file.suffix.lower(), "jsonl"), list[int]()
+    kind = form or {".ics": "ics", ".csv": "csv"}.get(file.suffix.lower(), "jsonl")
+    damaged: dict[str, list[int]] = {}  # By table.
     if chat and kind == "jsonl":
         raise typer.BadParameter("--chat is for calendars and spreadsheets: name an .ics or a .csv file")
     if fallbacks and kind == "csv":
         raise typer.BadParameter("only JSON Lines can hold --fallbacks: add --format jsonl")
     with as_admin() as admin:
         transfer.freeze(admin.session)
-        chunks = _exported(admin, kind, chat, fallbacks, damaged.append)
+        chunks = _exported(
+            admin, kind, chat, fallbacks, lambda table, key: damaged.setdefault(table, []).append(key)
+        )
         if file == STREAM:
             sys.stdout.buffer.writelines(chunks)
         else:
@@ -51,7 +55,8 @@ def export_file(
         if kind == "jsonl" and not fallbacks and overview.with_fallback(admin.session):
             tell("Fallback URLs are secret, and were left out. --fallbacks adds them.")
     if damaged:
-        raise Refusal("All was exported except these damaged reminders: {ids}.", ids=str(damaged)[1:-1])
+        rows = "; ".join(f"{table}: {str(ids)[1:-1]}" for table, ids in damaged.items())
+        raise Refusal("All was exported except these damaged {rows}.", rows=rows)
 
 
 def import_file(
@@ -93,19 +98,19 @@ def import_file(
 
 
 def _exported(
-    admin: Admin, kind: str, chat_id: int | None, fallbacks: bool, on_damage: Callable[[int], object]
+    admin: Admin, kind: str, chat_id: int | None, fallbacks: bool, on_damage: records.OnDamage
 ) -> Iterator[bytes]:
-    session = admin.session
+    session, on_damaged_reminder = admin.session, partial(on_damage, "reminders")
     if kind == "ics":
         from reminderd.transfer.calendar_export import export_calendar
 
-        return export_calendar(session, admin.now, on_damage, chat_id)
+        return export_calendar(session, admin.now, on_damaged_reminder, chat_id)
     if kind == "csv":
         from reminderd.transfer.spreadsheet_export import export_spreadsheet
 
         chat = people.find_chat(session, people.TELEGRAM, chat_id) if chat_id else None
         scope = {"chat_id": chat and chat.id} if chat_id else {}
-        return map(str.encode, export_spreadsheet(session, admin.now, on_damage, **scope))
+        return map(str.encode, export_spreadsheet(session, admin.now, on_damaged_reminder, **scope))
     return map(str.encode, records.export_all(session, on_damage, fallbacks=fallbacks))
 
 

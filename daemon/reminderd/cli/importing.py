@@ -1,17 +1,19 @@
 """Running an import, and telling the operator what it did or would do."""
 
 import os
+from collections.abc import Iterator, Sequence
 from datetime import datetime, tzinfo
 from typing import BinaryIO, Literal
 
 from reminderd.actions.imports import TITLE_LENGTH, AddFromFile
-from reminderd.actions.intents import perform
+from reminderd.actions.intents import Intent, perform
+from reminderd.assistant import notices
 from reminderd.cli.admin import as_admin
 from reminderd.cli.output import moment, print_table, tell
 from reminderd.core import limits
 from reminderd.core.actor import Actor, context_of
 from reminderd.core.messages import FileFormat, shorten
-from reminderd.store import people, reminders
+from reminderd.store import journal, people, reminders, steps
 from reminderd.store.shapes import Json
 from reminderd.store.tables import ReminderKind, ReminderStatus, User
 from reminderd.store.transactions import abandon
@@ -97,7 +99,7 @@ def import_contents(actor: Actor, contents: Contents, dry_run: bool, update: boo
         abandon(actor.session)
         refused_changes = refused_additions = list[str]()
     else:
-        refused_changes, refused_additions = perform(actor, changes).remarks, perform(actor, adding).remarks
+        refused_changes, refused_additions = list(_follow(actor, changes)), perform(actor, adding).remarks
     for line in (*said, *refused_changes, *refused_additions):
         tell(line)
     _tell_total({"reminder": len(adding) - len(refused_additions)}, proposal.known, dry_run)
@@ -105,6 +107,14 @@ def import_contents(actor: Actor, contents: Contents, dry_run: bool, update: boo
         tell(f"{'Would change' if dry_run else 'Changed'} {len(changes) - len(refused_changes)}.")
     elif proposal.changes:
         tell(f"{len(proposal.changes)} not changed. To follow the calendar, add --update.")
+
+
+def _follow(actor: Actor, changes: Sequence[Intent]) -> Iterator[str]:
+    """Makes each change and tells its carers in one step. Yields the reason for each that is refused."""
+    for change in steps.changing(actor.session, changes):
+        mark = journal.last_entry(actor.session)
+        yield from perform(actor, [change]).remarks
+        notices.tell_of_operators_change(actor, mark)
 
 
 def _remark(heading: str, remark: Remark) -> str:

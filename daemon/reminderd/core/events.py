@@ -63,7 +63,7 @@ class ReminderChanged:
     answers: list[Answered] = field(default_factory=list)
     outdated: list[int] = field(default_factory=list)  # Occurrences whose rings no longer show their state.
     old_zone: str | None = None
-    old_times: Json = field(default_factory=dict)  # Its anchor and rule, as far as they changed.
+    old_times: Json = field(default_factory=dict)  # Its anchor, rule and plan, as far as they changed.
     removed: tuple[str, int] | None = None  # The text and the chat of one that no longer exists.
     shares: list[int] = field(default_factory=list)  # Those that were made or changed.
     unshared: list[int] = field(default_factory=list)  # The links through which it is no longer shared.
@@ -185,7 +185,7 @@ def _of_reminder(reminder_id: int, changes: list[Change]) -> ReminderChanged:
         answers,
         outdated,
         before.get("timezone"),
-        {name: before[name] for name in ("anchor", "rule") if before.get(name)},
+        {name: before[name] for name in ("anchor", "rule", "plan") if name in before},
         shares=[change.row_id for change in shares if change.after],
         unshared=unshared,
     )

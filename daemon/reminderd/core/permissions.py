@@ -7,7 +7,8 @@ from reminderd.store.tables import Reminder, Share, User
 
 
 class Action(Enum):
-    ANSWER = auto()  # Mark one time done, or skip, snooze or move it.
+    ANSWER = auto()  # Mark one time done or skipped.
+    PUT_OFF = auto()  # Snooze or move one time.
     ADJUST = auto()  # Change when it rings, nags or warns.
     REWORD = auto()  # Change its text, its amount or its limits.
     STOP = auto()  # Pause, resume, end or cancel it.
@@ -34,6 +35,7 @@ class Permission(NamedTuple):
 
 PERMISSIONS = {
     Action.ANSWER: Permission(Who.ANY_MEMBER, Who.ANY_MEMBER, Carer.ANY),
+    Action.PUT_OFF: Permission(Who.ANY_MEMBER, Who.ANY_MEMBER, Carer.WHO_SET_IT),
     Action.ADJUST: Permission(Who.ANY_MEMBER, Who.AUTHOR_CONFIRMS, Carer.WHO_SET_IT),
     Action.REWORD: Permission(Who.AUTHOR, Who.AUTHOR, Carer.WHO_SET_IT),
     Action.STOP: Permission(Who.AUTHOR, Who.AUTHOR, Carer.WHO_SET_IT),

@@ -185,9 +185,10 @@ def _carry_on(
         )
     )
 
+    stands_for = pending.due_at if pending else start
     if pending and not (ring_counts or is_as_before or chosen) and _is_same_dose(pending, times, start):
         states.put_off(pending, start, actor.user.id, actor.now)
-        start = times.after(start) or start
+        stands_for, start = start, times.after(start) or start
     elif is_carried and whole_from is None and old.next is None:
         raise Refusal("That series has no times left to move. Set a new one.")
     times = times.begun_at(start)
@@ -205,6 +206,11 @@ def _carry_on(
     plan = routines.aligned(plan, wanted if wanted.stages else old.plan)
     timing.begin(reminder, plan if is_carried else plan.validated(), actor.now)
     reminder.counted = counted
+    if pending and pending.state == OccurrenceState.WAITING:
+        is_new = not is_carried and wanted.stages != old.plan.stages
+        is_given = wanted.stages and (is_new or (routines.period_days(plan) and not reminder.amounts))
+        given = routines.amount_before(plan, stands_for) if is_given else None
+        pending.amount = given or series.amount_now(reminder, plan, pending, actor.now)
     _follow_counterparts(actor, reminder, old, counterparts)
     if rings_late and timing.next_slot(reminder) == start < now:
         series.catch_up(actor.session, reminder, live, now)

@@ -22,11 +22,19 @@ PAUSE_CAUSES: dict[str | None, str] = {
 
 def amount_at(reminder: Reminder, plan: Plan, slot: datetime, position: int | None = None) -> str | None:
     """Returns a dose's amount: the latest that was given a date, or its stage's, or the one in the text."""
-    wall = wall_time(slot, plan.zone).isoformat()
-    if dated := [change["amount"] for change in reminder.amounts if change["start"] <= wall]:
-        return dated[-1]
+    if dated := _dated_amount(reminder, plan, slot):
+        return dated
     staged = plan.stages[plan.stage_index(position or plan.position(slot))].amount if plan.stages else None
     return staged or amount_in(reminder.text)
+
+
+def amount_now(reminder: Reminder, plan: Plan, row: Occurrence, now: datetime) -> str | None:
+    """Returns the amount of a dose that is still to ring, with any change made since it was due."""
+    if dated := _dated_amount(reminder, plan, max(row.due_at, now)):
+        return dated
+    if not plan.stages or row.due_at >= plan.first:
+        return amount_at(reminder, plan, row.due_at)
+    return row.amount if any(stage.amount for stage in plan.stages) else amount_in(reminder.text)
 
 
 def take_out(session: Session, reminder: Reminder, slot: datetime) -> Occurrence:
@@ -119,6 +127,11 @@ def retry(session: Session, reminder: Reminder, now: datetime) -> None:
     if reminder.paused_by == PausedBy.UNREACHABLE:
         resume(session, reminder, now)
     timing.refresh(session, reminder)
+
+
+def _dated_amount(reminder: Reminder, plan: Plan, at: datetime) -> str | None:
+    wall = wall_time(at, plan.zone).isoformat()
+    return next((change["amount"] for change in reversed(reminder.amounts) if change["start"] <= wall), None)
 
 
 def _owe(session: Session, reminder: Reminder, plan: Plan, slot: datetime, position: int) -> Occurrence:

@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from importlib import import_module
 from itertools import groupby
+from typing import TypeVar
 
 from sqlalchemy import Insert, delete, func, insert, select, text
 from sqlalchemy.orm import Session, contains_eager
 
 from reminderd.store import steps
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Chat, Note, Occurrence, Reminder, Row, User
+from reminderd.store.tables import Chat, Note, Occurrence, Reminder, Row, Share, Stock, Trip, User
+
+SmallRow = TypeVar("SmallRow", Share, Stock, Trip)
 
 PAGE = 1_000
 STEP_PAGE = 20  # Small, since each reminder comes with all of its history.
@@ -47,6 +50,19 @@ def reminders(
         for start in range(0, len(ids), size):
             yield from _loaded(session, ids[start : start + size], on_damage)
         last = ids[-1]
+
+
+def readable(
+    session: Session, table: type[SmallRow], on_damage: Callable[[str, int], object], **filters: object
+) -> Iterator[SmallRow]:
+    """Yields a table's rows by id. One that cannot be loaded is reported and passed over."""
+    for key in session.scalars(select(table.id).filter_by(**filters).order_by(table.id)).all():
+        try:
+            row = session.get(table, key)
+        except (ValueError, TypeError):
+            on_damage(table.__tablename__, key)
+        else:
+            yield from [row] if row else []
 
 
 def zones(session: Session, **filters: object) -> Sequence[str]:

@@ -51,7 +51,3 @@ def users_due(session: Session, channel: str, by: datetime) -> Sequence[int]:
 
 def first_due_id(session: Session, channel: str, user_id: int, by: datetime) -> int | None:
     return session.scalar(DUE.where(Trip.user_id == user_id).limit(1), {"channel": channel, "by": by})
-
-
-def all_planned(session: Session) -> Sequence[Trip]:
-    return session.scalars(select(Trip).order_by(Trip.id)).all()

@@ -35,8 +35,10 @@ from reminderd.transfer.lines import (
     ChatLine,
     HoldLine,
     Line,
+    LinkLine,
     NoteLine,
     ReminderLine,
+    StockLine,
     TripLine,
     UserLine,
     fault,
@@ -73,6 +75,7 @@ class Loader:
         self._on_added = on_added
         self._reminders = transfer.Numbering(session, Reminder)
         self._occurrences = transfer.Numbering(session, Occurrence)
+        self._new_links: set[tuple[int, int]] = set()  # Each as its person and its carer.
 
     def check(self, raw_lines: Iterable[bytes]) -> None:
         """Raises what `load` would, and stores nothing. It runs first where a load cannot be rolled back."""
@@ -99,7 +102,7 @@ class Loader:
                 self._store([(number, line) for number, line in batch if isinstance(line, ReminderLine)])
                 for _, line in batch:  # A share needs its reminder.
                     if isinstance(line, CareLine):
-                        self.tally.count(line.type, care_lines.merge(self.session, line, self.now))
+                        self.tally.count(line.type, self._merge_care(line))
             if in_steps and not dry_run:
                 self._finish_numbering()
         if dry_run:
@@ -127,6 +130,18 @@ class Loader:
         if is_new := notes.find(self.session, chat.id, line.path) is None:
             notes.add(self.session, chat.id, line.path, line.content)
         return is_new
+
+    def _merge_care(self, line: CareLine) -> bool:
+        if isinstance(line, StockLine):
+            return care_lines.merge_stock(self.session, line)
+        pair = (line.person_id, line.carer_id)
+        if isinstance(line, LinkLine):
+            if is_new := care_lines.merge_link(self.session, line):
+                self._new_links.add(pair)
+            return is_new
+        # Where the link and the reminder were both here before, a missing share has been withdrawn.
+        above_id = 0 if pair in self._new_links else self._reminders.used_before
+        return care_lines.merge_share(self.session, line, self.now, above_id=above_id)
 
     def _merge_hold(self, line: HoldLine) -> bool:
         chat = people.ensure_chat(self.session, people.TELEGRAM, line.chat_id)

@@ -80,7 +80,7 @@ def restore(actor: Actor, number: int, line: Line) -> None:
         WriteNote(own.path, own.content).run(actor)
     elif isinstance(own, StockLine):
         check_room_for_stock(actor, actor.chat.id)
-        care_lines.merge(actor.session, own, actor.now)
+        care_lines.merge_stock(actor.session, own)
     elif isinstance(own, UserLine):
         for column, name in PREFERENCES.items():
             if (value := getattr(own, column)) and not getattr(actor.user, column):

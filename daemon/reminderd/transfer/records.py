@@ -4,16 +4,18 @@ import json
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime, tzinfo
-from functools import cache
+from functools import cache, partial
 from zoneinfo import ZoneInfo
 
 from reminderd.core import doses, timing
-from reminderd.store import holds, links, people, reminders, stocks, transfer, trips
+from reminderd.store import holds, links, people, reminders, transfer
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Chat, Link, Occurrence, Reminder, Stock, Trip, User
+from reminderd.store.tables import Chat, Link, Occurrence, Reminder, Share, Stock, Trip, User
 from reminderd.store.transactions import Session
 
 log = logging.getLogger(__name__)
+
+OnDamage = Callable[[str, int], object]  # Gets the table and the id of a row that cannot be read.
 
 USER_FIELDS = [column.name for column in User.__table__.c if column.name not in ("id", "allowed")]
 TRIP_FIELDS = ("user_id", "zone", "first_day", "last_day", "home", "wake_at")
@@ -83,7 +85,7 @@ def history_record(occurrence: Occurrence, zone: tzinfo) -> Json:
     return occurrence_record(occurrence, zone) | stated
 
 
-def export_all(session: Session, on_damage: Callable[[int], object], *, fallbacks: bool) -> Iterator[str]:
+def export_all(session: Session, on_damage: OnDamage, *, fallbacks: bool) -> Iterator[str]:
     """Yields the lines of a whole export. A user or chat with nothing set gets none."""
     for user in people.all_users(session):
         yield from _user_line(user, {} if user.allowed is None else {"allowed": user.allowed})
@@ -92,29 +94,29 @@ def export_all(session: Session, on_damage: Callable[[int], object], *, fallback
             yield _line({"type": "chat", "channel": chat.channel, "chat_id": chat.external_id} | fields)
     for hold, chat in holds.in_groups(session):
         yield _line({"type": "hold", "chat_id": chat.external_id} | _fields(hold, ["user_id", "until"]))
-    yield from map(_trip_line, trips.all_planned(session))
+    yield from map(_trip_line, transfer.readable(session, Trip, on_damage))
     yield from _note_lines(session)
     yield from _reminder_lines(session, on_damage)
-    yield from map(_stock_line, stocks.matching(session))
+    yield from map(_stock_line, transfer.readable(session, Stock, on_damage))
     for link in links.all_in_force(session):
-        yield from _link_lines(session, link)
+        yield from _link_lines(session, link, on_damage)
 
 
 def export_user(session: Session, user: User, chat: Chat) -> Iterator[str]:
     """Yields the lines of a user's export or, in a group, of that group's."""
     if not chat.is_group:
         yield from _user_line(user, {})
-        yield from map(_trip_line, trips.of_user(session, user.id))
+        yield from map(_trip_line, transfer.readable(session, Trip, _log_row, user_id=user.id))
     yield from _note_lines(session, chat_id=chat.id)
     scope = {"chat_id": chat.id} if chat.is_group else {"user_id": user.id}
-    yield from _reminder_lines(session, log_damage, **scope)
-    yield from map(_stock_line, stocks.matching(session, **scope))
+    yield from _reminder_lines(session, _log_row, **scope)
+    yield from map(_stock_line, transfer.readable(session, Stock, _log_row, **scope))
     for link in () if chat.is_group else links.of_user(session, user.id):
-        yield from _link_lines(session, link)
+        yield from _link_lines(session, link, _log_row)
 
 
 def log_damage(reminder_id: int) -> None:
-    log.error("not_exported reminder_id=%s", reminder_id)
+    _log_row("reminders", reminder_id)
 
 
 def iso(instant: datetime, zone: tzinfo) -> str:
@@ -128,6 +130,10 @@ def display_zone(name: str) -> tzinfo:
         return ZoneInfo(name)
     except (LookupError, ValueError, OSError):
         return UTC
+
+
+def _log_row(table: str, row_id: int) -> None:
+    log.error("not_exported %s_id=%s", table.removesuffix("s"), row_id)
 
 
 def _fits_an_rrule(reminder: Reminder) -> bool:
@@ -158,10 +164,10 @@ def _stock_line(stock: Stock) -> str:
     return _line(address | _fields(stock, STOCK_FIELDS))
 
 
-def _link_lines(session: Session, link: Link) -> Iterator[str]:
+def _link_lines(session: Session, link: Link, on_damage: OnDamage) -> Iterator[str]:
     pair = _fields(link, ("person_id", "carer_id"))
     yield _line({"type": "link"} | pair)
-    for share in links.shares_through(session, link):
+    for share in transfer.readable(session, Share, on_damage, link_id=link.id):
         fields = _filled(_fields(share, (*SHARE_FIELDS, "since")))
         yield _line({"type": "share"} | pair | {"uid": reminders.uid_of(session, share.reminder_id)} | fields)
 
@@ -177,8 +183,8 @@ def _note_lines(session: Session, **scope: object) -> Iterator[str]:
         yield _line({"type": "note", **address, "path": note.path, "content": note.text})
 
 
-def _reminder_lines(session: Session, on_damage: Callable[[int], object], **scope: object) -> Iterator[str]:
-    for reminder, past in transfer.reminders(session, on_damage, **scope):
+def _reminder_lines(session: Session, on_damage: OnDamage, **scope: object) -> Iterator[str]:
+    for reminder, past in transfer.reminders(session, partial(on_damage, "reminders"), **scope):
         history = [_filled(occurrence_record(occurrence, UTC)) for occurrence in past]
         yield _line(details(reminder, past) | _filled({"history": history}))
 

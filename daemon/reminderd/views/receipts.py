@@ -134,7 +134,7 @@ def _keeps_its_times(actor: Actor, event: ReminderChanged, reminder: Reminder) -
         return False
     new, before = timing.plan_of(reminder).endless, event.old_times
     old = Schedule(
-        datetime.fromisoformat(before["anchor"]), new.zone, before.get("rule", reminder.rule)
+        datetime.fromisoformat(before["anchor"]), new.zone, before.get("rule") or reminder.rule
     ).endless
     return old.upcoming(actor.now, plans.TIMES_COMPARED) == new.upcoming(actor.now, plans.TIMES_COMPARED)
 

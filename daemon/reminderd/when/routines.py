@@ -45,6 +45,14 @@ def aligned(plan: Plan, original: Plan) -> Plan:
     return replace(plan, begun=(first_of_period + _place(plan, days)) % plan.cycle_length)
 
 
+def amount_before(plan: Plan, at: datetime) -> str | None:
+    """Returns the amount for a dose before the plan's start: its nearest time's, or else the first."""
+    slot, steps_back = plan.first, 0
+    while period_days(plan) and (earlier := plan.previous(slot)) and abs(earlier - at) < abs(slot - at):
+        slot, steps_back = earlier, steps_back + 1
+    return plan.stages[plan.stage_index(-steps_back % plan.cycle_length + 1 if steps_back else 1)].amount
+
+
 def _place(plan: Plan, days: int) -> int:
     """How many of the rule's times lie before the plan's start on its day, or in its week."""
     day = wall_time(plan.start, plan.zone).date()

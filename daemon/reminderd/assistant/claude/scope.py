@@ -1,6 +1,7 @@
 """What every tool is given, and the registry of tools."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypeVar
@@ -91,6 +92,18 @@ class Scope:
             raise Postponed(f"Not done: another member set that series, and must confirm. {ASKED}")
         return outcome.remarks
 
+    @contextmanager
+    def about(self, reminder_id: object) -> Iterator[None]:
+        """Puts a call on the clock of the reminder that it names, if any: for a carer, the person's."""
+        actor = self.actor
+        if reminder_id:
+            self.check_known(reminder_id)
+            self.actor = actor.about(actor.reminder(int(str(reminder_id))))
+        try:
+            yield
+        finally:
+            self.actor = actor
+
     def check_known(self, reminder_id: object) -> None:
         if str(reminder_id) not in map(str, self.known_ids):
             raise ToolError(
@@ -105,12 +118,12 @@ class Scope:
         """Describes a row to Claude, who may use its id from then on."""
         if isinstance(row, Occurrence):
             self.note_shown(row.reminder)
-            return occurrence_line(self.actor, row)
+            return occurrence_line(self.actor.about(row.reminder), row)
         self.note_shown(row)
-        return reminder_line(self.actor, row)
+        return reminder_line(self.actor.about(row), row)
 
     def instant(self, timestamp: str) -> datetime:
-        start, zone, _ = times.read_start(self.actor, timestamp)
+        start, zone, _ = times.read_start(self.actor, timestamp, fixed=self.counted_from_now)
         return localize(start, zone)
 
     def _is_risky(self, intents: Sequence[Intent]) -> bool:

@@ -38,6 +38,8 @@ def read_start(
 ) -> Start:
     """Reads a timestamp. The instants in `fixed` were counted from now, and stay fixed on a journey."""
     moment, zone = parse_moment(timestamp), find_zone(timezone) if timezone else actor.zone
+    if actor.person and moment in fixed:  # It was counted on the carer's clock.
+        moment = moment.astimezone(zone)
     named = None if timezone or _is_in(moment, zone) else _named_in_message(actor, moment)
     zone = named or zone
     if not _is_in(moment, zone):

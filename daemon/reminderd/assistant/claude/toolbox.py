@@ -47,9 +47,7 @@ def run(scope: Scope, name: str, arguments: Json) -> ToolResult:
     # A model often sends null for what it means to leave out.
     given = {key: value for key, value in arguments.items() if key != "final" and value is not None}
     try:
-        if given.get("reminder_id"):
-            scope.check_known(given["reminder_id"])
-        with all_or_nothing(scope.actor.session):
+        with scope.about(given.get("reminder_id")), all_or_nothing(scope.actor.session):
             return ToolResult(_bound(function, scope).call(given), is_final=is_final)
     except Postponed as waiting:
         return ToolResult(str(waiting), is_final=is_final)

@@ -158,4 +158,15 @@ def _medicines(actor: Actor, said: Said, among: Sequence[Reminder]) -> list[Remi
     if dose_words.name_words(words):
         return dose_words.named(said.text, running) or dose_words.named(words, running)
     spoken_of = [reminder for reminder in subject.meant_by_it(actor) if reminder in running]
-    return spoken_of or (dose_words.named(said.text, running) if said.text else [])
+    # Only a form is left, such as "pill". That may be a reminder's whole name, or a part of it.
+    form = dose_words.name_words(said.text) - {"more"}
+
+    def is_in(name: str) -> bool:
+        return bool(form) and form <= dose_words.name_words(name)
+
+    if called_so := [one for one in running if is_in(supply.medicine_in(one.text))]:
+        return [one for one in spoken_of if one in called_so] or called_so
+    if spoken_of:
+        partly = [one for one in running if is_in(amounts.AMOUNT.sub("", one.text))]
+        return [one for one in spoken_of if one in partly] or [*spoken_of, *partly]
+    return dose_words.named(said.text, running) if said.text else []

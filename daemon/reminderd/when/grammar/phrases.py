@@ -334,6 +334,7 @@ bound = merged(
 )
 last_day = bound_day | merged(clocks(sure_clock | with_colon | any_hour + closed) + Opt(near_day))
 holidays = fills(word("(?:public |bank )?holidays"), skips_holidays=True)
+times_sign = word("x") + ~(duration + since_done)  # In "post on X 3 days after I last did it", it is a name.
 limit = (
     fills(word("from") + day_range + closed, "weekdays")
     | fills(word("from") + (now | bound_day) + through + bound_day, "start", "until")
@@ -345,8 +346,8 @@ limit = (
     | fills(
         word("for") + means(number + word("nights|mornings|evenings"), lambda n: Duration(days=n)), "span"
     )
-    | fills(word("x") + duration, "span")
-    | fills(maybe("for|up to") + number + word("times|x|doses|occurrences") | word("x") + number, "count")
+    | fills(times_sign + duration, "span")
+    | fills(maybe("for|up to") + number + word("times|x|doses|occurrences") | times_sign + number, "count")
     | means(
         word("except|excluding|apart from|but(?: not)?|not|skip(?:ping)?")
         + listed(maybe("on|for") + (holidays | fills(any_days, "skipped_weekdays"))),
