@@ -55,7 +55,7 @@ arguments=("$@")
 file=
 for ((i = 1; i < $#; i++)); do
     case "$1 ${arguments[i - 1]}" in
-    *" --chat" | *" --user" | *" --format") ;;
+    *" --chat" | *" --user" | *" --format" | *" --dates") ;;
     "import "* | "export "* | "backup "* | "restore "* | "parse --batch")
         [[ ${arguments[i]} == -* ]] || { file=${arguments[i]} && break; }
         ;;

@@ -9,7 +9,6 @@ from reminderd.store import inbox
 from reminderd.store.shapes import Details, Part
 from reminderd.store.tables import Turn
 from reminderd.store.transactions import Session
-from reminderd.when.grammar.parser import read_request, read_time
 from reminderd.when.grammar.results import Context
 
 # Seconds that a turn waits for a further part. One that comes later still joins it, as an edit.
@@ -92,7 +91,9 @@ def _names_no_task(text: str, context: Context) -> bool:
     if len(text) > LONGEST_BARE_COMMENT:
         return False
     words = text.removeprefix("/remind").strip()
-    reading = read_time(words, context) or read_request(words, context)
+    from reminderd.when.grammar import parser  # It is slow to build, and the CLI seldom needs it.
+
+    reading = parser.read_time(words, context) or parser.read_request(words, context)
     task = reading.task.casefold().split() if reading else words.split()
     return not task or task[-1] in ("this", "these", "that", "it")
 

@@ -17,7 +17,6 @@ from reminderd.store import holds, journal
 from reminderd.store.tables import Reminder, ReminderKind
 from reminderd.text.catalogues import find_locale
 from reminderd.text.language import Refusal
-from reminderd.when.grammar.parser import read_clock, read_clock_range
 from reminderd.when.grammar.results import DayTimes
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
@@ -116,6 +115,8 @@ def _day_times(actor: Actor) -> str:
 
 
 def _set_quiet_hours(actor: Actor, words: str) -> None:
+    from reminderd.when.grammar.parser import read_clock_range  # Slow to build, and the CLI seldom needs it.
+
     span = () if words.casefold() in OFF else read_clock_range(words)
     if span is None:
         raise _no_time(words)
@@ -175,6 +176,8 @@ def _agenda_of(actor: Actor) -> Reminder | None:
 
 
 def _clock(words: str, part: str = "") -> time:
+    from reminderd.when.grammar.parser import read_clock
+
     if (clock := read_clock(words, part)) is None:
         raise _no_time(words)
     return clock
