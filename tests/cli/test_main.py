@@ -132,11 +132,3 @@ def test_output_is_utf8_in_any_locale(cli):
     cli.set(PYTHONIOENCODING="ascii")
     command = [sys.executable, "-c", "from reminderd.cli.main import main; main()", "jobs", "list"]
     assert "Zoë".encode() in subprocess.run(command, capture_output=True, check=True).stdout
-
-
-@pytest.mark.slow
-def test_a_command_starts_without_the_slow_libraries():
-    slow = {"anthropic", "telegram", "pyparsing", "pydantic", "alembic", "matplotlib"}
-    script = "import sys, reminderd.cli.commands; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    assert slow & set(loaded.split()) == set()

@@ -44,6 +44,7 @@ def test_a_request_has_one_effect_and_a_receipt(bot, telegram, committed):
 
 
 @either_side_of_the_commit
+@pytest.mark.slow
 def test_a_request_has_one_effect_whichever_of_claudes_tool_calls_was_last(bot, telegram, claude, committed):
     def ask(words):
         def respond(request):

@@ -160,7 +160,7 @@ def a_bad_week(month):
         "▫️ #4 dentist (Fri, Mar 13 at 15:00)",
         "",
         "Sat, Mar 14",
-        "✅ 08:00 pills",
+        "✅ 08:00 pills · nags",
     )
     month.bot.press(today, "Clear these")
     assert today.text == "dentist\n⏭ Skipped"
