@@ -283,13 +283,13 @@ def test_a_dose_taken_early_still_counts_when_there_are_more_in_a_day(bot):
     assert "2 of 4" in bot.wait(days=1)[0].text
 
 
-def test_two_skips_do_not_pass_to_one_new_time(bot):
+def test_two_skips_that_pass_to_one_new_time_count_once(bot):
     bot.say("pills every day at 8am and 8pm for 4 days")
     bot.wait("2026-03-10 21:00")
     bot.say("skip the next pills")
     bot.say("skip the next pills")
-    bot.say("move the pills to every day at 1pm")
-    assert len(set(record(bot))) == len(record(bot)) == 3
+    assert "3 left of 5 in all" in bot.say("move the pills to every day at 1pm").text
+    assert record(bot) == ["Tue 20:00 open", "Wed 13:00 skipped"]
 
 
 def test_a_time_that_undoing_a_change_of_zone_jumps_over_rings_at_once(bot):
@@ -307,3 +307,12 @@ def test_undoing_a_change_of_zone_does_not_ring_a_time_that_it_did_not_jump_over
     bot.wait("2026-03-11 19:30")
     bot.press(receipt, "Undo")
     assert (record(bot), bot.due()) == (["Wed 07:00 open"], [("pills", "2026-03-12 08:00")])
+
+
+def test_routines_that_were_set_or_changed_since_go_back_with_an_undone_zone(bot):
+    bot.say("pills every day at 8am")
+    receipt = bot.say("I'm in Chicago now")
+    bot.say("move the pills to every day at 9am")
+    bot.say("walk every day at 6pm")
+    bot.press(receipt, "Undo")
+    assert bot.due() == [("pills", "2026-03-11 09:00"), ("walk", "2026-03-10 18:00")]

@@ -86,6 +86,11 @@ def spoken(clocks):
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def is_undone(message):
+    """A zone goes back even if a later change to the plan stays."""
+    return "Undone" in message.text or "Time zone:" in message.text
+
+
 def plan(kind, clocks, length, now):
     """Returns what to say, with {} for the clock times, and the times, the steps and whether they end."""
     times, a_day = Times(clocks), len(clocks)
@@ -375,7 +380,7 @@ class History(RuleBasedStateMachine):
         if not (is_fresh or change.inverse):
             return
         heard = self.press(change.receipt, "Undo")
-        took = any("Undone" in message.text for message in heard)
+        took = any(map(is_undone, heard))
         expect(took or change.upsets != self.upsets, PROMISE, "Undo was refused, though nothing has changed")
 
         def take_back(expected):
@@ -555,9 +560,7 @@ class History(RuleBasedStateMachine):
     def changed(self, what, heard, change, inverse=None, took=None, corrected=False):
         """Follows a request. One that got no receipt was refused, and must have changed nothing."""
         receipt = next((m for m in heard if "Undo" in m.buttons and not m.text.startswith("⏰")), None)
-        receipt = receipt or next(
-            (m for m in heard if "Undo" in m.buttons or (took and "Undone" in m.text)), None
-        )
+        receipt = receipt or next((m for m in heard if "Undo" in m.buttons or (took and is_undone(m))), None)
         self.tally[what + " (refused)" * (not receipt)] += 1
         if receipt:
 

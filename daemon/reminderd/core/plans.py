@@ -196,6 +196,7 @@ def _carry_on(
         old, times = courses.resumed(old, times)
         source = old if whole_from is None else source
 
+    old = _merge_skips(actor, reminder, old, times)
     counterparts = _counterparts(old, times)
     taken_out = frozenset(counterparts.values()) | (wanted.skipped if is_exact else frozenset())
     if not is_carried:
@@ -246,6 +247,21 @@ def _is_same_dose(pending: Occurrence, times: Schedule, slot: datetime) -> bool:
     gap = record.gap_before(times, slot)
     is_same_day = wall_time(slot, times.zone).date() == wall_time(pending.due_at, times.zone).date()
     return slot - pending.due_at < gap / 2 or (is_same_day and gap > timedelta(hours=22))
+
+
+def _merge_skips(actor: Actor, reminder: Reminder, old: Course, times: Schedule) -> Course:
+    """Removes each skip ahead whose new time another already stands for, so that it counts once."""
+    if len(old.taken_out) < 2:
+        return old
+    rows = occurrences.due_between(actor.session, reminder.id, old.through, old.taken_out[-1])
+    claimed, merged = set(), set()
+    for row in sorted(rows, key=lambda row: row.state == OccurrenceState.SKIPPED):
+        new = courses.counterpart(row.due_at, old.plan.zone, times)
+        if new and new in claimed and row.state == OccurrenceState.SKIPPED and not row.sent_at:
+            merged.add(row.due_at)
+            occurrences.remove(actor.session, row)
+        claimed.add(new)
+    return replace(old, plan=replace(old.plan, skipped=old.plan.skipped - merged))
 
 
 def _counterparts(old: Course, times: Schedule) -> dict[datetime, datetime]:

@@ -24,12 +24,14 @@ def revert(actor: Actor, changes: Sequence[Change]) -> bool:
     groups: defaultdict[object, list[Change]] = defaultdict(list)
     for change in changes:
         groups[change.reminder_id or object()].append(change.inverse())
-    is_whole = True
+    is_whole, zone = True, actor.zone
     for group in steps.changing(actor.session, groups.values(), lambda group: group[0].reminder_id):
         if _is_blocked(actor, group):
             is_whole = False
         else:
             _carry_out_together(actor, group)
+    if actor.zone != zone:
+        _follow_zone(actor)
     return is_whole
 
 
@@ -49,6 +51,14 @@ def rewind_trips(session: Session, now: datetime) -> None:
                 journal.write_row(session, change, {k: v for k, v in change.after.items() if k not in left})
             elif isinstance(row, Occurrence) and row.cause == Cause.ZONE and not row.answered_at:
                 occurrences.remove(session, row)
+
+
+def _follow_zone(actor: Actor) -> None:
+    """Moves to the user's zone the routines that were set or changed in the one that was taken back."""
+    following = reminders.ids_of_user(actor.session, actor.user.id, follows_user=True)
+    for reminder in reminders.one_by_one(actor.session, following):
+        if reminder.rule and reminder.timezone != actor.zone.key:
+            plans.change_zone(actor, reminder, actor.zone)
 
 
 def _has_other_plan(session: Session, change: Change) -> bool:
