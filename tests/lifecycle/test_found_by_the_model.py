@@ -286,10 +286,10 @@ def test_a_dose_taken_early_still_counts_when_there_are_more_in_a_day(bot):
 def test_two_skips_that_pass_to_one_new_time_count_once(bot):
     bot.say("pills every day at 8am and 8pm for 4 days")
     bot.wait("2026-03-10 21:00")
-    bot.say("skip the next pills")
-    bot.say("skip the next pills")
+    choose(bot, bot.say("skip the pills on March 12"), "Skip: pills · Thu, Mar 12 at 08:00")
+    bot.say("skip the pills on March 12")
     assert "3 left of 5 in all" in bot.say("move the pills to every day at 1pm").text
-    assert record(bot) == ["Tue 20:00 open", "Wed 13:00 skipped"]
+    assert record(bot) == ["Tue 20:00 open", "Thu 13:00 skipped"]
 
 
 def test_a_time_that_undoing_a_change_of_zone_jumps_over_rings_at_once(bot):
@@ -316,3 +316,11 @@ def test_routines_that_were_set_or_changed_since_go_back_with_an_undone_zone(bot
     bot.say("walk every day at 6pm")
     bot.press(receipt, "Undo")
     assert bot.due() == [("pills", "2026-03-11 09:00"), ("walk", "2026-03-10 18:00")]
+
+
+def test_a_ring_that_waits_does_not_take_a_new_time_that_was_skipped(bot):
+    bot.say("pills every day at 8am and 8pm")
+    bot.wait("2026-03-11 03:50")
+    choose(bot, bot.say("skip the pills on March 11"), "Skip: pills · Wed, Mar 11 at 08:00")
+    bot.say("move the pills to every day at 6:15am")
+    assert bot.due() == [("pills", "2026-03-12 06:15")]

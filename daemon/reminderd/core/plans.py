@@ -186,7 +186,9 @@ def _carry_on(
     )
 
     stands_for = pending.due_at if pending else start
-    if pending and not (ring_counts or is_as_before or chosen) and _is_same_dose(pending, times, start):
+    is_claimed = start in _counterparts(old, times.begun_at(start)).values()  # As by a skip, which stays.
+    may_take_it = not (ring_counts or is_as_before or chosen or is_claimed)
+    if pending and may_take_it and _is_same_dose(pending, times, start):
         states.put_off(pending, start, actor.user.id, actor.now)
         stands_for, start = start, times.after(start) or start
     elif is_carried and whole_from is None and old.next is None:
