@@ -320,7 +320,7 @@ def test_routines_that_were_set_or_changed_since_go_back_with_an_undone_zone(bot
 
 def test_a_ring_that_waits_does_not_take_a_new_time_that_was_skipped(bot):
     bot.say("pills every day at 8am and 8pm")
-    bot.wait("2026-03-11 03:50")
     choose(bot, bot.say("skip the pills on March 11"), "Skip: pills · Wed, Mar 11 at 08:00")
+    bot.wait("2026-03-11 03:50")
     bot.say("move the pills to every day at 6:15am")
     assert bot.due() == [("pills", "2026-03-12 06:15")]
