@@ -324,3 +324,12 @@ def test_a_ring_that_waits_does_not_take_a_new_time_that_was_skipped(bot):
     bot.wait("2026-03-11 03:50")
     bot.say("move the pills to every day at 6:15am")
     assert bot.due() == [("pills", "2026-03-12 06:15")]
+
+
+def test_a_dose_that_an_undone_move_had_put_off_rings_late(bot):
+    bot.say("pills every Tuesday and Friday at 3pm for 3 doses")
+    choose(bot, receipt := bot.say("move the pills to 8am"), "All")
+    bot.wait("2026-03-10 15:40")
+    bot.press(receipt, "Undo")
+    assert record(bot) == ["Tue 15:00 open"]
+    assert rings(bot.wait(days=14)) == ["Fri 15:00 ⏰ pills", "Tue 15:00 ⏰ pills"]

@@ -388,11 +388,11 @@ class History(RuleBasedStateMachine):
             if not is_fresh:
                 return change.inverse(expected)
             following = next(before.coming(), None)
-            return (
-                change.inverse(expected)
-                if change.inverse and following and following.due <= self.now
-                else [before]
-            )
+            if not (change.inverse and following and following.due <= self.now):
+                return [before]
+            soonest = self.now + before.times.half_gaps[0]
+            late = [e for e in before.sleep(self.now) if all(d.rings_at >= soonest for d in e.to_ring(12))]
+            return [*change.inverse(expected), *late]
 
         self.changed(
             "undo" if is_fresh else "undo later",

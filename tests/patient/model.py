@@ -17,6 +17,7 @@ does must fit one of them. These are the choices and the exemptions:
 - In a repeat that counts from Done, a late Done voids the later ring that is still open.
 - A time in a pause or a skipped stretch may get its row as late as the next ring.
 - "All, from" starts a repeat of so many hours at the time on its button, however far off that is.
+- After Undo, an old time that has passed meanwhile may ring late, if the next is half a gap away.
 - A taper never goes back a stage: doses that are added for a stage that is over have the present amount.
 """
 
