@@ -85,6 +85,7 @@ def count_left_out(session: Session, reminder: Reminder, until: datetime | None 
 def _latest(times: list[datetime | None], now: datetime) -> datetime | None:
     """Returns the latest time up to now.
 
-    A time that lies ahead was recorded under a wrong clock, or is a skip that is still to come.
+    A time that lies ahead was recorded under a wrong clock, or is a skip that is still to come. But a message
+    is dated in whole seconds by Telegram's clock, so a press just before it can seem to come just after.
     """
-    return max((time for time in times if time and time <= now), default=None)
+    return max((min(time, now) for time in times if time and time <= now + timing.GRACE), default=None)
