@@ -223,9 +223,9 @@ def test_amounts_for_two_times_of_day_are_not_spread_over_three(bot):
 
 
 def test_a_dose_counts_as_taken_though_the_next_message_is_dated_a_moment_earlier(bot):
-    bot.say("pills every day at 3pm")
+    bot.say("pills every day at 3am and 3pm")
     (ring,) = bot.wait(hours=1)
     bot.wait(seconds=0.7)
     bot.press(ring, "Done")
-    bot.say("change the pills to every day at 6pm")  # Telegram drops the fraction of a second.
-    assert bot.due() == [("pills", "2026-03-11 18:00")]
+    bot.say("change the pills to 4am and 4pm")  # Telegram drops the fraction of a second.
+    assert bot.due() == [("pills", "2026-03-11 04:00")]
