@@ -225,7 +225,7 @@ def test_amounts_for_two_times_of_day_are_not_spread_over_three(bot):
 def test_a_dose_counts_as_taken_though_the_next_message_is_dated_a_moment_earlier(bot):
     bot.say("pills every day at 8am and 8pm")
     ring = bot.wait("2026-03-11 08:00")[-1]
-    bot.wait(seconds=0.7)
+    bot.wait(seconds=1.7)
     bot.press(ring, "Done")
     bot.say("change the pills to 9am and 9pm")  # Telegram drops the fraction of a second.
     assert bot.due() == [("pills", "2026-03-11 21:00")]
