@@ -17,8 +17,8 @@ class WatchedLoop(asyncio.SelectorEventLoop):
     """An event loop that knows each engine's tasks, and can tell when it has nothing left to run."""
 
     def __init__(self):
-        self._watcher = _Watcher()
-        super().__init__(self._watcher)
+        self._idle_selector = _IdleSelector()
+        super().__init__(self._idle_selector)
 
     def create_task(self, coroutine, *, context=None, **options):
         task = super().create_task(coroutine, context=context, **options)
@@ -30,14 +30,14 @@ class WatchedLoop(asyncio.SelectorEventLoop):
 
     async def until_quiet(self, condition):
         """Returns once no callback is ready to run and the condition holds."""
-        waiter = self._watcher.waiter = condition, self.create_future()
+        waiter = self._idle_selector.waiter = condition, self.create_future()
         try:
             await waiter[1]
         finally:
-            self._watcher.waiter = None
+            self._idle_selector.waiter = None
 
 
-class _Watcher(selectors.DefaultSelector):
+class _IdleSelector(selectors.DefaultSelector):
     waiter = None
 
     def select(self, timeout=None):
