@@ -1,6 +1,7 @@
 """Telegram's rate limits, and fairness between chats."""
 
 import asyncio
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
 from types import SimpleNamespace
 
@@ -71,6 +72,15 @@ def test_a_crowd_of_turns_holds_up_firing_and_delivery_by_one_step_at_most(bot):
         turns = [transaction.act(lambda actor: order.append("turn")) for _ in range(20)]
         await asyncio.gather(*turns, bot.database.write(lambda session: order.append("delivery")))
 
+    class LaterExecutor(ThreadPoolExecutor):
+        """Starts no work until the loop has come round, so that each transaction must be waited for."""
+
+        def submit(self, work, *arguments):
+            future = Future()
+            asyncio.get_running_loop().call_soon(lambda: future.set_result(work(*arguments)))
+            return future
+
+    bot.database._thread = LaterExecutor()
     bot.run(crowd())
     assert order.index("delivery") == 1
 
