@@ -11,7 +11,6 @@ from reminderd.actions.creating import follows_user
 from reminderd.actions.intents import Intent, ReminderIntent
 from reminderd.core import limits, plans, record, series, timing
 from reminderd.core.actor import Actor
-from reminderd.core.courses import MOST_COUNTED
 from reminderd.core.permissions import Action
 from reminderd.store import occurrences, reminders
 from reminderd.store.tables import OccurrenceState, PausedBy, Reminder
@@ -19,6 +18,7 @@ from reminderd.text.language import Refusal
 from reminderd.when.amounts import amount_in
 from reminderd.when.instants import localize, wall_time
 from reminderd.when.plan import AMOUNT_LENGTH, MOST_STAGES, Plan
+from reminderd.when.rules import MOST_COUNTED
 
 
 class Move(ReminderIntent):

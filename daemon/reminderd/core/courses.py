@@ -8,13 +8,12 @@ from zoneinfo import ZoneInfo
 from reminderd.core.record import gap_before
 from reminderd.when.instants import localize, wall_time
 from reminderd.when.plan import Plan
-from reminderd.when.rules import write_rule
+from reminderd.when.rules import END_PARTS, MOST_COUNTED, write_rule
 from reminderd.when.schedule import SECOND, Schedule, at_times
 
 DAY = timedelta(days=1)
 RATE_MEASURED_OVER = 372 * DAY  # Twelve months, whichever they are.
 SAME_RATE_WITHIN = 0.04
-MOST_COUNTED = 10_000  # The largest COUNT that a rule can have.
 
 
 @dataclass(frozen=True)
@@ -177,7 +176,8 @@ def with_new_end(old: Course, wanted: Plan, times: Schedule) -> tuple[Plan, int]
         and (slot := wanted.after(times.first - SECOND))
         and slot > wanted.first
     ):
-        return wanted.continued(slot), wanted.continued(slot).begun  # A cycle under way keeps to its days.
+        under_way = wanted.continued(slot)  # A cycle under way keeps to its days.
+        return under_way, under_way.begun
     if wanted.stages:
         counted = wanted.begun if wanted.cycles or wanted.begun else behind
         return replace(wanted, start=times.start, rule=rule), counted
@@ -203,7 +203,7 @@ def restated(old: Course, whole: Plan, counted: int) -> Course:
 
 
 def _end(plan: Plan) -> dict[str, str]:
-    return {name: value for name, value in plan.parts.items() if name in ("COUNT", "UNTIL")}
+    return {name: value for name, value in plan.parts.items() if name in END_PARTS}
 
 
 def _ending(plan: Plan, count: int, counted: int) -> tuple[Plan, int]:

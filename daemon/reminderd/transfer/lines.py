@@ -21,7 +21,6 @@ from pydantic import (
 from reminderd.actions.checks import checked_text
 from reminderd.actions.notes import checked_path
 from reminderd.core import limits
-from reminderd.core.courses import MOST_COUNTED
 from reminderd.store.shapes import (
     Ceiling,
     DatedAmount,
@@ -36,6 +35,7 @@ from reminderd.store.tables import OccurrenceState, PausedBy, ReminderKind, Remi
 from reminderd.text.language import Refusal
 from reminderd.when.instants import check_year, parse_moment
 from reminderd.when.plan import AMOUNT_LENGTH, LONGEST_STAGE_DAYS, MOST_STAGES
+from reminderd.when.rules import MOST_COUNTED
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import find_zone
 

@@ -18,7 +18,7 @@ from reminderd.store.tables import Cause, OccurrenceState, Reminder, ReminderKin
 from reminderd.views import care, medicines, stages, wording
 from reminderd.views.local_times import LocalTimes
 from reminderd.when.instants import wall_time
-from reminderd.when.rules import CLOCK_PARTS
+from reminderd.when.rules import CLOCK_PARTS, END_PARTS
 
 TIMES_SHOWN = 3
 DETAILS_SHOWN = 100
@@ -130,7 +130,7 @@ def ending(actor: Actor, reminder: Reminder) -> list[str]:
 def _is_plain_daily(actor: Actor, reminder: Reminder) -> bool:
     """Returns whether its rule says all that further dates would."""
     parts = timing.plan_of(reminder).parts
-    is_daily = parts.get("FREQ") == "DAILY" and parts.keys() <= {"FREQ", "COUNT", "UNTIL", *CLOCK_PARTS}
+    is_daily = parts.get("FREQ") == "DAILY" and parts.keys() <= {"FREQ", *END_PARTS, *CLOCK_PARTS}
     has_gap = any(end > actor.now for _, end, _ in timing.silences(reminder))
     has_moved = any(
         row.state == OccurrenceState.WAITING for row in occurrences.live_of(actor.session, reminder)

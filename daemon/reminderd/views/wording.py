@@ -4,7 +4,6 @@ from datetime import date, datetime, timedelta
 
 from reminderd.core import doses, limits, plans, series, timing
 from reminderd.core.actor import Actor, name_of
-from reminderd.core.courses import MOST_COUNTED
 from reminderd.core.messages import Button, shorten
 from reminderd.store import holds, people
 from reminderd.store.tables import (
@@ -17,6 +16,7 @@ from reminderd.store.tables import (
 from reminderd.text.language import Translator
 from reminderd.views.rules import describe_rule
 from reminderd.when.amounts import with_amount
+from reminderd.when.rules import MOST_COUNTED
 from reminderd.when.schedule import Schedule
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import localize, wall_time
 from reminderd.when.recurrence import HORIZON_DAYS, HORIZON_YEARS, Pattern, Run, wall_at
-from reminderd.when.rules import parse_rule, write_rule
+from reminderd.when.rules import END_PARTS, parse_rule, write_rule
 from reminderd.when.schedule import HORIZON_SECONDS, SECOND, Schedule, at_times, unix
 
 MOST_STAGES = 60
@@ -109,7 +109,7 @@ class Plan(Schedule):
         for stage in self.stages:
             if len(stage.amount or "") > AMOUNT_LENGTH:
                 raise TimeError("An amount can have up to {n} characters.", n=AMOUNT_LENGTH)
-            if stage.rule and Schedule.checked(self.start, self.zone, stage.rule).parts.keys() & _ENDS:
+            if stage.rule and Schedule.checked(self.start, self.zone, stage.rule).parts.keys() & END_PARTS:
                 raise TimeError("A stage's repeat cannot have an end of its own. Give it a length.")
         return self
 
@@ -138,7 +138,7 @@ class Plan(Schedule):
     def continued(self, slot: datetime) -> "Plan":
         """Gives what is left of the plan from one of its times on."""
         used, times = self.position(slot) - 1, self.times_at(slot)
-        ends = {name: value for name, value in self.parts.items() if name in _ENDS}
+        ends = {name: value for name, value in self.parts.items() if name in END_PARTS}
         if "COUNT" in ends:
             ends["COUNT"] = str(int(ends["COUNT"]) - used)
         rule = write_rule({**times.parts, **ends}) or None
@@ -198,9 +198,6 @@ class Plan(Schedule):
             if first > after:
                 yield Run(first, [0])
             yield from times._runs(after, until)
-
-
-_ENDS = {"COUNT", "UNTIL"}
 
 
 def _check_steps(schedule: Schedule, steps: Sequence[Step], cycles: bool) -> None:

@@ -19,6 +19,7 @@ from reminderd.when.instants import localize
 from reminderd.when.rules import (
     DAY,
     DAY_PARTS,
+    END_PARTS,
     SECONDS,
     WEEKDAYS,
     Rule,
@@ -32,7 +33,6 @@ HORIZON_DAYS = HORIZON_YEARS * 366
 _LAST_DAY = date(MAXYEAR - 2, 12, 31).toordinal()
 _EPOCH_DAY = date(1970, 1, 1).toordinal()
 _UNCLAMPED = {"BYSETPOS", "BYYEARDAY", "BYWEEKNO"}
-_ENDS = {"COUNT", "UNTIL"}
 _CLOCK_FIELDS = (("HOUR", 3600, 24), ("MINUTE", 60, 60), ("SECOND", 1, 60))
 _LONGEST_MONTHS = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 
@@ -198,7 +198,7 @@ def opening_hour(rule: Rule) -> int:
 @lru_cache(maxsize=256)
 def _without_end(rule: Rule) -> Rule:
     """Rules that differ only in their end share their years."""
-    return parse_rule(write_rule({name: part for name, part in rule.parts.items() if name not in _ENDS}))
+    return parse_rule(write_rule({name: part for name, part in rule.parts.items() if name not in END_PARTS}))
 
 
 @lru_cache(maxsize=2048)

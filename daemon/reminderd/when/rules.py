@@ -25,6 +25,7 @@ SECONDS = {
     "YEARLY": 365 * DAY,
 }
 _UNITS: dict[str, Unit] = dict(zip(SECONDS, get_args(Unit), strict=True))
+END_PARTS = frozenset({"COUNT", "UNTIL"})
 CLOCK_PARTS = frozenset({"BYHOUR", "BYMINUTE", "BYSECOND"})
 DAY_PARTS = frozenset({"BYDAY", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO"})
 FILTER_PARTS = CLOCK_PARTS | DAY_PARTS | {"BYMONTH", "BYSETPOS", "X-HOLIDAYS"}

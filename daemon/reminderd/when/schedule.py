@@ -21,7 +21,7 @@ from reminderd.when.recurrence import (
     seconds_of_day,
     wall_at,
 )
-from reminderd.when.rules import CLOCK_PARTS, DAY, WEEKDAYS, Rule, parse_rule, write_rule
+from reminderd.when.rules import CLOCK_PARTS, DAY, END_PARTS, WEEKDAYS, Rule, parse_rule, write_rule
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 SECOND = timedelta(seconds=1)
@@ -148,9 +148,7 @@ class Schedule:
     @property
     def endless(self) -> "Schedule":
         """Its rule's times, with no end and none skipped."""
-        rule = write_rule(
-            {name: value for name, value in self.parts.items() if name not in ("COUNT", "UNTIL")}
-        )
+        rule = write_rule({name: value for name, value in self.parts.items() if name not in END_PARTS})
         return Schedule(self.start, self.zone, rule or None, zone_named=self.zone_named)
 
     def ending(self, *, count: int | None = None, day: date | None = None) -> Self:

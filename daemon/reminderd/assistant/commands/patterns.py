@@ -10,6 +10,7 @@ from functools import cache, partial
 from reminderd.assistant.commands.targets import NoMatch
 from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
+from reminderd.when import amounts
 from reminderd.when.errors import TimeError
 from reminderd.when.grammar.parser import read_duration, read_span, read_time
 
@@ -20,6 +21,7 @@ LONGEST_SLOT = 12  # Words.
 LEAD = r"(?:(?:ok(?:ay)?|yes|yep|actually|oh|oops|wait|please|pls|just|(?:can|could|would) you),? |no, ){0,3}"
 TAIL = r"(?:,? (?:please|pls|thanks|thank you|thx)|(?<=\w) ?[👍✅])?[.! ]*$"
 ID = r"\d{1,10}"
+AMOUNT = rf"(?P<amount>(?:{amounts.NUMBER}) ?{amounts.UNIT})"
 WHICH = r"(?P<which>.+)"
 SOME = r"(?P<which>.+?)"  # Where an optional ending follows.
 NEXT = r"(?P<upcoming>next)"

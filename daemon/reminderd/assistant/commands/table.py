@@ -22,6 +22,7 @@ from reminderd.assistant.commands import (
 )
 from reminderd.assistant.commands.patterns import (
     ALL,
+    AMOUNT,
     DAYS,
     DELAY,
     ID,
@@ -35,10 +36,8 @@ from reminderd.assistant.commands.patterns import (
 from reminderd.assistant.reply import REFUSALS, Meaning, Reply
 from reminderd.core.actor import Actor
 from reminderd.text.language import Refusal
-from reminderd.when import amounts
 
 NUMBERED = rf"(?P<which>{ID}\.{ID})"
-AMOUNT = rf"(?P<amount>(?:{amounts.NUMBER}) ?{amounts.UNIT})"
 
 COMMANDS: Table = {
     r"/start (?P<code>[\w-]{16,64})": carers.open_link,

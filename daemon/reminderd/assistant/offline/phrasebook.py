@@ -14,15 +14,23 @@ from reminderd.assistant.commands import (
     responses,
     targets,
 )
-from reminderd.assistant.commands.patterns import A_TIME, DAYS, DELAY, LENGTH, SOME, WHEN, WHICH, Table
+from reminderd.assistant.commands.patterns import (
+    A_TIME,
+    AMOUNT,
+    DAYS,
+    DELAY,
+    LENGTH,
+    SOME,
+    WHEN,
+    WHICH,
+    Table,
+)
 from reminderd.assistant.offline import records
 from reminderd.assistant.reply import Meaning, Reply
 from reminderd.core.actor import Actor
-from reminderd.when import amounts
 from reminderd.when.grammar.parser import read_duration
 
 IRREGULAR = {"fed": "feed", "bought": "buy", "sent": "send", "made": "make", "rang": "ring", "wrote": "write"}
-AMOUNT = rf"(?P<amount>(?:{amounts.NUMBER}) ?{amounts.UNIT})"
 FROM_DAY = rf"(?:(?:from|starting(?: from)?|beginning|as of|as from) )?{DAYS}(?: on(?:wards?)?)?"
 BECOMES = r"(?:is now|is|are|will be|becomes|(?:goes|changes|drops|increases|decreases)(?: up| down)? to)"
 ADJUST = r"(?:change|increase|raise|up|reduce|lower|decrease|drop|set)"

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from reminderd.assistant.commands import requests
 from reminderd.assistant.commands.lines import MOST_LINES
+from reminderd.assistant.commands.patterns import LONGEST
 from reminderd.assistant.commands.targets import NoMatch, NoTask
 from reminderd.assistant.offline import as_needed, carers, records, stock, taken
 from reminderd.assistant.reply import Meaning, Reply
 from reminderd.core.actor import Actor
 
-LONGEST = 300
 COURTESIES = (
     r"^(?:(?:ok(?:ay)?|yes|yep|oh|please|pls|(?:can|could) you),? )+|"
     r",? (?:please|thanks|thank you)(?=\W*$)|[.! ]+$"

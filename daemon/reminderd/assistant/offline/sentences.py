@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from reminderd.assistant.commands.patterns import LONGEST
 from reminderd.when.grammar.parser import asking_starts_at, read_clock, read_time
 from reminderd.when.grammar.results import Context
 from reminderd.when.grammar.words import REMINDER
-
-LONGEST = 300
 
 
 class Verb(Enum):

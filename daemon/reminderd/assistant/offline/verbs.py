@@ -7,10 +7,10 @@ from functools import partial
 
 from reminderd.assistant import subject
 from reminderd.assistant.commands import answers, changes, moves, pages, pauses, requests, targets, times
-from reminderd.assistant.commands.patterns import A_TIME, DAYS, LENGTH, SOME, Table, look_up
+from reminderd.assistant.commands.patterns import A_TIME, AMOUNT, DAYS, LENGTH, SOME, Table, look_up
 from reminderd.assistant.commands.targets import Named, NoTask
 from reminderd.assistant.offline import ambiguity, enquiries
-from reminderd.assistant.offline.phrasebook import AMOUNT, FROM_DAY
+from reminderd.assistant.offline.phrasebook import FROM_DAY
 from reminderd.assistant.offline.sentences import Sentence, Verb
 from reminderd.assistant.reply import Meaning, Reply
 from reminderd.core.actor import Actor
