@@ -146,6 +146,11 @@ class Schedule:
         return tuple(wall_at(day, seconds).time() for seconds in times)
 
     @property
+    def unskipped(self) -> Self:
+        """The same times, with none skipped."""
+        return replace(self, skipped=frozenset()) if self.skipped else self
+
+    @property
     def endless(self) -> "Schedule":
         """Its rule's times, with no end and none skipped."""
         rule = write_rule({name: value for name, value in self.parts.items() if name not in END_PARTS})
