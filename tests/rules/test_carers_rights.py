@@ -185,3 +185,14 @@ def test_an_import_that_was_cut_short_brings_its_shares_when_it_is_run_again(cli
     cli.use("new.db")
     cli("import", "-", stdin=exported[: exported.index('{"type": "link"')])
     assert "1 share" in cli("import", "-", stdin=exported).err
+
+
+@pytest.mark.parametrize(
+    "words", ["Ada has 90 insulin left", "refilled 28 insulin for Ada", "stop counting Ada's insulin"]
+)
+@pytest.mark.parametrize("is_set_by_carer", [False, True])
+def test_a_carer_sees_a_stock_but_cannot_change_it(ada, bo, words, is_set_by_carer):
+    bo.say("remind Ada to take insulin every day at 8pm") if is_set_by_carer else ada.say(SHARED)
+    ada.say("30 insulin left")
+    assert bo.say(words).text == ONLY_ADA
+    assert "30 left" in bo.say("/stock Ada").text

@@ -70,7 +70,7 @@ class SetStockWarning(ReminderIntent):
 
 
 class DropStock(ReminderIntent):
-    action = Action.REWORD
+    action = Action.DROP_STOCK
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         stocks.remove(actor.session, counted(actor, reminder))

@@ -10,11 +10,11 @@ from reminderd.core import events, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Happened
 from reminderd.core.messages import Button, Message, shorten
-from reminderd.store import journal, links, outbox, people, reminders, stocks
+from reminderd.store import journal, links, outbox, people, reminders
 from reminderd.store.tables import Link, OutboxKind, Reminder, User
 from reminderd.text.language import in_one_language
 from reminderd.views import care as care_views
-from reminderd.views import medicines, receipts
+from reminderd.views import receipts
 from reminderd.when.schedule import Schedule
 
 # A carer who counts on alerts must know when they start or stop.
@@ -41,8 +41,6 @@ def tell_others(actor: Actor, happened: Sequence[events.Event]) -> None:
     for event in happened:
         if isinstance(event, events.LinkChanged):
             _tell_of_link(actor, event)
-        elif linked and isinstance(event, events.StockChanged):
-            _tell_of_stock(actor, event)
         elif isinstance(event, events.ReminderChanged) and (event.reminder_id in shared or event.unshared):
             reminder = reminders.get(actor.session, event.reminder_id)
             _tell_person(actor, event, reminder)
@@ -56,16 +54,6 @@ def _tell_of_link(actor: Actor, event: events.LinkChanged) -> None:
     for user_id in set(event.old_pair or ()) - {actor.user.id}:
         other, name = people.ensure_user(actor.session, user_id), name_of(actor.user)
         _tell(actor, other, partial(_link_ended, name))
-
-
-def _tell_of_stock(actor: Actor, event: events.StockChanged) -> None:
-    stock = stocks.get(actor.session, event.stock_id)
-    if stock and stock.user_id != actor.user.id and not stock.chat.is_group:
-        _tell(
-            actor,
-            stock.user,
-            lambda person: _from_carer(person, actor, *medicines.stock_lines(person, stock)),
-        )
 
 
 def _tell_person(actor: Actor, event: events.ReminderChanged, reminder: Reminder | None) -> None:

@@ -13,6 +13,7 @@ class Action(Enum):
     REWORD = auto()  # Change its text, its amount or its limits.
     STOP = auto()  # Pause, resume, end or cancel it.
     STOCK = auto()  # Count or refill its medicine.
+    DROP_STOCK = auto()  # Stop counting its medicine.
     SHARE = auto()  # Change what a carer sees of it and is told.
 
 
@@ -25,6 +26,7 @@ class Who(Enum):
 class Carer(Enum):
     ANY = auto()  # One with whom it was shared, or who set it.
     WHO_SET_IT = auto()
+    NONE = auto()
 
 
 class Permission(NamedTuple):
@@ -39,7 +41,9 @@ PERMISSIONS = {
     Action.ADJUST: Permission(Who.ANY_MEMBER, Who.AUTHOR_CONFIRMS, Carer.WHO_SET_IT),
     Action.REWORD: Permission(Who.AUTHOR, Who.AUTHOR, Carer.WHO_SET_IT),
     Action.STOP: Permission(Who.AUTHOR, Who.AUTHOR, Carer.WHO_SET_IT),
-    Action.STOCK: Permission(Who.ANY_MEMBER, Who.ANY_MEMBER, Carer.ANY),
+    # A link's terms let a carer only see a stock, which may also serve reminders that are not shared.
+    Action.STOCK: Permission(Who.ANY_MEMBER, Who.ANY_MEMBER, Carer.NONE),
+    Action.DROP_STOCK: Permission(Who.AUTHOR, Who.AUTHOR, Carer.NONE),
     Action.SHARE: Permission(Who.AUTHOR, Who.AUTHOR, Carer.ANY),  # A carer reaches only their own share.
 }
 
@@ -53,6 +57,7 @@ def obstacle(user: User, action: Action, reminder: Reminder, share: Share | None
     if share and reminder.user.allowed is False and action is not Action.SHARE:
         return Who.AUTHOR  # A carer must not make it ring for someone whom the operator has shut out.
     if share:
-        return None if permission.carer is Carer.ANY or share.set_by_carer else Who.AUTHOR
+        is_theirs = permission.carer is Carer.WHO_SET_IT and share.set_by_carer
+        return None if permission.carer is Carer.ANY or is_theirs else Who.AUTHOR
     who = permission.series if reminder.rule else permission.one_off
     return None if who is Who.ANY_MEMBER or reminder.user_id == user.id else who

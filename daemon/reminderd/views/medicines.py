@@ -108,10 +108,9 @@ def stock_warning(reader: Actor, reminder: Reminder) -> Message | None:
     if not (stock and runs_out) or supply.warning_times(stock, runs_out)[0] > reader.now:
         return None
     lines = [reader.translator.say("⚠️ Time for a refill."), *stock_lines(reader, stock)]
-    topic = reminder.origin.get("topic")
-    return Message(
-        "\n".join(lines), [[Button(reader.translator.say("Refilled"), f"/refill {reminder.id}")]], topic
-    )
+    refilled = Button(reader.translator.say("Refilled"), f"/refill {reminder.id}")
+    buttons = [] if reader.share_of(reminder) else [[refilled]]  # A carer only sees the stock.
+    return Message("\n".join(lines), buttons, reminder.origin.get("topic"))
 
 
 def _amount(actor: Actor, quantity: Quantity) -> str:
