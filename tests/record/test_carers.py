@@ -80,7 +80,7 @@ def test_the_carer_marks_it_from_the_alert_and_the_record_says_so(bot, ada, bo, 
 def test_the_carer_gets_the_stock_warning_of_a_shared_medicine_alone(ada, bo, insulin):
     ada.say("3 diary left")
     ada.say("3 insulin left")
-    assert ["insulin" in m.text for m in bo.inbox if "Refilled" in m.buttons] == [True]
+    assert [("insulin" in m.text, list(m.buttons)) for m in bo.inbox if "refill" in m.text] == [(True, [])]
 
 
 def test_a_reminder_set_by_a_carer_is_the_other_s_and_rings_on_their_clock(bot, ada, bo):
@@ -216,3 +216,54 @@ def test_forgetting_ends_the_link_and_leaves_nothing_with_the_carer(bot, ada, bo
 def test_what_a_carer_says_of_a_medicine_that_is_not_shared_sets_no_reminder(bot, bo):
     assert bo.say("Ada skipped warfarin at 5pm").text == "Nothing like that is shared with you."
     assert bot.rows() == []
+
+
+@pytest.mark.parametrize("medicine", ["donepezil", "doxycycline", "do the eye drops"])
+def test_a_carer_can_be_named_whatever_the_request_begins_with(bot, ada, bo, medicine):
+    ada.say(f"{medicine} every day at 8pm, tell Bo if I miss it")
+    assert bot.due() == [(medicine, "2026-03-10 20:00")] and len(bot.rows(Share)) == 1
+
+
+@pytest.mark.parametrize("refusal", ["don't tell", "but do not tell", "never alert"])
+def test_nothing_is_shared_with_someone_who_is_not_to_be_told(bot, ada, bo, refusal):
+    ada.say(f"insulin every day at 8pm, {refusal} Bo if I miss it")
+    assert bot.rows(Share) == []
+
+
+def test_a_carer_named_on_the_next_line_gets_that_request_and_no_earlier_one(bot, ada, bo):
+    ada.say("secret diary every day at 7am")
+    ada.say("insulin every day at 8pm\ntell Bo if I miss it")
+    assert [share.reminder_id for share in bot.rows(Share)] == [2]
+
+
+def test_my_carers_means_all_of_them(bot, ada, bo):
+    link(ada, Person(bot, OWNER, "Olga"))
+    ada.say("insulin every day at 8pm, tell my carers if I miss it")
+    assert len(bot.rows(Share)) == 2
+
+
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_a_carer_is_asked_for_a_missing_time_and_it_is_on_the_person_s_clock(bot, ada, bo, is_typed):
+    bo.say("/timezone Berlin")
+    question = bo.say("remind Ada to stretch, tell me if she misses it")
+    assert question.text == "When should I remind Ada?" and "Add to the to-do list" not in question.buttons
+    bo.say("tomorrow at 9am") if is_typed else bo.press(question, "Tomorrow morning")
+    assert bot.due() == [("stretch", "2026-03-11 09:00")]
+    assert told(bo.wait("03-11 11:00")) == ["10:00 ⚠️ Ada has not answered"]
+
+
+def test_a_time_that_is_given_after_the_link_has_ended_sets_nothing(bot, ada, bo):
+    bo.say("remind Ada to stretch")
+    ada.press(ada.say("/care"), "End")
+    assert "no such link" in bo.say("tomorrow at 9am").text and bot.due() == []
+
+
+def test_a_request_is_still_shared_when_its_time_comes_later(bot, ada, bo):
+    ada.say("remind me to take insulin, tell Bo if I miss it by 30 minutes")
+    ada.say("every day at 8pm")
+    assert told(bo.wait("03-10 22:00")) == ["20:30 ⚠️ Ada has not answered"]
+
+
+def test_a_line_for_the_person_that_has_no_time_does_not_join_the_line_before(bot, ada, bo):
+    reply = bo.say("remind Ada to stretch at 8pm\nremind Ada to call the nurse")
+    assert "set nothing" in reply.text and bot.due() == []

@@ -143,3 +143,28 @@ def test_a_dose_that_rings_again_has_the_new_amount(ada, use, setting, is_snooze
         ada.say("/snooze 1.1 1h")
     use(ada, ("change_reminder", {"reminder_id": 1, **change}))
     assert [re.search(r"(\d+) units", ring.text)[1] for ring in ada.wait("03-11 10:00")] == amounts
+
+
+def test_naming_an_old_dose_does_not_rewrite_when_it_was_taken(bot, ada, use):
+    ada.say("pills every day at 8pm")
+    ada.wait("03-10 23:00")
+    ada.say("done")
+    ada.wait("03-12 09:00")
+    use(ada, medicine("done", due="2026-03-10T20:00"))
+    use(ada, medicine("done", due="2026-03-11T20:00", amount="half"))
+    assert record(bot) == ["10 20:00 done 10 23:00", "11 20:00 done 11 20:00 ½"]
+
+
+def test_a_reply_to_an_old_receipt_shows_claude_nothing_that_is_no_longer_shared(ada, bo, use, claude):
+    receipt = bo.say("remind Ada to stretch every day at 8pm")
+    ada.say("stop sharing the stretch with Bo")
+    ada.say("/rename 1 to secret diary")
+    use(bo, ("show", {"view": "reminders"}), reply_to=receipt)
+    assert claude.requests and "secret" not in json.dumps(claude.requests)
+
+
+def test_a_reminder_that_a_carer_replies_to_is_described_on_the_person_s_clock(ada, bo, use, claude):
+    bo.say("/timezone Berlin")
+    receipt = bo.say("remind Ada to stretch every day at 8pm")
+    use(bo, ("show", {"view": "reminders"}), reply_to=receipt)
+    assert "next 2026-03-10T20:00:00-04:00" in json.dumps(claude.requests)

@@ -106,3 +106,40 @@ def test_a_form_in_another_reminder_s_name_is_asked_about(ada):
     ada.say("thyroid pill every day at 8am")
     ada.say("ibuprofen as needed")
     assert {"ibuprofen", "thyroid pill"} <= set(ada.say("28 pills left").buttons)
+
+
+@pytest.mark.parametrize(
+    ("words", "answer"),
+    [
+        ("warn me 10 days before the omega 3 runs out", "30 left"),
+        ("refilled omega 3", "How many"),
+        ("refilled omega 3 60", "90 left"),
+    ],
+)
+def test_a_number_in_a_medicine_s_name_is_no_refill(ada, words, answer):
+    ada.say('"omega 3" every day at 9pm')
+    ada.say("30 omega 3 left")
+    assert answer in ada.say(words).text
+
+
+def test_a_stock_with_a_number_in_its_name_can_be_dropped(ada):
+    ada.say('"omega 3" every day at 9pm')
+    ada.say("30 omega 3 left")
+    ada.say("stop counting omega 3")
+    assert "no count" in ada.say("/stock").text
+
+
+def test_a_refill_that_names_neither_medicine_nor_number_asks_for_both(ada):
+    ada.say("iron every day at 9pm")
+    ada.say("ramipril every day at 8pm")
+    question = ada.say("refilled my meds")
+    ada.press(question, "ramipril")
+    ada.press(question, "+28")
+    assert "ramipril: 28 left" in ada.say("/stock").text
+
+
+def test_asking_to_be_warned_before_running_out_leaves_the_count_alone(ada):
+    ada.say("iron every day at 9pm")
+    ada.say("30 iron left")
+    reply = ada.say("warn me 10 days before I run out of iron")
+    assert "30 left" in reply.text and "10 days" in reply.text

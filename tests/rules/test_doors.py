@@ -172,3 +172,23 @@ def test_a_plan_is_set_alike_through_every_door(bot, cli, telegram, claude):
     bot.with_claude().say("please see to that", TOOL)
 
     assert [stored(bot, user) for user in (BUTTON, TOOL, CLI)] == [stored(bot, PHRASE)] * 3
+
+
+def test_new_times_of_day_keep_the_days_of_a_repeat_in_hours(bot):
+    bot.say("stretch every 2 hours on weekdays")
+    bot.say("move the stretch to 9am and 9pm")
+    bot.wait("2026-03-13 22:00")
+    assert bot.due() == [("stretch", "2026-03-16 09:00")]
+
+
+def test_a_weekly_repeat_can_be_moved_to_uneven_times_of_day(bot):
+    bot.say("stretch every Monday and Thursday at 8am")
+    bot.say("move the stretch to 9am and 8:30pm")
+    assert len(bot.wait("2026-03-16 10:00")) == 3
+    assert bot.due() == [("stretch", "2026-03-16 20:30")]
+
+
+def test_new_stages_keep_the_last_day(bot):
+    bot.say("pills every day at 8pm until 15 March")
+    bot.say("/move 1 every day at 9pm, 2 days on 1 day off")
+    assert len(bot.wait(days=14)) == 4 and bot.due() == []

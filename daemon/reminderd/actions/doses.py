@@ -25,6 +25,7 @@ class MarkDose(ReminderIntent):
     mark: Mark = Mark.DONE
     at: datetime | None = None  # When it was taken. None is now, or what the record already has.
     amount: str | None = None  # How much was taken, such as "half" or "2 tablets".
+    catches_up: bool = False  # With no `at`, a dose that is ticked long afterwards was taken on time.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         row = row_of(actor, reminder, self.due)
@@ -45,6 +46,8 @@ class MarkDose(ReminderIntent):
     def _take(self, actor: Actor, reminder: Reminder, row: Occurrence | None) -> None:
         at = checked_past(actor, self.at)
         if row is None or row.state != OccurrenceState.DONE:
+            if self.catches_up and not at and actor.now - self.due.at > doses.LATE_AFTER:
+                at = checked_past(actor, self.due.at)
             due = DueTime.of(row) if row else self.due  # Once done, a moved dose loses its new time.
             Complete(reminder.id, due, taken_at=at).change(actor, reminder)
             row = row_of(actor, reminder, due)

@@ -50,6 +50,8 @@ class Reschedule(ReminderIntent):
     def change(self, actor: Actor, reminder: Reminder) -> None:
         plan, old = joined_part_way(actor, self.plan), timing.plan_of(reminder)
         check_time(actor, plan.first)
+        if plan.stages and not (plan.total or self.is_exact) and old.rule and old.last:
+            plan = plan.ending(day=wall_time(old.last, old.zone).date()).validated()
         keeps_its_zone = (
             old.rule and plan.rule and not (plan.zone_named or reminder.follows_user or self.is_exact)
         )

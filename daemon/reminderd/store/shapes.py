@@ -173,12 +173,21 @@ class StoredChoice(TypedDict):
     by_word: bool
 
 
+class CareRequest(TypedDict):
+    """Whom a request involves besides its sender."""
+
+    link_ids: list[int]
+    is_for_person: bool  # A carer sets it for the person. Otherwise it is shared with carers.
+    alert_seconds: float | None
+
+
 class MissingTime(TypedDict, total=False):
     """What the bot is waiting for a time for."""
 
     text: str  # A request whose time was missing or unclear.
     task: str  # The reminder's text, if the request names none.
     origin: Origin
+    care: CareRequest
     move: int  # Or the reminder to move.
     hold: bool  # Or a hold.
     by_claude: bool  # Claude asked, so only it knows what the answer means.

@@ -1,7 +1,7 @@
 """Works out when a reminder is due, once or as a series. Every instant returned is in UTC."""
 
 from calendar import monthrange
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property, lru_cache
@@ -316,6 +316,23 @@ def at_times(clocks: Iterable[time], days: int = 1) -> dict[str, object]:
         places = (day * len(grid) + grid.index(clock) for day in range(days) for clock in wanted)
         parts["BYSETPOS"] = _listed(n + 1 if n < 366 else n - days * len(grid) for n in places)
     return parts
+
+
+def with_times(repeat: str, clocks: Sequence[time]) -> str:
+    """Gives a rule these times of day in place of its own, on the same days."""
+    rule = parse_rule(repeat)
+    parts: dict[str, object] = {name: value for name, value in rule.parts.items() if name not in CLOCK_PARTS}
+    if rule.is_sub_daily:
+        parts["FREQ"] = "DAILY"
+        parts.pop("INTERVAL", None)
+        parts.pop("X-FROM", None)
+    days_in_period = len(rule.weekdays) if rule.freq == "WEEKLY" and rule.weekdays else 1
+    wanted = at_times(clocks, days_in_period)
+    if rule.freq not in ("MONTHLY", "YEARLY"):
+        parts.pop("BYSETPOS", None)
+    elif len(clocks) > 1 and "BYSETPOS" in parts | wanted:
+        raise TimeError("I cannot keep those times in one reminder with that repeat. Set one for each time.")
+    return write_rule(parts | wanted)
 
 
 def standard_rule(schedule: Schedule) -> str | None:

@@ -14,7 +14,7 @@ from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.store import holds, notes, reminders, trips
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Reminder, Turn
+from reminderd.store.tables import Outgoing, Reminder, Turn
 from reminderd.views import lists
 
 HISTORY_LENGTH = 1_500  # Of each message.
@@ -34,7 +34,7 @@ class Conversation(NamedTuple):
 def conversation(actor: Actor, files: list[Json]) -> Conversation:
     turn, earlier = actor.message, history.earlier_turns(actor)
     replied_to = subject.replied_to(actor)
-    about = reminders.get(actor.session, replied_to.reminder_id or 0) if replied_to else None
+    about = _reminder_behind(actor, replied_to)
     untrusted = any(map(outside.came_with, [*earlier, turn])) or bool(about and outside.is_quoted(about))
 
     def is_withheld(reminder: Reminder) -> bool:
@@ -55,7 +55,7 @@ def conversation(actor: Actor, files: list[Json]) -> Conversation:
         _rest(len(set(current) - set(listed))),
         *(f"Lately: {occurrence_line(actor, row, withheld=is_withheld(row.reminder))}" for row in rang),
     ]
-    if replied_to and replied_to.occurrence:
+    if about and replied_to and replied_to.occurrence:
         facts.append(f"It replies to: {occurrence_line(actor, replied_to.occurrence)}")
     elif about:
         facts.append(f"It replies to the receipt of reminder {about.id}.")
@@ -66,6 +66,12 @@ def conversation(actor: Actor, files: list[Json]) -> Conversation:
         messages.append({"role": "assistant", "content": (past.reply or "")[:HISTORY_LENGTH]})
     messages.append({"role": "user", "content": [*files, {"type": "text", "text": _in_context(facts, turn)}]})
     return Conversation(messages, untrusted, {row.id for row in listed} | {row.reminder_id for row in rang})
+
+
+def _reminder_behind(actor: Actor, sent: Outgoing | None) -> Reminder | None:
+    """Returns the reminder that a message of the bot's was about, if the user can still see it."""
+    reminder = reminders.get(actor.session, sent.reminder_id) if sent and sent.reminder_id else None
+    return reminder if reminder and actor.can_see(reminder) else None
 
 
 def _worth_showing(

@@ -29,6 +29,7 @@ def quoted(text: str, width: int = 200) -> str:
 
 
 def reminder_line(actor: Actor, reminder: Reminder, *, withheld: bool = False) -> str:
+    actor = actor.about(reminder)
     waiting = record.unanswered(actor.session, reminder)
     is_overdue = waiting and reminder.status == ReminderStatus.DONE
     nag = reminder.nag_seconds
@@ -50,6 +51,7 @@ def reminder_line(actor: Actor, reminder: Reminder, *, withheld: bool = False) -
 
 
 def occurrence_line(actor: Actor, occurrence: Occurrence, *, withheld: bool = False) -> str:
+    actor = actor.about(occurrence.reminder)
     moments = {"sent": occurrence.sent_at, "answered": occurrence.answered_at, "rings": occurrence.ring_at}
     moments["taken"] = occurrence.taken_at
     listed = "".join(f"; {name} {_local(actor, at)}" for name, at in moments.items() if at)

@@ -157,8 +157,7 @@ def _marking(actor: Actor, reminder: Reminder, mark: Mark, at: str, due: str, am
         localize(*times.read_start(actor, given)[:2]) if given else None for given in (at, due)
     )
     if due_at:
-        is_old = mark is Mark.DONE and not amount and actor.now - due_at > doses.LATE_AFTER
-        return MarkDose(reminder.id, DueTime(due_at), mark, taken_at or (due_at if is_old else None), amount)
+        return MarkDose(reminder.id, DueTime(due_at), mark, taken_at, amount, catches_up=True)
     account = marking.Account(mark, Past(taken_at, taken_at, (taken_at,)) if taken_at else None, amount)
     match marking.intents_for(actor, reminder, account):
         case [only]:

@@ -171,7 +171,7 @@ def change_reminder(
             plan = replace(plan, stages=course.plan.stages, cycles=course.plan.cycles)
         if "COUNT" in schedule.parts and reminder.rule and course.is_restated_by(plan) and not doses_left:
             remark = SAME_COUNT
-        intents.append(reminders.Reschedule(reminder_id, _with_last_day(plan, course.plan)))
+        intents.append(reminders.Reschedule(reminder_id, plan))
     elif start:
         intents.append(reminders.Move(reminder_id, localize(start.moment, start.zone)))
     if cycle is not None and not (stages or amounts) and cycle != timing.plan_of(reminder).cycles:
@@ -241,13 +241,6 @@ def _replanned(reminder: Reminder, schedule: Schedule, stages: Sequence[Stage], 
     if not stages:
         return Plan.of(schedule)
     return _plan(schedule, stages, timing.plan_of(reminder).cycles if cycle is None else cycle)
-
-
-def _with_last_day(plan: Plan, old: Plan) -> Plan:
-    """Gives new stages the old last day, unless they end by themselves."""
-    if plan.stages and old.rule and old.last and not plan.total:
-        return plan.ending(day=wall_time(old.last, old.zone).date()).validated()
-    return plan
 
 
 def _refuse_second_part(scope: Scope, content: str, plan: Plan) -> None:

@@ -118,9 +118,9 @@ class Scope:
         """Describes a row to Claude, who may use its id from then on."""
         if isinstance(row, Occurrence):
             self.note_shown(row.reminder)
-            return occurrence_line(self.actor.about(row.reminder), row)
+            return occurrence_line(self.actor, row)
         self.note_shown(row)
-        return reminder_line(self.actor.about(row), row)
+        return reminder_line(self.actor, row)
 
     def instant(self, timestamp: str) -> datetime:
         start, zone, _ = times.read_start(self.actor, timestamp, fixed=self.counted_from_now)

@@ -13,8 +13,8 @@ from reminderd.core.actor import Actor
 from reminderd.store.tables import Reminder
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import localize, parse_moment, wall_time
-from reminderd.when.rules import CLOCK_PARTS, DAY_PARTS, parse_rule, write_rule
-from reminderd.when.schedule import Schedule, at_times
+from reminderd.when.rules import DAY_PARTS, parse_rule, write_rule
+from reminderd.when.schedule import Schedule, with_times
 from reminderd.when.zones import find_zone, known_zone
 
 Weekday = Literal["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
@@ -76,16 +76,7 @@ def with_clocks(repeat: str | None, clocks: Sequence[time]) -> str | None:
         raise TimeError("times needs a repeat, such as FREQ=DAILY. For one day only, add UNTIL.")
     if any(clock.tzinfo for clock in clocks):
         raise TimeError("Write times with no offset, like 08:30.")
-    rule = parse_rule(repeat)
-    parts: dict[str, object] = {name: value for name, value in rule.parts.items() if name not in CLOCK_PARTS}
-    if rule.is_sub_daily:
-        parts |= {"FREQ": "DAILY", "INTERVAL": 1}
-    wanted = at_times(clocks, len(rule.weekdays) or 1 if rule.freq == "WEEKLY" else 1)
-    if rule.freq not in ("MONTHLY", "YEARLY"):
-        parts.pop("BYSETPOS", None)
-    elif len(clocks) > 1 and "BYSETPOS" in parts | wanted:
-        raise TimeError("That repeat cannot have those times. Set a reminder for each of them.")
-    return write_rule(parts | wanted)
+    return with_times(repeat, clocks)
 
 
 def check_first_clock(schedule: Schedule, clocks: Sequence[time]) -> None:

@@ -11,20 +11,18 @@ from reminderd.actions.occurrences import DueTime, Snooze
 from reminderd.actions.reminders import Move, Reschedule
 from reminderd.assistant import questions
 from reminderd.assistant.commands import answers, requests, targets, times
-from reminderd.assistant.reply import MOST_CHOICES, Choice, Reply, decide
-from reminderd.core import plans, record, timing
+from reminderd.assistant.reply import Choice, Reply, decide
+from reminderd.core import courses, plans, record, timing
 from reminderd.core.actor import Actor
-from reminderd.core.messages import Button, shorten
+from reminderd.core.messages import shorten
 from reminderd.store.tables import Occurrence, Reminder
-from reminderd.text.language import Refusal
 from reminderd.views import wording
 from reminderd.when.grammar.mentions import split_times_of_day
 from reminderd.when.grammar.parser import read_clocks, read_time
 from reminderd.when.grammar.results import Request
 from reminderd.when.instants import localize, wall_time
 from reminderd.when.plan import Plan
-from reminderd.when.rules import CLOCK_PARTS, write_rule
-from reminderd.when.schedule import Schedule, at_times
+from reminderd.when.schedule import Schedule, with_times
 
 WAYS = {"later": (1,), "earlier": (-1,), "up": (-1,)}
 
@@ -180,18 +178,10 @@ def _on_own_day(actor: Actor, reminder: Reminder, when: str, request: Request) -
 
 def _at_clocks(actor: Actor, reminder: Reminder, clocks: Sequence[time]) -> Request:
     """Returns the series on its own days, at several new times of day."""
-    old, new = plans.course_of(reminder).times, at_times(clocks)
-    is_sub_daily = old.pattern and old.pattern.rule.is_sub_daily
-    days = {"FREQ": "DAILY"} if is_sub_daily else {n: v for n, v in old.parts.items() if n not in CLOCK_PARTS}
-    if days["FREQ"] == "DAILY":
-        days.pop("BYSETPOS", None)
-    elif "BYSETPOS" in days.keys() | new.keys():
-        raise Refusal("I cannot keep those times in one reminder with that repeat. Set one for each time.")
-    day_begins = localize(
-        datetime.combine(wall_time(reminder.due_at or actor.now, actor.zone), time()), actor.zone
-    )
+    rule = with_times(plans.course_of(reminder).times.rule or "", clocks)
+    day_begins = localize(courses.midnight(reminder.due_at or actor.now, actor.zone), actor.zone)
     after = max(actor.now, day_begins - timing.SECOND)
-    return Request("", (Schedule.starting(after, actor.zone, write_rule({**days, **new}), at=clocks[0]),))
+    return Request("", (Schedule.starting(after, actor.zone, rule, at=clocks[0]),))
 
 
 def _moves(actor: Actor, reminder: Reminder, request: Request, for_all: Request) -> Iterator[Choice]:
@@ -221,7 +211,6 @@ def _named(actor: Actor, reminder: Reminder, choices: Iterable[Choice]) -> list[
 
 def _ask_for_time(actor: Actor, found: Sequence[Reminder]) -> Reply:
     if len(found) > 1:
-        keys = [[Button(wording.label(actor, reminder), f"/move {reminder.id}")] for reminder in found]
-        return Reply(actor.translator.say("Which do you mean?"), keys[:MOST_CHOICES], asks=True)
+        return targets.ask_which(actor, found, "/move")
     question = actor.translator.say("When should it be instead? {text}", text=shorten(found[0].text, 90))
     return Reply(question, questions.time_buttons(actor), missing_time={"move": found[0].id}, asks=True)

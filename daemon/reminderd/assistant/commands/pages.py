@@ -5,12 +5,11 @@ from datetime import timedelta
 
 from reminderd.actions.preferences import PREFERENCES
 from reminderd.assistant.commands import targets, times
-from reminderd.assistant.reply import MOST_CHOICES, Reply
+from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
-from reminderd.core.messages import Button
 from reminderd.store import upkeep
 from reminderd.text.language import Refusal, Translator
-from reminderd.views import lists, wording
+from reminderd.views import lists
 
 
 def menu(translator: Translator) -> dict[str, str]:
@@ -120,6 +119,5 @@ def find(actor: Actor, words: str = "") -> Reply:
 def show(actor: Actor, which: str = "") -> Reply:
     reminder, *others = targets.matching(actor, which)
     if others:
-        keys = [[Button(wording.label(actor, found), f"/show {found.id}")] for found in (reminder, *others)]
-        return Reply(actor.translator.say("Which do you mean?"), keys[:MOST_CHOICES], is_page=True)
+        return replace(targets.ask_which(actor, [reminder, *others], "/show"), asks=False, is_page=True)
     return replace(Reply.page(lists.details(actor, reminder)), about=reminder.id)

@@ -87,19 +87,14 @@ def report(actor: Actor, words: str = "") -> Reply:
 
 
 def mark(actor: Actor, which: str, row_id: str, state: str) -> Reply:
-    """Marks a dose from a button of /history.
-
-    A dose that is ticked long afterwards is put down as taken on time.
-    """
+    """Marks a dose from a button of /history, and offers the others that are not marked."""
     reminder = actor.reminder(int(which))
     row, share = actor.occurrence(reminder, int(row_id)), actor.share_of(reminder)
     if doses.mark_of(row) is not Mark.UNMARKED:
         raise Refusal("That one has been marked since.")
-    at = row.due_at if actor.now - row.due_at > doses.LATE_AFTER else None
     actor, among = dose_words.nameable(actor, share.link if share else None)
     lately = Selection.lately(actor, dose_words.named("", among))
     others = doses.within(actor.session, lately.reminders, lately.start, lately.end, actor.now)
     buttons = history.buttons(actor, [other for other in others if other is not row])
-    return Reply(
-        buttons=buttons, intents=[MarkDose(reminder.id, DueTime.of(row), Mark(state.casefold()), at)]
-    )
+    marking = MarkDose(reminder.id, DueTime.of(row), Mark(state.casefold()), catches_up=True)
+    return Reply(buttons=buttons, intents=[marking])

@@ -1,14 +1,18 @@
 """Setting a reminder from what the grammar read, or asking about what it could not."""
 
 from dataclasses import replace
+from datetime import timedelta
 
+from reminderd.actions import care
+from reminderd.actions.as_needed import SetAsNeeded
 from reminderd.actions.creating import USUAL_NAG, SetReminder
+from reminderd.actions.intents import Intent
 from reminderd.assistant import questions, subject
 from reminderd.assistant.reply import Choice, Reply, decide, do
 from reminderd.core import limits
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, shorten
-from reminderd.store.shapes import MissingTime, Origin
+from reminderd.store.shapes import CareRequest, MissingTime, Origin
 from reminderd.text.language import Refusal
 from reminderd.views.rules import describe_rule
 from reminderd.when.grammar.parser import complete, is_other_talk, read_request, read_time
@@ -73,11 +77,36 @@ def remind(actor: Actor) -> Reply:
 
 def finish(actor: Actor, missing: MissingTime, when: str) -> Reply | None:
     """Completes a request with the time that it lacked. Returns None if the answer is no time."""
-    if "text" not in missing:
-        reading = read_time(when, actor.context)
-        return _set_or_ask(actor, reading, missing, text=when) if reading else None
-    reading = complete(missing["text"], when, actor.context)
-    return _set_or_ask(actor, reading, missing) if reading else None
+    involved = missing.get("care")
+    if involved and involved["is_for_person"]:
+        actor = replace(actor, person=care.cared_for(actor, involved["link_ids"][0]).person)
+    if "text" in missing:
+        reading = complete(missing["text"], when, actor.context)
+    else:
+        reading, missing = read_time(when, actor.context), missing | {"text": when}
+    reply = _set_or_ask(actor, reading, missing) if reading else None
+    return involving(actor, reply, involved) if reply and involved else reply
+
+
+def involving(actor: Actor, reply: Reply, involved: CareRequest) -> Reply:
+    """Makes each reminder that a reply sets, offers or asks a time for a shared one, or another person's."""
+    link_ids, seconds = tuple(involved["link_ids"]), involved["alert_seconds"]
+    delay = timedelta(seconds=seconds) if seconds else None
+
+    def wrapped(intent: Intent) -> Intent:
+        if isinstance(intent, SetReminder) and involved["is_for_person"]:
+            return care.SetForPerson(intent, link_ids[0], delay)
+        if isinstance(intent, SetReminder | SetAsNeeded):
+            return care.SetShared(intent, link_ids, delay)
+        return intent
+
+    return replace(
+        reply,
+        intents=list(map(wrapped, reply.intents)),
+        choices=[replace(choice, intents=list(map(wrapped, choice.intents))) for choice in reply.choices],
+        missing_time=reply.missing_time and reply.missing_time | {"care": involved},
+        buttons=reply.buttons and questions.time_buttons(actor),  # The to-do list is the sender's alone.
+    )
 
 
 def intents(request: Request, task: str, origin: Origin) -> list[SetReminder]:
@@ -102,6 +131,8 @@ def describe(actor: Actor, request: Request) -> str:
 
 def question_for(actor: Actor, question: Question) -> str:
     translator = actor.translator
+    if actor.person and question.reason is Reason.NO_TIME:
+        return translator.say("When should I remind {name}?", name=name_of(actor.person))
     return {
         Reason.NO_TIME: translator.say("When should I remind you?"),
         Reason.PAST: translator.say("That time has already passed. When do you mean?"),
@@ -148,9 +179,7 @@ def _default_task(actor: Actor) -> str:
     )
 
 
-def _set_or_ask(
-    actor: Actor, reading: Request | Question, missing: MissingTime, text: str | None = None
-) -> Reply:
+def _set_or_ask(actor: Actor, reading: Request | Question, missing: MissingTime) -> Reply:
     def setting(request: Request) -> list[SetReminder]:
         is_about_a_message = missing["origin"].keys() & {"quoted", "reply_to", "attachment"}
         points_back = request.task.casefold() in PRONOUNS and is_about_a_message
@@ -165,4 +194,4 @@ def _set_or_ask(
     choices = [Choice(describe(actor, request), setting(request)) for request in reading.choices]
     reply = decide(actor, choices, question_for(actor, reading))
     buttons = () if reply.choices else questions.time_buttons(actor)
-    return replace(reply, missing_time=missing | {"text": text} if text else missing, buttons=buttons)
+    return replace(reply, missing_time=missing, buttons=buttons)

@@ -8,14 +8,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from reminderd.assistant import subject
-from reminderd.assistant.reply import Meaning, Reply
+from reminderd.assistant.reply import MOST_CHOICES, Meaning, Reply
 from reminderd.core import timing
 from reminderd.core.actor import LARGEST_ID, Actor
-from reminderd.core.messages import shorten
+from reminderd.core.messages import Button, shorten
 from reminderd.store import reminders
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
-from reminderd.views import days, lists
+from reminderd.views import days, lists, wording
 from reminderd.when.grammar.mentions import TimesOfDay, split_stretch, split_times_of_day
 from reminderd.when.grammar.parser import read_span
 from reminderd.when.grammar.words import REMINDER
@@ -189,6 +189,12 @@ def no_match(actor: Actor, which: str) -> NoMatch:
     complaint = NoMatch("I found no reminder like “{words}”.", words=shorten(which, 60))
     complaint.nearest = _nearest(keywords(which) - GENERIC, lists.current(actor))
     return complaint
+
+
+def ask_which(actor: Actor, found: Sequence[Reminder], command: str) -> Reply:
+    """Offers a button for each reminder, which sends the command with its number."""
+    buttons = [[Button(wording.label(actor, reminder), f"{command} {reminder.id}")] for reminder in found]
+    return Reply(actor.translator.say("Which do you mean?"), buttons[:MOST_CHOICES], asks=True)
 
 
 def is_errand_for(reminder: Reminder, words: set[str]) -> bool:

@@ -6,9 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from reminderd.actions import care
-from reminderd.actions.as_needed import SetAsNeeded
-from reminderd.actions.care import USUAL_DELAY, SetForPerson, SetShared, ShareReminder, Unshare
-from reminderd.actions.creating import SetReminder
+from reminderd.actions.care import USUAL_DELAY, ShareReminder, Unshare
 from reminderd.actions.intents import Intent
 from reminderd.assistant import subject
 from reminderd.assistant.commands import dose_words, requests
@@ -19,6 +17,7 @@ from reminderd.assistant.reply import Choice, Reply, decide
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store import reminders
+from reminderd.store.shapes import CareRequest
 from reminderd.store.tables import Link, Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import care as care_views
@@ -29,7 +28,8 @@ from reminderd.when.instants import localize
 NAMES = r"(?P<names>(?:(?!if |when |about |to )[^\s,]+,? ){0,4}?(?!if |when |about |to )[^\s,]+)"
 AFTER = r",? (?:after|within|for|by|in)(?: more than| over)?"
 TELL = (
-    rf"(?:and |but )?(?:please )?(?:tell|alert|notify|message|text|warn|let) {NAMES}(?: know)?"
+    rf"(?:and |but )?(?:please )?(?<!n't )(?<!dont )(?<!not )(?<!never )"
+    rf"(?:tell|alert|notify|message|text|warn|let) {NAMES}(?: know)?"
     rf"(?:{AFTER} (?P<first>{LENGTH}))?"
 )
 MISS = (
@@ -55,13 +55,20 @@ Reader = Callable[[Actor, str], Reply | None]
 def read(actor: Actor, text: str) -> Reply | None:
     said = Said(text)
     clause = next(filter(None, map(said.take, CLAUSES)), None)
-    if clause and not re.match("(?i)do|stop", text):
+    if clause and not re.match(r"(?i)(?:do you|does|stop)\b", text):
         return _for_another(actor, said, clause) or _telling(actor, said, clause)
     return (
         _for_another(actor, Said(text), None)
         or _sharing(actor, Said(text))
         or _their_day(actor, Said(text.rstrip("?")))
     )
+
+
+def is_only_telling(text: str) -> bool:
+    """Returns whether the words are "tell NAME if I miss it" and no more."""
+    said = Said(text)
+    clause = next(filter(None, map(said.take, CLAUSES)), None)
+    return bool(clause and not said.text and PRONOUNS.fullmatch(clause["which"] or ""))
 
 
 def about_theirs(actor: Actor, text: str, read_change: Reader) -> Reply | None:
@@ -104,8 +111,7 @@ def _telling(actor: Actor, said: Said, clause: re.Match[str]) -> Reply | None:
         return None
     reply = _request(actor, said.text)
     if found:
-        ids = tuple(link.id for link in found)
-        reply = _wrapped(reply, lambda setting: SetShared(setting, ids, delay))
+        reply = _involving(actor, reply, found, delay)
     return _remarking(reply, _nobody_is_told(actor, unknown)) if unknown else reply
 
 
@@ -187,12 +193,7 @@ def _for_another(actor: Actor, said: Said, clause: re.Match[str] | None) -> Repl
 
     def for_person(link: Link) -> Reply:
         reply = _request(replace(actor, person=link.person), f"remind me {rest.text}")
-        return _wrapped(
-            reply,
-            lambda setting: (
-                SetForPerson(setting, link.id, delay) if isinstance(setting, SetReminder) else setting
-            ),
-        )
+        return _involving(actor, reply, [link], delay)
 
     if found or not asked:
         return for_person(found[0])
@@ -238,9 +239,10 @@ def _delay(clause: re.Match[str]) -> timedelta:
 
 def _carers(actor: Actor, names: str) -> tuple[list[Link], str]:
     """Returns the links of those who look after the user, and any names that are nobody's."""
-    found = {name: care.named(actor, name, carer=False) for name in re.split(r"(?i),? and |, ", names)}
     if names.casefold() in ("my carer", "my carers"):
-        found = {names: care.links_as(actor, carer=False)}
+        every = care.links_as(actor, carer=False)
+        return (every, "") if len(every) == 1 or (every and names.casefold() == "my carers") else ([], names)
+    found = {name: care.named(actor, name, carer=False) for name in re.split(r"(?i),? and |, ", names)}
     known = [links[0] for links in found.values() if len(links) == 1]
     return known, ", ".join(name for name, links in found.items() if len(links) != 1)
 
@@ -264,18 +266,13 @@ def _request(actor: Actor, text: str) -> Reply:
     return logged or requests.set_if_certain(actor, text) or requests.read(actor, text)
 
 
-def _wrapped(reply: Reply, wrap: Callable[[SetReminder | SetAsNeeded], Intent]) -> Reply:
-    """Wraps each reminder that the reply sets or offers. A time typed later would lose that."""
-
-    def wrap_all(intents: Sequence[Intent]) -> list[Intent]:
-        return [
-            wrap(intent) if isinstance(intent, SetReminder | SetAsNeeded) else intent for intent in intents
-        ]
-
-    if reply.missing_time and not reply.choices:
-        raise NoTask("I need a time for that. Please say all of it again, with one.")
-    choices = [replace(choice, intents=wrap_all(choice.intents)) for choice in reply.choices]
-    return replace(reply, intents=wrap_all(reply.intents), choices=choices, missing_time=None, buttons=())
+def _involving(actor: Actor, reply: Reply, links: Sequence[Link], delay: timedelta | None) -> Reply:
+    involved = CareRequest(
+        link_ids=[link.id for link in links],
+        is_for_person=links[0].carer_id == actor.user.id,
+        alert_seconds=delay.total_seconds() if delay else None,
+    )
+    return requests.involving(actor, reply, involved)
 
 
 def _nobody_is_told(actor: Actor, name: str) -> str:

@@ -32,7 +32,7 @@ def read(actor: Actor, read_change: carers.Reader) -> Reply | None:
     turn = actor.message
     if turn.details.get("forwarded"):
         return None
-    lines = [line.lstrip("-•* ") for line in turn.text.splitlines() if line.strip()]
+    lines = _lines(turn.text)
     if 1 < len(lines) <= MOST_LINES and (reply := _list_of_medicines(actor, lines)):
         return reply
     if not (text := _tidy(turn.text)):
@@ -47,6 +47,17 @@ def read(actor: Actor, read_change: carers.Reader) -> Reply | None:
     return carers.about_theirs(actor, text, read_change)
 
 
+def _lines(text: str) -> list[str]:
+    """Splits a message into lines. One that only says whom to tell belongs to the line before."""
+    lines: list[str] = []
+    for line in (line.lstrip("-•* ") for line in text.splitlines() if line.strip()):
+        if 0 < len(lines) <= MOST_LINES and carers.is_only_telling(_tidy(line)):
+            lines[-1] += f", {line}"
+        else:
+            lines.append(line)
+    return lines
+
+
 def _list_of_medicines(actor: Actor, lines: list[str]) -> Reply | None:
     """Reads a request on each line, if any of them is taken as needed or is for a carer."""
     own = [carers.read(actor, text) or as_needed.read(actor, text) for text in map(_tidy, lines)]
@@ -57,7 +68,7 @@ def _list_of_medicines(actor: Actor, lines: list[str]) -> Reply | None:
     if len(whole) == len(lines):
         remarks = "\n".join(dict.fromkeys(reply.text for reply in whole if reply.text))
         return Reply(remarks, intents=[intent for reply in whole for intent in reply.intents])
-    if len(whole) > 1:
+    if len(whole) > 1 or (whole and any(reply and reply.missing_time for reply in own)):
         raise NoTask("I could not read every line, so I have set nothing. Please send them one by one.")
     return None  # It is one request, over several lines.
 

@@ -1,7 +1,9 @@
 """Reads what is said about a medicine's stock: a count, a refill, when to warn, or a question."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from functools import partial
 
 from reminderd.actions import care
 from reminderd.actions.intents import Intent
@@ -10,7 +12,7 @@ from reminderd.actions.undo import CloseQuestion
 from reminderd.assistant import subject
 from reminderd.assistant.commands import dose_words, stock
 from reminderd.assistant.commands.dose_words import Said
-from reminderd.assistant.commands.targets import NoTask
+from reminderd.assistant.commands.targets import NoTask, ask_which
 from reminderd.assistant.reply import Choice, Reply, decide, do
 from reminderd.core import doses, supply, timing
 from reminderd.core.actor import Actor
@@ -23,7 +25,7 @@ from reminderd.when.grammar.parser import read_duration, read_request
 NUMBER = rf"(?:{amounts.NUMBER})"
 HAVE = r"^(?:(?:i|we)(?:'ve| have)?(?: got)?|there(?:'s| is| are)|(?:s?he )?has|have)(?: only| just| about)?"
 LEFT = r"(?:left|remaining|in stock)$"
-REFILLED = r"^(?:(?:i|we)(?:'ve| have)? )?(?:just )?(?P<sure>refill(?:ed)?|restocked)|(?P<also>refilled)"
+REFILLED = r"^(?:(?:i|we)(?:'ve| have)? )?(?:just )?(?:refill(?:ed)?|restocked)|refilled"
 GOT = r"^(?:(?:i|we)(?:'ve| have)? )?(?:just )?(?:got|bought|picked up|collected|received)"
 QUANTITY = (
     rf"(?:with |another |only )?(?P<number>{NUMBER}|no|zero)(?![.,]\d| ?(?:mg|mcg|g)\b)(?: more| new)?"
@@ -87,68 +89,105 @@ def _typed_refill(actor: Actor, text: str) -> Reply | None:
 
 
 def _stock(actor: Actor, said: Said) -> Reply | None:
-    """Reads a count or a refill, with its number and its medicine, and when to warn."""
+    """Reads a count, a refill, when to warn, or a wish to stop counting."""
     lead = said.take(LEAD)
     ahead = read_duration(lead["lead"]) if lead else None
-    is_dropped = said.take(r"^stop (?:counting|tracking(?: the stock of)?)")
-    is_out = said.take(r"^(?:i(?:'m| am|'ve| have)? )?(?:ran |run )?out of")
-    is_count = is_out or said.take(LEFT)
-    refilled = None if is_count else said.take(REFILLED)
-    got = None if is_count or refilled else said.take(GOT)
-    is_about_lead = ahead and (said.take(RUNS_OUT) or (lead and "runs out" in lead[0].casefold()))
-    if not (is_dropped or is_count or refilled or got or is_about_lead) or (lead and not ahead):
+    if lead and not ahead:
         return None
-    link = _take_person(actor, said) or (
-        None if dose_words.name_words(re.sub(r"\d", "", said.text)) else dose_words.link_in_view(actor)
-    )
-    said.take(HAVE)
-    if read_duration(said.text):  # "3 days left"
-        return None
-    number, unit = (0.0, "") if is_out else _take_quantity(said)
-    actor, among = dose_words.nameable(actor, link)
+    # This is taken first: "warn me a week before I run out of iron" does not say that none is left.
+    is_about_lead = lead and lead[0].casefold().endswith("before") and said.take(RUNS_OUT)
+    if said.take(r"^stop (?:counting|tracking(?: the stock of)?)"):
+        return _for_each_stock(actor, said, DropStock)
+    if said.take(r"^(?:i(?:'m| am|'ve| have)? )?(?:ran |run )?out of"):
+        return _for_each_stock(actor, said, partial(CountStock, quantity=0.0), ahead)
+    if said.take(LEFT):
+        return _count(actor, said, ahead)
+    if verb := said.take(REFILLED) or said.take(GOT):
+        return _refill(actor, said, ahead, is_sure=bool(re.search("(?i)refilled|restocked", verb[0])))
+    if lead and ahead and (is_about_lead or said.take(RUNS_OUT) or "runs out" in lead[0].casefold()):
+        return _for_each_stock(actor, said, partial(SetStockWarning, days=ahead.days))
+    return None
+
+
+def _for_each_stock(
+    actor: Actor, said: Said, verb: Callable[[int], Intent], ahead: timedelta | None = None
+) -> Reply | None:
+    actor, among = _whose(actor, said)
     found = _medicines(actor, said, among)
-    if (
-        not found
-        and is_count
-        and number is not None
-        and not is_out
-        and not read_request(said.text, actor.context)
-    ):
+    return decide(actor, _choices(actor, found, verb, ahead)) if found else None
+
+
+def _count(actor: Actor, said: Said, ahead: timedelta | None) -> Reply | None:
+    actor, among = _whose(actor, said)
+    if read_duration(said.text) or not (quantity := _take_quantity(said, among)):  # "3 days left"
+        return None
+    if not (found := _medicines(actor, said, among)):
+        if read_request(said.text, actor.context):
+            return None
         raise NoTask(
             "I count a stock for a medicine that has a repeat, or is taken as needed. Set that first."
         )
-    if not found or (
-        number is None and (is_count or got or (refilled and refilled[0].casefold() == "refill"))
-    ):
-        return None
-    if refilled and number is None and len({supply.medicine_in(reminder.text) for reminder in found}) == 1:
-        return stock.ask_refill(actor, str(found[0].id))
-
-    def intents(reminder: Reminder, others: Sequence[Reminder] = ()) -> list[Intent]:
-        warning = [SetStockWarning(reminder.id, ahead.days)] if ahead else []
-        if number is None:
-            return [DropStock(reminder.id)] if is_dropped else [*warning]
-        count = CountStock(reminder.id, number, unit, tuple(other.id for other in others))
-        return [count if is_count else Refill(reminder.id, number, unit), *warning]
-
-    apart = list(
-        {
-            supply.stock_of(actor.session, one) or supply.medicine_in(one.text).casefold(): one
-            for one in found
-        }.values()
-    )
-    choices = [Choice(shorten(reminder.text, 40), intents(reminder)) for reminder in apart]
-    if len(apart) > 1 and is_count:
-        choices.append(
-            Choice(actor.translator.say("One stock for all of these"), intents(apart[0], apart[1:]))
-        )
+    choices = _choices(actor, found, lambda number: CountStock(number, *quantity), ahead)
+    first, *others = (reminder.id for reminder in _one_for_each_stock(actor, found))
+    if others:
+        together = [CountStock(first, *quantity, also_for=tuple(others)), *_warning(first, ahead)]
+        choices.append(Choice(actor.translator.say("One stock for all of these"), together))
     return decide(actor, choices)
 
 
-def _take_quantity(said: Said) -> tuple[float | None, str]:
-    """Returns the number, and "ml" or "units" or else a tablet's strength."""
-    if not (found := said.take(f"^{QUANTITY}") or said.take(rf"{QUANTITY}(?: {amounts.FORM})?$")):
-        return None, ""
+def _refill(actor: Actor, said: Said, ahead: timedelta | None, is_sure: bool) -> Reply | None:
+    """Reads a refill. Without a number, "refill the pills" is a task and "got the pills" says too little."""
+    actor, among = _whose(actor, said)
+    if read_duration(said.text):
+        return None
+    quantity = _take_quantity(said, among)
+    found = _medicines(actor, said, among)
+    if found and quantity:
+        return decide(actor, _choices(actor, found, lambda number: Refill(number, *quantity), ahead))
+    if not (found and is_sure):
+        return None
+    apart = _one_for_each_stock(actor, found)
+    return ask_which(actor, apart, "/refill") if apart[1:] else stock.ask_refill(actor, str(found[0].id))
+
+
+def _whose(actor: Actor, said: Said) -> tuple[Actor, list[Reminder]]:
+    """Takes out who has the stock, and returns the actor on their clock with their reminders."""
+    link = _take_person(actor, said)
+    if not (link or dose_words.name_words(re.sub(r"\d", "", said.text))):
+        link = dose_words.link_in_view(actor)
+    said.take(HAVE)
+    return dose_words.nameable(actor, link)
+
+
+def _choices(
+    actor: Actor, found: Sequence[Reminder], verb: Callable[[int], Intent], ahead: timedelta | None
+) -> list[Choice]:
+    return [
+        Choice(shorten(reminder.text, 40), [verb(reminder.id), *_warning(reminder.id, ahead)])
+        for reminder in _one_for_each_stock(actor, found)
+    ]
+
+
+def _warning(reminder_id: int, ahead: timedelta | None) -> list[Intent]:
+    return [SetStockWarning(reminder_id, ahead.days)] if ahead else []
+
+
+def _one_for_each_stock(actor: Actor, found: Sequence[Reminder]) -> list[Reminder]:
+    by_stock = {
+        supply.stock_of(actor.session, reminder) or supply.medicine_in(reminder.text).casefold(): reminder
+        for reminder in found
+    }
+    return list(by_stock.values())
+
+
+def _take_quantity(said: Said, among: Sequence[Reminder]) -> tuple[float, str] | None:
+    """Returns the number, and "ml" or "units" or else a tablet's strength. The 3 of "omega 3" is none."""
+    found = said.take(f"^{QUANTITY}")
+    names = (dose_words.name_words(supply.medicine_in(reminder.text)) for reminder in among)
+    if not found and not any(dose_words.name_words(said.text) <= name for name in names):
+        found = said.take(rf"{QUANTITY}(?: {amounts.FORM})?$")
+    if not found:
+        return None
     return quantities.number_of(found["number"]) or 0.0, found["unit"] or amounts.strength_in(said.text)
 
 
