@@ -333,3 +333,52 @@ def test_a_dose_that_an_undone_move_had_put_off_rings_late(bot):
     bot.press(receipt, "Undo")
     assert record(bot) == ["Tue 15:00 open"]
     assert rings(bot.wait(days=14)) == ["Fri 15:00 ⏰ pills", "Tue 15:00 ⏰ pills"]
+
+
+def test_undoing_a_move_does_not_ring_a_passed_dose_just_before_the_next(bot):
+    bot.say("pills every day at 3pm, 7pm and 11pm for 6 doses")
+    receipt = bot.say("move the pills to 6:45pm, 9pm and 11:30pm")
+    bot.wait("2026-03-10 18:30")
+    bot.press(receipt, "Undo")
+    rang = rings(bot.wait(days=4))
+    assert (rang[0], len(rang)) == ("Tue 19:00 ⏰ pills", 6)
+    assert record(bot)[0].startswith("Tue 19:00")
+
+
+def test_undoing_a_move_after_several_old_times_drops_no_dose(bot):
+    bot.say("pills every day at 8am for 4 days")
+    receipt = bot.say("move the pills to every Saturday at 8am")
+    bot.wait("2026-03-12 22:00")
+    bot.press(receipt, "Undo")
+    assert [ring[:9] for ring in rings(bot.wait(days=9))] == [
+        "Fri 08:00",
+        "Sat 08:00",
+        "Sun 08:00",
+        "Mon 08:00",
+    ]
+
+
+def test_a_flight_west_puts_no_dose_ahead_of_one_that_was_done_early(bot):
+    bot.say("I'm in Auckland now")
+    bot.say("pills every day at 8am and 8pm: 40mg for 1 day, then 20mg for 1 day")
+    bot.press(bot.wait(hours=2)[-1], "Done")
+    choose(bot, bot.say("already took the pills"), "pills")
+    bot.say("I'm in Kolkata now")
+    assert amounts(bot.wait(days=4)) == [20, 20]
+
+
+def test_a_snoozed_dose_keeps_its_amount_when_a_later_one_has_begun(bot):
+    bot.say("pills 5mg every day at 11:30pm")
+    bot.say("from March 11 the pills is 10mg")
+    bot.press(bot.wait("2026-03-10 23:50")[-1], "1 h")
+    bot.wait(minutes=20)
+    bot.say("I'm in Chicago now")
+    assert amounts(bot.wait(hours=26)) == [5, 10]
+
+
+def test_a_skip_that_passes_to_another_dose_takes_its_amount(bot):
+    bot.say("pills daily at 3pm, alternating 5mg and 3mg")
+    bot.say("skip the pills on March 11")
+    choose(bot, bot.say("move the pills to 1pm"), "All")
+    (skipped,) = bot.rows(Occurrence)
+    assert (skipped.amount, amounts(bot.wait(days=2))) == ("5mg", [3])

@@ -7,7 +7,7 @@ from datetime import time, timedelta
 from typing import ClassVar, NamedTuple
 from zoneinfo import ZoneInfo
 
-from hypothesis import HealthCheck, Phase, Verbosity, seed, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -619,7 +619,7 @@ STEP_NAMES = [each.function.__name__ for each in History.setup_state().rules]
 
 
 def run(first_seed, histories, only=None):
-    """Lives some histories, and raises at the first that breaks a rule, with its transcript.
+    """Lives some histories, and raises at the first that breaks a rule, with its steps and transcript.
 
     `only` names the kinds of step to take.
     """
@@ -636,7 +636,6 @@ def run(first_seed, histories, only=None):
         phases=[Phase.generate],
         deadline=None,
         database=None,
-        verbosity=Verbosity.quiet,
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )

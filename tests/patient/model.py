@@ -111,6 +111,7 @@ class Dose:
         False  # It was dealt with ahead of a change, so its row may have the old time or the new.
     )
     zone: ZoneInfo | None = None  # If so, the one that applied.
+    jumped_at: datetime | None = None  # Its time in a new zone, if that had passed and it rang at once.
     messages: tuple[int, ...] = ()
 
     @property
@@ -146,7 +147,8 @@ class Expectation:
 
     def meant_by(self, moment):
         """In the hour that the clocks repeat, a time in words is the one at which something is due."""
-        second = moment.astimezone(self.zone).replace(fold=1).astimezone(UTC)
+        zones = [self.zone, *filter(None, (self.trip and (self.trip.zone, self.trip.home)) or ())]
+        second = max(moment.astimezone(zone).replace(fold=1).astimezone(UTC) for zone in zones)
         doses = [*self.doses, *islice(self.coming(), 40)] if second != moment else []
         return second if any(second in (dose.due, dose.rings_at) for dose in doses) else moment
 
@@ -276,7 +278,10 @@ class Expectation:
 
     def find(self, due=None, message=None):
         doses, due = [*self.doses, *islice(self.coming(), 40)], due and self.meant_by(due)
-        dose = next((d for d in doses if message in d.messages or due in (d.due, d.rings_at or d.due)), None)
+        found = (
+            d for d in doses if message in d.messages or (due and due in (d.due, d.rings_at, d.jumped_at))
+        )
+        dose = next(found, None)
         if dose:
             self.keep(dose)
         return dose
@@ -416,6 +421,7 @@ class Expectation:
             at_once = new.copy(through=now - TICK)
             dose = next(at_once.coming())
             dose.due = dose.rings_at = now
+            dose.jumped_at = jumped
             dose.is_loose, dose.is_silenced = True, at_once.is_silent(jumped)
             dose.amount = at_once.amount_on(new.day(jumped), new.steps[0])
             at_once.count(dose)

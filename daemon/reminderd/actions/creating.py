@@ -16,6 +16,7 @@ from reminderd.actions.intents import Duplicate, Intent
 from reminderd.core import plans, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
+from reminderd.core.plans import NewTimes
 from reminderd.store import journal, people, reminders
 from reminderd.store.shapes import Origin
 from reminderd.store.tables import Chat, Reminder, ReminderKind
@@ -62,7 +63,7 @@ class SetReminder(Intent):
         reminder.warnings = checked_warnings(self.warnings)
         if edited:
             edited.cancelled_at = None
-            plans.change_plan(actor, edited, _in_old_rhythm(edited, plan), whole_from=plan.begun)
+            plans.change_plan(actor, edited, NewTimes(_in_old_rhythm(edited, plan), whole_from=plan.begun))
             return edited
         timing.begin(reminder, plan, actor.now)
         reminder.counted = plan.begun

@@ -9,9 +9,10 @@ from reminderd.actions import notes
 from reminderd.actions.checks import check_time, checked_nag, checked_text, checked_warnings, joined_part_way
 from reminderd.actions.creating import follows_user
 from reminderd.actions.intents import Intent, ReminderIntent
-from reminderd.core import limits, plans, record, series, timing
+from reminderd.core import limits, plans, record, series, timing, zones
 from reminderd.core.actor import Actor
 from reminderd.core.permissions import Action
+from reminderd.core.plans import NewTimes
 from reminderd.store import occurrences, reminders
 from reminderd.store.tables import OccurrenceState, PausedBy, Reminder
 from reminderd.text.language import Refusal
@@ -35,7 +36,7 @@ class Move(ReminderIntent):
         start = wall_time(self.start, times.zone) if times.rule and not times.is_elapsed else self.start
         check_time(actor, localize(start, times.zone))
         moved = Plan.of(times.moved(start))
-        plans.change_plan(actor, reminder, moved)
+        plans.change_plan(actor, reminder, NewTimes(moved))
         if not moved.rule:
             reminder.follows_user = follows_user(actor, reminder.chat, moved)
 
@@ -59,7 +60,7 @@ class Reschedule(ReminderIntent):
             plan = plan.in_zone(old.zone)
         elif reminder.user_id == actor.user.id:
             reminder.follows_user = follows_user(actor, reminder.chat, plan)
-        plans.change_plan(actor, reminder, plan, is_exact=self.is_exact)
+        plans.change_plan(actor, reminder, NewTimes(plan, is_exact=self.is_exact))
         if reminder.amounts and plan.stages != old.stages and any(stage.amount for stage in plan.stages):
             reminder.amounts = []  # They would overrule the new stages.
             _update_amounts(actor, reminder)
@@ -78,7 +79,9 @@ class ChooseNextTime(ReminderIntent):
         if course.next != self.instead_of or (was_answered_since or self.start) > self.start:
             raise Refusal("That question is no longer open.")
         check_time(actor, self.start)
-        plans.change_plan(actor, reminder, course.times.begun_at(self.start), chosen=True)
+        plans.change_plan(
+            actor, reminder, NewTimes(Plan.of(course.times.begun_at(self.start)), is_chosen=True)
+        )
 
 
 class KeepInZone(ReminderIntent):
@@ -88,7 +91,7 @@ class KeepInZone(ReminderIntent):
     zone: ZoneInfo
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
-        plans.change_zone(actor, reminder, self.zone)
+        zones.change_zone(actor, reminder, self.zone)
         reminder.follows_user = False
 
 
@@ -155,7 +158,7 @@ class SetAmount(ReminderIntent):
         if not 0 < len(amount := " ".join(self.amount.split())) <= AMOUNT_LENGTH:
             raise Refusal("An amount can have up to {n} characters.", n=AMOUNT_LENGTH)
         check_time(actor, start := max(self.start, actor.now))
-        plans.catch_up(actor, reminder)
+        live = plans.catch_up(actor, reminder)
         if next(timing.slots_after(reminder, start - timing.SECOND), None) is None:
             raise Refusal("That reminder has no more times.")
         zone = ZoneInfo(reminder.timezone)
@@ -166,6 +169,9 @@ class SetAmount(ReminderIntent):
             raise Refusal("A reminder can have up to {n} changes of amount ahead.", n=MOST_STAGES)
         later.append({"start": wall, "amount": amount})
         reminder.amounts = in_effect + sorted(later, key=lambda change: change["start"])
+        for occurrence in live if start == actor.now else ():
+            if occurrence.state == OccurrenceState.WAITING:
+                occurrence.amount = amount  # A snoozed dose is still to be taken.
         _update_amounts(actor, reminder)
 
 

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from reminderd.actions.checks import check_time
 from reminderd.actions.intents import Duplicate, Intent
-from reminderd.core import limits, plans
+from reminderd.core import limits, zones
 from reminderd.core.actor import Actor
 from reminderd.core.damage import set_aside_on_error
 from reminderd.store import reminders, trips
@@ -116,7 +116,7 @@ def _move_routines(actor: Actor, zone: ZoneInfo) -> None:
     for reminder in reminders.one_by_one(actor.session, following):
         if reminder.rule or was_assumed:
             with nullcontext() if actor.turn else _setting_aside(actor, reminder):
-                plans.change_zone(actor, reminder, zone, rings_late=not was_assumed)
+                zones.change_zone(actor, reminder, zone, rings_late=not was_assumed)
     actor.user.zone = zone.key
 
 

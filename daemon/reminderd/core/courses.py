@@ -27,7 +27,7 @@ class Course:
     @cached_property
     def next(self) -> datetime | None:
         """Its next time, even if that was skipped or done early."""
-        return replace(self.plan, skipped=frozenset()).after(self.through)
+        return self.plan.unskipped.after(self.through)
 
     @cached_property
     def used(self) -> int:
@@ -45,7 +45,7 @@ class Course:
     @cached_property
     def taken_out(self) -> list[datetime]:
         """The times ahead that were skipped, moved or done early."""
-        whole = replace(self.plan, skipped=frozenset())
+        whole = self.plan.unskipped
         return sorted(at for at in self.plan.skipped if at > self.through and whole.after(at - SECOND) == at)
 
     @cached_property
@@ -97,13 +97,18 @@ def first_allowed(times: Schedule, now: datetime, last_dose: datetime | None, ri
     return slot
 
 
-def in_zone(old: Course, zone: ZoneInfo, now: datetime, last_dose: datetime | None) -> Schedule:
+def in_zone(
+    old: Course, zone: ZoneInfo, now: datetime, last_dose: datetime | None, done_early: frozenset[datetime]
+) -> Schedule:
     """Returns its times on another zone's clock.
 
-    A series that is running may begin with an earlier one of them.
+    A series that is running may begin with an earlier one of them, but none goes ahead of a dose that
+    was done early.
     """
     times = old.times.in_zone(zone)
-    if not (last_dose and old.next and old.next - last_dose < 2 * gap_before(old.times, old.next)):
+    if not (last_dose and old.next) or old.next in done_early:
+        return times
+    if old.next - last_dose >= 2 * gap_before(old.times, old.next):
         return times
     while (earlier := times.previous(times.first)) and earlier > now:
         if earlier - last_dose < gap_before(times, earlier) / 2:
@@ -140,6 +145,12 @@ def counterpart(instant: datetime, old_zone: ZoneInfo, times: Schedule) -> datet
     return found if found >= times.first else None
 
 
+def counterparts(old: Course, times: Schedule) -> dict[datetime, datetime]:
+    """Maps each time that was skipped or done early to the new time that stands for it."""
+    one_for_each_new = {counterpart(at, old.plan.zone, times): at for at in old.taken_out}
+    return {at: new for new, at in one_for_each_new.items() if new}
+
+
 def carried_over(
     old: Course, times: Schedule, taken_out: frozenset[datetime], were_taken_out: int
 ) -> tuple[Plan, int]:
@@ -154,7 +165,7 @@ def carried_over(
     if not total or total - old.used > MOST_COUNTED:
         return plan, old.done
     if ratio != 1 or times.counts_from_done:
-        last = replace(old.plan, skipped=frozenset()).last or old.plan.first
+        last = old.plan.unskipped.last or old.plan.first
         last_day = max(_day(last, old.plan.zone), _day(times.first, times.zone))
         return plan.ending(day=last_day), old.done + were_taken_out - len(taken_out)
     count = max(0, total - old.used - were_taken_out)

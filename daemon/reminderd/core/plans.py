@@ -1,14 +1,13 @@
 """Changing when a reminder rings. A move, an edit, an undo and a change of zone all come through here."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
 
 from reminderd.core import courses, limits, record, series, states, timing
 from reminderd.core.actor import Actor
 from reminderd.core.courses import Course
 from reminderd.store import occurrences
-from reminderd.store.tables import Cause, Occurrence, OccurrenceState, PausedBy, Reminder
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
 from reminderd.when import routines
@@ -17,6 +16,25 @@ from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 
 TIMES_COMPARED = 8
+
+
+@dataclass(frozen=True)
+class NewTimes:
+    """What a change asks for. An end and stages that its plan does not give stay as they were."""
+
+    plan: Plan
+    # For an edit or an undo: the plan is the whole of it, as it stood after this many doses.
+    whole_from: int | None = None
+    # For a calendar: the plan alone gives the end and the times left out, besides those already answered.
+    is_exact: bool = False
+    # The user has picked its first time knowing the gap, so that time is kept.
+    is_chosen: bool = False
+    # If given, a time that has just passed may ring at once, for this cause.
+    late_cause: Cause | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        return self.whole_from is not None
 
 
 def course_of(reminder: Reminder) -> Course:
@@ -31,6 +49,14 @@ def answered_ahead(session: Session, reminder: Reminder) -> frozenset[datetime]:
     return skipped & {row.due_at for row in rows}
 
 
+def done_early(session: Session, reminder: Reminder) -> frozenset[datetime]:
+    """Returns the times to come that stand for a dose already taken. Its row keeps the time that it had."""
+    if not (skipped := timing.plan_of(reminder).skipped):
+        return skipped
+    rows = occurrences.due_between(session, reminder.id, reminder.fired_through, max(skipped))
+    return skipped - {row.due_at for row in rows if row.state != OccurrenceState.DONE}
+
+
 def catch_up(actor: Actor, reminder: Reminder) -> list[Occurrence]:
     """Puts on record the times that have come, before the plan changes. Returns the unfinished ones."""
     live = occurrences.live_of(actor.session, reminder)
@@ -39,53 +65,18 @@ def catch_up(actor: Actor, reminder: Reminder) -> list[Occurrence]:
     return [occurrence for occurrence in live if occurrence.state in occurrences.LIVE]
 
 
-def change_plan(
-    actor: Actor,
-    reminder: Reminder,
-    wanted: Schedule,
-    *,
-    whole_from: int | None = None,
-    rings_late: bool = False,
-    chosen: bool = False,
-    is_exact: bool = False,
-) -> None:
-    """Builds the future from new times and the record, so that no dose comes twice and none is dropped.
-
-    An end and stages that `wanted` does not give stay as they were. With `whole_from`, it is instead the
-    whole plan, as it stood after that many doses. With `rings_late`, a time of it that has just passed may
-    ring at once. If the user has `chosen` its first time knowing the gap, that time is kept. If `wanted`
-    `is_exact`, it alone gives the end and the times left out, besides those that the user has answered.
-    """
+def change_plan(actor: Actor, reminder: Reminder, new: NewTimes) -> None:
+    """Builds the future from new times and the record, so that no dose comes twice and none is dropped."""
     live = catch_up(actor, reminder)
-    if reminder.rule and wanted.rule:
-        _carry_on(actor, reminder, Plan.of(wanted), live, whole_from, rings_late, chosen, is_exact)
+    if reminder.rule and new.plan.rule:
+        _carry_on(actor, reminder, new, live)
     else:
         for occurrence in () if reminder.rule else live:
             states.pass_over(occurrence, Cause.MOVED)
-        timing.begin(reminder, wanted, actor.now)
-        reminder.counted, reminder.skips, reminder.made_up = Plan.of(wanted).begun, [], []
+        timing.begin(reminder, new.plan, actor.now)
+        reminder.counted, reminder.skips, reminder.made_up = new.plan.begun, [], []
     reminder.problem = None
     timing.refresh(actor.session, reminder)
-
-
-def change_zone(actor: Actor, reminder: Reminder, zone: ZoneInfo, *, rings_late: bool = True) -> None:
-    """Keeps its times on the clock, in another zone."""
-    catch_up(actor, reminder)
-    old = course_of(reminder)
-    if reminder.paused_until and reminder.rule:
-        reminder.paused_until = localize(wall_time(reminder.paused_until, old.plan.zone), zone)
-    if old.next is None or old.plan.zone == zone:
-        timing.refresh(actor.session, reminder)
-    elif not reminder.rule:
-        change_plan(actor, reminder, old.plan.in_zone(zone))
-    elif old.times.is_elapsed:
-        timing.store_plan(reminder, _elapsed_in(old.plan, zone))
-        timing.refresh(actor.session, reminder)
-    else:
-        now = max(actor.now, old.through)
-        last = record.last_dose(actor.session, reminder, now, or_rung=True)
-        times = courses.in_zone(old, zone, now, last)
-        change_plan(actor, reminder, times, rings_late=rings_late or last is not None)
 
 
 def restart(actor: Actor, reminder: Reminder, times: Schedule) -> None:
@@ -102,126 +93,76 @@ def restart(actor: Actor, reminder: Reminder, times: Schedule) -> None:
     timing.begin(reminder, replace(times, skipped=frozenset(taken_out)), actor.now)
 
 
-def preview_zone(old: Course, zone: ZoneInfo, at: datetime, last_dose: datetime | None) -> Course:
-    """Returns what `change_zone` would make of a series at a later instant."""
-    if old.next is None:
-        return old
-    if old.times.is_elapsed:
-        return replace(old, plan=_elapsed_in(old.plan, zone))
-    times = courses.in_zone(old, zone, at, last_dose)
-    old, times = courses.resumed(old, times.begun_at(courses.first_allowed(times, at, last_dose, True)))
-    plan, counted = courses.carried_over(
-        old, times, frozenset(_counterparts(old, times).values()), len(old.taken_out)
-    )
-    return Course(routines.aligned(plan, old.plan), counted, plan.first - timing.SECOND)
-
-
-def follow_clock_back(session: Session, reminder: Reminder, now: datetime, rings_again: bool) -> None:
-    """Owes again the unanswered times that lie ahead after the clock was set back.
-
-    Those that rang are owed only if `rings_again`.
-    """
-    ahead = occurrences.due_between(session, reminder.id, now, reminder.fired_through)
-    kept, paused = set(), []
-    for row in ahead:
-        is_settled = row.sent_at or row.state in (OccurrenceState.SENDING, OccurrenceState.SKIPPED)
-        if row.state == OccurrenceState.DONE or row.answered_at or (is_settled and not rings_again):
-            kept.add(row.due_at)
-        else:
-            paused += (
-                [row.due_at] if (row.state, row.cause) == (OccurrenceState.SKIPPED, Cause.PAUSED) else []
-            )
-            occurrences.remove(session, row)
-    for row in occurrences.around(session, reminder.id, now):
-        if row.state == OccurrenceState.MISSED and row.ring_at and row.ring_at > now:
-            states.wait_again(row)
-    if rings_again or len(kept) < len(ahead):
-        plan = timing.plan_of(reminder)
-        timing.store_plan(reminder, replace(plan, skipped=plan.skipped | kept))
-        reminder.fired_through = reminder.warned_through = now
-    if paused and not reminder.paused_by:
-        _pause_again(reminder, paused)
-    timing.refresh(session, reminder)
-
-
-def _pause_again(reminder: Reminder, paused: list[datetime]) -> None:
-    """Restores a pause that ended by a wrong clock, over the times that it had covered."""
-    plan, silences = timing.plan_of(reminder), timing.silences(reminder)
-    if covered := [at for at in paused if not any(start <= at < end for start, end, _ in silences)]:
-        day_ends = localize(courses.midnight(covered[-1], plan.zone) + courses.DAY, plan.zone)
-        reminder.paused_by = PausedBy.USER
-        reminder.paused_until = min(plan.after(covered[-1]) or day_ends, day_ends)
-
-
-def _carry_on(
-    actor: Actor,
-    reminder: Reminder,
-    wanted: Plan,
-    live: list[Occurrence],
-    whole_from: int | None,
-    rings_late: bool,
-    chosen: bool,
-    is_exact: bool,
-) -> None:
-    if is_exact:
+def _carry_on(actor: Actor, reminder: Reminder, new: NewTimes, live: list[Occurrence]) -> None:
+    """Carries a series over to new times."""
+    if new.is_exact:
         reminder.exceptions = sorted(at.isoformat() for at in answered_ahead(actor.session, reminder))
     old, now = course_of(reminder), max(actor.now, reminder.fired_through + timing.SECOND)
-    source = old if whole_from is None else courses.restated(old, wanted, whole_from)
-    is_carried = whole_from is not None or (not is_exact and old.is_restated_by(wanted))
-    times = wanted.endless if whole_from is None else source.times
-    times = times if chosen else _from_first_silenced(reminder, old, times, now)
-    is_travel = times.zone != old.plan.zone
-    is_as_before = old.next and _coming_times(times, now) == _coming_times(old.times, now)
+    whole = None if new.whole_from is None else courses.restated(old, new.plan, new.whole_from)
+    keeps_end = new.is_whole or (not new.is_exact and old.is_restated_by(new.plan))
     pending = next((row for row in reversed(live) if row.due_at <= old.through), None)
-    # An edit or an undo does not ask to be rung again, so a ring with no answer may have been taken.
-    is_open = pending and pending.state != OccurrenceState.WAITING
-    ring_counts = is_travel or bool(is_open and whole_from is not None)
-    last = record.last_dose(actor.session, reminder, now, or_rung=ring_counts)
-    start = (
-        times.first
-        if chosen
-        else courses.first_allowed(
-            times, now, None if is_as_before else last, rings_late and not is_as_before
-        )
-    )
 
-    stands_for = pending.due_at if pending else start
-    is_claimed = start in _counterparts(old, times.begun_at(start)).values()  # As by a skip, which stays.
-    may_take_it = not (ring_counts or is_as_before or chosen or is_claimed)
-    if pending and may_take_it and _is_same_dose(pending, times, start):
+    times = whole.times if whole else new.plan.endless
+    if new.is_chosen:
+        start, is_for_pending = times.first, False
+    else:
+        times = _from_first_silenced(reminder, old, times, now)
+        start, is_for_pending = _first_time(actor.session, reminder, old, new, times, pending, now)
+    pending_at = pending.due_at if pending else start
+    if pending and is_for_pending:
         states.put_off(pending, start, actor.user.id, actor.now)
-        stands_for, start = start, times.after(start) or start
-    elif is_carried and whole_from is None and old.next is None:
+        pending_at, start = start, times.after(start) or start
+    elif keeps_end and not whole and old.next is None:
         raise Refusal("That series has no times left to move. Set a new one.")
     times = times.begun_at(start)
-    if (source.plan.stages if is_carried else not wanted.stages) and not chosen:
+    if not new.is_chosen and ((whole or old).plan.stages if keeps_end else not new.plan.stages):
         old, times = courses.resumed(old, times)
-        source = old if whole_from is None else source
 
-    old = _merge_skips(actor, reminder, old, times)
-    counterparts = _counterparts(old, times)
-    taken_out = frozenset(counterparts.values()) | (wanted.skipped if is_exact else frozenset())
-    if not is_carried:
-        plan, counted = courses.with_new_end(old, wanted, times)
-        plan, reminder.made_up = replace(plan, skipped=taken_out), []
-    else:
+    source, old = whole or old, _merge_skips(actor, reminder, old, times)
+    counterparts = courses.counterparts(old, times)
+    taken_out = frozenset(counterparts.values()) | (new.plan.skipped if new.is_exact else frozenset())
+    if keeps_end:
         plan, counted = courses.carried_over(source, times, taken_out, len(old.taken_out))
-    plan = routines.aligned(plan, wanted if wanted.stages else old.plan)
-    timing.begin(reminder, plan if is_carried else plan.validated(), actor.now)
+    else:
+        plan, counted = courses.with_new_end(old, new.plan, times)
+        plan, reminder.made_up = replace(plan, skipped=taken_out), []
+    plan = routines.aligned(plan, new.plan if new.plan.stages else old.plan)
+    timing.begin(reminder, plan if keeps_end else plan.validated(), actor.now)
     reminder.counted = counted
+
     if pending and pending.state == OccurrenceState.WAITING:
-        is_new = not is_carried and wanted.stages != old.plan.stages
-        is_given = wanted.stages and (is_new or (routines.period_days(plan) and not reminder.amounts))
-        given = routines.amount_before(plan, stands_for) if is_given else None
+        has_new_stages = not keeps_end and new.plan.stages != old.plan.stages
+        goes_by_time = routines.period_days(plan) and not reminder.amounts
+        is_given = new.plan.stages and (has_new_stages or goes_by_time)
+        given = routines.amount_before(plan, pending_at) if is_given else None
         pending.amount = given or series.amount_now(reminder, plan, pending, actor.now)
     _follow_counterparts(actor, reminder, old, counterparts)
-    if rings_late and timing.next_slot(reminder) == start < now:
+    if new.late_cause and timing.next_slot(reminder) == start < now:
         series.catch_up(actor.session, reminder, live, now)
-        live[-1].cause = live[-1].cause or Cause.ZONE
+        live[-1].cause = live[-1].cause or new.late_cause
 
 
-def _elapsed_in(plan: Plan, zone: ZoneInfo) -> Plan:
-    return replace(plan, start=plan.first).in_zone(zone)
+def _first_time(
+    session: Session,
+    reminder: Reminder,
+    old: Course,
+    new: NewTimes,
+    times: Schedule,
+    pending: Occurrence | None,
+    now: datetime,
+) -> tuple[datetime, bool]:
+    """Returns the first of the new times that may ring, and whether the unanswered dose takes it."""
+    if old.next and _coming_times(times, now) == _coming_times(old.times, now):
+        return courses.first_allowed(times, now, None, False), False
+    # A new zone, an edit or an undo does not ask to be rung again, and an unanswered dose may be taken.
+    has_rung = pending is not None and pending.state != OccurrenceState.WAITING
+    ring_counts = times.zone != old.plan.zone or (has_rung and new.is_whole)
+    last = record.last_dose(session, reminder, now, or_rung=ring_counts)
+    start = courses.first_allowed(times, now, last, new.late_cause is not None)
+    if not pending or ring_counts:
+        return start, False
+    is_claimed = start in courses.counterparts(old, times.begun_at(start)).values()  # As by a skip.
+    return start, not is_claimed and _is_same_dose(pending, times, start)
 
 
 def _from_first_silenced(reminder: Reminder, old: Course, times: Schedule, now: datetime) -> Schedule:
@@ -266,12 +207,6 @@ def _merge_skips(actor: Actor, reminder: Reminder, old: Course, times: Schedule)
     return replace(old, plan=replace(old.plan, skipped=old.plan.skipped - merged))
 
 
-def _counterparts(old: Course, times: Schedule) -> dict[datetime, datetime]:
-    """Maps each time that was skipped or done early to the new time that stands for it."""
-    one_for_each_new = {courses.counterpart(at, old.plan.zone, times): at for at in old.taken_out}
-    return {at: new for new, at in one_for_each_new.items() if new}
-
-
 def _follow_counterparts(
     actor: Actor, reminder: Reminder, old: Course, counterparts: dict[datetime, datetime]
 ) -> None:
@@ -283,3 +218,4 @@ def _follow_counterparts(
         if row.due_at in counterparts and row.state != OccurrenceState.DONE and not row.sent_at:
             row.due_at = counterparts[row.due_at]
             row.number = reminder.counted + plan.position(row.due_at) if plan.total else row.number
+            row.amount = series.amount_at(reminder, plan, row.due_at)

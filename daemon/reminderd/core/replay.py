@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from reminderd.core import plans, series, states, timing
+from reminderd.core import plans, series, states, timing, zones
 from reminderd.core.actor import Actor
+from reminderd.core.plans import NewTimes
 from reminderd.store import journal, occurrences, reminders, steps
 from reminderd.store.journal import Change
 from reminderd.store.shapes import Json
@@ -58,7 +59,7 @@ def _follow_zone(actor: Actor) -> None:
     following = reminders.ids_of_user(actor.session, actor.user.id, follows_user=True)
     for reminder in reminders.one_by_one(actor.session, following):
         if reminder.rule and reminder.timezone != actor.zone.key:
-            plans.change_zone(actor, reminder, actor.zone)
+            zones.change_zone(actor, reminder, actor.zone)
 
 
 def _has_other_plan(session: Session, change: Change) -> bool:
@@ -80,9 +81,9 @@ def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
     reminder = reminders.get(actor.session, reminder_id) if reminder_id else None
     if reminder:
         _record_paused_times(actor, reminder)
-    running = (
-        journal.read_fields(reminder, PLAN) if reminder and _has_run_on(actor, reminder, changes) else None
-    )
+    has_run_on = reminder and _has_run_on(actor, reminder, changes)
+    is_overdue = reminder and not has_run_on and _is_overdue(reminder, changes, actor.now)
+    running = journal.read_fields(reminder, PLAN) if reminder and (has_run_on or is_overdue) else None
     # A reminder is added before its occurrences, and removed after them.
     for change in sorted(changes, key=lambda change: (change.table == "reminders") == (change.after is None)):
         if not (running and _is_on_record(change, actor.now)):
@@ -93,8 +94,9 @@ def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
         # The old plan comes back as any new one would, or its next time could repeat a dose.
         earlier, counted = timing.plan_of(reminder), reminder.counted
         journal.write_fields(reminder, running)
-        rings_late = plans.course_of(reminder).is_jumped_over(earlier.zone, actor.now)
-        plans.change_plan(actor, reminder, earlier, whole_from=counted, rings_late=rings_late)
+        is_jumped_over = plans.course_of(reminder).is_jumped_over(earlier.zone, actor.now)
+        late_cause = Cause.ZONE if is_jumped_over else Cause.UNDONE if is_overdue else None
+        plans.change_plan(actor, reminder, NewTimes(earlier, whole_from=counted, late_cause=late_cause))
     _record_paused_times(actor, reminder)
     is_stopped = reminder.paused_by or reminder.cancelled_at
     (series.hold_back if is_stopped else timing.refresh)(actor.session, reminder)
@@ -108,12 +110,9 @@ def _record_paused_times(actor: Actor, reminder: Reminder) -> None:
 
 def _has_run_on(actor: Actor, reminder: Reminder, changes: list[Change]) -> bool:
     """Returns whether these changes shift a series that has rung or been answered under its new times."""
-    own = next((change for change in changes if change.table == "reminders"), None)
-    if not (own and own.before and own.after and _changes_times(own.before, own.after)):
+    if not (shift := _shift_of_series(reminder, changes)):
         return False
-    if not (reminder.rule and own.after.get("rule", reminder.rule)):
-        return False
-    since = datetime.fromisoformat(own.before.get("warned_through") or reminder.warned_through.isoformat())
+    since = datetime.fromisoformat(shift[0].get("warned_through") or reminder.warned_through.isoformat())
     touched = {change.row_id for change in changes if change.table == "occurrences"}
     rows = occurrences.around(actor.session, reminder.id, actor.now)
     answered = any(row.answered_at and row.answered_at > since and row.id not in touched for row in rows)
@@ -121,10 +120,24 @@ def _has_run_on(actor: Actor, reminder: Reminder, changes: list[Change]) -> bool
     return answered or has_rung or timing.plan_of(reminder).first <= reminder.fired_through
 
 
-def _changes_times(before: Json, after: Json) -> bool:
-    """Returns whether a change moves a series' times. A new end alone does not."""
-    old, new = (re.sub(r";(COUNT|UNTIL)=\w+", "", fields.get("rule") or "") for fields in (before, after))
-    return old != new or bool(after.keys() & {"anchor", "timezone"})
+def _is_overdue(reminder: Reminder, changes: list[Change], now: datetime) -> bool:
+    """Returns whether these changes shift a series back to a next time that has passed meanwhile."""
+    if not (shift := _shift_of_series(reminder, changes)):
+        return False
+    earlier = Reminder()
+    journal.write_fields(earlier, journal.read_fields(reminder, PLAN) | shift[1])
+    slot = plans.course_of(earlier).next
+    return slot is not None and slot < now - timing.GRACE
+
+
+def _shift_of_series(reminder: Reminder, changes: list[Change]) -> tuple[Json, Json] | None:
+    """Returns a series' fields before and after these changes, if they move its times. A new end does not."""
+    own = next((change for change in changes if change.table == "reminders"), None)
+    if not (own and own.before and own.after and reminder.rule and own.after.get("rule", reminder.rule)):
+        return None
+    fields = own.before, own.after
+    old, new = (re.sub(r";(COUNT|UNTIL)=\w+", "", side.get("rule") or "") for side in fields)
+    return fields if old != new or own.after.keys() & {"anchor", "timezone"} else None
 
 
 def _is_on_record(change: Change, now: datetime) -> bool:

@@ -29,9 +29,9 @@ def amount_at(reminder: Reminder, plan: Plan, slot: datetime, position: int | No
 
 
 def amount_now(reminder: Reminder, plan: Plan, row: Occurrence, now: datetime) -> str | None:
-    """Returns the amount of a dose that is still to ring, with any change made since it was due."""
+    """Returns the amount of a dose that is still to ring. One dated after it was due does not apply."""
     if dated := _dated_amount(reminder, plan, max(row.due_at, now)):
-        return dated
+        return dated if row.due_at >= now else row.amount
     if not plan.stages or row.due_at >= plan.first:
         return amount_at(reminder, plan, row.due_at)
     return row.amount if any(stage.amount for stage in plan.stages) else amount_in(reminder.text)
@@ -154,7 +154,7 @@ def _position(plan: Plan, slot: datetime) -> int:
 
 def _latest_slots(plan: Plan, after: datetime, until: datetime) -> Iterator[tuple[datetime, int]]:
     """Yields the times in (after, until] that get a row, latest first, each with its position."""
-    whole = replace(plan, skipped=frozenset()) if plan.skipped else plan
+    whole = plan.unskipped
     first, slot, rows = whole.after(after), whole.latest(until), 0
     position = _position(plan, slot) if slot else 0
     while first and slot and slot >= first and rows < MOST_ROWS_FOR_A_GAP:

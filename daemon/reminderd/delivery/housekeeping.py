@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
-from reminderd.core import alerts, plans, replay, supply, timing
+from reminderd.core import alerts, clock_back, replay, supply, timing
 from reminderd.core.damage import set_aside_on_error
 from reminderd.settings import Settings
 from reminderd.store import outbox, pruning, reminders, steps, stocks, upkeep
@@ -34,7 +34,7 @@ async def follow_clock_back(database: Database, settings: Settings, was: datetim
     if was - now > CLOCK_WAS_WRONG:
         await database.write(partial(replay.rewind_trips, now=now))
     if was - now > timing.GRACE:
-        rewind = partial(plans.follow_clock_back, now=now, rings_again=was - now > CLOCK_WAS_WRONG)
+        rewind = partial(clock_back.follow_clock_back, now=now, rings_again=was - now > CLOCK_WAS_WRONG)
         await _adjust_all(database, settings, partial(reminders.ids_fired_beyond, instant=now), rewind, now)
 
 

@@ -85,7 +85,7 @@ def incidents(session: Session) -> list[str]:
 
 def delays(session: Session, since: datetime) -> list[timedelta]:
     """Returns how late each ring was sent, shortest first. Those that a user put off are left out."""
-    chosen = func.coalesce(Occurrence.cause, "").in_([Cause.MOVED, Cause.PAUSED, Cause.HELD])
+    chosen = func.coalesce(Occurrence.cause, "").in_([Cause.MOVED, Cause.PAUSED, Cause.HELD, Cause.UNDONE])
     query = select(Occurrence.sent_at, Occurrence.due_at).where(Occurrence.sent_at >= since, ~chosen)
     return sorted(sent - due for sent, due in session.execute(query) if sent)
 

@@ -96,6 +96,7 @@ class Cause(StrEnum):
     PAUSED = "paused"
     SKIPPED = "in a skipped range"
     ZONE = "the time zone changed"
+    UNDONE = "a change was undone"
     HELD = "held by the user"
     DOWNTIME = "daemon down"
 

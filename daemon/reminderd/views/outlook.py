@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from reminderd.actions import travel
 from reminderd.actions.notes import title_of
-from reminderd.core import doses, plans, record, series, timing
+from reminderd.core import doses, plans, record, series, timing, zones
 from reminderd.core.actor import Actor
 from reminderd.core.courses import Course
 from reminderd.core.messages import shorten
@@ -51,8 +51,12 @@ def _course_in_each_zone(
         yield course, zone, at
         rang = timing.last_ring(reminder, course.plan, at - timing.SECOND)
         last, zone = rang if rang and rang > course.through else last, new_zone
-        course = plans.preview_zone(
-            replace(course, through=max(course.through, at - timing.SECOND)), zone, at, last
+        course = zones.preview_zone(
+            replace(course, through=max(course.through, at - timing.SECOND)),
+            zone,
+            at,
+            last,
+            plans.done_early(actor.session, reminder),
         )
     yield course, zone, None
 
