@@ -382,3 +382,12 @@ def test_a_skip_that_passes_to_another_dose_takes_its_amount(bot):
     choose(bot, bot.say("move the pills to 1pm"), "All")
     (skipped,) = bot.rows(Occurrence)
     assert (skipped.amount, amounts(bot.wait(days=2))) == ("5mg", [3])
+
+
+@pytest.mark.parametrize(("undone_at", "left"), [("2026-03-12 09:00", 2), ("2026-03-14 07:30", 0)])
+def test_an_undone_move_adds_no_dose_to_a_course_that_ends_on_a_date(bot, undone_at, left):
+    bot.say("pills every day at 8am until March 14")
+    choose(bot, receipt := bot.say("move the pills to 7am"), "All")
+    bot.wait(undone_at)
+    bot.press(receipt, "Undo")
+    assert len(rings(bot.wait(days=7))) == left

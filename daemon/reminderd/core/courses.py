@@ -200,7 +200,7 @@ def restated(old: Course, whole: Plan, counted: int) -> Course:
     """Returns a plan that is given from its beginning, as in an edit, as far on as the old one has got."""
     if old.done <= counted:
         return Course(whole, counted, whole.first - SECOND)
-    passed = round((old.done - counted) * _ratio(old, whole.endless, always=True))
+    passed = _passed(old, whole, counted)
     plan = replace(whole, skipped=frozenset(), begun=whole.begun + passed if whole.stages else 0)
     if plan.stages and (stage_rule := plan.stages[plan.stage_index(1)].rule):
         plan = replace(
@@ -211,6 +211,22 @@ def restated(old: Course, whole: Plan, counted: int) -> Course:
             return Course(plan.ending(count=1), old.done - 1, plan.first)
         plan = plan.ending(count=left)
     return Course(plan, old.done, plan.first - SECOND)
+
+
+def caught_up(old: Course, earlier: Plan, counted: int) -> tuple[Plan, int]:
+    """Returns an earlier plan that ends on a date, without the doses that have come since."""
+    if not ("UNTIL" in earlier.parts and earlier.total and old.done > counted):
+        return earlier, counted
+    passed = _passed(old, earlier, counted)
+    if passed >= earlier.total:
+        return earlier.ending(count=earlier.total), counted
+    *_, slot = earlier.unskipped.upcoming(earlier.first - SECOND, passed + 1)
+    return earlier.continued(slot), old.done
+
+
+def _passed(old: Course, whole: Plan, counted: int) -> int:
+    """Returns how many of a plan's times stand for the doses that have come since there were `counted`."""
+    return round((old.done - counted) * _ratio(old, whole.endless, always=True))
 
 
 def _end(plan: Plan) -> dict[str, str]:

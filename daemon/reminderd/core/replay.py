@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from reminderd.core import plans, series, states, timing, zones
+from reminderd.core import courses, plans, series, states, timing, zones
 from reminderd.core.actor import Actor
 from reminderd.core.plans import NewTimes
 from reminderd.store import journal, occurrences, reminders, steps
@@ -94,7 +94,9 @@ def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
         # The old plan comes back as any new one would, or its next time could repeat a dose.
         earlier, counted = timing.plan_of(reminder), reminder.counted
         journal.write_fields(reminder, running)
-        is_jumped_over = plans.course_of(reminder).is_jumped_over(earlier.zone, actor.now)
+        course = plans.course_of(reminder)
+        earlier, counted = courses.caught_up(course, earlier, counted)
+        is_jumped_over = course.is_jumped_over(earlier.zone, actor.now)
         late_cause = Cause.ZONE if is_jumped_over else Cause.UNDONE if is_overdue else None
         plans.change_plan(actor, reminder, NewTimes(earlier, whole_from=counted, late_cause=late_cause))
     _record_paused_times(actor, reminder)
