@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from reminderd.when.grammar.guesses import is_guess
 from reminderd.when.grammar.parser import complete, read_duration, read_request, read_time
 from reminderd.when.grammar.results import Context, DayTimes, Question, Reason, Request
 
@@ -267,6 +268,11 @@ def test_the_users_own_default_times_apply():
         ("set a daily reminder for 8pm to journal", "FREQ=DAILY"),
         ("pills at 8am and 8pm daily for 7 days", "FREQ=DAILY;BYHOUR=8,20;BYMINUTE=0;COUNT=14"),
         ("pills every day until may 20", "FREQ=DAILY;UNTIL=20270520T235959"),
+        ("pills every day through june 20", "FREQ=DAILY;UNTIL=20270620T235959"),
+        ("pills every day through june", "FREQ=DAILY;UNTIL=20270630T235959"),
+        ("pills every day through next month", "FREQ=DAILY;UNTIL=20270630T235959"),
+        ("pills every day through next week", "FREQ=DAILY;UNTIL=20270523T235959"),
+        ("pills every day from friday through next week", "FREQ=DAILY;UNTIL=20270523T235959"),
         ("pills daily for 900 weeks", "FREQ=DAILY;UNTIL=20440811T085959"),
         ("water the fern 5 days after I last did it", "FREQ=DAILY;INTERVAL=5;X-FROM=DONE"),
         (
@@ -442,3 +448,17 @@ def test_a_date_of_birth_is_offered_as_a_yearly_repeat():
 def test_initials_mean_the_users_own_zone_where_it_has_them(home, initials, meant):
     request = read_request(f"ring Ada on friday at 9am {initials}", replace(CONTEXT, zone=ZoneInfo(home)))
     assert (request.task, request.schedules[0].zone.key) == ("ring Ada", meant)
+
+
+WITH_BEDTIME = replace(CONTEXT, times=DayTimes(bedtime=time(22, 30)))
+
+
+@pytest.mark.parametrize("task", ["confirm the 5pm BST call", 'buy "Stories at Bedtime"'])
+def test_a_task_keeps_the_users_own_terms_as_they_were_typed(task):
+    assert read_request(f"remind me tomorrow at 9am to {task}", WITH_BEDTIME).task == task
+    assert complete(f"remind me to {task}", "tomorrow at 9am", WITH_BEDTIME).task == task
+
+
+def test_a_stage_at_bedtime_is_no_guess_once_bedtime_is_known():
+    taper = "prednisolone daily 10mg at 8am for 3 days, then 5mg at bedtime for 3 days"
+    assert not is_guess(taper, WITH_BEDTIME)

@@ -98,6 +98,7 @@ def test_a_taper_is_one_plan_however_it_is_put(text):
         ("20mg, down by 7.5mg a week to 10mg then stop", "03-11 20mg, 03-18 12.5mg, 03-25 10mg", 21),
         ("10mg, tapering by 5mg every 3 days until stopped", "03-11 10mg, 03-14 5mg", 6),
         ("3 tablets, one less each day", "03-11 3 tablets, 03-12 2 tablets, 03-13 1 tablet", 3),
+        ("2 patches, down by 1 patch every 3 days", "03-11 2 patches, 03-14 1 patch", 6),
         ("25mg, up by 25mg every 2 weeks to 75mg", "03-11 25mg, 03-25 50mg, 04-08 75mg", None),
         (
             "30mg for 2 weeks then reduce by 10mg weekly to 20mg, then by 5mg every 2 days to 10mg",

@@ -211,6 +211,7 @@ def test_quiet_hours_run_through_the_night_unless_they_say_otherwise(text, clock
         ("9am and 9pm", "09:00 21:00"),
         ("8, 2pm and 8:30pm", "08:00 14:00 20:30"),
         ("morning and evening", "09:00 18:00"),
+        ("8am and quarter to 12am", "08:00 23:45"),
         ("9am", ""),
         ("9pm and 8", ""),
         ("9am and 9pm tomorrow", ""),

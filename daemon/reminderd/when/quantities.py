@@ -20,11 +20,7 @@ class Quantity(NamedTuple):
     def __str__(self) -> str:
         if not self.unit:
             return {0.25: "¼", 0.5: "½", 0.75: "¾"}.get(self.number) or plain(self.number)
-        if not re.fullmatch(f"{amounts.FORM}|units?", self.unit, re.IGNORECASE):
-            return f"{plain(self.number)} {self.unit}"
-        one = re.sub("(?<=ch)es$|s$", "", self.unit)
-        many = f"{one}es" if one.endswith("ch") else f"{one}s"
-        return f"{plain(self.number)} {many if self.number > 1 else one}"
+        return f"{plain(self.number)} {unit_for(self.number, self.unit)}"
 
     @property
     def is_counted(self) -> bool:
@@ -40,12 +36,22 @@ def plain(number: float) -> str:
     return f"{number:.3f}".rstrip("0").rstrip(".")
 
 
+def unit_for(number: float, unit: str) -> str:
+    """Gives the unit as it is written after a number: 1 tablet and 2 patches, but 2 mg."""
+    if not re.fullmatch(f"{amounts.FORM}|units?", unit, re.IGNORECASE):
+        return unit
+    one = re.sub("(?<=ch)es$|s$", "", unit)
+    many = f"{one}es" if one.endswith("ch") else f"{one}s"
+    return many if number > 1 else one
+
+
 def number_of(words: str) -> float | None:
     """Reads "2", "1.5", "one and a half" or "half a". A range, such as "1-2", counts as its upper end."""
     words = words.casefold().strip()
     if not NUMBER.fullmatch(words):
         return None
-    if decimal := re.fullmatch(r"(\d+)[.,](\d+)", words):
+    words = words.replace(" 000", "000")
+    if decimal := re.fullmatch(r"(\d*)[.,](\d+)", words):
         is_thousands = "," in words and len(decimal[2]) == 3 and int(decimal[1]) > 0
         return float(("" if is_thousands else ".").join(decimal.groups()))
     part = next((value for name, value in FRACTIONS.items() if re.search(name, words)), 0.0)

@@ -81,7 +81,8 @@ def second_opinion(scope: Scope, since_entry: int) -> Difference | None:
     if replacing:
         as_stored = Request(text, tuple(map(timing.plan_of, stored)))
         claudes = _choice(actor, as_stored, replacing, [_set_again(actor, row) for row in stored])
-    objection = None if is_guess(turn.text) else _objection(actor, ours, theirs, agreed.index(False))
+    guessed = is_guess(turn.text, actor.context)
+    objection = None if guessed else _objection(actor, ours, theirs, agreed.index(False))
     return Difference(grammars, claudes, objection)
 
 

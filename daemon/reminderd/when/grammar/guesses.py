@@ -4,14 +4,16 @@ import re
 
 from reminderd.when.grammar import words
 from reminderd.when.grammar.outlines import split_plan
+from reminderd.when.grammar.own_terms import spell_out
+from reminderd.when.grammar.results import Context
 from reminderd.when.grammar.splitting import split_message
 
 LENGTH = re.compile(rf"(?:\d ?|\b)(?:{words.UNIT})\b")
 
 
-def is_guess(text: str) -> bool:
+def is_guess(text: str, context: Context) -> bool:
     """Tells whether a request that was read has a default time, a bare hour, or time words in its task."""
-    rest, planned = split_plan(text)
+    rest, planned = split_plan(spell_out(text, context))
     message = split_message(rest, repeats=bool(planned.outline))
     if message.kept or message.doubtful or LENGTH.search(message.task().casefold()):
         return True

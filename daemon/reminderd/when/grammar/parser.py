@@ -17,10 +17,10 @@ from reminderd.when.grammar.bare_times import (
     with_plan,
 )
 from reminderd.when.grammar.daily_times import times_wanted, with_times
-from reminderd.when.grammar.moments import on_date, times_of_day
+from reminderd.when.grammar.moments import ONE_DAY, on_date, times_of_day
 from reminderd.when.grammar.outcomes import choices_from, request_or_question
 from reminderd.when.grammar.outlines import split_plan
-from reminderd.when.grammar.own_terms import spell_out
+from reminderd.when.grammar.own_terms import as_typed, spell_out
 from reminderd.when.grammar.parts import (
     DAY,
     PERIOD,
@@ -48,8 +48,13 @@ ONE_UNIT = re.compile(rf"(?:for )?(?:the )?(?=\w{{3}})({words.UNIT})(?<!s)")
 
 def read_request(text: str, context: Context) -> Request | Question | None:
     """Reads a message that asks for a reminder. None if it asks for none and holds no time."""
+    reading = _read_request(spell_out(text, context), context)
+    return reading and as_typed(reading, text, context)
+
+
+def _read_request(text: str, context: Context) -> Request | Question | None:
     try:
-        rest, planned = split_plan(spell_out(text, context))
+        rest, planned = split_plan(text)
         message = split_message(rest, repeats=bool(planned.outline))
     except BadPlan as fault:
         return Question(Reason.BAD_PLAN, task_in(fault.task), detail=fault.detail)
@@ -173,23 +178,28 @@ def read_clocks(text: str, context: Context) -> tuple[time, ...] | None:
     """Reads two or more times of day and nothing else. They are returned from the earliest on."""
     with suppress(Unsettled):
         if (parts := bare_time(text)) and parts.filled() <= {"clocks", "day_parts"}:
-            clocks = {(datetime.min + offset).time() for offset in times_of_day(parts, context)}
+            clocks = {(datetime.min + offset % ONE_DAY).time() for offset in times_of_day(parts, context)}
             return tuple(sorted(clocks)) if len(clocks) > 1 else None
     return None
 
 
 def complete(original: str, answer: str, context: Context) -> Request | Question | None:
     """Joins a bare time to the message that was asked about. None if the answer is anything else."""
+    reading = _complete(spell_out(original, context), spell_out(answer, context), context)
+    return reading and as_typed(reading, original, context)
+
+
+def _complete(original: str, answer: str, context: Context) -> Request | Question | None:
     planned, fault = Parts(), None
     try:
-        original, planned = split_plan(spell_out(original, context))
+        original, planned = split_plan(original)
         message = split_message(original, repeats=bool(planned.outline))
     except BadPlan as bad:
         message, fault = split_or_whole(bad.task), bad
     except Unsettled:
         message = SplitText(*fold(original))
     try:
-        if (new := bare_plan(spell_out(answer, context))) is None:
+        if (new := bare_plan(answer)) is None:
             return None
         if fault and not new.outline:
             raise fault

@@ -140,6 +140,8 @@ def _first_and_last(parts: Parts, today: date, latest: date) -> tuple[date, date
         return saturday, saturday + ONE_DAY
     if slots & {"weekdays", "monthdays", "days_ahead"}:
         day = day_of(parts, since, today_counts=True)
+        if day > latest and slots == {"monthdays"}:  # Last month had no 31st.
+            day = day_of(parts, latest + relativedelta(months=-2, day=1))
         return day, day
     return period_of(parts, since)
 

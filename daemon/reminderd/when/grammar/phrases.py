@@ -333,14 +333,21 @@ bound = merged(
     | maybe("in") + named_month
 )
 last_day = bound_day | merged(clocks(sure_clock | with_colon | any_hour + closed) + Opt(near_day))
+# "Through next week" lasts to its Sunday, but "until next week" only to its Monday.
+through_period = word("through|thru") + (
+    fills(ahead + word("w(?:ee)?k"), "weeks_ahead", weekdays=(6,))
+    | fills(ahead + word("month"), "months_ahead", monthdays=(-1,))
+    | merged(~named_date + named_month + closed, monthdays=(-1,))
+)
 holidays = fills(word("(?:public |bank )?holidays"), skips_holidays=True)
 times_sign = word("x") + ~(duration + since_done)  # In "post on X 3 days after I last did it", it is a name.
 limit = (
     fills(word("from") + day_range + closed, "weekdays")
-    | fills(word("from") + (now | bound_day) + through + bound_day, "start", "until")
+    | fills(word("from") + (now | bound_day) + (through_period | through + bound_day), "start", "until")
     | fills(word("start(?:ing|s)?|beginning") + maybe("from") + (delay | now | bound), "start")
     | fills(word("from now(?! on)"))
     | fills(word("from") + bound + maybe("onwards?"), "start")
+    | fills(through_period, "until")
     | fills(word("until|till") + (last_day | named_month) | word("through|thru|ending") + last_day, "until")
     | fills(word("for") + (maybe("up to|(?:the )?next") + duration | word("the next") + one_unit), "span")
     | fills(

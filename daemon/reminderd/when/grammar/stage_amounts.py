@@ -6,10 +6,9 @@ from decimal import Decimal
 
 from reminderd.when import amounts
 from reminderd.when.grammar.parts import BadPlan
-from reminderd.when.grammar.stage_words import count_in
 from reminderd.when.plan import MOST_STAGES
+from reminderd.when.quantities import number_of, unit_for
 
-_FRACTIONS = {"½|1/2|half": "0.5", "¼|1/4|quarter": "0.25", "¾|3/4": "0.75"}
 _SIMPLE = re.compile(
     rf"(?P<number>{amounts.NUMBER}|an?(?: whole)?)(?P<space> ?)(?P<unit>{amounts.UNIT})?", re.IGNORECASE
 )
@@ -36,7 +35,8 @@ def slope(start: str, by: str, target: str | None, *, rising: bool) -> tuple[lis
     found = [_SIMPLE.fullmatch(amount) for amount in (start, by, target or "0")]
     given = [match for match in found if match]
     units = [match for match in given if match["unit"]]
-    if len(given) < len(found) or len({match["unit"].lower().removesuffix("s") for match in units}) > 1:
+    unit_names = {unit_for(1, match["unit"].lower()).removesuffix("s") for match in units}
+    if len(given) < len(found) or len(unit_names) > 1:
         raise BadPlan("Give the first amount, the step and the last amount in the same unit.")
     level, step, end = (_value(match["number"]) for match in given)
     if rising and not target:
@@ -57,24 +57,15 @@ def slope(start: str, by: str, target: str | None, *, rising: bool) -> tuple[lis
 
 
 def _value(number: str) -> Decimal:
-    number = number.lower().replace(" 000", "000")
-    if re.fullmatch(r"\d+(?:,\d\d?)?|\d*\.\d+|[1-9]\d*,\d{3}", number):
-        return Decimal(re.sub(r",(?=\d{3})", "", number).replace(",", "."))
-    for pattern, fraction in _FRACTIONS.items():
-        if found := re.search(pattern, number):
-            return (count_in(number[: found.start()]) or 0) + Decimal(fraction)
-    if re.search(r"[-–/,]", number):
+    if re.search(r"[-–/]", re.sub(r"\b(?:1/2|1/4|3/4)\b", "", number)):  # A range, or a third.
         raise BadPlan("I cannot count from “{words}”. Give one number.", words=number)
-    return Decimal(count_in(number) or 1)
+    value = number_of(number)
+    return Decimal(1 if value is None else str(value))  # "A tablet" has no number.
 
 
 def _written(number: str, model: re.Match[str]) -> str:
-    """A number with the unit of another amount: "1 tablet" after "2 tablets"."""
-    unit = model["unit"]
-    if amounts.is_counted(f"1 {unit}") or unit.lower().startswith("unit"):
-        unit = re.sub("(?<=ch)es$|s$", "", unit)
-        if re.search(r"[-–]", number) or _value(number) > 1:
-            unit += "es" if unit.endswith("ch") else "s"
-        elif number.lower() == "half":
-            number += " a"
+    """Writes a number with the unit of another amount: "1 tablet" after "2 tablets"."""
+    unit = unit_for(number_of(number) or 1, model["unit"])
+    if number.lower() == "half":
+        number += " a"
     return f"{number}{' ' if number[-1].isalpha() else model['space']}{unit}"
