@@ -1,3 +1,5 @@
+import json
+
 from reminderd.actions.intake import Incoming, admit
 from reminderd.settings import load_settings
 from reminderd.store import people
@@ -78,3 +80,17 @@ def test_deleting_a_revoked_user_does_not_let_them_back_in(cli):
     assert "still lets them in" not in cli("users", "delete", 1001).err
     assert "still lets them in" in cli("users", "delete", 1002).err
     assert not is_admitted(cli, 1001)
+
+
+def test_trips_are_called_off_by_their_zone_or_all_at_once(cli):
+    def zones():
+        return [
+            line["zone"] for line in map(json.loads, cli("export").out.splitlines()) if "last_day" in line
+        ]
+
+    for month, city in enumerate(["Tokyo", "Chicago", "Lisbon"], 4):
+        cli("users", "trip", 1001, city, "--from", f"2027-0{month}-01", "--to", f"2027-0{month}-09")
+    cli("users", "trip", 1001, "Chicago", "--cancel")
+    assert zones() == ["Asia/Tokyo", "Europe/Lisbon"]
+    assert "Every trip is called off" in cli("users", "trip", 1001, "--cancel").err
+    assert zones() == []

@@ -78,3 +78,12 @@ def test_the_command_line_makes_both_files(cli, charts):
     assert (cli.home / "doses.png").read_bytes() == b"PNG"
     assert cli("jobs", "history", 1, "--json").json[0]["taken_at"] == "2027-03-01T12:00:00+01:00"
     assert ".csv or .png" in cli("report", "doses.pdf", exits=2).err
+
+
+def test_a_report_takes_dates_alone_as_the_start_of_those_days(cli):
+    number = cli.add("pills", "2027-03-01T13:00", "--repeat", "FREQ=DAILY")
+    for _ in range(3):
+        cli("jobs", "done", number, "--next")
+    cli("report", "doses.csv", "--chat", 1001, "--from", "2027-03-02", "--until", "2027-03-03")
+    _, dose = (cli.home / "doses.csv").read_text().splitlines()
+    assert dose.startswith("pills,,2027-03-02T13:00:00+01:00,done")

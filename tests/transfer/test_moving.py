@@ -10,6 +10,7 @@ from reminderd.actions.creating import SetReminder
 from reminderd.actions.preferences import SetPreference
 from reminderd.core.messages import ChatUnreachable
 from reminderd.transfer.records import export_user
+from reminderd.when.grammar.results import DayTimes
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 from tests import postgres
@@ -22,7 +23,8 @@ def lived_in(cli):
     with cli.actor() as actor:
         SetPreference("timezone", "Europe/Berlin").run(actor)
         SetPreference("quiet", "22:00-07:00").run(actor)
-        SetPreference("morning", "6:30").run(actor)
+        for part in vars(DayTimes()):
+            SetPreference(part, "06:30").run(actor)
         notes.WriteNote("/notes/shopping.md", "milk\n\u2028eggs\n").run(actor)
         gone = SetReminder("undone", Plan(cli.now, actor.zone)).store(actor)
         actor.session.delete(gone)

@@ -23,7 +23,7 @@ from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
 from reminderd.transfer.records import display_zone
 from reminderd.when.instants import add_duration, localize, parse_moment, wall_time
-from reminderd.when.plan import Plan
+from reminderd.when.plan import Plan, Step
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import find_zone
 
@@ -71,11 +71,12 @@ def add(
     """Add a reminder, and print its id."""
     zone = None if tz is None else find_zone(tz)
     every, leads = None if nag is None else length(nag), lengths(warn)
+    steps = _steps(stages, cycle)
     with as_admin(writing=True) as admin:
         actor = admin.act_in(chat, user)
         start = parse_moment(at, actor.context.times.day)
         schedule = Schedule.checked(start, zone or actor.zone, repeat, zone_named=zone is not None)
-        reminder = SetReminder(text, _plan(schedule, stages, cycle), every, leads).store(actor)
+        reminder = SetReminder(text, _plan(schedule, steps, cycle), every, leads).store(actor)
         admin.warn_if_unknown(actor.chat)
         admin.warn_if_no_daemon()
     print(reminder.id)
@@ -154,7 +155,8 @@ def move(
 ) -> None:
     """Give a reminder a new time, and perhaps a new repeat or stages."""
     if once and (repeat or stages):
-        raise typer.BadParameter("give --once or --repeat, not both")
+        raise typer.BadParameter("--once moves one time, so it takes no --repeat or --stage")
+    steps = _steps(stages, cycle)
 
     def intent(actor: Actor, reminder: Reminder) -> Intent:
         start, zone = parse_moment(at, _own_time(reminder)), find_zone(reminder.timezone)
@@ -164,7 +166,7 @@ def move(
             return reminders.Move(reminder_id, start)
         rule = repeat or timing.plan_of(reminder).endless.rule
         schedule = Schedule.checked(start, zone, rule, zone_named=zone != actor.zone)
-        return reminders.Reschedule(reminder_id, _plan(schedule, stages, cycle))
+        return reminders.Reschedule(reminder_id, _plan(schedule, steps, cycle))
 
     _change(reminder_id, intent)
 
@@ -304,10 +306,14 @@ def _perform(admin: Admin, reminder_id: int, intent_for: Callable[[Actor, Remind
     return reminder
 
 
-def _plan(schedule: Schedule, stages: list[str] | None, cycle: bool) -> Plan:
-    if not (stages or cycle):
-        return Plan.of(schedule)
-    return Plan.in_steps(schedule, [step(stage) for stage in stages or ()], cycles=cycle)
+def _steps(stages: list[str] | None, cycle: bool) -> list[Step]:
+    if cycle and not stages:
+        raise typer.BadParameter("--cycle needs a --stage for each of its stages")
+    return [step(stage) for stage in stages or ()]
+
+
+def _plan(schedule: Schedule, steps: list[Step], cycle: bool) -> Plan:
+    return Plan.in_steps(schedule, steps, cycles=cycle) if steps else Plan.of(schedule)
 
 
 def _own_time(reminder: Reminder) -> time:

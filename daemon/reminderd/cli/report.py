@@ -1,7 +1,7 @@
 """`reminderd report`."""
 
 import asyncio
-from datetime import timedelta
+from datetime import time, timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -29,7 +29,10 @@ def report(
         str | None, typer.Option(metavar="WORDS", help="Only reminders with this text.")
     ] = None,
 ) -> None:
-    """Write the record of doses as a CSV file and as a chart."""
+    """Write the record of doses as a CSV file and as a chart.
+
+    T is like 2030-05-01T09:00. A date alone means the start of that day.
+    """
     from reminderd.transfer.dose_table import dose_table
     from reminderd.views import reports
 
@@ -47,8 +50,12 @@ def report(
         if not (known and found):
             raise Refusal("That chat has no such repeat, and nothing taken as needed. --chat names another.")
         actor = Actor(admin.session, admin.settings, found[0].user, known, admin.now)
-        end = localize(parse_moment(until), actor.zone) if until else admin.now + timedelta(seconds=1)
-        first = localize(parse_moment(start), actor.zone) if start else end - timedelta(days=USUAL_DAYS)
+        end = (
+            localize(parse_moment(until, time.min), actor.zone) if until else admin.now + timedelta(seconds=1)
+        )
+        first = (
+            localize(parse_moment(start, time.min), actor.zone) if start else end - timedelta(days=USUAL_DAYS)
+        )
         if not (rows := doses.within(admin.session, found, first, end, admin.now)):
             raise Refusal("No dose came due then. --from and --until choose other days.")
         table, chart = dose_table(actor, rows), in_one_language(lambda: reports.chart(actor, rows, end))

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from reminderd.actions import accounts, travel
-from reminderd.actions.intents import perform
+from reminderd.actions.intents import Intent, perform
 from reminderd.assistant import notices
 from reminderd.cli.admin import Admin, AsJson, as_admin, telegram_id
 from reminderd.cli.output import print_array, print_table, tell
@@ -119,25 +119,28 @@ def delete(
 @app.command()
 def trip(
     user_id: UserId,
-    zone: Annotated[str, typer.Argument(metavar="ZONE")],
+    zone: Annotated[str | None, typer.Argument(metavar="ZONE", help="Like Asia/Tokyo.")] = None,
     first: Annotated[
         datetime | None, typer.Option("--from", formats=[DAY], metavar="DAY", help="Like 2030-05-01.")
     ] = None,
     last: Annotated[
         datetime | None, typer.Option("--to", formats=[DAY], metavar="DAY", help="The last day.")
     ] = None,
-    cancel: Annotated[bool, typer.Option("--cancel", help="Call it off.")] = False,
+    cancel: Annotated[bool, typer.Option("--cancel", help="Call off the trips to ZONE, or all.")] = False,
 ) -> None:
     """Change a user's zone for the days of a trip."""
-    if cancel == bool(first and last) or bool(first) != bool(last):
-        raise typer.BadParameter("give either --from and --to, or --cancel")
-    place = find_zone(zone)
-    intent = (
-        travel.PlanTrip(place, first.date(), last.date()) if first and last else travel.CancelTrips(place)
-    )
+    place = None if zone is None else find_zone(zone)
+    intent: Intent
+    if place and first and last and not cancel:
+        intent = travel.PlanTrip(place, first.date(), last.date())
+    elif cancel and not (first or last):
+        intent = travel.CancelTrips(place)
+    else:
+        raise typer.BadParameter("give either ZONE with --from and --to, or --cancel")
     with as_admin(writing=True) as admin:
         perform(admin.act_in(user_id, None), [intent])
-    tell(f"The trip to {place.key} is {'called off' if cancel else 'planned'}.")
+    subject = f"The trip to {place.key}" if place else "Every trip"
+    tell(f"{subject} is {'called off' if cancel else 'planned'}.")
 
 
 @app.command(context_settings={"allow_extra_args": True})

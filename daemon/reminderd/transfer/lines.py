@@ -1,5 +1,6 @@
 """What a line of a JSON Lines import may hold."""
 
+from dataclasses import fields
 from datetime import UTC, date, datetime, time
 from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
@@ -33,6 +34,7 @@ from reminderd.store.shapes import (
 )
 from reminderd.store.tables import OccurrenceState, PausedBy, ReminderKind, ReminderStatus
 from reminderd.text.language import Refusal
+from reminderd.when.grammar.results import DayTimes
 from reminderd.when.instants import check_year, parse_moment
 from reminderd.when.plan import AMOUNT_LENGTH, LONGEST_STAGE_DAYS, MOST_STAGES
 from reminderd.when.rules import MOST_COUNTED
@@ -118,6 +120,12 @@ def _checked_ceiling(ceiling: Ceiling) -> Ceiling:
     return ceiling
 
 
+def _day_part(name: str) -> str:
+    if name not in (parts := [part.name for part in fields(DayTimes)]):
+        raise ValueError(f"The parts of a day are {', '.join(parts)}.")
+    return name
+
+
 def _bool_as_text(value: object) -> object:
     return str(value) if isinstance(value, bool) else value  # Otherwise true is read as 1.
 
@@ -160,7 +168,7 @@ class UserLine(Strict):
     zone: Zone | None = None
     country: str | None = None
     hours: Literal[12, 24] | None = None
-    day_times: dict[Literal["morning", "afternoon", "evening", "night", "day"], ClockTime] = {}
+    day_times: dict[Annotated[str, AfterValidator(_day_part)], ClockTime] = {}
     quiet_hours: Annotated[list[ClockTime], Field(min_length=2, max_length=2)] | None = None
     always_nag: bool = False
 
