@@ -2,7 +2,7 @@ import pytest
 
 from reminderd.store.tables import Link
 from reminderd.text.language import Refusal
-from reminderd.transfer import records
+from reminderd.transfer import lines_export
 from reminderd.transfer.loading import Loader
 from tests.fakes.telegram import FakeTelegram
 from tests.harness import BO, Bot
@@ -11,7 +11,7 @@ from tests.record.people import Person, record
 
 def export(bot):
     with bot.database.reading() as session:
-        return [line.encode() for line in records.export_all(session, print, fallbacks=False)]
+        return [line.encode() for line in lines_export.export_all(session, print, fallbacks=False)]
 
 
 def load(bot, lines):

@@ -7,7 +7,7 @@ from sqlalchemy import text
 
 from reminderd.delivery import housekeeping
 from reminderd.store.tables import JournalEntry, Turn
-from reminderd.transfer import records
+from reminderd.transfer import lines_export
 from tests.harness import BO, on_both_databases
 
 
@@ -49,7 +49,7 @@ def test_a_damaged_reminder_that_is_shared_does_not_stop_the_export(bot, ada, bo
     execute(bot, "UPDATE reminders SET origin = '{' WHERE text = 'insulin'")
     damaged = []
     with bot.database.reading() as session:
-        exported = records.export_all(session, lambda _, key: damaged.append(key), fallbacks=False)
+        exported = lines_export.export_all(session, lambda _, key: damaged.append(key), fallbacks=False)
         lines = list(map(json.loads, exported))
     assert (damaged, [line["text"] for line in lines if "text" in line]) == ([1], ["bins"])
 

@@ -71,6 +71,9 @@ class Admin:
         refuse_if_revoked(user)
         chat = people.ensure_chat(self.session, people.TELEGRAM, chat_id)
         journal.record(self.session, None, self.now)
+        return self.actor(user, chat)
+
+    def actor(self, user: User, chat: Chat) -> Actor:
         return Actor(self.session, self.settings, user, chat, self.now)
 
 
@@ -89,6 +92,24 @@ def as_admin(*, writing: bool = False, in_steps: bool = False) -> Iterator[Admin
         if in_steps and not admin.daemon_is_running:
             steps.finish(session)
         yield admin
+
+
+@contextmanager
+def as_admin_with_journal() -> Iterator[Admin]:
+    """Opens a transaction whose changes are recorded as the operator's."""
+    with as_admin(writing=True) as admin:
+        journal.record(admin.session, None, admin.now)
+        yield admin
+
+
+@contextmanager
+def telling_others(actor: Actor) -> Iterator[None]:
+    """Brings a user's rings up to date after the changes made within, and tells their carers."""
+    from reminderd.assistant import notices  # It imports most of the views, which `jobs list` does not need.
+
+    mark = journal.last_entry(actor.session)
+    yield
+    notices.tell_of_operators_change(actor, mark)
 
 
 def refuse_if_revoked(user: User) -> None:

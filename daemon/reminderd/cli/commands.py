@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from reminderd.cli import backups, doctor, files, jobs, report, setup, status, talk, users
+from reminderd.cli import backups, doctor, files, jobs, parse, report, running, setup, status, users
 from reminderd.cli.help import PlainCommand
 from reminderd.cli.output import escape_controls
 from reminderd.settings import SettingsError, load_settings
@@ -28,7 +28,7 @@ Examples:
 EXTRAS: dict[str | None, str] = {"psycopg": "postgres", "apprise": "apprise"}
 
 app = typer.Typer(epilog=EXAMPLES, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (talk.run, talk.chat, talk.parse, setup.setup, doctor.doctor, status.status):
+for command in (running.run, running.chat, parse.parse, setup.setup, doctor.doctor, status.status):
     app.command()(command)
 app.command("export")(files.export_file)
 app.command("import")(files.import_file)

@@ -90,10 +90,10 @@ def _zones(settings: Settings) -> str:
     # Python reads the system's data before the package's.
     indexes = (path for root in zoneinfo.TZPATH if (path := Path(root, "tzdata.zi")).is_file())
     version = next((path.read_text().split(maxsplit=3)[2] for path in indexes), tzdata.IANA_VERSION)
-    advice = f"; {tzdata.IANA_VERSION} is out, so upgrade the system's tzdata" * (
-        version < tzdata.IANA_VERSION
-    )
-    return f"default {settings.timezone.key}, data {version}{advice}"
+    finding = f"default {settings.timezone.key}, data {version}"
+    if version < tzdata.IANA_VERSION:
+        return f"{finding}; {tzdata.IANA_VERSION} is out, so upgrade the system's tzdata"
+    return finding
 
 
 def _daemon(settings: Settings) -> str:

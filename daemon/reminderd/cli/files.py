@@ -19,7 +19,7 @@ from reminderd.cli.output import tell
 from reminderd.core.messages import FileFormat, format_of
 from reminderd.store import overview, people, transfer
 from reminderd.text.language import Refusal
-from reminderd.transfer import records
+from reminderd.transfer import lines_export
 
 STREAM = Path("-")
 
@@ -98,20 +98,20 @@ def import_file(
 
 
 def _exported(
-    admin: Admin, kind: str, chat_id: int | None, fallbacks: bool, on_damage: records.OnDamage
+    admin: Admin, kind: str, chat_id: int | None, fallbacks: bool, on_damage: lines_export.OnDamage
 ) -> Iterator[bytes]:
     session, on_damaged_reminder = admin.session, partial(on_damage, "reminders")
+    if kind == "jsonl":
+        return map(str.encode, lines_export.export_all(session, on_damage, fallbacks=fallbacks))
+    chat = people.find_chat(session, people.TELEGRAM, chat_id) if chat_id else None
+    scope = {"chat_id": chat and chat.id} if chat_id else {}
     if kind == "ics":
         from reminderd.transfer.calendar_export import export_calendar
 
-        return export_calendar(session, admin.now, on_damaged_reminder, chat_id)
-    if kind == "csv":
-        from reminderd.transfer.spreadsheet_export import export_spreadsheet
+        return export_calendar(session, admin.now, on_damaged_reminder, **scope)
+    from reminderd.transfer.spreadsheet_export import export_spreadsheet
 
-        chat = people.find_chat(session, people.TELEGRAM, chat_id) if chat_id else None
-        scope = {"chat_id": chat and chat.id} if chat_id else {}
-        return map(str.encode, export_spreadsheet(session, admin.now, on_damaged_reminder, **scope))
-    return map(str.encode, records.export_all(session, on_damage, fallbacks=fallbacks))
+    return map(str.encode, export_spreadsheet(session, admin.now, on_damaged_reminder, **scope))
 
 
 def _format(file: Path, chat: int | None) -> FileFormat:

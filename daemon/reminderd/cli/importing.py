@@ -1,19 +1,20 @@
 """Running an import, and telling the operator what it did or would do."""
 
 import os
+import sys
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime, tzinfo
 from typing import BinaryIO, Literal
 
 from reminderd.actions.imports import TITLE_LENGTH, AddFromFile
 from reminderd.actions.intents import Intent, perform
-from reminderd.assistant import notices
-from reminderd.cli.admin import as_admin
+from reminderd.cli.admin import as_admin, telling_others
 from reminderd.cli.output import moment, print_table, tell
 from reminderd.core import limits
 from reminderd.core.actor import Actor, context_of
 from reminderd.core.messages import FileFormat, shorten
-from reminderd.store import journal, people, reminders, steps
+from reminderd.store import people, reminders, steps
 from reminderd.store.shapes import Json
 from reminderd.store.tables import ReminderKind, ReminderStatus, User
 from reminderd.store.transactions import abandon
@@ -28,18 +29,14 @@ PREVIEW_HEADINGS = ("NEXT", "CHAT", "REPEAT", "TEXT")
 
 
 def import_lines(stream: BinaryIO, dry_run: bool) -> None:
-    from rich.console import Console
-    from rich.progress import wrap_file
-
     from reminderd.transfer.loading import Loader
 
-    size, console, rows = os.fstat(stream.fileno()).st_size, Console(stderr=True), list[Preview]()
-    progress = wrap_file(stream, size, console=console, transient=True, disable=not console.is_terminal)
+    rows: list[Preview] = []
     with as_admin() as admin:
         if in_steps := admin.daemon_is_running:
             Loader(admin.session, admin.settings, admin.now).check(stream)
             stream.seek(0)
-    with progress as lines, as_admin(writing=True, in_steps=in_steps) as admin:
+    with _showing_progress(stream) as lines, as_admin(writing=True, in_steps=in_steps) as admin:
 
         def note(chat_id: int, row: Json) -> None:
             if row["status"] in reminders.CURRENT:
@@ -109,12 +106,21 @@ def import_contents(actor: Actor, contents: Contents, dry_run: bool, update: boo
         tell(f"{len(proposal.changes)} not changed. To follow the calendar, add --update.")
 
 
+def _showing_progress(stream: BinaryIO) -> AbstractContextManager[BinaryIO]:
+    """Shows a bar while a file is read, if anyone is watching."""
+    if not sys.stderr.isatty():
+        return nullcontext(stream)
+    from rich.console import Console
+    from rich.progress import wrap_file
+
+    return wrap_file(stream, os.fstat(stream.fileno()).st_size, console=Console(stderr=True), transient=True)
+
+
 def _follow(actor: Actor, changes: Sequence[Intent]) -> Iterator[str]:
     """Makes each change and tells its carers in one step. Yields the reason for each that is refused."""
     for change in steps.changing(actor.session, changes):
-        mark = journal.last_entry(actor.session)
-        yield from perform(actor, [change]).remarks
-        notices.tell_of_operators_change(actor, mark)
+        with telling_others(actor):
+            yield from perform(actor, [change]).remarks
 
 
 def _remark(heading: str, remark: Remark) -> str:

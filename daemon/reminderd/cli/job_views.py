@@ -73,12 +73,8 @@ def show(
         zone = records.display_zone(reminder.timezone)
         changes = list(_changes(admin, reminder, zone, trace))
         if json:
-            print(
-                as_json(
-                    records.details(reminder, occurrences.live_of(admin.session, reminder))
-                    | {"changes": changes}
-                )
-            )
+            details = records.details(reminder, occurrences.live_of(admin.session, reminder))
+            print(as_json(details | {"changes": changes}))
             return
         print_fields(_described(reminder, zone))
     print()

@@ -9,15 +9,20 @@ import typer
 from reminderd.actions import occurrences, pauses, reminders
 from reminderd.actions.creating import SetReminder
 from reminderd.actions.intents import Intent, perform
-from reminderd.assistant import notices
 from reminderd.cli import job_views
-from reminderd.cli.admin import Admin, as_admin, id_option, refuse_if_revoked
+from reminderd.cli.admin import (
+    Admin,
+    as_admin,
+    as_admin_with_journal,
+    id_option,
+    refuse_if_revoked,
+    telling_others,
+)
 from reminderd.cli.job_views import ReminderId, find
 from reminderd.cli.lengths import count_and_unit, length, lengths, step
 from reminderd.cli.output import moment, tell
 from reminderd.core import timing
 from reminderd.core.actor import Actor
-from reminderd.store import journal
 from reminderd.store.reminders import search
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
@@ -87,8 +92,7 @@ def cancel(
     reminder_ids: Annotated[list[int], typer.Argument(metavar="ID", help="From `jobs list`.")],
 ) -> None:
     """Cancel one or more reminders: all of them, or none."""
-    with as_admin(writing=True) as admin:
-        journal.record(admin.session, None, admin.now)
+    with as_admin_with_journal() as admin:
         cancelled = []
         for number in dict.fromkeys(reminder_ids):
             try:
@@ -260,13 +264,12 @@ def retry(
     reminder_id: Annotated[int | None, typer.Argument(metavar="ID", help="Default: all that failed.")] = None,
 ) -> None:
     """Send failed deliveries again."""
-    with as_admin(writing=True) as admin:
+    with as_admin_with_journal() as admin:
         if reminder_id is None:
             failed = search(admin.session, None, failed=True)
             ids = [reminder.id for reminder in failed if not (reminder.problem or reminder.cancelled_at)]
         else:
             ids = [reminder_id]
-        journal.record(admin.session, None, admin.now)
         for number in ids:
             _perform(admin, number, lambda actor, reminder: reminders.Retry(reminder.id))
         if ids:
@@ -275,8 +278,7 @@ def retry(
 
 
 def _change(reminder_id: int, intent_for: Callable[[Actor, Reminder], Intent]) -> None:
-    with as_admin(writing=True) as admin:
-        journal.record(admin.session, None, admin.now)
+    with as_admin_with_journal() as admin:
         reminder = _perform(admin, reminder_id, intent_for)
     _report(reminder)
 
@@ -287,13 +289,11 @@ def _report(reminder: Reminder) -> None:
 
 
 def _perform(admin: Admin, reminder_id: int, intent_for: Callable[[Actor, Reminder], Intent]) -> Reminder:
-    reminder, mark = find(admin, reminder_id), journal.last_entry(admin.session)
-    actor, problem = (
-        Actor(admin.session, admin.settings, reminder.user, reminder.chat, admin.now),
-        reminder.problem,
-    )
+    reminder = find(admin, reminder_id)
+    actor, problem = admin.actor(reminder.user, reminder.chat), reminder.problem
     try:
-        perform(actor, [intent_for(actor, reminder)])
+        with telling_others(actor):
+            perform(actor, [intent_for(actor, reminder)])
     except (ValueError, LookupError):
         if not problem:
             raise
@@ -302,7 +302,6 @@ def _perform(admin: Admin, reminder_id: int, intent_for: Callable[[Actor, Remind
             id=reminder_id,
             problem=problem,
         ) from None
-    notices.tell_of_operators_change(actor, mark)
     return reminder
 
 

@@ -1,7 +1,7 @@
 """`reminderd report`."""
 
 import asyncio
-from datetime import time, timedelta
+from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -40,22 +40,17 @@ def report(
         raise typer.BadParameter("give names that end in .csv or .png")
     with as_admin() as admin:
         known = people.find_chat(admin.session, people.TELEGRAM if chat else people.TERMINAL, chat or 0)
+        stored = reminders.in_chat(admin.session, known.id, list(ReminderStatus)) if known else ()
         found = [
             reminder
-            for reminder in (
-                reminders.in_chat(admin.session, known.id, list(ReminderStatus)) if known else ()
-            )
+            for reminder in stored
             if (search.casefold() in reminder.text.casefold() if search else doses.is_medicine(reminder))
         ]
         if not (known and found):
             raise Refusal("That chat has no such repeat, and nothing taken as needed. --chat names another.")
-        actor = Actor(admin.session, admin.settings, found[0].user, known, admin.now)
-        end = (
-            localize(parse_moment(until, time.min), actor.zone) if until else admin.now + timedelta(seconds=1)
-        )
-        first = (
-            localize(parse_moment(start, time.min), actor.zone) if start else end - timedelta(days=USUAL_DAYS)
-        )
+        actor = admin.actor(found[0].user, known)
+        end = _instant(until, actor) if until else admin.now + timedelta(seconds=1)
+        first = _instant(start, actor) if start else end - timedelta(days=USUAL_DAYS)
         if not (rows := doses.within(admin.session, found, first, end, admin.now)):
             raise Refusal("No dose came due then. --from and --until choose other days.")
         table, chart = dose_table(actor, rows), in_one_language(lambda: reports.chart(actor, rows, end))
@@ -64,3 +59,7 @@ def report(
         with replacing(file, admin.database) as draft:
             draft.write_bytes(content)
     tell(f"Doses in the report: {len(rows)}.")
+
+
+def _instant(text: str, actor: Actor) -> datetime:
+    return localize(parse_moment(text, time.min), actor.zone)

@@ -65,10 +65,9 @@ def _load_and_mend(file: Path, proxy: str) -> tuple[Settings, dict[str, str]]:
     """Loads the settings, asking for any that is wrong. Also returns the new text of each of those."""
     mended: dict[str, str] = {}
     while True:
+        overrides = {"interpreter": "offline", "telegram_proxy": proxy or None} | mended
         try:
-            return load_settings(
-                file, **{"interpreter": "offline", "telegram_proxy": proxy or None} | mended
-            ), mended
+            return load_settings(file, **overrides), mended
         except SettingsError as error:
             if not (name := error.setting):
                 raise

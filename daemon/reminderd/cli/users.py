@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from typing import Annotated
 
@@ -9,11 +10,10 @@ import typer
 
 from reminderd.actions import accounts, travel
 from reminderd.actions.intents import Intent, perform
-from reminderd.assistant import notices
-from reminderd.cli.admin import Admin, AsJson, as_admin, telegram_id
+from reminderd.cli.admin import Admin, AsJson, as_admin, as_admin_with_journal, telegram_id, telling_others
 from reminderd.cli.output import print_array, print_table, tell
-from reminderd.core.actor import Actor, zone_of
-from reminderd.store import erasing, journal, overview, people, usage
+from reminderd.core.actor import zone_of
+from reminderd.store import erasing, overview, people, usage
 from reminderd.store.database import Database
 from reminderd.store.tables import User
 from reminderd.text.language import Refusal
@@ -74,22 +74,16 @@ def list_users(json: AsJson = False) -> None:
 @app.command()
 def allow(user_id: UserId) -> None:
     """Let a user in, and resume what a revocation paused."""
-    with as_admin(writing=True) as admin:
-        journal.record(admin.session, None, admin.now)
-        mark = journal.last_entry(admin.session)
+    with as_admin_with_journal() as admin, _telling_carers(admin, user_id):
         resumed = accounts.allow(admin.session, user_id, admin.now)
-        _tell_carers(admin, user_id, mark)
     tell(f"User {user_id} is allowed. Reminders resumed: {resumed}.")
 
 
 @app.command()
 def revoke(user_id: UserId) -> None:
     """Shut a user out, and pause their reminders."""
-    with as_admin(writing=True) as admin:
-        journal.record(admin.session, None, admin.now)
-        mark = journal.last_entry(admin.session)
+    with as_admin_with_journal() as admin, _telling_carers(admin, user_id):
         paused = accounts.revoke(admin.session, user_id)
-        _tell_carers(admin, user_id, mark)
     tell(f"User {user_id} is revoked. Reminders paused: {paused}.")
 
 
@@ -174,8 +168,8 @@ def _read_url(test: bool) -> str:
     return url
 
 
-def _tell_carers(admin: Admin, user_id: int, since_entry: int) -> None:
+def _telling_carers(admin: Admin, user_id: int) -> AbstractContextManager[None]:
+    """Tells a user's carers of the changes made within. One with no private chat has none."""
     if chat := people.find_chat(admin.session, people.TELEGRAM, user_id):
-        user = people.ensure_user(admin.session, user_id)
-        actor = Actor(admin.session, admin.settings, user, chat, admin.now)
-        notices.tell_of_operators_change(actor, since_entry)
+        return telling_others(admin.actor(people.ensure_user(admin.session, user_id), chat))
+    return nullcontext()

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from icalendar import Alarm, Event, Timezone, vRecur
 
 from reminderd.core import limits, timing
-from reminderd.store import people, transfer
+from reminderd.store import transfer
 from reminderd.store.tables import Occurrence, Reminder, ReminderStatus
 from reminderd.store.transactions import Session
 from reminderd.transfer.plain_series import LISTED_AHEAD, PlainSeries, plain_series
@@ -23,18 +23,10 @@ _FORBIDDEN = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def export_calendar(
-    session: Session,
-    now: datetime,
-    on_damage: Callable[[int], object],
-    chat_id: int | None = None,
-    user_id: int | None = None,
+    session: Session, now: datetime, on_damage: Callable[[int], object], **scope: object
 ) -> Iterator[bytes]:
-    scope: dict[str, object] = {"status": ReminderStatus.ACTIVE}
-    if user_id is not None:
-        scope["user_id"] = user_id
-    if chat_id is not None:
-        chat = people.find_chat(session, people.TELEGRAM, chat_id)
-        scope["chat_id"] = chat and chat.id
+    """Yields a calendar in pieces. `scope` picks reminders by their columns, such as `user_id`."""
+    scope["status"] = ReminderStatus.ACTIVE
     yield b"BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:-//reminderd//EN\r\n"
     years = date(now.year - 10, 1, 1), date(now.year + limits.YEARS_AHEAD + 1, 1, 1)
     for zone in map(display_zone, transfer.zones(session, **scope)):

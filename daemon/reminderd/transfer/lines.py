@@ -310,11 +310,11 @@ class ReminderLine(Strict):
     plan: PlanField | None = None
     amounts: Annotated[
         list[Annotated[DatedAmount, AfterValidator(_checked_amount)]], Field(max_length=MOST_STAGES + 1)
-    ] = []
+    ] = Field(default_factory=list)  # A default of [] would be deep-copied for each line.
     skips: Annotated[
         list[Annotated[SkippedRange, AfterValidator(_checked_range)]],
         Field(max_length=2 * limits.SKIPPED_RANGES),
-    ] = []
+    ] = Field(default_factory=list)
     created_at: Instant | None = None
     kind: ReminderKind = ReminderKind.PLAIN
     note: NotePath | None = None

@@ -9,12 +9,12 @@ from reminderd.actions.notes import WriteNote
 from reminderd.actions.preferences import SetPreference
 from reminderd.actions.stock import check_room_for_stock
 from reminderd.core import limits
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, zone_of
 from reminderd.core.messages import ATTACHMENT_KINDS, files_in
 from reminderd.store import notes, occurrences, reminders, stocks, trips
 from reminderd.store.tables import Occurrence, PausedBy, Reminder
 from reminderd.text.language import Refusal
-from reminderd.transfer import care_lines
+from reminderd.transfer import merging
 from reminderd.transfer.contents import Remark
 from reminderd.transfer.lines import (
     Line,
@@ -26,7 +26,7 @@ from reminderd.transfer.lines import (
     TripLine,
     UserLine,
 )
-from reminderd.transfer.loading import Loader
+from reminderd.transfer.reminder_rows import checked_row
 
 # These are set through their verb, which checks them and moves what follows the zone.
 PREFERENCES = {"zone": "timezone", "language": "language", "country": "country"}
@@ -80,14 +80,14 @@ def restore(actor: Actor, number: int, line: Line) -> None:
         WriteNote(own.path, own.content).run(actor)
     elif isinstance(own, StockLine):
         check_room_for_stock(actor, actor.chat.id)
-        care_lines.merge_stock(actor.session, own)
+        merging.merge_stock(actor.session, own)
     elif isinstance(own, UserLine):
         for column, name in PREFERENCES.items():
             if (value := getattr(own, column)) and not getattr(actor.user, column):
                 SetPreference(name, value).run(actor)
-        _loader(actor).merge(own.model_copy(update=dict.fromkeys(PREFERENCES)))
+        merging.merge_user(actor.session, own.model_copy(update=dict.fromkeys(PREFERENCES)))
     elif len(trips.of_user(actor.session, actor.user.id)) < limits.TRIPS:
-        _loader(actor).merge(own)
+        merging.merge_trip(actor.session, own, actor.settings)
     else:
         raise Refusal("You can have up to {n} trips ahead.", n=limits.TRIPS)
 
@@ -129,7 +129,7 @@ def _is_new(actor: Actor, line: OwnLine, reminder: Reminder | None) -> bool:
 
 
 def _reminder(actor: Actor, number: int, line: ReminderLine) -> Reminder:
-    fields = _loader(actor).checked_row(number, line, actor.chat.id, actor.user.zone, None)
+    fields = checked_row(number, line, actor.chat.id, zone_of(actor.user, actor.settings).key, actor.now)
     reminder = Reminder(**fields | {"id": None})
     reminder.warnings, reminder.exceptions = list(reminder.warnings), list(reminder.exceptions)
     if reminder.paused_by:  # Only the user could end a pause that the operator or a lost chat began.
@@ -147,7 +147,3 @@ def _add(actor: Actor, reminder: Reminder, line: ReminderLine) -> None:
     for row in rows:
         row.answered_by = row.answered_by if row.answered_by == actor.user.id else None
     occurrences.add_all(actor.session, rows)
-
-
-def _loader(actor: Actor) -> Loader:
-    return Loader(actor.session, actor.settings, actor.now)

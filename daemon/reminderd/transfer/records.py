@@ -1,24 +1,14 @@
-"""Rows as JSON, and the JSON Lines export. docs/formats.md describes each field."""
+"""Rows as JSON, for the export and for `--json`. docs/formats.md describes each field."""
 
-import json
-import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, tzinfo
-from functools import cache, partial
+from functools import cache
 from zoneinfo import ZoneInfo
 
 from reminderd.core import doses, timing
-from reminderd.store import holds, links, people, reminders, transfer
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Chat, Link, Occurrence, Reminder, Share, Stock, Trip, User
-from reminderd.store.transactions import Session
+from reminderd.store.tables import Occurrence, Reminder
 
-log = logging.getLogger(__name__)
-
-OnDamage = Callable[[str, int], object]  # Gets the table and the id of a row that cannot be read.
-
-USER_FIELDS = [column.name for column in User.__table__.c if column.name not in ("id", "allowed")]
-TRIP_FIELDS = ("user_id", "zone", "first_day", "last_day", "home", "wake_at")
 REMINDER_FIELDS = (
     "created_at",
     "kind",
@@ -30,8 +20,6 @@ REMINDER_FIELDS = (
     "skips",
     "ceiling",
 )
-STOCK_FIELDS = ("user_id", "name", "reminder_uids", "ledger", "warn_days", "warned")
-SHARE_FIELDS = ("set_by_carer", "alert_seconds", "watched")
 PROGRESS_FIELDS = (
     *("anchor", "follows_user", "exceptions", "counted", "made_up", "fired_through", "warned_through"),
     *("paused_by", "paused_until", "cancelled_at", "problem", "status", "due_at", "wake_at"),
@@ -64,18 +52,18 @@ def summary(reminder: Reminder, live: Callable[[], Sequence[Occurrence]]) -> Jso
 
 
 def details(reminder: Reminder, live: Sequence[Occurrence]) -> Json:
-    progress = _filled(_fields(reminder, PROGRESS_FIELDS))
+    progress = filled_fields_of(reminder, PROGRESS_FIELDS)
     plan = {"plan": {"rule": reminder.rule, **reminder.plan}} if reminder.plan else {}
     return (
         summary(reminder, lambda: live)
         | plan
-        | _filled(_fields(reminder, REMINDER_FIELDS))
+        | filled_fields_of(reminder, REMINDER_FIELDS)
         | {"progress": progress}
     )
 
 
 def occurrence_record(occurrence: Occurrence, zone: tzinfo) -> Json:
-    return _fields(occurrence, OCCURRENCE_FIELDS, zone)
+    return fields_of(occurrence, OCCURRENCE_FIELDS, zone)
 
 
 def history_record(occurrence: Occurrence, zone: tzinfo) -> Json:
@@ -85,38 +73,13 @@ def history_record(occurrence: Occurrence, zone: tzinfo) -> Json:
     return occurrence_record(occurrence, zone) | stated
 
 
-def export_all(session: Session, on_damage: OnDamage, *, fallbacks: bool) -> Iterator[str]:
-    """Yields the lines of a whole export. A user or chat with nothing set gets none."""
-    for user in people.all_users(session):
-        yield from _user_line(user, {} if user.allowed is None else {"allowed": user.allowed})
-    for chat in transfer.chats(session):
-        if fields := _filled(_fields(chat, ["allowed", "held_until", *(["url"] if fallbacks else [])])):
-            yield _line({"type": "chat", "channel": chat.channel, "chat_id": chat.external_id} | fields)
-    for hold, chat in holds.in_groups(session):
-        yield _line({"type": "hold", "chat_id": chat.external_id} | _fields(hold, ["user_id", "until"]))
-    yield from map(_trip_line, transfer.readable(session, Trip, on_damage))
-    yield from _note_lines(session)
-    yield from _reminder_lines(session, on_damage)
-    yield from map(_stock_line, transfer.readable(session, Stock, on_damage))
-    for link in links.all_in_force(session):
-        yield from _link_lines(session, link, on_damage)
+def fields_of(row: object, names: Iterable[str], zone: tzinfo = UTC) -> Json:
+    return {name: _value(getattr(row, name), zone) for name in names}
 
 
-def export_user(session: Session, user: User, chat: Chat) -> Iterator[str]:
-    """Yields the lines of a user's export or, in a group, of that group's."""
-    if not chat.is_group:
-        yield from _user_line(user, {})
-        yield from map(_trip_line, transfer.readable(session, Trip, _log_row, user_id=user.id))
-    yield from _note_lines(session, chat_id=chat.id)
-    scope = {"chat_id": chat.id} if chat.is_group else {"user_id": user.id}
-    yield from _reminder_lines(session, _log_row, **scope)
-    yield from map(_stock_line, transfer.readable(session, Stock, _log_row, **scope))
-    for link in () if chat.is_group else links.of_user(session, user.id):
-        yield from _link_lines(session, link, _log_row)
-
-
-def log_damage(reminder_id: int) -> None:
-    _log_row("reminders", reminder_id)
+def filled_fields_of(row: object, names: Iterable[str]) -> Json:
+    """Returns only the fields that hold something."""
+    return {name: _value(value, UTC) for name in names if (value := getattr(row, name))}
 
 
 def iso(instant: datetime, zone: tzinfo) -> str:
@@ -130,10 +93,6 @@ def display_zone(name: str) -> tzinfo:
         return ZoneInfo(name)
     except (LookupError, ValueError, OSError):
         return UTC
-
-
-def _log_row(table: str, row_id: int) -> None:
-    log.error("not_exported %s_id=%s", table.removesuffix("s"), row_id)
 
 
 def _fits_an_rrule(reminder: Reminder) -> bool:
@@ -154,51 +113,5 @@ def _left(reminder: Reminder, live: Callable[[], Sequence[Occurrence]]) -> int |
         return None  # A damaged reminder must still be shown.
 
 
-def _trip_line(trip: Trip) -> str:
-    address = {"type": "trip", "channel": trip.chat.channel, "chat_id": trip.chat.external_id}
-    return _line(address | _fields(trip, TRIP_FIELDS))
-
-
-def _stock_line(stock: Stock) -> str:
-    address = {"type": "stock", "channel": stock.chat.channel, "chat_id": stock.chat.external_id}
-    return _line(address | _fields(stock, STOCK_FIELDS))
-
-
-def _link_lines(session: Session, link: Link, on_damage: OnDamage) -> Iterator[str]:
-    pair = _fields(link, ("person_id", "carer_id"))
-    yield _line({"type": "link"} | pair)
-    for share in transfer.readable(session, Share, on_damage, link_id=link.id):
-        fields = _filled(_fields(share, (*SHARE_FIELDS, "since")))
-        yield _line({"type": "share"} | pair | {"uid": reminders.uid_of(session, share.reminder_id)} | fields)
-
-
-def _user_line(user: User, access: Json) -> Iterator[str]:
-    if fields := _filled(_fields(user, USER_FIELDS)) | access:
-        yield _line({"type": "user", "user_id": user.id} | fields)
-
-
-def _note_lines(session: Session, **scope: object) -> Iterator[str]:
-    for note, chat in transfer.notes(session, **scope):
-        address = {"channel": chat.channel, "chat_id": chat.external_id}
-        yield _line({"type": "note", **address, "path": note.path, "content": note.text})
-
-
-def _reminder_lines(session: Session, on_damage: OnDamage, **scope: object) -> Iterator[str]:
-    for reminder, past in transfer.reminders(session, partial(on_damage, "reminders"), **scope):
-        history = [_filled(occurrence_record(occurrence, UTC)) for occurrence in past]
-        yield _line(details(reminder, past) | _filled({"history": history}))
-
-
-def _fields(row: object, names: Iterable[str], zone: tzinfo = UTC) -> Json:
-    values = ((name, getattr(row, name)) for name in names)
-    return {name: iso(value, zone) if isinstance(value, datetime) else value for name, value in values}
-
-
-def _filled(fields: Json) -> Json:
-    return {name: value for name, value in fields.items() if value}
-
-
-def _line(record: Json) -> str:
-    line = json.dumps(record, ensure_ascii=False)
-    # JSON allows raw controls above ASCII, at which terminals act and some readers end the line.
-    return (line if line.isprintable() else json.dumps(record)) + "\n"
+def _value(value: object, zone: tzinfo) -> object:
+    return iso(value, zone) if isinstance(value, datetime) else value

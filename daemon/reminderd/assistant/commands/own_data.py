@@ -7,7 +7,7 @@ from reminderd.core.actor import Actor
 from reminderd.core.messages import Button
 from reminderd.text.language import Refusal
 from reminderd.transfer import spreadsheet_export
-from reminderd.transfer.records import export_user, log_damage
+from reminderd.transfer.lines_export import export_user, log_damage, scope_of
 
 
 def export(actor: Actor) -> Reply:
@@ -24,13 +24,13 @@ def export(actor: Actor) -> Reply:
 def export_calendar(actor: Actor) -> Reply:
     from reminderd.transfer import calendar_export  # icalendar is slow to import.
 
-    chat_id, user_id = (actor.chat.external_id, None) if actor.chat.is_group else (None, actor.user.id)
-    chunks = calendar_export.export_calendar(actor.session, actor.now, log_damage, chat_id, user_id)
+    scope = scope_of(actor.user, actor.chat)
+    chunks = calendar_export.export_calendar(actor.session, actor.now, log_damage, **scope)
     return Reply(b"".join(chunks).decode(), file_name="reminders.ics", is_page=True)
 
 
 def export_spreadsheet(actor: Actor) -> Reply:
-    scope = {"chat_id": actor.chat.id} if actor.chat.is_group else {"user_id": actor.user.id}
+    scope = scope_of(actor.user, actor.chat)
     lines = spreadsheet_export.export_spreadsheet(actor.session, actor.now, log_damage, **scope)
     return Reply("".join(lines), file_name="reminders.csv", is_page=True)
 

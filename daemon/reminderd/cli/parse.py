@@ -1,9 +1,9 @@
-"""The commands that read messages: run, chat and parse."""
+"""`reminderd parse`."""
 
 import asyncio
 import json
 from collections.abc import Iterator
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +13,7 @@ import typer
 
 from reminderd.cli.output import as_json, escape_controls, tell
 from reminderd.core.clock import system_clock
-from reminderd.settings import Settings, SettingsError, load_settings, unknown_variables
+from reminderd.settings import Settings, load_settings
 from reminderd.store.shapes import Json
 from reminderd.text.language import Refusal
 from reminderd.when.errors import TimeError
@@ -21,32 +21,6 @@ from reminderd.when.instants import localize, parse_moment
 from reminderd.when.zones import find_zone
 
 Case = tuple[str, datetime, ZoneInfo]
-
-
-def run() -> None:
-    """Run the Telegram bot."""
-    settings = load_settings()
-    if not settings.telegram_bot_token:
-        raise SettingsError(
-            "TELEGRAM_BOT_TOKEN is not set: run `reminderd setup`, or try `reminderd chat`, which needs none."
-        )
-    from reminderd.service import daemon, logs
-
-    logs.start(settings, settings.log_level)
-    for name in unknown_variables():
-        tell(f"{name} is not a setting, and is ignored.")
-    asyncio.run(daemon.serve(settings))
-
-
-def chat() -> None:
-    """Talk to the bot in the terminal. It needs no account or key."""
-    settings = load_settings()
-    from reminderd.service import chat, logs
-
-    logs.start(settings, "error")
-    with suppress(KeyboardInterrupt):
-        asyncio.run(chat.chat(settings))
-    tell("Your reminders are saved. Those set here ring only while `reminderd chat` runs.")
 
 
 def parse(
