@@ -51,46 +51,48 @@ trap 'rm -rf "$credentials" "$staging" "$draft"' EXIT
 install -o reminderd -m 400 "$settings" "$credentials/settings"
 chown reminderd "$credentials"
 
+# The service's user cannot reach the administrator's files, so each one travels as a copy.
 arguments=("$@")
-file=
+outputs=() # The files to be written, by their place in the arguments.
 for ((i = 1; i < $#; i++)); do
     case "$1 ${arguments[i - 1]}" in
-    *" --chat" | *" --user" | *" --format" | *" --dates") ;;
-    "import "* | "export "* | "backup "* | "restore "* | "parse --batch")
-        [[ ${arguments[i]} == -* ]] || { file=${arguments[i]} && break; }
-        ;;
+    *" --chat" | *" --user" | *" --format" | *" --dates" | *" --from" | *" --until" | *" --search") continue ;;
+    "import "* | "export "* | "backup "* | "restore "* | "report "* | "parse --batch") ;;
+    *) continue ;;
     esac
+    file=${arguments[i]}
+    [[ $file != -* ]] || continue
+    arguments[i]=$(realpath --canonicalize-missing "$file")
+    [[ ${arguments[i]} != "$(realpath "$state")"/* ]] || continue
+
+    mkdir "$staging/$i"
+    staged=$staging/$i/$(basename "$file")
+    arguments[i]=$staged
+    if [[ $1 == import || $1 == parse || $1 == restore ]]; then
+        [[ -r $file && ! -d $file ]] || fail "$file is not a readable file." 2
+        cat "$file" >"$staged"
+        [[ $1 != restore || ! -f $file-wal ]] || cat "$file-wal" >"$staged-wal"
+    else
+        [[ -d $(dirname "$file") && ! -L $file && (-f $file || ! -e $file) ]] ||
+            fail "$file is not the name of a file in a folder that exists." 2
+        # `backup` looks at the copy that it replaces.
+        [[ $1 != backup || ! -f $file ]] || cp --preserve=timestamps "$file" "$staged"
+        outputs[i]=$file
+    fi
 done
-if [[ -z $file ]]; then
-    as_service "$program" "$@"
-    exit
-fi
-arguments[i]=$(realpath --canonicalize-missing "$file")
-if [[ ${arguments[i]} == "$(realpath "$state")"/* ]]; then
+chown -R reminderd "$staging"
+if [[ ${#outputs[@]} == 0 ]]; then
     as_service "$program" "${arguments[@]}"
     exit
 fi
 
-# The service's user cannot reach the administrator's files, so one travels as a copy.
-staged=$staging/$(basename "$file")
-arguments[i]=$staged
-if [[ $1 == import || $1 == parse || $1 == restore ]]; then
-    [[ -r $file && ! -d $file ]] || fail "$file is not a readable file." 2
-    cat "$file" >"$staged"
-    [[ $1 != restore || ! -f $file-wal ]] || cat "$file-wal" >"$staged-wal"
-    chown -R reminderd "$staging"
-    as_service "$program" "${arguments[@]}"
-    exit
-fi
-[[ -d $(dirname "$file") && ! -L $file && (-f $file || ! -e $file) ]] ||
-    fail "$file is not the name of a file in a folder that exists." 2
-# `backup` looks at the copy that it replaces.
-[[ $1 != backup || ! -f $file ]] || cp --preserve=timestamps "$file" "$staged"
-chown -R reminderd "$staging"
 status=0
 said=$(as_service "$program" "${arguments[@]}" 2>&1) || status=$?
-# An export that had to leave out a damaged reminder fails, but is still wanted.
-if [[ -f $staged && ($status == 0 || $1 == export) ]]; then
+for i in "${!outputs[@]}"; do
+    file=${outputs[i]} staged=${arguments[i]}
+    said=${said//"$staged"/"$file"}
+    # An export that had to leave out a damaged reminder fails, but is still wanted.
+    [[ -f $staged && ($status == 0 || $1 == export) ]] || continue
     draft=$(mktemp "$file.XXXXXX")
     as_service cat "$staged" >"$draft"
     chown --no-dereference "${SUDO_UID:-0}:${SUDO_GID:-0}" "$draft"
@@ -99,6 +101,6 @@ if [[ -f $staged && ($status == 0 || $1 == export) ]]; then
         [[ ! -e $kept ]] || mv "$file" "$file${kept#"$staged"}"
     done
     mv "$draft" "$file"
-fi
-[[ -z $said ]] || echo "${said//"$staged"/"$file"}" >&2
+done
+[[ -z $said ]] || echo "$said" >&2
 exit "$status"

@@ -1,5 +1,6 @@
 """The files in deploy/, and what a wheel is built from."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -57,3 +58,48 @@ def test_the_wheel_is_given_every_source_file():
     packed = {file for folder in folders for pattern in patterns for file in folder.glob(pattern)}
     sources = (file for top in ("daemon/reminderd", "migrations") for file in (ROOT / top).rglob("[!.]*"))
     assert {file for file in sources if file.is_file() and file.suffix != ".pyc"} == packed
+
+
+@pytest.fixture
+def sudo_reminderd(tmp_path):
+    """Runs the wrapper from `here`, with its paths in a temporary folder and without changing user."""
+    for name in ("here", "state"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "settings.env").write_text("REMINDERD_TIMEZONE=UTC\n")
+    script = (DEPLOY / "wrapper.sh").read_text()
+    for real, stand_in in {
+        "/opt/reminderd/bin": Path(sys.executable).parent,
+        "/etc/reminderd": tmp_path,
+        "/var/lib/reminderd": tmp_path / "state",
+        "/var/cache/reminderd": tmp_path / "cache",
+        "/run/": f"{tmp_path}/",
+        "/var/tmp/": f"{tmp_path}/",
+        "$EUID": "0",
+        "chown ": "true ",
+        "install -o reminderd": "install",
+        "setpriv --reuid reminderd --regid reminderd --init-groups --no-new-privs --reset-env": "env -i",
+    }.items():
+        assert real in script
+        script = script.replace(real, str(stand_in))
+
+    def sudo_reminderd(*arguments):
+        command = ["bash", "-c", script, "reminderd", *arguments]
+        result = subprocess.run(command, cwd=tmp_path / "here", capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+        return result.stderr
+
+    return sudo_reminderd
+
+
+@pytest.mark.slow
+def test_the_wrapper_reads_and_writes_files_where_the_administrator_stands(sudo_reminderd, tmp_path):
+    here = tmp_path / "here"
+    line = {"chat_id": 1001, "text": "pills", "next_at": "2020-01-01T09:00", "repeat": "FREQ=YEARLY"}
+    history = [{"due_at": "2019-01-01T09:00Z", "state": "done"}]
+    (here / "in.jsonl").write_text(json.dumps(line | {"history": history}))
+    sudo_reminderd("import", "in.jsonl")
+    sudo_reminderd("report", "--from", "2019-01-01", "a.csv", "--search", "pills", "b.csv", "--chat", "1001")
+    assert sudo_reminderd("backup", "copy.db") == "Wrote copy.db.\n"
+    assert sorted(file.name for file in here.iterdir()) == ["a.csv", "b.csv", "copy.db", "in.jsonl"]
+    assert "pills,,2019-01-01T09:00:00+00:00,done" in (here / "b.csv").read_text()
+    assert not list(tmp_path.glob("state/*.csv")) + list(tmp_path.glob("reminderd-cli.*"))
