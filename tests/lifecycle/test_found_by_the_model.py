@@ -391,3 +391,12 @@ def test_an_undone_move_adds_no_dose_to_a_course_that_ends_on_a_date(bot, undone
     bot.wait(undone_at)
     bot.press(receipt, "Undo")
     assert len(rings(bot.wait(days=7))) == left
+
+
+def test_a_skipped_last_dose_stays_the_last_when_a_flight_brings_the_end_forward(bot):
+    bot.say("I'm in Auckland now")
+    bot.say("pills every day at 8am, 2pm and 8pm: 40mg for 1 day, then 20mg for 1 day")
+    choose(bot, bot.say("skip the pills on March 12"), "Skip: pills · Thu, Mar 12 at 20:00")
+    bot.press(bot.wait(hours=2)[-1], "Done")
+    bot.say("I'm in London now")
+    assert amounts(bot.wait(days=4)) == [40, 40, 20, 20]

@@ -428,6 +428,7 @@ class History(RuleBasedStateMachine):
     def have_the_clock_set_back(self, wait, hours):
         self.wait(wait)
         self.note(f"The clock goes back {hours} h", heard := self.bot.jump(hours=-hours))
+        self.patient.update(lambda expected: expected.set_back(self.now))
         self.listen(self.note("It catches up", heard + self.bot.wait(hours=hours)))
         self.upsets += 1
         self.tally["clock set back"] += 1

@@ -263,6 +263,12 @@ class Expectation:
             dose.rings_at, dose.rang_at = None, dose.rang_at or dose.due
             yield early
 
+    def set_back(self, to):
+        """A dose that was missed without ringing is owed again if its time lies ahead once more."""
+        for dose in self.doses[: self.counted]:
+            if dose.due > to and not (dose.rang_at or dose.rings_at or dose.answer or dose.is_silenced):
+                dose.rings_at = dose.due
+
     def count(self, dose):
         self.keep(dose)
         self.stage = self.steps[0].amount

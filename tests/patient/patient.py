@@ -177,11 +177,14 @@ def _compare_rows(expected, rows):
     """A time that was silenced may get its row as late as the next ring."""
     by_time = {_due(row): row for row in rows}
     expect(len(by_time) == len(rows), TWICE, f"a time has two rows: {rows}")
-    exact = [by_time.pop(dose.due, None) if not dose.is_loose else None for dose in expected.doses]
+    exact = [
+        by_time.pop(dose.due, None) if dose.answer == DONE or not dose.is_loose else None
+        for dose in expected.doses
+    ]
     others = sorted(by_time.values(), key=_due)
     for dose, row in zip(expected.doses[: expected.counted], exact, strict=False):
         what = f"dose {dose.number} at {_show(expected, dose.due)}, {dose.amount} mg, {dose.answer}"
-        row = others.pop(0) if dose.is_loose and others else row
+        row = others.pop(0) if dose.is_loose and others and not row else row
         if (
             not row
             and all(

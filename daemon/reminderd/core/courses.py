@@ -168,9 +168,8 @@ def carried_over(
         last = old.plan.unskipped.last or old.plan.first
         last_day = max(_day(last, old.plan.zone), _day(times.first, times.zone))
         return plan.ending(day=last_day), old.done + were_taken_out - len(taken_out)
-    count = max(0, total - old.used - were_taken_out)
-    for instant in sorted(taken_out):  # These use up a place each, as they did before.
-        count += replace(plan, rule=times.rule).position(instant) <= count + 1
+    count = max(0, total - old.used - were_taken_out) + len(taken_out)  # Each of those uses up a place.
+    plan = replace(plan, skipped=_within(replace(plan, rule=times.rule).unskipped, count, taken_out))
     left_behind = total - old.used - count  # They were taken out, and have no place among the new times.
     plan = replace(plan, begun=plan.begun + left_behind) if plan.stages else plan
     keeps_its_date = "UNTIL" in plan.parts and plan.last and plan.total == count
@@ -231,6 +230,14 @@ def _passed(old: Course, whole: Plan, counted: int) -> int:
 
 def _end(plan: Plan) -> dict[str, str]:
     return {name: value for name, value in plan.parts.items() if name in END_PARTS}
+
+
+def _within(plan: Plan, count: int, taken_out: frozenset[datetime]) -> frozenset[datetime]:
+    """Gives the last places of a course to the times taken out that would lie past its end."""
+    if not (beyond := {at for at in taken_out if plan.position(at) > count}):
+        return taken_out
+    free = [at for at in plan.upcoming(plan.first - SECOND, count) if at not in taken_out]
+    return (taken_out - beyond).union(free[-len(beyond) :])
 
 
 def _ending(plan: Plan, count: int, counted: int) -> tuple[Plan, int]:

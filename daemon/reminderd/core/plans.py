@@ -123,6 +123,7 @@ def _carry_on(actor: Actor, reminder: Reminder, new: NewTimes, live: list[Occurr
     taken_out = frozenset(counterparts.values()) | (new.plan.skipped if new.is_exact else frozenset())
     if keeps_end:
         plan, counted = courses.carried_over(source, times, taken_out, len(old.taken_out))
+        counterparts = dict(zip(sorted(counterparts), sorted(plan.skipped), strict=False))
     else:
         plan, counted = courses.with_new_end(old, new.plan, times)
         plan, reminder.made_up = replace(plan, skipped=taken_out), []
