@@ -400,3 +400,16 @@ def test_a_skipped_last_dose_stays_the_last_when_a_flight_brings_the_end_forward
     bot.press(bot.wait(hours=2)[-1], "Done")
     bot.say("I'm in London now")
     assert amounts(bot.wait(days=4)) == [40, 40, 20, 20]
+
+
+def test_undoing_a_done_in_a_pause_gives_no_time_a_second_row(bot):
+    bot.say("pills 6 hours after I last did it")
+    bot.say("pause the pills from March 11 until March 14")
+    ring = bot.wait(hours=6)[-1]
+    bot.wait("2026-03-11 15:00")
+    bot.press(ring, "Done")
+    bot.wait(minutes=5)
+    bot.say("undo")
+    bot.wait(days=3)
+    times = [row.due_at for row in bot.rows(Occurrence)]
+    assert len(times) == len(set(times)) > 10

@@ -80,7 +80,7 @@ def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
     reminder_id = changes[0].reminder_id
     reminder = reminders.get(actor.session, reminder_id) if reminder_id else None
     if reminder:
-        _record_paused_times(actor, reminder)
+        _record_silent_times(actor, reminder)
     has_run_on = reminder and _has_run_on(actor, reminder, changes)
     is_overdue = reminder and not has_run_on and _is_overdue(reminder, changes, actor.now)
     running = journal.read_fields(reminder, PLAN) if reminder and (has_run_on or is_overdue) else None
@@ -99,14 +99,14 @@ def _carry_out_together(actor: Actor, changes: list[Change]) -> None:
         is_jumped_over = course.is_jumped_over(earlier.zone, actor.now)
         late_cause = Cause.ZONE if is_jumped_over else Cause.UNDONE if is_overdue else None
         plans.change_plan(actor, reminder, NewTimes(earlier, whole_from=counted, late_cause=late_cause))
-    _record_paused_times(actor, reminder)
+    _record_silent_times(actor, reminder)
     is_stopped = reminder.paused_by or reminder.cancelled_at
     (series.hold_back if is_stopped else timing.refresh)(actor.session, reminder)
 
 
-def _record_paused_times(actor: Actor, reminder: Reminder) -> None:
-    """Gives a paused series' past times their rows, since firing passes it by."""
-    if reminder.paused_by == PausedBy.USER and not reminder.cancelled_at:
+def _record_silent_times(actor: Actor, reminder: Reminder) -> None:
+    """Gives rows to a series' past times in a pause or a skipped stretch, since firing passes those by."""
+    if (reminder.paused_by == PausedBy.USER or reminder.skips) and not reminder.cancelled_at:
         plans.catch_up(actor, reminder)
 
 
@@ -114,7 +114,7 @@ def _has_run_on(actor: Actor, reminder: Reminder, changes: list[Change]) -> bool
     """Returns whether these changes shift a series that has rung or been answered under its new times."""
     if not (shift := _shift_of_series(reminder, changes)):
         return False
-    since = datetime.fromisoformat(shift[0].get("warned_through") or reminder.warned_through.isoformat())
+    since = _made_at(reminder, shift[0])
     touched = {change.row_id for change in changes if change.table == "occurrences"}
     rows = occurrences.around(actor.session, reminder.id, actor.now)
     answered = any(row.answered_at and row.answered_at > since and row.id not in touched for row in rows)
@@ -128,8 +128,13 @@ def _is_overdue(reminder: Reminder, changes: list[Change], now: datetime) -> boo
         return False
     earlier = Reminder()
     journal.write_fields(earlier, journal.read_fields(reminder, PLAN) | shift[1])
-    slot = plans.course_of(earlier).next
+    slot = timing.plan_of(earlier).after(max(earlier.fired_through, _made_at(reminder, shift[0])))
     return slot is not None and slot < now - timing.GRACE
+
+
+def _made_at(reminder: Reminder, fields: Json) -> datetime:
+    """Returns when a series was given new times. Its warnings began anew then."""
+    return datetime.fromisoformat(fields.get("warned_through") or reminder.warned_through.isoformat())
 
 
 def _shift_of_series(reminder: Reminder, changes: list[Change]) -> tuple[Json, Json] | None:
