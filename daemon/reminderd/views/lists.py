@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
+from functools import partial
 from itertools import groupby
 
 from reminderd.actions.notes import title_of
@@ -300,35 +301,37 @@ def _numbers(shown: Iterable[Reminder]) -> list[list[Button]]:
 
 
 def _by_day(actor: Actor, shown: Sequence[Reminder]) -> list[str]:
+    local = LocalTimes.of(actor)
     return [
-        "\n".join([heading, *(_line(actor, reminder) for reminder in same)])
-        for heading, same in groupby(shown, lambda reminder: _heading(actor, reminder))
+        "\n".join([heading, *(_line(actor, local, reminder) for reminder in same)])
+        for heading, same in groupby(shown, partial(_heading, actor, local))
     ]
 
 
-def _heading(actor: Actor, reminder: Reminder) -> str:
+def _heading(actor: Actor, local: LocalTimes, reminder: Reminder) -> str:
+    translator = local.translator
     match reminder.status:
         case ReminderStatus.ACTIVE if is_as_needed(reminder):
-            return actor.translator.say("As needed")
+            return translator.say("As needed")
         case ReminderStatus.ACTIVE:
-            return actor.translator.date(LocalTimes.of(actor).wall(_listed_under(actor, reminder)).date())
+            return translator.date(local.wall(_listed_under(actor, local, reminder)).date())
         case ReminderStatus.PAUSED:
-            return actor.translator.say("Paused")
+            return translator.say("Paused")
         case ReminderStatus.DONE:
-            return actor.translator.say("Not marked done:")
-    return actor.translator.say("Not delivered")
+            return translator.say("Not marked done:")
+    return translator.say("Not delivered")
 
 
-def _listed_under(actor: Actor, reminder: Reminder) -> datetime:
-    if reminder.due_at and LocalTimes.of(actor).zone(reminder.due_at) != actor.zone:  # A trip may move it.
+def _listed_under(actor: Actor, local: LocalTimes, reminder: Reminder) -> datetime:
+    if reminder.due_at and local.zone(reminder.due_at) != local.present_zone:  # A trip may move it.
         return next((dose.at for dose in outlook.coming(actor, reminder, 1)), reminder.due_at)
     return reminder.due_at or reminder.wake_at or actor.now
 
 
-def _line(actor: Actor, reminder: Reminder) -> str:
+def _line(actor: Actor, local: LocalTimes, reminder: Reminder) -> str:
     text = _entry(actor, reminder)
     if reminder.status == ReminderStatus.ACTIVE and not is_as_needed(reminder):
-        local, at = LocalTimes.of(actor), _listed_under(actor, reminder)
+        at = _listed_under(actor, local, reminder)
         return f"{local.clock(at)}{local.zone_note(at)} {text}"
     return f"{text} · {wording.pause(actor, reminder)}" if reminder.paused_until else text
 
