@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from reminderd.actions import gathering
-from reminderd.assistant import dispatcher
+from reminderd.assistant import opening
 from reminderd.store import people
 from reminderd.store.tables import Turn
 from tests.durability.mishaps import sql, texts
@@ -35,7 +35,7 @@ def waits(bot, monkeypatch):
 
     monkeypatch.setattr(gathering, "COMMENT_WAIT", 0.25)
     monkeypatch.setattr(gathering, "PART_WAIT", 1)
-    monkeypatch.setattr(dispatcher, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": sleep}))
+    monkeypatch.setattr(opening, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": sleep}))
     return seen
 
 

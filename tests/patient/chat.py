@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from sqlalchemy import make_url
 
-from reminderd.actions import intake
+from reminderd.actions import gathering, intake
 from reminderd.core.messages import Sent
 from reminderd.delivery.sender import IN_FLIGHT
 from reminderd.service.engine import Engine
@@ -71,7 +71,8 @@ class DirectBot(Bot):
 
     def settle(self, turn_id=None):
         already = len(self.telegram.sent)
-        with patch.object(steps, "clock", float):  # Work is not split by the real clock.
+        # Work is neither split nor held up by the real clock.
+        with patch.object(steps, "clock", float), patch.object(gathering, "COMMENT_WAIT", 0):
             self.run(self._work(turn_id))
         return self.telegram.sent[already:]
 

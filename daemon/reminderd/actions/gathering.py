@@ -69,10 +69,9 @@ def combine(parts: Sequence[Part], details: Details) -> tuple[str, Details]:
     return _joined([part for part in parts if not part["forwarded"]]), details
 
 
-def awaited(session: Session, turn_id: int) -> tuple[int, float]:
+def awaited(session: Session, turn: Turn) -> tuple[int, float]:
     """Returns how many parts a turn has, and how many seconds to wait for another."""
-    turn = inbox.get(session, turn_id)
-    if turn is None or turn.attempts or not turn.message_id:
+    if turn.attempts or not turn.message_id:
         return 0, 0
     parts = parts_of(turn)
     if parts[-1]["album"] or parts[-1]["forwarded"]:

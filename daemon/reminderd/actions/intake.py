@@ -58,7 +58,8 @@ class AnswerInWords(Intent):
 
 def admit(session: Session, settings: Settings, incoming: Incoming, now: datetime) -> bool:
     """Stores a message in the inbox. Returns False for a stranger, of whom nothing is stored."""
-    if not _may_use_bot(session, settings, incoming):
+    user = people.find_user(session, incoming.user_id)
+    if not _may_use_bot(session, settings, incoming, user):
         return not incoming.is_addressed
     if inbox.has(session, incoming.key) or (request := _as_request(session, settings, incoming)) is None:
         return True
@@ -143,8 +144,7 @@ def _anonymous_asker(session: Session, chat: Chat, incoming: Incoming) -> User |
     return turn.user if turn and people.is_anonymous(turn.user_id) else None
 
 
-def _may_use_bot(session: Session, settings: Settings, incoming: Incoming) -> bool:
-    user = people.find_user(session, incoming.user_id)
+def _may_use_bot(session: Session, settings: Settings, incoming: Incoming, user: User | None) -> bool:
     if user and user.allowed is not None:
         return user.allowed
     if incoming.channel == people.TERMINAL or settings.lists(incoming.user_id):

@@ -2,11 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext, suppress
-from functools import partial
 
-from reminderd.actions import gathering
 from reminderd.core.clock import Signal
 from reminderd.store import inbox
 from reminderd.store.database import Database, DatabaseUnusable
@@ -32,8 +30,7 @@ class Dispatcher:
 
         The process may have died of other work. Run alone, a sound turn ends before that can recur.
         """
-        waiting = await self._database.read(lambda session: inbox.next_in_each_chat(session, self._channel))
-        for chat_id, turn_id, attempts in sorted(waiting, key=lambda turn: -turn[2]):
+        for chat_id, turn_id, attempts in sorted(await self._waiting(), key=lambda turn: -turn[2]):
             if attempts >= SUSPECT_AFTER:
                 self._start(chat_id, turn_id, attempts)
         with suppress(TimeoutError):
@@ -53,11 +50,13 @@ class Dispatcher:
     async def _step(self) -> bool:
         for chat_id in [chat_id for chat_id, task in self._working.items() if task.done()]:
             self._working.pop(chat_id).result()
-        waiting = await self._database.read(lambda session: inbox.next_in_each_chat(session, self._channel))
-        for chat_id, turn_id, attempts in waiting:
+        for chat_id, turn_id, attempts in await self._waiting():
             if chat_id not in self._working and len(self._working) < AT_ONCE:
                 self._start(chat_id, turn_id, attempts)
         return bool(self._working)
+
+    async def _waiting(self) -> Sequence[tuple[int, int, int]]:
+        return await self._database.read(lambda session: inbox.next_in_each_chat(session, self._channel))
 
     def _start(self, chat_id: int, turn_id: int, attempts: int) -> None:
         self._working[chat_id] = task = asyncio.create_task(self._attempt(turn_id, attempts))
@@ -66,23 +65,9 @@ class Dispatcher:
     async def _attempt(self, turn_id: int, attempts: int) -> None:
         """Handles a turn once. If that fails it stays in the inbox, until it gives up by itself."""
         try:
-            await self._wait_for_parts(turn_id)
             async with self._one_suspect if attempts >= SUSPECT_AFTER else nullcontext():
                 await self._handle(turn_id)
         except DatabaseUnusable:
             raise
         except Exception:
             log.exception("turn_failed turn_id=%s", turn_id)
-
-    async def _wait_for_parts(self, turn_id: int) -> None:
-        """Waits until no further message has joined the turn for a moment."""
-        seen = 0
-        with suppress(
-            AttributeError, LookupError, TypeError, ValueError
-        ):  # The handler reports a damaged row.
-            while True:
-                parts, seconds = await self._database.read(partial(gathering.awaited, turn_id=turn_id))
-                if parts <= seen or not seconds:
-                    return
-                seen = parts
-                await asyncio.sleep(seconds)

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from reminderd.actions.intents import perform
 from reminderd.actions.undo import TakeBack
-from reminderd.assistant import acting, attachments, closing, import_files
+from reminderd.assistant import acting, attachments, closing, import_files, opening
 from reminderd.assistant.claude import loop, outside
 from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.interpreter import Unfinished, interpret
@@ -17,11 +17,11 @@ from reminderd.assistant.claude.response import Unavailable
 from reminderd.assistant.offline import interpreter
 from reminderd.assistant.reply import REFUSALS, Reply
 from reminderd.assistant.transaction import TurnTransaction
-from reminderd.core import limits, replay
+from reminderd.core import replay
 from reminderd.core.actor import Actor
 from reminderd.core.clock import Clock
 from reminderd.core.messages import Conversation, Message
-from reminderd.store import inbox, journal, outbox, people, steps
+from reminderd.store import inbox, journal, outbox, steps
 from reminderd.store.tables import OutboxKind, Turn
 from reminderd.store.transactions import all_or_nothing
 from reminderd.text.language import Refusal, in_one_language
@@ -30,8 +30,6 @@ from reminderd.transfer.contents import NotImportable
 log = logging.getLogger(__name__)
 
 ATTEMPTS_WITH_CLAUDE = 2
-ATTEMPTS = 4
-SET_ASIDE = Refusal("Sorry: that message kept breaking me, so I have set it aside unread.")
 
 T = TypeVar("T")
 Reader = Callable[[Actor], Reply | None]
@@ -45,13 +43,14 @@ class TurnHandler:
     conversation: Conversation
     claude: Claude | None
     clock: Clock
+    wake_delivery: Callable[[], None] | None = None
     remark: Refusal | None = None  # What could not be done on the way, to be said before the reply.
     claude_failed: bool = False
     edit_mark: int | None = None  # The journal entry up to which an edit took back its original.
 
     async def run(self) -> Reply:
-        turn, refusal = await self.transaction.act(_begin)
-        if turn.attempts > ATTEMPTS + 1:
+        turn, refusal = await opening.begin(self.transaction)
+        if turn.attempts > opening.ATTEMPTS + 1:
             return await self.transaction.act(partial(_abandon, self.clock()))
         if turn.attempts > 1:
             await self.transaction.act(_start_over)
@@ -140,10 +139,12 @@ class TurnHandler:
         if (closed := await self.transaction.act(partial(_in_one_language, transaction))) is None:
             return None
         reply, press, toast = closed
-        if press:
-            await self.conversation.answer_press(press, toast)
         if reply.erased:
             await self.transaction.database.erase_log()
+        if press:
+            if self.wake_delivery:  # The reply need not wait for this call.
+                self.wake_delivery()
+            await self.conversation.answer_press(press, toast)
         return reply
 
     def _has_changed_anything(self, actor: Actor) -> bool:
@@ -156,34 +157,17 @@ def _in_one_language(work: Callable[[Actor], T], actor: Actor) -> T:
     return in_one_language(partial(work, actor), partial(all_or_nothing, actor.session))
 
 
-def _begin(actor: Actor) -> tuple[Turn, Refusal | None]:
-    turn = actor.message
-    turn.attempts += 1
-    if turn.attempts > ATTEMPTS:
-        log.error("turn_set_aside turn_id=%s", turn.id)
-        return turn, SET_ASIDE
-    if limits.length(turn.text) > limits.MESSAGE_LENGTH:
-        return turn, Refusal("That text is too long: the limit is {n} characters.", n=limits.TEXT_LENGTH)
-    is_remote = actor.chat.channel != people.TERMINAL
-    if is_remote and inbox.count_in_last_minute(actor.session, turn) > limits.MESSAGES_A_MINUTE:
-        return turn, Refusal(
-            "The limit is {n} messages a minute, so I did not read that one. Please send it again shortly.",
-            n=limits.MESSAGES_A_MINUTE,
-        )
-    return turn, None
-
-
 def _abandon(now: datetime, actor: Actor) -> Reply:
     """Gives up on a turn whose apology failed too.
 
     It reads nothing of the user's, so the chat is unblocked.
     """
     steps.finish(actor.session)
-    actor.message.handled_at = now
+    actor.message.handled_at, apology = now, str(opening.SET_ASIDE)
     outbox.queue(
-        actor.session, actor.chat.id, OutboxKind.SAY, payload={"message": Message(str(SET_ASIDE)).to_json()}
+        actor.session, actor.chat.id, OutboxKind.SAY, payload={"message": Message(apology).to_json()}
     )
-    return Reply(str(SET_ASIDE), refused=True)
+    return Reply(apology, refused=True)
 
 
 def _refused(actor: Actor, refusal: Exception) -> Reply:

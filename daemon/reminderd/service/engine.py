@@ -98,7 +98,9 @@ class Engine:
     async def _handle(self, turn_id: int) -> None:
         transaction = TurnTransaction(self._database, self._settings, turn_id)
         try:
-            await TurnHandler(transaction, self._conversation, self.claude, self._clock).run()
+            await TurnHandler(
+                transaction, self._conversation, self.claude, self._clock, self._wake_delivery
+            ).run()
         except (TypeError, ValueError):  # A damaged row cannot even count its attempts.
             await self._database.write(partial(self._set_aside_if_unreadable, turn_id))
             raise

@@ -250,11 +250,9 @@ class Database:
                 begin(session)
                 yield
 
+        session = (steps.SteppedSession if state else Session)(self._connection, expire_on_commit=False)
         try:
-            with (
-                Session(self._connection, expire_on_commit=False) as session,
-                state.level(transaction) if state else transaction(),
-            ):
+            with session, state.level(transaction) if state else transaction():
                 if state:
                     steps.allow(session, state)
                 yield session

@@ -24,6 +24,14 @@ _COUNT_BETWEEN = select(func.count()).where(
     Turn.sent_at.between(bindparam("start"), bindparam("end")),
     Turn.id <= bindparam("id"),
 )
+_PREVIOUS = (
+    select(Turn)
+    .filter_by(chat_id=bindparam("chat_id"), user_id=bindparam("user_id"))
+    .where(Turn.id < bindparam("id"), Turn.reply.is_not(None))
+    .order_by(Turn.id.desc())
+    .limit(1)
+)
+_HAS_LATER = select(exists().where(Turn.chat_id == bindparam("chat_id"), Turn.id > bindparam("id")))
 
 
 def has(session: Session, key: str) -> bool:
@@ -83,10 +91,7 @@ def conversation(session: Session, turn: Turn, since: datetime, limit: int) -> l
 
 def previous(session: Session, turn: Turn) -> Turn | None:
     """Returns the same user's last turn of conversation in the chat."""
-    query = select(Turn).filter_by(chat_id=turn.chat_id, user_id=turn.user_id)
-    return session.scalar(
-        query.where(Turn.id < turn.id, Turn.reply.is_not(None)).order_by(Turn.id.desc()).limit(1)
-    )
+    return session.scalar(_PREVIOUS, {"chat_id": turn.chat_id, "user_id": turn.user_id, "id": turn.id})
 
 
 def earlier_versions(session: Session, edit: Turn) -> Sequence[Turn]:
@@ -106,7 +111,7 @@ def latest_up_to(session: Session, chat_id: int, user_id: int, message_id: int) 
 
 
 def is_last_in_chat(session: Session, turn: Turn) -> bool:
-    return not session.scalar(select(exists().where(Turn.chat_id == turn.chat_id, Turn.id > turn.id)))
+    return not session.scalar(_HAS_LATER, {"chat_id": turn.chat_id, "id": turn.id})
 
 
 def close_questions(session: Session, answer: Turn) -> None:

@@ -39,6 +39,7 @@ NOT_RECORDED = {
 PAGE = 500
 
 # These run for every message, and take longer to build than to run.
+_INSERT = insert(JournalEntry)
 _LAST_ENTRY = select(func.max(JournalEntry.id))
 _PAGE = select(JournalEntry).where(JournalEntry.id > bindparam("after")).order_by(JournalEntry.id).limit(PAGE)
 _PAGE_OF_TURN = _PAGE.where(JournalEntry.turn_id == bindparam("turn_id"))
@@ -68,18 +69,7 @@ class Change:
 def record(session: Session, turn_id: int | None, now: datetime) -> None:
     """Journals the rest of this transaction."""
     session.flush()
-
-    @event.listens_for(session, "before_flush")
-    def load_what_is_deleted(session: Session, context: object, instances: object) -> None:
-        for row in session.deleted:
-            if inspect(row).expired_attributes:
-                session.refresh(row)
-
-    @event.listens_for(session, "after_flush")
-    def write_entries(session: Session, context: object) -> None:
-        if entries := [{"turn_id": turn_id, "at": now, **entry} for entry in _flushed(session)]:
-            session.connection().execute(insert(JournalEntry), entries)
-            watches.wake_after(session, entries)
+    session.info["journal"] = {"turn_id": turn_id, "at": now}
 
 
 def changes(session: Session, turn_id: int | None, *, since_entry: int = 0) -> list[Change]:
@@ -183,6 +173,20 @@ def _trimmed(change: Change) -> Change:
     return replace(
         change, before={n: change.before[n] for n in names}, after={n: change.after[n] for n in names}
     )
+
+
+@event.listens_for(Session, "before_flush")
+def _load_what_is_deleted(session: Session, context: object, instances: object) -> None:
+    for row in session.deleted if "journal" in session.info else ():
+        if inspect(row).expired_attributes:
+            session.refresh(row)
+
+
+@event.listens_for(Session, "after_flush")
+def _write_entries(session: Session, context: object) -> None:
+    if (stamp := session.info.get("journal")) and (entries := [stamp | row for row in _flushed(session)]):
+        session.connection().execute(_INSERT, entries)
+        watches.wake_after(session, entries)
 
 
 def _flushed(session: Session) -> Iterator[Json]:

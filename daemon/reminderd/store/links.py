@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import func, select, update
+from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.orm import Session, contains_eager
 
 from reminderd.store.tables import Invitation, Link, Share, Turn
@@ -17,6 +17,9 @@ _SHARES = (
     .order_by(Share.id)
 )
 _LINKS = select(Link).where(Link.ended_at.is_(None)).order_by(Link.id)
+# These run for nearly every message, and take longer to build than to run.
+_LINKS_OF_USER = _LINKS.where((Link.person_id == bindparam("id")) | (Link.carer_id == bindparam("id")))
+_SHARES_OF_REMINDER = _SHARES.where(Share.reminder_id == bindparam("id"))
 
 
 def get(session: Session, link_id: int) -> Link | None:
@@ -31,7 +34,7 @@ def add(session: Session, row: Link | Share | Invitation) -> None:
 
 def of_user(session: Session, user_id: int) -> Sequence[Link]:
     """Returns the links in force in which the user is either the person or the carer."""
-    return session.scalars(_LINKS.where((Link.person_id == user_id) | (Link.carer_id == user_id))).all()
+    return session.scalars(_LINKS_OF_USER, {"id": user_id}).all()
 
 
 def all_in_force(session: Session) -> Sequence[Link]:
@@ -51,7 +54,7 @@ def share(session: Session, reminder_id: int, carer_id: int) -> Share | None:
 
 
 def shares_of(session: Session, reminder_id: int) -> Sequence[Share]:
-    return session.scalars(_SHARES.where(Share.reminder_id == reminder_id)).all()
+    return session.scalars(_SHARES_OF_REMINDER, {"id": reminder_id}).all()
 
 
 def shares_through(session: Session, link: Link) -> Sequence[Share]:

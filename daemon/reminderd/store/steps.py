@@ -60,6 +60,10 @@ class Steps:
         self.began_at = clock()
 
 
+class SteppedSession(Session):
+    """A session whose queries can end a step."""
+
+
 def of(session: Session) -> Steps:
     """Returns a session's steps. One that was not opened for steps has only a last one."""
     if "steps" not in session.info:
@@ -69,10 +73,8 @@ def of(session: Session) -> Steps:
 
 
 def allow(session: Session, steps: Steps) -> None:
-    """Lets a session's queries end a step."""
+    """Starts the first step of a `SteppedSession`."""
     session.info["steps"], steps.began_at = steps, clock()
-    event.listen(session, "do_orm_execute", _before_query)
-    event.listen(session, "loaded_as_persistent", _while_reading)
 
 
 def claim(session: Session, key: Hashable) -> None:
@@ -129,6 +131,7 @@ def is_time_up(began_at: float) -> bool:
     return clock() - began_at >= STEP_SECONDS
 
 
+@event.listens_for(SteppedSession, "do_orm_execute")
 def _before_query(query: ORMExecuteState) -> None:
     if query.execution_options.get("yield_per"):  # A cursor cannot outlive its transaction.
         finish(query.session)
@@ -136,6 +139,7 @@ def _before_query(query: ORMExecuteState) -> None:
         _while_reading(query.session)
 
 
+@event.listens_for(SteppedSession, "loaded_as_persistent")
 def _while_reading(session: Session, row: object = None) -> None:
     """Ends the step between loaded rows. That is safe, since a query fetches all before it makes objects."""
     if not (of(session).unbroken or session._flushing):

@@ -4,10 +4,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import delete
+from sqlalchemy import bindparam, delete
 from sqlalchemy.orm import Session
 
 from reminderd.store.tables import SystemValue
+
+_DELETE = delete(SystemValue).filter_by(name=bindparam("name"))
 
 
 class LastBackup(NamedTuple):
@@ -27,7 +29,7 @@ def system_instant(session: Session, name: str) -> datetime | None:
 
 def set_system_value(session: Session, name: str, value: str | None) -> None:
     if value is None:
-        session.execute(delete(SystemValue).filter_by(name=name))
+        session.execute(_DELETE, {"name": name})
     else:
         session.merge(SystemValue(name=name, value=value))
 

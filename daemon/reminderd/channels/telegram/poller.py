@@ -59,6 +59,7 @@ class Poller:
         self._commands, self._menus, self._tell = commands, menus, tell
         self._converter: updates.UpdateConverter | None = None
         self._offset = 0
+        self._has_stored_name = False
         self._conflicts: list[datetime] = []
         self._told: dict[int, float] = {}
         self._strangers = invitations.Strangers()
@@ -92,7 +93,7 @@ class Poller:
             return False
         readable = list(filter(None, map(self._parse, batch)))
         replies = await self._database.write(partial(self._store, converter, readable))
-        self._offset = batch[-1]["update_id"] + 1
+        self._offset, self._has_stored_name = batch[-1]["update_id"] + 1, True
         await asyncio.gather(*(reply() for reply in replies))
         return True
 
@@ -133,7 +134,8 @@ class Poller:
         """Stores a batch, and returns the replies to what was not stored."""
         replies: list[DirectAnswer] = []
         now = self._clock()
-        upkeep.set_system_value(session, "bot name", converter.me.username)
+        if not self._has_stored_name:
+            upkeep.set_system_value(session, "bot name", converter.me.username)
         for update in batch:
             try:
                 with all_or_nothing(session):

@@ -1,0 +1,94 @@
+"""What one message asks of the database, from its update to the record of its reply."""
+
+import asyncio
+import math
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import pytest
+from sqlalchemy import event
+
+from reminderd.store import steps
+from tests.durability.mishaps import plant
+
+
+@dataclass
+class Cost:
+    statements: int = 0
+    transactions: int = 0
+    synced: int = 0  # The transactions that wrote, and so wait for the disk.
+
+
+@pytest.fixture(autouse=True)
+def _a_known_chat(bot, monkeypatch, _fixed_steps):
+    monkeypatch.setattr(steps, "STEP_SECONDS", math.inf)
+    bot.say("/help")
+
+
+@contextmanager
+def counted(bot):
+    """Yields the cost of the block. The sweep that ends each of the bot's actions is left out."""
+    cost, verbs = Cost(), []
+
+    def note(connection, cursor, statement, *rest):
+        verbs.append(statement.split()[0])
+
+    def commit(connection):
+        cost.statements += len(verbs)
+        cost.transactions += 1
+        cost.synced += bool({"INSERT", "UPDATE", "DELETE"} & set(verbs))
+        verbs.clear()
+
+    event.listen(bot.database._connection, "before_cursor_execute", note)
+    event.listen(bot.database._connection, "commit", commit)
+    bot.engine.timers.sweep = lambda: None
+    yield cost
+    del bot.engine.timers.sweep
+    event.remove(bot.database._connection, "before_cursor_execute", note)
+    event.remove(bot.database._connection, "commit", commit)
+
+
+def assert_within(cost, statements, transactions):
+    assert cost.statements <= statements
+    assert cost.transactions <= transactions
+    # The message is stored, its attempt is counted, it is answered, and the send is recorded.
+    assert cost.synced == 4
+
+
+def test_a_plain_request_takes_few_statements_and_four_synced_transactions(bot):
+    with counted(bot) as cost:
+        assert "Reminder set: stretch" in bot.say("remind me in 10 minutes to stretch").text
+    assert_within(cost, statements=63, transactions=10)
+
+
+def test_so_does_a_press_on_done(bot):
+    plant(bot, "pill")
+    (ring,) = bot.wait(minutes=1)
+    with counted(bot) as cost:
+        assert "Done" in bot.press(ring, "Done")
+    assert_within(cost, statements=61, transactions=11)
+
+
+@pytest.mark.parametrize("count", [1, 40])
+def test_a_list_takes_no_more_statements_for_more_reminders(bot, count):
+    plant(bot, *(f"chore {number}" for number in range(count)), rule="FREQ=DAILY", hours=1)
+    with counted(bot) as cost:
+        assert "chore 0" in bot.say("/list").text
+    assert_within(cost, statements=43, transactions=10)
+
+
+def test_a_ring_is_edited_without_waiting_for_the_answer_to_its_press(bot, telegram, monkeypatch):
+    plant(bot, "pill")
+    (ring,) = bot.wait(minutes=1)
+    shown = []
+
+    async def answer_slowly(press, toast):
+        async with asyncio.timeout(20):
+            while "Done" not in ring.text:
+                await asyncio.sleep(0.005)
+        shown.append(ring.text)
+
+    monkeypatch.setattr(bot.engine._conversation, "answer_press", answer_slowly)
+    telegram.press(ring, "Done")
+    bot.settle()
+    assert shown == [ring.text]
