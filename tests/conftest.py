@@ -9,7 +9,7 @@ import typer.main
 from hypothesis import settings
 
 from reminderd.actions import gathering
-from reminderd.delivery import housekeeping
+from reminderd.delivery import retiming
 from reminderd.service.logs import Formatter
 from reminderd.store import steps
 from reminderd.text.catalogues import Catalogue
@@ -40,7 +40,7 @@ def _quick_starts():
     gc.freeze()  # The collector need not look through the libraries.
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ssl, "create_default_context", cache(ssl.create_default_context))
-        patch.setattr(housekeeping, "database_version", cache(housekeeping.database_version))
+        patch.setattr(retiming, "database_version", cache(retiming.database_version))
         patch.setattr("reminderd.store.database.create_engine", create_engine_with_shared_cache)
         patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
         yield

@@ -3,6 +3,8 @@ import pytest
 from reminderd.cli import admin
 from reminderd.store import database
 from tests.cli.operator import Operator
+from tests.durability.nodes import Site
+from tests.fakes.telegram import FakeTelegram
 
 
 @pytest.fixture
@@ -20,3 +22,16 @@ def impatient(monkeypatch):
     """Ask for it before `bot`."""
     monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0.01)
     monkeypatch.setattr(database, "RETRY_SECONDS", 0.01)
+
+
+@pytest.fixture
+def live_telegram():
+    """A Telegram on the real clock."""
+    with FakeTelegram() as fake:
+        yield fake
+
+
+@pytest.fixture
+def site(tmp_path, database_url, live_telegram, claude):
+    with Site(tmp_path, database_url, live_telegram, claude) as running:
+        yield running

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reminderd.delivery import housekeeping
+from reminderd.delivery import retiming
 from tests.durability.mishaps import alerts, plant, sql, texts
 from tests.fakes.telegram import RetryAfter
 from tests.harness import at, on_both_databases
@@ -79,9 +79,9 @@ def test_a_retry_does_not_wait_for_a_clock_that_was_set_back_to_catch_up(bot, te
 
 def test_new_zone_rules_have_times_worked_out_again(bot):
     plant(bot, "pill", rule="FREQ=DAILY", hours=6)
-    bot.run(housekeeping.follow_zone_rules(bot.database, bot.settings, bot.clock.now))
+    bot.run(retiming.follow_zone_rules(bot.database, bot.settings, bot.clock.now))
     sql(bot, "UPDATE facts SET value = '2001a' WHERE name = 'zone data'")
     sql(bot, "UPDATE reminders SET due_at = '2026-03-11 01:00:00.000000', wake_at = due_at")
     assert bot.due() == [("pill", "2026-03-10 21:00")]
-    bot.run(housekeeping.follow_zone_rules(bot.database, bot.settings, bot.clock.now))
+    bot.run(retiming.follow_zone_rules(bot.database, bot.settings, bot.clock.now))
     assert bot.rows()[0].due_at == at("2026-03-10 20:00")

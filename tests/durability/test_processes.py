@@ -8,9 +8,8 @@ import pytest
 
 from tests import postgres
 from tests.durability.mishaps import Listener, texts
-from tests.durability.nodes import Site
 from tests.fakes.claude import KEY, Reply, call
-from tests.fakes.telegram import HANG, TOKEN, FakeTelegram
+from tests.fakes.telegram import HANG, TOKEN
 from tests.harness import ADA
 
 pytestmark = pytest.mark.slow
@@ -19,15 +18,8 @@ on_postgresql = pytest.mark.parametrize("database_url", ["postgresql"], indirect
 
 
 @pytest.fixture
-def telegram():
-    with FakeTelegram() as fake:
-        yield fake
-
-
-@pytest.fixture
-def site(tmp_path, database_url, telegram, claude):
-    with Site(tmp_path, database_url, telegram, claude) as running:
-        yield running
+def telegram(live_telegram):
+    return live_telegram
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """What a user does, and what firing and delivery do, at nearly the same time."""
 
+import pytest
+
 from reminderd.channels.telegram.channel import TelegramChannel
 from reminderd.core import series
 from reminderd.store.tables import PausedBy, Reminder
@@ -11,6 +13,16 @@ from tests.lifecycle.reading import record
 
 def rings(messages):
     return [text.splitlines()[0] for text in texts(messages) if text.startswith("⏰")]
+
+
+@pytest.mark.parametrize("change", ["/cancel 1", "/done 1", "/pause 1", "move the pill to 4pm"])
+def test_a_change_in_the_last_millisecond_stops_the_ring(bot, change):
+    bot.say("pill at 2:30pm")
+    bot.wait("2026-03-10 14:29")
+    bot.wait(seconds=59, milliseconds=999)
+    bot.say(change)
+    bot.wait("2026-03-10 15:00")
+    assert rings(bot.telegram.sent) == []
 
 
 def test_a_ring_that_an_undo_pauses_in_the_outbox_comes_on_resuming(bot):

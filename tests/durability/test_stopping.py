@@ -12,8 +12,7 @@ from reminderd.delivery import results
 from reminderd.store.database import Database
 from reminderd.store.tables import Turn
 from tests.durability.mishaps import plant, running, sql, until
-from tests.durability.nodes import Site
-from tests.fakes.telegram import HANG, FakeTelegram
+from tests.fakes.telegram import HANG
 from tests.harness import ADA, BO
 
 STUCK_DAEMON = """
@@ -32,18 +31,6 @@ daemon.STOP_SECONDS = 1
 {} = spin
 asyncio.run(daemon.serve(load_settings()))
 """
-
-
-@pytest.fixture
-def live_telegram():
-    with FakeTelegram() as fake:
-        yield fake
-
-
-@pytest.fixture
-def site(tmp_path, database_url, live_telegram, claude):
-    with Site(tmp_path, database_url, live_telegram, claude) as started:
-        yield started
 
 
 @pytest.mark.slow

@@ -24,7 +24,6 @@ from reminderd.when.schedule import Schedule
 
 SECOND = timedelta(seconds=1)
 GRACE = timedelta(minutes=1)  # Anything more is late.
-LEAD = timedelta(milliseconds=250)  # A message is made ready this early at most, and then waits for its time.
 
 
 class Silence(NamedTuple):
@@ -33,11 +32,6 @@ class Silence(NamedTuple):
     start: datetime
     end: datetime
     cause: Cause
-
-
-def within_lead(instant: datetime, now: datetime) -> datetime:
-    """Returns the time to act as of, for work that is meant for `instant` and may be early or late."""
-    return min(max(instant, now), now + LEAD)
 
 
 def plan_of(reminder: Reminder) -> Plan:

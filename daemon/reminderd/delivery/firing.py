@@ -1,11 +1,12 @@
 """Turns what is due into outbox rows and advances each reminder, in one transaction."""
 
+import logging
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from functools import partial
 from time import thread_time
 
-from reminderd.core import series, states, timing
+from reminderd.core import alerts, series, states, timing
 from reminderd.core.actor import zone_of
 from reminderd.core.damage import set_aside_on_error
 from reminderd.delivery import reviews
@@ -27,17 +28,19 @@ from reminderd.store.tables import (
 from reminderd.store.transactions import DatabaseError, Session
 from reminderd.when.instants import localize, wall_time
 
+log = logging.getLogger(__name__)
+
 BATCH = 100
 # A briefing is written within 30 s. After this long the plain reminder goes out without it.
 BRIEFING_WAIT = timedelta(seconds=35)
 
 
 async def fire_due(database: Database, settings: Settings, channel: str, now: datetime) -> None:
-    """Fires a batch of what is due or about to be, or as much of it as fits into one step."""
+    """Fires a batch of what is due, or as much of it as fits into one step."""
     ids: list[int] = []
 
     def fire_batch(session: Session) -> None:
-        ids[:] = reminders.due_ids(session, channel, now + timing.LEAD, BATCH)
+        ids[:] = reminders.due_ids(session, channel, now, BATCH)
         _fire(session, settings, ids, now)
         if not ids:  # Rings come first, and a review must see them.
             reviews.review_due(session, settings, channel, now)
@@ -55,21 +58,28 @@ async def fire_due(database: Database, settings: Settings, channel: str, now: da
             await database.write(partial(fire_alone, reminder_id))
 
 
+def report_downtime(session: Session, settings: Settings, channel: str, now: datetime) -> None:
+    """Tells the owner how many reminders were not fired in time, if any."""
+    if late := reminders.count_due(session, channel, now - timing.GRACE):
+        log.warning("downtime late=%s", late)
+        text = f"reminderd was not running when reminders fell due ({late}). They are being sent now."
+        alerts.tell_owner(session, settings, text)
+
+
 def _fire(session: Session, settings: Settings, ids: Sequence[int], now: datetime) -> None:
     if not ids:
         return
     watches.wake(session, ids)
     live, due, began_at = occurrences.live(session, ids), reminders.with_ids(session, ids), thread_time()
     for reminder in due:
-        at = timing.within_lead(reminder.wake_at or now, now)
         if _is_back_in_reach(reminder):
-            series.retry(session, reminder, at)
+            series.retry(session, reminder, now)
             live[reminder.id] = occurrences.live_of(session, reminder)
-        elif reminder.paused_by == PausedBy.USER and reminder.paused_until and reminder.paused_until <= at:
-            series.resume(session, reminder, at)
+        elif reminder.paused_by == PausedBy.USER and reminder.paused_until and reminder.paused_until <= now:
+            series.resume(session, reminder, now)
             live[reminder.id] = occurrences.live_of(session, reminder)
         if not (reminder.paused_by or reminder.cancelled_at):
-            _advance(session, settings, reminder, live[reminder.id], at)
+            _advance(session, settings, reminder, live[reminder.id], now)
         timing.settle(reminder, live[reminder.id])
         # By the wall, a starved process would load a whole batch for every reminder that it fired.
         if thread_time() - began_at >= steps.STEP_SECONDS:

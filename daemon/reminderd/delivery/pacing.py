@@ -1,13 +1,12 @@
 """Keeping within Telegram's sending limits. Times are monotonic seconds."""
 
-from reminderd.core.timing import LEAD
 from reminderd.store.tables import Chat
 
 CHAT_GAP = 1.0
 GROUP_GAP = 3.0  # 20 a minute.
 SPARE_SHARE = 0.5  # Of the rate, at most.
 # Sends are booked ahead, so that a slow commit does not lower the rate.
-BOOKING_SECONDS = LEAD.total_seconds()
+BOOKING_SECONDS = 0.25
 
 
 class Pacer:
@@ -33,11 +32,11 @@ class Pacer:
         self._gap_ends = {chat: until for chat, until in self._gap_ends.items() if until > now}
         return set(self._gap_ends)
 
-    def book(self, chat: Chat, earliest: float) -> float:
+    def book(self, chat: Chat, now: float) -> float:
         """Books a send, and returns when it may start."""
         if not self._rate:
-            return earliest
-        start = max(self._next_send, earliest)
+            return now
+        start = max(self._next_send, now)
         self._next_send = start + 1 / self._rate
         self._gap_ends[chat.id] = start + (GROUP_GAP if chat.is_group else CHAT_GAP)
         return start

@@ -23,23 +23,20 @@ class PreparedSend:
     message: Message | None  # None deletes the message that it replaces.
     replaces: int | None = None
     is_last: bool = True
-    at: datetime | None = None  # It is not to be sent earlier.
 
 
 def prepare(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> PreparedSend | None:
     replaces = outgoing.payload.get("replaces")
     if outgoing.kind == OutboxKind.DELETE:
         return PreparedSend(outgoing.id, outgoing.chat, None, replaces)
-    fired_for = outgoing.payload.get("at")
-    at = timing.within_lead(datetime.fromisoformat(fired_for), now) if fired_for else now
-    if (message := in_one_language(lambda: _render(session, settings, outgoing, at))) is None:
+    if (message := in_one_language(lambda: _render(session, settings, outgoing, now))) is None:
         return None
     parts = message.parts()
     if outgoing.kind == OutboxKind.OUTCOME:
         return PreparedSend(outgoing.id, outgoing.chat, parts[-1], replaces)
     place = min(outgoing.parts_sent, len(parts) - 1)
     is_last = place == len(parts) - 1
-    return PreparedSend(outgoing.id, outgoing.chat, parts[place], None if place else replaces, is_last, at)
+    return PreparedSend(outgoing.id, outgoing.chat, parts[place], None if place else replaces, is_last)
 
 
 def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> Message | None:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from datetime import datetime
 
-from reminderd.core import alerts, supply, timing, watching
+from reminderd.core import alerts, supply, watching
 from reminderd.settings import Settings
 from reminderd.store import links, outbox, people, steps, watches
 from reminderd.store.shapes import Payload
@@ -28,12 +28,11 @@ def review_due(session: Session, settings: Settings, channel: str, now: datetime
     def review_batch(
         table: type[Watch], review: Callable[[Session, Watch, datetime], datetime | None]
     ) -> None:
-        for row_id in watches.due_ids(session, table, channel, now + timing.LEAD, BATCH):
+        for row_id in watches.due_ids(session, table, channel, now, BATCH):
             wake_at = None
             try:
                 with all_or_nothing(session):
-                    row = watches.get(session, table, row_id)
-                    wake_at = review(session, row, timing.within_lead(row.wake_at or now, now))
+                    wake_at = review(session, watches.get(session, table, row_id), now)
             except DatabaseError:
                 raise
             except Exception:

@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Collection, Mapping
 from datetime import datetime
 
-from reminderd.core import timing
 from reminderd.core.clock import Clock, Signal
 from reminderd.core.damage import set_aside_on_error
 from reminderd.core.messages import Channel, Message, SendFailure, Sent, UnknownFailure
@@ -94,9 +93,7 @@ class Sender:
         if self._unstored and len(picked) < room and UNSTORED not in waiting:
             picked.append(self._unstored.popleft())
         for prepared in filter(None, picked):
-            wall = self._clock()
-            early = timing.within_lead(prepared.at or wall, wall) - wall
-            start = self._pacer.book(prepared.chat, time.monotonic() + early.total_seconds())
+            start = self._pacer.book(prepared.chat, time.monotonic())
             self._sending[prepared.chat.id] = task = asyncio.create_task(self._send(prepared, start))
             task.add_done_callback(self._on_sent)
         if None in picked:

@@ -7,7 +7,6 @@ from datetime import datetime
 from functools import partial
 
 from reminderd.actions import travel
-from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.damage import set_aside_on_error
 from reminderd.core.messages import Message
@@ -35,29 +34,28 @@ class ZoneChanges:
         self._working: dict[int, asyncio.Task[None]] = {}  # By user.
 
     async def start_due(self, now: datetime) -> None:
-        by = now + timing.LEAD
         for user_id in [user_id for user_id, task in self._working.items() if task.done()]:
             self._working.pop(user_id).result()
-        for user_id in await self._database.read(partial(trips.users_due, channel=self._channel, by=by)):
+        for user_id in await self._database.read(partial(trips.users_due, channel=self._channel, by=now)):
             if user_id not in self._working:
-                self._working[user_id] = task = asyncio.create_task(self._change(user_id, by))
+                self._working[user_id] = task = asyncio.create_task(self._change(user_id, now))
                 task.add_done_callback(lambda _: self._on_done())
 
     def stop(self) -> None:
         for task in self._working.values():
             task.cancel()
 
-    async def _change(self, user_id: int, by: datetime) -> None:
+    async def _change(self, user_id: int, now: datetime) -> None:
         try:
-            await self._database.write(partial(self._advance_first, user_id, by), in_steps=True)
+            await self._database.write(partial(self._advance_first, user_id, now), in_steps=True)
         except CutShort as cause:
             log.error("trip_cut_short retrying cause=%r", str(cause))
 
-    def _advance_first(self, user_id: int, by: datetime, session: Session) -> None:
+    def _advance_first(self, user_id: int, now: datetime, session: Session) -> None:
         steps.claim(session, user_id)
-        if (trip_id := trips.first_due_id(session, self._channel, user_id, by)) is None:
+        if (trip_id := trips.first_due_id(session, self._channel, user_id, now)) is None:
             return
-        with steps.unbroken(session), set_aside_on_error(session, self._settings, Trip, trip_id, by):
+        with steps.unbroken(session), set_aside_on_error(session, self._settings, Trip, trip_id, now):
             trip = trips.get(session, trip_id)
             assert trip
             # As of its own time, so that after downtime each dose is on record in the zone that applied.

@@ -16,7 +16,7 @@ from reminderd.core import timing
 from reminderd.core.clock import Clock, Signal
 from reminderd.core.damage import set_aside_on_error
 from reminderd.core.messages import Channel, Conversation
-from reminderd.delivery import firing, housekeeping
+from reminderd.delivery import firing, pruning, retiming
 from reminderd.delivery.pacing import Pacer
 from reminderd.delivery.reports import Reports
 from reminderd.delivery.sender import Sender
@@ -29,7 +29,6 @@ from reminderd.store.tables import Turn
 from reminderd.store.transactions import Session
 
 SWEEP = timedelta(seconds=1)
-HEAD_START = timing.LEAD / 2  # Less than the lead, so that reminders close together share a commit.
 PRUNE_SECONDS = 3_600
 FINISH_SECONDS = 5
 
@@ -133,18 +132,16 @@ class Engine:
     async def _fire(self) -> bool:
         """Fires a batch or, if nothing is due yet, sets the timer for what is about to be."""
         now = self._clock()
-        soon = partial(
-            reminders.earliest_wakes, channel=self._channel, now=now + timing.LEAD, by=now + 2 * SWEEP
-        )
+        soon = partial(reminders.earliest_wakes, channel=self._channel, now=now, by=now + 2 * SWEEP)
         ring, trip = await self._database.read(soon)
-        if trip and trip <= self._clock() + timing.LEAD:
+        if trip and trip <= self._clock():
             await self._zone_changes.start_due(self._clock())
             trip = None
-        if ring and ring <= self._clock() + HEAD_START:
+        if ring and ring <= self._clock():
             await firing.fire_due(self._database, self._settings, self._channel, self._clock())
             return True
         if due := min(filter(None, [ring, trip]), default=None):
-            self.timers.next_at(due - HEAD_START, self._firing.set)
+            self.timers.next_at(due, self._firing.set)
         return False
 
     async def _follow_clock(self) -> None:
@@ -155,22 +152,22 @@ class Engine:
             last = await self._database.write(partial(self._after_gap, now)) or last
         if last and now < last - SWEEP:
             self.timers.restart()
-            await housekeeping.follow_clock_back(self._database, self._settings, last, now)
+            await retiming.follow_clock_back(self._database, self._settings, last, now)
 
     def _after_gap(self, now: datetime, session: Session) -> datetime | None:
         """Reports downtime, records the time, and returns the time that was recorded before."""
         if self._channel == people.TELEGRAM:
-            housekeeping.report_downtime(session, self._settings, self._channel, now)
+            firing.report_downtime(session, self._settings, self._channel, now)
         seen = upkeep.system_instant(session, "clock")
         upkeep.set_system_value(session, "clock", now.isoformat())
         return seen
 
     async def _run_housekeeping(self) -> None:
-        await housekeeping.follow_zone_rules(self._database, self._settings, self._clock())
+        await retiming.follow_zone_rules(self._database, self._settings, self._clock())
         self.timers.every(PRUNE_SECONDS, (due := Signal()).set)
         while True:
             await due.wait()
-            await housekeeping.prune(self._database, self._settings, self._clock())
+            await pruning.prune(self._database, self._settings, self._clock())
 
     async def _warm_up(self) -> None:
         """Loads the SDK once the backlog has gone, and before the first message needs it."""

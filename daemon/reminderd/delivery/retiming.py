@@ -1,14 +1,14 @@
-"""Background upkeep: reporting downtime, following the clock and new zone rules, and pruning."""
+"""Working out reminders' times again, after the clock is set back or the zone data changes."""
 
 import logging
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
-from reminderd.core import alerts, clock_back, replay, supply, timing
+from reminderd.core import clock_back, replay, timing
 from reminderd.core.damage import set_aside_on_error
 from reminderd.settings import Settings
-from reminderd.store import outbox, pruning, reminders, steps, stocks, upkeep
+from reminderd.store import outbox, reminders, steps, upkeep
 from reminderd.store.database import Database
 from reminderd.store.tables import Reminder
 from reminderd.store.transactions import Session
@@ -19,13 +19,6 @@ log = logging.getLogger(__name__)
 LONGEST_WAIT = timedelta(minutes=1)
 # After a smaller step back, ringing a time again would be a double dose. After a larger, silence is worse.
 CLOCK_WAS_WRONG = timedelta(hours=12)
-
-
-def report_downtime(session: Session, settings: Settings, channel: str, now: datetime) -> None:
-    if late := reminders.count_due(session, channel, now - timing.GRACE):
-        log.warning("downtime late=%s", late)
-        text = f"reminderd was not running when reminders fell due ({late}). They are being sent now."
-        alerts.tell_owner(session, settings, text)
 
 
 async def follow_clock_back(database: Database, settings: Settings, was: datetime, now: datetime) -> None:
@@ -47,27 +40,6 @@ async def follow_zone_rules(database: Database, settings: Settings, now: datetim
         log.info("zone_data_changed old=%s new=%s", known, database_version())
         await _adjust_all(database, settings, reminders.active_ids, timing.refresh, now)
     await database.write(lambda session: upkeep.set_system_value(session, "zone data", database_version()))
-
-
-async def prune(database: Database, settings: Settings, now: datetime) -> None:
-    before, doses_before = (now - timedelta(days=n) for n in (settings.history_days, settings.days_of_record))
-
-    def carry_stocks_forward(session: Session) -> None:
-        for stock_id in stocks.all_ids(session):
-            _carry_forward(session, stock_id, doses_before)
-
-    await database.write(carry_stocks_forward)
-    while await database.write(partial(pruning.prune, before=before, doses_before=doses_before)):
-        pass
-
-
-def _carry_forward(session: Session, stock_id: int, until: datetime) -> None:
-    """Carries a stock's count forward. A damaged one is passed over, since failing would stop the daemon."""
-    try:
-        if stock := stocks.get(session, stock_id):
-            supply.carry_forward(session, stock, until)
-    except (ValueError, TypeError, LookupError):
-        log.exception("stock_not_carried_forward id=%s", stock_id)
 
 
 async def _adjust_all(
