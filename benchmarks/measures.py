@@ -4,20 +4,20 @@ import json
 import statistics
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchmarks.calls import in_three_days
 from benchmarks.rig import FIRST_CHAT, REFERENCE, Ours, Usual, cost_of, pending, running
-from tests.fakes.claude import KEY, FakeClaude, Reply, Request
+from tests.fakes.claude import KEY, FakeClaude, Reply, Request, call
 from tests.fakes.telegram import FakeTelegram
 
 PROBES = 400
 PROBE_GAP = 0.05
 IMPORT_PROBES = 2_000
 IMPORT_PROBE_GAP = 0.25
-BURST = 5_000
-LEAD_SECONDS = 15  # For loading and starting.
-IDLE_SECONDS = 30
+IMPORTED_A_SECOND = 1_000  # At the least, with a new chat for each reminder.
+IDLE_SECONDS = 20
 CLAUDE_SECONDS = 2
 CHARACTERS_A_TOKEN = 3.5
 LIBRARIES = "sqlalchemy.orm, telegram, aiohttp, apscheduler.schedulers.asyncio, typer, babel.dates, anthropic"
@@ -30,9 +30,12 @@ class Lateness:
     p99: float
 
 
-def lateness(design: Ours | Usual, latency: float = 0) -> Lateness:
-    """In milliseconds, over reminders that fall due one after another in different chats."""
-    start = time.time() + LEAD_SECONDS
+def lateness(design: Ours | Usual, set_up: float, latency: float = 0) -> Lateness:
+    """In milliseconds, over reminders that fall due one after another in different chats.
+
+    The first is due after `set_up` seconds, in which they are loaded and the design starts.
+    """
+    start = time.time() + set_up
     due = {chat: start + chat * PROBE_GAP for chat in range(1, PROBES + 1)}
     design.load((chat, f"probe {start}", at) for chat, at in due.items())
     with FakeTelegram() as telegram, design.start(telegram):
@@ -42,9 +45,9 @@ def lateness(design: Ours | Usual, latency: float = 0) -> Lateness:
     return Lateness(min(late), statistics.median(late), statistics.quantiles(late, n=100)[98])
 
 
-def beside_import(ours: Ours, count: int) -> tuple[float, Lateness]:
+def beside_import(ours: Ours, count: int, set_up: float) -> tuple[float, Lateness]:
     """The seconds that an import takes beside the daemon, and the lateness of the rings due meanwhile."""
-    start = time.time() + LEAD_SECONDS
+    start = time.time() + set_up
     due = {chat: start + chat * IMPORT_PROBE_GAP for chat in range(1, IMPORT_PROBES + 1)}
     ours.load((chat, "probe", at) for chat, at in due.items())
     with FakeTelegram() as telegram, ours.start(telegram):
@@ -58,22 +61,22 @@ def beside_import(ours: Ours, count: int) -> tuple[float, Lateness]:
     )
 
 
-def burst(design: Ours | Usual, latency: float = 0) -> float:
+def burst(design: Ours | Usual, count: int, set_up: float, latency: float = 0) -> float:
     """Messages a second, from the moment that all fall due to the last arrival."""
-    due = int(time.time()) + LEAD_SECONDS
-    design.load((chat, f"burst {due}", due) for chat in range(1, BURST + 1))
+    due = round(time.time() + set_up + count / IMPORTED_A_SECOND)
+    design.load((chat, f"burst {due}", due) for chat in range(1, count + 1))
     with FakeTelegram() as telegram, design.start(telegram):
         telegram.latency = latency
-        _wait_for_sends(telegram, BURST, due)
-    return BURST / (telegram.sent[-1].at - due)
+        _wait_for_sends(telegram, count, due)
+    return count / (telegram.sent[-1].at - due)
 
 
-def ceiling(at_once: int, latency: float = 0) -> float:
+def ceiling(at_once: int, count: int, latency: float = 0) -> float:
     with FakeTelegram() as telegram:
         telegram.latency = latency
-        with running([*REFERENCE, "ceiling", telegram.url, str(at_once), str(BURST)], telegram):
-            _wait_for_sends(telegram, BURST)
-    return BURST / (telegram.sent[-1].at - telegram.sent[0].at + latency)
+        with running([*REFERENCE, "ceiling", telegram.url, str(at_once), str(count)], telegram):
+            _wait_for_sends(telegram, count)
+    return count / (telegram.sent[-1].at - telegram.sent[0].at + latency)
 
 
 def listing(design: Ours | Usual, times: int) -> float:
@@ -105,12 +108,14 @@ def libraries_alone() -> float:
     return cost_of([sys.executable, "-c", f"import time, {LIBRARIES}; time.sleep(0.5)"]).megabytes
 
 
-def cold_start(ours: Ours) -> tuple[float, float]:
-    """Median seconds of `jobs list` for one user, and of its two largest imports, taken in turns."""
+def cold_start(versions: Sequence[Ours]) -> list[float]:
+    """Median seconds of `jobs list` in each version, and lastly of its two largest imports, in turns."""
     bare = [sys.executable, "-c", "import sqlalchemy.orm, typer"]
-    pairs = [(ours.command("jobs", "list", "--user", FIRST_CHAT), cost_of(bare)) for _ in range(9)]
-    own, least = (statistics.median(cost.seconds for cost in costs) for costs in zip(*pairs, strict=True))
-    return own, least
+    rounds = [
+        [*(version.command("jobs", "list", "--user", FIRST_CHAT) for version in versions), cost_of(bare)]
+        for _ in range(9)
+    ]
+    return [statistics.median(cost.seconds for cost in costs) for costs in zip(*rounds, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -142,7 +147,15 @@ def crowd(ours: Ours, users: int = 50) -> Crowd:
 
 
 def _scripted(request: Request) -> Reply:
-    return Reply("Scripted.", in_three_days(request), delay=CLAUDE_SECONDS)
+    (schema,) = (tool["input_schema"] for tool in request["tools"] if tool["name"] == "set_reminder")
+    if "final" in schema["properties"]:
+        return Reply("Scripted.", in_three_days(request), delay=CLAUDE_SECONDS)
+    # In 0.1.0 no tool call can end a turn, so it takes one more request.
+    if len(request["messages"]) > 3:
+        return Reply("Scripted.", delay=CLAUDE_SECONDS)
+    block = in_three_days(request)
+    arguments = {name: value for name, value in json.loads(block["input"]).items() if name != "final"}
+    return Reply(call(block["name"], **arguments), delay=CLAUDE_SECONDS)
 
 
 def _tokens(value: object) -> float:
@@ -155,7 +168,7 @@ def _using(claude: FakeClaude) -> dict[str, str]:
 
 def _wait_for_sends(telegram: FakeTelegram, count: int, first_due: float | None = None) -> None:
     if first_due and time.time() > first_due:
-        raise RuntimeError("Starting took so long that reminders were already due. Raise LEAD_SECONDS.")
+        raise RuntimeError("Setting up took so long that reminders were already due. Raise --set-up.")
     deadline = time.time() + 300
     while len(telegram.sent) < count:
         if time.time() > deadline:

@@ -18,6 +18,7 @@ from apscheduler.triggers.date import DateTrigger
 from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup
 from telegram.request import HTTPXRequest
 
+from benchmarks.databases import driver_url
 from tests.fakes.telegram import TOKEN
 
 SEND = "__main__:send"
@@ -37,7 +38,7 @@ async def send(chat_id: int, text: str) -> None:
 
 
 def job_store(url: str) -> SQLAlchemyJobStore:
-    return SQLAlchemyJobStore(url.replace("postgresql:", "postgresql+psycopg:"))
+    return SQLAlchemyJobStore(driver_url(url))
 
 
 def store_jobs(url: str, rows: Iterable[tuple[int, str, float]]) -> None:

@@ -77,6 +77,7 @@ def running(
 class Ours:
     url: str
     folder: Path
+    program: str = REMINDERD
 
     def environment(self, **more: str) -> dict[str, str]:
         # Every setting that could spend money or reach a real service is given, so that no .env applies.
@@ -92,14 +93,14 @@ class Ours:
         } | more
 
     def command(self, *arguments: object) -> Cost:
-        return cost_of([REMINDERD, *arguments], self.environment())
+        return cost_of([self.program, *arguments], self.environment())
 
     def load(self, rows: Rows) -> Cost:
         return self.command("import", write_lines(self.folder / "rows.jsonl", rows))
 
     def start(self, telegram: FakeTelegram, **more: str):
         environment = self.environment(REMINDERD_TELEGRAM_API_URL=telegram.url, **more)
-        return running([REMINDERD, "run"], telegram, environment)
+        return running([self.program, "run"], telegram, environment)
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,14 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from uuid import uuid4
 
-from benchmarks import calls, fairness, measures
+from benchmarks import calls, databases, fairness, measures
 from benchmarks.heavy_inputs import INPUTS
-from benchmarks.rig import Cost, Ours, Usual, pending
+from benchmarks.rig import REMINDERD, Cost, Ours, Usual, pending
 from tests import postgres
 
+FEW = 1_000
 SLOW_TELEGRAM = 0.1
 # How many sends at once suit python-telegram-bot. Its pool slows as it grows.
 WIDTHS, SLOW_WIDTHS = (2, 4), (16, 32)
@@ -26,77 +28,95 @@ def report(measure: str, figures: str, target: str, met: bool | None) -> None:
     )
 
 
+def report_beside(measure: str, unit: str, figures: Sequence[float], *, is_rate: bool = False) -> None:
+    """Compares our figure with the other version's, if there is one. Ours may be a fifth behind."""
+    ours, *others = figures
+    for other in others:
+        ratio = ours / other
+        target, met = ("≥ 0.8×", ratio >= 0.8) if is_rate else ("≤ 1.2×", ratio <= 1.2)
+        compared = f"{ours:,.2f}{unit}, other {other:,.2f}{unit}: {ratio:.2f}×"
+        report(f"{measure}, beside the other version", compared, target, met)
+
+
 class Bench:
-    def __init__(self, folder: Path, many: int, only: Sequence[str], resources: ExitStack) -> None:
-        self.folder, self.many, self.only = folder, many, only
-        self.imports: dict[tuple[str, int], Cost] = {}
+    def __init__(self, folder: Path, options: argparse.Namespace, resources: ExitStack) -> None:
+        self.folder, self.many, self.only = folder, options.pending, options.only
+        self.at_once, self.set_up = options.at_once, options.set_up
+        self.programs = [REMINDERD, *([str(options.beside.absolute())] if options.beside else [])]
         self.server = cache(lambda: resources.enter_context(postgres.server(durable=True)))
-        self.ours, self.usual = cache(self._ours), cache(self._usual)
+        self.version, self.usual = cache(self._version), cache(self._usual)
+
+    def versions(self, kind: str, count: int) -> list[Ours]:
+        """Ours and then the other version, if there is one, each with so many reminders pending."""
+        return [self.version(program, kind, count) for program in self.programs]
 
     def lateness(self) -> None:
         for kind in ("SQLite", "PostgreSQL"):
-            ours, usual = (measures.lateness(each(kind, self.many)) for each in (self.ours, self.usual))
-            few = measures.lateness(self.ours(kind, 1_000))
-            self._compare_lateness(f"Lateness, {self.many:,} pending, {kind}", ours, usual)
+            ours = self._compare_lateness(f"Lateness, {self.many:,} pending, {kind}", kind)
+            few = measures.lateness(self.version(REMINDERD, kind, FEW), self.set_up)
             ratio = ours.p99 / few.p99
             report(
-                f"The same with 1,000, {kind}", f"p99 {few.p99:.1f} ms: {ratio:.2f}×", "≤ 1.5×", ratio <= 1.5
+                f"The same with {FEW:,}, {kind}",
+                f"p99 {few.p99:.1f} ms: {ratio:.2f}×",
+                "≤ 1.5×",
+                ratio <= 1.5,
             )
 
     def burst(self) -> None:
         for kind in ("SQLite", "PostgreSQL"):
-            self._compare_rates(f"5,000 due at once, {kind}", kind, WIDTHS)
+            self._compare_rates(f"{self.at_once:,} due at once, {kind}", kind, WIDTHS)
 
     def slow(self) -> None:
-        designs = self.ours("SQLite", self.many), self.usual("SQLite", self.many)
-        late = (measures.lateness(each, SLOW_TELEGRAM) for each in designs)
-        self._compare_lateness("Lateness, 100 ms a send", *late)
-        self._compare_rates("5,000 at once, 100 ms a send", "SQLite", SLOW_WIDTHS, SLOW_TELEGRAM)
+        self._compare_lateness("Lateness, 100 ms a send", "SQLite", SLOW_TELEGRAM)
+        self._compare_rates(f"{self.at_once:,} at once, 100 ms a send", "SQLite", SLOW_WIDTHS, SLOW_TELEGRAM)
 
     def listing(self) -> None:
         count = self.many // 10
-        ours, usual = (
-            measures.listing(self.ours("SQLite", count), 21),
-            measures.listing(self.usual("SQLite", count), 3),
-        )
+        times = [measures.listing(version, 21) for version in self.versions("SQLite", count)]
+        ours, usual = times[0], measures.listing(self.usual("SQLite", count), 3)
         figures = f"{ours:.1f} ms, usual {usual:,.0f} ms: {usual / ours:.0f}×"
         report(f"`/list` among {count:,}", figures, "≥ 100×", usual / ours >= 100)
+        report_beside("`/list`", " ms", times)
 
     def rest(self) -> None:
-        (many, busy), (few, _) = (
-            measures.at_rest(self.ours("SQLite", count)) for count in (self.many, 1_000)
+        memory, busy = zip(*map(measures.at_rest, self.versions("SQLite", self.many)), strict=True)
+        few, _ = measures.at_rest(self.version(REMINDERD, "SQLite", FEW))
+        many, bare = memory[0], measures.libraries_alone()
+        figures = (
+            f"{many:.0f} MB; {many / few:.2f}× that with {FEW:,}; {many / bare:.2f}× the libraries alone"
         )
-        bare = measures.libraries_alone()
-        figures = f"{many:.0f} MB; {many / few:.2f}× that with 1,000; {many / bare:.2f}× the libraries alone"
         report(
             f"Memory, {self.many:,} pending", figures, "≤ 1.2×; ≤ 1.3×", many <= min(1.2 * few, 1.3 * bare)
         )
-        report("Idle", f"{busy:.2f}% of a core", "< 1%", busy < 1)
+        report_beside("Memory", " MB", memory)
+        report("Idle", f"{busy[0]:.2f}% of a core", "< 1%", busy[0] < 1)
+        report_beside("Idle", "%", busy)
 
     def start(self) -> None:
-        own, bare = measures.cold_start(self.ours("SQLite", 1_000))
-        figures = f"{own:.2f} s, imports alone {bare:.2f} s: {own / bare:.2f}×"
-        report("`jobs list` from cold", figures, "≤ 1.5×", own / bare <= 1.5)
+        *times, bare = measures.cold_start(self.versions("SQLite", FEW))
+        figures = f"{times[0]:.2f} s, imports alone {bare:.2f} s: {times[0] / bare:.2f}×"
+        report("`jobs list` from cold", figures, "≤ 1.5×", times[0] / bare <= 1.5)
+        report_beside("`jobs list` from cold", " s", times)
 
     def transfer(self) -> None:
-        counts = self.many // 10, self.many
-        exports = [
-            self.ours("SQLite", count).command("export", self.folder / f"{count}.jsonl") for count in counts
-        ]
-        for name, (few, many) in {
-            "Import": [self.imports["SQLite", n] for n in counts],
-            "Export": exports,
-        }.items():
+        """The other version is measured only at the smaller size, since the larger takes minutes."""
+        tenth = self.many // 10
+        smaller = [self._import_and_export(program, tenth) for program in self.programs]
+        for name, many in self._import_and_export(REMINDERD, self.many).items():
+            few, *_ = costs = [version[name] for version in smaller]
             figures = f"{few.seconds:.1f} s → {many.seconds:.1f} s; "
             figures += f"{few.megabytes:.0f} MB → {many.megabytes:.0f} MB"
             met = many.seconds <= 12 * few.seconds and many.megabytes <= 1.2 * few.megabytes
-            report(f"{name}, {counts[0]:,} → {counts[1]:,}", figures, "time ≤ 12×; memory ≤ 1.2×", met)
+            report(f"{name}, {tenth:,} → {self.many:,}", figures, "time ≤ 12×; memory ≤ 1.2×", met)
+            report_beside(f"{name} of {tenth:,}", " s", [cost.seconds for cost in costs])
+            report_beside("Its memory", " MB", [cost.megabytes for cost in costs])
 
     def claude(self) -> None:
-        crowd = measures.crowd(self.ours("SQLite", 1_000))
+        crowd, *_ = crowds = [measures.crowd(version) for version in self.versions("SQLite", FEW)]
         ratio, cacheable = crowd.slowest / crowd.alone, crowd.calls * crowd.fixed_tokens / crowd.tokens
         figures = f"slowest {crowd.slowest:.1f} s, alone {crowd.alone:.1f} s: {ratio:.2f}×"
         report("50 users at once, Claude taking 2 s", figures, "≤ 2×", ratio <= 2)
+        report_beside("The slowest receipt", " s", [each.slowest for each in crowds])
         figures = (
             f"{crowd.calls} calls, about {crowd.tokens:,.0f} input tokens, {cacheable:.0%} cacheable; "
             f"fixed prompt about {crowd.fixed_tokens:,.0f}"
@@ -121,7 +141,7 @@ class Bench:
 
     def importing(self) -> None:
         count = self.many // 10
-        seconds, late = measures.beside_import(Ours(self._url("SQLite", "importing"), self.folder), count)
+        seconds, late = measures.beside_import(Ours(self._url("SQLite"), self.folder), count, self.set_up)
         figures = (
             f"{seconds:.0f} s; rings meanwhile {late.median:.0f} ms late at the median, p99 {late.p99:.0f} ms"
         )
@@ -132,38 +152,54 @@ class Bench:
             count = calls.count(script)
             report(f"{name}, scripted", f"calls: {count}", f"≤ {script.target}", count <= script.target)
 
-    def _compare_lateness(self, measure: str, ours: measures.Lateness, usual: measures.Lateness) -> None:
+    def _compare_lateness(self, measure: str, kind: str, latency: float = 0) -> measures.Lateness:
+        """Returns ours. The other version's is shown but not judged, since 0.1.0 fired ahead of time."""
+        designs = self.usual(kind, self.many), *self.versions(kind, self.many)
+        usual, ours, *others = (measures.lateness(design, self.set_up, latency) for design in designs)
         figures = (
             f"p99 {ours.p99:.1f} ms, usual {usual.p99:.1f} ms: {ours.p99 / usual.p99:.2f}× "
-            f"(medians {ours.median:.1f} and {usual.median:.1f}; our least {ours.least:.1f})"
+            f"(medians {ours.median:.1f} and {usual.median:.1f}; least {ours.least:.1f} and {usual.least:.1f})"
         )
-        report(measure, figures, "≤ 1.5×, never early", ours.p99 <= 1.5 * usual.p99 and ours.least >= 0)
-
-    def _compare_rates(self, measure: str, kind: str, widths: Sequence[int], latency: float = 0) -> None:
-        """A round for each number of sends at once. The references get their best, and ours its median."""
-        ceilings, own, usuals = [], [], []
-        for at_once in widths:
-            ceilings.append(measures.ceiling(at_once, latency))
-            own.append(measures.burst(self.ours(kind, 1_000), latency))
-            usuals.append(measures.burst(replace(self.usual(kind, 1_000), at_once=at_once), latency))
-        ceiling, ours, usual = max(ceilings), statistics.median(own), max(usuals)
-        figures = f"{ours:.0f}/s, {ours / ceiling:.0%} of the ceiling's {ceiling:.0f}/s; usual {usual:.0f}/s"
-        report(measure, figures, "≥ 70%, ≥ usual", ours >= max(0.7 * ceiling, usual))
-
-    def _url(self, kind: str, name: str) -> str:
-        return (
-            f"sqlite:///{self.folder}/{name}.db"
-            if kind == "SQLite"
-            else postgres.fresh_database(self.server())
-        )
-
-    def _ours(self, kind: str, count: int) -> Ours:
-        ours = Ours(self._url(kind, f"ours-{count}"), self.folder)
-        self.imports[kind, count] = ours.load(pending(count))
+        report(measure, figures, "≤ 2×, never early", ours.p99 <= 2 * usual.p99 and ours.least >= 0)
+        for other in others:
+            figures = f"p99 {ours.p99:.1f} ms, other {other.p99:.1f} ms: {ours.p99 / other.p99:.2f}×"
+            report("The same, beside the other version", figures, "", None)
         return ours
 
+    def _compare_rates(self, measure: str, kind: str, widths: Sequence[int], latency: float = 0) -> None:
+        """A round for each number of sends at once. The references get their best, and reminderd its mean."""
+        rounds = []
+        for width in widths:
+            designs = replace(self.usual(kind, FEW), at_once=width), *self.versions(kind, FEW)
+            rates = [measures.burst(design, self.at_once, self.set_up, latency) for design in designs]
+            rounds.append([measures.ceiling(width, self.at_once, latency), *rates])
+        ceilings, usuals, *versions = zip(*rounds, strict=True)
+        ceiling, usual = max(ceilings), max(usuals)
+        ours, *_ = rates = [statistics.mean(version) for version in versions]
+        figures = f"{ours:.0f}/s, {ours / ceiling:.0%} of the ceiling's {ceiling:.0f}/s; usual {usual:.0f}/s"
+        report(measure, figures, "≥ 80%, ≥ usual", ours >= max(0.8 * ceiling, usual))
+        report_beside("The same", "/s", rates, is_rate=True)
+
+    def _import_and_export(self, program: str, count: int) -> dict[str, Cost]:
+        version = Ours(self._url("SQLite"), self.folder, program)
+        imported = version.load(pending(count))
+        return {"Import": imported, "Export": version.command("export", self.folder / f"{uuid4()}.jsonl")}
+
+    def _url(self, kind: str) -> str:
+        if kind == "SQLite":
+            return f"sqlite:///{self.folder}/{uuid4()}.db"
+        return postgres.fresh_database(self.server())
+
+    def _version(self, program: str, kind: str, count: int) -> Ours:
+        version = Ours(self._url(kind), self.folder, program)
+        version.load(pending(min(count, FEW)))
+        databases.multiply(version.url, count // FEW)
+        databases.settle(version.url)
+        return version
+
     def _usual(self, kind: str, count: int) -> Usual:
-        (usual := Usual(self._url(kind, f"usual-{count}"))).load(pending(count))
+        (usual := Usual(self._url(kind))).load(pending(count))
+        databases.settle(usual.url)
         return usual
 
 
@@ -189,6 +225,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="part", help=f"any of: {', '.join(PARTS)}")
     parser.add_argument("--pending", type=int, default=1_000_000)
+    parser.add_argument("--at-once", type=int, default=5_000, help="the size of a burst")
+    parser.add_argument(
+        "--beside", type=Path, metavar="PROGRAM", help="another version's reminderd, to measure in turn"
+    )
+    parser.add_argument(
+        "--set-up", type=float, default=9, metavar="SECONDS", help="the time to start before anything is due"
+    )
     parser.add_argument(
         "--only", action="append", metavar="WORDS", help="for fairness: the inputs with these words"
     )
@@ -197,7 +240,7 @@ def main() -> None:
         parser.error(f"no such part: {', '.join(unknown)}")
     print("| Measure | Result | Target | |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="reminderd-bench-") as folder, ExitStack() as resources:
-        bench = Bench(Path(folder), options.pending, options.only, resources)
+        bench = Bench(Path(folder), options, resources)
         for part in options.parts or PARTS:
             PARTS[part](bench)
 

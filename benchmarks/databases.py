@@ -1,0 +1,55 @@
+"""Filling a database quickly, and leaving it as one that has long been in use would be."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import Connection, MetaData, Table, bindparam, create_engine, func, insert, select
+
+
+def driver_url(url: str) -> str:
+    return url.replace("postgresql:", "postgresql+psycopg:")
+
+
+def multiply(url: str, times: int) -> None:
+    """Makes each user, with their chat and reminders, into so many. Importing a million takes minutes.
+
+    The tables are read from the database, since another version of reminderd may have made them.
+    """
+    with _connect(url) as connection, connection.begin():
+        users, chats, reminders = (
+            Table(name, MetaData(), autoload_with=connection) for name in ("users", "chats", "reminders")
+        )
+        count = connection.scalar(select(func.count()).select_from(users))
+        shift, own_chat = bindparam("shift"), chats.alias()
+        new_user = reminders.c.user_id + shift
+        new_chat = select(own_chat.c.id).where(own_chat.c.external_id == new_user).scalar_subquery()
+        changes = {
+            users: {"id": users.c.id + shift},
+            chats: {"external_id": chats.c.external_id + shift},
+            reminders: {"user_id": new_user, "chat_id": new_chat},
+        }
+        for table, changed in changes.items():
+            columns = {column.name: column for column in table.c if column.name != "id"} | changed
+            last = connection.scalar(select(func.max(table.c.id)))
+            copy = insert(table).from_select(columns, select(*columns.values()).where(table.c.id <= last))
+            for number in range(1, times):
+                connection.execute(copy, {"shift": number * count})
+
+
+def settle(url: str) -> None:
+    """Does at once what PostgreSQL does by itself in the minutes after a bulk load.
+
+    Until it has statistics, it answers the usual design's query for due jobs by reading the whole table.
+    """
+    if url.startswith("postgresql"):
+        with _connect(url, isolation_level="AUTOCOMMIT") as connection:
+            connection.exec_driver_sql("VACUUM ANALYZE")
+            connection.exec_driver_sql("CHECKPOINT")
+
+
+@contextmanager
+def _connect(url: str, **options: str) -> Iterator[Connection]:
+    engine = create_engine(driver_url(url), **options)
+    with engine.connect() as connection:
+        yield connection
+    engine.dispose()
