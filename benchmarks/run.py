@@ -158,7 +158,8 @@ class Bench:
         usual, ours, *others = (measures.lateness(design, self.set_up, latency) for design in designs)
         figures = (
             f"p99 {ours.p99:.1f} ms, usual {usual.p99:.1f} ms: {ours.p99 / usual.p99:.2f}× "
-            f"(medians {ours.median:.1f} and {usual.median:.1f}; least {ours.least:.1f} and {usual.least:.1f})"
+            f"(medians {ours.median:.1f} and {usual.median:.1f}; "
+            f"least {ours.least:.1f} and {usual.least:.1f})"
         )
         report(measure, figures, "≤ 2×, never early", ours.p99 <= 2 * usual.p99 and ours.least >= 0)
         for other in others:
