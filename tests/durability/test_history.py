@@ -2,7 +2,7 @@
 
 import pytest
 
-from reminderd.delivery.pruning import prune
+from reminderd.delivery import retention
 from reminderd.store import pruning
 from reminderd.store.tables import JournalEntry, Occurrence, Outgoing, Turn
 from tests.durability.mishaps import plant, texts
@@ -16,7 +16,7 @@ def history(cli):
 
 
 def prune(bot):
-    bot.run(prune(bot.database, bot.settings, bot.clock.now))
+    bot.run(retention.prune(bot.database, bot.settings, bot.clock.now))
 
 
 def test_history_gives_the_cause_of_each_difference(bot, telegram, cli):

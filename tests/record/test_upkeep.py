@@ -5,14 +5,14 @@ from datetime import timedelta
 
 from sqlalchemy import text
 
-from reminderd.delivery import pruning
+from reminderd.delivery import retention
 from reminderd.store.tables import JournalEntry, Turn
 from reminderd.transfer import lines_export
 from tests.harness import BO, on_both_databases
 
 
 def prune(bot):
-    bot.run(pruning.prune(bot.database, bot.settings, bot.clock.now))
+    bot.run(retention.prune(bot.database, bot.settings, bot.clock.now))
 
 
 def execute(bot, statement):

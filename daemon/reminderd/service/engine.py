@@ -16,7 +16,7 @@ from reminderd.core import timing
 from reminderd.core.clock import Clock, Signal
 from reminderd.core.damage import set_aside_on_error
 from reminderd.core.messages import Channel, Conversation
-from reminderd.delivery import firing, pruning, retiming
+from reminderd.delivery import firing, retention, retiming
 from reminderd.delivery.pacing import Pacer
 from reminderd.delivery.reports import Reports
 from reminderd.delivery.sender import Sender
@@ -167,7 +167,7 @@ class Engine:
         self.timers.every(PRUNE_SECONDS, (due := Signal()).set)
         while True:
             await due.wait()
-            await pruning.prune(self._database, self._settings, self._clock())
+            await retention.prune(self._database, self._settings, self._clock())
 
     async def _warm_up(self) -> None:
         """Loads the SDK once the backlog has gone, and before the first message needs it."""
