@@ -14,7 +14,7 @@ from reminderd.views.rules import describe_rule
 from reminderd.when.errors import TimeError
 from reminderd.when.rules import parse_rule
 from reminderd.when.schedule import Schedule
-from tests.harness import ADA, NEW_YORK
+from tests.harness import ADA, NEW_YORK, at
 
 each_catalogue = pytest.mark.parametrize("code", catalogues.codes())
 
@@ -85,7 +85,7 @@ def test_one_missing_translation_makes_the_ring_english(bot, forget):
 
 
 def test_one_missing_translation_makes_the_toast_english(bot, forget):
-    forget("{date} at {time}")
+    forget(("{date} at {time}", "{date} at {time}"))
     bot.say("/settings language ja")
     bot.say("tea at 6pm")
     (ring,) = bot.wait(hours=4)
@@ -130,13 +130,15 @@ def test_receipts_dates_and_buttons_follow_telegrams_language(bot, language, rec
         ("ru", "MONTHLY;BYDAY=2TU,-1FR", "каждый месяц во второй вторник и в последнюю пятницу в 09:00"),
         ("ru", "YEARLY;BYMONTH=11;BYDAY=1SU", "каждый год в первое воскресенье ноября в 09:00"),
         ("ru", "WEEKLY;BYMONTH=6,7", "каждый вторник (только июнь и июль) в 09:00"),
-        ("ru", "MINUTELY;INTERVAL=21;COUNT=3", "каждую 21 минуту, 3 раза"),
-        ("ru", "HOURLY;INTERVAL=8;COUNT=21", "каждые 8 часов, 21 раз"),
+        ("ru", "MINUTELY;INTERVAL=21;COUNT=3", "каждую 21 минуту, всего 3 раза"),
+        ("ru", "HOURLY;INTERVAL=8;COUNT=21", "каждые 8 часов, всего 21 раз"),
         ("ru", "WEEKLY;X-FROM=DONE", "через 1 неделю после каждого «Готово»"),
         ("de", "MONTHLY;BYMONTHDAY=-1,22", "jeden Monat am 22. und am letzten Tag um 09:00"),
         ("fr", "MONTHLY;BYMONTHDAY=1,15", "chaque mois, le 1er et le 15 à 09:00"),
         ("fr", "MONTHLY;BYDAY=-2MO", "chaque mois, l’avant-dernier lundi à 09:00"),
         ("es", "MONTHLY;BYDAY=3SA", "cada mes, el tercer sábado a las 9:00"),
+        ("es", "WEEKLY;BYDAY=MO,WE;BYHOUR=1", "cada lunes y miércoles a la 1:00"),
+        ("fr", "WEEKLY;INTERVAL=2;BYDAY=MO,TH", "toutes les 2 semaines, lundi et jeudi à 09:00"),
         ("pt", "MONTHLY;BYDAY=1MO,-1SA", "todo mês, na 1ª segunda-feira e no último sábado às 09:00"),
     ],
 )
@@ -150,6 +152,33 @@ def test_a_sentence_picks_the_case_of_a_length_of_time():
     days = german.duration(timedelta(days=3))
     assert days == "3 Tage"
     assert german.say(source, ago=days, when="8:00") == "⚠️ Zuletzt vor 3 Tagen eingenommen: 8:00."
+
+
+@pytest.mark.parametrize(
+    ("hours", "hour", "expected"),
+    [(24, 1, "a la 1:30"), (24, 13, "a las 13:30"), (12, 13, "a la 1:30"), (12, 0, "a las 12:30")],
+)
+def test_the_hour_on_the_readers_clock_picks_the_article(hours, hour, expected):
+    assert expected in Translator("es", NEW_YORK, hours).moment(at(f"2026-03-10 {hour:02}:30"))
+
+
+@pytest.mark.parametrize(
+    ("when", "expected"), [("03-10", "avant 20:00."), ("03-11", "avant le mer. 11 mars")]
+)
+def test_a_moment_takes_an_article_only_with_its_date(when, expected):
+    french = Translator("fr", NEW_YORK)
+    brief = french.brief(at(f"2026-{when} 20:00"), at("2026-03-10 14:00"))
+    assert expected in french.say("By your own limits, the next is not before {when}.", when=brief)
+
+
+def test_french_stages_and_totals_have_french_colons_and_plurals(bot):
+    bot.say("/settings language fr")
+    receipt = bot.say("pills daily at 3pm: 40mg for 1 day, then 20mg for 2 days")
+    assert "• mar. 10 mars : 40mg" in receipt.text.replace("\xa0", " ")
+    for day, total in ((10, "pills : 1 prise sur 1"), (11, "pills : 2 prises sur 2")):
+        bot.wait(f"2026-03-{day} 15:00")
+        bot.say("fait")
+        assert total in bot.say("/history").text.replace("\xa0", " ")
 
 
 def test_a_date_that_ends_in_a_full_stop_gets_no_second_one():

@@ -129,6 +129,12 @@ class Translator:
         """The locale of dates and lists, which must be in the language of the words around them."""
         return self.wanted if self.catalogue or self.wanted.language == "en" else ENGLISH
 
+    @property
+    def _has_24_hours(self) -> bool:
+        # Plain "en" is spoken everywhere, and 09:00 cannot be misread; en-US still gets am and pm.
+        usual = 24 if self.language == "en" or "H" in self.wanted.time_formats["short"].pattern else 12
+        return (self.hours or usual) == 24
+
     def say(self, words: str, /, **fields: object) -> str:
         return self._fill(self._find(words) or words, fields)
 
@@ -154,6 +160,10 @@ class Translator:
                     return english
         return None
 
+    def labelled(self, label: str, value: str) -> str:
+        """Puts a colon between the two, with the spaces that the language gives it."""
+        return self.say("{label}: {value}", label=label, value=value)
+
     def join(self, items: Sequence[str]) -> str:
         count = max((len(item.forms) for item in items if isinstance(item, Inflected)), default=1)
         forms = (
@@ -165,11 +175,11 @@ class Translator:
     def clock(self, moment: time | datetime) -> str:
         if isinstance(moment, datetime):
             moment = moment.astimezone(self.zone).time()
-        # Plain "en" is spoken everywhere, and 09:00 cannot be misread; en-US still gets am and pm.
-        usual = 24 if self.language == "en" or "H" in self.wanted.time_formats["short"].pattern else 12
-        return self._format(
-            "Hm" if (self.hours or usual) == 24 else "hm", datetime.combine(date.today(), moment)
-        )
+        return self._format("Hm" if self._has_24_hours else "hm", datetime.combine(date.today(), moment))
+
+    def hour(self, moment: time) -> int:
+        """Returns the hour as the clock shows it. It picks the plural form, as in "a la 1:00, a las 2:00"."""
+        return moment.hour if self._has_24_hours else moment.hour % 12 or 12
 
     def date(self, day: date) -> str:
         """Formats a day. A date within half a year of today needs no year."""
@@ -177,8 +187,9 @@ class Translator:
         return self._format("MMMEd" if is_near else "yMMMEd", datetime.combine(day, time()))
 
     def moment(self, instant: datetime) -> str:
-        day = self.date(instant.astimezone(self.zone).date())
-        return self.say("{date} at {time}", date=day, time=self.clock(instant))
+        local = instant.astimezone(self.zone)
+        day, clock, hour = self.date(local.date()), self.clock(instant), self.hour(local.time())
+        return self.plural("{date} at {time}", "{date} at {time}", hour, date=day, time=clock)
 
     def brief(self, instant: datetime, now: datetime) -> str:
         """Returns a moment, without its date if that is today."""

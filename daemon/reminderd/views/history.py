@@ -32,7 +32,7 @@ def page(
     blocks, room = [heading(actor, start, end)], MOST_LINES // min(len(groups), MOST_MEDICINES)
     for reminder, own in list(groups.items())[:MOST_MEDICINES]:
         listed = [row for row in own if doses.mark_of(row) is not only]
-        lines = [f"{shorten(reminder.text, WIDTH)}: {summary(actor, own)}"]
+        lines = [translator.labelled(shorten(reminder.text, WIDTH), summary(actor, own))]
         if (more := len(listed) - room) > 0:
             lines.append(translator.plural("…{n} earlier is in /report", "…{n} earlier are in /report", more))
         blocks.append("\n".join([*lines, *(line(actor, row) for row in listed[-room:])]))
@@ -44,7 +44,10 @@ def page(
 
 def totals(actor: Actor, rows: Sequence[Occurrence], start: datetime, end: datetime) -> str:
     groups = list(_by_reminder(rows).items())[:MOST_MEDICINES]
-    lines = [f"{shorten(reminder.text, WIDTH)}: {summary(actor, own)}" for reminder, own in groups]
+    lines = [
+        actor.translator.labelled(shorten(reminder.text, WIDTH), summary(actor, own))
+        for reminder, own in groups
+    ]
     return "\n".join([heading(actor, start, end), *lines])
 
 
@@ -61,7 +64,7 @@ def total(actor: Actor, rows: Sequence[Occurrence]) -> str:
     taken = doses.count_marks(rows)[Mark.DONE]
     if doses.is_as_needed(rows[0].reminder):
         return actor.translator.plural("{n} dose, as needed", "{n} doses, as needed", taken)
-    return actor.translator.say("{n} of {total} taken", n=taken, total=len(rows))
+    return actor.translator.plural("{n} of {total} taken", "{n} of {total} taken", taken, total=len(rows))
 
 
 def summary(actor: Actor, rows: Sequence[Occurrence]) -> str:

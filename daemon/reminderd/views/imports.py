@@ -19,24 +19,24 @@ DATES_SHOWN = 3
 def addition(actor: Actor, adding: AddFromFile) -> str:
     when = _times(actor, adding.plan)
     paused = f" ({actor.translator.say('paused')})" if adding.is_paused else ""
-    return f"{shorten(adding.text, TEXT_SHOWN)}: {when}{paused}"
+    return actor.translator.labelled(shorten(adding.text, TEXT_SHOWN), when + paused)
 
 
 def restored(actor: Actor, reminder: Reminder) -> str:
     translator, text = actor.translator, shorten(reminder.text, TEXT_SHOWN)
     if reminder.paused_by:
-        return f"{text}: {translator.say('paused')}"
+        return translator.labelled(text, translator.say("paused"))
     if reminder.due_at and reminder.due_at <= actor.now:
         when = translator.moment(reminder.due_at)
         return translator.say("{text}: rings at once, since it was due {when}", text=text, when=when)
-    return f"{text}: {translator.moment(reminder.due_at)}" if reminder.due_at else text
+    return translator.labelled(text, translator.moment(reminder.due_at)) if reminder.due_at else text
 
 
 def difference(actor: Actor, change: FollowEvent) -> str:
     """Returns how the newer copy of an event differs from its reminder."""
     reminder = actor.reminder(change.reminder_id)
     text = shorten(reminder.text, TEXT_SHOWN)
-    return f"{text}: {'; '.join(_differences(actor, change, reminder))}"
+    return actor.translator.labelled(text, "; ".join(_differences(actor, change, reminder)))
 
 
 def _differences(actor: Actor, change: FollowEvent, reminder: Reminder) -> Iterator[str]:

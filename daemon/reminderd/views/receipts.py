@@ -239,7 +239,7 @@ def _trip(actor: Actor, trip_id: int, old_zone: str | None) -> str:
     for reminder in [] if trip.home else routines_on_own_clock(actor)[:MOST_ON_A_TRIP]:
         dose = next(outlook.doses_after(actor, reminder, trip.wake_at - timing.SECOND), None)
         if dose and dose.at < travel.ends_at(trip) and not reminder.paused_by:
-            lines.append(f"{shorten(reminder.text, 40)}: {outlook.moment(actor, dose)}")
+            lines.append(actor.translator.labelled(shorten(reminder.text, 40), outlook.moment(actor, dose)))
     return "\n".join(lines)
 
 

@@ -224,8 +224,9 @@ def _on_weekdays(every: str, pattern: Pattern, translator: Translator) -> str:
 
 
 def _weekdays(pattern: Pattern, translator: Translator) -> str:
-    names = translator.locale.days["format"]["abbreviated"]
-    return translator.join([names[day] for day, _ in pattern.weekdays])
+    """Lists a rule's weekdays in two forms: abbreviated, and in full."""
+    short, full = (translator.locale.days["format"][width] for width in ("abbreviated", "wide"))
+    return translator.join([Inflected.of(short[day], full[day]) for day, _ in pattern.weekdays])
 
 
 def _months(pattern: Pattern, translator: Translator) -> str:
@@ -242,7 +243,8 @@ def _at(days: str | None, times: Sequence[int], translator: Translator) -> str |
         return None
     clocks = [translator.clock(_clock(t)) for t in times]
     if len(clocks) <= MOST_TIMES_LISTED:
-        return translator.say("{days} at {times}", days=days, times=translator.join(clocks))
+        hour, listed = translator.hour(_clock(times[0])), translator.join(clocks)
+        return translator.plural("{days} at {times}", "{days} at {times}", hour, days=days, times=listed)
     gaps = {later - earlier for earlier, later in pairwise(times)}
     if len(gaps) > 1:
         return None

@@ -45,12 +45,12 @@ def _stages(actor: Actor, plan: Plan, reminder: Reminder) -> Iterator[str]:
         if last is None:
             return "• " + translator.say("From {day}: {what}", day=start, what=what)
         span = translator.say("{first} to {last}", first=start, last=translator.date(last))
-        return f"• {start if first == last else span}: {what}"
+        return "• " + translator.labelled(start if first == last else span, what)
 
     if routines.period_days(plan) == 1:
         slots = plan.endless.upcoming(plan.first, plan.cycle_length)
         doses = sorted((wall_time(slot, plan.zone).time(), plan.amount_at(slot) or "") for slot in slots)
-        yield from (f"• {translator.clock(clock)}: {amount}" for clock, amount in doses)
+        yield from ("• " + translator.labelled(translator.clock(clock), amount) for clock, amount in doses)
         return
     stretches = plan.stretches()
     stretch = next(stretches, None)
