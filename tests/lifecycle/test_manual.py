@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from reminderd.assistant.commands import lines
+from reminderd.assistant.commands import pasted_lists
 from reminderd.core import limits
 from reminderd.when import plan, recurrence, rules
 from reminderd.when.grammar import phrases
@@ -200,7 +200,7 @@ def test_the_manual_states_the_limits_that_the_code_has():
         *(plan.AMOUNT_LENGTH, limits.SKIPPED_RANGES, limits.TRIPS),
         *(limits.NAGS, limits.NAG_INTERVALS[1].days, limits.WARNINGS),
         *(limits.NOTES_PER_CHAT, limits.NOTE_LENGTH, limits.MESSAGES_A_MINUTE),
-        *(phrases.MAX_PHRASES, lines.MOST_LINES, limits.DOSES_AT_ONCE),
+        *(phrases.MAX_PHRASES, pasted_lists.MOST_LINES, limits.DOSES_AT_ONCE),
         *(size / 1e6 for size in sizes),
         *(limits.VOICE_SECONDS, limits.FILES_AT_ONCE, limits.ALL_FILES_BYTES / 1e6),
         *(

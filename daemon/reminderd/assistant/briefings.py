@@ -8,7 +8,7 @@ from functools import partial
 
 from reminderd.assistant.claude import loop
 from reminderd.assistant.claude.access import Claude
-from reminderd.assistant.claude.lines import stamp
+from reminderd.assistant.claude.descriptions import stamp
 from reminderd.assistant.claude.response import Unavailable
 from reminderd.assistant.claude.words import without_markdown
 from reminderd.core.actor import Actor

@@ -11,10 +11,9 @@ from reminderd.actions.intents import Intent, rehearsal
 from reminderd.actions.undo import TakeBack
 from reminderd.assistant import questions
 from reminderd.assistant.claude import history
-from reminderd.assistant.claude.lines import stamp
+from reminderd.assistant.claude.descriptions import stamp
 from reminderd.assistant.claude.scope import Scope
 from reminderd.assistant.commands import requests
-from reminderd.assistant.offline import interpreter
 from reminderd.assistant.reply import REFUSALS, Choice
 from reminderd.core import timing
 from reminderd.core.actor import Actor
@@ -40,13 +39,9 @@ class Difference:
     objection: str | None  # What to tell Claude. None where the grammar only guessed.
 
 
-def request_text(actor: Actor) -> str:
-    return interpreter.request_in(actor.message.text)
-
-
 def question_answered(actor: Actor) -> Turn | None:
     """Finds the turn whose question this message answers, unless it plainly starts a request of its own."""
-    asked, text = questions.waiting_for_time(actor), request_text(actor)
+    asked, text = questions.waiting_for_time(actor), requests.spelled_out(actor.message.text)
     if asked and "remind" in text.casefold() and "is_option" not in actor.message.details:
         request = read_request(text, actor.context)
         return None if request and request.task.casefold() not in ("", *requests.PRONOUNS) else asked
@@ -54,6 +49,7 @@ def question_answered(actor: Actor) -> Turn | None:
 
 
 def second_opinion(scope: Scope, since_entry: int) -> Difference | None:
+    """Returns how the grammar's times differ from those stored since a journal entry, if they do."""
     actor, turn = scope.actor, scope.actor.message
     if (request := _grammars_request(scope)) is None:
         return None
@@ -68,8 +64,8 @@ def second_opinion(scope: Scope, since_entry: int) -> Difference | None:
     zone_then = LocalTimes.of(actor).zone(request.first)
     if zone_then != actor.zone and any(row.timezone == zone_then.key for row in stored):
         return None  # The grammar reads every time on the present clock.
-    theirs, ours = _times(map(timing.plan_of, stored)), _times(request.schedules)
-    agreed = [bool(a and b and abs(a - b) < timing.GRACE) for a, b in zip_longest(theirs, ours)]
+    stored_times, read_times = _times(map(timing.plan_of, stored)), _times(request.schedules)
+    agreed = [bool(a and b and abs(a - b) < timing.GRACE) for a, b in zip_longest(stored_times, read_times)]
     if all(agreed):
         return None
     replacing = [TakeBack(turn.id, since_entry)] if stored else []
@@ -82,7 +78,7 @@ def second_opinion(scope: Scope, since_entry: int) -> Difference | None:
         as_stored = Request(text, tuple(map(timing.plan_of, stored)))
         claudes = _choice(actor, as_stored, replacing, [_set_again(actor, row) for row in stored])
     guessed = is_guess(turn.text, actor.context)
-    objection = None if guessed else _objection(actor, ours, theirs, agreed.index(False))
+    objection = None if guessed else _objection(actor, read_times, stored_times, agreed.index(False))
     return Difference(grammars, claudes, objection)
 
 
@@ -114,7 +110,7 @@ def _grammars_request(scope: Scope) -> Request | None:
     ):
         return None
     # These reach Claude only once the grammar has abstained, or with a file that it cannot see.
-    if actor.settings.interpreter == "offline-first" or request_text(actor) != turn.text:
+    if actor.settings.interpreter == "offline-first" or requests.spelled_out(actor.message.text) != turn.text:
         return None
     request = None if "attachment" in turn.details else read_request(turn.text, actor.context)
     return request if isinstance(request, Request) and request.task else None
@@ -139,24 +135,21 @@ def _set_again(actor: Actor, reminder: Reminder) -> SetReminder:
     )
 
 
-def _objection(actor: Actor, ours: list[datetime], theirs: list[datetime], place: int) -> str:
+def _objection(actor: Actor, read: list[datetime], stored: list[datetime], place: int) -> str:
     def from_there(times: list[datetime]) -> str:
         return ", ".join(stamp(actor, at) for at in times[place : place + TIMES_TOLD]) or "nothing"
 
     return (
         f"Automatic check, not from the user: from time number {place + 1} on, a simple parser reads their "
-        f"message as {from_there(ours)}, but you stored {from_there(theirs)}. It can be wrong. Only if it is "
+        f"message as {from_there(read)}, but you stored {from_there(stored)}. It can be wrong. Only if it is "
         "right, correct that with the tools. Then write your whole reply to the user again, without "
         "mentioning this check."
     )
 
 
 def _words_of(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in re.findall(r"\w{3,}", text.casefold())} - {
-        "the",
-        "take",
-        "and",
-    }
+    words = re.findall(r"\w{3,}", text.casefold())
+    return {word.removesuffix("s") for word in words} - {"the", "take", "and"}
 
 
 def _times(schedules: Iterable[Schedule]) -> list[datetime]:

@@ -137,4 +137,4 @@ def _read_input(block: Json, text: str, response: Response) -> None:
     if isinstance(arguments, dict):
         block["input"] = arguments
     else:
-        response.unreadable[block["id"]] = text
+        response.unreadable.add(block["id"])

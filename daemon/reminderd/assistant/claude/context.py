@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reminderd.actions.notes import PREFERENCES
 from reminderd.assistant import subject
 from reminderd.assistant.claude import history, outside
-from reminderd.assistant.claude.lines import occurrence_line, quoted, reminder_line, stamp
+from reminderd.assistant.claude.descriptions import occurrence_line, quoted, reminder_line, stamp
 from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.store import holds, notes, reminders, trips

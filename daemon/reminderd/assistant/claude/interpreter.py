@@ -14,6 +14,7 @@ from reminderd.assistant.claude.loop import Exchange, ToolResult
 from reminderd.assistant.claude.response import SearchRefused, Unavailable
 from reminderd.assistant.claude.scope import Scope
 from reminderd.assistant.claude.words import has_question_mark, without_receipts
+from reminderd.assistant.commands import requests
 from reminderd.assistant.reply import Choice, Reply
 from reminderd.assistant.transaction import TurnTransaction
 from reminderd.core.actor import Actor
@@ -38,7 +39,7 @@ async def interpret(
 ) -> Reply:
     """Returns Claude's reply to a turn. Raises Unfinished if Claude fails."""
     scope, messages, mark = await transaction.act(partial(_prepare, files))
-    translator = scope.actor.translator
+    translator, user_id = scope.actor.translator, scope.actor.user.id
 
     def show_cleaned(steps: Sequence[Step]) -> None:
         show([step if step.tool else Step(None, without_receipts(step.text, translator)) for step in steps])
@@ -50,7 +51,6 @@ async def interpret(
         exchange = Exchange(claude, user_id, PROMPT, tools, [*messages], deadline, show_cleaned)
         return ClaudeTurn(transaction, scope, exchange, mark)
 
-    user_id = scope.actor.user.id
     with suppress(SearchRefused):
         return await begin().run()
     return await begin().run()  # This time search is left out.
@@ -148,7 +148,8 @@ def _with_question(scope: Scope, reply: Reply) -> Reply:
         return replace(reply, text=text, intents=[], choices=[Choice(say("Confirm"), scope.held)])
     if (question := scope.question) is None or reply.missing_time is None:
         return reply
-    missing = reply.missing_time | {"text": check.request_text(actor)}  # For the grammar, if Claude goes.
+    # The grammar needs the request's text, should Claude be unavailable when the answer comes.
+    missing = reply.missing_time | {"text": requests.spelled_out(actor.message.text)}
     options = [
         Choice(option, [AnswerInWords(actor.message.id, question.text, option, missing)])
         for option in question.options

@@ -1,34 +1,27 @@
-"""Two tools for the record, as-needed doses, stock and carers. Each call names one action."""
+"""The tool for the record, as-needed doses and stock. Each call names one action."""
 
-from dataclasses import replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from typing import Literal
 
-from reminderd.actions import care, stock
+from reminderd.actions import stock
 from reminderd.actions.as_needed import SetAsNeeded, SetCeiling
-from reminderd.actions.creating import SetReminder
 from reminderd.actions.doses import MarkDose
 from reminderd.actions.intents import Intent
 from reminderd.actions.occurrences import DueTime
 from reminderd.assistant.claude import times
-from reminderd.assistant.claude.lines import quoted, stamp
+from reminderd.assistant.claude.descriptions import stamp
 from reminderd.assistant.claude.scope import Scope, ToolError, tool
-from reminderd.assistant.commands import dose_words, marking
-from reminderd.assistant.commands.record import Selection
+from reminderd.assistant.commands import dose_targets, marking
+from reminderd.assistant.commands.record import USUAL_DAYS, Selection
 from reminderd.assistant.commands.stock import stock_of
 from reminderd.core import doses, supply
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.messages import Message
-from reminderd.store.tables import Link, Reminder
-from reminderd.views import care as care_views
+from reminderd.store.tables import Reminder
 from reminderd.views import medicines
 from reminderd.when import quantities
 from reminderd.when.grammar.past import Past
-from reminderd.when.instants import check_year, localize
-from reminderd.when.plan import Plan
-
-MOST_LISTED = 20
 
 
 @tool
@@ -66,96 +59,40 @@ def medicine(
         amount: Taken ("half"), in stock ("30"), or as_needed's most in 24 hours ("4", "1200 mg").
     """
     scope.is_beyond_grammar = True
-    reminder = scope.actor.reminder(reminder_id) if reminder_id else None
-    actor = scope.actor.about(reminder) if reminder else scope.actor
-    found = [reminder] if reminder else dose_words.named("", dose_words.nameable(actor, None)[1])
+    actor = scope.actor
+    found = [actor.reminder(reminder_id)] if reminder_id else dose_targets.named("", dose_targets.own(actor))
     gap = None if gap_hours is None else timedelta(hours=gap_hours)
     if action == "status":
-        return _show(scope, found, _status(actor, dose_words.in_use(found)))
+        return scope.show(_status(actor, dose_targets.not_cancelled(found)), found)
     if action in ("history", "report"):
-        selection = _selection(actor, found, first_day, last_day)
+        selection = Selection(actor, found, *times.read_days(actor, first_day, last_day, USUAL_DAYS))
         reply = selection.page() if action == "history" else selection.report()
         scope.perform(*reply.intents)
-        return _show(scope, found, Message(reply.text, reply.buttons))
-    if action == "as_needed" and not reminder:
-        log = SetAsNeeded(content, gap, amount or None)
-        return _new(scope, log)
-    if not (reminder := reminder or _just_stored(scope)):
-        raise ToolError("Give reminder_id.")
+        return scope.show(Message(reply.text, reply.buttons), found)
+    if action == "as_needed" and not reminder_id:
+        return _set_as_needed(scope, SetAsNeeded(content, gap, amount or None))
+    reminder = scope.given_or_just_set(reminder_id)
     if action == "as_needed":
         scope.perform(SetCeiling(reminder.id, gap, amount or None))
     elif action in ("count", "refill", "uncount"):
         scope.perform(*_stock_intents(reminder, action, amount, warn_days))
     else:
-        scope.perform(_marking(actor, reminder, Mark(action), at, due, amount or None))
+        scope.perform(_marking(scope, reminder, Mark(action), at, due, amount or None))
     return "Recorded. The receipt gives any warning."
 
 
-@tool
-def carer(
-    scope: Scope,
-    action: Literal["alert", "share", "unshare", "remind", "show"],
-    name: str,
-    reminder_id: int = 0,
-    minutes: int = 0,
-    content: str = "",
-    timestamp: str = "",
-    repeat: str | None = None,
-) -> str:
-    """For a person linked by /care. alert: the carer is told if a dose has no answer after minutes (60).
-    remind: sets a reminder for name, on their clock. show: what name shares, with ids.
-
-    Args:
-        reminder_id: Default: the one just set.
-    """
-    actor, delay = scope.actor, timedelta(minutes=minutes) if minutes else None
-    if action == "show":
-        link = _link(actor, name, as_carer=True)
-        return _show(scope, care.shared_through(actor, link), care_views.shared_list(actor, link))
-    if action == "remind":
-        link, scope.is_beyond_grammar = _link(actor, name, as_carer=True), True
-        start = times.read_start(replace(actor, person=link.person), timestamp, fixed=scope.counted_from_now)
-        setting = SetReminder(content, Plan.of(times.read_schedule(start, repeat)), origin=scope.origin)
-        scope.perform(care.SetForPerson(setting, link.id, delay))
-        return f"Stored for {stamp(replace(actor, person=link.person), setting.plan.first)}. They are told."
-    if not (reminder := actor.reminder(reminder_id) if reminder_id else _just_stored(scope)):
-        raise ToolError("Give reminder_id.")
-    own = actor.share_of(reminder)
-    link = own.link if own else _link(actor, name, as_carer=False)
-    sharing = care.ShareReminder(
-        reminder.id, link.id, (delay or care.USUAL_DELAY) if action == "alert" else None
+def _set_as_needed(scope: Scope, setting: SetAsNeeded) -> str:
+    scope.perform(setting)
+    reminder = next(
+        log for log in dose_targets.own_as_needed(scope.actor) if log.text == setting.text.strip()
     )
-    scope.perform(care.Unshare(reminder.id, link.id) if action == "unshare" else sharing)
-    return "Done."
-
-
-def _link(actor: Actor, name: str, *, as_carer: bool) -> Link:
-    if len(found := care.named(actor, name, carer=as_carer)) == 1:
-        return found[0]
-    names = ", ".join(quoted(care.other_of(actor, link)) for link in care.links_as(actor, carer=as_carer))
-    role = "The user looks after" if as_carer else "The user's carers are"
-    raise ToolError(
-        f"{role}: {names or 'nobody'}. If none is meant, say that /care, in private, makes a link."
-    )
-
-
-def _just_stored(scope: Scope) -> Reminder | None:
-    return scope.actor.reminder(scope.stored_ids[-1]) if scope.stored_ids else None
-
-
-def _new(scope: Scope, log: SetAsNeeded) -> str:
-    scope.perform(log)
-    actor = scope.actor
-    logs = filter(doses.is_as_needed, dose_words.in_use(dose_words.nameable(actor, None)[1]))
-    reminder = next(reminder for reminder in logs if reminder.text == log.text.strip())
     scope.stored_ids.append(reminder.id)
     return f"Stored. {scope.line(reminder)}"
 
 
-def _marking(actor: Actor, reminder: Reminder, mark: Mark, at: str, due: str, amount: str | None) -> Intent:
-    taken_at, due_at = (
-        localize(*times.read_start(actor, given)[:2]) if given else None for given in (at, due)
-    )
+def _marking(scope: Scope, reminder: Reminder, mark: Mark, at: str, due: str, amount: str | None) -> Intent:
+    actor = scope.actor
+    taken_at, due_at = (scope.instant(given) if given else None for given in (at, due))
     if due_at:
         return MarkDose(reminder.id, DueTime(due_at), mark, taken_at, amount, catches_up=True)
     account = marking.Account(mark, Past(taken_at, taken_at, (taken_at,)) if taken_at else None, amount)
@@ -183,15 +120,6 @@ def _stock_intents(reminder: Reminder, action: str, amount: str, warn_days: int)
     return [verb(reminder.id, number, given.unit if given and not given.is_counted else ""), *warning]
 
 
-def _selection(actor: Actor, found: list[Reminder], first: date | None, last: date | None) -> Selection:
-    def midnight(day: date) -> datetime:
-        return localize(check_year(datetime.combine(day, time())), actor.zone)
-
-    lately = Selection.lately(actor, found)
-    end = midnight(last + timedelta(days=1)) if last else lately.end
-    return Selection(actor, found, midnight(first) if first else end - (lately.end - lately.start), end)
-
-
 def _status(actor: Actor, found: list[Reminder]) -> Message:
     logs = [
         "\n".join([reminder.text, *medicines.limits(actor, reminder), *medicines.standing(actor, reminder)])
@@ -199,14 +127,3 @@ def _status(actor: Actor, found: list[Reminder]) -> Message:
     ]
     is_counted = any(supply.stock_of(actor.session, reminder) for reminder in found)
     return Message("\n\n".join([*logs, stock_of(actor, found).text] if is_counted or not logs else logs))
-
-
-def _show(scope: Scope, found: list[Reminder], view: Message) -> str:
-    if view not in scope.views:
-        scope.views.append(view)
-    for reminder in found:
-        scope.note_shown(reminder)
-    theirs = [
-        scope.line(reminder) for reminder in found[:MOST_LISTED] if reminder.chat is not scope.actor.chat
-    ]
-    return "\n".join([f"The user will see this, so do not repeat it:\n{view.text}", *theirs])

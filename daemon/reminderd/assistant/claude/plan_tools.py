@@ -1,18 +1,18 @@
 """The tools that set a reminder and change its plan."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import time, timedelta
 
 from reminderd.actions import reminders
 from reminderd.actions.creating import SetReminder
 from reminderd.actions.intents import Intent
-from reminderd.assistant.claude.lines import reminder_line, stamp
+from reminderd.assistant.claude.descriptions import reminder_line, stamp
 from reminderd.assistant.claude.scope import Scope, ToolError, tool
+from reminderd.assistant.claude.stages import Stage, first_times, read_plan
 from reminderd.assistant.claude.times import (
     Start,
     Weekday,
-    check_first_clock,
     next_start,
     read_schedule,
     read_start,
@@ -21,27 +21,15 @@ from reminderd.assistant.claude.times import (
 from reminderd.core import plans, timing
 from reminderd.store.reminders import with_ids
 from reminderd.store.tables import Reminder, ReminderKind
-from reminderd.when import routines
 from reminderd.when.amounts import with_amount
 from reminderd.when.instants import localize, wall_time
-from reminderd.when.plan import Plan, Step
+from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import find_zone
 
 SAME_COUNT = (
     "\nThat COUNT is the course's own, so no doses were added. To set how many are left, give doses_left."
 )
-
-
-@dataclass(frozen=True)
-class Stage:
-    """An open last stage has no days. times, repeat: only if they differ from the first's. off: a break."""
-
-    days: int | None = None
-    amount: str | None = None
-    times: Sequence[time] = ()
-    repeat: str | None = None
-    off: bool = False
 
 
 @tool
@@ -86,10 +74,9 @@ def set_reminder(
     if look_up and not scope.can_search:
         raise ToolError("Web search is switched off here, so only a plain reminder is possible.")
     start = read_start(actor, timestamp, weekday, timezone, scope.counted_from_now)
-    times = _first_times(times, stages)
+    times = first_times(times, stages)
     schedule = read_schedule(start, with_clocks(repeat, times))
-    check_first_clock(schedule, times)
-    plan = _with_amounts(schedule, times, amounts, stages) if amounts else _plan(schedule, stages, cycle)
+    plan = read_plan(schedule, times, amounts, stages, cycle)
     _refuse_second_part(scope, content, plan)
     intent = SetReminder(
         content,
@@ -146,27 +133,16 @@ def change_reminder(
     actor, reminder = scope.actor, scope.actor.reminder(reminder_id)
     intents: list[Intent] = [reminders.Reword(reminder_id, content)] if content else []
     start = read_start(actor, timestamp, weekday, timezone, scope.counted_from_now) if timestamp else None
-    course, times, remark = plans.course_of(reminder), _first_times(times, stages), ""
-    is_named = timezone or (start and start.zone_named)
+    course, times, remark = plans.course_of(reminder), first_times(times, stages), ""
+    is_more_than_a_move = start and (start.zone_named or cycle or not reminder.rule)
     if doses_left and reminder.rule and course.next is None:  # A finished course has nothing to move yet.
         intents.append(reminders.SetTimesLeft(reminder_id, doses_left))
-    if (
-        repeat is not None
-        or times
-        or amounts
-        or stages
-        or is_named
-        or (start and (cycle or not reminder.rule))
-    ):
+    if repeat is not None or times or amounts or stages or timezone or is_more_than_a_move:
         rule = with_clocks(course.times.rule if repeat is None else repeat, times)
         start = start or next_start(actor, reminder, rule, find_zone(timezone) if timezone else None)
         schedule = _on_its_clock(reminder, start, rule)
-        check_first_clock(schedule, times)
-        plan = (
-            _with_amounts(schedule, times, amounts, stages)
-            if amounts
-            else _replanned(reminder, schedule, stages, cycle)
-        )
+        cycles = course.plan.cycles if cycle is None else cycle
+        plan = read_plan(schedule, times, amounts, stages, cycles and bool(stages))
         if cycle and not plan.stages and plan.first < actor.now - timing.GRACE:  # Only its day 1 is new.
             plan = replace(plan, stages=course.plan.stages, cycles=course.plan.cycles)
         if "COUNT" in schedule.parts and reminder.rule and course.is_restated_by(plan) and not doses_left:
@@ -174,7 +150,7 @@ def change_reminder(
         intents.append(reminders.Reschedule(reminder_id, plan))
     elif start:
         intents.append(reminders.Move(reminder_id, localize(start.moment, start.zone)))
-    if cycle is not None and not (stages or amounts) and cycle != timing.plan_of(reminder).cycles:
+    if cycle is not None and not (stages or amounts) and cycle != course.plan.cycles:
         raise ToolError("To change cycle, give the stages too.")
     if doses_left is not None:
         intents.append(reminders.SetTimesLeft(reminder_id, doses_left))
@@ -192,39 +168,6 @@ def change_reminder(
     return scope.line(reminder) + remark
 
 
-def _plan(schedule: Schedule, stages: Sequence[Stage], cycle: bool) -> Plan:
-    if not stages:
-        if cycle:
-            raise ToolError("cycle needs stages, such as 21 days and then 7 days off.")
-        return Plan.of(schedule)
-    rules = [
-        with_clocks(stage.repeat or schedule.endless.rule, stage.times) if stage.times else stage.repeat
-        for stage in stages
-    ]
-    steps = [
-        Step(stage.days, amount=stage.amount, rule=rule, is_break=stage.off)
-        for stage, rule in zip(stages, rules, strict=True)
-    ]
-    return Plan.in_steps(schedule, steps, cycles=cycle)
-
-
-def _first_times(times: Sequence[time], stages: Sequence[Stage]) -> Sequence[time]:
-    own = stages[0].times if stages else ()
-    if times and own and set(times) != set(own):
-        raise ToolError("times are the first stage's. Leave them out, and give each stage its own.")
-    return times or own
-
-
-def _with_amounts(
-    schedule: Schedule, times: Sequence[time], amounts: Sequence[str], stages: Sequence[Stage]
-) -> Plan:
-    if not stages and len(set(times)) == len(times) == len(amounts):
-        plan = routines.by_time_of_day(schedule, dict(zip(times, amounts, strict=True)))
-        if routines.period_days(plan) == 1:
-            return plan
-    raise ToolError("amounts needs FREQ=DAILY, as many times in the same order, and no stages.")
-
-
 def _on_its_clock(reminder: Reminder, start: Start, rule: str | None) -> Schedule:
     """Returns the new schedule in the zone that applies.
 
@@ -234,13 +177,6 @@ def _on_its_clock(reminder: Reminder, start: Start, rule: str | None) -> Schedul
     if rule and old.rule and not old.is_elapsed and not start.zone_named and old.zone != start.zone:
         start = Start(wall_time(localize(start.moment, start.zone), old.zone), old.zone, zone_named=True)
     return read_schedule(start, rule)
-
-
-def _replanned(reminder: Reminder, schedule: Schedule, stages: Sequence[Stage], cycle: bool | None) -> Plan:
-    """Returns the schedule as a plan with any new stages. New stages keep the old cycling."""
-    if not stages:
-        return Plan.of(schedule)
-    return _plan(schedule, stages, timing.plan_of(reminder).cycles if cycle is None else cycle)
 
 
 def _refuse_second_part(scope: Scope, content: str, plan: Plan) -> None:

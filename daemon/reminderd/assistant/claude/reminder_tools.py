@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from reminderd.actions import occurrences, pauses, preferences, reminders, travel
 from reminderd.actions.intents import Intent
 from reminderd.actions.undo import Undo
-from reminderd.assistant.claude.lines import stamp
+from reminderd.assistant.claude.descriptions import stamp
 from reminderd.assistant.claude.scope import Scope, ToolError, tool
 from reminderd.core import record, timing
 from reminderd.store.tables import Reminder
@@ -77,12 +77,10 @@ def answer_occurrence(
         if not to:
             raise ToolError("move needs the new time in to.")
         scope.perform(occurrences.Snooze(reminder_id, due, scope.instant(to)))
+    elif action == "skip":
+        scope.perform(occurrences.Skip(reminder_id, due))
     else:
-        scope.perform(
-            occurrences.Skip(reminder_id, due)
-            if action == "skip"
-            else occurrences.Complete(reminder_id, due, "early")
-        )
+        scope.perform(occurrences.Complete(reminder_id, due, "early"))
     answered = occurrences.row_of(actor, reminder, due)
     return scope.line(answered or reminder)
 

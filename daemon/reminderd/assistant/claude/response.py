@@ -36,5 +36,5 @@ class OverBudget(Unavailable):
 class Response:
     content: list[Json] = field(default_factory=list)
     stop_reason: str | None = None
-    unreadable: dict[str, str] = field(default_factory=dict)  # Tool input that is not JSON, by call id.
+    unreadable: set[str] = field(default_factory=set)  # The ids of calls whose input is not JSON.
     usage: dict[str, int] = field(default_factory=dict)

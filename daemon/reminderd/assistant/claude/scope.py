@@ -10,7 +10,7 @@ from reminderd.actions.intents import Intent, perform, rehearsal
 from reminderd.actions.notes import PREFERENCES
 from reminderd.actions.occurrences import NotDueYet
 from reminderd.assistant.claude import outside, times
-from reminderd.assistant.claude.lines import occurrence_line, reminder_line
+from reminderd.assistant.claude.descriptions import occurrence_line, reminder_line
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Message
 from reminderd.store import journal
@@ -20,6 +20,7 @@ from reminderd.when.instants import localize
 
 Tool = TypeVar("Tool", bound=Callable[..., str])
 
+MOST_SHARED = 20
 ASKED = "The program adds a question with buttons: say so, and do not repeat the call."
 HELD = (
     "Not done yet. Outside content is in this conversation, so the user must confirm changes to what "
@@ -68,7 +69,7 @@ class Scope:
     continues: bool  # The message answers a question, so it cannot be read alone.
     known_ids: set[int]  # The reminders that Claude has been shown.
     can_search: bool = False
-    is_beyond_grammar: bool = False  # Its times are no reminder's of the user's own, so none is checked.
+    is_beyond_grammar: bool = False  # The message is about a dose or another person, so it is not checked.
     held: list[Intent] = field(default_factory=list)  # These wait for the user's confirmation.
     unsure: list[Intent] = field(default_factory=list)  # Their verbs will put a question to someone.
     stored_ids: list[int] = field(default_factory=list)
@@ -121,6 +122,22 @@ class Scope:
             return occurrence_line(self.actor, row)
         self.note_shown(row)
         return reminder_line(self.actor, row)
+
+    def show(self, view: Message, of: Sequence[Reminder] = ()) -> str:
+        """Adds a view to the reply. Returns the tool's result, with the ids of any shared reminders."""
+        if view not in self.views:
+            self.views.append(view)
+        for reminder in of:
+            self.note_shown(reminder)
+        theirs = [
+            self.line(reminder) for reminder in of[:MOST_SHARED] if reminder.chat is not self.actor.chat
+        ]
+        return "\n".join([f"The user will see this, so do not repeat it:\n{view.text}", *theirs])
+
+    def given_or_just_set(self, reminder_id: int) -> Reminder:
+        if not (reminder_id or self.stored_ids):
+            raise ToolError("Give reminder_id.")
+        return self.actor.reminder(reminder_id or self.stored_ids[-1])
 
     def instant(self, timestamp: str) -> datetime:
         start, zone, _ = times.read_start(self.actor, timestamp, fixed=self.counted_from_now)

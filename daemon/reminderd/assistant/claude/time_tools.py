@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from reminderd.assistant.claude.lines import stamp
+from reminderd.assistant.claude.descriptions import stamp
 from reminderd.assistant.claude.scope import Scope, tool_without_final
 from reminderd.assistant.claude.times import WEEKDAYS, Weekday, read_schedule, read_start
 from reminderd.views.rules import describe_rule

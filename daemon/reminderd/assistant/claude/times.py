@@ -3,11 +3,12 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
 from zoneinfo import ZoneInfo
 
+from reminderd.assistant.commands.times import day_edges
 from reminderd.core import plans
 from reminderd.core.actor import Actor
 from reminderd.store.tables import Reminder
@@ -66,6 +67,17 @@ def read_schedule(start: Start, repeat: str | None) -> Schedule:
         schedule = Schedule.checked(wall_time(moment, zone), zone, repeat, zone_named=zone_named)
     _check_until(schedule)
     return schedule
+
+
+def read_days(
+    actor: Actor, first: date | None, last: date | None, usual: int = 1
+) -> tuple[datetime, datetime]:
+    """Reads a range of days. By default it ends today, and is `usual` days long."""
+    last = last or max(actor.today, first or actor.today)
+    first = first or last - timedelta(days=usual - 1)
+    if last < first:
+        raise TimeError("last_day must not be before first_day.")
+    return day_edges(actor, first, last)
 
 
 def with_clocks(repeat: str | None, clocks: Sequence[time]) -> str | None:

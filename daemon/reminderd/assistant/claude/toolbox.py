@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from reminderd.assistant.claude import (  # noqa: F401 (they register)
+    carer_tools,
     editor,
     medicine_tools,
     plan_tools,

@@ -1,12 +1,13 @@
 """Tools that read for Claude, show the user a view, and ask the user."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime
 from typing import Literal
 
 from reminderd.assistant.claude import words
-from reminderd.assistant.claude.lines import stamp
+from reminderd.assistant.claude.descriptions import stamp
 from reminderd.assistant.claude.scope import Question, Scope, ToolError, tool, tool_without_final
+from reminderd.assistant.claude.times import read_days
 from reminderd.assistant.commands.record import USUAL_DAYS, Selection
 from reminderd.assistant.reply import MOST_CHOICES
 from reminderd.core import doses, timing
@@ -15,13 +16,12 @@ from reminderd.core.messages import Message
 from reminderd.store import occurrences
 from reminderd.store.tables import Reminder
 from reminderd.views import history, lists, outlook
-from reminderd.when.instants import check_year, localize
 
 MOST_LISTED = 40
 MOST_RECORDS_SHOWN = 8
 LONGEST_OPTION = 60
-WEEK = timedelta(days=7)
-DAY = timedelta(days=1)
+PAST_WEEK = 8  # Days, with today.
+EARLIEST = date(1970, 1, 1)
 
 
 @tool_without_final
@@ -35,7 +35,7 @@ def list_reminders(
     found = [row for row in lists.current(actor) if search.casefold() in row.text.casefold()]
     notes = dict.fromkeys(found, "")
     if first_day or last_day:
-        start, end = _edges(actor, first_day or actor.today, last_day or date(actor.today.year + 50, 1, 1))
+        start, end = read_days(actor, first_day or actor.today, last_day or date(actor.today.year + 50, 1, 1))
         firsts = {row: at for row in found if (at := _first_time_from(actor, row, start)) and at < end}
         found = sorted(firsts, key=lambda row: firsts[row])
         notes = {row: f"; first on those days {stamp(actor, at)}" for row, at in firsts.items()}
@@ -54,7 +54,7 @@ def list_occurrences(
     """
     actor = scope.actor
     ids = [actor.reminder(reminder_id).id] if reminder_id else []
-    start, end = _record_edges(actor, ids, first_day, last_day)
+    start, end = read_days(actor, first_day or (EARLIEST if ids else None), last_day, PAST_WEEK)
     counts = occurrences.count_in_range(actor.session, actor.chat.id, ids, start, end)
     if not counts:
         return "None came due on those days."
@@ -86,7 +86,7 @@ def show(
         message = _record(scope, chosen, first_day, last_day)
     elif view == "days" or (view == "reminders" and (first_day or last_day)):
         first = first_day or actor.today
-        message = lists.between(actor, *_edges(actor, first, last_day or first), chosen or None)
+        message = lists.between(actor, *read_days(actor, first, last_day or first), chosen or None)
     elif chosen and view in ("reminders", "next"):
         message = lists.selection(actor, chosen) if chosen[1:] else lists.details(actor, chosen[0])
     else:
@@ -100,9 +100,7 @@ def show(
     for reminder in lists.current(actor):
         if " ".join(reminder.text.split())[:20] in message.text:
             scope.note_shown(reminder)
-    if message not in scope.views:
-        scope.views.append(message)
-    return f"The user will see this, so do not repeat it:\n{message.text}"
+    return scope.show(message)
 
 
 @tool_without_final
@@ -128,12 +126,10 @@ def ask(scope: Scope, question: str, options: Sequence[str] = ()) -> str:
 def _record(scope: Scope, chosen: list[Reminder], first_day: date | None, last_day: date | None) -> Message:
     """Returns the page of /history. One-offs are no doses, so the latest of them follow it."""
     actor = scope.actor.about(chosen[0]) if chosen else scope.actor
-    ids, last = [reminder.id for reminder in chosen], last_day or max(actor.today, first_day or actor.today)
-    start, end = _edges(actor, first_day or last - timedelta(days=USUAL_DAYS - 1), last)
+    start, end = read_days(actor, first_day, last_day, USUAL_DAYS)
     if chosen and not first_day:  # A rare one is shown back to its latest time.
-        latest = occurrences.in_range(
-            actor.session, actor.chat.id, ids, *_record_edges(actor, ids, None, last), 1
-        )
+        ids, ever = [reminder.id for reminder in chosen], read_days(actor, EARLIEST, last_day)
+        latest = occurrences.in_range(actor.session, actor.chat.id, ids, *ever, 1)
         start = min([start, *(row.due_at for row in latest)])
     found = chosen or occurrences.reminders_in_range(actor.session, actor.chat.id, start, end)
     medicines = Selection(actor, list(filter(doses.is_medicine, found)), start, end).reminders
@@ -147,20 +143,6 @@ def _record(scope: Scope, chosen: list[Reminder], first_day: date | None, last_d
     return Message(
         text or actor.translator.say("Nothing came due then, so I have no record of it."), page.buttons
     )
-
-
-def _record_edges(
-    actor: Actor, ids: Sequence[int], first_day: date | None, last_day: date | None
-) -> tuple[datetime, datetime]:
-    last = last_day or max(actor.today, first_day or actor.today)
-    return _edges(actor, first_day or (date(1970, 1, 1) if ids else last - WEEK), last)
-
-
-def _edges(actor: Actor, first: date, last: date) -> tuple[datetime, datetime]:
-    if last < first:
-        raise ToolError("last_day must not be before first_day.")
-    start, end = (check_year(datetime.combine(day, time())) for day in (first, last))
-    return localize(start, actor.zone), localize(end + DAY, actor.zone)
 
 
 def _first_time_from(actor: Actor, reminder: Reminder, start: datetime) -> datetime | None:

@@ -9,7 +9,7 @@ from reminderd.actions.intents import Intent
 from reminderd.actions.occurrences import DueTime, Skip
 from reminderd.actions.reminders import Cancel, CancelAll, EndAfter, Reword, SetAmount, SetNag, SetWarnings
 from reminderd.assistant import subject
-from reminderd.assistant.commands import moves, requests, targets, times
+from reminderd.assistant.commands import due_times, requests, targets, times
 from reminderd.assistant.commands.targets import NoTask
 from reminderd.assistant.reply import Choice, Reply, decide, do
 from reminderd.core.actor import Actor
@@ -21,14 +21,11 @@ from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 
 
-def apply_to_named(actor: Actor, which: str, intent_for: Callable[[int], Intent]) -> Reply:
+def apply_to_named(actor: Actor, which: str, verb: Callable[[int], Intent]) -> Reply:
     """Applies an intent to all the reminders that the words plainly mean together, or else to one of them."""
     if together := targets.named_together(actor, which):
-        return do(*(intent_for(reminder.id) for reminder in together))
-    found = targets.matching(actor, which)
-    return decide(
-        actor, [Choice(wording.label(actor, reminder), [intent_for(reminder.id)]) for reminder in found]
-    )
+        return do(*(verb(reminder.id) for reminder in together))
+    return decide(actor, targets.choices(actor, targets.matching(actor, which), verb))
 
 
 def end(actor: Actor, which: str, day: str) -> Reply:
@@ -45,32 +42,25 @@ def offer_rewording(actor: Actor, which: str, text: str) -> Reply | None:
     """Offers to change a text. It asks, since "change the filter to a new one" is as likely a task."""
     if requests.as_new(actor):
         return None
-    found = targets.matching(actor, which)
-    choices = [Choice(wording.label(actor, reminder), [Reword(reminder.id, text)]) for reminder in found]
-    return decide(
-        actor, choices, actor.translator.say("Change its text to “{text}”?", text=shorten(text, 90))
-    )
+    choices = targets.choices(actor, targets.matching(actor, which), lambda number: Reword(number, text))
+    question = actor.translator.say("Change its text to “{text}”?", text=shorten(text, 90))
+    return decide(actor, choices, question)
 
 
 def offer_edit(actor: Actor, how: str, words: str, which: str) -> Reply:
     """Adds words to a reminder's text, or takes them out."""
     choices = []
     for reminder in targets.matching(actor, which):
-        without = " ".join(re.sub(re.escape(words), "", reminder.text, flags=re.IGNORECASE).split()).strip(
-            ","
-        )
-        text = f"{reminder.text}, {words}" if how.casefold() == "add" else without
+        without = " ".join(re.sub(re.escape(words), "", reminder.text, flags=re.IGNORECASE).split())
+        text = f"{reminder.text}, {words}" if how.casefold() == "add" else without.strip(",")
         choices.append(Choice(f"{wording.label(actor, reminder)} → {text}", [Reword(reminder.id, text)]))
     return decide(actor, choices, actor.translator.say("Change its text?"))
 
 
-def name(actor: Actor, text: str) -> Reply | None:
+def give_text(actor: Actor, text: str) -> Reply | None:
     """Gives a reminder that has no text the task that is sent after its time."""
-    nameless = [
-        reminder
-        for reminder in subject.meant_by_it(actor)
-        if reminder.text == actor.translator.say("Reminder")
-    ]
+    no_text = actor.translator.say("Reminder")
+    nameless = [reminder for reminder in subject.meant_by_it(actor) if reminder.text == no_text]
     return do(Reword(nameless[0].id, text)) if nameless and not requests.as_new(actor) else None
 
 
@@ -84,7 +74,7 @@ def cancel(actor: Actor, which: str = "") -> Reply:
     if not targets.PRONOUN.fullmatch(which):
         return apply_to_named(actor, which, Cancel)
     reminder, *others = targets.matching(actor, which)
-    nagging = reminder.nag_seconds and not others and moves.still_waiting(actor, reminder)
+    nagging = reminder.rule and reminder.nag_seconds and not others and due_times.waiting(actor, reminder)
     if not nagging:
         return apply_to_named(actor, which, Cancel)
     # "Stop", said to a nag, seldom means every dose from now on.
@@ -161,11 +151,8 @@ def set_ahead_of(actor: Actor, length: str, which: str, text: str) -> Reply:
     for reminder in targets.matching(actor, which):
         if reminder.due_at:
             plan = Plan.of(Schedule.checked(reminder.due_at - times.length(length), actor.zone))
-            choices.append(
-                Choice(
-                    wording.label(actor, reminder), [SetReminder(text, plan, origin=subject.origin(actor))]
-                )
-            )
+            setting = SetReminder(text, plan, origin=subject.origin(actor))
+            choices.append(Choice(wording.label(actor, reminder), [setting]))
     if not choices:
         raise NoTask("That reminder has no more times.")
     return decide(actor, choices)

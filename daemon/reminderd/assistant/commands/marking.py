@@ -44,27 +44,21 @@ class Dose:
 
 
 def reply_to(actor: Actor, found: Sequence[Reminder], account: Account, is_named: bool) -> Reply:
-    """Marks the one dose that fits, or asks. Unless it `is_named`, a log comes after doses that rang."""
+    """Marks the one dose that fits, or asks. An as-needed medicine among others must be named."""
     say = actor.translator.say
     timed = [reminder for reminder in found if not doses.is_as_needed(reminder)]
     possible = [dose for reminder in timed for dose in _doses(actor, reminder, account)]
+    owed = [dose for dose in possible if dose.mark is not account.mark and dose.due.occurrence_id]
     # Of several medicines with one such dose each, those that have come due and are not marked so yet.
     if len(timed) > 1 and len({dose.reminder for dose in possible}) == len(possible):
-        owed = [dose for dose in possible if dose.mark is not account.mark and dose.due.occurrence_id]
         possible = [dose for dose in owed if dose.mark is Mark.UNMARKED] or owed or possible
     choices = [
-        Choice(
-            wording.label(actor, dose.reminder, dose.due.at),
-            [_marking(dose, account)],
-        )
+        Choice(wording.label(actor, dose.reminder, dose.due.at), [_marking(dose, account)])
         for dose in possible
     ]
-    if len(choices) > 1 and all(
-        dose.mark is not account.mark and dose.due.occurrence_id for dose in possible
-    ):
-        choices.insert(
-            0, Choice(say("All of these"), [choice.intents[0] for choice in choices], by_word=False)
-        )
+    if len(possible) > 1 and all(dose in owed for dose in possible):
+        every = [_marking(dose, account) for dose in possible]
+        choices.insert(0, Choice(say("All of these"), every, by_word=False))
     for reminder in filter(doses.is_as_needed, found) if len(found) == 1 or not choices or is_named else ():
         choices += [
             Choice(shorten(reminder.text, 28), [intent]) for intent in _logged(actor, reminder, account)
@@ -102,13 +96,10 @@ def _logged(actor: Actor, reminder: Reminder, account: Account) -> list[Intent]:
     """Returns, for a medicine taken as needed, a new dose or a correction of the last."""
     past, last = account.past, occurrences.last_done(actor.session, reminder.id)
     if account.mark is not Mark.DONE:
-        rows = (
-            doses.within(actor.session, [reminder], past.start, past.end + timing.SECOND, actor.now)
-            if past
-            else []
-        )
-        wrong = rows[-1] if rows else None if past else last
-        return [MarkDose(reminder.id, DueTime.of(wrong), account.mark)] if wrong else []
+        if past:
+            rows = doses.within(actor.session, [reminder], past.start, past.end + timing.SECOND, actor.now)
+            last = rows[-1] if rows else None
+        return [MarkDose(reminder.id, DueTime.of(last), account.mark)] if last else []
     if past and not past.moments and not past.start <= actor.now < past.end:
         raise NoTask("The gap counts from the time, so please give it, like: took it yesterday at 9pm")
     at = next(iter(_moments(actor, past)), None) if past else None
@@ -166,19 +157,13 @@ def _in_stretch(actor: Actor, reminder: Reminder, past: Past, account: Account) 
 def _nearest(actor: Actor, reminder: Reminder, moments: Sequence[datetime], is_given: bool) -> list[Dose]:
     """Returns the dose that was due nearest to a time. If none is near, the one before and the one after."""
     near, far = list[Dose](), list[Dose]()
+    slot = None if reminder.paused_by else timing.next_slot(reminder)
     for at in moments:
-        (before, after), slot, taken = (
-            _around(actor, reminder, at),
-            timing.next_slot(reminder),
-            at if is_given else None,
-        )
-        coming = (
-            [Dose(reminder, DueTime(slot), Mark.UNMARKED, taken)] if slot and not reminder.paused_by else []
-        )
-        sides = [
-            *(_dose(row, taken) for row in before[-1:]),
-            *([_dose(row, taken) for row in after[:1]] or coming),
-        ]
+        before, after = _around(actor, reminder, at)
+        taken = at if is_given else None
+        sides = [_dose(row, taken) for row in (*before[-1:], *after[:1])]
+        if slot and not after:
+            sides.append(Dose(reminder, DueTime(slot), Mark.UNMARKED, taken))
         best = min(sides, key=lambda dose: abs(dose.due.at - at), default=None)
         is_owed = bool(best and best.mark is Mark.UNMARKED and best.due.at <= at and at == moments[0])
         if best and abs(best.due.at - at) <= SURELY_THAT_DOSE:

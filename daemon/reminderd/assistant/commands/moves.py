@@ -10,9 +10,9 @@ from reminderd.actions import occurrences
 from reminderd.actions.occurrences import DueTime, Snooze
 from reminderd.actions.reminders import Move, Reschedule
 from reminderd.assistant import questions
-from reminderd.assistant.commands import answers, requests, targets, times
+from reminderd.assistant.commands import answers, due_times, requests, targets, times
 from reminderd.assistant.reply import Choice, Reply, decide
-from reminderd.core import courses, plans, record, timing
+from reminderd.core import courses, plans, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store.tables import Occurrence, Reminder
@@ -50,17 +50,13 @@ def repeat_or_set(actor: Actor, which: str, when: str) -> Reply | None:
 
     "Make the bed weekly" may be about a reminder, but "make the bed at 9" is not.
     """
-    reading = read_time(when, actor.context)
-    return (
-        move_or_set(actor, which, when)
-        if isinstance(reading, Request) and reading.schedules[0].rule
-        else None
-    )
+    return move_or_set(actor, which, when) if _is_repeat(actor, when) else None
 
 
 def choices_for(
     actor: Actor, found: Sequence[Reminder], when: str, named: bool
 ) -> tuple[list[Choice], str | None]:
+    """Returns the ways to give each reminder a new time, and any question about that time."""
     choices: list[Choice] = []
     actor = actor.about(found[0]) if len(found) == 1 else actor
     question, clocks = None, read_clocks(when, actor.context)
@@ -68,16 +64,14 @@ def choices_for(
         if clocks and reminder.rule:
             readings, doubt = [_at_clocks(actor, reminder, clocks)], None
         else:
-            possible, doubt = times.readings(actor, when, _next_day(reminder))
-            readings = list(possible)
+            readings, doubt = times.readings(actor, when, _next_day(reminder))
         own = [
             choice
             for request in readings
             for choice in _moves(actor, reminder, request, _on_own_day(actor, reminder, when, request))
         ]
-        if (rang := still_waiting(actor, reminder)) and not any(
-            request.schedules[0].rule for request in readings
-        ):
+        is_repeat = any(request.schedules[0].rule for request in readings)
+        if reminder.rule and not is_repeat and (rang := due_times.waiting(actor, reminder)):
             own[:0] = (_put_off(actor, rang, request.first) for request in times.readings(actor, when)[0])
         choices += _named(actor, reminder, own) if named else own
         question = question or doubt
@@ -94,7 +88,7 @@ def shift(actor: Actor, length: str, which: str = "", way: str = "later") -> Rep
         start = due + by if by.seconds else wall_time(due, actor.zone) + by
         request = Request("", (Schedule.checked(start, actor.zone),))
         own = list(_moves(actor, reminder, request, request))
-        if by > timedelta() and (rang := still_waiting(actor, reminder)):
+        if by > timedelta() and reminder.rule and (rang := due_times.waiting(actor, reminder)):
             own.insert(0, _put_off(actor, rang, actor.now + by))
         choices += _named(actor, reminder, own) if len(found) > 1 else own
     return decide(actor, choices)
@@ -103,21 +97,17 @@ def shift(actor: Actor, length: str, which: str = "", way: str = "later") -> Rep
 def move_one(actor: Actor, when: str, which: str = "", day: str = "") -> Reply:
     """Moves one time of a series: the next, or that of a given day."""
     actor = targets.on_their_clock(actor, which)
-    found, reading = targets.matching(actor, which), read_time(when, actor.context)
-    if day:
-        within = times.stretch(actor, day)
-        found = list(dict.fromkeys(due.reminder for due in times.due_within(actor, found, within, 1)))
-    is_repeat = isinstance(reading, Request) and reading.schedules[0].rule
-    if len(found) == 1 and (is_repeat or not found[0].rule):
+    found = targets.matching(actor, which)
+    within = times.stretch(actor, day) if day else None
+    if within:
+        found = due_times.reminders_due(actor, found, within)
+    if len(found) == 1 and (_is_repeat(actor, when) or not found[0].rule):
         return move(actor, str(found[0].id), when)
-    if not day:
-        coming = [answers.coming(actor, reminder) for reminder in found if reminder.due_at or len(found) == 1]
-        return answers.put_off(actor, coming, when, keep=found[0].due_at)
-    due = times.due_within(actor, found, within)
-    named = [
-        answers.Target(wording.label(actor, reminder, at), reminder.id, one) for reminder, one, at in due
-    ]
-    return answers.put_off(actor, named, when, keep=due[0].rings_at)
+    if within:
+        due = due_times.within(actor, found, within)
+        return answers.put_off(actor, due, when, keep=due[0].shown_at)
+    coming = [due_times.coming(actor, reminder) for reminder in found if reminder.due_at or len(found) == 1]
+    return answers.put_off(actor, coming, when, keep=found[0].due_at)
 
 
 def move_clock(actor: Actor, which: str, when: str) -> Reply | None:
@@ -144,10 +134,9 @@ def move_clock(actor: Actor, which: str, when: str) -> Reply | None:
     return decide(actor, choices, doubt)
 
 
-def still_waiting(actor: Actor, reminder: Reminder) -> Occurrence | None:
-    """Returns a series' time that has just rung, which is more likely meant than the next."""
-    rang = record.unanswered(actor.session, reminder) if reminder.rule else None
-    return rang if rang and record.is_nearer(rang, actor.now) else None
+def _is_repeat(actor: Actor, when: str) -> bool:
+    reading = read_time(when, actor.context)
+    return isinstance(reading, Request) and bool(reading.schedules[0].rule)
 
 
 def _next_day(reminder: Reminder) -> datetime:

@@ -12,7 +12,8 @@ from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
 from reminderd.when import amounts
 from reminderd.when.errors import TimeError
-from reminderd.when.grammar.parser import read_duration, read_span, read_time
+from reminderd.when.grammar.mentions import is_length
+from reminderd.when.grammar.parser import read_span, read_time
 
 Table = Mapping[str, Callable[..., Reply | None]]
 
@@ -84,9 +85,9 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def _fills(actor: Actor, slot: str, words: str) -> bool:
-    if slot == "length":  # "In an hour" is a time, and a bare "week" may be the end of "next week".
-        is_counted = re.match(r"(?!in |for |the |.* later$)(?:\d|\w+ )", words, re.IGNORECASE)
-        return bool(is_counted and read_duration(words))
+    """Returns whether the grammar accepts the words for a slot."""
+    if slot == "length":
+        return is_length(words)
     if slot == "when":
         return read_time(words, actor.context) is not None
     try:

@@ -10,7 +10,7 @@ from reminderd.actions.occurrences import Skip
 from reminderd.actions.pauses import MakeUp, Pause, Resume, SkipRange, Unskip
 from reminderd.actions.preferences import HoldReminders
 from reminderd.assistant import questions
-from reminderd.assistant.commands import changes, requests, targets, times
+from reminderd.assistant.commands import changes, due_times, requests, targets, times
 from reminderd.assistant.commands.targets import NoTask
 from reminderd.assistant.reply import Choice, Reply, decide, do
 from reminderd.core import timing
@@ -59,7 +59,7 @@ def resume(actor: Actor, which: str = "", when: str = "") -> Reply:
             raise NoTask("That reminder is not paused.")
         return pause(actor, which, when)
     paused = [reminder for reminder in found if reminder.paused_by or _has_dated_pause(actor, reminder)]
-    return decide(actor, [Choice(wording.label(actor, one), [Resume(one.id)]) for one in paused or found])
+    return decide(actor, targets.choices(actor, paused or found, Resume))
 
 
 def resume_all(actor: Actor) -> Reply:
@@ -86,9 +86,7 @@ def call_off(actor: Actor, day: str, which: str = "") -> Reply:
     """Calls off one day's time, and asks if the words may be a task, as "cancel the gym on Monday" may."""
     actor = targets.on_their_clock(actor, which)
     within = times.stretch(actor, day)
-    found = dict.fromkeys(
-        due.reminder for due in times.due_within(actor, targets.matching(actor, which), within, 1)
-    )
+    found = due_times.reminders_due(actor, targets.matching(actor, which), within)
     series = [reminder for reminder in found if reminder.rule]
     choices = [changes.cancelling(actor, reminder) for reminder in found if not reminder.rule]
     return decide(actor, choices + (_skips(actor, series, within) if series else []) + requests.as_new(actor))
@@ -98,13 +96,13 @@ def clear(actor: Actor, day: str, which: str = "all") -> Reply:
     """Cancels the user's own one-offs in a stretch, and skips their series' times in it."""
     within = times.stretch(actor, day)
     own = [reminder for reminder in targets.matching(actor, which) if reminder.user_id == actor.user.id]
-    found = dict.fromkeys(due.reminder for due in times.due_within(actor, own, within, 1))
-    return do(
-        *(
-            SkipRange(one.id, within.start, within.resumes) if one.rule else reminders.Cancel(one.id)
-            for one in found
-        )
-    )
+    intents = [
+        SkipRange(reminder.id, within.start, within.resumes)
+        if reminder.rule
+        else reminders.Cancel(reminder.id)
+        for reminder in due_times.reminders_due(actor, own, within)
+    ]
+    return do(*intents)
 
 
 def unskip(actor: Actor, which: str = "", day: str = "") -> Reply:
@@ -121,11 +119,7 @@ def hold(actor: Actor, when: str = "") -> Reply:
     if not when:
         question = actor.translator.say("Until when should I hold all reminders?")
         return Reply(question, questions.time_buttons(actor), missing_time={"hold": True}, asks=True)
-    readings, doubt = times.readings(actor, when)
-    choices = [
-        Choice(requests.describe(actor, request), [HoldReminders(request.first)]) for request in readings
-    ]
-    return decide(actor, choices, doubt)
+    return times.choose(actor, when, lambda until: [HoldReminders(until)])
 
 
 def hold_over(actor: Actor, within: times.Stretch) -> Reply:
@@ -142,13 +136,12 @@ def release(actor: Actor) -> Reply:
 
 def _skips(actor: Actor, found: Sequence[Reminder], within: times.Stretch) -> list[Choice]:
     """Returns a choice to skip each time in a stretch and, if they are one reminder's, all of them."""
-    due, say = times.due_within(actor, found, within), actor.translator.say
+    due, say = due_times.within(actor, found, within), actor.translator.say
     choices = [
-        Choice(say("Skip: {text}", text=wording.label(actor, reminder, at)), [Skip(reminder.id, one)])
-        for reminder, one, at in due
+        Choice(say("Skip: {text}", text=one.label(actor)), [Skip(one.reminder.id, one.due)]) for one in due
     ]
     if len(due) > 1 and len({one.reminder for one in due}) == 1:
-        label = say("Skip all {n}", n=len(due)) if len(due) < times.MOST_TIMES else say("Skip all")
+        label = say("Skip all {n}", n=len(due)) if len(due) < due_times.MOST_TIMES else say("Skip all")
         choices.insert(0, Choice(label, [SkipRange(due[0].reminder.id, within.start, within.resumes)]))
     return choices
 

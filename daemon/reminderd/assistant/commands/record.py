@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from reminderd.actions.doses import MarkDose
 from reminderd.actions.occurrences import DueTime
 from reminderd.actions.reports import SendReport
-from reminderd.assistant.commands import dose_words
-from reminderd.assistant.commands.dose_words import Said
+from reminderd.assistant.commands import dose_targets, times
+from reminderd.assistant.commands.said import Said
 from reminderd.assistant.commands.targets import NoTask
 from reminderd.assistant.reply import Reply
 from reminderd.core import doses, limits
@@ -19,7 +19,7 @@ from reminderd.store import occurrences
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import history
-from reminderd.when.instants import localize
+from reminderd.when.grammar.past import Past
 
 USUAL_DAYS = 30
 
@@ -40,10 +40,14 @@ class Selection:
 
     @classmethod
     def lately(cls, actor: Actor, found: Sequence[Reminder]) -> "Selection":
-        days = (actor.today - timedelta(days=USUAL_DAYS - 1), actor.today + timedelta(days=1))
-        return cls(
-            actor, found, *(localize(datetime.fromordinal(day.toordinal()), actor.zone) for day in days)
-        )
+        first = actor.today - timedelta(days=USUAL_DAYS - 1)
+        return cls(actor, found, *times.day_edges(actor, first, actor.today))
+
+    @classmethod
+    def during(cls, actor: Actor, found: Sequence[Reminder], past: Past) -> "Selection":
+        """A clock time stands for the doses that were due near it."""
+        margin = doses.LATE_AFTER if past.moments else timedelta()
+        return cls(actor, found, past.start - margin, past.end + margin)
 
     def rows(self) -> list[Occurrence]:
         actor = self.actor
@@ -51,8 +55,8 @@ class Selection:
             raise NoTask("Nothing like that came due then, so I have no record of it.")
         return rows
 
-    def page(self, only: Mark | None = None) -> Reply:
-        page = Reply.page(history.page(self.actor, self.rows(), self.start, self.end, only))
+    def page(self, left_out: Mark | None = None) -> Reply:
+        page = Reply.page(history.page(self.actor, self.rows(), self.start, self.end, left_out))
         return replace(page, about=self.reminders[0].id if len(self.reminders) == 1 else None)
 
     def report(self) -> Reply:
@@ -66,16 +70,13 @@ class Selection:
 def select(actor: Actor, words: str) -> Selection:
     """Reads "Alice's ramipril last month", of which any part may be left out."""
     said = Said(words)
-    actor, among = dose_words.nameable(actor, said.take_person(actor))
+    actor, among = dose_targets.nameable(actor, said.take_person(actor))
     past = said.take_past(actor, among)
-    if not (found := dose_words.named(said.text, among, loosely=True)):
-        if dose_words.name_words(said.text):
+    if not (found := dose_targets.named(said.text, among, loosely=True)):
+        if dose_targets.name_words(said.text):
             raise NoTask("I found no reminder like “{words}”.", words=shorten(said.text, 60))
         raise NoTask("There is no record yet. It is kept for repeats, and for medicines taken as needed.")
-    if past is None:
-        return Selection.lately(actor, found)
-    margin = doses.LATE_AFTER if past.moments else timedelta()
-    return Selection(actor, found, past.start - margin, past.end + margin)
+    return Selection.during(actor, found, past) if past else Selection.lately(actor, found)
 
 
 def show_history(actor: Actor, words: str = "") -> Reply:
@@ -92,8 +93,8 @@ def mark(actor: Actor, which: str, row_id: str, state: str) -> Reply:
     row, share = actor.occurrence(reminder, int(row_id)), actor.share_of(reminder)
     if doses.mark_of(row) is not Mark.UNMARKED:
         raise Refusal("That one has been marked since.")
-    actor, among = dose_words.nameable(actor, share.link if share else None)
-    lately = Selection.lately(actor, dose_words.named("", among))
+    actor, among = dose_targets.nameable(actor, share.link if share else None)
+    lately = Selection.lately(actor, dose_targets.named("", among))
     others = doses.within(actor.session, lately.reminders, lately.start, lately.end, actor.now)
     buttons = history.buttons(actor, [other for other in others if other is not row])
     marking = MarkDose(reminder.id, DueTime.of(row), Mark(state.casefold()), catches_up=True)

@@ -1,5 +1,6 @@
 """Setting a reminder from what the grammar read, or asking about what it could not."""
 
+import re
 from dataclasses import replace
 from datetime import timedelta
 
@@ -13,7 +14,7 @@ from reminderd.core import limits
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, shorten
 from reminderd.store.shapes import CareRequest, MissingTime, Origin
-from reminderd.text.language import Refusal
+from reminderd.text.language import Refusal, translatable
 from reminderd.views.rules import describe_rule
 from reminderd.when.grammar.parser import complete, is_other_talk, read_request, read_time
 from reminderd.when.grammar.phrases import MAX_PHRASES
@@ -21,6 +22,38 @@ from reminderd.when.grammar.results import Question, Reason, Request
 from reminderd.when.plan import Plan
 
 PRONOUNS = ("this", "that", "it")
+QUESTIONS = {
+    Reason.NO_TIME: translatable("When should I remind you?"),
+    Reason.PAST: translatable("That time has already passed. When do you mean?"),
+    Reason.AMBIGUOUS: translatable("That can be read in more than one way. Which do you mean?"),
+    Reason.NO_SUCH_DATE: translatable("There is no such date. When do you mean?"),
+    Reason.WEEKDAY_MISMATCH: translatable("That weekday and that date do not agree. Which do you mean?"),
+    Reason.UNCLEAR: translatable("I am not sure of the time in that. When do you mean?"),
+    Reason.TOO_MANY_TIMES: translatable(
+        "That holds more dates and times than I read: the limit is {n}. When do you mean?"
+    ),
+    Reason.BAD_REPEAT: translatable(
+        "I cannot keep that repeat. It must come round, at most once a minute, "
+        "and one that counts from Done cannot also have a number of times. How often?"
+    ),
+    Reason.NO_COUNTRY: translatable("Whose public holidays? Tell me first, like: /settings country US"),
+    Reason.WHICH_TIMES: translatable("At which times? Pick a set, or type your own."),
+    Reason.NO_BEDTIME: translatable(
+        "At what time? To have me remember it, first say something like: bedtime means 10:30pm"
+    ),
+    Reason.CONDITION: translatable("{cause} I can remind you at a fixed time instead."),
+    Reason.BAD_PLAN: translatable("I cannot keep that plan, so I have set nothing. {cause}"),
+}
+
+
+def spelled_out(text: str) -> str:
+    """Returns the text, with /remind spelled out."""
+    command = re.match(r"/remind\s+(?:me\b\s*)?(?=\S)", text, re.IGNORECASE)
+    if command is None:
+        return text
+    words = text[command.end() :]
+    words = re.sub(r"^(?:us all|everyone|everybody)\b", "us", words, flags=re.IGNORECASE)
+    return f"remind {words}" if re.match(r"@|us\b", words) else f"remind me {words}"
 
 
 def set_if_certain(actor: Actor, text: str) -> Reply | None:
@@ -133,35 +166,7 @@ def question_for(actor: Actor, question: Question) -> str:
     translator = actor.translator
     if actor.person and question.reason is Reason.NO_TIME:
         return translator.say("When should I remind {name}?", name=name_of(actor.person))
-    return {
-        Reason.NO_TIME: translator.say("When should I remind you?"),
-        Reason.PAST: translator.say("That time has already passed. When do you mean?"),
-        Reason.AMBIGUOUS: translator.say("That can be read in more than one way. Which do you mean?"),
-        Reason.NO_SUCH_DATE: translator.say("There is no such date. When do you mean?"),
-        Reason.WEEKDAY_MISMATCH: translator.say(
-            "That weekday and that date do not agree. Which do you mean?"
-        ),
-        Reason.UNCLEAR: translator.say("I am not sure of the time in that. When do you mean?"),
-        Reason.TOO_MANY_TIMES: translator.say(
-            "That holds more dates and times than I read: the limit is {n}. When do you mean?", n=MAX_PHRASES
-        ),
-        Reason.BAD_REPEAT: translator.say(
-            "I cannot keep that repeat. It must come round, at most once a minute, "
-            "and one that counts from Done cannot also have a number of times. How often?"
-        ),
-        Reason.NO_COUNTRY: translator.say("Whose public holidays? Tell me first, like: /settings country US"),
-        Reason.WHICH_TIMES: translator.say("At which times? Pick a set, or type your own."),
-        Reason.NO_BEDTIME: translator.say(
-            "At what time? To have me remember it, first say something like: bedtime means 10:30pm"
-        ),
-        Reason.CONDITION: translator.say(
-            "{cause} I can remind you at a fixed time instead.",
-            cause=question.detail,
-        ),
-        Reason.BAD_PLAN: translator.say(
-            "I cannot keep that plan, so I have set nothing. {cause}", cause=question.detail
-        ),
-    }[question.reason]
+    return translator.say(QUESTIONS[question.reason], n=MAX_PHRASES, cause=question.detail)
 
 
 def awaiting_time(actor: Actor, text: str) -> MissingTime:

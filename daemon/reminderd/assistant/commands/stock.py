@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from reminderd.actions.stock import Refill
-from reminderd.assistant.commands import dose_words
-from reminderd.assistant.commands.dose_words import Said
+from reminderd.assistant.commands import dose_targets
+from reminderd.assistant.commands.said import Said
 from reminderd.assistant.commands.targets import NoTask
 from reminderd.assistant.reply import Choice, Reply
 from reminderd.core import supply
@@ -19,8 +19,8 @@ USUAL_PACKS = (28, 30, 56, 60, 90)
 
 def show_stock(actor: Actor, words: str = "") -> Reply:
     said = Said(words)
-    actor, among = dose_words.nameable(actor, said.take_person(actor))
-    return stock_of(actor, dose_words.named(said.text, dose_words.in_use(among)))
+    actor, among = dose_targets.nameable(actor, said.take_person(actor))
+    return stock_of(actor, dose_targets.named(said.text, dose_targets.not_cancelled(among)))
 
 
 def stock_of(actor: Actor, found: Sequence[Reminder]) -> Reply:

@@ -7,8 +7,9 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
 
+from reminderd.actions.intents import Intent
 from reminderd.assistant import subject
-from reminderd.assistant.reply import MOST_CHOICES, Meaning, Reply
+from reminderd.assistant.reply import MOST_CHOICES, Choice, Meaning, Reply
 from reminderd.core import timing
 from reminderd.core.actor import LARGEST_ID, Actor
 from reminderd.core.messages import Button, shorten
@@ -189,6 +190,11 @@ def no_match(actor: Actor, which: str) -> NoMatch:
     complaint = NoMatch("I found no reminder like “{words}”.", words=shorten(which, 60))
     complaint.nearest = _nearest(keywords(which) - GENERIC, lists.current(actor))
     return complaint
+
+
+def choices(actor: Actor, found: Sequence[Reminder], verb: Callable[[int], Intent]) -> list[Choice]:
+    """Returns a choice for each reminder, which applies the verb to it."""
+    return [Choice(wording.label(actor, reminder), [verb(reminder.id)]) for reminder in found]
 
 
 def ask_which(actor: Actor, found: Sequence[Reminder], command: str) -> Reply:

@@ -1,24 +1,20 @@
 """The times, lengths and days that a command or phrase names. The grammar reads them all."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta
-from itertools import islice, takewhile
 from typing import NamedTuple
 
-from reminderd.actions.occurrences import DueTime
+from reminderd.actions.intents import Intent
 from reminderd.assistant.commands import requests
 from reminderd.assistant.commands.targets import NoMatch, NoTask
-from reminderd.core import record, timing
+from reminderd.assistant.reply import Choice, Reply, decide
+from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
-from reminderd.store import occurrences
-from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
 from reminderd.when.grammar.parser import read_duration, read_span, read_time
 from reminderd.when.grammar.results import Context, Question, Request
-from reminderd.when.instants import localize, wall_time
-
-MOST_TIMES = 200
+from reminderd.when.instants import check_year, localize, wall_time
 
 
 class VagueTime(NoTask):
@@ -37,15 +33,9 @@ class Stretch(NamedTuple):
     is_whole_days: bool
 
 
-class Due(NamedTuple):
-    reminder: Reminder
-    time: DueTime
-    rings_at: datetime
-
-
 def readings(
     actor: Actor, when: str, keep: datetime | None = None, context: Context | None = None
-) -> tuple[Sequence[Request], str | None]:
+) -> tuple[list[Request], str | None]:
     """Returns what the words may mean and, unless that is certain, the question to ask."""
     reading = read_time(when, context or actor.context, keep=keep)
     if reading is None:
@@ -53,10 +43,17 @@ def readings(
     if isinstance(reading, Question) and not reading.choices:
         raise VagueTime("I am not sure of that time. Please say it again, with a day or a time of day.")
     if isinstance(reading, Question):
-        return reading.choices, requests.question_for(actor, reading)
+        return list(reading.choices), requests.question_for(actor, reading)
     if len(reading.schedules) > 1:
         raise Refusal("Please give one time for that.")
     return [reading], None
+
+
+def choose(actor: Actor, when: str, intents_at: Callable[[datetime], Sequence[Intent]]) -> Reply:
+    """Acts on the instant that the words mean, or offers each that they may mean."""
+    possible, doubt = readings(actor, when)
+    choices = [Choice(requests.describe(actor, request), intents_at(request.first)) for request in possible]
+    return decide(actor, choices, doubt)
 
 
 def length(words: str) -> timedelta:
@@ -75,19 +72,10 @@ def stretch(actor: Actor, words: str) -> Stretch:
     return Stretch(start, end, resumes, span.start.date(), last_day, starts_now, is_whole_days)
 
 
-def due_within(actor: Actor, found: Sequence[Reminder], within: Stretch, most: int = MOST_TIMES) -> list[Due]:
-    """Returns each reminder's first times in a stretch that are neither done nor skipped."""
-    due = []
-    live = occurrences.live(actor.session, [reminder.id for reminder in found])
-    for reminder in found:
-        rows = [Due(reminder, DueTime.of(row), record.shown_at(row)) for row in live[reminder.id]]
-        due += [row for row in rows if within.start <= row.rings_at < within.resumes]
-        slots = timing.slots_after(reminder, max(within.start - timing.SECOND, reminder.fired_through))
-        slots = takewhile(lambda slot: slot < within.resumes, slots)
-        due += [Due(reminder, DueTime(slot), slot) for slot in islice(slots, most)]
-    if not due:
-        raise NoTask("Nothing like that is due then.")
-    return due
+def day_edges(actor: Actor, first: date, last: date) -> tuple[datetime, datetime]:
+    """Returns when the first day begins and the last one ends."""
+    start, end = (check_year(datetime.combine(day, time())) for day in (first, last))
+    return localize(start, actor.zone), localize(end + timedelta(days=1), actor.zone)
 
 
 def _unread(words: str) -> NoMatch:

@@ -27,15 +27,13 @@ def question(actor: Actor) -> Reply | None:
     if actor.message.details.keys() & {"quoted", "attachment", "edited"}:
         return None
     if read_time(text, actor.context):
-        lately = [
-            row for row, at in subject.rang(actor).items() if actor.now - at < subject.STILL_THE_SUBJECT
+        waiting = [
+            row
+            for row, at in subject.rang(actor).items()
+            if row.state == OccurrenceState.OPEN and actor.now - at < subject.STILL_THE_SUBJECT
         ]
-        waiting = [row for row in lately if row.state == OccurrenceState.OPEN]
-        spoken_of = [
-            reminder
-            for reminder in subject.meant_by_it(actor)
-            if reminder not in (it.reminder for it in waiting)
-        ]
+        ringing = {row.reminder for row in waiting}
+        spoken_of = [reminder for reminder in subject.meant_by_it(actor) if reminder not in ringing]
         moving = moves.choices_for(actor, spoken_of, text, named=True)[0]
         choices = [*moving, *(choice for row in waiting for choice in _snoozes(actor, row, text))]
     elif replied_to and replied_to.occurrence and not re.match(r"/?remind", text, re.IGNORECASE):
@@ -60,8 +58,7 @@ def with_guess(actor: Actor, no_match: NoMatch, plain: Reply) -> Reply:
         return plain
     try:
         reply = retry(which=str(reminder.id))
-        with suppress(NotDueYet), rehearsal(actor, reply.intents if reply else ()):
-            pass  # If it would be refused, it is not worth offering.
+        _rehearse(actor, reply.intents if reply else ())  # If it would be refused, it is not worth offering.
     except REFUSALS:
         return plain
     if reply is None or not (reply.intents or reply.choices):
@@ -77,11 +74,15 @@ def as_question(actor: Actor, reply: Reply) -> Reply:
     """Offers a change instead of making it."""
     if not reply.intents:
         return reply
-    with suppress(NotDueYet), rehearsal(actor, reply.intents):
-        pass  # A refusal says more than a question with no buttons would.
-    return Reply(
-        actor.translator.say("Do you mean this?"), choices=[_labelled(actor, reply.intents)], asks=True
-    )
+    _rehearse(actor, reply.intents)  # A refusal says more than a question with no buttons would.
+    question = actor.translator.say("Do you mean this?")
+    return Reply(question, choices=[_labelled(actor, reply.intents)], asks=True)
+
+
+def _rehearse(actor: Actor, intents: Sequence[Intent]) -> None:
+    """Raises whatever refusal the intents would meet."""
+    with suppress(NotDueYet), rehearsal(actor, intents):
+        pass
 
 
 def _labelled(actor: Actor, intents: Sequence[Intent]) -> Choice:
@@ -114,14 +115,10 @@ def _ask(actor: Actor, choices: list[Choice]) -> Reply:
 def _snoozes(actor: Actor, rang: Occurrence, text: str) -> list[Choice]:
     reading = read_time(text, actor.context) or read_request(text, actor.context)
     readings = [reading] if isinstance(reading, Request) else reading.choices if reading else ()
-    what = shorten(rang.reminder.text, 20)
-    return [
-        Choice(
-            actor.translator.say(
-                "Snooze {text}: {when}", text=what, when=actor.translator.brief(at.first, actor.now)
-            ),
-            [Snooze(rang.reminder_id, DueTime.of(rang), at.first)],
-        )
-        for request in readings
-        if not (at := request.schedules[0]).rule
-    ]
+    translator, what, choices = actor.translator, shorten(rang.reminder.text, 20), []
+    for schedule in (request.schedules[0] for request in readings):
+        if not schedule.rule:
+            when = translator.brief(schedule.first, actor.now)
+            snooze = Snooze(rang.reminder_id, DueTime.of(rang), schedule.first)
+            choices.append(Choice(translator.say("Snooze {text}: {when}", text=what, when=when), [snooze]))
+    return choices

@@ -4,9 +4,8 @@ import re
 from datetime import timedelta
 
 from reminderd.actions.as_needed import SetAsNeeded, SetCeiling
-from reminderd.assistant import subject
-from reminderd.assistant.commands import dose_words
-from reminderd.assistant.commands.dose_words import Said
+from reminderd.assistant.commands import dose_targets
+from reminderd.assistant.commands.said import Said
 from reminderd.assistant.commands.targets import NoTask
 from reminderd.assistant.reply import Choice, Reply, decide, do
 from reminderd.core import doses
@@ -16,14 +15,14 @@ from reminderd.store import occurrences
 from reminderd.store.tables import Reminder
 from reminderd.views import lists, medicines
 from reminderd.when import amounts
+from reminderd.when.grammar import mentions
 from reminderd.when.grammar.parser import read_duration, read_request
 from reminderd.when.grammar.results import Request
 
-NUMBER = rf"(?:{amounts.NUMBER})"
 AS_NEEDED = r"(?:only )?(?:as (?:and when )?(?:needed|required|necessary)|p\.?r\.?n\.?)"
 IF_NEEDED = r"(?:only )?(?:if|when) (?:needed|required|necessary|i need (?:it|them))"
 AT_MOST = r"(?:at most|max(?:imum)?\.?(?: of)?|(?:no|not|never) more (?:often )?than|up to)"
-LENGTH = rf"(?P<length>{dose_words.LENGTH})"
+LENGTH = rf"(?P<length>{mentions.LENGTH})"
 RANGE_END = r"(?<=\d) ?(?:-|–|to) ?\d+"  # Of "every 4-6 hours", the gap is the 4.
 GAPS = (
     rf"(?P<limit>{AT_MOST} )?(?:(?:once|one dose|one) )?(?:every |q(?=\d)){LENGTH}"
@@ -32,7 +31,8 @@ GAPS = (
     r"(?:apart|between(?: doses)?|gap)(?P<after>)",
 )
 MOST = (
-    rf"(?:and |but )?{AT_MOST} (?P<most>{NUMBER}(?: ?{amounts.UNIT})?|once|twice)(?: ?(?:times|x|doses?))?"
+    rf"(?:and |but )?{AT_MOST} (?P<most>(?:{amounts.NUMBER})(?: ?{amounts.UNIT})?|once|twice)"
+    r"(?: ?(?:times|x|doses?))?"
     rf"(?: daily|(?: ?/ ?| (?:an?|per|in(?: any| an?)?|every|each) ){LENGTH})"
 )
 WHEN_NEXT = (
@@ -62,25 +62,23 @@ def setting(actor: Actor, text: str) -> Reply | None:
         return None
     if Said(said.text).take(rf"{AT_MOST}|at least|apart|(?:every|per) {LENGTH}"):
         raise NoTask("I could not read that limit. Say it like: at most every 6 hours, max 4 doses a day")
-    while said.take(OPENING):
-        pass
+    said.take_all(OPENING)
     said.take(r"(?:and|but|is|to)$")
     if known := _known(actor, said):
         if gap or most:
-            return decide(
-                actor, [Choice(shorten(one.text, 40), [SetCeiling(one.id, gap, most)]) for one in known]
-            )
+            choices = [Choice(shorten(log.text, 40), [SetCeiling(log.id, gap, most)]) for log in known]
+            return decide(actor, choices)
     elif not gap and isinstance(read_request(said.text, actor.context), Request):
         return None  # "Water the plants as needed every Sunday" does have times.
     return do(SetAsNeeded(said.text, gap, most))
 
 
 def _known(actor: Actor, said: Said) -> list[Reminder]:
-    """Returns the logs that the words name. Another strength is another medicine."""
-    logs = list(filter(doses.is_as_needed, dose_words.in_use(dose_words.nameable(actor, None)[1])))
-    if not (wanted := dose_words.name_words(said.text)):
-        return [reminder for reminder in subject.meant_by_it(actor) if reminder in logs]
-    return [reminder for reminder in logs if wanted <= dose_words.name_words(reminder.text)]
+    """Returns the as-needed medicines that the words name. Another strength is another medicine."""
+    logs = dose_targets.own_as_needed(actor)
+    if not (wanted := dose_targets.name_words(said.text)):
+        return dose_targets.meant_by_it(actor, logs)
+    return [reminder for reminder in logs if wanted <= dose_targets.name_words(reminder.text)]
 
 
 def _take_most(said: Said) -> str | None:
@@ -105,8 +103,7 @@ def _take_gap(said: Said) -> tuple[timedelta | None, bool]:
 def _next_dose(actor: Actor, said: Said) -> Reply | None:
     if not said.take(WHEN_NEXT):
         return None
-    while said.take(r"^(?:next|take|have|use|another|more|some|an?)|again|now|yet|next|due$"):
-        pass
+    said.take_all(r"^(?:next|take|have|use|another|more|some|an?)|again|now|yet|next|due$")
     if not (known := _known(actor, said)):
         return None
     blocks = []

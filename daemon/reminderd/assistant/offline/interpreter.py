@@ -4,9 +4,9 @@ import re
 from datetime import timedelta
 
 from reminderd.assistant import attachments, questions, subject
-from reminderd.assistant.commands import answers, lines, moves, requests, responses, table
+from reminderd.assistant.commands import answers, moves, pasted_lists, requests, responses, table
 from reminderd.assistant.commands.targets import NoMatch
-from reminderd.assistant.offline import ambiguity, attempts, phrasebook, record_reader
+from reminderd.assistant.offline import ambiguity, attempts, medicines, phrasebook
 from reminderd.assistant.offline.attempts import Attempt
 from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
@@ -25,10 +25,12 @@ def read_command(actor: Actor) -> Reply | None:
     turn = actor.message
     if turn.details.get("forwarded") or not turn.text.strip():
         return None if attachments.claude_can_read(turn) or turn.text.strip() else requests.ask_when(actor)
-    if (words := request_in(turn.text)) != turn.text:
+    if (words := requests.spelled_out(turn.text)) != turn.text:
         if attachments.claude_can_read(turn):
             return None
-        reply = record_reader.read(actor, _read_change) or lines.read(actor, words.removeprefix("remind me "))
+        reply = medicines.read(actor, _read_change) or pasted_lists.read(
+            actor, words.removeprefix("remind me ")
+        )
         return reply or requests.set_if_certain(actor, words)
     if turn.text.startswith("/"):
         return table.read(actor)
@@ -40,7 +42,7 @@ def read_command(actor: Actor) -> Reply | None:
 def read_if_certain(actor: Actor) -> Reply | None:
     """Reads commands, sentences about reminders that exist, and a request that has only one reading."""
     try:
-        reply = record_reader.read(actor, _read_change)
+        reply = medicines.read(actor, _read_change)
     except NoMatch:
         return None
     if reply := reply or read_command(actor):
@@ -48,7 +50,7 @@ def read_if_certain(actor: Actor) -> Reply | None:
     if actor.message.details.get("forwarded") or attachments.claude_can_read(actor.message):
         return None
     text = actor.message.text
-    if listed := lines.read(actor, text):
+    if listed := pasted_lists.read(actor, text):
         return None if listed.asks else listed
     attempt = attempts.read(actor, text)
     if attempt.reply or attempt.is_no_request:
@@ -59,19 +61,21 @@ def read_if_certain(actor: Actor) -> Reply | None:
 def read_or_ask(actor: Actor) -> Reply:
     """Reads any message. What is not certain gets a question."""
     try:
-        if reply := record_reader.read(actor, _read_change) or read_command(actor):
+        if reply := medicines.read(actor, _read_change) or read_command(actor):
             return reply
     except NoMatch as no_match:
         return Reply(actor.translator.explain(no_match), refused=True, intent=no_match.intent)
-    text = request_in(actor.message.text)
+    text = requests.spelled_out(actor.message.text)
     if actor.message.details.get("forwarded") or not text.strip():
         return requests.ask_when(actor)
     if (asked := questions.waiting_for_time(actor)) and read_time(text, actor.context):
         # Claude asked, and is not there to hear the answer.
-        missing = requests.awaiting_time(actor, request_in(asked.text)) | questions.missing_time(asked)
+        missing = requests.awaiting_time(actor, requests.spelled_out(asked.text)) | questions.missing_time(
+            asked
+        )
         if reply := requests.finish(actor, missing, text):
             return reply
-    if reply := lines.read(actor, text):
+    if reply := pasted_lists.read(actor, text):
         return reply
     attempt = attempts.read(actor, text) if text == actor.message.text else Attempt()
     if attempt.reply:
@@ -83,16 +87,6 @@ def read_or_ask(actor: Actor) -> Reply:
     if not (attempt.no_match or attempt.is_no_request):
         return requests.read(actor, text)
     return attempts.explain(actor, attempt)
-
-
-def request_in(text: str) -> str:
-    """Returns the text, with /remind spelled out."""
-    command = re.match(r"/remind\s+(?:me\b\s*)?(?=\S)", text, re.IGNORECASE)
-    if command is None:
-        return text
-    words = text[command.end() :]
-    words = re.sub(r"^(?:us all|everyone|everybody)\b", "us", words, flags=re.IGNORECASE)
-    return f"remind {words}" if re.match(r"@|us\b", words) else f"remind me {words}"
 
 
 def _read_change(actor: Actor, text: str) -> Reply | None:
@@ -117,11 +111,8 @@ def _bare_time(actor: Actor) -> Reply | None:
     if (asked := questions.waiting_for_time(actor)) and questions.is_claudes(asked):
         asked = None
     if "reply_to" not in details and (subject.just_rang(actor) or subject.warned_of(actor)):
-        if (
-            asked
-            and "origin" in questions.missing_time(asked)
-            and actor.now - asked.sent_at < ANSWER_EXPECTED
-        ):
+        is_recent = asked and actor.now - asked.sent_at < ANSWER_EXPECTED
+        if asked and is_recent and "origin" in questions.missing_time(asked):
             return ambiguity.interrupted(actor, asked, text)
         return answers.snooze(actor, when=text)
     return responses.answer(actor, str(asked.id), text) if asked and read_time(text, actor.context) else None

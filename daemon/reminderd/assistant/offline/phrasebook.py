@@ -25,7 +25,7 @@ from reminderd.assistant.commands.patterns import (
     WHICH,
     Table,
 )
-from reminderd.assistant.offline import records
+from reminderd.assistant.offline import record_questions
 from reminderd.assistant.reply import Meaning, Reply
 from reminderd.core.actor import Actor
 from reminderd.when.grammar.parser import read_duration
@@ -93,7 +93,7 @@ LOOKING: Table = {
     r"(?:show )?(?:my )?settings": preferences.show,
     r"(?:show )?(?:my )?(?:notes|lists)": notes.show,
     rf"(?:show(?: me)? |what(?:'?s| is) on )?(?:{LIST}|(?P<the>the|our) list)\??": notes.show,
-    r"what (?:did you (?:just )?send(?: me)?|was that|just rang)\??": records.last_rang,
+    r"what (?:did you (?:just )?send(?: me)?|was that|just rang)\??": record_questions.last_rang,
     r"(?:you'?ll remind me,? right|will you remind me|is (?:it|that) set|did you get that)\??": pages.show,
 }
 
@@ -116,7 +116,7 @@ NOTES_AND_SETTINGS: Table = {
     r"(?P<name>quiet) hours (?:from |are )?(?P<value>.+)": preferences.change_time,
     r"(?:send me )?(?:an? |my )?(?:morning )?(?P<name>agenda) (?:at )?(?P<value>.+)": preferences.change_time,
     r"(?:my )?(?P<name>morning|afternoon|evening|night|bedtime) (?:means|"
-    r"(?<=time )is(?: at)?) (?P<value>.+)": (preferences.change_time),
+    r"(?<=time )is(?: at)?) (?P<value>.+)": preferences.change_time,
 }
 
 PUTTING_OFF: Table = {
@@ -163,7 +163,7 @@ NEWS: Table = {
     rf"{SOME} (?:is now|(?:has |was |got )?(?:been )?(?:moved|changed|rescheduled) to) {WHEN}": moves.move,
     rf"{SOME} (?:is )?{A_TIME}(?: instead|,? not .+)": moves.move,
     rf"{SOME} is (?:actually )?{A_TIME}": moves.move_or_set,
-    r"(?:to|about) (?P<text>.+)": changes.name,
+    r"(?:to|about) (?P<text>.+)": changes.give_text,
 }
 
 # These name the reminder first. Where there is none like it, most of them are requests.

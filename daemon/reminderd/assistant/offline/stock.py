@@ -5,35 +5,34 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import partial
 
-from reminderd.actions import care
 from reminderd.actions.intents import Intent
 from reminderd.actions.stock import CountStock, DropStock, Refill, SetStockWarning
 from reminderd.actions.undo import CloseQuestion
 from reminderd.assistant import subject
-from reminderd.assistant.commands import dose_words, stock
-from reminderd.assistant.commands.dose_words import Said
+from reminderd.assistant.commands import dose_targets, stock
+from reminderd.assistant.commands.said import Said
 from reminderd.assistant.commands.targets import NoTask, ask_which
 from reminderd.assistant.reply import Choice, Reply, decide, do
 from reminderd.core import doses, supply, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
-from reminderd.store import inbox, reminders
-from reminderd.store.tables import Link, Reminder
+from reminderd.store import inbox
+from reminderd.store.tables import Reminder
 from reminderd.when import amounts, quantities
 from reminderd.when.grammar.parser import read_duration, read_request
 
-NUMBER = rf"(?:{amounts.NUMBER})"
 HAVE = r"^(?:(?:i|we)(?:'ve| have)?(?: got)?|there(?:'s| is| are)|(?:s?he )?has|have)(?: only| just| about)?"
 LEFT = r"(?:left|remaining|in stock)$"
 REFILLED = r"^(?:(?:i|we)(?:'ve| have)? )?(?:just )?(?:refill(?:ed)?|restocked)|refilled"
 GOT = r"^(?:(?:i|we)(?:'ve| have)? )?(?:just )?(?:got|bought|picked up|collected|received)"
 QUANTITY = (
-    rf"(?:with |another |only )?(?P<number>{NUMBER}|no|zero)(?![.,]\d| ?(?:mg|mcg|g)\b)(?: more| new)?"
-    r"(?: ?(?P<unit>mls?|units?|iu))?(?: ?x)?"
+    rf"(?:with |another |only )?(?P<number>{amounts.NUMBER}|no|zero)(?![.,]\d| ?(?:mg|mcg|g)\b)"
+    r"(?: more| new)?(?: ?(?P<unit>mls?|units?|iu))?(?: ?x)?"
 )
 LEAD = (
     r"(?:and )?(?:warn|tell|remind|alert) me (?P<lead>.{1,30}?) (?:ahead|in advance|before(?: it runs out)?)"
 )
+AROUND_THE_NAME = r"(?:are|is|do|does|has|have|got|there|i|we|going to|of)$|^(?:i|we|of)"
 RUNS_OUT = r"(?:(?:i|we) )?(?:runs?|running) out(?: of)?|last(?: me)?$"
 
 
@@ -52,26 +51,17 @@ def _stock_question(actor: Actor, said: Said) -> Reply | None:
         is_asked = said.take(r"^(?:when|how long) (?:will|do|does|is|are|am)") and said.take(RUNS_OUT)
     if not is_asked:
         return None
-    link = None
-    while said.take(r"(?:are|is|do|does|has|have|got|there|i|we|going to|of)$|^(?:i|we|of)") or (
-        not link and (link := _take_person(actor, said))
-    ):
-        pass
-    actor, among = dose_words.nameable(actor, link)
+    said.take_all(AROUND_THE_NAME)
+    link = said.take_person(actor, anywhere=True)
+    said.take_all(AROUND_THE_NAME)
+    actor, among = dose_targets.nameable(actor, link)
     found = _medicines(actor, said, among) or (
-        [] if dose_words.name_words(said.text) else dose_words.named("", among)
+        [] if dose_targets.name_words(said.text) else dose_targets.named("", among)
     )
     is_counted = any(supply.stock_of(actor.session, reminder) for reminder in found)
     # "How many antibiotics are left?" may be about a course.
     is_course = any(reminder.rule and timing.plan_of(reminder).total for reminder in found)
     return stock.stock_of(actor, found) if is_counted or (found and not is_course) else None
-
-
-def _take_person(actor: Actor, said: Said) -> Link | None:
-    for link in care.links_as(actor, carer=True):
-        if said.take(rf"(?:for )?{dose_words.name_pattern(actor, link)}(?:'s)?"):
-            return link
-    return None
 
 
 def _typed_refill(actor: Actor, text: str) -> Reply | None:
@@ -82,10 +72,10 @@ def _typed_refill(actor: Actor, text: str) -> Reply | None:
     last = subject.in_view(actor) if offered else None
     if not (number and asked and last and last.turn_id == asked.id):
         return None
-    first = Intent.from_json(offered[0]["intents"][0]) if offered[0]["intents"] else None
-    return (
-        do(CloseQuestion(asked.id), Refill(first.reminder_id, number)) if isinstance(first, Refill) else None
-    )
+    match [Intent.from_json(stored) for stored in offered[0]["intents"]]:
+        case [Refill(reminder_id=reminder_id), *_]:
+            return do(CloseQuestion(asked.id), Refill(reminder_id, number))
+    return None
 
 
 def _stock(actor: Actor, said: Said) -> Reply | None:
@@ -152,11 +142,11 @@ def _refill(actor: Actor, said: Said, ahead: timedelta | None, is_sure: bool) ->
 
 def _whose(actor: Actor, said: Said) -> tuple[Actor, list[Reminder]]:
     """Takes out who has the stock, and returns the actor on their clock with their reminders."""
-    link = _take_person(actor, said)
-    if not (link or dose_words.name_words(re.sub(r"\d", "", said.text))):
-        link = dose_words.link_in_view(actor)
+    link = said.take_person(actor, anywhere=True)
+    if not (link or dose_targets.name_words(re.sub(r"\d", "", said.text))):
+        link = dose_targets.link_in_view(actor)
     said.take(HAVE)
-    return dose_words.nameable(actor, link)
+    return dose_targets.nameable(actor, link)
 
 
 def _choices(
@@ -183,8 +173,8 @@ def _one_for_each_stock(actor: Actor, found: Sequence[Reminder]) -> list[Reminde
 def _take_quantity(said: Said, among: Sequence[Reminder]) -> tuple[float, str] | None:
     """Returns the number, and "ml" or "units" or else a tablet's strength. The 3 of "omega 3" is none."""
     found = said.take(f"^{QUANTITY}")
-    names = (dose_words.name_words(supply.medicine_in(reminder.text)) for reminder in among)
-    if not found and not any(dose_words.name_words(said.text) <= name for name in names):
+    names = (dose_targets.name_words(supply.medicine_in(reminder.text)) for reminder in among)
+    if not found and not any(dose_targets.name_words(said.text) <= name for name in names):
         found = said.take(rf"{QUANTITY}(?: {amounts.FORM})?$")
     if not found:
         return None
@@ -192,20 +182,20 @@ def _take_quantity(said: Said, among: Sequence[Reminder]) -> tuple[float, str] |
 
 
 def _medicines(actor: Actor, said: Said, among: Sequence[Reminder]) -> list[Reminder]:
-    running = [one for one in among if doses.is_medicine(one) and one.status in reminders.UNFINISHED]
+    running = list(filter(doses.is_medicine, dose_targets.unfinished(among)))
     words = re.sub(rf"(?i)\b(?:more|{amounts.FORM})\b", "", said.text)
-    if dose_words.name_words(words):
-        return dose_words.named(said.text, running) or dose_words.named(words, running)
-    spoken_of = [reminder for reminder in subject.meant_by_it(actor) if reminder in running]
+    if dose_targets.name_words(words):
+        return dose_targets.named(said.text, running) or dose_targets.named(words, running)
+    spoken_of = dose_targets.meant_by_it(actor, running)
     # Only a form is left, such as "pill". That may be a reminder's whole name, or a part of it.
-    form = dose_words.name_words(said.text) - {"more"}
+    form = dose_targets.name_words(said.text) - {"more"}
 
     def is_in(name: str) -> bool:
-        return bool(form) and form <= dose_words.name_words(name)
+        return bool(form) and form <= dose_targets.name_words(name)
 
     if called_so := [one for one in running if is_in(supply.medicine_in(one.text))]:
         return [one for one in spoken_of if one in called_so] or called_so
     if spoken_of:
         partly = [one for one in running if is_in(amounts.AMOUNT.sub("", one.text))]
         return [one for one in spoken_of if one in partly] or [*spoken_of, *partly]
-    return dose_words.named(said.text, running) if said.text else []
+    return dose_targets.named(said.text, running) if said.text else []

@@ -4,16 +4,16 @@ import re
 from collections.abc import Sequence
 
 from reminderd.assistant import subject
-from reminderd.assistant.commands import answers, dose_words
-from reminderd.assistant.commands.dose_words import Said
+from reminderd.assistant.commands import dose_targets, due_times
 from reminderd.assistant.commands.marking import Account, just_ticked, reply_to
+from reminderd.assistant.commands.said import Said
 from reminderd.assistant.commands.targets import NoTask
 from reminderd.assistant.reply import Reply
 from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.messages import shorten
-from reminderd.store.tables import Link, Reminder
+from reminderd.store.tables import Reminder
 from reminderd.when import amounts
 
 CORRECTING = r"^(?:no|actually|sorry|oops|correction|wait|i meant?)"
@@ -45,67 +45,73 @@ def read(actor: Actor, text: str) -> Reply | None:
     if "?" in text or said.take(r"remind|yet|tomorrow"):
         return None
     corrects = bool(said.take(CORRECTING))
-    link = said.take_person(actor) or (
-        dose_words.link_in_view(actor) if said.take("^(?:s?he|they)") else None
-    )
+    link = said.take_person(actor)
+    if not link and said.take("^(?:s?he|they)"):
+        link = dose_targets.link_in_view(actor)
     said.take(r"^(?:i(?:'?ve| have)?|has|'s)")
     is_early = said.take("already|early")
     said.take(r"^(?:just|only|actually|also)")
     if said.take(r"^(?:it|that) was(?= (?:at|only|half|about))") and _is_about_a_dose_taken(actor):
         said.text, corrects = f"took {said.text}", True
-    if not (
-        verb := next(((mark, taken) for mark, words in VERBS.items() if (taken := said.take(words))), None)
-    ):
+    if not (verb := _take_verb(said)):
         return None
-    actor, among = dose_words.nameable(
-        actor, link or (None if _names_one(said) else dose_words.link_in_view(actor))
-    )
+    mark, verb_words = verb
+    whose = link or (None if _names_one(said) else dose_targets.link_in_view(actor))
+    actor, among = dose_targets.nameable(actor, whose)
     past = said.take_past(actor, among)
-    by_amount = dose_words.named(said.text, dose_words.in_use(among)) if _names_one(said) else []
-    amount = _take_amount(said) if verb[0] is Mark.DONE else None
+    # An amount may be part of the name, as in "took the 5mg ramipril", so the name is tried with it first.
+    by_amount = dose_targets.named(said.text, dose_targets.not_cancelled(among)) if _names_one(said) else []
+    amount = _take_amount(said) if mark is Mark.DONE else None
     said.take(r"^(?:another|one more|an?|some)")
     is_named = _names_one(said)
-    found = by_amount or _meant(actor, said, among, link)
-    is_plain = verb[0] is Mark.DONE and not (past or amount or link or any(map(doses.is_as_needed, found)))
+    found = by_amount or _meant(actor, said, among)
+    is_plain = mark is Mark.DONE and not (past or amount or link or any(map(doses.is_as_needed, found)))
     is_literal = is_named and bool(found) and _is_literal(said, found)
-    is_all_that_rang = answers.ALL_THAT_RANG.fullmatch(said.text) and subject.rang_together(actor)
+    is_all_that_rang = due_times.ALL_THAT_RANG.fullmatch(said.text) and subject.rang_together(actor)
     if is_plain and (is_early or is_literal or is_all_that_rang or not (is_named and found)):
         return None
     if not found:
         if link:
             raise NoTask("Nothing like that is shared with you.")
-        if not is_named or (verb[1].start() == 0 and NEVER_A_TASK.search(verb[1][0])):
+        if not is_named or (verb_words.start() == 0 and NEVER_A_TASK.search(verb_words[0])):
             raise NoTask("I found no dose like “{words}”.", words=shorten(said.text or text, 60))
         return None
-    account = Account(verb[0], past, amount, corrects or not is_named)
+    account = Account(mark, past, amount, corrects or not is_named)
     if past and past.start > actor.now + doses.DAY:
         return None
     return reply_to(actor, found, account, is_literal)
 
 
+def _take_verb(said: Said) -> tuple[Mark, re.Match[str]] | None:
+    for mark, pattern in VERBS.items():
+        if found := said.take(pattern):
+            return mark, found
+    return None
+
+
 def _names_one(said: Said) -> bool:
     rest = Said(said.text)
     _take_amount(rest)
-    return bool(dose_words.name_words(rest.text) - {"dose"})
+    return bool(dose_targets.name_words(rest.text) - {"dose"})
 
 
 def _take_amount(said: Said) -> str | None:
-    found = next(filter(None, map(said.take, AMOUNTS)), None)
+    found = said.take_any(AMOUNTS)
     return found and (found["amount"] or "all")
 
 
 def _is_literal(said: Said, found: Sequence[Reminder]) -> bool:
     """Returns whether the words are a reminder's own. "My meds" is not, where no reminder has that word."""
-    return dose_words.name_words(said.text) <= dose_words.name_words(found[0].text)
+    return dose_targets.name_words(said.text) <= dose_targets.name_words(found[0].text)
 
 
 def _is_about_a_dose_taken(actor: Actor) -> bool:
     return any(just_ticked(actor, reminder) for reminder in subject.meant_by_it(actor))
 
 
-def _meant(actor: Actor, said: Said, among: Sequence[Reminder], link: Link | None) -> list[Reminder]:
-    among = dose_words.in_use(among)
+def _meant(actor: Actor, said: Said, among: Sequence[Reminder]) -> list[Reminder]:
+    among = dose_targets.not_cancelled(among)
     if _names_one(said):
-        return dose_words.named(said.text, among)
+        return dose_targets.named(said.text, among)
     spoken_of = subject.meant_by_it(actor) or [row.reminder for row in subject.ringing(actor)[0]]
-    return list(dict.fromkeys(one for one in spoken_of if one in among)) or dose_words.named("", among)
+    return list(dict.fromkeys(one for one in spoken_of if one in among)) or dose_targets.named("", among)

@@ -6,7 +6,17 @@ from dataclasses import replace
 from functools import partial
 
 from reminderd.assistant import subject
-from reminderd.assistant.commands import answers, changes, moves, pages, pauses, requests, targets, times
+from reminderd.assistant.commands import (
+    answers,
+    changes,
+    due_times,
+    moves,
+    pages,
+    pauses,
+    requests,
+    targets,
+    times,
+)
 from reminderd.assistant.commands.patterns import A_TIME, AMOUNT, DAYS, LENGTH, SOME, Table, look_up
 from reminderd.assistant.commands.targets import Named, NoTask
 from reminderd.assistant.offline import ambiguity, enquiries
@@ -24,8 +34,9 @@ TAKES_A_BARE_TIME = ("move", "reschedule", "postpone", "push", "change")
 
 def act(actor: Actor, sentence: Sentence) -> Reply | None:
     """Raises NoMatch if the sentence names no reminder. None if its verb makes no sense with the rest."""
-    reply = ACTS[sentence.verb][0](actor, sentence)
-    reply = reply and replace(reply, intent=ACTS[sentence.verb][1])
+    handler, intent = ACTS[sentence.verb]
+    reply = handler(actor, sentence)
+    reply = reply and replace(reply, intent=intent)
     if not (reply and sentence.is_buried):
         return reply
     if reply.is_page:  # "Check the alarm at 9pm" may be a task.
@@ -114,7 +125,7 @@ def _unskip(actor: Actor, sentence: Sentence) -> Reply:
 def _snooze(actor: Actor, sentence: Sentence) -> Reply | None:
     def snooze(actor: Actor, which: str = "", when: str = "", minutes: str = "") -> Reply:
         when = f"{minutes} min" if minutes else when
-        means_rings = answers.ALL_THAT_RANG.fullmatch(which) and subject.rang_together(actor)
+        means_rings = due_times.ALL_THAT_RANG.fullmatch(which) and subject.rang_together(actor)
         if targets.named(actor, which).is_everything and (which == "everything" or not means_rings):
             return pauses.hold(actor, when)
         return answers.snooze(actor, which, when or "10 min")

@@ -5,7 +5,9 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from reminderd.when import amounts
 from reminderd.when.grammar import words
+from reminderd.when.grammar.parser import read_duration
 from reminderd.when.grammar.parts import Form, Parts, Unsettled, merge
 from reminderd.when.grammar.phrases import find_phrases
 from reminderd.when.grammar.span_phrases import find_span
@@ -19,6 +21,10 @@ POSSESSIVE = re.compile(
 UNMARKED_POSSESSIVE = re.compile(r"\b(today|tonight|tomorrow)s\b", re.IGNORECASE)
 NAMES_A_TIME = re.compile(rf"\d|\b(?:{words.NAMED_DAY}|{words.DAYS}|{words.MONTH}|{words.UNIT}|yesterday)\b")
 ONLY_A_NUMBER = re.compile(r"(?:for |on )?the \d+")  # "The 2 meetings"
+# For patterns that must know where a length of time ends. `read_duration` says how long it is.
+LENGTH = rf"(?:(?:{amounts.NUMBER}|an?) ?)?{words.UNIT}(?: (?:and )?\d{{1,2}} ?{words.UNIT})?"
+COUNTED = re.compile(r"(?!in |for |the |.* later$)(?:\d|\w+ )", re.IGNORECASE)
+OPENS_A_TIME = re.compile(r"(?:at|on|this|last|yesterday)\b", re.IGNORECASE)
 
 
 class TimesOfDay(NamedTuple):
@@ -67,6 +73,16 @@ def split_times_of_day(text: str) -> tuple[str, TimesOfDay | None]:
     """Parts a text into its other words and what it says of clock times, parts of a day and repeats."""
     rest, said, parts = _split_phrases(text)
     return (rest, TimesOfDay(parts)) if said else (text, None)
+
+
+def is_length(text: str) -> bool:
+    """Whether text is a length of time alone. "In an hour" is a time, and "week" may end "next week"."""
+    return bool(COUNTED.match(text) and read_duration(text))
+
+
+def is_surely_a_time(text: str) -> bool:
+    """Whether words that read as a time must be one. The "morning" of "morning pills" need not be."""
+    return bool(OPENS_A_TIME.match(text))
 
 
 def _is_stretch(text: str) -> bool:

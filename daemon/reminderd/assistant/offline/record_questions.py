@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reminderd.assistant import subject
-from reminderd.assistant.commands import dose_words, record
-from reminderd.assistant.commands.dose_words import Said
+from reminderd.assistant.commands import dose_targets, record
 from reminderd.assistant.commands.record import Selection
+from reminderd.assistant.commands.said import Said
 from reminderd.assistant.commands.targets import NoTask
 from reminderd.assistant.reply import Reply
 from reminderd.core import doses, timing
@@ -71,7 +71,7 @@ def _question(actor: Actor, said: Said, has_mark: bool) -> Reply | None:
     link = None
     if opening := said.take(OPENING):
         if not (said.take("^(?:i|we)") or (link := said.take_person(actor))):
-            link = dose_words.link_in_view(actor) if said.take("^(?:s?he|they)") else None
+            link = dose_targets.link_in_view(actor) if said.take("^(?:s?he|they)") else None
             if link is None:
                 return None
     elif not (
@@ -81,26 +81,24 @@ def _question(actor: Actor, said: Said, has_mark: bool) -> Reply | None:
         return None
     is_last, is_missed = bool(said.take("^last") or (opening and opening["last"])), bool(said.take(MISSED))
     said.take(VERB)
-    actor, among = dose_words.nameable(actor, link)
+    actor, among = dose_targets.nameable(actor, link)
     past = said.take_past(actor, among)
     if past and past.start > actor.now and not past.start < _today(actor).end:
         return None  # "What did I have tomorrow?" is about the plan.
     words = f"{(opening and opening['which']) or ''} {said.text}".strip()
     found = _meant(actor, words, among, link)
-    if past is None and (is_missed or (opening and opening["count"])):
-        return Selection.lately(actor, found).page(Mark.DONE if is_missed else None)
-    if past is None:
-        return _latest(actor, found) if is_last else _within(actor, found, _today(actor), is_named=False)
     is_listed = is_missed or bool(opening and opening["count"])
-    return _within(actor, found, past, only=Mark.DONE if is_missed else None, is_listed=is_listed)
+    left_out = Mark.DONE if is_missed else None
+    if past:
+        return _within(actor, found, past, left_out=left_out, is_listed=is_listed)
+    if is_listed:
+        return Selection.lately(actor, found).page(left_out)
+    return _latest(actor, found) if is_last else _within(actor, found, _today(actor), names_day=False)
 
 
 def _meant(actor: Actor, words: str, among: Sequence[Reminder], link: Link | None) -> list[Reminder]:
-    is_pronoun = words.casefold() in ("it", "them", "that")
-    spoken_of = (
-        [reminder for reminder in subject.meant_by_it(actor) if reminder in among] if is_pronoun else []
-    )
-    if found := spoken_of or dose_words.named(words, among, loosely=True):
+    spoken_of = dose_targets.meant_by_it(actor, among) if words.casefold() in ("it", "them", "that") else []
+    if found := spoken_of or dose_targets.named(words, among, loosely=True):
         return found
     if link:
         raise NoTask("Nothing like that is shared with you.")
@@ -112,21 +110,21 @@ def _within(
     found: Sequence[Reminder],
     past: Past,
     *,
-    only: Mark | None = None,
+    left_out: Mark | None = None,
     is_listed: bool = False,
-    is_named: bool = True,
+    names_day: bool = True,
 ) -> Reply:
-    margin = doses.LATE_AFTER * bool(past.moments)
-    selection = Selection(actor, found, past.start - margin, past.end + margin)
+    """Shows the doses in a stretch. If it is recent and has none, the latest dose is shown instead."""
+    selection = Selection.during(actor, found, past)
     rows = doses.within(actor.session, found, selection.start, selection.end, actor.now)
     if rows and (is_listed or len(rows) > MOST_IN_FULL or past.end - past.start > 2 * doses.DAY):
-        return selection.page(only)
+        return selection.page(left_out)
     if rows:
         return _in_full(actor, rows)
     if not past.start <= actor.now < past.end + doses.DAY * (past.start >= _today(actor).start):
         raise NoTask("Nothing like that came due then, so I have no record of it.")
     latest = _latest(actor, found, or_unmarked=True)
-    if not (is_named or any(doses.is_as_needed(one) or timing.plan_of(one).is_frequent for one in found)):
+    if not (names_day or any(doses.is_as_needed(one) or timing.plan_of(one).is_frequent for one in found)):
         return latest
     if past == _today(actor):
         none = actor.translator.say(

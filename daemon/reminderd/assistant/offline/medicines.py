@@ -1,13 +1,13 @@
-"""Reads what is said about the record, as-needed doses, stock and carers. It is asked before the others."""
+"""Tries the readers for carers, as-needed doses, stock and the record. They come before the other phrases."""
 
 import re
 from dataclasses import replace
 
 from reminderd.assistant.commands import requests
-from reminderd.assistant.commands.lines import MOST_LINES
+from reminderd.assistant.commands.pasted_lists import MOST_LINES
 from reminderd.assistant.commands.patterns import LONGEST
 from reminderd.assistant.commands.targets import NoMatch, NoTask
-from reminderd.assistant.offline import as_needed, carers, records, stock, taken
+from reminderd.assistant.offline import as_needed, carers, record_questions, sharing, stock, taken
 from reminderd.assistant.reply import Meaning, Reply
 from reminderd.core.actor import Actor
 
@@ -19,7 +19,7 @@ READERS: dict[carers.Reader, Meaning | None] = {
     carers.read: None,
     as_needed.read: None,
     stock.read: None,
-    records.read: "show",
+    record_questions.read: "show",
     taken.read: "done",
 }
 
@@ -51,7 +51,7 @@ def _lines(text: str) -> list[str]:
     """Splits a message into lines. One that only says whom to tell belongs to the line before."""
     lines: list[str] = []
     for line in (line.lstrip("-•* ") for line in text.splitlines() if line.strip()):
-        if 0 < len(lines) <= MOST_LINES and carers.is_only_telling(_tidy(line)):
+        if 0 < len(lines) <= MOST_LINES and sharing.is_only_telling(_tidy(line)):
             lines[-1] += f", {line}"
         else:
             lines.append(line)

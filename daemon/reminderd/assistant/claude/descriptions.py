@@ -83,11 +83,9 @@ def _series_facts(actor: Actor, reminder: Reminder) -> dict[str, object]:
 
 def _taken_out(actor: Actor, reminder: Reminder, times: list[datetime]) -> list[str]:
     """Says what became of each of these times to come."""
-    rows = (
-        occurrences.due_between(actor.session, reminder.id, reminder.fired_through, times[-1])
-        if times
-        else []
-    )
+    if not times:
+        return []
+    rows = occurrences.due_between(actor.session, reminder.id, reminder.fired_through, times[-1])
     fates = {row.due_at: _fate(actor, row) for row in rows}
     return [f"{_local(actor, at)} {fates.get(at, 'skipped')}" for at in times]
 
