@@ -16,7 +16,7 @@ from dotenv.parser import parse_stream
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
-from reminderd.store.database import sqlite_path
+from reminderd.store.sqlite_files import sqlite_path
 from reminderd.when.zones import find_zone
 
 ENV_FILE = Path(".env")

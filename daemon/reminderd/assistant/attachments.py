@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+from collections.abc import Callable
 
 from reminderd.assistant import speech
 from reminderd.assistant.transaction import TurnTransaction
@@ -32,14 +33,7 @@ def claude_can_read(turn: Turn) -> bool:
 
 async def for_claude(turn: Turn, conversation: Conversation) -> Blocks:
     """Downloads the images and PDFs as content blocks. If one cannot be read, none is shown."""
-    files = _readable_files(turn)
-    if len(files) > limits.FILES_AT_ONCE:
-        raise Refusal("I did not read those files: the limit is {n} at once.", n=limits.FILES_AT_ONCE)
-    contents = await asyncio.gather(*(download(conversation, file, _limit_for(file)) for file in files))
-    if sum(map(len, contents)) > limits.ALL_FILES_BYTES:
-        raise Refusal(
-            "I did not read those files: the limit is {n:g} MB in all.", n=limits.ALL_FILES_BYTES / 1e6
-        )
+    contents = await download_all(conversation, _readable_files(turn), _limit_for, limits.ALL_FILES_BYTES)
     return [_block(content) for content in contents]
 
 
@@ -65,7 +59,7 @@ async def transcribe(transaction: TurnTransaction, turn: Turn, conversation: Con
     if attachment is None or attachment["kind"] != "voice" or turn.text or details.get("forwarded"):
         return
     speech.check(attachment.get("seconds", 0))
-    audio = await download(conversation, attachment, limits.VOICE_BYTES)
+    audio = await _download(conversation, attachment, limits.VOICE_BYTES)
     heard = await speech.transcribe(transaction.settings.whisper_model, audio)
 
     def store(actor: Actor) -> None:
@@ -76,7 +70,19 @@ async def transcribe(transaction: TurnTransaction, turn: Turn, conversation: Con
     await transaction.act(store)
 
 
-async def download(conversation: Conversation, attachment: Attachment, limit: int) -> bytes:
+async def download_all(
+    conversation: Conversation, files: list[Attachment], limit_for: Callable[[Attachment], int], total: int
+) -> list[bytes]:
+    """Downloads files, or refuses them all. The limits are in bytes."""
+    if len(files) > limits.FILES_AT_ONCE:
+        raise Refusal("I did not read those files: the limit is {n} at once.", n=limits.FILES_AT_ONCE)
+    contents = await asyncio.gather(*(_download(conversation, file, limit_for(file)) for file in files))
+    if sum(map(len, contents)) > total:
+        raise Refusal("I did not read those files: the limit is {n:g} MB in all.", n=total / 1e6)
+    return contents
+
+
+async def _download(conversation: Conversation, attachment: Attachment, limit: int) -> bytes:
     too_large = Refusal("I did not read that file: the limit is {n:g} MB.", n=limit / 1_000_000)
     if attachment.get("size", 0) > limit:
         raise too_large

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from reminderd.assistant import imports
-from reminderd.assistant.attachments import download
+from reminderd.assistant.attachments import download_all
 from reminderd.assistant.reply import Reply
 from reminderd.assistant.transaction import TurnTransaction
 from reminderd.core import limits
@@ -41,7 +41,7 @@ async def importer(
     if not is_asked_for and await asyncio.to_thread(_asks_for_a_reminder, turn.text, context):
         return None
     try:
-        files = await _download_imports(conversation, list(zip(forms, attached, strict=True)))
+        files = await _download_imports(conversation, forms, attached)
         return await asyncio.to_thread(_read_imports, files, context, turn.chat.external_id, order)
     except TwoWayDate as doubt:
         raise Refusal(
@@ -58,18 +58,14 @@ def _asks_for_a_reminder(caption: str, context: Context) -> bool:
 
 
 async def _download_imports(
-    conversation: Conversation, files: list[tuple[FileFormat, Attachment]]
+    conversation: Conversation, forms: list[FileFormat], files: list[Attachment]
 ) -> list[File]:
-    limit = limits.EXPORT_BYTES if files[0][0] == "jsonl" else limits.CALENDAR_BYTES
+    limit = limits.EXPORT_BYTES if forms[0] == "jsonl" else limits.CALENDAR_BYTES
     try:
-        if len(files) > limits.FILES_AT_ONCE:
-            raise Refusal("I did not read those files: the limit is {n} at once.", n=limits.FILES_AT_ONCE)
-        contents = await asyncio.gather(*(download(conversation, file, limit) for _, file in files))
-        if sum(map(len, contents)) > limit:
-            raise Refusal("I did not read those files: the limit is {n:g} MB in all.", n=limit / 1e6)
+        contents = await download_all(conversation, files, lambda file: limit, limit)
     except Refusal as refusal:
         raise NotImportable(refusal.reason, **refusal.fields) from None
-    return [(form, content) for (form, _), content in zip(files, contents, strict=True)]
+    return list(zip(forms, contents, strict=True))
 
 
 def _read_imports(

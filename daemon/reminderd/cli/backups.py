@@ -11,7 +11,8 @@ from reminderd.cli.output import tell
 from reminderd.core.clock import system_clock
 from reminderd.settings import load_settings
 from reminderd.store import backups, overview, people, reminders, restoring, upkeep
-from reminderd.store.database import Database, sqlite_path
+from reminderd.store.database import Database
+from reminderd.store.sqlite_files import sqlite_path
 from reminderd.store.transactions import DatabaseError
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import typer
 
-from reminderd.store.database import Database, files_of
+from reminderd.store.database import Database
 from reminderd.store.drafts import drafted
+from reminderd.store.sqlite_files import files_of
 
 
 def replacing(file: Path, database: Database) -> AbstractContextManager[Path]:

@@ -1,7 +1,6 @@
 """One connection to SQLite or PostgreSQL: its transactions and its lock."""
 
 import asyncio
-import fcntl
 import logging
 import os
 import sqlite3
@@ -9,7 +8,7 @@ import time
 import zlib
 from collections.abc import Awaitable, Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -21,6 +20,7 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
 from reminderd.store import schema, steps, upkeep
+from reminderd.store.sqlite_files import WaitingWriters, lock_file, opening, sqlite_path
 from reminderd.store.steps import Steps
 from reminderd.store.tables import Row
 
@@ -29,10 +29,8 @@ T = TypeVar("T")
 
 LOCK_WAIT_SECONDS = 5
 RETRY_SECONDS = 1.0
-GIVE_WAY_SECONDS = 0.2  # SQLite's waiting writers look again every 0.1 s at the least.
 # The server ends a session that is silent for this long, which frees a frozen or cut-off node's lock.
 SILENCE_SECONDS = 30
-SQLITE_HEADER_BYTES = 100
 WRITE_LOCK = zlib.crc32(b"reminderd writes")
 CREATED = "created"  # The system value that tells a database from one that took its place.
 
@@ -52,26 +50,6 @@ class CutShort(Exception):
     """The database failed after some steps were committed, so the work cannot simply be run again."""
 
 
-def sqlite_path(url: URL) -> Path | None:
-    is_file = url.get_backend_name() == "sqlite" and url.database
-    return Path(url.database or "").expanduser().absolute() if is_file else None
-
-
-def files_of(path: Path) -> list[Path]:
-    """Returns the files that a SQLite database may consist of."""
-    return [Path(f"{path.resolve()}{end}") for end in ("", "-wal", "-shm", "-journal")]
-
-
-def lock_file(path: Path, channel: str, held_by: ExitStack) -> bool:
-    """Takes a channel's lock on a SQLite database, if it is free."""
-    file = held_by.enter_context(Path(f"{path.resolve()}.{channel}.lock").open("a"))  # noqa: SIM115
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
 class Database:
     def __init__(self, url: URL, *, create: bool = True) -> None:
         """Connects and migrates. A SQLite URL with no file gives a scratch store in memory."""
@@ -83,7 +61,7 @@ class Database:
         self._thread = ThreadPoolExecutor(1, "database")
         self._next_step = asyncio.Lock()
         self._claims: dict[Hashable, Steps] = {}
-        self._folder: int | None = None  # A writer has a shared lock on it while it waits for SQLite's.
+        self._writers = WaitingWriters(None)
         self._resources = ExitStack()
         try:
             self._open_sqlite(url) if self.is_sqlite else self._open_postgresql(url)
@@ -270,24 +248,8 @@ class Database:
         if not self.is_sqlite:
             session.connection().exec_driver_sql(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})")
             return
-        # SQLite keeps no queue, so work in steps would take the lock back before another process noticed.
-        deadline = time.monotonic() + GIVE_WAY_SECONDS
-        while steps.of(session).committed and not self._lock_folder(fcntl.LOCK_EX):
-            if time.monotonic() > deadline:
-                break
-            time.sleep(0.001)
-        self._lock_folder(fcntl.LOCK_SH)
-        try:
+        with self._writers.waiting(after_others=bool(steps.of(session).committed)):
             session.connection().exec_driver_sql("BEGIN IMMEDIATE")
-        finally:
-            self._lock_folder(fcntl.LOCK_UN)
-
-    def _lock_folder(self, operation: int) -> bool:
-        with suppress(BlockingIOError):
-            if self._folder is not None:
-                fcntl.flock(self._folder, operation | fcntl.LOCK_NB)
-            return True
-        return False
 
     def _connect(self, url: URL, **options: object) -> None:
         engine = create_engine(url, connect_args=options, hide_parameters=True)
@@ -312,20 +274,10 @@ class Database:
         elif not (self._may_create or self.path.exists()):
             raise OSError("it does not exist")
         else:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._folder = os.open(self.path.resolve().parent, os.O_RDONLY)
-            self._resources.callback(os.close, self._folder)
-            with Path(f"{self.path}.lock").open("a") as guard:
-                fcntl.flock(guard, fcntl.LOCK_EX)
-                # SQLite takes an empty file for a new database. The guard remembers that it was not.
-                if not self.path.exists():
-                    self.path.touch(mode=0o600)
-                elif self.path.stat().st_size < SQLITE_HEADER_BYTES and guard.tell():
-                    raise OSError("the file has been emptied; delete it to start afresh")
+            with opening(self.path):
+                self._writers = self._resources.enter_context(closing(WaitingWriters(self.path)))
                 self._connect(url.set(database=str(self.path)), **options)
                 self._migrate_sqlite(self.path)
-                if not guard.tell():
-                    guard.write("reminderd created the database beside this file.\n")
         self._pragma("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON")
 
     def _migrate_sqlite(self, path: Path) -> None:

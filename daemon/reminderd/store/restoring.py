@@ -13,8 +13,9 @@ from sqlalchemy.orm import Session
 
 from reminderd.store import backups, people, schema, transfer, upkeep
 from reminderd.store.backups import BackupError
-from reminderd.store.database import Database, DatabaseUnusable, files_of, lock_file, sqlite_path
+from reminderd.store.database import Database, DatabaseUnusable
 from reminderd.store.drafts import drafted
+from reminderd.store.sqlite_files import files_of, lock_file, sqlite_path
 
 CHANNELS = (people.TELEGRAM, people.TERMINAL)
 # Buttons sent since the backup name ids that it does not have. New rows must not be given those.
