@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from reminderd.when.grammar.parser import complete, read_request, read_time
+from reminderd.when.grammar.answers import complete
+from reminderd.when.grammar.parser import read_request, read_time
 from reminderd.when.grammar.results import Context, Question, Reason, Request
 from reminderd.when.plan import Plan
 

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from reminderd.when.grammar.parser import complete, read_duration, read_request, read_time
+from reminderd.when.grammar.answers import complete
+from reminderd.when.grammar.parser import read_duration, read_request, read_time
 from reminderd.when.grammar.results import Context, Question
 from reminderd.when.grammar.spelling import fold
 

@@ -6,10 +6,10 @@ from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from reminderd.core.record import gap_before
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import SECOND, localize, wall_time
 from reminderd.when.plan import Plan
 from reminderd.when.rules import END_PARTS, MOST_COUNTED, write_rule
-from reminderd.when.schedule import SECOND, Schedule, at_times
+from reminderd.when.schedule import Schedule, at_times
 
 DAY = timedelta(days=1)
 RATE_MEASURED_OVER = 372 * DAY  # Twelve months, whichever they are.

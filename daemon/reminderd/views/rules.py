@@ -9,7 +9,7 @@ from babel.dates import format_skeleton
 from reminderd.text.language import Inflected, Translator, translatable, translatable_plural
 from reminderd.when.instants import wall_time
 from reminderd.when.recurrence import Pattern, opening_hour, pick, wall_at
-from reminderd.when.rules import DAY
+from reminderd.when.rules import DAY_SECONDS
 from reminderd.when.schedule import Schedule
 
 WORKDAYS = tuple((day, 0) for day in range(5))
@@ -110,11 +110,11 @@ def _within_days(pattern: Pattern, translator: Translator) -> str | None:
         return None
     words = _every(rule.freq, rule.interval, translator)
     if rule.by("HOUR") or rule.by("MINUTE") or rule.by("SECOND"):
-        if DAY % rule.step and not pattern.restarts_daily:
+        if DAY_SECONDS % rule.step and not pattern.restarts_daily:
             return None
         opening = opening_hour(rule) * 3600 if rule.by("HOUR") else 0
-        times = sorted(pattern.times(pattern.start.toordinal()), key=lambda t: (t - opening) % DAY)
-        if {(later - earlier) % DAY for earlier, later in pairwise(times)} == {rule.step}:
+        times = sorted(pattern.times(pattern.start.toordinal()), key=lambda t: (t - opening) % DAY_SECONDS)
+        if {(later - earlier) % DAY_SECONDS for earlier, later in pairwise(times)} == {rule.step}:
             first, last = (translator.clock(_clock(t)) for t in (times[0], times[-1]))
             words = translator.say("{every} from {first} to {last}", every=words, first=first, last=last)
         else:

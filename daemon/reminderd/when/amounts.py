@@ -2,7 +2,8 @@
 
 import re
 
-_WHOLE = r"(?:\d{1,6}|one|two|three|four|five|six|seven|eight|nine|ten)"
+NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_WHOLE = rf"(?:\d{{1,6}}|{'|'.join(NUMBER_WORDS)})"
 _FRACTION = r"(?:[½¼¾]|[13]/[24])"
 NUMBER = (
     rf"{_WHOLE}(?: ?[½¼¾]| [13]/[24]| (?:and|&) a half)|\d{{1,3}} ?[-–] ?\d{{1,3}}|"

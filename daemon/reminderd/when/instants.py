@@ -11,6 +11,7 @@ from reminderd.when.errors import TimeError
 
 Unit = Literal["seconds", "minutes", "hours", "days", "weeks", "months", "years"]
 
+SECOND, MINUTE, DAY = timedelta(seconds=1), timedelta(minutes=1), timedelta(days=1)
 YEARS = range(1900, 9001)
 
 

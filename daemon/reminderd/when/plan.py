@@ -12,10 +12,10 @@ from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from reminderd.when.errors import TimeError
-from reminderd.when.instants import localize, wall_time
-from reminderd.when.recurrence import HORIZON_DAYS, HORIZON_YEARS, Pattern, Run, wall_at
+from reminderd.when.instants import SECOND, localize, wall_time
+from reminderd.when.recurrence import HORIZON_DAYS, HORIZON_YEARS, Pattern, Run
 from reminderd.when.rules import END_PARTS, parse_rule, write_rule
-from reminderd.when.schedule import HORIZON_SECONDS, SECOND, Schedule, at_times, unix
+from reminderd.when.schedule import HORIZON_SECONDS, Schedule, at_times, unix
 
 MOST_STAGES = 60
 LONGEST_STAGE_DAYS = 3_660
@@ -24,7 +24,7 @@ AMOUNT_LENGTH = 40
 
 @dataclass(frozen=True)
 class Step:
-    """A stage as people give it. Only the last may have no length."""
+    """A stage or a break as people give it. Only the last may have no length."""
 
     days: int | None = None
     times: int | None = None  # Instead of days.
@@ -35,6 +35,8 @@ class Step:
 
 @dataclass(frozen=True)
 class Stage:
+    """A stage as it is stored, with its length as a number of times."""
+
     count: int | None  # None if it goes on until the plan ends.
     amount: str | None = None
     rule: str | None = None  # Set in every stage or in none.
@@ -141,17 +143,14 @@ class Plan(Schedule):
         ends = {name: value for name, value in self.parts.items() if name in END_PARTS}
         if "COUNT" in ends:
             ends["COUNT"] = str(int(ends["COUNT"]) - used)
-        rule = write_rule({**times.parts, **ends}) or None
-        return replace(self, start=times.start, rule=rule, begun=self.begun + used if self.stages else 0)
+        return self._begun_anew(times.start, write_rule({**times.parts, **ends}) or None, used)
 
     def moved(self, start: datetime, *, used: int = 0) -> "Plan":
         """Gives the plan a new first time, with `used` of its times behind it."""
         if any(stage.rule for stage in self.stages):
             raise TimeError("The stages of that plan have times of their own. Give it a new repeat.")
         times = super().moved(start, used=used)
-        return replace(
-            self, start=times.start, rule=times.rule, begun=self.begun + used if self.stages else 0
-        )
+        return self._begun_anew(times.start, times.rule, used)
 
     def stretches(self) -> Iterator[Stretch]:
         """Yields the stages from the start on, each with its times. It does not stop at the plan's end."""
@@ -166,6 +165,9 @@ class Plan(Schedule):
             index = (index + 1) % len(self.stages)
             times = _next_times(times, replace(stage, count=stage.count - used), self.stages[index].rule)
             used = 0
+
+    def _begun_anew(self, start: datetime, rule: str | None, used: int) -> "Plan":
+        return replace(self, start=start, rule=rule, begun=self.begun + used if self.stages else 0)
 
     def _locate(self, before: int) -> tuple[int, int]:
         """Finds the stage that follows so many times, and how many of them were in that stage."""
@@ -278,13 +280,10 @@ def _next_times(times: Schedule, stage: Stage, rule: str | None) -> Schedule:
 
 def _first_match(rule: str, since: datetime, clock: time) -> datetime:
     """Finds the rule's first wall time from `since` on. Its interval counts from there."""
-    parsed = parse_rule(rule)
-    if not parsed.is_sub_daily:
-        parsed = parse_rule(write_rule({**parsed.parts, "INTERVAL": 1}))
+    parsed, today = parse_rule(rule).every_period(), since.toordinal()
     # A rule that names no day takes that of its start, so the start is a day whose time is still to come.
-    for day in (since.toordinal(), since.toordinal() + 1):
-        pattern = Pattern(parsed, datetime.combine(date.fromordinal(day), clock))
-        for matched, times in pattern.days(day, day if day == since.toordinal() else day + HORIZON_DAYS):
-            if ahead := [wall for seconds in times if (wall := wall_at(matched, seconds)) >= since]:
-                return ahead[0]
+    for first, last in ((today, today), (today + 1, today + 1 + HORIZON_DAYS)):
+        for wall in Pattern(parsed, datetime.combine(date.fromordinal(first), clock)).walls(first, last):
+            if wall >= since:
+                return wall
     raise TimeError("A stage's repeat never matches. Check that its days and times exist together.")

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from reminderd.when import amounts
+from reminderd.when.amounts import NUMBER_WORDS
 
-WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 FRACTIONS = {"half|½": 0.5, "quarter|¼": 0.25, "¾": 0.75}
 NUMBER = re.compile(amounts.NUMBER, re.IGNORECASE)
 # A measure that is drawn from a bottle or a pen. A weight is the strength of a tablet.
@@ -57,8 +57,10 @@ def number_of(words: str) -> float | None:
     part = next((value for name, value in FRACTIONS.items() if re.search(name, words)), 0.0)
     if ratio := re.search(r"(\d+)/(\d+)", words):
         part, words = int(ratio[1]) / (int(ratio[2]) or 1), words[: ratio.start()]
-    wholes = re.findall(rf"\d+|\b(?:{'|'.join(WORDS)})\b", words)[-1:]
-    return part + sum(WORDS.index(whole) + 1 if whole in WORDS else int(whole) for whole in wholes)
+    wholes = re.findall(rf"\d+|\b(?:{'|'.join(NUMBER_WORDS)})\b", words)[-1:]
+    return part + sum(
+        NUMBER_WORDS.index(whole) + 1 if whole in NUMBER_WORDS else int(whole) for whole in wholes
+    )
 
 
 def quantities_in(text: str) -> list[Quantity]:

@@ -17,14 +17,13 @@ from dateutil import rrule
 
 from reminderd.when.instants import localize
 from reminderd.when.rules import (
-    DAY,
     DAY_PARTS,
-    END_PARTS,
+    DAY_SECONDS,
     SECONDS,
-    WEEKDAYS,
     Rule,
     parse_rule,
     public_holidays,
+    without_end,
     write_rule,
 )
 
@@ -90,7 +89,9 @@ class Pattern:
     @property
     def restarts_daily(self) -> bool:
         """Whether the interval would drift through its window of hours, and so starts afresh each day."""
-        return bool(self.rule.by("HOUR")) and self.rule.step < DAY and DAY % self.rule.step != 0
+        return (
+            bool(self.rule.by("HOUR")) and self.rule.step < DAY_SECONDS and DAY_SECONDS % self.rule.step != 0
+        )
 
     def times(self, day: int) -> Sequence[int]:
         """Gives the times on a matching day, before BYSETPOS picks among those of a daily or longer rule."""
@@ -101,19 +102,21 @@ class Pattern:
     @cached_property
     def _same_times(self) -> Sequence[int] | None:
         """None if an interval drifts, so that the times differ from day to day."""
-        drifts = self.rule.is_sub_daily and DAY % self.rule.step and not self.restarts_daily
+        drifts = self.rule.is_sub_daily and DAY_SECONDS % self.rule.step and not self.restarts_daily
         return None if drifts else self._times_on(self.start.toordinal())
 
     def _times_on(self, day: int) -> Sequence[int]:
         rule, clock = self.rule, seconds_of_day(self.start)
         if not rule.is_sub_daily:
-            return _times_within(rule, DAY, clock)
+            return _times_within(rule, DAY_SECONDS, clock)
         unit = SECONDS[rule.freq]
         tick = clock - clock % unit
         if self.restarts_daily:
             opening = opening_hour(rule) * 3600
-            return _ticks(rule, clock % unit, opening, (tick - opening) % DAY % rule.step)
-        return _ticks(rule, clock % unit, 0, (tick + (self.start.toordinal() - day) * DAY) % rule.step)
+            return _ticks(rule, clock % unit, opening, (tick - opening) % DAY_SECONDS % rule.step)
+        return _ticks(
+            rule, clock % unit, 0, (tick + (self.start.toordinal() - day) * DAY_SECONDS) % rule.step
+        )
 
     def days(self, first: int, last: int) -> Iterator[tuple[int, Sequence[int]]]:
         """Yields each day from first to last that has occurrences, with their times."""
@@ -141,7 +144,9 @@ class Pattern:
         """Yields the instants in (after, until], in order and each once."""
         held = None
         # The margins cover the zone's offset, and a skipped time that moves into the next day.
-        for day, times in self.days(_EPOCH_DAY + after // DAY - 2, _EPOCH_DAY + until // DAY + 1):
+        for day, times in self.days(
+            _EPOCH_DAY + after // DAY_SECONDS - 2, _EPOCH_DAY + until // DAY_SECONDS + 1
+        ):
             run = _place(day, times, zone)
             if held and held.base + held.offsets[-1] >= run.base + run.offsets[0]:
                 run = Run(0, sorted({*held.seconds(), *run.seconds()}))
@@ -151,27 +156,27 @@ class Pattern:
         if held:
             yield held.clip(after, until)
 
+    def walls(self, first: int, last: int) -> Iterator[datetime]:
+        """Yields the wall times of the days from first to last."""
+        return (wall_at(day, seconds) for day, times in self.days(first, last) for seconds in times)
+
     def _period(self, day: int) -> int:
         """The number of the year, month, week or day that holds this day."""
         if self.rule.freq in ("YEARLY", "MONTHLY"):
             when = date.fromordinal(day)
             return when.year if self.rule.freq == "YEARLY" else when.year * 12 + when.month - 1
-        return (day - 1 - self._week_start) // 7 if self.rule.freq == "WEEKLY" else day
+        return (day - 1 - self.rule.week_start) // 7 if self.rule.freq == "WEEKLY" else day
 
     def _first_day(self, period: int) -> int:
         if self.rule.freq in ("YEARLY", "MONTHLY"):
             year, month = (period, 0) if self.rule.freq == "YEARLY" else divmod(period, 12)
             return date(min(year, MAXYEAR), month + 1, 1).toordinal()
-        return period * 7 + 1 + self._week_start if self.rule.freq == "WEEKLY" else period
-
-    @cached_property
-    def _week_start(self) -> int:
-        return WEEKDAYS.index(self.rule.parts.get("WKST", "MO"))
+        return period * 7 + 1 + self.rule.week_start if self.rule.freq == "WEEKLY" else period
 
     def _matching(self, first: int, stop: int) -> Iterator[int]:
         if first >= stop:
             return
-        rule = _without_end(self.rule)
+        rule = _endless(self.rule)
         for year in range(date.fromordinal(first).year, date.fromordinal(stop - 1).year + 1):
             days = _days_of_year(rule, year, self.months, self.month_days, self.weekdays, self.clamped_day)
             yield from days[bisect_left(days, first) : bisect_left(days, stop)]
@@ -186,6 +191,7 @@ def wall_at(day: int, seconds: int) -> datetime:
 
 
 def pick(times: Sequence[int], positions: tuple[int, ...]) -> list[int]:
+    """Applies BYSETPOS to a list of times."""
     return [times[index] for index in _indexes(positions, len(times))]
 
 
@@ -196,9 +202,9 @@ def opening_hour(rule: Rule) -> int:
 
 
 @lru_cache(maxsize=256)
-def _without_end(rule: Rule) -> Rule:
+def _endless(rule: Rule) -> Rule:
     """Rules that differ only in their end share their years."""
-    return parse_rule(write_rule({name: part for name, part in rule.parts.items() if name not in END_PARTS}))
+    return parse_rule(write_rule(without_end(rule.parts)))
 
 
 @lru_cache(maxsize=2048)
@@ -220,7 +226,7 @@ def _days_of_year(
             rrule.YEARLY,
             datetime(year, 1, 1),
             interval=MAXYEAR,  # Ends the search after this one year.
-            wkst=WEEKDAYS.index(rule.parts.get("WKST", "MO")),
+            wkst=rule.week_start,
             bymonth=months or (range(1, 13) if rule.freq == "MONTHLY" else None),
             bymonthday=(clamped_day, -1) if clamped_day else month_days,
             byyearday=rule.by("YEARDAY"),
@@ -250,7 +256,7 @@ def _times_within(rule: Rule, span: int, clock: int) -> list[int]:
 def _ticks(rule: Rule, clock: int, opening: int, phase: int) -> list[int]:
     """Lists the times that a sub-daily rule has in the 24 hours from its opening."""
     span = SECONDS[rule.freq]
-    ticks = [(opening + tick) % DAY for tick in range(phase, DAY, rule.step)]
+    ticks = [(opening + tick) % DAY_SECONDS for tick in range(phase, DAY_SECONDS, rule.step)]
     for name, unit, size in _CLOCK_FIELDS:
         if unit >= span and rule.by(name):
             ticks = [tick for tick in ticks if tick // unit % size in rule.by(name)]
@@ -275,9 +281,10 @@ def _pick_slots(
 
 
 def _place(day: int, times: Sequence[int], zone: ZoneInfo) -> Run:
+    """Turns a day's wall times into instants."""
     offset = zone.utcoffset(datetime.fromordinal(day))
     if offset is not None and offset == zone.utcoffset(datetime.fromordinal(day + 1)):
-        return Run((day - _EPOCH_DAY) * DAY - int(offset.total_seconds()), times)
+        return Run((day - _EPOCH_DAY) * DAY_SECONDS - int(offset.total_seconds()), times)
 
     def base_of(time: int) -> int:
         return int(localize(wall_at(day, time), zone).timestamp()) - time

@@ -5,12 +5,12 @@ Any other dose keeps its amount when it moves. These must not, or a morning woul
 
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import datetime, time, timedelta
+from datetime import datetime, time
 
 from reminderd.when.errors import TimeError
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import DAY, SECOND, localize, wall_time
 from reminderd.when.plan import Plan, Step
-from reminderd.when.schedule import SECOND, Schedule
+from reminderd.when.schedule import Schedule
 
 
 def by_time_of_day(schedule: Schedule, amounts: Mapping[time, str]) -> Plan:
@@ -24,13 +24,10 @@ def period_days(plan: Plan) -> int | None:
     """1 if the cycle comes round each day, 7 if each week, and otherwise None."""
     if not (plan.cycles and plan.is_even) or plan.is_elapsed or plan.parts.get("INTERVAL", "1") != "1":
         return None
-    start = wall_time(plan.start, plan.zone)
+    start, times = wall_time(plan.start, plan.zone), plan.endless
     for days in (1, 7) if plan.parts["FREQ"] in ("DAILY", "WEEKLY") else ():
-        end = localize(start + timedelta(days=days), plan.zone)
-        if (
-            plan.endless.position(end - SECOND) == plan.cycle_length
-            and plan.endless.after(end - SECOND) == end
-        ):
+        end = localize(start + days * DAY, plan.zone)
+        if times.position(end - SECOND) == plan.cycle_length and times.after(end - SECOND) == end:
             return days
     return None
 
@@ -56,7 +53,7 @@ def amount_before(plan: Plan, at: datetime) -> str | None:
 def _place(plan: Plan, days: int) -> int:
     """How many of the rule's times lie before the plan's start on its day, or in its week."""
     day = wall_time(plan.start, plan.zone).date()
-    opens = localize(datetime.combine(day - timedelta(days=day.weekday() % days), time()), plan.zone)
+    opens = localize(datetime.combine(day - day.weekday() % days * DAY, time()), plan.zone)
     place, slot = 0, plan.previous(plan.first)
     while slot and slot >= opens:
         place, slot = place + 1, plan.previous(slot)

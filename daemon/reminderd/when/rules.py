@@ -1,7 +1,7 @@
-"""Reads an RRULE (RFC 5545), with the extensions X-HOLIDAYS=DE-BY and X-FROM=DONE."""
+"""Reads and writes an RRULE (RFC 5545), with the extensions X-HOLIDAYS=DE-BY and X-FROM=DONE."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import lru_cache
@@ -12,25 +12,25 @@ from reminderd.when.errors import Complaint, TimeError
 from reminderd.when.instants import Unit
 
 MOST_COUNTED = 10_000
-DAY = 86400
+DAY_SECONDS = 86400
 WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 # Months and years are nominal: their lengths only rank and limit rules.
 SECONDS = {
     "SECONDLY": 1,
     "MINUTELY": 60,
     "HOURLY": 3600,
-    "DAILY": DAY,
-    "WEEKLY": 7 * DAY,
-    "MONTHLY": 30 * DAY,
-    "YEARLY": 365 * DAY,
+    "DAILY": DAY_SECONDS,
+    "WEEKLY": 7 * DAY_SECONDS,
+    "MONTHLY": 30 * DAY_SECONDS,
+    "YEARLY": 365 * DAY_SECONDS,
 }
 _UNITS: dict[str, Unit] = dict(zip(SECONDS, get_args(Unit), strict=True))
 END_PARTS = frozenset({"COUNT", "UNTIL"})
 CLOCK_PARTS = frozenset({"BYHOUR", "BYMINUTE", "BYSECOND"})
 DAY_PARTS = frozenset({"BYDAY", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO"})
 FILTER_PARTS = CLOCK_PARTS | DAY_PARTS | {"BYMONTH", "BYSETPOS", "X-HOLIDAYS"}
-MAX_LENGTH = 2000
-MAX_INTERVAL_YEARS = 50
+_MAX_LENGTH = 2000
+_MAX_INTERVAL_YEARS = 50
 
 _RANGES = {
     "INTERVAL": (1, 1_000_000),
@@ -80,22 +80,43 @@ class Rule:
 
     @property
     def is_sub_daily(self) -> bool:
-        return SECONDS[self.freq] < DAY
+        return SECONDS[self.freq] < DAY_SECONDS
 
     @property
     def is_plain(self) -> bool:
+        """Whether it is a bare interval, with nothing that picks days or times."""
         return FILTER_PARTS.isdisjoint(self.parts)
+
+    @property
+    def is_elapsed(self) -> bool:
+        return self.is_sub_daily and self.is_plain
+
+    @property
+    def week_start(self) -> int:
+        return WEEKDAYS.index(self.parts.get("WKST", "MO"))
+
+    def every_period(self) -> "Rule":
+        """Drops an interval of days or more: "every other Friday" starts on whichever Friday is next."""
+        return self if self.is_sub_daily else parse_rule(write_rule({**self.parts, "INTERVAL": 1}))
 
 
 def write_rule(parts: Mapping[str, object]) -> str:
     return ";".join(f"{name}={value}" for name, value in parts.items())
 
 
+def write_numbers(numbers: Iterable[int]) -> str:
+    return ",".join(map(str, numbers))
+
+
+def without_end(parts: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in parts.items() if name not in END_PARTS}
+
+
 @lru_cache(maxsize=1024)
 def parse_rule(text: str) -> Rule:
     """Reads a rule. Raises TimeError for any fault that does not depend on its start."""
-    if len(text) > MAX_LENGTH:
-        raise TimeError("The repeat rule is too long. Keep it within {n} characters.", n=MAX_LENGTH)
+    if len(text) > _MAX_LENGTH:
+        raise TimeError("The repeat rule is too long. Keep it within {n} characters.", n=_MAX_LENGTH)
     pairs = [part.partition("=") for part in text.strip().upper().removeprefix("RRULE:").split(";") if part]
     parts = {name: value for name, _, value in pairs}
     if "FREQ" not in parts:
@@ -144,7 +165,8 @@ def _numbers(name: str, value: str) -> tuple[int, ...]:
     low, high = _RANGES[name]
     items = value.split(",") if name.startswith("BY") else [value]
     for item in items:
-        if not re.fullmatch(r"[+-]?[0-9]+", item) or not low <= int(item) <= high or low < 0 == int(item):
+        number = int(item) if re.fullmatch(r"[+-]?[0-9]+", item) else None
+        if number is None or not low <= number <= high or (low < 0 and number == 0):
             fields = {"part": name, "value": item[:60], "low": low, "high": high}
             if low < 0:
                 raise TimeError(
@@ -166,8 +188,8 @@ def _until(value: str) -> datetime:
 def _check_combination(rule: Rule) -> None:
     if rule.step < 60 or len(rule.by("SECOND")) > 1:
         raise TimeError("That repeats more often than once a minute. Use a minute or longer.")
-    if rule.step > MAX_INTERVAL_YEARS * SECONDS["YEARLY"]:
-        raise TimeError("That interval is too long. Use {n} years or less.", n=MAX_INTERVAL_YEARS)
+    if rule.step > _MAX_INTERVAL_YEARS * SECONDS["YEARLY"]:
+        raise TimeError("That interval is too long. Use {n} years or less.", n=_MAX_INTERVAL_YEARS)
     if rule.count and rule.until:
         raise TimeError("A repeat rule cannot have both COUNT and UNTIL. Keep one of them.")
     most = {"MONTHLY": 5, "YEARLY": 5 if rule.by("MONTH") else 53}.get(rule.freq, 0)
@@ -180,10 +202,9 @@ def _check_combination(rule: Rule) -> None:
     if "X-FROM" in rule.parts:
         if rule.count:  # Each Done starts the series afresh, so the count would never run out.
             raise TimeError("A rule counted from Done cannot have a COUNT. End it with UNTIL.")
-        one_time = (
-            set() if rule.is_sub_daily else {p for p in CLOCK_PARTS if "," not in rule.parts.get(p, "")}
-        )
-        if extra := (FILTER_PARTS - one_time).intersection(rule.parts):
+        one_time = {part for part in CLOCK_PARTS if "," not in rule.parts.get(part, "")}
+        refused = FILTER_PARTS if rule.is_sub_daily else FILTER_PARTS - one_time
+        if extra := refused.intersection(rule.parts):
             raise TimeError(
                 "A rule counted from Done is a plain interval. Leave out {part}.", part=min(extra)
             )

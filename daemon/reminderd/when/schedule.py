@@ -1,6 +1,5 @@
 """Works out when a reminder is due, once or as a series. Every instant returned is in UTC."""
 
-from calendar import monthrange
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
@@ -10,22 +9,21 @@ from typing import Self
 from zoneinfo import ZoneInfo
 
 from reminderd.when.errors import TimeError
-from reminderd.when.instants import add_duration, check_year, localize, wall_time
-from reminderd.when.recurrence import (
-    HORIZON_DAYS,
-    HORIZON_YEARS,
-    Pattern,
-    Run,
-    opening_hour,
-    pick,
-    seconds_of_day,
-    wall_at,
+from reminderd.when.instants import SECOND, add_duration, check_year, localize, wall_time
+from reminderd.when.moving import kept_month_end, moved_clock, moved_day
+from reminderd.when.recurrence import HORIZON_DAYS, HORIZON_YEARS, Pattern, Run, opening_hour, wall_at
+from reminderd.when.rules import (
+    CLOCK_PARTS,
+    DAY_SECONDS,
+    Rule,
+    parse_rule,
+    without_end,
+    write_numbers,
+    write_rule,
 )
-from reminderd.when.rules import CLOCK_PARTS, DAY, END_PARTS, WEEKDAYS, Rule, parse_rule, write_rule
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-SECOND = timedelta(seconds=1)
-HORIZON_SECONDS = HORIZON_DAYS * DAY
+HORIZON_SECONDS = HORIZON_DAYS * DAY_SECONDS
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Schedule:
     zone: ZoneInfo
     rule: str | None = None
     skipped: frozenset[datetime] = frozenset()  # These still use up COUNT, as EXDATEs do.
-    zone_named: bool = False
+    zone_named: bool = False  # Whether the user named the zone, so that it stays when they move.
 
     @classmethod
     def checked(
@@ -66,25 +64,19 @@ class Schedule:
     def starting(
         cls, after: datetime, zone: ZoneInfo, rule: str, *, at: time, zone_named: bool = False
     ) -> "Schedule":
-        """Builds a series from the rule's first match after an instant.
-
-        A plain interval starts one step on.
-        """
+        """Builds a series from the rule's first match after an instant, or one elapsed interval on."""
         parsed = parse_rule(rule)
-        if parsed.is_sub_daily and parsed.is_plain:
+        if parsed.is_elapsed:
             start = add_duration(after, parsed.step, "seconds", zone)
             return cls.checked(start, zone, rule, zone_named=zone_named)
         if parsed.by("HOUR"):
             at = time(opening_hour(parsed), min(parsed.by("MINUTE"), default=0))
-        if not parsed.is_sub_daily:
-            # "Every other Friday" counts from the next Friday, whichever week that is in.
-            parsed = parse_rule(write_rule({**parsed.parts, "INTERVAL": 1}))
-        pattern = Pattern(parsed, datetime.combine(wall_time(after, zone), at))
+        pattern = Pattern(parsed.every_period(), datetime.combine(wall_time(after, zone), at))
         today = pattern.start.toordinal()
-        walls = (wall_at(day, t) for day, times in pattern.days(today, today + HORIZON_DAYS) for t in times)
+        walls = pattern.walls(today, today + HORIZON_DAYS)
         if (first := next((wall for wall in walls if localize(wall, zone) > after), None)) is None:
             raise TimeError("That repeat rule never matches. Check that its days and times exist together.")
-        parts = {**parse_rule(rule).parts, **_kept_month_end(pattern, first)}
+        parts = {**parsed.parts, **kept_month_end(pattern, first)}
         return cls.checked(first, zone, write_rule(parts), zone_named=zone_named)
 
     @cached_property
@@ -108,7 +100,7 @@ class Schedule:
         """Whether its times are fixed instants or elapsed time, which changes of the clocks do not move."""
         if self.pattern is None:
             return self.start.tzinfo is not None
-        return self.pattern.rule.is_sub_daily and self.pattern.rule.is_plain
+        return self.pattern.rule.is_elapsed
 
     @property
     def is_frequent(self) -> bool:
@@ -117,7 +109,7 @@ class Schedule:
             return False
         rule, weekdays = self.pattern.rule, self.pattern.weekdays
         if rule.is_sub_daily:
-            return rule.step <= DAY
+            return rule.step <= DAY_SECONDS
         narrowed = self.pattern.month_days or rule.by("YEARDAY") or rule.by("WEEKNO")
         picked = rule.by("SETPOS") and rule.freq != "DAILY"
         days_a_week = sum(nth == 0 for _, nth in weekdays) if weekdays else 7
@@ -130,7 +122,7 @@ class Schedule:
             return int(self.parts["COUNT"])
         if self._end is None or self.counts_from_done:
             return None
-        return 1 + self._count(unix(self.first), self._end)
+        return 1 + _count(self, unix(self.first), self._end)
 
     @property
     def last(self) -> datetime | None:
@@ -153,7 +145,7 @@ class Schedule:
     @property
     def endless(self) -> "Schedule":
         """Its rule's times, with no end and none skipped."""
-        rule = write_rule({name: value for name, value in self.parts.items() if name not in END_PARTS})
+        rule = write_rule(without_end(self.parts))
         return Schedule(self.start, self.zone, rule or None, zone_named=self.zone_named)
 
     def ending(self, *, count: int | None = None, day: date | None = None) -> Self:
@@ -180,7 +172,7 @@ class Schedule:
         )
         start = next((moment for moment in meant if localize(moment, self.zone) == slot), wall)
         return replace(
-            self, start=start, rule=write_rule({**self.parts, **_kept_month_end(self.pattern, start)})
+            self, start=start, rule=write_rule({**self.parts, **kept_month_end(self.pattern, start)})
         )
 
     def previous(self, slot: datetime) -> datetime | None:
@@ -190,7 +182,7 @@ class Schedule:
         step = self.pattern.rule.step
         if self.is_elapsed:
             return slot - timedelta(seconds=step)
-        for span in (2 * max(step, DAY), 40 * DAY, 800 * DAY):
+        for span in (2 * max(step, DAY_SECONDS), 40 * DAY_SECONDS, 800 * DAY_SECONDS):
             runs = self.pattern.runs(self.zone, unix(slot) - span, unix(slot) - 1)
             if earlier := [run.base + run.offsets[-1] for run in runs if run.offsets]:
                 return _instant(earlier[-1])
@@ -205,7 +197,7 @@ class Schedule:
 
     def latest(self, instant: datetime) -> datetime | None:
         """Finds the last occurrence at or before an instant."""
-        first, until, span = unix(self.first), self._capped(unix(instant)), DAY
+        first, until, span = unix(self.first), self._capped(unix(instant)), DAY_SECONDS
         while until > first:
             for base, offsets in reversed(list(self._runs(until - span, until))):
                 for offset in reversed(offsets):
@@ -218,12 +210,12 @@ class Schedule:
         """Counts the occurrences in (after, until]."""
         low, high = unix(after), unix(until)
         first = after < self.first <= until and unix(self.first) not in self._skipped
-        skipped = sum(self._count(second - 1, second) for second in self._skipped if low < second <= high)
-        return first + self._count(low, high) - skipped
+        skipped = sum(_count(self, second - 1, second) for second in self._skipped if low < second <= high)
+        return first + _count(self, low, high) - skipped
 
     def position(self, instant: datetime) -> int:
         """Numbers an occurrence, from 1. Skipped ones are counted, as they are in the total."""
-        return 1 + self._count(unix(self.first), unix(instant))
+        return 1 + _count(self, unix(self.first), unix(instant))
 
     def restarted(self, done_at: datetime) -> "Schedule | None":
         """Starts the series one interval after Done. None if it does not count from Done, or has ended."""
@@ -244,7 +236,7 @@ class Schedule:
         rule = None
         if self.pattern:
             wall = wall_time(check_year(start), self.zone)
-            parts = {**self.parts, **_moved_clock(self.pattern, wall), **_moved_day(self.pattern, wall)}
+            parts = {**self.parts, **moved_clock(self.pattern, wall), **moved_day(self.pattern, wall)}
             if count := self.pattern.rule.count:
                 if used >= count:
                     raise TimeError("That series has no times left to move. Set a new one.")
@@ -291,9 +283,6 @@ class Schedule:
         if self.pattern and after < until:
             yield from _expand(self.pattern, self.zone, first, after, until)
 
-    def _count(self, after: int, until: int) -> int:
-        return _count_times(self, after, until)
-
     def _following(self, instant: datetime) -> Iterator[datetime]:
         if self.first > instant and unix(self.first) not in self._skipped:
             yield self.first
@@ -311,10 +300,10 @@ def at_times(clocks: Iterable[time], days: int = 1) -> dict[str, object]:
     wanted = sorted({(clock.hour, clock.minute) for clock in clocks})
     hours, minutes = (sorted(set(column)) for column in zip(*wanted, strict=True))
     grid = [(hour, minute) for hour in hours for minute in minutes]
-    parts: dict[str, object] = {"BYHOUR": _listed(hours), "BYMINUTE": _listed(minutes)}
+    parts: dict[str, object] = {"BYHOUR": write_numbers(hours), "BYMINUTE": write_numbers(minutes)}
     if len(grid) > len(wanted):
         places = (day * len(grid) + grid.index(clock) for day in range(days) for clock in wanted)
-        parts["BYSETPOS"] = _listed(n + 1 if n < 366 else n - days * len(grid) for n in places)
+        parts["BYSETPOS"] = write_numbers(n + 1 if n < 366 else n - days * len(grid) for n in places)
     return parts
 
 
@@ -346,9 +335,9 @@ def standard_rule(schedule: Schedule) -> str | None:
     elif rule.until:
         parts["UNTIL"] = _utc_text(localize(rule.until, schedule.zone))
     if pattern.clamped_day:
-        parts |= {"BYMONTH": _listed(pattern.months)} if pattern.months else {}
-        parts["BYMONTHDAY"] = _listed(range(28, pattern.clamped_day + 1))
-        parts["BYSETPOS"] = _listed(range(-len(times), 0))
+        parts |= {"BYMONTH": write_numbers(pattern.months)} if pattern.months else {}
+        parts["BYMONTHDAY"] = write_numbers(range(28, pattern.clamped_day + 1))
+        parts["BYSETPOS"] = write_numbers(range(-len(times), 0))
     if pattern.restarts_daily:
         parts = {name: value for name, value in parts.items() if name not in ("INTERVAL", "BYSETPOS")}
         parts |= {"FREQ": "DAILY", **at_times(wall_at(1, t).time() for t in times)}
@@ -364,23 +353,19 @@ def _instant(seconds: int) -> datetime:
 
 
 def _utc_text(instant: datetime) -> str:
-    return f"{instant:%Y%m%dT%H%M%SZ}"
-
-
-def _listed(numbers: Iterable[int]) -> str:
-    return ",".join(map(str, numbers))
+    return f"{instant.astimezone(UTC):%Y%m%dT%H%M%SZ}"
 
 
 def _expand(pattern: Pattern, zone: ZoneInfo, first: int, after: int, until: int) -> Iterable[Run]:
     rule = pattern.rule
-    if rule.is_sub_daily and rule.is_plain:
+    if rule.is_elapsed:
         return [Run(0, range(after + rule.step - (after - first) % rule.step, until + 1, rule.step))]
     return pattern.runs(zone, after, until)
 
 
 @lru_cache(maxsize=1024)
-def _count_times(schedule: Schedule, after: int, until: int) -> int:
-    """A long course is asked for its total again and again."""
+def _count(schedule: Schedule, after: int, until: int) -> int:
+    """Counts the times in `_runs`. Cached, as a long course is asked for its total again and again."""
     return sum(len(run.offsets) for run in schedule._runs(after, until))
 
 
@@ -398,49 +383,3 @@ def _counted_end(pattern: Pattern, zone: ZoneInfo, first: int, count: int) -> in
             return base + offsets[left - 1]
         left -= len(offsets)
     return None
-
-
-def _kept_month_end(pattern: Pattern, start: datetime) -> dict[str, object]:
-    """Gives the rule parts that keep "the 31st" when the new start is the last day of a shorter month."""
-    is_shortened = (pattern.clamped_day or 0) > start.day == monthrange(start.year, start.month)[1]
-    if not is_shortened or "X-FROM" in pattern.rule.parts:
-        return {}
-    return ({"BYMONTH": _listed(pattern.months)} if pattern.months else {}) | {
-        "BYMONTHDAY": pattern.clamped_day
-    }
-
-
-def _moved_clock(pattern: Pattern, start: datetime) -> dict[str, object]:
-    rule, times = pattern.rule, pattern.times(start.toordinal())
-    if rule.freq == "DAILY" and rule.by("SETPOS"):
-        times = pick(times, rule.by("SETPOS"))
-    pinned = {name: rule.numbers[name] for name in CLOCK_PARTS.intersection(rule.parts)}
-    if any(len(values) > 1 for values in pinned.values()) or (rule.by("HOUR") and len(times) > 1):
-        if seconds_of_day(start) // 60 not in {t // 60 for t in times}:
-            raise TimeError("That repeats several times a day. Pick one of its times, or give a new repeat.")
-        return {}
-    return {name: getattr(start, name[2:].lower()) for name in pinned}
-
-
-def _moved_day(pattern: Pattern, start: datetime) -> dict[str, object]:
-    rule = pattern.rule
-    days_left = monthrange(start.year, start.month)[1] - start.day
-    parts = _kept_month_end(pattern, start)
-    if len(rule.by("MONTHDAY")) == 1 and not parts and rule.by("MONTHDAY") != (-1 - days_left,):
-        parts["BYMONTHDAY"] = start.day
-    if len(rule.by("MONTH")) == 1:
-        parts["BYMONTH"] = start.month
-    if len(rule.weekdays) == 1:
-
-        def follow(nth: int) -> int:
-            if rule.freq == "YEARLY" and not rule.by("MONTH"):
-                return (start.timetuple().tm_yday + 6) // 7
-            # Most months have no fifth Friday, so that one becomes the last.
-            from_end = -1 - days_left // 7
-            return from_end if nth == from_end or start.day > 28 else (start.day + 6) // 7
-
-        [(_, nth)] = rule.weekdays
-        parts["BYDAY"] = f"{follow(nth) if nth else ''}{WEEKDAYS[start.weekday()]}"
-        if rule.freq in ("MONTHLY", "YEARLY") and len(rule.by("SETPOS")) == 1 and not nth:
-            parts["BYSETPOS"] = follow(rule.by("SETPOS")[0])
-    return parts

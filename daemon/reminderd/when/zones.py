@@ -111,9 +111,9 @@ def known_zone(name: str) -> ZoneInfo | None:
 def has_initials(zone: ZoneInfo, initials: str, year: int) -> bool:
     """Whether people who live in a zone write these for it, in winter or in summer."""
     names = {datetime(year, month, 1, tzinfo=zone).tzname() or "" for month in (1, 7)}
-    local = LOCAL_INITIALS.get(country_of(zone) or "", "").split()
-    local += [name[1:] for name in names if country_of(zone) == "AU"]  # AEST is often EST.
-    return initials.upper() in {*names, *local}
+    if country_of(zone) == "AU":
+        names |= {name[1:] for name in names}  # AEST is often EST.
+    return initials.upper() in {*names, LOCAL_INITIALS.get(country_of(zone) or "")}
 
 
 @cache

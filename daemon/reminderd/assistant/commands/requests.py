@@ -16,7 +16,8 @@ from reminderd.core.messages import Button, shorten
 from reminderd.store.shapes import CareRequest, MissingTime, Origin
 from reminderd.text.language import Refusal, translatable
 from reminderd.views.rules import describe_rule
-from reminderd.when.grammar.parser import complete, is_other_talk, read_request, read_time
+from reminderd.when.grammar.answers import complete
+from reminderd.when.grammar.parser import is_other_talk, read_request, read_time
 from reminderd.when.grammar.phrases import MAX_PHRASES
 from reminderd.when.grammar.results import Question, Reason, Request
 from reminderd.when.plan import Plan

@@ -1,0 +1,11 @@
+"""Reads English times without Claude. A request passes through these steps, in order.
+
+1. `own_terms` and `spelling` give each time word one spelling.
+2. `outlines` takes out the words of a plan, with `clauses`, `stages` and `rotations`.
+3. `phrases` finds each time phrase, and gives what it says as `parts`.
+4. `splitting` decides which phrases are the time, and which are the task's own words.
+5. `leftovers` and `stray_words` look for time words that were not read, which get a question.
+6. `resolve` places the parts on the calendar, with `moments`, `repeats`, `ends` and `plans`.
+
+Callers start at `parser`, `answers`, `past`, `mentions` or `cells`. `results` defines what they get.
+"""

@@ -11,6 +11,7 @@ from reminderd.when.grammar.parts import Form, Parts
 from reminderd.when.grammar.phrases import find_phrases
 from reminderd.when.grammar.spelling import fold
 
+# Groups of the kinds of token.
 LENGTHS = {"length", "on", "days", "nth", "break", "off"}
 SLOPES = {"slope", "less"}
 CYCLE_WORDS = ("again", "rounds", "period", "today")
@@ -51,7 +52,17 @@ class Token(NamedTuple):
 
 @dataclass
 class Clause:
+    """The tokens that speak of one stage."""
+
     tokens: list[Token] = field(default_factory=list)
+
+    @classmethod
+    def joined(cls, clauses: list["Clause"]) -> "Clause":
+        return cls([token for clause in clauses for token in clause.tokens])
+
+    @property
+    def repeats(self) -> bool:
+        return any(token.parts.repeats for token in self.of("phrase"))
 
     def of(self, *kinds: str) -> list[Token]:
         return [token for token in self.tokens if token.kind in kinds]
@@ -85,12 +96,14 @@ class PlanText:
 
     def without(self, cuts: list[Token], end: int | None = None) -> str:
         """What was typed up to `end`, less some tokens and the punctuation that they leave."""
-        edges = [0, *(edge for token in sorted(cuts, key=lambda cut: cut.start) for edge in token[1:3]), end]
-        text = " ".join(self.typed(a or 0, b) for a, b in zip(edges[::2], edges[1::2], strict=True))
+        cuts = sorted(cuts, key=lambda cut: cut.start)
+        starts, ends = [0, *(cut.end for cut in cuts)], [*(cut.start for cut in cuts), end]
+        text = " ".join(map(self.typed, starts, ends))
         text = re.sub(r"\(\W*\)", "", " ".join(text.split()))
         return re.sub(r"(?: ?[,;:/](?= |$))+", lambda marks: marks[0].strip()[0], text).strip(" ,;:.–—-")
 
     def plan_words(self) -> list[Token]:
+        """Finds the words that may speak of stages, such as amounts, lengths and "then"."""
         found = []
         for match in _TOKEN.finditer(self.lower):
             if (kind := match.lastgroup or "") == "arrow":
@@ -146,14 +159,13 @@ def _clashes(token: Token, clause: Clause, *, is_first: bool) -> list[Token]:
     """Finds the tokens that keep a new one out of their clause, such as its first amount."""
     said = clause.of("amount", *LENGTHS, *SLOPES, *(() if is_first else ("number",)))
     if token.kind in ("break", "off", *SLOPES):
-        return said or clause.of("number") * (token.kind in SLOPES)
+        return said or (clause.of("number") if token.kind in SLOPES else [])
     if token.kind in LENGTHS:
         return clause.of(*LENGTHS)
     after_separator = bool(clause.tokens) and clause.tokens[-1].kind == "separator"
     if token.kind == "amount" or (token.kind == "number" and after_separator):
-        numbers = (
-            clause.of("number") if not is_first or (clause.of(*LENGTHS) and not clause.of("amount")) else []
-        )
+        # In the first clause, a bare number is the task's, unless it has a length.
+        numbers = clause.of("number") if not is_first or clause.of(*LENGTHS) else []
         return clause.of("amount", "break", "off", *SLOPES) or numbers
     return []
 

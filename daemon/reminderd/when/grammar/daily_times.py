@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from reminderd.when.grammar.parts import TIME_OF_DAY, ClockTime, Duration, Order, Parts
+from reminderd.when.grammar.parts import DAILY, TIME_OF_DAY, ClockTime, Order, Parts
 
-DAILY = Duration(days=1)
 USUAL_HOURS = {
     2: ((8, 20), (9, 21), (7, 19)),
     3: ((8, 14, 20), (7, 15, 23), (9, 15, 21)),
@@ -61,8 +60,7 @@ def offers(parts: Parts, wanted: int) -> list[Parts]:
             for first, last in (WAKING_HOURS if wanted <= MOST_OFFERED else ())
         ]
     return [
-        with_times(parts, Parts(clocks=tuple(ClockTime(*divmod(minute, 60), True) for minute in minutes)))
-        for minutes in sets
+        with_times(parts, Parts(clocks=tuple(map(ClockTime.after_midnight, minutes)))) for minutes in sets
     ]
 
 

@@ -4,8 +4,7 @@ import re
 
 from reminderd.when.grammar import stage_words
 from reminderd.when.grammar.clauses import CYCLE_WORDS, LEFT_IN_TEXT, LENGTHS, SLOPES, Clause, PlanText, Token
-from reminderd.when.grammar.daily_times import DAILY
-from reminderd.when.grammar.parts import TIME_OF_DAY, TIMING, WHICH_DAYS, BadPlan, Parts
+from reminderd.when.grammar.parts import DAILY, TIME_OF_DAY, TIMING, WHICH_DAYS, BadPlan, Parts
 
 OPTIONS = {"nag", "nag_every", "warnings", "private", "mention", "zone"}
 # After the last stage, one of these begins words that belong to the task.

@@ -89,6 +89,7 @@ _PLACE = re.compile(
 )
 _BEDTIME = re.compile(r"\bat bed ?time\b")
 _CHANGES_TIME, _LIMITS_REPEAT = re.compile("|".join(_ALWAYS)), re.compile("|".join(_LIMIT))
+# Each is searched for only while its slot is open. "month" stands for all the slots of a day.
 _NAMES_SLOT = {
     slot: re.compile("|".join(patterns))
     for slot, patterns in {"clocks": _CLOCK, "day_parts": _PART_OF_DAY, "month": _DAY}.items()

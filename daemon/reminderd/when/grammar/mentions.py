@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from reminderd.when import amounts
 from reminderd.when.grammar import words
+from reminderd.when.grammar.moments import PART_HOURS
 from reminderd.when.grammar.parser import read_duration
 from reminderd.when.grammar.parts import Form, Parts, Unsettled, merge
 from reminderd.when.grammar.phrases import find_phrases
 from reminderd.when.grammar.span_phrases import find_span
-from reminderd.when.grammar.spans import PART_HOURS
 from reminderd.when.grammar.spelling import fold
 
 LONGEST_STRETCH = 12  # Words.
@@ -57,7 +57,7 @@ class TimesOfDay(NamedTuple):
 
 
 def split_stretch(text: str) -> tuple[str, str]:
-    """Parts a text into its other words and its longest stretch of time, which may be empty."""
+    """Splits a text into its other words and its longest stretch of time, which may be empty."""
     typed = UNMARKED_POSSESSIVE.sub(r"\1", POSSESSIVE.sub(r"\1", text)).split()
     for size in range(min(len(typed), LONGEST_STRETCH), 0, -1):
         for start in range(len(typed) - size + 1):
@@ -70,7 +70,7 @@ def split_stretch(text: str) -> tuple[str, str]:
 
 
 def split_times_of_day(text: str) -> tuple[str, TimesOfDay | None]:
-    """Parts a text into its other words and what it says of clock times, parts of a day and repeats."""
+    """Splits a text into its other words and what it says of clock times, parts of a day and repeats."""
     rest, said, parts = _split_phrases(text)
     return (rest, TimesOfDay(parts)) if said else (text, None)
 

@@ -14,14 +14,7 @@ from reminderd.when.grammar.clauses import (
     into_clauses,
 )
 from reminderd.when.grammar.later_clauses import sort_phrases, words_for_request
-from reminderd.when.grammar.parts import (
-    TIMING,
-    BadPlan,
-    Duration,
-    Parts,
-    Unsettled,
-    merge,
-)
+from reminderd.when.grammar.parts import DAILY, TIMING, BadPlan, Parts, Unsettled, merge
 from reminderd.when.grammar.rotations import alternating, by_clock_or_weekday
 from reminderd.when.grammar.stages import outline_of
 from reminderd.when.plan import MOST_STAGES
@@ -61,11 +54,8 @@ def split_plan(message: str) -> tuple[str, Parts]:
 
 def _with_totals(tokens: list[Token]) -> list[Token]:
     """Marks the length of a whole cycle: the "for 6 months" before or after "3 weeks on, 1 week off"."""
-    marks = [
-        n
-        for n, token in enumerate(tokens)
-        if token.kind in (*LENGTHS, "again", "rounds", "period", "then", "amount")
-    ]
+    relevant = (*LENGTHS, "again", "rounds", "period", "then", "amount")
+    marks = [n for n, token in enumerate(tokens) if token.kind in relevant]
     kinds = [tokens[n].kind for n in marks]
     tokens = list(tokens)
     for place, n in enumerate(marks):
@@ -78,7 +68,8 @@ def _with_totals(tokens: list[Token]) -> list[Token]:
 
 
 def _has_stages(clauses: list[Clause]) -> bool:
-    first, later = clauses[0], Clause([token for clause in clauses[1:] for token in clause.tokens])
+    """Whether the clauses name stages that follow one another."""
+    first, later = clauses[0], Clause.joined(clauses[1:])
     if later.of(*SLOPES):
         return bool(first.of("amount", "number"))
     if later.of("then") and later.of("amount") and (first.of("after") or later.of("after") or first.until()):
@@ -97,12 +88,12 @@ def _has_stages(clauses: list[Clause]) -> bool:
 
 def _is_surely_a_plan(clauses: list[Clause]) -> bool:
     """Tells a plan that went wrong from "book the hotel for 3 days, then the car for 2 days"."""
-    everything = Clause([token for clause in clauses for token in clause.tokens])
-    repeats = any(token.parts.repeats for token in everything.of("phrase"))
+    everything = Clause.joined(clauses)
     doses = len(everything.of("amount", *SLOPES))
     if everything.of("on") and everything.of("break", "off"):
         return True
-    return doses > 1 or bool((repeats or doses) and everything.of("then", "break", "days", *CYCLE_WORDS))
+    goes_on = everything.of("then", "break", "days", *CYCLE_WORDS)
+    return doses > 1 or bool((everything.repeats or doses) and goes_on)
 
 
 def _with_amounts(clauses: list[Clause]) -> list[Clause]:
@@ -123,7 +114,8 @@ def _head(text: PlanText, first: Clause, also_cut: list[Token]) -> str:
     for token in reversed(first.tokens):
         if token.kind != "separator" and token not in cuts:
             break
-        cuts += [token] * (token not in cuts)
+        if token not in cuts:
+            cuts.append(token)
     return text.without(cuts, first.tokens[-1].end if first.tokens else 0)
 
 
@@ -133,7 +125,7 @@ def _in_stages(text: PlanText, clauses: list[Clause]) -> tuple[str, Parts]:
     timings = [merge(*(token.parts for token in first.until()))]
     for clause in clauses[1:]:
         own, shared = sort_phrases(clause, clauses)
-        daily = Parts(every=Duration(days=1), repeats=True)
+        daily = Parts(every=DAILY, repeats=True)
         per_day = [daily for token in clause.of("amount") if token.groups.get("daily")]
         timings.append(merge(*(token.parts for token in own), *per_day))
         pieces += words_for_request(text, clause, clauses, own, shared)

@@ -7,26 +7,17 @@ from datetime import datetime, time, timedelta
 
 from reminderd.when.errors import TimeError
 from reminderd.when.grammar import leftovers, settings_clocks, words
-from reminderd.when.grammar.bare_times import (
-    bare_plan,
-    bare_time,
-    fold_short,
-    names_one_day,
-    split_or_whole,
-    task_in,
-    with_plan,
-)
-from reminderd.when.grammar.daily_times import times_wanted, with_times
-from reminderd.when.grammar.moments import ONE_DAY, on_date, times_of_day
+from reminderd.when.grammar.bare_times import bare_plan, bare_time, fold_short, names_one_day, with_plan
+from reminderd.when.grammar.daily_times import times_wanted
+from reminderd.when.grammar.moments import on_date, times_of_day
 from reminderd.when.grammar.outcomes import choices_from, request_or_question
 from reminderd.when.grammar.outlines import split_plan
 from reminderd.when.grammar.own_terms import as_typed, spell_out
 from reminderd.when.grammar.parts import (
-    DAY,
-    PERIOD,
-    REPEAT,
+    ASKING_FORMS,
+    DAY_SLOTS,
+    LIMITS,
     TIME_OF_DAY,
-    WIDE_PERIOD,
     BadPlan,
     Form,
     Parts,
@@ -37,9 +28,10 @@ from reminderd.when.grammar.results import Context, Question, Reason, Request, S
 from reminderd.when.grammar.span_phrases import find_span
 from reminderd.when.grammar.spans import resolve_span
 from reminderd.when.grammar.spelling import fold
-from reminderd.when.grammar.splitting import ASKING_FORMS, SplitText, split_message
+from reminderd.when.grammar.split_text import SplitText
+from reminderd.when.grammar.splitting import split_message, split_or_whole
 from reminderd.when.grammar.stray_words import refuse_stray_words
-from reminderd.when.instants import wall_time
+from reminderd.when.instants import DAY, wall_time
 from reminderd.when.zones import known_zone
 
 IN_PLACE = re.compile(r"(?: in)? (?!wake|easter|christmas)((\w{2,20})(?: \w{1,20})?)")
@@ -57,18 +49,18 @@ def _read_request(text: str, context: Context) -> Request | Question | None:
         rest, planned = split_plan(text)
         message = split_message(rest, repeats=bool(planned.outline))
     except BadPlan as fault:
-        return Question(Reason.BAD_PLAN, task_in(fault.task), detail=fault.detail)
+        return Question(Reason.BAD_PLAN, split_or_whole(fault.task).task(), detail=fault.detail)
     except Unsettled as doubt:
-        return Question(
-            doubt.reason if doubt.reason is Reason.TOO_MANY_TIMES else Reason.UNCLEAR, text.strip()
-        )
+        reason = doubt.reason if doubt.reason is Reason.TOO_MANY_TIMES else Reason.UNCLEAR
+        return Question(reason, text.strip())
     if not (message.taken or message.doubtful or planned.outline):
         return None
     if message.is_other_talk:
         return Question(Reason.UNCLEAR, text.strip())
     task = message.task()
     try:
-        refuse_stray_words(rest, merge(planned, _repeats(message)))
+        repeats = any(phrase.parts.repeats for phrase in message.times)
+        refuse_stray_words(rest, replace(planned, repeats=True) if repeats else planned)
         parts, *further = _alternatives(message)
         if further and planned.outline:
             raise Unsettled
@@ -81,21 +73,19 @@ def _read_request(text: str, context: Context) -> Request | Question | None:
     has_clock = bool(parts.clocks or parts.delay)
     if condition := leftovers.condition_in(fold(task)[0], has_clock=has_clock):
         cause = TimeError("I go only by the clock, so I cannot act on “{words}”.", words=condition)
-        return Question(Reason.CONDITION, task, choices_from(task, [parts] * has_clock, context), cause)
+        choices = choices_from(task, [parts], context) if has_clock else ()
+        return Question(Reason.CONDITION, task, choices, cause)
     if leftovers.needs_bedtime(fold(task)[0], has_clock=has_clock):
         return Question(Reason.NO_BEDTIME, task)
     unsure = Reason.UNCLEAR if message.times or planned.outline else Reason.NO_TIME
-    if _has_unread_words(message, parts):
+    if message.has_unread_words(parts):
         return Question(unsure, task)
     if doubts := message.open_doubts(parts):
         choices = choices_from(task, [parts], context)
         with suppress(Unsettled):
             with_doubts = replace(message, taken=sorted(message.taken + doubts))
-            choices += choices_from(
-                with_doubts.task(),
-                [with_plan(merge(*(phrase.parts for phrase in with_doubts.taken)), planned)],
-                context,
-            )
+            all_parts = with_plan(merge(*(phrase.parts for phrase in with_doubts.taken)), planned)
+            choices += choices_from(with_doubts.task(), [all_parts], context)
         return Question(unsure, task, choices)
     if others := _other_readings(message, parts, context):
         choices = choices_from(task, [*others, parts], context)
@@ -108,8 +98,7 @@ def asking_starts_at(text: str) -> int | None:
     """Finds where words such as "remind me" or "set an alarm" begin, if the text has any."""
     with suppress(Unsettled):
         message = split_message(text)
-        forms = (Form.LEAD_IN, Form.SETTING, Form.NAMING, Form.OPENER)
-        if asking := next((phrase for phrase in message.taken if phrase.form in forms), None):
+        if asking := next((phrase for phrase in message.taken if phrase.form in ASKING_FORMS), None):
             return len("".join(message.typed[: asking.start]))
     return None
 
@@ -132,13 +121,12 @@ def read_time(text: str, context: Context, *, keep: datetime | None = None) -> R
         return request_or_question("", parts, context)
     kept = wall_time(keep, context.zone)
     context = replace(context, times=replace(context.times, day=kept.time()))
-    if parts.filled() & (DAY | {"delay", "start"}) or keep <= context.now:
+    if parts.filled() & (DAY_SLOTS | {"delay", "start"}) or keep <= context.now:
         return request_or_question("", parts, context)
     if parts.repeats:
-        by_calendar = parts.every and not parts.every.seconds
-        return request_or_question(
-            "", replace(parts, start=on_date(Parts(), kept)) if by_calendar else parts, context
-        )
+        if parts.every and not parts.every.seconds:
+            parts = replace(parts, start=on_date(Parts(), kept))
+        return request_or_question("", parts, context)
     readings = [on_date(parts, kept)]
     if parts.clocks and not parts.day_parts and not 7 <= kept.hour < 17:  # "8" for a dinner at 19:00.
         readings.append(replace(readings[0], day_parts=("morning" if kept.hour < 7 else "evening",)))
@@ -178,80 +166,16 @@ def read_clocks(text: str, context: Context) -> tuple[time, ...] | None:
     """Reads two or more times of day and nothing else. They are returned from the earliest on."""
     with suppress(Unsettled):
         if (parts := bare_time(text)) and parts.filled() <= {"clocks", "day_parts"}:
-            clocks = {(datetime.min + offset % ONE_DAY).time() for offset in times_of_day(parts, context)}
+            clocks = {(datetime.min + offset % DAY).time() for offset in times_of_day(parts, context)}
             return tuple(sorted(clocks)) if len(clocks) > 1 else None
     return None
-
-
-def complete(original: str, answer: str, context: Context) -> Request | Question | None:
-    """Joins a bare time to the message that was asked about. None if the answer is anything else."""
-    reading = _complete(spell_out(original, context), spell_out(answer, context), context)
-    return reading and as_typed(reading, original, context)
-
-
-def _complete(original: str, answer: str, context: Context) -> Request | Question | None:
-    planned, fault = Parts(), None
-    try:
-        original, planned = split_plan(original)
-        message = split_message(original, repeats=bool(planned.outline))
-    except BadPlan as bad:
-        message, fault = split_or_whole(bad.task), bad
-    except Unsettled:
-        message = SplitText(*fold(original))
-    try:
-        if (new := bare_plan(answer)) is None:
-            return None
-        if fault and not new.outline:
-            raise fault
-        parts = _answered(message, Parts() if new.outline else planned, new)
-        refuse_stray_words(original, parts)
-    except Unsettled as doubt:
-        return Question(doubt.reason, message.task(), detail=doubt.detail)
-    stands_alone = new.delay or (new.filled() & TIME_OF_DAY and new.filled() & (DAY | {"repeats"}))
-    if not stands_alone and _has_unread_words(message, parts):
-        return Question(Reason.UNCLEAR, message.task(), choices_from(message.task(), [parts], context))
-    return request_or_question(message.task(), parts, context)
-
-
-def _answered(message: SplitText, planned: Parts, answer: Parts) -> Parts:
-    """Gives the parts of a message, with what an answer adds or overrules."""
-    said = [phrase.parts for phrase in message.taken if phrase.parts.days_ahead != -1]
-    if planned.outline and answer.filled() <= TIME_OF_DAY:
-        with suppress(Unsettled):
-            if times_wanted(asked := merge(planned, *said)):  # They may be a later stage's times.
-                return with_times(asked, answer)
-    return with_plan(merge(*(old.without(_replaced_by(answer, old)) for old in said), answer), planned)
-
-
-def _has_unread_words(message: SplitText, parts: Parts) -> bool:
-    # "After meals" says nothing against times that the user is about to choose.
-    return message.has_unread_words(replace(parts, day_parts=()) if times_wanted(parts) else parts)
-
-
-def _repeats(message: SplitText) -> Parts:
-    return Parts(repeats=any(phrase.parts.repeats for phrase in message.times) or None)
-
-
-def _replaced_by(answer: Parts, old: Parts) -> set[str]:
-    """Names the slots of the first message that an answer overrules. It adds to the others."""
-    slots = answer.filled() | ({"times_each"} if answer.every and answer.every.seconds else set())
-    if answer.delay and answer.delay.seconds:
-        return DAY | TIME_OF_DAY | REPEAT | slots | {"zone"}
-    if answer.clocks and (answer.clocks[0].exact or slots & DAY):
-        slots |= TIME_OF_DAY
-    elif answer.clocks or answer.window or (answer.day_parts and old.clocks and old.clocks[0].exact):
-        slots |= {"clocks", "window"}
-    narrows = not slots & (PERIOD | {"delay"}) and old.filled() <= WIDE_PERIOD
-    if slots & (DAY | {"delay", "repeats"}) and not narrows:  # "Tuesday" narrows "next week".
-        slots |= DAY | {"delay"}
-    return slots
 
 
 def _alternatives(message: SplitText) -> list[Parts]:
     """Merges the phrases into one set of parts, or one for each side of "Monday at 5 and Friday at 6"."""
     if sum(phrase.form is Form.LEAD_IN and not phrase.parts.nag for phrase in message.taken) > 1:
         raise Unsettled
-    groups = [merge(*(phrase.parts for phrase in message.taken if phrase.form in ASKING_FORMS))]
+    groups = [merge(*(phrase.parts for phrase in message.taken if not phrase.is_time))]
     for phrase, gap in zip(message.times, ["", *message.between()], strict=False):
         if gap in ("and", "&") and phrase.form is not Form.LIMIT:
             groups.append(Parts(repeats=groups[0].repeats if phrase.parts.weekdays else None))
@@ -259,29 +183,28 @@ def _alternatives(message: SplitText) -> list[Parts]:
             raise Unsettled  # Two tasks, each with part of a time.
         groups[-1] = merge(groups[-1], phrase.parts)
     for group in groups if len(groups) > 1 else ():
-        whole = group.filled() & TIME_OF_DAY and group.filled() & (DAY | {"repeats"})
-        if not whole or group.filled() & (REPEAT - {"repeats"} | {"zone"}) - {"every"}:
+        # An end or a zone may be meant for one side or for both.
+        if not group.is_whole or group.filled() & (LIMITS | {"times_each", "from_done", "zone"}):
             raise Unsettled
     return groups
 
 
 def _other_readings(message: SplitText, parts: Parts, context: Context) -> list[Parts]:
     """Lists other readings that the task makes likely, such as 19:00 for "dinner tomorrow at 7"."""
-    times, task = message.times, fold(message.task())[0] + " alarm" * ("alarm" in message.asking_words)
+    times, task = message.times, fold(message.task())[0]
+    if "alarm" in message.asking_words:
+        task += " alarm"
     for phrase in times if parts.clocks and not parts.zone else ():  # "5pm in Sydney"
         place = IN_PLACE.match(message.folded, phrase.end)
         zone = place and (known_zone(place[1]) or known_zone(place[2]))
         if zone and wall_time(context.now, zone) != wall_time(context.now, context.zone):
             return [replace(parts, zone=zone)]
+    # "At 5pm about the trip on Friday" may ring today.
     about = any(re.search(r"\b(?:about|that|for|if|whether)\b", gap) for gap in message.between())
-    if about and times[0].parts.filled() <= TIME_OF_DAY and not parts.repeats and parts.filled() & DAY:
-        return [parts.without(DAY)]
-    if (
-        times_wanted(parts)
-        or parts.day_parts
-        or (parts.delay and not parts.clocks)
-        or any(clock.exact for clock in parts.clocks or ())
-    ):
+    if about and times[0].parts.filled() <= TIME_OF_DAY and not parts.repeats and parts.filled() & DAY_SLOTS:
+        return [parts.without(DAY_SLOTS)]
+    is_exact = any(clock.exact for clock in parts.clocks) if parts.clocks else parts.delay
+    if is_exact or parts.day_parts or times_wanted(parts):
         return []
     hints = words.SUGGESTS if parts.clocks else {name: name for name in words.SUGGESTS}
     names = [name for name, hint in hints.items() if re.search(rf"\b(?:{hint})\b", task)]

@@ -29,10 +29,17 @@ class Duration(NamedTuple):
         return timedelta(days=30 * self.months + self.days, seconds=self.seconds)
 
 
+DAILY = Duration(days=1)
+
+
 class ClockTime(NamedTuple):
     hour: int  # 24 is "midnight", which may begin its day or end it.
     minute: int = 0  # Negative in "quarter to five".
     exact: bool = False  # Whether it is known which half of the day is meant.
+
+    @classmethod
+    def after_midnight(cls, minutes: int) -> "ClockTime":
+        return cls(*divmod(minutes, 60), exact=True)
 
 
 @dataclass(frozen=True)
@@ -84,6 +91,11 @@ class Parts:
     def without(self, slots: Iterable[str]) -> "Parts":
         return self.only(self.filled().difference(slots))
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether they give both a time of day and a day or a repeat."""
+        return bool(self.filled() & TIME_OF_DAY and self.filled() & (DAY_SLOTS | {"repeats"}))
+
 
 class StageParts(NamedTuple):
     """What is said about one stage of a plan. Its length is the `span`, `count` or `until` of its parts."""
@@ -113,14 +125,17 @@ class Outline(NamedTuple):
     day: int | None = None  # Which of its days today is, from 1.
 
 
+# Groups of slots, to compare with `Parts.filled()`.
 TIME_OF_DAY = {"clocks", "day_parts", "window"}
 WIDE_PERIOD = {"weeks_ahead", "months_ahead", "month", "year"}
 PERIOD = WIDE_PERIOD | {"days_ahead"}
-DAY = PERIOD | {"weekdays", "positions", "monthdays", "swappable", "shift"}
-LIMITS = {"start", "until", "span", "count", "skipped_weekdays", "skips_holidays"}
-WHICH_DAYS = {"every", "times_each", "weekdays", "monthdays", "positions"}
+NAMES_A_DAY = {"weekdays", "monthdays", "positions"}  # Within a week or a month.
+DAY_SLOTS = PERIOD | NAMES_A_DAY | {"swappable", "shift"}
+WEEKDAY_SLOTS = {"weekdays", "skipped_weekdays"}
+WHICH_DAYS = NAMES_A_DAY | {"every", "times_each"}  # Of a repeat.
 TIMING = TIME_OF_DAY | WHICH_DAYS | {"repeats"}
 ENDS = {"until", "span", "count"}
+LIMITS = ENDS | {"start", "skipped_weekdays", "skips_holidays"}
 REPEAT = LIMITS | {"repeats", "every", "times_each", "from_done"}
 
 
@@ -139,11 +154,19 @@ class Form(Enum):
     LIMIT = auto()  # "for 3 days", but "book a room for 3 days"
 
 
+ASKING_FORMS = (Form.LEAD_IN, Form.SETTING, Form.NAMING, Form.OPENER)
+CLEAR_FORMS = (Form.SURE, Form.LOOSE)  # These look like a time even inside the task.
+
+
 class Phrase(NamedTuple):
     start: int
     end: int
     form: Form
     parts: Parts
+
+    @property
+    def is_time(self) -> bool:
+        return self.form not in (*ASKING_FORMS, Form.OPTION)
 
 
 class Unsettled(Exception):
@@ -165,6 +188,7 @@ class BadPlan(Unsettled):
 
 
 def merge(*all_parts: Parts) -> Parts:
+    """Joins parts. Raises Unsettled if two of them fill a slot differently."""
     merged = Parts()
     for parts in all_parts:
         slots = {slot: getattr(parts, slot) for slot in parts.filled()}

@@ -8,21 +8,23 @@ from dateutil.relativedelta import relativedelta
 
 from reminderd.when.grammar import phrases, words
 from reminderd.when.grammar.combinators import whole
-from reminderd.when.grammar.moments import HALF_DAY, ONE_DAY, day_of, period_of, times_of_day, wall_on
-from reminderd.when.grammar.parts import DAY, WEEKEND, Duration, Parts, Unsettled
+from reminderd.when.grammar.moments import (
+    HALF_DAY,
+    PART_HOURS,
+    SMALL_HOURS_END,
+    days_of,
+    times_of_day,
+    wall_on,
+)
+from reminderd.when.grammar.parts import DAY_SLOTS, WEEKEND, Duration, Parts, Unsettled
 from reminderd.when.grammar.results import Context
 from reminderd.when.grammar.span_phrases import find_span
 from reminderd.when.grammar.spelling import fold
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import DAY, SECOND, localize
 
 LONGEST = 80  # Characters.
-NIGHT_ENDS = 4
-PART_HOURS = {
-    "morning": (0, 12),
-    "afternoon": (12, 17),
-    "evening": (17, 24),
-    "night": (17, 24 + NIGHT_ENDS),
-}
+# A dose at 01:00 was taken "last night", though a stretch that lies ahead ends with its day.
+PAST_HOURS = PART_HOURS | {"night": (17, 24 + SMALL_HOURS_END)}
 # These begin a week, a month or a year, counted back from this one.
 CALENDAR = re.compile(r"(?:(?:in|for|during|over) )?(this|last) (week|month|year)")
 LATELY = re.compile(r"(?:(?:in|for|during|over) )?(?:the (?:last|past)|past|last(?= \S+ \S)) (.+)")
@@ -50,8 +52,7 @@ def read_past(text: str, context: Context) -> Past | None:
 
 
 def _counted_back(folded: str, context: Context) -> Past | None:
-    now = context.now
-    today = wall_time(now, context.zone).date()
+    now, today = context.now, context.today
     if folded in ("now", "just now"):
         return Past(now, now, (now,))
     if folded in ("earlier", "earlier today"):
@@ -63,8 +64,8 @@ def _counted_back(folded: str, context: Context) -> Past | None:
         return _days(today - length.on_calendar(), today - length.on_calendar(), context)
     if (lately := LATELY.fullmatch(folded)) and (length := _length(lately[1])):
         if length.seconds:
-            return Past(now - length.approximately(), now + timedelta(seconds=1))
-        return _days(today - length.on_calendar() + ONE_DAY, today, context)
+            return Past(now - length.approximately(), now + SECOND)
+        return _days(today - length.on_calendar() + DAY, today, context)
     if folded.startswith("since ") and (since := read_past(folded.removeprefix("since "), context)):
         return Past(since.start, _days(today, today, context).end)
     return None
@@ -73,33 +74,35 @@ def _counted_back(folded: str, context: Context) -> Past | None:
 def _on_calendar(folded: str, context: Context) -> Past | None:
     if not (named := CALENDAR.fullmatch(folded)):
         return None
-    today = wall_time(context.now, context.zone).date()
+    today = context.today
     first, step = {
-        "week": (today - today.weekday() * ONE_DAY, relativedelta(weeks=1)),
+        "week": (today - today.weekday() * DAY, relativedelta(weeks=1)),
         "month": (today.replace(day=1), relativedelta(months=1)),
         "year": (today.replace(month=1, day=1), relativedelta(years=1)),
     }[named[2]]
-    first -= step * (named[1] == "last")
-    return _days(first, first + step - ONE_DAY, context)
+    if named[1] == "last":
+        first -= step
+    return _days(first, first + step - DAY, context)
 
 
 def _named(folded: str, context: Context) -> Past | None:
-    now = wall_time(context.now, context.zone)
+    """Reads a day or a stretch with the phrases for those that lie ahead, and places it backwards."""
+    now = context.wall_now
     folded = re.sub(r"^(at .+) last night$", r"last night \1", folded)
     folded, before_today = LAST_WEEKDAY.subn("", folded.replace("last night", "yesterday night"))
     folded, two_days_back = re.subn("(?:the )?day before yesterday", "yesterday", folded)
-    today = now.date() - ONE_DAY * (before_today + two_days_back)
+    today = now.date() - DAY * (before_today + two_days_back)
     spellings = (folded, f"for {folded}", f"today {folded}", f"from {folded}")
     parts = next(filter(None, map(find_span, spellings)), None)
     if not (parts and parts.first and parts.last) or parts.first.swappable or parts.last.swappable:
         return None
     if parts.first.clocks and parts.first is parts.last:
         return _clock_time(parts.first, today, "today" in folded, context)
-    if parts.last.day_parts == ("night",) and parts.last.days_ahead == 0 and now.hour < NIGHT_ENDS:
-        today -= ONE_DAY  # "Tonight", said after midnight.
+    if parts.last.day_parts == ("night",) and parts.last.days_ahead == 0 and now.hour < SMALL_HOURS_END:
+        today -= DAY  # "Tonight", said after midnight.
     start, end = _edges(parts.last, today, today)
     if parts.first is not parts.last:
-        start = _edges(parts.first, today, (end - timedelta(seconds=1)).date())[0]
+        start = _edges(parts.first, today, (end - SECOND).date())[0]
     return Past(localize(start, context.zone), localize(end, context.zone)) if start < end else None
 
 
@@ -110,40 +113,38 @@ def _clock_time(parts: Parts, today: date, says_today: bool, context: Context) -
         return None
     is_either = not (parts.clocks[0].exact or parts.day_parts)
     offsets = {offset % HALF_DAY, offset % HALF_DAY + HALF_DAY} if is_either else {offset}
-    has_day = says_today or parts.days_ahead or parts.filled() & DAY - {"days_ahead"}
-    days = [_first_and_last(parts, today, today)[0]] if has_day else [today, today - ONE_DAY]
+    has_day = says_today or parts.days_ahead or parts.filled() & DAY_SLOTS - {"days_ahead"}
+    days = [_first_and_last(parts, today, today)[0]] if has_day else [today, today - DAY]
     found = sorted((localize(wall_on(day, o), context.zone) for day in days for o in offsets), reverse=True)
     if not has_day:
-        found = [at for at in found if context.now - ONE_DAY < at <= context.now] or found
+        found = [at for at in found if context.now - DAY < at <= context.now] or found
     return Past(found[-1], found[0], tuple(found))
 
 
 def _edges(parts: Parts, today: date, latest: date) -> tuple[datetime, datetime]:
     first, last = _first_and_last(parts, today, latest)
-    opens, closes = PART_HOURS[parts.day_parts[0]] if parts.day_parts else (0, 24)
+    opens, closes = PAST_HOURS[parts.day_parts[0]] if parts.day_parts else (0, 24)
     return wall_on(first, timedelta(hours=opens)), wall_on(last, timedelta(hours=closes))
 
 
 def _first_and_last(parts: Parts, today: date, latest: date) -> tuple[date, date]:
     """The last such day or period that began by `latest`. "Yesterday" counts from `today`."""
     slots = parts.filled()
-    if not slots & DAY:
+    if not slots & DAY_SLOTS:
         return latest, latest
     if slots & {"days_ahead", "weeks_ahead", "months_ahead", "year"}:
         since = today
     elif parts.month:
         since = latest + (relativedelta(years=-1, days=1) if parts.monthdays else relativedelta(months=-11))
     else:
-        since = latest + (relativedelta(months=-1, days=1) if parts.monthdays else -6 * ONE_DAY)
+        since = latest + (relativedelta(months=-1, days=1) if parts.monthdays else -6 * DAY)
     if parts.weekdays == WEEKEND and not parts.positions:
-        saturday = latest - (latest.weekday() - WEEKEND[0]) % 7 * ONE_DAY
-        return saturday, saturday + ONE_DAY
-    if slots & {"weekdays", "monthdays", "days_ahead"}:
-        day = day_of(parts, since, today_counts=True)
-        if day > latest and slots == {"monthdays"}:  # Last month had no 31st.
-            day = day_of(parts, latest + relativedelta(months=-2, day=1))
-        return day, day
-    return period_of(parts, since)
+        saturday = latest - (latest.weekday() - WEEKEND[0]) % 7 * DAY
+        return saturday, saturday + DAY
+    first, last = days_of(parts, since, today_counts=True)
+    if first > latest and slots == {"monthdays"}:  # Last month had no 31st.
+        return days_of(parts, latest + relativedelta(months=-2, day=1), today_counts=True)
+    return first, last
 
 
 def _length(folded: str) -> Duration | None:
@@ -152,4 +153,4 @@ def _length(folded: str) -> Duration | None:
 
 
 def _days(first: date, last: date, context: Context) -> Past:
-    return Past(localize(wall_on(first), context.zone), localize(wall_on(last + ONE_DAY), context.zone))
+    return Past(localize(wall_on(first), context.zone), localize(wall_on(last + DAY), context.zone))

@@ -22,6 +22,7 @@ from reminderd.when.grammar.combinators import (
     word,
 )
 from reminderd.when.grammar.parts import (
+    DAILY,
     WEEKEND,
     WORKDAYS,
     ClockTime,
@@ -33,19 +34,22 @@ from reminderd.when.grammar.parts import (
     merge,
 )
 from reminderd.when.grammar.results import Reason
+from reminderd.when.rules import DAY_SECONDS
 from reminderd.when.zones import known_zone
 
 # A message with more phrases, or more places where one could begin, is not read.
 MAX_PHRASES, MAX_STARTS = 20, 200
 
 
-def times(amount: float, unit: tuple[int, ...]) -> Duration:
+def scaled(amount: float, unit: tuple[int, ...]) -> Duration:
+    """Multiplies a length. Part of a month becomes days, and part of a day seconds."""
     months, days, seconds = (amount * size for size in unit)
     days += months % 1 * 30
-    return Duration(int(months), int(days), round(seconds + days % 1 * 86400))
+    return Duration(int(months), int(days), round(seconds + days % 1 * DAY_SECONDS))
 
 
 the, on, comma, hyphen = maybe("the"), maybe("on"), mark(",?"), mark("-?")
+# Tests that the phrase ends here, and does not describe a noun.
 closed = mark(rf"(?={words.BREAK}| \d| {words.any_of(words.ADVERBS)}| noon)")
 through = word("to|till|until|through|thru") | mark(r" ?[-–]")
 
@@ -73,7 +77,7 @@ one_duration = token(
     lambda hours, minutes: Duration(seconds=3600 * int(hours) + 60 * int(minutes)),
 ) | means(
     amount + mark("(?:-(?=[a-z]{3}))?") + maybe("more|extra") + unit + Opt(and_a_half + ~unit),
-    lambda count, unit, part=0: times(count + part, unit),
+    lambda count, unit, part=0: scaled(count + part, unit),
 )
 
 
@@ -84,7 +88,7 @@ def total(*lengths: Duration) -> Duration | None:
 
 
 duration = means(one_duration + (comma + maybe("and|&") + one_duration)[0, 3], total)
-one_unit = means(unit, lambda unit: times(1, unit))
+one_unit = means(unit, lambda unit: scaled(1, unit))
 roughly = maybe("about|around|like|approx(?:imately)?|exactly|another|just") + mark("(?: ?~)?")
 delay = fills(
     word("in|after|within") + roughly + duration + maybe("from now|'? ?time|or so|-?ish")
@@ -102,6 +106,7 @@ def digits(hour: str, minute: str = "") -> ClockTime:
 
 
 def in_half(clock: ClockTime, half: str) -> ClockTime | None:
+    """Applies the "a" of am or the "p" of pm. None if the hour contradicts it."""
     if not 1 <= clock.hour <= 12:
         return clock if (clock.hour > 12) == (half == "p") else None
     return ClockTime(clock.hour % 12 + 12 * (half == "p"), clock.minute, exact=True)
@@ -122,6 +127,7 @@ named = {
     "(?:12 ?)?(?:noon|mid-? ?day)": ClockTime(12, 0, True),
     "(?:12 ?)?mid-? ?night": ClockTime(24, 0, True),
 }
+# "Noon", "5pm" and "5 o'clock" can be nothing but clock times.
 marked_clock = (
     one_of(named, "(?:ish)?")
     | means((with_colon | bare_clock) + Opt(oclock) + ish + half_of_day, in_half)
@@ -254,10 +260,10 @@ period = (
 )
 day_of_month = fills(ordinals, "monthdays")
 day = near_day | on + (upcoming | date | merged(dated_weekday) | short_date | day_of_month)
-shifted_day = means(
+shifted_day = means(  # "3 days after Friday", "a week on Monday"
     maybe("in") + (duration | the + one_unit) + one_of({"from|after": 1, "before": -1}) + day
     | one_of({"a week": Duration(days=7)}) + one_of({"on": 1}) + day,
-    lambda length, sign, day: None if length.seconds else replace(day, shift=times(sign, length)),
+    lambda length, sign, day: None if length.seconds else replace(day, shift=scaled(sign, length)),
 )
 # Alone, "sat" and "sun" may be ordinary words.
 bare_weekday = merged(~word("sat|sun") + dated_weekday | dated_weekday + (closed | day_parts))
@@ -269,7 +275,7 @@ sure_day = (
     | word("on|by") + (short_date | token(r"(\d\d?)[-.](\d\d?)(?![\d:]| ?[ap]m)\.?", numeric_date))
 )
 # After a day, these need no "at".
-then_time = Opt(
+time_after_day = Opt(
     fills(listed(day_part), "day_parts") + ~word("shift")
     | fills(one_of({"am": ("morning",), "pm": ("afternoon",)}), "day_parts")
 ) + Opt(
@@ -290,7 +296,7 @@ def repeating(length: ParserElement) -> ParserElement:
 
 
 adverb = repeating(one_of(words.ADVERBS)) | fills(word("nightly"), day_parts=("night",), repeats=True)
-how_long = duration | means(interval + unit, times) | maybe("single") + one_unit
+how_long = duration | means(interval + unit, scaled) | maybe("single") + one_unit
 how_often = one_of({"once": 1, "twice": 2, "thrice": 3}) | number + word("times?|x")
 # "Bid" and "TDS" have other meanings, so they count only after an amount, or before a length or their times.
 label_rate = one_of(words.LABEL_RATES) + mark(r"\.?")
@@ -311,7 +317,7 @@ repeat = merged(
     maybe("every") + repeating(duration) + fills(since_done, from_done=True)
     | fills(how_often, "times_each")
     + ((word("an?|per|every|each") | mark(" ?/")) + repeating(how_long) | adverb)
-    | merged(on_label, every=Duration(days=1))
+    | merged(on_label, every=DAILY)
     | repeating(token(r"q(\d\d?) ?h(?:rs?)?\b", lambda hours: Duration(seconds=3600 * int(hours))))
     | every + fills(one_of({"other": Duration(days=2)}), "every") + day_parts
     | on + every + (date | fills(any_days, "weekdays") | day_parts)
@@ -324,6 +330,7 @@ repeat = merged(
     | adverb + closed,
     repeats=True,
 )
+# The starts and ends of a repeat.
 bound_clock = clocks(Opt(at) + sure_clock | Opt(at) + any_hour + closed)
 now = fills(word("now"))
 bound_day = near_day | period | day
@@ -373,15 +380,15 @@ nagging = word("nag|bug|pester") + whom | word("keep (?:nagging|bugging|remindin
 lead_in = maybe("and") + merged(nagging + Opt(nag_every), nag=True) + Opt(until_done) | maybe(
     "(?:and|to)(?= remind| wake)"
 ) + (word("remind") + whom + maybe("again") | asking.telling)
-ahead_of = word("before(?:hand| it| that)?|ahead|earlier|early|in advance") + maybe("too|as well")
-ahead_of += mark(r"(?= *(?:$|[\n,.!]|(?:and|about|to|please|pls|nag)\b))")  # Not "before my flight".
+beforehand = word("before(?:hand| it| that)?|ahead|earlier|early|in advance") + maybe("too|as well")
+beforehand += mark(r"(?= *(?:$|[\n,.!]|(?:and|about|to|please|pls|nag)\b))")  # Not "before my flight".
 warnings = listed((one_duration | word("the") + one_unit) + maybe("before(?=(?: and|,) (?:\\d|an? |the ))"))
 option = (
     fills(
         maybe("and|also")
         + word("(?:warn|remind|ping|alert) me|(?:give me )?an? heads[ -]up")
         + warnings
-        + ahead_of,
+        + beforehand,
         "warnings",
     )
     | fills(word("with(?: an?)?") + warnings + word("warning|notice|heads[ -]up"), "warnings")
@@ -396,7 +403,7 @@ FORMS = {
     Form.OPENER: asking.opening,
     Form.OPTION: option | asking.on_calendar,
     Form.SURE: (
-        merged((maybe("(?:and )?repeat(?:ing)?") + repeat | sure_day) + then_time)
+        merged((maybe("(?:and )?repeat(?:ing)?") + repeat | sure_day) + time_after_day)
         ^ delay
         ^ paired
         ^ clocks(at + (sure_clock | with_colon | continental) | ~(round_minutes + through) + sure_clock)
@@ -404,8 +411,8 @@ FORMS = {
     ),
     Form.LOOSE: (
         clocks(at + plain_clock | with_colon)
-        | merged((bare_weekday | short_date | word("on|by") + (nth_weekday | day_of_month)) + then_time)
-        | merged(every + day_of_month + then_time, repeats=True)
+        | merged((bare_weekday | short_date | word("on|by") + (nth_weekday | day_of_month)) + time_after_day)
+        | merged(every + day_of_month + time_after_day, repeats=True)
         | fills(word("on the last day"), monthdays=(-1,))
         | pp.FollowedBy(word("daily|everyday|nightly")) + adverb
         | zone
@@ -419,7 +426,7 @@ FORMS = {
         | fills(plural_parts, "day_parts", repeats=True)
     ),
     Form.LENGTH: fills(
-        duration | means(word("in") + number + closed, lambda n: times(n, (0, 0, 60))), "delay"
+        duration | means(word("in") + number + closed, lambda n: scaled(n, (0, 0, 60))), "delay"
     ),
     Form.LIMIT: window | limit,
 }

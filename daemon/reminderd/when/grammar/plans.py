@@ -5,23 +5,27 @@ from datetime import timedelta
 from itertools import groupby
 
 from reminderd.when.errors import TimeError
-from reminderd.when.grammar.daily_times import DAILY, daily_rate, fewer, times_named
-from reminderd.when.grammar.moments import ONE_DAY, times_of_day, wall_on
+from reminderd.when.grammar.daily_times import daily_rate, fewer, times_named
+from reminderd.when.grammar.ends import end_of, ended
+from reminderd.when.grammar.moments import times_of_day, wall_on
 from reminderd.when.grammar.parts import (
+    DAILY,
     ENDS,
     TIME_OF_DAY,
+    WEEKDAY_SLOTS,
     WHICH_DAYS,
     BadPlan,
     ClockTime,
+    Duration,
     Order,
     Outline,
     Parts,
     StageParts,
     merge,
 )
-from reminderd.when.grammar.repeats import SECOND, ended, last_moment, series, with_bounds
+from reminderd.when.grammar.repeats import series, with_bounds
 from reminderd.when.grammar.results import Context
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import DAY, MINUTE, SECOND, localize, wall_time
 from reminderd.when.plan import MOST_STAGES, Plan, Step
 from reminderd.when.rules import write_rule
 from reminderd.when.schedule import Schedule, at_times
@@ -29,14 +33,18 @@ from reminderd.when.schedule import Schedule, at_times
 
 def build_plan(parts: Parts, outline: Outline, context: Context) -> Plan:
     """Builds the plan. Raises Unsettled unless all of it can be kept."""
-    parts = replace(parts, outline=None)
-    parts = with_bounds(parts, wall_time(context.now, context.zone).date())
+    parts = with_bounds(replace(parts, outline=None), context.today)
     end, parts = parts.only(ENDS), parts.without(ENDS)
     try:
-        if outline.order is Order.ONE_BY_ONE:
-            plan = _one_by_one(parts, outline, context)
-        else:
-            plan = _in_turns(parts, outline, context)
+        match outline.order:
+            case Order.ONE_BY_ONE:
+                plan = _one_by_one(parts, outline, context)
+            case Order.BY_DAY | Order.BY_DOSE:
+                plan = _alternating(parts, outline, context)
+            case Order.BY_CLOCK:
+                plan = _by_clock(parts, outline.stages, context)
+            case Order.BY_WEEKDAY:
+                plan = _by_weekday(parts, outline.stages, context)
         if end.filled() and (outline.rounds or plan.total):
             raise BadPlan("The plan has two ends. Give only one.")
         if outline.rounds:
@@ -62,17 +70,13 @@ def _one_by_one(parts: Parts, outline: Outline, context: Context) -> Plan:
         if stage.parts.until or (span and span.months):
             if outline.cycles or stage.is_break:
                 raise BadPlan("Give a cycle or a break in days or weeks, since months differ in length.")
-            step = replace(
-                step, times=_times_within(Plan.in_steps(first, [*steps, step]), stage.parts, context)
-            )
+            so_far = Plan.in_steps(first, [*steps, step])
+            step = replace(step, times=_times_within(so_far, stage.parts, context))
         else:
             step = replace(step, days=span.days if span else None, times=stage.parts.count)
         steps.append(step)
-    if (
-        outline.day
-        and all(step.days for step in steps)
-        and outline.day > sum(step.days or 0 for step in steps)
-    ):
+    days = [step.days or 0 for step in steps]
+    if outline.day and all(days) and outline.day > sum(days):
         raise BadPlan("That plan has no day {day}.", day=outline.day)
     return Plan.in_steps(first, steps, cycles=outline.cycles)
 
@@ -84,7 +88,7 @@ def _on_day_one(parts: Parts, outline: Outline, context: Context) -> Context:
     if parts.start or (parts.every and parts.every.seconds):
         raise BadPlan("A plan that is under way needs clock times, and no other start.")
     zone = parts.zone or context.zone
-    day_one = wall_on(wall_time(context.now, zone) - (outline.day - 1) * ONE_DAY)
+    day_one = wall_on(wall_time(context.now, zone) - (outline.day - 1) * DAY)
     return replace(context, now=localize(day_one, zone) - timedelta.resolution, zone=zone)
 
 
@@ -110,12 +114,7 @@ def _timings(first: Parts, stages: tuple[StageParts, ...], context: Context) -> 
             clocks = ()
         elif parts.filled() & WHICH_DAYS or not timings:
             # After "twice a day", plain "daily" is once. After "daily at 8am and 8pm", it is the same.
-            same = (
-                timings
-                and not before.times_each
-                and not parts.times_each
-                and days.every in (before.every, DAILY)
-            )
+            same = not (before.times_each or parts.times_each) and days.every in (before.every, DAILY)
             count = len(clocks) if same and clocks else daily_rate(parts) or 1
             source = next((times for times in (clocks, *named) if len(times) >= count), None)
             clocks = fewer(source or _exact(times_of_day(Parts(), context)), count)
@@ -127,8 +126,8 @@ def _timings(first: Parts, stages: tuple[StageParts, ...], context: Context) -> 
 
 def _exact(offsets: list[timedelta]) -> tuple[ClockTime, ...]:
     """Clock times that have only one reading. Those past midnight are taken as early in the day."""
-    minutes = sorted({offset % ONE_DAY // timedelta(minutes=1) for offset in offsets})
-    return tuple(ClockTime(*divmod(minute, 60), True) for minute in minutes)
+    minutes = sorted({offset % DAY // MINUTE for offset in offsets})
+    return tuple(map(ClockTime.after_midnight, minutes))
 
 
 def _one_series(parts: Parts, context: Context) -> Schedule:
@@ -149,28 +148,21 @@ def _times_within(plan: Plan, length: Parts, context: Context) -> int:
     """How many times the plan's last stage has in some months, or until a day."""
     *_, (_, times) = plan.stretches()
     if length.until:
-        from_first = replace(context, now=times.first - timedelta.resolution, zone=times.zone)
-        last = last_moment(length.until, from_first, context)
+        last = end_of(length.until, times.first, times.zone, context)
     else:
-        last = wall_time(times.start, times.zone) + (length.span or DAILY).on_calendar() - SECOND
-    if localize(last, times.zone) < times.first:
+        end = wall_time(times.start, times.zone) + (length.span or DAILY).on_calendar()
+        last = localize(end - SECOND, times.zone)
+    if last < times.first:
         raise BadPlan("A stage would end before it starts. Give it a later end.")
-    return times.position(localize(last, times.zone))
+    return times.position(last)
 
 
-def _in_turns(parts: Parts, outline: Outline, context: Context) -> Plan:
-    """A cycle of amounts, with no break."""
-    if outline.order is Order.BY_CLOCK:
-        return _by_clock(parts, outline.stages, context)
-    if outline.order is Order.BY_WEEKDAY:
-        return _by_weekday(parts, outline.stages, context)
+def _alternating(parts: Parts, outline: Outline, context: Context) -> Plan:
+    """Builds a cycle of amounts that change with each day or each dose."""
     times = _one_series(parts, context)
     several = len(times.clocks) != 1
-    if (
-        (parts.every and parts.every.days == 2)
-        or (several and outline.order is Order.BY_DOSE)
-        or times.is_elapsed
-    ):
+    every_other_day = parts.every and parts.every.days == 2
+    if every_other_day or (several and outline.order is Order.BY_DOSE) or times.is_elapsed:
         raise BadPlan("Say when each amount is due, as in “daily at 6pm, 5mg and 2.5mg on alternate days”.")
     steps = [Step(times=len(times.clocks), amount=stage.amount) for stage in outline.stages]
     plan = Plan.in_steps(times, steps, cycles=True)
@@ -194,15 +186,15 @@ def _by_weekday(parts: Parts, stages: tuple[StageParts, ...], context: Context) 
     named = [
         (day, stage.amount)
         for stage in stages
-        if stage.parts.filled() & {"weekdays", "skipped_weekdays"}
+        if stage.parts.filled() & WEEKDAY_SLOTS
         for day in stage.parts.weekdays or range(7)
         if day not in (stage.parts.skipped_weekdays or ())
     ]
     if len(amount_on := dict(named)) < len(named):
         raise BadPlan("One weekday has two amounts.")
-    if (parts.every not in (None, DAILY) and parts.every != DAILY._replace(days=7)) or parts.skips_holidays:
+    if parts.every not in (None, DAILY, Duration(days=7)) or parts.skips_holidays:
         raise BadPlan("Amounts by weekday need the same days in every week.")
-    if any(stage.parts.filled() - {"weekdays", "skipped_weekdays", "repeats"} for stage in stages):
+    if any(stage.parts.filled() - WEEKDAY_SLOTS - {"repeats"} for stage in stages):
         raise BadPlan("Give the time once, apart from the weekdays and their amounts.")
     for stage in (stage for stage in stages if not stage.parts.filled()):  # "on the other days"
         amount_on = dict.fromkeys(range(7), stage.amount) | amount_on
@@ -212,10 +204,8 @@ def _by_weekday(parts: Parts, stages: tuple[StageParts, ...], context: Context) 
     every = DAILY if daily_rate(parts) or len(days) == 7 else None
     times = _one_series(replace(parts, every=every, weekdays=days if len(days) < 7 else None), context)
     slots = [(day, clock) for day in days for clock in times.clocks]
-    start = times.start
-    return _cycle_of(
-        times, [amount_on[day] for day, _ in slots], begun=slots.index((start.weekday(), start.time()))
-    )
+    begun = slots.index((times.start.weekday(), times.start.time()))
+    return _cycle_of(times, [amount_on[day] for day, _ in slots], begun=begun)
 
 
 def _cycle_of(times: Schedule, amounts: list[str | None], *, begun: int) -> Plan:

@@ -1,12 +1,11 @@
-"""Turns the parts of a repeat into rules, with their first time and their end."""
+"""Turns the parts of a repeat into rules, with their first time."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
+from reminderd.when.grammar.ends import ended
 from reminderd.when.grammar.moments import (
-    ONE_DAY,
     day_of,
     moments_of,
     on_date,
@@ -16,10 +15,12 @@ from reminderd.when.grammar.moments import (
     window_ends,
 )
 from reminderd.when.grammar.parts import (
-    DAY,
-    ENDS,
+    DAILY,
+    DAY_SLOTS,
+    NAMES_A_DAY,
     PERIOD,
     TIME_OF_DAY,
+    WEEKDAY_SLOTS,
     WORKDAYS,
     Duration,
     Parts,
@@ -27,27 +28,24 @@ from reminderd.when.grammar.parts import (
     merge,
 )
 from reminderd.when.grammar.results import Context, Reason
-from reminderd.when.instants import localize, wall_time
-from reminderd.when.rules import WEEKDAYS, write_rule
+from reminderd.when.instants import DAY, MINUTE, localize, wall_time
+from reminderd.when.rules import DAY_SECONDS, WEEKDAYS, write_numbers, write_rule
 from reminderd.when.schedule import Schedule, at_times
 
-SECOND = timedelta(seconds=1)
-LONGEST_COURSE = timedelta(days=366)
 MOST_UNEVEN = 24  # Times a day that one rule picks from a grid. More may be past what BYSETPOS can count.
-NAMES_A_DAY = {"weekdays", "monthdays", "positions"}
 
 
 def series(parts: Parts, context: Context) -> list[Schedule]:
-    today = wall_time(context.now, context.zone).date()
+    """Builds the series of a repeat: one, unless its times of day do not fit one rule."""
     if parts.delay or parts.shift:
         raise Unsettled
-    if parts.every == Duration(days=1) and len(parts.weekdays or ()) == 1:  # "Every day … on Friday"
+    if parts.every == DAILY and len(parts.weekdays or ()) == 1:  # "Every day … on Friday"
         raise Unsettled
     if parts.every and not any(parts.every):
         raise Unsettled(Reason.BAD_REPEAT)
-    parts = with_bounds(parts, today)
+    parts = with_bounds(parts, context.today)
     step = parts.every.approximately() if parts.every and parts.every.seconds else None
-    if step and step % timedelta(minutes=1):
+    if step and step % MINUTE:
         raise Unsettled(Reason.BAD_REPEAT)
     if step and not parts.window:
         found = [_by_elapsed_time(parts, step, context)]
@@ -64,10 +62,10 @@ def with_bounds(parts: Parts, today: date) -> Parts:
     if not filled & PERIOD or (filled & {"monthdays", "positions"} and filled & PERIOD == {"month"}):
         return parts
     first, last = period_of(parts, today)
-    fits = parts.every and parts.every.approximately() < last - first + ONE_DAY
+    fits = parts.every and parts.every.approximately() < last - first + DAY
     if not (fits or (not parts.every and first < last)) or filled & {"monthdays", "positions"}:
         raise Unsettled
-    if parts.until and (first < last or parts.until.filled() & DAY):
+    if parts.until and (first < last or parts.until.filled() & DAY_SLOTS):
         raise Unsettled
     start = on_date(Parts(), first) if first > today else None
     return merge(
@@ -94,7 +92,7 @@ def _frequency(every: Duration) -> dict[str, object]:
     if every.months:
         size, names = every.months, {"YEARLY": 12, "MONTHLY": 1}
     elif every.seconds:
-        size, names = every.days * 86400 + every.seconds, {"HOURLY": 3600, "MINUTELY": 60}
+        size, names = every.days * DAY_SECONDS + every.seconds, {"HOURLY": 3600, "MINUTELY": 60}
     else:
         size, names = every.days, {"WEEKLY": 7, "DAILY": 1}
     name = next(name for name, unit in names.items() if size % unit == 0)
@@ -111,7 +109,7 @@ def _by_elapsed_time(parts: Parts, step: timedelta, context: Context) -> Schedul
         now = context.now.replace(microsecond=0)
         return Schedule.starting(now, zone, rule, at=wall_time(now, zone).time())
     first, *others = moments_of(begins, context)
-    if others or parts.filled() & {"weekdays", "skipped_weekdays"}:
+    if others or parts.filled() & WEEKDAY_SLOTS:
         raise Unsettled
     return Schedule.checked(first, zone, rule)
 
@@ -127,22 +125,19 @@ def _by_calendar(parts: Parts, step: timedelta | None, context: Context) -> list
     else:
         offsets = times_of_day(parts, context)
     days = parts.weekdays or parts.monthdays or (begins,)
-    if parts.times_each not in (None, len(offsets if parts.every == Duration(days=1) else days)):
+    if parts.times_each not in (None, len(offsets if parts.every == DAILY else days)):
         raise Unsettled(Reason.NO_TIME)
-    opens = min(offsets) if max(offsets) >= ONE_DAY > min(offsets) else timedelta()
-    after = max(
-        context.now,
-        localize(wall_on(begins, opens if parts.start else timedelta()), zone) - timedelta.resolution,
-    )
-    counts_days = not step and parts.every not in (None, Duration(days=1))
+    # A start on Monday, for times that run past midnight, does not take in Sunday night's.
+    runs_past_midnight = max(offsets) >= DAY > min(offsets)
+    opening = wall_on(begins, min(offsets) if parts.start and runs_past_midnight else timedelta())
+    after = max(context.now, localize(opening, zone) - timedelta.resolution)
+    counts_days = not step and parts.every not in (None, DAILY)
     found = []
-    for days_late, clocks in _groups(offsets, parts, every_day=not counts_days):
+    for days_late, clocks in _clocks_by_rule(offsets, parts, every_day=not counts_days):
         rule, at = _at_clocks(_days_rule(parts, context, days_late), clocks), clocks[0]
         if not rule.keys() & {"BYDAY", "BYMONTHDAY"} and (counts_days or parts.from_done):
             # "Every 3 days" counts from the day it begins, though that day's time may have gone.
-            anchor = Schedule.checked(
-                datetime.combine(begins + days_late * ONE_DAY, at), zone, write_rule(rule)
-            )
+            anchor = Schedule.checked(datetime.combine(begins + days_late * DAY, at), zone, write_rule(rule))
             waits = parts.from_done and not parts.start
             if (first := anchor.after(max(after, anchor.first) if waits else after)) is None:
                 raise Unsettled(Reason.BAD_REPEAT)
@@ -161,21 +156,22 @@ def _first_day(start: Parts, today: date) -> date:
     return period_of(start, today)[0] if start.filled() else today
 
 
-def _groups(offsets: list[timedelta], parts: Parts, *, every_day: bool) -> list[tuple[int, list[time]]]:
-    """Splits times of day into as few rules as will hold them, each with how many days late it runs."""
+def _clocks_by_rule(
+    offsets: list[timedelta], parts: Parts, *, every_day: bool
+) -> list[tuple[int, list[time]]]:
+    """Splits times of day into as few rules as will hold them.
+
+    Each comes with how many days late it runs: 1 for the small hours of "Monday night".
+    """
     picks_days = parts.filled() & (NAMES_A_DAY | {"skipped_weekdays", "skips_holidays"})
     if every_day and not picks_days and len(offsets) > 1:
-        offsets = [offset % ONE_DAY for offset in offsets]  # Midnight may as well begin a day as end one.
+        offsets = [offset % DAY for offset in offsets]  # Midnight may as well begin a day as end one.
     grids = [
         (days_late, [time(hour, minute) for hour in hours for minute in minutes])
         for days_late, hours, minutes in _grids(offsets, apart=bool(parts.positions))
     ]
-    if (
-        parts.monthdays
-        or parts.positions
-        or (parts.every and parts.every.months)
-        or len(offsets) > MOST_UNEVEN
-    ):
+    by_month = parts.monthdays or parts.positions or (parts.every and parts.every.months)
+    if by_month or len(offsets) > MOST_UNEVEN:
         return grids
     clocks_of: dict[int, list[time]] = defaultdict(list)
     for days_late, clocks in grids:
@@ -195,7 +191,10 @@ def _at_clocks(rule: dict[str, object], clocks: list[time]) -> dict[str, object]
 
 
 def _grids(offsets: list[timedelta], *, apart: bool) -> list[tuple[int, list[int], list[int]]]:
-    """Groups times of day into grids of hours by minutes, which a rule can hold without BYSETPOS."""
+    """Groups times of day into grids of hours by minutes, which a rule can hold without BYSETPOS.
+
+    With `apart`, each time is a grid of its own, since the rule may need BYSETPOS for its days.
+    """
     hours_of = defaultdict(list)
     for offset in sorted(set(offsets)):
         hours_of[offset.days, offset.seconds // 60 % 60, apart and offset].append(offset.seconds // 3600)
@@ -206,6 +205,7 @@ def _grids(offsets: list[timedelta], *, apart: bool) -> list[tuple[int, list[int
 
 
 def _days_rule(parts: Parts, context: Context, days_late: int) -> dict[str, object]:
+    """Gives the parts of a rule that say on which days it rings."""
     by_month = parts.monthdays or parts.positions
     implied = Duration(12 if parts.month else 1) if by_month else Duration(days=7 if parts.weekdays else 1)
     every = parts.every if parts.every and not parts.every.seconds else implied
@@ -219,63 +219,11 @@ def _days_rule(parts: Parts, context: Context, days_late: int) -> dict[str, obje
     if parts.month:
         rule["BYMONTH"] = parts.month
     if parts.monthdays:
-        rule["BYMONTHDAY"] = _listed(parts.monthdays)
+        rule["BYMONTHDAY"] = write_numbers(parts.monthdays)
     elif parts.positions and parts.weekdays == WORKDAYS:
-        rule["BYSETPOS"] = _listed(parts.positions)
+        rule["BYSETPOS"] = write_numbers(parts.positions)
     elif parts.positions and parts.weekdays:
         if len(parts.weekdays) > 1:
             raise Unsettled
         rule["BYDAY"] = ",".join(f"{nth}{WEEKDAYS[parts.weekdays[0]]}" for nth in parts.positions)
     return rule
-
-
-def ended(found: list[Schedule], parts: Parts, context: Context) -> list[Schedule]:
-    """Gives the series their common end. A course gets a COUNT, so that it can show "5 of 21"."""
-    ends = parts.filled() & ENDS
-    if not ends:
-        return found
-    if len(ends) > 1 or parts.count == 0:
-        raise Unsettled(Reason.BAD_REPEAT)
-    zone, first = found[0].zone, min(schedule.first for schedule in found)
-    if parts.until:
-        from_first = replace(context, now=first - timedelta.resolution, zone=zone)
-        last = localize(last_moment(parts.until, from_first, context), zone)
-    elif span := parts.span:
-        if found[0].is_elapsed or span.seconds:
-            last = first + span.approximately() - SECOND
-        else:
-            # From the start as it was meant: a first time that the clocks skip is shown an hour on.
-            start = min(wall_time(schedule.start, zone) for schedule in found)
-            last = localize(start + span.on_calendar(), zone) - SECOND
-    else:
-        count = min(parts.count or 0, 10_001)
-        last = sorted(due for schedule in found for due in schedule.upcoming(first, count))[:count][-1]
-    finite = []
-    for schedule in (schedule for schedule in found if schedule.first <= last):
-        if parts.until or (parts.span and (parts.from_done or last - first > LONGEST_COURSE)):
-            end = f"UNTIL={wall_time(last, zone):%Y%m%dT%H%M%S}"
-        else:
-            end = f"COUNT={1 + schedule.count_between(schedule.first, last)}"
-        finite.append(
-            replace(schedule, rule=Schedule.checked(schedule.start, zone, f"{schedule.rule};{end}").rule)
-        )
-    if not finite:
-        raise Unsettled(Reason.BAD_REPEAT)
-    return finite
-
-
-def last_moment(until: Parts, from_first: Context, context: Context) -> datetime:
-    """Finds the end of the day that "until" names, or its clock time."""
-    if until.clocks:
-        return moments_of(until, context if until.filled() & DAY else from_first)[-1]
-    relative = until.filled() & {"days_ahead", "weeks_ahead", "months_ahead"}
-    today = wall_time((context if relative else from_first).now, context.zone).date()
-    if until.filled() & NAMES_A_DAY:
-        day = day_of(until, today, today_counts=today > wall_time(context.now, context.zone).date())
-    else:
-        day = period_of(until, today)[0]
-    return wall_on(day, ONE_DAY - SECOND)
-
-
-def _listed(numbers: Iterable[int]) -> str:
-    return ",".join(map(str, numbers))

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from reminderd.when.errors import TimeError
 from reminderd.when.grammar.daily_times import from_first_dose, offers, times_wanted
-from reminderd.when.grammar.moments import ONE_DAY, moments_of, on_date
+from reminderd.when.grammar.moments import SMALL_HOURS_END, moments_of, on_date
 from reminderd.when.grammar.parts import (
-    DAY,
+    DAY_SLOTS,
     LIMITS,
     PERIOD,
     WEEKEND,
@@ -21,10 +21,8 @@ from reminderd.when.grammar.parts import (
 from reminderd.when.grammar.plans import build_plan
 from reminderd.when.grammar.repeats import series
 from reminderd.when.grammar.results import Context, Reason
-from reminderd.when.instants import wall_time
+from reminderd.when.instants import DAY
 from reminderd.when.schedule import Schedule
-
-SMALL_HOURS_END = 4
 
 
 def resolve(parts: Parts, context: Context) -> tuple[Schedule, ...]:
@@ -53,14 +51,14 @@ def resolve(parts: Parts, context: Context) -> tuple[Schedule, ...]:
 
 def _two_readings(parts: Parts, context: Context) -> list[Parts]:
     """Lists the readings of ambiguous parts. Empty if there is only one."""
-    now = wall_time(context.now, context.zone)
+    now = context.wall_now
     if parts.swappable and parts.month and parts.monthdays:
         plain = replace(parts, swappable=None)
         return [plain, replace(plain, month=parts.monthdays[0], monthdays=(parts.month,))]
     if (ahead := parts.days_ahead or 0) > 0 and now.hour < SMALL_HOURS_END and not parts.shift:
-        return [on_date(parts, now + days * ONE_DAY) for days in (ahead - 1, ahead)]
+        return [on_date(parts, now + days * DAY) for days in (ahead - 1, ahead)]
     at_midnight = parts.clocks == (ClockTime(24, 0, True),) and not parts.day_parts
-    if at_midnight and parts.filled() & DAY and parts.days_ahead != 0 and parts.weekdays != WORKDAYS:
+    if at_midnight and parts.filled() & DAY_SLOTS and parts.days_ahead != 0 and parts.weekdays != WORKDAYS:
         return [replace(parts, clocks=(ClockTime(0, 0, True),)), replace(parts, day_parts=("night",))]
     if parts.repeats and not parts.every and not parts.month and parts.positions in ((2,), (3,), (4,), (5,)):
         weeks = Duration(days=7 * parts.positions[0])  # "every 2nd friday"

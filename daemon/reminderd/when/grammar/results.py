@@ -1,11 +1,12 @@
 """Defines what the grammar is given, and what it gives back."""
 
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from enum import Enum, auto
 from zoneinfo import ZoneInfo
 
 from reminderd.when.errors import TimeError
+from reminderd.when.instants import wall_time
 from reminderd.when.schedule import Schedule
 
 
@@ -29,6 +30,14 @@ class Context:
     zone: ZoneInfo
     times: DayTimes = DayTimes()
     country: str | None = None
+
+    @property
+    def wall_now(self) -> datetime:
+        return wall_time(self.now, self.zone).replace(microsecond=0)
+
+    @property
+    def today(self) -> date:
+        return self.wall_now.date()
 
 
 @dataclass(frozen=True)

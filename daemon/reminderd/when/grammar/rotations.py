@@ -1,9 +1,19 @@
 """Reads amounts that take turns: on alternate days, by weekday or by time of day."""
 
 import re
+from itertools import chain
 
 from reminderd.when.grammar.clauses import LENGTHS, Clause, PlanText, Token
-from reminderd.when.grammar.parts import TIME_OF_DAY, BadPlan, Order, Outline, Parts, StageParts, merge
+from reminderd.when.grammar.parts import (
+    TIME_OF_DAY,
+    WEEKDAY_SLOTS,
+    BadPlan,
+    Order,
+    Outline,
+    Parts,
+    StageParts,
+    merge,
+)
 from reminderd.when.grammar.stage_amounts import with_units
 from reminderd.when.grammar.stage_words import AMOUNT, DOSE, FILLER
 from reminderd.when.grammar.stages import amount_of
@@ -19,7 +29,6 @@ _ALTERNATING = re.compile(
     rf"{DOSE} (?:on )?one day,? (?:and |then )*{DOSE} (?:on )?the (?:next|other)(?: day)?)"
 )
 _DOSE = re.compile(rf"(?<![\w.])(?!one day){DOSE}")
-_DAYS = {"weekdays", "skipped_weekdays"}
 
 
 def alternating(text: PlanText, plan_words: list[Token]) -> tuple[str, Parts] | None:
@@ -41,22 +50,18 @@ def by_clock_or_weekday(text: PlanText, clauses: list[Clause]) -> tuple[str, Par
     if len(clauses) < 2 or not any(clause.of("amount") for clause in clauses):
         return None
     clauses = [clause.with_number_as_amount() for clause in clauses]
-    everything = Clause([token for clause in clauses for token in clause.tokens])
-    by_weekday = bool(clauses[1].of("others") or _naming(clauses[1], _DAYS))
-    slots = _DAYS if by_weekday else TIME_OF_DAY
-    picks = [_naming(clause, slots) for clause in clauses]
+    everything = Clause.joined(clauses)
+    by_weekday = bool(clauses[1].of("others") or _phrases_with(clauses[1], WEEKDAY_SLOTS))
+    slots = WEEKDAY_SLOTS if by_weekday else TIME_OF_DAY
+    picks = [_phrases_with(clause, slots) for clause in clauses]
     days = {day for token in everything.of("phrase") for day in token.parts.weekdays or ()}
-    repeats = everything.of("others", "length") or any(
-        token.parts.repeats for token in everything.of("phrase")
-    )
+    repeats = everything.of("others", "length") or everything.repeats
     if not (repeats or len(days) == 7) or not all(clause.of("amount") for clause in clauses):
         return None
-    if sum(not tokens for tokens in picks) > by_weekday or len(everything.of(*LENGTHS)) > 1:
+    may_lack_times = 1 if by_weekday else 0  # One clause may be for "the other days".
+    if sum(not tokens for tokens in picks) > may_lack_times or len(everything.of(*LENGTHS)) > 1:
         return None
-    cuts = [
-        *everything.of("amount", "others", "except", "then"),
-        *(token for tokens in picks for token in tokens),
-    ]
+    cuts = everything.of("amount", "others", "except", "then") + list(chain(*picks))
     known = {token.text for token in clauses[0].of("word")}
     for clause, tokens in zip(clauses[1:], picks[1:], strict=True):
         end = max(token.end for token in tokens + clause.of("amount", "others"))
@@ -80,5 +85,5 @@ def by_clock_or_weekday(text: PlanText, clauses: list[Clause]) -> tuple[str, Par
     return text.without(cuts), Parts(outline=outline, repeats=True)
 
 
-def _naming(clause: Clause, slots: set[str]) -> list[Token]:
+def _phrases_with(clause: Clause, slots: set[str]) -> list[Token]:
     return [token for token in clause.of("phrase") if token.parts.filled() & slots]

@@ -41,6 +41,7 @@ def clock_range(folded: str) -> tuple[time, time] | None:
 
 
 def _in_part(clock: ClockTime, part: str = "") -> time:
+    """Puts a bare hour in the half of the day that a part of the day suggests."""
     hour = clock.hour
     if not clock.exact and part in ("afternoon", "evening", "night"):
         hour %= 12

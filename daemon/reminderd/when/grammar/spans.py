@@ -5,15 +5,12 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from reminderd.when.errors import TimeError
-from reminderd.when.grammar.moments import ONE_DAY, day_of, period_of, times_of_day, wall_on
-from reminderd.when.grammar.parts import DAY, WEEKEND, Duration, Parts, Unsettled
-from reminderd.when.grammar.resolve import SMALL_HOURS_END
+from reminderd.when.grammar.moments import PART_HOURS, SMALL_HOURS_END, day_of, days_of, times_of_day, wall_on
+from reminderd.when.grammar.parts import DAY_SLOTS, WEEKEND, Duration, Parts, Unsettled
 from reminderd.when.grammar.results import Context, Reason, Span
 from reminderd.when.grammar.span_phrases import SpanParts
-from reminderd.when.instants import check_year, localize, wall_time
+from reminderd.when.instants import DAY, MINUTE, check_year, localize, wall_time
 
-PART_HOURS = {"morning": (0, 12), "afternoon": (12, 17), "evening": (17, 24), "night": (17, 24)}
-MINUTE = timedelta(minutes=1)
 LOOKS_BACK = timedelta(days=90)  # For the first date of a stretch that is under way.
 
 
@@ -22,14 +19,13 @@ def resolve_span(parts: SpanParts, context: Context) -> Span | None:
     edges = [edge for edge in (parts.first, parts.last) if edge]
     if any(map(_is_list, edges)):
         return None
-    now = wall_time(context.now, context.zone).replace(microsecond=0)
     for edge in edges:
         if edge.swappable:
             raise TimeError("That date can be read in two ways. Write the month as a word.")
-        if (edge.days_ahead or 0) > 0 and now.hour < SMALL_HOURS_END:
+        if (edge.days_ahead or 0) > 0 and context.wall_now.hour < SMALL_HOURS_END:
             raise TimeError("I am not sure which day that is. Please name its weekday or date.")
     try:
-        return _current_or_next(_with_year(parts), now, context)
+        return _current_or_next(_with_year(parts), context)
     except Unsettled as doubt:
         if doubt.reason is Reason.NO_SUCH_DATE:
             raise TimeError("That date is not on the calendar.") from None
@@ -61,50 +57,52 @@ def _with_year(parts: SpanParts) -> SpanParts:
     return parts._replace(first=first)
 
 
-def _current_or_next(parts: SpanParts, now: datetime, context: Context) -> Span:
+def _current_or_next(parts: SpanParts, context: Context) -> Span:
     """Prefers dates that are under way: on 10 March, "March 8-13" is not next year's."""
-    first = parts.first
+    first, now = parts.first, context.wall_now
     if first and first.month and first != parts.last:
         with suppress(Unsettled, TimeError):
-            if (span := _place(parts, now, now.date() - LOOKS_BACK, context)).end > now:
+            if (span := _place(parts, now.date() - LOOKS_BACK, context)).end > now:
                 return span
-    span = _place(parts, now, now.date(), context)
-    if first and not first.filled() & DAY and span.end <= now:  # "from 2pm to 5pm", said in the evening.
-        return _place(parts, now, now.date() + ONE_DAY, context)
+    span = _place(parts, now.date(), context)
+    if (
+        first and not first.filled() & DAY_SLOTS and span.end <= now
+    ):  # "from 2pm to 5pm", said in the evening.
+        return _place(parts, now.date() + DAY, context)
     return span
 
 
-def _place(parts: SpanParts, now: datetime, since: date, context: Context) -> Span:
-    start, end = _edge(parts.first, now.date(), since, context) if parts.first else (now, now)
+def _place(parts: SpanParts, since: date, context: Context) -> Span:
+    """Places the stretch, with its first day the first such from `since` on."""
+    start, end = _edge(parts.first, since, context) if parts.first else (context.wall_now, context.wall_now)
     resumes = None
     if parts.length:
         end = _later_by(start if parts.first else context.now.replace(microsecond=0), parts.length, context)
     elif parts.last and parts.last is not parts.first:
-        opens, end = _last_edge(parts, now.date(), start, context)
+        opens, end = _last_edge(parts, start, context)
         resumes = opens if parts.resumes_on_last and opens > start else None
     if end <= start:
         raise TimeError("That ends before it starts. Give the earlier day first.")
     return Span(start, check_year(end), resumes or end)
 
 
-def _last_edge(parts: SpanParts, today: date, start: datetime, context: Context) -> tuple[datetime, datetime]:
+def _last_edge(parts: SpanParts, start: datetime, context: Context) -> tuple[datetime, datetime]:
     """The first such day on or after the start. A clock time is where the stretch stops."""
     last = parts.last or Parts()
     # On a Friday, "until Friday" has nothing to cover unless it is next week's.
     is_next = parts.resumes_on_last and not parts.first and last.filled() == {"weekdays"}
-    for since in (start.date(), start.date() + ONE_DAY):
-        opens, closes = _edge(last, today, since, context)
+    for since in (start.date(), start.date() + DAY):
+        opens, closes = _edge(last, since, context)
         closes = opens if last.clocks else closes
-        if (opens if is_next else closes) > start:
-            break
-        if last.monthdays:  # Not the same date in another month or year.
+        # A date that has gone is not looked for in another month or year.
+        if (opens if is_next else closes) > start or last.monthdays:
             break
     return opens, closes
 
 
-def _edge(edge: Parts, today: date, since: date, context: Context) -> tuple[datetime, datetime]:
+def _edge(edge: Parts, since: date, context: Context) -> tuple[datetime, datetime]:
     """When a day, a part of a day, a minute or a longer period opens and closes."""
-    first, last = _days(edge, today, since)
+    first, last = _days(edge, context.today, since)
     if edge.clocks:
         moment = wall_on(first, times_of_day(edge, context)[0])
         return moment, moment + MINUTE
@@ -115,17 +113,14 @@ def _edge(edge: Parts, today: date, since: date, context: Context) -> tuple[date
 def _days(edge: Parts, today: date, since: date) -> tuple[date, date]:
     """The first and last day. "Tomorrow" counts from today, and "Friday" is the first from `since` on."""
     slots = edge.filled()
-    if not slots & DAY:
+    if not slots & DAY_SLOTS:
         return since, since
     if slots & {"days_ahead", "weeks_ahead", "months_ahead", "shift"}:
         since = today
     if edge.weekdays == WEEKEND and not edge.positions:
         sunday = day_of(replace(edge, weekdays=WEEKEND[1:]), since, today_counts=True)
-        return sunday - ONE_DAY, sunday
-    if slots & {"weekdays", "monthdays", "days_ahead"}:
-        day = day_of(edge, since, today_counts=not edge.shift)
-        return day, day
-    return period_of(edge, since)
+        return sunday - DAY, sunday
+    return days_of(edge, since, today_counts=not edge.shift)
 
 
 def _later_by(start: datetime, length: Duration, context: Context) -> datetime:

@@ -67,12 +67,11 @@ def fold(text: str, *, keep_labels: bool = False) -> tuple[str, list[str]]:
     """
     lower, folded, typed, end = text.translate(_LOWER), "", [], 0
     for found in _WORD.finditer(lower):
-        is_name = text[found.start() : found.end()].istitle() and lower.endswith(
-            _BEFORE_A_NAME, 0, found.start()
-        )
+        word = text[found.start() : found.end()]
+        is_name = word.istitle() and lower.endswith(_BEFORE_A_NAME, 0, found.start())
         if (meant := _MEANT.get(found[0])) and not (is_name and len(found[0]) < 6):
             folded += lower[end : found.start()] + meant
-            typed += [*text[end : found.start()], text[found.start() : found.end()], *[""] * (len(meant) - 1)]
+            typed += [*text[end : found.start()], word, *[""] * (len(meant) - 1)]
             end = found.end()
     masked = _QUOTED if keep_labels else _OPAQUE
     return masked.sub(lambda found: "_" * len(found[0]), folded + lower[end:]), [*typed, *text[end:]]
@@ -84,6 +83,7 @@ def is_respelled(text: str) -> bool:
 
 
 def is_near_miss(word: str) -> bool:
+    """Whether a word looks like a long time word, but is too far off to be put right."""
     known = [long for long in LONG_WORDS if long[0] == word[0]]
     is_right = {word, word.removesuffix("s")} & {*known, *REAL_WORDS}
     return not is_right and bool(get_close_matches(word, known, cutoff=0.82))

@@ -1,176 +1,24 @@
 """Splits a message into its time and its task."""
 
 import re
-import string
-from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from dataclasses import replace
 from itertools import pairwise
 
-from reminderd.when.grammar import leftovers, words
-from reminderd.when.grammar.parts import (
-    DAY,
-    PERIOD,
-    TIME_OF_DAY,
-    WIDE_PERIOD,
-    Duration,
-    Form,
-    Parts,
-    Phrase,
-    merge,
-)
+from reminderd.when.grammar import words
+from reminderd.when.grammar.parts import CLEAR_FORMS, DAILY, DAY_SLOTS, Form, Parts, Phrase, Unsettled, merge
 from reminderd.when.grammar.phrases import find_phrases
 from reminderd.when.grammar.spelling import fold
+from reminderd.when.grammar.split_text import LINK, POLITE, THANKS, SplitText, narrows, settled_slots
+from reminderd.when.instants import DAY
 
 BREAK = re.compile(words.BREAK)
-POLITE = r"(?:hey|hi|yo|hello|ok(?:ay)?|oh|also|bot|just|(?:can|could|would|will) (?:you|u))\b"
-THANKS = r"(?:please|pls|plz|thanks|thank you|thx)\b"
+# What may lie between two phrases that belong together.
 GAP = re.compile(rf"(?:[\s,:;.!()–—-]|{POLITE}|{THANKS})*")
-NO_TASK = re.compile(rf"(?:[\s,:;.!?()&–—-]|{POLITE}|{THANKS}|and\b|i (?:need|want) you to)*", re.I)
-LINK = r"(?:to|about|abt|of|that|re|for)\b:?\s+"
 # After one of these, a time says something about the task: "the 5pm train", "a table for Friday".
 DESCRIBES = re.compile(r"\b(?:the|an?|my|y?our|his|their|for|of|about|from|to(?: plan)?|is|are|was|it's) $")
+# After one of these, a time adds to the one before or corrects it.
 ADDS = re.compile(r"(?:\b(?:and|then|or|but|also|again|no|not|sorry)|[,&.*])\W{0,3}$")
-NO_REQUEST = re.compile(
-    r"\b(?:don'?t|do not|never|stop|no|no longer|didn'?t|did|why) (?:(?:you|have|need|want|to|bother) ){0,3}"
-    r"(?:(?:the|an?|my|that) )?(?:remind|nag|ping|set|wake|alarm)|"
-    r"^\W*(?:cancel|delete|remove|stop|move|change|snooze|pause|skip|show|list)\b.{0,80}\breminders?\b"
-)
-CHAT = re.compile(
-    r"^\W*(?:what'?s?|when|where|why|who|how|which|did|is|are|am i|do (?:i|you)|have i|any\w*|"
-    r"see (?:you|ya|u)|thanks|thx|not|no|never ?mind|snooze|postpone|skip|(?:list|show) (?:me|my|all)|"
-    r"happy|have a (?:good|nice)|lol|already|took|"
-    r"i'?ll|i will|(?:make|move|change|push|reschedule) (?:it|that)|"
-    r"(?:i|we|he|she|they|it|that) (?:just |already )?(?:(?!need|feed)\w+ed|went|had|did|took|saw|met|woke|"
-    r"got(?! to)|forgot|left|made|ate|slept|came|paid|sent|love|hate|like|feel|(?:ca|wo|do|did)n'?t))\b|"
-    r"\binstead\b(?! of)|\b(?:moved|rescheduled|changed) to\b|\bcancell?ed\b|"
-    r"^\W*(?:book|find|get|give|tell|play|order|read|send) me\b|"
-    r"^(?!\W*check).*\b(?:weather|forecast|traffic|directions to)\b|"
-    r"\b(?:was|were)\b|\?\s*$|^\W*(?:i'?m|we'?re|(?:my|our|the) \w+ \w+[^e\W]ed (?:at|on|in))\b|"
-    r"^\W*(?:(?:morning|afternoon|evening|night)\W*){1,2}(?:all|bot)?\W*$"
-)
-# What leads up to the asking, as in "…, so can you please remind me".
-BEFORE_ASKING = re.compile(
-    rf"(?:[\s,;:.]|\b(?:{POLITE}|{THANKS}|(?:and|so|to)\b|(?:be|make) sure\b|"
-    r"i(?:['’]d| would)? (?:need|want|like)(?: you)?\b|(?:can|could) i\b)){1,20}$",
-    re.IGNORECASE,
-)
 FOR = re.compile(r"\b(?:for|to) $")
-# The text of a reminder that was given none, by the words that asked for it.
-TITLES = {"wake|woken|me up": "Wake up", "time|count ?down": "Timer", "alarm": "Alarm"}
-ASKING_FORMS = (Form.LEAD_IN, Form.SETTING, Form.NAMING, Form.OPENER, Form.OPTION)
-
-
-@dataclass
-class SplitText:
-    folded: str
-    typed: list[str]  # What the user wrote for each folded character.
-    taken: list[Phrase] = field(default_factory=list)
-    doubtful: list[Phrase] = field(default_factory=list)  # Perhaps a time, perhaps the task's own words.
-    kept: list[Phrase] = field(default_factory=list)  # The task's own words.
-
-    @property
-    def times(self) -> list[Phrase]:
-        return [phrase for phrase in self.taken if phrase.form not in ASKING_FORMS]
-
-    @property
-    def asks(self) -> bool:
-        return len(self.times) < len(self.taken)
-
-    @property
-    def is_other_talk(self) -> bool:
-        return bool(NO_REQUEST.search(self.folded) or (not self.asks and CHAT.search(self.folded)))
-
-    def between(self) -> list[str]:
-        """Lists the words between each time phrase and the next."""
-        return [self.folded[one.end : other.start].strip(" ,") for one, other in pairwise(self.times)]
-
-    @property
-    def asking_words(self) -> str:
-        asking = (phrase for phrase in self.taken if phrase.form in ASKING_FORMS)
-        return " ".join(self.folded[phrase.start : phrase.end] for phrase in asking)
-
-    def has(self, *forms: Form) -> bool:
-        return any(phrase.form in forms for phrase in self.taken)
-
-    def task(self) -> str:
-        """Joins what was typed between the phrases, less courtesies and the words that linked it to them."""
-        task, is_newly_asked = "", False
-        for before, after in pairwise([None, *self.taken, None]):
-            is_newly_asked |= bool(before and before.form in ASKING_FORMS and before.form is not Form.OPTION)
-            piece = "".join(self.typed[before.end if before else 0 : after.start if after else None])
-            if after and after.form in ASKING_FORMS and after.form is not Form.OPTION:
-                piece = BEFORE_ASKING.sub("", piece)
-            if NO_TASK.fullmatch(piece):
-                continue
-            lead = rf"(?:[\s,;]|[:.!)–—-]{{1,3}}(?=\s)|{THANKS})*" if before else r"\s*(?:please|pls|plz)\b,?"
-            link = f"(?:{LINK})?" if before and self.asks and not task else ""
-            piece = re.sub(rf"^{lead}{link}|(?<![\s,])[\s,]+{THANKS}[\s.!?]*$", "", piece, flags=re.I)
-            if after:
-                piece = piece.rstrip(string.whitespace + ",;:(–—").removesuffix(" -")
-            elif self.asks:
-                piece = re.sub(r"(?<=\w\w\w)[.?]\s*$", "", piece)
-            if task and is_newly_asked and before and before.form is not Form.NAMING:
-                task, piece = f"{task}:", re.sub(f"^{LINK}", "", piece, flags=re.I)
-            task, is_newly_asked = f"{task} {piece.strip()}".strip(), False
-        titles = (title for asked, title in TITLES.items() if re.search(asked, self.asking_words))
-        return task or next(titles, "")
-
-    def open_doubts(self, parts: Parts) -> list[Phrase]:
-        """Lists the doubtful phrases that would add to the time.
-
-        In "look at 5 flats at 3pm", "at 5" would not, since the clock time is known.
-        """
-        settled = _settled(parts)
-        return [
-            phrase
-            for phrase in self.doubtful
-            if not phrase.parts.filled() <= settled
-            or _narrows(phrase.parts, parts)
-            or (parts.weekdays and phrase.parts.weekdays)  # "monday gym tuesday swim"
-        ]
-
-    def has_unread_words(self, parts: Parts) -> bool:
-        marks = dict.fromkeys(self.taken, leftovers.ASKED) | dict.fromkeys(self.times, leftovers.READ)
-        for phrase in self.doubtful + self.kept:
-            if phrase.form is Form.LENGTH or phrase.parts.span:
-                marks[phrase] = leftovers.LENGTH
-            elif phrase.form in (Form.SURE, Form.LOOSE):
-                marks[phrase] = leftovers.KEPT
-        marks |= dict.fromkeys(self.open_doubts(parts), "_")
-        rest, settled = self.folded, _settled(parts)
-        for phrase in sorted(marks, reverse=True):
-            rest = f"{rest[: phrase.start]}{marks[phrase]}{rest[phrase.end :]}"
-        read = "".join(self.folded[phrase.start : phrase.end] for phrase in self.taken)
-        in_another_script = (
-            read and not re.search("[a-z]", read) and any(c.isalpha() and c > "ɏ" for c in rest)
-        )
-        is_vague = not parts.clocks and re.search(r"\b(?:early|late) ", read)
-        is_vague = is_vague or (not parts.repeats and re.search("repeat|curring", self.asking_words))
-        return bool(in_another_script or is_vague) or leftovers.holds_a_time(" ".join(rest.split()), settled)
-
-
-def _settled(parts: Parts) -> set[str]:
-    """Names the slots that need no more words. "Tonight" may yet get a time, and "every month" a day."""
-    settled = parts.filled() | ({"every"} if parts.repeats else set())
-    elapsed = any(length and length.seconds for length in (parts.delay, parts.every))
-    is_daily = parts.repeats and (not parts.every or parts.every.approximately() <= timedelta(days=1))
-    if is_daily or settled & (DAY | {"delay"}):
-        settled |= DAY | {"delay"}
-    if elapsed or parts.clocks or parts.window:
-        settled |= TIME_OF_DAY | {"delay"}
-    return settled
-
-
-def _narrows(one: Parts, other: Parts) -> bool:
-    """Whether the two make one day between them, like "on Friday" and "next week"."""
-    days = [parts.filled() & (DAY | {"delay"}) for parts in (one, other)]
-    return any(a and a <= WIDE_PERIOD and not b & (PERIOD | {"delay"}) for a, b in (days, days[::-1]))
-
-
-def _adds_nothing(new: Parts, stated: Parts) -> bool:
-    slots = {"days_ahead"} if new.delay and not new.delay.seconds else new.filled()
-    narrows = _narrows(new, stated) and not (stated.clocks and stated.weekdays)
-    return slots <= _settled(replace(stated, repeats=None, every=None)) and not narrows
 
 
 def split_message(text: str, *, repeats: bool = False) -> SplitText:
@@ -185,19 +33,15 @@ def split_message(text: str, *, repeats: bool = False) -> SplitText:
     stated = Parts()  # The time given in "remind me … to", before the task begins.
     for n, phrase in enumerate(phrases):
         last = message.taken[-1] if message.taken else None
-        linked = _as_the_time_set(message, phrase, phrases, repeats=bool(rate))
-        if linked:
+        if linked := _with_its_link(message, phrase, phrases, repeats=bool(rate)):
             message.taken.append(linked)
             continue
-        attached = bool(GAP.fullmatch(folded, last.end if last else 0, phrase.start))
+        # A phrase is attached if no word of the task lies before it, and closed if no noun follows it.
+        attached = bool(GAP.fullmatch(folded, message.end_of_taken, phrase.start))
         following = phrases[n + 1].start if n + 1 < len(phrases) else len(folded)
         closed = bool(BREAK.match(folded, phrase.end) or GAP.fullmatch(folded, phrase.end, following))
-        if (
-            last
-            and not stated.filled()
-            and message.asks
-            and re.match(rf"\W*{LINK}", folded[last.end : phrase.start])
-        ):
+        opens_task = re.match(rf"\W*{LINK}", folded[message.end_of_taken : phrase.start])
+        if opens_task and message.asks and not stated.filled():
             stated = merge(*(taken.parts for taken in message.times))
         before = folded[max(0, phrase.start - 12) : phrase.start]
         described = not attached and (
@@ -218,7 +62,7 @@ def split_message(text: str, *, repeats: bool = False) -> SplitText:
             case Form.OPENER:
                 take, doubt = attached and not message.asks, False
             case _ if described:
-                take, doubt = False, not message.times and phrase.form in (Form.SURE, Form.LOOSE)
+                take, doubt = False, not message.times and phrase.form in CLEAR_FORMS
             case Form.SURE:
                 take, doubt = True, False
             case Form.LOOSE:
@@ -226,7 +70,7 @@ def split_message(text: str, *, repeats: bool = False) -> SplitText:
             case Form.WEAK:
                 take, doubt = attached and closed, attached or closed
             case Form.LENGTH:
-                alone = all(other is phrase or other.form in ASKING_FORMS for other in phrases)
+                alone = all(other is phrase or not other.is_time for other in phrases)
                 take, doubt = alone and attached and closed, alone and (attached or closed)
             case Form.LIMIT:
                 take, doubt = _judge_limit(phrase, folded, rate, attached=attached)
@@ -234,65 +78,79 @@ def split_message(text: str, *, repeats: bool = False) -> SplitText:
     return message
 
 
-def _as_the_time_set(
+def split_or_whole(text: str) -> SplitText:
+    """Splits the text of a series, or leaves it all to the task if it cannot be split."""
+    try:
+        return split_message(text, repeats=True)
+    except Unsettled:
+        return SplitText(*fold(text))
+
+
+def _day_after_about(message: SplitText, phrase: Phrase, phrases: tuple[Phrase, ...]) -> Phrase | None:
+    """Takes the day in "remind me about tomorrow meeting at 10" as the day to ring."""
+    is_only_day = not any(other.parts.filled() & DAY_SLOTS for other in phrases if other is not phrase)
+    has_clock = any(other.parts.clocks for other in phrases)
+    return phrase._replace(start=message.end_of_taken) if is_only_day and has_clock else None
+
+
+def _is_timer(message: SplitText, phrase: Phrase, phrases: tuple[Phrase, ...]) -> bool:
+    """Whether a length is that of a timer that is being set, as in "a 5 minute timer"."""
+    names = (message.folded[other.start : other.end] for other in phrases if other.form is Form.NAMING)
+    if message.has(Form.LEAD_IN) or not any(re.search("time|count ?down", name) for name in names):
+        return False
+    is_set = any(other.form is Form.SETTING or other.start == phrase.end + 1 for other in phrases)
+    return is_set or message.has(Form.NAMING)
+
+
+def _with_its_link(
     message: SplitText, phrase: Phrase, phrases: tuple[Phrase, ...], *, repeats: bool
 ) -> Phrase | None:
-    """Reads "for" as "at", "on" or "in": "a timer for 5 minutes", "every day for 8pm". None if it is not."""
-    folded, parts = message.folded, phrase.parts
-    last = message.taken[-1] if message.taken else None
-    link = FOR.search(folded, last.end if last else 0, phrase.start)
+    """Takes a phrase with the "for" or "about" before it, where that stands for "at", "on" or "in".
+
+    So it is in "a timer for 5 minutes" and "every day for 8pm". Gives None where it is not.
+    """
+    folded, parts, since = message.folded, phrase.parts, message.end_of_taken
+    link = FOR.search(folded, since, phrase.start)
     start = link.start() if link else phrase.start
-    follows = bool(last and GAP.fullmatch(folded, last.end, start))
-    if phrase.parts.filled() & DAY and re.fullmatch(
-        r" (?:about|of) ", folded[last.end if last else 0 : start]
-    ):
-        is_only_day = not any(other.parts.filled() & DAY for other in phrases if other is not phrase)
-        if is_only_day and any(other.parts.clocks for other in phrases):  # "about tomorrow meeting at 10"
-            return phrase._replace(start=last.end if last else 0)
-    elif parts.filled() == {"span"} or phrase.form is Form.LENGTH:
-        named = (folded[other.start : other.end] for other in phrases if other.form is Form.NAMING)
-        is_timer = any(re.search("time|count ?down", name) for name in named) and not message.has(
-            Form.LEAD_IN
-        )
-        is_timer = is_timer and (
-            message.has(Form.NAMING)
-            or any(other.form is Form.SETTING or other.start == phrase.end + 1 for other in phrases)
-        )
-        is_only_time = not repeats and not any(other.form in (Form.SURE, Form.LOOSE) for other in phrases)
-        if (
-            is_only_time
-            and not message.times
-            and (is_timer or (follows and message.has(Form.NAMING, Form.SETTING)))
-        ):
+    follows = bool(message.taken and GAP.fullmatch(folded, since, start))
+    if parts.filled() & DAY_SLOTS and folded[since:start] in (" about ", " of "):
+        return _day_after_about(message, phrase, phrases)
+    if parts.filled() == {"span"} or phrase.form is Form.LENGTH:
+        is_only_time = not (repeats or message.times or any(other.form in CLEAR_FORMS for other in phrases))
+        is_set_for = follows and message.has(Form.NAMING, Form.SETTING)
+        if is_only_time and (is_set_for or _is_timer(message, phrase, phrases)):
             return Phrase(start, phrase.end, Form.SURE, Parts(delay=parts.span or parts.delay))
-    elif link and phrase.form in (Form.SURE, Form.LOOSE):
+    elif link and phrase.form in CLEAR_FORMS:
         is_new = not any(parts.filled() & taken.parts.filled() - {"repeats"} for taken in message.times)
         later = [other for other in phrases if other.start > phrase.start and other.form is Form.SURE]
-        is_last = all(
-            GAP.fullmatch(folded, one.end, other.start) for one, other in pairwise([phrase, *later])
-        )
+        is_last = all(GAP.fullmatch(folded, a.end, b.start) for a, b in pairwise([phrase, *later]))
         is_set_for = message.has(Form.NAMING) and not message.times and is_last
-        if (
-            is_new
-            and (follows or is_set_for)
-            and (link[0] == "for " or message.has(Form.NAMING, Form.OPENER))
-        ):
+        can_link = link[0] == "for " or message.has(Form.NAMING, Form.OPENER)
+        if is_new and can_link and (follows or is_set_for):
             return phrase._replace(start=start)
     return None
 
 
+def _adds_nothing(new: Parts, stated: Parts) -> bool:
+    """Whether a time inside the task says only what the time before the task has settled."""
+    slots = {"days_ahead"} if new.delay and not new.delay.seconds else new.filled()
+    is_narrower = narrows(new, stated) and not (stated.clocks and stated.weekdays)
+    return slots <= settled_slots(replace(stated, repeats=None, every=None)) and not is_narrower
+
+
 def _runs_into(kept: Phrase, phrase: Phrase, folded: str) -> bool:
-    return kept.form in (Form.SURE, Form.LOOSE) and bool(GAP.fullmatch(folded, kept.end, phrase.start))
+    """Whether a phrase directly follows a time that the task keeps."""
+    return kept.form in CLEAR_FORMS and bool(GAP.fullmatch(folded, kept.end, phrase.start))
 
 
 def _judge_limit(phrase: Phrase, folded: str, rate: Parts | None, *, attached: bool) -> tuple[bool, bool]:
     """Decides whether a limit belongs to the time, and if not, whether that is in doubt."""
     limit = phrase.parts
-    step = rate.every.approximately() if rate and rate.every else timedelta(days=1)
+    step = rate.every.approximately() if rate and rate.every else DAY
     if limit.window:
         is_bare = re.fullmatch(r"[\d\s–-]+", folded[phrase.start : phrase.end])  # "exercises 13-15"
-        return (any(clock.exact for clock in limit.window) and not is_bare) or step < timedelta(days=1), True
-    is_one_day = rate and limit.span == Duration(days=1) == rate.every  # "3 times a day for 1 day"
+        return (any(clock.exact for clock in limit.window) and not is_bare) or step < DAY, True
+    is_one_day = rate and limit.span == DAILY == rate.every  # "3 times a day for 1 day"
     if limit.span and limit.span.approximately() <= step and not is_one_day:
         return False, False  # "Stretch for 5 minutes every hour" has no end.
     if rate is None:

@@ -11,7 +11,7 @@ from reminderd.when.grammar.stage_words import count_in
 
 def outline_of(text: PlanText, clauses: list[Clause], timings: list[Parts]) -> Outline:
     """The plan that the clauses describe. `timings` holds what the phrases of each one say."""
-    everything = Clause([token for clause in clauses for token in clause.tokens])
+    everything = Clause.joined(clauses)
     stages = _stages(text, clauses, timings, stops=bool(everything.of("stop")))
     if period := everything.first("period"):
         stages.append(_rest_of_period(stages, period))
