@@ -7,6 +7,7 @@ from importlib import metadata
 from pathlib import Path
 
 import pytest
+from typer.core import TyperGroup
 from typer.main import get_command
 
 from reminderd.cli import status
@@ -27,6 +28,8 @@ def test_version_and_help_need_no_valid_settings(cli):
     ("command", "named"),
     [
         ("frobnicate", "frobnicate"),
+        ("stauts", "Did you mean 'status'"),
+        ("jobs lsit", "Did you mean 'list'"),
         ("jobs", "reminderd jobs --help"),
         ("jobs add tea", "--chat"),
         ("jobs add tea --chat 1 --at nonsense", "nonsense"),
@@ -54,10 +57,15 @@ def test_wrong_usage_is_one_line_and_exit_two(cli, command, named):
     assert cli.jobs("--all") == []
 
 
+def commands_of(command):
+    names = command.list_commands(None) if isinstance(command, TyperGroup) else []
+    return {name: command.get_command(None, name) for name in names}
+
+
 def test_the_reference_has_every_command_and_option():
     def usages(command, *path):
-        if hasattr(command, "commands"):
-            return [usage for name, each in command.commands.items() for usage in usages(each, *path, name)]
+        if below := commands_of(command):
+            return [usage for name, each in below.items() for usage in usages(each, *path, name)]
         options = [name for each in command.params for name in each.opts if name.startswith("--")]
         return [" ".join(path) + suffix for suffix in (r"\b", *(rf"\b[^|]*{name}\b" for name in options))]
 
@@ -67,7 +75,7 @@ def test_the_reference_has_every_command_and_option():
 
 def test_no_help_shows_a_python_type_or_range(cli):
     def paths(command, *path):
-        below = getattr(command, "commands", {}).items()
+        below = commands_of(command).items()
         return [path, *(found for name, inner in below for found in paths(inner, *path, name))]
 
     helps = "".join(cli(*path, "--help").out for path in paths(get_command(app)))
@@ -126,6 +134,7 @@ def test_listing_loads_no_slow_library(cli):
         [sys.executable, "-c", script, "jobs", "list"], capture_output=True, text=True, check=True
     ).stdout
     slow = {"anthropic", "telegram", "icalendar", "alembic", "apscheduler", "httpx", "pyparsing"}
+    slow |= {"reminderd.actions", "reminderd.views"}
     assert "tea" in printed.split() and slow.isdisjoint(printed.split())
 
 

@@ -62,9 +62,9 @@ def test_complaints_of_calendar_code_are_collected_for_translation():
 
 
 def test_a_language_without_a_catalogue_is_all_english(bot):
-    receipt = bot.say("yoga every 2 weeks on Tuesday at 7pm", language="it").text
+    receipt = bot.say("yoga every 2 weeks on Tuesday at 7pm", language="is").text
     assert "every 2 weeks on Tuesday at 19:00" in receipt and "Tue, Mar 10" in receipt
-    assert "italiano, but I write in English" in bot.say("/settings", language="it").text
+    assert "íslenska, but I write in English" in bot.say("/settings", language="is").text
 
 
 def test_one_missing_translation_makes_the_reply_english_and_the_change_is_made_once(bot, forget):

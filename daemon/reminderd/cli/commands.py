@@ -1,14 +1,13 @@
-"""The commands, and how their errors are told. A library that only one needs is imported by that one."""
+"""The commands, and how their errors are told."""
 
 import sys
 import traceback
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import typer
 
-from reminderd.cli import backups, doctor, files, jobs, parse, report, running, setup, status, users
-from reminderd.cli.help import PlainCommand
+from reminderd.cli.lazy import LazyGroup
 from reminderd.cli.output import escape_controls
 from reminderd.settings import SettingsError, load_settings
 from reminderd.store.backups import BackupError
@@ -27,19 +26,26 @@ Examples:
 """
 EXTRAS: dict[str | None, str] = {"psycopg": "postgres", "apprise": "apprise"}
 
-app = typer.Typer(epilog=EXAMPLES, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (running.run, running.chat, parse.parse, setup.setup, doctor.doctor, status.status):
-    app.command()(command)
-app.command("export")(files.export_file)
-app.command("import")(files.import_file)
-app.command()(report.report)
-app.command()(backups.backup)
-app.command()(backups.restore)
-app.add_typer(jobs.app, name="jobs")
-app.add_typer(users.app, name="users")
-for group in (app, jobs.app, users.app):
-    for registered in group.registered_commands:
-        registered.cls = PlainCommand
+
+class Commands(LazyGroup):
+    sources: ClassVar = {
+        "run": "running:run",
+        "chat": "running:chat",
+        "parse": "parse:parse",
+        "setup": "setup:setup",
+        "doctor": "doctor:doctor",
+        "status": "status:status",
+        "export": "files:export_file",
+        "import": "files:import_file",
+        "report": "report:report",
+        "backup": "backups:backup",
+        "restore": "backups:restore",
+        "jobs": "jobs:app",
+        "users": "users:app",
+    }
+
+
+app = typer.Typer(cls=Commands, epilog=EXAMPLES, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 
 @app.callback(invoke_without_command=True)

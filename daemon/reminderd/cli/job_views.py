@@ -1,14 +1,14 @@
-"""`reminderd jobs list`, `show` and `history`."""
+"""`reminderd jobs show` and `history`."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta, tzinfo
-from functools import partial
 from itertools import groupby
 from typing import Annotated
 
 import typer
 
-from reminderd.cli.admin import Admin, AsJson, as_admin, telegram_id
+from reminderd.cli.admin import Admin, AsJson, as_admin
+from reminderd.cli.job_list import chat_name
 from reminderd.cli.output import (
     as_json,
     escape_controls,
@@ -27,37 +27,7 @@ from reminderd.store.tables import Cause, JournalEntry, Occurrence, OccurrenceSt
 from reminderd.text.language import Refusal
 from reminderd.transfer import records
 
-TEXT_SHOWN = 80
-
 ReminderId = Annotated[int, typer.Argument(metavar="ID", help="A reminder's id, from `jobs list`.")]
-
-
-def _any_user(value: int | None) -> int | None:
-    """Checks a user's id, which may also be 0 for the terminal's user."""
-    return value and telegram_id(value)
-
-
-def list_jobs(
-    json: AsJson = False,
-    ended: Annotated[bool, typer.Option("--all", help="Add those that have ended.")] = False,
-    user: Annotated[
-        int | None, typer.Option(metavar="ID", callback=_any_user, help="Only this user's.")
-    ] = None,
-    search: Annotated[str | None, typer.Option(metavar="WORDS", help="Only those with this text.")] = None,
-    failed: Annotated[bool, typer.Option("--failed", help="Only those with a failed delivery.")] = False,
-) -> None:
-    """List active and paused reminders, soonest first."""
-    statuses = None if ended or failed else reminders.CURRENT
-    with as_admin() as admin:
-        found = reminders.search(admin.session, statuses, user_id=user, words=search, failed=failed)
-        if json:
-            print_array(
-                records.summary(reminder, partial(occurrences.live_of, admin.session, reminder))
-                for reminder in found
-            )
-        else:
-            empty = "No reminders found." + (" --all adds those that have ended." if statuses else "")
-            print_table(("ID", "NEXT", "STATUS", "CHAT", "REPEAT", "TEXT"), map(_listed, found), empty=empty)
 
 
 def show(
@@ -117,16 +87,6 @@ def find(admin: Admin, reminder_id: int) -> Reminder:
     return reminder
 
 
-def _listed(reminder: Reminder) -> tuple[object, ...]:
-    text = reminder.text if len(reminder.text) <= TEXT_SHOWN else f"{reminder.text[: TEXT_SHOWN - 1]}…"
-    following = moment(timing.next_at(reminder), records.display_zone(reminder.timezone))
-    return reminder.id, following, reminder.status, _chat(reminder), reminder.rule, text
-
-
-def _chat(reminder: Reminder) -> object:
-    return reminder.chat.external_id if reminder.chat.channel == people.TELEGRAM else reminder.chat.channel
-
-
 def _described(reminder: Reminder, zone: tzinfo) -> dict[str, object]:
     return {
         "Id": reminder.id,
@@ -146,7 +106,7 @@ def _described(reminder: Reminder, zone: tzinfo) -> dict[str, object]:
         "Warns ahead": "; ".join(str(timedelta(seconds=lead)) for lead in reminder.warnings),
         "Kind": reminder.kind,
         "Note": reminder.note,
-        "Chat": _chat(reminder),
+        "Chat": chat_name(reminder),
         "User": f"{reminder.user_id} {reminder.user.name}".strip(),
         "Created": moment(reminder.created_at, zone),
     }
