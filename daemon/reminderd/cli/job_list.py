@@ -6,11 +6,7 @@ from typing import Annotated
 import typer
 
 from reminderd.cli.admin import AsJson, as_admin, telegram_id
-from reminderd.cli.output import (
-    moment,
-    print_array,
-    print_table,
-)
+from reminderd.cli.output import moment, print_array, print_table
 from reminderd.core import timing
 from reminderd.store import occurrences, people, reminders
 from reminderd.store.tables import Reminder
