@@ -413,3 +413,14 @@ def test_undoing_a_done_in_a_pause_gives_no_time_a_second_row(bot):
     bot.wait(days=3)
     times = [row.due_at for row in bot.rows(Occurrence)]
     assert len(times) == len(set(times)) > 10
+
+
+def test_a_skip_that_a_move_passed_over_holds_when_the_times_come_back(bot):
+    bot.say("pills every day at 8am")
+    bot.press(bot.wait("2026-03-11 08:01")[-1], "Done")
+    bot.say("skip the next pills")
+    choose(bot, receipt := bot.say("move the pills to 8am and 8pm"), "pills · Thu, Mar 12 at 20:00 instead")
+    assert "Mar 12 at 20:00" in receipt.text
+    assert not [label for label in receipt.buttons if "Mar 12 at 08:00" in label]
+    bot.say("move the pills to every day at 8am and 9pm starting tomorrow")
+    assert rings(bot.wait("2026-03-12 22:00")) == ["Thu 21:00 ⏰ pills"]

@@ -229,3 +229,11 @@ def test_a_dose_counts_as_taken_though_the_next_message_is_dated_a_moment_earlie
     bot.press(ring, "Done")
     bot.say("change the pills to 9am and 9pm")  # Telegram drops the fraction of a second.
     assert bot.due() == [("pills", "2026-03-11 21:00")]
+
+
+def test_an_agenda_is_no_dose_so_a_flight_names_no_gap(bot):
+    bot.say("agenda at 7am")
+    bot.wait("2026-03-11 09:00")
+    receipt = bot.say("I'm in Tokyo now")
+    assert "Thu, Mar 12 at 07:00" in receipt.text
+    assert "after your last" not in receipt.text

@@ -185,14 +185,8 @@ def _compare_rows(expected, rows):
     for dose, row in zip(expected.doses[: expected.counted], exact, strict=False):
         what = f"dose {dose.number} at {_show(expected, dose.due)}, {dose.amount} mg, {dose.answer}"
         row = others.pop(0) if dose.is_loose and others and not row else row
-        if (
-            not row
-            and all(
-                later.is_silenced or later.answer
-                for later in expected.doses[dose.number - 1 : expected.counted]
-            )
-            and dose.is_silenced
-        ):
+        since = expected.doses[dose.number : expected.counted]
+        if not row and dose.is_silenced and not any(later.rang_at for later in since):
             continue
         expect(row, ROWS, f"{what} has no row")
         state = SKIPPED if dose.is_left_out else dose.answer

@@ -120,6 +120,9 @@ def _carry_on(actor: Actor, reminder: Reminder, new: NewTimes, live: list[Occurr
 
     source, old = whole or old, _merge_skips(actor, reminder, old, times)
     counterparts = courses.counterparts(old, times)
+    counterparts |= {
+        at: at for at in _left_behind(actor, reminder, old, times) if at not in counterparts.values()
+    }
     taken_out = frozenset(counterparts.values()) | (new.plan.skipped if new.is_exact else frozenset())
     if keeps_end:
         plan, counted = courses.carried_over(source, times, taken_out, len(old.taken_out))
@@ -206,6 +209,13 @@ def _merge_skips(actor: Actor, reminder: Reminder, old: Course, times: Schedule)
             occurrences.remove(actor.session, row)
         claimed.add(new)
     return replace(old, plan=replace(old.plan, skipped=old.plan.skipped - merged))
+
+
+def _left_behind(actor: Actor, reminder: Reminder, old: Course, times: Schedule) -> list[datetime]:
+    """Returns the new times that have a row already: an earlier change passed over their skip or Done."""
+    rows = occurrences.due_between(actor.session, reminder.id, actor.now, actor.now + limits.FURTHEST)
+    ahead = {row.due_at for row in rows} - old.plan.skipped
+    return [at for at in ahead if times.after(at - timing.SECOND) == at]
 
 
 def _follow_counterparts(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reminderd.core import plans, record, timing
 from reminderd.core.actor import Actor
 from reminderd.store import occurrences
-from reminderd.store.tables import Reminder, ReminderStatus
+from reminderd.store.tables import Reminder, ReminderKind, ReminderStatus
 
 UNUSUAL_BY = 1 / 6  # Of the usual gap: four hours for a daily dose.
 LONGEST_TOLD = timedelta(hours=60)  # A longer gap was plainly asked for.
@@ -21,6 +21,8 @@ class Gap(NamedTuple):
 
 
 def unusual(actor: Actor, reminder: Reminder) -> Gap | None:
+    if reminder.kind != ReminderKind.PLAIN:
+        return None
     course = plans.course_of(reminder)
     if reminder.status != ReminderStatus.ACTIVE or not (reminder.due_at and course.times.is_frequent):
         return None
@@ -37,7 +39,12 @@ def unusual(actor: Actor, reminder: Reminder) -> Gap | None:
     other = None
     if slot == course.next == timing.next_slot(reminder):
         other = course.times.after(slot) if gap < usual else course.times.previous(slot)
-    is_possible = other and other > actor.now and other - last >= usual * SHORTEST_OFFERED
+    is_possible = (
+        other
+        and other > actor.now
+        and other - last >= usual * SHORTEST_OFFERED
+        and not occurrences.due_between(actor.session, reminder.id, other - timing.SECOND, other)
+    )
     return Gap(last, max(slot, actor.now), other if is_possible else None)
 
 
