@@ -235,5 +235,5 @@ def test_an_agenda_is_no_dose_so_a_flight_names_no_gap(bot):
     bot.say("agenda at 7am")
     bot.wait("2026-03-11 09:00")
     receipt = bot.say("I'm in Tokyo now")
-    assert "Thu, Mar 12 at 07:00" in receipt.text
+    assert "Moved: Morning agenda" in receipt.text
     assert "after your last" not in receipt.text

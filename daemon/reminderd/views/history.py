@@ -22,16 +22,16 @@ SIGNS = {Mark.DONE: "✅", Mark.SKIPPED: "⏭"}
 
 
 def page(
-    actor: Actor, rows: Sequence[Occurrence], start: datetime, end: datetime, only: Mark | None = None
+    actor: Actor, rows: Sequence[Occurrence], start: datetime, end: datetime, left_out: Mark | None = None
 ) -> Message:
     """Returns the page of /history.
 
-    The totals count every dose. With `only`, the lines leave out those that were marked so.
+    The totals count every dose. The lines omit those whose mark is `left_out`.
     """
     translator, groups = actor.translator, _by_reminder(rows)
     blocks, room = [heading(actor, start, end)], MOST_LINES // min(len(groups), MOST_MEDICINES)
     for reminder, own in list(groups.items())[:MOST_MEDICINES]:
-        listed = [row for row in own if doses.mark_of(row) is not only]
+        listed = [row for row in own if doses.mark_of(row) is not left_out]
         lines = [translator.labelled(shorten(reminder.text, WIDTH), summary(actor, own))]
         if (more := len(listed) - room) > 0:
             lines.append(translator.plural("…{n} earlier is in /report", "…{n} earlier are in /report", more))
