@@ -1,12 +1,9 @@
 """Turning a reminder's line of a JSON Lines file into its row. Nothing here reads the database."""
 
 import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from types import SimpleNamespace
 from typing import cast
-from zoneinfo import ZoneInfo
 
 from reminderd.core import limits, states, timing
 from reminderd.store import people
@@ -101,10 +98,12 @@ def _check_progress(number: int, line: ReminderLine, reminder: Reminder) -> None
         raise fault(number, "status", EDITED)
     if reminder.problem or reminder.cancelled_at:
         return  # It may be damaged, and never runs as it is.
-    with _reported_against(number, "progress"):
+    try:
         start = datetime.fromisoformat(reminder.anchor)
         if not all(datetime.fromisoformat(at).tzinfo for at in reminder.exceptions):
             raise ValueError("Each exception needs an offset")
+    except ValueError as error:
+        raise fault(number, "progress", error) from None
     zone = _schedule(number, reminder, start, reminder.rule).zone
     if (line.next_at and localize(line.next_at, zone)) != timing.next_at(reminder):
         raise fault(number, "next_at", EDITED)
@@ -112,24 +111,17 @@ def _check_progress(number: int, line: ReminderLine, reminder: Reminder) -> None
 
 
 def _schedule(number: int, reminder: Reminder, start: datetime, rule: str | None) -> Schedule:
-    with _reported_against(number, "timezone"):
-        zone: ZoneInfo = zone_named(reminder.timezone)
-    with _reported_against(number, "repeat"):
-        schedule = Schedule.checked(start, zone, rule)
-    if reminder.plan and not reminder.rule:
-        raise fault(number, "plan", "A plan needs a repeat")
-    if not (reminder.plan and rule):
-        return schedule
-    with _reported_against(number, "plan"):
-        return timing.with_stages(schedule, reminder.plan).validated()
-
-
-@contextmanager
-def _reported_against(number: int, name: str) -> Iterator[None]:
+    field = "timezone"  # The one to name if the next step fails.
     try:
-        yield
+        zone = zone_named(reminder.timezone)
+        field = "repeat"
+        schedule = Schedule.checked(start, zone, rule)
+        field = "plan"
+        if reminder.plan and not reminder.rule:
+            raise ValueError("A plan needs a repeat")
+        return timing.with_stages(schedule, reminder.plan).validated() if reminder.plan and rule else schedule
     except ValueError as error:
-        raise fault(number, name, error) from None
+        raise fault(number, field, error) from None
 
 
 def _fingerprint(line: ReminderLine) -> str:
