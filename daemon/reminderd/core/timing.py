@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import NamedTuple, cast
 from zoneinfo import ZoneInfo
 
@@ -35,9 +36,7 @@ class Silence(NamedTuple):
 
 
 def plan_of(reminder: Reminder) -> Plan:
-    skipped = frozenset(map(datetime.fromisoformat, reminder.exceptions))
-    start, zone = datetime.fromisoformat(reminder.anchor), ZoneInfo(reminder.timezone)
-    plan = Plan(start, zone, reminder.rule, skipped)
+    plan = _parse_plan(reminder.anchor, reminder.timezone, reminder.rule, tuple(reminder.exceptions))
     return with_stages(plan, reminder.plan) if reminder.plan else plan
 
 
@@ -190,6 +189,12 @@ def settle(reminder: Reminder, live: Sequence[Occurrence]) -> None:
 
 def refresh(session: Session, reminder: Reminder) -> None:
     settle(reminder, occurrences.live_of(session, reminder))
+
+
+@lru_cache(maxsize=128)  # One ring asks for its plan several times, and a plan keeps what it has worked out.
+def _parse_plan(anchor: str, zone: str, rule: str | None, exceptions: tuple[str, ...]) -> Plan:
+    skipped = frozenset(map(datetime.fromisoformat, exceptions))
+    return Plan(datetime.fromisoformat(anchor), ZoneInfo(zone), rule, skipped)
 
 
 def _quiet_spans(reminder: Reminder, zone: ZoneInfo) -> list[tuple[datetime, datetime]]:

@@ -58,6 +58,7 @@ class Engine:
         self._firing = Signal()
         self._zone_changes = ZoneChanges(database, settings, self._channel, lambda: self._firing.set())
         self._last_look: datetime | None = None
+        self._next_work: datetime | None = None
 
     @property
     def looped_at(self) -> float:
@@ -130,19 +131,29 @@ class Engine:
             self._zone_changes.stop()
 
     async def _fire(self) -> bool:
-        """Fires a batch or, if nothing is due yet, sets the timer for what is about to be."""
+        """Fires a batch if anything is due. Work that was foreseen does not wait for another look."""
+        if not self._is_work_due:
+            await self._look_ahead()
+        if not self._is_work_due:
+            return False
+        self._next_work = None
+        await firing.fire_due(self._database, self._settings, self._channel, self._clock())
+        return True
+
+    @property
+    def _is_work_due(self) -> bool:
+        return self._next_work is not None and self._next_work <= self._clock()
+
+    async def _look_ahead(self) -> None:
+        """Starts the trips that are due, notes when firing next has work, and sets the timer."""
         now = self._clock()
         soon = partial(reminders.earliest_wakes, channel=self._channel, now=now, by=now + 2 * SWEEP)
-        ring, trip = await self._database.read(soon)
+        self._next_work, trip = await self._database.read(soon)
         if trip and trip <= self._clock():
             await self._zone_changes.start_due(self._clock())
             trip = None
-        if ring and ring <= self._clock():
-            await firing.fire_due(self._database, self._settings, self._channel, self._clock())
-            return True
-        if due := min(filter(None, [ring, trip]), default=None):
+        if not self._is_work_due and (due := min(filter(None, [self._next_work, trip]), default=None)):
             self.timers.next_at(due, self._firing.set)
-        return False
 
     async def _follow_clock(self) -> None:
         """Notices downtime, a suspend, and a clock that was set."""

@@ -251,15 +251,23 @@ class Database:
         with self._writers.waiting(after_others=bool(steps.of(session).committed)):
             session.connection().exec_driver_sql("BEGIN IMMEDIATE")
 
-    def _connect(self, url: URL, **options: object) -> None:
-        engine = create_engine(url, connect_args=options, hide_parameters=True)
+    def _connect(self, url: URL, paramstyle: str | None = None, **options: object) -> None:
+        engine = create_engine(url, paramstyle=paramstyle, connect_args=options, hide_parameters=True)
         self._resources.callback(engine.dispose)
         self._connection = self._resources.enter_context(engine.connect())
 
     def _open_postgresql(self, url: URL) -> None:
+        from psycopg import RawCursor, RawServerCursor  # It is an extra.
+
         # The keepalives make this end notice a dead network too.
         timeouts = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
-        self._connect(url.set(drivername="postgresql+psycopg"), client_encoding="utf8", **timeouts)
+        self._connect(
+            url.set(drivername="postgresql+psycopg"), "numeric_dollar", client_encoding="utf8", **timeouts
+        )
+        # These take the server's own placeholders. The usual cursors rewrite each long statement in Python.
+        driver = self._connection.connection.driver_connection
+        assert driver
+        driver.cursor_factory, driver.server_cursor_factory = RawCursor, RawServerCursor
         if not self._is_current():
             self._upgrade()
         with self.reading() as session:

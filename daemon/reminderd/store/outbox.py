@@ -61,6 +61,13 @@ _READY = (
 )
 _READY_RINGS = _READY.where(Outgoing.priority == Priority.REMINDER, Outgoing.kind.in_(RINGING))
 _READY_RINGS_IN = _READY_RINGS.where(Outgoing.chat_id.in_(bindparam("replying")))
+_DELAYED_RINGS = (
+    select(Outgoing)
+    .join(Chat)
+    .where(Outgoing.sent_at.is_(None), Outgoing.not_before.is_not(None))
+    .where(Chat.channel == bindparam("channel"), Outgoing.kind == OutboxKind.RING)
+    .order_by(Outgoing.priority, Outgoing.id)
+)
 _WITH_SUBJECTS = (
     select(Outgoing, Chat, Occurrence, Reminder, User)
     .join(Chat, Chat.id == Outgoing.chat_id)
@@ -156,9 +163,7 @@ def unsent(session: Session, chat_id: int) -> Sequence[Outgoing]:
 
 
 def awaiting_briefing(session: Session, channel: str) -> Sequence[Outgoing]:
-    waiting = select(Outgoing).join(Chat).where(Outgoing.sent_at.is_(None), Outgoing.not_before.is_not(None))
-    rings = waiting.where(Chat.channel == channel, Outgoing.kind == OutboxKind.RING)
-    found = session.scalars(rings.order_by(Outgoing.priority, Outgoing.id))
+    found = session.scalars(_DELAYED_RINGS, {"channel": channel})
     return [ring for ring in found if "failing_since" not in ring.payload]
 
 

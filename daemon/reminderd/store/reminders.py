@@ -56,6 +56,7 @@ _EARLIEST = select(
     trips.DUE.with_only_columns(Trip.wake_at).limit(1).scalar_subquery(),
     *watches.EARLIEST,
 )
+_WITH_IDS = select(Reminder).where(Reminder.id.in_(bindparam("ids")))
 _IN_CHAT = (
     select(Reminder)
     .where(Reminder.chat_id == bindparam("chat_id"), Reminder.status.in_(bindparam("statuses")))
@@ -121,7 +122,7 @@ def earliest_wakes(
 
 def with_ids(session: Session, ids: Collection[int]) -> Sequence[Reminder]:
     """Returns the reminders in the order of their ids in `ids`."""
-    found = {row.id: row for row in session.scalars(select(Reminder).where(Reminder.id.in_(ids)))}
+    found = {row.id: row for row in session.scalars(_WITH_IDS, {"ids": list(ids)})}
     return [found[key] for key in ids if key in found]
 
 
