@@ -231,7 +231,7 @@ def main() -> None:
         "--beside", type=Path, metavar="PROGRAM", help="another version's reminderd, to measure in turn"
     )
     parser.add_argument(
-        "--set-up", type=float, default=9, metavar="SECONDS", help="the time to start before anything is due"
+        "--set-up", type=float, default=14, metavar="SECONDS", help="the time to start before anything is due"
     )
     parser.add_argument(
         "--only", action="append", metavar="WORDS", help="for fairness: the inputs with these words"

@@ -31,6 +31,9 @@ LOCK_WAIT_SECONDS = 5
 RETRY_SECONDS = 1.0
 # The server ends a session that is silent for this long, which frees a frozen or cut-off node's lock.
 SILENCE_SECONDS = 30
+# The queries are written for indexes. A plan made while a table was small would read all of it for each ring
+# of a burst. A scan with no alternative now looks costly, which must not set off the compiler.
+PLANNER_FEATURES_OFF = ("enable_seqscan", "enable_bitmapscan", "enable_hashjoin", "enable_mergejoin", "jit")
 WRITE_LOCK = zlib.crc32(b"reminderd writes")
 CREATED = "created"  # The system value that tells a database from one that took its place.
 
@@ -272,6 +275,8 @@ class Database:
             self._upgrade()
         with self.reading() as session:
             session.connection().exec_driver_sql(f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'")
+            for feature in PLANNER_FEATURES_OFF:
+                session.connection().exec_driver_sql(f"SET {feature} = off")
 
     def _open_sqlite(self, url: URL) -> None:
         options = {"isolation_level": None, "check_same_thread": False, "timeout": LOCK_WAIT_SECONDS}

@@ -39,12 +39,12 @@ def _passed(column: InstrumentedAttribute[datetime | None]) -> ColumnElement[boo
     return column.is_(None) | (column <= bindparam("now"))
 
 
+# As a join, PostgreSQL would read every reminder to find those whose author has a hold.
+_AUTHOR = select(Reminder.user_id).where(Reminder.id == Outgoing.reminder_id).correlate(Outgoing)
 _HELD_BY_AUTHOR = (
     select(Hold.id)
-    .join(Reminder, Reminder.user_id == Hold.user_id)
-    .where(
-        Hold.chat_id == Outgoing.chat_id, Hold.until > bindparam("now"), Reminder.id == Outgoing.reminder_id
-    )
+    .where(Hold.chat_id == Outgoing.chat_id, Hold.until > bindparam("now"))
+    .where(Hold.user_id == _AUTHOR.scalar_subquery())
     .exists()
 )
 # These run for every send, and take longer to build than to run.
