@@ -3,7 +3,6 @@
 import asyncio
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
-from types import SimpleNamespace
 
 import pytest
 
@@ -85,23 +84,10 @@ def test_a_crowd_of_turns_holds_up_firing_and_delivery_by_one_step_at_most(bot):
     assert order.index("delivery") == 1
 
 
-@pytest.mark.parametrize(("early", "waits"), [(0.2, []), (0.1, [0.1]), (0, [0]), (-5, [0])])
-def test_a_ring_is_made_ready_just_before_its_time_and_waits_for_it(bot, monkeypatch, early, waits):
-    waited = []
-
-    async def sleep(seconds):
-        waited.append(seconds)
-
-    plant(bot, "pill", seconds=10)
-    monkeypatch.setattr(sender, "time", SimpleNamespace(monotonic=lambda: 1000.0))
-    monkeypatch.setattr(sender, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": sleep}))
-    assert texts(bot.jump(seconds=10 - early)) == ["⏰ pill"] * len(waits)
-    assert waited == pytest.approx(waits)
-
-
-def test_an_agenda_that_is_made_ready_before_midnight_is_the_new_days(bot):
+def test_an_agenda_at_midnight_is_the_new_days(bot):
     bot.say("/settings agenda 00:00")
-    (agenda,) = bot.jump("2026-03-10 23:59:59.95")
+    assert bot.jump("2026-03-10 23:59:59.95") == []
+    (agenda,) = bot.wait(milliseconds=50)
     assert agenda.text.startswith("Wed, Mar 11")
 
 

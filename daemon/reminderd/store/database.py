@@ -6,7 +6,7 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Awaitable, Callable, Hashable, Iterator
+from collections.abc import Awaitable, Callable, Hashable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from datetime import UTC, datetime
@@ -254,7 +254,7 @@ class Database:
         with self._writers.waiting(after_others=bool(steps.of(session).committed)):
             session.connection().exec_driver_sql("BEGIN IMMEDIATE")
 
-    def _connect(self, url: URL, paramstyle: str | None = None, **options: object) -> None:
+    def _connect(self, url: URL, options: Mapping[str, object], paramstyle: str | None = None) -> None:
         engine = create_engine(url, paramstyle=paramstyle, connect_args=options, hide_parameters=True)
         self._resources.callback(engine.dispose)
         self._connection = self._resources.enter_context(engine.connect())
@@ -264,9 +264,8 @@ class Database:
 
         # The keepalives make this end notice a dead network too.
         timeouts = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
-        self._connect(
-            url.set(drivername="postgresql+psycopg"), "numeric_dollar", client_encoding="utf8", **timeouts
-        )
+        options = {"client_encoding": "utf8", **timeouts}
+        self._connect(url.set(drivername="postgresql+psycopg"), options, paramstyle="numeric_dollar")
         # These take the server's own placeholders. The usual cursors rewrite each long statement in Python.
         driver = self._connection.connection.driver_connection
         assert driver
@@ -281,7 +280,7 @@ class Database:
     def _open_sqlite(self, url: URL) -> None:
         options = {"isolation_level": None, "check_same_thread": False, "timeout": LOCK_WAIT_SECONDS}
         if self.path is None:
-            self._connect(url, **options)
+            self._connect(url, options)
             with self.writing() as session:
                 Row.metadata.create_all(session.connection())
         elif not (self._may_create or self.path.exists()):
@@ -289,7 +288,7 @@ class Database:
         else:
             with opening(self.path):
                 self._writers = self._resources.enter_context(closing(WaitingWriters(self.path)))
-                self._connect(url.set(database=str(self.path)), **options)
+                self._connect(url.set(database=str(self.path)), options)
                 self._migrate_sqlite(self.path)
         self._pragma("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON")
 
