@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy.exc import OperationalError
 
 from reminderd.actions.pauses import SkipRange
-from reminderd.core import plans
+from reminderd.core import plans, zones
 from reminderd.delivery import firing
 from reminderd.service.timers import Timers
 from reminderd.store import steps
@@ -84,7 +84,7 @@ def test_another_user_is_answered_while_long_work_is_under_way(busy, telegram):
 
 def test_a_reminder_that_rang_between_two_steps_does_not_ring_again(busy, monkeypatch):
     busy.wait("2026-03-10 14:59:59")
-    at_call(monkeypatch, plans, "change_zone", 1, moving_the_clock(busy, seconds=1))
+    at_call(monkeypatch, zones, "change_zone", 1, moving_the_clock(busy, seconds=1))
     busy.say("/timezone Chicago")
     busy.wait("2026-03-10 23:00")
     assert sorted(row.reminder_id for row in busy.rows(Occurrence)) == [1, 2, 3, 4, 5, 6]
@@ -104,7 +104,7 @@ def test_a_refusal_in_a_late_step_takes_back_the_earlier_ones(busy):
 
 
 def test_a_tool_that_fails_in_a_late_step_leaves_what_earlier_calls_did(busy, claude, monkeypatch):
-    at_call(monkeypatch, plans, "change_zone", 4, raising(RuntimeError()))
+    at_call(monkeypatch, zones, "change_zone", 4, raising(RuntimeError()))
     before = state(busy)
     claude.script(
         call("set_reminder", content="oven", timestamp="2026-03-10T18:00"),
@@ -136,7 +136,7 @@ def test_a_full_disk_between_steps_leaves_one_effect(busy, monkeypatch):
 
 def test_a_choice_survives_a_crash_between_its_steps(busy, monkeypatch):
     receipt = busy.say("/timezone Tokyo")
-    at_call(monkeypatch, plans, "change_zone", 4, raising(Crash()))
+    at_call(monkeypatch, zones, "change_zone", 4, raising(Crash()))
     with pytest.raises(BaseExceptionGroup):
         busy.press(receipt, "Keep them on America/New_York time")
     busy.restart().settle()
@@ -146,14 +146,14 @@ def test_a_choice_survives_a_crash_between_its_steps(busy, monkeypatch):
 def test_another_user_rings_while_a_trip_begins(busy, monkeypatch):
     busy.say("I'm in Chicago from March 11 to March 13")
     plant(busy, "pills", chat=BO, hours=10, seconds=1)
-    at_call(monkeypatch, plans, "change_zone", 1, moving_the_clock(busy, seconds=1))
+    at_call(monkeypatch, zones, "change_zone", 1, moving_the_clock(busy, seconds=1))
     busy.wait("2026-03-11 00:00")
     assert [row.kind for row in busy.rows(Outgoing)[-2:]] == ["ring", "say"]
 
 
 def test_a_trip_that_a_crash_cuts_short_is_finished_with_one_note(busy, monkeypatch):
     busy.say("I'm in Chicago from March 11 to March 13")
-    at_call(monkeypatch, plans, "change_zone", 4, raising(Crash()))
+    at_call(monkeypatch, zones, "change_zone", 4, raising(Crash()))
     with pytest.raises(BaseExceptionGroup):
         busy.wait("2026-03-11 00:00")
     assert len(busy.restart().settle()) == 1
