@@ -424,3 +424,13 @@ def test_a_skip_that_a_move_passed_over_holds_when_the_times_come_back(bot):
     assert not [label for label in receipt.buttons if "Mar 12 at 08:00" in label]
     bot.say("move the pills to every day at 8am and 9pm starting tomorrow")
     assert rings(bot.wait("2026-03-12 22:00")) == ["Thu 21:00 ⏰ pills"]
+
+
+def test_a_dose_added_to_a_course_that_ran_out_abroad_rings_on_the_home_clock(bot):
+    bot.say("pills every day at 11pm for 2 days")
+    bot.say("I'm in Tokyo from March 11 to March 13")
+    bot.wait("2026-03-11 01:00")
+    receipt = bot.say("pause the pills until March 16")
+    bot.wait("2026-03-14 12:00")
+    bot.press(receipt, "Add them at the end")
+    assert rings(bot.wait(days=5)) == ["Mon 23:00 ⏰ pills"]

@@ -284,13 +284,14 @@ class Expectation:
 
     def find(self, due=None, message=None):
         doses, due = [*self.doses, *islice(self.coming(), 40)], due and self.meant_by(due)
-        found = (
-            d for d in doses if message in d.messages or (due and due in (d.due, d.rings_at, d.jumped_at))
-        )
-        dose = next(found, None)
+        dose = next((d for d in doses if message in d.messages or (due and due in self._times_of(d))), None)
         if dose:
             self.keep(dose)
         return dose
+
+    def _times_of(self, dose):
+        """Returns each time by which the bot may name a dose."""
+        return dose.due, dose.rings_at, dose.jumped_at, dose.zone and self._there(dose, self.zone)
 
     def take(self, dose, now):
         dose.answer, dose.taken_at, dose.rings_at = DONE, now, None

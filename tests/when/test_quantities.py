@@ -17,6 +17,8 @@ from reminderd.when.quantities import amount_taken, used_by
         ("1 000 mg", None, "1000 mg"),
         (".5 mg", "1 mg", "0.5 mg"),
         (".5", "2 tablets", "1 tablet"),
+        ("1 1/2", "1 tablet", "1.5 tablets"),
+        ("half", "30/500 mg", "250 mg"),
         ("0", "5mg", None),
         ("lots", "5mg", None),
     ],

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from reminderd.core import limits, timing
 from reminderd.core.actor import Actor
 from reminderd.text.language import Refusal
+from reminderd.when.instants import SECOND
 from reminderd.when.plan import Plan
 
 
@@ -48,8 +49,6 @@ def checked_nag(every: timedelta | None) -> int | None:
 
 
 def checked_warnings(leads: Sequence[timedelta]) -> list[int]:
-    if len(leads) > limits.WARNINGS or not all(
-        timing.SECOND <= lead <= limits.WARNING_LEAD for lead in leads
-    ):
+    if len(leads) > limits.WARNINGS or not all(SECOND <= lead <= limits.WARNING_LEAD for lead in leads):
         raise Refusal("A reminder can have up to {n} warnings, each up to a year ahead.", n=limits.WARNINGS)
     return sorted({int(lead.total_seconds()) for lead in leads}, reverse=True)

@@ -1,6 +1,5 @@
 """Verbs for the items of an imported file. One that is refused says so, and the others still run."""
 
-from dataclasses import replace
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -124,7 +123,7 @@ def has_changed_since_import(actor: Actor, reminder: Reminder) -> bool:
     if "event" not in reminder.origin:  # Only the journal can tell, for as long as that is kept.
         entries = (entry for entry, _ in overview.changes_to(actor.session, reminder.id))
         return any(entry.before and USERS_CHOICES & entry.before.keys() for entry in entries)
-    event, plan = reminder.origin["event"], replace(timing.plan_of(reminder), skipped=frozenset())
+    event, plan = reminder.origin["event"], timing.plan_of(reminder).unskipped
     imported = Plan(datetime.fromisoformat(event["anchor"]), ZoneInfo(event["timezone"]), event["rule"])
     if reminder.follows_user:
         imported = imported.in_zone(plan.zone)

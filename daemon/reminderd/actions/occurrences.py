@@ -12,7 +12,7 @@ from reminderd.core.permissions import Action
 from reminderd.store import occurrences
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, ReminderKind
 from reminderd.text.language import Refusal
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import SECOND, localize, wall_time
 
 DAY_TURNS_AT = timedelta(hours=4)
 SURELY_THE_NEXT = timedelta(hours=4)
@@ -116,7 +116,7 @@ def coming(actor: Actor, reminder: Reminder) -> DueTime:
     """Returns the next time that had yet to ring when the user wrote."""
     slot, live = timing.next_slot(reminder), occurrences.live_of(actor.session, reminder)
     if reminder.rule and timing.is_paused_by_user(reminder, actor.now):
-        slot = next(timing.slots_after(reminder, (reminder.paused_until or actor.now) - timing.SECOND), None)
+        slot = next(timing.slots_after(reminder, (reminder.paused_until or actor.now) - SECOND), None)
     if overtaken := timing.fired_since(live, actor.now):
         return DueTime.of(overtaken[0])
     moved = min(timing.not_yet_rung(live), key=record.shown_at, default=None)
@@ -152,7 +152,7 @@ def overdue_one_offs(actor: Actor) -> list[Occurrence]:
 def row_of(actor: Actor, reminder: Reminder, due: DueTime) -> Occurrence | None:
     if due.occurrence_id:
         return actor.occurrence(reminder, due.occurrence_id)
-    recorded = occurrences.due_between(actor.session, reminder.id, due.at - timing.SECOND, due.at)
+    recorded = occurrences.due_between(actor.session, reminder.id, due.at - SECOND, due.at)
     moved = (row for row in occurrences.live_of(actor.session, reminder) if row.ring_at == due.at)
     return recorded[-1] if recorded else next(moved, None)
 
@@ -163,7 +163,7 @@ def _unanswered_row(
     """Returns a time's row, and refuses if it has been answered. A time to come gets its row here."""
     if (occurrence := row_of(actor, reminder, due)) is None:
         is_to_come = due.at > reminder.fired_through
-        if not (is_to_come and next(timing.slots_after(reminder, due.at - timing.SECOND), None) == due.at):
+        if not (is_to_come and next(timing.slots_after(reminder, due.at - SECOND), None) == due.at):
             raise Refusal("That reminder is not due on {when}.", when=actor.translator.moment(due.at))
         return series.take_out(actor.session, reminder, due.at)
     if occurrence.state == OccurrenceState.DONE:

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from reminderd.actions.checks import check_time
 from reminderd.actions.intents import ReminderIntent
-from reminderd.core import limits, plans, record, series, states, timing
+from reminderd.core import limits, plans, record, series, states, timing, zones
 from reminderd.core.actor import Actor
 from reminderd.core.courses import Course
 from reminderd.core.permissions import Action, obstacle
@@ -17,7 +17,7 @@ from reminderd.store.shapes import SkippedRange
 from reminderd.store.tables import Cause, OccurrenceState, PausedBy, Reminder
 from reminderd.text.language import Refusal
 from reminderd.when import routines
-from reminderd.when.instants import wall_time
+from reminderd.when.instants import SECOND, wall_time
 from reminderd.when.plan import Plan
 
 NO_SKIP = (Cause.MOVED, Cause.PAUSED)  # A row that was passed over for these cannot be unskipped.
@@ -145,8 +145,9 @@ class MakeUp(ReminderIntent):
         if (course := plans.course_of(reminder)).next is None:  # The added doses must not lie in the past.
             _add_doses(reminder, _stages_ahead(course)[0], 1)
             reminder.counted, rest = course.done, plans.course_of(reminder)
-            start = rest.times.begun_at(rest.times.after(actor.now) or actor.now).start
-            later = replace(rest.plan.continued(rest.times.first), start=start)
+            later = zones.rejoin_user(actor, reminder, rest.plan.continued(rest.times.first))
+            times = later.times_at(later.first)
+            later = replace(later, start=times.begun_at(times.after(actor.now) or actor.now).start)
             timing.begin(reminder, routines.aligned(later, course.plan), actor.now)
         _fit_added_doses(actor, reminder)
         timing.refresh(actor.session, reminder)
@@ -157,7 +158,7 @@ def _add_range(actor: Actor, reminder: Reminder, start: datetime, end: datetime,
         raise Refusal("That reminder does not repeat.")
     check_time(actor, end)
     waiting = [row for row in plans.catch_up(actor, reminder) if start <= record.shown_at(row) < end]
-    first = next(timing.slots_after(reminder, max(start - timing.SECOND, reminder.fired_through)), end)
+    first = next(timing.slots_after(reminder, max(start - SECOND, reminder.fired_through)), end)
     if first >= end and not waiting:
         raise Refusal("Nothing like that is due then.")
     for occurrence in waiting:
@@ -211,8 +212,8 @@ def _stages_ahead(course: Course) -> range:
 
 def _end_of_stage(plan: Plan, index: int) -> datetime:
     count = sum(stage.count or 0 for stage in plan.stages[: index + 1]) - plan.begun
-    last = replace(plan, skipped=frozenset()).ending(count=count).last if count > 0 else None
-    return last or plan.first - timing.SECOND
+    last = plan.unskipped.ending(count=count).last if count > 0 else None
+    return last or plan.first - SECOND
 
 
 def _add_doses(reminder: Reminder, index: int, by: int) -> None:

@@ -17,7 +17,7 @@ from reminderd.store import occurrences, reminders
 from reminderd.store.tables import OccurrenceState, PausedBy, Reminder
 from reminderd.text.language import Refusal
 from reminderd.when.amounts import amount_in
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import SECOND, localize, wall_time
 from reminderd.when.plan import AMOUNT_LENGTH, MOST_STAGES, Plan
 from reminderd.when.rules import MOST_COUNTED
 
@@ -122,9 +122,10 @@ class SetTimesLeft(ReminderIntent):
         course = plans.course_of(reminder)
         plan = replace(course.plan, rule=course.plan.endless.rule)
         if course.next is None:  # The added times must not lie in the past.
+            plan = zones.rejoin_user(actor, reminder, plan)
             plan, reminder.counted = plan.continued(plan.after(actor.now) or plan.first), course.done
             timing.begin(reminder, plan, actor.now)
-        resumes = (reminder.paused_until or reminder.fired_through) - timing.SECOND
+        resumes = (reminder.paused_until or reminder.fired_through) - SECOND
         slots = list(
             islice(timing.slots_after(reminder, max(reminder.fired_through, resumes), plan), max(wanted, 0))
         )
@@ -159,7 +160,7 @@ class SetAmount(ReminderIntent):
             raise Refusal("An amount can have up to {n} characters.", n=AMOUNT_LENGTH)
         check_time(actor, start := max(self.start, actor.now))
         live = plans.catch_up(actor, reminder)
-        if next(timing.slots_after(reminder, start - timing.SECOND), None) is None:
+        if next(timing.slots_after(reminder, start - SECOND), None) is None:
             raise Refusal("That reminder has no more times.")
         zone = ZoneInfo(reminder.timezone)
         wall, now = (wall_time(at, zone).isoformat(timespec="seconds") for at in (start, actor.now))

@@ -9,6 +9,7 @@ from reminderd.store.tables import Occurrence, Reminder
 from reminderd.store.transactions import Session
 from reminderd.when import quantities
 from reminderd.when.amounts import with_amount
+from reminderd.when.instants import DAY
 from reminderd.when.quantities import Quantity
 
 
@@ -31,11 +32,11 @@ def most_of(reminder: Reminder) -> Quantity | None:
 
 def standing(session: Session, reminder: Reminder, now: datetime) -> Standing:
     rows = doses.times_taken(session, reminder, now - limits.LONGEST_GAP, now)
-    in_day = [row for row in rows if row.due_at > now - doses.DAY]
+    in_day = [row for row in rows if row.due_at > now - DAY]
     waits = [rows[-1].due_at + gap_of(reminder)] if rows else []
     if most := most_of(reminder):
         room = most.number - min(most.number, _size(reminder, reminder.text, None))
-        waits += [row.due_at + doses.DAY for n, row in enumerate(in_day) if _total(in_day[n:]) > room]
+        waits += [row.due_at + DAY for n, row in enumerate(in_day) if _total(in_day[n:]) > room]
     free_at = max((wait for wait in waits if wait > now), default=None)
     return Standing(rows[-1].due_at if rows else None, _total(in_day), free_at)
 
@@ -53,9 +54,9 @@ def most_in_a_day_with(session: Session, row: Occurrence) -> float:
 
     A dose may be logged after later ones.
     """
-    near = doses.times_taken(session, row.reminder, row.due_at - doses.DAY, row.due_at + doses.DAY)
-    ends = [other.due_at for other in near if row.due_at <= other.due_at < row.due_at + doses.DAY]
-    days = ([other for other in near if end - doses.DAY < other.due_at <= end] for end in ends)
+    near = doses.times_taken(session, row.reminder, row.due_at - DAY, row.due_at + DAY)
+    ends = [other.due_at for other in near if row.due_at <= other.due_at < row.due_at + DAY]
+    days = ([other for other in near if end - DAY < other.due_at <= end] for end in ends)
     return max(map(_total, days), default=0)
 
 

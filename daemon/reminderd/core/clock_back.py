@@ -7,7 +7,7 @@ from reminderd.core import courses, states, timing
 from reminderd.store import occurrences
 from reminderd.store.tables import Cause, OccurrenceState, PausedBy, Reminder
 from reminderd.store.transactions import Session
-from reminderd.when.instants import localize
+from reminderd.when.instants import DAY, localize
 
 
 def follow_clock_back(session: Session, reminder: Reminder, now: datetime, rings_again: bool) -> None:
@@ -42,6 +42,6 @@ def _pause_again(reminder: Reminder, paused: list[datetime]) -> None:
     """Restores a pause that ended by a wrong clock, over the times that it had covered."""
     plan, silences = timing.plan_of(reminder), timing.silences(reminder)
     if covered := [at for at in paused if not any(start <= at < end for start, end, _ in silences)]:
-        day_ends = localize(courses.midnight(covered[-1], plan.zone) + courses.DAY, plan.zone)
+        day_ends = localize(courses.midnight(covered[-1], plan.zone) + DAY, plan.zone)
         reminder.paused_by = PausedBy.USER
         reminder.paused_until = min(plan.after(covered[-1]) or day_ends, day_ends)

@@ -1,17 +1,16 @@
 """Carrying what is left of a plan over to new times. Nothing here reads the database or the clock."""
 
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from reminderd.core.record import gap_before
-from reminderd.when.instants import SECOND, localize, wall_time
+from reminderd.when.instants import DAY, SECOND, localize, wall_time
 from reminderd.when.plan import Plan
 from reminderd.when.rules import END_PARTS, MOST_COUNTED, write_rule
 from reminderd.when.schedule import Schedule, at_times
 
-DAY = timedelta(days=1)
 RATE_MEASURED_OVER = 372 * DAY  # Twelve months, whichever they are.
 SAME_RATE_WITHIN = 0.04
 

@@ -10,7 +10,6 @@ from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder,
 from reminderd.store.transactions import Session
 
 LATE_AFTER = timedelta(hours=1)
-DAY = timedelta(hours=24)
 
 
 class Mark(StrEnum):

@@ -11,7 +11,7 @@ from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
 from reminderd.when import routines
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import DAY, SECOND, localize, wall_time
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 
@@ -97,7 +97,7 @@ def _carry_on(actor: Actor, reminder: Reminder, new: NewTimes, live: list[Occurr
     """Carries a series over to new times."""
     if new.is_exact:
         reminder.exceptions = sorted(at.isoformat() for at in answered_ahead(actor.session, reminder))
-    old, now = course_of(reminder), max(actor.now, reminder.fired_through + timing.SECOND)
+    old, now = course_of(reminder), max(actor.now, reminder.fired_through + SECOND)
     whole = None if new.whole_from is None else courses.restated(old, new.plan, new.whole_from)
     keeps_end = new.is_whole or (not new.is_exact and old.is_restated_by(new.plan))
     pending = next((row for row in reversed(live) if row.due_at <= old.through), None)
@@ -180,7 +180,7 @@ def _from_first_silenced(reminder: Reminder, old: Course, times: Schedule, now: 
         day_begins = localize(courses.midnight(earlier, times.zone), old.plan.zone)
         if any(start <= earlier < end for start, end, _ in silences):
             times = times.begun_at(earlier)
-        elif old.plan.is_even or old.plan.count_between(day_begins, day_begins + courses.DAY):
+        elif old.plan.is_even or old.plan.count_between(day_begins, day_begins + DAY):
             break  # Only the days of a break may lie in between.
     return times
 
@@ -215,7 +215,7 @@ def _left_behind(actor: Actor, reminder: Reminder, old: Course, times: Schedule)
     """Returns the new times that have a row already: an earlier change passed over their skip or Done."""
     rows = occurrences.due_between(actor.session, reminder.id, actor.now, actor.now + limits.FURTHEST)
     ahead = {row.due_at for row in rows} - old.plan.skipped
-    return [at for at in ahead if times.after(at - timing.SECOND) == at]
+    return [at for at in ahead if times.after(at - SECOND) == at]
 
 
 def _follow_counterparts(

@@ -6,6 +6,7 @@ from reminderd.core import doses, timing
 from reminderd.store import occurrences
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
 from reminderd.store.transactions import Session
+from reminderd.when.instants import SECOND
 from reminderd.when.schedule import Schedule
 
 
@@ -17,7 +18,7 @@ def gap_before(times: Schedule, slot: datetime) -> timedelta:
 def usual_gap(reminder: Reminder, slot: datetime) -> timedelta:
     """Returns `gap_before` for a reminder's plan as it stands."""
     plan = timing.plan_of(reminder)
-    slot = plan.after(slot - timing.SECOND) or slot
+    slot = plan.after(slot - SECOND) or slot
     return gap_before(plan.times_at(slot) if plan.stages else plan, slot)
 
 

@@ -9,7 +9,7 @@ from reminderd.store import occurrences
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, PausedBy, Reminder
 from reminderd.store.transactions import Session
 from reminderd.when.amounts import amount_in
-from reminderd.when.instants import wall_time
+from reminderd.when.instants import SECOND, wall_time
 from reminderd.when.plan import Plan
 
 MOST_ROWS_FOR_A_GAP = 100  # Older times are kept as a count.
@@ -108,7 +108,7 @@ def pause_all(session: Session, found: Sequence[Reminder], by: PausedBy) -> None
 def resume(session: Session, reminder: Reminder, now: datetime) -> None:
     """Ends a pause. A series passes over the times that its user paused it for. Anything else rings late."""
     live = occurrences.live_of(session, reminder)
-    ended = min(now, reminder.paused_until - timing.SECOND) if reminder.paused_until else now
+    ended = min(now, reminder.paused_until - SECOND) if reminder.paused_until else now
     catch_up(session, reminder, live, ended)
     for occurrence in live:
         if occurrence.state == OccurrenceState.WAITING and occurrence.ring_at and occurrence.ring_at <= ended:
@@ -161,7 +161,7 @@ def _latest_slots(plan: Plan, after: datetime, until: datetime) -> Iterator[tupl
         if slot not in plan.skipped:
             rows += 1
             yield slot, position
-        slot, position = whole.latest(slot - timing.SECOND) if slot > first else None, position - 1
+        slot, position = whole.latest(slot - SECOND) if slot > first else None, position - 1
 
 
 def _is_overtaken(earlier: Occurrence, slot: datetime) -> bool:

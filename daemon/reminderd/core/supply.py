@@ -14,6 +14,7 @@ from reminderd.store.shapes import LedgerEntry
 from reminderd.store.tables import Occurrence, Reminder, Stock
 from reminderd.store.transactions import Session
 from reminderd.when import amounts, quantities
+from reminderd.when.instants import SECOND
 
 LAST_WARNING = timedelta(days=2)
 MOST_FORESEEN = 1_000  # Doses.
@@ -162,7 +163,7 @@ def _coming(
     live = timing.not_yet_rung(occurrences.live_of(session, reminder))
     moved = [(row.ring_at, row.amount) for row in live if row.ring_at and not doses.is_dose(row, now)]
     plan = timing.plan_of(reminder)
-    after = max(reminder.fired_through, (reminder.paused_until or reminder.fired_through) - timing.SECOND)
+    after = max(reminder.fired_through, (reminder.paused_until or reminder.fired_through) - SECOND)
     slots = ((slot, series.amount_at(reminder, plan, slot)) for slot in timing.slots_after(reminder, after))
     for at, amount in heapq.merge(sorted(moved, key=lambda dose: dose[0]), slots, key=lambda dose: dose[0]):
         yield at, _tablets(stock, reminder, amount)

@@ -19,11 +19,10 @@ from reminderd.store.tables import (
     ReminderStatus,
 )
 from reminderd.store.transactions import Session
-from reminderd.when.instants import localize
+from reminderd.when.instants import SECOND, localize
 from reminderd.when.plan import Plan, Stage
 from reminderd.when.schedule import Schedule
 
-SECOND = timedelta(seconds=1)
 GRACE = timedelta(minutes=1)  # Anything more is late.
 
 

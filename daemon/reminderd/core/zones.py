@@ -5,12 +5,12 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from reminderd.core import courses, plans, record, timing
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, zone_of
 from reminderd.core.courses import Course
 from reminderd.core.plans import NewTimes
 from reminderd.store.tables import Cause, Reminder
 from reminderd.when import routines
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import SECOND, localize, wall_time
 from reminderd.when.plan import Plan
 
 
@@ -18,8 +18,8 @@ def change_zone(actor: Actor, reminder: Reminder, zone: ZoneInfo, *, rings_late:
     """Keeps its times on the clock, in another zone."""
     plans.catch_up(actor, reminder)
     old = plans.course_of(reminder)
-    if reminder.paused_until and reminder.rule:
-        reminder.paused_until = localize(wall_time(reminder.paused_until, old.plan.zone), zone)
+    if old.next and reminder.rule:
+        _move_pause(reminder, old.plan.zone, zone)
     if old.next is None or old.plan.zone == zone:
         timing.refresh(actor.session, reminder)
     elif not reminder.rule:
@@ -35,6 +35,13 @@ def change_zone(actor: Actor, reminder: Reminder, zone: ZoneInfo, *, rings_late:
         plans.change_plan(actor, reminder, NewTimes(Plan.of(times), late_cause=late_cause))
 
 
+def rejoin_user(actor: Actor, reminder: Reminder, plan: Plan) -> Plan:
+    """Brings a finished series' pause and plan to its user's zone, since it did not travel with them."""
+    zone = zone_of(reminder.user, actor.settings) if reminder.follows_user else plan.zone
+    _move_pause(reminder, plan.zone, zone)
+    return plan if zone == plan.zone else plan.in_zone(zone)
+
+
 def preview_zone(
     old: Course, zone: ZoneInfo, at: datetime, last_dose: datetime | None, done_early: frozenset[datetime]
 ) -> Course:
@@ -48,7 +55,12 @@ def preview_zone(
     plan, counted = courses.carried_over(
         old, times, frozenset(courses.counterparts(old, times).values()), len(old.taken_out)
     )
-    return Course(routines.aligned(plan, old.plan), counted, plan.first - timing.SECOND)
+    return Course(routines.aligned(plan, old.plan), counted, plan.first - SECOND)
+
+
+def _move_pause(reminder: Reminder, old: ZoneInfo, new: ZoneInfo) -> None:
+    if reminder.paused_until:
+        reminder.paused_until = localize(wall_time(reminder.paused_until, old), new)
 
 
 def _elapsed_in(plan: Plan, zone: ZoneInfo) -> Plan:

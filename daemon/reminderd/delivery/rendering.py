@@ -14,6 +14,7 @@ from reminderd.store.tables import Chat, OccurrenceState, OutboxKind, Outgoing, 
 from reminderd.store.transactions import Session
 from reminderd.text.language import in_one_language
 from reminderd.views import care, medicines, rings
+from reminderd.when.instants import SECOND
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def _notice(
     if outgoing.kind == OutboxKind.STOCK:
         return medicines.stock_warning(reader, reminder)
     due = datetime.fromisoformat(outgoing.payload["due"])
-    rows = occurrences.due_between(session, reminder.id, due - timing.SECOND, due)
+    rows = occurrences.due_between(session, reminder.id, due - SECOND, due)
     return care.alert(reader, rows[-1], News(outgoing.payload["news"])) if rows else None
 
 
@@ -115,5 +116,5 @@ def _is_coming(session: Session, reminder: Reminder, due: datetime) -> bool:
     moved = (
         row.ring_at for row in occurrences.live_of(session, reminder) if row.state == OccurrenceState.WAITING
     )
-    in_series = next(timing.slots_after(reminder, due - timing.SECOND), None) == due
+    in_series = next(timing.slots_after(reminder, due - SECOND), None) == due
     return reminder.status == ReminderStatus.ACTIVE and (in_series or due in moved)

@@ -21,6 +21,7 @@ from reminderd.settings import Settings
 from reminderd.store import holds, occurrences, outbox, people, watches
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, OutboxKind, Outgoing
 from reminderd.store.transactions import Session
+from reminderd.when.instants import SECOND
 
 log = logging.getLogger(__name__)
 
@@ -212,4 +213,4 @@ def _failing_for(outgoing: Outgoing, now: datetime) -> timedelta:
 
 def _backoff(failing_for: timedelta, longest: timedelta) -> timedelta:
     """Returns a wait about as long as the failure has lasted, which doubles it each time."""
-    return min(max(failing_for, timing.SECOND), longest) * random.uniform(0.5, 1)
+    return min(max(failing_for, SECOND), longest) * random.uniform(0.5, 1)

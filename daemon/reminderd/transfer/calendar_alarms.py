@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from reminderd.core import limits, timing
+from reminderd.core import limits
 from reminderd.transfer.calendar_items import Item
 from reminderd.transfer.calendar_times import Times
 from reminderd.when.errors import TimeError
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import SECOND, localize, wall_time
 from reminderd.when.schedule import Schedule
 
 TIMES_CHECKED = 30
@@ -34,7 +34,7 @@ def read_alarms(times: Times, item: Item, schedule: Schedule) -> Alarms:
     if after and times.is_whole_day(item) and _day(after[0], schedule) == _day(schedule.first, schedule):
         schedule = _shifted(schedule, after[0]) or schedule
     leads = sorted(schedule.first - at for at in instants)
-    warnings = [lead for lead in leads if timing.SECOND <= lead <= limits.WARNING_LEAD]
+    warnings = [lead for lead in leads if SECOND <= lead <= limits.WARNING_LEAD]
     later = [_shifted(schedule, at) for at in after if at > schedule.first]
     kept = list(filter(None, later))[: limits.WARNINGS]
     lost += len(later) - len(kept) + len(warnings[limits.WARNINGS :])
@@ -55,7 +55,7 @@ def _shifted(schedule: Schedule, first: datetime) -> Schedule | None:
     def shift(at: datetime) -> datetime:
         return localize(wall_time(at, zone) + delay, zone)
 
-    whole = replace(schedule, skipped=frozenset())
+    whole = schedule.unskipped
     try:
         moved = (whole.ending_at(shift(whole.last)) if whole.last else whole).moved(wall_time(first, zone))
     except TimeError:

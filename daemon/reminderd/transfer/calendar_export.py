@@ -8,13 +8,13 @@ from zoneinfo import ZoneInfo
 
 from icalendar import Alarm, Event, Timezone, vRecur
 
-from reminderd.core import limits, timing
+from reminderd.core import limits
 from reminderd.store import transfer
 from reminderd.store.tables import Occurrence, Reminder, ReminderStatus
 from reminderd.store.transactions import Session
 from reminderd.transfer.plain_series import LISTED_AHEAD, PlainSeries, plain_series
 from reminderd.transfer.records import display_zone
-from reminderd.when.instants import wall_time
+from reminderd.when.instants import SECOND, wall_time
 from reminderd.when.recurrence import seconds_of_day
 from reminderd.when.rules import parse_rule, write_rule
 from reminderd.when.schedule import Schedule, standard_rule
@@ -99,4 +99,4 @@ def _starts_on_its_rule(schedule: Schedule) -> bool:
 
 def _times(schedule: Schedule, since: datetime) -> set[datetime]:
     until = since + LISTED_AHEAD
-    return set(schedule.upcoming(since, schedule.count_between(since - timing.SECOND, until)))
+    return set(schedule.upcoming(since, schedule.count_between(since - SECOND, until)))

@@ -6,12 +6,12 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from reminderd.core import limits, timing
+from reminderd.core import limits
 from reminderd.text.language import Refusal
 from reminderd.transfer.calendar_items import Item, every
 from reminderd.transfer.calendar_zones import MOST_MATCHED, equivalent
 from reminderd.when.grammar.results import Context
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import SECOND, localize, wall_time
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import known_zone
 
@@ -63,7 +63,7 @@ class Times:
         """Returns the times of RDATE that the schedule does not already have."""
         clock = wall_time(schedule.start, schedule.zone).time()
         times = {localize(self._as_datetime(*pair, clock), schedule.zone) for pair in _listed(item, "RDATE")}
-        return sorted(at for at in times - schedule.skipped if schedule.after(at - timing.SECOND) != at)
+        return sorted(at for at in times - schedule.skipped if schedule.after(at - SECOND) != at)
 
     def replaced(self, item: Item) -> Schedule:
         """Returns the time of its series that a moved item stands in for."""
@@ -117,7 +117,7 @@ class Times:
         if isinstance(value, datetime):
             return [start]
         end = localize(datetime.combine(value, time.max), schedule.zone)
-        return schedule.upcoming(start, schedule.count_between(start - timing.SECOND, end))
+        return schedule.upcoming(start, schedule.count_between(start - SECOND, end))
 
     def _zone(self, start: datetime, name: str) -> ZoneInfo:
         """Returns the zone whose clock a series keeps to."""

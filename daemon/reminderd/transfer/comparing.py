@@ -18,6 +18,7 @@ from reminderd.store.tables import Reminder, ReminderStatus
 from reminderd.text.language import Refusal
 from reminderd.transfer.contents import Contents, Entry, Remark
 from reminderd.when.errors import TimeError
+from reminderd.when.instants import SECOND
 from reminderd.when.plan import Plan
 
 # The uid of a moved time or an extra date is that of its series, with an ending. So is that of a later
@@ -196,7 +197,7 @@ class _Comparison:
             if reminder.problem or not (reminder.rule and first.copy):
                 continue
             plan, known = self._calendars_plan(reminder), imports.copy_of(reminder)
-            gone = {at for _, at in pairs if at > self.actor.now and plan.after(at - timing.SECOND) == at}
+            gone = {at for _, at in pairs if at > self.actor.now and plan.after(at - SECOND) == at}
             if gone:
                 rest = replace(plan, skipped=plan.skipped | gone)
                 copy = known or EventCopy(digest="", sequence=0, stamp="")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from reminderd.core import series, timing
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
 from reminderd.when.amounts import with_amount
-from reminderd.when.instants import localize
+from reminderd.when.instants import SECOND, localize
 from reminderd.when.schedule import Schedule
 
 LISTED_AHEAD = timedelta(days=5 * 366)  # A rule cannot say holidays or breaks, so they are listed this far.
@@ -48,7 +48,7 @@ def _parts(reminder: Reminder, now: datetime) -> Iterator[Schedule]:
     while (slot := next(timing.slots_after(reminder, through), None)) and slot < horizon:
         times = plan.times_at(slot)
         stage_end = next(plan.continued(slot).stretches()).times.last if plan.stages else None
-        ends = [stage_end, plan.last, *(edge - timing.SECOND for edge in edges if edge > slot)]
+        ends = [stage_end, plan.last, *(edge - SECOND for edge in edges if edge > slot)]
         if (end := min(filter(None, ends), default=None)) is None:
             yield replace(times, skipped=plan.skipped)
             return

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
-from reminderd.core import timing
 from reminderd.store import reminders, transfer
 from reminderd.store.tables import Reminder
 from reminderd.store.transactions import Session
 from reminderd.transfer.plain_series import PlainSeries, plain_series
 from reminderd.transfer.spreadsheet import csv_lines
-from reminderd.when.instants import wall_time
+from reminderd.when.instants import SECOND, wall_time
 from reminderd.when.plan import Plan
 
 HEADINGS = ("text", "when", "repeat", "except", "timezone", "notes", "status", "chat_id", "id", "uid")
@@ -35,9 +34,7 @@ def export_spreadsheet(
 def _row(reminder: Reminder, part: PlainSeries) -> list[object]:
     plan = Plan.of(part.schedule)
     if plan.rule:
-        plan = plan.continued(
-            plan.after(max(reminder.fired_through, plan.first - timing.SECOND)) or plan.first
-        )
+        plan = plan.continued(plan.after(max(reminder.fired_through, plan.first - SECOND)) or plan.first)
     left_out = (wall_time(at, plan.zone).isoformat() for at in sorted(plan.skipped) if at > plan.first)
     return [
         part.text,

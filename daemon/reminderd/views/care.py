@@ -13,6 +13,7 @@ from reminderd.core.watching import News
 from reminderd.store import links, occurrences, reminders
 from reminderd.store.tables import Invitation, InvitationKind, Link, Occurrence, Reminder
 from reminderd.views import wording
+from reminderd.when.instants import SECOND
 
 WIDTH = 60
 MOST_LISTED = 15
@@ -140,7 +141,7 @@ def _current(actor: Actor, link: Link) -> Sequence[Reminder]:
 
 def _times(carer: Actor, reminder: Reminder, start: datetime, end: datetime) -> list[datetime]:
     rows = occurrences.of_reminders(carer.session, [reminder.id], start, end)
-    slots = timing.slots_after(reminder, max(start - timing.SECOND, reminder.fired_through))
+    slots = timing.slots_after(reminder, max(start - SECOND, reminder.fired_through))
     coming = [] if reminder.paused_by else islice(takewhile(lambda slot: slot < end, slots), MOST_TIMES)
     return sorted([*(row.due_at for row in rows if doses.mark_of(row) is not doses.Mark.SKIPPED), *coming])
 

@@ -14,13 +14,12 @@ from reminderd.store.tables import OccurrenceState, Reminder, ReminderStatus
 from reminderd.views import outlook, wording
 from reminderd.views.local_times import LocalTimes
 from reminderd.when.amounts import with_amount
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import DAY, SECOND, localize, wall_time
 
 WIDTH = 90
 MOST_TIMES_IN_A_LINE = 4
 MOST_TIMES = 60  # Of one reminder in a day.
 MOST_LINES = 60  # Of one reminder.
-DAY = timedelta(days=1)
 TRAVEL_SHIFTS_BY = timedelta(days=1)
 MARKS: dict[str, str] = {
     OccurrenceState.DONE: "✅",
@@ -84,7 +83,7 @@ def doses(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> I
         and reminder.due_at
         and reminder.due_at < end + TRAVEL_SHIFTS_BY
     ):
-        coming = outlook.doses_after(actor, reminder, start - timing.SECOND)
+        coming = outlook.doses_after(actor, reminder, start - SECOND)
         yield from takewhile(lambda dose: dose.at < end, coming)
 
 

@@ -6,13 +6,13 @@ from datetime import datetime
 
 from babel.dates import format_skeleton
 
-from reminderd.core import doses, timing
+from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.messages import Button, Keyboard, Message, shorten
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.views import wording
-from reminderd.when.instants import wall_time
+from reminderd.when.instants import SECOND, wall_time
 
 MOST_LINES = 40
 MOST_MEDICINES = 20
@@ -53,7 +53,7 @@ def totals(actor: Actor, rows: Sequence[Occurrence], start: datetime, end: datet
 
 def heading(actor: Actor, start: datetime, end: datetime) -> str:
     translator = actor.translator
-    edges = (start, max(start, min(end - timing.SECOND, actor.now)))
+    edges = (start, max(start, min(end - SECOND, actor.now)))
     first, last = (translator.date(wall_time(edge, actor.zone).date()) for edge in edges)
     days = first if first == last else translator.say("{first} to {last}", first=first, last=last)
     return "\n".join([*wording.whose(actor), f"📋 {days}"])

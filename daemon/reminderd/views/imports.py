@@ -1,7 +1,6 @@
 """What an import would set or change, in words."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
 
 from reminderd.actions.imports import TIMES_COMPARED, AddFromFile, FollowEvent
@@ -62,7 +61,7 @@ def _differences(actor: Actor, change: FollowEvent, reminder: Reminder) -> Itera
 
 def _new_times(actor: Actor, reminder: Reminder, new: Plan) -> Iterator[str]:
     say, old = actor.translator.say, timing.plan_of(reminder)
-    old_rule, new_rule = (replace(plan, skipped=frozenset()) for plan in (old, new))
+    old_rule, new_rule = old.unskipped, new.unskipped
     if old.rule and new.rule and _outline(actor, old_rule) == _outline(actor, new_rule):
         own = plans.answered_ahead(actor.session, reminder)
         if gone := _dates(actor, new.skipped - old.skipped):

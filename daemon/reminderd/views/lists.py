@@ -19,7 +19,7 @@ from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder,
 from reminderd.views import days, outlook, wording
 from reminderd.views.days import WIDTH
 from reminderd.views.local_times import LocalTimes
-from reminderd.when.instants import localize
+from reminderd.when.instants import SECOND, localize
 
 PAGE = 15
 BUTTONS_IN_A_ROW = 5
@@ -74,7 +74,7 @@ def between(actor: Actor, start: datetime, end: datetime, only: Sequence[Reminde
     """
     translator = actor.translator
     found = _with_times_since(actor, start) if only is None else only
-    first, last = days.day_of(actor, start), days.day_of(actor, end - timing.SECOND)
+    first, last = days.day_of(actor, start), days.day_of(actor, end - SECOND)
     daily = days.same_every_day(actor, found, start, end) if first < last else []
     shown_once = set(daily)
     entries = days.entries(actor, [reminder for reminder in found if reminder not in shown_once], start, end)

@@ -17,7 +17,7 @@ from reminderd.store import notes, occurrences
 from reminderd.store.tables import Cause, OccurrenceState, Reminder, ReminderKind, ReminderStatus
 from reminderd.views import care, medicines, stages, wording
 from reminderd.views.local_times import LocalTimes
-from reminderd.when.instants import wall_time
+from reminderd.when.instants import SECOND, wall_time
 from reminderd.when.rules import CLOCK_PARTS, END_PARTS
 
 TIMES_SHOWN = 3
@@ -49,10 +49,10 @@ def _course_in_each_zone(
     last = record.last_dose(actor.session, reminder, actor.now, or_rung=True) if changes else None
     for at, new_zone in changes:
         yield course, zone, at
-        rang = timing.last_ring(reminder, course.plan, at - timing.SECOND)
+        rang = timing.last_ring(reminder, course.plan, at - SECOND)
         last, zone = rang if rang and rang > course.through else last, new_zone
         course = zones.preview_zone(
-            replace(course, through=max(course.through, at - timing.SECOND)),
+            replace(course, through=max(course.through, at - SECOND)),
             zone,
             at,
             last,
@@ -71,7 +71,7 @@ def _own(actor: Actor, reminder: Reminder) -> list[Dose]:
 def coming(actor: Actor, reminder: Reminder, limit: int) -> list[Dose]:
     # Of the times that have passed, only the latest will ring.
     passed = timing.plan_of(reminder).latest(actor.now) or reminder.fired_through
-    planned = islice(doses_after(actor, reminder, passed - timing.SECOND), limit)
+    planned = islice(doses_after(actor, reminder, passed - SECOND), limit)
     return sorted([*_own(actor, reminder), *planned], key=lambda dose: dose.at)[:limit]
 
 

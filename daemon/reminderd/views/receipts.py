@@ -14,6 +14,7 @@ from reminderd.store import links, notes, occurrences, reminders, stocks, trips
 from reminderd.store.tables import Occurrence, Reminder, ReminderStatus
 from reminderd.text.language import Translator
 from reminderd.views import care, gaps, medicines, outlook, wording
+from reminderd.when.instants import SECOND
 from reminderd.when.schedule import Schedule
 
 MOST_ENTRIES = 20
@@ -237,7 +238,7 @@ def _trip(actor: Actor, trip_id: int, old_zone: str | None) -> str:
         return actor.translator.say("🧳 No longer planned: {zone}", zone=old_zone)
     lines = [wording.trip(actor, trip)]
     for reminder in [] if trip.home else routines_on_own_clock(actor)[:MOST_ON_A_TRIP]:
-        dose = next(outlook.doses_after(actor, reminder, trip.wake_at - timing.SECOND), None)
+        dose = next(outlook.doses_after(actor, reminder, trip.wake_at - SECOND), None)
         if dose and dose.at < travel.ends_at(trip) and not reminder.paused_by:
             lines.append(actor.translator.labelled(shorten(reminder.text, 40), outlook.moment(actor, dose)))
     return "\n".join(lines)

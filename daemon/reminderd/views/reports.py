@@ -14,12 +14,12 @@ from typing import TypedDict
 
 from babel.dates import format_date, format_skeleton
 
-from reminderd.core import doses, timing
+from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.messages import UNPRINTABLE, shorten
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.views import history
-from reminderd.when.instants import wall_time
+from reminderd.when.instants import SECOND, wall_time
 
 MOST_DAYS_DRAWN = 96
 MOST_LINES_DRAWN = 120  # Of names and of marks. Telegram shrinks a tall picture, and refuses a very tall one.
@@ -56,9 +56,7 @@ class Chart(TypedDict):
 def chart(actor: Actor, rows: Sequence[Occurrence], end: datetime) -> Chart:
     """Returns all that a report's chart shows. Of a long record it shows the latest days, and says so."""
     translator = actor.translator
-    last = wall_time(
-        min(end - timing.SECOND, max([actor.now, *(row.due_at for row in rows)])), actor.zone
-    ).date()
+    last = wall_time(min(end - SECOND, max([actor.now, *(row.due_at for row in rows)])), actor.zone).date()
     first = min((_day(actor, row) for row in rows), default=last)
     medicines, bands = _fitting(actor, rows)
     room = min(MOST_DAYS_DRAWN, bands * DAYS_IN_A_BAND)

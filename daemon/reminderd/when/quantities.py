@@ -7,6 +7,7 @@ from reminderd.when import amounts
 from reminderd.when.amounts import NUMBER_WORDS
 
 FRACTIONS = {"half|½": 0.5, "quarter|¼": 0.25, "¾": 0.75}
+FINEST_FRACTION = 8
 NUMBER = re.compile(amounts.NUMBER, re.IGNORECASE)
 # A measure that is drawn from a bottle or a pen. A weight is the strength of a tablet.
 DRAWN = re.compile(amounts.DRAWN, re.IGNORECASE)
@@ -46,7 +47,10 @@ def unit_for(number: float, unit: str) -> str:
 
 
 def number_of(words: str) -> float | None:
-    """Reads "2", "1.5", "one and a half" or "half a". A range, such as "1-2", counts as its upper end."""
+    """Reads "2", "1.5", "one and a half" or "half a".
+
+    A range, such as "1-2", and two ingredients' strengths, such as "30/500", count as the larger number.
+    """
     words = words.casefold().strip()
     if not NUMBER.fullmatch(words):
         return None
@@ -56,7 +60,10 @@ def number_of(words: str) -> float | None:
         return float(("" if is_thousands else ".").join(decimal.groups()))
     part = next((value for name, value in FRACTIONS.items() if re.search(name, words)), 0.0)
     if ratio := re.search(r"(\d+)/(\d+)", words):
-        part, words = int(ratio[1]) / (int(ratio[2]) or 1), words[: ratio.start()]
+        above, below = int(ratio[1]), int(ratio[2])
+        if not above < below <= FINEST_FRACTION:
+            return float(max(above, below))
+        part, words = above / below, words[: ratio.start()]
     wholes = re.findall(rf"\d+|\b(?:{'|'.join(NUMBER_WORDS)})\b", words)[-1:]
     return part + sum(
         NUMBER_WORDS.index(whole) + 1 if whole in NUMBER_WORDS else int(whole) for whole in wholes

@@ -10,12 +10,12 @@ from reminderd.actions.notes import PREFERENCES
 from reminderd.assistant import subject
 from reminderd.assistant.claude import history, outside
 from reminderd.assistant.claude.descriptions import occurrence_line, quoted, reminder_line, stamp
-from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.store import holds, notes, reminders, trips
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Outgoing, Reminder, Turn
 from reminderd.views import lists
+from reminderd.when.instants import SECOND
 
 HISTORY_LENGTH = 1_500  # Of each message.
 RANG_SHOWN = 5
@@ -25,13 +25,13 @@ CALENDAR_DAYS = 15
 WEEKS = ("This week", "Next week", "The week after")
 
 
-class Conversation(NamedTuple):
+class Prompt(NamedTuple):
     messages: list[Json]
     untrusted: bool  # It holds words that the user did not write.
     known_ids: set[int]
 
 
-def conversation(actor: Actor, files: list[Json]) -> Conversation:
+def conversation(actor: Actor, files: list[Json]) -> Prompt:
     turn, earlier = actor.message, history.earlier_turns(actor)
     replied_to = subject.replied_to(actor)
     about = _reminder_behind(actor, replied_to)
@@ -65,7 +65,7 @@ def conversation(actor: Actor, files: list[Json]) -> Conversation:
         messages.append({"role": "user", "content": words[:HISTORY_LENGTH]})
         messages.append({"role": "assistant", "content": (past.reply or "")[:HISTORY_LENGTH]})
     messages.append({"role": "user", "content": [*files, {"type": "text", "text": _in_context(facts, turn)}]})
-    return Conversation(messages, untrusted, {row.id for row in listed} | {row.reminder_id for row in rang})
+    return Prompt(messages, untrusted, {row.id for row in listed} | {row.reminder_id for row in rang})
 
 
 def _reminder_behind(actor: Actor, sent: Outgoing | None) -> Reminder | None:
@@ -119,7 +119,7 @@ def _habits(actor: Actor) -> list[str]:
     ]
     if note := notes.find(actor.session, actor.chat.id, PREFERENCES):
         lines.append(f"{PREFERENCES}: {dumps(note.text, ensure_ascii=False)}")
-    if (until := holds.until(actor.session, actor.chat, actor.user.id)) and until > actor.now + timing.SECOND:
+    if (until := holds.until(actor.session, actor.chat, actor.user.id)) and until > actor.now + SECOND:
         lines.append(f"All reminders are held until {stamp(actor, until)}")
     for trip in [] if actor.chat.is_group else trips.of_user(actor.session, actor.user.id):
         lines.append(

@@ -8,8 +8,9 @@ from reminderd.actions.intents import Intent
 from reminderd.actions.undo import Undo
 from reminderd.assistant.claude.descriptions import stamp
 from reminderd.assistant.claude.scope import Scope, ToolError, tool
-from reminderd.core import record, timing
+from reminderd.core import record
 from reminderd.store.tables import Reminder
+from reminderd.when.instants import SECOND
 from reminderd.when.zones import find_zone
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ def _for_a_stretch(scope: Scope, reminder: Reminder, action: str, which: str, to
         return pauses.MakeUp(reminder.id)
     is_dated = which not in ("open", "next")
     start = scope.instant(which) if is_dated else scope.actor.now
-    end = scope.instant(to) if to else start + timing.SECOND
+    end = scope.instant(to) if to else start + SECOND
     if action == "skip":
         return pauses.SkipRange(reminder.id, start, end)
     return pauses.Unskip(reminder.id, start, end) if is_dated or to else pauses.Unskip(reminder.id)

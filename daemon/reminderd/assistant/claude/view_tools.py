@@ -10,12 +10,13 @@ from reminderd.assistant.claude.scope import Question, Scope, ToolError, tool, t
 from reminderd.assistant.claude.times import read_days
 from reminderd.assistant.commands.record import USUAL_DAYS, Selection
 from reminderd.assistant.reply import MOST_CHOICES
-from reminderd.core import doses, timing
+from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Message
 from reminderd.store import occurrences
 from reminderd.store.tables import Reminder
 from reminderd.views import history, lists, outlook
+from reminderd.when.instants import SECOND
 
 MOST_LISTED = 40
 MOST_RECORDS_SHOWN = 8
@@ -150,7 +151,7 @@ def _first_time_from(actor: Actor, reminder: Reminder, start: datetime) -> datet
         return None
     if reminder.due_at >= start:
         return reminder.due_at
-    return next((dose.at for dose in outlook.doses_after(actor, reminder, start - timing.SECOND)), None)
+    return next((dose.at for dose in outlook.doses_after(actor, reminder, start - SECOND)), None)
 
 
 def _total(count: int, order: str, advice: str) -> str:

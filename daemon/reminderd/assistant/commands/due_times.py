@@ -17,6 +17,7 @@ from reminderd.store.occurrences import live
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import wording
+from reminderd.when.instants import SECOND
 
 MOST_TIMES = 200
 NEAR_ENOUGH_TO_TICK = timedelta(days=1)
@@ -57,7 +58,7 @@ def within(
         for row in rows[reminder.id]:
             if stretch.start <= (at := record.shown_at(row)) < stretch.resumes:
                 due.append(OneTime(reminder, DueTime.of(row), at))
-        slots = timing.slots_after(reminder, max(stretch.start - timing.SECOND, reminder.fired_through))
+        slots = timing.slots_after(reminder, max(stretch.start - SECOND, reminder.fired_through))
         slots = takewhile(lambda slot: slot < stretch.resumes, slots)
         due += [OneTime(reminder, DueTime(slot), slot) for slot in islice(slots, most)]
     if not due:

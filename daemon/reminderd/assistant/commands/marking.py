@@ -18,6 +18,7 @@ from reminderd.store import occurrences
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.views import wording
 from reminderd.when.grammar.past import Past
+from reminderd.when.instants import DAY, SECOND
 
 SURELY_THAT_DOSE = timedelta(hours=3)
 JUST_TICKED = timedelta(minutes=15)
@@ -97,7 +98,7 @@ def _logged(actor: Actor, reminder: Reminder, account: Account) -> list[Intent]:
     past, last = account.past, occurrences.last_done(actor.session, reminder.id)
     if account.mark is not Mark.DONE:
         if past:
-            rows = doses.within(actor.session, [reminder], past.start, past.end + timing.SECOND, actor.now)
+            rows = doses.within(actor.session, [reminder], past.start, past.end + SECOND, actor.now)
             last = rows[-1] if rows else None
         return [MarkDose(reminder.id, DueTime.of(last), account.mark)] if last else []
     if past and not past.moments and not past.start <= actor.now < past.end:
@@ -144,8 +145,8 @@ def _in_stretch(actor: Actor, reminder: Reminder, past: Past, account: Account) 
     slot = timing.next_slot(reminder)
     if not rows and slot and past.start <= slot < past.end:
         return [Dose(reminder, DueTime(slot), Mark.UNMARKED)]
-    if not rows and past.end - past.start < doses.DAY / 2:  # The morning's dose, taken "last night".
-        earlier = doses.within(actor.session, [reminder], past.end - doses.DAY, past.start, actor.now)
+    if not rows and past.end - past.start < DAY / 2:  # The morning's dose, taken "last night".
+        earlier = doses.within(actor.session, [reminder], past.end - DAY, past.start, actor.now)
         rows = [row for row in earlier[-1:] if doses.mark_of(row) is Mark.UNMARKED]
     rows = [row for row in rows if doses.mark_of(row) is not account.mark] or rows
     return [

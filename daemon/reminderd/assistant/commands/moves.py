@@ -20,7 +20,7 @@ from reminderd.views import wording
 from reminderd.when.grammar.mentions import split_times_of_day
 from reminderd.when.grammar.parser import read_clocks, read_time
 from reminderd.when.grammar.results import Request
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import SECOND, localize, wall_time
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule, with_times
 
@@ -169,7 +169,7 @@ def _at_clocks(actor: Actor, reminder: Reminder, clocks: Sequence[time]) -> Requ
     """Returns the series on its own days, at several new times of day."""
     rule = with_times(plans.course_of(reminder).times.rule or "", clocks)
     day_begins = localize(courses.midnight(reminder.due_at or actor.now, actor.zone), actor.zone)
-    after = max(actor.now, day_begins - timing.SECOND)
+    after = max(actor.now, day_begins - SECOND)
     return Request("", (Schedule.starting(after, actor.zone, rule, at=clocks[0]),))
 
 

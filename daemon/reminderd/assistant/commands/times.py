@@ -8,13 +8,12 @@ from reminderd.actions.intents import Intent
 from reminderd.assistant.commands import requests
 from reminderd.assistant.commands.targets import NoMatch, NoTask
 from reminderd.assistant.reply import Choice, Reply, decide
-from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.text.language import Refusal
 from reminderd.when.grammar.parser import read_duration, read_span, read_time
 from reminderd.when.grammar.results import Context, Question, Request
-from reminderd.when.instants import check_year, localize, wall_time
+from reminderd.when.instants import SECOND, check_year, localize, wall_time
 
 
 class VagueTime(NoTask):
@@ -68,7 +67,7 @@ def stretch(actor: Actor, words: str) -> Stretch:
     start, end, resumes = (localize(edge, actor.zone) for edge in (span.start, span.end, span.resumes))
     starts_now = span.start == wall_time(actor.now, actor.zone)
     is_whole_days = span.start.time() == span.end.time() == time()
-    last_day = (span.end - timing.SECOND).date()
+    last_day = (span.end - SECOND).date()
     return Stretch(start, end, resumes, span.start.date(), last_day, starts_now, is_whole_days)
 
 

@@ -8,7 +8,6 @@ from reminderd.assistant.commands import dose_targets
 from reminderd.assistant.commands.said import Said
 from reminderd.assistant.commands.targets import NoTask
 from reminderd.assistant.reply import Choice, Reply, decide, do
-from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store import occurrences
@@ -18,6 +17,7 @@ from reminderd.when import amounts
 from reminderd.when.grammar import mentions
 from reminderd.when.grammar.parser import read_duration, read_request
 from reminderd.when.grammar.results import Request
+from reminderd.when.instants import DAY
 
 AS_NEEDED = r"(?:only )?(?:as (?:and when )?(?:needed|required|necessary)|p\.?r\.?n\.?)"
 IF_NEEDED = r"(?:only )?(?:if|when) (?:needed|required|necessary|i need (?:it|them))"
@@ -55,7 +55,7 @@ def setting(actor: Actor, text: str) -> Reply | None:
     is_sure, is_maybe = said.take(AS_NEEDED), said.take(IF_NEEDED)
     most = _take_most(said)
     gap, is_ceiling = _take_gap(said)
-    is_medicine = bool(amounts.AMOUNT.search(text)) or (gap is not None and gap < doses.DAY)
+    is_medicine = bool(amounts.AMOUNT.search(text)) or (gap is not None and gap < DAY)
     # "Remind me to stretch every hour, up to 5 times a day" asks to be rung.
     is_limit = is_ceiling or (most and (amounts.AMOUNT.search(text) or "remind" not in text.casefold()))
     if not (is_sure or is_limit or (is_maybe and is_medicine)):
@@ -84,7 +84,7 @@ def _known(actor: Actor, said: Said) -> list[Reminder]:
 def _take_most(said: Said) -> str | None:
     rest = Said(said.text)
     found = rest.take(MOST)
-    if not found or (found["length"] and read_duration(found["length"]) != doses.DAY):
+    if not found or (found["length"] and read_duration(found["length"]) != DAY):
         return None
     said.text = rest.text
     return {"once": "1", "twice": "2"}.get(found["most"].casefold(), found["most"])

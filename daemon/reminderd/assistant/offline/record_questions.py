@@ -18,6 +18,7 @@ from reminderd.store.tables import Link, Occurrence, Reminder
 from reminderd.views import lists, medicines, wording
 from reminderd.when.grammar.past import Past, read_past
 from reminderd.when.grammar.words import REMINDER
+from reminderd.when.instants import DAY
 
 MOST_IN_FULL = 6
 TOOK = r"(?:(?:took|taken|put) out|took|taken|did|done(?: with)?|had|paid|finished)"
@@ -117,11 +118,11 @@ def _within(
     """Shows the doses in a stretch. If it is recent and has none, the latest dose is shown instead."""
     selection = Selection.during(actor, found, past)
     rows = doses.within(actor.session, found, selection.start, selection.end, actor.now)
-    if rows and (is_listed or len(rows) > MOST_IN_FULL or past.end - past.start > 2 * doses.DAY):
+    if rows and (is_listed or len(rows) > MOST_IN_FULL or past.end - past.start > 2 * DAY):
         return selection.page(left_out)
     if rows:
         return _in_full(actor, rows)
-    if not past.start <= actor.now < past.end + doses.DAY * (past.start >= _today(actor).start):
+    if not past.start <= actor.now < past.end + DAY * (past.start >= _today(actor).start):
         raise NoTask("Nothing like that came due then, so I have no record of it.")
     latest = _latest(actor, found, or_unmarked=True)
     if not (names_day or any(doses.is_as_needed(one) or timing.plan_of(one).is_frequent for one in found)):

@@ -15,6 +15,7 @@ from reminderd.core.doses import Mark
 from reminderd.core.messages import shorten
 from reminderd.store.tables import Reminder
 from reminderd.when import amounts
+from reminderd.when.instants import DAY
 
 CORRECTING = r"^(?:no|actually|sorry|oops|correction|wait|i meant?)"
 TAKE = r"(?:take|taken|have|had|use|do)"
@@ -77,7 +78,7 @@ def read(actor: Actor, text: str) -> Reply | None:
             raise NoTask("I found no dose like “{words}”.", words=shorten(said.text or text, 60))
         return None
     account = Account(mark, past, amount, corrects or not is_named)
-    if past and past.start > actor.now + doses.DAY:
+    if past and past.start > actor.now + DAY:
         return None
     return reply_to(actor, found, account, is_literal)
 
