@@ -76,6 +76,7 @@ _WITH_SUBJECTS = (
     .outerjoin(User, User.id == Reminder.user_id)
     .where(Outgoing.id.in_(bindparam("ids")))
 )
+_UNSENT = select(Outgoing).filter_by(chat_id=bindparam("chat_id"), message_id=None, sent_at=None)
 
 
 def queue(session: Session, chat_id: int, kind: OutboxKind, **columns: object) -> Outgoing:
@@ -159,7 +160,7 @@ def remove(session: Session, outgoing_id: int) -> None:
 
 
 def unsent(session: Session, chat_id: int) -> Sequence[Outgoing]:
-    return session.scalars(select(Outgoing).filter_by(chat_id=chat_id, message_id=None, sent_at=None)).all()
+    return session.scalars(_UNSENT, {"chat_id": chat_id}).all()
 
 
 def awaiting_briefing(session: Session, channel: str) -> Sequence[Outgoing]:
@@ -194,9 +195,9 @@ def drop_overtaken(session: Session, reminder: Reminder, now: datetime) -> None:
 
 
 def drop_probes(session: Session, chat_id: int) -> None:
-    session.execute(
-        delete(Outgoing).filter_by(chat_id=chat_id, message_id=None, kind=OutboxKind.PROBE, sent_at=None)
-    )
+    for outgoing in unsent(session, chat_id):
+        if outgoing.kind == OutboxKind.PROBE:
+            withdraw(session, outgoing)
 
 
 def lost_chat_ids(session: Session, channel: str) -> Sequence[int]:

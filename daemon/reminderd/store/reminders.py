@@ -62,6 +62,11 @@ _IN_CHAT = (
     .where(Reminder.chat_id == bindparam("chat_id"), Reminder.status.in_(bindparam("statuses")))
     .order_by(Reminder.due_at.nulls_last(), Reminder.id)
 )
+_STOPPED_IN_CHAT = (
+    select(Reminder)
+    .filter_by(chat_id=bindparam("chat_id"), problem=None, cancelled_at=None)
+    .where((Reminder.status == ReminderStatus.FAILED) | (Reminder.paused_by == PausedBy.UNREACHABLE))
+)
 
 
 def get(session: Session, reminder_id: int) -> Reminder | None:
@@ -146,9 +151,7 @@ def in_chat(session: Session, chat_id: int, statuses: Collection[str] = CURRENT)
 
 def stopped_in_chat(session: Session, chat_id: int) -> Sequence[Reminder]:
     """Returns the reminders that failed, or were paused, because the chat could not be reached."""
-    stopped = (Reminder.status == ReminderStatus.FAILED) | (Reminder.paused_by == PausedBy.UNREACHABLE)
-    query = select(Reminder).filter_by(chat_id=chat_id, problem=None, cancelled_at=None)
-    return session.scalars(query.where(stopped)).all()
+    return session.scalars(_STOPPED_IN_CHAT, {"chat_id": chat_id}).all()
 
 
 def of_user(session: Session, user_id: int) -> Sequence[Reminder]:
