@@ -4,6 +4,7 @@ import pytest
 
 from reminderd.channels.telegram.channel import TelegramChannel
 from reminderd.core import series
+from reminderd.delivery import firing
 from reminderd.store.tables import PausedBy, Reminder
 from tests.durability.mishaps import sql, texts
 from tests.fakes.claude import call
@@ -16,10 +17,10 @@ def rings(messages):
 
 
 @pytest.mark.parametrize("change", ["/cancel 1", "/done 1", "/pause 1", "move the pill to 4pm"])
-def test_a_change_in_the_last_millisecond_stops_the_ring(bot, change):
+def test_a_change_in_the_last_fiftieth_of_a_second_stops_the_ring(bot, change):
     bot.say("pill at 2:30pm")
     bot.wait("2026-03-10 14:29")
-    bot.wait(seconds=59, milliseconds=999)
+    bot.wait(seconds=59, milliseconds=980)
     bot.say(change)
     bot.wait("2026-03-10 15:00")
     assert rings(bot.telegram.sent) == []
@@ -78,3 +79,13 @@ def test_a_new_rule_that_is_read_late_does_not_repeat_a_dose(bot, claude):
     claude.script(change, "Fine.")
     bot.say("make those weekly", sent_at=at("2026-03-10 19:55"))
     assert (rings(bot.telegram.sent), bot.due()) == (["⏰ pills"], [("pills", "2026-03-17 20:00")])
+
+
+def test_firing_that_begins_early_commits_only_at_the_due_time(bot, monkeypatch):
+    bot.say("pill at 2:30pm")
+    waits = []
+    monkeypatch.setattr(firing, "monotonic", lambda: 0)
+    monkeypatch.setattr(firing, "sleep", lambda seconds: waits.append((seconds, len(bot.telegram.sent))))
+    bot.wait("2026-03-10 14:29")
+    assert rings(bot.wait(seconds=59, milliseconds=994)) == ["⏰ pill"]
+    assert waits == [(0.006, 1)]

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from functools import partial
-from time import thread_time
+from time import monotonic, sleep, thread_time
 
 from reminderd.core import alerts, series, states, timing
 from reminderd.core.actor import zone_of
@@ -31,23 +31,37 @@ from reminderd.when.instants import localize, wall_time
 log = logging.getLogger(__name__)
 
 BATCH = 100
+# Firing may begin this long before its time, so that little but the commit is left to do then.
+HEAD_START = timedelta(milliseconds=10)
 # A briefing is written within 30 s. After this long the plain reminder goes out without it.
 BRIEFING_WAIT = timedelta(seconds=35)
 
 
-async def fire_due(database: Database, settings: Settings, channel: str, now: datetime) -> None:
-    """Fires a batch of what is due, or as much of it as fits into one step."""
+async def fire_due(
+    database: Database, settings: Settings, channel: str, now: datetime, early: timedelta = timedelta()
+) -> None:
+    """Fires a batch of what is due, or as much of it as fits into one step.
+
+    If it begins `early`, it keeps the write lock until `now`. So nothing sees a ring ahead of its time.
+    """
     ids: list[int] = []
+    due_at = monotonic() + early.total_seconds()
+
+    def wait_until_due(session: Session) -> None:
+        session.flush()
+        sleep(max(0, due_at - monotonic()))
 
     def fire_batch(session: Session) -> None:
         ids[:] = reminders.due_ids(session, channel, now, BATCH)
         _fire(session, settings, ids, now)
         if not ids:  # Rings come first, and a review must see them.
             reviews.review_due(session, settings, channel, now)
+        wait_until_due(session)
 
     def fire_alone(reminder_id: int, session: Session) -> None:
         with set_aside_on_error(session, settings, Reminder, reminder_id, now):
             _fire(session, settings, [reminder_id], now)
+        wait_until_due(session)
 
     try:
         await database.write(fire_batch)

@@ -134,15 +134,16 @@ class Engine:
         """Fires a batch if anything is due. Work that was foreseen does not wait for another look."""
         if not self._is_work_due:
             await self._look_ahead()
-        if not self._is_work_due:
+        if not (self._next_work and self._is_work_due):
             return False
-        self._next_work = None
-        await firing.fire_due(self._database, self._settings, self._channel, self._clock())
+        now = self._clock()
+        due, self._next_work = max(now, self._next_work), None
+        await firing.fire_due(self._database, self._settings, self._channel, due, early=due - now)
         return True
 
     @property
     def _is_work_due(self) -> bool:
-        return self._next_work is not None and self._next_work <= self._clock()
+        return self._next_work is not None and self._next_work <= self._clock() + firing.HEAD_START
 
     async def _look_ahead(self) -> None:
         """Starts the trips that are due, notes when firing next has work, and sets the timer."""
@@ -152,7 +153,8 @@ class Engine:
         if trip and trip <= self._clock():
             await self._zone_changes.start_due(self._clock())
             trip = None
-        if not self._is_work_due and (due := min(filter(None, [self._next_work, trip]), default=None)):
+        begins = [self._next_work - firing.HEAD_START] if self._next_work else []
+        if not self._is_work_due and (due := min(filter(None, [*begins, trip]), default=None)):
             self.timers.next_at(due, self._firing.set)
 
     async def _follow_clock(self) -> None:
