@@ -25,7 +25,7 @@ from reminderd.store.tables import (
     ReminderStatus,
     User,
 )
-from reminderd.store.transactions import DatabaseError, Session
+from reminderd.store.transactions import DatabaseError, Session, flush
 from reminderd.when.instants import localize, wall_time
 
 log = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ async def fire_due(
     due_at = monotonic() + early.total_seconds()
 
     def wait_until_due(session: Session) -> None:
-        session.flush()
+        flush(session)
         sleep(max(0, due_at - monotonic()))
 
     def fire_batch(session: Session) -> None:

@@ -138,7 +138,7 @@ class Engine:
             return False
         now = self._clock()
         due, self._next_work = max(now, self._next_work), None
-        await firing.fire_due(self._database, self._settings, self._channel, due, early=due - now)
+        await firing.fire_due(self._database, self._settings, self._channel, due, due - now)
         return True
 
     @property

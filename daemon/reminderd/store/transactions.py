@@ -41,3 +41,8 @@ def rolled_back(session: Session) -> Iterator[set[int]]:
 def abandon(session: Session) -> None:
     """Takes back the whole transaction, as a dry run does."""
     session.rollback()
+
+
+def flush(session: Session) -> None:
+    """Writes the changes so far, without committing them."""
+    session.flush()
