@@ -434,3 +434,21 @@ def test_a_dose_added_to_a_course_that_ran_out_abroad_rings_on_the_home_clock(bo
     bot.wait("2026-03-14 12:00")
     bot.press(receipt, "Add them at the end")
     assert rings(bot.wait(days=5)) == ["Mon 23:00 ⏰ pills"]
+
+
+def test_a_skipped_dose_has_the_amount_of_its_date_in_a_new_zone(bot):
+    bot.say("pills 5mg every 8 hours")
+    bot.say("from March 11 the pills is 15mg")
+    bot.say("skip the next pills")
+    assert [row.amount for row in bot.rows(Occurrence)] == ["5mg"]
+    bot.say("I'm in London now")
+    assert [row.amount for row in bot.rows(Occurrence)] == ["15mg"]
+
+
+def test_a_moved_dose_that_has_not_rung_is_not_called_the_last(bot):
+    bot.say("pills every day at 3pm")
+    choose(bot, bot.say("move the pills to 8pm"), "Only")
+    bot.wait("2026-03-10 18:00")
+    receipt = bot.say("I'm in Dubai now")
+    assert "Wed, Mar 11 at 04:00" in receipt.text
+    assert "after your last" not in receipt.text

@@ -7,7 +7,7 @@ does must fit one of them. These are the choices and the exemptions:
   longest. It may count from when the last dose was due, rang or was taken.
 - A move may wait for the day of the next dose, and a new zone for that dose's time on its clock.
 - A ring that waits may take a new time that is near it. If it does not, the next keeps half a gap from a
-  snoozed one.
+  snoozed one, and may from a moved one.
 - The button for the other choice overrides the half gap.
 - A time that was skipped or moved ahead of a change may pass to a new time near it, or stay where it was.
 - With another number of doses a day, one dose is still given if the last day has no time left.
@@ -349,6 +349,7 @@ class Expectation:
         if not skips and len(ahead) == len(self.doses) - self.counted and self.counted:
             last = self.doses[self.counted - 1]
             last.answer, last.is_silenced, last.rings_at = None, False, None if last.rang_at else now
+            last.is_put_off |= self.is_paused(now)  # The pause holds it.
         self.stretches = tuple(each for each in self.stretches if each not in skips)
         self.doses[self.counted :] = ahead
         self.keep_count(now)
@@ -405,6 +406,7 @@ class Expectation:
         surely = max(
             (max(filter(None, (d.due, d.rang_at, d.rings_at, d.taken_at))) + most for d in had), default=now
         )
+        surely = max([surely, *(d.rings_at + most for d in new.doses if d.is_put_off and d.rings_at)])
         if new.doses:
             surely = max(surely, new.doses[-1].due + most)
         if old and not zone:  # A move may begin on the day of the next dose.

@@ -9,7 +9,7 @@ from reminderd.actions import notes
 from reminderd.actions.checks import check_time, checked_nag, checked_text, checked_warnings, joined_part_way
 from reminderd.actions.creating import follows_user
 from reminderd.actions.intents import Intent, ReminderIntent
-from reminderd.core import limits, plans, record, series, timing, zones
+from reminderd.core import plans, record, series, timing, zones
 from reminderd.core.actor import Actor
 from reminderd.core.permissions import Action
 from reminderd.core.plans import NewTimes
@@ -239,8 +239,8 @@ def own(actor: Actor) -> list[Reminder]:
 def _update_amounts(actor: Actor, reminder: Reminder) -> None:
     """Gives the current amount to each dose that has a row but has yet to ring, or to ring again."""
     plan, live = timing.plan_of(reminder), occurrences.live_of(actor.session, reminder)
-    ahead = occurrences.due_between(actor.session, reminder.id, actor.now, actor.now + limits.FURTHEST)
-    waiting = [row for row in live if row.state == OccurrenceState.WAITING]
-    for occurrence in [*waiting, *(row for row in ahead if row.state == OccurrenceState.SKIPPED)]:
-        occurrence.amount = series.amount_now(reminder, plan, occurrence, actor.now)
+    for occurrence in live:
+        if occurrence.state == OccurrenceState.WAITING:
+            occurrence.amount = series.amount_now(reminder, plan, occurrence, actor.now)
+    series.update_amounts_ahead(actor.session, reminder, actor.now)
     timing.settle(reminder, live)

@@ -91,6 +91,7 @@ def restart(actor: Actor, reminder: Reminder, times: Schedule) -> None:
             else:
                 occurrences.remove(actor.session, row)
     timing.begin(reminder, replace(times, skipped=frozenset(taken_out)), actor.now)
+    series.update_amounts_ahead(actor.session, reminder, actor.now)
 
 
 def _carry_on(actor: Actor, reminder: Reminder, new: NewTimes, live: list[Occurrence]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from reminderd.core import states, timing
+from reminderd.core import limits, states, timing
 from reminderd.store import occurrences
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, PausedBy, Reminder
 from reminderd.store.transactions import Session
@@ -35,6 +35,14 @@ def amount_now(reminder: Reminder, plan: Plan, row: Occurrence, now: datetime) -
     if not plan.stages or row.due_at >= plan.first:
         return amount_at(reminder, plan, row.due_at)
     return row.amount if any(stage.amount for stage in plan.stages) else amount_in(reminder.text)
+
+
+def update_amounts_ahead(session: Session, reminder: Reminder, now: datetime) -> None:
+    """Gives each time to come that was skipped or moved the amount that its plan now has for it."""
+    plan = timing.plan_of(reminder)
+    for row in occurrences.due_between(session, reminder.id, now, now + limits.FURTHEST):
+        if row.state in (OccurrenceState.SKIPPED, OccurrenceState.WAITING):
+            row.amount = amount_now(reminder, plan, row, now)
 
 
 def take_out(session: Session, reminder: Reminder, slot: datetime) -> Occurrence:

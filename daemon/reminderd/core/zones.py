@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from reminderd.core import courses, plans, record, timing
+from reminderd.core import courses, plans, record, series, timing
 from reminderd.core.actor import Actor, zone_of
 from reminderd.core.courses import Course
 from reminderd.core.plans import NewTimes
@@ -26,6 +26,7 @@ def change_zone(actor: Actor, reminder: Reminder, zone: ZoneInfo, *, rings_late:
         plans.change_plan(actor, reminder, NewTimes(old.plan.in_zone(zone)))
     elif old.times.is_elapsed:
         timing.store_plan(reminder, _elapsed_in(old.plan, zone))
+        series.update_amounts_ahead(actor.session, reminder, actor.now)  # Their dates are on the new clock.
         timing.refresh(actor.session, reminder)
     else:
         now = max(actor.now, old.through)

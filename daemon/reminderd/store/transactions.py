@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from reminderd.store import steps
 
-__all__ = ["DatabaseError", "Session", "abandon", "all_or_nothing", "rolled_back"]
+__all__ = ["DatabaseError", "Session", "abandon", "all_or_nothing", "flush", "rolled_back"]
 
 
 @contextmanager

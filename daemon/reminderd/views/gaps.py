@@ -28,7 +28,7 @@ def unusual(actor: Actor, reminder: Reminder) -> Gap | None:
     if reminder.status != ReminderStatus.ACTIVE or not (reminder.due_at and course.times.is_frequent):
         return None
     slot, live = reminder.due_at, occurrences.live_of(actor.session, reminder)
-    is_own_row = any(row.ring_at == slot and row.sent_at for row in live)
+    is_own_row = any(row.ring_at == slot and (row.sent_at or row.due_at <= actor.now < slot) for row in live)
     last_dose = partial(record.last_dose, actor.session, reminder, actor.now, or_rung=slot > actor.now)
     last = last_dose(or_skipped=False)
     if last is None or course.break_ends or is_own_row or not (usual := record.usual_gap(reminder, slot)):
