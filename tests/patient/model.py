@@ -430,7 +430,8 @@ class Expectation:
             at_once = new.copy(through=now - TICK)
             dose = next(at_once.coming())
             dose.due = dose.rings_at = now
-            dose.jumped_at = jumped
+            passed = takewhile(lambda at: at <= now, times.after(jumped - TICK, zone))
+            dose.jumped_at = max(passed, default=jumped)
             dose.is_loose, dose.is_silenced = True, at_once.is_silent(jumped)
             dose.amount = at_once.amount_on(new.day(jumped), new.steps[0])
             at_once.count(dose)
