@@ -452,3 +452,11 @@ def test_a_moved_dose_that_has_not_rung_is_not_called_the_last(bot):
     receipt = bot.say("I'm in Dubai now")
     assert "Wed, Mar 11 at 04:00" in receipt.text
     assert "after your last" not in receipt.text
+
+
+def test_a_moved_dose_that_a_later_move_passed_over_is_not_doubled(bot):
+    bot.say("pills every day at 6pm")
+    bot.press(bot.wait("2026-03-10 19:00")[-1], "Done")
+    for clock, choice in ("6:15am", "Only"), ("9am", "All"), ("6:15am", "All"), ("1pm", "All"):
+        choose(bot, bot.say(f"move the pills to {clock}"), choice)
+    assert rings(bot.wait("2026-03-12 23:00")) == ["Wed 06:15 ⏰ pills", "Thu 13:00 ⏰ pills"]

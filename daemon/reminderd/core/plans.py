@@ -163,6 +163,13 @@ def _first_time(
     has_rung = pending is not None and pending.state != OccurrenceState.WAITING
     ring_counts = times.zone != old.plan.zone or (has_rung and new.is_whole)
     last = record.last_dose(session, reminder, now, or_rung=ring_counts)
+    # A moved dose that an earlier change passed over still rings, so the next keeps its distance from it.
+    passed_over = [
+        row.due_at
+        for row in timing.not_yet_rung(occurrences.live_of(session, reminder))
+        if old.next and old.through < row.due_at < old.next and row.due_at not in old.plan.skipped
+    ]
+    last = max(filter(None, [last, *passed_over]), default=None)
     start = courses.first_allowed(times, now, last, new.late_cause is not None)
     if not pending or ring_counts:
         return start, False
