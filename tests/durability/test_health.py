@@ -10,6 +10,7 @@ import pytest
 from reminderd.delivery import firing, results
 from reminderd.service import health as module
 from reminderd.service.health import Health
+from reminderd.store import inbox, outbox
 from reminderd.store.tables import SystemValue
 from tests.durability.mishaps import Listener, plant, running, until
 
@@ -103,10 +104,20 @@ def test_an_address_that_cannot_be_pinged_does_not_stop_the_daemon(bot, health, 
         assert not pinging.done()
 
 
-@pytest.mark.parametrize(("owner", "name"), [(firing, "fire_due"), (results.ResultRecorder, "_sent")])
-def test_a_loop_that_dies_takes_the_others_down(bot, monkeypatch, owner, name):
+@pytest.mark.parametrize(
+    ("owner", "name"),
+    [
+        (firing, "fire_due"),
+        (results.ResultRecorder, "_sent"),
+        (outbox, "awaiting_briefing"),
+        (outbox, "next_report"),
+        (inbox, "next_in_each_chat"),
+    ],
+)
+def test_a_loop_that_dies_takes_the_others_down_and_its_own_error_is_raised(bot, monkeypatch, owner, name):
+    """The daemon reconnects only if it sees the error itself, whichever loop lost the database."""
     plant(bot, "tea", seconds=0)
-    monkeypatch.setattr(owner, name, lambda *arguments: 1 / 0)
+    monkeypatch.setattr(owner, name, lambda *arguments, **named: 1 / 0)
     with running(bot, bot.engine.run(asyncio.Event().wait(), bot.poller.run(lambda: None))) as (engine,):
         until(bot, lambda: asyncio.all_tasks() == {asyncio.current_task()})
     assert isinstance(engine.exception(), ZeroDivisionError)

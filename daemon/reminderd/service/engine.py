@@ -87,7 +87,7 @@ class Engine:
                     await asyncio.wait([delivering], timeout=FINISH_SECONDS)
                     delivering.cancel()
         except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
+            raise _first_of(failures) from None
         finally:
             await self.close()
 
@@ -189,3 +189,8 @@ class Engine:
             if not self._sender.is_busy:
                 await self.claude.load()
                 return
+
+
+def _first_of(failure: Exception) -> Exception:
+    """Unwraps the first failure of a group. A loop that has tasks of its own adds a second wrapping."""
+    return _first_of(failure.exceptions[0]) if isinstance(failure, ExceptionGroup) else failure

@@ -60,7 +60,7 @@ class Database:
         self.path = sqlite_path(url)
         self.location = str(self.path or url.set(query={}).render_as_string(hide_password=True))
         self.failed_at: float | None = None  # Monotonic, while transactions keep failing.
-        self._lost, self._may_create = False, create
+        self._may_create = create
         self._thread = ThreadPoolExecutor(1, "database")
         self._next_step = asyncio.Lock()
         self._claims: dict[Hashable, Steps] = {}
@@ -225,7 +225,7 @@ class Database:
         @contextmanager
         def transaction() -> Iterator[None]:
             # SQLAlchemy would reconnect quietly, and a node would go on writing without its lock.
-            if self._lost:
+            if self._connection.invalidated:
                 raise Disconnected(f"Lost the connection to {self.location}.")
             with session.begin():
                 begin(session)
@@ -240,7 +240,6 @@ class Database:
         except DBAPIError as error:
             if not error.connection_invalidated:
                 raise
-            self._lost = True
             raise Disconnected(f"Lost the connection to {self.location}.") from None
 
     def _begin_reading(self, session: Session) -> None:
