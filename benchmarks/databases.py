@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, MetaData, Table, bindparam, create_engine, func, insert, select
+from sqlalchemy import Connection, MetaData, Table, create_engine, func, insert, literal, select, true
 
 
 def driver_url(url: str) -> str:
@@ -20,7 +20,9 @@ def multiply(url: str, times: int) -> None:
             Table(name, MetaData(), autoload_with=connection) for name in ("users", "chats", "reminders")
         )
         count = connection.scalar(select(func.count()).select_from(users))
-        shift, own_chat = bindparam("shift"), chats.alias()
+        shifts = select(literal(count).label("shift")).cte(recursive=True)
+        shifts = shifts.union_all(select(shifts.c.shift + count).where(shifts.c.shift < times * count))
+        shift, own_chat = shifts.c.shift, chats.alias()
         new_user = reminders.c.user_id + shift
         new_chat = select(own_chat.c.id).where(own_chat.c.external_id == new_user).scalar_subquery()
         changes = {
@@ -30,10 +32,10 @@ def multiply(url: str, times: int) -> None:
         }
         for table, changed in changes.items():
             columns = {column.name: column for column in table.c if column.name != "id"} | changed
-            last = connection.scalar(select(func.max(table.c.id)))
-            copy = insert(table).from_select(columns, select(*columns.values()).where(table.c.id <= last))
-            for number in range(1, times):
-                connection.execute(copy, {"shift": number * count})
+            copies = select(*columns.values()).join_from(shifts, table, true()).where(shift < times * count)
+            connection.execute(insert(table).from_select(columns, copies.order_by(shift, table.c.id)))
+            if url.startswith("postgresql"):  # Or it checks each foreign key by reading the whole table.
+                connection.exec_driver_sql(f"ANALYZE {table.name}")
 
 
 def settle(url: str) -> None:
