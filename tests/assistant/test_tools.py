@@ -235,5 +235,5 @@ def test_a_member_can_move_anothers_group_reminder_but_not_cancel_it(bot, use):
     move = call("change_reminder", reminder_id=1, timestamp="2026-03-10 16:00")
     reply = use(call("cancel_reminder", reminder_id=1), move, user=BO, name="Bo", **in_group)
 
-    assert reply.errors == ["Only Ada, who set that reminder, can do that."]
+    assert reply.errors == ["Only Ada, whose reminder it is, can do that."]
     assert bot.due() == [("vet", "2026-03-10 16:00")]

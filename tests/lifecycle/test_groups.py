@@ -107,7 +107,7 @@ def test_any_member_can_answer_or_move_by_name_and_it_can_be_undone(bot, ada, sa
 def test_only_its_owner_can_cancel_a_group_reminder(bot, ada, sam):
     receipt = ada("/remind bins every day at 8pm")
     for words in ("/cancel 1", "/pause 1", "@reminderd_bot stop the bins after today"):
-        assert sam(words).text == "Only Ada, who set that reminder, can do that.", words
+        assert sam(words).text == "Only Ada, whose reminder it is, can do that.", words
     assert sam("/cancel everything").text == "You have no reminders here."
     assert bot.press(receipt, "Undo", user=SAM).startswith("Only the person")
     assert bot.due() == [("bins", "2026-03-10 20:00")]

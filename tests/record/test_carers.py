@@ -104,7 +104,7 @@ def test_a_carer_s_edit_does_not_double_a_dose(bot, ada, bo):
 
 @pytest.mark.parametrize("words", ["cancel Ada's insulin", "/pause 1", "/rename 1 to x", "/nag 1"])
 def test_a_carer_cannot_change_what_was_only_shared(bo, insulin, words):
-    assert bo.say(words).text == "Only Ada, who set that reminder, can do that."
+    assert bo.say(words).text == "Only Ada, whose reminder it is, can do that."
 
 
 def test_a_carer_sees_nothing_that_was_not_shared(bot, ada, bo, insulin, charts):

@@ -7,7 +7,7 @@ from tests.harness import ADA, BO, GROUP
 from tests.transfer.calendars import calendar, event, load
 
 SHARED = "insulin every day at 8pm, tell Bo if I miss it"
-ONLY_ADA = "Only Ada, who set that reminder, can do that."
+ONLY_ADA = "Only Ada, whose reminder it is, can do that."
 
 
 @pytest.mark.parametrize(

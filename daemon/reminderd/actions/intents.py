@@ -118,7 +118,7 @@ def rehearsal(actor: Actor, intents: Sequence[Intent]) -> Iterator[list[Change]]
 
 
 def only_its_author(reminder: Reminder) -> Refusal:
-    return Refusal("Only {name}, who set that reminder, can do that.", name=name_of(reminder.user))
+    return Refusal("Only {name}, whose reminder it is, can do that.", name=name_of(reminder.user))
 
 
 def _reminder_id(intent: Intent) -> int | None:
