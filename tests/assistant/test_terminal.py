@@ -82,6 +82,13 @@ def test_piped_lines_are_all_answered_and_the_daemons_reminders_are_left_alone(c
     assert [job["text"] for job in cli.jobs()] == ["for Telegram", "tea \x1b[2J"]
 
 
+def test_an_exported_file_is_printed_as_plain_lines(cli):
+    printed = piped("tea in 3 days\n/export csv\n/export calendar\n").stdout
+
+    assert "\nBEGIN:VEVENT\n" in printed and "\ntea," in printed
+    assert "\\r" not in printed
+
+
 def test_a_number_picks_a_choice_a_label_presses_a_button_and_exit_leaves(cli):
     ended = piped("rent on 3/4/2060\n2\ntea in 3 days\nundo\nexit\nnever read in 5 days")
 

@@ -114,5 +114,6 @@ async def _piped_lines() -> AsyncIterator[str]:
 
 
 def _write(text: str) -> None:
-    sys.stdout.write("\n".join(map(escape_controls, text.split("\n"))))
+    lines = re.split(r"\r?\n", text)  # CSV and calendar files end their lines with CRLF.
+    sys.stdout.write("\n".join(map(escape_controls, lines)))
     sys.stdout.flush()
