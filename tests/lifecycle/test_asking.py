@@ -1,5 +1,7 @@
 """Receipts, questions, zones and default times. Each test starts on Tuesday 10 March 2026 at 14:00."""
 
+import pytest
+
 from tests.harness import BO
 from tests.lifecycle.reading import choose, heard
 
@@ -51,6 +53,27 @@ def test_a_message_that_cannot_be_read_keeps_its_text_and_gets_buttons(bot):
     bot.press(question, "In 1 hour")
     assert bot.press(question, data=in_an_hour) == "That question is no longer open."
     assert bot.due() == [("歯医者に電話する", "2026-03-10 15:00")]
+
+
+@pytest.mark.parametrize(
+    ("words", "asked"),
+    [
+        ("blink every 5 seconds", "How often?"),
+        ("stop blinking every 5 seconds", "How often?"),
+        ("drops 13 times a day", "At which times?"),
+        ("statin every day at bedtime", "At what time?"),
+        ("work every weekday at 8am except public holidays", "Whose public holidays?"),
+    ],
+)
+def test_a_question_that_no_one_off_time_answers_offers_none(bot, words, asked):
+    bot.say("/timezone UTC")
+    question = bot.say(words)
+    assert asked in question.text and not question.buttons
+
+
+def test_how_often_takes_a_typed_repeat(bot):
+    bot.say("blink every 5 seconds")
+    assert "blink\n🔁 every hour" in bot.say("every hour").text
 
 
 def test_the_task_may_follow_its_time(bot):

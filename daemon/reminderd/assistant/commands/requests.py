@@ -45,6 +45,8 @@ QUESTIONS = {
     Reason.CONDITION: translatable("{cause} I can remind you at a fixed time instead."),
     Reason.BAD_PLAN: translatable("I cannot keep that plan, so I have set nothing. {cause}"),
 }
+# These ask for a repeat, a country or clock times, so "In 1 hour" and the like would not answer them.
+NO_TIME_BUTTONS = (Reason.BAD_REPEAT, Reason.NO_COUNTRY, Reason.WHICH_TIMES, Reason.NO_BEDTIME)
 
 
 def spelled_out(text: str) -> str:
@@ -68,6 +70,7 @@ def read(actor: Actor, text: str, doubt: str | None = None) -> Reply:
     reply = _set_or_ask(actor, reading, awaiting_time(actor, text)) if reading else ask_when(actor, text)
     if doubt:
         offer = actor.translator.say("If that was something to be reminded of, pick a time.")
+        offer = offer if reply.buttons or reply.choices or reply.intents else reply.text
         return replace(reply, text=f"{doubt} {offer}", asks=False)
     if reading is None:
         unread = actor.translator.say("I found no time in that. To be reminded of it, pick or type one.")
@@ -199,5 +202,5 @@ def _set_or_ask(actor: Actor, reading: Request | Question, missing: MissingTime)
         return Reply(question_for(actor, reading).strip(), asks=True)
     choices = [Choice(describe(actor, request), setting(request)) for request in reading.choices]
     reply = decide(actor, choices, question_for(actor, reading))
-    buttons = () if reply.choices else questions.time_buttons(actor)
+    buttons = () if reply.choices or reading.reason in NO_TIME_BUTTONS else questions.time_buttons(actor)
     return replace(reply, missing_time=missing, buttons=buttons)
