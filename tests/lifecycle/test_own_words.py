@@ -186,6 +186,12 @@ def test_bedtime_is_asked_about_until_it_is_known(bot):
     assert bot.due() == [("statin", "2026-03-10 22:30")]
 
 
+def test_bedtime_is_asked_about_when_it_is_the_only_sign_of_a_request(bot):
+    assert "bedtime means" in bot.say("tea at bedtime").text
+    bot.say("10pm")
+    assert bot.due() == [("tea at bedtime", "2026-03-10 22:00")]
+
+
 def test_a_receipt_is_short_for_what_is_plain_and_near(bot):
     assert bot.say("pills daily at 8pm").text.splitlines()[1:] == [
         "🔁 every day at 20:00",

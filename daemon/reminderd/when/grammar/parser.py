@@ -53,7 +53,8 @@ def _read_request(text: str, context: Context) -> Request | Question | None:
     except Unsettled as doubt:
         reason = doubt.reason if doubt.reason is Reason.TOO_MANY_TIMES else Reason.UNCLEAR
         return Question(reason, text.strip())
-    if not (message.taken or message.doubtful or planned.outline):
+    names_bedtime = leftovers.needs_bedtime(message.folded, has_clock=False)
+    if not (message.taken or message.doubtful or planned.outline or names_bedtime):
         return None
     if message.is_other_talk:
         return Question(Reason.UNCLEAR, text.strip())
