@@ -2,6 +2,7 @@
 
 import warnings
 from datetime import datetime, timedelta
+from unicodedata import east_asian_width
 
 import pytest
 
@@ -248,3 +249,17 @@ def test_each_language_gets_its_own_command_menu(bot):
     bot.run(bot.poller._identify_bot())
     assert bot.telegram.menus["pt"][0]["description"] == "Criar um lembrete"
     assert bot.telegram.menus[None][0]["description"] == "Set a reminder"
+
+
+@pytest.mark.parametrize("code", ["en", *catalogues.codes()])
+def test_buttons_that_share_a_row_fit_a_phone(bot, code):
+    bot.say(f"/settings language {code}")
+    bot.say("pills every day at 8pm")
+    bot.say("tea at 3pm")
+    bot.wait("2026-03-11 14:00")
+    for words in ("/overdue", "/show 1", "/export", "/move 1"):
+        widths = [
+            sum(2 if east_asian_width(letter) in "WF" else 1 for letter in label)
+            for label in bot.say(words).buttons
+        ]
+        assert max(widths) <= 20, words  # Half the width of a phone.

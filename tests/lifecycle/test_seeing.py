@@ -78,7 +78,7 @@ def test_one_phrase_or_button_moves_or_clears_all_that_is_overdue(bot):
     bot.say("tea at 3pm")
     bot.say("soup at 4pm")
     bot.wait(hours=3)
-    bot.press(bot.say("/list"), "Move these to tomorrow")
+    bot.press(bot.say("/list"), "Move to tomorrow")
     assert heard(bot.wait(days=1)) == ["Wed 15:00 ⏰ tea", "Wed 16:00 ⏰ soup"]
     bot.say("move everything overdue to 6pm")
     assert heard(bot.wait(hours=2)) == ["Wed 18:00 ⏰ tea", "Wed 18:00 ⏰ soup"]

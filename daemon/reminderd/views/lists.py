@@ -290,7 +290,7 @@ def _overdue_line(actor: Actor, row: Occurrence) -> str:
 def _overdue_buttons(actor: Actor) -> list[Button]:
     listed_at = int(actor.now.timestamp())
     return [
-        Button(actor.translator.say("Move these to tomorrow"), f"/overdue tomorrow @{listed_at}"),
+        Button(actor.translator.say("Move to tomorrow"), f"/overdue tomorrow @{listed_at}"),
         Button(actor.translator.say("Clear these"), f"/overdue clear @{listed_at}"),
     ]
 
