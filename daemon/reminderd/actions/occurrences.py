@@ -152,9 +152,8 @@ def overdue_one_offs(actor: Actor) -> list[Occurrence]:
 def row_of(actor: Actor, reminder: Reminder, due: DueTime) -> Occurrence | None:
     if due.occurrence_id:
         return actor.occurrence(reminder, due.occurrence_id)
-    recorded = occurrences.due_between(actor.session, reminder.id, due.at - SECOND, due.at)
     moved = (row for row in occurrences.live_of(actor.session, reminder) if row.ring_at == due.at)
-    return recorded[-1] if recorded else next(moved, None)
+    return occurrences.due_at(actor.session, reminder.id, due.at) or next(moved, None)
 
 
 def _unanswered_row(

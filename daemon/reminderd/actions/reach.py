@@ -37,7 +37,6 @@ def reopen(session: Session, chat: Chat, now: datetime, *, by_allowed_user: bool
     is_allowed = by_allowed_user or chat.allowed or not chat.is_group
     accounts.open_chat(session, chat, now)
     chat.allowed = is_allowed
-    outbox.drop_probes(session, chat.id)
     outbox.retry_now(session, chat)
 
 

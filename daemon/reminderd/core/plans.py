@@ -1,5 +1,6 @@
 """Changing when a reminder rings. A move, an edit, an undo and a change of zone all come through here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -43,18 +44,19 @@ def course_of(reminder: Reminder) -> Course:
 
 def answered_ahead(session: Session, reminder: Reminder) -> frozenset[datetime]:
     """Returns the times to come that were skipped, moved or done early, as against left out by a calendar."""
-    if not (skipped := timing.plan_of(reminder).skipped):
-        return skipped
-    rows = occurrences.due_between(session, reminder.id, reminder.fired_through, max(skipped))
-    return skipped & {row.due_at for row in rows}
+    return timing.plan_of(reminder).skipped & {row.due_at for row in _rows_ahead(session, reminder)}
 
 
 def done_early(session: Session, reminder: Reminder) -> frozenset[datetime]:
     """Returns the times to come that stand for a dose already taken. Its row keeps the time that it had."""
-    if not (skipped := timing.plan_of(reminder).skipped):
-        return skipped
-    rows = occurrences.due_between(session, reminder.id, reminder.fired_through, max(skipped))
-    return skipped - {row.due_at for row in rows if row.state != OccurrenceState.DONE}
+    not_taken = {row.due_at for row in _rows_ahead(session, reminder) if row.state != OccurrenceState.DONE}
+    return timing.plan_of(reminder).skipped - not_taken
+
+
+def _rows_ahead(session: Session, reminder: Reminder) -> Sequence[Occurrence]:
+    """Returns the occurrences to come, as far as the last time that was taken out of the series."""
+    last = max(timing.plan_of(reminder).skipped, default=None)
+    return occurrences.due_between(session, reminder.id, reminder.fired_through, last) if last else []
 
 
 def catch_up(actor: Actor, reminder: Reminder) -> list[Occurrence]:

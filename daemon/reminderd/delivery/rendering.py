@@ -93,8 +93,8 @@ def _notice(
     if outgoing.kind == OutboxKind.STOCK:
         return medicines.stock_warning(reader, reminder)
     due = datetime.fromisoformat(outgoing.payload["due"])
-    rows = occurrences.due_between(session, reminder.id, due - SECOND, due)
-    return care.alert(reader, rows[-1], News(outgoing.payload["news"])) if rows else None
+    dose = occurrences.due_at(session, reminder.id, due)
+    return dose and care.alert(reader, dose, News(outgoing.payload["news"]))
 
 
 def _with_secret(

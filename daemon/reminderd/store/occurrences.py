@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, bindparam, func, literal, select
 from sqlalchemy.orm import Session, contains_eager
@@ -54,6 +54,12 @@ def due_between(session: Session, reminder_id: int, after: datetime, until: date
     """Returns a reminder's occurrences that are due in (after, until], oldest first."""
     query = select(Occurrence).filter_by(reminder_id=reminder_id).order_by(Occurrence.due_at, Occurrence.id)
     return session.scalars(query.where(Occurrence.due_at > after, Occurrence.due_at <= until)).all()
+
+
+def due_at(session: Session, reminder_id: int, instant: datetime) -> Occurrence | None:
+    """Returns a reminder's newest occurrence that is due at an instant."""
+    rows = due_between(session, reminder_id, instant - timedelta(seconds=1), instant)
+    return rows[-1] if rows else None
 
 
 def of_reminders(

@@ -175,28 +175,24 @@ def next_report(session: Session, channel: str) -> int | None:
 
 
 def retry_now(session: Session, chat: Chat) -> None:
-    """Ends the waits of the chat's rows that have failed."""
+    """For a chat that is back in reach: withdraws its probes, and ends the waits of rows that have failed."""
     for outgoing in unsent(session, chat.id):
-        if "failing_since" in outgoing.payload:
+        if outgoing.kind == OutboxKind.PROBE:
+            withdraw(session, outgoing)
+        elif "failing_since" in outgoing.payload:
             outgoing.not_before = None
 
 
 def drop_overtaken(session: Session, reminder: Reminder, now: datetime) -> None:
     """Withdraws a reminder's unsent rings whose next time has come, and its warnings of past times."""
-    query = select(Outgoing).filter_by(chat_id=reminder.chat_id, message_id=None, sent_at=None)
-    for outgoing in session.scalars(query.filter_by(reminder_id=reminder.id)).all():
+    own = _UNSENT.filter_by(reminder_id=reminder.id)
+    for outgoing in session.scalars(own, {"chat_id": reminder.chat_id}).all():
         if outgoing.kind == OutboxKind.WARN:
             is_overtaken = datetime.fromisoformat(outgoing.payload["due"]) <= now
         else:
             rung = outgoing.occurrence if outgoing.kind in RINGING else None
             is_overtaken = rung is not None and rung.state == OccurrenceState.MISSED
         if is_overtaken:
-            withdraw(session, outgoing)
-
-
-def drop_probes(session: Session, chat_id: int) -> None:
-    for outgoing in unsent(session, chat_id):
-        if outgoing.kind == OutboxKind.PROBE:
             withdraw(session, outgoing)
 
 

@@ -8,7 +8,6 @@ from reminderd.core import plans, record, timing
 from reminderd.core.actor import Actor
 from reminderd.store import occurrences
 from reminderd.store.tables import Reminder, ReminderKind, ReminderStatus
-from reminderd.when.instants import SECOND
 
 UNUSUAL_BY = 1 / 6  # Of the usual gap: four hours for a daily dose.
 LONGEST_TOLD = timedelta(hours=60)  # A longer gap was plainly asked for.
@@ -44,7 +43,7 @@ def unusual(actor: Actor, reminder: Reminder) -> Gap | None:
         other
         and other > actor.now
         and other - last >= usual * SHORTEST_OFFERED
-        and not occurrences.due_between(actor.session, reminder.id, other - SECOND, other)
+        and not occurrences.due_at(actor.session, reminder.id, other)
     )
     return Gap(last, max(slot, actor.now), other if is_possible else None)
 

@@ -47,17 +47,13 @@ def _course_in_each_zone(
     course, zone = plans.course_of(reminder), None
     changes = travel.zone_changes(actor, reminder.user_id) if reminder.follows_user and reminder.rule else []
     last = record.last_dose(actor.session, reminder, actor.now, or_rung=True) if changes else None
+    done_early = plans.done_early(actor.session, reminder) if changes else frozenset()
     for at, new_zone in changes:
         yield course, zone, at
         rang = timing.last_ring(reminder, course.plan, at - SECOND)
         last, zone = rang if rang and rang > course.through else last, new_zone
-        course = zones.preview_zone(
-            replace(course, through=max(course.through, at - SECOND)),
-            zone,
-            at,
-            last,
-            plans.done_early(actor.session, reminder),
-        )
+        course = replace(course, through=max(course.through, at - SECOND))
+        course = zones.preview_zone(course, zone, at, last, done_early)
     yield course, zone, None
 
 
