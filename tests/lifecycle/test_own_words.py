@@ -138,6 +138,19 @@ def test_a_heading_gives_its_day_to_the_lines_under_it(bot):
     assert bot.due() == [("bank", "2026-03-13 09:00"), ("tyres", "2026-03-13 16:00")]
 
 
+@pytest.mark.parametrize(
+    "line", ["statin at bedtime", "inhaler twice daily", "dentist on 03/04", "dentist 31 February"]
+)
+def test_a_line_whose_time_is_unsure_is_not_merged_into_the_other(bot, line):
+    assert f"Send each on its own:\n• {line}\n" in bot.say(f"tea at 9pm\n{line}").text
+    assert bot.due() == [("tea", "2026-03-10 21:00")]
+
+
+def test_a_line_that_only_remarks_on_the_time_stays_with_its_request(bot):
+    bot.say("statin at 9pm\nat bedtime")
+    assert bot.due() == [("statin at bedtime", "2026-03-10 21:00")]
+
+
 def test_one_request_may_still_take_several_lines(bot):
     bot.say("dentist\ntomorrow 3pm")
     bot.say("remind me at 5pm to buy:\n- milk\n- eggs")

@@ -11,6 +11,7 @@ from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store import steps
 from reminderd.text.language import Refusal
+from reminderd.when.grammar.leftovers import BEDTIME
 from reminderd.when.grammar.parser import read_request, read_time
 from reminderd.when.grammar.results import Question, Reason, Request
 from reminderd.when.plan import Plan
@@ -18,6 +19,10 @@ from reminderd.when.plan import Plan
 MOST_LINES = 20
 BULLET = re.compile(r"(?:[-*•–◦▪] ?|\d\d?[.)] )?(?:\[ ?\] ?|[☐□] ?)?")
 TICKED = re.compile(r"(?:[-*] )?(?:\[[xX]\]|[☑✅✓✔])")
+NAMES_A_TIME = (
+    *(Reason.AMBIGUOUS, Reason.NO_SUCH_DATE, Reason.WEEKDAY_MISMATCH, Reason.BAD_REPEAT),
+    *(Reason.NO_COUNTRY, Reason.WHICH_TIMES, Reason.NO_BEDTIME),
+)
 
 
 def read(actor: Actor, text: str) -> Reply | None:
@@ -38,7 +43,8 @@ def read(actor: Actor, text: str) -> Reply | None:
         return None  # "Remind me at 5 to buy:" is about all that follows.
     readings = _readings(actor, lines)
     timed = [reading for _, reading in readings if isinstance(reading, Request)]
-    is_one_request = len(timed) < 2 and not is_bulleted and len(readings) == len(lines)
+    items = sum(_stands_alone(reading) for _, reading in readings)
+    is_one_request = items < 2 and not is_bulleted and len(readings) == len(lines)
     is_refused_plan = (
         isinstance(whole, Question) and whole.reason is Reason.BAD_PLAN and len(timed) < len(readings)
     )
@@ -47,6 +53,13 @@ def read(actor: Actor, text: str) -> Reply | None:
     origin = subject.origin(actor)
     intents = [intent for request in timed for intent in requests.intents(request, request.task, origin)]
     return replace(_about_the_rest(actor, readings), intents=intents)
+
+
+def _stands_alone(reading: Request | Question | None) -> bool:
+    """Whether a line is a request of its own, even if its time must be asked about."""
+    if isinstance(reading, Question):
+        return reading.reason in NAMES_A_TIME and bool(BEDTIME.sub("", reading.task.lower()).strip())
+    return reading is not None
 
 
 def _day_in(actor: Actor, line: str) -> str:
