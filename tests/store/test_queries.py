@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 
 import pytest
-from sqlalchemy import make_url, select
+from sqlalchemy import make_url, select, text
 
 from reminderd.store import inbox, outbox, people, reminders, usage
 from reminderd.store.database import Database
@@ -30,10 +30,10 @@ def add(session, row):
     return row
 
 
-def reminder(session, where, due, text="tea"):
+def reminder(session, where, due, words="tea"):
     times = {"created_at": NOW, "fired_through": NOW, "warned_through": NOW, "due_at": due, "wake_at": due}
     user = people.ensure_user(session, ADA)
-    return add(session, Reminder(user=user, chat=where, text=text, anchor=START, timezone="UTC", **times))
+    return add(session, Reminder(user=user, chat=where, text=words, anchor=START, timezone="UTC", **times))
 
 
 def turn(session, where, key, **columns):
@@ -123,3 +123,20 @@ def test_usage_adds_up_by_user_and_day(session):
         2 * each,
         3 * each,
     )
+    assert usage.tokens_by_user(session, today) == {ADA: 2 * each, BO: each}
+
+
+def test_firing_and_delivery_read_no_whole_table_even_if_it_was_small_when_last_counted(session):
+    """PostgreSQL would keep such a plan through a burst, while the table grows."""
+    if session.bind.dialect.name != "postgresql":
+        pytest.skip("SQLite plans each statement by its indexes")
+    tea = reminder(session, chat(session), NOW)
+    ring = outbox.queue(session, tea.chat_id, OutboxKind.RING, reminder_id=tea.id)
+    session.flush()
+    session.execute(text("ANALYZE"))
+    scans = text("SELECT sum(seq_scan) FROM pg_stat_xact_user_tables")
+    before = session.scalar(scans)
+    assert reminders.due_ids(session, people.TELEGRAM, NOW, 10) == [tea.id]
+    assert outbox.next_ids(session, [people.TELEGRAM], NOW, [], 10) == [ring.id]
+    assert [row for row, _ in outbox.load(session, [ring.id])] == [ring]
+    assert session.scalar(scans) == before

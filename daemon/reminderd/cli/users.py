@@ -51,6 +51,7 @@ def list_users(json: AsJson = False) -> None:
         }
         users |= {user.id: user for user in people.all_users(session) if user.id > 0}
         counts, fallbacks = overview.current_by_user(session), set(overview.with_fallback(session))
+        tokens = usage.tokens_by_user(session, admin.now.date())
         rows = (
             {
                 "id": user.id,
@@ -59,7 +60,7 @@ def list_users(json: AsJson = False) -> None:
                 "owner": user.id == settings.owner,
                 "timezone": zone_of(user, settings).key,
                 "reminders": counts.get(user.id, 0),
-                "tokens_today": usage.tokens_spent(session, admin.now.date(), user.id),
+                "tokens_today": tokens.get(user.id, 0),
                 "fallback": user.id in fallbacks,
             }
             for user in users.values()

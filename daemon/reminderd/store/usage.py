@@ -11,6 +11,7 @@ from reminderd.store.tables import Usage
 COUNTS = ("calls", "input_tokens", "cached_tokens", "output_tokens", "searches")
 # At the default model's prices, one search costs as much as this many input tokens.
 TOKENS_PER_SEARCH = 100_000
+_TOKENS = Usage.input_tokens + Usage.cached_tokens + Usage.output_tokens + Usage.searches * TOKENS_PER_SEARCH
 
 
 def add(session: Session, day: date, user_id: int, counts: Mapping[str, int]) -> None:
@@ -22,11 +23,12 @@ def add(session: Session, day: date, user_id: int, counts: Mapping[str, int]) ->
 
 
 def tokens_spent(session: Session, day: date, user_id: int | None = None) -> int:
-    tokens = (
-        Usage.input_tokens + Usage.cached_tokens + Usage.output_tokens + Usage.searches * TOKENS_PER_SEARCH
-    )
-    query = select(func.sum(tokens)).where(Usage.day == day)
+    query = select(func.sum(_TOKENS)).where(Usage.day == day)
     return session.scalar(query if user_id is None else query.where(Usage.user_id == user_id)) or 0
+
+
+def tokens_by_user(session: Session, day: date) -> dict[int, int]:
+    return dict(session.execute(select(Usage.user_id, _TOKENS).where(Usage.day == day)).all())
 
 
 def totals(session: Session, since: date) -> dict[str, int]:
