@@ -1,9 +1,10 @@
-"""What one message asks of the database, from its update to the record of its reply."""
+"""What one message or ring asks of the database, up to the record of its send."""
 
 import asyncio
 import math
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 
 import pytest
 from sqlalchemy import event
@@ -75,6 +76,18 @@ def test_a_list_takes_no_more_statements_for_more_reminders(bot, count):
     with counted(bot) as cost:
         assert "chore 0" in bot.say("/list").text
     assert_within(cost, statements=43, transactions=10)
+
+
+def test_a_ring_takes_few_transactions_and_two_of_them_are_synced(bot):
+    plant(bot, "pill")
+    bot.clock.now = bot.engine._last_look = bot.clock.now + timedelta(minutes=1)
+    with counted(bot) as cost:
+        bot.engine._firing.set()  # As its timer does.
+        bot.settle()
+    assert bot.telegram.sent[-1].text == "⏰ pill"
+    assert cost.statements <= 27
+    assert cost.transactions <= 7
+    assert cost.synced == 2
 
 
 def test_a_ring_is_edited_without_waiting_for_the_answer_to_its_press(bot, telegram, monkeypatch):

@@ -39,12 +39,13 @@ BRIEFING_WAIT = timedelta(seconds=35)
 
 async def fire_due(
     database: Database, settings: Settings, channel: str, now: datetime, early: timedelta = timedelta()
-) -> None:
-    """Fires a batch of what is due, or as much of it as fits into one step.
+) -> set[str]:
+    """Fires a batch of what is due, or as much of it as fits into one step. Returns the reminders' kinds.
 
     If it begins `early`, it keeps the write lock until `now`. So nothing sees a ring ahead of its time.
     """
     ids: list[int] = []
+    kinds: set[str] = set()
     due_at = monotonic() + early.total_seconds()
 
     def wait_until_due(session: Session) -> None:
@@ -53,14 +54,14 @@ async def fire_due(
 
     def fire_batch(session: Session) -> None:
         ids[:] = reminders.due_ids(session, channel, now, BATCH)
-        _fire(session, settings, ids, now)
+        kinds.update(_fire(session, settings, ids, now))
         if not ids:  # Rings come first, and a review must see them.
             reviews.review_due(session, settings, channel, now)
         wait_until_due(session)
 
     def fire_alone(reminder_id: int, session: Session) -> None:
         with set_aside_on_error(session, settings, Reminder, reminder_id, now):
-            _fire(session, settings, [reminder_id], now)
+            kinds.update(_fire(session, settings, [reminder_id], now))
         wait_until_due(session)
 
     try:
@@ -70,6 +71,7 @@ async def fire_due(
     except Exception:
         for reminder_id in ids:
             await database.write(partial(fire_alone, reminder_id))
+    return kinds
 
 
 def report_downtime(session: Session, settings: Settings, channel: str, now: datetime) -> None:
@@ -80,9 +82,9 @@ def report_downtime(session: Session, settings: Settings, channel: str, now: dat
         alerts.tell_owner(session, settings, text)
 
 
-def _fire(session: Session, settings: Settings, ids: Sequence[int], now: datetime) -> None:
+def _fire(session: Session, settings: Settings, ids: Sequence[int], now: datetime) -> set[str]:
     if not ids:
-        return
+        return set()
     watches.wake(session, ids)
     live, due, began_at = occurrences.live(session, ids), reminders.with_ids(session, ids), thread_time()
     for reminder in due:
@@ -97,7 +99,8 @@ def _fire(session: Session, settings: Settings, ids: Sequence[int], now: datetim
         timing.settle(reminder, live[reminder.id])
         # By the wall, a starved process would load a whole batch for every reminder that it fired.
         if thread_time() - began_at >= steps.STEP_SECONDS:
-            return
+            break
+    return {reminder.kind for reminder in due}
 
 
 def _advance(

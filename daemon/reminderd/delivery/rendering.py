@@ -94,7 +94,7 @@ def _notice(
         return medicines.stock_warning(reader, reminder)
     due = datetime.fromisoformat(outgoing.payload["due"])
     dose = occurrences.due_at(session, reminder.id, due)
-    return dose and care.alert(reader, dose, News(outgoing.payload["news"]))
+    return care.alert(reader, dose, News(outgoing.payload["news"])) if dose else None
 
 
 def _with_secret(

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 IN_FLIGHT = 32  # Picked, with no result committed. A crash can repeat no more than this.
 UNRECORDED = 1  # With pacing on, no send starts while more than this many have ended unrecorded.
+GATHER_SECONDS = 0.05  # In an unpaced burst, sends that end this soon are all recorded in one commit.
 # What is sent to strangers is not stored. It counts as one chat, so it goes at one chat's pace.
 UNSTORED = 0
 MOST_UNSTORED = 100
@@ -63,6 +64,8 @@ class Sender:
             while self._sending or not self._stopping:
                 began = time.monotonic()
                 await self._step(0 if self._stopping else IN_FLIGHT)
+                if not self._pacer.is_on and len(self._sending) > IN_FLIGHT // 2:
+                    await asyncio.wait(self._sending.values(), timeout=GATHER_SECONDS)
                 if self._sending or not self._stopping:
                     await self.signal.wait(until=self._pacer.next_opening(began))
         finally:
@@ -149,6 +152,6 @@ class Sender:
         return Result(prepared, outcome, began if isinstance(outcome, Sent) else self._clock())
 
     def _on_sent(self, task: object) -> None:
-        # In an unpaced burst, results gather and share one commit.
+        # In an unpaced burst of slower sends, half are recorded while the other half are under way.
         if self._pacer.is_on or sum(not send.done() for send in self._sending.values()) <= IN_FLIGHT // 2:
             self.signal.set()

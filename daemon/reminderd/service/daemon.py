@@ -40,6 +40,8 @@ STANDBY_SECONDS = 1
 STOP_SECONDS = 8
 # While another thread parses a file, the database's thread waits this long after each call to its driver.
 SWITCH_SECONDS = 0.001
+# New objects between collections. At Python's 700, a batch of rings is searched many times while in use.
+COLLECT_AFTER = 10_000
 
 
 def assemble(bot: Bot, database: Database, settings: Settings, clock: Clock) -> tuple[Engine, Poller]:
@@ -57,6 +59,7 @@ def assemble(bot: Bot, database: Database, settings: Settings, clock: Clock) -> 
 async def serve(settings: Settings) -> None:
     stop = _stop_on_signals()
     gc.freeze()  # Each full collection would stop everything, to look through the libraries.
+    gc.set_threshold(COLLECT_AFTER)
     sys.setswitchinterval(SWITCH_SECONDS)
     if not settings.allowed_users:
         log.warning("REMINDERD_ALLOWED_USERS is empty. Write to the bot to learn your id, then put it there.")

@@ -25,7 +25,7 @@ from reminderd.service.timers import Timers
 from reminderd.settings import Settings
 from reminderd.store import inbox, people, reminders, upkeep
 from reminderd.store.database import Database
-from reminderd.store.tables import Turn
+from reminderd.store.tables import ReminderKind, Turn
 from reminderd.store.transactions import Session
 
 SWEEP = timedelta(seconds=1)
@@ -123,7 +123,6 @@ class Engine:
                 self._wake_delivery()  # Retries and holds end with time alone.
                 if fired:
                     await asyncio.sleep(0)  # Delivery has the database first.
-                    self._briefings.signal.set()
                     self._firing.set()
                 # Should the clock be set back, no timer would come.
                 await self._firing.wait(until=time.monotonic() + 2 * SWEEP.total_seconds())
@@ -138,7 +137,9 @@ class Engine:
             return False
         now = self._clock()
         due, self._next_work = max(now, self._next_work), None
-        await firing.fire_due(self._database, self._settings, self._channel, due, due - now)
+        kinds = await firing.fire_due(self._database, self._settings, self._channel, due, due - now)
+        if ReminderKind.BRIEFING in kinds:
+            self._briefings.signal.set()
         return True
 
     @property
