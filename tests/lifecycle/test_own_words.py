@@ -139,16 +139,23 @@ def test_a_heading_gives_its_day_to_the_lines_under_it(bot):
 
 
 @pytest.mark.parametrize(
-    "line", ["statin at bedtime", "inhaler twice daily", "dentist on 03/04", "dentist 31 February"]
+    "lines", [("tea at 9pm", "statin at bedtime"), ("statin at bedtime", "take at 10pm")]
 )
-def test_a_line_whose_time_is_unsure_is_not_merged_into_the_other(bot, line):
-    assert f"Send each on its own:\n• {line}\n" in bot.say(f"tea at 9pm\n{line}").text
-    assert bot.due() == [("tea", "2026-03-10 21:00")]
+def test_two_lines_that_may_be_one_request_or_two_set_nothing(bot, lines):
+    assert bot.say("\n".join(lines)).text.endswith("Send each on its own:\n• {}\n• {}".format(*lines))
+    assert bot.due() == []
 
 
-def test_a_line_that_only_remarks_on_the_time_stays_with_its_request(bot):
-    bot.say("statin at 9pm\nat bedtime")
-    assert bot.due() == [("statin at bedtime", "2026-03-10 21:00")]
+def test_a_second_line_may_give_the_times_of_the_first(bot):
+    receipt = bot.say("Metformin twice daily\nTake at 8am and 8pm")
+    assert "Metformin" in receipt.text and "every day at 08:00 and 20:00" in receipt.text
+
+
+def test_bedtime_in_a_heading_is_asked_about_unless_the_lines_have_times(bot):
+    assert bot.say("remind me at bedtime to take:\n- statin\n- melatonin").text.startswith("At what time?")
+    bot.say("never mind")
+    bot.say("Meds at bedtime:\nstatin at 9pm\nmelatonin at 10pm")
+    assert bot.due() == [("statin", "2026-03-10 21:00"), ("melatonin", "2026-03-10 22:00")]
 
 
 def test_one_request_may_still_take_several_lines(bot):

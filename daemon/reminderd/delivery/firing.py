@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 BATCH = 100
 # Firing may begin this long before its time, so that little but the commit is left to do then.
 HEAD_START = timedelta(milliseconds=10)
-# A briefing is written within 30 s. After this long the plain reminder goes out without it.
+# If its briefing is not written by then, the plain reminder goes out without it.
 BRIEFING_WAIT = timedelta(seconds=35)
 
 

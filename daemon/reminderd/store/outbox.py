@@ -68,6 +68,14 @@ _DELAYED_RINGS = (
     .where(Chat.channel == bindparam("channel"), Outgoing.kind == OutboxKind.RING)
     .order_by(Outgoing.priority, Outgoing.id)
 )
+_NEXT_REPORT = (
+    select(Outgoing.id)
+    .join(Chat)
+    .where(Outgoing.sent_at.is_(None), Chat.channel == bindparam("channel"))
+    .where(Outgoing.priority == Priority.REMINDER, Outgoing.kind == OutboxKind.REPORT)
+    .order_by(Outgoing.id)
+    .limit(1)
+)
 _WITH_SUBJECTS = (
     select(Outgoing, Chat, Occurrence, Reminder, User)
     .join(Chat, Chat.id == Outgoing.chat_id)
@@ -169,9 +177,7 @@ def awaiting_briefing(session: Session, channel: str) -> Sequence[Outgoing]:
 
 
 def next_report(session: Session, channel: str) -> int | None:
-    waiting = select(Outgoing.id).join(Chat).where(Outgoing.sent_at.is_(None), Chat.channel == channel)
-    reports = waiting.where(Outgoing.priority == Priority.REMINDER, Outgoing.kind == OutboxKind.REPORT)
-    return session.scalar(reports.order_by(Outgoing.id).limit(1))
+    return session.scalar(_NEXT_REPORT, {"channel": channel})
 
 
 def retry_now(session: Session, chat: Chat) -> None:

@@ -11,7 +11,6 @@ from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store import steps
 from reminderd.text.language import Refusal
-from reminderd.when.grammar.leftovers import BEDTIME
 from reminderd.when.grammar.parser import read_request, read_time
 from reminderd.when.grammar.results import Question, Reason, Request
 from reminderd.when.plan import Plan
@@ -19,10 +18,6 @@ from reminderd.when.plan import Plan
 MOST_LINES = 20
 BULLET = re.compile(r"(?:[-*•–◦▪] ?|\d\d?[.)] )?(?:\[ ?\] ?|[☐□] ?)?")
 TICKED = re.compile(r"(?:[-*] )?(?:\[[xX]\]|[☑✅✓✔])")
-NAMES_A_TIME = (
-    *(Reason.AMBIGUOUS, Reason.NO_SUCH_DATE, Reason.WEEKDAY_MISMATCH, Reason.BAD_REPEAT),
-    *(Reason.NO_COUNTRY, Reason.WHICH_TIMES, Reason.NO_BEDTIME),
-)
 
 
 def read(actor: Actor, text: str) -> Reply | None:
@@ -39,15 +34,18 @@ def read(actor: Actor, text: str) -> Reply | None:
     whole = read_request(text, actor.context)
     if isinstance(whole, Request) and Plan.of(whole.schedules[0]).stages:
         return None
-    if lines[0].endswith(":") and read_request(lines[0], actor.context) and not _day_in(actor, lines[0]):
-        return None  # "Remind me at 5 to buy:" is about all that follows.
     readings = _readings(actor, lines)
     timed = [reading for _, reading in readings if isinstance(reading, Request)]
-    items = sum(_stands_alone(reading) for _, reading in readings)
-    is_one_request = items < 2 and not is_bulleted and len(readings) == len(lines)
+    heading = read_request(lines[0], actor.context) if lines[0].endswith(":") else None
+    if heading and not _day_in(actor, lines[0]) and not (timed and _is_for_bedtime(heading)):
+        return None  # "Remind me at 5 to buy:" is about all that follows.
+    is_one_request = len(timed) < 2 and not is_bulleted and len(readings) == len(lines)
     is_refused_plan = (
         isinstance(whole, Question) and whole.reason is Reason.BAD_PLAN and len(timed) < len(readings)
     )
+    if is_one_request and timed and any(_is_for_bedtime(reading) for _, reading in readings):
+        # With no bedtime known, the other line may give it, or may be about something else.
+        return _about_the_rest(actor, [(line, Question(Reason.UNCLEAR, line)) for line in lines])
     if is_one_request or is_refused_plan or not all(request.task for request in timed):
         return None
     origin = subject.origin(actor)
@@ -55,11 +53,8 @@ def read(actor: Actor, text: str) -> Reply | None:
     return replace(_about_the_rest(actor, readings), intents=intents)
 
 
-def _stands_alone(reading: Request | Question | None) -> bool:
-    """Whether a line is a request of its own, even if its time must be asked about."""
-    if isinstance(reading, Question):
-        return reading.reason in NAMES_A_TIME and bool(BEDTIME.sub("", reading.task.lower()).strip())
-    return reading is not None
+def _is_for_bedtime(reading: Request | Question | None) -> bool:
+    return isinstance(reading, Question) and reading.reason is Reason.NO_BEDTIME
 
 
 def _day_in(actor: Actor, line: str) -> str:

@@ -170,6 +170,8 @@ def question_for(actor: Actor, question: Question) -> str:
     translator = actor.translator
     if actor.person and question.reason is Reason.NO_TIME:
         return translator.say("When should I remind {name}?", name=name_of(actor.person))
+    if question.reason is Reason.WHICH_TIMES and not question.choices:
+        return translator.say("At which times? Type them.")
     return translator.say(QUESTIONS[question.reason], n=MAX_PHRASES, cause=question.detail)
 
 

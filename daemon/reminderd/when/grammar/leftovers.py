@@ -87,7 +87,7 @@ _CONDITIONS = re.compile(rf"\b(?:{'|'.join(_CONDITION)})\b[^,.;\n]{{0,30}}")
 _PLACE = re.compile(
     r"\b(?:when|once|as soon as) (?:i|we)(?:'m| am)? (?:get|arrive|leave|reach|at|near|home)\b[^,.;\n]{0,30}"
 )
-BEDTIME = re.compile(r"\bat bed ?time\b")
+_BEDTIME = re.compile(r"\bat bed ?time\b")
 _CHANGES_TIME, _LIMITS_REPEAT = re.compile("|".join(_ALWAYS)), re.compile("|".join(_LIMIT))
 # Each is searched for only while its slot is open. "month" stands for all the slots of a day.
 _NAMES_SLOT = {
@@ -104,7 +104,7 @@ def condition_in(task: str, *, has_clock: bool) -> str | None:
 
 def needs_bedtime(task: str, *, has_clock: bool) -> bool:
     """Whether "at bedtime" is one of a request's times, and not a remark on the clock time that it gives."""
-    return bool(BEDTIME.search(task) and (not has_clock or re.search(r"(?:\band|&) at bed", task)))
+    return bool(_BEDTIME.search(task) and (not has_clock or re.search(r"(?:\band|&) at bed", task)))
 
 
 def holds_a_time(rest: str, settled: set[str]) -> bool:
