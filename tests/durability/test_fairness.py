@@ -7,8 +7,9 @@ from itertools import count
 import pytest
 from sqlalchemy.exc import OperationalError
 
+from reminderd.actions import consent
 from reminderd.actions.pauses import SkipRange
-from reminderd.core import plans, zones
+from reminderd.core import plans, replay, series, zones
 from reminderd.delivery import firing
 from reminderd.service.timers import Timers
 from reminderd.store import steps
@@ -74,6 +75,18 @@ def test_another_user_rings_while_long_work_is_under_way(busy, monkeypatch, word
     ring, receipt = busy.rows(Outgoing)[-2:]
     assert (ring.kind, receipt.kind) == ("ring", "say")
     assert texts(busy.telegram.sent, BO) == ["⏰ pills"]
+
+
+@pytest.mark.parametrize("check", ["_is_within_reach", "_check_carers_right"])
+def test_another_user_rings_while_the_right_to_a_long_undo_is_checked(busy, monkeypatch, check):
+    busy.say("/timezone Tokyo")
+    plant(busy, "pills", chat=BO, seconds=1)
+    order = []
+    at_call(monkeypatch, consent, check, 1, moving_the_clock(busy, seconds=1))
+    at_call(monkeypatch, series, "catch_up", 1, lambda: order.append("ring"))
+    at_call(monkeypatch, replay, "revert", 1, lambda: order.append("undo"))
+    assert "Undone" in busy.say("/undo").text
+    assert order == ["ring", "undo"]
 
 
 def test_another_user_is_answered_while_long_work_is_under_way(busy, telegram):
