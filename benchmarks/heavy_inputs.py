@@ -10,6 +10,7 @@ from sqlalchemy import insert, select
 from reminderd.core import limits
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
 from reminderd.transfer.loading import Loader
+from tests.durability.mishaps import texts
 from tests.fakes.claude import call
 from tests.fakes.telegram import Refusal
 from tests.harness import ADA, Bot
@@ -23,10 +24,10 @@ MINUTELY = "FREQ=MINUTELY;BYDAY=MO,TU,WE,TH,FR,SA,SU;UNTIL={}0101T000000"
 
 
 def dailies(bot: Bot, count: int, history_days: int = 0, first: str = "2026-03-10T20:00") -> None:
-    texts = ["pills", *(f"chore {number}" for number in range(count - 1))]
+    names = ["pills", *(f"chore {number}" for number in range(count - 1))]
     daily = {"chat_id": ADA, "next_at": first, "repeat": "FREQ=DAILY"}
     with bot.database.writing() as session:
-        lines = (json.dumps(daily | {"text": text}).encode() for text in texts)
+        lines = (json.dumps(daily | {"text": text}).encode() for text in names)
         Loader(session, bot.settings, bot.clock.now).load(lines)
         ids = session.scalars(select(Reminder.id)).all()
         for days in range(history_days, 0, -1):
@@ -57,7 +58,7 @@ def cancel_everything(bot: Bot, count: int) -> Trigger:
     def cancel() -> None:
         if "Undo" not in (reply := bot.say("cancel everything")).buttons:
             bot.press(reply, next(iter(reply.buttons)))
-        assert "Cancelled" in bot.telegram.sent[-1].text
+        assert "Cancelled" in texts(bot.telegram.sent)[-1]
 
     return cancel
 
