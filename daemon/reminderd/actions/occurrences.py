@@ -152,8 +152,9 @@ def overdue_one_offs(actor: Actor) -> list[Occurrence]:
 def row_of(actor: Actor, reminder: Reminder, due: DueTime) -> Occurrence | None:
     if due.occurrence_id:
         return actor.occurrence(reminder, due.occurrence_id)
-    moved = (row for row in occurrences.live_of(actor.session, reminder) if row.ring_at == due.at)
-    return occurrences.due_at(actor.session, reminder.id, due.at) or next(moved, None)
+    if recorded := occurrences.due_at(actor.session, reminder.id, due.at):
+        return recorded
+    return next((row for row in occurrences.live_of(actor.session, reminder) if row.ring_at == due.at), None)
 
 
 def _unanswered_row(

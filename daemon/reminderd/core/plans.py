@@ -110,7 +110,7 @@ def _carry_on(actor: Actor, reminder: Reminder, new: NewTimes, live: list[Occurr
         start, is_for_pending = times.first, False
     else:
         times = _from_first_silenced(reminder, old, times, now)
-        start, is_for_pending = _first_time(actor.session, reminder, old, new, times, pending, now)
+        start, is_for_pending = _first_time(actor.session, reminder, old, new, times, live, pending, now)
     pending_at = pending.due_at if pending else start
     if pending and is_for_pending:
         states.put_off(pending, start, actor.user.id, actor.now)
@@ -155,6 +155,7 @@ def _first_time(
     old: Course,
     new: NewTimes,
     times: Schedule,
+    live: Sequence[Occurrence],
     pending: Occurrence | None,
     now: datetime,
 ) -> tuple[datetime, bool]:
@@ -168,7 +169,7 @@ def _first_time(
     # A moved dose that an earlier change passed over still rings, so the next keeps its distance from it.
     passed_over = [
         row.due_at
-        for row in timing.not_yet_rung(occurrences.live_of(session, reminder))
+        for row in timing.not_yet_rung(live)
         if old.next and old.through < row.due_at < old.next and row.due_at not in old.plan.skipped
     ]
     last = max(filter(None, [last, *passed_over]), default=None)

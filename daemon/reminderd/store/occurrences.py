@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sqlalchemy import ColumnElement, bindparam, func, literal, select
 from sqlalchemy.orm import Session, contains_eager
 
 from reminderd.store.tables import Instant, Occurrence, OccurrenceState, Reminder
+from reminderd.when.instants import SECOND
 
 RECENT = 10
 LIVE = (OccurrenceState.WAITING, OccurrenceState.SENDING, OccurrenceState.OPEN, OccurrenceState.FAILED)
@@ -58,7 +59,7 @@ def due_between(session: Session, reminder_id: int, after: datetime, until: date
 
 def due_at(session: Session, reminder_id: int, instant: datetime) -> Occurrence | None:
     """Returns a reminder's newest occurrence that is due at an instant."""
-    rows = due_between(session, reminder_id, instant - timedelta(seconds=1), instant)
+    rows = due_between(session, reminder_id, instant - SECOND, instant)
     return rows[-1] if rows else None
 
 
