@@ -1,5 +1,6 @@
 """Running an import, and telling the operator what it did or would do."""
 
+import hashlib
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -32,9 +33,10 @@ def import_lines(stream: BinaryIO, dry_run: bool) -> None:
     from reminderd.transfer.loading import Loader
 
     rows: list[Preview] = []
+    digest, order = _digest(stream), None
     with as_admin() as admin:
         if in_steps := admin.daemon_is_running:
-            Loader(admin.session, admin.settings, admin.now).check(stream)
+            order = Loader(admin.session, admin.settings, admin.now).check(stream)
             stream.seek(0)
     with _showing_progress(stream) as lines, as_admin(writing=True, in_steps=in_steps) as admin:
 
@@ -46,7 +48,8 @@ def import_lines(stream: BinaryIO, dry_run: bool) -> None:
                 rows.append((when, chat_id, row["rule"], row["text"]))
 
         loader = Loader(admin.session, admin.settings, admin.now, note if dry_run else None)
-        tally = loader.load(lines, dry_run=dry_run)
+        with nullcontext() if dry_run else loader.keeping_ids(digest):
+            tally = loader.load(lines, order, dry_run=dry_run)
     _show(rows)
     _tell_total(tally.added, tally.known, dry_run)
     if overdue := sum(when.startswith(AT_ONCE) for when, *_ in rows):
@@ -104,6 +107,14 @@ def import_contents(actor: Actor, contents: Contents, dry_run: bool, update: boo
         tell(f"{'Would change' if dry_run else 'Changed'} {len(changes) - len(refused_changes)}.")
     elif proposal.changes:
         tell(f"{len(proposal.changes)} not changed. To follow the calendar, add --update.")
+
+
+def _digest(stream: BinaryIO) -> str:
+    digest = hashlib.sha256()
+    while chunk := stream.read(2**20):
+        digest.update(chunk)
+    stream.seek(0)
+    return digest.hexdigest()
 
 
 def _showing_progress(stream: BinaryIO) -> AbstractContextManager[BinaryIO]:
