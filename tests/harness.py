@@ -10,9 +10,10 @@ import pytest
 from sqlalchemy import make_url, select
 
 from reminderd.channels.telegram.bot import connect
+from reminderd.delivery import retention
 from reminderd.service.daemon import assemble
 from reminderd.settings import Settings
-from reminderd.store import people, reminders
+from reminderd.store import people, reminders, steady_clock
 from reminderd.store.tables import Reminder
 from tests.databases import create_from_template, open_quick
 from tests.fakes.claude import KEY
@@ -39,6 +40,8 @@ class FakeClock:
 class Bot:
     """Each action runs until nothing is left to do at the clock's time."""
 
+    poller = None
+
     def __init__(self, database_url, telegram, claude, clock):
         self.telegram, self.claude, self.clock = telegram, claude, clock
         self.settings = Settings(
@@ -58,15 +61,18 @@ class Bot:
     def restart(self, **settings):
         """Forget all that is in memory, as after a crash, and start again with any changed settings."""
         self.settings = replace(self.settings, **settings)
-        self.run(self._resources.aclose())
+        self.stop()
         self.run(self._start())
         return self
 
     def with_claude(self, **settings):
         return self.restart(**{"anthropic_api_key": KEY, "interpreter": "claude"} | settings)
 
-    def close(self):
+    def stop(self):
         self.run(self._resources.aclose())
+
+    def close(self):
+        self.stop()
         self._runner.close()
 
     def settle(self):
@@ -106,7 +112,7 @@ class Bot:
                 wakes = reminders.earliest_wakes(session, people.TELEGRAM, self.clock.now, end)
             due = min(filter(None, wakes), default=None)
             self.clock.now = max(self.clock.now, due or end)
-            self.engine._last_look = self.clock.now  # The sweep would have seen every second on the way.
+            self._has_run_all_along()
             sent += self.settle()
             if due is None:
                 return sent
@@ -116,6 +122,11 @@ class Bot:
         self.clock.now = at(until) if until else self.clock.now + timedelta(**duration)
         return self.settle()
 
+    def prune(self):
+        """Delete old history, as a daemon would that had run for days at the clock's time."""
+        for ran in (timedelta(), *[steady_clock.HOLDS_FOR] * 2):
+            self.run(retention.prune(self.database, self.settings, self.clock.now, ran))
+
     def rows(self, table=Reminder):
         with self.database.reading() as session:
             return session.scalars(select(table).order_by(*table.__table__.primary_key)).all()
@@ -124,6 +135,12 @@ class Bot:
         """Each active reminder's text and next wall time in New York."""
         active = [each for each in self.rows() if each.status == "active" and each.due_at]
         return [(each.text, f"{each.due_at.astimezone(NEW_YORK):%F %R}") for each in active]
+
+    def _has_run_all_along(self):
+        """The sweep would have seen every second on the way, and Telegram would have been polled."""
+        self.engine._last_look = self.clock.now
+        if self.poller:
+            self.poller.heard_at = self.clock.now
 
     async def _start(self):
         self.database = self._resources.enter_context(open_quick(self.settings.database_url))

@@ -233,10 +233,10 @@ def test_reminders_that_do_not_fit_into_the_step_resume_when_their_chat_is_back(
     telegram.fail("sendMessage", Refusal(403, "Forbidden: bot was blocked by the user"))
     busy.say("/help")
     assert {row.status for row in busy.rows()} == {"paused"}
-    busy.clock.now += timedelta(days=2)
+    busy.clock.now += timedelta(days=2, hours=2)
     busy.say("/start")
     assert sum(text.startswith("⏰") for text in texts(telegram.sent)) == len(CHORES)
-    assert busy.due() == [(chore, "2026-03-12 15:00") for chore in CHORES]
+    assert busy.due() == [(chore, "2026-03-13 15:00") for chore in CHORES]
 
 
 def test_a_held_series_keeps_one_ring_and_one_warning_waiting(bot):

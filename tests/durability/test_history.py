@@ -2,7 +2,6 @@
 
 import pytest
 
-from reminderd.delivery import retention
 from reminderd.store import pruning
 from reminderd.store.tables import JournalEntry, Occurrence, Outgoing, Turn
 from tests.durability.mishaps import plant, texts
@@ -16,7 +15,7 @@ def history(cli):
 
 
 def prune(bot):
-    bot.run(retention.prune(bot.database, bot.settings, bot.clock.now))
+    bot.prune()
 
 
 def test_history_gives_the_cause_of_each_difference(bot, telegram, cli):

@@ -1,10 +1,13 @@
 """The daemon's own backups, and what the owner hears."""
 
+from dataclasses import replace
+
 import pytest
 from sqlalchemy import make_url
 
 from reminderd.service.backups import Backups
-from reminderd.store import backups, overview, restoring, upkeep
+from reminderd.service.restore import restore
+from reminderd.store import backups, overview, upkeep
 from reminderd.store.database import CREATED
 from tests.harness import OWNER, at, on_both_databases
 
@@ -82,7 +85,7 @@ def test_restoring_an_older_backup_spares_the_newest(bot, folder, nightly, tmp_p
     bot.say("dentist on Friday at 10am")
     alerts_at(bot, nightly, "2026-03-12 03:30")
     url = make_url(f"sqlite:///{tmp_path}/restored.db")
-    restoring.restore(url, folder / "Wed.db", folder, bot.clock())
+    restore(replace(bot.settings, database_url=url), folder / "Wed.db", bot.clock())
     bot.restart(database_url=url)
     alerts_at(bot, Backups(bot.database, bot.settings, bot.clock), "2026-03-12 09:00")
     assert backups.describe(folder / "Thu.db").reminders == 2

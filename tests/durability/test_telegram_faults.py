@@ -207,10 +207,11 @@ def test_the_owner_hears_once_of_a_second_poller(bot, telegram, hasty_poller):
 
 
 def test_conflicts_that_are_days_apart_are_no_incident(bot, telegram, hasty_poller):
-    for day in range(1, 5):
+    for _ in range(4):
         telegram.fail("getUpdates", 409)
         with running(bot, bot.poller.run(lambda: None)):
-            until(bot, lambda polls=2 * day: len(attempts(bot, "getUpdates")) == polls)
+            polls = len(attempts(bot, "getUpdates")) + 2
+            until(bot, lambda polls=polls: len(attempts(bot, "getUpdates")) >= polls)
         bot.clock.now += timedelta(days=1)
     assert bot.settle() == []
 

@@ -112,7 +112,7 @@ def test_secrets_end(bot, client, ending):
                 accounts.revoke(session, ADA)
                 accounts.allow(session, ADA, bot.clock())
             else:
-                erasing.delete_user(session, people.find_user(session, ADA), bot.clock().date())
+                erasing.delete_user(session, people.find_user(session, ADA), bot.clock())
     assert (client.post(token), client.feed(feed).status) == (401, 404)
 
 
@@ -163,7 +163,7 @@ def test_a_runaway_script_is_slowed_and_others_are_not(bot, client, monkeypatch)
 def test_a_post_for_a_chat_out_of_reach_is_refused(bot, client):
     token = client.secret()
     with bot.database.writing() as session:
-        accounts.lose_chat(session, people.find_chat(session, people.TELEGRAM, ADA))
+        accounts.lose_chat(session, people.find_chat(session, people.TELEGRAM, ADA), bot.clock())
     assert client.post(token) == 409
 
 

@@ -4,7 +4,6 @@ from datetime import timedelta
 
 import pytest
 
-from reminderd.delivery import retention
 from tests.record.people import record
 
 UNMARKED = ["10 20:00 unmarked", "11 08:00 unmarked", "11 20:00 unmarked"]
@@ -146,7 +145,7 @@ def test_doses_outlive_messages_until_the_record_ends(bot, ada):
     for days, kept in ((100, UNMARKED), (640, [])):
         bot.clock.now += timedelta(days=days)
         for _ in range(2):
-            bot.run(retention.prune(bot.database, bot.settings, bot.clock.now))
+            bot.prune()
         assert (record(bot), len(bot.rows())) == (kept, bool(kept))
 
 

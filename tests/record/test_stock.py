@@ -2,7 +2,6 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from reminderd.delivery import retention
 from tests.harness import NEW_YORK
 
 
@@ -84,7 +83,7 @@ def test_pruning_the_record_does_not_put_tablets_back(bot, ada):
     ada.say("took 2 ibuprofen")
     for days in (740, 10):
         bot.clock.now += timedelta(days=days)
-        bot.run(retention.prune(bot.database, bot.settings, bot.clock.now))
+        bot.prune()
         assert "18 left" in ada.say("/stock").text
 
 

@@ -5,14 +5,13 @@ from datetime import timedelta
 
 from sqlalchemy import text
 
-from reminderd.delivery import retention
 from reminderd.store.tables import JournalEntry, Turn
 from reminderd.transfer import lines_export
 from tests.harness import BO, on_both_databases
 
 
 def prune(bot):
-    bot.run(retention.prune(bot.database, bot.settings, bot.clock.now))
+    bot.prune()
 
 
 def execute(bot, statement):

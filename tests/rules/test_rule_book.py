@@ -145,9 +145,9 @@ def test_a_pause_that_ends_during_a_revocation_wakes_nothing(bot, cli):
     bot.say("warfarin every day at 8pm")
     bot.say("pause the warfarin until 12 March")
     cli("users", "revoke", ADA)
-    assert bot.wait("2026-03-14 10:00") == []
+    assert bot.wait("2026-03-14 07:00") == []
     cli("users", "allow", ADA)
-    assert heard(bot.settle()) == ["Sat 10:00 ⏰ warfarin"]
+    assert heard(bot.settle()) == ["Sat 07:00 ⏰ warfarin"]
     assert [row.state for row in bot.rows(Occurrence)] == ["skipped", "skipped", "missed", "open"]
 
 

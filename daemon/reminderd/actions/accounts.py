@@ -8,18 +8,30 @@ from reminderd.core.actor import Actor, name_of, translator_of
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
 from reminderd.store import credentials, erasing, links, outbox, people, reminders, steps, watches
-from reminderd.store.tables import Chat, CredentialKind, OutboxKind, PausedBy, ReminderStatus, User
+from reminderd.store.tables import (
+    Chat,
+    Credential,
+    CredentialKind,
+    Link,
+    OutboxKind,
+    PausedBy,
+    ReminderStatus,
+    User,
+)
 from reminderd.store.transactions import Session
-from reminderd.text.language import Translator
+from reminderd.text.language import Refusal, Translator
 
 
 class Forget(Intent):
     """Deletes all that the user has stored. It cannot be undone."""
 
     def run(self, actor: Actor) -> str:
-        words = actor.translator.say("All your data has been deleted.")
+        words = actor.translator.say(
+            "All your data has been deleted. The nightly backups keep a copy for about a week more, "
+            "and one that the owner has made lasts until they delete it."
+        )
         tell_links_end(actor.session, actor.settings, actor.user)
-        erasing.erase_user(actor.session, actor.user, actor.now.date(), except_turn_id=actor.message.id)
+        erasing.erase_user(actor.session, actor.user, actor.now, except_turn_id=actor.message.id)
         return words
 
 
@@ -30,6 +42,27 @@ class WithdrawCredential(Intent):
 
     def run(self, actor: Actor) -> None:
         credentials.withdraw(actor.session, actor.user.id, self.kind)
+
+
+class ConfirmAccess(Intent):
+    """Gives back the links and secrets that open the user's data, which a restore has suspended."""
+
+    def run(self, actor: Actor) -> str:
+        waiting = suspended_access(actor)
+        if not waiting:
+            raise Refusal("That question is no longer open.")
+        for row in waiting:
+            row.suspended = False
+        return actor.translator.say("Confirmed.")
+
+
+def suspended_access(actor: Actor) -> list[Link | Credential]:
+    """Returns what waits for the user's word. It is shown only in their private chat."""
+    if actor.chat.external_id != actor.user.id:
+        return []
+    linked = links.of_user(actor.session, actor.user.id)
+    own = [link for link in linked if link.suspended and link.person_id == actor.user.id]
+    return [*own, *credentials.suspended(actor.session, actor.user.id)]
 
 
 def tell_links_end(session: Session, settings: Settings, user: User) -> None:
@@ -47,16 +80,13 @@ def link_ended(translator: Translator, name: str) -> str:
     )
 
 
-def is_allowed(user: User, settings: Settings) -> bool:
-    return settings.lists(user.id) if user.allowed is None else user.allowed
-
-
 def allow(session: Session, user_id: int, now: datetime) -> int:
     """Lets a user in, and returns how many reminders that resumed.
 
     One that its user paused until a date waits for that date.
     """
     people.ensure_user(session, user_id).allowed = True
+    watches.wake_carer(session, user_id)
     own = reminders.of_user(session, user_id)
     revoked = [reminder for reminder in own if reminder.paused_by == PausedBy.REVOKED]
     for reminder in revoked:
@@ -71,6 +101,7 @@ def revoke(session: Session, user_id: int) -> int:
     """Shuts a user out, and returns how many reminders that paused."""
     people.ensure_user(session, user_id).allowed = False
     credentials.withdraw(session, user_id, *CredentialKind)
+    watches.wake_carer(session, user_id)
     # One that would wake by itself, at a date or when the chat is back, must not.
     own = reminders.of_user(session, user_id)
     waking = [reminder for reminder in own if reminder.paused_by != PausedBy.USER or reminder.paused_until]
@@ -89,8 +120,16 @@ def set_fallback(session: Session, user_id: int, url: str | None) -> None:
         people.remove_chat(session, chat)
 
 
-def lose_chat(session: Session, chat: Chat) -> None:
+def note_reach(session: Session, chat: Chat, lost_at: datetime | None) -> None:
+    """Records that a chat is out of reach, or with None that it is back. Its user may be someone's carer."""
+    if bool(chat.lost_at) != bool(lost_at):
+        chat.lost_at = lost_at
+        watches.wake_carer(session, chat.external_id)
+
+
+def lose_chat(session: Session, chat: Chat, now: datetime) -> None:
     chat.allowed = False
+    note_reach(session, chat, now)
     active = reminders.in_chat(session, chat.id, [ReminderStatus.ACTIVE])
     series.pause_all(session, [reminder for reminder in active if not reminder.problem], PausedBy.UNREACHABLE)
     watches.wake(session, [reminder.id for reminder in active])
@@ -99,6 +138,7 @@ def lose_chat(session: Session, chat: Chat) -> None:
 def open_chat(session: Session, chat: Chat, now: datetime) -> None:
     """Marks a chat as reachable, and retries what could not be delivered to it."""
     chat.allowed = True
+    note_reach(session, chat, None)
     alerts.close_incident(session, f"chat {chat.id}")
     stopped, began_at = reminders.stopped_in_chat(session, chat.id), steps.clock()
     for reminder in stopped:

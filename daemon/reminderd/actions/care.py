@@ -38,7 +38,7 @@ class EndLink(Intent):
     link_id: int
 
     def run(self, actor: Actor) -> None:
-        own_link(actor, self.link_id).ended_at = actor.now
+        own_link(actor, self.link_id, or_suspended=True).ended_at = actor.now
 
 
 class ShareReminder(ReminderIntent):
@@ -116,9 +116,11 @@ class SetForPerson(Intent):
             ShareReminder(reminder.id, link.id, self.delay).change(actor, reminder)
 
 
-def own_link(actor: Actor, link_id: int) -> Link:
+def own_link(actor: Actor, link_id: int, *, or_suspended: bool = False) -> Link:
     invitations.require_private(actor)
     if found := [link for link in links.of_user(actor.session, actor.user.id) if link.id == link_id]:
+        if found[0].suspended and not or_suspended:
+            raise Refusal("That link is suspended until it is confirmed. /care says more.")
         return found[0]
     raise Refusal("You have no such link. /care lists yours.")
 

@@ -53,7 +53,7 @@ def _is_within_reach(actor: Actor, change: Change) -> bool:
         user_id = change.before["user_id"]
         is_own = user_id == actor.user.id or change.before["chat_id"] == actor.chat.id
         link = None if is_own else links.between(session, user_id, actor.user.id)
-        return is_own or (link is not None and link.person.allowed is not False)
+        return is_own or (link is not None and not link.suspended and link.person.allowed is not False)
     if change.table == "stocks" and (stock := stocks.get(session, change.row_id)):
         return any(map(actor.can_see, supply.drawing_on(session, stock)))
     reminder = reminders.get(session, change.reminder_id) if change.reminder_id else None

@@ -64,7 +64,7 @@ def admit(session: Session, settings: Settings, incoming: Incoming, now: datetim
     if inbox.has(session, incoming.key) or (request := _as_request(session, settings, incoming)) is None:
         return True
     chat = people.ensure_chat(session, incoming.channel, incoming.chat_id)
-    if not chat.allowed:
+    if chat.lost_at or not chat.allowed:
         reach.reopen(session, chat, now, by_allowed_user=True)
     inbox.add(
         session,
@@ -91,7 +91,11 @@ def _as_request(session: Session, settings: Settings, incoming: Incoming) -> Inc
     if chat and (last := inbox.latest_up_to(session, chat.id, incoming.user_id, incoming.message_id)):
         parts = gathering.parts_of(last)
         if known := next((known for known in parts if known["message_id"] == incoming.message_id), None):
-            if not is_edit or _is_unchanged(known, part, was_heard="heard" in last.details):
+            if (
+                not is_edit
+                or "erased" in last.details
+                or _is_unchanged(known, part, was_heard="heard" in last.details)
+            ):
                 return None
             if len(parts) == 1:
                 return incoming if incoming.is_addressed else None

@@ -20,7 +20,7 @@ MOST_NAMED = 20
 def lose(session: Session, settings: Settings, chat: Chat, cause: str, now: datetime) -> None:
     """Pauses the chat's reminders, tells the owner which, and queues a probe that finds when it is back."""
     before = set(_paused_ids(session, chat))
-    accounts.lose_chat(session, chat)
+    accounts.lose_chat(session, chat, now)
     queue_probe(session, chat.id, now + FIRST_PROBE)
     if paused := [number for number in _paused_ids(session, chat) if number not in before]:
         log.warning("chat_lost chat_id=%s paused=%s", chat.external_id, len(paused))

@@ -1,5 +1,6 @@
 """`reminderd backup` and `restore`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,7 @@ from reminderd.cli.drafts import check_name
 from reminderd.cli.output import tell
 from reminderd.core.clock import system_clock
 from reminderd.settings import load_settings
-from reminderd.store import backups, overview, people, reminders, restoring, upkeep
+from reminderd.store import backups, overview, people, reminders, upkeep
 from reminderd.store.database import Database
 from reminderd.store.sqlite_files import sqlite_path
 from reminderd.store.transactions import DatabaseError
@@ -21,7 +22,8 @@ def backup(file: Annotated[Path, typer.Argument(metavar="FILE", help="The file t
     url = load_settings().database_url
     check_name(file, sqlite_path(url))
     with Database(url, create=False) as database:
-        if kept := backups.save(database, file):
+        is_running = any(map(database.is_locked, people.CHANNELS))
+        if kept := backups.save(database, file, system_clock(), is_running=is_running):
             tell(f"{file} was a backup of another database, which is kept as {kept}.")
         tell(f"Wrote {file}.")
         try:
@@ -36,14 +38,30 @@ def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup.
 
     Stop the daemon first.
     """
-    settings = load_settings()
-    kept = restoring.restore(settings.database_url, file, settings.backup_folder, system_clock())
+    from reminderd.service import restore as mending  # It brings in most of the daemon.
+
+    report = mending.restore(load_settings(), file, system_clock())
     with as_admin() as restored:
         counts = overview.by_status(restored.session)
-        overdue = reminders.count_due(restored.session, people.TELEGRAM, restored.now)
+        zone = restored.settings.timezone
     current = sum(counts[status] for status in reminders.CURRENT)
     tell(f"Restored {file} to {restored.database.location}. Active and paused reminders: {current}.")
-    if kept:
-        tell(f"What it replaced is kept in {kept}.")
-    if overdue:
-        tell(f"Due since the backup: {overdue}. Those ring at the next start, even if they have rung before.")
+    if report.kept_in:
+        tell(f"What it replaced is kept in {report.kept_in}.")
+    if report.lost:
+        start, end = (f"{edge.astimezone(zone):%a %F %R %Z}" for edge in report.lost)
+        tell(f"Lost: all that happened from {start} to {end}. Limits and stocks that reach into it say so.")
+        tell(f"Chats to be told at the next start: {report.chats}.")
+        tell(f"Doses that will be asked about, and will not ring: {report.doses}.")
+    else:
+        tell("The daemon has not run since the backup, so this is taken as a planned move. Nobody is asked.")
+    if report.withdrawn or report.is_withdrawn_known:
+        tell(f"Withdrawn since the backup, and still withdrawn: {_counted(report.withdrawn)}.")
+    if report.lost and not report.is_withdrawn_known:
+        tell("No later copy of this database could be read, so what was withdrawn since is unknown.")
+        tell(f"Suspended until their users confirm them: {_counted(report.suspended)}.")
+        tell(f"Allowed, so revoke any who should not be: {', '.join(report.allowed) or 'nobody'}.")
+
+
+def _counted(counts: Counter[str]) -> str:
+    return ", ".join(f"{name}: {count}" for name, count in counts.items() if count) or "nothing"

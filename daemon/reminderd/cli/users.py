@@ -12,7 +12,7 @@ from reminderd.actions import accounts, travel
 from reminderd.actions.intents import Intent, perform
 from reminderd.cli.admin import Admin, AsJson, as_admin, as_admin_with_journal, telegram_id, telling_others
 from reminderd.cli.output import print_array, print_table, tell
-from reminderd.core.actor import zone_of
+from reminderd.core.actor import is_allowed, zone_of
 from reminderd.store import erasing, overview, people, usage
 from reminderd.store.database import Database
 from reminderd.store.tables import User
@@ -56,7 +56,7 @@ def list_users(json: AsJson = False) -> None:
             {
                 "id": user.id,
                 "name": user.name,
-                "allowed": accounts.is_allowed(user, settings),
+                "allowed": is_allowed(user, settings),
                 "owner": user.id == settings.owner,
                 "timezone": zone_of(user, settings).key,
                 "reminders": counts.get(user.id, 0),
@@ -101,7 +101,7 @@ def delete(
         count = overview.current_by_user(admin.session).get(user_id, 0)
         may_return = user.allowed is not False and admin.settings.lists(user_id)
         accounts.tell_links_end(admin.session, admin.settings, user)
-        erasing.delete_user(admin.session, user, admin.now.date())
+        erasing.delete_user(admin.session, user, admin.now)
     with Database(admin.settings.database_url) as database:
         asyncio.run(database.erase_log())
     tell(f"User {user_id} is deleted. Active and paused reminders deleted: {count}.")

@@ -19,6 +19,11 @@ def zone_of(user: User, settings: Settings) -> ZoneInfo:
     return ZoneInfo(user.zone) if user.zone else settings.timezone
 
 
+def is_allowed(user: User, settings: Settings) -> bool:
+    """Returns whether a user may use the bot in private. The database's word overrides the settings'."""
+    return settings.lists(user.id) if user.allowed is None else user.allowed
+
+
 def name_of(user: User) -> str:
     return user.name or str(user.id)
 

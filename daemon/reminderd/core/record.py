@@ -22,6 +22,15 @@ def usual_gap(reminder: Reminder, slot: datetime) -> timedelta:
     return gap_before(plan.times_at(slot) if plan.stages else plan, slot)
 
 
+def near_next_dose(session: Session, row: Occurrence, now: datetime) -> datetime | None:
+    """Returns the dose that follows a row, if it is less than half a gap away or has come."""
+    reminder = row.reminder
+    others = [other for other in occurrences.around(session, reminder.id, now) if other.due_at > row.due_at]
+    coming = [shown_at(other) for other in others if other.state != OccurrenceState.SKIPPED]
+    following = min(filter(None, [timing.next_slot(reminder), *coming]), default=None)
+    return following if following and following - now < usual_gap(reminder, following) / 2 else None
+
+
 def last_taken(session: Session, reminder: Reminder, now: datetime) -> datetime | None:
     rows = occurrences.around(session, reminder.id, now)
     return _latest([doses.taken_at(row) for row in rows], now)

@@ -46,7 +46,7 @@ def rewind_trips(session: Session, now: datetime) -> None:
             if change.reminder_id in kept or (row is None and change.before):
                 continue
             if change.after:
-                # `follow_clock_back` takes back what firing did, and needs to see how far that got.
+                # `rewind_reminder` takes back what firing did, and needs to see how far that got.
                 has_resumed = isinstance(row, Reminder) and not row.paused_by
                 left = PROGRESS | {"paused_until"} if has_resumed else PROGRESS
                 journal.write_row(session, change, {k: v for k, v in change.after.items() if k not in left})

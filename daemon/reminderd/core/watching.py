@@ -5,9 +5,11 @@ from datetime import datetime, timedelta
 from enum import StrEnum, auto
 
 from reminderd.core import series, timing
-from reminderd.store import occurrences
+from reminderd.core.actor import is_allowed
+from reminderd.settings import Settings
+from reminderd.store import holes, occurrences, people
 from reminderd.store.shapes import WatchedDose
-from reminderd.store.tables import Occurrence, OccurrenceState, PausedBy, Share
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, PausedBy, Share, User
 from reminderd.store.transactions import Session
 
 LONGEST_SNOOZE = timedelta(hours=3)  # Snoozing puts an alert off by this much at most.
@@ -33,10 +35,22 @@ def news_of(row: Occurrence) -> News | None:
     return News.DONE if row.state == OccurrenceState.DONE else News.UNANSWERED
 
 
+def can_be_told(session: Session, settings: Settings, carer: User) -> bool:
+    """Returns whether an alert would reach a carer, as far as the bot knows."""
+    chat = people.find_chat(session, people.TELEGRAM, carer.id)
+    return is_allowed(carer, settings) and not (chat and chat.lost_at)
+
+
+def is_watching(share: Share) -> bool:
+    link, reminder = share.link, share.reminder
+    is_stopped = link.ended_at or link.suspended or reminder.cancelled_at or reminder.problem
+    return bool(share.alert_seconds) and not is_stopped
+
+
 def review(session: Session, share: Share, now: datetime) -> Review:
     """Finds what has not been told yet, and notes it as told."""
     reminder = share.reminder
-    if share.link.ended_at or not share.alert_seconds or reminder.cancelled_at or reminder.problem:
+    if not (share.alert_seconds and is_watching(share)):
         return Review([], None)
     delay, news, watched = timedelta(seconds=share.alert_seconds), [], {}
     later = [_record_undelivered(session, share, now)]
@@ -47,7 +61,7 @@ def review(session: Session, share: Share, now: datetime) -> Review:
         watched[row.due_at.isoformat()], state = dose, news_of(row)
         if state is None or state == dose.get("told") or (state is News.DONE and "told" not in dose):
             continue
-        if (at := _time_to_tell(row, dose, state, delay, now)) and at > now:
+        if (at := _time_to_tell(session, row, dose, state, delay, now)) and at > now:
             later.append(at)
         elif at:
             dose["told"] = state
@@ -83,11 +97,13 @@ def _updated(known: WatchedDose | None, row: Occurrence) -> WatchedDose:
 
 
 def _time_to_tell(
-    row: Occurrence, dose: WatchedDose, state: News, delay: timedelta, now: datetime
+    session: Session, row: Occurrence, dose: WatchedDose, state: News, delay: timedelta, now: datetime
 ) -> datetime | None:
     rings_at, paused_by = datetime.fromisoformat(dose["ring_at"]), row.reminder.paused_by
     if state is not News.UNANSWERED:
         return rings_at if state is News.SKIPPED else now
+    if row.cause == Cause.LOST:  # It may well have been answered, so the person is asked first.
+        return max(holes.asked_at(session, row.due_at) or now, rings_at) + delay
     if row.state == OccurrenceState.FAILED or (paused_by == PausedBy.UNREACHABLE and not row.sent_at):
         return rings_at
     if paused_by == PausedBy.USER and not row.sent_at:

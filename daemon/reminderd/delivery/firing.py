@@ -54,14 +54,14 @@ async def fire_due(
 
     def fire_batch(session: Session) -> None:
         ids[:] = reminders.due_ids(session, channel, now, BATCH)
-        kinds.update(_fire(session, settings, ids, now))
+        kinds.update(fire(session, settings, ids, now))
         if not ids:  # Rings come first, and a review must see them.
             reviews.review_due(session, settings, channel, now)
         wait_until_due(session)
 
     def fire_alone(reminder_id: int, session: Session) -> None:
         with set_aside_on_error(session, settings, Reminder, reminder_id, now):
-            kinds.update(_fire(session, settings, [reminder_id], now))
+            kinds.update(fire(session, settings, [reminder_id], now))
         wait_until_due(session)
 
     try:
@@ -82,7 +82,7 @@ def report_downtime(session: Session, settings: Settings, channel: str, now: dat
         alerts.tell_owner(session, settings, text)
 
 
-def _fire(session: Session, settings: Settings, ids: Sequence[int], now: datetime) -> set[str]:
+def fire(session: Session, settings: Settings, ids: Sequence[int], now: datetime) -> set[str]:
     if not ids:
         return set()
     watches.wake(session, ids)
@@ -120,14 +120,17 @@ def _advance(
         if occurrence.ring_at is None or occurrence.ring_at > now:
             continue
         if occurrence.state == OccurrenceState.WAITING:
+            meant_for = fired | {"due": occurrence.ring_at.isoformat()}
             states.fire(occurrence, _why_late(reminder, occurrence, occurrence.ring_at, now))
             wait = now + BRIEFING_WAIT if reminder.kind == ReminderKind.BRIEFING else None
-            queue(OutboxKind.RING, payload=fired, occurrence=occurrence, not_before=wait)
+            queue(OutboxKind.RING, payload=meant_for, occurrence=occurrence, not_before=wait)
         elif occurrence.state == OccurrenceState.OPEN:
             occurrence.ring_at = _end_of_quiet(reminder.user, settings, now)
             if occurrence.ring_at is None:
                 occurrence.nags += 1
-                queue(OutboxKind.NAG, payload=fired, occurrence=occurrence)
+                rang_at = outbox.last_rung_at(session, occurrence) or now
+                due = rang_at + timedelta(seconds=reminder.nag_seconds or 0)
+                queue(OutboxKind.NAG, payload=fired | {"due": due.isoformat()}, occurrence=occurrence)
 
 
 def _is_back_in_reach(reminder: Reminder) -> bool:

@@ -3,17 +3,17 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from reminderd.actions import accounts
-from reminderd.core import timing
-from reminderd.core.actor import Actor, translator_of
+from reminderd.core import doses, record, timing
+from reminderd.core.actor import Actor, is_allowed, translator_of
 from reminderd.core.messages import SECRET_PLACE, Message
 from reminderd.core.watching import News
+from reminderd.delivery import late
 from reminderd.settings import Settings
-from reminderd.store import credentials, occurrences, outbox, people, reminders
+from reminderd.store import credentials, links, occurrences, outbox, people, reminders
 from reminderd.store.tables import Chat, OccurrenceState, OutboxKind, Outgoing, Reminder, ReminderStatus
 from reminderd.store.transactions import Session
 from reminderd.text.language import in_one_language
-from reminderd.views import care, medicines, rings
+from reminderd.views import care, medicines, mishaps, rings
 from reminderd.when.instants import SECOND
 
 
@@ -30,6 +30,7 @@ def prepare(session: Session, settings: Settings, outgoing: Outgoing, now: datet
     replaces = outgoing.payload.get("replaces")
     if outgoing.kind == OutboxKind.DELETE:
         return PreparedSend(outgoing.id, outgoing.chat, None, replaces)
+    late.give_up_if_next_is_near(session, outgoing, now)
     if (message := in_one_language(lambda: _render(session, settings, outgoing, now))) is None:
         return None
     parts = message.parts()
@@ -42,13 +43,16 @@ def prepare(session: Session, settings: Settings, outgoing: Outgoing, now: datet
 
 def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> Message | None:
     if outgoing.kind == OutboxKind.SAY:
+        about = reminders.get(session, outgoing.reminder_id or 0) if outgoing.turn_id is None else None
+        if about and not _reader(session, settings, outgoing, about, now):
+            return None
         message, kind = Message.from_json(outgoing.payload["message"]), outgoing.payload.get("credential")
         return _with_secret(session, settings, message, outgoing.chat.external_id, kind) if kind else message
     if outgoing.kind == OutboxKind.PROBE:
-        if not (stopped := reminders.stopped_in_chat(session, outgoing.chat_id)):
-            return None
-        translator = translator_of(stopped[0].user, settings)
-        return Message(translator.say("I could not write here for a while. Your reminders are back on."))
+        return _probe(session, settings, outgoing.chat)
+    if outgoing.kind == OutboxKind.RESTORED:
+        user = people.user_of(session, outgoing.chat)
+        return mishaps.restored(Actor(session, settings, user, outgoing.chat, now)) if user else None
     reminder = reminders.get(session, outgoing.reminder_id) if outgoing.reminder_id else None
     if reminder is None:
         return None
@@ -73,28 +77,58 @@ def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datet
         case OutboxKind.FALLBACK, state if (
             state not in (OccurrenceState.DONE, OccurrenceState.SKIPPED) and not reminder.cancelled_at
         ):
-            plain = rings.ring(replace(author, chat=reminder.chat), occurrence, None)
-            return Message(plain.text)
+            author = replace(author, chat=reminder.chat)
+            is_late = doses.is_medicine(reminder) and now - occurrence.due_at > timing.GRACE
+            if following := is_late and record.near_next_dose(session, occurrence, now):
+                return Message(mishaps.unrung(author, occurrence, following).text)
+            return Message(rings.ring(author, occurrence, None).text)
     return None
+
+
+def _probe(session: Session, settings: Settings, chat: Chat) -> Message | None:
+    if stopped := reminders.stopped_in_chat(session, chat.id):
+        translator = translator_of(stopped[0].user, settings)
+        return Message(translator.say("I could not write here for a while. Your reminders are back on."))
+    cared_for = [
+        link for link in links.of_user(session, chat.external_id) if link.carer_id == chat.external_id
+    ]
+    if cared_for:
+        translator = translator_of(cared_for[0].carer, settings)
+        return Message(translator.say("I could not write here for a while. Your alerts are back on."))
+    return None
+
+
+def _reader(
+    session: Session, settings: Settings, outgoing: Outgoing, reminder: Reminder, now: datetime
+) -> Actor | None:
+    """Returns whom a notice about a reminder is for, or None for a carer who may no longer see it."""
+    if outgoing.chat_id == reminder.chat_id:
+        is_shut_out = reminder.user.allowed is False
+        return None if is_shut_out else Actor(session, settings, reminder.user, outgoing.chat, now)
+    carer = people.find_user(session, outgoing.chat.external_id)
+    reader = Actor(session, settings, carer, outgoing.chat, now) if carer else None
+    return reader if reader and is_allowed(reader.user, settings) and reader.can_see(reminder) else None
 
 
 def _notice(
     session: Session, settings: Settings, outgoing: Outgoing, reminder: Reminder, now: datetime
 ) -> Message | None:
-    """Renders an alert or a stock warning.
-
-    One for a carer is withdrawn if the reminder is no longer shared.
-    """
-    is_for_carer = outgoing.chat_id != reminder.chat_id
-    user = people.find_user(session, outgoing.chat.external_id) if is_for_carer else reminder.user
-    reader = user and Actor(session, settings, user, outgoing.chat, now)
-    if not (reader and reader.can_see(reminder)) or reader.user.allowed is False:
+    """Renders an alert, a stock warning, or the notice of a dose that does not ring."""
+    if not (reader := _reader(session, settings, outgoing, reminder, now)):
         return None
     if outgoing.kind == OutboxKind.STOCK:
         return medicines.stock_warning(reader, reminder)
-    due = datetime.fromisoformat(outgoing.payload["due"])
-    dose = occurrences.due_at(session, reminder.id, due)
-    return care.alert(reader, dose, News(outgoing.payload["news"])) if dose else None
+    if not (
+        dose := occurrences.due_at(session, reminder.id, datetime.fromisoformat(outgoing.payload["due"]))
+    ):
+        return None
+    if outgoing.kind == OutboxKind.ALERT:
+        return care.alert(reader, dose, News(outgoing.payload["news"]))
+    if outgoing.kind == OutboxKind.RANG_EARLY:
+        is_running = not (reminder.cancelled_at or reminder.paused_by)
+        return mishaps.rang_early(reader, dose) if is_running and dose.state == OccurrenceState.OPEN else None
+    is_open = dose.state == OccurrenceState.MISSED and not reminder.cancelled_at
+    return mishaps.unrung(reader, dose, datetime.fromisoformat(outgoing.payload["next"])) if is_open else None
 
 
 def _with_secret(
@@ -105,7 +139,7 @@ def _with_secret(
     It is made at each attempt to send, so that the outbox never holds it.
     """
     user = people.find_user(session, user_id)
-    if not (user and accounts.is_allowed(user, settings)):
+    if not (user and is_allowed(user, settings)):
         return None
     return replace(
         message, text=message.text.replace(SECRET_PLACE, credentials.issue(session, user_id, kind))

@@ -5,7 +5,7 @@ import random
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from reminderd.actions import reach
+from reminderd.actions import accounts, reach
 from reminderd.core import alerts, states, timing
 from reminderd.core.messages import (
     ChatMoved,
@@ -45,6 +45,7 @@ class ResultRecorder:
     session: Session
     settings: Settings
     running_since: datetime
+    is_telegram_up: bool = True  # If so, a chat that keeps failing is out of reach by itself.
 
     def record(self, results: list[Result]) -> None:
         by_id = {result.prepared.outgoing_id: result for result in results}
@@ -65,6 +66,8 @@ class ResultRecorder:
         if outgoing.chat.failing_since or "failing_since" in outgoing.payload:
             alerts.close_incident(self.session, f"chat {outgoing.chat_id} waiting")
         outgoing.chat.failing_since = outgoing.chat.retry_at = None
+        if outgoing.kind == OutboxKind.ALERT:
+            accounts.note_reach(self.session, outgoing.chat, None)
         if not prepared.is_last:
             outgoing.parts_sent += 1
             return
@@ -129,6 +132,19 @@ class ResultRecorder:
             self._postpone_row(outgoing, cause, now)
         else:
             self._give_up(outgoing, cause, now)
+        if self._is_carer_out_of_reach(outgoing, failure, now):
+            accounts.note_reach(self.session, outgoing.chat, now)
+
+    def _is_carer_out_of_reach(self, outgoing: Outgoing, failure: SendFailure, now: datetime) -> bool:
+        if isinstance(failure, RetryLater):  # Any message of the chat may be the one that holds up an alert.
+            failing_for = now - (outgoing.chat.failing_since or now) + timedelta(seconds=failure.seconds or 0)
+            is_stuck = self.is_telegram_up and failing_for >= FALLBACK_AFTER
+            return is_stuck and any(
+                row.kind == OutboxKind.ALERT for row in outbox.unsent(self.session, outgoing.chat_id)
+            )
+        if outgoing.kind != OutboxKind.ALERT or isinstance(failure, ChatMoved):
+            return False
+        return not isinstance(failure, UnknownFailure) or _failing_for(outgoing, now) >= FALLBACK_AFTER
 
     def _postpone_chat(self, outgoing: Outgoing, failure: RetryLater, cause: str, now: datetime) -> None:
         """Makes the whole chat wait, which keeps its messages in order."""

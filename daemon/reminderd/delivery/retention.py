@@ -6,18 +6,21 @@ from functools import partial
 
 from reminderd.core import supply
 from reminderd.settings import Settings
-from reminderd.store import pruning, stocks
+from reminderd.store import pruning, steady_clock, stocks, watches
 from reminderd.store.database import Database
+from reminderd.store.tables import Stock
 from reminderd.store.transactions import Session
 
 log = logging.getLogger(__name__)
 
 
-async def prune(database: Database, settings: Settings, now: datetime) -> None:
+async def prune(database: Database, settings: Settings, now: datetime, ran: timedelta) -> None:
+    """Prunes by the steady clock, after the process `ran` for so much longer."""
+    now = min(now, await database.write(partial(steady_clock.advance, now=now, ran=ran)))
     before, doses_before = (now - timedelta(days=n) for n in (settings.history_days, settings.days_of_record))
 
     def carry_stocks_forward(session: Session) -> None:
-        for stock_id in stocks.all_ids(session):
+        for stock_id in watches.all_ids(session, Stock):
             _carry_forward(session, stock_id, doses_before)
 
     await database.write(carry_stocks_forward)

@@ -2,16 +2,18 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 
 from reminderd.core import clock_back, replay, timing
 from reminderd.core.damage import set_aside_on_error
 from reminderd.settings import Settings
-from reminderd.store import outbox, reminders, steps, upkeep
+from reminderd.store import holes, outbox, reminders, steps, upkeep, watches
 from reminderd.store.database import Database
-from reminderd.store.tables import Reminder
+from reminderd.store.tables import Reminder, Share, Stock
 from reminderd.store.transactions import Session
+from reminderd.store.watches import Watch
 from reminderd.when.zones import database_version
 
 log = logging.getLogger(__name__)
@@ -26,9 +28,31 @@ async def follow_clock_back(database: Database, settings: Settings, was: datetim
     await database.write(lambda session: outbox.end_waits_beyond(session, now + LONGEST_WAIT))
     if was - now > CLOCK_WAS_WRONG:
         await database.write(partial(replay.rewind_trips, now=now))
-    if was - now > timing.GRACE:
-        rewind = partial(clock_back.follow_clock_back, now=now, rings_again=was - now > CLOCK_WAS_WRONG)
-        await _adjust_all(database, settings, partial(reminders.ids_fired_beyond, instant=now), rewind, now)
+    if was - now <= timing.GRACE:
+        return
+    await database.write(partial(holes.follow_clock_back, now=now))
+    sent = await database.read(partial(outbox.rings_sent_after, instant=now))
+
+    def rewind(session: Session, reminder: Reminder) -> None:
+        rings_again = was - now > CLOCK_WAS_WRONG
+        clock_back.rewind_reminder(session, reminder, now, rings_again, sent.get(reminder.id, ()))
+
+    await _adjust_all(database, settings, partial(reminders.ids_fired_beyond, instant=now), rewind, now)
+    await _rewind_watches(database, Share, clock_back.rewind_share, now)
+    await _rewind_watches(database, Stock, clock_back.rewind_stock, now)
+
+
+async def _rewind_watches(
+    database: Database, table: type[Watch], rewind: Callable[[Session, Watch, datetime], None], now: datetime
+) -> None:
+    def rewind_one(row_id: int, session: Session) -> None:
+        with suppress(TypeError, ValueError, LookupError):  # Its review will report a damaged row.
+            if row := watches.get(session, table, row_id):
+                rewind(session, row, now)
+        watches.set_wake(session, table, row_id, now)
+
+    for row_id in await database.read(partial(watches.all_ids, table=table)):
+        await database.write(partial(rewind_one, row_id))
 
 
 async def follow_zone_rules(database: Database, settings: Settings, now: datetime) -> None:

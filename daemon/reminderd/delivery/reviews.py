@@ -3,14 +3,19 @@
 import logging
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 
 from reminderd.core import alerts, supply, watching
+from reminderd.core.actor import Actor
+from reminderd.core.messages import Message
 from reminderd.settings import Settings
-from reminderd.store import links, outbox, people, steps, watches
+from reminderd.store import links, outbox, people, reminders, steps, watches
 from reminderd.store.shapes import Payload
-from reminderd.store.tables import Chat, OutboxKind, Share, Stock, User
+from reminderd.store.tables import Chat, Link, OutboxKind, Share, Stock, User
 from reminderd.store.transactions import DatabaseError, Session, all_or_nothing
 from reminderd.store.watches import Watch
+from reminderd.text.language import in_one_language
+from reminderd.views import care
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +37,8 @@ def review_due(session: Session, settings: Settings, channel: str, now: datetime
             wake_at = None
             try:
                 with all_or_nothing(session):
-                    wake_at = review(session, watches.get(session, table, row_id), now)
+                    row = watches.get(session, table, row_id)
+                    wake_at = review(session, row, now) if row else None
             except DatabaseError:
                 raise
             except Exception:
@@ -43,17 +49,29 @@ def review_due(session: Session, settings: Settings, channel: str, now: datetime
             if steps.is_time_up(began_at):
                 return
 
-    review_batch(Share, _review_share)
+    review_batch(Share, partial(_review_share, settings))
     review_batch(Stock, _review_stock)
 
 
-def _review_share(session: Session, share: Share, now: datetime) -> datetime | None:
+def _review_share(settings: Settings, session: Session, share: Share, now: datetime) -> datetime | None:
+    if watching.is_watching(share) and share.reminder.status in reminders.UNFINISHED:
+        _keep_promise_true(session, settings, share.link, now)
     review = watching.review(session, share, now)
     for row, news in review.news[-MOST_AT_ONCE:]:
         payload = Payload(news=news, due=row.due_at.isoformat(), is_alert=True)
         chat = _private_chat(session, share.link.carer)
         outbox.queue(session, chat.id, OutboxKind.ALERT, payload=payload, reminder_id=share.reminder_id)
     return review.next_at
+
+
+def _keep_promise_true(session: Session, settings: Settings, link: Link, now: datetime) -> None:
+    """Tells the person once that their carer cannot be alerted, and once more when they can."""
+    is_away = not watching.can_be_told(session, settings, link.carer)
+    if is_away != link.is_carer_away:
+        link.is_carer_away = is_away
+        person = Actor(session, settings, link.person, _private_chat(session, link.person), now)
+        words = in_one_language(partial(care.reach_news, person, link))
+        outbox.queue(session, person.chat.id, OutboxKind.SAY, payload={"message": Message(words).to_json()})
 
 
 def _review_stock(session: Session, stock: Stock, now: datetime) -> datetime | None:

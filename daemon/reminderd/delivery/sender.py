@@ -10,6 +10,7 @@ from datetime import datetime
 from reminderd.core.clock import Clock, Signal
 from reminderd.core.damage import set_aside_on_error
 from reminderd.core.messages import Channel, Message, SendFailure, Sent, UnknownFailure
+from reminderd.delivery import late
 from reminderd.delivery.pacing import Pacer
 from reminderd.delivery.rendering import PreparedSend, prepare
 from reminderd.delivery.results import Result, ResultRecorder
@@ -47,6 +48,7 @@ class Sender:
         self._unstored: deque[PreparedSend] = deque(maxlen=MOST_UNSTORED)
         self._recorded = asyncio.Event()
         self._rings_first = False
+        self.unread = late.UnreadMessages(self.signal.set)
 
     @property
     def is_busy(self) -> bool:
@@ -84,7 +86,8 @@ class Sender:
         waiting = busy | self._pacer.chats_in_gap(now)
 
         def record_and_pick(session: Session) -> list[PreparedSend | None]:
-            ResultRecorder(session, self._settings, self._running_since).record(list(ended.values()))
+            recorder = ResultRecorder(session, self._settings, self._running_since, self.unread.are_fetched)
+            recorder.record(list(ended.values()))
             return self._pick(session, waiting, room)
 
         picked = await self._database.write(record_and_pick)
@@ -112,20 +115,21 @@ class Sender:
         except DatabaseError:
             raise
         except Exception:
-            return [self._prepare_alone(session, outgoing_id, now) for outgoing_id in ids]
+            return [send for outgoing_id in ids for send in self._prepare_alone(session, outgoing_id, now)]
 
     def _prepare(self, session: Session, ids: list[int], now: datetime) -> list[PreparedSend | None]:
         rows = sorted(outbox.load(session, ids), key=lambda row: ids.index(row[0].id))
+        rows = [row for row in rows if not self.unread.holds_back(session, row[0], now)]
         sends = [prepare(session, self._settings, outgoing, now) for outgoing, _ in rows]
         for (outgoing, _), prepared in zip(rows, sends, strict=True):
             if prepared is None:
                 outbox.withdraw(session, outgoing)
         return sends
 
-    def _prepare_alone(self, session: Session, outgoing_id: int, now: datetime) -> PreparedSend | None:
+    def _prepare_alone(self, session: Session, outgoing_id: int, now: datetime) -> list[PreparedSend | None]:
         with set_aside_on_error(session, self._settings, Outgoing, outgoing_id, now):
-            return self._prepare(session, [outgoing_id], now)[0]
-        return None
+            return self._prepare(session, [outgoing_id], now)
+        return [None]
 
     async def _send(self, prepared: PreparedSend, start: float) -> Result:
         await asyncio.sleep(start - time.monotonic())

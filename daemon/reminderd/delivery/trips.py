@@ -47,22 +47,26 @@ class ZoneChanges:
 
     async def _change(self, user_id: int, now: datetime) -> None:
         try:
-            await self._database.write(partial(self._advance_first, user_id, now), in_steps=True)
+            await self._database.write(
+                partial(advance_first, self._settings, self._channel, user_id, now), in_steps=True
+            )
         except CutShort as cause:
             log.error("trip_cut_short retrying cause=%r", str(cause))
 
-    def _advance_first(self, user_id: int, now: datetime, session: Session) -> None:
-        steps.claim(session, user_id)
-        if (trip_id := trips.first_due_id(session, self._channel, user_id, now)) is None:
-            return
-        with steps.unbroken(session), set_aside_on_error(session, self._settings, Trip, trip_id, now):
-            trip = trips.get(session, trip_id)
-            assert trip
-            # As of its own time, so that after downtime each dose is on record in the zone that applied.
-            actor = Actor(session, self._settings, trip.user, trip.chat, trip.wake_at)
-            is_over = bool(trip.home)
-            journal.record(session, None, trip.wake_at)  # To take it back if the clock was wrong.
-            travel.advance(actor, trip)
-            if actor.user.allowed is not False:
-                note = Message(in_one_language(lambda: receipts.trip_note(actor, is_over)))
-                outbox.queue(session, actor.chat.id, OutboxKind.SAY, payload={"message": note.to_json()})
+
+def advance_first(settings: Settings, channel: str, user_id: int, now: datetime, session: Session) -> None:
+    """Begins or ends the first of a user's trips that is due."""
+    steps.claim(session, user_id)
+    if (trip_id := trips.first_due_id(session, channel, user_id, now)) is None:
+        return
+    with steps.unbroken(session), set_aside_on_error(session, settings, Trip, trip_id, now):
+        trip = trips.get(session, trip_id)
+        assert trip
+        # As of its own time, so that after downtime each dose is on record in the zone that applied.
+        actor = Actor(session, settings, trip.user, trip.chat, trip.wake_at)
+        is_over = bool(trip.home)
+        journal.record(session, None, trip.wake_at)  # To take it back if the clock was wrong.
+        travel.advance(actor, trip)
+        if actor.user.allowed is not False:
+            note = Message(in_one_language(lambda: receipts.trip_note(actor, is_over)))
+            outbox.queue(session, actor.chat.id, OutboxKind.SAY, payload={"message": note.to_json()})

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import shutil
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import partial
@@ -11,7 +10,7 @@ from pathlib import Path
 from reminderd.core import alerts
 from reminderd.core.clock import Clock
 from reminderd.settings import Settings
-from reminderd.store import backups, upkeep
+from reminderd.store import backups, drafts, steady_clock, upkeep
 from reminderd.store.backups import BackupError
 from reminderd.store.database import CREATED, Database, DatabaseUnusable
 from reminderd.store.transactions import DatabaseError, Session
@@ -24,6 +23,8 @@ WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 CHECK_SECONDS = 10
 TIMEOUT_SECONDS = 3_600
 RETRY_AFTER = timedelta(hours=1)
+KEPT_FOR = timedelta(days=6)  # By the steady clock. It is under a week, since a backup can be made late.
+SPARE = "latest.db"
 RESCUE_EVERY = timedelta(minutes=1)
 
 
@@ -35,6 +36,10 @@ class Backups:
     tried_at: datetime | None = None
 
     async def run(self) -> None:
+        for folder in filter(
+            None, [self._folder, self.database.path and self.database.path.resolve().parent]
+        ):
+            await asyncio.to_thread(drafts.clear_abandoned, folder)
         await self.report_lost_database()
         while True:
             await asyncio.sleep(CHECK_SECONDS)
@@ -86,9 +91,9 @@ class Backups:
             upkeep.set_system_value(session, "backup failure", None)
             alerts.close_incident(session, "backup")
 
-        file = self._folder / f"{WEEKDAYS[night.weekday()]}.db"
+        steady = await self.database.read(partial(steady_clock.read, now=now))
         try:
-            await asyncio.wait_for(asyncio.to_thread(self._save, file), TIMEOUT_SECONDS)
+            file = await asyncio.wait_for(asyncio.to_thread(self._save, night, now, steady), TIMEOUT_SECONDS)
         except Exception as error:  # A failed backup must not stop the reminders.
             cause = self._cause(error)
             log.error("backup_failed cause=%r", cause)
@@ -100,20 +105,29 @@ class Backups:
             await self.database.write(record)
             await self.report_lost_database()
 
-    def _save(self, file: Path) -> None:
-        """Writes a backup, on a connection of its own so that firing does not wait."""
+    def _save(self, night: date, now: datetime, steady: datetime) -> Path:
+        """Writes a backup, on a connection of its own so that firing does not wait. Returns its file.
+
+        If the weekday's last one is due for replacing only on the word of a jump, this goes to a spare.
+        """
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for abandoned_draft in self._folder.glob(f".{file.name}.*"):
-            shutil.rmtree(abandoned_draft, ignore_errors=True)
+        file, spare = self._folder / f"{WEEKDAYS[night.weekday()]}.db", self._folder / SPARE
+        if not _has_served(file, steady):
+            file = spare
         with Database(self.settings.database_url, create=False) as source:
-            backups.save(source, file)
+            backups.save(source, file, now, is_running=True)
+        if _has_served(spare, steady) and file != spare:
+            spare.unlink(missing_ok=True)
+        return file
 
     async def _rescue(self) -> None:
         """Saves a database whose file was deleted. It lasts only as long as the daemon's own connection."""
         file = self._folder / "rescued.db"
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            await self.database.on_own_thread(partial(backups.save, self.database, file))
+            await self.database.on_own_thread(
+                partial(backups.save, self.database, file, self.clock(), is_running=True)
+            )
             advice = f"I am saving it each minute. Stop reminderd and run `reminderd restore {file}`."
         except Exception as error:
             advice = f"I cannot save it. {self._cause(error)}"
@@ -139,3 +153,9 @@ class Backups:
 
 def _record_night(night: date, session: Session) -> None:
     upkeep.set_system_value(session, "backup night", night.isoformat())
+
+
+def _has_served(file: Path, steady: datetime) -> bool:
+    """Whether a backup may go. One from far ahead was made under a wrong clock."""
+    backup = backups.describe(file)
+    return backup is None or abs(steady - backup.written_at) >= KEPT_FOR

@@ -53,7 +53,9 @@ def assemble(bot: Bot, database: Database, settings: Settings, clock: Clock) -> 
     menus = ((code, in_one_language(partial(pages.menu, Translator(code or "en")))) for code in languages)
     engine = Engine(database, settings, clock, channels, telegram, pacer)
     tell = partial(engine.send_when_idle, people.TELEGRAM)
-    return engine, Poller(bot, database, settings, clock, table.COMMAND_NAMES, menus, tell)
+    return engine, Poller(
+        bot, database, settings, clock, table.COMMAND_NAMES, menus, tell, engine.unread.note_poll
+    )
 
 
 async def serve(settings: Settings) -> None:
@@ -124,6 +126,7 @@ async def _work(database: Database, settings: Settings, stop: asyncio.Event) -> 
         engine, poller = assemble(bot, database, settings, system_clock)
         health = Health(database, engine, poller, system_clock)
         wake_dispatcher = engine.dispatcher.signal.set
+        engine.unread.are_fetched = False
         systemd.notify("READY=1")
         await engine.dispatcher.try_suspects_alone()
         log.info("active database=%s interpreter=%s", database.location, settings.interpreter)

@@ -23,9 +23,9 @@ from reminderd.delivery.sender import Sender
 from reminderd.delivery.trips import ZoneChanges
 from reminderd.service.timers import Timers
 from reminderd.settings import Settings
-from reminderd.store import inbox, people, reminders, upkeep
+from reminderd.store import holes, inbox, people, reminders, steady_clock, upkeep, watches
 from reminderd.store.database import Database
-from reminderd.store.tables import ReminderKind, Turn
+from reminderd.store.tables import ReminderKind, Share, Turn
 from reminderd.store.transactions import Session
 
 SWEEP = timedelta(seconds=1)
@@ -54,7 +54,7 @@ class Engine:
         )
         self._reports = Reports(database, settings, self._channel, clock, self._wake_delivery)
         self._sender = Sender(database, settings, channels, clock, pacer or Pacer(0))
-        self.send_when_idle = self._sender.send_when_idle
+        self.send_when_idle, self.unread = self._sender.send_when_idle, self._sender.unread
         self._firing = Signal()
         self._zone_changes = ZoneChanges(database, settings, self._channel, lambda: self._firing.set())
         self._last_look: datetime | None = None
@@ -171,6 +171,8 @@ class Engine:
     def _after_gap(self, now: datetime, session: Session) -> datetime | None:
         """Reports downtime, records the time, and returns the time that was recorded before."""
         if self._channel == people.TELEGRAM:
+            holes.note_asked(session, now)
+            watches.wake_all(session, Share)  # The settings may have let a carer in, or shut one out.
             firing.report_downtime(session, self._settings, self._channel, now)
         seen = upkeep.system_instant(session, "clock")
         upkeep.set_system_value(session, "clock", now.isoformat())
@@ -179,9 +181,12 @@ class Engine:
     async def _run_housekeeping(self) -> None:
         await retiming.follow_zone_rules(self._database, self._settings, self._clock())
         self.timers.every(PRUNE_SECONDS, (due := Signal()).set)
+        await self._database.write(partial(steady_clock.advance, now=self._clock(), ran=timedelta()))
+        counted_to = time.monotonic()
         while True:
             await due.wait()
-            await retention.prune(self._database, self._settings, self._clock())
+            ran, counted_to = timedelta(seconds=time.monotonic() - counted_to), time.monotonic()
+            await retention.prune(self._database, self._settings, self._clock(), ran)
 
     async def _warm_up(self) -> None:
         """Loads the SDK once the backlog has gone, and before the first message needs it."""

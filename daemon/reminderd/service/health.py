@@ -75,6 +75,8 @@ class Health:
         upkeep.set_system_value(session, "clock", now)  # Unlike the heartbeat, this outlasts a clean stop.
         if self._hears_telegram:
             upkeep.set_system_value(session, "polled", now)
+        if self.poller.heard_at:
+            upkeep.set_system_value(session, "heard", self.poller.heard_at.isoformat())
 
 
 def _recent(moment: float | None) -> bool:

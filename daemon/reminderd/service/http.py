@@ -14,8 +14,9 @@ from uuid import uuid4
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from reminderd.actions import accounts, intake
+from reminderd.actions import intake
 from reminderd.core import alerts, limits
+from reminderd.core.actor import is_allowed
 from reminderd.core.clock import Clock
 from reminderd.settings import Settings
 from reminderd.store import credentials, inbox, people
@@ -125,7 +126,7 @@ class Listener:
     def _holder(self, secret: str, kind: CredentialKind, session: Session) -> User:
         """Returns the allowed user whose secret this is, or refuses the request."""
         user = credentials.holder(session, secret, kind)
-        if user and accounts.is_allowed(user, self.settings):
+        if user and is_allowed(user, self.settings):
             return user
         if kind is CredentialKind.FEED:
             raise web.HTTPNotFound

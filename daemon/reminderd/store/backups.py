@@ -1,6 +1,7 @@
 """Making backups and telling what they hold. A backup is a SQLite file, whichever database it came from."""
 
 import sqlite3
+from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -11,6 +12,8 @@ from sqlalchemy import URL
 from reminderd.store import transfer
 from reminderd.store.database import CREATED, Database
 from reminderd.store.drafts import drafted
+
+STAMP = "backed up"  # The system value, only in a backup, that says when and how it was made.
 
 
 class BackupError(Exception):
@@ -23,6 +26,7 @@ class Backup:
     written_at: datetime
     created: str  # When its database was created, which tells databases apart. Empty for the first release's.
     reminders: int
+    was_running: bool  # If so, the database went on without it.
 
 
 def describe(file: Path) -> Backup | None:
@@ -31,10 +35,17 @@ def describe(file: Path) -> Backup | None:
         suppress(sqlite3.Error, OSError),
         closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as copy,
     ):
-        query = "SELECT (SELECT value FROM facts WHERE name = ?), count(*) FROM reminders"
-        created, reminders = copy.execute(query, [CREATED]).fetchone()
-        return Backup(file, datetime.fromtimestamp(file.stat().st_mtime, UTC), created or "", reminders)
+        facts = dict(copy.execute("SELECT name, value FROM facts"))
+        (reminders,) = copy.execute("SELECT count(*) FROM reminders").fetchone()
+        return described(file, facts, reminders)
     return None
+
+
+def described(file: Path, facts: Mapping[str, str], reminders: int) -> Backup:
+    """A plain copy of a database has no stamp, and goes by its daemon's heartbeat or by the file's date."""
+    stamp, _, state = (facts.get(STAMP) or facts.get("heartbeat", "")).partition(" ")
+    written_at = datetime.fromisoformat(stamp) if stamp else datetime.fromtimestamp(file.stat().st_mtime, UTC)
+    return Backup(file, written_at, facts.get(CREATED, ""), reminders, bool(stamp) and state != "stopped")
 
 
 def of_earlier_database(folder: Path, created: str) -> Backup | None:
@@ -47,11 +58,14 @@ def of_earlier_database(folder: Path, created: str) -> Backup | None:
     return max(earlier, key=lambda backup: backup.written_at, default=None)
 
 
-def save(database: Database, file: Path) -> Path | None:
+def save(database: Database, file: Path, now: datetime, *, is_running: bool) -> Path | None:
     """Writes a checked backup. Returns the new name of another database's backup that was in its place."""
     with drafted(file) as draft:
         try:
             _copy(database, draft)
+            with closing(sqlite3.connect(draft)) as copy, copy:
+                stamp = f"{now.isoformat()} {'running' if is_running else 'stopped'}"
+                copy.execute("REPLACE INTO facts VALUES (?, ?)", [STAMP, stamp])
             check(draft)
         except (sqlite3.Error, ValueError) as error:
             raise BackupError(f"The copy of {database.location} failed ({error}).") from None

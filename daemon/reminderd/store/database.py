@@ -133,8 +133,17 @@ class Database:
         if self.is_sqlite:
             return self.path is None or lock_file(self.path, channel, self._resources)
         with self.reading() as session:
-            key = zlib.crc32(f"reminderd {channel}".encode())
-            return bool(session.connection().exec_driver_sql(f"SELECT pg_try_advisory_lock({key})").scalar())
+            query = f"SELECT pg_try_advisory_lock({_lock_key(channel)})"
+            return bool(session.connection().exec_driver_sql(query).scalar())
+
+    def is_locked(self, channel: str) -> bool:
+        """Whether another connection has a channel's lock."""
+        if self.is_sqlite:
+            with ExitStack() as briefly:
+                return self.path is not None and not lock_file(self.path, channel, briefly)
+        with self.reading() as session:
+            query = f"SELECT pg_try_advisory_xact_lock({_lock_key(channel)})"
+            return not session.connection().exec_driver_sql(query).scalar()
 
     def expect_heartbeats(self) -> None:
         """Has PostgreSQL end this session if it falls silent."""
@@ -317,6 +326,10 @@ class Database:
         with self._connection.begin():
             for setting in settings:
                 self._connection.exec_driver_sql(f"PRAGMA {setting}").close()
+
+
+def _lock_key(channel: str) -> int:
+    return zlib.crc32(f"reminderd {channel}".encode())
 
 
 def _first_cause(error: BaseException) -> str:

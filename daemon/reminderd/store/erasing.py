@@ -1,12 +1,14 @@
 """Erasing what a user has stored, for /forget and `reminderd users delete`."""
 
-from datetime import date
+import re
+from datetime import date, datetime
 from typing import Any
 
 from sqlalchemy import delete, select, union, update
 from sqlalchemy.orm import Session
 
 from reminderd.store.people import APPRISE, TELEGRAM
+from reminderd.store.shapes import Details
 from reminderd.store.tables import (
     Chat,
     Credential,
@@ -26,22 +28,22 @@ from reminderd.store.tables import (
 )
 
 
-def erase_user(session: Session, user: User, today: date, *, except_turn_id: int | None = None) -> None:
-    """Deletes all that a user stored. Only their id and whether they are allowed remain."""
+def erase_user(session: Session, user: User, now: datetime, *, except_turn_id: int | None = None) -> None:
+    """Deletes all that a user stored. Only their id, whether they are allowed, and the date remain."""
     _clear_others_turns(session, user)
     _erase_journal(session, user)
-    _delete_rows(session, user, today, except_turn_id)
+    _delete_rows(session, user, now.date(), except_turn_id)
     blank = {
         column.name: None if column.default is None else _default(column.default)
         for column in User.__table__.c
         if column.name not in ("id", "allowed")
     }
-    session.execute(update(User).filter_by(id=user.id).values(blank))
+    session.execute(update(User).filter_by(id=user.id).values(blank | {"erased_at": now}))
 
 
-def delete_user(session: Session, user: User, today: date) -> None:
+def delete_user(session: Session, user: User, now: datetime) -> None:
     """Erases a user, with their private chat and unread messages. Only a revocation is remembered."""
-    erase_user(session, user, today)
+    erase_user(session, user, now)
     session.execute(delete(Turn).filter_by(user_id=user.id))
     session.execute(delete(Usage).filter_by(user_id=user.id))
     session.execute(delete(Chat).filter_by(channel=TELEGRAM, external_id=user.id))
@@ -50,7 +52,10 @@ def delete_user(session: Session, user: User, today: date) -> None:
 
 
 def _clear_others_turns(session: Session, user: User) -> None:
-    """Clears the replies and quotations that may show the user's name or texts to someone else."""
+    """Clears the replies and quotations that may show the user's name or texts to someone else.
+
+    What the others wrote goes too, if it names the user or was about one of their reminders.
+    """
     linked = union(
         select(Link.carer_id).filter_by(person_id=user.id), select(Link.person_id).filter_by(carer_id=user.id)
     )
@@ -62,8 +67,17 @@ def _clear_others_turns(session: Session, user: User) -> None:
     others_turns = select(Turn).where(
         Turn.chat_id.in_(chats), Turn.user_id != user.id, Turn.handled_at.is_not(None)
     )
+    own = _ids_ever_owned(session, Reminder, user)
+    about_user = set(
+        session.scalars(
+            union(*(select(row.turn_id).where(row.reminder_id.in_(own)) for row in (JournalEntry, Outgoing)))
+        )
+    )
+    name = re.compile(rf"\b{re.escape((user.name.split() or [str(user.id)])[0])}", re.IGNORECASE)
     for turn in session.scalars(others_turns).all():
         details = turn.details.copy()
+        if turn.id in about_user or name.search(f"{turn.text} {turn.reply} {turn.trace}"):
+            turn.text, details = "", Details(erased=True)
         details.pop("quoted", None)
         details.pop("member", None)
         turn.reply, turn.trace, turn.question, turn.details = None, [], None, details
@@ -79,11 +93,11 @@ def _erase_journal(session: Session, user: User) -> None:
     }
     for name, ids in own_ids.items():
         session.execute(delete(JournalEntry).filter_by(table_name=name).where(JournalEntry.row_id.in_(ids)))
-    own_reminders = select(Reminder.id).filter_by(user_id=user.id)
+    own_reminders = _ids_ever_owned(session, Reminder, user)
     session.execute(delete(JournalEntry).where(JournalEntry.reminder_id.in_(own_reminders)))
 
 
-def _ids_ever_owned(session: Session, table: type[Hold | Stock | Trip], user: User) -> list[int]:
+def _ids_ever_owned(session: Session, table: type[Hold | Reminder | Stock | Trip], user: User) -> list[int]:
     """Returns the ids of the user's rows, with those that are gone and that only the journal remembers."""
     deletions = (
         select(JournalEntry).filter_by(table_name=table.__tablename__).where(JournalEntry.after.is_(None))

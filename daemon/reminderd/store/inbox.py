@@ -50,6 +50,10 @@ def next_in_each_chat(session: Session, channel: str) -> Sequence[tuple[int, int
     return session.execute(_NEXT_IN_EACH_CHAT, {"channel": channel}).all()
 
 
+def has_unhandled(session: Session, chat_id: int) -> bool:
+    return bool(session.scalar(select(exists().where(Turn.chat_id == chat_id, Turn.handled_at.is_(None)))))
+
+
 def get(session: Session, turn_id: int) -> Turn | None:
     """Returns a turn, with its user and its chat loaded."""
     return session.scalar(_WITH_ID, {"id": turn_id})

@@ -35,6 +35,9 @@ NOT_RECORDED = {
     "reminders": {"id", "status", "due_at", "wake_at"},
     "stocks": {"id", "warned", "wake_at"},
     "shares": {"id", "watched", "wake_at"},
+    "links": {"id", "is_carer_away"},
+    "users": {"id", "erased_at"},
+    "chats": {"id", "lost_at"},
 }
 PAGE = 500
 

@@ -8,12 +8,12 @@ from sqlalchemy.orm import Session, contains_eager
 
 from reminderd.store.tables import Invitation, Link, Share, Turn
 
-# The one place that says which shares count: an ended link shares nothing.
+# The one place that says which shares count: an ended or suspended link shares nothing.
 _SHARES = (
     select(Share)
     .join(Link)
     .options(contains_eager(Share.link))
-    .where(Link.ended_at.is_(None))
+    .where(Link.ended_at.is_(None), ~Link.suspended)
     .order_by(Share.id)
 )
 _LINKS = select(Link).where(Link.ended_at.is_(None)).order_by(Link.id)
@@ -59,6 +59,11 @@ def shares_of(session: Session, reminder_id: int) -> Sequence[Share]:
 
 def shares_through(session: Session, link: Link) -> Sequence[Share]:
     return session.scalars(_SHARES.where(Share.link_id == link.id)).all()
+
+
+def all_shares(session: Session, link: Link) -> Sequence[Share]:
+    """Returns a link's shares, even if it is suspended."""
+    return session.scalars(select(Share).filter_by(link_id=link.id).order_by(Share.id)).all()
 
 
 def remove_share(session: Session, row: Share) -> None:

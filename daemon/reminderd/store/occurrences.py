@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, bindparam, func, literal, select
 from sqlalchemy.orm import Session, contains_eager
 
-from reminderd.store.tables import Instant, Occurrence, OccurrenceState, Reminder
+from reminderd.store.tables import Cause, Instant, Occurrence, OccurrenceState, Reminder
 from reminderd.when.instants import SECOND
 
 RECENT = 10
@@ -130,6 +130,23 @@ def _in_range(
 ) -> list[ColumnElement[bool]]:
     conditions = [Reminder.chat_id == chat_id, Occurrence.due_at >= start, Occurrence.due_at < end]
     return [*conditions, Reminder.id.in_(ids)] if ids else conditions
+
+
+def unanswered_between(session: Session, start: datetime, end: datetime) -> Sequence[Occurrence]:
+    """Returns every chat's unanswered occurrences that were due, or waited for an answer, in a stretch."""
+    was_due = (Occurrence.state == OccurrenceState.MISSED) & (Occurrence.due_at > start)
+    waits = Occurrence.state.in_([OccurrenceState.SENDING, OccurrenceState.OPEN, OccurrenceState.FAILED])
+    is_snoozed = (Occurrence.state == OccurrenceState.WAITING) & Occurrence.sent_at.is_not(None)
+    query = select(Occurrence).join(Reminder).options(contains_eager(Occurrence.reminder))
+    query = query.where(Reminder.cancelled_at.is_(None), Reminder.problem.is_(None))
+    return session.scalars(query.where(was_due | waits | is_snoozed, Occurrence.due_at <= end)).all()
+
+
+def lost_in(session: Session, chat_id: int) -> Sequence[Occurrence]:
+    """Returns a chat's doses that a restore has lost and nobody has marked since, oldest first."""
+    query = select(Occurrence).filter_by(state=OccurrenceState.MISSED, cause=Cause.LOST).join(Reminder)
+    query = query.filter_by(chat_id=chat_id, cancelled_at=None)
+    return session.scalars(query.order_by(Occurrence.due_at, Occurrence.id)).all()
 
 
 def last_done(session: Session, reminder_id: int) -> Occurrence | None:

@@ -1,5 +1,6 @@
 """Queueing messages, and choosing the next to send."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -24,10 +25,17 @@ from reminderd.store.tables import (
 
 REPLIES = (OutboxKind.SAY, OutboxKind.OUTCOME)
 RINGING = (OutboxKind.RING, OutboxKind.NAG)
-NOTICES = (OutboxKind.ALERT, OutboxKind.STOCK)
+NOTICES = (OutboxKind.ALERT, OutboxKind.STOCK, OutboxKind.UNRUNG, OutboxKind.RANG_EARLY, OutboxKind.RESTORED)
 NEW_MESSAGES = (OutboxKind.SAY, OutboxKind.WARN, *RINGING, *NOTICES)
-PRIORITIES = dict.fromkeys((*REPLIES, OutboxKind.ALERT), Priority.REPLY) | {OutboxKind.PROBE: Priority.LAST}
+PRIORITIES = dict.fromkeys((*REPLIES, OutboxKind.ALERT, OutboxKind.RESTORED), Priority.REPLY)
+PRIORITIES[OutboxKind.PROBE] = Priority.LAST
 RING_OVERDUE_AFTER = timedelta(seconds=2)  # A ring that has been in the outbox this long is overdue.
+
+
+class SentRing(NamedTuple):
+    occurrence_id: int
+    is_nag: bool
+    meant_for: datetime
 
 
 class _Ready(NamedTuple):
@@ -213,6 +221,13 @@ def behind_message(session: Session, chat_id: int, message_id: int) -> Outgoing 
     return session.scalar(query.order_by(Outgoing.id.desc()).limit(1))
 
 
+def last_rung_at(session: Session, row: Occurrence) -> datetime | None:
+    """Returns when an occurrence last rang or nagged."""
+    query = select(Outgoing.sent_at).filter_by(chat_id=row.reminder.chat_id, message_id=row.message_id)
+    found = session.scalar(query.where(Outgoing.kind.in_(RINGING)).limit(1)) if row.message_id else None
+    return found or row.sent_at
+
+
 def latest_sent(session: Session, chat_id: int, since: datetime, limit: int) -> Sequence[Outgoing]:
     """Returns the chat's messages since an instant, newest first."""
     query = select(Outgoing).where(Outgoing.chat_id == chat_id, Outgoing.sent_at >= since)
@@ -220,8 +235,19 @@ def latest_sent(session: Session, chat_id: int, since: datetime, limit: int) -> 
     return session.scalars(query.order_by(Outgoing.sent_at.desc(), Outgoing.id.desc()).limit(limit)).all()
 
 
+def rings_sent_after(session: Session, instant: datetime) -> dict[int, list[SentRing]]:
+    """Returns, for each reminder, the rings and nags that were sent under a clock that was ahead."""
+    found = defaultdict(list)
+    query = select(Outgoing).where(Outgoing.sent_at > instant, Outgoing.kind.in_(RINGING))
+    for row in session.scalars(query.order_by(Outgoing.id)):
+        if row.reminder_id and row.occurrence_id and "due" in row.payload:
+            due = datetime.fromisoformat(row.payload["due"])
+            found[row.reminder_id].append(SentRing(row.occurrence_id, row.kind == OutboxKind.NAG, due))
+    return found
+
+
 def end_waits_beyond(session: Session, instant: datetime) -> None:
     """Ends the waits that would last far too long now that the clock has been set back."""
     session.execute(update(Chat).where(Chat.retry_at > instant).values(retry_at=None))
     waiting = update(Outgoing).where(Outgoing.sent_at.is_(None), Outgoing.not_before > instant)
-    session.execute(waiting.values(not_before=None))
+    session.execute(waiting.where(Outgoing.kind != OutboxKind.RANG_EARLY).values(not_before=None))

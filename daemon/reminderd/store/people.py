@@ -1,6 +1,6 @@
 """Users and chats."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
@@ -20,6 +20,7 @@ from reminderd.store.tables import (
 )
 
 TELEGRAM, TERMINAL, APPRISE = "telegram", "terminal", "apprise"
+CHANNELS = (TELEGRAM, TERMINAL)  # Those that people write to. Each has a process of its own.
 ANONYMOUS_BELOW = -(10**15)  # Far from the id of any user or chat.
 _CHAT_AT = select(Chat).filter_by(channel=bindparam("channel"), external_id=bindparam("external_id"))
 
@@ -57,6 +58,17 @@ def all_users(session: Session) -> Iterator[User]:
 
 def find_chat(session: Session, channel: str, external_id: int) -> Chat | None:
     return session.scalar(_CHAT_AT, {"channel": channel, "external_id": external_id})
+
+
+def user_of(session: Session, chat: Chat) -> User | None:
+    """Returns whose language and clock a chat goes by. In a group, that is whoever last set a reminder."""
+    if not chat.is_group:
+        return session.get(User, chat.external_id)
+    return session.scalar(select(User).join(Reminder).filter_by(chat_id=chat.id).order_by(Reminder.id.desc()))
+
+
+def open_chats(session: Session) -> Sequence[Chat]:
+    return session.scalars(select(Chat).filter_by(allowed=True).order_by(Chat.id)).all()
 
 
 def ensure_chat(session: Session, channel: str, external_id: int) -> Chat:

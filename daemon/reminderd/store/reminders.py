@@ -16,6 +16,7 @@ from reminderd.store.tables import (
     JournalEntry,
     Occurrence,
     OccurrenceState,
+    Outgoing,
     PausedBy,
     Reminder,
     ReminderStatus,
@@ -90,6 +91,10 @@ def due_ids(session: Session, channel: str, by: datetime, limit: int) -> list[in
         if len(rows) < limit or len(by_chat) > limit // 2:
             break
     return [key for turn in zip_longest(*by_chat.values()) for key in turn if key][:limit]
+
+
+def all_due_ids(session: Session, channel: str, by: datetime) -> Sequence[int]:
+    return session.scalars(_WAKING, {"channel": channel, "by": by}).all()
 
 
 def with_uid(session: Session, chat_id: int, uid: str) -> Reminder | None:
@@ -215,9 +220,12 @@ def active_ids(session: Session, after_id: int) -> Sequence[int]:
 
 
 def ids_fired_beyond(session: Session, after_id: int, instant: datetime) -> Sequence[int]:
-    """Returns a page of the reminders that have fired for a time after an instant and could ring again."""
+    """Returns a page of the reminders that have fired or warned after an instant, and could again."""
     sound = Reminder.cancelled_at.is_(None) & Reminder.problem.is_(None)
-    return _page_of_ids(session, after_id, sound & (Reminder.fired_through > instant))
+    rang = select(Outgoing.reminder_id).where(Outgoing.sent_at > instant)
+    answered = select(Occurrence.reminder_id).where(Occurrence.answered_at > instant)
+    has_run = (Reminder.fired_through > instant) | (Reminder.warned_through > instant)
+    return _page_of_ids(session, after_id, sound & (has_run | Reminder.id.in_(rang.union(answered))))
 
 
 def _page_of_ids(session: Session, after_id: int, condition: ColumnElement[bool]) -> Sequence[int]:

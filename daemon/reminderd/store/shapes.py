@@ -144,6 +144,7 @@ class Details(TypedDict, total=False):
     attachment: Attachment
     forwarded: bool
     edited: bool
+    erased: bool  # Its words were deleted with the data of someone whom they were about.
     heard: bool  # The text was transcribed from a voice note.
     press: str  # The channel's handle for answering a button press.
     pressed_on: int
@@ -205,7 +206,8 @@ class Payload(TypedDict, total=False):
     message: Json  # A `core.messages.Message`.
     replaces: int | None  # The message to edit or delete.
     at: str  # When it was fired.
-    due: str  # The time that a warning is about.
+    due: str  # The time that a warning or a notice is about, or that a ring was meant for.
+    next: str  # The dose that was too near for a ring.
     briefing: str | None
     credential: str | None  # The kind of secret to put in the message when it is sent.
     report: ReportRequest

@@ -29,10 +29,6 @@ def has_named(session: Session, chat_id: int, user_id: int, name: str) -> bool:
     return any(stock.name == name for stock in matching(session, chat_id=chat_id, user_id=user_id))
 
 
-def all_ids(session: Session) -> Sequence[int]:
-    return session.scalars(select(Stock.id)).all()
-
-
 def owners_reminders(session: Session, stock: Stock) -> Sequence[Reminder]:
     """Returns the reminders that could draw on a stock, ended ones too."""
     query = select(Reminder).filter_by(chat_id=stock.chat_id, user_id=stock.user_id)

@@ -5,7 +5,7 @@ from enum import IntEnum, StrEnum, auto
 from typing import ClassVar
 from uuid import uuid4
 
-from sqlalchemy import JSON, BigInteger, DateTime, ForeignKey, Index, Text, TypeDecorator, text
+from sqlalchemy import JSON, BigInteger, DateTime, ForeignKey, Index, Text, TypeDecorator, false, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from reminderd.store.shapes import (
@@ -99,6 +99,8 @@ class Cause(StrEnum):
     UNDONE = "a change was undone"
     HELD = "held by the user"
     DOWNTIME = "daemon down"
+    NEXT_WAS_NEAR = "the next dose was near"
+    LOST = "lost in a restore"
 
 
 class OutboxKind(StrEnum):
@@ -110,6 +112,9 @@ class OutboxKind(StrEnum):
     DELETE = auto()
     FALLBACK = auto()
     ALERT = auto()  # Tells a carer of a dose.
+    UNRUNG = auto()  # Stands in for a ring that was held up until the next dose was near.
+    RANG_EARLY = auto()  # Comes at the real time of what rang under a wrong clock.
+    RESTORED = auto()  # Tells a chat what a restore has lost, and asks about it.
     STOCK = auto()  # Warns that a medicine is running out.
     REPORT = auto()  # Never sent itself: once its file is made, that takes its place.
     PROBE = auto()  # Tries a chat that was out of reach.
@@ -153,6 +158,7 @@ class User(Row):
     day_times: Mapped[dict[str, str]] = mapped_column(default=dict)
     quiet_hours: Mapped[list[str]] = mapped_column(default=list)
     always_nag: Mapped[bool] = mapped_column(default=False)
+    erased_at: Mapped[datetime | None]  # So that a restore does not bring their data back.
 
 
 class Chat(Row):
@@ -168,6 +174,7 @@ class Chat(Row):
     held_until: Mapped[datetime | None]  # For the whole chat. A member of a group gets a Hold.
     failing_since: Mapped[datetime | None]
     retry_at: Mapped[datetime | None]
+    lost_at: Mapped[datetime | None]  # Since when it has been out of reach.
 
     @property
     def is_group(self) -> bool:
@@ -325,6 +332,10 @@ class Link(Row):
     person_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
     carer_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
     ended_at: Mapped[datetime | None]
+    # After a restore that may have undone its end, it opens nothing until the person confirms it.
+    suspended: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # The person has been told that the carer cannot be alerted.
+    is_carer_away: Mapped[bool] = mapped_column(default=False, server_default=false())
 
     person: Mapped[User] = relationship(foreign_keys=person_id)
     carer: Mapped[User] = relationship(foreign_keys=carer_id)
@@ -500,6 +511,20 @@ class Credential(Row):
     user_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"), primary_key=True)
     kind: Mapped[str] = mapped_column(primary_key=True)
     digest: Mapped[str]
+    suspended: Mapped[bool] = mapped_column(default=False, server_default=false())  # As for a link.
+
+
+class Hole(Row):
+    """A stretch of which the record may lack something, since a restore or Telegram has dropped it."""
+
+    __tablename__ = "holes"
+    __table_args__ = (NEVER_REUSE_IDS,)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    start: Mapped[datetime]
+    end: Mapped[datetime]
+    is_restore: Mapped[bool]
+    asked_at: Mapped[datetime | None]  # The first start after the restore, when users are asked about it.
 
 
 class SystemValue(Row):

@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, delete
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from reminderd.store.tables import SystemValue
@@ -20,6 +20,10 @@ class LastBackup(NamedTuple):
 def system_value(session: Session, name: str) -> str | None:
     found = session.get(SystemValue, name)
     return found.value if found else None
+
+
+def system_values(session: Session) -> dict[str, str]:
+    return {row.name: row.value for row in session.scalars(select(SystemValue))}
 
 
 def system_instant(session: Session, name: str) -> datetime | None:

@@ -45,6 +45,16 @@ def wake(session: Session, reminder_ids: Collection[int]) -> None:
         session.connection().execute(statement, {"changed": list(reminder_ids)})
 
 
+def wake_carer(session: Session, carer_id: int) -> None:
+    """Makes a carer's shares due for review, since they have come into reach or gone out of it."""
+    of_carer = select(Link.id).filter_by(carer_id=carer_id)
+    session.execute(update(Share).where(Share.link_id.in_(of_carer)).values(wake_at=LONG_AGO))
+
+
+def wake_all(session: Session, table: type[Watch]) -> None:
+    session.connection().execute(update(table).values(wake_at=LONG_AGO))
+
+
 def wake_after(session: Session, entries: Sequence[Json]) -> None:
     """Wakes the shares and stocks that journal entries affect, so that no verb has to remember to."""
     wake(session, {entry["reminder_id"] for entry in entries} - {None})
@@ -66,5 +76,9 @@ def due_ids(session: Session, table: type[Watch], channel: str, by: datetime, li
     return session.scalars(_WAKING[table].limit(limit), {"channel": channel, "by": by}).all()
 
 
-def get(session: Session, table: type[Watch], row_id: int) -> Watch:
-    return session.get_one(table, row_id)
+def all_ids(session: Session, table: type[Watch]) -> Sequence[int]:
+    return session.scalars(select(table.id)).all()
+
+
+def get(session: Session, table: type[Watch], row_id: int) -> Watch | None:
+    return session.get(table, row_id)

@@ -237,6 +237,7 @@ class Pair(Strict):
 
 class LinkLine(Pair):
     type: Literal["link"]
+    suspended: bool = False
 
 
 class ShareLine(Pair):

@@ -15,7 +15,9 @@ log = logging.getLogger(__name__)
 
 OnDamage = Callable[[str, int], object]  # Gets the table and the id of a row that cannot be read.
 
-USER_FIELDS = [column.name for column in User.__table__.c if column.name not in ("id", "allowed")]
+USER_FIELDS = [
+    column.name for column in User.__table__.c if column.name not in ("id", "allowed", "erased_at")
+]
 TRIP_FIELDS = ("user_id", "zone", "first_day", "last_day", "home", "wake_at")
 STOCK_FIELDS = ("user_id", "name", "reminder_uids", "ledger", "warn_days", "warned")
 SHARE_FIELDS = ("set_by_carer", "alert_seconds", "watched")
@@ -50,7 +52,8 @@ def export_user(session: Session, user: User, chat: Chat) -> Iterator[str]:
     yield from _reminder_lines(session, _log_row, **scope)
     yield from map(_stock_line, transfer.readable(session, Stock, _log_row, **scope))
     for link in () if chat.is_group else links.of_user(session, user.id):
-        yield from _link_lines(session, link, _log_row)
+        if link.person_id == user.id or not link.suspended:
+            yield from _link_lines(session, link, _log_row)
 
 
 def scope_of(user: User, chat: Chat) -> dict[str, int]:
@@ -78,7 +81,7 @@ def _stock_line(stock: Stock) -> str:
 
 def _link_lines(session: Session, link: Link, on_damage: OnDamage) -> Iterator[str]:
     pair = fields_of(link, ("person_id", "carer_id"))
-    yield _line({"type": "link"} | pair)
+    yield _line({"type": "link"} | pair | ({"suspended": True} if link.suspended else {}))
     for share in transfer.readable(session, Share, on_damage, link_id=link.id):
         fields = filled_fields_of(share, (*SHARE_FIELDS, "since"))
         yield _line({"type": "share"} | pair | {"uid": reminders.uid_of(session, share.reminder_id)} | fields)

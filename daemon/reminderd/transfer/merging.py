@@ -63,7 +63,7 @@ def merge_link(session: Session, line: LinkLine) -> bool:
     """Adds a link, unless the two have ever had one. A file must not bring back one that has ended."""
     if is_new := not links.has_ever_linked(session, line.person_id, line.carer_id):
         person, carer = (people.ensure_user(session, number) for number in (line.person_id, line.carer_id))
-        links.add(session, Link(person=person, carer=carer))
+        links.add(session, Link(person=person, carer=carer, suspended=line.suspended))
     return is_new
 
 
@@ -82,7 +82,9 @@ def merge_share(session: Session, line: ShareLine, now: datetime, *, above_id: i
     reminder = chat and reminders.with_uid(session, chat.id, line.uid)
     if not (link and reminder and reminder.user_id == line.person_id):
         return False
-    if reminder.id <= above_id or links.share(session, reminder.id, line.carer_id):
+    if reminder.id <= above_id or reminder.id in {
+        share.reminder_id for share in links.all_shares(session, link)
+    }:
         return False
     fields = line.model_dump(include=set(SHARE_FIELDS))
     links.add(session, Share(link=link, reminder=reminder, since=line.since or now, **fields))

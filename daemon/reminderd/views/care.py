@@ -11,7 +11,7 @@ from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, Message, shorten
 from reminderd.core.watching import News
 from reminderd.store import links, occurrences, reminders
-from reminderd.store.tables import Invitation, InvitationKind, Link, Occurrence, Reminder
+from reminderd.store.tables import Cause, Invitation, InvitationKind, Link, Occurrence, Reminder
 from reminderd.views import wording
 from reminderd.when.instants import SECOND
 
@@ -33,6 +33,8 @@ def overview(actor: Actor) -> Message:
             else say("End: {name}", name=shorten(care.other_of(actor, link), 30))
         )
         buttons.append([Button(label, f"/care end {link.id}")])
+    if accounts.suspended_access(actor):
+        buttons.append([Button(say("What waits for my word"), "/restored")])
     how = say(
         "/care ask gives you a link for someone who will look after you.\n"
         "/care offer gives you a link for someone whom you will look after."
@@ -41,10 +43,35 @@ def overview(actor: Actor) -> Message:
 
 
 def relation(actor: Actor, link: Link) -> str:
-    name = care.other_of(actor, link)
+    say, name = actor.translator.say, care.other_of(actor, link)
+    if link.carer_id == actor.user.id and link.suspended:
+        return say("⚠️ Your alerts about {name} are suspended until they confirm your link.", name=name)
     if link.carer_id == actor.user.id:
-        return actor.translator.say("🤝 You look after {name}.", name=name)
-    return actor.translator.say("🤝 {name} looks after you.", name=name)
+        return say("🤝 You look after {name}.", name=name)
+    if link.suspended:
+        return say("⚠️ {name} sees nothing and gets no alerts until you confirm your link.", name=name)
+    words = say("🤝 {name} looks after you.", name=name)
+    return f"{words}\n{_cannot_tell(actor, link)}" if _is_away(actor, link) else words
+
+
+def reach_news(person: Actor, link: Link) -> str:
+    """Returns what the person is told when their carer goes out of reach, or comes back."""
+    if link.is_carer_away:
+        return _cannot_tell(person, link)
+    return person.translator.say(
+        "🤝 I can reach {name} again, so their alerts are back on.", name=name_of(link.carer)
+    )
+
+
+def _is_away(actor: Actor, link: Link) -> bool:
+    return not watching.can_be_told(actor.session, actor.settings, link.carer)
+
+
+def _cannot_tell(person: Actor, link: Link) -> str:
+    return person.translator.say(
+        "⚠️ I cannot reach {name}, so they will not be told if a reminder has no answer.",
+        name=name_of(link.carer),
+    )
 
 
 def link_news(actor: Actor, link: Link) -> str:
@@ -89,6 +116,8 @@ def sharing(actor: Actor, reminder: Reminder) -> Iterator[str]:
         delay = translator.duration(timedelta(seconds=share.alert_seconds)) if share.alert_seconds else None
         if share.link.carer_id == actor.user.id and delay:
             yield translator.say("🤝 I will tell you if it has no answer after {delay}.", delay=delay)
+        elif reminder.user_id == actor.user.id and delay and _is_away(actor, share.link):
+            yield _cannot_tell(actor, share.link)
         elif reminder.user_id == actor.user.id and delay:
             yield translator.say(
                 "🤝 I will tell {name} if it has no answer after {delay}.", name=name, delay=delay
@@ -110,7 +139,9 @@ def alert(carer: Actor, row: Occurrence, news: News) -> Message | None:
     if news is News.SKIPPED:
         return Message(say("⏭ {name} skipped “{dose}”, due {when}.", **fields))
     lines = [say("⚠️ {name} has not answered “{dose}”, due {when}.", **fields)]
-    if not row.sent_at:
+    if row.cause == Cause.LOST:
+        lines.append(say("My record of it was lost, so I have asked them."))
+    elif not row.sent_at:
         lines.append(say("It could not be delivered to them."))
     elif row.answered_at:
         lines.append(say("They snoozed it."))

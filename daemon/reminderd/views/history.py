@@ -96,14 +96,14 @@ def line(actor: Actor, row: Occurrence) -> str:
     return " · ".join([words, *after])
 
 
-def buttons(actor: Actor, rows: Sequence[Occurrence]) -> Keyboard:
+def buttons(actor: Actor, rows: Sequence[Occurrence], command: str = "/mark") -> Keyboard:
     unmarked = [row for row in rows if doses.mark_of(row) is Mark.UNMARKED and not row.reminder.cancelled_at]
     translator, is_one = actor.translator, len({row.reminder_id for row in rows}) == 1
     keys = []
     for row in unmarked[-MOST_BUTTONS:]:  # A phone shows about twenty characters of each.
         day = format_skeleton("MMMd", wall_time(row.due_at, actor.zone), locale=translator.locale)
         dose = f"{day} {translator.clock(row.due_at)} {'' if is_one else shorten(row.reminder.text, 12)}"
-        which = f"/mark {row.reminder_id}.{row.id}"
+        which = f"{command} {row.reminder_id}.{row.id}"
         keys.append([Button(f"{sign} {dose}".strip(), f"{which} {mark}") for mark, sign in SIGNS.items()])
     return keys
 

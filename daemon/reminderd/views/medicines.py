@@ -1,14 +1,15 @@
 """Words for a medicine's limits and its stock."""
 
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 
 from reminderd.core import ceilings, doses, supply
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Message, shorten
 from reminderd.store.tables import Occurrence, Reminder, Stock
-from reminderd.views import wording
+from reminderd.views import mishaps, wording
 from reminderd.when import quantities
-from reminderd.when.instants import wall_time
+from reminderd.when.instants import DAY, wall_time
 from reminderd.when.quantities import Quantity, plain
 
 NAME_LENGTH = 60
@@ -31,10 +32,12 @@ def standing(actor: Actor, reminder: Reminder) -> Iterator[str]:
         yield translator.say(
             "In the last 24 hours: {used}. Your most: {most}.", used=used, most=_amount(actor, most)
         )
+    window = max(ceilings.gap_of(reminder), DAY if most else timedelta())
+    yield from (doubts := mishaps.hole_since(actor, actor.now - window) if reminder.ceiling else [])
     if now.free_at:
         when = translator.brief(now.free_at, actor.now)
         yield translator.say("By your own limits, the next is not before {when}.", when=when)
-    elif reminder.ceiling:
+    elif reminder.ceiling and not doubts:
         yield translator.say("By the doses logged here, your own limits allow another now.")
 
 
@@ -69,6 +72,7 @@ def stock_lines(actor: Actor, stock: Stock) -> list[str]:
     unit = stock.ledger[0].get("unit", "")
     left = Quantity(ahead.left, unit if quantities.DRAWN.fullmatch(unit) else "")
     lines = [*wording.whose(actor), translator.say("📦 {name}: {left} left", name=name, left=left)]
+    lines += mishaps.hole_since(actor, datetime.fromisoformat(stock.ledger[0]["at"]))
     if ahead.unmarked:
         lines.append(
             translator.say(

@@ -1,12 +1,12 @@
 """The messages that a reminder itself sends. The actor is its author, at the moment of sending."""
 
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from reminderd.core import limits, record, series, timing
+from reminderd.core import doses, limits, record, series, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Keyboard, Message
-from reminderd.store import notes
+from reminderd.store import notes, occurrences, outbox
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderKind
 from reminderd.views import lists, wording
 from reminderd.when.amounts import with_amount
@@ -28,7 +28,7 @@ def ring(author: Actor, occurrence: Occurrence, briefing: str | None) -> Message
                 "{n} earlier time was missed.", "{n} earlier times were missed.", occurrence.missed
             )
         )
-    lines += _last_taken(author, occurrence)
+    lines += _last_taken(author, occurrence) or _last_rung(author, occurrence)
     message = _message(
         author, reminder, f"⏰ {wording.dose(occurrence)}", lines, _buttons(author, occurrence)
     )
@@ -106,6 +106,24 @@ def _last_taken(author: Actor, occurrence: Occurrence) -> list[str]:
         return []
     when, ago = translator.brief(taken, author.now), translator.rough_duration(author.now - taken)
     return [translator.say("⚠️ This was last taken {ago} ago: {when}.", ago=ago, when=when)]
+
+
+def _last_rung(author: Actor, occurrence: Occurrence) -> list[str]:
+    """Names an earlier dose that rang less than half a gap ago and is not marked."""
+    reminder, translator = occurrence.reminder, author.translator
+    rows = occurrences.around(author.session, reminder.id, author.now) if doses.is_medicine(reminder) else ()
+    unmarked = [row for row in rows if row.sent_at and doses.mark_of(row) is doses.Mark.UNMARKED]
+    last = max((row for row in unmarked if row is not occurrence), key=lambda row: row.due_at, default=None)
+    if not (last and (rang_at := outbox.last_rung_at(author.session, last))):
+        return []
+    if not timedelta() <= author.now - rang_at < record.usual_gap(reminder, occurrence.due_at) / 2:
+        return []
+    words = translator.say(
+        "⚠️ The one due {when} rang only {ago} ago, and is not marked.",
+        when=translator.moment(last.due_at),
+        ago=translator.rough_duration(author.now - rang_at),
+    )
+    return [words]
 
 
 def _message(author: Actor, reminder: Reminder, heading: str, lines: list[str], buttons: Keyboard) -> Message:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from reminderd.actions.accounts import ConfirmAccess
 from reminderd.actions.doses import MarkDose
 from reminderd.actions.occurrences import DueTime
 from reminderd.actions.reports import SendReport
@@ -18,7 +19,7 @@ from reminderd.core.messages import shorten
 from reminderd.store import occurrences
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Refusal
-from reminderd.views import history
+from reminderd.views import history, mishaps
 from reminderd.when.grammar.past import Past
 
 USUAL_DAYS = 30
@@ -91,11 +92,31 @@ def mark(actor: Actor, which: str, row_id: str, state: str) -> Reply:
     """Marks a dose from a button of /history, and offers the others that are not marked."""
     reminder = actor.reminder(int(which))
     row, share = actor.occurrence(reminder, int(row_id)), actor.share_of(reminder)
-    if doses.mark_of(row) is not Mark.UNMARKED:
-        raise Refusal("That one has been marked since.")
+    marking = _marking(row, state)
     actor, among = dose_targets.nameable(actor, share.link if share else None)
     lately = Selection.lately(actor, dose_targets.named("", among))
     others = doses.within(actor.session, lately.reminders, lately.start, lately.end, actor.now)
     buttons = history.buttons(actor, [other for other in others if other is not row])
-    marking = MarkDose(reminder.id, DueTime.of(row), Mark(state.casefold()), catches_up=True)
     return Reply(buttons=buttons, intents=[marking])
+
+
+def after_restore(actor: Actor) -> Reply:
+    if not (asking := mishaps.questions(actor)).text:
+        raise Refusal("That question is no longer open.")
+    return Reply.page(asking)
+
+
+def mark_lost(actor: Actor, which: str, row_id: str, state: str) -> Reply:
+    """Marks a dose that a restore has lost, and asks again about all else that is open."""
+    row = actor.occurrence(actor.reminder(int(which)), int(row_id))
+    return replace(Reply.page(mishaps.questions(actor, row)), intents=[_marking(row, state)])
+
+
+def confirm_access(actor: Actor) -> Reply:
+    return replace(Reply.page(mishaps.questions(actor, is_confirmed=True)), intents=[ConfirmAccess()])
+
+
+def _marking(row: Occurrence, state: str) -> MarkDose:
+    if doses.mark_of(row) is not Mark.UNMARKED:
+        raise Refusal("That one has been marked since.")
+    return MarkDose(row.reminder_id, DueTime.of(row), Mark(state.casefold()), catches_up=True)

@@ -164,7 +164,8 @@ def _buttons(message: Message) -> Json:
 
 def _text_fields(message: Message) -> Json:
     """Returns the parameters for a message's text, buttons and mention."""
-    fields: Json = {"text": message.text} | _buttons(message)
+    # Telegram would fetch a link for its preview, and a link may be a secret or carry data out.
+    fields: Json = {"text": message.text, "link_preview_options": {"is_disabled": True}} | _buttons(message)
     if message.mention and not people.is_anonymous(message.mention[1]):
         name, user_id = message.mention
         user = {"id": user_id, "first_name": name, "is_bot": False}

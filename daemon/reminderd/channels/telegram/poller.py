@@ -7,6 +7,8 @@ import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import partial
+from typing import Protocol
 
 from telegram import Bot, User, error
 
@@ -17,7 +19,9 @@ from reminderd.channels.telegram.receiver import Receiver
 from reminderd.core import alerts
 from reminderd.core.clock import Clock
 from reminderd.settings import Settings, SettingsError
+from reminderd.store import holes, upkeep
 from reminderd.store.database import Database
+from reminderd.store.transactions import Session
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +31,13 @@ LONGEST_BACKOFF = 10
 CONFLICTS_BEFORE_ALERT = 3  # One or two are normal when another node has just stopped.
 CONFLICTS_WITHIN = timedelta(minutes=10)
 WANTED = ["message", "edited_message", "callback_query", "my_chat_member"]
+
+
+FULL_BATCH = 100  # The most updates that Telegram gives at once.
+
+
+class OnPoll(Protocol):
+    def __call__(self, *, is_answered: bool, may_be_more: bool = False) -> None: ...
 
 
 class Poller:
@@ -39,6 +50,7 @@ class Poller:
         commands: Collection[str],
         menus: Iterable[tuple[str, Mapping[str, str]]],
         tell: Callable[[int, str], None],
+        on_poll: OnPoll,
     ) -> None:
         """Builds the poller. `menus` holds each language's command menu, and under "" the default.
 
@@ -46,6 +58,8 @@ class Poller:
         """
         self.looped_at = time.monotonic()
         self.answered_at: float | None = None
+        self.heard_at: datetime | None = None  # The same by the wall clock.
+        self._on_poll, self._may_be_more = on_poll, True
         self._bot, self._database, self._settings, self._clock = bot, database, settings, clock
         self._commands, self._menus = commands, menus
         self._receiver = Receiver(bot, database, settings, clock, tell)
@@ -58,10 +72,12 @@ class Poller:
         while True:
             self.looped_at = time.monotonic()
             try:
-                if await self.poll(POLL_SECONDS):
+                if await self.poll(0 if self._may_be_more else POLL_SECONDS):
                     on_stored()
                 failures = 0
             except error.TelegramError as failure:
+                self._may_be_more = True
+                self._on_poll(is_answered=False)
                 await self._report_failure(failure, is_first=not failures)
                 failures += 1
                 backoff = min(2.0 ** min(failures - 1, 8), LONGEST_BACKOFF) * random.uniform(0.5, 1)
@@ -77,12 +93,26 @@ class Poller:
         if not isinstance(batch, list) or not all(map(_is_update, batch)):
             raise error.NetworkError("the answer is no list of updates")
         self.answered_at = time.monotonic()
-        if not batch:
-            self._offset = 0  # All is confirmed. After an idle week, ids may start again below it.
-            return False
-        await self._receiver.receive(converter, batch)
-        self._offset = batch[-1]["update_id"] + 1
-        return True
+        await self._note_silence()
+        if batch:
+            await self._receiver.receive(converter, batch)
+        # With none, all is confirmed. After an idle week, ids may start again below the old offset.
+        self._offset, self._may_be_more = batch[-1]["update_id"] + 1 if batch else 0, len(batch) >= FULL_BATCH
+        self._on_poll(is_answered=True, may_be_more=self._may_be_more)
+        return bool(batch)
+
+    async def _note_silence(self) -> None:
+        """Records a hole, if no poll was answered for so long that Telegram has dropped messages."""
+        now = self._clock()
+        last = self.heard_at or await self._database.read(partial(upkeep.system_instant, name="heard"))
+
+        def record_hole(since: datetime, session: Session) -> None:
+            holes.add(session, since, now - holes.TELEGRAM_KEEPS, is_restore=False)
+            upkeep.set_system_value(session, "heard", now.isoformat())
+
+        if last and now - last > holes.TELEGRAM_KEEPS:
+            await self._database.write(partial(record_hole, last))
+        self.heard_at = now
 
     async def _identify_bot(self) -> updates.UpdateConverter:
         me: User | None

@@ -41,8 +41,9 @@ class Receiver:
 
     async def receive(self, converter: updates.UpdateConverter, batch: list[Json]) -> None:
         """Returns only once the batch is committed, and so may be confirmed."""
+        arrived_at = self._clock()  # A press has no date of its own, and the write may have to wait.
         readable = list(filter(None, map(self._parse, batch)))
-        replies = await self._database.write(partial(self._store, converter, readable))
+        replies = await self._database.write(partial(self._store, converter, readable, arrived_at))
         self._has_stored_name = True
         await asyncio.gather(*(reply() for reply in replies))
 
@@ -60,11 +61,10 @@ class Receiver:
         return None
 
     def _store(
-        self, converter: updates.UpdateConverter, batch: list[Update], session: Session
+        self, converter: updates.UpdateConverter, batch: list[Update], now: datetime, session: Session
     ) -> list[DirectAnswer]:
         """Stores a batch, and returns the replies to what was not stored."""
         replies: list[DirectAnswer] = []
-        now = self._clock()
         if not self._has_stored_name:
             upkeep.set_system_value(session, "bot name", converter.me.username)
         for update in batch:
