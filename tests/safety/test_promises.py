@@ -1,7 +1,7 @@
 """A promise to tell a carer is true or is taken back, and what is private stays so."""
 
 import pytest
-from sqlalchemy import text
+from sqlalchemy import make_url, text
 
 from reminderd.actions import accounts
 from reminderd.store.tables import Row
@@ -103,3 +103,21 @@ def test_forgetting_leaves_neither_the_name_nor_the_medicine_in_a_carers_message
     assert [word for word in ("Ada", "apixaban", "digoxin") if word in stored] == []
     bot.telegram.react(request)
     assert bot.settle() == []
+
+
+def test_an_undo_button_from_an_earlier_database_undoes_nothing(bot, tmp_path):
+    receipt = bot.say("dentist on Friday at 10am")
+    bot.restart(database_url=make_url(f"sqlite:///{tmp_path}/new.db")).say("insulin every day at 8pm")
+    assert "no longer on record" in bot.press(receipt, "Undo")
+    assert bot.due() == [("insulin", "2026-03-10 20:00")]
+
+
+def test_an_old_export_does_not_bring_back_a_link_that_ended_long_ago(bot, cli, ada, bo):
+    ada.say("insulin every day at 8pm, tell Bo if I miss it")
+    cli.use(str(bot.settings.database_url))
+    cli("export", "all.jsonl")
+    ada.press(ada.say("/care"), "End")
+    bot.jump(days=200)
+    bot.prune()
+    cli("import", "all.jsonl")
+    assert "not linked" in ada.say("/care").text

@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from reminderd.settings import Settings
-from reminderd.store import inbox, links, occurrences, reminders
+from reminderd.store import inbox, links, occurrences, outbox, reminders
 from reminderd.store.tables import Chat, Occurrence, Reminder, Share, Turn, User
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal, Translator
@@ -111,6 +111,13 @@ class Actor:
 
     def earlier_turn(self, turn_id: int) -> Turn:
         found = inbox.get(self.session, turn_id) if 0 < turn_id <= LARGEST_ID else None
-        if found is None or found.chat_id != self.chat.id:
+        if found is None or found.chat_id != self.chat.id or self._is_button_older_than(found):
             raise Refusal("That message is no longer on record.")
         return found
+
+    def _is_button_older_than(self, turn: Turn) -> bool:
+        """Whether the pressed button was sent by an earlier database, where its number meant another turn."""
+        pressed_on = self.turn.details.get("pressed_on") if self.turn else None
+        if not pressed_on or (turn.message_id and turn.message_id < pressed_on):
+            return False
+        return outbox.behind_message(self.session, self.chat.id, pressed_on) is None

@@ -16,6 +16,7 @@ from reminderd.store.tables import (
     Reminder,
     ReminderKind,
     ReminderStatus,
+    Share,
     Turn,
     Usage,
 )
@@ -43,7 +44,8 @@ def prune(session: Session, before: datetime, doses_before: datetime) -> bool:
         & ~exists().where(Occurrence.reminder_id == Reminder.id, is_on_record)
         & (Reminder.cancelled_at.is_not(None) | ~exists().where(Occurrence.reminder_id == Reminder.id)),
         Invitation: Invitation.expires_at < before,
-        Link: Link.ended_at < before,
+        # The link itself stays, so that importing an old export cannot bring it back.
+        Share: Share.link_id.in_(select(Link.id).where(Link.ended_at < before)),
         Turn: Turn.handled_at < before,
         JournalEntry: JournalEntry.at < before,
         Outgoing: Outgoing.sent_at < before,
