@@ -18,7 +18,7 @@ ASIDE := </dev/null >&2
 SYNC := UV_PROJECT_ENVIRONMENT=.venv $(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode
 PYTEST := $(BIN)/pytest -n 2 --dist worksteal --ignore=tests/voice
 
-.PHONY: chat run test test-slow test-voice lint eval bench chaos histories catalogue
+.PHONY: chat run test test-batches test-slow test-voice lint eval bench chaos histories catalogue
 .NOTPARALLEL:
 
 chat run: $(RUNTIME)
@@ -26,6 +26,9 @@ chat run: $(RUNTIME)
 
 test: $(DEV)
 	$(PYTEST) -m "not slow" $(ARGS)
+
+test-batches: $(DEV)
+	$(PYTEST) -m "not slow" --batches-of-one --ignore=tests/when --ignore=tests/core $(ARGS)
 
 test-slow: $(DEV)
 	$(PYTEST) -m slow $(ARGS)

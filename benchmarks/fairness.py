@@ -1,8 +1,10 @@
 """How long one user's work can hold up everyone else.
 
 The real loops run in this process with the database on the loop's own thread, so the longest callback of the
-event loop is the longest hold on either. All times are that thread's processor time, which other load on the
-machine hardly changes. Each input runs in a forked process, whose memory can be measured by itself.
+event loop is the longest hold on either. All times are processor time, which other load on the machine
+hardly changes. A hold is that thread's. A ring's delay and the total are the whole process's, since long
+reading runs on another thread and competes for the interpreter. Each input runs in a forked process, whose
+memory can be measured by itself.
 """
 
 import asyncio
@@ -10,6 +12,7 @@ import gc
 import multiprocessing
 import resource
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -21,7 +24,8 @@ from unittest.mock import patch
 from benchmarks.heavy_inputs import INPUTS
 from reminderd.actions import gathering
 from reminderd.channels.telegram.channel import TelegramChannel
-from reminderd.store import steps
+from reminderd.service.daemon import SWITCH_SECONDS
+from reminderd.store.database import Database
 from tests.databases import create_engine_with_shared_cache
 from tests.durability.mishaps import plant
 from tests.fakes.claude import FakeClaude
@@ -71,7 +75,6 @@ def _bot() -> Iterator[Bot]:
     clock = FakeClock(at(START))
     with (
         patch("reminderd.store.database.create_engine", create_engine_with_shared_cache),
-        patch.object(steps, "clock", time.thread_time),
         patch.object(gathering, "COMMENT_WAIT", 0),
         patch("tests.loops.PATIENCE_SECONDS", 900),
         tempfile.TemporaryDirectory(prefix="reminderd-bench-") as folder,
@@ -87,28 +90,42 @@ def _bot() -> Iterator[Bot]:
 
 
 def _measure(bot: Bot, trigger: Callable[[], object]) -> Load:
-    """The other user's ring falls due as the first long hold begins."""
+    """The other user's ring falls due as the first long hold begins, or the first long reading."""
     run, send, load = asyncio.Handle._run, TelegramChannel.send, Load()
-    due_at: list[float] = []
+    read_aside, due_at = Database.read_aside, list[float]()
 
-    def timed_run(handle: asyncio.Handle) -> None:
-        began = time.thread_time()
-        run(handle)
-        load.hold = max(load.hold, time.thread_time() - began)
-        load.total += time.thread_time() - began
-        if not due_at and load.hold > LONG_HOLD:
-            due_at.append(began)
+    def fall_due(since: float) -> None:
+        if not due_at:
+            due_at.append(since)
             bot.clock.now += timedelta(seconds=1)
             bot.engine.timers.sweep()
 
+    def timed_run(handle: asyncio.Handle) -> None:
+        began, began_in_process = time.thread_time(), time.process_time()
+        run(handle)
+        load.hold = max(load.hold, time.thread_time() - began)
+        if load.hold > LONG_HOLD:
+            fall_due(began_in_process)
+
+    def watched_read_aside(database: Database, work):
+        fall_due(time.process_time())
+        return read_aside(database, work)
+
     def timed_send(channel: TelegramChannel, chat, message):
         if chat.external_id == BO and due_at:
-            load.ring_delay = time.thread_time() - due_at[0]
+            load.ring_delay = time.process_time() - due_at[0]
         return send(channel, chat, message)
 
     gc.collect()
     gc.freeze()  # As the daemon does once it has started.
-    with patch.object(asyncio.Handle, "_run", timed_run), patch.object(TelegramChannel, "send", timed_send):
+    sys.setswitchinterval(SWITCH_SECONDS)
+    with (
+        patch.object(asyncio.Handle, "_run", timed_run),
+        patch.object(Database, "read_aside", watched_read_aside),
+        patch.object(TelegramChannel, "send", timed_send),
+    ):
+        started = time.process_time()
         trigger()
+        load.total = time.process_time() - started
     load.memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
     return load

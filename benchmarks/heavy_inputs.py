@@ -28,7 +28,7 @@ def dailies(bot: Bot, count: int, history_days: int = 0, first: str = "2026-03-1
     daily = {"chat_id": ADA, "next_at": first, "repeat": "FREQ=DAILY"}
     with bot.database.writing() as session:
         lines = (json.dumps(daily | {"text": text}).encode() for text in names)
-        Loader(session, bot.settings, bot.clock.now).load(lines)
+        Loader(session, bot.settings, bot.clock.now).load(session, lines)
         ids = session.scalars(select(Reminder.id)).all()
         for days in range(history_days, 0, -1):
             due = bot.clock.now + timedelta(days=-days, hours=6)
@@ -54,13 +54,25 @@ def said(text: str, sign: str = "Undo", *, after: str = "", history_days: int = 
 
 def cancel_everything(bot: Bot, count: int) -> Trigger:
     dailies(bot, count)
+    return partial(_cancel_all, bot)
 
-    def cancel() -> None:
-        if "Undo" not in (reply := bot.say("cancel everything")).buttons:
-            bot.press(reply, next(iter(reply.buttons)))
-        assert "Cancelled" in texts(bot.telegram.sent)[-1]
 
-    return cancel
+def _cancel_all(bot: Bot) -> None:
+    if "Undo" not in (reply := bot.say("cancel everything")).buttons:
+        bot.press(reply, next(iter(reply.buttons)))
+    assert "Cancelled" in texts(bot.telegram.sent)[-1]
+
+
+def cancel_what_has_rung(bot: Bot, count: int) -> Trigger:
+    """Each ring's message has to be edited."""
+    dailies(bot, count, first="2026-03-10T14:01")
+    bot.wait(minutes=1)
+    return partial(_cancel_all, bot)
+
+
+def forget(bot: Bot, count: int) -> Trigger:
+    dailies(bot, count, HISTORY_DAYS)
+    return partial(bot.press, bot.say("/forget"), "Delete all my data")
 
 
 def trip_begins(bot: Bot, count: int) -> Trigger:
@@ -141,6 +153,7 @@ def clock_jump(bot: Bot, count: int) -> Trigger:
 INPUTS: dict[str, tuple[Input, int]] = {
     "`cancel everything next month`": (said("cancel everything next month"), MOST),
     "`cancel everything`": (cancel_everything, MOST),
+    "The same, when all have rung": (cancel_what_has_rung, MOST),
     "A change of zone": (said("/timezone Chicago"), MOST),
     "Its Undo": (said("/undo", "Undone", after="/timezone Chicago"), MOST),
     "Planning a trip": (said("I'm in Chicago from March 11 to March 13"), MOST),
@@ -158,6 +171,7 @@ INPUTS: dict[str, tuple[Input, int]] = {
         said("/history", " of ", history_days=HISTORY_DAYS),
         limits.DOSES_AT_ONCE // 30,
     ),
+    "`/forget`, with that history": (forget, MOST),
     "Tool: cancel all": (by_tool("cancel_all_reminders"), MOST),
     "Tool: a change of zone": (by_tool("change_setting", name="timezone", value="Chicago"), MOST),
     "Tool: list reminders": (by_tool("list_reminders"), MOST),

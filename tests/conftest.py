@@ -11,7 +11,7 @@ from hypothesis import settings
 from reminderd.actions import gathering
 from reminderd.delivery import retiming
 from reminderd.service.logs import Formatter
-from reminderd.store import steps
+from reminderd.store import batches
 from reminderd.text.catalogues import Catalogue
 from tests import postgres
 from tests.cli.operator import Operator
@@ -23,6 +23,10 @@ from tests.record.people import Person, link
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--batches-of-one", action="store_true", help="commit after every intent")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -75,10 +79,16 @@ def _no_wait_for_parts(monkeypatch):
     monkeypatch.setattr(gathering, "PART_WAIT", 0)
 
 
+@pytest.fixture
+def batches_of_one(monkeypatch):
+    """Long work is committed wherever it may be. `--batches-of-one` gives this to every test."""
+    monkeypatch.setattr(batches, "SIZE", 1)
+
+
 @pytest.fixture(autouse=True)
-def _fixed_steps(monkeypatch):
-    """So does the length of a step. With REMINDERD_TEST_STEP=0, work stops wherever it may."""
-    monkeypatch.setattr(steps, "STEP_SECONDS", float(os.environ.get("REMINDERD_TEST_STEP", "inf")))
+def _batches_as_asked(request):
+    if request.config.getoption("--batches-of-one"):
+        request.getfixturevalue("batches_of_one")
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """What one message or ring asks of the database, up to the record of its send."""
 
 import asyncio
-import math
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -9,7 +8,6 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event
 
-from reminderd.store import steps
 from tests.durability.mishaps import plant
 
 
@@ -21,8 +19,7 @@ class Cost:
 
 
 @pytest.fixture(autouse=True)
-def _a_known_chat(bot, monkeypatch, _fixed_steps):
-    monkeypatch.setattr(steps, "STEP_SECONDS", math.inf)
+def _a_known_chat(bot):
     bot.say("/help")
 
 

@@ -84,7 +84,9 @@ def test_a_crash_in_a_burst_loses_none_and_repeats_only_those_in_flight(bot, tel
     for chat in chats:
         plant(bot, "tea", chat=chat)
     bot.clock.now = bot.rows()[0].due_at
-    assert crash(bot, 6)
+    while bot.run(bot.engine._fire()):  # How many batches that takes depends on the processor.
+        pass
+    assert crash(bot, 4)
     assert 0 < len(telegram.sent) < len(chats)
     bot.settle()
     assert {each.chat for each in telegram.sent} == set(chats)

@@ -1,6 +1,7 @@
-"""Long work goes in steps. Others ring in between, and it is still all or nothing."""
+"""Long work goes in batches. Others ring in between, and it is still all or nothing."""
 
 import asyncio
+import threading
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
@@ -8,23 +9,22 @@ import pytest
 from sqlalchemy.exc import OperationalError
 
 from reminderd.actions import consent
+from reminderd.actions.intents import MOST_REHEARSED
 from reminderd.actions.pauses import SkipRange
 from reminderd.core import plans, replay, series, zones
 from reminderd.delivery import firing
 from reminderd.service.timers import Timers
-from reminderd.store import steps
-from reminderd.store.tables import Occurrence, Outgoing, User
+from reminderd.store import batches, erasing, transactions
+from reminderd.store.tables import Occurrence, Outgoing, Reminder, User
+from reminderd.views import lists
 from tests.durability.mishaps import Crash, alerts, plant, sql, texts
 from tests.fakes.claude import call
 from tests.fakes.telegram import Refusal
-from tests.harness import ADA, BO, at, on_both_databases
+from tests.harness import ADA, BO, GROUP, at, on_both_databases
 
 CHORES = [f"chore {number}" for number in range(6)]
 
-
-@pytest.fixture(autouse=True)
-def _shortest_steps(monkeypatch, _fixed_steps):
-    monkeypatch.setattr(steps, "STEP_SECONDS", 0)
+pytestmark = pytest.mark.usefixtures("batches_of_one")
 
 
 @pytest.fixture
@@ -57,6 +57,10 @@ def moving_the_clock(bot, **duration):
         bot.engine.timers.sweep()
 
     return move
+
+
+async def running_loop():
+    return asyncio.get_running_loop()
 
 
 def raising(error):
@@ -95,7 +99,7 @@ def test_another_user_is_answered_while_long_work_is_under_way(busy, telegram):
     assert [message.chat for message in busy.settle()] == [BO, ADA]
 
 
-def test_a_reminder_that_rang_between_two_steps_does_not_ring_again(busy, monkeypatch):
+def test_a_reminder_that_rang_between_two_batches_does_not_ring_again(busy, monkeypatch):
     busy.wait("2026-03-10 14:59:59")
     at_call(monkeypatch, zones, "change_zone", 1, moving_the_clock(busy, seconds=1))
     busy.say("/timezone Chicago")
@@ -105,7 +109,7 @@ def test_a_reminder_that_rang_between_two_steps_does_not_ring_again(busy, monkey
 
 
 @on_both_databases
-def test_a_refusal_in_a_late_step_takes_back_the_earlier_ones(busy):
+def test_a_refusal_in_a_late_batch_takes_back_the_earlier_ones(busy):
     full = ", ".join(
         ['{"start": "2027-01-01T00:00:00", "end": "2027-01-02T00:00:00", "is_pause": false}'] * 50
     )
@@ -116,7 +120,7 @@ def test_a_refusal_in_a_late_step_takes_back_the_earlier_ones(busy):
     assert state(busy) == before
 
 
-def test_a_tool_that_fails_in_a_late_step_leaves_what_earlier_calls_did(busy, claude, monkeypatch):
+def test_a_tool_that_fails_in_a_late_batch_leaves_what_earlier_calls_did(busy, claude, monkeypatch):
     at_call(monkeypatch, zones, "change_zone", 4, raising(RuntimeError()))
     before = state(busy)
     claude.script(
@@ -130,7 +134,7 @@ def test_a_tool_that_fails_in_a_late_step_leaves_what_earlier_calls_did(busy, cl
     assert "oven" in receipt.text and "chore" not in receipt.text
 
 
-def test_a_crash_between_steps_leaves_one_effect_and_one_receipt(busy, monkeypatch):
+def test_a_crash_between_batches_leaves_one_effect_and_one_receipt(busy, monkeypatch):
     at_call(monkeypatch, SkipRange, "change", 4, raising(Crash()))
     with pytest.raises(BaseExceptionGroup):
         busy.say("cancel everything next month")
@@ -141,13 +145,13 @@ def test_a_crash_between_steps_leaves_one_effect_and_one_receipt(busy, monkeypat
     assert not any(row.skips for row in busy.rows())
 
 
-def test_a_full_disk_between_steps_leaves_one_effect(busy, monkeypatch):
+def test_a_full_disk_between_batches_leaves_one_effect(busy, monkeypatch):
     at_call(monkeypatch, SkipRange, "change", 4, raising(OperationalError("", (), OSError("full"))))
     busy.say("cancel everything next month")
     assert [len(row.skips) for row in busy.rows()] == [1] * len(CHORES)
 
 
-def test_a_choice_survives_a_crash_between_its_steps(busy, monkeypatch):
+def test_a_choice_survives_a_crash_between_its_batches(busy, monkeypatch):
     receipt = busy.say("/timezone Tokyo")
     at_call(monkeypatch, zones, "change_zone", 4, raising(Crash()))
     with pytest.raises(BaseExceptionGroup):
@@ -194,42 +198,97 @@ def test_calling_off_a_trip_that_has_begun_can_be_undone(busy):
 
 def test_a_preview_counts_every_reminder_though_it_rehearses_a_few(bot, claude):
     bot.say("/timezone New York")
-    plant(
-        bot, *(f"chore {number}" for number in range(steps.MOST_REHEARSED + 15)), rule="FREQ=DAILY", hours=1
-    )
+    plant(bot, *(f"chore {number}" for number in range(MOST_REHEARSED + 15)), rule="FREQ=DAILY", hours=1)
     claude.script(call("change_setting", name="timezone", value="Tokyo"), "Please confirm.")
     asked = bot.with_claude().say("see to this", photo=b"\xff\xd8")
     assert "…and 20 more reminders." in asked.text
     assert {row.timezone for row in bot.rows()} == {"America/New_York"}
 
 
-def test_one_users_work_waits_for_their_other_work_and_nobody_elses(bot):
-    order = []
+def test_a_users_message_in_another_chat_waits_for_their_long_work(busy, telegram):
+    busy.say("/help", chat=GROUP)
+    telegram.say("cancel everything next month")
+    telegram.say("/list", ADA, GROUP)
+    busy.settle()
+    assert [row.turn_id for row in busy.rows(Outgoing)[-2:]] == [3, 4]
 
-    def work(name, key):
-        def run(session):
-            steps.claim(session, key)
-            order.extend(name for _ in steps.changing(session, range(3)))
 
-        return bot.database.write(run, in_steps=True)
+def test_a_setting_can_be_undone(bot):
+    bot.say("always nag me")
+    assert "Undone" in bot.say("undo").text
+    assert not bot.rows(User)[-1].always_nag
 
-    async def all_at_once():
-        await asyncio.gather(work("a", ADA), work("A", ADA), work("b", BO))
 
-    bot.run(all_at_once())
-    assert "".join(order) == "abababAAA"
+def test_an_edit_that_cannot_take_back_all_of_its_original_takes_back_none(busy):
+    busy.say("/timezone Tokyo")
+    original = busy.last_said
+    sql(busy, "UPDATE reminders SET timezone = 'Europe/Paris', follows_user = 0 WHERE id = 6")
+    before = state(busy)
+    assert "has changed since" in busy.edit(original, "/timezone Chicago").text
+    assert state(busy) == before
+
+
+def test_claude_hears_what_came_of_the_last_batch(busy, claude):
+    busy.say("/timezone Tokyo")
+    claude.script(call("undo_last_change"), "There.")
+    busy.with_claude().say("that was a mistake, was it not")
+    assert claude.requests[-1].tool_results[0]["text"] == "Undone."
+    assert {row.timezone for row in busy.rows()} == {"America/New_York"}
+
+
+@on_both_databases
+def test_another_user_rings_while_a_long_list_is_read(busy, telegram, monkeypatch):
+    monkeypatch.setattr(transactions, "FEW_ROWS", 3)
+    plant(busy, "pills", chat=BO, seconds=1)
+    loop, has_rung = busy.run(running_loop()), threading.Event()
+
+    def wait_for_the_ring():
+        loop.call_soon_threadsafe(moving_the_clock(busy, seconds=1))
+        assert has_rung.wait(20)
+
+    at_call(monkeypatch, lists, "_by_day", 1, wait_for_the_ring)
+    at_call(monkeypatch, series, "catch_up", 1, has_rung.set)
+    assert "chore 5" in busy.say("/list").text
+    assert texts(telegram.sent, BO) == ["⏰ pills"]
+
+
+@on_both_databases
+def test_a_long_reading_that_must_rehearse_still_asks_its_question(busy, monkeypatch):
+    monkeypatch.setattr(transactions, "FEW_ROWS", 3)
+    before = state(busy)
+    assert "Which" in busy.say("cancel chore").text
+    assert state(busy) == before
+
+
+def test_claude_is_shown_a_long_list(busy, claude, monkeypatch):
+    monkeypatch.setattr(transactions, "FEW_ROWS", 3)
+    claude.script(call("show", view="reminders"), "Here.")
+    assert busy.with_claude().say("what is there to do").text.count("chore 5") == 1
+
+
+@on_both_databases
+def test_forgetting_a_long_history_is_finished_after_a_crash(busy, monkeypatch):
+    monkeypatch.setattr(erasing, "PAGE", 2)
+    busy.wait(hours=1)
+    asked = busy.say("/forget")
+    at_call(monkeypatch, erasing, "erase_some_history", 3, raising(Crash()))
+    with pytest.raises(BaseExceptionGroup):
+        busy.press(asked, "Delete all my data")
+    assert len(busy.rows(Occurrence)) == len(CHORES) - 4
+    busy.restart().settle()
+    assert busy.rows(Occurrence) == busy.rows(Reminder) == []
 
 
 def test_one_chats_pile_of_due_reminders_does_not_delay_another_chats(bot, monkeypatch):
-    monkeypatch.setattr(firing, "BATCH", 4)
+    monkeypatch.setattr(firing, "MOST_LOADED", 4)
     plant(bot, *CHORES, seconds=10)
     plant(bot, "pills", chat=BO, seconds=20)
-    monkeypatch.setattr(steps, "STEP_SECONDS", float("inf"))
+    monkeypatch.setattr(batches, "SIZE", 4)
     bot.jump(seconds=30)
     assert [row.reminder_id for row in bot.rows(Occurrence)][:2] == [1, 7]
 
 
-def test_reminders_that_do_not_fit_into_the_step_resume_when_their_chat_is_back(busy, telegram):
+def test_reminders_that_do_not_fit_into_the_batch_resume_when_their_chat_is_back(busy, telegram):
     telegram.fail("sendMessage", Refusal(403, "Forbidden: bot was blocked by the user"))
     busy.say("/help")
     assert {row.status for row in busy.rows()} == {"paused"}

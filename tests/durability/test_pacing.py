@@ -63,7 +63,7 @@ def test_a_reply_does_not_queue_behind_a_burst(bot, telegram):
     assert rings == [f"⏰ chore {number}" for number in range(20)]
 
 
-def test_a_crowd_of_turns_holds_up_firing_and_delivery_by_one_step_at_most(bot):
+def test_a_crowd_of_turns_holds_up_firing_and_delivery_by_one_transaction_at_most(bot):
     bot.say("hello")
     transaction, order = TurnTransaction(bot.database, bot.settings, turn_id=1), []
 
@@ -81,7 +81,7 @@ def test_a_crowd_of_turns_holds_up_firing_and_delivery_by_one_step_at_most(bot):
 
     bot.database._thread = LaterExecutor()
     bot.run(crowd())
-    assert order.index("delivery") == 1
+    assert order.index("delivery") <= 1
 
 
 def test_an_agenda_at_midnight_is_the_new_days(bot):

@@ -13,7 +13,7 @@ from reminderd.core.messages import Sent
 from reminderd.delivery.sender import IN_FLIGHT
 from reminderd.service.engine import Engine
 from reminderd.settings import Settings
-from reminderd.store import inbox, occurrences, people, reminders, steps
+from reminderd.store import inbox, occurrences, people, reminders
 from reminderd.transfer import records
 from tests.databases import open_quick
 from tests.harness import ADA, Bot, FakeClock
@@ -71,8 +71,8 @@ class DirectBot(Bot):
 
     def settle(self, turn_id=None):
         already = len(self.telegram.sent)
-        # Work is neither split nor held up by the real clock.
-        with patch.object(steps, "clock", float), patch.object(gathering, "COMMENT_WAIT", 0):
+        # Work is not held up by the real clock.
+        with patch.object(gathering, "COMMENT_WAIT", 0):
             self.run(self._work(turn_id))
         return self.telegram.sent[already:]
 

@@ -15,9 +15,10 @@ def export(bot):
 
 
 def load(bot, lines):
-    return bot.run(
-        bot.database.write(lambda session: Loader(session, bot.settings, bot.clock.now).load(lines))
-    )
+    with bot.database.writing() as session:
+        loader = Loader(session, bot.settings, bot.clock.now)
+        loader.load(session, lines)
+    return loader.tally
 
 
 def test_everything_carries_on_after_a_move(bot, ada, bo, claude, tmp_path):

@@ -87,7 +87,7 @@ def test_a_file_as_windows_saves_it(cli):
     ],
 )
 def test_a_fault_names_its_line_and_field_and_nothing_is_imported(cli, monkeypatch, change, field):
-    monkeypatch.setattr(loading, "BATCH", 2)
+    monkeypatch.setattr(loading, "CHUNK", 2)
     said = load(cli, *(TEA | {"text": text} for text in "abc"), TEA | change, exits=1)
     assert said.err.startswith(f"Line 4, {field}: ")
     assert cli("export").out == "" and cli("users", "list", "--json").json == []

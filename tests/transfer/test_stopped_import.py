@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 import pytest
 from sqlalchemy import event
+from sqlalchemy.orm import Session
 
 from reminderd.actions.care import EndLink
-from reminderd.store import links, steps
+from reminderd.store import links
 from reminderd.transfer import loading
 from tests import postgres
 from tests.cli.operator import Operator
@@ -45,7 +46,7 @@ class Move:
         for allowed in itertools.count():
             self.start(*types)
             if self._finishes_within(allowed):
-                assert allowed > 10  # It did go in steps.
+                assert allowed > 10  # It did go in batches.
                 return
             yield allowed
 
@@ -56,14 +57,14 @@ class Move:
             if next(commits) >= allowed:
                 raise Stopped
 
-        event.listen(steps.SteppedSession, "before_commit", stop)
+        event.listen(Session, "before_commit", stop)
         try:
             with suppress(Stopped):
                 self.cli("import", "-", stdin=self.file)
                 return True
             return False
         finally:
-            event.remove(steps.SteppedSession, "before_commit", stop)
+            event.remove(Session, "before_commit", stop)
 
 
 def of_type(file: str, *types: str) -> list[dict]:
@@ -71,7 +72,7 @@ def of_type(file: str, *types: str) -> list[dict]:
 
 
 @pytest.fixture
-def move(request, bot, ada, bo, cli, database_url, monkeypatch, _fixed_steps) -> Move:
+def move(request, bot, ada, bo, cli, database_url, monkeypatch, batches_of_one) -> Move:
     """Bo looks after two people. The export has every type of line, and histories whose ids alternate."""
     link(cy := Person(bot, OWNER, "Cy"), bo)
     ada.say("insulin every day at 8pm, tell Bo if I miss it")
@@ -90,8 +91,7 @@ def move(request, bot, ada, bo, cli, database_url, monkeypatch, _fixed_steps) ->
     file = cli("export").out
     assert all(of_type(file, kind) for kind in ("user", "chat", "hold", "trip", "note", "stock", "link"))
     assert len(of_type(file, "share")) == 3
-    monkeypatch.setattr(steps, "STEP_SECONDS", 0)
-    monkeypatch.setattr(loading, "STEP_BATCH", 1)
+    monkeypatch.setattr(loading, "CHUNK_BESIDE_DAEMON", 1)
     numbers = itertools.count()
 
     def new_database() -> str:

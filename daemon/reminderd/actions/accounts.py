@@ -1,13 +1,15 @@
 """Who may use the bot, and which chats it can reach."""
 
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from reminderd.actions.intents import Intent
+from reminderd.actions.intents import Intent, Result
 from reminderd.core import alerts, series
 from reminderd.core.actor import Actor, name_of, translator_of
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
-from reminderd.store import credentials, erasing, links, outbox, people, reminders, steps, watches
+from reminderd.store import credentials, erasing, links, outbox, people, reminders, watches
+from reminderd.store.batches import one_batch
 from reminderd.store.tables import (
     Chat,
     Credential,
@@ -25,7 +27,9 @@ from reminderd.text.language import Refusal, Translator
 class Forget(Intent):
     """Deletes all that the user has stored. It cannot be undone."""
 
-    def run(self, actor: Actor) -> str:
+    def run(self, actor: Actor) -> Result:
+        if erasing.erase_some_history(actor.session, actor.user):
+            return [self]  # For the next page.
         words = actor.translator.say(
             "All your data has been deleted. The nightly backups keep a copy for about a week more, "
             "and one that the owner has made lasts until they delete it."
@@ -97,17 +101,25 @@ def allow(session: Session, user_id: int, now: datetime) -> int:
     return sum(not reminder.paused_by for reminder in revoked)
 
 
-def revoke(session: Session, user_id: int) -> int:
-    """Shuts a user out, and returns how many reminders that paused."""
+def revoke(session: Session, user_id: int) -> None:
+    """Shuts a user out, and pauses their reminders."""
+    pause_revoked(session, shut_out(session, user_id))
+
+
+def shut_out(session: Session, user_id: int) -> Sequence[int]:
+    """Takes away a user's right to use the bot, and returns the ids of the reminders to be paused."""
     people.ensure_user(session, user_id).allowed = False
     credentials.withdraw(session, user_id, *CredentialKind)
     watches.wake_carer(session, user_id)
     # One that would wake by itself, at a date or when the chat is back, must not.
     own = reminders.of_user(session, user_id)
-    waking = [reminder for reminder in own if reminder.paused_by != PausedBy.USER or reminder.paused_until]
-    for reminder in waking:
-        series.pause(session, reminder, PausedBy.REVOKED, reminder.paused_until)
-    return len(waking)
+    return [reminder.id for reminder in own if reminder.paused_by != PausedBy.USER or reminder.paused_until]
+
+
+def pause_revoked(session: Session, reminder_ids: Iterable[int]) -> None:
+    for reminder_id in reminder_ids:
+        if reminder := reminders.get(session, reminder_id):
+            series.pause(session, reminder, PausedBy.REVOKED, reminder.paused_until)
 
 
 def set_fallback(session: Session, user_id: int, url: str | None) -> None:
@@ -140,9 +152,8 @@ def open_chat(session: Session, chat: Chat, now: datetime) -> None:
     chat.allowed = True
     note_reach(session, chat, None)
     alerts.close_incident(session, f"chat {chat.id}")
-    stopped, began_at = reminders.stopped_in_chat(session, chat.id), steps.clock()
+    stopped = iter(reminders.stopped_in_chat(session, chat.id))
+    for reminder in one_batch(stopped):
+        series.retry(session, reminder, now)
     for reminder in stopped:
-        if steps.is_time_up(began_at):
-            reminder.wake_at = now  # Firing takes up the rest, in steps.
-        else:
-            series.retry(session, reminder, now)
+        reminder.wake_at = now  # Firing takes up the rest.

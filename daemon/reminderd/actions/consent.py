@@ -8,7 +8,7 @@ from reminderd.core import events, supply
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
 from reminderd.core.permissions import Action, obstacle
-from reminderd.store import journal, links, reminders, steps, stocks
+from reminderd.store import journal, links, reminders, stocks
 from reminderd.store.journal import Change
 from reminderd.text.language import Refusal
 
@@ -17,12 +17,12 @@ LINK_RESTORED_WITHIN = timedelta(minutes=10)  # Time to notice a slip. Later, th
 
 def check_reverting(actor: Actor, changes: Sequence[Change]) -> None:
     """Refuses if the user no longer has the right to what these changes touched."""
-    for change in steps.changing(actor.session, changes):
+    for change in changes:
         if not _is_within_reach(actor, change):
             raise Refusal("That reminder is no longer shared with you.")
         if change.table == "links" and change.before and not _may_restore_link(actor, change):
             raise Refusal("That link has ended. /care makes a new one.")
-    for event in steps.changing(actor.session, events.of_reminders(events.events_of(changes))):
+    for event in events.of_reminders(events.events_of(changes)):
         _check_carers_right(actor, event)
 
 

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from reminderd.actions.creating import SetReminder
-from reminderd.actions.intents import Intent, perform
+from reminderd.actions.intents import Intent, Result, perform
 from reminderd.actions.pauses import Pause
 from reminderd.actions.reminders import Cancel, Reschedule, Reword, SetWarnings
 from reminderd.core import timing
@@ -26,16 +26,16 @@ USERS_CHOICES = {"text", "anchor", "rule", "plan", "cancelled_at"}
 class FileItem(Intent):
     text: str
 
-    def run(self, actor: Actor) -> str | None:
+    def run(self, actor: Actor) -> Result:
         try:
             with all_or_nothing(actor.session):
-                self.apply(actor)
+                return self.apply(actor)
         except (Refusal, TimeError) as reason:
             title, why = shorten(self.text, TITLE_LENGTH), actor.translator.explain(reason)
             return actor.translator.say("Skipped “{title}”: {reason}", title=title, reason=why)
-        return None
 
-    def apply(self, actor: Actor) -> None:
+    def apply(self, actor: Actor) -> list[Intent] | None:
+        """Makes the change. It may return parts, as a verb does."""
         raise NotImplementedError
 
 

@@ -1,22 +1,27 @@
-"""An intent is a verb with its arguments. Every door makes intents, and only `perform` runs them."""
+"""An intent is a verb with its arguments. Every door makes intents, and only this module runs them."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, ClassVar, dataclass_transform
+from typing import Any, ClassVar, TypeAlias, dataclass_transform
 
 from reminderd.core import permissions
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.permissions import Action, Who
-from reminderd.store import journal, steps
+from reminderd.store import journal
+from reminderd.store.batches import one_batch
 from reminderd.store.journal import Change
 from reminderd.store.shapes import StoredIntent
-from reminderd.store.tables import Reminder, ReminderKind, User
+from reminderd.store.tables import Reminder, ReminderKind
 from reminderd.store.transactions import rolled_back
 from reminderd.text.language import Refusal
 
 VERBS: dict[str, type["Intent"]] = {}
+MOST_REHEARSED = 25  # Reminders that a rehearsal really changes. It is more than a receipt shows.
+
+Result: TypeAlias = "str | list[Intent] | None"
 
 
 class Duplicate(Refusal):
@@ -33,8 +38,12 @@ class Intent:
     def __init_subclass__(cls) -> None:
         VERBS[cls.__name__] = dataclass(frozen=True)(cls)
 
-    def run(self, actor: Actor) -> str | None:
-        """Makes the change, or raises a Refusal. Returns anything that the receipt would not say."""
+    def run(self, actor: Actor) -> Result:
+        """Makes the change, or raises a Refusal. Returns anything that the receipt would not say.
+
+        A verb that reaches many reminders returns its parts instead: small intents, which are run next.
+        Other work may come between two of them.
+        """
         raise NotImplementedError
 
     def to_json(self) -> StoredIntent:
@@ -76,43 +85,54 @@ class ReminderIntent(Intent):
         raise NotImplementedError
 
 
-@dataclass
-class Outcome:
-    remarks: list[str] = field(default_factory=list)
-    waiting: list[Intent] = field(default_factory=list)  # These were not run: `author` must confirm them.
-    author: User | None = None
+@dataclass(frozen=True)
+class Work:
+    """The intents that are left to run, and what has come of the others."""
+
+    left: tuple[Intent, ...] = ()
+    has_several: bool = False  # It began with more than one intent.
+    remarks: tuple[str, ...] = ()
+    waiting: tuple[Intent, ...] = ()  # These were not run: their reminders' author must confirm them.
+    author_id: int | None = None
+
+    @classmethod
+    def of(cls, intents: Sequence[Intent]) -> "Work":
+        return cls(tuple(intents), has_several=len(intents) > 1)
 
 
-def perform(actor: Actor, intents: Sequence[Intent]) -> Outcome:
-    """Runs intents under the table of permissions.
+def perform(actor: Actor, intents: Sequence[Intent]) -> Work:
+    """Runs intents and all their parts in the present transaction.
 
     After a Refusal the caller rolls back, so that a request is never kept in part.
     """
-    outcome = Outcome()
-    for intent in steps.changing(actor.session, intents, _reminder_id):
-        if author := _who_must_confirm(actor, intent, outcome.author):
-            outcome.author = author
-            outcome.waiting.append(intent)
-            continue
-        try:
-            remark = intent.run(actor)
-        except Duplicate as duplicate:
-            if len(intents) == 1:
-                raise
-            remark = actor.translator.explain(duplicate)
-        outcome.remarks += [remark] if remark else []
-    return outcome
+    return _run(actor, Work.of(intents), pick=iter)
+
+
+def run_batch(actor: Actor, work: Work) -> Work:
+    """Runs as many intents as fit into one transaction. The caller commits, and comes back with the rest."""
+    return _run(actor, work, pick=one_batch)
 
 
 @contextmanager
 def rehearsal(actor: Actor, intents: Sequence[Intent]) -> Iterator[list[Change]]:
     """Runs intents for the length of the block, yields their changes, and then rolls them back.
 
-    Of very many reminders only the first few are really changed. The others get a change with no fields.
+    That must fit into one transaction, so of very many reminders only the first few are really changed.
+    The others get a change with no fields.
     """
-    with rolled_back(actor.session) as left_out:
+    rehearsed, left_out = set[int](), set[int]()
+
+    def about_the_first_few(coming: Iterator[Intent]) -> Iterator[Intent]:
+        for intent in coming:
+            if reminder_id := getattr(intent, "reminder_id", None):
+                has_room = reminder_id in rehearsed or len(rehearsed) < MOST_REHEARSED
+                (rehearsed if has_room else left_out).add(reminder_id)
+            if reminder_id not in left_out:
+                yield intent
+
+    with rolled_back(actor.session):
         mark = journal.last_entry(actor.session)
-        perform(actor, intents)
+        _run(actor, Work.of(intents), pick=about_the_first_few)
         changes = journal.changes(actor.session, actor.message.id, since_entry=mark)
         yield [*changes, *(Change("reminders", key, key, {}, {}) for key in sorted(left_out))]
 
@@ -121,20 +141,42 @@ def only_its_author(reminder: Reminder) -> Refusal:
     return Refusal("Only {name}, whose reminder it is, can do that.", name=name_of(reminder.user))
 
 
-def _reminder_id(intent: Intent) -> int | None:
-    return intent.reminder_id if isinstance(intent, ReminderIntent) else None
+def _run(actor: Actor, work: Work, pick: Callable[[Iterator[Intent]], Iterable[Intent]]) -> Work:
+    """Runs the intents that `pick` takes from the front of the queue, under the table of permissions."""
+    queue, remarks, waiting = deque(work.left), list(work.remarks), list(work.waiting)
+    author_id = work.author_id
+    for intent in pick(_emptying(queue)):
+        if confirming := _who_must_confirm(actor, intent, author_id):
+            author_id = confirming
+            waiting.append(intent)
+            continue
+        try:
+            result = intent.run(actor)
+        except Duplicate as duplicate:
+            if not work.has_several:
+                raise
+            result = actor.translator.explain(duplicate)
+        if isinstance(result, list):
+            queue.extendleft(reversed(result))
+        elif result:
+            remarks.append(result)
+    return Work(tuple(queue), work.has_several, tuple(remarks), tuple(waiting), author_id)
 
 
-def _who_must_confirm(actor: Actor, intent: Intent, already_asked: User | None) -> User | None:
+def _emptying(queue: deque[Intent]) -> Iterator[Intent]:
+    while queue:
+        yield queue.popleft()
+
+
+def _who_must_confirm(actor: Actor, intent: Intent, already_asked: int | None) -> int | None:
     if not isinstance(intent, ReminderIntent):
         return None
     reminder = actor.reminder(intent.reminder_id)
     action = intent.action_on(actor, reminder)
     obstacle = permissions.obstacle(actor.user, action, reminder, actor.share_of(reminder))
-    author = reminder.user
-    if obstacle is Who.AUTHOR or (obstacle and already_asked not in (None, author)):
+    if obstacle is Who.AUTHOR or (obstacle and already_asked not in (None, reminder.user_id)):
         raise only_its_author(reminder)
-    return author if obstacle else None
+    return reminder.user_id if obstacle else None
 
 
 @cache

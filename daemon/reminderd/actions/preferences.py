@@ -10,7 +10,7 @@ from babel import Locale
 from reminderd.actions import reminders, travel
 from reminderd.actions.checks import check_time
 from reminderd.actions.creating import SetReminder
-from reminderd.actions.intents import Intent
+from reminderd.actions.intents import Intent, Result
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store import holds, journal
@@ -28,7 +28,7 @@ ON, OFF = ("on", "yes"), ("off", "no", "none")
 @dataclass(frozen=True)
 class Preference:
     column: str | None  # In the table of users.
-    change: Callable[[Actor, str], None]
+    change: Callable[[Actor, str], list[Intent] | None]  # It may return parts, as a verb does.
     describe: Callable[[Actor], str]
     example: str | None = None
 
@@ -37,12 +37,13 @@ class SetPreference(Intent):
     name: str
     value: str
 
-    def run(self, actor: Actor) -> str | None:
+    def run(self, actor: Actor) -> Result:
         name = {"zone": "timezone"}.get(self.name.casefold(), self.name.casefold())
         if name not in PREFERENCES:
             raise _unknown()
         mark = journal.last_entry(actor.session)
-        PREFERENCES[name].change(actor, self.value)
+        if parts := PREFERENCES[name].change(actor, self.value):
+            return parts
         is_same = journal.last_entry(actor.session) == mark
         return actor.translator.say("That is how it is already set.") if is_same else None
 
@@ -60,8 +61,9 @@ class HoldReminders(Intent):
             holds.release(actor.session, actor.chat, actor.user.id, actor.now)
 
 
-def _set_zone(actor: Actor, name: str) -> None:
-    travel.set_zone(actor, actor.zone if has_initials(actor.zone, name, actor.now.year) else find_zone(name))
+def _set_zone(actor: Actor, name: str) -> list[Intent]:
+    zone = actor.zone if has_initials(actor.zone, name, actor.now.year) else find_zone(name)
+    return travel.set_zone(actor, zone)
 
 
 def _zone(actor: Actor) -> str:

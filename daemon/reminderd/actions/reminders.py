@@ -209,11 +209,10 @@ class Cancel(ReminderIntent):
 
 
 class CancelAll(Intent):
-    def run(self, actor: Actor) -> None:
+    def run(self, actor: Actor) -> list[Intent]:
         if not (ids := reminders.ids_of_user(actor.session, actor.user.id, chat_id=actor.chat.id)):
             raise Refusal("You have no reminders here.")
-        for reminder in reminders.one_by_one(actor.session, ids):
-            Cancel(reminder.id).change(actor, reminder)
+        return [Cancel(reminder_id) for reminder_id in ids]
 
 
 class Retry(ReminderIntent):

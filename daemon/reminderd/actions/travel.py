@@ -1,6 +1,6 @@
 """Verbs that change a user's time zone, now or for the days of a trip."""
 
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -27,7 +27,7 @@ class PlanTrip(Intent):
     first_day: date
     last_day: date
 
-    def run(self, actor: Actor) -> None:
+    def run(self, actor: Actor) -> list[Intent]:
         first, last = self.first_day.isoformat(), self.last_day.isoformat()
         if last < first:
             raise Refusal("That trip would end before it begins.")
@@ -44,8 +44,10 @@ class PlanTrip(Intent):
         actor.user.zone = actor.zone.key  # A zone that was only assumed is now home.
         trip.wake_at = localize(datetime.combine(self.first_day, time()), actor.zone)
         trips.add(actor.session, trip)
-        if trip.wake_at <= actor.now:
-            advance(actor, trip)
+        if trip.wake_at > actor.now:
+            return []
+        advance(actor, trip)
+        return moves_to(actor, self.zone, was_assumed=False)
 
 
 class CancelTrips(Intent):
@@ -53,34 +55,64 @@ class CancelTrips(Intent):
 
     zone: ZoneInfo | None = None
 
-    def run(self, actor: Actor) -> None:
+    def run(self, actor: Actor) -> list[Intent]:
         planned = trips.of_user(actor.session, actor.user.id)
         if not (found := [trip for trip in planned if self.zone is None or trip.zone == self.zone.key]):
             raise Refusal("You have no such trip.")
+        has_begun = any(trip.home for trip in found)
         for trip in found:
-            if trip.home:
-                _move_routines(actor, ZoneInfo(trip.home))
+            actor.user.zone = trip.home or actor.user.zone
             trips.remove(actor.session, trip)
+        return moves_to(actor, actor.zone, was_assumed=False) if has_begun else []
 
 
-def set_zone(actor: Actor, zone: ZoneInfo) -> None:
-    """Changes the user's zone now. That ends a trip to somewhere else, or begins one that was about to."""
+class MoveToZone(Intent):
+    """Puts one reminder that follows its user on another zone's clock."""
+
+    reminder_id: int
+    zone: ZoneInfo
+    rings_late: bool
+
+    def run(self, actor: Actor) -> None:
+        # With no turn to take back, one damaged reminder would leave the rest half moved.
+        guard = set_aside_on_error(actor.session, actor.settings, Reminder, self.reminder_id, actor.now)
+        with nullcontext() if actor.turn else guard:
+            if reminder := reminders.get(actor.session, self.reminder_id):
+                zones.change_zone(actor, reminder, self.zone, rings_late=self.rings_late)
+
+
+def moves_to(actor: Actor, zone: ZoneInfo, *, was_assumed: bool) -> list[Intent]:
+    """Returns the intents that move the user's routines to a zone.
+
+    If the old zone was only assumed, one-offs set by the clock move too.
+    """
+    ids = reminders.ids_to_move(actor.session, actor.user.id, zone.key, with_one_offs=was_assumed)
+    return [MoveToZone(reminder_id, zone, rings_late=not was_assumed) for reminder_id in ids]
+
+
+def set_zone(actor: Actor, zone: ZoneInfo) -> list[Intent]:
+    """Changes the user's zone now, and returns the intents that bring their routines along.
+
+    That ends a trip to somewhere else, or begins one that was about to.
+    """
+    was_assumed = actor.zone_is_assumed
     for trip in trips.of_user(actor.session, actor.user.id):
         if trip.home and trip.zone != zone.key:
             trips.remove(actor.session, trip)
         elif not trip.home and trip.zone == zone.key and trip.wake_at - actor.now < ARRIVED_EARLY:
             advance(actor, trip)
-    _move_routines(actor, zone)
+    moves = moves_to(actor, zone, was_assumed=was_assumed)
+    actor.user.zone = zone.key
+    return moves
 
 
 def advance(actor: Actor, trip: Trip) -> None:
-    """Begins a trip, or ends one that has begun. The routines move first, so this can be run again."""
+    """Begins a trip, or ends one that has begun. The caller moves the routines."""
     if trip.home:
-        _move_routines(actor, ZoneInfo(trip.home))
+        actor.user.zone = trip.home
         trips.remove(actor.session, trip)
         return
-    home = actor.zone.key
-    _move_routines(actor, ZoneInfo(trip.zone))
+    home, actor.user.zone = actor.zone.key, trip.zone
     for other in trips.of_user(actor.session, actor.user.id):
         if other.home:  # One trip runs into the next.
             home = other.home
@@ -104,22 +136,3 @@ def zone_changes(actor: Actor, user_id: int) -> list[tuple[datetime, ZoneInfo]]:
             ]
         changes.append((ends_at(trip), ZoneInfo(planned[0].home or trip.user.zone or actor.zone.key)))
     return changes
-
-
-def _move_routines(actor: Actor, zone: ZoneInfo) -> None:
-    """Moves the user's routines to another zone.
-
-    If the old zone was only assumed, one-offs set by the clock move too.
-    """
-    was_assumed = actor.zone_is_assumed
-    following = reminders.ids_of_user(actor.session, actor.user.id, follows_user=True)
-    for reminder in reminders.one_by_one(actor.session, following):
-        if reminder.rule or was_assumed:
-            with nullcontext() if actor.turn else _setting_aside(actor, reminder):
-                zones.change_zone(actor, reminder, zone, rings_late=not was_assumed)
-    actor.user.zone = zone.key
-
-
-def _setting_aside(actor: Actor, reminder: Reminder) -> AbstractContextManager[None]:
-    """Sets a damaged reminder aside. With no turn to take back, it would leave the rest half moved."""
-    return set_aside_on_error(actor.session, actor.settings, Reminder, reminder.id, actor.now)

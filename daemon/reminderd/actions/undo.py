@@ -1,6 +1,9 @@
 """Verbs about earlier messages: taking back what one changed, and closing the question that it raised."""
 
-from reminderd.actions import consent
+from collections.abc import Sequence
+from zoneinfo import ZoneInfo
+
+from reminderd.actions import consent, travel
 from reminderd.actions.intents import Intent
 from reminderd.core import replay
 from reminderd.core.actor import Actor
@@ -12,7 +15,7 @@ from reminderd.text.language import Refusal
 class Undo(Intent):
     turn_id: int | None = None  # None is the user's last message that changed something.
 
-    def run(self, actor: Actor) -> str:
+    def run(self, actor: Actor) -> list[Intent]:
         session = actor.session
         turn = (
             actor.earlier_turn(self.turn_id) if self.turn_id else inbox.last_undoable(session, actor.message)
@@ -20,15 +23,13 @@ class Undo(Intent):
         changes = journal.changes(session, turn.id) if turn else []
         if turn is None or not changes:
             raise Refusal("There is nothing to undo.")
-        if turn.user_id != actor.user.id and not all(_is_authors(actor, change) for change in changes):
+        if turn.user_id != actor.user.id and not _are_about_own_reminders(actor, changes):
             raise Refusal("Only the person who made that change, or who set the reminder, can undo it.")
-        consent.check_reverting(actor, changes)
         if inbox.is_undone(session, turn):
             raise Refusal("That has already been undone.")
-        actor.message.undoes = turn.id
-        if replay.revert(actor, consent.without_withdrawn(actor, changes)):
-            return actor.translator.say("Undone.")
-        return actor.translator.say("I left as it is whatever has been changed again since.")
+        actor.message.undoes, blocked = turn.id, list[Change]()
+        reverts = reverting(actor, consent.without_withdrawn(actor, changes), blocked)
+        return [*_checking(changes), *reverts, SayUndone(blocked)]
 
 
 class TakeBack(Intent):
@@ -37,15 +38,15 @@ class TakeBack(Intent):
     turn_id: int
     since_entry: int = 0
 
-    def run(self, actor: Actor) -> None:
+    def run(self, actor: Actor) -> list[Intent]:
         turn = actor.earlier_turn(self.turn_id)
         if inbox.is_undone(actor.session, turn):
-            return
+            return []
         actor.message.details = actor.message.details | {"edited": True}
         changes = journal.changes(actor.session, turn.id, since_entry=self.since_entry)
-        consent.check_reverting(actor, changes)
-        if consent.withdrawn_since(actor, changes) or not replay.revert(actor, changes):
-            raise Refusal("That reminder has changed since, so I left it. Please send a new message.")
+        if consent.withdrawn_since(actor, changes):
+            raise _changed_since()
+        return [*_checking(changes), *reverting(actor, changes, blocked=None)]
 
 
 class CloseQuestion(Intent):
@@ -56,6 +57,64 @@ class CloseQuestion(Intent):
         actor.message.details = details | {"answers": [*details.get("answers", []), asked.id]}
 
 
-def _is_authors(actor: Actor, change: Change) -> bool:
-    reminder = reminders.get(actor.session, change.reminder_id) if change.reminder_id else None
-    return reminder is not None and reminder.user_id == actor.user.id
+class CheckRight(Intent):
+    """Refuses unless the user may still revert one group of changes."""
+
+    reminder_id: int | None
+    group: list[Change]
+
+    def run(self, actor: Actor) -> None:
+        consent.check_reverting(actor, self.group)
+
+
+class Revert(Intent):
+    """Reverts one group of changes, or adds them to `blocked` if a later change is in the way."""
+
+    reminder_id: int | None
+    group: list[Change]
+    blocked: list[Change] | None  # All the parts of one verb share it. With None, the verb is refused.
+
+    def run(self, actor: Actor) -> None:
+        if replay.revert(actor, self.group):
+            return
+        if self.blocked is None:
+            raise _changed_since()
+        self.blocked.extend(self.group)
+
+
+class LeaveZone(Intent):
+    """If a revert has taken the user out of a zone, brings along the routines that were set there since."""
+
+    zone: ZoneInfo
+
+    def run(self, actor: Actor) -> list[Intent]:
+        return [] if actor.zone == self.zone else travel.moves_to(actor, actor.zone, was_assumed=False)
+
+
+class SayUndone(Intent):
+    blocked: list[Change]
+
+    def run(self, actor: Actor) -> str:
+        if self.blocked:
+            return actor.translator.say("I left as it is whatever has been changed again since.")
+        return actor.translator.say("Undone.")
+
+
+def reverting(actor: Actor, changes: Sequence[Change], blocked: list[Change] | None) -> list[Intent]:
+    """Returns the intents that revert some changes. As they run, `blocked` collects any that must stay."""
+    reverts = [Revert(group[0].reminder_id, group, blocked) for group in replay.by_reminder(changes)]
+    return [*reverts, LeaveZone(actor.zone)]
+
+
+def _checking(changes: Sequence[Change]) -> list[Intent]:
+    return [CheckRight(group[0].reminder_id, group) for group in replay.by_reminder(changes)]
+
+
+def _changed_since() -> Refusal:
+    return Refusal("That reminder has changed since, so I left it. Please send a new message.")
+
+
+def _are_about_own_reminders(actor: Actor, changes: Sequence[Change]) -> bool:
+    ids = {change.reminder_id or 0 for change in changes}
+    found = reminders.with_ids(actor.session, ids)
+    return ids == {reminder.id for reminder in found if reminder.user_id == actor.user.id}

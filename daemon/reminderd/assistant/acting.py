@@ -1,28 +1,31 @@
-"""Running a reply's intents. Where a verb needs someone's word first, the reply becomes that question."""
+"""The reply once its intents have run. Where a verb needs someone's word first, it becomes that question."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reminderd.actions.intents import Intent, perform, rehearsal
+from reminderd.actions.intents import Intent, Work, rehearsal
 from reminderd.actions.occurrences import Complete, DueTime, NotDueYet
-from reminderd.assistant.reply import Choice, Reply
+from reminderd.assistant.reply import REFUSALS, Choice, Reply
 from reminderd.core import events
 from reminderd.core.actor import Actor, name_of
+from reminderd.store import people
 from reminderd.store.tables import Cause, OccurrenceState, User
-from reminderd.store.transactions import all_or_nothing
 from reminderd.views import lists, receipts, wording
 
 
-def carry_out(actor: Actor, reply: Reply) -> Reply:
-    if not reply.intents:
-        return reply
-    try:
-        with all_or_nothing(actor.session):
-            outcome = perform(actor, reply.intents)
-            asking = _ask_author(actor, outcome.author, outcome.waiting) if outcome.author else None
-    except NotDueYet as doubt:
-        return _with(reply, [], _ask_which_dose(actor, doubt))
-    return _with(reply, outcome.remarks, asking)
+def after_work(actor: Actor, reply: Reply, work: Work) -> Reply:
+    """Adds to a reply what came of its intents."""
+    author = people.find_user(actor.session, work.author_id) if work.author_id else None
+    return _with(reply, work.remarks, _ask_author(actor, author, work.waiting) if author else None)
+
+
+def after_error(actor: Actor, reply: Reply, error: Exception) -> Reply:
+    """Returns what to say when a reply's intents were refused. Any other error is raised again."""
+    if isinstance(error, NotDueYet):
+        return _with(reply, [], _ask_which_dose(actor, error))
+    if isinstance(error, REFUSALS):
+        return Reply(actor.translator.explain(error), refused=True, intent=reply.intent)
+    raise error
 
 
 def preview(actor: Actor, intents: Sequence[Intent]) -> str:
@@ -40,7 +43,7 @@ def preview(actor: Actor, intents: Sequence[Intent]) -> str:
         return receipts.receipt(actor, [*others, *here], proposed=True)
 
 
-def _with(reply: Reply, remarks: list[str], question: Reply | None) -> Reply:
+def _with(reply: Reply, remarks: Sequence[str], question: Reply | None) -> Reply:
     text = "\n\n".join(filter(None, [reply.text, *remarks, question.text if question else ""]))
     if question:
         reply = replace(reply, choices=question.choices, asks_user=question.asks_user, asks=True)

@@ -10,17 +10,28 @@ from reminderd.assistant.reply import Reply
 from reminderd.core import events
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Message, shorten
-from reminderd.store import inbox, journal, outbox, people, steps
+from reminderd.store import inbox, journal, outbox, people
 from reminderd.store.tables import OutboxKind, Outgoing
 from reminderd.views import receipts, wording
 
 TOAST_LENGTH = 180
 
 
-def close(actor: Actor, reply: Reply, now: datetime) -> str:
+def events_of_turn(actor: Actor) -> list[events.Event]:
+    return events.events_of(journal.changes(actor.session, actor.message.id))
+
+
+def long_receipt(actor: Actor) -> tuple[list[events.Event], str]:
+    """Returns the turn's events and their receipt, for `close`. It only reads, so it needs no write lock."""
+    happened = events_of_turn(actor)
+    return happened, receipts.receipt(actor, happened)
+
+
+def close(
+    actor: Actor, reply: Reply, happened: Sequence[events.Event], receipt: str | None, now: datetime
+) -> str:
     """Queues a turn's reply and notices, and returns what to flash on the screen after a button press."""
     turn = actor.message
-    happened = events.events_of(journal.changes(actor.session, turn.id))
     pressed_on = turn.details.get("pressed_on")
     if pressed_on and reply.refused:
         _mark_handled(actor, now)
@@ -31,13 +42,16 @@ def close(actor: Actor, reply: Reply, now: datetime) -> str:
     pressed_ring = behind.occurrence if behind else next(iter(outdated), None)
     is_here = pressed_ring and pressed_ring.reminder.chat_id == actor.chat.id
     is_on_a_ring = pressed_on and is_here and pressed_ring in outdated
-    for occurrence in outdated:
-        rings.update(actor, occurrence, pressed_on if is_on_a_ring and occurrence is pressed_ring else None)
+    rings.update(
+        actor,
+        outdated,
+        {pressed_ring.id: pressed_on} if is_on_a_ring and pressed_ring and pressed_on else None,
+    )
     notices.tell_others(actor, happened)
     if is_on_a_ring and pressed_ring:
         _mark_handled(actor, now)
         return wording.answer(actor, pressed_ring)
-    message = _compose(actor, reply, happened)
+    message = _compose(actor, reply, happened, receipt)
     turn.reply = None if reply.is_page or reply.erased else message.text
     can_edit = (not behind or behind.kind in (OutboxKind.SAY, *outbox.NOTICES)) and not reply.file_name
     can_edit = can_edit and not _leaves_receipt(actor, behind, happened)
@@ -59,20 +73,15 @@ def _leaves_receipt(actor: Actor, pressed: Outgoing | None, happened: Sequence[e
 
 
 def _mark_handled(actor: Actor, now: datetime) -> None:
-    """Marks the turn handled.
-
-    What follows is committed with the mark, or a crash could lose the reply or send it twice.
-    """
-    steps.finish(actor.session)
     actor.message.handled_at = now
     inbox.close_questions(actor.session, actor.message)
 
 
-def _compose(actor: Actor, reply: Reply, happened: Sequence[events.Event]) -> Message:
+def _compose(actor: Actor, reply: Reply, happened: Sequence[events.Event], receipt: str | None) -> Message:
     turn, translator = actor.message, actor.translator
     blocks = [f"🎤 “{turn.text}”" if turn.details.get("heard") else "", reply.text]
     if happened:
-        blocks.append(receipts.receipt(actor, happened))
+        blocks.append(receipt or receipts.receipt(actor, happened))
     elif reply.by_claude:
         blocks.append(translator.say("No reminders changed."))
     choices = [*reply.choices, *(() if reply.asks_user else follow_ups.choices(actor, happened))]

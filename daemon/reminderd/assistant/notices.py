@@ -27,8 +27,7 @@ CARERS_HEAR_OF = {
 def tell_of_operators_change(actor: Actor, since_entry: int) -> None:
     """Updates the rings and tells the carers, as a turn would, after the operator has acted for a user."""
     happened = events.events_of(journal.changes(actor.session, None, since_entry=since_entry))
-    for occurrence in rings.outdated(actor, happened):
-        rings.update(actor, occurrence)
+    rings.update(actor, rings.outdated(actor, happened))
     tell_others(actor, happened)
 
 

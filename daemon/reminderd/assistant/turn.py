@@ -1,14 +1,14 @@
 """One message, from the inbox to its reply."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple
 
-from reminderd.actions.intents import perform
-from reminderd.actions.undo import TakeBack
+from reminderd.actions import undo
+from reminderd.actions.intents import Work
 from reminderd.assistant import acting, attachments, closing, import_files, opening
 from reminderd.assistant.claude import loop, outside
 from reminderd.assistant.claude.access import Claude
@@ -16,23 +16,29 @@ from reminderd.assistant.claude.interpreter import Unfinished, interpret
 from reminderd.assistant.claude.response import Unavailable
 from reminderd.assistant.offline import interpreter
 from reminderd.assistant.reply import REFUSALS, Reply
-from reminderd.assistant.transaction import TurnTransaction
-from reminderd.core import replay
+from reminderd.assistant.transaction import Checkpoint, Job, TurnTransaction
 from reminderd.core.actor import Actor
 from reminderd.core.clock import Clock
+from reminderd.core.events import Event
 from reminderd.core.messages import Conversation, Message
-from reminderd.store import inbox, journal, outbox, steps
+from reminderd.store import inbox, journal, outbox
 from reminderd.store.tables import OutboxKind, Turn
-from reminderd.store.transactions import all_or_nothing
-from reminderd.text.language import Refusal, in_one_language
+from reminderd.text.language import Refusal
 from reminderd.transfer.contents import NotImportable
 
 log = logging.getLogger(__name__)
 
 ATTEMPTS_WITH_CLAUDE = 2
+MANY_LINES = 5  # Each takes the grammar some hundredths of a second.
+MANY_EVENTS = 10  # Describing one may mean counting years of times.
 
-T = TypeVar("T")
 Reader = Callable[[Actor], Reply | None]
+
+
+class Closed(NamedTuple):
+    reply: Reply
+    press: str | None  # The button press that is to be answered, with `toast`.
+    toast: str
 
 
 @dataclass
@@ -46,20 +52,28 @@ class TurnHandler:
     wake_delivery: Callable[[], None] | None = None
     remark: Refusal | None = None  # What could not be done on the way, to be said before the reply.
     claude_failed: bool = False
+    is_long: bool = False  # It takes long to read, even if that loads few rows.
     edit_mark: int | None = None  # The journal entry up to which an edit took back its original.
 
     async def run(self) -> Reply:
         turn, refusal = await opening.begin(self.transaction)
+        self.transaction = replace(self.transaction, user_id=turn.user_id)
+        self.is_long = turn.text.count("\n") >= MANY_LINES
         if turn.attempts > opening.ATTEMPTS + 1:
             return await self.transaction.act(partial(_abandon, self.clock()))
         if turn.attempts > 1:
-            await self.transaction.act(_start_over)
+            await self.transaction.run_job(_start_over)
         if refusal:
             return await self._finish_with(partial(_refused, refusal=refusal))
+        if turn.details.get("edited"):
+            try:
+                self.edit_mark = await self.transaction.run_job(_take_back_original)
+            except Refusal as error:
+                await self.transaction.run_job(_start_over)
+                return await self._finish_with(partial(_refused, refusal=error))
         try:
-            if turn.details.get("edited"):
-                self.edit_mark = await self.transaction.act(_take_back_original)
             if importer := await import_files.importer(self.transaction, turn, self.conversation):
+                self.is_long = True
                 return await self._finish_with(importer)
         except NotImportable as other_file:
             self.remark = other_file
@@ -116,27 +130,16 @@ class TurnHandler:
         return reply
 
     async def _finish(self, read: Reader) -> Reply | None:
-        """Reads the message, runs its intents and closes the turn, in one transaction. None if unread."""
+        """Reads the message, runs its intents and closes the turn. Returns None if it is left unread.
 
-        def transaction(actor: Actor) -> tuple[Reply, str | None, str] | None:
-            reply = None
-            try:
-                with all_or_nothing(actor.session):
-                    reply = read(actor)
-                    reply = reply and acting.carry_out(actor, reply)
-            except REFUSALS as refusal:
-                reply = replace(_refused(actor, refusal), intent=reply.intent if reply else None)
-            if reply is None:
-                return None
-            if self.edit_mark is not None and not self._has_changed_anything(actor):
-                reply = _keep_original(actor, reply)
-            if self.remark:
-                reply = replace(
-                    reply, text=f"{actor.translator.explain(self.remark)}\n\n{reply.text}".strip()
-                )
-            return reply, actor.message.details.get("press"), closing.close(actor, reply, self.clock())
-
-        if (closed := await self.transaction.act(partial(_in_one_language, transaction))) is None:
+        All that is one transaction, unless the reading, the intents or the receipt are long.
+        """
+        transaction = replace(self.transaction, keeps_one_language=True)
+        closed = await transaction.read_then(partial(_read, read), self._carry_out, is_long=self.is_long)
+        if isinstance(closed, Reply):
+            happened, receipt = await transaction.read_aside(closing.long_receipt)
+            closed = await transaction.act(partial(self._close, closed, happened=happened, receipt=receipt))
+        if closed is None:
             return None
         reply, press, toast = closed
         if reply.erased:
@@ -147,14 +150,45 @@ class TurnHandler:
             await self.conversation.answer_press(press, toast)
         return reply
 
+    def _carry_out(self, actor: Actor, reply: Reply | None) -> Job[Closed | Reply | None]:
+        if reply is None:
+            return Job(Work(), then=lambda actor, work: None)
+        return Job(
+            Work.of(reply.intents),
+            then=lambda actor, work: self._conclude(acting.after_work(actor, reply, work), actor),
+            on_error=lambda actor, error: partial(self._conclude, acting.after_error(actor, reply, error)),
+        )
+
+    def _conclude(self, reply: Reply, actor: Actor) -> Closed | Reply | Job[Closed | Reply | None]:
+        """Closes the turn, or returns the reply if its receipt is too long to write here.
+
+        An edit that has set nothing first puts its original back.
+        """
+        if self.edit_mark is not None and not self._has_changed_anything(actor):
+            return _beginning(actor).go_back(actor, partial(self._close, _keeping_original(actor, reply)))
+        happened = closing.events_of_turn(actor)
+        if len(happened) > (0 if self.is_long else MANY_EVENTS):
+            return reply
+        return self._close(reply, actor, happened)
+
+    def _close(
+        self, reply: Reply, actor: Actor, happened: Sequence[Event] | None = None, receipt: str | None = None
+    ) -> Closed:
+        if self.remark:
+            reply = replace(reply, text=f"{actor.translator.explain(self.remark)}\n\n{reply.text}".strip())
+        happened = closing.events_of_turn(actor) if happened is None else happened
+        toast = closing.close(actor, reply, happened, receipt, self.clock())
+        return Closed(reply, actor.message.details.get("press"), toast)
+
     def _has_changed_anything(self, actor: Actor) -> bool:
         return bool(journal.changes(actor.session, actor.message.id, since_entry=self.edit_mark or 0))
 
 
-def _in_one_language(work: Callable[[Actor], T], actor: Actor) -> T:
-    if actor.translator.catalogue is None:  # Nothing can be missing, so the savepoint is spared.
-        return work(actor)
-    return in_one_language(partial(work, actor), partial(all_or_nothing, actor.session))
+def _read(read: Reader, actor: Actor) -> Reply | None:
+    try:
+        return read(actor)
+    except REFUSALS as refusal:
+        return _refused(actor, refusal)
 
 
 def _abandon(now: datetime, actor: Actor) -> Reply:
@@ -162,7 +196,6 @@ def _abandon(now: datetime, actor: Actor) -> Reply:
 
     It reads nothing of the user's, so the chat is unblocked.
     """
-    steps.finish(actor.session)
     actor.message.handled_at, apology = now, str(opening.SET_ASIDE)
     outbox.queue(
         actor.session, actor.chat.id, OutboxKind.SAY, payload={"message": Message(apology).to_json()}
@@ -174,30 +207,32 @@ def _refused(actor: Actor, refusal: Exception) -> Reply:
     return Reply(actor.translator.explain(refusal), refused=True)
 
 
-def _start_over(actor: Actor) -> None:
-    turn = actor.message
-    replay.revert(actor, journal.changes(actor.session, turn.id))
-    journal.erase(actor.session, turn.id)
-    turn.trace, turn.undoes = [], None
+def _beginning(actor: Actor) -> Checkpoint:
+    return Checkpoint(entry=0, details=actor.message.details, undoes=None, trace=[])
 
 
-def _take_back_original(actor: Actor) -> int | None:
-    """Takes back what an edited message had changed, and returns the last journal entry of that, if any."""
-    session = actor.session
-    for version in inbox.earlier_versions(session, actor.message):
-        version.question = None
-    perform(actor, _taking_back(actor))
-    return journal.last_entry(session) if journal.changes(session, actor.message.id) else None
+def _start_over(actor: Actor) -> Job[None]:
+    return _beginning(actor).go_back(actor, then=lambda actor: None)
 
 
-def _taking_back(actor: Actor) -> list[TakeBack]:
-    return [TakeBack(version.id) for version in inbox.earlier_versions(actor.session, actor.message)]
+def _take_back_original(actor: Actor) -> Job[int | None]:
+    """Takes back what an edited message had changed. The result is the last journal entry of that, if any."""
+
+    def finish(actor: Actor, work: Work) -> int | None:
+        for version in inbox.earlier_versions(actor.session, actor.message):
+            version.question = None
+        return journal.last_entry(actor.session) if journal.changes(actor.session, actor.message.id) else None
+
+    return Job(Work.of(_taking_back(actor)), finish)
 
 
-def _keep_original(actor: Actor, reply: Reply) -> Reply:
-    """Restores the original after an edit that set nothing. Taking one of its choices still replaces it."""
+def _taking_back(actor: Actor) -> list[undo.TakeBack]:
+    return [undo.TakeBack(version.id) for version in inbox.earlier_versions(actor.session, actor.message)]
+
+
+def _keeping_original(actor: Actor, reply: Reply) -> Reply:
+    """Returns the reply to an edit that set nothing. Any of its choices still replaces the original."""
     first = _taking_back(actor)
-    _start_over(actor)
     choices = [replace(choice, intents=[*first, *choice.intents]) for choice in reply.choices]
     kept = actor.translator.say("I could not use that edit, so the original still stands.")
     why = reply.text if choices or not reply.missing_time else ""

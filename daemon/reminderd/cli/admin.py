@@ -1,10 +1,11 @@
 """What the operator's commands share: a transaction, the daemon's heartbeat and common arguments."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Annotated
+from itertools import chain
+from typing import Annotated, TypeVar
 
 import typer
 
@@ -12,11 +13,14 @@ from reminderd.cli.output import tell
 from reminderd.core.actor import Actor
 from reminderd.core.clock import system_clock
 from reminderd.settings import Settings, load_settings
-from reminderd.store import journal, people, steps, upkeep
+from reminderd.store import journal, people, upkeep
+from reminderd.store.batches import one_batch
 from reminderd.store.database import Database
 from reminderd.store.tables import Chat, User
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
+
+T = TypeVar("T")
 
 LARGEST_TELEGRAM_ID = 2**63 - 1
 HEARTBEAT_LASTS = timedelta(seconds=35)  # The daemon writes one every 10 s.
@@ -78,20 +82,23 @@ class Admin:
 
 
 @contextmanager
-def as_admin(*, writing: bool = False, in_steps: bool = False) -> Iterator[Admin]:
-    """Opens the database and a transaction.
-
-    Work `in_steps` gives way to a running daemon, if there is one.
-    """
+def as_admin(*, writing: bool = False) -> Iterator[Admin]:
+    """Opens the database and a transaction."""
     settings = load_settings()
     with (
         Database(settings.database_url) as database,
-        database.writing(in_steps=in_steps) if writing else database.reading() as session,
+        database.writing() if writing else database.reading() as session,
     ):
-        admin = Admin(settings, database, session, system_clock())
-        if in_steps and not admin.daemon_is_running:
-            steps.finish(session)
-        yield admin
+        yield Admin(settings, database, session, system_clock())
+
+
+def in_batches(items: Iterable[T], work: Callable[[Admin, Iterator[T]], object]) -> None:
+    """Gives `work` one batch of items after another. Each is committed, and a daemon can write in between."""
+    settings, now, rest = load_settings(), system_clock(), iter(items)
+    with Database(settings.database_url) as database:
+        for first in rest:
+            with database.writing(after_others=True) as session:
+                work(Admin(settings, database, session, now), one_batch(chain([first], rest)))
 
 
 @contextmanager

@@ -91,10 +91,7 @@ def import_file(
         raise typer.BadParameter("this file needs --chat ID, the Telegram chat that gets its reminders")
     with _opened(file) as stream:
         contents = read_contents(kind, stream.read(), chat, user, dates)
-    with as_admin(writing=True, in_steps=not dry_run) as admin:
-        actor = admin.act_in(chat, user)
-        admin.warn_if_unknown(actor.chat)
-        import_contents(actor, contents, dry_run, update)
+    import_contents(contents, chat, user, dry_run, update)
 
 
 def _exported(

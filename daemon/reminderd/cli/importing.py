@@ -3,25 +3,28 @@
 import hashlib
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime, tzinfo
-from typing import BinaryIO, Literal
+from typing import TYPE_CHECKING, BinaryIO, Literal
 
-from reminderd.actions.imports import TITLE_LENGTH, AddFromFile
-from reminderd.actions.intents import Intent, perform
-from reminderd.cli.admin import as_admin, telling_others
+from reminderd.actions.imports import TITLE_LENGTH, AddFromFile, FollowEvent
+from reminderd.actions.intents import perform
+from reminderd.cli.admin import Admin, as_admin, in_batches, telling_others
 from reminderd.cli.output import moment, print_table, tell
 from reminderd.core import limits
 from reminderd.core.actor import Actor, context_of
 from reminderd.core.messages import FileFormat, shorten
-from reminderd.store import people, reminders, steps
+from reminderd.store import people, reminders
 from reminderd.store.shapes import Json
 from reminderd.store.tables import ReminderKind, ReminderStatus, User
 from reminderd.store.transactions import abandon
 from reminderd.text.language import Refusal
 from reminderd.transfer import records
 from reminderd.transfer.contents import Contents, Remark, TwoWayDate
+
+if TYPE_CHECKING:
+    from reminderd.transfer.comparing import Proposal
 
 AT_ONCE = "at once"
 
@@ -30,28 +33,39 @@ PREVIEW_HEADINGS = ("NEXT", "CHAT", "REPEAT", "TEXT")
 
 
 def import_lines(stream: BinaryIO, dry_run: bool) -> None:
-    from reminderd.transfer.loading import Loader
+    from reminderd.transfer.loading import Group, Loader
 
     rows: list[Preview] = []
+
+    def note(chat_id: int, row: Json) -> None:
+        if row["status"] in reminders.CURRENT:
+            due = None if row["status"] == ReminderStatus.PAUSED else row["due_at"] or row["wake_at"]
+            when = _next(due, records.display_zone(row["timezone"]), admin.now)
+            when = "as needed" if row["kind"] == ReminderKind.AS_NEEDED else when
+            rows.append((when, chat_id, row["rule"], row["text"]))
+
+    def store(admin: Admin, batch: Iterator[Group]) -> None:
+        loader.store(admin.session, batch, dry_run=dry_run)
+
     digest, order = _digest(stream), None
     with as_admin() as admin:
-        if in_steps := admin.daemon_is_running:
-            order = Loader(admin.session, admin.settings, admin.now).check(stream)
+        if admin.daemon_is_running:
+            order = Loader(admin.session, admin.settings, admin.now).check(admin.session, stream)
             stream.seek(0)
-    with _showing_progress(stream) as lines, as_admin(writing=True, in_steps=in_steps) as admin:
-
-        def note(chat_id: int, row: Json) -> None:
-            if row["status"] in reminders.CURRENT:
-                due = None if row["status"] == ReminderStatus.PAUSED else row["due_at"] or row["wake_at"]
-                when = _next(due, records.display_zone(row["timezone"]), admin.now)
-                when = "as needed" if row["kind"] == ReminderKind.AS_NEEDED else when
-                rows.append((when, chat_id, row["rule"], row["text"]))
-
-        loader = Loader(admin.session, admin.settings, admin.now, note if dry_run else None)
-        with nullcontext() if dry_run else loader.keeping_ids(digest):
-            tally = loader.load(lines, order, dry_run=dry_run)
+    with _showing_progress(stream) as lines:
+        with as_admin(writing=True) as admin:
+            loader = Loader(admin.session, admin.settings, admin.now, note if dry_run else None)
+            if not dry_run:
+                loader.note_start(admin.session, digest)
+            if order is None:
+                loader.load(admin.session, lines, dry_run=dry_run)
+        if order:
+            in_batches(order.chunks(lines), store)
+    if not dry_run:
+        with as_admin(writing=True) as admin:
+            loader.note_end(admin.session, digest)
     _show(rows)
-    _tell_total(tally.added, tally.known, dry_run)
+    _tell_total(loader.tally.added, loader.tally.known, dry_run)
     if overdue := sum(when.startswith(AT_ONCE) for when, *_ in rows):
         tell(f"{overdue} would ring at once.")
 
@@ -75,31 +89,38 @@ def read_contents(
         ) from None
 
 
-def import_contents(actor: Actor, contents: Contents, dry_run: bool, update: bool) -> None:
+def import_contents(contents: Contents, chat: int, user: int | None, dry_run: bool, update: bool) -> None:
     from reminderd.transfer.comparing import propose
-    from reminderd.views import imports
 
-    proposal = propose(actor, contents)
-    changes, adding = (
-        (proposal.changes, proposal.new + proposal.with_changes) if update else ([], proposal.new)
-    )
-    verb = ("Would change" if dry_run else "Changing") if update else "Differs"
-    said = [_remark("Skipped ", remark) for remark in proposal.skipped]
-    said += [_remark("", remark) for remark in proposal.remarks]
-    said += [
-        f"{verb} #{change.reminder_id}, {imports.difference(actor, change)}" for change in proposal.changes
-    ]
-    said += [f"Held back, {imports.addition(actor, new)}" for new in proposal.with_changes if not update]
-    said += [
-        f"Left #{change.reminder_id}, which its user has changed since. {imports.difference(actor, change)}"
-        for change in proposal.conflicts
-    ]
-    if dry_run:
-        _show([_preview(actor, new) for new in adding])
-        abandon(actor.session)
-        refused_changes = refused_additions = list[str]()
-    else:
-        refused_changes, refused_additions = list(_follow(actor, changes)), perform(actor, adding).remarks
+    refused_changes: list[str] = []
+    refused_additions: list[str] = []
+
+    def follow(admin: Admin, batch: Iterator[FollowEvent]) -> None:
+        with telling_others(actor := admin.act_in(chat, user)):
+            for change in batch:
+                refused_changes.extend(perform(actor, [change]).remarks)
+
+    def add(admin: Admin, batch: Iterator[AddFromFile]) -> None:
+        actor = admin.act_in(chat, user)
+        for new in batch:
+            refused_additions.extend(perform(actor, [new]).remarks)
+
+    if not dry_run:
+        with as_admin(writing=True) as admin:
+            admin.act_in(chat, user)  # It stores them, so that the long comparison needs no lock.
+    with as_admin(writing=dry_run) as admin:
+        actor = admin.act_in(chat, user)
+        admin.warn_if_unknown(actor.chat)
+        proposal = propose(actor, contents)
+        changes = proposal.changes if update else []
+        adding = proposal.new + proposal.with_changes if update else proposal.new
+        said = _findings(actor, proposal, dry_run, update)
+        if dry_run:
+            _show([_preview(actor, new) for new in adding])
+            abandon(actor.session)
+    if not dry_run:
+        in_batches(changes, follow)
+        in_batches(adding, add)
     for line in (*said, *refused_changes, *refused_additions):
         tell(line)
     _tell_total({"reminder": len(adding) - len(refused_additions)}, proposal.known, dry_run)
@@ -127,11 +148,22 @@ def _showing_progress(stream: BinaryIO) -> AbstractContextManager[BinaryIO]:
     return wrap_file(stream, os.fstat(stream.fileno()).st_size, console=Console(stderr=True), transient=True)
 
 
-def _follow(actor: Actor, changes: Sequence[Intent]) -> Iterator[str]:
-    """Makes each change and tells its carers in one step. Yields the reason for each that is refused."""
-    for change in steps.changing(actor.session, changes):
-        with telling_others(actor):
-            yield from perform(actor, [change]).remarks
+def _findings(actor: Actor, proposal: "Proposal", dry_run: bool, update: bool) -> list[str]:
+    """Returns a line for each entry that is skipped, differs from its reminder or is held back."""
+    from reminderd.views import imports
+
+    verb = ("Would change" if dry_run else "Changing") if update else "Differs"
+    said = [_remark("Skipped ", remark) for remark in proposal.skipped]
+    said += [_remark("", remark) for remark in proposal.remarks]
+    said += [
+        f"{verb} #{change.reminder_id}, {imports.difference(actor, change)}" for change in proposal.changes
+    ]
+    said += [f"Held back, {imports.addition(actor, new)}" for new in proposal.with_changes if not update]
+    said += [
+        f"Left #{change.reminder_id}, which its user has changed since. {imports.difference(actor, change)}"
+        for change in proposal.conflicts
+    ]
+    return said
 
 
 def _remark(heading: str, remark: Remark) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from typing import Annotated
@@ -10,10 +11,18 @@ import typer
 
 from reminderd.actions import accounts, travel
 from reminderd.actions.intents import Intent, perform
-from reminderd.cli.admin import Admin, AsJson, as_admin, as_admin_with_journal, telegram_id, telling_others
+from reminderd.cli.admin import (
+    Admin,
+    AsJson,
+    as_admin,
+    as_admin_with_journal,
+    in_batches,
+    telegram_id,
+    telling_others,
+)
 from reminderd.cli.output import print_array, print_table, tell
 from reminderd.core.actor import is_allowed, zone_of
-from reminderd.store import erasing, overview, people, usage
+from reminderd.store import erasing, journal, overview, people, usage
 from reminderd.store.database import Database
 from reminderd.store.tables import User
 from reminderd.text.language import Refusal
@@ -83,9 +92,16 @@ def allow(user_id: UserId) -> None:
 @app.command()
 def revoke(user_id: UserId) -> None:
     """Shut a user out, and pause their reminders."""
-    with as_admin_with_journal() as admin, _telling_carers(admin, user_id):
-        paused = accounts.revoke(admin.session, user_id)
-    tell(f"User {user_id} is revoked. Reminders paused: {paused}.")
+
+    def pause(admin: Admin, batch: Iterator[int]) -> None:
+        journal.record(admin.session, None, admin.now)
+        with _telling_carers(admin, user_id):
+            accounts.pause_revoked(admin.session, batch)
+
+    with as_admin_with_journal() as admin:
+        waking = accounts.shut_out(admin.session, user_id)
+    in_batches(waking, pause)
+    tell(f"User {user_id} is revoked. Reminders paused: {len(waking)}.")
 
 
 @app.command()

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from reminderd.core import courses, plans, series, states, timing, zones
+from reminderd.core import courses, plans, series, states, timing
 from reminderd.core.actor import Actor
 from reminderd.core.plans import NewTimes
-from reminderd.store import journal, occurrences, reminders, steps
+from reminderd.store import journal, occurrences, reminders
 from reminderd.store.journal import Change
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, PausedBy, Reminder, Row
@@ -20,20 +20,21 @@ PROGRESS = frozenset({"fired_through", "warned_through", "message_id", "sent_at"
 PLAN = frozenset({"anchor", "timezone", "rule", "plan", "exceptions", "counted", "fired_through"})
 
 
-def revert(actor: Actor, changes: Sequence[Change]) -> bool:
-    """Takes back each reminder's changes, whole or not at all. False if a later change kept any."""
+def by_reminder(changes: Sequence[Change]) -> list[list[Change]]:
+    """Groups the changes that must be reverted together: those of each reminder. Any other is by itself."""
     groups: defaultdict[object, list[Change]] = defaultdict(list)
     for change in changes:
-        groups[change.reminder_id or object()].append(change.inverse())
-    is_whole, zone = True, actor.zone
-    for group in steps.changing(actor.session, groups.values(), lambda group: group[0].reminder_id):
-        if _is_blocked(actor, group):
-            is_whole = False
-        else:
-            _carry_out_together(actor, group)
-    if actor.zone != zone:
-        _follow_zone(actor)
-    return is_whole
+        groups[change.reminder_id or object()].append(change)
+    return list(groups.values())
+
+
+def revert(actor: Actor, group: Sequence[Change]) -> bool:
+    """Takes back one group of changes, whole or not at all. False if a later change is in the way."""
+    inverses = [change.inverse() for change in group]
+    if _is_blocked(actor, inverses):
+        return False
+    _carry_out_together(actor, inverses)
+    return True
 
 
 def rewind_trips(session: Session, now: datetime) -> None:
@@ -52,14 +53,6 @@ def rewind_trips(session: Session, now: datetime) -> None:
                 journal.write_row(session, change, {k: v for k, v in change.after.items() if k not in left})
             elif isinstance(row, Occurrence) and row.cause == Cause.ZONE and not row.answered_at:
                 occurrences.remove(session, row)
-
-
-def _follow_zone(actor: Actor) -> None:
-    """Moves to the user's zone the routines that were set or changed in the one that was taken back."""
-    following = reminders.ids_of_user(actor.session, actor.user.id, follows_user=True)
-    for reminder in reminders.one_by_one(actor.session, following):
-        if reminder.rule and reminder.timezone != actor.zone.key:
-            zones.change_zone(actor, reminder, actor.zone)
 
 
 def _has_other_plan(session: Session, change: Change) -> bool:

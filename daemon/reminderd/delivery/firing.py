@@ -4,14 +4,15 @@ import logging
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from functools import partial
-from time import monotonic, sleep, thread_time
+from time import monotonic, sleep
 
 from reminderd.core import alerts, series, states, timing
 from reminderd.core.actor import zone_of
 from reminderd.core.damage import set_aside_on_error
 from reminderd.delivery import reviews
 from reminderd.settings import Settings
-from reminderd.store import holds, occurrences, outbox, reminders, steps, watches
+from reminderd.store import holds, occurrences, outbox, reminders, watches
+from reminderd.store.batches import one_batch
 from reminderd.store.database import Database, DatabaseUnusable
 from reminderd.store.shapes import Payload
 from reminderd.store.tables import (
@@ -30,7 +31,7 @@ from reminderd.when.instants import localize, wall_time
 
 log = logging.getLogger(__name__)
 
-BATCH = 100
+MOST_LOADED = 100
 # Firing may begin this long before its time, so that little but the commit is left to do then.
 HEAD_START = timedelta(milliseconds=10)
 # If its briefing is not written by then, the plain reminder goes out without it.
@@ -40,7 +41,7 @@ BRIEFING_WAIT = timedelta(seconds=35)
 async def fire_due(
     database: Database, settings: Settings, channel: str, now: datetime, early: timedelta = timedelta()
 ) -> set[str]:
-    """Fires a batch of what is due, or as much of it as fits into one step. Returns the reminders' kinds.
+    """Fires a batch of what is due. Returns the reminders' kinds.
 
     If it begins `early`, it keeps the write lock until `now`. So nothing sees a ring ahead of its time.
     """
@@ -53,7 +54,7 @@ async def fire_due(
         sleep(max(0, due_at - monotonic()))
 
     def fire_batch(session: Session) -> None:
-        ids[:] = reminders.due_ids(session, channel, now, BATCH)
+        ids[:] = reminders.due_ids(session, channel, now, MOST_LOADED)
         kinds.update(fire(session, settings, ids, now))
         if not ids:  # Rings come first, and a review must see them.
             reviews.review_due(session, settings, channel, now)
@@ -86,8 +87,8 @@ def fire(session: Session, settings: Settings, ids: Sequence[int], now: datetime
     if not ids:
         return set()
     watches.wake(session, ids)
-    live, due, began_at = occurrences.live(session, ids), reminders.with_ids(session, ids), thread_time()
-    for reminder in due:
+    live, due = occurrences.live(session, ids), reminders.with_ids(session, ids)
+    for reminder in one_batch(due):
         if _is_back_in_reach(reminder):
             series.retry(session, reminder, now)
             live[reminder.id] = occurrences.live_of(session, reminder)
@@ -97,9 +98,6 @@ def fire(session: Session, settings: Settings, ids: Sequence[int], now: datetime
         if not (reminder.paused_by or reminder.cancelled_at):
             _advance(session, settings, reminder, live[reminder.id], now)
         timing.settle(reminder, live[reminder.id])
-        # By the wall, a starved process would load a whole batch for every reminder that it fired.
-        if thread_time() - began_at >= steps.STEP_SECONDS:
-            break
     return {reminder.kind for reminder in due}
 
 

@@ -9,7 +9,8 @@ from functools import partial
 from reminderd.core import clock_back, replay, timing
 from reminderd.core.damage import set_aside_on_error
 from reminderd.settings import Settings
-from reminderd.store import holes, outbox, reminders, steps, upkeep, watches
+from reminderd.store import holes, outbox, reminders, upkeep, watches
+from reminderd.store.batches import one_batch
 from reminderd.store.database import Database
 from reminderd.store.tables import Reminder, Share, Stock
 from reminderd.store.transactions import Session
@@ -76,14 +77,12 @@ async def _adjust_all(
     """Adjusts reminders in short transactions, so that firing runs in between."""
 
     def adjust_page(after_id: int, session: Session) -> int | None:
-        ids, began_at = ids_after(session, after_id), steps.clock()
-        for reminder_id in ids:
+        reminder_id = None
+        for reminder_id in one_batch(ids_after(session, after_id)):
             with set_aside_on_error(session, settings, Reminder, reminder_id, now):
                 if reminder := reminders.get(session, reminder_id):
                     adjust(session, reminder)
-            if steps.is_time_up(began_at):
-                return reminder_id
-        return max(ids, default=None)
+        return reminder_id
 
     last: int | None = 0
     while last is not None:

@@ -9,7 +9,8 @@ from reminderd.core import alerts, supply, watching
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
-from reminderd.store import links, outbox, people, reminders, steps, watches
+from reminderd.store import links, outbox, people, reminders, watches
+from reminderd.store.batches import one_batch
 from reminderd.store.shapes import Payload
 from reminderd.store.tables import Chat, Link, OutboxKind, Share, Stock, User
 from reminderd.store.transactions import DatabaseError, Session, all_or_nothing
@@ -19,7 +20,7 @@ from reminderd.views import care
 
 log = logging.getLogger(__name__)
 
-BATCH = 10
+MOST_LOADED = 10
 MOST_AT_ONCE = 3  # After downtime, only a reminder's latest doses are told.
 
 
@@ -28,12 +29,11 @@ def review_due(session: Session, settings: Settings, channel: str, now: datetime
 
     A row that fails is left until its reminder next changes.
     """
-    began_at = steps.clock()
 
     def review_batch(
         table: type[Watch], review: Callable[[Session, Watch, datetime], datetime | None]
     ) -> None:
-        for row_id in watches.due_ids(session, table, channel, now, BATCH):
+        for row_id in one_batch(watches.due_ids(session, table, channel, now, MOST_LOADED)):
             wake_at = None
             try:
                 with all_or_nothing(session):
@@ -46,8 +46,6 @@ def review_due(session: Session, settings: Settings, channel: str, now: datetime
                 text = f"Row {row_id} of {table.__tablename__} cannot be read, so its warnings are not sent."
                 alerts.open_incident(session, settings, f"review {table.__tablename__}", text, f"{now:%F}")
             watches.set_wake(session, table, row_id, wake_at)
-            if steps.is_time_up(began_at):
-                return
 
     review_batch(Share, partial(_review_share, settings))
     review_batch(Stock, _review_stock)

@@ -134,7 +134,9 @@ class _Mending:
     def _fire_through(self, channel: str, end: datetime) -> None:
         """Does what the lost run did. The rings of doses are withdrawn once those are marked as lost."""
         while users := trips.users_due(self.session, channel, end):
-            advance_first(self.settings, channel, users[0], end, self.session)
+            moves = None
+            while moves := advance_first(self.settings, channel, users[0], end, moves, self.session):
+                pass
         for reminder_id in reminders.all_due_ids(self.session, channel, end):
             with set_aside_on_error(self.session, self.settings, Reminder, reminder_id, end):
                 firing.fire(self.session, self.settings, [reminder_id], end)

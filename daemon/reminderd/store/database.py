@@ -6,22 +6,21 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Awaitable, Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
+from weakref import WeakValueDictionary
 
-from greenlet import getcurrent, greenlet
-from sqlalchemy import URL, create_engine
+from sqlalchemy import URL, Connection, create_engine
 from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
-from reminderd.store import schema, steps, upkeep
+from reminderd.store import schema, upkeep
 from reminderd.store.sqlite_files import WaitingWriters, lock_file, opening, sqlite_path
-from reminderd.store.steps import Steps
 from reminderd.store.tables import Row
 
 log = logging.getLogger(__name__)
@@ -49,10 +48,6 @@ class Disconnected(DatabaseUnusable):
     """
 
 
-class CutShort(Exception):
-    """The database failed after some steps were committed, so the work cannot simply be run again."""
-
-
 class Database:
     def __init__(self, url: URL, *, create: bool = True) -> None:
         """Connects and migrates. A SQLite URL with no file gives a scratch store in memory."""
@@ -62,8 +57,8 @@ class Database:
         self.failed_at: float | None = None  # Monotonic, while transactions keep failing.
         self._may_create = create
         self._thread = ThreadPoolExecutor(1, "database")
-        self._next_step = asyncio.Lock()
-        self._claims: dict[Hashable, Steps] = {}
+        self._low_priority, self._aside = asyncio.Lock(), asyncio.Lock()
+        self._user_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._writers = WaitingWriters(None)
         self._resources = ExitStack()
         try:
@@ -103,30 +98,42 @@ class Database:
     def reading(self) -> AbstractContextManager[Session]:
         return self._session(self._begin_reading)
 
-    def writing(self, *, in_steps: bool = False) -> AbstractContextManager[Session]:
-        """Opens a transaction that writes.
+    def writing(self, *, after_others: bool = False) -> AbstractContextManager[Session]:
+        """Opens a transaction that writes. With `after_others`, a process that is waiting goes first.
 
         It locks from its first read, or firing could overwrite another process's cancel.
         """
-        return self._session(self._begin_writing, Steps(time.sleep) if in_steps else None)
+        return self._session(partial(self._begin_writing, after_others))
 
     async def read(self, work: Callable[[Session], T]) -> T:
-        return await self._retry(partial(self._at_once, self.reading, work))
+        return await self._retry(self.reading, work)
 
-    async def write(self, work: Callable[[Session], T], *, in_steps: bool = False) -> T:
-        """Runs a transaction on the database's thread. On a full disk or a held lock, it is tried again.
-
-        However much work waits `in_steps`, a plain read or write queues behind one step at most.
-        """
-        attempt = partial(self._in_steps, work) if in_steps else partial(self._at_once, self.writing, work)
-        result = await self._retry(attempt)
+    async def write(self, work: Callable[[Session], T], *, after_others: bool = False) -> T:
+        """Runs a transaction on the database's thread. On a full disk or a held lock, it is tried again."""
+        result = await self._retry(partial(self.writing, after_others=after_others), work)
         self.failed_at = None
         return result
 
     async def write_low_priority(self, work: Callable[[Session], T]) -> T:
-        """Runs one transaction, queued with the steps of long work and so behind plain writes."""
-        async with self._next_step:
-            return await self.write(work)
+        """Runs a transaction that can wait. However many do, a plain read or write queues behind only one."""
+        await asyncio.sleep(0)  # Whatever is ready to run goes first.
+        async with self._low_priority:
+            return await self.write(work, after_others=True)
+
+    async def read_aside(self, work: Callable[[Session], T]) -> T:
+        """Runs long reading on a thread and a connection of its own, so that firing does not wait for it.
+
+        Work that tries to write, as a rehearsal does, or that gets no connection, is run here after all.
+        """
+        if self.path or not self.is_sqlite:  # A store in memory has only the one connection.
+            async with self._aside:
+                with suppress(DBAPIError):
+                    return await asyncio.to_thread(self._on_read_only_connection, work)
+        return await self.write_low_priority(work)
+
+    def lock_of(self, user_id: int) -> asyncio.Lock:
+        """Returns the lock that keeps a user's other chats and trips from coming between two batches."""
+        return self._user_locks.setdefault(user_id, asyncio.Lock())
 
     def try_lock(self, channel: str) -> bool:
         """Takes a channel's lock, if it is free, until this object is closed."""
@@ -168,83 +175,52 @@ class Database:
     async def erase_log(self) -> None:
         """Empties SQLite's write-ahead log, in which deleted text lingers."""
         if self.is_sqlite:
-            await self.on_own_thread(lambda: self._pragma("wal_checkpoint(TRUNCATE)"))
+            async with self._aside:  # A reader would keep the log in use.
+                await self.on_own_thread(lambda: self._pragma("wal_checkpoint(TRUNCATE)"))
 
     async def on_own_thread(self, work: Callable[[], T]) -> T:
         """Runs work that uses this connection, between transactions."""
         return await asyncio.wrap_future(self._thread.submit(work))
 
-    async def _retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Repeats an attempt until the database takes it."""
+    async def _retry(
+        self, transaction: Callable[[], AbstractContextManager[Session]], work: Callable[[Session], T]
+    ) -> T:
+        """Repeats a transaction until the database takes it."""
+
+        def attempt() -> T:
+            with transaction() as session:
+                return work(session)
+
         logged = False
         while True:
             try:
-                return await attempt()
+                return await self.on_own_thread(attempt)
             except OperationalError as error:
                 if not logged:
                     log.error("database_unavailable retrying cause=%r", _first_cause(error))
                 logged, self.failed_at = True, time.monotonic()
                 await asyncio.sleep(RETRY_SECONDS)
 
-    async def _at_once(
-        self, transaction: Callable[[], AbstractContextManager[Session]], work: Callable[[Session], T]
-    ) -> T:
-        def run() -> T:
-            with transaction() as session:
-                return work(session)
-
-        return await self.on_own_thread(run)
-
-    async def _in_steps(self, work: Callable[[Session], T]) -> T:
-        """Runs work in steps.
-
-        A greenlet keeps its place on the database's thread, while that serves others.
-        """
-        state = Steps(lambda seconds: (getcurrent().parent or getcurrent()).switch(seconds), self._claims)
-        started: list[greenlet] = []
-        results: list[T] = []
-
-        def run() -> None:
-            with self._session(self._begin_writing, state) as session:
-                result = work(session)
-            results.append(result)
-
-        def step() -> float:
-            if not started:
-                started.append(greenlet(run))
-            return started[0].switch() or 0
-
-        try:
-            while True:
-                async with self._next_step:
-                    seconds = await self.on_own_thread(step)
-                if results:
-                    return results[0]
-                await asyncio.sleep(seconds)
-        except OperationalError as error:
-            if state.committed:
-                raise CutShort(_first_cause(error)) from None
-            raise
-        finally:
-            for key in [key for key, holder in list(self._claims.items()) if holder is state]:
-                del self._claims[key]
+    def _on_read_only_connection(self, work: Callable[[Session], T]) -> T:
+        with self._new_connection() as connection, Session(connection) as session:
+            connection.detach()  # It is closed afterwards, and not kept in a pool.
+            if self.is_sqlite:
+                session.connection().exec_driver_sql("PRAGMA query_only = ON")
+                session.connection().exec_driver_sql("BEGIN")
+            else:
+                session.connection().exec_driver_sql(
+                    "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
+                )
+            return work(session)
 
     @contextmanager
-    def _session(self, begin: Callable[[Session], None], state: Steps | None = None) -> Iterator[Session]:
-        @contextmanager
-        def transaction() -> Iterator[None]:
-            # SQLAlchemy would reconnect quietly, and a node would go on writing without its lock.
-            if self._connection.invalidated:
-                raise Disconnected(f"Lost the connection to {self.location}.")
-            with session.begin():
-                begin(session)
-                yield
-
-        session = (steps.SteppedSession if state else Session)(self._connection, expire_on_commit=False)
+    def _session(self, begin: Callable[[Session], None]) -> Iterator[Session]:
+        # SQLAlchemy would reconnect quietly, and a node would go on writing without its lock.
+        if self._connection.invalidated:
+            raise Disconnected(f"Lost the connection to {self.location}.")
         try:
-            with session, state.level(transaction) if state else transaction():
-                if state:
-                    steps.allow(session, state)
+            with Session(self._connection, expire_on_commit=False) as session, session.begin():
+                begin(session)
                 yield session
         except DBAPIError as error:
             if not error.connection_invalidated:
@@ -255,29 +231,34 @@ class Database:
         if self.is_sqlite:
             session.connection().exec_driver_sql("BEGIN")
 
-    def _begin_writing(self, session: Session) -> None:
+    def _begin_writing(self, after_others: bool, session: Session) -> None:
         if not self.is_sqlite:
             session.connection().exec_driver_sql(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})")
             return
-        with self._writers.waiting(after_others=bool(steps.of(session).committed)):
+        with self._writers.waiting(after_others=after_others):
             session.connection().exec_driver_sql("BEGIN IMMEDIATE")
 
     def _connect(self, url: URL, options: Mapping[str, object], paramstyle: str | None = None) -> None:
-        engine = create_engine(url, paramstyle=paramstyle, connect_args=options, hide_parameters=True)
-        self._resources.callback(engine.dispose)
-        self._connection = self._resources.enter_context(engine.connect())
+        self._engine = create_engine(url, paramstyle=paramstyle, connect_args=options, hide_parameters=True)
+        self._resources.callback(self._engine.dispose)
+        self._connection = self._resources.enter_context(self._new_connection())
+
+    def _new_connection(self) -> Connection:
+        connection = self._engine.connect()
+        if not self.is_sqlite:
+            from psycopg import RawCursor, RawServerCursor  # It is an extra.
+
+            # These take the server's own placeholders. The usual ones rewrite each long statement in Python.
+            driver = connection.connection.driver_connection
+            assert driver
+            driver.cursor_factory, driver.server_cursor_factory = RawCursor, RawServerCursor
+        return connection
 
     def _open_postgresql(self, url: URL) -> None:
-        from psycopg import RawCursor, RawServerCursor  # It is an extra.
-
         # The keepalives make this end notice a dead network too.
         timeouts = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
         options = {"client_encoding": "utf8", **timeouts}
         self._connect(url.set(drivername="postgresql+psycopg"), options, paramstyle="numeric_dollar")
-        # These take the server's own placeholders. The usual cursors rewrite each long statement in Python.
-        driver = self._connection.connection.driver_connection
-        assert driver
-        driver.cursor_factory, driver.server_cursor_factory = RawCursor, RawServerCursor
         if not self._is_current():
             self._upgrade()
         with self.reading() as session:

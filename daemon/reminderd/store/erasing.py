@@ -27,6 +27,25 @@ from reminderd.store.tables import (
     User,
 )
 
+PAGE = 1_000
+
+
+def erase_some_history(session: Session, user: User) -> bool:
+    """Deletes a page of a user's occurrences or sent messages. Returns False if less is left than that.
+
+    These are the bulk of what they have stored, so `erase_user` is quick afterwards.
+    """
+    own_reminders = select(Reminder.id).filter_by(user_id=user.id)
+    own_chats = select(Chat.id).filter_by(external_id=user.id)
+    for table, is_own in (
+        (Occurrence, Occurrence.reminder_id.in_(own_reminders)),
+        (Outgoing, Outgoing.chat_id.in_(own_chats)),
+    ):
+        if len(ids := session.scalars(select(table.id).where(is_own).limit(PAGE)).all()) == PAGE:
+            session.execute(delete(table).where(table.id.in_(ids)))
+            return True
+    return False
+
 
 def erase_user(session: Session, user: User, now: datetime, *, except_turn_id: int | None = None) -> None:
     """Deletes all that a user stored. Only their id, whether they are allowed, and the date remain."""

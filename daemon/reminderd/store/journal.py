@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Any
 
 from sqlalchemy import bindparam, delete, event, func, insert, inspect, select
-from sqlalchemy.orm import Mapper, Session
+from sqlalchemy.orm import Session
 
-from reminderd.store import notes, steps, watches
+from reminderd.store import notes, watches
 from reminderd.store.shapes import Json
 from reminderd.store.tables import (
     Chat,
@@ -39,20 +39,12 @@ NOT_RECORDED = {
     "users": {"id", "erased_at"},
     "chats": {"id", "lost_at"},
 }
-PAGE = 500
 
 # These run for every message, and take longer to build than to run.
 _INSERT = insert(JournalEntry)
 _LAST_ENTRY = select(func.max(JournalEntry.id))
-_PAGE = select(JournalEntry).where(JournalEntry.id > bindparam("after")).order_by(JournalEntry.id).limit(PAGE)
-_PAGE_OF_TURN = _PAGE.where(JournalEntry.turn_id == bindparam("turn_id"))
-
-
-@event.listens_for(Row, "before_mapper_configured", propagate=True)
-def _keep_old_values(mapper: Mapper[Row], table: type[Row]) -> None:
-    """Has SQLAlchemy load a field's old value when it is set, so that the journal can record it."""
-    for name in table.__table__.c.keys() if table in TABLES.values() else ():
-        mapper.get_property(name).active_history = True  # type: ignore[attr-defined]
+_SINCE = select(JournalEntry.__table__).where(JournalEntry.id > bindparam("after")).order_by(JournalEntry.id)
+_OF_TURN_SINCE = _SINCE.where(JournalEntry.turn_id == bindparam("turn_id"))
 
 
 @dataclass(frozen=True)
@@ -77,17 +69,11 @@ def record(session: Session, turn_id: int | None, now: datetime) -> None:
 
 def changes(session: Session, turn_id: int | None, *, since_entry: int = 0) -> list[Change]:
     """Returns one change for each row that a turn, or with None the operator, left different."""
-    query = _PAGE_OF_TURN if turn_id else _PAGE.where(JournalEntry.turn_id.is_(None))
-
-    def entries(after: int) -> Iterator[JournalEntry]:
-        while True:
-            yield from (page := session.scalars(query, {"turn_id": turn_id, "after": after}).all())
-            if len(page) < PAGE:
-                return
-            after = page[-1].id
-            steps.give_way(session)
-
-    return net_effect(entries(since_entry))
+    query = _OF_TURN_SINCE if turn_id else _SINCE.where(JournalEntry.turn_id.is_(None))
+    session.flush()
+    # A turn may have thousands of entries, and plain rows load much faster than objects.
+    entries: Any = session.execute(query, {"turn_id": turn_id, "after": since_entry})
+    return net_effect(entries)
 
 
 def trip_instants(session: Session, after: datetime | None = None) -> Sequence[datetime]:
@@ -176,6 +162,16 @@ def _trimmed(change: Change) -> Change:
     return replace(
         change, before={n: change.before[n] for n in names}, after={n: change.after[n] for n in names}
     )
+
+
+def _keep_old_values() -> None:
+    """Has SQLAlchemy load an expired field before it is set, or the journal would take its value for null."""
+    for table in TABLES.values():
+        for column in table.__table__.c:
+            event.listen(getattr(table, column.key), "set", lambda *_: None, active_history=True)
+
+
+_keep_old_values()
 
 
 @event.listens_for(Session, "before_flush")

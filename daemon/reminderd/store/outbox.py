@@ -8,7 +8,6 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Select, bindparam, delete, select, update
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from reminderd.store import steps
 from reminderd.store.tables import (
     Chat,
     Hold,
@@ -96,8 +95,6 @@ _UNSENT = select(Outgoing).filter_by(chat_id=bindparam("chat_id"), message_id=No
 
 
 def queue(session: Session, chat_id: int, kind: OutboxKind, **columns: object) -> Outgoing:
-    if kind == OutboxKind.SAY:  # The journal could not take it back, so it must wait for the last commit.
-        steps.finish(session)
     priority = PRIORITIES.get(kind, Priority.REMINDER)
     session.add(outgoing := Outgoing(chat_id=chat_id, kind=kind, priority=priority, **columns))
     return outgoing

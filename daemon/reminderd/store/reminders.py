@@ -9,7 +9,7 @@ from uuid import uuid4
 from sqlalchemy import ColumnElement, bindparam, func, select, update
 from sqlalchemy.orm import Session, contains_eager, load_only
 
-from reminderd.store import steps, trips, watches
+from reminderd.store import trips, watches
 from reminderd.store.tables import (
     LONG_AGO,
     Chat,
@@ -170,9 +170,12 @@ def ids_of_user(session: Session, user_id: int, **columns: object) -> Sequence[i
     return session.scalars(query.order_by(Reminder.due_at.nulls_last(), Reminder.id)).all()
 
 
-def one_by_one(session: Session, ids: Sequence[int]) -> Iterator[Reminder]:
-    """Yields each reminder freshly loaded, for work that changes them in steps."""
-    return filter(None, (get(session, key) for key in steps.changing(session, ids, lambda key: key)))
+def ids_to_move(session: Session, user_id: int, zone: str, *, with_one_offs: bool) -> Sequence[int]:
+    """Returns the ids of the repeats that follow a user and are not yet in a zone, soonest first."""
+    query = select(Reminder.id).filter_by(user_id=user_id, follows_user=True)
+    query = query.where(Reminder.status.in_(CURRENT), Reminder.timezone != zone)
+    query = query if with_one_offs else query.where(Reminder.rule.is_not(None))
+    return session.scalars(query.order_by(Reminder.due_at.nulls_last(), Reminder.id)).all()
 
 
 def count_of_user(session: Session, user_id: int) -> int:

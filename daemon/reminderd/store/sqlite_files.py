@@ -52,7 +52,7 @@ def opening(path: Path) -> Iterator[None]:
 class WaitingWriters:
     """The processes that wait to write. Each has a shared lock on the database's folder meanwhile.
 
-    SQLite keeps no queue, so work in steps would take its lock back before another process noticed.
+    SQLite keeps no queue, so work in batches would take its lock back before another process noticed.
     """
 
     def __init__(self, path: Path | None) -> None:

@@ -1,41 +1,53 @@
 """Parts of a transaction. Code outside `store` passes a session along, and calls nothing on it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
+from sqlalchemy import event
 from sqlalchemy.exc import DBAPIError as DatabaseError
 from sqlalchemy.orm import Session
 
-from reminderd.store import steps
+__all__ = [
+    "DatabaseError",
+    "Session",
+    "TooManyRows",
+    "abandon",
+    "all_or_nothing",
+    "flush",
+    "loading_few_rows",
+    "rolled_back",
+]
 
-__all__ = ["DatabaseError", "Session", "abandon", "all_or_nothing", "flush", "rolled_back"]
+FEW_ROWS = 250
 
 
-@contextmanager
-def all_or_nothing(session: Session) -> Iterator[None]:
+class TooManyRows(BaseException):
+    """Stops a reader that would keep others waiting. It is no fault, so no handler of errors may catch it."""
+
+
+def all_or_nothing(session: Session) -> AbstractContextManager[object]:
     """Takes back what the block changed if it raises, and leaves the transaction usable."""
-    work = steps.of(session)
-    take_back, committed = work.checkpoint and work.checkpoint(), work.committed
-    try:
-        with work.level(session.begin_nested):
-            yield
-    except Exception as error:
-        # The savepoint reaches back only to the start of the present step.
-        if take_back and work.committed > committed and not isinstance(error, DatabaseError):
-            take_back()
-        raise
+    return session.begin_nested()
 
 
 @contextmanager
-def rolled_back(session: Session) -> Iterator[set[int]]:
-    """Always takes back what the block changed. Yields the reminders that `steps.changing` passes over."""
-    savepoint, rehearsals = session.begin_nested(), steps.of(session).rehearsals
-    rehearsals.append(set())
+def rolled_back(session: Session) -> Iterator[None]:
+    """Always takes back what the block changed."""
+    savepoint = session.begin_nested()
     try:
-        yield rehearsals[-1]
+        yield
     finally:
-        rehearsals.pop()
         savepoint.rollback()
+
+
+@contextmanager
+def loading_few_rows(session: Session) -> Iterator[None]:
+    """Raises TooManyRows as soon as the block has loaded more than a few."""
+    session.info["rows_left"] = FEW_ROWS
+    try:
+        yield
+    finally:
+        del session.info["rows_left"]
 
 
 def abandon(session: Session) -> None:
@@ -46,3 +58,11 @@ def abandon(session: Session) -> None:
 def flush(session: Session) -> None:
     """Writes the changes so far, without committing them."""
     session.flush()
+
+
+@event.listens_for(Session, "loaded_as_persistent")
+def _count_row(session: Session, row: object) -> None:
+    if "rows_left" in session.info:
+        session.info["rows_left"] -= 1
+        if session.info["rows_left"] < 0:
+            raise TooManyRows

@@ -9,14 +9,13 @@ from typing import TypeVar
 from sqlalchemy import Insert, delete, func, insert, select, text
 from sqlalchemy.orm import Session, contains_eager
 
-from reminderd.store import steps
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Chat, Note, Occurrence, Reminder, Row, Share, Stock, Trip, User
 
 SmallRow = TypeVar("SmallRow", Share, Stock, Trip)
 
 PAGE = 1_000
-STEP_PAGE = 20  # Small, since each reminder comes with all of its history.
+SMALL_PAGE = 20  # For one user's export in the daemon, since each reminder comes with all of its history.
 LARGEST_KEPT_ID = 2**30  # Half of the range stays free.
 
 
@@ -44,8 +43,7 @@ def reminders(
     One that cannot be loaded is reported and passed over.
     """
     query = select(Reminder.id).filter_by(**filters).order_by(Reminder.id)
-    size, last = PAGE if steps.of(session).is_last else STEP_PAGE, 0
-    # No cursor stays open, so that a step can end between two pages.
+    size, last = SMALL_PAGE if filters else PAGE, 0
     while ids := session.scalars(query.where(Reminder.id > last).limit(PAGE)).all():
         for start in range(0, len(ids), size):
             yield from _loaded(session, ids[start : start + size], on_damage)
@@ -98,7 +96,7 @@ class Numbering:
     """
 
     def __init__(self, session: Session, table: type[Reminder | Occurrence]) -> None:
-        self.session, self.table, name = session, table, table.__tablename__
+        self.table, name = table, table.__tablename__
         counter = {
             "sqlite": f"SELECT seq FROM sqlite_sequence WHERE name = '{name}'",
             "postgresql": f"SELECT last_value FROM {name}_id_seq WHERE is_called",
@@ -106,34 +104,32 @@ class Numbering:
         self._counter = text(counter[_dialect(session)])
         self.used_before: int = session.scalar(self._counter) or 0
 
-    def insert(self, rows: list[Json]) -> set[int]:
+    def insert(self, session: Session, rows: list[Json]) -> set[int]:
         """Inserts rows, giving each its id, and returns the ids that went in.
 
         A row whose uid is taken does not.
         """
         wanted = {row["id"] for row in rows if self.used_before < row["id"] <= LARGEST_KEPT_ID}
-        free = wanted - self._present(wanted)
-        last = max([self._last(), *free])
+        free = wanted - self._present(session, wanted)
+        last = max([self._last(session), *free])
         for row in rows:
             if row["id"] in free:
                 free.remove(row["id"])
             else:
                 row["id"] = last = last + 1
-        _insert_whole_rows(self.session, self.table, rows)
-        return self._present([row["id"] for row in rows])
+        _insert_whole_rows(session, self.table, rows)
+        return self._present(session, [row["id"] for row in rows])
 
-    def finish(self) -> None:
+    def finish(self, session: Session) -> None:
         """Moves PostgreSQL's counter past the new ids. A rollback does not undo that, so it comes last."""
-        if _dialect(self.session) == "postgresql" and (last := self._last()):
-            self.session.execute(select(func.setval(f"{self.table.__tablename__}_id_seq", last)))
+        if _dialect(session) == "postgresql" and (last := self._last(session)):
+            session.execute(select(func.setval(f"{self.table.__tablename__}_id_seq", last)))
 
-    def _last(self) -> int:
-        return max(
-            self.session.scalar(query) or 0 for query in (self._counter, select(func.max(self.table.id)))
-        )
+    def _last(self, session: Session) -> int:
+        return max(session.scalar(query) or 0 for query in (self._counter, select(func.max(self.table.id))))
 
-    def _present(self, ids: Collection[int]) -> set[int]:
-        return set(self.session.scalars(select(self.table.id).where(self.table.id.in_(ids))))
+    def _present(self, session: Session, ids: Collection[int]) -> set[int]:
+        return set(session.scalars(select(self.table.id).where(self.table.id.in_(ids))))
 
 
 def copy_tables(source: Session, target: Session) -> None:

@@ -12,7 +12,7 @@ from reminderd.actions.checks import check_room, check_time, checked_text
 from reminderd.actions.imports import AddFromFile, FollowEvent
 from reminderd.core import plans, timing
 from reminderd.core.actor import Actor
-from reminderd.store import reminders, steps
+from reminderd.store import reminders
 from reminderd.store.shapes import EventCopy
 from reminderd.store.tables import Reminder, ReminderStatus
 from reminderd.text.language import Refusal
@@ -93,7 +93,6 @@ class _Comparison:
         """Returns the reminders that an entry may repeat under another uid."""
         found, texts = defaultdict(list), {entry.text for entry in self.entries.values()}
         for uid, reminder in self.stored.items():
-            steps.give_way(self.actor.session)
             is_coming = reminder.status in reminders.CURRENT and not reminder.problem
             if is_coming and reminder.text in texts and uid not in self.changing and uid not in self.entries:
                 for at in {reminder.due_at, timing.plan_of(reminder).after(self.actor.now)}:
@@ -102,7 +101,6 @@ class _Comparison:
 
     @contextmanager
     def _skipping(self, entry: Entry) -> Iterator[None]:
-        steps.give_way(self.actor.session)
         try:
             yield
         except (Refusal, TimeError) as reason:

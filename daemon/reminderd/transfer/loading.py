@@ -1,23 +1,22 @@
-"""The JSON Lines import. It streams, in the caller's transaction, and never overwrites what is stored.
+"""The JSON Lines import. It streams, in the caller's transactions, and never overwrites what is stored.
 
-Beside a daemon it commits in steps. If it is stopped, a second run must end as one whole run does.
+Beside a daemon it is committed in batches. If it is stopped, a second run must end as one whole run does.
 """
 
 from codecs import BOM_UTF8
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from reminderd.settings import Settings
-from reminderd.store import links, people, reminders, steps, transfer, upkeep
+from reminderd.store import links, people, reminders, transfer, upkeep
 from reminderd.store.shapes import Json
 from reminderd.store.tables import (
     Occurrence,
     Reminder,
 )
-from reminderd.store.transactions import Session, abandon, rolled_back
+from reminderd.store.transactions import Session, abandon
 from reminderd.transfer import merging
 from reminderd.transfer.lines import (
     CareLine,
@@ -35,8 +34,8 @@ from reminderd.transfer.lines import (
 )
 from reminderd.transfer.reminder_rows import checked_row
 
-BATCH = 1_000
-STEP_BATCH = 100
+CHUNK = 1_000  # Lines that are inserted together.
+CHUNK_BESIDE_DAEMON = 100
 
 Group = list[tuple[int, Line]]  # Lines that are committed together, each with its number.
 
@@ -51,8 +50,8 @@ class Tally:
         self.known += not is_new
 
 
-class StepOrder:
-    """The order in which to store a file in steps.
+class BatchOrder:
+    """The order in which to store a file in batches.
 
     Where a link and a reminder are both stored, a missing share counts as withdrawn. So each share is
     committed with whichever of the two comes last. Trips come at the end, since the daemon may begin or end
@@ -72,8 +71,11 @@ class StepOrder:
         else:
             self._with_reminder[people.TELEGRAM, line.person_id, line.uid].append((number, line))
 
-    def groups(self, lines: Iterable[tuple[int, Line]]) -> Iterator[Group]:
+    def chunks(self, raw_lines: Iterable[bytes]) -> Iterator[Group]:
         """Yields the file's lines. Its links and shares must have been noted."""
+        return _chunks(self._groups(read_lines(raw_lines)), CHUNK_BESIDE_DAEMON)
+
+    def _groups(self, lines: Iterable[tuple[int, Line]]) -> Iterator[Group]:
         for number, link in self._links:
             yield [(number, link), *self._with_link.pop((link.person_id, link.carer_id), [])]
         trips: Group = []
@@ -96,7 +98,7 @@ class Loader:
         now: datetime,
         on_added: Callable[[int, Json], object] | None = None,  # Gets a reminder's chat and its row.
     ) -> None:
-        self.session, self.settings, self.now, self.tally = session, settings, now, Tally()
+        self.settings, self.now, self.tally = settings, now, Tally()
         self._on_added = on_added
         self._reminders = transfer.Numbering(session, Reminder)
         self._occurrences = transfer.Numbering(session, Occurrence)
@@ -105,17 +107,17 @@ class Loader:
         self._in_gaps: set[tuple[int, str]] = set()  # Each as its chat and its uid.
         self._new_links: set[tuple[int, int]] = set()  # Each as its person and its carer.
 
-    def check(self, raw_lines: Iterable[bytes]) -> StepOrder:
+    def check(self, session: Session, raw_lines: Iterable[bytes]) -> BatchOrder:
         """Raises what `load` would, and stores nothing. It runs first where a load cannot be rolled back."""
         zones: dict[int, str | None] = {}
-        order = StepOrder()
+        order = BatchOrder()
         for number, line in read_lines(raw_lines):
             if isinstance(line, LinkLine | ShareLine):
-                order.note(self.session, number, line)
+                order.note(session, number, line)
             elif isinstance(line, UserLine | ReminderLine):
                 user_id = line.user_id if isinstance(line, UserLine) else line.author
                 if user_id not in zones:
-                    user = people.find_user(self.session, user_id)
+                    user = people.find_user(session, user_id)
                     zones[user_id] = user.zone if user else None
                 if isinstance(line, UserLine):
                     zones[user_id] = zones[user_id] or line.zone
@@ -123,66 +125,61 @@ class Loader:
                     checked_row(number, line, 0, zones[user_id] or self.settings.timezone.key, self.now)
         return order
 
-    @contextmanager
-    def keeping_ids(self, digest: str) -> Iterator[None]:
+    def note_start(self, session: Session, digest: str) -> None:
         """Lets a load keep the ids that a stopped load of the same file would have kept.
 
         That one moved the counters past ids that it had yet to store, so where they stood is noted first.
         """
-        name, work = f"import {digest}", steps.of(self.session)
-        if noted := upkeep.system_value(self.session, name):
+        if noted := upkeep.system_value(session, f"import {digest}"):
             self._reminders.used_before, self._occurrences.used_before = map(int, noted.split())
-        elif not work.is_last:
-            counters = f"{self._reminders.used_before} {self._occurrences.used_before}"
-            upkeep.set_system_value(self.session, name, counters)
-            work.end_step()  # PostgreSQL's counters move even in a step that is rolled back.
-        yield
-        upkeep.set_system_value(self.session, name, None)
-
-    def load(
-        self, raw_lines: Iterable[bytes], order: StepOrder | None = None, *, dry_run: bool = False
-    ) -> Tally:
-        """Stores a file. In steps, it needs the order that `check` gave."""
-        in_steps, lines = not steps.of(self.session).is_last, read_lines(raw_lines)
-        groups = order.groups(lines) if order else ([each] for each in lines)
-        for batch in steps.changing(self.session, _batches(groups, STEP_BATCH if in_steps else BATCH)):
-            with rolled_back(self.session) if dry_run and in_steps else nullcontext():
-                for _, line in batch:
-                    if not isinstance(line, ReminderLine | CareLine):
-                        self.tally.count(line.type, self._merge(line))
-                self._store([(number, line) for number, line in batch if isinstance(line, ReminderLine)])
-                for _, line in batch:  # A share needs its reminder.
-                    if isinstance(line, CareLine):
-                        self.tally.count(line.type, self._merge(line))
-            if in_steps and not dry_run:
-                self._finish_numbering()
-        if dry_run:
-            abandon(self.session)
         else:
-            self._finish_numbering()
-        return self.tally
+            counters = f"{self._reminders.used_before} {self._occurrences.used_before}"
+            upkeep.set_system_value(session, f"import {digest}", counters)
 
-    def _finish_numbering(self) -> None:
-        self._reminders.finish()
-        self._occurrences.finish()
+    def note_end(self, session: Session, digest: str) -> None:
+        upkeep.set_system_value(session, f"import {digest}", None)
 
-    def _merge(self, line: UserLine | ChatLine | HoldLine | TripLine | NoteLine | CareLine) -> bool:
+    def load(self, session: Session, raw_lines: Iterable[bytes], *, dry_run: bool = False) -> None:
+        """Stores a whole file in one transaction."""
+        self.store(session, _chunks(([each] for each in read_lines(raw_lines)), CHUNK), dry_run=dry_run)
+
+    def store(self, session: Session, chunks: Iterable[Group], *, dry_run: bool) -> None:
+        """Stores one transaction's lines. A dry run counts them, and then rolls the transaction back."""
+        for chunk in chunks:
+            for _, line in chunk:
+                if not isinstance(line, ReminderLine | CareLine):
+                    self.tally.count(line.type, self._merge(session, line))
+            self._insert(
+                session, [(number, line) for number, line in chunk if isinstance(line, ReminderLine)]
+            )
+            for _, line in chunk:  # A share needs its reminder.
+                if isinstance(line, CareLine):
+                    self.tally.count(line.type, self._merge(session, line))
+        if dry_run:
+            abandon(session)
+        else:
+            self._reminders.finish(session)
+            self._occurrences.finish(session)
+
+    def _merge(
+        self, session: Session, line: UserLine | ChatLine | HoldLine | TripLine | NoteLine | CareLine
+    ) -> bool:
         """Adds what a line holds unless it is already stored, and returns whether it did."""
         match line:
             case UserLine():
-                return merging.merge_user(self.session, line)
+                return merging.merge_user(session, line)
             case ChatLine():
-                return merging.merge_chat(self.session, line)
+                return merging.merge_chat(session, line)
             case HoldLine():
-                return merging.merge_hold(self.session, line, self.now)
+                return merging.merge_hold(session, line, self.now)
             case TripLine():
-                return merging.merge_trip(self.session, line, self.settings)
+                return merging.merge_trip(session, line, self.settings)
             case NoteLine():
-                return merging.merge_note(self.session, line)
+                return merging.merge_note(session, line)
             case StockLine():
-                return merging.merge_stock(self.session, line)
+                return merging.merge_stock(session, line)
             case LinkLine():
-                if is_new := merging.merge_link(self.session, line):
+                if is_new := merging.merge_link(session, line):
                     self._new_links.add((line.person_id, line.carer_id))
                 return is_new
             case ShareLine():
@@ -190,18 +187,18 @@ class Loader:
                 is_new_link = (line.person_id, line.carer_id) in self._new_links
                 is_in_gap = (line.person_id, line.uid) in self._in_gaps
                 above_id = 0 if is_new_link or is_in_gap else self._counter_at_start
-                return merging.merge_share(self.session, line, self.now, above_id=above_id)
+                return merging.merge_share(session, line, self.now, above_id=above_id)
 
-    def _store(self, batch: list[tuple[int, ReminderLine]]) -> None:
-        users = transfer.ensure_users(self.session, {line.author for _, line in batch})
-        chats = transfer.ensure_chats(self.session, {(line.channel, line.chat_id) for _, line in batch})
+    def _insert(self, session: Session, chunk: list[tuple[int, ReminderLine]]) -> None:
+        users = transfer.ensure_users(session, {line.author for _, line in chunk})
+        chats = transfer.ensure_chats(session, {(line.channel, line.chat_id) for _, line in chunk})
         rows = []
-        for number, line in batch:
+        for number, line in chunk:
             (zone, allowed), chat_key = users[line.author], chats[line.channel, line.chat_id]
             zone = zone or self.settings.timezone.key
             rows.append(checked_row(number, line, chat_key, zone, self.now, is_revoked=allowed is False))
-        added, history = self._reminders.insert(rows), []
-        for row, (_, line) in zip(rows, batch, strict=True):
+        added, history = self._reminders.insert(session, rows), []
+        for row, (_, line) in zip(rows, chunk, strict=True):
             self.tally.count("reminder", row["id"] in added)
             if row["id"] in added:
                 history += [vars(past) | {"reminder_id": row["id"]} for past in line.history]
@@ -209,8 +206,8 @@ class Loader:
                     self._in_gaps.add((line.chat_id, row["uid"]))
                 if self._on_added:
                     self._on_added(line.chat_id, row)
-        for start in range(0, len(history), BATCH):
-            self._occurrences.insert(history[start : start + BATCH])
+        for start in range(0, len(history), CHUNK):
+            self._occurrences.insert(session, history[start : start + CHUNK])
 
 
 def read_lines(raw_lines: Iterable[bytes]) -> Iterator[tuple[int, Line]]:
@@ -226,15 +223,15 @@ def _lacks_only_its_link(session: Session, line: ShareLine) -> bool:
     return bool(chat and reminders.with_uid(session, chat.id, line.uid))
 
 
-def _batches(groups: Iterable[Group], size: int) -> Iterator[Group]:
-    """Joins groups into batches. Each row of a reminder's history counts towards the size."""
-    batch: Group = []
+def _chunks(groups: Iterable[Group], size: int) -> Iterator[Group]:
+    """Joins groups into chunks. Each row of a reminder's history counts towards the size."""
+    chunk: Group = []
     weight = 0
     for group in groups:
-        batch += group
+        chunk += group
         for _, line in group:
             weight += 1 + (len(line.history) if isinstance(line, ReminderLine) else 0)
         if weight >= size:
-            yield batch
-            batch, weight = [], 0
-    yield batch
+            yield chunk
+            chunk, weight = [], 0
+    yield chunk

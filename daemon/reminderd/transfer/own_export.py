@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from reminderd.actions.checks import check_room
+from reminderd.actions.intents import Intent
 from reminderd.actions.notes import WriteNote
-from reminderd.actions.preferences import SetPreference
+from reminderd.actions.preferences import PREFERENCES
 from reminderd.actions.stock import check_room_for_stock
 from reminderd.core import limits
 from reminderd.core.actor import Actor, zone_of
@@ -28,8 +29,8 @@ from reminderd.transfer.lines import (
 )
 from reminderd.transfer.reminder_rows import checked_row
 
-# These are set through their verb, which checks them and moves what follows the zone.
-PREFERENCES = {"zone": "timezone", "language": "language", "country": "country"}
+# These are set as /settings does it, which checks them and moves what follows the zone.
+CHECKED_SETTINGS = {"zone": "timezone", "language": "language", "country": "country"}
 NOT_THE_USERS_TO_SET = {"name": "", "allowed": None, "app_language": None}
 
 OwnLine = UserLine | TripLine | NoteLine | ReminderLine | StockLine
@@ -67,12 +68,13 @@ def select(actor: Actor, lines: Sequence[tuple[int, Line]]) -> Selection:
     return selection
 
 
-def restore(actor: Actor, number: int, line: Line) -> None:
-    """Adds what one line holds, through the journal. It overwrites nothing."""
+def restore(actor: Actor, number: int, line: Line) -> list[Intent]:
+    """Adds what one line holds, and overwrites nothing. Returns the moves that a new zone calls for."""
+    moves: list[Intent] = []
     own = _own(actor, line)
     reminder = _reminder(actor, number, own) if isinstance(own, ReminderLine) else None
     if not _is_new(actor, own, reminder):
-        return
+        return []
     if isinstance(own, ReminderLine):
         assert reminder
         _add(actor, reminder, own)
@@ -82,14 +84,15 @@ def restore(actor: Actor, number: int, line: Line) -> None:
         check_room_for_stock(actor, actor.chat.id)
         merging.merge_stock(actor.session, own)
     elif isinstance(own, UserLine):
-        for column, name in PREFERENCES.items():
+        for column, name in CHECKED_SETTINGS.items():
             if (value := getattr(own, column)) and not getattr(actor.user, column):
-                SetPreference(name, value).run(actor)
-        merging.merge_user(actor.session, own.model_copy(update=dict.fromkeys(PREFERENCES)))
+                moves += PREFERENCES[name].change(actor, value) or []
+        merging.merge_user(actor.session, own.model_copy(update=dict.fromkeys(CHECKED_SETTINGS)))
     elif len(trips.of_user(actor.session, actor.user.id)) < limits.TRIPS:
         merging.merge_trip(actor.session, own, actor.settings)
     else:
         raise Refusal("You can have up to {n} trips ahead.", n=limits.TRIPS)
+    return moves
 
 
 def _own(actor: Actor, line: Line) -> OwnLine:

@@ -1,6 +1,7 @@
 """The verb that takes back one line of a user's own export."""
 
 from reminderd.actions.imports import FileItem
+from reminderd.actions.intents import Intent
 from reminderd.core.actor import Actor
 
 
@@ -8,7 +9,7 @@ class RestoreLine(FileItem):
     number: int
     line: str
 
-    def apply(self, actor: Actor) -> None:
+    def apply(self, actor: Actor) -> list[Intent]:
         from reminderd.transfer import lines, own_export  # Their models are slow to import.
 
-        own_export.restore(actor, self.number, lines.read_line(self.number, self.line.encode()))
+        return own_export.restore(actor, self.number, lines.read_line(self.number, self.line.encode()))

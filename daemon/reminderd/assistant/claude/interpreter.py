@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from reminderd.actions.intake import AnswerInWords
+from reminderd.actions.intents import Work
 from reminderd.assistant import acting, questions, subject
 from reminderd.assistant.claude import check, context, toolbox
 from reminderd.assistant.claude.access import Claude
@@ -16,7 +17,7 @@ from reminderd.assistant.claude.scope import Scope
 from reminderd.assistant.claude.words import has_question_mark, without_receipts
 from reminderd.assistant.commands import requests
 from reminderd.assistant.reply import Choice, Reply
-from reminderd.assistant.transaction import TurnTransaction
+from reminderd.assistant.transaction import Job, TurnTransaction
 from reminderd.core.actor import Actor
 from reminderd.core.messages import ShowProgress, Step
 from reminderd.store import journal
@@ -83,7 +84,34 @@ class ClaudeTurn:
         return reply
 
     async def _run_tool(self, name: str, arguments: Json, fault: str | None) -> ToolResult:
-        return await self.transaction.act(lambda actor: _call(self._resume(actor), name, arguments, fault))
+        """Runs a call, and then in batches whatever it has left unfinished."""
+        was_untrusted = self.scope.untrusted or bool(self.exchange.searches)
+
+        def call(actor: Actor) -> ToolResult:
+            self.scope.actor, self.scope.untrusted, self.scope.unfinished = actor, was_untrusted, []
+            return ToolResult(fault, is_error=True) if fault else toolbox.run(self.scope, name, arguments)
+
+        def finish(actor: Actor, result: ToolResult) -> Job[ToolResult]:
+            return Job(
+                Work.of([] if result.is_error else self.scope.unfinished),
+                then=lambda actor, work: trace(
+                    replace(result, text=_joined(result.text, *work.remarks)), actor
+                ),
+                on_error=lambda actor, error: partial(trace, toolbox.failure(name, error)),
+            )
+
+        def trace(result: ToolResult, actor: Actor) -> ToolResult:
+            scope, turn, shown = self._resume(actor), actor.message, result.text[:TRACED_LENGTH]
+            turn.trace = [
+                *turn.trace,
+                ToolCall(name=name, input=arguments, result=shown, is_error=result.is_error),
+            ]
+            turn.untrusted |= scope.untrusted and not was_untrusted
+            return result
+
+        if name in toolbox.ONLY_READ:
+            return await self.transaction.read_then(call, finish)
+        return await self.transaction.run_job(lambda actor: finish(actor, call(actor)))
 
     def _resume(self, actor: Actor) -> Scope:
         """Returns the scope for a new transaction, in which any searches since the last are recorded."""
@@ -126,17 +154,6 @@ def _prepare(files: list[Json], actor: Actor) -> tuple[Scope, list[Json], int]:
     origin = questions.missing_time(asked).get("origin", {}) if asked else {}
     scope = Scope(actor, origin | subject.origin(actor), untrusted, asked is not None, known_ids)
     return scope, messages, journal.last_entry(actor.session)
-
-
-def _call(scope: Scope, name: str, arguments: Json, fault: str | None) -> ToolResult:
-    was_untrusted, turn = scope.untrusted, scope.actor.message
-    result = ToolResult(fault, is_error=True) if fault else toolbox.run(scope, name, arguments)
-    traced = ToolCall(
-        name=name, input=arguments, result=result.text[:TRACED_LENGTH], is_error=result.is_error
-    )
-    turn.trace = [*turn.trace, traced]
-    turn.untrusted |= scope.untrusted and not was_untrusted
-    return result
 
 
 def _with_question(scope: Scope, reply: Reply) -> Reply:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypeVar
 
-from reminderd.actions.intents import Intent, perform, rehearsal
+from reminderd.actions.intents import Intent, Work, perform, rehearsal, run_batch
 from reminderd.actions.notes import PREFERENCES
 from reminderd.actions.occurrences import NotDueYet
 from reminderd.assistant.claude import outside, times
@@ -72,6 +72,7 @@ class Scope:
     is_beyond_grammar: bool = False  # The message is about a dose or another person, so it is not checked.
     held: list[Intent] = field(default_factory=list)  # These wait for the user's confirmation.
     unsure: list[Intent] = field(default_factory=list)  # Their verbs will put a question to someone.
+    unfinished: list[Intent] = field(default_factory=list)  # These are run once the tool has returned.
     stored_ids: list[int] = field(default_factory=list)
     counted_from_now: set[datetime] = field(default_factory=set)
     views: list[Message] = field(default_factory=list)
@@ -84,14 +85,16 @@ class Scope:
                 with rehearsal(self.actor, [*self.held, *intents]):
                     self.held += intents
                 raise Postponed(HELD)
-            outcome = perform(self.actor, intents)
+            # Only a lone verb, such as cancelling everything, can have more parts than fit into a batch.
+            work = perform(self.actor, intents) if intents[1:] else run_batch(self.actor, Work.of(intents))
         except NotDueYet as doubt:
             self.unsure += intents
             raise Postponed(f"Not done. {doubt} {ASKED}") from None
-        if outcome.author:
+        if work.author_id:
             self.unsure += intents
             raise Postponed(f"Not done: another member set that series, and must confirm. {ASKED}")
-        return outcome.remarks
+        self.unfinished += work.left
+        return list(work.remarks)
 
     @contextmanager
     def about(self, reminder_id: object) -> Iterator[None]:

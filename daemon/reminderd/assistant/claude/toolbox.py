@@ -25,6 +25,7 @@ from reminderd.store.transactions import DatabaseError, all_or_nothing
 
 log = logging.getLogger(__name__)
 
+ONLY_READ = ("list_reminders", "list_occurrences", "show")
 NEEDLESS = ("title", "default", "additionalProperties")
 
 
@@ -54,13 +55,18 @@ def run(scope: Scope, name: str, arguments: Json) -> ToolResult:
         return ToolResult(str(waiting), is_final=is_final)
     except DatabaseError:
         raise
-    except OverflowError:
-        return ToolResult("A number is out of range. Use a smaller one.", is_error=True)
     except Exception as error:
-        if isinstance(error, (*REFUSALS, ToolError)) or isinstance(error.__cause__, ValidationError):
-            return ToolResult(str(error), is_error=True)
-        log.exception("tool_failed name=%s", name)
-        return ToolResult("The tool failed, and changed nothing. Tell the user.", is_error=True)
+        return failure(name, error)
+
+
+def failure(name: str, error: Exception) -> ToolResult:
+    """Tells Claude why a call has changed nothing."""
+    if isinstance(error, OverflowError):
+        return ToolResult("A number is out of range. Use a smaller one.", is_error=True)
+    if isinstance(error, (*REFUSALS, ToolError)) or isinstance(error.__cause__, ValidationError):
+        return ToolResult(str(error), is_error=True)
+    log.error("tool_failed name=%s", name, exc_info=error)
+    return ToolResult("The tool failed, and changed nothing. Tell the user.", is_error=True)
 
 
 def _bound(function: Callable[..., str], scope: object) -> Any:

@@ -9,7 +9,6 @@ from reminderd.assistant.commands import requests
 from reminderd.assistant.reply import Choice, Reply
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
-from reminderd.store import steps
 from reminderd.text.language import Refusal
 from reminderd.when.grammar.parser import read_request, read_time
 from reminderd.when.grammar.results import Question, Reason, Request
@@ -67,7 +66,6 @@ def _readings(actor: Actor, lines: list[str]) -> list[tuple[str, Request | Quest
     """Reads each line. A heading is no item, but its day goes for the lines under it."""
     readings, day = [], ""
     for line in lines:
-        steps.give_way(actor.session)
         if line.endswith(":"):
             day = _day_in(actor, line)
         else:
