@@ -18,6 +18,7 @@ does must fit one of them. These are the choices and the exemptions:
 - A time in a pause or a skipped stretch may get its row as late as the next ring.
 - "All, from" starts a repeat of so many hours at the time on its button, however far off that is.
 - After Undo, an old time that has passed meanwhile may ring late, if the next is half a gap away.
+- After downtime, the latest dose may not ring if the next is within half a gap.
 - A taper never goes back a stage: doses that are added for a stage that is over have the present amount.
 """
 
@@ -250,6 +251,9 @@ class Expectation:
             ):
                 dose.rang_at = before
             latest = max((dose for _, dose in each.rings), key=lambda dose: dose.due)
+            following = next(iter(each.to_ring()), None)
+            if following and following.rings_at - until <= each.times.half_gaps[1]:
+                yield each.copy(rings=[])
             latest.rang_at, each.rings = until, [(until, latest)]
             yield each
 
