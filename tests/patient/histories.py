@@ -6,13 +6,14 @@ import logging
 import sys
 import time
 import traceback
-from functools import cache
 from itertools import count
 
-from reminderd.when.grammar import phrases
+from tests.patient.chat import remember_all_phrases
+from tests.patient.household import Household
 from tests.patient.machine import History, run
 
 A_SEED = 50  # Histories.
+HOUSEHOLDS = 4  # For each seed. The first is always the plainest.
 
 
 def main():
@@ -21,30 +22,33 @@ def main():
     parser.add_argument("first_seed", type=int, help=f"each seed gives up to {A_SEED} histories")
     options = parser.parse_args()
     logging.disable(logging.WARNING)
-    _remember_all_phrases()
+    remember_all_phrases()
     gc.freeze()
-    tally, failures = History.tally, 0
+    tally, failures, household_failures = History.tally, 0, 0
     for seed in count(options.first_seed):
         if (left := options.count - tally["histories"] - failures) <= 0:
             break
-        try:
-            run(seed, min(A_SEED, left))
-        except Exception as error:
-            failures += 1
-            traceback.print_exception(error, limit=-1, file=sys.stdout)
+        failures += not _holds(History, seed, min(A_SEED, left))
+        household_failures += not _holds(Household, seed, HOUSEHOLDS)
         print(
             f"Seed {seed}: so far {tally['histories']} histories ({len(History.distinct)} distinct), "
             f"{tally['steps']} steps, {tally['rings']} rings, {failures} failures, "
+            f"{Household.tally['histories']} households and {household_failures} failures, "
             f"{time.process_time():.0f} s of CPU",
             flush=True,
         )
-    print(", ".join(f"{name} {n}" for name, n in sorted(tally.items())))
-    return bool(failures)
+    for kind in (History, Household):
+        print(f"{kind.__name__}:", ", ".join(f"{name} {n}" for name, n in sorted(kind.tally.items())))
+    return bool(failures or household_failures)
 
 
-def _remember_all_phrases():
-    """Finding a text's phrases is pure and slow, and histories say the same things again and again."""
-    phrases._scan = cache(phrases._scan)
+def _holds(kind, seed, histories):
+    try:
+        run(kind, seed, histories)
+    except Exception as error:
+        traceback.print_exception(error, limit=-1, file=sys.stdout)
+        return False
+    return True
 
 
 if __name__ == "__main__":

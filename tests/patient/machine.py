@@ -2,8 +2,9 @@
 
 import sys
 from collections import Counter
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from datetime import time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from typing import ClassVar, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -17,13 +18,11 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from tests.harness import at
-from tests.patient.chat import DirectBot
-from tests.patient.model import DAY, DONE, SKIPPED, TICK, Expectation, Step, Times, Trip
-from tests.patient.patient import DROPPED, PROMISE, TWICE, Patient, expect
-from tests.patient.reading import moments
+from tests.patient.chat import ADA, DirectBot
+from tests.patient.model import DAY, DONE, SKIPPED, SMALL_STEP_BACK, TICK, Expectation, Step, Times, Trip
+from tests.patient.patient import ASKED, DROPPED, KEPT, PROMISE, TWICE, Patient, expect
+from tests.patient.reading import at, moments
 
-STEPS = 5
 ENDLESS = 150
 MINUTE, HOUR = timedelta(minutes=1), timedelta(hours=1)
 PLACES = {
@@ -51,10 +50,26 @@ CLOCKS = {
     3: ["08:00 14:00 20:00", "07:00 15:00 23:00", "06:30 13:15 21:45"],
 }
 KINDS = ["daily", "course", "hours", "hours course", "weekly", "taper", "alternating", "cycle", "from done"]
+YEARS = 3 * 365 * 24
+# How many hours a clock is ahead, and for how many minutes.
+WRONG_CLOCKS = [
+    (3, 0),
+    (3, 70),
+    (11, 0),
+    (11, 430),
+    (20, 0),
+    (20, 70),
+    (70, 0),
+    (288, 70),
+    (YEARS, 0),
+    (YEARS, 3000),
+]
+ON_A_NOTICE = {"Done": "Taken just now", "Skip": "Skipped"}
 
 clock_sets = st.tuples(st.sampled_from([1, 1, 2, 2, 3]), st.integers(0, 39))
 places = st.sampled_from(list(PLACES))
 days = st.integers(1, 3)
+notice_labels = st.sampled_from([None, "Taken on time", "Done", "Skip"])
 
 
 class Wait(NamedTuple):
@@ -75,6 +90,15 @@ class Change(NamedTuple):
     step: int
     inverse: object  # How to take it back once other things have happened.
     upsets: int = 0
+
+
+class Memory(NamedTuple):
+    """A backup, and how things stood when it was made."""
+
+    backup: object
+    expectations: list
+    rows: dict
+    rings: list
 
 
 def pick_clocks(a_day, index):
@@ -153,6 +177,7 @@ def plan(kind, clocks, length, now):
 
 
 class History(RuleBasedStateMachine):
+    most_steps = 6  # The first sets the plan.
     tally: ClassVar = Counter()
     distinct: ClassVar = set()
 
@@ -160,7 +185,8 @@ class History(RuleBasedStateMachine):
         super().__init__()
         self.bot, self.log, self.rings, self.questions, self.changes = None, [], [], [], []
         self.last_receipt = self.last_move = None
-        self.has_added = False
+        self.has_added = self.has_been_ahead = False
+        self.memories = []
         self.steps = 0
         self.events = 0  # Counts what makes a snapshot stale.
         self.upsets = 0  # Counts what may stand in the way of Undo: answers, trips and wrong clocks.
@@ -404,34 +430,90 @@ class History(RuleBasedStateMachine):
 
     # Mishaps
 
-    @rule(wait=waits, hours=st.sampled_from([0, 3, 14, 50]))
-    def go_down(self, wait, hours):
+    @rule(wait=waits, hours=st.sampled_from([0, 3, 14, 22, 50]), label=notice_labels)
+    def go_down(self, wait, hours, label):
         self.wait(wait)
-        self.sleep(hours * HOUR)
+        self.answer_a_notice(self.sleep(hours * HOUR), label)
         self.tally["downtime" if hours else "restart"] += 1
 
-    @rule(wait=waits, hours=st.sampled_from([20, 70, 24 * 12]), restart=st.booleans())
-    def have_a_wrong_clock(self, wait, hours, restart):
-        """Nothing that happens while the clock is ahead counts."""
+    @rule(
+        wait=waits,
+        cause=st.sampled_from(["outage", "block", "silent block", "hold"]),
+        hours=st.sampled_from([3, 14, 22, 50]),
+        label=notice_labels,
+    )
+    def be_held_up(self, wait, cause, hours, label):
         self.wait(wait)
-        self.note(f"The clock jumps {hours} h ahead", self.bot.jump(hours=hours))
+        if cause == "hold":
+            (receipt,) = self.say(f"hold everything for {hours} hours")
+            expect("Holding" in receipt.text, PROMISE, "the hold was refused")
+            heard = self.bot.wait(hours=hours)
+        elif cause == "outage":
+            heard = self.note("Telegram fails", self.bot.fail(ADA))
+            heard += self.bot.wait(seconds=hours * 3600 - 30) + self.bot.recover(ADA)
+        else:
+            heard = self.note(f"A {cause} begins", self.bot.block(ADA, is_announced=cause == "block"))
+            heard += self.bot.wait(hours=hours) + self.bot.unblock(ADA)
+        self.upsets += 1
+        self.answer_a_notice(self.catch_up(self.note(f"The {cause} ends", heard)), label)
+        self.tally[cause] += 1
+
+    @rule(wait=waits, error=st.sampled_from(WRONG_CLOCKS), restart=st.booleans())
+    def have_a_wrong_clock(self, wait, error, restart):
+        self.wait(wait)
+        began, ahead, lasts = self.now, error[0] * HOUR, error[1] * MINUTE
+        rows = self.due_times()
+        heard = self.note(f"The clock jumps {ahead} ahead", self.bot.jump(seconds=ahead.total_seconds()))
+        if is_small := ahead <= SMALL_STEP_BACK:
+            self.catch_up(heard)
+            self.pass_time(lasts)
+        else:
+            heard += self.note(None, self.bot.wait(seconds=lasts.total_seconds()))
+        self.bot.keep_house(lasts)
+        expect(rows <= self.due_times(), KEPT, "rows have gone")
         if restart:
             self.bot.restart()
-        self.patient.update(lambda expected: expected.outlast_wrong_clock(self.now))
-        self.patient.promised = []
-        self.listen(self.note("The clock is put right", self.bot.jump(hours=-hours)))
-        self.events += 1
-        self.upsets += 1
-        self.tally["wrong clock"] += 1
+        if is_small:
+            self.set_back(ahead, began)
+        else:
+            self.put_right(ahead, [message for message in heard if message.is_ring])
+        self.bot.keep_house(timedelta())
+        self.has_been_ahead = True
+        self.tally["clock hours ahead" if is_small else "clock far ahead"] += 1
 
     @rule(wait=waits, hours=st.sampled_from([1, 5, 11]))
     def have_the_clock_set_back(self, wait, hours):
         self.wait(wait)
-        self.note(f"The clock goes back {hours} h", heard := self.bot.jump(hours=-hours))
-        self.patient.update(lambda expected: expected.set_back(self.now))
-        self.listen(self.note("It catches up", heard + self.bot.wait(hours=hours)))
-        self.upsets += 1
+        self.set_back(hours * HOUR, datetime.min.replace(tzinfo=UTC))
         self.tally["clock set back"] += 1
+
+    @rule(
+        wait=waits,
+        steps_back=st.sampled_from([1, 1, 2, 3]),
+        is_lost=st.booleans(),
+        minutes=st.sampled_from([0, 20, 840]),
+        sign=st.sampled_from([None, "✅", "⏭"]),
+    )
+    def restore(self, wait, steps_back, is_lost, minutes, sign):
+        """The backup is from the start of this step, or of an earlier one."""
+        self.wait(wait)
+        memory, stopped = self.memories[-steps_back:][0], self.now
+        heard = self.bot.restore(memory.backup, is_lost, minutes * MINUTE)
+        self.patient.expectations, self.patient.rows = memory.expectations, memory.rows
+        self.patient.promised, self.rings, self.memories = [], memory.rings, []
+        self.changes, self.questions, self.last_receipt = [Change(None, None, None)], [], None
+        made = memory.backup.at.astimezone(self.expects.zone)
+        self.note(f"Restored to {made:%a %d %R}, " + ("database lost" if is_lost else "database kept"), heard)
+
+        question = next((message for message in heard if message.tells_of_a_restore), None)
+        expect(question or not is_lost, ASKED, "nobody was told")
+        # After a wrong clock, the replaced database may not show when it last ran.
+        ends = [stopped] * (not is_lost) + [self.now] * (is_lost or self.has_been_ahead)
+        self.patient.read_question(question, ends)
+        self.catch_up([message for message in heard if message is not question])
+        if question and sign and question.button(sign):
+            self.answer_for_the_lost(question, sign)
+        self.tally["restore, database lost" if is_lost else "restore"] += 1
 
     def teardown(self):
         """Hears the next ring, and checks the days after it by the rows that a long downtime leaves."""
@@ -449,6 +531,9 @@ class History(RuleBasedStateMachine):
 
     def wait(self, wait, is_step=True):
         self.steps += is_step
+        if is_step:
+            expectations = [each.copy() for each in self.patient.expectations]
+            self.memories.append(Memory(self.bot.back_up(), expectations, self.patient.rows, [*self.rings]))
         for _ in range(wait.rings):
             coming = self.expects.to_ring(12)
             rings = self.pass_time(coming[0].rings_at - self.now if coming else DAY)
@@ -462,20 +547,55 @@ class History(RuleBasedStateMachine):
 
     def sleep(self, length):
         self.bot.restart()
-        heard = self.note(f"Down for {length}", self.bot.jump(seconds=length.total_seconds()))
+        return self.catch_up(self.note(f"Down for {length}", self.bot.jump(seconds=length.total_seconds())))
+
+    def catch_up(self, heard):
+        """Checks what came after a stretch in which nothing got through."""
         self.patient.promised = [at for at in self.patient.promised if at > self.now]
+        before = self.progress
         self.patient.update(lambda expected: expected.sleep(self.now))
+        self.events += before != self.progress
+        return self.listen(heard)
+
+    def set_back(self, by, wrong_since):
+        """Lives through the hours that the clock repeats, and stops whenever a notice may be due."""
+        end = self.now
+        heard = self.note(f"The clock goes back {by}", self.bot.jump(seconds=-by.total_seconds()))
+        self.patient.update(lambda expected: expected.set_back(self.now, by, wrong_since))
+        stops = {notice.at for expected in self.patient.expectations for notice in expected.notices}
+        for stop in sorted({*stops, end}):
+            heard += self.note(None, self.bot.wait(seconds=(stop - self.now).total_seconds()))
         self.listen(heard)
+        self.events += 1
+        self.upsets += 1
+
+    def put_right(self, ahead, rings):
+        """Nothing that happened while the clock was far ahead counts."""
+        zone = self.expects.zone
+        rang = [(ring.at - ahead, [*ring.moments("it was due ", zone), ring.at][0]) for ring in rings]
+        heard = self.note("The clock is put right", self.bot.jump(seconds=-ahead.total_seconds()))
+        self.patient.update(lambda expected: expected.outlast_wrong_clock(self.now, rang))
+        self.patient.promised = []
+        self.listen(heard)
+        self.events += 1
+        self.upsets += 1
+
+    def due_times(self):
+        return {row["due_at"] for job in self.bot.jobs() for row in self.bot.history(job)}
+
+    @property
+    def progress(self):
+        return self.expects.counted, self.expects.zone
 
     def listen(self, heard, corrected=False, may_rest=False):
-        """Checks what rang up to now, and the public record. Returns the rings."""
-        before = self.expects.counted, self.expects.zone
+        """Checks what rang up to now, and the public record. Returns the rings and the notices."""
+        before = self.progress
         self.upsets += bool(self.expects.trip)
         self.patient.update(lambda expected: expected.live(self.now))
         self.patient.hear(heard, self.now)
-        self.rings += (rings := [message for message in heard if message.is_ring])
-        self.events += bool(rings) or before != (self.expects.counted, self.expects.zone)
-        self.tally["rings"] += len(rings)
+        self.rings += (rings := [message for message in heard if message.is_about_a_dose])
+        self.events += bool(rings) or before != self.progress
+        self.tally.update("rings" if ring.is_ring else "notices" for ring in rings)
         if may_rest and not heard:
             return []
         jobs = [job for job in self.bot.jobs() if job["status"] != "cancelled"]
@@ -484,25 +604,29 @@ class History(RuleBasedStateMachine):
         return rings
 
     def answer(self, ring, label):
-        if label not in ring.buttons:
+        button = ON_A_NOTICE.get(label, label) if ring.is_too_late else label
+        if button not in ring.buttons:
             return
-        heard = self.press(ring, label)
+        heard = self.press(ring, button)
         edit = next((message for message in heard if message.is_edit and message.id == ring.id), None)
         answer_so_far = self.expects.find(message=ring.id).answer
         took = bool(edit and edit.button("Undo")) and (
             not answer_so_far or (label, answer_so_far) == ("Done", SKIPPED)
         )
-        expect(took or answer_so_far or label != "Done", PROMISE, "Done was not taken")
+        is_sure = label == "Done" or ring.is_too_late
+        expect(took or answer_so_far or not is_sure, PROMISE, f"{button} was not taken")
 
         def answer(expected):
             dose = expected.find(message=ring.id)
-            if label == "Done":
-                return expected.take(dose, self.now)
+            if label in ("Done", "Taken on time"):
+                return expected.take(dose, self.now, is_on_time=label != "Done")
             if label == "Skip":
                 return expected.skip(dose)
-            return expected.put_off(dose, self.now + (HOUR if label == "1 h" else 10 * MINUTE))
+            return expected.put_off(dose, self.now, self.now + (HOUR if label == "1 h" else 10 * MINUTE))
 
         if took:
+            waited_for = self.expects.find(message=ring.id).rings_at
+            self.patient.promised = [at for at in self.patient.promised if at != waited_for]
             self.patient.update(answer)
             self.upsets += 1
             self.events += 1
@@ -513,6 +637,27 @@ class History(RuleBasedStateMachine):
         self.tally[f"press {label}" + " (refused)" * (not took)] += 1
         self.listen(heard, corrected=took)
 
+    def answer_a_notice(self, heard, label):
+        if label and heard and heard[-1].is_too_late:
+            expect(len(heard[-1].buttons) == 3, PROMISE, "it cannot be put on record")
+            self.answer(heard[-1], label)
+
+    def answer_for_the_lost(self, question, sign):
+        """Marks the latest dose that a restore asks about. It may be put down as taken on time, or now."""
+        label = [label for label in question.buttons if label.startswith(sign)][-1]
+        heard = self.press(question, label)
+
+        def answer(expected):
+            dose = [dose for dose in expected.doses if dose.is_lost and not dose.answer][-1]
+            if sign == "⏭":
+                return expected.skip(dose)
+            twin = expected.copy()
+            on_time = twin.take(twin.find(due=dose.due), self.now, is_on_time=True)
+            return [*on_time, *expected.take(dose, self.now)]
+
+        self.patient.update(answer)
+        self.listen(heard, corrected=True)
+
     def answer_question(self, choice):
         question, clocks = self.questions.pop()
         if not (label := question.button(f"^{choice}")):
@@ -521,7 +666,7 @@ class History(RuleBasedStateMachine):
         heard = self.press(question, f"^{choice}")
         times = self.expects.times
         if choice == "Only":
-            self.one_dose("move one", heard, lambda expected, dose: expected.put_off(dose, first))
+            self.one_dose("move one", heard, lambda expected, dose: expected.put_off(dose, self.now, first))
         elif times.hours:
             self.retime("move all", heard, replace(times, start=first), not_before=first)
         else:
@@ -616,16 +761,25 @@ class History(RuleBasedStateMachine):
         return heard
 
 
-STEP_NAMES = [each.function.__name__ for each in History.setup_state().rules]
+def live(kind, steps):
+    """Lives one history. Each step is the name of a rule, and its arguments."""
+    state = kind()
+    with _showing(lambda: state.log), ExitStack() as at_the_end:
+        at_the_end.callback(state.teardown)
+        for name, *arguments in steps:
+            getattr(state, name)(*arguments)
+            for invariant in kind.setup_state().invariants:
+                invariant.function(state)
 
 
-def run(first_seed, histories, only=None):
+def run(kind, first_seed, histories, only=None, without=()):
     """Lives some histories, and raises at the first that breaks a rule, with its steps and transcript.
 
-    `only` names the kinds of step to take.
+    `kind` is the state machine. `only` and `without` name kinds of step.
     """
-    others = {name: None for name in STEP_NAMES if only and name not in only}
-    lived, kind = [], type("History", (History,), others)
+    rules = {each.function.__name__: each.function for each in kind.setup_state().rules}
+    plain = {name: rules[name] for name in rules if name in without or name not in (only or rules)}
+    lived, kind = [], type(kind.__name__, (kind,), plain)
 
     def machine():
         lived[:] = [kind()]
@@ -633,15 +787,21 @@ def run(first_seed, histories, only=None):
 
     options = settings(
         max_examples=histories,
-        stateful_step_count=STEPS + 1,
+        stateful_step_count=kind.most_steps,
         phases=[Phase.generate],
         deadline=None,
         database=None,
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    try:
+    with _showing(lambda: lived[0].log if lived else []):
         run_state_machine_as_test(seed(first_seed)(machine), settings=options)
+
+
+@contextmanager
+def _showing(transcript):
+    try:
+        yield
     except Exception as error:
-        error.add_note("\n".join(lived[0].log))
+        error.add_note("\n".join(transcript()))
         raise

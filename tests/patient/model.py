@@ -11,15 +11,18 @@ does must fit one of them. These are the choices and the exemptions:
 - The button for the other choice overrides the half gap.
 - A time that was skipped or moved ahead of a change may pass to a new time near it, or stay where it was.
 - With another number of doses a day, one dose is still given if the last day has no time left.
-- A dose that was put off rings at that time even in a skipped stretch. A pause holds it or drops it.
+- A dose that was put off rings at that time even in a skipped stretch. A pause holds it up or drops it.
 - A dose that was put off to the very time of the next is overtaken by it, so that two do not ring at once.
-- A dose that was put off, and has rung early under a wrong clock, does not ring again.
 - In a repeat that counts from Done, a late Done voids the later ring that is still open.
 - A time in a pause or a skipped stretch may get its row as late as the next ring.
 - "All, from" starts a repeat of so many hours at the time on its button, however far off that is.
 - After Undo, an old time that has passed meanwhile may ring late, if the next is half a gap away.
-- After downtime, the latest dose may not ring if the next is within half a gap.
 - A taper never goes back a stage: doses that are added for a stage that is over have the present amount.
+- Of several doses that were held up, only the latest rings, and only it must get a notice.
+- While a clock is wrong, the bot is judged by that clock.
+- A snooze that began under a wrong clock keeps its length or its time.
+- A dose that rang only minutes early under a wrong clock needs no notice.
+- A restore may also ask about a dose that was unanswered at the backup, which then does not ring again.
 """
 
 from copy import copy
@@ -30,6 +33,8 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 DAY, TICK = timedelta(days=1), timedelta(seconds=1)
+ON_TIME, HARDLY_EARLY = timedelta(minutes=2), timedelta(minutes=10)
+SMALL_STEP_BACK = timedelta(hours=12)
 DONE, SKIPPED = "done", "skipped"
 
 
@@ -114,10 +119,23 @@ class Dose:
     zone: ZoneInfo | None = None  # If so, the one that applied.
     jumped_at: datetime | None = None  # Its time in a new zone, if that had passed and it rang at once.
     messages: tuple[int, ...] = ()
+    asked_at: datetime | None = None  # When a message last asked for it.
+    snooze: tuple[datetime, datetime] | None = None  # When it was last put off, and to when.
+    is_lost: bool = False  # A restore has lost what became of it.
+    is_in_question: bool = False  # And has yet to ask.
 
     @property
     def is_left_out(self):
         return self.answer == SKIPPED or (self.is_silenced and not self.answer)
+
+
+class Notice(NamedTuple):
+    """What comes in place of a ring."""
+
+    at: datetime
+    dose: Dose
+    following: datetime | None = None  # The dose that is too near. With none, this one has rung early.
+    is_optional: bool = False
 
 
 @dataclass
@@ -136,12 +154,15 @@ class Expectation:
     stage: int | None = None  # The one of them that was counted last.
     trip: Trip | None = None
     rings: list[tuple[datetime, Dose]] = field(default_factory=list)  # Expected, and not yet heard.
+    notices: list[Notice] = field(default_factory=list)  # The same.
+    stray_ring_at: datetime | None = None  # When a clock that was far ahead really rang.
     earlier: "Expectation | None" = None  # How things stood before the last change.
 
     def copy(self, **changes):
         twins = {id(dose): copy(dose) for dose in self.doses}
         rings = [(at, twins[id(dose)]) for at, dose in self.rings]
-        return replace(self, **{"doses": list(twins.values()), "rings": rings} | changes)
+        notices = [notice._replace(dose=twins[id(notice.dose)]) for notice in self.notices]
+        return replace(self, **{"doses": list(twins.values()), "rings": rings, "notices": notices} | changes)
 
     def day(self, moment):
         return moment.astimezone(self.zone).date()
@@ -214,7 +235,7 @@ class Expectation:
 
     # Time passes
 
-    def live(self, until):
+    def live(self, until, gets_through=True):
         while True:
             following = next(self.coming(), None)
             waiting = min((d for d in self.doses if d.rings_at), key=lambda d: d.rings_at, default=None)
@@ -228,50 +249,92 @@ class Expectation:
                 if waiting.is_put_off and self.is_paused(at):
                     waiting.is_held = True
                 elif not (waiting.is_silenced or is_overtaken):
-                    waiting.rang_at = at
+                    waiting.rang_at = at if gets_through else waiting.rang_at
                     self.rings.append((at, waiting))
             elif at == counts_at:
                 self.count(following)
             else:
                 trip = self.trip
                 self.trip = None if trip.home else trip._replace(home=self.zone)
-                return [
-                    each for moved in self.travel(at, trip.home or trip.zone) for each in moved.live(until)
-                ]
+                moved = self.travel(at, trip.home or trip.zone)
+                return [each for outcome in moved for each in outcome.live(until, gets_through)]
 
     def sleep(self, until):
-        """The daemon is down. Afterwards the latest time rings, and the others count as missed."""
-        rang = [dose.rang_at for dose in self.doses]
-        for each in self.live(until):
+        """Nothing gets through. Afterwards the latest time is sent, and the others count as missed."""
+        for each in self.live(until, gets_through=False):
             if not each.rings:
                 yield each
                 continue
-            for (_, dose), before in zip(
-                enumerate(each.doses), [*rang, *[None] * len(each.doses)], strict=False
-            ):
-                dose.rang_at = before
-            latest = max((dose for _, dose in each.rings), key=lambda dose: dose.due)
-            following = next(iter(each.to_ring()), None)
-            if following and following.rings_at - until <= each.times.half_gaps[1]:
-                yield each.copy(rings=[])
-            latest.rang_at, each.rings = until, [(until, latest)]
+            held_up, each.rings = sorted(each.rings, key=lambda ring: ring[1].due), []
+            for (_, dose), (_, following) in pairwise(held_up):
+                each.notices.append(Notice(until, dose, following.due, is_optional=True))
+            yield from each.send_late(*held_up[-1], until)
+
+    def send_late(self, meant_for, dose, now):
+        """It rings, unless the next is less than half a gap away."""
+        least, most = self.times.half_gaps
+        following = self.following(dose)
+        if following and following - now < most and meant_for < now:
+            noticed = self.copy()
+            noticed.notices.append(Notice(now, noticed.doses[self.doses.index(dose)], following))
+            yield noticed
+        if not following or following - now >= least or now - meant_for <= ON_TIME:
+            dose.rang_at = now
+            self.rings.append((now, dose))
+            yield self
+
+    def following(self, dose):
+        """Returns the time of the dose after this one."""
+        later = (d for d in (*self.doses, *islice(self.coming(), 40)) if d.due > dose.due)
+        times = (d.rings_at or d.due for d in later if not (d.is_left_out or self.is_paused(d.due)))
+        return min(times, default=None)
+
+    def outlast_wrong_clock(self, now, rang):
+        """The clock was far ahead until now. `rang` has the real time of each ring, and the time it named."""
+        self.stray_ring_at = max((at for at, _ in rang), default=self.stray_ring_at)
+        for each in self.sleep(now):
             yield each
+            owed = [*each.rings, *(notice for notice in each.notices if not notice.is_optional)]
+            for _, dose, *_ in owed:  # It need not come twice, now that it is past.
+                for at in (at for at, named in rang if named in each.times_of(dose)):
+                    once = each.copy(rings=[], notices=[])
+                    twin = once.doses[each.doses.index(dose)]
+                    twin.rang_at = twin.asked_at = at
+                    yield once
 
-    def outlast_wrong_clock(self, ahead_to):
-        """All is owed again, except a dose that was put off and has now rung early, as the latest."""
+    def set_back(self, to, by, wrong_since):
+        """A small step back. What lies ahead again with no answer rings, or gets a notice if it has rung."""
+        outcomes = [self]
+        for dose in self.doses:
+            if dose.asked_at and dose.asked_at > wrong_since:
+                dose.asked_at -= by
+        for place, dose in enumerate(self.doses):
+            if not (dose.answer or dose.is_silenced or dose.is_held):
+                outcomes = [each for outcome in outcomes for each in outcome._owe_again(place, to)]
+        return outcomes
+
+    def _owe_again(self, place, now):
+        dose = self.doses[place]
+        asked, until = dose.snooze or (now, now)
+        if dose.rings_at:
+            if asked > now:
+                yield self.copy()
+                dose.rings_at, dose.snooze = now + (until - asked), (now, now + (until - asked))
+        elif asked <= now < until:
+            dose.rings_at = until
+        elif dose.due > now and (dose.is_lost or not dose.rang_at):
+            dose.rings_at, dose.rang_at, dose.asked_at = dose.due, None, None
+        elif dose.due > now:
+            self.notices.append(Notice(dose.due, dose, is_optional=dose.due - now < HARDLY_EARLY))
         yield self
-        rung = [dose for dose in self.to_ring() if dose.rings_at <= ahead_to]
-        if rung and rung[-1].is_put_off:
-            early = self.copy()
-            dose = early.find(due=rung[-1].due)
-            dose.rings_at, dose.rang_at = None, dose.rang_at or dose.due
-            yield early
 
-    def set_back(self, to):
-        """A dose that was missed without ringing is owed again if its time lies ahead once more."""
-        for dose in self.doses[: self.counted]:
-            if dose.due > to and not (dose.rang_at or dose.rings_at or dose.answer or dose.is_silenced):
-                dose.rings_at = dose.due
+    def lose(self, until):
+        """A restore has lost all up to a time. What was to ring in that stretch may have been taken."""
+        for each in self.live(until):
+            for at, dose in each.rings:
+                dose.is_in_question, dose.asked_at = True, at
+            each.rings = []
+            yield each
 
     def count(self, dose):
         self.keep(dose)
@@ -288,17 +351,18 @@ class Expectation:
 
     def find(self, due=None, message=None):
         doses, due = [*self.doses, *islice(self.coming(), 40)], due and self.meant_by(due)
-        dose = next((d for d in doses if message in d.messages or (due and due in self._times_of(d))), None)
+        dose = next((d for d in doses if message in d.messages or (due and due in self.times_of(d))), None)
         if dose:
             self.keep(dose)
         return dose
 
-    def _times_of(self, dose):
+    def times_of(self, dose):
         """Returns each time by which the bot may name a dose."""
-        return dose.due, dose.rings_at, dose.jumped_at, dose.zone and self._there(dose, self.zone)
+        there = dose.zone and self._there(dose, self.zone)
+        return dose.due, dose.rings_at, dose.jumped_at, there
 
-    def take(self, dose, now):
-        dose.answer, dose.taken_at, dose.rings_at = DONE, now, None
+    def take(self, dose, now, is_on_time=False):
+        dose.answer, dose.taken_at, dose.rings_at = DONE, dose.due if is_on_time else now, None
         if not self.times.from_done:
             return [self]
         if dose.number > self.counted:  # No time before it will come now.
@@ -306,19 +370,20 @@ class Expectation:
             self.count(dose)
             dose.number = self.counted
         for later in self.doses[dose.number :]:
-            if not later.answer and (later.rings_at or later.number == self.counted):
+            is_closed = later.answer or later.is_lost or (later.messages and not later.rang_at)
+            if not is_closed and (later.rings_at or later.number == self.counted):
                 self.skip(later)  # It came only because this one had not been done.
         skipped = self.doses[self.counted :]  # Each passes to a new time near it, if there is one.
         del self.doses[self.counted :]
-        self.times, self.through = replace(self.times, start=now), now
+        self.times, self.through = replace(self.times, start=self.last_taken), now
         return [*self._with_marks(skipped, self.zone), *self._with_marks(skipped[1:], self.zone)]
 
     def skip(self, dose):
         dose.answer, dose.taken_at, dose.rings_at = SKIPPED, None, None
 
-    def put_off(self, dose, until):
+    def put_off(self, dose, now, until):
         dose.answer, dose.taken_at, dose.rings_at = None, None, until
-        dose.is_put_off, dose.is_silenced = True, False
+        dose.is_put_off, dose.is_silenced, dose.is_lost, dose.snooze = True, False, False, (now, until)
 
     def count_through(self, dose):
         while any(dose is ahead for ahead in self.doses[self.counted :]):
@@ -427,7 +492,7 @@ class Expectation:
             apart = abs(slots[0] - last.due)
             if apart <= most or (times.a_day == 1 and new.day(slots[0]) == new.day(last.due)):
                 taking = new.copy(through=slots[0])
-                taking.put_off(taking.doses[-1], slots[0])
+                taking.put_off(taking.doses[-1], now, slots[0])
                 starts.append(taking)
         jumped = self._there(old[0], zone) if zone and old else None
         if jumped and jumped <= now and now >= earliest and slots[0] - now >= least:

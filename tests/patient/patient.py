@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from tests.patient.model import DONE, SKIPPED
+from tests.patient.model import DONE, SKIPPED, Notice
 from tests.patient.reading import milligrams
 
 TWICE = "no dose twice"
@@ -12,6 +12,11 @@ PAST = "the past stays"
 ROWS = "each owed time has a row"
 LAST_TAKEN = "a ring soon after a dose says so"
 PROMISE = "what a receipt promises is what rings"
+TOO_LATE = "a dose that was held up until the next is near gets a notice, and no ring"
+NAMES_EARLIER = "a ring soon after another names it"
+KEPT = "a wrong clock deletes nothing"
+RANG_EARLY = "a time that has rung early gets a notice, and no second ring"
+ASKED = "a restore asks once about what it has lost"
 
 
 class Broken(AssertionError):
@@ -62,7 +67,14 @@ class Patient:
                 f"nothing rang at {_show(self.expects, at)}",
             )
         self.promised = [at for at in self.promised if at > now]
-        self.update(lambda expected: _hear(expected, rings))
+        expect(not any(message.tells_of_a_restore for message in messages), ASKED, "it asked again")
+        doses = [message for message in messages if message.is_about_a_dose]
+        self.update(lambda expected: _hear(expected, doses))
+
+    def read_question(self, question, ends):
+        """Reads what a restore asks, if anything. Its stretch runs to one of `ends`."""
+        self.update(lambda expected: [each for end in ends for each in expected.copy().lose(end)])
+        self.update(lambda expected: _read_question(expected, question))
 
     def read_receipt(self, receipt):
         expect(
@@ -89,16 +101,23 @@ class Patient:
         self.update(lambda expected: _compare_rows(expected, listed))
 
 
-def _hear(expected, rings):
+def _hear(expected, messages):
     owed, expected.rings = expected.rings, []
-    for ring in rings:
+    for ring in messages:
+        if not ring.is_ring:
+            _hear_notice(expected, ring, owed)
+            continue
         place = ring.number(r"(\d+) of \d+")
         fits = [each for each in owed if each[0] == ring.at]
-        held = [dose for dose in expected.doses if dose.is_held and not dose.answer]
-        if held and not fits and not expected.is_silent(ring.at):
-            held[-1].is_held, held[-1].rang_at = False, ring.at
-            owed += (fits := [(ring.at, held[-1])])
+        if not fits and (held := _held(expected, ring.at)):
+            following = expected.following(held)
+            is_clear = not following or following - ring.at >= expected.times.half_gaps[0]
+            expect(is_clear, TOO_LATE, f"it rang at {_show(expected, ring.at)}, as a pause ended")
+            held.is_held, held.rang_at = False, ring.at
+            owed += (fits := [(ring.at, held)])
         if not fits:
+            for notice in reversed(expected.notices):
+                expect(notice.at != ring.at, _rule_of(notice), f"it rang at {_show(expected, ring.at)}")
             expect(
                 not owed or owed[0][0] > ring.at,
                 DROPPED,
@@ -125,7 +144,84 @@ def _hear(expected, rings):
             expect(
                 ("last taken" in ring.text) == (since < least), LAST_TAKEN, f"{ring.text!r}, {since} after"
             )
+        _check_earlier_is_named(expected, ring, dose)
+        dose.asked_at = ring.at
     expect(not owed, DROPPED, owed and f"nothing rang at {_show(expected, owed[0][0])}")
+    for notice in expected.notices:
+        expect(notice.is_optional, _rule_of(notice), f"no notice came at {_show(expected, notice.at)}")
+    expected.notices = []
+
+
+def _held(expected, at):
+    """Returns the dose that a pause has held up, once that is over."""
+    held = [dose for dose in expected.doses if dose.is_held and not dose.answer]
+    return held[-1] if held and not expected.is_silent(at) else None
+
+
+def _check_earlier_is_named(expected, ring, dose):
+    """A dose that was put off may ring again soon, and one that was skipped is no longer asked for."""
+    since = ring.at - expected.times.half_gaps[0]
+    if "last taken" in ring.text:
+        return
+    if (at := expected.stray_ring_at) and at > since:
+        expect(" rang " in ring.text, NAMES_EARLIER, f"a wrong clock rang at {_show(expected, at)}")
+    asked = [
+        d for d in expected.doses if d is not dose and not d.answer and d.asked_at and d.asked_at > since
+    ]
+    named = {at for other in asked for at in expected.times_of(other)}
+    expect(
+        not asked or named & set(_times_in(ring, "The one due ", expected)),
+        NAMES_EARLIER,
+        asked and f"{_show(expected, ring.at)} follows {_show(expected, asked[-1].asked_at)}",
+    )
+
+
+def _hear_notice(expected, message, rings):
+    rule = TOO_LATE if message.is_too_late else RANG_EARLY
+    owed = [notice for notice in expected.notices if (notice.at, _rule_of(notice)) == (message.at, rule)]
+    own, *others = _times_in(message, "", expected) or [message.at]
+    notice = next((each for each in owed if not each.is_optional or each.dose.due == own), None)
+    if not notice and message.is_too_late and (held := _held(expected, message.at)):
+        following = expected.following(held)
+        if following and following - message.at < expected.times.half_gaps[1]:
+            held.is_held = False
+            expected.notices.append(notice := Notice(message.at, held, following))
+    is_ring_owed = any(at == message.at for at, _ in rings)
+    expect(notice, DROPPED if is_ring_owed else rule, f"no notice was owed at {_show(expected, message.at)}")
+    expected.notices.remove(notice)
+    dose = notice.dose
+    dose.messages += (message.id,)
+    expect(milligrams(message.text) == dose.amount, DROPPED, f"{message.text!r} is of {dose.amount} mg")
+    if notice.following:
+        expect(
+            own in expected.times_of(dose) and others == [notice.following],
+            rule,
+            f"it should name {_show(expected, dose.due)} and {_show(expected, notice.following)}",
+        )
+    else:
+        dose.asked_at = message.at
+
+
+def _rule_of(notice):
+    return TOO_LATE if notice.following else RANG_EARLY
+
+
+def _read_question(expected, question):
+    """A long list begins with how many it leaves out."""
+    named = _times_in(question, "· ", expected) if question else []
+    unanswered = [dose for dose in expected.doses[: expected.counted] if not dose.answer]
+    asked = [dose for dose in unanswered if set(named) & set(expected.times_of(dose))]
+    expect(len(asked) == len(named), ASKED, "it asks about a dose that was not owed, or was answered")
+    left_out = [dose for dose in unanswered if dose.is_in_question and dose not in asked]
+    earlier = (question and question.number(r"…(\d+) earlier")) or 0
+    expect(
+        len(left_out) <= earlier and all(dose.due < min(named) for dose in left_out),
+        ASKED,
+        left_out and f"it does not ask about {_show(expected, left_out[-1].due)}",
+    )
+    for dose in (*left_out, *asked):
+        dose.is_lost, dose.is_in_question, dose.is_held = True, False, False
+        dose.rings_at = dose.snooze = None
 
 
 def _read_receipt(expected, receipt):

@@ -12,6 +12,7 @@ AMOUNT = r"(\d+) ?mg"
 @dataclass
 class Heard:
     id: int
+    to: int
     at: datetime
     text: str
     buttons: dict[str, str]
@@ -20,6 +21,24 @@ class Heard:
     @property
     def is_ring(self):
         return self.text.startswith("⏰") and not self.is_edit
+
+    @property
+    def is_too_late(self):
+        """The notice of a dose that was held up, and does not ring."""
+        return "could not remind you in time" in self.text and not self.is_edit
+
+    @property
+    def has_rung_early(self):
+        """The notice, at its real time, of a dose that rang under a wrong clock."""
+        return "already rang earlier" in self.text and not self.is_edit
+
+    @property
+    def is_about_a_dose(self):
+        return self.is_ring or self.is_too_late or self.has_rung_early
+
+    @property
+    def tells_of_a_restore(self):
+        return "restored from a backup" in self.text and not self.is_edit
 
     def button(self, pattern):
         return next((label for label in self.buttons if re.search(pattern, label)), None)
@@ -40,6 +59,10 @@ def moments(text, before, zone):
         .astimezone(UTC)
         for day, clock, named in re.findall(before + MOMENT, text)
     ]
+
+
+def at(wall, zone):
+    return datetime.fromisoformat(wall).replace(tzinfo=zone).astimezone(UTC)
 
 
 def milligrams(text):

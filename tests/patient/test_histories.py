@@ -1,27 +1,40 @@
 """The bot keeps the rules in a patient's histories, and the patient notices when it does not."""
 
 import ast
+from collections import Counter
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
-from reminderd.core import courses, plans, series, states
-from reminderd.views import outlook, rings
-from tests.patient import patient
-from tests.patient.machine import run
+from reminderd.core import clock_back, courses, plans, record, series, states
+from reminderd.delivery import reviews
+from reminderd.store import holes, occurrences, steady_clock, withdrawals
+from reminderd.views import care, outlook, rings
+from tests.patient import household, patient
+from tests.patient.machine import History, live, run
+from tests.patient.mishaps import MISHAPS
+from tests.patient.test_open_faults import MEET_OPEN_FAULTS
 
 
 def test_no_history_breaks_a_rule():
-    run(0, 12)
+    run(History, 0, 12, without=MEET_OPEN_FAULTS[History])
 
 
-@pytest.mark.parametrize("name", ["model.py", "patient.py", "reading.py"])
-def test_the_patient_knows_nothing_of_the_products_code(name):
-    nodes = list(ast.walk(ast.parse(Path(__file__).with_name(name).read_text(encoding="utf-8"))))
+def imports_of(file):
+    nodes = list(ast.walk(ast.parse(file.read_text(encoding="utf-8"))))
     modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-    modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    assert not [module for module in modules if module.startswith(("reminderd", "tests.harness"))]
+    return modules + [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+
+
+def test_the_patients_know_nothing_of_the_products_code():
+    imports = {file.name: imports_of(file) for file in Path(__file__).parent.glob("*.py")}
+
+    def importing(*starts):
+        return {name for name, modules in imports.items() if any(m.startswith(starts) for m in modules)}
+
+    assert importing("reminderd", "tests.harness") == {"chat.py", "test_histories.py"}
+    assert not importing("tests.patient.chat") & {"model.py", "patient.py", "reading.py"}
 
 
 def forget_the_last_dose(first_allowed):
@@ -71,5 +84,72 @@ def promise_a_later_end(last_dose):
 def test_the_patient_notices_a_broken_rule(monkeypatch, rule, module, name, spoil, steps):
     monkeypatch.setattr(module, name, spoil(getattr(module, name)))
     with pytest.raises(patient.Broken) as caught:
-        run(0, 200, only=steps)
+        run(History, 0, 200, only=steps)
+    assert caught.value.rule == rule
+
+
+def give(value):
+    return lambda original: lambda *arguments, **options: value
+
+
+def look_hours_later(hours):
+    """For a function whose last argument is an instant."""
+    return lambda find: lambda *arguments: find(*arguments[:-1], arguments[-1] + timedelta(hours=hours))
+
+
+def believe_the_clock(advance):
+    return lambda session, now, ran: now
+
+
+def tell_each_time(keep_promise_true):
+    def tell(session, settings, link, now):
+        link.is_carer_away = False
+        keep_promise_true(session, settings, link, now)
+
+    return tell
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mishap", MISHAPS)
+def test_no_mishap_breaks_a_rule(mishap):
+    live(*MISHAPS[mishap])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("mishap", "rule", "module", "name", "spoil"),
+    [
+        *(
+            (f"a long {cause}", patient.TOO_LATE, record, "near_next_dose", give(None))
+            for cause in ("downtime", "outage", "block", "silent block", "hold")
+        ),
+        ("a short downtime", patient.DROPPED, record, "near_next_dose", look_hours_later(12)),
+        ("a snooze until just before the next", patient.NAMES_EARLIER, rings, "_last_rung", give([])),
+        ("a clock years ahead", patient.KEPT, steady_clock, "advance", believe_the_clock),
+        ("a clock years ahead", patient.DROPPED, clock_back, "rewind_reminder", give(None)),
+        ("a snooze and a wrong clock", patient.DROPPED, clock_back, "_rewind_row", give(None)),
+        ("a clock hours ahead", patient.RANG_EARLY, clock_back, "_queue_notice", give(None)),
+        ("a restore", patient.ASKED, occurrences, "unanswered_between", give([])),
+        ("a restore with the database lost", patient.ASKED, occurrences, "lost_in", give([])),
+        ("a household's clock hours ahead", household.ALERTS, clock_back, "rewind_share", give(None)),
+        ("a household's clock a day ahead", household.WARNINGS, clock_back, "rewind_stock", give(None)),
+        ("a household's clock years ahead", household.RECORD, steady_clock, "advance", believe_the_clock),
+        ("a household's restore", household.STOCK, holes, "latest_since", give(None)),
+        ("a household's restore", household.LIMITS, holes, "latest_since", look_hours_later(5)),
+        ("a household's restore", household.ALERTS, holes, "asked_at", give(household.START)),
+        ("an ended link and a restore", household.PRIVATE, withdrawals, "carry_over", give(Counter())),
+        ("an ended link and a lost database", household.PRIVATE, withdrawals, "suspend_all", give(Counter())),
+        *(
+            (f"a carer's {how}", household.OUT_OF_REACH, reviews, "_keep_promise_true", give(None))
+            for how in ("block", "silent block", "outage", "revocation")
+        ),
+        ("a carer's block", household.OUT_OF_REACH, reviews, "_keep_promise_true", tell_each_time),
+        ("a carer's block", household.OUT_OF_REACH, care, "_is_away", give(False)),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
+)
+def test_the_patient_notices_a_mishap_that_is_handled_badly(monkeypatch, mishap, rule, module, name, spoil):
+    monkeypatch.setattr(module, name, spoil(getattr(module, name)))
+    with pytest.raises(patient.Broken) as caught:
+        live(*MISHAPS[mishap])
     assert caught.value.rule == rule
