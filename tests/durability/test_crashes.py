@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from reminderd.assistant.offline import interpreter
+from reminderd.assistant import reading
 from reminderd.channels.telegram import updates
 from reminderd.delivery.sender import IN_FLIGHT
 from reminderd.store.tables import Turn
@@ -112,7 +112,7 @@ def test_a_message_that_keeps_crashing_the_daemon_is_set_aside_with_an_apology(b
 
 
 def test_a_message_that_kills_the_process_takes_no_other_chats_message_with_it(bot, telegram, monkeypatch):
-    read, killed = interpreter.read_or_ask, set()
+    read, killed = reading.read_or_ask, set()
 
     def deadly(actor):
         if "tea" in actor.message.text or bot.database in killed:
@@ -120,7 +120,7 @@ def test_a_message_that_kills_the_process_takes_no_other_chats_message_with_it(b
             raise Crash
         return read(actor)
 
-    monkeypatch.setattr(interpreter, "read_or_ask", deadly)
+    monkeypatch.setattr(reading, "read_or_ask", deadly)
     telegram.say("in 5 minutes, tea", ADA)
     telegram.say("in 9 minutes, oven", BO)
     for _ in range(4):
@@ -132,9 +132,9 @@ def test_a_message_that_kills_the_process_takes_no_other_chats_message_with_it(b
 
 
 def test_a_message_that_meets_a_bug_does_not_block_its_chat(bot, telegram, monkeypatch):
-    read = interpreter.read_or_ask
+    read = reading.read_or_ask
     monkeypatch.setattr(
-        interpreter, "read_or_ask", lambda actor: read(actor) if "oven" in actor.message.text else 1 / 0
+        reading, "read_or_ask", lambda actor: read(actor) if "oven" in actor.message.text else 1 / 0
     )
     telegram.say("in 5 minutes, tea")
     telegram.say("in 9 minutes, oven")

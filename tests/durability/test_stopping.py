@@ -18,7 +18,7 @@ from tests.harness import ADA, BO
 STUCK_DAEMON = """
 import asyncio, time
 from reminderd.assistant import attachments
-from reminderd.assistant.offline import interpreter
+from reminderd.assistant import reading
 from reminderd.service import daemon
 from reminderd.settings import load_settings
 
@@ -35,7 +35,7 @@ asyncio.run(daemon.serve(load_settings()))
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "stuck", ["interpreter.read_or_ask", "attachments.transcribe"], ids=["transaction", "event loop"]
+    "stuck", ["reading.read_or_ask", "attachments.transcribe"], ids=["transaction", "event loop"]
 )
 def test_sigterm_ends_a_daemon_that_is_stuck_and_its_work_is_done_at_the_next_start(
     site, live_telegram, stuck

@@ -175,7 +175,7 @@ def test_a_dose_reported_between_two_times_is_asked_about(bot):
 
 def test_taking_pills_does_not_tick_the_errand_to_refill_them(bot):
     bot.say("refill pills at 3pm")
-    assert bot.say("took my pills").text == "Do you mean this one?"
+    assert bot.say("took my pills").text == "I found no reminder like “my pills”."
     bot.say("pills daily at 4pm")
     bot.wait("2026-03-10 16:00")
     bot.say("took my pills")
@@ -307,3 +307,20 @@ def test_editing_a_message_that_needed_a_question_replaces_its_reminder(bot, ans
     for hour in (9, 10):
         bot.edit(original, f"rent at {hour}pm")
         assert bot.due() == [("rent", f"2026-03-10 {hour + 12}:00")]
+
+
+@pytest.mark.parametrize("words", ["move the standup to every Thursday", "/move 1 every Thursday"])
+def test_new_days_keep_the_time_of_a_repeat_in_a_named_zone(bot, words):
+    bot.say("standup every Monday at 4pm London time")
+    assert "every Thursday at 16:00" in bot.say(words).text
+    assert [row.timezone for row in bot.rows()] == ["Europe/London"]
+    assert bot.due() == [("standup", "2026-03-12 12:00")]
+
+
+@pytest.mark.parametrize("days", ["weekdays", "every Monday and Thursday"])
+def test_new_days_keep_each_time_of_day(bot, days):
+    bot.say("pills every day at 2:30am, 10am and 8pm")
+    assert (
+        "at 02:30, 10:00" in (receipt := bot.say(f"change the pills to {days}").text) and "20:00" in receipt
+    )
+    assert len(bot.wait("2026-03-15 23:00")) == (10 if days == "weekdays" else 3)

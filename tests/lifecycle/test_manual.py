@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from reminderd.assistant.commands import pasted_lists
+from reminderd.assistant.handlers import pasted_lists
 from reminderd.core import limits
 from reminderd.when import plan, recurrence, rules
 from reminderd.when.grammar import phrases
@@ -55,7 +55,7 @@ IN_PRIVATE = {
     "cancel my trip": (["I'm in Chicago from March 12 to March 13"], "No longer planned"),
     "set a timer for 15 minutes": ([], "✅…Timer…14:15"),
     "wake me at 6:30am": ([], "✅…Wake up…Mar 11 at 06:30"),
-    "took them all": (["iron at 3pm", *PILLS_RANG], "iron…✅ Done…pills…✅ Done"),
+    "took them all": (["iron daily at 3pm", *PILLS_RANG], "iron…✅ Done…pills…✅ Done"),
     "done #1 #2": (["iron at 3pm", *PILLS_RANG], "iron…✅ Done…pills…✅ Done"),
     "turn off the alarm": (PILLS_RANG, "[Mark done: pills · 15:00]…[Skip: pills…[Snooze pills…15:10]"),
     "switch my pills from 8am to 9am": (

@@ -24,7 +24,7 @@ def after_error(actor: Actor, reply: Reply, error: Exception) -> Reply:
     if isinstance(error, NotDueYet):
         return _with(reply, [], _ask_which_dose(actor, error))
     if isinstance(error, REFUSALS):
-        return Reply(actor.translator.explain(error), refused=True, intent=reply.intent)
+        return Reply(actor.translator.explain(error), refused=True, purpose=reply.purpose)
     raise error
 
 

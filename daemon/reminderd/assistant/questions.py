@@ -1,18 +1,23 @@
 """The one question that a turn may leave open: choices behind buttons, a missing time, or both."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import timedelta
 
-from reminderd.actions.intents import Intent
+from reminderd.actions.intents import Intent, ReminderIntent, rehearsal
+from reminderd.actions.occurrences import Complete, NotDueYet, Skip, Snooze
+from reminderd.actions.reminders import Cancel, CancelAll, Reschedule
 from reminderd.actions.undo import CloseQuestion
 from reminderd.assistant import subject
-from reminderd.assistant.reply import Choice, Reply, do
+from reminderd.assistant.reply import MOST_CHOICES, Choice, Reply, do
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Keyboard, shorten
 from reminderd.store import inbox
 from reminderd.store.shapes import MissingTime, StoredChoice, StoredQuestion
-from reminderd.store.tables import Turn
+from reminderd.store.tables import Reminder, Turn
 from reminderd.text.language import Refusal
+from reminderd.views import wording
+from reminderd.when.plan import Plan
 
 OPEN_FOR = timedelta(days=1)
 TYPED_ANSWER_WITHIN = timedelta(hours=12)
@@ -97,3 +102,55 @@ def time_buttons(actor: Actor) -> Keyboard:
     }
     buttons = [Button(label, f"/when {actor.message.id} {phrase}") for label, phrase in phrases.items()]
     return [buttons[:2], buttons[2:]]
+
+
+def just_offered(actor: Actor) -> tuple[Turn, list[StoredChoice]] | None:
+    """Returns the turn whose choices are the last thing that the user has seen, and those choices."""
+    asked, last = inbox.previous(actor.session, actor.message), subject.in_view(actor)
+    choices = asked.question["choices"] if asked and asked.question else []
+    return (asked, choices) if asked and choices and last and last.turn_id == asked.id else None
+
+
+def for_each(actor: Actor, found: Sequence[Reminder], verb: Callable[[int], Intent]) -> list[Choice]:
+    """Returns a choice for each reminder, which applies the verb to it."""
+    return [Choice(wording.label(actor, reminder), [verb(reminder.id)]) for reminder in found]
+
+
+def ask_which(actor: Actor, found: Sequence[Reminder], command: str) -> Reply:
+    """Offers a button for each reminder, which sends the command with its number."""
+    buttons = [[Button(wording.label(actor, reminder), f"{command} {reminder.id}")] for reminder in found]
+    return Reply(actor.translator.say("Which do you mean?"), buttons[:MOST_CHOICES], asks=True)
+
+
+def as_question(actor: Actor, reply: Reply) -> Reply:
+    """Offers a change instead of making it. One that would be refused is refused at once."""
+    if not reply.intents:
+        return reply
+    with suppress(NotDueYet), rehearsal(actor, reply.intents):
+        pass
+    return Reply(
+        actor.translator.say("Do you mean this?"), choices=[labelled(actor, reply.intents)], asks=True
+    )
+
+
+def labelled(actor: Actor, intents: Sequence[Intent]) -> Choice:
+    """Returns a choice whose button says what it does, and names the day and time that it would touch."""
+    translator, intent = actor.translator, intents[0]
+    if isinstance(intent, CancelAll):
+        return Choice(translator.say("Cancel all reminders"), intents)
+    if len(intents) > 1 or not isinstance(intent, ReminderIntent):
+        return Choice(
+            translator.say("All {n}", n=len(intents)) if intents[1:] else translator.say("Yes"), intents
+        )
+    at = intent.due.at if isinstance(intent, Complete | Skip | Snooze) else None
+    text = wording.label(actor, actor.reminder(intent.reminder_id), at)
+    match intent:
+        case Complete():
+            return Choice(translator.say("Mark done: {text}", text=text), intents)
+        case Cancel():
+            return Choice(translator.say("Cancel: {text}", text=text), intents)
+        case Skip():
+            return Choice(translator.say("Skip: {text}", text=text), intents)
+        case Snooze(until=new) | Reschedule(plan=Plan(first=new)):
+            text = f"{text} → {translator.brief(new, actor.now)}"
+    return Choice(translator.say("Yes: {text}", text=text), intents)

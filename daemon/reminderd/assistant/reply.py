@@ -12,8 +12,16 @@ from reminderd.text.language import Refusal
 from reminderd.when.errors import TimeError
 
 MOST_CHOICES = 8
-Meaning = Literal["set", "show", "change", "cancel", "snooze", "done", "other"]
+Purpose = Literal["set", "show", "change", "cancel", "snooze", "done", "other"]
 REFUSALS = (Refusal, TimeError)
+
+
+class NoMatch(Refusal):
+    """The words name nothing that exists, so another reading of the message may be tried."""
+
+
+class NoTask(NoMatch):
+    """The words name nothing that exists, and nobody is to be asked when to be reminded of them."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ class Reply:
     is_page: bool = False  # A list or a help text, which Claude's history has no use for.
     erased: bool = False
     about: int | None = None  # The reminder that it shows, which "it" will mean next.
-    intent: Meaning | None = None  # What the message was taken for, even if nothing came of it.
+    purpose: Purpose | None = None  # What the message was taken for, even if nothing came of it.
 
     @classmethod
     def page(cls, message: Message) -> "Reply":

@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from reminderd.actions import undo
 from reminderd.actions.intents import Work
-from reminderd.assistant import acting, attachments, closing, import_files, opening
+from reminderd.assistant import acting, attachments, closing, import_files, opening, reading
 from reminderd.assistant.claude import loop, outside
 from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.interpreter import Unfinished, interpret
 from reminderd.assistant.claude.response import Unavailable
-from reminderd.assistant.offline import interpreter
 from reminderd.assistant.reply import REFUSALS, Reply
 from reminderd.assistant.transaction import Checkpoint, Job, TurnTransaction
 from reminderd.core.actor import Actor
@@ -82,13 +81,13 @@ class TurnHandler:
         await self._if_possible(attachments.transcribe(self.transaction, turn, self.conversation))
         if self.claude and turn.attempts <= ATTEMPTS_WITH_CLAUDE:
             return await self._with_claude(self.claude, turn)
-        return await self._finish_with(interpreter.read_or_ask)
+        return await self._finish_with(reading.read_or_ask)
 
     async def _with_claude(self, claude: Claude, turn: Turn) -> Reply:
         first = (
-            interpreter.read_if_certain
+            reading.read_if_certain
             if self.transaction.settings.interpreter == "offline-first"
-            else interpreter.read_command
+            else reading.read_command
         )
         # An option of Claude's question means what Claude meant by it, even if it reads "Done".
         is_for_claude = "is_option" in turn.details
@@ -112,7 +111,7 @@ class TurnHandler:
         if isinstance(failure, Unfinished) and self._has_changed_anything(actor):
             self.remark = Refusal("Claude stopped before it had finished. This is all that was done.")
             return failure.reply
-        reply = interpreter.read_or_ask(actor)
+        reply = reading.read_or_ask(actor)
         if reply.missing_time or reply.refused:
             self.remark = failure.excuse
         return reply

@@ -14,7 +14,8 @@ from functools import partial
 from telegram import Bot
 
 from reminderd.actions import reach
-from reminderd.assistant.commands import pages, table
+from reminderd.assistant import reading
+from reminderd.assistant.handlers import pages
 from reminderd.channels.apprise import AppriseChannel
 from reminderd.channels.telegram.bot import connect
 from reminderd.channels.telegram.channel import TelegramChannel
@@ -54,7 +55,7 @@ def assemble(bot: Bot, database: Database, settings: Settings, clock: Clock) -> 
     engine = Engine(database, settings, clock, channels, telegram, pacer)
     tell = partial(engine.send_when_idle, people.TELEGRAM)
     return engine, Poller(
-        bot, database, settings, clock, table.COMMAND_NAMES, menus, tell, engine.unread.note_poll
+        bot, database, settings, clock, reading.COMMAND_NAMES, menus, tell, engine.unread.note_poll
     )
 
 

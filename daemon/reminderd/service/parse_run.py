@@ -25,7 +25,7 @@ from reminderd.store.shapes import Json
 from reminderd.store.transactions import Session
 
 TIMES_SHOWN = 5
-INTENTS = {
+PURPOSES = {
     "set": "set_?reminder",
     "show": "list|show|find",
     "change": "move|update|change|reschedule|reword|pause|resume",
@@ -65,17 +65,17 @@ class ParseRun:
         return max(turn_id for _, turn_id, _ in inbox.next_in_each_chat(session, people.TERMINAL))
 
 
-def _intent_of(reply: Reply, actor: Actor) -> str:
-    """Tells the intent from the tools and verbs used, since Claude and the record's reader name none."""
+def _purpose_of(reply: Reply, actor: Actor) -> str:
+    """Tells what a message was taken for from the tools and verbs used, where Claude has read it."""
     offered = (intent for choice in reply.choices for intent in choice.intents)
     names = [
         *(type(intent).__name__ for intent in [*reply.intents, *offered]),
         *(call["name"] for call in actor.message.trace),
     ]
     found = (
-        meaning
+        purpose
         for name in names
-        for meaning, start in INTENTS.items()
+        for purpose, start in PURPOSES.items()
         if re.match(start, name, re.IGNORECASE)
     )
     return next(found, "set" if reply.missing_time else "show" if reply.is_page else "other")
@@ -93,7 +93,7 @@ def _describe(reply: Reply, actor: Actor) -> Json:
     outcome = "set" if stored else "ask" if reply.asks else "none"
     return {
         "outcome": outcome,
-        "intent": "set" if stored else reply.intent or _intent_of(reply, actor),
+        "intent": "set" if stored else reply.purpose or _purpose_of(reply, actor),
         "question": reply.text if outcome == "ask" else None,
         "reminders": stored,
         "choices": [choice.label for choice in reply.choices],

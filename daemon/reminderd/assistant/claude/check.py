@@ -9,11 +9,11 @@ from itertools import zip_longest
 from reminderd.actions.creating import SetReminder
 from reminderd.actions.intents import Intent, rehearsal
 from reminderd.actions.undo import TakeBack
-from reminderd.assistant import questions
+from reminderd.assistant import questions, slash
 from reminderd.assistant.claude import history
 from reminderd.assistant.claude.descriptions import stamp
 from reminderd.assistant.claude.scope import Scope
-from reminderd.assistant.commands import requests
+from reminderd.assistant.handlers import requests
 from reminderd.assistant.reply import REFUSALS, Choice
 from reminderd.core import timing
 from reminderd.core.actor import Actor
@@ -41,7 +41,7 @@ class Difference:
 
 def question_answered(actor: Actor) -> Turn | None:
     """Finds the turn whose question this message answers, unless it plainly starts a request of its own."""
-    asked, text = questions.waiting_for_time(actor), requests.spelled_out(actor.message.text)
+    asked, text = questions.waiting_for_time(actor), slash.spelled_out(actor.message.text)
     if asked and "remind" in text.casefold() and "is_option" not in actor.message.details:
         request = read_request(text, actor.context)
         return None if request and request.task.casefold() not in ("", *requests.PRONOUNS) else asked
@@ -110,7 +110,7 @@ def _grammars_request(scope: Scope) -> Request | None:
     ):
         return None
     # These reach Claude only once the grammar has abstained, or with a file that it cannot see.
-    if actor.settings.interpreter == "offline-first" or requests.spelled_out(actor.message.text) != turn.text:
+    if actor.settings.interpreter == "offline-first" or slash.spelled_out(actor.message.text) != turn.text:
         return None
     request = None if "attachment" in turn.details else read_request(turn.text, actor.context)
     return request if isinstance(request, Request) and request.task else None

@@ -8,14 +8,13 @@ from pathlib import Path
 
 from reminderd.actions.intake import AnswerInWords
 from reminderd.actions.intents import Work
-from reminderd.assistant import acting, questions, subject
+from reminderd.assistant import acting, questions, slash, subject
 from reminderd.assistant.claude import check, context, toolbox
 from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.claude.loop import Exchange, ToolResult
 from reminderd.assistant.claude.response import SearchRefused, Unavailable
 from reminderd.assistant.claude.scope import Scope
 from reminderd.assistant.claude.words import has_question_mark, without_receipts
-from reminderd.assistant.commands import requests
 from reminderd.assistant.reply import Choice, Reply
 from reminderd.assistant.transaction import Job, TurnTransaction
 from reminderd.core.actor import Actor
@@ -166,7 +165,7 @@ def _with_question(scope: Scope, reply: Reply) -> Reply:
     if (question := scope.question) is None or reply.missing_time is None:
         return reply
     # The grammar needs the request's text, should Claude be unavailable when the answer comes.
-    missing = reply.missing_time | {"text": requests.spelled_out(actor.message.text)}
+    missing = reply.missing_time | {"text": slash.spelled_out(actor.message.text)}
     options = [
         Choice(option, [AnswerInWords(actor.message.id, question.text, option, missing)])
         for option in question.options

@@ -8,12 +8,12 @@ from reminderd.actions.as_needed import SetAsNeeded, SetCeiling
 from reminderd.actions.doses import MarkDose
 from reminderd.actions.intents import Intent
 from reminderd.actions.occurrences import DueTime
+from reminderd.assistant import which_dose, which_reminder
 from reminderd.assistant.claude import times
 from reminderd.assistant.claude.descriptions import stamp
 from reminderd.assistant.claude.scope import Scope, ToolError, tool
-from reminderd.assistant.commands import dose_targets, marking
-from reminderd.assistant.commands.record import USUAL_DAYS, Selection
-from reminderd.assistant.commands.stock import stock_of
+from reminderd.assistant.handlers.medicines import stock_page
+from reminderd.assistant.handlers.record import USUAL_DAYS, Excerpt, every_medicine
 from reminderd.core import doses, supply
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
@@ -60,13 +60,13 @@ def medicine(
     """
     scope.is_beyond_grammar = True
     actor = scope.actor
-    found = [actor.reminder(reminder_id)] if reminder_id else dose_targets.named("", dose_targets.own(actor))
+    found = [actor.reminder(reminder_id)] if reminder_id else every_medicine(actor)
     gap = None if gap_hours is None else timedelta(hours=gap_hours)
     if action == "status":
-        return scope.show(_status(actor, dose_targets.not_cancelled(found)), found)
+        return scope.show(_status(actor, [one for one in found if not one.cancelled_at]), found)
     if action in ("history", "report"):
-        selection = Selection(actor, found, *times.read_days(actor, first_day, last_day, USUAL_DAYS))
-        reply = selection.page() if action == "history" else selection.report()
+        excerpt = Excerpt(actor, found, *times.read_days(actor, first_day, last_day, USUAL_DAYS))
+        reply = excerpt.page() if action == "history" else excerpt.report()
         scope.perform(*reply.intents)
         return scope.show(Message(reply.text, reply.buttons), found)
     if action == "as_needed" and not reminder_id:
@@ -83,9 +83,8 @@ def medicine(
 
 def _set_as_needed(scope: Scope, setting: SetAsNeeded) -> str:
     scope.perform(setting)
-    reminder = next(
-        log for log in dose_targets.own_as_needed(scope.actor) if log.text == setting.text.strip()
-    )
+    logs = filter(doses.is_as_needed, which_reminder.not_cancelled(scope.actor))
+    reminder = next(log for log in logs if log.text == setting.text.strip())
     scope.stored_ids.append(reminder.id)
     return f"Stored. {scope.line(reminder)}"
 
@@ -95,8 +94,8 @@ def _marking(scope: Scope, reminder: Reminder, mark: Mark, at: str, due: str, am
     taken_at, due_at = (scope.instant(given) if given else None for given in (at, due))
     if due_at:
         return MarkDose(reminder.id, DueTime(due_at), mark, taken_at, amount, catches_up=True)
-    account = marking.Account(mark, Past(taken_at, taken_at, (taken_at,)) if taken_at else None, amount)
-    match marking.intents_for(actor, reminder, account):
+    account = which_dose.Account(mark, Past(taken_at, taken_at, (taken_at,)) if taken_at else None, amount)
+    match which_dose.markings(actor, reminder, account):
         case [only]:
             return only
         case possible:
@@ -126,4 +125,4 @@ def _status(actor: Actor, found: list[Reminder]) -> Message:
         for reminder in filter(doses.is_as_needed, found)
     ]
     is_counted = any(supply.stock_of(actor.session, reminder) for reminder in found)
-    return Message("\n\n".join([*logs, stock_of(actor, found).text] if is_counted or not logs else logs))
+    return Message("\n\n".join([*logs, stock_page(actor, found).text] if is_counted or not logs else logs))

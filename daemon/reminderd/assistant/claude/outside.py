@@ -2,7 +2,8 @@
 
 from reminderd.assistant import questions
 from reminderd.assistant.claude import history
-from reminderd.assistant.commands import responses
+from reminderd.assistant.english.frames import Frame
+from reminderd.assistant.handlers import responses
 from reminderd.assistant.reply import Reply
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
@@ -50,4 +51,5 @@ def read_yes(actor: Actor) -> Reply | None:
     asked = inbox.previous(actor.session, turn)
     if not (asked and asked.question) or questions.is_claudes(asked):
         return None
-    return responses.agree(actor) if [row["by_word"] for row in asked.question["choices"]] == [True] else None
+    is_plain = [row["by_word"] for row in asked.question["choices"]] == [True]
+    return responses.agree(actor, Frame()) if is_plain else None

@@ -54,7 +54,9 @@ class Postponed(Exception):
 
 
 @dataclass(frozen=True)
-class Question:
+class Asked:
+    """What Claude asks the user."""
+
     text: str
     options: Sequence[str]
 
@@ -76,7 +78,7 @@ class Scope:
     stored_ids: list[int] = field(default_factory=list)
     counted_from_now: set[datetime] = field(default_factory=set)
     views: list[Message] = field(default_factory=list)
-    question: Question | None = None
+    question: Asked | None = None
 
     def perform(self, *intents: Intent) -> list[str]:
         """Runs what a tool call asks for, and returns any remarks. Raises Postponed if it must wait."""

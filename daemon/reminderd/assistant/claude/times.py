@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
 from zoneinfo import ZoneInfo
 
-from reminderd.assistant.commands.times import day_edges
+from reminderd.assistant.handlers.times import day_edges
 from reminderd.core import plans
 from reminderd.core.actor import Actor
 from reminderd.store.tables import Reminder

@@ -6,9 +6,9 @@ from typing import Literal
 
 from reminderd.assistant.claude import words
 from reminderd.assistant.claude.descriptions import stamp
-from reminderd.assistant.claude.scope import Question, Scope, ToolError, tool, tool_without_final
+from reminderd.assistant.claude.scope import Asked, Scope, ToolError, tool, tool_without_final
 from reminderd.assistant.claude.times import read_days
-from reminderd.assistant.commands.record import USUAL_DAYS, Selection
+from reminderd.assistant.handlers.record import USUAL_DAYS, Excerpt
 from reminderd.assistant.reply import MOST_CHOICES
 from reminderd.core import doses
 from reminderd.core.actor import Actor
@@ -120,7 +120,7 @@ def ask(scope: Scope, question: str, options: Sequence[str] = ()) -> str:
         raise ToolError("Only the first question was put. Ask the other after its answer.")
     if not (text := words.without_receipts(question, scope.actor.translator)):
         raise ToolError("Write the question in plain words, with no emoji.")
-    scope.question = Question(text, labels)
+    scope.question = Asked(text, labels)
     return "Asked."
 
 
@@ -133,7 +133,7 @@ def _record(scope: Scope, chosen: list[Reminder], first_day: date | None, last_d
         latest = occurrences.in_range(actor.session, actor.chat.id, ids, *ever, 1)
         start = min([start, *(row.due_at for row in latest)])
     found = chosen or occurrences.reminders_in_range(actor.session, actor.chat.id, start, end)
-    medicines = Selection(actor, list(filter(doses.is_medicine, found)), start, end).reminders
+    medicines = Excerpt(actor, list(filter(doses.is_medicine, found)), start, end).reminders
     rows = doses.within(actor.session, medicines, start, end, actor.now)
     one_offs = [reminder for reminder in found if not (reminder.rule or reminder in medicines)]
     others = doses.within(actor.session, one_offs, start, end, actor.now)[-MOST_RECORDS_SHOWN:]

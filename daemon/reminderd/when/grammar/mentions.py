@@ -1,6 +1,7 @@
 """Finds the times that point to a reminder which exists, as in "tomorrow's 8am pills"."""
 
 import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
@@ -10,11 +11,13 @@ from reminderd.when.grammar import words
 from reminderd.when.grammar.moments import PART_HOURS
 from reminderd.when.grammar.parser import read_duration
 from reminderd.when.grammar.parts import Form, Parts, Unsettled, merge
+from reminderd.when.grammar.past import read_past
 from reminderd.when.grammar.phrases import find_phrases
+from reminderd.when.grammar.results import Context
 from reminderd.when.grammar.span_phrases import find_span
 from reminderd.when.grammar.spelling import fold
 
-LONGEST_STRETCH = 12  # Words.
+LONGEST_STRETCH, LONGEST_PAST, LONGEST_INNER_PAST, MOST_SEARCHED = 12, 9, 3, 16  # Words.
 POSSESSIVE = re.compile(
     rf"\b({words.NAMED_DAY}|week|weekend|month|morning|afternoon|evening|night)['’]s\b", re.I
 )
@@ -80,9 +83,32 @@ def is_length(text: str) -> bool:
     return bool(COUNTED.match(text) and read_duration(text))
 
 
-def is_surely_a_time(text: str) -> bool:
-    """Whether words that read as a time must be one. The "morning" of "morning pills" need not be."""
-    return bool(OPENS_A_TIME.match(text))
+def split_past(text: str, context: Context, is_a_name: Callable[[str], bool]) -> tuple[str, str]:
+    """Splits a text into its other words and a time that has been, which may be empty.
+
+    The time may be in two places: "yesterday's pill at 9". The "morning" of "morning pills" may be a name.
+    """
+
+    def take(rest: list[str], other: str) -> tuple[list[str], str]:
+        for start, end in _runs(min(len(rest), MOST_SEARCHED)):
+            run = re.sub("['’]s$", "", " ".join(rest[start:end]).strip(" ,.;:!-–"))
+            if OPENS_A_TIME.match(run) or not is_a_name(run):
+                for joined in dict.fromkeys([f"{other} {run}".strip(), f"{run} {other}".strip()]):
+                    if read_past(joined, context):
+                        return rest[:start] + rest[end:], joined
+        return rest, other
+
+    rest, first = take(text.split(), "")
+    rest, whole = take(rest, first) if first else (rest, "")
+    return " ".join(rest).strip(" ,.;:!-–"), whole
+
+
+def _runs(count: int) -> Iterator[tuple[int, int]]:
+    """Yields the edges of each run of words, the longest first. A long one is at the start or the end."""
+    for length in range(min(count, LONGEST_PAST), 0, -1):
+        for start in reversed(range(count - length + 1)):
+            if length <= LONGEST_INNER_PAST or start in (0, count - length):
+                yield start, start + length
 
 
 def _is_stretch(text: str) -> bool:
