@@ -141,7 +141,7 @@ def test_results_take_a_range_give_totals_and_say_when_they_are_cut(bot, use):
     assert "63 not marked done.\nCut short: these are the newest 40 of 63." in whole["text"]
     assert one_day["text"].endswith("That is all 24.")
     assert [line.split('"')[1] for line in may["text"].splitlines()[:-1]] == ["water", "rent"]
-    assert "0 of 63 taken" in use(call("show", view="record")).text
+    assert "Not marked done" in use(call("show", view="record")).text
 
 
 @pytest.mark.parametrize(

@@ -75,14 +75,15 @@ def test_a_list_takes_no_more_statements_for_more_reminders(bot, count):
     assert_within(cost, statements=43, transactions=10)
 
 
-def test_a_ring_takes_few_transactions_and_two_of_them_are_synced(bot):
-    plant(bot, "pill")
+@pytest.mark.parametrize(("text", "statements"), [("tea", 27), ("pill", 29)])
+def test_a_ring_takes_few_transactions_and_two_of_them_are_synced(bot, text, statements):
+    plant(bot, text)
     bot.clock.now = bot.engine._last_look = bot.clock.now + timedelta(minutes=1)
     with counted(bot) as cost:
         bot.engine._firing.set()  # As its timer does.
         bot.settle()
-    assert bot.telegram.sent[-1].text == "⏰ pill"
-    assert cost.statements <= 27
+    assert bot.telegram.sent[-1].text == f"⏰ {text}"
+    assert cost.statements <= statements
     assert cost.transactions <= 7
     assert cost.synced == 2
 

@@ -34,7 +34,7 @@ def test_even_debug_logs_hold_no_text_or_secret(bot, telegram, claude, cli, star
         claude.script(call("set_reminder", content="methadone", timestamp="2026-03-10T14:01"), Reply("Yes."))
         bot.say("methadone in a minute")
         claude.script(Failure(401))
-        bot.say("methadone in 2 minutes")
+        bot.say("collect the methadone in 2 minutes")
         service.statuses = [500]
         telegram.fail(
             "sendMessage", 401, 404, DROP, Refusal(400, "Bad Request: message is too long"), chat=ADA

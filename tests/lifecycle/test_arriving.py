@@ -1,17 +1,20 @@
 """What the real Telegram sends: albums, forwards, empty edits, hidden links, places and anonymous admins."""
 
 import asyncio
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from sqlalchemy import make_url
 
 from reminderd.actions import gathering
 from reminderd.assistant import opening
-from reminderd.store import people
 from reminderd.store.tables import Turn
 from tests.durability.mishaps import sql, texts
 from tests.fakes.telegram import ANONYMOUS_ADMIN
-from tests.harness import ADA, BO, GROUP, STRANGER, on_both_databases
+from tests.harness import BO, GROUP, STRANGER, on_both_databases
 
 SUPERGROUP = -1001234567890
 MEET = "https://example.com/meet/10:30?on=4/5"
@@ -226,12 +229,25 @@ def test_the_anonymous_admins_of_two_groups_share_no_settings(bot):
     assert bot.due() == [("bins", "2026-03-10 20:00")]
 
 
-def test_an_anonymous_admin_keeps_the_reminders_that_were_stored_under_the_shared_id(bot):
-    bot.say("/remind bins every day at 8pm", chat=SUPERGROUP)
-    with bot.database.writing() as session:
-        people.hand_over(session, 1, ADA, people.ensure_user(session, ANONYMOUS_ADMIN["id"]).id)
-    bot.say("@reminderd_bot cancel bins", chat=SUPERGROUP, anonymous=True)
-    assert bot.due() == []
+def test_an_anonymous_admin_keeps_the_reminders_that_the_first_release_stored_under_the_shared_id(
+    bot, tmp_path
+):
+    with closing(sqlite3.connect(file := tmp_path / "old.db")) as old, old:
+        old.executescript((Path(__file__).parents[1] / "releases/format_1/database.sql").read_text())
+        old.execute(
+            "INSERT INTO users (id, name, day_times, quiet_hours, always_nag) VALUES (?, '', '{}', '[]', 0)",
+            [ANONYMOUS_ADMIN["id"]],
+        )
+        old.execute(
+            "INSERT INTO chats (id, channel, external_id, allowed) VALUES (99, 'telegram', ?, 1)",
+            [SUPERGROUP],
+        )
+        own = (
+            "UPDATE reminders SET chat_id = 99, user_id = ?, text = 'bins' WHERE id = 1 AND status = 'active'"
+        )
+        assert old.execute(own, [ANONYMOUS_ADMIN["id"]]).rowcount == 1
+    bot.restart(database_url=make_url(f"sqlite:///{file}"))
+    assert "Cancelled: bins" in bot.say("@reminderd_bot cancel bins", chat=SUPERGROUP, anonymous=True).text
 
 
 def test_an_anonymous_admin_of_a_closed_group_is_told_how_to_open_it(bot):

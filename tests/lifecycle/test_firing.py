@@ -186,7 +186,7 @@ def test_quiet_hours_hold_nags_but_not_the_reminder(bot):
 
 def test_a_course_counts_its_doses_and_ends(bot):
     assert bot.say("antibiotic every 8 hours for 7 days").text.endswith(
-        "21 in all, ending Tue, Mar 17 at 14:00"
+        "21 in all, ending Tue, Mar 17 at 14:00\n💊 antibiotic"
     )
     rings = bot.wait(days=9)
     assert len(rings) == 21

@@ -74,6 +74,7 @@ def setting_up(month):
         "🔁 every day at 08:00",
         "🗓 Mon, Mar 2 at 08:00",
         NAGS,
+        "💊 pills",
     )
     month.says(
         "12:02",
@@ -123,6 +124,7 @@ def a_course_across_the_clock_change(month):
         "🗓 Sun, Mar 8 at 11:00",
         "🗓 Sun, Mar 8 at 23:00",
         "4 in all, ending Mon, Mar 9 at 11:00",
+        "💊 antibiotic",
     )
     month.does("22:00", "⏰ antibiotic\n1 of 4")
     month.on(8).does("11:00", "⏰ antibiotic\n2 of 4")

@@ -213,7 +213,7 @@ def test_bedtime_is_asked_about_when_it_is_the_only_sign_of_a_request(bot):
 
 
 def test_a_receipt_is_short_for_what_is_plain_and_near(bot):
-    assert bot.say("pills daily at 8pm").text.splitlines()[1:] == [
+    assert bot.say("walk daily at 8pm").text.splitlines()[1:] == [
         "🔁 every day at 20:00",
         "🗓 Tue, Mar 10 at 20:00",
     ]

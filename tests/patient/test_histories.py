@@ -76,7 +76,7 @@ def promise_a_later_end(last_dose):
         (patient.STAYS, plans, "change_plan", forget_the_pause, ["pause", "fly"]),
         (patient.PAST, states, "complete", rewrite_the_time, ["answer_a_ring"]),
         (patient.ROWS, series, "MOST_ROWS_FOR_A_GAP", lambda most: 1, ["go_down"]),
-        (patient.LAST_TAKEN, rings, "_last_taken", lambda lines: lambda *_: [], ["answer_a_ring"]),
+        (patient.LAST_TAKEN, rings, "_recent_dose", lambda lines: lambda *_: [], ["answer_a_ring"]),
         (patient.PROMISE, outlook, "last_dose", promise_a_later_end, ["go_down"]),
     ],
     ids=lambda value: value if isinstance(value, str) and " " in value else "",
@@ -124,7 +124,7 @@ def test_no_mishap_breaks_a_rule(mishap):
             for cause in ("downtime", "outage", "block", "silent block", "hold")
         ),
         ("a short downtime", patient.DROPPED, record, "near_next_dose", look_hours_later(12)),
-        ("a snooze until just before the next", patient.NAMES_EARLIER, rings, "_last_rung", give([])),
+        ("a snooze until just before the next", patient.NAMES_EARLIER, rings, "_recent_dose", give([])),
         ("a clock years ahead", patient.KEPT, steady_clock, "advance", believe_the_clock),
         ("a clock years ahead", patient.DROPPED, clock_back, "rewind_reminder", give(None)),
         ("a snooze and a wrong clock", patient.DROPPED, clock_back, "_rewind_row", give(None)),

@@ -1,5 +1,6 @@
 import pytest
 
+from reminderd.store.tables import Medicine
 from tests.record.people import record
 
 SIX_HOURS = {"gap_seconds": 21600}
@@ -23,7 +24,8 @@ SIX_HOURS = {"gap_seconds": 21600}
 )
 def test_a_ceiling_is_a_log_that_never_rings(bot, ada, words, text, ceiling):
     ada.say(words)
-    assert [(row.text, row.ceiling, row.status) for row in bot.rows()] == [(text, ceiling, "active")]
+    assert [(row.text, row.status) for row in bot.rows()] == [(text, "active")]
+    assert [row.ceiling or {} for row in bot.rows(Medicine)] == [ceiling]
     ada.say("/timezone Tokyo")
     assert ada.wait("03-20 00:00") == []
 
@@ -88,5 +90,5 @@ def test_no_verb_gives_a_log_a_time(bot, ada, words):
 )
 def test_a_ceiling_is_read_in_a_list_and_in_a_command_too(bot, ada, words, ringing):
     ada.say(words)
-    assert [row.text for row in bot.rows() if row.ceiling] == ["ibuprofen"]
+    assert [row.name for row in bot.rows(Medicine) if row.ceiling] == ["ibuprofen"]
     assert [text for text, _ in bot.due()] == ringing

@@ -20,6 +20,14 @@ DROPS = ["Bo: remind Ada to take her drops every day at 9am"]
 
 # For each phrase: what comes before it, and some of the reply.
 BY_ADA = {
+    "/meds": (PILLS, "💊 pills 2 tablets"),
+    "what medicines am I taking?": (PILLS, "every day at 20:00"),
+    "zorbex is a medicine": (["zorbex every day at 8am"], "💊 zorbex"),
+    "the lemon drops are not a medicine": (["lemon drops every day at 8am"], "It is a chore"),
+    "Tylenol is my paracetamol": (["paracetamol as needed"], "paracetamol (tylenol)"),
+    "30 warfarin 5mg left": (["warfarin 6mg every day at 6pm"], "30 left (5 mg)"),
+    "10 warfarin 1mg left": (["warfarin 6mg every day at 6pm", "30 warfarin 5mg left"], "10 left (1 mg)"),
+    "a dose of amoxicillin is 5 ml": (["amoxicillin every day at 6pm", "100 ml left"], "One dose uses 5 ml"),
     "taken at 8:15": (RANG, "Mar 10 at 20:15"),
     "took my pills 20 minutes ago": (RANG, "Mar 10 at 20:40"),
     "I took it last night": ([*PILLS, "@03-11 09:00"], "Done: Tue, Mar 10 at 20:00"),
@@ -92,6 +100,12 @@ def test_the_owner_can_invite(bot):
 def test_the_manual_states_the_limits_that_the_code_has():
     stated = re.findall(r"\d[\d,]*\d|\d", MANUAL.partition("## Limits")[2])
     assert [int(number.replace(",", "")) for number in stated] == [
-        *(limits.LONGEST_GAP.days, limits.STOCKS_PER_CHAT, limits.LARGEST_STOCK, limits.LEDGER_ENTRIES),
+        *(
+            limits.LONGEST_GAP.days,
+            limits.OTHER_NAMES,
+            limits.STOCKS_PER_CHAT,
+            limits.LARGEST_STOCK,
+            limits.LEDGER_ENTRIES,
+        ),
         *(limits.LINKS, limits.OPEN_INVITATIONS, limits.CODE_TRIES, limits.LONGEST_ALERT_DELAY.days),
     ]

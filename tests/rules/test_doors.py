@@ -13,7 +13,7 @@ from tests.fakes.claude import call
 
 PHRASE, BUTTON, TOOL, CLI = USERS = (2001, 2002, 2003, 2004)
 COURSE = "pills 5mg every day at 8pm for 6 days"
-DIFFERENT = {"id", "uid", "user_id", "chat_id", "reminder_id", "message_id", "answered_by"}
+DIFFERENT = {"id", "uid", "user_id", "chat_id", "reminder_id", "message_id", "answered_by", "medicine_id"}
 
 
 class Doors(NamedTuple):

@@ -1,6 +1,7 @@
 import pytest
 
-from reminderd.when.quantities import amount_taken, used_by
+from reminderd.when.dosage import Dosage, Pack, uses
+from reminderd.when.quantities import amount_taken
 
 
 @pytest.mark.parametrize(
@@ -38,9 +39,8 @@ def test_what_was_taken_is_an_amount_like_the_planned_one(said, planned, amount)
         ("ibuprofen 400mg", "2", {}, 2),
         ("prednisolone 40mg", None, {"strength": "5mg"}, 8),
         ("paracetamol 1 000 mg", None, {"strength": "500 mg"}, 2),
-        ("insulin 10 units", None, {}, 1),
-        ("insulin 10 units", "8 units", {"drawn": True}, 8),
+        ("insulin 10 units", "8 units", {"unit": "unit"}, 8),
     ],
 )
 def test_a_stock_counts_tablets_and_not_milligrams(dose, taken, options, tablets):
-    assert used_by(dose, taken, **options) == tablets
+    assert uses(Dosage.read(dose).as_taken(taken), [Pack(**options)]) == [tablets]

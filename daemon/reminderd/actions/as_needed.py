@@ -1,11 +1,14 @@
-"""Verbs for a medicine that is taken as needed. It has limits in place of times, and never rings."""
+"""Verbs that say what a medicine is: its names, its limits, and whether it is taken as needed."""
 
+from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 
+from reminderd.actions import doubling
 from reminderd.actions.checks import checked_text
 from reminderd.actions.creating import SetReminder
 from reminderd.actions.intents import Duplicate, Intent, ReminderIntent
-from reminderd.core import doses, limits
+from reminderd.core import doses, limits, medicine_names, medicines
 from reminderd.core.actor import Actor
 from reminderd.core.permissions import Action
 from reminderd.store import reminders
@@ -13,6 +16,7 @@ from reminderd.store.shapes import Ceiling
 from reminderd.store.tables import Reminder, ReminderKind
 from reminderd.text.language import Refusal
 from reminderd.when import quantities
+from reminderd.when.dosage import size_in
 from reminderd.when.plan import Plan
 from reminderd.when.quantities import Quantity
 
@@ -27,38 +31,80 @@ class SetAsNeeded(Intent):
     gap: timedelta | None = None
     most: str | None = None  # For any 24 hours: "4" doses, "8 tablets" or "1200 mg".
 
+    is_another: bool = False  # The user knows that they have this medicine already.
+
     def run(self, actor: Actor) -> None:
         self.store(actor)
 
-    def store(self, actor: Actor) -> Reminder:
+    def store(
+        self, actor: Actor, again: Intent | None = None, then: doubling.Then = doubling.nothing
+    ) -> Reminder:
         text = checked_text(self.text)
+        if not self.is_another:
+            doubling.check(actor, doubling.Request(text, None), again or replace(self, is_another=True), then)
         same = reminders.with_text(actor.session, actor.chat.id, actor.user.id, text)
         if known := next(filter(doses.is_as_needed, same), None):
             SetCeiling(known.id, self.gap, self.most).change(actor, known)
             return known
         reminder = SetReminder(text, Plan(actor.now, actor.zone), kind=ReminderKind.AS_NEEDED).store(actor)
         reminder.fired_through, reminder.follows_user, reminder.note = actor.now, False, None
-        reminder.ceiling = _checked(text, self.gap, self.most)
+        with suppress(Duplicate):
+            SetCeiling(reminder.id, self.gap, self.most).change(actor, reminder)
         return reminder
 
 
 class SetCeiling(ReminderIntent):
-    """Changes the limits that are given, and keeps the other."""
+    """Changes the limits of a reminder's medicine that are given, and keeps the other."""
 
-    action = Action.REWORD
+    action = Action.DEFINE
     gap: timedelta | None = None
     most: str | None = None
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
-        if not doses.is_as_needed(reminder):
-            raise Refusal("Only a medicine that is taken as needed has limits.")
-        ceiling = (reminder.ceiling or Ceiling()) | _checked(reminder.text, self.gap, self.most)
-        if ceiling == reminder.ceiling:
+        medicine = medicines.of(actor.session, reminder)
+        ceiling = (medicine.ceiling or Ceiling()) | _checked(reminder, self.gap, self.most)
+        if ceiling == (medicine.ceiling or {}):
             raise Duplicate("That is how it is already set.")
-        reminder.ceiling = ceiling
+        medicine.ceiling = ceiling
 
 
-def _checked(text: str, gap: timedelta | None, most: str | None) -> Ceiling:
+class MarkAsMedicine(ReminderIntent):
+    """Corrects whether a reminder is a dose of a medicine or a chore."""
+
+    action = Action.DEFINE
+    is_medicine: bool
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        if self.is_medicine == doses.is_medicine(reminder):
+            raise Duplicate("That is how it is already set.")
+        if doses.is_as_needed(reminder):
+            raise Refusal("What is taken as needed is always a medicine. Cancel it if you do not take it.")
+        reminder.medicine = medicines.of(actor.session, reminder) if self.is_medicine else None
+
+
+class NameMedicine(ReminderIntent):
+    """Gives a reminder's medicine another name. One that the user has under that name becomes part of it."""
+
+    action = Action.DEFINE
+    name: str
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        medicine, name = (
+            medicines.of(actor.session, reminder),
+            medicine_names.name_in(checked_text(self.name)),
+        )
+        known = medicines.known_to(actor.session, medicine.chat_id, medicine.user_id)
+        if known.get(name) is medicine:
+            raise Duplicate("That is how it is already set.")
+        if len(medicine.other_names) >= limits.OTHER_NAMES:
+            raise Refusal("A medicine can have up to {n} other names.", n=limits.OTHER_NAMES)
+        if name in known:
+            medicines.merge(actor.session, known[name], into=medicine)
+        else:
+            medicine.other_names = [*medicine.other_names, name]
+
+
+def _checked(reminder: Reminder, gap: timedelta | None, most: str | None) -> Ceiling:
     ceiling = Ceiling()
     if gap is not None:
         if not timedelta(minutes=1) <= gap <= limits.LONGEST_GAP:
@@ -68,7 +114,13 @@ def _checked(text: str, gap: timedelta | None, most: str | None) -> Ceiling:
         given = next(iter(quantities.quantities_in(most)), Quantity(quantities.number_of(most) or 0))
         if not given.number:
             raise Refusal("Give the most for a day like 4 doses, 8 tablets or 1200 mg.")
-        if given.milligrams and not quantities.milligrams_in(text):
+        dose = doses.dosage_of(reminder)
+        if given.milligrams and not dose.milligrams:
             raise Refusal("For a limit by weight I need the weight of a dose, like: ibuprofen 400mg")
+        if size_in(dose, given.unit, dose) is None:
+            raise Refusal(
+                "For a limit in {unit}, the dose must be in that too. Or give a number of doses.",
+                unit=given.unit,
+            )
         ceiling["most"], ceiling["unit"] = given
     return ceiling

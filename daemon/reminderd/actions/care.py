@@ -1,20 +1,30 @@
 """Verbs for carers: linking two people, sharing a reminder, and setting one for the other."""
 
-from dataclasses import replace
-from datetime import timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
-from reminderd.actions import invitations
+from reminderd.actions import doubling, invitations
 from reminderd.actions.as_needed import SetAsNeeded
 from reminderd.actions.creating import SetReminder
-from reminderd.actions.intents import Duplicate, Intent, ReminderIntent
+from reminderd.actions.intents import Doubt, Duplicate, Intent, ReminderIntent
 from reminderd.core import limits, timing
 from reminderd.core.actor import Actor, name_of
-from reminderd.core.permissions import Action
+from reminderd.core.permissions import Action, obstacle
 from reminderd.store import journal, links, people
+from reminderd.store.shapes import Origin
 from reminderd.store.tables import InvitationKind, Link, Reminder, ReminderKind, Share
 from reminderd.text.language import Refusal
 
 USUAL_DELAY = timedelta(hours=1)
+
+
+@dataclass
+class DoubtForPerson(Doubt):
+    """A question about a carer's request that only the person may see."""
+
+    link_id: int
+    text: str
+    first_at: datetime
 
 
 class AcceptInvitation(Intent):
@@ -89,7 +99,11 @@ class SetShared(Intent):
     delay: timedelta | None = USUAL_DELAY
 
     def run(self, actor: Actor) -> None:
-        reminder = self.setting.store(actor)
+        def sharing(reminder_id: int) -> list[Intent]:
+            return [ShareReminder(reminder_id, link_id, self.delay) for link_id in self.link_ids]
+
+        again = replace(self, setting=replace(self.setting, is_another=True))
+        reminder = self.setting.store(actor, again, sharing)
         for link_id in self.link_ids:
             ShareReminder(reminder.id, link_id, self.delay).change(actor, reminder)
 
@@ -108,9 +122,30 @@ class SetForPerson(Intent):
         if any(_is_same(share.reminder, self.setting) for share in links.shares_through(actor.session, link)):
             raise Duplicate("That is how it is already set.")
         file = self.setting.origin.get("attachment")
-        plain = replace(self.setting, origin={"attachment": file} if file else {}, note=None, private=False)
+        origin = Origin(attachment=file) if file else Origin()
+        plain = replace(self.setting, origin=origin, note=None, private=False, kind=ReminderKind.PLAIN)
+        setting = AcceptFromCarer(replace(plain, is_another=True), link.id, self.delay)
+        request = plain.request(person)
+        if found := [] if plain.is_another else doubling.doubled_by(person, request, or_the_same=True):
+            if all(obstacle(actor.user, Action.REWORD, each, actor.share_of(each)) is None for each in found):
+                again = replace(self, setting=replace(self.setting, is_another=True))
+                raise doubling.question(actor.about(found[0]), request, found, again)
+            asked = doubling.question(person, request, found, setting)
+            raise DoubtForPerson(asked.question, asked.choices, link.id, request.text, plain.plan.first)
+        setting.run(person)
+
+
+class AcceptFromCarer(Intent):
+    """Stores, as the person, a reminder that their carer has set."""
+
+    setting: SetReminder
+    link_id: int
+    delay: timedelta | None = None
+
+    def run(self, actor: Actor) -> None:
+        link = own_link(actor, self.link_id)
         # A refusal would tell the carer of a reminder that is not shared.
-        reminder = replace(plain, kind=ReminderKind.PLAIN).store(person, refuses_duplicate=False)
+        reminder = self.setting.store(actor, refuses_duplicate=False)
         _add_share(actor, link, reminder, set_by_carer=True)
         if self.delay:
             ShareReminder(reminder.id, link.id, self.delay).change(actor, reminder)

@@ -5,8 +5,9 @@ from datetime import datetime, timedelta
 
 from reminderd.core import limits, timing
 from reminderd.core.actor import Actor
+from reminderd.store.tables import Chat
 from reminderd.text.language import Refusal
-from reminderd.when.instants import SECOND
+from reminderd.when.instants import SECOND, wall_time
 from reminderd.when.plan import Plan
 
 
@@ -52,3 +53,11 @@ def checked_warnings(leads: Sequence[timedelta]) -> list[int]:
     if len(leads) > limits.WARNINGS or not all(SECOND <= lead <= limits.WARNING_LEAD for lead in leads):
         raise Refusal("A reminder can have up to {n} warnings, each up to a year ahead.", n=limits.WARNINGS)
     return sorted({int(lead.total_seconds()) for lead in leads}, reverse=True)
+
+
+def follows_user(actor: Actor, chat: Chat, plan: Plan) -> bool:
+    """Returns whether it is a time on the user's own clock. "In 3 days" is not: it is counted from now."""
+    if plan.zone_named or chat.is_group or plan.zone != actor.zone:
+        return False
+    clock = wall_time(actor.now, actor.zone)
+    return bool(plan.rule) or (not plan.is_elapsed and f"{plan.start:%R}" != f"{clock:%R}")

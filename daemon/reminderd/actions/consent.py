@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from reminderd.actions.intents import only_its_author
-from reminderd.core import events, supply
+from reminderd.core import events
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
 from reminderd.core.permissions import Action, obstacle
-from reminderd.store import journal, links, reminders, stocks
+from reminderd.store import journal, links, reminders
 from reminderd.store.journal import Change
 from reminderd.text.language import Refusal
 
@@ -48,14 +48,12 @@ def without_withdrawn(actor: Actor, changes: Sequence[Change]) -> list[Change]:
 
 def _is_within_reach(actor: Actor, change: Change) -> bool:
     session = actor.session
-    if change.table in ("reminders", "stocks") and change.before and change.after is None:
+    if change.table == "reminders" and change.before and change.after is None:
         # The row was deleted, and reverting would put it back in its chat.
         user_id = change.before["user_id"]
         is_own = user_id == actor.user.id or change.before["chat_id"] == actor.chat.id
         link = None if is_own else links.between(session, user_id, actor.user.id)
         return is_own or (link is not None and not link.suspended and link.person.allowed is not False)
-    if change.table == "stocks" and (stock := stocks.get(session, change.row_id)):
-        return any(map(actor.can_see, supply.drawing_on(session, stock)))
     reminder = reminders.get(session, change.reminder_id) if change.reminder_id else None
     return reminder is None or reminder.user_id == actor.user.id or actor.can_see(reminder)
 

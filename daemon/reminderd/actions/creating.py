@@ -3,23 +3,24 @@
 from dataclasses import field, replace
 from datetime import datetime, timedelta
 
-from reminderd.actions import notes
+from reminderd.actions import doubling, notes
 from reminderd.actions.checks import (
     check_room,
     check_time,
     checked_nag,
     checked_text,
     checked_warnings,
+    follows_user,
     joined_part_way,
 )
 from reminderd.actions.intents import Duplicate, Intent
-from reminderd.core import plans, timing
+from reminderd.core import medicines, plans, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.core.plans import NewTimes
 from reminderd.store import journal, people, reminders
 from reminderd.store.shapes import Origin
-from reminderd.store.tables import Chat, Reminder, ReminderKind
+from reminderd.store.tables import Chat, Medicine, Reminder, ReminderKind
 from reminderd.text.language import Refusal
 from reminderd.when.instants import localize, wall_time
 from reminderd.when.plan import Plan
@@ -38,24 +39,42 @@ class SetReminder(Intent):
     origin: Origin = field(default_factory=Origin)
     under_way: bool = False  # A series that may have begun already. Its past times do not ring.
     uid: str | None = None
+    is_another: bool = False  # The user knows that they have this medicine already.
 
     def run(self, actor: Actor) -> None:
         self.store(actor)
 
-    def store(self, actor: Actor, *, refuses_duplicate: bool = True) -> Reminder:
-        text, plan = checked_text(self.text), joined_part_way(actor, self.plan)
+    def request(self, actor: Actor) -> doubling.Request:
+        plan = joined_part_way(actor, self.plan)
         check_time(actor, max(plan.first, actor.now) if self.under_way else plan.first)
+        return doubling.Request(checked_text(self.text), plan, self.nag, self.warnings)
+
+    def store(
+        self,
+        actor: Actor,
+        again: Intent | None = None,
+        then: doubling.Then = doubling.nothing,
+        *,
+        refuses_duplicate: bool = True,
+    ) -> Reminder:
+        """Stores it, or asks if it could double a medicine. The answer "Add another" runs `again`."""
+        request = self.request(actor)
+        text, plan = request.text, joined_part_way(actor, self.plan)
         check_room(reminders.count_of_user(actor.session, actor.user.id))
         chat = _private_chat(actor) if self.private else actor.chat
         origin = self.origin if chat is actor.chat else _for_another_chat(self.origin)
         if actor.turn and refuses_duplicate:
             _refuse_duplicate(actor, chat, text, plan, origin)
+        if self.kind == ReminderKind.PLAIN and not self.is_another:
+            doubling.check(replace(actor, chat=chat), request, again or replace(self, is_another=True), then)
+        medicine = self._medicine(actor, chat, text)
         edited_id = _series_being_edited(actor, chat) if plan.rule else None
         edited = reminders.get(actor.session, edited_id) if edited_id else None
         reminder = edited or Reminder(
             id=edited_id, user=actor.user, chat=chat, created_at=actor.now, uid=self.uid, skips=[]
         )
         reminder.text, reminder.kind, reminder.origin = text, self.kind, origin
+        reminder.dosage, reminder.medicine = medicines.read_dosage(text), medicine
         reminder.note = notes.checked_path(self.note) if self.note else notes.path_named_in(text)
         reminder.follows_user = follows_user(actor, chat, plan)
         always_nags = self.nag is None and actor.user.always_nag and self.kind == ReminderKind.PLAIN
@@ -73,13 +92,13 @@ class SetReminder(Intent):
         reminders.add(actor.session, reminder)
         return reminder
 
-
-def follows_user(actor: Actor, chat: Chat, plan: Plan) -> bool:
-    """Returns whether it is a time on the user's own clock. "In 3 days" is not: it is counted from now."""
-    if plan.zone_named or chat.is_group or plan.zone != actor.zone:
-        return False
-    clock = wall_time(actor.now, actor.zone)
-    return bool(plan.rule) or (not plan.is_elapsed and f"{plan.start:%R}" != f"{clock:%R}")
+    def _medicine(self, actor: Actor, chat: Chat, text: str) -> Medicine | None:
+        if self.kind not in (ReminderKind.PLAIN, ReminderKind.AS_NEEDED):
+            return None
+        is_sure = self.kind == ReminderKind.AS_NEEDED or any(stage.amount for stage in self.plan.stages)
+        return medicines.named_in(
+            actor.session, chat.id, actor.user.id, text, repeats=bool(self.plan.rule), is_sure=is_sure
+        )
 
 
 def _private_chat(actor: Actor) -> Chat:

@@ -12,7 +12,7 @@ from reminderd.store import occurrences
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
 from reminderd.text.language import Refusal
 from reminderd.when import quantities
-from reminderd.when.amounts import amount_in
+from reminderd.when.quantities import Quantity
 
 DOUBLE_PRESS = timedelta(seconds=5)
 
@@ -78,10 +78,10 @@ class LogDose(ReminderIntent):
         if not doses.is_as_needed(reminder):
             raise Refusal("That reminder has times of its own, so mark one of those.")
         at = checked_past(actor, self.at) or actor.now
-        if doses.times_taken(actor.session, reminder, at - DOUBLE_PRESS, at + DOUBLE_PRESS):
+        if occurrences.due_between(actor.session, reminder.id, at - DOUBLE_PRESS, at + DOUBLE_PRESS):
             when = actor.translator.brief(at, actor.now)
             raise Refusal("A dose is already logged for {when}. For a larger one, say how much.", when=when)
-        row = occurrences.add(actor.session, states.owe(reminder, at, None, amount_in(reminder.text)))
+        row = occurrences.add(actor.session, states.owe(reminder, at, None, doses.usual_amount(reminder)))
         states.complete(row, actor.user.id, actor.now, taken_at=at)
         row.taken_amount = _checked_amount(self.amount, row)
 
@@ -98,7 +98,7 @@ def _checked_amount(said: str | None, row: Occurrence) -> str | None:
     """Returns the amount that was taken, or None for the planned one, which "all" also means."""
     if not said or said.casefold() == "all":
         return None
-    counted = [str(given) for given in quantities.quantities_in(row.reminder.text) if given.is_counted]
-    if not (amount := quantities.amount_taken(said.strip(), row.amount or next(iter(counted), None))):
+    counted = str(Quantity(row.quantity, row.unit)) if row.quantity and row.unit else None
+    if not (amount := quantities.amount_taken(said.strip(), row.amount or counted)):
         raise Refusal("Give an amount like half, 2 tablets or 5 mg.")
     return None if amount == quantities.amount_taken(row.amount or "", None) else amount

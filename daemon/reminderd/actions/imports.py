@@ -55,7 +55,9 @@ class AddFromFile(FileItem):
             if not was_withdrawn(earlier):
                 raise Refusal("It was imported before.")
             reminders.free_uid(actor.session, earlier)
-        setting = SetReminder(self.text, self.plan, warnings=self.warnings, under_way=True, uid=self.uid)
+        setting = SetReminder(
+            self.text, self.plan, warnings=self.warnings, under_way=True, uid=self.uid, is_another=True
+        )
         reminder = setting.store(actor)
         _keep_origin(reminder, self.details, self.copy, self.warnings)
         if self.is_paused:
@@ -91,7 +93,7 @@ class FollowEvent(FileItem):
         if self.plan:
             verbs.append(Reschedule(reminder.id, _rest(actor, self.plan), is_exact=True))
         if self.text != reminder.text:
-            verbs.append(Reword(reminder.id, self.text))
+            verbs.append(Reword(reminder.id, self.text, is_another=True))
         if self.warnings is not None:
             verbs.append(SetWarnings(reminder.id, self.warnings))
         return verbs

@@ -15,8 +15,6 @@ from reminderd.when.grammar.results import Context
 
 # An edit of an unknown message that is older than this is only a reaction to it.
 EDITABLE_FOR = timedelta(hours=48)
-# Telegram gives every anonymous admin this id, and the first release stored their reminders under it.
-SHARED_ANONYMOUS_ID = 1087968824
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,7 @@ def admit(session: Session, settings: Settings, incoming: Incoming, now: datetim
         Turn(
             key=request.key,
             chat=chat,
-            user=_anonymous_asker(session, chat, request) or _sender(session, chat, request),
+            user=_anonymous_asker(session, chat, request) or _sender(session, request),
             sent_at=request.sent_at,
             text=request.text,
             message_id=request.message_id,
@@ -127,11 +125,9 @@ def _identity(file: Attachment | None) -> object:
     return file and (file["kind"], file.get("name"), file.get("size") or file["id"])
 
 
-def _sender(session: Session, chat: Chat, incoming: Incoming) -> User:
+def _sender(session: Session, incoming: Incoming) -> User:
     user = people.ensure_user(session, incoming.user_id)
     user.name, user.app_language = incoming.name, incoming.language or user.app_language
-    if user.id == people.anonymous_user_id(chat.external_id):
-        people.hand_over(session, chat.id, SHARED_ANONYMOUS_ID, user.id)
     return user
 
 

@@ -28,6 +28,14 @@ class Duplicate(Refusal):
     """Says that something is already set, which is no reason to refuse the rest of a message."""
 
 
+@dataclass
+class Doubt(Exception):
+    """A question that a verb raises before it has changed anything. The rest of the message is still run."""
+
+    question: str
+    choices: Sequence[tuple[str, Sequence["Intent"]]]  # Each with its label.
+
+
 @dataclass_transform(frozen_default=True)
 class Intent:
     """A verb with its arguments.
@@ -94,6 +102,7 @@ class Work:
     remarks: tuple[str, ...] = ()
     waiting: tuple[Intent, ...] = ()  # These were not run: their reminders' author must confirm them.
     author_id: int | None = None
+    doubts: tuple[tuple[Intent, Doubt], ...] = ()  # Nor were these.
 
     @classmethod
     def of(cls, intents: Sequence[Intent]) -> "Work":
@@ -144,7 +153,7 @@ def only_its_author(reminder: Reminder) -> Refusal:
 def _run(actor: Actor, work: Work, pick: Callable[[Iterator[Intent]], Iterable[Intent]]) -> Work:
     """Runs the intents that `pick` takes from the front of the queue, under the table of permissions."""
     queue, remarks, waiting = deque(work.left), list(work.remarks), list(work.waiting)
-    author_id = work.author_id
+    author_id, doubts = work.author_id, list(work.doubts)
     for intent in pick(_emptying(queue)):
         if confirming := _who_must_confirm(actor, intent, author_id):
             author_id = confirming
@@ -152,6 +161,9 @@ def _run(actor: Actor, work: Work, pick: Callable[[Iterator[Intent]], Iterable[I
             continue
         try:
             result = intent.run(actor)
+        except Doubt as doubt:
+            doubts.append((intent, doubt.with_traceback(None)))
+            continue
         except Duplicate as duplicate:
             if not work.has_several:
                 raise
@@ -160,7 +172,7 @@ def _run(actor: Actor, work: Work, pick: Callable[[Iterator[Intent]], Iterable[I
             queue.extendleft(reversed(result))
         elif result:
             remarks.append(result)
-    return Work(tuple(queue), work.has_several, tuple(remarks), tuple(waiting), author_id)
+    return Work(tuple(queue), work.has_several, tuple(remarks), tuple(waiting), author_id, tuple(doubts))
 
 
 def _emptying(queue: deque[Intent]) -> Iterator[Intent]:

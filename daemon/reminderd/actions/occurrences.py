@@ -90,6 +90,10 @@ class Snooze(ReminderIntent):
     action = Action.PUT_OFF
     due: DueTime
     until: datetime
+    amount: str | None = None  # For this one dose.
+
+    def action_on(self, actor: Actor, reminder: Reminder) -> Action:
+        return Action.REWORD if self.amount else self.action
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         check_time(actor, self.until)
@@ -97,6 +101,8 @@ class Snooze(ReminderIntent):
         if occurrence.state == OccurrenceState.MISSED:
             raise Refusal("The next one has come since, so that one cannot be snoozed.")
         states.put_off(occurrence, self.until, actor.user.id, actor.now)
+        if self.amount:
+            doses.give_amount(occurrence, self.amount)
         reminder.warned_through = max(actor.now, reminder.warned_through)
         timing.refresh(actor.session, reminder)
 

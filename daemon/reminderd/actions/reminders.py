@@ -6,17 +6,23 @@ from itertools import islice
 from zoneinfo import ZoneInfo
 
 from reminderd.actions import notes
-from reminderd.actions.checks import check_time, checked_nag, checked_text, checked_warnings, joined_part_way
-from reminderd.actions.creating import follows_user
-from reminderd.actions.intents import Intent, ReminderIntent
-from reminderd.core import plans, record, series, timing, zones
+from reminderd.actions.checks import (
+    check_time,
+    checked_nag,
+    checked_text,
+    checked_warnings,
+    follows_user,
+    joined_part_way,
+)
+from reminderd.actions.intents import Doubt, Intent, ReminderIntent, only_its_author
+from reminderd.core import doses, medicines, plans, record, series, timing, zones
 from reminderd.core.actor import Actor
+from reminderd.core.medicine_names import medicine_in
 from reminderd.core.permissions import Action
 from reminderd.core.plans import NewTimes
 from reminderd.store import occurrences, reminders
-from reminderd.store.tables import OccurrenceState, PausedBy, Reminder
+from reminderd.store.tables import OccurrenceState, PausedBy, Reminder, ReminderKind
 from reminderd.text.language import Refusal
-from reminderd.when.amounts import amount_in
 from reminderd.when.instants import SECOND, localize, wall_time
 from reminderd.when.plan import AMOUNT_LENGTH, MOST_STAGES, Plan
 from reminderd.when.rules import MOST_COUNTED
@@ -137,15 +143,31 @@ class SetTimesLeft(ReminderIntent):
 class Reword(ReminderIntent):
     action = Action.REWORD
     text: str
+    is_another: bool = False  # The user knows that they have the medicine that it now names.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
+        text, amount = checked_text(self.text), doses.usual_amount(reminder)
+        if actor.turn and not self.is_another:
+            self._check_not_doubled(actor, reminder)
         plans.catch_up(actor, reminder)
-        if amount_in(self.text) not in (None, amount_in(reminder.text)):
+        reminder.text, reminder.note = text, notes.path_named_in(text) or reminder.note
+        if reminder.kind in (ReminderKind.PLAIN, ReminderKind.AS_NEEDED):
+            medicines.follow_new_text(actor.session, reminder)
+        if doses.usual_amount(reminder) not in (None, amount):
             now = wall_time(actor.now, ZoneInfo(reminder.timezone)).isoformat()
             reminder.amounts = [change for change in reminder.amounts if change["start"] > now]
-        reminder.text = checked_text(self.text)
-        reminder.note = notes.path_named_in(self.text) or reminder.note
         _update_amounts(actor, reminder)
+
+    def _check_not_doubled(self, actor: Actor, reminder: Reminder) -> None:
+        known = medicines.known_to(actor.session, reminder.chat_id, reminder.user_id)
+        other = known.get(medicine_in(self.text, known) or "")
+        if other is None or other is reminder.medicine or not medicines.in_use(actor.session, other):
+            return
+        if actor.person:  # A question would show a carer what may not be shared.
+            raise only_its_author(reminder)
+        say = actor.translator.say
+        question = say("💊 {name} is set already. Is this another reminder for it?", name=other.name)
+        raise Doubt(question, [(say("Add another"), [replace(self, is_another=True)])])
 
 
 class SetAmount(ReminderIntent):
@@ -168,11 +190,12 @@ class SetAmount(ReminderIntent):
         later = [change for change in reminder.amounts if now <= change["start"] != wall]
         if len(later) >= MOST_STAGES:
             raise Refusal("A reminder can have up to {n} changes of amount ahead.", n=MOST_STAGES)
+        medicines.of(actor.session, reminder)  # Whatever has an amount is one.
         later.append({"start": wall, "amount": amount})
         reminder.amounts = in_effect + sorted(later, key=lambda change: change["start"])
         for occurrence in live if start == actor.now else ():
             if occurrence.state == OccurrenceState.WAITING:
-                occurrence.amount = amount  # A snoozed dose is still to be taken.
+                doses.give_amount(occurrence, amount)  # A snoozed dose is still to be taken.
         _update_amounts(actor, reminder)
 
 
@@ -240,6 +263,6 @@ def _update_amounts(actor: Actor, reminder: Reminder) -> None:
     plan, live = timing.plan_of(reminder), occurrences.live_of(actor.session, reminder)
     for occurrence in live:
         if occurrence.state == OccurrenceState.WAITING:
-            occurrence.amount = series.amount_now(reminder, plan, occurrence, actor.now)
+            doses.give_amount(occurrence, series.amount_now(reminder, plan, occurrence, actor.now))
     series.update_amounts_ahead(actor.session, reminder, actor.now)
     timing.settle(reminder, live)

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reminderd.actions.intents import Intent, Work, rehearsal
+from reminderd.actions.care import DoubtForPerson
+from reminderd.actions.intents import Doubt, Intent, Work, rehearsal
 from reminderd.actions.occurrences import Complete, DueTime, NotDueYet
+from reminderd.assistant import notices
 from reminderd.assistant.reply import REFUSALS, Choice, Reply
 from reminderd.core import events
 from reminderd.core.actor import Actor, name_of
@@ -16,7 +18,12 @@ from reminderd.views import lists, receipts, wording
 def after_work(actor: Actor, reply: Reply, work: Work) -> Reply:
     """Adds to a reply what came of its intents."""
     author = people.find_user(actor.session, work.author_id) if work.author_id else None
-    return _with(reply, work.remarks, _ask_author(actor, author, work.waiting) if author else None)
+    passed_on = [doubt for _, doubt in work.doubts if isinstance(doubt, DoubtForPerson)]
+    remarks = [*work.remarks, *(notices.ask_person(actor, doubt) for doubt in passed_on)]
+    own = [(intent, doubt) for intent, doubt in work.doubts if doubt not in passed_on]
+    return _with(
+        reply, remarks, _ask_author(actor, author, work.waiting) if author else _ask_first(actor, own)
+    )
 
 
 def after_error(actor: Actor, reply: Reply, error: Exception) -> Reply:
@@ -48,6 +55,23 @@ def _with(reply: Reply, remarks: Sequence[str], question: Reply | None) -> Reply
     if question:
         reply = replace(reply, choices=question.choices, asks_user=question.asks_user, asks=True)
     return replace(reply, text=text)
+
+
+def _ask_first(actor: Actor, doubts: Sequence[tuple[Intent, Doubt]]) -> Reply | None:
+    """Puts the first of some questions. Each answer runs the other intents again, which raises the next."""
+    if not doubts:
+        return None
+    (_, first), later = doubts[0], [intent for intent, _ in doubts[1:]]
+    choices = [Choice(label, [*intents, *later], by_word=False) for label, intents in first.choices]
+    if not later:
+        return Reply(first.question, choices=choices)
+    more = actor.translator.plural(
+        "{n} more is not set yet. I will ask next.", "{n} more are not set yet. I will ask next.", len(later)
+    )
+    return Reply(
+        f"{first.question}\n{more}",
+        choices=[*choices, Choice(actor.translator.say("Leave it out"), later, by_word=False)],
+    )
 
 
 def _ask_author(actor: Actor, author: User, intents: Sequence[Intent]) -> Reply:

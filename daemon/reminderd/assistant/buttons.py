@@ -138,6 +138,7 @@ FORMS: dict[str, Callable[..., Reply]] = {
     r"/keepzone": lambda actor: do(SetPreference("timezone", actor.zone.key)),
     rf"/move {ID}": lambda actor, key: moves.move_to(actor, [actor.reminder(key)], ""),
     rf"/refill {ID}": lambda actor, key: medicines.ask_refill(actor, actor.reminder(key)),
+    rf"/refill {ID}\.{ID}": lambda actor, key, stock: medicines.ask_refill(actor, actor.reminder(key), stock),
     rf"/show {ID}": lambda actor, key: pages.details(actor, actor.reminder(key)),
     r"/list(?: (\d{1,5}))?": lambda actor, page=1: pages.show_list(actor, Frame(amount=str(page))),
     r"/(overdue)": lambda actor, page: pages.show_page(actor, Frame(how=page)),

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from zoneinfo import ZoneInfo
 
 from reminderd.actions.reminders import ChooseNextTime, KeepInZone
+from reminderd.actions.stock import KeepTablets
 from reminderd.assistant.reply import MOST_CHOICES, Choice
-from reminderd.core import events
+from reminderd.core import events, medicines, supply
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, shorten
 from reminderd.store import reminders, trips
@@ -18,7 +19,9 @@ MOST_NAMED = 3
 def choices(actor: Actor, happened: Sequence[events.Event]) -> list[Choice]:
     if actor.message.undoes:
         return []
-    return [*_home_time(actor, happened), *_other_times(actor, happened)][:MOST_CHOICES]
+    return [*_home_time(actor, happened), *_other_times(actor, happened), *_tablets(actor, happened)][
+        :MOST_CHOICES
+    ]
 
 
 def buttons(actor: Actor, happened: Sequence[events.Event]) -> list[list[Button]]:
@@ -78,3 +81,17 @@ def _other_times(actor: Actor, happened: Sequence[events.Event]) -> Iterator[Cho
                 gap=translator.rough_duration(gap.other - gap.last),
             )
             yield Choice(label, [ChooseNextTime(reminder.id, gap.other, gap.next)], by_word=False)
+
+
+def _tablets(actor: Actor, happened: Sequence[events.Event]) -> Iterator[Choice]:
+    """Offers the answers to "Have the tablets changed too?"."""
+    for event, reminder in _shown(actor, happened):
+        if receipts.CHANGES_THE_DOSE & set(event.what) and reminder.medicine:
+            dose = supply.newest_dosage(reminder)
+            if supply.tablets_in_doubt(medicines.stocks_seen(actor, reminder), dose):
+                say = actor.translator.say
+                yield Choice(say("Same tablets"), [KeepTablets(reminder.id)], by_word=False)
+                yield Choice(
+                    say("New tablets"), [KeepTablets(reminder.id, dose.strength or "")], by_word=False
+                )
+                return

@@ -1,22 +1,28 @@
 """Telling the other person of a link what a turn has changed for them."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import partial
 from zoneinfo import ZoneInfo
 
 from reminderd.actions import accounts, care, rings
+from reminderd.actions.care import DoubtForPerson
+from reminderd.assistant import questions
+from reminderd.assistant.reply import Choice, Reply
 from reminderd.core import events, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Happened
 from reminderd.core.messages import Button, Message, shorten
-from reminderd.store import journal, links, outbox, people, reminders
-from reminderd.store.tables import Link, OutboxKind, Reminder, User
+from reminderd.store import inbox, journal, links, outbox, people, reminders
+from reminderd.store.tables import Link, OutboxKind, Reminder, Turn, User
+from reminderd.store.transactions import flush
 from reminderd.text.language import in_one_language
 from reminderd.views import care as care_views
 from reminderd.views import receipts
 from reminderd.when.schedule import Schedule
 
+TIME_TO_ANSWER = timedelta(hours=1)
 # A carer who counts on alerts must know when they start or stop.
 CARERS_HEAR_OF = {
     *(Happened.SET, Happened.CANCELLED, Happened.RESTORED),
@@ -44,6 +50,40 @@ def tell_others(actor: Actor, happened: Sequence[events.Event]) -> None:
             reminder = reminders.get(actor.session, event.reminder_id)
             _tell_person(actor, event, reminder)
             _tell_carers(actor, event, reminder)
+
+
+def ask_person(carer: Actor, doubt: DoubtForPerson) -> str:
+    """Puts a question about a carer's request to the person, and returns all that the carer is told.
+
+    The carer hears again when its first dose would have rung, unless the reminder has been set by then.
+    """
+    session, link, text = carer.session, care.cared_for(carer, doubt.link_id), shorten(doubt.text, 100)
+    key = f"ask {carer.message.key} {link.id} {doubt.first_at.isoformat()} {text}"
+    if not inbox.has(session, key):  # After a crash, the message is read again.
+        chat = people.ensure_chat(session, people.TELEGRAM, link.person_id)
+        asked = Turn(key=key, chat=chat, user=link.person, sent_at=carer.now, handled_at=carer.now, text="")
+        inbox.add(session, asked)
+        flush(session)
+        person = Actor(session, carer.settings, link.person, chat, carer.now, asked)
+        choices = [Choice(label, intents, by_word=False) for label, intents in doubt.choices]
+        keys = questions.leave_open(person, Reply(), choices)
+        keys.append([Button(person.translator.say("Never mind"), f"/pick {asked.id} 0")])
+        message = replace(_from_carer(person, carer, doubt.question), buttons=keys)
+        outbox.queue(
+            session, chat.id, OutboxKind.SAY, payload={"message": message.to_json()}, turn_id=asked.id
+        )
+        again_at = min(max(doubt.first_at, carer.now + TIME_TO_ANSWER), carer.now + questions.OPEN_FOR)
+        outbox.queue(
+            session,
+            carer.chat.id,
+            OutboxKind.NOT_SET,
+            payload={"text": text},
+            turn_id=asked.id,
+            not_before=again_at,
+        )
+    return carer.translator.say(
+        "⏳ “{text}” is not set yet: it waits for {name} to answer me.", text=text, name=name_of(link.person)
+    )
 
 
 def _tell_of_link(actor: Actor, event: events.LinkChanged) -> None:

@@ -25,6 +25,7 @@ COMMANDS = Section(
         r"/invite": "invite admit",
         rf"/history{ANY}": "show_record history",
         rf"/report{ANY}": "show_record",
+        rf"/meds{ANY}": "show_medicines",
         rf"/stock{ANY}": "show_stock",
         r"/remind(?: me)?": "remind",
         r"/list(?: (?P<amount>\d{1,5}))?": "show_list",

@@ -129,6 +129,8 @@ def with_name(name: frozenset[str], among: Sequence[Reminder]) -> list[Reminder]
     """Returns those with all the words. Failing that, "my pred tablets" may stand for "prednisolone"."""
     if (found := with_words(name, among)) or not name:
         return found
+    if found := [one for one in among if any(name == keywords(other) for other in _names_of_medicine(one))]:
+        return found
     if name & ANY_MEDICINE and name - ANY_MEDICINE:
         return with_name(name - ANY_MEDICINE, list(filter(doses.is_medicine, among)))
     return [
@@ -213,6 +215,10 @@ def split_person(actor: Actor, words: str, way: str) -> tuple[Actor, str] | None
             rest = f"{words[: found.start()]} {words[found.end() :]}"
             return replace(actor, person=link.person), " ".join(rest.split()).lstrip(",: ")
     return None
+
+
+def _names_of_medicine(reminder: Reminder) -> list[str]:
+    return [reminder.medicine.name, *reminder.medicine.other_names] if reminder.medicine else []
 
 
 def _with_most_words(name: frozenset[str], among: Sequence[Reminder]) -> list[Reminder]:

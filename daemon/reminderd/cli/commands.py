@@ -37,6 +37,7 @@ class Commands(LazyGroup):
         "status": "status:status",
         "export": "files:export_file",
         "import": "files:import_file",
+        "meds": "meds:list_medicines",
         "report": "report:report",
         "backup": "backups:backup",
         "restore": "backups:restore",

@@ -1,13 +1,16 @@
 """The record as a patient reads it: each dose that was owed, and what became of it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
 
 from reminderd.store import occurrences
+from reminderd.store.medicines import DoseCount
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, ReminderKind
 from reminderd.store.transactions import Session
+from reminderd.when.amounts import with_amount
+from reminderd.when.dosage import Dosage
 
 LATE_AFTER = timedelta(hours=1)
 
@@ -42,8 +45,42 @@ def is_as_needed(reminder: Reminder) -> bool:
 
 
 def is_medicine(reminder: Reminder) -> bool:
-    """Returns whether it belongs in a report that names nothing: a plain repeat, or one taken as needed."""
-    return is_as_needed(reminder) or bool(reminder.rule and reminder.kind == ReminderKind.PLAIN)
+    return reminder.medicine_id is not None
+
+
+def dosage_of(reminder: Reminder, amount: str | None = None) -> Dosage:
+    """Returns the numbers of a reminder's dose, with any amount that its plan gives it."""
+    stored = reminder.dosage or {}
+    usual = Dosage(stored.get("quantity"), stored.get("unit"), stored.get("strength"))
+    return usual.with_amount(amount) if amount and amount != stored.get("amount") else usual
+
+
+def usual_amount(reminder: Reminder) -> str | None:
+    return (reminder.dosage or {}).get("amount")
+
+
+def give_amount(row: Occurrence, amount: str | None) -> None:
+    """Gives a time its amount, and freezes the words and the numbers that follow from that."""
+    row.amount, row.label = (
+        amount,
+        with_amount(row.reminder.text, amount) if is_medicine(row.reminder) else None,
+    )
+    row.quantity, row.unit, row.strength = dosage_of(row.reminder, amount)
+
+
+def label_of(row: Occurrence) -> str:
+    """Returns a time's words. A chore's follow its reminder's."""
+    return row.label or with_amount(row.reminder.text, row.amount)
+
+
+def as_taken(row: Occurrence | DoseCount) -> Dosage:
+    planned = Dosage(row.quantity, row.unit, row.strength)
+    return planned.as_taken(row.taken_amount) if row.taken_amount else planned
+
+
+def time_of(row: Occurrence) -> datetime:
+    """Returns when a dose was taken, or else when it was due."""
+    return taken_at(row) or row.due_at
 
 
 def is_dose(row: Occurrence, now: datetime) -> bool:
@@ -64,9 +101,3 @@ def within(
 
 def count_marks(rows: Iterable[Occurrence]) -> Counter[Mark]:
     return Counter(map(mark_of, rows))
-
-
-def times_taken(session: Session, reminder: Reminder, start: datetime, end: datetime) -> Sequence[Occurrence]:
-    """Returns the doses of a medicine taken as needed in (start, end], oldest first."""
-    rows = occurrences.due_between(session, reminder.id, start, end)
-    return [row for row in rows if row.state == OccurrenceState.DONE]

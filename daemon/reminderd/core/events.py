@@ -26,7 +26,7 @@ class Happened(StrEnum):
     SKIPS_CHANGED = "skips changed"
     NAGS_CHANGED = "nags changed"
     WARNINGS_CHANGED = "warnings changed"
-    LIMITS_CHANGED = "limits changed"
+    MEDICINE_CHANGED = "medicine changed"
     SHARING_CHANGED = "sharing changed"
     CHANGED = "changed"
     DONE = "marked done"
@@ -44,7 +44,7 @@ FIELDS = {
     Happened.SKIPS_CHANGED: {"skips"},
     Happened.NAGS_CHANGED: {"nag_seconds"},
     Happened.WARNINGS_CHANGED: {"warnings"},
-    Happened.LIMITS_CHANGED: {"ceiling"},
+    Happened.MEDICINE_CHANGED: {"medicine_id"},
 }
 
 
@@ -94,7 +94,12 @@ class NoteChanged:
 @dataclass(frozen=True)
 class StockChanged:
     stock_id: int
-    old_name: str | None  # If it no longer exists.
+    medicine_id: int | None  # If it no longer exists.
+
+
+@dataclass(frozen=True)
+class MedicineChanged:
+    medicine_id: int
 
 
 @dataclass(frozen=True)
@@ -115,6 +120,7 @@ Event = (
     | TripChanged
     | NoteChanged
     | StockChanged
+    | MedicineChanged
     | LinkChanged
     | InvitationChanged
 )
@@ -135,7 +141,9 @@ def events_of(changes: Sequence[Change]) -> list[Event]:
         elif change.table == "trips":
             events.append(TripChanged(change.row_id, before.get("zone")))
         elif change.table == "stocks":
-            events.append(StockChanged(change.row_id, before.get("name")))
+            events.append(StockChanged(change.row_id, before.get("medicine_id")))
+        elif change.table == "medicines":
+            events.append(MedicineChanged(change.row_id))
         elif change.table == "links":
             pair = None if change.after else (before["person_id"], before["carer_id"])
             events.append(LinkChanged(change.row_id, pair))

@@ -15,6 +15,7 @@ WARNING_LEAD = timedelta(days=366)
 NAGS = 6
 NAG_INTERVALS = (timedelta(minutes=1), timedelta(days=7))
 LONGEST_GAP = timedelta(days=31)  # Between doses taken as needed.
+OTHER_NAMES = 10  # Of one medicine.
 STOCKS_PER_CHAT = 50
 LARGEST_STOCK = 100_000
 LEDGER_ENTRIES = 500

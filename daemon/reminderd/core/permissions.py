@@ -10,10 +10,10 @@ class Action(Enum):
     ANSWER = auto()  # Mark one time done or skipped.
     PUT_OFF = auto()  # Snooze or move one time.
     ADJUST = auto()  # Change when it rings, nags or warns.
-    REWORD = auto()  # Change its text, its amount or its limits.
+    REWORD = auto()  # Change its text or its amount.
     STOP = auto()  # Pause, resume, end or cancel it.
     STOCK = auto()  # Count or refill its medicine.
-    DROP_STOCK = auto()  # Stop counting its medicine.
+    DEFINE = auto()  # Say what its medicine is, give that limits, or stop counting it.
     SHARE = auto()  # Change what a carer sees of it and is told.
 
 
@@ -43,7 +43,7 @@ PERMISSIONS = {
     Action.STOP: Permission(Who.AUTHOR, Who.AUTHOR, Carer.WHO_SET_IT),
     # A link's terms let a carer only see a stock, which may also serve reminders that are not shared.
     Action.STOCK: Permission(Who.ANY_MEMBER, Who.ANY_MEMBER, Carer.NONE),
-    Action.DROP_STOCK: Permission(Who.AUTHOR, Who.AUTHOR, Carer.NONE),
+    Action.DEFINE: Permission(Who.AUTHOR, Who.AUTHOR, Carer.NONE),
     Action.SHARE: Permission(Who.AUTHOR, Who.AUTHOR, Carer.ANY),  # A carer reaches only their own share.
 }
 

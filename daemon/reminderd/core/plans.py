@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from reminderd.core import courses, limits, record, series, states, timing
+from reminderd.core import courses, doses, limits, record, series, states, timing
 from reminderd.core.actor import Actor
 from reminderd.core.courses import Course
 from reminderd.store import occurrences
@@ -142,7 +142,7 @@ def _carry_on(actor: Actor, reminder: Reminder, new: NewTimes, live: list[Occurr
         goes_by_time = routines.period_days(plan) and not reminder.amounts
         is_given = new.plan.stages and (has_new_stages or goes_by_time)
         given = routines.amount_before(plan, pending_at) if is_given else None
-        pending.amount = given or series.amount_now(reminder, plan, pending, actor.now)
+        doses.give_amount(pending, given or series.amount_now(reminder, plan, pending, actor.now))
     _follow_counterparts(actor, reminder, old, counterparts)
     if new.late_cause and timing.next_slot(reminder) == start < now:
         series.catch_up(actor.session, reminder, live, now)
@@ -240,4 +240,4 @@ def _follow_counterparts(
         if row.due_at in counterparts and row.state != OccurrenceState.DONE and not row.sent_at:
             row.due_at = counterparts[row.due_at]
             row.number = reminder.counted + plan.position(row.due_at) if plan.total else row.number
-            row.amount = series.amount_at(reminder, plan, row.due_at)
+            doses.give_amount(row, series.amount_at(reminder, plan, row.due_at))

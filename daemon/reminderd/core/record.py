@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from reminderd.core import doses, timing
-from reminderd.store import occurrences
+from reminderd.store import medicines, occurrences
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
 from reminderd.store.transactions import Session
 from reminderd.when.instants import SECOND
@@ -23,12 +23,19 @@ def usual_gap(reminder: Reminder, slot: datetime) -> timedelta:
 
 
 def near_next_dose(session: Session, row: Occurrence, now: datetime) -> datetime | None:
-    """Returns the dose that follows a row, if it is less than half a gap away or has come."""
-    reminder = row.reminder
-    others = [other for other in occurrences.around(session, reminder.id, now) if other.due_at > row.due_at]
-    coming = [shown_at(other) for other in others if other.state != OccurrenceState.SKIPPED]
-    following = min(filter(None, [timing.next_slot(reminder), *coming]), default=None)
-    return following if following and following - now < usual_gap(reminder, following) / 2 else None
+    """Returns the same medicine's next dose after a row, if it is under half a gap away or has come."""
+    near = []
+    for reminder in medicines.reminders_of(session, row.reminder.medicine) if row.reminder.medicine else ():
+        if reminder.cancelled_at or reminder.problem or reminder.paused_by or doses.is_as_needed(reminder):
+            continue
+        later = [
+            other for other in occurrences.around(session, reminder.id, now) if other.due_at > row.due_at
+        ]
+        coming = [shown_at(other) for other in later if other.state != OccurrenceState.SKIPPED]
+        if following := min(filter(None, [timing.next_slot(reminder), *coming]), default=None):
+            gap = usual_gap(reminder, following) if reminder is row.reminder else following - row.due_at
+            near += [following] if following > row.due_at and following - now < gap / 2 else []
+    return min(near, default=None)
 
 
 def last_taken(session: Session, reminder: Reminder, now: datetime) -> datetime | None:

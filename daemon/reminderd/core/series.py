@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import islice, takewhile
 
-from reminderd.core import limits, states, timing
+from reminderd.core import doses, limits, states, timing
 from reminderd.store import occurrences
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, PausedBy, Reminder
 from reminderd.store.transactions import Session
-from reminderd.when.amounts import amount_in
 from reminderd.when.instants import SECOND, wall_time
 from reminderd.when.plan import Plan
 
@@ -25,7 +25,21 @@ def amount_at(reminder: Reminder, plan: Plan, slot: datetime, position: int | No
     if dated := _dated_amount(reminder, plan, slot):
         return dated
     staged = plan.stages[plan.stage_index(position or plan.position(slot))].amount if plan.stages else None
-    return staged or amount_in(reminder.text)
+    return staged or doses.usual_amount(reminder)
+
+
+def next_amount(reminder: Reminder) -> str | None:
+    """Returns the amount that a plan gives its next dose, or None if that is only the one in its text."""
+    slot = (
+        timing.next_slot(reminder) if (reminder.plan or reminder.amounts) and not reminder.problem else None
+    )
+    return amount_at(reminder, timing.plan_of(reminder), slot) if slot else None
+
+
+def amounts_between(reminder: Reminder, start: datetime, end: datetime) -> list[str | None]:
+    """Returns the amounts of the first few doses to come in a stretch."""
+    plan, slots = timing.plan_of(reminder), timing.slots_after(reminder, max(start, reminder.fired_through))
+    return [amount_at(reminder, plan, slot) for slot in islice(takewhile(lambda at: at < end, slots), 24)]
 
 
 def amount_now(reminder: Reminder, plan: Plan, row: Occurrence, now: datetime) -> str | None:
@@ -34,7 +48,7 @@ def amount_now(reminder: Reminder, plan: Plan, row: Occurrence, now: datetime) -
         return dated if row.due_at >= now else row.amount
     if not plan.stages or row.due_at >= plan.first:
         return amount_at(reminder, plan, row.due_at)
-    return row.amount if any(stage.amount for stage in plan.stages) else amount_in(reminder.text)
+    return row.amount if any(stage.amount for stage in plan.stages) else doses.usual_amount(reminder)
 
 
 def update_amounts_ahead(session: Session, reminder: Reminder, now: datetime) -> None:
@@ -42,7 +56,7 @@ def update_amounts_ahead(session: Session, reminder: Reminder, now: datetime) ->
     plan = timing.plan_of(reminder)
     for row in occurrences.due_between(session, reminder.id, now, now + limits.FURTHEST):
         if row.state in (OccurrenceState.SKIPPED, OccurrenceState.WAITING):
-            row.amount = amount_now(reminder, plan, row, now)
+            doses.give_amount(row, amount_now(reminder, plan, row, now))
 
 
 def take_out(session: Session, reminder: Reminder, slot: datetime) -> Occurrence:

@@ -2,22 +2,23 @@
 
 from datetime import datetime, timedelta
 
-from reminderd.core import limits
+from reminderd.core import doses, limits
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, ReminderKind
 
 
 def owe(reminder: Reminder, due_at: datetime, number: int | None, amount: str | None) -> Occurrence:
     """Returns a new occurrence, which waits to ring at its time."""
-    return Occurrence(
+    row = Occurrence(
         reminder=reminder,
         due_at=due_at,
         state=OccurrenceState.WAITING,
         ring_at=due_at,
         number=number,
-        amount=amount,
         missed=0,
         nags=0,
     )
+    doses.give_amount(row, amount)
+    return row
 
 
 def fire(occurrence: Occurrence, why_late: str | None) -> None:

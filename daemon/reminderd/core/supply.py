@@ -1,26 +1,26 @@
 """What is left of a stock, and when it runs out. Both are worked out from its ledger and the record."""
 
 import heapq
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 from itertools import islice
 
-from reminderd.core import doses, limits, series, timing
-from reminderd.core.doses import Mark
-from reminderd.store import occurrences, reminders, stocks
+from reminderd.core import doses, limits, medicines, series, timing
+from reminderd.store import medicines as stored
+from reminderd.store import occurrences
 from reminderd.store.shapes import LedgerEntry
-from reminderd.store.tables import Occurrence, Reminder, Stock
+from reminderd.store.tables import Reminder, Stock
 from reminderd.store.transactions import Session
-from reminderd.when import amounts, quantities
+from reminderd.when.dosage import Dosage, Pack, milligrams_of, uses
 from reminderd.when.instants import SECOND
 
 LAST_WARNING = timedelta(days=2)
 MOST_FORESEEN = 1_000  # Doses.
 USUAL_USE_OVER = timedelta(days=14)  # What is taken as needed is expected to go on at this stretch's rate.
-NOT_THE_NAME = re.compile(r"\b(?:take|my|your|her|his|their|the|of)\b|[,;()]", re.IGNORECASE)
-FORM = re.compile(rf"\b{amounts.FORM}\b", re.IGNORECASE)
+
+Use = Callable[[Dosage], float | None]
 
 
 @dataclass(frozen=True)
@@ -28,65 +28,81 @@ class Forecast:
     left: float  # Less the doses that were taken.
     unmarked: float  # What the unmarked doses would have used. `runs_out` counts it as used.
     runs_out: datetime | None  # The last dose that it covers. None if it outlasts all that is foreseen.
+    is_known: bool  # If not, the units of a dose and the stock do not meet, and there is no date.
 
 
-def medicine_in(text: str) -> str:
-    """Returns a reminder's text without its amounts: "ramipril" for "take 2 tablets of ramipril 5mg"."""
-    bare = NOT_THE_NAME.sub(" ", amounts.AMOUNT.sub(" ", text))
-    return " ".join(FORM.sub(" ", bare).split() or bare.split() or text.split())
+def pack_of(stock: Stock) -> Pack:
+    return Pack(stock.unit, stock.strength, stock.is_strength_assumed, stock.per_dose)
 
 
-def draws_on(reminder: Reminder, stock: Stock) -> bool:
-    """Returns whether the stock was counted for this reminder, or has its medicine's name."""
-    is_owners = (reminder.chat_id, reminder.user_id) == (stock.chat_id, stock.user_id)
-    is_named = doses.is_medicine(reminder) and medicine_in(reminder.text).casefold() == stock.name.casefold()
-    return is_owners and (is_named or reminder.uid in stock.reminder_uids)
+def use_of(session: Session, stock: Stock) -> Use:
+    """Returns a function that gives how much of this stock a dose uses, or None if that is not known."""
+    stocks = list(stored.stocks_of(session, stock.medicine))
+    packs, place = [pack_of(each) for each in stocks], stocks.index(stock)
+    return cache(lambda dose: used[place] if (used := uses(dose, packs)) else None)
 
 
-def stock_of(session: Session, reminder: Reminder) -> Stock | None:
-    found = stocks.matching(session, chat_id=reminder.chat_id)
-    return next((stock for stock in found if draws_on(reminder, stock)), None)
+def next_dosage(reminder: Reminder) -> Dosage:
+    """Returns the numbers of the dose that a reminder gives next."""
+    return doses.dosage_of(reminder, series.next_amount(reminder))
 
 
-def drawing_on(session: Session, stock: Stock) -> list[Reminder]:
-    return [reminder for reminder in stocks.owners_reminders(session, stock) if draws_on(reminder, stock)]
+def newest_dosage(reminder: Reminder) -> Dosage:
+    """Returns the numbers of a reminder's dose once every change of amount has come into effect."""
+    return (
+        doses.dosage_of(reminder, reminder.amounts[-1]["amount"])
+        if reminder.amounts
+        else next_dosage(reminder)
+    )
 
 
-def in_use(session: Session, stock: Stock) -> list[Reminder]:
-    """Returns the reminders that will draw on it again."""
-    return [reminder for reminder in drawing_on(session, stock) if reminder.status in reminders.UNFINISHED]
+def tablets_in_doubt(stocks: Sequence[Stock], dose: Dosage) -> Stock | None:
+    """Returns the stock whose tablets may have changed, since a dose no longer has their weight."""
+    if dose.unit or not dose.milligrams or len(stocks) != 1 or stocks[0].unit or not stocks[0].strength:
+        return None
+    return stocks[0] if milligrams_of(stocks[0].strength) != dose.milligrams else None
 
 
-def count(session: Session, stock: Stock, quantity: float, unit: str, now: datetime) -> None:
+def counted_at(stock: Stock) -> datetime:
+    return datetime.fromisoformat(stock.ledger[0]["at"])
+
+
+def count(session: Session, stock: Stock, quantity: float, now: datetime) -> None:
     """Starts the ledger afresh from what is there now."""
-    stock.ledger = [LedgerEntry(at=now.isoformat(), quantity=quantity, unit=unit)]
+    stock.ledger = [LedgerEntry(at=now.isoformat(), quantity=quantity)]
     # A dose ticked in the same second came before the count, and must not come off it again.
-    if used := _used(stock, _since_count(session, stock, now), Mark.DONE):
+    if used := _used(session, stock, now, now + timing.GRACE)[0]:
         stock.ledger = [*stock.ledger, LedgerEntry(at=now.isoformat(), quantity=used, is_correction=True)]
 
 
-def forecast(session: Session, stock: Stock, now: datetime) -> Forecast:
-    rows = _since_count(session, stock, now)
-    left, unmarked = _balance(stock, rows), _used(stock, rows, Mark.UNMARKED)
-    return Forecast(max(left, 0), unmarked, _runs_out(session, stock, left - unmarked, now))
+def balance(session: Session, stock: Stock, now: datetime) -> tuple[float, float]:
+    """Returns what is left, which may be below zero, and what the unmarked doses would have used."""
+    taken, unmarked = _used(session, stock, counted_at(stock), now + timing.GRACE, due_by=now)
+    return round(sum(entry["quantity"] for entry in stock.ledger) - taken, 3), unmarked
 
 
-def shortfall(session: Session, stock: Stock, now: datetime) -> float:
-    """Returns how many more were taken than the ledger ever held."""
-    return max(0, -_balance(stock, _since_count(session, stock, now)))
+def forecast(session: Session, stock: Stock, now: datetime, until: datetime | None = None) -> Forecast:
+    """Looks ahead as far as `until`, or else as far as is worth while."""
+    (left, unmarked), use = balance(session, stock, now), use_of(session, stock)
+    drawing = medicines.in_use(session, stock.medicine)
+    if any(use(next_dosage(reminder)) is None for reminder in drawing):
+        return Forecast(max(left, 0), unmarked, None, is_known=False)
+    coming = heapq.merge(*(_coming(session, reminder, use, now) for reminder in drawing))
+    runs_out = _last_covered(islice(coming, MOST_FORESEEN), left - unmarked, now, until)
+    return Forecast(max(left, 0), unmarked, runs_out, is_known=True)
 
 
 def carry_forward(session: Session, stock: Stock, until: datetime) -> None:
     """Takes the doses before an instant into the ledger itself, so that their rows can be pruned."""
-    first, *rest = stock.ledger
-    if datetime.fromisoformat(first["at"]) < until:
-        old = [row for row in _since_count(session, stock, until) if _when(row) < until]
-        used = LedgerEntry(at=until.isoformat(), quantity=-_used(stock, old, Mark.DONE), is_correction=True)
-        used["quantity"] += sum(entry["quantity"] for entry in rest if entry.get("is_correction"))
-        refills = [entry for entry in rest if not entry.get("is_correction")]
-        sent = warnings_sent(stock)
-        stock.ledger = [first | {"at": until.isoformat()}, used, *refills]
-        note_warnings_sent(stock, sent)  # The count has a new date, but it is no new count.
+    if counted_at(stock) >= until:
+        return
+    (first, *rest), sent = stock.ledger, warnings_sent(stock)
+    taken, _ = _used(session, stock, counted_at(stock), until - timedelta.resolution)
+    corrections = sum(entry["quantity"] for entry in rest if entry.get("is_correction"))
+    used = LedgerEntry(at=until.isoformat(), quantity=corrections - taken, is_correction=True)
+    refills = [entry for entry in rest if not entry.get("is_correction")]
+    stock.ledger = [first | {"at": until.isoformat()}, used, *refills]
+    note_warnings_sent(stock, sent)  # The count has a new date, but it is no new count.
 
 
 def warnings_sent(stock: Stock) -> int:
@@ -108,62 +124,56 @@ def _warned_about(stock: Stock) -> str:
     return f"{stock.ledger[0]['at']} {refills} {stock.warn_days}"
 
 
-def _when(row: Occurrence) -> datetime:
-    return doses.taken_at(row) or row.due_at
+def _used(
+    session: Session, stock: Stock, start: datetime, end: datetime, due_by: datetime | None = None
+) -> tuple[float, float]:
+    """Returns how much the doses of a stretch used: those that were taken, and those that are not marked."""
+    use, total = use_of(session, stock), {True: 0.0, False: 0.0}
+    for same in stored.count_doses(session, stock.medicine, start, end, due_by or end):
+        total[same.is_taken] += same.doses * (use(doses.as_taken(same)) or 0)
+    return total[True], total[False]
 
 
-def _since_count(session: Session, stock: Stock, now: datetime) -> list[Occurrence]:
-    ids = [reminder.id for reminder in drawing_on(session, stock)]
-    counted_at = datetime.fromisoformat(stock.ledger[0]["at"])
-    rows = occurrences.due_or_answered_since(session, ids, counted_at)
-    return [row for row in rows if doses.is_dose(row, now) and _when(row) >= counted_at]
-
-
-def _balance(stock: Stock, rows: Sequence[Occurrence]) -> float:
-    return round(sum(entry["quantity"] for entry in stock.ledger) - _used(stock, rows, Mark.DONE), 3)
-
-
-def _used(stock: Stock, rows: Sequence[Occurrence], mark: Mark) -> float:
-    marked = (row for row in rows if doses.mark_of(row) == mark)
-    return sum(_tablets(stock, row.reminder, row.amount, row.taken_amount) for row in marked)
-
-
-def _tablets(stock: Stock, reminder: Reminder, amount: str | None, taken: str | None = None) -> float:
-    unit = stock.ledger[0].get("unit", "")
-    # In "prednisolone 5mg tablets" the weight is each tablet's, and a stage's "40mg" is eight of them.
-    strength = unit if quantities.quantities_in(unit) else amounts.strength_in(reminder.text)
-    dose = amounts.with_amount(reminder.text, amount)
-    return quantities.used_by(dose, taken, strength=strength, drawn=bool(quantities.DRAWN.fullmatch(unit)))
-
-
-def _runs_out(session: Session, stock: Stock, left: float, now: datetime) -> datetime | None:
-    coming = heapq.merge(*(_coming(session, stock, reminder, now) for reminder in in_use(session, stock)))
+def _last_covered(
+    coming: Iterator[tuple[datetime, float]], left: float, now: datetime, until: datetime | None
+) -> datetime | None:
     covered = now
-    for at, tablets in islice(coming, MOST_FORESEEN):
-        if (left := round(left - tablets, 6)) < 0:
+    for at, used in coming:
+        if used and (left := round(left - used, 6)) < 0:
             return covered
-        covered = max(at, now)
+        if until and used and at > until:
+            break
+        covered = max(at, now) if used else covered
     return None
 
 
 def _coming(
-    session: Session, stock: Stock, reminder: Reminder, now: datetime
+    session: Session, reminder: Reminder, use: Use, now: datetime
 ) -> Iterator[tuple[datetime, float]]:
     """Yields each dose to come, and what it will use."""
     if doses.is_as_needed(reminder):
-        lately = doses.times_taken(session, reminder, now - USUAL_USE_OVER, now)
-        one = _tablets(stock, reminder, None)
-        step = USUAL_USE_OVER * one / _used(stock, lately, Mark.DONE) if lately else None
-        at = now
-        while step and at < now + limits.FURTHEST:
-            yield (at := at + min(step, limits.FURTHEST)), one
+        yield from _at_recent_rate(session, reminder, use, now)
         return
     if reminder.problem or (reminder.paused_by and timing.is_paused_by_user(reminder, now + limits.FURTHEST)):
         return
     live = timing.not_yet_rung(occurrences.live_of(session, reminder))
     moved = [(row.ring_at, row.amount) for row in live if row.ring_at and not doses.is_dose(row, now)]
-    plan = timing.plan_of(reminder)
+    plan, used_by = (
+        timing.plan_of(reminder),
+        cache(lambda amount: use(doses.dosage_of(reminder, amount)) or 0),
+    )
     after = max(reminder.fired_through, (reminder.paused_until or reminder.fired_through) - SECOND)
     slots = ((slot, series.amount_at(reminder, plan, slot)) for slot in timing.slots_after(reminder, after))
     for at, amount in heapq.merge(sorted(moved, key=lambda dose: dose[0]), slots, key=lambda dose: dose[0]):
-        yield at, _tablets(stock, reminder, amount)
+        yield at, used_by(amount)
+
+
+def _at_recent_rate(
+    session: Session, reminder: Reminder, use: Use, now: datetime
+) -> Iterator[tuple[datetime, float]]:
+    lately = occurrences.due_between(session, reminder.id, now - USUAL_USE_OVER, now)
+    one = use(doses.dosage_of(reminder)) or 0
+    used = sum(use(doses.as_taken(row)) or 0 for row in lately if doses.taken_at(row))
+    at = now
+    while one and used and at < now + limits.FURTHEST:
+        yield (at := at + min(USUAL_USE_OVER * one / used, limits.FURTHEST)), one

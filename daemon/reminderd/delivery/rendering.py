@@ -9,7 +9,7 @@ from reminderd.core.messages import SECRET_PLACE, Message
 from reminderd.core.watching import News
 from reminderd.delivery import late
 from reminderd.settings import Settings
-from reminderd.store import credentials, links, occurrences, outbox, people, reminders
+from reminderd.store import credentials, inbox, links, occurrences, outbox, people, reminders
 from reminderd.store.tables import Chat, OccurrenceState, OutboxKind, Outgoing, Reminder, ReminderStatus
 from reminderd.store.transactions import Session
 from reminderd.text.language import in_one_language
@@ -50,6 +50,8 @@ def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datet
         return _with_secret(session, settings, message, outgoing.chat.external_id, kind) if kind else message
     if outgoing.kind == OutboxKind.PROBE:
         return _probe(session, settings, outgoing.chat)
+    if outgoing.kind == OutboxKind.NOT_SET:
+        return _not_set(session, settings, outgoing, now)
     if outgoing.kind == OutboxKind.RESTORED:
         user = people.user_of(session, outgoing.chat)
         return mishaps.restored(Actor(session, settings, user, outgoing.chat, now)) if user else None
@@ -98,6 +100,16 @@ def _probe(session: Session, settings: Settings, chat: Chat) -> Message | None:
     return None
 
 
+def _not_set(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> Message | None:
+    asked = inbox.get(session, outgoing.turn_id or 0)
+    link = links.between(session, asked.user_id, outgoing.chat.external_id) if asked else None
+    if not (asked and link and is_allowed(link.carer, settings)):
+        return None
+    return care.not_set(
+        Actor(session, settings, link.carer, outgoing.chat, now), asked, outgoing.payload["text"]
+    )
+
+
 def _reader(
     session: Session, settings: Settings, outgoing: Outgoing, reminder: Reminder, now: datetime
 ) -> Actor | None:
@@ -117,7 +129,7 @@ def _notice(
     if not (reader := _reader(session, settings, outgoing, reminder, now)):
         return None
     if outgoing.kind == OutboxKind.STOCK:
-        return medicines.stock_warning(reader, reminder)
+        return medicines.stock_warning(reader, reminder, outgoing.payload.get("stock_id"))
     if not (
         dose := occurrences.due_at(session, reminder.id, datetime.fromisoformat(outgoing.payload["due"]))
     ):

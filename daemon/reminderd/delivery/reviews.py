@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
-from reminderd.core import alerts, supply, watching
+from reminderd.core import alerts, medicines, supply, watching
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
@@ -21,6 +21,7 @@ from reminderd.views import care
 log = logging.getLogger(__name__)
 
 MOST_LOADED = 10
+LOOK_AHEAD = timedelta(days=2)  # Past a stock's first warning. One that lasts longer is looked at again then.
 MOST_AT_ONCE = 3  # After downtime, only a reminder's latest doses are told.
 
 
@@ -73,18 +74,22 @@ def _keep_promise_true(session: Session, settings: Settings, link: Link, now: da
 
 
 def _review_stock(session: Session, stock: Stock, now: datetime) -> datetime | None:
-    if not (in_use := supply.in_use(session, stock)) or stock.user.allowed is False:
+    medicine = stock.medicine
+    if not (in_use := medicines.in_use(session, medicine)) or medicine.user.allowed is False:
         return None
-    if (runs_out := supply.forecast(session, stock, now).runs_out) is None:
-        return None
+    until = now + timedelta(days=stock.warn_days) + LOOK_AHEAD
+    if (runs_out := supply.forecast(session, stock, now, until).runs_out) is None:
+        return now + LOOK_AHEAD
     times = supply.warning_times(stock, runs_out)
     if (passed := sum(at <= now for at in times)) > supply.warnings_sent(stock):
         supply.note_warnings_sent(stock, passed)
-        told = {stock.chat_id: in_use[0].id}
+        told = {medicine.chat_id: in_use[0].id}
         for share in (share for reminder in in_use for share in links.shares_of(session, reminder.id)):
             told.setdefault(_private_chat(session, share.link.carer).id, share.reminder_id)
         for chat_id, reminder_id in told.items():
-            outbox.queue(session, chat_id, OutboxKind.STOCK, reminder_id=reminder_id)
+            outbox.queue(
+                session, chat_id, OutboxKind.STOCK, payload={"stock_id": stock.id}, reminder_id=reminder_id
+            )
     return min((at for at in times if at > now), default=None)
 
 

@@ -15,14 +15,15 @@ from reminderd.assistant.reply import Reply
 from reminderd.assistant.transaction import TurnTransaction
 from reminderd.assistant.turn import TurnHandler
 from reminderd.channels.terminal import TerminalChannel
-from reminderd.core import timing
+from reminderd.core import doses, timing
 from reminderd.core.actor import Actor
 from reminderd.core.clock import system_clock
 from reminderd.settings import Settings
-from reminderd.store import inbox, people, reminders
+from reminderd.store import inbox, occurrences, people, reminders
 from reminderd.store.database import Database
 from reminderd.store.shapes import Json
 from reminderd.store.transactions import Session
+from reminderd.transfer import records
 
 TIMES_SHOWN = 5
 PURPOSES = {
@@ -85,10 +86,13 @@ def _describe(reply: Reply, actor: Actor) -> Json:
     stored = []
     for reminder in reminders.in_chat(actor.session, actor.chat.id):
         schedule = timing.plan_of(reminder)
-        times = [at.astimezone(actor.zone) for at in schedule.upcoming(schedule.first, TIMES_SHOWN)]
-        shown = [at.isoformat(timespec="seconds") for at in times]
+        times = [] if doses.is_as_needed(reminder) else schedule.upcoming(schedule.first, TIMES_SHOWN)
+        summary = records.summary(reminder, partial(occurrences.live_of, actor.session, reminder))
         stored.append(
-            {"text": reminder.text, "times": shown, "repeat": schedule.rule if schedule.is_even else None}
+            {
+                "times": [at.astimezone(actor.zone).isoformat(timespec="seconds") for at in times],
+                **{name: summary[name] for name in ("text", "repeat", "left", "medicine")},
+            }
         )
     outcome = "set" if stored else "ask" if reply.asks else "none"
     return {

@@ -16,6 +16,7 @@ from reminderd.store.tables import (
     Invitation,
     JournalEntry,
     Link,
+    Medicine,
     Note,
     Occurrence,
     Outgoing,
@@ -108,7 +109,8 @@ def _erase_journal(session: Session, user: User) -> None:
     own_ids = {
         User.__tablename__: [user.id],
         Link.__tablename__: list(session.scalars(own_links)),
-        **{table.__tablename__: _ids_ever_owned(session, table, user) for table in (Hold, Stock, Trip)},
+        **{table.__tablename__: _ids_ever_owned(session, table, user) for table in (Hold, Medicine, Trip)},
+        Stock.__tablename__: _stock_ids_ever_owned(session, user),
     }
     for name, ids in own_ids.items():
         session.execute(delete(JournalEntry).filter_by(table_name=name).where(JournalEntry.row_id.in_(ids)))
@@ -116,7 +118,9 @@ def _erase_journal(session: Session, user: User) -> None:
     session.execute(delete(JournalEntry).where(JournalEntry.reminder_id.in_(own_reminders)))
 
 
-def _ids_ever_owned(session: Session, table: type[Hold | Reminder | Stock | Trip], user: User) -> list[int]:
+def _ids_ever_owned(
+    session: Session, table: type[Hold | Medicine | Reminder | Trip], user: User
+) -> list[int]:
     """Returns the ids of the user's rows, with those that are gone and that only the journal remembers."""
     deletions = (
         select(JournalEntry).filter_by(table_name=table.__tablename__).where(JournalEntry.after.is_(None))
@@ -129,6 +133,13 @@ def _ids_ever_owned(session: Session, table: type[Hold | Reminder | Stock | Trip
     return [*gone, *session.scalars(select(table.id).filter_by(user_id=user.id))]
 
 
+def _stock_ids_ever_owned(session: Session, user: User) -> list[int]:
+    own = select(Medicine.id).filter_by(user_id=user.id)
+    gone = select(JournalEntry.row_id).filter_by(table_name=Stock.__tablename__)
+    gone = gone.where(JournalEntry.before["medicine_id"].as_integer().in_(own))
+    return list(session.scalars(union(gone, select(Stock.id).where(Stock.medicine_id.in_(own)))))
+
+
 def _delete_rows(session: Session, user: User, today: date, except_turn_id: int | None) -> None:
     own_chats = select(Chat.id).filter_by(external_id=user.id)
     own_reminders = select(Reminder.id).filter_by(user_id=user.id)
@@ -138,11 +149,11 @@ def _delete_rows(session: Session, user: User, today: date, except_turn_id: int 
         delete(Credential).filter_by(user_id=user.id),
         delete(Hold).filter_by(user_id=user.id),
         delete(Trip).filter_by(user_id=user.id),
-        delete(Stock).filter_by(user_id=user.id),
         delete(Link).where((Link.person_id == user.id) | (Link.carer_id == user.id)),
         delete(Invitation).where((Invitation.user_id == user.id) | (Invitation.opened_by == user.id)),
         delete(Outgoing).where(Outgoing.reminder_id.in_(own_reminders) | Outgoing.turn_id.in_(own_turns)),
         delete(Reminder).filter_by(user_id=user.id),
+        delete(Medicine).filter_by(user_id=user.id),
         delete(Turn).where(Turn.user_id == user.id, Turn.id != except_turn_id, Turn.handled_at.is_not(None)),
         delete(Note).where(Note.chat_id.in_(own_chats)),
         delete(Outgoing).where(Outgoing.chat_id.in_(own_chats)),

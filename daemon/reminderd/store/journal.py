@@ -17,6 +17,7 @@ from reminderd.store.tables import (
     Invitation,
     JournalEntry,
     Link,
+    Medicine,
     Note,
     Occurrence,
     Reminder,
@@ -29,7 +30,20 @@ from reminderd.store.tables import (
 
 TABLES: dict[str, type[Row]] = {
     table.__tablename__: table
-    for table in (Reminder, Occurrence, Note, User, Chat, Hold, Trip, Stock, Link, Share, Invitation)
+    for table in (
+        Reminder,
+        Occurrence,
+        Note,
+        User,
+        Chat,
+        Hold,
+        Trip,
+        Medicine,
+        Stock,
+        Link,
+        Share,
+        Invitation,
+    )
 }
 NOT_RECORDED = {
     "reminders": {"id", "status", "due_at", "wake_at"},
@@ -192,7 +206,7 @@ def _flushed(session: Session) -> Iterator[Json]:
     new, deleted = session.new, session.deleted
     for row in (*new, *session.dirty, *deleted):
         table = row.__tablename__
-        if table not in TABLES or (row in new and isinstance(row, User | Chat)):
+        if table not in TABLES or (row in new and isinstance(row, User | Chat | Medicine)):
             continue
         names = [name for name in row.__table__.c.keys() if name not in NOT_RECORDED.get(table, {"id"})]  # noqa: SIM118
         before: Json | None

@@ -80,15 +80,6 @@ def has_more_than(
     return session.scalar(query.where(Occurrence.due_at < end).offset(most).limit(1)) is not None
 
 
-def due_or_answered_since(
-    session: Session, reminder_ids: Collection[int], since: datetime
-) -> Sequence[Occurrence]:
-    is_since = (
-        (Occurrence.due_at >= since) | (Occurrence.answered_at >= since) | (Occurrence.taken_at >= since)
-    )
-    return session.scalars(select(Occurrence).where(Occurrence.reminder_id.in_(reminder_ids), is_since)).all()
-
-
 def around(session: Session, reminder_id: int, instant: datetime) -> Sequence[Occurrence]:
     """Returns the latest few occurrences that were due by an instant, and any after it."""
     own = Occurrence.reminder_id == reminder_id

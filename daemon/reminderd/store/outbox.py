@@ -25,6 +25,7 @@ from reminderd.store.tables import (
 REPLIES = (OutboxKind.SAY, OutboxKind.OUTCOME)
 RINGING = (OutboxKind.RING, OutboxKind.NAG)
 NOTICES = (OutboxKind.ALERT, OutboxKind.STOCK, OutboxKind.UNRUNG, OutboxKind.RANG_EARLY, OutboxKind.RESTORED)
+SENT_AT_A_TIME = (OutboxKind.RANG_EARLY, OutboxKind.NOT_SET)  # Their `not_before` is no wait after a failure.
 NEW_MESSAGES = (OutboxKind.SAY, OutboxKind.WARN, *RINGING, *NOTICES)
 PRIORITIES = dict.fromkeys((*REPLIES, OutboxKind.ALERT, OutboxKind.RESTORED), Priority.REPLY)
 PRIORITIES[OutboxKind.PROBE] = Priority.LAST
@@ -247,4 +248,4 @@ def end_waits_beyond(session: Session, instant: datetime) -> None:
     """Ends the waits that would last far too long now that the clock has been set back."""
     session.execute(update(Chat).where(Chat.retry_at > instant).values(retry_at=None))
     waiting = update(Outgoing).where(Outgoing.sent_at.is_(None), Outgoing.not_before > instant)
-    session.execute(waiting.where(Outgoing.kind != OutboxKind.RANG_EARLY).values(not_before=None))
+    session.execute(waiting.where(Outgoing.kind.not_in(SENT_AT_A_TIME)).values(not_before=None))

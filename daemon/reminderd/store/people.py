@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
+from reminderd.store import medicines
 from reminderd.store.reminders import PAGE
 from reminderd.store.tables import (
     Chat,
     Hold,
+    Medicine,
     Note,
     Occurrence,
     Outgoing,
@@ -32,13 +34,6 @@ def anonymous_user_id(chat_id: int) -> int:
 
 def is_anonymous(user_id: int) -> bool:
     return user_id < ANONYMOUS_BELOW
-
-
-def hand_over(session: Session, chat_id: int, old_user_id: int, new_user_id: int) -> None:
-    """Gives one user's reminders in a chat to another."""
-    session.execute(
-        update(Reminder).filter_by(chat_id=chat_id, user_id=old_user_id).values(user_id=new_user_id)
-    )
 
 
 def find_user(session: Session, user_id: int) -> User | None:
@@ -88,7 +83,8 @@ def renumber_chat(session: Session, chat: Chat, external_id: int) -> None:
         taken = list(session.scalars(select(Note.path).filter_by(chat_id=chat.id)))
         clashing = update(Note).where(Note.chat_id == duplicate.id, Note.path.in_(taken))
         session.execute(clashing.values(path=Note.path + ".new"))
-        for table in (Reminder, Note, Turn, Outgoing, Hold, Trip, Stock):
+        _join_medicines(session, duplicate, chat)
+        for table in (Reminder, Note, Turn, Outgoing, Hold, Trip, Medicine):
             session.execute(update(table).filter_by(chat_id=duplicate.id).values(chat_id=chat.id))
         chat.allowed |= duplicate.allowed
         session.delete(duplicate)
@@ -99,3 +95,12 @@ def renumber_chat(session: Session, chat: Chat, external_id: int) -> None:
     in_chat = Occurrence.reminder_id.in_(select(Reminder.id).filter_by(chat_id=chat.id))
     session.execute(update(Occurrence).where(in_chat).values(message_id=None))
     chat.external_id = external_id
+
+
+def _join_medicines(session: Session, duplicate: Chat, chat: Chat) -> None:
+    """Merges each medicine of a duplicate chat into the one of the same name."""
+    for medicine in session.scalars(select(Medicine).filter_by(chat_id=duplicate.id)).all():
+        if same := medicines.find(session, chat.id, medicine.user_id, medicine.name):
+            for table in (Reminder, Stock):
+                session.execute(update(table).filter_by(medicine_id=medicine.id).values(medicine_id=same.id))
+            session.delete(medicine)

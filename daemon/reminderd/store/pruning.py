@@ -10,6 +10,7 @@ from reminderd.store.tables import (
     Invitation,
     JournalEntry,
     Link,
+    Medicine,
     Occurrence,
     OccurrenceState,
     Outgoing,
@@ -30,9 +31,11 @@ def prune(session: Session, before: datetime, doses_before: datetime) -> bool:
     finished = Occurrence.state.not_in(owed) & Occurrence.ring_at.is_(None)
     finished &= ~exists().where(Reminder.id == Occurrence.reminder_id, UNDONE_ONE_OFF)
     ended = Reminder.status.in_([ReminderStatus.DONE, ReminderStatus.CANCELLED])
-    is_medicine = Reminder.rule.is_not(None) | (Reminder.kind == ReminderKind.AS_NEEDED)
-    of_medicine = select(Reminder.id).where(is_medicine, Reminder.kind != ReminderKind.AGENDA)
-    is_dose = Occurrence.amount.is_not(None) | Occurrence.reminder_id.in_(of_medicine.correlate(None))
+    # A repeat counts, in case it is a medicine that has not been recognised.
+    is_kept = Reminder.medicine_id.is_not(None) | (
+        Reminder.rule.is_not(None) & (Reminder.kind != ReminderKind.AGENDA)
+    )
+    is_dose = Occurrence.reminder_id.in_(select(Reminder.id).where(is_kept).correlate(None))
     is_on_record = is_dose & (Occurrence.due_at >= doses_before)
     old = {
         Occurrence: finished
@@ -43,6 +46,8 @@ def prune(session: Session, before: datetime, doses_before: datetime) -> bool:
         & (func.coalesce(Reminder.cancelled_at, Reminder.fired_through) < before)
         & ~exists().where(Occurrence.reminder_id == Reminder.id, is_on_record)
         & (Reminder.cancelled_at.is_not(None) | ~exists().where(Occurrence.reminder_id == Reminder.id)),
+        Medicine: ~exists().where(Reminder.medicine_id == Medicine.id)
+        & Medicine.id.not_in(_journalled_medicines(session)),
         Invitation: Invitation.expires_at < before,
         # The link itself stays, so that importing an old export cannot bring it back.
         Share: Share.link_id.in_(select(Link.id).where(Link.ended_at < before)),
@@ -58,3 +63,12 @@ def prune(session: Session, before: datetime, doses_before: datetime) -> bool:
         more |= len(ids) == PRUNE_BATCH
     session.execute(delete(Usage).where(Usage.day < before.date()))
     return more
+
+
+def _journalled_medicines(session: Session) -> set[int]:
+    """Returns the medicines that an Undo could give a reminder again."""
+    medicine_id = JournalEntry.before["medicine_id"].as_integer()
+    query = select(medicine_id).where(
+        JournalEntry.table_name == Reminder.__tablename__, medicine_id.is_not(None)
+    )
+    return set(session.scalars(query.distinct()))

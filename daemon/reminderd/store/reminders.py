@@ -7,7 +7,7 @@ from itertools import zip_longest
 from uuid import uuid4
 
 from sqlalchemy import ColumnElement, bindparam, func, select, update
-from sqlalchemy.orm import Session, contains_eager, load_only
+from sqlalchemy.orm import Session, contains_eager, joinedload, load_only
 
 from reminderd.store import trips, watches
 from reminderd.store.tables import (
@@ -28,7 +28,21 @@ CURRENT = (ReminderStatus.ACTIVE, ReminderStatus.PAUSED)
 UNFINISHED = (*CURRENT, ReminderStatus.FAILED)
 PAGE = 500
 MOST_BATCHES_READ = 5  # How many full batches firing looks past, for other chats' reminders.
-LISTED = ("uid", "user_id", "text", "status", "due_at", "wake_at", "timezone", "rule", "plan")
+LISTED = (
+    "uid",
+    "user_id",
+    "text",
+    "status",
+    "due_at",
+    "wake_at",
+    "timezone",
+    "rule",
+    "plan",
+    "medicine_id",
+    "dosage",
+    "amounts",
+    "kind",
+)
 
 # What an unfinished turn has changed may yet be reverted, so it must not fire.
 _OPEN_TURNS = select(Turn.id).where(Turn.handled_at.is_(None))
@@ -209,7 +223,12 @@ def search(
         conditions.append(Reminder.id.in_(undelivered) | Reminder.problem.is_not(None))
     # Only what a list shows is loaded, so that a row that is damaged elsewhere still appears.
     shown = load_only(*(getattr(Reminder, name) for name in LISTED))
-    query = select(Reminder).join(Chat).options(shown, contains_eager(Reminder.chat)).where(*conditions)
+    query = (
+        select(Reminder)
+        .join(Chat)
+        .options(shown, contains_eager(Reminder.chat), joinedload(Reminder.medicine))
+        .where(*conditions)
+    )
     found = session.scalars(
         query.order_by(Reminder.due_at.nulls_last(), Reminder.id), execution_options={"yield_per": PAGE}
     )

@@ -86,8 +86,17 @@ class SkippedRange(TypedDict):
     is_pause: bool
 
 
+class StoredDosage(TypedDict, total=False):
+    """The fields of a `when.dosage.Dosage` that are known, and the amount in the user's words."""
+
+    amount: str
+    quantity: float
+    unit: str
+    strength: str
+
+
 class Ceiling(TypedDict, total=False):
-    """The limits that a user gave for a medicine taken as needed."""
+    """The limits that a user gave for a medicine."""
 
     gap_seconds: int
     most: float  # In any 24 hours.
@@ -99,7 +108,6 @@ class LedgerEntry(TypedDict):
 
     at: str
     quantity: float
-    unit: NotRequired[str]  # Of the count: "ml", "units", or the strength of a tablet. Empty for tablets.
     is_correction: NotRequired[bool]
 
 
@@ -209,6 +217,8 @@ class Payload(TypedDict, total=False):
     due: str  # The time that a warning or a notice is about, or that a ring was meant for.
     next: str  # The dose that was too near for a ring.
     briefing: str | None
+    stock_id: int
+    text: str  # What a carer asked for.
     credential: str | None  # The kind of secret to put in the message when it is sent.
     report: ReportRequest
     news: str  # For a carer: a `core.watching.News`, about the dose that was `due`.

@@ -18,6 +18,7 @@ from reminderd.store.shapes import (
     Payload,
     SkippedRange,
     StockWarnings,
+    StoredDosage,
     StoredPlan,
     StoredQuestion,
     ToolCall,
@@ -114,6 +115,7 @@ class OutboxKind(StrEnum):
     ALERT = auto()  # Tells a carer of a dose.
     UNRUNG = auto()  # Stands in for a ring that was held up until the next dose was near.
     RANG_EARLY = auto()  # Comes at the real time of what rang under a wrong clock.
+    NOT_SET = auto()  # Tells a carer that the person has not taken up their reminder.
     RESTORED = auto()  # Tells a chat what a restore has lost, and asks about it.
     STOCK = auto()  # Warns that a medicine is running out.
     REPORT = auto()  # Never sent itself: once its file is made, that takes its place.
@@ -181,12 +183,30 @@ class Chat(Row):
         return self.external_id < 0
 
 
+class Medicine(Row):
+    """Something that a user takes. Its limits and stocks count the doses of all its reminders."""
+
+    __tablename__ = "medicines"
+    __table_args__ = (Index("medicines_by_name", "chat_id", "user_id", "name", unique=True), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
+    user_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
+    name: Mapped[str]  # In lower case.
+    other_names: Mapped[list[str]] = mapped_column(default=list)
+    ceiling: Mapped[Ceiling | None] = mapped_column(JSON(none_as_null=True))
+
+    user: Mapped[User] = relationship()
+    chat: Mapped[Chat] = relationship()
+
+
 class Reminder(Row):
     __tablename__ = "reminders"
     __table_args__ = (
         Index("reminders_by_wake", "wake_at"),
         Index("reminders_by_chat", "chat_id", "uid", unique=True),
         Index("reminders_by_user", "user_id"),
+        Index("reminders_by_medicine", "medicine_id"),
         NEVER_REUSE_IDS,
     )
 
@@ -199,6 +219,9 @@ class Reminder(Row):
     kind: Mapped[str] = mapped_column(default=ReminderKind.PLAIN)
     note: Mapped[str | None]
     origin: Mapped[Origin] = mapped_column(JSON, default=dict)
+    medicine_id: Mapped[int | None] = mapped_column(ForeignKey("medicines.id"))  # Null for a chore.
+    # One dose, unless its plan gives another amount.
+    dosage: Mapped[StoredDosage | None] = mapped_column(JSON(none_as_null=True))
 
     anchor: Mapped[str]  # ISO 8601: wall time, or with an offset for a fixed instant.
     timezone: Mapped[str]
@@ -212,7 +235,6 @@ class Reminder(Row):
     made_up: Mapped[list[int]] = mapped_column(default=list)  # The stage of each dose added for a skip.
     nag_seconds: Mapped[int | None]
     warnings: Mapped[list[int]] = mapped_column(default=list)  # Seconds ahead.
-    ceiling: Mapped[Ceiling | None] = mapped_column(JSON(none_as_null=True))
 
     paused_by: Mapped[str | None]
     paused_until: Mapped[datetime | None]
@@ -230,6 +252,7 @@ class Reminder(Row):
 
     user: Mapped[User] = relationship()
     chat: Mapped[Chat] = relationship()
+    medicine: Mapped[Medicine | None] = relationship()
 
 
 class Occurrence(Row):
@@ -254,6 +277,11 @@ class Occurrence(Row):
     ring_at: Mapped[datetime | None]
     number: Mapped[int | None]  # Its place in a series that ends.
     amount: Mapped[str | None]
+    # A dose keeps the words and the numbers that it had, whatever becomes of its reminder.
+    label: Mapped[str | None]
+    quantity: Mapped[float | None]
+    unit: Mapped[str | None]
+    strength: Mapped[str | None]
     missed: Mapped[int] = mapped_column(default=0)  # Earlier ones that were never sent.
     nags: Mapped[int] = mapped_column(default=0)
     sent_at: Mapped[datetime | None]  # The first time.
@@ -299,23 +327,28 @@ class Trip(Row):
 
 
 class Stock(Row):
-    """The supply of one medicine. What is left follows from its ledger and the doses taken since."""
+    """The supply of one strength or bottle of a medicine. Its ledger and the doses give what is left."""
 
     __tablename__ = "stocks"
-    __table_args__ = (Index("stocks_by_wake", "wake_at"), Index("stocks_by_chat", "chat_id"), NEVER_REUSE_IDS)
+    __table_args__ = (
+        Index("stocks_by_wake", "wake_at"),
+        Index("stocks_by_medicine", "medicine_id"),
+        NEVER_REUSE_IDS,
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
-    user_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
-    name: Mapped[str]
-    reminder_uids: Mapped[list[str]]
+    medicine_id: Mapped[int] = mapped_column(ForeignKey("medicines.id", ondelete="CASCADE"))
+    # The fields of a `when.dosage.Pack`.
+    unit: Mapped[str] = mapped_column(default="")
+    strength: Mapped[str | None]
+    is_strength_assumed: Mapped[bool] = mapped_column(default=False)
+    per_dose: Mapped[float | None]
     ledger: Mapped[list[LedgerEntry]] = mapped_column(JSON)
     warn_days: Mapped[int]
     warned: Mapped[StockWarnings | None] = mapped_column(JSON(none_as_null=True))
     wake_at: Mapped[datetime | None] = mapped_column(default=LONG_AGO)
 
-    user: Mapped[User] = relationship()
-    chat: Mapped[Chat] = relationship()
+    medicine: Mapped[Medicine] = relationship()
 
 
 class Link(Row):

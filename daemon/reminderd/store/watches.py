@@ -8,7 +8,7 @@ from sqlalchemy import BindParameter, Select, bindparam, select, update
 from sqlalchemy.orm import Session
 
 from reminderd.store.shapes import Json
-from reminderd.store.tables import LONG_AGO, Chat, Link, Reminder, Share, Stock, Turn
+from reminderd.store.tables import LONG_AGO, Chat, Link, Medicine, Reminder, Share, Stock, Turn
 
 Watch = TypeVar("Watch", Share, Stock)
 
@@ -18,7 +18,7 @@ _CHANGED: BindParameter[list[int]] = bindparam("changed", expanding=True)
 _WAKE = (
     update(Share).where(Share.reminder_id.in_(_CHANGED)).values(wake_at=LONG_AGO),
     update(Stock)
-    .where(Stock.chat_id.in_(select(Reminder.chat_id).where(Reminder.id.in_(_CHANGED))))
+    .where(Stock.medicine_id.in_(select(Reminder.medicine_id).where(Reminder.id.in_(_CHANGED))))
     .values(wake_at=LONG_AGO),
 )
 
@@ -31,7 +31,7 @@ def _waking(table: type[Watch], with_chat: Select[int]) -> Select[int]:
 
 _WAKING = {
     Share: _waking(Share, select(Share.id).join(Reminder).join(Chat)),
-    Stock: _waking(Stock, select(Stock.id).join(Chat)),
+    Stock: _waking(Stock, select(Stock.id).join(Medicine).join(Chat)),
 }
 EARLIEST = [
     query.with_only_columns(table.__table__.c.wake_at).limit(1).scalar_subquery()

@@ -25,7 +25,13 @@ def _cells(actor: Actor, row: Occurrence) -> tuple[object, ...]:
     mark = doses.mark_of(row)
     is_marked = mark is not Mark.UNMARKED
     who = people.find_user(actor.session, row.answered_by) if is_marked and row.answered_by else None
-    dose = (row.reminder.text, doses.amount_of(row), stamp(row.due_at), mark, stamp(doses.taken_at(row)))
+    dose = (
+        row.reminder.text if row.reminder.plan else doses.label_of(row),
+        doses.amount_of(row),
+        stamp(row.due_at),
+        mark,
+        stamp(doses.taken_at(row)),
+    )
     return (*dose, stamp(row.answered_at if is_marked else None), who and who.name, _note(row, mark))
 
 

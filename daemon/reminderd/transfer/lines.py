@@ -3,7 +3,7 @@
 from dataclasses import fields
 from datetime import UTC, date, datetime, time
 from functools import lru_cache
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NotRequired, Self
 
 from pydantic import (
     AfterValidator,
@@ -22,6 +22,7 @@ from pydantic import (
 from reminderd.actions.checks import checked_text
 from reminderd.actions.notes import checked_path
 from reminderd.core import limits
+from reminderd.core.medicine_names import NAME_LENGTH
 from reminderd.store.shapes import (
     Ceiling,
     DatedAmount,
@@ -29,6 +30,7 @@ from reminderd.store.shapes import (
     Origin,
     SkippedRange,
     StockWarnings,
+    StoredDosage,
     StoredStage,
     WatchedDose,
 )
@@ -209,6 +211,26 @@ class NoteLine(Strict):
     content: Annotated[str, Field(max_length=limits.NOTE_LENGTH)]
 
 
+Name = Annotated[str, Field(min_length=1, max_length=NAME_LENGTH), AfterValidator(str.casefold)]
+Unit = Annotated[str, Field(max_length=AMOUNT_LENGTH)]
+Size = Annotated[float, Field(gt=0, lt=1e9)]
+
+
+class StockEntry(LedgerEntry):
+    unit: NotRequired[str]  # In format 2, the count gave the stock's unit or strength.
+
+
+class MedicineField(Strict):
+    name: Name
+    dependant: None = Field(None, alias="for")
+    strength: Unit | None = None
+    quantity: Size | None = None
+    unit: Unit | None = None
+    as_needed: bool = False
+    gap_hours: Annotated[float, Field(gt=0, le=limits.LONGEST_GAP.days * 24)] | None = None
+    most_doses: Size | None = None
+
+
 class StockLine(Strict):
     type: Literal["stock"]
     channel: Channel = "telegram"
@@ -216,9 +238,13 @@ class StockLine(Strict):
     user_id: Id
     name: Annotated[str, checked_by(checked_text)]
     reminder_uids: list[str] = []
+    unit: Unit | None = None  # Format 2 has none.
+    strength: Unit | None = None
+    is_strength_assumed: bool = False
+    per_dose: Size | None = None
     ledger: Annotated[
-        list[Annotated[LedgerEntry, AfterValidator(_checked_entry)]],
-        Field(min_length=1, max_length=limits.LEDGER_ENTRIES + 1),
+        list[Annotated[StockEntry, AfterValidator(_checked_entry)]],
+        Field(min_length=1, max_length=limits.LEDGER_ENTRIES + 2),
     ]
     warn_days: Annotated[int, Field(ge=1, le=limits.WARNING_LEAD.days)] = 7
     warned: StockWarnings | None = None
@@ -283,6 +309,10 @@ class HistoryRow(Strict):
     answered_by: Id | None = None
     taken_at: Instant | None = None
     taken_amount: str | None = None
+    label: str | None = None
+    quantity: Size | None = None
+    unit: Unit | None = None
+    strength: Unit | None = None
     cause: str | None = None
 
 
@@ -307,6 +337,9 @@ class ReminderLine(Strict):
     status: ReminderStatus = ReminderStatus.ACTIVE
     timezone: str | None = None
     repeat: str | None = None
+    medicine: MedicineField | None = None  # Left out, it is read from the text.
+    other_names: Annotated[list[Name], Field(max_length=10 * limits.OTHER_NAMES)] | None = None
+    dosage: StoredDosage | None = None
     left: int | None = None  # It follows from the rest, and is not read.
     plan: PlanField | None = None
     amounts: Annotated[

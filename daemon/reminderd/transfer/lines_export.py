@@ -5,11 +5,12 @@ import logging
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from reminderd.store import holds, links, people, reminders, transfer
+from reminderd.store import holds, links, medicines, people, reminders, transfer
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Chat, Link, Share, Stock, Trip, User
 from reminderd.store.transactions import Session
 from reminderd.transfer.records import OCCURRENCE_FIELDS, details, fields_of, filled_fields_of
+from reminderd.when.dosage import Pack
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +20,7 @@ USER_FIELDS = [
     column.name for column in User.__table__.c if column.name not in ("id", "allowed", "erased_at")
 ]
 TRIP_FIELDS = ("user_id", "zone", "first_day", "last_day", "home", "wake_at")
-STOCK_FIELDS = ("user_id", "name", "reminder_uids", "ledger", "warn_days", "warned")
+STOCK_FIELDS = (*Pack._fields, "ledger", "warn_days", "warned")
 SHARE_FIELDS = ("set_by_carer", "alert_seconds", "watched")
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
@@ -37,7 +38,7 @@ def export_all(session: Session, on_damage: OnDamage, *, fallbacks: bool) -> Ite
     yield from map(_trip_line, transfer.readable(session, Trip, on_damage))
     yield from _note_lines(session)
     yield from _reminder_lines(session, on_damage)
-    yield from map(_stock_line, transfer.readable(session, Stock, on_damage))
+    yield from _stock_lines(session, on_damage)
     for link in links.all_in_force(session):
         yield from _link_lines(session, link, on_damage)
 
@@ -50,7 +51,7 @@ def export_user(session: Session, user: User, chat: Chat) -> Iterator[str]:
     yield from _note_lines(session, chat_id=chat.id)
     scope = scope_of(user, chat)
     yield from _reminder_lines(session, _log_row, **scope)
-    yield from map(_stock_line, transfer.readable(session, Stock, _log_row, **scope))
+    yield from _stock_lines(session, _log_row, **scope)
     for link in () if chat.is_group else links.of_user(session, user.id):
         if link.person_id == user.id or not link.suspended:
             yield from _link_lines(session, link, _log_row)
@@ -74,9 +75,18 @@ def _trip_line(trip: Trip) -> str:
     return _line(address | fields_of(trip, TRIP_FIELDS))
 
 
-def _stock_line(stock: Stock) -> str:
-    address = {"type": "stock", "channel": stock.chat.channel, "chat_id": stock.chat.external_id}
-    return _line(address | fields_of(stock, STOCK_FIELDS))
+def _stock_lines(session: Session, on_damage: OnDamage, **scope: object) -> Iterator[str]:
+    for stock_id in medicines.stock_ids(session, **scope):
+        for stock in transfer.readable(session, Stock, on_damage, id=stock_id):
+            medicine, chat = stock.medicine, stock.medicine.chat
+            owner = {
+                "type": "stock",
+                "channel": chat.channel,
+                "chat_id": chat.external_id,
+                "user_id": medicine.user_id,
+            }
+            names = {"name": medicine.name, "reminder_uids": medicines.reminder_uids(session, medicine)}
+            yield _line(owner | names | fields_of(stock, STOCK_FIELDS))
 
 
 def _link_lines(session: Session, link: Link, on_damage: OnDamage) -> Iterator[str]:

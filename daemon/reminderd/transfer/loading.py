@@ -192,15 +192,17 @@ class Loader:
     def _insert(self, session: Session, chunk: list[tuple[int, ReminderLine]]) -> None:
         users = transfer.ensure_users(session, {line.author for _, line in chunk})
         chats = transfer.ensure_chats(session, {(line.channel, line.chat_id) for _, line in chunk})
-        rows = []
+        rows, finder = [], merging.MedicineFinder(session)
         for number, line in chunk:
             (zone, allowed), chat_key = users[line.author], chats[line.channel, line.chat_id]
             zone = zone or self.settings.timezone.key
             rows.append(checked_row(number, line, chat_key, zone, self.now, is_revoked=allowed is False))
+            rows[-1]["medicine_id"] = finder.id_for(line, chat_key, line.author)
         added, history = self._reminders.insert(session, rows), []
         for row, (_, line) in zip(rows, chunk, strict=True):
             self.tally.count("reminder", row["id"] in added)
             if row["id"] in added:
+                finder.complete(line, row["medicine_id"])
                 history += [vars(past) | {"reminder_id": row["id"]} for past in line.history]
                 if row["id"] <= self._counter_at_start and line.channel == people.TELEGRAM:
                     self._in_gaps.add((line.chat_id, row["uid"]))

@@ -4,24 +4,31 @@ Each function adds only what is missing, and returns whether it added anything.
 """
 
 from datetime import datetime
+from typing import cast
 
+from reminderd.core import doses, format_2, limits, supply
 from reminderd.core.actor import zone_of
+from reminderd.core.medicine_names import medicine_in, name_in
+from reminderd.core.medicines import known_to, merge, strictest
 from reminderd.settings import Settings
-from reminderd.store import holds, links, notes, people, reminders, stocks, trips
-from reminderd.store.shapes import Json
-from reminderd.store.tables import Link, Row, Share, Stock, Trip
+from reminderd.store import holds, links, medicines, notes, people, reminders, trips
+from reminderd.store.shapes import Ceiling, Json, LedgerEntry
+from reminderd.store.tables import Link, Medicine, Reminder, ReminderKind, Row, Share, Stock, Trip
 from reminderd.store.transactions import Session
 from reminderd.transfer.lines import (
     ChatLine,
     HoldLine,
     LinkLine,
     NoteLine,
+    ReminderLine,
     ShareLine,
     StockLine,
     TripLine,
     UserLine,
 )
-from reminderd.transfer.lines_export import SHARE_FIELDS, STOCK_FIELDS
+from reminderd.transfer.lines_export import SHARE_FIELDS
+from reminderd.when.amounts import with_amount
+from reminderd.when.dosage import Dosage, Pack
 from reminderd.when.instants import localize
 
 
@@ -67,12 +74,129 @@ def merge_link(session: Session, line: LinkLine) -> bool:
     return is_new
 
 
+class MedicineFinder:
+    """Gives imported reminders their medicines. It remembers each user's for as long as it is kept."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._known: dict[tuple[int, int], dict[str, Medicine]] = {}
+
+    def id_for(self, line: ReminderLine, chat_key: int, user_id: int) -> int | None:
+        medicine = self._find(line, chat_key, user_id)
+        return medicine.id if medicine else None
+
+    def complete(self, line: ReminderLine, medicine_id: int | None) -> None:
+        """Once a line's reminder is added, gives its doses their labels and its medicine its limits."""
+        if not (medicine := medicine_id and medicines.get(self._session, medicine_id)):
+            return
+        for past in line.history:
+            past.label = past.label or with_amount(line.text, past.amount)
+        if (given := _ceiling(line)) and given != medicine.ceiling:  # Format 2 kept limits for each reminder.
+            dose = Dosage.read(line.text)
+            medicine.ceiling = strictest([(each, dose) for each in (medicine.ceiling, given) if each])
+        if line.other_names and not medicine.other_names:
+            medicine.other_names = line.other_names
+
+    def _find(self, line: ReminderLine, chat_key: int, user_id: int) -> Medicine | None:
+        is_given = "medicine" in line.model_fields_set
+        is_sure = line.kind == ReminderKind.AS_NEEDED or (not is_given and _has_amounts(line))
+        if not (is_sure or line.medicine) and (is_given or line.kind != ReminderKind.PLAIN):
+            return None
+        if (owner := (chat_key, user_id)) not in self._known:
+            self._known[owner] = known_to(self._session, *owner)
+        known = self._known[owner]
+        if line.medicine:
+            name: str | None = line.medicine.name
+        else:
+            name = name_in(line.text) if is_sure else medicine_in(line.text, known, repeats=bool(line.repeat))
+        if name and name not in known:
+            known[name] = medicines.ensure(self._session, *owner, name)
+        return known[name] if name else None
+
+
+def _has_amounts(line: ReminderLine) -> bool:
+    return bool(line.amounts or (line.plan and any(stage.get("amount") for stage in line.plan.stages)))
+
+
+def _ceiling(line: ReminderLine) -> Ceiling | None:
+    if line.ceiling or not line.medicine:
+        return line.ceiling
+    ceiling = (
+        Ceiling(gap_seconds=round(line.medicine.gap_hours * 3600)) if line.medicine.gap_hours else Ceiling()
+    )
+    return ceiling | (
+        Ceiling(most=line.medicine.most_doses, unit="") if line.medicine.most_doses else Ceiling()
+    )
+
+
+def has_stock(session: Session, line: StockLine) -> bool:
+    medicine, pack = _medicine_of(session, line), _pack(line)
+    return any(
+        stock.unit == pack.unit
+        and (stock.is_strength_assumed or stock.strength == pack.strength or not pack.strength)
+        for stock in medicines.stocks_of(session, medicine)
+    )
+
+
 def merge_stock(session: Session, line: StockLine) -> bool:
+    if has_stock(session, line):
+        return False
     chat = people.ensure_chat(session, line.channel, line.chat_id)
-    user = people.ensure_user(session, line.user_id)
-    if is_new := not stocks.has_named(session, chat.id, user.id, line.name):
-        stocks.add(session, Stock(chat=chat, **line.model_dump(include=set(STOCK_FIELDS))))
-    return is_new
+    user, listed = people.ensure_user(session, line.user_id), _listed(session, line)
+    medicine = _medicine_of(session, line) or medicines.ensure(session, chat.id, user.id, name_in(line.name))
+    stock = Stock(
+        medicine=medicine,
+        ledger=line.ledger,
+        warn_days=line.warn_days,
+        warned=line.warned,
+        **_pack(line)._asdict(),
+    )
+    medicines.add_stock(session, stock)
+    for reminder in listed:  # Reminders that share a stock are one medicine.
+        if reminder.medicine and reminder.medicine is not medicine:
+            merge(session, reminder.medicine, into=medicine)
+        reminder.medicine = medicine
+    if line.unit is None:
+        stock.ledger = _from_format_2(session, stock, line)
+    return True
+
+
+def _listed(session: Session, line: StockLine) -> list[Reminder]:
+    chat = people.find_chat(session, line.channel, line.chat_id)
+    found = (reminders.with_uid(session, chat.id, uid) for uid in line.reminder_uids) if chat else ()
+    return [reminder for reminder in found if reminder and reminder.user_id == line.user_id]
+
+
+def _medicine_of(session: Session, line: StockLine) -> Medicine | None:
+    if medicine := next(
+        (reminder.medicine for reminder in _listed(session, line) if reminder.medicine), None
+    ):
+        return medicine
+    chat = people.find_chat(session, line.channel, line.chat_id)
+    return medicines.find(session, chat.id, line.user_id, name_in(line.name)) if chat else None
+
+
+def _pack(line: StockLine) -> Pack:
+    if line.unit is None:
+        return format_2.pack_of(cast(list[Json], line.ledger))
+    return Pack(line.unit, line.strength, line.is_strength_assumed, line.per_dose)
+
+
+def _from_format_2(session: Session, stock: Stock, line: StockLine) -> list[LedgerEntry]:
+    def drew_on_it(reminder: Reminder) -> bool:
+        is_named = (reminder.rule or doses.is_as_needed(reminder)) and format_2.has_name(
+            reminder.text, line.name
+        )
+        return bool(is_named) or reminder.uid in line.reminder_uids
+
+    counted_at, stocks = supply.counted_at(stock), list(medicines.stocks_of(session, stock.medicine))
+    taken = [
+        format_2.OldDose(row.reminder.text, row.amount, row.taken_amount, drew_on_it(row.reminder))
+        for row in medicines.doses(session, stock.medicine, counted_at, counted_at + limits.FURTHEST)
+        if doses.taken_at(row)
+    ]
+    packs = [supply.pack_of(each) for each in stocks]
+    return format_2.new_ledger(cast(list[Json], line.ledger), taken, packs, stocks.index(stock))
 
 
 def merge_share(session: Session, line: ShareLine, now: datetime, *, above_id: int) -> bool:

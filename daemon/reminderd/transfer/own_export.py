@@ -12,7 +12,7 @@ from reminderd.actions.stock import check_room_for_stock
 from reminderd.core import limits
 from reminderd.core.actor import Actor, zone_of
 from reminderd.core.messages import ATTACHMENT_KINDS, files_in
-from reminderd.store import notes, occurrences, reminders, stocks, trips
+from reminderd.store import notes, occurrences, reminders, trips
 from reminderd.store.tables import Occurrence, PausedBy, Reminder
 from reminderd.text.language import Refusal
 from reminderd.transfer import merging
@@ -124,7 +124,7 @@ def _is_new(actor: Actor, line: OwnLine, reminder: Reminder | None) -> bool:
     if isinstance(line, TripLine):
         return not trips.has_one_from(actor.session, actor.user.id, line.first_day)
     if isinstance(line, StockLine):
-        return not stocks.has_named(actor.session, actor.chat.id, actor.user.id, line.name)
+        return not merging.has_stock(actor.session, line)
     if isinstance(line, NoteLine):
         return notes.find(actor.session, actor.chat.id, line.path) is None
     assert reminder
@@ -143,6 +143,9 @@ def _reminder(actor: Actor, number: int, line: ReminderLine) -> Reminder:
 def _add(actor: Actor, reminder: Reminder, line: ReminderLine) -> None:
     if reminder.status in reminders.UNFINISHED:
         check_room(reminders.count_of_user(actor.session, actor.user.id))
+    finder = merging.MedicineFinder(actor.session)
+    reminder.medicine_id = finder.id_for(line, reminder.chat_id, reminder.user_id)
+    finder.complete(line, reminder.medicine_id)
     reminders.add(actor.session, reminder)
     # Messages of that time may be gone, and the name of another user is not the file's to bring up.
     fresh = {"id": None, "reminder_id": reminder.id, "message_id": None}

@@ -1,13 +1,14 @@
 """Rows as JSON, for the export and for `--json`. docs/formats.md describes each field."""
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo
 
-from reminderd.core import doses, timing
+from reminderd.core import ceilings, doses, supply, timing
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Occurrence, Reminder
+from reminderd.when.dosage import Dosage
 
 REMINDER_FIELDS = (
     "created_at",
@@ -18,7 +19,7 @@ REMINDER_FIELDS = (
     "warnings",
     "amounts",
     "skips",
-    "ceiling",
+    "dosage",
 )
 PROGRESS_FIELDS = (
     *("anchor", "follows_user", "exceptions", "counted", "made_up", "fired_through", "warned_through"),
@@ -27,6 +28,7 @@ PROGRESS_FIELDS = (
 OCCURRENCE_FIELDS = (
     *("id", "due_at", "sent_at", "state", "cause", "ring_at", "number", "amount"),
     *("missed", "nags", "message_id", "answered_at", "answered_by", "taken_at", "taken_amount"),
+    *("label", "quantity", "unit", "strength"),
 )
 
 
@@ -48,7 +50,32 @@ def summary(reminder: Reminder, live: Callable[[], Sequence[Occurrence]]) -> Jso
         "left": _left(reminder, live),
         "channel": reminder.chat.channel,
         "uid": reminder.uid,
+        "medicine": medicine_record(reminder),
     }
+
+
+def medicine_record(reminder: Reminder) -> Json | None:
+    """Returns a reminder's medicine, with the numbers of its next dose."""
+    if (medicine := reminder.medicine) is None:
+        return None
+    try:
+        dose, gap, most = supply.next_dosage(reminder), ceilings.gap_of(medicine), ceilings.most_of(medicine)
+    except (ValueError, TypeError, LookupError):
+        dose, gap, most = Dosage(), timedelta(), None  # A damaged reminder must still be shown.
+    return {
+        "name": medicine.name,
+        "for": None,
+        "strength": dose.strength,
+        "quantity": _whole_if_it_is(dose.quantity),
+        "unit": dose.unit or None,
+        "as_needed": doses.is_as_needed(reminder),
+        "gap_hours": _whole_if_it_is(gap / timedelta(hours=1) or None),
+        "most_doses": _whole_if_it_is(most.number if most and not most.unit else None),
+    }
+
+
+def _whole_if_it_is(number: float | None) -> float | None:
+    return int(number) if number and number == int(number) else number
 
 
 def details(reminder: Reminder, live: Sequence[Occurrence]) -> Json:
@@ -58,6 +85,7 @@ def details(reminder: Reminder, live: Sequence[Occurrence]) -> Json:
         summary(reminder, lambda: live)
         | plan
         | filled_fields_of(reminder, REMINDER_FIELDS)
+        | (filled_fields_of(reminder.medicine, ("ceiling", "other_names")) if reminder.medicine else {})
         | {"progress": progress}
     )
 

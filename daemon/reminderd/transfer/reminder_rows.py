@@ -5,10 +5,10 @@ from datetime import datetime
 from types import SimpleNamespace
 from typing import cast
 
-from reminderd.core import limits, states, timing
+from reminderd.core import doses, limits, medicines, states, timing
 from reminderd.store import people
 from reminderd.store.occurrences import LIVE
-from reminderd.store.shapes import Json
+from reminderd.store.shapes import Json, StoredDosage
 from reminderd.store.tables import (
     Occurrence,
     OccurrenceState,
@@ -18,6 +18,7 @@ from reminderd.store.tables import (
     ReminderStatus,
 )
 from reminderd.transfer.lines import ReminderLine, fault, zone_named
+from reminderd.when.dosage import Dosage
 from reminderd.when.instants import localize
 from reminderd.when.schedule import Schedule
 
@@ -47,7 +48,8 @@ def checked_row(
         plan=line.plan and line.plan.model_dump(exclude={"rule"}),
         amounts=sorted(line.amounts, key=lambda change: change["start"]),
         skips=line.skips,
-        ceiling=line.ceiling,
+        medicine_id=None,
+        dosage=_dosage(line),
         made_up=[],
         paused_by=None,
         paused_until=None,
@@ -65,10 +67,21 @@ def checked_row(
     if is_revoked and line.status == ReminderStatus.ACTIVE:
         reminder.paused_by = PausedBy.REVOKED
     for past in line.history:
+        if past.label is None and not (past.quantity or past.strength):  # As format 2 wrote it.
+            past.quantity, past.unit, past.strength = doses.dosage_of(reminder, past.amount)
         if past.state == OccurrenceState.SENDING:  # Its message stayed in the other database's outbox.
             states.wait_again(cast(Occurrence, past))
     timing.settle(reminder, [cast(Occurrence, past) for past in line.history if past.state in LIVE])
     return vars(plain)
+
+
+def _dosage(line: ReminderLine) -> StoredDosage | None:
+    """Returns the numbers that a line gives, or else those in its text."""
+    if line.dosage or (line.progress and "medicine" in line.model_fields_set):
+        return line.dosage
+    given = line.medicine.model_dump(include=set(Dosage._fields), exclude_none=True) if line.medicine else {}
+    is_usual = not (line.plan or line.amounts)  # Otherwise they are those of one stage.
+    return cast(StoredDosage, (medicines.read_dosage(line.text) or {}) | (given if is_usual else {})) or None
 
 
 def _begin(number: int, line: ReminderLine, reminder: Reminder, now: datetime) -> None:

@@ -10,8 +10,8 @@ from reminderd.core import doses, timing, watching
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, Message, shorten
 from reminderd.core.watching import News
-from reminderd.store import links, occurrences, reminders
-from reminderd.store.tables import Cause, Invitation, InvitationKind, Link, Occurrence, Reminder
+from reminderd.store import journal, links, occurrences, reminders
+from reminderd.store.tables import Cause, Invitation, InvitationKind, Link, Occurrence, Reminder, Turn
 from reminderd.views import wording
 from reminderd.when.instants import SECOND
 
@@ -133,8 +133,10 @@ def alert(carer: Actor, row: Occurrence, news: News) -> Message | None:
     carer = carer.about(row.reminder)
     say, name = carer.translator.say, name_of(row.reminder.user)
     fields = {"name": name, "dose": shorten(wording.dose(row), 200), "when": _due(carer, row.due_at)}
+    is_medicine = doses.is_medicine(row.reminder)
     if news is News.DONE:
-        heading = say("✅ {name} has now taken “{dose}”, due {when}.", **fields)
+        taken = say("✅ {name} has now taken “{dose}”, due {when}.", **fields)
+        heading = taken if is_medicine else say("✅ {name} has now done “{dose}”, due {when}.", **fields)
         return Message(f"{heading}\n{wording.answer(carer, row)}")
     if news is News.SKIPPED:
         return Message(say("⏭ {name} skipped “{dose}”, due {when}.", **fields))
@@ -146,8 +148,29 @@ def alert(carer: Actor, row: Occurrence, news: News) -> Message | None:
     elif row.answered_at:
         lines.append(say("They snoozed it."))
     which = f"{row.reminder_id}.{row.id}"
-    keys = [Button(say("Taken"), f"/done {which}"), Button(say("Skipped"), f"/skip {which}")]
+    keys = [
+        Button(say("Taken") if is_medicine else say("Done"), f"/done {which}"),
+        Button(say("Skipped"), f"/skip {which}"),
+    ]
     return Message("\n".join(lines), [keys])
+
+
+def not_set(carer: Actor, asked: Turn, text: str) -> Message | None:
+    """Tells a carer that a request which waited for the person has not become a reminder. None if it has."""
+    say, name = carer.translator.say, name_of(asked.user)
+    if (answer_id := asked.details.get("answered_in")) is None:
+        return Message(
+            say("⚠️ {name} has not answered me about “{text}”, so it is not set.", name=name, text=text)
+        )
+    if any(change.table == "shares" and change.after for change in journal.changes(carer.session, answer_id)):
+        return None
+    return Message(
+        say(
+            "{name} has answered me, and “{text}” was not set. Please ask them about it.",
+            name=name,
+            text=text,
+        )
+    )
 
 
 def shared_list(carer: Actor, link: Link, span: tuple[datetime, datetime] | None = None) -> Message:

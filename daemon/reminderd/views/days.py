@@ -45,7 +45,13 @@ def entries(actor: Actor, found: Sequence[Reminder], start: datetime, end: datet
         Entry(
             local.wall(at).date(),
             at,
-            f"{MARKS.get(row.state, '▫️')} {_clocks(local, [at])} {_title(actor, row.reminder, row.amount)}",
+            " ".join(
+                [
+                    MARKS.get(row.state, "▫️"),
+                    _clocks(local, [at]),
+                    _title(actor, row.reminder, wording.dose(row)),
+                ]
+            ),
         )
         for row in occurrences.in_chat(actor.session, actor.chat.id, start - _margin(local))
         if row.reminder in wanted and _is_within(local, at := shown_at(row), start, end)
@@ -112,7 +118,11 @@ def _coming(
         coming, lambda dose: (local.wall(dose.at).date(), local.zone(dose.at), dose.amount)
     ):
         slots = [dose.at for dose in islice(same, MOST_TIMES)]
-        yield Entry(day, slots[0], f"• {_clocks(local, slots)} {_title(actor, reminder, amount)}")
+        yield Entry(
+            day,
+            slots[0],
+            f"• {_clocks(local, slots)} {_title(actor, reminder, with_amount(reminder.text, amount))}",
+        )
         if len(slots) == MOST_TIMES:
             next_day = localize(datetime.combine(day + DAY, time()), actor.zone)
             yield from _coming(actor, local, reminder, next_day, end)
@@ -139,5 +149,5 @@ def _clocks(local: LocalTimes, slots: Sequence[datetime]) -> str:
     return ", ".join(clocks) + local.zone_note(slots[0])
 
 
-def _title(actor: Actor, reminder: Reminder, amount: str | None) -> str:
-    return shorten(with_amount(reminder.text, amount), WIDTH) + wording.marks(actor, reminder)
+def _title(actor: Actor, reminder: Reminder, label: str) -> str:
+    return shorten(label, WIDTH) + wording.marks(actor, reminder)

@@ -30,24 +30,23 @@ def page(
     """
     translator, groups = actor.translator, _by_reminder(rows)
     blocks, room = [heading(actor, start, end)], MOST_LINES // min(len(groups), MOST_MEDICINES)
-    for reminder, own in list(groups.items())[:MOST_MEDICINES]:
+    for own in list(groups.values())[:MOST_MEDICINES]:
         listed = [row for row in own if doses.mark_of(row) is not left_out]
-        lines = [translator.labelled(shorten(reminder.text, WIDTH), summary(actor, own))]
+        lines = [translator.labelled(shorten(title(own), WIDTH), summary(actor, own))]
         if (more := len(listed) - room) > 0:
             lines.append(translator.plural("…{n} earlier is in /report", "…{n} earlier are in /report", more))
         blocks.append("\n".join([*lines, *(line(actor, row) for row in listed[-room:])]))
     blocks += wording.more_reminders(translator, len(groups) - MOST_MEDICINES)
     if keys := buttons(actor, rows):
-        blocks.append(translator.say("Press ✅ for a dose that was taken, or ⏭ for one that was skipped."))
+        for_doses = translator.say("Press ✅ for a dose that was taken, or ⏭ for one that was skipped.")
+        for_chores = translator.say("Press ✅ for one that was done, or ⏭ for one that was skipped.")
+        blocks.append(for_doses if any(map(doses.is_medicine, groups)) else for_chores)
     return Message("\n\n".join(blocks), keys)
 
 
 def totals(actor: Actor, rows: Sequence[Occurrence], start: datetime, end: datetime) -> str:
     groups = list(_by_reminder(rows).items())[:MOST_MEDICINES]
-    lines = [
-        actor.translator.labelled(shorten(reminder.text, WIDTH), summary(actor, own))
-        for reminder, own in groups
-    ]
+    lines = [actor.translator.labelled(shorten(title(own), WIDTH), summary(actor, own)) for _, own in groups]
     return "\n".join([heading(actor, start, end), *lines])
 
 
@@ -59,11 +58,21 @@ def heading(actor: Actor, start: datetime, end: datetime) -> str:
     return "\n".join([*wording.whose(actor), f"📋 {days}"])
 
 
+def title(rows: Sequence[Occurrence]) -> str:
+    """Returns what one reminder's doses were called: the first and the latest, if they differ."""
+    first, last, reminder = doses.label_of(rows[0]), doses.label_of(rows[-1]), rows[0].reminder
+    if reminder.plan:  # Its stages give the amounts, and each dose shows its own.
+        return reminder.text
+    return last if first == last else f"{first} → {last}"
+
+
 def total(actor: Actor, rows: Sequence[Occurrence]) -> str:
     """Returns the total of one reminder's doses, such as "28 of 30 taken"."""
     taken = doses.count_marks(rows)[Mark.DONE]
     if doses.is_as_needed(rows[0].reminder):
         return actor.translator.plural("{n} dose, as needed", "{n} doses, as needed", taken)
+    if not doses.is_medicine(rows[0].reminder):
+        return actor.translator.plural("{n} of {total} done", "{n} of {total} done", taken, total=len(rows))
     return actor.translator.plural("{n} of {total} taken", "{n} of {total} taken", taken, total=len(rows))
 
 
@@ -82,11 +91,13 @@ def summary(actor: Actor, rows: Sequence[Occurrence]) -> str:
 def line(actor: Actor, row: Occurrence) -> str:
     translator, taken = actor.translator, doses.taken_at(row)
     due, amount = translator.moment(row.due_at), doses.amount_of(row)
-    is_unusual = amount and amount not in row.reminder.text
+    is_unusual = amount and (amount != doses.usual_amount(row.reminder) or row.reminder.amounts)
     after = [amount] if amount and is_unusual else []
     after += [name] if (name := wording.marked_by(actor, row)) else []
     if taken and doses.is_as_needed(row.reminder):
         words = f"✅ {due}"
+    elif taken and not doses.is_medicine(row.reminder):
+        words = translator.say("✅ {due}: done {when}", due=due, when=translator.brief(taken, row.due_at))
     elif taken:
         words = translator.say("✅ {due}: taken {when}", due=due, when=translator.brief(taken, row.due_at))
     elif doses.mark_of(row) is Mark.SKIPPED:

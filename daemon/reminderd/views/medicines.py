@@ -1,78 +1,138 @@
 """Words for a medicine's limits and its stock."""
 
-from collections.abc import Iterator
-from datetime import datetime, timedelta
+from collections.abc import Iterator, Sequence
 
-from reminderd.core import ceilings, doses, supply
+from reminderd.core import ceilings, doses, medicines, supply
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Message, shorten
-from reminderd.store.tables import Occurrence, Reminder, Stock
+from reminderd.store import holes
+from reminderd.store import medicines as stored
+from reminderd.store.tables import Medicine, Occurrence, Reminder, Stock
 from reminderd.views import mishaps, wording
-from reminderd.when import quantities
 from reminderd.when.instants import DAY, wall_time
 from reminderd.when.quantities import Quantity, plain
 
-NAME_LENGTH = 60
+MOST_NAMED = 4
 
 
-def limits(actor: Actor, reminder: Reminder) -> Iterator[str]:
+def describe(actor: Actor, reminder: Reminder) -> Iterator[str]:
+    """Yields which medicine a reminder is, and its limits. A carer must not learn whether a name is known."""
+    if doses.is_as_needed(reminder):
+        yield actor.translator.say("💊 As needed. It never rings: tell me when you take it.")
+    elif reminder.medicine and not actor.person:
+        yield f"💊 {names(reminder.medicine)}"
+    if reminder.medicine and (doses.is_as_needed(reminder) or not actor.person):
+        yield from limits(actor, reminder.medicine, [reminder])
+
+
+def names(medicine: Medicine) -> str:
+    return f"{medicine.name} ({', '.join(medicine.other_names)})" if medicine.other_names else medicine.name
+
+
+def limits(actor: Actor, medicine: Medicine, shown: Sequence[Reminder]) -> Iterator[str]:
+    """Yields a medicine's limits, and what a dose of some of its reminders counts for."""
     translator = actor.translator
-    yield translator.say("💊 As needed. It never rings: tell me when you take it.")
-    if gap := ceilings.gap_of(reminder):
+    if gap := ceilings.gap_of(medicine):
         yield translator.say("Your gap between doses: at least {gap}", gap=translator.duration(gap))
-    if most := ceilings.most_of(reminder):
-        yield translator.say("Your most in any 24 hours: {most}", most=_amount(actor, most))
+    if not (most := ceilings.most_of(medicine)):
+        return
+    yield translator.say("Your most in any 24 hours: {most}", most=_amount(actor, most))
+    for reminder in shown if most.unit else ():
+        size = ceilings.size_of_next(medicine, reminder)
+        yield _dose_uses(
+            actor, reminder, str(Quantity(size, most.unit)) if size else None, is_named=len(shown) > 1
+        )
 
 
 def standing(actor: Actor, reminder: Reminder) -> Iterator[str]:
-    """Yields when the user's own limits allow the next dose."""
-    translator, now = actor.translator, ceilings.standing(actor.session, reminder, actor.now)
-    if most := ceilings.most_of(reminder):
+    """Yields when the user's own limits allow the next dose, by all the doses of the medicine."""
+    translator, medicine = actor.translator, reminder.medicine
+    if not (medicine and medicine.ceiling):
+        return
+    if not medicines.sees_every_dose(actor, medicine):
+        yield translator.say("You do not see every dose of this, so I cannot tell you what its limits allow.")
+        return
+    now = ceilings.standing(actor.session, medicine, reminder, actor.now)
+    if most := ceilings.most_of(medicine):
         used = _amount(actor, most._replace(number=now.used))
         yield translator.say(
             "In the last 24 hours: {used}. Your most: {most}.", used=used, most=_amount(actor, most)
         )
-    window = max(ceilings.gap_of(reminder), DAY if most else timedelta())
-    yield from (doubts := mishaps.hole_since(actor, actor.now - window) if reminder.ceiling else [])
+    for row in now.unmarked[-MOST_NAMED:]:
+        yield translator.say(
+            "⚠️ “{dose}”, due {when}, is not marked, and may have been taken.", **_named(actor, row)
+        )
+    for row in now.unmeasured[-MOST_NAMED:]:
+        yield translator.say(
+            "⚠️ I cannot tell how much of your most “{dose}”, due {when}, has used.", **_named(actor, row)
+        )
+    yield from mishaps.hole(actor, now.hole)
     if now.free_at:
-        when = translator.brief(now.free_at, actor.now)
-        yield translator.say("By your own limits, the next is not before {when}.", when=when)
-    elif reminder.ceiling and not doubts:
+        yield translator.say(
+            "By your own limits, the next is not before {when}.",
+            when=translator.brief(now.free_at, actor.now),
+        )
+    if now.free_either_way_at and now.free_either_way_at != now.free_at:
+        when = translator.brief(now.free_either_way_at, actor.now)
+        yield translator.say("If that was taken, your own limits allow the next only from {when}.", when=when)
+    if now.allows_another:
         yield translator.say("By the doses logged here, your own limits allow another now.")
+    yield from _next_scheduled(actor, medicine)
+
+
+def after_logging(actor: Actor, reminder: Reminder, rows: list[Occurrence]) -> list[str]:
+    """Returns what some doses that have just been marked do to the user's own limits."""
+    medicine = reminder.medicine
+    if not (medicine and medicine.ceiling and medicines.sees_every_dose(actor, medicine)):
+        return []
+    warnings = [caution for row in rows for caution in cautions(actor, row)]
+    return [*warnings, *(standing(actor, reminder) if doses.is_as_needed(reminder) else ())]
 
 
 def cautions(actor: Actor, row: Occurrence) -> Iterator[str]:
-    """Yields what a dose that has just been logged does to the user's own limits."""
-    translator, reminder = actor.translator, row.reminder
-    if (distance := ceilings.gap_broken_by(actor.session, row)) is not None:
+    """Yields a warning for each limit that a dose which was taken has reached or broken."""
+    translator, medicine = actor.translator, row.reminder.medicine
+    if not (medicine and medicine.ceiling and doses.taken_at(row)):
+        return
+    if (distance := ceilings.gap_broken_by(actor.session, medicine, row)) is not None:
         yield translator.say(
             "⚠️ That is sooner than your gap of {gap}: only {distance} from another dose.",
-            gap=translator.duration(ceilings.gap_of(reminder)),
+            gap=translator.duration(ceilings.gap_of(medicine)),
             distance=translator.rough_duration(distance),
         )
-    most = ceilings.most_of(reminder)
-    if most and (used := ceilings.most_in_a_day_with(actor.session, row)) >= most.number:
+    most = ceilings.most_of(medicine)
+    if most and (used := ceilings.most_in_a_day_with(actor.session, medicine, row)) >= most.number:
         over = translator.say("⚠️ That is over your most of {most} in 24 hours.", most=_amount(actor, most))
         reached = translator.say("⚠️ That reaches your most of {most} in 24 hours.", most=_amount(actor, most))
         yield over if used > most.number else reached
 
 
-def after_logging(actor: Actor, reminder: Reminder, rows: list[Occurrence]) -> list[str]:
-    if not doses.is_as_needed(reminder):
+def before_dose(actor: Actor, reminder: Reminder) -> list[str]:
+    """Returns a warning for a ring, if the doses already taken leave no room in the user's limits."""
+    medicine = reminder.medicine
+    if not (
+        medicine
+        and medicine.ceiling
+        and any(map(doses.is_as_needed, stored.reminders_of(actor.session, medicine)))
+    ):
         return []
-    return [*(caution for row in rows for caution in cautions(actor, row)), *standing(actor, reminder)]
+    free_at = ceilings.standing(actor.session, medicine, reminder, actor.now).free_at
+    if free_at is None or free_at - actor.now <= doses.LATE_AFTER:  # Nobody takes each dose on the minute.
+        return []
+    when = actor.translator.brief(free_at, actor.now)
+    return [f"⚠️ {actor.translator.say('By your own limits, the next is not before {when}.', when=when)}"]
 
 
 def stock_lines(actor: Actor, stock: Stock) -> list[str]:
     """Returns how many are left, and how long they last. A carer sees it under the name that was shared."""
-    seen = [reminder for reminder in supply.drawing_on(actor.session, stock) if actor.can_see(reminder)]
+    seen = _seen(actor, stock)
     actor = actor.about(seen[-1]) if seen else actor
     translator, ahead = actor.translator, supply.forecast(actor.session, stock, actor.now)
-    name = shorten(supply.medicine_in(seen[-1].text) if seen else stock.name, NAME_LENGTH)
-    unit = stock.ledger[0].get("unit", "")
-    left = Quantity(ahead.left, unit if quantities.DRAWN.fullmatch(unit) else "")
-    lines = [*wording.whose(actor), translator.say("📦 {name}: {left} left", name=name, left=left)]
-    lines += mishaps.hole_since(actor, datetime.fromisoformat(stock.ledger[0]["at"]))
+    name = medicines.name_of(seen[-1]) if actor.person else stock.medicine.name
+    left = translator.say("📦 {name}: {left} left", name=name, left=Quantity(ahead.left, stock.unit))
+    left += f" ({stock.strength})" if stock.strength and not (stock.unit or stock.is_strength_assumed) else ""
+    hole = holes.latest_since(actor.session, supply.counted_at(stock))
+    lines = [*wording.whose(actor), left, *mishaps.hole(actor, hole)]
     if ahead.unmarked:
         lines.append(
             translator.say(
@@ -80,7 +140,11 @@ def stock_lines(actor: Actor, stock: Stock) -> list[str]:
                 n=plain(ahead.unmarked),
             )
         )
-    if ahead.runs_out and ahead.runs_out <= actor.now:
+    if not ahead.is_known:
+        lines.append(
+            translator.say("I do not know how much of it a dose uses, so I cannot say when it runs out.")
+        )
+    elif ahead.runs_out and ahead.runs_out <= actor.now:
         lines.append(translator.say("That is not enough for the next dose."))
     elif ahead.runs_out:
         day = translator.date(wall_time(ahead.runs_out, actor.zone).date())
@@ -94,7 +158,14 @@ def stock_lines(actor: Actor, stock: Stock) -> list[str]:
 
 def stock_receipt(actor: Actor, stock: Stock) -> str:
     lines, ahead = stock_lines(actor, stock), supply.forecast(actor.session, stock, actor.now)
-    if ahead.runs_out is None or supply.warning_times(stock, ahead.runs_out)[0] > actor.now:
+    running, use = medicines.in_use(actor.session, stock.medicine), supply.use_of(actor.session, stock)
+    for reminder in running[:MOST_NAMED]:
+        if (used := use(supply.next_dosage(reminder))) != 0:
+            size = str(Quantity(used, stock.unit)) if used else None
+            lines.append(_dose_uses(actor, reminder, size, is_named=len(running) > 1))
+    if ahead.is_known and (
+        ahead.runs_out is None or supply.warning_times(stock, ahead.runs_out)[0] > actor.now
+    ):
         lines.append(
             actor.translator.plural(
                 "I will warn you {n} day before it runs out.",
@@ -105,16 +176,72 @@ def stock_receipt(actor: Actor, stock: Stock) -> str:
     return "\n".join(lines)
 
 
-def stock_warning(reader: Actor, reminder: Reminder) -> Message | None:
-    """Returns the warning for a reminder's stock, or None if that has been refilled since it was queued."""
-    stock = supply.stock_of(reader.session, reminder)
+def stock_after_change(actor: Actor, reminder: Reminder) -> Iterator[str]:
+    """Yields what a new amount takes from the stock, and asks if the tablets may have changed with it."""
+    say, dose = actor.translator.say, supply.newest_dosage(reminder)
+    stocks = medicines.stocks_seen(actor, reminder)
+    used = [(stock, supply.use_of(actor.session, stock)(dose)) for stock in stocks]
+    if any(quantity is None for _, quantity in used):
+        yield _dose_uses(actor, reminder, None, is_named=False)
+    elif parts := [_part(stock, quantity) for stock, quantity in used if quantity]:
+        yield f"📦 {_dose_uses(actor, reminder, ' + '.join(parts), is_named=False)}"
+    elif stocks:
+        yield say("📦 I have no count of tablets of this strength.")
+    if supply.tablets_in_doubt(stocks, dose):
+        yield say("Have the tablets changed too?")
+
+
+def stock_warning(reader: Actor, reminder: Reminder, stock_id: int | None) -> Message | None:
+    """Returns the warning for a stock, or None if that has been refilled since it was queued."""
+    stock = next(
+        (each for each in medicines.stocks_seen(reader, reminder) if stock_id in (None, each.id)), None
+    )
     runs_out = stock and supply.forecast(reader.session, stock, reader.now).runs_out
     if not (stock and runs_out) or supply.warning_times(stock, runs_out)[0] > reader.now:
         return None
     lines = [reader.translator.say("⚠️ Time for a refill."), *stock_lines(reader, stock)]
-    refilled = Button(reader.translator.say("Refilled"), f"/refill {reminder.id}")
+    refilled = Button(reader.translator.say("Refilled"), f"/refill {reminder.id}.{stock.id}")
     buttons = [] if reader.share_of(reminder) else [[refilled]]  # A carer only sees the stock.
     return Message("\n".join(lines), buttons, reminder.origin.get("topic"))
+
+
+def _seen(actor: Actor, stock: Stock) -> list[Reminder]:
+    own = medicines.in_use(actor.session, stock.medicine) or stored.reminders_of(
+        actor.session, stock.medicine
+    )
+    return list(filter(actor.can_see, own))
+
+
+def _next_scheduled(actor: Actor, medicine: Medicine) -> Iterator[str]:
+    running = [each for each in medicines.in_use(actor.session, medicine) if not each.paused_by]
+    coming = [
+        (each.due_at, each) for each in running if each.due_at and actor.now < each.due_at < actor.now + DAY
+    ]
+    for at, reminder in sorted(coming, key=lambda dose: dose[0])[:1]:
+        dose, when = shorten(wording.title(reminder), 60), actor.translator.brief(at, actor.now)
+        yield actor.translator.say("“{dose}” is due {when}, and will count too.", dose=dose, when=when)
+
+
+def _dose_uses(actor: Actor, reminder: Reminder, size: str | None, *, is_named: bool) -> str:
+    say = actor.translator.say
+    if size:
+        words = say("One dose uses {size}.", size=size)
+    else:
+        words = say(
+            "How much does one dose use? Tell me like: a dose of {name} is 5 ml",
+            name=medicines.name_of(reminder),
+        )
+    return actor.translator.labelled(shorten(wording.title(reminder), 60), words) if is_named else words
+
+
+def _part(stock: Stock, quantity: float) -> str:
+    if stock.unit or not stock.strength:
+        return str(Quantity(quantity, stock.unit))
+    return f"{Quantity(quantity)} × {stock.strength}"
+
+
+def _named(actor: Actor, row: Occurrence) -> dict[str, str]:
+    return {"dose": shorten(wording.dose(row), 60), "when": actor.translator.brief(row.due_at, actor.now)}
 
 
 def _amount(actor: Actor, quantity: Quantity) -> str:

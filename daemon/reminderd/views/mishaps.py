@@ -7,7 +7,7 @@ from reminderd.actions import accounts
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, Message, shorten
 from reminderd.store import holes, links, occurrences
-from reminderd.store.tables import Credential, CredentialKind, Link, Occurrence
+from reminderd.store.tables import Credential, CredentialKind, Hole, Link, Occurrence
 from reminderd.views import history, wording
 
 MOST_NAMED = 15
@@ -45,11 +45,11 @@ def rang_early(author: Actor, row: Occurrence) -> Message:
     return Message(text, [keys], row.reminder.origin.get("topic"))
 
 
-def hole_since(actor: Actor, instant: datetime) -> list[str]:
-    """Returns a warning if the record since an instant is not known to be whole."""
-    if (hole := holes.latest_since(actor.session, instant)) is None:
+def hole(actor: Actor, found: Hole | None) -> list[str]:
+    """Returns the warning for a hole that a limit or a stock reaches into, if there is one."""
+    if found is None:
         return []
-    start, end = (actor.translator.moment(edge) for edge in (hole.start, hole.end))
+    start, end = (actor.translator.moment(edge) for edge in (found.start, found.end))
     words = actor.translator.say(
         "⚠️ Doses may be missing here: I have no record of what you told me from {start} to {end}.",
         start=start,
@@ -60,14 +60,14 @@ def hole_since(actor: Actor, instant: datetime) -> list[str]:
 
 def restored(actor: Actor) -> Message | None:
     """Returns what the last restore has lost, and all of it that waits for this chat's answer."""
-    if (hole := holes.last_restore(actor.session)) is None:
+    if (lost := holes.last_restore(actor.session)) is None:
         return None
     translator = actor.translator
-    lost = translator.say(
+    heading = translator.say(
         "⚠️ I was restored from a backup, and have lost all that happened from {start} to {end}. "
         "If you set, changed or logged anything then, please check /list and tell me again.",
-        start=translator.moment(hole.start),
-        end=translator.moment(hole.end),
+        start=translator.moment(lost.start),
+        end=translator.moment(lost.end),
     )
     cared_for = [
         translator.say("⚠️ Your alerts about {name} are suspended until they confirm your link.", name=name)
@@ -76,7 +76,7 @@ def restored(actor: Actor) -> Message | None:
         for name in [name_of(link.person)]
     ]
     asking = questions(actor)
-    return Message("\n\n".join(filter(None, [lost, *cared_for, asking.text])), asking.buttons)
+    return Message("\n\n".join(filter(None, [heading, *cared_for, asking.text])), asking.buttons)
 
 
 def questions(actor: Actor, answered: Occurrence | None = None, *, is_confirmed: bool = False) -> Message:

@@ -85,9 +85,10 @@ def moment(actor: Actor, dose: Dose) -> str:
     return LocalTimes.of(actor).moment(dose.at)
 
 
-def describe(actor: Actor, reminder: Reminder) -> list[str]:
-    own = medicines.limits(actor, reminder) if doses.is_as_needed(reminder) else _times(actor, reminder)
-    return [*own, *care.sharing(actor, reminder)]
+def describe(actor: Actor, reminder: Reminder, *, with_medicine: bool = True) -> list[str]:
+    times = [] if doses.is_as_needed(reminder) else _times(actor, reminder)
+    medicine = medicines.describe(actor, reminder) if with_medicine or not times else ()
+    return [*times, *medicine, *care.sharing(actor, reminder)]
 
 
 def _times(actor: Actor, reminder: Reminder) -> list[str]:

@@ -9,8 +9,10 @@ from reminderd.actions.preferences import PREFERENCES
 from reminderd.core import doses, events, plans, record, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Event, Happened, ReminderChanged
+from reminderd.core.medicines import in_use
 from reminderd.core.messages import shorten
-from reminderd.store import links, notes, occurrences, reminders, stocks, trips
+from reminderd.store import links, notes, occurrences, reminders, trips
+from reminderd.store import medicines as stored
 from reminderd.store.tables import Occurrence, Reminder, ReminderStatus
 from reminderd.text.language import Translator
 from reminderd.views import care, gaps, medicines, outlook, wording
@@ -20,6 +22,8 @@ from reminderd.when.schedule import Schedule
 MOST_ENTRIES = 20
 MOST_ON_A_TRIP = 5
 NOTE_SHOWN = 1_000
+CHANGES_THE_DOSE = {Happened.SET, Happened.REWORDED, Happened.AMOUNT_CHANGED}
+MAY_CHANGE_THE_MEDICINE = {Happened.SET, Happened.REWORDED, Happened.MEDICINE_CHANGED}
 USES_UP_DOSES = {Happened.PAUSED, Happened.RESUMED, Happened.SKIPS_CHANGED, Happened.SKIPPED}
 
 
@@ -47,7 +51,9 @@ def receipt(actor: Actor, happened: Sequence[Event], *, proposed: bool = False) 
     translator, changed = actor.translator, events.of_reminders(happened)
     # A group must not see what happened in someone's private chat.
     shown = in_chat(actor, actor.chat.id, changed) if actor.chat.is_group else changed
-    blocks = [_other(actor, event, proposed) for event in happened if not isinstance(event, ReminderChanged)]
+    others = [event for event in happened if not isinstance(event, ReminderChanged)]
+    blocks = [_other(actor, event, proposed) for event in others if not _is_told_below(actor, event, shown)]
+    blocks = list(dict.fromkeys(filter(None, blocks)))
     blocks += ["\n".join(_entry(actor, event, proposed)) for event in shown[:MOST_ENTRIES]]
     blocks += wording.more_reminders(translator, len(shown) - MOST_ENTRIES)
     if len(shown) < len(changed) and not proposed:
@@ -61,6 +67,18 @@ def receipt(actor: Actor, happened: Sequence[Event], *, proposed: bool = False) 
     if changed and (held := wording.hold(actor)) and held not in blocks:
         blocks.append(held)
     return "\n\n".join(blocks)
+
+
+def _is_told_below(actor: Actor, event: Event, shown: Sequence[ReminderChanged]) -> bool:
+    """Returns whether it is a change to a medicine that the entry of one of its reminders will show."""
+    if not isinstance(event, events.MedicineChanged):
+        return False
+    found = (
+        reminders.get(actor.session, each.reminder_id)
+        for each in shown[:MOST_ENTRIES]
+        if MAY_CHANGE_THE_MEDICINE & set(each.what)
+    )
+    return any(reminder and reminder.medicine_id == event.medicine_id for reminder in found)
 
 
 def assumes_zone(actor: Actor, happened: Sequence[Event]) -> bool:
@@ -103,7 +121,9 @@ def _entry(actor: Actor, event: ReminderChanged, proposed: bool) -> Iterator[str
     yield from wording.whose(actor)
     if reminder is None or reminder.cancelled_at:
         what, text = (
-            (Happened.CANCELLED, reminder.text) if reminder else (Happened.REMOVED, (event.removed or "?")[0])
+            (Happened.CANCELLED, wording.title(reminder))
+            if reminder
+            else (Happened.REMOVED, (event.removed or "?")[0])
         )
         yield _heading(translator, what, text, proposed)
         return
@@ -120,7 +140,10 @@ def _entry(actor: Actor, event: ReminderChanged, proposed: bool) -> Iterator[str
     else:
         by = f" ({actor.user.name})" if actor.chat.is_group and reminder.user_id != actor.user.id else ""
         what = Happened.REPEAT_CHANGED if _keeps_its_times(actor, event, reminder) else event.what[0]
-        yield _heading(translator, what, reminder.text, proposed) + by
+        yield (
+            _heading(translator, what, reminder.text if reminder.plan else wording.title(reminder), proposed)
+            + by
+        )
         yield from _answers(actor, answered, proposed)
         yield from _after_a_change(actor, event, reminder)
     if n := used_up(actor, event, reminder):
@@ -166,12 +189,16 @@ def _after_a_change(actor: Actor, event: ReminderChanged, reminder: Reminder) ->
         yield from (f"🗓 {outlook.moment(actor, dose)}" for dose in outlook.coming(actor, reminder, 1))
         yield from gap + outlook.ending(actor, reminder)
         return
-    lines = outlook.describe(actor, reminder)
+    lines = outlook.describe(actor, reminder, with_medicine=bool(MAY_CHANGE_THE_MEDICINE & set(event.what)))
     first_time = next((n for n, line in enumerate(lines, 1) if line.startswith("🗓")), 0)
     yield from [*lines[:first_time], *gap, *lines[first_time:]]
     for link in filter(None, (links.get(actor.session, link_id) for link_id in event.unshared)):
         if actor.user.id in (link.person_id, link.carer_id):
             yield actor.translator.say("It is no longer shared with {name}.", name=name_of(link.carer))
+    if CHANGES_THE_DOSE & set(event.what):
+        yield from medicines.stock_after_change(actor, reminder)
+    if Happened.MEDICINE_CHANGED in event.what and not reminder.medicine:
+        yield actor.translator.say("It is a chore, and no medicine.")
     if Happened.NAGS_CHANGED in event.what and not reminder.nag_seconds:
         yield wording.nags(actor.translator, None)
     if Happened.WARNINGS_CHANGED in event.what and not reminder.warnings:
@@ -213,13 +240,17 @@ def _other(actor: Actor, event: Event, proposed: bool) -> str:
             )
         case events.TripChanged(trip_id, old_zone):
             return _trip(actor, trip_id, old_zone)
-        case events.StockChanged(stock_id, old_name):
-            stock = stocks.get(actor.session, stock_id)
-            return (
-                medicines.stock_receipt(actor, stock)
-                if stock
-                else say("📦 No longer counted: {name}", name=old_name)
-            )
+        case events.StockChanged(stock_id, medicine_id):
+            if stock := stored.stock(actor.session, stock_id):
+                return medicines.stock_receipt(actor, stock)
+            medicine = stored.get(actor.session, medicine_id or 0)
+            return say("📦 No longer counted: {name}", name=medicine.name) if medicine else ""
+        case events.MedicineChanged(medicine_id):
+            medicine = stored.get(actor.session, medicine_id)
+            if not (medicine and (running := in_use(actor.session, medicine))):
+                return ""
+            heading = _heading(actor.translator, Happened.CHANGED, medicines.names(medicine), proposed)
+            return "\n".join([heading, *medicines.limits(actor, medicine, running)])
         case events.LinkChanged(link_id):
             link = links.get(actor.session, link_id)
             return care.link_news(actor, link) if link else say("That link has ended. Nothing is shared.")

@@ -139,7 +139,7 @@ def _chart_row(actor: Actor, rows: Sequence[Occurrence], days: Sequence[date]) -
     marks: dict[date, list[str]] = {day: [] for day in days}
     for row in rows:
         marks[_day(actor, row)].append("late" if doses.is_late(row) else doses.mark_of(row))
-    name = _one_line(rows[0].reminder.text)
+    name = _one_line(history.title(rows))
     return {"name": name, "total": history.total(actor, rows), "marks": list(marks.values())}
 
 

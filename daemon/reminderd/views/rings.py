@@ -6,10 +6,13 @@ from datetime import datetime, timedelta
 from reminderd.core import doses, limits, record, series, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Keyboard, Message
-from reminderd.store import notes, occurrences, outbox
+from reminderd.store import medicines, notes, outbox
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderKind
 from reminderd.views import lists, wording
+from reminderd.views import medicines as medicine_views
 from reminderd.when.amounts import with_amount
+
+ONE_OFF_GAP = timedelta(hours=8)  # A single dose has no gap of its own.
 
 
 def ring(author: Actor, occurrence: Occurrence, briefing: str | None) -> Message:
@@ -28,7 +31,7 @@ def ring(author: Actor, occurrence: Occurrence, briefing: str | None) -> Message
                 "{n} earlier time was missed.", "{n} earlier times were missed.", occurrence.missed
             )
         )
-    lines += _last_taken(author, occurrence) or _last_rung(author, occurrence)
+    lines += [*_recent_dose(author, occurrence), *medicine_views.before_dose(author, reminder)]
     message = _message(
         author, reminder, f"⏰ {wording.dose(occurrence)}", lines, _buttons(author, occurrence)
     )
@@ -69,7 +72,7 @@ def outcome(author: Actor, occurrence: Occurrence, turn_id: int | None, briefing
     if reminder.cancelled_at:
         line = author.translator.say("🗑 Cancelled")
     elif occurrence.state in (OccurrenceState.DONE, OccurrenceState.SKIPPED, OccurrenceState.WAITING):
-        line = wording.answer(author, occurrence)
+        line = "\n".join([wording.answer(author, occurrence), *medicine_views.cautions(author, occurrence)])
     else:
         return _message(author, reminder, heading, body, _buttons(author, occurrence))
     undo = [[Button(author.translator.say("Undo"), f"/undo {turn_id}")]] if turn_id else []
@@ -95,35 +98,39 @@ def _details(reminder: Reminder) -> list[str]:
     return [reminder.origin["details"]] if "details" in reminder.origin else []
 
 
-def _last_taken(author: Actor, occurrence: Occurrence) -> list[str]:
-    """Returns a warning if the last dose was taken less than half a gap ago.
+def _recent_dose(author: Actor, occurrence: Occurrence) -> list[str]:
+    """Names a dose of the same medicine that was taken, or rang unanswered, less than half a gap ago.
 
     A dose that was taken late leaves this one where it is, so the user must be able to judge the gap.
     """
-    reminder, translator = occurrence.reminder, author.translator
-    taken = record.last_taken(author.session, reminder, author.now) if reminder.rule else None
-    if taken is None or author.now - taken >= record.usual_gap(reminder, occurrence.due_at) / 2:
+    reminder, translator, now = occurrence.reminder, author.translator, author.now
+    if reminder.medicine is None:
         return []
-    when, ago = translator.brief(taken, author.now), translator.rough_duration(author.now - taken)
-    return [translator.say("⚠️ This was last taken {ago} ago: {when}.", ago=ago, when=when)]
-
-
-def _last_rung(author: Actor, occurrence: Occurrence) -> list[str]:
-    """Names an earlier dose that rang less than half a gap ago and is not marked."""
-    reminder, translator = occurrence.reminder, author.translator
-    rows = occurrences.around(author.session, reminder.id, author.now) if doses.is_medicine(reminder) else ()
-    unmarked = [row for row in rows if row.sent_at and doses.mark_of(row) is doses.Mark.UNMARKED]
-    last = max((row for row in unmarked if row is not occurrence), key=lambda row: row.due_at, default=None)
-    if not (last and (rang_at := outbox.last_rung_at(author.session, last))):
+    half_gap = record.usual_gap(reminder, occurrence.due_at) / 2 if reminder.rule else ONE_OFF_GAP / 2
+    rows = medicines.doses(author.session, reminder.medicine, now - 3 * half_gap, now)
+    asked = ((doses.taken_at(row) or outbox.last_rung_at(author.session, row), row) for row in rows)
+    recent = [
+        (min(at, now), row)
+        for at, row in asked
+        if row is not occurrence and at and -timing.GRACE <= now - at < half_gap
+    ]
+    if not recent:
         return []
-    if not timedelta() <= author.now - rang_at < record.usual_gap(reminder, occurrence.due_at) / 2:
-        return []
-    words = translator.say(
-        "⚠️ The one due {when} rang only {ago} ago, and is not marked.",
-        when=translator.moment(last.due_at),
-        ago=translator.rough_duration(author.now - rang_at),
+    at, last = max(recent, key=lambda dose: (dose[1].state == OccurrenceState.DONE, dose[0]))
+    ago, other = (
+        translator.rough_duration(now - at),
+        "" if last.reminder is reminder else f" ({wording.dose(last)})",
     )
-    return [words]
+    if last.state == OccurrenceState.DONE:
+        return [
+            translator.say(
+                "⚠️ This was last taken {ago} ago: {when}.", ago=ago, when=translator.brief(at, now) + other
+            )
+        ]
+    when = translator.moment(last.due_at) + other
+    return [
+        translator.say("⚠️ The one due {when} rang only {ago} ago, and is not marked.", when=when, ago=ago)
+    ]
 
 
 def _message(author: Actor, reminder: Reminder, heading: str, lines: list[str], buttons: Keyboard) -> Message:

@@ -64,12 +64,7 @@ def whose(actor: Actor) -> list[str]:
 
 def title(reminder: Reminder) -> str:
     """Returns its text, with the amount of its next dose."""
-    slot = (
-        timing.next_slot(reminder) if (reminder.plan or reminder.amounts) and not reminder.problem else None
-    )
-    return with_amount(
-        reminder.text, series.amount_at(reminder, timing.plan_of(reminder), slot) if slot else None
-    )
+    return with_amount(reminder.text, series.next_amount(reminder))
 
 
 def marks(actor: Actor, reminder: Reminder) -> str:
@@ -81,7 +76,7 @@ def marks(actor: Actor, reminder: Reminder) -> str:
 
 def dose(occurrence: Occurrence) -> str:
     """Returns its reminder's text, with the amount that this time has."""
-    return with_amount(occurrence.reminder.text, occurrence.amount)
+    return doses.label_of(occurrence)
 
 
 def place_in_course(actor: Actor, reminder: Reminder, number: int) -> str | None:

@@ -66,6 +66,12 @@ def strength_in(text: str) -> str:
     return next((match[0] for match in AMOUNT.finditer(text) if _STRENGTH_OF.match(text, match.end())), "")
 
 
+def form_with_strength(text: str) -> str:
+    """The "tablet" of "5mg tablets"."""
+    found = (_STRENGTH_OF.match(text, match.end()) for match in AMOUNT.finditer(text))
+    return next((form[0].strip().casefold().removesuffix("s") for form in found if form), "")
+
+
 def is_counted(amount: str) -> bool:
     """Whether an amount counts things, such as tablets, rather than measuring."""
     found = AMOUNT.search(amount)

@@ -87,37 +87,6 @@ def amount_taken(said: str, planned: str | None) -> str | None:
     return str(Quantity(number, usual.unit if usual.is_counted or DRAWN.fullmatch(usual.unit) else ""))
 
 
-def used_by(dose: str, taken: str | None = None, *, strength: str = "", drawn: bool = False) -> float:
-    """How many tablets a dose uses: the number in its text, or else one. `taken` is what the user said.
-
-    With the `strength` of a tablet, a weight is turned into tablets. If the stock is `drawn`, it is
-    counted in millilitres or units, as the dose is.
-    """
-    tablet = next(filter(None, (given.milligrams for given in quantities_in(strength))), None)
-
-    def tablets(text: str) -> float | None:
-        found = quantities_in(text)
-        counts = [q.number for q in found if (DRAWN.fullmatch(q.unit) if drawn else q.is_counted)]
-        weights = [q.milligrams / tablet for q in found if q.milligrams and tablet]
-        return next(iter(counts or weights[-1:]), None)
-
-    usual = tablets(dose) or 1.0
-    if not taken:
-        return usual
-    if said := number_of(taken) or tablets(taken):
-        return said
-    shares = (
-        actual.milligrams / planned.milligrams
-        for actual in quantities_in(taken)
-        for planned in quantities_in(dose)
-        if actual.milligrams and planned.milligrams
-    )
-    return usual * next(shares, 1.0)
-
-
-def milligrams_in(dose: str, taken: str | None = None) -> float:
-    """The weight of a dose. Beside a number of tablets, the weight in its text is that of each."""
-    if said := [given.milligrams for given in quantities_in(taken or "") if given.milligrams]:
-        return said[0]
-    weight = next(filter(None, (given.milligrams for given in quantities_in(dose))), 0.0)
-    return weight * used_by(dose, taken)
+def is_volume(unit: str) -> bool:
+    """Whether a measure that is drawn is millilitres, as against units."""
+    return bool(re.fullmatch("mls?|мл|ｍｌ|ミリリットル|밀리리터", unit, re.IGNORECASE))

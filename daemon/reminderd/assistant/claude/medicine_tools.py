@@ -14,9 +14,10 @@ from reminderd.assistant.claude.descriptions import stamp
 from reminderd.assistant.claude.scope import Scope, ToolError, tool
 from reminderd.assistant.handlers.medicines import stock_page
 from reminderd.assistant.handlers.record import USUAL_DAYS, Excerpt, every_medicine
-from reminderd.core import doses, supply
+from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
+from reminderd.core.medicines import stocks_seen
 from reminderd.core.messages import Message
 from reminderd.store.tables import Reminder
 from reminderd.views import medicines
@@ -121,8 +122,8 @@ def _stock_intents(reminder: Reminder, action: str, amount: str, warn_days: int)
 
 def _status(actor: Actor, found: list[Reminder]) -> Message:
     logs = [
-        "\n".join([reminder.text, *medicines.limits(actor, reminder), *medicines.standing(actor, reminder)])
+        "\n".join([reminder.text, *medicines.describe(actor, reminder), *medicines.standing(actor, reminder)])
         for reminder in filter(doses.is_as_needed, found)
     ]
-    is_counted = any(supply.stock_of(actor.session, reminder) for reminder in found)
+    is_counted = any(stocks_seen(actor, reminder) for reminder in found)
     return Message("\n\n".join([*logs, stock_page(actor, found).text] if is_counted or not logs else logs))

@@ -88,7 +88,7 @@ def set_reminder(
         note=note.casefold() or None,
         origin=scope.origin | {"mention": mention[:64]} if mention and actor.chat.is_group else scope.origin,
     )
-    reminder = intent.store(actor)  # A new reminder needs nobody's confirmation.
+    reminder = scope.store(intent)
     result = f"Stored for {stamp(actor, timing.plan_of(reminder).first)}. {reminder_line(actor, reminder)}"
     scope.known_ids.add(reminder.id)
     scope.stored_ids.append(reminder.id)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypeVar
 
-from reminderd.actions.intents import Intent, Work, perform, rehearsal, run_batch
+from reminderd.actions.creating import SetReminder
+from reminderd.actions.intents import Doubt, Intent, Work, perform, rehearsal, run_batch
 from reminderd.actions.notes import PREFERENCES
 from reminderd.actions.occurrences import NotDueYet
 from reminderd.assistant.claude import outside, times
@@ -22,6 +23,7 @@ Tool = TypeVar("Tool", bound=Callable[..., str])
 
 MOST_SHARED = 20
 ASKED = "The program adds a question with buttons: say so, and do not repeat the call."
+DOUBLED = f"Not done: it could double a medicine that is already set. {ASKED}"
 HELD = (
     "Not done yet. Outside content is in this conversation, so the user must confirm changes to what "
     "already exists. They get a Confirm button: say so, and do not repeat the call."
@@ -92,11 +94,22 @@ class Scope:
         except NotDueYet as doubt:
             self.unsure += intents
             raise Postponed(f"Not done. {doubt} {ASKED}") from None
+        if work.doubts:
+            self.unsure += [intent for intent, _ in work.doubts]
+            raise Postponed(DOUBLED)
         if work.author_id:
             self.unsure += intents
             raise Postponed(f"Not done: another member set that series, and must confirm. {ASKED}")
         self.unfinished += work.left
         return list(work.remarks)
+
+    def store(self, setting: SetReminder) -> Reminder:
+        """Stores a new reminder, also beside outside content. Raises Postponed if it must wait."""
+        try:
+            return setting.store(self.actor)
+        except Doubt:
+            self.unsure.append(setting)
+            raise Postponed(DOUBLED) from None
 
     @contextmanager
     def about(self, reminder_id: object) -> Iterator[None]:

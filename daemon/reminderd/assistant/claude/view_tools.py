@@ -125,7 +125,7 @@ def ask(scope: Scope, question: str, options: Sequence[str] = ()) -> str:
 
 
 def _record(scope: Scope, chosen: list[Reminder], first_day: date | None, last_day: date | None) -> Message:
-    """Returns the page of /history. One-offs are no doses, so the latest of them follow it."""
+    """Returns the page of /history. The latest of what is not on it follow."""
     actor = scope.actor.about(chosen[0]) if chosen else scope.actor
     start, end = read_days(actor, first_day, last_day, USUAL_DAYS)
     if chosen and not first_day:  # A rare one is shown back to its latest time.
@@ -133,10 +133,11 @@ def _record(scope: Scope, chosen: list[Reminder], first_day: date | None, last_d
         latest = occurrences.in_range(actor.session, actor.chat.id, ids, *ever, 1)
         start = min([start, *(row.due_at for row in latest)])
     found = chosen or occurrences.reminders_in_range(actor.session, actor.chat.id, start, end)
-    medicines = Excerpt(actor, list(filter(doses.is_medicine, found)), start, end).reminders
+    on_page = [one for one in found if doses.is_medicine(one) or (chosen and one.rule)]
+    medicines = Excerpt(actor, on_page, start, end).reminders
     rows = doses.within(actor.session, medicines, start, end, actor.now)
-    one_offs = [reminder for reminder in found if not (reminder.rule or reminder in medicines)]
-    others = doses.within(actor.session, one_offs, start, end, actor.now)[-MOST_RECORDS_SHOWN:]
+    rest = [reminder for reminder in found if reminder not in medicines]
+    others = doses.within(actor.session, rest, start, end, actor.now)[-MOST_RECORDS_SHOWN:]
     for reminder in {row.reminder for row in [*rows, *others]}:
         scope.note_shown(reminder)
     page = history.page(actor, rows, start, end) if rows else Message("")

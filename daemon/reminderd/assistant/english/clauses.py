@@ -42,7 +42,10 @@ def without_limits(message: Words) -> Prepared:
     # "Remind me to stretch every hour, up to 5 times a day" asks to be rung.
     has_most = most and (has_amount or "remind" not in message.text)
     is_as_needed = is_sure or is_limit or has_most or (is_maybe and is_medicine)
-    return (words, Frame(length=gap, amount=most)) if is_as_needed and not words.is_question else None
+    how = "" if is_sure or is_maybe else "limit"
+    return (
+        (words, Frame(how=how, length=gap, amount=most)) if is_as_needed and not words.is_question else None
+    )
 
 
 def without_warning(message: Words) -> Prepared:

@@ -112,9 +112,15 @@ PAPER = r"(?P<which>(?:\S+ ){0,3}?)(?P<name>history|report)(?: for (?:my|the) do
 THEY = rf"(?!.*\b(?:remind|yet|tomorrow)\b)(?:also )?(?:{WHO}(?:'s| has| have)? )??"
 THEY_JUST = rf"{THEY}(?:(?:just|now|only|actually|also|(?P<is_early>already)) )*"
 IS = r"(?: (?:was|were|is|are))?"
+MEDS = r"(?:meds|medicines?|medications?|tablets|pills|drugs)"
 MEDICINES = [
     Section(
         {
+            rf"(?:what|which) {MEDS} (?:am|is|are|do|does) {WHO} "
+            r"(?:currently )?(?:on|taking|take)": "show_medicines",
+            r"what (?:am i|are we) (?:currently )?taking": "show_medicines",
+            r"(?:(?:show(?: me)?|list|what are) )?my (?:list of )?"
+            r"(?:meds|medicines|medications?)(?: list)?": "show_medicines",
             rf"share(?: {SOME})? with {NAMES}": "share",
             rf"(?:stop sharing|unshare|don't share)(?: {SOME})? with {NAMES}": "unshare",
             rf"(?:stop (?:telling|alerting|notifying)|don't (?:tell|alert|notify)) {NAMES}"
@@ -137,6 +143,13 @@ MEDICINES = [
     ),
     Section(
         {
+            rf"(?:an?|one|each) dose(?: of {SOME})? (?:is|uses|takes) "
+            rf"(?P<amount>{amounts.NUMBER})(?: ?{amounts.UNIT})?": "set_dose_use",
+            rf"{SOME} (?:is|are) (?:not an? |not |no )(?:medicine|medication|drug)s?": "mark_as_medicine not",
+            rf"{SOME} (?:is|are) (?:just )?a chore": "mark_as_medicine not",
+            rf"{SOME} (?:is|are) (?:an? |my )?(?:medicine|medication|drug)s?": "mark_as_medicine",
+            r"(?!(?:wh\w+|how|it|this|that|there|here|now|next|so|and)\b)(?P<name>\S+(?: \S+){0,2}?) "
+            rf"is (?:my|another name for|the same as) {WHICH}": "name_medicine",
             rf"stop (?:counting|tracking(?: the stock of)?){ANY}": "drop_stock",
             rf"(?:(?:i|we) )?{RUN_OUT}{ANY}": "warn_of_stock",
             rf"{SOME} {RUN_OUT}": "warn_of_stock",

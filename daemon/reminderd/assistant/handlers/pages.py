@@ -36,6 +36,7 @@ def menu(translator: Translator) -> dict[str, str]:
         "find": translator.say("Find reminders by their words"),
         "history": translator.say("What was taken, skipped or not marked"),
         "report": translator.say("A chart and a file of your doses"),
+        "meds": translator.say("Your medicines, with their amounts and times"),
         "stock": translator.say("How much of each medicine is left"),
         "care": translator.say("Link with a carer, or with someone you look after"),
         "undo": translator.say("Take back the last change"),

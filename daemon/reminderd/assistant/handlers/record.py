@@ -8,7 +8,7 @@ from reminderd.actions.reports import SendReport
 from reminderd.assistant import subject, which_dose, which_reminder
 from reminderd.assistant.english.frames import Frame
 from reminderd.assistant.english.references import Which
-from reminderd.assistant.handlers import medicines, times
+from reminderd.assistant.handlers import times
 from reminderd.assistant.handlers.registry import handles
 from reminderd.assistant.reply import NoTask, Reply
 from reminderd.core import doses, limits, timing
@@ -19,6 +19,7 @@ from reminderd.store import occurrences
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import history, lists, wording
+from reminderd.views.medicines import after_logging
 from reminderd.when.grammar.past import Past
 from reminderd.when.instants import DAY
 
@@ -149,6 +150,6 @@ def _in_full(actor: Actor, rows: Sequence[Occurrence]) -> Reply:
     lines = [
         *wording.whose(actor),
         lists.record(actor, rows),
-        *(() if others else medicines.standing(actor, only)),
+        *(() if others else after_logging(actor, only, [])),
     ]
     return Reply("\n".join(lines), about=None if others else only.id)

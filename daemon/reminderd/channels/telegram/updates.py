@@ -7,11 +7,12 @@ from datetime import datetime
 
 from telegram import Chat, ChatMember, ChatMemberRestricted, Message, MessageEntity, Update, User
 
-from reminderd.actions.intake import SHARED_ANONYMOUS_ID, Incoming
+from reminderd.actions.intake import Incoming
 from reminderd.channels.telegram import contents
 from reminderd.store import people
 from reminderd.store.shapes import Details
 
+SHARED_ANONYMOUS_ID = 1087968824  # Telegram gives every anonymous admin this id.
 REMIND = r"\bremind(?:@\w+)? "
 
 

@@ -1,0 +1,76 @@
+"""`reminderd meds`."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from typing import Annotated
+
+import typer
+
+from reminderd.cli.admin import Admin, AsJson, as_admin
+from reminderd.cli.output import escape_controls, print_array, tell
+from reminderd.core import supply
+from reminderd.store import medicines, occurrences, people, reminders
+from reminderd.store.shapes import Json
+from reminderd.store.tables import Medicine, Reminder
+from reminderd.transfer import records
+from reminderd.views import medicine_list
+
+
+def list_medicines(
+    json: AsJson = False,
+    chat: Annotated[
+        int | None, typer.Option(metavar="ID", help="Only this chat's. 0 is the terminal.")
+    ] = None,
+) -> None:
+    """List the medicines, with their amounts, times, limits and stock."""
+    with as_admin() as admin:
+        found = list(medicines.all_reminders(admin.session))
+        if chat is not None:
+            known = people.find_chat(admin.session, people.TELEGRAM if chat else people.TERMINAL, chat)
+            found = [reminder for reminder in found if known and reminder.chat_id == known.id]
+        if json:
+            running = medicine_list.by_medicine(
+                [each for each in found if each.status in reminders.UNFINISHED]
+            )
+            print_array(_record(admin, medicine, own) for medicine, own in running.items())
+        elif found:
+            print("\n".join(map(escape_controls, _lines(admin, found))))
+        else:
+            tell("No medicines found.")
+
+
+def _lines(admin: Admin, found: list[Reminder]) -> Iterator[str]:
+    def owner(reminder: Reminder) -> tuple[int, int]:
+        return reminder.chat_id, reminder.user_id
+
+    for _, group in groupby(sorted(found, key=owner), owner):
+        own = list(group)
+        actor = admin.actor(own[0].user, own[0].chat)
+        yield f"User {actor.user.id} in chat {actor.chat.external_id}"
+        yield from (*medicine_list.listing(actor, own).text.splitlines(), "")
+
+
+def _record(admin: Admin, medicine: Medicine, own: list[Reminder]) -> Json:
+    def stocks() -> Iterator[Json]:
+        for stock in medicines.stocks_of(admin.session, medicine):
+            ahead = supply.forecast(admin.session, stock, admin.now)
+            runs_out = ahead.runs_out and records.iso(ahead.runs_out, records.display_zone(own[0].timezone))
+            yield {
+                "left": ahead.left,
+                "unit": stock.unit or None,
+                "strength": stock.strength,
+                "runs_out": runs_out,
+            }
+
+    return {
+        "name": medicine.name,
+        "other_names": medicine.other_names,
+        "user_id": medicine.user_id,
+        "chat_id": medicine.chat.external_id,
+        "ceiling": medicine.ceiling,
+        "stocks": list(stocks()),
+        "reminders": [
+            records.summary(each, partial(occurrences.live_of, admin.session, each)) for each in own
+        ],
+    }

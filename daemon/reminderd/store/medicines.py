@@ -1,0 +1,153 @@
+"""Finding medicines, their reminders and their stocks, and adding up their doses."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, exists, func, select, union_all
+from sqlalchemy.orm import Session, contains_eager
+
+from reminderd.store.tables import Medicine, Occurrence, OccurrenceState, Reminder, Stock
+
+UNMARKED = [
+    state for state in OccurrenceState if state not in (OccurrenceState.DONE, OccurrenceState.SKIPPED)
+]
+
+
+# A message is dated in whole seconds by Telegram's clock, so a press before it can seem to come after.
+AHEAD = timedelta(minutes=1)
+
+
+class DoseCount(NamedTuple):
+    """How many doses had the same numbers."""
+
+    is_taken: bool  # Or else they are not marked.
+    quantity: float | None
+    unit: str | None
+    strength: str | None
+    taken_amount: str | None
+    doses: int
+
+
+# These run for every dose, and take longer to build than to run.
+_IS_TAKEN = Occurrence.state == OccurrenceState.DONE
+_TAKEN_AT = func.coalesce(Occurrence.taken_at, Occurrence.answered_at, Occurrence.due_at)
+_OWN = Occurrence.reminder_id.in_(select(Reminder.id).where(Reminder.medicine_id == bindparam("id")))
+_IS_MOVED_AHEAD = (
+    (Occurrence.state == OccurrenceState.WAITING)
+    & Occurrence.sent_at.is_(None)
+    & (Occurrence.ring_at > bindparam("due_by"))
+)
+_WAS_TAKEN = _IS_TAKEN & _TAKEN_AT.between(bindparam("start"), bindparam("end"))
+# Each part has an index that reads only the stretch. A dose is taken before it is ticked, or else when due.
+_IN_STRETCH = (
+    _WAS_TAKEN & (Occurrence.answered_at >= bindparam("start")),
+    _WAS_TAKEN & Occurrence.answered_at.is_(None) & (Occurrence.due_at >= bindparam("start")),
+    Occurrence.state.in_(UNMARKED)
+    & Occurrence.due_at.between(bindparam("start"), bindparam("due_by"))
+    & ~_IS_MOVED_AHEAD,
+)
+_NUMBERS = (
+    Occurrence.state,
+    Occurrence.quantity,
+    Occurrence.unit,
+    Occurrence.strength,
+    Occurrence.taken_amount,
+)
+_COUNTS = union_all(
+    *(select(*_NUMBERS, func.count()).where(_OWN, part).group_by(*_NUMBERS) for part in _IN_STRETCH)
+)
+_DOSES = select(Occurrence).from_statement(
+    union_all(*(select(Occurrence).where(_OWN, part) for part in _IN_STRETCH))
+)
+_REMINDERS = select(Reminder).where(Reminder.medicine_id == bindparam("id")).order_by(Reminder.id)
+_STOCKS = select(Stock).where(Stock.medicine_id == bindparam("id")).order_by(Stock.id)
+_OF_USER = (
+    select(Medicine)
+    .filter_by(chat_id=bindparam("chat_id"), user_id=bindparam("user_id"))
+    .where(exists().where(Reminder.medicine_id == Medicine.id))
+    .order_by(Medicine.id)
+)
+
+
+def get(session: Session, medicine_id: int) -> Medicine | None:
+    return session.get(Medicine, medicine_id)
+
+
+def find(session: Session, chat_id: int, user_id: int, name: str) -> Medicine | None:
+    return session.scalar(select(Medicine).filter_by(chat_id=chat_id, user_id=user_id, name=name))
+
+
+def ensure(session: Session, chat_id: int, user_id: int, name: str) -> Medicine:
+    if (medicine := find(session, chat_id, user_id, name)) is None:
+        session.add(medicine := Medicine(chat_id=chat_id, user_id=user_id, name=name, other_names=[]))
+        session.flush()
+    return medicine
+
+
+def of_user(session: Session, chat_id: int, user_id: int) -> Sequence[Medicine]:
+    """Returns the medicines that a user has in a chat. One with no reminder is only waiting to be pruned."""
+    return session.scalars(_OF_USER, {"chat_id": chat_id, "user_id": user_id}).all()
+
+
+def reminders_of(session: Session, medicine: Medicine) -> Sequence[Reminder]:
+    """Returns a medicine's reminders, ended ones too."""
+    return session.scalars(_REMINDERS, {"id": medicine.id}).all()
+
+
+def reminder_uids(session: Session, medicine: Medicine) -> list[str]:
+    return list(session.scalars(_REMINDERS.with_only_columns(Reminder.uid), {"id": medicine.id}))
+
+
+def all_reminders(session: Session) -> Sequence[Reminder]:
+    """Returns the reminders of everyone's medicines."""
+    query = (
+        select(Reminder)
+        .join(Medicine)
+        .options(contains_eager(Reminder.medicine))
+        .order_by(Medicine.id, Reminder.id)
+    )
+    return session.scalars(query).all()
+
+
+def doses(session: Session, medicine: Medicine, start: datetime, end: datetime) -> Sequence[Occurrence]:
+    """Returns the doses that were taken in a stretch, and those that were due in it and are not marked."""
+    session.flush()
+    return session.scalars(
+        _DOSES, {"id": medicine.id, "start": start, "end": end + AHEAD, "due_by": end}
+    ).all()
+
+
+def count_doses(
+    session: Session, medicine: Medicine, start: datetime, end: datetime, due_by: datetime
+) -> list[DoseCount]:
+    """Counts the doses taken in a stretch, and the unmarked ones up to `due_by`, without loading them."""
+    session.flush()
+    rows = session.execute(_COUNTS, {"id": medicine.id, "start": start, "end": end, "due_by": due_by})
+    return [DoseCount(state == OccurrenceState.DONE, *numbers) for state, *numbers in rows]  # type: ignore[arg-type]
+
+
+def last_taken(session: Session, reminder_ids: Collection[int]) -> Occurrence | None:
+    query = select(Occurrence).where(Occurrence.reminder_id.in_(reminder_ids), _IS_TAKEN)
+    return session.scalar(query.order_by(_TAKEN_AT.desc(), Occurrence.id.desc()).limit(1))
+
+
+def stock(session: Session, stock_id: int) -> Stock | None:
+    return session.get(Stock, stock_id)
+
+
+def stocks_of(session: Session, medicine: Medicine | None) -> Sequence[Stock]:
+    return session.scalars(_STOCKS, {"id": medicine.id}).all() if medicine else []
+
+
+def stock_ids(session: Session, **owner: object) -> Sequence[int]:
+    """Returns the ids of the stocks of a `chat_id`, of a `user_id`, or of everyone."""
+    return session.scalars(select(Stock.id).join(Medicine).filter_by(**owner).order_by(Stock.id)).all()
+
+
+def add_stock(session: Session, row: Stock) -> None:
+    session.add(row)
+
+
+def remove_stock(session: Session, row: Stock) -> None:
+    session.delete(row)

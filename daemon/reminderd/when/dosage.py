@@ -1,0 +1,154 @@
+"""One dose in numbers, and how much of each pack of a medicine it uses."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reminderd.when import amounts, quantities
+from reminderd.when.quantities import Quantity
+
+# As in "6 x 2.5mg", "500mg x2" and "take 2 paracetamol".
+BARE_COUNT = re.compile(
+    r"\b(\d{1,2}) ?[x×] ?(?=[\d.]+ ?m)|(?<=g) ?[x×] ?(\d{1,2})$|"
+    rf"^(?:take|give) ({amounts.NUMBER}) (?!min|hour|day)(?=[^\W\d])",
+    re.IGNORECASE,
+)
+
+
+class Dosage(NamedTuple):
+    """A dose such as "2 tablets of 5 mg". Any part may be unknown.
+
+    The strength is that of each tablet if the unit counts things, and otherwise that of the whole dose.
+    """
+
+    quantity: float | None = None
+    unit: str | None = None  # Singular, such as "tablet" or "ml". Empty for a bare number.
+    strength: str | None = None  # A weight, such as "500 mg".
+
+    @classmethod
+    def read(cls, words: str) -> "Dosage":
+        """Reads the amounts in some words. In "5mg tablets, 40mg" the first weight is each tablet's."""
+        found, each = quantities.quantities_in(words), amounts.strength_in(words)
+        weights = [given for given in found if given.milligrams]
+        strength = str(weights[0]) if weights else None
+        if count := next((given for given in found if not given.milligrams), None):
+            return cls(count.number, quantities.unit_for(1, count.unit.casefold()), strength)
+        if (bare := BARE_COUNT.search(words)) and not amounts.AMOUNT.match(
+            words, bare.start(bare.lastindex or 0)
+        ):
+            return cls(quantities.number_of(bare[bare.lastindex or 0]), "tablet", strength)
+        if not each:
+            return cls(strength=strength)
+        tablets = cls(None, amounts.form_with_strength(words), str(quantities.quantities_in(each)[0]))
+        others = [str(weight) for weight in weights if str(weight) != tablets.strength]
+        return tablets.with_amount(others[-1]) if others else tablets
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether it is measured out of a bottle or a pen."""
+        return bool(self.unit and quantities.DRAWN.fullmatch(self.unit))
+
+    @property
+    def milligrams(self) -> float | None:
+        weight = milligrams_of(self.strength)
+        return weight and weight * (1 if self.is_drawn else self.quantity or 1)
+
+    def with_amount(self, amount: str | None) -> "Dosage":
+        """Returns the dose that a stage or a change of amount, such as "40mg" or "2 tablets", makes of it."""
+        given = Dosage.read(amount or "")
+        if given.quantity is None and (number := quantities.number_of(amount or "")):
+            return self._resized(number)._replace(unit=self.unit or "")
+        if given.quantity and given.unit == self.unit and not given.strength:
+            return self._resized(given.quantity)
+        if given.quantity:
+            return given._replace(strength=given.strength or self.strength)
+        if self.unit and self.quantity is None and given.milligrams and self.milligrams:
+            return self._replace(quantity=round(given.milligrams / self.milligrams, 6))
+        return self._replace(strength=given.strength or self.strength)
+
+    def as_taken(self, amount: str | None) -> "Dosage":
+        """Returns the dose as it was taken. Another weight, or "half", is a share of the planned one."""
+        given, number = Dosage.read(amount or ""), quantities.number_of(amount or "")
+        if given.quantity is None and given.milligrams and self.milligrams:
+            number = given.milligrams / self.milligrams
+        elif not (number and number < 1):
+            return self.with_amount(amount)
+        return self._resized(round(number * (self.quantity or 1), 6))
+
+    def _resized(self, quantity: float) -> "Dosage":
+        if self.is_drawn and self.quantity and self.milligrams:
+            weight = str(Quantity(self.milligrams * quantity / self.quantity, "mg"))
+            return self._replace(quantity=quantity, strength=weight)
+        return self._replace(quantity=quantity)
+
+
+class Pack(NamedTuple):
+    """What a stock or a limit is counted in."""
+
+    unit: str = ""  # "ml" or "unit", or empty for tablets and the like.
+    strength: str | None = None  # Of one tablet or millilitre.
+    is_strength_assumed: bool = False  # The user gave a bare count, and a dose of this weight uses one.
+    per_dose: float | None = None  # What the user says that a dose uses, where the units do not meet.
+
+
+def milligrams_of(weight: str | None) -> float | None:
+    return next((given.milligrams for given in quantities.quantities_in(weight or "")), None)
+
+
+def size_in(dose: Dosage, unit: str, usual: Dosage) -> float | None:
+    """Returns a dose's size in a limit's unit, or None if that cannot be known.
+
+    An empty unit counts doses. Tablets are those of the `usual` dose.
+    """
+    if not unit:
+        return 1
+    if weight := Quantity(1, unit).milligrams:
+        return dose.milligrams and dose.milligrams / weight
+    if quantities.DRAWN.fullmatch(unit):
+        return dose.quantity if dose.is_drawn else None
+    if dose.unit is None and dose.milligrams and (tablet := milligrams_of(usual.strength)):
+        return max(dose.quantity or 1, dose.milligrams / tablet)
+    return None if dose.is_drawn else dose.quantity or 1
+
+
+def uses(dose: Dosage, packs: Sequence[Pack]) -> list[float] | None:
+    """Returns how much of each pack a dose uses, or None if their units do not meet."""
+
+    def only(place: int, quantity: float) -> list[float]:
+        return [quantity if n == place else 0 for n in range(len(packs))]
+
+    alike = [n for n, pack in enumerate(packs) if _is_same_kind(dose, pack)]
+    if dose.unit and dose.strength and not dose.is_drawn and alike:  # It says which tablets it is made of.
+        same = [n for n in alike if milligrams_of(packs[n].strength) == milligrams_of(dose.strength)]
+        unsure = [n for n in alike if packs[n].is_strength_assumed or not packs[n].strength]
+        return only([*same, *unsure, -1][0], dose.quantity or 1)
+    if dose.unit is not None and alike:
+        return only(alike[0], dose.quantity or 1)
+    if dose.milligrams and any(pack.strength for pack in packs):
+        return _by_weight(dose, packs)
+    share = dose.quantity if dose.unit is None and dose.quantity else 1
+    if told := [n for n, pack in enumerate(packs) if pack.per_dose]:
+        return only(told[0], share * (packs[told[0]].per_dose or 0))
+    # International units are the strength of a capsule more often than something to measure out.
+    counted = [n for n, pack in enumerate(packs) if not pack.unit]
+    return only(counted[0], share) if counted and dose.unit in (None, "iu") else None
+
+
+def _is_same_kind(dose: Dosage, pack: Pack) -> bool:
+    if not (dose.is_drawn and pack.unit):
+        return not (dose.is_drawn or pack.unit)
+    return quantities.is_volume(dose.unit or "") == quantities.is_volume(pack.unit)
+
+
+def _by_weight(dose: Dosage, packs: Sequence[Pack]) -> list[float]:
+    """Makes up a weight from the strongest tablets first. The weakest supplies what is left."""
+    strengths = {n: weight for n, pack in enumerate(packs) if (weight := milligrams_of(pack.strength))}
+    used, left = [0.0] * len(packs), dose.milligrams or 0
+    *stronger, weakest = sorted(strengths, key=strengths.__getitem__, reverse=True)
+    for n in stronger:
+        used[n] = round(left / strengths[n], 6) // 1
+        left -= used[n] * strengths[n]
+    used[weakest] = round(left / strengths[weakest], 6)
+    if packs[weakest].is_strength_assumed and not stronger:  # The tablets may have changed with the dose.
+        used[weakest] = max(used[weakest], dose.quantity or 1)
+    return used

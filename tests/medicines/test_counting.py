@@ -1,0 +1,190 @@
+"""Limits and stock count every dose of a medicine, and the past stays."""
+
+import pytest
+
+from tests.durability.mishaps import texts
+from tests.harness import on_both_databases
+from tests.record.people import record
+
+MAY_TAKE, HOW_SOON = "allow another now", "when can I take paracetamol again?"
+
+
+def add_another(bot, words):
+    bot.press(question := bot.say(words), "Add another")
+    return question
+
+
+def take(bot, *times):
+    for time in times:
+        *_, ring = (message for message in bot.wait(f"2026-03-{time}") if "10 min" in message.buttons)
+        bot.press(ring, "Done")
+    return ring
+
+
+@on_both_databases
+def test_a_limit_counts_scheduled_doses(bot):
+    bot.say("paracetamol 1g every day at 3pm, 6pm, 9pm and 11pm")
+    assert "One dose uses 0.5 g" in add_another(bot, "paracetamol 500mg as needed, max 4g a day").text
+    ring = take(bot, "10 15:00", "10 18:00", "10 21:00", "10 23:00")
+    answer = bot.say(HOW_SOON).text
+    assert "In the last 24 hours: 4 g" in answer and MAY_TAKE not in answer
+    assert "not before Wed, Mar 11 at 15:00" in answer and "reaches your most" in ring.text
+
+
+@pytest.mark.parametrize(("most", "is_allowed"), [("1500mg", True), ("1499mg", False)])
+def test_the_next_dose_must_fit_whole(bot, most, is_allowed):
+    bot.say("paracetamol 1g every day at 3pm")
+    add_another(bot, f"paracetamol 500mg as needed, max {most} a day")
+    take(bot, "10 15:00")
+    assert (MAY_TAKE in bot.say(HOW_SOON).text) == is_allowed
+
+
+@pytest.mark.parametrize(("now", "is_allowed"), [("18:59", False), ("19:00", True)])
+def test_a_dose_that_is_not_marked_may_have_been_taken(bot, now, is_allowed):
+    bot.say("paracetamol 1g every day at 3pm")
+    add_another(bot, "paracetamol 500mg as needed, at most every 4 hours")
+    bot.wait(f"2026-03-10 {now}")
+    answer = bot.say(HOW_SOON).text
+    assert (MAY_TAKE in answer, "due 15:00, is not marked" in answer) == (is_allowed, not is_allowed)
+
+
+def test_a_skipped_dose_does_not_count(bot):
+    bot.say("paracetamol 1g every day at 3pm")
+    add_another(bot, "paracetamol 500mg as needed, at most every 4 hours")
+    bot.press(bot.wait("2026-03-10 15:00")[0], "Skip")
+    assert MAY_TAKE in bot.say(HOW_SOON).text
+
+
+@pytest.mark.parametrize("scheduled", ["paracetamol 2 tablets", "paracetamol and codeine"])
+def test_a_dose_of_unknown_weight_allows_no_other(bot, scheduled):
+    bot.say(f"{scheduled} every day at 3pm")
+    add_another(bot, "paracetamol 500mg as needed, max 4g a day")
+    take(bot, "10 15:00")
+    answer = bot.say(HOW_SOON).text
+    assert "cannot tell how much" in answer and MAY_TAKE not in answer
+
+
+def test_a_ring_names_a_recent_dose_of_the_same_medicine_and_the_limit(bot):
+    bot.say("paracetamol 1g every day at 3pm")
+    add_another(bot, "paracetamol 500mg as needed, at most every 4 hours")
+    bot.say("took paracetamol 500mg")
+    (ring,) = texts(bot.wait("2026-03-10 15:00"))
+    assert "last taken 60 minutes ago: 14:00 (paracetamol 500mg)" in ring and "not before 18:00" in ring
+
+
+def test_a_late_dose_does_not_ring_just_before_another_reminder_of_its_medicine(bot):
+    bot.say("metformin 1g every day at 3pm")
+    add_another(bot, "metformin 500mg every day at 11pm")
+    (notice,) = texts(bot.restart().jump("2026-03-10 22:55"))
+    assert "too close to the one due Tue, Mar 10 at 23:00" in notice
+
+
+def test_another_name_joins_two_medicines(bot):
+    bot.say("Tylenol 1g every day at 3pm")
+    bot.say("paracetamol 500mg as needed, max 1g a day")
+    take(bot, "10 15:00")
+    assert MAY_TAKE in bot.say(HOW_SOON).text
+    receipt = bot.say("Tylenol is my paracetamol")
+    assert MAY_TAKE not in bot.say(HOW_SOON).text
+    bot.press(receipt, "Undo")
+    assert MAY_TAKE in bot.say(HOW_SOON).text
+
+
+def test_another_name_is_known_afterwards(bot):
+    bot.say("paracetamol 500mg as needed")
+    bot.say("Panadol is my paracetamol")
+    bot.say("took panadol")
+    assert len(record(bot)) == 1 and "Change it" in bot.say("panadol every day at 9am").buttons
+
+
+@on_both_databases
+def test_two_strengths_have_two_stocks(bot):
+    bot.say("warfarin 7mg every day at 3pm")
+    bot.say("30 warfarin 5mg left")
+    assert "One dose uses 2." in bot.say("10 warfarin 1mg left").text
+    take(bot, "10 15:00")
+    stock = bot.say("/stock").text
+    assert "warfarin: 29 left (5 mg)" in stock and "warfarin: 8 left (1 mg)" in stock
+    assert "Say which you mean" in bot.say("20 warfarin left").text
+
+
+def test_a_refill_goes_to_the_stock_that_warned(bot):
+    bot.say("warfarin 7mg every day at 3pm")
+    bot.say("30 warfarin 5mg left")
+    bot.say("4 warfarin 1mg left")
+    bot.press(warning := bot.telegram.sent[-1], "Refilled")
+    bot.press(warning, "+28")
+    assert "warfarin: 32 left (1 mg)" in warning.text
+
+
+def test_new_words_leave_the_past_as_it_was(bot):
+    bot.say("ramipril 1 tablet every day at 3pm")
+    bot.say("30 ramipril left")
+    take(bot, "10 15:00", "11 15:00", "12 15:00")
+    assert "One dose uses 2" in bot.say("rename the ramipril to ramipril 2 tablets").text
+    assert "27 left" in bot.say("/stock").text
+    take(bot, "13 15:00")
+    assert "25 left" in bot.say("/stock").text
+
+
+def test_the_record_and_a_cancellation_give_the_amount_that_applied(bot):
+    bot.say("sertraline 50mg every day at 3pm")
+    take(bot, "10 15:00")
+    bot.say("from tomorrow the sertraline is 100mg")
+    take(bot, "11 15:00")
+    assert "sertraline 50mg → sertraline 100mg: 2 of 2" in bot.say("/history").text
+    assert "Cancelled: sertraline 100mg" in bot.say("cancel the sertraline").text
+
+
+@pytest.mark.parametrize(
+    ("answer", "left"),
+    [("Same tablets", ["27 left (5 mg)"]), ("New tablets", ["29 left (5 mg)", "27 left (10 mg)"])],
+)
+def test_a_new_amount_asks_whether_the_tablets_changed(bot, answer, left):
+    bot.say("ramipril 5mg every day at 3pm")
+    assert "One dose uses 1." in bot.say("30 ramipril left").text
+    take(bot, "10 15:00")
+    receipt = bot.say("from tomorrow the ramipril is 10mg")
+    assert "Have the tablets changed too?" in receipt.text
+    bot.press(receipt, answer)
+    if answer == "New tablets":
+        bot.say("28 ramipril 10mg left")
+    take(bot, "11 15:00")
+    stock = bot.say("/stock").text
+    assert [words for words in left if words in stock] == left
+
+
+def test_a_bottle_gets_no_date_until_the_size_of_a_dose_is_known(bot):
+    bot.say("amoxicillin 250mg every day at 3pm and 11pm")
+    receipt = bot.say("100 ml amoxicillin left").text
+    assert "How much does one dose use?" in receipt and "runs out on" not in receipt
+    take(bot, "10 15:00")
+    receipt = bot.say("a dose of amoxicillin is 5 ml").text
+    assert "95 ml left" in receipt and "runs out on Thu, Mar 19" in receipt
+
+
+def test_a_mixture_cannot_be_counted_in_parts(bot):
+    bot.say("iron and zinc every day at 3pm")
+    assert "cannot count its parts" in bot.say("30 iron left").text
+    assert "30 left" in bot.say("30 iron and zinc left").text
+
+
+def test_a_carer_sees_no_stock_by_setting_a_reminder_of_the_same_name(bot, ada, bo):
+    ada.say("sertraline 50mg every day at 8am")
+    ada.say("9 sertraline left")
+    bo.say("remind Ada to take sertraline every year on January 1 at 9am")
+    ada.press(ada.last, "Add another")
+    bo.say("how many sertraline does Ada have left?")
+    bo.say("/stock Ada")
+    bo.say("/meds Ada")
+    bot.wait("2026-03-18 12:00")
+    assert any("refill" in message.text for message in ada.inbox)
+    assert not any(word in message.text for message in bo.inbox for word in ("📦", "50mg", "refill"))
+
+
+def test_a_carer_who_sees_some_doses_is_not_told_what_the_limits_allow(bot, ada, bo):
+    ada.say("paracetamol 1g every day at 3pm")
+    ada.press(ada.say("paracetamol 500mg as needed, max 4g a day"), "Add another")
+    ada.say("share #2 with Bo")
+    take(bot, "10 15:00")
+    assert "last 24 hours" not in bo.say("Ada took paracetamol").text
