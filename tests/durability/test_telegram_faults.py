@@ -206,13 +206,14 @@ def test_the_owner_hears_once_of_a_second_poller(bot, telegram, hasty_poller):
     assert "Another program polls with this token" in alert.text
 
 
-def test_conflicts_that_are_days_apart_are_no_incident(bot, telegram, hasty_poller):
-    for _ in range(4):
-        telegram.fail("getUpdates", 409)
-        with running(bot, bot.poller.run(lambda: None)):
-            polls = len(attempts(bot, "getUpdates")) + 2
-            until(bot, lambda polls=polls: len(attempts(bot, "getUpdates")) >= polls)
-        bot.clock.now += timedelta(days=1)
+def test_conflicts_that_are_hours_apart_are_no_incident(bot, telegram, hasty_poller, monkeypatch, caplog):
+    monkeypatch.setattr(poller, "POLL_SECONDS", 0)
+    with running(bot, bot.poller.run(lambda: None)):
+        for count in range(1, 5):
+            telegram.fail("getUpdates", 409)
+            until(bot, lambda count=count: caplog.text.count("Another program polls") == count)
+            bot.clock.now += timedelta(hours=20)
+            until(bot, lambda: bot.poller.heard_at == bot.clock.now)
     assert bot.settle() == []
 
 
