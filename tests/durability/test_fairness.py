@@ -11,7 +11,7 @@ from sqlalchemy.exc import OperationalError
 from reminderd.actions import consent
 from reminderd.actions.intents import MOST_REHEARSED
 from reminderd.actions.pauses import SkipRange
-from reminderd.core import plans, replay, series, zones
+from reminderd.core import planning, replay, series
 from reminderd.delivery import firing
 from reminderd.service.timers import Timers
 from reminderd.store import batches, erasing, transactions
@@ -36,7 +36,7 @@ def busy(bot):
 
 
 def state(bot):
-    return [(row.text, row.status, row.due_at, row.timezone, row.skips) for row in bot.rows()]
+    return [(row.text, row.status, row.due_at, row.timezone, row.overrides) for row in bot.rows()]
 
 
 def at_call(monkeypatch, owner, name, number, action):
@@ -74,7 +74,7 @@ def raising(error):
 @pytest.mark.parametrize("words", ["cancel everything next month", "/timezone Tokyo"])
 def test_another_user_rings_while_long_work_is_under_way(busy, monkeypatch, words):
     plant(busy, "pills", chat=BO, seconds=1)
-    at_call(monkeypatch, plans, "catch_up", 1, moving_the_clock(busy, seconds=1))
+    at_call(monkeypatch, planning, "catch_up", 1, moving_the_clock(busy, seconds=1))
     busy.say(words)
     ring, receipt = busy.rows(Outgoing)[-2:]
     assert (ring.kind, receipt.kind) == ("ring", "say")
@@ -101,7 +101,7 @@ def test_another_user_is_answered_while_long_work_is_under_way(busy, telegram):
 
 def test_a_reminder_that_rang_between_two_batches_does_not_ring_again(busy, monkeypatch):
     busy.wait("2026-03-10 14:59:59")
-    at_call(monkeypatch, zones, "change_zone", 1, moving_the_clock(busy, seconds=1))
+    at_call(monkeypatch, planning, "change", 1, moving_the_clock(busy, seconds=1))
     busy.say("/timezone Chicago")
     busy.wait("2026-03-10 23:00")
     assert sorted(row.reminder_id for row in busy.rows(Occurrence)) == [1, 2, 3, 4, 5, 6]
@@ -111,9 +111,9 @@ def test_a_reminder_that_rang_between_two_batches_does_not_ring_again(busy, monk
 @on_both_databases
 def test_a_refusal_in_a_late_batch_takes_back_the_earlier_ones(busy):
     full = ", ".join(
-        ['{"start": "2027-01-01T00:00:00", "end": "2027-01-02T00:00:00", "is_pause": false}'] * 50
+        ['{"start": "2027-01-01T00:00:00", "end": "2027-01-02T00:00:00", "silence": "skip"}'] * 50
     )
-    sql(busy, f"UPDATE reminders SET skips = '[{full}]' WHERE id = 6".replace(":", r"\:"))
+    sql(busy, f"UPDATE reminders SET overrides = '[{full}]' WHERE id = 6".replace(":", r"\:"))
     before = state(busy)
     reply = busy.say("cancel everything next month")
     assert (reply.text, reply.buttons) == ("A reminder can have up to 50 skips and pauses ahead.", {})
@@ -121,7 +121,7 @@ def test_a_refusal_in_a_late_batch_takes_back_the_earlier_ones(busy):
 
 
 def test_a_tool_that_fails_in_a_late_batch_leaves_what_earlier_calls_did(busy, claude, monkeypatch):
-    at_call(monkeypatch, zones, "change_zone", 4, raising(RuntimeError()))
+    at_call(monkeypatch, planning, "change", 4, raising(RuntimeError()))
     before = state(busy)
     claude.script(
         call("set_reminder", content="oven", timestamp="2026-03-10T18:00"),
@@ -138,22 +138,22 @@ def test_a_crash_between_batches_leaves_one_effect_and_one_receipt(busy, monkeyp
     at_call(monkeypatch, SkipRange, "change", 4, raising(Crash()))
     with pytest.raises(BaseExceptionGroup):
         busy.say("cancel everything next month")
-    assert [len(row.skips) for row in busy.rows()] == [1, 1, 1, 0, 0, 0]
+    assert [len(row.overrides) for row in busy.rows()] == [1, 1, 1, 0, 0, 0]
     (receipt,) = busy.restart().settle()
-    assert [len(row.skips) for row in busy.rows()] == [1] * len(CHORES)
+    assert [len(row.overrides) for row in busy.rows()] == [1] * len(CHORES)
     busy.press(receipt, "Undo")
-    assert not any(row.skips for row in busy.rows())
+    assert not any(row.overrides for row in busy.rows())
 
 
 def test_a_full_disk_between_batches_leaves_one_effect(busy, monkeypatch):
     at_call(monkeypatch, SkipRange, "change", 4, raising(OperationalError("", (), OSError("full"))))
     busy.say("cancel everything next month")
-    assert [len(row.skips) for row in busy.rows()] == [1] * len(CHORES)
+    assert [len(row.overrides) for row in busy.rows()] == [1] * len(CHORES)
 
 
 def test_a_choice_survives_a_crash_between_its_batches(busy, monkeypatch):
     receipt = busy.say("/timezone Tokyo")
-    at_call(monkeypatch, zones, "change_zone", 4, raising(Crash()))
+    at_call(monkeypatch, planning, "change", 4, raising(Crash()))
     with pytest.raises(BaseExceptionGroup):
         busy.press(receipt, "Keep them on America/New_York time")
     busy.restart().settle()
@@ -163,14 +163,14 @@ def test_a_choice_survives_a_crash_between_its_batches(busy, monkeypatch):
 def test_another_user_rings_while_a_trip_begins(busy, monkeypatch):
     busy.say("I'm in Chicago from March 11 to March 13")
     plant(busy, "pills", chat=BO, hours=10, seconds=1)
-    at_call(monkeypatch, zones, "change_zone", 1, moving_the_clock(busy, seconds=1))
+    at_call(monkeypatch, planning, "change", 1, moving_the_clock(busy, seconds=1))
     busy.wait("2026-03-11 00:00")
     assert [row.kind for row in busy.rows(Outgoing)[-2:]] == ["ring", "say"]
 
 
 def test_a_trip_that_a_crash_cuts_short_is_finished_with_one_note(busy, monkeypatch):
     busy.say("I'm in Chicago from March 11 to March 13")
-    at_call(monkeypatch, zones, "change_zone", 4, raising(Crash()))
+    at_call(monkeypatch, planning, "change", 4, raising(Crash()))
     with pytest.raises(BaseExceptionGroup):
         busy.wait("2026-03-11 00:00")
     assert len(busy.restart().settle()) == 1

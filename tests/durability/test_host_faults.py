@@ -60,7 +60,7 @@ DAMAGE = [
     "rule = 'FREQ=NEVER'",
     "timezone = 'Mars/Olympus'",
     "anchor = 'soon'",
-    "exceptions = '[unclosed'",
+    "omitted = '[unclosed'",
     "origin = '7'",
     "fired_through = 'yesterday'",
 ]

@@ -5,7 +5,7 @@ import pytest
 from reminderd.channels.telegram.channel import TelegramChannel
 from reminderd.core import series
 from reminderd.delivery import firing
-from reminderd.store.tables import PausedBy, Reminder
+from reminderd.store.tables import Reminder, StoppedBy
 from tests.durability.mishaps import sql, texts
 from tests.fakes.claude import call
 from tests.harness import at
@@ -54,7 +54,7 @@ def test_a_pause_that_is_too_late_for_a_send_does_not_repeat_it(bot, monkeypatch
     async def send_during_a_pause(*arguments):
         monkeypatch.undo()
         await bot.database.write(
-            lambda session: series.pause(session, session.get(Reminder, 1), PausedBy.USER)
+            lambda session: series.stop(session, [session.get(Reminder, 1)], StoppedBy.REVOKED, bot.clock.now)
         )
         return await send(*arguments)
 

@@ -109,7 +109,7 @@ def test_secrets_end(bot, client, ending):
     else:
         with bot.database.writing() as session:
             if ending == "revoked":
-                accounts.revoke(session, ADA)
+                accounts.revoke(session, ADA, bot.clock())
                 accounts.allow(session, ADA, bot.clock())
             else:
                 erasing.delete_user(session, people.find_user(session, ADA), bot.clock())

@@ -11,6 +11,7 @@ import pytest
 
 from reminderd.assistant.handlers import pasted_lists
 from reminderd.core import limits
+from reminderd.plans import overriding
 from reminderd.when import plan, recurrence, rules
 from reminderd.when.grammar import phrases
 from tests.harness import ADA, BO, GROUP, at
@@ -197,7 +198,7 @@ def test_the_manual_states_the_limits_that_the_code_has():
     assert [float(number.replace(",", "")) for number in stated] == [
         *(limits.REMINDERS_PER_USER, limits.TEXT_LENGTH, limits.YEARS_AHEAD, rules.MOST_COUNTED),
         *(plan.MOST_STAGES, plan.LONGEST_STAGE_DAYS, recurrence.HORIZON_YEARS),
-        *(plan.AMOUNT_LENGTH, limits.SKIPPED_RANGES, limits.TRIPS),
+        *(plan.AMOUNT_LENGTH, overriding.MOST_SILENCES, limits.TRIPS),
         *(limits.NAGS, limits.NAG_INTERVALS[1].days, limits.WARNINGS),
         *(limits.NOTES_PER_CHAT, limits.NOTE_LENGTH, limits.MESSAGES_A_MINUTE),
         *(phrases.MAX_PHRASES, pasted_lists.MOST_LINES, limits.DOSES_AT_ONCE),

@@ -164,7 +164,7 @@ class DirectBot(Bot):
 
     def revoke(self, user):
         with self.database.writing() as session:
-            accounts.revoke(session, user)
+            accounts.revoke(session, user, self.clock.now)
         return self.settle()
 
     def allow(self, user):

@@ -2,13 +2,15 @@
 
 import ast
 from collections import Counter
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
-from reminderd.core import clock_back, courses, plans, record, series, states
+from reminderd.core import clock_back, record, states
 from reminderd.delivery import reviews
+from reminderd.plans import owed, remainder, retiming, starting
 from reminderd.store import holes, occurrences, steady_clock, withdrawals
 from reminderd.views import care, outlook, rings
 from tests.patient import household, patient
@@ -37,20 +39,16 @@ def test_the_patients_know_nothing_of_the_products_code():
     assert not importing("tests.patient.chat") & {"model.py", "patient.py", "reading.py"}
 
 
-def forget_the_last_dose(first_allowed):
-    return lambda times, now, last_dose, rings_late: first_allowed(times, now, None, rings_late)
+def forget_the_last_dose(clear_of):
+    return lambda times, last, now, **options: clear_of(times, None, now, **options)
 
 
-def lose_a_dose(ending):
-    return lambda plan, count, counted: ending(plan, count - 1, counted + 1)
+def lose_a_dose(carry_over):
+    return lambda rest, times: carry_over(replace(rest, used=rest.used + 1), times)
 
 
-def forget_the_pause(change_plan):
-    def change(actor, reminder, *arguments, **options):
-        reminder.skips, reminder.paused_by, reminder.paused_until = [], None, None
-        change_plan(actor, reminder, *arguments, **options)
-
-    return change
+def forget_the_pause(to_zone):
+    return lambda version, *arguments: to_zone(replace(version, overrides=()), *arguments)
 
 
 def rewrite_the_time(complete):
@@ -61,23 +59,21 @@ def rewrite_the_time(complete):
     return mark_done
 
 
-def promise_a_later_end(last_dose):
-    return lambda *arguments: (
-        (dose := last_dose(*arguments)) and dose._replace(at=dose.at + timedelta(days=1))
-    )
+def promise_a_later_end(last_ring):
+    return lambda *arguments: (at := last_ring(*arguments)) and at + timedelta(days=1)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("rule", "module", "name", "spoil", "steps"),
     [
-        (patient.TWICE, courses, "first_allowed", forget_the_last_dose, ["fly", "move"]),
-        (patient.DROPPED, courses, "_ending", lose_a_dose, ["fly", "move"]),
-        (patient.STAYS, plans, "change_plan", forget_the_pause, ["pause", "fly"]),
+        (patient.TWICE, starting, "clear_of", forget_the_last_dose, ["fly", "move"]),
+        (patient.DROPPED, remainder.Remainder, "at", lose_a_dose, ["fly", "move"]),
+        (patient.STAYS, retiming, "to_zone", forget_the_pause, ["pause", "fly"]),
         (patient.PAST, states, "complete", rewrite_the_time, ["answer_a_ring"]),
-        (patient.ROWS, series, "MOST_ROWS_FOR_A_GAP", lambda most: 1, ["go_down"]),
+        (patient.ROWS, owed, "MOST_FOR_A_GAP", lambda most: 1, ["go_down"]),
         (patient.LAST_TAKEN, rings, "_recent_dose", lambda lines: lambda *_: [], ["answer_a_ring"]),
-        (patient.PROMISE, outlook, "last_dose", promise_a_later_end, ["go_down"]),
+        (patient.PROMISE, outlook, "last_ring", promise_a_later_end, ["go_down"]),
     ],
     ids=lambda value: value if isinstance(value, str) and " " in value else "",
 )

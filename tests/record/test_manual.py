@@ -22,6 +22,10 @@ DROPS = ["Bo: remind Ada to take her drops every day at 9am"]
 BY_ADA = {
     "/meds": (PILLS, "💊 pills 2 tablets"),
     "what medicines am I taking?": (PILLS, "every day at 20:00"),
+    "when did my ramipril change?": (
+        ["ramipril 5mg every day at 8am", "from Friday the ramipril is 10mg"],
+        "5mg → 10mg, from Fri, Mar 13",
+    ),
     "zorbex is a medicine": (["zorbex every day at 8am"], "💊 zorbex"),
     "the lemon drops are not a medicine": (["lemon drops every day at 8am"], "It is a chore"),
     "Tylenol is my paracetamol": (["paracetamol as needed"], "paracetamol (tylenol)"),

@@ -194,6 +194,28 @@ def test_the_move_of_a_series_can_be_undone(bot, telegram):
 
 
 @database_only
+def test_the_changes_in_the_journal_become_versions(bot):
+    assert bot.say("when did my sertraline change?").text.splitlines()[2:] == [
+        "• Wed, Mar 11: 50mg → 75 mg, from Thu, Mar 12",
+        "• Thu, Mar 12: 75 mg → 100 mg, from Mon, Mar 16",
+    ]
+
+
+@database_only
+@pytest.mark.parametrize(
+    ("turn", "about", "first"),
+    [
+        (40, "iron", ["12 13:00"]),  # A pause.
+        (50, "vitamin", ["12 12:00"]),  # The skip of one dose.
+        (52, "insulin", ["12 20:00", "13 20:00", "14 20:00"]),  # The move of one.
+    ],
+)
+def test_other_old_changes_can_be_undone(bot, turn, about, first):
+    assert bot.say(f"/undo {turn}").text.startswith("Undone.")
+    assert [line[:8] for line in coming(bot, about=f"ring {about}")][: len(first)] == first
+
+
+@database_only
 def test_a_done_can_be_undone(bot, operator, telegram):
     bot.press(old_message(telegram, "metformin 2 tablets"), "Undo")
     assert [time["state"] for time in history(operator, "metformin 2")] == ["done", "open"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
-from reminderd.core import timing
+from reminderd.store import versions
 from reminderd.store.tables import Occurrence
 from tests.fakes.claude import call
 
@@ -117,7 +117,7 @@ def stored(bot, user):
     (reminder,) = (row for row in bot.rows() if row.user_id == user)
     rows = [reminder, *(row for row in bot.rows(Occurrence) if row.reminder_id == reminder.id)]
     fields = [{name: getattr(row, name) for name in set(row.__table__.c.keys()) - DIFFERENT} for row in rows]
-    fields[0]["anchor"] = timing.plan_of(reminder).first  # One instant can be written in several ways.
+    fields[0]["anchor"] = versions.plan_of(reminder).first  # One instant can be written in several ways.
     return fields
 
 

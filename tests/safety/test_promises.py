@@ -28,7 +28,7 @@ def is_revoked(bot):
             accounts.allow(session, BO, bot.clock.now)
 
     with bot.database.writing() as session:
-        accounts.revoke(session, BO)
+        accounts.revoke(session, BO, bot.clock.now)
     return allow
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from reminderd.when.amounts import amount_in, with_amount
 from reminderd.when.errors import TimeError
-from reminderd.when.plan import Plan, Step
+from reminderd.when.plan import GivenStage, Plan
 from reminderd.when.rules import write_rule
 from reminderd.when.schedule import Schedule, at_times
 
@@ -33,11 +33,13 @@ def times(plan, limit=6):
 
 
 def on_and_off(schedule, on, off):
-    return Plan.in_steps(schedule, [Step(days=on), Step(days=off, is_break=True)], cycles=True)
+    return Plan.in_stages(schedule, [GivenStage(days=on), GivenStage(days=off, is_break=True)], cycles=True)
 
 
 def test_a_taper_ends_with_its_last_stage():
-    plan = Plan.in_steps(series("03-11 08:00"), [Step(days=2, amount="40mg"), Step(times=1, amount="20mg")])
+    plan = Plan.in_stages(
+        series("03-11 08:00"), [GivenStage(days=2, amount="40mg"), GivenStage(times=1, amount="20mg")]
+    )
     assert [plan.amount_at(instant) for instant in due(plan)] == ["40mg", "40mg", "20mg"]
     assert (plan.total, shown(plan.last)) == (3, "03-13 08:00+00:00")
 
@@ -68,12 +70,14 @@ def test_a_cycle_keeps_its_days_and_its_clock_time_when_the_clocks_change(start,
     ],
 )
 def test_a_stage_starts_when_the_one_before_would_next_have_rung(rule, expected):
-    plan = Plan.in_steps(series("03-11 08:00"), [Step(days=1), Step(rule=rule)])
+    plan = Plan.in_stages(series("03-11 08:00"), [GivenStage(days=1), GivenStage(rule=rule)])
     assert times(plan, 3)[1:] == expected
 
 
 def test_a_stage_that_names_no_times_takes_all_those_of_the_first():
-    plan = Plan.in_steps(series("03-11 08:00", TWICE), [Step(days=1), Step(rule="FREQ=DAILY;INTERVAL=2")])
+    plan = Plan.in_stages(
+        series("03-11 08:00", TWICE), [GivenStage(days=1), GivenStage(rule="FREQ=DAILY;INTERVAL=2")]
+    )
     assert times(plan)[2:] == ["03-12 08:00", "03-12 20:00", "03-14 08:00", "03-14 20:00"]
 
 
@@ -85,17 +89,17 @@ def test_a_break_allows_for_a_stage_that_does_not_ring_every_day():
 PLANS = [
     on_and_off(series("03-24 01:30"), 2, 2).ending(count=9),
     on_and_off(series("10-27 20:00", TWICE), 2, 1).ending(day=date(2027, 11, 5)),
-    Plan.in_steps(
+    Plan.in_stages(
         series("03-25 20:00", TWICE),
         [
-            Step(2, amount="a"),
-            Step(1, amount="b", rule="FREQ=HOURLY;INTERVAL=8"),
-            Step(21, None, "c", "FREQ=WEEKLY"),
+            GivenStage(2, amount="a"),
+            GivenStage(1, amount="b", rule="FREQ=HOURLY;INTERVAL=8"),
+            GivenStage(21, None, "c", "FREQ=WEEKLY"),
         ],
     ),
-    Plan.in_steps(series("10-29 01:30"), [Step(1, amount="a"), Step(2, amount="b")], cycles=True).ending(
-        count=7
-    ),
+    Plan.in_stages(
+        series("10-29 01:30"), [GivenStage(1, amount="a"), GivenStage(2, amount="b")], cycles=True
+    ).ending(count=7),
 ]
 
 
@@ -110,13 +114,17 @@ def test_what_is_left_of_a_plan_has_the_same_times_and_amounts(plan):
 
 
 def test_a_skipped_dose_uses_up_its_place():
-    plan = Plan.in_steps(series("03-11 08:00"), [Step(days=2, amount="40mg"), Step(days=1, amount="20mg")])
+    plan = Plan.in_stages(
+        series("03-11 08:00"), [GivenStage(days=2, amount="40mg"), GivenStage(days=1, amount="20mg")]
+    )
     plan = replace(plan, skipped=frozenset(due(plan)[1:2]))
     assert [plan.amount_at(instant) for instant in due(plan)] == ["40mg", "20mg"]
 
 
 def test_a_moved_plan_keeps_its_stages():
-    plan = Plan.in_steps(series("03-11 08:00"), [Step(days=2, amount="40mg"), Step(days=1, amount="20mg")])
+    plan = Plan.in_stages(
+        series("03-11 08:00"), [GivenStage(days=2, amount="40mg"), GivenStage(days=1, amount="20mg")]
+    )
     moved = plan.moved(datetime(2027, 3, 12, 9), used=1)
     assert times(moved) == ["03-12 09:00", "03-13 09:00"]
     assert [moved.amount_at(instant) for instant in due(moved)] == ["40mg", "20mg"]
@@ -125,21 +133,26 @@ def test_a_moved_plan_keeps_its_stages():
 @pytest.mark.parametrize(
     ("rule", "steps", "cycles", "cause"),
     [
-        (DAILY, [Step(days=1)] * 61, False, "60 stages"),
-        (DAILY, [Step(days=0)], False, "60 stages"),
-        (DAILY, [Step(), Step(days=1)], False, "needs a length"),
-        (DAILY, [Step(days=1), Step()], True, "needs a length"),
-        (DAILY, [Step(days=1, is_break=True), Step()], False, "not with a break"),
-        (DAILY, [Step(amount="x" * 41)], False, "40 characters"),
-        (DAILY, [Step(days=1), Step(rule="FREQ=DAILY;COUNT=2")], False, "end of its own"),
-        (None, [Step(days=1)], False, "repeats"),
-        ("FREQ=DAILY;X-FROM=DONE", [Step(days=1), Step()], False, "Done"),
-        ("FREQ=WEEKLY;BYDAY=MO,FR", [Step(days=5), Step(days=3, is_break=True)], True, "cycle of 8 days"),
+        (DAILY, [GivenStage(days=1)] * 61, False, "60 stages"),
+        (DAILY, [GivenStage(days=0)], False, "60 stages"),
+        (DAILY, [GivenStage(), GivenStage(days=1)], False, "needs a length"),
+        (DAILY, [GivenStage(days=1), GivenStage()], True, "needs a length"),
+        (DAILY, [GivenStage(days=1, is_break=True), GivenStage()], False, "not with a break"),
+        (DAILY, [GivenStage(amount="x" * 41)], False, "40 characters"),
+        (DAILY, [GivenStage(days=1), GivenStage(rule="FREQ=DAILY;COUNT=2")], False, "end of its own"),
+        (None, [GivenStage(days=1)], False, "repeats"),
+        ("FREQ=DAILY;X-FROM=DONE", [GivenStage(days=1), GivenStage()], False, "Done"),
+        (
+            "FREQ=WEEKLY;BYDAY=MO,FR",
+            [GivenStage(days=5), GivenStage(days=3, is_break=True)],
+            True,
+            "cycle of 8 days",
+        ),
     ],
 )
 def test_a_plan_that_cannot_be_kept_is_refused(rule, steps, cycles, cause):
     with pytest.raises(TimeError, match=cause):
-        Plan.in_steps(series("03-01 08:00", rule), steps, cycles=cycles)
+        Plan.in_stages(series("03-01 08:00", rule), steps, cycles=cycles)
 
 
 def test_a_new_end_replaces_the_old_one():

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from reminderd.actions.intents import Intent, Result
-from reminderd.core import alerts, series
+from reminderd.core import alerts, events, series
 from reminderd.core.actor import Actor, name_of, translator_of
+from reminderd.core.events import Happened
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
 from reminderd.store import credentials, erasing, links, outbox, people, reminders, watches
@@ -16,8 +17,8 @@ from reminderd.store.tables import (
     CredentialKind,
     Link,
     OutboxKind,
-    PausedBy,
     ReminderStatus,
+    StoppedBy,
     User,
 )
 from reminderd.store.transactions import Session
@@ -57,6 +58,8 @@ class ConfirmAccess(Intent):
             raise Refusal("That question is no longer open.")
         for row in waiting:
             row.suspended = False
+            if isinstance(row, Link):
+                events.emit_about(actor.session, row, events.LinkChanged.of(row))
         return actor.translator.say("Confirmed.")
 
 
@@ -85,25 +88,20 @@ def link_ended(translator: Translator, name: str) -> str:
 
 
 def allow(session: Session, user_id: int, now: datetime) -> int:
-    """Lets a user in, and returns how many reminders that resumed.
-
-    One that its user paused until a date waits for that date.
-    """
+    """Lets a user in, and returns how many reminders that resumed. One that they had paused stays so."""
     people.ensure_user(session, user_id).allowed = True
     watches.wake_carer(session, user_id)
-    own = reminders.of_user(session, user_id)
-    revoked = [reminder for reminder in own if reminder.paused_by == PausedBy.REVOKED]
+    revoked = [each for each in reminders.of_user(session, user_id) if each.stopped_by == StoppedBy.REVOKED]
     for reminder in revoked:
-        if reminder.paused_until:
-            series.pause(session, reminder, PausedBy.USER, reminder.paused_until)
-        else:
-            series.resume(session, reminder, now)
-    return sum(not reminder.paused_by for reminder in revoked)
+        series.carry_on(session, reminder, now)
+    for reminder in (resumed := [each for each in revoked if not each.is_paused]):
+        events.emit(session, reminder, Happened.RESUMED)
+    return len(resumed)
 
 
-def revoke(session: Session, user_id: int) -> None:
+def revoke(session: Session, user_id: int, now: datetime) -> None:
     """Shuts a user out, and pauses their reminders."""
-    pause_revoked(session, shut_out(session, user_id))
+    pause_revoked(session, shut_out(session, user_id), now)
 
 
 def shut_out(session: Session, user_id: int) -> Sequence[int]:
@@ -113,13 +111,14 @@ def shut_out(session: Session, user_id: int) -> Sequence[int]:
     watches.wake_carer(session, user_id)
     # One that would wake by itself, at a date or when the chat is back, must not.
     own = reminders.of_user(session, user_id)
-    return [reminder.id for reminder in own if reminder.paused_by != PausedBy.USER or reminder.paused_until]
+    return [each.id for each in own if not each.is_paused or each.stopped_by or each.wake_at]
 
 
-def pause_revoked(session: Session, reminder_ids: Iterable[int]) -> None:
-    for reminder_id in reminder_ids:
-        if reminder := reminders.get(session, reminder_id):
-            series.pause(session, reminder, PausedBy.REVOKED, reminder.paused_until)
+def pause_revoked(session: Session, reminder_ids: Iterable[int], now: datetime) -> None:
+    for reminder in filter(None, (reminders.get(session, key) for key in reminder_ids)):
+        if not reminder.is_paused:
+            events.emit(session, reminder, Happened.PAUSED)
+        series.stop(session, [reminder], StoppedBy.REVOKED, now)
 
 
 def set_fallback(session: Session, user_id: int, url: str | None) -> None:
@@ -143,7 +142,9 @@ def lose_chat(session: Session, chat: Chat, now: datetime) -> None:
     chat.allowed = False
     note_reach(session, chat, now)
     active = reminders.in_chat(session, chat.id, [ReminderStatus.ACTIVE])
-    series.pause_all(session, [reminder for reminder in active if not reminder.problem], PausedBy.UNREACHABLE)
+    series.stop(
+        session, [reminder for reminder in active if not reminder.problem], StoppedBy.UNREACHABLE, now
+    )
     watches.wake(session, [reminder.id for reminder in active])
 
 

@@ -8,8 +8,9 @@ from reminderd.actions import doubling
 from reminderd.actions.checks import checked_text
 from reminderd.actions.creating import SetReminder
 from reminderd.actions.intents import Duplicate, Intent, ReminderIntent
-from reminderd.core import doses, limits, medicine_names, medicines
+from reminderd.core import doses, events, limits, medicine_names, medicines
 from reminderd.core.actor import Actor
+from reminderd.core.events import Happened
 from reminderd.core.permissions import Action
 from reminderd.store import reminders
 from reminderd.store.shapes import Ceiling
@@ -47,7 +48,7 @@ class SetAsNeeded(Intent):
             SetCeiling(known.id, self.gap, self.most).change(actor, known)
             return known
         reminder = SetReminder(text, Plan(actor.now, actor.zone), kind=ReminderKind.AS_NEEDED).store(actor)
-        reminder.fired_through, reminder.follows_user, reminder.note = actor.now, False, None
+        reminder.note = None
         with suppress(Duplicate):
             SetCeiling(reminder.id, self.gap, self.most).change(actor, reminder)
         return reminder
@@ -66,6 +67,7 @@ class SetCeiling(ReminderIntent):
         if ceiling == (medicine.ceiling or {}):
             raise Duplicate("That is how it is already set.")
         medicine.ceiling = ceiling
+        events.emit_about(actor.session, medicine, events.MedicineChanged(medicine.id))
 
 
 class MarkAsMedicine(ReminderIntent):
@@ -80,6 +82,7 @@ class MarkAsMedicine(ReminderIntent):
         if doses.is_as_needed(reminder):
             raise Refusal("What is taken as needed is always a medicine. Cancel it if you do not take it.")
         reminder.medicine = medicines.of(actor.session, reminder) if self.is_medicine else None
+        events.emit(actor.session, reminder, Happened.MEDICINE_CHANGED)
 
 
 class NameMedicine(ReminderIntent):
@@ -102,6 +105,7 @@ class NameMedicine(ReminderIntent):
             medicines.merge(actor.session, known[name], into=medicine)
         else:
             medicine.other_names = [*medicine.other_names, name]
+            events.emit_about(actor.session, medicine, events.MedicineChanged(medicine.id))
 
 
 def _checked(reminder: Reminder, gap: timedelta | None, most: str | None) -> Ceiling:

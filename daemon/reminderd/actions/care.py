@@ -7,13 +7,15 @@ from reminderd.actions import doubling, invitations
 from reminderd.actions.as_needed import SetAsNeeded
 from reminderd.actions.creating import SetReminder
 from reminderd.actions.intents import Doubt, Duplicate, Intent, ReminderIntent
-from reminderd.core import limits, timing
+from reminderd.core import events, limits
 from reminderd.core.actor import Actor, name_of
+from reminderd.core.events import Happened
 from reminderd.core.permissions import Action, obstacle
 from reminderd.store import journal, links, people
 from reminderd.store.shapes import Origin
 from reminderd.store.tables import InvitationKind, Link, Reminder, ReminderKind, Share
 from reminderd.text.language import Refusal
+from reminderd.when.instants import GRACE
 
 USUAL_DELAY = timedelta(hours=1)
 
@@ -39,7 +41,8 @@ class AcceptInvitation(Intent):
         if any(len(links.of_user(actor.session, user_id)) >= limits.LINKS for user_id in pair):
             raise Refusal("One person can have up to {n} links.", n=limits.LINKS)
         links.claim(actor.session, invitation, actor.user.id, is_used=True)
-        links.add(actor.session, Link(person_id=person_id, carer_id=carer_id))
+        links.add(actor.session, link := Link(person_id=person_id, carer_id=carer_id))
+        events.emit_about(actor.session, link, events.LinkChanged.of(link))
 
 
 class EndLink(Intent):
@@ -48,7 +51,9 @@ class EndLink(Intent):
     link_id: int
 
     def run(self, actor: Actor) -> None:
-        own_link(actor, self.link_id, or_suspended=True).ended_at = actor.now
+        link = own_link(actor, self.link_id, or_suspended=True)
+        link.ended_at = actor.now
+        events.emit_about(actor.session, link, events.LinkChanged.of(link))
 
 
 class ShareReminder(ReminderIntent):
@@ -62,7 +67,7 @@ class ShareReminder(ReminderIntent):
         link = own_link(actor, self.link_id)
         if link.person_id != reminder.user_id or reminder.chat.is_group:
             raise Refusal("That person does not look after you. /care ask gives you a link to send them.")
-        if self.delay is not None and not timing.GRACE <= self.delay <= limits.LONGEST_ALERT_DELAY:
+        if self.delay is not None and not GRACE <= self.delay <= limits.LONGEST_ALERT_DELAY:
             raise Refusal(
                 "An alert can come from one minute to {n} days after the time.",
                 n=limits.LONGEST_ALERT_DELAY.days,
@@ -75,6 +80,7 @@ class ShareReminder(ReminderIntent):
             raise Duplicate("That is how it is already set.")
         else:
             share.since, share.alert_seconds = share.since if share.alert_seconds else actor.now, seconds
+            events.emit(actor.session, reminder, Happened.SHARING_CHANGED, link_id=link.id)
 
 
 class Unshare(ReminderIntent):
@@ -89,6 +95,7 @@ class Unshare(ReminderIntent):
         if share is None or share.link is not link:
             raise Refusal("That reminder is not shared with them.")
         links.remove_share(actor.session, share)
+        events.emit(actor.session, reminder, Happened.SHARING_CHANGED, link_id=link.id)
 
 
 class SetShared(Intent):
@@ -204,6 +211,7 @@ def _add_share(
     share = Share(id=share_id, link=link, reminder=reminder, since=actor.now)
     share.alert_seconds, share.set_by_carer = alert_seconds, set_by_carer
     links.add(actor.session, share)
+    events.emit(actor.session, reminder, Happened.SHARING_CHANGED, link_id=link.id)
 
 
 def _is_same(reminder: Reminder, setting: SetReminder) -> bool:

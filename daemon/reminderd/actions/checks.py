@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from reminderd.core import limits, timing
+from reminderd.core import limits
 from reminderd.core.actor import Actor
 from reminderd.store.tables import Chat
 from reminderd.text.language import Refusal
-from reminderd.when.instants import SECOND, wall_time
+from reminderd.when.instants import GRACE, SECOND, wall_time
 from reminderd.when.plan import Plan
 
 
 def check_time(actor: Actor, instant: datetime) -> None:
-    if instant < actor.now - timing.GRACE:
+    if instant < actor.now - GRACE:
         when, now = actor.translator.moment(instant), actor.translator.moment(actor.now)
         raise Refusal("{when} has already passed: it is now {now}.", when=when, now=now)
     if instant.year > actor.now.year + limits.YEARS_AHEAD:
@@ -21,7 +21,7 @@ def check_time(actor: Actor, instant: datetime) -> None:
 
 def joined_part_way(actor: Actor, plan: Plan) -> Plan:
     """Returns a cycle whose first day has passed from its next time on, and any other plan as it is."""
-    if plan.cycles and plan.first < actor.now - timing.GRACE:
+    if plan.cycles and plan.first < actor.now - GRACE:
         return plan.continued(plan.after(actor.now) or plan.first)
     return plan
 

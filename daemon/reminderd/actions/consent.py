@@ -15,14 +15,14 @@ from reminderd.text.language import Refusal
 LINK_RESTORED_WITHIN = timedelta(minutes=10)  # Time to notice a slip. Later, the other must agree again.
 
 
-def check_reverting(actor: Actor, changes: Sequence[Change]) -> None:
+def check_reverting(actor: Actor, changes: Sequence[Change], happened: Sequence[events.Event]) -> None:
     """Refuses if the user no longer has the right to what these changes touched."""
     for change in changes:
         if not _is_within_reach(actor, change):
             raise Refusal("That reminder is no longer shared with you.")
         if change.table == "links" and change.before and not _may_restore_link(actor, change):
             raise Refusal("That link has ended. /care makes a new one.")
-    for event in events.of_reminders(events.events_of(changes)):
+    for event in events.of_reminders(happened):
         _check_carers_right(actor, event)
 
 
@@ -64,7 +64,7 @@ def _check_carers_right(actor: Actor, event: events.ReminderChanged) -> None:
     if not (reminder and (share := actor.share_of(reminder))):
         return
     is_whole = set(event.what) - {Happened.CHANGED, Happened.SHARING_CHANGED}
-    is_put_off = any(answer.what is Happened.SNOOZED for answer in event.answers)
+    is_put_off = Happened.SNOOZED in event.answers.values()
     action = Action.STOP if is_whole else Action.PUT_OFF if is_put_off else Action.ANSWER
     if obstacle(actor.user, action, reminder, share):
         raise only_its_author(reminder)

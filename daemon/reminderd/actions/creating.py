@@ -1,7 +1,7 @@
 """The verb that sets a reminder."""
 
 from dataclasses import field, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from reminderd.actions import doubling, notes
 from reminderd.actions.checks import (
@@ -14,15 +14,17 @@ from reminderd.actions.checks import (
     joined_part_way,
 )
 from reminderd.actions.intents import Duplicate, Intent
-from reminderd.core import medicines, plans, timing
+from reminderd.core import events, medicines, planning, timing
 from reminderd.core.actor import Actor
+from reminderd.core.events import Happened
 from reminderd.core.messages import shorten
-from reminderd.core.plans import NewTimes
-from reminderd.store import journal, people, reminders
+from reminderd.plans.changes import Edited
+from reminderd.plans.version import Version
+from reminderd.store import journal, people, reminders, versions
 from reminderd.store.shapes import Origin
 from reminderd.store.tables import Chat, Medicine, Reminder, ReminderKind
 from reminderd.text.language import Refusal
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.amounts import amount_in
 from reminderd.when.plan import Plan
 
 USUAL_NAG = timedelta(minutes=15)
@@ -68,28 +70,28 @@ class SetReminder(Intent):
         if self.kind == ReminderKind.PLAIN and not self.is_another:
             doubling.check(replace(actor, chat=chat), request, again or replace(self, is_another=True), then)
         medicine = self._medicine(actor, chat, text)
-        edited_id = _series_being_edited(actor, chat) if plan.rule else None
-        edited = reminders.get(actor.session, edited_id) if edited_id else None
-        reminder = edited or Reminder(
-            id=edited_id, user=actor.user, chat=chat, created_at=actor.now, uid=self.uid, skips=[]
-        )
+        edited = _series_being_edited(actor, chat) if plan.rule else None
+        reminder = edited or Reminder(user=actor.user, chat=chat, created_at=actor.now, uid=self.uid)
+        is_reworded = reminder.text != text
         reminder.text, reminder.kind, reminder.origin = text, self.kind, origin
         reminder.dosage, reminder.medicine = medicines.read_dosage(text), medicine
         reminder.note = notes.checked_path(self.note) if self.note else notes.path_named_in(text)
-        reminder.follows_user = follows_user(actor, chat, plan)
         always_nags = self.nag is None and actor.user.always_nag and self.kind == ReminderKind.PLAIN
         reminder.nag_seconds = checked_nag(USUAL_NAG if always_nags else self.nag)
         reminder.warnings = checked_warnings(self.warnings)
+        version = Version(
+            plan, actor.now, follows_user=follows_user(actor, chat, plan), amount=amount_in(text)
+        )
         if edited:
             edited.cancelled_at = None
-            plans.change_plan(actor, edited, NewTimes(_in_old_rhythm(edited, plan), whole_from=plan.begun))
+            for what in [Happened.RESTORED, *[Happened.REWORDED] * is_reworded]:
+                events.emit(actor.session, edited, what)
+            planning.change(actor, edited, Edited(version))
             return edited
-        timing.begin(reminder, plan, actor.now)
-        reminder.counted = plan.begun
-        if self.under_way:
-            reminder.fired_through = actor.now
-        timing.settle(reminder, [])
+        planning.begin(reminder, version, actor.now, is_under_way=self.under_way)
+        timing.update_status(reminder, [], actor.now)
         reminders.add(actor.session, reminder)
+        events.emit(actor.session, reminder, Happened.SET)
         return reminder
 
     def _medicine(self, actor: Actor, chat: Chat, text: str) -> Medicine | None:
@@ -122,37 +124,26 @@ def _for_another_chat(origin: Origin) -> Origin:
 
 def _refuse_duplicate(actor: Actor, chat: Chat, text: str, plan: Plan, origin: Origin) -> None:
     for other in reminders.with_text(actor.session, chat.id, actor.user.id, text):
-        stored = (timing.next_slot(other), other.rule, timing.plan_of(other).stages, other.origin)
+        stored = (timing.next_time(other), other.rule, versions.plan_of(other).stages, other.origin)
         if stored == (plan.first, plan.rule, plan.stages, origin):
             when = actor.translator.moment(plan.first)
             raise Duplicate("“{text}” is already set for {when}.", text=shorten(text, 60), when=when)
 
 
-def _series_being_edited(actor: Actor, chat: Chat) -> int | None:
-    """Returns the id of the series that this edit took back, if any.
+def _series_being_edited(actor: Actor, chat: Chat) -> Reminder | None:
+    """Returns the series that this edit took back, if any, and puts back its row if that was removed.
 
-    The series keeps its id, so that the edit is one change, which Undo takes back like a move.
+    So the edit is one change to that series, which Undo takes back like a move.
     """
     if not (actor.turn and actor.turn.details.get("edited")):
         return None
     for change in journal.changes(actor.session, actor.turn.id):
         if change.table != "reminders" or change.before is None:
             continue
-        if change.after is None and change.before["rule"] and change.before["chat_id"] == chat.id:
-            return change.row_id
+        is_removed = change.after is None
+        if is_removed and change.before["rule"] and change.before["chat_id"] == chat.id:
+            journal.write_row(actor.session, change, change.before)
         reminder = reminders.get(actor.session, change.row_id)
-        if reminder and (change.after or {}).get("cancelled_at") and reminder.rule and reminder.chat is chat:
-            return reminder.id
+        if reminder and reminder.rule and reminder.chat is chat and (is_removed or reminder.cancelled_at):
+            return reminder
     return None
-
-
-def _in_old_rhythm(reminder: Reminder, plan: Plan) -> Plan:
-    """Returns the edited plan in the old one's rhythm, as "every 8 hours" or "every third day" needs."""
-    old = plans.course_of(reminder)
-    if old.next is None or (plan.endless.rule, plan.zone) != (old.times.rule, old.plan.zone):
-        return plan
-    if plan.is_elapsed:
-        return replace(plan, start=old.next)
-    start = datetime.combine(wall_time(old.next, plan.zone), wall_time(plan.start, plan.zone).time())
-    is_interval = plan.parts.get("INTERVAL", "1") != "1" or plan.counts_from_done
-    return replace(plan, start=start) if is_interval and localize(start, plan.zone) > plan.first else plan

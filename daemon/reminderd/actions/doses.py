@@ -3,15 +3,17 @@
 from datetime import datetime, timedelta
 
 from reminderd.actions.intents import ReminderIntent
-from reminderd.actions.occurrences import Complete, DueTime, Skip, count_from_last_taken, row_of
-from reminderd.core import doses, states, timing
+from reminderd.actions.occurrences import Complete, DueTime, Skip, answered, count_from_last_taken, row_of
+from reminderd.core import doses, events, states
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
+from reminderd.core.events import Happened
 from reminderd.core.permissions import Action
 from reminderd.store import occurrences
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
 from reminderd.text.language import Refusal
 from reminderd.when import quantities
+from reminderd.when.instants import GRACE
 from reminderd.when.quantities import Quantity
 
 DOUBLE_PRESS = timedelta(seconds=5)
@@ -32,6 +34,7 @@ class MarkDose(ReminderIntent):
         if self.mark is Mark.DONE:
             self._take(actor, reminder, row)
         elif row and doses.is_as_needed(reminder):
+            events.emit(actor.session, row, Happened.REOPENED)
             occurrences.remove(actor.session, row)  # Only what was taken is logged.
         elif self.mark is Mark.SKIPPED and not (row and row.state == OccurrenceState.DONE):
             Skip(reminder.id, self.due).change(actor, reminder)
@@ -39,9 +42,10 @@ class MarkDose(ReminderIntent):
             raise Refusal("That one is not marked.")
         elif self.mark is Mark.SKIPPED:
             states.skip(row, actor.user.id, actor.now)
+            answered(actor, row, Happened.SKIPPED)
         else:
             states.unmark(row, is_past=row.due_at < reminder.fired_through)
-        timing.refresh(actor.session, reminder)
+            answered(actor, row, Happened.REOPENED)
 
     def _take(self, actor: Actor, reminder: Reminder, row: Occurrence | None) -> None:
         at = checked_past(actor, self.at)
@@ -65,6 +69,7 @@ class MarkDose(ReminderIntent):
             row.due_at = at
         elif at:
             count_from_last_taken(actor, reminder, row.due_at)
+        events.emit(actor.session, row, Happened.CORRECTED)
 
 
 class LogDose(ReminderIntent):
@@ -81,13 +86,14 @@ class LogDose(ReminderIntent):
         if occurrences.due_between(actor.session, reminder.id, at - DOUBLE_PRESS, at + DOUBLE_PRESS):
             when = actor.translator.brief(at, actor.now)
             raise Refusal("A dose is already logged for {when}. For a larger one, say how much.", when=when)
-        row = occurrences.add(actor.session, states.owe(reminder, at, None, doses.usual_amount(reminder)))
+        row = occurrences.add(actor.session, states.new_occurrence(reminder, at, reminder.amount))
         states.complete(row, actor.user.id, actor.now, taken_at=at)
         row.taken_amount = _checked_amount(self.amount, row)
+        events.emit(actor.session, row, Happened.DONE)
 
 
 def checked_past(actor: Actor, at: datetime | None) -> datetime | None:
-    if at and at > actor.now + timing.GRACE:
+    if at and at > actor.now + GRACE:
         raise Refusal("{when} is still to come.", when=actor.translator.moment(at))
     if at and actor.now - at > timedelta(days=actor.settings.days_of_record):
         raise Refusal("The record goes back {n} days.", n=actor.settings.days_of_record)

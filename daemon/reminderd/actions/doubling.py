@@ -7,10 +7,12 @@ from typing import NamedTuple
 from reminderd.actions.intents import Doubt, Intent
 from reminderd.actions.occurrences import DueTime, Snooze
 from reminderd.actions.reminders import Cancel, Reschedule, Reword, SetAmount, SetNag, SetWarnings
-from reminderd.core import doses, medicine_names, medicines, record, series, timing
+from reminderd.core import doses, events, medicine_names, medicines, record, timing
 from reminderd.core.actor import Actor
+from reminderd.core.events import Happened
 from reminderd.core.messages import shorten
-from reminderd.store import journal
+from reminderd.plans import owed
+from reminderd.store import versions
 from reminderd.store.tables import Reminder
 from reminderd.when.amounts import amount_in, with_amount
 from reminderd.when.instants import SECOND
@@ -66,15 +68,8 @@ def doubled_by(actor: Actor, request: Request, *, or_the_same: bool = False) -> 
     ]
     if not or_the_same and any(_is_repeated(reminder, request) for reminder in running):
         return []
-    just_set = (
-        {
-            change.row_id
-            for change in journal.changes(actor.session, actor.turn.id)
-            if change.before is None and change.table == "reminders"
-        }
-        if running
-        else set()
-    )
+    changed = events.of_reminders(events.of_turn(actor.session, actor.turn.id)) if running else []
+    just_set = {event.reminder_id for event in changed if Happened.SET in event.what}
     found = [each for each in running if _could_double(actor, each, request, is_new=each.id in just_set)]
     return sorted(found, key=lambda reminder: _distance(actor, reminder, request))[:MOST_OFFERED]
 
@@ -105,11 +100,11 @@ def question(
 
 
 def _is_repeated(reminder: Reminder, request: Request) -> bool:
-    if reminder.text != request.text or reminder.paused_by or reminder.problem:
+    if reminder.text != request.text or reminder.is_paused or reminder.problem:
         return False
     if request.plan is None:
         return doses.is_as_needed(reminder)
-    own = (timing.next_slot(reminder), reminder.rule, timing.plan_of(reminder).stages)
+    own = (timing.next_time(reminder), reminder.rule, versions.plan_of(reminder).stages)
     return own == (request.plan.first, request.plan.rule, request.plan.stages)
 
 
@@ -133,10 +128,11 @@ def _distance(actor: Actor, reminder: Reminder, request: Request) -> timedelta:
 
 
 def _doses_around(reminder: Reminder, at: datetime) -> list[datetime]:
-    if doses.is_as_needed(reminder) or timing.is_paused_by_user(reminder, at):
+    version = versions.version_of(reminder)
+    if doses.is_as_needed(reminder) or version.is_paused(at):
         return []
-    before = timing.last_ring(reminder, timing.plan_of(reminder), at)
-    return list(filter(None, [before, next(timing.slots_after(reminder, at), None), reminder.due_at]))
+    before = owed.last_ring(version, at)
+    return list(filter(None, [before, next(timing.times_after(reminder, at), None), reminder.due_at]))
 
 
 def _changes(actor: Actor, reminder: Reminder, request: Request) -> list[Intent]:
@@ -149,13 +145,17 @@ def _changes(actor: Actor, reminder: Reminder, request: Request) -> list[Intent]
         return []
     if reminder.rule and not plan.rule:
         return [Snooze(reminder.id, _dose_to_move(actor, reminder, plan.first), plan.first, amount)]
-    old, changes = timing.plan_of(reminder), list[Intent]()
+    old, changes = versions.plan_of(reminder), list[Intent]()
     is_same_time = old.upcoming(actor.now, TIMES_COMPARED) == plan.upcoming(actor.now, TIMES_COMPARED)
     if plan.stages or plan.total or not is_same_time:
         changes.append(Reschedule(reminder.id, plan))
     if medicines.read_dosage(request.text) or not (changes or reminder.dosage):
         changes.append(Reword(reminder.id, request.text, is_another=True))
-    if amount and not plan.stages and (reminder.amounts or any(stage.amount for stage in old.stages)):
+    if (
+        amount
+        and not plan.stages
+        and (timing.has_dated_amounts(reminder) or any(stage.amount for stage in old.stages))
+    ):
         changes.append(SetAmount(reminder.id, amount, actor.now))
     if request.nag is not None:
         changes.append(SetNag(reminder.id, request.nag or None))
@@ -167,13 +167,13 @@ def _changes(actor: Actor, reminder: Reminder, request: Request) -> list[Intent]
 def _dose_to_move(actor: Actor, reminder: Reminder, to: datetime) -> DueTime:
     """Returns the dose nearest to a time, of those that have no answer."""
     rang = record.unanswered(actor.session, reminder)
-    ahead = [DueTime(at) for at in _doses_around(reminder, to - SECOND) if at > reminder.fired_through]
+    ahead = [DueTime(at) for at in _doses_around(reminder, to - SECOND) if timing.dose_at(reminder, at)]
     open_doses = [*([DueTime.of(rang)] if rang else []), *ahead]
     return min(open_doses, key=lambda due: abs(due.at - to), default=DueTime(to))
 
 
 def _describe(actor: Actor, reminder: Reminder, width: int = 100) -> str:
-    text = shorten(with_amount(reminder.text, series.next_amount(reminder)), width)
+    text = shorten(with_amount(reminder.text, timing.next_amount(reminder)), width)
     if doses.is_as_needed(reminder):
         return f"{text} · {actor.translator.say('As needed')}"
     return f"{text} · {actor.translator.brief(reminder.due_at, actor.now)}" if reminder.due_at else text

@@ -7,10 +7,11 @@ from reminderd.actions.creating import SetReminder
 from reminderd.actions.intents import Intent, Result, perform
 from reminderd.actions.pauses import Pause
 from reminderd.actions.reminders import Cancel, Reschedule, Reword, SetWarnings
-from reminderd.core import timing
+from reminderd.core import events
 from reminderd.core.actor import Actor
+from reminderd.core.events import Happened
 from reminderd.core.messages import shorten
-from reminderd.store import occurrences, overview, reminders
+from reminderd.store import occurrences, overview, reminders, versions
 from reminderd.store.shapes import EventCopy
 from reminderd.store.tables import OccurrenceState, Reminder
 from reminderd.store.transactions import all_or_nothing
@@ -20,7 +21,7 @@ from reminderd.when.plan import Plan
 
 TITLE_LENGTH = 40
 TIMES_COMPARED = 20
-USERS_CHOICES = {"text", "anchor", "rule", "plan", "cancelled_at"}
+USERS_CHOICES = {Happened.REWORDED, Happened.MOVED, Happened.REPEAT_CHANGED, Happened.CANCELLED}
 
 
 class FileItem(Intent):
@@ -85,6 +86,7 @@ class FollowEvent(FileItem):
         perform(actor, self._verbs(actor, reminder))
         details = reminder.origin.get("details", "") if self.details is None else self.details
         _keep_origin(reminder, details, self.copy, warnings)
+        events.emit(actor.session, reminder, Happened.CHANGED)
 
     def _verbs(self, actor: Actor, reminder: Reminder) -> list[Intent]:
         if self.cancels:
@@ -120,12 +122,16 @@ def has_changed_since_import(actor: Actor, reminder: Reminder) -> bool:
 
     Travel and one skipped time do not count.
     """
-    if reminder.cancelled_at or reminder.problem or reminder.plan or _is_answered_ahead(actor, reminder):
+    if reminder.cancelled_at or reminder.problem or reminder.stages or _is_answered_ahead(actor, reminder):
         return True
     if "event" not in reminder.origin:  # Only the journal can tell, for as long as that is kept.
-        entries = (entry for entry, _ in overview.changes_to(actor.session, reminder.id))
-        return any(entry.before and USERS_CHOICES & entry.before.keys() for entry in entries)
-    event, plan = reminder.origin["event"], timing.plan_of(reminder).unskipped
+        emitted = (event for event, _, _ in overview.events_about(actor.session, reminder.id))
+        return any(
+            USERS_CHOICES & set(each.what)
+            for event in emitted
+            for each in events.of_reminders(events.summed_up([event]))
+        )
+    event, plan = reminder.origin["event"], versions.plan_of(reminder).unskipped
     imported = Plan(datetime.fromisoformat(event["anchor"]), ZoneInfo(event["timezone"]), event["rule"])
     if reminder.follows_user:
         imported = imported.in_zone(plan.zone)

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, ClassVar, TypeAlias, dataclass_transform
+from typing import Any, ClassVar, NamedTuple, TypeAlias, dataclass_transform
 
 from reminderd.core import permissions
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.permissions import Action, Who
 from reminderd.store import journal
 from reminderd.store.batches import one_batch
-from reminderd.store.journal import Change
 from reminderd.store.shapes import StoredIntent
 from reminderd.store.tables import Reminder, ReminderKind
 from reminderd.store.transactions import rolled_back
@@ -122,12 +121,16 @@ def run_batch(actor: Actor, work: Work) -> Work:
     return _run(actor, work, pick=one_batch)
 
 
+class Rehearsed(NamedTuple):
+    since_entry: int  # The journal's later entries are the rehearsal's.
+    left_out: list[int]  # The reminders that would be changed too.
+
+
 @contextmanager
-def rehearsal(actor: Actor, intents: Sequence[Intent]) -> Iterator[list[Change]]:
-    """Runs intents for the length of the block, yields their changes, and then rolls them back.
+def rehearsal(actor: Actor, intents: Sequence[Intent]) -> Iterator[Rehearsed]:
+    """Runs intents for the length of the block, yields what they did, and then rolls them back.
 
     That must fit into one transaction, so of very many reminders only the first few are really changed.
-    The others get a change with no fields.
     """
     rehearsed, left_out = set[int](), set[int]()
 
@@ -142,8 +145,7 @@ def rehearsal(actor: Actor, intents: Sequence[Intent]) -> Iterator[list[Change]]
     with rolled_back(actor.session):
         mark = journal.last_entry(actor.session)
         _run(actor, Work.of(intents), pick=about_the_first_few)
-        changes = journal.changes(actor.session, actor.message.id, since_entry=mark)
-        yield [*changes, *(Change("reminders", key, key, {}, {}) for key in sorted(left_out))]
+        yield Rehearsed(mark, sorted(left_out))
 
 
 def only_its_author(reminder: Reminder) -> Refusal:

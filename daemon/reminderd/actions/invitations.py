@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from reminderd.actions import accounts
 from reminderd.actions.intake import Incoming
 from reminderd.actions.intents import Intent
-from reminderd.core import limits
+from reminderd.core import events, limits
 from reminderd.core.actor import LARGEST_ID, Actor
 from reminderd.settings import Settings
 from reminderd.store import links, people, upkeep
@@ -40,6 +40,7 @@ class Invite(Intent):
         code, expires_at = secrets.token_urlsafe(CODE_BYTES), actor.now + LASTS
         invitation = Invitation(digest=_digest(code), kind=self.kind, user=actor.user, expires_at=expires_at)
         links.add(actor.session, invitation)
+        events.emit_about(actor.session, invitation, events.InvitationChanged(invitation.id))
         return f"https://t.me/{upkeep.system_value(actor.session, 'bot name')}?start={code}"
 
 

@@ -3,7 +3,7 @@
 import re
 
 from reminderd.actions.intents import Intent
-from reminderd.core import limits
+from reminderd.core import events, limits
 from reminderd.core.actor import Actor
 from reminderd.store import notes
 from reminderd.store.tables import Note
@@ -77,18 +77,21 @@ class DeleteNote(Intent):
     path: str
 
     def run(self, actor: Actor) -> None:
-        notes.remove(actor.session, find(actor, self.path))
+        note = find(actor, self.path)
+        events.emit_about(actor.session, note, events.NoteChanged(note.id, note.path))
+        notes.remove(actor.session, note)
 
 
 def _write(actor: Actor, path: str, text: str) -> None:
     if len(text) > limits.NOTE_LENGTH:
         raise Refusal("A note can hold up to {n} characters.", n=limits.NOTE_LENGTH)
-    if note := notes.find(actor.session, actor.chat.id, checked_path(path)):
-        note.text = text
-    elif len(notes.in_chat(actor.session, actor.chat.id)) >= limits.NOTES_PER_CHAT:
+    note = notes.find(actor.session, actor.chat.id, checked_path(path))
+    if note is None and len(notes.in_chat(actor.session, actor.chat.id)) >= limits.NOTES_PER_CHAT:
         raise Refusal("A chat can have up to {n} notes. Delete one first.", n=limits.NOTES_PER_CHAT)
-    else:
-        notes.add(actor.session, actor.chat.id, path, text)
+    if note is None or note.text != text:
+        written = note or notes.add(actor.session, actor.chat.id, path, text)
+        written.text = text
+        events.emit_about(actor.session, written, events.NoteChanged(written.id, path, is_new=note is None))
 
 
 def _joined(lines: list[str]) -> str:

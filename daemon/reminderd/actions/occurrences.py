@@ -6,10 +6,12 @@ from typing import Literal
 
 from reminderd.actions.checks import check_time
 from reminderd.actions.intents import ReminderIntent
-from reminderd.core import doses, plans, record, series, states, timing
+from reminderd.core import doses, events, planning, record, series, states, timing
 from reminderd.core.actor import Actor
+from reminderd.core.events import Happened
 from reminderd.core.permissions import Action
-from reminderd.store import occurrences
+from reminderd.plans.changes import CountFromDone
+from reminderd.store import occurrences, versions
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, ReminderKind
 from reminderd.text.language import Refusal
 from reminderd.when.instants import SECOND, localize, wall_time
@@ -53,7 +55,7 @@ class Complete(ReminderIntent):
         row = _unanswered_row(actor, reminder, self.due, may_be_skipped=True)
         states.complete(row, actor.user.id, actor.now, self.taken_at)
         count_from_last_taken(actor, reminder, self.due.at)
-        timing.refresh(actor.session, reminder)
+        answered(actor, row, Happened.DONE)
 
     def _check_is_meant(self, actor: Actor, reminder: Reminder) -> None:
         row = row_of(actor, reminder, self.due)
@@ -80,8 +82,9 @@ class Skip(ReminderIntent):
     due: DueTime
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
-        states.skip(_unanswered_row(actor, reminder, self.due), actor.user.id, actor.now)
-        timing.refresh(actor.session, reminder)
+        row = _unanswered_row(actor, reminder, self.due)
+        states.skip(row, actor.user.id, actor.now)
+        answered(actor, row, Happened.SKIPPED)
 
 
 class Snooze(ReminderIntent):
@@ -104,25 +107,33 @@ class Snooze(ReminderIntent):
         if self.amount:
             doses.give_amount(occurrence, self.amount)
         reminder.warned_through = max(actor.now, reminder.warned_through)
-        timing.refresh(actor.session, reminder)
+        answered(actor, occurrence, Happened.SNOOZED)
+
+
+def answered(actor: Actor, row: Occurrence, what: Happened) -> None:
+    """Emits what was done with one time, and works out what its reminder does next."""
+    events.emit(actor.session, row, what)
+    timing.refresh(actor.session, row.reminder, actor.now)
 
 
 def count_from_last_taken(actor: Actor, reminder: Reminder, due_at: datetime) -> None:
     """Restarts a repeat that counts from Done. If that would leave it overdue, it goes on as it was."""
-    plan = timing.plan_of(reminder)
-    last = record.last_taken(actor.session, reminder, actor.now) if plan.counts_from_done else None
+    if not (plan := versions.plan_of(reminder)).counts_from_done:
+        return
+    last = record.load(actor.session, reminder, actor.now).last_taken(actor.now)
     if (restarted := plan.restarted(last or actor.now)) and restarted.first > actor.now:
-        plans.restart(actor, reminder, restarted)
-        for later in occurrences.live_of(actor.session, reminder):
+        for later in planning.catch_up(actor, reminder):
             if later.due_at > due_at:  # It rang only because this one had not been done.
                 states.pass_over(later, Cause.MOVED)
+                events.emit(actor.session, later, Happened.VOIDED)
+        planning.change(actor, reminder, CountFromDone(restarted.start))
 
 
 def coming(actor: Actor, reminder: Reminder) -> DueTime:
     """Returns the next time that had yet to ring when the user wrote."""
-    slot, live = timing.next_slot(reminder), occurrences.live_of(actor.session, reminder)
-    if reminder.rule and timing.is_paused_by_user(reminder, actor.now):
-        slot = next(timing.slots_after(reminder, (reminder.paused_until or actor.now) - SECOND), None)
+    is_paused = reminder.rule and reminder.is_paused and not reminder.stopped_by
+    after = (timing.paused_until(reminder) or actor.now) - SECOND if is_paused else None
+    slot, live = next(timing.times_after(reminder, after), None), occurrences.live_of(actor.session, reminder)
     if overtaken := timing.fired_since(live, actor.now):
         return DueTime.of(overtaken[0])
     moved = min(timing.not_yet_rung(live), key=record.shown_at, default=None)
@@ -168,10 +179,9 @@ def _unanswered_row(
 ) -> Occurrence:
     """Returns a time's row, and refuses if it has been answered. A time to come gets its row here."""
     if (occurrence := row_of(actor, reminder, due)) is None:
-        is_to_come = due.at > reminder.fired_through
-        if not (is_to_come and next(timing.slots_after(reminder, due.at - SECOND), None) == due.at):
+        if (dose := timing.dose_at(reminder, due.at)) is None:
             raise Refusal("That reminder is not due on {when}.", when=actor.translator.moment(due.at))
-        return series.take_out(actor.session, reminder, due.at)
+        return series.add_row_ahead(actor.session, reminder, dose)
     if occurrence.state == OccurrenceState.DONE:
         when = actor.translator.brief(doses.taken_at(occurrence) or occurrence.due_at, actor.now)
         raise Refusal("That one was already marked done: {when}.", when=when)
@@ -187,7 +197,7 @@ def _is_far_off(actor: Actor, reminder: Reminder, due: datetime, early: bool) ->
 
     Nobody takes tomorrow's dose today, though they may well pay next week's bill `early`.
     """
-    plan = timing.plan_of(reminder)
+    plan = versions.plan_of(reminder)
     ahead, gap = due - actor.now, (plan.after(due) or due + timedelta(days=1)) - due
     if not plan.is_frequent:
         return not early and ahead > gap / 2

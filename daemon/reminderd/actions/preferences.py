@@ -11,6 +11,7 @@ from reminderd.actions import reminders, travel
 from reminderd.actions.checks import check_time
 from reminderd.actions.creating import SetReminder
 from reminderd.actions.intents import Intent, Result
+from reminderd.core import events
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store import holds, journal
@@ -41,11 +42,14 @@ class SetPreference(Intent):
         name = {"zone": "timezone"}.get(self.name.casefold(), self.name.casefold())
         if name not in PREFERENCES:
             raise _unknown()
-        mark = journal.last_entry(actor.session)
+        mark, column = journal.last_entry(actor.session), PREFERENCES[name].column
         if parts := PREFERENCES[name].change(actor, self.value):
             return parts
-        is_same = journal.last_entry(actor.session) == mark
-        return actor.translator.say("That is how it is already set.") if is_same else None
+        if journal.last_entry(actor.session) == mark:
+            return actor.translator.say("That is how it is already set.")
+        if column:
+            events.emit_about(actor.session, actor.user, events.SettingChanged(column))
+        return None
 
 
 class HoldReminders(Intent):
@@ -54,11 +58,14 @@ class HoldReminders(Intent):
     until: datetime | None
 
     def run(self, actor: Actor) -> None:
+        before = holds.until(actor.session, actor.chat, actor.user.id)
         if self.until:
             check_time(actor, self.until)
             holds.put(actor.session, actor.chat, actor.user.id, self.until)
         else:
             holds.release(actor.session, actor.chat, actor.user.id, actor.now)
+        if holds.until(actor.session, actor.chat, actor.user.id) != before:
+            events.emit_about(actor.session, actor.chat, events.HoldChanged())
 
 
 def _set_zone(actor: Actor, name: str) -> list[Intent]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reminderd.actions.intents import ReminderIntent
-from reminderd.core import limits, medicine_names, medicines, supply
+from reminderd.core import events, limits, medicine_names, medicines, supply
 from reminderd.core.actor import Actor
 from reminderd.core.permissions import Action
 from reminderd.store import medicines as stored
@@ -37,6 +37,7 @@ class CountStock(ReminderIntent):
         stock = _stock_for(actor, reminder, self.unit) or _new_stock(actor, medicine)
         _give_pack(actor, stock, reminder, self.unit)
         supply.count(actor.session, stock, self.quantity, actor.now)
+        emit(actor, stock)
 
 
 class Refill(ReminderIntent):
@@ -51,7 +52,7 @@ class Refill(ReminderIntent):
         stock = _stock_for(actor, reminder, self.unit)
         if stock is None or (self.unit and stock.is_strength_assumed and not _has_strength(stock, self.unit)):
             if stock:  # These are other tablets, so the old ones had the strength that was assumed.
-                stock.is_strength_assumed = False
+                _confirm_strength(actor, stock)
             CountStock(reminder.id, self.quantity, self.unit).change(actor, reminder)
             return
         if len(stock.ledger) >= limits.LEDGER_ENTRIES:
@@ -61,6 +62,7 @@ class Refill(ReminderIntent):
         if left < 0:  # Those were taken beyond the count, and not from the refill.
             entries = [*entries, LedgerEntry(at=now, quantity=-left, is_correction=True)]
         stock.ledger = [*entries, LedgerEntry(at=now, quantity=self.quantity)]
+        emit(actor, stock)
 
 
 class SetDoseUse(ReminderIntent):
@@ -78,6 +80,7 @@ class SetDoseUse(ReminderIntent):
         stock.per_dose, stock.is_strength_assumed = self.quantity, False
         if not (used := supply.use_of(actor.session, stock)(dose)) or abs(used - self.quantity) > 0.001:
             raise Refusal("The reminder's own words say what a dose uses. Please change those.")
+        emit(actor, stock)
 
 
 class KeepTablets(ReminderIntent):
@@ -101,7 +104,7 @@ class KeepTablets(ReminderIntent):
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         for stock in counted(actor, reminder):
-            stock.is_strength_assumed = False
+            _confirm_strength(actor, stock)
         if self.new_strength and not _stock_for(actor, reminder, self.new_strength):
             CountStock(reminder.id, 0, self.new_strength).change(actor, reminder)
 
@@ -115,6 +118,7 @@ class SetStockWarning(ReminderIntent):
             raise Refusal("A stock warning can be from one day to a year ahead.")
         for stock in counted(actor, reminder):
             stock.warn_days = self.days
+            emit(actor, stock)
 
 
 class DropStock(ReminderIntent):
@@ -122,6 +126,7 @@ class DropStock(ReminderIntent):
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         for stock in counted(actor, reminder):
+            emit(actor, stock)
             stored.remove_stock(actor.session, stock)
 
 
@@ -132,6 +137,10 @@ def counted(actor: Actor, reminder: Reminder) -> Sequence[Stock]:
             "I have no count of that. Give me one, like: 30 {name} left", name=medicines.name_of(reminder)
         )
     return stocks
+
+
+def emit(actor: Actor, stock: Stock) -> None:
+    events.emit_about(actor.session, stock, events.StockChanged(stock.id, stock.medicine.id))
 
 
 def check_room_for_stock(actor: Actor, chat_id: int) -> None:
@@ -167,10 +176,16 @@ def _give_pack(actor: Actor, stock: Stock, reminder: Reminder, unit: str) -> Non
         dose, running = supply.next_dosage(reminder), medicines.in_use(actor.session, stock.medicine)
         is_uniform = {supply.next_dosage(each).strength for each in running} <= {dose.strength}
         if _own_tablets(dose) or (
-            is_uniform and dose.unit is None and not any(each.plan for each in running)
+            is_uniform and dose.unit is None and not any(each.stages for each in running)
         ):
             stock.strength = dose.strength
-            stock.is_strength_assumed = bool(dose.strength) and is_uniform and not reminder.plan
+            stock.is_strength_assumed = bool(dose.strength) and is_uniform and not reminder.stages
+
+
+def _confirm_strength(actor: Actor, stock: Stock) -> None:
+    if stock.is_strength_assumed:
+        stock.is_strength_assumed = False
+        emit(actor, stock)
 
 
 def _own_tablets(dose: Dosage) -> str | None:

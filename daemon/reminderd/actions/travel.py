@@ -6,9 +6,10 @@ from zoneinfo import ZoneInfo
 
 from reminderd.actions.checks import check_time
 from reminderd.actions.intents import Duplicate, Intent
-from reminderd.core import limits, zones
+from reminderd.core import events, limits, planning
 from reminderd.core.actor import Actor
 from reminderd.core.damage import set_aside_on_error
+from reminderd.plans.changes import NewZone
 from reminderd.store import reminders, trips
 from reminderd.store.tables import Reminder, Trip
 from reminderd.text.language import Refusal
@@ -40,10 +41,11 @@ class PlanTrip(Intent):
             if (other.zone, other.first_day, other.last_day) == (trip.zone, first, last):
                 raise Duplicate("That trip is already set.")
             if not other.home and other.first_day < last and first < other.last_day:
-                trips.remove(actor.session, other)  # The new dates correct it.
-        actor.user.zone = actor.zone.key  # A zone that was only assumed is now home.
+                _remove(actor, other)  # The new dates correct it.
+        _put_user_in(actor, actor.zone.key)  # A zone that was only assumed is now home.
         trip.wake_at = localize(datetime.combine(self.first_day, time()), actor.zone)
         trips.add(actor.session, trip)
+        _emit(actor, trip)
         if trip.wake_at > actor.now:
             return []
         advance(actor, trip)
@@ -61,8 +63,9 @@ class CancelTrips(Intent):
             raise Refusal("You have no such trip.")
         has_begun = any(trip.home for trip in found)
         for trip in found:
-            actor.user.zone = trip.home or actor.user.zone
-            trips.remove(actor.session, trip)
+            if trip.home:
+                _put_user_in(actor, trip.home)
+            _remove(actor, trip)
         return moves_to(actor, actor.zone, was_assumed=False) if has_begun else []
 
 
@@ -71,14 +74,14 @@ class MoveToZone(Intent):
 
     reminder_id: int
     zone: ZoneInfo
-    rings_late: bool
+    was_assumed: bool
 
     def run(self, actor: Actor) -> None:
         # With no turn to take back, one damaged reminder would leave the rest half moved.
         guard = set_aside_on_error(actor.session, actor.settings, Reminder, self.reminder_id, actor.now)
         with nullcontext() if actor.turn else guard:
             if reminder := reminders.get(actor.session, self.reminder_id):
-                zones.change_zone(actor, reminder, self.zone, rings_late=self.rings_late)
+                planning.change(actor, reminder, NewZone(self.zone, was_assumed=self.was_assumed))
 
 
 def moves_to(actor: Actor, zone: ZoneInfo, *, was_assumed: bool) -> list[Intent]:
@@ -87,7 +90,7 @@ def moves_to(actor: Actor, zone: ZoneInfo, *, was_assumed: bool) -> list[Intent]
     If the old zone was only assumed, one-offs set by the clock move too.
     """
     ids = reminders.ids_to_move(actor.session, actor.user.id, zone.key, with_one_offs=was_assumed)
-    return [MoveToZone(reminder_id, zone, rings_late=not was_assumed) for reminder_id in ids]
+    return [MoveToZone(reminder_id, zone, was_assumed) for reminder_id in ids]
 
 
 def set_zone(actor: Actor, zone: ZoneInfo) -> list[Intent]:
@@ -98,26 +101,28 @@ def set_zone(actor: Actor, zone: ZoneInfo) -> list[Intent]:
     was_assumed = actor.zone_is_assumed
     for trip in trips.of_user(actor.session, actor.user.id):
         if trip.home and trip.zone != zone.key:
-            trips.remove(actor.session, trip)
+            _remove(actor, trip)
         elif not trip.home and trip.zone == zone.key and trip.wake_at - actor.now < ARRIVED_EARLY:
             advance(actor, trip)
     moves = moves_to(actor, zone, was_assumed=was_assumed)
-    actor.user.zone = zone.key
+    _put_user_in(actor, zone.key)
     return moves
 
 
 def advance(actor: Actor, trip: Trip) -> None:
     """Begins a trip, or ends one that has begun. The caller moves the routines."""
     if trip.home:
-        actor.user.zone = trip.home
-        trips.remove(actor.session, trip)
+        _put_user_in(actor, trip.home)
+        _remove(actor, trip)
         return
-    home, actor.user.zone = actor.zone.key, trip.zone
+    home = actor.zone.key
+    _put_user_in(actor, trip.zone)
     for other in trips.of_user(actor.session, actor.user.id):
         if other.home:  # One trip runs into the next.
             home = other.home
-            trips.remove(actor.session, other)
+            _remove(actor, other)
     trip.home, trip.wake_at = home, ends_at(trip)
+    _emit(actor, trip)
 
 
 def ends_at(trip: Trip) -> datetime:
@@ -136,3 +141,18 @@ def zone_changes(actor: Actor, user_id: int) -> list[tuple[datetime, ZoneInfo]]:
             ]
         changes.append((ends_at(trip), ZoneInfo(planned[0].home or trip.user.zone or actor.zone.key)))
     return changes
+
+
+def _put_user_in(actor: Actor, zone: str) -> None:
+    if actor.user.zone != zone:
+        actor.user.zone = zone
+        events.emit_about(actor.session, actor.user, events.SettingChanged("zone"))
+
+
+def _remove(actor: Actor, trip: Trip) -> None:
+    _emit(actor, trip)
+    trips.remove(actor.session, trip)
+
+
+def _emit(actor: Actor, trip: Trip) -> None:
+    events.emit_about(actor.session, trip, events.TripChanged(trip.id, trip.zone))

@@ -1,15 +1,24 @@
 """Verbs about earlier messages: taking back what one changed, and closing the question that it raised."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from reminderd.actions import consent, travel
 from reminderd.actions.intents import Intent
-from reminderd.core import replay
+from reminderd.core import events, replay
 from reminderd.core.actor import Actor
 from reminderd.store import inbox, journal, reminders
-from reminderd.store.journal import Change
+from reminderd.store.journal import Change, Emitted
 from reminderd.text.language import Refusal
+
+
+class Group(NamedTuple):
+    """What a turn did to one reminder, or to one other row. It is reverted whole or not at all."""
+
+    reminder_id: int | None
+    changes: list[Change]
+    emitted: list[Emitted]
 
 
 class Undo(Intent):
@@ -28,8 +37,8 @@ class Undo(Intent):
         if inbox.is_undone(session, turn):
             raise Refusal("That has already been undone.")
         actor.message.undoes, blocked = turn.id, list[Change]()
-        reverts = reverting(actor, consent.without_withdrawn(actor, changes), blocked)
-        return [*_checking(changes), *reverts, SayUndone(blocked)]
+        groups = _groups(consent.without_withdrawn(actor, changes), journal.emitted(session, turn.id))
+        return [*_checking(groups), *_reverting(actor, groups, blocked), SayUndone(blocked)]
 
 
 class TakeBack(Intent):
@@ -46,7 +55,8 @@ class TakeBack(Intent):
         changes = journal.changes(actor.session, turn.id, since_entry=self.since_entry)
         if consent.withdrawn_since(actor, changes):
             raise _changed_since()
-        return [*_checking(changes), *reverting(actor, changes, blocked=None)]
+        groups = _groups(changes, journal.emitted(actor.session, turn.id, since_entry=self.since_entry))
+        return [*_checking(groups), *_reverting(actor, groups, blocked=None)]
 
 
 class CloseQuestion(Intent):
@@ -61,25 +71,29 @@ class CheckRight(Intent):
     """Refuses unless the user may still revert one group of changes."""
 
     reminder_id: int | None
-    group: list[Change]
+    group: Group
 
     def run(self, actor: Actor) -> None:
-        consent.check_reverting(actor, self.group)
+        consent.check_reverting(actor, self.group.changes, events.summed_up(self.group.emitted))
 
 
 class Revert(Intent):
     """Reverts one group of changes, or adds them to `blocked` if a later change is in the way."""
 
     reminder_id: int | None
-    group: list[Change]
+    group: Group
     blocked: list[Change] | None  # All the parts of one verb share it. With None, the verb is refused.
 
     def run(self, actor: Actor) -> None:
-        if replay.revert(actor, self.group):
-            return
-        if self.blocked is None:
+        reminder = reminders.get(actor.session, self.reminder_id) if self.reminder_id else None
+        was = (reminder.text, reminder.chat_id, reminder.timezone) if reminder else None
+        if not self.group.changes or replay.revert(actor, self.group.changes):
+            for emitted in reversed(self.group.emitted):
+                events.emit_opposite(actor.session, emitted, was)
+        elif self.blocked is None:
             raise _changed_since()
-        self.blocked.extend(self.group)
+        else:
+            self.blocked.extend(self.group.changes)
 
 
 class LeaveZone(Intent):
@@ -100,14 +114,28 @@ class SayUndone(Intent):
         return actor.translator.say("Undone.")
 
 
-def reverting(actor: Actor, changes: Sequence[Change], blocked: list[Change] | None) -> list[Intent]:
-    """Returns the intents that revert some changes. As they run, `blocked` collects any that must stay."""
-    reverts = [Revert(group[0].reminder_id, group, blocked) for group in replay.by_reminder(changes)]
-    return [*reverts, LeaveZone(actor.zone)]
+def reverting(actor: Actor, changes: Sequence[Change], blocked: list[Change]) -> list[Intent]:
+    """Returns the intents that revert some changes, with no events. `blocked` collects any that must stay."""
+    return _reverting(actor, _groups(changes, ()), blocked)
 
 
-def _checking(changes: Sequence[Change]) -> list[Intent]:
-    return [CheckRight(group[0].reminder_id, group) for group in replay.by_reminder(changes)]
+def _reverting(actor: Actor, groups: Sequence[Group], blocked: list[Change] | None) -> list[Intent]:
+    return [*(Revert(group.reminder_id, group, blocked) for group in groups), LeaveZone(actor.zone)]
+
+
+def _checking(groups: Sequence[Group]) -> list[Intent]:
+    return [CheckRight(group.reminder_id, group) for group in groups]
+
+
+def _groups(changes: Sequence[Change], emitted: Sequence[Emitted]) -> list[Group]:
+    groups: dict[object, Group] = {}
+    for change in changes:
+        groups.setdefault(journal.subject_of(change), Group(change.reminder_id, [], [])).changes.append(
+            change
+        )
+    for event in emitted:
+        groups.setdefault(journal.subject_of(event), Group(event.reminder_id, [], [])).emitted.append(event)
+    return list(groups.values())
 
 
 def _changed_since() -> Refusal:

@@ -40,8 +40,9 @@ def preview(actor: Actor, intents: Sequence[Intent]) -> str:
 
     A new zone or an undo reaches other chats too, which this must not show.
     """
-    with rehearsal(actor, intents) as changes:
-        happened = events.events_of(changes)
+    with rehearsal(actor, intents) as (since_entry, left_out):
+        happened = events.of_turn(actor.session, actor.message.id, since_entry=since_entry)
+        happened += (events.ReminderChanged(key, [events.Happened.CHANGED]) for key in left_out)
         others = [event for event in happened if not isinstance(event, events.ReminderChanged)]
         here = receipts.in_chat(actor, actor.chat.id, events.of_reminders(happened))
         here += [

@@ -10,7 +10,7 @@ from reminderd.assistant.reply import Reply
 from reminderd.core import events
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Message, shorten
-from reminderd.store import inbox, journal, outbox, people
+from reminderd.store import inbox, outbox, people
 from reminderd.store.tables import OutboxKind, Outgoing
 from reminderd.views import receipts, wording
 
@@ -18,7 +18,7 @@ TOAST_LENGTH = 180
 
 
 def events_of_turn(actor: Actor) -> list[events.Event]:
-    return events.events_of(journal.changes(actor.session, actor.message.id))
+    return events.of_turn(actor.session, actor.message.id)
 
 
 def long_receipt(actor: Actor) -> tuple[list[events.Event], str]:
@@ -69,7 +69,7 @@ def _leaves_receipt(actor: Actor, pressed: Outgoing | None, happened: Sequence[e
         or events.of_reminders(happened)
     ):
         return False
-    return bool(events.of_reminders(events.events_of(journal.changes(actor.session, pressed.turn_id))))
+    return bool(events.of_reminders(events.of_turn(actor.session, pressed.turn_id)))
 
 
 def _mark_handled(actor: Actor, now: datetime) -> None:

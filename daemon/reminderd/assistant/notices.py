@@ -2,25 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import partial
-from zoneinfo import ZoneInfo
 
 from reminderd.actions import accounts, care, rings
 from reminderd.actions.care import DoubtForPerson
 from reminderd.assistant import questions
 from reminderd.assistant.reply import Choice, Reply
-from reminderd.core import events, timing
+from reminderd.core import events
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Happened
 from reminderd.core.messages import Button, Message, shorten
-from reminderd.store import inbox, journal, links, outbox, people, reminders
+from reminderd.store import inbox, links, outbox, people, reminders
 from reminderd.store.tables import Link, OutboxKind, Reminder, Turn, User
 from reminderd.store.transactions import flush
 from reminderd.text.language import in_one_language
 from reminderd.views import care as care_views
 from reminderd.views import receipts
-from reminderd.when.schedule import Schedule
 
 TIME_TO_ANSWER = timedelta(hours=1)
 # A carer who counts on alerts must know when they start or stop.
@@ -32,7 +30,7 @@ CARERS_HEAR_OF = {
 
 def tell_of_operators_change(actor: Actor, since_entry: int) -> None:
     """Updates the rings and tells the carers, as a turn would, after the operator has acted for a user."""
-    happened = events.events_of(journal.changes(actor.session, None, since_entry=since_entry))
+    happened = events.of_turn(actor.session, None, since_entry=since_entry)
     rings.update(actor, rings.outdated(actor, happened))
     tell_others(actor, happened)
 
@@ -46,7 +44,7 @@ def tell_others(actor: Actor, happened: Sequence[events.Event]) -> None:
     for event in happened:
         if isinstance(event, events.LinkChanged):
             _tell_of_link(actor, event)
-        elif isinstance(event, events.ReminderChanged) and (event.reminder_id in shared or event.unshared):
+        elif isinstance(event, events.ReminderChanged) and (event.reminder_id in shared or event.link_ids):
             reminder = reminders.get(actor.session, event.reminder_id)
             _tell_person(actor, event, reminder)
             _tell_carers(actor, event, reminder)
@@ -90,7 +88,8 @@ def _tell_of_link(actor: Actor, event: events.LinkChanged) -> None:
     if link := links.get(actor.session, event.link_id):
         other = link.person if link.carer_id == actor.user.id else link.carer
         _tell(actor, other, lambda reader: Message(care_views.link_news(reader, link)))
-    for user_id in set(event.old_pair or ()) - {actor.user.id}:
+        return
+    for user_id in {event.person_id, event.carer_id} - {actor.user.id}:
         other, name = people.ensure_user(actor.session, user_id), name_of(actor.user)
         _tell(actor, other, partial(_link_ended, name))
 
@@ -112,27 +111,13 @@ def _tell_person(actor: Actor, event: events.ReminderChanged, reminder: Reminder
 
 def _tell_carers(actor: Actor, event: events.ReminderChanged, reminder: Reminder | None) -> None:
     text = reminder.text if reminder else (event.removed or "?")[0]
-    is_news = CARERS_HEAR_OF & set(event.what) or (reminder and _has_new_end(event, reminder))
+    is_news = CARERS_HEAR_OF & set(event.what) or event.has_new_end
     for share in links.shares_of(actor.session, event.reminder_id):
-        if (is_news or share.id in event.shares) and share.link.carer_id != actor.user.id:
+        if (is_news or share.link_id in event.link_ids) and share.link.carer_id != actor.user.id:
             _tell(actor, share.link.carer, lambda carer: Message(receipts.receipt(carer, [event])), reminder)
-    for link in filter(None, (links.get(actor.session, link_id) for link_id in event.unshared)):
+    for link in receipts.unshared(actor, event):
         if link.carer_id != actor.user.id and not link.ended_at:
             _tell(actor, link.carer, partial(_unshared, link, text))
-
-
-def _has_new_end(event: events.ReminderChanged, reminder: Reminder) -> bool:
-    """Returns whether a series now ends sooner or later. New times on the same last day are no new end."""
-    before = {name: getattr(reminder, name) for name in ("anchor", "rule", "plan")} | event.old_times
-    if Happened.REPEAT_CHANGED not in event.what or not before["rule"]:
-        return False
-    zone = ZoneInfo(event.old_zone or reminder.timezone)
-    times = Schedule(datetime.fromisoformat(before["anchor"]), zone, before["rule"])
-    old = (timing.with_stages(times, before["plan"]) if before["plan"] else times).last
-    new = timing.plan_of(reminder).last
-    if old and new and Happened.MOVED in event.what:
-        return old.astimezone(zone).date() != new.astimezone(zone).date()
-    return old != new
 
 
 def _link_ended(name: str, reader: Actor) -> Message:

@@ -122,8 +122,8 @@ class Checkpoint:
         def finish(actor: Actor, reverted: Work) -> T | Job[T]:
             turn = actor.message
             turn.details, turn.undoes, turn.trace = self.details, self.undoes, self.trace
-            if not blocked:  # What could not be reverted stays in the journal, for the receipt.
-                journal.erase(actor.session, turn.id, since_entry=self.entry)
+            # What could not be reverted stays in the journal, for the receipt.
+            journal.erase(actor.session, turn.id, since_entry=self.entry, keeping=blocked)
             return then(actor)
 
         return Job(Work.of(undo.reverting(actor, changes, blocked)), finish)

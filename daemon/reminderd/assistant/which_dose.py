@@ -14,12 +14,12 @@ from reminderd.assistant.reply import NoTask
 from reminderd.core import doses, record, timing
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
-from reminderd.store import occurrences
+from reminderd.store import occurrences, versions
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import wording
 from reminderd.when.grammar.past import Past
-from reminderd.when.instants import DAY, SECOND
+from reminderd.when.instants import DAY, GRACE, SECOND
 
 MOST_TIMES = 200
 NEAR_ENOUGH_TO_TICK = timedelta(days=1)
@@ -77,7 +77,7 @@ def within(
         for row in rows[reminder.id]:
             if start <= (at := record.shown_at(row)) < end:
                 due.append(OneTime(reminder, DueTime.of(row), at))
-        slots = timing.slots_after(reminder, max(start - SECOND, reminder.fired_through))
+        slots = timing.times_after(reminder, start - SECOND)
         slots = takewhile(lambda slot: slot < end, slots)
         due += [OneTime(reminder, DueTime(slot), slot) for slot in islice(slots, most)]
     if not due:
@@ -207,7 +207,7 @@ def _reminders(actor: Actor, which: Which) -> list[Reminder]:
 def _moments(actor: Actor, past: Past | None) -> list[datetime]:
     """Returns the instants that may be meant. One still to come is kept only for the verb to refuse."""
     moments = past.moments if past else ()
-    return [at for at in moments if at <= actor.now + timing.GRACE] or list(moments[-1:])
+    return [at for at in moments if at <= actor.now + GRACE] or list(moments[-1:])
 
 
 def _in_stretch(actor: Actor, reminder: Reminder, past: Past, mark: Mark) -> list[OneTime]:
@@ -216,7 +216,7 @@ def _in_stretch(actor: Actor, reminder: Reminder, past: Past, mark: Mark) -> lis
     With no clock time, a dose is put down at its own time, or at the nearest that the words allow.
     """
     rows = doses.within(actor.session, [reminder], past.start, past.end, actor.now)
-    slot = timing.next_slot(reminder)
+    slot = timing.next_time(reminder)
     if not rows and slot and past.start <= slot < past.end:
         return [OneTime(reminder, DueTime(slot), slot)]
     if not rows and past.end - past.start < DAY / 2:  # The morning's dose, taken "last night".
@@ -232,7 +232,7 @@ def _in_stretch(actor: Actor, reminder: Reminder, past: Past, mark: Mark) -> lis
 def _around(actor: Actor, reminder: Reminder, moments: Sequence[datetime], is_given: bool) -> list[OneTime]:
     """Returns the dose that was due nearest to a time. If none is near, the one before and the one after."""
     near, far = list[OneTime](), list[OneTime]()
-    slot = None if reminder.paused_by else timing.next_slot(reminder)
+    slot = None if reminder.is_paused else timing.next_time(reminder)
     for at in moments:
         rows, taken_at = recent(actor, reminder, at), at if is_given else None
         before, after = [row for row in rows if row.due_at <= at], [row for row in rows if row.due_at > at]
@@ -248,5 +248,5 @@ def _around(actor: Actor, reminder: Reminder, moments: Sequence[datetime], is_gi
     if near and (near[0].mark is Mark.UNMARKED or all(one.mark is near[0].mark for one in near)):
         return near[:1]
     # A time that is far ahead cannot be the one, unless the repeat counts from whenever it is done.
-    is_only_ahead = len(far) == 1 and not far[0].has_rung and not timing.plan_of(reminder).counts_from_done
+    is_only_ahead = len(far) == 1 and not far[0].has_rung and not versions.plan_of(reminder).counts_from_done
     return near or ([] if is_only_ahead else far)

@@ -18,7 +18,7 @@ from reminderd.assistant.reply import NoMatch, NoTask
 from reminderd.core import doses, timing
 from reminderd.core.actor import LARGEST_ID, Actor
 from reminderd.core.messages import shorten
-from reminderd.store import reminders
+from reminderd.store import reminders, versions
 from reminderd.store.tables import Link, Reminder, ReminderKind, ReminderStatus
 from reminderd.views import days, lists
 from reminderd.when import amounts
@@ -156,8 +156,8 @@ def rings_at(actor: Actor, reminder: Reminder, times: TimesOfDay) -> list[dateti
     """Returns its coming times that fit what was said, or a one-off's own time even if that has passed."""
     if reminder.problem or (times.repeats and not reminder.rule):
         return []
-    coming = [*islice(timing.slots_after(reminder, actor.now), TIMES_COMPARED)]
-    own = coming if reminder.rule else [reminder.due_at or timing.plan_of(reminder).first]
+    coming = [*islice(timing.times_after(reminder, actor.now), TIMES_COMPARED)]
+    own = coming if reminder.rule else [reminder.due_at or versions.plan_of(reminder).first]
     return [at for at in own if times.fits(wall_time(at, actor.zone))]
 
 

@@ -5,10 +5,10 @@ from datetime import date, timedelta
 
 from reminderd.cli.admin import Admin
 from reminderd.cli.output import moment
-from reminderd.core import timing
 from reminderd.store import backups, people, reminders, upkeep
 from reminderd.store.database import CREATED
 from reminderd.text.language import Refusal
+from reminderd.when.instants import GRACE
 
 BACKUP_LASTS = timedelta(days=2)
 
@@ -23,7 +23,7 @@ def check_daemon(admin: Admin) -> None:
         )
     if since := moment(admin.poll_failing_since, zone):
         raise Refusal("The daemon has not heard from Telegram since {since}. Read its log.", since=since)
-    if overdue := reminders.count_due(admin.session, people.TELEGRAM, admin.now - timing.GRACE):
+    if overdue := reminders.count_due(admin.session, people.TELEGRAM, admin.now - GRACE):
         raise Refusal("The daemon is behind (reminders overdue: {overdue}). Read its log.", overdue=overdue)
 
 

@@ -22,12 +22,13 @@ from reminderd.cli.lengths import count_and_unit, length, lengths, step
 from reminderd.cli.output import moment, tell
 from reminderd.core import timing
 from reminderd.core.actor import Actor
+from reminderd.store import versions
 from reminderd.store.reminders import search
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
 from reminderd.transfer.records import display_zone
 from reminderd.when.instants import add_duration, localize, parse_moment, wall_time
-from reminderd.when.plan import Plan, Step
+from reminderd.when.plan import GivenStage, Plan
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import find_zone
 
@@ -140,7 +141,7 @@ def move(
             return occurrences.Snooze(reminder_id, occurrences.coming(actor, reminder), localize(start, zone))
         if not (repeat or stages):
             return reminders.Move(reminder_id, start)
-        rule = repeat or timing.plan_of(reminder).endless.rule
+        rule = repeat or versions.plan_of(reminder).endless.rule
         schedule = Schedule.checked(start, zone, rule, zone_named=zone != actor.zone)
         return reminders.Reschedule(reminder_id, _plan(schedule, steps, cycle))
 
@@ -269,19 +270,19 @@ def _perform(admin: Admin, reminder_id: int, intent_for: Callable[[Actor, Remind
     return reminder
 
 
-def _steps(stages: list[str] | None, cycle: bool) -> list[Step]:
+def _steps(stages: list[str] | None, cycle: bool) -> list[GivenStage]:
     if cycle and not stages:
         raise typer.BadParameter("--cycle needs a --stage for each of its stages")
     return [step(stage) for stage in stages or ()]
 
 
-def _plan(schedule: Schedule, steps: list[Step], cycle: bool) -> Plan:
-    return Plan.in_steps(schedule, steps, cycles=cycle) if steps else Plan.of(schedule)
+def _plan(schedule: Schedule, steps: list[GivenStage], cycle: bool) -> Plan:
+    return Plan.in_stages(schedule, steps, cycles=cycle) if steps else Plan.of(schedule)
 
 
 def _own_time(reminder: Reminder) -> time:
-    plan = timing.plan_of(reminder)
-    return wall_time(timing.next_slot(reminder) or plan.first, plan.zone).time()
+    plan = versions.plan_of(reminder)
+    return wall_time(timing.next_time(reminder) or plan.first, plan.zone).time()
 
 
 def _instant(text: str, reminder: Reminder, default_time: time = time.min) -> datetime:

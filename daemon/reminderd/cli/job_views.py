@@ -21,11 +21,12 @@ from reminderd.cli.output import (
 from reminderd.core import doses, events, series, timing
 from reminderd.core.actor import LARGEST_ID
 from reminderd.store import occurrences, overview, people, reminders
-from reminderd.store.journal import net_effect, trip_instants
+from reminderd.store.journal import trip_instants
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Cause, JournalEntry, Occurrence, OccurrenceState, Reminder
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder
 from reminderd.text.language import Refusal
 from reminderd.transfer import records
+from reminderd.when.instants import GRACE
 
 ReminderId = Annotated[int, typer.Argument(metavar="ID", help="A reminder's id, from `jobs list`.")]
 
@@ -93,13 +94,18 @@ def _described(reminder: Reminder, zone: tzinfo) -> dict[str, object]:
         "Text": reminder.text,
         "Status": reminder.status,
         "Problem": reminder.problem,
-        "Paused by": reminder.paused_by,
-        "Paused until": moment(reminder.paused_until, zone),
+        "Paused by": reminder.stopped_by or (reminder.is_paused and "user"),
+        "Paused until": next(
+            (each.get("end") for each in reminder.overrides if "start" not in each and reminder.is_paused),
+            None,
+        ),
         "Next": moment(timing.next_at(reminder), zone),
         "Repeat": reminder.rule,
         "Stages": _stages(reminder),
-        "Amounts": "; ".join(f"{change['amount']} from {change['start']}" for change in reminder.amounts),
-        "Skips": "; ".join(f"{skip['start']} until {skip['end']}" for skip in reminder.skips),
+        "Amounts": "; ".join(
+            f"{change['amount']} from {change['start']}" for change in records.amounts(reminder)
+        ),
+        "Skips": "; ".join(f"{skip['start']} until {skip['end']}" for skip in records.skips(reminder)),
         "Start": reminder.anchor,
         "Zone": reminder.timezone + (" (follows the user)" if reminder.follows_user else ""),
         "Nags every": timedelta(seconds=reminder.nag_seconds) if reminder.nag_seconds else None,
@@ -113,23 +119,25 @@ def _described(reminder: Reminder, zone: tzinfo) -> dict[str, object]:
 
 
 def _stages(reminder: Reminder) -> str | None:
-    if not reminder.plan:
+    if not reminder.stages:
         return None
     stages = (
         " ".join(filter(None, [f"{stage['count'] or 'then'} ×", stage.get("amount"), stage.get("rule")]))
         + (f"; {stage['break_days']} days off" if stage.get("break_days") else "")
-        for stage in reminder.plan["stages"]
+        for stage in reminder.stages["stages"]
     )
-    return "; ".join(stages) + ("; and round again" if reminder.plan["cycles"] else "")
+    return "; ".join(stages) + ("; and round again" if reminder.stages["cycles"] else "")
 
 
 def _changes(admin: Admin, reminder: Reminder, zone: tzinfo, trace: bool) -> Iterator[Json]:
     """Yields what each message or command did to a reminder, however many steps it took."""
-    journal = overview.changes_to(admin.session, reminder.id)
     by_trips = set(trip_instants(admin.session))
-    for turn, steps in groupby(journal, lambda step: step[1]):
-        for at, entries in groupby((entry for entry, _ in steps), lambda entry: entry.at):
-            for verb in _verbs(list(entries)):
+    for (at, turn), steps in groupby(
+        overview.events_about(admin.session, reminder.id), lambda step: step[1:]
+    ):
+        for event in events.of_reminders(events.summed_up(emitted for emitted, _, _ in steps)):
+            # A change to the whole reminder accounts for what happened to its occurrences.
+            for verb in dict.fromkeys(event.what or event.answers.values()):
                 yield {
                     "at": records.iso(at.replace(microsecond=0), zone),
                     "change": verb,
@@ -137,26 +145,13 @@ def _changes(admin: Admin, reminder: Reminder, zone: tzinfo, trace: bool) -> Ite
                 } | ({"message": turn.text, "tool_calls": turn.trace} if trace and turn else {})
 
 
-def _verbs(entries: list[JournalEntry]) -> list[str]:
-    """Names what entries did.
-
-    A change to the whole reminder accounts for what happened to its occurrences.
-    """
-    changed = [
-        event for entry in entries for event in events.of_reminders(events.events_of(net_effect([entry])))
-    ]
-    whole = [what for event in changed for what in event.what[:1] if what != events.Happened.CHANGED]
-    answers = [answer.what for event in changed for answer in event.answers]
-    return list(dict.fromkeys(whole or answers or [events.Happened.CHANGED]))
-
-
 def _unfired(admin: Admin, reminder: Reminder) -> Iterator[Occurrence]:
     """Yields a time that has passed with no record yet, because nothing has fired it."""
-    slot = timing.next_slot(reminder) if reminder.status in reminders.CURRENT else None
+    slot = timing.next_time(reminder) if reminder.status in reminders.CURRENT else None
     if slot is None or slot > admin.now:
         return
-    if reminder.paused_by:
-        cause = series.PAUSE_CAUSES[reminder.paused_by]
+    if reminder.is_paused:
+        cause = series.STOPPED.get(reminder.stopped_by, Cause.PAUSED)
     elif reminder.chat.channel != people.TELEGRAM:
         cause = "the terminal chat is closed"
     else:
@@ -167,7 +162,7 @@ def _unfired(admin: Admin, reminder: Reminder) -> Iterator[Occurrence]:
 def _remarks(occurrence: Occurrence, zone: tzinfo) -> str:
     late = occurrence.sent_at - occurrence.due_at if occurrence.sent_at else timedelta()
     remarks = [
-        late > timing.GRACE and f"{timedelta(seconds=int(late.total_seconds()))} late",
+        late > GRACE and f"{timedelta(seconds=int(late.total_seconds()))} late",
         doses.amount_of(occurrence),
         occurrence.taken_at and f"taken {moment(occurrence.taken_at, zone)}",
         occurrence.cause,

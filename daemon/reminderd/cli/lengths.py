@@ -6,7 +6,7 @@ from datetime import timedelta
 import typer
 
 from reminderd.when.instants import Unit
-from reminderd.when.plan import Step
+from reminderd.when.plan import GivenStage
 
 UNITS: dict[str, Unit] = {"m": "minutes", "h": "hours", "d": "days"}
 STAGE = re.compile(r"(?:([0-9]{1,6})d(?: |$))?(.*?) ?((?:RRULE:)?FREQ=\S+)?", re.IGNORECASE)
@@ -27,9 +27,9 @@ def lengths(texts: list[str] | None) -> tuple[timedelta, ...]:
     return tuple(filter(None, map(length, texts or ())))
 
 
-def step(text: str) -> Step:
+def step(text: str) -> GivenStage:
     """Reads "3d 40 mg", "7d off" or "7d 5 mg FREQ=DAILY;INTERVAL=2". The last stage needs no days."""
     found = STAGE.fullmatch(" ".join(text.split()))
     assert found  # Every part is optional.
     days, is_break = int(found[1]) if found[1] else None, found[2].casefold() == "off"
-    return Step(days, amount=None if is_break else found[2] or None, rule=found[3], is_break=is_break)
+    return GivenStage(days, amount=None if is_break else found[2] or None, rule=found[3], is_break=is_break)

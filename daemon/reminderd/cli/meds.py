@@ -14,7 +14,7 @@ from reminderd.store import medicines, occurrences, people, reminders
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Medicine, Reminder
 from reminderd.transfer import records
-from reminderd.views import medicine_list
+from reminderd.views import medicine_list, plan_changes
 
 
 def list_medicines(
@@ -23,7 +23,7 @@ def list_medicines(
         int | None, typer.Option(metavar="ID", help="Only this chat's. 0 is the terminal.")
     ] = None,
 ) -> None:
-    """List the medicines, with their amounts, times, limits and stock."""
+    """List the medicines, with their amounts, times, last changes, limits and stock."""
     with as_admin() as admin:
         found = list(medicines.all_reminders(admin.session))
         if chat is not None:
@@ -63,12 +63,19 @@ def _record(admin: Admin, medicine: Medicine, own: list[Reminder]) -> Json:
                 "runs_out": runs_out,
             }
 
+    actor = admin.actor(medicine.user, medicine.chat)
+    changes = sorted((told, each.id) for each in own for told in plan_changes.changes_of(actor, each))
     return {
         "name": medicine.name,
         "other_names": medicine.other_names,
         "user_id": medicine.user_id,
         "chat_id": medicine.chat.external_id,
         "ceiling": medicine.ceiling,
+        "since": records.iso(min(each.created_at for each in own), actor.zone),
+        "changes": [
+            {"at": records.iso(at, actor.zone), "reminder_id": key, "change": words}
+            for (at, words), key in changes
+        ],
         "stocks": list(stocks()),
         "reminders": [
             records.summary(each, partial(occurrences.live_of, admin.session, each)) for each in own

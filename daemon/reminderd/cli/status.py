@@ -8,10 +8,10 @@ import typer
 from reminderd.cli import checks
 from reminderd.cli.admin import Admin, AsJson, as_admin
 from reminderd.cli.output import as_json, moment, print_fields
-from reminderd.core import timing
 from reminderd.store import overview, people, reminders, upkeep, usage
 from reminderd.store.shapes import Json
 from reminderd.transfer.records import iso
+from reminderd.when.instants import GRACE
 
 
 def status(
@@ -62,7 +62,7 @@ def _figures(admin: Admin) -> Json:
         },
         "last_day": {
             "sent": len(delays),
-            "late": sum(delay > timing.GRACE for delay in delays),
+            "late": sum(delay > GRACE for delay in delays),
             "median_seconds": delays[len(delays) // 2].total_seconds() if delays else None,
             "worst_seconds": delays[-1].total_seconds() if delays else None,
         },

@@ -96,7 +96,7 @@ def revoke(user_id: UserId) -> None:
     def pause(admin: Admin, batch: Iterator[int]) -> None:
         journal.record(admin.session, None, admin.now)
         with _telling_carers(admin, user_id):
-            accounts.pause_revoked(admin.session, batch)
+            accounts.pause_revoked(admin.session, batch, admin.now)
 
     with as_admin_with_journal() as admin:
         waking = accounts.shut_out(admin.session, user_id)

@@ -1,12 +1,12 @@
 """Giving back what a clock that was ahead has used up: times, snoozes, nags, warnings and alerts."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 
-from reminderd.core import courses, limits, states, supply, timing
+from reminderd.core import limits, record, states, supply, timing
 from reminderd.core.watching import News
-from reminderd.store import occurrences, outbox
+from reminderd.plans import owed
+from reminderd.store import occurrences, outbox, versions
 from reminderd.store.outbox import SentRing
 from reminderd.store.shapes import Payload
 from reminderd.store.tables import (
@@ -14,13 +14,11 @@ from reminderd.store.tables import (
     Occurrence,
     OccurrenceState,
     OutboxKind,
-    PausedBy,
     Reminder,
     Share,
     Stock,
 )
 from reminderd.store.transactions import Session
-from reminderd.when.instants import DAY, localize
 
 WORTH_A_NOTICE = timedelta(minutes=10)  # What rang less early than this was as good as on time.
 LOOK_BACK = timedelta(days=7)  # For times that came while the clock was wrong.
@@ -33,15 +31,14 @@ def rewind_reminder(
 
     Those that rang are owed only if `rings_again`, and otherwise get a notice at their time.
     """
-    ahead = occurrences.due_between(session, reminder.id, now, reminder.fired_through)
-    kept, paused = [], []
+    version, known = versions.version_of(reminder), versions.record_of(reminder)
+    ahead, kept = _came_too_soon(session, reminder, now), []
     for row in ahead:
         is_settled = row.sent_at or row.state in (OccurrenceState.SENDING, OccurrenceState.SKIPPED)
         if row.state == OccurrenceState.DONE or row.answered_at or (is_settled and not rings_again):
+            row.serial = row.serial or version.serial_at(row.due_at)  # Format 2 stored none.
             kept.append(row)
         else:
-            if (row.state, row.cause) == (OccurrenceState.SKIPPED, Cause.PAUSED):
-                paused.append(row.due_at)
             occurrences.remove(session, row)
     rows = sorted(occurrences.around(session, reminder.id, now), key=lambda row: row.due_at)
     past = [row for row in rows if row.due_at <= now]
@@ -52,16 +49,14 @@ def rewind_reminder(
     for row in kept:
         if row.state == OccurrenceState.OPEN and row.due_at - now >= WORTH_A_NOTICE:
             _queue_notice(session, row)
-    if reminder.fired_through > now and (rings_again or len(kept) < len(ahead)):
-        plan = timing.plan_of(reminder)
-        timing.store_plan(reminder, replace(plan, skipped=plan.skipped | {row.due_at for row in kept}))
+    if known.through > now and (rings_again or len(kept) < len(ahead)):
         # A long jump leaves its oldest times without rows, and the clock may have been wrong during one.
         on_record = max([now - LOOK_BACK, reminder.created_at, *(row.due_at for row in past)])
-        reminder.fired_through = min(now, on_record) if any(row.missed for row in ahead) else now
+        back_to = min(now, on_record) if any(row.missed for row in ahead) else now
+        versions.write_record(reminder, owed.rewound(version, known, back_to))
+    versions.write_record(reminder, record.load(session, reminder, now))
     reminder.warned_through = min(reminder.warned_through, now)
-    if paused and not reminder.paused_by:
-        _pause_again(reminder, paused)
-    timing.refresh(session, reminder)
+    timing.refresh(session, reminder, now)
 
 
 def rewind_share(session: Session, share: Share, now: datetime) -> None:
@@ -83,6 +78,22 @@ def rewind_stock(session: Session, stock: Stock, now: datetime) -> None:
     runs_out = supply.forecast(session, stock, now).runs_out
     passed = sum(at <= now for at in supply.warning_times(stock, runs_out)) if runs_out else 0
     supply.note_warnings_sent(stock, min(sent, passed))
+
+
+def _came_too_soon(session: Session, reminder: Reminder, now: datetime) -> list[Occurrence]:
+    """Returns the rows of the doses that have come, though their plan has them after now."""
+    if reminder.fired_through <= now:
+        return []
+    reached = versions.version_of(reminder).serial_at(now)
+    return [
+        row
+        for row in sorted(occurrences.around(session, reminder.id, now), key=lambda row: row.due_at)
+        if (
+            reached < row.serial <= reminder.come
+            if row.serial
+            else now < row.due_at <= reminder.fired_through
+        )
+    ]
 
 
 def _no_longer_missed(row: Occurrence, now: datetime) -> None:
@@ -122,12 +133,3 @@ def _queue_notice(session: Session, row: Occurrence) -> None:
             reminder_id=row.reminder_id,
             not_before=row.due_at,
         )
-
-
-def _pause_again(reminder: Reminder, paused: list[datetime]) -> None:
-    """Restores a pause that ended by a wrong clock, over the times that it had covered."""
-    plan, silences = timing.plan_of(reminder), timing.silences(reminder)
-    if covered := [at for at in paused if not any(start <= at < end for start, end, _ in silences)]:
-        day_ends = localize(courses.midnight(covered[-1], plan.zone) + DAY, plan.zone)
-        reminder.paused_by = PausedBy.USER
-        reminder.paused_until = min(plan.after(covered[-1]) or day_ends, day_ends)

@@ -52,11 +52,7 @@ def dosage_of(reminder: Reminder, amount: str | None = None) -> Dosage:
     """Returns the numbers of a reminder's dose, with any amount that its plan gives it."""
     stored = reminder.dosage or {}
     usual = Dosage(stored.get("quantity"), stored.get("unit"), stored.get("strength"))
-    return usual.with_amount(amount) if amount and amount != stored.get("amount") else usual
-
-
-def usual_amount(reminder: Reminder) -> str | None:
-    return (reminder.dosage or {}).get("amount")
+    return usual.with_amount(amount) if amount and amount != reminder.amount else usual
 
 
 def give_amount(row: Occurrence, amount: str | None) -> None:

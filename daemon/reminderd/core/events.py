@@ -1,17 +1,22 @@
-"""What happened, read from the journal's row changes. Receipts, previews and `jobs show` use only this."""
+"""What a verb says that it has done. Receipts, previews, notices and `jobs show` read only this.
+
+An event is stored in the journal, beside the changes to the row that it is about.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Any, get_args
 
-from reminderd.store.journal import Change
-from reminderd.store.shapes import Json
-from reminderd.store.tables import Cause, OccurrenceState
+from reminderd.store import journal, reminders
+from reminderd.store.journal import Emitted
+from reminderd.store.tables import Link, Occurrence, Reminder, Row
+from reminderd.store.transactions import Session, flush
 
 
 class Happened(StrEnum):
-    """The values are the words that `jobs show` prints."""
+    """The most important comes first. The values are stored, and are the words that `jobs show` prints."""
 
     SET = "set"
     REMOVED = "removed"
@@ -29,44 +34,53 @@ class Happened(StrEnum):
     MEDICINE_CHANGED = "medicine changed"
     SHARING_CHANGED = "sharing changed"
     CHANGED = "changed"
+    # To one occurrence:
     DONE = "marked done"
     SKIPPED = "skipped"
     SNOOZED = "snoozed"
     REOPENED = "reopened"
     CORRECTED = "corrected"
+    VOIDED = "voided"  # A change has left it with no time. That is no answer, but its ring must show it.
 
 
-FIELDS = {
-    Happened.MOVED: {"anchor", "timezone"},
-    Happened.REPEAT_CHANGED: {"rule", "plan"},
-    Happened.REWORDED: {"text"},
-    Happened.AMOUNT_CHANGED: {"amounts"},
-    Happened.SKIPS_CHANGED: {"skips"},
-    Happened.NAGS_CHANGED: {"nag_seconds"},
-    Happened.WARNINGS_CHANGED: {"warnings"},
-    Happened.MEDICINE_CHANGED: {"medicine_id"},
+# Within one turn, the second of each pair takes back the first.
+CANCEL_OUT = {
+    (Happened.SET, Happened.REMOVED),
+    (Happened.REMOVED, Happened.SET),
+    (Happened.REMOVED, Happened.RESTORED),
+    (Happened.CANCELLED, Happened.RESTORED),
+    (Happened.RESTORED, Happened.CANCELLED),
 }
 
 
 @dataclass(frozen=True)
-class Answered:
-    """Something was done with one time of a reminder."""
+class ReminderEvent:
+    """One thing that happened to a reminder, or to one of its occurrences."""
 
-    what: Happened
-    occurrence_id: int
-
-
-@dataclass(frozen=True)
-class ReminderChanged:
     reminder_id: int
-    what: list[Happened] = field(default_factory=list)  # To the whole reminder, the most important first.
-    answers: list[Answered] = field(default_factory=list)
-    outdated: list[int] = field(default_factory=list)  # Occurrences whose rings no longer show their state.
+    what: Happened
+    occurrence_id: int | None = None
+    link_id: int | None = None  # Through which it was shared, or no longer is.
     old_zone: str | None = None
-    old_times: Json = field(default_factory=dict)  # Its anchor, rule and plan, as far as they changed.
+    has_new_end: bool = False
     removed: tuple[str, int] | None = None  # The text and the chat of one that no longer exists.
-    shares: list[int] = field(default_factory=list)  # Those that were made or changed.
-    unshared: list[int] = field(default_factory=list)  # The links through which it is no longer shared.
+
+
+@dataclass
+class ReminderChanged:
+    """All that a turn did to one reminder."""
+
+    reminder_id: int
+    what: list[Happened] = field(default_factory=list)  # To the whole of it, the most important first.
+    answers: dict[int, Happened] = field(default_factory=dict)  # By occurrence.
+    outdated: list[int] = field(default_factory=list)  # Occurrences whose rings no longer show their state.
+    link_ids: list[int] = field(default_factory=list)
+    old_zone: str | None = None
+    has_new_end: bool = False
+    removed: tuple[str, int] | None = None
+
+
+# Each of these is told as its row now stands. It holds only what is needed once that row has gone.
 
 
 @dataclass(frozen=True)
@@ -82,19 +96,20 @@ class HoldChanged:
 @dataclass(frozen=True)
 class TripChanged:
     trip_id: int
-    old_zone: str | None  # Where it went, if it no longer exists.
+    zone: str
 
 
 @dataclass(frozen=True)
 class NoteChanged:
     note_id: int
-    old_path: str | None  # If it no longer exists.
+    path: str
+    is_new: bool = False
 
 
 @dataclass(frozen=True)
 class StockChanged:
     stock_id: int
-    medicine_id: int | None  # If it no longer exists.
+    medicine_id: int
 
 
 @dataclass(frozen=True)
@@ -105,7 +120,12 @@ class MedicineChanged:
 @dataclass(frozen=True)
 class LinkChanged:
     link_id: int
-    old_pair: tuple[int, int] | None  # The person and the carer, if it no longer exists.
+    person_id: int
+    carer_id: int
+
+    @classmethod
+    def of(cls, link: Link) -> "LinkChanged":
+        return cls(link.id, link.person_id, link.carer_id)
 
 
 @dataclass(frozen=True)
@@ -113,9 +133,8 @@ class InvitationChanged:
     invitation_id: int
 
 
-Event = (
-    ReminderChanged
-    | SettingChanged
+OtherEvent = (
+    SettingChanged
     | HoldChanged
     | TripChanged
     | NoteChanged
@@ -124,112 +143,98 @@ Event = (
     | LinkChanged
     | InvitationChanged
 )
+Event = ReminderChanged | OtherEvent
+_TYPES = {kind.__name__: kind for kind in (ReminderEvent, *get_args(OtherEvent))}
 
 
-def events_of(changes: Sequence[Change]) -> list[Event]:
+def emit(session: Session, row: Reminder | Occurrence, what: Happened, **details: Any) -> None:
+    """Says what was done to a reminder or an occurrence. `details` are further fields of `ReminderEvent`."""
+    flush(session)  # A new row gets its id.
+    if isinstance(row, Occurrence):
+        emit_about(session, row, ReminderEvent(row.reminder_id, what, row.id))
+    else:
+        emit_about(session, row, ReminderEvent(row.id, what, **details))
+
+
+def emit_about(session: Session, row: Row, event: ReminderEvent | OtherEvent) -> None:
+    _store(session, row.__tablename__, row.id, event)  # type: ignore[attr-defined]
+
+
+def emit_opposite(session: Session, emitted: Emitted, was: tuple[str, int, str] | None) -> None:
+    """Says that an earlier event has been taken back. `was` has the text, chat and zone that its reminder had."""
+    event = _read(emitted)
+    if isinstance(event, ReminderEvent):
+        reminder = reminders.get(session, event.reminder_id)
+        removed = was[:2] if was and reminder is None else None
+        old_zone = was[2] if was and event.old_zone else None
+        event = replace(event, what=_opposite(event.what, reminder), removed=removed, old_zone=old_zone)
+    _store(session, emitted.table, emitted.row_id, event)
+
+
+def of_turn(session: Session, turn_id: int | None, *, since_entry: int = 0) -> list[Event]:
+    """Returns what a turn did, or with None the operator."""
+    return summed_up(journal.emitted(session, turn_id, since_entry=since_entry))
+
+
+def summed_up(emitted: Iterable[Emitted]) -> list[Event]:
     """Returns one event for each reminder that changed, after those for anything else."""
-    events: list[Event] = []
-    by_reminder = defaultdict(list)
-    for change in changes:
-        before = change.before or {}
-        if change.reminder_id:
-            by_reminder[change.reminder_id].append(change)
-        elif change.table == "users":
-            events += map(SettingChanged, change.after or ())
-        elif change.table == "notes":
-            events.append(NoteChanged(change.row_id, before.get("path")))
-        elif change.table == "trips":
-            events.append(TripChanged(change.row_id, before.get("zone")))
-        elif change.table == "stocks":
-            events.append(StockChanged(change.row_id, before.get("medicine_id")))
-        elif change.table == "medicines":
-            events.append(MedicineChanged(change.row_id))
-        elif change.table == "links":
-            pair = None if change.after else (before["person_id"], before["carer_id"])
-            events.append(LinkChanged(change.row_id, pair))
-        elif change.table == "invitations":
-            events.append(InvitationChanged(change.row_id))
-        elif HoldChanged() not in events:
-            events.append(HoldChanged())
-    return [*events, *(_of_reminder(*group) for group in by_reminder.items())]
+    others, by_reminder = list[Event](), defaultdict[int, list[ReminderEvent]](list)
+    for event in map(_read, emitted):
+        if isinstance(event, ReminderEvent):
+            by_reminder[event.reminder_id].append(event)
+        elif event not in others:
+            others.append(event)
+    return [*others, *filter(None, map(_sum, by_reminder.values()))]
 
 
 def of_reminders(events: Sequence[Event]) -> list[ReminderChanged]:
     return [event for event in events if isinstance(event, ReminderChanged)]
 
 
-def _of_reminder(reminder_id: int, changes: list[Change]) -> ReminderChanged:
-    own = next((change for change in changes if change.table == "reminders"), None)
-    shares = [change for change in changes if change.table == "shares"]
-    kept = {(change.after or {}).get("link_id") for change in shares}  # An edit shares it afresh.
-    ended = [change.before["link_id"] for change in shares if change.before and change.after is None]
-    unshared = [link_id for link_id in ended if link_id not in kept]
-    if own and own.before and own.after is None:
-        removed = (own.before["text"], own.before["chat_id"])
-        return ReminderChanged(reminder_id, [Happened.REMOVED], removed=removed, unshared=unshared)
-    rows = [change for change in changes if change.table == "occurrences"]
-    answers = [Answered(answer, change.row_id) for change in rows if (answer := _answer(change))]
-    what = list(_whole(own.before, own.after or {})) if own else []
-    if any(
-        answer.what in (Happened.DONE, Happened.REOPENED, Happened.CORRECTED) for answer in answers
-    ) and what == [Happened.MOVED]:
-        what = []  # A repeat that counts from Done has only followed the answer.
-    what += [Happened.SHARING_CHANGED] if shares else []
-    outdated = [
-        change.row_id
-        for change in rows
-        if change.before
-        and change.after
-        and (
-            _answer(change)
-            or change.after.get("cause") == Cause.MOVED
-            or change.before.get("state") == OccurrenceState.SKIPPED
-        )
-    ]
-    before = (own.before or {}) if own else {}
-    return ReminderChanged(
-        reminder_id,
-        what or ([] if answers else [Happened.CHANGED]),
-        answers,
-        outdated,
-        before.get("timezone"),
-        {name: before[name] for name in ("anchor", "rule", "plan") if name in before},
-        shares=[change.row_id for change in shares if change.after],
-        unshared=unshared,
-    )
+def _sum(events: list[ReminderEvent]) -> ReminderChanged | None:
+    total, whole = ReminderChanged(events[0].reminder_id), set[Happened]()
+    for event in events:
+        if event.occurrence_id:
+            total.outdated.append(event.occurrence_id)
+            total.answers |= {} if event.what is Happened.VOIDED else {event.occurrence_id: event.what}
+        elif undone := {earlier for earlier in whole if (earlier, event.what) in CANCEL_OUT}:
+            whole -= undone
+        else:
+            whole -= {Happened.PAUSED, Happened.RESUMED} if event.what is Happened.RESUMED else set()
+            whole.add(event.what)
+        total.link_ids += [event.link_id] if event.link_id else []
+        total.old_zone, total.removed = total.old_zone or event.old_zone, event.removed
+        total.has_new_end |= event.has_new_end
+    if total.removed and Happened.REMOVED not in whole:
+        return None  # It came and went.
+    whole &= {Happened.SET, Happened.SHARING_CHANGED} if Happened.SET in whole else whole
+    total.what = [what for what in Happened if what in whole] or ([] if total.answers else [Happened.CHANGED])
+    return total
 
 
-def _whole(before: Json | None, after: Json) -> Iterator[Happened]:
-    if before is None:
-        yield Happened.SET
-        return
-    if "cancelled_at" in after:
-        yield Happened.CANCELLED if after["cancelled_at"] else Happened.RESTORED
-    if after.keys() & {"paused_by", "paused_until"}:
-        yield Happened.PAUSED if after.get("paused_by", True) else Happened.RESUMED
-    yield from (what for what, names in FIELDS.items() if after.keys() & names)
+def _opposite(what: Happened, reminder: Reminder | None) -> Happened:
+    match what:
+        case Happened.SET | Happened.RESTORED:
+            return Happened.CANCELLED if reminder else Happened.REMOVED
+        case Happened.REMOVED:
+            return Happened.SET
+        case Happened.CANCELLED:
+            return Happened.RESTORED
+        case Happened.PAUSED | Happened.RESUMED:
+            return Happened.PAUSED if reminder and reminder.is_paused else Happened.RESUMED
+        case Happened.DONE | Happened.SKIPPED | Happened.SNOOZED:
+            return Happened.REOPENED
+        case Happened.REOPENED:
+            return Happened.CORRECTED
+    return what
 
 
-def _answer(change: Change) -> Happened | None:
-    """Returns what the user did with an occurrence.
+def _store(session: Session, table: str, row_id: int, event: ReminderEvent | OtherEvent) -> None:
+    fields = {"type": type(event).__name__} | {k: v for k, v in vars(event).items() if v is not None}
+    journal.emit(session, Emitted(table, row_id, getattr(event, "reminder_id", None), fields))
 
-    None for a row that only followed from something else, such as a time that a pause passed over.
-    """
-    before, after = change.before or {}, change.after or {}
-    if "state" not in after and after.keys() & {"taken_at", "taken_amount"}:
-        return Happened.CORRECTED
-    if (
-        not (after.get("answered_at") or before.get("answered_at"))
-        and before.get("state") != OccurrenceState.DONE
-    ):
-        return None
-    if not after:
-        return None  # A skip was taken back, and the time is part of its series again.
-    match after.get("state", OccurrenceState.WAITING):
-        case OccurrenceState.DONE:
-            return Happened.DONE
-        case OccurrenceState.SKIPPED:
-            return Happened.SKIPPED
-        case OccurrenceState.WAITING if after.get("answered_at"):
-            return Happened.SNOOZED
-    return Happened.REOPENED
+
+def _read(emitted: Emitted) -> ReminderEvent | OtherEvent:
+    fields = dict(emitted.event)
+    event: ReminderEvent | OtherEvent = _TYPES[fields.pop("type")](**fields)
+    return replace(event, what=Happened(event.what)) if isinstance(event, ReminderEvent) else event

@@ -1,15 +1,20 @@
-"""Brings across a stock from format 2, which kept no medicines and read each dose from its reminder's text.
+"""Brings across what format 2 stored otherwise: its plans, and stocks that read each dose from a text.
 
-The migration and the import of an old export both use this, so that what was left reads the same afterwards.
+The migrations and the import of an old export both use this, so that all reads the same afterwards.
 """
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
-from reminderd.store.shapes import Json, LedgerEntry
+from reminderd.store import versions
+from reminderd.store.shapes import Json, LedgerEntry, StoredOverride
+from reminderd.store.tables import Occurrence, Reminder
 from reminderd.when import amounts, quantities
 from reminderd.when.dosage import Dosage, Pack, uses
+from reminderd.when.instants import wall_time
 
 
 class OldDose(NamedTuple):
@@ -19,6 +24,40 @@ class OldDose(NamedTuple):
     amount: str | None
     taken_amount: str | None
     drew_on_it: bool
+
+
+def overrides_of(amounts: Sequence[Json], skips: Sequence[Json]) -> list[StoredOverride]:
+    """Reads changes of amount and skipped stretches, which an export still has in this form."""
+    given = [StoredOverride(start=each["start"], amount=each["amount"]) for each in amounts]
+    return sorted(given, key=lambda each: each["start"]) + [
+        StoredOverride(start=each["start"], end=each["end"], silence="pause" if each["is_pause"] else "skip")
+        for each in skips
+    ]
+
+
+def pause_of(paused_by: str | None, until: datetime | None, zone: str) -> list[StoredOverride]:
+    """Reads the user's own pause. One with an end outlasted a revocation."""
+    if until:
+        return [
+            StoredOverride(
+                end=wall_time(until, ZoneInfo(zone)).isoformat(timespec="seconds"), silence="pause"
+            )
+        ]
+    return [StoredOverride(silence="pause")] if paused_by == "user" else []
+
+
+def number_doses(reminder: Reminder, rows: Sequence[Occurrence]) -> None:
+    """Works out how far a plan has got, and gives its rows ahead their serials.
+
+    Format 2 knew those rows by their times, which it kept among the dates that the plan omits.
+    """
+    version, through = versions.version_of(reminder), reminder.fired_through
+    omitted = {at for at in version.plan.skipped if at > through}
+    ahead = [row for row in rows if row.due_at in omitted]
+    for row in ahead:
+        row.serial = version.serial_at(row.due_at)
+    reminder.come, reminder.ahead = version.serial_at(through), sorted({row.serial or 0 for row in ahead})
+    reminder.omitted = sorted(at.isoformat() for at in omitted - {row.due_at for row in ahead})
 
 
 def has_name(text: str, stock_name: str) -> bool:

@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from typing import cast
 
-from reminderd.core import medicine_names
+from reminderd.core import events, medicine_names
 from reminderd.core.actor import Actor
 from reminderd.core.doses import dosage_of
+from reminderd.core.events import Happened
 from reminderd.store import medicines, reminders
 from reminderd.store.shapes import Ceiling, StoredDosage
 from reminderd.store.tables import Medicine, Reminder, Stock
 from reminderd.store.transactions import Session
-from reminderd.when.amounts import amount_in
 from reminderd.when.dosage import Dosage, size_in
 from reminderd.when.quantities import Quantity
 
 
 def read_dosage(text: str) -> StoredDosage | None:
     """Reads the amount in a reminder's text. That is done once, as the text is stored."""
-    fields = {"amount": amount_in(text), **Dosage.read(text)._asdict()}
+    fields = Dosage.read(text)._asdict()
     return cast(StoredDosage, {name: value for name, value in fields.items() if value}) or None
 
 
@@ -47,6 +47,7 @@ def of(session: Session, reminder: Reminder) -> Medicine:
     if reminder.medicine is None:
         owner = reminder.chat_id, reminder.user_id
         reminder.medicine = named_in(session, *owner, reminder.text, repeats=True, is_sure=True)
+        events.emit(session, reminder, Happened.MEDICINE_CHANGED)
     assert reminder.medicine
     return reminder.medicine
 
@@ -76,10 +77,13 @@ def merge(session: Session, other: Medicine, into: Medicine) -> None:
     into.ceiling = strictest(limited)
     into.other_names = sorted({*into.other_names, other.name, *other.other_names} - {into.name})
     other.other_names, other.ceiling = [], None
+    events.emit_about(session, into, events.MedicineChanged(into.id))
     for reminder in medicines.reminders_of(session, other):
         reminder.medicine = into
+        events.emit(session, reminder, Happened.MEDICINE_CHANGED)
     for stock in medicines.stocks_of(session, other):
         stock.medicine = into
+        events.emit_about(session, stock, events.StockChanged(stock.id, into.id))
 
 
 def strictest(limited: Sequence[tuple[Ceiling, Dosage]]) -> Ceiling | None:

@@ -6,16 +6,10 @@ from reminderd.core import doses, limits
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, ReminderKind
 
 
-def owe(reminder: Reminder, due_at: datetime, number: int | None, amount: str | None) -> Occurrence:
+def new_occurrence(reminder: Reminder, due_at: datetime, amount: str | None) -> Occurrence:
     """Returns a new occurrence, which waits to ring at its time."""
     row = Occurrence(
-        reminder=reminder,
-        due_at=due_at,
-        state=OccurrenceState.WAITING,
-        ring_at=due_at,
-        number=number,
-        missed=0,
-        nags=0,
+        reminder=reminder, due_at=due_at, state=OccurrenceState.WAITING, ring_at=due_at, missed=0, nags=0
     )
     doses.give_amount(row, amount)
     return row

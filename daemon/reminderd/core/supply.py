@@ -7,14 +7,16 @@ from datetime import datetime, timedelta
 from functools import cache
 from itertools import islice
 
-from reminderd.core import doses, limits, medicines, series, timing
+from reminderd.core import doses, limits, medicines, timing
+from reminderd.plans.owed import owed
 from reminderd.store import medicines as stored
 from reminderd.store import occurrences
 from reminderd.store.shapes import LedgerEntry
 from reminderd.store.tables import Reminder, Stock
 from reminderd.store.transactions import Session
+from reminderd.store.versions import record_of, version_of
 from reminderd.when.dosage import Dosage, Pack, milligrams_of, uses
-from reminderd.when.instants import SECOND
+from reminderd.when.instants import GRACE
 
 LAST_WARNING = timedelta(days=2)
 MOST_FORESEEN = 1_000  # Doses.
@@ -44,16 +46,13 @@ def use_of(session: Session, stock: Stock) -> Use:
 
 def next_dosage(reminder: Reminder) -> Dosage:
     """Returns the numbers of the dose that a reminder gives next."""
-    return doses.dosage_of(reminder, series.next_amount(reminder))
+    return doses.dosage_of(reminder, timing.next_amount(reminder))
 
 
 def newest_dosage(reminder: Reminder) -> Dosage:
     """Returns the numbers of a reminder's dose once every change of amount has come into effect."""
-    return (
-        doses.dosage_of(reminder, reminder.amounts[-1]["amount"])
-        if reminder.amounts
-        else next_dosage(reminder)
-    )
+    lasting = [each["amount"] for each in reminder.overrides if "amount" in each and "end" not in each]
+    return doses.dosage_of(reminder, lasting[-1]) if lasting else next_dosage(reminder)
 
 
 def tablets_in_doubt(stocks: Sequence[Stock], dose: Dosage) -> Stock | None:
@@ -71,13 +70,13 @@ def count(session: Session, stock: Stock, quantity: float, now: datetime) -> Non
     """Starts the ledger afresh from what is there now."""
     stock.ledger = [LedgerEntry(at=now.isoformat(), quantity=quantity)]
     # A dose ticked in the same second came before the count, and must not come off it again.
-    if used := _used(session, stock, now, now + timing.GRACE)[0]:
+    if used := _used(session, stock, now, now + GRACE)[0]:
         stock.ledger = [*stock.ledger, LedgerEntry(at=now.isoformat(), quantity=used, is_correction=True)]
 
 
 def balance(session: Session, stock: Stock, now: datetime) -> tuple[float, float]:
     """Returns what is left, which may be below zero, and what the unmarked doses would have used."""
-    taken, unmarked = _used(session, stock, counted_at(stock), now + timing.GRACE, due_by=now)
+    taken, unmarked = _used(session, stock, counted_at(stock), now + GRACE, due_by=now)
     return round(sum(entry["quantity"] for entry in stock.ledger) - taken, 3), unmarked
 
 
@@ -154,17 +153,15 @@ def _coming(
     if doses.is_as_needed(reminder):
         yield from _at_recent_rate(session, reminder, use, now)
         return
-    if reminder.problem or (reminder.paused_by and timing.is_paused_by_user(reminder, now + limits.FURTHEST)):
+    if reminder.problem or (
+        reminder.is_paused and not (reminder.stopped_by or timing.paused_until(reminder))
+    ):
         return
     live = timing.not_yet_rung(occurrences.live_of(session, reminder))
     moved = [(row.ring_at, row.amount) for row in live if row.ring_at and not doses.is_dose(row, now)]
-    plan, used_by = (
-        timing.plan_of(reminder),
-        cache(lambda amount: use(doses.dosage_of(reminder, amount)) or 0),
-    )
-    after = max(reminder.fired_through, (reminder.paused_until or reminder.fired_through) - SECOND)
-    slots = ((slot, series.amount_at(reminder, plan, slot)) for slot in timing.slots_after(reminder, after))
-    for at, amount in heapq.merge(sorted(moved, key=lambda dose: dose[0]), slots, key=lambda dose: dose[0]):
+    used_by = cache(lambda amount: use(doses.dosage_of(reminder, amount)) or 0)
+    planned = ((dose.at, dose.amount) for dose in owed(version_of(reminder), record_of(reminder)))
+    for at, amount in heapq.merge(sorted(moved, key=lambda dose: dose[0]), planned, key=lambda dose: dose[0]):
         yield at, used_by(amount)
 
 

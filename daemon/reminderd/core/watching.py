@@ -9,7 +9,7 @@ from reminderd.core.actor import is_allowed
 from reminderd.settings import Settings
 from reminderd.store import holes, occurrences, people
 from reminderd.store.shapes import WatchedDose
-from reminderd.store.tables import Cause, Occurrence, OccurrenceState, PausedBy, Share, User
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Share, StoppedBy, User
 from reminderd.store.transactions import Session
 
 LONGEST_SNOOZE = timedelta(hours=3)  # Snoozing puts an alert off by this much at most.
@@ -77,11 +77,11 @@ def review(session: Session, share: Share, now: datetime) -> Review:
 def _record_undelivered(session: Session, share: Share, now: datetime) -> datetime | None:
     """Gives rows to the doses of a chat that is out of reach, where nothing fires. Returns the next time."""
     reminder = share.reminder
-    if reminder.paused_by != PausedBy.UNREACHABLE:
+    if reminder.stopped_by != StoppedBy.UNREACHABLE:
         return None
     series.catch_up(session, reminder, occurrences.live_of(session, reminder), now)
-    timing.refresh(session, reminder)
-    return timing.next_slot(reminder)
+    timing.refresh(session, reminder, now)
+    return timing.next_time(reminder)
 
 
 def _updated(known: WatchedDose | None, row: Occurrence) -> WatchedDose:
@@ -99,14 +99,14 @@ def _updated(known: WatchedDose | None, row: Occurrence) -> WatchedDose:
 def _time_to_tell(
     session: Session, row: Occurrence, dose: WatchedDose, state: News, delay: timedelta, now: datetime
 ) -> datetime | None:
-    rings_at, paused_by = datetime.fromisoformat(dose["ring_at"]), row.reminder.paused_by
+    rings_at, stopped_by = datetime.fromisoformat(dose["ring_at"]), row.reminder.stopped_by
     if state is not News.UNANSWERED:
         return rings_at if state is News.SKIPPED else now
     if row.cause == Cause.LOST:  # It may well have been answered, so the person is asked first.
         return max(holes.asked_at(session, row.due_at) or now, rings_at) + delay
-    if row.state == OccurrenceState.FAILED or (paused_by == PausedBy.UNREACHABLE and not row.sent_at):
+    if row.state == OccurrenceState.FAILED or (stopped_by == StoppedBy.UNREACHABLE and not row.sent_at):
         return rings_at
-    if paused_by == PausedBy.USER and not row.sent_at:
+    if row.reminder.is_paused and not stopped_by and not row.sent_at:
         return None
     snoozed_until = datetime.fromisoformat(dose.get("snoozed_until", dose["ring_at"]))
     return min(max(rings_at, snoozed_until), rings_at + LONGEST_SNOOZE) + delay

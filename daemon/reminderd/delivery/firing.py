@@ -10,6 +10,7 @@ from reminderd.core import alerts, series, states, timing
 from reminderd.core.actor import zone_of
 from reminderd.core.damage import set_aside_on_error
 from reminderd.delivery import reviews
+from reminderd.plans.version import Why
 from reminderd.settings import Settings
 from reminderd.store import holds, occurrences, outbox, reminders, watches
 from reminderd.store.batches import one_batch
@@ -20,14 +21,14 @@ from reminderd.store.tables import (
     Occurrence,
     OccurrenceState,
     OutboxKind,
-    PausedBy,
     Reminder,
     ReminderKind,
     ReminderStatus,
+    StoppedBy,
     User,
 )
 from reminderd.store.transactions import DatabaseError, Session, flush
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import GRACE, localize, wall_time
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,8 @@ MOST_LOADED = 100
 HEAD_START = timedelta(milliseconds=10)
 # If its briefing is not written by then, the plain reminder goes out without it.
 BRIEFING_WAIT = timedelta(seconds=35)
+# The changes that can give a dose a time that has passed.
+MADE_LATE: dict[str, str] = {Why.ZONE: Cause.ZONE, Why.UNDO: Cause.UNDONE}
 
 
 async def fire_due(
@@ -77,7 +80,7 @@ async def fire_due(
 
 def report_downtime(session: Session, settings: Settings, channel: str, now: datetime) -> None:
     """Tells the owner how many reminders were not fired in time, if any."""
-    if late := reminders.count_due(session, channel, now - timing.GRACE):
+    if late := reminders.count_due(session, channel, now - GRACE):
         log.warning("downtime late=%s", late)
         text = f"reminderd was not running when reminders fell due ({late}). They are being sent now."
         alerts.tell_owner(session, settings, text)
@@ -89,15 +92,15 @@ def fire(session: Session, settings: Settings, ids: Sequence[int], now: datetime
     watches.wake(session, ids)
     live, due = occurrences.live(session, ids), reminders.with_ids(session, ids)
     for reminder in one_batch(due):
-        if _is_back_in_reach(reminder):
-            series.retry(session, reminder, now)
+        has_pause_ended = reminder.is_paused and not reminder.stopped_by
+        if _is_back_in_reach(reminder) or has_pause_ended:
+            (series.carry_on if has_pause_ended else series.retry)(session, reminder, now)
             live[reminder.id] = occurrences.live_of(session, reminder)
-        elif reminder.paused_by == PausedBy.USER and reminder.paused_until and reminder.paused_until <= now:
-            series.resume(session, reminder, now)
-            live[reminder.id] = occurrences.live_of(session, reminder)
-        if not (reminder.paused_by or reminder.cancelled_at):
+        if not (reminder.is_paused or reminder.cancelled_at):
             _advance(session, settings, reminder, live[reminder.id], now)
-        timing.settle(reminder, live[reminder.id])
+        if has_pause_ended:
+            reminder.warned_through = now  # So that it is looked at again if the clock is set back.
+        timing.update_status(reminder, live[reminder.id], now)
     return {reminder.kind for reminder in due}
 
 
@@ -136,7 +139,7 @@ def _is_back_in_reach(reminder: Reminder) -> bool:
 
     Such a one is woken only when the chat opens again.
     """
-    has_stopped = reminder.paused_by == PausedBy.UNREACHABLE or reminder.status == ReminderStatus.FAILED
+    has_stopped = reminder.stopped_by == StoppedBy.UNREACHABLE or reminder.status == ReminderStatus.FAILED
     return has_stopped and not reminder.problem
 
 
@@ -147,11 +150,13 @@ def _must_wait(session: Session, reminder: Reminder, now: datetime) -> bool:
 
 
 def _why_late(reminder: Reminder, occurrence: Occurrence, ring_at: datetime, now: datetime) -> str | None:
-    if now - ring_at <= timing.GRACE and not occurrence.missed:
+    if now - ring_at <= GRACE and not occurrence.missed:
         return None
     if reminder.created_at > ring_at:
         return "overdue when it was added"
-    return Cause.DOWNTIME if now - ring_at > timing.GRACE else None
+    if reminder.made_at > ring_at and reminder.why in MADE_LATE:
+        return MADE_LATE[reminder.why]
+    return Cause.DOWNTIME if now - ring_at > GRACE else None
 
 
 def _end_of_quiet(user: User, settings: Settings, now: datetime) -> datetime | None:
@@ -164,4 +169,4 @@ def _end_of_quiet(user: User, settings: Settings, now: datetime) -> datetime | N
     if not (start <= local.time() < end if start < end else not end <= local.time() < start):
         return None
     day = local.date() + timedelta(days=local.time() >= end)
-    return max(localize(datetime.combine(day, end), zone), now + timing.GRACE)
+    return max(localize(datetime.combine(day, end), zone), now + GRACE)

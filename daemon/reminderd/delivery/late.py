@@ -9,6 +9,7 @@ from reminderd.core import doses, record, states, timing
 from reminderd.store import inbox, outbox, reminders
 from reminderd.store.tables import Cause, OccurrenceState, OutboxKind, Outgoing
 from reminderd.store.transactions import Session
+from reminderd.when.instants import GRACE
 
 LONGEST_WAIT_SECONDS = 15  # Longer than the pause between two polls that fail.
 
@@ -52,9 +53,9 @@ def is_late(outgoing: Outgoing, now: datetime) -> bool:
     """Returns whether it is a ring or a nag that did not go out at its time."""
     if outgoing.kind == OutboxKind.NAG:
         due = outgoing.payload.get("due")
-        return due is not None and now - datetime.fromisoformat(due) > timing.GRACE
+        return due is not None and now - datetime.fromisoformat(due) > GRACE
     row = outgoing.occurrence if outgoing.kind == OutboxKind.RING else None
-    return row is not None and now - (row.ring_at or row.due_at) > timing.GRACE
+    return row is not None and now - (row.ring_at or row.due_at) > GRACE
 
 
 def give_up_if_next_is_near(session: Session, outgoing: Outgoing, now: datetime) -> None:
@@ -63,13 +64,13 @@ def give_up_if_next_is_near(session: Session, outgoing: Outgoing, now: datetime)
     expected = OccurrenceState.SENDING if outgoing.kind == OutboxKind.RING else OccurrenceState.OPEN
     if not (row and row.state == expected and is_late(outgoing, now) and doses.is_medicine(row.reminder)):
         return
-    if row.reminder.paused_by or not (following := record.near_next_dose(session, row, now)):
+    if row.reminder.is_paused or not (following := record.near_next_dose(session, row, now)):
         return
     outgoing.kind, outgoing.occurrence, outgoing.parts_sent = OutboxKind.UNRUNG, None, 0
     outgoing.payload = {"due": row.due_at.isoformat(), "next": following.isoformat()}
     states.miss(row)
     row.cause = row.cause or Cause.NEXT_WAS_NEAR
-    timing.refresh(session, row.reminder)
+    timing.refresh(session, row.reminder, now)
 
 
 def _chat_that_answers(session: Session, outgoing: Outgoing) -> int:

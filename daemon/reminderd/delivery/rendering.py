@@ -14,7 +14,7 @@ from reminderd.store.tables import Chat, OccurrenceState, OutboxKind, Outgoing, 
 from reminderd.store.transactions import Session
 from reminderd.text.language import in_one_language
 from reminderd.views import care, medicines, mishaps, rings
-from reminderd.when.instants import SECOND
+from reminderd.when.instants import GRACE
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datet
     if outgoing.kind in outbox.NOTICES:
         return _notice(session, settings, outgoing, reminder, now)
     author = Actor(session, settings, reminder.user, outgoing.chat, now)
-    occurrence, running = outgoing.occurrence, not (reminder.cancelled_at or reminder.paused_by)
+    occurrence, running = outgoing.occurrence, not (reminder.cancelled_at or reminder.is_paused)
     if outgoing.kind == OutboxKind.WARN:
         due = datetime.fromisoformat(outgoing.payload["due"])
         return (
@@ -80,7 +80,7 @@ def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datet
             state not in (OccurrenceState.DONE, OccurrenceState.SKIPPED) and not reminder.cancelled_at
         ):
             author = replace(author, chat=reminder.chat)
-            is_late = doses.is_medicine(reminder) and now - occurrence.due_at > timing.GRACE
+            is_late = doses.is_medicine(reminder) and now - occurrence.due_at > GRACE
             if following := is_late and record.near_next_dose(session, occurrence, now):
                 return Message(mishaps.unrung(author, occurrence, following).text)
             return Message(rings.ring(author, occurrence, None).text)
@@ -137,7 +137,7 @@ def _notice(
     if outgoing.kind == OutboxKind.ALERT:
         return care.alert(reader, dose, News(outgoing.payload["news"]))
     if outgoing.kind == OutboxKind.RANG_EARLY:
-        is_running = not (reminder.cancelled_at or reminder.paused_by)
+        is_running = not (reminder.cancelled_at or reminder.is_paused)
         return mishaps.rang_early(reader, dose) if is_running and dose.state == OccurrenceState.OPEN else None
     is_open = dose.state == OccurrenceState.MISSED and not reminder.cancelled_at
     return mishaps.unrung(reader, dose, datetime.fromisoformat(outgoing.payload["next"])) if is_open else None
@@ -162,5 +162,5 @@ def _is_coming(session: Session, reminder: Reminder, due: datetime) -> bool:
     moved = (
         row.ring_at for row in occurrences.live_of(session, reminder) if row.state == OccurrenceState.WAITING
     )
-    in_series = next(timing.slots_after(reminder, due - SECOND), None) == due
+    in_series = timing.dose_at(reminder, due) is not None
     return reminder.status == ReminderStatus.ACTIVE and (in_series or due in moved)

@@ -21,7 +21,7 @@ from reminderd.settings import Settings
 from reminderd.store import holds, occurrences, outbox, people, watches
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, OutboxKind, Outgoing
 from reminderd.store.transactions import Session
-from reminderd.when.instants import SECOND
+from reminderd.when.instants import GRACE, SECOND
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +60,7 @@ class ResultRecorder:
             else:
                 self._not_sent(outgoing, result.prepared, result.outcome, result.at)
         for reminder in touched:
-            timing.settle(reminder, live[reminder.id])
+            timing.update_status(reminder, live[reminder.id], max(result.at for result in by_id.values()))
 
     def _sent(self, outgoing: Outgoing, prepared: PreparedSend, sent: Sent, now: datetime) -> None:
         if outgoing.chat.failing_since or "failing_since" in outgoing.payload:
@@ -97,7 +97,7 @@ class ResultRecorder:
                 self._fall_back(occurrence)
 
     def _why_late(self, outgoing: Outgoing, occurrence: Occurrence, now: datetime) -> str | None:
-        if occurrence.ring_at is None or now - occurrence.ring_at <= timing.GRACE:
+        if occurrence.ring_at is None or now - occurrence.ring_at <= GRACE:
             return None
         held_until = holds.until(self.session, outgoing.chat, occurrence.reminder.user_id)
         if held_until and held_until > occurrence.ring_at:
@@ -200,7 +200,7 @@ class ResultRecorder:
             return
         states.fail(occurrence)
         watches.wake(self.session, [occurrence.reminder_id])
-        timing.refresh(self.session, occurrence.reminder)
+        timing.refresh(self.session, occurrence.reminder, now)
         self._fall_back(occurrence)
         number, chat = outgoing.reminder_id, outgoing.chat.external_id
         text = f"Reminder {number} could not be delivered to chat {chat} ({cause})."

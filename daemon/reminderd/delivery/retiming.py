@@ -15,6 +15,7 @@ from reminderd.store.database import Database
 from reminderd.store.tables import Reminder, Share, Stock
 from reminderd.store.transactions import Session
 from reminderd.store.watches import Watch
+from reminderd.when.instants import GRACE
 from reminderd.when.zones import database_version
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ async def follow_clock_back(database: Database, settings: Settings, was: datetim
     await database.write(lambda session: outbox.end_waits_beyond(session, now + LONGEST_WAIT))
     if was - now > CLOCK_WAS_WRONG:
         await database.write(partial(replay.rewind_trips, now=now))
-    if was - now <= timing.GRACE:
+    if was - now <= GRACE:
         return
     await database.write(partial(holes.follow_clock_back, now=now))
     sent = await database.read(partial(outbox.rings_sent_after, instant=now))
@@ -63,7 +64,7 @@ async def follow_zone_rules(database: Database, settings: Settings, now: datetim
         return
     if known:
         log.info("zone_data_changed old=%s new=%s", known, database_version())
-        await _adjust_all(database, settings, reminders.active_ids, timing.refresh, now)
+        await _adjust_all(database, settings, reminders.active_ids, partial(timing.refresh, now=now), now)
     await database.write(lambda session: upkeep.set_system_value(session, "zone data", database_version()))
 
 

@@ -12,7 +12,6 @@ from reminderd.assistant.claude.access import Claude
 from reminderd.assistant.dispatcher import Dispatcher
 from reminderd.assistant.transaction import TurnTransaction
 from reminderd.assistant.turn import TurnHandler
-from reminderd.core import timing
 from reminderd.core.clock import Clock, Signal
 from reminderd.core.damage import set_aside_on_error
 from reminderd.core.messages import Channel, Conversation
@@ -27,6 +26,7 @@ from reminderd.store import holes, inbox, people, reminders, steady_clock, upkee
 from reminderd.store.database import Database
 from reminderd.store.tables import ReminderKind, Share, Turn
 from reminderd.store.transactions import Session
+from reminderd.when.instants import GRACE
 
 SWEEP = timedelta(seconds=1)
 PRUNE_SECONDS = 3_600
@@ -162,7 +162,7 @@ class Engine:
         """Notices downtime, a suspend, and a clock that was set."""
         now, last = self._clock(), self._last_look
         self._last_look = now
-        if last is None or now - last > timing.GRACE:
+        if last is None or now - last > GRACE:
             last = await self._database.write(partial(self._after_gap, now)) or last
         if last and now < last - SWEEP:
             self.timers.restart()

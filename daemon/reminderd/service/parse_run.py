@@ -15,11 +15,11 @@ from reminderd.assistant.reply import Reply
 from reminderd.assistant.transaction import TurnTransaction
 from reminderd.assistant.turn import TurnHandler
 from reminderd.channels.terminal import TerminalChannel
-from reminderd.core import doses, timing
+from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.clock import system_clock
 from reminderd.settings import Settings
-from reminderd.store import inbox, occurrences, people, reminders
+from reminderd.store import inbox, occurrences, people, reminders, versions
 from reminderd.store.database import Database
 from reminderd.store.shapes import Json
 from reminderd.store.transactions import Session
@@ -85,7 +85,7 @@ def _purpose_of(reply: Reply, actor: Actor) -> str:
 def _describe(reply: Reply, actor: Actor) -> Json:
     stored = []
     for reminder in reminders.in_chat(actor.session, actor.chat.id):
-        schedule = timing.plan_of(reminder)
+        schedule = versions.plan_of(reminder)
         times = [] if doses.is_as_needed(reminder) else schedule.upcoming(schedule.first, TIMES_SHOWN)
         summary = records.summary(reminder, partial(occurrences.live_of, actor.session, reminder))
         stored.append(

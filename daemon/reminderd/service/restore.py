@@ -88,7 +88,7 @@ class _Mending:
     def _shut_out_again(self, related: Session, deleted: set[int]) -> None:
         session, count = self.session, self.report.withdrawn
         for user_id in withdrawals.revoked(related) - withdrawals.revoked(session):
-            accounts.revoke(session, user_id)
+            accounts.revoke(session, user_id, self.now)
             count["revoked users"] += 1
         forgotten = withdrawals.forgotten_since(session, related)
         for user in filter(None, (people.find_user(session, key) for key in deleted | forgotten.keys())):
@@ -121,7 +121,7 @@ class _Mending:
             states.miss(row)
             row.cause, row.ring_at = Cause.LOST, None
         for reminder in {row.reminder for row in lost}:
-            timing.refresh(session, reminder)
+            timing.refresh(session, reminder, self.now)
         # Without the later database, nothing shows who wrote.
         open_chats = {chat.id for chat in people.open_chats(session)}
         told = open_chats & withdrawals.chats_written_in(later, start) if later else open_chats

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import bindparam, exists, func, select, update
 from sqlalchemy.orm import Session, aliased, joinedload
 
+from reminderd.store.journal import IS_CHANGE
 from reminderd.store.tables import Chat, JournalEntry, Turn
 
 # These run for every message, and take longer to build than to run.
@@ -144,6 +145,6 @@ def last_undoable(session: Session, turn: Turn) -> Turn | None:
     undone = select(undo.undoes).where(undo.user_id == turn.user_id, undo.undoes.is_not(None))
     query = select(Turn).filter_by(chat_id=turn.chat_id, user_id=turn.user_id, undoes=None)
     query = query.where(
-        Turn.id < turn.id, Turn.id.not_in(undone), exists().where(JournalEntry.turn_id == Turn.id)
+        Turn.id < turn.id, Turn.id.not_in(undone), exists().where(JournalEntry.turn_id == Turn.id, IS_CHANGE)
     )
     return session.scalar(query.order_by(Turn.id.desc()).limit(1))

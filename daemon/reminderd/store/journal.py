@@ -1,11 +1,12 @@
 """Recording what a turn changes. The session's flushes are watched, so no action can forget to."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, delete, event, func, insert, inspect, select
+from sqlalchemy import Select, bindparam, delete, event, func, insert, inspect, select
 from sqlalchemy.orm import Session
 
 from reminderd.store import notes, watches
@@ -20,6 +21,7 @@ from reminderd.store.tables import (
     Medicine,
     Note,
     Occurrence,
+    OldVersion,
     Reminder,
     Row,
     Share,
@@ -32,6 +34,7 @@ TABLES: dict[str, type[Row]] = {
     table.__tablename__: table
     for table in (
         Reminder,
+        OldVersion,
         Occurrence,
         Note,
         User,
@@ -46,7 +49,7 @@ TABLES: dict[str, type[Row]] = {
     )
 }
 NOT_RECORDED = {
-    "reminders": {"id", "status", "due_at", "wake_at"},
+    "reminders": {"id", "ahead", "status", "due_at", "wake_at"},
     "stocks": {"id", "warned", "wake_at"},
     "shares": {"id", "watched", "wake_at"},
     "links": {"id", "is_carer_away"},
@@ -54,11 +57,16 @@ NOT_RECORDED = {
     "chats": {"id", "lost_at"},
 }
 
+IS_CHANGE = JournalEntry.before.is_not(None) | JournalEntry.after.is_not(None)
+
 # These run for every message, and take longer to build than to run.
 _INSERT = insert(JournalEntry)
 _LAST_ENTRY = select(func.max(JournalEntry.id))
 _SINCE = select(JournalEntry.__table__).where(JournalEntry.id > bindparam("after")).order_by(JournalEntry.id)
-_OF_TURN_SINCE = _SINCE.where(JournalEntry.turn_id == bindparam("turn_id"))
+_CHANGES = _SINCE.where(IS_CHANGE)
+_EVENTS = _SINCE.where(JournalEntry.event.is_not(None)).with_only_columns(
+    *JournalEntry.__table__.c["table_name", "row_id", "reminder_id", "event"]
+)
 
 
 @dataclass(frozen=True)
@@ -75,19 +83,51 @@ class Change:
         return replace(self, before=self.after, after=self.before)
 
 
+class Emitted(NamedTuple):
+    """An event as JSON, with the row that it is about."""
+
+    table: str
+    row_id: int
+    reminder_id: int | None
+    event: Json
+
+
 def record(session: Session, turn_id: int | None, now: datetime) -> None:
     """Journals the rest of this transaction."""
     session.flush()
     session.info["journal"] = {"turn_id": turn_id, "at": now}
 
 
+@contextmanager
+def unrecorded(session: Session) -> Iterator[None]:
+    session.flush()
+    stamp = session.info.pop("journal", None)
+    try:
+        yield
+        session.flush()
+    finally:
+        session.info.update({"journal": stamp} if stamp else {})
+
+
+def emit(session: Session, emitted: Emitted) -> None:
+    if stamp := session.info.get("journal"):
+        entry = dict(zip(("table_name", "row_id", "reminder_id", "event"), emitted, strict=True))
+        session.connection().execute(_INSERT, stamp | entry)
+
+
 def changes(session: Session, turn_id: int | None, *, since_entry: int = 0) -> list[Change]:
     """Returns one change for each row that a turn, or with None the operator, left different."""
-    query = _OF_TURN_SINCE if turn_id else _SINCE.where(JournalEntry.turn_id.is_(None))
+    return net_effect(_entries(session, _CHANGES, turn_id, since_entry))
+
+
+def emitted(session: Session, turn_id: int | None, *, since_entry: int = 0) -> list[Emitted]:
+    return [Emitted(*entry) for entry in _entries(session, _EVENTS, turn_id, since_entry)]
+
+
+def _entries(session: Session, query: Select[Any], turn_id: int | None, since_entry: int) -> Any:
     session.flush()
     # A turn may have thousands of entries, and plain rows load much faster than objects.
-    entries: Any = session.execute(query, {"turn_id": turn_id, "after": since_entry})
-    return net_effect(entries)
+    return session.execute(query.filter_by(turn_id=turn_id), {"after": since_entry})
 
 
 def trip_instants(session: Session, after: datetime | None = None) -> Sequence[datetime]:
@@ -100,7 +140,7 @@ def trip_instants(session: Session, after: datetime | None = None) -> Sequence[d
 def take_changes_at(session: Session, instant: datetime) -> list[Change]:
     """Removes from the journal what was changed at an instant by no message, and returns it."""
     own = JournalEntry.turn_id.is_(None), JournalEntry.at == instant
-    found = net_effect(session.scalars(select(JournalEntry).where(*own).order_by(JournalEntry.id)))
+    found = net_effect(session.scalars(select(JournalEntry).where(*own, IS_CHANGE).order_by(JournalEntry.id)))
     session.execute(delete(JournalEntry).where(*own))
     return found
 
@@ -121,8 +161,20 @@ def last_entry(session: Session) -> int:
     return session.scalar(_LAST_ENTRY) or 0
 
 
-def erase(session: Session, turn_id: int, *, since_entry: int = 0) -> None:
-    session.execute(delete(JournalEntry).filter_by(turn_id=turn_id).where(JournalEntry.id > since_entry))
+def erase(session: Session, turn_id: int, *, since_entry: int = 0, keeping: Sequence[Change] = ()) -> None:
+    """Deletes a turn's later entries, except those about the same reminders or rows as `keeping`."""
+    own = JournalEntry.turn_id == turn_id, JournalEntry.id > since_entry
+    kept = set(map(subject_of, keeping))
+    for entry in session.scalars(select(JournalEntry).where(*own)).all() if kept else ():
+        if (entry.reminder_id or (entry.table_name, entry.row_id)) not in kept:
+            session.delete(entry)
+    if not kept:
+        session.execute(delete(JournalEntry).where(*own))
+
+
+def subject_of(entry: Change | Emitted) -> int | tuple[str, int]:
+    """Returns what an entry is taken back with: all of its reminder, or else all of its own row."""
+    return entry.reminder_id or (entry.table, entry.row_id)
 
 
 def can_insert(session: Session, change: Change) -> bool:
@@ -134,7 +186,9 @@ def can_insert(session: Session, change: Change) -> bool:
         same = select(Share.id).filter_by(reminder_id=change.reminder_id, link_id=change.after["link_id"])
         if session.scalar(same) or session.get(Link, change.after["link_id"]) is None:
             return False
-    return change.table not in ("occurrences", "shares") or bool(session.get(Reminder, change.reminder_id))
+    return change.table not in ("occurrences", "old_versions", "shares") or bool(
+        session.get(Reminder, change.reminder_id)
+    )
 
 
 def row_of(session: Session, change: Change) -> Row | None:

@@ -147,6 +147,7 @@ def stock_ids(session: Session, **owner: object) -> Sequence[int]:
 
 def add_stock(session: Session, row: Stock) -> None:
     session.add(row)
+    session.flush()
 
 
 def remove_stock(session: Session, row: Stock) -> None:

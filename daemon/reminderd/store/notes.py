@@ -12,8 +12,10 @@ def get(session: Session, note_id: int) -> Note | None:
     return session.get(Note, note_id)
 
 
-def add(session: Session, chat_id: int, path: str, text: str) -> None:
-    session.add(Note(chat_id=chat_id, path=path, text=text))
+def add(session: Session, chat_id: int, path: str, text: str) -> Note:
+    session.add(note := Note(chat_id=chat_id, path=path, text=text))
+    session.flush()
+    return note
 
 
 def remove(session: Session, note: Note) -> None:

@@ -15,10 +15,10 @@ from reminderd.store.tables import (
     OccurrenceState,
     OutboxKind,
     Outgoing,
-    PausedBy,
     Priority,
     Reminder,
     ReminderStatus,
+    StoppedBy,
     User,
 )
 
@@ -210,7 +210,9 @@ def drop_overtaken(session: Session, reminder: Reminder, now: datetime) -> None:
 
 def lost_chat_ids(session: Session, channel: str) -> Sequence[int]:
     """Returns the chats whose reminders are paused because they were out of reach."""
-    paused = select(Reminder.chat_id).filter_by(status=ReminderStatus.PAUSED, paused_by=PausedBy.UNREACHABLE)
+    paused = select(Reminder.chat_id).filter_by(
+        status=ReminderStatus.PAUSED, stopped_by=StoppedBy.UNREACHABLE
+    )
     return session.scalars(paused.join(Chat).where(Chat.channel == channel).distinct()).all()
 
 

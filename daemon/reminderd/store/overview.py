@@ -7,6 +7,7 @@ from sqlalchemy import func, select, text
 from sqlalchemy.orm import Session
 
 from reminderd.store import people
+from reminderd.store.journal import Emitted
 from reminderd.store.reminders import CURRENT
 from reminderd.store.tables import (
     Cause,
@@ -42,10 +43,14 @@ def next_due(session: Session) -> tuple[int, datetime] | None:
     return (found.id, found.wake_at) if found else None
 
 
-def changes_to(session: Session, reminder_id: int) -> list[tuple[JournalEntry, Turn | None]]:
-    """Returns the journal of a reminder and its occurrences, oldest first, with each entry's turn."""
+def events_about(session: Session, reminder_id: int) -> list[tuple[Emitted, datetime, Turn | None]]:
+    """Returns the events about a reminder and its occurrences, oldest first, each with its time and turn."""
     query = select(JournalEntry, Turn).outerjoin(Turn).where(JournalEntry.reminder_id == reminder_id)
-    return [(entry, turn) for entry, turn in session.execute(query.order_by(JournalEntry.id))]
+    return [
+        (Emitted(entry.table_name, entry.row_id, reminder_id, entry.event), entry.at, turn)
+        for entry, turn in session.execute(query.order_by(JournalEntry.id))
+        if entry.event
+    ]
 
 
 def unsent(session: Session) -> int:

@@ -13,6 +13,7 @@ from reminderd.store.tables import (
     Medicine,
     Occurrence,
     OccurrenceState,
+    OldVersion,
     Outgoing,
     Reminder,
     ReminderKind,
@@ -48,6 +49,7 @@ def prune(session: Session, before: datetime, doses_before: datetime) -> bool:
         & (Reminder.cancelled_at.is_not(None) | ~exists().where(Occurrence.reminder_id == Reminder.id)),
         Medicine: ~exists().where(Reminder.medicine_id == Medicine.id)
         & Medicine.id.not_in(_journalled_medicines(session)),
+        OldVersion: OldVersion.replaced_at < doses_before,
         Invitation: Invitation.expires_at < before,
         # The link itself stays, so that importing an old export cannot bring it back.
         Share: Share.link_id.in_(select(Link.id).where(Link.ended_at < before)),

@@ -17,9 +17,9 @@ from reminderd.store.tables import (
     Occurrence,
     OccurrenceState,
     Outgoing,
-    PausedBy,
     Reminder,
     ReminderStatus,
+    StoppedBy,
     Trip,
     Turn,
 )
@@ -28,21 +28,18 @@ CURRENT = (ReminderStatus.ACTIVE, ReminderStatus.PAUSED)
 UNFINISHED = (*CURRENT, ReminderStatus.FAILED)
 PAGE = 500
 MOST_BATCHES_READ = 5  # How many full batches firing looks past, for other chats' reminders.
-LISTED = (
+LISTED: tuple[str, ...] = (
     "uid",
     "user_id",
     "text",
+    "kind",
     "status",
     "due_at",
     "wake_at",
-    "timezone",
-    "rule",
-    "plan",
     "medicine_id",
     "dosage",
-    "amounts",
-    "kind",
 )
+LISTED += ("timezone", "rule", "stages", "amount", "overrides", "anchor", "before", "before_course", "come")
 
 # What an unfinished turn has changed may yet be reverted, so it must not fire.
 _OPEN_TURNS = select(Turn.id).where(Turn.handled_at.is_(None))
@@ -80,7 +77,7 @@ _IN_CHAT = (
 _STOPPED_IN_CHAT = (
     select(Reminder)
     .filter_by(chat_id=bindparam("chat_id"), problem=None, cancelled_at=None)
-    .where((Reminder.status == ReminderStatus.FAILED) | (Reminder.paused_by == PausedBy.UNREACHABLE))
+    .where((Reminder.status == ReminderStatus.FAILED) | (Reminder.stopped_by == StoppedBy.UNREACHABLE))
 )
 
 

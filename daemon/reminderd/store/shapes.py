@@ -63,7 +63,7 @@ class StoredStage(TypedDict):
     break_days: NotRequired[int]
 
 
-class StoredPlan(TypedDict):
+class StoredStages(TypedDict):
     """The fields that `when.plan.Plan` adds to a schedule."""
 
     stages: list[StoredStage]
@@ -71,25 +71,37 @@ class StoredPlan(TypedDict):
     begun: int
 
 
-class DatedAmount(TypedDict):
-    """The amount of every dose from a wall time on."""
-
-    start: str
-    amount: str
-
-
-class SkippedRange(TypedDict):
-    """Wall times, from `start` up to `end`, in which a series does not ring."""
+class StoredOverride(TypedDict, total=False):
+    """The fields of a `plans.version.Override` that it has."""
 
     start: str
     end: str
-    is_pause: bool
+    silence: str
+    amount: str
+    clocks: list[str]
+
+
+class StoredVersion(TypedDict):
+    """The columns that hold a `plans.version.Version`."""
+
+    anchor: str
+    timezone: str
+    rule: str | None
+    stages: StoredStages | None
+    omitted: list[str]
+    follows_user: bool
+    amount: str | None
+    overrides: list[StoredOverride]
+    before: int
+    before_course: int
+    added: list[int]
+    made_at: str
+    why: str
 
 
 class StoredDosage(TypedDict, total=False):
-    """The fields of a `when.dosage.Dosage` that are known, and the amount in the user's words."""
+    """The fields of a `when.dosage.Dosage` that are known."""
 
-    amount: str
     quantity: float
     unit: str
     strength: str

@@ -10,17 +10,16 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from reminderd.store.shapes import (
     Ceiling,
-    DatedAmount,
     Details,
     Json,
     LedgerEntry,
     Origin,
     Payload,
-    SkippedRange,
     StockWarnings,
     StoredDosage,
-    StoredPlan,
+    StoredOverride,
     StoredQuestion,
+    StoredStages,
     ToolCall,
     WatchedDose,
 )
@@ -74,8 +73,7 @@ class InvitationKind(StrEnum):
     ADMIT = auto()
 
 
-class PausedBy(StrEnum):
-    USER = auto()
+class StoppedBy(StrEnum):
     UNREACHABLE = auto()
     REVOKED = auto()
 
@@ -220,39 +218,60 @@ class Reminder(Row):
     note: Mapped[str | None]
     origin: Mapped[Origin] = mapped_column(JSON, default=dict)
     medicine_id: Mapped[int | None] = mapped_column(ForeignKey("medicines.id"))  # Null for a chore.
-    # One dose, unless its plan gives another amount.
+    # The numbers of one dose of the usual amount.
     dosage: Mapped[StoredDosage | None] = mapped_column(JSON(none_as_null=True))
-
-    anchor: Mapped[str]  # ISO 8601: wall time, or with an offset for a fixed instant.
-    timezone: Mapped[str]
-    follows_user: Mapped[bool] = mapped_column(default=False)
-    rule: Mapped[str | None]
-    exceptions: Mapped[list[str]] = mapped_column(default=list)  # Instants taken out of the series.
-    counted: Mapped[int] = mapped_column(default=0)  # Occurrences before the present anchor.
-    plan: Mapped[StoredPlan | None] = mapped_column(JSON(none_as_null=True))  # Null without stages.
-    amounts: Mapped[list[DatedAmount]] = mapped_column(JSON, default=list)  # Oldest first.
-    skips: Mapped[list[SkippedRange]] = mapped_column(JSON, default=list)
-    made_up: Mapped[list[int]] = mapped_column(default=list)  # The stage of each dose added for a skip.
     nag_seconds: Mapped[int | None]
     warnings: Mapped[list[int]] = mapped_column(default=list)  # Seconds ahead.
 
-    paused_by: Mapped[str | None]
-    paused_until: Mapped[datetime | None]
+    # The present `plans.version.Version`. Only `store.versions` writes these.
+    anchor: Mapped[str]  # ISO 8601: wall time, or with an offset for a fixed instant.
+    timezone: Mapped[str]
+    rule: Mapped[str | None]
+    stages: Mapped[StoredStages | None] = mapped_column(JSON(none_as_null=True))
+    omitted: Mapped[list[str]] = mapped_column(default=list)  # A calendar's EXDATEs.
+    follows_user: Mapped[bool] = mapped_column(default=False)
+    amount: Mapped[str | None]
+    overrides: Mapped[list[StoredOverride]] = mapped_column(JSON, default=list)
+    before: Mapped[int] = mapped_column(default=0)
+    before_course: Mapped[int] = mapped_column(default=0)
+    added: Mapped[list[int]] = mapped_column(default=list)
+    made_at: Mapped[datetime] = mapped_column(default=LONG_AGO)
+    why: Mapped[str] = mapped_column(default="set")
+
+    # How far it has got: the `plans.record.Record` that firing needs, and its warnings.
+    come: Mapped[int] = mapped_column(default=0)
+    fired_through: Mapped[datetime]
+    ahead: Mapped[list[int]] = mapped_column(default=list)
+    warned_through: Mapped[datetime]
+
+    stopped_by: Mapped[str | None]  # What keeps it from ringing, other than its user's own pause.
     cancelled_at: Mapped[datetime | None]
     problem: Mapped[str | None]  # Why the row was set aside.
 
-    # How far the series and its warnings have been dealt with.
-    fired_through: Mapped[datetime]
-    warned_through: Mapped[datetime]
-
-    # These follow from the rest, by core.timing.settle.
+    # These follow from the rest, by core.timing.update_status.
     status: Mapped[str] = mapped_column(default=ReminderStatus.ACTIVE)
-    due_at: Mapped[datetime | None]  # When the reminder itself next rings.
+    due_at: Mapped[datetime | None]  # When the reminder itself next rings, or would if it were not paused.
     wake_at: Mapped[datetime | None]  # When firing next has work: a nag, a warning or a pause's end too.
 
     user: Mapped[User] = relationship()
     chat: Mapped[Chat] = relationship()
     medicine: Mapped[Medicine | None] = relationship()
+
+    @property
+    def is_paused(self) -> bool:
+        return self.status == ReminderStatus.PAUSED
+
+
+class OldVersion(Row):
+    """A version of a reminder's plan that a change has replaced."""
+
+    __tablename__ = "old_versions"
+    __table_args__ = (Index("old_versions_by_reminder", "reminder_id"), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    reminder_id: Mapped[int] = mapped_column(ForeignKey("reminders.id", ondelete="CASCADE"))
+    replaced_at: Mapped[datetime]
+    fields: Mapped[Json]  # The columns that held it in the reminder's row.
 
 
 class Occurrence(Row):
@@ -275,7 +294,8 @@ class Occurrence(Row):
     due_at: Mapped[datetime]
     state: Mapped[str]
     ring_at: Mapped[datetime | None]
-    number: Mapped[int | None]  # Its place in a series that ends.
+    serial: Mapped[int | None]  # Which dose of the plan it is.
+    number: Mapped[int | None]  # Its place in a course or a cycle, as it is shown.
     amount: Mapped[str | None]
     # A dose keeps the words and the numbers that it had, whatever becomes of its reminder.
     label: Mapped[str | None]
@@ -466,7 +486,7 @@ class Turn(Row):
 
 
 class JournalEntry(Row):
-    """One change to one row. `before` is null for an insert, `after` for a delete."""
+    """One change to one row, or an event about it. `before` is null for an insert, `after` for a delete."""
 
     __tablename__ = "journal"
     __table_args__ = (
@@ -483,6 +503,7 @@ class JournalEntry(Row):
     reminder_id: Mapped[int | None]
     before: Mapped[Json | None]
     after: Mapped[Json | None]
+    event: Mapped[Json | None]
 
 
 class Outgoing(Row):

@@ -10,8 +10,9 @@ from sqlalchemy import Insert, delete, func, insert, select, text
 from sqlalchemy.orm import Session, contains_eager
 
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Chat, Note, Occurrence, Reminder, Row, Share, Stock, Trip, User
+from reminderd.store.tables import Chat, Note, Occurrence, OldVersion, Reminder, Row, Share, Stock, Trip, User
 
+WholeReminder = tuple[Reminder, list[Occurrence], list[OldVersion]]
 SmallRow = TypeVar("SmallRow", Share, Stock, Trip)
 
 PAGE = 1_000
@@ -37,8 +38,8 @@ def notes(session: Session, **filters: object) -> Iterator[tuple[Note, Chat]]:
 
 def reminders(
     session: Session, on_damage: Callable[[int], object], **filters: object
-) -> Iterator[tuple[Reminder, list[Occurrence]]]:
-    """Yields each reminder with its occurrences, by id.
+) -> Iterator[WholeReminder]:
+    """Yields each reminder with its occurrences and old versions, by id.
 
     One that cannot be loaded is reported and passed over.
     """
@@ -141,18 +142,19 @@ def copy_tables(source: Session, target: Session) -> None:
             target.execute(insert(table), list(map(dict, rows)))
 
 
-def _loaded(
-    session: Session, ids: Sequence[int], on_damage: Callable[[int], object]
-) -> list[tuple[Reminder, list[Occurrence]]]:
+def _loaded(session: Session, ids: Sequence[int], on_damage: Callable[[int], object]) -> list[WholeReminder]:
     past = (
         select(Occurrence).where(Occurrence.reminder_id.in_(ids)).order_by(Occurrence.due_at, Occurrence.id)
     )
     query = select(Reminder).join(Chat).options(contains_eager(Reminder.chat)).where(Reminder.id.in_(ids))
     try:
-        history = defaultdict(list)
+        history, old = defaultdict(list), defaultdict(list)
+        for version in session.scalars(select(OldVersion).where(OldVersion.reminder_id.in_(ids))):
+            old[version.reminder_id].append(version)
         for occurrence in session.scalars(past):
             history[occurrence.reminder_id].append(occurrence)
-        return [(reminder, history[reminder.id]) for reminder in session.scalars(query.order_by(Reminder.id))]
+        found = session.scalars(query.order_by(Reminder.id))
+        return [(each, history[each.id], sorted(old[each.id], key=lambda row: row.id)) for each in found]
     except (ValueError, TypeError):
         if len(ids) > 1:
             return [pair for key in ids for pair in _loaded(session, [key], on_damage)]

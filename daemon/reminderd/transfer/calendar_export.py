@@ -32,7 +32,7 @@ def export_calendar(
     for zone in map(display_zone, transfer.zones(session, **scope)):
         if isinstance(zone, ZoneInfo):
             yield Timezone.from_tzinfo(zone, zone.key, *years).to_ical()
-    for reminder, past in transfer.reminders(session, on_damage, **scope):
+    for reminder, past, _ in transfer.reminders(session, on_damage, **scope):
         try:
             yield b"".join(event.to_ical() for event in _events(reminder, past, now))
         except (ValueError, LookupError):

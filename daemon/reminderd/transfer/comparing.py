@@ -10,9 +10,9 @@ from datetime import datetime, timedelta
 from reminderd.actions import imports
 from reminderd.actions.checks import check_room, check_time, checked_text
 from reminderd.actions.imports import AddFromFile, FollowEvent
-from reminderd.core import plans, timing
+from reminderd.core import timing
 from reminderd.core.actor import Actor
-from reminderd.store import reminders
+from reminderd.store import reminders, versions
 from reminderd.store.shapes import EventCopy
 from reminderd.store.tables import Reminder, ReminderStatus
 from reminderd.text.language import Refusal
@@ -95,7 +95,7 @@ class _Comparison:
         for uid, reminder in self.stored.items():
             is_coming = reminder.status in reminders.CURRENT and not reminder.problem
             if is_coming and reminder.text in texts and uid not in self.changing and uid not in self.entries:
-                for at in {reminder.due_at, timing.plan_of(reminder).after(self.actor.now)}:
+                for at in {reminder.due_at, versions.plan_of(reminder).after(self.actor.now)}:
                     found[reminder.text, at].append(reminder)
         return found
 
@@ -156,7 +156,7 @@ class _Comparison:
         same = FollowEvent(reminder.text, reminder.id, copy, imports.copy_of(reminder))
         if entry.plan is None:
             is_to_come = reminder.status in reminders.CURRENT and (
-                entry.is_cancelled or timing.next_slot(reminder)
+                entry.is_cancelled or timing.next_time(reminder)
             )
             return replace(same, cancels=True) if is_to_come else None
         check_time(self.actor, max(entry.plan.first, self.actor.now))
@@ -203,16 +203,16 @@ class _Comparison:
                 self._offer(replace(change, cancels=rest.after(self.actor.now) is None), reminder)
 
     def _calendars_plan(self, reminder: Reminder) -> Plan:
-        """Returns a reminder's plan, with the times that its user skipped, moved or did early put back."""
-        plan = timing.plan_of(reminder)
-        skipped = plan.skipped - plans.answered_ahead(self.actor.session, reminder)
-        return replace(plan, skipped=skipped, zone_named=not reminder.follows_user)
+        return replace(versions.plan_of(reminder), zone_named=not reminder.follows_user)
 
     def _has_times(self, reminder: Reminder, plan: Plan) -> bool:
         if not (reminder.rule or plan.rule):
-            return plan.first in (timing.plan_of(reminder).first, reminder.due_at)
-        theirs = replace(plan, skipped=plan.skipped | plans.answered_ahead(self.actor.session, reminder))
-        return imports.have_same_times(timing.plan_of(reminder), theirs, self.actor.now)
+            return plan.first in (versions.plan_of(reminder).first, reminder.due_at)
+        answered = timing.answered_ahead(reminder)  # Our own export leaves those out, and others' do not.
+        ours, theirs = (
+            replace(each, skipped=each.skipped | answered) for each in (versions.plan_of(reminder), plan)
+        )
+        return imports.have_same_times(ours, theirs, self.actor.now)
 
     def _is_same(self, adding: AddFromFile, reminder: Reminder) -> bool:
         details = reminder.origin.get("details", "")
@@ -232,7 +232,11 @@ def _series_of(reminder: Reminder) -> str | None:
 
 def _exceeds_icalendar(reminder: Reminder) -> bool:
     """Whether a reminder has stages, amounts, skips or a rule that a calendar cannot express."""
-    return bool(reminder.plan or reminder.amounts or reminder.skips or "X-" in (reminder.rule or ""))
+    return bool(
+        reminder.stages
+        or any("start" in each for each in reminder.overrides)
+        or "X-" in (reminder.rule or "")
+    )
 
 
 def _is_older(copy: EventCopy, known: EventCopy | None) -> bool:

@@ -26,7 +26,7 @@ def _cells(actor: Actor, row: Occurrence) -> tuple[object, ...]:
     is_marked = mark is not Mark.UNMARKED
     who = people.find_user(actor.session, row.answered_by) if is_marked and row.answered_by else None
     dose = (
-        row.reminder.text if row.reminder.plan else doses.label_of(row),
+        row.reminder.text if row.reminder.stages else doses.label_of(row),
         doses.amount_of(row),
         stamp(row.due_at),
         mark,

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, NotRequired, Self
 
 from pydantic import (
     AfterValidator,
+    AliasChoices,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -18,23 +19,27 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from typing_extensions import TypedDict
 
 from reminderd.actions.checks import checked_text
 from reminderd.actions.notes import checked_path
 from reminderd.core import limits
 from reminderd.core.medicine_names import NAME_LENGTH
+from reminderd.plans.overriding import MOST_SILENCES
+from reminderd.plans.version import Why
+from reminderd.store import versions
 from reminderd.store.shapes import (
     Ceiling,
-    DatedAmount,
     LedgerEntry,
     Origin,
-    SkippedRange,
     StockWarnings,
     StoredDosage,
+    StoredOverride,
     StoredStage,
+    StoredVersion,
     WatchedDose,
 )
-from reminderd.store.tables import OccurrenceState, PausedBy, ReminderKind, ReminderStatus
+from reminderd.store.tables import OccurrenceState, ReminderKind, ReminderStatus, StoppedBy
 from reminderd.text.language import Refusal
 from reminderd.when.grammar.results import DayTimes
 from reminderd.when.instants import check_year, parse_moment
@@ -42,6 +47,21 @@ from reminderd.when.plan import AMOUNT_LENGTH, LONGEST_STAGE_DAYS, MOST_STAGES
 from reminderd.when.rules import MOST_COUNTED
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import find_zone
+
+
+class DatedAmount(TypedDict):
+    """The amount of every dose from a wall time on."""
+
+    start: str
+    amount: str
+
+
+class SkippedRange(TypedDict):
+    """Wall times, from `start` up to `end`, in which a series does not ring."""
+
+    start: str
+    end: str
+    is_pause: bool
 
 
 def checked_by(check: Any) -> AfterValidator:
@@ -80,6 +100,29 @@ def _checked_amount(change: DatedAmount) -> DatedAmount:
 
 def _checked_range(skip: SkippedRange) -> SkippedRange:
     return skip | {"start": _wall(skip["start"]), "end": _wall(skip["end"])}
+
+
+def _checked_override(stored: StoredOverride) -> StoredOverride:
+    override = versions.read_override(stored)
+    for at in filter(None, (override.start, override.end)):
+        _wall(at.isoformat())
+    if len(override.amount or "") > AMOUNT_LENGTH or any(clock.tzinfo for clock in override.clocks):
+        raise ValueError(f"Give an amount of up to {AMOUNT_LENGTH} characters, and times with no offset.")
+    return stored
+
+
+def _checked_version(fields: StoredVersion) -> StoredVersion:
+    for override in fields["overrides"]:
+        _checked_override(override)
+    _checked_stages(fields["stages"]["stages"] if fields["stages"] else [])
+    for at in fields["omitted"]:
+        _instant(at)
+    fields |= {
+        "timezone": zone_named(fields["timezone"]).key,
+        "made_at": _instant(fields["made_at"]).isoformat(),
+    }
+    versions.from_fields(dict(fields)).plan.validated()
+    return fields
 
 
 def _checked_stages(stages: list[StoredStage]) -> list[StoredStage]:
@@ -136,6 +179,7 @@ zone_named = lru_cache(maxsize=1024)(find_zone)
 
 Id = Annotated[int, Field(gt=-(2**63), lt=2**63), BeforeValidator(_bool_as_text)]
 Count = Annotated[int, Field(ge=0, lt=2**30)]
+Serial = Annotated[int, Field(gt=-(2**30), lt=2**30)]
 Moment = Annotated[datetime, PlainValidator(_moment)]
 Instant = Annotated[datetime, PlainValidator(_instant)]
 ClockTime = Annotated[str, AfterValidator(lambda text: f"{time.fromisoformat(text):%H:%M}")]
@@ -280,13 +324,24 @@ class ShareLine(Pair):
 class Progress(Strict):
     anchor: str
     follows_user: bool = False
-    exceptions: tuple[str, ...] = ()
-    counted: Count = 0
-    made_up: list[Count] = []
+    omitted: list[str] = Field([], validation_alias=AliasChoices("omitted", "exceptions"))
+    amount: str | None = None
+    # Those that `amounts` and `skips` cannot hold.
+    overrides: Annotated[
+        list[Annotated[StoredOverride, AfterValidator(_checked_override)]], Field(max_length=MOST_STAGES + 1)
+    ] = []
+    before: Serial = Field(0, validation_alias=AliasChoices("before", "counted"))
+    before_course: Serial = 0
+    added: list[Count] = Field([], validation_alias=AliasChoices("added", "made_up"))
+    made_at: Instant | None = None  # Format 2 has none. The second of each pair of names is from that too.
+    why: Why = Why.SET
+    come: Count = 0
     fired_through: Instant
     warned_through: Instant
-    paused_by: PausedBy | None = None
-    paused_until: Instant | None = None
+    stopped_by: StoppedBy | Literal["user"] | None = Field(
+        None, validation_alias=AliasChoices("stopped_by", "paused_by")
+    )
+    paused_until: Instant | None = None  # Only in format 2.
     cancelled_at: Instant | None = None
     problem: str | None = None
     status: ReminderStatus
@@ -299,6 +354,7 @@ class HistoryRow(Strict):
     due_at: Instant
     state: OccurrenceState
     ring_at: Instant | None = None
+    serial: Count | None = None
     number: Count | None = None
     amount: str | None = None
     missed: Count = 0
@@ -314,6 +370,11 @@ class HistoryRow(Strict):
     unit: Unit | None = None
     strength: Unit | None = None
     cause: str | None = None
+
+
+class VersionRow(Strict):
+    replaced_at: Instant
+    fields: Annotated[StoredVersion, AfterValidator(_checked_version)]
 
 
 class PlanField(Strict):
@@ -347,7 +408,7 @@ class ReminderLine(Strict):
     ] = Field(default_factory=list)  # A default of [] would be deep-copied for each line.
     skips: Annotated[
         list[Annotated[SkippedRange, AfterValidator(_checked_range)]],
-        Field(max_length=2 * limits.SKIPPED_RANGES),
+        Field(max_length=2 * MOST_SILENCES),
     ] = Field(default_factory=list)
     created_at: Instant | None = None
     kind: ReminderKind = ReminderKind.PLAIN
@@ -358,6 +419,7 @@ class ReminderLine(Strict):
     ceiling: Annotated[Ceiling, AfterValidator(_checked_ceiling)] | None = None
     progress: Progress | None = None
     history: tuple[HistoryRow, ...] = ()
+    versions: tuple[VersionRow, ...] = ()
 
     @property
     def author(self) -> int:

@@ -109,9 +109,10 @@ def _note_lines(session: Session, **scope: object) -> Iterator[str]:
 
 
 def _reminder_lines(session: Session, on_damage: OnDamage, **scope: object) -> Iterator[str]:
-    for reminder, past in transfer.reminders(session, partial(on_damage, "reminders"), **scope):
+    for reminder, past, old in transfer.reminders(session, partial(on_damage, "reminders"), **scope):
         history = [filled_fields_of(occurrence, OCCURRENCE_FIELDS) for occurrence in past]
-        yield _line(details(reminder, past) | ({"history": history} if history else {}))
+        lists = {"history": history, "versions": [fields_of(row, ("replaced_at", "fields")) for row in old]}
+        yield _line(details(reminder, past) | {name: rows for name, rows in lists.items() if rows})
 
 
 def _line(record: Json) -> str:

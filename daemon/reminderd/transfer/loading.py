@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from reminderd.settings import Settings
-from reminderd.store import links, people, reminders, transfer, upkeep
+from reminderd.store import links, people, reminders, transfer, upkeep, versions
 from reminderd.store.shapes import Json
 from reminderd.store.tables import (
     Occurrence,
@@ -204,6 +204,8 @@ class Loader:
             if row["id"] in added:
                 finder.complete(line, row["medicine_id"])
                 history += [vars(past) | {"reminder_id": row["id"]} for past in line.history]
+                for old in line.versions:
+                    versions.keep(session, row["id"], dict(old.fields), old.replaced_at)
                 if row["id"] <= self._counter_at_start and line.channel == people.TELEGRAM:
                     self._in_gaps.add((line.chat_id, row["uid"]))
                 if self._on_added:
@@ -232,7 +234,7 @@ def _chunks(groups: Iterable[Group], size: int) -> Iterator[Group]:
     for group in groups:
         chunk += group
         for _, line in group:
-            weight += 1 + (len(line.history) if isinstance(line, ReminderLine) else 0)
+            weight += 1 + (len(line.history) + len(line.versions) if isinstance(line, ReminderLine) else 0)
         if weight >= size:
             yield chunk
             chunk, weight = [], 0

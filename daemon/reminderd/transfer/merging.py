@@ -6,7 +6,7 @@ Each function adds only what is missing, and returns whether it added anything.
 from datetime import datetime
 from typing import cast
 
-from reminderd.core import doses, format_2, limits, supply
+from reminderd.core import doses, events, format_2, limits, supply
 from reminderd.core.actor import zone_of
 from reminderd.core.medicine_names import medicine_in, name_in
 from reminderd.core.medicines import known_to, merge, strictest
@@ -55,7 +55,8 @@ def merge_trip(session: Session, line: TripLine, settings: Settings) -> bool:
     if is_new := not trips.has_one_from(session, user.id, line.first_day):
         begins = localize(datetime.fromisoformat(line.first_day), zone_of(user, settings))
         fields = line.model_dump(include={"zone", "first_day", "last_day", "home"})
-        trips.add(session, Trip(user=user, chat=chat, wake_at=line.wake_at or begins, **fields))
+        trip = trips.add(session, Trip(user=user, chat=chat, wake_at=line.wake_at or begins, **fields))
+        events.emit_about(session, trip, events.TripChanged(trip.id, trip.zone))
     return is_new
 
 
@@ -152,6 +153,7 @@ def merge_stock(session: Session, line: StockLine) -> bool:
         **_pack(line)._asdict(),
     )
     medicines.add_stock(session, stock)
+    events.emit_about(session, stock, events.StockChanged(stock.id, medicine.id))
     for reminder in listed:  # Reminders that share a stock are one medicine.
         if reminder.medicine and reminder.medicine is not medicine:
             merge(session, reminder.medicine, into=medicine)

@@ -9,11 +9,12 @@ from reminderd.actions.intents import Intent
 from reminderd.actions.notes import WriteNote
 from reminderd.actions.preferences import PREFERENCES
 from reminderd.actions.stock import check_room_for_stock
-from reminderd.core import limits
+from reminderd.core import events, limits
 from reminderd.core.actor import Actor, zone_of
+from reminderd.core.events import Happened
 from reminderd.core.messages import ATTACHMENT_KINDS, files_in
-from reminderd.store import notes, occurrences, reminders, trips
-from reminderd.store.tables import Occurrence, PausedBy, Reminder
+from reminderd.store import notes, occurrences, reminders, trips, versions
+from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Refusal
 from reminderd.transfer import merging
 from reminderd.transfer.contents import Remark
@@ -27,7 +28,8 @@ from reminderd.transfer.lines import (
     TripLine,
     UserLine,
 )
-from reminderd.transfer.reminder_rows import checked_row
+from reminderd.transfer.lines_export import USER_FIELDS
+from reminderd.transfer.reminder_rows import PAUSE, checked_row
 
 # These are set as /settings does it, which checks them and moves what follows the zone.
 CHECKED_SETTINGS = {"zone": "timezone", "language": "language", "country": "country"}
@@ -87,7 +89,11 @@ def restore(actor: Actor, number: int, line: Line) -> list[Intent]:
         for column, name in CHECKED_SETTINGS.items():
             if (value := getattr(own, column)) and not getattr(actor.user, column):
                 moves += PREFERENCES[name].change(actor, value) or []
+                events.emit_about(actor.session, actor.user, events.SettingChanged(column))
+        before = vars(actor.user).copy()
         merging.merge_user(actor.session, own.model_copy(update=dict.fromkeys(CHECKED_SETTINGS)))
+        for column in (name for name in USER_FIELDS if getattr(actor.user, name) != before[name]):
+            events.emit_about(actor.session, actor.user, events.SettingChanged(column))
     elif len(trips.of_user(actor.session, actor.user.id)) < limits.TRIPS:
         merging.merge_trip(actor.session, own, actor.settings)
     else:
@@ -134,9 +140,11 @@ def _is_new(actor: Actor, line: OwnLine, reminder: Reminder | None) -> bool:
 def _reminder(actor: Actor, number: int, line: ReminderLine) -> Reminder:
     fields = checked_row(number, line, actor.chat.id, zone_of(actor.user, actor.settings).key, actor.now)
     reminder = Reminder(**fields | {"id": None})
-    reminder.warnings, reminder.exceptions = list(reminder.warnings), list(reminder.exceptions)
-    if reminder.paused_by:  # Only the user could end a pause that the operator or a lost chat began.
-        reminder.paused_by = PausedBy.USER
+    reminder.warnings = list(reminder.warnings)
+    if reminder.stopped_by:  # Only the user could end a pause that the operator or a lost chat began.
+        if not versions.version_of(reminder).is_paused(actor.now):
+            reminder.overrides = [*(each for each in reminder.overrides if "start" in each), PAUSE]
+        reminder.stopped_by = None
     return reminder
 
 
@@ -147,6 +155,9 @@ def _add(actor: Actor, reminder: Reminder, line: ReminderLine) -> None:
     reminder.medicine_id = finder.id_for(line, reminder.chat_id, reminder.user_id)
     finder.complete(line, reminder.medicine_id)
     reminders.add(actor.session, reminder)
+    events.emit(actor.session, reminder, Happened.SET)
+    for old in line.versions:
+        versions.keep(actor.session, reminder.id, dict(old.fields), old.replaced_at)
     # Messages of that time may be gone, and the name of another user is not the file's to bring up.
     fresh = {"id": None, "reminder_id": reminder.id, "message_id": None}
     rows = [Occurrence(**vars(past) | fresh) for past in line.history]

@@ -6,27 +6,21 @@ from functools import cache
 from zoneinfo import ZoneInfo
 
 from reminderd.core import ceilings, doses, supply, timing
-from reminderd.store.shapes import Json
+from reminderd.plans.version import Silence
+from reminderd.store.shapes import Json, StoredOverride
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.when.dosage import Dosage
 
-REMINDER_FIELDS = (
-    "created_at",
-    "kind",
-    "note",
-    "origin",
-    "nag_seconds",
-    "warnings",
-    "amounts",
-    "skips",
-    "dosage",
-)
+REMINDER_FIELDS = ("created_at", "kind", "note", "origin", "nag_seconds", "warnings", "dosage")
 PROGRESS_FIELDS = (
-    *("anchor", "follows_user", "exceptions", "counted", "made_up", "fired_through", "warned_through"),
-    *("paused_by", "paused_until", "cancelled_at", "problem", "status", "due_at", "wake_at"),
+    *("anchor", "follows_user", "omitted", "amount", "before", "before_course", "added", "made_at", "why"),
+    *("come", "fired_through", "warned_through", "stopped_by", "cancelled_at", "problem"),
+    *("status", "due_at", "wake_at"),
 )
+# The overrides that have a public field of their own.
+AN_AMOUNT, A_SKIP = {"start", "amount"}, {"start", "end", "silence"}
 OCCURRENCE_FIELDS = (
-    *("id", "due_at", "sent_at", "state", "cause", "ring_at", "number", "amount"),
+    *("id", "due_at", "sent_at", "state", "cause", "ring_at", "serial", "number", "amount"),
     *("missed", "nags", "message_id", "answered_at", "answered_by", "taken_at", "taken_amount"),
     *("label", "quantity", "unit", "strength"),
 )
@@ -80,14 +74,30 @@ def _whole_if_it_is(number: float | None) -> float | None:
 
 def details(reminder: Reminder, live: Sequence[Occurrence]) -> Json:
     progress = filled_fields_of(reminder, PROGRESS_FIELDS)
-    plan = {"plan": {"rule": reminder.rule, **reminder.plan}} if reminder.plan else {}
+    if others := [each for each in reminder.overrides if each.keys() not in (AN_AMOUNT, A_SKIP)]:
+        progress["overrides"] = others
+    overrides = {"amounts": amounts(reminder), "skips": skips(reminder)}
+    plan = {"plan": {"rule": reminder.rule, **reminder.stages}} if reminder.stages else {}
     return (
         summary(reminder, lambda: live)
         | plan
+        | {name: found for name, found in overrides.items() if found}
         | filled_fields_of(reminder, REMINDER_FIELDS)
         | (filled_fields_of(reminder.medicine, ("ceiling", "other_names")) if reminder.medicine else {})
         | {"progress": progress}
     )
+
+
+def amounts(reminder: Reminder) -> list[StoredOverride]:
+    return [each for each in reminder.overrides if each.keys() == AN_AMOUNT]
+
+
+def skips(reminder: Reminder) -> list[Json]:
+    return [
+        {"start": each["start"], "end": each["end"], "is_pause": each["silence"] == Silence.PAUSE}
+        for each in reminder.overrides
+        if each.keys() == A_SKIP
+    ]
 
 
 def occurrence_record(occurrence: Occurrence, zone: tzinfo) -> Json:
@@ -128,7 +138,7 @@ def _fits_an_rrule(reminder: Reminder) -> bool:
 
     It cannot give a break, or a stage with other times.
     """
-    stages = reminder.plan["stages"] if reminder.plan else ()
+    stages = reminder.stages["stages"] if reminder.stages else ()
     return not any(stage.get("rule") or stage.get("break_days") for stage in stages)
 
 

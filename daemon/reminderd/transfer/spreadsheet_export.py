@@ -8,7 +8,7 @@ from reminderd.store.tables import Reminder
 from reminderd.store.transactions import Session
 from reminderd.transfer.plain_series import PlainSeries, plain_series
 from reminderd.transfer.spreadsheet import csv_lines
-from reminderd.when.instants import SECOND, wall_time
+from reminderd.when.instants import wall_time
 from reminderd.when.plan import Plan
 
 HEADINGS = ("text", "when", "repeat", "except", "timezone", "notes", "status", "chat_id", "id", "uid")
@@ -21,7 +21,7 @@ def export_spreadsheet(
 
     def rows() -> Iterator[list[object]]:
         for status in reminders.CURRENT:
-            for reminder, past in transfer.reminders(session, on_damage, status=status, **scope):
+            for reminder, past, _ in transfer.reminders(session, on_damage, status=status, **scope):
                 try:
                     yield from [_row(reminder, part) for part in plain_series(reminder, past, now)]
                 except (ValueError, LookupError):
@@ -32,9 +32,7 @@ def export_spreadsheet(
 
 
 def _row(reminder: Reminder, part: PlainSeries) -> list[object]:
-    plan = Plan.of(part.schedule)
-    if plan.rule:
-        plan = plan.continued(plan.after(max(reminder.fired_through, plan.first - SECOND)) or plan.first)
+    plan = Plan.of(part.schedule).continued(part.next) if part.schedule.rule else part.schedule
     left_out = (wall_time(at, plan.zone).isoformat() for at in sorted(plan.skipped) if at > plan.first)
     return [
         part.text,

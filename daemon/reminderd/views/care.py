@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 from itertools import islice, takewhile
 
 from reminderd.actions import accounts, care
-from reminderd.core import doses, timing, watching
+from reminderd.core import doses, events, timing, watching
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, Message, shorten
 from reminderd.core.watching import News
-from reminderd.store import journal, links, occurrences, reminders
+from reminderd.store import links, occurrences, reminders
 from reminderd.store.tables import Cause, Invitation, InvitationKind, Link, Occurrence, Reminder, Turn
 from reminderd.views import wording
 from reminderd.when.instants import SECOND
@@ -162,7 +162,7 @@ def not_set(carer: Actor, asked: Turn, text: str) -> Message | None:
         return Message(
             say("⚠️ {name} has not answered me about “{text}”, so it is not set.", name=name, text=text)
         )
-    if any(change.table == "shares" and change.after for change in journal.changes(carer.session, answer_id)):
+    if any(event.link_ids for event in events.of_reminders(events.of_turn(carer.session, answer_id))):
         return None
     return Message(
         say(
@@ -195,8 +195,8 @@ def _current(actor: Actor, link: Link) -> Sequence[Reminder]:
 
 def _times(carer: Actor, reminder: Reminder, start: datetime, end: datetime) -> list[datetime]:
     rows = occurrences.of_reminders(carer.session, [reminder.id], start, end)
-    slots = timing.slots_after(reminder, max(start - SECOND, reminder.fired_through))
-    coming = [] if reminder.paused_by else islice(takewhile(lambda slot: slot < end, slots), MOST_TIMES)
+    slots = timing.times_after(reminder, start - SECOND)
+    coming = [] if reminder.is_paused else islice(takewhile(lambda slot: slot < end, slots), MOST_TIMES)
     return sorted([*(row.due_at for row in rows if doses.mark_of(row) is not doses.Mark.SKIPPED), *coming])
 
 

@@ -9,7 +9,7 @@ from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.core.record import shown_at
-from reminderd.store import occurrences
+from reminderd.store import occurrences, versions
 from reminderd.store.tables import OccurrenceState, Reminder, ReminderStatus
 from reminderd.views import outlook, wording
 from reminderd.views.local_times import LocalTimes
@@ -82,29 +82,32 @@ def day_of(actor: Actor, instant: datetime) -> date:
     return wall_time(instant, actor.zone).date()
 
 
-def doses(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> Iterator[outlook.Dose]:
+def doses(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> Iterator[outlook.Ring]:
     """Yields the times of its plan that are still to ring in a stretch."""
     if (
         reminder.status == ReminderStatus.ACTIVE
         and reminder.due_at
         and reminder.due_at < end + TRAVEL_SHIFTS_BY
     ):
-        coming = outlook.doses_after(actor, reminder, start - SECOND)
+        coming = outlook.rings_after(actor, reminder, start - SECOND)
         yield from takewhile(lambda dose: dose.at < end, coming)
 
 
 def _is_even(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> bool:
     """Returns whether it is a daily repeat that runs through a stretch, with one amount and no gap."""
-    plan = timing.plan_of(reminder)
+    plan = versions.plan_of(reminder)
     if plan.stages or not plan.is_frequent:
         return False
-    now = wall_time(actor.now, plan.zone).isoformat()
+    spans = versions.version_of(reminder).spans
     return not (
         plan.first > max(start, actor.now) + DAY
         or (plan.last or end) < end - DAY
-        or any(change["start"] > now for change in reminder.amounts)
-        or any(start <= at < end for at in plan.skipped)
-        or any(gap.start < end and start < gap.end for gap in timing.silences(reminder))
+        or any(start <= at < end for at in plan.skipped | timing.answered_ahead(reminder))
+        or any(
+            span.start < end and start < span.end
+            for span in spans
+            if span.override.end or span.start > actor.now
+        )
     )
 
 

@@ -1,10 +1,9 @@
 """The gap between the last dose and the next, when a change has made it unusual."""
 
 from datetime import datetime, timedelta
-from functools import partial
 from typing import NamedTuple
 
-from reminderd.core import plans, record, timing
+from reminderd.core import record, timing
 from reminderd.core.actor import Actor
 from reminderd.store import occurrences
 from reminderd.store.tables import Reminder, ReminderKind, ReminderStatus
@@ -23,22 +22,24 @@ class Gap(NamedTuple):
 def unusual(actor: Actor, reminder: Reminder) -> Gap | None:
     if reminder.kind != ReminderKind.PLAIN:
         return None
-    course = plans.course_of(reminder)
-    if reminder.status != ReminderStatus.ACTIVE or not (reminder.due_at and course.times.is_frequent):
+    rest = timing.remainder_of(reminder)
+    if reminder.status != ReminderStatus.ACTIVE or not (reminder.due_at and rest.times.is_frequent):
         return None
     slot, live = reminder.due_at, occurrences.live_of(actor.session, reminder)
     is_own_row = any(row.ring_at == slot and (row.sent_at or row.due_at <= actor.now < slot) for row in live)
-    last_dose = partial(record.last_dose, actor.session, reminder, actor.now, or_rung=slot > actor.now)
-    last = last_dose(or_skipped=False)
-    if last is None or course.break_ends or is_own_row or not (usual := record.usual_gap(reminder, slot)):
+    known, now = record.load(actor.session, reminder, actor.now), actor.now
+    last = max(
+        filter(None, [known.last_taken(now), known.last_asked(now) if slot > now else None]), default=None
+    )
+    if last is None or rest.break_ends or is_own_row or not (usual := record.usual_gap(reminder, slot)):
         return None
     # A skip does not make a gap unusual, but the gap that is told is from a dose that was not skipped.
-    gap = max(slot, actor.now) - (last_dose() or last)
+    gap = max(slot, actor.now) - max(last, known.last_answered(now) or last)
     if abs(gap - usual) < usual * UNUSUAL_BY or gap > max(LONGEST_TOLD, usual * 2):
         return None
     other = None
-    if slot == course.next == timing.next_slot(reminder):
-        other = course.times.after(slot) if gap < usual else course.times.previous(slot)
+    if slot == rest.next == timing.next_time(reminder):
+        other = rest.times.after(slot) if gap < usual else rest.times.previous(slot)
     is_possible = (
         other
         and other > actor.now

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from babel.dates import format_skeleton
 
-from reminderd.core import doses
+from reminderd.core import doses, timing
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.messages import Button, Keyboard, Message, shorten
@@ -61,7 +61,7 @@ def heading(actor: Actor, start: datetime, end: datetime) -> str:
 def title(rows: Sequence[Occurrence]) -> str:
     """Returns what one reminder's doses were called: the first and the latest, if they differ."""
     first, last, reminder = doses.label_of(rows[0]), doses.label_of(rows[-1]), rows[0].reminder
-    if reminder.plan:  # Its stages give the amounts, and each dose shows its own.
+    if reminder.stages:  # Its stages give the amounts, and each dose shows its own.
         return reminder.text
     return last if first == last else f"{first} → {last}"
 
@@ -91,7 +91,7 @@ def summary(actor: Actor, rows: Sequence[Occurrence]) -> str:
 def line(actor: Actor, row: Occurrence) -> str:
     translator, taken = actor.translator, doses.taken_at(row)
     due, amount = translator.moment(row.due_at), doses.amount_of(row)
-    is_unusual = amount and (amount != doses.usual_amount(row.reminder) or row.reminder.amounts)
+    is_unusual = amount and (amount != row.reminder.amount or timing.has_dated_amounts(row.reminder))
     after = [amount] if amount and is_unusual else []
     after += [name] if (name := wording.marked_by(actor, row)) else []
     if taken and doses.is_as_needed(row.reminder):

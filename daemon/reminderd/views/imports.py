@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from reminderd.actions.imports import TIMES_COMPARED, AddFromFile, FollowEvent
-from reminderd.core import plans, timing
+from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
+from reminderd.store import versions
 from reminderd.store.tables import Reminder
 from reminderd.views.rules import describe_rule
 from reminderd.when.plan import Plan
@@ -23,7 +24,7 @@ def addition(actor: Actor, adding: AddFromFile) -> str:
 
 def restored(actor: Actor, reminder: Reminder) -> str:
     translator, text = actor.translator, shorten(reminder.text, TEXT_SHOWN)
-    if reminder.paused_by:
+    if reminder.is_paused:
         return translator.labelled(text, translator.say("paused"))
     if reminder.due_at and reminder.due_at <= actor.now:
         when = translator.moment(reminder.due_at)
@@ -41,7 +42,7 @@ def difference(actor: Actor, change: FollowEvent) -> str:
 def _differences(actor: Actor, change: FollowEvent, reminder: Reminder) -> Iterator[str]:
     translator, say = actor.translator, actor.translator.say
     if change.cancels:
-        when = translator.moment(reminder.due_at or timing.plan_of(reminder).first)
+        when = translator.moment(reminder.due_at or versions.plan_of(reminder).first)
         yield say("cancelled, so no longer {when}", when=when)
         return
     if change.plan:
@@ -60,13 +61,12 @@ def _differences(actor: Actor, change: FollowEvent, reminder: Reminder) -> Itera
 
 
 def _new_times(actor: Actor, reminder: Reminder, new: Plan) -> Iterator[str]:
-    say, old = actor.translator.say, timing.plan_of(reminder)
+    say, old = actor.translator.say, versions.plan_of(reminder)
     old_rule, new_rule = old.unskipped, new.unskipped
     if old.rule and new.rule and _outline(actor, old_rule) == _outline(actor, new_rule):
-        own = plans.answered_ahead(actor.session, reminder)
-        if gone := _dates(actor, new.skipped - old.skipped):
+        if gone := _dates(actor, new.skipped - old.skipped - timing.answered_ahead(reminder)):
             yield say("no longer on {dates}", dates=gone)
-        if back := _dates(actor, old.skipped - own - new.skipped):
+        if back := _dates(actor, old.skipped - new.skipped):
             yield say("now also on {dates}", dates=back)
     else:
         yield say("now {new}, instead of {old}", new=_times(actor, new), old=_times(actor, old))

@@ -14,8 +14,9 @@ from reminderd.core.actor import Actor
 from reminderd.core.doses import is_as_needed
 from reminderd.core.messages import Button, Message, shorten
 from reminderd.core.record import unanswered
-from reminderd.store import notes, occurrences, reminders, trips
-from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, ReminderKind, ReminderStatus
+from reminderd.plans.version import Silence
+from reminderd.store import notes, occurrences, reminders, trips, versions
+from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderKind, ReminderStatus
 from reminderd.views import days, outlook, wording
 from reminderd.views.days import WIDTH
 from reminderd.views.local_times import LocalTimes
@@ -237,10 +238,8 @@ def _change_buttons(actor: Actor, reminder: Reminder) -> list[Button]:
     if is_as_needed(reminder):
         return [Button(translator.say("Cancel"), f"/cancel {number}")]
     buttons = [Button(translator.say("Move"), f"/move {number}")]
-    if reminder.paused_by or any(
-        pause.cause == Cause.PAUSED and pause.start <= actor.now < pause.end
-        for pause in timing.silences(reminder)
-    ):
+    silence = versions.version_of(reminder).silence_at(actor.now)
+    if reminder.is_paused or (silence and silence.override.silence is Silence.PAUSE):
         buttons.append(Button(translator.say("Resume"), f"/resume {number}"))
     elif reminder.status == ReminderStatus.ACTIVE:
         buttons.append(Button(translator.say("Pause"), f"/pause {number}"))
@@ -333,7 +332,7 @@ def _line(actor: Actor, local: LocalTimes, reminder: Reminder) -> str:
     if reminder.status == ReminderStatus.ACTIVE and not is_as_needed(reminder):
         at = _listed_under(actor, local, reminder)
         return f"{local.clock(at)}{local.zone_note(at)} {text}"
-    return f"{text} · {wording.pause(actor, reminder)}" if reminder.paused_until else text
+    return f"{text} · {wording.pause(actor, reminder)}" if timing.paused_until(reminder) else text
 
 
 def _entry(actor: Actor, reminder: Reminder) -> str:

@@ -3,19 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time, timedelta
+from itertools import islice, takewhile
 
-from reminderd.core import doses, medicines, series
+from reminderd.core import doses, medicines, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Message, shorten
 from reminderd.store import occurrences, reminders
 from reminderd.store.tables import Medicine, Reminder, ReminderStatus
 from reminderd.views import medicines as words
-from reminderd.views import wording
+from reminderd.views import plan_changes, wording
 from reminderd.when.amounts import with_amount
 from reminderd.when.instants import DAY, localize, wall_time
 
 STOPPED_LATELY = timedelta(days=30)
 MOST_LISTED = 40
+MOST_IN_A_DAY = 24
 WIDTH = 90
 
 
@@ -72,7 +74,8 @@ def todays_label(actor: Actor, reminder: Reminder) -> str:
         return reminder.text
     start = localize(datetime.combine(actor.today, time()), actor.zone)
     amounts = [row.amount for row in occurrences.of_reminders(actor.session, [reminder.id], start, actor.now)]
-    amounts += series.amounts_between(reminder, actor.now, start + DAY)
+    coming = takewhile(lambda dose: dose.at < start + DAY, timing.doses_after(reminder, actor.now))
+    amounts += (dose.amount for dose in islice(coming, MOST_IN_A_DAY))
     today = [amount for amount in dict.fromkeys(amounts) if amount]
     return with_amount(reminder.text, " / ".join(today)) if today else wording.title(reminder)
 
@@ -82,9 +85,15 @@ def _entry(actor: Actor, medicine: Medicine, own: Sequence[Reminder]) -> Iterato
     for reminder in own:
         yield f"💊 {shorten(todays_label(actor, reminder), WIDTH)}"
         yield f"#{reminder.id} {_times(actor, reminder)}"
-        if todays_label(actor, reminder) != (following := wording.title(reminder)) and reminder.amounts:
+        if todays_label(actor, reminder) != (
+            following := wording.title(reminder)
+        ) and timing.has_dated_amounts(reminder):
             yield translator.say("Next: {when}", when=shorten(following, WIDTH))
     yield translator.say("Since {day}", day=_day(actor, min(reminder.created_at for reminder in own)))
+    if told := [each for reminder in own for each in plan_changes.changes_of(actor, reminder)[-1:]]:
+        yield translator.say(
+            "Last changed {change}", change=shorten(plan_changes.line(actor, max(told)), 2 * WIDTH)
+        )
     if medicine.other_names and not actor.person:
         yield translator.say("Also called: {names}", names=", ".join(medicine.other_names))
     if not actor.person or any(map(doses.is_as_needed, own)):
@@ -102,7 +111,7 @@ def _times(actor: Actor, reminder: Reminder) -> str:
     times = (
         wording.repeat(actor, reminder) if reminder.rule else translator.moment(reminder.due_at or actor.now)
     )
-    return f"{times} · ⏸ {wording.pause(actor, reminder)}" if reminder.paused_by else times
+    return f"{times} · ⏸ {wording.pause(actor, reminder)}" if reminder.is_paused else times
 
 
 def _day(actor: Actor, instant: datetime) -> str:

@@ -213,7 +213,7 @@ def _seen(actor: Actor, stock: Stock) -> list[Reminder]:
 
 
 def _next_scheduled(actor: Actor, medicine: Medicine) -> Iterator[str]:
-    running = [each for each in medicines.in_use(actor.session, medicine) if not each.paused_by]
+    running = [each for each in medicines.in_use(actor.session, medicine) if not each.is_paused]
     coming = [
         (each.due_at, each) for each in running if each.due_at and actor.now < each.due_at < actor.now + DAY
     ]

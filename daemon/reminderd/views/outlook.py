@@ -1,20 +1,20 @@
 """When a reminder will ring, and what else it will do."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from reminderd.actions import travel
 from reminderd.actions.notes import title_of
-from reminderd.core import doses, plans, record, series, timing, zones
+from reminderd.core import doses, record, timing
 from reminderd.core.actor import Actor
-from reminderd.core.courses import Course
 from reminderd.core.messages import shorten
-from reminderd.store import notes, occurrences
-from reminderd.store.tables import Cause, OccurrenceState, Reminder, ReminderKind, ReminderStatus
+from reminderd.plans import owed
+from reminderd.plans.replan import Leg, through_zones
+from reminderd.plans.version import Silence
+from reminderd.store import notes, occurrences, versions
+from reminderd.store.tables import OccurrenceState, Reminder, ReminderKind, ReminderStatus
 from reminderd.views import care, medicines, stages, wording
 from reminderd.views.local_times import LocalTimes
 from reminderd.when.instants import SECOND, wall_time
@@ -24,65 +24,57 @@ TIMES_SHOWN = 3
 DETAILS_SHOWN = 100
 
 
-class Dose(NamedTuple):
+class Ring(NamedTuple):
     at: datetime
     amount: str | None
 
 
-def doses_after(actor: Actor, reminder: Reminder, instant: datetime) -> Iterator[Dose]:
-    """Yields the times of its plan that are still to ring, as the trips ahead will leave them."""
-    since = reminder.fired_through
-    for course, _, until in _course_in_each_zone(actor, reminder):
-        for slot in timing.slots_after(reminder, max(instant, course.through), course.plan):
-            if until and slot >= until:
-                since = until
+def rings_after(actor: Actor, reminder: Reminder, instant: datetime) -> Iterator[Ring]:
+    """Yields the rings that its plan owes, as the trips ahead will leave them."""
+    since = instant
+    for version, known, until in _in_each_zone(actor, reminder):
+        # A dose that a change of zone jumps over rings at that change.
+        for dose in owed.owed(version, known, instant if since <= instant else None):
+            if dose.at > until:
                 break
-            yield Dose(max(slot, since), series.amount_at(reminder, course.plan, slot))
+            yield Ring(max(dose.at, since), dose.amount)
+        since = until
 
 
-def _course_in_each_zone(
-    actor: Actor, reminder: Reminder
-) -> Iterator[tuple[Course, ZoneInfo | None, datetime | None]]:
-    """Yields its course now and after each change of zone, with that zone and the time of the next change."""
-    course, zone = plans.course_of(reminder), None
-    changes = travel.zone_changes(actor, reminder.user_id) if reminder.follows_user and reminder.rule else []
-    last = record.last_dose(actor.session, reminder, actor.now, or_rung=True) if changes else None
-    done_early = plans.done_early(actor.session, reminder) if changes else frozenset()
-    for at, new_zone in changes:
-        yield course, zone, at
-        rang = timing.last_ring(reminder, course.plan, at - SECOND)
-        last, zone = rang if rang and rang > course.through else last, new_zone
-        course = replace(course, through=max(course.through, at - SECOND))
-        course = zones.preview_zone(course, zone, at, last, done_early)
-    yield course, zone, None
+def coming(actor: Actor, reminder: Reminder, limit: int) -> list[Ring]:
+    # Of the times that have passed, only the latest will ring.
+    passed = versions.plan_of(reminder).latest(actor.now) or actor.now
+    planned = islice(rings_after(actor, reminder, passed - SECOND), limit)
+    return sorted([*_own(actor, reminder), *planned], key=lambda ring: ring.at)[:limit]
 
 
-def _own(actor: Actor, reminder: Reminder) -> list[Dose]:
-    """Returns the doses that have a row and wait to ring."""
+def last_ring(actor: Actor, reminder: Reminder) -> datetime | None:
+    """Returns when a course rings for the last time, as skips and trips will leave it."""
+    *earlier, (version, known, _) = _in_each_zone(actor, reminder)
+    times = [ring.at for ring in _own(actor, reminder)]
+    if last := owed.last_owed(version, known):
+        times.append(max(last, earlier[-1].until) if earlier else last)
+    elif earlier:
+        times += (ring.at for ring in rings_after(actor, reminder, reminder.fired_through))
+    return max(times, default=None)
+
+
+def moment(actor: Actor, at: datetime) -> str:
+    """Returns a time on the clock of the zone that will apply then."""
+    return LocalTimes.of(actor).moment(at)
+
+
+def _in_each_zone(actor: Actor, reminder: Reminder) -> Iterator[Leg]:
+    zones = travel.zone_changes(actor, reminder.user_id) if reminder.follows_user and reminder.rule else []
+    known = record.load(actor.session, reminder, actor.now) if zones else versions.record_of(reminder)
+    return through_zones(versions.version_of(reminder), known, zones)
+
+
+def _own(actor: Actor, reminder: Reminder) -> list[Ring]:
+    """Returns the rings of the doses that have a row."""
     live = occurrences.live_of(actor.session, reminder)
     waiting = (OccurrenceState.WAITING, OccurrenceState.SENDING)
-    return [Dose(row.ring_at, row.amount) for row in live if row.ring_at and row.state in waiting]
-
-
-def coming(actor: Actor, reminder: Reminder, limit: int) -> list[Dose]:
-    # Of the times that have passed, only the latest will ring.
-    passed = timing.plan_of(reminder).latest(actor.now) or reminder.fired_through
-    planned = islice(doses_after(actor, reminder, passed - SECOND), limit)
-    return sorted([*_own(actor, reminder), *planned], key=lambda dose: dose.at)[:limit]
-
-
-def last_dose(actor: Actor, reminder: Reminder) -> Dose | None:
-    """Returns a course's last dose that is still to ring, as skips and trips will leave it."""
-    *_, (course, zone, _) = _course_in_each_zone(actor, reminder)
-    last = timing.last_ring(reminder, course.plan)
-    doses = [Dose(last, None)] if last and last > course.through else []
-    doses = doses or list(doses_after(actor, reminder, reminder.fired_through) if zone else ())
-    return max([*doses, *_own(actor, reminder)], key=lambda dose: dose.at, default=None)
-
-
-def moment(actor: Actor, dose: Dose) -> str:
-    """Returns a dose's time on the clock of the zone that will apply."""
-    return LocalTimes.of(actor).moment(dose.at)
+    return [Ring(row.ring_at, row.amount) for row in live if row.ring_at and row.state in waiting]
 
 
 def describe(actor: Actor, reminder: Reminder, *, with_medicine: bool = True) -> list[str]:
@@ -105,10 +97,12 @@ def _times(actor: Actor, reminder: Reminder) -> list[str]:
                 when = translator.moment(row.due_at)
                 lines.append(translator.say("It was due {when} and is not marked done.", when=when))
         return [*lines, translator.say("Nothing more is due.")]
-    plan = timing.plan_of(reminder)
+    plan = versions.plan_of(reminder)
     lines += [*stages.lines(actor, reminder), *_silences(actor, reminder)]
     is_plain = plan.stages or _is_plain_daily(actor, reminder)
-    lines += [f"🗓 {moment(actor, dose)}" for dose in coming(actor, reminder, 1 if is_plain else TIMES_SHOWN)]
+    lines += [
+        f"🗓 {moment(actor, ring.at)}" for ring in coming(actor, reminder, 1 if is_plain else TIMES_SHOWN)
+    ]
     lines += ending(actor, reminder)
     if not reminder.rule and plan.zone != LocalTimes.of(actor).zone(plan.first):
         there = translator.clock(plan.first.astimezone(plan.zone).time())
@@ -118,10 +112,10 @@ def _times(actor: Actor, reminder: Reminder) -> list[str]:
 
 def ending(actor: Actor, reminder: Reminder) -> list[str]:
     """Returns how many times a course has, how many of them are left once it has begun, and when it ends."""
-    plan, translator = timing.plan_of(reminder), actor.translator
-    if not (plan.rule and plan.total and (last := last_dose(actor, reminder))):
+    total, translator = versions.version_of(reminder).total, actor.translator
+    if not (total and (last := last_ring(actor, reminder))):
         return []
-    total, when = reminder.counted + plan.total, moment(actor, last)
+    when = moment(actor, last)
     left = timing.count_left(reminder, occurrences.live_of(actor.session, reminder))
     if left == total:
         return [translator.say("{total} in all, ending {when}", total=total, when=when)]
@@ -130,9 +124,12 @@ def ending(actor: Actor, reminder: Reminder) -> list[str]:
 
 def _is_plain_daily(actor: Actor, reminder: Reminder) -> bool:
     """Returns whether its rule says all that further dates would."""
-    parts = timing.plan_of(reminder).parts
+    parts = versions.plan_of(reminder).parts
     is_daily = parts.get("FREQ") == "DAILY" and parts.keys() <= {"FREQ", *END_PARTS, *CLOCK_PARTS}
-    has_gap = any(end > actor.now for _, end, _ in timing.silences(reminder))
+    has_gap = any(
+        span.end > actor.now and (span.override.silence or span.override.clocks)
+        for span in versions.version_of(reminder).spans
+    )
     has_moved = any(
         row.state == OccurrenceState.WAITING for row in occurrences.live_of(actor.session, reminder)
     )
@@ -141,8 +138,8 @@ def _is_plain_daily(actor: Actor, reminder: Reminder) -> bool:
 
 def _silences(actor: Actor, reminder: Reminder) -> Iterator[str]:
     translator = actor.translator
-    for start, end, cause in timing.silences(reminder):
-        if end > actor.now and cause == Cause.PAUSED:
+    for start, end, override in versions.version_of(reminder).unpaused.silences:
+        if end > actor.now and override.silence is Silence.PAUSE:
             yield translator.say(
                 "⏸ Paused from {start} until {end}", start=_edge(actor, start), end=_edge(actor, end)
             )

@@ -1,23 +1,21 @@
 """What a turn changed or would change, written from its events and the rows as they now stand."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 
 from reminderd.actions import travel
 from reminderd.actions.notes import title_of
 from reminderd.actions.preferences import PREFERENCES
-from reminderd.core import doses, events, plans, record, timing
+from reminderd.core import doses, events, record
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Event, Happened, ReminderChanged
 from reminderd.core.medicines import in_use
 from reminderd.core.messages import shorten
 from reminderd.store import links, notes, occurrences, reminders, trips
 from reminderd.store import medicines as stored
-from reminderd.store.tables import Occurrence, Reminder, ReminderStatus
+from reminderd.store.tables import Link, Occurrence, Reminder, ReminderStatus
 from reminderd.text.language import Translator
 from reminderd.views import care, gaps, medicines, outlook, wording
 from reminderd.when.instants import SECOND
-from reminderd.when.schedule import Schedule
 
 MOST_ENTRIES = 20
 MOST_ON_A_TRIP = 5
@@ -81,6 +79,20 @@ def _is_told_below(actor: Actor, event: Event, shown: Sequence[ReminderChanged])
     return any(reminder and reminder.medicine_id == event.medicine_id for reminder in found)
 
 
+def unshared(actor: Actor, event: ReminderChanged) -> list[Link]:
+    """Returns the links through which a turn has stopped sharing a reminder."""
+    shared = (
+        {share.link_id for share in links.shares_of(actor.session, event.reminder_id)}
+        if event.link_ids
+        else set()
+    )
+    return [
+        link
+        for key in dict.fromkeys(event.link_ids)
+        if key not in shared and (link := links.get(actor.session, key))
+    ]
+
+
 def assumes_zone(actor: Actor, happened: Sequence[Event]) -> bool:
     return actor.zone_is_assumed and any(
         Happened.SET in event.what and not is_shared_with_user(actor, event)
@@ -90,8 +102,8 @@ def assumes_zone(actor: Actor, happened: Sequence[Event]) -> bool:
 
 def used_up(actor: Actor, event: ReminderChanged, reminder: Reminder) -> int:
     """Returns how many doses of a course are missing after a skip or a pause."""
-    is_cause = USES_UP_DOSES & {*event.what, *(answer.what for answer in event.answers)}
-    return max(0, record.count_to_make_up(actor.session, reminder)) if is_cause else 0
+    is_cause = USES_UP_DOSES & {*event.what, *event.answers.values()}
+    return record.count_short(actor.session, reminder, actor.now) if is_cause else 0
 
 
 def routines_on_own_clock(actor: Actor) -> list[Reminder]:
@@ -127,21 +139,23 @@ def _entry(actor: Actor, event: ReminderChanged, proposed: bool) -> Iterator[str
         )
         yield _heading(translator, what, text, proposed)
         return
-    found = ((answer.what, occurrences.get(actor.session, answer.occurrence_id)) for answer in event.answers)
+    found = ((what, occurrences.get(actor.session, key)) for key, what in event.answers.items())
     answered = [(what, occurrence) for what, occurrence in found if occurrence]
-    if not event.what or (event.what == [Happened.CHANGED] and answered):
+    if not event.what and answered:
         yield wording.dose(answered[0][1]) if len(answered) == 1 else reminder.text
         yield from _answers(actor, answered, proposed)
         yield from _next(actor, reminder, [occurrence for _, occurrence in answered])
         yield from medicines.after_logging(actor, reminder, [occurrence for _, occurrence in answered])
-    elif event.what == [Happened.CHANGED] and doses.is_as_needed(reminder):
+    elif not event.what and doses.is_as_needed(reminder):
         yield translator.say("🗑 Taken off the log of {text}", text=reminder.text)
         yield from medicines.standing(actor, reminder)
     else:
         by = f" ({actor.user.name})" if actor.chat.is_group and reminder.user_id != actor.user.id else ""
-        what = Happened.REPEAT_CHANGED if _keeps_its_times(actor, event, reminder) else event.what[0]
+        what = event.what[0] if event.what else Happened.CHANGED
         yield (
-            _heading(translator, what, reminder.text if reminder.plan else wording.title(reminder), proposed)
+            _heading(
+                translator, what, reminder.text if reminder.stages else wording.title(reminder), proposed
+            )
             + by
         )
         yield from _answers(actor, answered, proposed)
@@ -150,17 +164,6 @@ def _entry(actor: Actor, event: ReminderChanged, proposed: bool) -> Iterator[str
         yield translator.plural(
             "That leaves the course {n} dose short.", "That leaves the course {n} doses short.", n
         )
-
-
-def _keeps_its_times(actor: Actor, event: ReminderChanged, reminder: Reminder) -> bool:
-    """Returns whether a series got only a new end or new stages, though its stored start has moved."""
-    if event.what[:2] != [Happened.MOVED, Happened.REPEAT_CHANGED] or event.old_zone or not reminder.rule:
-        return False
-    new, before = timing.plan_of(reminder).endless, event.old_times
-    old = Schedule(
-        datetime.fromisoformat(before["anchor"]), new.zone, before.get("rule") or reminder.rule
-    ).endless
-    return old.upcoming(actor.now, plans.TIMES_COMPARED) == new.upcoming(actor.now, plans.TIMES_COMPARED)
 
 
 def _heading(translator: Translator, what: Happened, text: str, proposed: bool) -> str:
@@ -185,14 +188,14 @@ def _heading(translator: Translator, what: Happened, text: str, proposed: bool) 
 
 def _after_a_change(actor: Actor, event: ReminderChanged, reminder: Reminder) -> Iterator[str]:
     gap = gaps.line(actor, reminder) if Happened.MOVED in event.what else []
-    if event.old_zone and reminder.rule and not reminder.paused_by:  # Travel moves many at once, so be brief.
-        yield from (f"🗓 {outlook.moment(actor, dose)}" for dose in outlook.coming(actor, reminder, 1))
+    if event.old_zone and reminder.rule and not reminder.is_paused:  # Travel moves many at once, so be brief.
+        yield from (f"🗓 {outlook.moment(actor, dose.at)}" for dose in outlook.coming(actor, reminder, 1))
         yield from gap + outlook.ending(actor, reminder)
         return
     lines = outlook.describe(actor, reminder, with_medicine=bool(MAY_CHANGE_THE_MEDICINE & set(event.what)))
     first_time = next((n for n, line in enumerate(lines, 1) if line.startswith("🗓")), 0)
     yield from [*lines[:first_time], *gap, *lines[first_time:]]
-    for link in filter(None, (links.get(actor.session, link_id) for link_id in event.unshared)):
+    for link in unshared(actor, event):
         if actor.user.id in (link.person_id, link.carer_id):
             yield actor.translator.say("It is no longer shared with {name}.", name=name_of(link.carer))
     if CHANGES_THE_DOSE & set(event.what):
@@ -227,7 +230,7 @@ def _next(actor: Actor, reminder: Reminder, answered: Sequence[Occurrence]) -> l
     coming = [
         dose for dose in outlook.coming(actor, reminder, len(answered) + 1) if dose.at not in already_shown
     ]
-    return [actor.translator.say("Next: {when}", when=outlook.moment(actor, dose)) for dose in coming[:1]]
+    return [actor.translator.say("Next: {when}", when=outlook.moment(actor, dose.at)) for dose in coming[:1]]
 
 
 def _other(actor: Actor, event: Event, proposed: bool) -> str:
@@ -243,7 +246,7 @@ def _other(actor: Actor, event: Event, proposed: bool) -> str:
         case events.StockChanged(stock_id, medicine_id):
             if stock := stored.stock(actor.session, stock_id):
                 return medicines.stock_receipt(actor, stock)
-            medicine = stored.get(actor.session, medicine_id or 0)
+            medicine = stored.get(actor.session, medicine_id)
             return say("📦 No longer counted: {name}", name=medicine.name) if medicine else ""
         case events.MedicineChanged(medicine_id):
             medicine = stored.get(actor.session, medicine_id)
@@ -263,21 +266,23 @@ def _other(actor: Actor, event: Event, proposed: bool) -> str:
     return wording.hold(actor) or say("▶️ Reminders are no longer held.")
 
 
-def _trip(actor: Actor, trip_id: int, old_zone: str | None) -> str:
+def _trip(actor: Actor, trip_id: int, old_zone: str) -> str:
     """Returns the receipt of a trip. A trip that is still to come shows each routine's first time there."""
     if (trip := trips.get(actor.session, trip_id)) is None:
         return actor.translator.say("🧳 No longer planned: {zone}", zone=old_zone)
     lines = [wording.trip(actor, trip)]
     for reminder in [] if trip.home else routines_on_own_clock(actor)[:MOST_ON_A_TRIP]:
-        dose = next(outlook.doses_after(actor, reminder, trip.wake_at - SECOND), None)
-        if dose and dose.at < travel.ends_at(trip) and not reminder.paused_by:
-            lines.append(actor.translator.labelled(shorten(reminder.text, 40), outlook.moment(actor, dose)))
+        dose = next(outlook.rings_after(actor, reminder, trip.wake_at - SECOND), None)
+        if dose and dose.at < travel.ends_at(trip) and not reminder.is_paused:
+            lines.append(
+                actor.translator.labelled(shorten(reminder.text, 40), outlook.moment(actor, dose.at))
+            )
     return "\n".join(lines)
 
 
-def _note(actor: Actor, note_id: int, old_path: str | None, proposed: bool) -> str:
+def _note(actor: Actor, note_id: int, old_path: str, proposed: bool) -> str:
     say, note = actor.translator.say, notes.get(actor.session, note_id)
-    name = title_of(note.path if note else old_path or "")
+    name = title_of(note.path if note else old_path)
     if note is None:
         return (
             say("Delete the note {name}", name=name) if proposed else say("🗑 Note removed: {name}", name=name)

@@ -3,14 +3,15 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from reminderd.core import doses, limits, record, series, timing
+from reminderd.core import doses, limits, record, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Keyboard, Message
-from reminderd.store import medicines, notes, outbox
+from reminderd.store import medicines, notes, occurrences, outbox, versions
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderKind
 from reminderd.views import lists, wording
 from reminderd.views import medicines as medicine_views
 from reminderd.when.amounts import with_amount
+from reminderd.when.instants import GRACE
 
 ONE_OFF_GAP = timedelta(hours=8)  # A single dose has no gap of its own.
 
@@ -23,7 +24,7 @@ def ring(author: Actor, occurrence: Occurrence, briefing: str | None) -> Message
     if reminder.kind == ReminderKind.BRIEFING and not briefing:
         lines.append(translator.say("I could not look this up just now."))
     meant_for = occurrence.ring_at or occurrence.due_at
-    if author.now - meant_for > timing.GRACE:
+    if author.now - meant_for > GRACE:
         lines.append(translator.say("This is late: it was due {when}.", when=translator.moment(meant_for)))
     if occurrence.missed and not occurrence.sent_at:
         lines.append(
@@ -59,7 +60,8 @@ def nag(author: Actor, occurrence: Occurrence) -> Message:
 
 def warning(author: Actor, reminder: Reminder, due: datetime) -> Message:
     line = author.translator.say("Coming up: {when}.", when=author.translator.moment(due))
-    amount = series.amount_at(reminder, timing.plan_of(reminder), due)
+    moved = (row.amount for row in occurrences.live_of(author.session, reminder) if row.ring_at == due)
+    amount = dose.amount if (dose := timing.dose_at(reminder, due)) else next(moved, None)
     return _message(
         author, reminder, f"🔔 {with_amount(reminder.text, amount)}", [*_details(reminder), line], ()
     )
@@ -77,7 +79,7 @@ def outcome(author: Actor, occurrence: Occurrence, turn_id: int | None, briefing
         return _message(author, reminder, heading, body, _buttons(author, occurrence))
     undo = [[Button(author.translator.say("Undo"), f"/undo {turn_id}")]] if turn_id else []
     is_skipped = occurrence.state == OccurrenceState.SKIPPED and not reminder.cancelled_at
-    is_short = is_skipped and record.count_to_make_up(author.session, reminder) > 0
+    is_short = is_skipped and record.count_short(author.session, reminder, author.now)
     make_up = [[wording.make_up_button(author, reminder)]] if is_short else []
     return _message(author, reminder, heading, [*body, line], undo + make_up)
 
@@ -112,7 +114,7 @@ def _recent_dose(author: Actor, occurrence: Occurrence) -> list[str]:
     recent = [
         (min(at, now), row)
         for at, row in asked
-        if row is not occurrence and at and -timing.GRACE <= now - at < half_gap
+        if row is not occurrence and at and -GRACE <= now - at < half_gap
     ]
     if not recent:
         return []
@@ -146,7 +148,7 @@ def _message(author: Actor, reminder: Reminder, heading: str, lines: list[str], 
 
 def _buttons(author: Actor, occurrence: Occurrence) -> Keyboard:
     translator, which = author.translator, f"{occurrence.reminder_id}.{occurrence.id}"
-    if timing.plan_of(occurrence.reminder).is_frequent:
+    if versions.plan_of(occurrence.reminder).is_frequent:
         last = Button(translator.say("Skip"), f"/skip {which}")
     else:
         last = Button(translator.say("Tomorrow"), f"/snooze {which} tomorrow")

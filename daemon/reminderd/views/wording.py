@@ -2,10 +2,10 @@
 
 from datetime import date, datetime, timedelta
 
-from reminderd.core import doses, limits, plans, series, timing
+from reminderd.core import doses, limits, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, shorten
-from reminderd.store import holds, people
+from reminderd.store import holds, people, versions
 from reminderd.store.tables import (
     Cause,
     Occurrence,
@@ -64,7 +64,7 @@ def whose(actor: Actor) -> list[str]:
 
 def title(reminder: Reminder) -> str:
     """Returns its text, with the amount of its next dose."""
-    return with_amount(reminder.text, series.next_amount(reminder))
+    return with_amount(reminder.text, timing.next_amount(reminder))
 
 
 def marks(actor: Actor, reminder: Reminder) -> str:
@@ -80,11 +80,12 @@ def dose(occurrence: Occurrence) -> str:
 
 
 def place_in_course(actor: Actor, reminder: Reminder, number: int) -> str | None:
-    plan, translator = timing.plan_of(reminder), actor.translator
-    if not (plan.rule and plan.total):
+    version, translator = versions.version_of(reminder), actor.translator
+    plan = version.plan
+    if not version.total:
         length = plan.cycle_length
         return translator.say("{n} of {total} in this cycle", n=number, total=length) if plan.cycles else None
-    total = max(number, reminder.counted + plan.total)
+    total = max(number, version.total)
     if number == total or plan.last is None:
         return translator.say("{n} of {total}, the last", n=number, total=total)
     return translator.say("{n} of {total}", n=number, total=total)
@@ -92,22 +93,21 @@ def place_in_course(actor: Actor, reminder: Reminder, number: int) -> str | None
 
 def repeat(actor: Actor, reminder: Reminder) -> str:
     """Returns its rule in words. The end of a plan in stages is told with the stages."""
-    plan: Schedule = timing.plan_of(reminder)
-    if reminder.plan:
-        plan = plans.course_of(reminder).times
-    elif reminder.counted and "COUNT" in plan.parts:
-        plan = plan.ending(count=min(reminder.counted + int(plan.parts["COUNT"]), MOST_COUNTED))
+    version = versions.version_of(reminder)
+    plan: Schedule = version.plan
+    if version.plan.stages:
+        plan = timing.remainder_of(reminder).times
+    elif version.total and "COUNT" in plan.parts:
+        plan = plan.ending(count=min(version.total, MOST_COUNTED))
     words = describe_rule(plan, actor.translator)
-    if reminder.plan and any(stage.get("break_days") for stage in reminder.plan["stages"]):
+    if version.plan.has_breaks:
         words = actor.translator.say("{rule}, with breaks", rule=words)
     return words if plan.zone == actor.zone or plan.is_elapsed else f"{words} ({reminder.timezone})"
 
 
 def pause(actor: Actor, reminder: Reminder) -> str:
-    if reminder.paused_until:
-        return actor.translator.say(
-            "paused until {when}", when=actor.translator.moment(reminder.paused_until)
-        )
+    if until := timing.paused_until(reminder):
+        return actor.translator.say("paused until {when}", when=actor.translator.moment(until))
     return actor.translator.say("paused")
 
 

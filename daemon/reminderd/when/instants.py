@@ -12,6 +12,7 @@ from reminderd.when.errors import TimeError
 Unit = Literal["seconds", "minutes", "hours", "days", "weeks", "months", "years"]
 
 SECOND, MINUTE, DAY = timedelta(seconds=1), timedelta(minutes=1), timedelta(days=1)
+GRACE = MINUTE  # Anything more is late.
 YEARS = range(1900, 9001)
 
 
@@ -25,6 +26,11 @@ def localize(moment: datetime, zone: ZoneInfo) -> datetime:
 def wall_time(moment: datetime, zone: ZoneInfo) -> datetime:
     """Gives what clocks in the zone show, as a naive datetime."""
     return moment.astimezone(zone).replace(tzinfo=None, fold=0) if moment.tzinfo else moment
+
+
+def midnight(moment: datetime, zone: ZoneInfo) -> datetime:
+    """Gives the wall time at which a moment's day begins."""
+    return datetime.combine(wall_time(moment, zone), time())
 
 
 def check_year(moment: datetime) -> datetime:

@@ -23,7 +23,7 @@ AMOUNT_LENGTH = 40
 
 
 @dataclass(frozen=True)
-class Step:
+class GivenStage:
     """A stage or a break as people give it. Only the last may have no length."""
 
     days: int | None = None
@@ -43,7 +43,7 @@ class Stage:
     break_days: int = 0  # After it.
 
 
-class Stretch(NamedTuple):
+class StageTimes(NamedTuple):
     """One pass through a stage, or what is left of it."""
 
     stage: Stage
@@ -63,7 +63,7 @@ class Plan(Schedule):
         return cls(schedule.start, schedule.zone, schedule.rule, schedule.skipped, schedule.zone_named)
 
     @classmethod
-    def in_steps(cls, schedule: Schedule, steps: Sequence[Step], *, cycles: bool = False) -> "Plan":
+    def in_stages(cls, schedule: Schedule, steps: Sequence[GivenStage], *, cycles: bool = False) -> "Plan":
         """Builds a plan that begins as the schedule does.
 
         An end in its rule ends a cycle or an open last step. Other plans end with their last step.
@@ -121,12 +121,16 @@ class Plan(Schedule):
         return not any(stage.rule or stage.break_days for stage in self.stages)
 
     @property
+    def has_breaks(self) -> bool:
+        return any(stage.break_days for stage in self.stages)
+
+    @property
     def cycle_length(self) -> int:
         return sum(stage.count or 0 for stage in self.stages)
 
     def stage_index(self, position: int) -> int:
         """Finds the stage of the time at a position, which counts from 1 at the start."""
-        return self._locate(self.begun + position - 1)[0]
+        return max(0, self._locate(self.begun + position - 1)[0])
 
     def amount_at(self, instant: datetime) -> str | None:
         return self.stages[self.stage_index(self.position(instant))].amount if self.stages else None
@@ -140,10 +144,14 @@ class Plan(Schedule):
     def continued(self, slot: datetime) -> "Plan":
         """Gives what is left of the plan from one of its times on."""
         used, times = self.position(slot) - 1, self.times_at(slot)
-        ends = {name: value for name, value in self.parts.items() if name in END_PARTS}
+        ends = self.end_parts
         if "COUNT" in ends:
             ends["COUNT"] = str(int(ends["COUNT"]) - used)
         return self._begun_anew(times.start, write_rule({**times.parts, **ends}) or None, used)
+
+    def last_of_stage(self, slot: datetime) -> datetime | None:
+        """Finds the last time of the stage that one of its times is in. None if that stage has no end."""
+        return next(self.continued(slot).stage_times()).times.last if self.stages else None
 
     def moved(self, start: datetime, *, used: int = 0) -> "Plan":
         """Gives the plan a new first time, with `used` of its times behind it."""
@@ -152,16 +160,16 @@ class Plan(Schedule):
         times = super().moved(start, used=used)
         return self._begun_anew(times.start, times.rule, used)
 
-    def stretches(self) -> Iterator[Stretch]:
+    def stage_times(self) -> Iterator[StageTimes]:
         """Yields the stages from the start on, each with its times. It does not stop at the plan's end."""
         index, used = self._locate(self.begun)
         times = Schedule(self.start, self.zone, self.stages[index].rule or self.endless.rule)
         while True:
             stage = self.stages[index]
             if stage.count is None or (index == len(self.stages) - 1 and not self.cycles):
-                yield Stretch(stage, times)
+                yield StageTimes(stage, times)
                 return
-            yield Stretch(stage, _counted(times, stage.count - used))
+            yield StageTimes(stage, _counted(times, stage.count - used))
             index = (index + 1) % len(self.stages)
             times = _next_times(times, replace(stage, count=stage.count - used), self.stages[index].rule)
             used = 0
@@ -181,7 +189,7 @@ class Plan(Schedule):
         if self.is_even or "COUNT" not in self.parts:
             return Schedule(self.start, self.zone, self.rule)._end
         left = int(self.parts["COUNT"])
-        for _, times in self.stretches():
+        for _, times in self.stage_times():
             if unix(times.first) > unix(self.first) + HORIZON_SECONDS:
                 break
             if left <= (times.total or left):
@@ -194,7 +202,7 @@ class Plan(Schedule):
             yield from super()._runs(after, until)
             return
         after, until = max(after, unix(self.first)), self._capped(until)
-        for _, times in self.stretches():
+        for _, times in self.stage_times():
             if (first := unix(times.first)) > until:
                 return
             if first > after:
@@ -202,7 +210,7 @@ class Plan(Schedule):
             yield from times._runs(after, until)
 
 
-def _check_steps(schedule: Schedule, steps: Sequence[Step], cycles: bool) -> None:
+def _check_steps(schedule: Schedule, steps: Sequence[GivenStage], cycles: bool) -> None:
     lengths = [length for step in steps for length in (step.days, step.times) if length is not None]
     if len(steps) > MOST_STAGES or not all(0 < length <= LONGEST_STAGE_DAYS for length in lengths):
         raise TimeError(
@@ -222,7 +230,7 @@ def _check_steps(schedule: Schedule, steps: Sequence[Step], cycles: bool) -> Non
 
 def _check_period(plan: Plan, days: int) -> None:
     """Refuses a cycle that would drift, such as 5 days on and 3 off for a rule of Mondays and Fridays."""
-    rounds = islice(plan.stretches(), 0, 3 * len(plan.stages), len(plan.stages))
+    rounds = islice(plan.stage_times(), 0, 3 * len(plan.stages), len(plan.stages))
     starts = [wall_time(times.start, plan.zone).date() for _, times in rounds]
     if any((later - earlier).days != days for earlier, later in pairwise(starts)):
         raise TimeError(
@@ -230,7 +238,7 @@ def _check_period(plan: Plan, days: int) -> None:
         )
 
 
-def _measure(times: Schedule, step: Step) -> tuple[int | None, int]:
+def _measure(times: Schedule, step: GivenStage) -> tuple[int | None, int]:
     """Counts the times in a step, and the days from its end to when it would next ring."""
     if not step.days:
         return step.times, 0

@@ -9,7 +9,7 @@ from datetime import datetime, time
 
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import DAY, SECOND, localize, wall_time
-from reminderd.when.plan import Plan, Step
+from reminderd.when.plan import GivenStage, Plan
 from reminderd.when.schedule import Schedule
 
 
@@ -17,7 +17,9 @@ def by_time_of_day(schedule: Schedule, amounts: Mapping[time, str]) -> Plan:
     """Builds the daily cycle that gives each of a schedule's times of day its amount."""
     first = wall_time(schedule.start, schedule.zone).time()
     clocks = sorted(amounts, key=lambda clock: (clock < first, clock))
-    return Plan.in_steps(schedule, [Step(times=1, amount=amounts[clock]) for clock in clocks], cycles=True)
+    return Plan.in_stages(
+        schedule, [GivenStage(times=1, amount=amounts[clock]) for clock in clocks], cycles=True
+    )
 
 
 def period_days(plan: Plan) -> int | None:

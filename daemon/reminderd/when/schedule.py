@@ -15,6 +15,7 @@ from reminderd.when.recurrence import HORIZON_DAYS, HORIZON_YEARS, Pattern, Run,
 from reminderd.when.rules import (
     CLOCK_PARTS,
     DAY_SECONDS,
+    END_PARTS,
     Rule,
     parse_rule,
     without_end,
@@ -90,6 +91,10 @@ class Schedule:
     @property
     def parts(self) -> Mapping[str, str]:
         return parse_rule(self.rule).parts if self.rule else {}
+
+    @property
+    def end_parts(self) -> dict[str, str]:
+        return {name: value for name, value in self.parts.items() if name in END_PARTS}
 
     @property
     def counts_from_done(self) -> bool:
@@ -188,12 +193,24 @@ class Schedule:
                 return _instant(earlier[-1])
         return None
 
+    def gap_before(self, slot: datetime) -> timedelta:
+        """Gives how long the rule usually leaves between one of its times and the time before."""
+        return slot - (self.previous(slot) or slot)
+
+    def following(self, instant: datetime) -> Iterator[datetime]:
+        """Yields the occurrences after an instant."""
+        if self.first > instant and unix(self.first) not in self._skipped:
+            yield self.first
+        after = max(unix(instant), unix(self.first))
+        for run in self._runs(after, min(after + HORIZON_SECONDS, unix(datetime(9998, 1, 1, tzinfo=UTC)))):
+            yield from (_instant(second) for second in run.seconds() if second not in self._skipped)
+
     def after(self, instant: datetime) -> datetime | None:
-        return next(self._following(instant), None)
+        return next(self.following(instant), None)
 
     def upcoming(self, since: datetime, limit: int) -> list[datetime]:
         """Lists the first occurrences at or after an instant."""
-        return list(islice(self._following(since.astimezone(UTC) - timedelta.resolution), limit))
+        return list(islice(self.following(since.astimezone(UTC) - timedelta.resolution), limit))
 
     def latest(self, instant: datetime) -> datetime | None:
         """Finds the last occurrence at or before an instant."""
@@ -216,6 +233,14 @@ class Schedule:
     def position(self, instant: datetime) -> int:
         """Numbers an occurrence, from 1. Skipped ones are counted, as they are in the total."""
         return 1 + _count(self, unix(self.first), unix(instant))
+
+    def nth(self, position: int) -> datetime | None:
+        """Finds the occurrence that has a `position`, if there is one."""
+        if position <= 1:
+            return self.first if position == 1 else None
+        first = unix(self.first)
+        found = _nth_of(self._runs(first, first + HORIZON_SECONDS), position - 1)
+        return None if found is None else _instant(found)
 
     def restarted(self, done_at: datetime) -> "Schedule | None":
         """Starts the series one interval after Done. None if it does not count from Done, or has ended."""
@@ -282,13 +307,6 @@ class Schedule:
         after, until = max(after, first), self._capped(until)
         if self.pattern and after < until:
             yield from _expand(self.pattern, self.zone, first, after, until)
-
-    def _following(self, instant: datetime) -> Iterator[datetime]:
-        if self.first > instant and unix(self.first) not in self._skipped:
-            yield self.first
-        after = max(unix(instant), unix(self.first))
-        for run in self._runs(after, min(after + HORIZON_SECONDS, unix(datetime(9998, 1, 1, tzinfo=UTC)))):
-            yield from (_instant(second) for second in run.seconds() if second not in self._skipped)
 
 
 def at_times(clocks: Iterable[time], days: int = 1) -> dict[str, object]:
@@ -376,10 +394,13 @@ def _ever_matches(rule: Rule, start: datetime) -> bool:
 
 @lru_cache(maxsize=4096)
 def _counted_end(pattern: Pattern, zone: ZoneInfo, first: int, count: int) -> int | None:
-    if (left := count - 1) == 0:
-        return first
-    for base, offsets in _expand(pattern, zone, first, first, first + HORIZON_SECONDS):
-        if left <= len(offsets):
-            return base + offsets[left - 1]
-        left -= len(offsets)
+    later = _expand(pattern, zone, first, first, first + HORIZON_SECONDS)
+    return first if count == 1 else _nth_of(later, count - 1)
+
+
+def _nth_of(runs: Iterable[Run], n: int) -> int | None:
+    for base, offsets in runs:
+        if n <= len(offsets):
+            return base + offsets[n - 1]
+        n -= len(offsets)
     return None

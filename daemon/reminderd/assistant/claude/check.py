@@ -15,10 +15,9 @@ from reminderd.assistant.claude.descriptions import stamp
 from reminderd.assistant.claude.scope import Scope
 from reminderd.assistant.handlers import requests
 from reminderd.assistant.reply import REFUSALS, Choice
-from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
-from reminderd.store import journal, reminders
+from reminderd.store import journal, reminders, versions
 from reminderd.store.tables import Reminder, ReminderKind, Turn
 from reminderd.views import lists
 from reminderd.views.local_times import LocalTimes
@@ -26,6 +25,7 @@ from reminderd.when.grammar.guesses import is_guess
 from reminderd.when.grammar.parser import read_request
 from reminderd.when.grammar.results import Request
 from reminderd.when.grammar.spelling import is_respelled
+from reminderd.when.instants import GRACE
 from reminderd.when.schedule import Schedule
 
 TIMES_COMPARED = 100  # Enough to notice a course that ends a dose early.
@@ -64,8 +64,8 @@ def second_opinion(scope: Scope, since_entry: int) -> Difference | None:
     zone_then = LocalTimes.of(actor).zone(request.first)
     if zone_then != actor.zone and any(row.timezone == zone_then.key for row in stored):
         return None  # The grammar reads every time on the present clock.
-    stored_times, read_times = _times(map(timing.plan_of, stored)), _times(request.schedules)
-    agreed = [bool(a and b and abs(a - b) < timing.GRACE) for a, b in zip_longest(stored_times, read_times)]
+    stored_times, read_times = _times(map(versions.plan_of, stored)), _times(request.schedules)
+    agreed = [bool(a and b and abs(a - b) < GRACE) for a, b in zip_longest(stored_times, read_times)]
     if all(agreed):
         return None
     replacing = [TakeBack(turn.id, since_entry)] if stored else []
@@ -75,7 +75,7 @@ def second_opinion(scope: Scope, since_entry: int) -> Difference | None:
         return None
     claudes = None
     if replacing:
-        as_stored = Request(text, tuple(map(timing.plan_of, stored)))
+        as_stored = Request(text, tuple(map(versions.plan_of, stored)))
         claudes = _choice(actor, as_stored, replacing, [_set_again(actor, row) for row in stored])
     guessed = is_guess(turn.text, actor.context)
     objection = None if guessed else _objection(actor, read_times, stored_times, agreed.index(False))
@@ -125,7 +125,7 @@ def _choice(actor: Actor, request: Request, first: Sequence[Intent], then: Seque
 def _set_again(actor: Actor, reminder: Reminder) -> SetReminder:
     return SetReminder(
         reminder.text,
-        timing.plan_of(reminder),
+        versions.plan_of(reminder),
         nag=timedelta(seconds=reminder.nag_seconds or 0),
         warnings=tuple(timedelta(seconds=lead) for lead in reminder.warnings),
         private=reminder.chat_id != actor.chat.id,

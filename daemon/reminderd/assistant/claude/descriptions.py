@@ -3,10 +3,10 @@
 from datetime import datetime
 from json import dumps
 
-from reminderd.core import doses, limits, plans, record, timing
+from reminderd.core import doses, limits, record, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
-from reminderd.store import occurrences
+from reminderd.store import occurrences, versions
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderStatus
 from reminderd.views import stages, wording
 
@@ -37,7 +37,7 @@ def reminder_line(actor: Actor, reminder: Reminder, *, withheld: bool = False) -
         "next": reminder.due_at and _local(actor, reminder.due_at),
         "rang and not marked done:": waiting and _local(actor, waiting.due_at),
         **(_series_facts(actor, reminder) if reminder.rule and not reminder.problem else {}),
-        "resumes": reminder.paused_until and _local(actor, reminder.paused_until),
+        "resumes": (until := timing.paused_until(reminder)) and _local(actor, until),
         "kept on the clock of": reminder.timezone != actor.zone.key and reminder.timezone,
         "nag_minutes": nag and f"{nag / 60:g}, at most {limits.NAGS} times",
         "warn_minutes": ", ".join(f"{seconds / 60:g}" for seconds in reminder.warnings),
@@ -66,28 +66,28 @@ def _series_facts(actor: Actor, reminder: Reminder) -> dict[str, object]:
 
     The rule comes without its end, since a COUNT from the start would be taken for what is left.
     """
-    course = plans.course_of(reminder)
+    course = timing.remainder_of(reminder)
     left = timing.count_left(reminder, occurrences.live_of(actor.session, reminder))
-    total, last = course.counted + (course.plan.total or 0), course.plan.last
-    ranges = [silence for silence in timing.silences(reminder) if silence.end > actor.now]
+    version = versions.version_of(reminder)
+    total, last = version.total, version.plan.last
+    ranges = [span for span in version.unpaused.silences if span.end > actor.now]
     return {
         "repeat": course.times.rule,
         "at": len(course.times.clocks) > 1 and ", ".join(f"{at:%H:%M}" for at in course.times.clocks[:24]),
         "times left": left is not None and f"{left} of {total}",
         "last": last and _local(actor, last),
         "stages": " ".join(stages.lines(actor, reminder)),
-        "taken out:": _some(_taken_out(actor, reminder, course.taken_out)),
+        "taken out:": _some(_taken_out(actor, reminder)),
         "silent": _some([f"{_local(actor, start)} up to {_local(actor, end)}" for start, end, _ in ranges]),
     }
 
 
-def _taken_out(actor: Actor, reminder: Reminder, times: list[datetime]) -> list[str]:
-    """Says what became of each of these times to come."""
-    if not times:
-        return []
-    rows = occurrences.due_between(actor.session, reminder.id, reminder.fired_through, times[-1])
-    fates = {row.due_at: _fate(actor, row) for row in rows}
-    return [f"{_local(actor, at)} {fates.get(at, 'skipped')}" for at in times]
+def _taken_out(actor: Actor, reminder: Reminder) -> list[str]:
+    """Says what became of each time to come that will not ring as planned."""
+    fates = {at: "skipped" for at in versions.plan_of(reminder).skipped if at > actor.now}
+    for row in occurrences.around(actor.session, reminder.id, actor.now) if reminder.ahead else ():
+        fates |= {row.due_at: _fate(actor, row)} if row.serial in reminder.ahead else {}
+    return [f"{_local(actor, at)} {fate}" for at, fate in sorted(fates.items())]
 
 
 def _fate(actor: Actor, row: Occurrence) -> str:

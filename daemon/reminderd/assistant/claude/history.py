@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from reminderd.core import events
 from reminderd.core.actor import Actor
-from reminderd.store import inbox, journal
+from reminderd.store import inbox
 from reminderd.store.tables import Turn
 
 TURNS = 10
@@ -17,5 +17,4 @@ def earlier_turns(actor: Actor) -> list[Turn]:
 
 
 def changed_by(actor: Actor, turn: Turn, since_entry: int = 0) -> list[events.ReminderChanged]:
-    changes = journal.changes(actor.session, turn.id, since_entry=since_entry)
-    return events.of_reminders(events.events_of(changes))
+    return events.of_reminders(events.of_turn(actor.session, turn.id, since_entry=since_entry))

@@ -9,7 +9,7 @@ from reminderd.actions.creating import SetReminder
 from reminderd.actions.intents import Intent
 from reminderd.assistant.claude.descriptions import reminder_line, stamp
 from reminderd.assistant.claude.scope import Scope, ToolError, tool
-from reminderd.assistant.claude.stages import Stage, first_times, read_plan
+from reminderd.assistant.claude.stages import StageArgument, first_times, read_plan
 from reminderd.assistant.claude.times import (
     Start,
     Weekday,
@@ -18,11 +18,13 @@ from reminderd.assistant.claude.times import (
     read_start,
     with_clocks,
 )
-from reminderd.core import plans, timing
+from reminderd.core import timing
+from reminderd.plans.retiming import gives_no_new_end
+from reminderd.store import versions
 from reminderd.store.reminders import with_ids
 from reminderd.store.tables import Reminder, ReminderKind
 from reminderd.when.amounts import with_amount
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import GRACE, localize, wall_time
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import find_zone
@@ -48,7 +50,7 @@ def set_reminder(
     mention: str = "",
     note: str = "",
     look_up: bool = False,
-    stages: Sequence[Stage] = (),
+    stages: Sequence[StageArgument] = (),
     cycle: bool = False,
 ) -> str:
     """Stores a new reminder for this chat.
@@ -89,7 +91,7 @@ def set_reminder(
         origin=scope.origin | {"mention": mention[:64]} if mention and actor.chat.is_group else scope.origin,
     )
     reminder = scope.store(intent)
-    result = f"Stored for {stamp(actor, timing.plan_of(reminder).first)}. {reminder_line(actor, reminder)}"
+    result = f"Stored for {stamp(actor, versions.plan_of(reminder).first)}. {reminder_line(actor, reminder)}"
     scope.known_ids.add(reminder.id)
     scope.stored_ids.append(reminder.id)
     return result
@@ -108,7 +110,7 @@ def change_reminder(
     timezone: str | None = None,
     nag_minutes: int | None = None,
     warn_minutes: Sequence[int] | None = None,
-    stages: Sequence[Stage] = (),
+    stages: Sequence[StageArgument] = (),
     cycle: bool | None = None,
     amount: str = "",
     amount_from: str = "",
@@ -133,7 +135,7 @@ def change_reminder(
     actor, reminder = scope.actor, scope.actor.reminder(reminder_id)
     intents: list[Intent] = [reminders.Reword(reminder_id, content)] if content else []
     start = read_start(actor, timestamp, weekday, timezone, scope.counted_from_now) if timestamp else None
-    course, times, remark = plans.course_of(reminder), first_times(times, stages), ""
+    course, times, remark = timing.remainder_of(reminder), first_times(times, stages), ""
     is_more_than_a_move = start and (start.zone_named or cycle or not reminder.rule)
     if doses_left and reminder.rule and course.next is None:  # A finished course has nothing to move yet.
         intents.append(reminders.SetTimesLeft(reminder_id, doses_left))
@@ -143,10 +145,11 @@ def change_reminder(
         schedule = _on_its_clock(reminder, start, rule)
         cycles = course.plan.cycles if cycle is None else cycle
         plan = read_plan(schedule, times, amounts, stages, cycles and bool(stages))
-        if cycle and not plan.stages and plan.first < actor.now - timing.GRACE:  # Only its day 1 is new.
+        if cycle and not plan.stages and plan.first < actor.now - GRACE:  # Only its day 1 is new.
             plan = replace(plan, stages=course.plan.stages, cycles=course.plan.cycles)
-        if "COUNT" in schedule.parts and reminder.rule and course.is_restated_by(plan) and not doses_left:
-            remark = SAME_COUNT
+        if "COUNT" in schedule.parts and reminder.rule and not doses_left:
+            is_same = gives_no_new_end(versions.version_of(reminder), versions.record_of(reminder), plan)
+            remark = SAME_COUNT if is_same else ""
         intents.append(reminders.Reschedule(reminder_id, plan))
     elif start:
         intents.append(reminders.Move(reminder_id, localize(start.moment, start.zone)))
@@ -173,7 +176,7 @@ def _on_its_clock(reminder: Reminder, start: Start, rule: str | None) -> Schedul
 
     A series that is kept in another zone stays there, unless the call names one.
     """
-    old = timing.plan_of(reminder)
+    old = versions.plan_of(reminder)
     if rule and old.rule and not old.is_elapsed and not start.zone_named and old.zone != start.zone:
         start = Start(wall_time(localize(start.moment, start.zone), old.zone), old.zone, zone_named=True)
     return read_schedule(start, rule)
@@ -182,7 +185,7 @@ def _on_its_clock(reminder: Reminder, start: Start, rule: str | None) -> Schedul
 def _refuse_second_part(scope: Scope, content: str, plan: Plan) -> None:
     """Refuses a further daily time, or a further stage, of a medicine that this turn has just set."""
     for other in with_ids(scope.actor.session, scope.stored_ids) if plan.rule else ():
-        first, texts = timing.plan_of(other), (content.casefold(), other.text.casefold())
+        first, texts = versions.plan_of(other), (content.casefold(), other.text.casefold())
         if not first.rule or other.cancelled_at or first.first == plan.first:
             continue
         is_another_time = texts[0] == texts[1] and first.is_frequent and plan.is_frequent

@@ -1,8 +1,8 @@
 """What every tool is given, and the registry of tools."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TypeVar
 
@@ -12,9 +12,11 @@ from reminderd.actions.notes import PREFERENCES
 from reminderd.actions.occurrences import NotDueYet
 from reminderd.assistant.claude import outside, times
 from reminderd.assistant.claude.descriptions import occurrence_line, reminder_line
+from reminderd.core import events
 from reminderd.core.actor import Actor
+from reminderd.core.events import Event, Happened
 from reminderd.core.messages import Message
-from reminderd.store import journal
+from reminderd.store import medicines
 from reminderd.store.shapes import Origin
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.when.instants import localize
@@ -163,15 +165,25 @@ class Scope:
 
     def _is_risky(self, intents: Sequence[Intent]) -> bool:
         """Returns whether they touch what the outside content did not set, or would steer later turns."""
-        changed = journal.changes(self.actor.session, self.actor.message.id)
-        own = {(change.table, change.row_id) for change in changed if not change.before}
-        correctable = outside.just_set(self.actor)
-        with rehearsal(self.actor, self.held), rehearsal(self.actor, intents) as changes:
-            return any(
-                (change.before is not None and (change.table, change.row_id) not in own)
-                or (change.after or {}).get("path") == PREFERENCES
-                or change.table in ("trips", "holds", "stocks", "shares")
-                or (change.after or {}).get("taken_at")
-                for change in changes
-                if change.reminder_id not in correctable
+        session, turn_id = self.actor.session, self.actor.message.id
+        so_far, correctable = events.of_turn(session, turn_id), outside.just_set(self.actor)
+        with rehearsal(self.actor, self.held), rehearsal(self.actor, intents) as (since_entry, left_out):
+            happened = events.of_turn(session, turn_id, since_entry=since_entry)
+            return bool(left_out) or not all(
+                self._is_harmless(event, [*so_far, *happened], correctable) for event in happened
             )
+
+    def _is_harmless(self, event: Event, all_of_turn: Sequence[Event], correctable: Collection[int]) -> bool:
+        """Returns whether an event is only about something new, which this turn has made."""
+        new = {each.reminder_id for each in events.of_reminders(all_of_turn) if Happened.SET in each.what}
+        match event:
+            case events.ReminderChanged(reminder_id):
+                is_plain = not (event.link_ids or Happened.DONE in event.answers.values())
+                return reminder_id in correctable or (reminder_id in new and is_plain)
+            case events.NoteChanged(path=path):
+                return path != PREFERENCES and replace(event, is_new=True) in all_of_turn
+            case events.MedicineChanged(medicine_id):
+                medicine = medicines.get(self.actor.session, medicine_id)
+                own = medicines.reminders_of(self.actor.session, medicine) if medicine else ()
+                return all(reminder.id in new for reminder in own)
+        return False

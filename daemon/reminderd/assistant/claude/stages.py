@@ -7,12 +7,12 @@ from datetime import time
 from reminderd.assistant.claude.scope import ToolError
 from reminderd.assistant.claude.times import check_first_clock, with_clocks
 from reminderd.when import routines
-from reminderd.when.plan import Plan, Step
+from reminderd.when.plan import GivenStage, Plan
 from reminderd.when.schedule import Schedule
 
 
 @dataclass(frozen=True)
-class Stage:
+class StageArgument:
     """An open last stage has no days. times, repeat: only if they differ from the first's. off: a break."""
 
     days: int | None = None
@@ -22,7 +22,7 @@ class Stage:
     off: bool = False
 
 
-def first_times(times: Sequence[time], stages: Sequence[Stage]) -> Sequence[time]:
+def first_times(times: Sequence[time], stages: Sequence[StageArgument]) -> Sequence[time]:
     own = stages[0].times if stages else ()
     if times and own and set(times) != set(own):
         raise ToolError("times are the first stage's. Leave them out, and give each stage its own.")
@@ -30,7 +30,11 @@ def first_times(times: Sequence[time], stages: Sequence[Stage]) -> Sequence[time
 
 
 def read_plan(
-    schedule: Schedule, times: Sequence[time], amounts: Sequence[str], stages: Sequence[Stage], cycle: bool
+    schedule: Schedule,
+    times: Sequence[time],
+    amounts: Sequence[str],
+    stages: Sequence[StageArgument],
+    cycle: bool,
 ) -> Plan:
     check_first_clock(schedule, times)
     if amounts:
@@ -44,14 +48,14 @@ def read_plan(
         for stage in stages
     ]
     steps = [
-        Step(stage.days, amount=stage.amount, rule=rule, is_break=stage.off)
+        GivenStage(stage.days, amount=stage.amount, rule=rule, is_break=stage.off)
         for stage, rule in zip(stages, rules, strict=True)
     ]
-    return Plan.in_steps(schedule, steps, cycles=cycle)
+    return Plan.in_stages(schedule, steps, cycles=cycle)
 
 
 def _with_amounts(
-    schedule: Schedule, times: Sequence[time], amounts: Sequence[str], stages: Sequence[Stage]
+    schedule: Schedule, times: Sequence[time], amounts: Sequence[str], stages: Sequence[StageArgument]
 ) -> Plan:
     if not stages and len(set(times)) == len(times) == len(amounts):
         plan = routines.by_time_of_day(schedule, dict(zip(times, amounts, strict=True)))

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, get_args
 from zoneinfo import ZoneInfo
 
 from reminderd.assistant.handlers.times import day_edges
-from reminderd.core import plans
+from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.store.tables import Reminder
 from reminderd.when.errors import TimeError
@@ -98,7 +98,7 @@ def check_first_clock(schedule: Schedule, clocks: Sequence[time]) -> None:
 
 def next_start(actor: Actor, reminder: Reminder, repeat: str | None, zone: ZoneInfo | None) -> Start:
     """Finds where a new rule begins if the call names no time: at its first match, on the same clock."""
-    course = plans.course_of(reminder)
+    course = timing.remainder_of(reminder)
     if (slot := course.next) is None:
         raise TimeError("That reminder has no time to come. Give timestamp too.")
     old, zone_named = course.times, zone is not None

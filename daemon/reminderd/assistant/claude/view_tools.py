@@ -15,7 +15,7 @@ from reminderd.core.actor import Actor
 from reminderd.core.messages import Message
 from reminderd.store import occurrences
 from reminderd.store.tables import Reminder
-from reminderd.views import history, lists, outlook
+from reminderd.views import history, lists, outlook, plan_changes
 from reminderd.when.instants import SECOND
 
 MOST_LISTED = 40
@@ -68,7 +68,7 @@ def list_occurrences(
 @tool
 def show(
     scope: Scope,
-    view: Literal["reminders", "days", "next", "overdue", "record", "settings", "notes"],
+    view: Literal["reminders", "days", "next", "overdue", "record", "changes", "settings", "notes"],
     reminder_ids: Sequence[int] = (),
     first_day: date | None = None,
     last_day: date | None = None,
@@ -76,7 +76,8 @@ def show(
     """Shows the user their stored data, below your words.
 
     Args:
-        view: days is what is due on some days; record is what was done or missed.
+        view: days is what is due on some days; record is what was done or missed; changes is when amounts
+            or times changed.
         reminder_ids: Only these.
     """
     actor = scope.actor
@@ -85,6 +86,10 @@ def show(
     chosen = [actor.reminder(reminder_id) for reminder_id in dict.fromkeys(reminder_ids)]
     if view == "record":
         message = _record(scope, chosen, first_day, last_day)
+    elif view == "changes":
+        message = plan_changes.answer(
+            actor.about(chosen[0]) if chosen else actor, chosen or lists.current(actor)
+        )
     elif view == "days" or (view == "reminders" and (first_day or last_day)):
         first = first_day or actor.today
         message = lists.between(actor, *read_days(actor, first, last_day or first), chosen or None)
@@ -152,7 +157,7 @@ def _first_time_from(actor: Actor, reminder: Reminder, start: datetime) -> datet
         return None
     if reminder.due_at >= start:
         return reminder.due_at
-    return next((dose.at for dose in outlook.doses_after(actor, reminder, start - SECOND)), None)
+    return next((dose.at for dose in outlook.rings_after(actor, reminder, start - SECOND)), None)
 
 
 def _total(count: int, order: str, advice: str) -> str:

@@ -121,6 +121,9 @@ MEDICINES = [
             r"what (?:am i|are we) (?:currently )?taking": "show_medicines",
             r"(?:(?:show(?: me)?|list|what are) )?my (?:list of )?"
             r"(?:meds|medicines|medications?)(?: list)?": "show_medicines",
+            rf"when (?:did|was|were|has|have) {SOME}(?: dose| dosage| amount| times?)?(?: last)?(?: get| been)? "
+            r"(?:changed?|increased?|reduced?|go (?:up|down))(?: last)?": "show_changes",
+            rf"when did {WHO} (?:last )?(?:change|increase|reduce) {SOME}(?: dose| dosage)?": "show_changes",
             rf"share(?: {SOME})? with {NAMES}": "share",
             rf"(?:stop sharing|unshare|don't share)(?: {SOME})? with {NAMES}": "unshare",
             rf"(?:stop (?:telling|alerting|notifying)|don't (?:tell|alert|notify)) {NAMES}"

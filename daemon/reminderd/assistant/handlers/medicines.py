@@ -14,12 +14,13 @@ from reminderd.assistant.english.frames import Frame
 from reminderd.assistant.english.references import Which, keywords, read_medicine
 from reminderd.assistant.handlers.registry import apply, handles
 from reminderd.assistant.reply import Choice, NoTask, Reply, decide, do
-from reminderd.core import doses, medicines, timing
+from reminderd.core import doses, medicines
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.store import medicines as stored
+from reminderd.store import versions
 from reminderd.store.tables import Reminder
-from reminderd.views import lists, medicine_list
+from reminderd.views import lists, medicine_list, plan_changes
 from reminderd.views import medicines as words
 from reminderd.when import amounts, quantities
 from reminderd.when.dosage import Dosage
@@ -77,6 +78,14 @@ def show_medicines(actor: Actor, frame: Frame) -> Reply:
     return Reply.page(medicine_list.listing(actor, found))
 
 
+@handles("show")
+def show_changes(actor: Actor, frame: Frame) -> Reply:
+    found = which_reminder.find_medicines(actor, frame.which, which_reminder.on_record(actor))
+    if not found:
+        raise which_reminder.no_match(frame.which)
+    return Reply.page(plan_changes.answer(actor, found))
+
+
 @handles("change")
 def mark_as_medicine(actor: Actor, frame: Frame) -> Reply:
     return apply(actor, frame.which, lambda key: MarkAsMedicine(key, frame.how != "not"))
@@ -110,7 +119,7 @@ def ask_stock(actor: Actor, frame: Frame) -> Reply | None:
     """Says how many are left. With no count, "how many antibiotics are left?" may be about a course."""
     found = _stocked(actor, frame.which)
     is_counted = any(medicines.stocks_seen(actor, reminder) for reminder in found)
-    is_course = any(reminder.rule and timing.plan_of(reminder).total for reminder in found)
+    is_course = any(reminder.rule and versions.plan_of(reminder).total for reminder in found)
     return stock_page(actor, found) if is_counted or (found and not is_course) else None
 
 

@@ -16,15 +16,16 @@ from reminderd.assistant.handlers.registry import handles
 from reminderd.assistant.reply import Choice, Reply, decide
 from reminderd.assistant.which_dose import OneTime
 from reminderd.assistant.which_reminder import TIMES_COMPARED, find, rings_at
-from reminderd.core import courses, plans, timing
+from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
+from reminderd.store import versions
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.views import wording
 from reminderd.when.grammar.mentions import TimesOfDay, split_times_of_day
 from reminderd.when.grammar.parser import read_clocks, read_time
 from reminderd.when.grammar.results import Request
-from reminderd.when.instants import SECOND, localize, wall_time
+from reminderd.when.instants import SECOND, localize, midnight, wall_time
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule, with_times
 
@@ -119,9 +120,9 @@ def choices_for(
 
 def _move_clock(actor: Actor, reminder: Reminder, old: TimesOfDay, when: str) -> Reply | None:
     """Changes one of a series' several times of day, as in "the pills from 8am to 9am". Else None."""
-    slots = islice(timing.slots_after(reminder, actor.now), TIMES_COMPARED)
+    slots = islice(timing.times_after(reminder, actor.now), TIMES_COMPARED)
     clocks = {wall_time(at, actor.zone).time() for at in slots}
-    if len(clocks) == 1 or timing.plan_of(reminder).is_elapsed:
+    if len(clocks) == 1 or versions.plan_of(reminder).is_elapsed:
         return None
     slot, say, choices = rings_at(actor, reminder, old)[0], actor.translator.say, []
     kept = clocks - {wall_time(slot, actor.zone).time()}
@@ -137,8 +138,8 @@ def _move_clock(actor: Actor, reminder: Reminder, old: TimesOfDay, when: str) ->
 
 def _as_new_repeat(actor: Actor, reminder: Reminder, when: str) -> tuple[list[Request], str | None]:
     """Reads a series' new repeat in its own zone. New days with no time keep each of its times of day."""
-    zone = actor.zone if reminder.follows_user else timing.plan_of(reminder).zone
-    said, clocks = split_times_of_day(when)[1], plans.course_of(reminder).times.clocks
+    zone = actor.zone if reminder.follows_user else versions.plan_of(reminder).zone
+    said, clocks = split_times_of_day(when)[1], timing.remainder_of(reminder).times.clocks
     if said and said.parts.weekdays and not said.names_clock and len(clocks) > 1:
         when = f"{when} at {' and '.join(f'{clock:%H:%M}' for clock in clocks)}"
     return times.readings(actor, when, _next_day(reminder), replace(actor.context, zone=zone))
@@ -154,15 +155,15 @@ def _next_day(reminder: Reminder) -> datetime:
 
     A snooze must not take a weekly repeat to another weekday.
     """
-    course = plans.course_of(reminder)
+    course = timing.remainder_of(reminder)
     is_sparse = reminder.rule and not course.times.is_frequent
-    own = (timing.next_slot(reminder) or course.next) if is_sparse else None
+    own = (timing.next_time(reminder) or course.next) if is_sparse else None
     return own or reminder.due_at or course.plan.first
 
 
 def _on_own_day(actor: Actor, reminder: Reminder, when: str, request: Request) -> Request:
     """Returns where a whole series goes on from. A bare time that has passed waits for its next day."""
-    series = plans.course_of(reminder).times
+    series = timing.remainder_of(reminder).times
     if request.schedules[0].rule or not series.rule or series.is_elapsed:
         return request
     wall = wall_time(request.first, actor.zone)
@@ -177,8 +178,8 @@ def _on_own_day(actor: Actor, reminder: Reminder, when: str, request: Request) -
 
 def _at_clocks(actor: Actor, reminder: Reminder, clocks: Sequence[time]) -> Request:
     """Returns the series on its own days, at several new times of day."""
-    rule = with_times(plans.course_of(reminder).times.rule or "", clocks)
-    day_begins = localize(courses.midnight(reminder.due_at or actor.now, actor.zone), actor.zone)
+    rule = with_times(timing.remainder_of(reminder).times.rule or "", clocks)
+    day_begins = localize(midnight(reminder.due_at or actor.now, actor.zone), actor.zone)
     after = max(actor.now, day_begins - SECOND)
     return Request("", (Schedule.starting(after, actor.zone, rule, at=clocks[0]),))
 

@@ -16,10 +16,10 @@ from reminderd.assistant.handlers import requests, times
 from reminderd.assistant.handlers.registry import apply, handles
 from reminderd.assistant.handlers.times import Period
 from reminderd.assistant.reply import Choice, NoTask, Reply, decide, do
-from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
-from reminderd.store.tables import Cause, PausedBy, Reminder
+from reminderd.store import versions
+from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import wording
 
@@ -57,17 +57,15 @@ def resume(actor: Actor, frame: Frame) -> Reply | None:
     if frame.how == "hold" and (frame.which.is_everything or not frame.which.words):
         return do(HoldReminders(None))
     if frame.which.is_everything and not frame.when:
-        own = [
-            one for one in reminders.own(actor) if one.paused_by == PausedBy.USER or _will_pause(actor, one)
-        ]
+        own = [one for one in reminders.own(actor) if _will_pause(actor, one)]
         intents: list[Intent] = [Resume(reminder.id) for reminder in own]
         return do(*intents, *([HoldReminders(None)] if wording.hold(actor) else []))
     found = which_reminder.find(actor, frame.which)
-    if frame.when and not any(reminder.paused_by for reminder in found):
+    if frame.when and not any(reminder.is_paused for reminder in found):
         raise NoTask("That reminder is not paused.")
     if frame.when:
         return pause(actor, frame)
-    paused = [reminder for reminder in found if reminder.paused_by or _will_pause(actor, reminder)]
+    paused = [reminder for reminder in found if reminder.is_paused or _will_pause(actor, reminder)]
     return decide(actor, questions.for_each(actor, paused or found, Resume))
 
 
@@ -148,4 +146,4 @@ def _skips(actor: Actor, found: Sequence[Reminder], period: Period) -> list[Choi
 
 
 def _will_pause(actor: Actor, reminder: Reminder) -> bool:
-    return any(cause == Cause.PAUSED and end > actor.now for _, end, cause in timing.silences(reminder))
+    return bool(versions.version_of(reminder).pauses_after(actor.now))

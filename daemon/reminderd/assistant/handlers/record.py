@@ -11,11 +11,11 @@ from reminderd.assistant.english.references import Which
 from reminderd.assistant.handlers import times
 from reminderd.assistant.handlers.registry import handles
 from reminderd.assistant.reply import NoTask, Reply
-from reminderd.core import doses, limits, timing
+from reminderd.core import doses, limits
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.messages import shorten
-from reminderd.store import occurrences
+from reminderd.store import occurrences, versions
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import history, lists, wording
@@ -103,7 +103,7 @@ def look_up(actor: Actor, frame: Frame) -> Reply | None:
     if rows or not is_recent or (is_listed and not past):
         return excerpt.page(Mark.DONE if frame.how == "missed" else None)
     latest, say = _latest(actor, found, or_unmarked=True), actor.translator.say
-    if not (past or any(doses.is_as_needed(one) or timing.plan_of(one).is_frequent for one in found)):
+    if not (past or any(doses.is_as_needed(one) or versions.plan_of(one).is_frequent for one in found)):
         return latest
     none = say("None has come due on {day}. This is the latest:", day=actor.translator.date(actor.today))
     none = none if stretch == today else say("None came due then. This is the latest:")

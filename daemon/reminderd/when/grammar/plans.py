@@ -26,7 +26,7 @@ from reminderd.when.grammar.parts import (
 from reminderd.when.grammar.repeats import series, with_bounds
 from reminderd.when.grammar.results import Context
 from reminderd.when.instants import DAY, MINUTE, SECOND, localize, wall_time
-from reminderd.when.plan import MOST_STAGES, Plan, Step
+from reminderd.when.plan import MOST_STAGES, GivenStage, Plan
 from reminderd.when.rules import write_rule
 from reminderd.when.schedule import Schedule, at_times
 
@@ -62,15 +62,17 @@ def _one_by_one(parts: Parts, outline: Outline, context: Context) -> Plan:
     timings = _timings(parts, outline.stages, context)
     first = _one_series(timings[0], _on_day_one(parts, outline, context))
     first_rule = _rule_of(first)
-    steps: list[Step] = []
+    steps: list[GivenStage] = []
     for stage, timing in zip(outline.stages, timings, strict=True):
         rule = first_rule if timing == timings[0] else _rule_of(_one_series(timing, context))
-        step = Step(amount=stage.amount, rule=None if rule == first_rule else rule, is_break=stage.is_break)
+        step = GivenStage(
+            amount=stage.amount, rule=None if rule == first_rule else rule, is_break=stage.is_break
+        )
         span = stage.parts.span
         if stage.parts.until or (span and span.months):
             if outline.cycles or stage.is_break:
                 raise BadPlan("Give a cycle or a break in days or weeks, since months differ in length.")
-            so_far = Plan.in_steps(first, [*steps, step])
+            so_far = Plan.in_stages(first, [*steps, step])
             step = replace(step, times=_times_within(so_far, stage.parts, context))
         else:
             step = replace(step, days=span.days if span else None, times=stage.parts.count)
@@ -78,7 +80,7 @@ def _one_by_one(parts: Parts, outline: Outline, context: Context) -> Plan:
     days = [step.days or 0 for step in steps]
     if outline.day and all(days) and outline.day > sum(days):
         raise BadPlan("That plan has no day {day}.", day=outline.day)
-    return Plan.in_steps(first, steps, cycles=outline.cycles)
+    return Plan.in_stages(first, steps, cycles=outline.cycles)
 
 
 def _on_day_one(parts: Parts, outline: Outline, context: Context) -> Context:
@@ -146,7 +148,7 @@ def _rule_of(schedule: Schedule) -> str:
 
 def _times_within(plan: Plan, length: Parts, context: Context) -> int:
     """How many times the plan's last stage has in some months, or until a day."""
-    *_, (_, times) = plan.stretches()
+    *_, (_, times) = plan.stage_times()
     if length.until:
         last = end_of(length.until, times.first, times.zone, context)
     else:
@@ -164,8 +166,8 @@ def _alternating(parts: Parts, outline: Outline, context: Context) -> Plan:
     every_other_day = parts.every and parts.every.days == 2
     if every_other_day or (several and outline.order is Order.BY_DOSE) or times.is_elapsed:
         raise BadPlan("Say when each amount is due, as in “daily at 6pm, 5mg and 2.5mg on alternate days”.")
-    steps = [Step(times=len(times.clocks), amount=stage.amount) for stage in outline.stages]
-    plan = Plan.in_steps(times, steps, cycles=True)
+    steps = [GivenStage(times=len(times.clocks), amount=stage.amount) for stage in outline.stages]
+    plan = Plan.in_stages(times, steps, cycles=True)
     # The doses of today that have gone count, so that the amount changes with the date.
     return replace(plan, begun=times.clocks.index(times.start.time()))
 
@@ -210,5 +212,5 @@ def _by_weekday(parts: Parts, stages: tuple[StageParts, ...], context: Context) 
 
 def _cycle_of(times: Schedule, amounts: list[str | None], *, begun: int) -> Plan:
     """A cycle with these amounts for its times, of which `begun` lie before the start."""
-    steps = [Step(times=len(list(run)), amount=amount) for amount, run in groupby(amounts)]
-    return replace(Plan.in_steps(times, steps, cycles=True), begun=begun)
+    steps = [GivenStage(times=len(list(run)), amount=amount) for amount, run in groupby(amounts)]
+    return replace(Plan.in_stages(times, steps, cycles=True), begun=begun)

@@ -1,0 +1,88 @@
+"""The changes that add an override, or take one back."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from reminderd.plans.changes import Impossible, TakeBackSkips
+from reminderd.plans.record import Fate, Record
+from reminderd.plans.version import Override, Silence, Version
+from reminderd.when.plan import MOST_STAGES
+
+MOST_SILENCES = 50
+
+
+def add(version: Version, new: Override, now: datetime) -> Version:
+    """Adds an override, and drops those that are over or that it replaces."""
+    wall = version.wall(now)
+    kept = [
+        each for each in version.overrides if (each.end or datetime.max) > wall and not _replaces(new, each)
+    ]
+    lasting = [each for each in kept if _is_lasting(each) and (each.start or wall) < wall]
+    kept = [each for each in kept if each not in lasting[:-1] or each.clocks]
+    if new.silence and new.start and sum(bool(each.silence and each.start) for each in kept) >= MOST_SILENCES:
+        raise Impossible("A reminder can have up to {n} skips and pauses ahead.", n=MOST_SILENCES)
+    if not new.silence and sum(not (each.silence or each in lasting) for each in kept) >= MOST_STAGES:
+        raise Impossible("A reminder can have up to {n} changes of amount ahead.", n=MOST_STAGES)
+    return replace(version, overrides=in_order([*kept, new]))
+
+
+def in_order(overrides: list[Override]) -> tuple[Override, ...]:
+    """Puts those that last first, by their starts. So one for a few days holds over them, whenever given."""
+    lasting = sorted(filter(_is_lasting, overrides), key=lambda each: each.start or datetime.min)
+    return (*lasting, *(each for each in overrides if not _is_lasting(each)))
+
+
+def with_usual_amount(version: Version, amount: str | None, now: datetime) -> Version:
+    """Gives a version its text's amount. If that is new, it replaces the amounts that are in effect."""
+    if amount not in (None, version.amount):
+        version = version.without(
+            *(s.override for s in version.spans if s.override.amount and s.start <= now)
+        )
+    return replace(version, amount=amount)
+
+
+def resume(version: Version, now: datetime) -> Version:
+    if not (pauses := version.pauses_after(now)):
+        raise Impossible("That reminder is not paused.")
+    ended = [span for span in pauses if span.start <= now] or pauses
+    return version.without(*(span.override for span in ended))
+
+
+def unskip(version: Version, record: Record, change: TakeBackSkips) -> tuple[Version, Record]:
+    start, end = version.wall(change.start), version.wall(change.end)
+    overrides: list[Override] = []
+    for each in version.overrides:
+        is_meant = each.silence is Silence.SKIP or (each.silence and each.start and change.ends_pauses)
+        overrides += _outside(each, start, end) if is_meant else [each]
+    entries = []
+    for entry in record.entries:
+        if (
+            entry.fate is not Fate.SKIPPED
+            or record.has_come(entry)
+            or not change.start <= entry.due < change.end
+        ):
+            entries.append(entry)
+        elif (entry.serial or 0) <= version.before:  # The plan has left it behind, so it rings by itself.
+            entries.append(replace(entry, fate=Fate.WAITING, rings_at=entry.due))
+    return replace(version, overrides=tuple(overrides)), record.with_entries(entries)
+
+
+def _is_lasting(override: Override) -> bool:
+    """Returns whether it gives an amount or times from its start on, with no end."""
+    return override.end is None and not override.silence
+
+
+def _replaces(new: Override, old: Override) -> bool:
+    """Returns whether two are pauses that begin at once, or give the same kind of thing for the same days."""
+    if new.silence or old.silence:
+        return new.silence is old.silence and new.start is None and old.start is None
+    return (new.start, new.end, bool(new.clocks)) == (old.start, old.end, bool(old.clocks))
+
+
+def _outside(override: Override, start: datetime, end: datetime) -> list[Override]:
+    """Returns what is left of an override on either side of a stretch."""
+    own_start, own_end = override.start or datetime.min, override.end or datetime.max
+    if own_end <= start or end <= own_start:
+        return [override]
+    earlier = [replace(override, end=start)] if own_start < start else []
+    return [*earlier, replace(override, start=end)] if end < own_end else earlier
