@@ -11,7 +11,7 @@ from hypothesis import settings
 from reminderd.actions import gathering
 from reminderd.delivery import retiming
 from reminderd.service.logs import Formatter
-from reminderd.store import batches
+from reminderd.store import transactions
 from reminderd.text.catalogues import Catalogue
 from tests import postgres
 from tests.cli.operator import Operator
@@ -82,7 +82,7 @@ def _no_wait_for_parts(monkeypatch):
 @pytest.fixture
 def batches_of_one(monkeypatch):
     """Long work is committed wherever it may be. `--batches-of-one` gives this to every test."""
-    monkeypatch.setattr(batches, "SIZE", 1)
+    monkeypatch.setattr(transactions, "SIZE", 1)
 
 
 @pytest.fixture(autouse=True)

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from alembic import op
 
 from reminderd.core import format_2
-from reminderd.core.medicine_names import medicine_in, name_in
-from reminderd.core.medicines import read_dosage, strictest
+from reminderd.medicines.cabinet import read_dosage, strictest
+from reminderd.medicines.names import medicine_in, name_in
 from reminderd.when.amounts import with_amount
 from reminderd.when.dosage import Dosage
 

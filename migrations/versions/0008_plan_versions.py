@@ -166,7 +166,7 @@ def _bring_across(connection: sa.Connection, old: Json, entries: list[Any], rows
 
 
 def _follow_in_journal(connection: sa.Connection, old: Json, entries: list[Any], answered: set[str]) -> Json:
-    """Rewrites a reminder's entries, and keeps the versions that they replaced. Returns the present one's stamp."""
+    """Rewrites a reminder's entries and keeps the versions they replaced. Returns the present one's stamp."""
     steps, state = [], old
     for entry in reversed([entry for entry in entries if entry.table_name == "reminders"]):
         earlier = NOTHING | state | (entry.before or {})

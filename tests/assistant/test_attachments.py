@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from reminderd.assistant import speech
 from reminderd.core import limits
+from reminderd.dialogue import speech
 from tests.fakes.claude import Failure, call
 
 JPEG, PNG, PDF = b"\xff\xd8 a card", b"\x89PNG a card", b"%PDF-1.7 a ticket"

@@ -2,12 +2,12 @@
 
 import pytest
 
-from reminderd.assistant import reading  # noqa: F401 (the handlers register)
-from reminderd.assistant.english.matching import frames
-from reminderd.assistant.english.normaliser import normalise
-from reminderd.assistant.english.phrases import EVERYTHING
-from reminderd.assistant.handlers.registry import HANDLERS
-from reminderd.assistant.slash import COMMANDS
+from reminderd.readers import reading  # noqa: F401 (the handlers register)
+from reminderd.readers.english.matching import frames
+from reminderd.readers.english.normaliser import normalise
+from reminderd.readers.english.phrases import EVERYTHING
+from reminderd.readers.handlers.registry import HANDLERS
+from reminderd.readers.slash import COMMANDS
 from reminderd.when.grammar.results import Context
 from tests.harness import NEW_YORK, START, at
 

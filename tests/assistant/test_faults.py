@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from reminderd.assistant.claude import access
+from reminderd.readers.claude import access
 from reminderd.store.tables import Usage
 from tests.fakes.claude import KEY, STALL, Failure, Reply, call
 from tests.harness import ADA, BO, OWNER, on_both_databases

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from reminderd.assistant.claude import loop, plan_tools
+from reminderd.readers.claude import loop, plan_tools
 from reminderd.store.tables import Turn
 from tests.fakes.claude import Failure, Reply, call, raw_call
 from tests.harness import BO

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from benchmarks import calls, conversations
-from reminderd.assistant.claude import interpreter, toolbox
+from reminderd.readers.claude import interpreter, toolbox
 from tests.fakes.claude import call
 
 MOVE = {

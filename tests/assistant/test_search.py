@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from reminderd.assistant.claude import loop
+from reminderd.readers.claude import loop
 from reminderd.store.tables import Turn, Usage
 from tests.fakes.claude import STALL, Failure, Reply, call, search, search_error, text
 from tests.harness import ADA, BO

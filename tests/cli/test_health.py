@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from reminderd.assistant import speech
 from reminderd.core.messages import ChatUnreachable
+from reminderd.dialogue import speech
 from reminderd.store import upkeep, usage
 from tests.fakes.claude import KEY
 from tests.fakes.telegram import TOKEN, Answer

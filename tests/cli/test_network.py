@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from reminderd.assistant import speech
+from reminderd.dialogue import speech
 from reminderd.settings import PROXY_VARIABLES, read_env_file
 from tests.durability.mishaps import Listener, plant, texts
 from tests.fakes.claude import KEY

@@ -4,9 +4,9 @@ from itertools import count
 
 import pytest
 
-from reminderd.assistant import reading
 from reminderd.channels.telegram import updates
 from reminderd.delivery.sender import IN_FLIGHT
+from reminderd.readers import reading
 from reminderd.store.tables import Turn
 from tests.durability.mishaps import Crash, alerts, crash, plant, texts
 from tests.fakes.claude import Reply, call
@@ -115,7 +115,7 @@ def test_a_message_that_kills_the_process_takes_no_other_chats_message_with_it(b
     read, killed = reading.read_or_ask, set()
 
     def deadly(actor):
-        if "tea" in actor.message.text or bot.database in killed:
+        if "tea" in actor.this_turn.text or bot.database in killed:
             killed.add(bot.database)
             raise Crash
         return read(actor)
@@ -134,7 +134,7 @@ def test_a_message_that_kills_the_process_takes_no_other_chats_message_with_it(b
 def test_a_message_that_meets_a_bug_does_not_block_its_chat(bot, telegram, monkeypatch):
     read = reading.read_or_ask
     monkeypatch.setattr(
-        reading, "read_or_ask", lambda actor: read(actor) if "oven" in actor.message.text else 1 / 0
+        reading, "read_or_ask", lambda actor: read(actor) if "oven" in actor.this_turn.text else 1 / 0
     )
     telegram.say("in 5 minutes, tea")
     telegram.say("in 9 minutes, oven")

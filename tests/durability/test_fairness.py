@@ -8,13 +8,12 @@ from itertools import count
 import pytest
 from sqlalchemy.exc import OperationalError
 
-from reminderd.actions import consent
-from reminderd.actions.intents import MOST_REHEARSED
 from reminderd.actions.pauses import SkipRange
-from reminderd.core import planning, replay, series
+from reminderd.core import consent, planning, replay, series
+from reminderd.core.intents import MOST_REHEARSED
 from reminderd.delivery import firing
 from reminderd.service.timers import Timers
-from reminderd.store import batches, erasing, transactions
+from reminderd.store import erasing, transactions
 from reminderd.store.tables import Occurrence, Outgoing, Reminder, User
 from reminderd.views import lists
 from tests.durability.mishaps import Crash, alerts, plant, sql, texts
@@ -283,7 +282,7 @@ def test_one_chats_pile_of_due_reminders_does_not_delay_another_chats(bot, monke
     monkeypatch.setattr(firing, "MOST_LOADED", 4)
     plant(bot, *CHORES, seconds=10)
     plant(bot, "pills", chat=BO, seconds=20)
-    monkeypatch.setattr(batches, "SIZE", 4)
+    monkeypatch.setattr(transactions, "SIZE", 4)
     bot.jump(seconds=30)
     assert [row.reminder_id for row in bot.rows(Occurrence)][:2] == [1, 7]
 

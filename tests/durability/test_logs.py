@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from reminderd.assistant import reading
+from reminderd.readers import reading
 from reminderd.service import logs
 from tests.durability.mishaps import Listener, running, tick, until
 from tests.fakes.claude import KEY, Failure, Reply, call
@@ -57,7 +57,7 @@ def test_even_debug_logs_hold_no_text_or_secret(bot, telegram, claude, cli, star
 
 @pytest.mark.parametrize("level", ["info", "debug"])
 def test_an_exception_may_quote_a_message_only_when_debugging(bot, start_logging, monkeypatch, capsys, level):
-    monkeypatch.setattr(reading, "read_or_ask", lambda actor: int(f"{actor.message.text} {TOKEN}"))
+    monkeypatch.setattr(reading, "read_or_ask", lambda actor: int(f"{actor.this_turn.text} {TOKEN}"))
     start_logging(level)
     bot.say("methadone at 5")
     log = capsys.readouterr().err

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import pytest
 
-from reminderd.assistant.transaction import TurnTransaction
 from reminderd.delivery import sender
 from reminderd.delivery.pacing import Pacer
+from reminderd.dialogue.transaction import TurnTransaction
 from reminderd.store.tables import Chat
 from tests.durability.mishaps import plant, texts
 from tests.fakes.telegram import RetryAfter

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from reminderd.actions import reach
+from reminderd.actions import accounts
 from reminderd.channels.telegram import poller
 from reminderd.channels.telegram.channel import TelegramChannel
 from reminderd.store import people
@@ -120,7 +120,7 @@ def test_a_chat_that_was_lost_without_a_probe_gets_one_at_the_start(bot, telegra
     telegram.unblock(ADA)
     with bot.database.writing() as session:
         for _ in range(2):
-            reach.probe_lost_chats(session, people.TELEGRAM, bot.clock.now)
+            accounts.probe_lost_chats(session, people.TELEGRAM, bot.clock.now)
     assert texts(bot.settle() + bot.wait(hours=1)) == [BACK, "⏰ pills"]
 
 

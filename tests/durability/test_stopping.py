@@ -7,7 +7,7 @@ import time
 import pytest
 from sqlalchemy import make_url
 
-from reminderd.assistant import dispatcher
+from reminderd.chat import dispatcher
 from reminderd.delivery import results
 from reminderd.store.database import Database
 from reminderd.store.tables import Turn
@@ -17,8 +17,8 @@ from tests.harness import ADA, BO
 
 STUCK_DAEMON = """
 import asyncio, time
-from reminderd.assistant import attachments
-from reminderd.assistant import reading
+from reminderd.readers import attachments
+from reminderd.readers import reading
 from reminderd.service import daemon
 from reminderd.settings import load_settings
 

@@ -10,7 +10,7 @@ import pytest
 from sqlalchemy import make_url
 
 from reminderd.actions import gathering
-from reminderd.assistant import opening
+from reminderd.chat import opening
 from reminderd.store.tables import Turn
 from tests.durability.mishaps import sql, texts
 from tests.fakes.telegram import ANONYMOUS_ADMIN

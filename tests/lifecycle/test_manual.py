@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from reminderd.assistant.handlers import pasted_lists
 from reminderd.core import limits
 from reminderd.plans import overriding
+from reminderd.readers.handlers import pasted_lists
 from reminderd.when import plan, recurrence, rules
 from reminderd.when.grammar import phrases
 from tests.harness import ADA, BO, GROUP, at

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reminderd.core.medicine_names import medicine_in
+from reminderd.medicines.names import medicine_in
 from reminderd.when.dosage import Dosage, Pack, size_in, uses
 
 
@@ -27,6 +27,21 @@ from reminderd.when.dosage import Dosage, Pack, size_in, uses
         ("eye drops", "eye drops"),
         ("take 2 tablets", "tablets"),
         ("zorbex 20mg", "zorbex"),
+        ("zorbex 14u", "zorbex"),
+        ("tablet for cholesterol", "tablet for cholesterol"),
+        ("2 drops in left eye", "drops in left eye"),
+        ("Mum: donepezil 10mg", "mum donepezil"),
+        ("amoxicillin 5ml for Emma", "amoxicillin for emma"),
+        ("diclofenac gel", "diclofenac gel"),
+        ("paracetamol 500", "paracetamol"),
+        ("paracetamol 1g, ibuprofen 400mg", "paracetamol and ibuprofen"),
+        ("aspirin 75mg with clopidogrel 75mg", "aspirin and clopidogrel"),
+        ("ramipril, not with ibuprofen", "ramipril"),
+        ("metformin with 200ml water", "metformin"),
+        ("change my fentanyl 25mcg patch", "fentanyl"),
+        ("check sugar then insulin 10 units", "insulin"),
+        ("need to take warfarin", "warfarin"),
+        ("drink Fybogel 1 sachet", "fybogel"),
         ("take zorbex", "zorbex"),
         ("Ramipril 5 mg 1 Tablette", "ramipril"),
         ("약 먹기", "약 먹기"),
@@ -41,6 +56,13 @@ def test_a_dose_is_known_by_its_medicines_name(text, name):
     [
         *("bins out", "take the bins out", "take a break", "take my temperature", "water the plants"),
         *("collect the ramipril", "order more insulin", "charge my tablet", "April accounts"),
+        *(
+            "warfarin clinic",
+            "get insulin",
+            "take attendance",
+            "put the dishwasher tablets in",
+            "formula 120ml",
+        ),
         *("drink 500ml water", "buy 500g flour", "iron the shirts", "약속"),
     ],
 )
@@ -65,6 +87,10 @@ def test_a_name_that_the_person_has_is_a_medicine():
         ("prednisolone 5mg tablets", "40mg", None, 40),
         ("methotrexate 6 x 2.5mg", None, None, 15),
         ("take 2 paracetamol 500mg", None, None, 1000),
+        ("two paracetamol 500mg", None, None, 1000),
+        ("half a bisoprolol 5mg", None, None, 2.5),
+        ("500 mg metformin with 200ml water", None, None, 500),
+        ("oramorph 5mg", None, "20 ml", None),
         ("ibuprofen 400mg", None, "2", 800),
         ("amoxicillin 250mg 5 ml", None, None, 250),
         ("amoxicillin 250mg 5 ml", None, "2.5 ml", 125),

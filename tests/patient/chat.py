@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 from sqlalchemy import make_url
 
-from reminderd.actions import accounts, gathering, intake, reach
+from reminderd.actions import accounts, gathering, intake
 from reminderd.core.messages import ChatUnreachable, RetryLater, Sent
 from reminderd.delivery import retention
 from reminderd.delivery.sender import IN_FLIGHT
@@ -121,14 +121,14 @@ class DirectBot(Bot):
         self.telegram.blocked_by.add(user)
         if is_announced:
             with self._chat_of(user) as (session, chat):
-                reach.lose(session, self.settings, chat, "the user blocked the bot", self.clock.now)
+                accounts.lose(session, self.settings, chat, "the user blocked the bot", self.clock.now)
         return self.settle()
 
     def unblock(self, user):
         self.telegram.blocked_by.remove(user)
         with self._chat_of(user) as (session, chat):
             chat.retry_at = None
-            reach.reopen(session, chat, self.clock.now, by_allowed_user=False)
+            accounts.reopen(session, chat, self.clock.now, by_allowed_user=False)
         return self.settle()
 
     # Mishaps

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from reminderd.core import clock_back, record, states
-from reminderd.delivery import reviews
+from reminderd.core import record, states
+from reminderd.delivery import clock_back, reviews
 from reminderd.plans import owed, remainder, retiming, starting
 from reminderd.store import holes, occurrences, steady_clock, withdrawals
 from reminderd.views import care, outlook, rings

@@ -104,7 +104,7 @@ def test_versions_outlive_the_journal_for_as_long_as_the_record(changed):
 
 
 def test_versions_are_exported_erased_and_imported_with_their_reminder(changed, cli, tmp_path):
-    cli.use(changed.settings.database_url)
+    cli.use(str(changed.settings.database_url))
     cli.now = changed.clock.now
     cli("export", tmp_path / "all.jsonl")
     changed.press(changed.say("/forget"), "Confirm")

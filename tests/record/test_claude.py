@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from reminderd.assistant.claude import toolbox
+from reminderd.readers.claude import toolbox
 from tests.fakes.claude import call
 from tests.harness import at
 from tests.record.people import record

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reminderd.assistant import reading
+from reminderd.readers import reading
 from tests.harness import ADA
 
 # Each form that has ever been sent, and what it leaves on the screen. Reminder 1 has just rung.

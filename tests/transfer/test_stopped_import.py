@@ -11,7 +11,7 @@ import pytest
 from sqlalchemy import event
 from sqlalchemy.orm import Session
 
-from reminderd.actions.care import EndLink
+from reminderd.care.linking import EndLink
 from reminderd.store import links
 from reminderd.transfer import loading
 from tests import postgres

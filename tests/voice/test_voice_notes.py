@@ -10,8 +10,8 @@ from io import BytesIO
 
 import pytest
 
-from reminderd.assistant import speech
 from reminderd.core import limits
+from reminderd.dialogue import speech
 from reminderd.text.language import Refusal
 
 av = pytest.importorskip("av", reason="The voice extra is not installed: run `make test-voice`")

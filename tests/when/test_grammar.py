@@ -7,8 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from reminderd.when.grammar.answers import complete
-from reminderd.when.grammar.guesses import is_guess
-from reminderd.when.grammar.parser import read_duration, read_request, read_time
+from reminderd.when.grammar.parser import is_guess, read_duration, read_request, read_time
 from reminderd.when.grammar.results import Context, DayTimes, Question, Reason, Request
 
 LONDON = ZoneInfo("Europe/London")

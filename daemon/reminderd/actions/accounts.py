@@ -1,16 +1,16 @@
 """Who may use the bot, and which chats it can reach."""
 
+import logging
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from reminderd.actions.intents import Intent, Result
 from reminderd.core import alerts, events, series
 from reminderd.core.actor import Actor, name_of, translator_of
 from reminderd.core.events import Happened
+from reminderd.core.intents import Intent, Result
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
 from reminderd.store import credentials, erasing, links, outbox, people, reminders, watches
-from reminderd.store.batches import one_batch
 from reminderd.store.tables import (
     Chat,
     Credential,
@@ -21,8 +21,13 @@ from reminderd.store.tables import (
     StoppedBy,
     User,
 )
-from reminderd.store.transactions import Session
+from reminderd.store.transactions import Session, one_batch
 from reminderd.text.language import Refusal, Translator
+
+log = logging.getLogger(__name__)
+
+FIRST_PROBE = timedelta(minutes=5)
+MOST_NAMED = 20
 
 
 class Forget(Intent):
@@ -36,7 +41,7 @@ class Forget(Intent):
             "and one that the owner has made lasts until they delete it."
         )
         tell_links_end(actor.session, actor.settings, actor.user)
-        erasing.erase_user(actor.session, actor.user, actor.now, except_turn_id=actor.message.id)
+        erasing.erase_user(actor.session, actor.user, actor.now, except_turn_id=actor.this_turn.id)
         return words
 
 
@@ -158,3 +163,47 @@ def open_chat(session: Session, chat: Chat, now: datetime) -> None:
         series.retry(session, reminder, now)
     for reminder in stopped:
         reminder.wake_at = now  # Firing takes up the rest.
+
+
+def lose(session: Session, settings: Settings, chat: Chat, cause: str, now: datetime) -> None:
+    """Pauses the chat's reminders, tells the owner which, and queues a probe that finds when it is back."""
+    before = set(_paused_ids(session, chat))
+    lose_chat(session, chat, now)
+    queue_probe(session, chat.id, now + FIRST_PROBE)
+    if paused := [number for number in _paused_ids(session, chat) if number not in before]:
+        log.warning("chat_lost chat_id=%s paused=%s", chat.external_id, len(paused))
+        alerts.tell_owner(
+            session,
+            settings,
+            f"Chat {chat.external_id} is out of reach ({cause}), so I paused its {_named(paused)}. "
+            "I will keep trying, and resume when it is back. `reminderd jobs list` shows them.",
+        )
+
+
+def reopen(session: Session, chat: Chat, now: datetime, *, by_allowed_user: bool) -> None:
+    """Resumes what stopped. Only an allowed user gives a group's members the use of the bot back."""
+    is_allowed = by_allowed_user or chat.allowed or not chat.is_group
+    open_chat(session, chat, now)
+    chat.allowed = is_allowed
+    outbox.retry_now(session, chat)
+
+
+def queue_probe(session: Session, chat_id: int, at: datetime) -> None:
+    if not any(outgoing.kind == OutboxKind.PROBE for outgoing in outbox.unsent(session, chat_id)):
+        outbox.queue(session, chat_id, OutboxKind.PROBE, not_before=at)
+
+
+def probe_lost_chats(session: Session, channel: str, now: datetime) -> None:
+    """Queues a probe for each lost chat that has none, as after an upgrade or an import."""
+    for chat_id in outbox.lost_chat_ids(session, channel):
+        queue_probe(session, chat_id, now)
+
+
+def _paused_ids(session: Session, chat: Chat) -> list[int]:
+    stopped = reminders.stopped_in_chat(session, chat.id)
+    return sorted(reminder.id for reminder in stopped if reminder.status == ReminderStatus.PAUSED)
+
+
+def _named(ids: Sequence[int]) -> str:
+    rest = f" and {len(ids) - MOST_NAMED} more" if len(ids) > MOST_NAMED else ""
+    return f"reminder{'s' * (len(ids) > 1)} {', '.join(map(str, ids[:MOST_NAMED]))}{rest}"

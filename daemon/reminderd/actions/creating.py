@@ -1,10 +1,13 @@
-"""The verb that sets a reminder."""
+"""The verbs that set a reminder, or add a medicine that is taken as needed."""
 
+from contextlib import suppress
 from dataclasses import field, replace
 from datetime import timedelta
 
 from reminderd.actions import doubling, notes
-from reminderd.actions.checks import (
+from reminderd.core import doses, events, planning, timing
+from reminderd.core.actor import Actor
+from reminderd.core.checks import (
     check_room,
     check_time,
     checked_nag,
@@ -13,11 +16,11 @@ from reminderd.actions.checks import (
     follows_user,
     joined_part_way,
 )
-from reminderd.actions.intents import Duplicate, Intent
-from reminderd.core import events, medicines, planning, timing
-from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
+from reminderd.core.intents import Duplicate, Intent
 from reminderd.core.messages import shorten
+from reminderd.medicines import cabinet
+from reminderd.medicines.defining import SetCeiling
 from reminderd.plans.changes import Edited
 from reminderd.plans.version import Version
 from reminderd.store import journal, people, reminders, versions
@@ -74,7 +77,7 @@ class SetReminder(Intent):
         reminder = edited or Reminder(user=actor.user, chat=chat, created_at=actor.now, uid=self.uid)
         is_reworded = reminder.text != text
         reminder.text, reminder.kind, reminder.origin = text, self.kind, origin
-        reminder.dosage, reminder.medicine = medicines.read_dosage(text), medicine
+        reminder.dosage, reminder.medicine = cabinet.read_dosage(text), medicine
         reminder.note = notes.checked_path(self.note) if self.note else notes.path_named_in(text)
         always_nags = self.nag is None and actor.user.always_nag and self.kind == ReminderKind.PLAIN
         reminder.nag_seconds = checked_nag(USUAL_NAG if always_nags else self.nag)
@@ -98,9 +101,41 @@ class SetReminder(Intent):
         if self.kind not in (ReminderKind.PLAIN, ReminderKind.AS_NEEDED):
             return None
         is_sure = self.kind == ReminderKind.AS_NEEDED or any(stage.amount for stage in self.plan.stages)
-        return medicines.named_in(
+        return cabinet.named_in(
             actor.session, chat.id, actor.user.id, text, repeats=bool(self.plan.rule), is_sure=is_sure
         )
+
+
+class SetAsNeeded(Intent):
+    """Adds a medicine that is taken as needed.
+
+    If there is one with this text, that one gets the limits that are given.
+    """
+
+    text: str
+    gap: timedelta | None = None
+    most: str | None = None  # For any 24 hours: "4" doses, "8 tablets" or "1200 mg".
+
+    is_another: bool = False  # The user knows that they have this medicine already.
+
+    def run(self, actor: Actor) -> None:
+        self.store(actor)
+
+    def store(
+        self, actor: Actor, again: Intent | None = None, then: doubling.Then = doubling.nothing
+    ) -> Reminder:
+        text = checked_text(self.text)
+        if not self.is_another:
+            doubling.check(actor, doubling.Request(text, None), again or replace(self, is_another=True), then)
+        same = reminders.with_text(actor.session, actor.chat.id, actor.user.id, text)
+        if known := next(filter(doses.is_as_needed, same), None):
+            SetCeiling(known.id, self.gap, self.most).change(actor, known)
+            return known
+        reminder = SetReminder(text, Plan(actor.now, actor.zone), kind=ReminderKind.AS_NEEDED).store(actor)
+        reminder.note = None
+        with suppress(Duplicate):
+            SetCeiling(reminder.id, self.gap, self.most).change(actor, reminder)
+        return reminder
 
 
 def _private_chat(actor: Actor) -> Chat:

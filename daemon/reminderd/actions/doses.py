@@ -1,22 +1,25 @@
-"""Verbs that correct the record: when a dose was taken, how much of it, and whether at all."""
+"""Verbs about the record: correcting a dose, and asking for a report."""
 
 from datetime import datetime, timedelta
 
-from reminderd.actions.intents import ReminderIntent
 from reminderd.actions.occurrences import Complete, DueTime, Skip, answered, count_from_last_taken, row_of
 from reminderd.core import doses, events, states
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.events import Happened
+from reminderd.core.intents import Intent, ReminderIntent
 from reminderd.core.permissions import Action
-from reminderd.store import occurrences
-from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
+from reminderd.store import occurrences, outbox, people
+from reminderd.store.shapes import Payload, ReportRequest
+from reminderd.store.tables import Occurrence, OccurrenceState, OutboxKind, Reminder
 from reminderd.text.language import Refusal
 from reminderd.when import quantities
 from reminderd.when.instants import GRACE
 from reminderd.when.quantities import Quantity
 
 DOUBLE_PRESS = timedelta(seconds=5)
+
+MOST_WAITING = 3
 
 
 class MarkDose(ReminderIntent):
@@ -108,3 +111,28 @@ def _checked_amount(said: str | None, row: Occurrence) -> str | None:
     if not (amount := quantities.amount_taken(said.strip(), row.amount or counted)):
         raise Refusal("Give an amount like half, 2 tablets or 5 mg.")
     return None if amount == quantities.amount_taken(row.amount or "", None) else amount
+
+
+class SendReport(Intent):
+    reminder_ids: tuple[int, ...]
+    start: datetime
+    end: datetime
+
+    def run(self, actor: Actor) -> None:
+        if actor.chat.channel == people.TERMINAL:
+            raise Refusal("A terminal cannot show files. `reminderd report FILE` writes them.")
+        waiting = [
+            row for row in outbox.unsent(actor.session, actor.chat.id) if row.kind == OutboxKind.REPORT
+        ]
+        if len(waiting) >= MOST_WAITING:
+            raise Refusal("I am still drawing the reports that you asked for.")
+        for is_chart in (False, True):
+            request = ReportRequest(
+                user_id=actor.user.id,
+                reminder_ids=[actor.reminder(number).id for number in self.reminder_ids],
+                start=self.start.isoformat(),
+                end=self.end.isoformat(),
+                topic=actor.this_turn.details.get("topic"),
+                is_chart=is_chart,
+            )
+            outbox.queue(actor.session, actor.chat.id, OutboxKind.REPORT, payload=Payload(report=request))

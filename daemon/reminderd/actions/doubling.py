@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from reminderd.actions.intents import Doubt, Intent
 from reminderd.actions.occurrences import DueTime, Snooze
 from reminderd.actions.reminders import Cancel, Reschedule, Reword, SetAmount, SetNag, SetWarnings
-from reminderd.core import doses, events, medicine_names, medicines, record, timing
+from reminderd.core import doses, events, record, timing
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
+from reminderd.core.intents import Doubt, Intent
 from reminderd.core.messages import shorten
+from reminderd.medicines import cabinet, names
 from reminderd.plans import owed
 from reminderd.store import versions
 from reminderd.store.tables import Reminder
@@ -52,20 +53,18 @@ def doubled_by(actor: Actor, request: Request, *, or_the_same: bool = False) -> 
     """
     if actor.turn is None:
         return []
-    known = medicines.known_to(actor.session, actor.chat.id, actor.user.id)
+    known = cabinet.known_to(actor.session, actor.chat.id, actor.user.id)
     repeats = request.plan is None or bool(request.plan.rule)
-    name = medicine_names.medicine_in(request.text, known, repeats=repeats)
-    if not (name := name or (request.plan is None and medicine_names.name_in(request.text)) or None):
+    name = names.medicine_in(request.text, known, repeats=repeats)
+    if not (name := name or (request.plan is None and names.name_in(request.text)) or None):
         return []
     # "Insulin glargine" may be the "insulin" that they have, and only they can say.
     alike = [
         medicine
         for own, medicine in known.items()
-        if medicine_names.is_part_of(own, name) or medicine_names.is_part_of(name, own)
+        if names.are_related(own, name) or names.are_related(name, own)
     ]
-    running = [
-        each for medicine in dict.fromkeys(alike) for each in medicines.in_use(actor.session, medicine)
-    ]
+    running = [each for medicine in dict.fromkeys(alike) for each in cabinet.in_use(actor.session, medicine)]
     if not or_the_same and any(_is_repeated(reminder, request) for reminder in running):
         return []
     changed = events.of_reminders(events.of_turn(actor.session, actor.turn.id)) if running else []
@@ -149,7 +148,7 @@ def _changes(actor: Actor, reminder: Reminder, request: Request) -> list[Intent]
     is_same_time = old.upcoming(actor.now, TIMES_COMPARED) == plan.upcoming(actor.now, TIMES_COMPARED)
     if plan.stages or plan.total or not is_same_time:
         changes.append(Reschedule(reminder.id, plan))
-    if medicines.read_dosage(request.text) or not (changes or reminder.dosage):
+    if cabinet.read_dosage(request.text) or not (changes or reminder.dosage):
         changes.append(Reword(reminder.id, request.text, is_another=True))
     if (
         amount

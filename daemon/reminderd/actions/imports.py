@@ -4,12 +4,12 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from reminderd.actions.creating import SetReminder
-from reminderd.actions.intents import Intent, Result, perform
 from reminderd.actions.pauses import Pause
 from reminderd.actions.reminders import Cancel, Reschedule, Reword, SetWarnings
 from reminderd.core import events
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
+from reminderd.core.intents import Intent, Result, perform
 from reminderd.core.messages import shorten
 from reminderd.store import occurrences, overview, reminders, versions
 from reminderd.store.shapes import EventCopy

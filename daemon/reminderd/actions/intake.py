@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
-from reminderd.actions import gathering, reach
-from reminderd.actions.intents import Intent
+from reminderd.actions import accounts, gathering
 from reminderd.core.actor import Actor, zone_of
+from reminderd.core.intents import Intent
 from reminderd.settings import Settings
 from reminderd.store import inbox, outbox, people
 from reminderd.store.shapes import Attachment, Details, MissingTime, Part
@@ -42,7 +42,7 @@ class AnswerInWords(Intent):
     missing: MissingTime
 
     def run(self, actor: Actor) -> str:
-        asked, press = actor.earlier_turn(self.turn_id), actor.message
+        asked, press = actor.earlier_turn(self.turn_id), actor.this_turn
         # The press closes the question's buttons, and takes over its wait for an answer.
         press.question = {"choices": [], "missing_time": self.missing, "user_id": actor.user.id}
         details = Details(is_option=True)
@@ -63,7 +63,7 @@ def admit(session: Session, settings: Settings, incoming: Incoming, now: datetim
         return True
     chat = people.ensure_chat(session, incoming.channel, incoming.chat_id)
     if chat.lost_at or not chat.allowed:
-        reach.reopen(session, chat, now, by_allowed_user=True)
+        accounts.reopen(session, chat, now, by_allowed_user=True)
     inbox.add(
         session,
         Turn(

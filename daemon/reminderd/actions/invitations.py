@@ -8,9 +8,9 @@ from datetime import datetime, timedelta
 
 from reminderd.actions import accounts
 from reminderd.actions.intake import Incoming
-from reminderd.actions.intents import Intent
 from reminderd.core import events, limits
 from reminderd.core.actor import LARGEST_ID, Actor
+from reminderd.core.intents import Intent
 from reminderd.settings import Settings
 from reminderd.store import links, people, upkeep
 from reminderd.store.tables import Invitation, InvitationKind

@@ -2,9 +2,9 @@
 
 import re
 
-from reminderd.actions.intents import Intent
 from reminderd.core import events, limits
 from reminderd.core.actor import Actor
+from reminderd.core.intents import Intent
 from reminderd.store import notes
 from reminderd.store.tables import Note
 from reminderd.text.language import Refusal

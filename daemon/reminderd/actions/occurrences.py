@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-from reminderd.actions.checks import check_time
-from reminderd.actions.intents import ReminderIntent
 from reminderd.core import doses, events, planning, record, series, states, timing
 from reminderd.core.actor import Actor
+from reminderd.core.checks import check_time
 from reminderd.core.events import Happened
+from reminderd.core.intents import ReminderIntent
 from reminderd.core.permissions import Action
 from reminderd.plans.changes import CountFromDone
 from reminderd.store import occurrences, versions

@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from reminderd.actions.checks import check_time
-from reminderd.actions.intents import ReminderIntent
 from reminderd.core import events, limits, planning, record, series, states, timing
 from reminderd.core.actor import Actor, zone_of
+from reminderd.core.checks import check_time
 from reminderd.core.events import Happened
+from reminderd.core.intents import ReminderIntent
 from reminderd.core.permissions import Action, obstacle
 from reminderd.plans import changes
 from reminderd.plans.version import Override, Silence
@@ -124,7 +124,7 @@ def _silence(actor: Actor, reminder: Reminder, start: datetime, end: datetime, s
 
 
 def _just_skipped(actor: Actor, reminder: Reminder) -> Occurrence | None:
-    """Returns the latest dose if it was skipped, and can be owed again since the next is not nearer by now."""
+    """Returns the latest dose if it was skipped and can be owed again, as the next is not yet nearer."""
     row = occurrences.due_at(actor.session, reminder.id, reminder.fired_through)
     is_skipped = row and row.state == OccurrenceState.SKIPPED and row.cause not in NO_SKIP
     return row if row and is_skipped and record.is_nearer(row, actor.now) else None

@@ -8,11 +8,11 @@ from functools import partial
 from babel import Locale
 
 from reminderd.actions import reminders, travel
-from reminderd.actions.checks import check_time
 from reminderd.actions.creating import SetReminder
-from reminderd.actions.intents import Intent, Result
 from reminderd.core import events
 from reminderd.core.actor import Actor
+from reminderd.core.checks import check_time
+from reminderd.core.intents import Intent, Result
 from reminderd.core.messages import shorten
 from reminderd.store import holds, journal
 from reminderd.store.tables import Reminder, ReminderKind

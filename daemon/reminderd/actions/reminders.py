@@ -5,7 +5,9 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from reminderd.actions import notes
-from reminderd.actions.checks import (
+from reminderd.core import events, planning, record, series, timing
+from reminderd.core.actor import Actor, zone_of
+from reminderd.core.checks import (
     check_time,
     checked_nag,
     checked_text,
@@ -13,12 +15,11 @@ from reminderd.actions.checks import (
     follows_user,
     joined_part_way,
 )
-from reminderd.actions.intents import Doubt, Intent, ReminderIntent, only_its_author
-from reminderd.core import events, medicines, planning, record, series, timing
-from reminderd.core.actor import Actor, zone_of
 from reminderd.core.events import Happened
-from reminderd.core.medicine_names import medicine_in
+from reminderd.core.intents import Doubt, Intent, ReminderIntent, only_its_author
 from reminderd.core.permissions import Action
+from reminderd.medicines import cabinet
+from reminderd.medicines.names import medicine_in
 from reminderd.plans import changes
 from reminderd.plans.version import Override
 from reminderd.store import occurrences, reminders, versions
@@ -131,13 +132,13 @@ class Reword(ReminderIntent):
         reminder.text, reminder.note = text, notes.path_named_in(text) or reminder.note
         events.emit(actor.session, reminder, Happened.REWORDED)
         if reminder.kind in (ReminderKind.PLAIN, ReminderKind.AS_NEEDED):
-            medicines.follow_new_text(actor.session, reminder)
+            cabinet.follow_new_text(actor.session, reminder)
             planning.change(actor, reminder, changes.UsualAmount(amount_in(text)))
 
     def _check_not_doubled(self, actor: Actor, reminder: Reminder) -> None:
-        known = medicines.known_to(actor.session, reminder.chat_id, reminder.user_id)
+        known = cabinet.known_to(actor.session, reminder.chat_id, reminder.user_id)
         other = known.get(medicine_in(self.text, known) or "")
-        if other is None or other is reminder.medicine or not medicines.in_use(actor.session, other):
+        if other is None or other is reminder.medicine or not cabinet.in_use(actor.session, other):
             return
         if actor.person:  # A question would show a carer what may not be shared.
             raise only_its_author(reminder)
@@ -159,7 +160,7 @@ class SetAmount(ReminderIntent):
         check_time(actor, start := max(self.start, actor.now))
         if next(timing.doses_after(reminder, start - SECOND), None) is None:
             raise Refusal("That reminder has no more times.")
-        medicines.of(actor.session, reminder)  # Whatever has an amount is one.
+        cabinet.of(actor.session, reminder)  # Whatever has an amount is one.
         planning.change(actor, reminder, Override(versions.version_of(reminder).wall(start), amount=amount))
 
 

@@ -4,11 +4,11 @@ from contextlib import nullcontext
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from reminderd.actions.checks import check_time
-from reminderd.actions.intents import Duplicate, Intent
 from reminderd.core import events, limits, planning
 from reminderd.core.actor import Actor
+from reminderd.core.checks import check_time
 from reminderd.core.damage import set_aside_on_error
+from reminderd.core.intents import Duplicate, Intent
 from reminderd.plans.changes import NewZone
 from reminderd.store import reminders, trips
 from reminderd.store.tables import Reminder, Trip

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from reminderd.actions import consent, travel
-from reminderd.actions.intents import Intent
-from reminderd.core import events, replay
+from reminderd.actions import travel
+from reminderd.core import consent, events, replay
 from reminderd.core.actor import Actor
+from reminderd.core.intents import Intent
 from reminderd.store import inbox, journal, reminders
 from reminderd.store.journal import Change, Emitted
 from reminderd.text.language import Refusal
@@ -27,7 +27,9 @@ class Undo(Intent):
     def run(self, actor: Actor) -> list[Intent]:
         session = actor.session
         turn = (
-            actor.earlier_turn(self.turn_id) if self.turn_id else inbox.last_undoable(session, actor.message)
+            actor.earlier_turn(self.turn_id)
+            if self.turn_id
+            else inbox.last_undoable(session, actor.this_turn)
         )
         changes = journal.changes(session, turn.id) if turn else []
         if turn is None or not changes:
@@ -36,7 +38,7 @@ class Undo(Intent):
             raise Refusal("Only the person who made that change, or who set the reminder, can undo it.")
         if inbox.is_undone(session, turn):
             raise Refusal("That has already been undone.")
-        actor.message.undoes, blocked = turn.id, list[Change]()
+        actor.this_turn.undoes, blocked = turn.id, list[Change]()
         groups = _groups(consent.without_withdrawn(actor, changes), journal.emitted(session, turn.id))
         return [*_checking(groups), *_reverting(actor, groups, blocked), SayUndone(blocked)]
 
@@ -51,7 +53,7 @@ class TakeBack(Intent):
         turn = actor.earlier_turn(self.turn_id)
         if inbox.is_undone(actor.session, turn):
             return []
-        actor.message.details = actor.message.details | {"edited": True}
+        actor.this_turn.details = actor.this_turn.details | {"edited": True}
         changes = journal.changes(actor.session, turn.id, since_entry=self.since_entry)
         if consent.withdrawn_since(actor, changes):
             raise _changed_since()
@@ -63,8 +65,8 @@ class CloseQuestion(Intent):
     turn_id: int
 
     def run(self, actor: Actor) -> None:
-        details, asked = actor.message.details, actor.earlier_turn(self.turn_id)
-        actor.message.details = details | {"answers": [*details.get("answers", []), asked.id]}
+        details, asked = actor.this_turn.details, actor.earlier_turn(self.turn_id)
+        actor.this_turn.details = details | {"answers": [*details.get("answers", []), asked.id]}
 
 
 class CheckRight(Intent):

@@ -1,10 +1,11 @@
 """What the operator's commands share: a transaction, the daemon's heartbeat and common arguments."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import chain
+from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
@@ -14,10 +15,11 @@ from reminderd.core.actor import Actor
 from reminderd.core.clock import system_clock
 from reminderd.settings import Settings, load_settings
 from reminderd.store import journal, people, upkeep
-from reminderd.store.batches import one_batch
 from reminderd.store.database import Database
+from reminderd.store.drafts import drafted
+from reminderd.store.sqlite_files import files_of
 from reminderd.store.tables import Chat, User
-from reminderd.store.transactions import Session
+from reminderd.store.transactions import Session, one_batch
 from reminderd.text.language import Refusal
 
 T = TypeVar("T")
@@ -112,7 +114,7 @@ def as_admin_with_journal() -> Iterator[Admin]:
 @contextmanager
 def telling_others(actor: Actor) -> Iterator[None]:
     """Brings a user's rings up to date after the changes made within, and tells their carers."""
-    from reminderd.assistant import notices  # It imports most of the views, which `jobs list` does not need.
+    from reminderd.dialogue import notices  # It imports most of the views, which `jobs list` does not need.
 
     mark = journal.last_entry(actor.session)
     yield
@@ -132,3 +134,17 @@ def telegram_id(value: int | None) -> int | None:
 
 def id_option(name: str, help: str) -> object:
     return typer.Option(name, metavar="ID", callback=telegram_id, help=help)
+
+
+def replacing(file: Path, database: Database) -> AbstractContextManager[Path]:
+    """Checks the name, and gives a draft that takes the file's place once it is whole."""
+    check_name(file, database.path)
+    return drafted(file)
+
+
+def check_name(file: Path, database_path: Path | None) -> None:
+    target = file.resolve()
+    if (database_path and target in files_of(database_path)) or Path(f"{target}-wal").exists():
+        raise typer.BadParameter(f"{file} is a database in use, so choose another name")
+    if not target.parent.is_dir() or (file.exists() and not file.is_file()):
+        raise typer.BadParameter(f"{file} is not the name of a file in a folder that exists")

@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from reminderd.cli.admin import as_admin
-from reminderd.cli.drafts import check_name
+from reminderd.cli.admin import as_admin, check_name
 from reminderd.cli.output import tell
 from reminderd.core.clock import system_clock
 from reminderd.settings import load_settings

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import typer
 
-from reminderd.assistant import speech
 from reminderd.cli import checks, probes
 from reminderd.cli.admin import as_admin
 from reminderd.cli.output import escape_controls
+from reminderd.dialogue import speech
 from reminderd.settings import ENV_FILE, Settings, SettingsError, load_settings, unknown_variables
 from reminderd.store import overview, schema, transfer
 from reminderd.store.database import DatabaseUnusable

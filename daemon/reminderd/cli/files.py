@@ -12,8 +12,7 @@ from typing import Annotated, BinaryIO, Literal
 
 import typer
 
-from reminderd.cli.admin import Admin, as_admin, id_option
-from reminderd.cli.drafts import replacing
+from reminderd.cli.admin import Admin, as_admin, id_option, replacing
 from reminderd.cli.importing import import_contents, import_lines, read_contents
 from reminderd.cli.output import tell
 from reminderd.core.messages import FileFormat, format_of

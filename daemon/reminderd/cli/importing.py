@@ -9,11 +9,11 @@ from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING, BinaryIO, Literal
 
 from reminderd.actions.imports import TITLE_LENGTH, AddFromFile, FollowEvent
-from reminderd.actions.intents import perform
 from reminderd.cli.admin import Admin, as_admin, in_batches, telling_others
 from reminderd.cli.output import moment, print_table, tell
 from reminderd.core import limits
 from reminderd.core.actor import Actor, context_of
+from reminderd.core.intents import perform
 from reminderd.core.messages import FileFormat, shorten
 from reminderd.store import people, reminders
 from reminderd.store.shapes import Json

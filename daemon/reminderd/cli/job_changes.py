@@ -8,7 +8,6 @@ import typer
 
 from reminderd.actions import occurrences, pauses, reminders
 from reminderd.actions.creating import SetReminder
-from reminderd.actions.intents import Intent, perform
 from reminderd.cli.admin import (
     Admin,
     as_admin,
@@ -22,6 +21,7 @@ from reminderd.cli.lengths import count_and_unit, length, lengths, step
 from reminderd.cli.output import moment, tell
 from reminderd.core import timing
 from reminderd.core.actor import Actor
+from reminderd.core.intents import Intent, perform
 from reminderd.store import versions
 from reminderd.store.reminders import search
 from reminderd.store.tables import Reminder

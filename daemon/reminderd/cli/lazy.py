@@ -1,13 +1,11 @@
-"""Groups that import a command only when it is asked for, so that a short command starts quickly."""
+"""Groups that import a command only when it is asked for, so that it starts quickly, and their help."""
 
 from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperArgument, TyperCommand, TyperGroup
 from typer.main import get_group
-
-from reminderd.cli.help import PlainCommand
 
 
 class LazyGroup(TyperGroup):
@@ -34,3 +32,32 @@ def _load(name: str, source: str) -> Any:
     else:
         holder.command(name, cls=PlainCommand)(found)
     return get_group(holder).commands[name]
+
+
+class PlainCommand(TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return ["[OPTIONS]", *map(_usage, self._arguments)]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        options = (option for option in self.get_params(ctx) if not isinstance(option, TyperArgument))
+        sections = {
+            "Arguments": [(_name(argument), argument.help) for argument in self._arguments if argument.help],
+            "Options": [record for option in options if (record := option.get_help_record(ctx))],
+        }
+        for title, rows in sections.items():
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
+
+    @property
+    def _arguments(self) -> list[TyperArgument]:
+        return [parameter for parameter in self.params if isinstance(parameter, TyperArgument)]
+
+
+def _name(argument: TyperArgument) -> str:
+    return (argument.metavar or argument.name or "").strip("[].").upper()
+
+
+def _usage(argument: TyperArgument) -> str:
+    name = _name(argument) + "..." * (argument.nargs != 1)
+    return name if argument.required else f"[{name}]"

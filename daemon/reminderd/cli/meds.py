@@ -9,7 +9,7 @@ import typer
 
 from reminderd.cli.admin import Admin, AsJson, as_admin
 from reminderd.cli.output import escape_controls, print_array, tell
-from reminderd.core import supply
+from reminderd.medicines import supply
 from reminderd.store import medicines, occurrences, people, reminders
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Medicine, Reminder

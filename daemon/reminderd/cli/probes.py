@@ -65,8 +65,8 @@ def check_claude(settings: Settings) -> None:
     """
     import anthropic
 
-    from reminderd.assistant.claude import interpreter, toolbox
-    from reminderd.assistant.claude.client import reason_of, workspace_header
+    from reminderd.readers.claude import interpreter, toolbox
+    from reminderd.readers.claude.client import reason_of, workspace_header
 
     greeting: Any = {"model": settings.model, "messages": [{"role": "user", "content": "Hello"}]}
     tools: Any = toolbox.definitions(settings.web_search)

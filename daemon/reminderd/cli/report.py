@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from reminderd.cli.admin import as_admin, id_option
-from reminderd.cli.drafts import replacing
+from reminderd.cli.admin import as_admin, id_option, replacing
 from reminderd.cli.output import tell
 from reminderd.core import doses
 from reminderd.core.actor import Actor

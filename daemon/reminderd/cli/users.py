@@ -10,7 +10,6 @@ from typing import Annotated
 import typer
 
 from reminderd.actions import accounts, travel
-from reminderd.actions.intents import Intent, perform
 from reminderd.cli.admin import (
     Admin,
     AsJson,
@@ -22,6 +21,7 @@ from reminderd.cli.admin import (
 )
 from reminderd.cli.output import print_array, print_table, tell
 from reminderd.core.actor import is_allowed, zone_of
+from reminderd.core.intents import Intent, perform
 from reminderd.store import erasing, journal, overview, people, usage
 from reminderd.store.database import Database
 from reminderd.store.tables import User

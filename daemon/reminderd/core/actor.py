@@ -51,7 +51,7 @@ class Actor:
     person: User | None = None  # Someone whom the user looks after, and whose clock applies.
 
     @property
-    def message(self) -> Turn:
+    def this_turn(self) -> Turn:
         """The turn, for code that runs only within one."""
         assert self.turn
         return self.turn

@@ -161,7 +161,7 @@ def emit_about(session: Session, row: Row, event: ReminderEvent | OtherEvent) ->
 
 
 def emit_opposite(session: Session, emitted: Emitted, was: tuple[str, int, str] | None) -> None:
-    """Says that an earlier event has been taken back. `was` has the text, chat and zone that its reminder had."""
+    """Says that an earlier event is taken back. `was` has its reminder's old text, chat and zone."""
     event = _read(emitted)
     if isinstance(event, ReminderEvent):
         reminder = reminders.get(session, event.reminder_id)

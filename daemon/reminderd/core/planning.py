@@ -26,7 +26,7 @@ TOLD_AS = {
 
 
 def begin(reminder: Reminder, version: Version, now: datetime, *, is_under_way: bool = False) -> None:
-    """Gives a new reminder its first version. A time that has passed rings at once, unless it `is_under_way`."""
+    """Gives a new reminder its first version. A past time rings at once, unless it `is_under_way`."""
     version = replace(version, before=version.plan.begun)  # A cycle may be joined part-way.
     versions.write(reminder, version)
     versions.write_record(reminder, Record(version.serial_at(now) if is_under_way else 0, now))
@@ -46,7 +46,7 @@ def catch_up(actor: Actor, reminder: Reminder) -> list[Occurrence]:
 
 
 def change(actor: Actor, reminder: Reminder, wanted: PlanChange) -> bool:
-    """Replans a reminder, stores the new version beside the old, and emits what happened. False if nothing did."""
+    """Replans a reminder, keeps the old version, and emits what happened. Returns False if nothing did."""
     catch_up(actor, reminder)
     session, old = actor.session, versions.version_of(reminder)
     rows = record.rows_for(session, reminder, actor.now)

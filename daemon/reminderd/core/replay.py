@@ -48,7 +48,7 @@ def revert(actor: Actor, group: Sequence[Change]) -> bool:
 
 
 def rewind_trips(session: Session, now: datetime) -> None:
-    """Erases the changes of zone that trips made under a clock that was ahead, unless a plan has changed since."""
+    """Erases the changes of zone that trips made under a wrong clock, unless a plan has changed since."""
     for instant in journal.trip_instants(session, after=now):
         inverses = [change.inverse() for change in journal.take_changes_at(session, instant)]
         kept = {
@@ -76,7 +76,7 @@ def _only_followed_the_plan(change: Change, now: datetime) -> bool:
 
 
 def _record_silent_doses(actor: Actor, reminder: Reminder) -> None:
-    """Gives rows to the doses that have come in a pause or a skipped stretch, since firing passes those by."""
+    """Gives rows to the doses that have come in a pause or a skip, since firing passes those by."""
     if reminder.overrides and not reminder.cancelled_at:
         dose = next(planned(versions.version_of(reminder), versions.record_of(reminder)), None)
         if dose and dose.silence:

@@ -14,7 +14,7 @@ from reminderd.store.versions import plan_of, record_of, version_of
 
 
 def doses_after(reminder: Reminder, instant: datetime | None = None) -> Iterator[Dose]:
-    """Yields the doses that its plan owes. Those of a paused reminder are the ones that resuming would bring."""
+    """Yields the doses that its plan owes. If it is paused, those that resuming would bring."""
     version = version_of(reminder)
     return owed.owed(version.unpaused if reminder.is_paused else version, record_of(reminder), instant)
 
@@ -139,7 +139,7 @@ def refresh(session: Session, reminder: Reminder, now: datetime) -> None:
 
 
 def _last_if_silent(reminder: Reminder) -> datetime | None:
-    """Returns the last time of a course that has only silent doses left, which must still be put on record."""
+    """Returns the last time of a course with only silent doses left, which must still go on record."""
     version = version_of(reminder) if reminder.overrides else None
     return version.plan.last if version and any(owed.planned(version, record_of(reminder))) else None
 

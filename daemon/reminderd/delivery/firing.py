@@ -13,7 +13,6 @@ from reminderd.delivery import reviews
 from reminderd.plans.version import Why
 from reminderd.settings import Settings
 from reminderd.store import holds, occurrences, outbox, reminders, watches
-from reminderd.store.batches import one_batch
 from reminderd.store.database import Database, DatabaseUnusable
 from reminderd.store.shapes import Payload
 from reminderd.store.tables import (
@@ -27,7 +26,7 @@ from reminderd.store.tables import (
     StoppedBy,
     User,
 )
-from reminderd.store.transactions import DatabaseError, Session, flush
+from reminderd.store.transactions import DatabaseError, Session, flush, one_batch
 from reminderd.when.instants import GRACE, localize, wall_time
 
 log = logging.getLogger(__name__)

@@ -14,7 +14,7 @@ from reminderd.when.instants import GRACE
 LONGEST_WAIT_SECONDS = 15  # Longer than the pause between two polls that fail.
 
 
-class _Wait(NamedTuple):
+class _Watch(NamedTuple):
     began_at: float
     polls: int
 
@@ -28,7 +28,7 @@ class UnreadMessages:
     def __init__(self, wake_delivery: Callable[[], None]) -> None:
         self.are_fetched = True
         self._polls, self._has_poll_failed = 0, False
-        self._waits: dict[int, _Wait] = {}  # By outbox row.
+        self._waits: dict[int, _Watch] = {}  # By outbox row.
         self._wake_delivery = wake_delivery
 
     def note_poll(self, *, is_answered: bool, may_be_more: bool = False) -> None:
@@ -40,7 +40,7 @@ class UnreadMessages:
     def holds_back(self, session: Session, outgoing: Outgoing, now: datetime) -> bool:
         is_at_stake = outgoing.kind in outbox.NOTICES or is_late(outgoing, now)
         if is_at_stake:
-            wait = self._waits.setdefault(outgoing.id, _Wait(time.monotonic(), self._polls))
+            wait = self._waits.setdefault(outgoing.id, _Watch(time.monotonic(), self._polls))
             is_fetching = not (self.are_fetched or (self._has_poll_failed and self._polls > wait.polls))
             is_waiting = is_fetching or inbox.has_unhandled(session, _chat_that_answers(session, outgoing))
             if is_waiting and time.monotonic() - wait.began_at < LONGEST_WAIT_SECONDS:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from reminderd.care.watching import News
 from reminderd.core import doses, record, timing
 from reminderd.core.actor import Actor, is_allowed, translator_of
 from reminderd.core.messages import SECRET_PLACE, Message
-from reminderd.core.watching import News
 from reminderd.delivery import late
 from reminderd.settings import Settings
 from reminderd.store import credentials, inbox, links, occurrences, outbox, people, reminders

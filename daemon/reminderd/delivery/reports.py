@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 DRAWING_SECONDS = 120
 
 
-class _Job(NamedTuple):
+class _Order(NamedTuple):
     reader: Actor
     request: ReportRequest
     reminders: list[Reminder]
@@ -84,7 +84,7 @@ class Reports:
             outbox.queue(session, job.reader.chat.id, OutboxKind.SAY, payload={"message": message.to_json()})
         outbox.remove(session, request_id)
 
-    def _job(self, session: Session, request_id: int) -> _Job | None:
+    def _job(self, session: Session, request_id: int) -> _Order | None:
         """Loads a request.
 
         Returns None if its user has been erased, or their link has ended, since they asked.
@@ -96,4 +96,4 @@ class Reports:
         user = people.find_user(session, request["user_id"])
         reader = user and Actor(session, self._settings, user, outgoing.chat, self._clock())
         is_allowed = reader and found and all(map(reader.can_see, found))
-        return _Job(reader.about(found[0]), request, found) if reader and is_allowed else None
+        return _Order(reader.about(found[0]), request, found) if reader and is_allowed else None

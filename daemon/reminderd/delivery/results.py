@@ -5,7 +5,7 @@ import random
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from reminderd.actions import accounts, reach
+from reminderd.actions import accounts
 from reminderd.core import alerts, states, timing
 from reminderd.core.messages import (
     ChatMoved,
@@ -75,7 +75,7 @@ class ResultRecorder:
         if outgoing.kind == OutboxKind.SAY:
             outgoing.payload = {}
         elif outgoing.kind == OutboxKind.PROBE:
-            reach.reopen(self.session, outgoing.chat, now, by_allowed_user=False)
+            accounts.reopen(self.session, outgoing.chat, now, by_allowed_user=False)
         log.info("sent errand=%s reminder_id=%s", outgoing.kind, outgoing.reminder_id or "-")
         if outgoing.kind in outbox.RINGING and (occurrence := outgoing.occurrence):
             occurrence.cause = sent.remark or occurrence.cause or self._why_late(outgoing, occurrence, now)
@@ -123,7 +123,7 @@ class ResultRecorder:
         elif isinstance(failure, ChatUnreachable):
             outgoing.chat.failing_since = None  # It is no longer retrying.
             self._give_up(outgoing, cause, now)
-            reach.lose(self.session, self.settings, outgoing.chat, cause, now)
+            accounts.lose(self.session, self.settings, outgoing.chat, cause, now)
         elif outgoing.kind == OutboxKind.SAY and prepared.replaces:
             outgoing.payload = outgoing.payload | {"replaces": None}
         elif is_file and not (is_unknown and _failing_for(outgoing, now) < SKIP_ATTACHMENT_AFTER):
@@ -169,7 +169,7 @@ class ResultRecorder:
             self._report_stuck(outgoing, cause, now)
 
     def _probe_later(self, outgoing: Outgoing, earliest: datetime, now: datetime) -> None:
-        gap = min(max(_failing_for(outgoing, now) / 4, reach.FIRST_PROBE), LONGEST_PROBE_GAP)
+        gap = min(max(_failing_for(outgoing, now) / 4, accounts.FIRST_PROBE), LONGEST_PROBE_GAP)
         outgoing.not_before = max(now + gap, earliest)
 
     def _report_stuck(self, stuck: Outgoing, cause: str | None, now: datetime) -> None:

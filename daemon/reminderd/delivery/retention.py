@@ -4,7 +4,7 @@ import logging
 from datetime import datetime, timedelta
 from functools import partial
 
-from reminderd.core import supply
+from reminderd.medicines import supply
 from reminderd.settings import Settings
 from reminderd.store import medicines, pruning, steady_clock
 from reminderd.store.database import Database

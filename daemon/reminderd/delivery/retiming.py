@@ -6,14 +6,14 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 
-from reminderd.core import clock_back, replay, timing
+from reminderd.core import replay, timing
 from reminderd.core.damage import set_aside_on_error
+from reminderd.delivery import clock_back
 from reminderd.settings import Settings
 from reminderd.store import holes, outbox, reminders, upkeep, watches
-from reminderd.store.batches import one_batch
 from reminderd.store.database import Database
 from reminderd.store.tables import Reminder, Share, Stock
-from reminderd.store.transactions import Session
+from reminderd.store.transactions import Session, one_batch
 from reminderd.store.watches import Watch
 from reminderd.when.instants import GRACE
 from reminderd.when.zones import database_version

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import partial
 
-from reminderd.core import alerts, medicines, supply, watching
+from reminderd.care import watching
+from reminderd.core import alerts
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Message
+from reminderd.medicines import cabinet, supply
 from reminderd.settings import Settings
 from reminderd.store import links, outbox, people, reminders, watches
-from reminderd.store.batches import one_batch
 from reminderd.store.shapes import Payload
 from reminderd.store.tables import Chat, Link, OutboxKind, Share, Stock, User
-from reminderd.store.transactions import DatabaseError, Session, all_or_nothing
+from reminderd.store.transactions import DatabaseError, Session, all_or_nothing, one_batch
 from reminderd.store.watches import Watch
 from reminderd.text.language import in_one_language
 from reminderd.views import care
@@ -75,7 +76,7 @@ def _keep_promise_true(session: Session, settings: Settings, link: Link, now: da
 
 def _review_stock(session: Session, stock: Stock, now: datetime) -> datetime | None:
     medicine = stock.medicine
-    if not (in_use := medicines.in_use(session, medicine)) or medicine.user.allowed is False:
+    if not (in_use := cabinet.in_use(session, medicine)) or medicine.user.allowed is False:
         return None
     until = now + timedelta(days=stock.warn_days) + LOOK_AHEAD
     if (runs_out := supply.forecast(session, stock, now, until).runs_out) is None:

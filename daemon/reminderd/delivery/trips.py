@@ -7,9 +7,9 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 from reminderd.actions import travel
-from reminderd.actions.intents import Work, run_batch
 from reminderd.core.actor import Actor
 from reminderd.core.damage import set_aside_on_error
+from reminderd.core.intents import Work, run_batch
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
 from reminderd.store import journal, outbox, trips

@@ -65,7 +65,7 @@ def _open_stages(rest: Remainder) -> range:
 
 
 def _lacking(version: Version, record: Record, stage: int, *, is_last: bool) -> int:
-    """Returns how many doses to add to a stage, for it and those before. Below zero, how many to take back."""
+    """Returns how many doses to add to a stage for it and those before, or below zero to take back."""
     plan, until, added = version.plan, NEVER, len(version.added)
     if not is_last:
         position = sum(each.count or 0 for each in plan.stages[: stage + 1]) - plan.begun

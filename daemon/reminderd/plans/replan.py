@@ -29,9 +29,9 @@ class Leg(NamedTuple):
 
 
 def replan(version: Version, record: Record, change: PlanChange, now: datetime) -> Replanned:
-    """Returns the next version, or raises `Impossible` or TimeError. The record must hold each dose that has come by now.
+    """Returns the next version, or raises `Impossible` or TimeError.
 
-    If the change leaves the plan as it is, that is the same version.
+    The record must hold each dose that has come by now. A change that alters nothing gives the same version.
     """
     now = max(now, record.through + SECOND) if record.through > now else now  # A message can be read late.
     new, record, why = _changed(version, record, change, now)

@@ -162,7 +162,7 @@ def _find_start(
 
 
 def _past_doses_left_behind(version: Version, start: Handover, *, keeps_break: bool = False) -> Handover:
-    """Leaves at their old times the next doses that are dealt with, if the new times begin too late for them."""
+    """Lets doses that were dealt with ahead keep their old times, if the new times begin after them."""
     (rest, times, record), ahead = start, _dealt_with(version, start.record)
     while True:
         if keeps_break and rest.break_ends:

@@ -39,7 +39,7 @@ class Silence(StrEnum):
 
 @dataclass(frozen=True)
 class Override:
-    """An exception to the plan for the doses from `start` up to `end`: no ring, another amount or other times.
+    """An exception for the doses from `start` up to `end`: no ring, another amount or other times.
 
     Both are wall times, so an override keeps its days in another zone.
     """
@@ -85,7 +85,7 @@ class Version:
         return in_plan and self.before + in_plan - self.before_course
 
     def number_of(self, serial: int) -> int | None:
-        """Returns the number that a dose is shown with: its place in the course, or in a cycle with breaks."""
+        """Returns the number that a dose is shown with: its place in a course, or in a cycle with breaks."""
         plan = self.plan
         if self.total:
             return serial - self.before_course

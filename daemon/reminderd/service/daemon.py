@@ -13,9 +13,7 @@ from functools import partial
 
 from telegram import Bot
 
-from reminderd.actions import reach
-from reminderd.assistant import reading
-from reminderd.assistant.handlers import pages
+from reminderd.actions import accounts
 from reminderd.channels.apprise import AppriseChannel
 from reminderd.channels.telegram.bot import connect
 from reminderd.channels.telegram.channel import TelegramChannel
@@ -23,6 +21,8 @@ from reminderd.channels.telegram.poller import Poller
 from reminderd.core.clock import Clock, system_clock
 from reminderd.core.messages import Channel
 from reminderd.delivery.pacing import Pacer
+from reminderd.readers import reading
+from reminderd.readers.handlers import pages
 from reminderd.service import systemd
 from reminderd.service.backups import Backups
 from reminderd.service.engine import Engine
@@ -133,7 +133,7 @@ async def _work(database: Database, settings: Settings, stop: asyncio.Event) -> 
         log.info("active database=%s interpreter=%s", database.location, settings.interpreter)
         await engine.run(
             stop.wait(),
-            database.write(partial(reach.probe_lost_chats, channel=people.TELEGRAM, now=system_clock())),
+            database.write(partial(accounts.probe_lost_chats, channel=people.TELEGRAM, now=system_clock())),
             poller.run(wake_dispatcher),
             Listener(database, settings, system_clock, lambda: health.is_well, wake_dispatcher).run(),
             health.feed_watchdog(),

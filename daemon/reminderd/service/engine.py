@@ -7,11 +7,9 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from reminderd.assistant.briefings import Briefings
-from reminderd.assistant.claude.access import Claude
-from reminderd.assistant.dispatcher import Dispatcher
-from reminderd.assistant.transaction import TurnTransaction
-from reminderd.assistant.turn import TurnHandler
+from reminderd.chat.briefings import Briefings
+from reminderd.chat.dispatcher import Dispatcher
+from reminderd.chat.turn import TurnHandler
 from reminderd.core.clock import Clock, Signal
 from reminderd.core.damage import set_aside_on_error
 from reminderd.core.messages import Channel, Conversation
@@ -20,6 +18,8 @@ from reminderd.delivery.pacing import Pacer
 from reminderd.delivery.reports import Reports
 from reminderd.delivery.sender import Sender
 from reminderd.delivery.trips import ZoneChanges
+from reminderd.dialogue.transaction import TurnTransaction
+from reminderd.readers.claude.access import Claude
 from reminderd.service.timers import Timers
 from reminderd.settings import Settings
 from reminderd.store import holes, inbox, people, reminders, steady_clock, upkeep, watches

@@ -10,14 +10,14 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import URL
 
 from reminderd.actions import intake
-from reminderd.assistant.claude.access import Claude
-from reminderd.assistant.reply import Reply
-from reminderd.assistant.transaction import TurnTransaction
-from reminderd.assistant.turn import TurnHandler
 from reminderd.channels.terminal import TerminalChannel
+from reminderd.chat.turn import TurnHandler
 from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.clock import system_clock
+from reminderd.dialogue.reply import Reply
+from reminderd.dialogue.transaction import TurnTransaction
+from reminderd.readers.claude.access import Claude
 from reminderd.settings import Settings
 from reminderd.store import inbox, occurrences, people, reminders, versions
 from reminderd.store.database import Database
@@ -71,7 +71,7 @@ def _purpose_of(reply: Reply, actor: Actor) -> str:
     offered = (intent for choice in reply.choices for intent in choice.intents)
     names = [
         *(type(intent).__name__ for intent in [*reply.intents, *offered]),
-        *(call["name"] for call in actor.message.trace),
+        *(call["name"] for call in actor.this_turn.trace),
     ]
     found = (
         purpose
@@ -101,6 +101,6 @@ def _describe(reply: Reply, actor: Actor) -> Json:
         "question": reply.text if outcome == "ask" else None,
         "reminders": stored,
         "choices": [choice.label for choice in reply.choices],
-        "reply": actor.message.reply or reply.text,
-        "tool_calls": actor.message.trace,
+        "reply": actor.this_turn.reply or reply.text,
+        "tool_calls": actor.this_turn.trace,
     }

@@ -1,7 +1,9 @@
 """Parts of a transaction. Code outside `store` passes a session along, and calls nothing on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from time import thread_time
+from typing import TypeVar
 
 from sqlalchemy import event
 from sqlalchemy.exc import DBAPIError as DatabaseError
@@ -19,6 +21,12 @@ __all__ = [
 ]
 
 FEW_ROWS = 250
+
+T = TypeVar("T")
+
+SIZE = 100
+# Of processor time. By the wall, a starved process would pay for a whole transaction with every item.
+SECONDS = 0.04
 
 
 class TooManyRows(BaseException):
@@ -66,3 +74,12 @@ def _count_row(session: Session, row: object) -> None:
         session.info["rows_left"] -= 1
         if session.info["rows_left"] < 0:
             raise TooManyRows
+
+
+def one_batch(items: Iterable[T]) -> Iterator[T]:
+    """Yields the first items, until there have been enough or they have taken too long. One always fits."""
+    began_at = thread_time()
+    for count, item in enumerate(items, 1):
+        yield item
+        if count >= SIZE or thread_time() - began_at >= SECONDS:
+            return

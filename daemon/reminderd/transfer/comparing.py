@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from reminderd.actions import imports
-from reminderd.actions.checks import check_room, check_time, checked_text
 from reminderd.actions.imports import AddFromFile, FollowEvent
 from reminderd.core import timing
 from reminderd.core.actor import Actor
+from reminderd.core.checks import check_room, check_time, checked_text
 from reminderd.store import reminders, versions
 from reminderd.store.shapes import EventCopy
 from reminderd.store.tables import Reminder, ReminderStatus

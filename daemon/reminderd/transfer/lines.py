@@ -21,10 +21,10 @@ from pydantic import (
 )
 from typing_extensions import TypedDict
 
-from reminderd.actions.checks import checked_text
 from reminderd.actions.notes import checked_path
 from reminderd.core import limits
-from reminderd.core.medicine_names import NAME_LENGTH
+from reminderd.core.checks import checked_text
+from reminderd.medicines.names import NAME_LENGTH
 from reminderd.plans.overriding import MOST_SILENCES
 from reminderd.plans.version import Why
 from reminderd.store import versions

@@ -6,10 +6,11 @@ Each function adds only what is missing, and returns whether it added anything.
 from datetime import datetime
 from typing import cast
 
-from reminderd.core import doses, events, format_2, limits, supply
+from reminderd.core import doses, events, format_2, limits
 from reminderd.core.actor import zone_of
-from reminderd.core.medicine_names import medicine_in, name_in
-from reminderd.core.medicines import known_to, merge, strictest
+from reminderd.medicines import supply
+from reminderd.medicines.cabinet import known_to, merge, strictest
+from reminderd.medicines.names import medicine_in, name_in
 from reminderd.settings import Settings
 from reminderd.store import holds, links, medicines, notes, people, reminders, trips
 from reminderd.store.shapes import Ceiling, Json, LedgerEntry

@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from reminderd.actions.checks import check_room
-from reminderd.actions.intents import Intent
 from reminderd.actions.notes import WriteNote
 from reminderd.actions.preferences import PREFERENCES
-from reminderd.actions.stock import check_room_for_stock
 from reminderd.core import events, limits
 from reminderd.core.actor import Actor, zone_of
+from reminderd.core.checks import check_room
 from reminderd.core.events import Happened
+from reminderd.core.intents import Intent
 from reminderd.core.messages import ATTACHMENT_KINDS, files_in
+from reminderd.medicines.stock import check_room_for_stock
 from reminderd.store import notes, occurrences, reminders, trips, versions
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Refusal

@@ -44,7 +44,7 @@ def plain_series(reminder: Reminder, past: Sequence[Occurrence], now: datetime) 
 
 
 def _parts(reminder: Reminder, now: datetime) -> Iterator[tuple[Dose, Schedule]]:
-    """Splits a plan into plain series at each stage and each edge of an override, and gives their first doses."""
+    """Splits a plan into plain series at each stage and each edge of an override, with their first doses."""
     version = versions.version_of(reminder)
     version = version.unpaused if reminder.is_paused else version
     plan, dose = version.plan, next(timing.doses_after(reminder), None)

@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo
 
-from reminderd.core import ceilings, doses, supply, timing
+from reminderd.core import doses, timing
+from reminderd.medicines import ceilings, supply
 from reminderd.plans.version import Silence
 from reminderd.store.shapes import Json, StoredOverride
 from reminderd.store.tables import Occurrence, Reminder

@@ -6,7 +6,8 @@ from datetime import datetime
 from types import SimpleNamespace
 from typing import cast
 
-from reminderd.core import doses, format_2, limits, medicines, states, timing
+from reminderd.core import doses, format_2, limits, states, timing
+from reminderd.medicines import cabinet
 from reminderd.plans.version import Override, Silence, Version, Why
 from reminderd.store import people, versions
 from reminderd.store.occurrences import LIVE
@@ -88,7 +89,7 @@ def _dosage(line: ReminderLine) -> StoredDosage | None:
         return line.dosage
     given = line.medicine.model_dump(include=set(Dosage._fields), exclude_none=True) if line.medicine else {}
     is_usual = not (line.plan or line.amounts)  # Otherwise they are those of one stage.
-    return cast(StoredDosage, (medicines.read_dosage(line.text) or {}) | (given if is_usual else {})) or None
+    return cast(StoredDosage, (cabinet.read_dosage(line.text) or {}) | (given if is_usual else {})) or None
 
 
 def _begin(number: int, line: ReminderLine, reminder: Reminder, now: datetime) -> None:

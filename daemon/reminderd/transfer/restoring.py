@@ -1,8 +1,8 @@
 """The verb that takes back one line of a user's own export."""
 
 from reminderd.actions.imports import FileItem
-from reminderd.actions.intents import Intent
 from reminderd.core.actor import Actor
+from reminderd.core.intents import Intent
 
 
 class RestoreLine(FileItem):

@@ -5,11 +5,12 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice, takewhile
 
-from reminderd.actions import accounts, care
-from reminderd.core import doses, events, timing, watching
+from reminderd.actions import accounts
+from reminderd.care import linking, watching
+from reminderd.care.watching import News
+from reminderd.core import doses, events, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, Message, shorten
-from reminderd.core.watching import News
 from reminderd.store import links, occurrences, reminders
 from reminderd.store.tables import Cause, Invitation, InvitationKind, Link, Occurrence, Reminder, Turn
 from reminderd.views import wording
@@ -30,7 +31,7 @@ def overview(actor: Actor) -> Message:
         label = (
             say("End")
             if len(found) == 1
-            else say("End: {name}", name=shorten(care.other_of(actor, link), 30))
+            else say("End: {name}", name=shorten(linking.other_of(actor, link), 30))
         )
         buttons.append([Button(label, f"/care end {link.id}")])
     if accounts.suspended_access(actor):
@@ -43,7 +44,7 @@ def overview(actor: Actor) -> Message:
 
 
 def relation(actor: Actor, link: Link) -> str:
-    say, name = actor.translator.say, care.other_of(actor, link)
+    say, name = actor.translator.say, linking.other_of(actor, link)
     if link.carer_id == actor.user.id and link.suspended:
         return say("⚠️ Your alerts about {name} are suspended until they confirm your link.", name=name)
     if link.carer_id == actor.user.id:
@@ -76,7 +77,7 @@ def _cannot_tell(person: Actor, link: Link) -> str:
 
 def link_news(actor: Actor, link: Link) -> str:
     """Returns what either of the two is told once a link has been made or ended."""
-    say, name = actor.translator.say, care.other_of(actor, link)
+    say, name = actor.translator.say, linking.other_of(actor, link)
     if link.ended_at:
         return accounts.link_ended(actor.translator, name)
     if link.carer_id == actor.user.id:
@@ -189,7 +190,9 @@ def shared_list(carer: Actor, link: Link, span: tuple[datetime, datetime] | None
 
 def _current(actor: Actor, link: Link) -> Sequence[Reminder]:
     return [
-        reminder for reminder in care.shared_through(actor, link) if reminder.status in reminders.UNFINISHED
+        reminder
+        for reminder in linking.shared_through(actor, link)
+        if reminder.status in reminders.UNFINISHED
     ]
 
 

@@ -12,7 +12,7 @@ from reminderd.core.record import shown_at
 from reminderd.store import occurrences, versions
 from reminderd.store.tables import OccurrenceState, Reminder, ReminderStatus
 from reminderd.views import outlook, wording
-from reminderd.views.local_times import LocalTimes
+from reminderd.views.wording import LocalTimes
 from reminderd.when.amounts import with_amount
 from reminderd.when.instants import DAY, SECOND, localize, wall_time
 
@@ -29,20 +29,20 @@ MARKS: dict[str, str] = {
 }
 
 
-class Entry(NamedTuple):
+class DayLine(NamedTuple):
     day: date  # Where the user will be.
     at: datetime
     line: str
 
 
-def entries(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetime) -> list[Entry]:
+def entries(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetime) -> list[DayLine]:
     """Returns the lines of the given reminders, in order.
 
     A reminder's coming times on one day share a line.
     """
     wanted, local = set(found), LocalTimes.of(actor)
     recorded = [
-        Entry(
+        DayLine(
             local.wall(at).date(),
             at,
             " ".join(
@@ -113,7 +113,7 @@ def _is_even(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -
 
 def _coming(
     actor: Actor, local: LocalTimes, reminder: Reminder, start: datetime, end: datetime
-) -> Iterator[Entry]:
+) -> Iterator[DayLine]:
     """Yields a line for each day and amount. The rest of a day with very many times is passed over."""
     nearby = doses(actor, reminder, start - _margin(local), end + _margin(local))
     coming = (dose for dose in nearby if _is_within(local, dose.at, start, end))
@@ -121,7 +121,7 @@ def _coming(
         coming, lambda dose: (local.wall(dose.at).date(), local.zone(dose.at), dose.amount)
     ):
         slots = [dose.at for dose in islice(same, MOST_TIMES)]
-        yield Entry(
+        yield DayLine(
             day,
             slots[0],
             f"• {_clocks(local, slots)} {_title(actor, reminder, with_amount(reminder.text, amount))}",

@@ -19,7 +19,7 @@ from reminderd.store import notes, occurrences, reminders, trips, versions
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderKind, ReminderStatus
 from reminderd.views import days, outlook, wording
 from reminderd.views.days import WIDTH
-from reminderd.views.local_times import LocalTimes
+from reminderd.views.wording import LocalTimes
 from reminderd.when.instants import SECOND, localize
 
 PAGE = 15

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, time, timedelta
 from itertools import islice, takewhile
 
-from reminderd.core import doses, medicines, timing
+from reminderd.core import doses, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Message, shorten
+from reminderd.medicines import cabinet
 from reminderd.store import occurrences, reminders
 from reminderd.store.tables import Medicine, Reminder, ReminderStatus
 from reminderd.views import medicines as words
@@ -98,7 +99,7 @@ def _entry(actor: Actor, medicine: Medicine, own: Sequence[Reminder]) -> Iterato
         yield translator.say("Also called: {names}", names=", ".join(medicine.other_names))
     if not actor.person or any(map(doses.is_as_needed, own)):
         yield from words.limits(actor, medicine, [])
-    for stock in medicines.stocks_seen(actor, own[0]):
+    for stock in cabinet.stocks_seen(actor, own[0]):
         yield " · ".join(line for line in words.stock_lines(actor, stock) if line not in wording.whose(actor))
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from reminderd.core import ceilings, doses, medicines, supply
+from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Message, shorten
+from reminderd.medicines import cabinet, ceilings, supply
 from reminderd.store import holes
 from reminderd.store import medicines as stored
 from reminderd.store.tables import Medicine, Occurrence, Reminder, Stock
@@ -49,7 +50,7 @@ def standing(actor: Actor, reminder: Reminder) -> Iterator[str]:
     translator, medicine = actor.translator, reminder.medicine
     if not (medicine and medicine.ceiling):
         return
-    if not medicines.sees_every_dose(actor, medicine):
+    if not cabinet.sees_every_dose(actor, medicine):
         yield translator.say("You do not see every dose of this, so I cannot tell you what its limits allow.")
         return
     now = ceilings.standing(actor.session, medicine, reminder, actor.now)
@@ -83,7 +84,7 @@ def standing(actor: Actor, reminder: Reminder) -> Iterator[str]:
 def after_logging(actor: Actor, reminder: Reminder, rows: list[Occurrence]) -> list[str]:
     """Returns what some doses that have just been marked do to the user's own limits."""
     medicine = reminder.medicine
-    if not (medicine and medicine.ceiling and medicines.sees_every_dose(actor, medicine)):
+    if not (medicine and medicine.ceiling and cabinet.sees_every_dose(actor, medicine)):
         return []
     warnings = [caution for row in rows for caution in cautions(actor, row)]
     return [*warnings, *(standing(actor, reminder) if doses.is_as_needed(reminder) else ())]
@@ -128,7 +129,7 @@ def stock_lines(actor: Actor, stock: Stock) -> list[str]:
     seen = _seen(actor, stock)
     actor = actor.about(seen[-1]) if seen else actor
     translator, ahead = actor.translator, supply.forecast(actor.session, stock, actor.now)
-    name = medicines.name_of(seen[-1]) if actor.person else stock.medicine.name
+    name = cabinet.name_of(seen[-1]) if actor.person else stock.medicine.name
     left = translator.say("📦 {name}: {left} left", name=name, left=Quantity(ahead.left, stock.unit))
     left += f" ({stock.strength})" if stock.strength and not (stock.unit or stock.is_strength_assumed) else ""
     hole = holes.latest_since(actor.session, supply.counted_at(stock))
@@ -158,7 +159,7 @@ def stock_lines(actor: Actor, stock: Stock) -> list[str]:
 
 def stock_receipt(actor: Actor, stock: Stock) -> str:
     lines, ahead = stock_lines(actor, stock), supply.forecast(actor.session, stock, actor.now)
-    running, use = medicines.in_use(actor.session, stock.medicine), supply.use_of(actor.session, stock)
+    running, use = cabinet.in_use(actor.session, stock.medicine), supply.use_of(actor.session, stock)
     for reminder in running[:MOST_NAMED]:
         if (used := use(supply.next_dosage(reminder))) != 0:
             size = str(Quantity(used, stock.unit)) if used else None
@@ -179,7 +180,7 @@ def stock_receipt(actor: Actor, stock: Stock) -> str:
 def stock_after_change(actor: Actor, reminder: Reminder) -> Iterator[str]:
     """Yields what a new amount takes from the stock, and asks if the tablets may have changed with it."""
     say, dose = actor.translator.say, supply.newest_dosage(reminder)
-    stocks = medicines.stocks_seen(actor, reminder)
+    stocks = cabinet.stocks_seen(actor, reminder)
     used = [(stock, supply.use_of(actor.session, stock)(dose)) for stock in stocks]
     if any(quantity is None for _, quantity in used):
         yield _dose_uses(actor, reminder, None, is_named=False)
@@ -194,7 +195,7 @@ def stock_after_change(actor: Actor, reminder: Reminder) -> Iterator[str]:
 def stock_warning(reader: Actor, reminder: Reminder, stock_id: int | None) -> Message | None:
     """Returns the warning for a stock, or None if that has been refilled since it was queued."""
     stock = next(
-        (each for each in medicines.stocks_seen(reader, reminder) if stock_id in (None, each.id)), None
+        (each for each in cabinet.stocks_seen(reader, reminder) if stock_id in (None, each.id)), None
     )
     runs_out = stock and supply.forecast(reader.session, stock, reader.now).runs_out
     if not (stock and runs_out) or supply.warning_times(stock, runs_out)[0] > reader.now:
@@ -206,14 +207,12 @@ def stock_warning(reader: Actor, reminder: Reminder, stock_id: int | None) -> Me
 
 
 def _seen(actor: Actor, stock: Stock) -> list[Reminder]:
-    own = medicines.in_use(actor.session, stock.medicine) or stored.reminders_of(
-        actor.session, stock.medicine
-    )
+    own = cabinet.in_use(actor.session, stock.medicine) or stored.reminders_of(actor.session, stock.medicine)
     return list(filter(actor.can_see, own))
 
 
 def _next_scheduled(actor: Actor, medicine: Medicine) -> Iterator[str]:
-    running = [each for each in medicines.in_use(actor.session, medicine) if not each.is_paused]
+    running = [each for each in cabinet.in_use(actor.session, medicine) if not each.is_paused]
     coming = [
         (each.due_at, each) for each in running if each.due_at and actor.now < each.due_at < actor.now + DAY
     ]
@@ -229,7 +228,7 @@ def _dose_uses(actor: Actor, reminder: Reminder, size: str | None, *, is_named: 
     else:
         words = say(
             "How much does one dose use? Tell me like: a dose of {name} is 5 ml",
-            name=medicines.name_of(reminder),
+            name=cabinet.name_of(reminder),
         )
     return actor.translator.labelled(shorten(wording.title(reminder), 60), words) if is_named else words
 

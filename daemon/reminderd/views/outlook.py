@@ -16,7 +16,7 @@ from reminderd.plans.version import Silence
 from reminderd.store import notes, occurrences, versions
 from reminderd.store.tables import OccurrenceState, Reminder, ReminderKind, ReminderStatus
 from reminderd.views import care, medicines, stages, wording
-from reminderd.views.local_times import LocalTimes
+from reminderd.views.wording import LocalTimes
 from reminderd.when.instants import SECOND, wall_time
 from reminderd.when.rules import CLOCK_PARTS, END_PARTS
 

@@ -8,8 +8,8 @@ from reminderd.actions.preferences import PREFERENCES
 from reminderd.core import doses, events, record
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Event, Happened, ReminderChanged
-from reminderd.core.medicines import in_use
 from reminderd.core.messages import shorten
+from reminderd.medicines.cabinet import in_use
 from reminderd.store import links, notes, occurrences, reminders, trips
 from reminderd.store import medicines as stored
 from reminderd.store.tables import Link, Occurrence, Reminder, ReminderStatus

@@ -1,7 +1,10 @@
 """Lines that several kinds of message share."""
 
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
+from reminderd.actions import travel
 from reminderd.core import doses, limits, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, shorten
@@ -16,6 +19,7 @@ from reminderd.store.tables import (
 from reminderd.text.language import Translator
 from reminderd.views.rules import describe_rule
 from reminderd.when.amounts import with_amount
+from reminderd.when.instants import wall_time
 from reminderd.when.rules import MOST_COUNTED
 from reminderd.when.schedule import Schedule
 
@@ -155,3 +159,31 @@ def label(actor: Actor, reminder: Reminder, at: datetime | None = None) -> str:
     """Returns a button's label: the reminder's text, and the time that the button is about."""
     at, text = at or reminder.due_at, shorten(reminder.text, 28)
     return f"{text} · {actor.translator.brief(at, actor.now)}" if at else text
+
+
+@dataclass(frozen=True)
+class LocalTimes:
+    translator: Translator
+    present_zone: ZoneInfo
+    changes: list[tuple[datetime, ZoneInfo]]
+
+    @classmethod
+    def of(cls, actor: Actor) -> "LocalTimes":
+        changes = [] if actor.chat.is_group else travel.zone_changes(actor, (actor.person or actor.user).id)
+        return cls(actor.translator, actor.zone, changes)
+
+    def zone(self, instant: datetime) -> ZoneInfo:
+        return next((zone for at, zone in reversed(self.changes) if at <= instant), self.present_zone)
+
+    def wall(self, instant: datetime) -> datetime:
+        return wall_time(instant, self.zone(instant))
+
+    def clock(self, instant: datetime) -> str:
+        return self.translator.clock(self.wall(instant).time())
+
+    def zone_note(self, instant: datetime) -> str:
+        """Names the zone, unless it is the present one."""
+        return "" if (zone := self.zone(instant)) == self.present_zone else f" ({zone})"
+
+    def moment(self, instant: datetime) -> str:
+        return replace(self.translator, zone=self.zone(instant)).moment(instant) + self.zone_note(instant)

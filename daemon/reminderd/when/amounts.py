@@ -22,7 +22,7 @@ MILLIGRAM = r"mgs?|milligrams?|milligramm(?:es?)?|miligram[ao]s?|мг|милли
 MICROGRAM = r"mcg|[µμu]g|micrograms?|mi[ck]rogramm(?:es?)?|microgram[ao]s?|мкг|マイクログラム|마이크로그램"
 GRAM = r"g|grams?|gramm(?:es?)?|gram[ao]s?|(?<!\d{4})(?<!\d{4} )г|грамм\w*|グラム|그램"  # Not after a year.
 DRAWN = (
-    r"mls?|iu|units?|ie|i\.e\.|ui|einheit(?:en)?|unidad(?:es?)?|unités?|мл|ме|ед|единиц\w*|"
+    r"mls?|iu|units?|(?<=\d)u|ie|i\.e\.|ui|einheit(?:en)?|unidad(?:es?)?|unités?|мл|ме|ед|единиц\w*|"
     r"ｍｌ|ミリリットル|単位|밀리리터|단위"
 )
 ANY_MEASURE = rf"(?:{MILLIGRAM}|{MICROGRAM}|{GRAM}|{DRAWN})"

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from reminderd.when import amounts, quantities
 from reminderd.when.quantities import Quantity
 
-# As in "6 x 2.5mg", "500mg x2" and "take 2 paracetamol".
+# A number of tablets that has no unit, as in "6 x 2.5mg", "500mg x2" and "two paracetamol".
 BARE_COUNT = re.compile(
     r"\b(\d{1,2}) ?[x×] ?(?=[\d.]+ ?m)|(?<=g) ?[x×] ?(\d{1,2})$|"
-    rf"^(?:take|give) ({amounts.NUMBER}) (?!min|hour|day)(?=[^\W\d])",
+    rf"^(?:take |give )?({amounts.NUMBER}) (?!min|hour|day|week|month|[ap]m\b|o'clock)(?=[^\W\d])",
     re.IGNORECASE,
 )
+WASHED_DOWN = re.compile(r"\b(?:with|in) \d+ ?mls? (?:of )?(?:water|milk|juice)", re.IGNORECASE)
 
 
 class Dosage(NamedTuple):
@@ -28,19 +29,21 @@ class Dosage(NamedTuple):
     @classmethod
     def read(cls, words: str) -> "Dosage":
         """Reads the amounts in some words. In "5mg tablets, 40mg" the first weight is each tablet's."""
-        found, each = quantities.quantities_in(words), amounts.strength_in(words)
-        weights = [given for given in found if given.milligrams]
-        strength = str(weights[0]) if weights else None
+        found = quantities.quantities_in(words := WASHED_DOWN.sub("", words))
+        weights = [str(given) for given in found if given.milligrams]
+        strength = weights[0] if weights else None
         if count := next((given for given in found if not given.milligrams), None):
             return cls(count.number, quantities.unit_for(1, count.unit.casefold()), strength)
-        if (bare := BARE_COUNT.search(words)) and not amounts.AMOUNT.match(
-            words, bare.start(bare.lastindex or 0)
+        if bare := BARE_COUNT.search(amounts.AMOUNT.sub(lambda amount: amount[0].replace(" ", ""), words)):
+            return cls(quantities.number_of(next(filter(None, bare.groups()))), "tablet", strength)
+        if not (
+            each := cls.read(amounts.strength_in(words)).strength if amounts.strength_in(words) else None
         ):
-            return cls(quantities.number_of(bare[bare.lastindex or 0]), "tablet", strength)
-        if not each:
             return cls(strength=strength)
-        tablets = cls(None, amounts.form_with_strength(words), str(quantities.quantities_in(each)[0]))
-        others = [str(weight) for weight in weights if str(weight) != tablets.strength]
+        tablets, others = (
+            cls(None, amounts.form_with_strength(words), each),
+            [w for w in weights if w != each],
+        )
         return tablets.with_amount(others[-1]) if others else tablets
 
     @property
@@ -69,6 +72,8 @@ class Dosage(NamedTuple):
     def as_taken(self, amount: str | None) -> "Dosage":
         """Returns the dose as it was taken. Another weight, or "half", is a share of the planned one."""
         given, number = Dosage.read(amount or ""), quantities.number_of(amount or "")
+        if given.is_drawn and given.unit != self.unit:
+            return given  # How much of the drug is in that, nobody has said.
         if given.quantity is None and given.milligrams and self.milligrams:
             number = given.milligrams / self.milligrams
         elif not (number and number < 1):
@@ -112,26 +117,36 @@ def size_in(dose: Dosage, unit: str, usual: Dosage) -> float | None:
 
 
 def uses(dose: Dosage, packs: Sequence[Pack]) -> list[float] | None:
-    """Returns how much of each pack a dose uses, or None if their units do not meet."""
+    """Returns how much of each pack a dose uses, or None if their units do not meet.
 
-    def only(place: int, quantity: float) -> list[float]:
-        return [quantity if n == place else 0 for n in range(len(packs))]
+    The dose's own number comes first, then its weight, and then what a dose is said or assumed to use.
+    """
+    return _by_number(dose, packs) or _by_weight(dose, packs) or _by_the_dose(dose, packs)
 
-    alike = [n for n, pack in enumerate(packs) if _is_same_kind(dose, pack)]
-    if dose.unit and dose.strength and not dose.is_drawn and alike:  # It says which tablets it is made of.
-        same = [n for n in alike if milligrams_of(packs[n].strength) == milligrams_of(dose.strength)]
-        unsure = [n for n in alike if packs[n].is_strength_assumed or not packs[n].strength]
-        return only([*same, *unsure, -1][0], dose.quantity or 1)
-    if dose.unit is not None and alike:
-        return only(alike[0], dose.quantity or 1)
-    if dose.milligrams and any(pack.strength for pack in packs):
-        return _by_weight(dose, packs)
+
+def _by_number(dose: Dosage, packs: Sequence[Pack]) -> list[float] | None:
+    """For "2 tablets" or "5 ml". Tablets of a stated strength come only from a pack that may hold those."""
+    if dose.unit is None or not (alike := [pack for pack in packs if _is_same_kind(dose, pack)]):
+        return None
+    if dose.unit and dose.strength and not dose.is_drawn:
+        same = [pack for pack in alike if milligrams_of(pack.strength) == milligrams_of(dose.strength)]
+        alike = same or [pack for pack in alike if pack.is_strength_assumed or not pack.strength]
+    return _all_from(alike, packs, dose.quantity or 1)
+
+
+def _by_the_dose(dose: Dosage, packs: Sequence[Pack]) -> list[float] | None:
     share = dose.quantity if dose.unit is None and dose.quantity else 1
-    if told := [n for n, pack in enumerate(packs) if pack.per_dose]:
-        return only(told[0], share * (packs[told[0]].per_dose or 0))
+    if told := [pack for pack in packs if pack.per_dose]:
+        return _all_from(told, packs, share * (told[0].per_dose or 0))
     # International units are the strength of a capsule more often than something to measure out.
-    counted = [n for n, pack in enumerate(packs) if not pack.unit]
-    return only(counted[0], share) if counted and dose.unit in (None, "iu") else None
+    counted = [pack for pack in packs if not pack.unit]
+    return _all_from(counted, packs, share) if counted and dose.unit in (None, "iu") else None
+
+
+def _all_from(fitting: Sequence[Pack], packs: Sequence[Pack], quantity: float) -> list[float]:
+    """Takes a quantity from the first pack that fits, if any does."""
+    first = packs.index(fitting[0]) if fitting else None
+    return [quantity if place == first else 0 for place in range(len(packs))]
 
 
 def _is_same_kind(dose: Dosage, pack: Pack) -> bool:
@@ -140,10 +155,12 @@ def _is_same_kind(dose: Dosage, pack: Pack) -> bool:
     return quantities.is_volume(dose.unit or "") == quantities.is_volume(pack.unit)
 
 
-def _by_weight(dose: Dosage, packs: Sequence[Pack]) -> list[float]:
+def _by_weight(dose: Dosage, packs: Sequence[Pack]) -> list[float] | None:
     """Makes up a weight from the strongest tablets first. The weakest supplies what is left."""
     strengths = {n: weight for n, pack in enumerate(packs) if (weight := milligrams_of(pack.strength))}
-    used, left = [0.0] * len(packs), dose.milligrams or 0
+    if not (strengths and (left := dose.milligrams)):
+        return None
+    used = [0.0] * len(packs)
     *stronger, weakest = sorted(strengths, key=strengths.__getitem__, reverse=True)
     for n in stronger:
         used[n] = round(left / strengths[n], 6) // 1

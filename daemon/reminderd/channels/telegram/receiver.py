@@ -10,7 +10,7 @@ from functools import partial
 
 from telegram import Bot, ChatMemberRestricted, Update, error
 
-from reminderd.actions import intake, invitations, reach
+from reminderd.actions import accounts, intake, invitations
 from reminderd.channels.telegram import updates
 from reminderd.core import alerts
 from reminderd.core.clock import Clock
@@ -132,7 +132,7 @@ def _follow_chat(session: Session, settings: Settings, update: Update, now: date
         member = change.new_chat_member
         if updates.is_out(member):
             cause = "the bot was removed" if chat.is_group else "the user blocked the bot"
-            reach.lose(session, settings, chat, cause, now)
+            accounts.lose(session, settings, chat, cause, now)
         elif not isinstance(member, ChatMemberRestricted) or member.can_send_messages:
             chat.retry_at = None
-            reach.reopen(session, chat, now, by_allowed_user=False)
+            accounts.reopen(session, chat, now, by_allowed_user=False)

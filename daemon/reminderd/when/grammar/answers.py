@@ -4,9 +4,7 @@ from contextlib import suppress
 
 from reminderd.when.grammar.bare_times import bare_plan, with_plan
 from reminderd.when.grammar.daily_times import times_wanted, with_times
-from reminderd.when.grammar.outcomes import choices_from, request_or_question
 from reminderd.when.grammar.outlines import split_plan
-from reminderd.when.grammar.own_terms import as_typed, spell_out
 from reminderd.when.grammar.parts import (
     DAY_SLOTS,
     PERIOD,
@@ -18,10 +16,10 @@ from reminderd.when.grammar.parts import (
     Unsettled,
     merge,
 )
+from reminderd.when.grammar.resolve import choices_from, request_or_question
 from reminderd.when.grammar.results import Context, Question, Reason, Request
-from reminderd.when.grammar.spelling import fold
-from reminderd.when.grammar.split_text import SplitText
-from reminderd.when.grammar.splitting import split_message, split_or_whole
+from reminderd.when.grammar.spelling import as_typed, fold, spell_out
+from reminderd.when.grammar.splitting import SplitText, split_message, split_or_whole
 from reminderd.when.grammar.stray_words import refuse_stray_words
 
 

@@ -14,7 +14,7 @@ from reminderd.when.grammar.parts import Form, Parts, Unsettled, merge
 from reminderd.when.grammar.past import read_past
 from reminderd.when.grammar.phrases import find_phrases
 from reminderd.when.grammar.results import Context
-from reminderd.when.grammar.span_phrases import find_span
+from reminderd.when.grammar.spans import find_span
 from reminderd.when.grammar.spelling import fold
 
 LONGEST_STRETCH, LONGEST_PAST, LONGEST_INNER_PAST, MOST_SEARCHED = 12, 9, 3, 16  # Words.

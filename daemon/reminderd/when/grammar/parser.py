@@ -5,37 +5,52 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 
+from pyparsing import Opt
+
 from reminderd.when.errors import TimeError
-from reminderd.when.grammar import leftovers, settings_clocks, words
+from reminderd.when.grammar import leftovers, phrases, words
 from reminderd.when.grammar.bare_times import bare_plan, bare_time, fold_short, names_one_day, with_plan
+from reminderd.when.grammar.combinators import maybe, whole, word
 from reminderd.when.grammar.daily_times import times_wanted
 from reminderd.when.grammar.moments import on_date, times_of_day
-from reminderd.when.grammar.outcomes import choices_from, request_or_question
 from reminderd.when.grammar.outlines import split_plan
-from reminderd.when.grammar.own_terms import as_typed, spell_out
 from reminderd.when.grammar.parts import (
     ASKING_FORMS,
     DAY_SLOTS,
     LIMITS,
     TIME_OF_DAY,
     BadPlan,
+    ClockTime,
     Form,
     Parts,
     Unsettled,
     merge,
 )
+from reminderd.when.grammar.resolve import choices_from, request_or_question
 from reminderd.when.grammar.results import Context, Question, Reason, Request, Span
-from reminderd.when.grammar.span_phrases import find_span
-from reminderd.when.grammar.spans import resolve_span
-from reminderd.when.grammar.spelling import fold
-from reminderd.when.grammar.split_text import SplitText
-from reminderd.when.grammar.splitting import split_message, split_or_whole
+from reminderd.when.grammar.spans import find_span, resolve_span
+from reminderd.when.grammar.spelling import as_typed, fold, spell_out
+from reminderd.when.grammar.splitting import SplitText, split_message, split_or_whole
 from reminderd.when.grammar.stray_words import refuse_stray_words
 from reminderd.when.instants import DAY, wall_time
 from reminderd.when.zones import known_zone
 
 IN_PLACE = re.compile(r"(?: in)? (?!wake|easter|christmas)((\w{2,20})(?: \w{1,20})?)")
 ONE_UNIT = re.compile(rf"(?:for )?(?:the )?(?=\w{{3}})({words.UNIT})(?<!s)")
+
+NIGHT_ENDS = 6  # At night, a bare hour below this is after midnight.
+
+_CLOCK = (
+    Opt(phrases.at) + (phrases.sure_clock | phrases.any_hour) + Opt(maybe("in the|at") + phrases.day_part)
+)
+_RANGE = (
+    maybe("from|between")
+    + (phrases.marked_clock | phrases.with_colon | phrases.continental | phrases.bare_clock)
+    + (phrases.through | word("and"))
+    + phrases.any_hour
+)
+
+LENGTH = re.compile(rf"(?:\d ?|\b)(?:{words.UNIT})\b")
 
 
 def read_request(text: str, context: Context) -> Request | Question | None:
@@ -155,12 +170,12 @@ def read_span(text: str, context: Context) -> Span | None:
 
 def read_clock(text: str, part: str = "") -> time | None:
     """Reads one clock time for a setting. `part`, a field of DayTimes, says which 7 a bare "7" is."""
-    return settings_clocks.one_clock(fold_short(text), part)
+    return one_clock(fold_short(text), part)
 
 
 def read_clock_range(text: str) -> tuple[time, time] | None:
     """Reads quiet hours, such as "22:00-07:00" or "10 to 7"."""
-    return settings_clocks.clock_range(fold_short(text))
+    return clock_range(fold_short(text))
 
 
 def read_clocks(text: str, context: Context) -> tuple[time, ...] | None:
@@ -210,3 +225,44 @@ def _other_readings(message: SplitText, parts: Parts, context: Context) -> list[
     hints = words.SUGGESTS if parts.clocks else {name: name for name in words.SUGGESTS}
     names = [name for name, hint in hints.items() if re.search(rf"\b(?:{hint})\b", task)]
     return [replace(parts, day_parts=(name,)) for name in names]
+
+
+def one_clock(folded: str, part: str) -> time | None:
+    found = whole(_CLOCK, folded)
+    return _in_part(found[0], found[1] if found[1:] else part) if found else None
+
+
+def clock_range(folded: str) -> tuple[time, time] | None:
+    if not (found := whole(_RANGE, folded)):
+        return None
+    first, last = found
+    opens, closes = _in_part(first), _in_part(last)
+    if folded.endswith(("pm", "p.m")) and not first.exact:  # "1 to 3pm"
+        opens = _in_part(first, "afternoon" if first.hour % 12 <= last.hour % 12 else "")
+    elif opens > closes and not first.exact:  # "10 to 7"
+        opens = _in_part(first, "evening")
+    elif first.exact and 12 <= first.hour < last.hour + 12 <= 12 + NIGHT_ENDS:  # "1pm to 3"
+        closes = _in_part(last, "afternoon")
+    return opens, closes
+
+
+def _in_part(clock: ClockTime, part: str = "") -> time:
+    """Puts a bare hour in the half of the day that a part of the day suggests."""
+    hour = clock.hour
+    if not clock.exact and part in ("afternoon", "evening", "night"):
+        hour %= 12
+        after_midnight = hour < {"afternoon": 0, "evening": 1, "night": NIGHT_ENDS}[part]
+        hour += 0 if after_midnight else 12
+    return time(*divmod((hour * 60 + clock.minute) % (24 * 60), 60))
+
+
+def is_guess(text: str, context: Context) -> bool:
+    """Tells whether a request that was read has a default time, a bare hour, or time words in its task."""
+    rest, planned = split_plan(spell_out(text, context))
+    message = split_message(rest, repeats=bool(planned.outline))
+    if message.kept or message.doubtful or LENGTH.search(message.task().casefold()):
+        return True
+    parts = [phrase.parts for phrase in message.times] + [planned]
+    if clocks := [clock for part in parts for clock in part.clocks or ()]:
+        return not (all(clock.exact for clock in clocks) or any(part.day_parts for part in parts))
+    return not any(part.delay or (part.every and part.every.seconds) for part in parts)

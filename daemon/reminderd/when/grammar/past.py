@@ -18,7 +18,7 @@ from reminderd.when.grammar.moments import (
 )
 from reminderd.when.grammar.parts import DAY_SLOTS, WEEKEND, Duration, Parts, Unsettled
 from reminderd.when.grammar.results import Context
-from reminderd.when.grammar.span_phrases import find_span
+from reminderd.when.grammar.spans import find_span
 from reminderd.when.grammar.spelling import fold
 from reminderd.when.instants import DAY, SECOND, localize
 

@@ -6,7 +6,6 @@ from itertools import groupby
 
 from reminderd.when.errors import TimeError
 from reminderd.when.grammar.daily_times import daily_rate, fewer, times_named
-from reminderd.when.grammar.ends import end_of, ended
 from reminderd.when.grammar.moments import times_of_day, wall_on
 from reminderd.when.grammar.parts import (
     DAILY,
@@ -23,7 +22,7 @@ from reminderd.when.grammar.parts import (
     StageParts,
     merge,
 )
-from reminderd.when.grammar.repeats import series, with_bounds
+from reminderd.when.grammar.repeats import end_of, ended, series, with_bounds
 from reminderd.when.grammar.results import Context
 from reminderd.when.instants import DAY, MINUTE, SECOND, localize, wall_time
 from reminderd.when.plan import MOST_STAGES, GivenStage, Plan

@@ -1,10 +1,10 @@
-"""Turns the parts of a repeat into rules, with their first time."""
+"""Turns the parts of a repeat into rules, with their first time and their end."""
 
 from collections import defaultdict
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
 
-from reminderd.when.grammar.ends import ended
 from reminderd.when.grammar.moments import (
     day_of,
     moments_of,
@@ -17,6 +17,7 @@ from reminderd.when.grammar.moments import (
 from reminderd.when.grammar.parts import (
     DAILY,
     DAY_SLOTS,
+    ENDS,
     NAMES_A_DAY,
     PERIOD,
     TIME_OF_DAY,
@@ -28,11 +29,13 @@ from reminderd.when.grammar.parts import (
     merge,
 )
 from reminderd.when.grammar.results import Context, Reason
-from reminderd.when.instants import DAY, MINUTE, localize, wall_time
-from reminderd.when.rules import DAY_SECONDS, WEEKDAYS, write_numbers, write_rule
+from reminderd.when.instants import DAY, MINUTE, SECOND, localize, wall_time
+from reminderd.when.rules import DAY_SECONDS, MOST_COUNTED, WEEKDAYS, write_numbers, write_rule
 from reminderd.when.schedule import Schedule, at_times
 
 MOST_UNEVEN = 24  # Times a day that one rule picks from a grid. More may be past what BYSETPOS can count.
+
+LONGEST_COURSE = timedelta(days=366)
 
 
 def series(parts: Parts, context: Context) -> list[Schedule]:
@@ -227,3 +230,50 @@ def _days_rule(parts: Parts, context: Context, days_late: int) -> dict[str, obje
             raise Unsettled
         rule["BYDAY"] = ",".join(f"{nth}{WEEKDAYS[parts.weekdays[0]]}" for nth in parts.positions)
     return rule
+
+
+def ended(found: list[Schedule], parts: Parts, context: Context) -> list[Schedule]:
+    """Gives the series their common end. A course gets a COUNT, so that it can show "5 of 21"."""
+    ends = parts.filled() & ENDS
+    if not ends:
+        return found
+    if len(ends) > 1 or parts.count == 0:
+        raise Unsettled(Reason.BAD_REPEAT)
+    zone, first = found[0].zone, min(schedule.first for schedule in found)
+    if parts.until:
+        last = end_of(parts.until, first, zone, context)
+    elif span := parts.span:
+        if found[0].is_elapsed or span.seconds:
+            last = first + span.approximately() - SECOND
+        else:
+            # From the start as it was meant: a first time that the clocks skip is shown an hour on.
+            start = min(wall_time(schedule.start, zone) for schedule in found)
+            last = localize(start + span.on_calendar(), zone) - SECOND
+    else:
+        count = min(parts.count or 0, MOST_COUNTED + 1)  # One too many is enough to be refused.
+        last = sorted(due for schedule in found for due in schedule.upcoming(first, count))[:count][-1]
+    finite = []
+    for schedule in (schedule for schedule in found if schedule.first <= last):
+        if parts.until or (parts.span and (parts.from_done or last - first > LONGEST_COURSE)):
+            end = f"UNTIL={wall_time(last, zone):%Y%m%dT%H%M%S}"
+        else:
+            end = f"COUNT={1 + schedule.count_between(schedule.first, last)}"
+        rule = Schedule.checked(schedule.start, zone, f"{schedule.rule};{end}").rule
+        finite.append(replace(schedule, rule=rule))
+    if not finite:
+        raise Unsettled(Reason.BAD_REPEAT)
+    return finite
+
+
+def end_of(until: Parts, first: datetime, zone: ZoneInfo, context: Context) -> datetime:
+    """Finds the end of the day that "until" names, or its clock time, for a series that starts at `first`."""
+    from_first = replace(context, now=first - timedelta.resolution, zone=zone)
+    if until.clocks:
+        return localize(moments_of(until, context if until.filled() & DAY_SLOTS else from_first)[-1], zone)
+    is_relative = until.filled() & {"days_ahead", "weeks_ahead", "months_ahead"}
+    since = context.today if is_relative else wall_time(from_first.now, context.zone).date()
+    if until.filled() & NAMES_A_DAY:
+        day = day_of(until, since, today_counts=since > context.today)
+    else:
+        day = period_of(until, since)[0]
+    return localize(wall_on(day, DAY - SECOND), zone)

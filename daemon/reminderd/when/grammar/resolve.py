@@ -1,6 +1,6 @@
-"""Turns parts into schedules, unless they can be read in two ways."""
+"""Turns parts into a request, or into a question with the requests that may be meant."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from reminderd.when.errors import TimeError
@@ -20,9 +20,11 @@ from reminderd.when.grammar.parts import (
 )
 from reminderd.when.grammar.plans import build_plan
 from reminderd.when.grammar.repeats import series
-from reminderd.when.grammar.results import Context, Reason
-from reminderd.when.instants import DAY
+from reminderd.when.grammar.results import Context, Question, Reason, Request
+from reminderd.when.instants import DAY, MINUTE
 from reminderd.when.schedule import Schedule
+
+MAX_CHOICES = 4
 
 
 def resolve(parts: Parts, context: Context) -> tuple[Schedule, ...]:
@@ -84,3 +86,41 @@ def _one_offs(parts: Parts, context: Context) -> list[Schedule]:
         return [found for one in each_day for found in _one_offs(one, context)]
     zone = parts.zone or context.zone
     return [Schedule.checked(moment, zone) for moment in dict.fromkeys(moments_of(parts, context))]
+
+
+def request_or_question(task: str, parts: Parts, context: Context, *further: Parts) -> Request | Question:
+    """Settles the parts. `further` holds the other sides of "Monday at 5 and Friday at 6"."""
+    try:
+        return _request(task, parts, context, *further)
+    except Unsettled as doubt:
+        choices = () if further else choices_from(task, doubt.instead, context)
+        if doubt.reason is Reason.WHICH_TIMES and doubt.instead and not (choices or further):
+            # No times would do, so ask about what is wrong.
+            return request_or_question(task, doubt.instead[0], context)
+        return Question(doubt.reason, task, choices, doubt.detail)
+
+
+def _request(task: str, parts: Parts, context: Context, *further: Parts) -> Request:
+    nag_every = parts.nag_every.approximately() if parts.nag_every else None
+    if nag_every is not None and nag_every < MINUTE:
+        raise Unsettled(Reason.BAD_REPEAT)
+    return Request(
+        task,
+        tuple(schedule for group in (parts, *further) for schedule in resolve(group, context)),
+        nag=bool(parts.nag),
+        nag_every=nag_every,
+        warnings=tuple(filter(None, (warning.approximately() for warning in parts.warnings or ()))),
+        private=bool(parts.private),
+        mention=parts.mention,
+    )
+
+
+def choices_from(task: str, readings: Iterable[Parts], context: Context) -> tuple[Request, ...]:
+    """Builds the requests that can be set. An ambiguous reading is replaced by its own readings."""
+    found: list[Request] = []
+    for parts in readings:
+        try:
+            found.append(_request(task, parts, context))
+        except Unsettled as doubt:
+            found += choices_from(task, doubt.instead, context) if doubt.reason is Reason.AMBIGUOUS else ()
+    return tuple(dict.fromkeys(found))[:MAX_CHOICES]

@@ -14,9 +14,8 @@ from reminderd.when.grammar.parts import (
     StageParts,
     merge,
 )
-from reminderd.when.grammar.stage_amounts import with_units
 from reminderd.when.grammar.stage_words import AMOUNT, DOSE, FILLER
-from reminderd.when.grammar.stages import amount_of
+from reminderd.when.grammar.stages import amount_of, with_units
 
 _LIST = rf"{DOSE}(?: ?(?:,? ?(?:and|&|or|then|with)|[,/]) ?{DOSE}){{1,6}}"
 _ALTERNATE_DAYS = r"(?:on )?alternat(?:e|ing) (?:days|nights|evenings|mornings)"

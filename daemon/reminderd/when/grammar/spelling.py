@@ -1,11 +1,14 @@
-"""Gives each time word one spelling, whatever shorthand or typing slip it came with."""
+"""Gives each time word one spelling, whoever wrote it and whatever shorthand or slip it came with."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 from string import ascii_uppercase
 
+from reminderd.when.grammar.results import Context, Question, Request
 from reminderd.when.grammar.words import OPAQUE, QUOTED
+from reminderd.when.zones import has_initials
 
 SHORTHAND = {
     "today": "2day tdy",
@@ -45,6 +48,11 @@ _LOWER = str.maketrans(ascii_uppercase + "’‘\t\xa0\u202f\0\1\2\3", ascii_upp
 _WORD = re.compile(r"\b2[^\W\d_]+|[^\W\d_]+")
 _BEFORE_A_NAME = (" at ", " with ", " to ", "call ", "text ", "meet ", "ask ")  # "Lunch at Tomo"
 _OPAQUE, _QUOTED = re.compile(OPAQUE), re.compile(QUOTED)
+
+OWN_TERM = re.compile(
+    r"(?P<bedtime>\bat bed ?time\b)|(?:(?<=\d )|(?<=[ap]m )|(?<=noon )|(?<=bedtime ))[a-z]{1,3}[sd]t\b",
+    re.IGNORECASE,
+)
 
 
 def _slips(word: str) -> Iterator[str]:
@@ -87,3 +95,31 @@ def is_near_miss(word: str) -> bool:
     known = [long for long in LONG_WORDS if long[0] == word[0]]
     is_right = {word, word.removesuffix("s")} & {*known, *REAL_WORDS}
     return not is_right and bool(get_close_matches(word, known, cutoff=0.82))
+
+
+def spell_out(text: str, context: Context) -> str:
+    """Puts in the user's bedtime, and their own zone for its initials: in China, CST is not Chicago's."""
+    return OWN_TERM.sub(lambda term: _meaning(term, context), text)
+
+
+def as_typed(reading: Request | Question, text: str, context: Context) -> Request | Question:
+    """Undoes `spell_out` for the words that stayed in the task, as in "join the 5pm EST call"."""
+    meanings = {_meaning(term, context): term[0] for term in OWN_TERM.finditer(text)}
+
+    def restored(task: str) -> str:
+        for meaning, typed in meanings.items():
+            task = task if meaning in text else task.replace(meaning, typed)
+        return task
+
+    if isinstance(reading, Question):
+        choices = tuple(replace(choice, task=restored(choice.task)) for choice in reading.choices)
+        reading = replace(reading, choices=choices)
+    return replace(reading, task=restored(reading.task))
+
+
+def _meaning(term: re.Match[str], context: Context) -> str:
+    if term["bedtime"]:
+        bedtime = context.times.bedtime
+        return f"at {bedtime:%I:%M}{'pm' if bedtime.hour >= 12 else 'am'}" if bedtime else term[0]
+    is_own = "/" in context.zone.key and has_initials(context.zone, term[0], context.now.year)
+    return context.zone.key if is_own else term[0]

@@ -1,0 +1,218 @@
+"""Verbs for carers: linking two people, sharing a reminder, and setting one for the other."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from reminderd.actions import doubling, invitations
+from reminderd.actions.creating import SetAsNeeded, SetReminder
+from reminderd.core import events, limits
+from reminderd.core.actor import Actor, name_of
+from reminderd.core.events import Happened
+from reminderd.core.intents import Doubt, Duplicate, Intent, ReminderIntent
+from reminderd.core.permissions import Action, obstacle
+from reminderd.store import journal, links, people
+from reminderd.store.shapes import Origin
+from reminderd.store.tables import InvitationKind, Link, Reminder, ReminderKind, Share
+from reminderd.text.language import Refusal
+from reminderd.when.instants import GRACE
+
+USUAL_DELAY = timedelta(hours=1)
+
+
+@dataclass
+class DoubtForPerson(Doubt):
+    """A question about a carer's request that only the person may see."""
+
+    link_id: int
+    text: str
+    first_at: datetime
+
+
+class AcceptInvitation(Intent):
+    invitation_id: int
+
+    def run(self, actor: Actor) -> None:
+        invitation = invitations.opened(actor, self.invitation_id)
+        pair = (invitation.user_id, actor.user.id)
+        person_id, carer_id = pair if invitation.kind == InvitationKind.ASK else pair[::-1]
+        if invitation.kind == InvitationKind.ADMIT or links.between(actor.session, person_id, carer_id):
+            raise Refusal("You two are already linked. /care shows how.")
+        if any(len(links.of_user(actor.session, user_id)) >= limits.LINKS for user_id in pair):
+            raise Refusal("One person can have up to {n} links.", n=limits.LINKS)
+        links.claim(actor.session, invitation, actor.user.id, is_used=True)
+        links.add(actor.session, link := Link(person_id=person_id, carer_id=carer_id))
+        events.emit_about(actor.session, link, events.LinkChanged.of(link))
+
+
+class EndLink(Intent):
+    """Ends a link, which either of the two may do. The person keeps the reminders that the carer set."""
+
+    link_id: int
+
+    def run(self, actor: Actor) -> None:
+        link = own_link(actor, self.link_id, or_suspended=True)
+        link.ended_at = actor.now
+        events.emit_about(actor.session, link, events.LinkChanged.of(link))
+
+
+class ShareReminder(ReminderIntent):
+    """Shows a reminder to a carer, who is alerted if a dose has no answer `delay` after its time."""
+
+    action = Action.SHARE
+    link_id: int
+    delay: timedelta | None = USUAL_DELAY  # None shares it without alerts.
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        link = own_link(actor, self.link_id)
+        if link.person_id != reminder.user_id or reminder.chat.is_group:
+            raise Refusal("That person does not look after you. /care ask gives you a link to send them.")
+        if self.delay is not None and not GRACE <= self.delay <= limits.LONGEST_ALERT_DELAY:
+            raise Refusal(
+                "An alert can come from one minute to {n} days after the time.",
+                n=limits.LONGEST_ALERT_DELAY.days,
+            )
+        seconds = int(self.delay.total_seconds()) if self.delay else None
+        seconds = None if reminder.kind in (ReminderKind.AS_NEEDED, ReminderKind.AGENDA) else seconds
+        if (share := links.share(actor.session, reminder.id, link.carer_id)) is None:
+            _add_share(actor, link, reminder, alert_seconds=seconds)
+        elif share.alert_seconds == seconds:
+            raise Duplicate("That is how it is already set.")
+        else:
+            share.since, share.alert_seconds = share.since if share.alert_seconds else actor.now, seconds
+            events.emit(actor.session, reminder, Happened.SHARING_CHANGED, link_id=link.id)
+
+
+class Unshare(ReminderIntent):
+    """Stops sharing a reminder with a carer. Either of the two may ask for that."""
+
+    action = Action.SHARE
+    link_id: int
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        link = own_link(actor, self.link_id)
+        share = links.share(actor.session, reminder.id, link.carer_id)
+        if share is None or share.link is not link:
+            raise Refusal("That reminder is not shared with them.")
+        links.remove_share(actor.session, share)
+        events.emit(actor.session, reminder, Happened.SHARING_CHANGED, link_id=link.id)
+
+
+class SetShared(Intent):
+    """Sets a reminder of one's own, and shares it."""
+
+    setting: SetReminder | SetAsNeeded
+    link_ids: tuple[int, ...]
+    delay: timedelta | None = USUAL_DELAY
+
+    def run(self, actor: Actor) -> None:
+        def sharing(reminder_id: int) -> list[Intent]:
+            return [ShareReminder(reminder_id, link_id, self.delay) for link_id in self.link_ids]
+
+        again = replace(self, setting=replace(self.setting, is_another=True))
+        reminder = self.setting.store(actor, again, sharing)
+        for link_id in self.link_ids:
+            ShareReminder(reminder.id, link_id, self.delay).change(actor, reminder)
+
+
+class SetForPerson(Intent):
+    """Sets a carer's reminder for the person. It rings in the person's chat, and is theirs to cancel."""
+
+    setting: SetReminder
+    link_id: int
+    delay: timedelta | None = None  # If given, the carer is alerted too.
+
+    def run(self, actor: Actor) -> None:
+        link = cared_for(actor, self.link_id)
+        chat = people.ensure_chat(actor.session, actor.chat.channel, link.person_id)
+        person = replace(actor, user=link.person, chat=chat, person=None)
+        if any(_is_same(share.reminder, self.setting) for share in links.shares_through(actor.session, link)):
+            raise Duplicate("That is how it is already set.")
+        file = self.setting.origin.get("attachment")
+        origin = Origin(attachment=file) if file else Origin()
+        plain = replace(self.setting, origin=origin, note=None, private=False, kind=ReminderKind.PLAIN)
+        setting = AcceptFromCarer(replace(plain, is_another=True), link.id, self.delay)
+        request = plain.request(person)
+        if found := [] if plain.is_another else doubling.doubled_by(person, request, or_the_same=True):
+            if all(obstacle(actor.user, Action.REWORD, each, actor.share_of(each)) is None for each in found):
+                again = replace(self, setting=replace(self.setting, is_another=True))
+                raise doubling.question(actor.about(found[0]), request, found, again)
+            asked = doubling.question(person, request, found, setting)
+            raise DoubtForPerson(asked.question, asked.choices, link.id, request.text, plain.plan.first)
+        setting.run(person)
+
+
+class AcceptFromCarer(Intent):
+    """Stores, as the person, a reminder that their carer has set."""
+
+    setting: SetReminder
+    link_id: int
+    delay: timedelta | None = None
+
+    def run(self, actor: Actor) -> None:
+        link = own_link(actor, self.link_id)
+        # A refusal would tell the carer of a reminder that is not shared.
+        reminder = self.setting.store(actor, refuses_duplicate=False)
+        _add_share(actor, link, reminder, set_by_carer=True)
+        if self.delay:
+            ShareReminder(reminder.id, link.id, self.delay).change(actor, reminder)
+
+
+def own_link(actor: Actor, link_id: int, *, or_suspended: bool = False) -> Link:
+    invitations.require_private(actor)
+    if found := [link for link in links.of_user(actor.session, actor.user.id) if link.id == link_id]:
+        if found[0].suspended and not or_suspended:
+            raise Refusal("That link is suspended until it is confirmed. /care says more.")
+        return found[0]
+    raise Refusal("You have no such link. /care lists yours.")
+
+
+def cared_for(actor: Actor, link_id: int) -> Link:
+    link = own_link(actor, link_id)
+    if link.carer_id != actor.user.id or link.person.allowed is False:
+        raise Refusal("You do not look after that person. /care offer gives you a link to send them.")
+    return link
+
+
+def links_as(actor: Actor, *, carer: bool) -> list[Link]:
+    """Returns the user's links as the carer, or as the one cared for. In a group they have none."""
+    found = [] if actor.chat.is_group else links.of_user(actor.session, actor.user.id)
+    return [link for link in found if (link.carer_id == actor.user.id) == carer]
+
+
+def other_of(actor: Actor, link: Link) -> str:
+    """Returns the name of the other person in a link."""
+    return name_of(link.person if link.carer_id == actor.user.id else link.carer)
+
+
+def named(actor: Actor, name: str, *, carer: bool) -> list[Link]:
+    """Returns the user's links with someone who has this name, or this first name."""
+    wanted = name.strip().removeprefix("@").casefold()
+    names = {link: other_of(actor, link).casefold() for link in links_as(actor, carer=carer)}
+    return [link for link, known in names.items() if wanted in (known, *known.split()[:1])]
+
+
+def shared_through(actor: Actor, link: Link) -> list[Reminder]:
+    return [share.reminder for share in links.shares_through(actor.session, link)]
+
+
+def _add_share(
+    actor: Actor, link: Link, reminder: Reminder, alert_seconds: int | None = None, set_by_carer: bool = False
+) -> None:
+    """Shares a reminder. A share that this turn's edit took back keeps its id, so the edit can be undone."""
+    is_edit = actor.turn and actor.turn.details.get("edited")
+    taken_back = (
+        change.row_id
+        for change in (journal.changes(actor.session, actor.this_turn.id) if is_edit else ())
+        if (change.table, change.reminder_id, change.after) == ("shares", reminder.id, None)
+        if change.before and change.before["link_id"] == link.id
+    )
+    share_id = next(taken_back, None)
+    share = Share(id=share_id, link=link, reminder=reminder, since=actor.now)
+    share.alert_seconds, share.set_by_carer = alert_seconds, set_by_carer
+    links.add(actor.session, share)
+    events.emit(actor.session, reminder, Happened.SHARING_CHANGED, link_id=link.id)
+
+
+def _is_same(reminder: Reminder, setting: SetReminder) -> bool:
+    stored = (reminder.text, reminder.cancelled_at, reminder.rule, reminder.due_at)
+    return stored == (setting.text.strip(), None, setting.plan.rule, setting.plan.first)

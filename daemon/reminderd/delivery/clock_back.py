@@ -1,0 +1,136 @@
+"""Giving back what a clock that was ahead has used up: times, snoozes, nags, warnings and alerts."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from reminderd.care.watching import News
+from reminderd.core import limits, record, states, timing
+from reminderd.medicines import supply
+from reminderd.plans import owed
+from reminderd.store import occurrences, outbox, versions
+from reminderd.store.outbox import SentRing
+from reminderd.store.shapes import Payload
+from reminderd.store.tables import (
+    Cause,
+    Occurrence,
+    OccurrenceState,
+    OutboxKind,
+    Reminder,
+    Share,
+    Stock,
+)
+from reminderd.store.transactions import Session
+
+WORTH_A_NOTICE = timedelta(minutes=10)  # What rang less early than this was as good as on time.
+LOOK_BACK = timedelta(days=7)  # For times that came while the clock was wrong.
+
+
+def rewind_reminder(
+    session: Session, reminder: Reminder, now: datetime, rings_again: bool, sent: Sequence[SentRing]
+) -> None:
+    """Owes again the unanswered times that lie ahead after the clock was set back.
+
+    Those that rang are owed only if `rings_again`, and otherwise get a notice at their time.
+    """
+    version, known = versions.version_of(reminder), versions.record_of(reminder)
+    ahead, kept = _came_too_soon(session, reminder, now), []
+    for row in ahead:
+        is_settled = row.sent_at or row.state in (OccurrenceState.SENDING, OccurrenceState.SKIPPED)
+        if row.state == OccurrenceState.DONE or row.answered_at or (is_settled and not rings_again):
+            row.serial = row.serial or version.serial_at(row.due_at)  # Format 2 stored none.
+            kept.append(row)
+        else:
+            occurrences.remove(session, row)
+    rows = sorted(occurrences.around(session, reminder.id, now), key=lambda row: row.due_at)
+    past = [row for row in rows if row.due_at <= now]
+    if ahead and past and not any(row.sent_at for row in kept) and past[-1].state == OccurrenceState.MISSED:
+        _no_longer_missed(past[-1], now)
+    for row in rows:
+        _rewind_row(row, now, [ring for ring in sent if ring.occurrence_id == row.id])
+    for row in kept:
+        if row.state == OccurrenceState.OPEN and row.due_at - now >= WORTH_A_NOTICE:
+            _queue_notice(session, row)
+    if known.through > now and (rings_again or len(kept) < len(ahead)):
+        # A long jump leaves its oldest times without rows, and the clock may have been wrong during one.
+        on_record = max([now - LOOK_BACK, reminder.created_at, *(row.due_at for row in past)])
+        back_to = min(now, on_record) if any(row.missed for row in ahead) else now
+        versions.write_record(reminder, owed.rewound(version, known, back_to))
+    versions.write_record(reminder, record.load(session, reminder, now))
+    reminder.warned_through = min(reminder.warned_through, now)
+    timing.refresh(session, reminder, now)
+
+
+def rewind_share(session: Session, share: Share, now: datetime) -> None:
+    """Forgets the alerts that were sent before their time."""
+    delay = timedelta(seconds=share.alert_seconds or 0)
+    share.since = min(share.since, now)
+    share.watched = {
+        due: dose
+        for due, dose in share.watched.items()
+        if dose.get("told") != News.UNANSWERED or datetime.fromisoformat(dose["ring_at"]) + delay <= now
+    }
+
+
+def rewind_stock(session: Session, stock: Stock, now: datetime) -> None:
+    """Forgets the warnings that were sent before their time."""
+    sent, (first, *rest) = supply.warnings_sent(stock), stock.ledger
+    if datetime.fromisoformat(first["at"]) > now:
+        stock.ledger = [first | {"at": now.isoformat()}, *rest]
+    runs_out = supply.forecast(session, stock, now).runs_out
+    passed = sum(at <= now for at in supply.warning_times(stock, runs_out)) if runs_out else 0
+    supply.note_warnings_sent(stock, min(sent, passed))
+
+
+def _came_too_soon(session: Session, reminder: Reminder, now: datetime) -> list[Occurrence]:
+    """Returns the rows of the doses that have come, though their plan has them after now."""
+    if reminder.fired_through <= now:
+        return []
+    reached = versions.version_of(reminder).serial_at(now)
+    return [
+        row
+        for row in sorted(occurrences.around(session, reminder.id, now), key=lambda row: row.due_at)
+        if (
+            reached < row.serial <= reminder.come
+            if row.serial
+            else now < row.due_at <= reminder.fired_through
+        )
+    ]
+
+
+def _no_longer_missed(row: Occurrence, now: datetime) -> None:
+    """Opens again the latest time, which only a time that lies ahead had overtaken."""
+    if row.ring_at or (not row.sent_at and row.cause == Cause.DOWNTIME):
+        states.wait_again(row)
+    elif row.sent_at and row.cause != Cause.LOST:
+        states.deliver(row, now)
+
+
+def _rewind_row(row: Occurrence, now: datetime, sent: Sequence[SentRing]) -> None:
+    """Gives back a snooze and the nags that rang early, and shortens one that began under the wrong clock."""
+    snoozes = [ring.meant_for for ring in sent if not ring.is_nag and ring.meant_for > now]
+    is_unanswered = row.state in (OccurrenceState.OPEN, OccurrenceState.MISSED)
+    if row.state == OccurrenceState.MISSED and row.ring_at and row.ring_at > now:
+        states.wait_again(row)
+    elif is_unanswered and snoozes and row.answered_at and row.answered_at <= now:
+        row.ring_at = snoozes[0]
+        states.wait_again(row)
+    elif row.state == OccurrenceState.WAITING and row.sent_at and row.due_at <= now:
+        if row.ring_at and row.answered_at and row.answered_at > now:
+            row.ring_at, row.answered_at = now + (row.ring_at - row.answered_at), now
+    elif row.state == OccurrenceState.OPEN and row.due_at <= now and sent:
+        row.nags = min(max(0, row.nags - sum(ring.is_nag for ring in sent)), limits.NAGS)
+        states.deliver(row, now)
+
+
+def _queue_notice(session: Session, row: Occurrence) -> None:
+    chat_id, payload = row.reminder.chat_id, Payload(due=row.due_at.isoformat())
+    queued = ((each.kind, each.reminder_id, each.payload) for each in outbox.unsent(session, chat_id))
+    if (OutboxKind.RANG_EARLY, row.reminder_id, payload) not in queued:
+        outbox.queue(
+            session,
+            chat_id,
+            OutboxKind.RANG_EARLY,
+            payload=payload,
+            reminder_id=row.reminder_id,
+            not_before=row.due_at,
+        )

@@ -1,0 +1,151 @@
+"""Telling the other person of a link what a turn has changed for them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+
+from reminderd.actions import accounts, rings
+from reminderd.care import linking
+from reminderd.care.linking import DoubtForPerson
+from reminderd.core import events
+from reminderd.core.actor import Actor, name_of
+from reminderd.core.events import Happened
+from reminderd.core.messages import Button, Message, shorten
+from reminderd.dialogue import questions
+from reminderd.dialogue.reply import Choice, Reply
+from reminderd.store import inbox, links, outbox, people, reminders
+from reminderd.store.tables import Link, OutboxKind, Reminder, Turn, User
+from reminderd.store.transactions import flush
+from reminderd.text.language import in_one_language
+from reminderd.views import care as care_views
+from reminderd.views import receipts
+
+TIME_TO_ANSWER = timedelta(hours=1)
+# A carer who counts on alerts must know when they start or stop.
+CARERS_HEAR_OF = {
+    *(Happened.SET, Happened.CANCELLED, Happened.RESTORED),
+    *(Happened.PAUSED, Happened.RESUMED, Happened.SKIPS_CHANGED),
+}
+
+
+def tell_of_operators_change(actor: Actor, since_entry: int) -> None:
+    """Updates the rings and tells the carers, as a turn would, after the operator has acted for a user."""
+    happened = events.of_turn(actor.session, None, since_entry=since_entry)
+    rings.update(actor, rings.outdated(actor, happened))
+    tell_others(actor, happened)
+
+
+def tell_others(actor: Actor, happened: Sequence[events.Event]) -> None:
+    """Queues a notice for each linked user whom the events concern."""
+    if not happened:
+        return
+    linked = links.of_user(actor.session, actor.user.id)
+    shared = {share.reminder_id for link in linked for share in links.shares_through(actor.session, link)}
+    for event in happened:
+        if isinstance(event, events.LinkChanged):
+            _tell_of_link(actor, event)
+        elif isinstance(event, events.ReminderChanged) and (event.reminder_id in shared or event.link_ids):
+            reminder = reminders.get(actor.session, event.reminder_id)
+            _tell_person(actor, event, reminder)
+            _tell_carers(actor, event, reminder)
+
+
+def ask_person(carer: Actor, doubt: DoubtForPerson) -> str:
+    """Puts a question about a carer's request to the person, and returns all that the carer is told.
+
+    The carer hears again when its first dose would have rung, unless the reminder has been set by then.
+    """
+    session, link, text = carer.session, linking.cared_for(carer, doubt.link_id), shorten(doubt.text, 100)
+    key = f"ask {carer.this_turn.key} {link.id} {doubt.first_at.isoformat()} {text}"
+    if not inbox.has(session, key):  # After a crash, the message is read again.
+        chat = people.ensure_chat(session, people.TELEGRAM, link.person_id)
+        asked = Turn(key=key, chat=chat, user=link.person, sent_at=carer.now, handled_at=carer.now, text="")
+        inbox.add(session, asked)
+        flush(session)
+        person = Actor(session, carer.settings, link.person, chat, carer.now, asked)
+        choices = [Choice(label, intents, by_word=False) for label, intents in doubt.choices]
+        keys = questions.leave_open(person, Reply(), choices)
+        keys.append([Button(person.translator.say("Never mind"), f"/pick {asked.id} 0")])
+        message = replace(_from_carer(person, carer, doubt.question), buttons=keys)
+        outbox.queue(
+            session, chat.id, OutboxKind.SAY, payload={"message": message.to_json()}, turn_id=asked.id
+        )
+        again_at = min(max(doubt.first_at, carer.now + TIME_TO_ANSWER), carer.now + questions.OPEN_FOR)
+        outbox.queue(
+            session,
+            carer.chat.id,
+            OutboxKind.NOT_SET,
+            payload={"text": text},
+            turn_id=asked.id,
+            not_before=again_at,
+        )
+    return carer.translator.say(
+        "⏳ “{text}” is not set yet: it waits for {name} to answer me.", text=text, name=name_of(link.person)
+    )
+
+
+def _tell_of_link(actor: Actor, event: events.LinkChanged) -> None:
+    if link := links.get(actor.session, event.link_id):
+        other = link.person if link.carer_id == actor.user.id else link.carer
+        _tell(actor, other, lambda reader: Message(care_views.link_news(reader, link)))
+        return
+    for user_id in {event.person_id, event.carer_id} - {actor.user.id}:
+        other, name = people.ensure_user(actor.session, user_id), name_of(actor.user)
+        _tell(actor, other, partial(_link_ended, name))
+
+
+def _tell_person(actor: Actor, event: events.ReminderChanged, reminder: Reminder | None) -> None:
+    """Tells the person what their carer did, with a button to cancel the reminder."""
+
+    def compose(person: Actor) -> Message:
+        is_running = reminder and reminder.status in reminders.CURRENT and event.what
+        cancel = Button(person.translator.say("Cancel"), f"/cancel {event.reminder_id}")
+        notice = _from_carer(person, actor, receipts.receipt(person, [event]))
+        return Message(notice.text, [[cancel]] if is_running else [])
+
+    for link in linking.links_as(actor, carer=True):
+        chat = people.find_chat(actor.session, people.TELEGRAM, link.person_id)
+        if chat and receipts.in_chat(actor, chat.id, [event]):
+            _tell(actor, link.person, compose, reminder)
+
+
+def _tell_carers(actor: Actor, event: events.ReminderChanged, reminder: Reminder | None) -> None:
+    text = reminder.text if reminder else (event.removed or "?")[0]
+    is_news = CARERS_HEAR_OF & set(event.what) or event.has_new_end
+    for share in links.shares_of(actor.session, event.reminder_id):
+        if (is_news or share.link_id in event.link_ids) and share.link.carer_id != actor.user.id:
+            _tell(actor, share.link.carer, lambda carer: Message(receipts.receipt(carer, [event])), reminder)
+    for link in receipts.unshared(actor, event):
+        if link.carer_id != actor.user.id and not link.ended_at:
+            _tell(actor, link.carer, partial(_unshared, link, text))
+
+
+def _link_ended(name: str, reader: Actor) -> Message:
+    return Message(accounts.link_ended(reader.translator, name))
+
+
+def _unshared(link: Link, text: str, carer: Actor) -> Message:
+    words = carer.translator.say(
+        "{name} no longer shares “{text}” with you, so you get no alerts for it.",
+        name=name_of(link.person),
+        text=shorten(text, 60),
+    )
+    return Message(words)
+
+
+def _from_carer(person: Actor, carer: Actor, *lines: str) -> Message:
+    heading = person.translator.say("🤝 From your carer, {name}:", name=name_of(carer.user))
+    return Message("\n".join([heading, *lines]))
+
+
+def _tell(
+    actor: Actor, user: User, compose: Callable[[Actor], Message], about: Reminder | None = None
+) -> None:
+    """Queues a message for another user's private chat, written in their language and on their clock."""
+    if user.allowed is False:
+        return
+    chat = people.ensure_chat(actor.session, people.TELEGRAM, user.id)
+    reader = Actor(actor.session, actor.settings, user, chat, actor.now)
+    payload = {"message": in_one_language(partial(compose, reader)).to_json()}
+    outbox.queue(actor.session, chat.id, OutboxKind.SAY, payload=payload, reminder_id=about and about.id)

@@ -1,0 +1,109 @@
+"""What a message is about: the one that it replies to, what has just rung, and what "it" means."""
+
+from datetime import datetime, timedelta
+from typing import cast
+
+from reminderd.core.actor import Actor
+from reminderd.store import outbox, reminders
+from reminderd.store.shapes import Origin
+from reminderd.store.tables import Occurrence, OccurrenceState, OutboxKind, Outgoing, Reminder, ReminderKind
+
+STILL_THE_SUBJECT = timedelta(hours=1)
+RANG_TOGETHER = timedelta(minutes=30)
+RANG_LATELY = timedelta(days=1)
+CLOCKS_DIFFER = timedelta(seconds=5)
+
+
+def replied_to(actor: Actor) -> Outgoing | None:
+    message_id = actor.this_turn.details.get("reply_to")
+    return outbox.behind_message(actor.session, actor.chat.id, message_id) if message_id else None
+
+
+def origin(actor: Actor) -> Origin:
+    """Returns what a reminder keeps of the message that asks for it."""
+    details = actor.this_turn.details
+    name, member = details.get("member", (None, None))
+    found = {
+        "mention": name,
+        "member": member,
+        "topic": details.get("topic"),
+        "attachment": details.get("attachment"),
+        "reply_to": details.get("reply_to") if "quoted" in details else None,
+        "quoted": bool(details.get("forwarded") or details.get("quoted")),
+    }
+    return cast(Origin, {key: value for key, value in found.items() if value})
+
+
+def rang(actor: Actor) -> dict[Occurrence, datetime]:
+    """Returns what has rung here in the past week and when, latest first. Other topics are out of sight."""
+    found: dict[Occurrence, datetime] = {}
+    topic = actor.this_turn.details.get("topic")
+    for at, sent in _seen(actor, timedelta(days=7)):
+        if (
+            sent.kind in outbox.RINGING
+            and sent.occurrence
+            and sent.occurrence.reminder.kind != ReminderKind.AGENDA
+        ):
+            found.setdefault(sent.occurrence, at)
+    return {row: at for row, at in found.items() if topic in (None, row.reminder.origin.get("topic"))}
+
+
+def ringing(actor: Actor) -> tuple[list[Occurrence], bool]:
+    """Returns what a bare "done" may mean, latest first, and whether that is certain."""
+    if (replied := replied_to(actor)) and replied.occurrence:
+        return [replied.occurrence], True
+    if not (rung := rang(actor)):
+        return [], False
+    latest, latest_at = next(iter(rung.items()))
+    waiting = [row for row in rung if row.state == OccurrenceState.OPEN and not row.reminder.cancelled_at]
+    if latest.state in (OccurrenceState.DONE, OccurrenceState.SKIPPED) or latest.reminder.cancelled_at:
+        return waiting, False
+    together = [row for row in waiting if row is not latest and latest_at - rung[row] < RANG_TOGETHER]
+    return [latest, *together], not together and actor.now - latest_at < RANG_LATELY
+
+
+def rang_together(actor: Actor) -> list[Occurrence]:
+    """Returns the unanswered occurrences of the latest ring and of any that came just before it."""
+    rung = rang(actor)
+    latest = max(rung.values(), default=actor.now)
+    return [
+        row
+        for row, at in reversed(rung.items())
+        if row.state == OccurrenceState.OPEN and not row.reminder.cancelled_at
+        if latest - at < RANG_TOGETHER and actor.now - latest < RANG_LATELY
+    ]
+
+
+def just_rang(actor: Actor) -> bool:
+    """Returns whether the last thing that the bot said is a reminder that waits for its answer."""
+    return any(
+        sent.kind in outbox.RINGING and sent.occurrence and sent.occurrence.state == OccurrenceState.OPEN
+        for _, sent in _seen(actor, STILL_THE_SUBJECT)[:1]
+    )
+
+
+def in_view(actor: Actor) -> Outgoing | None:
+    """Returns the bot's message that this one replies to, or else has just followed."""
+    return replied_to(actor) or next((sent for _, sent in _seen(actor, STILL_THE_SUBJECT)), None)
+
+
+def warned_of(actor: Actor) -> Reminder | None:
+    last = in_view(actor)
+    return next(iter(meant_by_it(actor)), None) if last and last.kind == OutboxKind.WARN else None
+
+
+def meant_by_it(actor: Actor) -> list[Reminder]:
+    """Returns what "it" is: the one replied to or last spoken of, or any of those that rang together."""
+    if (replied := replied_to(actor)) and replied.reminder_id:
+        return [actor.reminder(replied.reminder_id)]
+    seen = _seen(actor, STILL_THE_SUBJECT)
+    if not seen or not (last := seen[0][1]).reminder_id or not reminders.get(actor.session, last.reminder_id):
+        return []
+    together = ringing(actor)[0] if just_rang(actor) else []
+    return list(dict.fromkeys([actor.reminder(last.reminder_id), *(row.reminder for row in together)]))
+
+
+def _seen(actor: Actor, within: timedelta) -> list[tuple[datetime, Outgoing]]:
+    """Returns what the bot had sent when the user wrote, newest first. The message may be read much later."""
+    found = outbox.latest_sent(actor.session, actor.chat.id, actor.now - within, limit=50)
+    return [(at, sent) for sent in found if (at := sent.sent_at) and at <= actor.now + CLOCKS_DIFFER]

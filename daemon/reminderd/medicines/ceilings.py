@@ -1,0 +1,124 @@
+"""Measures all the doses of a medicine against the limits that its user gave."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from reminderd.core import doses
+from reminderd.medicines import cabinet
+from reminderd.store import holes
+from reminderd.store import medicines as stored
+from reminderd.store.tables import Hole, Medicine, Occurrence, OccurrenceState, Reminder
+from reminderd.store.transactions import Session
+from reminderd.when.dosage import size_in
+from reminderd.when.instants import DAY
+from reminderd.when.quantities import Quantity
+
+
+class _Counted(NamedTuple):
+    at: datetime
+    size: float | None  # In the unit of the user's most. None if that cannot be known.
+    row: Occurrence
+
+    @property
+    def is_taken(self) -> bool:
+        return self.row.state == OccurrenceState.DONE
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a medicine stands. The limits allow another dose only if there is no wait and no doubt."""
+
+    used: float  # Taken in the last 24 hours, in the unit of the user's most.
+    free_at: datetime | None  # When the doses that were taken allow another. None if they already do.
+    free_either_way_at: datetime | None  # The same, if the unmarked ones were taken too.
+    unmarked: list[Occurrence]  # Those that would count, had they been taken.
+    unmeasured: list[Occurrence]  # Those whose size is not known in the limit's unit.
+    hole: Hole | None
+
+    @property
+    def allows_another(self) -> bool:
+        return not (self.free_either_way_at or self.unmeasured or self.hole)
+
+
+def gap_of(medicine: Medicine) -> timedelta:
+    return timedelta(seconds=(medicine.ceiling or {}).get("gap_seconds", 0))
+
+
+def most_of(medicine: Medicine) -> Quantity | None:
+    """Returns the user's limit for any 24 hours. With no unit, it counts doses."""
+    ceiling = medicine.ceiling or {}
+    return Quantity(ceiling["most"], ceiling.get("unit", "")) if "most" in ceiling else None
+
+
+def size_of_next(medicine: Medicine, reminder: Reminder) -> float | None:
+    """Returns the size of a reminder's dose, in the unit of the user's most."""
+    most, usual = most_of(medicine), doses.dosage_of(reminder)
+    return size_in(usual, most.unit if most else "", usual)
+
+
+def standing(session: Session, medicine: Medicine, reminder: Reminder, now: datetime) -> Standing:
+    """Returns whether the limits allow another dose of one of a medicine's reminders."""
+    window = max(gap_of(medicine), DAY if most_of(medicine) else timedelta())
+    possible = [
+        dose for dose in _doses(session, medicine, reminder, now - window, now) if dose.at > now - window
+    ]
+    taken, in_day = (
+        [dose for dose in possible if dose.is_taken],
+        [dose for dose in possible if dose.at > now - DAY],
+    )
+    size = size_of_next(medicine, reminder) or 0
+    return Standing(
+        used=_total([dose for dose in in_day if dose.is_taken]),
+        free_at=_free_at(medicine, taken, size, now),
+        free_either_way_at=_free_at(medicine, possible, size, now),
+        unmarked=[dose.row for dose in possible if not dose.is_taken],
+        unmeasured=[dose.row for dose in in_day if dose.size is None],
+        hole=holes.latest_since(session, now - window),
+    )
+
+
+def gap_broken_by(session: Session, medicine: Medicine, row: Occurrence) -> timedelta | None:
+    """Returns the distance from a dose to the nearest other, if that is under the user's gap."""
+    gap, at = gap_of(medicine), doses.time_of(row)
+    near = _doses(session, medicine, row.reminder, at - gap, at + gap)
+    distances = (abs(other.at - at) for other in near if other.is_taken and other.row is not row)
+    return min((distance for distance in distances if distance < gap), default=None)
+
+
+def most_in_a_day_with(session: Session, medicine: Medicine, row: Occurrence) -> float:
+    """Returns the largest total of any 24 hours that hold a dose. It may be logged after later ones."""
+    at = doses.time_of(row)
+    near = [dose for dose in _doses(session, medicine, row.reminder, at - DAY, at + DAY) if dose.is_taken]
+    ends = [dose.at for dose in near if at <= dose.at < at + DAY]
+    return max((_total([dose for dose in near if end - DAY < dose.at <= end]) for end in ends), default=0)
+
+
+def _free_at(medicine: Medicine, counted: Sequence[_Counted], size: float, now: datetime) -> datetime | None:
+    """Returns when the gap has passed, and enough has left the last 24 hours to make room for a dose."""
+    waits = [dose.at + gap_of(medicine) for dose in counted]
+    if most := most_of(medicine):
+        room = max(0, most.number - size)
+        waits += [dose.at + DAY for place, dose in enumerate(counted) if _total(counted[place:]) > room]
+    return max((wait for wait in waits if wait > now), default=None)
+
+
+def _doses(
+    session: Session, medicine: Medicine, reminder: Reminder, start: datetime, end: datetime
+) -> list[_Counted]:
+    """Returns the doses that were or may have been taken, oldest first. A mixture's share is not known."""
+    most, usual = most_of(medicine), doses.dosage_of(reminder)
+    unit = most.unit if most else ""
+    found = [
+        _Counted(doses.time_of(row), size_in(doses.as_taken(row), unit, usual), row)
+        for row in stored.doses(session, medicine, start, end)
+    ]
+    for mixture in cabinet.mixtures_with(session, medicine):
+        rows = stored.doses(session, mixture, start, end)
+        found += [_Counted(doses.time_of(row), None if unit else 1, row) for row in rows]
+    return sorted(found, key=lambda dose: dose.at)
+
+
+def _total(counted: Sequence[_Counted]) -> float:
+    return round(sum(dose.size or 0 for dose in counted), 6)

@@ -1,0 +1,93 @@
+"""Verbs that say what a medicine is: its names, its limits, and whether it is one at all."""
+
+from datetime import timedelta
+
+from reminderd.core import doses, events, limits
+from reminderd.core.actor import Actor
+from reminderd.core.checks import checked_text
+from reminderd.core.events import Happened
+from reminderd.core.intents import Duplicate, ReminderIntent
+from reminderd.core.permissions import Action
+from reminderd.medicines import cabinet, names
+from reminderd.store.shapes import Ceiling
+from reminderd.store.tables import Reminder
+from reminderd.text.language import Refusal
+from reminderd.when import quantities
+from reminderd.when.dosage import size_in
+from reminderd.when.quantities import Quantity
+
+
+class SetCeiling(ReminderIntent):
+    """Changes the limits of a reminder's medicine that are given, and keeps the other."""
+
+    action = Action.DEFINE
+    gap: timedelta | None = None
+    most: str | None = None
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        medicine = cabinet.of(actor.session, reminder)
+        ceiling = (medicine.ceiling or Ceiling()) | _checked(reminder, self.gap, self.most)
+        if ceiling == (medicine.ceiling or {}):
+            raise Duplicate("That is how it is already set.")
+        medicine.ceiling = ceiling
+        events.emit_about(actor.session, medicine, events.MedicineChanged(medicine.id))
+
+
+class MarkAsMedicine(ReminderIntent):
+    """Corrects whether a reminder is a dose of a medicine or a chore."""
+
+    action = Action.DEFINE
+    is_medicine: bool
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        if self.is_medicine == doses.is_medicine(reminder):
+            raise Duplicate("That is how it is already set.")
+        if doses.is_as_needed(reminder):
+            raise Refusal("What is taken as needed is always a medicine. Cancel it if you do not take it.")
+        reminder.medicine = cabinet.of(actor.session, reminder) if self.is_medicine else None
+        events.emit(actor.session, reminder, Happened.MEDICINE_CHANGED)
+
+
+class NameMedicine(ReminderIntent):
+    """Gives a reminder's medicine another name. One that the user has under that name becomes part of it."""
+
+    action = Action.DEFINE
+    name: str
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        medicine, name = (
+            cabinet.of(actor.session, reminder),
+            names.name_in(checked_text(self.name)),
+        )
+        known = cabinet.known_to(actor.session, medicine.chat_id, medicine.user_id)
+        if known.get(name) is medicine:
+            raise Duplicate("That is how it is already set.")
+        if len(medicine.other_names) >= limits.OTHER_NAMES:
+            raise Refusal("A medicine can have up to {n} other names.", n=limits.OTHER_NAMES)
+        if name in known:
+            cabinet.merge(actor.session, known[name], into=medicine)
+        else:
+            medicine.other_names = [*medicine.other_names, name]
+            events.emit_about(actor.session, medicine, events.MedicineChanged(medicine.id))
+
+
+def _checked(reminder: Reminder, gap: timedelta | None, most: str | None) -> Ceiling:
+    ceiling = Ceiling()
+    if gap is not None:
+        if not timedelta(minutes=1) <= gap <= limits.LONGEST_GAP:
+            raise Refusal("The gap can be from one minute to {n} days.", n=limits.LONGEST_GAP.days)
+        ceiling["gap_seconds"] = int(gap.total_seconds())
+    if most is not None:
+        given = next(iter(quantities.quantities_in(most)), Quantity(quantities.number_of(most) or 0))
+        if not given.number:
+            raise Refusal("Give the most for a day like 4 doses, 8 tablets or 1200 mg.")
+        dose = doses.dosage_of(reminder)
+        if given.milligrams and not dose.milligrams:
+            raise Refusal("For a limit by weight I need the weight of a dose, like: ibuprofen 400mg")
+        if size_in(dose, given.unit, dose) is None:
+            raise Refusal(
+                "For a limit in {unit}, the dose must be in that too. Or give a number of doses.",
+                unit=given.unit,
+            )
+        ceiling["most"], ceiling["unit"] = given
+    return ceiling

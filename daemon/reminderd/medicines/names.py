@@ -1,0 +1,110 @@
+"""Reads from a reminder's text whether it is a dose of a medicine, and of which. It needs no database.
+
+There is no drug database. A name is whatever is left without the amounts and the instructions. In doubt it
+keeps more words, since two medicines under one name are worse than one under two: see `are_related`.
+"""
+
+import re
+from collections.abc import Collection
+
+from reminderd.medicines import words as words
+from reminderd.when import amounts
+
+NAME_LENGTH = 60
+NAMED = f"{words.COMMON_NAMES}|{words.ENDINGS}"
+# What may come before the dose itself, as in "check sugar, then insulin".
+LEAD_IN = (
+    r"^.* (?:and|then) (?=take |inject )|^(?:check|test|measure) .*?,? then |^(?:it's )?time (?:for|to) |"
+    r"^(?:i )?(?:need to|have to|must|remember to|don't forget to) "
+)
+# A clause begins at a mark or at a word of instruction.
+CLAUSE = re.compile(rf"(?=[,;:(–—+](?!\d)| - |(?<=\S) {words.INSTRUCTION_WORDS})", re.IGNORECASE)
+# Counts and strengths that have no unit of their own. The 3 of "omega 3" is none.
+NUMBERS = (
+    rf"^\s*(?:{amounts.NUMBER})(?: |$)|\b\d+ ?[x×](?= |$)|(?<= )[x×] ?\d+\b|"
+    r"[\d.]+ ?\w+/[\d.]* ?(?:ml|dose|hr?|hour)\b|(?<= )(?:\d{2,}|\d*\.\d+)(?= |$)"
+)
+
+
+def medicine_in(text: str, known: Collection[str] = (), *, repeats: bool = False) -> str | None:
+    """Returns the medicine that a text is a dose of, or None. `known` are the person's own names."""
+    said, name = re.sub(LEAD_IN, "", text.casefold()), name_in(text)
+    doing = CLAUSE.split(said)[0]  # "Ramipril, and call the GP if dizzy" is a dose.
+    if re.search(words.ERRANDS, doing) and not re.match("(?:take|give|inject|use) ", doing):
+        return None
+    is_own = any(_holds(name, own) and not _is_a_verb(own, said) for own in known)
+    has_amount = any(
+        not (re.fullmatch("g|mls?", amount["unit"]) and re.search(words.FOOD, doing))
+        for amount in amounts.AMOUNT.finditer(said)
+    )
+    is_taken = repeats and re.fullmatch(r"take (?:my )?\S+(?: \S+)?", doing)
+    is_medicine = (
+        is_own
+        or has_amount
+        or name == "iron"
+        or re.search(NAMED, name)
+        or re.search(words.KINDS, doing)
+        or (is_taken and not re.search(words.NOT_SWALLOWED, doing))
+    )
+    return name if is_medicine else None
+
+
+def name_in(text: str) -> str:
+    """Returns a text without amounts and instructions: "ramipril" for "take ramipril 5mg with food".
+
+    Further medicines join it with "and". So does whom it is for, and with no proper name what it is for.
+    """
+    first, *rest = CLAUSE.split(re.sub(LEAD_IN, "", text, flags=re.IGNORECASE)) or [text]
+    if rest and rest[0].startswith(":") and not re.search(NAMED, first.casefold()):  # "Mum: donepezil"
+        first = f"{first} {rest.pop(0)[1:]}"
+    name = _proper_name(first)
+    is_proper = bool(re.sub(words.DESCRIPTIONS, "", name).strip())
+    if not is_proper:
+        forms = (amount["unit"] for amount in amounts.AMOUNT.finditer(first.casefold()))
+        name = _without_amounts(first) or next(forms, "")
+    for clause in rest:
+        if re.search(r"(?i)\b(?:not?|never|instead|avoid|without)\b", clause):
+            break
+        other = _proper_name(re.sub(r"(?i)^(?:[,;:+]| with)(?: and)?", "", clause))
+        has_amount = other and amounts.AMOUNT.search(clause) and not re.search(words.FOOD, other)
+        is_medicine = has_amount or re.search(NAMED, other)
+        if re.match(r"(?i)[,;+]| with", clause) and is_medicine and len(other.split()) <= 3:
+            name = f"{name} and {other}" if is_proper else other
+        elif re.match(r" for [A-Z][a-z]+\b", clause) or (
+            not is_proper and re.match(r" (?:for|in)|\(", clause)
+        ):
+            name = f"{name} {_without_amounts(clause)}"
+    return (name.strip() or " ".join(text.casefold().split()))[:NAME_LENGTH]
+
+
+def are_related(one: str, other: str) -> bool:
+    """Returns whether two names may stand for the same drug, since one holds the other.
+
+    So "paracetamol" is related to "paracetamol extra" and to "paracetamol and codeine". Only the user can say
+    that they are one medicine, but a request or a limit must not overlook them.
+    """
+    return _holds(one, other) or _holds(other, one)
+
+
+def ingredients(name: str) -> list[str]:
+    """Returns the names in a mixture such as "iron and zinc". Any other name is its only ingredient."""
+    return re.split(" and | & ", name)
+
+
+def _holds(name: str, part: str) -> bool:
+    return f" {part} " in f" {name} "
+
+
+def _without_amounts(clause: str) -> str:
+    bare = re.sub(words.FILLERS, " ", amounts.AMOUNT.sub(" ", clause.casefold()))
+    return " ".join(re.sub(NUMBERS, " ", re.sub(r"[()]", " ", bare)).split()).strip(" .,!?/-")
+
+
+def _proper_name(clause: str) -> str:
+    forms = rf"\b{amounts.FORM}\b|{words.FORMS}|{words.TIMES_OF_DAY}"
+    return " ".join(re.sub(forms, " ", _without_amounts(clause)).split())
+
+
+def _is_a_verb(name: str, said: str) -> bool:
+    """As in "iron the shirts"."""
+    return bool(re.search(rf"\b{re.escape(name)} (?:the|my|a|some|your|shirts?|clothes)\b", said))

@@ -1,0 +1,231 @@
+"""Verbs for the stocks of a medicine. Each names the medicine by one of its reminders."""
+
+from collections.abc import Sequence
+
+from reminderd.core import events, limits
+from reminderd.core.actor import Actor
+from reminderd.core.intents import ReminderIntent
+from reminderd.core.permissions import Action
+from reminderd.medicines import cabinet, names, supply
+from reminderd.store import medicines as stored
+from reminderd.store.shapes import LedgerEntry
+from reminderd.store.tables import Medicine, Reminder, Stock
+from reminderd.text.language import Refusal
+from reminderd.when import quantities
+from reminderd.when.dosage import Dosage, Pack, milligrams_of
+
+USUAL_WARN_DAYS = 7
+
+
+class CountStock(ReminderIntent):
+    """Records how many of a medicine there are now."""
+
+    action = Action.STOCK
+    quantity: float
+    unit: str = ""  # "ml" or "units" if it is not counted in tablets, or the strength of a tablet.
+    also_for: tuple[int, ...] = ()  # Further reminders, which the user says are the same medicine.
+    called: str = ""  # The user's words for what they counted.
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        _check_quantity(self.quantity)
+        medicine = cabinet.of(actor.session, reminder)
+        for other in map(actor.reminder, self.also_for):
+            if (other.chat_id, other.user_id) != (reminder.chat_id, reminder.user_id):
+                raise Refusal("Only one person's reminders can share a stock.")
+            if cabinet.of(actor.session, other) is not medicine:
+                cabinet.merge(actor.session, cabinet.of(actor.session, other), into=medicine)
+        _check_is_whole(medicine, self.called)
+        stock = _stock_for(actor, reminder, self.unit) or _new_stock(actor, medicine)
+        _give_pack(actor, stock, reminder, self.unit)
+        supply.count(actor.session, stock, self.quantity, actor.now)
+        emit(actor, stock)
+
+
+class Refill(ReminderIntent):
+    action = Action.STOCK
+    quantity: float
+    unit: str = ""
+    called: str = ""
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        _check_quantity(self.quantity)
+        _check_is_whole(cabinet.of(actor.session, reminder), self.called)
+        stock = _stock_for(actor, reminder, self.unit)
+        if stock is None or (self.unit and stock.is_strength_assumed and not _has_strength(stock, self.unit)):
+            if stock:  # These are other tablets, so the old ones had the strength that was assumed.
+                _confirm_strength(actor, stock)
+            CountStock(reminder.id, self.quantity, self.unit).change(actor, reminder)
+            return
+        if len(stock.ledger) >= limits.LEDGER_ENTRIES:
+            raise Refusal("That stock has had {n} refills. Please count it afresh.", n=limits.LEDGER_ENTRIES)
+        now, entries = actor.now.isoformat(), stock.ledger
+        left, _ = supply.balance(actor.session, stock, actor.now)
+        if left < 0:  # Those were taken beyond the count, and not from the refill.
+            entries = [*entries, LedgerEntry(at=now, quantity=-left, is_correction=True)]
+        stock.ledger = [*entries, LedgerEntry(at=now, quantity=self.quantity)]
+        emit(actor, stock)
+
+
+class SetDoseUse(ReminderIntent):
+    """Says how much of the stock a reminder's dose uses."""
+
+    action = Action.STOCK
+    quantity: float
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        _check_quantity(self.quantity)
+        dose, stocks = supply.next_dosage(reminder), counted(actor, reminder)
+        stock = _only([each for each in stocks if supply.use_of(actor.session, each)(dose) != 0], reminder)
+        if dose.milligrams and self.quantity:  # A strength also gives what another amount uses.
+            stock.strength = f"{dose.milligrams / self.quantity:.6f}".rstrip("0").rstrip(".") + " mg"
+        stock.per_dose, stock.is_strength_assumed = self.quantity, False
+        if not (used := supply.use_of(actor.session, stock)(dose)) or abs(used - self.quantity) > 0.001:
+            raise Refusal("The reminder's own words say what a dose uses. Please change those.")
+        emit(actor, stock)
+
+
+class KeepTablets(ReminderIntent):
+    """After a change of amount, confirms the strength of the tablets that were counted.
+
+    With a `new_strength`, a stock of other tablets begins too, with none in it.
+    """
+
+    action = Action.STOCK
+    new_strength: str = ""
+
+    def run(self, actor: Actor) -> str:
+        super().run(actor)
+        say, name = actor.translator.say, cabinet.name_of(actor.reminder(self.reminder_id))
+        count = say(
+            "Tell me how many you have, like: 28 {name} {strength} left",
+            name=name,
+            strength=self.new_strength,
+        )
+        return count if self.new_strength else say("Confirmed.")
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        for stock in counted(actor, reminder):
+            _confirm_strength(actor, stock)
+        if self.new_strength and not _stock_for(actor, reminder, self.new_strength):
+            CountStock(reminder.id, 0, self.new_strength).change(actor, reminder)
+
+
+class SetStockWarning(ReminderIntent):
+    action = Action.STOCK
+    days: int
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        if not 0 < self.days <= limits.WARNING_LEAD.days:
+            raise Refusal("A stock warning can be from one day to a year ahead.")
+        for stock in counted(actor, reminder):
+            stock.warn_days = self.days
+            emit(actor, stock)
+
+
+class DropStock(ReminderIntent):
+    action = Action.DEFINE
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        for stock in counted(actor, reminder):
+            emit(actor, stock)
+            stored.remove_stock(actor.session, stock)
+
+
+def counted(actor: Actor, reminder: Reminder) -> Sequence[Stock]:
+    """Returns the stocks of a reminder's medicine, and refuses if the user can see none."""
+    if not (stocks := cabinet.stocks_seen(actor, reminder)):
+        raise Refusal(
+            "I have no count of that. Give me one, like: 30 {name} left", name=cabinet.name_of(reminder)
+        )
+    return stocks
+
+
+def emit(actor: Actor, stock: Stock) -> None:
+    events.emit_about(actor.session, stock, events.StockChanged(stock.id, stock.medicine.id))
+
+
+def check_room_for_stock(actor: Actor, chat_id: int) -> None:
+    if len(stored.stock_ids(actor.session, chat_id=chat_id)) >= limits.STOCKS_PER_CHAT:
+        raise Refusal("A chat can keep count of up to {n} medicines.", n=limits.STOCKS_PER_CHAT)
+
+
+def _stock_for(actor: Actor, reminder: Reminder, unit: str) -> Stock | None:
+    """Returns the stock that a count in this unit or strength is of, or None if it is a new one."""
+    stocks, dose = stored.stocks_of(actor.session, reminder.medicine), supply.next_dosage(reminder)
+    if quantities.DRAWN.fullmatch(unit):
+        alike = (
+            each
+            for each in stocks
+            if each.unit and quantities.is_volume(each.unit) == quantities.is_volume(unit)
+        )
+        return next(alike, None)
+    if strength := unit or _own_tablets(dose):
+        tablets = [each for each in stocks if not each.unit]
+        unsure = (each for each in tablets if each.is_strength_assumed or not each.strength)
+        return next((each for each in tablets if _has_strength(each, strength)), None) or next(unsure, None)
+    used = [each for each in stocks if supply.use_of(actor.session, each)(dose) != 0]
+    return _only(used or stocks, reminder) if stocks else None
+
+
+def _give_pack(actor: Actor, stock: Stock, reminder: Reminder, unit: str) -> None:
+    """Notes what a count is in. A bare count of a medicine that has one strength is of that strength."""
+    if quantities.DRAWN.fullmatch(unit):
+        stock.unit = quantities.unit_for(1, unit.casefold())
+    elif unit:
+        stock.strength, stock.is_strength_assumed = Dosage.read(unit).strength, False
+    elif not stock.unit and (stock.is_strength_assumed or not stock.strength):
+        dose, running = supply.next_dosage(reminder), cabinet.in_use(actor.session, stock.medicine)
+        is_uniform = {supply.next_dosage(each).strength for each in running} <= {dose.strength}
+        if _own_tablets(dose) or (
+            is_uniform and dose.unit is None and not any(each.stages for each in running)
+        ):
+            stock.strength = dose.strength
+            stock.is_strength_assumed = bool(dose.strength) and is_uniform and not reminder.stages
+
+
+def _confirm_strength(actor: Actor, stock: Stock) -> None:
+    if stock.is_strength_assumed:
+        stock.is_strength_assumed = False
+        emit(actor, stock)
+
+
+def _own_tablets(dose: Dosage) -> str | None:
+    """Returns the strength of a dose's tablets, if it names them."""
+    return dose.strength if dose.unit and not dose.is_drawn else None
+
+
+def _has_strength(stock: Stock, strength: str) -> bool:
+    return milligrams_of(stock.strength) == milligrams_of(strength)
+
+
+def _only(stocks: Sequence[Stock], reminder: Reminder) -> Stock:
+    if len(stocks) != 1:
+        which = next((stock.strength or stock.unit for stock in stocks), "5mg")
+        raise Refusal(
+            "Say which you mean, like: 30 {name} {strength} left",
+            name=cabinet.name_of(reminder),
+            strength=which,
+        )
+    return stocks[0]
+
+
+def _new_stock(actor: Actor, medicine: Medicine) -> Stock:
+    check_room_for_stock(actor, medicine.chat_id)
+    stock = Stock(medicine=medicine, ledger=[], warn_days=USUAL_WARN_DAYS, **Pack()._asdict())
+    stored.add_stock(actor.session, stock)
+    return stock
+
+
+def _check_is_whole(medicine: Medicine, called: str) -> None:
+    parts = names.ingredients(medicine.name)
+    named = [part for part in parts if names.are_related(part, called.casefold())]
+    if 0 < len(named) < len(parts):
+        raise Refusal(
+            "“{name}” is one reminder, so I cannot count its parts. Set one for each, and count those.",
+            name=medicine.name,
+        )
+
+
+def _check_quantity(quantity: float) -> None:
+    if not 0 <= quantity <= limits.LARGEST_STOCK:
+        raise Refusal("A stock can be from 0 to {n}.", n=limits.LARGEST_STOCK)

@@ -1,0 +1,83 @@
+"""The words by which a medicine is told from a chore. Each list is a pattern for any one of its entries."""
+
+
+def any_of(entries: str) -> str:
+    """Entries are separated by spaces, and "_" stands for a space within one."""
+    return rf"\b(?:{'|'.join(entries.split()).replace('_', ' ')})\b"
+
+
+# Often prescribed, and without one of the endings below. Brands are among them.
+COMMON_NAMES = any_of(
+    """acetaminophen actrapid adderall advair advil aleve alfacalcidol ambien amiodarone anastrozole
+    antacids? antibiotics? antidepressants? antihistamines? aricept aspirin ativan azathioprine b12
+    baclofen basaglar beclometasone benadryl betahistine birth_control bisacodyl budesonide bumetanide
+    buprenorphine bupropion buscopan buspirone calcium calpol carbimazole cefalexin cephalexin chemo
+    chlorphenamine ciclosporin claritin clenil clonidine clopidogrel co-amoxiclav co-codamol co-dydramol
+    codeine colchicine concerta contraceptives? coumadin creatine crestor cyclobenzaprine cymbalta
+    depakote diltiazem dioralyte donepezil dupixent effexor eliquis entresto epilim epipen eplerenone
+    estradiol estrogen ezetimibe farxiga fentanyl ferrous fiasp fish_oil flecainide flonase folate folic
+    forxiga fostair fybogel gaviscon gliclazide glimepiride glipizide humalog humira humulin hrt
+    hydralazine hydroxychloroquine hydroxyzine imodium indapamide insulin isosorbide ivabradine januvia
+    jardiance keppra klonopin lactulose lamictal lamotrigine lantus lasix laxatives? laxido levemir
+    levetiracetam levodopa lexapro lipitor lithium loperamide lyrica madopar magnesium melatonin meloxicam
+    memantine mesalazine methadone methylphenidate metoclopramide miralax morphine motrin mounjaro movicol
+    multivitamins? mycophenolate naproxen neurontin nexium nitrofurantoin nitroglycerin novolog novomix
+    novorapid nurofen oestrogen omega oramorph oxybutynin oxycontin ozempic painkillers? panadol
+    phenobarbital phenytoin piriton plavix potassium pramipexole pred prilosec probiotics? progesterone
+    promethazine prozac quinine ritalin ropinirole senna seretide seroquel sinemet singulair spiriva
+    spironolactone statins? steroids? suboxone supplements? symbicort synthroid tacrolimus tamoxifen
+    tegretol testosterone thiamine ticagrelor topiramate toujeo trazodone trelegy tresiba trimethoprim
+    trulicity tylenol valium valproate venlafaxine ventolin verapamil victoza vitamins? vyvanse wegovy
+    wellbutrin xanax xarelto zinc zoloft zolpidem zopiclone zyrtec"""
+)
+# The endings that mark families of drugs in their international names.
+ENDINGS = r"\b[a-z]{2,}" + any_of(
+    """adol afil amol apine azepam azepine azole azosin caine cillin codone coxib cycline dipine dronate
+    dronic farin fenac fenacin floxacin formin gabalin gatran gliflozin gliptin glutide goxin idone ilol
+    isolone isone izine lukast methasone micin mycin olol opram oprost osin ovir avir oxetine parin pentin
+    pril profen purinol sartan semide setron statin steride tadine terol thiazide thyroxine ticasone
+    tidine tinib traline trexate triptan triptyline tropium umab imab xaban zolam"""
+).removeprefix(r"\b")
+# These make something a medicine without naming it, also in the bot's other languages.
+KINDS = (
+    any_of(
+        """meds? medicines? medications? doses? pills? tablets? tabs? capsules? inhalers? injections?
+        jabs? drops eyedrops lozenges? ointment suppository suppositories nebuli[sz]er puffer nasal_spray
+        cough_syrup (?:my|nicotine)_patch tabletten? medikamente? pillen? tropfen pastillas? medicamentos?
+        comprimidos? remédios? gotas médicaments? comprimés? cachets? pilules? gélules? gouttes
+        insulin[ae] таблет\\w+ лекарств\\w+ капли инсулин\\w*"""
+    )
+    + "|薬|錠剤|インスリン|(?<![가-힣])(?:알|물|안|혈압|감기)?약(?:[을은이도]|(?![가-힣]))|인슐린"
+)
+ERRANDS = any_of(
+    """appointments? ask asking blood_test book bring buy call cancel change(?!.*\\bpatch) charge check
+    chemist clinic collect count discuss dishwasher drop_off email fetch fill get_(?:more|some)
+    ^get(?!.*\\d) levels? order organi[sz]er pack pay pharmacy phone pick_up pickup prescriptions?
+    re-?order refill renew request restock review ring script sort text"""
+)
+FOOD = any_of(
+    "add bake bottle coffee cook drink eat feed flour food formula milk protein sugar tea water weigh"
+)
+# What people "take" that is no medicine.
+NOT_SWALLOWED = any_of(
+    """a an the some out off in to up down back over home away attendance bins? blood bp break bus car
+    care dogs? garbage inventory keys? kids laptop lunch meter minutes nap notes photos? picture pulse
+    readings? recycling register rubbish shower stock temperature train trash umbrella vitals walk
+    weight"""
+)
+
+# None of these is part of a name.
+FILLERS = r"(?<!vitamin )" + any_of(
+    """a an apply change drink give her his inhale inject my of our please put some swallow take taking
+    the their use your dose doses daily nightly"""
+)
+TIMES_OF_DAY = any_of("afternoon am bedtime evening lunchtime morning night pm")
+FORMS = any_of(
+    "chewable inhalers? liquid meds? medications? medicines? pens? shot soluble solution suspension syrup"
+)
+# These tell two medicines apart only where there is no proper name, as in "eye drops" and "ear drops".
+DESCRIPTIONS = any_of(
+    """allergy blood blue brown cough ear eye heart nasal nose pain pink pressure red sleeping thyroid
+    water white"""
+)
+INSTRUCTION_WORDS = any_of("after as at before by for if in into on orally to under until when with without")

@@ -1,0 +1,143 @@
+"""A user's own account: settings, zone and trips, exports, secrets for HTTP, and erasing it all."""
+
+import re
+from zoneinfo import ZoneInfo
+
+from reminderd.actions.accounts import WithdrawCredential
+from reminderd.actions.preferences import SetPreference
+from reminderd.actions.travel import CancelTrips, PlanTrip
+from reminderd.core.actor import Actor
+from reminderd.core.messages import SECRET_PLACE, Button, shorten
+from reminderd.dialogue.reply import NoTask, Reply, do
+from reminderd.readers.english.frames import Frame
+from reminderd.readers.handlers import times
+from reminderd.readers.handlers.registry import handles
+from reminderd.store import people, trips
+from reminderd.store.tables import CredentialKind
+from reminderd.text.language import Refusal
+from reminderd.transfer import spreadsheet_export
+from reminderd.transfer.lines_export import export_user, log_damage, scope_of
+from reminderd.when.errors import TimeError
+from reminderd.when.zones import find_zone
+
+
+@handles("other")
+def change_setting(actor: Actor, frame: Frame) -> Reply:
+    return do(SetPreference(frame.name, frame.text or frame.how))
+
+
+@handles("other")
+def change_zone(actor: Actor, frame: Frame) -> Reply | None:
+    return do(SetPreference("timezone", zone.key)) if (zone := _zone_of(frame.name)) else None
+
+
+@handles("other")
+def plan_trip(actor: Actor, frame: Frame) -> Reply | None:
+    """Plans a stay in another zone. With one day, "flying to Rome on Friday" is a thing to be reminded of."""
+    period = times.period(actor, frame.day)
+    zone = None if frame.how == "if_long" and period.first_day >= period.last_day else _zone_of(frame.name)
+    return do(PlanTrip(zone, period.first_day, period.last_day)) if zone else None
+
+
+@handles("other")
+def cancel_trip(actor: Actor, frame: Frame) -> Reply | None:
+    """Calls off a trip. With no trip planned, the words are about a reminder."""
+    if not trips.of_user(actor.session, actor.user.id):
+        return None
+    return do(CancelTrips(_zone_of(frame.name) if frame.name else None))
+
+
+@handles("other")
+def export(actor: Actor, frame: Frame) -> Reply:
+    say, scope = actor.translator.say, scope_of(actor.user, actor.chat)
+    if frame.how == "calendar":
+        from reminderd.transfer import calendar_export  # icalendar is slow to import.
+
+        chunks = calendar_export.export_calendar(actor.session, actor.now, log_damage, **scope)
+        return Reply(b"".join(chunks).decode(), file_name="reminders.ics", is_page=True)
+    if frame.how == "csv":
+        rows = spreadsheet_export.export_spreadsheet(actor.session, actor.now, log_damage, **scope)
+        return Reply("".join(rows), file_name="reminders.csv", is_page=True)
+    if not (lines := [line.rstrip("\n") for line in export_user(actor.session, actor.user, actor.chat)]):
+        raise Refusal("There is nothing to export.")
+    others = [
+        Button(say("As a calendar"), "/export calendar"),
+        Button(say("As a spreadsheet"), "/export csv"),
+    ]
+    return Reply("\n".join([*lines, ""]), [others], file_name="reminders.jsonl", is_page=True)
+
+
+@handles("other")
+def explain_import(actor: Actor, frame: Frame) -> Reply:
+    words = actor.translator.say(
+        "Send me a calendar (.ics), a spreadsheet (.csv) with columns such as Task and When, "
+        "a zip file of those, or the file that /export gave you."
+    )
+    return Reply(words, is_page=True)
+
+
+@handles("other")
+def forget(actor: Actor, frame: Frame) -> Reply:
+    """Asks whether to erase all of the user's data."""
+    say = actor.translator.say
+    warning = say(
+        "This deletes all your reminders, notes, settings and history, in every chat. "
+        "It cannot be undone; /export gives you a copy first."
+    )
+    confirm = Button(say("Delete all my data"), f"/forget {actor.this_turn.id}")
+    return Reply(warning, [[confirm], [Button(say("Keep it"), "/list")]], is_page=True)
+
+
+@handles("other")
+def give_token(actor: Actor, frame: Frame) -> Reply:
+    if frame.how == "off":
+        return _ending(actor.translator.say("No token of yours works now."), CredentialKind.TOKEN)
+    text = actor.translator.say(
+        "Your token:\n{secret}\n\n"
+        "With it, a script or a shortcut can write to me as you. It posts {body} to {address} "
+        "with the header “{header}” and the token, and I answer here.\n\n"
+        "Keep it secret. /token replaces it, and /token off ends it.",
+        secret=SECRET_PLACE,
+        body='{"text": "laundry in 1 hour"}',
+        address=f"{_address(actor)}/say",
+        header="Authorization: Bearer",
+    )
+    return _ending(text, CredentialKind.TOKEN, is_replaced=True)
+
+
+@handles("other")
+def give_calendar(actor: Actor, frame: Frame) -> Reply:
+    if frame.how == "off":
+        return _ending(actor.translator.say("No calendar address of yours works now."), CredentialKind.FEED)
+    text = actor.translator.say(
+        "Subscribe to this address in your calendar app:\n{address}\n\n"
+        "Anyone who has it can read your reminders. /calendar replaces it, and /calendar off ends it.",
+        address=f"{_address(actor)}/calendar/{SECRET_PLACE}.ics",
+    )
+    return _ending(text, CredentialKind.FEED, is_replaced=True)
+
+
+def _ending(text: str, kind: CredentialKind, is_replaced: bool = False) -> Reply:
+    """Returns a reply that ends the user's secret of a kind, and may give a new one."""
+    return Reply(
+        text, intents=[WithdrawCredential(kind)], credential=kind if is_replaced else None, is_page=True
+    )
+
+
+def _address(actor: Actor) -> str:
+    if actor.chat.is_group or actor.chat.channel != people.TELEGRAM:
+        raise Refusal("That is a secret, so ask me for it in a private chat in Telegram.")
+    if not (address := actor.settings.http_url):
+        raise Refusal("That needs HTTP, which is off. Whoever runs this bot can set REMINDERD_HTTP.")
+    return address
+
+
+def _zone_of(place: str) -> ZoneInfo | None:
+    """Returns a place's zone, or None for somewhere that is not on a map, as in "I'm in a meeting"."""
+    place = re.sub(r"^the (?=[A-Z]|uk|us)", "", place)
+    try:
+        return find_zone(place)
+    except TimeError:
+        if re.match(r"(?:an?|the|my) |bed\b", place, re.IGNORECASE):
+            return None
+        raise NoTask("I know no time zone for “{place}”.", place=shorten(place, 60)) from None

@@ -1,0 +1,272 @@
+"""Medicines: the list, their names, their limits and their stock."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from reminderd.actions.creating import SetAsNeeded, SetReminder
+from reminderd.actions.undo import CloseQuestion
+from reminderd.core import doses
+from reminderd.core.actor import Actor
+from reminderd.core.intents import Intent
+from reminderd.core.messages import shorten
+from reminderd.dialogue import questions, subject
+from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, do
+from reminderd.medicines import cabinet
+from reminderd.medicines.defining import MarkAsMedicine, NameMedicine, SetCeiling
+from reminderd.medicines.stock import CountStock, DropStock, Refill, SetDoseUse, SetStockWarning
+from reminderd.readers import which_reminder
+from reminderd.readers.english.frames import Frame
+from reminderd.readers.english.references import Which, keywords, read_medicine
+from reminderd.readers.handlers.registry import apply, handles
+from reminderd.store import medicines as stored
+from reminderd.store import versions
+from reminderd.store.tables import Reminder
+from reminderd.views import lists, medicine_list, plan_changes
+from reminderd.views import medicines as words
+from reminderd.when import amounts, quantities
+from reminderd.when.dosage import Dosage
+from reminderd.when.grammar.parser import read_duration, read_request, read_time
+from reminderd.when.grammar.results import Request
+
+USUAL_PACKS = (28, 30, 56, 60, 90)
+
+Setting = SetReminder | SetAsNeeded  # The intents that make a new reminder.
+
+
+@handles("set")
+def set_as_needed(actor: Actor, frame: Frame) -> Reply | None:
+    """Sets a medicine that is taken as needed, or gives new limits to one that the user has."""
+    gap, most = read_duration(frame.length), frame.amount or None
+    if (known := _limited(actor, frame.text, or_scheduled=frame.how == "limit")) and (gap or most):
+        return decide(
+            actor,
+            [Choice(shorten(one.text, 40), [SetCeiling(one.id, gap, most)]) for one in _each_medicine(known)],
+        )
+    if not (known or gap) and isinstance(read_request(frame.text, actor.context), Request):
+        return None  # "Water the plants as needed every Sunday" does have times.
+    return do(SetAsNeeded(frame.text, gap, most))
+
+
+@handles("set")
+def refuse_limit(actor: Actor, frame: Frame) -> Reply:
+    raise NoTask("I could not read that limit. Say it like: at most every 6 hours, max 4 doses a day")
+
+
+@handles("show")
+def show_next_allowed(actor: Actor, frame: Frame) -> Reply | None:
+    known = _limited(actor, frame.which.words)
+    known = known or [
+        one
+        for one in _limited(actor, frame.which.words, or_scheduled=True)
+        if one.medicine and one.medicine.ceiling
+    ]
+    blocks = []
+    for reminder in known:
+        same = stored.reminders_of(actor.session, reminder.medicine) if reminder.medicine else []
+        last = stored.last_taken(actor.session, [one.id for one in same if actor.can_see(one)])
+        none = f"{reminder.text}\n{actor.translator.say('No dose is logged.')}"
+        blocks.append(
+            "\n".join([lists.record(actor, [last]) if last else none, *words.standing(actor, reminder)])
+        )
+    return Reply("\n\n".join(blocks), about=known[0].id if len(known) == 1 else None) if known else None
+
+
+@handles("show")
+def show_medicines(actor: Actor, frame: Frame) -> Reply:
+    found = which_reminder.on_record(actor)
+    if frame.which.words and not (found := which_reminder.find_medicines(actor, frame.which, found)):
+        raise which_reminder.no_match(frame.which)
+    return Reply.page(medicine_list.listing(actor, found))
+
+
+@handles("show")
+def show_changes(actor: Actor, frame: Frame) -> Reply:
+    found = which_reminder.find_medicines(actor, frame.which, which_reminder.on_record(actor))
+    if not found:
+        raise which_reminder.no_match(frame.which)
+    return Reply.page(plan_changes.answer(actor, found))
+
+
+@handles("change")
+def mark_as_medicine(actor: Actor, frame: Frame) -> Reply:
+    return apply(actor, frame.which, lambda key: MarkAsMedicine(key, frame.how != "not"))
+
+
+@handles("change")
+def name_medicine(actor: Actor, frame: Frame) -> Reply | None:
+    """Takes "Tylenol is my paracetamol", if the user has the second."""
+    among = list(filter(doses.is_medicine, which_reminder.listed(actor)))
+    found = _each_medicine(which_reminder.with_name(frame.which.name, among))
+    is_a_name = not (read_time(frame.name, actor.context) or read_request(frame.name, actor.context))
+    return do(NameMedicine(found[0].id, frame.name)) if is_a_name and len(found) == 1 else None
+
+
+@handles("change")
+def set_dose_use(actor: Actor, frame: Frame) -> Reply | None:
+    found = [one for one in _stocked(actor, frame.which) if cabinet.stocks_seen(actor, one)]
+    number = quantities.number_of(frame.amount) or 0
+    choices = [Choice(shorten(one.text, 40), [SetDoseUse(one.id, number)]) for one in found]
+    return decide(actor, choices) if choices else None
+
+
+@handles("show")
+def show_stock(actor: Actor, frame: Frame) -> Reply:
+    which = frame.which if frame.which.words else Which("all")
+    return stock_page(actor, which_reminder.find_medicines(actor, which, which_reminder.not_cancelled(actor)))
+
+
+@handles("show")
+def ask_stock(actor: Actor, frame: Frame) -> Reply | None:
+    """Says how many are left. With no count, "how many antibiotics are left?" may be about a course."""
+    found = _stocked(actor, frame.which)
+    is_counted = any(cabinet.stocks_seen(actor, reminder) for reminder in found)
+    is_course = any(reminder.rule and versions.plan_of(reminder).total for reminder in found)
+    return stock_page(actor, found) if is_counted or (found and not is_course) else None
+
+
+@handles("change")
+def count_stock(actor: Actor, frame: Frame) -> Reply | None:
+    if _ends_in_a_name(actor, frame):
+        return None
+    if not (found := _stocked(actor, frame.which, or_any=False)):
+        if frame.how == "none" or read_request(frame.which.words, actor.context):
+            return None
+        raise NoTask(
+            "I count a stock for a medicine that has a repeat, or is taken as needed. Set that first."
+        )
+    number, unit = _quantity(frame)
+    choices = _choices(
+        actor, frame, found, lambda key: CountStock(key, number, unit, called=frame.which.words)
+    )
+    first, *others = (reminder.id for reminder in _each_medicine(found))
+    if others and frame.amount:
+        together = [CountStock(first, number, unit, also_for=tuple(others)), *_warning(frame, first)]
+        choices.append(Choice(actor.translator.say("One stock for all of these"), together))
+    return decide(actor, choices)
+
+
+@handles("change")
+def refill(actor: Actor, frame: Frame) -> Reply | None:
+    """Adds to a stock, and asks how many if that was not said."""
+    if _ends_in_a_name(actor, frame) or not (found := _stocked(actor, frame.which, or_any=False)):
+        return None
+    if frame.amount:
+        return decide(
+            actor,
+            _choices(actor, frame, found, lambda key: Refill(key, *_quantity(frame), frame.which.words)),
+        )
+    apart = _each_medicine(found)
+    return questions.ask_which(actor, apart, "/refill") if apart[1:] else ask_refill(actor, found[0])
+
+
+@handles("change")
+def answer_refill(actor: Actor, frame: Frame) -> Reply | None:
+    """Takes a number in answer to "How many did you get?"."""
+    if not ((number := quantities.number_of(frame.amount)) and (offered := questions.just_offered(actor))):
+        return None
+    asked, choices = offered
+    match [Intent.from_json(stored) for stored in choices[0]["intents"]]:
+        case [Refill() as offered_refill, *_]:
+            return do(CloseQuestion(asked.id), replace(offered_refill, quantity=number))
+    return None
+
+
+@handles("change")
+def warn_of_stock(actor: Actor, frame: Frame) -> Reply | None:
+    found = _stocked(actor, frame.which, or_any=False) if frame.length else []
+    return decide(actor, _choices(actor, frame, found)) if found else None
+
+
+@handles("change")
+def drop_stock(actor: Actor, frame: Frame) -> Reply | None:
+    found = _stocked(actor, frame.which, or_any=False)
+    return decide(actor, _choices(actor, frame, found, DropStock)) if found else None
+
+
+def stock_page(actor: Actor, found: Sequence[Reminder]) -> Reply:
+    counted = dict.fromkeys(
+        stock for one in _each_medicine(found) for stock in cabinet.stocks_seen(actor, one)
+    )
+    if not counted:
+        name = cabinet.name_of(found[0]) if found else "ramipril"
+        raise NoTask("I have no count of that. Give me one, like: 30 {name} left", name=name)
+    text = "\n\n".join("\n".join(words.stock_lines(actor, stock)) for stock in counted)
+    return Reply(text, about=found[0].id if len(_each_medicine(found)) == 1 else None)
+
+
+def ask_refill(actor: Actor, reminder: Reminder, stock_id: int | None = None) -> Reply:
+    """Asks how many were got. The size of a pack is never guessed, though the last one is offered first."""
+    stocks = [stock for stock in cabinet.stocks_seen(actor, reminder) if stock_id in (None, stock.id)]
+    ledger, unit = (
+        (stocks[0].ledger, stocks[0].unit or stocks[0].strength) if len(stocks) == 1 else ([], None)
+    )
+    earlier = [entry["quantity"] for entry in ledger[1:] if "is_correction" not in entry]
+    choices = [
+        Choice(f"+{quantities.plain(size)}", [Refill(reminder.id, size, unit or "")], by_word=False)
+        for size in dict.fromkeys([*earlier[-1:], *USUAL_PACKS])
+    ]
+    question = actor.translator.say(
+        "How many {name} did you get? Pick a number, or type one.", name=cabinet.name_of(reminder)
+    )
+    return Reply(question, choices=choices, asks=True, about=reminder.id)
+
+
+def _limited(actor: Actor, said: str, *, or_scheduled: bool = False) -> list[Reminder]:
+    """Returns the as-needed medicines that have all the words, or failing those the scheduled ones."""
+    running = list(filter(doses.is_medicine, which_reminder.listed(actor)))
+    name = read_medicine(said).name
+    found = which_reminder.with_words(name, running) if name else subject.meant_by_it(actor)
+    found = [one for one in found if one in running]
+    return list(filter(doses.is_as_needed, found)) or (found if or_scheduled else [])
+
+
+def _stocked(actor: Actor, which: Which, or_any: bool = True) -> list[Reminder]:
+    """Returns the running medicines that are meant. A form alone, such as "capsules", names none."""
+    running = [one for one in which_reminder.listed(actor) if one.rule or doses.is_medicine(one)]
+    found = which_reminder.find_medicines(actor, which, running)
+    if read_medicine(bare := re.sub(rf"(?i)\b{amounts.FORM}\b", "", which.words)).name:
+        return found or which_reminder.find_medicines(actor, Which(bare), running)
+    spoken_of = [
+        reminder
+        for reminder in subject.meant_by_it(actor)
+        if reminder in running and doses.is_medicine(reminder)
+    ]
+    form = read_medicine(which.words).name
+    if called_so := [one for one in found if form and form == keywords(cabinet.name_of(one))]:
+        return [one for one in spoken_of if one in called_so] or called_so
+    partly = [one for one in found if form and form <= keywords(amounts.AMOUNT.sub("", one.text))]
+    others = found if or_any or which.words else []
+    return [one for one in spoken_of if one in partly] or [*spoken_of, *partly] or others
+
+
+def _ends_in_a_name(actor: Actor, frame: Frame) -> bool:
+    """Returns whether the number is part of a medicine's name, as the 3 of "omega 3" is."""
+    said = keywords(f"{frame.which.words} {frame.amount}")
+    names = (keywords(cabinet.name_of(reminder)) for reminder in which_reminder.on_record(actor))
+    return frame.how == "last" and any(said <= name for name in names)
+
+
+def _quantity(frame: Frame) -> tuple[float, str]:
+    """Returns the number, and "ml" or "units" or else a tablet's strength."""
+    return quantities.number_of(frame.amount) or 0.0, frame.unit or Dosage.read(
+        frame.which.words
+    ).strength or ""
+
+
+def _choices(
+    actor: Actor, frame: Frame, found: Sequence[Reminder], *verbs: Callable[[int], Intent]
+) -> list[Choice]:
+    return [
+        Choice(shorten(one.text, 40), [*(verb(one.id) for verb in verbs), *_warning(frame, one.id)])
+        for one in _each_medicine(found)
+    ]
+
+
+def _warning(frame: Frame, reminder_id: int) -> list[Intent]:
+    return [SetStockWarning(reminder_id, ahead.days)] if (ahead := read_duration(frame.length)) else []
+
+
+def _each_medicine(found: Sequence[Reminder]) -> list[Reminder]:
+    """Returns one reminder for each medicine. A chore stands for itself."""
+    return list({reminder.medicine or reminder: reminder for reminder in found}.values())

@@ -1,0 +1,64 @@
+"""Gives each frame to the handler that has its verb's name.
+
+A handler returns None if the frame makes no sense after all, and raises NoMatch if it names nothing.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from reminderd.core.actor import Actor
+from reminderd.core.intents import Intent
+from reminderd.dialogue import questions
+from reminderd.dialogue.reply import Purpose, Reply, decide, do
+from reminderd.readers import which_reminder
+from reminderd.readers.english.frames import Frame
+from reminderd.readers.english.matching import Section, frames
+from reminderd.readers.english.references import OWNER, SUBJECT, Which
+
+Handler = Callable[[Actor, Frame], Reply | None]
+H = TypeVar("H", bound=Handler)
+
+HANDLERS: dict[str, Handler] = {}
+PURPOSES: dict[str, Purpose] = {}
+
+
+def handles(purpose: Purpose) -> Callable[[H], H]:
+    """Makes a function the handler of the verb with its name."""
+
+    def register(handler: H) -> H:
+        assert handler.__name__ not in HANDLERS
+        HANDLERS[handler.__name__], PURPOSES[handler.__name__] = handler, purpose
+        return handler
+
+    return register
+
+
+def handle(actor: Actor, frame: Frame) -> Reply | None:
+    """Runs a frame's handler, on the clock of whoever's reminders it is about.
+
+    None if the frame names a person whom the user does not look after.
+    """
+    purpose, which = PURPOSES[frame.verb], frame.which
+    if frame.person:
+        if not (theirs := which_reminder.for_person(actor, frame.person)):
+            return None
+        actor = theirs
+    elif named := which_reminder.split_owner(actor, which, SUBJECT if purpose == "show" else OWNER):
+        actor, which = named
+    elif not frame.is_own and (which.words or purpose in ("change", "cancel", "snooze", "done")):
+        actor = which_reminder.for_owner(actor, which) or actor
+    reply = HANDLERS[frame.verb](actor, replace(frame, which=which_reminder.settle(actor, which)))
+    return reply and replace(reply, purpose=purpose)
+
+
+def first_reply(actor: Actor, text: str, table: Sequence[Section]) -> Reply | None:
+    """Returns the reply to the first frame that has one. Any complaint is raised."""
+    return next(filter(None, (handle(actor, frame) for frame in frames(text, actor.context, table))), None)
+
+
+def apply(actor: Actor, which: Which, verb: Callable[[int], Intent]) -> Reply:
+    """Applies a verb to all the reminders that are plainly meant together, or else to one that is meant."""
+    if together := which_reminder.find_together(actor, which):
+        return do(*(verb(reminder.id) for reminder in together))
+    return decide(actor, questions.for_each(actor, which_reminder.find(actor, which), verb))

@@ -1,0 +1,253 @@
+"""Finds which time of a reminder a message means: one that rang, the next, or one that is told of later."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from reminderd.actions.doses import LogDose, MarkDose
+from reminderd.actions.occurrences import DueTime, coming
+from reminderd.core import doses, record, timing
+from reminderd.core.actor import Actor
+from reminderd.core.doses import Mark
+from reminderd.core.intents import Intent
+from reminderd.dialogue import subject
+from reminderd.dialogue.reply import NoTask
+from reminderd.readers import which_reminder
+from reminderd.readers.english.references import Which, is_errand
+from reminderd.store import occurrences, versions
+from reminderd.store.tables import Occurrence, Reminder
+from reminderd.text.language import Refusal
+from reminderd.views import wording
+from reminderd.when.grammar.past import Past
+from reminderd.when.instants import DAY, GRACE, SECOND
+
+MOST_TIMES = 200
+NEAR_ENOUGH_TO_TICK = timedelta(days=1)
+SURELY_THAT_DOSE = timedelta(hours=3)
+JUST_TICKED = timedelta(minutes=15)
+
+
+class OneTime(NamedTuple):
+    """One time of a reminder that a message may be about."""
+
+    reminder: Reminder
+    due: DueTime
+    shown_at: datetime | None = None  # None stands for the reminder's next time.
+    has_rung: bool = False
+    mark: Mark = Mark.UNMARKED
+    taken_at: datetime | None = None  # When the message says that it was taken, if this is the one.
+
+    @classmethod
+    def of(cls, row: Occurrence, taken_at: datetime | None = None) -> "OneTime":
+        return cls(row.reminder, DueTime.of(row), row.due_at, True, doses.mark_of(row), taken_at)
+
+    @classmethod
+    def next_of(cls, actor: Actor, reminder: Reminder) -> "OneTime":
+        return cls(reminder, coming(actor, reminder))
+
+    def label(self, actor: Actor) -> str:
+        return wording.label(actor, self.reminder, self.shown_at)
+
+
+class Account(NamedTuple):
+    """What the user tells of a dose, as in "took half at 8:15"."""
+
+    mark: Mark
+    past: Past | None
+    amount: str | None
+    corrects: bool = False  # It is about the dose that has just been spoken of.
+
+    def marking(self, one: OneTime) -> MarkDose:
+        return MarkDose(one.reminder.id, one.due, self.mark, one.taken_at, self.amount)
+
+
+def waiting(actor: Actor, reminder: Reminder) -> Occurrence | None:
+    """Returns the time that has rung and has no answer, unless the next one is nearer."""
+    row = record.unanswered(actor.session, reminder)
+    return row if row and record.is_nearer(row, actor.now) else None
+
+
+def within(
+    actor: Actor, found: Sequence[Reminder], start: datetime, end: datetime, most: int = MOST_TIMES
+) -> list[OneTime]:
+    """Returns each reminder's first times in a stretch that are neither done nor skipped."""
+    due = []
+    rows = occurrences.live(actor.session, [reminder.id for reminder in found])
+    for reminder in found:
+        for row in rows[reminder.id]:
+            if start <= (at := record.shown_at(row)) < end:
+                due.append(OneTime(reminder, DueTime.of(row), at))
+        slots = timing.times_after(reminder, start - SECOND)
+        slots = takewhile(lambda slot: slot < end, slots)
+        due += [OneTime(reminder, DueTime(slot), slot) for slot in islice(slots, most)]
+    if not due:
+        raise NoTask("Nothing like that is due then.")
+    return due
+
+
+def together(actor: Actor, which: Which) -> list[OneTime]:
+    """Returns a time for each of several reminders, as in "#1 and #2", or "them all" after rings."""
+    if which.is_them_all:
+        return [OneTime.of(row) for row in subject.rang_together(actor)]
+    is_every_medicine = which.is_all and which.is_any_medicine
+    found = _reminders(actor, which) if is_every_medicine else which_reminder.find_together(actor, which)
+    rows = {reminder: waiting(actor, reminder) for reminder in found}
+    return [
+        OneTime.of(row) if row else OneTime.next_of(actor, reminder)
+        for reminder, row in rows.items()
+        if row or not which.is_all  # "All my pills" are those that are waiting.
+    ]
+
+
+def meant(actor: Actor, which: Which, ticking: bool = False) -> tuple[list[OneTime], str | None]:
+    """Returns the times that an answer may be for and, unless that is certain, the question to ask."""
+    replied_to, which = subject.replied_to(actor), Which() if which.is_them_all else which
+    on_a_receipt = replied_to and replied_to.reminder_id and not replied_to.occurrence
+    if which.is_next or on_a_receipt or not which.is_it:
+        return nearest(actor, which, ticking)
+    rang, certain = subject.ringing(actor)
+    found = [OneTime.of(row) for row in rang]
+    if (warned_of := subject.warned_of(actor)) and warned_of.due_at:
+        found, certain = [OneTime.next_of(actor, warned_of), *found], False
+    if not found:
+        raise NoTask("No reminder is waiting for an answer.")
+    is_about_the_ring = replied_to or subject.just_rang(actor)
+    if ticking and rang and not (is_about_the_ring or record.is_nearer(rang[0], actor.now)):
+        found.append(OneTime.next_of(actor, rang[0].reminder))
+    return found, None if certain else actor.translator.say("Which do you mean?")
+
+
+def nearest(actor: Actor, which: Which, ticking: bool) -> tuple[list[OneTime], str | None]:
+    """Returns each named reminder's time that is nearest to now, and any question to ask.
+
+    Ticking the wrong dose is worse than a question.
+    """
+    found, matches, is_doubtful = [], _reminders(actor, which), False
+    if ticking and which.number is None and not which.is_it:
+        likely = [reminder for reminder in matches if not is_errand(reminder.text, which)]
+        matches, is_doubtful = likely or matches, not likely
+    for reminder in matches:
+        rang = None if which.is_next else record.unanswered(actor.session, reminder)
+        found += [OneTime.of(rang)] if rang else []
+        if not (rang and record.is_nearer(rang, actor.now)) and (reminder.due_at or len(matches) == 1):
+            found.append(OneTime.next_of(actor, reminder))
+    if not found:
+        raise Refusal("That reminder has no more times.")
+    if ticking and (near := [one for one in found if one.due.at - actor.now <= NEAR_ENOUGH_TO_TICK]):
+        found, is_doubtful = near, is_doubtful or near != found
+    return found, actor.translator.say("Do you mean this one?") if is_doubtful and len(found) == 1 else None
+
+
+def told_of(actor: Actor, reminder: Reminder, account: Account) -> list[OneTime]:
+    """Returns the doses of a reminder with times that an account may be about."""
+    past, replied_to = account.past, subject.replied_to(actor)
+    ring = replied_to.occurrence if replied_to and replied_to.reminder_id == reminder.id else None
+    if past and not past.moments:
+        return _in_stretch(actor, reminder, past, account.mark)
+    moments = _moments(actor, past)
+    if ring:
+        return [OneTime.of(ring, min(moments, key=lambda at: abs(at - ring.due_at), default=None))]
+    last = just_ticked(actor, reminder) if account.corrects else None
+    if last and moments and abs(moments[0] - last.due_at) <= SURELY_THAT_DOSE:
+        return [OneTime.of(last, moments[0])]
+    if past:
+        return _around(actor, reminder, moments, is_given=True)
+    row = record.unanswered(actor.session, reminder) if account.mark is not Mark.UNMARKED else None
+    if account.mark is Mark.DONE and not waiting(actor, reminder):
+        return _around(actor, reminder, [actor.now], is_given=False)
+    return [OneTime.of(row) for row in ([row] if row else _until(actor, reminder, actor.now)[-1:])]
+
+
+def markings(actor: Actor, reminder: Reminder, account: Account) -> list[Intent]:
+    """Returns an intent for each dose that an account may be about, or for a new one taken as needed."""
+    if not doses.is_as_needed(reminder):
+        return [account.marking(one) for one in told_of(actor, reminder, account)]
+    past, last = account.past, occurrences.last_done(actor.session, reminder.id)
+    if account.mark is not Mark.DONE:
+        if past:
+            rows = doses.within(actor.session, [reminder], past.start, past.end + SECOND, actor.now)
+            last = rows[-1] if rows else None
+        return [MarkDose(reminder.id, DueTime.of(last), account.mark)] if last else []
+    if past and not past.moments and not past.start <= actor.now < past.end:
+        raise NoTask("The gap counts from the time, so please give it, like: took it yesterday at 9pm")
+    at = next(iter(_moments(actor, past)), None)
+    if account.corrects and (at or account.amount) and (last := just_ticked(actor, reminder)):
+        return [account.marking(OneTime.of(last, at))]
+    return [LogDose(reminder.id, at, account.amount)]
+
+
+def just_ticked(actor: Actor, reminder: Reminder) -> Occurrence | None:
+    """Returns the dose that was marked a moment ago, if any."""
+    rows = _until(actor, reminder, actor.now)
+    marked = [row for row in rows if row.answered_at and doses.mark_of(row) is not Mark.UNMARKED]
+    last = max(reversed(marked), key=lambda row: row.answered_at or row.due_at, default=None)
+    return last if last and actor.now - (last.answered_at or last.due_at) < JUST_TICKED else None
+
+
+def recent(actor: Actor, reminder: Reminder, at: datetime) -> list[Occurrence]:
+    """Returns its doses on either side of an instant, oldest first."""
+    rows = occurrences.around(actor.session, reminder.id, at)
+    return sorted((row for row in rows if doses.is_dose(row, actor.now)), key=lambda row: row.due_at)
+
+
+def _until(actor: Actor, reminder: Reminder, at: datetime) -> list[Occurrence]:
+    """Returns its latest doses up to an instant, oldest first."""
+    return [row for row in recent(actor, reminder, at) if row.due_at <= at]
+
+
+def _reminders(actor: Actor, which: Which) -> list[Reminder]:
+    if not which.is_any_medicine or which.day or which.times:
+        return which_reminder.find(actor, which)
+    timed = [reminder for reminder in which_reminder.listed(actor) if not doses.is_as_needed(reminder)]
+    if found := which_reminder.find_medicines(actor, which, timed):
+        return found
+    raise which_reminder.no_match(which)
+
+
+def _moments(actor: Actor, past: Past | None) -> list[datetime]:
+    """Returns the instants that may be meant. One still to come is kept only for the verb to refuse."""
+    moments = past.moments if past else ()
+    return [at for at in moments if at <= actor.now + GRACE] or list(moments[-1:])
+
+
+def _in_stretch(actor: Actor, reminder: Reminder, past: Past, mark: Mark) -> list[OneTime]:
+    """Returns the doses that a day, or part of one, may mean.
+
+    With no clock time, a dose is put down at its own time, or at the nearest that the words allow.
+    """
+    rows = doses.within(actor.session, [reminder], past.start, past.end, actor.now)
+    slot = timing.next_time(reminder)
+    if not rows and slot and past.start <= slot < past.end:
+        return [OneTime(reminder, DueTime(slot), slot)]
+    if not rows and past.end - past.start < DAY / 2:  # The morning's dose, taken "last night".
+        earlier = doses.within(actor.session, [reminder], past.end - DAY, past.start, actor.now)
+        rows = [row for row in earlier[-1:] if doses.mark_of(row) is Mark.UNMARKED]
+    rows = [row for row in rows if doses.mark_of(row) is not mark] or rows
+    return [
+        OneTime.of(row, None if doses.taken_at(row) else min(max(row.due_at, past.start), actor.now))
+        for row in rows
+    ]
+
+
+def _around(actor: Actor, reminder: Reminder, moments: Sequence[datetime], is_given: bool) -> list[OneTime]:
+    """Returns the dose that was due nearest to a time. If none is near, the one before and the one after."""
+    near, far = list[OneTime](), list[OneTime]()
+    slot = None if reminder.is_paused else timing.next_time(reminder)
+    for at in moments:
+        rows, taken_at = recent(actor, reminder, at), at if is_given else None
+        before, after = [row for row in rows if row.due_at <= at], [row for row in rows if row.due_at > at]
+        sides = [OneTime.of(row, taken_at) for row in (*before[-1:], *after[:1])]
+        if slot and not after:
+            sides.append(OneTime(reminder, DueTime(slot), slot, taken_at=taken_at))
+        best = min(sides, key=lambda one: abs(one.due.at - at), default=None)
+        is_owed = bool(best and best.mark is Mark.UNMARKED and best.due.at <= at and at == moments[0])
+        if best and abs(best.due.at - at) <= SURELY_THAT_DOSE:
+            near.append(best)
+        elif best and not far:
+            far = [best] if is_owed else sides
+    if near and (near[0].mark is Mark.UNMARKED or all(one.mark is near[0].mark for one in near)):
+        return near[:1]
+    # A time that is far ahead cannot be the one, unless the repeat counts from whenever it is done.
+    is_only_ahead = len(far) == 1 and not far[0].has_rung and not versions.plan_of(reminder).counts_from_done
+    return near or ([] if is_only_ahead else far)

@@ -1,0 +1,231 @@
+"""Finds which reminders a message means, and whose they are. Every door that names one in words asks here.
+
+The actor says where to look: with a `person`, among what that person shares with the user.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import datetime
+from difflib import get_close_matches
+from itertools import islice
+
+from reminderd.care import linking
+from reminderd.core import doses, timing
+from reminderd.core.actor import LARGEST_ID, Actor
+from reminderd.core.messages import shorten
+from reminderd.dialogue import subject
+from reminderd.dialogue.reply import NoMatch, NoTask
+from reminderd.readers.english import references
+from reminderd.readers.english.references import ANY_MEDICINE, Which, keywords, read_medicine
+from reminderd.store import reminders, versions
+from reminderd.store.tables import Link, Reminder, ReminderKind, ReminderStatus
+from reminderd.views import days, lists
+from reminderd.when import amounts
+from reminderd.when.grammar.mentions import TimesOfDay, split_past
+from reminderd.when.grammar.parser import read_span
+from reminderd.when.grammar.past import Past, read_past
+from reminderd.when.instants import localize, wall_time
+
+MOST_GUESSED_AMONG = 100
+TIMES_COMPARED = 60
+
+
+def on_record(actor: Actor) -> list[Reminder]:
+    """Returns all the reminders that words can mean, also those that have ended."""
+    if link := link_of(actor):
+        return linking.shared_through(actor, link)
+    found = reminders.in_chat(actor.session, actor.chat.id, list(ReminderStatus))
+    return [reminder for reminder in found if reminder.kind != ReminderKind.AGENDA]
+
+
+def not_cancelled(actor: Actor) -> list[Reminder]:
+    return [reminder for reminder in on_record(actor) if not reminder.cancelled_at]
+
+
+def listed(actor: Actor) -> list[Reminder]:
+    """Returns those that have times to come, or wait for an answer."""
+    if not actor.person:
+        return lists.current(actor)
+    return [reminder for reminder in on_record(actor) if reminder.status in reminders.UNFINISHED]
+
+
+def find(actor: Actor, which: Which) -> list[Reminder]:
+    """Returns the listed reminders that fit all that was said. Raises NoMatch if there are none."""
+    if which.number is not None:
+        found = [actor.reminder(which.number)]
+    elif which.name:
+        if not (found := with_name(which.name, listed(actor))):
+            raise no_match(which)
+    elif not (which.is_it or which.is_any):
+        raise no_match(which)
+    elif not (found := (which.is_it and subject.meant_by_it(actor)) or listed(actor)):
+        raise NoTask("You have no reminders here.")
+    if not (found := [reminder for reminder in found if is_due(actor, reminder, which.day, which.times)]):
+        raise NoTask("Nothing like that is due then.")
+    if which.is_latest:
+        return [max(found, key=lambda reminder: reminder.id)]
+    return found[:1] if which.is_next and not (which.name or which.is_it) else found
+
+
+def find_together(actor: Actor, which: Which) -> list[Reminder]:
+    """Returns the reminders that are plainly meant together, as in "all the pills" or "#2 and the gym"."""
+    if which.is_all and re.match(r"(?i)(?:all|both) ", which.words):
+        return find(actor, which)
+    parts = which.each()
+    if any(part.number is None for part in parts) and with_words(keywords(which.words), listed(actor)):
+        return []
+    found = [find(actor, settle(actor, part)) for part in parts]
+    return list(dict.fromkeys(one[0] for one in found)) if all(len(one) == 1 for one in found) else []
+
+
+def find_medicines(
+    actor: Actor, which: Which, among: Sequence[Reminder], *, loosely: bool = False
+) -> list[Reminder]:
+    """Returns those that words about doses mean, if any. `loosely`, most of the words are enough.
+
+    A chore is found only by its name, or as "it". General words, such as "my meds", mean only medicines.
+    """
+    which = read_medicine(which.words)
+    if which.number is not None:
+        return [reminder for reminder in among if reminder.id == which.number]
+    spoken_of = [one for one in subject.meant_by_it(actor) if one in among] if which.is_it else []
+    if which.is_any_medicine or not which.name:
+        medicines = list(filter(doses.is_medicine, among))
+        called_so = [
+            one
+            for one in (among if which.name else ())
+            if which.name == (own := keywords(amounts.AMOUNT.sub("", one.text)))
+            or (one in medicines and which.name <= own)
+        ]
+        return [one for one in spoken_of if one in medicines or not which.name] or called_so or medicines
+    among = [reminder for reminder in among if not references.is_errand(reminder.text, which)]
+    without_amounts = read_medicine(amounts.AMOUNT.sub("", which.words))
+    for wanted in (which, without_amounts):
+        if not wanted.is_any_medicine and (found := with_name(wanted.name, among)):
+            return found
+    each = [find_medicines(actor, part, among) if part.name else [] for part in which.each()]
+    if each and all(each):
+        return list(dict.fromkeys(reminder for found in each for reminder in found))
+    return _with_most_words(which.name, among) if loosely else []
+
+
+def find_nearest(actor: Actor, which: Which) -> Reminder | None:
+    """Returns the one reminder that has most of the words, allowing for typing slips."""
+    wanted = [word for word in which.name - ANY_MEDICINE if len(word) > 2]
+    shared = {
+        reminder: sum(bool(get_close_matches(word, keywords(reminder.text[:100]), 1, 0.8)) for word in wanted)
+        for reminder in listed(actor)[:MOST_GUESSED_AMONG]
+    }
+    best = [reminder for reminder, count in shared.items() if count and count == max(shared.values())]
+    return best[0] if len(best) == 1 else None
+
+
+def with_words(wanted: Collection[str], among: Sequence[Reminder]) -> list[Reminder]:
+    return [reminder for reminder in among if keywords(reminder.text).issuperset(wanted)] if wanted else []
+
+
+def with_name(name: frozenset[str], among: Sequence[Reminder]) -> list[Reminder]:
+    """Returns those with all the words. Failing that, "my pred tablets" may stand for "prednisolone"."""
+    if (found := with_words(name, among)) or not name:
+        return found
+    if found := [one for one in among if any(name == keywords(other) for other in _names_of_medicine(one))]:
+        return found
+    if name & ANY_MEDICINE and name - ANY_MEDICINE:
+        return with_name(name - ANY_MEDICINE, list(filter(doses.is_medicine, among)))
+    return [
+        reminder
+        for reminder, own in ((reminder, keywords(reminder.text)) for reminder in among)
+        if all(any(len(short) > 3 and word[:-3].startswith(short) for word in own) for short in name - own)
+    ]
+
+
+def settle(actor: Actor, which: Which) -> Which:
+    """Takes words that are all in one reminder's text as its name, even if some could be a time."""
+    return which.literal() if which.words and with_words(keywords(which.words), listed(actor)) else which
+
+
+def split_time(actor: Actor, which: Which) -> tuple[Which, Past | None]:
+    """Takes a time that has been out of the words for a dose. A reminder's own words stay."""
+    own = {word for reminder in on_record(actor) for word in keywords(reminder.text)}
+    words, when = split_past(which.words, actor.context, lambda run: keywords(run) <= own)
+    return read_medicine(words), read_past(when, actor.context)
+
+
+def rings_at(actor: Actor, reminder: Reminder, times: TimesOfDay) -> list[datetime]:
+    """Returns its coming times that fit what was said, or a one-off's own time even if that has passed."""
+    if reminder.problem or (times.repeats and not reminder.rule):
+        return []
+    coming = [*islice(timing.times_after(reminder, actor.now), TIMES_COMPARED)]
+    own = coming if reminder.rule else [reminder.due_at or versions.plan_of(reminder).first]
+    return [at for at in own if times.fits(wall_time(at, actor.zone))]
+
+
+def is_due(actor: Actor, reminder: Reminder, day: str, times: TimesOfDay | None = None) -> bool:
+    if times and not rings_at(actor, reminder, times):
+        return False
+    if not (span := read_span(day, actor.context) if day else None):
+        return True
+    start, end = localize(span.start, actor.zone), localize(span.end, actor.zone)
+    return bool(days.entries(actor, [reminder], start, end))
+
+
+def no_match(which: Which) -> NoMatch:
+    return NoMatch("I found no reminder like “{words}”.", words=shorten(which.words, 60))
+
+
+def link_of(actor: Actor) -> Link | None:
+    links = linking.links_as(actor, carer=True) if actor.person else []
+    return next((link for link in links if link.person is actor.person), None)
+
+
+def for_person(actor: Actor, name: str) -> Actor | None:
+    """Returns the actor for someone whom the user looks after. "She" is whoever was just spoken of."""
+    if references.is_someone(name):
+        return for_owner(actor, Which())
+    links = linking.named(actor, re.sub("['’]s$", "", name), carer=True)
+    return replace(actor, person=links[0].person) if links else None
+
+
+def for_owner(actor: Actor, which: Which) -> Actor | None:
+    """Returns the actor for the person whose reminders "it" or some numbers are, if they are one person's."""
+    last = subject.in_view(actor) if which.on_any_day().is_it else None
+    is_list = which.number is None and re.match(r"#?\d", which.words)
+    ids = [last.reminder_id] if last else [part.number for part in (is_list and which.each()) or [which]]
+    found = [reminders.get(actor.session, key) if key and key <= LARGEST_ID else None for key in ids]
+    owners = {reminder.user if reminder and actor.share_of(reminder) else None for reminder in found}
+    return replace(actor, person=owner) if len(owners) == 1 and (owner := owners.pop()) else None
+
+
+def split_owner(actor: Actor, which: Which, way: str) -> tuple[Actor, Which] | None:
+    """Takes a person's name out of "Ada's drops". But "Ada's birthday" may be the user's own reminder."""
+    if not (named := which.words and split_person(actor, which.words, way)):
+        return None
+    theirs, rest = named[0], which.without_person(named[1])
+    is_own = rest.name and with_words(which.name, on_record(actor))
+    return None if is_own and not with_words(rest.name, on_record(theirs)) else (theirs, rest)
+
+
+def split_person(actor: Actor, words: str, way: str) -> tuple[Actor, str] | None:
+    """Takes out the name of someone whom the user looks after. `way` is a pattern with NAME in it."""
+    for link in linking.links_as(actor, carer=True):
+        name = linking.other_of(actor, link)
+        names = "|".join(map(re.escape, [name, *name.split()[:1]]))
+        if found := re.search(way.replace("NAME", rf"(?<!\w)@?(?:{names})(?!\w)"), words, re.IGNORECASE):
+            rest = f"{words[: found.start()]} {words[found.end() :]}"
+            return replace(actor, person=link.person), " ".join(rest.split()).lstrip(",: ")
+    return None
+
+
+def _names_of_medicine(reminder: Reminder) -> list[str]:
+    return [reminder.medicine.name, *reminder.medicine.other_names] if reminder.medicine else []
+
+
+def _with_most_words(name: frozenset[str], among: Sequence[Reminder]) -> list[Reminder]:
+    # One word in common is too little where both have others: "call Mum" is not "call Bo".
+    counts = {
+        reminder: len(common)
+        for reminder in among
+        if (common := name & (own := keywords(reminder.text))) and (len(common) > 1 or common == own)
+    }
+    return [reminder for reminder, count in counts.items() if count == max(counts.values())]
