@@ -10,15 +10,13 @@ from zoneinfo import ZoneInfo
 
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import SECOND, add_duration, check_year, localize, wall_time
+from reminderd.when.moving import kept_month_end, moved_clock, moved_day
 from reminderd.when.recurrence import HORIZON_DAYS, HORIZON_YEARS, Pattern, Run, opening_hour, wall_at
 from reminderd.when.rules import (
     CLOCK_PARTS,
     DAY_SECONDS,
     END_PARTS,
     Rule,
-    kept_month_end,
-    moved_clock,
-    moved_day,
     parse_rule,
     without_end,
     write_numbers,

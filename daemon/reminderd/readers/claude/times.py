@@ -10,7 +10,6 @@ from zoneinfo import ZoneInfo
 
 from reminderd.core import timing
 from reminderd.core.actor import Actor
-from reminderd.readers.claude.scope import ToolError
 from reminderd.readers.handlers.times import day_edges
 from reminderd.store.tables import Reminder
 from reminderd.when import routines
@@ -165,7 +164,7 @@ class StageArgument:
 def first_times(times: Sequence[time], stages: Sequence[StageArgument]) -> Sequence[time]:
     own = stages[0].times if stages else ()
     if times and own and set(times) != set(own):
-        raise ToolError("times are the first stage's. Leave them out, and give each stage its own.")
+        raise TimeError("times are the first stage's. Leave them out, and give each stage its own.")
     return times or own
 
 
@@ -181,7 +180,7 @@ def read_plan(
         return _with_amounts(schedule, times, amounts, stages)
     if not stages:
         if cycle:
-            raise ToolError("cycle needs stages, such as 21 days and then 7 days off.")
+            raise TimeError("cycle needs stages, such as 21 days and then 7 days off.")
         return Plan.of(schedule)
     rules = [
         with_clocks(stage.repeat or schedule.endless.rule, stage.times) if stage.times else stage.repeat
@@ -201,4 +200,4 @@ def _with_amounts(
         plan = routines.by_time_of_day(schedule, dict(zip(times, amounts, strict=True)))
         if routines.period_days(plan) == 1:
             return plan
-    raise ToolError("amounts needs FREQ=DAILY, as many times in the same order, and no stages.")
+    raise TimeError("amounts needs FREQ=DAILY, as many times in the same order, and no stages.")
