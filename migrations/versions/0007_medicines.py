@@ -29,7 +29,7 @@ def table(name: str, plain: str, json: str = "", times: str = "") -> sa.TableCla
     return sa.table(name, *(sa.column(column, kind) for names, kind in typed for column in names.split()))
 
 
-reminders = table("reminders", "id uid chat_id user_id text kind rule medicine_id", "dosage")
+reminders = table("reminders", "id uid chat_id user_id text kind rule status medicine_id", "dosage")
 occurrences = table(
     "occurrences",
     "reminder_id state amount taken_amount label quantity unit strength",
@@ -111,6 +111,15 @@ def _change_tables() -> None:
     op.create_index("reminders_by_medicine", "reminders", ["medicine_id"])
     for name, kind in (("label", sa.Text), ("quantity", sa.Double), ("unit", sa.Text), ("strength", sa.Text)):
         op.add_column("occurrences", sa.Column(name, kind(), nullable=True))
+    op.execute("ALTER TABLE occurrences ADD COLUMN former_medicine_id INTEGER REFERENCES medicines (id)")
+    has_one = sa.text("former_medicine_id IS NOT NULL")
+    op.create_index(
+        "occurrences_by_former_medicine",
+        "occurrences",
+        ["former_medicine_id"],
+        sqlite_where=has_one,
+        postgresql_where=has_one,
+    )
     op.drop_table("stocks")
     op.create_table(
         "stocks",
@@ -158,7 +167,7 @@ def _read_medicines(
         ]
         for stock in old_stocks
     }
-    names = {row.id: name_in(rows[0].text) for rows in drawing.values() for row in rows}
+    names = _names_by_stock(old_stocks, drawing)
     for _ in range(2):  # The second pass knows the names that the first has found.
         known = set(names.values())
         for row in (row for row in found if row.id not in names):
@@ -169,9 +178,8 @@ def _read_medicines(
     ids = {}
     for name in dict.fromkeys(names.values()):
         same = [row for row in found if names.get(row.id) == name]
-        ceiling = strictest(
-            [(ceilings[row.id], Dosage.read(row.text)) for row in same if ceilings.get(row.id)]
-        )
+        limited = [row for row in same if ceilings.get(row.id) and row.status != "cancelled"]
+        ceiling = strictest([(ceilings[row.id], Dosage.read(row.text)) for row in limited])
         others = sorted({name_in(row.text) for row in same} - set(names.values()))
         fields = {
             "chat_id": chat_id,
@@ -190,6 +198,20 @@ def _read_medicines(
             if stock["ledger"] and any(names[row.id] == name for row in drawing[stock["id"]][:1])
         ]
         _add_stocks(connection, medicine_id, own_stocks, drawing)
+
+
+def _names_by_stock(
+    old_stocks: list[dict[str, Any]], drawing: dict[int, list[sa.Row[Any]]]
+) -> dict[int, str]:
+    """Names the reminders that drew on a stock. Stocks that no dose could tell apart stay two medicines."""
+    names, taken = {}, set()
+    for stock in (stock for stock in old_stocks if drawing[stock["id"]]):
+        name, pack = name_in(drawing[stock["id"]][0].text), format_2.pack_of(stock["ledger"] or [{}])
+        if (name, pack) in taken:
+            name = stock["name"].casefold()
+        taken.add((name, pack))
+        names |= {row.id: name for row in drawing[stock["id"]]}
+    return names
 
 
 def _freeze(connection: sa.Connection, reminder: sa.Row[Any], medicine_id: int | None) -> None:

@@ -69,6 +69,7 @@ def test_text_cannot_drive_the_terminal(cli):
 
 def test_pause_resume_and_cancel(cli):
     number = cli.add("pills", *DAILY)
+    cli.wait(minutes=1)
     cli("jobs", "pause", number)
     assert [(job["status"], job["next_at"]) for job in cli.jobs()] == [("paused", None)]
     cli.wait(days=2)

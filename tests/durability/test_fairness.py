@@ -70,7 +70,7 @@ def raising(error):
 
 
 @on_both_databases
-@pytest.mark.parametrize("words", ["cancel everything next month", "/timezone Tokyo"])
+@pytest.mark.parametrize("words", ["cancel everything next month", "/timezone Denver"])
 def test_another_user_rings_while_long_work_is_under_way(busy, monkeypatch, words):
     plant(busy, "pills", chat=BO, seconds=1)
     at_call(monkeypatch, planning, "catch_up", 1, moving_the_clock(busy, seconds=1))

@@ -55,9 +55,8 @@ def test_a_skipped_dose_does_not_count(bot):
     assert MAY_TAKE in bot.say(HOW_SOON).text
 
 
-@pytest.mark.parametrize("scheduled", ["paracetamol 2 tablets", "paracetamol and codeine"])
-def test_a_dose_of_unknown_weight_allows_no_other(bot, scheduled):
-    bot.say(f"{scheduled} every day at 3pm")
+def test_a_dose_of_unknown_weight_allows_no_other(bot):
+    bot.say("paracetamol 2 tablets every day at 3pm")
     add_another(bot, "paracetamol 500mg as needed, max 4g a day")
     take(bot, "10 15:00")
     answer = bot.say(HOW_SOON).text
@@ -188,3 +187,128 @@ def test_a_carer_who_sees_some_doses_is_not_told_what_the_limits_allow(bot, ada,
     ada.say("share #2 with Bo")
     take(bot, "10 15:00")
     assert "last 24 hours" not in bo.say("Ada took paracetamol").text
+
+
+def left(bot, name):
+    return [line for line in bot.say(f"how many {name} are left?").text.splitlines() if "📦" in line]
+
+
+@on_both_databases
+def test_doses_stay_with_their_medicine_when_a_reminder_goes_over_to_another(bot):
+    bot.say("paracetamol 1g every day at 3pm and 6pm")
+    add_another(bot, "paracetamol 1g as needed, max 2g a day")
+    bot.say("30 paracetamol left")
+    take(bot, "10 15:00", "10 18:00")
+    bot.press(renamed := bot.say("rename #1 to ibuprofen 400mg"), "A different medicine")
+    assert "In the last 24 hours: 2 g" in bot.say(HOW_SOON).text
+    assert left(bot, "paracetamol") == ["📦 paracetamol: 28 left"]
+    assert "no count" in bot.say("how many ibuprofen are left?").text
+    assert "💊 ibuprofen 400mg" in bot.say("/meds").text
+    bot.press(renamed, "Undo")
+    assert left(bot, "paracetamol") == ["📦 paracetamol: 28 left"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "stock_follows"),
+    [
+        ("blood pressure pills", "ramipril", True),
+        ("ramipirl", "ramipril", True),
+        ("insulin", "insulin glargine", True),
+        ("ramipril", "losartan", False),
+        ("hydralazine", "hydroxyzine", False),
+        ("paracetamol", "paracetamol and codeine", False),
+    ],
+)
+def test_only_a_corrected_name_takes_the_stock_along(bot, old, new, stock_follows):
+    bot.say(f"{old} 5mg every day at 3pm")
+    bot.say(f"30 {old} left")
+    take(bot, "10 15:00")
+    reply = bot.say(f"rename #1 to {new} 5mg")
+    if not stock_follows:
+        bot.press(reply, "A different medicine")
+    listed = bot.say("/meds").text
+    assert f"💊 {new} 5mg" in listed and ("29 left" in listed) is stock_follows
+
+
+def test_a_brand_keeps_the_counts_once_the_user_says_that_it_is_the_same(bot):
+    bot.say("paracetamol 500mg as needed, max 4g a day")
+    bot.say("took paracetamol")
+    bot.press(bot.say("rename #1 to tylenol 500mg"), "The same medicine")
+    assert "In the last 24 hours: 0.5 g" in bot.say("when can I take tylenol?").text
+
+
+@pytest.mark.parametrize("related", ["paracetamol extra", "paracetamol and codeine"])
+def test_a_related_medicine_keeps_a_limit_from_allowing_another(bot, related):
+    bot.say("paracetamol 500mg as needed, max 4g a day")
+    add_another(bot, f"{related} every day at 3pm")
+    take(bot, "10 15:00")
+    answer = bot.say(HOW_SOON).text
+    assert "may have the same medicine" in answer and MAY_TAKE not in answer
+    bot.wait("2026-03-11 14:59")
+    bot.say("/cancel 2")
+    bot.wait(minutes=2)
+    assert MAY_TAKE in bot.say(HOW_SOON).text
+
+
+def test_counting_another_strength_leaves_the_first_stock_as_it_is(bot):
+    bot.say("warfarin 6mg every day at 3pm")
+    bot.say("60 warfarin 1mg left")
+    take(bot, "10 15:00", "11 15:00")
+    bot.say("20 warfarin 5mg left")
+    assert left(bot, "warfarin") == ["📦 warfarin: 48 left (1 mg)", "📦 warfarin: 20 left (5 mg)"]
+    take(bot, "12 15:00")
+    bot.say("stop counting warfarin 5mg")
+    assert left(bot, "warfarin") == ["📦 warfarin: 47 left (1 mg)"]
+
+
+def test_a_new_use_for_a_dose_leaves_the_doses_before_it(bot):
+    bot.say("ramipril 10mg every day at 3pm")
+    bot.say("30 ramipril left")
+    take(bot, "10 15:00", "11 15:00")
+    bot.say("a dose of ramipril is 2 tablets")
+    take(bot, "12 15:00")
+    assert left(bot, "ramipril") == ["📦 ramipril: 26 left (5 mg)"]
+
+
+def test_two_names_that_become_one_medicine_add_up_their_stocks(bot):
+    for name, time in (("paracetamol", "3pm"), ("tylenol", "4pm")):
+        bot.say(f"{name} 500mg every day at {time}")
+        bot.say(f"20 {name} left")
+    take(bot, "10 15:00", "10 16:00")
+    joined = bot.say("Tylenol is my paracetamol")
+    assert left(bot, "paracetamol") == ["📦 paracetamol: 38 left"]
+    bot.press(joined, "Undo")
+    assert left(bot, "tylenol") == ["📦 tylenol: 19 left"]
+
+
+def test_another_name_reaches_a_medicines_limits(bot):
+    bot.say("paracetamol 500mg as needed, max 4g a day")
+    bot.say("Tylenol is my paracetamol")
+    assert MAY_TAKE in bot.say("when can I take tylenol?").text
+
+
+def test_a_carer_sees_no_stock_that_a_private_reminder_draws_on(bot, ada, bo):
+    ada.say("diazepam 2mg every day at 8am")
+    ada.say("share the diazepam with Bo")
+    ada.say("30 diazepam left")
+    assert "30 left" in bo.say("/meds Ada").text
+    ada.press(ada.say("diazepam 2mg as needed"), "Add another")
+    assert "left" not in bo.say("/meds Ada").text
+
+
+def test_several_tablets_of_a_stated_strength_are_all_counted(bot):
+    bot.say("ibuprofen 200mg as needed, max 1200mg a day")
+    assert "In the last 24 hours: 800 mg" in bot.say("took 2 x 400mg ibuprofen").text
+
+
+def test_a_new_amount_of_a_log_leaves_its_earlier_doses(bot):
+    bot.say("ibuprofen 200mg as needed, max 1200mg a day")
+    bot.say("took ibuprofen")
+    bot.wait(hours=5)
+    bot.say("change the ibuprofen to 400mg")
+    assert "In the last 24 hours: 600 mg" in bot.say("took ibuprofen").text
+
+
+def test_a_count_of_pens_is_not_taken_for_units(bot):
+    bot.say("lantus 20 units every day at 9pm")
+    assert "How much does one dose use?" in bot.say("3 lantus pens left").text

@@ -163,3 +163,68 @@ def test_a_carer_learns_nothing_of_a_change_that_the_patient_makes_instead(bot, 
     assert bot.due() == [("apixaban 5mg", "2026-03-11 09:00")]
     bot.wait("2026-03-13 09:00")
     assert "was not set" in bo.last.text and not any("5mg" in message.text for message in bo.inbox)
+
+
+def test_a_single_dose_beside_one_that_was_taken_does_not_take_tomorrows(bot, ramipril):
+    bot.press(bot.wait("2026-03-11 08:00")[0], "Done")
+    question = bot.say("ramipril 10mg at 11am")
+    assert list(question.buttons) == ["Add another", "Never mind"] and "marked already" in question.text
+    bot.press(question, "Add another")
+    assert rings(bot, "2026-03-12 09:00") == ["⏰ ramipril 10mg", "⏰ ramipril 5mg"]
+
+
+def test_an_answer_that_comes_after_the_first_time_starts_the_course_whole(bot, ramipril):
+    question = bot.say("ramipril 10mg every day at 3pm for 3 days")
+    bot.wait("2026-03-10 16:00")
+    bot.press(question, "Add another")
+    assert rings(bot, "2026-03-20 09:00").count("⏰ ramipril 10mg") == 3
+
+
+def test_undoing_a_cancel_asks_if_the_medicine_has_been_set_again(bot, ramipril):
+    cancelled = bot.say("cancel the ramipril")
+    bot.say("ramipril 10mg every day at 8am")
+    bot.press(cancelled, "Undo")
+    assert len(bot.due()) == 1
+    bot.press(bot.telegram.sent[-1] if "Add another" not in cancelled.buttons else cancelled, "Add another")
+    assert len(bot.due()) == 2
+
+
+def test_undoing_a_cancel_beside_an_older_reminder_asks_nothing(bot, ramipril):
+    bot.press(bot.say("ramipril 10mg every day at 8pm"), "Add another")
+    bot.wait(minutes=1)
+    bot.press(bot.say("/cancel 1"), "Undo")
+    assert len(bot.due()) == 2
+
+
+def test_a_log_that_becomes_a_schedule_stays_shared(bot, ada, bo):
+    ada.say("ibuprofen 400mg as needed")
+    ada.say("share the ibuprofen with Bo")
+    ada.press(ada.say("ibuprofen 400mg every day at 9am"), "Change it")
+    assert "every day at 09:00" in bo.say("/meds Ada").text
+
+
+def test_a_carers_change_brings_the_alert_that_came_with_it(bot, ada, bo):
+    bo.say("remind Ada to take apixaban 5mg every day at 9am")
+    question = bo.say("remind Ada to take apixaban 2.5mg every day at 9am and tell me if she misses it")
+    bo.press(question, "Change it")
+    (alert,) = texts(bot.wait("2026-03-11 11:00"), BO)
+    assert "not answered" in alert
+
+
+def test_a_carers_edit_withdraws_the_question_that_was_put_to_the_patient(bot, ada, bo, waiting):
+    first = ada.last
+    bot.edit(bot.last_said, "remind Ada to take apixaban every day at 10am")
+    second = ada.last
+    ada.press(first, "Add another")
+    assert len(bot.due()) == 1
+    ada.press(second, "Add another")
+    assert bot.due()[1] == ("take apixaban", "2026-03-11 10:00")
+
+
+def test_a_carers_request_that_was_sent_twice_is_set_once(bot, ada, bo, waiting):
+    first = ada.last
+    bo.say("remind Ada to take apixaban every day at 9am")
+    second = ada.last
+    ada.press(first, "Add another")
+    ada.press(second, "Add another")
+    assert len(bot.due()) == 2

@@ -107,7 +107,7 @@ def test_versions_are_exported_erased_and_imported_with_their_reminder(changed, 
     cli.use(str(changed.settings.database_url))
     cli.now = changed.clock.now
     cli("export", tmp_path / "all.jsonl")
-    changed.press(changed.say("/forget"), "Confirm")
+    changed.press(changed.say("/forget"), "Delete all my data")
     assert changed.rows(OldVersion) == []
     cli("import", tmp_path / "all.jsonl")
     assert told(changed) == BOTH

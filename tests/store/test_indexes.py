@@ -29,7 +29,7 @@ def crowded(bot):
             each.__table__ for each in (User, Chat, Reminder, Occurrence, Turn, JournalEntry, Outgoing)
         ):
             own = {each.name: numbers.c.n + 10_000 for each in table.c if each.name.endswith(("_id", "key"))}
-            own.pop("medicine_id", None)
+            own = {name: value for name, value in own.items() if not name.endswith("medicine_id")}
             values = ((own | {"id": numbers.c.n + 10_000}).get(each.name, each) for each in table.c)
             first = table.c.id == select(func.min(table.c.id)).correlate(None).scalar_subquery()
             copies = select(*values).select_from(table.join(numbers, first))

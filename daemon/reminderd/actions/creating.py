@@ -1,10 +1,13 @@
 """The verbs that set a reminder, or add a medicine that is taken as needed."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import field, replace
+from dataclasses import KW_ONLY, field, replace
 from datetime import timedelta
+from typing import Self
 
 from reminderd.actions import doubling, notes
+from reminderd.actions.reminders import Cancel
 from reminderd.core import doses, events, planning, timing
 from reminderd.core.actor import Actor
 from reminderd.core.checks import (
@@ -17,23 +20,67 @@ from reminderd.core.checks import (
     joined_part_way,
 )
 from reminderd.core.events import Happened
-from reminderd.core.intents import Duplicate, Intent
+from reminderd.core.intents import Duplicate, Intent, perform
 from reminderd.core.messages import shorten
 from reminderd.medicines import cabinet
 from reminderd.medicines.defining import SetCeiling
 from reminderd.plans.changes import Edited
 from reminderd.plans.version import Version
-from reminderd.store import journal, people, reminders, versions
+from reminderd.store import journal, links, people, reminders, versions
 from reminderd.store.shapes import Origin
-from reminderd.store.tables import Chat, Medicine, Reminder, ReminderKind
+from reminderd.store.tables import Chat, Reminder, ReminderKind
 from reminderd.text.language import Refusal
 from reminderd.when.amounts import amount_in
+from reminderd.when.instants import GRACE
 from reminderd.when.plan import Plan
 
 USUAL_NAG = timedelta(minutes=15)
 
 
-class SetReminder(Intent):
+class Setting(Intent):
+    """Adds a reminder. If that could double a medicine it asks, and each answer is this intent again."""
+
+    _: KW_ONLY
+    is_another: bool = False  # The answer "Add another".
+    instead_of: int | None = None  # The answer "Change it", with that reminder's id.
+
+    def run(self, actor: Actor) -> None:
+        self.store(actor)
+
+    def request(self, actor: Actor) -> doubling.Wanted:
+        raise NotImplementedError
+
+    def add(self, actor: Actor, wanted: doubling.Wanted) -> Reminder:
+        raise NotImplementedError
+
+    @property
+    def is_answer(self) -> bool:
+        return self.is_another or self.instead_of is not None
+
+    def answering(self, instead_of: int | None) -> Self:
+        return replace(self, is_another=instead_of is None, instead_of=instead_of)
+
+    def store(self, actor: Actor, within: Callable[[Self], Intent] = lambda setting: setting) -> Reminder:
+        """Returns the reminder that was added or changed. `within` gives the verb that this is a part of."""
+        wanted = self.request(actor)
+        if self.instead_of:
+            return self._take_place_of(actor, actor.reminder(self.instead_of), wanted)
+        if not self.is_another and (found := doubling.doubled_by(actor, wanted)):
+            raise doubling.question(actor, wanted, found, lambda key: within(self.answering(key)))
+        return self.add(actor, wanted)
+
+    def _take_place_of(self, actor: Actor, old: Reminder, wanted: doubling.Wanted) -> Reminder:
+        if changes := doubling.changes(actor, old, wanted):
+            perform(actor, changes)
+            return old
+        perform(actor, [Cancel(old.id)])
+        new = self.add(actor, wanted)
+        for share in links.copy_shares(actor.session, old, new, actor.now):
+            events.emit(actor.session, new, Happened.SHARING_CHANGED, link_id=share.link_id)
+        return new
+
+
+class SetReminder(Setting):
     text: str
     plan: Plan
     nag: timedelta | None = None  # None follows the user's default, and zero is no nags.
@@ -44,35 +91,24 @@ class SetReminder(Intent):
     origin: Origin = field(default_factory=Origin)
     under_way: bool = False  # A series that may have begun already. Its past times do not ring.
     uid: str | None = None
-    is_another: bool = False  # The user knows that they have this medicine already.
+    may_repeat: bool = False  # Even one that is set already.
 
-    def run(self, actor: Actor) -> None:
-        self.store(actor)
-
-    def request(self, actor: Actor) -> doubling.Request:
+    def request(self, actor: Actor) -> doubling.Wanted:
         plan = joined_part_way(actor, self.plan)
+        if self.is_answer and plan.rule and not self.under_way and plan.first < actor.now - GRACE:
+            plan = plan.begun_at(plan.endless.after(actor.now) or plan.first)  # The question has waited.
         check_time(actor, max(plan.first, actor.now) if self.under_way else plan.first)
-        return doubling.Request(checked_text(self.text), plan, self.nag, self.warnings)
-
-    def store(
-        self,
-        actor: Actor,
-        again: Intent | None = None,
-        then: doubling.Then = doubling.nothing,
-        *,
-        refuses_duplicate: bool = True,
-    ) -> Reminder:
-        """Stores it, or asks if it could double a medicine. The answer "Add another" runs `again`."""
-        request = self.request(actor)
-        text, plan = request.text, joined_part_way(actor, self.plan)
-        check_room(reminders.count_of_user(actor.session, actor.user.id))
         chat = _private_chat(actor) if self.private else actor.chat
+        return doubling.Wanted(checked_text(self.text), plan, chat, self.kind, self.nag, self.warnings)
+
+    def add(self, actor: Actor, wanted: doubling.Wanted) -> Reminder:
+        text, plan, chat = wanted.text, wanted.plan, wanted.chat
+        check_room(reminders.count_of_user(actor.session, actor.user.id))
         origin = self.origin if chat is actor.chat else _for_another_chat(self.origin)
-        if actor.turn and refuses_duplicate:
+        if actor.turn and not self.may_repeat:
             _refuse_duplicate(actor, chat, text, plan, origin)
-        if self.kind == ReminderKind.PLAIN and not self.is_another:
-            doubling.check(replace(actor, chat=chat), request, again or replace(self, is_another=True), then)
-        medicine = self._medicine(actor, chat, text)
+        name = cabinet.name_for(actor.session, chat.id, actor.user.id, text, self.kind, plan)
+        medicine = cabinet.ensure(actor.session, chat.id, actor.user.id, name) if name else None
         edited = _series_being_edited(actor, chat) if plan.rule else None
         reminder = edited or Reminder(user=actor.user, chat=chat, created_at=actor.now, uid=self.uid)
         is_reworded = reminder.text != text
@@ -97,41 +133,24 @@ class SetReminder(Intent):
         events.emit(actor.session, reminder, Happened.SET)
         return reminder
 
-    def _medicine(self, actor: Actor, chat: Chat, text: str) -> Medicine | None:
-        if self.kind not in (ReminderKind.PLAIN, ReminderKind.AS_NEEDED):
-            return None
-        is_sure = self.kind == ReminderKind.AS_NEEDED or any(stage.amount for stage in self.plan.stages)
-        return cabinet.named_in(
-            actor.session, chat.id, actor.user.id, text, repeats=bool(self.plan.rule), is_sure=is_sure
-        )
 
-
-class SetAsNeeded(Intent):
-    """Adds a medicine that is taken as needed.
-
-    If there is one with this text, that one gets the limits that are given.
-    """
+class SetAsNeeded(Setting):
+    """Adds a medicine that is taken as needed. If there is one with this text, that gets the limits."""
 
     text: str
     gap: timedelta | None = None
     most: str | None = None  # For any 24 hours: "4" doses, "8 tablets" or "1200 mg".
 
-    is_another: bool = False  # The user knows that they have this medicine already.
+    def request(self, actor: Actor) -> doubling.Wanted:
+        plan = Plan(actor.now, actor.zone)
+        return doubling.Wanted(checked_text(self.text), plan, actor.chat, ReminderKind.AS_NEEDED)
 
-    def run(self, actor: Actor) -> None:
-        self.store(actor)
-
-    def store(
-        self, actor: Actor, again: Intent | None = None, then: doubling.Then = doubling.nothing
-    ) -> Reminder:
-        text = checked_text(self.text)
-        if not self.is_another:
-            doubling.check(actor, doubling.Request(text, None), again or replace(self, is_another=True), then)
-        same = reminders.with_text(actor.session, actor.chat.id, actor.user.id, text)
+    def add(self, actor: Actor, wanted: doubling.Wanted) -> Reminder:
+        same = reminders.with_text(actor.session, actor.chat.id, actor.user.id, wanted.text)
         if known := next(filter(doses.is_as_needed, same), None):
             SetCeiling(known.id, self.gap, self.most).change(actor, known)
             return known
-        reminder = SetReminder(text, Plan(actor.now, actor.zone), kind=ReminderKind.AS_NEEDED).store(actor)
+        reminder = SetReminder(wanted.text, wanted.plan, kind=wanted.kind).add(actor, wanted)
         reminder.note = None
         with suppress(Duplicate):
             SetCeiling(reminder.id, self.gap, self.most).change(actor, reminder)

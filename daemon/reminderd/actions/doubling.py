@@ -5,16 +5,17 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from reminderd.actions.occurrences import DueTime, Snooze
-from reminderd.actions.reminders import Cancel, Reschedule, Reword, SetAmount, SetNag, SetWarnings
+from reminderd.actions.reminders import Reschedule, Reword, SetAmount, SetNag, SetWarnings
 from reminderd.core import doses, events, record, timing
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
 from reminderd.core.intents import Doubt, Intent
 from reminderd.core.messages import shorten
-from reminderd.medicines import cabinet, names
+from reminderd.medicines import cabinet
 from reminderd.plans import owed
 from reminderd.store import versions
-from reminderd.store.tables import Reminder
+from reminderd.store.tables import Chat, Reminder, ReminderKind
+from reminderd.text.language import Refusal
 from reminderd.when.amounts import amount_in, with_amount
 from reminderd.when.instants import SECOND
 from reminderd.when.plan import Plan
@@ -24,105 +25,114 @@ TIMES_COMPARED = 8
 SAME_DOSE_WITHIN = timedelta(hours=1)
 
 
-class Request(NamedTuple):
+class Wanted(NamedTuple):
+    """A reminder that is asked for."""
+
     text: str
-    plan: Plan | None  # None for a medicine that is taken as needed.
+    plan: Plan
+    chat: Chat
+    kind: ReminderKind
     nag: timedelta | None = None
     warnings: tuple[timedelta, ...] = ()
 
+    @property
+    def is_as_needed(self) -> bool:
+        return self.kind == ReminderKind.AS_NEEDED
 
-Then = Callable[
-    [int], list[Intent]
-]  # Gives what else the request does, for a reminder that is changed instead.
-
-
-def nothing(reminder_id: int) -> list[Intent]:
-    return []
-
-
-def check(actor: Actor, request: Request, again: Intent, then: Then = nothing) -> None:
-    """Raises the question, if there is one. Its answer "Add another" runs `again`."""
-    if found := doubled_by(actor, request):
-        raise question(actor, request, found, again, then)
+    @property
+    def is_once(self) -> bool:
+        return not (self.is_as_needed or self.plan.rule)
 
 
-def doubled_by(actor: Actor, request: Request, *, or_the_same: bool = False) -> list[Reminder]:
-    """Returns the user's reminders that a request could double, the likeliest first.
+def doubled_by(actor: Actor, wanted: Wanted, *, or_the_same: bool = False) -> list[Reminder]:
+    """Returns the user's reminders that a new one could double, the likeliest first.
 
     The operator is never asked. Nor is someone who repeats a request exactly, who hears that it is set.
     """
     if actor.turn is None:
         return []
-    known = cabinet.known_to(actor.session, actor.chat.id, actor.user.id)
-    repeats = request.plan is None or bool(request.plan.rule)
-    name = names.medicine_in(request.text, known, repeats=repeats)
-    if not (name := name or (request.plan is None and names.name_in(request.text)) or None):
+    owner = wanted.chat.id, actor.user.id
+    name = cabinet.name_for(actor.session, *owner, wanted.text, wanted.kind, wanted.plan)
+    running = cabinet.running_like(actor.session, *owner, name) if name else []
+    if not running or (not or_the_same and any(_is_repeated(reminder, wanted) for reminder in running)):
         return []
-    # "Insulin glargine" may be the "insulin" that they have, and only they can say.
-    alike = [
-        medicine
-        for own, medicine in known.items()
-        if names.are_related(own, name) or names.are_related(name, own)
-    ]
-    running = [each for medicine in dict.fromkeys(alike) for each in cabinet.in_use(actor.session, medicine)]
-    if not or_the_same and any(_is_repeated(reminder, request) for reminder in running):
-        return []
-    changed = events.of_reminders(events.of_turn(actor.session, actor.turn.id)) if running else []
+    changed = events.of_reminders(events.of_turn(actor.session, actor.turn.id))
     just_set = {event.reminder_id for event in changed if Happened.SET in event.what}
-    found = [each for each in running if _could_double(actor, each, request, is_new=each.id in just_set)]
-    return sorted(found, key=lambda reminder: _distance(actor, reminder, request))[:MOST_OFFERED]
+    found = [each for each in running if _could_double(each, wanted, is_new=each.id in just_set)]
+    return sorted(found, key=lambda reminder: _distance(reminder, wanted))[:MOST_OFFERED]
 
 
 def question(
-    actor: Actor,
-    request: Request,
-    found: Sequence[Reminder],
-    again: Intent,
-    then: Then = nothing,
+    actor: Actor, wanted: Wanted, found: Sequence[Reminder], answer: Callable[[int | None], Intent]
 ) -> Doubt:
-    say = actor.translator.say
-    lines = [
-        say("💊 That medicine is set already:"),
-        *(f"• {_describe(actor, reminder)}" for reminder in found),
+    """`answer` gives the intent that changes the reminder with some id, or with None adds another."""
+    say, text = actor.translator.say, shorten(wanted.text, 100)
+    lines = [say("💊 That medicine is set already:"), *(f"• {_describe(actor, each)}" for each in found)]
+    open_to_change = [each for each in found if not _is_dose_answered(actor, each, wanted)]
+    choices = [
+        (say("Change it") + (f": {_describe(actor, each, 20)}" if found[1:] else ""), [answer(each.id)])
+        for each in open_to_change
     ]
-    lines.append(
-        say("Is “{text}” a change, or another as well? It is not set yet.", text=shorten(request.text, 100))
-    )
-    choices = []
-    for reminder in found:
-        label = (
-            say("Change it") if len(found) == 1 else f"{say('Change it')}: {_describe(actor, reminder, 20)}"
-        )
-        changes = _changes(actor, reminder, request)
-        choices.append((label, [*changes, *then(reminder.id)] if changes else [Cancel(reminder.id), again]))
-    return Doubt("\n".join(lines), [*choices, (say("Add another"), [again])])
+    if choices:
+        lines.append(say("Is “{text}” a change, or another as well? It is not set yet.", text=text))
+    else:
+        lines.append(say("The nearest dose is marked already. Is “{text}” another as well?", text=text))
+    return Doubt("\n".join(lines), [*choices, (say("Add another"), [answer(None)])])
 
 
-def _is_repeated(reminder: Reminder, request: Request) -> bool:
-    if reminder.text != request.text or reminder.is_paused or reminder.problem:
+def changes(actor: Actor, reminder: Reminder, wanted: Wanted) -> list[Intent]:
+    """Returns what makes a reminder into the wanted one, or nothing if it must be replaced.
+
+    What the request does not mention stays.
+    """
+    plan, amount = wanted.plan, amount_in(wanted.text)
+    if reminder.problem or wanted.is_as_needed or doses.is_as_needed(reminder):
+        return []
+    if reminder.rule and wanted.is_once:
+        if (due := _dose_to_move(actor, reminder, plan.first)) is None:
+            raise Refusal("That question is no longer open.")
+        return [Snooze(reminder.id, due, plan.first, amount)]
+    old, found = versions.plan_of(reminder), list[Intent]()
+    is_same_time = old.upcoming(actor.now, TIMES_COMPARED) == plan.upcoming(actor.now, TIMES_COMPARED)
+    has_other_amounts = timing.has_dated_amounts(reminder) or any(stage.amount for stage in old.stages)
+    if plan.stages or plan.total or not is_same_time:
+        found.append(Reschedule(reminder.id, plan))
+    if cabinet.read_dosage(wanted.text) or not (found or reminder.dosage):
+        found.append(Reword(reminder.id, wanted.text, is_another=True))
+    if amount and has_other_amounts and not plan.stages:
+        found.append(SetAmount(reminder.id, amount, actor.now))
+    if wanted.nag is not None:
+        found.append(SetNag(reminder.id, wanted.nag or None))
+    if wanted.warnings:
+        found.append(SetWarnings(reminder.id, wanted.warnings))
+    return found or [Reschedule(reminder.id, plan)]
+
+
+def _is_repeated(reminder: Reminder, wanted: Wanted) -> bool:
+    if reminder.text != wanted.text or reminder.is_paused or reminder.problem:
         return False
-    if request.plan is None:
+    if wanted.is_as_needed:
         return doses.is_as_needed(reminder)
     own = (timing.next_time(reminder), reminder.rule, versions.plan_of(reminder).stages)
-    return own == (request.plan.first, request.plan.rule, request.plan.stages)
+    return own == (wanted.plan.first, wanted.plan.rule, wanted.plan.stages)
 
 
-def _could_double(actor: Actor, reminder: Reminder, request: Request, *, is_new: bool) -> bool:
-    """One message may give a medicine several times of day, so what it set counts only if as near."""
+def _could_double(reminder: Reminder, wanted: Wanted, *, is_new: bool) -> bool:
+    """Returns whether to ask. One message may give several times of day, so what it set must be near."""
     if is_new:
-        return _distance(actor, reminder, request) < SAME_DOSE_WITHIN
-    if request.plan is None or request.plan.rule:
+        return _distance(reminder, wanted) < SAME_DOSE_WITHIN
+    if not wanted.is_once:
         return True
     if not reminder.rule or reminder.problem:  # It has no gap.
-        return reminder.due_at == request.plan.first
-    return _distance(actor, reminder, request) <= record.usual_gap(reminder, request.plan.first) / 2
+        return reminder.due_at == wanted.plan.first
+    return _distance(reminder, wanted) <= record.usual_gap(reminder, wanted.plan.first) / 2
 
 
-def _distance(actor: Actor, reminder: Reminder, request: Request) -> timedelta:
-    """Returns how far the request's first time is from the nearest dose of a reminder."""
-    if request.plan is None or reminder.problem:
+def _distance(reminder: Reminder, wanted: Wanted) -> timedelta:
+    """Returns how far the first wanted time is from the nearest dose of a reminder."""
+    if wanted.is_as_needed or reminder.problem:
         return timedelta() if doses.is_as_needed(reminder) else timedelta.max
-    at = request.plan.first
+    at = wanted.plan.first
     return min((abs(due - at) for due in _doses_around(reminder, at)), default=timedelta.max)
 
 
@@ -134,41 +144,19 @@ def _doses_around(reminder: Reminder, at: datetime) -> list[datetime]:
     return list(filter(None, [before, next(timing.times_after(reminder, at), None), reminder.due_at]))
 
 
-def _changes(actor: Actor, reminder: Reminder, request: Request) -> list[Intent]:
-    """Returns what makes a reminder into the request, or nothing if it must be replaced.
-
-    What the request does not mention stays.
-    """
-    plan, amount = request.plan, amount_in(request.text)
-    if plan is None or doses.is_as_needed(reminder) or reminder.problem:
-        return []
-    if reminder.rule and not plan.rule:
-        return [Snooze(reminder.id, _dose_to_move(actor, reminder, plan.first), plan.first, amount)]
-    old, changes = versions.plan_of(reminder), list[Intent]()
-    is_same_time = old.upcoming(actor.now, TIMES_COMPARED) == plan.upcoming(actor.now, TIMES_COMPARED)
-    if plan.stages or plan.total or not is_same_time:
-        changes.append(Reschedule(reminder.id, plan))
-    if cabinet.read_dosage(request.text) or not (changes or reminder.dosage):
-        changes.append(Reword(reminder.id, request.text, is_another=True))
-    if (
-        amount
-        and not plan.stages
-        and (timing.has_dated_amounts(reminder) or any(stage.amount for stage in old.stages))
-    ):
-        changes.append(SetAmount(reminder.id, amount, actor.now))
-    if request.nag is not None:
-        changes.append(SetNag(reminder.id, request.nag or None))
-    if request.warnings:
-        changes.append(SetWarnings(reminder.id, request.warnings))
-    return changes or [Reschedule(reminder.id, plan)]
+def _is_dose_answered(actor: Actor, reminder: Reminder, wanted: Wanted) -> bool:
+    """Returns whether a single dose is wanted beside one of a series that can no longer be moved."""
+    is_one_of_series = wanted.is_once and reminder.rule and not reminder.problem
+    return bool(is_one_of_series) and _dose_to_move(actor, reminder, wanted.plan.first) is None
 
 
-def _dose_to_move(actor: Actor, reminder: Reminder, to: datetime) -> DueTime:
-    """Returns the dose nearest to a time, of those that have no answer."""
+def _dose_to_move(actor: Actor, reminder: Reminder, to: datetime) -> DueTime | None:
+    """Returns the dose that is nearest to a time, within half a gap, and has no answer."""
     rang = record.unanswered(actor.session, reminder)
     ahead = [DueTime(at) for at in _doses_around(reminder, to - SECOND) if timing.dose_at(reminder, at)]
-    open_doses = [*([DueTime.of(rang)] if rang else []), *ahead]
-    return min(open_doses, key=lambda due: abs(due.at - to), default=DueTime(to))
+    half_gap = record.usual_gap(reminder, to) / 2
+    near = [due for due in [*([DueTime.of(rang)] if rang else []), *ahead] if abs(due.at - to) <= half_gap]
+    return min(near, key=lambda due: abs(due.at - to), default=None)
 
 
 def _describe(actor: Actor, reminder: Reminder, width: int = 100) -> str:

@@ -1,11 +1,12 @@
 """Verbs that change a whole reminder."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from reminderd.actions import notes
-from reminderd.core import events, planning, record, series, timing
+from reminderd.core import doses, events, planning, record, series, timing
 from reminderd.core.actor import Actor, zone_of
 from reminderd.core.checks import (
     check_time,
@@ -17,15 +18,16 @@ from reminderd.core.checks import (
 )
 from reminderd.core.events import Happened
 from reminderd.core.intents import Doubt, Intent, ReminderIntent, only_its_author
+from reminderd.core.messages import shorten
 from reminderd.core.permissions import Action
-from reminderd.medicines import cabinet
-from reminderd.medicines.names import medicine_in
+from reminderd.medicines import cabinet, names
+from reminderd.medicines.defining import NameMedicine
 from reminderd.plans import changes
 from reminderd.plans.version import Override
 from reminderd.store import occurrences, reminders, versions
 from reminderd.store.tables import OccurrenceState, Reminder, ReminderKind, StoppedBy
 from reminderd.text.language import Refusal
-from reminderd.when.amounts import amount_in
+from reminderd.when.amounts import amount_in, with_amount
 from reminderd.when.instants import SECOND, localize, wall_time
 from reminderd.when.plan import AMOUNT_LENGTH, Plan
 
@@ -120,12 +122,12 @@ class SetTimesLeft(ReminderIntent):
 class Reword(ReminderIntent):
     action = Action.REWORD
     text: str
-    is_another: bool = False  # The user knows that they have the medicine that it now names.
+    is_another: bool = False  # The user knows that it now names another medicine.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         text = checked_text(self.text)
         if actor.turn and not self.is_another:
-            self._check_not_doubled(actor, reminder)
+            self._ask_if_unsure(actor, reminder)
         if text == reminder.text:
             return
         planning.catch_up(actor, reminder)  # What has come keeps the old words.
@@ -135,16 +137,27 @@ class Reword(ReminderIntent):
             cabinet.follow_new_text(actor.session, reminder)
             planning.change(actor, reminder, changes.UsualAmount(amount_in(text)))
 
-    def _check_not_doubled(self, actor: Actor, reminder: Reminder) -> None:
-        known = cabinet.known_to(actor.session, reminder.chat_id, reminder.user_id)
-        other = known.get(medicine_in(self.text, known) or "")
-        if other is None or other is reminder.medicine or not cabinet.in_use(actor.session, other):
+    def _ask_if_unsure(self, actor: Actor, reminder: Reminder) -> None:
+        """Asks if the text names another medicine that is set, or would leave a stock or a limit behind."""
+        session, owner, old = actor.session, (reminder.chat_id, reminder.user_id), reminder.medicine
+        name = names.medicine_in(self.text, cabinet.known_to(session, *owner))
+        if name is None or (old and name in (old.name, *old.other_names)):
             return
-        if actor.person:  # A question would show a carer what may not be shared.
-            raise only_its_author(reminder)
-        say = actor.translator.say
-        question = say("💊 {name} is set already. Is this another reminder for it?", name=other.name)
-        raise Doubt(question, [(say("Add another"), [replace(self, is_another=True)])])
+        as_another = replace(self, is_another=True)
+        others = [each for each in cabinet.running_like(session, *owner, name) if each is not reminder]
+        ask_if_another(actor, others, as_another)
+        is_counted = old and not actor.person and (old.ceiling or cabinet.stocks_seen(actor, reminder))
+        if old and is_counted and not names.is_correction(old.name, name):
+            say = actor.translator.say
+            raise Doubt(
+                say(
+                    "💊 Is {new} another name for {old}? If so, it keeps your counts.", new=name, old=old.name
+                ),
+                [
+                    (say("The same medicine"), [NameMedicine(reminder.id, name), self]),
+                    (say("A different medicine"), [as_another]),
+                ],
+            )
 
 
 class SetAmount(ReminderIntent):
@@ -158,9 +171,12 @@ class SetAmount(ReminderIntent):
         if not 0 < len(amount := " ".join(self.amount.split())) <= AMOUNT_LENGTH:
             raise Refusal("An amount can have up to {n} characters.", n=AMOUNT_LENGTH)
         check_time(actor, start := max(self.start, actor.now))
+        if doses.is_as_needed(reminder) and start == actor.now:  # It has no plan to keep the amount in.
+            Reword(reminder.id, with_amount(reminder.text, amount)).change(actor, reminder)
+            return
         if next(timing.doses_after(reminder, start - SECOND), None) is None:
             raise Refusal("That reminder has no more times.")
-        cabinet.of(actor.session, reminder)  # Whatever has an amount is one.
+        cabinet.make_medicine(actor.session, reminder)  # Whatever has an amount is one.
         planning.change(actor, reminder, Override(versions.version_of(reminder).wall(start), amount=amount))
 
 
@@ -222,6 +238,17 @@ class Retry(ReminderIntent):
         versions.plan_of(reminder).validated()  # One that was set aside must be sound now.
         series.retry(actor.session, reminder, actor.now)
         events.emit(actor.session, reminder, Happened.CHANGED)
+
+
+def ask_if_another(actor: Actor, running: Sequence[Reminder], again: Intent) -> None:
+    """Asks before a reminder joins others of its medicine, if there are any. A yes runs `again`."""
+    if not running:
+        return
+    if not all(map(actor.can_see, running)):  # A question would show a carer what is not shared.
+        raise only_its_author(running[0])
+    say, text = actor.translator.say, shorten(running[0].text, 100)
+    question = say("💊 {name} is set already. Is this another reminder for it?", name=text)
+    raise Doubt(question, [(say("Add another"), [again])])
 
 
 def own(actor: Actor) -> list[Reminder]:

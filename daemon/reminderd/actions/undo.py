@@ -5,11 +5,14 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from reminderd.actions import travel
+from reminderd.actions.reminders import ask_if_another
 from reminderd.core import consent, events, replay
 from reminderd.core.actor import Actor
 from reminderd.core.intents import Intent
+from reminderd.medicines import cabinet
 from reminderd.store import inbox, journal, reminders
 from reminderd.store.journal import Change, Emitted
+from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
 
 
@@ -23,6 +26,7 @@ class Group(NamedTuple):
 
 class Undo(Intent):
     turn_id: int | None = None  # None is the user's last message that changed something.
+    is_another: bool = False  # The user knows that it brings back a medicine which has been set again.
 
     def run(self, actor: Actor) -> list[Intent]:
         session = actor.session
@@ -38,6 +42,8 @@ class Undo(Intent):
             raise Refusal("Only the person who made that change, or who set the reminder, can undo it.")
         if inbox.is_undone(session, turn):
             raise Refusal("That has already been undone.")
+        if not self.is_another:
+            ask_if_another(actor, _set_again(actor, changes), Undo(turn.id, is_another=True))
         actor.this_turn.undoes, blocked = turn.id, list[Change]()
         groups = _groups(consent.without_withdrawn(actor, changes), journal.emitted(session, turn.id))
         return [*_checking(groups), *_reverting(actor, groups, blocked), SayUndone(blocked)]
@@ -138,6 +144,19 @@ def _groups(changes: Sequence[Change], emitted: Sequence[Emitted]) -> list[Group
     for event in emitted:
         groups.setdefault(journal.subject_of(event), Group(event.reminder_id, [], [])).emitted.append(event)
     return list(groups.values())
+
+
+def _set_again(actor: Actor, changes: Sequence[Change]) -> list[Reminder]:
+    """Returns the reminders that have since been set for the medicines which these changes cancelled."""
+    touched = {change.reminder_id for change in changes}
+    cancelled = {change.row_id for change in changes if (change.after or {}).get("cancelled_at")}
+    return [
+        other
+        for old in reminders.with_ids(actor.session, cancelled)
+        if old.medicine and old.cancelled_at
+        for other in cabinet.running_like(actor.session, old.chat_id, old.user_id, old.medicine.name)
+        if other.created_at >= old.cancelled_at and other.id > old.id and other.id not in touched
+    ]
 
 
 def _changed_since() -> Refusal:

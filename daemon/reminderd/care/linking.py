@@ -1,5 +1,6 @@
 """Verbs for carers: linking two people, sharing a reminder, and setting one for the other."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -8,7 +9,7 @@ from reminderd.actions.creating import SetAsNeeded, SetReminder
 from reminderd.core import events, limits
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Happened
-from reminderd.core.intents import Doubt, Duplicate, Intent, ReminderIntent
+from reminderd.core.intents import Doubt, Duplicate, Intent, ReminderIntent, only_its_author
 from reminderd.core.permissions import Action, obstacle
 from reminderd.store import journal, links, people
 from reminderd.store.shapes import Origin
@@ -105,13 +106,10 @@ class SetShared(Intent):
     delay: timedelta | None = USUAL_DELAY
 
     def run(self, actor: Actor) -> None:
-        def sharing(reminder_id: int) -> list[Intent]:
-            return [ShareReminder(reminder_id, link_id, self.delay) for link_id in self.link_ids]
-
-        again = replace(self, setting=replace(self.setting, is_another=True))
-        reminder = self.setting.store(actor, again, sharing)
+        reminder = self.setting.store(actor, within=lambda setting: replace(self, setting=setting))
         for link_id in self.link_ids:
-            ShareReminder(reminder.id, link_id, self.delay).change(actor, reminder)
+            with suppress(Duplicate):
+                ShareReminder(reminder.id, link_id, self.delay).change(actor, reminder)
 
 
 class SetForPerson(Intent):
@@ -125,24 +123,34 @@ class SetForPerson(Intent):
         link = cared_for(actor, self.link_id)
         chat = people.ensure_chat(actor.session, actor.chat.channel, link.person_id)
         person = replace(actor, user=link.person, chat=chat, person=None)
-        if any(_is_same(share.reminder, self.setting) for share in links.shares_through(actor.session, link)):
-            raise Duplicate("That is how it is already set.")
+        _refuse_repeat(actor, link, self.setting)
         file = self.setting.origin.get("attachment")
         origin = Origin(attachment=file) if file else Origin()
-        plain = replace(self.setting, origin=origin, note=None, private=False, kind=ReminderKind.PLAIN)
-        setting = AcceptFromCarer(replace(plain, is_another=True), link.id, self.delay)
-        request = plain.request(person)
-        if found := [] if plain.is_another else doubling.doubled_by(person, request, or_the_same=True):
-            if all(obstacle(actor.user, Action.REWORD, each, actor.share_of(each)) is None for each in found):
-                again = replace(self, setting=replace(self.setting, is_another=True))
-                raise doubling.question(actor.about(found[0]), request, found, again)
-            asked = doubling.question(person, request, found, setting)
-            raise DoubtForPerson(asked.question, asked.choices, link.id, request.text, plain.plan.first)
-        setting.run(person)
+        # A refusal of a repeat would tell the carer of a reminder that is not shared.
+        plain = replace(
+            self.setting, origin=origin, note=None, private=False, kind=ReminderKind.PLAIN, may_repeat=True
+        )
+
+        def accepting(instead_of: int | None) -> Intent:
+            return AcceptFromCarer(plain.answering(instead_of), link.id, self.delay)
+
+        if plain.instead_of and not _may_change(actor, changed := actor.reminder(plain.instead_of)):
+            raise only_its_author(changed)
+        wanted = plain.request(person)
+        found = [] if plain.is_answer else doubling.doubled_by(person, wanted, or_the_same=True)
+        if not found:
+            accepting(plain.instead_of).run(person)
+        elif all(_may_change(actor, each) for each in found):
+            raise doubling.question(
+                actor.about(found[0]), wanted, found, lambda key: replace(self, setting=plain.answering(key))
+            )
+        else:
+            asked = doubling.question(person, wanted, found, accepting)
+            raise DoubtForPerson(asked.question, asked.choices, link.id, wanted.text, wanted.plan.first)
 
 
 class AcceptFromCarer(Intent):
-    """Stores, as the person, a reminder that their carer has set."""
+    """Stores, as the person, a reminder that their carer has set. A change to one shares nothing new."""
 
     setting: SetReminder
     link_id: int
@@ -150,11 +158,13 @@ class AcceptFromCarer(Intent):
 
     def run(self, actor: Actor) -> None:
         link = own_link(actor, self.link_id)
-        # A refusal would tell the carer of a reminder that is not shared.
-        reminder = self.setting.store(actor, refuses_duplicate=False)
-        _add_share(actor, link, reminder, set_by_carer=True)
-        if self.delay:
-            ShareReminder(reminder.id, link.id, self.delay).change(actor, reminder)
+        _refuse_repeat(actor, link, self.setting)
+        reminder = self.setting.store(actor)
+        if not self.setting.instead_of:
+            _add_share(actor, link, reminder, set_by_carer=True)
+        if self.delay and links.share(actor.session, reminder.id, link.carer_id):
+            with suppress(Duplicate):
+                ShareReminder(reminder.id, link.id, self.delay).change(actor, reminder)
 
 
 def own_link(actor: Actor, link_id: int, *, or_suspended: bool = False) -> Link:
@@ -213,6 +223,13 @@ def _add_share(
     events.emit(actor.session, reminder, Happened.SHARING_CHANGED, link_id=link.id)
 
 
-def _is_same(reminder: Reminder, setting: SetReminder) -> bool:
-    stored = (reminder.text, reminder.cancelled_at, reminder.rule, reminder.due_at)
-    return stored == (setting.text.strip(), None, setting.plan.rule, setting.plan.first)
+def _may_change(carer: Actor, reminder: Reminder) -> bool:
+    return obstacle(carer.user, Action.REWORD, reminder, carer.share_of(reminder)) is None
+
+
+def _refuse_repeat(actor: Actor, link: Link, setting: SetReminder) -> None:
+    """Refuses what is shared through the link already."""
+    wanted = (setting.text.strip(), None, setting.plan.rule, setting.plan.first)
+    for reminder in shared_through(actor, link):
+        if (reminder.text, reminder.cancelled_at, reminder.rule, reminder.due_at) == wanted:
+            raise Duplicate("That is how it is already set.")

@@ -221,7 +221,7 @@ def _take_back_original(actor: Actor) -> Job[int | None]:
 
     def finish(actor: Actor, work: Work) -> int | None:
         for version in inbox.earlier_versions(actor.session, actor.this_turn):
-            version.question = None
+            inbox.withdraw_questions(actor.session, version)
         return (
             journal.last_entry(actor.session) if journal.changes(actor.session, actor.this_turn.id) else None
         )

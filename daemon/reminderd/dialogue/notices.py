@@ -57,7 +57,7 @@ def ask_person(carer: Actor, doubt: DoubtForPerson) -> str:
     The carer hears again when its first dose would have rung, unless the reminder has been set by then.
     """
     session, link, text = carer.session, linking.cared_for(carer, doubt.link_id), shorten(doubt.text, 100)
-    key = f"ask {carer.this_turn.key} {link.id} {doubt.first_at.isoformat()} {text}"
+    key = inbox.passed_on_key(carer.this_turn, f"{link.id} {doubt.first_at.isoformat()} {text}")
     if not inbox.has(session, key):  # After a crash, the message is read again.
         chat = people.ensure_chat(session, people.TELEGRAM, link.person_id)
         asked = Turn(key=key, chat=chat, user=link.person, sent_at=carer.now, handled_at=carer.now, text="")

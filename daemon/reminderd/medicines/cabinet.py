@@ -5,14 +5,14 @@ from typing import cast
 
 from reminderd.core import events
 from reminderd.core.actor import Actor
-from reminderd.core.doses import dosage_of
 from reminderd.core.events import Happened
 from reminderd.medicines import names
 from reminderd.store import medicines, reminders
 from reminderd.store.shapes import Ceiling, StoredDosage
-from reminderd.store.tables import Medicine, Reminder, Stock
+from reminderd.store.tables import Medicine, Reminder, ReminderKind, Stock
 from reminderd.store.transactions import Session
 from reminderd.when.dosage import Dosage, size_in
+from reminderd.when.plan import Plan
 from reminderd.when.quantities import Quantity
 
 
@@ -29,60 +29,51 @@ def known_to(session: Session, chat_id: int, user_id: int) -> dict[str, Medicine
     return own | {name: medicine for medicine in found for name in medicine.other_names}
 
 
-def named_in(
-    session: Session, chat_id: int, user_id: int, text: str, *, repeats: bool, is_sure: bool = False
-) -> Medicine | None:
-    """Returns the medicine that a text is a dose of, and adds it if it is new.
+def name_for(
+    session: Session, chat_id: int, user_id: int, text: str, kind: ReminderKind, plan: Plan
+) -> str | None:
+    """Returns the name of the medicine that a new reminder would be a dose of, or None for a chore."""
+    if kind == ReminderKind.AS_NEEDED or any(stage.amount for stage in plan.stages):
+        return names.name_in(text)
+    if kind != ReminderKind.PLAIN:
+        return None
+    return names.medicine_in(text, known_to(session, chat_id, user_id), repeats=bool(plan.rule))
 
-    If it `is_sure` to be one, as with a stock or a limit, only its name is read.
-    """
-    known = known_to(session, chat_id, user_id)
-    name = names.name_in(text) if is_sure else names.medicine_in(text, known, repeats=repeats)
-    return (known.get(name) or medicines.ensure(session, chat_id, user_id, name)) if name else None
+
+def ensure(session: Session, chat_id: int, user_id: int, name: str) -> Medicine:
+    """Returns the user's medicine that has this among its names, and adds it if there is none."""
+    return known_to(session, chat_id, user_id).get(name) or medicines.ensure(session, chat_id, user_id, name)
 
 
-def of(session: Session, reminder: Reminder) -> Medicine:
-    """Returns a reminder's medicine. A chore becomes one."""
+def make_medicine(session: Session, reminder: Reminder) -> Medicine:
+    """Returns a reminder's medicine. A chore becomes one, since only a medicine has a stock or a limit."""
     if reminder.medicine is None:
-        owner = reminder.chat_id, reminder.user_id
-        reminder.medicine = named_in(session, *owner, reminder.text, repeats=True, is_sure=True)
+        name = names.name_in(reminder.text)
+        reminder.medicine = ensure(session, reminder.chat_id, reminder.user_id, name)
         events.emit(session, reminder, Happened.MEDICINE_CHANGED)
-    assert reminder.medicine
     return reminder.medicine
 
 
 def follow_new_text(session: Session, reminder: Reminder) -> None:
-    """Reads a reworded reminder again. If it is its medicine's only one, the stock and limits follow."""
-    reminder.dosage, old = read_dosage(reminder.text), reminder.medicine
-    known = known_to(session, reminder.chat_id, reminder.user_id)
-    name = names.medicine_in(reminder.text, known, repeats=bool(reminder.rule))
-    if name is None or name in known:
-        reminder.medicine = known[name] if name else old
+    """Reads a reworded reminder again.
+
+    If that only corrects its medicine's name, the doses, stock and limits follow. If it names another
+    medicine, they stay with the old one.
+    """
+    owner, old = (reminder.chat_id, reminder.user_id), reminder.medicine
+    reminder.dosage = read_dosage(reminder.text)
+    name = names.medicine_in(reminder.text, known_to(session, *owner), repeats=bool(reminder.rule))
+    if name is None or (old and name in (old.name, *old.other_names)):
         return
-    is_free = medicines.find(session, reminder.chat_id, reminder.user_id, name) is None
-    if old and is_free and list(medicines.reminders_of(session, old)) == [reminder]:
+    is_correction = old is None or names.is_correction(old.name, name)
+    is_free = name not in known_to(session, *owner) and not medicines.find(session, *owner, name)
+    if old and is_correction and is_free and list(medicines.reminders_of(session, old)) == [reminder]:
         old.name = name
-    else:
-        reminder.medicine = medicines.ensure(session, reminder.chat_id, reminder.user_id, name)
-
-
-def merge(session: Session, other: Medicine, into: Medicine) -> None:
-    """Makes two medicines one, on the user's word. The stricter of their limits stays."""
-    limited = [
-        (medicine.ceiling, dosage_of(own[-1]))
-        for medicine in (into, other)
-        if medicine.ceiling and (own := medicines.reminders_of(session, medicine))
-    ]
-    into.ceiling = strictest(limited)
-    into.other_names = sorted({*into.other_names, other.name, *other.other_names} - {into.name})
-    other.other_names, other.ceiling = [], None
-    events.emit_about(session, into, events.MedicineChanged(into.id))
-    for reminder in medicines.reminders_of(session, other):
-        reminder.medicine = into
-        events.emit(session, reminder, Happened.MEDICINE_CHANGED)
-    for stock in medicines.stocks_of(session, other):
-        stock.medicine = into
-        events.emit_about(session, stock, events.StockChanged(stock.id, into.id))
+        return
+    if old and not is_correction:
+        for row in medicines.past_doses(session, reminder):
+            row.former_medicine_id = old.id
+    reminder.medicine = ensure(session, *owner, name)
 
 
 def strictest(limited: Sequence[tuple[Ceiling, Dosage]]) -> Ceiling | None:
@@ -92,8 +83,8 @@ def strictest(limited: Sequence[tuple[Ceiling, Dosage]]) -> Ceiling | None:
         joined["gap_seconds"] = max(gaps)
     mosts = [(Quantity(each["most"], each.get("unit", "")), dose) for each, dose in limited if "most" in each]
     weights = [most.milligrams or _weight_of(most, dose) for most, dose in mosts]
-    if len({most.unit for most, _ in mosts}) > 1 and all(weights):
-        joined["most"], joined["unit"] = min(weights), "mg"
+    if len({most.unit for most, _ in mosts}) > 1 and any(weights):
+        joined["most"], joined["unit"] = min(filter(None, weights)), "mg"
     elif mosts:
         joined["most"], joined["unit"] = min(most for most, _ in mosts if most.unit == mosts[0][0].unit)
     return joined or None
@@ -109,11 +100,18 @@ def in_use(session: Session, medicine: Medicine) -> list[Reminder]:
     return [each for each in medicines.reminders_of(session, medicine) if each.status in reminders.UNFINISHED]
 
 
-def mixtures_with(session: Session, medicine: Medicine) -> list[Medicine]:
-    """Returns the user's mixtures that name a medicine, as "iron and zinc" does."""
-    own = {medicine.name, *medicine.other_names}
-    others = medicines.of_user(session, medicine.chat_id, medicine.user_id)
-    return [other for other in others if other is not medicine and own & {*names.ingredients(other.name)}]
+def running_like(session: Session, chat_id: int, user_id: int, name: str) -> list[Reminder]:
+    """Returns the reminders in use of a user's medicines that have this name, or a related one."""
+    known = known_to(session, chat_id, user_id)
+    alike = dict.fromkeys(medicine for own, medicine in known.items() if names.are_related(own, name))
+    return [reminder for medicine in alike for reminder in in_use(session, medicine)]
+
+
+def related_to(session: Session, medicine: Medicine) -> list[Medicine]:
+    """Returns the user's other medicines that may hold the same drug, as "iron and zinc" does for "iron"."""
+    own, known = [medicine.name, *medicine.other_names], known_to(session, medicine.chat_id, medicine.user_id)
+    alike = (other for name, other in known.items() if any(names.are_related(name, each) for each in own))
+    return [other for other in dict.fromkeys(alike) if other is not medicine]
 
 
 def sees_every_dose(actor: Actor, medicine: Medicine) -> bool:
@@ -123,11 +121,13 @@ def sees_every_dose(actor: Actor, medicine: Medicine) -> bool:
 def stocks_seen(actor: Actor, reminder: Reminder) -> Sequence[Stock]:
     """Returns the stocks of a reminder's medicine, if the user may see them. They fall with each dose.
 
-    A carer may if the person shared the medicine. Setting a reminder of the same name gives no such right.
+    So a carer must see every reminder in use. One that they set themselves opens no stock of older ones.
     """
     if reminder.medicine and reminder.chat_id != actor.chat.id:
-        shares = [actor.share_of(each) for each in medicines.reminders_of(actor.session, reminder.medicine)]
-        if not (all(shares) or any(share and not share.set_by_carer for share in shares)):
+        own = medicines.reminders_of(actor.session, reminder.medicine)
+        hidden = [each for each in own if not actor.share_of(each)]
+        was_shared = any((share := actor.share_of(each)) and not share.set_by_carer for each in own)
+        if hidden and not (was_shared and all(each.status not in reminders.UNFINISHED for each in hidden)):
             return []
     return medicines.stocks_of(actor.session, reminder.medicine)
 

@@ -35,11 +35,12 @@ class Standing:
     free_either_way_at: datetime | None  # The same, if the unmarked ones were taken too.
     unmarked: list[Occurrence]  # Those that would count, had they been taken.
     unmeasured: list[Occurrence]  # Those whose size is not known in the limit's unit.
+    related: list[Occurrence]  # Doses of medicines with a related name, which may hold the same drug.
     hole: Hole | None
 
     @property
     def allows_another(self) -> bool:
-        return not (self.free_either_way_at or self.unmeasured or self.hole)
+        return not (self.free_either_way_at or self.unmeasured or self.related or self.hole)
 
 
 def gap_of(medicine: Medicine) -> timedelta:
@@ -75,6 +76,11 @@ def standing(session: Session, medicine: Medicine, reminder: Reminder, now: date
         free_either_way_at=_free_at(medicine, possible, size, now),
         unmarked=[dose.row for dose in possible if not dose.is_taken],
         unmeasured=[dose.row for dose in in_day if dose.size is None],
+        related=[
+            row
+            for other in cabinet.related_to(session, medicine)
+            for row in stored.doses(session, other, now - window, now)
+        ],
         hole=holes.latest_since(session, now - window),
     )
 
@@ -107,16 +113,13 @@ def _free_at(medicine: Medicine, counted: Sequence[_Counted], size: float, now: 
 def _doses(
     session: Session, medicine: Medicine, reminder: Reminder, start: datetime, end: datetime
 ) -> list[_Counted]:
-    """Returns the doses that were or may have been taken, oldest first. A mixture's share is not known."""
+    """Returns the doses that were or may have been taken, oldest first."""
     most, usual = most_of(medicine), doses.dosage_of(reminder)
     unit = most.unit if most else ""
     found = [
         _Counted(doses.time_of(row), size_in(doses.as_taken(row), unit, usual), row)
         for row in stored.doses(session, medicine, start, end)
     ]
-    for mixture in cabinet.mixtures_with(session, medicine):
-        rows = stored.doses(session, mixture, start, end)
-        found += [_Counted(doses.time_of(row), None if unit else 1, row) for row in rows]
     return sorted(found, key=lambda dose: dose.at)
 
 

@@ -1,6 +1,6 @@
 """Verbs that say what a medicine is: its names, its limits, and whether it is one at all."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from reminderd.core import doses, events, limits
 from reminderd.core.actor import Actor
@@ -8,9 +8,11 @@ from reminderd.core.checks import checked_text
 from reminderd.core.events import Happened
 from reminderd.core.intents import Duplicate, ReminderIntent
 from reminderd.core.permissions import Action
-from reminderd.medicines import cabinet, names
-from reminderd.store.shapes import Ceiling
-from reminderd.store.tables import Reminder
+from reminderd.medicines import cabinet, names, supply
+from reminderd.store import medicines as stored
+from reminderd.store.shapes import Ceiling, LedgerEntry
+from reminderd.store.tables import Medicine, Reminder
+from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
 from reminderd.when import quantities
 from reminderd.when.dosage import size_in
@@ -25,7 +27,7 @@ class SetCeiling(ReminderIntent):
     most: str | None = None
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
-        medicine = cabinet.of(actor.session, reminder)
+        medicine = cabinet.make_medicine(actor.session, reminder)
         ceiling = (medicine.ceiling or Ceiling()) | _checked(reminder, self.gap, self.most)
         if ceiling == (medicine.ceiling or {}):
             raise Duplicate("That is how it is already set.")
@@ -44,7 +46,7 @@ class MarkAsMedicine(ReminderIntent):
             raise Duplicate("That is how it is already set.")
         if doses.is_as_needed(reminder):
             raise Refusal("What is taken as needed is always a medicine. Cancel it if you do not take it.")
-        reminder.medicine = cabinet.of(actor.session, reminder) if self.is_medicine else None
+        reminder.medicine = cabinet.make_medicine(actor.session, reminder) if self.is_medicine else None
         events.emit(actor.session, reminder, Happened.MEDICINE_CHANGED)
 
 
@@ -56,7 +58,7 @@ class NameMedicine(ReminderIntent):
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         medicine, name = (
-            cabinet.of(actor.session, reminder),
+            cabinet.make_medicine(actor.session, reminder),
             names.name_in(checked_text(self.name)),
         )
         known = cabinet.known_to(actor.session, medicine.chat_id, medicine.user_id)
@@ -65,10 +67,41 @@ class NameMedicine(ReminderIntent):
         if len(medicine.other_names) >= limits.OTHER_NAMES:
             raise Refusal("A medicine can have up to {n} other names.", n=limits.OTHER_NAMES)
         if name in known:
-            cabinet.merge(actor.session, known[name], into=medicine)
+            merge(actor.session, known[name], medicine, actor.now)
         else:
             medicine.other_names = [*medicine.other_names, name]
             events.emit_about(actor.session, medicine, events.MedicineChanged(medicine.id))
+
+
+def merge(session: Session, other: Medicine, into: Medicine, now: datetime) -> None:
+    """Makes two medicines one, on the user's word. The stricter limits stay, and like stocks are added up."""
+    limited = [
+        (medicine.ceiling, doses.dosage_of(own[-1]))
+        for medicine in (into, other)
+        if medicine.ceiling and (own := stored.reminders_of(session, medicine))
+    ]
+    into.ceiling = cabinet.strictest(limited)
+    into.other_names = sorted({*into.other_names, other.name, *other.other_names} - {into.name})
+    other.other_names, other.ceiling = [], None
+    events.emit_about(session, into, events.MedicineChanged(into.id))
+    kept = {supply.pack_of(stock)[:2]: stock for stock in stored.stocks_of(session, into)}
+    for stock in stored.stocks_of(session, other):
+        if (same := kept.setdefault(supply.pack_of(stock)[:2], stock)) is not stock:
+            left = max(0, supply.balance(session, stock, now)[0])
+            same.ledger = [
+                *same.ledger,
+                LedgerEntry(at=now.isoformat(), quantity=left, is_correction=True),
+            ]
+            stored.remove_stock(session, stock)
+    with supply.keeping_what_is_left(session, list(kept.values()), now):
+        for reminder in stored.reminders_of(session, other):
+            reminder.medicine = into
+            events.emit(session, reminder, Happened.MEDICINE_CHANGED)
+        for row in stored.former_doses(session, other):
+            row.former_medicine_id = into.id
+        for stock in kept.values():
+            stock.medicine = into
+            events.emit_about(session, stock, events.StockChanged(stock.id, into.id))
 
 
 def _checked(reminder: Reminder, gap: timedelta | None, most: str | None) -> Ceiling:

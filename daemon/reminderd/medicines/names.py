@@ -6,12 +6,14 @@ keeps more words, since two medicines under one name are worse than one under tw
 
 import re
 from collections.abc import Collection
+from difflib import SequenceMatcher
 
 from reminderd.medicines import words as words
 from reminderd.when import amounts
 
 NAME_LENGTH = 60
-NAMED = f"{words.COMMON_NAMES}|{words.ENDINGS}"
+ALIKE = 0.8  # The share of its letters that a misspelt name has right.
+NAMED = f"{words.COMMON_NAMES}|{words.CLASSES}|{words.ENDINGS}"
 # What may come before the dose itself, as in "check sugar, then insulin".
 LEAD_IN = (
     r"^.* (?:and|then) (?=take |inject )|^(?:check|test|measure) .*?,? then |^(?:it's )?time (?:for|to) |"
@@ -84,6 +86,15 @@ def are_related(one: str, other: str) -> bool:
     that they are one medicine, but a request or a limit must not overlook them.
     """
     return _holds(one, other) or _holds(other, one)
+
+
+def is_correction(old: str, new: str) -> bool:
+    """Returns whether a new name only puts an old one right: one is vague, misspelt or incomplete."""
+    vague = f"{words.DESCRIPTIONS}|{words.CLASSES}"
+    is_vague = not all(re.sub(vague, "", _proper_name(name)).strip() for name in (old, new))
+    is_misspelt = not re.search(NAMED, old) and SequenceMatcher(None, old, new).ratio() >= ALIKE
+    is_fuller = are_related(old, new) and len(ingredients(old)) == len(ingredients(new))
+    return is_vague or is_misspelt or is_fuller
 
 
 def ingredients(name: str) -> list[str]:

@@ -6,7 +6,7 @@ from reminderd.core import events, limits
 from reminderd.core.actor import Actor
 from reminderd.core.intents import ReminderIntent
 from reminderd.core.permissions import Action
-from reminderd.medicines import cabinet, names, supply
+from reminderd.medicines import cabinet, defining, names, supply
 from reminderd.store import medicines as stored
 from reminderd.store.shapes import LedgerEntry
 from reminderd.store.tables import Medicine, Reminder, Stock
@@ -28,15 +28,20 @@ class CountStock(ReminderIntent):
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         _check_quantity(self.quantity)
-        medicine = cabinet.of(actor.session, reminder)
+        medicine = cabinet.make_medicine(actor.session, reminder)
         for other in map(actor.reminder, self.also_for):
             if (other.chat_id, other.user_id) != (reminder.chat_id, reminder.user_id):
                 raise Refusal("Only one person's reminders can share a stock.")
-            if cabinet.of(actor.session, other) is not medicine:
-                cabinet.merge(actor.session, cabinet.of(actor.session, other), into=medicine)
+            if cabinet.make_medicine(actor.session, other) is not medicine:
+                defining.merge(
+                    actor.session, cabinet.make_medicine(actor.session, other), medicine, actor.now
+                )
         _check_is_whole(medicine, self.called)
-        stock = _stock_for(actor, reminder, self.unit) or _new_stock(actor, medicine)
-        _give_pack(actor, stock, reminder, self.unit)
+        stock = _stock_for(actor, reminder, self.unit)
+        others = [each for each in stored.stocks_of(actor.session, medicine) if each is not stock]
+        with supply.keeping_what_is_left(actor.session, others, actor.now):
+            stock = stock or _new_stock(actor, medicine)
+            _give_pack(actor, stock, reminder, self.unit)
         supply.count(actor.session, stock, self.quantity, actor.now)
         emit(actor, stock)
 
@@ -49,7 +54,7 @@ class Refill(ReminderIntent):
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         _check_quantity(self.quantity)
-        _check_is_whole(cabinet.of(actor.session, reminder), self.called)
+        _check_is_whole(cabinet.make_medicine(actor.session, reminder), self.called)
         stock = _stock_for(actor, reminder, self.unit)
         if stock is None or (self.unit and stock.is_strength_assumed and not _has_strength(stock, self.unit)):
             if stock:  # These are other tablets, so the old ones had the strength that was assumed.
@@ -76,9 +81,12 @@ class SetDoseUse(ReminderIntent):
         _check_quantity(self.quantity)
         dose, stocks = supply.next_dosage(reminder), counted(actor, reminder)
         stock = _only([each for each in stocks if supply.use_of(actor.session, each)(dose) != 0], reminder)
-        if dose.milligrams and self.quantity:  # A strength also gives what another amount uses.
-            stock.strength = f"{dose.milligrams / self.quantity:.6f}".rstrip("0").rstrip(".") + " mg"
-        stock.per_dose, stock.is_strength_assumed = self.quantity, False
+        # Doses that came off the stock stay as they did. Those whose use was unknown come off now.
+        settled = stocks if supply.use_of(actor.session, stock)(dose) else []
+        with supply.keeping_what_is_left(actor.session, settled, actor.now):
+            if dose.milligrams and self.quantity:  # A strength also gives what another amount uses.
+                stock.strength = f"{dose.milligrams / self.quantity:.6f}".rstrip("0").rstrip(".") + " mg"
+            stock.per_dose, stock.is_strength_assumed = self.quantity, False
         if not (used := supply.use_of(actor.session, stock)(dose)) or abs(used - self.quantity) > 0.001:
             raise Refusal("The reminder's own words say what a dose uses. Please change those.")
         emit(actor, stock)
@@ -124,11 +132,18 @@ class SetStockWarning(ReminderIntent):
 
 class DropStock(ReminderIntent):
     action = Action.DEFINE
+    strength: str = ""  # If given, only the tablets of this strength.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
-        for stock in counted(actor, reminder):
-            emit(actor, stock)
-            stored.remove_stock(actor.session, stock)
+        stocks = counted(actor, reminder)
+        others = [each for each in stocks if self.strength and not _has_strength(each, self.strength)]
+        others = others if stocks[1:] else []  # The strength in the words may be the dose's.
+        if len(others) == len(stocks):
+            raise _say_which(stocks, reminder)
+        with supply.keeping_what_is_left(actor.session, others, actor.now):
+            for stock in (each for each in stocks if each not in others):
+                emit(actor, stock)
+                stored.remove_stock(actor.session, stock)
 
 
 def counted(actor: Actor, reminder: Reminder) -> Sequence[Stock]:
@@ -175,12 +190,12 @@ def _give_pack(actor: Actor, stock: Stock, reminder: Reminder, unit: str) -> Non
         stock.strength, stock.is_strength_assumed = Dosage.read(unit).strength, False
     elif not stock.unit and (stock.is_strength_assumed or not stock.strength):
         dose, running = supply.next_dosage(reminder), cabinet.in_use(actor.session, stock.medicine)
-        is_uniform = {supply.next_dosage(each).strength for each in running} <= {dose.strength}
-        if _own_tablets(dose) or (
-            is_uniform and dose.unit is None and not any(each.stages for each in running)
-        ):
+        has_one_strength = {supply.next_dosage(each).strength for each in running} <= {dose.strength}
+        # "Ramipril 5mg" is taken to be one tablet of 5 mg. A taper's "40mg" says nothing of its tablets.
+        is_one_tablet = has_one_strength and dose.unit is None and not any(each.stages for each in running)
+        if _own_tablets(dose) or is_one_tablet:
             stock.strength = dose.strength
-            stock.is_strength_assumed = bool(dose.strength) and is_uniform and not reminder.stages
+            stock.is_strength_assumed = bool(dose.strength) and has_one_strength and not reminder.stages
 
 
 def _confirm_strength(actor: Actor, stock: Stock) -> None:
@@ -200,13 +215,15 @@ def _has_strength(stock: Stock, strength: str) -> bool:
 
 def _only(stocks: Sequence[Stock], reminder: Reminder) -> Stock:
     if len(stocks) != 1:
-        which = next((stock.strength or stock.unit for stock in stocks), "5mg")
-        raise Refusal(
-            "Say which you mean, like: 30 {name} {strength} left",
-            name=cabinet.name_of(reminder),
-            strength=which,
-        )
+        raise _say_which(stocks, reminder)
     return stocks[0]
+
+
+def _say_which(stocks: Sequence[Stock], reminder: Reminder) -> Refusal:
+    which = next((stock.strength or stock.unit for stock in stocks), "5mg")
+    return Refusal(
+        "Say which you mean, like: 30 {name} {strength} left", name=cabinet.name_of(reminder), strength=which
+    )
 
 
 def _new_stock(actor: Actor, medicine: Medicine) -> Stock:
@@ -218,7 +235,7 @@ def _new_stock(actor: Actor, medicine: Medicine) -> Stock:
 
 def _check_is_whole(medicine: Medicine, called: str) -> None:
     parts = names.ingredients(medicine.name)
-    named = [part for part in parts if names.are_related(part, called.casefold())]
+    named = [part for part in parts if set(part.split()) & set(called.casefold().split())]
     if 0 < len(named) < len(parts):
         raise Refusal(
             "“{name}” is one reminder, so I cannot count its parts. Set one for each, and count those.",

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
@@ -79,6 +80,17 @@ def balance(session: Session, stock: Stock, now: datetime) -> tuple[float, float
     """Returns what is left, which may be below zero, and what the unmarked doses would have used."""
     taken, unmarked = _used(session, stock, counted_at(stock), now + GRACE, due_by=now)
     return round(sum(entry["quantity"] for entry in stock.ledger) - taken, 3), unmarked
+
+
+@contextmanager
+def keeping_what_is_left(session: Session, stocks: Sequence[Stock], now: datetime) -> Iterator[None]:
+    """Keeps these stocks as they stand, while the block changes which of them a dose draws on."""
+    before = [balance(session, stock, now)[0] for stock in stocks]
+    yield
+    for stock, left in zip(stocks, before, strict=True):
+        if difference := round(left - balance(session, stock, now)[0], 3):
+            entry = LedgerEntry(at=now.isoformat(), quantity=difference, is_correction=True)
+            stock.ledger = [*stock.ledger, entry]
 
 
 def forecast(session: Session, stock: Stock, now: datetime, until: datetime | None = None) -> Forecast:

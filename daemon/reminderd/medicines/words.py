@@ -8,27 +8,31 @@ def any_of(entries: str) -> str:
 
 # Often prescribed, and without one of the endings below. Brands are among them.
 COMMON_NAMES = any_of(
-    """acetaminophen actrapid adderall advair advil aleve alfacalcidol ambien amiodarone anastrozole
-    antacids? antibiotics? antidepressants? antihistamines? aricept aspirin ativan azathioprine b12
-    baclofen basaglar beclometasone benadryl betahistine birth_control bisacodyl budesonide bumetanide
-    buprenorphine bupropion buscopan buspirone calcium calpol carbimazole cefalexin cephalexin chemo
-    chlorphenamine ciclosporin claritin clenil clonidine clopidogrel co-amoxiclav co-codamol co-dydramol
-    codeine colchicine concerta contraceptives? coumadin creatine crestor cyclobenzaprine cymbalta
-    depakote diltiazem dioralyte donepezil dupixent effexor eliquis entresto epilim epipen eplerenone
-    estradiol estrogen ezetimibe farxiga fentanyl ferrous fiasp fish_oil flecainide flonase folate folic
-    forxiga fostair fybogel gaviscon gliclazide glimepiride glipizide humalog humira humulin hrt
-    hydralazine hydroxychloroquine hydroxyzine imodium indapamide insulin isosorbide ivabradine januvia
-    jardiance keppra klonopin lactulose lamictal lamotrigine lantus lasix laxatives? laxido levemir
-    levetiracetam levodopa lexapro lipitor lithium loperamide lyrica madopar magnesium melatonin meloxicam
-    memantine mesalazine methadone methylphenidate metoclopramide miralax morphine motrin mounjaro movicol
-    multivitamins? mycophenolate naproxen neurontin nexium nitrofurantoin nitroglycerin novolog novomix
-    novorapid nurofen oestrogen omega oramorph oxybutynin oxycontin ozempic painkillers? panadol
-    phenobarbital phenytoin piriton plavix potassium pramipexole pred prilosec probiotics? progesterone
-    promethazine prozac quinine ritalin ropinirole senna seretide seroquel sinemet singulair spiriva
-    spironolactone statins? steroids? suboxone supplements? symbicort synthroid tacrolimus tamoxifen
-    tegretol testosterone thiamine ticagrelor topiramate toujeo trazodone trelegy tresiba trimethoprim
-    trulicity tylenol valium valproate venlafaxine ventolin verapamil victoza vitamins? vyvanse wegovy
-    wellbutrin xanax xarelto zinc zoloft zolpidem zopiclone zyrtec"""
+    """acetaminophen actrapid adderall advair advil aleve alfacalcidol ambien amiodarone anastrozole aricept
+    aspirin ativan azathioprine b12 baclofen basaglar beclometasone benadryl betahistine bisacodyl
+    budesonide bumetanide buprenorphine bupropion buscopan buspirone calcium calpol carbimazole
+    cefalexin cephalexin chlorphenamine ciclosporin claritin clenil clonidine clopidogrel co-amoxiclav
+    co-codamol co-dydramol codeine colchicine concerta coumadin creatine crestor cyclobenzaprine
+    cymbalta depakote diltiazem dioralyte donepezil dupixent effexor eliquis entresto epilim epipen
+    eplerenone estradiol estrogen ezetimibe farxiga fentanyl ferrous fiasp fish_oil flecainide flonase
+    folate folic forxiga fostair fybogel gaviscon gliclazide glimepiride glipizide humalog humira
+    humulin hydralazine hydroxychloroquine hydroxyzine imodium indapamide insulin isosorbide ivabradine
+    januvia jardiance keppra klonopin lactulose lamictal lamotrigine lantus lasix laxido levemir
+    levetiracetam levodopa lexapro lipitor lithium loperamide lyrica madopar magnesium melatonin
+    meloxicam memantine mesalazine methadone methylphenidate metoclopramide miralax morphine motrin
+    mounjaro movicol multivitamins? mycophenolate naproxen neurontin nexium nitrofurantoin nitroglycerin
+    novolog novomix novorapid nurofen oestrogen omega oramorph oxybutynin oxycontin ozempic panadol
+    phenobarbital phenytoin piriton plavix potassium pramipexole pred prilosec progesterone promethazine
+    prozac quinine ritalin ropinirole senna seretide seroquel sinemet singulair spiriva spironolactone
+    suboxone symbicort synthroid tacrolimus tamoxifen tegretol testosterone thiamine ticagrelor
+    topiramate toujeo trazodone trelegy tresiba trimethoprim trulicity tylenol valium valproate
+    venlafaxine ventolin verapamil victoza vyvanse wegovy wellbutrin xanax xarelto zinc zoloft zolpidem
+    zopiclone zyrtec"""
+)
+# These say what sort of medicine it is, and not which.
+CLASSES = any_of(
+    """antacids? antibiotics? antidepressants? antihistamines? birth_control chemo contraceptives? hrt
+    laxatives? painkillers? probiotics? statins? steroids? supplements? vitamins?"""
 )
 # The endings that mark families of drugs in their international names.
 ENDINGS = r"\b[a-z]{2,}" + any_of(

@@ -109,6 +109,19 @@ def earlier_versions(session: Session, edit: Turn) -> Sequence[Turn]:
     return sorted(found, key=lambda turn: turn.id, reverse=True)
 
 
+def passed_on_key(turn: Turn, about: str) -> str:
+    """Returns the key of a question that a turn puts to someone else."""
+    return f"ask {turn.key} {about}"
+
+
+def withdraw_questions(session: Session, turn: Turn) -> None:
+    """Closes a turn's own question, and those that it has put to someone else."""
+    turn.question = None
+    is_passed_on = Turn.key.startswith(passed_on_key(turn, ""), autoescape=True)
+    for asked in session.scalars(select(Turn).where(Turn.id > turn.id, is_passed_on)):
+        asked.question = None
+
+
 def latest_up_to(session: Session, chat_id: int, user_id: int, message_id: int) -> Turn | None:
     """Returns the newest version of the user's message with this id, or else of their last one before it."""
     query = select(Turn).filter_by(chat_id=chat_id, user_id=user_id).where(Turn.message_id <= message_id)

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.orm import Session, contains_eager
 
-from reminderd.store.tables import Invitation, Link, Share, Turn
+from reminderd.store.tables import Invitation, Link, Reminder, ReminderKind, Share, Turn
 
 # The one place that says which shares count: an ended or suspended link shares nothing.
 _SHARES = (
@@ -64,6 +64,17 @@ def shares_through(session: Session, link: Link) -> Sequence[Share]:
 def all_shares(session: Session, link: Link) -> Sequence[Share]:
     """Returns a link's shares, even if it is suspended."""
     return session.scalars(select(Share).filter_by(link_id=link.id).order_by(Share.id)).all()
+
+
+def copy_shares(session: Session, old: Reminder, new: Reminder, now: datetime) -> list[Share]:
+    """Shares a reminder as the one that it replaces was shared."""
+    copies = []
+    for each in shares_of(session, old.id):
+        copy = Share(link=each.link, reminder=new, since=now, set_by_carer=each.set_by_carer)
+        copy.alert_seconds = None if new.kind == ReminderKind.AS_NEEDED else each.alert_seconds
+        add(session, copy)
+        copies.append(copy)
+    return copies
 
 
 def remove_share(session: Session, row: Share) -> None:

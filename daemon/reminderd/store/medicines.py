@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, exists, func, select, union_all
+from sqlalchemy import bindparam, exists, func, or_, select, union_all
 from sqlalchemy.orm import Session, contains_eager
 
 from reminderd.store.tables import Medicine, Occurrence, OccurrenceState, Reminder, Stock
@@ -33,6 +33,7 @@ class DoseCount(NamedTuple):
 _IS_TAKEN = Occurrence.state == OccurrenceState.DONE
 _TAKEN_AT = func.coalesce(Occurrence.taken_at, Occurrence.answered_at, Occurrence.due_at)
 _OWN = Occurrence.reminder_id.in_(select(Reminder.id).where(Reminder.medicine_id == bindparam("id")))
+_FORMER = Occurrence.former_medicine_id == bindparam("id")
 _IS_MOVED_AHEAD = (
     (Occurrence.state == OccurrenceState.WAITING)
     & Occurrence.sent_at.is_(None)
@@ -47,6 +48,10 @@ _IN_STRETCH = (
     & Occurrence.due_at.between(bindparam("start"), bindparam("due_by"))
     & ~_IS_MOVED_AHEAD,
 )
+_PARTS = [
+    *(_OWN & Occurrence.former_medicine_id.is_(None) & part for part in _IN_STRETCH),
+    _FORMER & or_(*_IN_STRETCH),
+]
 _NUMBERS = (
     Occurrence.state,
     Occurrence.quantity,
@@ -54,12 +59,8 @@ _NUMBERS = (
     Occurrence.strength,
     Occurrence.taken_amount,
 )
-_COUNTS = union_all(
-    *(select(*_NUMBERS, func.count()).where(_OWN, part).group_by(*_NUMBERS) for part in _IN_STRETCH)
-)
-_DOSES = select(Occurrence).from_statement(
-    union_all(*(select(Occurrence).where(_OWN, part) for part in _IN_STRETCH))
-)
+_COUNTS = union_all(*(select(*_NUMBERS, func.count()).where(part).group_by(*_NUMBERS) for part in _PARTS))
+_DOSES = select(Occurrence).from_statement(union_all(*(select(Occurrence).where(part) for part in _PARTS)))
 _REMINDERS = select(Reminder).where(Reminder.medicine_id == bindparam("id")).order_by(Reminder.id)
 _STOCKS = select(Stock).where(Stock.medicine_id == bindparam("id")).order_by(Stock.id)
 _OF_USER = (
@@ -116,6 +117,16 @@ def doses(session: Session, medicine: Medicine, start: datetime, end: datetime) 
     return session.scalars(
         _DOSES, {"id": medicine.id, "start": start, "end": end + AHEAD, "due_by": end}
     ).all()
+
+
+def past_doses(session: Session, reminder: Reminder) -> Sequence[Occurrence]:
+    """Returns the doses of a reminder's present medicine that are not waiting to ring."""
+    query = select(Occurrence).filter_by(reminder_id=reminder.id, former_medicine_id=None)
+    return session.scalars(query.where(Occurrence.state != OccurrenceState.WAITING)).all()
+
+
+def former_doses(session: Session, medicine: Medicine) -> Sequence[Occurrence]:
+    return session.scalars(select(Occurrence).where(_FORMER), {"id": medicine.id}).all()
 
 
 def count_doses(

@@ -103,4 +103,7 @@ def _join_medicines(session: Session, duplicate: Chat, chat: Chat) -> None:
         if same := medicines.find(session, chat.id, medicine.user_id, medicine.name):
             for table in (Reminder, Stock):
                 session.execute(update(table).filter_by(medicine_id=medicine.id).values(medicine_id=same.id))
+            for row in medicines.former_doses(session, medicine):
+                row.former_medicine_id = same.id
+            session.flush()
             session.delete(medicine)

@@ -48,6 +48,7 @@ def prune(session: Session, before: datetime, doses_before: datetime) -> bool:
         & ~exists().where(Occurrence.reminder_id == Reminder.id, is_on_record)
         & (Reminder.cancelled_at.is_not(None) | ~exists().where(Occurrence.reminder_id == Reminder.id)),
         Medicine: ~exists().where(Reminder.medicine_id == Medicine.id)
+        & ~exists().where(Occurrence.former_medicine_id == Medicine.id)
         & Medicine.id.not_in(_journalled_medicines(session)),
         OldVersion: OldVersion.replaced_at < doses_before,
         Invitation: Invitation.expires_at < before,

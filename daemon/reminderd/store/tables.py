@@ -286,6 +286,12 @@ class Occurrence(Row):
             sqlite_where=text("answered_at IS NOT NULL"),
             postgresql_where=text("answered_at IS NOT NULL"),
         ),
+        Index(
+            "occurrences_by_former_medicine",
+            "former_medicine_id",
+            sqlite_where=text("former_medicine_id IS NOT NULL"),
+            postgresql_where=text("former_medicine_id IS NOT NULL"),
+        ),
         NEVER_REUSE_IDS,
     )
 
@@ -302,6 +308,8 @@ class Occurrence(Row):
     quantity: Mapped[float | None]
     unit: Mapped[str | None]
     strength: Mapped[str | None]
+    # Null while it is a dose of its reminder's medicine. Set when the reminder goes over to another.
+    former_medicine_id: Mapped[int | None] = mapped_column(ForeignKey("medicines.id"))
     missed: Mapped[int] = mapped_column(default=0)  # Earlier ones that were never sent.
     nags: Mapped[int] = mapped_column(default=0)
     sent_at: Mapped[datetime | None]  # The first time.

@@ -203,7 +203,10 @@ class Loader:
             self.tally.count("reminder", row["id"] in added)
             if row["id"] in added:
                 finder.complete(line, row["medicine_id"])
-                history += [vars(past) | {"reminder_id": row["id"]} for past in line.history]
+                history += [
+                    vars(past) | {"reminder_id": row["id"], "former_medicine_id": None}
+                    for past in line.history
+                ]
                 for old in line.versions:
                     versions.keep(session, row["id"], dict(old.fields), old.replaced_at)
                 if row["id"] <= self._counter_at_start and line.channel == people.TELEGRAM:

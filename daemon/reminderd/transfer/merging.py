@@ -9,7 +9,8 @@ from typing import cast
 from reminderd.core import doses, events, format_2, limits
 from reminderd.core.actor import zone_of
 from reminderd.medicines import supply
-from reminderd.medicines.cabinet import known_to, merge, strictest
+from reminderd.medicines.cabinet import known_to, strictest
+from reminderd.medicines.defining import merge
 from reminderd.medicines.names import medicine_in, name_in
 from reminderd.settings import Settings
 from reminderd.store import holds, links, medicines, notes, people, reminders, trips
@@ -157,7 +158,7 @@ def merge_stock(session: Session, line: StockLine) -> bool:
     events.emit_about(session, stock, events.StockChanged(stock.id, medicine.id))
     for reminder in listed:  # Reminders that share a stock are one medicine.
         if reminder.medicine and reminder.medicine is not medicine:
-            merge(session, reminder.medicine, into=medicine)
+            merge(session, reminder.medicine, medicine, supply.counted_at(stock))
         reminder.medicine = medicine
     if line.unit is None:
         stock.ledger = _from_format_2(session, stock, line)

@@ -74,7 +74,8 @@ def todays_label(actor: Actor, reminder: Reminder) -> str:
     if doses.is_as_needed(reminder) or reminder.problem:
         return reminder.text
     start = localize(datetime.combine(actor.today, time()), actor.zone)
-    amounts = [row.amount for row in occurrences.of_reminders(actor.session, [reminder.id], start, actor.now)]
+    past = occurrences.of_reminders(actor.session, [reminder.id], start, actor.now)
+    amounts = [row.amount for row in past if row.former_medicine_id is None]
     coming = takewhile(lambda dose: dose.at < start + DAY, timing.doses_after(reminder, actor.now))
     amounts += (dose.amount for dose in islice(coming, MOST_IN_A_DAY))
     today = [amount for amount in dict.fromkeys(amounts) if amount]
@@ -84,11 +85,10 @@ def todays_label(actor: Actor, reminder: Reminder) -> str:
 def _entry(actor: Actor, medicine: Medicine, own: Sequence[Reminder]) -> Iterator[str]:
     translator = actor.translator
     for reminder in own:
-        yield f"💊 {shorten(todays_label(actor, reminder), WIDTH)}"
+        today, following = todays_label(actor, reminder), wording.title(reminder)
+        yield f"💊 {shorten(today, WIDTH)}"
         yield f"#{reminder.id} {_times(actor, reminder)}"
-        if todays_label(actor, reminder) != (
-            following := wording.title(reminder)
-        ) and timing.has_dated_amounts(reminder):
+        if today != following:
             yield translator.say("Next: {when}", when=shorten(following, WIDTH))
     yield translator.say("Since {day}", day=_day(actor, min(reminder.created_at for reminder in own)))
     if told := [each for reminder in own for each in plan_changes.changes_of(actor, reminder)[-1:]]:

@@ -67,6 +67,12 @@ def standing(actor: Actor, reminder: Reminder) -> Iterator[str]:
         yield translator.say(
             "⚠️ I cannot tell how much of your most “{dose}”, due {when}, has used.", **_named(actor, row)
         )
+    for row in now.related[-MOST_NAMED:]:
+        if actor.can_see(row.reminder):
+            yield translator.say(
+                "⚠️ “{dose}”, due {when}, may have the same medicine in it, and is not counted here.",
+                **_named(actor, row),
+            )
     yield from mishaps.hole(actor, now.hole)
     if now.free_at:
         yield translator.say(

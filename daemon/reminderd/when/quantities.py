@@ -77,8 +77,10 @@ def quantities_in(text: str) -> list[Quantity]:
 
 def amount_taken(said: str, planned: str | None) -> str | None:
     """Turns "half" or "2" into an amount like the planned one. None if the words are no amount."""
-    if amounts.AMOUNT.fullmatch(said):
-        return str(given[0]) if (given := quantities_in(said)) else None
+    times, each = (found[1], found[2]) if (found := re.fullmatch(r"(\d) ?[x×] ?(.+)", said)) else ("1", said)
+    if amounts.AMOUNT.fullmatch(each):
+        given = quantities_in(each)
+        return str(given[0]._replace(number=int(times) * given[0].number)) if given else None
     if not (number := number_of(said)):
         return None
     usual = next(iter(quantities_in(planned or "")), Quantity(1))

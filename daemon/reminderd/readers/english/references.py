@@ -56,7 +56,7 @@ OWNER = r"(?:for )?NAME['’]s\b|for NAME"
 SUBJECT = rf"{OWNER}|^NAME"
 ONLY = r"(?:only |just |about )?"
 AMOUNTS_TAKEN = (
-    rf"(?<!\w){ONLY}(?P<amount>(?:{amounts.NUMBER}) ?{amounts.UNIT})(?: of)?\b",
+    rf"(?<!\w){ONLY}(?P<amount>(?:\d ?[x×] ?)?(?:{amounts.NUMBER}) ?{amounts.UNIT})(?: of)?\b",
     rf"^{ONLY}(?P<amount>{amounts.NUMBER})(?![:.]\d)(?: of)?(?: (?:an?|the|my) dose| dose)?(?!\w)",
     rf"\b(?:but )?{ONLY}(?P<amount>half|a quarter)(?: of it| a dose)?$",
     r"^(?:the |a )?(?:whole|full) (?:dose|one|tablet|thing)\b(?P<amount>)",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from reminderd.actions.creating import SetAsNeeded, SetReminder
+from reminderd.actions.creating import SetAsNeeded
 from reminderd.actions.undo import CloseQuestion
 from reminderd.core import doses
 from reminderd.core.actor import Actor
@@ -12,7 +12,7 @@ from reminderd.core.intents import Intent
 from reminderd.core.messages import shorten
 from reminderd.dialogue import questions, subject
 from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, do
-from reminderd.medicines import cabinet
+from reminderd.medicines import cabinet, names
 from reminderd.medicines.defining import MarkAsMedicine, NameMedicine, SetCeiling
 from reminderd.medicines.stock import CountStock, DropStock, Refill, SetDoseUse, SetStockWarning
 from reminderd.readers import which_reminder
@@ -30,8 +30,6 @@ from reminderd.when.grammar.parser import read_duration, read_request, read_time
 from reminderd.when.grammar.results import Request
 
 USUAL_PACKS = (28, 30, 56, 60, 90)
-
-Setting = SetReminder | SetAsNeeded  # The intents that make a new reminder.
 
 
 @handles("set")
@@ -180,8 +178,11 @@ def warn_of_stock(actor: Actor, frame: Frame) -> Reply | None:
 
 @handles("change")
 def drop_stock(actor: Actor, frame: Frame) -> Reply | None:
+    strength = Dosage.read(frame.which.words).strength or ""
     found = _stocked(actor, frame.which, or_any=False)
-    return decide(actor, _choices(actor, frame, found, DropStock)) if found else None
+    return (
+        decide(actor, _choices(actor, frame, found, lambda key: DropStock(key, strength))) if found else None
+    )
 
 
 def stock_page(actor: Actor, found: Sequence[Reminder]) -> Reply:
@@ -216,7 +217,7 @@ def _limited(actor: Actor, said: str, *, or_scheduled: bool = False) -> list[Rem
     """Returns the as-needed medicines that have all the words, or failing those the scheduled ones."""
     running = list(filter(doses.is_medicine, which_reminder.listed(actor)))
     name = read_medicine(said).name
-    found = which_reminder.with_words(name, running) if name else subject.meant_by_it(actor)
+    found = which_reminder.with_name(name, running) if name else subject.meant_by_it(actor)
     found = [one for one in found if one in running]
     return list(filter(doses.is_as_needed, found)) or (found if or_scheduled else [])
 
@@ -226,7 +227,7 @@ def _stocked(actor: Actor, which: Which, or_any: bool = True) -> list[Reminder]:
     running = [one for one in which_reminder.listed(actor) if one.rule or doses.is_medicine(one)]
     found = which_reminder.find_medicines(actor, which, running)
     if read_medicine(bare := re.sub(rf"(?i)\b{amounts.FORM}\b", "", which.words)).name:
-        return found or which_reminder.find_medicines(actor, Which(bare), running)
+        return found or which_reminder.find_medicines(actor, Which(names.name_in(bare)), running)
     spoken_of = [
         reminder
         for reminder in subject.meant_by_it(actor)
@@ -243,8 +244,8 @@ def _stocked(actor: Actor, which: Which, or_any: bool = True) -> list[Reminder]:
 def _ends_in_a_name(actor: Actor, frame: Frame) -> bool:
     """Returns whether the number is part of a medicine's name, as the 3 of "omega 3" is."""
     said = keywords(f"{frame.which.words} {frame.amount}")
-    names = (keywords(cabinet.name_of(reminder)) for reminder in which_reminder.on_record(actor))
-    return frame.how == "last" and any(said <= name for name in names)
+    own = (keywords(cabinet.name_of(reminder)) for reminder in which_reminder.on_record(actor))
+    return frame.how == "last" and any(said <= name for name in own)
 
 
 def _quantity(frame: Frame) -> tuple[float, str]:

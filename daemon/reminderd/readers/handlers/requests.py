@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from reminderd.actions.creating import USUAL_NAG, SetReminder
+from reminderd.actions.creating import USUAL_NAG, SetAsNeeded, SetReminder
 from reminderd.care import linking
 from reminderd.core import limits
 from reminderd.core.actor import Actor, name_of
@@ -12,7 +12,6 @@ from reminderd.core.messages import Button, shorten
 from reminderd.dialogue import questions, subject
 from reminderd.dialogue.reply import Choice, Reply, decide, do
 from reminderd.readers.english.frames import Frame
-from reminderd.readers.handlers.medicines import Setting
 from reminderd.readers.handlers.registry import handles
 from reminderd.store.shapes import CareRequest, MissingTime, Origin
 from reminderd.text.language import Refusal, translatable
@@ -125,7 +124,7 @@ def involving(actor: Actor, reply: Reply, involved: CareRequest) -> Reply:
     def wrapped(intent: Intent) -> Intent:
         if isinstance(intent, SetReminder) and involved["is_for_person"]:
             return linking.SetForPerson(intent, link_ids[0], delay)
-        if isinstance(intent, Setting):
+        if isinstance(intent, SetReminder | SetAsNeeded):
             return linking.SetShared(intent, link_ids, delay)
         return intent
 
