@@ -1,5 +1,6 @@
 """A state machine that lives one patient's history in the chat. Each step lets time pass, and then acts."""
 
+import re
 import sys
 from collections import Counter
 from contextlib import ExitStack, contextmanager
@@ -693,10 +694,13 @@ class History(RuleBasedStateMachine):
 
     def one_dose(self, what, heard, act):
         """The receipt says which dose it was."""
-        named = [due for message in heard for due in message.moments("The one due ", self.expects.zone)]
+        text, zone = "\n".join(message.text for message in heard), self.expects.zone
+        named = moments(text, "The one due ", zone)[:1]
+        if self.expects.times.clocks:  # A dose that a trip will move keeps its clock time.
+            named[:0] = moments(re.sub(r" \([\w/]+\)", "", text), "The one due ", zone)[:1]
 
         def change(expected):
-            dose = expected.find(due=named[0]) if named else expected.doses[-1]
+            dose = next(filter(None, map(expected.find, named)), None) if named else expected.doses[-1]
             expect(dose, PROMISE, f"no dose is due at {named}")
             expect(dose.answer != DONE, TWICE, "that dose was taken")
             return act(expected, dose)
@@ -772,13 +776,13 @@ def live(kind, steps):
                 invariant.function(state)
 
 
-def run(kind, first_seed, histories, only=None, without=()):
+def run(kind, first_seed, histories, only=None):
     """Lives some histories, and raises at the first that breaks a rule, with its steps and transcript.
 
-    `kind` is the state machine. `only` and `without` name kinds of step.
+    `kind` is the state machine. `only` names kinds of step.
     """
     rules = {each.function.__name__: each.function for each in kind.setup_state().rules}
-    plain = {name: rules[name] for name in rules if name in without or name not in (only or rules)}
+    plain = {name: rules[name] for name in rules if name not in (only or rules)}
     lived, kind = [], type(kind.__name__, (kind,), plain)
 
     def machine():

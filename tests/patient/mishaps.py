@@ -7,6 +7,8 @@ from tests.patient.machine import YEARS, History, Wait
 SOON, AFTER_A_RING = Wait(0, False, 1), Wait(1, False, 1)
 DAILY = "set_a_plan", ("New York", "2026-06-09"), "05:11", "daily", (1, 0), 1  # At 08:00.
 TAPER = "set_a_plan", ("New York", "2026-06-09"), "05:11", "taper", (1, 0), 1
+EVERY_8_HOURS = "set_a_plan", ("New York", "2026-06-09"), "05:11", "hours", (2, 0), 1
+EVERY_12_HOURS = "set_a_plan", ("New York", "2026-06-09"), "05:11", "hours", (1, 0), 1
 ENDS_THE_LINK = [("restart", 1), ("end_the_link", BO, True, 1)]
 
 MISHAPS = {
@@ -53,4 +55,88 @@ MISHAPS = {
         )
         for how in ("block", "silent block", "outage", "revocation")
     },
+    "a wrong clock on a trip, before a pause": (
+        History,
+        [
+            EVERY_8_HOURS,
+            ("leave_out_some_days", SOON, 3, 2, True),
+            ("plan_a_trip", SOON, "Auckland", 1, 3),
+            ("have_a_wrong_clock", Wait(2, False, 200), (288, 0), False),
+        ],
+    ),
+    "a dose that comes due under a clock that finds it too late": (
+        History,
+        [DAILY, ("have_a_wrong_clock", Wait(0, False, 160), (20, 70), False)],
+    ),
+    "a ring soon after one that a wrong clock sent": (
+        History,
+        [DAILY, ("have_a_wrong_clock", SOON, (30, 0), False), ("go_down", AFTER_A_RING, 0, None)],
+    ),
+    "a ring soon after an older dose's snooze": (
+        History,
+        [
+            EVERY_12_HOURS,
+            ("move", AFTER_A_RING, (1, 3), True, "Only"),
+            ("go_down", Wait(3, False, 1), 0, None),
+        ],
+    ),
+    "two times that ring early": (History, [EVERY_8_HOURS, ("have_a_wrong_clock", SOON, (11, 430), False)]),
+    "a snooze that a wrong clock finds too late": (
+        History,
+        [
+            DAILY,
+            ("answer_a_ring", Wait(1, False, 430), 1, "1 h"),
+            ("have_a_wrong_clock", SOON, (11, 0), False),
+        ],
+    ),
+    "a block, with the next dose skipped": (
+        History,
+        [DAILY, ("leave_out_some_days", SOON, 1, 2, False), ("be_held_up", SOON, "silent block", 50, None)],
+    ),
+    "a new zone soon after a dose that a restore has lost": (
+        History,
+        [
+            ("set_a_plan", ("New York", "2026-03-06"), "22:19", "course", (3, 1), 1),
+            ("restore", Wait(1, False, 50), 1, False, 0, None),
+            ("fly", SOON, "Dubai"),
+        ],
+    ),
+    "a wrong clock after the notice of a late dose": (
+        History,
+        [DAILY, ("go_down", SOON, 22, None), ("have_a_wrong_clock", SOON, (20, 0), False)],
+    ),
+    "a move to a time that the clocks skip": (
+        History,
+        [
+            ("set_a_plan", ("New York", "2026-03-06"), "10:41", "daily", (1, 0), 1),
+            ("move", AFTER_A_RING, (1, 7), True, "All"),
+            ("go_down", AFTER_A_RING, 0, None),
+        ],
+    ),
+    "a new zone in a pause, with a dose taken early": (
+        History,
+        [
+            ("set_a_plan", ("New York", "2026-06-09"), "10:41", "weekly", (1, 1), 2),
+            ("pause", SOON, 2),
+            ("take_it_early", Wait(0, False, 790)),
+            ("fly", Wait(0, False, 430), "London"),
+        ],
+    ),
+    "a stock, and a dose that rang early": (Household, [("have_a_wrong_clock", 11, False, 430)]),
+    "an alert, and then a clock years ahead": (
+        Household,
+        [("restart", 310), ("have_a_wrong_clock", YEARS, False, 1)],
+    ),
+    "a restore that loses the dose after an open one": (
+        Household,
+        [("restart", 75), ("restore", 24 * 60, 1, False, 0, False)],
+    ),
+    "a restore, and then a wrong clock": (
+        Household,
+        [("restart", 1), ("restore", 130, 1, False, 0, False), ("have_a_wrong_clock", 3, False, 75)],
+    ),
+    "two restores": (
+        Household,
+        [("restart", 1), ("restore", 75, 1, False, 0, False), ("restore", 75, 1, False, 0, False)],
+    ),
 }

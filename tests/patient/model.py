@@ -13,7 +13,8 @@ does must fit one of them. These are the choices and the exemptions:
 - With another number of doses a day, one dose is still given if the last day has no time left.
 - A dose that was put off rings at that time even in a skipped stretch. A pause holds it up or drops it.
 - A dose that was put off to the very time of the next is overtaken by it, so that two do not ring at once.
-- In a repeat that counts from Done, a late Done voids the later ring that is still open.
+- In a repeat that counts from Done, a late Done voids the later ring that is still open, unless by the time
+  taken another is due.
 - A time in a pause or a skipped stretch may get its row as late as the next ring.
 - "All, from" starts a repeat of so many hours at the time on its button, however far off that is.
 - After Undo, an old time that has passed meanwhile may ring late, if the next is half a gap away.
@@ -369,7 +370,8 @@ class Expectation:
             self.doses.insert(self.counted, self.doses.pop(self.doses.index(dose)))
             self.count(dose)
             dose.number = self.counted
-        for later in self.doses[dose.number :]:
+        is_overdue = self.last_taken + timedelta(hours=self.times.hours) <= now
+        for later in () if is_overdue else self.doses[dose.number :]:
             is_closed = later.answer or later.is_lost or (later.messages and not later.rang_at)
             if not is_closed and (later.rings_at or later.number == self.counted):
                 self.skip(later)  # It came only because this one had not been done.

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from reminderd.care import watching
 from reminderd.core import record, states
 from reminderd.delivery import clock_back, reviews
 from reminderd.plans import owed, remainder, retiming, starting
@@ -16,11 +17,10 @@ from reminderd.views import care, outlook, rings
 from tests.patient import household, patient
 from tests.patient.machine import History, live, run
 from tests.patient.mishaps import MISHAPS
-from tests.patient.test_open_faults import MEET_OPEN_FAULTS
 
 
 def test_no_history_breaks_a_rule():
-    run(History, 0, 12, without=MEET_OPEN_FAULTS[History])
+    run(History, 0, 12)
 
 
 def imports_of(file):
@@ -127,7 +127,7 @@ def test_no_mishap_breaks_a_rule(mishap):
         ("a clock hours ahead", patient.RANG_EARLY, clock_back, "_queue_notice", give(None)),
         ("a restore", patient.ASKED, occurrences, "unanswered_between", give([])),
         ("a restore with the database lost", patient.ASKED, occurrences, "lost_in", give([])),
-        ("a household's clock hours ahead", household.ALERTS, clock_back, "rewind_share", give(None)),
+        ("a household's clock hours ahead", household.ALERTS, watching, "forget_early_alerts", give(None)),
         ("a household's clock a day ahead", household.WARNINGS, clock_back, "rewind_stock", give(None)),
         ("a household's clock years ahead", household.RECORD, steady_clock, "advance", believe_the_clock),
         ("a household's restore", household.STOCK, holes, "latest_since", give(None)),

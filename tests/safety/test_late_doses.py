@@ -67,6 +67,12 @@ def test_the_notice_puts_the_dose_on_record(bot, telegram, button, marked, warns
     assert ("last taken 5 minutes ago" in ring) == warns
 
 
+def test_the_notice_says_how_many_earlier_times_were_missed(bot):
+    bot.say("warfarin 5mg every day at 8pm")
+    (notice,) = texts(bot.restart().jump("2026-03-13 19:55"))
+    assert "It does not ring now" in notice and notice.endswith("2 earlier times were missed.")
+
+
 def test_a_taper_does_not_ring_two_amounts_minutes_apart(bot):
     bot.say("prednisolone at 8am, 40mg for 1 day then 20mg for 3 days")
     (notice,) = texts(bot.restart().jump("2026-03-12 07:50"))

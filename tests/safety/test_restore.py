@@ -97,7 +97,31 @@ def test_a_lost_dose_is_asked_about_once_and_does_not_ring(bot, ada, morning, se
     assert "Doses that will be asked about, and will not ring: 1." in printed
     ada.press(question, "✅")
     assert record(bot) == ["11 08:00 done 11 08:00"]
-    assert texts(bot.restart().wait("2026-03-12 08:00")) == ["⏰ insulin"]
+    (ring,) = texts(bot.restart().wait("2026-03-12 08:00"))
+    assert ring.startswith("⏰ insulin")
+
+
+@pytest.mark.parametrize(
+    ("times", "warns"), [("8pm", [True, False]), ("3:30pm and 8pm", [True, False, False])]
+)
+def test_the_first_ring_after_the_lost_stretch_says_that_a_dose_may_be_missing(
+    bot, ada, server, times, warns
+):
+    ada.say(f"insulin every day at {times}")
+    server.back_up()
+    bot.wait("2026-03-10 15:00")
+    ada.say("already took the insulin")
+    server.restore()
+    assert ["may be missing" in text for text in texts(bot.wait("2026-03-11 20:00"))][: len(warns)] == warns
+
+
+def test_a_ring_more_than_a_gap_after_the_lost_stretch_does_not_mention_it(bot, ada, server):
+    ada.say("insulin every day at 8pm starting Thursday")
+    server.back_up()
+    bot.wait("2026-03-10 15:00")
+    ada.say("/list")
+    server.restore()
+    assert texts(bot.wait("2026-03-12 20:00")) == ["⏰ insulin"]
 
 
 @pytest.mark.parametrize("is_lost", [False, True])
@@ -188,6 +212,16 @@ def test_a_withdrawn_share_stays_withdrawn_and_the_others_go_on(bot, ada, bo, se
     server.restore()
     (alert,) = texts(bot.wait("2026-03-10 23:00"), BO)
     assert "insulin" in alert and server.works(secret)
+
+
+def test_alerts_that_were_switched_off_stay_off(bot, ada, bo, server):
+    ada.say("insulin every day at 8pm, tell Bo if I miss it")
+    server.back_up()
+    assert "gets no alerts" in ada.say("share the insulin with Bo").text
+    printed, _ = server.restore()
+    assert "still withdrawn: alerts: 1" in printed
+    assert texts(bot.wait("2026-03-10 23:00"), BO) == []
+    assert "insulin" in bo.say("/history Ada").text
 
 
 @pytest.mark.parametrize("how", ["revoke", "delete", "delete and return", "forget"])

@@ -14,6 +14,8 @@ from reminderd.store.transactions import Session
 
 LONGEST_SNOOZE = timedelta(hours=3)  # Snoozing puts an alert off by this much at most.
 DOSES_WATCHED = 50
+# What was told of older doses is kept too, since they are watched again if a wrong clock is put right.
+OLDER_KEPT = 100
 
 
 class News(StrEnum):
@@ -54,7 +56,7 @@ def review(session: Session, share: Share, now: datetime) -> Review:
         return Review([], None)
     delay, news, watched = timedelta(seconds=share.alert_seconds), [], {}
     later = [_record_undelivered(session, share, now)]
-    for row in reversed(occurrences.history(session, reminder.id, DOSES_WATCHED)):
+    for row in reversed(rows := occurrences.history(session, reminder.id, DOSES_WATCHED)):
         dose = _updated(share.watched.get(row.due_at.isoformat()), row)
         if datetime.fromisoformat(dose["ring_at"]) + delay <= share.since:
             continue
@@ -70,8 +72,27 @@ def review(session: Session, share: Share, now: datetime) -> Review:
                 or max(row.due_at, row.answered_at or now) < share.since
             )
             news += [] if is_known else [(row, state)]
-    share.watched = watched
+    oldest = rows[-1].due_at.isoformat() if rows else ""
+    older = sorted(due for due, dose in share.watched.items() if due < oldest and "told" in dose)
+    share.watched = {due: share.watched[due] for due in older[-OLDER_KEPT:]} | watched
     return Review(news, min(filter(None, later), default=None))
+
+
+def forget_early_alerts(session: Session, share: Share, now: datetime) -> None:
+    """Forgets the alerts that a wrong clock has sent before their time, so that they are owed again."""
+    delay = timedelta(seconds=share.alert_seconds or 0)
+
+    def was_due(due: str, dose: WatchedDose) -> bool:
+        row = occurrences.due_at(session, share.reminder_id, datetime.fromisoformat(due))
+        at = _time_to_tell(session, row, dose, News.UNANSWERED, delay, now) if row else None
+        return at is not None and at <= now
+
+    share.since = min(share.since, now)
+    share.watched = {
+        due: dose
+        for due, dose in share.watched.items()
+        if dose.get("told") != News.UNANSWERED or was_due(due, dose)
+    }
 
 
 def _record_undelivered(session: Session, share: Share, now: datetime) -> datetime | None:
@@ -103,7 +124,7 @@ def _time_to_tell(
     if state is not News.UNANSWERED:
         return rings_at if state is News.SKIPPED else now
     if row.cause == Cause.LOST:  # It may well have been answered, so the person is asked first.
-        return max(holes.asked_at(session, row.due_at) or now, rings_at) + delay
+        return max(holes.asked_at(session) or now, rings_at) + delay
     if row.state == OccurrenceState.FAILED or (stopped_by == StoppedBy.UNREACHABLE and not row.sent_at):
         return rings_at
     if row.reminder.is_paused and not stopped_by and not row.sent_at:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from reminderd.core import doses, timing
 from reminderd.plans import owed
 from reminderd.plans.record import DoseEntry, Fate, Record
-from reminderd.store import medicines, occurrences
-from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
+from reminderd.store import medicines, occurrences, outbox
+from reminderd.store.tables import Cause, Medicine, Occurrence, OccurrenceState, Reminder
 from reminderd.store.transactions import Session
 from reminderd.store.versions import plan_of, record_of, version_of
 from reminderd.when.instants import SECOND
@@ -18,6 +19,16 @@ FATES: dict[str, Fate] = {
     OccurrenceState.DONE: Fate.TAKEN,
     OccurrenceState.SKIPPED: Fate.SKIPPED,
 }
+
+
+class RecentDose(NamedTuple):
+    at: datetime  # When it was taken, or else asked for.
+    due: datetime
+    row: Occurrence | None  # None if it rang under a wrong clock, and has been taken off the record.
+
+    @property
+    def is_taken(self) -> bool:
+        return self.row is not None and self.row.state == OccurrenceState.DONE
 
 
 def load(session: Session, reminder: Reminder, now: datetime) -> Record:
@@ -60,10 +71,38 @@ def near_next_dose(session: Session, row: Occurrence, now: datetime) -> datetime
     return min(near, default=None)
 
 
+def recent_doses(session: Session, medicine: Medicine, since: datetime, now: datetime) -> list[RecentDose]:
+    """Returns the doses of a medicine that were taken since an instant, or asked for and are not marked."""
+    found = [
+        RecentDose(min(at, now), row.due_at, row)
+        for row in medicines.doses(session, medicine, since, now)
+        if (at := doses.taken_at(row) or rang_at(row)) and at > since
+    ]
+    # Only the messages show a nag, a snooze, and a ring that a wrong clock has sent.
+    for sent in outbox.asking_since(session, medicine, since):
+        due = datetime.fromisoformat(sent.payload.get("due", now.isoformat()))
+        row = (
+            sent.occurrence if sent.occurrence_id else occurrences.due_at(session, sent.reminder_id or 0, due)
+        )
+        if sent.sent_at and not (row and doses.mark_of(row) is not doses.Mark.UNMARKED):
+            found.append(RecentDose(min(sent.sent_at, now), row.due_at if row else due, row))
+    return found
+
+
 def unanswered(session: Session, reminder: Reminder) -> Occurrence | None:
     """Returns the latest occurrence that has come due and is neither done nor skipped."""
     live = occurrences.live_of(session, reminder)
     return next((row for row in reversed(live) if row.sent_at or row.state != OccurrenceState.WAITING), None)
+
+
+def has_rung_unanswered(row: Occurrence) -> bool:
+    """Returns whether a time has rung, is not marked, and is not snoozed."""
+    return row.sent_at is not None and row.state in (OccurrenceState.OPEN, OccurrenceState.MISSED)
+
+
+def rang_at(row: Occurrence) -> datetime | None:
+    """Returns when a time first rang. One that a restore has lost is taken to have rung when it was due."""
+    return row.sent_at or (row.due_at if row.cause == Cause.LOST else None)
 
 
 def shown_at(occurrence: Occurrence) -> datetime:
@@ -97,7 +136,7 @@ def _entry(row: Occurrence, now: datetime) -> DoseEntry:
         row.number,
         row.amount,
         rings_at=row.ring_at if fate is Fate.WAITING else None,
-        rang_at=row.sent_at or (now if row.state == OccurrenceState.SENDING else None),
+        rang_at=rang_at(row) or (now if row.state == OccurrenceState.SENDING else None),
         taken_at=doses.taken_at(row),
         answered_at=row.answered_at,
     )

@@ -32,7 +32,7 @@ def catch_up(session: Session, reminder: Reminder, live: list[Occurrence], now: 
     for row in unsent:
         row.cause = STOPPED.get(reminder.stopped_by, Cause.DOWNTIME)
     for earlier in (*live, *unsent):
-        if not (latest.ring_at or earlier.state == OccurrenceState.OPEN or reminder.is_paused):
+        if not (latest.ring_at or earlier.state == OccurrenceState.OPEN or version.is_paused(latest.due_at)):
             continue  # The latest will not ring, so nothing would say that this one was missed.
         if _is_overtaken(earlier, latest.due_at):
             latest.missed += 0 if earlier.sent_at or latest.ring_at is None else 1 + earlier.missed

@@ -41,7 +41,7 @@ def miss(occurrence: Occurrence) -> None:
 
     A time that it was put off to stays on record.
     """
-    is_put_off = occurrence.state == OccurrenceState.WAITING and occurrence.answered_at
+    is_put_off = occurrence.state != OccurrenceState.OPEN and occurrence.answered_at
     occurrence.state, occurrence.ring_at = OccurrenceState.MISSED, occurrence.ring_at if is_put_off else None
 
 

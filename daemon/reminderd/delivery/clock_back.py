@@ -1,24 +1,15 @@
-"""Giving back what a clock that was ahead has used up: times, snoozes, nags, warnings and alerts."""
+"""Giving back what a clock that was ahead has used up: times, snoozes, nags, and warnings."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from reminderd.care.watching import News
 from reminderd.core import limits, record, states, timing
 from reminderd.medicines import supply
 from reminderd.plans import owed
 from reminderd.store import occurrences, outbox, versions
 from reminderd.store.outbox import SentRing
 from reminderd.store.shapes import Payload
-from reminderd.store.tables import (
-    Cause,
-    Occurrence,
-    OccurrenceState,
-    OutboxKind,
-    Reminder,
-    Share,
-    Stock,
-)
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, OutboxKind, Reminder, Stock
 from reminderd.store.transactions import Session
 
 WORTH_A_NOTICE = timedelta(minutes=10)  # What rang less early than this was as good as on time.
@@ -43,12 +34,10 @@ def rewind_reminder(
             occurrences.remove(session, row)
     rows = sorted(occurrences.around(session, reminder.id, now), key=lambda row: row.due_at)
     past = [row for row in rows if row.due_at <= now]
-    if ahead and past and not any(row.sent_at for row in kept) and past[-1].state == OccurrenceState.MISSED:
-        _no_longer_missed(past[-1], now)
     for row in rows:
         _rewind_row(row, now, [ring for ring in sent if ring.occurrence_id == row.id])
     for row in kept:
-        if row.state == OccurrenceState.OPEN and row.due_at - now >= WORTH_A_NOTICE:
+        if record.has_rung_unanswered(row) and row.due_at - now >= WORTH_A_NOTICE:
             _queue_notice(session, row)
     if known.through > now and (rings_again or len(kept) < len(ahead)):
         # A long jump leaves its oldest times without rows, and the clock may have been wrong during one.
@@ -56,19 +45,10 @@ def rewind_reminder(
         back_to = min(now, on_record) if any(row.missed for row in ahead) else now
         versions.write_record(reminder, owed.rewound(version, known, back_to))
     versions.write_record(reminder, record.load(session, reminder, now))
+    if past and not any(row.sent_at for row in kept):
+        _no_longer_missed(session, past[-1], now)
     reminder.warned_through = min(reminder.warned_through, now)
     timing.refresh(session, reminder, now)
-
-
-def rewind_share(session: Session, share: Share, now: datetime) -> None:
-    """Forgets the alerts that were sent before their time."""
-    delay = timedelta(seconds=share.alert_seconds or 0)
-    share.since = min(share.since, now)
-    share.watched = {
-        due: dose
-        for due, dose in share.watched.items()
-        if dose.get("told") != News.UNANSWERED or datetime.fromisoformat(dose["ring_at"]) + delay <= now
-    }
 
 
 def rewind_stock(session: Session, stock: Stock, now: datetime) -> None:
@@ -97,21 +77,27 @@ def _came_too_soon(session: Session, reminder: Reminder, now: datetime) -> list[
     ]
 
 
-def _no_longer_missed(row: Occurrence, now: datetime) -> None:
-    """Opens again the latest time, which only a time that lies ahead had overtaken."""
-    if row.ring_at or (not row.sent_at and row.cause == Cause.DOWNTIME):
+def _no_longer_missed(session: Session, row: Occurrence, now: datetime) -> None:
+    """Opens again the latest time if it was missed, since nothing has really overtaken it.
+
+    A notice that the next is too near stands if the right clock agrees.
+    """
+    if row.state != OccurrenceState.MISSED or row.cause == Cause.LOST:
+        return
+    if outbox.notices_of(session, row, OutboxKind.UNRUNG) and record.near_next_dose(session, row, now):
+        return
+    if row.ring_at or not row.sent_at:
         states.wait_again(row)
-    elif row.sent_at and row.cause != Cause.LOST:
+    else:
         states.deliver(row, now)
 
 
 def _rewind_row(row: Occurrence, now: datetime, sent: Sequence[SentRing]) -> None:
     """Gives back a snooze and the nags that rang early, and shortens one that began under the wrong clock."""
     snoozes = [ring.meant_for for ring in sent if not ring.is_nag and ring.meant_for > now]
-    is_unanswered = row.state in (OccurrenceState.OPEN, OccurrenceState.MISSED)
     if row.state == OccurrenceState.MISSED and row.ring_at and row.ring_at > now:
         states.wait_again(row)
-    elif is_unanswered and snoozes and row.answered_at and row.answered_at <= now:
+    elif record.has_rung_unanswered(row) and snoozes and row.answered_at and row.answered_at <= now:
         row.ring_at = snoozes[0]
         states.wait_again(row)
     elif row.state == OccurrenceState.WAITING and row.sent_at and row.due_at <= now:
@@ -123,14 +109,12 @@ def _rewind_row(row: Occurrence, now: datetime, sent: Sequence[SentRing]) -> Non
 
 
 def _queue_notice(session: Session, row: Occurrence) -> None:
-    chat_id, payload = row.reminder.chat_id, Payload(due=row.due_at.isoformat())
-    queued = ((each.kind, each.reminder_id, each.payload) for each in outbox.unsent(session, chat_id))
-    if (OutboxKind.RANG_EARLY, row.reminder_id, payload) not in queued:
+    if all(notice.sent_at for notice in outbox.notices_of(session, row, OutboxKind.RANG_EARLY)):
         outbox.queue(
             session,
-            chat_id,
+            row.reminder.chat_id,
             OutboxKind.RANG_EARLY,
-            payload=payload,
+            payload=Payload(due=row.due_at.isoformat()),
             reminder_id=row.reminder_id,
             not_before=row.due_at,
         )

@@ -138,7 +138,7 @@ def _notice(
         return care.alert(reader, dose, News(outgoing.payload["news"]))
     if outgoing.kind == OutboxKind.RANG_EARLY:
         is_running = not (reminder.cancelled_at or reminder.is_paused)
-        return mishaps.rang_early(reader, dose) if is_running and dose.state == OccurrenceState.OPEN else None
+        return mishaps.rang_early(reader, dose) if is_running and record.has_rung_unanswered(dose) else None
     is_open = dose.state == OccurrenceState.MISSED and not reminder.cancelled_at
     return mishaps.unrung(reader, dose, datetime.fromisoformat(outgoing.payload["next"])) if is_open else None
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 
+from reminderd.care import watching
 from reminderd.core import replay, timing
 from reminderd.core.damage import set_aside_on_error
 from reminderd.delivery import clock_back
@@ -40,7 +41,8 @@ async def follow_clock_back(database: Database, settings: Settings, was: datetim
         clock_back.rewind_reminder(session, reminder, now, rings_again, sent.get(reminder.id, ()))
 
     await _adjust_all(database, settings, partial(reminders.ids_fired_beyond, instant=now), rewind, now)
-    await _rewind_watches(database, Share, clock_back.rewind_share, now)
+    await database.write(partial(outbox.correct_sent_times, now=now, ahead_by=was - now))
+    await _rewind_watches(database, Share, watching.forget_early_alerts, now)
     await _rewind_watches(database, Stock, clock_back.rewind_stock, now)
 
 

@@ -8,9 +8,10 @@ from datetime import datetime, timedelta
 from functools import cache
 from itertools import islice
 
-from reminderd.core import doses, limits, timing
+from reminderd.core import doses, limits, record, timing
 from reminderd.medicines import cabinet
 from reminderd.plans.owed import owed
+from reminderd.plans.version import NEVER
 from reminderd.store import medicines as stored
 from reminderd.store import occurrences
 from reminderd.store.shapes import LedgerEntry
@@ -172,6 +173,8 @@ def _coming(
         return
     live = timing.not_yet_rung(occurrences.live_of(session, reminder))
     moved = [(row.ring_at, row.amount) for row in live if row.ring_at and not doses.is_dose(row, now)]
+    ahead = occurrences.due_between(session, reminder.id, now, NEVER)
+    moved += [(row.due_at, row.amount) for row in ahead if record.has_rung_unanswered(row)]  # Rang early.
     used_by = cache(lambda amount: use(doses.dosage_of(reminder, amount)) or 0)
     planned = ((dose.at, dose.amount) for dose in owed(version_of(reminder), record_of(reminder)))
     for at, amount in heapq.merge(sorted(moved, key=lambda dose: dose[0]), planned, key=lambda dose: dose[0]):

@@ -156,8 +156,10 @@ def _find_start(
         if waiting and starting.is_same_dose(waiting, times):
             record = record.changing(replace(waiting, fate=Fate.WAITING, rings_at=times.first))
             times = starting.not_before(times, times.first + SECOND)
-    if rest.next and _is_taken_early(rest, ahead):  # No dose goes ahead of that one.
-        times = starting.not_before(times, starting.nearest(rest.next, version.plan.zone, times))
+    if rest.next and _is_taken_early(version, rest, ahead):
+        # No dose goes ahead of that one, and a silent one before it keeps its place.
+        own = starting.nearest(rest.next, version.plan.zone, times)
+        times = starting.not_before(times if rest.next in ahead else starting.with_one_earlier(times), own)
     return _past_doses_left_behind(version, Handover(rest, times, record), keeps_break=not ends_break)
 
 
@@ -184,10 +186,11 @@ def _dealt_with(version: Version, record: Record) -> dict[datetime, DoseEntry | 
     return found
 
 
-def _is_taken_early(rest: Remainder, ahead: dict[datetime, DoseEntry | None]) -> bool:
-    """Returns whether the next dose was taken or has rung, or else one with only such and skips before it."""
-    while rest.next and rest.next in ahead:
-        if (entry := ahead[rest.next]) and entry.is_history:
+def _is_taken_early(version: Version, rest: Remainder, ahead: dict[datetime, DoseEntry | None]) -> bool:
+    """Returns whether the next dose was taken or has rung, or else one with no ring owed before it."""
+    last = max(ahead, default=None)
+    while rest.next and last and rest.next <= last and (rest.next in ahead or version.silence_at(rest.next)):
+        if (entry := ahead.get(rest.next)) and entry.is_history:
             return True
         rest = rest.after_next()
     return False

@@ -114,9 +114,10 @@ class _Mending:
         holes.add(session, start, end, is_restore=True)
         if later and (heard := upkeep.system_value(later, "heard")):
             upkeep.set_system_value(session, "heard", heard)
+        due = set(occurrences.unanswered_between(session, start, end))  # Before later doses overtake them.
         for channel in people.CHANNELS:
             self._fire_through(channel, end)
-        due = occurrences.unanswered_between(session, start, end)
+        due.update(occurrences.unanswered_between(session, start, end))
         for row in (lost := [row for row in due if doses.is_medicine(row.reminder)]):
             states.miss(row)
             row.cause, row.ring_at = Cause.LOST, None

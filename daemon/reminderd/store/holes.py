@@ -23,9 +23,9 @@ def last_restore(session: Session) -> Hole | None:
     return session.scalar(select(Hole).filter_by(is_restore=True).order_by(Hole.id.desc()).limit(1))
 
 
-def asked_at(session: Session, instant: datetime) -> datetime | None:
-    """Returns when users were asked about the restore that lost an instant."""
-    return session.scalar(select(func.min(Hole.asked_at)).where(Hole.end >= instant))
+def asked_at(session: Session) -> datetime | None:
+    """Returns when users were last asked about the doses that restores have lost. Each asks about all."""
+    return session.scalar(select(func.max(Hole.asked_at)))
 
 
 def note_asked(session: Session, now: datetime) -> None:

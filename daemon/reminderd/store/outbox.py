@@ -11,6 +11,7 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 from reminderd.store.tables import (
     Chat,
     Hold,
+    Medicine,
     Occurrence,
     OccurrenceState,
     OutboxKind,
@@ -91,6 +92,12 @@ _WITH_SUBJECTS = (
     .outerjoin(Reminder, Reminder.id == Outgoing.reminder_id)
     .outerjoin(User, User.id == Reminder.user_id)
     .where(Outgoing.id.in_(bindparam("ids")))
+)
+_ASKING = (
+    select(Outgoing)
+    .where(Outgoing.chat_id == bindparam("chat_id"), Outgoing.sent_at > bindparam("since"))
+    .where(Outgoing.kind.in_((*RINGING, OutboxKind.RANG_EARLY)))
+    .where(Outgoing.reminder_id.in_(select(Reminder.id).filter_by(medicine_id=bindparam("medicine_id"))))
 )
 _UNSENT = select(Outgoing).filter_by(chat_id=bindparam("chat_id"), message_id=None, sent_at=None)
 
@@ -235,6 +242,18 @@ def latest_sent(session: Session, chat_id: int, since: datetime, limit: int) -> 
     return session.scalars(query.order_by(Outgoing.sent_at.desc(), Outgoing.id.desc()).limit(limit)).all()
 
 
+def asking_since(session: Session, medicine: Medicine, since: datetime) -> Sequence[Outgoing]:
+    """Returns the messages after an instant that asked for a dose of a medicine."""
+    values = {"chat_id": medicine.chat_id, "medicine_id": medicine.id, "since": since}
+    return session.scalars(_ASKING, values).all()
+
+
+def notices_of(session: Session, row: Occurrence, kind: OutboxKind) -> list[Outgoing]:
+    """Returns a dose's notices of one kind, sent or not."""
+    query = select(Outgoing).filter_by(chat_id=row.reminder.chat_id, reminder_id=row.reminder_id, kind=kind)
+    return [each for each in session.scalars(query) if each.payload.get("due") == row.due_at.isoformat()]
+
+
 def rings_sent_after(session: Session, instant: datetime) -> dict[int, list[SentRing]]:
     """Returns, for each reminder, the rings and nags that were sent under a clock that was ahead."""
     found = defaultdict(list)
@@ -244,6 +263,12 @@ def rings_sent_after(session: Session, instant: datetime) -> dict[int, list[Sent
             due = datetime.fromisoformat(row.payload["due"])
             found[row.reminder_id].append(SentRing(row.occurrence_id, row.kind == OutboxKind.NAG, due))
     return found
+
+
+def correct_sent_times(session: Session, now: datetime, ahead_by: timedelta) -> None:
+    """Gives the messages that were sent under a clock that was ahead the times at which they really went."""
+    wrong = session.execute(select(Outgoing.id, Outgoing.sent_at).where(Outgoing.sent_at > now))
+    session.execute(update(Outgoing), [{"id": key, "sent_at": at - ahead_by} for key, at in wrong if at])
 
 
 def end_waits_beyond(session: Session, instant: datetime) -> None:

@@ -29,7 +29,9 @@ PRUNE_BATCH = 2_000
 def prune(session: Session, before: datetime, doses_before: datetime) -> bool:
     """Deletes a batch of old history, and tells whether there may be more. What is still to ring is kept."""
     owed = [OccurrenceState.WAITING, OccurrenceState.SENDING, OccurrenceState.FAILED]
-    finished = Occurrence.state.not_in(owed) & Occurrence.ring_at.is_(None)
+    finished = Occurrence.state.not_in(owed) & (
+        Occurrence.ring_at.is_(None) | (Occurrence.state == OccurrenceState.MISSED)
+    )
     finished &= ~exists().where(Reminder.id == Occurrence.reminder_id, UNDONE_ONE_OFF)
     ended = Reminder.status.in_([ReminderStatus.DONE, ReminderStatus.CANCELLED])
     # A repeat counts, in case it is a medicine that has not been recognised.

@@ -34,14 +34,22 @@ def note_restore(session: Session, backup: Backup) -> None:
 
 
 def is_related(session: Session, backup: Backup, replaced: Session) -> bool:
-    """Whether the replaced database is the backup's own, and not one that was left behind by a move."""
+    """Returns whether the replaced database belongs to the same bot as the backup, and is not outdated.
+
+    Say the bot moves from server A to B, and later a backup from B is restored on A. The database that is
+    still on A began as the same one, but knows nothing of what happened on B. It is not related.
+    """
     ours, theirs = _restores(session), _restores(replaced)
     is_left_behind = len(theirs) < len(ours) and theirs == ours[: len(theirs)]
     return (upkeep.system_value(replaced, CREATED) or "") == backup.created and not is_left_behind
 
 
 def is_descendant(session: Session, backup: Backup, replaced: Session) -> bool:
-    """Whether a related database once held all that the backup does. Only then is a missing row a sign."""
+    """Returns whether a related database is a later state of the backup, so what it lacks was withdrawn.
+
+    Say Monday's backup is restored by mistake, and then Friday's. The database from Monday never had a link
+    that was made on Wednesday, so that link was not ended there. It is no descendant of Friday's backup.
+    """
     ours, theirs = _restores(session), _restores(replaced)
     since = map(datetime.fromisoformat, theirs[len(ours) :])
     has_its_past = theirs[: len(ours)] == ours and all(made >= backup.written_at for made in since)
@@ -90,7 +98,7 @@ def deleted_since(session: Session, replaced: Session) -> set[int]:
 
 
 def carry_over(session: Session, replaced: Session, now: datetime) -> Counter[str]:
-    """Withdraws each link, share and secret that a descendant no longer has, and counts them."""
+    """Withdraws each link, share, alert and secret that a descendant no longer has, and counts them."""
     count = Counter[str]()
     for link in links.all_in_force(session):
         if (later := replaced.get(Link, link.id)) and not later.ended_at:
@@ -98,12 +106,15 @@ def carry_over(session: Session, replaced: Session, now: datetime) -> Counter[st
         else:
             link.ended_at = (later and later.ended_at) or now
             count["links"] += 1
-    shared = select(Share.id, Share.link_id, Share.reminder_id)
-    still_shared = {(link_id, reminder_id) for _, link_id, reminder_id in replaced.execute(shared)}
-    for share_id, link_id, reminder_id in session.execute(shared).all():
-        if (link_id, reminder_id) not in still_shared:
+    shared = select(Share.id, Share.link_id, Share.reminder_id, Share.alert_seconds)
+    delays = {(link_id, reminder_id): delay for _, link_id, reminder_id, delay in replaced.execute(shared)}
+    for share_id, link_id, reminder_id, delay in session.execute(shared).all():
+        if (link_id, reminder_id) not in delays:
             session.execute(delete(Share).filter_by(id=share_id))
             count["shares"] += 1
+        elif delay and not delays[link_id, reminder_id]:
+            session.execute(update(Share).filter_by(id=share_id).values(alert_seconds=None))
+            count["alerts"] += 1
     secrets = {row.digest: row for row in replaced.scalars(select(Credential))}
     for secret in session.scalars(select(Credential)).all():
         if secret.digest in secrets:

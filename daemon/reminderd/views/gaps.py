@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from reminderd.actions import travel
 from reminderd.core import record, timing
 from reminderd.core.actor import Actor
 from reminderd.store import occurrences
@@ -26,6 +27,8 @@ def unusual(actor: Actor, reminder: Reminder) -> Gap | None:
     if reminder.status != ReminderStatus.ACTIVE or not (reminder.due_at and rest.times.is_frequent):
         return None
     slot, live = reminder.due_at, occurrences.live_of(actor.session, reminder)
+    if reminder.follows_user and any(at < slot for at, _ in travel.zone_changes(actor, reminder.user_id)):
+        return None  # That dose will move, and the note of the trip tells its gap.
     is_own_row = any(row.ring_at == slot and (row.sent_at or row.due_at <= actor.now < slot) for row in live)
     known, now = record.load(actor.session, reminder, actor.now), actor.now
     last = max(

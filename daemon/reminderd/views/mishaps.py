@@ -30,7 +30,16 @@ def unrung(author: Actor, row: Occurrence, following: datetime) -> Message:
         ],
         [Button(say("Skipped"), f"/mark {which} skipped")],
     ]
-    return Message(text, keys, row.reminder.origin.get("topic"))
+    return Message("\n".join([text, *earlier_missed(author, row)]), keys, row.reminder.origin.get("topic"))
+
+
+def earlier_missed(author: Actor, row: Occurrence) -> list[str]:
+    """Returns how many times before this one were never sent, unless its first ring has said so."""
+    if row.sent_at or not row.missed:
+        return []
+    return [
+        author.translator.plural("{n} earlier time was missed.", "{n} earlier times were missed.", row.missed)
+    ]
 
 
 def rang_early(author: Actor, row: Occurrence) -> Message:
@@ -46,7 +55,7 @@ def rang_early(author: Actor, row: Occurrence) -> Message:
 
 
 def hole(actor: Actor, found: Hole | None) -> list[str]:
-    """Returns the warning for a hole that a limit or a stock reaches into, if there is one."""
+    """Returns the warning for a hole that a limit, a stock or a ring reaches into, if there is one."""
     if found is None:
         return []
     start, end = (actor.translator.moment(edge) for edge in (found.start, found.end))

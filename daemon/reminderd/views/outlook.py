@@ -14,7 +14,7 @@ from reminderd.plans import owed
 from reminderd.plans.replan import Leg, through_zones
 from reminderd.plans.version import Silence
 from reminderd.store import notes, occurrences, versions
-from reminderd.store.tables import OccurrenceState, Reminder, ReminderKind, ReminderStatus
+from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderKind, ReminderStatus
 from reminderd.views import care, medicines, stages, wording
 from reminderd.views.wording import LocalTimes
 from reminderd.when.instants import SECOND, wall_time
@@ -62,6 +62,16 @@ def last_ring(actor: Actor, reminder: Reminder) -> datetime | None:
 def moment(actor: Actor, at: datetime) -> str:
     """Returns a time on the clock of the zone that will apply then."""
     return LocalTimes.of(actor).moment(at)
+
+
+def due_moment(actor: Actor, row: Occurrence) -> str:
+    """Returns when a dose that has a row is due, as the trips ahead will leave it."""
+    due = row.due_at
+    for _, known, until in _in_each_zone(actor, row.reminder):
+        due = next((entry.due for entry in known.entries if entry.id == row.id), due)
+        if due <= until:
+            break
+    return moment(actor, due)
 
 
 def _in_each_zone(actor: Actor, reminder: Reminder) -> Iterator[Leg]:

@@ -214,7 +214,7 @@ def _answers(actor: Actor, answered: Sequence[tuple[Happened, Occurrence]], prop
     say = actor.translator.say
     for what, occurrence in answered[-MOST_ENTRIES:]:
         if occurrence.reminder.rule:
-            yield say("The one due {when}:", when=actor.translator.moment(occurrence.due_at))
+            yield say("The one due {when}:", when=outlook.due_moment(actor, occurrence))
         if not proposed or what == Happened.REOPENED:
             yield wording.answer(actor, occurrence)
         elif what == Happened.SNOOZED:

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from reminderd.core import doses, limits, record, timing
+from reminderd.core import limits, record, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Keyboard, Message
-from reminderd.store import medicines, notes, occurrences, outbox, versions
-from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderKind
-from reminderd.views import lists, wording
+from reminderd.store import holes, notes, occurrences, outbox, versions
+from reminderd.store.tables import Medicine, Occurrence, OccurrenceState, Reminder, ReminderKind
+from reminderd.views import lists, mishaps, wording
 from reminderd.views import medicines as medicine_views
 from reminderd.when.amounts import with_amount
 from reminderd.when.instants import GRACE
@@ -26,13 +26,12 @@ def ring(author: Actor, occurrence: Occurrence, briefing: str | None) -> Message
     meant_for = occurrence.ring_at or occurrence.due_at
     if author.now - meant_for > GRACE:
         lines.append(translator.say("This is late: it was due {when}.", when=translator.moment(meant_for)))
-    if occurrence.missed and not occurrence.sent_at:
-        lines.append(
-            translator.plural(
-                "{n} earlier time was missed.", "{n} earlier times were missed.", occurrence.missed
-            )
-        )
-    lines += [*_recent_dose(author, occurrence), *medicine_views.before_dose(author, reminder)]
+    lines += mishaps.earlier_missed(author, occurrence)
+    if medicine := reminder.medicine:
+        gap = record.usual_gap(reminder, occurrence.due_at) if reminder.rule else ONE_OFF_GAP
+        lines += _recent_dose(author, occurrence, medicine, gap / 2)
+        lines += _recent_hole(author, medicine, gap)
+    lines += medicine_views.before_dose(author, reminder)
     message = _message(
         author, reminder, f"⏰ {wording.dose(occurrence)}", lines, _buttons(author, occurrence)
     )
@@ -100,39 +99,32 @@ def _details(reminder: Reminder) -> list[str]:
     return [reminder.origin["details"]] if "details" in reminder.origin else []
 
 
-def _recent_dose(author: Actor, occurrence: Occurrence) -> list[str]:
+def _recent_dose(author: Actor, occurrence: Occurrence, medicine: Medicine, half_gap: timedelta) -> list[str]:
     """Names a dose of the same medicine that was taken, or rang unanswered, less than half a gap ago.
 
     A dose that was taken late leaves this one where it is, so the user must be able to judge the gap.
     """
-    reminder, translator, now = occurrence.reminder, author.translator, author.now
-    if reminder.medicine is None:
+    translator, now = author.translator, author.now
+    found = record.recent_doses(author.session, medicine, now - half_gap, now)
+    if not (others := [dose for dose in found if dose.row is not occurrence]):
         return []
-    half_gap = record.usual_gap(reminder, occurrence.due_at) / 2 if reminder.rule else ONE_OFF_GAP / 2
-    rows = medicines.doses(author.session, reminder.medicine, now - 3 * half_gap, now)
-    asked = ((doses.taken_at(row) or outbox.last_rung_at(author.session, row), row) for row in rows)
-    recent = [
-        (min(at, now), row)
-        for at, row in asked
-        if row is not occurrence and at and -GRACE <= now - at < half_gap
-    ]
-    if not recent:
-        return []
-    at, last = max(recent, key=lambda dose: (dose[1].state == OccurrenceState.DONE, dose[0]))
-    ago, other = (
-        translator.rough_duration(now - at),
-        "" if last.reminder is reminder else f" ({wording.dose(last)})",
-    )
-    if last.state == OccurrenceState.DONE:
-        return [
-            translator.say(
-                "⚠️ This was last taken {ago} ago: {when}.", ago=ago, when=translator.brief(at, now) + other
-            )
-        ]
-    when = translator.moment(last.due_at) + other
+    last = max(others, key=lambda dose: (dose.is_taken, dose.at))
+    ago, row = translator.rough_duration(now - last.at), last.row
+    other = f" ({wording.dose(row)})" if row and row.reminder is not occurrence.reminder else ""
+    if last.is_taken:
+        when = translator.brief(last.at, now) + other
+        return [translator.say("⚠️ This was last taken {ago} ago: {when}.", ago=ago, when=when)]
+    when = translator.moment(last.due) + other
     return [
         translator.say("⚠️ The one due {when} rang only {ago} ago, and is not marked.", when=when, ago=ago)
     ]
+
+
+def _recent_hole(author: Actor, medicine: Medicine, gap: timedelta) -> list[str]:
+    """Warns in a medicine's first ring after a hole, since this very dose may have been taken early."""
+    hole = holes.latest_since(author.session, author.now - gap)
+    is_first = hole and not outbox.asking_since(author.session, medicine, hole.end - timedelta.resolution)
+    return mishaps.hole(author, hole) if is_first else []
 
 
 def _message(author: Actor, reminder: Reminder, heading: str, lines: list[str], buttons: Keyboard) -> Message:

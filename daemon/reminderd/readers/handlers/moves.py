@@ -198,7 +198,11 @@ def _moves(actor: Actor, reminder: Reminder, request: Request, for_all: Request)
         only = Snooze(reminder.id, occurrences.coming(actor, reminder), schedule.first)
         yield Choice(say("Only the next: {when}", when=when), [only])
     label = say("All, from {when}", when=requests.describe(actor, for_all))
-    yield Choice(label, [Move(reminder.id, for_all.first)])
+    # A wall time keeps 02:30 on the day that the clocks skip it.
+    start = (
+        for_all.schedules[0].start if for_all.schedules[0].zone.key == reminder.timezone else for_all.first
+    )
+    yield Choice(label, [Move(reminder.id, start)])
 
 
 def _put_off(actor: Actor, rang: Occurrence, until: datetime) -> Choice:
