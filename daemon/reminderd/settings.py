@@ -16,7 +16,7 @@ from dotenv.parser import parse_stream
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
-from reminderd.store.sqlite_files import sqlite_path
+from reminderd.store.files import sqlite_path
 from reminderd.when.zones import find_zone
 
 ENV_FILE = Path(".env")
@@ -238,7 +238,8 @@ def load_settings(env_file: Path = ENV_FILE, /, **overrides: str | None) -> Sett
             "The claude interpreter needs ANTHROPIC_API_KEY: set it, or set REMINDERD_INTERPRETER=offline."
         )
     values["timezone"] = values.get("timezone") or _host_zone()
-    values["database_url"] = values.get("database_url") or _default_database()
+    if "database_url" not in values:
+        values["database_url"] = URL.create("sqlite", database=str(_data_folder() / "reminderd.db"))
     return Settings(**values)
 
 
@@ -299,10 +300,6 @@ def _host_zone() -> ZoneInfo:
         raise SettingsError(
             "The host's time zone has no IANA name. Set REMINDERD_TIMEZONE.", "timezone"
         ) from None
-
-
-def _default_database() -> URL:
-    return URL.create("sqlite", database=str(_data_folder() / "reminderd.db"))
 
 
 def _data_folder() -> Path:

@@ -38,6 +38,7 @@ def test_version_and_help_need_no_valid_settings(cli):
         ("jobs add tea --chat 1 --at 2027-03-02T09:00 --tz Mars/Base", "Mars/Base"),
         ("jobs add tea --chat 1 --at 2027-03-02T09:00 --repeat sometimes", "sometimes"),
         ("jobs list --user 99999999999999999999", "--user"),
+        ("meds --chat 99999999999999999999", "--chat"),
         ("jobs show seven", "ID"),
         ("jobs snooze 1", "--for"),
         ("jobs snooze 1 --for soon", "20m"),

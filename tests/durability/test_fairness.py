@@ -12,7 +12,7 @@ from reminderd.actions.pauses import SkipRange
 from reminderd.core import consent, planning, replay, series
 from reminderd.core.intents import MOST_REHEARSED
 from reminderd.delivery import firing
-from reminderd.service.timers import Timers
+from reminderd.service.engine import Timers
 from reminderd.store import erasing, transactions
 from reminderd.store.tables import Occurrence, Outgoing, Reminder, User
 from reminderd.views import lists

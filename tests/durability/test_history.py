@@ -2,7 +2,7 @@
 
 import pytest
 
-from reminderd.store import pruning
+from reminderd.store import erasing
 from reminderd.store.tables import JournalEntry, Occurrence, Outgoing, Turn
 from tests.durability.mishaps import plant, texts
 from tests.fakes.loopback import Refusal
@@ -47,7 +47,7 @@ def test_history_gives_the_cause_of_each_difference(bot, telegram, cli):
 
 @on_both_databases
 def test_history_is_pruned_after_ninety_days_and_not_before(bot, monkeypatch):
-    monkeypatch.setattr(pruning, "PRUNE_BATCH", 2)
+    monkeypatch.setattr(erasing, "PRUNE_BATCH", 2)
     for number in range(5):
         bot.say(f"in 5 minutes, chore {number}")
     for ring in bot.wait(minutes=5):

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from reminderd.channels.telegram import poller
-from reminderd.channels.telegram.connections import Connections
+from reminderd.channels.telegram.bot import Connections
 from reminderd.core.messages import Message
 from reminderd.store import outbox
 from reminderd.store.tables import Chat, Occurrence, OutboxKind

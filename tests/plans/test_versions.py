@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from reminderd.store import pruning
+from reminderd.store import erasing
 from reminderd.store.tables import JournalEntry, OldVersion
 from tests.harness import on_both_databases
 from tests.lifecycle.reading import choose
@@ -93,7 +93,7 @@ def test_a_repeat_that_counts_from_done_keeps_no_version_for_each_dose(bot):
 def test_versions_outlive_the_journal_for_as_long_as_the_record(changed):
     def prune(journal_days, record_days):
         with changed.database.writing() as session:
-            pruning.prune(
+            erasing.prune(
                 session, *(changed.clock.now - timedelta(days=n) for n in (journal_days, record_days))
             )
 

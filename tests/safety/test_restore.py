@@ -339,7 +339,7 @@ def test_a_full_disk_is_named_and_changes_nothing(cli):
 
 @pytest.mark.slow
 def test_the_copy_that_a_killed_process_left_is_cleared_by_the_next(cli):
-    script = "import os, pathlib; from reminderd.store.drafts import drafted\n"
+    script = "import os, pathlib; from reminderd.store.files import drafted\n"
     script += "with drafted(pathlib.Path('other.db')): os.kill(os.getpid(), 9)"
     subprocess.run([sys.executable, "-c", script], check=False)
     (own := cli.home / ".notes.20260310").mkdir()

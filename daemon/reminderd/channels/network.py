@@ -25,7 +25,7 @@ def open_session(url: str, proxy: str | None = None) -> aiohttp.ClientSession:
 
 
 def _usual_proxy(url: str) -> str | None:
-    """Reads the variables once. aiohttp's trust_env would do it on another thread, for each request."""
+    """Returns the environment's proxy. aiohttp's trust_env would look it up on a thread, for each request."""
     target, proxies = urlsplit(url), getproxies()
     name = target.scheme if target.scheme in proxies else "all"
     if name not in proxies or proxy_bypass(target.netloc):

@@ -26,7 +26,7 @@ class TerminalChannel:
         self._keys: dict[str, str] = {}  # What can be typed for each button of the last message.
 
     def command_for(self, line: str) -> str:
-        """A button's label presses it, and so does a choice's number. Any other line stays as it is."""
+        """Returns the command of the button whose label or number was typed, or else the line itself."""
         return self._keys.get(line.casefold(), line)
 
     async def send(self, chat: Chat, message: Message) -> Sent:

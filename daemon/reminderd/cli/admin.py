@@ -16,8 +16,7 @@ from reminderd.core.clock import system_clock
 from reminderd.settings import Settings, load_settings
 from reminderd.store import journal, people, upkeep
 from reminderd.store.database import Database
-from reminderd.store.drafts import drafted
-from reminderd.store.sqlite_files import files_of
+from reminderd.store.files import drafted, files_of
 from reminderd.store.tables import Chat, User
 from reminderd.store.transactions import Session, one_batch
 from reminderd.text.language import Refusal
@@ -32,6 +31,8 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 @dataclass(frozen=True)
 class Admin:
+    """An open transaction, with all that a command needs beside it."""
+
     settings: Settings
     database: Database
     session: Session
@@ -78,6 +79,10 @@ class Admin:
         chat = people.ensure_chat(self.session, people.TELEGRAM, chat_id)
         journal.record(self.session, None, self.now)
         return self.actor(user, chat)
+
+    def find_chat(self, chat_id: int | None) -> Chat | None:
+        """Returns the Telegram chat with an id, or the terminal's chat for 0 or None."""
+        return people.find_chat(self.session, people.TELEGRAM if chat_id else people.TERMINAL, chat_id or 0)
 
     def actor(self, user: User, chat: Chat) -> Actor:
         return Actor(self.session, self.settings, user, chat, self.now)
@@ -132,17 +137,23 @@ def telegram_id(value: int | None) -> int | None:
     return value
 
 
+def telegram_id_or_zero(value: int | None) -> int | None:
+    """Checks an id that may also be 0, for the terminal's user or chat."""
+    return value and telegram_id(value)
+
+
 def id_option(name: str, help: str) -> object:
     return typer.Option(name, metavar="ID", callback=telegram_id, help=help)
 
 
 def replacing(file: Path, database: Database) -> AbstractContextManager[Path]:
-    """Checks the name, and gives a draft that takes the file's place once it is whole."""
+    """Returns a draft to write to, which replaces the file once it is complete."""
     check_name(file, database.path)
     return drafted(file)
 
 
 def check_name(file: Path, database_path: Path | None) -> None:
+    """Refuses to write over a database that is in use, or where no file can be."""
     target = file.resolve()
     if (database_path and target in files_of(database_path)) or Path(f"{target}-wal").exists():
         raise typer.BadParameter(f"{file} is a database in use, so choose another name")

@@ -12,7 +12,7 @@ from reminderd.core.clock import system_clock
 from reminderd.settings import load_settings
 from reminderd.store import backups, overview, people, reminders, upkeep
 from reminderd.store.database import Database
-from reminderd.store.sqlite_files import sqlite_path
+from reminderd.store.files import sqlite_path
 from reminderd.store.transactions import DatabaseError
 
 

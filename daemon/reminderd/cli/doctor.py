@@ -8,7 +8,7 @@ from pathlib import Path
 
 import typer
 
-from reminderd.cli import checks, probes
+from reminderd.cli import probes, status
 from reminderd.cli.admin import as_admin
 from reminderd.cli.output import escape_controls
 from reminderd.dialogue import speech
@@ -98,7 +98,7 @@ def _zones(settings: Settings) -> str:
 
 def _daemon(settings: Settings) -> str:
     with as_admin() as admin:
-        checks.check_daemon(admin)
+        status.check_daemon(admin)
         failing, failed = overview.failing_chats(admin.session), overview.failed_deliveries(admin.session)
     if failing:
         raise Refusal("The daemon is behind (chats retrying: {failing}). Read its log.", failing=failing)
@@ -109,8 +109,8 @@ def _daemon(settings: Settings) -> str:
 
 def _backups(settings: Settings) -> str:
     with as_admin() as admin:
-        last = checks.last_backup_in_words(admin)
-        if problem := checks.backup_problem(admin):
+        last = status.last_backup_in_words(admin)
+        if problem := status.backup_problem(admin):
             raise Refusal("{problem} Backups: {last}.", problem=problem, last=last)
     return last
 
@@ -135,7 +135,7 @@ def _webhook(settings: Settings) -> str:
 
 
 def _claude(settings: Settings) -> str:
-    if settings.interpreter == "offline" or not settings.anthropic_api_key:
+    if not settings.uses_claude:
         return "not used: the offline grammar reads messages"
     probes.check_claude(settings)
     return settings.model

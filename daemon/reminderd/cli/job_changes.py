@@ -1,7 +1,9 @@
 """The `jobs` commands that change reminders. Each acts as the reminder's own user."""
 
-from collections.abc import Callable
-from datetime import datetime, time
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, time, timedelta
 from typing import Annotated
 
 import typer
@@ -17,17 +19,16 @@ from reminderd.cli.admin import (
     telling_others,
 )
 from reminderd.cli.job_views import ReminderId, find
-from reminderd.cli.lengths import count_and_unit, length, lengths, step
 from reminderd.cli.output import moment, tell
 from reminderd.core import timing
 from reminderd.core.actor import Actor
-from reminderd.core.intents import Intent, perform
+from reminderd.core.intents import perform
 from reminderd.store import versions
 from reminderd.store.reminders import search
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
 from reminderd.transfer.records import display_zone
-from reminderd.when.instants import add_duration, localize, parse_moment, wall_time
+from reminderd.when.instants import Unit, add_duration, localize, parse_moment, wall_time
 from reminderd.when.plan import GivenStage, Plan
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import find_zone
@@ -38,6 +39,9 @@ Until = Annotated[str | None, typer.Option(metavar="T", help="When it ends.")]
 From = Annotated[str | None, typer.Option("--from", metavar="T", help="When it begins. Default: now.")]
 Stages = Annotated[list[str] | None, typer.Option("--stage", metavar="STAGE", help="Once for each stage.")]
 Cycle = Annotated[bool, typer.Option("--cycle", help="The stages come round again.")]
+
+UNITS: dict[str, Unit] = {"m": "minutes", "h": "hours", "d": "days"}
+STAGE = re.compile(r"(?:([0-9]{1,6})d(?: |$))?(.*?) ?((?:RRULE:)?FREQ=\S+)?", re.IGNORECASE)
 
 
 def add(
@@ -54,13 +58,13 @@ def add(
 ) -> None:
     """Add a reminder, and print its id."""
     zone = None if tz is None else find_zone(tz)
-    every, leads = None if nag is None else length(nag), lengths(warn)
-    steps = _steps(stages, cycle)
+    every, leads = None if nag is None else _length(nag), _lengths(warn)
+    given = _stages(stages, cycle)
     with as_admin(writing=True) as admin:
         actor = admin.act_in(chat, user)
         start = parse_moment(at, actor.context.times.day)
         schedule = Schedule.checked(start, zone or actor.zone, repeat, zone_named=zone is not None)
-        reminder = SetReminder(text, _plan(schedule, steps, cycle), every, leads).store(actor)
+        reminder = SetReminder(text, _plan(schedule, given, cycle), every, leads).store(actor)
         admin.warn_if_unknown(actor.chat)
         admin.warn_if_no_daemon()
     print(reminder.id)
@@ -74,52 +78,42 @@ def cancel(
         cancelled = []
         for number in dict.fromkeys(reminder_ids):
             try:
-                cancelled.append(
-                    _perform(admin, number, lambda actor, reminder: reminders.Cancel(reminder.id))
-                )
-            except Refusal as refusal:
+                with _as_its_user(admin, number) as (actor, reminder):
+                    perform(actor, [reminders.Cancel(number)])
+            except Refusal as why:
                 if len(reminder_ids) == 1:
                     raise
-                raise Refusal(
-                    "Nothing was cancelled, because of {id}. {why}", id=number, why=refusal
-                ) from None
+                raise Refusal("Nothing was cancelled, because of {id}. {why}", id=number, why=why) from None
+            cancelled.append(reminder)
     for reminder in cancelled:
         _report(reminder)
 
 
 def pause(reminder_id: ReminderId, until: Until = None, start: From = None) -> None:
     """Pause a reminder."""
-    _change(
-        reminder_id,
-        lambda actor, reminder: pauses.Pause(reminder_id, _given(until, reminder), _given(start, reminder)),
-    )
+    with _changing(reminder_id) as (actor, reminder):
+        perform(actor, [pauses.Pause(reminder_id, _given(until, reminder), _given(start, reminder))])
 
 
 def resume(reminder_id: ReminderId) -> None:
     """Resume a paused reminder."""
-
-    def intent(actor: Actor, reminder: Reminder) -> Intent:
-        refuse_if_revoked(reminder.user)
-        return pauses.Resume(reminder_id)
-
-    _change(reminder_id, intent)
+    with _changing(reminder_id) as (actor, _):
+        refuse_if_revoked(actor.user)
+        perform(actor, [pauses.Resume(reminder_id)])
 
 
 def reword(reminder_id: ReminderId, text: Text) -> None:
     """Change a reminder's text."""
-    _change(reminder_id, lambda actor, reminder: reminders.Reword(reminder_id, text))
+    with _changing(reminder_id) as (actor, _):
+        perform(actor, [reminders.Reword(reminder_id, text)])
 
 
 def set_amount(
     reminder_id: ReminderId, amount: Annotated[str, typer.Argument(metavar="AMOUNT")], start: From = None
 ) -> None:
     """Give the doses to come a new amount, like "10 mg"."""
-    _change(
-        reminder_id,
-        lambda actor, reminder: reminders.SetAmount(
-            reminder_id, amount, _given(start, reminder) or actor.now
-        ),
-    )
+    with _changing(reminder_id) as (actor, reminder):
+        perform(actor, [reminders.SetAmount(reminder_id, amount, _given(start, reminder) or actor.now)])
 
 
 def move(
@@ -133,31 +127,32 @@ def move(
     """Give a reminder a new time, and perhaps a new repeat or stages."""
     if once and (repeat or stages):
         raise typer.BadParameter("--once moves one time, so it takes no --repeat or --stage")
-    steps = _steps(stages, cycle)
-
-    def intent(actor: Actor, reminder: Reminder) -> Intent:
+    given = _stages(stages, cycle)
+    with _changing(reminder_id) as (actor, reminder):
         start, zone = parse_moment(at, _own_time(reminder)), find_zone(reminder.timezone)
         if once:
-            return occurrences.Snooze(reminder_id, occurrences.coming(actor, reminder), localize(start, zone))
-        if not (repeat or stages):
-            return reminders.Move(reminder_id, start)
-        rule = repeat or versions.plan_of(reminder).endless.rule
-        schedule = Schedule.checked(start, zone, rule, zone_named=zone != actor.zone)
-        return reminders.Reschedule(reminder_id, _plan(schedule, steps, cycle))
-
-    _change(reminder_id, intent)
+            coming = occurrences.coming(actor, reminder)
+            perform(actor, [occurrences.Snooze(reminder_id, coming, localize(start, zone))])
+        elif repeat or stages:
+            rule = repeat or versions.plan_of(reminder).endless.rule
+            schedule = Schedule.checked(start, zone, rule, zone_named=zone != actor.zone)
+            perform(actor, [reminders.Reschedule(reminder_id, _plan(schedule, given, cycle))])
+        else:
+            perform(actor, [reminders.Move(reminder_id, start)])
 
 
 def set_nag(reminder_id: ReminderId, every: Annotated[str, typer.Argument(metavar="LENGTH")]) -> None:
     """Ring this often until it is done. 0m stops that."""
-    _change(reminder_id, lambda actor, reminder: reminders.SetNag(reminder_id, length(every)))
+    with _changing(reminder_id) as (actor, _):
+        perform(actor, [reminders.SetNag(reminder_id, _length(every))])
 
 
 def set_warnings(
     reminder_id: ReminderId, leads: Annotated[list[str], typer.Argument(metavar="LENGTH")]
 ) -> None:
     """Warn these lengths of time ahead. 0m stops that."""
-    _change(reminder_id, lambda actor, reminder: reminders.SetWarnings(reminder_id, lengths(leads)))
+    with _changing(reminder_id) as (actor, _):
+        perform(actor, [reminders.SetWarnings(reminder_id, _lengths(leads))])
 
 
 def done(
@@ -165,14 +160,13 @@ def done(
     upcoming: Annotated[bool, typer.Option("--next", help="The next time, whatever came before it.")] = False,
 ) -> None:
     """Mark the time that rang, or else the next, as done."""
-
-    def intent(actor: Actor, reminder: Reminder) -> Intent:
-        if upcoming:
-            return occurrences.Complete(reminder_id, occurrences.coming(actor, reminder))
-        return occurrences.Complete(reminder_id, occurrences.current(actor, reminder), "coming")
-
     try:
-        _change(reminder_id, intent)
+        with _changing(reminder_id) as (actor, reminder):
+            if upcoming:
+                intent = occurrences.Complete(reminder_id, occurrences.coming(actor, reminder))
+            else:
+                intent = occurrences.Complete(reminder_id, occurrences.current(actor, reminder), "coming")
+            perform(actor, [intent])
     except occurrences.NotDueYet as doubt:
         raise Refusal("The last time is already done. {doubt} --next marks that one.", doubt=doubt) from None
 
@@ -181,28 +175,24 @@ def skip(reminder_id: ReminderId, start: From = None, until: Until = None) -> No
     """Skip a reminder's next time, or all its times until another."""
     if start and not until:
         raise typer.BadParameter("--from needs --until")
-
-    def intent(actor: Actor, reminder: Reminder) -> Intent:
+    with _changing(reminder_id) as (actor, reminder):
         if until:
-            return pauses.SkipRange(
-                reminder_id, _given(start, reminder) or actor.now, _instant(until, reminder)
-            )
-        return occurrences.Skip(reminder_id, occurrences.coming(actor, reminder))
-
-    _change(reminder_id, intent)
+            first = _given(start, reminder) or actor.now
+            perform(actor, [pauses.SkipRange(reminder_id, first, _instant(until, reminder))])
+        else:
+            perform(actor, [occurrences.Skip(reminder_id, occurrences.coming(actor, reminder))])
 
 
 def unskip(reminder_id: ReminderId, start: From = None, until: Until = None) -> None:
     """Take back the skips that are still to come."""
-    _change(
-        reminder_id,
-        lambda actor, reminder: pauses.Unskip(reminder_id, _given(start, reminder), _given(until, reminder)),
-    )
+    with _changing(reminder_id) as (actor, reminder):
+        perform(actor, [pauses.Unskip(reminder_id, _given(start, reminder), _given(until, reminder))])
 
 
 def make_up(reminder_id: ReminderId) -> None:
     """Add to a course the doses that skips and pauses have used up."""
-    _change(reminder_id, lambda actor, reminder: pauses.MakeUp(reminder_id))
+    with _changing(reminder_id) as (actor, _):
+        perform(actor, [pauses.MakeUp(reminder_id)])
 
 
 def snooze(
@@ -213,16 +203,13 @@ def snooze(
     """Put off the time that rang, or else the next."""
     if bool(how_long) == bool(until):
         raise typer.BadParameter("give either --for or --until")
-    counted = how_long and count_and_unit(how_long)
-
-    def intent(actor: Actor, reminder: Reminder) -> Intent:
+    counted = how_long and _count_and_unit(how_long)
+    with _changing(reminder_id) as (actor, reminder):
         if counted:
             end = add_duration(actor.now, *counted, actor.zone)
         else:
             end = _instant(until or "", reminder, _own_time(reminder))
-        return occurrences.Snooze(reminder_id, occurrences.current(actor, reminder), end)
-
-    _change(reminder_id, intent)
+        perform(actor, [occurrences.Snooze(reminder_id, occurrences.current(actor, reminder), end)])
 
 
 def retry(
@@ -236,15 +223,18 @@ def retry(
         else:
             ids = [reminder_id]
         for number in ids:
-            _perform(admin, number, lambda actor, reminder: reminders.Retry(reminder.id))
+            with _as_its_user(admin, number) as (actor, _):
+                perform(actor, [reminders.Retry(number)])
         if ids:
             admin.warn_if_no_daemon()
     tell(f"Reminders to be sent again: {len(ids)}.")
 
 
-def _change(reminder_id: int, intent_for: Callable[[Actor, Reminder], Intent]) -> None:
-    with as_admin_with_journal() as admin:
-        reminder = _perform(admin, reminder_id, intent_for)
+@contextmanager
+def _changing(reminder_id: int) -> Iterator[tuple[Actor, Reminder]]:
+    """Opens a transaction in which to change one reminder, and then reports its status."""
+    with as_admin_with_journal() as admin, _as_its_user(admin, reminder_id) as (actor, reminder):
+        yield actor, reminder
     _report(reminder)
 
 
@@ -253,12 +243,14 @@ def _report(reminder: Reminder) -> None:
     tell(f"Reminder {reminder.id} is {reminder.status}." + (f" Next: {following}." if following else ""))
 
 
-def _perform(admin: Admin, reminder_id: int, intent_for: Callable[[Actor, Reminder], Intent]) -> Reminder:
+@contextmanager
+def _as_its_user(admin: Admin, reminder_id: int) -> Iterator[tuple[Actor, Reminder]]:
+    """Yields a reminder and an actor for its user. Their carers are told of what the block changes."""
     reminder = find(admin, reminder_id)
     actor, problem = admin.actor(reminder.user, reminder.chat), reminder.problem
     try:
         with telling_others(actor):
-            perform(actor, [intent_for(actor, reminder)])
+            yield actor, reminder
     except (ValueError, LookupError):
         if not problem:
             raise
@@ -267,17 +259,16 @@ def _perform(admin: Admin, reminder_id: int, intent_for: Callable[[Actor, Remind
             id=reminder_id,
             problem=problem,
         ) from None
-    return reminder
 
 
-def _steps(stages: list[str] | None, cycle: bool) -> list[GivenStage]:
-    if cycle and not stages:
+def _stages(texts: list[str] | None, cycle: bool) -> list[GivenStage]:
+    if cycle and not texts:
         raise typer.BadParameter("--cycle needs a --stage for each of its stages")
-    return [step(stage) for stage in stages or ()]
+    return [_stage(text) for text in texts or ()]
 
 
-def _plan(schedule: Schedule, steps: list[GivenStage], cycle: bool) -> Plan:
-    return Plan.in_stages(schedule, steps, cycles=cycle) if steps else Plan.of(schedule)
+def _plan(schedule: Schedule, stages: list[GivenStage], cycle: bool) -> Plan:
+    return Plan.in_stages(schedule, stages, cycles=cycle) if stages else Plan.of(schedule)
 
 
 def _own_time(reminder: Reminder) -> time:
@@ -291,3 +282,26 @@ def _instant(text: str, reminder: Reminder, default_time: time = time.min) -> da
 
 def _given(text: str | None, reminder: Reminder) -> datetime | None:
     return None if text is None else _instant(text, reminder)
+
+
+def _count_and_unit(text: str) -> tuple[int, Unit]:
+    if not (found := re.fullmatch(r"([0-9]{1,6})([mhd])", text)):
+        raise typer.BadParameter(f"{text!r} is not a length like 20m, 3h or 1d")
+    return int(found[1]), UNITS[found[2]]
+
+
+def _length(text: str) -> timedelta:
+    count, unit = _count_and_unit(text)
+    return timedelta(**{unit: count})
+
+
+def _lengths(texts: list[str] | None) -> tuple[timedelta, ...]:
+    return tuple(filter(None, map(_length, texts or ())))
+
+
+def _stage(text: str) -> GivenStage:
+    """Reads "3d 40 mg", "7d off" or "7d 5 mg FREQ=DAILY;INTERVAL=2". The last stage needs no days."""
+    found = STAGE.fullmatch(" ".join(text.split()))
+    assert found  # Every part is optional.
+    days, is_break = int(found[1]) if found[1] else None, found[2].casefold() == "off"
+    return GivenStage(days, amount=None if is_break else found[2] or None, rule=found[3], is_break=is_break)

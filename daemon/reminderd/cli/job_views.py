@@ -1,14 +1,14 @@
-"""`reminderd jobs show` and `history`."""
+"""`reminderd jobs list`, `show` and `history`."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta, tzinfo
+from functools import partial
 from itertools import groupby
 from typing import Annotated
 
 import typer
 
-from reminderd.cli.admin import Admin, AsJson, as_admin
-from reminderd.cli.job_list import chat_name
+from reminderd.cli.admin import Admin, AsJson, as_admin, telegram_id_or_zero
 from reminderd.cli.output import (
     as_json,
     escape_controls,
@@ -28,7 +28,42 @@ from reminderd.text.language import Refusal
 from reminderd.transfer import records
 from reminderd.when.instants import GRACE
 
+TEXT_SHOWN = 80
+
 ReminderId = Annotated[int, typer.Argument(metavar="ID", help="A reminder's id, from `jobs list`.")]
+
+
+def list_jobs(
+    json: AsJson = False,
+    ended: Annotated[bool, typer.Option("--all", help="Add those that have ended.")] = False,
+    user: Annotated[
+        int | None, typer.Option(metavar="ID", callback=telegram_id_or_zero, help="Only this user's.")
+    ] = None,
+    search: Annotated[str | None, typer.Option(metavar="WORDS", help="Only those with this text.")] = None,
+    failed: Annotated[bool, typer.Option("--failed", help="Only those with a failed delivery.")] = False,
+) -> None:
+    """List active and paused reminders, soonest first."""
+    statuses = None if ended or failed else reminders.CURRENT
+    with as_admin() as admin:
+        found = reminders.search(admin.session, statuses, user_id=user, words=search, failed=failed)
+        if json:
+            print_array(
+                records.summary(reminder, partial(occurrences.live_of, admin.session, reminder))
+                for reminder in found
+            )
+        else:
+            empty = "No reminders found." + (" --all adds those that have ended." if statuses else "")
+            print_table(("ID", "NEXT", "STATUS", "CHAT", "REPEAT", "TEXT"), map(_listed, found), empty=empty)
+
+
+def _listed(reminder: Reminder) -> tuple[object, ...]:
+    text = reminder.text if len(reminder.text) <= TEXT_SHOWN else f"{reminder.text[: TEXT_SHOWN - 1]}…"
+    following = moment(timing.next_at(reminder), records.display_zone(reminder.timezone))
+    return reminder.id, following, reminder.status, _chat_name(reminder), reminder.rule, text
+
+
+def _chat_name(reminder: Reminder) -> object:
+    return reminder.chat.external_id if reminder.chat.channel == people.TELEGRAM else reminder.chat.channel
 
 
 def show(
@@ -112,7 +147,7 @@ def _described(reminder: Reminder, zone: tzinfo) -> dict[str, object]:
         "Warns ahead": "; ".join(str(timedelta(seconds=lead)) for lead in reminder.warnings),
         "Kind": reminder.kind,
         "Note": reminder.note,
-        "Chat": chat_name(reminder),
+        "Chat": _chat_name(reminder),
         "User": f"{reminder.user_id} {reminder.user.name}".strip(),
         "Created": moment(reminder.created_at, zone),
     }
@@ -146,7 +181,7 @@ def _changes(admin: Admin, reminder: Reminder, zone: tzinfo, trace: bool) -> Ite
 
 
 def _unfired(admin: Admin, reminder: Reminder) -> Iterator[Occurrence]:
-    """Yields a time that has passed with no record yet, because nothing has fired it."""
+    """Yields a stand-in for the next occurrence, if it is due and nothing has fired it yet."""
     slot = timing.next_time(reminder) if reminder.status in reminders.CURRENT else None
     if slot is None or slot > admin.now:
         return

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from reminderd.cli.admin import Admin, AsJson, as_admin
+from reminderd.cli.admin import Admin, AsJson, as_admin, telegram_id_or_zero
 from reminderd.cli.output import escape_controls, print_array, tell
 from reminderd.medicines import supply
-from reminderd.store import medicines, occurrences, people, reminders
+from reminderd.store import medicines, occurrences, reminders
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Medicine, Reminder
 from reminderd.transfer import records
@@ -20,14 +20,15 @@ from reminderd.views import medicine_list, plan_changes
 def list_medicines(
     json: AsJson = False,
     chat: Annotated[
-        int | None, typer.Option(metavar="ID", help="Only this chat's. 0 is the terminal.")
+        int | None,
+        typer.Option(metavar="ID", callback=telegram_id_or_zero, help="Only this chat's. 0 is the terminal."),
     ] = None,
 ) -> None:
     """List the medicines, with their amounts, times, last changes, limits and stock."""
     with as_admin() as admin:
         found = list(medicines.all_reminders(admin.session))
         if chat is not None:
-            known = people.find_chat(admin.session, people.TELEGRAM if chat else people.TERMINAL, chat)
+            known = admin.find_chat(chat)
             found = [reminder for reminder in found if known and reminder.chat_id == known.id]
         if json:
             running = medicine_list.by_medicine(

@@ -11,7 +11,7 @@ from reminderd.cli.admin import as_admin, id_option, replacing
 from reminderd.cli.output import tell
 from reminderd.core import doses
 from reminderd.core.actor import Actor
-from reminderd.store import people, reminders
+from reminderd.store import reminders
 from reminderd.store.tables import ReminderStatus
 from reminderd.text.language import Refusal, in_one_language
 from reminderd.when.instants import localize, parse_moment
@@ -38,7 +38,7 @@ def report(
     if any(file.suffix.lower() not in (".csv", ".png") for file in files):
         raise typer.BadParameter("give names that end in .csv or .png")
     with as_admin() as admin:
-        known = people.find_chat(admin.session, people.TELEGRAM if chat else people.TERMINAL, chat or 0)
+        known = admin.find_chat(chat)
         stored = reminders.in_chat(admin.session, known.id, list(ReminderStatus)) if known else ()
         found = [
             reminder

@@ -31,7 +31,7 @@ def setup(
         raise typer.BadParameter(f"{file} cannot be written; choose another --file")
     if proxy:
         read_setting("telegram_proxy", proxy)
-    before, mended = _load_and_mend(file, proxy)
+    before, corrected = _load_and_correct(file, proxy)
 
     tell("In Telegram, send /newbot to @BotFather, who answers with a token. What you paste is not shown.")
     settings = _ask_secret(before, "telegram_bot_token", "Bot token", probes.bot_name)
@@ -45,7 +45,7 @@ def setup(
     if not (before.owner and typer.confirm(f"Keep {before.owner} as the owner?", default=True, err=True)):
         owner = _sender_of_code(settings) or _ask("allowed_users", "No code came. Your Telegram user id")
         settings = replace(settings, allowed_users=tuple(dict.fromkeys((*owner, *before.allowed_users))))
-    known_zone = None if "timezone" in mended else before.timezone.key
+    known_zone = None if "timezone" in corrected else before.timezone.key
     zone = _ask("timezone", "Time zone, or a large city near you", known_zone)
 
     answers = {
@@ -56,27 +56,27 @@ def setup(
         "timezone": str(zone),
         "timezone_confirmed": "true",
     }
-    values = mended | {name: value for name, value in answers.items() if value}
+    values = corrected | {name: value for name, value in answers.items() if value}
     _write(file, {variable(name): value for name, value in values.items()})
     tell(f"Wrote {file}, with the zone {zone}. Once the daemon runs, `reminderd doctor` checks everything.")
 
 
-def _load_and_mend(file: Path, proxy: str) -> tuple[Settings, dict[str, str]]:
+def _load_and_correct(file: Path, proxy: str) -> tuple[Settings, dict[str, str]]:
     """Loads the settings, asking for any that is wrong. Also returns the new text of each of those."""
-    mended: dict[str, str] = {}
+    corrected: dict[str, str] = {}
     while True:
-        overrides = {"interpreter": "offline", "telegram_proxy": proxy or None} | mended
+        overrides = {"interpreter": "offline", "telegram_proxy": proxy or None} | corrected
         try:
-            return load_settings(file, **overrides), mended
+            return load_settings(file, **overrides), corrected
         except SettingsError as error:
             if not (name := error.setting):
                 raise
             tell(str(error))
         if name in ASKED_LATER:
-            mended[name] = ASKED_LATER[name]
+            corrected[name] = ASKED_LATER[name]
         else:
             question, is_secret = f"{variable(name)} (Enter unsets it)", name.endswith(("_url", "_proxy"))
-            mended[name] = typer.prompt(
+            corrected[name] = typer.prompt(
                 question, "", hide_input=is_secret, show_default=False, err=True
             ).strip()
 

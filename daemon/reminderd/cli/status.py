@@ -1,17 +1,21 @@
-"""`reminderd status`."""
+"""`reminderd status`, and the checks of the daemon and the backups that `doctor` shares with it."""
 
-from datetime import datetime, timedelta
+import os
+from datetime import date, datetime, timedelta
 from typing import Annotated
 
 import typer
 
-from reminderd.cli import checks
 from reminderd.cli.admin import Admin, AsJson, as_admin
 from reminderd.cli.output import as_json, moment, print_fields
-from reminderd.store import overview, people, reminders, upkeep, usage
+from reminderd.store import backups, overview, people, reminders, upkeep, usage
+from reminderd.store.database import CREATED
 from reminderd.store.shapes import Json
+from reminderd.text.language import Refusal
 from reminderd.transfer.records import iso
 from reminderd.when.instants import GRACE
+
+BACKUP_LASTS = timedelta(days=2)
 
 
 def status(
@@ -26,7 +30,7 @@ def status(
         else:
             print_fields(_in_words(admin, figures))
         if check:
-            checks.check_daemon(admin)
+            check_daemon(admin)
 
 
 def _figures(admin: Admin) -> Json:
@@ -58,7 +62,7 @@ def _figures(admin: Admin) -> Json:
         "backup": {
             "at": backup and iso(backup.at, zone),
             "file": backup and backup.file,
-            "problem": checks.backup_problem(admin),
+            "problem": backup_problem(admin),
         },
         "last_day": {
             "sent": len(delays),
@@ -93,9 +97,47 @@ def _in_words(admin: Admin, figures: Json) -> dict[str, object]:
         "Backlog": listed(figures["backlog"]) or "none",
         "Failures": f"{failures}; see `reminderd jobs list --failed`" if failures else "none",
         "Incidents": ", ".join(figures["incidents"]),
-        "Backups": checks.last_backup_in_words(admin),
+        "Backups": last_backup_in_words(admin),
         "Warning": figures["backup"]["problem"],
         "Last 24 h": lateness.format(**day) if day["sent"] else "nothing sent",
         "Claude today": listed(figures["claude_today"]) or "not used",
         "Budget": "{spent:,} of {limit:,} tokens".format(**budget) if budget["limit"] else "no limit",
     }
+
+
+def check_daemon(admin: Admin) -> None:
+    zone = admin.settings.timezone
+    if not admin.daemon_is_running:
+        last = moment(admin.heartbeat, zone)
+        raise Refusal(
+            "The daemon {state}. Start it with `reminderd run` or `systemctl restart reminderd`.",
+            state=f"has been silent since {last}" if last else "is not running on this database",
+        )
+    if since := moment(admin.poll_failing_since, zone):
+        raise Refusal("The daemon has not heard from Telegram since {since}. Read its log.", since=since)
+    if overdue := reminders.count_due(admin.session, people.TELEGRAM, admin.now - GRACE):
+        raise Refusal("The daemon is behind (reminders overdue: {overdue}). Read its log.", overdue=overdue)
+
+
+def backup_problem(admin: Admin) -> str | None:
+    session, last = admin.session, upkeep.last_backup(admin.session)
+    created = upkeep.system_value(session, CREATED) or ""
+    if earlier := backups.of_earlier_database(admin.settings.backup_folder, created):
+        return (
+            f"This database is new, but {earlier.file} holds the reminders of an earlier one. "
+            f"Run `reminderd restore {earlier.file}`, or move the old backups away."
+        )
+    if failure := upkeep.system_value(session, "backup failure"):
+        return f"The nightly backup failed. {failure}"
+    night = upkeep.system_value(session, "backup night")
+    has_stopped = night and admin.now.date() - date.fromisoformat(night) > BACKUP_LASTS
+    if has_stopped and not (last and admin.now - last.at <= BACKUP_LASTS):
+        return f"There has been no nightly backup since {night}. The daemon makes them while it runs."
+    return None
+
+
+def last_backup_in_words(admin: Admin) -> str:
+    if last := upkeep.last_backup(admin.session):
+        where = last.file if os.access(last.file, os.F_OK) else "since moved or deleted"
+        return f"last good one {moment(last.at, admin.settings.timezone)}, {where}"
+    return f"none yet; the daemon makes one each night in {admin.settings.backup_folder}"

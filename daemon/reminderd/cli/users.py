@@ -28,11 +28,6 @@ from reminderd.store.tables import User
 from reminderd.text.language import Refusal
 from reminderd.when.zones import find_zone
 
-EXAMPLES = """\b
-Examples:
-  reminderd users allow 1002
-  reminderd users fallback 1002 < url.txt
-"""
 DAY = "%Y-%m-%d"
 COLUMNS = {
     "ID": "id",
@@ -45,12 +40,9 @@ COLUMNS = {
     "NAME": "name",
 }
 
-app = typer.Typer(help="Choose who may use the bot.", epilog=EXAMPLES)
-
 UserId = Annotated[int, typer.Argument(metavar="ID", min=1, callback=telegram_id, help="A Telegram user id.")]
 
 
-@app.command("list")
 def list_users(json: AsJson = False) -> None:
     """List the users that the settings or the database know."""
     with as_admin() as admin:
@@ -81,7 +73,6 @@ def list_users(json: AsJson = False) -> None:
             print_table(list(COLUMNS), cells, empty="No users. Add one with `reminderd users allow ID`.")
 
 
-@app.command()
 def allow(user_id: UserId) -> None:
     """Let a user in, and resume what a revocation paused."""
     with as_admin_with_journal() as admin, _telling_carers(admin, user_id):
@@ -89,7 +80,6 @@ def allow(user_id: UserId) -> None:
     tell(f"User {user_id} is allowed. Reminders resumed: {resumed}.")
 
 
-@app.command()
 def revoke(user_id: UserId) -> None:
     """Shut a user out, and pause their reminders."""
 
@@ -104,7 +94,6 @@ def revoke(user_id: UserId) -> None:
     tell(f"User {user_id} is revoked. Reminders paused: {len(waking)}.")
 
 
-@app.command()
 def delete(
     user_id: UserId, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False
 ) -> None:
@@ -127,7 +116,6 @@ def delete(
         )
 
 
-@app.command()
 def trip(
     user_id: UserId,
     zone: Annotated[str | None, typer.Argument(metavar="ZONE", help="Like Asia/Tokyo.")] = None,
@@ -154,10 +142,9 @@ def trip(
     tell(f"{subject} is {'called off' if cancel else 'planned'}.")
 
 
-@app.command(context_settings={"allow_extra_args": True})
 def fallback(
-    context: typer.Context,
     user_id: UserId,
+    misplaced_url: Annotated[list[str] | None, typer.Argument(hidden=True)] = None,
     clear: Annotated[bool, typer.Option("--clear", help="Remove it.")] = False,
     test: Annotated[bool, typer.Option("--test", help="Send a message to it before saving.")] = False,
 ) -> None:
@@ -165,7 +152,7 @@ def fallback(
 
     The URL is a secret, so it is asked for, or read from standard input.
     """
-    if context.args:  # The usual error would repeat it.
+    if misplaced_url:  # The usual error for an extra argument would repeat it.
         raise typer.BadParameter("the URL is a secret, so give it when asked or on standard input")
     url = None if clear else _read_url(test)
     with as_admin(writing=True) as admin:

@@ -6,7 +6,7 @@ from functools import partial
 
 from reminderd.medicines import supply
 from reminderd.settings import Settings
-from reminderd.store import medicines, pruning, steady_clock
+from reminderd.store import erasing, medicines, steady_clock
 from reminderd.store.database import Database
 from reminderd.store.transactions import Session
 
@@ -20,7 +20,7 @@ async def prune(database: Database, settings: Settings, now: datetime, ran: time
 
     for stock_id in await database.read(medicines.stock_ids):
         await database.write(partial(_carry_forward, stock_id, doses_before))
-    while await database.write(partial(pruning.prune, before=before, doses_before=doses_before)):
+    while await database.write(partial(erasing.prune, before=before, doses_before=doses_before)):
         pass
 
 

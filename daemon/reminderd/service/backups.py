@@ -10,7 +10,7 @@ from pathlib import Path
 from reminderd.core import alerts
 from reminderd.core.clock import Clock
 from reminderd.settings import Settings
-from reminderd.store import backups, drafts, steady_clock, upkeep
+from reminderd.store import backups, files, steady_clock, upkeep
 from reminderd.store.backups import BackupError
 from reminderd.store.database import CREATED, Database, DatabaseUnusable
 from reminderd.store.transactions import DatabaseError, Session
@@ -36,17 +36,16 @@ class Backups:
     tried_at: datetime | None = None
 
     async def run(self) -> None:
-        for folder in filter(
-            None, [self._folder, self.database.path and self.database.path.resolve().parent]
-        ):
-            await asyncio.to_thread(drafts.clear_abandoned, folder)
+        beside_database = self.database.path and self.database.path.resolve().parent
+        for folder in filter(None, [self._folder, beside_database]):
+            await asyncio.to_thread(files.clear_abandoned_drafts, folder)
         await self.report_lost_database()
         while True:
             await asyncio.sleep(CHECK_SECONDS)
             await self.make_if_due()
 
     async def report_lost_database(self) -> None:
-        """Tells the owner if the backups are of an earlier database, whoever created the present one."""
+        """Tells the owner if there are backups of an earlier database, which must have been lost."""
         created = await self.database.read(partial(upkeep.system_value, name=CREATED))
         if backup := await asyncio.to_thread(backups.of_earlier_database, self._folder, created or ""):
             text = (
@@ -60,7 +59,7 @@ class Backups:
             await self.database.write(partial(alerts.close_incident, name="lost database"))
 
     async def make_if_due(self) -> None:
-        """Makes the last night's backup unless it is made, so that one missed in downtime is made up."""
+        """Makes last night's backup if there is none yet, so one that downtime prevented is made late."""
         now = self.clock()
         wall = wall_time(now, self.settings.timezone)
         night = wall.date() - timedelta(days=wall.time() < NIGHTLY_AT)
@@ -108,15 +107,15 @@ class Backups:
     def _save(self, night: date, now: datetime, steady: datetime) -> Path:
         """Writes a backup, on a connection of its own so that firing does not wait. Returns its file.
 
-        If the weekday's last one is due for replacing only on the word of a jump, this goes to a spare.
+        It goes to the spare file if the weekday's own is still too young by the steady clock.
         """
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         file, spare = self._folder / f"{WEEKDAYS[night.weekday()]}.db", self._folder / SPARE
-        if not _has_served(file, steady):
+        if not _may_replace(file, steady):
             file = spare
         with Database(self.settings.database_url, create=False) as source:
             backups.save(source, file, now, is_running=True)
-        if _has_served(spare, steady) and file != spare:
+        if _may_replace(spare, steady) and file != spare:
             spare.unlink(missing_ok=True)
         return file
 
@@ -155,7 +154,7 @@ def _record_night(night: date, session: Session) -> None:
     upkeep.set_system_value(session, "backup night", night.isoformat())
 
 
-def _has_served(file: Path, steady: datetime) -> bool:
-    """Whether a backup may go. One from far ahead was made under a wrong clock."""
+def _may_replace(file: Path, steady: datetime) -> bool:
+    """Whether a backup is old enough to replace. One dated far ahead was made under a wrong clock."""
     backup = backups.describe(file)
     return backup is None or abs(steady - backup.written_at) >= KEPT_FOR

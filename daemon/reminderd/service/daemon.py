@@ -23,10 +23,9 @@ from reminderd.core.messages import Channel
 from reminderd.delivery.pacing import Pacer
 from reminderd.readers import reading
 from reminderd.readers.handlers import pages
-from reminderd.service import systemd
 from reminderd.service.backups import Backups
 from reminderd.service.engine import Engine
-from reminderd.service.health import Health
+from reminderd.service.health import Health, notify_systemd
 from reminderd.service.http import Listener
 from reminderd.settings import Settings
 from reminderd.store import inbox, people, upkeep
@@ -117,7 +116,7 @@ async def _become_active(database: Database, stop: asyncio.Event) -> bool:
 
 
 async def _stand_by(stop: asyncio.Event, status: str) -> None:
-    systemd.notify("READY=1", "WATCHDOG=1", f"STATUS={status}")
+    notify_systemd("READY=1", "WATCHDOG=1", f"STATUS={status}")
     with suppress(TimeoutError):
         await asyncio.wait_for(stop.wait(), STANDBY_SECONDS)
 
@@ -128,7 +127,7 @@ async def _work(database: Database, settings: Settings, stop: asyncio.Event) -> 
         health = Health(database, engine, poller, system_clock)
         wake_dispatcher = engine.dispatcher.signal.set
         engine.unread.are_fetched = False
-        systemd.notify("READY=1")
+        notify_systemd("READY=1")
         await engine.dispatcher.try_suspects_alone()
         log.info("active database=%s interpreter=%s", database.location, settings.interpreter)
         await engine.run(
@@ -141,7 +140,7 @@ async def _work(database: Database, settings: Settings, stop: asyncio.Event) -> 
             Backups(database, settings, system_clock).run(),
             health.ping(settings.heartbeat_url),
         )
-    systemd.notify("STOPPING=1")
+    notify_systemd("STOPPING=1")
     with suppress(TimeoutError):
         await asyncio.wait_for(database.write(_record_clean_stop), 2)
 

@@ -1,11 +1,15 @@
-"""One channel's loops: turns, firing, briefings, delivery and upkeep. If one dies, all stop."""
+"""One channel's loops, and the timers that wake them. If one loop dies, all stop."""
 
 import asyncio
 import time
-from collections.abc import Coroutine, Mapping
-from datetime import datetime, timedelta
+from collections.abc import Callable, Coroutine, Mapping
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
+
+from apscheduler.executors.debug import DebugExecutor
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from apscheduler.triggers.base import BaseTrigger
 
 from reminderd.chat.briefings import Briefings
 from reminderd.chat.dispatcher import Dispatcher
@@ -20,7 +24,6 @@ from reminderd.delivery.sender import Sender
 from reminderd.delivery.trips import ZoneChanges
 from reminderd.dialogue.transaction import TurnTransaction
 from reminderd.readers.claude.access import Claude
-from reminderd.service.timers import Timers
 from reminderd.settings import Settings
 from reminderd.store import holes, inbox, people, reminders, steady_clock, upkeep, watches
 from reminderd.store.database import Database
@@ -33,7 +36,55 @@ PRUNE_SECONDS = 3_600
 FINISH_SECONDS = 5
 
 
+class FromNow(BaseTrigger):  # type: ignore[misc]
+    """A trigger that fires a while after each run.
+
+    The stock interval would list every second that a clock jumped over.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self.gap = timedelta(seconds=seconds)
+
+    def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
+        return now + self.gap
+
+
+class Timers:
+    """APScheduler, which stores nothing. A job only sets a signal, so none can fail or pile up."""
+
+    def __init__(self) -> None:
+        self._scheduler = AsyncIOScheduler(
+            timezone=UTC,
+            executors={"default": DebugExecutor()},  # It runs a job at once, on the event loop.
+            job_defaults={"misfire_grace_time": None, "coalesce": True},
+        )
+
+    def __enter__(self) -> None:
+        self._scheduler.start()
+
+    def __exit__(self, *exception: object) -> None:
+        self._scheduler.shutdown(wait=False)
+
+    def every(self, seconds: float, wake: Callable[[], None]) -> None:
+        self._scheduler.add_job(wake, FromNow(seconds))
+
+    def next_at(self, instant: datetime, wake: Callable[[], None]) -> None:
+        """Sets the single one-off timer, replacing the last."""
+        self._scheduler.add_job(wake, "date", run_date=instant, id="next", replace_existing=True)
+
+    def restart(self) -> None:
+        """Restarts the repeating timers.
+
+        After the clock is set back, they would sleep until it had caught up.
+        """
+        for job in self._scheduler.get_jobs():
+            if job.id != "next":
+                job.reschedule(job.trigger)
+
+
 class Engine:
+    """The loops for turns, firing, briefings, reports, delivery and housekeeping."""
+
     def __init__(
         self,
         database: Database,
@@ -130,7 +181,7 @@ class Engine:
             self._zone_changes.stop()
 
     async def _fire(self) -> bool:
-        """Fires a batch if anything is due. Work that was foreseen does not wait for another look."""
+        """Fires a batch if anything is due. It asks the database only if it knows of nothing due."""
         if not self._is_work_due:
             await self._look_ahead()
         if not (self._next_work and self._is_work_due):

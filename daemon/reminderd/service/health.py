@@ -2,13 +2,15 @@
 
 import asyncio
 import logging
+import os
+import socket
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from reminderd.channels.network import open_session
 from reminderd.channels.telegram.poller import Poller
 from reminderd.core.clock import Clock
-from reminderd.service import systemd
 from reminderd.service.engine import Engine
 from reminderd.store import upkeep
 from reminderd.store.database import Database
@@ -40,6 +42,7 @@ class Health:
 
     @property
     def is_well(self) -> bool:
+        """Whether the loops run, Telegram answers and the database can be written."""
         return _recent(self.engine.looped_at) and self._hears_telegram and self.database.failed_at is None
 
     @property
@@ -48,10 +51,11 @@ class Health:
         return _recent(self.poller.answered_at or self.started_at)
 
     async def feed_watchdog(self) -> None:
+        third_of_limit = int(os.environ.get("WATCHDOG_USEC", 0)) / 3e6
         while True:
             if self.is_alive:
-                systemd.notify("WATCHDOG=1", f"STATUS={'Active' if self.is_well else 'Active, retrying'}")
-            await asyncio.sleep(systemd.watchdog_seconds(BEAT_SECONDS))
+                notify_systemd("WATCHDOG=1", f"STATUS={'Active' if self.is_well else 'Active, retrying'}")
+            await asyncio.sleep(min(BEAT_SECONDS, third_of_limit or BEAT_SECONDS))
 
     async def beat(self) -> None:
         while True:
@@ -81,3 +85,11 @@ class Health:
 
 def _recent(moment: float | None) -> bool:
     return moment is not None and time.monotonic() - moment < STUCK_SECONDS
+
+
+def notify_systemd(*states: str) -> None:
+    """Tells systemd how the service is doing. Outside systemd it does nothing."""
+    if address := os.environ.get("NOTIFY_SOCKET"):
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel, suppress(OSError):
+            channel.setblocking(False)
+            channel.sendto("\n".join(states).encode(), f"\0{address[1:]}" if address[0] == "@" else address)

@@ -1,10 +1,10 @@
 """`reminderd parse`: a real turn on a scratch store, to show how a message is read."""
 
 import re
+from collections.abc import AsyncIterator, Iterable
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from itertools import count
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import URL
@@ -36,34 +36,36 @@ PURPOSES = {
 }
 
 
-class ParseRun:
-    """Reads messages on a scratch store. Each comes from a new user, so none affects another."""
+async def read_each(
+    settings: Settings, messages: Iterable[tuple[str, datetime, ZoneInfo]]
+) -> AsyncIterator[Json]:
+    """Yields how each message is read. Each comes from a new user, so none affects another."""
+    settings = replace(settings, daily_tokens=0, user_daily_tokens=0)
+    with Database(URL.create("sqlite")) as database:
+        claude = Claude(database, settings, system_clock) if settings.uses_claude else None
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = replace(settings, daily_tokens=0, user_daily_tokens=0)
-        self._database = Database(URL.create("sqlite"))
-        self._claude = Claude(self._database, self._settings, system_clock) if settings.uses_claude else None
-        self._users = count(1)
+        async def read(user_id: int, text: str, now: datetime, zone: ZoneInfo) -> Json:
+            incoming = intake.Incoming(str(user_id), people.TERMINAL, user_id, user_id, now, text)
+            turn_id = await database.write(partial(_receive, settings, incoming, zone))
+            transaction = TurnTransaction(database, settings, turn_id)
+            handler = TurnHandler(transaction, TerminalChannel(streams=False), claude, lambda: now)
+            reading = await transaction.act(partial(_describe, await handler.run()))
+            return reading | {"claude_failed": handler.claude_failed}
 
-    async def aclose(self) -> None:
-        if self._claude:
-            await self._claude.close()
-        self._database.close()
+        try:
+            for user_id, message in enumerate(messages, start=1):
+                if claude:
+                    claude.end_rest()  # Or one failure would hand the rest of a batch to the grammar.
+                yield await read(user_id, *message)
+        finally:
+            if claude:
+                await claude.close()
 
-    async def read(self, text: str, now: datetime, zone: ZoneInfo) -> Json:
-        if self._claude:
-            self._claude.end_rest()  # Or one failure would hand the rest of a batch to the grammar.
-        turn_id = await self._database.write(partial(self._receive, next(self._users), text, now, zone))
-        transaction = TurnTransaction(self._database, self._settings, turn_id)
-        handler = TurnHandler(transaction, TerminalChannel(streams=False), self._claude, lambda: now)
-        reading = await transaction.act(partial(_describe, await handler.run()))
-        return reading | {"claude_failed": handler.claude_failed}
 
-    def _receive(self, user_id: int, text: str, now: datetime, zone: ZoneInfo, session: Session) -> int:
-        incoming = intake.Incoming(str(user_id), people.TERMINAL, user_id, user_id, now, text)
-        intake.admit(session, self._settings, incoming, now)
-        people.ensure_user(session, user_id).zone = zone.key
-        return max(turn_id for _, turn_id, _ in inbox.next_in_each_chat(session, people.TERMINAL))
+def _receive(settings: Settings, incoming: intake.Incoming, zone: ZoneInfo, session: Session) -> int:
+    intake.admit(session, settings, incoming, incoming.sent_at)
+    people.ensure_user(session, incoming.user_id).zone = zone.key
+    return max(turn_id for _, turn_id, _ in inbox.next_in_each_chat(session, people.TERMINAL))
 
 
 def _purpose_of(reply: Reply, actor: Actor) -> str:

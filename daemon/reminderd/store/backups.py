@@ -11,7 +11,7 @@ from sqlalchemy import URL
 
 from reminderd.store import transfer
 from reminderd.store.database import CREATED, Database
-from reminderd.store.drafts import drafted
+from reminderd.store.files import drafted
 
 STAMP = "backed up"  # The system value, only in a backup, that says when and how it was made.
 
@@ -37,12 +37,12 @@ def describe(file: Path) -> Backup | None:
     ):
         facts = dict(copy.execute("SELECT name, value FROM facts"))
         (reminders,) = copy.execute("SELECT count(*) FROM reminders").fetchone()
-        return described(file, facts, reminders)
+        return from_facts(file, facts, reminders)
     return None
 
 
-def described(file: Path, facts: Mapping[str, str], reminders: int) -> Backup:
-    """A plain copy of a database has no stamp, and goes by its daemon's heartbeat or by the file's date."""
+def from_facts(file: Path, facts: Mapping[str, str], reminders: int) -> Backup:
+    """Describes a backup. A plain copy has no stamp, so its heartbeat or the file's date stands in."""
     stamp, _, state = (facts.get(STAMP) or facts.get("heartbeat", "")).partition(" ")
     written_at = datetime.fromisoformat(stamp) if stamp else datetime.fromtimestamp(file.stat().st_mtime, UTC)
     return Backup(file, written_at, facts.get(CREATED, ""), reminders, bool(stamp) and state != "stopped")

@@ -12,15 +12,14 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 from weakref import WeakValueDictionary
 
-from sqlalchemy import URL, Connection, create_engine
+from sqlalchemy import URL, Connection, Result, create_engine
 from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
-from reminderd.store import schema, upkeep
-from reminderd.store.sqlite_files import WaitingWriters, lock_file, opening, sqlite_path
+from reminderd.store import files, schema, upkeep
 from reminderd.store.tables import Row
 
 log = logging.getLogger(__name__)
@@ -52,20 +51,20 @@ class Database:
     def __init__(self, url: URL, *, create: bool = True) -> None:
         """Connects and migrates. A SQLite URL with no file gives a scratch store in memory."""
         self.is_sqlite = url.get_backend_name() == "sqlite"
-        self.path = sqlite_path(url)
+        self.path = files.sqlite_path(url)
         self.location = str(self.path or url.set(query={}).render_as_string(hide_password=True))
         self.failed_at: float | None = None  # Monotonic, while transactions keep failing.
         self._may_create = create
         self._thread = ThreadPoolExecutor(1, "database")
         self._low_priority, self._aside = asyncio.Lock(), asyncio.Lock()
         self._user_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
-        self._writers = WaitingWriters(None)
+        self._folder: int | None = None  # The descriptor of a SQLite file's folder.
         self._resources = ExitStack()
         try:
             self._open_sqlite(url) if self.is_sqlite else self._open_postgresql(url)
         except (DBAPIError, OSError, schema.NewerSchema) as error:
             self.close()
-            raise self.explain(error) from None
+            raise self._explain(error) from None
         self._opened_file = self.path and self.path.stat()
 
     def __enter__(self) -> Self:
@@ -80,12 +79,12 @@ class Database:
 
     @property
     def is_deleted(self) -> bool:
-        """Whether the SQLite file that this connection uses has lost its name."""
+        """Whether the SQLite file that this connection uses has been deleted or replaced."""
         if not (self.path and self._opened_file):
             return False
         return not (self.path.exists() and os.path.samestat(self._opened_file, self.path.stat()))
 
-    def explain(self, error: Exception) -> DatabaseUnusable:
+    def _explain(self, error: Exception) -> DatabaseUnusable:
         if isinstance(error, schema.NewerSchema):
             return DatabaseUnusable(f"The database {self.location} {error}: upgrade reminderd.")
         cause = " ".join(str(getattr(error, "orig", error)).split()).rstrip(".")
@@ -95,15 +94,28 @@ class Database:
             "mend that, restore a backup, or point REMINDERD_DATABASE_URL at another."
         )
 
-    def reading(self) -> AbstractContextManager[Session]:
-        return self._session(self._begin_reading)
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        with self._session() as session:
+            if self.is_sqlite:
+                _run(session, "BEGIN")
+            yield session
 
-    def writing(self, *, after_others: bool = False) -> AbstractContextManager[Session]:
+    @contextmanager
+    def writing(self, *, after_others: bool = False) -> Iterator[Session]:
         """Opens a transaction that writes. With `after_others`, a process that is waiting goes first.
 
         It locks from its first read, or firing could overwrite another process's cancel.
         """
-        return self._session(partial(self._begin_writing, after_others))
+        with self._session() as session:
+            if not self.is_sqlite:
+                _run(session, f"SELECT pg_advisory_xact_lock({WRITE_LOCK})")
+            elif self._folder is None:
+                _run(session, "BEGIN IMMEDIATE")
+            else:
+                with files.waiting_to_write(self._folder, after_others=after_others):
+                    _run(session, "BEGIN IMMEDIATE")
+            yield session
 
     async def read(self, work: Callable[[Session], T]) -> T:
         return await self._retry(self.reading, work)
@@ -123,7 +135,7 @@ class Database:
     async def read_aside(self, work: Callable[[Session], T]) -> T:
         """Runs long reading on a thread and a connection of its own, so that firing does not wait for it.
 
-        Work that tries to write, as a rehearsal does, or that gets no connection, is run here after all.
+        Work that tries to write, or that gets no connection, runs as a low-priority write instead.
         """
         if self.path or not self.is_sqlite:  # A store in memory has only the one connection.
             async with self._aside:
@@ -138,32 +150,31 @@ class Database:
     def try_lock(self, channel: str) -> bool:
         """Takes a channel's lock, if it is free, until this object is closed."""
         if self.is_sqlite:
-            return self.path is None or lock_file(self.path, channel, self._resources)
+            return self.path is None or files.lock_file(self.path, channel, self._resources)
         with self.reading() as session:
-            query = f"SELECT pg_try_advisory_lock({_lock_key(channel)})"
-            return bool(session.connection().exec_driver_sql(query).scalar())
+            return bool(_run(session, f"SELECT pg_try_advisory_lock({_lock_key(channel)})").scalar())
 
     def is_locked(self, channel: str) -> bool:
         """Whether another connection has a channel's lock."""
         if self.is_sqlite:
             with ExitStack() as briefly:
-                return self.path is not None and not lock_file(self.path, channel, briefly)
+                return self.path is not None and not files.lock_file(self.path, channel, briefly)
         with self.reading() as session:
-            query = f"SELECT pg_try_advisory_xact_lock({_lock_key(channel)})"
-            return not session.connection().exec_driver_sql(query).scalar()
+            return not _run(session, f"SELECT pg_try_advisory_xact_lock({_lock_key(channel)})").scalar()
 
     def expect_heartbeats(self) -> None:
         """Has PostgreSQL end this session if it falls silent."""
         if not self.is_sqlite:
             with self.reading() as session:
                 for limit in ("idle_session_timeout", "idle_in_transaction_session_timeout"):
-                    session.connection().exec_driver_sql(f"SET {limit} = '{SILENCE_SECONDS}s'")
+                    _run(session, f"SET {limit} = '{SILENCE_SECONDS}s'")
 
     def check_version(self) -> None:
+        """Raises DatabaseUnusable if a newer reminderd has migrated the database."""
         try:
-            self._is_current()
+            self._revision()
         except schema.NewerSchema as error:
-            raise self.explain(error) from None
+            raise self._explain(error) from None
 
     def copy_to(self, target: Path) -> None:
         """Writes a consistent copy of a SQLite database, which may be in use."""
@@ -205,38 +216,24 @@ class Database:
         with self._new_connection() as connection, Session(connection) as session:
             connection.detach()  # It is closed afterwards, and not kept in a pool.
             if self.is_sqlite:
-                session.connection().exec_driver_sql("PRAGMA query_only = ON")
-                session.connection().exec_driver_sql("BEGIN")
+                _run(session, "PRAGMA query_only = ON")
+                _run(session, "BEGIN")
             else:
-                session.connection().exec_driver_sql(
-                    "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
-                )
+                _run(session, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
             return work(session)
 
     @contextmanager
-    def _session(self, begin: Callable[[Session], None]) -> Iterator[Session]:
+    def _session(self) -> Iterator[Session]:
         # SQLAlchemy would reconnect quietly, and a node would go on writing without its lock.
         if self._connection.invalidated:
             raise Disconnected(f"Lost the connection to {self.location}.")
         try:
             with Session(self._connection, expire_on_commit=False) as session, session.begin():
-                begin(session)
                 yield session
         except DBAPIError as error:
             if not error.connection_invalidated:
                 raise
             raise Disconnected(f"Lost the connection to {self.location}.") from None
-
-    def _begin_reading(self, session: Session) -> None:
-        if self.is_sqlite:
-            session.connection().exec_driver_sql("BEGIN")
-
-    def _begin_writing(self, after_others: bool, session: Session) -> None:
-        if not self.is_sqlite:
-            session.connection().exec_driver_sql(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})")
-            return
-        with self._writers.waiting(after_others=after_others):
-            session.connection().exec_driver_sql("BEGIN IMMEDIATE")
 
     def _connect(self, url: URL, options: Mapping[str, object], paramstyle: str | None = None) -> None:
         self._engine = create_engine(url, paramstyle=paramstyle, connect_args=options, hide_parameters=True)
@@ -259,12 +256,11 @@ class Database:
         timeouts = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
         options = {"client_encoding": "utf8", **timeouts}
         self._connect(url.set(drivername="postgresql+psycopg"), options, paramstyle="numeric_dollar")
-        if not self._is_current():
-            self._upgrade()
+        self._migrate()
         with self.reading() as session:
-            session.connection().exec_driver_sql(f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'")
+            _run(session, f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'")
             for feature in PLANNER_FEATURES_OFF:
-                session.connection().exec_driver_sql(f"SET {feature} = off")
+                _run(session, f"SET {feature} = off")
 
     def _open_sqlite(self, url: URL) -> None:
         options = {"isolation_level": None, "check_same_thread": False, "timeout": LOCK_WAIT_SECONDS}
@@ -275,22 +271,20 @@ class Database:
         elif not (self._may_create or self.path.exists()):
             raise OSError("it does not exist")
         else:
-            with opening(self.path):
-                self._writers = self._resources.enter_context(closing(WaitingWriters(self.path)))
+            with files.opening_alone(self.path):
+                self._folder = self._resources.enter_context(files.opened(self.path.resolve().parent))
                 self._connect(url.set(database=str(self.path)), options)
-                self._migrate_sqlite(self.path)
+                self._migrate()
+                self._pragma("journal_mode = WAL")
         self._pragma("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON")
 
-    def _migrate_sqlite(self, path: Path) -> None:
-        if not self._is_current():
-            with self.reading() as session:
-                revision = schema.revision(session)
-            if revision:
-                self.copy_to(Path(f"{path}.before-{schema.known_revisions()[-1]}"))
-            self._upgrade()
-        self._pragma("journal_mode = WAL")
-
-    def _upgrade(self) -> None:
+    def _migrate(self) -> None:
+        """Applies the migrations that the database lacks. A SQLite file is copied first."""
+        revision, latest = self._revision(), schema.known_revisions()[-1]
+        if revision == latest:
+            return
+        if revision and self.path:
+            self.copy_to(Path(f"{self.path}.before-{latest}"))
         with self.writing() as session:
             is_new = schema.revision(session) is None
             if is_new and not self._may_create:
@@ -299,14 +293,18 @@ class Database:
             if is_new:
                 upkeep.set_system_value(session, CREATED, datetime.now(UTC).isoformat())
 
-    def _is_current(self) -> bool:
+    def _revision(self) -> str | None:
         with self.reading() as session:
-            return schema.revision(session) == schema.known_revisions()[-1]
+            return schema.revision(session)
 
     def _pragma(self, *settings: str) -> None:
         with self._connection.begin():
             for setting in settings:
                 self._connection.exec_driver_sql(f"PRAGMA {setting}").close()
+
+
+def _run(session: Session, statement: str) -> Result[Any]:
+    return session.connection().exec_driver_sql(statement)
 
 
 def _lock_key(channel: str) -> int:

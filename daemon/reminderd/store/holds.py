@@ -1,4 +1,4 @@
-"""Until when a user's reminders in a chat are held back."""
+"""Holds, which keep a user's reminders in a chat from ringing until a given time."""
 
 from collections.abc import Sequence
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Finding turns."""
+"""The inbox: storing and finding turns, which are messages, edits and button presses."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -46,7 +46,7 @@ def find(session: Session, key: str) -> Turn | None:
 def next_in_each_chat(session: Session, channel: str) -> Sequence[tuple[int, int, int]]:
     """Returns the chat, id and attempts of each chat's oldest unhandled turn.
 
-    No later one has had an attempt.
+    Only the oldest can have had an attempt, so the most attempts are its own.
     """
     return session.execute(_NEXT_IN_EACH_CHAT, {"channel": channel}).all()
 
@@ -70,9 +70,9 @@ def set_aside(session: Session, turn_id: int, now: datetime) -> None:
 
 
 def reset_attempts(session: Session, channel: str) -> None:
-    """Resets the attempts of turns that a clean stop cut short.
+    """Sets the attempts of the turns that a clean stop cut short back to one.
 
-    One stays, so that their changes are reverted.
+    That one makes the next start revert their changes.
     """
     cut_short = (
         select(Turn.id)
@@ -135,7 +135,7 @@ def is_last_in_chat(session: Session, turn: Turn) -> bool:
 def close_questions(session: Session, answer: Turn) -> None:
     """Closes the questions that a turn has answered.
 
-    Until it ends they stay open, in case it is read again.
+    They stay open until the turn ends, in case it is read again.
     """
     details = answer.details.copy()
     for asked_id in details.pop("answers", []):

@@ -1,4 +1,4 @@
-"""Recording what a turn changes. The session's flushes are watched, so no action can forget to."""
+"""The journal of what each turn changed. It listens to the session's flushes, so it misses nothing."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -30,32 +30,17 @@ from reminderd.store.tables import (
     User,
 )
 
-TABLES: dict[str, type[Row]] = {
-    table.__tablename__: table
-    for table in (
-        Reminder,
-        OldVersion,
-        Occurrence,
-        Note,
-        User,
-        Chat,
-        Hold,
-        Trip,
-        Medicine,
-        Stock,
-        Link,
-        Share,
-        Invitation,
-    )
+# The tables whose changes are recorded, each with the columns that are not.
+NOT_RECORDED: dict[type[Row], tuple[str, ...]] = {
+    Reminder: ("id", "ahead", "status", "due_at", "wake_at"),
+    Stock: ("id", "warned", "wake_at"),
+    Share: ("id", "watched", "wake_at"),
+    Link: ("id", "is_carer_away"),
+    User: ("id", "erased_at"),
+    Chat: ("id", "lost_at"),
+    **dict.fromkeys((OldVersion, Occurrence, Note, Hold, Trip, Medicine, Invitation), ("id",)),
 }
-NOT_RECORDED = {
-    "reminders": {"id", "ahead", "status", "due_at", "wake_at"},
-    "stocks": {"id", "warned", "wake_at"},
-    "shares": {"id", "watched", "wake_at"},
-    "links": {"id", "is_carer_away"},
-    "users": {"id", "erased_at"},
-    "chats": {"id", "lost_at"},
-}
+TABLES = {table.__tablename__: table for table in NOT_RECORDED}
 
 IS_CHANGE = JournalEntry.before.is_not(None) | JournalEntry.after.is_not(None)
 
@@ -117,7 +102,7 @@ def emit(session: Session, emitted: Emitted) -> None:
 
 def changes(session: Session, turn_id: int | None, *, since_entry: int = 0) -> list[Change]:
     """Returns one change for each row that a turn, or with None the operator, left different."""
-    return net_effect(_entries(session, _CHANGES, turn_id, since_entry))
+    return _net_effect(_entries(session, _CHANGES, turn_id, since_entry))
 
 
 def emitted(session: Session, turn_id: int | None, *, since_entry: int = 0) -> list[Emitted]:
@@ -140,12 +125,13 @@ def trip_instants(session: Session, after: datetime | None = None) -> Sequence[d
 def take_changes_at(session: Session, instant: datetime) -> list[Change]:
     """Removes from the journal what was changed at an instant by no message, and returns it."""
     own = JournalEntry.turn_id.is_(None), JournalEntry.at == instant
-    found = net_effect(session.scalars(select(JournalEntry).where(*own, IS_CHANGE).order_by(JournalEntry.id)))
+    query = select(JournalEntry).where(*own, IS_CHANGE).order_by(JournalEntry.id)
+    found = _net_effect(session.scalars(query))
     session.execute(delete(JournalEntry).where(*own))
     return found
 
 
-def net_effect(entries: Iterable[JournalEntry]) -> list[Change]:
+def _net_effect(entries: Iterable[JournalEntry]) -> list[Change]:
     """Folds entries into one change for each row, and drops the rows that ended as they began."""
     net: dict[tuple[str, int], Change] = {}
     for entry in entries:
@@ -164,16 +150,16 @@ def last_entry(session: Session) -> int:
 def erase(session: Session, turn_id: int, *, since_entry: int = 0, keeping: Sequence[Change] = ()) -> None:
     """Deletes a turn's later entries, except those about the same reminders or rows as `keeping`."""
     own = JournalEntry.turn_id == turn_id, JournalEntry.id > since_entry
-    kept = set(map(subject_of, keeping))
-    for entry in session.scalars(select(JournalEntry).where(*own)).all() if kept else ():
-        if (entry.reminder_id or (entry.table_name, entry.row_id)) not in kept:
-            session.delete(entry)
-    if not kept:
+    if kept := set(map(subject_of, keeping)):
+        for entry in session.scalars(select(JournalEntry).where(*own)).all():
+            if (entry.reminder_id or (entry.table_name, entry.row_id)) not in kept:
+                session.delete(entry)
+    else:
         session.execute(delete(JournalEntry).where(*own))
 
 
 def subject_of(entry: Change | Emitted) -> int | tuple[str, int]:
-    """Returns what an entry is taken back with: all of its reminder, or else all of its own row."""
+    """Returns what an entry is about: its reminder's id, or else its table and row. Undo groups by this."""
     return entry.reminder_id or (entry.table, entry.row_id)
 
 
@@ -204,19 +190,15 @@ def write_row(session: Session, change: Change, fields: Json | None) -> Row | No
             row = None
     else:
         session.add(row := row or TABLES[change.table](id=change.row_id))
-        write_fields(row, fields)
+        for name, value in fields.items():
+            is_instant = value is not None and isinstance(row.__table__.c[name].type, Instant)
+            setattr(row, name, datetime.fromisoformat(value) if is_instant else value)
     session.flush()
     return row
 
 
 def read_fields(row: Row, names: Iterable[str]) -> Json:
     return {name: _encode(getattr(row, name)) for name in names}
-
-
-def write_fields(row: Row, fields: Json) -> None:
-    for name, value in fields.items():
-        is_instant = value is not None and isinstance(row.__table__.c[name].type, Instant)
-        setattr(row, name, datetime.fromisoformat(value) if is_instant else value)
 
 
 def _encode(value: Any) -> Any:
@@ -232,14 +214,10 @@ def _trimmed(change: Change) -> Change:
     )
 
 
-def _keep_old_values() -> None:
-    """Has SQLAlchemy load an expired field before it is set, or the journal would take its value for null."""
-    for table in TABLES.values():
-        for column in table.__table__.c:
-            event.listen(getattr(table, column.key), "set", lambda *_: None, active_history=True)
-
-
-_keep_old_values()
+# SQLAlchemy must load an expired field before it is set, or the journal would take its value for null.
+for _table in TABLES.values():
+    for _column in _table.__table__.c:
+        event.listen(getattr(_table, _column.key), "set", lambda *_: None, active_history=True)
 
 
 @event.listens_for(Session, "before_flush")
@@ -262,7 +240,7 @@ def _flushed(session: Session) -> Iterator[Json]:
         table = row.__tablename__
         if table not in TABLES or (row in new and isinstance(row, User | Chat | Medicine)):
             continue
-        names = [name for name in row.__table__.c.keys() if name not in NOT_RECORDED.get(table, {"id"})]  # noqa: SIM118
+        names = [name for name in row.__table__.c.keys() if name not in NOT_RECORDED[type(row)]]  # noqa: SIM118
         before: Json | None
         after: Json | None
         if row in new:

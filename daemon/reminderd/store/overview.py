@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import func, select, text
+from sqlalchemy import ColumnElement, func, select, text
 from sqlalchemy.orm import Session
 
 from reminderd.store import people
@@ -54,31 +54,24 @@ def events_about(session: Session, reminder_id: int) -> list[tuple[Emitted, date
 
 
 def unsent(session: Session) -> int:
-    waiting = select(func.count()).where(Outgoing.sent_at.is_(None), Outgoing.kind != OutboxKind.PROBE)
-    return session.scalar(waiting) or 0
+    return _count(session, Outgoing.sent_at.is_(None), Outgoing.kind != OutboxKind.PROBE)
 
 
 def unanswered(session: Session) -> int:
-    return session.scalar(select(func.count()).where(Turn.handled_at.is_(None))) or 0
+    return _count(session, Turn.handled_at.is_(None))
 
 
 def failed_deliveries(session: Session) -> int:
-    query = select(func.count()).select_from(Occurrence).join(Reminder)
-    return (
-        session.scalar(
-            query.where(Occurrence.state == OccurrenceState.FAILED, Reminder.cancelled_at.is_(None))
-        )
-        or 0
-    )
+    is_wanted = Occurrence.reminder.has(cancelled_at=None)
+    return _count(session, Occurrence.state == OccurrenceState.FAILED, is_wanted)
 
 
 def set_aside(session: Session) -> int:
-    query = select(func.count()).where(Reminder.problem.is_not(None), Reminder.cancelled_at.is_(None))
-    return session.scalar(query) or 0
+    return _count(session, Reminder.problem.is_not(None), Reminder.cancelled_at.is_(None))
 
 
 def failing_chats(session: Session) -> int:
-    return session.scalar(select(func.count()).where(Chat.failing_since.is_not(None))) or 0
+    return _count(session, Chat.failing_since.is_not(None))
 
 
 def incidents(session: Session) -> list[str]:
@@ -107,3 +100,7 @@ def anyone_allowed(session: Session) -> bool:
 def sqlite_damage(session: Session) -> str | None:
     verdict: str = session.scalar(text("PRAGMA quick_check(1)"))
     return None if verdict == "ok" else verdict
+
+
+def _count(session: Session, *conditions: ColumnElement[bool]) -> int:
+    return session.scalar(select(func.count()).where(*conditions)) or 0

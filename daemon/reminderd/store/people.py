@@ -56,7 +56,7 @@ def find_chat(session: Session, channel: str, external_id: int) -> Chat | None:
 
 
 def user_of(session: Session, chat: Chat) -> User | None:
-    """Returns whose language and clock a chat goes by. In a group, that is whoever last set a reminder."""
+    """Returns the user whose language and zone a chat uses. In a group, whoever last set a reminder."""
     if not chat.is_group:
         return session.get(User, chat.external_id)
     return session.scalar(select(User).join(Reminder).filter_by(chat_id=chat.id).order_by(Reminder.id.desc()))

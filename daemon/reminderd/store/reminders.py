@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import zip_longest
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, bindparam, func, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, func, select, update
 from sqlalchemy.orm import Session, contains_eager, joinedload, load_only
 
 from reminderd.store import trips, watches
@@ -28,18 +28,12 @@ CURRENT = (ReminderStatus.ACTIVE, ReminderStatus.PAUSED)
 UNFINISHED = (*CURRENT, ReminderStatus.FAILED)
 PAGE = 500
 MOST_BATCHES_READ = 5  # How many full batches firing looks past, for other chats' reminders.
-LISTED: tuple[str, ...] = (
-    "uid",
-    "user_id",
-    "text",
-    "kind",
-    "status",
-    "due_at",
-    "wake_at",
-    "medicine_id",
-    "dosage",
+# The columns that a list shows.
+LISTED = (
+    *("uid", "user_id", "text", "kind", "status", "due_at", "wake_at", "medicine_id", "dosage"),
+    *("timezone", "rule", "stages", "amount", "overrides", "anchor", "before", "before_course", "come"),
 )
-LISTED += ("timezone", "rule", "stages", "amount", "overrides", "anchor", "before", "before_course", "come")
+_SOONEST_FIRST = (Reminder.due_at.nulls_last(), Reminder.id)
 
 # What an unfinished turn has changed may yet be reverted, so it must not fire.
 _OPEN_TURNS = select(Turn.id).where(Turn.handled_at.is_(None))
@@ -72,7 +66,7 @@ _WITH_IDS = select(Reminder).where(Reminder.id.in_(bindparam("ids")))
 _IN_CHAT = (
     select(Reminder)
     .where(Reminder.chat_id == bindparam("chat_id"), Reminder.status.in_(bindparam("statuses")))
-    .order_by(Reminder.due_at.nulls_last(), Reminder.id)
+    .order_by(*_SOONEST_FIRST)
 )
 _STOPPED_IN_CHAT = (
     select(Reminder)
@@ -171,29 +165,29 @@ def stopped_in_chat(session: Session, chat_id: int) -> Sequence[Reminder]:
 
 
 def of_user(session: Session, user_id: int) -> Sequence[Reminder]:
-    query = select(Reminder).where(Reminder.user_id == user_id, Reminder.status.in_(CURRENT))
-    return session.scalars(query.order_by(Reminder.due_at.nulls_last(), Reminder.id)).all()
+    """Returns a user's active and paused reminders, soonest first."""
+    return session.scalars(_current_of(user_id)).all()
 
 
-def ids_of_user(session: Session, user_id: int, **columns: object) -> Sequence[int]:
-    """Returns the ids of a user's active and paused reminders, soonest first."""
-    query = select(Reminder.id).filter_by(user_id=user_id, **columns).where(Reminder.status.in_(CURRENT))
-    return session.scalars(query.order_by(Reminder.due_at.nulls_last(), Reminder.id)).all()
+def ids_of_user(session: Session, user_id: int, *, chat_id: int) -> Sequence[int]:
+    query = _current_of(user_id).filter_by(chat_id=chat_id)
+    return session.scalars(query.with_only_columns(Reminder.id)).all()
 
 
 def ids_to_move(session: Session, user_id: int, zone: str, *, with_one_offs: bool) -> Sequence[int]:
     """Returns the ids of the repeats that follow a user and are not yet in a zone, soonest first."""
-    query = select(Reminder.id).filter_by(user_id=user_id, follows_user=True)
-    query = query.where(Reminder.status.in_(CURRENT), Reminder.timezone != zone)
+    query = _current_of(user_id).filter_by(follows_user=True).where(Reminder.timezone != zone)
     query = query if with_one_offs else query.where(Reminder.rule.is_not(None))
-    return session.scalars(query.order_by(Reminder.due_at.nulls_last(), Reminder.id)).all()
+    return session.scalars(query.with_only_columns(Reminder.id)).all()
 
 
 def count_of_user(session: Session, user_id: int) -> int:
-    return (
-        session.scalar(select(func.count()).where(Reminder.user_id == user_id, Reminder.status.in_(CURRENT)))
-        or 0
-    )
+    return session.scalar(_current_of(user_id).with_only_columns(func.count()).order_by(None)) or 0
+
+
+def _current_of(user_id: int) -> Select[Reminder]:
+    query = select(Reminder).where(Reminder.user_id == user_id, Reminder.status.in_(CURRENT))
+    return query.order_by(*_SOONEST_FIRST)
 
 
 def with_text(session: Session, chat_id: int, user_id: int, text: str) -> Sequence[Reminder]:
@@ -210,25 +204,18 @@ def search(
     failed: bool = False,
 ) -> Iterator[Reminder]:
     """Streams the reminders of every chat, soonest first. `failed` picks those with a failed delivery."""
-    conditions: list[ColumnElement[bool]] = []
-    if statuses is not None:
-        conditions.append(Reminder.status.in_(statuses))
-    if user_id is not None:
-        conditions.append(Reminder.user_id == user_id)
-    if failed:
-        undelivered = select(Occurrence.reminder_id).filter_by(state=OccurrenceState.FAILED)
-        conditions.append(Reminder.id.in_(undelivered) | Reminder.problem.is_not(None))
     # Only what a list shows is loaded, so that a row that is damaged elsewhere still appears.
     shown = load_only(*(getattr(Reminder, name) for name in LISTED))
-    query = (
-        select(Reminder)
-        .join(Chat)
-        .options(shown, contains_eager(Reminder.chat), joinedload(Reminder.medicine))
-        .where(*conditions)
-    )
-    found = session.scalars(
-        query.order_by(Reminder.due_at.nulls_last(), Reminder.id), execution_options={"yield_per": PAGE}
-    )
+    related = contains_eager(Reminder.chat), joinedload(Reminder.medicine)
+    query = select(Reminder).join(Chat).options(shown, *related)
+    if statuses is not None:
+        query = query.where(Reminder.status.in_(statuses))
+    if user_id is not None:
+        query = query.where(Reminder.user_id == user_id)
+    if failed:
+        undelivered = select(Occurrence.reminder_id).filter_by(state=OccurrenceState.FAILED)
+        query = query.where(Reminder.id.in_(undelivered) | Reminder.problem.is_not(None))
+    found = session.scalars(query.order_by(*_SOONEST_FIRST), execution_options={"yield_per": PAGE})
     # SQLite folds only ASCII, so the words are matched here.
     return (reminder for reminder in found if not words or words.casefold() in reminder.text.casefold())
 

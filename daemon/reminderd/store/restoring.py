@@ -17,8 +17,7 @@ from sqlalchemy.orm import Session
 from reminderd.store import backups, people, schema, transfer, upkeep
 from reminderd.store.backups import Backup, BackupError
 from reminderd.store.database import Database, DatabaseUnusable
-from reminderd.store.drafts import drafted, scratch_file
-from reminderd.store.sqlite_files import files_of, lock_file, sqlite_path
+from reminderd.store.files import drafted, files_of, lock_file, scratch_file, sqlite_path
 
 T = TypeVar("T")
 # Changes a copy of the backup before it is put in place. It gets the replaced database too, if that is sound.
@@ -110,7 +109,7 @@ def _copy_to_postgresql(source: Session, target: Session) -> None:
 
 def _mend(copy: Database, file: Path, replaced: Session | None, mend: Mend[T]) -> T:
     with copy.writing() as session:
-        backup = backups.described(file, upkeep.system_values(session), reminders=0)
+        backup = backups.from_facts(file, upkeep.system_values(session), reminders=0)
         _skip_ids(session)
         mended = mend(session, backup, replaced)
         # Making up for missed nights would replace the newest backup with this older one.
@@ -192,7 +191,6 @@ def _create_if_missing(url: URL) -> None:
 
 
 def _new_folder(parent: Path, now: datetime) -> Path:
-    parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     return Path(mkdtemp(prefix=f"replaced-{now:%Y%m%d}-", dir=parent))
 
 

@@ -18,10 +18,10 @@ def read(session: Session, now: datetime) -> datetime:
 
 
 def advance(session: Session, now: datetime, ran: timedelta) -> datetime:
-    """Counts some real running, and returns the steady time.
+    """Moves the steady clock on by the time that the process `ran`, and returns it.
 
-    A second clock is set by the wall, and then also runs on by itself. If the wall is not behind it
-    for HOLDS_FOR, it is believed, and the next trial begins.
+    A trial clock starts from the wall clock, runs likewise, and is set back if the wall is behind it.
+    After HOLDS_FOR the steady clock catches up with it, and a new trial starts.
     """
     steady = read(session, now - ran) + ran
     on_trial = min((upkeep.system_instant(session, ON_TRIAL) or now) + ran, now)

@@ -2,10 +2,10 @@
 
 from datetime import UTC, date, datetime
 from enum import IntEnum, StrEnum, auto
-from typing import ClassVar
+from typing import Annotated, Any, ClassVar
 from uuid import uuid4
 
-from sqlalchemy import JSON, BigInteger, DateTime, ForeignKey, Index, Text, TypeDecorator, false, text
+from sqlalchemy import JSON, BigInteger, DateTime, ForeignKey, Index, Table, Text, TypeDecorator, false, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from reminderd.store.shapes import (
@@ -24,9 +24,11 @@ from reminderd.store.shapes import (
     WatchedDose,
 )
 
-# Without it SQLite reuses ids, and a stale button would meet someone else's row.
-NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)  # As a time to wake, it is due on any clock.
+
+UserId = Annotated[int, mapped_column(BigInteger, ForeignKey("users.id"))]
+ChatId = Annotated[int, mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))]
+ReminderId = Annotated[int, mapped_column(ForeignKey("reminders.id", ondelete="CASCADE"))]
 
 
 class Instant(TypeDecorator[datetime]):
@@ -142,6 +144,22 @@ class Row(DeclarativeBase):
     }
 
 
+class NumberedRow(Row):
+    """A row whose id is never used again. SQLite would reuse it, and a stale button would meet a new row."""
+
+    __abstract__ = True
+
+    id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
+
+    @classmethod
+    def __table_cls__(cls, *arguments: Any, **options: Any) -> Table:
+        return Table(*arguments, **options, sqlite_autoincrement=True)
+
+
+def _partial_index(name: str, *columns: str, where: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
+
+
 class User(Row):
     """A Telegram user, or the terminal's user 0. An empty preference means the default."""
 
@@ -161,12 +179,11 @@ class User(Row):
     erased_at: Mapped[datetime | None]  # So that a restore does not bring their data back.
 
 
-class Chat(Row):
+class Chat(NumberedRow):
     __tablename__ = "chats"
     # The channel comes second, so that no plan starts from "every Telegram chat".
-    __table_args__ = (Index("chats_by_address", "external_id", "channel", unique=True), NEVER_REUSE_IDS)
+    __table_args__ = (Index("chats_by_address", "external_id", "channel", unique=True),)
 
-    id: Mapped[int] = mapped_column(primary_key=True)
     channel: Mapped[str]
     external_id: Mapped[int] = mapped_column(BigInteger)
     url: Mapped[str | None]  # Of an Apprise fallback. It may hold a password.
@@ -181,15 +198,14 @@ class Chat(Row):
         return self.external_id < 0
 
 
-class Medicine(Row):
+class Medicine(NumberedRow):
     """Something that a user takes. Its limits and stocks count the doses of all its reminders."""
 
     __tablename__ = "medicines"
-    __table_args__ = (Index("medicines_by_name", "chat_id", "user_id", "name", unique=True), NEVER_REUSE_IDS)
+    __table_args__ = (Index("medicines_by_name", "chat_id", "user_id", "name", unique=True),)
 
-    id: Mapped[int] = mapped_column(primary_key=True)
-    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
-    user_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
+    chat_id: Mapped[ChatId]
+    user_id: Mapped[UserId]
     name: Mapped[str]  # In lower case.
     other_names: Mapped[list[str]] = mapped_column(default=list)
     ceiling: Mapped[Ceiling | None] = mapped_column(JSON(none_as_null=True))
@@ -198,20 +214,18 @@ class Medicine(Row):
     chat: Mapped[Chat] = relationship()
 
 
-class Reminder(Row):
+class Reminder(NumberedRow):
     __tablename__ = "reminders"
     __table_args__ = (
         Index("reminders_by_wake", "wake_at"),
         Index("reminders_by_chat", "chat_id", "uid", unique=True),
         Index("reminders_by_user", "user_id"),
         Index("reminders_by_medicine", "medicine_id"),
-        NEVER_REUSE_IDS,
     )
 
-    id: Mapped[int] = mapped_column(primary_key=True)
     uid: Mapped[str] = mapped_column(default=lambda: uuid4().hex)  # Its identity in exports.
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
-    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
+    user_id: Mapped[UserId]
+    chat_id: Mapped[ChatId]
     created_at: Mapped[datetime]
     text: Mapped[str]
     kind: Mapped[str] = mapped_column(default=ReminderKind.PLAIN)
@@ -262,41 +276,31 @@ class Reminder(Row):
         return self.status == ReminderStatus.PAUSED
 
 
-class OldVersion(Row):
+class OldVersion(NumberedRow):
     """A version of a reminder's plan that a change has replaced."""
 
     __tablename__ = "old_versions"
-    __table_args__ = (Index("old_versions_by_reminder", "reminder_id"), NEVER_REUSE_IDS)
+    __table_args__ = (Index("old_versions_by_reminder", "reminder_id"),)
 
-    id: Mapped[int] = mapped_column(primary_key=True)
-    reminder_id: Mapped[int] = mapped_column(ForeignKey("reminders.id", ondelete="CASCADE"))
+    reminder_id: Mapped[ReminderId]
     replaced_at: Mapped[datetime]
     fields: Mapped[Json]  # The columns that held it in the reminder's row.
 
 
-class Occurrence(Row):
+class Occurrence(NumberedRow):
     __tablename__ = "occurrences"
     __table_args__ = (
         Index("occurrences_by_state", "reminder_id", "state"),
         Index("occurrences_by_time", "reminder_id", "due_at"),
-        Index(
-            "occurrences_by_answer",
-            "reminder_id",
-            "answered_at",
-            sqlite_where=text("answered_at IS NOT NULL"),
-            postgresql_where=text("answered_at IS NOT NULL"),
+        _partial_index(
+            "occurrences_by_answer", "reminder_id", "answered_at", where="answered_at IS NOT NULL"
         ),
-        Index(
-            "occurrences_by_former_medicine",
-            "former_medicine_id",
-            sqlite_where=text("former_medicine_id IS NOT NULL"),
-            postgresql_where=text("former_medicine_id IS NOT NULL"),
+        _partial_index(
+            "occurrences_by_former_medicine", "former_medicine_id", where="former_medicine_id IS NOT NULL"
         ),
-        NEVER_REUSE_IDS,
     )
 
-    id: Mapped[int] = mapped_column(primary_key=True)
-    reminder_id: Mapped[int] = mapped_column(ForeignKey("reminders.id", ondelete="CASCADE"))
+    reminder_id: Mapped[ReminderId]
     due_at: Mapped[datetime]
     state: Mapped[str]
     ring_at: Mapped[datetime | None]
@@ -323,27 +327,25 @@ class Occurrence(Row):
     reminder: Mapped[Reminder] = relationship()
 
 
-class Hold(Row):
+class Hold(NumberedRow):
     """A time until which one member's reminders in a group wait."""
 
     __tablename__ = "holds"
-    __table_args__ = (Index("holds_by_member", "chat_id", "user_id"), NEVER_REUSE_IDS)
+    __table_args__ = (Index("holds_by_member", "chat_id", "user_id"),)
 
-    id: Mapped[int] = mapped_column(primary_key=True)
-    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
-    user_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
+    chat_id: Mapped[ChatId]
+    user_id: Mapped[UserId]
     until: Mapped[datetime]
 
 
-class Trip(Row):
+class Trip(NumberedRow):
     """A stay in another zone that has not ended. Its chat gets a note at each change of zone."""
 
     __tablename__ = "trips"
-    __table_args__ = (Index("trips_by_wake", "wake_at"), Index("trips_by_user", "user_id"), NEVER_REUSE_IDS)
+    __table_args__ = (Index("trips_by_wake", "wake_at"), Index("trips_by_user", "user_id"))
 
-    id: Mapped[int] = mapped_column(primary_key=True)
-    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
-    user_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
+    chat_id: Mapped[ChatId]
+    user_id: Mapped[UserId]
     zone: Mapped[str]
     first_day: Mapped[str]  # ISO 8601 dates.
     last_day: Mapped[str]
@@ -354,17 +356,12 @@ class Trip(Row):
     chat: Mapped[Chat] = relationship()
 
 
-class Stock(Row):
+class Stock(NumberedRow):
     """The supply of one strength or bottle of a medicine. Its ledger and the doses give what is left."""
 
     __tablename__ = "stocks"
-    __table_args__ = (
-        Index("stocks_by_wake", "wake_at"),
-        Index("stocks_by_medicine", "medicine_id"),
-        NEVER_REUSE_IDS,
-    )
+    __table_args__ = (Index("stocks_by_wake", "wake_at"), Index("stocks_by_medicine", "medicine_id"))
 
-    id: Mapped[int] = mapped_column(primary_key=True)
     medicine_id: Mapped[int] = mapped_column(ForeignKey("medicines.id", ondelete="CASCADE"))
     # The fields of a `when.dosage.Pack`.
     unit: Mapped[str] = mapped_column(default="")
@@ -379,30 +376,25 @@ class Stock(Row):
     medicine: Mapped[Medicine] = relationship()
 
 
-class Link(Row):
+class Link(NumberedRow):
     """An agreement that one user looks after another."""
 
     __tablename__ = "links"
-    __table_args__ = (
-        Index("links_by_person", "person_id"),
-        Index("links_by_carer", "carer_id"),
-        NEVER_REUSE_IDS,
-    )
+    __table_args__ = (Index("links_by_person", "person_id"), Index("links_by_carer", "carer_id"))
 
-    id: Mapped[int] = mapped_column(primary_key=True)
-    person_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
-    carer_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
+    person_id: Mapped[UserId]
+    carer_id: Mapped[UserId]
     ended_at: Mapped[datetime | None]
     # After a restore that may have undone its end, it opens nothing until the person confirms it.
     suspended: Mapped[bool] = mapped_column(default=False, server_default=false())
     # The person has been told that the carer cannot be alerted.
     is_carer_away: Mapped[bool] = mapped_column(default=False, server_default=false())
 
-    person: Mapped[User] = relationship(foreign_keys=person_id)
-    carer: Mapped[User] = relationship(foreign_keys=carer_id)
+    person: Mapped[User] = relationship(foreign_keys="Link.person_id")
+    carer: Mapped[User] = relationship(foreign_keys="Link.carer_id")
 
 
-class Share(Row):
+class Share(NumberedRow):
     """A reminder that a link's carer can see."""
 
     __tablename__ = "shares"
@@ -410,12 +402,10 @@ class Share(Row):
         Index("shares_by_wake", "wake_at"),
         Index("shares_by_reminder", "reminder_id", "link_id", unique=True),
         Index("shares_by_link", "link_id"),
-        NEVER_REUSE_IDS,
     )
 
-    id: Mapped[int] = mapped_column(primary_key=True)
     link_id: Mapped[int] = mapped_column(ForeignKey("links.id", ondelete="CASCADE"))
-    reminder_id: Mapped[int] = mapped_column(ForeignKey("reminders.id", ondelete="CASCADE"))
+    reminder_id: Mapped[ReminderId]
     set_by_carer: Mapped[bool] = mapped_column(default=False)
     alert_seconds: Mapped[int | None]  # How long a dose may go unanswered. Null for no alerts.
     since: Mapped[datetime]  # When the alerts began.
@@ -426,18 +416,16 @@ class Share(Row):
     reminder: Mapped[Reminder] = relationship()
 
 
-class Invitation(Row):
+class Invitation(NumberedRow):
     __tablename__ = "invitations"
     __table_args__ = (
         Index("invitations_by_digest", "digest", unique=True),
         Index("invitations_by_user", "user_id"),
-        NEVER_REUSE_IDS,
     )
 
-    id: Mapped[int] = mapped_column(primary_key=True)
     digest: Mapped[str]  # Of its code.
     kind: Mapped[str]
-    user_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"))
+    user_id: Mapped[UserId]
     expires_at: Mapped[datetime]
     opened_by: Mapped[int | None] = mapped_column(BigInteger)
     is_used: Mapped[bool] = mapped_column(default=False)
@@ -445,17 +433,16 @@ class Invitation(Row):
     user: Mapped[User] = relationship()
 
 
-class Note(Row):
+class Note(NumberedRow):
     __tablename__ = "notes"
-    __table_args__ = (Index("notes_by_path", "chat_id", "path", unique=True), NEVER_REUSE_IDS)
+    __table_args__ = (Index("notes_by_path", "chat_id", "path", unique=True),)
 
-    id: Mapped[int] = mapped_column(primary_key=True)
-    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
+    chat_id: Mapped[ChatId]
     path: Mapped[str]
     text: Mapped[str]
 
 
-class Turn(Row):
+class Turn(NumberedRow):
     """A message, an edit or a button press, and what came of it."""
 
     __tablename__ = "inbox"
@@ -463,20 +450,12 @@ class Turn(Row):
         Index("inbox_by_key", "key", unique=True),
         Index("inbox_by_chat", "chat_id", "id"),
         Index("inbox_by_user", "user_id", "sent_at"),
-        Index(
-            "inbox_unhandled",
-            "chat_id",
-            "id",
-            sqlite_where=text("handled_at IS NULL"),
-            postgresql_where=text("handled_at IS NULL"),
-        ),
-        NEVER_REUSE_IDS,
+        _partial_index("inbox_unhandled", "chat_id", "id", where="handled_at IS NULL"),
     )
 
-    id: Mapped[int] = mapped_column(primary_key=True)
     key: Mapped[str]  # The same update always has the same key.
-    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    chat_id: Mapped[ChatId]
+    user_id: Mapped[UserId]
     sent_at: Mapped[datetime]
     text: Mapped[str]
     message_id: Mapped[int | None] = mapped_column(BigInteger)
@@ -493,17 +472,12 @@ class Turn(Row):
     chat: Mapped[Chat] = relationship()
 
 
-class JournalEntry(Row):
+class JournalEntry(NumberedRow):
     """One change to one row, or an event about it. `before` is null for an insert, `after` for a delete."""
 
     __tablename__ = "journal"
-    __table_args__ = (
-        Index("journal_by_turn", "turn_id"),
-        Index("journal_by_reminder", "reminder_id"),
-        NEVER_REUSE_IDS,
-    )
+    __table_args__ = (Index("journal_by_turn", "turn_id"), Index("journal_by_reminder", "reminder_id"))
 
-    id: Mapped[int] = mapped_column(primary_key=True)
     turn_id: Mapped[int | None] = mapped_column(ForeignKey("inbox.id", ondelete="CASCADE"))  # Null: the CLI.
     at: Mapped[datetime]
     table_name: Mapped[str]
@@ -514,24 +488,16 @@ class JournalEntry(Row):
     event: Mapped[Json | None]
 
 
-class Outgoing(Row):
+class Outgoing(NumberedRow):
     """Something to send. Once sent it stays, to tell what a reply or a press refers to."""
 
     __tablename__ = "outbox"
     __table_args__ = (
         Index("outbox_by_message", "chat_id", "message_id"),
-        Index(
-            "outbox_unsent",
-            "priority",
-            "id",
-            sqlite_where=text("sent_at IS NULL"),
-            postgresql_where=text("sent_at IS NULL"),
-        ),
-        NEVER_REUSE_IDS,
+        _partial_index("outbox_unsent", "priority", "id", where="sent_at IS NULL"),
     )
 
-    id: Mapped[int] = mapped_column(primary_key=True)
-    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))
+    chat_id: Mapped[ChatId]
     kind: Mapped[str] = mapped_column("errand")
     priority: Mapped[int]
     payload: Mapped[Payload] = mapped_column(JSON, default=dict)
@@ -570,19 +536,17 @@ class Credential(Row):
     __tablename__ = "credentials"
     __table_args__ = (Index("credentials_by_digest", "digest", unique=True),)
 
-    user_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("users.id"), primary_key=True)
+    user_id: Mapped[UserId] = mapped_column(primary_key=True)
     kind: Mapped[str] = mapped_column(primary_key=True)
     digest: Mapped[str]
     suspended: Mapped[bool] = mapped_column(default=False, server_default=false())  # As for a link.
 
 
-class Hole(Row):
-    """A stretch of which the record may lack something, since a restore or Telegram has dropped it."""
+class Hole(NumberedRow):
+    """A period in which the record may be incomplete, after a restore or messages that Telegram dropped."""
 
     __tablename__ = "holes"
-    __table_args__ = (NEVER_REUSE_IDS,)
 
-    id: Mapped[int] = mapped_column(primary_key=True)
     start: Mapped[datetime]
     end: Mapped[datetime]
     is_restore: Mapped[bool]

@@ -6,26 +6,15 @@ from time import thread_time
 from typing import TypeVar
 
 from sqlalchemy import event
-from sqlalchemy.exc import DBAPIError as DatabaseError
-from sqlalchemy.orm import Session
-
-__all__ = [
-    "DatabaseError",
-    "Session",
-    "TooManyRows",
-    "abandon",
-    "all_or_nothing",
-    "flush",
-    "loading_few_rows",
-    "rolled_back",
-]
-
-FEW_ROWS = 250
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.orm import Session as Session
 
 T = TypeVar("T")
+DatabaseError = DBAPIError
 
-SIZE = 100
-# Of processor time. By the wall, a starved process would pay for a whole transaction with every item.
+FEW_ROWS = 250
+SIZE = 100  # The most items in a batch.
+# How long a batch may take, in processor time. By the wall, a starved process would get one item in each.
 SECONDS = 0.04
 
 

@@ -1,4 +1,4 @@
-"""Waking shares and stocks for review, when their time comes or one of their reminders changes."""
+"""Scheduling the review of shares and stocks: at their `wake_at`, or at once after a change."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime

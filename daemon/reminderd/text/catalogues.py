@@ -46,7 +46,7 @@ def for_locale(locale: Locale) -> Catalogue | None:
 
 @cache
 def load(code: str) -> Catalogue:
-    """Leaves out what is not translated in full, or is marked fuzzy."""
+    """Reads a catalogue, without the entries that are incomplete or marked fuzzy."""
     with (FOLDER / f"{code}.po").open("rb") as file:
         entries = read_po(file)
     translations: dict[Source, tuple[str, ...]] = {}

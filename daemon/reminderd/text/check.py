@@ -20,7 +20,7 @@ COUNTS = (*range(2, 200), 1_000_000)  # Enough to reach every plural form.
 
 @cache
 def sentences() -> list[Source]:
-    """Reads the syntax trees, since Babel's own search passes over a call inside an f-string."""
+    """Returns the sentences to translate. Babel's own search would miss a call inside an f-string."""
     paths = sorted(set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("cli/*.py")))
     nodes = {path: list(ast.walk(ast.parse(path.read_bytes()))) for path in paths}
     classes = [node for found in nodes.values() for node in found if isinstance(node, ast.ClassDef)]

@@ -72,7 +72,7 @@ class Inflected(str):
 
 
 @dataclass
-class _Draft:
+class _Attempt:
     """One attempt at composing a message."""
 
     is_english: bool
@@ -80,10 +80,10 @@ class _Draft:
 
 
 class _Discarded(Exception):
-    """Takes back what a draft changed."""
+    """Raised through `atomic`, to roll back an attempt that lacked a translation."""
 
 
-_draft: ContextVar[_Draft | None] = ContextVar("draft", default=None)
+_attempt: ContextVar[_Attempt | None] = ContextVar("attempt", default=None)
 
 
 def in_one_language(
@@ -93,17 +93,17 @@ def in_one_language(
 
     If composing changes anything, `atomic` must take that back when an exception passes through it.
     """
-    outer = _draft.set(draft := _Draft(is_english=False))
+    outer = _attempt.set(attempt := _Attempt(is_english=False))
     try:
         with suppress(_Discarded), atomic():
             message = compose()
-            if draft.lacks_translation:
+            if attempt.lacks_translation:
                 raise _Discarded
             return message
-        draft.is_english = True
+        attempt.is_english = True
         return compose()
     finally:
-        _draft.reset(outer)
+        _attempt.reset(outer)
 
 
 @dataclass(frozen=True)
@@ -121,8 +121,8 @@ class Translator:
     @property
     def catalogue(self) -> Catalogue | None:
         """The translations to use, or None where the message is to be English."""
-        draft = _draft.get()
-        return None if draft and draft.is_english else catalogues.for_locale(self.wanted)
+        attempt = _attempt.get()
+        return None if attempt and attempt.is_english else catalogues.for_locale(self.wanted)
 
     @property
     def locale(self) -> Locale:
@@ -197,11 +197,11 @@ class Translator:
         return self.clock(instant) if is_today else self.moment(instant)
 
     def length(self, n: int, unit: str) -> str:
-        """Words a count of one of UNITS."""
+        """Puts a count of one of UNITS into words."""
         return self.plural(*UNITS[unit], n)
 
     def duration(self, length: timedelta) -> str:
-        """Words a length in the largest exact unit, or in several where that would take three digits."""
+        """Puts a length into words, in the largest exact unit, or in several if that takes three digits."""
         seconds = int(length.total_seconds())
         units = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
         unit = next(unit for unit, size in units.items() if seconds % size == 0)
@@ -213,7 +213,7 @@ class Translator:
         return self.join([self.length(counts[name], name) for name in used])
 
     def rough_duration(self, length: timedelta) -> str:
-        """Words a length to the nearest minute, hour or day."""
+        """Puts a length into words, to the nearest minute, hour or day."""
         minutes = length / timedelta(minutes=1)
         unit, size = (
             ("minutes", 1) if minutes < 120 else ("hours", 60) if minutes < 72 * 60 else ("days", 24 * 60)
@@ -228,8 +228,8 @@ class Translator:
         return found
 
     def _note_missing(self) -> None:
-        if self.catalogue and (draft := _draft.get()):
-            draft.lacks_translation = True
+        if self.catalogue and (attempt := _attempt.get()):
+            attempt.lacks_translation = True
 
     def _fill(self, text: str, fields: dict[str, object]) -> str:
         values = {

@@ -13,8 +13,7 @@ from itertools import count
 import telegram
 from telegram.error import TelegramError
 
-from reminderd.channels.telegram.bot import explain
-from reminderd.channels.telegram.connections import is_id
+from reminderd.channels.telegram.bot import explain, is_id
 from reminderd.core import limits
 from reminderd.core.messages import (
     ChatMoved,
@@ -141,10 +140,8 @@ class TelegramChannel:
         elif file := message.attachment:
             kind, fields[file["kind"]] = file["kind"], file["id"]
         elif message.picture:
-            kind, fields["photo"] = (
-                "photo",
-                telegram.InputFile(base64.b64decode(message.picture), "doses.png"),
-            )
+            content = base64.b64decode(message.picture)
+            kind, fields["photo"] = "photo", telegram.InputFile(content, "doses.png")
         elif message.file_name:
             content = message.text.encode(errors="replace")
             kind, fields["document"] = "document", telegram.InputFile(content, message.file_name)

@@ -13,8 +13,7 @@ from typing import Protocol
 from telegram import Bot, User, error
 
 from reminderd.channels.telegram import updates
-from reminderd.channels.telegram.bot import seconds_to_wait
-from reminderd.channels.telegram.connections import is_id
+from reminderd.channels.telegram.bot import is_id, seconds_to_wait
 from reminderd.channels.telegram.receiver import Receiver
 from reminderd.core import alerts
 from reminderd.core.clock import Clock
@@ -31,8 +30,6 @@ LONGEST_BACKOFF = 10
 CONFLICTS_BEFORE_ALERT = 3  # One or two are normal when another node has just stopped.
 CONFLICTS_WITHIN = timedelta(minutes=10)
 WANTED = ["message", "edited_message", "callback_query", "my_chat_member"]
-
-
 FULL_BATCH = 100  # The most updates that Telegram gives at once.
 
 
@@ -81,9 +78,9 @@ class Poller:
                 await self._report_failure(failure, is_first=not failures)
                 failures += 1
                 backoff = min(2.0 ** min(failures - 1, 8), LONGEST_BACKOFF) * random.uniform(0.5, 1)
-                await self._wait(
-                    seconds_to_wait(failure) if isinstance(failure, error.RetryAfter) else backoff
-                )
+                seconds = seconds_to_wait(failure) if isinstance(failure, error.RetryAfter) else backoff
+                self.looped_at = time.monotonic() + seconds  # So that the health check allows for the wait.
+                await asyncio.sleep(seconds)
 
     async def poll(self, seconds: int) -> bool:
         """Fetches and stores one batch, and tells whether it held anything."""
@@ -146,10 +143,6 @@ class Poller:
         elif isinstance(failure, error.InvalidToken):
             cause = "Telegram now rejects TELEGRAM_BOT_TOKEN."
         log.log(logging.WARNING if is_first else logging.DEBUG, "poll_failed retrying cause=%r", cause)
-
-    async def _wait(self, seconds: float) -> None:
-        self.looped_at = time.monotonic() + seconds  # So that the health check allows for the wait.
-        await asyncio.sleep(seconds)
 
 
 def _is_update(raw: object) -> bool:

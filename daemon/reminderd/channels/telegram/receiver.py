@@ -93,25 +93,24 @@ class Receiver:
 
     async def _refuse_stranger(self, incoming: intake.Incoming) -> None:
         """Tells a stranger their id: each at most once a minute, and only so many strangers an hour."""
-        words = Translator(incoming.language or "en").say(
-            "This bot is private. To be let in, give its owner your id: {id}", id=incoming.user_id
-        )
+        say = Translator(incoming.language or "en").say
         if is_anonymous := people.is_anonymous(incoming.user_id):
-            words = Translator(incoming.language or "en").say(
+            words = say(
                 "This bot is private, and I cannot see who you are. "
                 "Someone who may use it must first write to me here under their own name."
+            )
+        else:
+            words = say(
+                "This bot is private. To be let in, give its owner your id: {id}", id=incoming.user_id
             )
         now = time.monotonic()
         self._told = {user: at for user, at in self._told.items() if now - at < 3600}
         just_told = now - self._told.get(incoming.user_id, -60.0) < 60
+        may_tell = not just_told and len(self._told) < STRANGERS_AN_HOUR
         with suppress(error.TelegramError):
             if press := incoming.details.get("press"):
                 await self._bot.answer_callback_query(press, words)
-            elif (
-                (incoming.chat_id > 0 or is_anonymous)
-                and not just_told
-                and len(self._told) < STRANGERS_AN_HOUR
-            ):
+            elif (incoming.chat_id > 0 or is_anonymous) and may_tell:
                 self._told[incoming.user_id] = now
                 log.info("stranger user_id=%s", incoming.user_id)
                 self._tell(incoming.chat_id, words)
@@ -121,10 +120,8 @@ def _follow_chat(session: Session, settings: Settings, update: Update, now: date
     """Follows a known chat that got a new id, or that blocked, removed, muted or took back the bot."""
     message, change = update.message, update.my_chat_member
     if message and (message.migrate_to_chat_id or message.migrate_from_chat_id):
-        old, new = (
-            message.migrate_from_chat_id or message.chat_id,
-            message.migrate_to_chat_id or message.chat_id,
-        )
+        old = message.migrate_from_chat_id or message.chat_id
+        new = message.migrate_to_chat_id or message.chat_id
         if chat := people.find_chat(session, people.TELEGRAM, old):
             log.info("chat_moved old=%s new=%s", old, new)
             people.renumber_chat(session, chat, new)

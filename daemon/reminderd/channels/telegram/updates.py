@@ -1,19 +1,29 @@
-"""Telegram's updates in the core's terms. Group talk that is not meant for the bot ends here."""
+"""Turns Telegram's updates into incoming messages. Group talk that is not meant for the bot ends here."""
 
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import Any, cast
 
-from telegram import Chat, ChatMember, ChatMemberRestricted, Message, MessageEntity, Update, User
+from telegram import Chat, ChatMember, ChatMemberRestricted, Location, Message, MessageEntity, Update, User
 
 from reminderd.actions.intake import Incoming
-from reminderd.channels.telegram import contents
+from reminderd.core import limits
+from reminderd.core.messages import ATTACHMENT_KINDS
 from reminderd.store import people
-from reminderd.store.shapes import Details
+from reminderd.store.shapes import Attachment, Details
 
 SHARED_ANONYMOUS_ID = 1087968824  # Telegram gives every anonymous admin this id.
 REMIND = r"\bremind(?:@\w+)? "
+
+# Telegram writes these itself, so they get no answer.
+SERVICE_MESSAGES = (
+    *("pinned_message", "message_auto_delete_timer_changed", "chat_background_set", "write_access_allowed"),
+    *("connected_website", "proximity_alert_triggered", "checklist_tasks_added", "checklist_tasks_done"),
+    *("poll_option_added", "poll_option_deleted", "forum_topic_created", "forum_topic_edited"),
+    *("forum_topic_closed", "forum_topic_reopened"),
+)
 
 
 @dataclass(frozen=True)
@@ -48,14 +58,15 @@ class UpdateConverter:
 
     def _read_message(self, blank: Incoming, message: Message, is_edit: bool) -> Incoming | None:
         meant, details = self._text_for_bot(message), self._details(message)
-        if contents.is_service(message) or (meant is None and not details.keys() & {"album", "forwarded"}):
+        is_service = any(getattr(message, name) for name in SERVICE_MESSAGES)
+        if is_service or (meant is None and not details.keys() & {"album", "forwarded"}):
             return None
-        text = contents.words(message) if meant is None else meant
+        text = _words(message) if meant is None else meant
         if not text and "attachment" not in details:
             if is_edit:  # A live location has moved, or a box has been ticked.
                 return None
             # It is kept like a forward, which is never read as a request. Its ring will reply to it.
-            text = contents.description(message)
+            text = _description(message)
             details |= {"forwarded": True, "quoted": "", "reply_to": message.message_id}
         return replace(
             blank,
@@ -69,7 +80,7 @@ class UpdateConverter:
 
     def _text_for_bot(self, message: Message) -> str | None:
         """Returns the text without the bot's name, or None if it was said to someone else."""
-        text, name = contents.words(message), self.me.username or ""
+        text, name = _words(message), self.me.username or ""
         if member := _member_reminded(message):
             text = re.sub(rf"(?i)({REMIND}){re.escape(member[0])}", r"\1me", text, count=1)
         is_private = message.chat.type == Chat.PRIVATE
@@ -94,14 +105,14 @@ class UpdateConverter:
             details["forwarded"] = True
         if message.media_group_id:
             details["album"] = message.media_group_id
-        if attachment := contents.attachment(message):
+        if attachment := _attachment(message):
             details["attachment"] = attachment
         if member := _member_reminded(message):
             details["member"] = member
         if replied_to := _replied_to(message):
             details["reply_to"] = replied_to.message_id
             if not self._is_mine(replied_to):
-                details["quoted"] = contents.words(replied_to) or contents.description(replied_to)
+                details["quoted"] = _words(replied_to) or _description(replied_to)
         return details
 
     def _is_mine(self, message: Message) -> bool:
@@ -134,3 +145,52 @@ def _member_reminded(message: Message) -> tuple[str, int] | None:
         if entity.user and re.search(rf"(?i){REMIND}{re.escape(name)}", message.text or ""):
             return name, entity.user.id
     return None
+
+
+def _words(message: Message) -> str:
+    """Returns the text or caption, with the address of each link after its words, as far as they fit."""
+    text = message.text or message.caption or ""
+    encoded, room = text.encode("utf-16-le", "replace"), limits.TEXT_LENGTH - limits.length(text)
+    pieces, start = [], 0
+    for entity in (*message.entities, *message.caption_entities):
+        address, end = f" ({entity.url})", 2 * (entity.offset + entity.length)
+        is_hidden = entity.type == MessageEntity.TEXT_LINK and entity.url and entity.url not in text
+        if is_hidden and end > start and limits.length(address) <= room:
+            pieces += [encoded[start:end].decode("utf-16-le", "replace"), address]
+            start, room = end, room - limits.length(address)
+    return "".join([*pieces, encoded[start:].decode("utf-16-le", "replace")])
+
+
+def _attachment(message: Message) -> Attachment | None:
+    if (kind := next((kind for kind in ATTACHMENT_KINDS if getattr(message, kind)), None)) is None:
+        return None
+    file: Any = message.photo[-1] if kind == "photo" else getattr(message, kind)
+    seconds = getattr(file, "duration", None)
+    fields = {
+        "kind": kind,
+        "id": file.file_id,
+        "name": getattr(file, "file_name", None),
+        "mime": "image/jpeg" if kind == "photo" else getattr(file, "mime_type", None),
+        "size": file.file_size,
+        "seconds": int(seconds.total_seconds()) if isinstance(seconds, timedelta) else seconds,
+    }
+    return cast(Attachment, {name: value for name, value in fields.items() if value})
+
+
+def _description(message: Message) -> str:
+    """Puts a place, a contact, a checklist, a poll or a throw of dice into words. Anything else is ""."""
+    if venue := message.venue:
+        return f"📍 {venue.title}, {venue.address} {_map_link(venue.location)}"
+    if message.location:
+        return f"📍 {_map_link(message.location)}"
+    if contact := message.contact:
+        return " ".join(filter(None, [contact.first_name, contact.last_name, contact.phone_number]))
+    if checklist := message.checklist:
+        return "\n".join([checklist.title, *(f"• {task.text}" for task in checklist.tasks)])
+    if message.poll:
+        return message.poll.question
+    return message.dice.emoji if message.dice else ""
+
+
+def _map_link(place: Location) -> str:
+    return f"https://www.openstreetmap.org/?mlat={place.latitude}&mlon={place.longitude}"
