@@ -3,7 +3,7 @@
 import pytest
 
 from reminderd.readers import reading  # noqa: F401 (the handlers register)
-from reminderd.readers.english.matching import frames
+from reminderd.readers.english.frames import frames
 from reminderd.readers.english.normaliser import normalise
 from reminderd.readers.english.phrases import EVERYTHING
 from reminderd.readers.handlers.registry import HANDLERS

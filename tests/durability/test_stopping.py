@@ -17,7 +17,7 @@ from tests.harness import ADA, BO
 
 STUCK_DAEMON = """
 import asyncio, time
-from reminderd.readers import attachments
+from reminderd.dialogue import attachments
 from reminderd.readers import reading
 from reminderd.service import daemon
 from reminderd.settings import load_settings

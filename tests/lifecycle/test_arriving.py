@@ -10,7 +10,6 @@ import pytest
 from sqlalchemy import make_url
 
 from reminderd.actions import gathering
-from reminderd.chat import opening
 from reminderd.store.tables import Turn
 from tests.durability.mishaps import sql, texts
 from tests.fakes.telegram import ANONYMOUS_ADMIN
@@ -38,7 +37,7 @@ def waits(bot, monkeypatch):
 
     monkeypatch.setattr(gathering, "COMMENT_WAIT", 0.25)
     monkeypatch.setattr(gathering, "PART_WAIT", 1)
-    monkeypatch.setattr(opening, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": sleep}))
+    monkeypatch.setattr("reminderd.chat.turn.asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": sleep}))
     return seen
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from reminderd.core import limits
 from reminderd.plans import overriding
-from reminderd.readers.handlers import pasted_lists
+from reminderd.readers.handlers import requests
 from reminderd.when import plan, recurrence, rules
 from reminderd.when.grammar import phrases
 from tests.harness import ADA, BO, GROUP, at
@@ -201,7 +201,7 @@ def test_the_manual_states_the_limits_that_the_code_has():
         *(plan.AMOUNT_LENGTH, overriding.MOST_SILENCES, limits.TRIPS),
         *(limits.NAGS, limits.NAG_INTERVALS[1].days, limits.WARNINGS),
         *(limits.NOTES_PER_CHAT, limits.NOTE_LENGTH, limits.MESSAGES_A_MINUTE),
-        *(phrases.MAX_PHRASES, pasted_lists.MOST_LINES, limits.DOSES_AT_ONCE),
+        *(phrases.MAX_PHRASES, requests.MOST_LINES, limits.DOSES_AT_ONCE),
         *(size / 1e6 for size in sizes),
         *(limits.VOICE_SECONDS, limits.FILES_AT_ONCE, limits.ALL_FILES_BYTES / 1e6),
         *(

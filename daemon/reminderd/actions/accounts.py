@@ -153,18 +153,6 @@ def lose_chat(session: Session, chat: Chat, now: datetime) -> None:
     watches.wake(session, [reminder.id for reminder in active])
 
 
-def open_chat(session: Session, chat: Chat, now: datetime) -> None:
-    """Marks a chat as reachable, and retries what could not be delivered to it."""
-    chat.allowed = True
-    note_reach(session, chat, None)
-    alerts.close_incident(session, f"chat {chat.id}")
-    stopped = iter(reminders.stopped_in_chat(session, chat.id))
-    for reminder in one_batch(stopped):
-        series.retry(session, reminder, now)
-    for reminder in stopped:
-        reminder.wake_at = now  # Firing takes up the rest.
-
-
 def lose(session: Session, settings: Settings, chat: Chat, cause: str, now: datetime) -> None:
     """Pauses the chat's reminders, tells the owner which, and queues a probe that finds when it is back."""
     before = set(_paused_ids(session, chat))
@@ -181,10 +169,18 @@ def lose(session: Session, settings: Settings, chat: Chat, cause: str, now: date
 
 
 def reopen(session: Session, chat: Chat, now: datetime, *, by_allowed_user: bool) -> None:
-    """Resumes what stopped. Only an allowed user gives a group's members the use of the bot back."""
-    is_allowed = by_allowed_user or chat.allowed or not chat.is_group
-    open_chat(session, chat, now)
-    chat.allowed = is_allowed
+    """Marks a chat as reachable, and retries what could not be delivered to it.
+
+    Only an allowed user gives a group's members the use of the bot back.
+    """
+    chat.allowed = by_allowed_user or chat.allowed or not chat.is_group
+    note_reach(session, chat, None)
+    alerts.close_incident(session, f"chat {chat.id}")
+    stopped = iter(reminders.stopped_in_chat(session, chat.id))
+    for reminder in one_batch(stopped):
+        series.retry(session, reminder, now)
+    for reminder in stopped:
+        reminder.wake_at = now  # Firing takes up the rest.
     outbox.retry_now(session, chat)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from reminderd.core import limits
 from reminderd.core.messages import bundle, files_in, is_calendar
@@ -19,6 +20,11 @@ FORWARDS_WITHIN = timedelta(seconds=1)
 ALBUM_WITHIN = timedelta(minutes=1)
 MOST_PARTS = 30
 LONGEST_BARE_COMMENT = 100
+
+
+class Wait(NamedTuple):
+    parts: int  # How many the turn has so far.
+    seconds: float
 
 
 def as_part(message_id: int, text: str, details: Details) -> Part:
@@ -69,16 +75,16 @@ def combine(parts: Sequence[Part], details: Details) -> tuple[str, Details]:
     return _joined([part for part in parts if not part["forwarded"]]), details
 
 
-def awaited(session: Session, turn: Turn) -> tuple[int, float]:
-    """Returns how many parts a turn has, and how many seconds to wait for another."""
+def awaited(session: Session, turn: Turn) -> Wait | None:
+    """Returns how long to wait for a further part of a turn, or None if none is expected."""
     if turn.attempts or not turn.message_id:
-        return 0, 0
+        return None
     parts = parts_of(turn)
     if parts[-1]["album"] or parts[-1]["forwarded"]:
-        count, seconds = len(parts), PART_WAIT
+        wait = Wait(len(parts), PART_WAIT)
     else:
-        count, seconds = 1, COMMENT_WAIT if _may_be_comment(turn) else 0
-    return (count, seconds) if seconds and inbox.is_last_in_chat(session, turn) else (0, 0)
+        wait = Wait(1, COMMENT_WAIT if _may_be_comment(turn) else 0)
+    return wait if wait.seconds and inbox.is_last_in_chat(session, turn) else None
 
 
 def _may_be_comment(turn: Turn) -> bool:

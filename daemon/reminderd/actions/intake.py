@@ -136,11 +136,9 @@ def _anonymous_asker(session: Session, chat: Chat, incoming: Incoming) -> User |
     if not (chat.is_group and (pressed_on := incoming.details.get("pressed_on"))):
         return None
     reply = outbox.behind_message(session, chat.id, pressed_on)
-    turn = (
-        inbox.get(session, reply.turn_id)
-        if reply and reply.kind == OutboxKind.SAY and reply.turn_id
-        else None
-    )
+    if not (reply and reply.kind == OutboxKind.SAY and reply.turn_id):
+        return None
+    turn = inbox.get(session, reply.turn_id)
     return turn.user if turn and people.is_anonymous(turn.user_id) else None
 
 

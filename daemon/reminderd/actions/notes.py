@@ -10,7 +10,7 @@ from reminderd.store.tables import Note
 from reminderd.text.language import Refusal
 
 DIRECTORY = "/notes"
-PREFERENCES = f"{DIRECTORY}/preferences.md"
+PREFERENCES_NOTE = f"{DIRECTORY}/preferences.md"
 TO_DO = f"{DIRECTORY}/todo.md"
 
 

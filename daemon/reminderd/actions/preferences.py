@@ -107,9 +107,8 @@ def _hours(actor: Actor) -> str:
 
 
 def _set_day_time(part: str, actor: Actor, words: str) -> None:
-    actor.user.day_times = actor.user.day_times | {
-        part: f"{_clock(words, part.replace('bedtime', 'night')):%H:%M}"
-    }
+    clock = _clock(words, part.replace("bedtime", "night"))
+    actor.user.day_times = actor.user.day_times | {part: f"{clock:%H:%M}"}
 
 
 def _day_times(actor: Actor) -> str:

@@ -1,4 +1,4 @@
-"""Looking something up when a briefing fires. Its outbox row waits meanwhile, and no other does."""
+"""Has Claude look up the answer to a briefing that has fired. Only that message waits meanwhile."""
 
 import asyncio
 import logging
@@ -9,10 +9,9 @@ from functools import partial
 from reminderd.core.actor import Actor
 from reminderd.core.clock import Clock, Signal
 from reminderd.readers.claude import loop
-from reminderd.readers.claude.access import Claude
-from reminderd.readers.claude.descriptions import stamp
-from reminderd.readers.claude.response import Unavailable
-from reminderd.readers.claude.words import without_markdown
+from reminderd.readers.claude.access import Claude, Unavailable
+from reminderd.readers.claude.context import stamp
+from reminderd.readers.claude.loop import without_markdown
 from reminderd.settings import Settings
 from reminderd.store import outbox
 from reminderd.store.database import Database, DatabaseUnusable
@@ -64,10 +63,8 @@ class Briefings:
             if outgoing.occurrence:
                 reminder = outgoing.occurrence.reminder
                 author = Actor(session, self._settings, reminder.user, reminder.chat, self._clock())
-                questions[outgoing.id] = (
-                    reminder.user_id,
-                    f"It is {stamp(author, author.now)}.\n{reminder.text}",
-                )
+                question = f"It is {stamp(author, author.now)}.\n{reminder.text}"
+                questions[outgoing.id] = reminder.user_id, question
         return questions
 
     async def _write(self, outgoing_id: int, user_id: int, question: str) -> None:
@@ -87,9 +84,8 @@ class Briefings:
         if self._claude is None or not (tools := self._claude.search_tools()):
             raise Unavailable("web search is off")
         messages = [{"role": "user", "content": question}]
-        exchange = loop.Exchange(
-            self._claude, user_id, PROMPT, tools, messages, await loop.deadline(self._claude), lambda _: None
-        )
+        deadline = await loop.deadline(self._claude)
+        exchange = loop.Exchange(self._claude, user_id, PROMPT, tools, messages, deadline, lambda _: None)
         async with self._places[user_id]:
             await self._claude.check(user_id)
             words = await exchange.run(_no_tool)

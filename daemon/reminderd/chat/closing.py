@@ -1,4 +1,4 @@
-"""Ends a turn: one transaction queues the reply, with its receipt and buttons, and marks it handled."""
+"""Ends a turn once its intents have run: adds the verbs' questions and the receipt, and queues the reply."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,21 +6,43 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from reminderd.actions import rings
+from reminderd.actions.occurrences import Complete, DueTime, NotDueYet
 from reminderd.actions.reminders import ChooseNextTime, KeepInZone
+from reminderd.care.linking import DoubtForPerson
+from reminderd.chat import notices
 from reminderd.core import events
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, name_of
+from reminderd.core.intents import Doubt, Intent, Work
 from reminderd.core.messages import Button, Message, shorten
-from reminderd.dialogue import notices, questions
-from reminderd.dialogue.reply import MOST_CHOICES, Choice, Reply
+from reminderd.dialogue import questions
+from reminderd.dialogue.reply import MOST_CHOICES, REFUSALS, Choice, Reply, paragraphs, refuse
 from reminderd.medicines import cabinet, supply
 from reminderd.medicines.stock import KeepTablets
 from reminderd.store import inbox, outbox, people, reminders, trips
-from reminderd.store.tables import OutboxKind, Outgoing, Reminder
-from reminderd.views import gaps, receipts, wording
+from reminderd.store.tables import Cause, OccurrenceState, OutboxKind, Outgoing, Reminder, User
+from reminderd.views import gaps, lists, receipts, wording
 
 TOAST_LENGTH = 180
-
 MOST_NAMED = 3
+
+
+def after_work(actor: Actor, reply: Reply, work: Work) -> Reply:
+    """Adds to a reply what its intents remarked, and the question of any that could not be run yet."""
+    author = people.find_user(actor.session, work.author_id) if work.author_id else None
+    passed_on = [doubt for _, doubt in work.doubts if isinstance(doubt, DoubtForPerson)]
+    remarks = [*work.remarks, *(notices.ask_person(actor, doubt) for doubt in passed_on)]
+    own = [(intent, doubt) for intent, doubt in work.doubts if doubt not in passed_on]
+    question = _ask_author(actor, author, work.waiting) if author else _ask_first(actor, own)
+    return _with_question(replace(reply, text=paragraphs(reply.text, *remarks)), question)
+
+
+def after_error(actor: Actor, reply: Reply, error: Exception) -> Reply:
+    """Returns what to say when a reply's intents were refused. Any other error is raised again."""
+    if isinstance(error, NotDueYet):
+        return _with_question(reply, _ask_which_dose(actor, error))
+    if isinstance(error, REFUSALS):
+        return refuse(actor, error, reply.purpose)
+    raise error
 
 
 def events_of_turn(actor: Actor) -> list[events.Event]:
@@ -36,51 +58,87 @@ def long_receipt(actor: Actor) -> tuple[list[events.Event], str]:
 def close(
     actor: Actor, reply: Reply, happened: Sequence[events.Event], receipt: str | None, now: datetime
 ) -> str:
-    """Queues a turn's reply and notices, and returns what to flash on the screen after a button press."""
-    turn = actor.this_turn
-    pressed_on = turn.details.get("pressed_on")
+    """Answers a turn and marks it handled. Returns what to flash on the screen after a button press."""
+    toast = _answer(actor, reply, happened, receipt)
+    actor.this_turn.handled_at = now
+    inbox.close_questions(actor.session, actor.this_turn)
+    return toast
+
+
+def _answer(actor: Actor, reply: Reply, happened: Sequence[events.Event], receipt: str | None) -> str:
+    """Queues the reply, the notices for others, and the edits of any rings that are now out of date."""
+    pressed_on = actor.this_turn.details.get("pressed_on")
     if pressed_on and reply.refused:
-        _mark_handled(actor, now)
         return shorten(reply.text, TOAST_LENGTH)
-    behind = outbox.behind_message(actor.session, actor.chat.id, pressed_on) if pressed_on else None
+    pressed = outbox.behind_message(actor.session, actor.chat.id, pressed_on) if pressed_on else None
     outdated = rings.outdated(actor, happened)
-    # A press on a ring is answered by the ring itself.
-    pressed_ring = behind.occurrence if behind else next(iter(outdated), None)
-    is_here = pressed_ring and pressed_ring.reminder.chat_id == actor.chat.id
-    is_on_a_ring = pressed_on and is_here and pressed_ring in outdated
-    rings.update(
-        actor,
-        outdated,
-        {pressed_ring.id: pressed_on} if is_on_a_ring and pressed_ring and pressed_on else None,
-    )
+    ring = pressed.occurrence if pressed else next(iter(outdated), None)
+    if pressed_on and ring and ring in outdated and ring.reminder.chat_id == actor.chat.id:
+        rings.update(actor, outdated, {ring.id: pressed_on})  # A press on a ring is answered by the ring.
+        notices.tell_others(actor, happened)
+        return wording.answer(actor, ring)
+    rings.update(actor, outdated)
     notices.tell_others(actor, happened)
-    if is_on_a_ring and pressed_ring:
-        _mark_handled(actor, now)
-        return wording.answer(actor, pressed_ring)
     message = _compose(actor, reply, happened, receipt)
-    turn.reply = None if reply.is_page or reply.erased else message.text
-    can_edit = (not behind or behind.kind in (OutboxKind.SAY, *outbox.NOTICES)) and not reply.file_name
-    can_edit = can_edit and not _leaves_receipt(actor, behind, happened)
-    _mark_handled(actor, now)
-    _say(actor, message, happened, pressed_on if can_edit else None, reply.about, reply.credential)
+    actor.this_turn.reply = None if reply.is_page or reply.erased else message.text
+    can_edit = (not pressed or pressed.kind in (OutboxKind.SAY, *outbox.NOTICES)) and not reply.file_name
+    replaces = pressed_on if can_edit and not _leaves_receipt(actor, pressed, happened) else None
+    _say(actor, message, happened, replaces, reply.about, reply.credential)
     _tell_privately(actor, happened)
     return ""
 
 
+def _with_question(reply: Reply, question: Reply | None) -> Reply:
+    if question is None:
+        return reply
+    text = paragraphs(reply.text, question.text)
+    return replace(reply, text=text, choices=question.choices, chooser_id=question.chooser_id, asks=True)
+
+
+def _ask_first(actor: Actor, doubts: Sequence[tuple[Intent, Doubt]]) -> Reply | None:
+    """Puts the first of some questions. Each answer runs the other intents again, which raises the next."""
+    if not doubts:
+        return None
+    (_, first), later = doubts[0], [intent for intent, _ in doubts[1:]]
+    choices = [Choice(label, [*intents, *later], by_word=False) for label, intents in first.choices]
+    if not later:
+        return Reply(first.question, choices=choices)
+    more = actor.translator.plural(
+        "{n} more is not set yet. I will ask next.", "{n} more are not set yet. I will ask next.", len(later)
+    )
+    leave_out = Choice(actor.translator.say("Leave it out"), later, by_word=False)
+    return Reply(f"{first.question}\n{more}", choices=[*choices, leave_out])
+
+
+def _ask_author(actor: Actor, author: User, intents: Sequence[Intent]) -> Reply:
+    say = actor.translator.say
+    request = say(
+        "{author} set this reminder, so only they can confirm what {name} asks:",
+        author=name_of(author),
+        name=actor.user.name,
+    )
+    text = f"{request}\n{receipts.preview(replace(actor, user=author), intents)}"
+    return Reply(text, choices=[Choice(say("Confirm"), intents, by_word=False)], chooser_id=author.id)
+
+
+def _ask_which_dose(actor: Actor, doubt: NotDueYet) -> Reply:
+    reminder, last = actor.reminder(doubt.intent.reminder_id), doubt.last
+    actor = actor.about(reminder)
+    choices = [Choice(wording.label(actor, reminder), [replace(doubt.intent, meant="named")])]
+    question = actor.translator.say("Do you mean the next one?")
+    if last and last.state == OccurrenceState.SKIPPED and last.cause != Cause.MOVED:  # A change of mind.
+        label = wording.label(actor, reminder, last.due_at)
+        choices.insert(0, Choice(label, [Complete(reminder.id, DueTime.of(last))]))
+        question = actor.translator.say("Which do you mean?")
+    return Reply(paragraphs(lists.record(actor, [last]) if last else "", question), choices=choices)
+
+
 def _leaves_receipt(actor: Actor, pressed: Outgoing | None, happened: Sequence[events.Event]) -> bool:
     """Returns whether a press under a receipt changed only a setting or a note, so the receipt stays."""
-    if (
-        actor.this_turn.undoes
-        or not (happened and pressed and pressed.turn_id)
-        or events.of_reminders(happened)
-    ):
+    is_minor = happened and not (actor.this_turn.undoes or events.of_reminders(happened))
+    if not (is_minor and pressed and pressed.turn_id):
         return False
     return bool(events.of_reminders(events.of_turn(actor.session, pressed.turn_id)))
-
-
-def _mark_handled(actor: Actor, now: datetime) -> None:
-    actor.this_turn.handled_at = now
-    inbox.close_questions(actor.session, actor.this_turn)
 
 
 def _compose(actor: Actor, reply: Reply, happened: Sequence[events.Event], receipt: str | None) -> Message:
@@ -88,16 +146,16 @@ def _compose(actor: Actor, reply: Reply, happened: Sequence[events.Event], recei
     blocks = [f"🎤 “{turn.text}”" if turn.details.get("heard") else "", reply.text]
     if happened:
         blocks.append(receipt or receipts.receipt(actor, happened))
-    elif reply.by_claude:
+    elif reply.may_claim_a_change:
         blocks.append(translator.say("No reminders changed."))
-    choices = [*reply.choices, *(() if reply.asks_user else choices_after(actor, happened))]
+    choices = [*reply.choices, *(() if reply.chooser_id else _choices_under_receipt(actor, happened))]
     buttons = questions.leave_open(actor, reply, choices[:9])  # A button's number has one digit.
-    buttons += [*buttons_after(actor, happened), *map(list, reply.buttons)]
+    buttons += [*_buttons_under_receipt(actor, happened), *map(list, reply.buttons)]
     if happened and not turn.undoes:
         buttons.append([Button(translator.say("Undo"), f"/undo {turn.id}")])
     elif choices:
         buttons.append([Button(translator.say("Never mind"), f"/pick {turn.id} 0")])
-    text = "\n\n".join(filter(None, blocks)) or translator.say("No reminders changed.")
+    text = paragraphs(*blocks) or translator.say("No reminders changed.")
     reply_to = turn.message_id if actor.chat.is_group else None
     return Message(text, buttons, turn.details.get("topic"), reply_to, file_name=reply.file_name)
 
@@ -127,26 +185,21 @@ def _tell_privately(actor: Actor, happened: Sequence[events.Event]) -> None:
     chat = actor.chat.is_group and people.find_chat(actor.session, actor.chat.channel, actor.user.id)
     if not chat:
         return
-    if own := receipts.in_chat(actor, chat.id, events.of_reminders(happened)):
+    if own := receipts.in_chat(actor, chat.id, happened):
         in_private = replace(actor, chat=chat)
         _say(in_private, Message(receipts.receipt(in_private, own)), own)
 
 
-def choices_after(actor: Actor, happened: Sequence[events.Event]) -> list[Choice]:
+def _choices_under_receipt(actor: Actor, happened: Sequence[events.Event]) -> list[Choice]:
     if actor.this_turn.undoes:
         return []
-    return [*_home_time(actor, happened), *_other_times(actor, happened), *_tablets(actor, happened)][
-        :MOST_CHOICES
-    ]
+    offers = [*_home_time(actor, happened), *_other_times(actor, happened), *_tablets(actor, happened)]
+    return offers[:MOST_CHOICES]
 
 
-def buttons_after(actor: Actor, happened: Sequence[events.Event]) -> list[list[Button]]:
-    short = [
-        reminder for event, reminder in _shown(actor, happened) if receipts.used_up(actor, event, reminder)
-    ]
-    rows = [
-        [wording.make_up_button(actor, reminder, named=len(short) > 1)] for reminder in short[:MOST_NAMED]
-    ]
+def _buttons_under_receipt(actor: Actor, happened: Sequence[events.Event]) -> list[list[Button]]:
+    short = [one for event, one in _shown(actor, happened) if receipts.used_up(actor, event, one)]
+    rows = [[wording.make_up_button(actor, one, named=len(short) > 1)] for one in short[:MOST_NAMED]]
     if receipts.assumes_zone(actor, happened):
         rows.append([Button(actor.translator.say("That zone is right"), "/keepzone")])
     return rows
@@ -155,6 +208,7 @@ def buttons_after(actor: Actor, happened: Sequence[events.Event]) -> list[list[B
 def _shown(
     actor: Actor, happened: Sequence[events.Event]
 ) -> Iterator[tuple[events.ReminderChanged, Reminder]]:
+    """Yields the receipt's entries about this chat's reminders, other than those that are cancelled."""
     for event in events.of_reminders(happened)[: receipts.MOST_ENTRIES]:
         reminder = reminders.get(actor.session, event.reminder_id)
         if reminder and reminder.chat is actor.chat and not reminder.cancelled_at:
@@ -166,12 +220,10 @@ def _home_time(actor: Actor, happened: Sequence[events.Event]) -> Iterator[Choic
     home, moving = actor.zone.key, list[int]()
     for event in happened:
         if isinstance(event, events.TripChanged) and (trip := trips.get(actor.session, event.trip_id)):
-            home, moving = (
-                trip.home or home,
-                [reminder.id for reminder in receipts.routines_on_own_clock(actor)],
-            )
+            home = trip.home or home
+            moving = [reminder.id for reminder in receipts.routines_on_own_clock(actor)]
     if not moving and events.SettingChanged("zone") in happened:
-        for changed in receipts.in_chat(actor, actor.chat.id, events.of_reminders(happened)):
+        for changed in receipts.in_chat(actor, actor.chat.id, happened):
             if changed.old_zone:
                 home = changed.old_zone
                 moving.append(changed.reminder_id)
@@ -179,13 +231,12 @@ def _home_time(actor: Actor, happened: Sequence[events.Event]) -> Iterator[Choic
     if moving:
         yield Choice(say("Keep them on {zone} time", zone=home), intents, by_word=False)
     for intent in intents if 1 < len(moving) <= MOST_NAMED else ():
-        reminder = actor.reminder(intent.reminder_id)
-        yield Choice(
-            say("Only {text} on home time", text=shorten(reminder.text, 28)), [intent], by_word=False
-        )
+        text = shorten(actor.reminder(intent.reminder_id).text, 28)
+        yield Choice(say("Only {text} on home time", text=text), [intent], by_word=False)
 
 
 def _other_times(actor: Actor, happened: Sequence[events.Event]) -> Iterator[Choice]:
+    """Offers another time for the next dose, where a move has left an unusual gap before it."""
     translator = actor.translator
     for event, reminder in _shown(actor, happened):
         gap = gaps.unusual(actor, reminder) if events.Happened.MOVED in event.what else None
@@ -205,9 +256,7 @@ def _tablets(actor: Actor, happened: Sequence[events.Event]) -> Iterator[Choice]
         if receipts.CHANGES_THE_DOSE & set(event.what) and reminder.medicine:
             dose = supply.newest_dosage(reminder)
             if supply.tablets_in_doubt(cabinet.stocks_seen(actor, reminder), dose):
-                say = actor.translator.say
+                say, new = actor.translator.say, KeepTablets(reminder.id, dose.strength or "")
                 yield Choice(say("Same tablets"), [KeepTablets(reminder.id)], by_word=False)
-                yield Choice(
-                    say("New tablets"), [KeepTablets(reminder.id, dose.strength or "")], by_word=False
-                )
+                yield Choice(say("New tablets"), [new], by_word=False)
                 return

@@ -1,28 +1,30 @@
-"""One message, from the inbox to its reply."""
+"""Takes one message from the inbox to its reply: counts the attempt, reads it, and runs its intents."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
-from reminderd.actions import undo
-from reminderd.chat import closing, imports, opening
+from reminderd.actions import gathering, undo
+from reminderd.chat import closing, imports
+from reminderd.core import limits
 from reminderd.core.actor import Actor
 from reminderd.core.clock import Clock
 from reminderd.core.events import Event
 from reminderd.core.intents import Work
 from reminderd.core.messages import Conversation, Message
-from reminderd.dialogue import acting, attachments
-from reminderd.dialogue.reply import REFUSALS, Reply
-from reminderd.dialogue.transaction import Checkpoint, Job, TurnTransaction
+from reminderd.dialogue import attachments
+from reminderd.dialogue.reply import REFUSALS, Reply, paragraphs, refuse
+from reminderd.dialogue.transaction import Batches, Checkpoint, TurnTransaction
 from reminderd.readers import reading
-from reminderd.readers.claude import history, loop
-from reminderd.readers.claude.access import Claude
+from reminderd.readers.claude import loop
+from reminderd.readers.claude.access import Claude, Unavailable
 from reminderd.readers.claude.interpreter import Unfinished, interpret
-from reminderd.readers.claude.response import Unavailable
-from reminderd.store import inbox, journal, outbox
+from reminderd.store import inbox, journal, outbox, people
 from reminderd.store.tables import OutboxKind, Turn
 from reminderd.text.language import Refusal
 from reminderd.transfer.contents import NotImportable
@@ -30,13 +32,17 @@ from reminderd.transfer.contents import NotImportable
 log = logging.getLogger(__name__)
 
 ATTEMPTS_WITH_CLAUDE = 2
+ATTEMPTS = 4
+SET_ASIDE = Refusal("Sorry: that message kept breaking me, so I have set it aside unread.")
 MANY_LINES = 5  # Each takes the grammar some hundredths of a second.
 MANY_EVENTS = 10  # Describing one may mean counting years of times.
 
-Reader = Callable[[Actor], Reply | None]
+Reader = Callable[[Actor], Reply | None]  # With None it leaves the message to another reader.
 
 
 class Closed(NamedTuple):
+    """A turn whose reply has been queued."""
+
     reply: Reply
     press: str | None  # The button press that is to be answered, with `toast`.
     toast: str
@@ -54,24 +60,24 @@ class TurnHandler:
     remark: Refusal | None = None  # What could not be done on the way, to be said before the reply.
     claude_failed: bool = False
     is_long: bool = False  # It takes long to read, even if that loads few rows.
-    edit_mark: int | None = None  # The journal entry up to which an edit took back its original.
+    edit_mark: int | None = None  # For an edit, the last journal entry of taking back its original.
 
     async def run(self) -> Reply:
-        turn, refusal = await opening.begin(self.transaction)
+        turn, refusal = await _count_attempt(self.transaction)
         self.transaction = replace(self.transaction, user_id=turn.user_id)
         self.is_long = turn.text.count("\n") >= MANY_LINES
-        if turn.attempts > opening.ATTEMPTS + 1:
+        if turn.attempts > ATTEMPTS + 1:
             return await self.transaction.act(partial(_abandon, self.clock()))
         if turn.attempts > 1:
-            await self.transaction.run_job(_start_over)
+            await self.transaction.run_in_batches(_start_over)
         if refusal:
-            return await self._finish_with(partial(_refused, refusal=refusal))
+            return await self._finish_with(partial(refuse, error=refusal))
         if turn.details.get("edited"):
             try:
-                self.edit_mark = await self.transaction.run_job(_take_back_original)
+                self.edit_mark = await self.transaction.run_in_batches(_take_back_original)
             except Refusal as error:
-                await self.transaction.run_job(_start_over)
-                return await self._finish_with(partial(_refused, refusal=error))
+                await self.transaction.run_in_batches(_start_over)
+                return await self._finish_with(partial(refuse, error=error))
         try:
             if importer := await imports.importer(self.transaction, turn, self.conversation):
                 self.is_long = True
@@ -79,23 +85,15 @@ class TurnHandler:
         except NotImportable as other_file:
             self.remark = other_file
         except Refusal as error:
-            return await self._finish_with(partial(_refused, refusal=error))
+            return await self._finish_with(partial(refuse, error=error))
         await self._if_possible(attachments.transcribe(self.transaction, turn, self.conversation))
         if self.claude and turn.attempts <= ATTEMPTS_WITH_CLAUDE:
             return await self._with_claude(self.claude, turn)
         return await self._finish_with(reading.read_or_ask)
 
     async def _with_claude(self, claude: Claude, turn: Turn) -> Reply:
-        first = (
-            reading.read_if_certain
-            if self.transaction.settings.interpreter == "offline-first"
-            else reading.read_command
-        )
         # An option of Claude's question means what Claude meant by it, even if it reads "Done".
-        is_for_claude = "is_option" in turn.details
-        if not is_for_claude and (
-            reply := await self._finish(lambda actor: history.read_yes(actor) or first(actor))
-        ):
+        if "is_option" not in turn.details and (reply := await self._finish(reading.read_before_claude)):
             return reply
         try:
             await claude.check(turn.user_id)
@@ -151,16 +149,16 @@ class TurnHandler:
             await self.conversation.answer_press(press, toast)
         return reply
 
-    def _carry_out(self, actor: Actor, reply: Reply | None) -> Job[Closed | Reply | None]:
+    def _carry_out(self, actor: Actor, reply: Reply | None) -> Batches[Closed | Reply | None]:
         if reply is None:
-            return Job(Work(), then=lambda actor, work: None)
-        return Job(
+            return Batches(Work(), then=lambda actor, work: None)
+        return Batches(
             Work.of(reply.intents),
-            then=lambda actor, work: self._conclude(acting.after_work(actor, reply, work), actor),
-            on_error=lambda actor, error: partial(self._conclude, acting.after_error(actor, reply, error)),
+            then=lambda actor, work: self._conclude(closing.after_work(actor, reply, work), actor),
+            on_error=lambda actor, error: partial(self._conclude, closing.after_error(actor, reply, error)),
         )
 
-    def _conclude(self, reply: Reply, actor: Actor) -> Closed | Reply | Job[Closed | Reply | None]:
+    def _conclude(self, reply: Reply, actor: Actor) -> Closed | Reply | Batches[Closed | Reply | None]:
         """Closes the turn, or returns the reply if its receipt is too long to write here.
 
         An edit that has set nothing first puts its original back.
@@ -176,7 +174,7 @@ class TurnHandler:
         self, reply: Reply, actor: Actor, happened: Sequence[Event] | None = None, receipt: str | None = None
     ) -> Closed:
         if self.remark:
-            reply = replace(reply, text=f"{actor.translator.explain(self.remark)}\n\n{reply.text}".strip())
+            reply = replace(reply, text=paragraphs(actor.translator.explain(self.remark), reply.text))
         happened = closing.events_of_turn(actor) if happened is None else happened
         toast = closing.close(actor, reply, happened, receipt, self.clock())
         return Closed(reply, actor.this_turn.details.get("press"), toast)
@@ -185,48 +183,77 @@ class TurnHandler:
         return bool(journal.changes(actor.session, actor.this_turn.id, since_entry=self.edit_mark or 0))
 
 
+async def _count_attempt(transaction: TurnTransaction) -> tuple[Turn, Refusal | None]:
+    """Counts an attempt, once no further message has joined the turn for a moment.
+
+    The count is committed before the message is read, so that a crash cannot take it back.
+    Returns the turn, and any reason not to read it.
+    """
+
+    def count_or_wait(parts_seen: int, actor: Actor) -> tuple[Turn, Refusal | None] | gathering.Wait:
+        turn = actor.this_turn
+        # A damaged row must still use up its attempts.
+        with suppress(AttributeError, LookupError, TypeError, ValueError):
+            if (wait := gathering.awaited(actor.session, turn)) and wait.parts > parts_seen:
+                return wait
+        turn.attempts += 1
+        return turn, _reason_not_to_read(actor)
+
+    outcome = await transaction.act(partial(count_or_wait, 0))
+    while isinstance(outcome, gathering.Wait):
+        await asyncio.sleep(outcome.seconds)
+        outcome = await transaction.act(partial(count_or_wait, outcome.parts))
+    return outcome
+
+
+def _reason_not_to_read(actor: Actor) -> Refusal | None:
+    turn = actor.this_turn
+    if turn.attempts > ATTEMPTS:
+        log.error("turn_set_aside turn_id=%s", turn.id)
+        return SET_ASIDE
+    if limits.length(turn.text) > limits.MESSAGE_LENGTH:
+        return Refusal("That text is too long: the limit is {n} characters.", n=limits.TEXT_LENGTH)
+    is_remote = actor.chat.channel != people.TERMINAL
+    if is_remote and inbox.count_in_last_minute(actor.session, turn) > limits.MESSAGES_A_MINUTE:
+        return Refusal(
+            "The limit is {n} messages a minute, so I did not read that one. Please send it again shortly.",
+            n=limits.MESSAGES_A_MINUTE,
+        )
+    return None
+
+
 def _read(read: Reader, actor: Actor) -> Reply | None:
     try:
         return read(actor)
     except REFUSALS as refusal:
-        return _refused(actor, refusal)
+        return refuse(actor, refusal)
 
 
 def _abandon(now: datetime, actor: Actor) -> Reply:
-    """Gives up on a turn whose apology failed too.
-
-    It reads nothing of the user's, so the chat is unblocked.
-    """
-    actor.this_turn.handled_at, apology = now, str(opening.SET_ASIDE)
-    outbox.queue(
-        actor.session, actor.chat.id, OutboxKind.SAY, payload={"message": Message(apology).to_json()}
-    )
-    return Reply(apology, refused=True)
-
-
-def _refused(actor: Actor, refusal: Exception) -> Reply:
-    return Reply(actor.translator.explain(refusal), refused=True)
+    """Gives up on a turn whose apology failed too. It reads nothing of the user's, so the chat moves on."""
+    actor.this_turn.handled_at, apology = now, Message(str(SET_ASIDE))
+    outbox.queue(actor.session, actor.chat.id, OutboxKind.SAY, payload={"message": apology.to_json()})
+    return Reply(apology.text, refused=True)
 
 
 def _beginning(actor: Actor) -> Checkpoint:
     return Checkpoint(entry=0, details=actor.this_turn.details, undoes=None, trace=[])
 
 
-def _start_over(actor: Actor) -> Job[None]:
+def _start_over(actor: Actor) -> Batches[None]:
     return _beginning(actor).go_back(actor, then=lambda actor: None)
 
 
-def _take_back_original(actor: Actor) -> Job[int | None]:
+def _take_back_original(actor: Actor) -> Batches[int | None]:
     """Takes back what an edited message had changed. The result is the last journal entry of that, if any."""
 
     def finish(actor: Actor, work: Work) -> int | None:
         for version in inbox.earlier_versions(actor.session, actor.this_turn):
             inbox.withdraw_questions(actor.session, version)
-        return (
-            journal.last_entry(actor.session) if journal.changes(actor.session, actor.this_turn.id) else None
-        )
+        has_changed = journal.changes(actor.session, actor.this_turn.id)
+        return journal.last_entry(actor.session) if has_changed else None
 
-    return Job(Work.of(_taking_back(actor)), finish)
+    return Batches(Work.of(_taking_back(actor)), finish)
 
 
 def _taking_back(actor: Actor) -> list[undo.TakeBack]:
@@ -239,4 +266,4 @@ def _keeping_original(actor: Actor, reply: Reply) -> Reply:
     choices = [replace(choice, intents=[*first, *choice.intents]) for choice in reply.choices]
     kept = actor.translator.say("I could not use that edit, so the original still stands.")
     why = reply.text if choices or not reply.missing_time else ""
-    return replace(reply, text=f"{kept}\n\n{why}".strip(), choices=choices, missing_time=None, buttons=())
+    return replace(reply, text=paragraphs(kept, why), choices=choices, missing_time=None, buttons=())

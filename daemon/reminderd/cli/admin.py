@@ -119,7 +119,7 @@ def as_admin_with_journal() -> Iterator[Admin]:
 @contextmanager
 def telling_others(actor: Actor) -> Iterator[None]:
     """Brings a user's rings up to date after the changes made within, and tells their carers."""
-    from reminderd.dialogue import notices  # It imports most of the views, which `jobs list` does not need.
+    from reminderd.chat import notices  # It imports most of the views, which `jobs list` does not need.
 
     mark = journal.last_entry(actor.session)
     yield

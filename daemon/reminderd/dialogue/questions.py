@@ -27,20 +27,9 @@ LABEL_LENGTH = 100
 def leave_open(actor: Actor, reply: Reply, choices: Sequence[Choice]) -> list[list[Button]]:
     """Stores the turn's question, and returns the buttons of its choices."""
     turn = actor.this_turn
-    stored = [
-        StoredChoice(
-            label=choice.label,
-            intents=[intent.to_json() for intent in choice.intents],
-            by_word=choice.by_word,
-        )
-        for choice in choices
-    ]
-    if stored or reply.missing_time:
-        turn.question = {
-            "choices": stored,
-            "missing_time": reply.missing_time,
-            "user_id": reply.asks_user or turn.user_id,
-        }
+    if choices or reply.missing_time:
+        stored, user_id = [choice.to_json() for choice in choices], reply.chooser_id or turn.user_id
+        turn.question = {"choices": stored, "missing_time": reply.missing_time, "user_id": user_id}
     return [
         [Button(shorten(choice.label, LABEL_LENGTH), f"/pick {turn.id} {number}")]
         for number, choice in enumerate(choices, start=1)
@@ -48,7 +37,7 @@ def leave_open(actor: Actor, reply: Reply, choices: Sequence[Choice]) -> list[li
 
 
 def open_to(actor: Actor, asked: Turn) -> StoredQuestion:
-    """Refuses unless the turn's question is still open, and is for this user."""
+    """Returns a turn's question. Refuses unless it is still open, and is for this user."""
     if (asked.question["user_id"] if asked.question else actor.user.id) != actor.user.id:
         raise Refusal("That question was for someone else.")
     if asked.question is None or actor.now - asked.sent_at > OPEN_FOR:
@@ -57,7 +46,7 @@ def open_to(actor: Actor, asked: Turn) -> StoredQuestion:
 
 
 def choose(actor: Actor, asked: Turn, number: int) -> Reply:
-    """Returns the intents of a question's choice.
+    """Returns the reply that closes a question and runs one of its choices.
 
     Number 0 declines all the choices. Whoever raised the question may do that too.
     """
@@ -79,15 +68,15 @@ def waiting_for_time(actor: Actor) -> Turn | None:
         return None
     else:
         asked = inbox.previous(actor.session, actor.this_turn)
-    is_open = asked and missing_time(asked) and actor.now - asked.sent_at < TYPED_ANSWER_WITHIN
-    return asked if is_open and asked and asked.user_id == actor.user.id else None
+    is_recent = asked and asked.user_id == actor.user.id and actor.now - asked.sent_at < TYPED_ANSWER_WITHIN
+    return asked if is_recent and missing_time(asked) else None
 
 
-def missing_time(asked: Turn) -> MissingTime:
-    return (asked.question and asked.question["missing_time"]) or {}
+def missing_time(asked: Turn | None) -> MissingTime:
+    return (asked and asked.question and asked.question["missing_time"]) or {}
 
 
-def is_claudes(asked: Turn) -> bool:
+def is_claudes(asked: Turn | None) -> bool:
     """Returns whether Claude put the question, and so alone knows what an answer means."""
     return "by_claude" in missing_time(asked)
 
@@ -128,9 +117,8 @@ def as_question(actor: Actor, reply: Reply) -> Reply:
         return reply
     with suppress(NotDueYet), rehearsal(actor, reply.intents):
         pass
-    return Reply(
-        actor.translator.say("Do you mean this?"), choices=[labelled(actor, reply.intents)], asks=True
-    )
+    choice = labelled(actor, reply.intents)
+    return Reply(actor.translator.say("Do you mean this?"), choices=[choice], asks=True)
 
 
 def labelled(actor: Actor, intents: Sequence[Intent]) -> Choice:
@@ -138,10 +126,10 @@ def labelled(actor: Actor, intents: Sequence[Intent]) -> Choice:
     translator, intent = actor.translator, intents[0]
     if isinstance(intent, CancelAll):
         return Choice(translator.say("Cancel all reminders"), intents)
-    if len(intents) > 1 or not isinstance(intent, ReminderIntent):
-        return Choice(
-            translator.say("All {n}", n=len(intents)) if intents[1:] else translator.say("Yes"), intents
-        )
+    if len(intents) > 1:
+        return Choice(translator.say("All {n}", n=len(intents)), intents)
+    if not isinstance(intent, ReminderIntent):
+        return Choice(translator.say("Yes"), intents)
     at = intent.due.at if isinstance(intent, Complete | Skip | Snooze) else None
     text = wording.label(actor, actor.reminder(intent.reminder_id), at)
     match intent:

@@ -1,17 +1,30 @@
 """What a message is about: the one that it replies to, what has just rung, and what "it" means."""
 
 from datetime import datetime, timedelta
-from typing import cast
+from typing import NamedTuple, cast
 
 from reminderd.core.actor import Actor
 from reminderd.store import outbox, reminders
 from reminderd.store.shapes import Origin
-from reminderd.store.tables import Occurrence, OccurrenceState, OutboxKind, Outgoing, Reminder, ReminderKind
+from reminderd.store.tables import (
+    Occurrence,
+    OccurrenceState,
+    OutboxKind,
+    Outgoing,
+    Reminder,
+    ReminderKind,
+    Turn,
+)
 
 STILL_THE_SUBJECT = timedelta(hours=1)
 RANG_TOGETHER = timedelta(minutes=30)
 RANG_LATELY = timedelta(days=1)
 CLOCKS_DIFFER = timedelta(seconds=5)
+
+
+class Ringing(NamedTuple):
+    rows: list[Occurrence]  # Latest first.
+    is_certain: bool = False  # The first is meant, so nobody need be asked.
 
 
 def replied_to(actor: Actor) -> Outgoing | None:
@@ -34,32 +47,34 @@ def origin(actor: Actor) -> Origin:
     return cast(Origin, {key: value for key, value in found.items() if value})
 
 
+def has_outside_content(turn: Turn) -> bool:
+    """Returns whether a turn brought words that its sender may not have written."""
+    return turn.untrusted or bool(turn.details.keys() & {"forwarded", "quoted", "attachment"})
+
+
 def rang(actor: Actor) -> dict[Occurrence, datetime]:
     """Returns what has rung here in the past week and when, latest first. Other topics are out of sight."""
     found: dict[Occurrence, datetime] = {}
     topic = actor.this_turn.details.get("topic")
     for at, sent in _seen(actor, timedelta(days=7)):
-        if (
-            sent.kind in outbox.RINGING
-            and sent.occurrence
-            and sent.occurrence.reminder.kind != ReminderKind.AGENDA
-        ):
-            found.setdefault(sent.occurrence, at)
-    return {row: at for row, at in found.items() if topic in (None, row.reminder.origin.get("topic"))}
+        if sent.kind in outbox.RINGING and (row := sent.occurrence):
+            found.setdefault(row, at)
+    in_sight = [row for row in found if topic in (None, row.reminder.origin.get("topic"))]
+    return {row: found[row] for row in in_sight if row.reminder.kind != ReminderKind.AGENDA}
 
 
-def ringing(actor: Actor) -> tuple[list[Occurrence], bool]:
-    """Returns what a bare "done" may mean, latest first, and whether that is certain."""
+def ringing(actor: Actor) -> Ringing:
+    """Returns the occurrences that a bare "done" may mean."""
     if (replied := replied_to(actor)) and replied.occurrence:
-        return [replied.occurrence], True
+        return Ringing([replied.occurrence], is_certain=True)
     if not (rung := rang(actor)):
-        return [], False
+        return Ringing([])
     latest, latest_at = next(iter(rung.items()))
     waiting = [row for row in rung if row.state == OccurrenceState.OPEN and not row.reminder.cancelled_at]
     if latest.state in (OccurrenceState.DONE, OccurrenceState.SKIPPED) or latest.reminder.cancelled_at:
-        return waiting, False
+        return Ringing(waiting)
     together = [row for row in waiting if row is not latest and latest_at - rung[row] < RANG_TOGETHER]
-    return [latest, *together], not together and actor.now - latest_at < RANG_LATELY
+    return Ringing([latest, *together], not together and actor.now - latest_at < RANG_LATELY)
 
 
 def rang_together(actor: Actor) -> list[Occurrence]:
@@ -88,6 +103,7 @@ def in_view(actor: Actor) -> Outgoing | None:
 
 
 def warned_of(actor: Actor) -> Reminder | None:
+    """Returns the reminder whose advance warning this message answers, if it answers one."""
     last = in_view(actor)
     return next(iter(meant_by_it(actor)), None) if last and last.kind == OutboxKind.WARN else None
 
@@ -99,7 +115,7 @@ def meant_by_it(actor: Actor) -> list[Reminder]:
     seen = _seen(actor, STILL_THE_SUBJECT)
     if not seen or not (last := seen[0][1]).reminder_id or not reminders.get(actor.session, last.reminder_id):
         return []
-    together = ringing(actor)[0] if just_rang(actor) else []
+    together = ringing(actor).rows if just_rang(actor) else []
     return list(dict.fromkeys([actor.reminder(last.reminder_id), *(row.reminder for row in together)]))
 
 

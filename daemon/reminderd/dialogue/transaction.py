@@ -19,21 +19,23 @@ from reminderd.text.language import in_one_language
 
 T = TypeVar("T")
 Found = TypeVar("Found")
-Sequel: TypeAlias = "Callable[[Actor], T | Job[T]]"
+Sequel: TypeAlias = "Callable[[Actor], T | Batches[T]]"
 
 
 @dataclass(frozen=True)
-class Job(Generic[T]):
-    """Intents to run in batches, and what follows them. It outlives a session, so it must hold no rows."""
+class Batches(Generic[T]):
+    """Intents to run a batch at a time, and what follows them. It outlives a session, so it holds no rows."""
 
     work: Work
-    then: "Callable[[Actor, Work], T | Job[T]]"  # It shares the last batch's transaction.
-    # Returns what follows once the job has been reverted. An error that is raised instead ends the attempt.
+    then: "Callable[[Actor, Work], T | Batches[T]]"  # It shares the last batch's transaction.
+    # Returns what follows once the work has been reverted. An error that is raised instead ends the attempt.
     on_error: "Callable[[Actor, Exception], Sequel[T]] | None" = None
 
 
 @dataclass(frozen=True)
 class TurnTransaction:
+    """Opens transactions for one turn, each with a fresh actor and under the turn's journal."""
+
     database: Database
     settings: Settings
     turn_id: int
@@ -45,31 +47,31 @@ class TurnTransaction:
         async with self.database.lock_of(self.user_id) if self.user_id is not None else nullcontext():
             return await self._commit(work)
 
-    async def run_job(self, begin: Callable[[Actor], Job[T]]) -> T:
-        """Runs `begin` and the job that it returns, with a commit after each batch.
+    async def run_in_batches(self, begin: Callable[[Actor], Batches[T]]) -> T:
+        """Runs `begin` and the batches that it returns, with a commit after each.
 
-        The first batch shares the transaction of `begin`, so a short job takes only that one.
+        The first batch shares the transaction of `begin`, so short work takes only that one.
         """
 
-        def first_batch(actor: Actor) -> tuple[Checkpoint, T | Job[T]]:
+        def first_batch(actor: Actor) -> tuple[Checkpoint, T | Batches[T]]:
             checkpoint = Checkpoint.of(actor)
             return checkpoint, _advance(begin(actor), checkpoint, actor)
 
         assert self.user_id is not None
         async with self.database.lock_of(self.user_id):
             checkpoint, result = await self._commit(first_batch)
-            while isinstance(result, Job):
+            while isinstance(result, Batches):
                 result = await self._commit(partial(_advance, result, checkpoint))
             return result
 
     async def read_then(
         self,
         read: Callable[[Actor], Found],
-        then: Callable[[Actor, Found], Job[T]],
+        then: Callable[[Actor, Found], Batches[T]],
         *,
         is_long: bool = False,
     ) -> T:
-        """Runs a reader, and then acts on what it found as `run_job` does.
+        """Runs a reader, and then acts on what it found as `run_in_batches` does.
 
         The two share a transaction, unless the reading is long: then it has a connection of its own.
         """
@@ -80,9 +82,9 @@ class TurnTransaction:
 
         if not is_long:
             with suppress(TooManyRows):
-                return await self.run_job(lambda actor: then(actor, read_briefly(actor)))
+                return await self.run_in_batches(lambda actor: then(actor, read_briefly(actor)))
         found = await self.read_aside(read)
-        return await self.run_job(lambda actor: then(actor, found))
+        return await self.run_in_batches(lambda actor: then(actor, found))
 
     async def read_aside(self, read: Callable[[Actor], T]) -> T:
         return await self.database.read_aside(partial(self._in_session, read))
@@ -102,7 +104,7 @@ class TurnTransaction:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """Where a turn stood: the journal's last entry, and the fields of its own row that work changes."""
+    """A point that a turn can go back to: a journal entry, and the fields of its row that work changes."""
 
     entry: int
     details: Details
@@ -114,33 +116,33 @@ class Checkpoint:
         turn = actor.this_turn
         return cls(journal.last_entry(actor.session), turn.details, turn.undoes, turn.trace)
 
-    def go_back(self, actor: Actor, then: "Sequel[T]") -> Job[T]:
-        """Returns the job that reverts what the turn has changed since."""
+    def go_back(self, actor: Actor, then: "Sequel[T]") -> Batches[T]:
+        """Returns the batches that revert what the turn has changed since."""
         changes = journal.changes(actor.session, actor.this_turn.id, since_entry=self.entry)
         blocked: list[Change] = []
 
-        def finish(actor: Actor, reverted: Work) -> T | Job[T]:
+        def finish(actor: Actor, reverted: Work) -> T | Batches[T]:
             turn = actor.this_turn
             turn.details, turn.undoes, turn.trace = self.details, self.undoes, self.trace
             # What could not be reverted stays in the journal, for the receipt.
             journal.erase(actor.session, turn.id, since_entry=self.entry, keeping=blocked)
             return then(actor)
 
-        return Job(Work.of(undo.reverting(actor, changes, blocked)), finish)
+        return Batches(Work.of(undo.reverting(actor, changes, blocked)), finish)
 
 
-def _advance(job: T | Job[T], checkpoint: Checkpoint, actor: Actor) -> T | Job[T]:
-    """Runs a job's next batch, and after the last what follows. Returns the result, or the job left."""
-    while isinstance(job, Job):
+def _advance(batches: T | Batches[T], checkpoint: Checkpoint, actor: Actor) -> T | Batches[T]:
+    """Runs the next batch and, after the last, what follows. Returns the result, or the batches left."""
+    while isinstance(batches, Batches):
         try:
             with all_or_nothing(actor.session):
-                work = run_batch(actor, job.work)
+                work = run_batch(actor, batches.work)
                 if work.left:
-                    return replace(job, work=work)
-                following = job.then(actor, work)
+                    return replace(batches, work=work)
+                following = batches.then(actor, work)
         except Exception as error:
-            if job.on_error is None or isinstance(error, DatabaseError):
+            if batches.on_error is None or isinstance(error, DatabaseError):
                 raise
-            following = checkpoint.go_back(actor, job.on_error(actor, error))
-        job = following
-    return job
+            following = checkpoint.go_back(actor, batches.on_error(actor, error))
+        batches = following
+    return batches

@@ -24,8 +24,7 @@ from reminderd.core.intents import Intent
 from reminderd.dialogue import questions
 from reminderd.dialogue.reply import Reply, do
 from reminderd.readers.english.frames import Frame
-from reminderd.readers.handlers import account, answers, medicines, moves, pages, record, responses
-from reminderd.readers.handlers.notes import show_note
+from reminderd.readers.handlers import account, answers, changes, medicines, pages, record, responses
 from reminderd.readers.which_dose import OneTime
 from reminderd.store.tables import Occurrence, OccurrenceState
 from reminderd.text.language import Refusal
@@ -82,7 +81,7 @@ def _mark(actor: Actor, page: str, reminder_id: int, row_id: int, mark: str) -> 
         raise Refusal("That one has been marked since.")
     marking = MarkDose(reminder_id, DueTime.of(row), Mark(mark), catches_up=True)
     if page == "restored":
-        return Reply.page(mishaps.questions(actor, row)).after(marking)
+        return Reply.page(mishaps.questions(actor, row)).starting_with(marking)
     actor = actor.about(row.reminder)
     found = record.every_medicine(actor) if doses.is_medicine(row.reminder) else [row.reminder]
     others = [other for other in record.Excerpt.of(actor, found).rows() if other is not row]
@@ -93,7 +92,7 @@ def _after_restore(actor: Actor, confirms: str = "") -> Reply:
     asking = Reply.page(mishaps.questions(actor, is_confirmed=bool(confirms)))
     if not (confirms or asking.text):
         raise Refusal("That question is no longer open.")
-    return asking.after(ConfirmAccess()) if confirms else asking
+    return asking.starting_with(ConfirmAccess()) if confirms else asking
 
 
 def _to_do(actor: Actor, turn_id: int) -> Reply:
@@ -136,12 +135,12 @@ FORMS: dict[str, Callable[..., Reply]] = {
     rf"/overdue clear @{ID}": lambda actor, at: answers.settle_overdue(actor, Frame(), at),
     # The zone that applies now is confirmed, so that an old button cannot take a traveller back.
     r"/keepzone": lambda actor: do(SetPreference("timezone", actor.zone.key)),
-    rf"/move {ID}": lambda actor, key: moves.move_to(actor, [actor.reminder(key)], ""),
+    rf"/move {ID}": lambda actor, key: changes.move_to(actor, [actor.reminder(key)], ""),
     rf"/refill {ID}": lambda actor, key: medicines.ask_refill(actor, actor.reminder(key)),
     rf"/refill {ID}\.{ID}": lambda actor, key, stock: medicines.ask_refill(actor, actor.reminder(key), stock),
     rf"/show {ID}": lambda actor, key: pages.details(actor, actor.reminder(key)),
     r"/list(?: (\d{1,5}))?": lambda actor, page=1: pages.show_list(actor, Frame(amount=str(page))),
     r"/(overdue)": lambda actor, page: pages.show_page(actor, Frame(how=page)),
-    r"/notes (#\d{1,10})": lambda actor, name: show_note(actor, Frame(name=name)),
+    r"/notes (#\d{1,10})": lambda actor, name: account.show_note(actor, Frame(name=name)),
     r"/export (calendar|csv)": lambda actor, kind: account.export(actor, Frame(how=kind)),
 }

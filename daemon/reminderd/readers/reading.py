@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.dialogue import attachments, questions
-from reminderd.dialogue.reply import REFUSALS, NoMatch, NoTask, Reply
+from reminderd.dialogue.reply import REFUSALS, NoMatch, NoTask, Reply, refuse
 from reminderd.readers import buttons, slash, which_reminder
 from reminderd.readers.english import phrases
-from reminderd.readers.english.frames import Fallback, Frame
-from reminderd.readers.english.matching import LONGEST, Section, frames
+from reminderd.readers.english.frames import LONGEST, Fallback, Frame, Section, frames
 from reminderd.readers.english.normaliser import normalise
 from reminderd.readers.english.references import Which
 from reminderd.readers.handlers import (  # noqa: F401 (they register)
@@ -19,16 +18,12 @@ from reminderd.readers.handlers import (  # noqa: F401 (they register)
     answers,
     carers,
     changes,
-    doses,
     medicines,
-    moves,
-    notes,
     pages,
-    pasted_lists,
-    pauses,
     record,
     requests,
     responses,
+    stopping,
 )
 from reminderd.readers.handlers.registry import PURPOSES, first_reply, handle
 from reminderd.text.language import Refusal
@@ -38,7 +33,7 @@ COMMAND_NAMES = frozenset(re.findall(r"/(\w+)", " ".join([*slash.COMMANDS.phrase
 
 
 @dataclass
-class Attempt:
+class Outcome:
     """What came of a message's frames: a reply, or else the first complaint that the words name nothing."""
 
     reply: Reply | None = None
@@ -53,6 +48,12 @@ class Attempt:
         self.complaint = first, replace(its_frame, is_for_the_bot=frame.is_for_the_bot)
 
 
+def read_before_claude(actor: Actor) -> Reply | None:
+    """Reads what Claude is not to be asked about. None leaves the message to Claude."""
+    read = read_if_certain if actor.settings.interpreter == "offline-first" else read_command
+    return responses.read_yes(actor) or read(actor)
+
+
 def read_command(actor: Actor) -> Reply | None:
     """Reads what needs no understanding: a button, a command, "done", or a bare time that answers the bot."""
     turn = actor.this_turn
@@ -61,17 +62,17 @@ def read_command(actor: Actor) -> Reply | None:
     if (words := slash.spelled_out(turn.text)) != turn.text:
         if attachments.claude_can_read(turn):
             return None
-        reply = pasted_lists.read(actor, words.removeprefix("remind me "))
+        reply = requests.read_list(actor, words.removeprefix("remind me "))
         reply = reply or first_reply(actor, turn.text[1:], phrases.REQUESTS)
         return reply or requests.set_if_certain(actor, words)
     if not turn.text.startswith("/"):
-        return _attempt(actor, phrases.SHORTCUTS).reply
-    attempt = Attempt(reply) if (reply := buttons.read(actor)) else _attempt(actor, [slash.COMMANDS])
-    if attempt.complaint and not attempt.reply:
-        return _refusal(actor, *attempt.complaint)
-    if not attempt.reply:
+        return _try_frames(actor, phrases.SHORTCUTS).reply
+    outcome = Outcome(reply) if (reply := buttons.read(actor)) else _try_frames(actor, [slash.COMMANDS])
+    if outcome.complaint and not outcome.reply:
+        return _refusal(actor, *outcome.complaint)
+    if not outcome.reply:
         raise Refusal("I do not know that command, or how it was written. /help lists them.")
-    return attempt.reply
+    return outcome.reply
 
 
 def read_if_certain(actor: Actor) -> Reply | None:
@@ -80,13 +81,13 @@ def read_if_certain(actor: Actor) -> Reply | None:
     try:
         if not _is_sentence(actor) or attachments.claude_can_read(turn):
             return read_command(actor)
-        if listed := pasted_lists.read(actor, turn.text):
+        if listed := requests.read_list(actor, turn.text):
             return None if listed.asks else listed
     except NoMatch:
         return None
-    attempt = _attempt(actor, phrases.EVERYTHING)
-    if attempt.reply or not attempt.may_be_request:
-        return attempt.reply
+    outcome = _try_frames(actor, phrases.EVERYTHING)
+    if outcome.reply or not outcome.may_be_request:
+        return outcome.reply
     return responses.ask_if_new(actor) or requests.set_if_certain(actor, turn.text)
 
 
@@ -103,17 +104,17 @@ def read_or_ask(actor: Actor) -> Reply:
         missing = requests.awaiting_time(actor, slash.spelled_out(asked.text)) | questions.missing_time(asked)
         if reply := read_command(actor) or requests.finish(actor, missing, text):
             return reply
-    attempt = Attempt(pasted_lists.read(actor, text))
-    if _is_sentence(actor) and not attempt.reply:
-        attempt = _attempt(actor, phrases.EVERYTHING)
-    if attempt.may_be_request and not attempt.reply:
-        attempt.reply = responses.ask_if_new(actor) or requests.set_if_certain(actor, text)
-    if attempt.reply:
-        return attempt.reply
-    if attempt.complaint:
-        return _explain(actor, *attempt.complaint)
-    if attempt.may_be_request:
-        return requests.read(actor, text)
+    outcome = Outcome(requests.read_list(actor, text))
+    if _is_sentence(actor) and not outcome.reply:
+        outcome = _try_frames(actor, phrases.EVERYTHING)
+    if outcome.may_be_request and not outcome.reply:
+        outcome.reply = responses.ask_if_new(actor) or requests.set_if_certain(actor, text)
+    if outcome.reply:
+        return outcome.reply
+    if outcome.complaint:
+        return _explain(actor, *outcome.complaint)
+    if outcome.may_be_request:
+        return requests.set_or_ask(actor, text)
     hint = actor.translator.say(
         "I did not understand that, and changed nothing. I can set, show, move and cancel reminders: "
         "/help has examples."
@@ -126,30 +127,34 @@ def _is_sentence(actor: Actor) -> bool:
     return bool(turn.text.strip()) and not (turn.text.startswith("/") or turn.details.get("forwarded"))
 
 
-def _attempt(actor: Actor, table: Sequence[Section]) -> Attempt:
-    """Gives each frame to its handler until one has a reply, or one that is no task names nothing."""
-    attempt, text, ruled_out = Attempt(), actor.this_turn.text, set()
+def _try_frames(actor: Actor, table: Sequence[Section]) -> Outcome:
+    """Gives each of the message's frames to its handler, until one has a reply.
+
+    It stops early at a frame that names nothing, unless the words may also be a task.
+    """
+    outcome, text, ruled_out = Outcome(), actor.this_turn.text, set()
     translated = len(text) <= LONGEST and actor.translator.bare_word(normalise(text).as_typed())
     for frame in frames(translated or text, actor.context, table):
-        if frame.verb in ruled_out or (frame.fallback is Fallback.SET and not attempt.may_be_request):
+        if frame.verb in ruled_out or (frame.fallback is Fallback.SET and not outcome.may_be_request):
             continue
         try:
             if reply := _reply_to(actor, frame):
-                return Attempt(reply)
+                return Outcome(reply)
         except NoMatch as no_match:
-            attempt.note(no_match, frame)
+            outcome.note(no_match, frame)
             if frame.fallback is not Fallback.SET:
-                return replace(attempt, may_be_request=False)
+                return replace(outcome, may_be_request=False)
             if isinstance(no_match, NoTask):  # The verb knew what was meant, and must not try a looser row.
                 ruled_out.add(frame.verb)
         except REFUSALS as refusal:
-            return Attempt(_refusal(actor, refusal, frame))
+            return Outcome(_refusal(actor, refusal, frame))
         if frame.fallback is Fallback.OFFER:
-            attempt.may_be_request = False
-    return attempt
+            outcome.may_be_request = False
+    return outcome
 
 
 def _reply_to(actor: Actor, frame: Frame) -> Reply | None:
+    """Runs a frame's handler. If the frame is doubtful, its change is offered instead of made."""
     reply = handle(actor, frame)
     if not (reply and frame.is_doubtful):
         return reply
@@ -159,7 +164,7 @@ def _reply_to(actor: Actor, frame: Frame) -> Reply | None:
 
 
 def _refusal(actor: Actor, refusal: Exception, frame: Frame) -> Reply:
-    return Reply(actor.translator.explain(refusal), refused=True, purpose=PURPOSES[frame.verb])
+    return refuse(actor, refusal, PURPOSES[frame.verb])
 
 
 def _explain(actor: Actor, no_match: NoMatch, frame: Frame) -> Reply:
@@ -171,7 +176,7 @@ def _explain(actor: Actor, no_match: NoMatch, frame: Frame) -> Reply:
     if as_new := requests.as_new(actor):
         reply = replace(reply, choices=as_new, asks=True, refused=False)
     elif not (frame.is_for_the_bot or isinstance(no_match, NoTask)):
-        reply = replace(requests.read(actor, actor.this_turn.text, complaint), purpose=reply.purpose)
+        reply = replace(requests.set_or_ask(actor, actor.this_turn.text, complaint), purpose=reply.purpose)
     if isinstance(no_match, NoTask) or not (nearest := which_reminder.find_nearest(actor, frame.which)):
         return reply
     try:

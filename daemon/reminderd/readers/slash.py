@@ -2,8 +2,7 @@
 
 import re
 
-from reminderd.readers.english.frames import Frame
-from reminderd.readers.english.matching import DAYS, ID, SOME, WHEN, WHICH, Prepared, Section
+from reminderd.readers.english.frames import DAYS, ID, SOME, WHEN, WHICH, Frame, Prepared, Section
 from reminderd.readers.english.normaliser import Words
 from reminderd.readers.english.phrases import AMOUNT, ANY, MINUTES
 

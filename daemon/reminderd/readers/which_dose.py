@@ -16,7 +16,7 @@ from reminderd.dialogue.reply import NoTask
 from reminderd.readers import which_reminder
 from reminderd.readers.english.references import Which, is_errand
 from reminderd.store import occurrences, versions
-from reminderd.store.tables import Occurrence, Reminder
+from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import wording
 from reminderd.when.grammar.past import Past
@@ -50,7 +50,7 @@ class OneTime(NamedTuple):
         return wording.label(actor, self.reminder, self.shown_at)
 
 
-class Account(NamedTuple):
+class ToldDose(NamedTuple):
     """What the user tells of a dose, as in "took half at 8:15"."""
 
     mark: Mark
@@ -66,6 +66,11 @@ def waiting(actor: Actor, reminder: Reminder) -> Occurrence | None:
     """Returns the time that has rung and has no answer, unless the next one is nearer."""
     row = record.unanswered(actor.session, reminder)
     return row if row and record.is_nearer(row, actor.now) else None
+
+
+def still_ringing(actor: Actor) -> list[OneTime]:
+    """Returns the latest times that have rung in this chat and have no answer."""
+    return [OneTime.of(row) for row in subject.ringing(actor).rows if row.state == OccurrenceState.OPEN]
 
 
 def within(
@@ -84,6 +89,12 @@ def within(
     if not due:
         raise NoTask("Nothing like that is due then.")
     return due
+
+
+def due_in(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetime) -> list[Reminder]:
+    """Returns the reminders that are due in a stretch. Raises NoTask if none is."""
+    due = within(actor, found, start, end, most=1)
+    return list(dict.fromkeys(one.reminder for one in due))
 
 
 def together(actor: Actor, which: Which) -> list[OneTime]:
@@ -139,42 +150,42 @@ def nearest(actor: Actor, which: Which, ticking: bool) -> tuple[list[OneTime], s
     return found, actor.translator.say("Do you mean this one?") if is_doubtful and len(found) == 1 else None
 
 
-def told_of(actor: Actor, reminder: Reminder, account: Account) -> list[OneTime]:
-    """Returns the doses of a reminder with times that an account may be about."""
-    past, replied_to = account.past, subject.replied_to(actor)
+def told_of(actor: Actor, reminder: Reminder, told: ToldDose) -> list[OneTime]:
+    """Returns the doses of a scheduled reminder that the user may be telling of."""
+    past, replied_to = told.past, subject.replied_to(actor)
     ring = replied_to.occurrence if replied_to and replied_to.reminder_id == reminder.id else None
     if past and not past.moments:
-        return _in_stretch(actor, reminder, past, account.mark)
+        return _in_stretch(actor, reminder, past, told.mark)
     moments = _moments(actor, past)
     if ring:
         return [OneTime.of(ring, min(moments, key=lambda at: abs(at - ring.due_at), default=None))]
-    last = just_ticked(actor, reminder) if account.corrects else None
+    last = just_ticked(actor, reminder) if told.corrects else None
     if last and moments and abs(moments[0] - last.due_at) <= SURELY_THAT_DOSE:
         return [OneTime.of(last, moments[0])]
     if past:
         return _around(actor, reminder, moments, is_given=True)
-    row = record.unanswered(actor.session, reminder) if account.mark is not Mark.UNMARKED else None
-    if account.mark is Mark.DONE and not waiting(actor, reminder):
+    row = record.unanswered(actor.session, reminder) if told.mark is not Mark.UNMARKED else None
+    if told.mark is Mark.DONE and not waiting(actor, reminder):
         return _around(actor, reminder, [actor.now], is_given=False)
     return [OneTime.of(row) for row in ([row] if row else _until(actor, reminder, actor.now)[-1:])]
 
 
-def markings(actor: Actor, reminder: Reminder, account: Account) -> list[Intent]:
-    """Returns an intent for each dose that an account may be about, or for a new one taken as needed."""
+def markings(actor: Actor, reminder: Reminder, told: ToldDose) -> list[Intent]:
+    """Returns an intent for each dose that the user may be telling of, or for a new one taken as needed."""
     if not doses.is_as_needed(reminder):
-        return [account.marking(one) for one in told_of(actor, reminder, account)]
-    past, last = account.past, occurrences.last_done(actor.session, reminder.id)
-    if account.mark is not Mark.DONE:
+        return [told.marking(one) for one in told_of(actor, reminder, told)]
+    past, last = told.past, occurrences.last_done(actor.session, reminder.id)
+    if told.mark is not Mark.DONE:
         if past:
             rows = doses.within(actor.session, [reminder], past.start, past.end + SECOND, actor.now)
             last = rows[-1] if rows else None
-        return [MarkDose(reminder.id, DueTime.of(last), account.mark)] if last else []
+        return [MarkDose(reminder.id, DueTime.of(last), told.mark)] if last else []
     if past and not past.moments and not past.start <= actor.now < past.end:
         raise NoTask("The gap counts from the time, so please give it, like: took it yesterday at 9pm")
     at = next(iter(_moments(actor, past)), None)
-    if account.corrects and (at or account.amount) and (last := just_ticked(actor, reminder)):
-        return [account.marking(OneTime.of(last, at))]
-    return [LogDose(reminder.id, at, account.amount)]
+    if told.corrects and (at or told.amount) and (last := just_ticked(actor, reminder)):
+        return [told.marking(OneTime.of(last, at))]
+    return [LogDose(reminder.id, at, told.amount)]
 
 
 def just_ticked(actor: Actor, reminder: Reminder) -> Occurrence | None:

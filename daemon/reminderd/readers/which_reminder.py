@@ -44,7 +44,7 @@ def not_cancelled(actor: Actor) -> list[Reminder]:
 
 
 def listed(actor: Actor) -> list[Reminder]:
-    """Returns those that have times to come, or wait for an answer."""
+    """Returns the reminders that have times to come, or wait for an answer."""
     if not actor.person:
         return lists.current(actor)
     return [reminder for reminder in on_record(actor) if reminder.status in reminders.UNFINISHED]
@@ -75,14 +75,14 @@ def find_together(actor: Actor, which: Which) -> list[Reminder]:
     parts = which.each()
     if any(part.number is None for part in parts) and with_words(keywords(which.words), listed(actor)):
         return []
-    found = [find(actor, settle(actor, part)) for part in parts]
+    found = [find(actor, prefer_name(actor, part)) for part in parts]
     return list(dict.fromkeys(one[0] for one in found)) if all(len(one) == 1 for one in found) else []
 
 
 def find_medicines(
     actor: Actor, which: Which, among: Sequence[Reminder], *, loosely: bool = False
 ) -> list[Reminder]:
-    """Returns those that words about doses mean, if any. `loosely`, most of the words are enough.
+    """Returns the reminders that words about a dose mean, if any. With `loosely`, most words are enough.
 
     A chore is found only by its name, or as "it". General words, such as "my meds", mean only medicines.
     """
@@ -126,7 +126,7 @@ def with_words(wanted: Collection[str], among: Sequence[Reminder]) -> list[Remin
 
 
 def with_name(name: frozenset[str], among: Sequence[Reminder]) -> list[Reminder]:
-    """Returns those with all the words. Failing that, "my pred tablets" may stand for "prednisolone"."""
+    """Returns the reminders that have all the words, or else a medicine's other name or a shortened one."""
     if (found := with_words(name, among)) or not name:
         return found
     if found := [one for one in among if any(name == keywords(other) for other in _names_of_medicine(one))]:
@@ -140,13 +140,16 @@ def with_name(name: frozenset[str], among: Sequence[Reminder]) -> list[Reminder]
     ]
 
 
-def settle(actor: Actor, which: Which) -> Which:
+def prefer_name(actor: Actor, which: Which) -> Which:
     """Takes words that are all in one reminder's text as its name, even if some could be a time."""
     return which.literal() if which.words and with_words(keywords(which.words), listed(actor)) else which
 
 
 def split_time(actor: Actor, which: Which) -> tuple[Which, Past | None]:
-    """Takes a time that has been out of the words for a dose. A reminder's own words stay."""
+    """Splits words about a dose, such as "pills at 8", into the medicine and the time that has been.
+
+    Words that are in a reminder's text are never taken as the time.
+    """
     own = {word for reminder in on_record(actor) for word in keywords(reminder.text)}
     words, when = split_past(which.words, actor.context, lambda run: keywords(run) <= own)
     return read_medicine(words), read_past(when, actor.context)
@@ -175,6 +178,7 @@ def no_match(which: Which) -> NoMatch:
 
 
 def link_of(actor: Actor) -> Link | None:
+    """Returns the link to the person whom the actor is acting for, if there is one."""
     links = linking.links_as(actor, carer=True) if actor.person else []
     return next((link for link in links if link.person is actor.person), None)
 
@@ -188,7 +192,7 @@ def for_person(actor: Actor, name: str) -> Actor | None:
 
 
 def for_owner(actor: Actor, which: Which) -> Actor | None:
-    """Returns the actor for the person whose reminders "it" or some numbers are, if they are one person's."""
+    """Returns the actor for the person whom the user looks after, if "it" or the numbers are theirs."""
     last = subject.in_view(actor) if which.on_any_day().is_it else None
     is_list = which.number is None and re.match(r"#?\d", which.words)
     ids = [last.reminder_id] if last else [part.number for part in (is_list and which.each()) or [which]]

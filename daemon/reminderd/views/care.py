@@ -25,14 +25,10 @@ def overview(actor: Actor) -> Message:
     say, blocks, buttons = actor.translator.say, [], []
     for link in (found := links.of_user(actor.session, actor.user.id)):
         shared = [f"#{reminder.id} {shorten(reminder.text, WIDTH)}" for reminder in _current(actor, link)]
-        blocks.append(
-            "\n".join([relation(actor, link), *(shared[:MOST_LISTED] or [say("Nothing is shared yet.")])])
-        )
-        label = (
-            say("End")
-            if len(found) == 1
-            else say("End: {name}", name=shorten(linking.other_of(actor, link), 30))
-        )
+        lines = shared[:MOST_LISTED] or [say("Nothing is shared yet.")]
+        blocks.append("\n".join([relation(actor, link), *lines]))
+        name = shorten(linking.other_of(actor, link), 30)
+        label = say("End") if len(found) == 1 else say("End: {name}", name=name)
         buttons.append([Button(label, f"/care end {link.id}")])
     if accounts.suspended_access(actor):
         buttons.append([Button(say("What waits for my word"), "/restored")])
@@ -111,20 +107,20 @@ def invitation(actor: Actor, opened: Invitation) -> Message:
 
 def sharing(actor: Actor, reminder: Reminder) -> Iterator[str]:
     """Yields who sees a reminder and who is alerted. A carer is not told of the others."""
-    translator = actor.translator
+    translator, say = actor.translator, actor.translator.say
     for share in links.shares_of(actor.session, reminder.id):
         name = name_of(share.link.carer)
         delay = translator.duration(timedelta(seconds=share.alert_seconds)) if share.alert_seconds else None
         if share.link.carer_id == actor.user.id and delay:
-            yield translator.say("🤝 I will tell you if it has no answer after {delay}.", delay=delay)
-        elif reminder.user_id == actor.user.id and delay and _is_away(actor, share.link):
+            yield say("🤝 I will tell you if it has no answer after {delay}.", delay=delay)
+        elif reminder.user_id != actor.user.id:
+            continue
+        elif not delay:
+            yield say("🤝 {name} can see this reminder, and gets no alerts.", name=name)
+        elif _is_away(actor, share.link):
             yield _cannot_tell(actor, share.link)
-        elif reminder.user_id == actor.user.id and delay:
-            yield translator.say(
-                "🤝 I will tell {name} if it has no answer after {delay}.", name=name, delay=delay
-            )
-        elif reminder.user_id == actor.user.id:
-            yield translator.say("🤝 {name} can see this reminder, and gets no alerts.", name=name)
+        else:
+            yield say("🤝 I will tell {name} if it has no answer after {delay}.", name=name, delay=delay)
 
 
 def alert(carer: Actor, row: Occurrence, news: News) -> Message | None:
@@ -158,19 +154,13 @@ def alert(carer: Actor, row: Occurrence, news: News) -> Message | None:
 
 def not_set(carer: Actor, asked: Turn, text: str) -> Message | None:
     """Tells a carer that a request which waited for the person has not become a reminder. None if it has."""
-    say, name = carer.translator.say, name_of(asked.user)
+    say, fields = carer.translator.say, {"name": name_of(asked.user), "text": text}
     if (answer_id := asked.details.get("answered_in")) is None:
-        return Message(
-            say("⚠️ {name} has not answered me about “{text}”, so it is not set.", name=name, text=text)
-        )
+        return Message(say("⚠️ {name} has not answered me about “{text}”, so it is not set.", **fields))
     if any(event.link_ids for event in events.of_reminders(events.of_turn(carer.session, answer_id))):
         return None
     return Message(
-        say(
-            "{name} has answered me, and “{text}” was not set. Please ask them about it.",
-            name=name,
-            text=text,
-        )
+        say("{name} has answered me, and “{text}” was not set. Please ask them about it.", **fields)
     )
 
 
@@ -189,11 +179,7 @@ def shared_list(carer: Actor, link: Link, span: tuple[datetime, datetime] | None
 
 
 def _current(actor: Actor, link: Link) -> Sequence[Reminder]:
-    return [
-        reminder
-        for reminder in linking.shared_through(actor, link)
-        if reminder.status in reminders.UNFINISHED
-    ]
+    return [one for one in linking.shared_through(actor, link) if one.status in reminders.UNFINISHED]
 
 
 def _times(carer: Actor, reminder: Reminder, start: datetime, end: datetime) -> list[datetime]:

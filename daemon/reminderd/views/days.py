@@ -14,7 +14,7 @@ from reminderd.store.tables import OccurrenceState, Reminder, ReminderStatus
 from reminderd.views import outlook, wording
 from reminderd.views.wording import LocalTimes
 from reminderd.when.amounts import with_amount
-from reminderd.when.instants import DAY, SECOND, localize, wall_time
+from reminderd.when.instants import DAY, SECOND, check_year, localize, wall_time
 
 WIDTH = 90
 MOST_TIMES_IN_A_LINE = 4
@@ -36,23 +36,10 @@ class DayLine(NamedTuple):
 
 
 def entries(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetime) -> list[DayLine]:
-    """Returns the lines of the given reminders, in order.
-
-    A reminder's coming times on one day share a line.
-    """
+    """Returns the lines of some reminders, in order. One's coming times on a day share a line."""
     wanted, local = set(found), LocalTimes.of(actor)
     recorded = [
-        DayLine(
-            local.wall(at).date(),
-            at,
-            " ".join(
-                [
-                    MARKS.get(row.state, "▫️"),
-                    _clocks(local, [at]),
-                    _title(actor, row.reminder, wording.dose(row)),
-                ]
-            ),
-        )
+        _line(actor, local, MARKS.get(row.state, "▫️"), [at], row.reminder, wording.dose(row))
         for row in occurrences.in_chat(actor.session, actor.chat.id, start - _margin(local))
         if row.reminder in wanted and _is_within(local, at := shown_at(row), start, end)
     ]
@@ -61,11 +48,11 @@ def entries(actor: Actor, found: Sequence[Reminder], start: datetime, end: datet
 
 
 def same_every_day(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetime) -> list[Reminder]:
-    """Returns the daily repeats whose text and rule say all there is to say about a stretch."""
+    """Returns the daily repeats that are the same on every day of a stretch, so that one line will do."""
     titles = {
         reminder: with_amount(reminder.text, dose.amount)
         for reminder in found
-        if (dose := next(doses(actor, reminder, start, end), None)) and _is_even(actor, reminder, start, end)
+        if (dose := next(_rings(actor, reminder, start, end), None)) and _is_even(actor, reminder, start, end)
     }
     exceptions = {
         row.reminder
@@ -78,17 +65,20 @@ def same_every_day(actor: Actor, found: Sequence[Reminder], start: datetime, end
     return [reminder for reminder in titles if reminder not in exceptions]
 
 
+def edges(actor: Actor, first: date, last: date) -> tuple[datetime, datetime]:
+    """Returns when the first day begins and the last one ends."""
+    start, end = (check_year(datetime.combine(day, time())) for day in (first, last))
+    return localize(start, actor.zone), localize(end + DAY, actor.zone)
+
+
 def day_of(actor: Actor, instant: datetime) -> date:
     return wall_time(instant, actor.zone).date()
 
 
-def doses(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> Iterator[outlook.Ring]:
+def _rings(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> Iterator[outlook.Ring]:
     """Yields the times of its plan that are still to ring in a stretch."""
-    if (
-        reminder.status == ReminderStatus.ACTIVE
-        and reminder.due_at
-        and reminder.due_at < end + TRAVEL_SHIFTS_BY
-    ):
+    is_due_by_then = reminder.due_at and reminder.due_at < end + TRAVEL_SHIFTS_BY
+    if reminder.status == ReminderStatus.ACTIVE and is_due_by_then:
         coming = outlook.rings_after(actor, reminder, start - SECOND)
         yield from takewhile(lambda dose: dose.at < end, coming)
 
@@ -98,16 +88,12 @@ def _is_even(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -
     plan = versions.plan_of(reminder)
     if plan.stages or not plan.is_frequent:
         return False
-    spans = versions.version_of(reminder).spans
+    spans = [one for one in versions.version_of(reminder).spans if one.override.end or one.start > actor.now]
     return not (
         plan.first > max(start, actor.now) + DAY
         or (plan.last or end) < end - DAY
         or any(start <= at < end for at in plan.skipped | timing.answered_ahead(reminder))
-        or any(
-            span.start < end and start < span.end
-            for span in spans
-            if span.override.end or span.start > actor.now
-        )
+        or any(span.start < end and start < span.end for span in spans)
     )
 
 
@@ -115,17 +101,13 @@ def _coming(
     actor: Actor, local: LocalTimes, reminder: Reminder, start: datetime, end: datetime
 ) -> Iterator[DayLine]:
     """Yields a line for each day and amount. The rest of a day with very many times is passed over."""
-    nearby = doses(actor, reminder, start - _margin(local), end + _margin(local))
+    nearby = _rings(actor, reminder, start - _margin(local), end + _margin(local))
     coming = (dose for dose in nearby if _is_within(local, dose.at, start, end))
     for (day, _, amount), same in groupby(
         coming, lambda dose: (local.wall(dose.at).date(), local.zone(dose.at), dose.amount)
     ):
         slots = [dose.at for dose in islice(same, MOST_TIMES)]
-        yield DayLine(
-            day,
-            slots[0],
-            f"• {_clocks(local, slots)} {_title(actor, reminder, with_amount(reminder.text, amount))}",
-        )
+        yield _line(actor, local, "•", slots, reminder, with_amount(reminder.text, amount))
         if len(slots) == MOST_TIMES:
             next_day = localize(datetime.combine(day + DAY, time()), actor.zone)
             yield from _coming(actor, local, reminder, next_day, end)
@@ -137,20 +119,17 @@ def _margin(local: LocalTimes) -> timedelta:
 
 
 def _is_within(local: LocalTimes, instant: datetime, start: datetime, end: datetime) -> bool:
-    """Returns whether an instant lies in a stretch.
-
-    A stretch that falls in a trip is meant on the clock there.
-    """
+    """Returns whether an instant lies in a stretch. During a trip, that is meant on the clock there."""
     if local.zone(instant) != local.present_zone:
         instant = localize(local.wall(instant), local.present_zone)
     return start <= instant < end
 
 
-def _clocks(local: LocalTimes, slots: Sequence[datetime]) -> str:
+def _line(
+    actor: Actor, local: LocalTimes, mark: str, slots: Sequence[datetime], reminder: Reminder, label: str
+) -> DayLine:
     clocks = [local.clock(slot) for slot in slots[:MOST_TIMES_IN_A_LINE]]
     clocks += ["…"] if len(slots) > MOST_TIMES_IN_A_LINE else []
-    return ", ".join(clocks) + local.zone_note(slots[0])
-
-
-def _title(actor: Actor, reminder: Reminder, label: str) -> str:
-    return shorten(label, WIDTH) + wording.marks(actor, reminder)
+    when = ", ".join(clocks) + local.zone_note(slots[0])
+    what = shorten(label, WIDTH) + wording.marks(actor, reminder)
+    return DayLine(local.wall(slots[0]).date(), slots[0], f"{mark} {when} {what}")

@@ -24,15 +24,12 @@ SIGNS = {Mark.DONE: "✅", Mark.SKIPPED: "⏭"}
 def page(
     actor: Actor, rows: Sequence[Occurrence], start: datetime, end: datetime, left_out: Mark | None = None
 ) -> Message:
-    """Returns the page of /history.
-
-    The totals count every dose. The lines omit those whose mark is `left_out`.
-    """
+    """Returns the page of /history. The totals count every dose, but the lines omit those `left_out`."""
     translator, groups = actor.translator, _by_reminder(rows)
     blocks, room = [heading(actor, start, end)], MOST_LINES // min(len(groups), MOST_MEDICINES)
     for own in list(groups.values())[:MOST_MEDICINES]:
         listed = [row for row in own if doses.mark_of(row) is not left_out]
-        lines = [translator.labelled(shorten(title(own), WIDTH), summary(actor, own))]
+        lines = [summary(actor, own)]
         if (more := len(listed) - room) > 0:
             lines.append(translator.plural("…{n} earlier is in /report", "…{n} earlier are in /report", more))
         blocks.append("\n".join([*lines, *(line(actor, row) for row in listed[-room:])]))
@@ -45,16 +42,13 @@ def page(
 
 
 def totals(actor: Actor, rows: Sequence[Occurrence], start: datetime, end: datetime) -> str:
-    groups = list(_by_reminder(rows).items())[:MOST_MEDICINES]
-    lines = [actor.translator.labelled(shorten(title(own), WIDTH), summary(actor, own)) for _, own in groups]
-    return "\n".join([heading(actor, start, end), *lines])
+    groups = list(_by_reminder(rows).values())[:MOST_MEDICINES]
+    return "\n".join([heading(actor, start, end), *(summary(actor, own) for own in groups)])
 
 
 def heading(actor: Actor, start: datetime, end: datetime) -> str:
-    translator = actor.translator
     edges = (start, max(start, min(end - SECOND, actor.now)))
-    first, last = (translator.date(wall_time(edge, actor.zone).date()) for edge in edges)
-    days = first if first == last else translator.say("{first} to {last}", first=first, last=last)
+    days = wording.day_range(actor.translator, *(wall_time(edge, actor.zone).date() for edge in edges))
     return "\n".join([*wording.whose(actor), f"📋 {days}"])
 
 
@@ -85,7 +79,7 @@ def summary(actor: Actor, rows: Sequence[Occurrence]) -> str:
         skipped and plural("{n} skipped", "{n} skipped", skipped),
         unmarked and plural("{n} not marked", "{n} not marked", unmarked),
     ]
-    return " · ".join(part for part in parts if part)
+    return actor.translator.labelled(shorten(title(rows), WIDTH), " · ".join(part for part in parts if part))
 
 
 def line(actor: Actor, row: Occurrence) -> str:

@@ -1,10 +1,11 @@
-"""Looking at a chat's reminders, notes and settings."""
+"""The pages that show a chat's reminders, notes and settings."""
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
 from itertools import groupby
+from math import ceil
 
 from reminderd.actions.notes import title_of
 from reminderd.actions.occurrences import overdue_one_offs
@@ -20,7 +21,7 @@ from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, Remind
 from reminderd.views import days, outlook, wording
 from reminderd.views.days import WIDTH
 from reminderd.views.wording import LocalTimes
-from reminderd.when.instants import SECOND, localize
+from reminderd.when.instants import SECOND
 
 PAGE = 15
 BUTTONS_IN_A_ROW = 5
@@ -31,12 +32,11 @@ MISSED_LATELY = timedelta(days=1)
 
 
 def listing(actor: Actor, page: int = 1) -> Message:
+    """Returns one page of /list."""
     translator = actor.translator
     found = reminders.in_chat(actor.session, actor.chat.id, reminders.UNFINISHED)
-    found = sorted(
-        found, key=lambda reminder: (reminder.status != ReminderStatus.ACTIVE, is_as_needed(reminder))
-    )
-    pages = max(1, -(-len(found) // PAGE))
+    found = sorted(found, key=lambda one: (one.status != ReminderStatus.ACTIVE, is_as_needed(one)))
+    pages = max(1, ceil(len(found) / PAGE))
     page = min(max(page, 1), pages)
     shown = found[(page - 1) * PAGE : page * PAGE]
     overdue = overdue_one_offs(actor) if page == 1 else []
@@ -47,14 +47,13 @@ def listing(actor: Actor, page: int = 1) -> Message:
         blocks.append(translator.say("Page {page} of {pages}", page=page, pages=pages))
         turns = ((translator.say("‹ Earlier"), page - 1), (translator.say("Later ›"), page + 1))
         buttons.append([Button(label, f"/list {to}") for label, to in turns if 1 <= to <= pages])
-    return Message(
-        "\n\n".join(blocks if found or overdue else [*blocks, translator.say("No reminders are set.")]),
-        buttons,
-    )
+    if not (found or overdue):
+        blocks.append(translator.say("No reminders are set."))
+    return Message("\n\n".join(blocks), buttons)
 
 
 def today(actor: Actor) -> Message:
-    start, end = _edges(actor, actor.today, actor.today)
+    start, end = days.edges(actor, actor.today, actor.today)
     entries = days.entries(actor, _with_times_since(actor, start), start, end)
     past = sum(entry.at <= actor.now for entry in entries)
     lines = [entry.line for entry in entries[max(0, past - MOST_PAST_TODAY) :]]
@@ -65,14 +64,11 @@ def today(actor: Actor) -> Message:
 
 def on_days(actor: Actor, first: date, last: date) -> Message:
     """Returns what is due from one day to another, both included."""
-    return today(actor) if first == last == actor.today else between(actor, *_edges(actor, first, last))
+    return today(actor) if first == last == actor.today else between(actor, *days.edges(actor, first, last))
 
 
 def between(actor: Actor, start: datetime, end: datetime, only: Sequence[Reminder] | None = None) -> Message:
-    """Returns what is due from `start` up to `end`.
-
-    Over several days, what is the same each day is shown once.
-    """
+    """Returns what is due from `start` up to `end`. What is the same on each day is shown once."""
     translator = actor.translator
     found = _with_times_since(actor, start) if only is None else only
     first, last = days.day_of(actor, start), days.day_of(actor, end - SECOND)
@@ -88,23 +84,12 @@ def between(actor: Actor, start: datetime, end: datetime, only: Sequence[Reminde
         blocks.append(translator.say("…and {n} more, from {when} on.", n=more, when=rest))
     if daily:
         lines = [_entry(actor, reminder) for reminder in daily[:MOST_LINES]]
-        blocks.append(
-            "\n".join(
-                [
-                    translator.say("Most days"),
-                    *lines,
-                    *wording.more_reminders(actor.translator, len(daily) - MOST_LINES),
-                ]
-            )
-        )
+        lines += wording.more_reminders(translator, len(daily) - MOST_LINES)
+        blocks.append("\n".join([translator.say("Most days"), *lines]))
+    text = "\n\n".join(blocks) or translator.say("Nothing is due then.")
     if first < last:
-        heading = translator.say(
-            "{first} to {last}", first=translator.date(first), last=translator.date(last)
-        )
-        return Message("\n\n".join([heading, *(blocks or [translator.say("Nothing is due then.")])]))
-    return Message(
-        "\n\n".join(blocks) or f"{translator.date(first)}\n{translator.say('Nothing is due then.')}"
-    )
+        return Message(f"{wording.day_range(translator, first, last)}\n\n{text}")
+    return Message(text if blocks else f"{translator.date(first)}\n{text}")
 
 
 def whats_next(actor: Actor) -> Message:
@@ -119,9 +104,7 @@ def whats_next(actor: Actor) -> Message:
 def find(actor: Actor, words: str) -> Message:
     """Returns the reminders whose text has each of the words, whole or in part."""
     wanted = [word.removesuffix("s") or word for word in re.findall(r"\w+", words.casefold())] or [words]
-    found = [
-        reminder for reminder in current(actor) if all(word in reminder.text.casefold() for word in wanted)
-    ]
+    found = [one for one in current(actor) if all(word in one.text.casefold() for word in wanted)]
     if not found:
         return Message(actor.translator.say("I found no reminder like “{words}”.", words=shorten(words, 60)))
     return selection(actor, found)
@@ -146,10 +129,8 @@ def overdue(actor: Actor) -> Message:
     one_offs = overdue_one_offs(actor)
     blocks = [_overdue_block(actor, one_offs, MOST_LINES)] if one_offs else []
     if repeats:
-        lines = [_overdue_line(actor, row) for row in repeats[-PAGE:]]
-        blocks.append(
-            "\n".join([actor.translator.say("Repeats that went unanswered in the past day:"), *lines])
-        )
+        heading = actor.translator.say("Repeats that went unanswered in the past day:")
+        blocks.append("\n".join([heading, *(_overdue_line(actor, row) for row in repeats[-PAGE:])]))
     buttons = _numbers(row.reminder for row in [*one_offs[-MOST_LINES:], *repeats[-PAGE:]])
     buttons += [_overdue_buttons(actor)] if one_offs else []
     return Message("\n\n".join(blocks) or actor.translator.say("Nothing is overdue."), buttons)
@@ -162,45 +143,32 @@ def current(actor: Actor) -> list[Reminder]:
 
 
 def details(actor: Actor, reminder: Reminder) -> Message:
+    """Returns one reminder's page: its plan, its latest times, and the buttons that change it."""
     actor = actor.about(reminder)
     translator, number = actor.translator, reminder.id
     lines = [*wording.whose(actor), f"#{number} {reminder.text}", *outlook.describe(actor, reminder)]
     if recent := occurrences.history(actor.session, number, limit=3):
-        lines += [
-            "",
-            *(f"{translator.moment(row.due_at)} · {wording.answer(actor, row)}" for row in recent),
-        ]
-    rows = (
-        [] if reminder.cancelled_at else [_answer_buttons(actor, reminder), _change_buttons(actor, reminder)]
-    )
-    return Message("\n".join(lines), [*filter(None, rows), [Button(translator.say("‹ List"), "/list")]])
+        lines += ["", *(f"{translator.moment(row.due_at)} · {wording.answer(actor, row)}" for row in recent)]
+    rows = [[Button(translator.say("‹ List"), "/list")]]
+    if not reminder.cancelled_at:
+        rows[:0] = filter(None, [_answer_buttons(actor, reminder), _change_buttons(actor, reminder)])
+    return Message("\n".join(lines), rows)
 
 
 def record(actor: Actor, found: Sequence[Occurrence]) -> str:
-    """Answers "did I…?" from what was recorded."""
-    return "\n\n".join(
-        "\n".join(
-            [
-                shorten(wording.dose(row), WIDTH),
-                *(
-                    []
-                    if is_as_needed(row.reminder)
-                    else [
-                        actor.translator.say("The one due {when}:", when=actor.translator.moment(row.due_at))
-                    ]
-                ),
-                wording.answer(actor, row),
-            ]
-        )
-        for row in found
-    )
+    """Returns what became of each of some doses, in answer to "did I…?"."""
+    translator, blocks = actor.translator, []
+    for row in found:
+        lines = [shorten(wording.dose(row), WIDTH)]
+        if not is_as_needed(row.reminder):
+            lines.append(translator.say("The one due {when}:", when=translator.moment(row.due_at)))
+        blocks.append("\n".join([*lines, wording.answer(actor, row)]))
+    return "\n\n".join(blocks)
 
 
 def settings(actor: Actor) -> Message:
     lines = dict.fromkeys(preference.describe(actor) for preference in PREFERENCES.values())
-    examples = [
-        f"/settings {name} {setting.example}" for name, setting in PREFERENCES.items() if setting.example
-    ]
+    examples = [f"/settings {name} {one.example}" for name, one in PREFERENCES.items() if one.example]
     return Message("\n".join([*lines, "", actor.translator.say("To change one:"), *examples]))
 
 
@@ -217,11 +185,8 @@ def _answer_buttons(actor: Actor, reminder: Reminder) -> list[Button]:
     translator = actor.translator
     if not reminder.rule and (rang := unanswered(actor.session, reminder)):
         return [Button(translator.say("Done"), f"/done {reminder.id}.{rang.id}")]
-    if (
-        reminder.status != ReminderStatus.ACTIVE
-        or reminder.kind == ReminderKind.AGENDA
-        or not reminder.due_at
-    ):
+    is_running = reminder.status == ReminderStatus.ACTIVE and reminder.kind != ReminderKind.AGENDA
+    if not (is_running and reminder.due_at):
         return []
     # The button names its time, or a second press would take the one after.
     which = f"{reminder.id}@{int(reminder.due_at.timestamp())}"
@@ -246,11 +211,6 @@ def _change_buttons(actor: Actor, reminder: Reminder) -> list[Button]:
     return [*buttons, Button(translator.say("Cancel"), f"/cancel {number}")]
 
 
-def _edges(actor: Actor, first: date, last: date) -> tuple[datetime, datetime]:
-    start, end = (datetime.combine(day, time()) for day in (first, last + timedelta(days=1)))
-    return localize(start, actor.zone), localize(end, actor.zone)
-
-
 def _with_times_since(actor: Actor, start: datetime) -> list[Reminder]:
     active = reminders.in_chat(actor.session, actor.chat.id, [ReminderStatus.ACTIVE])
     recorded = (row.reminder for row in occurrences.in_chat(actor.session, actor.chat.id, start))
@@ -273,13 +233,8 @@ def _list_header(actor: Actor, overdue: Sequence[Occurrence]) -> tuple[list[str]
 
 def _overdue_block(actor: Actor, overdue: Sequence[Occurrence], most: int) -> str:
     lines = [_overdue_line(actor, row) for row in overdue[-most:]]
-    return "\n".join(
-        [
-            actor.translator.say("Not marked done:"),
-            *lines,
-            *wording.more_reminders(actor.translator, len(overdue) - most),
-        ]
-    )
+    lines += wording.more_reminders(actor.translator, len(overdue) - most)
+    return "\n".join([actor.translator.say("Not marked done:"), *lines])
 
 
 def _overdue_line(actor: Actor, row: Occurrence) -> str:
@@ -322,6 +277,7 @@ def _heading(actor: Actor, local: LocalTimes, reminder: Reminder) -> str:
 
 
 def _listed_under(actor: Actor, local: LocalTimes, reminder: Reminder) -> datetime:
+    """Returns the time under which a reminder is listed."""
     if reminder.due_at and local.zone(reminder.due_at) != local.present_zone:  # A trip may move it.
         return next((dose.at for dose in outlook.coming(actor, reminder, 1)), reminder.due_at)
     return reminder.due_at or reminder.wake_at or actor.now

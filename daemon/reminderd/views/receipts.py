@@ -8,6 +8,7 @@ from reminderd.actions.preferences import PREFERENCES
 from reminderd.core import doses, events, record
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Event, Happened, ReminderChanged
+from reminderd.core.intents import Intent, rehearsal
 from reminderd.core.messages import shorten
 from reminderd.medicines.cabinet import in_use
 from reminderd.store import links, notes, occurrences, reminders, trips
@@ -25,20 +26,11 @@ MAY_CHANGE_THE_MEDICINE = {Happened.SET, Happened.REWORDED, Happened.MEDICINE_CH
 USES_UP_DOSES = {Happened.PAUSED, Happened.RESUMED, Happened.SKIPS_CHANGED, Happened.SKIPPED}
 
 
-def in_chat(actor: Actor, chat_id: int, changed: Sequence[ReminderChanged]) -> list[ReminderChanged]:
+def in_chat(actor: Actor, chat_id: int, happened: Sequence[Event]) -> list[ReminderChanged]:
     """Returns the events about one chat's reminders."""
+    changed = events.of_reminders(happened)
     chats = reminders.chats_of(actor.session, [event.reminder_id for event in changed])
-    return [
-        event
-        for event in changed
-        if chats.get(event.reminder_id, event.removed and event.removed[1]) == chat_id
-    ]
-
-
-def is_shared_with_user(actor: Actor, event: ReminderChanged) -> bool:
-    """Returns whether it is about someone whom the user looks after."""
-    reminder = reminders.get(actor.session, event.reminder_id)
-    return reminder is not None and actor.share_of(reminder) is not None
+    return [one for one in changed if chats.get(one.reminder_id, one.removed and one.removed[1]) == chat_id]
 
 
 def receipt(actor: Actor, happened: Sequence[Event], *, proposed: bool = False) -> str:
@@ -50,21 +42,41 @@ def receipt(actor: Actor, happened: Sequence[Event], *, proposed: bool = False) 
     # A group must not see what happened in someone's private chat.
     shown = in_chat(actor, actor.chat.id, changed) if actor.chat.is_group else changed
     others = [event for event in happened if not isinstance(event, ReminderChanged)]
-    blocks = [_other(actor, event, proposed) for event in others if not _is_told_below(actor, event, shown)]
+    blocks = [
+        _other_entry(actor, event, proposed) for event in others if not _is_told_below(actor, event, shown)
+    ]
     blocks = list(dict.fromkeys(filter(None, blocks)))
     blocks += ["\n".join(_entry(actor, event, proposed)) for event in shown[:MOST_ENTRIES]]
     blocks += wording.more_reminders(translator, len(shown) - MOST_ENTRIES)
     if len(shown) < len(changed) and not proposed:
         blocks.append(translator.say("🔒 Done. The details are in your private chat."))
     if assumes_zone(actor, happened):
-        blocks.append(
-            translator.say(
-                "I assumed the time zone {zone}. To change it: /timezone Tokyo", zone=actor.zone.key
-            )
-        )
+        zone = actor.zone.key
+        assumed = translator.say("I assumed the time zone {zone}. To change it: /timezone Tokyo", zone=zone)
+        blocks.append(assumed)
     if changed and (held := wording.hold(actor)) and held not in blocks:
         blocks.append(held)
     return "\n\n".join(blocks)
+
+
+def preview(actor: Actor, intents: Sequence[Intent]) -> str:
+    """Returns the receipt that some intents would have, without keeping their changes.
+
+    A new zone or an undo reaches other chats too, which this must not show.
+    """
+    with rehearsal(actor, intents) as (since_entry, left_out):
+        happened = events.of_turn(actor.session, actor.this_turn.id, since_entry=since_entry)
+        happened += (ReminderChanged(key, [Happened.CHANGED]) for key in left_out)
+        others = [event for event in happened if not isinstance(event, ReminderChanged)]
+        here = in_chat(actor, actor.chat.id, happened)
+        here += [event for event in events.of_reminders(happened) if _is_shared_with_user(actor, event)]
+        return receipt(actor, [*others, *here], proposed=True)
+
+
+def _is_shared_with_user(actor: Actor, event: ReminderChanged) -> bool:
+    """Returns whether it is about someone whom the user looks after."""
+    reminder = reminders.get(actor.session, event.reminder_id)
+    return reminder is not None and actor.share_of(reminder) is not None
 
 
 def _is_told_below(actor: Actor, event: Event, shown: Sequence[ReminderChanged]) -> bool:
@@ -81,21 +93,16 @@ def _is_told_below(actor: Actor, event: Event, shown: Sequence[ReminderChanged])
 
 def unshared(actor: Actor, event: ReminderChanged) -> list[Link]:
     """Returns the links through which a turn has stopped sharing a reminder."""
-    shared = (
-        {share.link_id for share in links.shares_of(actor.session, event.reminder_id)}
-        if event.link_ids
-        else set()
-    )
-    return [
-        link
-        for key in dict.fromkeys(event.link_ids)
-        if key not in shared and (link := links.get(actor.session, key))
-    ]
+    if not event.link_ids:
+        return []
+    shared = {share.link_id for share in links.shares_of(actor.session, event.reminder_id)}
+    ended = [key for key in dict.fromkeys(event.link_ids) if key not in shared]
+    return [link for key in ended if (link := links.get(actor.session, key))]
 
 
 def assumes_zone(actor: Actor, happened: Sequence[Event]) -> bool:
     return actor.zone_is_assumed and any(
-        Happened.SET in event.what and not is_shared_with_user(actor, event)
+        Happened.SET in event.what and not _is_shared_with_user(actor, event)
         for event in events.of_reminders(happened)
     )
 
@@ -127,17 +134,16 @@ def trip_note(actor: Actor, is_over: bool) -> str:
 
 
 def _entry(actor: Actor, event: ReminderChanged, proposed: bool) -> Iterator[str]:
+    """Yields the lines about one reminder."""
     reminder = reminders.get(actor.session, event.reminder_id)
     actor = actor.about(reminder) if reminder else actor
     translator = actor.translator
     yield from wording.whose(actor)
-    if reminder is None or reminder.cancelled_at:
-        what, text = (
-            (Happened.CANCELLED, wording.title(reminder))
-            if reminder
-            else (Happened.REMOVED, (event.removed or "?")[0])
-        )
-        yield _heading(translator, what, text, proposed)
+    if reminder is None:
+        yield _heading(translator, Happened.REMOVED, (event.removed or "?")[0], proposed)
+        return
+    if reminder.cancelled_at:
+        yield _heading(translator, Happened.CANCELLED, wording.title(reminder), proposed)
         return
     found = ((what, occurrences.get(actor.session, key)) for key, what in event.answers.items())
     answered = [(what, occurrence) for what, occurrence in found if occurrence]
@@ -152,12 +158,8 @@ def _entry(actor: Actor, event: ReminderChanged, proposed: bool) -> Iterator[str
     else:
         by = f" ({actor.user.name})" if actor.chat.is_group and reminder.user_id != actor.user.id else ""
         what = event.what[0] if event.what else Happened.CHANGED
-        yield (
-            _heading(
-                translator, what, reminder.text if reminder.stages else wording.title(reminder), proposed
-            )
-            + by
-        )
+        text = reminder.text if reminder.stages else wording.title(reminder)
+        yield _heading(translator, what, text, proposed) + by
         yield from _answers(actor, answered, proposed)
         yield from _after_a_change(actor, event, reminder)
     if n := used_up(actor, event, reminder):
@@ -233,7 +235,8 @@ def _next(actor: Actor, reminder: Reminder, answered: Sequence[Occurrence]) -> l
     return [actor.translator.say("Next: {when}", when=outlook.moment(actor, dose.at)) for dose in coming[:1]]
 
 
-def _other(actor: Actor, event: Event, proposed: bool) -> str:
+def _other_entry(actor: Actor, event: Event, proposed: bool) -> str:
+    """Returns the lines about anything but a reminder."""
     say = actor.translator.say
     match event:
         case events.SettingChanged(column):
@@ -274,21 +277,19 @@ def _trip(actor: Actor, trip_id: int, old_zone: str) -> str:
     for reminder in [] if trip.home else routines_on_own_clock(actor)[:MOST_ON_A_TRIP]:
         dose = next(outlook.rings_after(actor, reminder, trip.wake_at - SECOND), None)
         if dose and dose.at < travel.ends_at(trip) and not reminder.is_paused:
-            lines.append(
-                actor.translator.labelled(shorten(reminder.text, 40), outlook.moment(actor, dose.at))
-            )
+            when = outlook.moment(actor, dose.at)
+            lines.append(actor.translator.labelled(shorten(reminder.text, 40), when))
     return "\n".join(lines)
 
 
 def _note(actor: Actor, note_id: int, old_path: str, proposed: bool) -> str:
     say, note = actor.translator.say, notes.get(actor.session, note_id)
     name = title_of(note.path if note else old_path)
+    if proposed and note:
+        return f"{say('Write the note {name}:', name=name)}\n{note.text}".strip()
+    if proposed:
+        return say("Delete the note {name}", name=name)
     if note is None:
-        return (
-            say("Delete the note {name}", name=name) if proposed else say("🗑 Note removed: {name}", name=name)
-        )
-    heading = (
-        say("Write the note {name}:", name=name) if proposed else say("📝 Note saved: {name}", name=name)
-    )
+        return say("🗑 Note removed: {name}", name=name)
     text = note.text if len(note.text) <= NOTE_SHOWN else f"…{note.text[-NOTE_SHOWN:]}"
-    return f"{heading}\n{note.text if proposed else text}".strip()
+    return f"{say('📝 Note saved: {name}', name=name)}\n{text}".strip()

@@ -173,11 +173,9 @@ def _monthly(pattern: Pattern, translator: Translator) -> str | None:
 
 def _yearly(pattern: Pattern, translator: Translator) -> str | None:
     rule, months, month_days = pattern.rule, pattern.months, pattern.month_days
-    if (
-        not months
-        or (len(months) > 1 and rule.by("SETPOS"))
-        or not (days := _days_of_month(pattern, translator))
-    ):
+    if not months or (len(months) > 1 and rule.by("SETPOS")):
+        return None
+    if not (days := _days_of_month(pattern, translator)):
         return None
     every = _every(rule.freq, rule.interval, translator)
     if len(months) == len(month_days) == 1 and month_days[0] > 0:
@@ -230,10 +228,7 @@ def _weekdays(pattern: Pattern, translator: Translator) -> str:
 
 
 def _months(pattern: Pattern, translator: Translator) -> str:
-    """Lists a rule's months in two forms.
-
-    The first form is the one in a date, and the second stands alone.
-    """
+    """Lists a rule's months in two forms: as in a date, and standing alone."""
     in_date, alone = (translator.locale.months[use]["wide"] for use in ("format", "stand-alone"))
     return translator.join([Inflected.of(in_date[month], alone[month]) for month in pattern.months])
 
@@ -249,11 +244,8 @@ def _at(days: str | None, times: Sequence[int], translator: Translator) -> str |
     if len(gaps) > 1:
         return None
     minutes = gaps.pop() // 60
-    every = (
-        _every("MINUTELY", minutes, translator)
-        if minutes % 60
-        else _every("HOURLY", minutes // 60, translator)
-    )
+    freq, n = ("MINUTELY", minutes) if minutes % 60 else ("HOURLY", minutes // 60)
+    every = _every(freq, n, translator)
     window = translator.say("{every} from {first} to {last}", every=every, first=clocks[0], last=clocks[-1])
     return translator.say("{days}, {window}", days=days, window=window)
 

@@ -1,7 +1,7 @@
 """A plan's stages and changes of amount, each on a line with its dates."""
 
 from collections.abc import Iterator
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
 from reminderd.core import timing
 from reminderd.core.actor import Actor
@@ -9,9 +9,10 @@ from reminderd.plans.version import Override
 from reminderd.store import versions
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Translator
+from reminderd.views import wording
 from reminderd.views.rules import describe_rule
 from reminderd.when import routines
-from reminderd.when.instants import SECOND, wall_time
+from reminderd.when.instants import DAY, SECOND, wall_time
 from reminderd.when.plan import Plan
 
 MOST_LINES = 8
@@ -22,11 +23,9 @@ def lines(actor: Actor, reminder: Reminder) -> list[str]:
     version = versions.version_of(reminder)
     dated = [each for each in version.overrides if each.amount]
     overruled_from = min((each.start for each in dated if each.start and not each.end), default=datetime.max)
-    found = (
-        list(_stages(actor, rest.plan.continued(rest.next), overruled_from))
-        if rest.plan.stages and rest.next
-        else []
-    )
+    found = []
+    if rest.plan.stages and rest.next:
+        found = list(_stages(actor, rest.plan.continued(rest.next), overruled_from))
     if len(found) > MOST_LINES:
         more = translator.plural("…{n} more stage", "…{n} more stages", len(found) - MOST_LINES + 1)
         found[MOST_LINES - 2 : -1] = [more]
@@ -37,19 +36,16 @@ def lines(actor: Actor, reminder: Reminder) -> list[str]:
 
 
 def dated_amount(translator: Translator, override: Override) -> str:
-    """Words an override's amount, with its days."""
+    """Returns an amount that applies on some days, with those days."""
     first = override.start.date() if override.start else translator.today
-    return _days(
-        translator, first or date.min, override.end and (override.end - SECOND).date(), override.amount or ""
-    )
+    last = override.end and (override.end - SECOND).date()
+    return _days(translator, first or date.min, last, override.amount or "")
 
 
 def _days(translator: Translator, first: date, last: date | None, what: str) -> str:
-    start = translator.date(first)
     if last is None:
-        return translator.say("From {day}: {what}", day=start, what=what)
-    span = translator.say("{first} to {last}", first=start, last=translator.date(last))
-    return translator.labelled(start if first == last else span, what)
+        return translator.say("From {day}: {what}", day=translator.date(first), what=what)
+    return translator.labelled(wording.day_range(translator, first, last), what)
 
 
 def _stages(actor: Actor, plan: Plan, overruled_from: datetime) -> Iterator[str]:
@@ -74,14 +70,9 @@ def _stages(actor: Actor, plan: Plan, overruled_from: datetime) -> Iterator[str]
         last = min(filter(None, [times.last, end]), default=None)
         amount = stage.amount if wall_time(times.first, plan.zone) < overruled_from else None
         rule = describe_rule(times.endless, translator) if stage.rule or not amount else None
-        yield "• " + _days(
-            translator, day_of(times.first), last and day_of(last), ", ".join(filter(None, [amount, rule]))
-        )
+        what = ", ".join(filter(None, [amount, rule]))
+        yield "• " + _days(translator, day_of(times.first), last and day_of(last), what)
         if stage.break_days and present and last and last != end:
             resumes = day_of(present.times.first)
-            yield "• " + _days(
-                translator,
-                resumes - timedelta(days=stage.break_days),
-                resumes - timedelta(days=1),
-                translator.say("break"),
-            )
+            begins = resumes - stage.break_days * DAY
+            yield "• " + _days(translator, begins, resumes - DAY, translator.say("break"))

@@ -9,13 +9,7 @@ from reminderd.core import doses, limits, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, shorten
 from reminderd.store import holds, people, versions
-from reminderd.store.tables import (
-    Cause,
-    Occurrence,
-    OccurrenceState,
-    Reminder,
-    Trip,
-)
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, Trip
 from reminderd.text.language import Translator
 from reminderd.views.rules import describe_rule
 from reminderd.when.amounts import with_amount
@@ -28,16 +22,12 @@ def answer(actor: Actor, occurrence: Occurrence) -> str:
     """Returns what was done with an occurrence, and by whom if that is not plain."""
     translator = actor.translator
     if occurrence.state == OccurrenceState.DONE:
-        line = translator.say(
-            "✅ Done: {when}", when=translator.moment(doses.taken_at(occurrence) or actor.now)
-        )
+        when = translator.moment(doses.taken_at(occurrence) or actor.now)
+        line = translator.say("✅ Done: {when}", when=when)
         line += f" · {occurrence.taken_amount}" if occurrence.taken_amount else ""
     elif occurrence.state == OccurrenceState.SKIPPED:
-        line = (
-            translator.say("➡️ Moved")
-            if occurrence.cause == Cause.MOVED and occurrence.sent_at
-            else translator.say("⏭ Skipped")
-        )
+        was_moved = occurrence.cause == Cause.MOVED and occurrence.sent_at
+        line = translator.say("➡️ Moved") if was_moved else translator.say("⏭ Skipped")
     elif occurrence.state == OccurrenceState.WAITING and occurrence.ring_at and occurrence.answered_at:
         when = translator.moment(occurrence.ring_at)
         snoozed = translator.say("💤 Snoozed until {when}", when=when)
@@ -50,11 +40,9 @@ def answer(actor: Actor, occurrence: Occurrence) -> str:
 def marked_by(actor: Actor, occurrence: Occurrence) -> str | None:
     """Returns the name of whoever answered it, in a group or if that was a carer."""
     is_plain = occurrence.answered_by == occurrence.reminder.user_id and not actor.chat.is_group
-    who = (
-        None
-        if is_plain or not occurrence.answered_by
-        else people.find_user(actor.session, occurrence.answered_by)
-    )
+    if is_plain or not occurrence.answered_by:
+        return None
+    who = people.find_user(actor.session, occurrence.answered_by)
     return who.name if who else None
 
 
@@ -67,19 +55,19 @@ def whose(actor: Actor) -> list[str]:
 
 
 def title(reminder: Reminder) -> str:
-    """Returns its text, with the amount of its next dose."""
+    """Returns a reminder's text, with the amount of its next dose."""
     return with_amount(reminder.text, timing.next_amount(reminder))
 
 
 def marks(actor: Actor, reminder: Reminder) -> str:
-    """Returns what follows its text in a list: whom it is for, and whether it nags."""
+    """Returns what follows a reminder's text in a list: whom it is for, and whether it nags."""
     name = reminder.origin.get("mention") or (reminder.user.name if actor.chat.is_group else None)
     whom = f" · 👤 {name}" if name else ""
     return f"{whom} · {actor.translator.say('nags')}" if reminder.nag_seconds else whom
 
 
 def dose(occurrence: Occurrence) -> str:
-    """Returns its reminder's text, with the amount that this time has."""
+    """Returns an occurrence's text, with the amount that it has."""
     return doses.label_of(occurrence)
 
 
@@ -96,7 +84,7 @@ def place_in_course(actor: Actor, reminder: Reminder, number: int) -> str | None
 
 
 def repeat(actor: Actor, reminder: Reminder) -> str:
-    """Returns its rule in words. The end of a plan in stages is told with the stages."""
+    """Returns a reminder's rule in words. The end of a plan in stages is told with the stages."""
     version = versions.version_of(reminder)
     plan: Schedule = version.plan
     if version.plan.stages:
@@ -137,10 +125,15 @@ def hold(actor: Actor) -> str | None:
 
 
 def trip(actor: Actor, planned: Trip) -> str:
-    first, last = (
-        actor.translator.date(date.fromisoformat(day)) for day in (planned.first_day, planned.last_day)
-    )
-    return actor.translator.say("🧳 {zone} from {first} to {last}", zone=planned.zone, first=first, last=last)
+    translator = actor.translator
+    first, last = (translator.date(date.fromisoformat(day)) for day in (planned.first_day, planned.last_day))
+    return translator.say("🧳 {zone} from {first} to {last}", zone=planned.zone, first=first, last=last)
+
+
+def day_range(translator: Translator, first: date, last: date) -> str:
+    if first == last:
+        return translator.date(first)
+    return translator.say("{first} to {last}", first=translator.date(first), last=translator.date(last))
 
 
 def more_reminders(translator: Translator, count: int) -> list[str]:
@@ -163,6 +156,8 @@ def label(actor: Actor, reminder: Reminder, at: datetime | None = None) -> str:
 
 @dataclass(frozen=True)
 class LocalTimes:
+    """Shows each instant on the clock of wherever the user will be then, given their planned trips."""
+
     translator: Translator
     present_zone: ZoneInfo
     changes: list[tuple[datetime, ZoneInfo]]

@@ -1,7 +1,8 @@
-"""Whether Claude may be asked just now: budgets, outages, and the owner's alerts about them."""
+"""Sends requests to Claude while that is worth it: budgets, outages, and the owner's alerts about them."""
 
 import asyncio
 import logging
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
 from importlib import import_module
@@ -10,20 +11,12 @@ from typing import TYPE_CHECKING
 from reminderd.core import alerts
 from reminderd.core.clock import Clock
 from reminderd.core.messages import ShowProgress
-from reminderd.readers.claude.response import (
-    AccountProblem,
-    BadRequest,
-    Outage,
-    OverBudget,
-    Response,
-    SearchRefused,
-    Unavailable,
-)
 from reminderd.settings import Settings
 from reminderd.store import usage
 from reminderd.store.database import Database
 from reminderd.store.shapes import Json
 from reminderd.store.transactions import Session
+from reminderd.text.language import Refusal
 
 if TYPE_CHECKING:
     from reminderd.readers.claude.client import Client
@@ -35,6 +28,40 @@ LONGEST_REST = timedelta(minutes=5)
 SILENCE_SECONDS = 15
 SEARCH_REST = timedelta(hours=1)
 SEARCH = "web_search"
+
+
+class Unavailable(Exception):
+    """Claude gave no usable answer. The message is for the log, and the excuse for the user."""
+
+    excuse = Refusal("Claude could not help with that just now, so I read it by my own simpler rules.")
+
+
+class Outage(Unavailable):
+    """The next message would fare no better."""
+
+
+class AccountProblem(Outage):
+    """Only the owner can mend it."""
+
+
+class BadRequest(Unavailable):
+    """The server refused this request with a 400. The message is its own reason."""
+
+
+class SearchRefused(BadRequest):
+    """The same request may pass without web search."""
+
+
+class OverBudget(Unavailable):
+    excuse = Refusal("Today's allowance for Claude is spent, so I read that by my own simpler rules.")
+
+
+@dataclass
+class Response:
+    content: list[Json] = field(default_factory=list)
+    stop_reason: str | None = None
+    unreadable: set[str] = field(default_factory=set)  # The ids of calls whose input is not JSON.
+    usage: dict[str, int] = field(default_factory=dict)
 
 
 class Claude:
@@ -75,7 +102,10 @@ class Claude:
         self._failed_at, self._rest = None, FIRST_REST
 
     async def check(self, user_id: int) -> None:
-        """Raises unless it is worth asking. During an outage one caller is let through now and then."""
+        """Raises during an outage, or once a budget is spent.
+
+        In an outage one caller is let through now and then.
+        """
         if self._failed_at:
             if self._failed_at <= self._clock() < self._failed_at + self._rest:
                 raise Outage("resting after a failure")

@@ -1,4 +1,4 @@
-"""A second opinion: the grammar's reading of a message, set beside what Claude stored."""
+"""Checks the times that Claude has stored against the grammar's reading of the same message."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -10,15 +10,15 @@ from reminderd.actions.creating import SetReminder
 from reminderd.actions.undo import TakeBack
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
-from reminderd.core.intents import Intent, rehearsal
+from reminderd.core.intents import Intent
 from reminderd.dialogue import questions
-from reminderd.dialogue.reply import REFUSALS, Choice
+from reminderd.dialogue.reply import Choice, refusal_of
 from reminderd.readers import slash
-from reminderd.readers.claude import history
-from reminderd.readers.claude.descriptions import stamp
-from reminderd.readers.claude.scope import Scope
-from reminderd.readers.handlers import requests
-from reminderd.store import journal, reminders, versions
+from reminderd.readers.claude import context
+from reminderd.readers.claude.context import stamp
+from reminderd.readers.claude.state import ToolState
+from reminderd.readers.handlers import requests, times
+from reminderd.store import reminders, versions
 from reminderd.store.tables import Reminder, ReminderKind, Turn
 from reminderd.views import lists
 from reminderd.views.wording import LocalTimes
@@ -48,18 +48,18 @@ def question_answered(actor: Actor) -> Turn | None:
     return asked
 
 
-def second_opinion(scope: Scope, since_entry: int) -> Difference | None:
-    """Returns how the grammar's times differ from those stored since a journal entry, if they do."""
-    actor, turn = scope.actor, scope.actor.this_turn
-    if (request := _grammars_request(scope)) is None:
+def second_opinion(state: ToolState) -> Difference | None:
+    """Returns how the grammar's times differ from those that Claude has stored, if they do."""
+    actor, turn, since_entry = state.actor, state.actor.this_turn, state.since_entry
+    if (request := _grammars_request(state)) is None:
         return None
-    changed = history.changed_by(actor, turn, since_entry)
+    changed = context.changed_by(actor, turn, since_entry)
     rows = reminders.with_ids(actor.session, [event.reminder_id for event in changed])
     new_ids = {event.reminder_id for event in changed if Happened.SET in event.what}
     stored = [row for row in rows if row.id in new_ids and not row.cancelled_at]
     if any(row.id not in new_ids for row in rows):
         return None  # The message was about one that exists, which the grammar cannot know.
-    if not stored and _is_dealt_with(scope, request, since_entry):
+    if not stored and _is_dealt_with(state, request):
         return None
     zone_then = LocalTimes.of(actor).zone(request.first)
     if zone_then != actor.zone and any(row.timezone == zone_then.key for row in stored):
@@ -70,8 +70,8 @@ def second_opinion(scope: Scope, since_entry: int) -> Difference | None:
         return None
     replacing = [TakeBack(turn.id, since_entry)] if stored else []
     text = stored[0].text if len(stored) == 1 else request.task
-    grammars = _choice(actor, request, replacing, requests.intents(request, text, scope.origin))
-    if not is_possible(actor, grammars):
+    grammars = _choice(actor, request, replacing, requests.intents(request, text, state.origin))
+    if refusal_of(actor, grammars):
         return None
     claudes = None
     if replacing:
@@ -82,32 +82,20 @@ def second_opinion(scope: Scope, since_entry: int) -> Difference | None:
     return Difference(grammars, claudes, objection)
 
 
-def is_possible(actor: Actor, choice: Choice) -> bool:
-    try:
-        with rehearsal(actor, choice.intents):
-            return True
-    except REFUSALS:
-        return False
-
-
-def _is_dealt_with(scope: Scope, request: Request, since_entry: int) -> bool:
+def _is_dealt_with(state: ToolState, request: Request) -> bool:
     """Returns whether the turn showed or changed something else, or the request is set already."""
-    actor, words = scope.actor, _words_of(request.task)
-    if scope.views or journal.changes(actor.session, actor.this_turn.id, since_entry=since_entry):
+    actor, words = state.actor, _words_of(request.task)
+    if state.views or state.has_changed_anything():
         return True
     return any(row.due_at == request.first and _words_of(row.text) & words for row in lists.current(actor))
 
 
-def _grammars_request(scope: Scope) -> Request | None:
-    actor, turn = scope.actor, scope.actor.this_turn
-    if (
-        scope.held
-        or scope.unsure
-        or scope.continues
-        or scope.is_beyond_grammar
-        or turn.details.get("forwarded")
-        or is_respelled(turn.text)
-    ):
+def _grammars_request(state: ToolState) -> Request | None:
+    """Returns the grammar's reading of the message, where that is worth comparing with Claude's."""
+    actor, turn = state.actor, state.actor.this_turn
+    if state.held or state.unsure or state.continues or state.is_beyond_grammar:
+        return None
+    if turn.details.get("forwarded") or is_respelled(turn.text):
         return None
     # These reach Claude only once the grammar has abstained, or with a file that it cannot see.
     if actor.settings.interpreter == "offline-first" or slash.spelled_out(actor.this_turn.text) != turn.text:
@@ -117,7 +105,7 @@ def _grammars_request(scope: Scope) -> Request | None:
 
 
 def _choice(actor: Actor, request: Request, first: Sequence[Intent], then: Sequence[Intent]) -> Choice:
-    say, when = actor.translator.say, requests.describe(actor, request)
+    say, when = actor.translator.say, times.describe(actor, request)
     label = say("Use {when} instead", when=when) if first else say("Set it for {when}", when=when)
     return Choice(label, [*first, *then], by_word=False)
 

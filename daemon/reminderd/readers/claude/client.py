@@ -8,7 +8,7 @@ import anthropic
 import httpx2
 
 from reminderd.core.messages import ShowProgress, Step
-from reminderd.readers.claude.response import AccountProblem, BadRequest, Outage, Response, Unavailable
+from reminderd.readers.claude.access import AccountProblem, BadRequest, Outage, Response, Unavailable
 from reminderd.settings import Settings
 from reminderd.store.shapes import Json
 

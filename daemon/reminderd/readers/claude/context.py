@@ -1,52 +1,52 @@
-"""What Claude is told: the conversation so far, and the facts around the new message."""
+"""What Claude is told: the conversation so far, the facts around the new message, and rows in words."""
 
 import re
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import groupby
 from json import dumps
-from typing import NamedTuple
 
-from reminderd.actions.notes import PREFERENCES
+from reminderd.actions.notes import PREFERENCES_NOTE
+from reminderd.core import doses, events, limits, record, timing
 from reminderd.core.actor import Actor
+from reminderd.core.messages import shorten
 from reminderd.dialogue import subject
-from reminderd.readers.claude import history
-from reminderd.readers.claude.descriptions import occurrence_line, quoted, reminder_line, stamp
-from reminderd.store import holds, notes, reminders, trips
+from reminderd.store import holds, inbox, notes, occurrences, reminders, trips, versions
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Outgoing, Reminder, Turn
-from reminderd.views import lists
+from reminderd.store.tables import Occurrence, OccurrenceState, Outgoing, Reminder, ReminderStatus, Turn
+from reminderd.views import lists, stages, wording
 from reminderd.when.instants import SECOND
 
 HISTORY_LENGTH = 1_500  # Of each message.
+HISTORY_TURNS = 10
+HISTORY_AGE = timedelta(days=1)
 RANG_SHOWN = 5
 NEAREST_SHOWN = 10
 NAMED_SHOWN = 8
 CALENDAR_DAYS = 15
 WEEKS = ("This week", "Next week", "The week after")
+MOST_SKIPS = 5
+WITHHELD = "(text from a forward: list_reminders shows it)"
+STATES: dict[str, str] = {
+    OccurrenceState.OPEN: "not marked done",
+    OccurrenceState.MISSED: "never marked done",
+    OccurrenceState.WAITING: "snoozed or moved",
+}
 
 
-class Prompt(NamedTuple):
-    messages: list[Json]
-    untrusted: bool  # It holds words that the user did not write.
-    known_ids: set[int]
-
-
-def conversation(actor: Actor, files: list[Json]) -> Prompt:
-    turn, earlier = actor.this_turn, history.earlier_turns(actor)
+def conversation(actor: Actor, files: list[Json]) -> tuple[list[Json], bool, set[int]]:
+    """Returns the messages for Claude, whether they hold outside content, and the reminder ids in them."""
+    turn, earlier = actor.this_turn, earlier_turns(actor)
     replied_to = subject.replied_to(actor)
     about = _reminder_behind(actor, replied_to)
-    untrusted = any(map(history.came_with, [*earlier, turn])) or bool(about and history.is_quoted(about))
+    untrusted = any(map(subject.has_outside_content, [*earlier, turn])) or bool(about and is_quoted(about))
 
     def is_withheld(reminder: Reminder) -> bool:
-        """Returns whether a reminder's text is kept from Claude.
-
-        One old forward in the list would otherwise make every change need confirming.
-        """
-        return history.is_quoted(reminder) and not untrusted
+        # One old forward in the list would otherwise make every change need confirming.
+        return is_quoted(reminder) and not untrusted
 
     current = lists.current(actor)
     listed = _worth_showing(actor, current, earlier, about)
-    rang = [row for row, at in subject.rang(actor).items() if actor.now - at <= history.AGE][:RANG_SHOWN]
+    rang = [row for row, at in subject.rang(actor).items() if actor.now - at <= HISTORY_AGE][:RANG_SHOWN]
     facts = [
         _sent(actor, turn),
         *_calendar(actor),
@@ -65,7 +65,21 @@ def conversation(actor: Actor, files: list[Json]) -> Prompt:
         messages.append({"role": "user", "content": words[:HISTORY_LENGTH]})
         messages.append({"role": "assistant", "content": (past.reply or "")[:HISTORY_LENGTH]})
     messages.append({"role": "user", "content": [*files, {"type": "text", "text": _in_context(facts, turn)}]})
-    return Prompt(messages, untrusted, {row.id for row in listed} | {row.reminder_id for row in rang})
+    return messages, untrusted, {row.id for row in listed} | {row.reminder_id for row in rang}
+
+
+def earlier_turns(actor: Actor) -> list[Turn]:
+    """Returns the turns of this chat that Claude sees, oldest first."""
+    return inbox.conversation(actor.session, actor.this_turn, actor.now - HISTORY_AGE, HISTORY_TURNS)
+
+
+def changed_by(actor: Actor, turn: Turn, since_entry: int = 0) -> list[events.ReminderChanged]:
+    return events.of_reminders(events.of_turn(actor.session, turn.id, since_entry=since_entry))
+
+
+def is_quoted(reminder: Reminder) -> bool:
+    """Returns whether a reminder's text may be someone else's, word for word."""
+    return bool(reminder.origin.get("quoted"))
 
 
 def _reminder_behind(actor: Actor, sent: Outgoing | None) -> Reminder | None:
@@ -77,7 +91,7 @@ def _reminder_behind(actor: Actor, sent: Outgoing | None) -> Reminder | None:
 def _worth_showing(
     actor: Actor, current: list[Reminder], earlier: list[Turn], about: Reminder | None
 ) -> list[Reminder]:
-    """Picks the nearest, those that the message may name, and those that were just spoken of."""
+    """Picks the reminders to list: the nearest, any that the message may name, and any just spoken of."""
     text = actor.this_turn.text.casefold()
     numbers = set(re.findall(r"#(\d+)", text))
     named = [
@@ -87,7 +101,7 @@ def _worth_showing(
         or any(word in text for word in re.findall(r"\w{4,}", reminder.text[:100].casefold()))
     ]
     named.sort(key=lambda reminder: str(reminder.id) not in numbers)
-    changed = [event.reminder_id for turn in earlier[-3:] for event in history.changed_by(actor, turn)]
+    changed = [event.reminder_id for turn in earlier[-3:] for event in changed_by(actor, turn)]
     recent = [row for row in current if row.id in changed[-NAMED_SHOWN:]]
     replied_to = [about] if about else []
     return list(dict.fromkeys([*current[:NEAREST_SHOWN], *named[:NAMED_SHOWN], *recent, *replied_to]))
@@ -117,8 +131,8 @@ def _habits(actor: Actor) -> list[str]:
     lines = [
         f"Language {actor.translator.language}; country {context.country or 'unknown'}; defaults: {times}"
     ]
-    if note := notes.find(actor.session, actor.chat.id, PREFERENCES):
-        lines.append(f"{PREFERENCES}: {dumps(note.text, ensure_ascii=False)}")
+    if note := notes.find(actor.session, actor.chat.id, PREFERENCES_NOTE):
+        lines.append(f"{PREFERENCES_NOTE}: {dumps(note.text, ensure_ascii=False)}")
     if (until := holds.until(actor.session, actor.chat, actor.user.id)) and until > actor.now + SECOND:
         lines.append(f"All reminders are held until {stamp(actor, until)}")
     for trip in [] if actor.chat.is_group else trips.of_user(actor.session, actor.user.id):
@@ -144,3 +158,92 @@ def _in_context(facts: list[str], turn: Turn) -> str:
         facts.append(f"The user forwarded this, and did not write it: {quoted(text, 4_000)}")
         text = ""
     return "\n".join(["<context>", *facts, "</context>", text]).strip()
+
+
+def stamp(actor: Actor, instant: datetime) -> str:
+    local = instant.astimezone(actor.zone)
+    return f"{local.isoformat(timespec='seconds')} ({local:%A}, {actor.zone.key})"
+
+
+def quoted(text: str, width: int = 200) -> str:
+    return dumps(shorten(text, width), ensure_ascii=False).replace("<", "\\u003c")
+
+
+def reminder_line(actor: Actor, reminder: Reminder, *, withheld: bool = False) -> str:
+    actor = actor.about(reminder)
+    waiting = record.unanswered(actor.session, reminder)
+    is_overdue = waiting and reminder.status == ReminderStatus.DONE
+    nag = reminder.nag_seconds
+    facts = {
+        "next": reminder.due_at and _local(actor, reminder.due_at),
+        "rang and not marked done:": waiting and _local(actor, waiting.due_at),
+        **(_series_facts(actor, reminder) if reminder.rule and not reminder.problem else {}),
+        "resumes": (until := timing.paused_until(reminder)) and _local(actor, until),
+        "kept on the clock of": reminder.timezone != actor.zone.key and reminder.timezone,
+        "nag_minutes": nag and f"{nag / 60:g}, at most {limits.NAGS} times",
+        "warn_minutes": ", ".join(f"{seconds / 60:g}" for seconds in reminder.warnings),
+        "set by": actor.chat.is_group and quoted(reminder.user.name),
+    }
+    listed = "".join(f"; {name} {value}" for name, value in facts.items() if value)
+    text = WITHHELD if withheld else quoted(reminder.text)
+    status = "nothing more due" if reminder.status == ReminderStatus.DONE else reminder.status
+    status = "as needed" if doses.is_as_needed(reminder) and not reminder.cancelled_at else status
+    return f"Reminder {reminder.id} {text}: {'overdue' if is_overdue else status}{listed}"
+
+
+def occurrence_line(actor: Actor, occurrence: Occurrence, *, withheld: bool = False) -> str:
+    actor = actor.about(occurrence.reminder)
+    moments = {"sent": occurrence.sent_at, "answered": occurrence.answered_at, "rings": occurrence.ring_at}
+    moments["taken"] = occurrence.taken_at
+    listed = "".join(f"; {name} {_local(actor, at)}" for name, at in moments.items() if at)
+    return (
+        f"Reminder {occurrence.reminder_id} {WITHHELD if withheld else quoted(wording.dose(occurrence))} due "
+        f"{_local(actor, occurrence.due_at)}: {STATES.get(occurrence.state, occurrence.state)}{listed}"
+    )
+
+
+def _series_facts(actor: Actor, reminder: Reminder) -> dict[str, object]:
+    """Describes a series to Claude.
+
+    The rule comes without its end, since a COUNT from the start would be taken for what is left.
+    """
+    course = timing.remainder_of(reminder)
+    left = timing.count_left(reminder, occurrences.live_of(actor.session, reminder))
+    version = versions.version_of(reminder)
+    total, last = version.total, version.plan.last
+    ranges = [span for span in version.unpaused.silences if span.end > actor.now]
+    return {
+        "repeat": course.times.rule,
+        "at": len(course.times.clocks) > 1 and ", ".join(f"{at:%H:%M}" for at in course.times.clocks[:24]),
+        "times left": left is not None and f"{left} of {total}",
+        "last": last and _local(actor, last),
+        "stages": " ".join(stages.lines(actor, reminder)),
+        "taken out:": _some(_taken_out(actor, reminder)),
+        "silent": _some([f"{_local(actor, start)} up to {_local(actor, end)}" for start, end, _ in ranges]),
+    }
+
+
+def _taken_out(actor: Actor, reminder: Reminder) -> list[str]:
+    """Says what became of each time to come that will not ring as planned."""
+    fates = {at: "skipped" for at in versions.plan_of(reminder).skipped if at > actor.now}
+    for row in occurrences.around(actor.session, reminder.id, actor.now) if reminder.ahead else ():
+        fates |= {row.due_at: _fate(actor, row)} if row.serial in reminder.ahead else {}
+    return [f"{_local(actor, at)} {fate}" for at, fate in sorted(fates.items())]
+
+
+def _fate(actor: Actor, row: Occurrence) -> str:
+    if row.state == OccurrenceState.DONE:
+        return "done early"
+    if row.state == OccurrenceState.SKIPPED:
+        return "skipped"
+    return f"moved to {_local(actor, record.shown_at(row))}"
+
+
+def _some(items: list[str]) -> str:
+    more = len(items) - MOST_SKIPS
+    return ", ".join(items[:MOST_SKIPS]) + (f" and {more} more" if more > 0 else "")
+
+
+def _local(actor: Actor, instant: datetime) -> str:
+    local = instant.astimezone(actor.zone)
+    return f"{local.isoformat(timespec='seconds')} ({local:%a})"

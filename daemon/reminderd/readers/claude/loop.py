@@ -1,18 +1,25 @@
-"""The tool loop: ask, run the tools that Claude calls, and ask again until it has finished."""
+"""Asks Claude and runs the tools that it calls until it has finished. Then makes its words fit to send."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
 from reminderd.core.messages import ShowProgress, Step, shorten
-from reminderd.readers.claude.access import Claude
-from reminderd.readers.claude.response import Response, Unavailable
+from reminderd.dialogue.reply import paragraphs
+from reminderd.readers.claude.access import Claude, Response, Unavailable
 from reminderd.store.shapes import Json, ToolCall
+from reminderd.text.language import Translator
 
 ROUNDS = 10
 MOST_SOURCES = 5
 TITLE_LENGTH = 80
 CUT_OFF = "This call was not run: its input was cut off or was not valid JSON. Send it again, complete."
+
+# The signs that begin the lines of receipts and rings, and those that could pass for them.
+MARKS = "✅☑✔✓🗓📅📆🔁🗑➡✏⏸▶↩⚙📝⏭💤🔔🔕⏰🧳🔒📎🔎"
+FROM_A_MARK = re.compile(f"[{MARKS}].*")
+MARKDOWN = re.compile(r"\*\*|`|^#{1,6} ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -77,7 +84,7 @@ class Exchange:
         """
         sources = list((self._cited or self._found).items())[:MOST_SOURCES]
         links = [f"🔗 {shorten(title, TITLE_LENGTH)}\n{url}" for url, title in sources]
-        return "\n\n".join(filter(None, [words, "\n".join(links)]))
+        return paragraphs(words, "\n".join(links))
 
     async def _ask(self) -> Response:
         self.rounds += 1
@@ -112,6 +119,35 @@ class Exchange:
                     self._cited.setdefault(url, citation.get("title") or "")
 
 
+def without_markdown(words: str) -> str:
+    return MARKDOWN.sub("", words)
+
+
+def without_receipts(words: str, translator: Translator) -> str:
+    """Takes out what only code may write: a receipt's signs and headings, and its line for no change."""
+    headings = tuple(
+        heading for speaker in (translator, Translator()) for heading in _headings(speaker) if heading
+    )
+    kept = []
+    for line in without_markdown(words).splitlines():
+        rest = FROM_A_MARK.sub("", line).rstrip()
+        for speaker in (translator, Translator()):
+            rest = rest.replace(speaker.say("No reminders changed."), "").rstrip()
+        bare = re.sub(r"^\W+", "", rest).casefold()
+        if (bare or rest == line.rstrip()) and not bare.startswith(headings):
+            kept.append(rest)
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()
+
+
+def without_marks(words: str) -> str:
+    """Removes the marks from a question or a button, and keeps its words."""
+    return re.sub(f"[{MARKS}]\ufe0f? ?", "", without_markdown(words)).strip()
+
+
+def has_question_mark(words: str) -> bool:
+    return any(mark in words for mark in "?？؟")
+
+
 async def _run(call: Json, response: Response, run_tool: RunTool) -> ToolResult:
     is_whole = response.stop_reason == "tool_use" and call["id"] not in response.unreadable
     return await run_tool(call["name"], call["input"], None if is_whole else CUT_OFF)
@@ -123,11 +159,20 @@ def _as_block(call: Json, result: ToolResult) -> Json:
 
 
 def _closing_words(response: Response) -> str:
-    """Returns Claude's words after its last search.
-
-    What comes before a search is only an announcement of it.
-    """
+    """Returns Claude's words after its last search. Those before a search only announce it."""
     words = ""
     for block in response.content:
         words = "" if block["type"] == "web_search_tool_result" else words + block.get("text", "")
     return words.strip()
+
+
+def _headings(translator: Translator) -> list[str]:
+    say = translator.say
+    lines = [
+        say("✅ Reminder set: {text}", text="\0"),
+        say("🗑 Cancelled: {text}", text="\0"),
+        say("➡️ Moved: {text}", text="\0"),
+        say("✏️ Changed: {text}", text="\0"),
+        say("⏸ Paused: {text}", text="\0"),
+    ]
+    return [without_marks(line.partition("\0")[0]).casefold() for line in lines]

@@ -9,8 +9,8 @@ from reminderd.actions.creating import SetReminder
 from reminderd.core import timing
 from reminderd.core.intents import Intent
 from reminderd.plans.retiming import gives_no_new_end
-from reminderd.readers.claude.descriptions import reminder_line, stamp
-from reminderd.readers.claude.scope import Scope, ToolError, tool
+from reminderd.readers.claude.context import reminder_line, stamp
+from reminderd.readers.claude.state import ToolError, ToolState
 from reminderd.readers.claude.times import (
     StageArgument,
     Start,
@@ -36,9 +36,8 @@ SAME_COUNT = (
 )
 
 
-@tool
 def set_reminder(
-    scope: Scope,
+    state: ToolState,
     content: str,
     timestamp: str,
     repeat: str | None = None,
@@ -74,14 +73,14 @@ def set_reminder(
         stages: With repeat, a taper, alternating amounts, or days on and off. Content then has no amount.
         cycle: The stages come round again. A past timestamp is day 1 of a cycle under way.
     """
-    actor = scope.actor
-    if look_up and not scope.can_search:
+    actor = state.actor
+    if look_up and not state.can_search:
         raise ToolError("Web search is switched off here, so only a plain reminder is possible.")
-    start = read_start(actor, timestamp, weekday, timezone, scope.counted_from_now)
+    start = read_start(actor, timestamp, weekday, timezone, state.counted_from_now)
     times = first_times(times, stages)
     schedule = read_schedule(start, with_clocks(repeat, times))
     plan = read_plan(schedule, times, amounts, stages, cycle)
-    _refuse_second_part(scope, content, plan)
+    _refuse_second_part(state, content, plan)
     intent = SetReminder(
         content,
         plan,
@@ -90,18 +89,17 @@ def set_reminder(
         private=private,
         kind=ReminderKind.BRIEFING if look_up else ReminderKind.PLAIN,
         note=note.casefold() or None,
-        origin=scope.origin | {"mention": mention[:64]} if mention and actor.chat.is_group else scope.origin,
+        origin=state.origin | {"mention": mention[:64]} if mention and actor.chat.is_group else state.origin,
     )
-    reminder = scope.store(intent)
+    reminder = state.store(intent)
     result = f"Stored for {stamp(actor, versions.plan_of(reminder).first)}. {reminder_line(actor, reminder)}"
-    scope.known_ids.add(reminder.id)
-    scope.stored_ids.append(reminder.id)
+    state.known_ids.add(reminder.id)
+    state.stored_ids.append(reminder.id)
     return result
 
 
-@tool
 def change_reminder(
-    scope: Scope,
+    state: ToolState,
     reminder_id: int,
     content: str = "",
     timestamp: str = "",
@@ -134,9 +132,9 @@ def change_reminder(
         amount_from: When it starts, if not now.
         doses_left: How many are to ring from now on. Alone, it extends, shortens or restarts a course.
     """
-    actor, reminder = scope.actor, scope.actor.reminder(reminder_id)
+    actor, reminder = state.actor, state.actor.reminder(reminder_id)
     intents: list[Intent] = [reminders.Reword(reminder_id, content)] if content else []
-    start = read_start(actor, timestamp, weekday, timezone, scope.counted_from_now) if timestamp else None
+    start = read_start(actor, timestamp, weekday, timezone, state.counted_from_now) if timestamp else None
     course, times, remark = timing.remainder_of(reminder), first_times(times, stages), ""
     is_more_than_a_move = start and (start.zone_named or cycle or not reminder.rule)
     if doses_left and reminder.rule and course.next is None:  # A finished course has nothing to move yet.
@@ -160,7 +158,7 @@ def change_reminder(
     if doses_left is not None:
         intents.append(reminders.SetTimesLeft(reminder_id, doses_left))
     if amount:
-        since = scope.instant(amount_from) if amount_from else actor.now
+        since = state.instant(amount_from) if amount_from else actor.now
         intents.append(reminders.SetAmount(reminder_id, amount, since))
     if nag_minutes is not None:
         intents.append(reminders.SetNag(reminder_id, timedelta(minutes=nag_minutes)))
@@ -169,8 +167,8 @@ def change_reminder(
         intents.append(reminders.SetWarnings(reminder_id, leads))
     if not intents:
         raise ToolError("That call names nothing to change.")
-    scope.perform(*intents)
-    return scope.line(reminder) + remark
+    state.perform(*intents)
+    return state.line(reminder) + remark
 
 
 def _on_its_clock(reminder: Reminder, start: Start, rule: str | None) -> Schedule:
@@ -184,9 +182,9 @@ def _on_its_clock(reminder: Reminder, start: Start, rule: str | None) -> Schedul
     return read_schedule(start, rule)
 
 
-def _refuse_second_part(scope: Scope, content: str, plan: Plan) -> None:
+def _refuse_second_part(state: ToolState, content: str, plan: Plan) -> None:
     """Refuses a further daily time, or a further stage, of a medicine that this turn has just set."""
-    for other in with_ids(scope.actor.session, scope.stored_ids) if plan.rule else ():
+    for other in with_ids(state.actor.session, state.stored_ids) if plan.rule else ():
         first, texts = versions.plan_of(other), (content.casefold(), other.text.casefold())
         if not first.rule or other.cancelled_at or first.first == plan.first:
             continue

@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 
 from reminderd.core import timing
 from reminderd.core.actor import Actor
-from reminderd.readers.handlers.times import day_edges
 from reminderd.store.tables import Reminder
+from reminderd.views import days
 from reminderd.when import routines
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import localize, parse_moment, wall_time
@@ -79,7 +79,7 @@ def read_days(
     first = first or last - timedelta(days=usual - 1)
     if last < first:
         raise TimeError("last_day must not be before first_day.")
-    return day_edges(actor, first, last)
+    return days.edges(actor, first, last)
 
 
 def with_clocks(repeat: str | None, clocks: Sequence[time]) -> str | None:
@@ -91,11 +91,6 @@ def with_clocks(repeat: str | None, clocks: Sequence[time]) -> str | None:
     if any(clock.tzinfo for clock in clocks):
         raise TimeError("Write times with no offset, like 08:30.")
     return with_times(repeat, clocks)
-
-
-def check_first_clock(schedule: Schedule, clocks: Sequence[time]) -> None:
-    if clocks and wall_time(schedule.start, schedule.zone).time() not in clocks:
-        raise TimeError("timestamp must be the first of those times that is still to come.")
 
 
 def next_start(actor: Actor, reminder: Reminder, repeat: str | None, zone: ZoneInfo | None) -> Start:
@@ -175,7 +170,8 @@ def read_plan(
     stages: Sequence[StageArgument],
     cycle: bool,
 ) -> Plan:
-    check_first_clock(schedule, times)
+    if times and wall_time(schedule.start, schedule.zone).time() not in times:
+        raise TimeError("timestamp must be the first of those times that is still to come.")
     if amounts:
         return _with_amounts(schedule, times, amounts, stages)
     if not stages:

@@ -1,4 +1,4 @@
-"""Describing the tools to Claude, and running a call safely."""
+"""Lists the tools, describes them to Claude, and runs a call safely."""
 
 import logging
 from collections.abc import Callable
@@ -9,23 +9,45 @@ from typing import Any
 from pydantic import ValidationError
 
 from reminderd.dialogue.reply import REFUSALS
-from reminderd.readers.claude import (  # noqa: F401 (they register)
-    carer_tools,
-    editor,
-    medicine_tools,
-    plan_tools,
-    reminder_tools,
-    time_tools,
-    view_tools,
-)
+from reminderd.readers.claude import change_tools, medicine_tools, plan_tools, view_tools
 from reminderd.readers.claude.loop import ToolResult
-from reminderd.readers.claude.scope import TOOLS, WITHOUT_FINAL, Postponed, Scope, ToolError
+from reminderd.readers.claude.state import Postponed, ToolError, ToolState
 from reminderd.store.shapes import Json
 from reminderd.store.transactions import DatabaseError, all_or_nothing
 
 log = logging.getLogger(__name__)
 
-ONLY_READ = ("list_reminders", "list_occurrences", "show")
+Tool = Callable[..., str]
+
+# A tool takes a ToolState first. Its other parameters and its docstring are what Claude is told of it.
+CHANGING: list[Tool] = [
+    medicine_tools.carer,
+    change_tools.delete_note,
+    medicine_tools.medicine,
+    plan_tools.set_reminder,
+    plan_tools.change_reminder,
+    change_tools.cancel_reminder,
+    change_tools.cancel_all_reminders,
+    change_tools.pause_reminder,
+    change_tools.answer_occurrence,
+    change_tools.hold_reminders,
+    change_tools.change_setting,
+    change_tools.plan_trip,
+    change_tools.undo_last_change,
+]
+COUNTING: list[Tool] = [
+    view_tools.get_current_datetime,
+    view_tools.add_duration_to_datetime,
+    view_tools.find_weekday,
+    view_tools.preview_repeat,
+]
+READING: list[Tool] = [view_tools.list_reminders, view_tools.list_occurrences, view_tools.show]
+TOOLS: dict[str, Tool] = {tool.__name__: tool for tool in [*CHANGING, *COUNTING, *READING, view_tools.ask]}
+MAY_BE_FINAL = [
+    *CHANGING,
+    view_tools.show,
+    change_tools.edit_note,
+]  # Claude can end its turn with one of these.
 NEEDLESS = ("title", "default", "additionalProperties")
 
 
@@ -34,23 +56,24 @@ def definitions(can_search: bool) -> list[Json]:
     described = [_compact(_bound(function, object()).to_dict()) for function in TOOLS.values()]
     for definition in described:
         parameters = definition["input_schema"]["properties"]
-        if definition["name"] not in WITHOUT_FINAL:
+        if TOOLS[definition["name"]] in MAY_BE_FINAL:
             parameters["final"] = {"type": "boolean"}
         if not can_search:
             parameters.pop("look_up", None)
-    return [*described, editor.DEFINITION]
+    return [*described, change_tools.EDITOR]
 
 
-def run(scope: Scope, name: str, arguments: Json) -> ToolResult:
+def run(state: ToolState, name: str, arguments: Json) -> ToolResult:
     """Runs one call. One that fails changes nothing."""
-    if (function := editor.edit if name == editor.NAME else TOOLS.get(name)) is None:
+    function = change_tools.edit_note if name == change_tools.EDITOR["name"] else TOOLS.get(name)
+    if function is None:
         return ToolResult(f"There is no tool called {name}.", is_error=True)
-    is_final = function is view_tools.ask or (name not in WITHOUT_FINAL and arguments.get("final") is True)
+    is_final = function is view_tools.ask or (function in MAY_BE_FINAL and arguments.get("final") is True)
     # A model often sends null for what it means to leave out.
     given = {key: value for key, value in arguments.items() if key != "final" and value is not None}
     try:
-        with scope.about(given.get("reminder_id")), all_or_nothing(scope.actor.session):
-            return ToolResult(_bound(function, scope).call(given), is_final=is_final)
+        with state.about(given.get("reminder_id")), all_or_nothing(state.actor.session):
+            return ToolResult(_bound(function, state).call(given), is_final=is_final)
     except Postponed as waiting:
         return ToolResult(str(waiting), is_final=is_final)
     except DatabaseError:
@@ -69,10 +92,10 @@ def failure(name: str, error: Exception) -> ToolResult:
     return ToolResult("The tool failed, and changed nothing. Tell the user.", is_error=True)
 
 
-def _bound(function: Callable[..., str], scope: object) -> Any:
+def _bound(function: Tool, state: object) -> Any:
     from anthropic import beta_tool  # By now access.Claude has loaded it.
 
-    return beta_tool(MethodType(function, scope), eager_input_streaming=True)
+    return beta_tool(MethodType(function, state), eager_input_streaming=True)
 
 
 def _compact(schema: Json) -> Json:

@@ -1,22 +1,24 @@
-"""Tools that read for Claude, show the user a view, and ask the user."""
+"""The tools that change nothing: they count, look things up for Claude, show a view, or ask the user."""
 
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Message
-from reminderd.dialogue.reply import MOST_CHOICES
-from reminderd.readers.claude import words
-from reminderd.readers.claude.descriptions import stamp
-from reminderd.readers.claude.scope import Asked, Scope, ToolError, tool, tool_without_final
-from reminderd.readers.claude.times import read_days
+from reminderd.dialogue.reply import MOST_CHOICES, paragraphs
+from reminderd.readers.claude import loop
+from reminderd.readers.claude.context import stamp
+from reminderd.readers.claude.state import ToolError, ToolState
+from reminderd.readers.claude.times import WEEKDAYS, Weekday, read_days, read_schedule, read_start
 from reminderd.readers.handlers.record import USUAL_DAYS, Excerpt
 from reminderd.store import occurrences
 from reminderd.store.tables import Reminder
 from reminderd.views import history, lists, outlook, plan_changes
-from reminderd.when.instants import SECOND
+from reminderd.views.rules import describe_rule
+from reminderd.when.errors import TimeError
+from reminderd.when.instants import SECOND, Unit, add_duration, localize, parse_moment
 
 MOST_LISTED = 40
 MOST_RECORDS_SHOWN = 8
@@ -25,14 +27,61 @@ PAST_WEEK = 8  # Days, with today.
 EARLIEST = date(1970, 1, 1)
 
 
-@tool_without_final
+def get_current_datetime(state: ToolState, date_format: str = "%Y-%m-%d %H:%M:%S") -> str:
+    """Gives the time at which the user sent their message, as ISO 8601 and in your format.
+
+    Args:
+        date_format: A strftime format, not empty.
+    """
+    if not 0 < len(date_format.strip()) <= 100:
+        raise TimeError("date_format must be a short strftime format, such as %Y-%m-%d %H:%M:%S.")
+    actor = state.actor
+    return f"{stamp(actor, actor.now)}\nFormatted: {actor.now.astimezone(actor.zone):{date_format}}"
+
+
+def add_duration_to_datetime(state: ToolState, datetime_str: str, duration: float, unit: Unit) -> str:
+    """Adds a duration to a time, minding DST and month ends. Use it for every "in", "after" or "before".
+    Hours and less are elapsed time; days and more keep the clock time.
+
+    Args:
+        duration: Negative goes back.
+    """
+    actor, start = state.actor, parse_moment(datetime_str)
+    result = add_duration(start, duration, unit, actor.zone)
+    instant = localize(start, actor.zone)
+    from_now = abs(instant - actor.now) < timedelta(minutes=1) or instant in state.counted_from_now
+    if from_now and unit in ("seconds", "minutes", "hours"):
+        state.counted_from_now.add(result)
+    return stamp(actor, result)
+
+
+def find_weekday(state: ToolState, weekday: Weekday) -> str:
+    """Gives a weekday's next three dates, if the calendar is too short."""
+    actor = state.actor
+    today = actor.today
+    gap = (WEEKDAYS.index(weekday) - today.weekday() - 1) % 7 + 1
+    lines = []
+    for days in (gap, gap + 7, gap + 14):
+        at = localize(datetime.combine(today + timedelta(days), actor.context.times.day), actor.zone)
+        weeks = (today.weekday() + days) // 7
+        lines.append(f"{stamp(actor, at)}: {('this week', 'next week', 'in 2 weeks', 'in 3 weeks')[weeks]}")
+    return "\n".join([*lines, f"Today is {today:%A}."])
+
+
+def preview_repeat(state: ToolState, timestamp: str, repeat: str) -> str:
+    """Gives timestamp and an RRULE's next four matches. Use it to find a date such as a last Friday."""
+    actor, schedule = state.actor, read_schedule(read_start(state.actor, timestamp), repeat)
+    times = [stamp(actor, at) for at in schedule.upcoming(schedule.first, 5)]
+    return "\n".join([*times, describe_rule(schedule, actor.translator)] if schedule.rule else times)
+
+
 def list_reminders(
-    scope: Scope, search: str = "", first_day: date | None = None, last_day: date | None = None
+    state: ToolState, search: str = "", first_day: date | None = None, last_day: date | None = None
 ) -> str:
     """Finds reminders that the context leaves out, by part of their text or the days on which they ring.
     Only you see the result.
     """
-    actor = scope.actor
+    actor = state.actor
     found = [row for row in lists.current(actor) if search.casefold() in row.text.casefold()]
     notes = dict.fromkeys(found, "")
     if first_day or last_day:
@@ -42,18 +91,17 @@ def list_reminders(
         notes = {row: f"; first on those days {stamp(actor, at)}" for row, at in firsts.items()}
     if not found:
         return "None has those exact words. Try without search." if search else "None."
-    lines = [scope.line(row) + notes[row] for row in found[:MOST_LISTED]]
+    lines = [state.line(row) + notes[row] for row in found[:MOST_LISTED]]
     return "\n".join([*lines, _total(len(found), "soonest", "Narrow the search or the days.")])
 
 
-@tool_without_final
 def list_occurrences(
-    scope: Scope, reminder_id: int = 0, first_day: date | None = None, last_day: date | None = None
+    state: ToolState, reminder_id: int = 0, first_day: date | None = None, last_day: date | None = None
 ) -> str:
     """Lists the times that came due and what became of each, with totals. By default the past week, or all
     of one reminder's. Only you see the result.
     """
-    actor = scope.actor
+    actor = state.actor
     ids = [actor.reminder(reminder_id).id] if reminder_id else []
     start, end = read_days(actor, first_day or (EARLIEST if ids else None), last_day, PAST_WEEK)
     counts = occurrences.count_in_range(actor.session, actor.chat.id, ids, start, end)
@@ -62,12 +110,11 @@ def list_occurrences(
     found = occurrences.in_range(actor.session, actor.chat.id, ids, start, end, MOST_LISTED)
     total, done, skipped = sum(counts.values()), counts.get("done", 0), counts.get("skipped", 0)
     states = f"Of all {total}: {done} done, {skipped} skipped, {total - done - skipped} not marked done."
-    return "\n".join([*map(scope.line, found), states, _total(total, "newest", "Give fewer days.")])
+    return "\n".join([*map(state.line, found), states, _total(total, "newest", "Give fewer days.")])
 
 
-@tool
 def show(
-    scope: Scope,
+    state: ToolState,
     view: Literal["reminders", "days", "next", "overdue", "record", "changes", "settings", "notes"],
     reminder_ids: Sequence[int] = (),
     first_day: date | None = None,
@@ -80,16 +127,15 @@ def show(
             or times changed.
         reminder_ids: Only these.
     """
-    actor = scope.actor
+    actor = state.actor
     for reminder_id in reminder_ids:
-        scope.check_known(reminder_id)
+        state.check_known(reminder_id)
     chosen = [actor.reminder(reminder_id) for reminder_id in dict.fromkeys(reminder_ids)]
     if view == "record":
-        message = _record(scope, chosen, first_day, last_day)
+        message = _record(state, chosen, first_day, last_day)
     elif view == "changes":
-        message = plan_changes.answer(
-            actor.about(chosen[0]) if chosen else actor, chosen or lists.current(actor)
-        )
+        on_their_clock = actor.about(chosen[0]) if chosen else actor
+        message = plan_changes.answer(on_their_clock, chosen or lists.current(actor))
     elif view == "days" or (view == "reminders" and (first_day or last_day)):
         first = first_day or actor.today
         message = lists.between(actor, *read_days(actor, first, last_day or first), chosen or None)
@@ -105,33 +151,34 @@ def show(
         }[view](actor)
     for reminder in lists.current(actor):
         if " ".join(reminder.text.split())[:20] in message.text:
-            scope.note_shown(reminder)
-    return scope.show(message)
+            state.note_shown(reminder)
+    return state.show(message)
 
 
-@tool_without_final
-def ask(scope: Scope, question: str, options: Sequence[str] = ()) -> str:
+def ask(state: ToolState, question: str, options: Sequence[str] = ()) -> str:
     """Puts one question to the user, and ends your turn.
 
     Args:
         options: Short, complete answers, which become buttons. The user can also type another.
     """
-    labels = list(dict.fromkeys(" ".join(words.without_marks(option).split()) for option in options))
+    labels = list(dict.fromkeys(" ".join(loop.without_marks(option).split()) for option in options))
     if len(labels) > MOST_CHOICES or not all(0 < len(label) <= LONGEST_OPTION for label in labels):
         raise ToolError(f"Give up to {MOST_CHOICES} options of 1 to {LONGEST_OPTION} characters.")
     if any(label.startswith("/") for label in labels):
         raise ToolError("An option is an answer in words, not a command.")
-    if scope.question:
+    if state.question:
         raise ToolError("Only the first question was put. Ask the other after its answer.")
-    if not (text := words.without_receipts(question, scope.actor.translator)):
+    if not (text := loop.without_receipts(question, state.actor.translator)):
         raise ToolError("Write the question in plain words, with no emoji.")
-    scope.question = Asked(text, labels)
+    state.question, state.options = text, labels
     return "Asked."
 
 
-def _record(scope: Scope, chosen: list[Reminder], first_day: date | None, last_day: date | None) -> Message:
-    """Returns the page of /history. The latest of what is not on it follow."""
-    actor = scope.actor.about(chosen[0]) if chosen else scope.actor
+def _record(
+    state: ToolState, chosen: list[Reminder], first_day: date | None, last_day: date | None
+) -> Message:
+    """Returns the page of /history for medicines, followed by the latest times of any other reminders."""
+    actor = state.actor.about(chosen[0]) if chosen else state.actor
     start, end = read_days(actor, first_day, last_day, USUAL_DAYS)
     if chosen and not first_day:  # A rare one is shown back to its latest time.
         ids, ever = [reminder.id for reminder in chosen], read_days(actor, EARLIEST, last_day)
@@ -144,12 +191,10 @@ def _record(scope: Scope, chosen: list[Reminder], first_day: date | None, last_d
     rest = [reminder for reminder in found if reminder not in medicines]
     others = doses.within(actor.session, rest, start, end, actor.now)[-MOST_RECORDS_SHOWN:]
     for reminder in {row.reminder for row in [*rows, *others]}:
-        scope.note_shown(reminder)
+        state.note_shown(reminder)
     page = history.page(actor, rows, start, end) if rows else Message("")
-    text = "\n\n".join(filter(None, [page.text, lists.record(actor, others)]))
-    return Message(
-        text or actor.translator.say("Nothing came due then, so I have no record of it."), page.buttons
-    )
+    nothing = actor.translator.say("Nothing came due then, so I have no record of it.")
+    return Message(paragraphs(page.text, lists.record(actor, others)) or nothing, page.buttons)
 
 
 def _first_time_from(actor: Actor, reminder: Reminder, start: datetime) -> datetime | None:

@@ -1,36 +1,24 @@
 """The table of phrases: all that the bot understands without Claude, other than a plain request.
 
 Each row is a phrase and the verb that it means. Rows are tried from the top until a handler has a reply.
-`matching` says how a phrase is written.
+`frames` says how a phrase is written.
 """
 
-import re
-
-from reminderd.readers.english.clauses import AT_MOST, without_limits, without_warning
-from reminderd.readers.english.frames import Fallback, Frame
-from reminderd.readers.english.matching import A_TIME, DAYS, LENGTH, SOME, WHEN, WHICH, Prepared, Section
-from reminderd.readers.english.normaliser import Words
+from reminderd.readers.english.frames import A_TIME, DAYS, LENGTH, SOME, WHEN, WHICH, Fallback, Section
+from reminderd.readers.english.preparing import (
+    AT_MOST,
+    I_HAVE,
+    MOVES,
+    about_the_record,
+    adjustment,
+    any_sentence,
+    verb_first,
+    without_limits,
+    without_warning,
+)
 from reminderd.readers.english.references import IRREGULAR, NOUN
-from reminderd.readers.english.verbs import I_HAVE, MOVES, verb_first
 from reminderd.when import amounts
 from reminderd.when.grammar import mentions
-from reminderd.when.grammar.words import REMINDER
-
-
-def any_sentence(words: Words) -> Prepared:
-    return words, Frame()
-
-
-def about_the_record(words: Words) -> Prepared:
-    """Passes over a question about the list of reminders, such as "did I set the alarm?"."""
-    return None if re.search(ABOUT_THE_LIST, words.text) else (words, Frame())
-
-
-def adjustment(words: Words) -> Prepared:
-    """With a word such as "timer", as in "add 5 minutes to my timer", the message is no new task."""
-    fallback = Fallback.OFFER if re.search(NOUN, words.text) else Fallback.SET
-    return None if words.is_question else (words, Frame(fallback=fallback))
-
 
 ANY = rf"(?: {WHICH})?"
 MORE = r"(?: (?P<which__2>.+))?"
@@ -94,10 +82,6 @@ COUNT_LAST = rf"{SOME}[,:]? {QUANTITY}(?P<which__2> {amounts.FORM})?"
 WE_HAVE = r"(?:(?:i|we)(?: have)? )?(?:just )?"
 REFILLED = r"(?P<is_for_the_bot>refilled|restocked)"
 GOT = rf"{WE_HAVE}(?:{REFILLED}|refill|got|bought|picked up|collected|received)"
-ABOUT_THE_LIST = (
-    rf"{REMINDER}|\bcalendar\b|^what (?:did|have) i miss(?:ed)?$|"
-    r"\b(?:did|have) i (?:got|set|list|schedule|ask you|tell you|(?:want|need) to)"
-)
 TAKE = r"(?:take|taken|took|have|had|do|done|use|used)"
 MISS = r"(?:miss(?:ed)?|skip(?:ped)?|forg[eo]t(?:ten)?(?: to)?|not)"
 DID_THEY = (

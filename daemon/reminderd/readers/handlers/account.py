@@ -1,22 +1,25 @@
-"""A user's own account: settings, zone and trips, exports, secrets for HTTP, and erasing it all."""
+"""What a user keeps beside reminders: settings, trips and notes, and exports, secrets and erasing."""
 
 import re
 from zoneinfo import ZoneInfo
 
+from reminderd.actions import notes
 from reminderd.actions.accounts import WithdrawCredential
 from reminderd.actions.preferences import SetPreference
 from reminderd.actions.travel import CancelTrips, PlanTrip
 from reminderd.core.actor import Actor
 from reminderd.core.messages import SECRET_PLACE, Button, shorten
-from reminderd.dialogue.reply import NoTask, Reply, do
+from reminderd.dialogue.reply import NoMatch, NoTask, Reply, do
 from reminderd.readers.english.frames import Frame
 from reminderd.readers.handlers import times
 from reminderd.readers.handlers.registry import handles
 from reminderd.store import people, trips
-from reminderd.store.tables import CredentialKind
+from reminderd.store.notes import in_chat
+from reminderd.store.tables import CredentialKind, Note
 from reminderd.text.language import Refusal
 from reminderd.transfer import spreadsheet_export
 from reminderd.transfer.lines_export import export_user, log_damage, scope_of
+from reminderd.views import lists
 from reminderd.when.errors import TimeError
 from reminderd.when.zones import find_zone
 
@@ -33,7 +36,7 @@ def change_zone(actor: Actor, frame: Frame) -> Reply | None:
 
 @handles("other")
 def plan_trip(actor: Actor, frame: Frame) -> Reply | None:
-    """Plans a stay in another zone. With one day, "flying to Rome on Friday" is a thing to be reminded of."""
+    """Plans a stay in another zone. But "flying to Rome on Friday", with one day, is a task."""
     period = times.period(actor, frame.day)
     zone = None if frame.how == "if_long" and period.first_day >= period.last_day else _zone_of(frame.name)
     return do(PlanTrip(zone, period.first_day, period.last_day)) if zone else None
@@ -45,6 +48,32 @@ def cancel_trip(actor: Actor, frame: Frame) -> Reply | None:
     if not trips.of_user(actor.session, actor.user.id):
         return None
     return do(CancelTrips(_zone_of(frame.name) if frame.name else None))
+
+
+@handles("show")
+def show_note(actor: Actor, frame: Frame) -> Reply:
+    """Shows a note or, with no name, all their titles. "The list" is the only one."""
+    if not frame.name and not (frame.how == "only" and len(in_chat(actor.session, actor.chat.id)) == 1):
+        return Reply.page(lists.note_titles(actor))
+    note = _note_called(actor, frame.name)
+    text = note.text.strip() or actor.translator.say("(empty)")
+    return Reply(f"📝 {notes.title_of(note.path)}\n{text}", is_page=True)
+
+
+@handles("other")
+def add_lines(actor: Actor, frame: Frame) -> Reply:
+    path = notes.path_for(frame.name) if frame.name else _note_called(actor, "").path
+    return do(*(notes.AddLine(path, item) for item in _items(frame.text)))
+
+
+@handles("other")
+def remove_lines(actor: Actor, frame: Frame) -> Reply:
+    return do(*(notes.RemoveLine(_note_called(actor, frame.name).path, item) for item in _items(frame.text)))
+
+
+@handles("other")
+def delete_note(actor: Actor, frame: Frame) -> Reply:
+    return do(notes.DeleteNote(_note_called(actor, frame.name).path))
 
 
 @handles("other")
@@ -141,3 +170,19 @@ def _zone_of(place: str) -> ZoneInfo | None:
         if re.match(r"(?:an?|the|my) |bed\b", place, re.IGNORECASE):
             return None
         raise NoTask("I know no time zone for “{place}”.", place=shorten(place, 60)) from None
+
+
+def _note_called(actor: Actor, name: str) -> Note:
+    """Returns the note with a name or, with none, the chat's only note."""
+    found = in_chat(actor.session, actor.chat.id)
+    if not name and len(found) != 1:
+        raise NoTask("Please name the list, like: add milk to my shopping list")
+    for note in found:
+        if name in ("", f"#{note.id}") or note.path == notes.path_for(name):
+            return note
+    raise NoMatch("There is no note called {name}.", name=name)
+
+
+def _items(line: str) -> list[str]:
+    """Splits a line into items at its commas. Without one, "salt and pepper" is one thing."""
+    return re.split(r", (?:and )?| and (?!.*, )", line) if ", " in line else [line]

@@ -1,4 +1,4 @@
-"""Done, skip and snooze, which are about one time of a reminder."""
+"""Answers to one time of a reminder: done, snooze, and a hold on everything that would ring."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,19 +6,20 @@ from datetime import datetime, timedelta
 
 from reminderd.actions import occurrences
 from reminderd.actions.occurrences import Complete, DueTime, Skip, Snooze
+from reminderd.actions.preferences import HoldReminders
 from reminderd.actions.reminders import Reschedule
 from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.intents import Intent
-from reminderd.dialogue import subject
+from reminderd.dialogue import questions, subject
 from reminderd.dialogue.questions import as_question
 from reminderd.dialogue.reply import MOST_CHOICES, Choice, NoTask, Reply, decide, do
 from reminderd.readers import which_dose, which_reminder
 from reminderd.readers.english.frames import Frame
-from reminderd.readers.handlers import pauses, requests, times
+from reminderd.readers.handlers import requests, times
 from reminderd.readers.handlers.registry import handles
 from reminderd.readers.which_dose import OneTime
-from reminderd.store.tables import OccurrenceState, Reminder
+from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
 from reminderd.when.grammar.parser import read_time
 from reminderd.when.grammar.results import Request
@@ -35,42 +36,26 @@ def done(actor: Actor, frame: Frame) -> Reply:
     if together := which_dose.together(actor, which):
         taken = [one for one in together if doses.is_medicine(one.reminder)]
         if not (meant := taken if frame.how == "taken" and which.is_them_all else together):
-            return _choose(actor, together, Complete, actor.translator.say("Which do you mean?"))
-        return do(
-            *(Complete(one.reminder.id, one.due, "named" if one.has_rung else "perhaps") for one in meant)
-        )
+            return choose(actor, together, Complete, actor.translator.say("Which do you mean?"))
+        marks = [Complete(one.reminder.id, one.due, "named" if one.has_rung else "perhaps") for one in meant]
+        return do(*marks)
     is_about_a_ring = which.is_it and (subject.just_rang(actor) or (replied_to and replied_to.occurrence))
     is_early = frame.is_early and not is_about_a_ring
     found, question = (which_dose.nearest if is_early else which_dose.meant)(actor, which, ticking=True)
     if which.is_next or question or len(found) > 1:
-        return _choose(actor, found, Complete, question)
+        return choose(actor, found, Complete, question)
     is_early = is_early or bool(subject.warned_of(actor))
     # The verb itself asks about a time that has not rung.
     reply = do(Complete(found[0].reminder.id, found[0].due, "early" if is_early else "perhaps"))
     return as_question(actor, reply) if which.day or which.has_clock else reply
 
 
-@handles("cancel")
-def skip(actor: Actor, frame: Frame) -> Reply:
-    which, day = frame.which.on_any_day(), frame.day or frame.which.day
-    if which.is_overdue:
-        return settle_overdue(actor, Frame())
-    if day:
-        return pauses.skip_days(actor, which, times.period(actor, day))
-    if together := which_dose.together(actor, which):
-        return do(*(Skip(one.reminder.id, one.due) for one in together))
-    found, question = which_dose.meant(actor, which)
-    return _choose(actor, found, Skip, question)
-
-
 @handles("snooze")
 def snooze(actor: Actor, frame: Frame) -> Reply:
     which, when = frame.which, f"{frame.amount} min" if frame.amount else frame.when
-    means_rings = (
-        which.is_them_all and which.words.casefold() != "everything" and subject.rang_together(actor)
-    )
-    if which.is_everything and not means_rings:
-        return pauses.hold(actor, Frame(when=when))
+    may_mean_rings = which.is_them_all and which.words.casefold() != "everything"
+    if which.is_everything and not (may_mean_rings and subject.rang_together(actor)):
+        return hold(actor, Frame(when=when))
     when = when or "10 min"
     if which.is_it and (warned_of := subject.warned_of(actor)):
         return again_or_move(actor, warned_of, when)
@@ -82,8 +67,23 @@ def snooze(actor: Actor, frame: Frame) -> Reply:
     else:
         question = actor.translator.say("That one has not rung yet. Move it?")
     if when.casefold() == TOMORROW:
-        return _choose(actor, found, lambda number, due: _until_tomorrow(actor, number, due), question)
+        return choose(actor, found, lambda number, due: _until_tomorrow(actor, number, due), question)
     return put_off(actor, found, when, question)
+
+
+@handles("snooze")
+def hold(actor: Actor, frame: Frame) -> Reply:
+    actor = replace(actor, person=None)  # A hold is the user's own.
+    if frame.when:
+        return times.choose(actor, frame.when, lambda until: [HoldReminders(until)])
+    if not frame.day:
+        question = actor.translator.say("Until when should I hold all reminders?")
+        return Reply(question, questions.time_buttons(actor), missing_time={"hold": True}, asks=True)
+    if (period := times.period(actor, frame.day)).start > actor.now:
+        raise Refusal(
+            "A hold starts at once, like: hold everything until 3. For later days: skip everything on Friday"
+        )
+    return do(HoldReminders(period.resumes))
 
 
 @handles("snooze")
@@ -92,9 +92,7 @@ def silence(actor: Actor, frame: Frame) -> Reply:
     actor = replace(actor, person=None)  # What has rung here is the user's own.
     if frame.which.is_named and not frame.which.is_it:
         raise which_reminder.no_match(frame.which)
-    if not (
-        rang := [OneTime.of(row) for row in subject.ringing(actor)[0] if row.state == OccurrenceState.OPEN]
-    ):
+    if not (rang := which_dose.still_ringing(actor)):
         raise NoTask("No reminder is waiting for an answer.")
     say, later = actor.translator.say, actor.now + USUAL_SNOOZE
     text = actor.translator.join([one.label(actor) for one in rang[:3]])
@@ -141,7 +139,7 @@ def again_or_move(actor: Actor, reminder: Reminder, when: str) -> Reply:
     """Asks whether to remind again or to move, since putting off a warning does not move the flight."""
     choices, say = [], actor.translator.say
     for request in times.readings(actor, when)[0]:
-        at = requests.describe(actor, request)
+        at = times.describe(actor, request)
         again = requests.intents(request, reminder.text, subject.origin(actor))
         choices.append(Choice(say("Also remind me: {when}", when=at), again))
         if reminder.due_at:
@@ -150,15 +148,16 @@ def again_or_move(actor: Actor, reminder: Reminder, when: str) -> Reply:
     return decide(actor, choices, say("Which do you mean?"))
 
 
-def _choose(
+def choose(
     actor: Actor, found: list[OneTime], verb: Callable[[int, DueTime], Intent], question: str | None
 ) -> Reply:
+    """Applies a verb to the only time that was found, or else asks which."""
     choices = [Choice(one.label(actor), [verb(one.reminder.id, one.due)]) for one in found]
     return decide(actor, _with_all(actor, found, choices), question)
 
 
 def _with_all(actor: Actor, found: list[OneTime], choices: list[Choice]) -> list[Choice]:
-    """Adds All to one choice for each of several reminders that have rung."""
+    """Adds the choice "All", if there is one choice for each of several reminders that have rung."""
     is_one_each = len({one.reminder for one in found}) == len(found) == len(choices) > 1
     if is_one_each and all(one.has_rung for one in found):
         intents = [intent for choice in choices for intent in choice.intents]
@@ -171,7 +170,7 @@ def _until_tomorrow(actor: Actor, reminder_id: int, due: DueTime) -> Snooze:
 
 
 def _putting_off(actor: Actor, one: OneTime, request: Request, named: bool) -> Choice:
-    when, schedule = requests.describe(actor, request), request.schedules[0]
+    when, schedule = times.describe(actor, request), request.schedules[0]
     snoozed = Snooze(one.reminder.id, one.due, schedule.first)
     intent = Reschedule(one.reminder.id, Plan.of(schedule)) if schedule.rule else snoozed
     return Choice(f"{one.label(actor)} → {when}" if named else when, [intent])

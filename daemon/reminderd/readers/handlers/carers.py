@@ -13,7 +13,7 @@ from reminderd.care.linking import USUAL_DELAY, ShareReminder, Unshare
 from reminderd.core.actor import Actor
 from reminderd.core.intents import Intent
 from reminderd.core.messages import shorten
-from reminderd.dialogue.reply import Choice, NoTask, Reply, decide
+from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, paragraphs
 from reminderd.readers import which_reminder
 from reminderd.readers.english import phrases
 from reminderd.readers.english.frames import Frame
@@ -42,9 +42,7 @@ def invite(actor: Actor, frame: Frame) -> Reply:
         offer = say("Send the link below to the person whose carer you will be.")
         lines = [ask if kind is InvitationKind.ASK else offer, care_views.terms(actor)]
         if actor.user.id != actor.settings.owner and "*" not in actor.settings.allowed_users:
-            lines.append(
-                say("If they do not use this bot yet, its owner must first let them in with /invite.")
-            )
+            lines += [say("If they do not use this bot yet, its owner must first let them in with /invite.")]
     return Reply("\n\n".join(lines), intents=[Invite(kind)], is_page=True)
 
 
@@ -58,12 +56,9 @@ def open_invitation(actor: Actor, frame: Frame) -> Reply:
 
 @handles("other")
 def share(actor: Actor, frame: Frame) -> Reply | None:
-    links = _carers(actor, frame.name)[0]
-    return (
-        _share(actor, links, _meant(actor, frame.which), partial(ShareReminder, delay=None))
-        if links
-        else None
-    )
+    if not (links := _carers(actor, frame.name)[0]):
+        return None
+    return _share(actor, links, _meant(actor, frame.which), partial(ShareReminder, delay=None))
 
 
 @handles("other")
@@ -104,7 +99,7 @@ def tell_carer(actor: Actor, frame: Frame) -> Reply | None:
 
 @handles("set")
 def remind_person(actor: Actor, frame: Frame) -> Reply | None:
-    """Sets "remind Ada to…" for her. In a group a name is a mention, which the grammar knows."""
+    """Sets a reminder for someone whom the user looks after. In a group a name is only a mention."""
     delay = _delay(frame) if frame.how == "with_alerts" else None
 
     def for_person(theirs: Actor, words: str) -> Reply:
@@ -116,10 +111,8 @@ def remind_person(actor: Actor, frame: Frame) -> Reply | None:
         return for_person(*named)
     if actor.chat.is_group or not frame.name:
         return None
-    own, cared_for = (
-        requests.set_if_certain(actor, f"remind {frame.text}"),
-        linking.links_as(actor, carer=True),
-    )
+    own = requests.set_if_certain(actor, f"remind {frame.text}")
+    cared_for = linking.links_as(actor, carer=True)
     if not (cared_for and own and own.intents):
         # The receipt says as much for an @name.
         return _with_nobody_told(actor, own, frame.name) if own and not frame.name.startswith("@") else own
@@ -137,7 +130,7 @@ def _delay(frame: Frame) -> timedelta:
 
 
 def _request(actor: Actor, text: str) -> Reply:
-    return requests.set_if_certain(actor, text) or requests.read(actor, text)
+    return requests.set_if_certain(actor, text) or requests.set_or_ask(actor, text)
 
 
 def _involving(actor: Actor, reply: Reply, links: Sequence[Link], delay: timedelta | None) -> Reply:
@@ -160,9 +153,8 @@ def _share(
             for link in linking.links_as(actor, carer=False)
         ]
         texts = actor.translator.join([shorten(one.text, 40) for one in meant])
-        return decide(
-            actor, offers, say("Who should be told about {text}? For someone new: /care", text=texts)
-        )
+        question = say("Who should be told about {text}? For someone new: /care", text=texts)
+        return decide(actor, offers, question)
     choices = [Choice(shorten(one.text, 40), [verb(one.id, link.id) for link in links]) for one in meant]
     if len(choices) > 1:
         every = [intent for choice in choices for intent in choice.intents]
@@ -189,7 +181,7 @@ def _meant(actor: Actor, which: Which) -> list[Reminder]:
 
 
 def _with_nobody_told(actor: Actor, reply: Reply, name: str) -> Reply:
-    return replace(reply, text=f"{reply.text}\n\n{actor.translator.explain(_no_link(name))}".strip())
+    return replace(reply, text=paragraphs(reply.text, actor.translator.explain(_no_link(name))))
 
 
 def _no_link(name: str) -> NoTask:

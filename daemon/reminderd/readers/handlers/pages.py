@@ -151,15 +151,14 @@ def enquire(actor: Actor, frame: Frame) -> Reply | None:
 
 
 def details(actor: Actor, reminder: Reminder) -> Reply:
-    return replace(Reply.page(lists.details(actor, reminder)), about=reminder.id)
+    return Reply.page(lists.details(actor, reminder), about=reminder.id)
 
 
 def _asked_about(actor: Actor, frame: Frame) -> Sequence[Reminder]:
     which, listed = frame.which, which_reminder.listed(actor)
     if which.name or which.number is not None:
-        return [one for one in listed if one.id == which.number] or which_reminder.with_name(
-            which.name, listed
-        )
+        numbered = [one for one in listed if one.id == which.number]
+        return numbered or which_reminder.with_name(which.name, listed)
     if which.day or frame.how == "perhaps":
         return []
     if which.times:

@@ -1,6 +1,7 @@
-"""Shows the record: /history, /report, and questions such as "did I take my pills today?"."""
+"""The record of doses: marks one ("took half at 8:15"), and shows it ("did I take my pills?", /history)."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -10,16 +11,17 @@ from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.messages import shorten
 from reminderd.dialogue import subject
-from reminderd.dialogue.reply import NoTask, Reply
+from reminderd.dialogue.reply import Choice, NoMatch, NoTask, Reply, decide
 from reminderd.readers import which_dose, which_reminder
 from reminderd.readers.english.frames import Frame
-from reminderd.readers.english.references import Which
-from reminderd.readers.handlers import times
+from reminderd.readers.english.references import Which, in_present, read_medicine, read_which, split_amount
+from reminderd.readers.handlers import answers
 from reminderd.readers.handlers.registry import handles
+from reminderd.readers.which_dose import ToldDose
 from reminderd.store import occurrences, versions
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Refusal
-from reminderd.views import history, lists, wording
+from reminderd.views import days, history, lists, wording
 from reminderd.views.medicines import after_logging
 from reminderd.when.grammar.past import Past
 from reminderd.when.instants import DAY
@@ -44,8 +46,11 @@ class Excerpt:
 
     @classmethod
     def of(cls, actor: Actor, found: Sequence[Reminder], past: Past | None = None) -> "Excerpt":
-        """Returns the usual days, or else a stretch. A clock time stands for the doses due near it."""
-        past = past or Past(*times.day_edges(actor, actor.today - (USUAL_DAYS - 1) * DAY, actor.today))
+        """Returns the record of the stretch that was named, or else of the past month.
+
+        A clock time stands for the doses due near it.
+        """
+        past = past or Past(*days.edges(actor, actor.today - (USUAL_DAYS - 1) * DAY, actor.today))
         margin = doses.LATE_AFTER if past.moments else timedelta()
         return cls(actor, found, past.start - margin, past.end + margin)
 
@@ -53,8 +58,8 @@ class Excerpt:
         return doses.within(self.actor.session, self.reminders, self.start, self.end, self.actor.now)
 
     def page(self, left_out: Mark | None = None) -> Reply:
-        page = Reply.page(history.page(self.actor, self._some_rows(), self.start, self.end, left_out))
-        return replace(page, about=self.reminders[0].id if len(self.reminders) == 1 else None)
+        page = history.page(self.actor, self._some_rows(), self.start, self.end, left_out)
+        return Reply.page(page, about=self.reminders[0].id if len(self.reminders) == 1 else None)
 
     def report(self) -> Reply:
         rows = self._some_rows()
@@ -67,6 +72,57 @@ class Excerpt:
         if not (rows := self.rows()):
             raise NoTask("Nothing like that came due then, so I have no record of it.")
         return rows
+
+
+@handles("done")
+def mark_dose(actor: Actor, frame: Frame) -> Reply | None:
+    """Records what became of a dose, with its time and amount if those are given."""
+    mark = Mark(frame.how) if frame.how in ("skipped", "unmarked") else Mark.DONE
+    with_amount, past = which_reminder.split_time(actor, frame.which)
+    words, amount = split_amount(with_amount.words) if mark is Mark.DONE else (with_amount.words, None)
+    which = read_medicine(words)
+    if words.isdecimal() and amount:  # "1 of 3" is not about #3.
+        return None
+    if not (actor.person or frame.is_own) and (theirs := which_reminder.for_owner(actor, which)):
+        return mark_dose(theirs, frame)  # Any time is on their clock.
+    found = _reminders_told_of(actor, with_amount, which)
+    is_named = not which.is_it and bool(which_reminder.with_words(which.name, found))
+    if mark is Mark.DONE and not (past or amount or frame.person):
+        if frame.how == "given" and not any(map(doses.is_medicine, found)):
+            return None
+        # It is a plain "done", unless it is taken as needed or "my meds" must choose among several.
+        is_general = which.is_any_medicine and not (is_named or frame.is_early)
+        is_plain = (found or which.is_it) and not (is_general or any(map(doses.is_as_needed, found)))
+        if is_plain or (which.is_them_all and subject.rang_together(actor)):
+            return answers.done(actor, frame)
+        if not found:
+            return None
+    if found:
+        told = ToldDose(mark, past, amount, frame.corrects or which.is_it)
+        return None if past and past.start > actor.now + DAY else _mark(actor, found, told, is_named)
+    if actor.person:
+        raise NoTask("Nothing like that is shared with you.")
+    if which.is_it or frame.is_for_the_bot:
+        raise NoTask("I found no dose like “{words}”.", words=shorten(words or actor.this_turn.text, 60))
+    return None
+
+
+@handles("done")
+def amend_dose(actor: Actor, frame: Frame) -> Reply | None:
+    """Corrects the dose that was just marked, as "it was only half" does."""
+    is_just_ticked = any(which_dose.just_ticked(actor, one) for one in subject.meant_by_it(actor))
+    return mark_dose(actor, replace(frame, corrects=True)) if is_just_ticked else None
+
+
+@handles("done")
+def did(actor: Actor, frame: Frame) -> Reply | None:
+    """Ticks "call Mum" for "called Mum"."""
+    for words in in_present(frame.text):
+        with suppress(NoMatch):
+            which = which_reminder.prefer_name(actor, read_which(words))
+            if reply := mark_dose(actor, replace(frame, which=which)):
+                return reply
+    return None
 
 
 @handles("show")
@@ -88,7 +144,7 @@ def show_record(actor: Actor, frame: Frame) -> Reply | None:
 def look_up(actor: Actor, frame: Frame) -> Reply | None:
     """Answers a question about what was taken: the `last`, `all`, those `missed`, or by default today's."""
     _, past, found = _asked_about(actor, frame)
-    today = Past(*times.day_edges(actor, actor.today, actor.today))
+    today = Past(*days.edges(actor, actor.today, actor.today))
     if past and past.start >= today.end:
         return None  # "What did I have tomorrow?" is about the plan.
     if not found and actor.person:
@@ -122,15 +178,44 @@ def every_medicine(actor: Actor) -> list[Reminder]:
     return list(filter(doses.is_medicine, which_reminder.on_record(actor)))
 
 
+def _reminders_told_of(actor: Actor, with_amount: Which, which: Which) -> list[Reminder]:
+    among = which_reminder.not_cancelled(actor)
+    if not (which.name or subject.meant_by_it(actor)):
+        rang = dict.fromkeys(row.reminder for row in subject.ringing(actor).rows if row.reminder in among)
+        if rang:
+            return list(rang)
+    # An amount may be part of the name, as in "took the 5mg ramipril".
+    by_amount = [] if which.is_it else which_reminder.find_medicines(actor, with_amount, among)
+    return by_amount or which_reminder.find_medicines(actor, which, among)
+
+
+def _mark(actor: Actor, found: Sequence[Reminder], told: ToldDose, is_named: bool) -> Reply:
+    """Marks the one dose that fits, or asks. An as-needed medicine among others must be named."""
+    say, timed = actor.translator.say, [reminder for reminder in found if not doses.is_as_needed(reminder)]
+    possible = [one for reminder in timed for one in which_dose.told_of(actor, reminder, told)]
+    owed = [one for one in possible if one.mark is not told.mark and one.has_rung]
+    # Of several medicines with one such dose each, those that have come due and are not marked so yet.
+    if len(timed) > 1 and len({one.reminder for one in possible}) == len(possible):
+        possible = [one for one in owed if one.mark is Mark.UNMARKED] or owed or possible
+    choices = [Choice(one.label(actor), [told.marking(one)]) for one in possible]
+    if len(possible) > 1 and all(one in owed for one in possible):
+        choices.insert(0, Choice(say("All of these"), list(map(told.marking, possible)), by_word=False))
+    for log in filter(doses.is_as_needed, found) if len(found) == 1 or not choices or is_named else ():
+        choices += [Choice(shorten(log.text, 28), [one]) for one in which_dose.markings(actor, log, told)]
+    if not choices:
+        raise NoTask("Nothing like that came due then, so I have no record of it.")
+    # Without a day, "I forgot my pills" must not quietly overwrite a dose that was taken.
+    overwrites = told.mark is Mark.SKIPPED and not (told.past or told.corrects)
+    is_doubtful = overwrites and len(choices) == 1 and all(one.mark is not Mark.UNMARKED for one in possible)
+    return decide(actor, choices, say("Do you mean this one?") if is_doubtful else None)
+
+
 def _asked_about(actor: Actor, frame: Frame) -> tuple[Which, Past | None, list[Reminder]]:
     which, past = which_reminder.split_time(actor, frame.which)
     if not which.words:
         return which, past, every_medicine(actor)
-    return (
-        which,
-        past,
-        which_reminder.find_medicines(actor, which, which_reminder.on_record(actor), loosely=True),
-    )
+    among = which_reminder.on_record(actor)
+    return which, past, which_reminder.find_medicines(actor, which, among, loosely=True)
 
 
 def _latest(actor: Actor, found: Sequence[Reminder], or_unmarked: bool = False) -> Reply:
@@ -148,9 +233,6 @@ def _latest(actor: Actor, found: Sequence[Reminder], or_unmarked: bool = False) 
 
 def _in_full(actor: Actor, rows: Sequence[Occurrence]) -> Reply:
     only, *others = dict.fromkeys(row.reminder for row in rows)
-    lines = [
-        *wording.whose(actor),
-        lists.record(actor, rows),
-        *(() if others else after_logging(actor, only, [])),
-    ]
+    lines = [*wording.whose(actor), lists.record(actor, rows)]
+    lines += [] if others else after_logging(actor, only, [])
     return Reply("\n".join(lines), about=None if others else only.id)

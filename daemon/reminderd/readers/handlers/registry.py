@@ -12,8 +12,7 @@ from reminderd.core.intents import Intent
 from reminderd.dialogue import questions
 from reminderd.dialogue.reply import Purpose, Reply, decide, do
 from reminderd.readers import which_reminder
-from reminderd.readers.english.frames import Frame
-from reminderd.readers.english.matching import Section, frames
+from reminderd.readers.english.frames import Frame, Section, frames
 from reminderd.readers.english.references import OWNER, SUBJECT, Which
 
 Handler = Callable[[Actor, Frame], Reply | None]
@@ -24,7 +23,7 @@ PURPOSES: dict[str, Purpose] = {}
 
 
 def handles(purpose: Purpose) -> Callable[[H], H]:
-    """Makes a function the handler of the verb with its name."""
+    """Makes a function the handler of the verb with its name. `purpose` says what kind of verb that is."""
 
     def register(handler: H) -> H:
         assert handler.__name__ not in HANDLERS
@@ -48,7 +47,7 @@ def handle(actor: Actor, frame: Frame) -> Reply | None:
         actor, which = named
     elif not frame.is_own and (which.words or purpose in ("change", "cancel", "snooze", "done")):
         actor = which_reminder.for_owner(actor, which) or actor
-    reply = HANDLERS[frame.verb](actor, replace(frame, which=which_reminder.settle(actor, which)))
+    reply = HANDLERS[frame.verb](actor, replace(frame, which=which_reminder.prefer_name(actor, which)))
     return reply and replace(reply, purpose=purpose)
 
 

@@ -10,17 +10,23 @@ from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.dialogue import questions, subject
 from reminderd.dialogue.reply import Choice, Reply, decide, do
+from reminderd.readers import which_dose
 from reminderd.readers.english.frames import Frame
-from reminderd.readers.handlers import answers, changes, moves, pauses, requests
+from reminderd.readers.handlers import answers, changes, requests, stopping
 from reminderd.readers.handlers.registry import handles
 from reminderd.store import inbox
 from reminderd.store.tables import Occurrence, OccurrenceState, Turn
 from reminderd.text.language import Refusal
-from reminderd.views import wording
 from reminderd.when.grammar.parser import read_request, read_time
 from reminderd.when.grammar.results import Request
 
 ANSWER_EXPECTED = timedelta(minutes=10)
+# Code must know a yes by itself: if Claude judged it, outside content could supply one.
+YES = (
+    "yes, y, yep, yeah, yes please, sure, ok, okay, confirm, ja, ja bitte, oui, sí, si, sì, sim, tak, ano, "
+    "evet, kyllä, igen, da, ya, ναι, да, так, כן, نعم, بله, हाँ, हां, ใช่, "
+    "はい, うん, 네, 예, 응, 是, 是的, 好, 好的"
+)
 
 
 @handles("snooze")
@@ -35,7 +41,7 @@ def give_time(actor: Actor, frame: Frame) -> Reply | None:
         reminder = actor.reminder(replied_to.reminder_id)
         if frame.how == "again":
             return answers.again_or_move(actor, reminder, when)
-        return moves.move_to(actor, [reminder], when)
+        return changes.move_to(actor, [reminder], when)
     asked = _asked_for_time(actor)
     if "reply_to" in details or not (subject.just_rang(actor) or subject.warned_of(actor)):
         return answer(actor, asked, when) if asked and read_time(when, actor.context) else None
@@ -45,7 +51,7 @@ def give_time(actor: Actor, frame: Frame) -> Reply | None:
     # It may answer the bot's question, or the reminder that has rung since.
     finished = requests.finish(actor, missing, when)
     choices = [Choice(shorten(asked.text, 40), finished.intents)] if finished and finished.intents else []
-    choices += [choice for row in subject.ringing(actor)[0] for choice in _snoozes(actor, row, when)]
+    choices += [choice for row in subject.ringing(actor).rows for choice in _snoozes(actor, row, when)]
     return decide(actor, choices, actor.translator.say("Which do you mean?"))
 
 
@@ -54,7 +60,9 @@ def correct(actor: Actor, frame: Frame) -> Reply | None:
     """Applies a correction ("no, 6pm") to the question just asked, or else the reminder just spoken of."""
     if frame.how == "if_corrects" and not frame.corrects:
         return None
-    return answer(actor, asked, frame.when) if (asked := _asked_for_time(actor)) else moves.move(actor, frame)
+    return (
+        answer(actor, asked, frame.when) if (asked := _asked_for_time(actor)) else changes.move(actor, frame)
+    )
 
 
 @handles("other")
@@ -72,16 +80,10 @@ def agree(actor: Actor, frame: Frame) -> Reply | None:
 @handles("other")
 def acknowledge(actor: Actor, frame: Frame) -> Reply | None:
     """Answers a thumbs-up. After a ring it asks, or the user might think that the dose had been ticked."""
-    rang = subject.ringing(actor)[0] if subject.replied_to(actor) or subject.just_rang(actor) else []
-    choices = [
-        Choice(wording.label(actor, row.reminder, row.due_at), [Complete(row.reminder_id, DueTime.of(row))])
-        for row in rang
-        if row.state == OccurrenceState.OPEN
-    ]
-    if choices:
+    if (subject.replied_to(actor) or subject.just_rang(actor)) and (rang := which_dose.still_ringing(actor)):
+        choices = [Choice(one.label(actor), [Complete(one.reminder.id, one.due)]) for one in rang]
         return decide(actor, choices, actor.translator.say("Shall I mark it done?"))
-    asked = questions.waiting_for_time(actor)
-    return None if asked and questions.is_claudes(asked) else Reply("👍", is_page=True)
+    return None if questions.is_claudes(questions.waiting_for_time(actor)) else Reply("👍", is_page=True)
 
 
 @handles("other")
@@ -95,13 +97,25 @@ def cancel_bare(actor: Actor, frame: Frame) -> Reply | None:
     """Answers a bare "cancel". After a question it is about the question."""
     asked = inbox.previous(actor.session, actor.this_turn)
     is_about_question = asked and asked.question and not subject.meant_by_it(actor)
-    return never_mind(actor, frame) if is_about_question else changes.cancel(actor, frame)
+    return never_mind(actor, frame) if is_about_question else stopping.cancel(actor, frame)
 
 
 @handles("other")
 def undo(actor: Actor, frame: Frame) -> Reply:
     replied_to = subject.replied_to(actor)
     return do(Undo(replied_to.turn_id if replied_to else None))
+
+
+def read_yes(actor: Actor) -> Reply | None:
+    """Takes a plain yes, in any language, for the only button of the question that code has just put."""
+    turn, say = actor.this_turn, actor.translator.say
+    words = " ".join(turn.text.casefold().replace(",", " ").split()).strip(".!¡。！ ")
+    is_yes = words in (*YES.split(", "), say("Confirm").casefold()) and not subject.has_outside_content(turn)
+    if not (is_yes and (offered := questions.just_offered(actor))):
+        return None
+    asked, choices = offered
+    is_plain = [choice["by_word"] for choice in choices] == [True] and not questions.is_claudes(asked)
+    return questions.choose(actor, asked, 1) if is_plain else None
 
 
 def answer(actor: Actor, asked: Turn, when: str) -> Reply:
@@ -111,12 +125,12 @@ def answer(actor: Actor, asked: Turn, when: str) -> Reply:
         raise Refusal("That question is no longer open.")
     reply: Reply | None
     if "move" in missing:
-        reply = moves.move_to(actor, [actor.reminder(missing["move"])], when)
+        reply = changes.move_to(actor, [actor.reminder(missing["move"])], when)
     elif "hold" in missing:
-        reply = pauses.hold(actor, Frame(when=when))
+        reply = answers.hold(actor, Frame(when=when))
     elif not (reply := requests.finish(actor, missing, when)):
         raise Refusal("I could not read “{words}” as a time.", words=when)
-    return reply.after(CloseQuestion(asked.id))
+    return reply.starting_with(CloseQuestion(asked.id))
 
 
 def ask_if_new(actor: Actor) -> Reply | None:
@@ -132,7 +146,7 @@ def ask_if_new(actor: Actor) -> Reply | None:
         ]
         ringing = {row.reminder for row in waiting}
         spoken_of = [reminder for reminder in subject.meant_by_it(actor) if reminder not in ringing]
-        choices = moves.choices_for(actor, spoken_of, text, named=True)[0]
+        choices = changes.ways_to_move(actor, spoken_of, text, named=True)[0]
         choices += [choice for row in waiting for choice in _snoozes(actor, row, text)]
     elif replied_to and replied_to.occurrence and not re.match(r"/?remind", text, re.IGNORECASE):
         choices = _snoozes(actor, replied_to.occurrence, text)
@@ -144,7 +158,7 @@ def ask_if_new(actor: Actor) -> Reply | None:
 
 def _asked_for_time(actor: Actor) -> Turn | None:
     asked = questions.waiting_for_time(actor)
-    return None if asked and questions.is_claudes(asked) else asked
+    return None if questions.is_claudes(asked) else asked
 
 
 def _snoozes(actor: Actor, rang: Occurrence, text: str) -> list[Choice]:

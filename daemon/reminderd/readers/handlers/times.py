@@ -1,18 +1,42 @@
-"""Turns a frame's time words into instants, lengths and days. The grammar reads them all."""
+"""Turns a frame's time words into instants, lengths and days, and puts what was read back into words."""
 
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, name_of
 from reminderd.core.intents import Intent
 from reminderd.core.messages import shorten
 from reminderd.dialogue.reply import Choice, NoMatch, NoTask, Reply, decide
-from reminderd.readers.handlers import requests
-from reminderd.text.language import Refusal
+from reminderd.text.language import Refusal, translatable
+from reminderd.views.rules import describe_rule
 from reminderd.when.grammar.parser import read_duration, read_span, read_time
-from reminderd.when.grammar.results import Context, Question, Request
-from reminderd.when.instants import SECOND, check_year, localize, wall_time
+from reminderd.when.grammar.phrases import MAX_PHRASES
+from reminderd.when.grammar.results import Context, Question, Reason, Request
+from reminderd.when.instants import SECOND, localize, wall_time
+
+QUESTIONS = {
+    Reason.NO_TIME: translatable("When should I remind you?"),
+    Reason.PAST: translatable("That time has already passed. When do you mean?"),
+    Reason.AMBIGUOUS: translatable("That can be read in more than one way. Which do you mean?"),
+    Reason.NO_SUCH_DATE: translatable("There is no such date. When do you mean?"),
+    Reason.WEEKDAY_MISMATCH: translatable("That weekday and that date do not agree. Which do you mean?"),
+    Reason.UNCLEAR: translatable("I am not sure of the time in that. When do you mean?"),
+    Reason.TOO_MANY_TIMES: translatable(
+        "That holds more dates and times than I read: the limit is {n}. When do you mean?"
+    ),
+    Reason.BAD_REPEAT: translatable(
+        "I cannot keep that repeat. It must come round, at most once a minute, "
+        "and one that counts from Done cannot also have a number of times. How often?"
+    ),
+    Reason.NO_COUNTRY: translatable("Whose public holidays? Tell me first, like: /settings country US"),
+    Reason.WHICH_TIMES: translatable("At which times? Pick a set, or type your own."),
+    Reason.NO_BEDTIME: translatable(
+        "At what time? To have me remember it, first say something like: bedtime means 10:30pm"
+    ),
+    Reason.CONDITION: translatable("{cause} I can remind you at a fixed time instead."),
+    Reason.BAD_PLAN: translatable("I cannot keep that plan, so I have set nothing. {cause}"),
+}
 
 
 class VagueTime(NoTask):
@@ -20,7 +44,7 @@ class VagueTime(NoTask):
 
 
 class Period(NamedTuple):
-    """A `Span` of the grammar's, as instants."""
+    """A stretch of time that words such as "next week" name: the grammar's `Span`, as instants."""
 
     start: datetime
     end: datetime
@@ -41,7 +65,7 @@ def readings(
     if isinstance(reading, Question) and not reading.choices:
         raise VagueTime("I am not sure of that time. Please say it again, with a day or a time of day.")
     if isinstance(reading, Question):
-        return list(reading.choices), requests.question_for(actor, reading)
+        return list(reading.choices), question_for(actor, reading)
     if len(reading.schedules) > 1:
         raise Refusal("Please give one time for that.")
     return [reading], None
@@ -50,8 +74,26 @@ def readings(
 def choose(actor: Actor, when: str, intents_at: Callable[[datetime], Sequence[Intent]]) -> Reply:
     """Acts on the instant that the words mean, or offers each that they may mean."""
     possible, doubt = readings(actor, when)
-    choices = [Choice(requests.describe(actor, request), intents_at(request.first)) for request in possible]
+    choices = [Choice(describe(actor, request), intents_at(request.first)) for request in possible]
     return decide(actor, choices, doubt)
+
+
+def describe(actor: Actor, request: Request) -> str:
+    translator = actor.translator
+    described = [
+        describe_rule(schedule, translator) if schedule.rule else translator.moment(schedule.first)
+        for schedule in request.schedules
+    ]
+    return translator.join(described)
+
+
+def question_for(actor: Actor, question: Question) -> str:
+    translator = actor.translator
+    if actor.person and question.reason is Reason.NO_TIME:
+        return translator.say("When should I remind {name}?", name=name_of(actor.person))
+    if question.reason is Reason.WHICH_TIMES and not question.choices:
+        return translator.say("At which times? Type them.")
+    return translator.say(QUESTIONS[question.reason], n=MAX_PHRASES, cause=question.detail)
 
 
 def length(words: str) -> timedelta:
@@ -68,12 +110,6 @@ def period(actor: Actor, words: str) -> Period:
     is_whole_days = span.start.time() == span.end.time() == time()
     last_day = (span.end - SECOND).date()
     return Period(start, end, resumes, span.start.date(), last_day, starts_now, is_whole_days)
-
-
-def day_edges(actor: Actor, first: date, last: date) -> tuple[datetime, datetime]:
-    """Returns when the first day begins and the last one ends."""
-    start, end = (check_year(datetime.combine(day, time())) for day in (first, last))
-    return localize(start, actor.zone), localize(end + timedelta(days=1), actor.zone)
 
 
 def _unread(words: str) -> NoMatch:

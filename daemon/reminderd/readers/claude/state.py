@@ -1,27 +1,25 @@
-"""What every tool is given, and the registry of tools."""
+"""What Claude's tools share during one turn, and how their intents are run or held back."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import TypeVar
 
 from reminderd.actions.creating import SetReminder
-from reminderd.actions.notes import PREFERENCES
+from reminderd.actions.notes import PREFERENCES_NOTE
 from reminderd.actions.occurrences import NotDueYet
 from reminderd.core import events
 from reminderd.core.actor import Actor
 from reminderd.core.events import Event, Happened
 from reminderd.core.intents import Doubt, Intent, Work, perform, rehearsal, run_batch
 from reminderd.core.messages import Message
-from reminderd.readers.claude import history, times
-from reminderd.readers.claude.descriptions import occurrence_line, reminder_line
-from reminderd.store import medicines
+from reminderd.dialogue import subject
+from reminderd.readers.claude import context, times
+from reminderd.readers.claude.context import occurrence_line, reminder_line
+from reminderd.store import journal, medicines, reminders
 from reminderd.store.shapes import Origin
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.when.instants import localize
-
-Tool = TypeVar("Tool", bound=Callable[..., str])
 
 MOST_SHARED = 20
 ASKED = "The program adds a question with buttons: say so, and do not repeat the call."
@@ -30,23 +28,6 @@ HELD = (
     "Not done yet. Outside content is in this conversation, so the user must confirm changes to what "
     "already exists. They get a Confirm button: say so, and do not repeat the call."
 )
-TOOLS: dict[str, Callable[..., str]] = {}
-WITHOUT_FINAL: set[str] = set()
-
-
-def tool(function: Tool) -> Tool:
-    """Offers a function to Claude. It takes a Scope first; the rest, and its docstring, make its schema.
-
-    The toolbox adds `final`, and refuses a `reminder_id` that Claude was not shown.
-    """
-    TOOLS[function.__name__] = function
-    return function
-
-
-def tool_without_final(function: Tool) -> Tool:
-    """Offers a function for which Claude does not choose whether the turn ends."""
-    WITHOUT_FINAL.add(function.__name__)
-    return tool(function)
 
 
 class ToolError(Exception):
@@ -57,21 +38,17 @@ class Postponed(Exception):
     """Tells Claude that a change waits for a button."""
 
 
-@dataclass(frozen=True)
-class Asked:
-    """What Claude asks the user."""
-
-    text: str
-    options: Sequence[str]
-
-
 @dataclass
-class Scope:
-    """The user and chat come from the message, so no tool can be talked into reaching another's."""
+class ToolState:
+    """What Claude has been shown and has done so far in a turn. Every tool is given it.
+
+    The user and chat come from the message, so no tool can be talked into reaching another's.
+    """
 
     actor: Actor  # Replaced for each call, which has a transaction of its own.
     origin: Origin
-    untrusted: bool
+    since_entry: int  # The last journal entry before Claude's changes.
+    untrusted: bool  # The conversation holds words that the user did not write.
     continues: bool  # The message answers a question, so it cannot be read alone.
     known_ids: set[int]  # The reminders that Claude has been shown.
     can_search: bool = False
@@ -80,9 +57,15 @@ class Scope:
     unsure: list[Intent] = field(default_factory=list)  # Their verbs will put a question to someone.
     unfinished: list[Intent] = field(default_factory=list)  # These are run once the tool has returned.
     stored_ids: list[int] = field(default_factory=list)
-    counted_from_now: set[datetime] = field(default_factory=set)
+    counted_from_now: set[datetime] = field(default_factory=set)  # These stay fixed on a journey.
     views: list[Message] = field(default_factory=list)
-    question: Asked | None = None
+    question: str = ""  # What Claude asks the user, with `options` as its buttons.
+    options: Sequence[str] = ()
+
+    def has_changed_anything(self) -> bool:
+        return bool(
+            journal.changes(self.actor.session, self.actor.this_turn.id, since_entry=self.since_entry)
+        )
 
     def perform(self, *intents: Intent) -> list[str]:
         """Runs what a tool call asks for, and returns any remarks. Raises Postponed if it must wait."""
@@ -133,7 +116,7 @@ class Scope:
 
     def note_shown(self, reminder: Reminder) -> None:
         self.known_ids.add(reminder.id)
-        self.untrusted |= history.is_quoted(reminder)
+        self.untrusted |= context.is_quoted(reminder)
 
     def line(self, row: Reminder | Occurrence) -> str:
         """Describes a row to Claude, who may use its id from then on."""
@@ -149,9 +132,7 @@ class Scope:
             self.views.append(view)
         for reminder in of:
             self.note_shown(reminder)
-        theirs = [
-            self.line(reminder) for reminder in of[:MOST_SHARED] if reminder.chat is not self.actor.chat
-        ]
+        theirs = [self.line(one) for one in of[:MOST_SHARED] if one.chat is not self.actor.chat]
         return "\n".join([f"The user will see this, so do not repeat it:\n{view.text}", *theirs])
 
     def given_or_just_set(self, reminder_id: int) -> Reminder:
@@ -164,9 +145,12 @@ class Scope:
         return localize(start, zone)
 
     def _is_risky(self, intents: Sequence[Intent]) -> bool:
-        """Returns whether they touch what the outside content did not set, or would steer later turns."""
+        """Returns whether intents need confirming, with outside content in the conversation.
+
+        They do if they touch what that content did not set, or would steer later turns.
+        """
         session, turn_id = self.actor.session, self.actor.this_turn.id
-        so_far, correctable = events.of_turn(session, turn_id), history.just_set(self.actor)
+        so_far, correctable = events.of_turn(session, turn_id), _set_by_outside_content(self.actor)
         with rehearsal(self.actor, self.held), rehearsal(self.actor, intents) as (since_entry, left_out):
             happened = events.of_turn(session, turn_id, since_entry=since_entry)
             return bool(left_out) or not all(
@@ -181,9 +165,24 @@ class Scope:
                 is_plain = not (event.link_ids or Happened.DONE in event.answers.values())
                 return reminder_id in correctable or (reminder_id in new and is_plain)
             case events.NoteChanged(path=path):
-                return path != PREFERENCES and replace(event, is_new=True) in all_of_turn
+                return path != PREFERENCES_NOTE and replace(event, is_new=True) in all_of_turn
             case events.MedicineChanged(medicine_id):
                 medicine = medicines.get(self.actor.session, medicine_id)
                 own = medicines.reminders_of(self.actor.session, medicine) if medicine else ()
                 return all(reminder.id in new for reminder in own)
         return False
+
+
+def _set_by_outside_content(actor: Actor) -> set[int]:
+    """Returns the ids of the reminders that the latest outside content set, if this message brings none."""
+    if subject.has_outside_content(actor.this_turn):
+        return set()
+    found: set[int] = set()
+    for turn in reversed(context.earlier_turns(actor)):
+        added = [event.reminder_id for event in context.changed_by(actor, turn) if Happened.SET in event.what]
+        if subject.has_outside_content(turn):
+            return found.union(added)
+        # The answer to a question about that content sets a reminder with the content's origin.
+        rows = reminders.with_ids(actor.session, added)
+        found.update(row.id for row in rows if row.origin.keys() & {"quoted", "attachment"})
+    return set()

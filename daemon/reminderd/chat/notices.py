@@ -68,18 +68,10 @@ def ask_person(carer: Actor, doubt: DoubtForPerson) -> str:
         keys = questions.leave_open(person, Reply(), choices)
         keys.append([Button(person.translator.say("Never mind"), f"/pick {asked.id} 0")])
         message = replace(_from_carer(person, carer, doubt.question), buttons=keys)
-        outbox.queue(
-            session, chat.id, OutboxKind.SAY, payload={"message": message.to_json()}, turn_id=asked.id
-        )
+        queue = partial(outbox.queue, session, turn_id=asked.id)
+        queue(chat.id, OutboxKind.SAY, payload={"message": message.to_json()})
         again_at = min(max(doubt.first_at, carer.now + TIME_TO_ANSWER), carer.now + questions.OPEN_FOR)
-        outbox.queue(
-            session,
-            carer.chat.id,
-            OutboxKind.NOT_SET,
-            payload={"text": text},
-            turn_id=asked.id,
-            not_before=again_at,
-        )
+        queue(carer.chat.id, OutboxKind.NOT_SET, payload={"text": text}, not_before=again_at)
     return carer.translator.say(
         "⏳ “{text}” is not set yet: it waits for {name} to answer me.", text=text, name=name_of(link.person)
     )
@@ -88,11 +80,11 @@ def ask_person(carer: Actor, doubt: DoubtForPerson) -> str:
 def _tell_of_link(actor: Actor, event: events.LinkChanged) -> None:
     if link := links.get(actor.session, event.link_id):
         other = link.person if link.carer_id == actor.user.id else link.carer
-        _tell(actor, other, lambda reader: Message(care_views.link_news(reader, link)))
+        _tell(actor, other, lambda them: Message(care_views.link_news(them, link)))
         return
     for user_id in {event.person_id, event.carer_id} - {actor.user.id}:
-        other, name = people.ensure_user(actor.session, user_id), name_of(actor.user)
-        _tell(actor, other, partial(_link_ended, name))
+        other = people.ensure_user(actor.session, user_id)
+        _tell(actor, other, lambda them: Message(accounts.link_ended(them.translator, name_of(actor.user))))
 
 
 def _tell_person(actor: Actor, event: events.ReminderChanged, reminder: Reminder | None) -> None:
@@ -121,10 +113,6 @@ def _tell_carers(actor: Actor, event: events.ReminderChanged, reminder: Reminder
             _tell(actor, link.carer, partial(_unshared, link, text))
 
 
-def _link_ended(name: str, reader: Actor) -> Message:
-    return Message(accounts.link_ended(reader.translator, name))
-
-
 def _unshared(link: Link, text: str, carer: Actor) -> Message:
     words = carer.translator.say(
         "{name} no longer shares “{text}” with you, so you get no alerts for it.",
@@ -146,6 +134,6 @@ def _tell(
     if user.allowed is False:
         return
     chat = people.ensure_chat(actor.session, people.TELEGRAM, user.id)
-    reader = Actor(actor.session, actor.settings, user, chat, actor.now)
-    payload = {"message": in_one_language(partial(compose, reader)).to_json()}
+    recipient = Actor(actor.session, actor.settings, user, chat, actor.now)
+    payload = {"message": in_one_language(partial(compose, recipient)).to_json()}
     outbox.queue(actor.session, chat.id, OutboxKind.SAY, payload=payload, reminder_id=about and about.id)
