@@ -8,7 +8,7 @@ import pytest
 
 from reminderd.readers.claude import toolbox
 from tests.fakes.claude import call
-from tests.harness import at
+from tests.harness import GROUP, at
 from tests.record.people import record
 
 
@@ -168,3 +168,11 @@ def test_a_reminder_that_a_carer_replies_to_is_described_on_the_person_s_clock(a
     receipt = bo.say("remind Ada to stretch every day at 8pm")
     use(bo, ("show", {"view": "reminders"}), reply_to=receipt)
     assert "next 2026-03-10T20:00:00-04:00" in json.dumps(claude.requests)
+
+
+def test_in_a_group_a_stock_goes_to_the_log_just_set_and_not_to_a_namesake(bot, ada, bo, use):
+    bo.say("/remind ibuprofen as needed", chat=GROUP)
+    log = medicine("as_needed", 0, content="ibuprofen", gap_hours=6)
+    use(ada, log, medicine("count", 0, amount="20"), saying="@reminderd_bot mine too", chat=GROUP)
+    assert "20 left" in ada.say("/stock #2", chat=GROUP).text
+    assert "20 left" not in ada.say("/stock #1", chat=GROUP).text

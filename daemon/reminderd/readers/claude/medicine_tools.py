@@ -10,18 +10,20 @@ from reminderd.actions.occurrences import DueTime
 from reminderd.care import linking
 from reminderd.core import doses
 from reminderd.core.actor import Actor
+from reminderd.core.checks import checked_text
 from reminderd.core.doses import Mark
 from reminderd.core.intents import Intent
 from reminderd.core.messages import Message
 from reminderd.medicines import stock
 from reminderd.medicines.cabinet import stocks_seen
 from reminderd.medicines.defining import SetCeiling
-from reminderd.readers import which_dose, which_reminder
+from reminderd.readers import which_dose
 from reminderd.readers.claude import times
 from reminderd.readers.claude.context import quoted, stamp
 from reminderd.readers.claude.state import ToolError, ToolState
 from reminderd.readers.handlers.medicines import stock_page
 from reminderd.readers.handlers.record import USUAL_DAYS, Excerpt, every_medicine
+from reminderd.store import reminders
 from reminderd.store.tables import Link, Reminder
 from reminderd.views import care as care_views
 from reminderd.views import medicines
@@ -88,8 +90,9 @@ def medicine(
 
 def _set_as_needed(state: ToolState, setting: SetAsNeeded) -> str:
     state.perform(setting)
-    logs = filter(doses.is_as_needed, which_reminder.not_cancelled(state.actor))
-    reminder = next(log for log in logs if log.text == setting.text.strip())
+    actor = state.actor
+    own = reminders.with_text(actor.session, actor.chat.id, actor.user.id, checked_text(setting.text))
+    reminder = next(filter(doses.is_as_needed, own))
     state.stored_ids.append(reminder.id)
     return f"Stored. {state.line(reminder)}"
 
