@@ -57,9 +57,9 @@ def test_a_clock_set_back_an_hour_does_not_ring_a_dose_twice(bot):
     plant(bot, "pill", rule="FREQ=DAILY")
     assert texts(bot.wait(minutes=5)) == ["⏰ pill"]
     assert bot.jump(hours=-1) + bot.wait("2026-03-10 14:00") == []
-    (notice,) = bot.wait("2026-03-11 14:00")
+    (notice,) = bot.wait(minutes=1)
     assert "already rang earlier" in notice.text and "10 min" not in notice.buttons
-    assert texts(bot.wait(minutes=1)) == ["⏰ pill"]
+    assert texts(bot.wait(days=1)) == ["⏰ pill"]
 
 
 @pytest.mark.parametrize("restarts", [False, True])

@@ -1,5 +1,6 @@
 """Ways to look at what the bot sent and stored."""
 
+import re
 from datetime import datetime
 
 from reminderd.store.tables import Occurrence
@@ -11,6 +12,14 @@ def heard(messages):
     return [
         f"{datetime.fromtimestamp(m.date, NEW_YORK):%a %R} {m.original.splitlines()[0]}" for m in messages
     ]
+
+
+def rings(messages):
+    return [line for line in heard(messages) if "⏰" in line]
+
+
+def amounts(messages):
+    return [int(re.search(r"(\d+)mg", line)[1]) for line in rings(messages)]
 
 
 def record(bot):

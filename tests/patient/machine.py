@@ -25,6 +25,7 @@ from tests.patient.patient import ASKED, DROPPED, KEPT, PROMISE, TWICE, Patient,
 from tests.patient.reading import at, moments
 
 ENDLESS = 150
+LONG_AGO = datetime.min.replace(tzinfo=UTC)
 MINUTE, HOUR = timedelta(minutes=1), timedelta(hours=1)
 PLACES = {
     "New York": "America/New_York",
@@ -178,7 +179,7 @@ def plan(kind, clocks, length, now):
 
 
 class History(RuleBasedStateMachine):
-    most_steps = 6  # The first sets the plan.
+    most_steps = 16  # The first sets the plan.
     tally: ClassVar = Counter()
     distinct: ClassVar = set()
 
@@ -187,7 +188,7 @@ class History(RuleBasedStateMachine):
         self.bot, self.log, self.rings, self.questions, self.changes = None, [], [], [], []
         self.last_receipt = self.last_move = None
         self.has_added = self.has_been_ahead = False
-        self.memories = []
+        self.memories, self.hold_ended_at = [], LONG_AGO
         self.steps = 0
         self.events = 0  # Counts what makes a snapshot stale.
         self.upsets = 0  # Counts what may stand in the way of Undo: answers, trips and wrong clocks.
@@ -449,6 +450,7 @@ class History(RuleBasedStateMachine):
             (receipt,) = self.say(f"hold everything for {hours} hours")
             expect("Holding" in receipt.text, PROMISE, "the hold was refused")
             heard = self.bot.wait(hours=hours)
+            self.hold_ended_at = self.now
         elif cause == "outage":
             heard = self.note("Telegram fails", self.bot.fail(ADA))
             heard += self.bot.wait(seconds=hours * 3600 - 30) + self.bot.recover(ADA)
@@ -485,7 +487,9 @@ class History(RuleBasedStateMachine):
     @rule(wait=waits, hours=st.sampled_from([1, 5, 11]))
     def have_the_clock_set_back(self, wait, hours):
         self.wait(wait)
-        self.set_back(hours * HOUR, datetime.min.replace(tzinfo=UTC))
+        if self.now - hours * HOUR < self.hold_ended_at:
+            return  # The hold would be in force again, which the model does not follow.
+        self.set_back(hours * HOUR, LONG_AGO)
         self.tally["clock set back"] += 1
 
     @rule(
@@ -552,7 +556,10 @@ class History(RuleBasedStateMachine):
 
     def catch_up(self, heard):
         """Checks what came after a stretch in which nothing got through."""
-        self.patient.promised = [at for at in self.patient.promised if at > self.now]
+        # A late ring may change which dose is the first of a trip.
+        self.patient.promised = [
+            at for at in self.patient.promised if at > self.now and not self.expects.trip
+        ]
         before = self.progress
         self.patient.update(lambda expected: expected.sleep(self.now))
         self.events += before != self.progress
@@ -572,8 +579,11 @@ class History(RuleBasedStateMachine):
 
     def put_right(self, ahead, rings):
         """Nothing that happened while the clock was far ahead counts."""
-        zone = self.expects.zone
-        rang = [(ring.at - ahead, [*ring.moments("it was due ", zone), ring.at][0]) for ring in rings]
+        rang = [
+            (ring.at - ahead, [*ring.moments("it was due ", zone), ring.at][0])
+            for ring in rings
+            for zone in self.expects.zones
+        ]
         heard = self.note("The clock is put right", self.bot.jump(seconds=-ahead.total_seconds()))
         self.patient.update(lambda expected: expected.outlast_wrong_clock(self.now, rang))
         self.patient.promised = []

@@ -28,6 +28,10 @@ MISHAPS = {
         History,
         [DAILY, ("answer_a_ring", SOON, 1, "1 h"), ("have_a_wrong_clock", SOON, (3, 0), False)],
     ),
+    "a clock set back past a change of zone": (
+        History,
+        [DAILY, ("fly", AFTER_A_RING, "London"), ("have_the_clock_set_back", SOON, 5)],
+    ),
     "a restore": (History, [TAPER, ("restore", Wait(2, True, 50), 1, False, 20, "✅")]),
     "a restore with the database lost": (History, [TAPER, ("restore", Wait(2, True, 50), 1, True, 840, "⏭")]),
     "a household's clock hours ahead": (Household, [("have_a_wrong_clock", 3, False, 310)]),

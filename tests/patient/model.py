@@ -22,7 +22,7 @@ does must fit one of them. These are the choices and the exemptions:
 - Of several doses that were held up, only the latest rings, and only it must get a notice.
 - While a clock is wrong, the bot is judged by that clock.
 - A snooze that began under a wrong clock keeps its length or its time.
-- A dose that rang only minutes early under a wrong clock needs no notice.
+- A dose that rang only minutes early under a wrong clock needs no notice, nor does one that is paused.
 - A restore may also ask about a dose that was unanswered at the backup, which then does not ring again.
 """
 
@@ -168,10 +168,14 @@ class Expectation:
     def day(self, moment):
         return moment.astimezone(self.zone).date()
 
+    @property
+    def zones(self):
+        """The present zone, and those of a trip."""
+        return [self.zone, *filter(None, (self.trip and (self.trip.zone, self.trip.home)) or ())]
+
     def meant_by(self, moment):
         """In the hour that the clocks repeat, a time in words is the one at which something is due."""
-        zones = [self.zone, *filter(None, (self.trip and (self.trip.zone, self.trip.home)) or ())]
-        second = max(moment.astimezone(zone).replace(fold=1).astimezone(UTC) for zone in zones)
+        second = max(moment.astimezone(zone).replace(fold=1).astimezone(UTC) for zone in self.zones)
         doses = [*self.doses, *islice(self.coming(), 40)] if second != moment else []
         return second if any(second in (dose.due, dose.rings_at) for dose in doses) else moment
 
@@ -296,8 +300,9 @@ class Expectation:
         for each in self.sleep(now):
             yield each
             owed = [*each.rings, *(notice for notice in each.notices if not notice.is_optional)]
-            for _, dose, *_ in owed:  # It need not come twice, now that it is past.
-                for at in (at for at, named in rang if named in each.times_of(dose)):
+            for _, dose, *_ in owed:  # It need not come twice, unless it was far too early.
+                named = (at for at, named in rang if named in each.times_of(dose))
+                for at in (at for at in named if dose.due - at <= SMALL_STEP_BACK):
                     once = each.copy(rings=[], notices=[])
                     twin = once.doses[each.doses.index(dose)]
                     twin.rang_at = twin.asked_at = at
@@ -325,8 +330,10 @@ class Expectation:
             dose.rings_at = until
         elif dose.due > now and (dose.is_lost or not dose.rang_at):
             dose.rings_at, dose.rang_at, dose.asked_at = dose.due, None, None
-        elif dose.due > now:
-            self.notices.append(Notice(dose.due, dose, is_optional=dose.due - now < HARDLY_EARLY))
+        elif (due := dose.jumped_at or dose.due) > now and dose.rang_at > now:
+            self.notices.append(
+                Notice(due, dose, is_optional=due - now < HARDLY_EARLY or self.is_paused(due))
+            )
         yield self
 
     def lose(self, until):

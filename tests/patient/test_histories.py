@@ -20,7 +20,7 @@ from tests.patient.mishaps import MISHAPS
 
 
 def test_no_history_breaks_a_rule():
-    run(History, 0, 12)
+    run(History, 0, 6)
 
 
 def imports_of(file):

@@ -91,6 +91,14 @@ def test_a_nag_that_was_held_up_does_not_come_just_before_the_next_dose(bot, tel
     assert rings(down(bot, telegram)) == []
 
 
+def test_a_snooze_begins_the_nags_anew(bot):
+    bot.say("warfarin 5mg every day at 8pm, nag me")
+    *_, last = bot.wait("2026-03-10 23:00")
+    assert "last time I will ask" in last.text
+    bot.press(last, "10 min")
+    assert sum("Still not done" in text for text in rings(bot.wait(hours=3))) == 6
+
+
 def test_a_ring_names_an_unmarked_dose_that_rang_shortly_before(bot):
     bot.say("warfarin 5mg every day at 8pm")
     bot.wait("2026-03-10 20:00")

@@ -125,6 +125,30 @@ def test_a_dose_that_came_due_while_the_clock_was_wrong_rings(bot, wrong):
     ]
 
 
+def test_a_dose_that_rang_days_early_is_sent_late_if_its_time_has_passed_meanwhile(bot):
+    bot.say("/timezone New York")
+    bot.say("insulin every day at 3pm for 3 days")
+    bot.say("I'm in Chicago from March 11 to March 13")
+    bot.jump("2026-03-20 09:00")
+    bot.jump("2026-03-10 14:05")
+    bot.jump("2026-09-10 09:00")
+    bot.wait(hours=50)
+    sent = bot.jump("2026-03-12 16:30")
+    assert [text.splitlines()[:2] for text in texts(sent) if "⏰" in text] == [
+        ["⏰ insulin", "3 of 3, the last"]
+    ]
+
+
+def test_a_trip_keeps_half_a_gap_from_the_real_time_of_a_dose_that_rang_early(bot):
+    bot.say("/timezone New York")
+    bot.say("insulin every day at 3pm")
+    bot.say("I'm in Kolkata from March 11 to March 14")
+    bot.jump("2026-03-10 23:30")
+    bot.jump("2026-03-10 14:05")
+    bot.wait("2026-03-11 00:30")
+    assert bot.due() == [("insulin", "2026-03-11 05:30")]
+
+
 def test_a_snooze_pressed_under_a_wrong_clock_keeps_its_length(bot):
     bot.say("oven at 3pm")
     (ring,) = bot.wait("2026-03-10 15:00")

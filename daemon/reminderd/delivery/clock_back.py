@@ -12,40 +12,26 @@ from reminderd.store.shapes import Payload
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, OutboxKind, Reminder, Stock
 from reminderd.store.transactions import Session
 
+# After a smaller step back, ringing a time again would be a double dose. After a larger, silence is worse.
+CLOCK_WAS_WRONG = timedelta(hours=12)
 WORTH_A_NOTICE = timedelta(minutes=10)  # What rang less early than this was as good as on time.
 LOOK_BACK = timedelta(days=7)  # For times that came while the clock was wrong.
 
 
 def rewind_reminder(
-    session: Session, reminder: Reminder, now: datetime, rings_again: bool, sent: Sequence[SentRing]
+    session: Session, reminder: Reminder, now: datetime, ahead_by: timedelta, sent: Sequence[SentRing]
 ) -> None:
     """Owes again the unanswered times that lie ahead after the clock was set back.
 
-    Those that rang are owed only if `rings_again`, and otherwise get a notice at their time.
+    After a small step back, those that have rung get a notice at their time instead.
     """
-    version, known = versions.version_of(reminder), versions.record_of(reminder)
-    ahead, kept = _came_too_soon(session, reminder, now), []
-    for row in ahead:
-        is_settled = row.sent_at or row.state in (OccurrenceState.SENDING, OccurrenceState.SKIPPED)
-        if row.state == OccurrenceState.DONE or row.answered_at or (is_settled and not rings_again):
-            row.serial = row.serial or version.serial_at(row.due_at)  # Format 2 stored none.
-            kept.append(row)
-        else:
-            occurrences.remove(session, row)
+    has_kept_a_ring = _rewind_plan(session, reminder, now, rings_again=ahead_by > CLOCK_WAS_WRONG)
     rows = sorted(occurrences.around(session, reminder.id, now), key=lambda row: row.due_at)
-    past = [row for row in rows if row.due_at <= now]
     for row in rows:
         _rewind_row(row, now, [ring for ring in sent if ring.occurrence_id == row.id])
-    for row in kept:
-        if record.has_rung_unanswered(row) and row.due_at - now >= WORTH_A_NOTICE:
-            _queue_notice(session, row)
-    if known.through > now and (rings_again or len(kept) < len(ahead)):
-        # A long jump leaves its oldest times without rows, and the clock may have been wrong during one.
-        on_record = max([now - LOOK_BACK, reminder.created_at, *(row.due_at for row in past)])
-        back_to = min(now, on_record) if any(row.missed for row in ahead) else now
-        versions.write_record(reminder, owed.rewound(version, known, back_to))
-    versions.write_record(reminder, record.load(session, reminder, now))
-    if past and not any(row.sent_at for row in kept):
+        if row.sent_at and row.sent_at > now:
+            _rewind_first_ring(session, row, now, really_at=row.sent_at - ahead_by)
+    if (past := [row for row in rows if row.due_at <= now]) and not has_kept_a_ring:
         _no_longer_missed(session, past[-1], now)
     reminder.warned_through = min(reminder.warned_through, now)
     timing.refresh(session, reminder, now)
@@ -59,6 +45,27 @@ def rewind_stock(session: Session, stock: Stock, now: datetime) -> None:
     runs_out = supply.forecast(session, stock, now).runs_out
     passed = sum(at <= now for at in supply.warning_times(stock, runs_out)) if runs_out else 0
     supply.note_warnings_sent(stock, min(sent, passed))
+
+
+def _rewind_plan(session: Session, reminder: Reminder, now: datetime, *, rings_again: bool) -> bool:
+    """Takes the doses that came too soon off the record. Returns whether one that has rung must stay."""
+    version, known = versions.version_of(reminder), versions.record_of(reminder)
+    ahead, kept = _came_too_soon(session, reminder, now), []
+    for row in ahead:
+        is_settled = row.sent_at or row.state in (OccurrenceState.SENDING, OccurrenceState.SKIPPED)
+        if row.state == OccurrenceState.DONE or row.answered_at or (is_settled and not rings_again):
+            row.serial = row.serial or version.serial_at(row.due_at)  # Format 2 stored none.
+            kept.append(row)
+        else:
+            occurrences.remove(session, row)
+    if known.through > now and (rings_again or len(kept) < len(ahead)):
+        # A long jump leaves its oldest times without rows, and the clock may have been wrong during one.
+        past = (row.due_at for row in occurrences.around(session, reminder.id, now) if row.due_at <= now)
+        on_record = max([now - LOOK_BACK, reminder.created_at, *past])
+        back_to = min(now, on_record) if any(row.missed for row in ahead) else now
+        versions.write_record(reminder, owed.rewound(version, known, back_to))
+    versions.write_record(reminder, record.load(session, reminder, now))
+    return any(row.sent_at for row in kept)
 
 
 def _came_too_soon(session: Session, reminder: Reminder, now: datetime) -> list[Occurrence]:
@@ -106,6 +113,18 @@ def _rewind_row(row: Occurrence, now: datetime, sent: Sequence[SentRing]) -> Non
     elif row.state == OccurrenceState.OPEN and row.due_at <= now and sent:
         row.nags = min(max(0, row.nags - sum(ring.is_nag for ring in sent)), limits.NAGS)
         states.deliver(row, now)
+
+
+def _rewind_first_ring(session: Session, row: Occurrence, now: datetime, really_at: datetime) -> None:
+    """Deals with a time that first rang under the wrong clock, and is still on record."""
+    row.sent_at = max(row.due_at, really_at)  # If it was early, it counts as asked for at its time.
+    if not record.has_rung_unanswered(row):
+        return
+    if row.due_at - now >= WORTH_A_NOTICE:
+        _queue_notice(session, row)
+    elif row.due_at - really_at > CLOCK_WAS_WRONG:  # That was far too early to stand for this dose.
+        row.sent_at = None
+        states.miss(row)
 
 
 def _queue_notice(session: Session, row: Occurrence) -> None:

@@ -22,14 +22,12 @@ from reminderd.when.zones import database_version
 log = logging.getLogger(__name__)
 
 LONGEST_WAIT = timedelta(minutes=1)
-# After a smaller step back, ringing a time again would be a double dose. After a larger, silence is worse.
-CLOCK_WAS_WRONG = timedelta(hours=12)
 
 
 async def follow_clock_back(database: Database, settings: Settings, was: datetime, now: datetime) -> None:
     log.warning("clock_set_back seconds=%d", (was - now).total_seconds())
     await database.write(lambda session: outbox.end_waits_beyond(session, now + LONGEST_WAIT))
-    if was - now > CLOCK_WAS_WRONG:
+    if was - now > clock_back.CLOCK_WAS_WRONG:
         await database.write(partial(replay.rewind_trips, now=now))
     if was - now <= GRACE:
         return
@@ -37,8 +35,7 @@ async def follow_clock_back(database: Database, settings: Settings, was: datetim
     sent = await database.read(partial(outbox.rings_sent_after, instant=now))
 
     def rewind(session: Session, reminder: Reminder) -> None:
-        rings_again = was - now > CLOCK_WAS_WRONG
-        clock_back.rewind_reminder(session, reminder, now, rings_again, sent.get(reminder.id, ()))
+        clock_back.rewind_reminder(session, reminder, now, was - now, sent.get(reminder.id, ()))
 
     await _adjust_all(database, settings, partial(reminders.ids_fired_beyond, instant=now), rewind, now)
     await database.write(partial(outbox.correct_sent_times, now=now, ahead_by=was - now))
