@@ -43,11 +43,8 @@ COUNTING: list[Tool] = [
 ]
 READING: list[Tool] = [view_tools.list_reminders, view_tools.list_occurrences, view_tools.show]
 TOOLS: dict[str, Tool] = {tool.__name__: tool for tool in [*CHANGING, *COUNTING, *READING, view_tools.ask]}
-MAY_BE_FINAL = [
-    *CHANGING,
-    view_tools.show,
-    change_tools.edit_note,
-]  # Claude can end its turn with one of these.
+# Claude can mark a call to one of these as the last of its turn.
+MAY_BE_FINAL = [*CHANGING, view_tools.show, change_tools.edit_note]
 NEEDLESS = ("title", "default", "additionalProperties")
 
 
