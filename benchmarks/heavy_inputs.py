@@ -9,7 +9,8 @@ from sqlalchemy import insert, select
 
 from reminderd.core import limits
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
-from reminderd.transfer.loading import Loader
+from reminderd.transfer.importer import FileImporter
+from reminderd.transfer.reading import read_lines
 from tests.durability.mishaps import texts
 from tests.fakes.claude import call
 from tests.fakes.telegram import Refusal
@@ -28,7 +29,7 @@ def dailies(bot: Bot, count: int, history_days: int = 0, first: str = "2026-03-1
     daily = {"chat_id": ADA, "next_at": first, "repeat": "FREQ=DAILY"}
     with bot.database.writing() as session:
         lines = (json.dumps(daily | {"text": text}).encode() for text in names)
-        Loader(session, bot.settings, bot.clock.now).load(session, lines)
+        FileImporter(session, bot.settings, bot.clock.now).store(session, [list(read_lines(lines))])
         ids = session.scalars(select(Reminder.id)).all()
         for days in range(history_days, 0, -1):
             due = bot.clock.now + timedelta(days=-days, hours=6)

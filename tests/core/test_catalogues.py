@@ -10,7 +10,7 @@ from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text import catalogues, check
 from reminderd.text.catalogues import Catalogue
 from reminderd.text.language import BARE_WORDS, Translator, in_one_language
-from reminderd.transfer import lines
+from reminderd.transfer import fields
 from reminderd.views.rules import describe_rule
 from reminderd.when.errors import TimeError
 from reminderd.when.rules import parse_rule
@@ -94,7 +94,7 @@ def test_one_missing_translation_makes_the_toast_english(bot, forget):
 
 
 def test_a_cause_that_is_only_in_english_makes_its_message_english():
-    refusal = lines.fault(3, "due", "This field is needed")
+    refusal = fields.fault(3, "due", "This field is needed")
     words = in_one_language(lambda: Translator("de").explain(refusal))
     assert words == "Line 3, due: This field is needed. Nothing was imported."
 

@@ -1,9 +1,13 @@
+from datetime import timedelta
+
 import pytest
 
+from reminderd.store import holes
 from reminderd.store.tables import Link
 from reminderd.text.language import Refusal
-from reminderd.transfer import lines_export
-from reminderd.transfer.loading import Loader
+from reminderd.transfer.export import export_all
+from reminderd.transfer.importer import FileImporter
+from reminderd.transfer.reading import read_lines
 from tests.fakes.telegram import FakeTelegram
 from tests.harness import BO, Bot
 from tests.record.people import Person, record
@@ -11,14 +15,15 @@ from tests.record.people import Person, record
 
 def export(bot):
     with bot.database.reading() as session:
-        return [line.encode() for line in lines_export.export_all(session, print, fallbacks=False)]
+        return [line.encode() for line in export_all(session, print, fallbacks=False)]
 
 
 def load(bot, lines):
     with bot.database.writing() as session:
-        loader = Loader(session, bot.settings, bot.clock.now)
-        loader.load(session, lines)
-    return loader.tally
+        importer = FileImporter(session, bot.settings, bot.clock.now)
+        importer.store(session, [list(read_lines(lines))])
+        importer.finish(session)
+    return importer
 
 
 def test_everything_carries_on_after_a_move(bot, ada, bo, claude, tmp_path):
@@ -38,6 +43,20 @@ def test_everything_carries_on_after_a_move(bot, ada, bo, claude, tmp_path):
         heard = [message.text.split()[1] for message in Person(moved, BO, "Bo").wait("03-11 22:00")]
         moved.close()
     assert heard == ["Time", "Ada"]  # The stock's first warning, and only the second dose's alert.
+
+
+def test_a_limit_still_says_that_doses_may_be_missing_after_a_move(bot, ada, claude, tmp_path):
+    question = "when can I take codeine again?"
+    ada.say("codeine at most every 6 hours")
+    whole = ada.say(question).text
+    with bot.database.writing() as session:
+        holes.add(session, bot.clock.now - timedelta(hours=2), bot.clock.now, is_restore=True)
+    with FakeTelegram(now=bot.clock) as telegram:
+        moved = Bot(f"sqlite:///{tmp_path}/new.db", telegram, claude, bot.clock)
+        load(moved, export(bot))
+        answer = moved.say(question).text
+        moved.close()
+    assert answer == ada.say(question).text != whole
 
 
 def test_an_old_export_does_not_bring_back_a_link_that_has_ended(bot, ada, bo):

@@ -6,7 +6,7 @@ from datetime import timedelta
 from sqlalchemy import text
 
 from reminderd.store.tables import JournalEntry, Turn
-from reminderd.transfer import lines_export
+from reminderd.transfer.export import export_all
 from tests.harness import BO, on_both_databases
 
 
@@ -48,7 +48,7 @@ def test_a_damaged_reminder_that_is_shared_does_not_stop_the_export(bot, ada, bo
     execute(bot, "UPDATE reminders SET origin = '{' WHERE text = 'insulin'")
     damaged = []
     with bot.database.reading() as session:
-        exported = lines_export.export_all(session, lambda _, key: damaged.append(key), fallbacks=False)
+        exported = export_all(session, lambda _, key: damaged.append(key), fallbacks=False)
         lines = list(map(json.loads, exported))
     assert (damaged, [line["text"] for line in lines if "text" in line]) == ([1], ["bins"])
 

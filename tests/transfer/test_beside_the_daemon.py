@@ -9,7 +9,7 @@ from sqlalchemy import func, make_url, select
 from reminderd.store import upkeep
 from reminderd.store.database import Database
 from reminderd.store.tables import Reminder
-from reminderd.transfer import loading
+from reminderd.transfer import importer
 from tests.harness import on_both_databases
 
 ROWS = [{"chat_id": 1001, "text": f"job {number}", "next_at": "2060-01-01T09:00"} for number in range(6)]
@@ -18,7 +18,7 @@ ROWS = [{"chat_id": 1001, "text": f"job {number}", "next_at": "2060-01-01T09:00"
 @pytest.fixture
 def daemon(cli, database_url, monkeypatch, batches_of_one):
     """Another process's connection, with a fresh heartbeat."""
-    monkeypatch.setattr(loading, "CHUNK_BESIDE_DAEMON", 2)
+    monkeypatch.setattr(importer, "CHUNK_BESIDE_DAEMON", 2)
     cli.use(database_url)
     with Database(make_url(database_url)) as database:
         with database.writing() as session:

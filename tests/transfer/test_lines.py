@@ -1,10 +1,12 @@
 """JSON Lines as people and scripts write them."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
-from reminderd.transfer import loading
+from reminderd.transfer import importer
 
 TEA = {"chat_id": 1001, "text": "tea", "next_at": "2027-03-02T09:00:00+01:00"}
 
@@ -84,10 +86,14 @@ def test_a_file_as_windows_saves_it(cli):
         ({"status": "asleep"}, "status"),
         ({"nag_seconds": 1}, "nag_seconds"),
         ({"history": [{"state": "done"}]}, "history.0.due_at"),
+        ({"medicine": {"name": "iron", "for": "Emma"}}, "medicine.for"),
+        ({"origin": {"detail": "x"}}, "origin.detail"),
+        ({"plan": {"stages": [{"count": 0}]}}, "plan.stages.0"),
+        ({"amounts": [{"start": "2027-03-02T09:00Z", "amount": "1 mg"}]}, "amounts.0.start"),
     ],
 )
 def test_a_fault_names_its_line_and_field_and_nothing_is_imported(cli, monkeypatch, change, field):
-    monkeypatch.setattr(loading, "CHUNK", 2)
+    monkeypatch.setattr(importer, "CHUNK", 2)
     said = load(cli, *(TEA | {"text": text} for text in "abc"), TEA | change, exits=1)
     assert said.err.startswith(f"Line 4, {field}: ")
     assert cli("export").out == "" and cli("users", "list", "--json").json == []
@@ -121,3 +127,10 @@ def test_many_batches_and_pages(cli):
     assert [(row["chat_id"], row["text"]) for row in exported] == [
         (row["chat_id"], row["text"]) for row in rows
     ]
+
+
+@pytest.mark.slow
+def test_only_reading_a_file_imports_pydantic():
+    modules = "reminderd.cli.files, reminderd.cli.job_views"
+    code = f"import sys, {modules}; sys.exit(any(name.startswith('pydantic') for name in sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

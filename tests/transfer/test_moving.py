@@ -9,7 +9,7 @@ from reminderd.actions import notes
 from reminderd.actions.creating import SetReminder
 from reminderd.actions.preferences import SetPreference
 from reminderd.core.messages import ChatUnreachable
-from reminderd.transfer.lines_export import export_user
+from reminderd.transfer.export import export_user
 from reminderd.when.grammar.results import DayTimes
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from reminderd.core import limits
-from reminderd.store.tables import Chat, Note, Occurrence, User
+from reminderd.store.tables import Chat, Hole, Medicine, Note, Occurrence, User
 from tests.harness import ADA, BO, GROUP, on_both_databases
 
 LINE = {"chat_id": ADA, "text": "tea", "next_at": "2026-03-11T09:00"}
@@ -38,6 +38,15 @@ def test_a_restored_export_can_be_undone(bot):
     assert bot.rows() == bot.rows(Occurrence) == []
 
 
+def test_the_limits_that_a_file_restored_can_be_undone(bot):
+    bot.say("iron 65mg every day at 8am")
+    line = {"type": "medicine", "chat_id": ADA, "user_id": ADA, "name": "iron", "ceiling": {"most": 2}}
+    bot.press(question := send(bot, line), "Confirm")
+    assert [row.ceiling for row in bot.rows(Medicine)] == [{"most": 2}]
+    bot.press(question, "Undo")
+    assert [row.ceiling for row in bot.rows(Medicine)] == [None]
+
+
 @pytest.mark.parametrize(
     "line",
     [
@@ -51,12 +60,16 @@ def test_a_restored_export_can_be_undone(bot):
         {"type": "user", "user_id": ADA, "allowed": True},
         {"type": "chat", "chat_id": GROUP, "allowed": True},
         {"type": "hold", "chat_id": GROUP, "user_id": ADA, "until": "2030-01-01T00:00Z"},
+        {"type": "hole", "start": "2026-03-01T00:00Z", "end": "2026-03-09T00:00Z"},
+        {"type": "medicine", "chat_id": ADA, "user_id": BO, "name": "iron"},
         {"type": "note", "chat_id": BO, "path": "/notes/a.md", "content": "x"},
     ],
 )
 def test_an_export_touches_only_its_senders_data(bot, line):
     bot.press(send(bot, line, LINE | {"text": "mine"}), "Confirm")
-    assert [row.text for row in bot.rows()] == ["mine"] and bot.rows(Note) == []
+    assert [row.text for row in bot.rows()] == ["mine"] and bot.rows(Note) == bot.rows(Hole) == bot.rows(
+        Medicine
+    ) == []
     assert [(user.id, user.allowed) for user in bot.rows(User)] == [(ADA, None)]
     assert [chat.external_id for chat in bot.rows(Chat)] == [ADA]
 

@@ -1,5 +1,6 @@
 """Plans, skips, amounts and trips go through an export and come back the same."""
 
+import json
 from datetime import datetime
 
 import icalendar
@@ -58,3 +59,13 @@ def test_a_plan_that_cannot_be_kept_is_not_stored_in_part(cli, stages):
     options = [word for stage in stages for word in ("--stage", stage)]
     assert cli("jobs", "add", "pred", "--chat", 1001, "--at", *DAILY, *options, exits=2).err
     assert cli.jobs() == []
+
+
+def test_the_amounts_and_skips_of_an_exported_line_can_be_edited(cli, planned):
+    (line,) = (each for each in map(json.loads, cli("export").out.splitlines()) if "skips" in each)
+    line["amounts"].insert(0, {"start": "2027-03-05T00:00:00", "amount": "7 mg"})
+    amounts, _ = line["amounts"], line.pop("skips")
+    cli.use("another.db")
+    cli("import", "-", stdin=json.dumps(line))
+    shown = cli.job(line["id"])
+    assert (shown["amounts"], shown.get("skips")) == (amounts, None)

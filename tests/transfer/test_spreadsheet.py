@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from reminderd.transfer.spreadsheet import csv_lines, unguarded
+from reminderd.transfer.spreadsheet_export import csv_lines, unguarded
 
 
 @pytest.mark.parametrize(

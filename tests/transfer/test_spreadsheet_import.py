@@ -164,11 +164,12 @@ def test_an_exported_row_that_was_edited_is_named_and_changes_nothing(cli):
     assert stored(cli) == [("tea", "2027-03-02T09:00")]
 
 
-def test_json_lines_under_a_spreadsheets_name_still_import(cli):
+def test_json_lines_under_a_spreadsheets_name_need_their_format_named(cli):
     cli.add()
     cli("export", "old.csv", "--format", "jsonl")
     cli.use("new.db")
-    assert "Added 1 reminder" in cli("import", "old.csv").err
+    assert "--format jsonl" in cli("import", "old.csv", exits=2).err
+    assert "Added 1 reminder" in cli("import", "old.csv", "--format", "jsonl").err
 
 
 def test_a_zip_file_gives_its_calendars_and_sheets(cli):

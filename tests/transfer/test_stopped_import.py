@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from reminderd.care.linking import EndLink
 from reminderd.store import links
-from reminderd.transfer import loading
+from reminderd.transfer import importer
 from tests import postgres
 from tests.cli.operator import Operator
 from tests.harness import ADA, BO, GROUP, OWNER, Bot, at, on_both_databases
@@ -91,7 +91,7 @@ def move(request, bot, ada, bo, cli, database_url, monkeypatch, batches_of_one) 
     file = cli("export").out
     assert all(of_type(file, kind) for kind in ("user", "chat", "hold", "trip", "note", "stock", "link"))
     assert len(of_type(file, "share")) == 3
-    monkeypatch.setattr(loading, "CHUNK_BESIDE_DAEMON", 1)
+    monkeypatch.setattr(importer, "CHUNK_BESIDE_DAEMON", 1)
     numbers = itertools.count()
 
     def new_database() -> str:
@@ -145,7 +145,7 @@ def test_a_share_that_is_withdrawn_between_the_runs_stays_withdrawn(move):
         counts.add(len(withdrawn))
         left = {share["uid"] for share in of_type(move.run(), "share")}
         assert left == {share["uid"] for share in of_type(move.file, "share")} - withdrawn, stop
-    assert counts == {0, 1, 2, 3}
+    assert counts == {0, 2, 3}  # A link's shares arrive with it.
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from reminderd.actions.imports import TITLE_LENGTH
 from reminderd.core import limits
@@ -18,16 +18,19 @@ from reminderd.dialogue.transaction import TurnTransaction
 from reminderd.store.shapes import Attachment
 from reminderd.store.tables import Turn
 from reminderd.text.language import Refusal, Translator
-from reminderd.transfer.comparing import propose
 from reminderd.transfer.contents import Contents, NotImportable, Remark, TwoWayDate
-from reminderd.transfer.files import File, read_files
-from reminderd.transfer.restoring import RestoreLine
+from reminderd.transfer.lines import Line
+from reminderd.transfer.own_export import OwnImporter, RestoreLine
+from reminderd.transfer.proposals import File, propose, read_files
 from reminderd.views import imports, wording
 from reminderd.when.grammar.cells import DateOrder
 from reminderd.when.grammar.parser import read_request
 from reminderd.when.grammar.results import Context
 
 DATE_ORDERS: dict[str, DateOrder] = {"day first": "dmy", "month first": "mdy"}
+ITEMS_SHOWN, REASONS_SHOWN, TITLES_SHOWN = 20, 8, 3
+
+T = TypeVar("T")
 
 
 async def importer(
@@ -87,7 +90,7 @@ def _read_imports(
             files, context, chat_id=chat_id, order=order, unpacked_bytes=limits.UNPACKED_BYTES
         )
         return partial(offer, contents=contents, always_asks=forms != {"ics"})
-    from reminderd.transfer.loading import read_lines  # Its models are slow to import.
+    from reminderd.transfer.reading import read_lines  # pydantic is slow to import.
 
     if len(files) > 1:
         raise NotImportable("Send an export by itself, without other files.")
@@ -100,14 +103,6 @@ def _read_imports(
         return partial(offer_own_export, raw=raw, lines=list(read_lines(raw)))
     except Refusal as fault:
         raise NotImportable(fault.reason, **fault.fields) from None
-
-
-if TYPE_CHECKING:
-    from reminderd.transfer.lines import Line
-
-T = TypeVar("T")
-
-ITEMS_SHOWN, REASONS_SHOWN, TITLES_SHOWN = 20, 8, 3
 
 
 def offer(actor: Actor, contents: Contents, *, always_asks: bool) -> Reply:
@@ -136,21 +131,17 @@ def offer(actor: Actor, contents: Contents, *, always_asks: bool) -> Reply:
     return _asking(translator, [changes, additions, *rest], [*proposal.changes, *adding])
 
 
-def offer_own_export(actor: Actor, raw: Sequence[bytes], lines: Sequence[tuple[int, "Line"]]) -> Reply:
-    from reminderd.transfer.own_export import select  # Its models are slow to import.
-
-    selection, translator = select(actor, lines), actor.translator
-    heading = _to_set(translator, len(selection.reminders))
-    blocks = [_listed(translator, heading, selection.reminders, partial(imports.restored, actor))]
-    if others := len(selection.lines) - len(selection.reminders):
+def offer_own_export(actor: Actor, raw: Sequence[bytes], lines: Sequence[Line]) -> Reply:
+    preview, translator = OwnImporter(actor).preview(lines), actor.translator
+    heading = _to_set(translator, len(preview.reminders))
+    blocks = [_listed(translator, heading, preview.reminders, partial(imports.restored, actor))]
+    if others := len(preview.lines) - len(preview.reminders):
         blocks.append(translator.say("Notes, settings and ended reminders to restore: {n}.", n=others))
     intents = [
-        RestoreLine(getattr(line, "text", line.type), number, raw[number - 1].decode("utf-8-sig"))
-        for number, line in selection.lines
+        RestoreLine(getattr(line, "text", line.type), line.number, raw[line.number - 1].decode("utf-8-sig"))
+        for line in preview.lines
     ]
-    return _asking(
-        translator, [*blocks, _left_out(translator, selection.known, selection.skipped, [])], intents
-    )
+    return _asking(translator, [*blocks, _left_out(translator, preview.known, preview.skipped, [])], intents)
 
 
 def _asking(translator: Translator, blocks: list[str], intents: Sequence[Intent]) -> Reply:

@@ -1,26 +1,44 @@
-"""`reminderd export` and `import`."""
+"""`reminderd export` and `import`, and telling the operator what an import did or would do."""
 
+import hashlib
+import os
 import shutil
 import sys
-from codecs import BOM_UTF8
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import partial
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from datetime import datetime, tzinfo
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Annotated, BinaryIO, Literal
+from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 
 import typer
 
-from reminderd.cli.admin import Admin, as_admin, id_option, replacing
-from reminderd.cli.importing import import_contents, import_lines, read_contents
-from reminderd.cli.output import tell
-from reminderd.core.messages import FileFormat, format_of
-from reminderd.store import overview, people, transfer
+from reminderd.actions.imports import TITLE_LENGTH, AddFromFile, FollowEvent
+from reminderd.cli.admin import Admin, as_admin, id_option, in_batches, replacing, telling_others
+from reminderd.cli.output import moment, print_table, tell
+from reminderd.core import limits
+from reminderd.core.actor import Actor, context_of
+from reminderd.core.intents import perform
+from reminderd.core.messages import FileFormat, format_of, shorten
+from reminderd.store import overview, people, reminders, transfer
+from reminderd.store.shapes import Json
+from reminderd.store.tables import ReminderKind, ReminderStatus, User
+from reminderd.store.transactions import abandon
 from reminderd.text.language import Refusal
-from reminderd.transfer import lines_export
+from reminderd.transfer import importer, records
+from reminderd.transfer.contents import Contents, Remark, TwoWayDate
+from reminderd.transfer.export import export_all
+from reminderd.transfer.lines import Line
+
+if TYPE_CHECKING:
+    from reminderd.transfer.proposals import Proposal
 
 STREAM = Path("-")
+
+AT_ONCE = "at once"
+
+Preview = tuple[str, int, str | None, str]
+PREVIEW_HEADINGS = ("NEXT", "CHAT", "REPEAT", "TEXT")
 
 
 def export_file(
@@ -77,50 +95,40 @@ def import_file(
     ] = None,
 ) -> None:
     """Add what JSON Lines, a calendar, a spreadsheet or a zip file holds."""
-    if (kind := form or _format(file, chat)) == "jsonl":
+    if (kind := form or format_of(file.name) or "jsonl") == "jsonl":
         if chat or user or update or dates:
             raise typer.BadParameter(
                 "--chat, --user, --update and --dates are for calendars and spreadsheets, "
                 "and this file is read as JSON Lines. Leave them out, or add --format"
             )
         with _opened(file) as stream:
-            import_lines(stream, dry_run)
+            _import_lines(stream, dry_run)
         return
     if chat is None:
-        raise typer.BadParameter("this file needs --chat ID, the Telegram chat that gets its reminders")
+        raise typer.BadParameter(
+            "this file needs --chat ID, the Telegram chat that gets its reminders. "
+            "If it holds JSON Lines, add --format jsonl instead"
+        )
     with _opened(file) as stream:
-        contents = read_contents(kind, stream.read(), chat, user, dates)
-    import_contents(contents, chat, user, dry_run, update)
+        contents = _read_contents(kind, stream.read(), chat, user, dates)
+    _import_contents(contents, chat, user, dry_run, update)
 
 
 def _exported(
-    admin: Admin, kind: str, chat_id: int | None, fallbacks: bool, on_damage: lines_export.OnDamage
+    admin: Admin, kind: str, chat_id: int | None, fallbacks: bool, on_damage: transfer.OnDamage
 ) -> Iterator[bytes]:
-    session, on_damaged_reminder = admin.session, partial(on_damage, "reminders")
+    session = admin.session
     if kind == "jsonl":
-        return map(str.encode, lines_export.export_all(session, on_damage, fallbacks=fallbacks))
+        return map(str.encode, export_all(session, on_damage, fallbacks=fallbacks))
     chat = people.find_chat(session, people.TELEGRAM, chat_id) if chat_id else None
     scope = {"chat_id": chat and chat.id} if chat_id else {}
     if kind == "ics":
         from reminderd.transfer.calendar_export import export_calendar
 
-        return export_calendar(session, admin.now, on_damaged_reminder, **scope)
+        return export_calendar(session, admin.now, on_damage, **scope)
     from reminderd.transfer.spreadsheet_export import export_spreadsheet
 
-    return map(str.encode, export_spreadsheet(session, admin.now, on_damaged_reminder, **scope))
-
-
-def _format(file: Path, chat: int | None) -> FileFormat:
-    """Returns a file's format.
-
-    An export of 0.1.0 is JSON Lines under any name but a calendar's, and may be empty.
-    """
-    named = format_of(file.name) or "jsonl"
-    if named in ("jsonl", "ics") or not file.is_file():
-        return named
-    with file.open("rb") as stream:
-        start = stream.read(len(BOM_UTF8) + 1).removeprefix(BOM_UTF8)
-    return "jsonl" if start.startswith(b"{") or not (start or chat) else named
+    return map(str.encode, export_spreadsheet(session, admin.now, on_damage, **scope))
 
 
 @contextmanager
@@ -134,3 +142,161 @@ def _opened(file: Path) -> Iterator[BinaryIO]:
             spool.seek(0)
             stream = spool
         yield stream
+
+
+def _import_lines(stream: BinaryIO, dry_run: bool) -> None:
+    from reminderd.transfer.reading import read_lines  # pydantic is slow to import.
+
+    rows: list[Preview] = []
+
+    def note(chat_id: int, row: Json) -> None:
+        if row["status"] in reminders.CURRENT:
+            due = None if row["status"] == ReminderStatus.PAUSED else row["due_at"] or row["wake_at"]
+            when = _next(due, records.display_zone(row["timezone"]), admin.now)
+            when = "as needed" if row["kind"] == ReminderKind.AS_NEEDED else when
+            rows.append((when, chat_id, row["rule"], row["text"]))
+
+    def store(admin: Admin, batch: Iterator[list[Line]]) -> None:
+        loader.store(admin.session, batch, dry_run=dry_run)
+
+    digest = _digest(stream)
+    with as_admin() as admin:
+        if is_beside_daemon := admin.daemon_is_running:
+            importer.check(admin.session, admin.settings, admin.now, read_lines(stream))
+            stream.seek(0)
+    with _showing_progress(stream) as raw:
+        with as_admin(writing=True) as admin:
+            loader = importer.FileImporter(admin.session, admin.settings, admin.now, digest)
+            loader.on_added = note if dry_run else None
+            if not is_beside_daemon:
+                store(admin, loader.chunks(read_lines(raw), importer.CHUNK))
+        if is_beside_daemon:
+            in_batches(loader.chunks(read_lines(raw), importer.CHUNK_BESIDE_DAEMON), store)
+    if not dry_run:
+        with as_admin(writing=True) as admin:
+            loader.finish(admin.session)
+    _show(rows)
+    _tell_total(loader.added, loader.lines_done - loader.added.total(), dry_run)
+    if overdue := sum(when.startswith(AT_ONCE) for when, *_ in rows):
+        tell(f"{overdue} would ring at once.")
+
+
+def _read_contents(
+    kind: FileFormat, data: bytes, chat: int, user: int | None, dates: Literal["dmy", "mdy"] | None
+) -> Contents:
+    """Reads a file outside any transaction, since a large one takes seconds and the daemon must not wait."""
+    from reminderd.transfer.proposals import read_files  # It brings in most of the verbs.
+
+    with as_admin() as admin:
+        owner = people.find_user(admin.session, user or chat) or User(day_times={})
+        context = context_of(owner, admin.settings, admin.now)
+    limit = limits.UNPACKED_BYTES_FOR_OPERATOR
+    try:
+        return read_files([(kind, data)], context, chat_id=chat, order=dates, unpacked_bytes=limit)
+    except TwoWayDate as doubt:
+        raise Refusal(
+            "{doubt} Add --dates dmy or --dates mdy, or write it like 2031-05-04. Nothing was imported.",
+            doubt=doubt,
+        ) from None
+
+
+def _import_contents(contents: Contents, chat: int, user: int | None, dry_run: bool, update: bool) -> None:
+    from reminderd.transfer.proposals import propose
+
+    refused_changes: list[str] = []
+    refused_additions: list[str] = []
+
+    def follow(admin: Admin, batch: Iterator[FollowEvent]) -> None:
+        with telling_others(actor := admin.act_in(chat, user)):
+            for change in batch:
+                refused_changes.extend(perform(actor, [change]).remarks)
+
+    def add(admin: Admin, batch: Iterator[AddFromFile]) -> None:
+        actor = admin.act_in(chat, user)
+        for new in batch:
+            refused_additions.extend(perform(actor, [new]).remarks)
+
+    if not dry_run:
+        with as_admin(writing=True) as admin:
+            admin.act_in(chat, user)  # It stores them, so that the long comparison needs no lock.
+    with as_admin(writing=dry_run) as admin:
+        actor = admin.act_in(chat, user)
+        admin.warn_if_unknown(actor.chat)
+        proposal = propose(actor, contents)
+        changes = proposal.changes if update else []
+        adding = proposal.new + proposal.with_changes if update else proposal.new
+        said = _findings(actor, proposal, dry_run, update)
+        if dry_run:
+            _show([_preview(actor, new) for new in adding])
+            abandon(actor.session)
+    if not dry_run:
+        in_batches(changes, follow)
+        in_batches(adding, add)
+    for line in (*said, *refused_changes, *refused_additions):
+        tell(line)
+    _tell_total({"reminder": len(adding) - len(refused_additions)}, proposal.known, dry_run)
+    if changes:
+        tell(f"{'Would change' if dry_run else 'Changed'} {len(changes) - len(refused_changes)}.")
+    elif proposal.changes:
+        tell(f"{len(proposal.changes)} not changed. To follow the calendar, add --update.")
+
+
+def _digest(stream: BinaryIO) -> str:
+    digest = hashlib.sha256()
+    while chunk := stream.read(2**20):
+        digest.update(chunk)
+    stream.seek(0)
+    return digest.hexdigest()
+
+
+def _showing_progress(stream: BinaryIO) -> AbstractContextManager[BinaryIO]:
+    """Shows a bar while a file is read, if anyone is watching."""
+    if not sys.stderr.isatty():
+        return nullcontext(stream)
+    from rich.console import Console
+    from rich.progress import wrap_file
+
+    return wrap_file(stream, os.fstat(stream.fileno()).st_size, console=Console(stderr=True), transient=True)
+
+
+def _findings(actor: Actor, proposal: "Proposal", dry_run: bool, update: bool) -> list[str]:
+    """Returns a line for each entry that is skipped, differs from its reminder or is held back."""
+    from reminderd.views import imports
+
+    verb = ("Would change" if dry_run else "Changing") if update else "Differs"
+    said = [_remark("Skipped ", remark) for remark in proposal.skipped]
+    said += [_remark("", remark) for remark in proposal.remarks]
+    said += [
+        f"{verb} #{change.reminder_id}, {imports.difference(actor, change)}" for change in proposal.changes
+    ]
+    said += [f"Held back, {imports.addition(actor, new)}" for new in proposal.with_changes if not update]
+    said += [
+        f"Left #{change.reminder_id}, which its user has changed since. {imports.difference(actor, change)}"
+        for change in proposal.conflicts
+    ]
+    return said
+
+
+def _remark(heading: str, remark: Remark) -> str:
+    place = f" (line {remark.line})" if remark.line else ""
+    return f"{heading}“{shorten(remark.title, TITLE_LENGTH) or '?'}”{place}: {remark.reason}"
+
+
+def _preview(actor: Actor, new: AddFromFile) -> Preview:
+    due = None if new.is_paused else new.plan.after(actor.now)
+    return _next(due, new.plan.zone, actor.now), actor.chat.external_id, new.plan.rule, new.text
+
+
+def _next(due: datetime | None, zone: tzinfo, now: datetime) -> str:
+    when = moment(due, zone) or "paused"
+    return f"{AT_ONCE} (due {when})" if due and due <= now else when
+
+
+def _show(rows: list[Preview]) -> None:
+    if rows:
+        print_table(PREVIEW_HEADINGS, rows, empty="")
+
+
+def _tell_total(added: dict[str, int], known: int, dry_run: bool) -> None:
+    counts = ", ".join(f"{n} {kind}{'s' * (n != 1)}" for kind, n in added.items() if n) or "nothing"
+    tell(f"{'Would add' if dry_run else 'Added'} {counts}." + (f" {known} already there." if known else ""))

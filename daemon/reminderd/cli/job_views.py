@@ -79,8 +79,11 @@ def show(
         zone = records.display_zone(reminder.timezone)
         changes = list(_changes(admin, reminder, zone, trace))
         if json:
-            details = records.details(reminder, occurrences.live_of(admin.session, reminder))
-            print(as_json(details | {"changes": changes}))
+            from reminderd.transfer.reminder_line import ReminderLine  # The other views start without it.
+
+            line = ReminderLine.of(reminder, occurrences.live_of(admin.session, reminder))
+            line.pop("history", None)
+            print(as_json(line | {"changes": changes}))
             return
         print_fields(_described(reminder, zone))
     print()

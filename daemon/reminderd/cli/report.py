@@ -32,7 +32,7 @@ def report(
 
     T is like 2030-05-01T09:00. A date alone means the start of that day.
     """
-    from reminderd.transfer.dose_table import dose_table
+    from reminderd.transfer.spreadsheet_export import dose_table
     from reminderd.views import reports
 
     if any(file.suffix.lower() not in (".csv", ".png") for file in files):

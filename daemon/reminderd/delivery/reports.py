@@ -20,7 +20,7 @@ from reminderd.store.shapes import ReportRequest
 from reminderd.store.tables import OutboxKind, Reminder
 from reminderd.store.transactions import DatabaseError, Session
 from reminderd.text.language import in_one_language
-from reminderd.transfer.dose_table import dose_table
+from reminderd.transfer.spreadsheet_export import dose_table
 from reminderd.views import reports
 
 log = logging.getLogger(__name__)

@@ -164,7 +164,7 @@ class Listener:
         """Returns a user's calendar. It reads on a connection of its own, so that firing does not wait."""
         from reminderd.transfer.calendar_export import export_calendar
 
-        def on_damage(reminder_id: int) -> None:
+        def on_damage(table: str, reminder_id: int) -> None:
             log.warning("left_out_of_feed reminder_id=%s", reminder_id)
 
         with Database(self.settings.database_url, create=False) as database, database.reading() as session:

@@ -45,10 +45,6 @@ def between(session: Session, person_id: int, carer_id: int) -> Link | None:
     return session.scalar(_LINKS.filter_by(person_id=person_id, carer_id=carer_id))
 
 
-def has_ever_linked(session: Session, person_id: int, carer_id: int) -> bool:
-    return bool(session.scalar(select(Link.id).filter_by(person_id=person_id, carer_id=carer_id).limit(1)))
-
-
 def share(session: Session, reminder_id: int, carer_id: int) -> Share | None:
     return session.scalar(_SHARES.where(Share.reminder_id == reminder_id, Link.carer_id == carer_id))
 

@@ -151,11 +151,6 @@ def skipped_in_course(session: Session, reminder_id: int) -> Sequence[Occurrence
     return session.scalars(query.where(Occurrence.number.is_not(None)).order_by(Occurrence.due_at)).all()
 
 
-def add_all(session: Session, rows: Sequence[Occurrence]) -> None:
-    session.add_all(rows)
-    session.flush()
-
-
 def history(session: Session, reminder_id: int, limit: int | None = None) -> Sequence[Occurrence]:
     """Returns a reminder's occurrences, newest first."""
     query = select(Occurrence).filter_by(reminder_id=reminder_id)

@@ -325,6 +325,7 @@ class Occurrence(NumberedRow):
     cause: Mapped[str | None]  # Why it was late, or never sent.
 
     reminder: Mapped[Reminder] = relationship()
+    former_medicine: Mapped[Medicine | None] = relationship()
 
 
 class Hold(NumberedRow):

@@ -6,14 +6,28 @@ from importlib import import_module
 from itertools import groupby
 from typing import TypeVar
 
-from sqlalchemy import Insert, delete, func, insert, select, text
+from sqlalchemy import Insert, delete, exists, func, insert, select, text
 from sqlalchemy.orm import Session, contains_eager
 
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Chat, Note, Occurrence, OldVersion, Reminder, Row, Share, Stock, Trip, User
+from reminderd.store.tables import (
+    Chat,
+    Hole,
+    Medicine,
+    Note,
+    Occurrence,
+    OldVersion,
+    Reminder,
+    Row,
+    Share,
+    Stock,
+    Trip,
+    User,
+)
 
+OnDamage = Callable[[str, int], object]  # Gets the table and the id of a row that cannot be read.
 WholeReminder = tuple[Reminder, list[Occurrence], list[OldVersion]]
-SmallRow = TypeVar("SmallRow", Share, Stock, Trip)
+SmallRow = TypeVar("SmallRow", Hole, Medicine, Share, Stock, Trip)
 
 PAGE = 1_000
 SMALL_PAGE = 20  # For one user's export in the daemon, since each reminder comes with all of its history.
@@ -36,9 +50,7 @@ def notes(session: Session, **filters: object) -> Iterator[tuple[Note, Chat]]:
     return ((note, chat) for note, chat in session.execute(query, execution_options=streamed))
 
 
-def reminders(
-    session: Session, on_damage: Callable[[int], object], **filters: object
-) -> Iterator[WholeReminder]:
+def reminders(session: Session, on_damage: OnDamage, **filters: object) -> Iterator[WholeReminder]:
     """Yields each reminder with its occurrences and old versions, by id.
 
     One that cannot be loaded is reported and passed over.
@@ -52,7 +64,7 @@ def reminders(
 
 
 def readable(
-    session: Session, table: type[SmallRow], on_damage: Callable[[str, int], object], **filters: object
+    session: Session, table: type[SmallRow], on_damage: OnDamage, **filters: object
 ) -> Iterator[SmallRow]:
     """Yields a table's rows by id. One that cannot be loaded is reported and passed over."""
     for key in session.scalars(select(table.id).filter_by(**filters).order_by(table.id)).all():
@@ -64,8 +76,23 @@ def readable(
             yield from [row] if row else []
 
 
+def medicines_without_reminders(session: Session, **owner: object) -> Sequence[int]:
+    query = select(Medicine.id).filter_by(**owner).where(~exists().where(Reminder.medicine_id == Medicine.id))
+    return session.scalars(query.order_by(Medicine.id)).all()
+
+
 def zones(session: Session, **filters: object) -> Sequence[str]:
     return session.scalars(select(Reminder.timezone).filter_by(**filters).distinct()).all()
+
+
+def has_row(session: Session, table: type[Row], **columns: object) -> bool:
+    return bool(session.scalar(select(select(table).filter_by(**columns).exists())))
+
+
+def add(session: Session, rows: Sequence[Row]) -> None:
+    """Adds rows in a way that the journal sees, and gives them their ids."""
+    session.add_all(rows)
+    session.flush()
 
 
 def ensure_users(session: Session, ids: Collection[int]) -> dict[int, tuple[str | None, bool | None]]:
@@ -142,7 +169,7 @@ def copy_tables(source: Session, target: Session) -> None:
             target.execute(insert(table), list(map(dict, rows)))
 
 
-def _loaded(session: Session, ids: Sequence[int], on_damage: Callable[[int], object]) -> list[WholeReminder]:
+def _loaded(session: Session, ids: Sequence[int], on_damage: OnDamage) -> list[WholeReminder]:
     past = (
         select(Occurrence).where(Occurrence.reminder_id.in_(ids)).order_by(Occurrence.due_at, Occurrence.id)
     )
@@ -158,7 +185,7 @@ def _loaded(session: Session, ids: Sequence[int], on_damage: Callable[[int], obj
     except (ValueError, TypeError):
         if len(ids) > 1:
             return [pair for key in ids for pair in _loaded(session, [key], on_damage)]
-        on_damage(ids[0])
+        on_damage(Reminder.__tablename__, ids[0])
         return []
 
 

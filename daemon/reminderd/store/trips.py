@@ -41,10 +41,6 @@ def of_user(session: Session, user_id: int) -> Sequence[Trip]:
     return session.scalars(_OF_USER, {"user_id": user_id}).all()
 
 
-def has_one_from(session: Session, user_id: int, first_day: str) -> bool:
-    return any(trip.first_day == first_day for trip in of_user(session, user_id))
-
-
 def users_due(session: Session, channel: str, by: datetime) -> Sequence[int]:
     return session.scalars(DUE.with_only_columns(Trip.user_id), {"channel": channel, "by": by}).unique().all()
 

@@ -1,7 +1,7 @@
 """Active reminders as iCalendar, in the plain forms that other calendars expand to the same times."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -23,7 +23,7 @@ _FORBIDDEN = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def export_calendar(
-    session: Session, now: datetime, on_damage: Callable[[int], object], **scope: object
+    session: Session, now: datetime, on_damage: transfer.OnDamage, **scope: object
 ) -> Iterator[bytes]:
     """Yields a calendar in pieces. `scope` picks reminders by their columns, such as `user_id`."""
     scope["status"] = ReminderStatus.ACTIVE
@@ -36,7 +36,7 @@ def export_calendar(
         try:
             yield b"".join(event.to_ical() for event in _events(reminder, past, now))
         except (ValueError, LookupError):
-            on_damage(reminder.id)
+            on_damage(Reminder.__tablename__, reminder.id)
     yield b"END:VCALENDAR\r\n"
 
 

@@ -1,21 +1,26 @@
-"""Reading the times of a calendar's event or to-do."""
+"""Reading the times and the alarms of a calendar's event or to-do."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
+
+from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from reminderd.core import limits
 from reminderd.text.language import Refusal
-from reminderd.transfer.calendar_items import Item, every
-from reminderd.transfer.calendar_zones import MOST_MATCHED, equivalent
+from reminderd.transfer.calendar_items import MOST_MATCHED, Item, every
+from reminderd.when.errors import TimeError
 from reminderd.when.grammar.results import Context
 from reminderd.when.instants import SECOND, localize, wall_time
 from reminderd.when.schedule import Schedule
-from reminderd.when.zones import known_zone
+from reminderd.when.zones import OTHER_NAMES, known_zone
 
 NO_YEAR = 1604  # Apple's, for a birthday whose year is not known.
+DAYS_COMPARED = 2 * 366  # Of a file's own zone with a real one.
+TIMES_CHECKED = 30  # Of an alarm's rule against its event's.
 
 
 @dataclass(frozen=True)
@@ -129,10 +134,27 @@ class Times:
         if (key := (id(start.tzinfo), since)) not in self.equivalents:
             if len(self.equivalents) >= MOST_MATCHED:
                 raise Refusal("The file defines over {n} time zones, which is the limit.", n=MOST_MATCHED)
-            self.equivalents[key] = equivalent(start.tzinfo, name, self.context.zone, since)
+            self.equivalents[key] = _equivalent(start.tzinfo, name, self.context.zone, since)
         if (zone := self.equivalents[key]) is None:
             raise Refusal("Its time zone matches none that I know.")
         return zone
+
+
+def _equivalent(defined: tzinfo, name: str, own: ZoneInfo, since: date) -> ZoneInfo | None:
+    """Finds a real zone with the same offsets: the user's, one in its name, or a well-known one."""
+    noons = (datetime.combine(since + timedelta(days=n), time(12)) for n in range(DAYS_COMPARED))
+    offsets = {noon: defined.utcoffset(noon) for noon in noons}
+    words = [name, *re.split(r"\s*[,/()]\s*", name)]
+    named = {zone.key for word in words if (zone := known_zone(word))} | {WINDOWS_TO_OLSON.get(name)}
+    principal = set(WINDOWS_TO_OLSON.values())
+
+    def rank(key: str) -> tuple[object, ...]:
+        return key != own.key, key not in named, key not in OTHER_NAMES, key not in principal, key
+
+    for zone in map(ZoneInfo, sorted(available_timezones() - {"localtime"}, key=rank)):
+        if all(zone.utcoffset(noon) == offset for noon, offset in offsets.items()):
+            return zone
+    return None
 
 
 def _start(item: Item) -> Any:
@@ -151,3 +173,57 @@ def _listed(item: Item, name: str) -> Iterator[tuple[date, Any]]:
     for source in every(item, name):
         for value in source.dts:
             yield value.dt[0] if isinstance(value.dt, tuple) else value.dt, source
+
+
+@dataclass(frozen=True)
+class Alarms:
+    """An item's alarms. Those before its time warn, and those after it ring."""
+
+    schedule: Schedule
+    warnings: tuple[timedelta, ...]  # The nearest first.
+    later: list[Schedule]
+    lost: int  # How many cannot be read or kept.
+
+
+def read_alarms(times: Times, item: Item, schedule: Schedule) -> Alarms:
+    """Reads an item's alarms. For a whole day, an alarm on that day takes the place of the default time."""
+    instants, lost = set(), 0
+    for alarm in item.walk("VALARM"):
+        try:
+            if "TRIGGER" in alarm and alarm.get("ACTION") != "NONE":
+                instants.add(times.alarm(item, alarm["TRIGGER"], schedule))
+        except (ValueError, TypeError, AttributeError, OverflowError):
+            lost += 1
+    after = sorted(at for at in instants if timedelta() <= at - schedule.first <= limits.WARNING_LEAD)
+    if after and times.is_whole_day(item) and _day(after[0], schedule) == _day(schedule.first, schedule):
+        schedule = _shifted(schedule, after[0]) or schedule
+    leads = sorted(schedule.first - at for at in instants)
+    warnings = [lead for lead in leads if SECOND <= lead <= limits.WARNING_LEAD]
+    later = [_shifted(schedule, at) for at in after if at > schedule.first]
+    kept = list(filter(None, later))[: limits.WARNINGS]
+    lost += len(later) - len(kept) + len(warnings[limits.WARNINGS :])
+    return Alarms(schedule, tuple(warnings[: limits.WARNINGS]), kept, lost)
+
+
+def _day(instant: datetime, schedule: Schedule) -> int:
+    return wall_time(instant, schedule.zone).toordinal()
+
+
+def _shifted(schedule: Schedule, first: datetime) -> Schedule | None:
+    """Shifts each time of a schedule by as much as its first. Returns None if no rule can say that."""
+    zone = schedule.zone
+    if not schedule.rule:
+        return replace(schedule, start=first if schedule.start.tzinfo else wall_time(first, zone))
+    delay = wall_time(first, zone) - wall_time(schedule.first, zone)
+
+    def shift(at: datetime) -> datetime:
+        return localize(wall_time(at, zone) + delay, zone)
+
+    whole = schedule.unskipped
+    try:
+        moved = (whole.ending_at(shift(whole.last)) if whole.last else whole).moved(wall_time(first, zone))
+    except TimeError:
+        return None
+    if moved.upcoming(first, TIMES_CHECKED) != list(map(shift, whole.upcoming(whole.first, TIMES_CHECKED))):
+        return None
+    return replace(moved, skipped=frozenset(map(shift, schedule.skipped)))

@@ -1,6 +1,6 @@
-"""Rows as JSON, for the export and for `--json`. docs/formats.md describes each field."""
+"""What `--json` prints of a reminder and its history. An exported reminder begins with the same fields."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo
@@ -12,19 +12,9 @@ from reminderd.store.shapes import Json, StoredOverride
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.when.dosage import Dosage
 
-REMINDER_FIELDS = ("created_at", "kind", "note", "origin", "nag_seconds", "warnings", "dosage")
-PROGRESS_FIELDS = (
-    *("anchor", "follows_user", "omitted", "amount", "before", "before_course", "added", "made_at", "why"),
-    *("come", "fired_through", "warned_through", "stopped_by", "cancelled_at", "problem"),
-    *("status", "due_at", "wake_at"),
-)
 # The overrides that have a public field of their own.
 AN_AMOUNT, A_SKIP = {"start", "amount"}, {"start", "end", "silence"}
-OCCURRENCE_FIELDS = (
-    *("id", "due_at", "sent_at", "state", "cause", "ring_at", "serial", "number", "amount"),
-    *("missed", "nags", "message_id", "answered_at", "answered_by", "taken_at", "taken_amount"),
-    *("label", "quantity", "unit", "strength"),
-)
+_HISTORY_COLUMNS = [column.name for column in Occurrence.__table__.c if not column.foreign_keys]
 
 
 def summary(reminder: Reminder, live: Callable[[], Sequence[Occurrence]]) -> Json:
@@ -73,20 +63,8 @@ def _whole_if_it_is(number: float | None) -> float | None:
     return int(number) if number and number == int(number) else number
 
 
-def details(reminder: Reminder, live: Sequence[Occurrence]) -> Json:
-    progress = filled_fields_of(reminder, PROGRESS_FIELDS)
-    if others := [each for each in reminder.overrides if each.keys() not in (AN_AMOUNT, A_SKIP)]:
-        progress["overrides"] = others
-    overrides = {"amounts": amounts(reminder), "skips": skips(reminder)}
-    plan = {"plan": {"rule": reminder.rule, **reminder.stages}} if reminder.stages else {}
-    return (
-        summary(reminder, lambda: live)
-        | plan
-        | {name: found for name, found in overrides.items() if found}
-        | filled_fields_of(reminder, REMINDER_FIELDS)
-        | (filled_fields_of(reminder.medicine, ("ceiling", "other_names")) if reminder.medicine else {})
-        | {"progress": progress}
-    )
+def is_public(override: StoredOverride) -> bool:
+    return override.keys() in (AN_AMOUNT, A_SKIP)
 
 
 def amounts(reminder: Reminder) -> list[StoredOverride]:
@@ -101,24 +79,13 @@ def skips(reminder: Reminder) -> list[Json]:
     ]
 
 
-def occurrence_record(occurrence: Occurrence, zone: tzinfo) -> Json:
-    return fields_of(occurrence, OCCURRENCE_FIELDS, zone)
-
-
 def history_record(occurrence: Occurrence, zone: tzinfo) -> Json:
     """Returns an occurrence's fields, with the time and amount taken even if the user gave none."""
-    taken = doses.taken_at(occurrence)
-    stated = {"taken_at": taken and iso(taken, zone), "amount": doses.amount_of(occurrence)}
-    return occurrence_record(occurrence, zone) | stated
-
-
-def fields_of(row: object, names: Iterable[str], zone: tzinfo = UTC) -> Json:
-    return {name: _value(getattr(row, name), zone) for name in names}
-
-
-def filled_fields_of(row: object, names: Iterable[str]) -> Json:
-    """Returns only the fields that hold something."""
-    return {name: _value(value, UTC) for name in names if (value := getattr(row, name))}
+    record = {name: getattr(occurrence, name) for name in _HISTORY_COLUMNS}
+    record |= {"taken_at": doses.taken_at(occurrence), "amount": doses.amount_of(occurrence)}
+    return {
+        name: iso(value, zone) if isinstance(value, datetime) else value for name, value in record.items()
+    }
 
 
 def iso(instant: datetime, zone: tzinfo) -> str:
@@ -150,7 +117,3 @@ def _left(reminder: Reminder, live: Callable[[], Sequence[Occurrence]]) -> int |
         return timing.count_left(reminder, live())
     except (ValueError, TypeError, LookupError):
         return None  # A damaged reminder must still be shown.
-
-
-def _value(value: object, zone: tzinfo) -> object:
-    return iso(value, zone) if isinstance(value, datetime) else value

@@ -1,13 +1,17 @@
-"""Reading a spreadsheet: each row becomes entries, or is accounted for."""
+"""Reading a spreadsheet: finding its table and its columns, and turning each row into entries."""
 
+import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from io import StringIO
+from itertools import islice
 
+from reminderd.core import limits
 from reminderd.core.messages import shorten
 from reminderd.text.language import Refusal
-from reminderd.transfer.contents import Contents, Entry, Remark, TwoWayDate, details_of, digest
-from reminderd.transfer.spreadsheet_rows import Row, read_rows
+from reminderd.transfer.contents import Contents, Entry, NotImportable, Remark, TwoWayDate, details_of, digest
+from reminderd.transfer.spreadsheet_export import unguarded
 from reminderd.when.errors import TimeError
 from reminderd.when.grammar.cells import DateOrder, Habits, read_cells, two_way_date
 from reminderd.when.grammar.results import Context, Question, Reason, Request
@@ -15,17 +19,75 @@ from reminderd.when.instants import localize, parse_moment
 from reminderd.when.plan import Plan
 from reminderd.when.zones import find_zone
 
+DELIMITERS = ",;\t|"
+HEADINGS_WITHIN = 50  # Lines.
+# For each part of a row, its headings, the surest first.
+HEADINGS = {
+    "text": "text, reminder, reminder text, task, task name, task title, title, subject, content, summary, "
+    "todo, to do, what, event, event name, medication, medicine, message, item, activity, name, aufgabe, "
+    "erinnerung, titel, betreff, tarea, título, asunto, tâche, titre, objet, tarefa, задача, description",
+    "date": "when, next at, remind at, due, due date, due at, due on, date time, date and time, datetime, "
+    "date, start date, start, starts, reminder date, schedule, day, deadline, wann, datum, fällig, termin, "
+    "fecha, cuándo, quand, échéance, data, дата, когда",
+    "time": "time, times, at, time of day, due time, start time, reminder time, uhrzeit, zeit, "
+    "hora, heure, время",
+    "repeat": "repeat, repeats, recurrence, recurring, frequency, how often, rrule, wiederholung",
+    "zone": "timezone, time zone, tz, zone",
+    "place": "location, place, where, ort",
+    "notes": "notes, note, details, description, comment, comments, instructions, notiz, notas",
+    "link": "url, link",
+    "amount": "dose, dosage",
+    "status": "status, state, done, completed",
+    "all day": "all day event, all day, is all day",
+    "type": "type",
+    "except": "except",
+    "chat": "chat id",
+    "uid": "uid",
+}
+
 ENDED = ("done", "completed", "complete", "finished", "closed", "cancelled", "canceled", "archived")
 TICKED = ("x", "yes", "true", "1", "✓", "✔")
 CELL_SHOWN = 60
 LONGEST_UID = 240
 
 
+@dataclass(frozen=True)
+class SheetRow:
+    line: int
+    cells: dict[str, str]  # By heading.
+    has_extra_cells: bool
+
+    def get(self, part: str) -> str:
+        return self.cells.get(self.heading(part), "")
+
+    def heading(self, part: str) -> str:
+        """Returns the heading of the column that holds a part.
+
+        Of several, the first that is filled in counts.
+        """
+        names = [name for name in HEADINGS[part].split(", ") if name in self.cells]
+        if part == "notes":
+            names = [name for name in names if name != self.heading("text")]
+        filled = (name for name in names if self.cells[name] or part == "text")
+        return next(filled, "")
+
+    @property
+    def when(self) -> str:
+        """Its date, with the time of day that belongs to that column."""
+        date = self.heading("date")
+        clock = self.cells.get(f"{date.removesuffix(' date')} time", self.get("time"))
+        is_all_day = self.get("all day").casefold() in ("true", "yes", "1")
+        if not clock or is_all_day:
+            return self.get("date")
+        # A spreadsheet may write a date as its midnight.
+        return f"{re.sub(r'[ T]00:00(:00)?$', '', self.get('date'))} {clock}".strip()
+
+
 def read_spreadsheet(data: bytes, context: Context, order: DateOrder | None, chat_id: int) -> Contents:
     """Reads a CSV file. A large one takes seconds, so this is done before the transaction, on any thread."""
-    rows = _todoist_tasks(read_rows(data))
+    rows = _todoist_tasks(_read_rows(data))
     habits = Habits.of(cell for row in rows for cell in (row.when, row.get("repeat")))
-    reader, contents = _Reader(context, replace(habits, order=order or habits.order)), Contents()
+    reader, contents = _SheetReader(context, replace(habits, order=order or habits.order)), Contents()
     has_many_chats = len({row.get("chat") for row in rows} - {""}) > 1
     for row in rows:
         try:
@@ -39,13 +101,73 @@ def read_spreadsheet(data: bytes, context: Context, order: DateOrder | None, cha
     return contents
 
 
+def _read_rows(data: bytes) -> list[SheetRow]:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeError:
+        raise NotImportable("That spreadsheet is not UTF-8 text. Save it as “CSV UTF-8”.") from None
+    lines = list(StringIO(text, newline=""))
+    start, delimiter, headings = _find_headings(lines)
+    rows = list(islice(_rows(lines, start, delimiter, headings), limits.IMPORTED_ROWS + 1))
+    if len(rows) > limits.IMPORTED_ROWS:
+        raise Refusal("A spreadsheet can have up to {n} rows.", n=limits.IMPORTED_ROWS)
+    return rows
+
+
+def _find_headings(lines: list[str]) -> tuple[int, str, list[str]]:
+    """Returns where the rows start, the delimiter and the headings.
+
+    Of the lines that name a text and a time, it takes the one with most headings known.
+    """
+    known, found = {name for names in HEADINGS.values() for name in names.split(", ")}, []
+    for number, line in enumerate(lines[:HEADINGS_WITHIN]):
+        for delimiter in DELIMITERS:
+            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter), [])
+            headings = list(map(_heading, cells))
+            parts = {part for part, names in HEADINGS.items() if set(names.split(", ")) & set(headings)}
+            if "text" in parts and parts & {"date", "time", "repeat"}:
+                share = sum(name in known for name in headings) / sum(map(bool, headings))
+                found.append((-share, number + 1, delimiter, headings))
+    if found:
+        return min(found)[1:]
+    raise NotImportable(
+        "I found no headings in that spreadsheet. It needs a column of text and one of times, "
+        "under headings such as Task and When."
+    )
+
+
+def _heading(cell: str) -> str:
+    """Normalises a heading: Due_Date, dueDate and "Due date (optional):" all become "due date"."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|\(.{0,60}\)", " ", cell[:100])
+    return " ".join(re.findall(r"[^\W_]+", words.casefold()))
+
+
+def _rows(lines: list[str], start: int, delimiter: str, headings: list[str]) -> Iterator[SheetRow]:
+    # Spaces after a closing quote mean nothing, but a strict reader refuses them.
+    tidied = (re.sub(r'" +(?=[\r\n]*$)', '"', line) for line in lines[start:])
+    reader, line = csv.reader(tidied, delimiter=delimiter, skipinitialspace=True, strict=True), start + 1
+    try:
+        for written in reader:
+            cells = [unguarded(cell).replace("\r\n", "\n").strip() for cell in written]
+            if any(cells) and list(map(_heading, cells)) != headings:
+                named = dict(reversed(list(zip(headings, cells + [""] * len(headings), strict=False))))
+                yield SheetRow(line, named | {"": ""}, any(cells[len(headings) :]))
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        raise Refusal(
+            "Line {n} cannot be read ({cause}). Check its quotation marks. Nothing was imported.",
+            n=line,
+            cause=error,
+        ) from None
+
+
 @dataclass(frozen=True)
-class _Reader:
+class _SheetReader:
     context: Context
     habits: Habits
     readings: dict[tuple[str, str, str], Request | Question | None] = field(default_factory=dict)
 
-    def entries(self, row: Row) -> Iterator[Entry]:
+    def entries(self, row: SheetRow) -> Iterator[Entry]:
         status, text = row.get("status").casefold(), f"{row.get('text')} {row.get('amount')}".strip()
         if row.has_extra_cells:
             raise Refusal("It has more cells than there are headings. Put quotes round a cell with a comma.")
@@ -68,7 +190,7 @@ class _Reader:
                 key, text, plan, warnings=request.warnings, details=details, is_paused=status == "paused"
             )
 
-    def _request(self, row: Row) -> Request:
+    def _request(self, row: SheetRow) -> Request:
         when, repeat, zone = key = row.when, row.get("repeat"), row.get("zone")
         if not (when or repeat):
             raise Refusal("It has no date.")
@@ -101,11 +223,11 @@ def _why_unread(words: str, reason: Reason | None) -> Refusal:
     return Refusal("I could not read “{words}” as a time.", words=words)
 
 
-def _todoist_tasks(rows: list[Row]) -> list[Row]:
+def _todoist_tasks(rows: list[SheetRow]) -> list[SheetRow]:
     """Keeps only the tasks of a Todoist export, each with the comments from the rows below it."""
     if not (rows and {"type", "content", "indent"} <= rows[0].cells.keys()):
         return rows
-    tasks: list[Row] = []
+    tasks: list[SheetRow] = []
     for row in rows:
         if (kind := row.get("type").casefold()) == "task":
             tasks.append(row)

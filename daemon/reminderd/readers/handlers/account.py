@@ -18,7 +18,7 @@ from reminderd.store.notes import in_chat
 from reminderd.store.tables import CredentialKind, Note
 from reminderd.text.language import Refusal
 from reminderd.transfer import spreadsheet_export
-from reminderd.transfer.lines_export import export_user, log_damage, scope_of
+from reminderd.transfer.export import export_user, log_damage, scope_of
 from reminderd.views import lists
 from reminderd.when.errors import TimeError
 from reminderd.when.zones import find_zone

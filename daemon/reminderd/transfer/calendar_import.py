@@ -8,10 +8,8 @@ from dataclasses import dataclass, replace
 from reminderd.store.shapes import EventCopy
 from reminderd.text.language import Refusal
 from reminderd.transfer import calendar_items as items
-from reminderd.transfer.calendar_alarms import read_alarms
-from reminderd.transfer.calendar_files import read_items
-from reminderd.transfer.calendar_items import Item
-from reminderd.transfer.calendar_times import Times
+from reminderd.transfer.calendar_items import Item, read_items
+from reminderd.transfer.calendar_times import Times, read_alarms
 from reminderd.transfer.contents import Contents, Entry, Remark, digest
 from reminderd.when.errors import TimeError
 from reminderd.when.grammar.results import Context
@@ -27,7 +25,7 @@ def read_calendars(files: list[bytes], context: Context) -> Contents:
 
     A large one takes seconds, so this is done before the transaction, on any thread.
     """
-    reader, by_uid = _Reader(Times(context, {}), Contents()), defaultdict(list)
+    reader, by_uid = _CalendarReader(Times(context, {}), Contents()), defaultdict(list)
     for data in files:
         found, unreadable = read_items(data)
         reader.contents.skipped += unreadable
@@ -39,7 +37,7 @@ def read_calendars(files: list[bytes], context: Context) -> Contents:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _CalendarReader:
     times: Times
     contents: Contents
 
