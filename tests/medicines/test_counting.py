@@ -312,3 +312,73 @@ def test_a_new_amount_of_a_log_leaves_its_earlier_doses(bot):
 def test_a_count_of_pens_is_not_taken_for_units(bot):
     bot.say("lantus 20 units every day at 9pm")
     assert "How much does one dose use?" in bot.say("3 lantus pens left").text
+
+
+@pytest.mark.parametrize(("now", "is_allowed"), [("20:59", False), ("21:00", True)])
+def test_a_dose_that_rang_late_and_is_not_marked_counts_from_its_ring(bot, now, is_allowed):
+    bot.say("paracetamol 1g every day at 3pm")
+    add_another(bot, "paracetamol 500mg as needed, at most every 4 hours")
+    bot.restart().jump("2026-03-10 17:00")
+    bot.wait(f"2026-03-10 {now}")
+    assert (MAY_TAKE in bot.say(HOW_SOON).text) == is_allowed
+
+
+@pytest.mark.parametrize("words", ["took #2", "took #2 at 3pm", "took 1 tablet of #2"])
+def test_a_dose_told_of_by_number_is_not_put_down_to_what_is_ringing(bot, words):
+    bot.say("codeine 2 tablets every day at 3pm")
+    bot.say("ibuprofen 200mg as needed")
+    bot.wait("2026-03-10 16:30")
+    receipt = bot.say(words).text
+    assert receipt.startswith("ibuprofen") and "Done" in receipt
+
+
+def test_change_it_replaces_a_number_of_tablets_that_was_given_for_a_date(bot):
+    bot.say("ibuprofen 200mg 2 tablets every day at 3pm")
+    bot.say("from today the ibuprofen is 3 tablets")
+    bot.press(bot.say("ibuprofen 200mg 1 tablet every day at 3pm"), "Change it")
+    assert "200mg 1 tablet" in take(bot, "10 15:00").text
+
+
+def test_the_list_gives_todays_number_of_tablets_until_the_day_is_over(bot):
+    bot.say("ibuprofen 200mg 2 tablets every day at 3pm")
+    bot.say("from tomorrow the ibuprofen is 3 tablets")
+    take(bot, "10 15:00")
+    assert "💊 ibuprofen 200mg 2 tablets" in bot.say("/meds").text
+
+
+def test_amounts_planned_for_one_medicine_never_pass_to_another(bot):
+    bot.say("prednisolone 5mg every day at 3pm")
+    bot.say("from tomorrow the prednisolone is 40mg")
+    assert "has amounts planned" in bot.say("rename #1 to warfarin 3mg").text
+    assert "prednisolone 40mg" in take(bot, "10 15:00", "11 15:00").text
+
+
+def test_a_medicine_is_found_by_its_whole_name_beside_a_mixture(bot):
+    bot.say("paracetamol 500mg as needed")
+    add_another(bot, "paracetamol and caffeine 1 tablet every day at 3pm")
+    assert "📦 paracetamol: 30 left" in bot.say("30 paracetamol left").text
+    assert "tylenol" in bot.say("Tylenol is my paracetamol").text
+
+
+def test_a_limit_is_measured_for_the_log_whichever_name_is_used(bot):
+    bot.say("Tylenol 500mg every day at 3pm")
+    bot.say("paracetamol 1g as needed, max 1200mg a day")
+    bot.say("Tylenol is my paracetamol")
+    take(bot, "10 15:00")
+    assert "not before" in bot.say("when can I take tylenol again?").text
+
+
+def test_a_mixture_still_counts_after_its_only_reminder_goes_over_to_another(bot):
+    bot.say("paracetamol 500mg as needed, max 4g a day")
+    add_another(bot, "paracetamol and codeine every day at 3pm")
+    take(bot, "10 15:00")
+    bot.say("rename #2 to naproxen 250mg")
+    assert "may have the same medicine" in bot.say(HOW_SOON).text
+
+
+def test_a_medicine_with_no_reminder_left_brings_its_limit_and_doses_to_a_merge(bot):
+    bot.say("tylenol 500mg as needed, at most every 4 hours")
+    bot.say("took tylenol")
+    bot.press(bot.say("rename #1 to paracetamol 500mg"), "A different medicine")
+    bot.say("Tylenol is my paracetamol")
+    assert "not before 18:00" in bot.say(HOW_SOON).text

@@ -228,3 +228,11 @@ def test_a_carers_request_that_was_sent_twice_is_set_once(bot, ada, bo, waiting)
     ada.press(first, "Add another")
     ada.press(second, "Add another")
     assert len(bot.due()) == 2
+
+
+@pytest.mark.parametrize(("answer", "rings"), [("Change it", ["5mg"]), ("Add another", ["10mg", "5mg"])])
+def test_the_first_amount_is_not_said_to_be_set_once_it_has_been_changed(bot, answer, rings):
+    bot.say("ramipril 5mg every day at 8am")
+    bot.say("from today the ramipril is 10mg")
+    bot.press(bot.say("ramipril 5mg every day at 8am"), answer)
+    assert sorted(text.split()[2] for text in texts(bot.wait("2026-03-11 08:00"))) == rings

@@ -179,7 +179,7 @@ def _for_another_chat(origin: Origin) -> Origin:
 def _refuse_duplicate(actor: Actor, chat: Chat, text: str, plan: Plan, origin: Origin) -> None:
     for other in reminders.with_text(actor.session, chat.id, actor.user.id, text):
         stored = (timing.next_time(other), other.rule, versions.plan_of(other).stages, other.origin)
-        if stored == (plan.first, plan.rule, plan.stages, origin):
+        if stored == (plan.first, plan.rule, plan.stages, origin) and not timing.has_dated_amounts(other):
             when = actor.translator.moment(plan.first)
             raise Duplicate("“{text}” is already set for {when}.", text=shorten(text, 60), when=when)
 

@@ -113,6 +113,8 @@ def _is_repeated(reminder: Reminder, wanted: Wanted) -> bool:
         return False
     if wanted.is_as_needed:
         return doses.is_as_needed(reminder)
+    if timing.has_dated_amounts(reminder):  # Its text no longer says what rings.
+        return False
     own = (timing.next_time(reminder), reminder.rule, versions.plan_of(reminder).stages)
     return own == (wanted.plan.first, wanted.plan.rule, wanted.plan.stages)
 

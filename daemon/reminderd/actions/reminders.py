@@ -134,8 +134,10 @@ class Reword(ReminderIntent):
         reminder.text, reminder.note = text, notes.path_named_in(text) or reminder.note
         events.emit(actor.session, reminder, Happened.REWORDED)
         if reminder.kind in (ReminderKind.PLAIN, ReminderKind.AS_NEEDED):
-            cabinet.follow_new_text(actor.session, reminder)
+            is_another = cabinet.follow_new_text(actor.session, reminder)
             planning.change(actor, reminder, changes.UsualAmount(amount_in(text)))
+            if is_another:
+                cabinet.check_no_amounts_left_over(reminder)
 
     def _ask_if_unsure(self, actor: Actor, reminder: Reminder) -> None:
         """Asks if the text names another medicine that is set, or would leave a stock or a limit behind."""

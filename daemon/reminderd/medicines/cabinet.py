@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from typing import cast
 
-from reminderd.core import events
+from reminderd.core import events, timing
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
 from reminderd.medicines import names
-from reminderd.store import medicines, reminders
+from reminderd.store import medicines, reminders, versions
 from reminderd.store.shapes import Ceiling, StoredDosage
 from reminderd.store.tables import Medicine, Reminder, ReminderKind, Stock
 from reminderd.store.transactions import Session
+from reminderd.text.language import Refusal
 from reminderd.when.dosage import Dosage, size_in
 from reminderd.when.plan import Plan
 from reminderd.when.quantities import Quantity
@@ -54,8 +55,8 @@ def make_medicine(session: Session, reminder: Reminder) -> Medicine:
     return reminder.medicine
 
 
-def follow_new_text(session: Session, reminder: Reminder) -> None:
-    """Reads a reworded reminder again.
+def follow_new_text(session: Session, reminder: Reminder) -> bool:
+    """Reads a reworded reminder again, and returns whether it has gone over to another medicine.
 
     If that only corrects its medicine's name, the doses, stock and limits follow. If it names another
     medicine, they stay with the old one.
@@ -64,16 +65,23 @@ def follow_new_text(session: Session, reminder: Reminder) -> None:
     reminder.dosage = read_dosage(reminder.text)
     name = names.medicine_in(reminder.text, known_to(session, *owner), repeats=bool(reminder.rule))
     if name is None or (old and name in (old.name, *old.other_names)):
-        return
+        return False
     is_correction = old is None or names.is_correction(old.name, name)
     is_free = name not in known_to(session, *owner) and not medicines.find(session, *owner, name)
     if old and is_correction and is_free and list(medicines.reminders_of(session, old)) == [reminder]:
         old.name = name
-        return
+        return False
     if old and not is_correction:
         for row in medicines.past_doses(session, reminder):
             row.former_medicine_id = old.id
     reminder.medicine = ensure(session, *owner, name)
+    return not is_correction
+
+
+def check_no_amounts_left_over(reminder: Reminder) -> None:
+    """Refuses to give a reminder's new medicine the amounts that were planned for its old one."""
+    if timing.has_dated_amounts(reminder) or any(stage.amount for stage in versions.plan_of(reminder).stages):
+        raise Refusal("That reminder has amounts planned. For another medicine, cancel it and set a new one.")
 
 
 def strictest(limited: Sequence[tuple[Ceiling, Dosage]]) -> Ceiling | None:

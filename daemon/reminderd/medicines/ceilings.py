@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from reminderd.core import doses
 from reminderd.medicines import cabinet
-from reminderd.store import holes
+from reminderd.store import holes, outbox
 from reminderd.store import medicines as stored
 from reminderd.store.tables import Hole, Medicine, Occurrence, OccurrenceState, Reminder
 from reminderd.store.transactions import Session
 from reminderd.when.dosage import size_in
 from reminderd.when.instants import DAY
 from reminderd.when.quantities import Quantity
+
+LATEST_RING = 2 * DAY  # How long after its time a dose is looked for, in case it rang late.
 
 
 class _Counted(NamedTuple):
@@ -62,9 +64,7 @@ def size_of_next(medicine: Medicine, reminder: Reminder) -> float | None:
 def standing(session: Session, medicine: Medicine, reminder: Reminder, now: datetime) -> Standing:
     """Returns whether the limits allow another dose of one of a medicine's reminders."""
     window = max(gap_of(medicine), DAY if most_of(medicine) else timedelta())
-    possible = [
-        dose for dose in _doses(session, medicine, reminder, now - window, now) if dose.at > now - window
-    ]
+    possible = _doses(session, medicine, reminder, now - window, now)
     taken, in_day = (
         [dose for dose in possible if dose.is_taken],
         [dose for dose in possible if dose.at > now - DAY],
@@ -79,7 +79,7 @@ def standing(session: Session, medicine: Medicine, reminder: Reminder, now: date
         related=[
             row
             for other in cabinet.related_to(session, medicine)
-            for row in stored.doses(session, other, now - window, now)
+            for _, row in _timed(session, other, now - window, now)
         ],
         hole=holes.latest_since(session, now - window),
     )
@@ -116,11 +116,21 @@ def _doses(
     """Returns the doses that were or may have been taken, oldest first."""
     most, usual = most_of(medicine), doses.dosage_of(reminder)
     unit = most.unit if most else ""
-    found = [
-        _Counted(doses.time_of(row), size_in(doses.as_taken(row), unit, usual), row)
-        for row in stored.doses(session, medicine, start, end)
+    return [
+        _Counted(at, size_in(doses.as_taken(row), unit, usual), row)
+        for at, row in _timed(session, medicine, start, end)
     ]
-    return sorted(found, key=lambda dose: dose.at)
+
+
+def _timed(
+    session: Session, medicine: Medicine, start: datetime, end: datetime
+) -> list[tuple[datetime, Occurrence]]:
+    """Returns each dose with its time. One that is not marked may have been taken when it last rang."""
+    found = [
+        (doses.taken_at(row) or max(row.due_at, outbox.last_rung_at(session, row) or row.due_at), row)
+        for row in stored.doses(session, medicine, start - LATEST_RING, end)
+    ]
+    return sorted(((at, row) for at, row in found if at > start), key=lambda dose: dose[0])
 
 
 def _total(counted: Sequence[_Counted]) -> float:

@@ -75,10 +75,12 @@ class NameMedicine(ReminderIntent):
 
 def merge(session: Session, other: Medicine, into: Medicine, now: datetime) -> None:
     """Makes two medicines one, on the user's word. The stricter limits stay, and like stocks are added up."""
+    usual = {
+        each: stored.reminders_of(session, each) or stored.reminders_of(session, into)
+        for each in (into, other)
+    }
     limited = [
-        (medicine.ceiling, doses.dosage_of(own[-1]))
-        for medicine in (into, other)
-        if medicine.ceiling and (own := stored.reminders_of(session, medicine))
+        (each.ceiling, doses.dosage_of(own[-1])) for each, own in usual.items() if each.ceiling and own
     ]
     into.ceiling = cabinet.strictest(limited)
     into.other_names = sorted({*into.other_names, other.name, *other.other_names} - {into.name})

@@ -66,7 +66,10 @@ _STOCKS = select(Stock).where(Stock.medicine_id == bindparam("id")).order_by(Sto
 _OF_USER = (
     select(Medicine)
     .filter_by(chat_id=bindparam("chat_id"), user_id=bindparam("user_id"))
-    .where(exists().where(Reminder.medicine_id == Medicine.id))
+    .where(
+        exists().where(Reminder.medicine_id == Medicine.id)
+        | exists().where(Occurrence.former_medicine_id == Medicine.id)
+    )
     .order_by(Medicine.id)
 )
 
@@ -87,7 +90,7 @@ def ensure(session: Session, chat_id: int, user_id: int, name: str) -> Medicine:
 
 
 def of_user(session: Session, chat_id: int, user_id: int) -> Sequence[Medicine]:
-    """Returns the medicines that a user has in a chat. One with no reminder is only waiting to be pruned."""
+    """Returns a user's medicines in a chat. One with no reminder and no dose is only waiting to be pruned."""
     return session.scalars(_OF_USER, {"chat_id": chat_id, "user_id": user_id}).all()
 
 

@@ -14,7 +14,7 @@ from reminderd.store.tables import Medicine, Reminder, ReminderStatus
 from reminderd.views import medicines as words
 from reminderd.views import plan_changes, wording
 from reminderd.when.amounts import with_amount
-from reminderd.when.instants import DAY, localize, wall_time
+from reminderd.when.instants import DAY, SECOND, localize, wall_time
 
 STOPPED_LATELY = timedelta(days=30)
 MOST_LISTED = 40
@@ -74,7 +74,7 @@ def todays_label(actor: Actor, reminder: Reminder) -> str:
     if doses.is_as_needed(reminder) or reminder.problem:
         return reminder.text
     start = localize(datetime.combine(actor.today, time()), actor.zone)
-    past = occurrences.of_reminders(actor.session, [reminder.id], start, actor.now)
+    past = occurrences.of_reminders(actor.session, [reminder.id], start, actor.now + SECOND)
     amounts = [row.amount for row in past if row.former_medicine_id is None]
     coming = takewhile(lambda dose: dose.at < start + DAY, timing.doses_after(reminder, actor.now))
     amounts += (dose.amount for dose in islice(coming, MOST_IN_A_DAY))

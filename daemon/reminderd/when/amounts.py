@@ -56,8 +56,13 @@ _NUMBER_AND_UNIT = re.compile(rf"(?:{NUMBER}) ?(?P<unit>[^\W\d].*)", re.IGNORECA
 
 
 def amount_in(text: str) -> str | None:
-    """The text's amount. None if it has none, or several, or only a strength."""
+    """The text's amount. None if it has none, or several, or only a strength.
+
+    In "200mg 2 tablets" the weight is a strength too.
+    """
     found = list(AMOUNT.finditer(text))
+    if len(found) == 2 and len(counts := [match for match in found if is_counted(match[0])]) == 1:
+        found = counts
     return found[0][0] if len(found) == 1 and not _STRENGTH_OF.match(text, found[0].end()) else None
 
 

@@ -95,7 +95,7 @@ def mark_as_medicine(actor: Actor, frame: Frame) -> Reply:
 def name_medicine(actor: Actor, frame: Frame) -> Reply | None:
     """Takes "Tylenol is my paracetamol", if the user has the second."""
     among = list(filter(doses.is_medicine, which_reminder.listed(actor)))
-    found = _each_medicine(which_reminder.with_name(frame.which.name, among))
+    found = _each_medicine(_best_named(frame.which.words, which_reminder.with_name(frame.which.name, among)))
     is_a_name = not (read_time(frame.name, actor.context) or read_request(frame.name, actor.context))
     return do(NameMedicine(found[0].id, frame.name)) if is_a_name and len(found) == 1 else None
 
@@ -218,8 +218,18 @@ def _limited(actor: Actor, said: str, *, or_scheduled: bool = False) -> list[Rem
     running = list(filter(doses.is_medicine, which_reminder.listed(actor)))
     name = read_medicine(said).name
     found = which_reminder.with_name(name, running) if name else subject.meant_by_it(actor)
-    found = [one for one in found if one in running]
-    return list(filter(doses.is_as_needed, found)) or (found if or_scheduled else [])
+    found = _best_named(said, [one for one in found if one in running])
+    # A log may have another of the medicine's names.
+    same = [one for one in running if any(one.medicine is each.medicine for each in found)]
+    logs = list(filter(doses.is_as_needed, found)) or list(filter(doses.is_as_needed, same))
+    return logs or (found if or_scheduled else [])
+
+
+def _best_named(said: str, found: Sequence[Reminder]) -> list[Reminder]:
+    """Returns those of the medicine with just this name, if any. "Iron" is then not "iron and zinc"."""
+    name = names.name_in(said)
+    exact = [one for one in found if one.medicine and name in (one.medicine.name, *one.medicine.other_names)]
+    return exact or list(found)
 
 
 def _stocked(actor: Actor, which: Which, or_any: bool = True) -> list[Reminder]:
@@ -227,7 +237,8 @@ def _stocked(actor: Actor, which: Which, or_any: bool = True) -> list[Reminder]:
     running = [one for one in which_reminder.listed(actor) if one.rule or doses.is_medicine(one)]
     found = which_reminder.find_medicines(actor, which, running)
     if read_medicine(bare := re.sub(rf"(?i)\b{amounts.FORM}\b", "", which.words)).name:
-        return found or which_reminder.find_medicines(actor, Which(names.name_in(bare)), running)
+        found = found or which_reminder.find_medicines(actor, Which(names.name_in(bare)), running)
+        return _best_named(bare, found)
     spoken_of = [
         reminder
         for reminder in subject.meant_by_it(actor)

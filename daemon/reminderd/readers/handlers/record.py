@@ -180,12 +180,13 @@ def every_medicine(actor: Actor) -> list[Reminder]:
 
 def _reminders_told_of(actor: Actor, with_amount: Which, which: Which) -> list[Reminder]:
     among = which_reminder.not_cancelled(actor)
-    if not (which.name or subject.meant_by_it(actor)):
+    if not (which.is_named or subject.meant_by_it(actor)):
         rang = dict.fromkeys(row.reminder for row in subject.ringing(actor).rows if row.reminder in among)
         if rang:
             return list(rang)
     # An amount may be part of the name, as in "took the 5mg ramipril".
-    by_amount = [] if which.is_it else which_reminder.find_medicines(actor, with_amount, among)
+    is_settled = which.is_it or which.number
+    by_amount = [] if is_settled else which_reminder.find_medicines(actor, with_amount, among)
     return by_amount or which_reminder.find_medicines(actor, which, among)
 
 
