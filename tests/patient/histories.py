@@ -8,12 +8,14 @@ import time
 import traceback
 from itertools import count
 
+from tests.patient.cabinet import Cabinet
 from tests.patient.chat import remember_all_phrases
 from tests.patient.household import Household
 from tests.patient.machine import History, run
 
 A_SEED = 50  # Histories.
 HOUSEHOLDS = 4  # For each seed. The first is always the plainest.
+CABINETS = 4  # Likewise.
 
 
 def main():
@@ -24,22 +26,24 @@ def main():
     logging.disable(logging.WARNING)
     remember_all_phrases()
     gc.freeze()
-    tally, failures, household_failures = History.tally, 0, 0
+    tally, failures, household_failures, cabinet_failures = History.tally, 0, 0, 0
     for seed in count(options.first_seed):
         if (left := options.count - tally["histories"] - failures) <= 0:
             break
         failures += not _holds(History, seed, min(A_SEED, left))
         household_failures += not _holds(Household, seed, HOUSEHOLDS)
+        cabinet_failures += not _holds(Cabinet, seed, CABINETS)
         print(
             f"Seed {seed}: so far {tally['histories']} histories ({len(History.distinct)} distinct), "
             f"{tally['steps']} steps, {tally['rings']} rings, {failures} failures, "
             f"{Household.tally['histories']} households and {household_failures} failures, "
+            f"{Cabinet.tally['histories']} cabinets and {cabinet_failures} failures, "
             f"{time.process_time():.0f} s of CPU",
             flush=True,
         )
-    for kind in (History, Household):
+    for kind in (History, Household, Cabinet):
         print(f"{kind.__name__}:", ", ".join(f"{name} {n}" for name, n in sorted(kind.tally.items())))
-    return bool(failures or household_failures)
+    return bool(failures or household_failures or cabinet_failures)
 
 
 def _holds(kind, seed, histories):
