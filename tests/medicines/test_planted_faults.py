@@ -62,7 +62,7 @@ PLANTED = {
     ),
     "a merge": (
         *(LEFT, defining, "LedgerEntry", with_nothing_in_it),
-        [GAP, ("set_a_brand", SOON, 0, "daily", GAP, 0), ("give_another_name", SOON, 0)],
+        [GAP, ("set_a_brand", SOON, 0, "daily", GAP, 0, SOON)],
     ),
     "past doses": (LEFT, medicines, "past_doses", give([]), [GAP, ("rename", TAKING, 0, 3, DIFFERENT)]),
     "a second request": (ASKED, doubling, "doubled_by", give([]), [GAP]),

@@ -190,9 +190,9 @@ class Cabinet(RuleBasedStateMachine):
 
     # Names
 
-    @rule(wait=waits, which=numbers, shape=shapes, limit=limits, strength=numbers)
-    def set_a_brand(self, wait, which, shape, limit, strength):
-        """Until she says otherwise, it is a medicine of its own."""
+    @rule(wait=waits, which=numbers, shape=shapes, limit=limits, strength=numbers, merges=st.none() | waits)
+    def set_a_brand(self, wait, which, shape, limit, strength, merges):
+        """It is a medicine of its own until she `merges` it."""
         self.wait(wait)
         if kind := pick([each.kind for each in self.in_use if not self.model.named(each.kind.brand)], which):
             brand = self.model.ensure(kind, kind.brand)
@@ -200,6 +200,8 @@ class Cabinet(RuleBasedStateMachine):
             self.count(brand, pick(kind.strengths, strength), 70)
             if self.model.log_of(brand):
                 self.limit(brand, limit)
+            if merges:
+                self.give_another_name(merges, which)
 
     @rule(wait=waits, which=numbers)
     def give_another_name(self, wait, which):
@@ -356,6 +358,10 @@ class Cabinet(RuleBasedStateMachine):
         clocks = next((each.clocks for each in running), ()) if hours == "the same" else self.clocks(hours)
         if amount := pick([each for each in medicine.kind.amounts if each not in had], amount):
             self.ask_for(medicine, clocks, amount, answer)
+
+    @rule(wait=waits, which=numbers, hours=st.sampled_from(["the same", (8, 20), (13,)]), amount=numbers)
+    def change_it(self, wait, which, hours, amount):
+        self.ask_again(wait, which, hours, amount, "Change it")
 
     @precondition(lambda self: self.questions)
     @rule(wait=waits, answer=answers)

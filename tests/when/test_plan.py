@@ -210,7 +210,7 @@ def test_uneven_times_of_day_are_one_rule():
         ("one and a half tablets", "one and a half tablets"),
         ("1-2 puffs", "1-2 puffs"),
         ("vitamin B12", None),
-        ("2 tablets of 5mg", None),
+        ("2 tablets of 5mg", "2 tablets"),
         ("5mg/ml", None),
     ],
 )
