@@ -139,6 +139,14 @@ MISHAPS = {
         Household,
         [("restart", 1), ("restore", 130, 1, False, 0, False), ("have_a_wrong_clock", 3, False, 75)],
     ),
+    "an alert, a restore, and then a wrong clock": (
+        Household,
+        [("restart", 310), ("restore", 20, 1, False, 0, False), ("have_a_wrong_clock", 11, False, 310)],
+    ),
+    "a clock far ahead, and then a restore": (
+        Household,
+        [("have_a_wrong_clock", 960, False, 1000), ("restore", 20, 1, False, 100, True), ("restart", 1000)],
+    ),
     "two restores": (
         Household,
         [("restart", 1), ("restore", 75, 1, False, 0, False), ("restore", 75, 1, False, 0, False)],

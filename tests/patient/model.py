@@ -154,6 +154,7 @@ class Expectation:
     prescribed: tuple[int | None, ...] = ()  # A course's amounts, in order.
     stage: int | None = None  # The one of them that was counted last.
     trip: Trip | None = None
+    zone_left: ZoneInfo | None = None  # When a trip last began or ended.
     rings: list[tuple[datetime, Dose]] = field(default_factory=list)  # Expected, and not yet heard.
     notices: list[Notice] = field(default_factory=list)  # The same.
     stray_ring_at: datetime | None = None  # When a clock that was far ahead really rang.
@@ -170,8 +171,8 @@ class Expectation:
 
     @property
     def zones(self):
-        """The present zone, and those of a trip."""
-        return [self.zone, *filter(None, (self.trip and (self.trip.zone, self.trip.home)) or ())]
+        """Each zone in which a message may give a time."""
+        return [self.zone, *filter(None, [self.zone_left, self.trip and self.trip.zone])]
 
     def meant_by(self, moment):
         """In the hour that the clocks repeat, a time in words is the one at which something is due."""
@@ -259,7 +260,7 @@ class Expectation:
             elif at == counts_at:
                 self.count(following)
             else:
-                trip = self.trip
+                trip, self.zone_left = self.trip, self.zone
                 self.trip = None if trip.home else trip._replace(home=self.zone)
                 moved = self.travel(at, trip.home or trip.zone)
                 return [each for outcome in moved for each in outcome.live(until, gets_through)]

@@ -169,8 +169,9 @@ def _check_earlier_is_named(expected, ring, dose):
         d for d in expected.doses if d is not dose and not d.answer and d.asked_at and d.asked_at > since
     ]
     named = {at for other in asked for at in expected.times_of(other)}
+    said = {expected.meant_by(at) for zone in expected.zones for at in ring.moments("The one due ", zone)}
     expect(
-        not asked or named & set(_times_in(ring, "The one due ", expected)),
+        not asked or named & said,
         NAMES_EARLIER,
         asked and f"{_show(expected, ring.at)} follows {_show(expected, asked[-1].asked_at)}",
     )

@@ -66,7 +66,7 @@ def review(session: Session, share: Share, now: datetime) -> Review:
         if (at := _time_to_tell(session, row, dose, state, delay, now)) and at > now:
             later.append(at)
         elif at:
-            dose["told"] = state
+            dose["told"], dose["owed_at"] = state, at.isoformat()
             is_known = state is not News.UNANSWERED and (
                 row.answered_by == share.link.carer_id
                 or max(row.due_at, row.answered_at or now) < share.since
@@ -80,18 +80,11 @@ def review(session: Session, share: Share, now: datetime) -> Review:
 
 def forget_early_alerts(session: Session, share: Share, now: datetime) -> None:
     """Forgets the alerts that a wrong clock has sent before their time, so that they are owed again."""
-    delay = timedelta(seconds=share.alert_seconds or 0)
-
-    def was_due(due: str, dose: WatchedDose) -> bool:
-        row = occurrences.due_at(session, share.reminder_id, datetime.fromisoformat(due))
-        at = _time_to_tell(session, row, dose, News.UNANSWERED, delay, now) if row else None
-        return at is not None and at <= now
-
     share.since = min(share.since, now)
     share.watched = {
         due: dose
         for due, dose in share.watched.items()
-        if dose.get("told") != News.UNANSWERED or was_due(due, dose)
+        if dose.get("told") != News.UNANSWERED or datetime.fromisoformat(dose.get("owed_at", due)) <= now
     }
 
 

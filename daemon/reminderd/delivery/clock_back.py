@@ -29,7 +29,7 @@ def rewind_reminder(
     rows = sorted(occurrences.around(session, reminder.id, now), key=lambda row: row.due_at)
     for row in rows:
         _rewind_row(row, now, [ring for ring in sent if ring.occurrence_id == row.id])
-        if row.sent_at and row.sent_at > now:
+        if row.sent_at and row.sent_at > now and record.has_rung_unanswered(row):
             _rewind_first_ring(session, row, now, really_at=row.sent_at - ahead_by)
     if (past := [row for row in rows if row.due_at <= now]) and not has_kept_a_ring:
         _no_longer_missed(session, past[-1], now)
@@ -116,10 +116,8 @@ def _rewind_row(row: Occurrence, now: datetime, sent: Sequence[SentRing]) -> Non
 
 
 def _rewind_first_ring(session: Session, row: Occurrence, now: datetime, really_at: datetime) -> None:
-    """Deals with a time that first rang under the wrong clock, and is still on record."""
+    """Makes up for the first ring of an unanswered time, which went out under the wrong clock."""
     row.sent_at = max(row.due_at, really_at)  # If it was early, it counts as asked for at its time.
-    if not record.has_rung_unanswered(row):
-        return
     if row.due_at - now >= WORTH_A_NOTICE:
         _queue_notice(session, row)
     elif row.due_at - really_at > CLOCK_WAS_WRONG:  # That was far too early to stand for this dose.

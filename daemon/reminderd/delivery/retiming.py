@@ -41,6 +41,8 @@ async def follow_clock_back(database: Database, settings: Settings, was: datetim
     await database.write(partial(outbox.correct_sent_times, now=now, ahead_by=was - now))
     await _rewind_watches(database, Share, watching.forget_early_alerts, now)
     await _rewind_watches(database, Stock, clock_back.rewind_stock, now)
+    # Last, so that all this is done again after a crash, and otherwise only once.
+    await database.write(lambda session: upkeep.set_system_value(session, "clock", now.isoformat()))
 
 
 async def _rewind_watches(

@@ -134,6 +134,7 @@ class WatchedDose(TypedDict):
     ring_at: str  # Its time, or the one that it was moved to before it rang.
     snoozed_until: NotRequired[str]
     told: NotRequired[str]  # A `core.watching.News`.
+    owed_at: NotRequired[str]  # When it was time to tell that.
 
 
 class ReportRequest(TypedDict):
