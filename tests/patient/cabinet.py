@@ -461,7 +461,8 @@ class Cabinet(RuleBasedStateMachine):
         lines = {int(number): line for line, number in re.findall(r"💊 (.*)\n#(\d+)", shown)}
         expect(lines.keys() == {each.id for each in self.running}, TODAY, shown)
         for reminder in self.running:
-            line, (must, may) = lines[reminder.id], reminder.todays_amounts(self.now)
+            line = lines[reminder.id]
+            must, may = reminder.todays_amounts(self.now, self.medicine_of(reminder).names)
             said = set(amounts_in(line, reminder.kind.unit))
             is_right = line.startswith(reminder.name) and said and must <= said <= may
             expect(is_right, TODAY, f"#{reminder.id} is {line!r}, and today has {may}")

@@ -133,11 +133,11 @@ class Reminder:
         self.doses = sorted([*self.doses, dose], key=lambda each: each.due)
         return dose
 
-    def todays_amounts(self, now):
+    def todays_amounts(self, now, names):
         """Returns those that `/meds` must give, and those that it may."""
         today, coming = day_of(now), self.times(now + 3 * DAY)
         must = {self.amount_on(today) for due in coming if day_of(due) == today}
-        had = [dose for dose in self.doses if day_of(dose.due) == today and dose.name == self.name]
+        had = [dose for dose in self.doses if day_of(dose.due) == today and dose.name in names]
         may = {self.amount_on(today), *(dose.amount for dose in had if self.clocks)}
         if not (must or had):  # With none today, the next will do.
             may |= {self.amount_on(day_of(due)) for due in coming[:1]}
