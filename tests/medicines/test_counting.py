@@ -382,3 +382,16 @@ def test_a_medicine_with_no_reminder_left_brings_its_limit_and_doses_to_a_merge(
     bot.press(bot.say("rename #1 to paracetamol 500mg"), "A different medicine")
     bot.say("Tylenol is my paracetamol")
     assert "not before 18:00" in bot.say(HOW_SOON).text
+
+
+@on_both_databases
+def test_undoing_a_rename_leaves_the_doses_since_with_the_medicine_that_they_were(bot):
+    bot.say("ibuprofen 400mg every day at 3pm")
+    bot.say("30 ibuprofen left")
+    take(bot, "10 15:00")
+    bot.press(renamed := bot.say("rename #1 to paracetamol 1g"), "A different medicine")
+    take(bot, "11 15:00")
+    bot.press(renamed, "Undo")
+    assert left(bot, "ibuprofen") == ["📦 ibuprofen: 29 left"]
+    bot.say("paracetamol 500mg as needed, max 4g a day")
+    assert "In the last 24 hours: 1 g" in bot.say(HOW_SOON).text

@@ -1,6 +1,7 @@
 """Verbs about earlier messages: taking back what one changed, and closing the question that it raised."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -95,7 +96,12 @@ class Revert(Intent):
     def run(self, actor: Actor) -> None:
         reminder = reminders.get(actor.session, self.reminder_id) if self.reminder_id else None
         was = (reminder.text, reminder.chat_id, reminder.timezone) if reminder else None
-        if not self.group.changes or replay.revert(actor, self.group.changes):
+        is_renamed = any(
+            each.before and each.after and "medicine_id" in each.after for each in self.group.changes
+        )
+        with cabinet.keeping_doses(actor.session, reminder) if reminder and is_renamed else nullcontext():
+            is_reverted = not self.group.changes or replay.revert(actor, self.group.changes)
+        if is_reverted:
             for emitted in reversed(self.group.emitted):
                 events.emit_opposite(actor.session, emitted, was)
         elif self.blocked is None:

@@ -1,6 +1,7 @@
 """Which medicine a reminder is a dose of, and who may see how much of it is taken."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import cast
 
 from reminderd.core import events, timing
@@ -76,6 +77,23 @@ def follow_new_text(session: Session, reminder: Reminder) -> bool:
             row.former_medicine_id = old.id
     reminder.medicine = ensure(session, *owner, name)
     return not is_correction
+
+
+@contextmanager
+def keeping_doses(session: Session, reminder: Reminder) -> Iterator[None]:
+    """Leaves a reminder's doses with their medicine, if the block takes back a rename to that medicine."""
+    text, old, rows = reminder.text, reminder.medicine, medicines.past_doses(session, reminder)
+    yield
+    new = medicines.get(session, reminder.medicine_id) if reminder.medicine_id else None
+    if (
+        old
+        and new
+        and new is not old
+        and reminder.text != text
+        and not names.is_correction(old.name, new.name)
+    ):
+        for row in rows:
+            row.former_medicine_id = old.id
 
 
 def check_no_amounts_left_over(reminder: Reminder) -> None:
