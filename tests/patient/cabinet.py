@@ -411,9 +411,10 @@ class Cabinet(RuleBasedStateMachine):
         expect(CHORE.name not in shown, CHORES, shown)
         self.check_stock(shown)
         self.check_amounts(shown)
-        for log in (each for each in self.running if not each.clocks):
-            if (medicine := self.medicine_of(log)).gap or medicine.most:
-                self.check_limits(log, self.look(f"when can I take {medicine.names[-1]} again?"))
+        for medicine in (each for each in self.in_use if each.gap or each.most):
+            logs = [each for each in self.model.reminders_of(medicine) if not each.clocks]
+            if len(logs) == 1:  # A merge can leave two, and the question does not say which she means.
+                self.check_limits(logs[0], self.look(f"when can I take {medicine.names[-1]} again?"))
         self.tally["steps"] += 1
 
     def check_rings(self):

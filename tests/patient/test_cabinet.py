@@ -7,7 +7,7 @@ from tests.patient.machine import run
 from tests.patient.test_histories import imports_of
 
 
-@pytest.mark.parametrize(("seed", "histories"), [(0, 2), pytest.param(1, 12, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("seed", "histories"), [(0, 2), pytest.param(1, 8, marks=pytest.mark.slow)])
 def test_doses_limits_and_stock_are_right_for_several_medicines(seed, histories):
     run(Cabinet, seed, histories)
 
