@@ -465,7 +465,7 @@ class History(RuleBasedStateMachine):
     def have_a_wrong_clock(self, wait, error, restart):
         self.wait(wait)
         began, ahead, lasts = self.now, error[0] * HOUR, error[1] * MINUTE
-        rows = self.due_times()
+        past = {due for due in self.due_times() if due <= began}  # A trip may move a later one.
         heard = self.note(f"The clock jumps {ahead} ahead", self.bot.jump(seconds=ahead.total_seconds()))
         if is_small := ahead <= SMALL_STEP_BACK:
             self.catch_up(heard)
@@ -473,7 +473,7 @@ class History(RuleBasedStateMachine):
         else:
             heard += self.note(None, self.bot.wait(seconds=lasts.total_seconds()))
         self.bot.keep_house(lasts)
-        expect(rows <= self.due_times(), KEPT, "rows have gone")
+        expect(past <= self.due_times(), KEPT, "rows have gone")
         if restart:
             self.bot.restart()
         if is_small:
@@ -514,7 +514,7 @@ class History(RuleBasedStateMachine):
         expect(question or not is_lost, ASKED, "nobody was told")
         # After a wrong clock, the replaced database may not show when it last ran.
         ends = [stopped] * (not is_lost) + [self.now] * (is_lost or self.has_been_ahead)
-        self.patient.read_question(question, ends)
+        self.patient.read_question(question, ends, self.now)
         self.catch_up([message for message in heard if message is not question])
         if question and sign and question.button(sign):
             self.answer_for_the_lost(question, sign)
@@ -592,7 +592,8 @@ class History(RuleBasedStateMachine):
         self.upsets += 1
 
     def due_times(self):
-        return {row["due_at"] for job in self.bot.jobs() for row in self.bot.history(job)}
+        rows = (row for job in self.bot.jobs() for row in self.bot.history(job))
+        return {datetime.fromisoformat(row["due_at"]) for row in rows}
 
     @property
     def progress(self):

@@ -32,6 +32,32 @@ MISHAPS = {
         History,
         [DAILY, ("fly", AFTER_A_RING, "London"), ("have_the_clock_set_back", SOON, 5)],
     ),
+    "a clock years ahead on a trip, with a later dose skipped": (
+        History,
+        [
+            DAILY,
+            ("plan_a_trip", SOON, "London", 1, 1),
+            ("skip_one", Wait(2, True, 1), 3),
+            ("have_a_wrong_clock", SOON, (YEARS, 0), True),
+        ],
+    ),
+    "a trip and skipped days that pass under a wrong clock": (
+        History,
+        [
+            ("set_a_plan", ("New York", "2026-10-30"), "14:03", "hours", (3, 0), 3),
+            ("plan_a_trip", SOON, "Dubai", 1, 1),
+            ("leave_out_some_days", SOON, 2, 3, False),
+            ("have_a_wrong_clock", SOON, (YEARS, 3000), True),
+        ],
+    ),
+    "a move of a dose that a trip jumps over": (
+        History,
+        [
+            ("set_a_plan", ("London", "2026-03-27"), "14:03", "daily", (1, 0), 1),
+            ("plan_a_trip", SOON, "Tokyo", 1, 2),
+            ("move", SOON, (1, 4), True, "Only"),
+        ],
+    ),
     "a restore": (History, [TAPER, ("restore", Wait(2, True, 50), 1, False, 20, "✅")]),
     "a restore with the database lost": (History, [TAPER, ("restore", Wait(2, True, 50), 1, True, 840, "⏭")]),
     "a household's clock hours ahead": (Household, [("have_a_wrong_clock", 3, False, 310)]),

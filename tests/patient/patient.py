@@ -71,10 +71,10 @@ class Patient:
         doses = [message for message in messages if message.is_about_a_dose]
         self.update(lambda expected: _hear(expected, doses))
 
-    def read_question(self, question, ends):
+    def read_question(self, question, ends, now):
         """Reads what a restore asks, if anything. Its stretch runs to one of `ends`."""
         self.update(lambda expected: [each for end in ends for each in expected.copy().lose(end)])
-        self.update(lambda expected: _read_question(expected, question))
+        self.update(lambda expected: _read_question(expected, question, now))
 
     def read_receipt(self, receipt):
         expect(
@@ -207,9 +207,10 @@ def _rule_of(notice):
     return TOO_LATE if notice.following else RANG_EARLY
 
 
-def _read_question(expected, question):
+def _read_question(expected, question, now):
     """A long list begins with how many it leaves out."""
-    named = _times_in(question, "· ", expected) if question else []
+    by_now = expected.copy().live(now)[0]  # A trip may have begun since the stretch.
+    named = _times_in(question, "· ", by_now) if question else []
     unanswered = [dose for dose in expected.doses[: expected.counted] if not dose.answer]
     asked = [dose for dose in unanswered if set(named) & set(expected.times_of(dose))]
     expect(len(asked) == len(named), ASKED, "it asks about a dose that was not owed, or was answered")

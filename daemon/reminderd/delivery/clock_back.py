@@ -31,8 +31,8 @@ def rewind_reminder(
         _rewind_row(row, now, [ring for ring in sent if ring.occurrence_id == row.id])
         if row.sent_at and row.sent_at > now and record.has_rung_unanswered(row):
             _rewind_first_ring(session, row, now, really_at=row.sent_at - ahead_by)
-    if (past := [row for row in rows if row.due_at <= now]) and not has_kept_a_ring:
-        _no_longer_missed(session, past[-1], now)
+    if not has_kept_a_ring and (latest := _latest_owed(rows, now)):
+        _no_longer_missed(session, latest, now)
     reminder.warned_through = min(reminder.warned_through, now)
     timing.refresh(session, reminder, now)
 
@@ -82,6 +82,16 @@ def _came_too_soon(session: Session, reminder: Reminder, now: datetime) -> list[
             else now < row.due_at <= reminder.fired_through
         )
     ]
+
+
+def _latest_owed(rows: Sequence[Occurrence], now: datetime) -> Occurrence | None:
+    """Returns the latest time that has come. Those skipped in advance do not overtake one that never rang."""
+    past = [row for row in rows if row.due_at <= now]
+    for row in reversed(past):
+        is_skipped_ahead = row.answered_at < row.due_at if row.answered_at else row.cause == Cause.SKIPPED
+        if not (row.state == OccurrenceState.SKIPPED and is_skipped_ahead):
+            return row if row is past[-1] or not row.sent_at else None
+    return None
 
 
 def _no_longer_missed(session: Session, row: Occurrence, now: datetime) -> None:

@@ -12,7 +12,7 @@ from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.plans import owed
 from reminderd.plans.replan import Leg, through_zones
-from reminderd.plans.version import Silence
+from reminderd.plans.version import LONG_AGO, Silence
 from reminderd.store import notes, occurrences, versions
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderKind, ReminderStatus
 from reminderd.views import care, medicines, stages, wording
@@ -66,10 +66,11 @@ def moment(actor: Actor, at: datetime) -> str:
 
 def due_moment(actor: Actor, row: Occurrence) -> str:
     """Returns when a dose that has a row is due, as the trips ahead will leave it."""
-    due = row.due_at
+    due, since = row.due_at, LONG_AGO
     for _, known, until in _in_each_zone(actor, row.reminder):
-        due = next((entry.due for entry in known.entries if entry.id == row.id), due)
-        if due <= until:
+        # A time that a change of zone jumps over keeps its old name.
+        due = next((entry.due for entry in known.entries if entry.id == row.id and entry.due > since), due)
+        if due <= (since := until):
             break
     return moment(actor, due)
 
