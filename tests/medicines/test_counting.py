@@ -215,6 +215,7 @@ def test_doses_stay_with_their_medicine_when_a_reminder_goes_over_to_another(bot
         ("ramipirl", "ramipril", True),
         ("insulin", "insulin glargine", True),
         ("ramipril", "losartan", False),
+        ("blue inhaler", "brown inhaler", False),
         ("hydralazine", "hydroxyzine", False),
         ("paracetamol", "paracetamol and codeine", False),
     ],
@@ -395,3 +396,42 @@ def test_undoing_a_rename_leaves_the_doses_since_with_the_medicine_that_they_wer
     assert left(bot, "ibuprofen") == ["📦 ibuprofen: 29 left"]
     bot.say("paracetamol 500mg as needed, max 4g a day")
     assert "In the last 24 hours: 1 g" in bot.say(HOW_SOON).text
+
+
+def test_correcting_one_of_a_medicines_two_reminders_asks_before_it_leaves_the_limit(bot):
+    bot.say("paracetmol 500mg as needed, max 4g a day")
+    add_another(bot, "paracetmol 1g every day at 3pm")
+    take(bot, "10 15:00")
+    bot.press(bot.say("rename #1 to paracetamol 500mg"), "The same medicine")
+    assert "In the last 24 hours: 1 g" in bot.say(HOW_SOON).text
+
+
+def test_a_merge_keeps_the_stricter_of_limits_in_tablets_and_in_doses(bot):
+    bot.say("paracetamol 2 tablets as needed, max 8 tablets a day")
+    bot.say("tylenol 2 tablets as needed, max 2 doses a day")
+    assert "Your most in any 24 hours: 4 tablets" in bot.say("Tylenol is my paracetamol").text
+
+
+def test_a_merge_leaves_each_strength_as_it_stood(bot):
+    bot.say("coumadin 6mg every day at 3pm")
+    bot.say("warfarin 5mg every Monday at 9am")
+    for count in ("20 coumadin 5mg", "30 coumadin 1mg", "10 warfarin 5mg"):
+        bot.say(f"{count} left")
+    take(bot, "10 15:00")
+    bot.say("Coumadin is my warfarin")
+    assert left(bot, "warfarin") == ["📦 warfarin: 29 left (1 mg)", "📦 warfarin: 29 left (5 mg)"]
+
+
+def test_a_limit_makes_room_for_the_next_dose_as_it_is_planned(bot):
+    bot.say("ibuprofen 500mg every day at 3pm and 6pm")
+    bot.say("ibuprofen max 1200mg a day")
+    take(bot, "10 15:00")
+    assert MAY_TAKE in bot.say("when can I take ibuprofen again?").text
+    bot.say("change the ibuprofen to 800mg")
+    assert MAY_TAKE not in bot.say("when can I take ibuprofen again?").text
+
+
+def test_a_dose_that_is_over_the_most_by_itself_is_never_allowed(bot):
+    bot.say("ibuprofen 600mg as needed, max 400mg a day")
+    answer = bot.say("when can I take ibuprofen?").text
+    assert "One dose alone" in answer and MAY_TAKE not in answer

@@ -148,12 +148,15 @@ class Reword(ReminderIntent):
         as_another = replace(self, is_another=True)
         others = [each for each in cabinet.running_like(session, *owner, name) if each is not reminder]
         ask_if_another(actor, others, as_another)
-        is_counted = old and not actor.person and (old.ceiling or cabinet.stocks_seen(actor, reminder))
-        if old and is_counted and not names.is_correction(old.name, name):
+        if old is None or actor.person:  # A question would tell a carer of the stock or the limits.
+            return
+        if cabinet.is_counted(session, old) and not cabinet.can_rename(session, reminder, name):
             say = actor.translator.say
             raise Doubt(
                 say(
-                    "💊 Is {new} another name for {old}? If so, it keeps your counts.", new=name, old=old.name
+                    "💊 Is {new} another name for {old}? If so, your stock and limits carry over.",
+                    new=name,
+                    old=old.name,
                 ),
                 [
                     (say("The same medicine"), [NameMedicine(reminder.id, name), self]),

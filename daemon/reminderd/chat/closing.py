@@ -106,7 +106,7 @@ def _ask_first(actor: Actor, doubts: Sequence[tuple[Intent, Doubt]]) -> Reply | 
     more = actor.translator.plural(
         "{n} more is not set yet. I will ask next.", "{n} more are not set yet. I will ask next.", len(later)
     )
-    leave_out = Choice(actor.translator.say("Leave it out"), later, by_word=False)
+    leave_out = Choice(actor.translator.say("Do not set it"), later, by_word=False)
     return Reply(f"{first.question}\n{more}", choices=[*choices, leave_out])
 
 

@@ -67,16 +67,27 @@ def follow_new_text(session: Session, reminder: Reminder) -> bool:
     name = names.medicine_in(reminder.text, known_to(session, *owner), repeats=bool(reminder.rule))
     if name is None or (old and name in (old.name, *old.other_names)):
         return False
-    is_correction = old is None or names.is_correction(old.name, name)
-    is_free = name not in known_to(session, *owner) and not medicines.find(session, *owner, name)
-    if old and is_correction and is_free and list(medicines.reminders_of(session, old)) == [reminder]:
+    if old and can_rename(session, reminder, name):
         old.name = name
         return False
-    if old and not is_correction:
+    is_another = old is not None and (is_counted(session, old) or not names.only_corrects(old.name, name))
+    if old and is_another:
         for row in medicines.past_doses(session, reminder):
             row.former_medicine_id = old.id
     reminder.medicine = ensure(session, *owner, name)
-    return not is_correction
+    return is_another
+
+
+def can_rename(session: Session, reminder: Reminder, name: str) -> bool:
+    """Returns whether a reminder's medicine can simply take a name: it is a correction, and no other's."""
+    owner, old = (reminder.chat_id, reminder.user_id), reminder.medicine
+    if old is None or name in known_to(session, *owner) or medicines.find(session, *owner, name):
+        return False
+    return names.only_corrects(old.name, name) and set(in_use(session, old)) <= {reminder}
+
+
+def is_counted(session: Session, medicine: Medicine) -> bool:
+    return bool(medicine.ceiling or medicines.stocks_of(session, medicine))
 
 
 @contextmanager
@@ -90,7 +101,7 @@ def keeping_doses(session: Session, reminder: Reminder) -> Iterator[None]:
         and new
         and new is not old
         and reminder.text != text
-        and not names.is_correction(old.name, new.name)
+        and not names.only_corrects(old.name, new.name)
     ):
         for row in rows:
             row.former_medicine_id = old.id
@@ -103,22 +114,25 @@ def check_no_amounts_left_over(reminder: Reminder) -> None:
 
 
 def strictest(limited: Sequence[tuple[Ceiling, Dosage]]) -> Ceiling | None:
-    """Joins limits, each with the dose that it was given for. Different units are compared by weight."""
+    """Joins limits, each with the dose that it was given for, in the most exact of their units."""
     joined = Ceiling()
     if gaps := [ceiling["gap_seconds"] for ceiling, _ in limited if "gap_seconds" in ceiling]:
         joined["gap_seconds"] = max(gaps)
     mosts = [(Quantity(each["most"], each.get("unit", "")), dose) for each, dose in limited if "most" in each]
-    weights = [most.milligrams or _weight_of(most, dose) for most, dose in mosts]
-    if len({most.unit for most, _ in mosts}) > 1 and any(weights):
-        joined["most"], joined["unit"] = min(filter(None, weights)), "mg"
-    elif mosts:
-        joined["most"], joined["unit"] = min(most for most, _ in mosts if most.unit == mosts[0][0].unit)
+    if mosts:
+        unit = max(
+            (most for most, _ in mosts), key=lambda most: (bool(most.milligrams), bool(most.unit))
+        ).unit
+        joined["most"] = min(filter(None, (_in_unit(most, dose, unit) for most, dose in mosts)))
+        joined["unit"] = unit
     return joined or None
 
 
-def _weight_of(most: Quantity, dose: Dosage) -> float:
-    size = size_in(dose, most.unit, dose)
-    return most.number / size * (dose.milligrams or 0) if size else 0
+def _in_unit(most: Quantity, dose: Dosage, unit: str) -> float | None:
+    if most.unit == unit:
+        return most.number
+    old, new = size_in(dose, most.unit, dose), size_in(dose, unit, dose)
+    return round(most.number / old * new, 6) if old and new else None
 
 
 def in_use(session: Session, medicine: Medicine) -> list[Reminder]:
@@ -128,16 +142,18 @@ def in_use(session: Session, medicine: Medicine) -> list[Reminder]:
 
 def running_like(session: Session, chat_id: int, user_id: int, name: str) -> list[Reminder]:
     """Returns the reminders in use of a user's medicines that have this name, or a related one."""
-    known = known_to(session, chat_id, user_id)
-    alike = dict.fromkeys(medicine for own, medicine in known.items() if names.are_related(own, name))
-    return [reminder for medicine in alike for reminder in in_use(session, medicine)]
+    return [each for alike in _named_like(session, chat_id, user_id, name) for each in in_use(session, alike)]
 
 
 def related_to(session: Session, medicine: Medicine) -> list[Medicine]:
     """Returns the user's other medicines that may hold the same drug, as "iron and zinc" does for "iron"."""
-    own, known = [medicine.name, *medicine.other_names], known_to(session, medicine.chat_id, medicine.user_id)
-    alike = (other for name, other in known.items() if any(names.are_related(name, each) for each in own))
-    return [other for other in dict.fromkeys(alike) if other is not medicine]
+    alike = _named_like(session, medicine.chat_id, medicine.user_id, medicine.name, *medicine.other_names)
+    return [other for other in alike if other is not medicine]
+
+
+def _named_like(session: Session, chat_id: int, user_id: int, *wanted: str) -> list[Medicine]:
+    known = known_to(session, chat_id, user_id).items()
+    return list(dict.fromkeys(each for own, each in known for name in wanted if names.are_related(own, name)))
 
 
 def sees_every_dose(actor: Actor, medicine: Medicine) -> bool:
@@ -147,7 +163,8 @@ def sees_every_dose(actor: Actor, medicine: Medicine) -> bool:
 def stocks_seen(actor: Actor, reminder: Reminder) -> Sequence[Stock]:
     """Returns the stocks of a reminder's medicine, if the user may see them. They fall with each dose.
 
-    So a carer must see every reminder in use. One that they set themselves opens no stock of older ones.
+    That would show a carer each dose, so every reminder in use must be shared with them. If ended ones are
+    hidden, they need a share that the person gave, and not only a reminder that they set themselves.
     """
     if reminder.medicine and reminder.chat_id != actor.chat.id:
         own = medicines.reminders_of(actor.session, reminder.medicine)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from reminderd.core import doses
-from reminderd.medicines import cabinet
+from reminderd.medicines import cabinet, supply
 from reminderd.store import holes, outbox
 from reminderd.store import medicines as stored
 from reminderd.store.tables import Hole, Medicine, Occurrence, OccurrenceState, Reminder
@@ -39,10 +39,13 @@ class Standing:
     unmeasured: list[Occurrence]  # Those whose size is not known in the limit's unit.
     related: list[Occurrence]  # Doses of medicines with a related name, which may hold the same drug.
     hole: Hole | None
+    is_too_large: bool  # One dose alone is over the most, or its size is not known.
 
     @property
     def allows_another(self) -> bool:
-        return not (self.free_either_way_at or self.unmeasured or self.related or self.hole)
+        return not (
+            self.free_either_way_at or self.unmeasured or self.related or self.hole or self.is_too_large
+        )
 
 
 def gap_of(medicine: Medicine) -> timedelta:
@@ -56,9 +59,9 @@ def most_of(medicine: Medicine) -> Quantity | None:
 
 
 def size_of_next(medicine: Medicine, reminder: Reminder) -> float | None:
-    """Returns the size of a reminder's dose, in the unit of the user's most."""
+    """Returns the size of a reminder's next dose, in the unit of the user's most."""
     most, usual = most_of(medicine), doses.dosage_of(reminder)
-    return size_in(usual, most.unit if most else "", usual)
+    return size_in(supply.next_dosage(reminder), most.unit if most else "", usual)
 
 
 def standing(session: Session, medicine: Medicine, reminder: Reminder, now: datetime) -> Standing:
@@ -69,7 +72,7 @@ def standing(session: Session, medicine: Medicine, reminder: Reminder, now: date
         [dose for dose in possible if dose.is_taken],
         [dose for dose in possible if dose.at > now - DAY],
     )
-    size = size_of_next(medicine, reminder) or 0
+    size, most = size_of_next(medicine, reminder) or 0, most_of(medicine)
     return Standing(
         used=_total([dose for dose in in_day if dose.is_taken]),
         free_at=_free_at(medicine, taken, size, now),
@@ -82,6 +85,7 @@ def standing(session: Session, medicine: Medicine, reminder: Reminder, now: date
             for _, row in _timed(session, other, now - window, now)
         ],
         hole=holes.latest_since(session, now - window),
+        is_too_large=most is not None and not 0 < size <= most.number,
     )
 
 

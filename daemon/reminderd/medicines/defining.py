@@ -1,5 +1,6 @@
 """Verbs that say what a medicine is: its names, its limits, and whether it is one at all."""
 
+from collections import defaultdict
 from datetime import datetime, timedelta
 
 from reminderd.core import doses, events, limits
@@ -10,8 +11,8 @@ from reminderd.core.intents import Duplicate, ReminderIntent
 from reminderd.core.permissions import Action
 from reminderd.medicines import cabinet, names, supply
 from reminderd.store import medicines as stored
-from reminderd.store.shapes import Ceiling, LedgerEntry
-from reminderd.store.tables import Medicine, Reminder
+from reminderd.store.shapes import Ceiling
+from reminderd.store.tables import Medicine, Reminder, Stock
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
 from reminderd.when import quantities
@@ -86,24 +87,24 @@ def merge(session: Session, other: Medicine, into: Medicine, now: datetime) -> N
     into.other_names = sorted({*into.other_names, other.name, *other.other_names} - {into.name})
     other.other_names, other.ceiling = [], None
     events.emit_about(session, into, events.MedicineChanged(into.id))
-    kept = {supply.pack_of(stock)[:2]: stock for stock in stored.stocks_of(session, into)}
-    for stock in stored.stocks_of(session, other):
-        if (same := kept.setdefault(supply.pack_of(stock)[:2], stock)) is not stock:
-            left = max(0, supply.balance(session, stock, now)[0])
-            same.ledger = [
-                *same.ledger,
-                LedgerEntry(at=now.isoformat(), quantity=left, is_correction=True),
-            ]
-            stored.remove_stock(session, stock)
-    with supply.keeping_what_is_left(session, list(kept.values()), now):
-        for reminder in stored.reminders_of(session, other):
-            reminder.medicine = into
-            events.emit(session, reminder, Happened.MEDICINE_CHANGED)
-        for row in stored.former_doses(session, other):
-            row.former_medicine_id = into.id
-        for stock in kept.values():
+    kept: dict[object, Stock] = {}  # One for each unit and strength.
+    left: dict[Stock, float] = defaultdict(float)
+    stocks = [*stored.stocks_of(session, into), *stored.stocks_of(session, other)]
+    for stock in stocks:
+        left[kept.setdefault(supply.pack_of(stock)[:2], stock)] += supply.balance(session, stock, now)[0]
+    for reminder in stored.reminders_of(session, other):
+        reminder.medicine = into
+        events.emit(session, reminder, Happened.MEDICINE_CHANGED)
+    for row in stored.former_doses(session, other):
+        row.former_medicine_id = into.id
+    for stock in stocks:
+        if stock in left:
             stock.medicine = into
             events.emit_about(session, stock, events.StockChanged(stock.id, into.id))
+        else:
+            stored.remove_stock(session, stock)
+    for stock, quantity in left.items():
+        supply.adjust(session, stock, quantity, now)
 
 
 def _checked(reminder: Reminder, gap: timedelta | None, most: str | None) -> Ceiling:

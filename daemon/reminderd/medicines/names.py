@@ -21,16 +21,16 @@ LEAD_IN = (
 )
 # A clause begins at a mark or at a word of instruction.
 CLAUSE = re.compile(rf"(?=[,;:(–—+](?!\d)| - |(?<=\S) {words.INSTRUCTION_WORDS})", re.IGNORECASE)
-# Counts and strengths that have no unit of their own. The 3 of "omega 3" is none.
+# Counts and strengths that have no unit of their own. Those of "omega 3" and "NovoMix 30" are none.
 NUMBERS = (
     rf"^\s*(?:{amounts.NUMBER})(?: |$)|\b\d+ ?[x×](?= |$)|(?<= )[x×] ?\d+\b|"
-    r"[\d.]+ ?\w+/[\d.]* ?(?:ml|dose|hr?|hour)\b|(?<= )(?:\d{2,}|\d*\.\d+)(?= |$)"
+    r"[\d.]+ ?\w+/[\d.]* ?(?:ml|dose|hr?|hour)\b|(?<= )(?<!mix )(?:\d{2,}|\d*\.\d+)(?= |$)"
 )
 
 
 def medicine_in(text: str, known: Collection[str] = (), *, repeats: bool = False) -> str | None:
     """Returns the medicine that a text is a dose of, or None. `known` are the person's own names."""
-    said, name = re.sub(LEAD_IN, "", text.casefold()), name_in(text)
+    said, name = _without_lead_in(text).casefold(), name_in(text)
     doing = CLAUSE.split(said)[0]  # "Ramipril, and call the GP if dizzy" is a dose.
     if re.search(words.ERRANDS, doing) and not re.match("(?:take|give|inject|use) ", doing):
         return None
@@ -56,7 +56,7 @@ def name_in(text: str) -> str:
 
     Further medicines join it with "and". So does whom it is for, and with no proper name what it is for.
     """
-    first, *rest = CLAUSE.split(re.sub(LEAD_IN, "", text, flags=re.IGNORECASE)) or [text]
+    first, *rest = CLAUSE.split(_without_lead_in(text)) or [text]
     if rest and rest[0].startswith(":") and not re.search(NAMED, first.casefold()):  # "Mum: donepezil"
         first = f"{first} {rest.pop(0)[1:]}"
     name = _proper_name(first)
@@ -88,18 +88,27 @@ def are_related(one: str, other: str) -> bool:
     return _holds(one, other) or _holds(other, one)
 
 
-def is_correction(old: str, new: str) -> bool:
+def only_corrects(old: str, new: str) -> bool:
     """Returns whether a new name only puts an old one right: one is vague, misspelt or incomplete."""
-    vague = f"{words.DESCRIPTIONS}|{words.CLASSES}"
-    is_vague = not all(re.sub(vague, "", _proper_name(name)).strip() for name in (old, new))
-    is_misspelt = not re.search(NAMED, old) and SequenceMatcher(None, old, new).ratio() >= ALIKE
-    is_fuller = are_related(old, new) and len(ingredients(old)) == len(ingredients(new))
-    return is_vague or is_misspelt or is_fuller
+    if are_related(old, new):
+        return len(ingredients(old)) == len(ingredients(new))
+    if _is_vague(old) or _is_vague(new):  # But the blue inhaler is not the brown one.
+        return _is_vague(old) != _is_vague(new)
+    return not re.search(NAMED, old) and SequenceMatcher(None, old, new).ratio() >= ALIKE
 
 
 def ingredients(name: str) -> list[str]:
     """Returns the names in a mixture such as "iron and zinc". Any other name is its only ingredient."""
     return re.split(" and | & ", name)
+
+
+def _without_lead_in(text: str) -> str:
+    """Drops what comes before the dose. If that is a dose too, the two are joined as in a list."""
+    lead_in = re.match(LEAD_IN, text, re.IGNORECASE)
+    before = lead_in[0].casefold() if lead_in else ""
+    if (re.search(NAMED, before) or amounts.AMOUNT.search(before)) and not re.search(words.ERRANDS, before):
+        return re.sub(r"(?i),?(?: and| then)+ (?=take |inject )", ", ", text)
+    return text[lead_in.end() :] if lead_in else text
 
 
 def _holds(name: str, part: str) -> bool:
@@ -114,6 +123,10 @@ def _without_amounts(clause: str) -> str:
 def _proper_name(clause: str) -> str:
     forms = rf"\b{amounts.FORM}\b|{words.FORMS}|{words.TIMES_OF_DAY}"
     return " ".join(re.sub(forms, " ", _without_amounts(clause)).split())
+
+
+def _is_vague(name: str) -> bool:
+    return not re.sub(f"{words.DESCRIPTIONS}|{words.CLASSES}", "", _proper_name(name)).strip()
 
 
 def _is_a_verb(name: str, said: str) -> bool:

@@ -63,11 +63,9 @@ class Refill(ReminderIntent):
             return
         if len(stock.ledger) >= limits.LEDGER_ENTRIES:
             raise Refusal("That stock has had {n} refills. Please count it afresh.", n=limits.LEDGER_ENTRIES)
-        now, entries = actor.now.isoformat(), stock.ledger
-        left, _ = supply.balance(actor.session, stock, actor.now)
-        if left < 0:  # Those were taken beyond the count, and not from the refill.
-            entries = [*entries, LedgerEntry(at=now, quantity=-left, is_correction=True)]
-        stock.ledger = [*entries, LedgerEntry(at=now, quantity=self.quantity)]
+        if supply.balance(actor.session, stock, actor.now)[0] < 0:
+            supply.adjust(actor.session, stock, 0, actor.now)  # What was taken beyond the count is gone.
+        stock.ledger = [*stock.ledger, LedgerEntry(at=actor.now.isoformat(), quantity=self.quantity)]
         emit(actor, stock)
 
 
@@ -79,7 +77,7 @@ class SetDoseUse(ReminderIntent):
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         _check_quantity(self.quantity)
-        dose, stocks = supply.next_dosage(reminder), counted(actor, reminder)
+        dose, stocks = supply.next_dosage(reminder), stocks_or_refuse(actor, reminder)
         stock = _only([each for each in stocks if supply.use_of(actor.session, each)(dose) != 0], reminder)
         # Doses that came off the stock stay as they did. Those whose use was unknown come off now.
         settled = stocks if supply.use_of(actor.session, stock)(dose) else []
@@ -112,7 +110,7 @@ class KeepTablets(ReminderIntent):
         return count if self.new_strength else say("Confirmed.")
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
-        for stock in counted(actor, reminder):
+        for stock in stocks_or_refuse(actor, reminder):
             _confirm_strength(actor, stock)
         if self.new_strength and not _stock_for(actor, reminder, self.new_strength):
             CountStock(reminder.id, 0, self.new_strength).change(actor, reminder)
@@ -125,7 +123,7 @@ class SetStockWarning(ReminderIntent):
     def change(self, actor: Actor, reminder: Reminder) -> None:
         if not 0 < self.days <= limits.WARNING_LEAD.days:
             raise Refusal("A stock warning can be from one day to a year ahead.")
-        for stock in counted(actor, reminder):
+        for stock in stocks_or_refuse(actor, reminder):
             stock.warn_days = self.days
             emit(actor, stock)
 
@@ -135,7 +133,7 @@ class DropStock(ReminderIntent):
     strength: str = ""  # If given, only the tablets of this strength.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
-        stocks = counted(actor, reminder)
+        stocks = stocks_or_refuse(actor, reminder)
         others = [each for each in stocks if self.strength and not _has_strength(each, self.strength)]
         others = others if stocks[1:] else []  # The strength in the words may be the dose's.
         if len(others) == len(stocks):
@@ -146,7 +144,7 @@ class DropStock(ReminderIntent):
                 stored.remove_stock(actor.session, stock)
 
 
-def counted(actor: Actor, reminder: Reminder) -> Sequence[Stock]:
+def stocks_or_refuse(actor: Actor, reminder: Reminder) -> Sequence[Stock]:
     """Returns the stocks of a reminder's medicine, and refuses if the user can see none."""
     if not (stocks := cabinet.stocks_seen(actor, reminder)):
         raise Refusal(

@@ -89,9 +89,16 @@ def keeping_what_is_left(session: Session, stocks: Sequence[Stock], now: datetim
     before = [balance(session, stock, now)[0] for stock in stocks]
     yield
     for stock, left in zip(stocks, before, strict=True):
-        if difference := round(left - balance(session, stock, now)[0], 3):
-            entry = LedgerEntry(at=now.isoformat(), quantity=difference, is_correction=True)
-            stock.ledger = [*stock.ledger, entry]
+        adjust(session, stock, left, now)
+
+
+def adjust(session: Session, stock: Stock, left: float, now: datetime) -> None:
+    """Makes a stock come to `left`. Unlike a new count, this lets earlier doses still be corrected."""
+    if difference := round(left - balance(session, stock, now)[0], 3):
+        stock.ledger = [
+            *stock.ledger,
+            LedgerEntry(at=now.isoformat(), quantity=difference, is_correction=True),
+        ]
 
 
 def forecast(session: Session, stock: Stock, now: datetime, until: datetime | None = None) -> Forecast:

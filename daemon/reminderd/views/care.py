@@ -31,7 +31,7 @@ def overview(actor: Actor) -> Message:
         label = say("End") if len(found) == 1 else say("End: {name}", name=name)
         buttons.append([Button(label, f"/care end {link.id}")])
     if accounts.suspended_access(actor):
-        buttons.append([Button(say("What waits for my word"), "/restored")])
+        buttons.append([Button(say("What I have to confirm"), "/restored")])
     how = say(
         "/care ask gives you a link for someone who will look after you.\n"
         "/care offer gives you a link for someone whom you will look after."

@@ -65,7 +65,7 @@ def standing(actor: Actor, reminder: Reminder) -> Iterator[str]:
         )
     for row in now.unmeasured[-MOST_NAMED:]:
         yield translator.say(
-            "⚠️ I cannot tell how much of your most “{dose}”, due {when}, has used.", **_named(actor, row)
+            "⚠️ I cannot tell how much “{dose}”, due {when}, counts towards your most.", **_named(actor, row)
         )
     for row in now.related[-MOST_NAMED:]:
         if actor.can_see(row.reminder):
@@ -73,6 +73,8 @@ def standing(actor: Actor, reminder: Reminder) -> Iterator[str]:
                 "⚠️ “{dose}”, due {when}, may have the same medicine in it, and is not counted here.",
                 **_named(actor, row),
             )
+    if now.is_too_large:
+        yield translator.say("⚠️ One dose alone may be over your most.")
     yield from mishaps.hole(actor, now.hole)
     if now.free_at:
         yield translator.say(
@@ -81,7 +83,9 @@ def standing(actor: Actor, reminder: Reminder) -> Iterator[str]:
         )
     if now.free_either_way_at and now.free_either_way_at != now.free_at:
         when = translator.brief(now.free_either_way_at, actor.now)
-        yield translator.say("If that was taken, your own limits allow the next only from {when}.", when=when)
+        yield translator.say(
+            "If what is not marked was taken, your own limits allow the next only from {when}.", when=when
+        )
     if now.allows_another:
         yield translator.say("By the doses logged here, your own limits allow another now.")
     yield from _next_scheduled(actor, medicine)

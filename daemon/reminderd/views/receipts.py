@@ -203,7 +203,7 @@ def _after_a_change(actor: Actor, event: ReminderChanged, reminder: Reminder) ->
     if CHANGES_THE_DOSE & set(event.what):
         yield from medicines.stock_after_change(actor, reminder)
     if Happened.MEDICINE_CHANGED in event.what and not reminder.medicine:
-        yield actor.translator.say("It is a chore, and no medicine.")
+        yield actor.translator.say("It is a chore, not a medicine.")
     if Happened.NAGS_CHANGED in event.what and not reminder.nag_seconds:
         yield wording.nags(actor.translator, None)
     if Happened.WARNINGS_CHANGED in event.what and not reminder.warnings:
