@@ -58,6 +58,14 @@ MISHAPS = {
             ("move", SOON, (1, 4), True, "Only"),
         ],
     ),
+    "a skipped dose that passes under a clock years ahead": (
+        History,
+        [
+            EVERY_8_HOURS,
+            ("skip_one", SOON, 2),
+            ("have_a_wrong_clock", Wait(1, False, 200), (YEARS, 3000), False),
+        ],
+    ),
     "a restore": (History, [TAPER, ("restore", Wait(2, True, 50), 1, False, 20, "✅")]),
     "a restore with the database lost": (History, [TAPER, ("restore", Wait(2, True, 50), 1, True, 840, "⏭")]),
     "a household's clock hours ahead": (Household, [("have_a_wrong_clock", 3, False, 310)]),

@@ -59,6 +59,10 @@ def rewrite_the_time(complete):
     return mark_done
 
 
+def hide_the_last_taken(recent_dose):
+    return lambda *arguments: [line for line in recent_dose(*arguments) if "last taken" not in line]
+
+
 def promise_a_later_end(last_ring):
     return lambda *arguments: (at := last_ring(*arguments)) and at + timedelta(days=1)
 
@@ -72,7 +76,7 @@ def promise_a_later_end(last_ring):
         (patient.STAYS, retiming, "to_zone", forget_the_pause, ["pause", "fly"]),
         (patient.PAST, states, "complete", rewrite_the_time, ["answer_a_ring"]),
         (patient.ROWS, owed, "MOST_FOR_A_GAP", lambda most: 1, ["go_down"]),
-        (patient.LAST_TAKEN, rings, "_recent_dose", lambda lines: lambda *_: [], ["answer_a_ring"]),
+        (patient.LAST_TAKEN, rings, "_recent_dose", hide_the_last_taken, ["answer_a_ring"]),
         (patient.PROMISE, outlook, "last_ring", promise_a_later_end, ["go_down"]),
     ],
     ids=lambda value: value if isinstance(value, str) and " " in value else "",

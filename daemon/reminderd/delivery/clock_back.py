@@ -60,7 +60,8 @@ def _rewind_plan(session: Session, reminder: Reminder, now: datetime, *, rings_a
             occurrences.remove(session, row)
     if known.through > now and (rings_again or len(kept) < len(ahead)):
         # A long jump leaves its oldest times without rows, and the clock may have been wrong during one.
-        past = (row.due_at for row in occurrences.around(session, reminder.id, now) if row.due_at <= now)
+        rows = occurrences.around(session, reminder.id, now)
+        past = (row.due_at for row in rows if row.due_at <= now and not _is_answered_ahead(row))
         on_record = max([now - LOOK_BACK, reminder.created_at, *past])
         back_to = min(now, on_record) if any(row.missed for row in ahead) else now
         versions.write_record(reminder, owed.rewound(version, known, back_to))
@@ -88,10 +89,14 @@ def _latest_owed(rows: Sequence[Occurrence], now: datetime) -> Occurrence | None
     """Returns the latest time that has come. Those skipped in advance do not overtake one that never rang."""
     past = [row for row in rows if row.due_at <= now]
     for row in reversed(past):
-        is_skipped_ahead = row.answered_at < row.due_at if row.answered_at else row.cause == Cause.SKIPPED
+        is_skipped_ahead = _is_answered_ahead(row) or row.cause == Cause.SKIPPED
         if not (row.state == OccurrenceState.SKIPPED and is_skipped_ahead):
             return row if row is past[-1] or not row.sent_at else None
     return None
+
+
+def _is_answered_ahead(row: Occurrence) -> bool:
+    return row.answered_at is not None and row.answered_at < row.due_at
 
 
 def _no_longer_missed(session: Session, row: Occurrence, now: datetime) -> None:
