@@ -312,13 +312,23 @@ class Expectation:
     def set_back(self, to, by, wrong_since):
         """A small step back. What lies ahead again with no answer rings, or gets a notice if it has rung."""
         outcomes = [self]
+        if self.stray_ring_at and self.stray_ring_at > wrong_since:
+            self.stray_ring_at -= by
         for dose in self.doses:
             if dose.asked_at and dose.asked_at > wrong_since:
                 dose.asked_at -= by
         for place, dose in enumerate(self.doses):
             if not (dose.answer or dose.is_silenced or dose.is_held):
                 outcomes = [each for outcome in outcomes for each in outcome._owe_again(place, to)]
-        return outcomes
+        return [*outcomes, *(each for outcome in outcomes for each in outcome.copy()._send_overtaken(to))]
+
+    def _send_overtaken(self, now):
+        """The latest dose may be sent late, if it never rang and no later one has."""
+        past = [dose for dose in self.doses if dose.due <= now and not dose.is_left_out]
+        for dose in past[-1:]:
+            has_rung = any(other.rang_at for other in self.doses if other.due >= dose.due)
+            if not (has_rung or dose.answer or dose.rings_at or dose.is_lost):
+                yield from self.send_late(dose.due, dose, now)
 
     def _owe_again(self, place, now):
         dose = self.doses[place]
