@@ -72,10 +72,10 @@ def promise_a_later_end(last_ring):
     ("rule", "module", "name", "spoil", "steps"),
     [
         (patient.TWICE, starting, "clear_of", forget_the_last_dose, ["fly", "move"]),
-        (patient.DROPPED, remainder.Remainder, "at", lose_a_dose, ["fly", "move"]),
+        (patient.DROPPED, remainder.Remainder, "moved_to", lose_a_dose, ["fly", "move"]),
         (patient.STAYS, retiming, "to_zone", forget_the_pause, ["pause", "fly"]),
         (patient.PAST, states, "complete", rewrite_the_time, ["answer_a_ring"]),
-        (patient.ROWS, owed, "MOST_FOR_A_GAP", lambda most: 1, ["go_down"]),
+        (patient.ROWS, owed, "MOST_AT_ONCE", lambda most: 1, ["go_down"]),
         (patient.LAST_TAKEN, rings, "_recent_dose", hide_the_last_taken, ["answer_a_ring"]),
         (patient.PROMISE, outlook, "last_ring", promise_a_later_end, ["go_down"]),
     ],

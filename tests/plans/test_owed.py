@@ -65,7 +65,7 @@ def test_a_dose_with_an_entry_is_not_owed_and_gets_no_second_one():
     )
     assert last_owed(course.version, course.record) == at("14 08:00")
     doses, _, record = arrived(course.version, course.record, at("12 08:00"))
-    assert ([dose.serial for dose in doses], record.come, record.ahead) == ([2], 2, {5})
+    assert ([dose.serial for dose in doses], record.last_serial, record.ahead) == ([2], 2, {5})
 
 
 def test_a_date_that_a_calendar_omits_is_not_owed():
@@ -80,7 +80,7 @@ def test_a_date_that_a_calendar_omits_is_not_owed():
 def test_past_a_hundred_doses_at_once_the_oldest_are_only_counted():
     course = Course("10 15:00", "FREQ=MINUTELY")
     doses, left_out, record = arrived(course.version, course.record, at("11 15:00"))
-    assert (len(doses), left_out, doses[-1].at, record.come) == (100, 1341, at("11 15:00"), 1441)
+    assert (len(doses), left_out, doses[-1].at, record.last_serial) == (100, 1341, at("11 15:00"), 1441)
 
 
 def test_a_clock_that_is_put_back_owes_the_same_numbers_again():

@@ -142,7 +142,7 @@ def _doses_around(reminder: Reminder, at: datetime) -> list[datetime]:
     version = versions.version_of(reminder)
     if doses.is_as_needed(reminder) or version.is_paused(at):
         return []
-    before = owed.last_ring(version, at)
+    before = owed.last_ringing_slot(version, at)
     return list(filter(None, [before, next(timing.times_after(reminder, at), None), reminder.due_at]))
 
 

@@ -58,7 +58,7 @@ def _rewind_plan(session: Session, reminder: Reminder, now: datetime, *, rings_a
             kept.append(row)
         else:
             occurrences.remove(session, row)
-    if known.through > now and (rings_again or len(kept) < len(ahead)):
+    if known.last_slot > now and (rings_again or len(kept) < len(ahead)):
         # A long jump leaves its oldest times without rows, and the clock may have been wrong during one.
         rows = occurrences.around(session, reminder.id, now)
         past = (row.due_at for row in rows if row.due_at <= now and not _is_answered_ahead(row))

@@ -4,26 +4,32 @@ from dataclasses import replace
 from datetime import datetime
 
 from reminderd.plans.changes import Impossible, TakeBackSkips
+from reminderd.plans.owed import owed
 from reminderd.plans.record import Fate, Record
-from reminderd.plans.version import Override, Silence, Version
+from reminderd.plans.version import NEVER, Override, Silence, Version
+from reminderd.when.instants import DAY
 from reminderd.when.plan import MOST_STAGES
 
 MOST_SILENCES = 50
 
 
-def add(version: Version, new: Override, now: datetime) -> Version:
+def add(version: Version, record: Record, new: Override, now: datetime) -> Version:
     """Adds an override, and drops those that are over or that it replaces."""
     wall = version.wall(now)
     kept = [
         each for each in version.overrides if (each.end or datetime.max) > wall and not _replaces(new, each)
     ]
     lasting = [each for each in kept if _is_lasting(each) and (each.start or wall) < wall]
-    kept = [each for each in kept if each not in lasting[:-1] or each.clocks]
+    replaced = [each for each in lasting if each.amount][:-1]  # A later amount has taken over from these.
+    kept = [each for each in kept if each not in replaced or each.clocks]
     if new.silence and new.start and sum(bool(each.silence and each.start) for each in kept) >= MOST_SILENCES:
         raise Impossible("A reminder can have up to {n} skips and pauses ahead.", n=MOST_SILENCES)
     if not new.silence and sum(not (each.silence or each in lasting) for each in kept) >= MOST_STAGES:
         raise Impossible("A reminder can have up to {n} changes of amount ahead.", n=MOST_STAGES)
-    return replace(version, overrides=in_order([*kept, new]))
+    changed = replace(version, overrides=in_order([*kept, new]))
+    if new.clocks:
+        _check_half_gaps(version, changed, record, new, now)
+    return changed
 
 
 def in_order(overrides: list[Override]) -> tuple[Override, ...]:
@@ -41,14 +47,14 @@ def with_usual_amount(version: Version, amount: str | None, now: datetime) -> Ve
     return replace(version, amount=amount)
 
 
-def resume(version: Version, now: datetime) -> Version:
+def end_pause(version: Version, now: datetime) -> Version:
     if not (pauses := version.pauses_after(now)):
         raise Impossible("That reminder is not paused.")
     ended = [span for span in pauses if span.start <= now] or pauses
     return version.without(*(span.override for span in ended))
 
 
-def unskip(version: Version, record: Record, change: TakeBackSkips) -> tuple[Version, Record]:
+def take_back_skips(version: Version, record: Record, change: TakeBackSkips) -> tuple[Version, Record]:
     start, end = version.wall(change.start), version.wall(change.end)
     overrides: list[Override] = []
     for each in version.overrides:
@@ -65,6 +71,27 @@ def unskip(version: Version, record: Record, change: TakeBackSkips) -> tuple[Ver
         elif (entry.serial or 0) <= version.before:  # The plan has left it behind, so it rings by itself.
             entries.append(replace(entry, fate=Fate.WAITING, rings_at=entry.due))
     return replace(version, overrides=tuple(overrides)), record.with_entries(entries)
+
+
+def _check_half_gaps(old: Version, new: Version, record: Record, added: Override, now: datetime) -> None:
+    """Refuses other times that bring two doses within half a gap, where those times begin or end."""
+    span = next(span for span in new.spans if span.override == added)
+    for edge in {span.start, span.end} - {NEVER}:
+        # A dose that was taken late may be near the next one already. That is no reason to refuse.
+        if _share_of_gap(new, record, edge, now) < min(0.5, _share_of_gap(old, record, edge, now)):
+            raise Impossible("Those times would put two doses too close together.")
+
+
+def _share_of_gap(version: Version, record: Record, edge: datetime, now: datetime) -> float:
+    """Returns the time between the doses on either side of an instant, as a share of the usual gap."""
+    last = record.last_dose(now)
+    # Other times move a dose only within its day, so earlier doses cannot come too near.
+    for dose in owed(version, record, after=max(edge, now) - 3 * DAY):
+        if dose.slot >= edge:
+            usual = version.plan.times_at(dose.slot).gap_before(dose.slot)
+            return (max(dose.at, now) - last) / usual if last and usual else 1
+        last = max(dose.at, last or dose.at)
+    return 1
 
 
 def _is_lasting(override: Override) -> bool:

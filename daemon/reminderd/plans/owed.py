@@ -10,7 +10,7 @@ from reminderd.plans.record import Fate, Record
 from reminderd.plans.version import NEVER, Silence, Version
 from reminderd.when.instants import DAY, SECOND, localize, wall_time
 
-MOST_FOR_A_GAP = 100  # Of the doses that come at once, as after downtime, older ones are only counted.
+MOST_AT_ONCE = 100  # Of the doses that come at once, as after downtime, older ones are only counted.
 
 
 class Dose(NamedTuple):
@@ -55,10 +55,10 @@ def arrived(version: Version, record: Record, now: datetime) -> Arrival:
     def come_after(instant: datetime | None) -> Iterator[Dose]:
         return takewhile(lambda dose: dose.at <= now, _numbered(version, record, instant))
 
-    doses, left_out = list(islice(come_after(None), MOST_FOR_A_GAP + 1)), 0
-    if len(doses) > MOST_FOR_A_GAP:
+    doses, left_out = list(islice(come_after(None), MOST_AT_ONCE + 1)), 0
+    if len(doses) > MOST_AT_ONCE:
         since = now
-        for _ in range(MOST_FOR_A_GAP):
+        for _ in range(MOST_AT_ONCE):
             since = (version.plan.unskipped.latest(since) or since) - SECOND
         earliest, doses = doses[0], list(come_after(since))
         left_out = _count_without_entry(version, record, earliest.slot, since)
@@ -67,30 +67,36 @@ def arrived(version: Version, record: Record, now: datetime) -> Arrival:
     last = doses[-1]
     ahead = frozenset(serial for serial in record.ahead if serial > last.serial)
     needed = [dose for dose in doses if _needs_entry(version, record, dose)]
-    return Arrival(needed, left_out, replace(record, come=last.serial, through=last.slot, ahead=ahead))
+    return Arrival(
+        needed, left_out, replace(record, last_serial=last.serial, last_slot=last.slot, ahead=ahead)
+    )
 
 
 def rewound(version: Version, record: Record, to: datetime) -> Record:
     """Returns the record as if no time after an instant had come, for when a clock was ahead."""
-    return replace(record, come=min(record.come, version.serial_at(to)), through=min(record.through, to))
+    return replace(
+        record,
+        last_serial=min(record.last_serial, version.serial_at(to)),
+        last_slot=min(record.last_slot, to),
+    )
 
 
 def reached(version: Version, record: Record) -> tuple[int, datetime]:
     """Returns the serial and the instant after which the plan's doses have yet to come."""
-    if record.come <= version.before:
+    if record.last_serial <= version.before:
         return version.before, version.plan.first - SECOND
-    return record.come, max(record.through, version.plan.first)
+    return record.last_serial, max(record.last_slot, version.plan.first)
 
 
 def last_owed(version: Version, record: Record) -> datetime | None:
     """Returns the time of the last dose that `owed` gives. None if it gives none, or has no end."""
-    slot = version.plan.last and last_ring(version, version.plan.last)
+    slot = version.plan.last and last_ringing_slot(version, version.plan.last)
     while slot and version.serial_at(slot) in record.ahead:
-        slot = last_ring(version, slot - SECOND)
+        slot = last_ringing_slot(version, slot - SECOND)
     return _time_of(version, slot) if slot and slot > reached(version, record)[1] else None
 
 
-def last_ring(version: Version, by: datetime) -> datetime | None:
+def last_ringing_slot(version: Version, by: datetime) -> datetime | None:
     """Returns the plan's last time up to an instant that is in no skip or pause."""
     slot = version.plan.latest(by)
     while slot and (span := version.silence_at(slot)):

@@ -39,17 +39,19 @@ class DoseEntry:
 
 @dataclass(frozen=True)
 class Record:
-    """How far a reminder has got. Only the passing of time moves `come` on: no change of plan does."""
+    """How far a reminder has got. Only the passing of time moves `last_serial` on: no change does."""
 
-    come: int  # The serial of the last dose whose time has come.
-    through: datetime  # The time that its plan gave that dose.
+    last_serial: int  # The serial of the last dose whose time has come.
+    last_slot: datetime  # The time that its plan gave that dose.
     ahead: frozenset[int] = frozenset()  # The later serials that have an entry already.
     # Oldest first: the latest few, all that are unfinished or ahead, and a course's skipped ones.
     # `owed` does without them, so that firing need not load them.
     entries: tuple[DoseEntry, ...] = ()
 
     def with_entries(self, entries: list[DoseEntry]) -> "Record":
-        ahead = frozenset(entry.serial for entry in entries if entry.serial and entry.serial > self.come)
+        ahead = frozenset(
+            entry.serial for entry in entries if entry.serial and entry.serial > self.last_serial
+        )
         return replace(self, entries=tuple(entries), ahead=ahead)
 
     def changing(self, entry: DoseEntry) -> "Record":
@@ -57,7 +59,7 @@ class Record:
         return self.with_entries([entry if each.id == entry.id else each for each in self.entries])
 
     def has_come(self, entry: DoseEntry) -> bool:
-        return entry.serial <= self.come if entry.serial else entry.due <= self.through
+        return entry.serial <= self.last_serial if entry.serial else entry.due <= self.last_slot
 
     @property
     def unanswered(self) -> DoseEntry | None:

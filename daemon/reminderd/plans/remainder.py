@@ -50,7 +50,7 @@ class Remainder:
         is_over = stage != plan.stage_index(self.used + 1) or (plan.cycles and not behind % plan.cycle_length)
         return midnight(self.next, plan.zone) if is_over and plan.stages[stage].break_days else None
 
-    def at(self, times: Schedule) -> Plan | None:
+    def moved_to(self, times: Schedule) -> Plan | None:
         """Returns it at new times, or None if no dose is left.
 
         As many doses are left as before. If there are more or fewer in a day, the last day stays instead.

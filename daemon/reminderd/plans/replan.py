@@ -1,4 +1,8 @@
-"""The next version of a plan, whatever changes it. docs/architecture.md has the rules that this keeps."""
+"""The next version of a plan, whatever changes it.
+
+"Changing a plan" in docs/architecture.md has the method. "When a plan changes" in docs/using.md has
+the rules that this keeps.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -33,10 +37,12 @@ def replan(version: Version, record: Record, change: PlanChange, now: datetime) 
 
     The record must hold each dose that has come by now. A change that alters nothing gives the same version.
     """
-    now = max(now, record.through + SECOND) if record.through > now else now  # A message can be read late.
+    now = (
+        max(now, record.last_slot + SECOND) if record.last_slot > now else now
+    )  # A message can be read late.
     new, record, why = _changed(version, record, change, now)
     if why in (Why.PAUSE, Why.RESUME, Why.UNSKIP) and new.added and count_short(new, record) < 0:
-        new = ending.fit_added_doses(new, record)  # The doses that they stood for are back.
+        new = ending.without_needless_doses(new, record)  # The doses that they stood for are back.
     new = replace(new, plan=replace(new.plan, zone_named=False), made_at=now, why=why)
     return Replanned(version if new == version else new, _with_new_amounts(record, version, new, now))
 
@@ -49,12 +55,12 @@ def can_be_erased(
     Otherwise going back is a change like any other, since the old times could repeat a dose.
     """
     answers = [entry.answered_at for entry in record.entries if entry.answered_at]
-    if max([version.made_at, record.through, *answers]) > made_at:
+    if max([version.made_at, record.last_slot, *answers]) > made_at:
         return False
     if retiming.has_same_times(version, earlier):
         return True
     following = next(planned(earlier, record), None) if earlier.plan.rule else None
-    return record.come <= version.before and not (following and following.at < now - GRACE)
+    return record.last_serial <= version.before and not (following and following.at < now - GRACE)
 
 
 def through_zones(
@@ -88,25 +94,25 @@ def _changed(
         case changes.Edited(edited):
             return *retiming.to_edited(version, record, edited, now), Why.EDIT
         case changes.BackTo(earlier):
-            return *retiming.to_earlier(version, record, earlier, now), Why.UNDO
+            return *retiming.back_to(version, record, earlier, now), Why.UNDO
         case changes.CountFromDone(start):
             return *retiming.from_done(version, record, start), Why.DONE
         case changes.EndOn(day):
-            return ending.end_on(version, day), record, Why.END
+            return ending.end_on(version, record, day), record, Why.END
         case changes.EndAfterRings(count, zone):
             return ending.end_after_rings(version, record, count, zone, now), record, Why.END
         case changes.AddUnusedDoses(zone):
-            return ending.make_up(version, record, zone, now), record, Why.MAKE_UP
+            return ending.add_unused_doses(version, record, zone, now), record, Why.MAKE_UP
         case changes.UsualAmount(amount):
             return overriding.with_usual_amount(version, amount, now), record, Why.AMOUNT
         case changes.EndPause():
-            return overriding.resume(version, now), record, Why.RESUME
+            return overriding.end_pause(version, now), record, Why.RESUME
         case changes.TakeBackSkips():
-            return *overriding.unskip(version, record, change), Why.UNSKIP
+            return *overriding.take_back_skips(version, record, change), Why.UNSKIP
         case Override():
             silences = {Silence.SKIP: Why.SKIP, Silence.PAUSE: Why.PAUSE}
             why = silences[change.silence] if change.silence else Why.AMOUNT if change.amount else Why.TIMES
-            return overriding.add(version, change, now), record, why
+            return overriding.add(version, record, change, now), record, why
 
 
 def has_other_times(old: Version, new: Version, record: Record, now: datetime) -> bool:
@@ -132,7 +138,11 @@ def _with_new_amounts(record: Record, old: Version, new: Version, now: datetime)
             continue
         serial, at = entry.serial or new.before, max(entry.due, now)
         # A dose that the new plan's stages do not reach keeps the amount that its own stage gave it.
-        was = old if serial > max(new.before, record.come) else replace(old, plan=new.plan, before=new.before)
+        was = (
+            old
+            if serial > max(new.before, record.last_serial)
+            else replace(old, plan=new.plan, before=new.before)
+        )
         if (amount := new.amount_of(serial, at)) != was.amount_of(serial, at):
             record = record.changing(replace(entry, amount=amount))
     return record

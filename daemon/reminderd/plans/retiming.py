@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
-from reminderd.plans import starting
+from reminderd.plans import ending, starting
 from reminderd.plans.changes import Impossible, NewTimes, NewZone
 from reminderd.plans.record import DoseEntry, Fate, Record
 from reminderd.plans.remainder import Remainder, rate_change
@@ -38,20 +38,20 @@ def to_new_times(version: Version, record: Record, change: NewTimes, now: dateti
     if change.is_exact:
         version = replace(version, plan=old.unskipped)
     keeps_end = not change.is_exact and gives_no_new_end(version, record, wanted)
-    start = _find_start(
+    handover = _find_start(
         version, record, wanted.endless, now, ends_break=bool(wanted.stages) and not keeps_end
     )
     if not keeps_end:
-        return _begin_with_new_end(version, start, wanted)
-    if start.rest.next is None and start.record == record:
+        return _begin_with_new_end(version, handover, wanted)
+    if handover.rest.next is None and handover.record == record:
         raise Impossible("That series has no times left to move. Set a new one.")
-    return _carry_over(version, start, start.rest)
+    return _carry_over(version, handover, handover.rest)
 
 
 def to_chosen_start(version: Version, record: Record, first: datetime) -> tuple[Version, Record]:
     rest = Remainder.of(version, record)
-    start = _past_doses_left_behind(version, Handover(rest, rest.times.begun_at(first), record))
-    return _carry_over(version, start, start.rest)
+    handover = _past_doses_left_behind(version, Handover(rest, rest.times.begun_at(first), record))
+    return _carry_over(version, handover, handover.rest)
 
 
 def to_zone(version: Version, record: Record, change: NewZone, now: datetime) -> tuple[Version, Record]:
@@ -71,8 +71,8 @@ def to_zone(version: Version, record: Record, change: NewZone, now: datetime) ->
     times, last = rest.times.in_zone(change.zone), record.last_dose(now)
     if last and rest.next - last < 2 * rest.times.gap_before(rest.next):
         times = starting.from_now(times, now)  # After a flight west, an earlier time may be ahead again.
-    start = _find_start(version, record, times, now, may_be_late=bool(last) or not change.was_assumed)
-    return _carry_over(version, start, start.rest)
+    handover = _find_start(version, record, times, now, may_be_late=bool(last) or not change.was_assumed)
+    return _carry_over(version, handover, handover.rest)
 
 
 def to_edited(version: Version, record: Record, edited: Version, now: datetime) -> tuple[Version, Record]:
@@ -82,7 +82,7 @@ def to_edited(version: Version, record: Record, edited: Version, now: datetime) 
     return _to_whole_plan(version, record, whole, now, alike_through=whole.before)
 
 
-def to_earlier(version: Version, record: Record, earlier: Version, now: datetime) -> tuple[Version, Record]:
+def back_to(version: Version, record: Record, earlier: Version, now: datetime) -> tuple[Version, Record]:
     if has_same_times(version, earlier):
         return earlier, record
     rest = Remainder.of(version, record)
@@ -141,36 +141,43 @@ def _find_start(
 
     A dose with no answer takes that time if it is near. But with `counts_any_ring`, and in a new zone,
     nobody has asked for it to ring again: it may have been taken, so the next keeps its distance.
+
+    With `may_be_late`, a time that has just passed may ring now. With `ends_break`, the new times may begin
+    during a break between stages. Otherwise they wait until it is over.
     """
-    rest, ahead = Remainder.of(version, record), _dealt_with(version, record)
+    rest, dealt_with = Remainder.of(version, record), _dealt_with(version, record)
     counts_any_ring = counts_any_ring or times.zone != version.plan.zone
-    times = starting.with_silent_times(times, version, rest, ahead, now)
+    times = starting.with_silent_times(times, version, rest, dealt_with, now)
     if rest.next and starting.are_the_same(times, rest.times, now):
         times = starting.not_before(times, now)
     else:
         last = record.last_dose(now) if counts_any_ring else record.last_answered(now)
-        times = starting.after_counted_doses(times, version, record, now)
+        times = starting.after_doses_left_behind(times, version, record, now)
         times = starting.clear_of(times, last, now, may_be_late=may_be_late)
-        is_spoken_for = any(starting.nearest(at, version.plan.zone, times) == times.first for at in ahead)
+        is_spoken_for = any(
+            starting.nearest(at, version.plan.zone, times) == times.first for at in dealt_with
+        )
         waiting = None if counts_any_ring or is_spoken_for else record.unanswered
         if waiting and starting.is_same_dose(waiting, times):
             record = record.changing(replace(waiting, fate=Fate.WAITING, rings_at=times.first))
             times = starting.not_before(times, times.first + SECOND)
-    if rest.next and _is_taken_early(version, rest, ahead):
+    if rest.next and _is_taken_early(version, rest, dealt_with):
         # No dose goes ahead of that one, and a silent one before it keeps its place.
         own = starting.nearest(rest.next, version.plan.zone, times)
-        times = starting.not_before(times if rest.next in ahead else starting.with_one_earlier(times), own)
+        times = starting.not_before(
+            times if rest.next in dealt_with else starting.with_one_earlier(times), own
+        )
     return _past_doses_left_behind(version, Handover(rest, times, record), keeps_break=not ends_break)
 
 
-def _past_doses_left_behind(version: Version, start: Handover, *, keeps_break: bool = False) -> Handover:
+def _past_doses_left_behind(version: Version, handover: Handover, *, keeps_break: bool = False) -> Handover:
     """Lets doses that were dealt with ahead keep their old times, if the new times begin after them."""
-    (rest, times, record), ahead = start, _dealt_with(version, start.record)
+    (rest, times, record), dealt_with = handover, _dealt_with(version, handover.record)
     while True:
         if keeps_break and rest.break_ends:
             times = starting.not_before(times, localize(rest.break_ends, times.zone))
         if (
-            not (rest.next and rest.next in ahead)
+            not (rest.next and rest.next in dealt_with)
             or starting.nearest(rest.next, version.plan.zone, times) >= times.first
         ):
             return Handover(rest, times, record)
@@ -181,16 +188,24 @@ def _dealt_with(version: Version, record: Record) -> dict[datetime, DoseEntry | 
     """Returns the plan's times to come that were skipped, moved or taken, and the dates that it omits."""
     plan, found = version.plan, dict[datetime, DoseEntry | None].fromkeys(version.plan.skipped)
     for entry in record.entries:
-        if entry.serial and entry.serial > max(record.come, version.before):
+        if entry.serial and entry.serial > max(record.last_serial, version.before):
             found[plan.nth(entry.serial - version.before) or entry.due] = entry
     return found
 
 
-def _is_taken_early(version: Version, rest: Remainder, ahead: dict[datetime, DoseEntry | None]) -> bool:
-    """Returns whether the next dose was taken or has rung, or else one with no ring owed before it."""
-    last = max(ahead, default=None)
-    while rest.next and last and rest.next <= last and (rest.next in ahead or version.silence_at(rest.next)):
-        if (entry := ahead.get(rest.next)) and entry.is_history:
+def _is_taken_early(version: Version, rest: Remainder, dealt_with: dict[datetime, DoseEntry | None]) -> bool:
+    """Returns whether the next dose was taken or has rung ahead of its time.
+
+    It looks past doses that will not ring then: Monday's is skipped, and Tuesday's was taken early.
+    """
+    last = max(dealt_with, default=None)
+    while (
+        rest.next
+        and last
+        and rest.next <= last
+        and (rest.next in dealt_with or version.silence_at(rest.next))
+    ):
+        if (entry := dealt_with.get(rest.next)) and entry.is_history:
             return True
         rest = rest.after_next()
     return False
@@ -207,7 +222,8 @@ def _to_whole_plan(
 ) -> tuple[Version, Record]:
     """Goes over to a plan that is given from its beginning, as far on in it as the record has got.
 
-    The doses after the serial `alike_through` count for more or fewer of its own, if it has another rate.
+    Doses up to the serial `alike_through` count one for one. Later ones are scaled: 4 doses at two a day
+    count as 6 at three a day.
     """
     rest, plan = Remainder.of(version, record), whole.plan
 
@@ -219,7 +235,7 @@ def _to_whole_plan(
     times = starting.from_now(part_after(version.before + rest.used).times, now)
     times = starting.not_before(starting.with_one_earlier(times), plan.first)
     has_rung = record.unanswered is not None and record.unanswered.fate is Fate.OPEN
-    start = _find_start(
+    handover = _find_start(
         version,
         record,
         times,
@@ -228,8 +244,8 @@ def _to_whole_plan(
         may_be_late=may_be_late,
         ends_break=not plan.stages,
     )
-    before = version.before + start.rest.used
-    new, record = _carry_over(version, start, part_after(before))
+    before = version.before + handover.rest.used
+    new, record = _carry_over(version, handover, part_after(before))
     before_course = whole.before_course - max(0, whole.before - before)  # A cycle may be joined further on.
     return replace(whole, plan=new.plan, before=new.before, before_course=before_course), record
 
@@ -245,18 +261,19 @@ def _in_old_rhythm(plan: Plan, old: Remainder) -> Plan:
     return replace(plan, start=start) if is_interval and localize(start, plan.zone) > plan.first else plan
 
 
-def _carry_over(version: Version, start: Handover, source: Remainder) -> tuple[Version, Record]:
+def _carry_over(version: Version, handover: Handover, source: Remainder) -> tuple[Version, Record]:
     """Puts what is left of `source` at the new times."""
-    if plan := source.at(start.times):
-        return _begin(version, start, routines.aligned(plan, source.plan), source.plan)
-    # No rule can say "no times", so a plan that is over has one, which stands for its last dose.
-    plan = replace(source, used=source.used - 1).stages_at(start.times).ending(count=1)
-    return replace(version, plan=plan, before=version.before + start.rest.used - 1), start.record
+    if plan := source.moved_to(handover.times):
+        return _begin(version, handover, routines.aligned(plan, source.plan), source.plan)
+    # A rule cannot have COUNT=0. So keep one time, and give it the serial of the last dose that came.
+    # It never rings.
+    plan = replace(source, used=source.used - 1).stages_at(handover.times).ending(count=1)
+    return replace(version, plan=plan, before=version.before + handover.rest.used - 1), handover.record
 
 
-def _begin_with_new_end(version: Version, start: Handover, wanted: Plan) -> tuple[Version, Record]:
+def _begin_with_new_end(version: Version, handover: Handover, wanted: Plan) -> tuple[Version, Record]:
     """Gives the new times the stages, or else the end, of `wanted`. A course goes on with its numbers."""
-    rest, times, _ = start
+    old, (rest, times, _) = version, handover
     rule, before = write_rule({**times.parts, **wanted.end_parts}), version.before + rest.used
     slot = wanted.after(times.first - SECOND)
     if wanted.cycles and wanted.begun and slot and slot > wanted.first:
@@ -274,12 +291,13 @@ def _begin_with_new_end(version: Version, start: Handover, wanted: Plan) -> tupl
             *(each for each in version.overrides if each.amount)
         )  # They would overrule.
     plan = routines.aligned(plan, wanted if wanted.stages else rest.plan).validated()
-    return _begin(replace(version, added=()), start, plan, wanted if wanted.skipped else rest.plan)
+    new, record = _begin(version, handover, plan, wanted if wanted.skipped else rest.plan)
+    return ending.keep_added_doses(old, new, record), record
 
 
 def _begin_afresh(version: Version, record: Record, plan: Plan) -> tuple[Version, Record]:
     """Replaces the plan whole, since the old one or the new is a one-off."""
-    before = max([record.come, version.before, *record.ahead])
+    before = max([record.last_serial, version.before, *record.ahead])
     for entry in () if version.plan.rule else record.entries:
         if entry.fate in (Fate.WAITING, Fate.OPEN):
             record = record.changing(replace(entry, fate=Fate.PASSED_OVER, rings_at=None))
@@ -287,9 +305,9 @@ def _begin_afresh(version: Version, record: Record, plan: Plan) -> tuple[Version
     return replace(version, plan=plan, before=before, before_course=before - plan.begun, added=()), record
 
 
-def _begin(version: Version, start: Handover, plan: Plan, omitting: Plan) -> tuple[Version, Record]:
+def _begin(version: Version, handover: Handover, plan: Plan, omitting: Plan) -> tuple[Version, Record]:
     """Makes a plan the version's own. It omits the dates that `omitting` does."""
-    rest, times, record = start
+    rest, times, record = handover
     omitted = {starting.counterpart(at, omitting.zone, plan.unskipped) for at in omitting.skipped}
     new = replace(
         version,
@@ -301,9 +319,9 @@ def _begin(version: Version, start: Handover, plan: Plan, omitting: Plan) -> tup
         has_new_time = waiting.rings_at == times.previous(times.first)
         amount = _amount_of_waiting(new, version, waiting.rings_at if has_new_time else waiting.due)
         record = record.changing(replace(waiting, amount=amount or waiting.amount))
-    ahead = _dealt_with(version, record).items()
+    dealt_with = _dealt_with(version, record).items()
     return new, _take_along(
-        record, {at: e for at, e in ahead if e and (e.serial or 0) > new.before}, version, new
+        record, {at: e for at, e in dealt_with if e and (e.serial or 0) > new.before}, version, new
     )
 
 
@@ -324,13 +342,13 @@ def _amount_of_waiting(new: Version, old: Version, at: datetime) -> str | None:
     )
 
 
-def _take_along(record: Record, ahead: dict[datetime, DoseEntry], old: Version, new: Version) -> Record:
+def _take_along(record: Record, dealt_with: dict[datetime, DoseEntry], old: Version, new: Version) -> Record:
     """Passes each entry that is ahead on to the new dose that stands for its old time.
 
     If there is none, or another entry has it, a skip lapses. Any other entry stays, outside the plan.
     """
     entries, claimed = {entry.id: entry for entry in record.entries}, set[datetime]()
-    for at, entry in sorted(ahead.items(), key=lambda pair: (pair[1].fate is Fate.SKIPPED, pair[0])):
+    for at, entry in sorted(dealt_with.items(), key=lambda pair: (pair[1].fate is Fate.SKIPPED, pair[0])):
         slot = starting.counterpart(at, old.plan.zone, new.plan)
         if slot and slot not in claimed:
             claimed.add(slot)

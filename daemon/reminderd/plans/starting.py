@@ -76,7 +76,7 @@ def with_silent_times(
     return times
 
 
-def after_counted_doses(times: Schedule, version: Version, record: Record, now: datetime) -> Schedule:
+def after_doses_left_behind(times: Schedule, version: Version, record: Record, now: datetime) -> Schedule:
     """Starts after the doses that an earlier change left at their old times, if those are still to come."""
     for entry in record.entries:
         is_left_behind = not record.has_come(entry) and (entry.serial or 0) <= version.before
@@ -86,7 +86,10 @@ def after_counted_doses(times: Schedule, version: Version, record: Record, now: 
 
 
 def is_same_dose(entry: DoseEntry, times: Schedule) -> bool:
-    """Returns whether the first new time is only a dose that has come, come round again."""
+    """Returns whether the first new time belongs to a dose that has come, and not to the next dose.
+
+    So it does for today's 08:00, unanswered, moved to 09:00.
+    """
     gap, slot = times.gap_before(times.first), times.first
     is_same_day = midnight(slot, times.zone) == midnight(entry.due, times.zone)
     return slot - entry.due < gap / 2 or (is_same_day and gap > ABOUT_A_DAY)

@@ -64,6 +64,12 @@ class OverrideSpan(NamedTuple):
 
 @dataclass(frozen=True)
 class Version:
+    """A plan, and where its doses stand among all that the reminder has had.
+
+    A course of 6 is moved after dose 2. The new plan holds doses 3 to 6, so `before` is 2 and
+    `before_course` stays 0. With stages, `plan.begun` is 2.
+    """
+
     plan: Plan
     made_at: datetime = field(compare=False)
     why: Why = field(default=Why.SET, compare=False)
@@ -125,7 +131,9 @@ class Version:
         return sorted((span for span in self.spans if span.override.silence), key=lambda span: span.start)
 
     def silence_at(self, instant: datetime) -> OverrideSpan | None:
-        return next((span for span in self.silences if span.start <= instant < span.end), None)
+        """Returns the skip or pause that covers an instant. Of several, the one that began first."""
+        silences = (span for span in self.spans_at(instant) if span.override.silence)
+        return min(silences, key=lambda span: span.start, default=None)
 
     def pauses_after(self, instant: datetime) -> list[OverrideSpan]:
         return [
@@ -144,6 +152,11 @@ class Version:
     def unpaused(self) -> "Version":
         """The same, as it would be if its `pause` were ended."""
         return self.without(self.pause.override) if self.pause else self
+
+    @property
+    def endless(self) -> "Version":
+        """The same, with no end to its plan."""
+        return replace(self, plan=replace(self.plan, rule=self.plan.endless.rule))
 
     def without(self, *overrides: Override) -> "Version":
         return replace(self, overrides=tuple(each for each in self.overrides if each not in overrides))

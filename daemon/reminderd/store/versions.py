@@ -48,7 +48,7 @@ def write(row: Reminder, version: Version) -> None:
 
 
 def write_record(row: Reminder, record: Record) -> None:
-    row.come, row.fired_through, row.ahead = record.come, record.through, sorted(record.ahead)
+    row.come, row.fired_through, row.ahead = record.last_serial, record.last_slot, sorted(record.ahead)
 
 
 def fields_of(version: Version) -> Json:

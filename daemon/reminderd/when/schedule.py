@@ -34,7 +34,9 @@ class Schedule:
     start: datetime  # Naive for wall time in the zone, aware for a fixed instant.
     zone: ZoneInfo
     rule: str | None = None
-    skipped: frozenset[datetime] = frozenset()  # These still use up COUNT, as EXDATEs do.
+    # The dates that a calendar omits (EXDATEs), not doses that a user skipped. They still use up COUNT.
+    # Stored questions hold a plan as JSON, so the field cannot be renamed to `omitted`.
+    skipped: frozenset[datetime] = frozenset()
     zone_named: bool = False  # Whether the user named the zone, so that it stays when they move.
 
     @classmethod
@@ -144,7 +146,7 @@ class Schedule:
 
     @property
     def unskipped(self) -> Self:
-        """The same times, with none skipped."""
+        """The same times, with the dates that its calendar omits put back."""
         return replace(self, skipped=frozenset()) if self.skipped else self
 
     @property
