@@ -15,12 +15,23 @@ from reminderd.plans import owed, remainder, retiming, starting
 from reminderd.store import holes, occurrences, steady_clock, withdrawals
 from reminderd.views import care, outlook, rings
 from tests.patient import household, patient
-from tests.patient.machine import History, live, run
+from tests.patient.machine import History, Wait, live, run
 from tests.patient.mishaps import MISHAPS
 
 
 def test_no_history_breaks_a_rule():
     run(History, 0, 6)
+
+
+@pytest.mark.slow
+@pytest.mark.xfail(raises=patient.Broken, strict=True, reason="the skip lapses as the trip ends")
+def test_the_skip_of_a_last_dose_holds_when_the_end_of_a_trip_brings_that_dose_forward():
+    steps = [
+        ("set_a_plan", ("New York", "2026-06-09"), "05:11", "taper", (2, 3), 1),
+        ("plan_a_trip", Wait(1, False, 430), "Dubai", 2, 1),
+        ("skip_one", Wait(2, True, 1310), 3),
+    ]
+    live(History, steps)
 
 
 def imports_of(file):
