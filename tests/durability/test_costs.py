@@ -75,7 +75,7 @@ def test_a_list_takes_no_more_statements_for_more_reminders(bot, count):
     assert_within(cost, statements=43, transactions=10)
 
 
-@pytest.mark.parametrize(("text", "statements"), [("tea", 27), ("pill", 29)])
+@pytest.mark.parametrize(("text", "statements"), [("tea", 27), ("pill", 31)])
 def test_a_ring_takes_few_transactions_and_two_of_them_are_synced(bot, text, statements):
     plant(bot, text)
     bot.clock.now = bot.engine._last_look = bot.clock.now + timedelta(minutes=1)

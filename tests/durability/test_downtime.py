@@ -65,6 +65,7 @@ def test_a_clock_set_back_an_hour_does_not_ring_a_dose_twice(bot):
 @pytest.mark.parametrize("restarts", [False, True])
 def test_a_series_goes_on_after_a_clock_that_was_a_year_ahead_is_put_right(bot, restarts):
     plant(bot, "pill", rule="FREQ=DAILY", hours=6)
+    bot.settle()
     assert len(texts(bot.jump(days=365))) == 1
     if restarts:
         bot.restart()

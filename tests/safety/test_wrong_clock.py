@@ -164,3 +164,32 @@ def test_the_silence_of_a_wrong_clock_leaves_no_hole(bot):
     bot.say("/list")
     bot.jump("2026-03-10 15:00")
     assert "allow another now" in bot.say("when can I take ibuprofen again?").text
+
+
+@on_both_databases
+@pytest.mark.parametrize(("reboots", "hours"), [(False, 0), (True, 0), (True, 30)])
+def test_a_clock_that_falls_years_behind_takes_nothing_off_the_record(bot, reboots, hours):
+    bot.say("insulin every day at 8pm")
+    bot.press(bot.wait("2026-03-10 20:00")[0], "Done")
+    bot.say("30 insulin left")
+    bot.wait("2026-03-13 09:00")
+    before = [(row.id, row.state, row.sent_at) for row in bot.rows(Occurrence)], bot.say("/stock").text
+    bot.clock.now = bot.clock.now.replace(year=2000)
+    assert (bot.restart() if reboots else bot).settle() == []
+    for _ in range(hours):
+        assert bot.jump(hours=1) == []
+    assert bot.jump("2026-03-13 09:00") == []
+    assert (
+        [(row.id, row.state, row.sent_at) for row in bot.rows(Occurrence)],
+        bot.say("/stock").text,
+    ) == before
+    assert texts(bot.wait("2026-03-13 20:00"))[0].startswith("⏰ insulin")
+
+
+def test_a_clock_that_was_ahead_for_a_week_is_followed_an_hour_after_it_is_put_right(bot):
+    bot.say("insulin every day at 8pm")
+    bot.jump("2029-03-12 09:00")
+    run_for(bot, 150)
+    bot.jump("2026-03-20 18:30")
+    bot.jump(minutes=61)
+    assert "⏰ insulin" in [text.splitlines()[0] for text in texts(bot.wait("2026-03-20 20:00"))]

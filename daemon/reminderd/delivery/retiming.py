@@ -11,7 +11,7 @@ from reminderd.core import replay, timing
 from reminderd.core.damage import set_aside_on_error
 from reminderd.delivery import clock_back
 from reminderd.settings import Settings
-from reminderd.store import holes, outbox, reminders, upkeep, watches
+from reminderd.store import holes, inbox, outbox, reminders, steady_clock, upkeep, watches
 from reminderd.store.database import Database
 from reminderd.store.tables import Reminder, Share, Stock
 from reminderd.store.transactions import Session, one_batch
@@ -22,6 +22,19 @@ from reminderd.when.zones import database_version
 log = logging.getLogger(__name__)
 
 LONGEST_WAIT = timedelta(minutes=1)
+TIME_TO_SET_CLOCK = timedelta(hours=1)
+
+
+def is_clock_behind(session: Session, now: datetime, lasted: timedelta) -> bool:
+    """Returns whether the clock shows a time that has long passed, as after a boot with no clock.
+
+    The steady clock may itself have taken over a wrong time. So after a while, only the date that Telegram
+    gave a message is proof enough.
+    """
+    surely_by = now + clock_back.CLOCK_WAS_WRONG
+    if steady_clock.read(session, now) <= surely_by:
+        return False
+    return lasted < TIME_TO_SET_CLOCK or inbox.has_message_after(session, surely_by)
 
 
 async def follow_clock_back(database: Database, settings: Settings, was: datetime, now: datetime) -> None:

@@ -109,6 +109,7 @@ class Engine:
         self._firing = Signal()
         self._zone_changes = ZoneChanges(database, settings, self._channel, lambda: self._firing.set())
         self._last_look: datetime | None = None
+        self._behind_since: datetime | None = None
         self._next_work: datetime | None = None
 
     @property
@@ -212,7 +213,12 @@ class Engine:
     async def _follow_clock(self) -> None:
         """Notices downtime, a suspend, and a clock that was set."""
         now, last = self._clock(), self._last_look
-        self._last_look = now
+        if last is None or now < last - GRACE:
+            self._behind_since = self._behind_since or now
+            lasted = now - self._behind_since
+            if await self._database.read(partial(retiming.is_clock_behind, now=now, lasted=lasted)):
+                return  # Following it would take doses off the record that have really come.
+        self._last_look, self._behind_since = now, None
         if last is None or now - last > GRACE:
             last = await self._database.write(partial(self._after_gap, now)) or last
         if last and now < last - SWEEP:

@@ -109,6 +109,12 @@ def earlier_versions(session: Session, edit: Turn) -> Sequence[Turn]:
     return sorted(found, key=lambda turn: turn.id, reverse=True)
 
 
+def has_message_after(session: Session, instant: datetime) -> bool:
+    """Returns whether the last typed message is dated after an instant. A press has only our own date."""
+    typed = select(Turn.sent_at).where(Turn.details["press"].as_string().is_(None), Turn.message_id > 0)
+    return (session.scalar(typed.order_by(Turn.id.desc()).limit(1)) or instant) > instant
+
+
 def passed_on_key(turn: Turn, about: str) -> str:
     """Returns the key of a question that a turn puts to someone else."""
     return f"ask {turn.key} {about}"

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from reminderd.store import upkeep
 
 HOLDS_FOR = timedelta(days=3)
+STEP_BACK = timedelta(hours=12)  # A larger one begins the trial again.
 STEADY, ON_TRIAL, HELD_SECONDS = "steady clock", "clock on trial", "clock held seconds"
 
 
@@ -24,8 +25,9 @@ def advance(session: Session, now: datetime, ran: timedelta) -> datetime:
     After HOLDS_FOR the steady clock catches up with it, and a new trial starts.
     """
     steady = read(session, now - ran) + ran
-    on_trial = min((upkeep.system_instant(session, ON_TRIAL) or now) + ran, now)
+    on_trial = (upkeep.system_instant(session, ON_TRIAL) or now - ran) + ran
     held = timedelta(seconds=float(upkeep.system_value(session, HELD_SECONDS) or 0)) + ran
+    on_trial, held = min(on_trial, now), held if on_trial - now < STEP_BACK else timedelta()
     if held >= HOLDS_FOR:
         steady, on_trial, held = min(max(steady, on_trial), now), now, timedelta()
     upkeep.set_system_value(session, STEADY, steady.isoformat())
