@@ -213,3 +213,26 @@ def test_more_rings_for_a_course_that_is_over_begin_at_its_next_time():
 def test_the_rings_that_are_left_come_after_a_pause(end, expected):
     course = Course("11 08:00").change(pause(None, end)).change(end_after(2))
     assert days(course if end else course.change(changes.EndPause())) == expected
+
+
+def test_a_taper_that_was_cut_to_its_moved_dose_goes_on_from_the_next():
+    course = move_one(Course("11 08:00", stages=TAPER), "11 08:00", "11 10:00").move("20 08:00")
+    assert amounts(course.change(end_after(1)).change(end_after(3))) == "21 40mg, 22 20mg"
+
+
+def test_a_skip_from_before_a_repeat_had_an_end_is_not_made_up():
+    course = Course("11 08:00").wait("11 09:00", Fate.SKIPPED).change(end_on(13))
+    assert count_short(course.version, course.record) == 0
+
+
+def test_a_dose_that_is_skipped_alone_and_begins_a_skipped_stretch_is_made_up_once():
+    course = (
+        Course("11 08:00", doses(3)).answer_ahead("12 08:00", Fate.SKIPPED).change(skip("12 08:00", "13"))
+    )
+    assert days(course.change(ADD_UNUSED)) == [11, 13, 14]
+
+
+def test_a_moved_dose_takes_the_amount_of_the_stage_that_now_reaches_it():
+    course = move_one(Course("11 08:00", stages=TAPER), "13 08:00", "13 10:00").change(skip("11", "12"))
+    assert amounts(course.change(ADD_UNUSED)) == "12 40mg, 14 20mg, 15 20mg"
+    assert course.record.entries[0].amount == "40mg"

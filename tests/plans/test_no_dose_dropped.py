@@ -171,3 +171,40 @@ def test_a_hundred_doses_that_came_during_downtime_are_all_recorded():
     course = Course("10 15:00", "FREQ=MINUTELY")
     came, left_out, _ = arrived(course.version, course.record, at("10 16:39"))
     assert (len(came), came[0].at, left_out) == (100, at("10 15:00"), 0)
+
+
+def test_two_other_weekdays_are_no_change_of_rate():
+    course = Course("11 08:00", doses(2, "FREQ=WEEKLY;BYDAY=WE,TH"))
+    assert days(course.move("13 08:00", "FREQ=WEEKLY;BYDAY=MO,FR")) == [13, 16]
+
+
+@pytest.mark.parametrize("begun", [0, 1])
+def test_a_move_that_says_the_cycle_again_keeps_its_day_and_its_end(begun):
+    stages = [GivenStage(days=3), BREAK]
+    course = Course("11 08:00", doses(4), stages, cycles=True).wait("11 09:00")
+    wanted = replace(plan("12 09:00", stages=stages, cycles=True), begun=begun)
+    assert days(course.change(changes.NewTimes(wanted, True))) == [12, 13, 17]
+
+
+def test_a_one_off_that_has_rung_can_become_a_repeat():
+    assert days(Course("11 08:00", None).wait("11 09:00").move("11 10:00"), 2) == [11, 12]
+
+
+def test_a_course_can_become_a_one_off():
+    assert rings(Course("11 08:00", doses(3)).wait("11 09:00").move("11 10:00", None)) == "11 10:00"
+
+
+@pytest.mark.parametrize("old", [None, DAILY])
+def test_a_course_that_is_joined_part_way_has_its_own_numbers(old):
+    wanted = replace(plan("12 08:00", stages=TAPER).ending(count=3), begun=1)
+    course = Course("11 08:00", old).wait("11 09:00").change(changes.NewTimes(wanted, True))
+    assert (rings(course, 2), course.version.total) == ("12 08:00 2 40mg, 13 08:00 3 20mg", 4)
+
+
+def test_a_cycle_with_no_break_is_not_numbered():
+    assert rings(Course("11 08:00", stages=TAPER, cycles=True), 1) == "11 08:00 40mg"
+
+
+def test_saying_an_open_ended_taper_again_does_not_go_back_to_its_first_amount():
+    course = Course("11 08:00", doses(4), OPEN_ENDED).wait("12 09:00")
+    assert amounts(course.move("13 09:00", stages=OPEN_ENDED)) == "13 20mg, 14 20mg"

@@ -1,6 +1,7 @@
 """No change makes a dose ring twice. It is Tuesday 10 March 2026, 14:00, in New York."""
 
 from dataclasses import replace
+from datetime import time
 
 import pytest
 
@@ -12,6 +13,7 @@ from tests.plans.course import (
     TWICE,
     Course,
     at,
+    override,
 )
 from tests.plans.shorthand import (
     FROM_DONE,
@@ -131,3 +133,50 @@ def test_a_repeat_counted_from_done_leaves_an_old_skip_where_it_was():
     entries = course.record.entries
     course.change(changes.CountFromDone(at("11 01:00")))
     assert (rings(course, 2), course.record.entries) == ("11 01:00, 11 13:00", entries)
+
+
+def test_an_unanswered_dose_that_had_another_time_that_day_takes_the_new_time():
+    course = Course("11 08:00").change(override("11", "12", clocks=(time(11),))).wait("11 11:05", Fate.OPEN)
+    assert (course.move("11 13:00").record.unanswered.rings_at, days(course, 1)) == (at("11 13:00"), [12])
+
+
+def test_a_course_whose_first_dose_was_taken_early_can_go_on_later():
+    course = Course("11 08:00", doses(3)).answer_ahead("11 08:00", Fate.TAKEN)
+    assert rings(course.move("13 08:00")) == "13 08:00 2, 14 08:00 3"
+
+
+def test_a_skipped_dose_just_after_one_was_taken_early_is_not_given_back_by_a_move():
+    course = Course("10 20:00", doses(4)).change(skip("10", "11")).answer_ahead("11 20:00", Fate.TAKEN)
+    assert rings(course.move("11 21:00")) == "12 21:00 3, 13 21:00 4"
+
+
+@pytest.mark.parametrize("is_single", [True, False])
+def test_no_dose_is_moved_in_front_of_the_next_one_if_that_was_taken_long_ago(is_single):
+    course = Course("13 08:00", doses(4))
+    course.answer_ahead("13 08:00", Fate.SKIPPED) if is_single else course.change(skip("13", "14"))
+    course.answer_ahead("14 08:00", Fate.TAKEN).wait("11 15:00")
+    assert rings(course.move("11 19:00")) == "15 19:00 3, 16 19:00 4"
+
+
+def test_a_later_dose_that_was_taken_early_does_not_stop_a_course_from_beginning_sooner():
+    course = Course("13 08:00", doses(4)).answer_ahead("14 08:00", Fate.TAKEN).wait("11 15:00")
+    assert days(course.move("12 08:00")) == [12, 13, 15]
+
+
+def test_a_dose_that_was_skipped_after_it_rang_early_stays_on_record_when_its_day_goes():
+    course = Course("11 08:00").answer_ahead("14 08:00", Fate.SKIPPED, rang_at=at("10 14:00"))
+    course.move("11 08:00", "FREQ=WEEKLY;BYDAY=WE")
+    assert [(each.due, each.fate) for each in course.record.entries] == [(at("14 08:00"), Fate.SKIPPED)]
+
+
+@pytest.mark.parametrize(("new", "expected"), [("11 07:00", [11, 12, 13]), ("20 08:00", [20, 21, 22])])
+def test_a_course_that_is_moved_away_from_a_moved_dose_gains_no_dose(new, expected):
+    course = move_one(Course("13 08:00", doses(4)), "16 08:00", "16 10:00").move(new)
+    (moved,) = course.record.entries
+    assert (days(course), moved.number, moved.rings_at) == (expected, 4, at("16 10:00"))
+
+
+def test_a_course_gains_no_dose_when_one_moved_dose_takes_anothers_number():
+    course = move_one(move_one(Course("13 08:00", doses(4)), "14 08:00", "14 10:00"), "16 08:00", "16 10:00")
+    assert days(course.move("11 08:00")) == [11, 12]
+    assert [each.rings_at for each in course.record.entries] == [at("14 10:00"), at("16 10:00")]

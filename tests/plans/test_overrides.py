@@ -45,6 +45,7 @@ def test_lasting_times_outlive_a_later_amount_and_a_skip():
         ("10 22:00", "10 22:30", "11", "12", time(1)),  # 3 hours after the dose that was taken.
         ("10 22:00", "10 22:30", None, None, time(9, 59)),
         ("10 22:00", "10 15:00", "14", None, time(9, 59)),
+        ("10 22:00", "10 15:00", "14 22:00", None, time(9, 59)),
         ("11 01:00", "10 15:00", "14", "16", time(13, 1)),  # Too near the 01:00 on the 16th.
     ],
 )
@@ -237,6 +238,7 @@ def test_a_pause_does_not_use_up_a_one_off():
     ("change", "why"),
     [
         (override("12", None, amount="2mg"), Why.AMOUNT),
+        (skip("12", "13"), Why.SKIP),
         (override("12", None, clocks=(time(9),)), Why.TIMES),
         (changes.NewTimes(plan("11 09:00"), True), Why.TIMES),
         (changes.NewTimes(plan("11 08:00", doses(3)), True), Why.END),

@@ -22,6 +22,7 @@ from tests.plans.shorthand import (
     EIGHT_HOURLY,
     ON_AND_OFF,
     THRICE,
+    TWICE_THEN_ONCE,
     days,
     doses,
     edit,
@@ -63,10 +64,18 @@ def test_undo_gives_a_snoozed_dose_its_old_time():
     assert (course.record.unanswered.rings_at, rings(course, 1)) == (at("11 08:00"), "12 08:00")
 
 
-def test_undoing_a_new_end_brings_back_the_very_same_plan():
-    course = Course("11 08:00", stages=TAPER)
+@pytest.mark.parametrize(
+    ("stages", "change"),
+    [
+        (TAPER, end_on(12)),
+        ([TAPER[0], BREAK, TAPER[1]], end_on(12)),
+        (TAPER, moving("11 08:00", DAILY, TAPER[::-1])),
+    ],
+)
+def test_undoing_a_change_that_moved_no_dose_brings_back_the_very_same_plan(stages, change):
+    course = Course("11 08:00", stages=stages)
     earlier = course.version
-    assert undo_after(course, end_on(12), "11 09:00").version == earlier
+    assert undo_after(course, change, "11 09:00").version == earlier
 
 
 def test_undoing_a_flight_rings_the_time_that_the_way_back_jumps_over():
@@ -89,10 +98,11 @@ def test_undoing_new_stages_brings_back_the_old_break():
     assert days(undo_after(course, moving("11 08:00", DAILY, TAPER), "11 09:00"), 3) == [12, 16, 17]
 
 
-def test_undoing_a_new_cycle_ends_its_break():
+@pytest.mark.parametrize("start", ["11 08:00", "11 09:00"])
+def test_undoing_a_new_cycle_ends_its_break(start):
     course = Course("11 08:00")
     earlier = course.version
-    course.move("11 09:00", stages=ON_AND_OFF, cycles=True).wait("13 10:00").change(changes.BackTo(earlier))
+    course.move(start, stages=ON_AND_OFF, cycles=True).wait("13 10:00").change(changes.BackTo(earlier))
     assert rings(course, 2) == "14 08:00, 15 08:00"
 
 
@@ -135,6 +145,17 @@ def test_a_new_end_for_a_course_under_way_can_be_erased_until_a_dose_is_answered
     )
     course.wait("11 10:00").answer_ahead("12 08:00", Fate.TAKEN)
     assert not can_be_erased(course.version, course.record, earlier, at("11 09:00"), course.now)
+
+
+@pytest.mark.parametrize("change", [moving("20 08:00"), changes.NewZone(LOS_ANGELES)])
+def test_undo_does_not_ring_a_missed_dose_again(change):
+    course = Course("11 08:00", doses(3)).wait("11 09:00", Fate.MISSED)
+    assert rings(undo_after(course, change, "11 10:00")) == "12 08:00 2, 13 08:00 3"
+
+
+def test_undo_does_not_bring_back_a_one_off_that_was_done_early():
+    course = Course("12 08:00", None).answer_ahead("12 08:00", Fate.TAKEN)
+    assert rings(undo_after(course, moving("13 08:00", None), "11 09:00")) == ""
 
 
 # Edits
@@ -190,3 +211,20 @@ def test_an_edit_can_put_a_cycle_at_a_later_day():
 def test_an_edited_amount_reaches_a_snoozed_dose():
     course = Course("11 08:00", amount="5mg").wait("11 08:05", Fate.OPEN).snooze("11 09:00")
     assert edit(course, "11 08:00", amount="7mg").record.unanswered.amount == "7mg"
+
+
+def test_an_edit_in_a_later_stage_goes_on_at_that_stages_times():
+    course = Course("11 08:00", TWICE, TWICE_THEN_ONCE).wait("12 21:00")
+    stages = [TWICE_THEN_ONCE[0], GivenStage(days=2, amount="1mg", rule="FREQ=DAILY;BYHOUR=9")]
+    assert rings(edit(course, "11 08:00", TWICE, stages)) == "13 09:00 5 1mg, 14 09:00 6 1mg"
+
+
+@pytest.mark.parametrize(("now", "expected"), [("11 21:00", [12, 12, 12, 13, 14]), ("13 09:00", [14])])
+def test_an_edit_of_one_stages_rate_counts_each_stages_doses_at_its_own(now, expected):
+    course = Course("11 08:00", TWICE, TWICE_THEN_ONCE).wait(now)
+    assert days(edit(course, "11 08:00", THRICE, TWICE_THEN_ONCE)) == expected
+
+
+def test_undoing_a_move_in_a_later_stage_drops_no_dose():
+    course = Course("11 08:00", TWICE, TWICE_THEN_ONCE).wait("12 21:00")
+    assert rings(undo_after(course, moving("13 09:00"), "13 10:00")) == "14 08:00 6 1mg"

@@ -209,3 +209,14 @@ def test_a_new_amount_reaches_a_dose_skipped_ahead_but_not_one_taken_early_or_pa
 def test_a_receipt_tells_of_a_new_end_only_when_there_is_one(rule, change, expected):
     course = Course("11 08:00", rule)
     assert has_new_end(course.version, course.change(change).version) is expected
+
+
+def test_a_morning_dose_that_is_snoozed_until_the_evening_keeps_the_mornings_amount():
+    course = having(Course("11 08:00"), plan=insulin("11 08:00")).wait("11 08:05", Fate.OPEN)
+    course.snooze("11 19:00").move("11 21:00", "FREQ=DAILY;BYHOUR=9,21;BYMINUTE=0")
+    assert (course.record.unanswered.rings_at, course.record.unanswered.amount) == (at("11 19:00"), "10u")
+
+
+def test_a_dose_that_has_rung_and_is_not_to_ring_again_keeps_its_amount():
+    course = Course("11 08:00", amount="5mg").wait("11 09:00", Fate.OPEN).move("12 08:00", stages=TAPER)
+    assert course.record.unanswered.amount == "5mg"

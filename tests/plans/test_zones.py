@@ -9,7 +9,7 @@ from reminderd.plans.owed import owed
 from reminderd.plans.record import Fate
 from reminderd.when.plan import GivenStage
 from tests.plans.course import LOS_ANGELES, NEW_YORK, TOKYO, TWICE, Course, at
-from tests.plans.shorthand import EIGHT_HOURLY, ON_AND_OFF, days, doses, move_one, rings
+from tests.plans.shorthand import EIGHT_HOURLY, ON_AND_OFF, TWICE_THEN_ONCE, days, doses, move_one, rings
 
 LONDON, HONOLULU = ZoneInfo("Europe/London"), ZoneInfo("Pacific/Honolulu")  # 4 hours on, and 6 back.
 
@@ -100,3 +100,15 @@ def test_a_single_skip_keeps_its_clock_time():
 def test_a_flight_does_not_cut_a_break_short():
     course = Course("11 08:00", stages=ON_AND_OFF, cycles=True).wait("13 09:00")
     assert rings(course.change(changes.NewZone(HONOLULU)), 2) == "16 08:00 1, 17 08:00 2"
+
+
+def test_a_later_stage_keeps_its_own_times_in_a_new_zone():
+    course = Course("11 08:00", TWICE, TWICE_THEN_ONCE).wait("12 21:00").change(changes.NewZone(HONOLULU))
+    assert rings(course) == "13 08:00 5 1mg, 14 08:00 6 1mg"
+
+
+def test_a_skip_of_every_eight_hours_keeps_its_instant():
+    course = (
+        Course("11 08:00", EIGHT_HOURLY).answer_ahead("11 16:00", Fate.SKIPPED).change(changes.NewZone(TOKYO))
+    )
+    assert rings(course, 2) == "11 21:00, 12 13:00"

@@ -6,6 +6,7 @@ end over to it. `_begin` makes that the plan, and takes along the doses that wer
 
 from dataclasses import replace
 from datetime import datetime
+from functools import cache
 from typing import NamedTuple
 
 from reminderd.plans import ending, starting
@@ -33,11 +34,11 @@ def to_new_times(version: Version, record: Record, change: NewTimes, now: dateti
     version = replace(version, follows_user=change.follows_user)
     if not (old.rule and wanted.rule):
         return _begin_afresh(version, record, wanted)
-    if wanted.stages and old.last and not (wanted.total or change.is_exact):
-        wanted = wanted.ending(day=midnight(old.last, old.zone).date()).validated()
     if change.is_exact:
         version = replace(version, plan=old.unskipped)
     keeps_end = not change.is_exact and gives_no_new_end(version, record, wanted)
+    if wanted.stages and old.last and not (wanted.total or change.is_exact or keeps_end):
+        wanted = wanted.ending(day=midnight(old.last, old.zone).date()).validated()
     handover = _find_start(
         version, record, wanted.endless, now, ends_break=bool(wanted.stages) and not keeps_end
     )
@@ -228,8 +229,7 @@ def _to_whole_plan(
     rest, plan = Remainder.of(version, record), whole.plan
 
     def part_after(serial: int) -> Remainder:
-        since = round((serial - alike_through) * rate_change(rest.times, plan.endless))
-        used = max(0, alike_through - whole.before + since)
+        used = max(0, alike_through - whole.before + _scaled(version, whole, alike_through, serial))
         return Remainder(plan, used, plan.nth(used + 1))
 
     times = starting.from_now(part_after(version.before + rest.used).times, now)
@@ -248,6 +248,23 @@ def _to_whole_plan(
     new, record = _carry_over(version, handover, part_after(before))
     before_course = whole.before_course - max(0, whole.before - before)  # A cycle may be joined further on.
     return replace(whole, plan=new.plan, before=new.before, before_course=before_course), record
+
+
+def _scaled(old: Version, new: Version, after: int, last: int) -> int:
+    """Returns how many new doses stand for the old ones after one serial, through another."""
+    if not any(stage.rule for stage in (*old.plan.stages, *new.plan.stages)):
+        return round((last - after) * rate_change(old.plan.endless, new.plan.endless))
+
+    def times_of(version: Version, serial: int) -> Schedule:
+        plan = version.plan
+        rule = plan.stages[plan.stage_index(serial - version.before)].rule if plan.stages else None
+        return replace(plan.endless, rule=rule or plan.endless.rule)
+
+    # Stages have rates of their own. So each dose is scaled from its stage to the new one that it falls in.
+    factor, count = cache(rate_change), float(min(0, last - after))
+    for serial in range(after + 1, last + 1):
+        count += factor(times_of(old, serial), times_of(new, after + round(count) + 1))
+    return round(count)
 
 
 def _in_old_rhythm(plan: Plan, old: Remainder) -> Plan:
@@ -345,18 +362,29 @@ def _amount_of_waiting(new: Version, old: Version, at: datetime) -> str | None:
 def _take_along(record: Record, dealt_with: dict[datetime, DoseEntry], old: Version, new: Version) -> Record:
     """Passes each entry that is ahead on to the new dose that stands for its old time.
 
-    If there is none, or another entry has it, a skip lapses. Any other entry stays, outside the plan.
+    If there is none, or another entry has it, a skip lapses. Any other entry keeps its time. It still counts
+    as a dose of a course that keeps its length, and else it is outside the plan.
     """
-    entries, claimed = {entry.id: entry for entry in record.entries}, set[datetime]()
+    entries, claimed = {entry.id: entry for entry in record.entries}, set[int]()
+
+    def claim(entry: DoseEntry, serial: int, due: datetime) -> None:
+        claimed.add(serial)
+        moved = replace(entry, due=due, number=new.number_of(serial), amount=new.amount_of(serial, due))
+        entries[entry.id] = replace(entry if entry.is_history else moved, serial=serial)
+
+    unmatched = []
     for at, entry in sorted(dealt_with.items(), key=lambda pair: (pair[1].fate is Fate.SKIPPED, pair[0])):
         slot = starting.counterpart(at, old.plan.zone, new.plan)
-        if slot and slot not in claimed:
-            claimed.add(slot)
-            serial = new.serial_at(slot)
-            moved = replace(entry, due=slot, number=new.number_of(serial), amount=new.amount_of(serial, slot))
-            entries[entry.id] = replace(entry if entry.is_history else moved, serial=serial)
+        if slot and new.serial_at(slot) not in claimed:
+            claim(entry, new.serial_at(slot), slot)
         elif entry.fate is Fate.SKIPPED and not entry.is_history:
             del entries[entry.id]
+        else:
+            unmatched.append(entry)
+    in_course = (new.plan.total or 0) if new.total == old.total else 0
+    for entry in unmatched:
+        if free := set(range(new.before + 1, new.before + in_course + 1)) - claimed:
+            claim(entry, min(free, key=lambda serial: (abs(serial - (entry.serial or 0)), serial)), entry.due)
         else:
             entries[entry.id] = replace(entry, serial=None)
     return record.with_entries(list(entries.values()))
