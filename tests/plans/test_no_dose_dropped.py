@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from reminderd.plans import changes
-from reminderd.plans.owed import arrived, count_left, last_owed
+from reminderd.plans.owed import arrived, count_left, count_short, last_owed
 from reminderd.when.plan import GivenStage
 from tests.plans.course import (
     DAILY,
@@ -208,3 +208,8 @@ def test_a_cycle_with_no_break_is_not_numbered():
 def test_saying_an_open_ended_taper_again_does_not_go_back_to_its_first_amount():
     course = Course("11 08:00", doses(4), OPEN_ENDED).wait("12 09:00")
     assert amounts(course.move("13 09:00", stages=OPEN_ENDED)) == "13 20mg, 14 20mg"
+
+
+def test_a_course_that_is_over_has_no_dose_left_though_a_skip_lies_after_it():
+    course = Course("11 08:00", doses(2)).change(skip("20", "21")).wait("13 09:00")
+    assert (count_left(course.version, course.record), count_short(course.version, course.record)) == (0, 0)

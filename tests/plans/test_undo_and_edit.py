@@ -23,6 +23,7 @@ from tests.plans.shorthand import (
     ON_AND_OFF,
     THRICE,
     TWICE_THEN_ONCE,
+    amounts,
     days,
     doses,
     edit,
@@ -228,3 +229,19 @@ def test_an_edit_of_one_stages_rate_counts_each_stages_doses_at_its_own(now, exp
 def test_undoing_a_move_in_a_later_stage_drops_no_dose():
     course = Course("11 08:00", TWICE, TWICE_THEN_ONCE).wait("12 21:00")
     assert rings(undo_after(course, moving("13 09:00"), "13 10:00")) == "14 08:00 6 1mg"
+
+
+def test_an_edit_that_takes_the_stages_away_gives_a_snoozed_dose_the_new_amount():
+    course = Course("11 08:00", stages=TAPER).wait("11 08:05", Fate.OPEN).snooze("11 09:00")
+    assert edit(course, "11 08:00", doses(4), amount="7mg").record.unanswered.amount == "7mg"
+
+
+def test_an_edit_after_a_move_counts_each_dose_in_the_stage_that_it_came_in():
+    course = Course("11 08:00", TWICE, TWICE_THEN_ONCE).wait("11 21:00")
+    course.move("12 09:00", "FREQ=DAILY;BYHOUR=9,21;BYMINUTE=0").wait("12 22:00")
+    assert rings(edit(course, "11 08:00", TWICE, TWICE_THEN_ONCE)) == "13 08:00 5 1mg, 14 08:00 6 1mg"
+
+
+def test_an_edit_that_adds_a_slower_stage_counts_the_days_that_are_done():
+    course = Course("11 08:00", doses(8, TWICE)).wait("13 21:00")
+    assert amounts(edit(course, "11 08:00", TWICE, TWICE_THEN_ONCE)) == "14 1mg"

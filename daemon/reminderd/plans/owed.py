@@ -171,8 +171,6 @@ def _count_silenced(version: Version, record: Record, until: datetime) -> int:
 
 def _count_without_entry(version: Version, record: Record, first: datetime, last: datetime) -> int:
     """Counts the plan's doses from one instant through another. They may be too many to list."""
-    if last < first:
-        return 0
     count = version.plan.count_between(first - SECOND, last)
     if not record.ahead:
         return count
