@@ -68,3 +68,30 @@ def test_a_name_is_given_once(bot):
 def test_a_taper_is_not_handed_to_another_medicine(bot):
     bot.say("prednisolone at 3pm, 40mg for 2 days then 20mg for 2 days")
     assert "has amounts planned" in bot.say("rename #1 to ramipril").text
+
+
+def test_a_new_limit_leaves_the_other(bot):
+    bot.say("ibuprofen as needed, at most every 6 hours")
+    receipt = bot.say("ibuprofen max 3 doses a day").text
+    assert "at least 6 hours" in receipt and "3 doses" in receipt
+    assert "already set" in bot.say("ibuprofen max 3 doses a day").text
+
+
+def test_a_gap_counts_from_when_a_dose_was_taken_and_not_from_when_it_was_due(bot):
+    bot.say("ibuprofen every day at 3pm")
+    add_another(bot, "ibuprofen as needed, at most every 6 hours")
+    (ring,) = bot.wait("2026-03-10 17:00")
+    assert "is not marked" in bot.say("when can I take ibuprofen?").text
+    bot.press(ring, "Done")
+    answer = bot.say("when can I take ibuprofen?").text
+    assert "not before 23:00" in answer and "is not marked" not in answer
+
+
+def test_a_carer_who_sees_only_some_doses_is_told_nothing_of_the_limits(bot, ada, bo):
+    ada.say("ibuprofen as needed, at most every 6 hours")
+    ada.say("share the ibuprofen with Bo")
+    add_another(bot, "ibuprofen every day at 3pm")
+    ada.say("took #1")
+    bot.wait(minutes=30)
+    receipt = bo.say("Ada took her ibuprofen").text
+    assert "ibuprofen" in receipt and "your gap" not in receipt and "not before" not in receipt

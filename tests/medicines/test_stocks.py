@@ -100,3 +100,76 @@ def test_one_stock_can_be_counted_for_two_names(bot):
 def test_a_lone_stock_is_dropped_by_the_name_of_its_dose(bot):
     say_all(bot, "warfarin 6mg every day at 3pm", "30 warfarin 3mg left", "stop counting warfarin 6mg")
     assert "no count" in bot.say("/stock").text
+
+
+@pytest.mark.parametrize(
+    ("counts", "stocks"),
+    [
+        (["30 ramipril left", "refilled 28 ramipril"], ["58 left"]),
+        (["30 ramipril 5mg left", "refilled 28 ramipril 5mg"], ["58 left (5 mg)"]),
+        (["30 ramipril left", "20 ramipril 2.5mg left"], ["20 left (2.5 mg)"]),
+    ],
+)
+def test_a_refill_adds_to_its_stock_and_a_count_replaces_it(bot, counts, stocks):
+    say_all(bot, "ramipril 5mg every day at 3pm", *counts)
+    assert [line.split(": ")[1] for line in left(bot, "ramipril")] == stocks
+
+
+@pytest.mark.parametrize(
+    ("words", "answer"),
+    [
+        ("100001 warfarin 5mg left", "from 0 to"),
+        ("warn me 400 days before the warfarin runs out", "from one day to a year"),
+        ("stop counting warfarin 3mg", "Say which you mean, like: 30 warfarin 5 mg left"),
+        ("a dose of warfarin is 3 tablets", "own words say what a dose uses"),
+    ],
+)
+def test_what_cannot_be_counted_is_refused_with_its_reason(bot, words, answer):
+    say_all(bot, "warfarin 5mg 2 tablets every day at 3pm", "9 warfarin 5mg left", "9 warfarin 1mg left")
+    assert answer in bot.say(words).text
+
+
+@pytest.mark.parametrize(
+    ("change", "last_day"),
+    [
+        ("pause the ramipril until Friday", "Sun, Mar 15"),
+        ("move today's ramipril to 6pm", "Thu, Mar 12"),
+    ],
+)
+def test_a_stock_allows_for_a_pause_and_a_moved_dose(bot, change, last_day):
+    say_all(bot, "ramipril every day at 3pm", "3 ramipril left", change)
+    assert f"runs out on {last_day}" in bot.say("how many ramipril are left?").text
+
+
+def test_there_is_no_date_while_one_reminders_use_is_unknown(bot):
+    bot.say("amoxicillin 5ml every day at 3pm")
+    add_another(bot, "amoxicillin 250mg every day at 9pm")
+    assert "cannot say when it runs out" in bot.say("100 ml amoxicillin left").text
+
+
+@pytest.mark.parametrize(("patient_shares", "sees"), [(True, True), (False, False)])
+def test_only_the_patients_own_share_opens_a_stock_that_an_ended_reminder_drew_on(
+    ada, bo, patient_shares, sees
+):
+    say_all(ada, "sertraline 50mg every day at 8am", "30 sertraline left", "/cancel 1")
+    if patient_shares:
+        say_all(ada, "sertraline 50mg every day at 9am", "share the sertraline with Bo")
+    else:
+        bo.say("remind Ada to take sertraline 50mg every day at 9am")
+    listed = bo.say("/meds Ada").text
+    assert "sertraline" in listed and ("30 left" in listed) is sees
+
+
+@pytest.mark.parametrize(
+    ("answer", "said", "stocks"),
+    [
+        ("Same tablets", "Confirmed.", ["28 left (5 mg)"]),
+        ("New tablets", "how many you have", ["30 left (5 mg)", "0 left (10 mg)"]),
+    ],
+)
+def test_a_new_amount_draws_on_the_tablets_that_the_user_names(bot, answer, said, stocks):
+    question = say_all(bot, "ramipril 5mg every day at 3pm", "30 ramipril left", "rename #1 to ramipril 10mg")
+    bot.press(question, answer)
+    assert any(said in message.text for message in bot.telegram.sent)
+    take(bot, "10 15:00")
+    assert [line.split(": ")[1] for line in left(bot, "ramipril")] == stocks
