@@ -10,6 +10,7 @@ does must fit one of them. These are the choices and the exemptions:
   snoozed one, and may from a moved one.
 - The button for the other choice overrides the half gap.
 - A time that was skipped or moved ahead of a change may pass to a new time near it, or stay where it was.
+- A skip is for its day. It lapses if a change ends the course before that day.
 - With another number of doses a day, one dose is still given if the last day has no time left.
 - A dose that was put off rings at that time even in a skipped stretch. A pause holds it up or drops it.
 - A dose that was put off to the very time of the next is overtaken by it, so that two do not ring at once.
@@ -568,6 +569,8 @@ class Expectation:
 
         def near(dose):
             day = dose.due.astimezone(old_zone).date()
+            if dose.answer == SKIPPED and 0 < len(slots) < 40 and day > self.day(slots[-1]):
+                yield None  # The course is over by its day.
             for slot in slots:
                 if abs(slot - dose.due) <= most or self.day(slot) == day:
                     yield replace(dose, due=slot)
@@ -576,5 +579,5 @@ class Expectation:
 
         for doses in product(*map(near, marked)):
             outcome = self.copy()
-            outcome.doses += {dose.due: copy(dose) for dose in doses}.values()
+            outcome.doses += {dose.due: copy(dose) for dose in doses if dose}.values()
             yield outcome

@@ -117,3 +117,13 @@ def test_versions_are_exported_erased_and_imported_with_their_reminder(changed, 
         ["2026-03-12", "2026-03-16"],
     )
     assert "Last changed Mon, Mar 16" in cli("meds").out
+
+
+def test_a_dose_that_was_moved_far_forward_still_counts_after_two_changes(bot):
+    bot.say("pills every day at 9am for 20 days")
+    bot.say("move the pills on March 28 to today at 3pm")
+    sent = []
+    for times, until in (("10am starting April 10", "04-22"), ("11am", "05-20")):
+        bot.press(bot.say(f"pills every day at {times}"), "Change it")
+        sent += bot.wait(f"2026-{until} 12:00")
+    assert sum("10 min" in message.buttons for message in sent) == 20

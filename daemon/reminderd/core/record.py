@@ -41,6 +41,8 @@ def rows_for(session: Session, reminder: Reminder, now: datetime) -> list[Occurr
     rows = {*occurrences.around(session, reminder.id, now), *occurrences.live_of(session, reminder)}
     if reminder.rule and plan_of(reminder).end_parts:
         rows.update(occurrences.skipped_in_course(session, reminder.id))
+    if reminder.ahead:  # A dose that was moved far forward may be older than the latest few.
+        rows.update(occurrences.with_serials(session, reminder.id, reminder.ahead))
     return sorted(rows, key=lambda row: (row.due_at, row.id))
 
 

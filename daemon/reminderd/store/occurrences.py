@@ -89,6 +89,11 @@ def around(session: Session, reminder_id: int, instant: datetime) -> Sequence[Oc
     return session.scalars(select(Occurrence).where(own, Occurrence.due_at >= since)).all()
 
 
+def with_serials(session: Session, reminder_id: int, serials: Collection[int]) -> Sequence[Occurrence]:
+    query = select(Occurrence).filter_by(reminder_id=reminder_id).where(Occurrence.serial.in_(serials))
+    return session.scalars(query).all()
+
+
 def in_range(
     session: Session, chat_id: int, reminder_ids: Collection[int], start: datetime, end: datetime, limit: int
 ) -> Sequence[Occurrence]:
