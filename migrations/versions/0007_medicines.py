@@ -8,11 +8,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-from reminderd.core import format_2
-from reminderd.medicines.cabinet import read_dosage, strictest
-from reminderd.medicines.names import medicine_in, name_in
-from reminderd.when.amounts import with_amount
-from reminderd.when.dosage import Dosage
+from reminderd.transfer import format_2
+from reminderd.transfer.format_2 import Dosage, medicine_in, name_in, read_dosage, strictest, with_amount
 
 revision = "0007"
 down_revision = "0006"

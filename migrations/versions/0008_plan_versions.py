@@ -14,9 +14,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-from reminderd.core import format_2
-from reminderd.store import versions
-from reminderd.when.amounts import amount_in
+from reminderd.transfer import format_2
+from reminderd.transfer.format_2 import amount_in, version_of
 
 revision = "0008"
 down_revision = "0007"
@@ -158,7 +157,7 @@ def _bring_across(connection: sa.Connection, old: Json, entries: list[Any], rows
     )
     for row in rows:
         connection.execute(sa.update(occurrences).filter_by(id=row.id).values(serial=row.serial))
-    version = versions.version_of(new)
+    version = version_of(new)
     for entry in (entry for entry in entries if entry.table_name == "occurrences" and entry.after is None):
         if (due := _utc(entry.before["due_at"])) > new.fired_through:  # Undo would put this row back.
             before = entry.before | {"serial": version.serial_at(due)}

@@ -9,11 +9,12 @@ from typing import Annotated, Literal, NotRequired, cast
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
-from reminderd.core import doses, format_2, limits
+from reminderd.core import doses, limits
 from reminderd.medicines import names, supply
 from reminderd.store import medicines
 from reminderd.store.shapes import Json, LedgerEntry
 from reminderd.store.tables import LONG_AGO, Occurrence, Reminder, StoppedBy
+from reminderd.transfer import format_2
 from reminderd.transfer.fields import Check, Instant, checked_entry, fault
 from reminderd.transfer.lines import FORMS, LEDGER_LENGTH, Destination, Line, StockLine
 from reminderd.transfer.reminder_line import Progress, ReminderLine

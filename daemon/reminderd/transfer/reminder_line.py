@@ -7,7 +7,7 @@ from datetime import datetime
 from types import SimpleNamespace
 from typing import Annotated, cast
 
-from reminderd.core import doses, format_2, limits, states, timing
+from reminderd.core import doses, limits, states, timing
 from reminderd.medicines import cabinet, names
 from reminderd.plans.overriding import MOST_SILENCES, in_order
 from reminderd.plans.version import Override, Silence, Version, Why
@@ -15,7 +15,7 @@ from reminderd.store import people, reminders, tables, versions
 from reminderd.store.occurrences import LIVE
 from reminderd.store.shapes import Ceiling, Json, Origin, StoredDosage
 from reminderd.store.tables import Medicine, Occurrence, OldVersion, Reminder, ReminderKind, ReminderStatus
-from reminderd.transfer import fields, records
+from reminderd.transfer import fields, format_2, records
 from reminderd.transfer.fields import Check, Count, Fields, Id, Instant, fault
 from reminderd.transfer.lines import Destination, LineInChat
 from reminderd.when.amounts import amount_in, with_amount

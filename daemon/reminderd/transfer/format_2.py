@@ -9,12 +9,27 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from reminderd.store import versions
+from reminderd.medicines.cabinet import read_dosage, strictest
+from reminderd.medicines.names import medicine_in, name_in
 from reminderd.store.shapes import Json, LedgerEntry, StoredOverride
 from reminderd.store.tables import Occurrence, Reminder
+from reminderd.store.versions import version_of
 from reminderd.when import amounts, quantities
+from reminderd.when.amounts import amount_in, with_amount
 from reminderd.when.dosage import Dosage, Pack, uses
 from reminderd.when.instants import wall_time
+
+# A released migration cannot be edited, so it imports only from here. These names must stay.
+__all__ = [
+    "Dosage",
+    "amount_in",
+    "medicine_in",
+    "name_in",
+    "read_dosage",
+    "strictest",
+    "version_of",
+    "with_amount",
+]
 
 
 class OldDose(NamedTuple):
@@ -51,7 +66,7 @@ def number_doses(reminder: Reminder, rows: Sequence[Occurrence]) -> None:
 
     Format 2 knew those rows by their times, which it kept among the dates that the plan omits.
     """
-    version, through = versions.version_of(reminder), reminder.fired_through
+    version, through = version_of(reminder), reminder.fired_through
     omitted = {at for at in version.plan.skipped if at > through}
     ahead = [row for row in rows if row.due_at in omitted]
     for row in ahead:
@@ -107,7 +122,7 @@ def _tablets(dose: OldDose, unit: str) -> float:
         weights = [q.milligrams / tablet for q in found if q.milligrams and tablet]
         return next(iter(counts or weights[-1:]), None)
 
-    words, taken = amounts.with_amount(dose.text, dose.amount), dose.taken_amount or ""
+    words, taken = with_amount(dose.text, dose.amount), dose.taken_amount or ""
     if said := quantities.number_of(taken) or number_in(taken):
         return said
     actual, planned = (Dosage(strength=Dosage.read(each).strength).milligrams for each in (taken, words))
