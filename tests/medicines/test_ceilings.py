@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.harness import GROUP
 from tests.medicines.test_counting import add_another
 
 
@@ -95,3 +96,18 @@ def test_a_carer_who_sees_only_some_doses_is_told_nothing_of_the_limits(bot, ada
     bot.wait(minutes=30)
     receipt = bo.say("Ada took her ibuprofen").text
     assert "ibuprofen" in receipt and "your gap" not in receipt and "not before" not in receipt
+
+
+def test_a_limit_in_tablets_measures_every_dose_by_the_weakest(bot):
+    bot.say("paracetamol 500mg as needed, max 3 tablets a day")
+    add_another(bot, "paracetamol 1g every day at 3pm and 6pm")
+    bot.press(bot.wait("2026-03-10 15:00")[0], "Done")
+    assert "not before" in bot.wait("2026-03-10 18:00")[0].text
+
+
+def test_a_dose_that_was_logged_in_a_group_is_not_overlooked_in_private(bot):
+    for chat in (None, GROUP):
+        bot.say("/remind ibuprofen 400mg as needed, at most every 6 hours", chat=chat)
+    bot.say("@reminderd_bot took ibuprofen", chat=GROUP)
+    answer = bot.say("when can I take ibuprofen?").text
+    assert "may have the same medicine" in answer and "allow another" not in answer

@@ -162,7 +162,7 @@ def test_a_carer_learns_nothing_of_a_change_that_the_patient_makes_instead(bot, 
     ada.press(ada.last, "Change it")
     assert bot.due() == [("apixaban 5mg", "2026-03-11 09:00")]
     bot.wait("2026-03-13 09:00")
-    assert "was not set" in bo.last.text and not any("5mg" in message.text for message in bo.inbox)
+    assert "not shared with you" in bo.last.text and not any("5mg" in message.text for message in bo.inbox)
 
 
 def test_a_single_dose_beside_one_that_was_taken_does_not_take_tomorrows(bot, ramipril):
@@ -236,3 +236,29 @@ def test_the_first_amount_is_not_said_to_be_set_once_it_has_been_changed(bot, an
     bot.say("from today the ramipril is 10mg")
     bot.press(bot.say("ramipril 5mg every day at 8am"), answer)
     assert sorted(text.split()[2] for text in texts(bot.wait("2026-03-11 08:00"))) == rings
+
+
+@pytest.mark.parametrize("time", ["8am", "9am"])
+def test_a_change_from_a_later_day_keeps_the_doses_until_then(bot, ramipril, time):
+    bot.press(bot.say(f"ramipril 10mg every day at {time} from Friday"), "Change it")
+    assert rings(bot, "2026-03-14 10:00") == ["⏰ ramipril 5mg"] * 2 + ["⏰ ramipril 10mg"] * 2
+
+
+def test_one_part_of_a_mixture_is_not_offered_as_a_change_to_it_all(bot):
+    bot.say("aspirin 75mg and atorvastatin 20mg every day at 8pm")
+    assert list(bot.say("atorvastatin 40mg every day at 8pm").buttons) == CHOICES[1:]
+    assert list(bot.say("aspirin 75mg and atorvastatin 40mg every day at 8pm").buttons) == CHOICES
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_asked"),
+    [
+        ("ramipril 5mg", "ramapril 10mg", True),
+        ("co-codamol 30/500", "co-codamol 8/500", True),
+        ("vitamin c", "vitamin d", False),
+        ("simvastatin", "lovastatin", False),
+    ],
+)
+def test_a_slip_or_another_strength_is_asked_about(bot, first, second, is_asked):
+    bot.say(f"{first} every day at 8am")
+    assert ("Add another" in bot.say(f"{second} every day at 8am").buttons) is is_asked

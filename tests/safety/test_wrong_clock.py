@@ -193,3 +193,28 @@ def test_a_clock_that_was_ahead_for_a_week_is_followed_an_hour_after_it_is_put_r
     bot.jump("2026-03-20 18:30")
     bot.jump(minutes=61)
     assert "⏰ insulin" in [text.splitlines()[0] for text in texts(bot.wait("2026-03-20 20:00"))]
+
+
+@pytest.mark.parametrize(("now", "states"), [("20:01", ["done"]), ("23:00", ["done", "done"])])
+def test_done_under_a_wrong_clock_is_todays_dose_and_silences_no_later_one(bot, now, states):
+    bot.say("warfarin 5mg every day at 8pm")
+    (ring,) = bot.wait(f"2026-03-10 {now}")
+    if now == "23:00":
+        bot.press(ring, "Done")
+    bot.press(next(each for each in bot.jump(f"2026-03-20 {now}") if "10 min" in each.buttons), "Done")
+    bot.jump(f"2026-03-10 {now}")
+    assert [row.state for row in bot.rows(Occurrence)] == states
+    assert all(row.answered_at == bot.clock.now for row in bot.rows(Occurrence))
+    assert sum("10 min" in each.buttons for each in bot.wait("2026-03-21 21:00")) == 11
+
+
+@pytest.mark.parametrize("ahead", [timedelta(hours=3), timedelta(days=30)])
+def test_a_dose_that_was_ticked_under_a_wrong_clock_counts_in_the_limits(bot, ahead):
+    bot.say("ibuprofen 400mg as needed, at most every 6 hours")
+    bot.say("ibuprofen 400mg today at 3pm")
+    right = bot.clock.now
+    bot.press(
+        next(each for each in bot.jump(seconds=ahead.total_seconds()) if "10 min" in each.buttons), "Done"
+    )
+    bot.jump(seconds=(right - bot.clock.now).total_seconds())
+    assert "not before" in bot.say("when can I take ibuprofen?").text

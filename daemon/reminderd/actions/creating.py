@@ -7,7 +7,6 @@ from datetime import timedelta
 from typing import Self
 
 from reminderd.actions import doubling, notes
-from reminderd.actions.reminders import Cancel
 from reminderd.core import doses, events, planning, timing
 from reminderd.core.actor import Actor
 from reminderd.core.checks import (
@@ -73,7 +72,7 @@ class Setting(Intent):
         if changes := doubling.changes(actor, old, wanted):
             perform(actor, changes)
             return old
-        perform(actor, [Cancel(old.id)])
+        perform(actor, doubling.making_way(actor, old, wanted))
         new = self.add(actor, wanted)
         for share in links.copy_shares(actor.session, old, new, actor.now):
             events.emit(actor.session, new, Happened.SHARING_CHANGED, link_id=share.link_id)

@@ -5,19 +5,19 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from reminderd.actions.occurrences import DueTime, Snooze
-from reminderd.actions.reminders import Reschedule, Reword, SetAmount, SetNag, SetWarnings
+from reminderd.actions.reminders import Cancel, EndAfter, Reschedule, Reword, SetAmount, SetNag, SetWarnings
 from reminderd.core import doses, events, record, timing
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
 from reminderd.core.intents import Doubt, Intent
 from reminderd.core.messages import shorten
-from reminderd.medicines import cabinet
+from reminderd.medicines import cabinet, names
 from reminderd.plans import owed
 from reminderd.store import versions
 from reminderd.store.tables import Chat, Reminder, ReminderKind
 from reminderd.text.language import Refusal
 from reminderd.when.amounts import amount_in, with_amount
-from reminderd.when.instants import SECOND
+from reminderd.when.instants import DAY, SECOND, localize, midnight
 from reminderd.when.plan import Plan
 
 MOST_OFFERED = 4
@@ -68,13 +68,16 @@ def question(
     """`answer` gives the intent that changes the reminder with some id, or with None adds another."""
     say, text = actor.translator.say, shorten(wanted.text, 100)
     lines = [say("💊 That medicine is set already:"), *(f"• {_describe(actor, each)}" for each in found)]
-    open_to_change = [each for each in found if not _is_dose_answered(actor, each, wanted)]
+    whole = [each for each in found if not _is_part_of_mixture(each, wanted)]
+    open_to_change = [each for each in whole if not _is_dose_answered(actor, each, wanted)]
     choices = [
         (say("Change it") + (f": {_describe(actor, each, 20)}" if found[1:] else ""), [answer(each.id)])
         for each in open_to_change
     ]
     if choices:
         lines.append(say("Is “{text}” a change, or another as well? It is not set yet.", text=text))
+    elif not whole:
+        lines.append(say("I cannot change one part of that. Is “{text}” another as well?", text=text))
     else:
         lines.append(say("The nearest dose is marked already. Is “{text}” another as well?", text=text))
     return Doubt("\n".join(lines), [*choices, (say("Add another"), [answer(None)])])
@@ -93,6 +96,11 @@ def changes(actor: Actor, reminder: Reminder, wanted: Wanted) -> list[Intent]:
             raise Refusal("That question is no longer open.")
         return [Snooze(reminder.id, due, plan.first, amount)]
     old, found = versions.plan_of(reminder), list[Intent]()
+    if _begins_later(actor, reminder, wanted):
+        since = plan.first - SECOND
+        is_only_amount = old.upcoming(since, TIMES_COMPARED) == plan.upcoming(since, TIMES_COMPARED)
+        is_only_amount &= not (plan.stages or plan.total or wanted.nag or wanted.warnings)
+        return [SetAmount(reminder.id, amount, plan.first)] if amount and is_only_amount else []
     is_same_time = old.upcoming(actor.now, TIMES_COMPARED) == plan.upcoming(actor.now, TIMES_COMPARED)
     has_other_amounts = timing.has_dated_amounts(reminder) or any(stage.amount for stage in old.stages)
     if plan.stages or plan.total or not is_same_time:
@@ -106,6 +114,33 @@ def changes(actor: Actor, reminder: Reminder, wanted: Wanted) -> list[Intent]:
     if wanted.warnings:
         found.append(SetWarnings(reminder.id, wanted.warnings))
     return found or [Reschedule(reminder.id, plan)]
+
+
+def making_way(actor: Actor, reminder: Reminder, wanted: Wanted) -> list[Intent]:
+    """Returns what stops a reminder that is replaced. It goes on until the new one's first day."""
+    if not _begins_later(actor, reminder, wanted):
+        return [Cancel(reminder.id)]
+    old = versions.plan_of(reminder)
+    first_day = midnight(wanted.plan.first, old.zone)
+    is_over_by_then = old.last and old.last < localize(first_day, old.zone)
+    return [] if is_over_by_then else [EndAfter(reminder.id, (first_day - DAY).date())]
+
+
+def _begins_later(actor: Actor, reminder: Reminder, wanted: Wanted) -> bool:
+    """Returns whether new times begin later, as in "from Monday", with old doses to come before then."""
+    plan = wanted.plan
+    if reminder.problem or not (plan.rule and reminder.rule and (following := timing.next_time(reminder))):
+        return False
+    earlier = plan.endless.previous(plan.first)
+    return bool(earlier and earlier > actor.now) and midnight(following, plan.zone) < midnight(
+        plan.first, plan.zone
+    )
+
+
+def _is_part_of_mixture(reminder: Reminder, wanted: Wanted) -> bool:
+    """Returns whether changing a reminder would drop another medicine that it rings for."""
+    own, named = (names.ingredients(names.name_in(text)) for text in (reminder.text, wanted.text))
+    return len(own) > 1 and not all(any(names.are_related(part, name) for name in named) for part in own)
 
 
 def _is_repeated(reminder: Reminder, wanted: Wanted) -> bool:
@@ -165,4 +200,6 @@ def _describe(actor: Actor, reminder: Reminder, width: int = 100) -> str:
     text = shorten(with_amount(reminder.text, timing.next_amount(reminder)), width)
     if doses.is_as_needed(reminder):
         return f"{text} · {actor.translator.say('As needed')}"
+    if reminder.is_paused:
+        return f"{text} · ⏸"
     return f"{text} · {actor.translator.brief(reminder.due_at, actor.now)}" if reminder.due_at else text

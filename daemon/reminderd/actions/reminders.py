@@ -146,7 +146,7 @@ class Reword(ReminderIntent):
         if name is None or (old and name in (old.name, *old.other_names)):
             return
         as_another = replace(self, is_another=True)
-        others = [each for each in cabinet.running_like(session, *owner, name) if each is not reminder]
+        others = [each for each in cabinet.running_like(session, *owner, name) if each.medicine is not old]
         ask_if_another(actor, others, as_another)
         if old is None or actor.person:  # A question would tell a carer of the stock or the limits.
             return

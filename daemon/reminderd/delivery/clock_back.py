@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from reminderd.core import limits, record, states, timing
+from reminderd.core import doses, limits, record, states, timing
+from reminderd.core.doses import Mark
 from reminderd.medicines import supply
 from reminderd.plans import owed
 from reminderd.store import occurrences, outbox, versions
@@ -11,6 +12,7 @@ from reminderd.store.outbox import SentRing
 from reminderd.store.shapes import Payload
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, OutboxKind, Reminder, Stock
 from reminderd.store.transactions import Session
+from reminderd.when.instants import GRACE
 
 # After a smaller step back, ringing a time again would be a double dose. After a larger, silence is worse.
 CLOCK_WAS_WRONG = timedelta(hours=12)
@@ -37,6 +39,15 @@ def rewind_reminder(
     timing.refresh(session, reminder, now)
 
 
+def redate_doses(session: Session, now: datetime, ahead_by: timedelta) -> None:
+    """Gives the doses that were ticked under the wrong clock their real times."""
+    for row in occurrences.done_after(session, now + GRACE):
+        assert row.answered_at
+        row.answered_at = min(now, row.answered_at - ahead_by)
+        if row.taken_at and row.taken_at > now:
+            row.taken_at = row.answered_at
+
+
 def rewind_stock(session: Session, stock: Stock, now: datetime) -> None:
     """Forgets the warnings that were sent before their time."""
     sent, (first, *rest) = supply.warnings_sent(stock), stock.ledger
@@ -53,7 +64,9 @@ def _rewind_plan(session: Session, reminder: Reminder, now: datetime, *, rings_a
     ahead, kept = _came_too_soon(session, reminder, now), []
     for row in ahead:
         is_settled = row.sent_at or row.state in (OccurrenceState.SENDING, OccurrenceState.SKIPPED)
-        if row.state == OccurrenceState.DONE or row.answered_at or (is_settled and not rings_again):
+        if rings_again and reminder.rule and row.answered_at and row.sent_at and row.sent_at > now:
+            _take_off_plan(session, row, now)
+        elif row.state == OccurrenceState.DONE or row.answered_at or (is_settled and not rings_again):
             row.serial = row.serial or version.serial_at(row.due_at)  # Format 2 stored none.
             kept.append(row)
         else:
@@ -67,6 +80,24 @@ def _rewind_plan(session: Session, reminder: Reminder, now: datetime, *, rings_a
         versions.write_record(reminder, owed.rewound(version, known, back_to))
     versions.write_record(reminder, record.load(session, reminder, now))
     return any(row.sent_at for row in kept)
+
+
+def _take_off_plan(session: Session, row: Occurrence, now: datetime) -> None:
+    """Frees a time whose ring came far too early and was answered. A dose that was taken stays on record.
+
+    That is the unanswered dose of that time, if there is one, and otherwise one outside the plan.
+    """
+    if (taken := doses.taken_at(row)) is None:
+        occurrences.remove(session, row)
+        return
+    half_gap = record.usual_gap(row.reminder, taken) / 2
+    near = occurrences.due_between(session, row.reminder_id, taken - half_gap, min(now, taken + half_gap))
+    if meant := [each for each in near if doses.mark_of(each) is Mark.UNMARKED]:
+        states.complete(meant[-1], row.answered_by or row.reminder.user_id, taken)
+        states.correct(meant[-1], row.taken_at, row.taken_amount)
+        occurrences.remove(session, row)
+    else:
+        row.serial, row.number, row.due_at, row.sent_at = None, None, taken, taken
 
 
 def _came_too_soon(session: Session, reminder: Reminder, now: datetime) -> list[Occurrence]:

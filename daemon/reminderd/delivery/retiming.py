@@ -42,6 +42,7 @@ async def follow_clock_back(database: Database, settings: Settings, was: datetim
     await database.write(lambda session: outbox.end_waits_beyond(session, now + LONGEST_WAIT))
     if was - now > clock_back.CLOCK_WAS_WRONG:
         await database.write(partial(replay.rewind_trips, now=now))
+        await database.write(partial(clock_back.redate_doses, now=now, ahead_by=was - now))
     if was - now <= GRACE:
         return
     await database.write(partial(holes.follow_clock_back, now=now))

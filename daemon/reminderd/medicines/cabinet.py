@@ -142,18 +142,22 @@ def in_use(session: Session, medicine: Medicine) -> list[Reminder]:
 
 def running_like(session: Session, chat_id: int, user_id: int, name: str) -> list[Reminder]:
     """Returns the reminders in use of a user's medicines that have this name, or a related one."""
-    return [each for alike in _named_like(session, chat_id, user_id, name) for each in in_use(session, alike)]
+    alike = _named_like(medicines.of_user(session, chat_id, user_id), [name])
+    return [reminder for medicine in alike for reminder in in_use(session, medicine)]
 
 
 def related_to(session: Session, medicine: Medicine) -> list[Medicine]:
-    """Returns the user's other medicines that may hold the same drug, as "iron and zinc" does for "iron"."""
-    alike = _named_like(session, medicine.chat_id, medicine.user_id, medicine.name, *medicine.other_names)
-    return [other for other in alike if other is not medicine]
+    """Returns the user's other medicines that may hold the same drug, those in their other chats too."""
+    own = medicines.in_any_chat(session, medicine.user_id)
+    return [each for each in _named_like(own, [medicine.name, *medicine.other_names]) if each is not medicine]
 
 
-def _named_like(session: Session, chat_id: int, user_id: int, *wanted: str) -> list[Medicine]:
-    known = known_to(session, chat_id, user_id).items()
-    return list(dict.fromkeys(each for own, each in known for name in wanted if names.are_related(own, name)))
+def _named_like(among: Sequence[Medicine], wanted: Sequence[str]) -> list[Medicine]:
+    return [
+        each
+        for each in among
+        if any(names.are_related(own, name) for own in (each.name, *each.other_names) for name in wanted)
+    ]
 
 
 def sees_every_dose(actor: Actor, medicine: Medicine) -> bool:

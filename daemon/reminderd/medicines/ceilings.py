@@ -1,6 +1,7 @@
 """Measures all the doses of a medicine against the limits that its user gave."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from reminderd.store import holes, outbox
 from reminderd.store import medicines as stored
 from reminderd.store.tables import Hole, Medicine, Occurrence, OccurrenceState, Reminder
 from reminderd.store.transactions import Session
-from reminderd.when.dosage import size_in
+from reminderd.when.dosage import Dosage, milligrams_of, size_in
 from reminderd.when.instants import DAY
 from reminderd.when.quantities import Quantity
 
@@ -58,21 +59,22 @@ def most_of(medicine: Medicine) -> Quantity | None:
     return Quantity(ceiling["most"], ceiling.get("unit", "")) if "most" in ceiling else None
 
 
-def size_of_next(medicine: Medicine, reminder: Reminder) -> float | None:
+def size_of_next(session: Session, medicine: Medicine, reminder: Reminder) -> float | None:
     """Returns the size of a reminder's next dose, in the unit of the user's most."""
-    most, usual = most_of(medicine), doses.dosage_of(reminder)
-    return size_in(supply.next_dosage(reminder), most.unit if most else "", usual)
+    return _measure(session, medicine)(supply.next_dosage(reminder))
 
 
 def standing(session: Session, medicine: Medicine, reminder: Reminder, now: datetime) -> Standing:
     """Returns whether the limits allow another dose of one of a medicine's reminders."""
     window = max(gap_of(medicine), DAY if most_of(medicine) else timedelta())
-    possible = _doses(session, medicine, reminder, now - window, now)
+    # After the clock is set back, a dose that was taken may be dated ahead.
+    found = _doses(session, medicine, now - window, now + DAY)
+    possible = [dose for dose in found if dose.is_taken or doses.is_dose(dose.row, now)]
     taken, in_day = (
         [dose for dose in possible if dose.is_taken],
         [dose for dose in possible if dose.at > now - DAY],
     )
-    size, most = size_of_next(medicine, reminder) or 0, most_of(medicine)
+    size, most = size_of_next(session, medicine, reminder) or 0, most_of(medicine)
     return Standing(
         used=_total([dose for dose in in_day if dose.is_taken]),
         free_at=_free_at(medicine, taken, size, now),
@@ -92,7 +94,7 @@ def standing(session: Session, medicine: Medicine, reminder: Reminder, now: date
 def gap_broken_by(session: Session, medicine: Medicine, row: Occurrence) -> timedelta | None:
     """Returns the distance from a dose to the nearest other, if that is under the user's gap."""
     gap, at = gap_of(medicine), doses.time_of(row)
-    near = _doses(session, medicine, row.reminder, at - gap, at + gap)
+    near = _doses(session, medicine, at - gap, at + gap)
     distances = (abs(other.at - at) for other in near if other.is_taken and other.row is not row)
     return min((distance for distance in distances if distance < gap), default=None)
 
@@ -100,7 +102,7 @@ def gap_broken_by(session: Session, medicine: Medicine, row: Occurrence) -> time
 def most_in_a_day_with(session: Session, medicine: Medicine, row: Occurrence) -> float:
     """Returns the largest total of any 24 hours that hold a dose. It may be logged after later ones."""
     at = doses.time_of(row)
-    near = [dose for dose in _doses(session, medicine, row.reminder, at - DAY, at + DAY) if dose.is_taken]
+    near = [dose for dose in _doses(session, medicine, at - DAY, at + DAY) if dose.is_taken]
     ends = [dose.at for dose in near if at <= dose.at < at + DAY]
     return max((_total([dose for dose in near if end - DAY < dose.at <= end]) for end in ends), default=0)
 
@@ -114,15 +116,18 @@ def _free_at(medicine: Medicine, counted: Sequence[_Counted], size: float, now: 
     return max((wait for wait in waits if wait > now), default=None)
 
 
-def _doses(
-    session: Session, medicine: Medicine, reminder: Reminder, start: datetime, end: datetime
-) -> list[_Counted]:
+def _measure(session: Session, medicine: Medicine) -> Callable[[Dosage], float | None]:
+    """Returns what gives a dose's size in the unit of the user's most. A tablet is the weakest in use."""
+    most, usual = most_of(medicine), map(doses.dosage_of, cabinet.in_use(session, medicine))
+    weakest = min(usual, key=lambda dose: milligrams_of(dose.strength) or math.inf, default=Dosage())
+    return lambda dose: size_in(dose, most.unit if most else "", weakest)
+
+
+def _doses(session: Session, medicine: Medicine, start: datetime, end: datetime) -> list[_Counted]:
     """Returns the doses that were or may have been taken, oldest first."""
-    most, usual = most_of(medicine), doses.dosage_of(reminder)
-    unit = most.unit if most else ""
+    size_of = _measure(session, medicine)
     return [
-        _Counted(at, size_in(doses.as_taken(row), unit, usual), row)
-        for at, row in _timed(session, medicine, start, end)
+        _Counted(at, size_of(doses.as_taken(row)), row) for at, row in _timed(session, medicine, start, end)
     ]
 
 

@@ -13,6 +13,7 @@ from reminderd.when import amounts
 
 NAME_LENGTH = 60
 ALIKE = 0.8  # The share of its letters that a misspelt name has right.
+MUCH_ALIKE = 0.85  # The same, where both names may be those of drugs.
 NAMED = f"{words.COMMON_NAMES}|{words.CLASSES}|{words.ENDINGS}"
 # What may come before the dose itself, as in "check sugar, then insulin".
 LEAD_IN = (
@@ -80,17 +81,18 @@ def name_in(text: str) -> str:
 
 
 def are_related(one: str, other: str) -> bool:
-    """Returns whether two names may stand for the same drug, since one holds the other.
+    """Returns whether two names may be the same drug's: one holds the other, or is spelt much like it.
 
     So "paracetamol" is related to "paracetamol extra" and to "paracetamol and codeine". Only the user can say
     that they are one medicine, but a request or a limit must not overlook them.
     """
-    return _holds(one, other) or _holds(other, one)
+    one, other = (re.sub(r" [\d./]+/[\d.]+", "", name) for name in (one, other))  # "Co-codamol 30/500"
+    return _overlap(one, other) or _are_spelt_alike(one, other)
 
 
 def only_corrects(old: str, new: str) -> bool:
     """Returns whether a new name only puts an old one right: one is vague, misspelt or incomplete."""
-    if are_related(old, new):
+    if _overlap(old, new):
         return len(ingredients(old)) == len(ingredients(new))
     if _is_vague(old) or _is_vague(new):  # But the blue inhaler is not the brown one.
         return _is_vague(old) != _is_vague(new)
@@ -109,6 +111,19 @@ def _without_lead_in(text: str) -> str:
     if (re.search(NAMED, before) or amounts.AMOUNT.search(before)) and not re.search(words.ERRANDS, before):
         return re.sub(r"(?i),?(?: and| then)+ (?=take |inject )", ", ", text)
     return text[lead_in.end() :] if lead_in else text
+
+
+def _overlap(one: str, other: str) -> bool:
+    return _holds(one, other) or _holds(other, one)
+
+
+def _are_spelt_alike(one: str, other: str) -> bool:
+    """Compares the words that differ. Short ones, as in "vitamin c" and "vitamin d", are no slips."""
+    first, second = (
+        " ".join(w for w in a.split() if w not in b.split()) for a, b in ((one, other), (other, one))
+    )
+    is_near = first.isalpha() and second.isalpha() and len(first) > 5 and abs(len(first) - len(second)) <= 2
+    return is_near and SequenceMatcher(None, first, second).ratio() >= MUCH_ALIKE
 
 
 def _holds(name: str, part: str) -> bool:

@@ -8,31 +8,36 @@ def any_of(entries: str) -> str:
 
 # Often prescribed, and without one of the endings below. Brands are among them.
 COMMON_NAMES = any_of(
-    """acetaminophen actrapid adderall advair advil aleve alfacalcidol ambien amiodarone anastrozole aricept
-    aspirin ativan azathioprine b12 baclofen basaglar beclometasone benadryl betahistine bisacodyl
-    budesonide bumetanide buprenorphine bupropion buscopan buspirone calcium calpol carbimazole
-    cefalexin cephalexin chlorphenamine ciclosporin claritin clenil clonidine clopidogrel co-amoxiclav
-    co-codamol co-dydramol codeine colchicine concerta coumadin creatine crestor cyclobenzaprine
-    cymbalta depakote diltiazem dioralyte donepezil dupixent effexor eliquis entresto epilim epipen
-    eplerenone estradiol estrogen ezetimibe farxiga fentanyl ferrous fiasp fish_oil flecainide flonase
-    folate folic forxiga fostair fybogel gaviscon gliclazide glimepiride glipizide humalog humira
-    humulin hydralazine hydroxychloroquine hydroxyzine imodium indapamide insulin isosorbide ivabradine
-    januvia jardiance keppra klonopin lactulose lamictal lamotrigine lantus lasix laxido levemir
-    levetiracetam levodopa lexapro lipitor lithium loperamide lyrica madopar magnesium melatonin
-    meloxicam memantine mesalazine methadone methylphenidate metoclopramide miralax morphine motrin
-    mounjaro movicol multivitamins? mycophenolate naproxen neurontin nexium nitrofurantoin nitroglycerin
-    novolog novomix novorapid nurofen oestrogen omega oramorph oxybutynin oxycontin ozempic panadol
-    phenobarbital phenytoin piriton plavix potassium pramipexole pred prilosec progesterone promethazine
-    prozac quinine ritalin ropinirole senna seretide seroquel sinemet singulair spiriva spironolactone
-    suboxone symbicort synthroid tacrolimus tamoxifen tegretol testosterone thiamine ticagrelor
-    topiramate toujeo trazodone trelegy tresiba trimethoprim trulicity tylenol valium valproate
-    venlafaxine ventolin verapamil victoza vyvanse wegovy wellbutrin xanax xarelto zinc zoloft zolpidem
-    zopiclone zyrtec"""
+    """abilify acenocoumarol acetaminophen actrapid adderall advair advil aldactone aleve alfacalcidol altace
+    ambien amiodarone amoxil anastrozole aricept aspirin ativan augmentin azathioprine b12 baclofen
+    bactrim basaglar beclometasone benadryl betahistine bisacodyl brilinta buccolam budesonide
+    bumetanide buprenorphine bupropion buscopan buspirone calcium calpol carbimazole cefalexin
+    cephalexin chlorphenamine ciclosporin cipro claritin clenil clexane clobazam clonidine clopidogrel
+    clozaril co-amoxiclav co-codamol co-dydramol codeine colchicine concerta coreg coumadin cozaar
+    creatine crestor cyclobenzaprine cymbalta depakote dilantin diltiazem dioralyte diovan donepezil
+    dupixent effexor eliquis entresto epilim epipen eplerenone estradiol estrogen ezetimibe farxiga
+    fentanyl ferrous fiasp fish_oil flagyl flecainide flomax flonase folate folic forxiga fosamax
+    fostair fybogel gaviscon gliclazide glimepiride glipizide glucophage humalog humira humulin
+    hydralazine hydroxychloroquine hydroxyzine imodium indapamide insulin isosorbide ivabradine jantoven
+    januvia jardiance keflex keppra klonopin lacosamide lactulose lamictal lamotrigine lanoxin lantus
+    lasix laxido levemir levetiracetam levodopa lexapro lipitor lithium lixiana loperamide lopressor
+    lovenox lyrica macrobid madopar magnesium melatonin meloxicam memantine mesalazine methadone
+    methylphenidate metoclopramide miralax morphine motrin mounjaro movicol multivitamins? mycophenolate
+    naproxen neurontin nexium nitrofurantoin nitroglycerin norvasc novolog novomix novorapid nurofen
+    oestrogen omega oramorph oxybutynin oxycontin ozempic panadol paxil phenindione phenobarbital
+    phenytoin piriton plavix potassium pradaxa pramipexole pred prilosec primidone progesterone prograf
+    promethazine protonix prozac quinine risperdal ritalin ropinirole rybelsus senna seretide seroquel
+    sinemet singulair sinthrome spiriva spironolactone strattera suboxone symbicort synthroid tacrolimus
+    tamoxifen tegretol testosterone thiamine ticagrelor topiramate toprol toujeo trazodone trelegy
+    tresiba trileptal trimethoprim trulicity tylenol valium valproate venlafaxine ventolin verapamil
+    victoza vimpat vyvanse wegovy wellbutrin xanax xarelto zestril zinc zithromax zocor zofran zoloft
+    zolpidem zonisamide zopiclone zyprexa zyrtec"""
 )
 # These say what sort of medicine it is, and not which.
 CLASSES = any_of(
-    """antacids? antibiotics? antidepressants? antihistamines? birth_control chemo contraceptives? hrt
-    laxatives? painkillers? probiotics? statins? steroids? supplements? vitamins?"""
+    """antacids? antibiotics? anticoagulants? anticonvulsants? antidepressants? antihistamines? antivirals?
+    beta_blockers? birth_control blood_thinners? chemo contraceptives? diuretics? hrt laxatives?
+    painkillers? probiotics? statins? steroids? supplements? vitamins?"""
 )
 # The endings that mark families of drugs in their international names.
 ENDINGS = r"\b[a-z]{2,}" + any_of(

@@ -94,6 +94,13 @@ def of_user(session: Session, chat_id: int, user_id: int) -> Sequence[Medicine]:
     return session.scalars(_OF_USER, {"chat_id": chat_id, "user_id": user_id}).all()
 
 
+def in_any_chat(session: Session, user_id: int) -> Sequence[Medicine]:
+    chats = select(Reminder.chat_id).filter_by(user_id=user_id)
+    return session.scalars(
+        select(Medicine).where(Medicine.chat_id.in_(chats)).filter_by(user_id=user_id)
+    ).all()
+
+
 def reminders_of(session: Session, medicine: Medicine) -> Sequence[Reminder]:
     """Returns a medicine's reminders, ended ones too."""
     return session.scalars(_REMINDERS, {"id": medicine.id}).all()

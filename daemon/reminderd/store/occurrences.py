@@ -89,6 +89,11 @@ def around(session: Session, reminder_id: int, instant: datetime) -> Sequence[Oc
     return session.scalars(select(Occurrence).where(own, Occurrence.due_at >= since)).all()
 
 
+def done_after(session: Session, instant: datetime) -> Sequence[Occurrence]:
+    query = select(Occurrence).filter_by(state=OccurrenceState.DONE).where(Occurrence.answered_at > instant)
+    return session.scalars(query).all()
+
+
 def with_serials(session: Session, reminder_id: int, serials: Collection[int]) -> Sequence[Occurrence]:
     query = select(Occurrence).filter_by(reminder_id=reminder_id).where(Occurrence.serial.in_(serials))
     return session.scalars(query).all()

@@ -25,9 +25,9 @@ def advance(session: Session, now: datetime, ran: timedelta) -> datetime:
     After HOLDS_FOR the steady clock catches up with it, and a new trial starts.
     """
     steady = read(session, now - ran) + ran
-    on_trial = (upkeep.system_instant(session, ON_TRIAL) or now - ran) + ran
+    tried_to = upkeep.system_instant(session, ON_TRIAL) or now
     held = timedelta(seconds=float(upkeep.system_value(session, HELD_SECONDS) or 0)) + ran
-    on_trial, held = min(on_trial, now), held if on_trial - now < STEP_BACK else timedelta()
+    on_trial, held = min(tried_to + ran, now), held if tried_to - now < STEP_BACK else timedelta()
     if held >= HOLDS_FOR:
         steady, on_trial, held = min(max(steady, on_trial), now), now, timedelta()
     upkeep.set_system_value(session, STEADY, steady.isoformat())

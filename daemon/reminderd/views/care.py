@@ -160,7 +160,7 @@ def not_set(carer: Actor, asked: Turn, text: str) -> Message | None:
     if any(event.link_ids for event in events.of_reminders(events.of_turn(carer.session, answer_id))):
         return None
     return Message(
-        say("{name} has answered me, and “{text}” was not set. Please ask them about it.", **fields)
+        say("{name} has answered me about “{text}”. It is not shared with you, so please ask them.", **fields)
     )
 
 

@@ -39,7 +39,7 @@ def limits(actor: Actor, medicine: Medicine, shown: Sequence[Reminder]) -> Itera
         return
     yield translator.say("Your most in any 24 hours: {most}", most=_amount(actor, most))
     for reminder in shown if most.unit else ():
-        size = ceilings.size_of_next(medicine, reminder)
+        size = ceilings.size_of_next(actor.session, medicine, reminder)
         yield _dose_uses(
             actor, reminder, str(Quantity(size, most.unit)) if size else None, is_named=len(shown) > 1
         )
@@ -68,7 +68,7 @@ def standing(actor: Actor, reminder: Reminder) -> Iterator[str]:
             "⚠️ I cannot tell how much “{dose}”, due {when}, counts towards your most.", **_named(actor, row)
         )
     for row in now.related[-MOST_NAMED:]:
-        if actor.can_see(row.reminder):
+        if actor.can_see(row.reminder) or not (actor.person or actor.chat.is_group):
             yield translator.say(
                 "⚠️ “{dose}”, due {when}, may have the same medicine in it, and is not counted here.",
                 **_named(actor, row),
