@@ -435,3 +435,12 @@ def test_a_dose_that_is_over_the_most_by_itself_is_never_allowed(bot):
     bot.say("ibuprofen 600mg as needed, max 400mg a day")
     answer = bot.say("when can I take ibuprofen?").text
     assert "One dose alone" in answer and MAY_TAKE not in answer
+
+
+@pytest.mark.parametrize("question", ["when did I last take sertraline?", "/history sertraline"])
+def test_a_former_medicines_doses_are_found_by_its_name(bot, question):
+    bot.say("sertraline 50mg every day at 3pm")
+    take(bot, "10 15:00")
+    bot.say("rename sertraline to fluoxetine 20mg")
+    answer = bot.say(question).text
+    assert "sertraline 50mg" in answer and "15:00" in answer

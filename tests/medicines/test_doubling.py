@@ -262,3 +262,11 @@ def test_one_part_of_a_mixture_is_not_offered_as_a_change_to_it_all(bot):
 def test_a_slip_or_another_strength_is_asked_about(bot, first, second, is_asked):
     bot.say(f"{first} every day at 8am")
     assert ("Add another" in bot.say(f"{second} every day at 8am").buttons) is is_asked
+
+
+def test_undoing_a_replacement_does_not_tell_a_carer_that_alerts_have_ended(bot, ada, bo):
+    ada.say("ramipril 5mg every day at 8am, tell Bo if I miss it")
+    ada.press(question := ada.say("ramipril 5mg as needed"), "Change it")
+    ada.press(question, "Undo")
+    assert not any("no longer shares" in message.text for message in bo.inbox)
+    assert "not answered" in texts(bot.wait("2026-03-11 10:00"), BO)[0]

@@ -74,8 +74,7 @@ class Setting(Intent):
             return old
         perform(actor, doubling.making_way(actor, old, wanted))
         new = self.add(actor, wanted)
-        for share in links.copy_shares(actor.session, old, new, actor.now):
-            events.emit(actor.session, new, Happened.SHARING_CHANGED, link_id=share.link_id)
+        links.copy_shares(actor.session, old, new, actor.now)
         return new
 
 

@@ -18,7 +18,7 @@ from reminderd.dialogue import subject
 from reminderd.dialogue.reply import NoMatch, NoTask
 from reminderd.readers.english import references
 from reminderd.readers.english.references import ANY_MEDICINE, Which, keywords, read_medicine
-from reminderd.store import reminders, versions
+from reminderd.store import medicines, reminders, versions
 from reminderd.store.tables import Link, Reminder, ReminderKind, ReminderStatus
 from reminderd.views import days, lists
 from reminderd.when import amounts
@@ -219,6 +219,13 @@ def split_person(actor: Actor, words: str, way: str) -> tuple[Actor, str] | None
             rest = f"{words[: found.start()]} {words[found.end() :]}"
             return replace(actor, person=link.person), " ".join(rest.split()).lstrip(",: ")
     return None
+
+
+def formerly_for(actor: Actor, which: Which, among: Sequence[Reminder]) -> list[Reminder]:
+    """Returns the reminders that have doses of a medicine on record, but are now for another."""
+    former = medicines.former_names(actor.session, [one.id for one in among if one.medicine_id])
+    ids = {reminder_id for reminder_id, name in former if which.name and which.name <= keywords(name)}
+    return [one for one in among if one.id in ids]
 
 
 def _names_of_medicine(reminder: Reminder) -> list[str]:

@@ -62,15 +62,12 @@ def all_shares(session: Session, link: Link) -> Sequence[Share]:
     return session.scalars(select(Share).filter_by(link_id=link.id).order_by(Share.id)).all()
 
 
-def copy_shares(session: Session, old: Reminder, new: Reminder, now: datetime) -> list[Share]:
+def copy_shares(session: Session, old: Reminder, new: Reminder, now: datetime) -> None:
     """Shares a reminder as the one that it replaces was shared."""
-    copies = []
     for each in shares_of(session, old.id):
         copy = Share(link=each.link, reminder=new, since=now, set_by_carer=each.set_by_carer)
         copy.alert_seconds = None if new.kind == ReminderKind.AS_NEEDED else each.alert_seconds
         add(session, copy)
-        copies.append(copy)
-    return copies
 
 
 def remove_share(session: Session, row: Share) -> None:

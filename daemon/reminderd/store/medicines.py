@@ -135,6 +135,14 @@ def past_doses(session: Session, reminder: Reminder) -> Sequence[Occurrence]:
     return session.scalars(query.where(Occurrence.state != OccurrenceState.WAITING)).all()
 
 
+def former_names(session: Session, reminder_ids: Collection[int]) -> list[tuple[int, str]]:
+    """Returns each of these reminders that has gone over from another medicine, with that one's name."""
+    query = select(Occurrence.reminder_id, Medicine.name).join(Occurrence.former_medicine).distinct()
+    return [
+        (key, name) for key, name in session.execute(query.where(Occurrence.reminder_id.in_(reminder_ids)))
+    ]
+
+
 def former_doses(session: Session, medicine: Medicine) -> Sequence[Occurrence]:
     return session.scalars(select(Occurrence).where(_FORMER), {"id": medicine.id}).all()
 

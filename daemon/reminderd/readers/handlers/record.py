@@ -216,7 +216,8 @@ def _asked_about(actor: Actor, frame: Frame) -> tuple[Which, Past | None, list[R
     if not which.words:
         return which, past, every_medicine(actor)
     among = which_reminder.on_record(actor)
-    return which, past, which_reminder.find_medicines(actor, which, among, loosely=True)
+    found = which_reminder.find_medicines(actor, which, among, loosely=True)
+    return which, past, found or which_reminder.formerly_for(actor, which, among)
 
 
 def _latest(actor: Actor, found: Sequence[Reminder], or_unmarked: bool = False) -> Reply:
