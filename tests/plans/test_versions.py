@@ -123,7 +123,8 @@ def test_a_dose_that_was_moved_far_forward_still_counts_after_two_changes(bot):
     bot.say("pills every day at 9am for 20 days")
     bot.say("move the pills on March 28 to today at 3pm")
     sent = []
-    for times, until in (("10am starting April 10", "04-22"), ("11am", "05-20")):
-        bot.press(bot.say(f"pills every day at {times}"), "Change it")
+    for start, until in (("April 10 at 10am", "04-22"), ("April 23 at 11am", "05-20")):
+        question = bot.say(f"move all the pills to {start}")
+        bot.press(question, next(label for label in question.buttons if label.startswith("All")))
         sent += bot.wait(f"2026-{until} 12:00")
     assert sum("10 min" in message.buttons for message in sent) == 20
