@@ -7,7 +7,7 @@ import pytest
 
 from reminderd.actions import doubling, undo
 from reminderd.core import doses
-from reminderd.medicines import cabinet, ceilings, defining, names, supply
+from reminderd.medicines import cabinet, ceilings, names, supply
 from reminderd.store import medicines
 from reminderd.views import medicine_list
 from tests.patient.cabinet import ALLOWED, ASKED, CHORES, DIFFERENT, FROZEN, LEFT, TODAY, Cabinet, Wait
@@ -31,10 +31,6 @@ def only_those_taken(find):
 
 def usual_words(label):
     return lambda actor, reminder: reminder.text
-
-
-def with_nothing_in_it(entry):
-    return lambda **fields: entry(**fields | {"quantity": 0})
 
 
 def reword_the_past(follow_new_text):
@@ -61,12 +57,12 @@ PLANTED = {
         [GAP, ("keep_stock", Wait(190, takes=True), 1, 0, 60, False)],
     ),
     "a merge": (
-        *(LEFT, defining, "LedgerEntry", with_nothing_in_it),
+        *(LEFT, supply, "adjust", give(None)),
         [GAP, ("set_a_brand", SOON, 0, "daily", GAP, 0, SOON)],
     ),
     "past doses": (LEFT, medicines, "past_doses", give([]), [GAP, ("rename", TAKING, 0, 3, DIFFERENT)]),
     "a second request": (ASKED, doubling, "doubled_by", give([]), [GAP]),
-    "a rename": (ASKED, names, "is_correction", give(True), [GAP, ("rename", TAKING, 0, 3, DIFFERENT)]),
+    "a rename": (ASKED, names, "only_corrects", give(True), [GAP, ("rename", TAKING, 0, 3, DIFFERENT)]),
     "a marked dose": (
         ASKED,
         doubling,
