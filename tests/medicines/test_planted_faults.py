@@ -62,7 +62,7 @@ PLANTED = {
     ),
     "past doses": (LEFT, medicines, "past_doses", give([]), [GAP, ("rename", TAKING, 0, 3, DIFFERENT)]),
     "a second request": (ASKED, doubling, "doubled_by", give([]), [GAP]),
-    "a rename": (ASKED, names, "only_corrects", give(True), [GAP, ("rename", TAKING, 0, 3, DIFFERENT)]),
+    "a rename": (ASKED, cabinet, "can_rename", give(True), [GAP, ("rename", TAKING, 0, 3, DIFFERENT)]),
     "a marked dose": (
         ASKED,
         doubling,
