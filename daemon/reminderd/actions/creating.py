@@ -25,7 +25,7 @@ from reminderd.medicines import cabinet
 from reminderd.medicines.defining import SetCeiling
 from reminderd.plans.changes import Edited
 from reminderd.plans.version import Version
-from reminderd.store import journal, links, people, reminders, versions
+from reminderd.store import journal, links, people, reminders
 from reminderd.store.shapes import Origin
 from reminderd.store.tables import Chat, Reminder, ReminderKind
 from reminderd.text.language import Refusal
@@ -176,8 +176,7 @@ def _for_another_chat(origin: Origin) -> Origin:
 
 def _refuse_duplicate(actor: Actor, chat: Chat, text: str, plan: Plan, origin: Origin) -> None:
     for other in reminders.with_text(actor.session, chat.id, actor.user.id, text):
-        stored = (timing.next_time(other), other.rule, versions.plan_of(other).stages, other.origin)
-        if stored == (plan.first, plan.rule, plan.stages, origin) and not timing.has_dated_amounts(other):
+        if timing.is_set_as(other, plan) and other.origin == origin:
             when = actor.translator.moment(plan.first)
             raise Duplicate("“{text}” is already set for {when}.", text=shorten(text, 60), when=when)
 

@@ -13,6 +13,7 @@ from reminderd.core.intents import Doubt, Intent
 from reminderd.core.messages import shorten
 from reminderd.medicines import cabinet, names
 from reminderd.plans import owed
+from reminderd.plans.starting import are_the_same
 from reminderd.store import versions
 from reminderd.store.tables import Chat, Reminder, ReminderKind
 from reminderd.text.language import Refusal
@@ -21,7 +22,6 @@ from reminderd.when.instants import DAY, SECOND, localize, midnight
 from reminderd.when.plan import Plan
 
 MOST_OFFERED = 4
-TIMES_COMPARED = 8
 SAME_DOSE_WITHIN = timedelta(hours=1)
 
 
@@ -97,17 +97,14 @@ def changes(actor: Actor, reminder: Reminder, wanted: Wanted) -> list[Intent]:
         return [Snooze(reminder.id, due, plan.first, amount)]
     old, found = versions.plan_of(reminder), list[Intent]()
     if _begins_later(actor, reminder, wanted):
-        since = plan.first - SECOND
-        is_only_amount = old.upcoming(since, TIMES_COMPARED) == plan.upcoming(since, TIMES_COMPARED)
+        is_only_amount = are_the_same(old, plan, plan.first - SECOND)
         is_only_amount &= not (plan.stages or plan.total or wanted.nag or wanted.warnings)
         return [SetAmount(reminder.id, amount, plan.first)] if amount and is_only_amount else []
-    is_same_time = old.upcoming(actor.now, TIMES_COMPARED) == plan.upcoming(actor.now, TIMES_COMPARED)
-    has_other_amounts = timing.has_dated_amounts(reminder) or any(stage.amount for stage in old.stages)
-    if plan.stages or plan.total or not is_same_time:
+    if plan.stages or plan.total or not are_the_same(old, plan, actor.now):
         found.append(Reschedule(reminder.id, plan))
     if cabinet.read_dosage(wanted.text) or not (found or reminder.dosage):
         found.append(Reword(reminder.id, wanted.text, is_another=True))
-    if amount and has_other_amounts and not plan.stages:
+    if amount and timing.has_planned_amounts(reminder) and not plan.stages:
         found.append(SetAmount(reminder.id, amount, actor.now))
     if wanted.nag is not None:
         found.append(SetNag(reminder.id, wanted.nag or None))
@@ -148,10 +145,7 @@ def _is_repeated(reminder: Reminder, wanted: Wanted) -> bool:
         return False
     if wanted.is_as_needed:
         return doses.is_as_needed(reminder)
-    if timing.has_dated_amounts(reminder):  # Its text no longer says what rings.
-        return False
-    own = (timing.next_time(reminder), reminder.rule, versions.plan_of(reminder).stages)
-    return own == (wanted.plan.first, wanted.plan.rule, wanted.plan.stages)
+    return timing.is_set_as(reminder, wanted.plan)
 
 
 def _could_double(reminder: Reminder, wanted: Wanted, *, is_new: bool) -> bool:

@@ -11,6 +11,7 @@ from reminderd.store import occurrences
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderKind, ReminderStatus
 from reminderd.store.transactions import Session
 from reminderd.store.versions import plan_of, record_of, version_of
+from reminderd.when.plan import Plan
 
 
 def doses_after(reminder: Reminder, instant: datetime | None = None) -> Iterator[Dose]:
@@ -41,6 +42,17 @@ def next_amount(reminder: Reminder) -> str | None:
 
 def has_dated_amounts(reminder: Reminder) -> bool:
     return any("amount" in override for override in reminder.overrides)
+
+
+def has_planned_amounts(reminder: Reminder) -> bool:
+    """Returns whether a date or a stage gives any dose its amount."""
+    return has_dated_amounts(reminder) or any(stage.amount for stage in plan_of(reminder).stages)
+
+
+def is_set_as(reminder: Reminder, plan: Plan) -> bool:
+    """Returns whether it rings as a plan would. With dated amounts, its text no longer says what rings."""
+    own = (next_time(reminder), reminder.rule, plan_of(reminder).stages)
+    return own == (plan.first, plan.rule, plan.stages) and not has_dated_amounts(reminder)
 
 
 def remainder_of(reminder: Reminder) -> Remainder:

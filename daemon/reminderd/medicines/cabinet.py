@@ -8,7 +8,7 @@ from reminderd.core import events, timing
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
 from reminderd.medicines import names
-from reminderd.store import medicines, reminders, versions
+from reminderd.store import medicines, reminders
 from reminderd.store.shapes import Ceiling, StoredDosage
 from reminderd.store.tables import Medicine, Reminder, ReminderKind, Stock
 from reminderd.store.transactions import Session
@@ -109,7 +109,7 @@ def keeping_doses(session: Session, reminder: Reminder) -> Iterator[None]:
 
 def check_no_amounts_left_over(reminder: Reminder) -> None:
     """Refuses to give a reminder's new medicine the amounts that were planned for its old one."""
-    if timing.has_dated_amounts(reminder) or any(stage.amount for stage in versions.plan_of(reminder).stages):
+    if timing.has_planned_amounts(reminder):
         raise Refusal("That reminder has amounts planned. For another medicine, cancel it and set a new one.")
 
 
