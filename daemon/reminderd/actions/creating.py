@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Self
 
 from reminderd.actions import doubling, notes
-from reminderd.core import doses, events, planning, timing
+from reminderd.core import events, planning, timing
 from reminderd.core.actor import Actor
 from reminderd.core.checks import (
     check_room,
@@ -22,7 +22,8 @@ from reminderd.core.events import Happened
 from reminderd.core.intents import Duplicate, Intent, perform
 from reminderd.core.messages import shorten
 from reminderd.medicines import cabinet
-from reminderd.medicines.defining import SetCeiling
+from reminderd.medicines.defining import SetCeiling, set_limits
+from reminderd.medicines.given import GivenMedicine
 from reminderd.plans.changes import Edited
 from reminderd.plans.version import Version
 from reminderd.store import journal, links, people, reminders
@@ -40,6 +41,7 @@ class Setting(Intent):
     """Adds a reminder. If that could double a medicine it asks, and each answer is this intent again."""
 
     _: KW_ONLY
+    medicine: GivenMedicine | None = None  # Left out, it is read from the text.
     is_another: bool = False  # The answer "Add another".
     instead_of: int | None = None  # The answer "Change it", with that reminder's id.
 
@@ -71,6 +73,7 @@ class Setting(Intent):
     def _take_place_of(self, actor: Actor, old: Reminder, wanted: doubling.Wanted) -> Reminder:
         if changes := doubling.changes(actor, old, wanted):
             perform(actor, changes)
+            set_limits(actor, old, wanted.medicine)
             return old
         perform(actor, doubling.making_way(actor, old, wanted))
         new = self.add(actor, wanted)
@@ -90,6 +93,7 @@ class SetReminder(Setting):
     under_way: bool = False  # A series that may have begun already. Its past times do not ring.
     uid: str | None = None
     may_repeat: bool = False  # Even one that is set already.
+    is_chore: bool = False  # It is no dose, whatever its text names.
 
     def request(self, actor: Actor) -> doubling.Wanted:
         plan = joined_part_way(actor, self.plan)
@@ -97,7 +101,10 @@ class SetReminder(Setting):
             plan = plan.begun_at(plan.endless.after(actor.now) or plan.first)  # The question has waited.
         check_time(actor, max(plan.first, actor.now) if self.under_way else plan.first)
         chat = _private_chat(actor) if self.private else actor.chat
-        return doubling.Wanted(checked_text(self.text), plan, chat, self.kind, self.nag, self.warnings)
+        text = checked_text(self.text)
+        return doubling.Wanted(
+            text, plan, chat, self.kind, self.nag, self.warnings, self.medicine, self.is_chore
+        )
 
     def add(self, actor: Actor, wanted: doubling.Wanted) -> Reminder:
         text, plan, chat = wanted.text, wanted.plan, wanted.chat
@@ -105,13 +112,13 @@ class SetReminder(Setting):
         origin = self.origin if chat is actor.chat else _for_another_chat(self.origin)
         if actor.turn and not self.may_repeat:
             _refuse_duplicate(actor, chat, text, plan, origin)
-        name = cabinet.name_for(actor.session, chat.id, actor.user.id, text, self.kind, plan)
+        name = doubling.name_of(actor, wanted)
         medicine = cabinet.ensure(actor.session, chat.id, actor.user.id, name) if name else None
         edited = _series_being_edited(actor, chat) if plan.rule else None
         reminder = edited or Reminder(user=actor.user, chat=chat, created_at=actor.now, uid=self.uid)
-        is_reworded = reminder.text != text
+        is_reworded = (reminder.text, reminder.dosage) != (text, cabinet.read_dosage(text, wanted.medicine))
         reminder.text, reminder.kind, reminder.origin = text, self.kind, origin
-        reminder.dosage, reminder.medicine = cabinet.read_dosage(text), medicine
+        reminder.dosage, reminder.medicine = cabinet.read_dosage(text, wanted.medicine), medicine
         reminder.note = notes.checked_path(self.note) if self.note else notes.path_named_in(text)
         always_nags = self.nag is None and actor.user.always_nag and self.kind == ReminderKind.PLAIN
         reminder.nag_seconds = checked_nag(USUAL_NAG if always_nags else self.nag)
@@ -124,11 +131,12 @@ class SetReminder(Setting):
             for what in [Happened.RESTORED, *[Happened.REWORDED] * is_reworded]:
                 events.emit(actor.session, edited, what)
             planning.change(actor, edited, Edited(version))
-            return edited
-        planning.begin(reminder, version, actor.now, is_under_way=self.under_way)
-        timing.update_status(reminder, [], actor.now)
-        reminders.add(actor.session, reminder)
-        events.emit(actor.session, reminder, Happened.SET)
+        else:
+            planning.begin(reminder, version, actor.now, is_under_way=self.under_way)
+            timing.update_status(reminder, [], actor.now)
+            reminders.add(actor.session, reminder)
+            events.emit(actor.session, reminder, Happened.SET)
+        set_limits(actor, reminder, wanted.medicine)
         return reminder
 
 
@@ -140,18 +148,20 @@ class SetAsNeeded(Setting):
     most: str | None = None  # For any 24 hours: "4" doses, "8 tablets" or "1200 mg".
 
     def request(self, actor: Actor) -> doubling.Wanted:
-        plan = Plan(actor.now, actor.zone)
-        return doubling.Wanted(checked_text(self.text), plan, actor.chat, ReminderKind.AS_NEEDED)
+        text, plan = checked_text(self.text), Plan(actor.now, actor.zone)
+        return doubling.Wanted(text, plan, actor.chat, ReminderKind.AS_NEEDED, medicine=self.medicine)
 
     def add(self, actor: Actor, wanted: doubling.Wanted) -> Reminder:
         same = reminders.with_text(actor.session, actor.chat.id, actor.user.id, wanted.text)
-        if known := next(filter(doses.is_as_needed, same), None):
-            SetCeiling(known.id, self.gap, self.most).change(actor, known)
+        given = self.medicine or GivenMedicine("")
+        gap, most = self.gap or given.gap, self.most or given.most
+        if known := next((each for each in same if doubling.is_repeated(each, wanted)), None):
+            SetCeiling(known.id, gap, most).change(actor, known)
             return known
         reminder = SetReminder(wanted.text, wanted.plan, kind=wanted.kind).add(actor, wanted)
         reminder.note = None
         with suppress(Duplicate):
-            SetCeiling(reminder.id, self.gap, self.most).change(actor, reminder)
+            SetCeiling(reminder.id, gap, most).change(actor, reminder)
         return reminder
 
 

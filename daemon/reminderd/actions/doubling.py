@@ -12,6 +12,7 @@ from reminderd.core.events import Happened
 from reminderd.core.intents import Doubt, Intent
 from reminderd.core.messages import shorten
 from reminderd.medicines import cabinet, names
+from reminderd.medicines.given import GivenMedicine
 from reminderd.plans import owed
 from reminderd.plans.starting import are_the_same
 from reminderd.store import versions
@@ -34,6 +35,8 @@ class Wanted(NamedTuple):
     kind: ReminderKind
     nag: timedelta | None = None
     warnings: tuple[timedelta, ...] = ()
+    medicine: GivenMedicine | None = None
+    is_chore: bool = False
 
     @property
     def is_as_needed(self) -> bool:
@@ -44,6 +47,18 @@ class Wanted(NamedTuple):
         return not (self.is_as_needed or self.plan.rule)
 
 
+def name_of(actor: Actor, wanted: Wanted) -> str | None:
+    """Returns the name of the medicine that a new reminder would be a dose of, or None for a chore."""
+    if wanted.medicine:
+        return wanted.medicine.checked_name()
+    if wanted.is_as_needed or any(stage.amount for stage in wanted.plan.stages):
+        return names.name_in(wanted.text)
+    if wanted.is_chore or wanted.kind != ReminderKind.PLAIN:
+        return None
+    known = cabinet.known_to(actor.session, wanted.chat.id, actor.user.id)
+    return names.medicine_in(wanted.text, known, repeats=bool(wanted.plan.rule))
+
+
 def doubled_by(actor: Actor, wanted: Wanted, *, or_the_same: bool = False) -> list[Reminder]:
     """Returns the user's reminders that a new one could double, the likeliest first.
 
@@ -52,9 +67,9 @@ def doubled_by(actor: Actor, wanted: Wanted, *, or_the_same: bool = False) -> li
     if actor.turn is None:
         return []
     owner = wanted.chat.id, actor.user.id
-    name = cabinet.name_for(actor.session, *owner, wanted.text, wanted.kind, wanted.plan)
+    name = name_of(actor, wanted)
     running = cabinet.running_like(actor.session, *owner, name) if name else []
-    if not running or (not or_the_same and any(_is_repeated(reminder, wanted) for reminder in running)):
+    if not running or (not or_the_same and any(is_repeated(reminder, wanted) for reminder in running)):
         return []
     changed = events.of_reminders(events.of_turn(actor.session, actor.turn.id))
     just_set = {event.reminder_id for event in changed if Happened.SET in event.what}
@@ -102,8 +117,8 @@ def changes(actor: Actor, reminder: Reminder, wanted: Wanted) -> list[Intent]:
         return [SetAmount(reminder.id, amount, plan.first)] if amount and is_only_amount else []
     if plan.stages or plan.total or not are_the_same(old, plan, actor.now):
         found.append(Reschedule(reminder.id, plan))
-    if cabinet.read_dosage(wanted.text) or not (found or reminder.dosage):
-        found.append(Reword(reminder.id, wanted.text, is_another=True))
+    if cabinet.read_dosage(wanted.text, wanted.medicine) or not (found or reminder.dosage):
+        found.append(Reword(reminder.id, wanted.text, is_another=True, medicine=wanted.medicine))
     if amount and timing.has_planned_amounts(reminder) and not plan.stages:
         found.append(SetAmount(reminder.id, amount, actor.now))
     if wanted.nag is not None:
@@ -136,12 +151,18 @@ def _begins_later(actor: Actor, reminder: Reminder, wanted: Wanted) -> bool:
 
 def _is_part_of_mixture(reminder: Reminder, wanted: Wanted) -> bool:
     """Returns whether changing a reminder would drop another medicine that it rings for."""
-    own, named = (names.ingredients(names.name_in(text)) for text in (reminder.text, wanted.text))
+    own = names.ingredients(cabinet.name_of(reminder))
+    named = names.ingredients(
+        wanted.medicine.checked_name() if wanted.medicine else names.name_in(wanted.text)
+    )
     return len(own) > 1 and not all(any(names.are_related(part, name) for name in named) for part in own)
 
 
-def _is_repeated(reminder: Reminder, wanted: Wanted) -> bool:
+def is_repeated(reminder: Reminder, wanted: Wanted) -> bool:
+    """Returns whether a request is exactly what is set already."""
     if reminder.text != wanted.text or reminder.is_paused or reminder.problem:
+        return False
+    if wanted.medicine and reminder.dosage != cabinet.read_dosage(wanted.text, wanted.medicine):
         return False
     if wanted.is_as_needed:
         return doses.is_as_needed(reminder)

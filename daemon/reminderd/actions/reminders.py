@@ -20,8 +20,9 @@ from reminderd.core.events import Happened
 from reminderd.core.intents import Doubt, Intent, ReminderIntent, only_its_author
 from reminderd.core.messages import shorten
 from reminderd.core.permissions import Action
-from reminderd.medicines import cabinet, names
-from reminderd.medicines.defining import NameMedicine
+from reminderd.medicines import cabinet
+from reminderd.medicines.defining import NameMedicine, set_limits
+from reminderd.medicines.given import GivenMedicine
 from reminderd.plans import changes
 from reminderd.plans.version import Override
 from reminderd.store import occurrences, reminders, versions
@@ -123,28 +124,33 @@ class Reword(ReminderIntent):
     action = Action.REWORD
     text: str
     is_another: bool = False  # The user knows that it now names another medicine.
+    medicine: GivenMedicine | None = None  # Left out, it is read from the text.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         text = checked_text(self.text)
-        if actor.turn and not self.is_another:
-            self._ask_if_unsure(actor, reminder)
-        if text == reminder.text:
-            return
+        given = self.medicine or cabinet.still_given(reminder, text)
+        name, old = cabinet.name_in(actor.session, reminder, text, given), reminder.medicine
+        is_same_name = name is None or (old is not None and name in (old.name, *old.other_names))
+        if name and actor.turn and not (self.is_another or is_same_name):
+            self._ask_if_unsure(actor, reminder, name)
+        has_new_fields = given and not (is_same_name and reminder.dosage == cabinet.read_dosage(text, given))
+        if text != reminder.text or has_new_fields:
+            self._reword(actor, reminder, text, given)
+        set_limits(actor, reminder, given)
+
+    def _reword(self, actor: Actor, reminder: Reminder, text: str, given: GivenMedicine | None) -> None:
         planning.catch_up(actor, reminder)  # What has come keeps the old words.
         reminder.text, reminder.note = text, notes.path_named_in(text) or reminder.note
         events.emit(actor.session, reminder, Happened.REWORDED)
         if reminder.kind in (ReminderKind.PLAIN, ReminderKind.AS_NEEDED):
-            is_another = cabinet.follow_new_text(actor.session, reminder)
+            is_another = cabinet.follow_new_text(actor.session, reminder, given)
             planning.change(actor, reminder, changes.UsualAmount(amount_in(text)))
             if is_another:
                 cabinet.check_no_amounts_left_over(reminder)
 
-    def _ask_if_unsure(self, actor: Actor, reminder: Reminder) -> None:
+    def _ask_if_unsure(self, actor: Actor, reminder: Reminder, name: str) -> None:
         """Asks if the text names another medicine that is set, or would leave a stock or a limit behind."""
         session, owner, old = actor.session, (reminder.chat_id, reminder.user_id), reminder.medicine
-        name = names.medicine_in(self.text, cabinet.known_to(session, *owner))
-        if name is None or (old and name in (old.name, *old.other_names)):
-            return
         as_another = replace(self, is_another=True)
         others = [each for each in cabinet.running_like(session, *owner, name) if each.medicine is not old]
         ask_if_another(actor, others, as_another)
@@ -177,7 +183,9 @@ class SetAmount(ReminderIntent):
             raise Refusal("An amount can have up to {n} characters.", n=AMOUNT_LENGTH)
         check_time(actor, start := max(self.start, actor.now))
         if doses.is_as_needed(reminder) and start == actor.now:  # It has no plan to keep the amount in.
-            Reword(reminder.id, with_amount(reminder.text, amount)).change(actor, reminder)
+            text = with_amount(reminder.text, amount)
+            given = cabinet.still_given(reminder, text) and GivenMedicine.of(reminder, amount)
+            Reword(reminder.id, text, medicine=given).change(actor, reminder)
             return
         if next(timing.doses_after(reminder, start - SECOND), None) is None:
             raise Refusal("That reminder has no more times.")

@@ -10,7 +10,7 @@ from reminderd.store.medicines import DoseCount
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, ReminderKind
 from reminderd.store.transactions import Session
 from reminderd.when.amounts import with_amount
-from reminderd.when.dosage import Dosage
+from reminderd.when.dosage import Dosage, milligrams_of
 
 LATE_AFTER = timedelta(hours=1)
 
@@ -52,7 +52,11 @@ def dosage_of(reminder: Reminder, amount: str | None = None) -> Dosage:
     """Returns the numbers of a reminder's dose, with any amount that its plan gives it."""
     stored = reminder.dosage or {}
     usual = Dosage(stored.get("quantity"), stored.get("unit"), stored.get("strength"))
-    return usual.with_amount(amount) if amount and amount != reminder.amount else usual
+    if not amount or amount == reminder.amount:
+        return usual
+    # The words give the whole dose, as "5 mg" does for half a tablet of 10 mg. So another weight is a share.
+    is_whole = usual.quantity and (not reminder.amount or milligrams_of(reminder.amount) == usual.milligrams)
+    return usual.as_taken(amount) if is_whole and milligrams_of(amount) else usual.with_amount(amount)
 
 
 def give_amount(row: Occurrence, amount: str | None) -> None:

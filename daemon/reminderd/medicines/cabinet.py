@@ -8,19 +8,23 @@ from reminderd.core import events, timing
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
 from reminderd.medicines import names
+from reminderd.medicines.given import GivenMedicine
 from reminderd.store import medicines, reminders
 from reminderd.store.shapes import Ceiling, StoredDosage
-from reminderd.store.tables import Medicine, Reminder, ReminderKind, Stock
+from reminderd.store.tables import Medicine, Reminder, Stock
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
-from reminderd.when.dosage import Dosage, size_in
-from reminderd.when.plan import Plan
+from reminderd.when.dosage import Dosage, milligrams_of, size_in
 from reminderd.when.quantities import Quantity
 
 
-def read_dosage(text: str) -> StoredDosage | None:
-    """Reads the amount in a reminder's text. That is done once, as the text is stored."""
-    fields = Dosage.read(text)._asdict()
+def read_dosage(text: str, given: GivenMedicine | None = None) -> StoredDosage | None:
+    """Returns a dose's numbers as they are stored: those that are given, and what the text adds."""
+    dose, read = given.checked_dosage() if given else Dosage(), Dosage.read(text)
+    weights = {milligrams_of(each.strength) for each in (dose, read)} - {None}
+    if len(weights) < 2 and dose.quantity in (None, read.quantity or 1):  # The two speak of the same tablets.
+        dose = Dosage(dose.quantity or read.quantity, dose.unit or read.unit, dose.strength or read.strength)
+    fields = dose._asdict()
     return cast(StoredDosage, {name: value for name, value in fields.items() if value}) or None
 
 
@@ -29,17 +33,6 @@ def known_to(session: Session, chat_id: int, user_id: int) -> dict[str, Medicine
     found = medicines.of_user(session, chat_id, user_id)
     own = {medicine.name: medicine for medicine in found}
     return own | {name: medicine for medicine in found for name in medicine.other_names}
-
-
-def name_for(
-    session: Session, chat_id: int, user_id: int, text: str, kind: ReminderKind, plan: Plan
-) -> str | None:
-    """Returns the name of the medicine that a new reminder would be a dose of, or None for a chore."""
-    if kind == ReminderKind.AS_NEEDED or any(stage.amount for stage in plan.stages):
-        return names.name_in(text)
-    if kind != ReminderKind.PLAIN:
-        return None
-    return names.medicine_in(text, known_to(session, chat_id, user_id), repeats=bool(plan.rule))
 
 
 def ensure(session: Session, chat_id: int, user_id: int, name: str) -> Medicine:
@@ -56,15 +49,38 @@ def make_medicine(session: Session, reminder: Reminder) -> Medicine:
     return reminder.medicine
 
 
-def follow_new_text(session: Session, reminder: Reminder) -> bool:
+def still_given(reminder: Reminder, text: str) -> GivenMedicine | None:
+    """Returns the fields that a reminder keeps under a new text, if they were not read from its old one.
+
+    The name stays while the text has it, and the numbers while the text's own amounts are the same.
+    """
+    given, old = GivenMedicine.of(reminder), reminder.text
+    if not (given and reminder.medicine):
+        return None
+    was, now = names.name_in(old), names.name_in(text)
+    if was == given.name and reminder.dosage == read_dosage(old):
+        return None
+    has_name = given.name in now and len(names.ingredients(now)) == len(names.ingredients(was))
+    if not (has_name or was == now):
+        return None
+    return given if Dosage.read(text) == Dosage.read(old) else GivenMedicine(given.name)
+
+
+def name_in(session: Session, reminder: Reminder, text: str, given: GivenMedicine | None) -> str | None:
+    """Returns the name of the medicine that a reminder would be a dose of, with a new text."""
+    known = known_to(session, reminder.chat_id, reminder.user_id)
+    return given.checked_name() if given else names.medicine_in(text, known, repeats=bool(reminder.rule))
+
+
+def follow_new_text(session: Session, reminder: Reminder, given: GivenMedicine | None) -> bool:
     """Reads a reworded reminder again, and returns whether it has gone over to another medicine.
 
     If that only corrects its medicine's name, the doses, stock and limits follow. If it names another
     medicine, they stay with the old one.
     """
     owner, old = (reminder.chat_id, reminder.user_id), reminder.medicine
-    reminder.dosage = read_dosage(reminder.text)
-    name = names.medicine_in(reminder.text, known_to(session, *owner), repeats=bool(reminder.rule))
+    reminder.dosage = read_dosage(reminder.text, given)
+    name = name_in(session, reminder, reminder.text, given)
     if name is None or (old and name in (old.name, *old.other_names)):
         return False
     if old and can_rename(session, reminder, name):
@@ -181,4 +197,5 @@ def stocks_seen(actor: Actor, reminder: Reminder) -> Sequence[Stock]:
 
 def name_of(reminder: Reminder) -> str:
     """Returns what a reminder calls its medicine. A carer is shown only that, and no other name."""
-    return names.name_in(reminder.text)
+    name = reminder.medicine.name if reminder.medicine else ""
+    return name if name and name in reminder.text.casefold() else names.name_in(reminder.text)

@@ -1,6 +1,7 @@
 """Verbs that say what a medicine is: its names, its limits, and whether it is one at all."""
 
 from collections import defaultdict
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from reminderd.core import doses, events, limits
@@ -10,6 +11,7 @@ from reminderd.core.events import Happened
 from reminderd.core.intents import Duplicate, ReminderIntent
 from reminderd.core.permissions import Action
 from reminderd.medicines import cabinet, names, supply
+from reminderd.medicines.given import GivenMedicine
 from reminderd.store import medicines as stored
 from reminderd.store.shapes import Ceiling
 from reminderd.store.tables import Medicine, Reminder, Stock
@@ -72,6 +74,13 @@ class NameMedicine(ReminderIntent):
         else:
             medicine.other_names = [*medicine.other_names, name]
             events.emit_about(actor.session, medicine, events.MedicineChanged(medicine.id))
+
+
+def set_limits(actor: Actor, reminder: Reminder, given: GivenMedicine | None) -> None:
+    """Gives a reminder's medicine any limits that came with its fields."""
+    if given and (given.gap is not None or given.most is not None):
+        with suppress(Duplicate):
+            SetCeiling(reminder.id, given.gap, given.most).change(actor, reminder)
 
 
 def merge(session: Session, other: Medicine, into: Medicine, now: datetime) -> None:

@@ -13,6 +13,7 @@ from reminderd.core.events import Happened
 from reminderd.core.intents import Intent
 from reminderd.dialogue import questions
 from reminderd.dialogue.reply import Choice, refusal_of
+from reminderd.medicines.given import GivenMedicine
 from reminderd.readers import slash
 from reminderd.readers.claude import context
 from reminderd.readers.claude.context import stamp
@@ -120,6 +121,7 @@ def _set_again(actor: Actor, reminder: Reminder) -> SetReminder:
         kind=ReminderKind(reminder.kind),
         note=reminder.note,
         origin=reminder.origin,
+        medicine=GivenMedicine.of(reminder),
     )
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import time, timedelta
+from typing import Any
 
 from reminderd.actions import reminders
 from reminderd.actions.creating import SetReminder
 from reminderd.core import timing
 from reminderd.core.intents import Intent
+from reminderd.medicines.given import GivenMedicine
 from reminderd.plans.retiming import gives_no_new_end
 from reminderd.readers.claude.context import reminder_line, stamp
 from reminderd.readers.claude.state import ToolError, ToolState
@@ -53,6 +55,7 @@ def set_reminder(
     look_up: bool = False,
     stages: Sequence[StageArgument] = (),
     cycle: bool = False,
+    medicine: dict[str, Any] | None = None,
 ) -> str:
     """Stores a new reminder for this chat.
 
@@ -87,6 +90,7 @@ def set_reminder(
         nag=None if nag_minutes is None else timedelta(minutes=nag_minutes),
         warnings=tuple(timedelta(minutes=lead) for lead in warn_minutes),
         private=private,
+        medicine=_given(**medicine) if medicine else None,
         kind=ReminderKind.BRIEFING if look_up else ReminderKind.PLAIN,
         note=note.casefold() or None,
         origin=state.origin | {"mention": mention[:64]} if mention and actor.chat.is_group else state.origin,
@@ -169,6 +173,13 @@ def change_reminder(
         raise ToolError("That call names nothing to change.")
     state.perform(*intents)
     return state.line(reminder) + remark
+
+
+def _given(gap_hours: float = 0, most_doses: int = 0, **fields: Any) -> GivenMedicine:
+    if fields.pop("for", None):
+        raise ToolError("A medicine cannot be kept for someone who is not linked.")
+    gap = timedelta(hours=gap_hours) if gap_hours else None
+    return GivenMedicine(**fields, gap=gap, most=str(most_doses) if most_doses else None)
 
 
 def _on_its_clock(reminder: Reminder, start: Start, rule: str | None) -> Schedule:
