@@ -158,11 +158,16 @@ class FakeTelegram(Loopback):
         album=None,
         links=None,
         anonymous=False,
+        blocks=None,
+        quote=None,
+        elsewhere=None,
         fields=None,
     ):
         """Send the bot a message. A negative `chat` is a group; `reply_to` is an earlier message.
 
         `links` maps words of the text to the addresses behind them. `fields` adds anything, such as a place.
+        `blocks` make a rich message, which has no text. `quote` is a part of the message replied to, and
+        `elsewhere` holds the fields of that message if it is in another chat.
         """
         with self._lock:
             date = self._date(sent_at)
@@ -173,10 +178,18 @@ class FakeTelegram(Loopback):
             for words, url in (links or {}).items():
                 place = {"offset": _utf16(text[: text.index(words)]), "length": _utf16(words)}
                 message.entities.append({"type": "text_link", "url": url} | place)
+            if blocks:
+                assert not text, "A rich message has only blocks"
+                message.extra["rich_message"] = {"blocks": blocks}
+            if quote:
+                assert reply_to or elsewhere is not None, "Only a reply has a quote"
+                message.extra["quote"] = {"text": quote, "position": 0, "is_manual": True}
+            origin = {"type": "hidden_user", "sender_user_name": "Someone", "date": date - 3600}
+            if elsewhere is not None:
+                message.extra["external_reply"] = {"origin": origin} | elsewhere
             if anonymous:
                 message.sender, message.extra["sender_chat"] = ANONYMOUS_ADMIN, _chat(chat)
             if forwarded:
-                origin = {"type": "hidden_user", "sender_user_name": "Someone", "date": date - 3600}
                 message.extra["forward_origin"] = origin
             if photo is not None:
                 message.file = self._store("photo", photo)

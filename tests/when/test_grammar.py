@@ -17,7 +17,7 @@ def at(wall):
     return datetime.fromisoformat(f"2027-{wall}").replace(tzinfo=LONDON)
 
 
-CONTEXT = Context(at("05-12 10:20"), LONDON, country="GB")
+CONTEXT = Context(at("05-12 10:20"), LONDON, country="GB-ENG")
 
 
 def shown(request, limit=3):

@@ -33,6 +33,7 @@ from reminderd.text.language import Refusal
 from reminderd.when.amounts import amount_in
 from reminderd.when.instants import GRACE
 from reminderd.when.plan import Plan
+from reminderd.when.rules import check_region
 
 USUAL_NAG = timedelta(minutes=15)
 
@@ -100,6 +101,8 @@ class SetReminder(Setting):
         if self.is_answer and plan.rule and not self.under_way and plan.first < actor.now - GRACE:
             plan = plan.begun_at(plan.endless.after(actor.now) or plan.first)  # The question has waited.
         check_time(actor, max(plan.first, actor.now) if self.under_way else plan.first)
+        if actor.turn and not self.under_way and "X-HOLIDAYS" in plan.parts:
+            check_region(plan.parts["X-HOLIDAYS"])
         chat = _private_chat(actor) if self.private else actor.chat
         text = checked_text(self.text)
         return doubling.Wanted(

@@ -25,6 +25,7 @@ from reminderd.store.tables import Row
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
+OLDEST_SQLITE = (3, 35)  # The first with DROP COLUMN and RETURNING.
 LOCK_WAIT_SECONDS = 5
 RETRY_SECONDS = 1.0
 # The server ends a session that is silent for this long, which frees a frozen or cut-off node's lock.
@@ -263,6 +264,14 @@ class Database:
                 _run(session, f"SET {feature} = off")
 
     def _open_sqlite(self, url: URL) -> None:
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            needed, found = (
+                ".".join(map(str, each)) for each in (OLDEST_SQLITE, sqlite3.sqlite_version_info)
+            )
+            raise DatabaseUnusable(
+                f"reminderd needs SQLite {needed} or newer, and this Python has {found}. "
+                "Upgrade SQLite or Python, or use the Docker image or PostgreSQL."
+            )
         options = {"isolation_level": None, "check_same_thread": False, "timeout": LOCK_WAIT_SECONDS}
         if self.path is None:
             self._connect(url, options)

@@ -85,8 +85,10 @@ def describe_rule(schedule: Schedule, translator: Translator) -> str:
         words = _within_days(pattern, translator) if rule.is_sub_daily else _on_calendar(pattern, translator)
     if words is None:
         return translator.say("by the rule {rule}", rule=rule.text)
-    if "X-HOLIDAYS" in rule.parts:
-        words = translator.say("{rule}, except public holidays", rule=words)
+    if region := rule.parts.get("X-HOLIDAYS"):
+        words = translator.say("{rule}, except public holidays", rule=words) + f" ({region})" * (
+            "-" in region
+        )
     if rule.count:
         return translator.plural("{rule}, once", "{rule}, {n} times", rule.count, rule=words)
     if rule.until and (last := schedule.last):
@@ -157,6 +159,8 @@ def _weekly(pattern: Pattern, translator: Translator) -> str | None:
         return None
     if rule.interval == 1:
         return _daily(pattern, translator)
+    if rule.steps_by_match and pattern.weekdays == WORKDAYS:
+        return translator.plural("every {n} workday", "every {n} workdays", rule.interval)
     if rule.freq == "DAILY":
         return None if pattern.weekdays else _every(rule.freq, rule.interval, translator)
     return _on_weekdays(_every(rule.freq, rule.interval, translator), pattern, translator)

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import MAXYEAR, date, datetime, timedelta
 from functools import cached_property, lru_cache
-from itertools import dropwhile, groupby, takewhile
+from itertools import dropwhile, groupby, islice, takewhile
+from math import lcm
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -93,6 +94,19 @@ class Pattern:
             bool(self.rule.by("HOUR")) and self.rule.step < DAY_SECONDS and DAY_SECONDS % self.rule.step != 0
         )
 
+    @property
+    def period_days(self) -> int | None:
+        """After how many days its times come round, holidays apart. None if they follow months or years."""
+        rule = self.rule
+        if rule.freq in ("MONTHLY", "YEARLY"):
+            return None
+        if self.months or self.month_days or rule.by("YEARDAY"):
+            return None
+        if rule.steps_by_match:
+            return 7 * rule.interval
+        days = 1 if self.restarts_daily else lcm(rule.step, DAY_SECONDS) // DAY_SECONDS
+        return lcm(days, 7) if self.weekdays else days
+
     def times(self, day: int) -> Sequence[int]:
         """Gives the times on a matching day, before BYSETPOS picks among those of a daily or longer rule."""
         if self._same_times is None:
@@ -123,12 +137,15 @@ class Pattern:
         rule, last = self.rule, min(last, _LAST_DAY)
         if first > last:
             return
-        interval = 1 if rule.is_sub_daily else rule.interval
+        interval = 1 if rule.is_sub_daily or rule.steps_by_match else rule.interval
         anchor = self._period(self.start.toordinal())
         opening = self._period(first) + (anchor - self._period(first)) % interval
         positions = () if rule.is_sub_daily else rule.by("SETPOS")
         # Whole periods, because BYSETPOS counts within one.
         matching = self._matching(self._first_day(opening), self._first_day(self._period(last) + 1))
+        if rule.steps_by_match:
+            passed = len(list(self._matching(anchor, opening))) - len(list(self._matching(opening, anchor)))
+            matching = islice(matching, -passed % rule.interval, None, rule.interval)
         if interval == 1 and not positions:
             wanted = takewhile(lambda day: day <= last, dropwhile(lambda day: day < first, matching))
             yield from ((day, times) for day in wanted if (times := self.times(day)))

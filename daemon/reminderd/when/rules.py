@@ -1,6 +1,7 @@
-"""Reads and writes an RRULE (RFC 5545), with the extensions X-HOLIDAYS=DE-BY and X-FROM=DONE."""
+"""Reads and writes an RRULE (RFC 5545), with the extensions X-HOLIDAYS, X-FROM and X-STEP."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -31,6 +32,7 @@ DAY_PARTS = frozenset({"BYDAY", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO"})
 FILTER_PARTS = CLOCK_PARTS | DAY_PARTS | {"BYMONTH", "BYSETPOS", "X-HOLIDAYS"}
 _MAX_LENGTH = 2000
 _MAX_INTERVAL_YEARS = 50
+_SAMPLE_YEAR = 2026  # Fixed, so that whether a region is asked for does not change with the date.
 
 _RANGES = {
     "INTERVAL": (1, 1_000_000),
@@ -53,6 +55,7 @@ _FORMS = {
     "WKST": (_WEEKDAY, Complaint("a weekday like MO")),
     "X-HOLIDAYS": ("[A-Z]{2}(-[A-Z0-9]{1,3})?", Complaint("a country code like DE or DE-BY")),
     "X-FROM": ("DONE", "DONE"),
+    "X-STEP": ("BYDAY", "BYDAY"),
 }
 
 
@@ -90,6 +93,11 @@ class Rule:
     @property
     def is_elapsed(self) -> bool:
         return self.is_sub_daily and self.is_plain
+
+    @property
+    def steps_by_match(self) -> bool:
+        """Whether its interval counts only the days that match, as in "every 3 workdays"."""
+        return "X-STEP" in self.parts
 
     @property
     def week_start(self) -> int:
@@ -161,6 +169,36 @@ def public_holidays(region: str, year: int) -> frozenset[date]:
         ) from None
 
 
+@lru_cache(maxsize=64)
+def regions_to_choose_from(country: str) -> dict[str, str]:
+    """Gives a country's regions by code, if its own list lacks a holiday that over a third of them keep.
+
+    Britain's lacks Easter Monday. For any other country, and for a region, it is empty.
+    """
+    import holidays
+
+    if country not in holidays.list_supported_countries():
+        return {}
+    whole = holidays.country_holidays(country)
+    names = {code: name for name, code in reversed(whole.subdivisions_aliases.items())}
+    regions = {f"{country}-{code}": names.get(code, code) for code in whole.subdivisions}
+    regions = {code: name for code, name in regions.items() if re.fullmatch(_FORMS["X-HOLIDAYS"][0], code)}
+    shared = public_holidays(country, _SAMPLE_YEAR)
+    extra = Counter(day for code in regions for day in public_holidays(code, _SAMPLE_YEAR) - shared)
+    return regions if any(3 * n > len(regions) for day, n in extra.items() if day.weekday() < 5) else {}
+
+
+def check_region(country: str) -> None:
+    """Refuses a country whose public holidays depend on the region."""
+    if regions := regions_to_choose_from(country):
+        raise TimeError(
+            "Public holidays differ by region there. Tell me yours once, like: /settings country {code}\n"
+            "{regions}",
+            code=next(iter(regions)),
+            regions=", ".join(f"{name} ({code})" for code, name in regions.items()),
+        )
+
+
 def _numbers(name: str, value: str) -> tuple[int, ...]:
     low, high = _RANGES[name]
     items = value.split(",") if name.startswith("BY") else [value]
@@ -199,6 +237,8 @@ def _check_combination(rule: Rule) -> None:
         raise TimeError("BYWEEKNO counts the weeks of a year. Use it with FREQ=YEARLY.")
     if rule.by("MONTHDAY") and rule.freq == "WEEKLY":
         raise TimeError("A weekly rule cannot have BYMONTHDAY. Use FREQ=MONTHLY.")
+    if rule.steps_by_match and not (rule.freq == "DAILY" and rule.weekdays):
+        raise TimeError("X-STEP counts the days of BYDAY. Use it with FREQ=DAILY and BYDAY.")
     if "X-FROM" in rule.parts:
         if rule.count:  # Each Done starts the series afresh, so the count would never run out.
             raise TimeError("A rule counted from Done cannot have a COUNT. End it with UNTIL.")

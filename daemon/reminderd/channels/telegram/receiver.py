@@ -24,7 +24,7 @@ from reminderd.text.language import Translator
 log = logging.getLogger(__name__)
 
 STRANGERS_AN_HOUR = 100
-BASIC_FIELDS = ("message_id", "date", "chat", "from", "sender_chat", "text", "caption")
+BASIC_FIELDS = ("message_id", "date", "chat", "from", "sender_chat", "text", "caption", "rich_message")
 
 DirectAnswer = Callable[[], Awaitable[None]]
 

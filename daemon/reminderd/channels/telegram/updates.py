@@ -3,16 +3,27 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
-from typing import Any, cast
+from datetime import datetime
+from typing import cast
 
-from telegram import Chat, ChatMember, ChatMemberRestricted, Location, Message, MessageEntity, Update, User
+from telegram import (
+    Chat,
+    ChatMember,
+    ChatMemberRestricted,
+    ExternalReplyInfo,
+    Message,
+    MessageEntity,
+    Update,
+    User,
+)
 
+from reminderd.actions.gathering import MOST_PARTS
 from reminderd.actions.intake import Incoming
+from reminderd.channels.telegram import rich_messages
 from reminderd.core import limits
-from reminderd.core.messages import ATTACHMENT_KINDS
+from reminderd.core.messages import ATTACHMENT_KINDS, bundle
 from reminderd.store import people
-from reminderd.store.shapes import Attachment, Details
+from reminderd.store.shapes import Attachment, Details, Json
 
 SHARED_ANONYMOUS_ID = 1087968824  # Telegram gives every anonymous admin this id.
 REMIND = r"\bremind(?:@\w+)? "
@@ -22,7 +33,8 @@ SERVICE_MESSAGES = (
     *("pinned_message", "message_auto_delete_timer_changed", "chat_background_set", "write_access_allowed"),
     *("connected_website", "proximity_alert_triggered", "checklist_tasks_added", "checklist_tasks_done"),
     *("poll_option_added", "poll_option_deleted", "forum_topic_created", "forum_topic_edited"),
-    *("forum_topic_closed", "forum_topic_reopened"),
+    *("forum_topic_closed", "forum_topic_reopened", "gift", "unique_gift", "gift_upgrade_sent"),
+    *("managed_bot_created", "community_chat_added", "community_chat_joined", "community_chat_removed"),
 )
 
 
@@ -58,7 +70,9 @@ class UpdateConverter:
 
     def _read_message(self, blank: Incoming, message: Message, is_edit: bool) -> Incoming | None:
         meant, details = self._text_for_bot(message), self._details(message)
-        is_service = any(getattr(message, name) for name in SERVICE_MESSAGES)
+        is_service = any(
+            getattr(message, name, None) or name in message.api_kwargs for name in SERVICE_MESSAGES
+        )
         if is_service or (meant is None and not details.keys() & {"album", "forwarded"}):
             return None
         text = _words(message) if meant is None else meant
@@ -105,14 +119,20 @@ class UpdateConverter:
             details["forwarded"] = True
         if message.media_group_id:
             details["album"] = message.media_group_id
-        if attachment := _attachment(message):
-            details["attachment"] = attachment
+        files, quote = _files(message), message.quote.text if message.quote else ""
+        if elsewhere := message.external_reply:  # A message in another chat, of which only a quote comes.
+            details["quoted"] = quote or _description(elsewhere)
+            # With no words, another's voice note would be heard as the user's own.
+            files = files or (_files(elsewhere) if _words(message) else [])
+        if files:
+            details["attachment"] = bundle(files[:MOST_PARTS])
         if member := _member_reminded(message):
             details["member"] = member
         if replied_to := _replied_to(message):
             details["reply_to"] = replied_to.message_id
             if not self._is_mine(replied_to):
-                details["quoted"] = _words(replied_to) or _description(replied_to)
+                whole = _words(replied_to) or _description(replied_to)
+                details["quoted"] = quote or _task_replied_to(message, replied_to) or whole
         return details
 
     def _is_mine(self, message: Message) -> bool:
@@ -139,6 +159,11 @@ def _replied_to(message: Message) -> Message | None:
     return None if replied_to is None or replied_to.forum_topic_created else replied_to
 
 
+def _task_replied_to(message: Message, replied_to: Message) -> str:
+    tasks = replied_to.checklist.tasks if replied_to.checklist else ()
+    return next((task.text for task in tasks if task.id == message.reply_to_checklist_task_id), "")
+
+
 def _member_reminded(message: Message) -> tuple[str, int] | None:
     """Returns the name and id in "remind NAME", where the name links to someone with no username."""
     for entity, name in message.parse_entities([MessageEntity.TEXT_MENTION]).items():
@@ -149,7 +174,8 @@ def _member_reminded(message: Message) -> tuple[str, int] | None:
 
 def _words(message: Message) -> str:
     """Returns the text or caption, with the address of each link after its words, as far as they fit."""
-    text = message.text or message.caption or ""
+    if not (text := message.text or message.caption):
+        return rich_messages.words(message.api_kwargs.get("rich_message"))[: limits.MESSAGE_LENGTH]
     encoded, room = text.encode("utf-16-le", "replace"), limits.TEXT_LENGTH - limits.length(text)
     pieces, start = [], 0
     for entity in (*message.entities, *message.caption_entities):
@@ -161,28 +187,34 @@ def _words(message: Message) -> str:
     return "".join([*pieces, encoded[start:].decode("utf-16-le", "replace")])
 
 
-def _attachment(message: Message) -> Attachment | None:
-    if (kind := next((kind for kind in ATTACHMENT_KINDS if getattr(message, kind)), None)) is None:
+def _files(message: Message | ExternalReplyInfo) -> list[Attachment]:
+    """Returns a message's file, or those within a rich message."""
+    holders = [message.to_dict(), *rich_messages.blocks_in(message.api_kwargs.get("rich_message"))]
+    return list(filter(None, map(_file, holders)))
+
+
+def _file(holder: Json) -> Attachment | None:
+    holder = {"voice": holder.get("voice_note")} | holder  # A block has another name for it.
+    if (kind := next((kind for kind in ATTACHMENT_KINDS if holder.get(kind)), None)) is None:
         return None
-    file: Any = message.photo[-1] if kind == "photo" else getattr(message, kind)
-    seconds = getattr(file, "duration", None)
+    file = holder[kind][-1] if kind == "photo" else holder[kind]
     fields = {
         "kind": kind,
-        "id": file.file_id,
-        "name": getattr(file, "file_name", None),
-        "mime": "image/jpeg" if kind == "photo" else getattr(file, "mime_type", None),
-        "size": file.file_size,
-        "seconds": int(seconds.total_seconds()) if isinstance(seconds, timedelta) else seconds,
+        "id": file["file_id"],
+        "name": file.get("file_name"),
+        "mime": "image/jpeg" if kind == "photo" else file.get("mime_type"),
+        "size": file.get("file_size"),
+        "seconds": file.get("duration"),
     }
     return cast(Attachment, {name: value for name, value in fields.items() if value})
 
 
-def _description(message: Message) -> str:
+def _description(message: Message | ExternalReplyInfo) -> str:
     """Puts a place, a contact, a checklist, a poll or a throw of dice into words. Anything else is ""."""
     if venue := message.venue:
-        return f"📍 {venue.title}, {venue.address} {_map_link(venue.location)}"
+        return f"📍 {venue.title}, {venue.address} {rich_messages.map_link(venue.location.to_dict())}"
     if message.location:
-        return f"📍 {_map_link(message.location)}"
+        return f"📍 {rich_messages.map_link(message.location.to_dict())}"
     if contact := message.contact:
         return " ".join(filter(None, [contact.first_name, contact.last_name, contact.phone_number]))
     if checklist := message.checklist:
@@ -190,7 +222,3 @@ def _description(message: Message) -> str:
     if message.poll:
         return message.poll.question
     return message.dice.emoji if message.dice else ""
-
-
-def _map_link(place: Location) -> str:
-    return f"https://www.openstreetmap.org/?mlat={place.latitude}&mlon={place.longitude}"

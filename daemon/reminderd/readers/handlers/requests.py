@@ -1,11 +1,13 @@
 """Sets new reminders from a request or a pasted list, and asks about what the grammar could not read."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
 from reminderd.actions import notes
 from reminderd.actions.creating import USUAL_NAG, SetAsNeeded, SetReminder
+from reminderd.actions.preferences import SetPreference
 from reminderd.care import linking
 from reminderd.core import limits
 from reminderd.core.actor import Actor
@@ -24,10 +26,17 @@ from reminderd.when.grammar.answers import complete
 from reminderd.when.grammar.parser import is_other_talk, read_request, read_time
 from reminderd.when.grammar.results import Question, Reason, Request
 from reminderd.when.plan import Plan
+from reminderd.when.rules import regions_to_choose_from
 
 PRONOUNS = ("this", "that", "it")
 # These ask for a repeat, a country or clock times, so "In 1 hour" and the like would not answer them.
-NO_TIME_BUTTONS = (Reason.BAD_REPEAT, Reason.NO_COUNTRY, Reason.WHICH_TIMES, Reason.NO_BEDTIME)
+NO_TIME_BUTTONS = (
+    Reason.BAD_REPEAT,
+    Reason.NO_COUNTRY,
+    Reason.NO_REGION,
+    Reason.WHICH_TIMES,
+    Reason.NO_BEDTIME,
+)
 MOST_LINES = 20
 BULLET = re.compile(r"(?:[-*•–◦▪] ?|\d\d?[.)] )?(?:\[ ?\] ?|[☐□] ?)?")
 TICKED = re.compile(r"(?:[-*] )?(?:\[[xX]\]|[☑✅✓✔])")
@@ -154,9 +163,18 @@ def _reply_to(actor: Actor, reading: Request | Question, missing: MissingTime) -
     if reading.reason is Reason.BAD_PLAN:  # Giving a time would not help, so none is asked for.
         return Reply(times.question_for(actor, reading).strip(), asks=True)
     choices = [Choice(times.describe(actor, request), setting(request)) for request in reading.choices]
+    if reading.reason is Reason.NO_REGION:
+        choices = [_in_region(actor, request, setting(request)) for request in reading.choices]
     reply = decide(actor, choices, times.question_for(actor, reading))
     buttons = () if reply.choices or reading.reason in NO_TIME_BUTTONS else questions.time_buttons(actor)
     return replace(reply, missing_time=missing, buttons=buttons)
+
+
+def _in_region(actor: Actor, request: Request, setting: Sequence[Intent]) -> Choice:
+    """Returns a choice that also remembers its region, so that it is asked for only once."""
+    region = request.schedules[0].parts["X-HOLIDAYS"]
+    name = regions_to_choose_from(region.partition("-")[0])[region]
+    return Choice(name, setting if actor.person else [SetPreference("country", region), *setting])
 
 
 def read_list(actor: Actor, text: str) -> Reply | None:

@@ -30,6 +30,7 @@ QUESTIONS = {
         "and one that counts from Done cannot also have a number of times. How often?"
     ),
     Reason.NO_COUNTRY: translatable("Whose public holidays? Tell me first, like: /settings country US"),
+    Reason.NO_REGION: translatable("Public holidays differ by region there. Which is yours?"),
     Reason.WHICH_TIMES: translatable("At which times? Pick a set, or type your own."),
     Reason.NO_BEDTIME: translatable(
         "At what time? To have me remember it, first say something like: bedtime means 10:30pm"
@@ -91,6 +92,8 @@ def question_for(actor: Actor, question: Question) -> str:
     translator = actor.translator
     if actor.person and question.reason is Reason.NO_TIME:
         return translator.say("When should I remind {name}?", name=name_of(actor.person))
+    if question.reason is Reason.NO_REGION and question.detail and not question.choices:
+        return translator.explain(question.detail)
     if question.reason is Reason.WHICH_TIMES and not question.choices:
         return translator.say("At which times? Type them.")
     return translator.say(QUESTIONS[question.reason], n=MAX_PHRASES, cause=question.detail)

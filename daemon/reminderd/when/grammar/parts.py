@@ -65,6 +65,7 @@ class Parts:
 
     repeats: bool | None = None
     every: Duration | None = None
+    counts_workdays: bool | None = None  # The days of `every` are workdays.
     times_each: int | None = None  # "twice a day"
     from_done: bool | None = None
     start: "Parts | None" = None
@@ -72,7 +73,7 @@ class Parts:
     span: Duration | None = None
     count: int | None = None
     skipped_weekdays: tuple[int, ...] | None = None
-    skips_holidays: bool | None = None
+    skips_holidays: bool | str | None = None  # Perhaps the code of a region.
 
     outline: "Outline | None" = None
 
@@ -132,7 +133,7 @@ PERIOD = WIDE_PERIOD | {"days_ahead"}
 NAMES_A_DAY = {"weekdays", "monthdays", "positions"}  # Within a week or a month.
 DAY_SLOTS = PERIOD | NAMES_A_DAY | {"swappable", "shift"}
 WEEKDAY_SLOTS = {"weekdays", "skipped_weekdays"}
-WHICH_DAYS = NAMES_A_DAY | {"every", "times_each"}  # Of a repeat.
+WHICH_DAYS = NAMES_A_DAY | {"every", "counts_workdays", "times_each"}  # Of a repeat.
 TIMING = TIME_OF_DAY | WHICH_DAYS | {"repeats"}
 ENDS = {"until", "span", "count"}
 LIMITS = ENDS | {"start", "skipped_weekdays", "skips_holidays"}

@@ -206,7 +206,8 @@ weekdays = fills(day_list(one_day), "weekdays")
 day_range = means(
     weekday + through + weekday, lambda a, b: tuple((a + n) % 7 for n in range((b - a) % 7 + 1))
 )
-day_kinds = {"(?:week ?|work ?|working |business )day": WORKDAYS, "weekend": WEEKEND}
+WORKDAY = "(?:week ?|work ?|working |business )day"
+day_kinds = {WORKDAY: WORKDAYS, "weekend": WEEKEND}
 interval = one_of({"other|alternate": 2}) | ordinal | number
 some_weeks = means(interval, lambda weeks: Duration(days=7 * weeks))
 plural_days = means(one_of(words.WEEKDAYS, "(?<=day)s"), lambda day: (day,)) | one_of(day_kinds, "s")
@@ -313,8 +314,13 @@ since_done = word(
     r"(?:it'?s |it is |it was |the )?(?:last )?done|(?:the )?last (?:time|one|dose))"
 )
 plural_parts = listed(one_of(words.DAY_PARTS, "s"))
+some_workdays = means(
+    (one_of({"other|alternate": 2}) | number) + word(f"{WORKDAY}s?"),
+    lambda n: Parts(every=Duration(days=n), weekdays=WORKDAYS, counts_workdays=True),
+)
 repeat = merged(
     maybe("every") + repeating(duration) + fills(since_done, from_done=True)
+    | (every | on + alternate) + some_workdays
     | fills(how_often, "times_each")
     + ((word("an?|per|every|each") | mark(" ?/")) + repeating(how_long) | adverb)
     | merged(on_label, every=DAILY)
@@ -323,7 +329,7 @@ repeat = merged(
     | on + every + (date | fills(any_days, "weekdays") | day_parts)
     | (every | on + alternate) + repeating(how_long)
     | every + nth_weekday
-    | (every | on + alternate) + fills(some_weeks + ~word("weekdays?") + any_days, "every", "weekdays")
+    | (every | on + alternate) + fills(some_weeks + ~word(f"{WORKDAY}s?") + any_days, "every", "weekdays")
     | on + fills(pp.FollowedBy(day_range | plural_days) + any_days, "weekdays")
     | on + fills(any_days + plural_parts, "weekdays", "day_parts")
     | word("in the") + fills(plural_parts, "day_parts") + closed

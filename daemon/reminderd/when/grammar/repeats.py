@@ -85,7 +85,7 @@ def _filters(parts: Parts, context: Context, days_late: int = 0) -> dict[str, ob
     if parts.skips_holidays:
         if not context.country:
             raise Unsettled(Reason.NO_COUNTRY)
-        rule["X-HOLIDAYS"] = context.country
+        rule["X-HOLIDAYS"] = context.country if parts.skips_holidays is True else parts.skips_holidays
     return rule | ({"X-FROM": "DONE"} if parts.from_done else {})
 
 
@@ -213,6 +213,9 @@ def _days_rule(parts: Parts, context: Context, days_late: int) -> dict[str, obje
     implied = Duration(12 if parts.month else 1) if by_month else Duration(days=7 if parts.weekdays else 1)
     every = parts.every if parts.every and not parts.every.seconds else implied
     rule = _frequency(every) | _filters(parts, context, days_late)
+    if parts.counts_workdays and not by_month:
+        steps = {"FREQ": "DAILY", "INTERVAL": every.days, "X-STEP": "BYDAY"}
+        return rule | steps if every.days > 1 else rule
     if by_month:
         fits = every.months and (every.months % 12 == 0) == bool(parts.month)
         if not fits or days_late or (parts.monthdays and (parts.weekdays or parts.skipped_weekdays)):

@@ -22,6 +22,7 @@ from reminderd.when.grammar.plans import build_plan
 from reminderd.when.grammar.repeats import series
 from reminderd.when.grammar.results import Context, Question, Reason, Request
 from reminderd.when.instants import DAY, MINUTE
+from reminderd.when.rules import check_region, regions_to_choose_from
 from reminderd.when.schedule import Schedule
 
 MAX_CHOICES = 4
@@ -31,6 +32,8 @@ def resolve(parts: Parts, context: Context) -> tuple[Schedule, ...]:
     """Gives the schedules. Raises Unsettled unless the parts have exactly one reading, which lies ahead."""
     if readings := _two_readings(parts, context):
         raise Unsettled(Reason.AMBIGUOUS, *readings)
+    if parts.skips_holidays is True and context.country:
+        _ask_for_region(parts, context.country)
     parts = from_first_dose(parts)
     if wanted := times_wanted(parts):
         raise Unsettled(
@@ -51,6 +54,14 @@ def resolve(parts: Parts, context: Context) -> tuple[Schedule, ...]:
     )
 
 
+def _ask_for_region(parts: Parts, country: str) -> None:
+    try:
+        check_region(country)
+    except TimeError as cause:
+        each = [replace(parts, skips_holidays=region) for region in regions_to_choose_from(country)]
+        raise Unsettled(Reason.NO_REGION, *(each if len(each) <= MAX_CHOICES else ()), detail=cause) from None
+
+
 def _two_readings(parts: Parts, context: Context) -> list[Parts]:
     """Lists the readings of ambiguous parts. Empty if there is only one."""
     now = context.wall_now
@@ -64,7 +75,10 @@ def _two_readings(parts: Parts, context: Context) -> list[Parts]:
         return [replace(parts, clocks=(ClockTime(0, 0, True),)), replace(parts, day_parts=("night",))]
     if parts.repeats and not parts.every and not parts.month and parts.positions in ((2,), (3,), (4,), (5,)):
         weeks = Duration(days=7 * parts.positions[0])  # "every 2nd friday"
-        return [replace(parts, positions=None, every=weeks), replace(parts, every=Duration(months=1))]
+        spaced = replace(parts, positions=None, every=weeks)
+        if parts.weekdays == WORKDAYS:
+            spaced = replace(spaced, every=Duration(days=parts.positions[0]), counts_workdays=True)
+        return [spaced, replace(parts, every=Duration(months=1))]
     if parts.repeats is None and parts.weekdays == WEEKEND and not parts.positions:
         return [replace(parts, weekdays=(day,)) for day in WEEKEND]
     starts = _two_readings(parts.start, context) if parts.start else []

@@ -76,6 +76,7 @@ class Reason(Enum):
     TOO_MANY_TIMES = auto()  # More words of time than are read.
     BAD_REPEAT = auto()  # Too frequent, or never matches.
     NO_COUNTRY = auto()  # "except public holidays", with no country known.
+    NO_REGION = auto()  # The same, in a country whose regions differ.
     WHICH_TIMES = auto()  # "3 times a day", without the times.
     NO_BEDTIME = auto()
     CONDITION = auto()  # It depends on something other than the clock: "when I get home".
