@@ -56,7 +56,7 @@ class Server:
 
     def works(self, secret):
         with self.bot.database.reading() as session:
-            return credentials.holder(session, secret, CredentialKind.TOKEN) is not None
+            return credentials.holder(session, secret, CredentialKind.TOKEN, self.bot.clock()) is not None
 
 
 @pytest.fixture

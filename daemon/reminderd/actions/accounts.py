@@ -74,7 +74,7 @@ def suspended_access(actor: Actor) -> list[Link | Credential]:
         return []
     linked = links.of_user(actor.session, actor.user.id)
     own = [link for link in linked if link.suspended and link.person_id == actor.user.id]
-    return [*own, *credentials.suspended(actor.session, actor.user.id)]
+    return [*own, *credentials.suspended(actor.session, actor.user.id, actor.now)]
 
 
 def tell_links_end(session: Session, settings: Settings, user: User) -> None:

@@ -15,10 +15,10 @@ from reminderd.core import limits
 from reminderd.core.actor import Actor
 from reminderd.core.clock import Clock
 from reminderd.core.events import Event
-from reminderd.core.intents import Work
+from reminderd.core.intents import Intent, Work
 from reminderd.core.messages import Conversation, Message
 from reminderd.dialogue import attachments
-from reminderd.dialogue.reply import REFUSALS, Reply, paragraphs, refuse
+from reminderd.dialogue.reply import REFUSALS, Reply, do, paragraphs, refuse
 from reminderd.dialogue.transaction import Batches, Checkpoint, TurnTransaction
 from reminderd.readers import reading
 from reminderd.readers.claude import loop
@@ -72,6 +72,8 @@ class TurnHandler:
             await self.transaction.run_in_batches(_start_over)
         if refusal:
             return await self._finish_with(partial(refuse, error=refusal))
+        if stored := turn.details.get("intents"):
+            return await self._finish_with(lambda actor: do(*map(Intent.from_json, stored)))
         if turn.details.get("edited"):
             try:
                 self.edit_mark = await self.transaction.run_in_batches(_take_back_original)

@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from reminderd.settings import Settings
-from reminderd.store import inbox, links, occurrences, outbox, reminders
+from reminderd.store import inbox, links, occurrences, outbox, people, reminders
 from reminderd.store.tables import Chat, Occurrence, Reminder, Share, Turn, User
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal, Translator
@@ -22,6 +22,11 @@ def zone_of(user: User, settings: Settings) -> ZoneInfo:
 def is_allowed(user: User, settings: Settings) -> bool:
     """Returns whether a user may use the bot in private. The database's word overrides the settings'."""
     return settings.lists(user.id) if user.allowed is None else user.allowed
+
+
+def is_allowed_in(user: User, chat: Chat, settings: Settings) -> bool:
+    """Returns whether a user may use their private chat. The terminal's user needs no listing."""
+    return user.allowed is not False if chat.channel == people.TERMINAL else is_allowed(user, settings)
 
 
 def name_of(user: User) -> str:

@@ -52,6 +52,7 @@ class Message:
     attachment: Attachment | None = None
     file_name: str | None = None  # If set, the text is sent as a file of this name.
     picture: str | None = None  # A PNG in base64, which is sent in place of the text.
+    document: str | None = None  # In base64, the content of a file that is not text.
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

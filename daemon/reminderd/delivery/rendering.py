@@ -5,7 +5,7 @@ from datetime import datetime
 
 from reminderd.care.watching import News
 from reminderd.core import doses, record, timing
-from reminderd.core.actor import Actor, is_allowed, translator_of
+from reminderd.core.actor import Actor, is_allowed, is_allowed_in, translator_of
 from reminderd.core.messages import SECRET_PLACE, Message
 from reminderd.delivery import late
 from reminderd.settings import Settings
@@ -47,7 +47,7 @@ def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datet
         if about and not _reader(session, settings, outgoing, about, now):
             return None
         message, kind = Message.from_json(outgoing.payload["message"]), outgoing.payload.get("credential")
-        return _with_secret(session, settings, message, outgoing.chat.external_id, kind) if kind else message
+        return _with_secret(session, settings, message, outgoing.chat, kind, now) if kind else message
     if outgoing.kind == OutboxKind.PROBE:
         return _probe(session, settings, outgoing.chat)
     if outgoing.kind == OutboxKind.NOT_SET:
@@ -144,18 +144,17 @@ def _notice(
 
 
 def _with_secret(
-    session: Session, settings: Settings, message: Message, user_id: int, kind: str
+    session: Session, settings: Settings, message: Message, chat: Chat, kind: str, now: datetime
 ) -> Message | None:
     """Puts a new secret into a message.
 
     It is made at each attempt to send, so that the outbox never holds it.
     """
-    user = people.find_user(session, user_id)
-    if not (user and is_allowed(user, settings)):
+    user = people.find_user(session, chat.external_id)
+    if not (user and is_allowed_in(user, chat, settings)):
         return None
-    return replace(
-        message, text=message.text.replace(SECRET_PLACE, credentials.issue(session, user_id, kind))
-    )
+    secret = credentials.issue(session, user.id, kind, now)
+    return replace(message, text=message.text.replace(SECRET_PLACE, secret))
 
 
 def _is_coming(session: Session, reminder: Reminder, due: datetime) -> bool:

@@ -48,6 +48,8 @@ COMMANDS = Section(
         r"/token off": "give_token off",
         r"/calendar": "give_calendar",
         r"/calendar off": "give_calendar off",
+        r"/app": "give_pages",
+        r"/app off": "give_pages off",
         r"/forget": "forget",
         rf"/done{ANY}": "done",
         rf"/skip {SOME} {DAYS}": "skip",

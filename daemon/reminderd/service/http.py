@@ -125,7 +125,7 @@ class Listener:
 
     def _holder(self, secret: str, kind: CredentialKind, session: Session) -> User:
         """Returns the allowed user whose secret this is, or refuses the request."""
-        user = credentials.holder(session, secret, kind)
+        user = credentials.holder(session, secret, kind, self.clock())
         if user and is_allowed(user, self.settings):
             return user
         if kind is CredentialKind.FEED:

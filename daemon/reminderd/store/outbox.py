@@ -20,6 +20,7 @@ from reminderd.store.tables import (
     Reminder,
     ReminderStatus,
     StoppedBy,
+    Turn,
     User,
 )
 
@@ -233,6 +234,11 @@ def last_rung_at(session: Session, row: Occurrence) -> datetime | None:
     query = select(Outgoing.sent_at).filter_by(chat_id=row.reminder.chat_id, message_id=row.message_id)
     found = session.scalar(query.where(Outgoing.kind.in_(RINGING)).limit(1)) if row.message_id else None
     return found or row.sent_at
+
+
+def reply_to(session: Session, turn: Turn) -> Outgoing | None:
+    query = select(Outgoing).filter_by(chat_id=turn.chat_id, turn_id=turn.id, kind=OutboxKind.SAY)
+    return session.scalar(query.order_by(Outgoing.id.desc()).limit(1))
 
 
 def latest_sent(session: Session, chat_id: int, since: datetime, limit: int) -> Sequence[Outgoing]:

@@ -143,7 +143,7 @@ class ReportRequest(TypedDict):
     start: str
     end: str
     topic: int | None
-    is_chart: bool  # Or else the CSV file.
+    is_chart: bool  # The pictures and the PDF, or else the CSV file.
 
 
 class Part(TypedDict):
@@ -175,6 +175,8 @@ class Details(TypedDict, total=False):
     is_option: bool  # The text is that of a button under Claude's question.
     album: str  # The channel's id for files that were sent together.
     parts: list[Part]  # The messages that were gathered into this one, as they came.
+    on_page: bool  # It came from a form or a button of the pages, and is answered there.
+    intents: list["StoredIntent"]  # What a form asks for, so that there is nothing to read.
 
 
 class ToolCall(TypedDict):

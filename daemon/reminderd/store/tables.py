@@ -125,6 +125,8 @@ class OutboxKind(StrEnum):
 class CredentialKind(StrEnum):
     TOKEN = auto()  # Posts messages.
     FEED = auto()  # Reads the calendar.
+    SIGN_IN = auto()  # The link that /app gives.
+    BROWSER = auto()  # The cookie of a browser that is signed in.
 
 
 class Priority(IntEnum):
@@ -532,14 +534,15 @@ class Usage(Row):
 
 
 class Credential(Row):
-    """The hash of a secret with which another program acts for a user."""
+    """The hash of a secret with which a browser or another program acts for a user."""
 
     __tablename__ = "credentials"
-    __table_args__ = (Index("credentials_by_digest", "digest", unique=True),)
+    __table_args__ = (Index("credentials_by_user", "user_id", "kind"),)
 
-    user_id: Mapped[UserId] = mapped_column(primary_key=True)
-    kind: Mapped[str] = mapped_column(primary_key=True)
-    digest: Mapped[str]
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[UserId]
+    kind: Mapped[str]
+    expires_at: Mapped[datetime | None]
     suspended: Mapped[bool] = mapped_column(default=False, server_default=false())  # As for a link.
 
 

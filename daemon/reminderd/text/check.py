@@ -7,8 +7,10 @@ from functools import cache
 from pathlib import Path
 from string import Formatter
 
+import jinja2
 from babel.messages.catalog import Catalog
 from babel.messages.pofile import read_po, write_po
+from jinja2.nodes import Call, Const
 
 from reminderd.text import catalogues
 from reminderd.text.catalogues import Catalogue, Source
@@ -33,7 +35,18 @@ def sentences() -> list[Source]:
         found += _sentences_in(
             path, nodes[path], calls - {"TimeError"} if "claude" in path.parts[-2:] else calls
         )
+    for path in sorted(PACKAGE.glob("web/templates/*.html")):
+        found += _sentences_in_template(path)
     return list(dict.fromkeys(found))
+
+
+def _sentences_in_template(path: Path) -> Iterator[Source]:
+    for call in jinja2.Environment().parse(path.read_text(encoding="utf-8")).find_all(Call):
+        match getattr(call.node, "name", None), call.args:
+            case "plural", [Const(value=str(one)), Const(value=str(many)), *_]:
+                yield one, many
+            case "say", [Const(value=str(words)), *_]:
+                yield words
 
 
 def _sentences_in(path: Path, nodes: list[ast.AST], calls: set[str]) -> Iterator[Source]:

@@ -52,7 +52,7 @@ def same_every_day(actor: Actor, found: Sequence[Reminder], start: datetime, end
     titles = {
         reminder: with_amount(reminder.text, dose.amount)
         for reminder in found
-        if (dose := next(_rings(actor, reminder, start, end), None)) and _is_even(actor, reminder, start, end)
+        if (dose := next(rings(actor, reminder, start, end), None)) and _is_even(actor, reminder, start, end)
     }
     exceptions = {
         row.reminder
@@ -75,7 +75,7 @@ def day_of(actor: Actor, instant: datetime) -> date:
     return wall_time(instant, actor.zone).date()
 
 
-def _rings(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> Iterator[outlook.Ring]:
+def rings(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> Iterator[outlook.Ring]:
     """Yields the times of its plan that are still to ring in a stretch."""
     is_due_by_then = reminder.due_at and reminder.due_at < end + TRAVEL_SHIFTS_BY
     if reminder.status == ReminderStatus.ACTIVE and is_due_by_then:
@@ -101,7 +101,7 @@ def _coming(
     actor: Actor, local: LocalTimes, reminder: Reminder, start: datetime, end: datetime
 ) -> Iterator[DayLine]:
     """Yields a line for each day and amount. The rest of a day with very many times is passed over."""
-    nearby = _rings(actor, reminder, start - _margin(local), end + _margin(local))
+    nearby = rings(actor, reminder, start - _margin(local), end + _margin(local))
     coming = (dose for dose in nearby if _is_within(local, dose.at, start, end))
     for (day, _, amount), same in groupby(
         coming, lambda dose: (local.wall(dose.at).date(), local.zone(dose.at), dose.amount)

@@ -87,9 +87,15 @@ def _entry(actor: Actor, medicine: Medicine, own: Sequence[Reminder]) -> Iterato
     for reminder in own:
         today, following = todays_label(actor, reminder), wording.title(reminder)
         yield f"💊 {shorten(today, WIDTH)}"
-        yield f"#{reminder.id} {_times(actor, reminder)}"
+        yield f"#{reminder.id} {times_of(actor, reminder)}"
         if today != following:
             yield translator.say("Next: {when}", when=shorten(following, WIDTH))
+    yield from facts(actor, medicine, own)
+
+
+def facts(actor: Actor, medicine: Medicine, own: Sequence[Reminder]) -> Iterator[str]:
+    """Yields since when a medicine is taken, its last change, its other names, its limits and its stocks."""
+    translator = actor.translator
     yield translator.say("Since {day}", day=_day(actor, min(reminder.created_at for reminder in own)))
     if told := [each for reminder in own for each in plan_changes.changes_of(actor, reminder)[-1:]]:
         yield translator.say(
@@ -103,7 +109,7 @@ def _entry(actor: Actor, medicine: Medicine, own: Sequence[Reminder]) -> Iterato
         yield " · ".join(line for line in words.stock_lines(actor, stock) if line not in wording.whose(actor))
 
 
-def _times(actor: Actor, reminder: Reminder) -> str:
+def times_of(actor: Actor, reminder: Reminder) -> str:
     translator = actor.translator
     if doses.is_as_needed(reminder):
         return translator.say("As needed")

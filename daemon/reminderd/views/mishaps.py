@@ -122,5 +122,7 @@ def _access(actor: Actor, waiting: Sequence[Link | Credential]) -> Iterator[str]
             )
         elif row.kind == CredentialKind.TOKEN:
             yield say("• Your token (to end that: /token off)")
-        else:
+        elif row.kind == CredentialKind.FEED:
             yield say("• Your calendar address (to end that: /calendar off)")
+        else:
+            yield say("• A browser that is signed in (to end that: /app off)")

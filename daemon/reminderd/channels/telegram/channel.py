@@ -143,7 +143,7 @@ class TelegramChannel:
             content = base64.b64decode(message.picture)
             kind, fields["photo"] = "photo", telegram.InputFile(content, "doses.png")
         elif message.file_name:
-            content = message.text.encode(errors="replace")
+            content = base64.b64decode(message.document or "") or message.text.encode(errors="replace")
             kind, fields["document"] = "document", telegram.InputFile(content, message.file_name)
             fields |= _buttons(message)
         else:

@@ -146,6 +146,19 @@ def give_calendar(actor: Actor, frame: Frame) -> Reply:
     return _ending(text, CredentialKind.FEED, is_replaced=True)
 
 
+@handles("other")
+def give_pages(actor: Actor, frame: Frame) -> Reply:
+    if frame.how == "off":
+        ended = _ending(actor.translator.say("Every browser is signed out."), CredentialKind.SIGN_IN)
+        return ended.starting_with(WithdrawCredential(CredentialKind.BROWSER))
+    text = actor.translator.say(
+        "Open this to see your day, your medicines and your record:\n{address}\n\n"
+        "It works once, for ten minutes. Do not pass it on. /app off signs every browser out.",
+        address=f"{_address(actor, people.CHANNELS)}/app/enter/{SECRET_PLACE}",
+    )
+    return _ending(text, CredentialKind.SIGN_IN, is_replaced=True)
+
+
 def _ending(text: str, kind: CredentialKind, is_replaced: bool = False) -> Reply:
     """Returns a reply that ends the user's secret of a kind, and may give a new one."""
     return Reply(
@@ -153,8 +166,8 @@ def _ending(text: str, kind: CredentialKind, is_replaced: bool = False) -> Reply
     )
 
 
-def _address(actor: Actor) -> str:
-    if actor.chat.is_group or actor.chat.channel != people.TELEGRAM:
+def _address(actor: Actor, channels: tuple[str, ...] = (people.TELEGRAM,)) -> str:
+    if actor.chat.is_group or actor.chat.channel not in channels:
         raise Refusal("That is a secret, so ask me for it in a private chat in Telegram.")
     if not (address := actor.settings.http_url):
         raise Refusal("That needs HTTP, which is off. Whoever runs this bot can set REMINDERD_HTTP.")

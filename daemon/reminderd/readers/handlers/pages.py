@@ -14,7 +14,7 @@ from reminderd.readers.english.frames import Fallback, Frame
 from reminderd.readers.english.references import Which
 from reminderd.readers.handlers import times
 from reminderd.readers.handlers.registry import handles
-from reminderd.store import upkeep
+from reminderd.store import people, upkeep
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal, Translator
 from reminderd.views import care, lists
@@ -34,6 +34,7 @@ def menu(translator: Translator) -> dict[str, str]:
         "list": translator.say("All reminders, with buttons to change them"),
         "today": translator.say("What is due today"),
         "week": translator.say("The next seven days"),
+        "app": translator.say("Your day and your medicines in a browser"),
         "find": translator.say("Find reminders by their words"),
         "history": translator.say("What was taken, skipped or not marked"),
         "report": translator.say("A chart and a file of your doses"),
@@ -174,9 +175,10 @@ def _view(actor: Actor, which: Which) -> Reply:
 def _http_hint(actor: Actor) -> str:
     if actor.chat.is_group or not actor.settings.http:
         return ""
-    return "\n\n" + actor.translator.say(
-        "/calendar shows your reminders in a calendar app, and /token lets a script write to me."
-    )
+    say = actor.translator.say
+    others = say("/calendar shows your reminders in a calendar app, and /token lets a script write to me.")
+    pages = say("/app shows your day, your medicines and your record in a browser.")
+    return f"\n\n{pages}\n{others}" if actor.chat.channel == people.TELEGRAM else f"\n\n{pages}"
 
 
 def _group_hint(actor: Actor) -> str:

@@ -63,8 +63,8 @@ class Excerpt:
 
     def report(self) -> Reply:
         rows = self._some_rows()
-        ids = tuple(dict.fromkeys(row.reminder_id for row in rows))
-        coming = self.actor.translator.say("The chart and the CSV file follow.")
+        ids = tuple(reminder.id for reminder in self.reminders)
+        coming = self.actor.translator.say("The chart, the PDF and the CSV file follow.")
         text = f"{history.totals(self.actor, rows, self.start, self.end)}\n\n{coming}"
         return Reply(text, intents=[SendReport(ids, self.start, self.end)], is_page=True)
 
