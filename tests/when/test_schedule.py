@@ -3,10 +3,9 @@ from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from dateutil.rrule import rrulestr
 
 from reminderd.when.errors import TimeError
-from reminderd.when.schedule import Schedule, standard_rule
+from reminderd.when.schedule import Schedule
 
 NEW_YORK, TOKYO = ZoneInfo("America/New_York"), ZoneInfo("Asia/Tokyo")
 NOW = datetime(2026, 3, 10, 18, tzinfo=UTC)  # Tuesday, 14:00 in New York.
@@ -250,23 +249,6 @@ def test_running_timer_keeps_its_instants_in_a_new_zone(rule):
     timer = Schedule.checked(NOW, NEW_YORK, rule)
     assert timer.is_elapsed
     assert timer.in_zone(TOKYO).upcoming(NOW, 9) == timer.upcoming(NOW, 9)
-
-
-@pytest.mark.parametrize(
-    ("rule", "start"),
-    [
-        ("FREQ=MONTHLY", "01-31T09:00"),
-        ("FREQ=MONTHLY;BYMONTHDAY=30;BYHOUR=9,21", "01-30T09:00"),
-        ("FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=29", "02-28T09:00"),
-        ("FREQ=DAILY;X-FROM=DONE;UNTIL=20260315", "03-10T23:00"),
-        (f"FREQ=MINUTELY;INTERVAL=50;{OFFICE}", "03-10T09:00"),
-        (f"FREQ=MINUTELY;INTERVAL=7;{OFFICE}", "03-10T09:00"),
-    ],
-)
-def test_standard_rule_gives_another_parser_the_same_times(rule, start):
-    schedule = series(rule, start)
-    theirs = rrulestr(standard_rule(schedule), dtstart=wall(start).replace(tzinfo=NEW_YORK))
-    assert [at.astimezone(UTC) for at in theirs[:90]] == schedule.upcoming(schedule.first, 90)
 
 
 def calls_made(action):

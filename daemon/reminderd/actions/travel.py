@@ -12,6 +12,7 @@ from reminderd.core.intents import Duplicate, Intent
 from reminderd.plans.changes import NewZone
 from reminderd.store import reminders, trips
 from reminderd.store.tables import Reminder, Trip
+from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
 from reminderd.when.instants import localize
 
@@ -131,7 +132,12 @@ def ends_at(trip: Trip) -> datetime:
 
 def zone_changes(actor: Actor, user_id: int) -> list[tuple[datetime, ZoneInfo]]:
     """Returns when the trips ahead will change a user's zone, and to which."""
-    planned = trips.of_user(actor.session, user_id)
+    return changes_ahead(actor.session, user_id, actor.zone.key)
+
+
+def changes_ahead(session: Session, user_id: int, usual_zone: str) -> list[tuple[datetime, ZoneInfo]]:
+    """Does the same with no actor. `usual_zone` is the home of a user who has set none."""
+    planned = trips.of_user(session, user_id)
     changes: list[tuple[datetime, ZoneInfo]] = []
     for trip in planned:
         if not trip.home:
@@ -139,7 +145,7 @@ def zone_changes(actor: Actor, user_id: int) -> list[tuple[datetime, ZoneInfo]]:
                 *(change for change in changes if change[0] < trip.wake_at),
                 (trip.wake_at, ZoneInfo(trip.zone)),
             ]
-        changes.append((ends_at(trip), ZoneInfo(planned[0].home or trip.user.zone or actor.zone.key)))
+        changes.append((ends_at(trip), ZoneInfo(planned[0].home or trip.user.zone or usual_zone)))
     return changes
 
 

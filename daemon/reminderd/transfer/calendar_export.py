@@ -1,24 +1,31 @@
-"""Active reminders as iCalendar, in the plain forms that other calendars expand to the same times."""
+"""What will ring, as iCalendar, in the plain forms that calendar apps expand to the same times."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
+from functools import cache, partial
+from itertools import islice
 from zoneinfo import ZoneInfo
 
-from icalendar import Alarm, Event, Timezone, vRecur
+from icalendar import Alarm, Event, vRecur
 
-from reminderd.core import limits
-from reminderd.store import transfer
-from reminderd.store.tables import Occurrence, Reminder, ReminderStatus
+from reminderd.actions import travel
+from reminderd.core import record, timing
+from reminderd.plans.replan import through_zones
+from reminderd.plans.version import LONG_AGO
+from reminderd.store import reminders, transfer, versions
+from reminderd.store.tables import Occurrence, Reminder
 from reminderd.store.transactions import Session
-from reminderd.transfer.plain_series import LISTED_AHEAD, PlainSeries, plain_series
-from reminderd.transfer.records import display_zone
-from reminderd.when.instants import SECOND, wall_time
-from reminderd.when.recurrence import seconds_of_day
-from reminderd.when.rules import parse_rule, write_rule
-from reminderd.when.schedule import Schedule, standard_rule
+from reminderd.transfer.calendar_zones import time_zone
+from reminderd.transfer.plain_series import plain_series
+from reminderd.transfer.portable_rules import MOST_EVENTS, Portable, portable
 
+# Each of the name and the refresh hint is given as RFC 7986 has it, and as the apps have long read it.
+HEADING = (
+    b"BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:-//reminderd//EN\r\n"
+    b"NAME:Reminders\r\nX-WR-CALNAME:Reminders\r\n"
+    b"REFRESH-INTERVAL;VALUE=DURATION:PT1H\r\nX-PUBLISHED-TTL:PT1H\r\n"
+)
 _FORBIDDEN = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -26,34 +33,62 @@ def export_calendar(
     session: Session, now: datetime, on_damage: transfer.OnDamage, **scope: object
 ) -> Iterator[bytes]:
     """Yields a calendar in pieces. `scope` picks reminders by their columns, such as `user_id`."""
-    scope["status"] = ReminderStatus.ACTIVE
-    yield b"BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:-//reminderd//EN\r\n"
-    years = date(now.year - 10, 1, 1), date(now.year + limits.YEARS_AHEAD + 1, 1, 1)
-    for zone in map(display_zone, transfer.zones(session, **scope)):
-        if isinstance(zone, ZoneInfo):
-            yield Timezone.from_tzinfo(zone, zone.key, *years).to_ical()
-    for reminder, past, _ in transfer.reminders(session, on_damage, **scope):
-        try:
-            yield b"".join(event.to_ical() for event in _events(reminder, past, now))
-        except (ValueError, LookupError):
-            on_damage(Reminder.__tablename__, reminder.id)
+    yield HEADING
+    described, trips = {ZoneInfo("UTC")}, cache(partial(travel.changes_ahead, session))
+    for status in reminders.CURRENT:
+        for reminder, past, _ in transfer.reminders(session, on_damage, status=status, **scope):
+            try:
+                moves = (
+                    trips(reminder.user_id, reminder.timezone)
+                    if reminder.follows_user and reminder.rule
+                    else []
+                )
+                events = _events(session, reminder, past, moves, now)
+            except (ValueError, LookupError):
+                on_damage(Reminder.__tablename__, reminder.id)
+                continue
+            for zone in (event.decoded("dtstart").tzinfo for event in events):
+                if isinstance(zone, ZoneInfo) and zone not in described:
+                    described.add(zone)
+                    yield time_zone(zone, now.year).to_ical()
+            yield b"".join(event.to_ical() for event in events)
     yield b"END:VCALENDAR\r\n"
 
 
-def _events(reminder: Reminder, past: list[Occurrence], now: datetime) -> Iterator[Event]:
-    for part in plain_series(reminder, past, now):
-        yield (
-            _series(reminder, part, now)
-            if part.schedule.rule
-            else _event(reminder, part, part.schedule.first, now)
-        )
+def _events(
+    session: Session,
+    reminder: Reminder,
+    past: list[Occurrence],
+    moves: list[tuple[datetime, ZoneInfo]],
+    now: datetime,
+) -> list[Event]:
+    if (
+        held := timing.paused_until(reminder) if reminder.is_paused else LONG_AGO
+    ) is None or reminder.stopped_by:
+        return []
+    known = record.load(session, reminder, now) if moves else versions.record_of(reminder)
+    legs = list(through_zones(versions.version_of(reminder), known, moves))
+    parts = plain_series(reminder, past, legs, now, held)
+    found = list(
+        islice(((part, times) for part in parts for times in portable(part.schedule, part.next)), MOST_EVENTS)
+    )
+    # Only an event that says it all has the reminder's uid. An import would take a part for a change.
+    is_whole = len(found) == 1 and not (reminder.overrides or moves)
+    return [
+        _event(reminder, reminder.uid if is_whole else f"{reminder.uid}/{number}", part.text, times, now)
+        for number, (part, times) in enumerate(found, 1)
+    ]
 
 
-def _event(reminder: Reminder, part: PlainSeries, start: datetime, now: datetime) -> Event:
-    text = _FORBIDDEN.sub(" ", part.text)
-    event = Event()
-    for name, value in {"uid": part.uid, "dtstamp": now, "dtstart": start, "summary": text}.items():
+def _event(reminder: Reminder, uid: str, words: str, times: Portable, now: datetime) -> Event:
+    text, event = _FORBIDDEN.sub(" ", words), Event()
+    fields = {"uid": uid, "dtstamp": now, "dtstart": times.start, "summary": text, "transp": "TRANSPARENT"}
+    for name, value in fields.items():
         event.add(name, value)
+    if times.rule:
+        event.add("rrule", vRecur.from_ical(times.rule))
+    for at in times.left_out:
+        event.add("exdate", at)
     if details := reminder.origin.get("details"):
         event.add("description", _FORBIDDEN.sub(" ", details))
     for lead in (*reminder.warnings, 0):
@@ -66,37 +101,3 @@ def _event(reminder: Reminder, part: PlainSeries, start: datetime, now: datetime
             alarm.add(name, value)
         event.add_component(alarm)
     return event
-
-
-def _series(reminder: Reminder, part: PlainSeries, now: datetime) -> Event:
-    schedule = part.schedule
-    wall = wall_time(schedule.start, schedule.zone).replace(tzinfo=schedule.zone)
-    start = schedule.first if schedule.is_elapsed else wall
-    parts: dict[str, object] = dict(parse_rule(standard_rule(schedule) or "").parts)
-    left_out, added = set(schedule.skipped), set[datetime]()
-    has_holidays = "X-HOLIDAYS" in schedule.parts
-    if "COUNT" in parts and (has_holidays or not _starts_on_its_rule(schedule)):
-        del parts["COUNT"]  # Other calendars would count these differently.
-        parts["UNTIL"] = f"{schedule.last:%Y%m%dT%H%M%SZ}"
-    if has_holidays:
-        since = max(schedule.first, now)
-        ours, theirs = _times(schedule, since), _times(replace(schedule, rule=write_rule(parts)), since)
-        left_out, added = left_out | (theirs - ours), ours - theirs
-    event = _event(reminder, part, start, now)
-    event.add("rrule", vRecur.from_ical(write_rule(parts)))
-    for name, instants in (("exdate", left_out), ("rdate", added)):
-        for instant in sorted(instants):
-            event.add(name, instant.astimezone(start.tzinfo))
-    return event
-
-
-def _starts_on_its_rule(schedule: Schedule) -> bool:
-    assert schedule.pattern
-    start = schedule.pattern.start
-    today = schedule.pattern.days(start.toordinal(), start.toordinal())
-    return any(seconds_of_day(start) in times for _, times in today)
-
-
-def _times(schedule: Schedule, since: datetime) -> set[datetime]:
-    until = since + LISTED_AHEAD
-    return set(schedule.upcoming(since, schedule.count_between(since - SECOND, until)))

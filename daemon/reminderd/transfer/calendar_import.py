@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from icalendar import vText
+
 from reminderd.store.shapes import EventCopy
 from reminderd.text.language import Refusal
 from reminderd.transfer import calendar_items as items
@@ -64,6 +66,8 @@ class _CalendarReader:
             with self._skipping(item):
                 series = events[0] if events else None
                 _fill_from_series(item, series)
+                if series and items.is_later(series, item) and self.times.was_deleted(item, series):
+                    item["STATUS"] = vText("CANCELLED")
                 copy = _copy(item, []) | {"series": key}
                 self._read(item, _part_key(uid, item), copy, [], is_alone=series is None)
 

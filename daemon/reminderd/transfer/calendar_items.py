@@ -203,6 +203,16 @@ def version(item: Item) -> tuple[int, str]:
     return int(sequence) if re.fullmatch(r"[0-9]{1,18}", sequence) else 0, stamp
 
 
+def is_later(series: Item, moved: Item) -> bool:
+    """Whether a series was written after its moved time. Each has its own sequence, so stamps come first."""
+    (sequence, stamp), (moved_sequence, moved_stamp) = version(series), version(moved)
+    return (
+        (stamp, sequence) > (moved_stamp, moved_sequence)
+        if stamp and moved_stamp
+        else sequence > moved_sequence
+    )
+
+
 def identity(item: Item) -> str:
     """Returns a digest that tells apart the items that share a UID, or have none."""
     names = ["RECURRENCE-ID"] if "RECURRENCE-ID" in item else ["SUMMARY", "DTSTART", "DUE", "RRULE"]

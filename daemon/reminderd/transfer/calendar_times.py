@@ -75,6 +75,18 @@ class Times:
         source = item["RECURRENCE-ID"]
         return Schedule(self._as_datetime(source.dt, source, self.context.times.day), self.context.zone)
 
+    def was_deleted(self, moved: Item, series: Item) -> bool:
+        """Whether a series leaves out the time that a moved item stands in for, or ends before it."""
+        try:
+            schedule, source = self.schedule(series, []), moved["RECURRENCE-ID"]
+        except (Refusal, TimeError):  # That is reported of the series.
+            return False
+        whole, extras = schedule.unskipped, self.extra_times(series, schedule)
+        return bool(schedule.rule) and all(
+            at in schedule.skipped or (whole.after(at - SECOND) is None and at not in extras)
+            for at in self._instants(self._day_if_whole(source.dt, series), source, whole)
+        )
+
     def alarm(self, item: Item, trigger: Any, schedule: Schedule) -> datetime:
         """Returns when an alarm goes off for the schedule's first time."""
         if not isinstance(trigger.dt, timedelta):

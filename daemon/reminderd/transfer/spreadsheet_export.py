@@ -9,14 +9,20 @@ from io import StringIO
 from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
-from reminderd.store import people, reminders, transfer
+from reminderd.plans.replan import Leg
+from reminderd.plans.version import NEVER
+from reminderd.store import people, reminders, transfer, versions
+from reminderd.store.shapes import Ceiling
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.store.transactions import Session
 from reminderd.transfer.plain_series import PlainSeries, plain_series
 from reminderd.when.instants import wall_time
 from reminderd.when.plan import Plan
 
-REMINDER_COLUMNS = ("text", "when", "repeat", "except", "timezone", "notes", "status", "chat_id", "id", "uid")
+REMINDER_COLUMNS = (
+    *("text", "when", "repeat", "except", "timezone", "notes", "status", "chat_id", "id", "uid"),
+    *("gap_hours", "most_a_day"),
+)
 
 DOSE_COLUMNS = ("reminder", "amount", "due", "state", "taken", "marked", "marked_by", "note")
 
@@ -36,12 +42,28 @@ def export_spreadsheet(
         for status in reminders.CURRENT:
             for reminder, past, _ in transfer.reminders(session, on_damage, status=status, **scope):
                 try:
-                    yield from [_reminder_cells(reminder, part) for part in plain_series(reminder, past, now)]
+                    yield from _reminder_rows(reminder, past, now)
                 except (ValueError, LookupError):
                     on_damage(Reminder.__tablename__, reminder.id)
 
     yield "\ufeff"
     yield from csv_lines(REMINDER_COLUMNS, rows())
+
+
+def _reminder_rows(reminder: Reminder, past: list[Occurrence], now: datetime) -> list[list[object]]:
+    """Gives a reminder's rows. One that is paused has the times that resuming would bring."""
+    if doses.is_as_needed(reminder):
+        ceiling = (reminder.medicine and reminder.medicine.ceiling) or Ceiling()
+        gap = f"{ceiling['gap_seconds'] / 3600:g}" if "gap_seconds" in ceiling else None
+        most = f"{ceiling['most']:g} {ceiling.get('unit', '')}".strip() if "most" in ceiling else None
+        return [[reminder.text, None, "as needed", None, None, *_about(reminder), reminder.uid, gap, most]]
+    version = versions.version_of(reminder)
+    legs = [Leg(version.unpaused if reminder.is_paused else version, versions.record_of(reminder), NEVER)]
+    return [_reminder_cells(reminder, part) for part in plain_series(reminder, past, legs, now)]
+
+
+def _about(reminder: Reminder) -> list[object]:
+    return [reminder.origin.get("details"), reminder.status, reminder.chat.external_id, reminder.id]
 
 
 def _reminder_cells(reminder: Reminder, part: PlainSeries) -> list[object]:
@@ -53,11 +75,10 @@ def _reminder_cells(reminder: Reminder, part: PlainSeries) -> list[object]:
         plan.rule,
         " ".join(left_out),
         plan.zone.key,
-        reminder.origin.get("details"),
-        reminder.status,
-        reminder.chat.external_id,
-        reminder.id,
+        *_about(reminder),
         part.uid,
+        None,
+        None,
     ]
 
 

@@ -344,26 +344,6 @@ def with_times(repeat: str, clocks: Sequence[time]) -> str:
     return write_rule(parts | wanted)
 
 
-def standard_rule(schedule: Schedule) -> str | None:
-    """Writes the rule for other calendars. Give them the start in UTC if the schedule is elapsed."""
-    if (pattern := schedule.pattern) is None:
-        return None
-    rule, times = pattern.rule, pattern.times(pattern.start.toordinal())
-    parts: dict[str, object] = {name: value for name, value in rule.parts.items() if name[:2] != "X-"}
-    if rule.until and schedule._end is None:
-        del parts["UNTIL"]
-    elif rule.until:
-        parts["UNTIL"] = _utc_text(localize(rule.until, schedule.zone))
-    if pattern.clamped_day:
-        parts |= {"BYMONTH": write_numbers(pattern.months)} if pattern.months else {}
-        parts["BYMONTHDAY"] = write_numbers(range(28, pattern.clamped_day + 1))
-        parts["BYSETPOS"] = write_numbers(range(-len(times), 0))
-    if pattern.restarts_daily:
-        parts = {name: value for name, value in parts.items() if name not in ("INTERVAL", "BYSETPOS")}
-        parts |= {"FREQ": "DAILY", **at_times(wall_at(1, t).time() for t in times)}
-    return write_rule(parts)
-
-
 def unix(instant: datetime) -> int:
     return (instant - _EPOCH) // SECOND
 
