@@ -181,10 +181,12 @@ class Settings:
 
     @property
     def http_url(self) -> str | None:
-        """The start of links to the HTTP routes, if those are on."""
+        """The start of links to the HTTP routes, if those are on and have an address to link to."""
         if not self.http:
             return None
         host, port = self.http
+        if not (self.public_url or host.strip("0.:")):  # 0.0.0.0 or ::, which is every address and none.
+            return None
         return self.public_url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
     @property

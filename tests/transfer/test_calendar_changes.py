@@ -185,3 +185,26 @@ def test_an_event_under_a_new_uid_is_not_set_twice_nor_lost_with_its_old_one(cli
     assert "1 already there" in load(cli, calendar(event(FIRST, uid=2)))
     load(cli, calendar(event(f"{FIRST}|STATUS:CANCELLED"), event(FIRST, uid=2)), "--update")
     assert [job["uid"] for job in cli.jobs()] == ["2"]
+
+
+PHYSIO = "DTSTART:20310303T100000Z|RRULE:FREQ=WEEKLY"
+MOVED_ONCE = event("SEQUENCE:1|RECURRENCE-ID:20310310T100000Z|DTSTART:20310311T150000Z")
+
+
+@pytest.mark.parametrize("ending", ["|EXDATE:20310310T100000Z", ";UNTIL=20310305T000000Z", ";COUNT=1"])
+@pytest.mark.parametrize("order", ["together", "after the move", "before the move"])
+def test_a_moved_time_that_was_then_deleted_does_not_ring(cli, ending, order):
+    deleted = event(f"SEQUENCE:2|{PHYSIO}{ending}")
+    files = {
+        "together": [(deleted, MOVED_ONCE)],
+        "after the move": [(event(PHYSIO), MOVED_ONCE), (deleted, MOVED_ONCE)],
+        "before the move": [(deleted,), (MOVED_ONCE,)],
+    }
+    for parts in files[order]:
+        load(cli, calendar(*parts), "--update")
+    assert [job["next_at"][:10] for job in cli.jobs()] == ["2031-03-03"]
+
+
+def test_a_moved_time_that_is_newer_than_its_exception_rings(cli):
+    load(cli, calendar(event(f"{PHYSIO}|EXDATE:20310310T100000Z"), MOVED_ONCE))
+    assert [job["next_at"][:10] for job in cli.jobs()] == ["2031-03-03", "2031-03-11"]

@@ -94,12 +94,17 @@ def will_ring(cli, end):
 def change_at_random(cli, number, chance):
     start = cli.now + timedelta(days=chance.randrange(1, 50), hours=chance.randrange(24))
     since, until = (f"{at:%FT%R}" for at in (start, start + timedelta(days=chance.randrange(1, 40))))
+    first = datetime.fromisoformat(cli.job(number)["next_at"])
     changes = [
-        ["skip", number, "--from", since, "--until", until],
+        ["skip", number, "--from", first.isoformat(), "--until", (first + timedelta(days=3)).isoformat()],
         ["amount", number, "7 mg", "--from", since],
-        ["move", number, "--once", "--at", f"{cli.now + timedelta(hours=3):%FT%R}Z"],
         ["skip", number],
-        ["pause", number, "--until", until],
+        chance.choice(
+            [
+                ["move", number, "--once", "--at", f"{cli.now + timedelta(hours=3):%FT%R}Z"],
+                ["pause", number, "--until", until],
+            ]
+        ),
     ]
     for change in changes:
         if chance.random() < 0.3:
@@ -112,6 +117,7 @@ def test_a_year_of_any_plan_is_the_same_in_another_library(cli, seed):
     is_staged = seed >= len(RULES)
     rule = chance.choice(RULES[:2]) if is_staged else RULES[seed]
     ends = ["", "", ";UNTIL=20271120T000000"] + [";COUNT=40"] * ("X-FROM" not in rule and not is_staged)
+    ends = [""] if "YEARLY" in rule else ends
     clock = chance.choice(["00:00", "02:30", "08:00", "20:00"])
     options = ["--repeat", f"FREQ={rule}{chance.choice(ends)}", *PLANS[seed % len(PLANS)] * is_staged]
     zone = ["--tz", chance.choice(ZONES)] * chance.randrange(2)
@@ -120,7 +126,8 @@ def test_a_year_of_any_plan_is_the_same_in_another_library(cli, seed):
     if not zone and chance.randrange(2):
         cli("users", "trip", 1001, "Tokyo", "--from", "2027-04-01", "--to", "2027-04-09")
     exported = cli("export", "--format", "ics").out
-    assert expanded(exported, cli.now, cli.now + YEAR) == will_ring(cli, cli.now + YEAR) != {}
+    end = cli.now + YEAR * (3 if "YEARLY" in rule else 1)
+    assert expanded(exported, cli.now, end) == will_ring(cli, end) != {}
     before = cli.jobs()
     assert "Added nothing" in load(cli, exported.encode(), "--update") and cli.jobs() == before
 
@@ -131,7 +138,11 @@ def test_the_calendar_has_what_then_rings(bot):
         "insulin every day at 8am and 8pm",
         "drops every 8 hours for 7 days",
         "bins every day at 7pm",
+        "move today's bins to 8pm",
         "pause bins until Friday",
+        "plants every Tuesday at 5pm",
+        "move today's plants to 6pm",
+        "pause plants until Friday",
         "vet tomorrow at 3pm",
         "pause vet until Friday",
         "I'm in London from Oct 30 to Nov 2",
@@ -141,7 +152,7 @@ def test_the_calendar_has_what_then_rings(bot):
         exported = b"".join(export_calendar(session, bot.clock.now, pytest.fail))
     start, rang = bot.clock.now, Counter()
     for ring in bot.wait(days=8):
-        names = re.findall("insulin|drops|bins|vet", ring.original) if "⏰" in ring.original else []
+        names = re.findall("insulin|drops|bins|plants|vet", ring.original) if "⏰" in ring.original else []
         rang.update((datetime.fromtimestamp(ring.date, UTC), name) for name in set(names))
     assert expanded(exported, start, bot.clock.now) == rang
     assert b"X-WR-CALNAME:Reminders" in exported and b"REFRESH-INTERVAL" in exported
@@ -165,3 +176,30 @@ def test_a_zone_is_given_by_rules_that_have_its_offsets(name):
     assert list(map(theirs.utcoffset, noons)) == list(map(ZoneInfo(name).utcoffset, noons))
     assert "RDATE" not in written
     assert name != "Europe/Berlin" or written.count("BYDAY=-1SU") == 2
+
+
+@pytest.mark.parametrize("new_uids", [False, True])
+def test_ones_own_calendar_doubles_no_medicine_even_with_new_uids(bot, new_uids):
+    for words in (
+        "insulin 10 units at 8am and 8pm daily",
+        "pred 40mg for 3 days then 20mg for 3 days at 9am",
+    ):
+        bot.say(words)
+    before, data = bot.due(), bot.say("/export calendar").file.content
+    data = data.replace(b"\nUID:", b"\nUID:app-") if new_uids else data
+    assert "Imported before: 4" in bot.say(document=("a.ics", "text/calendar", data)).text
+    assert bot.due() == before
+
+
+def test_a_calendar_with_other_times_of_a_medicine_waits_for_confirm(bot):
+    bot.say("insulin 10 units at 8am daily")
+    data = bot.say("/export calendar").file.content.replace(b"\nUID:", b"\nUID:app-")
+    bot.say("move insulin to 9am every day")
+    question = bot.say(document=("a.ics", "text/calendar", data))
+    assert "set already" in question.text and "Confirm" in question.buttons and len(bot.rows()) == 1
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::"])
+def test_no_link_is_made_to_the_address_that_means_every_address(bot, host):
+    assert "REMINDERD_PUBLIC_URL" in bot.restart(http=(host, 8080)).say("/calendar").text
+    assert "https://example.org/" in bot.restart(public_url="https://example.org").say("/calendar").text

@@ -69,7 +69,7 @@ def test_a_sheet_gives_the_same_reminders_however_it_was_saved_and_only_once(cli
         (["20310314"], [], "2031-03-14T09:00"),
         (["2031-03-14 5:30", "2031-03-15 17:30"], [], "2031-03-14T05:30"),
         (["Friday 3:30", "2031-03-15 17:30"], [], "2027-03-05T15:30"),
-        (["10:30", "2031-03-15 17:30"], [], "2027-03-02T10:30"),
+        (["10:30", "2031-03-15 17:30"], ["--from-today"], "2027-03-02T10:30"),
         (["every last day"], [], "2027-03-31T09:00"),
     ],
 )
@@ -92,13 +92,50 @@ def test_an_ambiguous_date_stops_the_import_and_says_how_to_settle_it(cli, other
         ("odd,2020-01-01 10:00", "past"),
         ("odd,30 Feb 2031", "no such date"),
         ("odd", "no date"),
+        ("odd,every year", "no date"),
+        ("odd,every month at 10:00", "no date"),
+        ("odd,every week", "no date"),
+        ("odd,every other friday", "no date"),
+        ("odd,every 3 months on the 5th", "no date"),
+        ("odd,10:30", "no date"),
         ("odd,47921", "Format its column as dates"),
         ("odd,every mon, fri", "more cells"),
     ],
 )
 def test_a_row_that_is_skipped_is_named_and_costs_no_other(cli, row, reason):
     said = load_sheet(cli, f"{SHEET}{row}\n").err
-    assert "Skipped “odd” (line 4)" in said and reason in said and stored(cli) == READ
+    assert "Skipped “odd”" in said and ("(line 4)" in said or "--from-today" in said)
+    assert reason in said and stored(cli) == READ
+
+
+@pytest.mark.parametrize(
+    ("cell", "rule", "is_remarked"),
+    [
+        ("every! week", "FREQ=WEEKLY;X-FROM=DONE", True),
+        ("ev! other day at 8pm", "FREQ=DAILY;INTERVAL=2;X-FROM=DONE", True),
+        ("after 10 days", "FREQ=DAILY;INTERVAL=10;X-FROM=DONE", True),
+        ("every! 2 months starting 5 May", "FREQ=MONTHLY;INTERVAL=2;X-FROM=DONE", False),
+        ("every! mon", "FREQ=WEEKLY;BYDAY=MO", False),
+        ("every 2, 15, 27", "FREQ=MONTHLY;BYMONTHDAY=2,15,27", False),
+        ("every 27 at 18:00", "FREQ=MONTHLY;BYMONTHDAY=27", False),
+        ("every 3 workday", "FREQ=DAILY;INTERVAL=3;BYDAY=MO,TU,WE,TH,FR;X-STEP=BYDAY", True),
+        ("every last workday at 3pm", "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1", False),
+        ("every jan 27th", "FREQ=YEARLY;BYMONTH=1;BYMONTHDAY=27", False),
+        ("every year starting 5 May", "FREQ=YEARLY", False),
+        ("every day", "FREQ=DAILY", False),
+    ],
+)
+def test_todoists_repeats_are_read_and_a_start_that_is_not_given_is_said(cli, cell, rule, is_remarked):
+    said = load_sheet(cli, f'Task,When\ntea,"{cell}"').err
+    assert [job["repeat"] for job in cli.jobs()] == [rule] and ("counts from today" in said) == is_remarked
+
+
+@pytest.mark.parametrize(("button", "texts"), [("Confirm", 2), ("Set all, counting from today", 3)])
+def test_in_the_chat_a_row_with_no_date_is_asked_about(bot, button, texts):
+    question = bot.say(document=("a.csv", "text/csv", f"{SHEET}birthday,every year".encode()))
+    assert "birthday" in question.text.partition("gives no date")[2]
+    bot.press(question, button)
+    assert [row.text for row in bot.rows()] == ["vet", "rent", "birthday"][:texts]
 
 
 @pytest.mark.parametrize(
@@ -106,10 +143,11 @@ def test_a_row_that_is_skipped_is_named_and_costs_no_other(cli, row, reason):
     [
         ("vet,tomorrow\n", "Task and When"),
         ("", "Task and When"),
+        ("My list\nJob;Moment\nvet;tomorrow\n", "Job, Moment"),
         (f'{SHEET}"odd,tomorrow\nmore,Friday\n', "Line 4"),
         (SHEET + "a,b\n" * limits.IMPORTED_ROWS, "up to 5000 rows"),
     ],
-    ids=["no headings", "empty", "open quote", "long"],
+    ids=["no headings", "empty", "other headings", "open quote", "long"],
 )
 def test_an_unreadable_sheet_is_refused(cli, sheet, cause):
     assert cause in load_sheet(cli, sheet, exits=1).err and cli.jobs() == []

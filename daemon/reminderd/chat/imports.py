@@ -120,7 +120,7 @@ def offer(actor: Actor, contents: Contents, *, always_asks: bool) -> Reply:
         difference,
     )
     rest = [conflicts, _left_out(translator, proposal.known, proposal.skipped, proposal.remarks)]
-    if not (always_asks or proposal.changes):
+    if not (always_asks or proposal.changes or proposal.doubles):
         return Reply(
             _joined(rest) or ("" if adding else say("That file holds no reminders.")), intents=adding
         )
@@ -128,7 +128,18 @@ def offer(actor: Actor, contents: Contents, *, always_asks: bool) -> Reply:
     additions = _listed(
         translator, _to_set(translator, len(adding)), adding, partial(imports.addition, actor)
     )
-    return _asking(translator, [changes, additions, *rest], [*proposal.changes, *adding])
+    undated = _listed(
+        translator,
+        say(
+            "The file gives no date for these, so I would leave them out. Add their dates and send it again. "
+            "Or should they count from today, like this?"
+        ),
+        proposal.undated,
+        partial(imports.addition, actor),
+    )
+    return _asking(
+        translator, [changes, additions, undated, *rest], [*proposal.changes, *adding], proposal.undated
+    )
 
 
 def offer_own_export(actor: Actor, raw: Sequence[bytes], lines: Sequence[Line]) -> Reply:
@@ -144,17 +155,22 @@ def offer_own_export(actor: Actor, raw: Sequence[bytes], lines: Sequence[Line]) 
     return _asking(translator, [*blocks, _left_out(translator, preview.known, preview.skipped, [])], intents)
 
 
-def _asking(translator: Translator, blocks: list[str], intents: Sequence[Intent]) -> Reply:
+def _asking(
+    translator: Translator, blocks: list[str], intents: Sequence[Intent], undated: Sequence[Intent] = ()
+) -> Reply:
     """Asks for a Confirm.
 
     It is a page, since a file's words must not reach Claude as if they were the bot's own.
     """
-    if not intents:
+    choices = [Choice(translator.say("Confirm"), intents, by_word=False)] if intents else []
+    if undated:
+        choices.append(
+            Choice(translator.say("Set all, counting from today"), [*intents, *undated], by_word=False)
+        )
+    if not choices:
         return Reply(_joined(blocks) or translator.say("That file holds no reminders."), is_page=True)
-    text = _joined([*blocks, translator.say("Nothing changes until you press Confirm.")])
-    return Reply(
-        text, choices=[Choice(translator.say("Confirm"), intents, by_word=False)], asks=True, is_page=True
-    )
+    text = _joined([*blocks, "" if undated else translator.say("Nothing changes until you press Confirm.")])
+    return Reply(text, choices=choices, asks=True, is_page=True)
 
 
 def _to_set(translator: Translator, n: int) -> str:

@@ -119,6 +119,8 @@ def _http(settings: Settings) -> str:
     with as_admin() as admin:
         if settings.http and "http" in overview.incidents(admin.session):
             raise Refusal("The daemon cannot listen on REMINDERD_HTTP. Free that address, or choose another.")
+    if settings.http and not settings.http_url:
+        raise Refusal("REMINDERD_HTTP listens on every address, so links need REMINDERD_PUBLIC_URL. Set it.")
     return settings.http_url or "not used: REMINDERD_HTTP is not set"
 
 

@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import replace
 from datetime import datetime, tzinfo
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -26,7 +27,7 @@ from reminderd.store.tables import ReminderKind, ReminderStatus, User
 from reminderd.store.transactions import abandon
 from reminderd.text.language import Refusal
 from reminderd.transfer import importer, records
-from reminderd.transfer.contents import Contents, Remark, TwoWayDate
+from reminderd.transfer.contents import Contents, Remark, Start, TwoWayDate
 from reminderd.transfer.export import export_all
 from reminderd.transfer.lines import Line
 
@@ -93,12 +94,16 @@ def import_file(
         Literal["dmy", "mdy"] | None,
         typer.Option("--dates", help="Whether a spreadsheet's 04/05/2031 has its day or its month first."),
     ] = None,
+    from_today: Annotated[
+        bool,
+        typer.Option("--from-today", help="Count from today the rows that give no date, as “every year”."),
+    ] = False,
 ) -> None:
     """Add what JSON Lines, a calendar, a spreadsheet or a zip file holds."""
     if (kind := form or format_of(file.name) or "jsonl") == "jsonl":
-        if chat or user or update or dates:
+        if chat or user or update or dates or from_today:
             raise typer.BadParameter(
-                "--chat, --user, --update and --dates are for calendars and spreadsheets, "
+                "--chat, --user, --update, --dates and --from-today are for calendars and spreadsheets, "
                 "and this file is read as JSON Lines. Leave them out, or add --format"
             )
         with _opened(file) as stream:
@@ -111,6 +116,11 @@ def import_file(
         )
     with _opened(file) as stream:
         contents = _read_contents(kind, stream.read(), chat, user, dates)
+    if from_today:
+        contents.entries = [
+            replace(entry, start=Start.TODAY) if entry.start is Start.UNKNOWN else entry
+            for entry in contents.entries
+        ]
     _import_contents(contents, chat, user, dry_run, update)
 
 
@@ -265,6 +275,8 @@ def _findings(actor: Actor, proposal: "Proposal", dry_run: bool, update: bool) -
 
     verb = ("Would change" if dry_run else "Changing") if update else "Differs"
     said = [_remark("Skipped ", remark) for remark in proposal.skipped]
+    no_date = Refusal("The file gives no date for it. Give it one, or add --from-today.")
+    said += [_remark("Skipped ", Remark(new.text, no_date)) for new in proposal.undated]
     said += [_remark("", remark) for remark in proposal.remarks]
     said += [
         f"{verb} #{change.reminder_id}, {imports.difference(actor, change)}" for change in proposal.changes

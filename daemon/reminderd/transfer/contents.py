@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import timedelta
+from enum import Enum, auto
 from typing import NamedTuple
 
 from reminderd.store.shapes import EventCopy
@@ -28,6 +29,14 @@ class Remark(NamedTuple):
     line: int | None = None
 
 
+class Start(Enum):
+    """Where an entry's first day comes from."""
+
+    GIVEN = auto()
+    TODAY = auto()  # The file gives none, and it matters little, as for "every 3 days".
+    UNKNOWN = auto()  # The file gives none, and the day is the point, as for "every year".
+
+
 @dataclass(frozen=True)
 class Entry:
     """An event, a to-do or a row."""
@@ -41,6 +50,7 @@ class Entry:
     is_paused: bool = False
     copy: EventCopy | None = None  # None if no later copy of it could be recognised.
     instead_of: Plan | None = None  # The time that it moves, of a series that the file does not hold.
+    start: Start = Start.GIVEN
 
     @property
     def series(self) -> str | None:

@@ -35,12 +35,13 @@ def plain_series(
 ) -> Iterator[PlainSeries]:
     """Yields a reminder's plain series. A time that was moved or snoozed is a one-off of its own.
 
-    `legs` is its plan in each zone to come. A one-off that is due sooner waits until `held`.
+    `legs` is its plan in each zone to come. A one-off that is due sooner waits until `held`, and lapses
+    if the next time of its series comes first.
     """
-    zone, uid = versions.plan_of(reminder).zone, reminder.uid
+    plan, uid = versions.plan_of(reminder), reminder.uid
 
     def once(key: str, text: str, due: datetime) -> PlainSeries:
-        return PlainSeries(key, text, Schedule(max(due, held), zone), max(due, held))
+        return PlainSeries(key, text, Schedule(max(due, held), plan.zone), max(due, held))
 
     if not reminder.rule:
         yield from [once(uid, reminder.text, reminder.due_at)] if reminder.due_at else []
@@ -52,7 +53,9 @@ def plain_series(
             f"{uid}/{number}" if number else uid, with_amount(reminder.text, dose.amount), part, dose.at
         )
     for row in past:
-        if row.state == OccurrenceState.WAITING and row.ring_at:
+        if row.state != OccurrenceState.WAITING or not row.ring_at:
+            continue
+        if row.ring_at >= held or (plan.latest(held) or LONG_AGO) <= max(row.due_at, row.ring_at):
             yield once(
                 f"{uid}/{row.due_at:%Y%m%dT%H%M%SZ}", with_amount(reminder.text, row.amount), row.ring_at
             )

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from io import BytesIO
 
 from reminderd.actions import imports
@@ -19,11 +20,13 @@ from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.checks import check_room, check_time, checked_text
 from reminderd.core.messages import FileFormat, format_of
-from reminderd.store import reminders, versions
+from reminderd.medicines import cabinet, names
+from reminderd.store import medicines, reminders, versions
 from reminderd.store.shapes import EventCopy
 from reminderd.store.tables import Reminder, ReminderStatus
 from reminderd.text.language import Refusal
-from reminderd.transfer.contents import Contents, Entry, NotImportable, Remark
+from reminderd.transfer.contents import Contents, Entry, NotImportable, Remark, Start
+from reminderd.when.amounts import with_amount
 from reminderd.when.errors import TimeError
 from reminderd.when.grammar.cells import DateOrder
 from reminderd.when.grammar.results import Context
@@ -102,6 +105,8 @@ class Proposal:
     changes: list[FollowEvent] = field(default_factory=list)
     # To be added only with the changes. Alone, these would make a time ring twice.
     with_changes: list[AddFromFile] = field(default_factory=list)
+    undated: list[AddFromFile] = field(default_factory=list)  # To be added only if they may start today.
+    doubles: bool = False  # Whether any is of a medicine that is set already.
     conflicts: list[FollowEvent] = field(default_factory=list)  # Not to be run: the user has changed these.
     known: int = 0
     skipped: list[Remark] = field(default_factory=list)
@@ -149,13 +154,69 @@ class _Comparison:
             with self._skipping(entry):
                 adding = self._adding(entry, earlier)
                 alike = duplicates.get((adding.text, adding.plan.after(self.actor.now)), [])[:MOST_DUPLICATES]
-                if self._is_our_own(entry) or any(self._is_same(adding, reminder) for reminder in alike):
+                running = self._same_medicine(adding)
+                if (
+                    self._is_our_own(entry)
+                    or any(self._is_same(adding, reminder) for reminder in alike)
+                    or any(self._rings_already(adding, reminder) for reminder in running)
+                ):
                     self.proposal.known += 1
                     continue
                 check_room(held)
                 held += 1
-                waits = entry.series in self.changing
-                (self.proposal.with_changes if waits else self.proposal.new).append(adding)
+                self._add(entry, adding, doubles=bool(running))
+
+    def _add(self, entry: Entry, adding: AddFromFile, *, doubles: bool) -> None:
+        proposal = self.proposal
+        if doubles and entry.series not in self.stored:
+            proposal.doubles = True
+            proposal.remarks.append(
+                Remark(entry.text, Refusal("That medicine is set already. This is another as well."))
+            )
+        if entry.start is Start.TODAY:
+            proposal.remarks.append(
+                Remark(entry.text, Refusal("The file gives no first day, so it counts from today."))
+            )
+        if entry.start is Start.UNKNOWN:
+            proposal.undated.append(adding)
+        else:
+            (proposal.with_changes if entry.series in self.changing else proposal.new).append(adding)
+
+    @cached_property
+    def _medicines(self) -> dict[str, list[Reminder]]:
+        """The user's reminders in use, by each name of their medicine. A feed has those of every chat."""
+        session, found = self.actor.session, defaultdict[str, list[Reminder]](list)
+        for medicine in medicines.in_any_chat(session, self.actor.user.id):
+            for name in (medicine.name, *medicine.other_names):
+                found[name] += cabinet.in_use(session, medicine)
+        return found
+
+    def _same_medicine(self, adding: AddFromFile) -> list[Reminder]:
+        """Returns the reminders of an entry's medicine, other than those that the file itself has."""
+        name = self._medicines and names.medicine_in(
+            adding.text, self._medicines, repeats=bool(adding.plan.rule)
+        )
+        related = (
+            each
+            for own, found in self._medicines.items()
+            if name and names.are_related(own, name)
+            for each in found
+        )
+        return [
+            each
+            for each in related
+            if not (each.uid in self.entries or each.uid in self.changing or each.problem)
+        ]
+
+    def _rings_already(self, adding: AddFromFile, reminder: Reminder) -> bool:
+        """Whether a reminder has an entry's times and words. A calendar app may have given it a new uid."""
+
+        def has(at: datetime) -> bool:
+            dose = timing.dose_at(reminder, at)
+            text = with_amount(reminder.text, dose.amount if dose else None)
+            return bool(dose or at == reminder.due_at) and text == adding.text
+
+        return all(map(has, adding.plan.upcoming(self.actor.now, imports.TIMES_COMPARED)))
 
     def _by_text_and_time(self) -> dict[tuple[str, datetime | None], list[Reminder]]:
         """Returns the reminders that an entry may repeat under another uid."""
@@ -181,11 +242,22 @@ class _Comparison:
             raise Refusal("It belongs to a series that I left as it is.")
         if withdrawn and entry.copy and _is_older(entry.copy, imports.copy_of(withdrawn)):
             raise _older()
+        if self._was_deleted(entry):
+            raise _older()
         check_time(self.actor, max(entry.plan.first, self.actor.now))
         text = checked_text(entry.text)
         return AddFromFile(
             text, entry.uid, entry.plan, entry.warnings, entry.details, entry.is_paused, entry.copy
         )
+
+    def _was_deleted(self, entry: Entry) -> bool:
+        """Whether it moves a time that a later copy of its series no longer has."""
+        series = self.stored.get(entry.series or "")
+        if not (series and entry.instead_of and entry.copy) or series.problem:
+            return False
+        at, known = entry.instead_of.first, imports.copy_of(series)
+        is_gone = series.cancelled_at or versions.plan_of(series).after(at - SECOND) != at
+        return bool(is_gone) and at > self.actor.now and _is_later(known, entry.copy)
 
     def _compare(self, entry: Entry, reminder: Reminder) -> None:
         copy, known = entry.copy, imports.copy_of(reminder)
@@ -313,9 +385,9 @@ def _is_older(copy: EventCopy, known: EventCopy | None) -> bool:
     return "" < copy["stamp"] < known["stamp"]
 
 
-def _is_later(part: EventCopy | None, series: EventCopy) -> bool:
-    """Whether a moved time is newer than its series. Each has its own sequence, so the stamps come first."""
-    return part is not None and (part["stamp"], part["sequence"]) > (series["stamp"], series["sequence"])
+def _is_later(one: EventCopy | None, other: EventCopy) -> bool:
+    """Compares a series with its moved time. Each has its own sequence, so the stamps come first."""
+    return one is not None and (one["stamp"], one["sequence"]) > (other["stamp"], other["sequence"])
 
 
 def _older() -> Refusal:

@@ -10,13 +10,23 @@ from itertools import islice
 from reminderd.core import limits
 from reminderd.core.messages import shorten
 from reminderd.text.language import Refusal
-from reminderd.transfer.contents import Contents, Entry, NotImportable, Remark, TwoWayDate, details_of, digest
+from reminderd.transfer.contents import (
+    Contents,
+    Entry,
+    NotImportable,
+    Remark,
+    Start,
+    TwoWayDate,
+    details_of,
+    digest,
+)
 from reminderd.transfer.spreadsheet_export import unguarded
 from reminderd.when.errors import TimeError
-from reminderd.when.grammar.cells import DateOrder, Habits, read_cells, two_way_date
+from reminderd.when.grammar.cells import DateOrder, Habits, gives_a_day, read_cells, two_way_date
 from reminderd.when.grammar.results import Context, Question, Reason, Request
 from reminderd.when.instants import localize, parse_moment
 from reminderd.when.plan import Plan
+from reminderd.when.rules import DAY_PARTS
 from reminderd.when.zones import find_zone
 
 DELIMITERS = ",;\t|"
@@ -120,19 +130,25 @@ def _find_headings(lines: list[str]) -> tuple[int, str, list[str]]:
     Of the lines that name a text and a time, it takes the one with most headings known.
     """
     known, found = {name for names in HEADINGS.values() for name in names.split(", ")}, []
+    widest: list[str] = []
     for number, line in enumerate(lines[:HEADINGS_WITHIN]):
         for delimiter in DELIMITERS:
             cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter), [])
             headings = list(map(_heading, cells))
+            widest = max(widest, [cell.strip() for cell in cells if cell.strip()], key=len)
             parts = {part for part, names in HEADINGS.items() if set(names.split(", ")) & set(headings)}
             if "text" in parts and parts & {"date", "time", "repeat"}:
                 share = sum(name in known for name in headings) / sum(map(bool, headings))
                 found.append((-share, number + 1, delimiter, headings))
     if found:
         return min(found)[1:]
+    if not widest:
+        raise NotImportable("That spreadsheet is empty. It needs headings such as Task and When.")
     raise NotImportable(
-        "I found no headings in that spreadsheet. It needs a column of text and one of times, "
-        "under headings such as Task and When."
+        "That spreadsheet's headings seem to be: {found}. It needs a column of text (Task, Title, "
+        "Reminder or Medicine) and one of times (When, Date, Due, Time, Repeat or Directions). "
+        "Give it headings such as Task and When.",
+        found=shorten(", ".join(widest), 200),
     )
 
 
@@ -165,7 +181,7 @@ def _rows(lines: list[str], start: int, delimiter: str, headings: list[str]) -> 
 class _SheetReader:
     context: Context
     habits: Habits
-    readings: dict[tuple[str, str, str], Request | Question | None] = field(default_factory=dict)
+    readings: dict[tuple[str, str, str], tuple[Request | Question | None, bool]] = field(default_factory=dict)
 
     def entries(self, row: SheetRow) -> Iterator[Entry]:
         status, text = row.get("status").casefold(), f"{row.get('text')} {row.get('amount')}".strip()
@@ -175,7 +191,7 @@ class _SheetReader:
             raise Refusal("It was cancelled or completed.")
         if not row.get("text"):
             raise Refusal("A reminder needs some text.")
-        request = self._request(row)
+        request, is_dated = self._request(row)
         own_uid = row.get("uid") if row.get("chat") and len(row.get("uid")) <= LONGEST_UID else ""
         uid = own_uid or digest([text, row.when.casefold(), row.get("repeat").casefold()])
         details = details_of(row.get("place"), row.get("notes"), row.get("link"))
@@ -186,11 +202,13 @@ class _SheetReader:
                 raise Refusal("It is in the past.")
             plan = replace(plan, zone_named=plan.zone_named or plan.zone != self.context.zone)
             key = digest([uid, number]) if number else uid
-            yield Entry(
+            entry = Entry(
                 key, text, plan, warnings=request.warnings, details=details, is_paused=status == "paused"
             )
+            yield entry if is_dated else replace(entry, start=_start_of(plan))
 
-    def _request(self, row: SheetRow) -> Request:
+    def _request(self, row: SheetRow) -> tuple[Request, bool]:
+        """Reads a row's times, and tells whether the row gives their first day."""
         when, repeat, zone = key = row.when, row.get("repeat"), row.get("zone")
         if not (when or repeat):
             raise Refusal("It has no date.")
@@ -198,10 +216,24 @@ class _SheetReader:
             raise TwoWayDate("Line {n}: {date} could have its day or its month first.", n=row.line, date=date)
         if key not in self.readings:
             context = replace(self.context, zone=find_zone(zone)) if zone else self.context
-            self.readings[key] = read_cells(when, repeat, context, self.habits)
-        if isinstance(reading := self.readings[key], Request):
-            return reading
+            cells = when, repeat, context, self.habits
+            self.readings[key] = (reading := read_cells(*cells)), bool(reading) and gives_a_day(*cells)
+        reading, is_dated = self.readings[key]
+        if isinstance(reading, Request):
+            return reading, is_dated
         raise _why_unread(shorten(f"{when} {repeat}", CELL_SHOWN), reading.reason if reading else None)
+
+
+def _start_of(plan: Plan) -> Start:
+    """Tells how much a plan that was given no first day depends on the day of the import."""
+    if plan.pattern is None:
+        return Start.UNKNOWN
+    rule = plan.pattern.rule
+    keeps_its_day = rule.unit == "years" or (rule.unit in ("weeks", "months") and not plan.counts_from_done)
+    if keeps_its_day and (rule.interval > 1 or DAY_PARTS.isdisjoint(rule.parts)):
+        return Start.UNKNOWN
+    is_counted = rule.interval > 1 or rule.count or plan.stages or plan.counts_from_done
+    return Start.TODAY if is_counted else Start.GIVEN
 
 
 def _why_unread(words: str, reason: Reason | None) -> Refusal:
@@ -214,6 +246,8 @@ def _why_unread(words: str, reason: Reason | None) -> Refusal:
             return Refusal("“{words}” needs a time of day.", words=words)
         case Reason.NO_SUCH_DATE | Reason.WEEKDAY_MISMATCH:
             return Refusal("There is no such date as “{words}”.", words=words)
+        case Reason.NO_COUNTRY | Reason.NO_REGION:
+            return Refusal("“{words}” needs your region first, like: /settings country GB-ENG", words=words)
         case Reason.AMBIGUOUS:
             return Refusal(
                 "“{words}” can be read in more than one way. "

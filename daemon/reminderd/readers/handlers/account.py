@@ -169,8 +169,10 @@ def _ending(text: str, kind: CredentialKind, is_replaced: bool = False) -> Reply
 def _address(actor: Actor, channels: tuple[str, ...] = (people.TELEGRAM,)) -> str:
     if actor.chat.is_group or actor.chat.channel not in channels:
         raise Refusal("That is a secret, so ask me for it in a private chat in Telegram.")
-    if not (address := actor.settings.http_url):
+    if not actor.settings.http:
         raise Refusal("That needs HTTP, which is off. Whoever runs this bot can set REMINDERD_HTTP.")
+    if not (address := actor.settings.http_url):
+        raise Refusal("I have no address to link to. Whoever runs this bot can set REMINDERD_PUBLIC_URL.")
     return address
 
 

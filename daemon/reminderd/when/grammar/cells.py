@@ -1,15 +1,18 @@
 """Reads the times in a spreadsheet's cells, which programs write as well as people."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
 
 from reminderd.when.errors import TimeError
+from reminderd.when.grammar.bare_times import bare_plan
 from reminderd.when.grammar.parser import read_time
+from reminderd.when.grammar.parts import DAY_SLOTS, Unsettled
 from reminderd.when.grammar.results import Context, Question, Reason, Request
+from reminderd.when.grammar.spelling import spell_out
 from reminderd.when.instants import parse_moment
 from reminderd.when.schedule import Schedule
 
@@ -23,10 +26,26 @@ PACKED_DATE = re.compile(r"^((?:19|20)\d\d)(\d\d)(\d\d)(?= |$)")
 CLOCK = re.compile(r"(?<![\d:+-])(\d\d?):\d\d(?::\d\d)?(?![\d:]| ?[ap]\.?m)", re.IGNORECASE)
 NO_REPEAT = re.compile(r"(?i)|-|no|none|never|once|one.off|false|does not repeat")
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+LENGTH = r"(?:minute|hour|day|week|month|year)s?\b"
+MONTH_DAY = r"\d\d?(?:st|nd|rd|th)?"
+NAMES_A_START = re.compile(r"(?i)\b(?:start(?:ing|s)?|beginning|from(?! \d\d?(?::\d\d)? ?(?:[ap]m|to|-)))\b")
+
+
+def _month_days(found: re.Match[str]) -> str:
+    days = [int(day) for day in re.findall(r"\d+", found[1])]
+    endings = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}
+    return "every month on the " + " and ".join(f"{day}{endings.get(day, 'th')}" for day in days)
+
+
 # What Todoist and spreadsheets write, in the grammar's words.
-REWRITES = {
+REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"^ev\b": "every",
-    r"^every! ?(.+?)((?: at| @).*)?$": r"every \1 after done\2",
+    rf"^after (?=\d+ {LENGTH}$)": "every! ",
+    r"^every! ?other ": "every! 2 ",
+    rf"^every! ?(?={LENGTH})": "every! 1 ",
+    rf"^every! ?(\d+ {LENGTH})": r"every \1 after done",
+    r"^every! ?": "every ",  # The next Monday after Done is the next Monday.
+    rf"^every ({MONTH_DAY}(?:, ?{MONTH_DAY})*)(?=$| (?:at|@|starting|from|until|ending|for)\b)": _month_days,
     r"^every last day\b": "every month on the last day",
     r"\b(\d\d?)-([a-z]{3})-(\d\d)\b(?!:)": r"\1 \2 20\3",
     r"(:\d\d:\d\d)\.\d+": r"\1",
@@ -86,6 +105,17 @@ def read_cells(when: str, repeat: str, context: Context, habits: Habits) -> Requ
     readings = [read_time(f"{repeat} {link}{when}", context) for link in ("starting ", "")]
     whole = [found for found in readings if isinstance(found, Request) and found.schedules[0].rule]
     return whole[0] if whole else next((found for found in readings if isinstance(found, Question)), None)
+
+
+def gives_a_day(when: str, repeat: str, context: Context, habits: Habits) -> bool:
+    """Whether a row says on which day it falls or starts, and not only at what time or how often."""
+    when = _in_words(when, habits)
+    if _read_moment(when, context) or NAMES_A_START.search(f"{when} {repeat}"):
+        return True
+    with suppress(Unsettled):
+        parts = bare_plan(spell_out(when, context))
+        return bool(parts and not parts.repeats and parts.filled() & (DAY_SLOTS | {"delay"}))
+    return False
 
 
 def _read_start(when: str, context: Context) -> Request | Question | None:
