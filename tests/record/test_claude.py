@@ -52,7 +52,11 @@ def test_claude_keeps_a_log_and_a_stock_and_sends_a_report(bot, ada, use, charts
     assert "not before 21:00" in use(ada, medicine("done")).text
     assert "19 left" in use(ada, medicine("status")).text
     use(ada, medicine("report", 0))
-    assert [message.file.name for message in ada.inbox if message.file] == ["doses.csv", "doses.png"]
+    assert [message.file.name for message in ada.inbox if message.file] == [
+        "doses.csv",
+        "doses.png",
+        "doses.pdf",
+    ]
 
 
 def test_claude_reaches_a_linked_person_and_only_what_they_share(bot, ada, bo, use, claude):

@@ -26,14 +26,34 @@ def rows_in(message):
 
 def test_the_file_has_each_dose_and_no_formula(ada, charts):
     assert "2 of 4 taken · 1 of them late · 1 skipped · 1 not marked" in ada.say("/report").text
-    assert [(row["amount"], row["due"], row["state"], row["taken"]) for row in rows_in(ada.inbox[-2])] == [
+    assert [(row["amount"], row["due"], row["state"], row["taken"]) for row in rows_in(ada.inbox[-3])] == [
         ("5mg", "2026-03-10T21:00:00-04:00", "done", "2026-03-10T21:10:00-04:00"),
         ("2.5 mg", "2026-03-11T21:00:00-04:00", "done", "2026-03-11T23:00:00-04:00"),
         ("5mg", "2026-03-12T21:00:00-04:00", "skipped", ""),
         ("5mg", "2026-03-13T21:00:00-04:00", "unmarked", ""),
     ]
-    assert {row["reminder"] for row in rows_in(ada.inbox[-2])} == {"'=ramipril 5mg"}
-    assert charts[0]["rows"][0]["marks"] == [["done"], ["late"], ["skipped"], ["unmarked"], []]
+    assert {row["reminder"] for row in rows_in(ada.inbox[-3])} == {"'=ramipril 5mg"}
+    assert charts[0]["rows"][0]["lines"] == [("21:00", ["done", "late", "skipped", "unmarked", ""])]
+
+
+def test_the_pdf_lists_each_medicine_with_its_changes_and_its_stop(ada, charts):
+    for words in ("ibuprofen 400mg as needed", "insulin 4 units every day at 1pm", "bins every day at 2pm"):
+        ada.say(words)
+    ada.say("/amount 1 10mg")
+    ada.wait("03-15 22:00")
+    ada.say("/cancel 3")
+    ada.say("/pause 1")
+    ada.wait("03-17 22:00")
+    ada.say("/report")
+    assert (ada.last.file.name, ada.last.file.content) == ("doses.pdf", b"%PDF")
+    ramipril, ibuprofen, insulin = charts[1]["medicines"]
+    assert ramipril[0] == ["=ramipril 10mg"] and ramipril[3][0] == "2 of 6 taken"
+    assert ramipril[2] == ["Since Tue, Mar 10", "Sat, Mar 14: 5mg → 10mg", "Sun, Mar 15: paused"]
+    assert (ibuprofen[1], ibuprofen[3]) == (["As needed"], ["No doses"])
+    assert insulin[1] == ["Stopped on Sun, Mar 15", "every day at 13:00"]
+    chart = charts[1]["rows"][0]
+    assert chart["changes"] == ["", "", "", "", "10mg", "", "", ""]
+    assert chart["lines"][0][1][5:] == ["unmarked", "paused", "paused"]
 
 
 def test_a_report_in_a_group_has_nothing_from_a_private_chat(bot, ada, charts):
@@ -43,14 +63,14 @@ def test_a_report_in_a_group_has_nothing_from_a_private_chat(bot, ada, charts):
 
 def test_a_ring_does_not_wait_for_the_chart_and_a_crash_does_not_lose_it(bot, ada, charts, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(reports, "draw", lambda chart: Signal().wait())
+        patch.setattr(reports, "draw", lambda *wanted: Signal().wait())
         ada.say("/report")
         assert [message.text[0] for message in ada.wait("03-14 21:00")] == ["⏰"]
-    assert [message.file.name for message in bot.restart().settle()] == ["doses.png"]
+    assert [message.file.name for message in bot.restart().settle()] == ["doses.png", "doses.pdf"]
 
 
 def test_the_file_comes_even_if_the_chart_cannot_be_drawn(ada, monkeypatch):
-    async def fail(chart):
+    async def fail(*wanted):
         raise OSError
 
     monkeypatch.setattr(reports, "draw", fail)
@@ -59,25 +79,49 @@ def test_the_file_comes_even_if_the_chart_cannot_be_drawn(ada, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_largest_chart_is_one_that_telegram_takes(bot, ada, charts, monkeypatch):
+def test_the_largest_chart_is_cut_into_pictures_that_telegram_does_not_shrink(bot, ada, charts, monkeypatch):
     for number in range(30):
         ada.say(f"薬 $x^{number}$ every 4 hours")
     bot.jump(days=10)
     ada.say("/report")
     monkeypatch.undo()
-    picture = Image.open(io.BytesIO(asyncio.run(reports.draw(charts[0]))))
-    assert picture.width == 1080 and picture.width + picture.height < 10_000
-    assert "more than fits" in charts[0]["footnote"]
+    (pictures,) = asyncio.run(reports.draw(charts[0]))
+    sizes = [Image.open(io.BytesIO(picture)).size for picture in pictures]
+    assert 1 < len(sizes) <= 10 and all(width == 1080 and height <= 1280 for width, height in sizes)
+    assert "more than fits" in charts[0]["notes"][-1]
 
 
-def test_the_command_line_makes_both_files(cli, charts):
+@pytest.mark.slow
+def test_a_month_of_eight_medicines_is_one_page(bot, bo, charts, monkeypatch):
+    for name in (
+        "aspirin",
+        "metformin",
+        "bisoprolol",
+        "warfarin",
+        "insulin",
+        "atorvastatin",
+        "omeprazole",
+        "losartan",
+    ):
+        bo.say(f"{name} 5mg every day at 8am and 8pm")
+    bot.jump(days=30)
+    bo.say("/report")
+    monkeypatch.undo()
+    ((pdf,),) = asyncio.run(reports.draw(charts[1]))
+    assert len(charts[1]["rows"]) == 8 and len(charts[1]["days"]) == 30
+    assert pdf.startswith(b"%PDF") and b"/Count 1 " in pdf
+
+
+def test_the_command_line_makes_each_file(cli, charts):
     cli("jobs", "add", "pills", "--chat", 1001, "--at", "2027-03-01T13:00", "--repeat", "FREQ=DAILY")
     cli("jobs", "done", 1, "--next")
-    cli("report", "doses.csv", "doses.png", "--chat", 1001, "--until", "2027-03-02T00:00")
+    cli("report", "doses.csv", "doses.png", "doses.pdf", "--chat", 1001, "--until", "2027-03-02T00:00")
     assert "2027-03-01T13:00:00+01:00,done,2027-03-01T12:00:00+01:00" in (cli.home / "doses.csv").read_text()
-    assert (cli.home / "doses.png").read_bytes() == b"PNG"
+    assert (cli.home / "doses.png").read_bytes() == b"PNG" and (
+        cli.home / "doses.pdf"
+    ).read_bytes() == b"%PDF"
     assert cli("jobs", "history", 1, "--json").json[0]["taken_at"] == "2027-03-01T12:00:00+01:00"
-    assert ".csv or .png" in cli("report", "doses.pdf", exits=2).err
+    assert ".csv or .png" in cli("report", "doses.doc", exits=2).err
 
 
 def test_a_report_takes_dates_alone_as_the_start_of_those_days(cli):

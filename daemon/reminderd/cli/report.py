@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import datetime, time, timedelta
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -20,7 +21,9 @@ USUAL_DAYS = 30
 
 
 def report(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="A .csv, a .png, or one of each.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="A .pdf, a .csv, a .png, or several.")
+    ],
     chat: Annotated[int | None, id_option("--chat", "The Telegram chat. Default: the terminal's.")] = None,
     start: Annotated[str | None, typer.Option("--from", metavar="T", help="Default: 30 days ago.")] = None,
     until: Annotated[str | None, typer.Option(metavar="T", help="Default: now.")] = None,
@@ -28,15 +31,15 @@ def report(
         str | None, typer.Option(metavar="WORDS", help="Only reminders with this text.")
     ] = None,
 ) -> None:
-    """Write the record of doses as a CSV file and as a chart.
+    """Write the record of doses as a PDF for a doctor, as a CSV file, or as a chart.
 
     T is like 2030-05-01T09:00. A date alone means the start of that day.
     """
     from reminderd.transfer.spreadsheet_export import dose_table
     from reminderd.views import reports
 
-    if any(file.suffix.lower() not in (".csv", ".png") for file in files):
-        raise typer.BadParameter("give names that end in .csv or .png")
+    if any(file.suffix.lower() not in (".pdf", ".csv", ".png") for file in files):
+        raise typer.BadParameter("give names that end in .pdf, .csv or .png")
     with as_admin() as admin:
         known = admin.find_chat(chat)
         stored = reminders.in_chat(admin.session, known.id, list(ReminderStatus)) if known else ()
@@ -52,9 +55,18 @@ def report(
         first = _instant(start, actor) if start else end - timedelta(days=USUAL_DAYS)
         if not (rows := doses.within(admin.session, found, first, end, admin.now)):
             raise Refusal("No dose came due then. --from and --until choose other days.")
-        table, chart = dose_table(actor, rows), in_one_language(lambda: reports.chart(actor, rows, end))
-    for file in files:
-        content = table.encode() if file.suffix.lower() == ".csv" else asyncio.run(reports.draw(chart))
+        contents = {file: dose_table(actor, rows).encode() for file in files if file.suffix.lower() == ".csv"}
+        forms: dict[str, reports.Form] = {".pdf": "pdf", ".png": "picture"}
+        to_draw = {
+            file: in_one_language(
+                partial(reports.compose, actor, found, first, end, forms[file.suffix.lower()])
+            )
+            for file in files
+            if file not in contents
+        }
+    drawn = asyncio.run(reports.draw(*to_draw.values())) if to_draw else []
+    contents |= {file: content for file, (content,) in zip(to_draw, drawn, strict=True)}
+    for file, content in contents.items():
         with replacing(file, admin.database) as draft:
             draft.write_bytes(content)
     tell(f"Doses in the report: {len(rows)}.")

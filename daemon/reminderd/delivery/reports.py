@@ -1,6 +1,5 @@
 """Turning each request for a report's file into that file. Meanwhile no message waits, in any chat."""
 
-import asyncio
 import base64
 import logging
 from collections.abc import Callable
@@ -25,7 +24,7 @@ from reminderd.views import reports
 
 log = logging.getLogger(__name__)
 
-DRAWING_SECONDS = 120
+FORMS: tuple[reports.Form, ...] = ("pictures", "pdf")
 
 
 class _Order(NamedTuple):
@@ -35,7 +34,7 @@ class _Order(NamedTuple):
 
 
 class Reports:
-    """Draws one chart at a time, so that the memory that it takes is bounded."""
+    """Draws one report at a time, so that the memory that it takes is bounded."""
 
     def __init__(
         self, database: Database, settings: Settings, channel: str, clock: Clock, on_ready: Callable[[], None]
@@ -52,36 +51,43 @@ class Reports:
             await self.signal.wait()
 
     async def _make(self, request_id: int) -> None:
-        message = None
+        messages: list[Message] = []
         try:
-            message, chart = await self._database.read(
+            messages, to_draw = await self._database.read_aside(
                 lambda session: in_one_language(partial(self._draft, request_id, session))
             )
-            if message and chart:
-                async with asyncio.timeout(DRAWING_SECONDS):
-                    picture = await reports.draw(chart)
-                message = replace(message, text="", picture=base64.b64encode(picture).decode())
+            if to_draw:
+                pictures, (pdf,) = await reports.draw(*to_draw)
+                blank = Message(topic=messages[0].topic)
+                messages = [replace(blank, picture=base64.b64encode(each).decode()) for each in pictures]
+                messages.append(
+                    replace(blank, file_name="doses.pdf", document=base64.b64encode(pdf).decode())
+                )
         except (DatabaseError, DatabaseUnusable):
             raise
         except Exception:
             log.exception("report_failed outbox_id=%s", request_id)
-        await self._database.write(partial(self._queue, request_id, message))
+        await self._database.write(partial(self._queue, request_id, messages))
 
-    def _draft(self, request_id: int, session: Session) -> tuple[Message | None, reports.Chart | None]:
-        """Returns the CSV file, or else a chart with the message that stands in if it cannot be drawn."""
+    def _draft(self, request_id: int, session: Session) -> tuple[list[Message], list[reports.Report]]:
+        """Returns the CSV file, or else what is to be drawn and the message for a failure."""
         if (job := self._job(session, request_id)) is None:
-            return None, None
+            return [], []
         reader, request, found = job
         start, end = datetime.fromisoformat(request["start"]), datetime.fromisoformat(request["end"])
-        rows = doses.within(session, found, start, end, reader.now)
         if not request["is_chart"]:
-            return Message(dose_table(reader, rows), topic=request["topic"], file_name="doses.csv"), None
+            table = dose_table(reader, doses.within(session, found, start, end, reader.now))
+            return [Message(table, topic=request["topic"], file_name="doses.csv")], []
         apology = reader.translator.say("I could not draw the chart. The file has every dose.")
-        return Message(apology, topic=request["topic"]), reports.chart(reader, rows, end)
+        to_draw = [reports.compose(reader, found, start, end, form) for form in FORMS]
+        return [Message(apology, topic=request["topic"])], to_draw
 
-    def _queue(self, request_id: int, message: Message | None, session: Session) -> None:
-        if message and (job := self._job(session, request_id)):
-            outbox.queue(session, job.reader.chat.id, OutboxKind.SAY, payload={"message": message.to_json()})
+    def _queue(self, request_id: int, messages: list[Message], session: Session) -> None:
+        if job := self._job(session, request_id):
+            for message in messages:
+                outbox.queue(
+                    session, job.reader.chat.id, OutboxKind.SAY, payload={"message": message.to_json()}
+                )
         outbox.remove(session, request_id)
 
     def _job(self, session: Session, request_id: int) -> _Order | None:

@@ -25,7 +25,7 @@ def page(
     actor: Actor, rows: Sequence[Occurrence], start: datetime, end: datetime, left_out: Mark | None = None
 ) -> Message:
     """Returns the page of /history. The totals count every dose, but the lines omit those `left_out`."""
-    translator, groups = actor.translator, _by_reminder(rows)
+    translator, groups = actor.translator, by_reminder(rows)
     blocks, room = [heading(actor, start, end)], MOST_LINES // min(len(groups), MOST_MEDICINES)
     for own in list(groups.values())[:MOST_MEDICINES]:
         listed = [row for row in own if doses.mark_of(row) is not left_out]
@@ -42,7 +42,7 @@ def page(
 
 
 def totals(actor: Actor, rows: Sequence[Occurrence], start: datetime, end: datetime) -> str:
-    groups = list(_by_reminder(rows).values())[:MOST_MEDICINES]
+    groups = list(by_reminder(rows).values())[:MOST_MEDICINES]
     return "\n".join([heading(actor, start, end), *(summary(actor, own) for own in groups)])
 
 
@@ -71,6 +71,11 @@ def total(actor: Actor, rows: Sequence[Occurrence]) -> str:
 
 
 def summary(actor: Actor, rows: Sequence[Occurrence]) -> str:
+    return actor.translator.labelled(shorten(title(rows), WIDTH), " · ".join(counts(actor, rows)))
+
+
+def counts(actor: Actor, rows: Sequence[Occurrence]) -> list[str]:
+    """Returns the total of one reminder's doses, and then how many were late, skipped or not marked."""
     plural, marks = actor.translator.plural, doses.count_marks(rows)
     late, skipped, unmarked = sum(map(doses.is_late, rows)), marks[Mark.SKIPPED], marks[Mark.UNMARKED]
     parts = [
@@ -79,7 +84,7 @@ def summary(actor: Actor, rows: Sequence[Occurrence]) -> str:
         skipped and plural("{n} skipped", "{n} skipped", skipped),
         unmarked and plural("{n} not marked", "{n} not marked", unmarked),
     ]
-    return actor.translator.labelled(shorten(title(rows), WIDTH), " · ".join(part for part in parts if part))
+    return [part for part in parts if part]
 
 
 def line(actor: Actor, row: Occurrence) -> str:
@@ -113,7 +118,7 @@ def buttons(actor: Actor, rows: Sequence[Occurrence], command: str = "/mark") ->
     return keys
 
 
-def _by_reminder(rows: Sequence[Occurrence]) -> dict[Reminder, list[Occurrence]]:
+def by_reminder(rows: Sequence[Occurrence]) -> dict[Reminder, list[Occurrence]]:
     groups = defaultdict(list)
     for row in sorted(rows, key=lambda row: row.reminder_id):
         groups[row.reminder].append(row)

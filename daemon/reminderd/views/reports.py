@@ -1,30 +1,39 @@
-"""What a report's chart shows, and having it drawn."""
+"""What a report shows, and having it drawn: as a PDF for a doctor, or as pictures of its chart."""
 
 import asyncio
+import base64
 import json
 import os
 import sys
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from datetime import date, datetime, timedelta
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, time, timedelta
+from itertools import accumulate, pairwise
 from tempfile import TemporaryDirectory
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from babel.dates import format_date, format_skeleton
 
 from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.messages import UNPRINTABLE, shorten
-from reminderd.store.tables import Occurrence, Reminder
-from reminderd.views import history
-from reminderd.when.instants import SECOND, wall_time
+from reminderd.plans.version import NEVER
+from reminderd.store import reminders, versions
+from reminderd.store.tables import Cause, Occurrence, Reminder
+from reminderd.text.language import Translator
+from reminderd.views import history, medicine_list, medicines, outlook, plan_changes, stages, wording
+from reminderd.views.days import day_of
+from reminderd.when.instants import SECOND, localize, wall_time
 
-MOST_DAYS_DRAWN = 96
-MOST_LINES_DRAWN = 120  # Of names and of marks. Telegram shrinks a tall picture, and refuses a very tall one.
+Form = Literal["pdf", "pictures", "picture"]  # Pictures are cut to a size that Telegram does not shrink.
+
+DRAWING_SECONDS = 120
+# The days side by side, the most days in all, and the most lines of names and marks.
+PAPER, PHONE = (31, 372, 900), (16, 96, 120)
 MOST_MARKS_IN_A_DAY = 6
-DAYS_IN_A_BAND = 16
+MOST_CHANGES = 20
+MOST_LISTED = 200
 
 
 class ChartDay(TypedDict):
@@ -37,60 +46,85 @@ class ChartDay(TypedDict):
 class ChartRow(TypedDict):
     name: str
     total: str
-    marks: list[list[str]]  # For each day, a key of the legend for each dose.
+    # Each has a label and an entry for each day. These are keys of the legend, or else words to write.
+    lines: list[tuple[str, list[str]]]
+    changes: list[str]  # For each day, the amount if that is new.
 
 
-class Chart(TypedDict):
+class Report(TypedDict):
     """All that is drawn, already in the reader's language."""
 
+    form: Form
     language: str
     title: str
     subtitle: str
-    footnote: str
+    notes: list[str]
+    headings: list[str]
+    medicines: list[list[list[str]]]  # For each, the lines under each heading. Only a PDF lists them.
     legend: dict[str, str]
     days: list[ChartDay]
     days_in_a_band: int
     rows: list[ChartRow]
 
 
-def chart(actor: Actor, rows: Sequence[Occurrence], end: datetime) -> Chart:
-    """Returns all that a report's chart shows. Of a long record it shows the latest days, and says so."""
-    translator = actor.translator
-    last = wall_time(min(end - SECOND, max([actor.now, *(row.due_at for row in rows)])), actor.zone).date()
-    first = min((_day(actor, row) for row in rows), default=last)
-    medicines, bands = _fitting(actor, rows)
-    room = min(MOST_DAYS_DRAWN, bands * DAYS_IN_A_BAND)
-    days = [last - timedelta(days=n) for n in reversed(range(min((last - first).days + 1, room)))]
-    drawn: defaultdict[Reminder, list[Occurrence]] = defaultdict(list)
-    for row in rows:
-        if row.reminder in medicines and _day(actor, row) >= days[0]:
-            drawn[row.reminder].append(row)
-    name, is_cut = (actor.person or actor.user).name, sum(map(len, drawn.values())) < len(rows)
-    title = translator.say("Doses")
-    dates = (format_date(day, "medium", translator.locale) for day in (days[0], days[-1]))
-    notes = [translator.say("A dose that is not marked may have been taken.")]
-    notes += [translator.say("The CSV file has more than fits here.")] if is_cut else []
+def compose(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetime, form: Form) -> Report:
+    """Returns the report of some reminders. Of a long record the chart has the latest days, and says so."""
+    translator, say = actor.translator, actor.translator.say
+    rows = doses.within(actor.session, found, start, end, actor.now)
+    groups = history.by_reminder(rows)
+    last = day_of(actor, min(end - SECOND, max([actor.now, *(row.due_at for row in rows)])))
+    first = day_of(actor, rows[0].due_at) if rows else last
+    days_in_a_band, most_days, most_lines = PAPER if form == "pdf" else PHONE
+    fitting, bands = _fitting(actor, rows, most_lines)
+    count = min((last - first).days + 1, most_days, bands * days_in_a_band)
+    days = [last - timedelta(days=n) for n in reversed(range(count))]
+    drawn = history.by_reminder(
+        [r for r in rows if r.reminder in fitting and day_of(actor, r.due_at) >= days[0]]
+    )
+    notes = [say("A dose that is not marked may have been taken.")]
+    notes += (
+        [say("The CSV file has more than fits here.")] if sum(map(len, drawn.values())) < len(rows) else []
+    )
+    listed = (
+        [each for each in found if each in groups or _was_running(each, start, end)] if form == "pdf" else []
+    )
+    listed.sort(key=_order)
+    notes += wording.more_reminders(translator, len(listed) - MOST_LISTED)
+    name, title = (actor.person or actor.user).name, say("Medicines") if form == "pdf" else say("Doses")
+    dates = [format_date(day, "medium", translator.locale) for day in (first if listed else days[0], last)]
+    printed = say("Made on {day}", day=format_date(actor.today, "medium", translator.locale))
     return {
+        "form": form,
         "language": translator.locale.language,
         "title": _one_line(title if actor.chat.is_group or not name else f"{title} · {name}"),
-        "subtitle": f"{' – '.join(dates)} · {actor.zone.key}",
-        "footnote": "\n".join(notes),
-        "legend": {
-            "done": translator.say("Taken"),
-            "late": translator.say("Over 1 h late"),
-            "skipped": translator.say("Skipped"),
-            "unmarked": translator.say("Not marked"),
-        },
+        "subtitle": " · ".join([" – ".join(dates), actor.zone.key, *([printed] if listed else [])]),
+        "notes": notes,
+        "headings": [say("Medicine"), say("Times"), say("Start and changes"), say("In this period")],
+        "medicines": [_medicine(actor, each, groups.get(each, []), start) for each in listed[:MOST_LISTED]],
+        "legend": legend(translator) | {"paused": say("Paused"), "changed": say("New amount")},
         "days": [_chart_day(actor, day) for day in days],
-        "days_in_a_band": DAYS_IN_A_BAND,
-        "rows": [
-            _chart_row(actor, own, days) for own in sorted(drawn.values(), key=lambda own: own[0].reminder_id)
-        ],
+        "days_in_a_band": days_in_a_band,
+        "rows": [_chart_row(actor, drawn[each], days) for each in sorted(drawn, key=_order)],
     }
 
 
-async def draw(shown: Chart) -> bytes:
-    """Returns a PNG. Another process draws it, which costs this one neither time nor memory."""
+def legend(translator: Translator) -> dict[str, str]:
+    """Returns the words for each result of `mark_of`."""
+    say = translator.say
+    return {
+        "done": say("Taken"),
+        "late": say("Over 1 h late"),
+        "skipped": say("Skipped"),
+        "unmarked": say("Not marked"),
+    }
+
+
+def mark_of(row: Occurrence) -> str:
+    return "late" if doses.is_late(row) else doses.mark_of(row)
+
+
+async def draw(*shown: Report) -> list[list[bytes]]:
+    """Returns each report's files. Another process draws them, which costs this one no time or memory."""
     with TemporaryDirectory() as folder:  # With a new cache, fonts that were installed since are found.
         kept = {name: os.environ[name] for name in ("HOME", "PATH", "PYTHONPATH") if name in os.environ}
         process = await asyncio.create_subprocess_exec(
@@ -102,27 +136,74 @@ async def draw(shown: Chart) -> bytes:
             env=kept | {"MPLCONFIGDIR": folder, "OPENBLAS_NUM_THREADS": "1"},
         )
         try:
-            picture, complaint = await process.communicate(json.dumps(shown).encode())
+            async with asyncio.timeout(DRAWING_SECONDS):
+                files, complaint = await process.communicate(json.dumps(shown).encode())
         finally:
             if process.returncode is None:
                 process.kill()
     if process.returncode:
         cause = complaint.decode(errors="replace").strip().rpartition("\n")[2].partition(":")[0]
         raise OSError(f"drawing the chart failed ({cause or process.returncode})")
-    return picture
+    return [list(map(base64.b64decode, own)) for own in json.loads(files)]
 
 
-def _fitting(actor: Actor, rows: Sequence[Occurrence]) -> tuple[set[Reminder], int]:
+def _order(reminder: Reminder) -> tuple[bool, bool, str, int]:
+    """Puts what is taken by the clock first, then what is taken as needed, then what has been stopped."""
+    name = reminder.medicine.name if reminder.medicine else ""
+    return reminder.status not in reminders.UNFINISHED, doses.is_as_needed(reminder), name, reminder.id
+
+
+def _was_running(reminder: Reminder, start: datetime, end: datetime) -> bool:
+    is_running = reminder.status in reminders.UNFINISHED
+    was_stopped = reminder.rule and reminder.come and medicine_list.stopped_at(reminder) >= start
+    return reminder.created_at < end and bool(is_running or was_stopped)
+
+
+def _medicine(
+    actor: Actor, reminder: Reminder, rows: Sequence[Occurrence], start: datetime
+) -> list[list[str]]:
+    """Returns a line of the table. Its changes are those since the start, and the last one before it."""
+    translator, is_running = actor.translator, reminder.status in reminders.UNFINISHED
+    name = (
+        medicine_list.todays_label(actor, reminder)
+        if is_running
+        else medicine_list.last_label(actor, reminder)
+    )
+    times = [medicine_list.times_of(actor, reminder)]
+    if is_running and not reminder.problem:
+        times += (
+            []
+            if doses.is_as_needed(reminder)
+            else [*stages.lines(actor, reminder), *outlook.ending(actor, reminder)]
+        )
+        if reminder.medicine and (doses.is_as_needed(reminder) or not actor.person):
+            times += medicines.limits(actor, reminder.medicine, [])
+    told = plan_changes.changes_of(actor, reminder)
+    told = told[max(0, sum(each.at < start for each in told) - 1) :]
+    changes = [translator.say("Since {day}", day=translator.date(day_of(actor, reminder.created_at)))]
+    changes += [translator.plural("…{n} earlier", "…{n} earlier", len(told) - MOST_CHANGES)] * (
+        len(told) > MOST_CHANGES
+    )
+    changes += [plan_changes.line(actor, each) for each in told[-MOST_CHANGES:]]
+    if not is_running:
+        day = translator.date(day_of(actor, medicine_list.stopped_at(reminder)))
+        times = [translator.say("Stopped on {day}", day=day), *times[: bool(reminder.rule)]]
+    total, *details = history.counts(actor, rows) if rows else [translator.say("No doses")]
+    cells = [[name], times, changes, [total]]
+    cells = [[_one_line(line, 200) for line in cell] for cell in cells]
+    cells[-1] += [", ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in details)] if details else []
+    return cells
+
+
+def _fitting(actor: Actor, rows: Sequence[Occurrence], most_lines: int) -> tuple[set[Reminder], int]:
     """Returns the medicines that fit, the most recent first, and how many bands of days there is room for."""
     lines: dict[Reminder, int] = {}
-    for (reminder, _), count in Counter((row.reminder, _day(actor, row)) for row in reversed(rows)).items():
+    for (reminder, _), count in Counter(
+        (r.reminder, day_of(actor, r.due_at)) for r in reversed(rows)
+    ).items():
         lines[reminder] = max(lines.get(reminder, 0), 2 + min(count, MOST_MARKS_IN_A_DAY))
-    totals = [total for total in accumulate(lines.values()) if total <= MOST_LINES_DRAWN]
-    return set(list(lines)[: len(totals)]), MOST_LINES_DRAWN // max(totals, default=1)
-
-
-def _day(actor: Actor, row: Occurrence) -> date:
-    return wall_time(row.due_at, actor.zone).date()
+    totals = [total for total in accumulate(lines.values()) if total <= most_lines]
+    return set(list(lines)[: len(totals)]), most_lines // max(totals, default=1)
 
 
 def _chart_day(actor: Actor, day: date) -> ChartDay:
@@ -136,14 +217,59 @@ def _chart_day(actor: Actor, day: date) -> ChartDay:
 
 
 def _chart_row(actor: Actor, rows: Sequence[Occurrence], days: Sequence[date]) -> ChartRow:
-    marks: dict[date, list[str]] = {day: [] for day in days}
-    for row in rows:
-        marks[_day(actor, row)].append("late" if doses.is_late(row) else doses.mark_of(row))
-    name = _one_line(history.title(rows))
-    return {"name": name, "total": history.total(actor, rows), "marks": list(marks.values())}
+    """Gives each clock time a line. With too many of those, each kind of mark has one, with its counts."""
+    reminder, walls = rows[0].reminder, [wall_time(row.due_at, actor.zone) for row in rows]
+    clocks = sorted({wall.time() for wall in walls})
+    marks: defaultdict[str, dict[date, str]] = defaultdict(dict)
+    changes = {walls[0].date(): _one_line(rows[0].amount or "")} if reminder.stages else {}
+    if doses.is_as_needed(reminder) or len(clocks) > MOST_MARKS_IN_A_DAY or len(set(walls)) < len(walls):
+        for (kind, day), count in sorted(
+            Counter(zip(map(mark_of, rows), map(datetime.date, walls), strict=True)).items()
+        ):
+            marks[kind][day] = str(count)
+        series = [list(zip(walls, rows, strict=True))]
+    else:
+        series = [
+            [pair for pair in zip(walls, rows, strict=True) if pair[0].time() == clock] for clock in clocks
+        ]
+        for clock, own in zip(clocks, series, strict=True):
+            marks[actor.translator.clock(clock)] = {
+                wall.date(): "paused"
+                if row.cause == Cause.PAUSED and mark_of(row) == "skipped"
+                else mark_of(row)
+                for wall, row in own
+            }
+    # Times of day that each have an amount of their own are no change.
+    for own in series if reminder.stages else [list(zip(walls, rows, strict=True))]:
+        for (_, earlier), (wall, row) in pairwise(own):
+            if (earlier.amount, earlier.strength) != (row.amount, row.strength):
+                new = row.amount if row.amount != earlier.amount else row.strength
+                changes.setdefault(wall.date(), _one_line(new or ""))
+    for day in _paused_days(actor, reminder, days):
+        before = [own for own in marks.values() if min(own) <= day]
+        for line in [own for own in before if max(own) > day] or before[-1:]:
+            line.setdefault(day, "paused")
+    return {
+        "name": _one_line(history.title(rows)),
+        "total": history.total(actor, rows),
+        "lines": [(label, [own.get(day, "") for day in days]) for label, own in marks.items()],
+        "changes": [changes.get(day, "") for day in days],
+    }
 
 
-def _one_line(text: str) -> str:
+def _paused_days(actor: Actor, reminder: Reminder, days: Sequence[date]) -> Iterator[date]:
+    """Yields the days at whose noon it was paused, by the version of its plan that held then."""
+    known = [] if reminder.problem else versions.latest(actor.session, reminder, plan_changes.MOST_VERSIONS)
+    ends = [*(version.made_at for version in known[1:]), reminder.cancelled_at or NEVER]
+    for version, end in zip(known, ends, strict=False):
+        for pause in version.pauses_after(version.made_at):
+            since, until = max(pause.start, version.made_at), min(pause.end, end)
+            yield from (
+                day for day in days if since <= localize(datetime.combine(day, time(12)), actor.zone) < until
+            )
+
+
+def _one_line(text: str, width: int = 80) -> str:
     """Returns the text on one line without emoji, which the fonts lack, unless it has nothing else."""
     plain = "".join(sign for sign in text if unicodedata.category(sign) != "So" and sign != "\ufe0f")
-    return shorten(UNPRINTABLE.sub(" ", plain.strip(" \u200d") or text), 80)
+    return shorten(UNPRINTABLE.sub(" ", plain.strip(" \u200d") or text), width)
