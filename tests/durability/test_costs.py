@@ -75,7 +75,7 @@ def test_a_list_takes_no_more_statements_for_more_reminders(bot, count):
     assert_within(cost, statements=43, transactions=10)
 
 
-@pytest.mark.parametrize(("text", "statements"), [("tea", 27), ("pill", 31)])
+@pytest.mark.parametrize(("text", "statements"), [("tea", 27), ("pill", 32)])
 def test_a_ring_takes_few_transactions_and_two_of_them_are_synced(bot, text, statements):
     plant(bot, text)
     bot.clock.now = bot.engine._last_look = bot.clock.now + timedelta(minutes=1)
@@ -85,6 +85,17 @@ def test_a_ring_takes_few_transactions_and_two_of_them_are_synced(bot, text, sta
     assert bot.telegram.sent[-1].text == f"⏰ {text}"
     assert cost.statements <= statements
     assert cost.transactions <= 7
+    assert cost.synced == 2
+
+
+def test_a_round_takes_few_more_statements_than_one_dose(bot):
+    plant(bot, "ramipril 5mg", "amlodipine 5mg", "aspirin 75mg", rule="FREQ=DAILY")
+    bot.clock.now = bot.engine._last_look = bot.clock.now + timedelta(minutes=1)
+    with counted(bot) as cost:
+        bot.engine._firing.set()
+        bot.settle()
+    assert bot.telegram.sent[-1].text.startswith("⏰ 3 medicines")
+    assert cost.statements <= 39
     assert cost.synced == 2
 
 

@@ -158,8 +158,8 @@ def test_each_press_leaves_the_other_questions_open(bot, ada, server):
 def test_a_dose_that_was_waiting_for_its_answer_neither_nags_nor_rings_again(bot, ada, server):
     ada.say("insulin every day at 3pm, nag me")
     ada.say("statin every day at 3pm")
-    _, statin = ada.wait("03-10 15:00")
-    ada.press(statin, "1 h")
+    ada.wait("03-10 15:00")
+    ada.say("snooze the statin for an hour")
     server.back_up()
     bot.wait("2026-03-10 15:20")
     _, sent = server.restore()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
 
-from reminderd.core import series, timing
+from reminderd.core import doses, rounds, series, timing
 from reminderd.core.actor import is_allowed
 from reminderd.settings import Settings
 from reminderd.store import holes, occurrences, people
@@ -123,4 +123,7 @@ def _time_to_tell(
     if row.reminder.is_paused and not stopped_by and not row.sent_at:
         return None
     snoozed_until = datetime.fromisoformat(dose.get("snoozed_until", dose["ring_at"]))
+    if doses.is_medicine(row.reminder):  # It rang with its round, which is told of in one alert.
+        rings_at = rounds.minute_of(rings_at)
+        snoozed_until = snoozed_until if "snoozed_until" in dose else rings_at
     return min(max(rings_at, snoozed_until), rings_at + LONGEST_SNOOZE) + delay

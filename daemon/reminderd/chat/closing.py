@@ -72,9 +72,7 @@ def _answer(actor: Actor, reply: Reply, happened: Sequence[events.Event], receip
         return shorten(reply.text, TOAST_LENGTH)
     pressed = outbox.behind_message(actor.session, actor.chat.id, pressed_on) if pressed_on else None
     outdated = rings.outdated(actor, happened)
-    ring = pressed.occurrence if pressed else next(iter(outdated), None)
-    if pressed_on and ring and ring in outdated and ring.reminder.chat_id == actor.chat.id:
-        rings.update(actor, outdated, {ring.id: pressed_on})  # A press on a ring is answered by the ring.
+    if ring := rings.answer_press(actor, outdated, pressed):
         notices.tell_others(actor, happened)
         return wording.answer(actor, ring)
     rings.update(actor, outdated)

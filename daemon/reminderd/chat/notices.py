@@ -42,13 +42,19 @@ def tell_others(actor: Actor, happened: Sequence[events.Event]) -> None:
         return
     linked = links.of_user(actor.session, actor.user.id)
     shared = {share.reminder_id for link in linked for share in links.shares_through(actor.session, link)}
+    answered = list[events.ReminderChanged]()
     for event in happened:
         if isinstance(event, events.LinkChanged):
             _tell_of_link(actor, event)
         elif isinstance(event, events.ReminderChanged) and (event.reminder_id in shared or event.link_ids):
             reminder = reminders.get(actor.session, event.reminder_id)
-            _tell_person(actor, event, reminder)
+            if event.what:
+                _tell_person(actor, [event], reminder)
+            else:
+                answered.append(event)
             _tell_carers(actor, event, reminder)
+    if answered:  # A carer who marks a round marks several at once.
+        _tell_person(actor, answered, reminders.get(actor.session, answered[0].reminder_id))
 
 
 def ask_person(carer: Actor, doubt: DoubtForPerson) -> str:
@@ -87,19 +93,19 @@ def _tell_of_link(actor: Actor, event: events.LinkChanged) -> None:
         _tell(actor, other, lambda them: Message(accounts.link_ended(them.translator, name_of(actor.user))))
 
 
-def _tell_person(actor: Actor, event: events.ReminderChanged, reminder: Reminder | None) -> None:
-    """Tells the person what their carer did, with a button to cancel the reminder."""
+def _tell_person(actor: Actor, changed: Sequence[events.ReminderChanged], reminder: Reminder | None) -> None:
+    """Tells each person what their carer did. A change to a reminder has a button to cancel it."""
 
-    def compose(person: Actor) -> Message:
-        is_running = reminder and reminder.status in reminders.CURRENT and event.what
-        cancel = Button(person.translator.say("Cancel"), f"/cancel {event.reminder_id}")
-        notice = _from_carer(person, actor, receipts.receipt(person, [event]))
+    def compose(own: Sequence[events.ReminderChanged], person: Actor) -> Message:
+        is_running = reminder and reminder.status in reminders.CURRENT and own[0].what
+        cancel = Button(person.translator.say("Cancel"), f"/cancel {own[0].reminder_id}")
+        notice = _from_carer(person, actor, receipts.receipt(person, own))
         return Message(notice.text, [[cancel]] if is_running else [])
 
     for link in linking.links_as(actor, carer=True):
         chat = people.find_chat(actor.session, people.TELEGRAM, link.person_id)
-        if chat and receipts.in_chat(actor, chat.id, [event]):
-            _tell(actor, link.person, compose, reminder)
+        if chat and (own := receipts.in_chat(actor, chat.id, changed)):
+            _tell(actor, link.person, partial(compose, own), reminder if len(changed) == 1 else None)
 
 
 def _tell_carers(actor: Actor, event: events.ReminderChanged, reminder: Reminder | None) -> None:

@@ -81,11 +81,9 @@ def recent_doses(session: Session, medicine: Medicine, since: datetime, now: dat
         if (at := doses.taken_at(row) or rang_at(row)) and at > since
     ]
     # Only the messages show a nag, a snooze, and a ring that a wrong clock has sent.
-    for sent in outbox.asking_since(session, medicine, since):
+    for sent, rung in outbox.asking_since(session, medicine, since):
         due = datetime.fromisoformat(sent.payload.get("due", now.isoformat()))
-        row = (
-            sent.occurrence if sent.occurrence_id else occurrences.due_at(session, sent.reminder_id or 0, due)
-        )
+        row = rung if sent.occurrence_id else occurrences.due_at(session, sent.reminder_id or 0, due)
         if sent.sent_at and not (row and doses.mark_of(row) is not doses.Mark.UNMARKED):
             found.append(RecentDose(min(sent.sent_at, now), row.due_at if row else due, row))
     return found

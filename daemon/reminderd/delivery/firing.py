@@ -1,12 +1,13 @@
 """Turns what is due into outbox rows and advances each reminder, in one transaction."""
 
 import logging
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from datetime import datetime, time, timedelta
-from functools import partial
 from time import monotonic, sleep
+from typing import NamedTuple
 
-from reminderd.core import alerts, series, states, timing
+from reminderd.core import alerts, doses, rounds, series, states, timing
 from reminderd.core.actor import zone_of
 from reminderd.core.damage import set_aside_on_error
 from reminderd.delivery import reviews
@@ -40,6 +41,18 @@ BRIEFING_WAIT = timedelta(seconds=35)
 MADE_LATE: dict[str, str] = {Why.ZONE: Cause.ZONE, Why.UNDO: Cause.UNDONE}
 
 
+class _Ring(NamedTuple):
+    """A ring or a nag that has yet to be queued."""
+
+    kind: OutboxKind
+    row: Occurrence
+    due: datetime
+
+    @property
+    def key(self) -> Hashable:
+        return self.kind, rounds.key_of(self.row.reminder, self.due)
+
+
 async def fire_due(
     database: Database, settings: Settings, channel: str, now: datetime, early: timedelta = timedelta()
 ) -> set[str]:
@@ -62,18 +75,26 @@ async def fire_due(
             reviews.review_due(session, settings, channel, now)
         wait_until_due(session)
 
-    def fire_alone(reminder_id: int, session: Session) -> None:
-        with set_aside_on_error(session, settings, Reminder, reminder_id, now):
-            kinds.update(fire(session, settings, [reminder_id], now))
+    def fire_one_by_one(session: Session) -> None:
+        rings = list[_Ring]()
+        for reminder_id in ids:
+            with set_aside_on_error(session, settings, Reminder, reminder_id, now):
+                found = reminders.with_ids(session, [reminder_id])
+                watches.wake(session, [reminder_id])
+                fired = _advance_all(session, settings, found, occurrences.live(session, [reminder_id]), now)
+                flush(session)
+                rings += fired
+                kinds.update(reminder.kind for reminder in found)
+        _queue(session, rings, now)
         wait_until_due(session)
 
     try:
         await database.write(fire_batch)
     except (DatabaseError, DatabaseUnusable):
         raise
-    except Exception:
-        for reminder_id in ids:
-            await database.write(partial(fire_alone, reminder_id))
+    except Exception as error:
+        log.warning("batch_failed error=%s", type(error).__name__)
+        await database.write(fire_one_by_one)
     return kinds
 
 
@@ -86,51 +107,87 @@ def report_downtime(session: Session, settings: Settings, channel: str, now: dat
 
 
 def fire(session: Session, settings: Settings, ids: Sequence[int], now: datetime) -> set[str]:
+    """Fires as many as fit into a batch. That never ends among one chat's medicines."""
     if not ids:
         return set()
     watches.wake(session, ids)
     live, due = occurrences.live(session, ids), reminders.with_ids(session, ids)
-    for reminder in one_batch(due):
+    lots, rings = defaultdict[Hashable, list[Reminder]](list), list[_Ring]()
+    for reminder in due:
+        lots[reminder.chat_id, doses.is_medicine(reminder) or str(reminder.id)].append(reminder)
+    for lot in one_batch(lots.values()):
+        rings += _advance_all(session, settings, lot, live, now)
+    _queue(session, rings, now)
+    return {reminder.kind for reminder in due}
+
+
+def _advance_all(
+    session: Session,
+    settings: Settings,
+    lot: Sequence[Reminder],
+    live: dict[int, list[Occurrence]],
+    now: datetime,
+) -> list[_Ring]:
+    """Advances reminders, soonest first. One that is due later in the minute only joins a round."""
+    rings = list[_Ring]()
+    for reminder in lot:
+        at = max(now, reminder.wake_at or now)
+        joining = OutboxKind.RING if at == reminder.due_at else OutboxKind.NAG, rounds.key_of(reminder, at)
+        if at > now and joining not in {ring.key for ring in rings}:
+            continue
         has_pause_ended = reminder.is_paused and not reminder.stopped_by
         if _is_back_in_reach(reminder) or has_pause_ended:
-            (series.carry_on if has_pause_ended else series.retry)(session, reminder, now)
+            (series.carry_on if has_pause_ended else series.retry)(session, reminder, at)
             live[reminder.id] = occurrences.live_of(session, reminder)
         if not (reminder.is_paused or reminder.cancelled_at):
-            _advance(session, settings, reminder, live[reminder.id], now)
+            rings += _advance(session, settings, reminder, live[reminder.id], at)
         if has_pause_ended:
-            reminder.warned_through = now  # So that it is looked at again if the clock is set back.
-        timing.update_status(reminder, live[reminder.id], now)
-    return {reminder.kind for reminder in due}
+            reminder.warned_through = at  # So that it is looked at again if the clock is set back.
+        timing.update_status(reminder, live[reminder.id], at)
+    return rings
+
+
+def _queue(session: Session, rings: Sequence[_Ring], now: datetime) -> None:
+    """Queues one message for each round, and for each ring that is in none."""
+    messages = defaultdict[Hashable, list[_Ring]](list)
+    for ring in rings:
+        messages[ring.key].append(ring)
+    for together in messages.values():
+        kind, first, due = together[0]
+        rows = sorted((ring.row for ring in together), key=lambda row: row.reminder.id)
+        is_briefing = kind == OutboxKind.RING and first.reminder.kind == ReminderKind.BRIEFING
+        wait = now + BRIEFING_WAIT if is_briefing else None
+        payload = Payload(at=now.isoformat(), due=due.isoformat())
+        outbox.queue_about(session, first.reminder.chat_id, kind, rows, payload, not_before=wait)
 
 
 def _advance(
     session: Session, settings: Settings, reminder: Reminder, live: list[Occurrence], now: datetime
-) -> None:
-    queue = partial(outbox.queue, session, reminder.chat_id, reminder_id=reminder.id)
-    fired = Payload(at=now.isoformat())
+) -> list[_Ring]:
     if warnings := [due for at, due in timing.coming_warnings(reminder, live) if at <= now]:
         reminder.warned_through = now
         for due in sorted({due for due in warnings if due > now}):
-            queue(OutboxKind.WARN, payload=fired | {"due": due.isoformat()})
+            payload = Payload(at=now.isoformat(), due=due.isoformat())
+            outbox.queue(session, reminder.chat_id, OutboxKind.WARN, payload=payload, reminder_id=reminder.id)
     unsent = [occurrence for occurrence in live if occurrence.state == OccurrenceState.SENDING]
     series.catch_up(session, reminder, live, now)
     if any(row.state == OccurrenceState.MISSED for row in unsent) and _must_wait(session, reminder, now):
         outbox.drop_overtaken(session, reminder, now)
+    rings = []
     for occurrence in live:
         if occurrence.ring_at is None or occurrence.ring_at > now:
             continue
         if occurrence.state == OccurrenceState.WAITING:
-            meant_for = fired | {"due": occurrence.ring_at.isoformat()}
+            rings.append(_Ring(OutboxKind.RING, occurrence, occurrence.ring_at))
             states.fire(occurrence, _why_late(reminder, occurrence, occurrence.ring_at, now))
-            wait = now + BRIEFING_WAIT if reminder.kind == ReminderKind.BRIEFING else None
-            queue(OutboxKind.RING, payload=meant_for, occurrence=occurrence, not_before=wait)
         elif occurrence.state == OccurrenceState.OPEN:
             occurrence.ring_at = _end_of_quiet(reminder.user, settings, now)
             if occurrence.ring_at is None:
                 occurrence.nags += 1
                 rang_at = outbox.last_rung_at(session, occurrence) or now
                 due = rang_at + timedelta(seconds=reminder.nag_seconds or 0)
-                queue(OutboxKind.NAG, payload=fired | {"due": due.isoformat()}, occurrence=occurrence)
+                rings.append(_Ring(OutboxKind.NAG, occurrence, due))
+    return rings
 
 
 def _is_back_in_reach(reminder: Reminder) -> bool:

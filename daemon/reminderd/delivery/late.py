@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from reminderd.core import doses, record, states, timing
 from reminderd.store import inbox, outbox, reminders
-from reminderd.store.tables import Cause, OccurrenceState, OutboxKind, Outgoing
+from reminderd.store.shapes import Payload
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, OutboxKind, Outgoing
 from reminderd.store.transactions import Session
 from reminderd.when.instants import GRACE
 
@@ -38,7 +39,9 @@ class UnreadMessages:
             self._wake_delivery()
 
     def holds_back(self, session: Session, outgoing: Outgoing, now: datetime) -> bool:
-        is_at_stake = outgoing.kind in outbox.NOTICES or is_late(outgoing, now)
+        is_at_stake = outgoing.kind in outbox.NOTICES or any(
+            _is_late(outgoing, row, now) for row in asked_for(session, outgoing)
+        )
         if is_at_stake:
             wait = self._waits.setdefault(outgoing.id, _Watch(time.monotonic(), self._polls))
             is_fetching = not (self.are_fetched or (self._has_poll_failed and self._polls > wait.polls))
@@ -49,28 +52,50 @@ class UnreadMessages:
         return False
 
 
-def is_late(outgoing: Outgoing, now: datetime) -> bool:
-    """Returns whether it is a ring or a nag that did not go out at its time."""
-    if outgoing.kind == OutboxKind.NAG:
-        due = outgoing.payload.get("due")
-        return due is not None and now - datetime.fromisoformat(due) > GRACE
-    row = outgoing.occurrence if outgoing.kind == OutboxKind.RING else None
-    return row is not None and now - (row.ring_at or row.due_at) > GRACE
+def asked_for(session: Session, outgoing: Outgoing) -> list[Occurrence]:
+    """Returns the occurrences that a ring or a nag is still to ask about."""
+    is_nag = outgoing.kind == OutboxKind.NAG
+    return [
+        row
+        for row in (outbox.subjects(session, outgoing) if outgoing.kind in outbox.RINGING else ())
+        if (
+            row.state == OccurrenceState.OPEN and not row.ring_at
+            if is_nag
+            else row.state == OccurrenceState.SENDING
+        )
+        if not (row.reminder.cancelled_at or row.reminder.is_paused)
+    ]
 
 
 def give_up_if_next_is_near(session: Session, outgoing: Outgoing, now: datetime) -> None:
-    """Turns a late ring or nag of a dose into a notice, if it would invite two doses close together."""
-    row = outgoing.occurrence
-    expected = OccurrenceState.SENDING if outgoing.kind == OutboxKind.RING else OccurrenceState.OPEN
-    if not (row and row.state == expected and is_late(outgoing, now) and doses.is_medicine(row.reminder)):
+    """Puts a notice in place of a dose's late ring or nag, if it would invite two doses close together."""
+    near = {
+        row: following
+        for row in asked_for(session, outgoing)
+        if doses.is_medicine(row.reminder) and _is_late(outgoing, row, now)
+        if (following := record.near_next_dose(session, row, now))
+    }
+    for row in near:
+        states.miss(row)
+        row.cause = row.cause or Cause.NEXT_WAS_NEAR
+        timing.refresh(session, row.reminder, now)
+    if not (rows := list(near)):
         return
-    if row.reminder.is_paused or not (following := record.near_next_dose(session, row, now)):
+    payload = Payload(at=now.isoformat(), due=rows[0].due_at.isoformat(), next=near[rows[0]].isoformat())
+    if asked_for(session, outgoing):
+        outbox.queue_about(session, outgoing.chat_id, OutboxKind.UNRUNG, rows, payload)
         return
     outgoing.kind, outgoing.occurrence, outgoing.parts_sent = OutboxKind.UNRUNG, None, 0
-    outgoing.payload = {"due": row.due_at.isoformat(), "next": following.isoformat()}
-    states.miss(row)
-    row.cause = row.cause or Cause.NEXT_WAS_NEAR
-    timing.refresh(session, row.reminder, now)
+    outgoing.payload = payload
+    outbox.set_subjects(outgoing, rows)
+
+
+def _is_late(outgoing: Outgoing, row: Occurrence, now: datetime) -> bool:
+    """Returns whether an occurrence's ring or nag did not go out at its time."""
+    if outgoing.kind == OutboxKind.NAG:
+        due = outgoing.payload.get("due")
+        return due is not None and now - datetime.fromisoformat(due) > GRACE
+    return now - (row.ring_at or row.due_at) > GRACE
 
 
 def _chat_that_answers(session: Session, outgoing: Outgoing) -> int:

@@ -1,19 +1,30 @@
 """An outbox row as it should be sent now. What no longer applies is withdrawn."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
-from reminderd.care.watching import News
-from reminderd.core import doses, record, timing
+from reminderd.care.watching import News, news_of
+from reminderd.core import doses, record, rounds, timing
 from reminderd.core.actor import Actor, is_allowed, is_allowed_in, translator_of
 from reminderd.core.messages import SECRET_PLACE, Message
 from reminderd.delivery import late
 from reminderd.settings import Settings
 from reminderd.store import credentials, inbox, links, occurrences, outbox, people, reminders
-from reminderd.store.tables import Chat, OccurrenceState, OutboxKind, Outgoing, Reminder, ReminderStatus
+from reminderd.store.tables import (
+    Chat,
+    Occurrence,
+    OccurrenceState,
+    OutboxKind,
+    Outgoing,
+    Reminder,
+    ReminderStatus,
+)
 from reminderd.store.transactions import Session
 from reminderd.text.language import in_one_language
 from reminderd.views import care, medicines, mishaps, rings
+from reminderd.views import rounds as round_views
 from reminderd.when.instants import GRACE
 
 
@@ -55,36 +66,58 @@ def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datet
     if outgoing.kind == OutboxKind.RESTORED:
         user = people.user_of(session, outgoing.chat)
         return mishaps.restored(Actor(session, settings, user, outgoing.chat, now)) if user else None
-    reminder = reminders.get(session, outgoing.reminder_id) if outgoing.reminder_id else None
-    if reminder is None:
+    if outgoing.kind == OutboxKind.ALERT or "news" in outgoing.payload:
+        return _alert(session, settings, outgoing, now)
+    rows = outbox.subjects(session, outgoing)
+    if not (reminder := rows[0].reminder if rows else reminders.get(session, outgoing.reminder_id or 0)):
         return None
     if outgoing.kind in outbox.NOTICES:
         return _notice(session, settings, outgoing, reminder, now)
     author = Actor(session, settings, reminder.user, outgoing.chat, now)
-    occurrence, running = outgoing.occurrence, not (reminder.cancelled_at or reminder.is_paused)
     if outgoing.kind == OutboxKind.WARN:
         due = datetime.fromisoformat(outgoing.payload["due"])
         return (
             rings.warning(author, reminder, due) if now < due and _is_coming(session, reminder, due) else None
         )
-    if occurrence is None:
+    if outgoing.kind == OutboxKind.FALLBACK:
+        return _fallback(replace(author, chat=reminder.chat), outgoing, rounds.unmarked(rows))
+    if outgoing.kind == OutboxKind.OUTCOME:
+        return rings.outcome(author, outgoing, rows) if rows else None
+    view = rings.nag if outgoing.kind == OutboxKind.NAG else rings.ring
+    return _fitted(session, outgoing, late.asked_for(session, outgoing), partial(view, author, outgoing))
+
+
+def _fitted(
+    session: Session,
+    outgoing: Outgoing,
+    rows: Sequence[Occurrence],
+    view: Callable[[Sequence[Occurrence]], Message],
+) -> Message | None:
+    """Renders a message about some occurrences, and notes which it shows: its buttons reach only those.
+
+    The doses of a round that do not fit into one message get a row of their own.
+    """
+    if not (shown := rows[: round_views.MOST_DOSES]):
         return None
-    match outgoing.kind, occurrence.state:
-        case OutboxKind.RING, OccurrenceState.SENDING if running:
-            return rings.ring(author, occurrence, outgoing.payload.get("briefing"))
-        case OutboxKind.NAG, OccurrenceState.OPEN if running and occurrence.ring_at is None:
-            return rings.nag(author, occurrence)
-        case OutboxKind.OUTCOME, _:
-            return rings.outcome(author, occurrence, outgoing.turn_id, outgoing.payload.get("briefing"))
-        case OutboxKind.FALLBACK, state if (
-            state not in (OccurrenceState.DONE, OccurrenceState.SKIPPED) and not reminder.cancelled_at
-        ):
-            author = replace(author, chat=reminder.chat)
-            is_late = doses.is_medicine(reminder) and now - occurrence.due_at > GRACE
-            if following := is_late and record.near_next_dose(session, occurrence, now):
-                return Message(mishaps.unrung(author, occurrence, following).text)
-            return Message(rings.ring(author, occurrence, None).text)
-    return None
+    while not round_views.has_room(message := view(shown), shown):
+        shown = shown[: len(shown) // 2]
+    if rest := rows[len(shown) :]:
+        outbox.queue_about(session, outgoing.chat_id, OutboxKind(outgoing.kind), rest, outgoing.payload)
+    outbox.set_subjects(outgoing, shown)
+    return message
+
+
+def _fallback(author: Actor, outgoing: Outgoing, rows: Sequence[Occurrence]) -> Message | None:
+    near = {
+        row: following
+        for row in rows
+        if doses.is_medicine(row.reminder) and author.now - row.due_at > GRACE
+        if (following := record.near_next_dose(author.session, row, author.now))
+    }
+    ringing = [row for row in rows if row not in near]
+    texts = [rings.ring(author, outgoing, ringing).text] if ringing else []
+    texts += [mishaps.unrung(author, row, following).text for row, following in near.items()]
+    return Message("\n\n".join(texts)) if texts else None
 
 
 def _probe(session: Session, settings: Settings, chat: Chat) -> Message | None:
@@ -122,25 +155,45 @@ def _reader(
     return reader if reader and is_allowed(reader.user, settings) and reader.can_see(reminder) else None
 
 
+def _told_of(session: Session, outgoing: Outgoing) -> list[Occurrence]:
+    """Returns the doses that a notice is about."""
+    if outbox.is_round(outgoing) or outgoing.kind == OutboxKind.OUTCOME:
+        return outbox.subjects(session, outgoing)
+    due = datetime.fromisoformat(outgoing.payload["due"])
+    return [row] if (row := occurrences.due_at(session, outgoing.reminder_id or 0, due)) else []
+
+
+def _alert(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> Message | None:
+    """Renders a carer's alert or its edit, with only the doses that are shared with them now."""
+    readers = {
+        row: _reader(session, settings, outgoing, row.reminder, now) for row in _told_of(session, outgoing)
+    }
+    if not (carer := next(filter(None, readers.values()), None)):
+        return None
+    rows, news = [row for row in readers if readers[row]], News(outgoing.payload["news"])
+    if outgoing.kind == OutboxKind.OUTCOME:
+        outbox.set_subjects(outgoing, rows)
+        return care.answered_alert(carer, outgoing, rows)
+    rows = [row for row in rows if news_of(row) is news and not row.reminder.cancelled_at]
+    return _fitted(session, outgoing, rows, partial(care.alert, carer, outgoing, news))
+
+
 def _notice(
     session: Session, settings: Settings, outgoing: Outgoing, reminder: Reminder, now: datetime
 ) -> Message | None:
-    """Renders an alert, a stock warning, or the notice of a dose that does not ring."""
+    """Renders a stock warning, or the notice of doses that do not ring."""
     if not (reader := _reader(session, settings, outgoing, reminder, now)):
         return None
     if outgoing.kind == OutboxKind.STOCK:
         return medicines.stock_warning(reader, reminder, outgoing.payload.get("stock_id"))
-    if not (
-        dose := occurrences.due_at(session, reminder.id, datetime.fromisoformat(outgoing.payload["due"]))
-    ):
-        return None
-    if outgoing.kind == OutboxKind.ALERT:
-        return care.alert(reader, dose, News(outgoing.payload["news"]))
+    rows = [row for row in _told_of(session, outgoing) if not row.reminder.cancelled_at]
     if outgoing.kind == OutboxKind.RANG_EARLY:
-        is_running = not (reminder.cancelled_at or reminder.is_paused)
-        return mishaps.rang_early(reader, dose) if is_running and record.has_rung_unanswered(dose) else None
-    is_open = dose.state == OccurrenceState.MISSED and not reminder.cancelled_at
-    return mishaps.unrung(reader, dose, datetime.fromisoformat(outgoing.payload["next"])) if is_open else None
+        is_open = rows and not reminder.is_paused and record.has_rung_unanswered(rows[0])
+        return mishaps.rang_early(reader, rows[0]) if is_open else None
+    rows = [row for row in rows if row.state == OccurrenceState.MISSED]
+    if outbox.is_round(outgoing):
+        return _fitted(session, outgoing, rows, partial(rings.unrung, reader, outgoing))
+    return mishaps.unrung(reader, rows[0], datetime.fromisoformat(outgoing.payload["next"])) if rows else None
 
 
 def _with_secret(

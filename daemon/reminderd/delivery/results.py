@@ -2,10 +2,11 @@
 
 import logging
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from reminderd.actions import accounts
+from reminderd.actions import accounts, rings
 from reminderd.core import alerts, states, timing
 from reminderd.core.messages import (
     ChatMoved,
@@ -19,6 +20,7 @@ from reminderd.core.messages import (
 from reminderd.delivery.rendering import PreparedSend
 from reminderd.settings import Settings
 from reminderd.store import holds, occurrences, outbox, people, watches
+from reminderd.store.shapes import Payload
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, OutboxKind, Outgoing
 from reminderd.store.transactions import Session
 from reminderd.when.instants import GRACE, SECOND
@@ -50,8 +52,7 @@ class ResultRecorder:
     def record(self, results: list[Result]) -> None:
         by_id = {result.prepared.outgoing_id: result for result in results}
         loaded = outbox.load(self.session, by_id)
-        rung = [outgoing.occurrence for outgoing, _ in loaded if outgoing.kind in outbox.RINGING]
-        touched = {occurrence.reminder for occurrence in rung if occurrence}
+        touched = {row.reminder for outgoing, _ in loaded for row in self._rung_by(outgoing)}
         live = occurrences.live(self.session, [reminder.id for reminder in touched]) if touched else {}
         for outgoing, _ in loaded:
             result = by_id[outgoing.id]
@@ -61,6 +62,9 @@ class ResultRecorder:
                 self._not_sent(outgoing, result.prepared, result.outcome, result.at)
         for reminder in touched:
             timing.update_status(reminder, live[reminder.id], max(result.at for result in by_id.values()))
+
+    def _rung_by(self, outgoing: Outgoing) -> list[Occurrence]:
+        return outbox.subjects(self.session, outgoing) if outgoing.kind in outbox.RINGING else []
 
     def _sent(self, outgoing: Outgoing, prepared: PreparedSend, sent: Sent, now: datetime) -> None:
         if outgoing.chat.failing_since or "failing_since" in outgoing.payload:
@@ -77,24 +81,14 @@ class ResultRecorder:
         elif outgoing.kind == OutboxKind.PROBE:
             accounts.reopen(self.session, outgoing.chat, now, by_allowed_user=False)
         log.info("sent errand=%s reminder_id=%s", outgoing.kind, outgoing.reminder_id or "-")
-        if outgoing.kind in outbox.RINGING and (occurrence := outgoing.occurrence):
-            occurrence.cause = sent.remark or occurrence.cause or self._why_late(outgoing, occurrence, now)
-            self._rang(outgoing, occurrence, now)
-
-    def _rang(self, outgoing: Outgoing, occurrence: Occurrence, now: datetime) -> None:
-        reminder = occurrence.reminder
-        if outgoing.kind == OutboxKind.NAG and occurrence.message_id:
-            outbox.queue(
-                self.session, outgoing.chat_id, OutboxKind.DELETE, payload={"replaces": occurrence.message_id}
-            )
-        occurrence.sent_at, occurrence.message_id = occurrence.sent_at or now, outgoing.message_id
-        # While this was on its way, it may have been held back too late, answered, or overtaken by the next.
-        is_held_back = occurrence.state == OccurrenceState.WAITING and (occurrence.ring_at or now) <= now
-        expected = OccurrenceState.SENDING if outgoing.kind == OutboxKind.RING else OccurrenceState.OPEN
-        if occurrence.state == expected or is_held_back:
-            states.deliver(occurrence, now)
-            if reminder.nag_seconds and occurrence.ring_at is None:  # That was the last nag.
-                self._fall_back(occurrence)
+        rows = self._rung_by(outgoing)
+        if outgoing.kind == OutboxKind.NAG:
+            rings.take_out_of_messages(self.session, rows, now)
+        for row in rows:
+            row.cause = sent.remark or row.cause or self._why_late(outgoing, row, now)
+        delivered = [row for row in rows if _note_delivery(outgoing, row, now)]
+        last_nags = [row for row in delivered if row.reminder.nag_seconds and row.ring_at is None]
+        self._fall_back(last_nags, now)
 
     def _why_late(self, outgoing: Outgoing, occurrence: Occurrence, now: datetime) -> str | None:
         if occurrence.ring_at is None or now - occurrence.ring_at <= GRACE:
@@ -109,8 +103,8 @@ class ResultRecorder:
     ) -> None:
         kind, cause = type(failure).__name__, f"{outgoing.chat.channel}: {failure}"
         log.warning("not_sent reminder_id=%s failure=%s cause=%r", outgoing.reminder_id or "-", kind, cause)
-        if outgoing.kind == OutboxKind.RING and outgoing.occurrence:
-            outgoing.occurrence.cause = cause
+        for row in self._rung_by(outgoing) if outgoing.kind == OutboxKind.RING else ():
+            row.cause = cause
         is_file = bool(prepared.message and prepared.message.attachment)
         is_unknown = isinstance(failure, UnknownFailure)
         if isinstance(failure, ChatMoved):
@@ -174,10 +168,10 @@ class ResultRecorder:
 
     def _report_stuck(self, stuck: Outgoing, cause: str | None, now: datetime) -> None:
         """Copies a ring to its user's fallback, once. With a `cause`, the owner is told too."""
-        if stuck.kind not in outbox.RINGING or not stuck.occurrence or stuck.payload.get("fell_back"):
+        if stuck.payload.get("fell_back") or not (rows := self._rung_by(stuck)):
             return
         stuck.payload = stuck.payload | {"fell_back": True}
-        self._fall_back(stuck.occurrence)
+        self._fall_back(rows, now)
         if cause:
             text = f"Reminder {stuck.reminder_id} has not reached chat {stuck.chat.external_id} ({cause})."
             name = f"chat {stuck.chat_id} waiting"
@@ -191,33 +185,40 @@ class ResultRecorder:
             self._probe_later(outgoing, now, now)
             return
         outbox.withdraw(self.session, outgoing)
-        occurrence = outgoing.occurrence
-        if (
-            outgoing.kind != OutboxKind.RING
-            or occurrence is None
-            or occurrence.state != OccurrenceState.SENDING
-        ):
+        rows = [row for row in self._rung_by(outgoing) if row.state == OccurrenceState.SENDING]
+        if outgoing.kind != OutboxKind.RING or not rows:
             return
-        states.fail(occurrence)
-        watches.wake(self.session, [occurrence.reminder_id])
-        timing.refresh(self.session, occurrence.reminder, now)
-        self._fall_back(occurrence)
-        number, chat = outgoing.reminder_id, outgoing.chat.external_id
-        text = f"Reminder {number} could not be delivered to chat {chat} ({cause})."
-        advice = f"`reminderd jobs retry {number}` sends it again."
+        for row in rows:
+            states.fail(row)
+            timing.refresh(self.session, row.reminder, now)
+        watches.wake(self.session, ids := [row.reminder_id for row in rows])
+        self._fall_back(rows, now)
+        numbers, chat = ", ".join(map(str, ids)), outgoing.chat.external_id
+        text = f"Reminder {numbers} could not be delivered to chat {chat} ({cause})."
+        advice = f"{', '.join(f'`reminderd jobs retry {key}`' for key in ids)} sends it again."
         alerts.open_incident(
             self.session, self.settings, f"chat {outgoing.chat_id}", f"{text} {advice}", f"{now:%F}"
         )
 
-    def _fall_back(self, occurrence: Occurrence) -> None:
-        reminder = occurrence.reminder
-        fallback = people.find_chat(self.session, people.APPRISE, reminder.user_id)
+    def _fall_back(self, rows: Sequence[Occurrence], now: datetime) -> None:
+        fallback = people.find_chat(self.session, people.APPRISE, rows[0].reminder.user_id) if rows else None
         if fallback and fallback.url:
             if not outbox.unsent(self.session, fallback.id):
                 fallback.failing_since = None  # The time until it is given up starts again.
-            outbox.queue(
-                self.session, fallback.id, OutboxKind.FALLBACK, reminder_id=reminder.id, occurrence=occurrence
+            outbox.queue_about(
+                self.session, fallback.id, OutboxKind.FALLBACK, rows, Payload(at=now.isoformat())
             )
+
+
+def _note_delivery(outgoing: Outgoing, row: Occurrence, now: datetime) -> bool:
+    """Records that an occurrence has rung or nagged. Returns whether it now waits for an answer."""
+    row.sent_at, row.message_id = row.sent_at or now, outgoing.message_id
+    # While this was on its way, it may have been held back too late, answered, or overtaken by the next.
+    is_held_back = row.state == OccurrenceState.WAITING and (row.ring_at or now) <= now
+    expected = OccurrenceState.SENDING if outgoing.kind == OutboxKind.RING else OccurrenceState.OPEN
+    if is_waiting := row.state == expected or is_held_back:
+        states.deliver(row, now)
+    return is_waiting
 
 
 def _failing_for(outgoing: Outgoing, now: datetime) -> timedelta:

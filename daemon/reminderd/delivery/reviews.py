@@ -1,19 +1,21 @@
 """Queues the alerts of carers and the warnings of stocks whose time has come."""
 
 import logging
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Hashable
 from datetime import datetime, timedelta
 from functools import partial
+from typing import NamedTuple
 
 from reminderd.care import watching
-from reminderd.core import alerts
+from reminderd.core import alerts, rounds
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Message
 from reminderd.medicines import cabinet, supply
 from reminderd.settings import Settings
 from reminderd.store import links, outbox, people, reminders, watches
 from reminderd.store.shapes import Payload
-from reminderd.store.tables import Chat, Link, OutboxKind, Share, Stock, User
+from reminderd.store.tables import Chat, Link, Occurrence, OutboxKind, Share, Stock, User
 from reminderd.store.transactions import DatabaseError, Session, all_or_nothing, one_batch
 from reminderd.store.watches import Watch
 from reminderd.text.language import in_one_language
@@ -26,42 +28,64 @@ LOOK_AHEAD = timedelta(days=2)  # Past a stock's first warning. One that lasts l
 MOST_AT_ONCE = 3  # After downtime, only a reminder's latest doses are told.
 
 
+class _Alert(NamedTuple):
+    chat: Chat
+    news: watching.News
+    row: Occurrence
+
+
 def review_due(session: Session, settings: Settings, channel: str, now: datetime) -> None:
     """Reviews a batch of shares and one of stocks.
 
     A row that fails is left until its reminder next changes.
     """
 
-    def review_batch(
-        table: type[Watch], review: Callable[[Session, Watch, datetime], datetime | None]
-    ) -> None:
-        for row_id in one_batch(watches.due_ids(session, table, channel, now, MOST_LOADED)):
-            wake_at = None
-            try:
-                with all_or_nothing(session):
-                    row = watches.get(session, table, row_id)
-                    wake_at = review(session, row, now) if row else None
-            except DatabaseError:
-                raise
-            except Exception:
-                log.exception("review_failed table=%s id=%s", table.__tablename__, row_id)
-                text = f"Row {row_id} of {table.__tablename__} cannot be read, so its warnings are not sent."
-                alerts.open_incident(session, settings, f"review {table.__tablename__}", text, f"{now:%F}")
-            watches.set_wake(session, table, row_id, wake_at)
+    def review(table: type[Watch], row_id: int, look: Callable[[Watch], datetime | None]) -> None:
+        wake_at = None
+        try:
+            with all_or_nothing(session):
+                row = watches.get(session, table, row_id)
+                wake_at = look(row) if row else None
+        except DatabaseError:
+            raise
+        except Exception:
+            log.exception("review_failed table=%s id=%s", table.__tablename__, row_id)
+            text = f"Row {row_id} of {table.__tablename__} cannot be read, so its warnings are not sent."
+            alerts.open_incident(session, settings, f"review {table.__tablename__}", text, f"{now:%F}")
+        watches.set_wake(session, table, row_id, wake_at)
 
-    review_batch(Share, partial(_review_share, settings))
-    review_batch(Stock, _review_stock)
+    owed, reviewed = list[_Alert](), set[int]()
+    for first_id in one_batch(watches.due_ids(session, Share, channel, now, MOST_LOADED)):
+        # A batch never ends among the medicines that one carer watches, since their alerts go together.
+        for share_id in () if first_id in reviewed else watches.due_with(session, first_id, now):
+            review(Share, share_id, partial(_review_share, session, settings, now, owed))
+            reviewed.add(share_id)
+    _queue_alerts(session, owed, now)
+    for stock_id in one_batch(watches.due_ids(session, Stock, channel, now, MOST_LOADED)):
+        review(Stock, stock_id, lambda stock: _review_stock(session, stock, now))
 
 
-def _review_share(settings: Settings, session: Session, share: Share, now: datetime) -> datetime | None:
+def _review_share(
+    session: Session, settings: Settings, now: datetime, owed: list[_Alert], share: Share
+) -> datetime | None:
     if watching.is_watching(share) and share.reminder.status in reminders.UNFINISHED:
         _keep_promise_true(session, settings, share.link, now)
     review = watching.review(session, share, now)
-    for row, news in review.news[-MOST_AT_ONCE:]:
-        payload = Payload(news=news, due=row.due_at.isoformat(), is_alert=True)
-        chat = _private_chat(session, share.link.carer)
-        outbox.queue(session, chat.id, OutboxKind.ALERT, payload=payload, reminder_id=share.reminder_id)
+    owed += [
+        _Alert(_private_chat(session, share.link.carer), news, row)
+        for row, news in review.news[-MOST_AT_ONCE:]
+    ]
     return review.next_at
+
+
+def _queue_alerts(session: Session, owed: list[_Alert], now: datetime) -> None:
+    """Queues one alert for all the doses of a round that a carer is to hear the same news of."""
+    messages = defaultdict[tuple[Chat, watching.News, Hashable], list[Occurrence]](list)
+    for chat, news, row in sorted(owed, key=lambda alert: (alert.row.due_at, alert.row.reminder_id)):
+        messages[chat, news, rounds.key_of(row.reminder, row.due_at)].append(row)
+    for (chat, news, _), rows in messages.items():
+        payload = Payload(at=now.isoformat(), news=news, due=rows[0].due_at.isoformat(), is_alert=True)
+        outbox.queue_about(session, chat.id, OutboxKind.ALERT, rows, payload)
 
 
 def _keep_promise_true(session: Session, settings: Settings, link: Link, now: datetime) -> None:

@@ -18,7 +18,7 @@ from reminderd.settings import Settings
 from reminderd.store import outbox
 from reminderd.store.database import Database
 from reminderd.store.tables import Chat, Outgoing
-from reminderd.store.transactions import DatabaseError, Session
+from reminderd.store.transactions import DatabaseError, Session, all_or_nothing
 
 log = logging.getLogger(__name__)
 
@@ -128,7 +128,12 @@ class Sender:
 
     def _prepare_alone(self, session: Session, outgoing_id: int, now: datetime) -> list[PreparedSend | None]:
         with set_aside_on_error(session, self._settings, Outgoing, outgoing_id, now):
-            return self._prepare(session, [outgoing_id], now)
+            try:
+                with all_or_nothing(session):
+                    return self._prepare(session, [outgoing_id], now)
+            except Exception as error:  # One damaged dose must not silence the rest of its round.
+                if isinstance(error, DatabaseError) or not outbox.split_round(session, outgoing_id):
+                    raise
         return [None]
 
     async def _send(self, prepared: PreparedSend, start: float) -> Result:

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple, cast
 
+from reminderd.core import rounds
 from reminderd.core.actor import Actor
 from reminderd.store import outbox, reminders
 from reminderd.store.shapes import Origin
@@ -32,6 +33,29 @@ def replied_to(actor: Actor) -> Outgoing | None:
     return outbox.behind_message(actor.session, actor.chat.id, message_id) if message_id else None
 
 
+def shown_in(actor: Actor, sent: Outgoing | None) -> list[Occurrence]:
+    """Returns the occurrences that a message of the bot's showed, as far as the user can still see them."""
+    return (
+        [row for row in outbox.subjects(actor.session, sent) if actor.can_see(row.reminder)] if sent else []
+    )
+
+
+def left_of(actor: Actor, sent: Outgoing) -> list[Occurrence]:
+    """Returns what an answer to a whole message is for. A carer is alerted to a snoozed dose too."""
+    return (rounds.unmarked if "news" in sent.payload else rounds.left)(shown_in(actor, sent))
+
+
+def round_in_view(actor: Actor) -> Outgoing | None:
+    """Returns the message about a round that this one replies to, or that is plainly what it follows."""
+    if sent := replied_to(actor):
+        return sent if outbox.is_round(sent) else None
+    sent = next((sent for _, sent in _seen(actor, RANG_LATELY)), None)
+    if not (sent and outbox.is_round(sent) and (left := left_of(actor, sent))):
+        return None
+    is_in_sight = actor.this_turn.details.get("topic") in (None, left[0].reminder.origin.get("topic"))
+    return sent if is_in_sight and set(rang_together(actor)) <= set(left) else None
+
+
 def origin(actor: Actor) -> Origin:
     """Returns what a reminder keeps of the message that asks for it."""
     details = actor.this_turn.details
@@ -57,7 +81,7 @@ def rang(actor: Actor) -> dict[Occurrence, datetime]:
     found: dict[Occurrence, datetime] = {}
     topic = actor.this_turn.details.get("topic")
     for at, sent in _seen(actor, timedelta(days=7)):
-        if sent.kind in outbox.RINGING and (row := sent.occurrence):
+        for row in reversed(outbox.subjects(actor.session, sent)) if sent.kind in outbox.RINGING else ():
             found.setdefault(row, at)
     in_sight = [row for row in found if topic in (None, row.reminder.origin.get("topic"))]
     return {row: found[row] for row in in_sight if row.reminder.kind != ReminderKind.AGENDA}
@@ -65,7 +89,9 @@ def rang(actor: Actor) -> dict[Occurrence, datetime]:
 
 def ringing(actor: Actor) -> Ringing:
     """Returns the occurrences that a bare "done" may mean."""
-    if (replied := replied_to(actor)) and replied.occurrence:
+    if (replied := replied_to(actor)) and outbox.is_round(replied):
+        return Ringing(left_of(actor, replied))
+    if replied and replied.occurrence:
         return Ringing([replied.occurrence], is_certain=True)
     if not (rung := rang(actor)):
         return Ringing([])
@@ -92,8 +118,9 @@ def rang_together(actor: Actor) -> list[Occurrence]:
 def just_rang(actor: Actor) -> bool:
     """Returns whether the last thing that the bot said is a reminder that waits for its answer."""
     return any(
-        sent.kind in outbox.RINGING and sent.occurrence and sent.occurrence.state == OccurrenceState.OPEN
+        sent.kind in outbox.RINGING and row.state == OccurrenceState.OPEN
         for _, sent in _seen(actor, STILL_THE_SUBJECT)[:1]
+        for row in outbox.subjects(actor.session, sent)
     )
 
 
@@ -110,6 +137,9 @@ def warned_of(actor: Actor) -> Reminder | None:
 
 def meant_by_it(actor: Actor) -> list[Reminder]:
     """Returns what "it" is: the one replied to or last spoken of, or any of those that rang together."""
+    if (sent := in_view(actor)) and outbox.is_round(sent):
+        rows = left_of(actor, sent) or shown_in(actor, sent)
+        return list(dict.fromkeys(row.reminder for row in (*rows, *ringing(actor).rows)))
     if (replied := replied_to(actor)) and replied.reminder_id:
         return [actor.reminder(replied.reminder_id)]
     seen = _seen(actor, STILL_THE_SUBJECT)

@@ -18,14 +18,15 @@ from reminderd.actions.reminders import Cancel
 from reminderd.actions.undo import CloseQuestion, Undo
 from reminderd.care.linking import AcceptInvitation, EndLink
 from reminderd.core import doses
-from reminderd.core.actor import Actor
+from reminderd.core.actor import LARGEST_ID, Actor
 from reminderd.core.doses import Mark
 from reminderd.core.intents import Intent
-from reminderd.dialogue import questions
+from reminderd.dialogue import questions, subject
 from reminderd.dialogue.reply import Reply, do
 from reminderd.readers.english.frames import Frame
 from reminderd.readers.handlers import account, answers, changes, medicines, pages, record, responses
 from reminderd.readers.which_dose import OneTime
+from reminderd.store import outbox
 from reminderd.store.tables import Occurrence, OccurrenceState
 from reminderd.text.language import Refusal
 from reminderd.views import history, mishaps
@@ -65,13 +66,35 @@ def _answer_ahead(actor: Actor, verb: str, reminder_id: int, timestamp: int) -> 
 
 
 def _snooze(actor: Actor, reminder_id: int, row_id: int, when: str | int = "10 min") -> Reply:
-    row = _row(actor, reminder_id, row_id)
+    return _snooze_all(actor, [_row(actor, reminder_id, row_id)], when)
+
+
+def _snooze_all(actor: Actor, rows: list[Occurrence], when: str | int) -> Reply:
+    row = rows[0]
     actor, is_snoozed = actor.about(row.reminder), row.state == OccurrenceState.WAITING and row.answered_at
     if is_snoozed and row.ring_at and "press" in actor.this_turn.details:  # Its ring has yet to be updated.
         raise Refusal("That one is already snoozed until {when}.", when=actor.translator.moment(row.ring_at))
     if length := SNOOZES.get(str(when)):
-        return do(Snooze(reminder_id, DueTime.of(row), actor.now.replace(microsecond=0) + length))
-    return answers.put_off_all(actor, [OneTime.of(row)], f"{when} min" if isinstance(when, int) else when)
+        until = actor.now.replace(microsecond=0) + length
+        return do(*(Snooze(row.reminder_id, DueTime.of(row), until) for row in rows))
+    return answers.put_off_all(
+        actor, list(map(OneTime.of, rows)), f"{when} min" if isinstance(when, int) else when
+    )
+
+
+def _answer_round(actor: Actor, key: int, timestamp: int, how: str | int) -> Reply:
+    """Answers what is left of the doses that one message showed. A dose that is marked stays as it is."""
+    sent = outbox.get(actor.session, key) if key <= LARGEST_ID else None
+    is_known = sent and sent.chat_id == actor.chat.id and outbox.is_round(sent)
+    if not (sent and is_known and outbox.handle_of(sent) == f"{key}@{timestamp}"):
+        raise Refusal("That message is no longer on record.")
+    if not (rows := subject.left_of(actor, sent)):
+        raise Refusal("Nothing in that message is left to answer.")
+    if how in ("done", "on time"):
+        return do(*(MarkDose(row.reminder_id, DueTime.of(row), catches_up=how == "on time") for row in rows))
+    if how == "skip":
+        return do(*(Skip(row.reminder_id, DueTime.of(row)) for row in rows))
+    return _snooze_all(actor, [row for row in rows if row.state != OccurrenceState.MISSED] or rows, how)
 
 
 def _mark(actor: Actor, page: str, reminder_id: int, row_id: int, mark: str) -> Reply:
@@ -121,6 +144,7 @@ FORMS: dict[str, Callable[..., Reply]] = {
     rf"/(done|skip) {ROW}": _answer,
     rf"/(done|skip) {ID}@{ID}": _answer_ahead,
     rf"/snooze {ROW}(?: (?:for |until |to )?(.+))?": _snooze,
+    rf"/round {ID}@{ID} (.+)": _answer_round,
     rf"/(mark|restored) {ROW} (done|skipped)": _mark,
     r"/restored( confirm)?": _after_restore,
     rf"/({'|'.join(ON_ONE_ID)}) {ID}": lambda actor, verb, key: do(ON_ONE_ID[verb](key)),

@@ -15,7 +15,7 @@ from reminderd.dialogue import subject
 from reminderd.dialogue.reply import NoTask
 from reminderd.readers import which_reminder
 from reminderd.readers.english.references import Which, is_errand
-from reminderd.store import occurrences, versions
+from reminderd.store import occurrences, outbox, versions
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import wording
@@ -99,6 +99,10 @@ def due_in(actor: Actor, found: Sequence[Reminder], start: datetime, end: dateti
 
 def together(actor: Actor, which: Which) -> list[OneTime]:
     """Returns a time for each of several reminders, as in "#1 and #2", or "them all" after rings."""
+    if (which.is_it or which.is_them_all) and (sent := subject.round_in_view(actor)):
+        if not (left := subject.left_of(actor, sent)):
+            raise Refusal("Nothing in that message is left to answer.")
+        return list(map(OneTime.of, left))
     if which.is_them_all:
         return [OneTime.of(row) for row in subject.rang_together(actor)]
     is_every_medicine = which.is_all and which.is_any_medicine
@@ -138,6 +142,9 @@ def nearest(actor: Actor, which: Which, ticking: bool) -> tuple[list[OneTime], s
     if ticking and which.number is None and not which.is_it:
         likely = [reminder for reminder in matches if not is_errand(reminder.text, which)]
         matches, is_doubtful = likely or matches, not likely
+    is_in_round = not which.is_next and (sent := subject.replied_to(actor)) and outbox.is_round(sent)
+    if is_in_round and (shown := [row for one in matches if (row := _replied_to(actor, one))]):
+        return list(map(OneTime.of, shown)), None
     for reminder in matches:
         rang = None if which.is_next else record.unanswered(actor.session, reminder)
         found += [OneTime.of(rang)] if rang else []
@@ -152,8 +159,7 @@ def nearest(actor: Actor, which: Which, ticking: bool) -> tuple[list[OneTime], s
 
 def told_of(actor: Actor, reminder: Reminder, told: ToldDose) -> list[OneTime]:
     """Returns the doses of a scheduled reminder that the user may be telling of."""
-    past, replied_to = told.past, subject.replied_to(actor)
-    ring = replied_to.occurrence if replied_to and replied_to.reminder_id == reminder.id else None
+    past, ring = told.past, _replied_to(actor, reminder)
     if past and not past.moments:
         return _in_stretch(actor, reminder, past, told.mark)
     moments = _moments(actor, past)
@@ -200,6 +206,13 @@ def recent(actor: Actor, reminder: Reminder, at: datetime) -> list[Occurrence]:
     """Returns its doses on either side of an instant, oldest first."""
     rows = occurrences.around(actor.session, reminder.id, at)
     return sorted((row for row in rows if doses.is_dose(row, actor.now)), key=lambda row: row.due_at)
+
+
+def _replied_to(actor: Actor, reminder: Reminder) -> Occurrence | None:
+    """Returns the time of a reminder that the message which is replied to showed."""
+    return next(
+        (row for row in subject.shown_in(actor, subject.replied_to(actor)) if row.reminder is reminder), None
+    )
 
 
 def _until(actor: Actor, reminder: Reminder, at: datetime) -> list[Occurrence]:

@@ -6,8 +6,10 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Select, bindparam, delete, select, update
-from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy.orm import InstrumentedAttribute, Session, joinedload
 
+from reminderd.store import occurrences
+from reminderd.store.shapes import Payload
 from reminderd.store.tables import (
     Chat,
     Hold,
@@ -32,6 +34,7 @@ NEW_MESSAGES = (OutboxKind.SAY, OutboxKind.WARN, *RINGING, *NOTICES)
 PRIORITIES = dict.fromkeys((*REPLIES, OutboxKind.ALERT, OutboxKind.RESTORED), Priority.REPLY)
 PRIORITIES[OutboxKind.PROBE] = Priority.LAST
 RING_OVERDUE_AFTER = timedelta(seconds=2)  # A ring that has been in the outbox this long is overdue.
+RECENT_RINGS = 50
 
 
 class SentRing(NamedTuple):
@@ -94,11 +97,17 @@ _WITH_SUBJECTS = (
     .outerjoin(User, User.id == Reminder.user_id)
     .where(Outgoing.id.in_(bindparam("ids")))
 )
+_DOSES = (
+    select(Occurrence)
+    .options(joinedload(Occurrence.reminder).joinedload(Reminder.medicine))
+    .where(Occurrence.id.in_(bindparam("ids")))
+)
+_IS_ROUND = Outgoing.payload["doses"].as_string().is_not(None)
+_OF_MEDICINE = Outgoing.reminder_id.in_(select(Reminder.id).filter_by(medicine_id=bindparam("medicine_id")))
 _ASKING = (
     select(Outgoing)
     .where(Outgoing.chat_id == bindparam("chat_id"), Outgoing.sent_at > bindparam("since"))
-    .where(Outgoing.kind.in_((*RINGING, OutboxKind.RANG_EARLY)))
-    .where(Outgoing.reminder_id.in_(select(Reminder.id).filter_by(medicine_id=bindparam("medicine_id"))))
+    .where(Outgoing.kind.in_((*RINGING, OutboxKind.RANG_EARLY)), _OF_MEDICINE | _IS_ROUND)
 )
 _UNSENT = select(Outgoing).filter_by(chat_id=bindparam("chat_id"), message_id=None, sent_at=None)
 
@@ -107,6 +116,64 @@ def queue(session: Session, chat_id: int, kind: OutboxKind, **columns: object) -
     priority = PRIORITIES.get(kind, Priority.REMINDER)
     session.add(outgoing := Outgoing(chat_id=chat_id, kind=kind, priority=priority, **columns))
     return outgoing
+
+
+def queue_about(
+    session: Session,
+    chat_id: int,
+    kind: OutboxKind,
+    rows: Sequence[Occurrence],
+    payload: Payload,
+    **columns: object,
+) -> Outgoing:
+    """Queues one message about an occurrence, or about the doses of a round."""
+    if not all(row.id for row in rows):
+        session.flush()
+    outgoing = queue(session, chat_id, kind, payload=payload, **columns)
+    set_subjects(outgoing, rows)
+    return outgoing
+
+
+def set_subjects(outgoing: Outgoing, rows: Sequence[Occurrence]) -> None:
+    """Says which occurrences a row is about. Its columns name the first."""
+    outgoing.reminder_id = rows[0].reminder_id
+    if outgoing.kind not in NOTICES:  # A lone notice finds its dose by the time, which outlasts the row.
+        outgoing.occurrence = rows[0]
+    if len(rows) > 1 or is_round(outgoing):
+        outgoing.payload = outgoing.payload | {"doses": [row.id for row in rows]}
+
+
+def subjects(session: Session, outgoing: Outgoing) -> list[Occurrence]:
+    """Returns the occurrence that a row is about, or the doses of its round, as far as they still exist."""
+    if not is_round(outgoing):
+        return [outgoing.occurrence] if outgoing.occurrence else []
+    return [row for key in outgoing.payload["doses"] if (row := occurrences.get(session, key))]
+
+
+def is_round(outgoing: Outgoing) -> bool:
+    return "doses" in outgoing.payload
+
+
+def handle_of(outgoing: Outgoing) -> str:
+    """Returns what names a round's message in a button. After a restore, the id alone may be another's."""
+    return f"{outgoing.id}@{int(datetime.fromisoformat(outgoing.payload['at']).timestamp())}"
+
+
+def split_round(session: Session, outgoing_id: int) -> bool:
+    """Gives each dose of a round its own row, even one that cannot be loaded. False if it is no round."""
+    if not ((whole := get(session, outgoing_id)) and is_round(whole)):
+        return False
+    payload = whole.payload.copy()
+    for key, reminder_id in _reminders_of(session, payload.pop("doses")):
+        columns = {"reminder_id": reminder_id, "occurrence_id": None if whole.kind in NOTICES else key}
+        queue(session, whole.chat_id, OutboxKind(whole.kind), payload=payload, **columns)
+    withdraw(session, whole)
+    return True
+
+
+def _reminders_of(session: Session, occurrence_ids: Collection[int]) -> list[tuple[int, int]]:
+    query = select(Occurrence.id, Occurrence.reminder_id).where(Occurrence.id.in_(occurrence_ids))
+    return [(key, reminder_id) for key, reminder_id in session.execute(query.order_by(Occurrence.id))]
 
 
 def get(session: Session, outgoing_id: int) -> Outgoing | None:
@@ -166,7 +233,10 @@ def _is_overdue(session: Session, ring_id: int, now: datetime) -> bool:
 
 def load(session: Session, ids: Collection[int]) -> list[tuple[Outgoing, object]]:
     """Loads rows, each with what it refers to. While that is held, following a reference costs no query."""
-    return [(row[0], row) for row in session.execute(_WITH_SUBJECTS, {"ids": list(ids)})] if ids else []
+    rows = session.execute(_WITH_SUBJECTS, {"ids": list(ids)}).all() if ids else []
+    in_rounds = [key for row in rows for key in row[0].payload.get("doses", ())]
+    doses = session.scalars(_DOSES, {"ids": in_rounds}).all() if in_rounds else ()
+    return [(row[0], (row, doses)) for row in rows]
 
 
 def discard(session: Session, outgoing_id: int) -> int | None:
@@ -205,13 +275,13 @@ def retry_now(session: Session, chat: Chat) -> None:
 
 def drop_overtaken(session: Session, reminder: Reminder, now: datetime) -> None:
     """Withdraws a reminder's unsent rings whose next time has come, and its warnings of past times."""
-    own = _UNSENT.filter_by(reminder_id=reminder.id)
+    own = _UNSENT.where((Outgoing.reminder_id == reminder.id) | _IS_ROUND)
     for outgoing in session.scalars(own, {"chat_id": reminder.chat_id}).all():
         if outgoing.kind == OutboxKind.WARN:
             is_overtaken = datetime.fromisoformat(outgoing.payload["due"]) <= now
         else:
-            rung = outgoing.occurrence if outgoing.kind in RINGING else None
-            is_overtaken = rung is not None and rung.state == OccurrenceState.MISSED
+            rung = subjects(session, outgoing) if outgoing.kind in RINGING else []
+            is_overtaken = {row.state for row in rung} == {OccurrenceState.MISSED}
         if is_overtaken:
             withdraw(session, outgoing)
 
@@ -227,6 +297,13 @@ def lost_chat_ids(session: Session, channel: str) -> Sequence[int]:
 def behind_message(session: Session, chat_id: int, message_id: int) -> Outgoing | None:
     query = select(Outgoing).filter_by(chat_id=chat_id, message_id=message_id)
     return session.scalar(query.order_by(Outgoing.id.desc()).limit(1))
+
+
+def latest_ring_of(session: Session, row: Occurrence) -> Outgoing | None:
+    """Returns the latest ring or nag of an occurrence, even if its send is not on record yet."""
+    query = select(Outgoing).filter_by(chat_id=row.reminder.chat_id).where(Outgoing.kind.in_(RINGING))
+    found = session.scalars(query.order_by(Outgoing.id.desc()).limit(RECENT_RINGS)).all()
+    return next((each for each in found if row.id in each.payload.get("doses", [each.occurrence_id])), None)
 
 
 def last_rung_at(session: Session, row: Occurrence) -> datetime | None:
@@ -248,26 +325,38 @@ def latest_sent(session: Session, chat_id: int, since: datetime, limit: int) -> 
     return session.scalars(query.order_by(Outgoing.sent_at.desc(), Outgoing.id.desc()).limit(limit)).all()
 
 
-def asking_since(session: Session, medicine: Medicine, since: datetime) -> Sequence[Outgoing]:
-    """Returns the messages after an instant that asked for a dose of a medicine."""
+def asking_since(
+    session: Session, medicine: Medicine, since: datetime
+) -> list[tuple[Outgoing, Occurrence | None]]:
+    """Returns the messages after an instant that asked for a dose of a medicine, each with any such dose."""
     values = {"chat_id": medicine.chat_id, "medicine_id": medicine.id, "since": since}
-    return session.scalars(_ASKING, values).all()
+    return [
+        (sent, row)
+        for sent in session.scalars(_ASKING, values).all()
+        for row in (subjects(session, sent) if is_round(sent) else [sent.occurrence])
+        if not is_round(sent) or (row and row.reminder.medicine_id == medicine.id)
+    ]
 
 
 def notices_of(session: Session, row: Occurrence, kind: OutboxKind) -> list[Outgoing]:
     """Returns a dose's notices of one kind, sent or not."""
-    query = select(Outgoing).filter_by(chat_id=row.reminder.chat_id, reminder_id=row.reminder_id, kind=kind)
-    return [each for each in session.scalars(query) if each.payload.get("due") == row.due_at.isoformat()]
+    return [
+        each
+        for each in session.scalars(select(Outgoing).filter_by(chat_id=row.reminder.chat_id, kind=kind))
+        if (each.reminder_id, each.payload.get("due")) == (row.reminder_id, row.due_at.isoformat())
+        or row.id in each.payload.get("doses", ())
+    ]
 
 
 def rings_sent_after(session: Session, instant: datetime) -> dict[int, list[SentRing]]:
     """Returns, for each reminder, the rings and nags that were sent under a clock that was ahead."""
     found = defaultdict(list)
     query = select(Outgoing).where(Outgoing.sent_at > instant, Outgoing.kind.in_(RINGING))
-    for row in session.scalars(query.order_by(Outgoing.id)):
+    for row in session.scalars(query.order_by(Outgoing.id)).all():
         if row.reminder_id and row.occurrence_id and "due" in row.payload:
-            due = datetime.fromisoformat(row.payload["due"])
-            found[row.reminder_id].append(SentRing(row.occurrence_id, row.kind == OutboxKind.NAG, due))
+            due, own = datetime.fromisoformat(row.payload["due"]), [(row.occurrence_id, row.reminder_id)]
+            for key, reminder_id in _reminders_of(session, row.payload["doses"]) if is_round(row) else own:
+                found[reminder_id].append(SentRing(key, row.kind == OutboxKind.NAG, due))
     return found
 
 

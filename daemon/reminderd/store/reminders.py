@@ -6,8 +6,8 @@ from datetime import datetime
 from itertools import zip_longest
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, Select, bindparam, func, select, update
-from sqlalchemy.orm import Session, contains_eager, joinedload, load_only
+from sqlalchemy import ColumnElement, Select, bindparam, func, select, tuple_, update
+from sqlalchemy.orm import Session, aliased, contains_eager, joinedload, load_only
 
 from reminderd.store import trips, watches
 from reminderd.store.tables import (
@@ -47,15 +47,26 @@ _WAKING = (
     .where(Reminder.id.not_in(_CHANGING))
     .order_by(Reminder.wake_at)
 )
-# A user whose trip is due is passed over, since the new zone may move their times.
+_CHANGED = aliased(Reminder)
+_CHANGING_ROUNDS = select(_CHANGED.chat_id, _CHANGED.wake_at).where(
+    _CHANGED.id.in_(_CHANGING), _CHANGED.medicine_id.is_not(None), _CHANGED.wake_at.is_not(None)
+)
 _FIRING = _WAKING.where(
-    Reminder.user_id.not_in(select(Trip.user_id).where(Trip.wake_at <= bindparam("trips_by")))
+    # A user whose trip is due is passed over, since the new zone may move their times.
+    Reminder.user_id.not_in(select(Trip.user_id).where(Trip.wake_at <= bindparam("trips_by"))),
+    # Medicines that are due together wait together.
+    Reminder.medicine_id.is_(None) | tuple_(Reminder.chat_id, Reminder.wake_at).not_in(_CHANGING_ROUNDS),
 )
 # Built once, since these run each second or for every message.
 _FIRING_IN_OTHER_CHATS = (
-    _FIRING.add_columns(Reminder.chat_id)
+    _FIRING.add_columns(Reminder.chat_id, Reminder.medicine_id)
     .where(Reminder.chat_id.not_in(bindparam("seen")))
     .limit(bindparam("limit"))
+)
+_FIRING_MEDICINES = (
+    _FIRING.add_columns(Reminder.chat_id)
+    .where(Reminder.chat_id.in_(bindparam("chats")), Reminder.medicine_id.is_not(None))
+    .order_by(Reminder.id)
 )
 _EARLIEST = select(
     _FIRING.with_only_columns(Reminder.wake_at).limit(1).scalar_subquery(),
@@ -86,16 +97,28 @@ def add(session: Session, reminder: Reminder) -> None:
 
 
 def due_ids(session: Session, channel: str, by: datetime, limit: int) -> list[int]:
-    """Returns the due reminders, taking one from each chat in turn so that no chat delays another."""
-    by_chat: defaultdict[int, list[int]] = defaultdict(list)
+    """Returns about `limit` due reminders, taking one from each chat in turn so that no chat delays another.
+
+    A medicine brings along its chat's other medicines that are due before the minute ends.
+    """
+    by_chat, chat_of_medicine = defaultdict[int, list[int]](list), dict[int, int]()
+    values = {"channel": channel, "by": by, "trips_by": by, "limit": limit}
     for _ in range(MOST_BATCHES_READ):
-        values = {"channel": channel, "by": by, "trips_by": by, "seen": list(by_chat), "limit": limit}
-        rows = session.execute(_FIRING_IN_OTHER_CHATS, values).all()
-        for reminder_id, chat_id in rows:
+        rows = session.execute(_FIRING_IN_OTHER_CHATS, values | {"seen": list(by_chat)}).all()
+        for reminder_id, chat_id, medicine_id in rows:
             by_chat[chat_id].append(reminder_id)
+            chat_of_medicine |= {reminder_id: chat_id} if medicine_id else {}
         if len(rows) < limit or len(by_chat) > limit // 2:
             break
-    return [key for turn in zip_longest(*by_chat.values()) for key in turn if key][:limit]
+    medicines, found = defaultdict[int | None, list[int]](list), dict[int, None]()
+    if chats := list(set(chat_of_medicine.values())):
+        values["by"] = by.replace(second=59, microsecond=999_999)
+        for reminder_id, chat_id in session.execute(_FIRING_MEDICINES, values | {"chats": chats}):
+            medicines[chat_id].append(reminder_id)
+    for key in (key for turn in zip_longest(*by_chat.values()) for key in turn if key):
+        if len(found) < limit:
+            found |= dict.fromkeys(medicines[chat_of_medicine.get(key)][:limit] or [key])
+    return list(found)
 
 
 def all_due_ids(session: Session, channel: str, by: datetime) -> Sequence[int]:
@@ -230,8 +253,13 @@ def ids_fired_beyond(session: Session, after_id: int, instant: datetime) -> Sequ
     sound = Reminder.cancelled_at.is_(None) & Reminder.problem.is_(None)
     rang = select(Outgoing.reminder_id).where(Outgoing.sent_at > instant)
     answered = select(Occurrence.reminder_id).where(Occurrence.answered_at > instant)
+    messages = rang.with_only_columns(Outgoing.chat_id, Outgoing.message_id)
+    in_rounds = select(Occurrence.reminder_id).join(Reminder).correlate(None)
+    in_rounds = in_rounds.where(tuple_(Reminder.chat_id, Occurrence.message_id).in_(messages))
     has_run = (Reminder.fired_through > instant) | (Reminder.warned_through > instant)
-    return _page_of_ids(session, after_id, sound & (has_run | Reminder.id.in_(rang.union(answered))))
+    return _page_of_ids(
+        session, after_id, sound & (has_run | Reminder.id.in_(rang.union(answered, in_rounds)))
+    )
 
 
 def _page_of_ids(session: Session, after_id: int, condition: ColumnElement[bool]) -> Sequence[int]:

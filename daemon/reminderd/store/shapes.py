@@ -230,6 +230,7 @@ class Payload(TypedDict, total=False):
     replaces: int | None  # The message to edit or delete.
     at: str  # When it was fired.
     due: str  # The time that a warning or a notice is about, or that a ring was meant for.
+    doses: list[int]  # The occurrences of a round that it shows. Its buttons reach no others.
     next: str  # The dose that was too near for a ring.
     briefing: str | None
     stock_id: int

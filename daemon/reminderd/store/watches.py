@@ -11,6 +11,7 @@ from reminderd.store.shapes import Json
 from reminderd.store.tables import LONG_AGO, Chat, Link, Medicine, Reminder, Share, Stock, Turn
 
 Watch = TypeVar("Watch", Share, Stock)
+MOST_TOGETHER = 100
 
 # What an unfinished turn has changed may yet be reverted, so nobody is told of it.
 _BUSY_CHATS = select(Turn.chat_id).where(Turn.handled_at.is_(None))
@@ -33,6 +34,16 @@ _WAKING = {
     Share: _waking(Share, select(Share.id).join(Reminder).join(Chat)),
     Stock: _waking(Stock, select(Stock.id).join(Medicine).join(Chat)),
 }
+_DUE_IN_LINK = (
+    select(Share.id)
+    .join(Reminder)
+    .where(
+        Share.link_id == select(Share.link_id).filter_by(id=bindparam("id")).correlate(None).scalar_subquery()
+    )
+    .where(Share.wake_at <= bindparam("by"), Reminder.medicine_id.is_not(None))
+    .where(Reminder.chat_id.not_in(_BUSY_CHATS))
+    .limit(MOST_TOGETHER)
+)
 EARLIEST = [
     query.with_only_columns(table.__table__.c.wake_at).limit(1).scalar_subquery()
     for table, query in _WAKING.items()
@@ -74,6 +85,11 @@ def set_wake(session: Session, table: type[Watch], row_id: int, at: datetime | N
 
 def due_ids(session: Session, table: type[Watch], channel: str, by: datetime, limit: int) -> Sequence[int]:
     return session.scalars(_WAKING[table].limit(limit), {"channel": channel, "by": by}).all()
+
+
+def due_with(session: Session, share_id: int, by: datetime) -> list[int]:
+    """Returns a share, and the due shares of medicines that go through the same link."""
+    return list(dict.fromkeys([share_id, *session.scalars(_DUE_IN_LINK, {"id": share_id, "by": by})]))
 
 
 def all_ids(session: Session, table: type[Watch]) -> Sequence[int]:

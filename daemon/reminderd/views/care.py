@@ -8,15 +8,27 @@ from itertools import islice, takewhile
 from reminderd.actions import accounts
 from reminderd.care import linking, watching
 from reminderd.care.watching import News
-from reminderd.core import doses, events, timing
+from reminderd.core import doses, events, rounds, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, Message, shorten
 from reminderd.store import links, occurrences, reminders
-from reminderd.store.tables import Cause, Invitation, InvitationKind, Link, Occurrence, Reminder, Turn
+from reminderd.store.tables import (
+    Cause,
+    Invitation,
+    InvitationKind,
+    Link,
+    Occurrence,
+    Outgoing,
+    Reminder,
+    Turn,
+)
+from reminderd.views import rounds as round_views
 from reminderd.views import wording
+from reminderd.views.rounds import Entry
 from reminderd.when.instants import SECOND
 
 WIDTH = 60
+DOSE_WIDTH = 200
 MOST_LISTED = 15
 MOST_TIMES = 8
 
@@ -123,33 +135,64 @@ def sharing(actor: Actor, reminder: Reminder) -> Iterator[str]:
             yield say("🤝 I will tell {name} if it has no answer after {delay}.", name=name, delay=delay)
 
 
-def alert(carer: Actor, row: Occurrence, news: News) -> Message | None:
-    """Returns a carer's alert, or None if the dose no longer stands as it did when that was queued."""
-    if watching.news_of(row) is not news or row.reminder.cancelled_at:
-        return None
-    carer = carer.about(row.reminder)
-    say, name = carer.translator.say, name_of(row.reminder.user)
-    fields = {"name": name, "dose": shorten(wording.dose(row), 200), "when": _due(carer, row.due_at)}
-    is_medicine = doses.is_medicine(row.reminder)
+def alert(carer: Actor, outgoing: Outgoing, news: News, rows: Sequence[Occurrence]) -> Message:
+    """Returns what a carer is told of one occurrence, or of doses of one round."""
+    carer, row = carer.about(rows[0].reminder), rows[0]
+    say, fields = carer.translator.say, {"name": name_of(row.reminder.user), "when": _due(carer, row.due_at)}
+    entries = [Entry(each, remarks=_remarks(carer, each, news), width=DOSE_WIDTH) for each in rows]
+    if len(rows) > 1:
+        heading = {
+            News.DONE: say("✅ {name} has now taken these, due {when}:", **fields),
+            News.SKIPPED: say("⏭ {name} skipped these, due {when}:", **fields),
+            News.UNANSWERED: say("⚠️ {name} has not answered these, due {when}:", **fields),
+        }[news]
+        return Message(
+            "\n".join([heading, *round_views.lines(entries)]), _round_buttons(carer, outgoing, rows)
+        )
+    fields["dose"], is_medicine = shorten(wording.dose(row), DOSE_WIDTH), doses.is_medicine(row.reminder)
+    if news is News.SKIPPED:
+        return Message(say("⏭ {name} skipped “{dose}”, due {when}.", **fields))
     if news is News.DONE:
         taken = say("✅ {name} has now taken “{dose}”, due {when}.", **fields)
         heading = taken if is_medicine else say("✅ {name} has now done “{dose}”, due {when}.", **fields)
-        return Message(f"{heading}\n{wording.answer(carer, row)}")
-    if news is News.SKIPPED:
-        return Message(say("⏭ {name} skipped “{dose}”, due {when}.", **fields))
-    lines = [say("⚠️ {name} has not answered “{dose}”, due {when}.", **fields)]
-    if row.cause == Cause.LOST:
-        lines.append(say("My record of it was lost, so I have asked them."))
-    elif not row.sent_at:
-        lines.append(say("It could not be delivered to them."))
-    elif row.answered_at:
-        lines.append(say("They snoozed it."))
-    which = f"{row.reminder_id}.{row.id}"
+        return Message("\n".join([heading, *entries[0].remarks]))
+    heading, which = (
+        say("⚠️ {name} has not answered “{dose}”, due {when}.", **fields),
+        f"{row.reminder_id}.{row.id}",
+    )
     keys = [
         Button(say("Taken") if is_medicine else say("Done"), f"/done {which}"),
         Button(say("Skipped"), f"/skip {which}"),
     ]
-    return Message("\n".join(lines), [keys])
+    return Message("\n".join([heading, *entries[0].remarks]), [keys])
+
+
+def answered_alert(carer: Actor, outgoing: Outgoing, rows: Sequence[Occurrence]) -> Message:
+    """Returns what the alert of a round becomes once the carer has pressed one of its buttons."""
+    carer = carer.about(rows[0].reminder)
+    name, when = name_of(rows[0].reminder.user), _due(carer, rows[0].due_at)
+    heading = carer.translator.say("👤 {name}, due {when}:", name=name, when=when)
+    entries = [round_views.as_it_stands(carer, row)._replace(width=round_views.WIDTH) for row in rows]
+    keys = _round_buttons(carer, outgoing, rows) + round_views.undo(carer, outgoing, rows)
+    return Message("\n".join([heading, *round_views.lines(entries)]), keys)
+
+
+def _remarks(carer: Actor, row: Occurrence, news: News) -> list[str]:
+    say = carer.translator.say
+    if news is not News.UNANSWERED:
+        return [wording.answer(carer, row)] if news is News.DONE else []
+    if row.cause == Cause.LOST:
+        return [say("My record of it was lost, so I have asked them.")]
+    if not row.sent_at:
+        return [say("It could not be delivered to them.")]
+    return [say("They snoozed it.")] if row.answered_at else []
+
+
+def _round_buttons(carer: Actor, outgoing: Outgoing, rows: Sequence[Occurrence]) -> list[list[Button]]:
+    if not (left := rounds.unmarked(rows)):
+        return []
+    skip = round_views.skip_button(carer, outgoing, is_all=len(left) == len(rows))
+    return [*round_views.buttons(carer, outgoing, left), [skip]]
 
 
 def not_set(carer: Actor, asked: Turn, text: str) -> Message | None:

@@ -1,60 +1,86 @@
 """The messages that a reminder itself sends. The actor is its author, at the moment of sending."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from reminderd.core import limits, record, timing
+from reminderd.core import limits, record, rounds, timing
 from reminderd.core.actor import Actor
-from reminderd.core.messages import Button, Keyboard, Message
+from reminderd.core.messages import Button, Keyboard, Message, bundle, files_in
 from reminderd.store import holes, notes, occurrences, outbox, versions
-from reminderd.store.tables import Medicine, Occurrence, OccurrenceState, Reminder, ReminderKind
-from reminderd.views import lists, mishaps, wording
+from reminderd.store.tables import (
+    LONG_AGO,
+    Hole,
+    Medicine,
+    Occurrence,
+    OccurrenceState,
+    Outgoing,
+    Reminder,
+    ReminderKind,
+)
+from reminderd.views import history, lists, mishaps, wording
 from reminderd.views import medicines as medicine_views
+from reminderd.views import rounds as round_views
+from reminderd.views.rounds import Entry
 from reminderd.when.amounts import with_amount
 from reminderd.when.instants import GRACE
 
 ONE_OFF_GAP = timedelta(hours=8)  # A single dose has no gap of its own.
 
 
-def ring(author: Actor, occurrence: Occurrence, briefing: str | None) -> Message:
-    reminder, translator = occurrence.reminder, author.translator
-    if reminder.kind == ReminderKind.AGENDA:
-        return replace(lists.today(author), topic=reminder.origin.get("topic"))
-    lines = _body(author, occurrence, briefing)
+def ring(author: Actor, outgoing: Outgoing, rows: Sequence[Occurrence]) -> Message:
+    """Returns the ring of one occurrence, or of the doses of a round."""
+    if (first := rows[0].reminder).kind == ReminderKind.AGENDA:
+        return replace(lists.today(author), topic=first.origin.get("topic"))
+    hole = holes.latest_since(author.session, LONG_AGO) if first.medicine_id else None
+    entries = [_ring_entry(author, row, outgoing.payload.get("briefing"), hole) for row in rows]
+    files = [file for row in rows for file in files_in(row.reminder.origin.get("attachment"))]
+    message = _listing(author, entries, _buttons(author, outgoing, rows))
+    return replace(message, attachment=bundle(files) if files else None)
+
+
+def _ring_entry(author: Actor, row: Occurrence, briefing: str | None, hole: Hole | None) -> Entry:
+    reminder, translator = row.reminder, author.translator
+    body, remarks, cautions = _body(author, row, briefing), [], []
     if reminder.kind == ReminderKind.BRIEFING and not briefing:
-        lines.append(translator.say("I could not look this up just now."))
-    meant_for = occurrence.ring_at or occurrence.due_at
+        body.append(translator.say("I could not look this up just now."))
+    meant_for = row.ring_at or row.due_at
     if author.now - meant_for > GRACE:
-        lines.append(translator.say("This is late: it was due {when}.", when=translator.moment(meant_for)))
-    lines += mishaps.earlier_missed(author, occurrence)
+        remarks.append(translator.say("This is late: it was due {when}.", when=translator.moment(meant_for)))
+    remarks += mishaps.earlier_missed(author, row)
     if medicine := reminder.medicine:
-        gap = record.usual_gap(reminder, occurrence.due_at) if reminder.rule else ONE_OFF_GAP
-        lines += _recent_dose(author, occurrence, medicine, gap / 2)
-        lines += _recent_hole(author, medicine, gap)
-    lines += medicine_views.before_dose(author, reminder)
-    message = _message(
-        author, reminder, f"⏰ {wording.dose(occurrence)}", lines, _buttons(author, occurrence)
+        gap = record.usual_gap(reminder, row.due_at) if reminder.rule else ONE_OFF_GAP
+        cautions += _recent_dose(author, row, medicine, gap / 2)
+        remarks += _recent_hole(author, medicine, hole) if hole and hole.end >= author.now - gap else []
+    return Entry(row, body, remarks, cautions + medicine_views.before_dose(author, reminder))
+
+
+def nag(author: Actor, outgoing: Outgoing, rows: Sequence[Occurrence]) -> Message:
+    translator, entries = author.translator, []
+    for row in rows:
+        when = translator.brief(row.due_at, author.now)
+        remarks = [translator.say("Still not done. It was due {when}.", when=when)]
+        if row.nags >= limits.NAGS:
+            remarks.append(translator.say("This is the last time I will ask."))
+        entries.append(Entry(row, _body(author, row, None), remarks))
+    return _listing(author, entries, _buttons(author, outgoing, rows))
+
+
+def unrung(author: Actor, outgoing: Outgoing, rows: Sequence[Occurrence]) -> Message:
+    """Returns the notice that stands in for the ring of a round."""
+    say, handle = author.translator.say, outbox.handle_of(outgoing)
+    heading = say(
+        "⚠️ I could not remind you in time of these, due {when}. "
+        "They do not ring now, since that would be too close to their next doses. What became of them?",
+        when=author.translator.moment(rows[0].due_at),
     )
-    return replace(message, attachment=reminder.origin.get("attachment"))
-
-
-def nag(author: Actor, occurrence: Occurrence) -> Message:
-    translator = author.translator
-    lines = [
-        translator.say(
-            "Still not done. It was due {when}.", when=translator.brief(occurrence.due_at, author.now)
-        )
+    lines = round_views.lines([Entry(row, remarks=mishaps.earlier_missed(author, row)) for row in rows])
+    keys = [
+        [Button(say("All taken on time"), f"/round {handle} on time")],
+        [Button(say("All taken just now"), f"/round {handle} done")],
+        *history.buttons(author, rows),
     ]
-    if occurrence.nags >= limits.NAGS:
-        lines.append(translator.say("This is the last time I will ask."))
-    body = _body(author, occurrence, None)
-    return _message(
-        author,
-        occurrence.reminder,
-        f"⏰ {wording.dose(occurrence)}",
-        body + lines,
-        _buttons(author, occurrence),
-    )
+    return Message("\n".join([heading, *lines]), keys, rows[0].reminder.origin.get("topic"))
 
 
 def warning(author: Actor, reminder: Reminder, due: datetime) -> Message:
@@ -66,21 +92,21 @@ def warning(author: Actor, reminder: Reminder, due: datetime) -> Message:
     )
 
 
-def outcome(author: Actor, occurrence: Occurrence, turn_id: int | None, briefing: str | None) -> Message:
-    """Returns what a fired reminder's message becomes once it has been answered."""
-    reminder, body = occurrence.reminder, _body(author, occurrence, briefing)
-    heading = f"⏰ {wording.dose(occurrence)}"
-    if reminder.cancelled_at:
-        line = author.translator.say("🗑 Cancelled")
-    elif occurrence.state in (OccurrenceState.DONE, OccurrenceState.SKIPPED, OccurrenceState.WAITING):
-        line = "\n".join([wording.answer(author, occurrence), *medicine_views.cautions(author, occurrence)])
-    else:
-        return _message(author, reminder, heading, body, _buttons(author, occurrence))
-    undo = [[Button(author.translator.say("Undo"), f"/undo {turn_id}")]] if turn_id else []
-    is_skipped = occurrence.state == OccurrenceState.SKIPPED and not reminder.cancelled_at
-    is_short = is_skipped and record.count_short(author.session, reminder, author.now)
-    make_up = [[wording.make_up_button(author, reminder)]] if is_short else []
-    return _message(author, reminder, heading, [*body, line], undo + make_up)
+def outcome(author: Actor, outgoing: Outgoing, rows: Sequence[Occurrence]) -> Message:
+    """Returns what a ring becomes once any of it has been answered."""
+    briefing, keys = outgoing.payload.get("briefing"), list[Sequence[Button]]()
+    entries = [round_views.as_it_stands(author, row, _body(author, row, briefing)) for row in rows]
+    if rounds.ringing(rows):
+        keys += _buttons(author, outgoing, rows)
+    keys += round_views.undo(author, outgoing, rows)
+    for row in rows:
+        is_skipped = row.state == OccurrenceState.SKIPPED and not row.reminder.cancelled_at
+        if is_skipped and record.count_short(author.session, row.reminder, author.now):
+            keys.append([wording.make_up_button(author, row.reminder, named=len(rows) > 1)])
+    message = _listing(author, entries, keys)
+    if len(rows) > 1 and limits.length(message.text) > limits.MESSAGE_LENGTH:  # An edit cannot be split.
+        return _listing(author, [entry._replace(body=(), width=round_views.WIDTH) for entry in entries], keys)
+    return message
 
 
 def _body(author: Actor, occurrence: Occurrence, briefing: str | None) -> list[str]:
@@ -120,11 +146,20 @@ def _recent_dose(author: Actor, occurrence: Occurrence, medicine: Medicine, half
     ]
 
 
-def _recent_hole(author: Actor, medicine: Medicine, gap: timedelta) -> list[str]:
+def _recent_hole(author: Actor, medicine: Medicine, hole: Hole) -> list[str]:
     """Warns in a medicine's first ring after a hole, since this very dose may have been taken early."""
-    hole = holes.latest_since(author.session, author.now - gap)
-    is_first = hole and not outbox.asking_since(author.session, medicine, hole.end - timedelta.resolution)
+    is_first = not outbox.asking_since(author.session, medicine, hole.end - timedelta.resolution)
     return mishaps.hole(author, hole) if is_first else []
+
+
+def _listing(author: Actor, entries: Sequence[Entry], buttons: Keyboard) -> Message:
+    first = entries[0]
+    if len(entries) == 1:
+        heading, lines = wording.dose(first.row), [*first.body, *first.remarks, *first.cautions]
+    else:
+        heading = author.translator.plural("{n} medicine", "{n} medicines", len(entries))
+        lines = round_views.lines(entries)
+    return _message(author, first.row.reminder, f"⏰ {heading}", lines, buttons)
 
 
 def _message(author: Actor, reminder: Reminder, heading: str, lines: list[str], buttons: Keyboard) -> Message:
@@ -138,14 +173,16 @@ def _message(author: Actor, reminder: Reminder, heading: str, lines: list[str], 
     return Message(text, buttons, origin.get("topic"), origin.get("reply_to"), mention)
 
 
-def _buttons(author: Actor, occurrence: Occurrence) -> Keyboard:
-    translator, which = author.translator, f"{occurrence.reminder_id}.{occurrence.id}"
-    if versions.plan_of(occurrence.reminder).is_frequent:
-        last = Button(translator.say("Skip"), f"/skip {which}")
+def _buttons(author: Actor, outgoing: Outgoing, rows: Sequence[Occurrence]) -> Keyboard:
+    say, left = author.translator.say, rounds.left(rows)
+    if len(rows) > 1:
+        snooze = f"/round {outbox.handle_of(outgoing)}"
+        keys = round_views.buttons(author, outgoing, left)
+        last = round_views.skip_button(author, outgoing, is_all=len(left) == len(rows))
     else:
-        last = Button(translator.say("Tomorrow"), f"/snooze {which} tomorrow")
-    snoozes = [
-        Button(translator.say("10 min"), f"/snooze {which} 10 min"),
-        Button(translator.say("1 h"), f"/snooze {which} 1 h"),
-    ]
-    return [[Button(translator.say("Done"), f"/done {which}")], [*snoozes, last]]
+        which = f"{rows[0].reminder_id}.{rows[0].id}"
+        snooze, keys = f"/snooze {which}", [[Button(say("Done"), f"/done {which}")]]
+        last = Button(say("Skip"), f"/skip {which}")
+    if not any(versions.plan_of(row.reminder).is_frequent for row in left or rows):
+        last = Button(say("Tomorrow"), f"{snooze} tomorrow")
+    return [*keys, [Button(say("10 min"), f"{snooze} 10 min"), Button(say("1 h"), f"{snooze} 1 h"), last]]
