@@ -1,5 +1,7 @@
 """Verbs for the items of an imported file. One that is refused says so, and the others still run."""
 
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -9,11 +11,12 @@ from reminderd.actions.reminders import Cancel, Reschedule, Reword, SetWarnings
 from reminderd.core import events
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
-from reminderd.core.intents import Intent, Result, perform
+from reminderd.core.intents import Duplicate, Intent, Result, perform
 from reminderd.core.messages import shorten
+from reminderd.medicines.defining import SetCeiling
 from reminderd.store import occurrences, overview, reminders, versions
 from reminderd.store.shapes import EventCopy
-from reminderd.store.tables import OccurrenceState, Reminder
+from reminderd.store.tables import OccurrenceState, Reminder, ReminderKind
 from reminderd.store.transactions import all_or_nothing
 from reminderd.text.language import Refusal
 from reminderd.when.errors import TimeError
@@ -22,6 +25,14 @@ from reminderd.when.plan import Plan
 TITLE_LENGTH = 40
 TIMES_COMPARED = 20
 USERS_CHOICES = {Happened.REWORDED, Happened.MOVED, Happened.REPEAT_CHANGED, Happened.CANCELLED}
+
+
+@dataclass(frozen=True)
+class Limits:
+    """A medicine's limits, as a file gives them."""
+
+    gap: timedelta | None = None
+    most: str | None = None  # For any 24 hours: "4" doses, "8 tablets" or "1200 mg".
 
 
 class FileItem(Intent):
@@ -49,9 +60,12 @@ class AddFromFile(FileItem):
     details: str = ""
     is_paused: bool = False
     copy: EventCopy | None = None
+    limits: Limits = Limits()
+    is_as_needed: bool = False
 
     def apply(self, actor: Actor) -> None:
-        _next_time(actor, self.plan)
+        if not self.is_as_needed:
+            _next_time(actor, self.plan)
         if earlier := reminders.with_uid(actor.session, actor.chat.id, self.uid):
             if not was_withdrawn(earlier):
                 raise Refusal("It was imported before.")
@@ -59,9 +73,14 @@ class AddFromFile(FileItem):
         setting = SetReminder(
             self.text, self.plan, warnings=self.warnings, under_way=True, uid=self.uid, is_another=True
         )
+        if self.is_as_needed:
+            setting = replace(setting, plan=Plan(actor.now, actor.zone), kind=ReminderKind.AS_NEEDED)
         reminder = setting.store(actor)
+        if self.limits != Limits():
+            with suppress(Duplicate):
+                SetCeiling(reminder.id, self.limits.gap, self.limits.most).change(actor, reminder)
         _keep_origin(reminder, self.details, self.copy, self.warnings)
-        if self.is_paused:
+        if self.is_paused and not self.is_as_needed:
             Pause(reminder.id).run(actor)
 
 

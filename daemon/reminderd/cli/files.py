@@ -296,7 +296,8 @@ def _remark(heading: str, remark: Remark) -> str:
 
 def _preview(actor: Actor, new: AddFromFile) -> Preview:
     due = None if new.is_paused else new.plan.after(actor.now)
-    return _next(due, new.plan.zone, actor.now), actor.chat.external_id, new.plan.rule, new.text
+    when = "as needed" if new.is_as_needed else _next(due, new.plan.zone, actor.now)
+    return when, actor.chat.external_id, new.plan.rule, new.text
 
 
 def _next(due: datetime | None, zone: tzinfo, now: datetime) -> str:

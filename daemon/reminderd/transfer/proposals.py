@@ -16,7 +16,7 @@ from io import BytesIO
 
 from reminderd.actions import imports
 from reminderd.actions.imports import AddFromFile, FollowEvent
-from reminderd.core import timing
+from reminderd.core import doses, timing
 from reminderd.core.actor import Actor
 from reminderd.core.checks import check_room, check_time, checked_text
 from reminderd.core.messages import FileFormat, format_of
@@ -177,6 +177,10 @@ class _Comparison:
             proposal.remarks.append(
                 Remark(entry.text, Refusal("The file gives no first day, so it counts from today."))
             )
+        if not entry.has_own_times:
+            proposal.remarks.append(
+                Remark(entry.text, Refusal("The file gives no times of day, so I chose them. Check them."))
+            )
         if entry.start is Start.UNKNOWN:
             proposal.undated.append(adding)
         else:
@@ -216,6 +220,8 @@ class _Comparison:
             text = with_amount(reminder.text, dose.amount if dose else None)
             return bool(dose or at == reminder.due_at) and text == adding.text
 
+        if adding.is_as_needed:
+            return doses.is_as_needed(reminder) and reminder.text == adding.text
         return all(map(has, adding.plan.upcoming(self.actor.now, imports.TIMES_COMPARED)))
 
     def _by_text_and_time(self) -> dict[tuple[str, datetime | None], list[Reminder]]:
@@ -247,7 +253,15 @@ class _Comparison:
         check_time(self.actor, max(entry.plan.first, self.actor.now))
         text = checked_text(entry.text)
         return AddFromFile(
-            text, entry.uid, entry.plan, entry.warnings, entry.details, entry.is_paused, entry.copy
+            text,
+            entry.uid,
+            entry.plan,
+            entry.warnings,
+            entry.details,
+            entry.is_paused,
+            entry.copy,
+            entry.limits,
+            entry.is_as_needed,
         )
 
     def _was_deleted(self, entry: Entry) -> bool:
@@ -284,6 +298,8 @@ class _Comparison:
     def _differs(self, entry: Entry, reminder: Reminder) -> bool:
         if entry.plan is None or reminder.problem:
             return False
+        if entry.is_as_needed:
+            return entry.text != reminder.text
         return entry.text != reminder.text or not self._has_times(reminder, entry.plan)
 
     def _nothing_new(self, entry: Entry) -> None:

@@ -4,9 +4,11 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from io import StringIO
 from itertools import islice
 
+from reminderd.actions.imports import Limits
 from reminderd.core import limits
 from reminderd.core.messages import shorten
 from reminderd.text.language import Refusal
@@ -50,6 +52,8 @@ HEADINGS = {
     "status": "status, state, done, completed",
     "all day": "all day event, all day, is all day",
     "type": "type",
+    "gap": "gap hours, hours apart",
+    "most": "most a day, max per day, max a day, maximum per day",
     "except": "except",
     "chat": "chat id",
     "uid": "uid",
@@ -191,10 +195,14 @@ class _SheetReader:
             raise Refusal("It was cancelled or completed.")
         if not row.get("text"):
             raise Refusal("A reminder needs some text.")
-        request, is_dated = self._request(row)
         own_uid = row.get("uid") if row.get("chat") and len(row.get("uid")) <= LONGEST_UID else ""
         uid = own_uid or digest([text, row.when.casefold(), row.get("repeat").casefold()])
         details = details_of(row.get("place"), row.get("notes"), row.get("link"))
+        if row.get("repeat").casefold() == "as needed":
+            plan = Plan(self.context.now, self.context.zone)
+            yield Entry(uid, text, plan, details=details, limits=_limits(row), is_as_needed=True)
+            return
+        request, is_dated = self._request(row)
         for number, schedule in enumerate(request.schedules):
             left_out = (localize(parse_moment(at), schedule.zone) for at in row.get("except").split())
             plan = replace(Plan.of(schedule), skipped=frozenset(left_out))
@@ -222,6 +230,13 @@ class _SheetReader:
         if isinstance(reading, Request):
             return reading, is_dated
         raise _why_unread(shorten(f"{when} {repeat}", CELL_SHOWN), reading.reason if reading else None)
+
+
+def _limits(row: SheetRow) -> Limits:
+    hours = row.get("gap").replace(",", ".")
+    if hours and not re.fullmatch(r"\d{1,4}(\.\d+)?", hours):
+        raise Refusal("“{words}” is not a number of hours.", words=shorten(hours, CELL_SHOWN))
+    return Limits(timedelta(seconds=round(float(hours) * 3600)) if hours else None, row.get("most") or None)
 
 
 def _start_of(plan: Plan) -> Start:

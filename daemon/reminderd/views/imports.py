@@ -17,7 +17,7 @@ DATES_SHOWN = 3
 
 
 def addition(actor: Actor, adding: AddFromFile) -> str:
-    when = _times(actor, adding.plan)
+    when = actor.translator.say("As needed") if adding.is_as_needed else _times(actor, adding.plan)
     paused = f" ({actor.translator.say('paused')})" if adding.is_paused else ""
     return actor.translator.labelled(shorten(adding.text, TEXT_SHOWN), when + paused)
 
