@@ -98,6 +98,8 @@ def test_an_ambiguous_date_stops_the_import_and_says_how_to_settle_it(cli, other
         ("odd,every other friday", "no date"),
         ("odd,every 3 months on the 5th", "no date"),
         ("odd,10:30", "no date"),
+        ("odd,every month starting at 9am", "no date"),
+        ("odd,daily starting 2026-05-01 for 7 days", "past"),
         ("odd,47921", "Format its column as dates"),
         ("odd,every mon, fri", "more cells"),
     ],
@@ -151,6 +153,19 @@ def test_in_the_chat_a_row_with_no_date_is_asked_about(bot, button, texts):
 )
 def test_an_unreadable_sheet_is_refused(cli, sheet, cause):
     assert cause in load_sheet(cli, sheet, exits=1).err and cli.jobs() == []
+
+
+@pytest.mark.parametrize(
+    ("cells", "first", "left"),
+    [
+        ("2027-02-26,daily for 7 days,", "2027-03-02T09:00", 3),
+        ("26 Feb 2027,daily,4 March 2027", "2027-03-02T09:00", 3),
+        ("2027-02-22,every 2 weeks on Monday,", "2027-03-08T09:00", None),
+    ],
+)
+def test_a_repeat_that_has_begun_goes_on_from_where_it_is(cli, cells, first, left):
+    load_sheet(cli, f"Task,Start date,Repeat,End date\ntea,{cells}")
+    assert [(job["next_at"][:16], job["left"]) for job in cli.jobs()] == [(first, left)]
 
 
 def test_todoists_export_keeps_repeats_comments_and_zones(cli):

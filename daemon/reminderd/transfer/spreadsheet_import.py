@@ -24,7 +24,7 @@ from reminderd.transfer.contents import (
 )
 from reminderd.transfer.spreadsheet_export import unguarded
 from reminderd.when.errors import TimeError
-from reminderd.when.grammar.cells import DateOrder, Habits, gives_a_day, read_cells, two_way_date
+from reminderd.when.grammar.cells import NO_REPEAT, DateOrder, Habits, gives_a_day, read_cells, two_way_date
 from reminderd.when.grammar.results import Context, Question, Reason, Request
 from reminderd.when.instants import localize, parse_moment
 from reminderd.when.plan import Plan
@@ -44,6 +44,7 @@ HEADINGS = {
     "time": "time, times, at, time of day, due time, start time, reminder time, uhrzeit, zeit, "
     "hora, heure, время",
     "repeat": "repeat, repeats, recurrence, recurring, frequency, how often, rrule, wiederholung",
+    "end": "end date, until, ends, stop date, last day",
     "zone": "timezone, time zone, tz, zone",
     "place": "location, place, where, ort",
     "notes": "notes, note, details, description, comment, comments, instructions, notiz, notas",
@@ -96,11 +97,19 @@ class SheetRow:
         # A spreadsheet may write a date as its midnight.
         return f"{re.sub(r'[ T]00:00(:00)?$', '', self.get('date'))} {clock}".strip()
 
+    @property
+    def repeat(self) -> str:
+        """Its repeat, with any last day. Without a repeat, an end is only that of an appointment."""
+        repeat, end = self.get("repeat"), self.get("end")
+        return (
+            f"{repeat} until {end}" if end and not (NO_REPEAT.fullmatch(repeat) or "=" in repeat) else repeat
+        )
+
 
 def read_spreadsheet(data: bytes, context: Context, order: DateOrder | None, chat_id: int) -> Contents:
     """Reads a CSV file. A large one takes seconds, so this is done before the transaction, on any thread."""
     rows = _todoist_tasks(_read_rows(data))
-    habits = Habits.of(cell for row in rows for cell in (row.when, row.get("repeat")))
+    habits = Habits.of(cell for row in rows for cell in (row.when, row.repeat))
     reader, contents = _SheetReader(context, replace(habits, order=order or habits.order)), Contents()
     has_many_chats = len({row.get("chat") for row in rows} - {""}) > 1
     for row in rows:
@@ -217,7 +226,7 @@ class _SheetReader:
 
     def _request(self, row: SheetRow) -> tuple[Request, bool]:
         """Reads a row's times, and tells whether the row gives their first day."""
-        when, repeat, zone = key = row.when, row.get("repeat"), row.get("zone")
+        when, repeat, zone = key = row.when, row.repeat, row.get("zone")
         if not (when or repeat):
             raise Refusal("It has no date.")
         if self.habits.order is None and (date := two_way_date(f"{when} {repeat}")):

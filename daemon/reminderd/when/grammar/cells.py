@@ -13,7 +13,7 @@ from reminderd.when.grammar.parser import read_time
 from reminderd.when.grammar.parts import DAY_SLOTS, Unsettled
 from reminderd.when.grammar.results import Context, Question, Reason, Request
 from reminderd.when.grammar.spelling import spell_out
-from reminderd.when.instants import parse_moment
+from reminderd.when.instants import SECOND, localize, midnight, parse_moment
 from reminderd.when.schedule import Schedule
 
 DateOrder = Literal["dmy", "mdy"]
@@ -28,7 +28,7 @@ NO_REPEAT = re.compile(r"(?i)|-|no|none|never|once|one.off|false|does not repeat
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 LENGTH = r"(?:minute|hour|day|week|month|year)s?\b"
 MONTH_DAY = r"\d\d?(?:st|nd|rd|th)?"
-NAMES_A_START = re.compile(r"(?i)\b(?:start(?:ing|s)?|beginning|from(?! \d\d?(?::\d\d)? ?(?:[ap]m|to|-)))\b")
+START = re.compile(r"(?i)\b(?:start(?:ing|s)?(?: from)?|beginning|from) (.+?)(?=$| (?:for|until|ending|to) )")
 
 
 def _month_days(found: re.Match[str]) -> str:
@@ -46,6 +46,8 @@ REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
     rf"^every! ?(\d+ {LENGTH})": r"every \1 after done",
     r"^every! ?": "every ",  # The next Monday after Done is the next Monday.
     rf"^every ({MONTH_DAY}(?:, ?{MONTH_DAY})*)(?=$| (?:at|@|starting|from|until|ending|for)\b)": _month_days,
+    r"^every (\w+) workday, ?(\w+) workday": r"every month on the \1 and \2 workday",
+    rf"^every (\d(?:st|nd|rd|th)|last) (\w+) ((?:{'|'.join(MONTHS)})\w*)": r"every year on the \1 \2 of \3",
     r"^every last day\b": "every month on the last day",
     r"\b(\d\d?)-([a-z]{3})-(\d\d)\b(?!:)": r"\1 \2 20\3",
     r"(:\d\d:\d\d)\.\d+": r"\1",
@@ -96,12 +98,14 @@ def read_cells(when: str, repeat: str, context: Context, habits: Habits) -> Requ
         series = Schedule.checked(first.start, first.zone, rule[1], zone_named=first.zone_named)
         return replace(start, schedules=(series,))
     if NO_REPEAT.fullmatch(repeat):
-        return _read_moment(when, context) or read_time(when, context)
+        began = START.search(when)
+        return _read_moment(when, context) or read_time(when, _as_of(began[1], context) if began else context)
     if len(repeat) > LONGEST_CELL:
         return None
     repeat = _in_words(repeat, habits)
     if fixed := _read_moment(when, context):
         when = f"{fixed.first.astimezone(context.zone):%F %R}"
+    context = _as_of(began[1] if (began := START.search(repeat)) else when, context)
     readings = [read_time(f"{repeat} {link}{when}", context) for link in ("starting ", "")]
     whole = [found for found in readings if isinstance(found, Request) and found.schedules[0].rule]
     return whole[0] if whole else next((found for found in readings if isinstance(found, Question)), None)
@@ -109,13 +113,27 @@ def read_cells(when: str, repeat: str, context: Context, habits: Habits) -> Requ
 
 def gives_a_day(when: str, repeat: str, context: Context, habits: Habits) -> bool:
     """Whether a row says on which day it falls or starts, and not only at what time or how often."""
-    when = _in_words(when, habits)
-    if _read_moment(when, context) or NAMES_A_START.search(f"{when} {repeat}"):
+    when, repeats = _in_words(when, habits), not NO_REPEAT.fullmatch(repeat)
+    starts = (found[1] for cell in (when, _in_words(repeat, habits)) for found in START.finditer(cell))
+    if _read_moment(when, context) or any(_names_a_day(start, context, DAY_SLOTS) for start in starts):
         return True
+    # Beside "every 2 weeks", "Friday" does not say which.
+    return _names_a_day(when, context, DAY_SLOTS - {"weekdays"} if repeats else DAY_SLOTS)
+
+
+def _names_a_day(words: str, context: Context, slots: set[str]) -> bool:
     with suppress(Unsettled):
-        parts = bare_plan(spell_out(when, context))
-        return bool(parts and not parts.repeats and parts.filled() & (DAY_SLOTS | {"delay"}))
+        parts = bare_plan(spell_out(words, context))
+        return bool(parts and not parts.repeats and parts.filled() & (slots | {"delay"}))
     return False
+
+
+def _as_of(start: str, context: Context) -> Context:
+    """Goes back to the eve of a first day that has passed. A course under way must not begin again."""
+    found = _read_start(start, context) if re.search(r"\d{4}", start) else None
+    if not isinstance(found, Request) or found.first >= context.now:
+        return context
+    return replace(context, now=localize(midnight(found.first, context.zone), context.zone) - SECOND)
 
 
 def _read_start(when: str, context: Context) -> Request | Question | None:
