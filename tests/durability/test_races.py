@@ -75,7 +75,13 @@ def test_the_next_dose_is_the_one_that_was_next_when_the_message_was_sent(bot):
 def test_a_new_rule_that_is_read_late_does_not_repeat_a_dose(bot, claude):
     bot.say("pills every day at 8pm")
     bot.with_claude().jump("2026-03-10 20:30")
-    change = call("change_reminder", reminder_id=1, timestamp="2026-03-10 20:00", repeat="FREQ=WEEKLY")
+    change = call(
+        "change_reminder",
+        reminder_id=1,
+        medicine_name="pills",
+        timestamp="2026-03-10 20:00",
+        repeat="FREQ=WEEKLY",
+    )
     claude.script(change, "Fine.")
     bot.say("make those weekly", sent_at=at("2026-03-10 19:55"))
     assert (rings(bot.telegram.sent), bot.due()) == (["⏰ pills"], [("pills", "2026-03-17 20:00")])

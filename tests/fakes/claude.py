@@ -76,6 +76,15 @@ def search(query, results=()):
     return _searched(query, [common | {"url": url, "title": title} for url, title in results])
 
 
+def search_begun(query):
+    """A search that is called beside a tool. Its `search_result` opens the next reply."""
+    return search(query)[0]
+
+
+def search_result(results=()):
+    return search("", results)[1]
+
+
 def search_error(code, query="anything"):
     return _searched(query, {"type": "web_search_tool_result_error", "error_code": code})
 
@@ -200,7 +209,9 @@ class FakeClaude(Loopback):
             if "input" in block:
                 block["id"] = _new_id("toolu" if block["type"] == "tool_use" else "srvtoolu")
             elif block["type"] == "web_search_tool_result":
-                block["tool_use_id"] = content[-1]["id"]
+                earlier = [each for _, turn in rules.turns(request) for each in turn]
+                begun = [each for each in [*earlier, *content] if each["type"] == "server_tool_use"]
+                block["tool_use_id"] = begun[-1]["id"]
             content.append(block)
         message = {"type": "message", "id": _new_id("msg"), "role": "assistant", "model": request["model"]}
         message |= {"content": content, "stop_reason": reply.stop, "stop_sequence": None}

@@ -192,7 +192,7 @@ def test_a_group_that_forbids_photos_still_gets_the_words(bot, telegram):
 
 def test_only_its_owner_can_stop_a_series_from_repeating(bot, claude):
     bot.say("/remind pills every day at 8pm", chat=GROUP)
-    claude.script(call("change_reminder", reminder_id=1, repeat=""), "I could not.")
+    claude.script(call("change_reminder", reminder_id=1, medicine_name="pills", repeat=""), "I could not.")
     bot.with_claude().say("/remind no more of the repeats please", BO, GROUP)
     assert "must confirm" in claude.requests[-1].tool_results[0]["text"]
     assert bot.rows()[0].rule

@@ -115,8 +115,9 @@ def test_renaming_a_reminder_to_a_medicine_that_is_set_is_asked_about(bot, ramip
 
 def test_claude_cannot_double_a_medicine(bot, claude, ramipril):
     arguments = {"content": "ramipril 10mg", "timestamp": "2026-03-11T08:00:00", "repeat": "FREQ=DAILY"}
-    claude.script([call("set_reminder", **arguments)], "Please choose.")
+    claude.script(*[call("set_reminder", **arguments)] * 2, "Please choose.")
     question = bot.with_claude().say("my doctor has doubled the ramipril, same time")
+    assert 'set already: Reminder 1 "ramipril 5mg"' in claude.requests[1].tool_results[0]["text"]
     assert list(question.buttons) == CHOICES and len(bot.due()) == 1
 
 

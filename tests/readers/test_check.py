@@ -132,7 +132,7 @@ def test_a_final_call_is_checked_with_no_further_request(bot, claude):
     ("made", "said"),
     [
         (call("change_reminder", reminder_id=1, repeat="FREQ=DAILY"), "and after that every day at 5pm"),
-        (call("answer_occurrence", reminder_id=1, action="done", which="next"), "had it, lunch at 6pm"),
+        (call("mark_occurrence", reminder_id=1, mark="done", which="next"), "had it, lunch at 6pm"),
         (call("change_setting", name="agenda", value="07:00"), "my overview every day at 7am"),
         (call("show", view="next"), "my plans tomorrow at 9am"),
         (call("list_reminders"), "have some tea at 5pm"),

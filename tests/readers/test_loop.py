@@ -59,7 +59,7 @@ def test_a_bad_call_stores_nothing_and_claude_can_recover(bot, claude, mistake, 
 
 
 def test_a_bug_in_a_tool_is_logged_and_neither_shown_nor_half_done(bot, use, monkeypatch, caplog):
-    monkeypatch.setattr(plan_tools, "reminder_line", lambda *_: {}["private detail"])
+    monkeypatch.setattr(plan_tools, "medicine_lines", lambda *_: {}["private detail"])
     reply = use(TEA)
 
     assert reply.errors == ["The tool failed, and changed nothing. Tell the user."]

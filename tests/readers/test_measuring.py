@@ -21,9 +21,19 @@ def test_an_everyday_message_needs_no_more_calls_than_the_manual_says(name):
     assert calls.count(calls.SCRIPTS[name]) == calls.SCRIPTS[name].target
 
 
-def test_the_fixed_prompt_is_under_5000_tokens():
+def test_the_fixed_prompt_is_under_8000_tokens():
     fixed = json.dumps([interpreter.PROMPT, toolbox.definitions(True)], separators=(",", ":"))
-    assert len(fixed) / 3.5 < 5_000
+    assert len(fixed) / 3.5 < 8_000
+
+
+def test_each_tool_and_each_parameter_is_described():
+    def undescribed(schema):
+        for name, inner in schema.get("items", schema).get("properties", {}).items():
+            yield from [name] * ("description" not in inner) + list(undescribed(inner))
+
+    for tool in toolbox.definitions(True)[:-1]:
+        assert tool["description"].count(". ") in (2, 3), tool["name"]
+        assert list(undescribed(tool["input_schema"])) == []
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,6 @@ def test_a_note_a_range_and_the_directory_can_be_viewed(claude, use):
         (edit("str_replace", old_str="eggs", new_str="6 eggs"), {SHOPPING: "milk\n6 eggs\noat milk\n"}),
         (edit("str_replace", old_str="eggs\n"), {SHOPPING: "milk\noat milk\n"}),
         (edit("insert", insert_line=3, insert_text="tea"), {SHOPPING: f"{LIST}tea\n"}),
-        (edit("create", "/notes/Shopping.md", file_text="tea"), {SHOPPING: "tea"}),
         (edit("create", "/notes/買い物.md", file_text="卵"), {SHOPPING: LIST, "/notes/買い物.md": "卵"}),
         (call("delete_note", path=SHOPPING), {}),
     ],
@@ -50,6 +49,15 @@ def test_an_edit_is_made_and_can_be_undone(bot, use, change, after):
 
     bot.restart().press(reply, "Undo")
     assert notes(bot) == {SHOPPING: LIST}
+
+
+@pytest.mark.parametrize(("insists", "after"), [(False, LIST), (True, "tea")])
+def test_a_note_that_exists_is_created_anew_only_if_claude_insists(bot, claude, insists, after):
+    anew = edit("create", "/notes/Shopping.md", file_text="tea")
+    claude.script([anew, anew], *[anew] * insists, "Fine.")
+    bot.say("Tee auf die Liste")
+    assert "3: oat milk" in claude.requests[3].tool_results[1]["text"]
+    assert notes(bot) == {SHOPPING: after}
 
 
 def test_a_bad_edit_changes_nothing_and_says_how_to_mend_it(bot, use):

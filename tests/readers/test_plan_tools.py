@@ -12,12 +12,16 @@ def pills(repeat="FREQ=DAILY", timestamp="2026-03-10T20:00", content="pills", **
     return call("set_reminder", content=content, timestamp=timestamp, repeat=repeat, **more)
 
 
+def on_pills(tool, **arguments):
+    return call(tool, reminder_id=1, **{"medicine_name": "pills"} | arguments)
+
+
 def change(**arguments):
-    return call("change_reminder", reminder_id=1, **arguments)
+    return on_pills("change_reminder", **arguments)
 
 
-def answer(action, **arguments):
-    return call("answer_occurrence", reminder_id=1, action=action, **arguments)
+def mark(what, which):
+    return on_pills("mark_occurrence", mark=what, which=which)
 
 
 def rings(bot, days=12):
@@ -53,7 +57,7 @@ def test_new_stages_keep_the_cycling_and_the_last_day(bot, use):
 
 
 def test_uneven_times_are_one_reminder(bot, use):
-    use(pills("FREQ=DAILY;COUNT=4", "2026-03-10T20:30", times=["08:00", "20:30"]))
+    use(pills("FREQ=DAILY", "2026-03-10T20:30", days=2, times=["08:00", "20:30"]))
     assert clocks(bot) == ["10 20:30", "11 08:00", "11 20:30", "12 08:00"]
 
 
@@ -79,7 +83,7 @@ def test_a_medicine_is_not_split_over_two_reminders(bot, use, second):
     ],
 )
 def test_new_times_keep_the_doses_left_and_ring_at_no_old_time(bot, claude, use, arguments):
-    use(pills("FREQ=DAILY;BYHOUR=8,20;COUNT=6"))
+    use(pills("FREQ=DAILY;BYHOUR=8,20", days=3))
     bot.wait("2026-03-11 08:05")
     bot.say("done")
     assert use(change(**arguments)).errors == []
@@ -111,23 +115,24 @@ def test_new_days_do_not_quietly_drop_a_days_second_dose(use):
 
 def test_a_new_end_and_a_later_amount_change_nothing_else(bot, use):
     use(pills(content="pills 5mg"))
-    use(change(repeat="FREQ=DAILY;UNTIL=20260312", amount="10mg", amount_from="2026-03-12T00:00"))
+    use(
+        change(repeat="FREQ=DAILY;UNTIL=20260312"),
+        on_pills("change_doses", amount="10mg", start="2026-03-12T00:00"),
+    )
     assert rings(bot) == ["10 20:00 pills 5mg", "11 20:00 pills 5mg", "12 20:00 pills 10mg"]
 
 
 def test_a_stretch_is_skipped_partly_taken_back_and_made_up(bot, use):
     use(pills("FREQ=DAILY;COUNT=4"))
-    skipped = use(answer("skip", which="2026-03-11T00:00", to="2026-03-13T00:00"))
+    skipped = use(on_pills("skip_days", skipped=True, start="2026-03-11T00:00", until="2026-03-13T00:00"))
     assert "times left 2 of 4" in skipped.results[0]["text"]
-    assert use(answer("unskip", which="2026-03-12T20:00"), answer("make_up")).errors == []
+    assert use(mark("unmarked", "2026-03-12T20:00"), change(make_up=True)).errors == []
     assert clocks(bot) == ["10 20:00", "12 20:00", "13 20:00", "14 20:00"]
 
 
 def test_a_pause_can_begin_later(bot, use):
     use(pills())
-    use(
-        call("pause_reminder", reminder_id=1, paused=True, start="2026-03-11T00:00", until="2026-03-13T00:00")
-    )
+    use(on_pills("pause_reminder", paused=True, start="2026-03-11T00:00", until="2026-03-13T00:00"))
     assert clocks(bot, 4) == ["10 20:00", "13 20:00"]
 
 
@@ -153,9 +158,9 @@ def test_a_trip_moves_a_routine_for_its_days_unless_it_is_called_off(bot, use, c
         (pills("FREQ=DAILY;BYHOUR=8,20;UNTIL=20260315T080000"), "UNTIL=20260315."),
         (pills(times=["08:00", "21:00"]), "first of those times"),
         (pills(cycle=True), "needs stages"),
-        (change(timestamp="2026-03-11T08:00Z"), "no offset"),
-        (change(), "nothing to change"),
-        (answer("move", which="next", to="2026-03-11T08:00+01:00"), "no offset"),
+        (change(medicine_name="", timestamp="2026-03-11T08:00Z"), "no offset"),
+        (change(medicine_name=""), "nothing to change"),
+        (call("move_occurrence", reminder_id=1, which="next", to="2026-03-11T08:00+01:00"), "no offset"),
         (call("hold_reminders", until="2026-03-11T08:00Z"), "no offset"),
     ],
 )
@@ -181,7 +186,7 @@ def test_what_only_looks_like_a_slip_is_stored(bot, use, right, said, due):
 
 def test_a_new_amount_in_another_script_replaces_the_old_one(bot, use):
     use(pills(content="конкор 5 мг"))
-    use(change(amount="2,5 мг"))
+    use(on_pills("change_doses", medicine_name="Конкор", amount="2,5 мг"))
     assert rings(bot, 1) == ["10 20:00 конкор 2,5 мг"]
 
 
@@ -197,7 +202,7 @@ def test_a_restated_count_adds_no_doses_and_says_how_to_add_them(bot, use):
 
 
 def test_the_doses_left_leave_out_a_skipped_one_and_keep_the_last_stage(bot, use):
-    use(pills(stages=TAPER), answer("skip", which="2026-03-11T20:00"), change(doses_left=4))
+    use(pills(stages=TAPER), mark("skipped", "2026-03-11T20:00"), change(doses_left=4))
     assert rings(bot) == ["10 20:00 pills 40mg", *(f"{day} 20:00 pills 20mg" for day in (12, 13, 14))]
 
 
@@ -227,7 +232,7 @@ def test_a_one_off_that_is_given_a_repeat_keeps_its_time(bot, use):
 def test_the_time_at_which_it_was_done_is_recorded(bot, use, repeat):
     use(pills(repeat))
     bot.wait("2026-03-10 23:00")
-    reply = use(call("medicine", action="done", reminder_id=1, at="2026-03-10T20:15"))
+    reply = use(on_pills("mark_occurrence", mark="done", at="2026-03-10T20:15"))
     assert "Done: Tue, Mar 10 at 20:15" in reply.text
 
 
@@ -254,14 +259,14 @@ def test_each_time_of_day_has_its_amount_whichever_comes_first(bot, use):
     use(pills(times=["08:00", "20:00"], amounts=["10 units", "6 units"]))
     assert rings(bot, 2) == ["10 20:00 pills 6 units", "11 08:00 pills 10 units", "11 20:00 pills 6 units"]
     bot.say("done")
-    use(change(amount="7 units"))
+    use(on_pills("change_doses", amount="7 units"))
     use(change(times=["21:00", "08:00"], amounts=["4 units", "12 units"]))
     assert rings(bot, 3) == ["12 08:00 pills 12 units", "12 21:00 pills 4 units"]
 
 
 def test_the_context_says_what_became_of_each_time_that_was_taken_out(claude, use):
-    moved = answer("move", which="2026-03-12T20:00", to="2026-03-12T22:00")
-    use(pills(), answer("done", which="next"), answer("skip", which="2026-03-11T20:00"), moved)
+    moved = on_pills("move_occurrence", which="2026-03-12T20:00", to="2026-03-12T22:00")
+    use(pills(), mark("done", "next"), mark("skipped", "2026-03-11T20:00"), moved)
     use(call("list_reminders"))
     assert (
         "2026-03-10T20:00:00-04:00 (Tue) done early, 2026-03-11T20:00:00-04:00 (Wed) skipped, "

@@ -47,8 +47,8 @@ def test_the_context_has_a_calendar_and_the_nearest_and_named_reminders(bot, cla
 
 def test_skips_ahead_do_not_push_out_what_has_just_rung(bot, claude, use):
     bot.say("/remind pills every day at 3pm")
-    skip = {"reminder_id": 1, "action": "skip"}
-    use(*(call("answer_occurrence", **skip, which=f"2026-03-{day}T15:00") for day in range(11, 17)))
+    skip = {"reminder_id": 1, "medicine_name": "pills", "mark": "skipped"}
+    use(*(call("mark_occurrence", **skip, which=f"2026-03-{day}T15:00") for day in range(11, 17)))
     bot.wait(hours=1)
     use(call("list_reminders"))
     assert 'Lately: Reminder 1 "pills" due 2026-03-10T15:00' in claude.requests[-1].last_user_text

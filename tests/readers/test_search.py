@@ -7,7 +7,17 @@ import pytest
 
 from reminderd.readers.claude import loop
 from reminderd.store.tables import Turn, Usage
-from tests.fakes.claude import STALL, Failure, Reply, call, search, search_error, text
+from tests.fakes.claude import (
+    STALL,
+    Failure,
+    Reply,
+    call,
+    search,
+    search_begun,
+    search_error,
+    search_result,
+    text,
+)
 from tests.harness import ADA, BO
 
 FIXTURES, GOSSIP = ("https://example.org/fixtures", "Fixtures"), ("https://example.org/gossip", "Gossip")
@@ -58,6 +68,12 @@ def test_a_paused_search_is_resumed_and_what_is_cited_is_linked(bot, claude):
     )
     assert bot.due() == [("the match", "2026-03-14 10:00")]
     assert [each["name"] for each in bot.rows(Turn)[0].trace] == ["web_search", "set_reminder"]
+
+
+def test_a_final_call_beside_a_search_lets_the_search_run(bot, claude):
+    tea = call("set_reminder", content="tea", timestamp="2026-03-10 17:00", final=True)
+    claude.script([search_begun("next match"), tea], [search_result([FIXTURES]), "On Saturday."])
+    assert bot.say("Tee um fünf, und wann spielt Arsenal?").text.startswith("On Saturday.\n\n🔗 Fixtures")
 
 
 def test_sources_are_shown_though_nothing_is_cited(use):

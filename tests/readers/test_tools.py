@@ -31,14 +31,9 @@ def test_a_duration_is_added_by_the_calendar(use, start, duration, unit, expecte
     assert reply.results[0]["text"].startswith(expected)
 
 
-def test_a_weekday_is_found_and_a_rule_previewed_without_storing(bot, use):
-    rule = "FREQ=MONTHLY;BYDAY=-1FR"
-    reply = use(
-        call("find_weekday", weekday="Tuesday"),
-        call("preview_repeat", timestamp="2026-03-27 09:00", repeat=rule),
-    )
-    days, preview = (each["text"].splitlines() for each in reply.results)
-    assert days[0] == "2026-03-17T09:00:00-04:00 (Tuesday, America/New_York): next week"
+def test_a_rule_is_previewed_without_storing(bot, use):
+    reply = use(call("preview_repeat", timestamp="2026-03-27 09:00", repeat="FREQ=MONTHLY;BYDAY=-1FR"))
+    preview = reply.results[0]["text"].splitlines()
     assert [line[5:10] for line in preview[:5]] == ["03-27", "04-24", "05-29", "06-26", "07-31"]
     assert bot.rows() == []
 
@@ -73,14 +68,14 @@ def test_a_one_off_becomes_a_series_and_a_series_a_one_off(bot, use):
     use(VET, PILLS)
     use(
         call("change_reminder", reminder_id=1, repeat="FREQ=DAILY"),
-        call("change_reminder", reminder_id=2, repeat=""),
+        call("change_reminder", reminder_id=2, medicine_name="pills", repeat=""),
     )
     assert rings(bot, days=2) == ["⏰ vet", "⏰ pills", "⏰ vet"]
 
 
 def test_a_moved_series_keeps_its_rule(bot, use):
     use(PILLS)
-    use(call("change_reminder", reminder_id=1, timestamp="2026-03-10T21:00:00-04:00"))
+    use(call("change_reminder", reminder_id=1, medicine_name="pills", timestamp="2026-03-10T21:00:00-04:00"))
     bot.wait(days=1)
     assert bot.due() == [("pills", "2026-03-11 21:00")]
 
@@ -104,26 +99,26 @@ def test_one_reminder_or_all_are_cancelled(bot, use):
 
 def test_a_pause_ends_on_its_day_or_when_asked(bot, use):
     use(PILLS)
-    use(call("pause_reminder", reminder_id=1, paused=True, until="2026-03-12 00:00"))
+    use(call("pause_reminder", reminder_id=1, medicine_name="pills", paused=True, until="2026-03-12 00:00"))
     assert rings(bot, days=3) == ["⏰ pills"]
 
-    use(call("pause_reminder", reminder_id=1, paused=True))
+    use(call("pause_reminder", reminder_id=1, medicine_name="pills", paused=True))
     assert rings(bot, days=3) == []
-    use(call("pause_reminder", reminder_id=1, paused=False))
+    use(call("pause_reminder", reminder_id=1, medicine_name="pills", paused=False))
     assert bot.due() == [("pills", "2026-03-16 20:00")]
 
 
 def test_single_doses_are_answered_and_the_series_stays(bot, use):
-    def dose(action, which, **more):
-        assert use(call("answer_occurrence", reminder_id=1, action=action, which=which, **more)).errors == []
+    def dose(tool, **arguments):
+        assert use(call(f"{tool}_occurrence", reminder_id=1, medicine_name="pills", **arguments)).errors == []
 
     use(PILLS)
-    dose("done", "next")
-    dose("skip", "2026-03-11 20:00")
+    dose("mark", mark="done", which="next")
+    dose("mark", mark="skipped", which="2026-03-11 20:00")
     assert rings(bot, until="2026-03-12 20:05") == ["⏰ pills"]
-    dose("move", "open", to="2026-03-12 22:00")
+    dose("move", to="2026-03-12 22:00")
     assert rings(bot, hours=2) == ["⏰ pills"]
-    dose("done", "open")
+    dose("mark", mark="done")
 
     assert [each.state for each in bot.rows(Occurrence)] == ["done", "skipped", "done"]
     assert bot.due() == [("pills", "2026-03-13 20:00")]
@@ -137,7 +132,7 @@ def test_an_overdue_reminder_is_listed_and_can_be_put_off(bot, use):
     bot.wait(days=1)
     assert "overdue" in use(call("list_reminders", search="VET")).results[0]["text"]
 
-    use(call("answer_occurrence", reminder_id=1, action="move", which="open", to="2026-03-12 09:00"))
+    use(call("move_occurrence", reminder_id=1, to="2026-03-12 09:00"))
     assert bot.due() == [("vet", "2026-03-12 09:00")]
 
 
@@ -191,8 +186,8 @@ def test_nothing_private_can_be_read_or_changed_from_another_chat(bot, claude, t
         call("list_occurrences", reminder_id=1),
         call("change_reminder", reminder_id=1, content="mine"),
         call("cancel_reminder", reminder_id=1),
-        call("pause_reminder", reminder_id=1, paused=True),
-        call("answer_occurrence", reminder_id=1, action="done", which="open"),
+        call("pause_reminder", reminder_id=1, medicine_name="pills", paused=True),
+        call("mark_occurrence", reminder_id=1, mark="done"),
         call("cancel_all_reminders"),
         call("undo_last_change"),
         call(EDITOR, command="view", path="/notes/preferences.md"),

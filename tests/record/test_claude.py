@@ -1,4 +1,4 @@
-"""Claude's two tools. Its replies are scripted, and say nothing about the real model."""
+"""Claude's tools for the record and for carers. Its replies are scripted, and measure no model."""
 
 import json
 import re
@@ -6,7 +6,6 @@ from datetime import timedelta
 
 import pytest
 
-from reminderd.readers.claude import toolbox
 from tests.fakes.claude import call
 from tests.harness import GROUP, at
 from tests.record.people import record
@@ -26,32 +25,37 @@ def use(bot, claude):
     return use
 
 
-def medicine(action, reminder_id=1, **arguments):
-    return "medicine", {"action": action, "reminder_id": reminder_id, **arguments}
+def about(tool, name="pills", reminder_id=1, **arguments):
+    return tool, {"reminder_id": reminder_id, "medicine_name": name, **arguments}
 
 
-def test_the_two_tools_take_about_600_tokens():
-    own = [tool for tool in toolbox.definitions(False) if tool["name"] in ("medicine", "carer")]
-    assert len(own) == 2 and len(json.dumps(own, separators=(",", ":"))) / 3.5 <= 600
+def marking(mark, name="pills", **arguments):
+    return about("mark_occurrence", name, mark=mark, **arguments)
+
+
+LOG = {
+    "content": "ibuprofen",
+    "medicine": {"name": "ibuprofen", "as_needed": True, "gap_hours": 6},
+    "stock": 20,
+}
 
 
 def test_claude_records_and_corrects_a_dose_with_no_offer_of_a_reminder(bot, ada, use):
     ada.say("pills every day at 8pm")
     ada.wait("03-11 21:00")
-    reply = use(ada, medicine("done", at="2026-03-11T20:15", amount="half"), saying="swallowed one at 8:15")
+    reply = use(ada, marking("done", at="2026-03-11T20:15", amount="half"), saying="swallowed one at 8:15")
     assert list(reply.buttons) == ["Undo"]
-    use(ada, medicine("skipped", due="2026-03-10T20:00"))
+    use(ada, marking("skipped", which="2026-03-10T20:00"))
     assert record(bot) == ["10 20:00 skipped", "11 20:00 done 11 20:15 ½"]
 
 
 def test_claude_keeps_a_log_and_a_stock_and_sends_a_report(bot, ada, use, charts):
-    log = medicine("as_needed", 0, content="ibuprofen", gap_hours=6)
-    reply = use(ada, log, medicine("count", 0, amount="20"), saying="ibuprofen every 6 hours at most")
+    reply = use(ada, ("set_reminder", LOG), saying="ibuprofen every 6 hours at most")
     assert "never rings" in reply.text and not any("instead" in label for label in reply.buttons)
     ada.wait("03-10 15:00")
-    assert "not before 21:00" in use(ada, medicine("done")).text
-    assert "19 left" in use(ada, medicine("status")).text
-    use(ada, medicine("report", 0))
+    assert "not before 21:00" in use(ada, marking("done", "ibuprofen")).text
+    assert "19 left" in use(ada, ("show", {"view": "stock"})).text
+    use(ada, ("send_report", {}))
     assert [message.file.name for message in ada.inbox if message.file] == [
         "doses.csv",
         "doses.png",
@@ -63,18 +67,18 @@ def test_claude_reaches_a_linked_person_and_only_what_they_share(bot, ada, bo, u
     ada.say("secret diary every day at 7am")
     bo.say("/timezone Berlin")
     setting = {"content": "insulin", "timestamp": "2026-03-10T20:00", "repeat": "FREQ=DAILY"}
-    reply = use(ada, ("set_reminder", setting), ("carer", {"action": "alert", "name": "Bo"}))
+    reply = use(ada, ("set_reminder", setting), about("share_reminder", "insulin", 2, shared=True))
     assert "tell Bo if it has no answer" in reply.text
-    use(bo, ("carer", setting | {"action": "remind", "name": "Ada", "content": "drops"}))
+    use(bo, ("set_reminder", setting | {"person": "Ada", "content": "drops"}))
     assert ("drops", "2026-03-10 20:00") in bot.due()
     asked = len(claude.requests)
-    use(bo, ("carer", {"action": "show", "name": "Ada"}), medicine("history"))
+    use(bo, ("show", {"view": "reminders", "person": "Ada"}))
     assert "insulin" in bo.last.text and "secret" not in json.dumps(claude.requests[asked:]) + bo.last.text
 
 
 def test_a_forward_cannot_share_a_reminder_without_the_user_s_word(ada, bo, use):
     ada.say("secret diary every day at 7am")
-    reply = use(ada, ("carer", {"action": "share", "name": "Bo", "reminder_id": 1}), forwarded=True)
+    reply = use(ada, ("share_reminder", {"shared": True, "reminder_id": 1}), forwarded=True)
     assert "Confirm" in reply.buttons and "secret" not in bo.last.text
 
 
@@ -82,7 +86,7 @@ def test_a_moved_dose_can_be_marked_by_its_new_time(bot, ada, use):
     ada.say("pills every day at 8pm")
     ada.say("move today's pills to 11pm")
     ada.wait("03-10 22:30")
-    use(ada, medicine("done", due="2026-03-10T23:00", amount="half"))
+    use(ada, marking("done", which="2026-03-10T23:00", amount="half"))
     assert record(bot) == ["10 20:00 done 10 22:30 ½"]
 
 
@@ -93,8 +97,8 @@ def test_a_moved_dose_can_be_marked_by_its_new_time(bot, ada, use):
         ("change_reminder", {"times": ["22:00"]}, "03-10 22:00"),
         ("pause_reminder", {"paused": True, "until": "2026-03-11T21:00"}, "03-12 20:00"),
         (
-            "answer_occurrence",
-            {"action": "move", "which": "2026-03-10T20:00", "to": "2026-03-10T23:00"},
+            "move_occurrence",
+            {"which": "2026-03-10T20:00", "to": "2026-03-10T23:00"},
             "03-10 23:00",
         ),
     ],
@@ -102,7 +106,7 @@ def test_a_moved_dose_can_be_marked_by_its_new_time(bot, ada, use):
 def test_claude_reads_a_carer_s_times_on_the_person_s_clock(bot, ada, bo, use, tool, arguments, rings):
     bo.say("/timezone Berlin")
     bo.say("remind Ada to stretch every day at 8pm")
-    use(bo, ("carer", {"action": "show", "name": "Ada"}), (tool, {"reminder_id": 1, **arguments}))
+    use(bo, (tool, {"reminder_id": 1, **arguments}))
     bot.clock.now = at(f"2026-{rings}") - timedelta(minutes=1)
     assert not any("Done" in message.buttons for message in bot.settle())
     assert ["stretch" in message.text for message in ada.wait(rings)] == [True]
@@ -114,7 +118,6 @@ def test_a_delay_that_claude_counts_for_a_carer_is_the_same_instant_for_the_pers
     bot.with_claude(model_timeout=120)
     claude.script(
         [
-            call("carer", action="show", name="Ada"),
             call("add_duration_to_datetime", datetime_str="2026-03-10T19:00", duration=1, unit="hours"),
         ],
         [call("change_reminder", reminder_id=1, timestamp="2026-03-10T20:00:00+01:00", final=True)],
@@ -127,25 +130,38 @@ TWICE = {"timestamp": "2026-03-10T20:00", "repeat": "FREQ=DAILY", "times": ["08:
 BY_TIME = TWICE | {"content": "insulin", "amounts": ["10 units", "6 units"]}
 PLAIN = TWICE | {"content": "insulin 6 units"}
 LATER = {"times": ["09:00", "21:00"]}
+EIGHT = about("change_doses", "insulin", amount="8 units")
+
+
+def change(**arguments):
+    return about("change_reminder", "insulin", **arguments)
 
 
 @pytest.mark.parametrize(
-    ("setting", "is_snoozed", "change", "amounts"),
+    ("setting", "is_snoozed", "calls", "amounts"),
     [
-        (BY_TIME, False, LATER | {"amounts": ["12 units", "8 units"]}, ["8", "12"]),
-        (BY_TIME, False, LATER | {"amounts": ["6 units", "10 units"]}, ["10", "6"]),
-        (BY_TIME, True, {"times": ["08:00", "20:00"], "amounts": ["12 units", "8 units"]}, ["8", "12"]),
-        (PLAIN, False, LATER | {"amount": "8 units"}, ["8", "8"]),
-        (PLAIN, False, LATER | {"content": "insulin 8 units"}, ["8", "8"]),
-        (PLAIN, True, {"amount": "8 units"}, ["8", "8"]),
+        (BY_TIME, False, [change(**LATER, amounts=["12 units", "8 units"])], ["8", "12"]),
+        (BY_TIME, False, [change(**LATER, amounts=["6 units", "10 units"])], ["10", "6"]),
+        (BY_TIME, True, [change(times=["08:00", "20:00"], amounts=["12 units", "8 units"])], ["8", "12"]),
+        (PLAIN, False, [change(**LATER), EIGHT], ["8", "8"]),
+        (
+            PLAIN,
+            False,
+            [
+                about("change_medicine", "insulin", content="insulin 8 units", medicine={"name": "insulin"}),
+                change(**LATER),
+            ],
+            ["8", "8"],
+        ),
+        (PLAIN, True, [EIGHT], ["8", "8"]),
     ],
 )
-def test_a_dose_that_rings_again_has_the_new_amount(ada, use, setting, is_snoozed, change, amounts):
+def test_a_dose_that_rings_again_has_the_new_amount(ada, use, setting, is_snoozed, calls, amounts):
     use(ada, ("set_reminder", setting))
     ada.wait("03-10 20:10")
     if is_snoozed:
         ada.say("/snooze 1.1 1h")
-    use(ada, ("change_reminder", {"reminder_id": 1, **change}))
+    use(ada, *calls)
     assert [re.search(r"(\d+) units", ring.text)[1] for ring in ada.wait("03-11 10:00")] == amounts
 
 
@@ -154,8 +170,8 @@ def test_naming_an_old_dose_does_not_rewrite_when_it_was_taken(bot, ada, use):
     ada.wait("03-10 23:00")
     ada.say("done")
     ada.wait("03-12 09:00")
-    use(ada, medicine("done", due="2026-03-10T20:00"))
-    use(ada, medicine("done", due="2026-03-11T20:00", amount="half"))
+    use(ada, marking("done", which="2026-03-10T20:00"))
+    use(ada, marking("done", which="2026-03-11T20:00", amount="half"))
     assert record(bot) == ["10 20:00 done 10 23:00", "11 20:00 done 11 20:00 ½"]
 
 
@@ -176,7 +192,6 @@ def test_a_reminder_that_a_carer_replies_to_is_described_on_the_person_s_clock(a
 
 def test_in_a_group_a_stock_goes_to_the_log_just_set_and_not_to_a_namesake(bot, ada, bo, use):
     bo.say("/remind ibuprofen as needed", chat=GROUP)
-    log = medicine("as_needed", 0, content="ibuprofen", gap_hours=6)
-    use(ada, log, medicine("count", 0, amount="20"), saying="@reminderd_bot mine too", chat=GROUP)
+    use(ada, ("set_reminder", LOG), saying="@reminderd_bot mine too", chat=GROUP)
     assert "20 left" in ada.say("/stock #2", chat=GROUP).text
     assert "20 left" not in ada.say("/stock #1", chat=GROUP).text

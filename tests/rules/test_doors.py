@@ -25,8 +25,12 @@ class Doors(NamedTuple):
     before: str = ""  # What each user has said first.
 
 
-def answer(action, which, **more):
-    return "answer_occurrence", {"action": action, "which": which, **more}
+def mark(what, which=""):
+    return "mark_occurrence", {"mark": what, "which": which}
+
+
+def move(to, which=""):
+    return "move_occurrence", {"to": to, "which": which}
 
 
 def change(**arguments):
@@ -34,27 +38,31 @@ def change(**arguments):
 
 
 VERBS = {
-    "done": Doors("took the pills", "/done {ring}", answer("done", "open"), "done"),
+    "done": Doors("took the pills", "/done {ring}", mark("done"), "done"),
     "snooze": Doors(
         "snooze the pills for 1 hour",
         "/snooze {ring} 1 h",
-        answer("move", "open", to="2026-03-10T21:00"),
+        move("2026-03-10T21:00"),
         "snooze --for 1h",
     ),
-    "skip the next": Doors("skip the next pills", "/skip {id} next", answer("skip", "next"), "skip"),
+    "skip the next": Doors("skip the next pills", "/skip {id} next", mark("skipped", "next"), "skip"),
     "skip a stretch": Doors(
         "skip the pills from Thursday to Friday",
         "/skip {id} from Thursday to Friday",
-        answer("skip", "2026-03-12T00:00", to="2026-03-14T00:00"),
+        ("skip_days", {"skipped": True, "start": "2026-03-12T00:00", "until": "2026-03-14T00:00"}),
         "skip --from 2026-03-12T00:00 --until 2026-03-14T00:00",
     ),
     "unskip": Doors(
-        "unskip the pills", "/unskip {id}", answer("unskip", "next"), "unskip", before="skip the next pills"
+        "unskip the pills",
+        "/unskip {id}",
+        ("skip_days", {"skipped": False}),
+        "unskip",
+        before="skip the next pills",
     ),
     "make up": Doors(
         "add the skipped pills at the end",
         "/makeup {id}",
-        answer("make_up", "next"),
+        change(make_up=True),
         "make-up",
         before="skip the next pills",
     ),
@@ -68,7 +76,7 @@ VERBS = {
     "move one": Doors(
         "move the next pills to tomorrow at 7pm",
         "/move {id} tomorrow at 7pm",
-        answer("move", "next", to="2026-03-11T19:00"),
+        move("2026-03-11T19:00", "next"),
         "move --once --at 2026-03-11T19:00",
         choice="Only the next",
     ),
@@ -94,12 +102,15 @@ VERBS = {
         before="pause the pills",
     ),
     "reword": Doors(
-        "rename the pills to iron", "/rename {id} to iron", change(content="iron"), "reword iron"
+        "rename the pills to iron",
+        "/rename {id} to iron",
+        ("change_medicine", {"content": "iron", "medicine": {"name": "iron"}}),
+        "reword iron",
     ),
     "amount": Doors(
         "from Friday the pills are 10mg",
         "/amount {id} 10mg from Friday",
-        change(amount="10mg", amount_from="2026-03-13T00:00"),
+        ("change_doses", {"amount": "10mg", "start": "2026-03-13T00:00"}),
         "amount 10mg --from 2026-03-13T00:00",
     ),
     "nag": Doors(
@@ -144,7 +155,9 @@ def test_a_verb_leaves_the_same_rows_through_every_door(bot, cli, telegram, clau
     verb, *options = doors.cli.split()
     cli("jobs", verb, ids[CLI], *options)
     claude.script(
-        call("list_reminders"), call(doors.tool[0], reminder_id=ids[TOOL], **doors.tool[1]), "Fine."
+        call("list_reminders"),
+        call(doors.tool[0], reminder_id=ids[TOOL], medicine_name="pills", **doors.tool[1]),
+        "Fine.",
     )
     bot.with_claude().say("please see to that", TOOL)
 

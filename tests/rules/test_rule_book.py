@@ -46,7 +46,10 @@ def test_an_old_move_does_not_ring_a_dose_that_was_taken_since(bot):
 def test_a_second_done_by_claude_asks_first(bot, claude, which):
     bot.say("pills every day at 3pm")
     bot.press(*bot.wait(hours=1), "Done")
-    claude.script(call("answer_occurrence", reminder_id=1, action="done", which=which), "Is that right?")
+    claude.script(
+        call("mark_occurrence", reminder_id=1, medicine_name="pills", mark="done", which=which),
+        "Is that right?",
+    )
     question = bot.with_claude().say("those are down the hatch")
     assert "Do you mean the next one?" in question.text
     assert bot.due() == [("pills", "2026-03-11 15:00")]

@@ -24,6 +24,7 @@ from reminderd.core.messages import shorten
 from reminderd.medicines import cabinet
 from reminderd.medicines.defining import SetCeiling, set_limits
 from reminderd.medicines.given import GivenMedicine
+from reminderd.medicines.stock import CountStock, usual_unit
 from reminderd.plans.changes import Edited
 from reminderd.plans.version import Version
 from reminderd.store import journal, links, people, reminders
@@ -43,6 +44,7 @@ class Setting(Intent):
 
     _: KW_ONLY
     medicine: GivenMedicine | None = None  # Left out, it is read from the text.
+    stock: float | None = None  # How much of it there is, in the unit of its dose.
     is_another: bool = False  # The answer "Add another".
     instead_of: int | None = None  # The answer "Change it", with that reminder's id.
 
@@ -66,10 +68,14 @@ class Setting(Intent):
         """Returns the reminder that was added or changed. `within` gives the verb that this is a part of."""
         wanted = self.request(actor)
         if self.instead_of:
-            return self._take_place_of(actor, actor.reminder(self.instead_of), wanted)
-        if not self.is_another and (found := doubling.doubled_by(actor, wanted)):
+            reminder = self._take_place_of(actor, actor.reminder(self.instead_of), wanted)
+        elif not self.is_another and (found := doubling.doubled_by(actor, wanted)):
             raise doubling.question(actor, wanted, found, lambda key: within(self.answering(key)))
-        return self.add(actor, wanted)
+        else:
+            reminder = self.add(actor, wanted)
+        if self.stock is not None:
+            CountStock(reminder.id, self.stock, usual_unit(reminder)).change(actor, reminder)
+        return reminder
 
     def _take_place_of(self, actor: Actor, old: Reminder, wanted: doubling.Wanted) -> Reminder:
         if changes := doubling.changes(actor, old, wanted):

@@ -11,6 +11,7 @@ from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Happened
 from reminderd.core.intents import Doubt, Duplicate, Intent, ReminderIntent, only_its_author
 from reminderd.core.permissions import Action, obstacle
+from reminderd.medicines.defining import not_for_a_carer
 from reminderd.store import journal, links, people
 from reminderd.store.shapes import Origin
 from reminderd.store.tables import InvitationKind, Link, Reminder, ReminderKind, Share
@@ -123,6 +124,8 @@ class SetForPerson(Intent):
         link = cared_for(actor, self.link_id)
         chat = people.ensure_chat(actor.session, actor.chat.channel, link.person_id)
         person = replace(actor, user=link.person, chat=chat, person=None)
+        if self.setting.stock is not None or (self.setting.medicine and self.setting.medicine.has_limits):
+            raise not_for_a_carer(link.person)
         _refuse_repeat(actor, link, self.setting)
         file = self.setting.origin.get("attachment")
         origin = Origin(attachment=file) if file else Origin()

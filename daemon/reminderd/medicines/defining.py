@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from reminderd.core import doses, events, limits
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, name_of
 from reminderd.core.checks import checked_text
 from reminderd.core.events import Happened
 from reminderd.core.intents import Duplicate, ReminderIntent
@@ -14,7 +14,7 @@ from reminderd.medicines import cabinet, names, supply
 from reminderd.medicines.given import GivenMedicine
 from reminderd.store import medicines as stored
 from reminderd.store.shapes import Ceiling
-from reminderd.store.tables import Medicine, Reminder, Stock
+from reminderd.store.tables import Medicine, Reminder, Stock, User
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
 from reminderd.when import quantities
@@ -78,9 +78,17 @@ class NameMedicine(ReminderIntent):
 
 def set_limits(actor: Actor, reminder: Reminder, given: GivenMedicine | None) -> None:
     """Gives a reminder's medicine any limits that came with its fields."""
-    if given and (given.gap is not None or given.most is not None):
+    if given and given.has_limits:
+        if actor.person:
+            raise not_for_a_carer(actor.person)
         with suppress(Duplicate):
             SetCeiling(reminder.id, given.gap, given.most).change(actor, reminder)
+
+
+def not_for_a_carer(person: User) -> Refusal:
+    return Refusal(
+        "Only {name} can give a medicine limits or a stock. Leave those out.", name=name_of(person)
+    )
 
 
 def merge(session: Session, other: Medicine, into: Medicine, now: datetime) -> None:

@@ -40,6 +40,10 @@ class GivenMedicine:
             else None
         )
 
+    @property
+    def has_limits(self) -> bool:
+        return self.gap is not None or self.most is not None
+
     def checked_name(self) -> str:
         """Returns the name as it is stored. Every verb asks for it first, so this refuses a dependant too."""
         if self.dependant:

@@ -153,6 +153,12 @@ def stocks_or_refuse(actor: Actor, reminder: Reminder) -> Sequence[Stock]:
     return stocks
 
 
+def usual_unit(reminder: Reminder) -> str:
+    """Returns what a bare count is in, if that is a measure. International units are a capsule's strength."""
+    dose = supply.next_dosage(reminder)
+    return dose.unit if dose.unit and dose.is_drawn and dose.unit != "iu" else ""
+
+
 def emit(actor: Actor, stock: Stock) -> None:
     events.emit_about(actor.session, stock, events.StockChanged(stock.id, stock.medicine.id))
 

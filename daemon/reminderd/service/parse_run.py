@@ -28,10 +28,10 @@ from reminderd.transfer import records
 TIMES_SHOWN = 5
 PURPOSES = {
     "set": "set_?reminder",
-    "show": "list|show|find",
-    "change": "move|update|change|reschedule|reword|pause|resume",
+    "show": "list|show|send_?report",
+    "change": "move(?!_)|update|change|reschedule|reword|pause|resume|count|refill",
     "cancel": "cancel|skip",
-    "snooze": "snooze|hold",
+    "snooze": "snooze|hold|move_occurrence",
     "done": "complete|mark",
 }
 

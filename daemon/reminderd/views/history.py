@@ -11,7 +11,7 @@ from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.messages import Button, Keyboard, Message, shorten
 from reminderd.store.tables import Occurrence, Reminder
-from reminderd.views import wording
+from reminderd.views import units, wording
 from reminderd.when.instants import SECOND, wall_time
 
 MOST_LINES = 40
@@ -91,7 +91,7 @@ def line(actor: Actor, row: Occurrence) -> str:
     translator, taken = actor.translator, doses.taken_at(row)
     due, amount = translator.moment(row.due_at), doses.amount_of(row)
     is_unusual = amount and (amount != row.reminder.amount or timing.has_dated_amounts(row.reminder))
-    after = [amount] if amount and is_unusual else []
+    after = [units.amount(translator, amount)] if amount and is_unusual else []
     after += [name] if (name := wording.marked_by(actor, row)) else []
     if taken and doses.is_as_needed(row.reminder):
         words = f"✅ {due}"

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from reminderd.core import doses
+from reminderd.core import doses, events
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Message, shorten
 from reminderd.medicines import cabinet, ceilings, supply
 from reminderd.store import holes
 from reminderd.store import medicines as stored
 from reminderd.store.tables import Medicine, Occurrence, Reminder, Stock
-from reminderd.views import mishaps, wording
+from reminderd.views import mishaps, units, wording
 from reminderd.when.instants import DAY, wall_time
-from reminderd.when.quantities import Quantity, plain
+from reminderd.when.quantities import Quantity
 
 MOST_NAMED = 4
 
@@ -22,6 +22,8 @@ def describe(actor: Actor, reminder: Reminder) -> Iterator[str]:
         yield actor.translator.say("💊 As needed. It never rings: tell me when you take it.")
     elif reminder.medicine and not actor.person:
         yield f"💊 {names(reminder.medicine)}"
+    if reminder.medicine and not reminder.problem and reminder.dosage != cabinet.read_dosage(reminder.text):
+        yield from _given_dose(actor, reminder)  # The text does not say it.
     if reminder.medicine and (doses.is_as_needed(reminder) or not actor.person):
         yield from limits(actor, reminder.medicine, [reminder])
 
@@ -40,9 +42,8 @@ def limits(actor: Actor, medicine: Medicine, shown: Sequence[Reminder]) -> Itera
     yield translator.say("Your most in any 24 hours: {most}", most=_amount(actor, most))
     for reminder in shown if most.unit else ():
         size = ceilings.size_of_next(actor.session, medicine, reminder)
-        yield _dose_uses(
-            actor, reminder, str(Quantity(size, most.unit)) if size else None, is_named=len(shown) > 1
-        )
+        words = units.quantity(translator, size, most.unit) if size else None
+        yield _dose_uses(actor, reminder, words, is_named=len(shown) > 1)
 
 
 def standing(actor: Actor, reminder: Reminder) -> Iterator[str]:
@@ -140,15 +141,18 @@ def stock_lines(actor: Actor, stock: Stock) -> list[str]:
     actor = actor.about(seen[-1]) if seen else actor
     translator, ahead = actor.translator, supply.forecast(actor.session, stock, actor.now)
     name = cabinet.name_of(seen[-1]) if actor.person else stock.medicine.name
-    left = translator.say("📦 {name}: {left} left", name=name, left=Quantity(ahead.left, stock.unit))
-    left += f" ({stock.strength})" if stock.strength and not (stock.unit or stock.is_strength_assumed) else ""
+    left = translator.say(
+        "📦 {name}: {left} left", name=name, left=units.quantity(translator, ahead.left, stock.unit)
+    )
+    if stock.strength and not (stock.unit or stock.is_strength_assumed):
+        left += f" ({units.amount(translator, stock.strength)})"
     hole = holes.latest_since(actor.session, supply.counted_at(stock))
     lines = [*wording.whose(actor), left, *mishaps.hole(actor, hole)]
     if ahead.unmarked:
         lines.append(
             translator.say(
                 "Doses that are not marked may have used {n} more, which I allow for.",
-                n=plain(ahead.unmarked),
+                n=units.quantity(translator, ahead.unmarked),
             )
         )
     if not ahead.is_known:
@@ -172,7 +176,7 @@ def stock_receipt(actor: Actor, stock: Stock) -> str:
     running, use = cabinet.in_use(actor.session, stock.medicine), supply.use_of(actor.session, stock)
     for reminder in running[:MOST_NAMED]:
         if (used := use(supply.next_dosage(reminder))) != 0:
-            size = str(Quantity(used, stock.unit)) if used else None
+            size = units.quantity(actor.translator, used, stock.unit) if used else None
             lines.append(_dose_uses(actor, reminder, size, is_named=len(running) > 1))
     if ahead.is_known and (
         ahead.runs_out is None or supply.warning_times(stock, ahead.runs_out)[0] > actor.now
@@ -191,10 +195,13 @@ def stock_after_change(actor: Actor, reminder: Reminder) -> Iterator[str]:
     """Yields what a new amount takes from the stock, and asks if the tablets may have changed with it."""
     say, dose = actor.translator.say, supply.newest_dosage(reminder)
     stocks = cabinet.stocks_seen(actor, reminder)
+    happened = events.of_turn(actor.session, actor.turn.id) if stocks and actor.turn else []
+    if any(events.StockChanged(stock.id, stock.medicine_id) in happened for stock in stocks):
+        return  # The stock has a receipt of its own.
     used = [(stock, supply.use_of(actor.session, stock)(dose)) for stock in stocks]
     if any(quantity is None for _, quantity in used):
         yield _dose_uses(actor, reminder, None, is_named=False)
-    elif parts := [_part(stock, quantity) for stock, quantity in used if quantity]:
+    elif parts := [_part(actor, stock, quantity) for stock, quantity in used if quantity]:
         yield f"📦 {_dose_uses(actor, reminder, ' + '.join(parts), is_named=False)}"
     elif stocks:
         yield say("📦 I have no count of tablets of this strength.")
@@ -243,10 +250,25 @@ def _dose_uses(actor: Actor, reminder: Reminder, size: str | None, *, is_named: 
     return actor.translator.labelled(shorten(wording.title(reminder), 60), words) if is_named else words
 
 
-def _part(stock: Stock, quantity: float) -> str:
-    if stock.unit or not stock.strength:
-        return str(Quantity(quantity, stock.unit))
-    return f"{Quantity(quantity)} × {stock.strength}"
+def _given_dose(actor: Actor, reminder: Reminder) -> Iterator[str]:
+    """Yields what the next dose takes, by the fields that it was given."""
+    translator, dose = actor.translator, supply.next_dosage(reminder)
+    strength = units.amount(translator, dose.strength) if dose.strength else ""
+    if dose.quantity:
+        size = units.quantity(translator, dose.quantity, dose.unit or "")
+        each = f" ({strength})" if dose.is_drawn else f" × {strength}"
+        yield _dose_uses(actor, reminder, size + each if strength else size, is_named=False)
+    elif strength:
+        yield _dose_uses(actor, reminder, strength, is_named=False)
+
+
+def _part(actor: Actor, stock: Stock, quantity: float) -> str:
+    size = units.quantity(actor.translator, quantity, stock.unit)
+    return (
+        size
+        if stock.unit or not stock.strength
+        else f"{size} × {units.amount(actor.translator, stock.strength)}"
+    )
 
 
 def _named(actor: Actor, row: Occurrence) -> dict[str, str]:
@@ -255,5 +277,5 @@ def _named(actor: Actor, row: Occurrence) -> dict[str, str]:
 
 def _amount(actor: Actor, quantity: Quantity) -> str:
     if quantity.unit:
-        return str(quantity)
+        return units.quantity(actor.translator, *quantity)
     return actor.translator.plural("{n} dose", "{n} doses", round(quantity.number))

@@ -11,6 +11,7 @@ from reminderd.core.messages import Button, shorten
 from reminderd.store import holds, people, versions
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, Trip
 from reminderd.text.language import Translator
+from reminderd.views import units
 from reminderd.views.rules import describe_rule
 from reminderd.when.amounts import with_amount
 from reminderd.when.instants import wall_time
@@ -24,7 +25,7 @@ def answer(actor: Actor, occurrence: Occurrence) -> str:
     if occurrence.state == OccurrenceState.DONE:
         when = translator.moment(doses.taken_at(occurrence) or actor.now)
         line = translator.say("✅ Done: {when}", when=when)
-        line += f" · {occurrence.taken_amount}" if occurrence.taken_amount else ""
+        line += f" · {units.amount(translator, occurrence.taken_amount)}" if occurrence.taken_amount else ""
     elif occurrence.state == OccurrenceState.SKIPPED:
         was_moved = occurrence.cause == Cause.MOVED and occurrence.sent_at
         line = translator.say("➡️ Moved") if was_moved else translator.say("⏭ Skipped")

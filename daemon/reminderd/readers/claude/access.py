@@ -52,6 +52,10 @@ class SearchRefused(BadRequest):
     """The same request may pass without web search."""
 
 
+class Refused(Unavailable):
+    """Claude will not answer this conversation."""
+
+
 class OverBudget(Unavailable):
     excuse = Refusal("Today's allowance for Claude is spent, so I read that by my own simpler rules.")
 

@@ -1,17 +1,25 @@
-"""The tools that stop reminders, answer their times, change settings and edit notes."""
+"""The tools that stop reminders, answer their times, share them, change settings and edit notes."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, Literal
 
 from reminderd.actions import notes, occurrences, pauses, preferences, reminders, travel
+from reminderd.actions.doses import MarkDose
 from reminderd.actions.undo import Undo
-from reminderd.core import record
+from reminderd.care import linking
+from reminderd.core import doses, record
+from reminderd.core.actor import Actor
+from reminderd.core.doses import Mark
 from reminderd.core.intents import Intent, rehearsal
-from reminderd.readers.claude.context import stamp
+from reminderd.readers import which_dose
+from reminderd.readers.claude import slips
+from reminderd.readers.claude.context import medicine_lines, stamp
 from reminderd.readers.claude.state import ToolError, ToolState
+from reminderd.store.notes import find as find_note
 from reminderd.store.notes import in_chat
 from reminderd.store.tables import Reminder
+from reminderd.when.grammar.past import Past
 from reminderd.when.instants import SECOND
 from reminderd.when.zones import find_zone
 
@@ -24,21 +32,25 @@ else:
 
 
 def cancel_reminder(state: ToolState, reminder_id: int) -> str:
-    """Cancels a reminder, with all its future times."""
+    """Cancels a reminder, with all its future times. Use it when something is stopped for good. Returns the
+    reminder.
+    """
     state.perform(reminders.Cancel(reminder_id))
     return state.line(state.actor.reminder(reminder_id))
 
 
 def cancel_all_reminders(state: ToolState) -> str:
-    """Cancels all of the user's reminders in this chat."""
+    """Cancels all the user's reminders here, medicines too. Use it only if they say all. Returns nothing."""
     state.perform(reminders.CancelAll())
     return "All cancelled."
 
 
 def pause_reminder(state: ToolState, reminder_id: int, paused: bool, until: str = "", start: str = "") -> str:
-    """Pauses or resumes a reminder. Times during a pause are passed over.
+    """Pauses or resumes a reminder. Use it when something stops for a while: its times are passed over.
+    Returns the reminder.
 
     Args:
+        paused: False resumes it.
         until: When it resumes by itself.
         start: If the pause begins later.
     """
@@ -47,58 +59,101 @@ def pause_reminder(state: ToolState, reminder_id: int, paused: bool, until: str 
     return state.line(state.actor.reminder(reminder_id))
 
 
-def answer_occurrence(
+def mark_occurrence(
     state: ToolState,
     reminder_id: int,
-    action: Literal["done", "skip", "move", "unskip", "make_up"],
-    which: str = "open",
-    to: str = "",
+    mark: Mark,
+    which: str = "",
+    at: str = "",
+    amount: str = "",
 ) -> str:
-    """Marks one time of a reminder done, skips it, or moves (snoozes) it. The rest of a series stays.
-    If the user says when it was done, use medicine with at.
+    """Records or corrects what became of one time of a reminder. Use it when a dose, also one as needed,
+    was taken or is skipped, or a task is done. Returns the record.
 
     Args:
-        action: unskip takes a skip back; make_up adds a course's skipped doses at its end.
-        which: "open" for the one that rang unanswered, "next" for the coming one, or its time.
-        to: For move, the new time. To skip or unskip a stretch from which on, the time before which it ends.
+        mark: unmarked takes a mark back.
+        at: When it was taken, if the user says.
+        amount: What was taken, in digits, if not the usual: "2 tablets".
     """
     actor, reminder = state.actor, state.actor.reminder(reminder_id)
-    if action in ("make_up", "unskip") or (action == "skip" and to):
-        state.perform(_for_a_stretch(state, reminder, action, which, to))
-        return state.line(reminder)
-    if which == "next":
-        due = occurrences.coming(actor, reminder)
-    elif which != "open":
-        due = occurrences.DueTime(state.instant(which))
-    elif waiting := record.unanswered(actor.session, reminder):
-        due = occurrences.DueTime.of(waiting)
+    slips.check_amounts([amount])
+    taken_at, taken = state.instant(at) if at else None, amount or None
+    if doses.is_as_needed(reminder) and mark is Mark.DONE and which == "next":
+        which = ""
+    if not which and (at or mark is Mark.UNMARKED or not record.unanswered(actor.session, reminder)):
+        told = which_dose.ToldDose(mark, Past(taken_at, taken_at, (taken_at,)) if taken_at else None, taken)
+        state.perform(_only(actor, which_dose.markings(actor, reminder, told)))
+        return "\n".join([state.line(reminder), *medicine_lines(actor, [reminder])])
+    due = _due(state, reminder, which)
+    row, is_past = occurrences.row_of(actor, reminder, due), due.at <= actor.now
+    due = occurrences.DueTime.of(row) if row else due  # Once it is done, a moved dose loses its new time.
+    is_done = row is not None and doses.mark_of(row) is Mark.DONE
+    marking = MarkDose(reminder_id, due, mark, taken_at, taken, catches_up=bool(which) and is_past)
+    if is_past or is_done or mark is Mark.SKIPPED:
+        state.perform(marking)
+    elif mark is Mark.DONE:  # It has not rung, so the verb may ask whether it is meant.
+        state.perform(occurrences.Complete(reminder_id, due, "early", taken_at), *[marking] * bool(amount))
     else:
-        raise ToolError('None has rung and is unanswered. Give "next" or its time as which.')
-    if action == "move":
-        if not to:
-            raise ToolError("move needs the new time in to.")
-        state.perform(occurrences.Snooze(reminder_id, due, state.instant(to)))
-    elif action == "skip":
-        state.perform(occurrences.Skip(reminder_id, due))
-    else:
-        state.perform(occurrences.Complete(reminder_id, due, "early"))
-    answered = occurrences.row_of(actor, reminder, due)
-    return state.line(answered or reminder)
+        state.perform(pauses.Unskip(reminder_id, due.at, due.at + SECOND))
+    return state.line(occurrences.row_of(actor, reminder, due) or reminder)
 
 
-def _for_a_stretch(state: ToolState, reminder: Reminder, action: str, which: str, to: str) -> Intent:
-    if action == "make_up":
-        return pauses.MakeUp(reminder.id)
-    is_dated = which not in ("open", "next")
-    start = state.instant(which) if is_dated else state.actor.now
-    end = state.instant(to) if to else start + SECOND
-    if action == "skip":
-        return pauses.SkipRange(reminder.id, start, end)
-    return pauses.Unskip(reminder.id, start, end) if is_dated or to else pauses.Unskip(reminder.id)
+def move_occurrence(state: ToolState, reminder_id: int, to: str, which: str = "") -> str:
+    """Snoozes or moves one time of a reminder. Use it when the rest of a series is to stay. Returns that
+    time.
+
+    Args:
+        to: The new time.
+    """
+    reminder = state.actor.reminder(reminder_id)
+    due = _due(state, reminder, which)
+    state.perform(occurrences.Snooze(reminder_id, due, state.instant(to)))
+    return state.line(occurrences.row_of(state.actor, reminder, due) or reminder)
+
+
+def skip_days(state: ToolState, reminder_id: int, skipped: bool, start: str = "", until: str = "") -> str:
+    """Skips all of a series' times in a stretch, or takes skips back. Use it for "none for two days".
+    Returns the reminder.
+
+    Args:
+        skipped: False takes them back: with no stretch, all.
+        start: If not now.
+        until: The time before which it ends.
+    """
+    begins = state.instant(start) if start else state.actor.now
+    end = state.instant(until) if until else begins + SECOND
+    if skipped and not until:
+        raise ToolError("Give until. To skip one time, use mark_occurrence.")
+    unskip = pauses.Unskip(reminder_id, begins, end) if start or until else pauses.Unskip(reminder_id)
+    state.perform(pauses.SkipRange(reminder_id, begins, end) if skipped else unskip)
+    return state.line(state.actor.reminder(reminder_id))
+
+
+def share_reminder(
+    state: ToolState, reminder_id: int, shared: bool, carer: str = "", alert_minutes: int = 60
+) -> str:
+    """Sets whether a carer sees a reminder and is told of a missed one. Use it for either of two linked
+    people. Returns nothing.
+
+    Args:
+        shared: False ends the sharing.
+        carer: Their name, unless it is the user.
+        alert_minutes: Tell them after this long with no answer. Default 60; 0 is never.
+    """
+    own = state.actor.share_of(state.actor.reminder(reminder_id))
+    link = own.link if own else state.link(carer, as_carer=False)
+    delay = timedelta(minutes=alert_minutes) or None
+    state.perform(
+        linking.ShareReminder(reminder_id, link.id, delay)
+        if shared
+        else linking.Unshare(reminder_id, link.id)
+    )
+    return "Done."
 
 
 def hold_reminders(state: ToolState, until: str) -> str:
-    """Holds back the user's reminders, which arrive afterwards. Use it for "not before 3".
+    """Holds back all the user's reminders, which arrive afterwards. Use it for "not before 3". Returns the
+    hold's end.
 
     Args:
         until: Empty ends a hold.
@@ -108,7 +163,7 @@ def hold_reminders(state: ToolState, until: str) -> str:
 
 
 def change_setting(state: ToolState, name: Setting, value: str) -> str:
-    """Changes a setting. A new timezone takes daily routines along.
+    """Changes one of the user's settings. A new timezone takes daily routines along. Returns the time now.
 
     Args:
         name: day is the time for a day with no time; quiet holds nags; nag is "always nag me"; agenda is a
@@ -122,8 +177,11 @@ def change_setting(state: ToolState, name: Setting, value: str) -> str:
 def plan_trip(
     state: ToolState, timezone: str, first_day: date | None = None, last_day: date | None = None
 ) -> str:
-    """Changes the user's IANA zone for the days of a trip, and back after it. It needs both days: ask
-    for a missing one. Neither calls it off.
+    """Changes the user's zone for the days of a trip, and back after it. It needs both days, and with
+    neither calls the trip off. Returns nothing.
+
+    Args:
+        timezone: An IANA zone.
     """
     zone = find_zone(timezone)
     if bool(first_day) != bool(last_day):
@@ -135,7 +193,7 @@ def plan_trip(
 
 
 def undo_last_change(state: ToolState) -> str:
-    """Takes back all that the user's previous message changed."""
+    """Takes back all that the user's previous message changed. Use it if they ask. Returns any remark."""
     return " ".join(state.perform(Undo()))
 
 
@@ -159,6 +217,12 @@ def edit_note(
     if command == "create":
         if file_text is None:
             raise ToolError("create needs file_text.")
+        if (old_note := find_note(actor.session, actor.chat.id, path)) and old_note.text.strip():
+            state.send_back_once(
+                path,
+                f"{path} exists, and create would erase it. To add to it, use insert. It holds:\n"
+                + _numbered(old_note.text.splitlines(), 1, -1),
+            )
         state.perform(notes.WriteNote(path, file_text))
         return f"Saved {path}."
     with rehearsal(actor, state.held):  # Or two edits that wait for Confirm would each undo the other.
@@ -172,9 +236,30 @@ def edit_note(
 
 
 def delete_note(state: ToolState, path: str) -> str:
-    """Deletes a whole note or list."""
+    """Deletes a whole note or list. For one line, use the editor. Returns nothing.
+
+    Args:
+        path: Such as /notes/shopping.md.
+    """
     state.perform(notes.DeleteNote(path.casefold()))
     return "Deleted."
+
+
+def _due(state: ToolState, reminder: Reminder, which: str) -> occurrences.DueTime:
+    if which == "next":
+        return occurrences.coming(state.actor, reminder)
+    if which:
+        return occurrences.DueTime(state.instant(which))
+    if waiting := record.unanswered(state.actor.session, reminder):
+        return occurrences.DueTime.of(waiting)
+    raise ToolError('None has rung and is unanswered. Give "next" or its time as which.')
+
+
+def _only(actor: Actor, markings: Sequence[Intent]) -> Intent:
+    if len(markings) == 1:
+        return markings[0]
+    dues = ", ".join(stamp(actor, one.due.at) for one in markings if isinstance(one, MarkDose))
+    raise ToolError(f"Give which, or ask. It could be: {dues or 'next, as none has come due'}.")
 
 
 def _numbered(lines: Sequence[str], first: int, last: int) -> str:

@@ -38,6 +38,7 @@ class Difference:
     grammars_reading: Choice
     claudes_reading: Choice | None  # None if it stored nothing.
     objection: str | None  # What to tell Claude. None where the grammar only guessed.
+    is_grave: bool = False  # It is about a medicine, so Claude is told even if it has finished.
 
 
 def question_answered(actor: Actor) -> Turn | None:

@@ -1,27 +1,44 @@
 """What Claude is told: the conversation so far, the facts around the new message, and rows in words."""
 
 import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import groupby
 from json import dumps
 
 from reminderd.actions.notes import PREFERENCES_NOTE
+from reminderd.care import linking
 from reminderd.core import doses, events, limits, record, timing
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import shorten
 from reminderd.dialogue import subject
+from reminderd.medicines import cabinet, ceilings, supply
 from reminderd.store import holds, inbox, notes, occurrences, reminders, trips, versions
+from reminderd.store import medicines as stored
 from reminderd.store.shapes import Json
-from reminderd.store.tables import Occurrence, OccurrenceState, Outgoing, Reminder, ReminderStatus, Turn
-from reminderd.views import lists, stages, wording
+from reminderd.store.tables import (
+    Occurrence,
+    OccurrenceState,
+    Outgoing,
+    Reminder,
+    ReminderStatus,
+    Stock,
+    Turn,
+)
+from reminderd.views import lists, medicine_list, stages, wording
+from reminderd.when.dosage import Dosage
 from reminderd.when.instants import SECOND
+from reminderd.when.quantities import Quantity, plain
 
 HISTORY_LENGTH = 1_500  # Of each message.
 HISTORY_TURNS = 10
 HISTORY_AGE = timedelta(days=1)
-RANG_SHOWN = 5
+RANG_SHOWN = 10
 NEAREST_SHOWN = 10
 NAMED_SHOWN = 8
+MEDICINES_SHOWN = 30  # Their reminders.
+SHARED_SHOWN = 30
 CALENDAR_DAYS = 15
 WEEKS = ("This week", "Next week", "The week after")
 MOST_SKIPS = 5
@@ -45,18 +62,25 @@ def conversation(actor: Actor, files: list[Json]) -> tuple[list[Json], bool, set
         return is_quoted(reminder) and not untrusted
 
     current = lists.current(actor)
-    listed = _worth_showing(actor, current, earlier, about)
+    shared = shared_with(actor)
+    listed = [*_worth_showing(actor, current, earlier, about), *shared[:SHARED_SHOWN]]
+    listed = list(dict.fromkeys(listed))
     rang = [row for row, at in subject.rang(actor).items() if actor.now - at <= HISTORY_AGE][:RANG_SHOWN]
     facts = [
         _sent(actor, turn),
         *_calendar(actor),
         *_habits(actor),
+        *_linked_people(actor),
         *(reminder_line(actor, reminder, withheld=is_withheld(reminder)) for reminder in listed),
-        _rest(len(set(current) - set(listed))),
+        _rest(len({*current, *shared} - set(listed))),
+        *medicine_lines(actor, listed),
         *(f"Lately: {occurrence_line(actor, row, withheld=is_withheld(row.reminder))}" for row in rang),
     ]
-    if about and replied_to and replied_to.occurrence:
-        facts.append(f"It replies to: {occurrence_line(actor, replied_to.occurrence)}")
+    if answered := subject.shown_in(actor, replied_to):
+        facts += (
+            f"It replies to: {occurrence_line(actor, row, withheld=is_withheld(row.reminder))}"
+            for row in answered
+        )
     elif about:
         facts.append(f"It replies to the receipt of reminder {about.id}.")
     messages: list[Json] = []
@@ -65,12 +89,31 @@ def conversation(actor: Actor, files: list[Json]) -> tuple[list[Json], bool, set
         messages.append({"role": "user", "content": words[:HISTORY_LENGTH]})
         messages.append({"role": "assistant", "content": (past.reply or "")[:HISTORY_LENGTH]})
     messages.append({"role": "user", "content": [*files, {"type": "text", "text": _in_context(facts, turn)}]})
-    return messages, untrusted, {row.id for row in listed} | {row.reminder_id for row in rang}
+    return messages, untrusted, {row.id for row in listed} | {row.reminder_id for row in [*rang, *answered]}
 
 
 def earlier_turns(actor: Actor) -> list[Turn]:
-    """Returns the turns of this chat that Claude sees, oldest first."""
-    return inbox.conversation(actor.session, actor.this_turn, actor.now - HISTORY_AGE, HISTORY_TURNS)
+    """Returns the turns of this chat that Claude sees, oldest first.
+
+    One that it has refused would be refused again. After two in a row, the cause may be an earlier one.
+    """
+    turns = inbox.conversation(actor.session, actor.this_turn, actor.now - HISTORY_AGE, HISTORY_TURNS)
+    refused = [place for place, turn in enumerate(turns) if turn.details.get("refused")]
+    start = max((place for place in refused if place - 1 in refused), default=0)
+    return [turn for turn in turns[start:] if not turn.details.get("refused")]
+
+
+def shared_with(actor: Actor) -> list[Reminder]:
+    """Returns what the people whom the user looks after share with them, the unanswered first."""
+    links = linking.links_as(actor, carer=True)
+    found = [one for link in links for one in linking.shared_through(actor, link) if not one.cancelled_at]
+    waiting = [one for one in found if record.unanswered(actor.session, one)]
+    return list(dict.fromkeys([*waiting, *(one for one in found if one.status in reminders.UNFINISHED)]))
+
+
+def lacks_catalogue(actor: Actor) -> bool:
+    """Returns whether the user will get the program's words in English, which is not their language."""
+    return actor.translator.wanted.language != actor.translator.locale.language
 
 
 def changed_by(actor: Actor, turn: Turn, since_entry: int = 0) -> list[events.ReminderChanged]:
@@ -91,7 +134,7 @@ def _reminder_behind(actor: Actor, sent: Outgoing | None) -> Reminder | None:
 def _worth_showing(
     actor: Actor, current: list[Reminder], earlier: list[Turn], about: Reminder | None
 ) -> list[Reminder]:
-    """Picks the reminders to list: the nearest, any that the message may name, and any just spoken of."""
+    """Picks the reminders to list: the nearest, the medicines, and any that are named or just spoken of."""
     text = actor.this_turn.text.casefold()
     numbers = set(re.findall(r"#(\d+)", text))
     named = [
@@ -104,7 +147,8 @@ def _worth_showing(
     changed = [event.reminder_id for turn in earlier[-3:] for event in changed_by(actor, turn)]
     recent = [row for row in current if row.id in changed[-NAMED_SHOWN:]]
     replied_to = [about] if about else []
-    return list(dict.fromkeys([*current[:NEAREST_SHOWN], *named[:NAMED_SHOWN], *recent, *replied_to]))
+    medicines = list(filter(doses.is_medicine, current))[:MEDICINES_SHOWN]
+    return [*current[:NEAREST_SHOWN], *medicines, *named[:NAMED_SHOWN], *recent, *replied_to]
 
 
 def _rest(count: int) -> str:
@@ -131,6 +175,10 @@ def _habits(actor: Actor) -> list[str]:
     lines = [
         f"Language {actor.translator.language}; country {context.country or 'unknown'}; defaults: {times}"
     ]
+    if lacks_catalogue(actor):
+        lines.append(
+            "Receipts are in English, so with each change write one sentence of it in that language."
+        )
     if note := notes.find(actor.session, actor.chat.id, PREFERENCES_NOTE):
         lines.append(f"{PREFERENCES_NOTE}: {dumps(note.text, ensure_ascii=False)}")
     if (until := holds.until(actor.session, actor.chat, actor.user.id)) and until > actor.now + SECOND:
@@ -141,6 +189,59 @@ def _habits(actor: Actor) -> list[str]:
             "give it as timezone for a one-off then"
         )
     return lines
+
+
+def _linked_people(actor: Actor) -> list[str]:
+    lines = [
+        f"The user's carer: {quoted(name_of(link.carer))}" for link in linking.links_as(actor, carer=False)
+    ]
+    for link in linking.links_as(actor, carer=True):
+        theirs = actor.now.astimezone(replace(actor, person=link.person).zone)
+        clock = "" if link.suspended else f", on whose clock it is {theirs:%a %FT%R}"
+        lines.append(f"The user looks after {quoted(name_of(link.person))}{clock}")
+    return lines
+
+
+def medicine_lines(actor: Actor, shown: Sequence[Reminder]) -> Iterator[str]:
+    """Yields the limits, last dose and stock of these reminders' medicines, as far as the user may see."""
+    for medicine, own in medicine_list.by_medicine(list(filter(actor.can_see, shown))).items():
+        theirs, session = actor.about(own[0]), actor.session
+        seen = [one.id for one in stored.reminders_of(session, medicine) if actor.can_see(one)]
+        last, gap = stored.last_taken(session, seen), ceilings.gap_of(medicine)
+        most, sees_limits = ceilings.most_of(medicine), not theirs.person or any(map(doses.is_as_needed, own))
+        facts = {
+            "also called": not theirs.person and ", ".join(map(quoted, medicine.other_names)),
+            "gap_hours": sees_limits and gap and f"{gap / timedelta(hours=1):g}",
+            "most in 24 hours": sees_limits and most and (most if most.unit else f"{most} doses"),
+            "last taken": _local(theirs, doses.time_of(last)) if last else "never",
+            "stock": ", ".join(_stock(actor, stock, own[0]) for stock in cabinet.stocks_seen(actor, own[0])),
+        }
+        yield f"Medicine of reminder {', '.join(str(one.id) for one in own)}{_listed(facts)}"
+
+
+def _stock(actor: Actor, stock: Stock, reminder: Reminder) -> str:
+    left = Quantity(max(supply.balance(actor.session, stock, actor.now)[0], 0), stock.unit)
+    used = None if reminder.problem else supply.use_of(actor.session, stock)(supply.next_dosage(reminder))
+    strength = f" of {stock.strength}" if stock.strength and not stock.unit else ""
+    return f"{left}{strength} (a dose uses {'an unknown amount' if used is None else plain(used)})"
+
+
+def _name(actor: Actor, reminder: Reminder) -> str:
+    return reminder.medicine.name if reminder.medicine and not actor.person else cabinet.name_of(reminder)
+
+
+def _dose(reminder: Reminder) -> str:
+    dose = Dosage() if reminder.problem else supply.next_dosage(reminder)
+    fields = {
+        "quantity": dose.quantity and plain(dose.quantity),
+        "unit": dose.unit,
+        "strength": dose.strength,
+    }
+    return ", ".join(f"{name} {value}" for name, value in fields.items() if value)
+
+
+def _listed(facts: Mapping[str, object]) -> str:
+    return "".join(f"; {name} {value}" for name, value in facts.items() if value)
 
 
 def _in_context(facts: list[str], turn: Turn) -> str:
@@ -175,20 +276,22 @@ def reminder_line(actor: Actor, reminder: Reminder, *, withheld: bool = False) -
     is_overdue = waiting and reminder.status == ReminderStatus.DONE
     nag = reminder.nag_seconds
     facts = {
+        "for": actor.person and quoted(name_of(actor.person)),
         "next": reminder.due_at and _local(actor, reminder.due_at),
         "rang and not marked done:": waiting and _local(actor, waiting.due_at),
         **(_series_facts(actor, reminder) if reminder.rule and not reminder.problem else {}),
+        "medicine": reminder.medicine and not withheld and quoted(_name(actor, reminder)),
+        "next dose:": reminder.medicine and _dose(reminder),
         "resumes": (until := timing.paused_until(reminder)) and _local(actor, until),
         "kept on the clock of": reminder.timezone != actor.zone.key and reminder.timezone,
         "nag_minutes": nag and f"{nag / 60:g}, at most {limits.NAGS} times",
         "warn_minutes": ", ".join(f"{seconds / 60:g}" for seconds in reminder.warnings),
         "set by": actor.chat.is_group and quoted(reminder.user.name),
     }
-    listed = "".join(f"; {name} {value}" for name, value in facts.items() if value)
     text = WITHHELD if withheld else quoted(reminder.text)
     status = "nothing more due" if reminder.status == ReminderStatus.DONE else reminder.status
     status = "as needed" if doses.is_as_needed(reminder) and not reminder.cancelled_at else status
-    return f"Reminder {reminder.id} {text}: {'overdue' if is_overdue else status}{listed}"
+    return f"Reminder {reminder.id} {text}: {'overdue' if is_overdue else status}{_listed(facts)}"
 
 
 def occurrence_line(actor: Actor, occurrence: Occurrence, *, withheld: bool = False) -> str:

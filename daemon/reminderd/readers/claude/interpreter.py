@@ -15,7 +15,7 @@ from reminderd.dialogue.reply import Choice, Reply, paragraphs, refusal_of
 from reminderd.dialogue.transaction import Batches, TurnTransaction
 from reminderd.readers import slash
 from reminderd.readers.claude import check, context, toolbox
-from reminderd.readers.claude.access import Claude, SearchRefused, Unavailable
+from reminderd.readers.claude.access import Claude, Refused, SearchRefused, Unavailable
 from reminderd.readers.claude.loop import Exchange, ToolResult, has_question_mark, without_receipts
 from reminderd.readers.claude.state import ToolState
 from reminderd.store import journal
@@ -24,6 +24,10 @@ from reminderd.views import receipts
 
 PROMPT = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
 TRACED_LENGTH = 500
+ONE_SENTENCE = (
+    "Automatic note, not from the user: the program's words will be in English. Call no tool, and tell the "
+    "user in one sentence of their own language what they say, with any time and amount."
+)
 
 
 class Unfinished(Unavailable):
@@ -70,15 +74,18 @@ class ClaudeTurn:
         except Unavailable as failure:
             if isinstance(failure, SearchRefused) and self.exchange.rounds == 1:
                 raise
-            reply, _ = await self.transaction.act(partial(self._conclude, "", None))
+            if isinstance(failure, Refused):
+                await self.transaction.act(_note_refusal)
+            reply, _, _ = await self.transaction.act(partial(self._conclude, "", None))
             raise Unfinished(failure, reply) from None
-        reply, difference = await self.transaction.act(partial(self._conclude, words, None))
-        if difference and difference.objection and not (reply.asks or self.exchange.was_ended_by_a_call):
-            self.exchange.messages.append({"role": "user", "content": difference.objection})
+        reply, difference, note = await self.transaction.act(partial(self._conclude, words, None))
+        if note:
+            self.exchange.messages.append({"role": "user", "content": note})
             words = ""
             with suppress(Unavailable):  # The receipt and the other reading are still worth sending.
                 words = await self.exchange.run(self._run_tool)
-            reply, _ = await self.transaction.act(partial(self._conclude, words, difference.claudes_reading))
+            given_up = difference.claudes_reading if difference else None
+            reply, _, _ = await self.transaction.act(partial(self._conclude, words, given_up))
         return reply
 
     async def _run_tool(self, name: str, arguments: Json, fault: str | None) -> ToolResult:
@@ -87,6 +94,7 @@ class ClaudeTurn:
 
         def call(actor: Actor) -> ToolResult:
             self.state.actor, self.state.untrusted, self.state.unfinished = actor, was_untrusted, []
+            self.state.round = self.exchange.rounds
             return ToolResult(fault, is_error=True) if fault else toolbox.run(self.state, name, arguments)
 
         def finish(actor: Actor, result: ToolResult) -> Batches[ToolResult]:
@@ -119,8 +127,11 @@ class ClaudeTurn:
 
     def _conclude(
         self, words: str, given_up: Choice | None, actor: Actor
-    ) -> tuple[Reply, check.Difference | None]:
-        """Writes the reply. If Claude and the grammar have differed, a button offers the other reading."""
+    ) -> tuple[Reply, check.Difference | None, str | None]:
+        """Writes the reply, and any note for Claude that would make it better.
+
+        If Claude and the grammar have differed, a button offers the other reading.
+        """
         state = self._resume(actor)
         difference = check.second_opinion(state)
         lost = difference.grammars_reading if difference else given_up
@@ -140,7 +151,16 @@ class ClaudeTurn:
             asks=is_open,
             may_claim_a_change=not (state.question or state.views or (is_waiting and not words)),
         )
-        return _with_question(state, reply), difference
+        note = None
+        if difference and not reply.asks and (difference.is_grave or not self.exchange.was_ended_by_a_call):
+            note = difference.objection
+        if context.lacks_catalogue(actor) and not (note or words or state.question):
+            note = ONE_SENTENCE
+        return _with_question(state, reply), difference, note
+
+
+def _note_refusal(actor: Actor) -> None:
+    actor.this_turn.details = actor.this_turn.details | {"refused": True}
 
 
 def _prepare(files: list[Json], actor: Actor) -> tuple[ToolState, list[Json]]:

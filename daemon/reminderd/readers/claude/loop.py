@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from reminderd.core.messages import ShowProgress, Step, shorten
 from reminderd.dialogue.reply import paragraphs
-from reminderd.readers.claude.access import Claude, Response, Unavailable
+from reminderd.readers.claude.access import Claude, Refused, Response, Unavailable
 from reminderd.store.shapes import Json, ToolCall
 from reminderd.text.language import Translator
 
@@ -58,6 +58,7 @@ class Exchange:
 
     async def run(self, run_tool: RunTool) -> str:
         """Returns Claude's closing words. `run_tool` is also told why a call must not be run, if so."""
+        self.was_ended_by_a_call = False
         while self.rounds < ROUNDS:
             response = await self._ask()
             calls = [block for block in response.content if block["type"] == "tool_use"]
@@ -68,11 +69,15 @@ class Exchange:
                     results = [await _run(call, response, run_tool) for call in calls]
                     self.messages.append({"role": "user", "content": [*map(_as_block, calls, results)]})
                     has_failed = any(result.is_error for result in results)
-                    if any(result.is_final for result in results) and not has_failed:
+                    # A search that is called beside a tool runs only with the next request.
+                    is_searching = any("result" not in search for search in self.searches.values())
+                    if any(result.is_final for result in results) and not (has_failed or is_searching):
                         self.was_ended_by_a_call = True
                         return _closing_words(response)
                 case "end_turn" | "stop_sequence":
                     return _closing_words(response)
+                case "refusal":
+                    raise Refused("stopped with refusal")
                 case other:
                     raise Unavailable(f"stopped with {other}")
         raise Unavailable(f"not finished after {ROUNDS} rounds")

@@ -1,188 +1,194 @@
-"""The tools for doses, limits and stock, and for carers. Each call names one action."""
+"""The tools for a medicine that is set: its dose, its limits, its stock and its report."""
 
 from dataclasses import replace
 from datetime import date, timedelta
-from typing import Literal
 
-from reminderd.actions.creating import SetAsNeeded, SetReminder
-from reminderd.actions.doses import MarkDose
-from reminderd.actions.occurrences import DueTime
-from reminderd.care import linking
-from reminderd.core import doses
-from reminderd.core.actor import Actor
-from reminderd.core.checks import checked_text
-from reminderd.core.doses import Mark
+from pydantic import BaseModel, Field
+
+from reminderd.actions.reminders import Reword, SetAmount
+from reminderd.core import doses, timing
 from reminderd.core.intents import Intent
 from reminderd.core.messages import Message
-from reminderd.medicines import stock
-from reminderd.medicines.cabinet import stocks_seen
-from reminderd.medicines.defining import SetCeiling
-from reminderd.readers import which_dose
-from reminderd.readers.claude import times
-from reminderd.readers.claude.context import quoted, stamp
+from reminderd.medicines import names, stock, supply
+from reminderd.medicines.defining import MarkAsMedicine, NameMedicine
+from reminderd.medicines.given import GivenMedicine
+from reminderd.readers.claude import context, slips, times
 from reminderd.readers.claude.state import ToolError, ToolState
-from reminderd.readers.handlers.medicines import stock_page
 from reminderd.readers.handlers.record import USUAL_DAYS, Excerpt, every_medicine
-from reminderd.store import reminders
-from reminderd.store.tables import Link, Reminder
-from reminderd.views import care as care_views
-from reminderd.views import medicines
+from reminderd.store.tables import Reminder
 from reminderd.when import quantities
-from reminderd.when.grammar.past import Past
-from reminderd.when.plan import Plan
+from reminderd.when.dosage import Dosage
 
 
-def medicine(
+class Dose(BaseModel, extra="forbid"):
+    name: str = Field(description="The drug alone. If the context has it, that name.")
+    strength: str | None = Field(None, description='Of one tablet, "2.5 mg", or a liquid, "250 mg/5 ml".')
+    quantity: float | None = Field(None, description="How many of unit one dose takes: 0.5 for half.")
+    unit: str | None = Field(None, description="In English: tablet, puff, drop, ml, unit.")
+    gap_hours: float | None = Field(None, description="Limit: least time between doses.")
+    most_doses: int | None = Field(None, description="Limit: doses in 24 hours.")
+    most_amount: str | None = Field(None, description='Or an amount in 24 hours: "8 tablets", "4 g".')
+
+    def given(self) -> GivenMedicine:
+        if self.most_doses is not None and self.most_amount:
+            raise ToolError("Give most_doses or most_amount, whichever is the stricter.")
+        gap = None if self.gap_hours is None else timedelta(hours=self.gap_hours)
+        most = self.most_amount if self.most_doses is None else str(self.most_doses)
+        return GivenMedicine(self.name, self.strength, self.quantity, self.unit, gap, most)
+
+
+class NewMedicine(Dose):
+    as_needed: bool | None = Field(None, description="It never rings, and has no times.")
+    is_for: str | None = Field(None, alias="for", description="The same as person.")
+
+
+def change_medicine(
     state: ToolState,
-    action: Literal[
-        "done",
-        "skipped",
-        "unmarked",
-        "as_needed",
-        "count",
-        "refill",
-        "uncount",
-        "status",
-        "history",
-        "report",
-    ],
-    reminder_id: int = 0,
-    at: str = "",
-    due: str = "",
-    amount: str = "",
+    reminder_id: int,
+    medicine: Dose | None = None,
     content: str = "",
-    gap_hours: float | None = None,
-    warn_days: int = 0,
+    other_name: str = "",
+    is_chore: bool = False,
+) -> str:
+    """Changes a medicine's text, usual dose or limits from now on. Use it for a new strength or number of
+    tablets, giving content too. Returns the reminder and what one dose uses.
+
+    Args:
+        medicine: Its name, and the fields that change.
+        content: The whole new text, with the new amount.
+        other_name: Another name that the user has for it.
+        is_chore: It is no medicine after all.
+    """
+    reminder = state.actor.reminder(reminder_id)
+    intents: list[Intent] = [NameMedicine(reminder_id, other_name)] if other_name else []
+    if is_chore:
+        intents.append(MarkAsMedicine(reminder_id, is_medicine=False))
+    elif medicine:
+        given = _with_the_rest(state, reminder, medicine.given(), content)
+        intents.append(Reword(reminder_id, content or reminder.text, medicine=given))
+    elif content or not intents:
+        raise ToolError("Give medicine too, with what one dose takes.")
+    state.perform(*intents)
+    if medicine and medicine.quantity and supply.next_dosage(reminder) != doses.dosage_of(reminder):
+        raise ToolError("Not done: its plan gives the amounts. Use change_doses, or give it new stages.")
+    return _result(state, reminder)
+
+
+def change_doses(state: ToolState, reminder_id: int, amount: str, start: str = "") -> str:
+    """Gives a medicine another amount from a date on. Use it for a change that begins later. Returns the
+    reminder.
+
+    Args:
+        amount: Of each dose, in digits and in its text's unit: "10 mg".
+        start: When it begins, if not now.
+    """
+    slips.check_amounts([amount])
+    state.perform(SetAmount(reminder_id, amount, state.instant(start) if start else state.actor.now))
+    return _result(state, state.actor.reminder(reminder_id))
+
+
+def count_stock(state: ToolState, reminder_id: int, quantity: float, unit: str = "") -> str:
+    """Records how much of a medicine there is now, in place of any earlier count. Use it for "30 left".
+    Returns the stock and what one dose uses.
+
+    Args:
+        quantity: Tablets, puffs, ml or units, never boxes.
+    """
+    reminder = state.actor.reminder(reminder_id)
+    state.perform(stock.CountStock(reminder_id, quantity, _stock_unit(reminder, unit)))
+    return _result(state, reminder)
+
+
+def refill_stock(state: ToolState, reminder_id: int, quantity: float, unit: str = "") -> str:
+    """Adds to a medicine's stock. Use it once when the user has got more. Returns the new stock.
+
+    Args:
+        quantity: All that was added: 56 for two boxes of 28.
+    """
+    reminder = state.actor.reminder(reminder_id)
+    refill = stock.Refill(reminder_id, quantity, _stock_unit(reminder, unit))
+    if (key := (reminder.medicine_id, quantity)) in state.refills:
+        state.send_back_once(key, f"those {quantity:g} are counted already. {_result(state, reminder)}")
+    state.refills.add(key)
+    state.perform(refill)
+    return _result(state, reminder)
+
+
+def change_stock(
+    state: ToolState,
+    reminder_id: int,
+    warn_days: int | None = None,
+    dose_uses: float | None = None,
+    stop: bool = False,
+) -> str:
+    """Changes how a stock is kept. Use it only for one that is counted. Returns the stock.
+
+    Args:
+        warn_days: Warn this long before it runs out.
+        dose_uses: What one dose takes from it, if its units are not the dose's.
+        stop: Stop counting it.
+    """
+    intents: list[Intent] = [] if warn_days is None else [stock.SetStockWarning(reminder_id, warn_days)]
+    intents += [] if dose_uses is None else [stock.SetDoseUse(reminder_id, dose_uses)]
+    state.perform(*intents, *[stock.DropStock(reminder_id)] * stop)
+    return _result(state, state.actor.reminder(reminder_id))
+
+
+def send_report(
+    state: ToolState,
+    reminder_id: int = 0,
+    person: str = "",
     first_day: date | None = None,
     last_day: date | None = None,
 ) -> str:
-    """done, skipped, unmarked: records or corrects a past or as-needed dose. as_needed: a log that never
-    rings, for "as needed" or "at most every". count, refill: stock. status: shows stock and when limits
-    allow a dose. report: sends a chart and CSV.
+    """Sends the user files with the record of doses, by default of 30 days. Use it when they want a report,
+    as for a doctor. Returns the totals.
 
     Args:
-        at: When it was taken, if said.
-        due: Which dose, unless the nearest.
-        amount: Taken ("half"), in stock ("30"), or as_needed's most in 24 hours ("4", "1200 mg").
+        reminder_id: Only this one.
     """
-    state.is_beyond_grammar = True
-    actor = state.actor
+    actor = state.act_for(person)
     found = [actor.reminder(reminder_id)] if reminder_id else every_medicine(actor)
-    gap = None if gap_hours is None else timedelta(hours=gap_hours)
-    if action == "status":
-        return state.show(_status(actor, [one for one in found if not one.cancelled_at]), found)
-    if action in ("history", "report"):
-        excerpt = Excerpt(actor, found, *times.read_days(actor, first_day, last_day, USUAL_DAYS))
-        reply = excerpt.page() if action == "history" else excerpt.report()
-        state.perform(*reply.intents)
-        return state.show(Message(reply.text, reply.buttons), found)
-    if action == "as_needed" and not reminder_id:
-        return _set_as_needed(state, SetAsNeeded(content, gap, amount or None))
-    reminder = state.given_or_just_set(reminder_id)
-    if action == "as_needed":
-        state.perform(SetCeiling(reminder.id, gap, amount or None))
-    elif action in ("count", "refill", "uncount"):
-        state.perform(*_stock_intents(reminder, action, amount, warn_days))
-    else:
-        state.perform(_marking(state, reminder, Mark(action), at, due, amount or None))
-    return "Recorded. The receipt gives any warning."
+    reply = Excerpt(actor, found, *times.read_days(actor, first_day, last_day, USUAL_DAYS)).report()
+    state.perform(*reply.intents)
+    return state.show(Message(reply.text, reply.buttons), found)
 
 
-def _set_as_needed(state: ToolState, setting: SetAsNeeded) -> str:
-    state.perform(setting)
-    actor = state.actor
-    own = reminders.with_text(actor.session, actor.chat.id, actor.user.id, checked_text(setting.text))
-    reminder = next(filter(doses.is_as_needed, own))
-    state.stored_ids.append(reminder.id)
-    return f"Stored. {state.line(reminder)}"
-
-
-def _marking(
-    state: ToolState, reminder: Reminder, mark: Mark, at: str, due: str, amount: str | None
-) -> Intent:
-    actor = state.actor
-    taken_at, due_at = (state.instant(given) if given else None for given in (at, due))
-    if due_at:
-        return MarkDose(reminder.id, DueTime(due_at), mark, taken_at, amount, catches_up=True)
-    told = which_dose.ToldDose(mark, Past(taken_at, taken_at, (taken_at,)) if taken_at else None, amount)
-    match which_dose.markings(actor, reminder, told):
-        case [only]:
-            return only
-        case possible:
-            dues = ", ".join(stamp(actor, one.due.at) for one in possible if isinstance(one, MarkDose))
-            raise ToolError(
-                f"Give due, or ask. It could be: {dues}." if dues else "No such dose has come due."
-            )
-
-
-def _stock_intents(reminder: Reminder, action: str, amount: str, warn_days: int) -> list[Intent]:
-    warning: list[Intent] = [stock.SetStockWarning(reminder.id, warn_days)] if warn_days else []
-    if action == "uncount":
-        return [stock.DropStock(reminder.id)]
-    if warning and not amount:
-        return warning
-    given = next(iter(quantities.quantities_in(amount)), None)
-    number = given.number if given else quantities.number_of(amount)
-    if number is None or (given and given.milligrams):
-        raise ToolError('Give amount as a number of tablets, or like "100 ml".')
-    verb = stock.CountStock if action == "count" else stock.Refill
-    return [verb(reminder.id, number, given.unit if given and not given.is_counted else ""), *warning]
-
-
-def _status(actor: Actor, found: list[Reminder]) -> Message:
-    logs = [
-        "\n".join([reminder.text, *medicines.describe(actor, reminder), *medicines.standing(actor, reminder)])
-        for reminder in filter(doses.is_as_needed, found)
-    ]
-    is_counted = any(stocks_seen(actor, reminder) for reminder in found)
-    return Message("\n\n".join([*logs, stock_page(actor, found).text] if is_counted or not logs else logs))
-
-
-def carer(
-    state: ToolState,
-    action: Literal["alert", "share", "unshare", "remind", "show"],
-    name: str,
-    reminder_id: int = 0,
-    minutes: int = 0,
-    content: str = "",
-    timestamp: str = "",
-    repeat: str | None = None,
-) -> str:
-    """For a person linked by /care. alert: the carer is told if a dose has no answer after minutes (60).
-    remind: sets a reminder for name, on their clock. show: what name shares, with ids.
-
-    Args:
-        reminder_id: Default: the one just set.
-    """
-    actor, delay = state.actor, timedelta(minutes=minutes) if minutes else None
-    if action == "show":
-        link = _link(actor, name, as_carer=True)
-        return state.show(care_views.shared_list(actor, link), linking.shared_through(actor, link))
-    if action == "remind":
-        link, state.is_beyond_grammar = _link(actor, name, as_carer=True), True
-        actor = replace(actor, person=link.person)
-        start = times.read_start(actor, timestamp, fixed=state.counted_from_now)
-        setting = SetReminder(content, Plan.of(times.read_schedule(start, repeat)), origin=state.origin)
-        state.perform(linking.SetForPerson(setting, link.id, delay))
-        return f"Stored for {stamp(actor, setting.plan.first)}. They are told."
-    reminder = state.given_or_just_set(reminder_id)
-    own_share = actor.share_of(reminder)
-    link = own_share.link if own_share else _link(actor, name, as_carer=False)
-    if action == "unshare":
-        state.perform(linking.Unshare(reminder.id, link.id))
-    else:
-        alert_after = (delay or linking.USUAL_DELAY) if action == "alert" else None
-        state.perform(linking.ShareReminder(reminder.id, link.id, alert_after))
-    return "Done."
-
-
-def _link(actor: Actor, name: str, *, as_carer: bool) -> Link:
-    if len(found := linking.named(actor, name, carer=as_carer)) == 1:
-        return found[0]
-    names = ", ".join(
-        quoted(linking.other_of(actor, link)) for link in linking.links_as(actor, carer=as_carer)
+def _with_the_rest(state: ToolState, reminder: Reminder, given: GivenMedicine, content: str) -> GivenMedicine:
+    """Fills in the fields that a change leaves out. The text and the numbers must change together."""
+    old, read = doses.dosage_of(reminder), Dosage.read(content)
+    if reminder.medicine and not content:  # It stays the same medicine.
+        slips.check_name(state, reminder, given.name)
+        given = replace(given, name=reminder.medicine.name)
+    if not (reminder.medicine and names.are_related(reminder.medicine.name, given.checked_name())):
+        old = Dosage()  # Another medicine takes nothing over.
+    if content and old.quantity and not (given.quantity or read.quantity):
+        raise ToolError(f"Not done: a dose was {old.quantity:g} {old.unit}. Give quantity, new or the same.")
+    whole = replace(
+        given,
+        strength=given.strength or (None if read.strength or old.is_drawn else old.strength),
+        quantity=given.quantity or (None if content else old.quantity),
+        unit=given.unit or (None if read.unit else old.unit),
     )
-    role = "The user looks after" if as_carer else "The user's carers are"
-    raise ToolError(
-        f"{role}: {names or 'nobody'}. If none is meant, say that /care, in private, makes a link."
-    )
+    if old.is_drawn and not (whole.strength or read.strength):  # The weight follows the volume.
+        whole = replace(whole, strength=old.with_amount(str(whole.quantity or read.quantity)).strength)
+    new = whole.checked_dosage()
+    has_same_weight = old.milligrams and old.milligrams == new.milligrams
+    is_other_dose = any(was and was != now for was, now in zip(old[::2], new[::2], strict=True))
+    if not content and is_other_dose and not has_same_weight and not timing.has_planned_amounts(reminder):
+        raise ToolError("Not done: give content too, or it would ring with the old amount.")
+    slips.check_dose(state, content or reminder.text, whole)
+    return whole
+
+
+def _stock_unit(reminder: Reminder, unit: str) -> str:
+    """Returns what a count is in, as the verbs take it: a measure, a strength, or nothing for things."""
+    if quantities.DRAWN.fullmatch(unit) or Dosage.read(unit).strength:
+        return unit
+    if quantities.Quantity(1, unit).milligrams or any(map(str.isdigit, unit)):
+        raise ToolError('unit is "ml", "units", or the strength of one tablet, like "5 mg".')
+    return "" if unit else stock.usual_unit(reminder)
+
+
+def _result(state: ToolState, reminder: Reminder) -> str:
+    return "\n".join([state.line(reminder), *context.medicine_lines(state.actor, [reminder])])

@@ -3,20 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import time, timedelta
-from typing import Any
 
-from reminderd.actions import reminders
-from reminderd.actions.creating import SetReminder
-from reminderd.core import timing
+from reminderd.actions import pauses, reminders
+from reminderd.actions.creating import SetAsNeeded, SetReminder
+from reminderd.care import linking
+from reminderd.core import doses, timing
 from reminderd.core.intents import Intent
-from reminderd.medicines.given import GivenMedicine
+from reminderd.medicines import names
 from reminderd.plans.retiming import gives_no_new_end
-from reminderd.readers.claude.context import reminder_line, stamp
+from reminderd.readers import which_reminder
+from reminderd.readers.claude import slips
+from reminderd.readers.claude.context import medicine_lines, stamp
+from reminderd.readers.claude.medicine_tools import NewMedicine
 from reminderd.readers.claude.state import ToolError, ToolState
 from reminderd.readers.claude.times import (
     StageArgument,
     Start,
     Weekday,
+    doses_in,
     first_times,
     next_start,
     read_plan,
@@ -25,81 +29,120 @@ from reminderd.readers.claude.times import (
     with_clocks,
 )
 from reminderd.store import versions
-from reminderd.store.reminders import with_ids
+from reminderd.store.shapes import Origin
 from reminderd.store.tables import Reminder, ReminderKind
-from reminderd.when.amounts import with_amount
+from reminderd.when.dosage import milligrams_of
 from reminderd.when.instants import GRACE, localize, wall_time
-from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import find_zone
 
-SAME_COUNT = (
-    "\nThat COUNT is the course's own, so no doses were added. To set how many are left, give doses_left."
-)
+SAME_COUNT = "\nThat COUNT is the course's own, so no doses were added. To add some, give doses_left."
 
 
 def set_reminder(
     state: ToolState,
     content: str,
-    timestamp: str,
+    timestamp: str = "",
     repeat: str | None = None,
+    days: int | None = None,
     times: Sequence[time] = (),
     amounts: Sequence[str] = (),
+    stages: Sequence[StageArgument] = (),
+    cycle: bool = False,
     weekday: Weekday | None = None,
     timezone: str | None = None,
     nag_minutes: int | None = None,
     warn_minutes: Sequence[int] = (),
+    medicine: NewMedicine | None = None,
+    stock: float | None = None,
+    is_chore: bool = False,
+    person: str = "",
+    carer: str = "",
+    alert_minutes: int | None = None,
     private: bool = False,
     mention: str = "",
     note: str = "",
     look_up: bool = False,
-    stages: Sequence[StageArgument] = (),
-    cycle: bool = False,
-    medicine: dict[str, Any] | None = None,
 ) -> str:
-    """Stores a new reminder for this chat.
+    """Stores a new reminder or medicine. Use it only for what is not set yet. One call sets a whole course,
+    with its stock and a carer's alert. Returns its id, its first time and what one dose uses.
 
     Args:
-        content: What to remind of, without the time.
+        content: What to remind of, with a medicine's amount and without the time.
         timestamp: The first time. It always rings, so it must fit repeat.
         repeat: An RRULE.
+        days: The length of a course, in place of COUNT.
         times: With repeat, several times a day: ["08:00","20:30"].
-        amounts: One for each of times, if they differ. Content then has no amount.
+        amounts: One for each of times, in digits, if they differ: ["2 tablets","1 tablet"].
+        stages: With repeat, a taper, alternating amounts, or days on and off. With these or amounts, content
+            has no amount.
+        cycle: The stages come round again. A past timestamp is day 1 of a cycle under way.
         weekday: Checks timestamp. Only if the user named the very day on which it rings.
         timezone: IANA zone of the times, only if the user named one or will be on a trip.
         nag_minutes: Ask again at this interval until done; 15 for a plain "nag me".
         warn_minutes: Warn this long ahead.
+        medicine: Give it for every dose of a medicine.
+        stock: How many of medicine.unit the user has.
+        is_chore: It names a medicine but is no dose, like fetching one.
+        carer: The name of the user's carer, to be told of a missed one.
+        alert_minutes: Tell that carer, or with person the user, after this long with no answer; usually 60.
         private: In a group, ring in the user's private chat.
         mention: In a group, the @username that it is for.
         note: Path of a note to send with it.
         look_up: Content is a question to answer by web search each time.
-        stages: With repeat, a taper, alternating amounts, or days on and off. Content then has no amount.
-        cycle: The stages come round again. A past timestamp is day 1 of a cycle under way.
     """
-    actor = state.actor
     if look_up and not state.can_search:
         raise ToolError("Web search is switched off here, so only a plain reminder is possible.")
-    start = read_start(actor, timestamp, weekday, timezone, state.counted_from_now)
-    times = first_times(times, stages)
-    schedule = read_schedule(start, with_clocks(repeat, times))
-    plan = read_plan(schedule, times, amounts, stages, cycle)
-    _refuse_second_part(state, content, plan)
-    intent = SetReminder(
-        content,
-        plan,
-        nag=None if nag_minutes is None else timedelta(minutes=nag_minutes),
-        warnings=tuple(timedelta(minutes=lead) for lead in warn_minutes),
-        private=private,
-        medicine=_given(**medicine) if medicine else None,
-        kind=ReminderKind.BRIEFING if look_up else ReminderKind.PLAIN,
-        note=note.casefold() or None,
-        origin=state.origin | {"mention": mention[:64]} if mention and actor.chat.is_group else state.origin,
-    )
+    actor = state.act_for(person or (medicine and medicine.is_for) or "")
+    given = medicine.given() if medicine else None
+    origin = state.origin | {"mention": mention[:64]} if mention and actor.chat.is_group else state.origin
+    each_amount = [*amounts, *(stage.amount for stage in stages if stage.amount)]
+    slips.check_amounts(each_amount)
+    if given and given.strength and not given.unit and any(map(milligrams_of, each_amount)):
+        given = replace(given, unit="tablet")  # The weights are made up from tablets of that strength.
+    if not (is_chore or each_amount):
+        slips.check_dose(state, content, given)
+    is_label = bool(given) and "attachment" in origin
+    setting: SetReminder | SetAsNeeded
+    if medicine and medicine.as_needed:
+        if repeat or times or stages:
+            raise ToolError(
+                "What is taken as needed has no times. Give gap_hours and a most, or no as_needed."
+            )
+        setting, state.is_beyond_grammar = SetAsNeeded(content, medicine=given, stock=stock), True
+    else:
+        if not timestamp:
+            raise ToolError("Give timestamp. Only a medicine that is taken as needed has none.")
+        start = read_start(actor, timestamp, weekday, timezone, state.counted_from_now)
+        times = first_times(times, stages)
+        schedule = read_schedule(start, with_clocks(repeat, times), weekday)
+        plan = read_plan(schedule, times, amounts, stages, cycle)
+        if days is not None and schedule.end_parts:
+            raise ToolError("Give days, or an end in repeat, but not both.")
+        setting = SetReminder(
+            content,
+            plan if days is None else plan.ending(count=doses_in(plan, days)),
+            nag=None if nag_minutes is None else timedelta(minutes=nag_minutes),
+            warnings=tuple(timedelta(minutes=lead) for lead in warn_minutes),
+            private=private,
+            kind=ReminderKind.BRIEFING if look_up else ReminderKind.PLAIN,
+            note=note.casefold() or None,
+            origin=_without_file(origin) if is_label else origin,
+            is_chore=is_chore,
+            medicine=given,
+            stock=stock,
+        )
+        if given or (not is_chore and names.medicine_in(content)):
+            slips.check_course(state, plan, has_count="COUNT" in schedule.parts)
+    slips.check_is_new(state, setting)
+    intent = _involving(state, setting, carer, alert_minutes)
+    if is_label:
+        state.propose(intent)
     reminder = state.store(intent)
-    result = f"Stored for {stamp(actor, versions.plan_of(reminder).first)}. {reminder_line(actor, reminder)}"
-    state.known_ids.add(reminder.id)
-    state.stored_ids.append(reminder.id)
-    return result
+    if stock is not None:
+        state.refills.add((reminder.medicine_id, stock))
+    first = "" if doses.is_as_needed(reminder) else f" for {stamp(actor, versions.plan_of(reminder).first)}"
+    return "\n".join([f"Stored{first}. {state.line(reminder)}", *medicine_lines(actor, [reminder])])
 
 
 def change_reminder(
@@ -108,45 +151,52 @@ def change_reminder(
     content: str = "",
     timestamp: str = "",
     repeat: str | None = None,
+    days: int | None = None,
+    doses_left: int | None = None,
+    make_up: bool = False,
     times: Sequence[time] = (),
     amounts: Sequence[str] = (),
+    stages: Sequence[StageArgument] = (),
+    cycle: bool | None = None,
     weekday: Weekday | None = None,
     timezone: str | None = None,
     nag_minutes: int | None = None,
     warn_minutes: Sequence[int] | None = None,
-    stages: Sequence[StageArgument] = (),
-    cycle: bool | None = None,
-    amount: str = "",
-    amount_from: str = "",
-    doses_left: int | None = None,
 ) -> str:
-    """Moves or changes a one-off or a whole series. Give only what changes, as for set_reminder: the rest
-    stays, a course's end and doses left too.
+    """Moves or changes a one-off, or a whole series for good. Give only what changes, as for set_reminder:
+    the rest stays, a course's doses left too. Returns the reminder as it now stands.
 
     Args:
+        content: New text. For a medicine use change_medicine.
         timestamp: New next time. A series goes on from it.
-        repeat: Empty stops repeating. Add UNTIL only for a new last day. A COUNT equal to the course's
-            total changes nothing: use doses_left.
-        times: All the new times of day of a series.
+        repeat: Empty stops repeating. Add UNTIL only for a new last day.
+        days: Ends, extends or restarts a course: the days left, from its next dose on.
+        doses_left: The same, in doses.
+        make_up: Adds a course's skipped doses at its end.
+        times: All its new times of day.
+        amounts: One for each of times.
+        stages: From the next time on.
+        cycle: The stages come round again.
+        weekday: Checks timestamp.
+        timezone: Only if the user named one.
         nag_minutes: 0 for none.
         warn_minutes: Replaces all warnings.
-        stages: From the next time on.
-        amount: New amount of each dose, such as 10 mg. It replaces the text's, so use the same unit, or
-            else take the old one out of content.
-        amount_from: When it starts, if not now.
-        doses_left: How many are to ring from now on. Alone, it extends, shortens or restarts a course.
     """
     actor, reminder = state.actor, state.actor.reminder(reminder_id)
+    if content and reminder.medicine:
+        raise ToolError("Not done: a medicine's text changes with its fields, by change_medicine.")
+    slips.check_amounts([*amounts, *(stage.amount for stage in stages)])
     intents: list[Intent] = [reminders.Reword(reminder_id, content)] if content else []
     start = read_start(actor, timestamp, weekday, timezone, state.counted_from_now) if timestamp else None
     course, times, remark = timing.remainder_of(reminder), first_times(times, stages), ""
+    plan = course.plan if course.next else versions.plan_of(reminder)
     is_more_than_a_move = start and (start.zone_named or cycle or not reminder.rule)
-    if doses_left and reminder.rule and course.next is None:  # A finished course has nothing to move yet.
-        intents.append(reminders.SetTimesLeft(reminder_id, doses_left))
+    if (doses_left or days) and reminder.rule and course.next is None:  # It has nothing to move yet.
+        intents.append(reminders.SetTimesLeft(reminder_id, doses_left or 1))
     if repeat is not None or times or amounts or stages or timezone or is_more_than_a_move:
         rule = with_clocks(course.times.rule if repeat is None else repeat, times)
         start = start or next_start(actor, reminder, rule, find_zone(timezone) if timezone else None)
-        schedule = _on_its_clock(reminder, start, rule)
+        schedule = _on_its_clock(reminder, start, rule, weekday if repeat else None)
         cycles = course.plan.cycles if cycle is None else cycle
         plan = read_plan(schedule, times, amounts, stages, cycles and bool(stages))
         if cycle and not plan.stages and plan.first < actor.now - GRACE:  # Only its day 1 is new.
@@ -154,35 +204,51 @@ def change_reminder(
         if "COUNT" in schedule.parts and reminder.rule and not doses_left:
             is_same = gives_no_new_end(versions.version_of(reminder), versions.record_of(reminder), plan)
             remark = SAME_COUNT if is_same else ""
+        if reminder.medicine and reminder.rule and repeat:
+            slips.check_course(state, plan, has_count="COUNT" in schedule.parts and not remark)
         intents.append(reminders.Reschedule(reminder_id, plan))
     elif start:
         intents.append(reminders.Move(reminder_id, localize(start.moment, start.zone)))
     if cycle is not None and not (stages or amounts) and cycle != course.plan.cycles:
         raise ToolError("To change cycle, give the stages too.")
+    if days is not None:
+        doses_left = doses_in(plan, days)
     if doses_left is not None:
         intents.append(reminders.SetTimesLeft(reminder_id, doses_left))
-    if amount:
-        since = state.instant(amount_from) if amount_from else actor.now
-        intents.append(reminders.SetAmount(reminder_id, amount, since))
+    if make_up:
+        intents.append(pauses.MakeUp(reminder_id))
     if nag_minutes is not None:
         intents.append(reminders.SetNag(reminder_id, timedelta(minutes=nag_minutes)))
     if warn_minutes is not None:
         leads = tuple(timedelta(minutes=lead) for lead in warn_minutes)
         intents.append(reminders.SetWarnings(reminder_id, leads))
-    if not intents:
-        raise ToolError("That call names nothing to change.")
     state.perform(*intents)
     return state.line(reminder) + remark
 
 
-def _given(gap_hours: float = 0, most_doses: int = 0, **fields: Any) -> GivenMedicine:
-    if fields.pop("for", None):
-        raise ToolError("A medicine cannot be kept for someone who is not linked.")
-    gap = timedelta(hours=gap_hours) if gap_hours else None
-    return GivenMedicine(**fields, gap=gap, most=str(most_doses) if most_doses else None)
+def _involving(
+    state: ToolState, setting: SetReminder | SetAsNeeded, carer: str, minutes: int | None
+) -> Intent:
+    """Returns what sets a reminder for the person whom the call is about, or shares it with a carer."""
+    delay = timedelta(minutes=minutes) if minutes else None
+    if link := which_reminder.link_of(state.actor):
+        if isinstance(setting, SetAsNeeded):
+            raise ToolError("Only they can add a medicine that is taken as needed. Tell the user so.")
+        return linking.SetForPerson(setting, link.id, delay)
+    if carer or minutes:
+        delay = linking.USUAL_DELAY if minutes is None else delay
+        return linking.SetShared(setting, (state.link(carer, as_carer=False).id,), delay)
+    return setting
 
 
-def _on_its_clock(reminder: Reminder, start: Start, rule: str | None) -> Schedule:
+def _without_file(origin: Origin) -> Origin:
+    """Leaves out the photo of a label, which would otherwise come back with every dose."""
+    kept = origin.copy()
+    del kept["attachment"]
+    return kept
+
+
+def _on_its_clock(reminder: Reminder, start: Start, rule: str | None, weekday: Weekday | None) -> Schedule:
     """Returns the new schedule in the zone that applies.
 
     A series that is kept in another zone stays there, unless the call names one.
@@ -190,19 +256,4 @@ def _on_its_clock(reminder: Reminder, start: Start, rule: str | None) -> Schedul
     old = versions.plan_of(reminder)
     if rule and old.rule and not old.is_elapsed and not start.zone_named and old.zone != start.zone:
         start = Start(wall_time(localize(start.moment, start.zone), old.zone), old.zone, zone_named=True)
-    return read_schedule(start, rule)
-
-
-def _refuse_second_part(state: ToolState, content: str, plan: Plan) -> None:
-    """Refuses a further daily time, or a further stage, of a medicine that this turn has just set."""
-    for other in with_ids(state.actor.session, state.stored_ids) if plan.rule else ():
-        first, texts = versions.plan_of(other), (content.casefold(), other.text.casefold())
-        if not first.rule or other.cancelled_at or first.first == plan.first:
-            continue
-        is_another_time = texts[0] == texts[1] and first.is_frequent and plan.is_frequent
-        is_same_medicine = with_amount(texts[0], "1 mg") == with_amount(texts[1], "1 mg")
-        if is_another_time or (is_same_medicine and first.last and first.last < plan.first):
-            raise ToolError(
-                f"Not stored: one medicine is one reminder. Give reminder {other.id} all its times or "
-                "stages with change_reminder, and its whole COUNT or UNTIL in repeat."
-            )
+    return read_schedule(start, rule, weekday)

@@ -1,29 +1,30 @@
 """What Claude's tools share during one turn, and how their intents are run or held back."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from reminderd.actions.creating import SetReminder
 from reminderd.actions.notes import PREFERENCES_NOTE
 from reminderd.actions.occurrences import NotDueYet
+from reminderd.care import linking
 from reminderd.core import events
 from reminderd.core.actor import Actor
 from reminderd.core.events import Event, Happened
-from reminderd.core.intents import Doubt, Intent, Work, perform, rehearsal, run_batch
+from reminderd.core.intents import Intent, Work, perform, rehearsal, run_batch
 from reminderd.core.messages import Message
 from reminderd.dialogue import subject
 from reminderd.readers.claude import context, times
 from reminderd.readers.claude.context import occurrence_line, reminder_line
 from reminderd.store import journal, medicines, reminders
 from reminderd.store.shapes import Origin
-from reminderd.store.tables import Occurrence, Reminder
+from reminderd.store.tables import Link, Occurrence, Reminder
 from reminderd.when.instants import localize
 
-MOST_SHARED = 20
 ASKED = "The program adds a question with buttons: say so, and do not repeat the call."
 DOUBLED = f"Not done: it could double a medicine that is already set. {ASKED}"
+FOR_PERSON = "Not set yet: it waits for that person to answer. The program says so: do not repeat the call."
+PROPOSED = "Not set yet. The user gets a preview with one Confirm button: do not repeat the call."
 HELD = (
     "Not done yet. Outside content is in this conversation, so the user must confirm changes to what "
     "already exists. They get a Confirm button: say so, and do not repeat the call."
@@ -52,10 +53,13 @@ class ToolState:
     continues: bool  # The message answers a question, so it cannot be read alone.
     known_ids: set[int]  # The reminders that Claude has been shown.
     can_search: bool = False
-    is_beyond_grammar: bool = False  # The message is about a dose or another person, so it is not checked.
+    is_beyond_grammar: bool = False  # The message is about another person, so it is not checked.
     held: list[Intent] = field(default_factory=list)  # These wait for the user's confirmation.
     unsure: list[Intent] = field(default_factory=list)  # Their verbs will put a question to someone.
     unfinished: list[Intent] = field(default_factory=list)  # These are run once the tool has returned.
+    round: int = 0  # Which of Claude's replies is being run.
+    sent_back: dict[Hashable, int] = field(default_factory=dict)  # Likely slips, each with its first round.
+    refills: set[Hashable] = field(default_factory=set)
     stored_ids: list[int] = field(default_factory=list)
     counted_from_now: set[datetime] = field(default_factory=set)  # These stay fixed on a journey.
     views: list[Message] = field(default_factory=list)
@@ -69,11 +73,11 @@ class ToolState:
 
     def perform(self, *intents: Intent) -> list[str]:
         """Runs what a tool call asks for, and returns any remarks. Raises Postponed if it must wait."""
+        if not intents:
+            raise ToolError("That call names nothing to change.")
         try:
             if self.untrusted and self._is_risky(intents):
-                with rehearsal(self.actor, [*self.held, *intents]):
-                    self.held += intents
-                raise Postponed(HELD)
+                self.propose(*intents, why=HELD)
             # Only a lone verb, such as cancelling everything, can have more parts than fit into a batch.
             work = perform(self.actor, intents) if intents[1:] else run_batch(self.actor, Work.of(intents))
         except NotDueYet as doubt:
@@ -81,32 +85,66 @@ class ToolState:
             raise Postponed(f"Not done. {doubt} {ASKED}") from None
         if work.doubts:
             self.unsure += [intent for intent, _ in work.doubts]
-            raise Postponed(DOUBLED)
+            is_for_person = isinstance(work.doubts[0][1], linking.DoubtForPerson)
+            raise Postponed(FOR_PERSON if is_for_person else DOUBLED)
         if work.author_id:
             self.unsure += intents
             raise Postponed(f"Not done: another member set that series, and must confirm. {ASKED}")
         self.unfinished += work.left
         return list(work.remarks)
 
-    def store(self, setting: SetReminder) -> Reminder:
-        """Stores a new reminder, also beside outside content. Raises Postponed if it must wait."""
-        try:
-            return setting.store(self.actor)
-        except Doubt:
-            self.unsure.append(setting)
-            raise Postponed(DOUBLED) from None
+    def store(self, intent: Intent) -> Reminder:
+        """Runs an intent that sets a reminder, and returns that. Raises Postponed if it must wait."""
+        session, mark = self.actor.session, journal.last_entry(self.actor.session)
+        self.perform(intent)
+        changed = events.of_turn(session, self.actor.this_turn.id, since_entry=mark)
+        if not (ids := [event.reminder_id for event in events.of_reminders(changed)]):
+            raise Postponed("That was set already, and has the new limits.")
+        self.stored_ids.append(ids[-1])
+        return reminders.with_ids(session, ids[-1:])[0]  # From a group, it may be in the private chat.
+
+    def propose(self, *intents: Intent, why: str = PROPOSED) -> None:
+        """Keeps intents for the user to confirm, if they could be run. Always raises."""
+        with rehearsal(self.actor, [*self.held, *intents]):
+            self.held += intents
+        raise Postponed(why)
+
+    def send_back_once(self, key: Hashable, why: str) -> None:
+        """Refuses what is probably a slip, unless Claude has read this refusal and makes the call again."""
+        if self.sent_back.setdefault(key, self.round) == self.round:
+            raise ToolError(f"Not done: {why}\nOnly if your call is right as it is, make it again.")
 
     @contextmanager
-    def about(self, reminder_id: object) -> Iterator[None]:
+    def about(self, reminder_id: object) -> Iterator[Reminder | None]:
         """Puts a call on the clock of the reminder that it names, if any: for a carer, the person's."""
-        actor = self.actor
+        actor, reminder = self.actor, None
         if reminder_id:
             self.check_known(reminder_id)
-            self.actor = actor.about(actor.reminder(int(str(reminder_id))))
+            self.actor = actor.about(reminder := actor.reminder(int(str(reminder_id))))
         try:
-            yield
+            yield reminder
         finally:
             self.actor = actor
+
+    def act_for(self, person: str) -> Actor:
+        """Makes the rest of a call about someone whom the user looks after, if it names anyone."""
+        if person:
+            self.actor = replace(self.actor, person=self.link(person, as_carer=True).person)
+            self.is_beyond_grammar = True
+        return self.actor
+
+    def link(self, name: str, *, as_carer: bool) -> Link:
+        """Returns the user's link with someone. With no name, their only one."""
+        links = linking.links_as(self.actor, carer=as_carer)
+        if len(found := linking.named(self.actor, name, carer=as_carer) if name else links) == 1:
+            return found[0]
+        names = ", ".join(context.quoted(linking.other_of(self.actor, link)) for link in links) or "nobody"
+        role = "The user looks after" if as_carer else "The user's carers are"
+        raise ToolError(
+            f"Not done. {role}: {names}. If none is meant, say that /care, in private, makes a link. "
+            "Nothing can be kept apart for someone who has no link: only put their name in content and "
+            "in medicine.name."
+        )
 
     def check_known(self, reminder_id: object) -> None:
         if str(reminder_id) not in map(str, self.known_ids):
@@ -127,18 +165,12 @@ class ToolState:
         return reminder_line(self.actor, row)
 
     def show(self, view: Message, of: Sequence[Reminder] = ()) -> str:
-        """Adds a view to the reply. Returns the tool's result, with the ids of any shared reminders."""
+        """Adds a view to the reply, and returns the tool's result."""
         if view not in self.views:
             self.views.append(view)
         for reminder in of:
             self.note_shown(reminder)
-        theirs = [self.line(one) for one in of[:MOST_SHARED] if one.chat is not self.actor.chat]
-        return "\n".join([f"The user will see this, so do not repeat it:\n{view.text}", *theirs])
-
-    def given_or_just_set(self, reminder_id: int) -> Reminder:
-        if not (reminder_id or self.stored_ids):
-            raise ToolError("Give reminder_id.")
-        return self.actor.reminder(reminder_id or self.stored_ids[-1])
+        return f"The user will see this, so do not repeat it:\n{view.text}"
 
     def instant(self, timestamp: str) -> datetime:
         start, zone, _ = times.read_start(self.actor, timestamp, fixed=self.counted_from_now)
@@ -166,7 +198,7 @@ class ToolState:
                 return reminder_id in correctable or (reminder_id in new and is_plain)
             case events.NoteChanged(path=path):
                 return path != PREFERENCES_NOTE and replace(event, is_new=True) in all_of_turn
-            case events.MedicineChanged(medicine_id):
+            case events.MedicineChanged(medicine_id) | events.StockChanged(medicine_id=medicine_id):
                 medicine = medicines.get(self.actor.session, medicine_id)
                 own = medicines.reminders_of(self.actor.session, medicine) if medicine else ()
                 return all(reminder.id in new for reminder in own)

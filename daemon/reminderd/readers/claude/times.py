@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
 from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, Field
 
 from reminderd.core import timing
 from reminderd.core.actor import Actor
@@ -14,8 +16,8 @@ from reminderd.store.tables import Reminder
 from reminderd.views import days
 from reminderd.when import routines
 from reminderd.when.errors import TimeError
-from reminderd.when.instants import localize, parse_moment, wall_time
-from reminderd.when.plan import GivenStage, Plan
+from reminderd.when.instants import SECOND, localize, parse_moment, wall_time
+from reminderd.when.plan import LONGEST_STAGE_DAYS, GivenStage, Plan
 from reminderd.when.rules import DAY_PARTS, parse_rule, write_rule
 from reminderd.when.schedule import Schedule, with_times
 from reminderd.when.zones import find_zone, known_zone
@@ -62,13 +64,27 @@ def read_start(
     return Start(instant if is_fixed else wall, zone, bool(timezone or named))
 
 
-def read_schedule(start: Start, repeat: str | None) -> Schedule:
+def read_schedule(start: Start, repeat: str | None, weekday: Weekday | None = None) -> Schedule:
     moment, zone, zone_named = start
     schedule = Schedule.checked(moment, zone, repeat or None, zone_named=zone_named)
     if schedule.rule and not schedule.is_elapsed:
         schedule = Schedule.checked(wall_time(moment, zone), zone, repeat, zone_named=zone_named)
     _check_until(schedule)
+    if weekday and schedule.is_frequent and "BYDAY" not in schedule.parts:
+        raise TimeError(
+            f"That repeat rings every day, not only on {weekday}. For each {weekday}, give FREQ=WEEKLY. "
+            f"If the user did say every day, from {weekday} on, leave weekday out."
+        )
     return schedule
+
+
+def doses_in(plan: Plan, days: int) -> int:
+    """Counts the doses in so many days from a plan's first, whatever end it has."""
+    if not (plan.rule and 0 < days <= LONGEST_STAGE_DAYS):
+        raise TimeError(f"days needs a repeat, and can be from 1 to {LONGEST_STAGE_DAYS}.")
+    end = localize(wall_time(plan.first, plan.zone) + timedelta(days=days), plan.zone)
+    end = plan.first + timedelta(days=days) if plan.is_elapsed else end
+    return replace(plan, rule=plan.endless.rule).position(end - SECOND)
 
 
 def read_days(
@@ -145,19 +161,16 @@ def _check_until(schedule: Schedule) -> None:
         )
 
 
-@dataclass(frozen=True)
-class StageArgument:
-    """An open last stage has no days. times, repeat: only if they differ from the first's. off: a break."""
-
-    days: int | None = None
-    amount: str | None = None
-    times: Sequence[time] = ()
-    repeat: str | None = None
-    off: bool = False
+class StageArgument(BaseModel, extra="forbid"):
+    days: int | None = Field(None, description="None if it is last and has no end.")
+    amount: str | None = Field(None, description='In digits: "40 mg".')
+    times: Sequence[time] | None = Field(None, description="If not the first stage's.")
+    repeat: str | None = Field(None, description="Likewise.")
+    off: bool | None = Field(None, description="A break.")
 
 
 def first_times(times: Sequence[time], stages: Sequence[StageArgument]) -> Sequence[time]:
-    own = stages[0].times if stages else ()
+    own = (stages[0].times if stages else None) or ()
     if times and own and set(times) != set(own):
         raise TimeError("times are the first stage's. Leave them out, and give each stage its own.")
     return times or own
@@ -183,7 +196,7 @@ def read_plan(
         for stage in stages
     ]
     steps = [
-        GivenStage(stage.days, amount=stage.amount, rule=rule, is_break=stage.off)
+        GivenStage(stage.days, amount=stage.amount, rule=rule, is_break=bool(stage.off))
         for stage, rule in zip(stages, rules, strict=True)
     ]
     return Plan.in_stages(schedule, steps, cycles=cycle)

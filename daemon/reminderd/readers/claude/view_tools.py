@@ -8,14 +8,17 @@ from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Message
 from reminderd.dialogue.reply import MOST_CHOICES, paragraphs
+from reminderd.readers import which_reminder
 from reminderd.readers.claude import loop
-from reminderd.readers.claude.context import stamp
+from reminderd.readers.claude.context import shared_with, stamp
 from reminderd.readers.claude.state import ToolError, ToolState
-from reminderd.readers.claude.times import WEEKDAYS, Weekday, read_days, read_schedule, read_start
+from reminderd.readers.claude.times import read_days, read_schedule, read_start
+from reminderd.readers.handlers.medicines import stock_page
 from reminderd.readers.handlers.record import USUAL_DAYS, Excerpt
+from reminderd.store import medicines as stored
 from reminderd.store import occurrences
 from reminderd.store.tables import Reminder
-from reminderd.views import history, lists, outlook, plan_changes
+from reminderd.views import care, history, lists, medicine_list, medicines, outlook, plan_changes
 from reminderd.views.rules import describe_rule
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import SECOND, Unit, add_duration, localize, parse_moment
@@ -26,9 +29,24 @@ LONGEST_OPTION = 60
 PAST_WEEK = 8  # Days, with today.
 EARLIEST = date(1970, 1, 1)
 
+View = Literal[
+    "reminders",
+    "days",
+    "next",
+    "overdue",
+    "record",
+    "changes",
+    "medicines",
+    "stock",
+    "limits",
+    "settings",
+    "notes",
+]
+
 
 def get_current_datetime(state: ToolState, date_format: str = "%Y-%m-%d %H:%M:%S") -> str:
-    """Gives the time at which the user sent their message, as ISO 8601 and in your format.
+    """Gives the time at which the user sent their message. The context has it too, so use this only for
+    another format. Returns it in ISO 8601 and in yours.
 
     Args:
         date_format: A strftime format, not empty.
@@ -41,10 +59,12 @@ def get_current_datetime(state: ToolState, date_format: str = "%Y-%m-%d %H:%M:%S
 
 def add_duration_to_datetime(state: ToolState, datetime_str: str, duration: float, unit: Unit) -> str:
     """Adds a duration to a time, minding DST and month ends. Use it for every "in", "after" or "before".
-    Hours and less are elapsed time; days and more keep the clock time.
+    Returns the new time.
 
     Args:
+        datetime_str: ISO 8601.
         duration: Negative goes back.
+        unit: Days and more keep the clock time.
     """
     actor, start = state.actor, parse_moment(datetime_str)
     result = add_duration(start, duration, unit, actor.zone)
@@ -55,21 +75,14 @@ def add_duration_to_datetime(state: ToolState, datetime_str: str, duration: floa
     return stamp(actor, result)
 
 
-def find_weekday(state: ToolState, weekday: Weekday) -> str:
-    """Gives a weekday's next three dates, if the calendar is too short."""
-    actor = state.actor
-    today = actor.today
-    gap = (WEEKDAYS.index(weekday) - today.weekday() - 1) % 7 + 1
-    lines = []
-    for days in (gap, gap + 7, gap + 14):
-        at = localize(datetime.combine(today + timedelta(days), actor.context.times.day), actor.zone)
-        weeks = (today.weekday() + days) // 7
-        lines.append(f"{stamp(actor, at)}: {('this week', 'next week', 'in 2 weeks', 'in 3 weeks')[weeks]}")
-    return "\n".join([*lines, f"Today is {today:%A}."])
-
-
 def preview_repeat(state: ToolState, timestamp: str, repeat: str) -> str:
-    """Gives timestamp and an RRULE's next four matches. Use it to find a date such as a last Friday."""
+    """Tries an RRULE, and stores nothing. Use it to find a date beyond the calendar, such as a last Friday.
+    Returns timestamp and the next four matches.
+
+    Args:
+        timestamp: Where to start.
+        repeat: An RRULE.
+    """
     actor, schedule = state.actor, read_schedule(read_start(state.actor, timestamp), repeat)
     times = [stamp(actor, at) for at in schedule.upcoming(schedule.first, 5)]
     return "\n".join([*times, describe_rule(schedule, actor.translator)] if schedule.rule else times)
@@ -78,11 +91,18 @@ def preview_repeat(state: ToolState, timestamp: str, repeat: str) -> str:
 def list_reminders(
     state: ToolState, search: str = "", first_day: date | None = None, last_day: date | None = None
 ) -> str:
-    """Finds reminders that the context leaves out, by part of their text or the days on which they ring.
-    Only you see the result.
+    """Finds reminders, by their text or the days on which they ring. Use it for those that the context
+    leaves out. Returns them with their ids, to you alone.
+
+    Args:
+        search: Part of the text.
     """
     actor = state.actor
-    found = [row for row in lists.current(actor) if search.casefold() in row.text.casefold()]
+    found = [
+        row
+        for row in [*lists.current(actor), *shared_with(actor)]
+        if search.casefold() in row.text.casefold()
+    ]
     notes = dict.fromkeys(found, "")
     if first_day or last_day:
         start, end = read_days(actor, first_day or actor.today, last_day or date(actor.today.year + 50, 1, 1))
@@ -98,16 +118,21 @@ def list_reminders(
 def list_occurrences(
     state: ToolState, reminder_id: int = 0, first_day: date | None = None, last_day: date | None = None
 ) -> str:
-    """Lists the times that came due and what became of each, with totals. By default the past week, or all
-    of one reminder's. Only you see the result.
+    """Looks up the times that came due, by default in the past week. Use it to find a past dose. Returns
+    what became of each, with totals, to you alone.
+
+    Args:
+        reminder_id: Only this one's, of all time.
     """
     actor = state.actor
-    ids = [actor.reminder(reminder_id).id] if reminder_id else []
+    ids, chat_id = (
+        ([reminder_id], actor.reminder(reminder_id).chat_id) if reminder_id else ([], actor.chat.id)
+    )
     start, end = read_days(actor, first_day or (EARLIEST if ids else None), last_day, PAST_WEEK)
-    counts = occurrences.count_in_range(actor.session, actor.chat.id, ids, start, end)
+    counts = occurrences.count_in_range(actor.session, chat_id, ids, start, end)
     if not counts:
         return "None came due on those days."
-    found = occurrences.in_range(actor.session, actor.chat.id, ids, start, end, MOST_LISTED)
+    found = occurrences.in_range(actor.session, chat_id, ids, start, end, MOST_LISTED)
     total, done, skipped = sum(counts.values()), counts.get("done", 0), counts.get("skipped", 0)
     states = f"Of all {total}: {done} done, {skipped} skipped, {total - done - skipped} not marked done."
     return "\n".join([*map(state.line, found), states, _total(total, "newest", "Give fewer days.")])
@@ -115,27 +140,44 @@ def list_occurrences(
 
 def show(
     state: ToolState,
-    view: Literal["reminders", "days", "next", "overdue", "record", "changes", "settings", "notes"],
+    view: View,
     reminder_ids: Sequence[int] = (),
+    person: str = "",
     first_day: date | None = None,
     last_day: date | None = None,
 ) -> str:
-    """Shows the user their stored data, below your words.
+    """Shows the user their stored data, below your words. Use it to answer any question about that. Returns
+    what they will see.
 
     Args:
         view: days is what is due on some days; record is what was done or missed; changes is when amounts
-            or times changed.
+            or times changed; limits is the last dose and when another is allowed.
         reminder_ids: Only these.
     """
-    actor = state.actor
     for reminder_id in reminder_ids:
         state.check_known(reminder_id)
+    actor = state.act_for(person)
     chosen = [actor.reminder(reminder_id) for reminder_id in dict.fromkeys(reminder_ids)]
+    theirs = actor.about(chosen[0]) if chosen else actor
+    link, listed = which_reminder.link_of(theirs), chosen or which_reminder.listed(actor)
     if view == "record":
-        message = _record(state, chosen, first_day, last_day)
+        message = _record(state, listed if link else chosen, first_day, last_day)
     elif view == "changes":
-        on_their_clock = actor.about(chosen[0]) if chosen else actor
-        message = plan_changes.answer(on_their_clock, chosen or lists.current(actor))
+        message = plan_changes.answer(theirs, listed)
+    elif view == "medicines":
+        message = medicine_list.listing(theirs, chosen or which_reminder.on_record(actor))
+    elif view == "stock":
+        message = Message(stock_page(theirs, listed).text)
+    elif view == "limits":
+        message = _standing(theirs, listed)
+    elif link and view in ("settings", "notes"):
+        raise ToolError("A carer sees only the reminders that are shared with them.")
+    elif link and not (len(chosen) == 1 and view in ("reminders", "next")):
+        first = first_day or theirs.today
+        span = read_days(theirs, first, last_day or first) if view == "days" or first_day else None
+        message = (
+            _record(state, listed, first, None) if view == "overdue" else care.shared_list(actor, link, span)
+        )
     elif view == "days" or (view == "reminders" and (first_day or last_day)):
         first = first_day or actor.today
         message = lists.between(actor, *read_days(actor, first, last_day or first), chosen or None)
@@ -149,16 +191,21 @@ def show(
             "settings": lists.settings,
             "notes": lists.note_titles,
         }[view](actor)
-    for reminder in lists.current(actor):
-        if " ".join(reminder.text.split())[:20] in message.text:
-            state.note_shown(reminder)
-    return state.show(message)
+    shown = [
+        one
+        for one in dict.fromkeys([*listed, *which_reminder.listed(theirs)])
+        if " ".join(one.text.split())[:20] in message.text
+        or (one.medicine and one.medicine.name in message.text)
+    ]
+    return state.show(message, shown)
 
 
 def ask(state: ToolState, question: str, options: Sequence[str] = ()) -> str:
-    """Puts one question to the user, and ends your turn.
+    """Puts one question to the user, and ends your turn. Use it rather than guess. Their answer is the next
+    message.
 
     Args:
+        question: In their language.
         options: Short, complete answers, which become buttons. The user can also type another.
     """
     labels = list(dict.fromkeys(" ".join(loop.without_marks(option).split()) for option in options))
@@ -174,6 +221,20 @@ def ask(state: ToolState, question: str, options: Sequence[str] = ()) -> str:
     return "Asked."
 
 
+def _standing(actor: Actor, found: Sequence[Reminder]) -> Message:
+    """Returns each medicine's last dose, and when its limits allow another."""
+    blocks = []
+    for medicine, own in medicine_list.by_medicine(found).items():
+        seen = [one.id for one in stored.reminders_of(actor.session, medicine) if actor.can_see(one)]
+        last, reminder = stored.last_taken(actor.session, seen), own[-1]
+        none = f"{reminder.text}\n{actor.translator.say('No dose is logged.')}"
+        limits = (
+            medicines.standing(actor, reminder) if doses.is_as_needed(reminder) or not actor.person else ()
+        )
+        blocks.append("\n".join([lists.record(actor, [last]) if last else none, *limits]))
+    return Message(paragraphs(*blocks)) if blocks else medicine_list.listing(actor, [])
+
+
 def _record(
     state: ToolState, chosen: list[Reminder], first_day: date | None, last_day: date | None
 ) -> Message:
@@ -182,13 +243,17 @@ def _record(
     start, end = read_days(actor, first_day, last_day, USUAL_DAYS)
     if chosen and not first_day:  # A rare one is shown back to its latest time.
         ids, ever = [reminder.id for reminder in chosen], read_days(actor, EARLIEST, last_day)
-        latest = occurrences.in_range(actor.session, actor.chat.id, ids, *ever, 1)
+        latest = occurrences.in_range(actor.session, chosen[0].chat_id, ids, *ever, 1)
         start = min([start, *(row.due_at for row in latest)])
-    found = chosen or occurrences.reminders_in_range(actor.session, actor.chat.id, start, end)
+    own = (
+        []
+        if chosen or actor.person
+        else occurrences.reminders_in_range(actor.session, actor.chat.id, start, end)
+    )
+    found = chosen or own
     on_page = [one for one in found if doses.is_medicine(one) or (chosen and one.rule)]
-    medicines = Excerpt(actor, on_page, start, end).reminders
-    rows = doses.within(actor.session, medicines, start, end, actor.now)
-    rest = [reminder for reminder in found if reminder not in medicines]
+    rows = Excerpt(actor, on_page, start, end).rows()
+    rest = [reminder for reminder in found if reminder not in on_page]
     others = doses.within(actor.session, rest, start, end, actor.now)[-MOST_RECORDS_SHOWN:]
     for reminder in {row.reminder for row in [*rows, *others]}:
         state.note_shown(reminder)
