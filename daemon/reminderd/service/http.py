@@ -1,10 +1,9 @@
-"""The optional HTTP listener: a health route, a way to post a message, and a calendar feed."""
+"""The optional HTTP listener: the pages, a health route, a way to post a message, and a calendar feed."""
 
 import asyncio
 import hashlib
 import json
 import logging
-from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -23,6 +22,8 @@ from reminderd.store import credentials, inbox, people
 from reminderd.store.database import Database, DatabaseUnusable
 from reminderd.store.tables import CredentialKind, User
 from reminderd.store.transactions import Session
+from reminderd.views.reports import DRAWING_SECONDS
+from reminderd.web.guard import Rates
 
 log = logging.getLogger(__name__)
 # aiohttp's own lines quote the request, whose path or headers may hold a secret.
@@ -42,9 +43,12 @@ class Listener:
     clock: Clock
     is_well: Callable[[], bool]
     on_stored: Callable[[], None]
-    _requests: dict[tuple[int, str], list[float]] = field(default_factory=lambda: defaultdict(list))
+    channel: str = people.TELEGRAM  # The terminal has only the pages.
     _slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(REQUESTS_AT_ONCE))
     _one_feed: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def __post_init__(self) -> None:
+        self._rates = Rates(self.clock)
 
     async def run(self) -> None:
         """Listens until cancelled. An address that cannot be used is reported, and stops no reminder."""
@@ -64,10 +68,14 @@ class Listener:
 
     @asynccontextmanager
     async def listening(self, host: str, port: int) -> AsyncIterator[web.AppRunner]:
+        from reminderd.web.site import Site  # Without HTTP, its templates need no memory.
+
         app = web.Application(middlewares=[self._guard], client_max_size=BODY_BYTES)
-        app.router.add_get("/healthz", self._health)
-        app.router.add_post("/say", self._say)
-        app.router.add_get("/calendar/{secret}.ics", self._feed)
+        app.add_routes(Site(self.database, self.settings, self.channel, self.clock, self.on_stored).routes())
+        if self.channel == people.TELEGRAM:
+            app.router.add_get("/healthz", self._health)
+            app.router.add_post("/say", self._say)
+            app.router.add_get("/calendar/{secret}.ics", self._feed)
         runner = web.AppRunner(
             app,
             access_log=None,
@@ -89,7 +97,8 @@ class Listener:
         if self._slots.locked():
             raise web.HTTPServiceUnavailable(text="Too many requests are under way. Try again.\n")
         try:
-            async with self._slots, asyncio.timeout(TIMEOUT_SECONDS):
+            seconds = DRAWING_SECONDS if request.path.endswith(".pdf") else TIMEOUT_SECONDS
+            async with self._slots, asyncio.timeout(seconds):
                 return await handler(request)
         except (TimeoutError, ConnectionError, DatabaseUnusable):
             raise web.HTTPServiceUnavailable(
@@ -137,14 +146,11 @@ class Listener:
 
     def _count(self, user: User, kind: CredentialKind) -> None:
         """Counts a request, and refuses one over the user's limit."""
-        now, times = self.clock().timestamp(), self._requests[user.id, kind]
-        times[:] = [time for time in times if 0 <= now - time < 60]
-        if len(times) >= REQUESTS_A_MINUTE:
+        if seconds := self._rates.wait_for((user.id, kind), REQUESTS_A_MINUTE):
             raise web.HTTPTooManyRequests(
                 text=f"The limit is {REQUESTS_A_MINUTE} requests a minute.\n",
-                headers={"Retry-After": str(int(times[0] + 60 - now) + 1)},
+                headers={"Retry-After": str(seconds)},
             )
-        times.append(now)
 
     def _store(self, token: str, key: str, text: str, session: Session) -> None:
         # The token may have been withdrawn while the body was on its way.

@@ -101,11 +101,14 @@ def whats_next(actor: Actor) -> Message:
     return selection(actor, [reminder for reminder in coming if reminder.due_at == coming[0].due_at])
 
 
-def find(actor: Actor, words: str) -> Message:
+def matching(among: Sequence[Reminder], words: str) -> list[Reminder]:
     """Returns the reminders whose text has each of the words, whole or in part."""
     wanted = [word.removesuffix("s") or word for word in re.findall(r"\w+", words.casefold())] or [words]
-    found = [one for one in current(actor) if all(word in one.text.casefold() for word in wanted)]
-    if not found:
+    return [one for one in among if all(word in one.text.casefold() for word in wanted)]
+
+
+def find(actor: Actor, words: str) -> Message:
+    if not (found := matching(current(actor), words)):
         return Message(actor.translator.say("I found no reminder like “{words}”.", words=shorten(words, 60)))
     return selection(actor, found)
 

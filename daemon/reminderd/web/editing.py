@@ -1,0 +1,250 @@
+"""The form that adds or changes a reminder or a medicine. It saves only what it has just previewed."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+
+from reminderd.actions.creating import USUAL_NAG, SetAsNeeded, SetCounted, SetReminder
+from reminderd.actions.pauses import Pause
+from reminderd.actions.reminders import (
+    EndAfter,
+    Reschedule,
+    Reword,
+    SetAmount,
+    SetNag,
+    SetTimesLeft,
+    SetWarnings,
+)
+from reminderd.care.linking import SetForPerson
+from reminderd.core import doses
+from reminderd.core.actor import Actor
+from reminderd.core.checks import checked_text
+from reminderd.core.intents import Duplicate, Intent
+from reminderd.dialogue.reply import REFUSALS
+from reminderd.medicines import cabinet
+from reminderd.medicines.defining import SetCeiling
+from reminderd.medicines.given import GivenMedicine
+from reminderd.medicines.stock import CountStock, Refill
+from reminderd.store.tables import Reminder
+from reminderd.text.language import Refusal
+from reminderd.views import days, medicines, outlook, wording
+from reminderd.web import previews, times, units
+from reminderd.web.fields import Form
+from reminderd.web.visits import Change, Visit
+from reminderd.when import quantities
+from reminderd.when.rules import WEEKDAYS
+
+NAGS, WARNINGS = (600, 900, 1_800, 3_600), (600, 3_600, 86_400, 604_800)  # In seconds.
+# A verb's refusal goes beside the first of these without which there is none.
+OPTIONAL = ("most", "gap", "stock", "refill", "quantity", "strength", "until", "days", "left", "nag", "warn")
+NOT_TYPED = ("token", "key", "seen", "save")
+
+
+def page(visit: Visit, form: Form | None = None, preview: previews.Preview | None = None) -> str:
+    actor, translator, old = visit.actor, visit.actor.translator, _old(visit)
+    form = form or Form.starting_with(_fields_of(actor, old) if old else _first_fields(visit))
+    facts = outlook.describe(actor, old) if old else []
+    for stock in cabinet.stocks_seen(actor, old) if old else ():
+        facts += [line for line in medicines.stock_lines(actor, stock) if line not in wording.whose(actor)]
+    locale = translator.locale
+    return visit.page(
+        "edit",
+        form=form,
+        preview=preview,
+        seen=form.digest(*NOT_TYPED) if preview else "",
+        old=old,
+        title=old and wording.title(old),
+        facts=facts,
+        is_medicine=doses.is_medicine(old) if old else visit.query["kind"] == "medicines",
+        zone=old.timezone if old and old.rule else actor.zone.key,
+        weekdays=[
+            (WEEKDAYS[n % 7], locale.days["stand-alone"]["wide"][n % 7])
+            for n in range(locale.first_week_day, locale.first_week_day + 7)
+        ],
+        clocks=times.CLOCKS,
+        stages=times.stage_rows(form),
+        doses=units.names(translator, units.DOSES),
+        strengths=units.names(translator, units.STRENGTHS),
+        mosts=units.names(translator, units.MOSTS),
+        nags=_lengths(actor, NAGS, form.text("was-nag")),
+        warnings=_lengths(actor, WARNINGS, form.text("was-warn")),
+    )
+
+
+def save(visit: Visit, form: Form) -> str | Change:
+    intents, preview = _intents(visit, form), None
+    if not (form.errors or intents):
+        form.refuse("", Refusal("That is how it is already set."))
+    if not form.errors:
+        try:
+            preview = previews.rehearse(visit.actor, _intents(visit, form, is_another=True))
+        except REFUSALS as refusal:
+            form.refuse("" if isinstance(refusal, Duplicate) else _field_to_blame(visit, form), refusal)
+    is_confirmed = preview and "save" in form.values and form.text("seen") == form.digest(*NOT_TYPED)
+    return Change(intents) if is_confirmed else page(visit, form, preview)
+
+
+def pause(visit: Visit, form: Form) -> str | Change:
+    reminder, day = visit.reminder(), form.day("resume")
+    pausing = Pause(reminder.id, _start_of(visit.actor, day) if day else None)
+    with form.checking("resume"):
+        previews.rehearse(visit.actor, [pausing])
+    if not form.errors:
+        return Change([pausing])
+    again = Form.starting_with(_fields_of(visit.actor, reminder))
+    again.values["resume"], again.errors = form.text("resume"), form.errors
+    return page(visit, again)
+
+
+def _old(visit: Visit) -> Reminder | None:
+    return visit.reminder() if "id" in visit.query else None
+
+
+def _first_fields(visit: Visit) -> dict[str, str]:
+    always_nags = (visit.actor.person or visit.actor.user).always_nag
+    return {
+        "repeat": "daily" if visit.query["kind"] == "medicines" else "once",
+        "start": visit.actor.today.isoformat(),
+        "nag": str(USUAL_NAG.seconds) if always_nags else "",
+    }
+
+
+def _fields_of(actor: Actor, reminder: Reminder) -> dict[str, str]:
+    dose = doses.dosage_of(reminder)
+    return ({} if reminder.problem else times.fields_of(actor, reminder)) | {
+        "text": reminder.text,
+        "unit": dose.unit
+        if dose.unit and dose.unit in units.DOSES
+        else "mg"
+        if dose.strength and not dose.unit
+        else "tablet",
+        "from": actor.today.isoformat(),
+        "nag": str(reminder.nag_seconds or ""),
+        "warn": " ".join(map(str, reminder.warnings)),
+    }
+
+
+def _lengths(actor: Actor, usual: tuple[int, ...], present: str) -> dict[str, str]:
+    """Returns the options of a list of lengths, with the reminder's own among them."""
+    translator = actor.translator
+    options = dict.fromkeys(filter(None, [*map(str, usual), present]))
+    return {each: translator.join([translator.duration(one) for one in _seconds(each)]) for each in options}
+
+
+def _seconds(text: str) -> tuple[timedelta, ...]:
+    return tuple(
+        timedelta(seconds=int(word)) for word in text.split()[:10] if word.isdecimal() and len(word) < 10
+    )
+
+
+def _intents(visit: Visit, form: Form, is_another: bool = False) -> list[Intent]:
+    """Returns what a form asks for. A preview `is_another`, so that it has times even if saving will ask."""
+    old = _old(visit)
+    return list(_changes(visit.actor, form, old) if old else _setting(visit, form, is_another))
+
+
+def _setting(visit: Visit, form: Form, is_another: bool) -> Iterator[Intent]:
+    actor, is_medicine = visit.actor, visit.query["kind"] == "medicines"
+    text, medicine = _medicine(actor, form) if is_medicine else (_text(form), None)
+    stock = form.number("stock", may_be_zero=True) if is_medicine else None
+    setting: SetReminder | SetAsNeeded
+    if is_medicine and form.text("repeat") == "needed" and not visit.link:
+        setting = SetAsNeeded(text, medicine=medicine, is_another=is_another)
+    elif plan := times.read_plan(actor, form):
+        nag = sum(_seconds(form.text("nag")), timedelta()) if form.has_changed("nag") else None
+        setting = SetReminder(
+            text, plan, nag, _seconds(form.text("warn")), medicine=medicine, is_another=is_another
+        )
+        if visit.link:
+            yield SetForPerson(setting, visit.link.id)
+            return
+    else:
+        return
+    yield setting if stock is None else SetCounted(setting, stock, _drawn(form.text("unit")))
+
+
+def _changes(actor: Actor, form: Form, old: Reminder) -> Iterator[Intent]:
+    if form.has_changed("text"):
+        yield Reword(old.id, _text(form))
+    is_replanned = not doses.is_as_needed(old) and (form.has_changed(*times.WHEN) or times.has_stages(form))
+    if is_replanned and (plan := times.read_plan(actor, form, old)):
+        yield Reschedule(old.id, plan)
+    elif last_day := form.day("until"):
+        yield EndAfter(old.id, last_day)
+    if left := form.count("left"):
+        yield SetTimesLeft(old.id, left)
+    if amount := _amount(actor, form):
+        yield SetAmount(old.id, amount, _start_of(actor, form.day("from") or actor.today))
+    if form.has_changed("nag"):
+        yield SetNag(old.id, next(iter(_seconds(form.text("nag"))), None))
+    if form.has_changed("warn"):
+        yield SetWarnings(old.id, _seconds(form.text("warn")))
+    if any(limits := _limits(form)):
+        yield SetCeiling(old.id, *limits)
+    for name, verb in (("stock", CountStock), ("refill", Refill)):
+        if (number := form.number(name, may_be_zero=name == "stock")) is not None:
+            yield verb(old.id, number, _drawn(doses.dosage_of(old).unit or ""))
+
+
+def _text(form: Form) -> str:
+    with form.checking("text"):
+        return checked_text(form.text("text"))
+    return ""
+
+
+def _medicine(actor: Actor, form: Form) -> tuple[str, GivenMedicine]:
+    """Returns a new medicine's text, in the user's language, and its fields."""
+    form.require("name")
+    name, unit = " ".join(form.text("name").split()), form.choice("unit", units.DOSES)
+    strength, per = form.number("strength"), form.choice("strength-unit", units.STRENGTHS)
+    amount, quantity = _amount(actor, form), form.number("quantity")
+    is_weighed = unit == "mg" and (quantity or times.has_stages(form))  # Two weights could be mistaken.
+    words = units.in_words(actor.translator, strength, per) if strength and not is_weighed else ""
+    text = f"{name} {words}, {amount}" if words and amount else f"{name} {words or amount}".strip()
+    counted_in = (
+        "tablet"
+        if is_weighed and strength and not quantity
+        else unit
+        if quantity or times.has_stages(form)
+        else None
+    )
+    medicine = GivenMedicine(name, units.as_field(strength, per), quantity, counted_in, *_limits(form))
+    with form.checking("name"):
+        medicine.checked_name()
+    return ", ".join(filter(None, [text, form.text("directions")])), medicine
+
+
+def _amount(actor: Actor, form: Form) -> str:
+    if not (quantity := form.number("quantity")):
+        return ""
+    if times.has_stages(form):
+        form.refuse("quantity", Refusal("The stages give the amounts, so leave this empty."))
+    return units.in_words(actor.translator, quantity, form.choice("unit", units.DOSES))
+
+
+def _limits(form: Form) -> tuple[timedelta | None, str | None]:
+    hours, most = form.number("gap"), form.number("most")
+    return timedelta(hours=hours) if hours else None, units.as_field(
+        most, form.choice("most-unit", units.MOSTS)
+    )
+
+
+def _drawn(unit: str) -> str:
+    """Returns the unit of a stock, which is empty for things that are counted."""
+    return unit if quantities.DRAWN.fullmatch(unit) and unit != "iu" else ""
+
+
+def _start_of(actor: Actor, day: date) -> datetime:
+    return days.edges(actor, day, day)[0]
+
+
+def _field_to_blame(visit: Visit, form: Form) -> str:
+    for name in filter(form.text, OPTIONAL):
+        try:
+            previews.rehearse(
+                visit.actor,
+                _intents(visit, Form(form.values | {name: form.text(f"was-{name}")}), is_another=True),
+            )
+        except REFUSALS:
+            continue
+        return name
+    return ""
