@@ -1,5 +1,6 @@
 """A crash on either side of every commit, and input that breaks the code that reads it."""
 
+from datetime import timedelta
 from itertools import count
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from reminderd.channels.telegram import updates
 from reminderd.delivery.sender import IN_FLIGHT
 from reminderd.readers import reading
-from reminderd.store.tables import Turn
+from reminderd.store.tables import Occurrence, Turn
 from tests.durability.mishaps import Crash, alerts, crash, plant, texts
 from tests.fakes.claude import Reply, call
 from tests.harness import ADA, BO, on_both_databases
@@ -77,6 +78,41 @@ def test_an_occurrence_is_sent_and_its_series_advances_once(bot, committed):
         assert bot.due()[-1] == (words, "2026-03-11 14:00")
         counts.append(len(sent))
     assert_only_a_send_in_flight_repeats(counts, committed)
+
+
+@either_side_of_the_commit
+def test_a_round_is_never_split_and_repeats_only_whole_even_in_batches_of_one(bot, committed, batches_of_one):
+    def fall_due(words):
+        plant(bot, *(f"{name}{words[-2:]} 5mg" for name in ("iron", "zinc", "folate")), seconds=1)
+        bot.clock.now = bot.rows()[-1].due_at
+
+    counts = []
+    for words, sent in crash_points(bot, committed, fall_due):
+        assert set(sent) == {
+            "⏰ 3 medicines\n💊 iron{0} 5mg\n💊 zinc{0} 5mg\n💊 folate{0} 5mg".format(words[-2:])
+        }
+        counts.append(len(sent))
+        ring = bot.telegram.sent[-len(sent)]  # Of two copies, the one whose send is not on record.
+        bot.press(ring, f"zinc{words[-2:]}")
+        bot.press(ring, "All taken")
+        assert ring.text.count("5mg") == 3 and {row.state for row in bot.rows(Occurrence)} == {"done"}
+    assert_only_a_send_in_flight_repeats(counts, committed)
+
+
+@either_side_of_the_commit
+def test_nor_is_a_carers_alert_of_a_round(bot, ada, bo, committed, batches_of_one):
+    for name in ("iron", "zinc", "folate"):
+        ada.say(f"{name} 5mg every day at 3pm, tell Bo if I miss it")
+    for steps in count(1):
+        bot.wait(f"2026-03-{9 + steps} 15:59")
+        bot.clock.now = bot.engine._last_look = bot.clock.now + timedelta(minutes=1)
+        already, has_crashed = len(bo.inbox), crash(bot, steps, committed)
+        bot.settle()
+        (alert,) = set(texts(bo.inbox[already:], BO))
+        assert alert.count("5mg") == 3
+        if not has_crashed:
+            assert steps > 2
+            break
 
 
 def test_a_crash_in_a_burst_loses_none_and_repeats_only_those_in_flight(bot, telegram):

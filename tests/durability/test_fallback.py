@@ -37,6 +37,15 @@ def test_it_is_used_once_when_telegram_has_failed_for_five_minutes(bot, telegram
     assert len(texts(tick(bot, 60))) == len(service.requests) == 1
 
 
+def test_a_round_goes_there_in_one_notice_and_rings_once_telegram_is_back(bot, telegram, service):
+    plant(bot, "iron 5mg", "zinc 25mg")
+    telegram.fail("sendMessage", RetryAfter(600))
+    bot.wait(minutes=1)
+    assert notices(service) == ["⏰ 2 medicines\n💊 iron 5mg\n💊 zinc 25mg"]
+    (ring,) = texts(bot.wait(minutes=11))
+    assert ring.startswith(notices(service)[0]) and len(service.requests) == 1
+
+
 def test_what_falls_due_later_in_the_outage_does_not_wait_another_five_minutes(bot, telegram, service):
     plant(bot, "tea")
     plant(bot, "pill", minutes=7)

@@ -173,9 +173,7 @@ def test_a_task_with_no_time_can_go_on_the_to_do_list(bot):
 def test_three_rings_together_can_be_answered_at_once(bot, words):
     bot.say("old errand at 2:05pm\niron daily at 3pm\nzinc daily at 3pm\nprednisolone daily at 3pm")
     bot.wait(hours=1)
-    reply = bot.say(words)
-    if words == "done":
-        bot.press(reply, "All 3")
+    bot.say(words)
     assert record(bot) == ["Tue 14:05 open", *["Tue 15:00 done"] * 3]
 
 

@@ -20,7 +20,7 @@ from tests.patient.household import HOUR, MINUTE, RECORD, START, instant, show
 from tests.patient.machine import spoken as spoken_clocks
 from tests.patient.medicines import CHORE, KINDS, MIXTURE, ZONE, Model, Reminder, Stock, day_of, spoken
 from tests.patient.model import DAY, ON_TIME, TICK
-from tests.patient.patient import DROPPED, PROMISE, STAYS, TWICE, expect
+from tests.patient.patient import DROPPED, PROMISE, STAYS, TOGETHER, TWICE, expect
 
 ALLOWED = "another dose is allowed just when every limit allows it, whatever became of those not marked"
 LEFT = "what is left is the count, plus refills, less the doses taken since"
@@ -106,17 +106,21 @@ class Cabinet(RuleBasedStateMachine):
         shapes=st.tuples(shapes, shapes, shapes),
         limits=st.tuples(limits, limits, limits),
         counted=st.sampled_from([3, 3, 1]),
+        together=st.sampled_from([True, True, False]),
     )
-    def fill(self, which, shapes, limits, counted):
+    def fill(self, which, shapes, limits, counted, together):
+        """Medicines that are `together` are due in the same minute, and so is the chore."""
         for place, kind in enumerate(KINDS[number] for number in which):
             medicine = self.model.ensure(kind, kind.name)
             for amount, hours in zip(kind.amounts, SHAPES[shapes[place]], strict=False):
-                self.ask_for(medicine, self.clocks(hours), amount, "Add another")
+                shared = tuple(time(8 if hour == 9 else hour) for hour in hours)
+                self.ask_for(medicine, shared if together else self.clocks(hours), amount, "Add another")
             if self.model.log_of(medicine):
                 self.limit(medicine, limits[place])
             if place < counted:
                 self.count(medicine, kind.strengths[-1], 90)
-        self.ask_for(self.model.ensure(CHORE, CHORE.name), self.clocks((10,)), None, None)
+        chore_at = (time(8),) if together else self.clocks((10,))
+        self.ask_for(self.model.ensure(CHORE, CHORE.name), chore_at, None, None)
         self.changes = []
 
     # Doses
@@ -125,9 +129,23 @@ class Cabinet(RuleBasedStateMachine):
     def answer_a_ring(self, wait, which, back, label):
         self.wait(wait._replace(takes=False))
         doses = [dose for each in self.model.running for dose in each.doses[-back:][:1] if dose.ring]
-        if dose := pick([dose for dose in doses if dose.is_open and label in dose.ring.buttons], which):
-            self.change(dose, press=(dose.ring, label))
+        if dose := pick([dose for dose in doses if dose.is_open and self.button_of(dose, label)], which):
+            self.change(dose, press=(dose.ring, f"^{re.escape(self.button_of(dose, label))}$"))
             dose.mark(self.now if label == "Done" else None, is_skipped=label == "Skip")
+
+    @rule(wait=waits, which=numbers, label=st.sampled_from(["All taken", "All taken", "Skip all"]))
+    def answer_a_whole_ring(self, wait, which, label):
+        """However old it is, that reaches only the doses which it showed, and which have no mark."""
+        self.wait(wait._replace(takes=False))
+        doses = [dose for each in self.model.running for dose in each.doses if dose.ring]
+        if not (ring := pick([dose.ring for dose in reversed(doses) if label in dose.ring.buttons], which)):
+            return
+        self.press(ring, label)
+        left = [dose for dose in doses if dose.ring is ring and dose.is_open]
+        for dose in left:
+            dose.mark(self.now if label == "All taken" else None, is_skipped=label == "Skip all")
+        self.forget_changes({dose.kind for dose in left})
+        self.tally["whole rings answered"] += 1
 
     @rule(
         wait=waits,
@@ -321,7 +339,9 @@ class Cabinet(RuleBasedStateMachine):
             old.times(self.now) != [d.due for d in since[old.id]] for old in olds.values() if old.id in since
         ):
             return  # Whether a time that has passed meanwhile rings is for `model.py`.
-        if not any("Undone" in each.text or "Done" in each.buttons for each in self.press(receipt, "Undo")):
+        if not any(
+            "Undone" in each.text or each.button("^Done|^All taken") for each in self.press(receipt, "Undo")
+        ):
             expect(any(since.values()), PROMISE, "Undo was refused, though nothing has happened")
             return
         later = [each for each in self.model.medicines if each.kind not in kinds]
@@ -419,14 +439,19 @@ class Cabinet(RuleBasedStateMachine):
 
     def check_rings(self):
         owed = [dose for dose in self.model.doses if dose.rings_at and dose.rings_at <= self.now]
+        rounds = Counter()
         for ring in self.rings:
-            due = [dose for dose in owed if dose.rings_at == ring.at]
-            expect(due, TWICE, f"{ring.text!r} was not owed at {show(ring.at)}")
-            dose = next((dose for dose in due if self.is_ring_of(dose, ring)), None)
-            expect(dose, STAYS, f"{ring.text!r} should be one of {[dose.words for dose in due]}")
-            owed.remove(dose)
-            dose.ring, dose.rings_at = ring, None
-            self.tally["rings"] += 1
+            for words in ring.doses:
+                due = [dose for dose in owed if dose.rings_at == ring.at]
+                expect(due, TWICE, f"{ring.text!r} was not owed at {show(ring.at)}")
+                dose = next((dose for dose in due if plain(dose.words) == plain(words)), None)
+                expect(dose, STAYS, f"{words!r} should be one of {[dose.words for dose in due]}")
+                owed.remove(dose)
+                dose.ring, dose.rings_at = ring, None
+            if dose.kind != CHORE:
+                rounds[key := (ring.at, dose.due)] += 1
+                expect(rounds[key] == 1, TOGETHER, f"{ring.text!r} came by itself")
+            self.tally["rings of several" if ring.doses[1:] else "rings"] += 1
         self.rings = []
         expect(not owed, DROPPED, owed and f"{owed[0].words} did not ring at {show(owed[0].rings_at)}")
 
@@ -514,7 +539,15 @@ class Cabinet(RuleBasedStateMachine):
         return f"{less if how == 'took less' else how} {self.name_of(reminder)}"
 
     def is_ring_of(self, dose, ring):
-        return plain(ring.text.splitlines()[0]) == plain(f"⏰ {dose.words}")
+        return plain(dose.words) in map(plain, ring.doses)
+
+    def button_of(self, dose, label):
+        """Among several, a dose has only a button that marks it done. They are in the order of the list."""
+        ring = dose.ring
+        if not ring.doses[1:]:
+            return label if label in ring.buttons else None
+        is_plain = label == "Done" and len(set(ring.doses)) == len(ring.doses)
+        return is_plain and list(ring.buttons)[1 + list(map(plain, ring.doses)).index(plain(dose.words))]
 
     def count(self, medicine, strength, quantity, adds=False):
         number = quantity * 5 if medicine.kind.unit == "ml" or strength == 1 else quantity
@@ -644,9 +677,10 @@ class Cabinet(RuleBasedStateMachine):
             self.live()
             rings = self.rings
             self.check_rings()
-            for dose in self.model.doses:
-                if wait.takes and dose.ring in rings and dose.kind != CHORE:
-                    self.press(dose.ring, "Done")
+            for ring in rings if wait.takes else ():
+                if doses := [dose for dose in self.model.doses if dose.ring is ring and dose.kind != CHORE]:
+                    self.press(ring, "^Done|^All taken")
+                for dose in doses:
                     dose.mark(self.now)
 
     def live(self):

@@ -17,7 +17,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from tests.patient.chat import ADA, BO, CY, NAMES, DirectBot
 from tests.patient.machine import YEARS
-from tests.patient.patient import ASKED, PROMISE, expect
+from tests.patient.patient import ASKED, PROMISE, TOGETHER, expect
 from tests.patient.reading import at
 
 PRIVATE = "nobody sees what is not shared with them"
@@ -31,7 +31,8 @@ OUT_OF_REACH = "the patient is told once that a carer is out of reach"
 ZONE = ZoneInfo("America/New_York")
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 START = at("2026-06-09 07:03", ZONE)
-TIMED = {"insulin": (8, 1), "warfarin": (13, 2), "lithium": (20, 1)}  # Its hour, and tablets in a dose.
+# Each one's hour, and the tablets in a dose.
+TIMED = {"insulin": (8, 1), "digoxin": (8, 1), "ramipril": (8, 1), "warfarin": (13, 2), "lithium": (20, 1)}
 AS_NEEDED, GAP = "codeine", 6 * HOUR
 MEDICINES = (*TIMED, AS_NEEDED)
 WARNED_AHEAD = 7 * DAY, 2 * DAY
@@ -175,12 +176,14 @@ class Household(RuleBasedStateMachine):
         self.bot, self.model, self.log = DirectBot(START, ZONE), Model(), []
         self.backups = []  # Each with the model as it then stood.
         self.withdrawn = set()  # The news that a share has ended may be held up.
+        self.rounds = []  # The rings and alerts that have All taken, each with its doses' time.
         self.question, self.has_been_ahead = None, False
         for name, (hour, tablets) in TIMED.items():
             self.say(f"{name} {tablets} tablets every day at {hour:02}:00")
         self.say(f"{AS_NEEDED} as needed, at most every 6 hours")
         self.link(BO, "ask")
         self.share(BO, "insulin", 1)
+        self.share(BO, "digoxin", 1)
         self.keep_stock("warfarin", 1, days=8, is_refill=False)
 
     def teardown(self):
@@ -257,6 +260,21 @@ class Household(RuleBasedStateMachine):
             dose.taken, dose.is_skipped = None if how == "skip" else taken, how == "skip"
             self.model.live(self.now, self.now)
 
+    @rule(wait=waits, back=st.sampled_from([1, 1, 2, 3]))
+    def press_all_taken(self, wait, back):
+        """It marks what its message showed, has no mark, and for a carer is still shared."""
+        self.wait(wait)
+        for message, due in self.rounds[-back:][:1]:
+            if message.to in self.model.away:
+                return
+            self.press([message], "All taken")
+            for name in names_in(message):
+                dose = next(dose for dose in self.model.record[name] if dose.due == due)
+                if dose.is_open and (message.to == ADA or (message.to, name) in self.model.seen):
+                    dose.taken, dose.share = self.now, 1
+            self.model.live(self.now, self.now)
+            self.tally["All taken"] += 1
+
     @rule(wait=waits, undoes=st.booleans())
     def take_one_as_needed(self, wait, undoes):
         self.wait(wait)
@@ -315,7 +333,7 @@ class Household(RuleBasedStateMachine):
             model.suspended = set(model.linked)
         else:
             model.keep_withdrawn(self.model)
-        self.model, self.backups = model, []
+        self.model, self.backups, self.rounds = model, [], []
         what = f"Restored to {show(backup.at)}, database {'lost' if is_lost else 'kept'}"
         told = [message for message in heard if message.tells_of_a_restore]
         users = [message.to for message in told]
@@ -412,16 +430,25 @@ class Household(RuleBasedStateMachine):
     def hear(self, what, heard, counts=True):
         self.log += [f"{show(self.now)} {what}"] if what else []
         self.log += [f"  {show(m.at)} to {NAMES[m.to]}: {' | '.join(m.text.splitlines())}" for m in heard]
+        sent = Counter()
         for message in heard:
-            expect(not message.text.startswith(f"⏰ {AS_NEEDED}"), PROMISE, "what is taken as needed rang")
+            is_alert = "has not answered" in message.text
+            names = names_in(message) if message.is_ring or is_alert else []
+            expect(AS_NEEDED not in names, PROMISE, "what is taken as needed rang")
             if message.to == ADA:
                 self.check_news_of_carers(message)
                 is_unsure = message.at - self.model.lost_until < GAP
                 expect(not (is_unsure and "allow another now" in message.text), LIMITS, message.text)
             else:
                 self.check_is_shared(message)
-            if counts and (found := re.search(r"has not answered “(\w+)", message.text)):
-                self.check_alert(message, found[1])
+            if counts and names:
+                today = message.at.astimezone(ZONE).replace(hour=TIMED[names[0]][0], minute=0, second=0)
+                due = [*message.moments("(?<!one )due ", ZONE), today][0]
+                sent[key := (message.to, message.at, due)] += 1
+                expect(sent[key] == 1, TOGETHER, f"{message.text!r} came by itself")
+                self.rounds += [(message, due)] if names[1:] else []
+                for name in names if is_alert else ():
+                    self.check_alert(message, (message.to, name, due))
             if counts and message.to == ADA and "Time for a refill" in message.text:
                 self.model.warnings_owed[re.search(r"📦 (\w+)", message.text)[1]] -= 1
                 self.tally["stock warnings"] += 1
@@ -433,9 +460,7 @@ class Household(RuleBasedStateMachine):
             for name in (name for name in MEDICINES if name in f"{message.text} {message.buttons}"):
                 expect((message.to, name) in known, PRIVATE, f"{NAMES[message.to]} saw {name}")
 
-    def check_alert(self, message, name):
-        today = message.at.astimezone(ZONE).replace(hour=TIMED[name][0], minute=0, second=0)
-        alert = message.to, name, [*message.moments("due ", ZONE), today][0]
+    def check_alert(self, message, alert):
         due_at = self.model.alerts_due.get(alert)
         expect(due_at and due_at <= message.at, ALERTS, f"the alert at {show(message.at)} was not due")
         expect(alert not in self.model.alerts_heard, ALERTS, f"the alert at {show(message.at)} came before")
@@ -494,6 +519,10 @@ class Household(RuleBasedStateMachine):
         start, heard = self.now, self.bot.wait(minutes=minutes)
         self.model.live(start, self.now)
         self.hear(None, heard)
+
+
+def names_in(message):
+    return [words.split()[0] for words in message.doses]
 
 
 def instant(text):

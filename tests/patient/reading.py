@@ -40,6 +40,12 @@ class Heard:
     def tells_of_a_restore(self):
         return "restored from a backup" in self.text and not self.is_edit
 
+    @property
+    def doses(self):
+        """The words of each dose that a ring or an alert asks about."""
+        lone = re.findall(r"^⏰ (.*)|has not answered “(.*?)”", self.text)
+        return re.findall("^💊 (.*)", self.text, re.MULTILINE) or ["".join(words) for words in lone]
+
     def button(self, pattern):
         return next((label for label in self.buttons if re.search(pattern, label)), None)
 

@@ -31,9 +31,12 @@ class MarkDose(ReminderIntent):
     at: datetime | None = None  # When it was taken. None is now, or what the record already has.
     amount: str | None = None  # How much was taken, such as "half" or "2 tablets".
     catches_up: bool = False  # With no `at`, a dose that is ticked long afterwards was taken on time.
+    keeps_mark: bool = False  # It is one of several, so a mark that it has got meanwhile stays.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         row = row_of(actor, reminder, self.due)
+        if self.keeps_mark and row and doses.mark_of(row) is not Mark.UNMARKED:
+            return
         if self.mark is Mark.DONE:
             self._take(actor, reminder, row)
         elif row and doses.is_as_needed(reminder):

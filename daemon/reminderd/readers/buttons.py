@@ -6,6 +6,7 @@ Messages that were sent long ago still have their buttons, so a form that is her
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from reminderd.actions import notes
 from reminderd.actions.accounts import ConfirmAccess, Forget
@@ -35,6 +36,7 @@ from reminderd.when.grammar.parser import read_request
 ID = r"(\d{1,10})"
 ROW = rf"{ID}\.{ID}"  # A reminder, and one of its occurrences.
 SNOOZES = {"10 min": timedelta(minutes=10), "1 h": timedelta(hours=1)}
+ROUND_MARKS: dict[object, Mark] = {"done": Mark.DONE, "on time": Mark.DONE, "skip": Mark.SKIPPED}
 ON_ONE_ID: dict[str, Callable[[int], Intent]] = {
     "cancel": Cancel,
     "pause": Pause,
@@ -90,10 +92,9 @@ def _answer_round(actor: Actor, key: int, timestamp: int, how: str | int) -> Rep
         raise Refusal("That message is no longer on record.")
     if not (rows := subject.left_of(actor, sent)):
         raise Refusal("Nothing in that message is left to answer.")
-    if how in ("done", "on time"):
-        return do(*(MarkDose(row.reminder_id, DueTime.of(row), catches_up=how == "on time") for row in rows))
-    if how == "skip":
-        return do(*(Skip(row.reminder_id, DueTime.of(row)) for row in rows))
+    if mark := ROUND_MARKS.get(how):
+        marking = partial(MarkDose, mark=mark, catches_up=how == "on time", keeps_mark=True)
+        return do(*(marking(row.reminder_id, DueTime.of(row)) for row in rows))
     return _snooze_all(actor, [row for row in rows if row.state != OccurrenceState.MISSED] or rows, how)
 
 

@@ -97,24 +97,6 @@ def due_in(actor: Actor, found: Sequence[Reminder], start: datetime, end: dateti
     return list(dict.fromkeys(one.reminder for one in due))
 
 
-def together(actor: Actor, which: Which) -> list[OneTime]:
-    """Returns a time for each of several reminders, as in "#1 and #2", or "them all" after rings."""
-    if (which.is_it or which.is_them_all) and (sent := subject.round_in_view(actor)):
-        if not (left := subject.left_of(actor, sent)):
-            raise Refusal("Nothing in that message is left to answer.")
-        return list(map(OneTime.of, left))
-    if which.is_them_all:
-        return [OneTime.of(row) for row in subject.rang_together(actor)]
-    is_every_medicine = which.is_all and which.is_any_medicine
-    found = _reminders(actor, which) if is_every_medicine else which_reminder.find_together(actor, which)
-    rows = {reminder: waiting(actor, reminder) for reminder in found}
-    return [
-        OneTime.of(row) if row else OneTime.next_of(actor, reminder)
-        for reminder, row in rows.items()
-        if row or not which.is_all  # "All my pills" are those that are waiting.
-    ]
-
-
 def meant(actor: Actor, which: Which, ticking: bool = False) -> tuple[list[OneTime], str | None]:
     """Returns the times that an answer may be for and, unless that is certain, the question to ask."""
     replied_to, which = subject.replied_to(actor), Which() if which.is_them_all else which
@@ -138,13 +120,13 @@ def nearest(actor: Actor, which: Which, ticking: bool) -> tuple[list[OneTime], s
 
     Ticking the wrong dose is worse than a question.
     """
-    found, matches, is_doubtful = [], _reminders(actor, which), False
+    found, matches, is_doubtful = [], reminders(actor, which), False
     if ticking and which.number is None and not which.is_it:
         likely = [reminder for reminder in matches if not is_errand(reminder.text, which)]
         matches, is_doubtful = likely or matches, not likely
     is_in_round = not which.is_next and (sent := subject.replied_to(actor)) and outbox.is_round(sent)
-    if is_in_round and (shown := [row for one in matches if (row := _replied_to(actor, one))]):
-        return list(map(OneTime.of, shown)), None
+    if is_in_round and (rows := [row for one in matches if (row := _replied_to(actor, one))]):
+        return list(map(OneTime.of, rows)), None
     for reminder in matches:
         rang = None if which.is_next else record.unanswered(actor.session, reminder)
         found += [OneTime.of(rang)] if rang else []
@@ -164,7 +146,7 @@ def told_of(actor: Actor, reminder: Reminder, told: ToldDose) -> list[OneTime]:
         return _in_stretch(actor, reminder, past, told.mark)
     moments = _moments(actor, past)
     if ring:
-        return [OneTime.of(ring, min(moments, key=lambda at: abs(at - ring.due_at), default=None))]
+        return [shown(actor, ring, past)]
     last = just_ticked(actor, reminder) if told.corrects else None
     if last and moments and abs(moments[0] - last.due_at) <= SURELY_THAT_DOSE:
         return [OneTime.of(last, moments[0])]
@@ -174,6 +156,11 @@ def told_of(actor: Actor, reminder: Reminder, told: ToldDose) -> list[OneTime]:
     if told.mark is Mark.DONE and not waiting(actor, reminder):
         return _around(actor, reminder, [actor.now], is_given=False)
     return [OneTime.of(row) for row in ([row] if row else _until(actor, reminder, actor.now)[-1:])]
+
+
+def shown(actor: Actor, row: Occurrence, past: Past | None) -> OneTime:
+    """Returns a dose that a ring showed, with the reading of any time that is nearest to it."""
+    return OneTime.of(row, min(_moments(actor, past), key=lambda at: abs(at - row.due_at), default=None))
 
 
 def markings(actor: Actor, reminder: Reminder, told: ToldDose) -> list[Intent]:
@@ -220,7 +207,7 @@ def _until(actor: Actor, reminder: Reminder, at: datetime) -> list[Occurrence]:
     return [row for row in recent(actor, reminder, at) if row.due_at <= at]
 
 
-def _reminders(actor: Actor, which: Which) -> list[Reminder]:
+def reminders(actor: Actor, which: Which) -> list[Reminder]:
     if not which.is_any_medicine or which.day or which.times:
         return which_reminder.find(actor, which)
     timed = [reminder for reminder in which_reminder.listed(actor) if not doses.is_as_needed(reminder)]

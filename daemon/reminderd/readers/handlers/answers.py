@@ -14,7 +14,7 @@ from reminderd.core.intents import Intent
 from reminderd.dialogue import questions, subject
 from reminderd.dialogue.questions import as_question
 from reminderd.dialogue.reply import MOST_CHOICES, Choice, NoTask, Reply, decide, do
-from reminderd.readers import which_dose, which_reminder
+from reminderd.readers import which_dose, which_reminder, which_round
 from reminderd.readers.english.frames import Frame
 from reminderd.readers.handlers import requests, times
 from reminderd.readers.handlers.registry import handles
@@ -33,7 +33,7 @@ TOMORROW = "tomorrow"  # As a snooze it keeps the clock time, unlike the grammar
 def done(actor: Actor, frame: Frame) -> Reply:
     """Marks a time done. After "already" it may be one that has yet to ring."""
     which, replied_to = frame.which, subject.replied_to(actor)
-    if together := which_dose.together(actor, which):
+    if together := which_round.together(actor, which):
         taken = [one for one in together if doses.is_medicine(one.reminder)]
         if not (meant := taken if frame.how == "taken" and which.is_them_all else together):
             return choose(actor, together, Complete, actor.translator.say("Which do you mean?"))
@@ -59,7 +59,7 @@ def snooze(actor: Actor, frame: Frame) -> Reply:
     when = when or "10 min"
     if which.is_it and (warned_of := subject.warned_of(actor)):
         return again_or_move(actor, warned_of, when)
-    if together := which_dose.together(actor, which):
+    if together := which_round.together(actor, which):
         return put_off_all(actor, together, when)
     found, question = which_dose.meant(actor, which)
     if rung := [one for one in found if one.has_rung]:

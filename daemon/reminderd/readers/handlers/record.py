@@ -9,15 +9,16 @@ from reminderd.actions.doses import SendReport
 from reminderd.core import doses, limits
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
+from reminderd.core.intents import Intent
 from reminderd.core.messages import shorten
 from reminderd.dialogue import subject
-from reminderd.dialogue.reply import Choice, NoMatch, NoTask, Reply, decide
-from reminderd.readers import which_dose, which_reminder
+from reminderd.dialogue.reply import Choice, NoMatch, NoTask, Reply, decide, do, paragraphs
+from reminderd.readers import which_dose, which_reminder, which_round
 from reminderd.readers.english.frames import Frame
 from reminderd.readers.english.references import Which, in_present, read_medicine, read_which, split_amount
 from reminderd.readers.handlers import answers
 from reminderd.readers.handlers.registry import handles
-from reminderd.readers.which_dose import ToldDose
+from reminderd.readers.which_dose import OneTime, ToldDose
 from reminderd.store import occurrences, versions
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Refusal
@@ -28,6 +29,7 @@ from reminderd.when.instants import DAY
 
 USUAL_DAYS = 30
 MOST_IN_FULL = 6
+MOST_OPTIONS = 4
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,9 @@ def mark_dose(actor: Actor, frame: Frame) -> Reply | None:
         return None
     if not (actor.person or frame.is_own) and (theirs := which_reminder.for_owner(actor, which)):
         return mark_dose(theirs, frame)  # Any time is on their clock.
+    is_for_rings = which.is_them_all and not past and mark is Mark.DONE and subject.rang_together(actor)
+    if not is_for_rings and (reply := _mark_several(actor, frame.which.words, mark)):
+        return reply
     found = _reminders_told_of(actor, with_amount, which)
     is_named = not which.is_it and bool(which_reminder.with_words(which.name, found))
     if mark is Mark.DONE and not (past or amount or frame.person):
@@ -105,6 +110,12 @@ def mark_dose(actor: Actor, frame: Frame) -> Reply | None:
     if which.is_it or frame.is_for_the_bot:
         raise NoTask("I found no dose like “{words}”.", words=shorten(words or actor.this_turn.text, 60))
     return None
+
+
+@handles("done")
+def all_but(actor: Actor, frame: Frame) -> Reply | None:
+    """Takes "all except the aspirin", with no verb, as the answer to a ring."""
+    return _mark_several(actor, frame.which.words, Mark.DONE) if subject.round_in_view(actor) else None
 
 
 @handles("done")
@@ -188,6 +199,32 @@ def _reminders_told_of(actor: Actor, with_amount: Which, which: Which) -> list[R
     is_settled = which.is_it or which.number
     by_amount = [] if is_settled else which_reminder.find_medicines(actor, with_amount, among)
     return by_amount or which_reminder.find_medicines(actor, which, among)
+
+
+def _mark_several(actor: Actor, words: str, mark: Mark) -> Reply | None:
+    """Marks the doses of several medicines, or asks which. None if the words are not for several."""
+    if mark is Mark.UNMARKED or not (found := which_round.several(actor, words, mark)):
+        return None
+    say, told = actor.translator.say, ToldDose(mark, found.past, None)
+    logged = [one for log in found.logs if mark is Mark.DONE for one in which_dose.markings(actor, log, told)]
+
+    def markings(times: Sequence[OneTime]) -> list[Intent]:
+        return [*(replace(told.marking(one), keeps_mark=one.mark is Mark.UNMARKED) for one in times), *logged]
+
+    if not (found.options or logged):
+        raise Refusal("Those are all marked already.")
+    if found.is_sure or not found.options:
+        return do(*markings(found.options[0] if found.options else []))
+    options, blocks, choices = found.options[:MOST_OPTIONS], [], []
+    for times in options:
+        when = ", ".join(
+            dict.fromkeys(actor.translator.brief(one.shown_at or one.due.at, actor.now) for one in times)
+        )
+        label = f"{say('All {n}', n=len(times) + len(logged))} · {when}"
+        choices.append(Choice(label if times[1:] or logged else times[0].label(actor), markings(times)))
+        blocks.append("\n".join([*(one.label(actor) for one in times), *(log.text for log in found.logs)]))
+    question = say("Which do you mean?") if options[1:] else say("Do you mean this?")
+    return decide(actor, choices, paragraphs(question, *blocks))
 
 
 def _mark(actor: Actor, found: Sequence[Reminder], told: ToldDose, is_named: bool) -> Reply:

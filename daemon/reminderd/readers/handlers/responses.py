@@ -1,6 +1,8 @@
 """Short responses to what the bot has just asked, said or rung: a time alone, a yes, a correction, undo."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -51,7 +53,7 @@ def give_time(actor: Actor, frame: Frame) -> Reply | None:
     # It may answer the bot's question, or the reminder that has rung since.
     finished = requests.finish(actor, missing, when)
     choices = [Choice(shorten(asked.text, 40), finished.intents)] if finished and finished.intents else []
-    choices += [choice for row in subject.ringing(actor).rows for choice in _snoozes(actor, row, when)]
+    choices += _snoozes(actor, subject.ringing(actor).rows, when)
     return decide(actor, choices, actor.translator.say("Which do you mean?"))
 
 
@@ -81,8 +83,11 @@ def agree(actor: Actor, frame: Frame) -> Reply | None:
 def acknowledge(actor: Actor, frame: Frame) -> Reply | None:
     """Answers a thumbs-up. After a ring it asks, or the user might think that the dose had been ticked."""
     if (subject.replied_to(actor) or subject.just_rang(actor)) and (rang := which_dose.still_ringing(actor)):
-        choices = [Choice(one.label(actor), [Complete(one.reminder.id, one.due)]) for one in rang]
-        return decide(actor, choices, actor.translator.say("Shall I mark it done?"))
+        question = actor.translator.say("Shall I mark it done?")
+        if len(rang) > 1 and subject.round_in_view(actor):
+            marks = [Complete(one.reminder.id, one.due) for one in rang]
+            return decide(actor, [questions.labelled(actor, marks)], question)
+        return answers.choose(actor, rang, Complete, question)
     return None if questions.is_claudes(questions.waiting_for_time(actor)) else Reply("👍", is_page=True)
 
 
@@ -147,9 +152,9 @@ def ask_if_new(actor: Actor) -> Reply | None:
         ringing = {row.reminder for row in waiting}
         spoken_of = [reminder for reminder in subject.meant_by_it(actor) if reminder not in ringing]
         choices = changes.ways_to_move(actor, spoken_of, text, named=True)[0]
-        choices += [choice for row in waiting for choice in _snoozes(actor, row, text)]
+        choices += _snoozes(actor, waiting, text)
     elif replied_to and replied_to.occurrence and not re.match(r"/?remind", text, re.IGNORECASE):
-        choices = _snoozes(actor, replied_to.occurrence, text)
+        choices = _snoozes(actor, subject.ringing(actor).rows, text)
     else:
         return None
     question = actor.translator.say("Which do you mean?")
@@ -161,15 +166,23 @@ def _asked_for_time(actor: Actor) -> Turn | None:
     return None if questions.is_claudes(asked) else asked
 
 
-def _snoozes(actor: Actor, rang: Occurrence, text: str) -> list[Choice]:
+def _snoozes(actor: Actor, rang: Sequence[Occurrence], text: str) -> list[Choice]:
+    """Offers each reading of a time as a snooze of each ring. The doses of a round go together."""
     reading = read_time(text, actor.context) or read_request(text, actor.context)
     readings = [reading] if isinstance(reading, Request) else reading.choices if reading else ()
-    translator, what = actor.translator, shorten(rang.reminder.text, 20)
+    translator, by_message = actor.translator, defaultdict[int | None, list[Occurrence]](list)
+    for row in rang:
+        by_message[row.message_id].append(row)
     return [
         Choice(
-            translator.say("Snooze {text}: {when}", text=what, when=translator.brief(one.first, actor.now)),
-            [Snooze(rang.reminder_id, DueTime.of(rang), one.first)],
+            translator.say(
+                "Snooze {text}: {when}",
+                text=shorten(", ".join(row.reminder.text for row in rows), 20),
+                when=translator.brief(one.first, actor.now),
+            ),
+            [Snooze(row.reminder_id, DueTime.of(row), one.first) for row in rows],
         )
+        for rows in by_message.values()
         for one in readings
         if not one.schedules[0].rule
     ]

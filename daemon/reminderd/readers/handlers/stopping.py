@@ -15,7 +15,7 @@ from reminderd.core.messages import shorten
 from reminderd.dialogue import subject
 from reminderd.dialogue.questions import as_question, for_each, labelled
 from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, do
-from reminderd.readers import which_dose, which_reminder
+from reminderd.readers import which_dose, which_reminder, which_round
 from reminderd.readers.english.frames import Fallback, Frame
 from reminderd.readers.english.references import Which, keywords
 from reminderd.readers.handlers import answers, requests, times
@@ -71,7 +71,7 @@ def skip(actor: Actor, frame: Frame) -> Reply:
         return answers.settle_overdue(actor, Frame())
     if day:
         return _skip_days(actor, which, times.period(actor, day))
-    if together := which_dose.together(actor, which):
+    if together := which_round.together(actor, which):
         return do(*(Skip(one.reminder.id, one.due) for one in together))
     found, question = which_dose.meant(actor, which)
     return answers.choose(actor, found, Skip, question)
