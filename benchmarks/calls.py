@@ -11,6 +11,8 @@ from typing import NamedTuple
 from benchmarks.conversations import scratch_bot
 from tests.fakes.claude import Request, call
 
+HALF = {"name": "ramipril", "quantity": 0.5}
+
 
 class Script(NamedTuple):
     said: str
@@ -27,8 +29,8 @@ def _vet(request: Request) -> int:
     return int(re.findall(r'Reminder (\d+) "vet"', request.last_user_text)[0])
 
 
-def _set(request: Request, **more: str) -> dict:
-    return call("set_reminder", content="gym", timestamp=f"{_friday(request)}T10:00", final=True, **more)
+def _set(request: Request, content: str = "gym", **more: object) -> dict:
+    return call("set_reminder", content=content, timestamp=f"{_friday(request)}T10:00", final=True, **more)
 
 
 def _move(request: Request) -> dict:
@@ -48,6 +50,12 @@ SCRIPTS = {
     "A dated reminder": Script("gym on Friday at 10am", _set, "Reminder set", 1),
     "A repeat": Script(
         "gym every Friday at 10am", lambda request: _set(request, repeat="FREQ=WEEKLY"), "🔁", 1
+    ),
+    "A medicine with its stock": Script(
+        "eine halbe Tablette Ramipril jeden Freitag um zehn, ich habe noch 30",
+        lambda request: _set(request, "Ramipril", repeat="FREQ=WEEKLY", medicine=HALF, stock=30),
+        "30 left",
+        1,
     ),
     "A move": Script("move the vet to Friday at 10am", _move, "Moved", 1),
     "A cancel": Script(

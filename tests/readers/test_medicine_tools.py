@@ -162,6 +162,11 @@ def test_the_text_and_the_numbers_of_a_dose_change_together(bot, use):
     assert [row.ceiling for row in bot.rows(Medicine)] == [{"gap_seconds": 43_200}]
 
 
+def test_a_new_amount_does_not_ring_beside_the_old_one(use):
+    use(setting("enalapril, mezza compressa", fields={"quantity": 0.5}))
+    assert "mezza compressa 1 tablet" in use(about("change_doses", amount="1 tablet")).errors[0]
+
+
 def test_an_errand_about_a_medicine_is_no_dose(bot, use, two):
     use(call("set_reminder", content="Warfarin abholen", timestamp="2026-03-11T17:00", is_chore=True))
     assert [bool(row.medicine_id) for row in bot.rows()] == [True, True, False]

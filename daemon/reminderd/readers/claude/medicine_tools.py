@@ -83,6 +83,7 @@ def change_doses(state: ToolState, reminder_id: int, amount: str, start: str = "
         start: When it begins, if not now.
     """
     slips.check_amounts([amount])
+    slips.check_label(state, state.actor.reminder(reminder_id), amount)
     state.perform(SetAmount(reminder_id, amount, state.instant(start) if start else state.actor.now))
     return _result(state, state.actor.reminder(reminder_id))
 

@@ -185,7 +185,10 @@ def change_reminder(
     actor, reminder = state.actor, state.actor.reminder(reminder_id)
     if content and reminder.medicine:
         raise ToolError("Not done: a medicine's text changes with its fields, by change_medicine.")
-    slips.check_amounts([*amounts, *(stage.amount for stage in stages)])
+    each_amount = [*amounts, *(stage.amount for stage in stages if stage.amount)]
+    slips.check_amounts(each_amount)
+    if each_amount and not reminder.stages:
+        slips.check_label(state, reminder, each_amount[0])
     intents: list[Intent] = [reminders.Reword(reminder_id, content)] if content else []
     start = read_start(actor, timestamp, weekday, timezone, state.counted_from_now) if timestamp else None
     course, times, remark = timing.remainder_of(reminder), first_times(times, stages), ""

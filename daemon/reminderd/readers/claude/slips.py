@@ -10,6 +10,7 @@ from datetime import timedelta
 
 from reminderd.actions import doubling
 from reminderd.actions.creating import SetAsNeeded, SetReminder
+from reminderd.core import doses
 from reminderd.medicines import cabinet
 from reminderd.medicines.given import GivenMedicine
 from reminderd.readers import which_reminder
@@ -79,6 +80,18 @@ def check_amounts(given: Iterable[str | None]) -> None:
                 f"Not done: {quoted(amount)} cannot be counted. Write digits and a unit, in English if need "
                 'be: "0.5 tablets", "40 mg" or "10 units". A day with no dose is a break or a skip.'
             )
+
+
+def check_label(state: ToolState, reminder: Reminder, amount: str) -> None:
+    """Checks that a new amount will not ring beside an old one, which the text has in words of its own."""
+    label = amounts.with_amount(reminder.text, amount)
+    is_appended = label.startswith(f"{reminder.text},") or label.startswith(f"{reminder.text} ")
+    if is_appended and doses.dosage_of(reminder).quantity and reminder.text.casefold() != cabinet.name_of(reminder):
+        state.send_back_once(
+            ("label", label),
+            f"it would ring as {quoted(label)}. If that still has the old amount, use the text's own unit. Or "
+            "first have change_medicine write the old amount in digits and the new one's unit.",
+        )
 
 
 def check_course(state: ToolState, times: Plan, *, has_count: bool) -> None:
