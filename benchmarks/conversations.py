@@ -116,7 +116,9 @@ def _medicine(actor: Actor, row: Reminder) -> Json:
     """Returns the numbers of a reminder's medicine, as far as it has them."""
     session, dose = actor.session, supply.next_dosage(row)
     ceiling = (row.medicine and row.medicine.ceiling) or {}
-    left = [supply.balance(session, stock, actor.now)[0] for stock in medicines.stocks_of(session, row.medicine)]
+    left = [
+        supply.balance(session, stock, actor.now)[0] for stock in medicines.stocks_of(session, row.medicine)
+    ]
     alerts = [share.alert_seconds / 60 for share in links.shares_of(session, row.id) if share.alert_seconds]
     found = {
         "quantity": dose.quantity,

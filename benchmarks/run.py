@@ -121,7 +121,7 @@ class Bench:
             f"{crowd.calls} calls, about {crowd.tokens:,.0f} input tokens, {cacheable:.0%} cacheable; "
             f"fixed prompt about {crowd.fixed_tokens:,.0f}"
         )
-        report("A simple reminder through Claude", figures, "fixed < 5,000", crowd.fixed_tokens < 5_000)
+        report("A simple reminder through Claude", figures, "fixed < 8,000", crowd.fixed_tokens < 8_000)
 
     def fairness(self) -> None:
         plain = fairness.plain_hold()

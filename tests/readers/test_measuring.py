@@ -56,5 +56,7 @@ def test_a_carer_s_medicine_is_judged_by_its_numbers(bot, claude, quantity, verd
     wanted = {"task": "enalapril", "times": ["03-10 21:00"], "quantity": 0.5, "alert_minutes": 30}
     case = {"language": "es", "by_carer": True, "say": ["la mitad, para Ada"], "reminders": [wanted]}
     setting = {"content": "enalapril", "timestamp": "2026-03-10T21:00", "person": "Ada", "alert_minutes": 30}
-    claude.script(call("set_reminder", **setting, medicine={"name": "enalapril", "quantity": quantity}, final=True))
+    claude.script(
+        call("set_reminder", **setting, medicine={"name": "enalapril", "quantity": quantity}, final=True)
+    )
     assert conversations.play(bot, case, bot.settings).verdict == verdict

@@ -86,7 +86,11 @@ def check_label(state: ToolState, reminder: Reminder, amount: str) -> None:
     """Checks that a new amount will not ring beside an old one, which the text has in words of its own."""
     label = amounts.with_amount(reminder.text, amount)
     is_appended = label.startswith(f"{reminder.text},") or label.startswith(f"{reminder.text} ")
-    if is_appended and doses.dosage_of(reminder).quantity and reminder.text.casefold() != cabinet.name_of(reminder):
+    if (
+        is_appended
+        and doses.dosage_of(reminder).quantity
+        and reminder.text.casefold() != cabinet.name_of(reminder)
+    ):
         state.send_back_once(
             ("label", label),
             f"it would ring as {quoted(label)}. If that still has the old amount, use the text's own unit. Or "
