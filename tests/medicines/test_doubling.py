@@ -1,5 +1,7 @@
 """A request that could double a medicine is asked about, at every door."""
 
+import re
+
 import pytest
 
 from tests.durability.mishaps import texts
@@ -10,7 +12,9 @@ CHOICES = ["Change it", "Add another", "Never mind"]
 
 
 def rings(bot, until):
-    return [f"{message.text.splitlines()[0]}" for message in bot.wait(until) if "10 min" in message.buttons]
+    """Each dose that rings, as the first line of a ring of its own."""
+    rung = "\n".join(message.text for message in bot.wait(until) if "10 min" in message.buttons)
+    return [f"⏰ {words}" for words in re.findall(r"(?m)^[⏰💊] (?!\d+ medicines)(.*)", rung)]
 
 
 @pytest.fixture
@@ -236,7 +240,7 @@ def test_the_first_amount_is_not_said_to_be_set_once_it_has_been_changed(bot, an
     bot.say("ramipril 5mg every day at 8am")
     bot.say("from today the ramipril is 10mg")
     bot.press(bot.say("ramipril 5mg every day at 8am"), answer)
-    assert sorted(text.split()[2] for text in texts(bot.wait("2026-03-11 08:00"))) == rings
+    assert sorted(re.findall(r"\d+mg", " ".join(texts(bot.wait("2026-03-11 08:00"))))) == rings
 
 
 @pytest.mark.parametrize("time", ["8am", "9am"])

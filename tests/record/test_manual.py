@@ -13,6 +13,7 @@ MANUAL = (Path(__file__).parents[2] / "docs/medicines.md").read_text(encoding="u
 PILLS = ["pills 2 tablets every day at 8pm"]
 RANG = [*PILLS, "@03-10 21:00"]
 TAKEN = [*RANG, "done"]
+ROUND = [*(f"{name} 5mg every day at 8am" for name in ("ramipril", "amlodipine", "zinc")), "@03-11 08:05"]
 LOG = ["ibuprofen 400mg as needed, at most every 6 hours"]
 COUNTED = [*PILLS, "30 pills left"]
 SHARED = [*PILLS, "share the pills with Bo"]
@@ -32,6 +33,12 @@ BY_ADA = {
     "30 warfarin 5mg left": (["warfarin 6mg every day at 6pm"], "30 left (5 mg)"),
     "10 warfarin 1mg left": (["warfarin 6mg every day at 6pm", "30 warfarin 5mg left"], "10 left (1 mg)"),
     "a dose of amoxicillin is 5 ml": (["amoxicillin every day at 6pm", "100 ml left"], "One dose uses 5 ml"),
+    "done": (ROUND, "zinc 5mg"),
+    "10 min": (ROUND, "Snoozed until"),
+    "skip": (ROUND, "Skipped"),
+    "took all except the amlodipine": (ROUND, "zinc 5mg"),
+    "took my morning pills": (ROUND, "zinc 5mg"),
+    "took ramipril and amlodipine": (ROUND, "amlodipine 5mg"),
     "taken at 8:15": (RANG, "Mar 10 at 20:15"),
     "took my pills 20 minutes ago": (RANG, "Mar 10 at 20:40"),
     "I took it last night": ([*PILLS, "@03-11 09:00"], "Done: Tue, Mar 10 at 20:00"),

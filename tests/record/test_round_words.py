@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.fakes.claude import call
 from tests.record.test_rounds import marked
 
 MORNING, EVENING = ["ramipril", "amlodipine", "metformin"], ["metformin", "simvastatin"]
@@ -30,6 +31,7 @@ def at_eight(*names):
         ("08:05", "done, but not the ramipril", ["amlodipine", "metformin"]),
         ("08:05", "took everything but metformin at 8:02", ["ramipril", "amlodipine"]),
         ("08:05", "took my tablets", MORNING),
+        ("11:30", "took my breakfast meds", MORNING),
         ("08:05", "took them at 8:02", MORNING),
         ("08:05", "took the ramipril but not the amlodipine", ["ramipril"]),
         ("08:05", "took ramipril, amlodipine & metformin", MORNING),
@@ -117,6 +119,34 @@ def test_they_skip_and_snooze_too(bot, ada, words, state, names):
     ada.wait("03-11 08:05")
     ada.say(words)
     assert marked(bot, state) == at_eight(*names)
+
+
+def test_a_name_alone_is_offered_as_its_button_would_be(bot, ada):
+    ada.wait("03-11 08:05")
+    ada.press(ada.say("Amlodipine"), "amlodipine")
+    assert marked(bot) == at_eight("amlodipine")
+
+
+@pytest.mark.parametrize("at", ["07:40", "08:05"])
+def test_claude_marks_several_in_one_reply_which_one_undo_takes_back(bot, ada, claude, at):
+    ada.wait(f"03-11 {at}")
+    bot.with_claude()
+    calls = [
+        call(
+            "mark_occurrence",
+            reminder_id=key,
+            medicine_name=name,
+            mark="done",
+            which="2026-03-11T08:00",
+            final=True,
+        )
+        for key, name in ((1, "ramipril"), (3, "metformin"))
+    ]
+    claude.script(calls)
+    receipt = ada.say("me he tomado todo menos el amlodipino")
+    assert marked(bot) == at_eight("ramipril", "metformin")
+    ada.press(receipt, "Undo")
+    assert marked(bot) == []
 
 
 def test_a_thumbs_up_asks_once_about_them_all(bot, ada):

@@ -3,9 +3,10 @@
 import pytest
 
 from reminderd.core import doses, limits
+from reminderd.store import people, reminders
 from reminderd.store.tables import Occurrence, Outgoing
 from tests.durability.mishaps import plant, sql
-from tests.harness import ADA, BO, GROUP, NEW_YORK, on_both_databases
+from tests.harness import ADA, BO, GROUP, NEW_YORK, at, on_both_databases
 
 THREE = ("ramipril 5mg", "amlodipine 10mg with food", "aspirin 75mg")
 NAMES = [words.split()[0] for words in THREE]
@@ -199,3 +200,33 @@ def test_a_bare_word_answers_all_that_is_left(bot, ada, ring, words, state, repl
     ada.press(ring, "ramipril")
     ada.say(words, **({"reply_to": ring} if replies else {}))
     assert [row.state for row in bot.rows(Occurrence)] == ["done", state, state]
+
+
+def test_a_round_waits_whole_while_a_turn_is_changing_one_of_its_reminders(bot, ada, three):
+    sql(bot, "UPDATE inbox SET handled_at = NULL WHERE id = 1")
+    with bot.database.reading() as session:
+        assert reminders.due_ids(session, people.TELEGRAM, at("2026-03-10 20:00"), 10) == []
+
+
+def test_a_dose_that_cannot_be_shown_does_not_silence_the_others(bot, ada, three):
+    ada.say("hold everything until 9pm")
+    ada.wait("03-10 20:30")
+    sql(bot, "UPDATE reminders SET rule = 'FREQ=NEVER' WHERE id = 2")
+    assert [named(ring) for ring in ada.wait("03-10 21:00")] == [["ramipril"], ["aspirin"]]
+    assert [bool(each.problem) for each in bot.rows()] == [False, True, False]
+
+
+@on_both_databases
+def test_a_snooze_that_rang_under_a_wrong_clock_is_given_back_whole(bot, ada, ring):
+    ada.press(ring, "1 h")
+    bot.jump(hours=2)
+    bot.jump(hours=-2)
+    (again,) = ada.wait("03-10 21:30")
+    assert named(again) == NAMES
+
+
+def test_a_refused_round_rings_whole_once_the_bot_is_unblocked(bot, telegram, ada, three):
+    telegram.block(ADA)
+    ada.wait("03-10 20:30")
+    telegram.unblock(ADA)
+    assert [named(each) for each in bot.settle() if each.text.startswith("⏰")] == [NAMES]

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
 from reminderd.when.grammar.mentions import split_past
 from reminderd.when.grammar.past import Past, read_past
-from reminderd.when.instants import DAY, MINUTE, SECOND
+from reminderd.when.instants import DAY, MINUTE, SECOND, localize
 
 EXCEPT = r"(?i)[ ,]*\b(?:except(?: for)?|apart from|other than|besides|(?:but|and) not|but|not)\b"
 BETWEEN_NAMES = r"(?i) ?(?:,? and |,? plus |[,&+])"
@@ -32,6 +32,8 @@ NO_PILL = (
     r"(?i)\d ?(?:ml|units?|iu)\b|\b(?:insulin|inhaler|inject\w+|(?:puff|drop|spray)s?|patch|cream|gel)\b"
 )
 A_VERB = r"(?i)\b(?:took|taken?|had|skip(?:ped)?|missed|forgot)\b"
+# The hours in which "my breakfast pills" and the like are due, unless the user has said when that is.
+MEALS = {"breakfast": (5, 11), "lunch": (11, 15), "dinner": (16, 21), "bedtime": (20, 27)}
 ABOUT_TO_RING = timedelta(hours=1)
 
 
@@ -104,6 +106,8 @@ def _is_one_reminders_name(words: str, medicines: Sequence[Reminder]) -> bool:
 
 def _split_time(actor: Actor, words: str) -> tuple[str, Past | None]:
     """Takes out the time. In "my 8am pills" and "my evening pills" it names the nearest such doses."""
+    if meal := re.search(rf"(?i)\b({'|'.join(MEALS)})(?: ?time)? (?=\w)", words):
+        return words.replace(meal[0], ""), _around_meal(actor, meal[1].lower())
     rest, when = split_past(words, actor.context, lambda run: not re.search(r"(?i)[a-z:]", run))
     if not (past := read_past(when, actor.context)):
         return words, None
@@ -113,6 +117,15 @@ def _split_time(actor: Actor, words: str) -> tuple[str, Past | None]:
     if not past.moments and past.start - actor.now > SURELY_THE_NEXT and " " not in when and when[:2] != "to":
         return rest, Past(past.start - DAY, past.end - DAY)
     return rest, past
+
+
+def _around_meal(actor: Actor, meal: str) -> Past:
+    """Returns the latest hours of a meal that have begun, or soon will."""
+    own = getattr(actor.context.times, meal, None)
+    first, last = (own.hour - 1, own.hour + 2) if own else MEALS[meal]
+    start = datetime.combine(actor.today, time()) + timedelta(hours=first)
+    start -= DAY * (localize(start, actor.zone) - actor.now > SURELY_THE_NEXT)
+    return Past(localize(start, actor.zone), localize(start + timedelta(hours=last - first), actor.zone))
 
 
 def _each_named(actor: Actor, words: str, medicines: Sequence[Reminder]) -> list[list[Reminder]]:

@@ -115,7 +115,22 @@ def mark_dose(actor: Actor, frame: Frame) -> Reply | None:
 @handles("done")
 def all_but(actor: Actor, frame: Frame) -> Reply | None:
     """Takes "all except the aspirin", with no verb, as the answer to a ring."""
-    return _mark_several(actor, frame.which.words, Mark.DONE) if subject.round_in_view(actor) else None
+    is_ringing = subject.round_in_view(actor) or subject.rang_together(actor)
+    return _mark_several(actor, frame.which.words, Mark.DONE) if is_ringing else None
+
+
+@handles("done")
+def take_and_skip(actor: Actor, frame: Frame) -> Reply | None:
+    """Marks both parts of "took the iron, skipped the zinc", if each is plain."""
+    taken = mark_dose(actor, replace(frame, how="taken"))
+    skipped = mark_dose(actor, replace(frame, how="skipped", which=read_which(frame.name)))
+    if not (taken and taken.intents and skipped and skipped.intents):
+        return None
+    skipped_ids = {getattr(intent, "reminder_id", None) for intent in skipped.intents}
+    return do(
+        *(one for one in taken.intents if getattr(one, "reminder_id", None) not in skipped_ids),
+        *skipped.intents,
+    )
 
 
 @handles("done")

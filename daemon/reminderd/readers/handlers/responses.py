@@ -8,10 +8,12 @@ from datetime import timedelta
 
 from reminderd.actions.occurrences import Complete, DueTime, Snooze
 from reminderd.actions.undo import CloseQuestion, Undo
+from reminderd.core import doses, rounds
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.dialogue import questions, subject
 from reminderd.dialogue.reply import Choice, Reply, decide, do
+from reminderd.medicines import cabinet
 from reminderd.readers import which_dose
 from reminderd.readers.english.frames import Frame
 from reminderd.readers.handlers import answers, changes, requests, stopping
@@ -143,6 +145,8 @@ def ask_if_new(actor: Actor) -> Reply | None:
     text, replied_to = actor.this_turn.text, subject.replied_to(actor)
     if actor.this_turn.details.keys() & {"quoted", "attachment", "edited"}:
         return None
+    if named := _named_alone(actor, text):
+        return answers.choose(actor, named, Complete, actor.translator.say("Shall I mark it done?"))
     if read_time(text, actor.context):
         waiting = [
             row
@@ -159,6 +163,17 @@ def ask_if_new(actor: Actor) -> Reply | None:
         return None
     question = actor.translator.say("Which do you mean?")
     return decide(actor, choices + requests.as_new(actor), question) if choices else None
+
+
+def _named_alone(actor: Actor, text: str) -> list[which_dose.OneTime]:
+    """Returns the ringing doses of the medicine whose name is the whole of a text, as on its button."""
+    rows = subject.shown_in(actor, subject.replied_to(actor)) or subject.rang_together(actor)
+    medicines = (row for row in rounds.unmarked(rows) if doses.is_medicine(row.reminder))
+    return [
+        which_dose.OneTime.of(row)
+        for row in medicines
+        if cabinet.name_of(row.reminder) == text.strip().casefold()
+    ]
 
 
 def _asked_for_time(actor: Actor) -> Turn | None:
