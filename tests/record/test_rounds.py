@@ -228,5 +228,5 @@ def test_a_snooze_that_rang_under_a_wrong_clock_is_given_back_whole(bot, ada, ri
 def test_a_refused_round_rings_whole_once_the_bot_is_unblocked(bot, telegram, ada, three):
     telegram.block(ADA)
     ada.wait("03-10 20:30")
-    telegram.unblock(ADA)
+    telegram.unblock(ADA, notify=True)
     assert [named(each) for each in bot.settle() if each.text.startswith("⏰")] == [NAMES]
