@@ -122,6 +122,8 @@ IN_PRIVATE = {
     "never nag me": (["always nag me"], "⚙️ Always nag: off"),
     "/settings language ja": ([], "⚙️…日本語"),
     "/settings clock 24": (["/settings clock 12"], "⚙️ Clock: 18:30"),
+    "/app": ([], "http://localhost:8080/app/enter/…once"),
+    "/app off": (["/app"], "Every browser is signed out."),
     "/calendar": ([], "calendar app…http://localhost:8080/calendar/….ics"),
     "/calendar off": (["/calendar"], "No calendar address of yours works now."),
     "/token": ([], "Your token…http://localhost:8080/say"),
@@ -169,7 +171,7 @@ def test_the_phrases_that_are_tried_here_are_those_of_the_manual():
 @pytest.mark.parametrize("phrase", IN_PRIVATE)
 def test_a_phrase_does_what_the_manual_says(bot, phrase):
     before, pattern = IN_PRIVATE[phrase]
-    if phrase.startswith(("/token", "/calendar")):
+    if phrase.startswith(("/token", "/calendar", "/app")):
         bot.restart(http=("localhost", 8080))
     play(bot, before)
     assert_shows(bot.say(phrase), pattern)

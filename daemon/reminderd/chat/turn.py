@@ -72,7 +72,7 @@ class TurnHandler:
             await self.transaction.run_in_batches(_start_over)
         if refusal:
             return await self._finish_with(partial(refuse, error=refusal))
-        if stored := turn.details.get("intents"):
+        if (stored := turn.details.get("intents")) is not None:
             return await self._finish_with(lambda actor: do(*map(Intent.from_json, stored)))
         if turn.details.get("edited"):
             try:
@@ -179,6 +179,7 @@ class TurnHandler:
             reply = replace(reply, text=paragraphs(actor.translator.explain(self.remark), reply.text))
         happened = closing.events_of_turn(actor) if happened is None else happened
         toast = closing.close(actor, reply, happened, receipt, self.clock())
+        _answer_on_page(actor, reply)
         return Closed(reply, actor.this_turn.details.get("press"), toast)
 
     def _has_changed_anything(self, actor: Actor) -> bool:
@@ -222,6 +223,17 @@ def _reason_not_to_read(actor: Actor) -> Refusal | None:
             n=limits.MESSAGES_A_MINUTE,
         )
     return None
+
+
+def _answer_on_page(actor: Actor, reply: Reply) -> None:
+    """Keeps the reply for the page that the turn came from, if any. Files and secrets go only to the chat."""
+    turn = actor.this_turn
+    if reply.erased or reply.file_name or reply.credential or "answer_on" not in turn.details:
+        return
+    if queued := outbox.reply_to(actor.session, turn):
+        turn.details = turn.details | {"answer": queued.payload["message"]}
+        if turn.details["answer_on"] == "page":
+            outbox.withdraw(actor.session, queued)
 
 
 def _read(read: Reader, actor: Actor) -> Reply | None:

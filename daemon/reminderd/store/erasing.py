@@ -107,6 +107,8 @@ def _clear_others_turns(session: Session, user: User) -> None:
             turn.text, details = "", Details(erased=True)
         details.pop("quoted", None)
         details.pop("member", None)
+        details.pop("answer", None)
+        details.pop("intents", None)
         turn.reply, turn.trace, turn.question, turn.details = None, [], None, details
 
 

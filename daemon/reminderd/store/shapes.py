@@ -1,6 +1,6 @@
 """The shapes of the JSON columns. An import checks what it brings against these."""
 
-from typing import Any, NotRequired
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot check the standard one.
 
@@ -176,7 +176,8 @@ class Details(TypedDict, total=False):
     is_option: bool  # The text is that of a button under Claude's question.
     album: str  # The channel's id for files that were sent together.
     parts: list[Part]  # The messages that were gathered into this one, as they came.
-    on_page: bool  # It came from a form or a button of the pages, and is answered there.
+    answer_on: Literal["page", "both"]  # From a page. What is typed there is answered in the chat too.
+    answer: Json  # The `core.messages.Message` that the page shows.
     intents: list["StoredIntent"]  # What a form asks for, so that there is nothing to read.
 
 

@@ -24,6 +24,7 @@ from reminderd.medicines import cabinet
 from reminderd.medicines.defining import SetCeiling
 from reminderd.medicines.given import GivenMedicine
 from reminderd.medicines.stock import CountStock, Refill
+from reminderd.store import versions
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import days, medicines, outlook, wording
@@ -71,14 +72,16 @@ def page(visit: Visit, form: Form | None = None, preview: previews.Preview | Non
 
 
 def save(visit: Visit, form: Form) -> str | Change:
-    intents, preview = _intents(visit, form), None
+    intents, preview, refused = _intents(visit, form), None, None
     if not (form.errors or intents):
         form.refuse("", Refusal("That is how it is already set."))
     if not form.errors:
         try:
             preview = previews.rehearse(visit.actor, _intents(visit, form, is_another=True))
         except REFUSALS as refusal:
-            form.refuse("" if isinstance(refusal, Duplicate) else _field_to_blame(visit, form), refusal)
+            refused = refusal.with_traceback(None)  # That would keep alive the rows that were rolled back.
+    if refused:
+        form.refuse("" if isinstance(refused, Duplicate) else _field_to_blame(visit, form), refused)
     is_confirmed = preview and "save" in form.values and form.text("seen") == form.digest(*NOT_TYPED)
     return Change(intents) if is_confirmed else page(visit, form, preview)
 
@@ -111,7 +114,7 @@ def _first_fields(visit: Visit) -> dict[str, str]:
 def _fields_of(actor: Actor, reminder: Reminder) -> dict[str, str]:
     dose = doses.dosage_of(reminder)
     return ({} if reminder.problem else times.fields_of(actor, reminder)) | {
-        "text": reminder.text,
+        "text": _present_text(actor, reminder),
         "unit": dose.unit
         if dose.unit and dose.unit in units.DOSES
         else "mg"
@@ -121,6 +124,15 @@ def _fields_of(actor: Actor, reminder: Reminder) -> dict[str, str]:
         "nag": str(reminder.nag_seconds or ""),
         "warn": " ".join(map(str, reminder.warnings)),
     }
+
+
+def _present_text(actor: Actor, reminder: Reminder) -> str:
+    """Returns a reminder's text, with its new amount if that has replaced the text's own for good."""
+    spans = [] if reminder.problem else versions.version_of(reminder).spans
+    is_settled = all(
+        span.start <= actor.now and not span.override.end for span in spans if span.override.amount
+    )
+    return wording.title(reminder) if is_settled and not reminder.stages else reminder.text
 
 
 def _lengths(actor: Actor, usual: tuple[int, ...], present: str) -> dict[str, str]:

@@ -173,7 +173,7 @@ class Site:
         key = f"page {Form({**sent, 'path': request.path}).digest()}"
 
         def read(visit: Visit) -> str | Change:
-            return Change() if inbox.has(visit.actor.session, key) else action(visit, Form(sent))
+            return Change([]) if inbox.has(visit.actor.session, key) else action(visit, Form(sent))
 
         change = await self._database.write_low_priority(partial(self._visiting, request, read))
         if isinstance(change, str):
@@ -236,8 +236,8 @@ class Site:
             raise Problem(
                 409, Refusal("I cannot reach our chat. Unblock me there, and write to me."), actor.translator
             )
-        details = Details() if change.is_typed else Details(on_page=True)
-        if change.intents:
+        details = Details(answer_on="both" if change.is_typed else "page")
+        if change.intents is not None:
             details["intents"] = [intent.to_json() for intent in change.intents]
         user = actor.user
         incoming = intake.Incoming(

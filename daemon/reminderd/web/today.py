@@ -97,7 +97,7 @@ def page(visit: Visit) -> str:
     )
 
 
-def say(visit: Visit, form: Form) -> str | Change:
+def say(visit: Visit, form: Form) -> Change:
     return Change(text=form.text("text") or "/help", is_typed=True)
 
 
@@ -110,7 +110,7 @@ def take_all(visit: Visit, form: Form) -> Change:
     actor, named = visit.actor, re.findall(r"(\d{1,10})\.(\d{1,10})", form.text("doses"))[:PAGE]
     rows = [actor.occurrence(actor.reminder(int(reminder)), int(row)) for reminder, row in named]
     still_open = [row for row in rows if doses.mark_of(row) is Mark.UNMARKED] or rows
-    return Change([Complete(row.reminder_id, DueTime.of(row)) for row in still_open], text="/done")
+    return Change([Complete(row.reminder_id, DueTime.of(row)) for row in still_open])
 
 
 def log_dose(visit: Visit, form: Form) -> Change:

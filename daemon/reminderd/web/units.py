@@ -34,7 +34,7 @@ def names(translator: Translator, units: dict[str, tuple[str, str]]) -> dict[str
 def in_words(translator: Translator, number: float, unit: str) -> str:
     """Returns an amount as the user would write it, such as "1,5 Tabletten"."""
     written = quantities.plain(number).replace(".", get_decimal_symbol(translator.locale))
-    count = int(number) if number.is_integer() else 1 if number < 1 else 2
+    count = int(number) if number % 1 == 0 else 1 if number < 1 else 2
     return translator.plural(*(DOSES | STRENGTHS)[unit], count, n=written)
 
 

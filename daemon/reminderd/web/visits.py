@@ -16,7 +16,6 @@ from reminderd.core.actor import Actor, name_of
 from reminderd.core.intents import Intent
 from reminderd.core.messages import Message, shorten
 from reminderd.core.permissions import Action
-from reminderd.store import outbox
 from reminderd.store.tables import Link, Reminder
 from reminderd.text.language import Refusal, Translator
 from reminderd.views.reports import Report
@@ -38,8 +37,8 @@ TEMPLATES.filters["shorten"] = shorten
 class Change:
     """What a form asks for. It becomes a turn."""
 
-    intents: Sequence[Intent] = ()
-    text: str = "/app"  # What is read if there are no intents, and what Claude's history shows.
+    intents: Sequence[Intent] | None = None  # With None, the text is read.
+    text: str = "/app"
     is_typed: bool = False  # It is part of the conversation, so the chat gets its reply too.
 
 
@@ -124,12 +123,11 @@ class Visit:
             turn, say = self.actor.earlier_turn(self.number("turn")), self.actor.translator.say
         except Refusal:
             return None
-        if not (queued := outbox.reply_to(self.actor.session, turn)):
-            waiting = say("I am still working on that. Load this page again in a moment.")
-            return None if turn.handled_at else Message(waiting)
-        message = Message.from_json(queued.payload["message"])
-        is_for_chat = message.file_name or queued.payload.get("credential")
-        return Message(say("I have sent that to our chat.")) if is_for_chat else message
+        if "answer" in turn.details:
+            return Message.from_json(turn.details["answer"])
+        if turn.handled_at:
+            return Message(say("I have answered in our chat."))
+        return Message(say("I am still working on that. Load this page again in a moment."))
 
 
 def render(template: str, translator: Translator, base: str, **values: object) -> str:
