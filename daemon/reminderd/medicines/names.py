@@ -8,20 +8,18 @@ import re
 from collections.abc import Collection
 from difflib import SequenceMatcher
 
-from reminderd.medicines import words as words
 from reminderd.when import amounts
+from reminderd.when import drug_words as words
+from reminderd.when.drug_words import CLAUSE, NAMED
 
 NAME_LENGTH = 60
 ALIKE = 0.8  # The share of its letters that a misspelt name has right.
 MUCH_ALIKE = 0.85  # The same, where both names may be those of drugs.
-NAMED = f"{words.COMMON_NAMES}|{words.CLASSES}|{words.ENDINGS}"
 # What may come before the dose itself, as in "check sugar, then insulin".
 LEAD_IN = (
     r"^.* (?:and|then) (?=take |inject )|^(?:check|test|measure) .*?,? then |^(?:it's )?time (?:for|to) |"
     r"^(?:i )?(?:need to|have to|must|remember to|don't forget to) "
 )
-# A clause begins at a mark or at a word of instruction.
-CLAUSE = re.compile(rf"(?=[,;:(–—+](?!\d)| - |(?<=\S) {words.INSTRUCTION_WORDS})", re.IGNORECASE)
 # Counts and strengths that have no unit of their own. Those of "omega 3" and "NovoMix 30" are none.
 NUMBERS = (
     rf"^\s*(?:{amounts.NUMBER})(?: |$)|\b\d+ ?[x×](?= |$)|(?<= )[x×] ?\d+\b|"
@@ -32,18 +30,14 @@ NUMBERS = (
 def medicine_in(text: str, known: Collection[str] = (), *, repeats: bool = False) -> str | None:
     """Returns the medicine that a text is a dose of, or None. `known` are the person's own names."""
     said, name = _without_lead_in(text).casefold(), name_in(text)
-    doing = CLAUSE.split(said)[0]  # "Ramipril, and call the GP if dizzy" is a dose.
-    if re.search(words.ERRANDS, doing) and not re.match("(?:take|give|inject|use) ", doing):
+    doing = CLAUSE.split(said)[0]
+    if words.is_errand(said):
         return None
     is_own = any(_holds(name, own) and not _is_a_verb(own, said) for own in known)
-    has_amount = any(
-        not (re.fullmatch("g|mls?", amount["unit"]) and re.search(words.FOOD, doing))
-        for amount in amounts.AMOUNT.finditer(said)
-    )
     is_taken = repeats and re.fullmatch(r"take (?:my )?\S+(?: \S+)?", doing)
     is_medicine = (
         is_own
-        or has_amount
+        or words.has_amount(said)
         or name == "iron"
         or re.search(NAMED, name)
         or re.search(words.KINDS, doing)

@@ -12,9 +12,12 @@ NUMBER = (
 )
 MEASURE = r"(?:mgs?|mcg|µg|μg|ug|g|mls?|iu|(?:milli|micro)?grams?|units?)"
 FORM = (
-    r"(?:(?:tablet|tab|pill|capsule|cap|puff|drop|spray|sachet|teaspoon|injection|inhalation|lozenge|scoop)s?|"
-    r"patch(?:es)?)"
+    r"(?:(?:tablet|tab|pill|capsule|caplet|cap|puff|drop|gtt|spray|sachet|teaspoon(?:ful)?|injection|"
+    r"inhalation|lozenge|scoop|ampoule|vial|nebule|applicator(?:ful)?)s?|patch(?:es)?|(?:suppositor|pessar)(?:y|ies))"
 )
+# A number between one of these and a comma is an amount, though it has no unit: "naproxen 250mg, take 2".
+VERBS = ("take", "use", "give", "apply", "inhale", "inject", "insert", "instil", "instill", "chew", "dissolve")
+_AFTER_VERB = "|".join(f"(?<=, {verb} )" for verb in VERBS)
 UNIT = rf"(?:{MEASURE}|{FORM})"
 
 # The grammar reads only English, but a text that came through Claude can be in any of the bot's languages.
@@ -43,8 +46,9 @@ _LETTER = r"[^\W\u3040-\u9fff\uac00-\ud7af]"
 _BEGINS = rf"(?<!{_LETTER})(?<![.,/])"
 _ENDS = rf"(?!{_LETTER}|/|(?<=[가-힣])(?![을를씩은는이가과와만도으로])[가-힣])"
 AMOUNT = re.compile(
-    rf"{_BEGINS}(?P<number>{NUMBER}|(?<![가-힣])(?:{_OTHER_NUMBER})(?= ?{_OTHER_FORM})) ?"
-    rf"(?P<unit>{ANY_MEASURE}|{FORM}|{_OTHER_FORM}){_ENDS}",
+    rf"{_BEGINS}(?<!limit )(?<!than )(?P<bare>{_AFTER_VERB})?"
+    rf"(?P<number>{NUMBER}|(?<![가-힣])(?:{_OTHER_NUMBER})(?= ?{_OTHER_FORM})) ?"
+    rf"(?P<unit>{ANY_MEASURE}|{FORM}|{_OTHER_FORM}|(?(bare)(?=[,.] |$)|(?!))){_ENDS}",
     re.IGNORECASE,
 )
 _STRENGTH_OF = re.compile(
@@ -96,13 +100,24 @@ def amounts_like(text: str, amount: str) -> list[re.Match[str]]:
 
 
 def with_amount(text: str, amount: str | None) -> str:
-    """The text with this amount in place of its own, or else after it."""
+    """The text with this amount in place of its own, or else after it.
+
+    A weight is that of the whole dose, so a number of tablets gives way to it.
+    """
     if not amount:
         return text
+    found = list(AMOUNT.finditer(text))
+    counts = [match for match in found if is_counted(match[0])]
+    if len(found) == 2 and len(counts) == 1 and re.search(f"(?i){MILLIGRAM}|{MICROGRAM}|{GRAM}", amount) and not is_counted(amount):
+        before, after = text[: counts[0].start()], text[counts[0].end() :]
+        if strength_in(text):
+            return before + amount + after
+        text = (re.sub(rf"(?i)[,:]? *(?:(?:{'|'.join(VERBS)}) )?$", "", before) + after).strip(" ,")
     for alike in (_in_unit_of(text, amount), amounts_like(text, amount)):
         if len(alike) == 1:
             return text[: alike[0].start()] + amount + text[alike[0].end() :]
-    return f"{text}{',' if AMOUNT.search(text) else ''} {amount}".lstrip()
+    is_bare = found and re.fullmatch(NUMBER, amount)
+    return f"{text}{',' * bool(found)} {'take ' * bool(is_bare)}{amount}".lstrip()
 
 
 def _in_unit_of(text: str, amount: str) -> list[re.Match[str]]:

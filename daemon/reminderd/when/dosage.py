@@ -10,7 +10,7 @@ from reminderd.when.quantities import Quantity
 # A number of tablets that has no unit, as in "6 x 2.5mg", "500mg x2" and "two paracetamol".
 BARE_COUNT = re.compile(
     r"\b(\d{1,2}) ?[x×] ?(?=[\d.]+ ?m)|(?<=g) ?[x×] ?(\d{1,2})$|"
-    rf"^(?:take |give )?({amounts.NUMBER}) (?!min|hour|day|week|month|[ap]m\b|o'clock)(?=[^\W\d])",
+    rf"(?:^|: )(?:(?:{'|'.join(amounts.VERBS)}) )?({amounts.NUMBER}) (?!inch|cm|min|hour|day|week|month|[ap]m\b|o'clock)(?=[^\W\d])",
     re.IGNORECASE,
 )
 WASHED_DOWN = re.compile(r"\b(?:with|in) \d+ ?mls? (?:of )?(?:water|milk|juice)", re.IGNORECASE)
@@ -33,7 +33,8 @@ class Dosage(NamedTuple):
         weights = [str(given) for given in found if given.milligrams]
         strength = weights[0] if weights else None
         if count := next((given for given in found if not given.milligrams), None):
-            return cls(count.number, quantities.unit_for(1, count.unit.casefold()), strength)
+            unit = count.unit or next(iter(re.findall(rf"(?i)\b{amounts.FORM}\b", words)), "tablet")
+            return cls(count.number, quantities.unit_for(1, unit.casefold()), strength)
         if bare := BARE_COUNT.search(amounts.AMOUNT.sub(lambda amount: amount[0].replace(" ", ""), words)):
             return cls(quantities.number_of(next(filter(None, bare.groups()))), "tablet", strength)
         if not (
@@ -67,6 +68,8 @@ class Dosage(NamedTuple):
             return given._replace(strength=given.strength or self.strength)
         if self.unit and self.quantity is None and given.milligrams and self.milligrams:
             return self._replace(quantity=round(given.milligrams / self.milligrams, 6))
+        if given.milligrams and self.milligrams and self.quantity and not self.is_drawn:
+            return given  # The weight is that of the whole dose, however many tablets it was.
         return self._replace(strength=given.strength or self.strength)
 
     def as_taken(self, amount: str | None) -> "Dosage":

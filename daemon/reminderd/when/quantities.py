@@ -41,8 +41,8 @@ def unit_for(number: float, unit: str) -> str:
     """Gives the unit as it is written after a number: 1 tablet and 2 patches, but 2 mg."""
     if not re.fullmatch(f"{amounts.FORM}|units?", unit, re.IGNORECASE):
         return unit
-    one = re.sub("(?<=ch)es$|s$", "", unit)
-    many = f"{one}es" if one.endswith("ch") else f"{one}s"
+    one = re.sub("(?<=ch)es$|s$", "", re.sub("ies$", "y", unit))
+    many = f"{one}es" if one.endswith("ch") else re.sub("ys$", "ies", f"{one}s")
     return many if number > 1 else one
 
 

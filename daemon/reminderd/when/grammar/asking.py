@@ -16,7 +16,7 @@ _KINDS = rf"(?: (?:new|quick|second|third|calendar|one[ -](?:time|off)|{_REPEATI
 _NAME = r"(?: (?!(?:and|to|the|an?|my|for|of|about|in|on|at|off|with|set|then)\b)[\w':.-]+){0,4}?"
 _RINGS = r"(?:go(?:es)? off|go(?= at)|rings?(?= (?:at|in|on|every)\b)|sounds?|repeats?|be set|run(?= for))"
 _EVENT = r"(?:event|meeting|appointment|entry)\b"
-_CALENDAR = r"(?:(?:to|on|in|into|onto) (?:(?:my|the|our) )?(?:calend[ae]r|schedule|diary|reminders))"
+_CALENDAR = r"(?:(?:to|on|in|into|onto) (?:(?:my|the|our) )?(?:calend[ae]r|(?<!to )schedule|diary|reminders))"
 # The "for" of "a reminder for 6" stands for "at", and that of "a timer for 5 minutes" for "in".
 _BARE_HOUR = rf"(?:\d\d?(?:[:.]?\d\d)?|{words.any_of(words.ONES, words.TEENS)})\b"
 _FOR = Opt(word(rf"for(?! {_BARE_HOUR}(?![/-]| ?(?:{words.UNIT}|{words.MONTH}|and a|more|[ap]\.?m)\b))"))

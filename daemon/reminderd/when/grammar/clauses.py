@@ -25,12 +25,6 @@ _TOKEN = re.compile(
     + "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _UNNAMED.items())
     + ")"
 )
-_SHORTHAND = {
-    re.compile(
-        rf"(?<= )(?:{short})\b\.?(?= *(?:$|[\n,;:\d]|(?:for|x|at|then|with|and)(?![a-z])))", re.I
-    ): meant
-    for short, meant in stage_words.SHORTHAND.items()
-}
 _PIECE = re.compile(
     rf"(?P<number>(?<!\.)(?<!omega )(?<!\b[bdk] ){stage_words.NUMBER}(?![\w%]))|"
     rf"(?P<separator>{stage_words.SEPARATOR.pattern})|(?P<word>\w[\w'%-]*)"
@@ -90,8 +84,6 @@ class PlanText:
 
     def __init__(self, text: str) -> None:
         text = re.sub(r"(?m)^ ?\d\d?[.)] ", "", re.sub(r"[^\S\n]+", " ", text))  # A numbered list.
-        for short, meant in _SHORTHAND.items():
-            text = short.sub(meant, text)
         self.lower, self._typed = fold(text, keep_labels=True)
         self._masked = fold(text)[0]
 

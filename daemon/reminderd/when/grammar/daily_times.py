@@ -1,8 +1,8 @@
-"""Offers times of day for "3 times a day", and shares a plan's times among its stages."""
+"""Offers times for "3 times a day" and days for "twice a week", and shares a plan's times among its stages."""
 
 from dataclasses import replace
 
-from reminderd.when.grammar.parts import DAILY, TIME_OF_DAY, ClockTime, Order, Parts
+from reminderd.when.grammar.parts import DAILY, NAMES_A_DAY, TIME_OF_DAY, WORKDAYS, ClockTime, Duration, Order, Parts
 
 USUAL_HOURS = {
     2: ((8, 20), (9, 21), (7, 19)),
@@ -10,6 +10,7 @@ USUAL_HOURS = {
     4: ((8, 12, 16, 20), (7, 12, 17, 22), (9, 13, 17, 21)),
 }
 WAKING_HOURS = ((8, 20), (7, 23))  # Over which more times are spread.
+USUAL_WEEKDAYS = {2: ((0, 3), (1, 4), (2, 5)), 3: ((0, 2, 4), (1, 3, 5)), 4: ((0, 2, 4, 6),), 5: (WORKDAYS,)}
 MOST_OFFERED = 12
 
 
@@ -62,6 +63,16 @@ def offers(parts: Parts, wanted: int) -> list[Parts]:
     return [
         with_times(parts, Parts(clocks=tuple(map(ClockTime.after_midnight, minutes)))) for minutes in sets
     ]
+
+
+def usual_days(parts: Parts) -> list[Parts]:
+    """The request with each usual set of days, if it says only "twice a week" or "twice a month"."""
+    if parts.filled() & NAMES_A_DAY or parts.outline:
+        return []
+    if (parts.every, parts.times_each) == (Duration(months=1), 2):
+        return [replace(parts, monthdays=(1, 15))]
+    sets = USUAL_WEEKDAYS.get(parts.times_each or 0, ()) if parts.every == Duration(days=7) else ()
+    return [replace(parts, weekdays=days) for days in sets]
 
 
 def fewer(clocks: tuple[ClockTime, ...], count: int) -> tuple[ClockTime, ...]:

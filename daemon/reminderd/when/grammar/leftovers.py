@@ -3,7 +3,7 @@
 import re
 
 from reminderd.when.grammar.spelling import is_near_miss
-from reminderd.when.grammar.words import DAYS, MEASURE, MONTH, NAMED_DAY, NUMBER
+from reminderd.when.grammar.words import DAYS, MEASURE, MONTH, NAMED_DAY, NUMBER, ONES, TEENS, any_of
 
 # Each of these replaces a phrase before the search: a time that was read, a time that the task keeps,
 # a length of time that the task keeps, and "remind me".
@@ -19,6 +19,7 @@ _CLOCK = (
     r"\d ?[ap]\.?m\b|\d:\d\d\b",
     rf"(?:\bat|@) ?(?:\d+|{NUMBER})\b(?!{MEASURE})",
     rf"(?<![\w$€£#.,-])(?<!\d )(?:[01]?\d|2[0-3])(?:\.?[0-5]\d)? {READ}",
+    rf"(?<!for )(?<!the )\b(?:{any_of(ONES, TEENS)}(?<!one)|half) {READ}|{READ} {any_of(ONES, TEENS)}$",
     rf"{READ},? \d\d?(?:\.?\d\d)?\b(?!{MEASURE})",
     r"(?<![\w-])(?:(?:1?\d|2[0-3]),? ){3}",
     rf"{READ} (?:about|abt|like|near|approx\w*) \d",
@@ -87,7 +88,6 @@ _CONDITIONS = re.compile(rf"\b(?:{'|'.join(_CONDITION)})\b[^,.;\n]{{0,30}}")
 _PLACE = re.compile(
     r"\b(?:when|once|as soon as) (?:i|we)(?:'m| am)? (?:get|arrive|leave|reach|at|near|home)\b[^,.;\n]{0,30}"
 )
-_BEDTIME = re.compile(r"\bat bed ?time\b")
 _CHANGES_TIME, _LIMITS_REPEAT = re.compile("|".join(_ALWAYS)), re.compile("|".join(_LIMIT))
 # Each is searched for only while its slot is open. "month" stands for all the slots of a day.
 _NAMES_SLOT = {
@@ -102,16 +102,13 @@ def condition_in(task: str, *, has_clock: bool) -> str | None:
     return found[0].strip() if found else None
 
 
-def needs_bedtime(task: str, *, has_clock: bool) -> bool:
-    """Whether "at bedtime" is one of a request's times, and not a remark on the clock time that it gives."""
-    return bool(_BEDTIME.search(task) and (not has_clock or re.search(r"(?:\band|&) at bed", task)))
+def time_left_in(rest: str, settled: set[str]) -> str | None:
+    """Finds words in the rest of a message that may change the time that was read, or fill an open slot.
 
-
-def holds_a_time(rest: str, settled: set[str]) -> bool:
-    """Whether the rest of a message may change the time that was read, or fill a slot that is still open."""
-    return bool(
-        _CHANGES_TIME.search(rest)
-        or any(pattern.search(rest) for slot, pattern in _NAMES_SLOT.items() if slot not in settled)
-        or ("repeats" in settled and _LIMITS_REPEAT.search(rest))
-        or any(map(is_near_miss, set(re.findall(r"\b[a-z]{5,11}\b", rest))))
-    )
+    The result is empty where they cannot be named.
+    """
+    patterns = [_CHANGES_TIME, *(pattern for slot, pattern in _NAMES_SLOT.items() if slot not in settled)]
+    for pattern in [*patterns, *[_LIMITS_REPEAT] * ("repeats" in settled)]:
+        if found := pattern.search(rest):
+            return "" if re.search(f"[{KEPT}{LENGTH}_]", found[0]) else " ".join(re.findall(r"[^\0-\3 ,]+", found[0]))
+    return next(filter(is_near_miss, re.findall(r"\b[a-z]{5,11}\b", rest)), None)

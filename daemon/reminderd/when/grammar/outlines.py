@@ -126,9 +126,7 @@ def _in_stages(text: PlanText, clauses: list[Clause]) -> tuple[str, Parts]:
     timings = [merge(*(token.parts for token in first.until()))]
     for clause in clauses[1:]:
         own, shared = sort_phrases(clause, clauses)
-        daily = Parts(every=DAILY, repeats=True)
-        per_day = [daily for token in clause.of("amount") if token.groups.get("daily")]
-        timings.append(merge(*(token.parts for token in own), *per_day))
+        timings.append(merge(*(token.parts for token in own)))
         pieces += words_for_request(text, clause, clauses, own, shared)
     outline = outline_of(text, clauses, timings)
     return ", ".join(filter(None, pieces)), Parts(outline=outline, repeats=True)

@@ -1,5 +1,7 @@
 """Reads English times without Claude. A message with no one reading gets a question."""
 
+from reminderd.when.grammar.directions import in_plain_time, in_plain_words, read_with, requests_in, unknown_times
+from reminderd.when.grammar.labels import read_label
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -55,11 +57,11 @@ LENGTH = re.compile(rf"(?:\d ?|\b)(?:{words.UNIT})\b")
 
 def read_request(text: str, context: Context) -> Request | Question | None:
     """Reads a message that asks for a reminder. None if it asks for none and holds no time."""
-    reading = _read_request(spell_out(text, context), context)
-    return reading and as_typed(reading, text, context)
+    return read_with(read_plain, text, context)
 
 
-def _read_request(text: str, context: Context) -> Request | Question | None:
+def read_plain(text: str, context: Context) -> Request | Question | None:
+    """Reads a request that has no words of a label, and none for a meal."""
     try:
         rest, planned = split_plan(text)
         message = split_message(rest, repeats=bool(planned.outline))
@@ -68,9 +70,10 @@ def _read_request(text: str, context: Context) -> Request | Question | None:
     except Unsettled as doubt:
         reason = doubt.reason if doubt.reason is Reason.TOO_MANY_TIMES else Reason.UNCLEAR
         return Question(reason, text.strip())
-    names_bedtime = leftovers.needs_bedtime(message.folded, has_clock=False)
-    if not (message.taken or message.doubtful or planned.outline or names_bedtime):
+    if not (message.taken or message.doubtful or planned.outline):
         return None
+    if message.is_report:
+        return Question(Reason.REPORT, text.strip(), requests_in(read_plain(f"remind me: {text}", context))[:1])
     if message.is_other_talk:
         return Question(Reason.UNCLEAR, text.strip())
     task = message.task()
@@ -91,11 +94,10 @@ def _read_request(text: str, context: Context) -> Request | Question | None:
         cause = TimeError("I go only by the clock, so I cannot act on “{words}”.", words=condition)
         choices = choices_from(task, [parts], context) if has_clock else ()
         return Question(Reason.CONDITION, task, choices, cause)
-    if leftovers.needs_bedtime(fold(task)[0], has_clock=has_clock):
-        return Question(Reason.NO_BEDTIME, task)
     unsure = Reason.UNCLEAR if message.times or planned.outline else Reason.NO_TIME
-    if message.has_unread_words(parts):
-        return Question(unsure, task)
+    if (unread := message.unread_words(parts)) is not None:
+        is_named = unread and unsure is Reason.UNCLEAR
+        return Question(unsure, task, detail=TimeError("I cannot place “{words}”.", words=unread) if is_named else None)
     if doubts := message.open_doubts(parts):
         choices = choices_from(task, [parts], context)
         with suppress(Unsettled):
@@ -122,14 +124,14 @@ def asking_starts_at(text: str) -> int | None:
 def is_other_talk(text: str) -> bool:
     """Whether a message is worded as a question or a remark, and not as a request."""
     with suppress(Unsettled):
-        return split_message(text).is_other_talk
+        return (message := split_message(text)).is_other_talk or message.is_report
     return False
 
 
 def read_time(text: str, context: Context, *, keep: datetime | None = None) -> Request | Question | None:
     """Reads text that is a time or a repeat and nothing else. `keep` supplies the day or time left out."""
     try:
-        if (parts := bare_plan(spell_out(text, context))) is None:
+        if (parts := bare_plan(in_plain_time(text, context))) is None:
             return None
     except Unsettled as doubt:
         return Question(doubt.reason, "", detail=doubt.detail)
@@ -249,6 +251,7 @@ def clock_range(folded: str) -> tuple[time, time] | None:
 def _in_part(clock: ClockTime, part: str = "") -> time:
     """Puts a bare hour in the half of the day that a part of the day suggests."""
     hour = clock.hour
+    part = {"lunch": "afternoon" if hour < 7 or hour == 12 else "", "dinner": "evening", "bedtime": "night"}.get(part, part)
     if not clock.exact and part in ("afternoon", "evening", "night"):
         hour %= 12
         after_midnight = hour < {"afternoon": 0, "evening": 1, "night": NIGHT_ENDS}[part]
@@ -258,7 +261,9 @@ def _in_part(clock: ClockTime, part: str = "") -> time:
 
 def is_guess(text: str, context: Context) -> bool:
     """Tells whether a request that was read has a default time, a bare hour, or time words in its task."""
-    rest, planned = split_plan(spell_out(text, context))
+    if unknown_times(label := read_label(text), context):
+        return True
+    rest, planned = split_plan(spell_out(in_plain_words(label, context), context))
     message = split_message(rest, repeats=bool(planned.outline))
     if message.kept or message.doubtful or LENGTH.search(message.task().casefold()):
         return True

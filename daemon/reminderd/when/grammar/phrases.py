@@ -266,10 +266,16 @@ shifted_day = means(  # "3 days after Friday", "a week on Monday"
     | one_of({"a week": Duration(days=7)}) + one_of({"on": 1}) + day,
     lambda length, sign, day: None if length.seconds else replace(day, shift=scaled(sign, length)),
 )
+# "Two Thursdays from now" is a week after the coming one.
+counted_day = means(
+    maybe("in") + within(number, 1, 52) + one_of(words.WEEKDAYS, "s?") + word("from (?:now|today)|'? ?time"),
+    lambda n, day: Parts(weekdays=(day,), shift=Duration(days=7 * (n - 1))),
+)
 # Alone, "sat" and "sun" may be ordinary words.
 bare_weekday = merged(~word("sat|sun") + dated_weekday | dated_weekday + (closed | day_parts))
 sure_day = (
     shifted_day
+    | counted_day
     | maybe("later|by") + (near_day | on + upcoming | period)
     | maybe("on|by|at(?= the)") + date
     | merged(word("on|by") + dated_weekday)
@@ -299,16 +305,6 @@ def repeating(length: ParserElement) -> ParserElement:
 adverb = repeating(one_of(words.ADVERBS)) | fills(word("nightly"), day_parts=("night",), repeats=True)
 how_long = duration | means(interval + unit, scaled) | maybe("single") + one_unit
 how_often = one_of({"once": 1, "twice": 2, "thrice": 3}) | number + word("times?|x")
-# "Bid" and "TDS" have other meanings, so they count only after an amount, or before a length or their times.
-label_rate = one_of(words.LABEL_RATES) + mark(r"\.?")
-_AMOUNT_ENDS = (r"[\d ]m[gl]", "mcg", "tablet", "tablets", "tab", "tabs", "capsule", "capsules")
-after_amount = mark(words.any_of(f"(?<={ending} )" for ending in _AMOUNT_ENDS))
-on_label = fills(
-    after_amount + label_rate | label_rate + pp.FollowedBy(comma + word("for|x") + duration), "times_each"
-) | means(
-    label_rate + clocks(at + (sure_clock | any_hour)),
-    lambda rate, parts: replace(parts, times_each=rate) if len(parts.clocks) == rate > 1 else None,
-)
 since_done = word(
     r"(?:after|from|since) (?:i(?:'ve)? (?:last \w+|did|do|done)(?: it| them| so)?|"
     r"(?:it'?s |it is |it was |the )?(?:last )?done|(?:the )?last (?:time|one|dose))"
@@ -323,8 +319,8 @@ repeat = merged(
     | (every | on + alternate) + some_workdays
     | fills(how_often, "times_each")
     + ((word("an?|per|every|each") | mark(" ?/")) + repeating(how_long) | adverb)
-    | merged(on_label, every=DAILY)
-    | repeating(token(r"q(\d\d?) ?h(?:rs?)?\b", lambda hours: Duration(seconds=3600 * int(hours))))
+    | repeating(means(within(number, 2, 72) + hyphen + word("hourly"), lambda n: Duration(seconds=3600 * n)))
+    | repeating(means(number + mark("-") + one_of(words.ADVERBS), scaled))
     | every + fills(one_of({"other": Duration(days=2)}), "every") + day_parts
     | on + every + (date | fills(any_days, "weekdays") | day_parts)
     | (every | on + alternate) + repeating(how_long)
@@ -419,6 +415,8 @@ FORMS = {
         clocks(at + plain_clock | with_colon)
         | merged((bare_weekday | short_date | word("on|by") + (nth_weekday | day_of_month)) + time_after_day)
         | merged(every + day_of_month + time_after_day, repeats=True)
+        | merged(day_of_month + pp.FollowedBy(word("monthly")) + adverb)
+        | merged(day_of_month + ~word("of") + pp.FollowedBy(mark(r",? \d\d?[.:]\d\d\b")) + time_after_day)
         | fills(word("on the last day"), monthdays=(-1,))
         | pp.FollowedBy(word("daily|everyday|nightly")) + adverb
         | zone

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from reminderd.when.errors import TimeError
-from reminderd.when.grammar.daily_times import from_first_dose, offers, times_wanted
+from reminderd.when.grammar.daily_times import from_first_dose, offers, times_wanted, usual_days
 from reminderd.when.grammar.moments import SMALL_HOURS_END, moments_of, on_date
 from reminderd.when.grammar.parts import (
     DAY_SLOTS,
@@ -41,6 +41,8 @@ def resolve(parts: Parts, context: Context) -> tuple[Schedule, ...]:
             *offers(parts, wanted),
             detail=TimeError("That takes {n} times of day.", n=wanted),
         )
+    if days := usual_days(parts):
+        raise Unsettled(Reason.WHICH_DAYS, *days)
     try:
         if parts.outline:
             found: Sequence[Schedule] = [build_plan(parts, parts.outline, context)]

@@ -19,7 +19,16 @@ class DayTimes:
     evening: time = time(18)
     night: time = time(20)
     day: time = time(9)
-    bedtime: time | None = None  # Until the user says, it is asked about.
+    # Until the user says, these are asked about.
+    waking: time | None = None
+    breakfast: time | None = None
+    lunch: time | None = None
+    dinner: time | None = None
+    bedtime: time | None = None
+
+
+# The times that are offered for those.
+OWN_TIMES = {"waking": time(7), "breakfast": time(8), "lunch": time(13), "dinner": time(18), "bedtime": time(22)}
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,10 @@ class Request:
     warnings: tuple[timedelta, ...] = ()
     private: bool = False
     mention: str | None = None
+    is_label: bool = False  # It is written as a medicine's label is.
+    gap: timedelta | None = None  # The limits of that medicine.
+    most: str | None = None
+    own_times: tuple[tuple[str, time], ...] = ()  # Those of OWN_TIMES that it gives for the first time.
 
     @property
     def first(self) -> datetime:
@@ -78,7 +91,10 @@ class Reason(Enum):
     NO_COUNTRY = auto()  # "except public holidays", with no country known.
     NO_REGION = auto()  # The same, in a country whose regions differ.
     WHICH_TIMES = auto()  # "3 times a day", without the times.
-    NO_BEDTIME = auto()
+    WHICH_DAYS = auto()  # "Twice a week", without the days.
+    OWN_TIMES = auto()  # It goes by a meal whose time is not known.
+    EVERY_DAY = auto()  # A dose has a time, but no day.
+    REPORT = auto()  # It tells of the past.
     CONDITION = auto()  # It depends on something other than the clock: "when I get home".
     BAD_PLAN = auto()  # Stages or a cycle that cannot be kept as asked.
 
@@ -91,3 +107,4 @@ class Question:
     task: str
     choices: tuple[Request, ...] = ()
     detail: TimeError | None = None  # The cause, where the reason alone does not give it.
+    unknown: tuple[str, ...] = ()  # The OWN_TIMES that are asked for.

@@ -49,10 +49,7 @@ _WORD = re.compile(r"\b2[^\W\d_]+|[^\W\d_]+")
 _BEFORE_A_NAME = (" at ", " with ", " to ", "call ", "text ", "meet ", "ask ")  # "Lunch at Tomo"
 _OPAQUE, _QUOTED = re.compile(OPAQUE), re.compile(QUOTED)
 
-OWN_TERM = re.compile(
-    r"(?P<bedtime>\bat bed ?time\b)|(?:(?<=\d )|(?<=[ap]m )|(?<=noon )|(?<=bedtime ))[a-z]{1,3}[sd]t\b",
-    re.IGNORECASE,
-)
+OWN_TERM = re.compile(r"(?:(?<=\d )|(?<=[ap]m )|(?<=noon ))[a-z]{1,3}[sd]t\b", re.IGNORECASE)
 
 
 def _slips(word: str) -> Iterator[str]:
@@ -98,7 +95,7 @@ def is_near_miss(word: str) -> bool:
 
 
 def spell_out(text: str, context: Context) -> str:
-    """Puts in the user's bedtime, and their own zone for its initials: in China, CST is not Chicago's."""
+    """Puts in the user's own zone for its initials: in China, CST is not Chicago's."""
     return OWN_TERM.sub(lambda term: _meaning(term, context), text)
 
 
@@ -118,8 +115,5 @@ def as_typed(reading: Request | Question, text: str, context: Context) -> Reques
 
 
 def _meaning(term: re.Match[str], context: Context) -> str:
-    if term["bedtime"]:
-        bedtime = context.times.bedtime
-        return f"at {bedtime:%I:%M}{'pm' if bedtime.hour >= 12 else 'am'}" if bedtime else term[0]
     is_own = "/" in context.zone.key and has_initials(context.zone, term[0], context.now.year)
     return context.zone.key if is_own else term[0]

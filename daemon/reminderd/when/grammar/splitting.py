@@ -49,6 +49,18 @@ CHAT = re.compile(
     r"\b(?:was|were)\b|\?\s*$|^\W*(?:i'?m|we'?re|(?:my|our|the) \w+ \w+[^e\W]ed (?:at|on|in))\b|"
     r"^\W*(?:(?:morning|afternoon|evening|night)\W*){1,2}(?:all|bot)?\W*$"
 )
+# A message that begins with one of these tells of what has happened.
+_NO_VERBS = r"(?:\w*eed|\w*bed|shed|shred|sled|pred|\w*med|\w*[fd]red|jared|wed)\b"
+_IRREGULAR = (
+    "had|felt|forgot|took|went|saw|woke|slept|ate|drank|gave|threw|ran|fell|came|met|made|did|didn'?t|paid|sent|"
+    "bought|rang|spoke|told|left(?= (?:the|my|it|at|work|home))|lost|found|kept|began|been|was|got(?! to)"
+)
+REPORT = re.compile(
+    r"^\W*(?:(?:i|we|he|she|they|mum|mom|dad)(?:'ve| have| has)? )?(?:(?:just|already|only|also|finally) )*"
+    rf"(?:(?:{_IRREGULAR})\b|(?!{_NO_VERBS})[a-z]{{2,}}ed\b"
+    r"(?: (?:my|the|an?|it|to|up|out|off|him|her|them|\d+)\b|(?!.*\b(?:tomorrow|next|every|in \d))))|"
+    r"\b(?:ago|last (?:night|week|month))\W*$"
+)
 # What leads up to the asking, as in "…, so can you please remind me".
 BEFORE_ASKING = re.compile(
     rf"(?:[\s,;:.]|\b(?:{POLITE}|{THANKS}|(?:and|so|to)\b|(?:be|make) sure\b|"
@@ -66,6 +78,8 @@ GAP = re.compile(rf"(?:[\s,:;.!()–—-]|{POLITE}|{THANKS})*")
 DESCRIBES = re.compile(r"\b(?:the|an?|my|y?our|his|their|for|of|about|from|to(?: plan)?|is|are|was|it's) $")
 # After one of these, a time adds to the one before or corrects it.
 ADDS = re.compile(r"(?:\b(?:and|then|or|but|also|again|no|not|sorry)|[,&.*])\W{0,3}$")
+COUNTS = re.compile(rf"(?<![\w$€£#.,:/-])(?:\d\d?|{words.NUMBER}|few|couple(?: of)?|several|bi|semi|tri)[ -]$")
+CAN_BE_COUNTED = re.compile(rf"(?:{words.DAYS}(?<=s)|{words.any_of(words.ADVERBS)}|nightly)\b")
 FOR = re.compile(r"\b(?:for|to) $")
 
 
@@ -94,6 +108,10 @@ class SplitText:
     @property
     def is_other_talk(self) -> bool:
         return bool(NO_REQUEST.search(self.folded) or (not self.asks and CHAT.search(self.folded)))
+
+    @property
+    def is_report(self) -> bool:
+        return not self.asks and bool(REPORT.search(self.folded))
 
     def between(self) -> list[str]:
         """Lists the words between each time phrase and the next."""
@@ -144,8 +162,12 @@ class SplitText:
             or (parts.weekdays and phrase.parts.weekdays)  # "monday gym tuesday swim"
         ]
 
-    def has_unread_words(self, parts: Parts) -> bool:
-        """Whether words outside the phrases that were taken may change the time that the parts give."""
+    def unread_words(self, parts: Parts) -> str | None:
+        """Finds words outside the phrases that were taken which may change the time that the parts give."""
+        for phrase in self.times:  # "Two Thursdays", "3 monthly"
+            counted = COUNTS.search(self.folded, 0, phrase.start)
+            if counted and CAN_BE_COUNTED.match(self.folded, phrase.start):
+                return counted[0].strip(" -")
         if times_wanted(parts):  # "After meals" says nothing against times that are yet to be chosen.
             parts = replace(parts, day_parts=())
         marks = dict.fromkeys(self.taken, leftovers.ASKED) | dict.fromkeys(self.times, leftovers.READ)
@@ -163,7 +185,7 @@ class SplitText:
         in_another_script = has_other_script and read and not re.search("[a-z]", read)
         is_vague = not parts.clocks and re.search(r"\b(?:early|late) ", read)
         is_vague = is_vague or (not parts.repeats and re.search("repeat|curring", self.asking_words))
-        return bool(in_another_script or is_vague) or leftovers.holds_a_time(" ".join(rest.split()), settled)
+        return "" if in_another_script or is_vague else leftovers.time_left_in(" ".join(rest.split()), settled)
 
 
 def settled_slots(parts: Parts) -> set[str]:

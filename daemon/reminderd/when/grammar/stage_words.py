@@ -96,9 +96,10 @@ TOKENS = {
         rf"{_EACH}(?: (?:of|at|on)(?= {AMOUNT}))?"
     ),
     "amount": (
-        rf"(?:start(?:ing)? (?:at|on|with) )?(?<![gl]/)(?P<amount>{AMOUNT}(?!/(?! ?day))|"  # Not "5mg/5ml".
+        rf"(?:start(?:ing)? (?:at|on|with) |take (?={NUMBER},))?"
+        rf"(?<![gl]/)(?P<amount>{AMOUNT}(?!/(?! ?day))|(?<=take ){NUMBER}(?=,)|"  # Not "5mg/5ml".
         rf"(?<!at ){NUMBER}(?={_REST_OF_LIST})|(?<=[ap]m and ){NUMBER}(?= at \d))"
-        r"(?P<daily>(?: a| per| ?/ ?) ?day\b)?(?: of\b)?"
+        r"(?:(?<=[\d½¼¾]),)?(?: of\b)?"
     ),
     "stop": (
         r"(?:(?:and )?then |and |(?<=[,;.] )|(?<=\n))(?:stop|finish|discontinue|end)(?: it| taking it)?"
@@ -119,9 +120,6 @@ ORDINARY = (
     rf"(?:every|each|in|within|me|starting|per) (?:other |single )?(?:{LENGTH}|{UNIT}(?! (?:off|on)\b))|"
     rf"(?:once|twice|times|\d ?x) (?:an? )?{UNIT}|from then on"
 )
-# Within a plan, a label's shorthand is spelled out, since the words that mark it as such are cut away.
-SHORTHAND = {pattern: f"{rate} times a day" for pattern, rate in words.LABEL_RATES.items()}
-SHORTHAND |= {"mane": "in the morning", "nocte": "at night"}
 SEPARATOR = re.compile(r"[,;\n]|\.(?!\S)|\band\b|&")
 # Words in a later stage that add nothing to it.
 FILLER = re.compile(

@@ -49,13 +49,6 @@ ADVERBS = {
     "yearly|annually": (12, 0, 0),
 }
 DAY_PARTS = {"morning": "morning", "afternoon": "afternoon", "eve(?:ning)?": "evening", "night": "night"}
-# How many times a day, as a pharmacy label puts it.
-LABEL_RATES = {
-    r"o\.?d": 1,
-    r"b\.?i\.?d|b\.?d": 2,
-    r"t\.?i\.?d|t\.?d\.?s": 3,
-    r"q\.?i\.?d|q\.?d\.?s": 4,
-}
 ZONES = "utc|gmt|[ecmp][sd]t|[ce]es?t|ae[sd]t|nz[sd]t|[bjkh]st|sgt|hkt|msk"
 
 MONTH, UNIT = any_of(MONTHS), any_of(UNITS)
@@ -74,7 +67,7 @@ KEYWORD = (
     rf"me|us|until|till?|remind(?:er)?|remember|forget|need|nagging|reminding|heads|{REMINDER}|"
     r"reminded|notified|alerted|woken|note|write|event|meeting|appointment|entry|calend[ae]r|schedule|diary|"
     r"add|put|mark|set|save|enter|count|"
-    rf"timer?|private(?:ly)?|{any_of(LABEL_RATES)})\b)"
+    rf"timer?|private(?:ly)?)\b)"
 )
 # A number before one of these is a quantity or an address.
 MEASURE = (

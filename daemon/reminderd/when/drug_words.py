@@ -1,5 +1,9 @@
 """The words by which a medicine is told from a chore. Each list is a pattern for any one of its entries."""
 
+import re
+
+from reminderd.when import amounts
+
 
 def any_of(entries: str) -> str:
     """Entries are separated by spaces, and "_" stands for a space within one."""
@@ -90,3 +94,25 @@ DESCRIPTIONS = any_of(
     water white"""
 )
 INSTRUCTION_WORDS = any_of("after as at before by for if in into on orally to under until when with without")
+
+
+NAMED = f"{COMMON_NAMES}|{CLASSES}|{ENDINGS}"
+# A clause begins at a mark or at a word of instruction.
+CLAUSE = re.compile(rf"(?=[,;:(–—+](?!\d)| - |(?<=\S) {INSTRUCTION_WORDS})", re.IGNORECASE)
+ASKING = r"^.*?\b(?:remind\w*|forget|remember|need)\b.*?\b(?:to|about|for) "
+
+
+def is_errand(said: str) -> bool:
+    """Whether a text in lower case is something to do about a medicine, and no dose of it."""
+    doing = CLAUSE.split(re.sub(ASKING, "", said))[0]  # "Ramipril, and call the GP if dizzy" is a dose.
+    return bool(re.search(ERRANDS, doing)) and not re.match("(?:take|give|inject|use) ", doing)
+
+
+def has_amount(said: str) -> bool:
+    """Whether a text has an amount, other than one of food."""
+    is_food = re.search(FOOD, CLAUSE.split(said)[0])
+    return any(not (is_food and re.fullmatch("g|mls?", it["unit"])) for it in amounts.AMOUNT.finditer(said))
+
+
+def speaks_of_a_dose(said: str) -> bool:
+    return bool(re.search(f"{NAMED}|{KINDS}", said)) or has_amount(re.sub(ASKING, "", said))

@@ -1,0 +1,223 @@
+"""Defines the vocabulary of a medicine's label, as regular expressions that ignore case.
+
+The parts are those of HL7 FHIR's Dosage: a quantity, a route, a rate, a time, a length, "as needed" with
+its reason, a most, and instructions.
+"""
+
+from reminderd.when import amounts
+from reminderd.when.grammar import words
+from reminderd.when.grammar.marks import MARK, Kind, Rate
+from reminderd.when.grammar.stage_words import CHANGE, COUNT
+
+
+def latin(*codes: str) -> str:
+    """Gives a pattern for short forms, with or without their dots and spaces: "bid", "b.i.d." or "b i d"."""
+
+    def spelled(code: str) -> str:
+        return (r"\.? ?" if len(code) > 2 or code[0] == "q" else r"(?:\. ?)?").join(code)
+
+    return rf"(?:{'|'.join(map(spelled, codes))})(?![^\W\d]|'s)(?:\.(?! [A-Z]))?"
+
+
+RANGE = r" ?(?:[-–]|to\b|or\b) ?"
+HOURS, MINUTES = r"(?:hours?|hrs?|h)\b", r"(?:minutes?|mins?)\b"
+PERIOD = rf"(?:{HOURS}|{MINUTES}|(?:days?|d|weeks?|wks?|w|fortnights?|months?|mths?|mos?|years?|yrs?)\b)"
+A_WHILE = rf"(?:(?:{COUNT}(?:{RANGE}{COUNT})?|half(?: an)?|1/2(?: an)?|½|an?) ?(?:{HOURS}|{MINUTES}))"
+A_DAY = (
+    r"(?: ?/ ?| (?:an?|per|every|each|in(?: any| an?| one)?|within|over) )"
+    rf"(?:(?:one |single )?day|d|(?:24|twenty[ -]four)[ -]?{HOURS}(?: period)?)\b| daily"
+)
+
+# Rates
+SHORT_RATES = {
+    latin("bid", "bd", "bds"): Rate((2,), "day", times=True),
+    latin("tid", "tds", "td"): Rate((3,), "day", times=True),
+    latin("qid", "qds"): Rate((4,), "day", times=True),
+    latin("qod", "eod"): Rate((2,), "day"),
+    latin("qqh"): Rate((4,), "hour"),
+    latin("biw"): Rate((2,), "week", times=True),
+    latin("tiw"): Rate((3,), "week", times=True),
+    latin("od", "qd", "sid"): Rate((1,), "day", times=True),
+}
+HOW_OFTEN = (
+    rf"(?P<up_to>up ?to )?(?:(?P<low>once|twice|{COUNT})(?: times?)?{RANGE})?"
+    rf"(?P<high>once|twice|thrice|{COUNT}[ -]?(?:times?|x)|(?<![a-z])x ?[1-6])"
+    r"(?: ?/ ?|[ -](?:(?:in |during )?(?:an?|the|per|each|every|in)[ -]?)?|(?<=x))"
+    rf"(?P<period>daily|day|d|24 ?{HOURS}|nightly|night|weekly|week|wk|monthly|month)\b"
+)
+EVERY = (
+    rf"(?P<up_to>up ?to )?(?:once |one time |repeat(?:ed)? )?(?:every |each |q\.? ?)"
+    rf"(?:(?P<low>{COUNT}){RANGE})?(?P<high>{COUNT}|other|second|2nd|third|3rd)?[ -]?"
+    rf"(?P<period>{PERIOD}|hourly|hrly|daily|weekly)(?!-| (?:and )?\d\d? ?{MINUTES}| and a half)"
+)
+N_HOURLY = (
+    rf"(?P<up_to>up ?to )?(?:(?P<low>{COUNT}){RANGE})?(?P<high>{COUNT})[ -]?"
+    r"(?P<period>hourly|hr?ly|(?<=-)(?:weekly|monthly|daily))"
+)
+N_WEEKLY = rf"(?P<high>(?!1 |one ){COUNT}) (?P<period>weekly|monthly)"
+ADVERB = r"(?<!bi-)(?<!bi )(?P<high>)(?:every(?=day))?(?P<period>daily|(?<=every)day|weekly|monthly)(?! dose)"
+ALTERNATE_DAYS = r"(?:on |every )?alt(?:ernate|ernating|\.)? (?:days?|die)"
+AMOUNTS_IN_TURN = r"alternat\w+.*\d.*(?:and|or|/|,).*\d|\d\D*(?:and|or|/|with)\D*\d.*alternat|alternating with"
+WEEKDAY = words.any_of(words.WEEKDAYS)
+WEEKDAYS = rf"(?<!every )(?<!except )(?:on )?(?P<days>{WEEKDAY}(?:(?:,? and |, ?| & |/| ){WEEKDAY})+)"
+CLOCK = (
+    r"\d ?[ap]\.?m\b|\d[:h]\d\d|o'?clock|\bmidnight|"
+    rf"(?:\bat|@) ?(?:\d|{words.NUMBER}\b|half|quarter)|\bin (?:\S+ ){{1,3}}(?:min|hour|hr)"
+)
+
+# Times of day. Each key is a field of DayTimes.
+MEALS = {
+    "breakfast": r"breakfast|morning meal|(?:first|1st) meal",
+    "lunch": r"lunch(?: ?time)?|mid-?day meal",
+    "dinner": r"(?:dinner|supper)(?: ?time)?|tea ?time|(?:(?<=and )|(?<=& )|(?<=, ))tea|(?:evening|main|last) meal(?!s)",
+    "bedtime": r"bed ?time|(?<!at )(?<!with )bed|(?<=before )sleep(?:ing)?|going to (?:bed|sleep)|retiring",
+    "waking": r"wak(?:en)?ing(?: up)?|rising|awakening|getting up",
+}
+ALL_MEALS = r"(?:main |all |3 |three )?meals|(?:each|every) (?:main )?meal|meal ?times"
+_OWN = r"(?:(?:the|your|my) )?"
+MEAL = _OWN + words.any_of([ALL_MEALS], MEALS.values())
+SIDE = r"(?:just |immediately |shortly |right )?(?P<side>before|after|at|with(?: or (?:just )?after)?|(?:up)?on)"
+AT_MEALS = (
+    rf"(?:(?:at least |about )?(?P<offset>{A_WHILE}) (?=before|after))?{SIDE} "
+    rf"(?P<meals>{MEAL}(?:(?:, and|,| and| &) {MEAL})*)(?![\w'-])(?! (?:party|break|club|meeting|story|rush)\b)"
+)
+PARTS = {
+    "morning": r"mornings?",
+    "noon": r"noon|mid-?day",
+    "afternoon": r"afternoons?",
+    "evening": r"evenings?",
+    "night": r"night ?time|nights?|nite",
+}
+PART = words.any_of(PARTS.values())
+AT_PARTS = (
+    rf"(?:first thing )?(?P<link>(?:in|during)(?: the)? |at |each |every |q ?|on alternate |alternate |)"
+    rf"(?P<parts>{PART}(?:(?:, and|,| and| &| \+|) {PART})*)(?![\w'-])"
+)
+SHORT_TIMES = {
+    rf"mane|{latin('om', 'qam')}|(?:each|every) {latin('am')}": "every morning",
+    rf"{latin('qpm')}|(?:each|every) {latin('pm')}": "every evening",
+    rf"nocte?|nightly|o\. ?n\b\.?|{latin('qn')}": "every night",
+    rf"{latin('qhs', 'hs')}": "at bedtime",
+    rf"in(?: the)? {latin('am')}": "in the morning",
+    rf"in(?: the)? {latin('pm')}": "in the evening",
+    r"last thing at night": "at bedtime",
+    r"when (?:i|you) (?:wake|get) up": "on waking",
+    latin("ac"): "before meals",
+    latin("pc"): "after meals",
+    latin("wf"): "with food",
+    r"m ?[/,-]? ?w ?[/,-]? ?f": "on Monday, Wednesday and Friday",
+}
+HALF_OF_DAY = rf"(?P<half>{latin('am', 'pm')})"
+SHORT_FORM = words.any_of(SHORT_RATES, [r"mane|nocte|q ?\d\d?h", latin("qhs", "qam", "qpm", "om")]) + r"(?![^\W\dx])"
+
+# Lengths
+_FOR = r"(?:for(?: a total of| the next)? |[x×] ?)"
+SHORT_LENGTH = rf"{_FOR}?(?P<n>\d\d?)/(?P<unit>7|52|(?:(?<=for \d/)|(?<=x\d/)|(?<=x \d/))12)(?!/)"
+LENGTH = (
+    rf"(?:{_FOR}|(?:for )?an? (?=\S+ course))(?P<n>{COUNT})[ -]?(?P<unit>d|days?|wks?|weeks?)"
+    r"(?: only| in (?:total|all)| course)?(?! (?:on|off|each)\b(?! \w+day))"
+)
+BARE_LENGTH = rf"(?<={Kind.RATE} )(?P<n>{COUNT}) (?P<unit>days|weeks?)(?: course)?(?= *(?:$|[.;]|{MARK}))"
+
+# Limits
+AS_NEEDED = rf"(?:only )?(?:as (?:and when )?(?:needed|required|necessary|req(?:'?d)?)\b|{latin('prn')})"
+IF_NEEDED = (
+    r"(?:only )?(?:(?:if|when|whenever|where) (?:needed|required|necessary|req(?:'?d)?|"
+    r"(?:i|you) need (?:it|them))|sos)\b"
+)
+AT_MOST = (
+    r"(?:(?:up )?to )?(?:an? )?(?:at most|max(?:imum)?\.?(?: (?:daily )?dose)?(?: of|:| is)?|"
+    r"(?:(?:do not|don't|never) (?:take|use|give|have) |no |not |never )more (?:often )?than|"
+    r"(?:do not|don't|not to|never) exceed)"
+)
+_MOST = rf"(?P<most>(?:{amounts.NUMBER}|{COUNT})(?: ?{amounts.UNIT})?|once|twice)(?P<doses> ?(?:times|x|doses?))?"
+MOSTS = (
+    rf"(?:and |but )?(?:{AT_MOST} ?|up to (?!\S+ ?(?:times|x)\b|twice|once)){_MOST}(?:{A_DAY})",
+    rf"(?:max(?:imum)? daily (?:dose|amount)(?: of| is|:)?|mdd[ :=]*) ?{_MOST}",
+    rf"{AT_MOST} (?P<most>{words.any_of(SHORT_RATES)})(?P<doses>)",
+)
+_GAP = rf"(?:(?P<low>{COUNT}){RANGE})?(?P<high>{COUNT}|an?)? ?(?P<period>{PERIOD}|hourly)"
+GAPS = (
+    rf"{AT_MOST} (?:(?:once|one dose|one) )?(?:every |q(?=\d)|(?=\S+ hourly)){_GAP}",
+    rf"(?:once )?every {_GAP} (?:at (?:the )?most|max(?:imum)?(?! ?(?:of|\d)))",
+    rf"(?:with |leav(?:e|ing) |wait |allow )?(?:an? )?(?:at least|min(?:imum)?(?: of)?) {_GAP} "
+    r"(?:apart|between(?: (?:each )?doses?)?|gap)",
+    rf"(?:and )?(?:may |can )?(?:be )?repeat(?:ed)?(?: once| the dose)? (?:after|in) {_GAP}(?= *(?:$|[,;.]|if))",
+)
+ANY_LIMIT = r"need|req|necess|p\.? ?r\.? ?n|sos|most|max|mdd|more|exceed|up to|apart|between|gap|repeat"
+BARE_REASON = (
+    r" (?!(?:for|to|up|every|at|in|with|and|or|but|max\w*|not?|[qx]\S*|daily|once|twice|after|before|"
+    rf"{SHORT_FORM}|{COUNT})\b)[a-z]"
+)
+APART = rf"(?:with |leave )?{_GAP} (?:apart|between(?: doses)?|gap)"
+
+# Instructions. These stay in the text, whatever numbers and time words they hold.
+_REST = r"(?:[^\n.;,]|\.(?=\d))*"
+_FOOD = r"(?:any |other )?(?:food|eating|drink\w*|an? (?:\w+ )?(?:meal|snack)|meal\b|feeds?|milk|brushing)"
+INSTRUCTIONS = (
+    rf"(?:(?:at least |about )?{A_WHILE} )?(?:before|after|with or (?:just )?after) "
+    rf"{_FOOD}(?:,? (?:or|and) (?:{A_WHILE} )?(?:after|before)(?: {_FOOD})?)?",
+    r"(?:weekly|daily|monthly) (?:dispens\w+|supply|script|collection|pick-?up|blister|dosette|nomad)\b" + _REST,
+    rf"(?:please )?(?:dispens\w+|supply|issue|qty|quantity|mitte)\b{_REST}",
+    rf"(?:on |at )?(?:about |roughly )?(?:the )?same (?:time|day)(?: (?:of )?(?:each|every|the) \w+| daily)?",
+    r"(?:until|till) (?:(?:all |the course is |course )?(?:finished|gone|completed?|taken|used)|further notice)",
+    rf"(?:infus\w+ )?over {A_WHILE}{_REST}|in (?:d5w|ns|saline)\b{_REST}",
+    rf"(?:in|with) (?:at least )?(?:{amounts.NUMBER}|an?) ?(?:mls?|oz|ounces|(?:full )?glass(?:es)?) (?:of )?\w+",
+    r"(?:in|into|to) (?:each|both|one|the|each of the) (?:affected )?(?:nostril|eye|ear)(?:s|\(s\))?|each nostril",
+    r"as (?:directed|instructed|prescribed|advised)(?! \w+ly)",
+)
+# A sentence that begins so is advice, unless it gives a rate.
+ADVICE = (
+    r"(?:[,.;] |(?<=\n))(?:do not|don't|avoid|swallow|shake|keep|store|discard|rinse|stay|remain|sit|stand|warning|"
+    rf"may cause|read|space|complete|finish the|remove|rotate|review)\b{_REST}"
+)
+FILLER = r"(?:to be (?:taken|used|given|applied|inhaled|inserted|injected|instilled|put)|sig:|directions:)"
+ROUTE = (
+    rf"{latin('po', 'sc', 'sq', 'sl', 'im', 'iv', 'pr', 'pv', 'ou', 'os')}|by mouth|orally|sub-?q|"
+    r"(?:subcut|sublingual|topical|rectal|vaginal|intra)\w*|under the tongue|(?:both|each|left|right) eyes?"
+)
+
+# Quantities
+VERB = words.any_of(amounts.VERBS)
+QUANTITY = rf"(?:(?:{amounts.NUMBER}){RANGE}(?:{amounts.NUMBER})|{amounts.NUMBER}|{COUNT}|i{{1,3}})"
+AMOUNT = rf"(?:{amounts.NUMBER}) ?{amounts.UNIT}"
+DOSE = rf"(?:{AMOUNT}|(?<![\w:.]){QUANTITY})"
+TIMING = rf"{Kind.RATE}|{Kind.TIME}|{Kind.LIMIT}|{CLOCK}|{WEEKDAY}s?\b"
+COUNTED = rf"(?<![/x×])(?<![x×] )(?P<amount>(?P<n>{QUANTITY}) ?(?P<unit>{amounts.FORM}|units?|mls?))(?:\(s\))?(?!/)"
+BARE = (
+    rf"(?:(?P<verb>{VERB}) )?(?<![/:x×#])(?P<n>{QUANTITY})"
+    rf"(?=,? ?{MARK}|,? (?:(?:with|in|into|to|on) (?!\d)|for (?!\d+ ?[ap]m)|at \d|every |each |{WEEKDAY}s?\b))"
+)
+BEFORE_NO_COUNT = rf"(?:\b(?:at|days?|weeks?|by|to|from|until|for|on|of|in|cycle|{words.MONTH})|[x×]) "
+NUMBERED_NAME = r"(?:omega|novomix|mix|vitamin [a-z]) \d\d?"
+SPOONFULS = rf"(?P<n>{QUANTITY})(?: ?[x×] ?| (?=\S+ ?(?:ml )?spoon))(?P<size>[\d.]+) ?mls?(?: spoon(?:s?fuls?|s)?)?"
+OF_A_STRENGTH = (
+    rf"(?P<n>[1-4]|(?!\d){QUANTITY}) (?P<strength>[\d.]+ ?{amounts.MEASURE}) (?P<form>{amounts.FORM})"
+)
+DOSES = rf"(?P<dose>(?:{VERB} |(?<=: )){QUANTITY}) doses?"
+EVERY_NIGHT = rf"(?P<dose>{DOSE}) on(?= *(?:$|[,;.\n]|for |x|with |{MARK}))"
+PER_PERIOD = rf"(?P<dose>{DOSE})(?: (?:an?|per) | ?/ ?)(?P<period>day|week|month)(?! (?:before|after|later|early|off))"
+_SLOT = r"(?:\d\d?(?:[.,]2?5)?|[½¼]|1/[24])"
+BY_SLOTS = (
+    r"(?<![:/-])(?<!on )(?<!at )(?<!from )(?<!until )(?<!starting )"
+    rf"(?P<slots>{_SLOT}(?: ?[-–+] ?{_SLOT}){{2,3}})(?![:/-]|\.\d)(?P<unit> ?{amounts.UNIT})?"
+)
+SLOTS = {3: ("in the morning", "at noon", "in the evening")}
+SLOTS[4] = (*SLOTS[3], "at night")
+
+# These make a label of a message that names no medicine, or perhaps do.
+_A_TIME = rf"(?:(?:in the|at|each|every) {PART}|daily|an? day|twice|every|\S+ (?:times|hourly)|{SHORT_FORM})"
+SURELY_A_LABEL = (
+    rf"(?:\b(?:take|inhale|inject|instill?|apply|insert) |[a-z]: ){QUANTITY} ?{_A_TIME}|"
+    rf"(?:\b{QUANTITY} ?|\b{VERB} |: ){SHORT_FORM}(?! on\b)|\b{SHORT_FORM},? (?:for |x ?)\d+(?:/| ?[dw])|\bq\d\d?h\b|"
+    rf"\b{QUANTITY} to be taken\b|\bapply (?:thinly|sparingly|liberally|to (?:the )?affected)"
+)
+PERHAPS_A_LABEL = rf"^[^\W\d][\w-]{{3,}} (?:[12]|one|two|half) {_A_TIME}|^[^\W\d][\w-]+:? [012]-[012]-[012]$"
+ONLY_LABELS_HAVE = rf"\b(?:{SHORT_FORM}|hourly|meals)"
+STAGES = rf"\b(?:then|followed by|after that|alternating|(?:{CHANGE}) (?:by|to)|(?:days?|weeks?) \d|off|less)\b|->|→"
+# What may change a direction, so that it is never left in the text unasked.
+UNACCOUNTED = (
+    rf"\b(?:{words.DAYS}|(?=\w\w\w){words.UNIT}|{words.any_of(words.ADVERBS)}|times|twice|once|until|till|"
+    r"except|unless|then|if|when|whenever|onset|alternate|up to|max\w*|stat|immediately|now|extra|double|"
+    r"(?:increas|reduc|decreas)(?:e|ing)(?! [a-z]{3})|divided|q\d\w*)\b"
+)
