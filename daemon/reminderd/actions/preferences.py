@@ -17,13 +17,20 @@ from reminderd.core.messages import shorten
 from reminderd.store import holds, journal
 from reminderd.store.tables import Reminder, ReminderKind
 from reminderd.text.catalogues import find_locale
-from reminderd.text.language import Refusal
+from reminderd.text.language import Refusal, translatable
 from reminderd.when.grammar.results import DayTimes
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import find_zone, has_initials
 
 ON, OFF = ("on", "yes"), ("off", "no", "none")
+OWN_TIME_NAMES = {
+    "waking": translatable("waking"),
+    "breakfast": translatable("breakfast"),
+    "lunch": translatable("lunch"),
+    "dinner": translatable("dinner"),
+    "bedtime": translatable("bedtime"),
+}
 
 
 @dataclass(frozen=True)
@@ -107,7 +114,7 @@ def _hours(actor: Actor) -> str:
 
 
 def _set_day_time(part: str, actor: Actor, words: str) -> None:
-    clock = _clock(words, part.replace("bedtime", "night"))
+    clock = _clock(words, part)
     actor.user.day_times = actor.user.day_times | {part: f"{clock:%H:%M}"}
 
 
@@ -118,8 +125,9 @@ def _day_times(actor: Actor) -> str:
         "night {night}, a day with no time {day}",
         **clocks,
     )
-    bedtime = actor.translator.say("Bedtime: {time}", time=clocks["bedtime"]) if "bedtime" in clocks else ""
-    return f"{usual}\n{bedtime}".strip()
+    say = actor.translator.say
+    own = [f"{say(words)} {clocks[name]}" for name, words in OWN_TIME_NAMES.items() if name in clocks]
+    return "\n".join([usual, *([say("Your times: {times}", times=", ".join(own))] if own else [])])
 
 
 def _set_quiet_hours(actor: Actor, words: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from reminderd.actions import notes
@@ -172,25 +172,42 @@ class Reword(ReminderIntent):
 
 
 class SetAmount(ReminderIntent):
-    """Gives each dose from an instant on this amount. The record stays as it was."""
+    """Gives this amount to each dose from an instant on, or until another. The record stays as it was."""
 
     action = Action.REWORD
     amount: str
     start: datetime
+    end: datetime | None = None
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         if not 0 < len(amount := " ".join(self.amount.split())) <= AMOUNT_LENGTH:
             raise Refusal("An amount can have up to {n} characters.", n=AMOUNT_LENGTH)
         check_time(actor, start := max(self.start, actor.now))
-        if doses.is_as_needed(reminder) and start == actor.now:  # It has no plan to keep the amount in.
+        if (
+            doses.is_as_needed(reminder) and start == actor.now and not self.end
+        ):  # It has no plan to keep the amount in.
             text = with_amount(reminder.text, amount)
             given = cabinet.still_given(reminder, text) and GivenMedicine.of(reminder, amount)
             Reword(reminder.id, text, medicine=given).change(actor, reminder)
             return
-        if next(timing.doses_after(reminder, start - SECOND), None) is None:
-            raise Refusal("That reminder has no more times.")
+        days = _days_with_a_dose(actor, reminder, start, self.end)
         cabinet.make_medicine(actor.session, reminder)  # Whatever has an amount is one.
-        planning.change(actor, reminder, Override(versions.version_of(reminder).wall(start), amount=amount))
+        planning.change(actor, reminder, replace(days, amount=amount))
+
+
+class SetTimes(ReminderIntent):
+    """Gives the doses of some days other times of day: one for each dose that a day has."""
+
+    action = Action.ADJUST
+    clocks: tuple[time, ...]
+    start: datetime
+    end: datetime
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        if not reminder.rule or len(self.clocks) != len(timing.remainder_of(reminder).times.clocks):
+            raise Refusal("For some days I can only move the doses that a day has. Give one time for each.")
+        days = _days_with_a_dose(actor, reminder, max(self.start, actor.now), self.end)
+        planning.change(actor, reminder, replace(days, clocks=tuple(sorted(self.clocks))))
 
 
 class SetNag(ReminderIntent):
@@ -251,6 +268,18 @@ class Retry(ReminderIntent):
         versions.plan_of(reminder).validated()  # One that was set aside must be sound now.
         series.retry(actor.session, reminder, actor.now)
         events.emit(actor.session, reminder, Happened.CHANGED)
+
+
+def _days_with_a_dose(actor: Actor, reminder: Reminder, start: datetime, end: datetime | None) -> Override:
+    """Returns an override for a stretch, with nothing in it yet. Refuses one that would change no dose."""
+    if (first := next(timing.times_after(reminder, start - SECOND), None)) is None:
+        raise Refusal("That reminder has no more times.")
+    if end:
+        check_time(actor, end)
+        if first >= end:
+            raise Refusal("Nothing like that is due then.")
+    wall = versions.version_of(reminder).wall
+    return Override(wall(start), end and wall(end))
 
 
 def ask_if_another(actor: Actor, running: Sequence[Reminder], again: Intent) -> None:

@@ -123,6 +123,7 @@ def run_batch(actor: Actor, work: Work) -> Work:
 class Rehearsed(NamedTuple):
     since_entry: int  # The journal's later entries are the rehearsal's.
     left_out: list[int]  # The reminders that would be changed too.
+    doubts: list[Doubt]  # What would be asked about, and not yet be done.
 
 
 @contextmanager
@@ -143,8 +144,8 @@ def rehearsal(actor: Actor, intents: Sequence[Intent]) -> Iterator[Rehearsed]:
 
     with rolled_back(actor.session):
         mark = journal.last_entry(actor.session)
-        _run(actor, Work.of(intents), pick=about_the_first_few)
-        yield Rehearsed(mark, sorted(left_out))
+        work = _run(actor, Work.of(intents), pick=about_the_first_few)
+        yield Rehearsed(mark, sorted(left_out), [doubt for _, doubt in work.doubts])
 
 
 def only_its_author(reminder: Reminder) -> Refusal:

@@ -23,7 +23,7 @@ LEAD_IN = (
 # Counts and strengths that have no unit of their own. Those of "omega 3" and "NovoMix 30" are none.
 NUMBERS = (
     rf"^\s*(?:{amounts.NUMBER})(?: |$)|\b\d+ ?[x×](?= |$)|(?<= )[x×] ?\d+\b|"
-    r"[\d.]+ ?\w+/[\d.]* ?(?:ml|dose|hr?|hour)\b|(?<= )(?<!mix )(?:\d{2,}|\d*\.\d+)(?= |$)"
+    r"[\d.]+ ?\w+/[\d.]* ?(?:ml|dose|hr?|hour)\b|[\d.]+ ?%|(?<= )(?<!mix )(?:\d{2,}|\d*\.\d+)(?= |$)"
 )
 
 
@@ -62,16 +62,31 @@ def name_in(text: str) -> str:
     for clause in rest:
         if re.search(r"(?i)\b(?:not?|never|instead|avoid|without)\b", clause):
             break
-        other = _proper_name(re.sub(r"(?i)^(?:[,;:+]| with)(?: and)?", "", clause))
+        other = _proper_name(re.sub(r"(?i)^(?:[,;:+]| with| -)(?: and)?", "", clause))
         has_amount = other and amounts.AMOUNT.search(clause) and not re.search(words.FOOD, other)
         is_medicine = has_amount or re.search(NAMED, other)
-        if re.match(r"(?i)[,;+]| with", clause) and is_medicine and len(other.split()) <= 3:
+        is_joined = re.match(r"(?i)[,;+]| with", clause) or (not is_proper and re.match(" - |:", clause))
+        if is_joined and is_medicine and len(other.split()) <= 3:
             name = f"{name} and {other}" if is_proper else other
         elif re.match(r" for [A-Z][a-z]+\b", clause) or (
             not is_proper and re.match(r" (?:for|in)|\(", clause)
         ):
             name = f"{name} {_without_amounts(clause)}"
     return (name.strip() or " ".join(text.casefold().split()))[:NAME_LENGTH]
+
+
+def is_named(text: str) -> bool:
+    """Returns whether a text has any word beside amounts and instructions."""
+    return bool(
+        re.search(
+            r"[^\W\d]", re.sub(r"(?i)\b(?:and|then|only)\b", "", _proper_name(CLAUSE.split(f"a {text}")[0]))
+        )
+    )
+
+
+def only_names(text: str) -> bool:
+    """Returns whether a text is no more than a name of a word or two, and an amount."""
+    return len(CLAUSE.split(text)) == 1 and len(_without_amounts(text).split()) <= 2
 
 
 def are_related(one: str, other: str) -> bool:

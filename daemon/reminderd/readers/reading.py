@@ -18,8 +18,11 @@ from reminderd.readers.handlers import (  # noqa: F401 (they register)
     answers,
     carers,
     changes,
+    for_a_while,
+    meals,
     medicines,
     pages,
+    pasted,
     record,
     requests,
     responses,
@@ -62,7 +65,7 @@ def read_command(actor: Actor) -> Reply | None:
     if (words := slash.spelled_out(turn.text)) != turn.text:
         if attachments.claude_can_read(turn):
             return None
-        reply = requests.read_list(actor, words.removeprefix("remind me "))
+        reply = pasted.read_list(actor, words.removeprefix("remind me "))
         reply = reply or first_reply(actor, turn.text[1:], phrases.REQUESTS)
         return reply or requests.set_if_certain(actor, words)
     if not turn.text.startswith("/"):
@@ -81,7 +84,7 @@ def read_if_certain(actor: Actor) -> Reply | None:
     try:
         if not _is_sentence(actor) or attachments.claude_can_read(turn):
             return read_command(actor)
-        if listed := requests.read_list(actor, turn.text):
+        if listed := pasted.read_list(actor, turn.text):
             return None if listed.asks else listed
     except NoMatch:
         return None
@@ -104,7 +107,7 @@ def read_or_ask(actor: Actor) -> Reply:
         missing = requests.awaiting_time(actor, slash.spelled_out(asked.text)) | questions.missing_time(asked)
         if reply := read_command(actor) or requests.finish(actor, missing, text):
             return reply
-    outcome = Outcome(requests.read_list(actor, text))
+    outcome = Outcome(pasted.read_list(actor, text))
     if _is_sentence(actor) and not outcome.reply:
         outcome = _try_frames(actor, phrases.EVERYTHING)
     if outcome.may_be_request and not outcome.reply:
@@ -113,13 +116,7 @@ def read_or_ask(actor: Actor) -> Reply:
         return outcome.reply
     if outcome.complaint:
         return _explain(actor, *outcome.complaint)
-    if outcome.may_be_request:
-        return requests.set_or_ask(actor, text)
-    hint = actor.translator.say(
-        "I did not understand that, and changed nothing. I can set, show, move and cancel reminders: "
-        "/help has examples."
-    )
-    return Reply(hint, refused=True, purpose="other")
+    return requests.set_or_ask(actor, text) if outcome.may_be_request else requests.not_understood(actor)
 
 
 def _is_sentence(actor: Actor) -> bool:

@@ -215,7 +215,9 @@ def split_person(actor: Actor, words: str, way: str) -> tuple[Actor, str] | None
     for link in linking.links_as(actor, carer=True):
         name = linking.other_of(actor, link)
         names = "|".join(map(re.escape, [name, *name.split()[:1]]))
-        if found := re.search(way.replace("NAME", rf"(?<!\w)@?(?:{names})(?!\w)"), words, re.IGNORECASE):
+        if found := re.search(
+            way.replace("NAME", rf"(?<!\w)@?(?:{names})(?!(?!s\b)\w)"), words, re.IGNORECASE
+        ):
             rest = f"{words[: found.start()]} {words[found.end() :]}"
             return replace(actor, person=link.person), " ".join(rest.split()).lstrip(",: ")
     return None

@@ -100,6 +100,8 @@ def _times(actor: Actor, reminder: Reminder) -> list[str]:
         return [translator.say("This reminder is damaged and will not ring. Please set it again.")]
     if reminder.rule:
         lines.append(f"🔁 {wording.repeat(actor, reminder)}")
+    elif doses.is_medicine(reminder):
+        lines.append(translator.say("Just once"))
     if reminder.status == ReminderStatus.PAUSED:
         return [*lines, f"⏸ {wording.pause(actor, reminder)}"]
     if reminder.status != ReminderStatus.ACTIVE:

@@ -58,8 +58,10 @@ def _differences(translator: Translator, old: Version, new: Version) -> Iterator
         change = f"{was} → {now}" if was and now else now or say("no amount")
         day = next((each.start.date() for each in given if each.start and not each.end), today)
         yield change if day <= today else say("{change}, from {day}", change=change, day=translator.date(day))
-    else:
-        yield from (stages.dated_amount(translator, each) for each in given)
+    for_a_while = (
+        each for each in new.overrides if each.end and not each.silence and each not in old.overrides
+    )
+    yield from (stages.dated_amount(translator, each) for each in for_a_while)
     if (was := _times(translator, old, new.made_at)) != (now := _times(translator, new, new.made_at)):
         yield f"{was} → {now}"
     elif new.why is Why.END and new.plan.last != old.plan.last:

@@ -64,13 +64,18 @@ def preview(actor: Actor, intents: Sequence[Intent]) -> str:
 
     A new zone or an undo reaches other chats too, which this must not show.
     """
-    with rehearsal(actor, intents) as (since_entry, left_out):
+    with rehearsal(actor, intents) as (since_entry, left_out, doubts):
         happened = events.of_turn(actor.session, actor.this_turn.id, since_entry=since_entry)
         happened += (ReminderChanged(key, [Happened.CHANGED]) for key in left_out)
         others = [event for event in happened if not isinstance(event, ReminderChanged)]
         here = in_chat(actor, actor.chat.id, happened)
         here += [event for event in events.of_reminders(happened) if _is_shared_with_user(actor, event)]
-        return receipt(actor, [*others, *here], proposed=True)
+        asked = [
+            actor.translator.say("I will ask next: {question}", question=one.question)
+            for one in doubts
+            if one.choices
+        ]
+        return "\n\n".join(filter(None, [receipt(actor, [*others, *here], proposed=True), *asked]))
 
 
 def _is_shared_with_user(actor: Actor, event: ReminderChanged) -> bool:

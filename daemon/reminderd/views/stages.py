@@ -21,7 +21,7 @@ MOST_LINES = 8
 def lines(actor: Actor, reminder: Reminder) -> list[str]:
     translator, rest = actor.translator, timing.remainder_of(reminder)
     version = versions.version_of(reminder)
-    dated = [each for each in version.overrides if each.amount]
+    dated = [each for each in version.overrides if each.amount or each.clocks]
     overruled_from = min((each.start for each in dated if each.start and not each.end), default=datetime.max)
     found = []
     if rest.plan.stages and rest.next:
@@ -36,10 +36,15 @@ def lines(actor: Actor, reminder: Reminder) -> list[str]:
 
 
 def dated_amount(translator: Translator, override: Override) -> str:
-    """Returns an amount that applies on some days, with those days."""
+    """Returns an amount or times that apply on some days, with those days."""
     first = override.start.date() if override.start else translator.today
     last = override.end and (override.end - SECOND).date()
-    return _days(translator, first or date.min, last, override.amount or "")
+    return _days(
+        translator,
+        first or date.min,
+        last,
+        override.amount or translator.join(list(map(translator.clock, override.clocks))),
+    )
 
 
 def _days(translator: Translator, first: date, last: date | None, what: str) -> str:

@@ -12,11 +12,23 @@ NUMBER = (
 )
 MEASURE = r"(?:mgs?|mcg|µg|μg|ug|g|mls?|iu|(?:milli|micro)?grams?|units?)"
 FORM = (
-    r"(?:(?:tablet|tab|pill|capsule|caplet|cap|puff|drop|gtt|spray|sachet|teaspoon(?:ful)?|injection|"
+    r"(?:(?:tablet|tab|pill|capsule|caplet|cap|puff|drop|gtt|spray|sachet|teaspoon(?:ful)?|tsp|injection|"
     r"inhalation|lozenge|scoop|ampoule|vial|nebule|applicator(?:ful)?)s?|patch(?:es)?|(?:suppositor|pessar)(?:y|ies))"
 )
 # A number between one of these and a comma is an amount, though it has no unit: "naproxen 250mg, take 2".
-VERBS = ("take", "use", "give", "apply", "inhale", "inject", "insert", "instil", "instill", "chew", "dissolve")
+VERBS = (
+    "take",
+    "use",
+    "give",
+    "apply",
+    "inhale",
+    "inject",
+    "insert",
+    "instil",
+    "instill",
+    "chew",
+    "dissolve",
+)
 _AFTER_VERB = "|".join(f"(?<=, {verb} )" for verb in VERBS)
 UNIT = rf"(?:{MEASURE}|{FORM})"
 
@@ -108,7 +120,12 @@ def with_amount(text: str, amount: str | None) -> str:
         return text
     found = list(AMOUNT.finditer(text))
     counts = [match for match in found if is_counted(match[0])]
-    if len(found) == 2 and len(counts) == 1 and re.search(f"(?i){MILLIGRAM}|{MICROGRAM}|{GRAM}", amount) and not is_counted(amount):
+    if (
+        len(found) == 2
+        and len(counts) == 1
+        and re.search(f"(?i){MILLIGRAM}|{MICROGRAM}|{GRAM}", amount)
+        and not is_counted(amount)
+    ):
         before, after = text[: counts[0].start()], text[counts[0].end() :]
         if strength_in(text):
             return before + amount + after

@@ -13,7 +13,11 @@ BARE_COUNT = re.compile(
     rf"(?:^|: )(?:(?:{'|'.join(amounts.VERBS)}) )?({amounts.NUMBER}) (?!inch|cm|min|hour|day|week|month|[ap]m\b|o'clock)(?=[^\W\d])",
     re.IGNORECASE,
 )
-WASHED_DOWN = re.compile(r"\b(?:with|in) \d+ ?mls? (?:of )?(?:water|milk|juice)", re.IGNORECASE)
+SWALLOWED = re.compile(r"(?:tablet|tab|pill|capsule|caplet|cap|sachet|drop|)s?", re.IGNORECASE)
+WASHED_DOWN = re.compile(
+    r"\b(?:with|in) (?:\d+ ?mls? (?:of )?(?:water|milk|juice|saline)|(?:d5w|ns|saline) \d+ ?ml)",
+    re.IGNORECASE,
+)
 
 
 class Dosage(NamedTuple):
@@ -32,7 +36,11 @@ class Dosage(NamedTuple):
         found = quantities.quantities_in(words := WASHED_DOWN.sub("", words))
         weights = [str(given) for given in found if given.milligrams]
         strength = weights[0] if weights else None
-        if count := next((given for given in found if not given.milligrams), None):
+        # In "20,000 units 1 capsule", the units are its strength.
+        counts = sorted(
+            (it for it in found if not it.milligrams), key=lambda it: not SWALLOWED.fullmatch(it.unit)
+        )
+        if count := next(iter(counts), None):
             unit = count.unit or next(iter(re.findall(rf"(?i)\b{amounts.FORM}\b", words)), "tablet")
             return cls(count.number, quantities.unit_for(1, unit.casefold()), strength)
         if bare := BARE_COUNT.search(amounts.AMOUNT.sub(lambda amount: amount[0].replace(" ", ""), words)):

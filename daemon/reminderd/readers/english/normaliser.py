@@ -13,7 +13,7 @@ SPELLINGS = {
     **{f"{word} is": f"{word}'?s" for word in ("it", "what", "when", "where", "who", "how", "there")},
     "i am": "i'?m",
     "i have": "i'?ve",
-    "i will": "i'll",
+    "i will": "i'll|ill(?= (?:take|have|do|be) )",
     "i would": "i'd",
     "we are": "we're",
     "we have": "we've",

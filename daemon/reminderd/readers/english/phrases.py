@@ -6,7 +6,6 @@ Each row is a phrase and the verb that it means. Rows are tried from the top unt
 
 from reminderd.readers.english.frames import A_TIME, DAYS, LENGTH, SOME, WHEN, WHICH, Fallback, Section
 from reminderd.readers.english.preparing import (
-    AT_MOST,
     I_HAVE,
     MOVES,
     about_the_record,
@@ -59,7 +58,7 @@ TELLING = Section(
 FOR_ANOTHER = Section({rf"{SOMEONE}(?P<text>.+)": "remind_person"}, any_sentence, Fallback.REFUSE)
 AS_NEEDED = Section(
     {
-        rf".*\b(?:{AT_MOST}|at least|apart|(?:every|per) {mentions.LENGTH})(?!\w).*": "refuse_limit",
+        rf".*\b(?:at most|max(?:imum)?|at least|apart|(?:every|per|(?:times|twice) a) {mentions.LENGTH})(?!\w).*": "refuse_limit",
         r"(?:(?:remind(?: me)?(?: to| about)?|i|add|log|track|set up|change|make|can|may|take|use) )*"
         r"(?P<text>.*?)(?: (?:and|but|is|to))?": "set_as_needed",
     },
@@ -143,7 +142,9 @@ MEDICINES = [
             rf"(?:i(?: am| have)? )?(?:ran |run )?out of{ANY}": "count_stock none",
             rf"{HAS}{QUANTITY}(?: {SOME})? {LEFT}(?P<which__2> for .+)?": "count_stock",
             rf"{HAS}{COUNT_LAST},? {LEFT}": "count_stock last",
+            rf"(?:(?P<is_own>i|we) have(?: got)?|{PERSON} has(?: got)?) {QUANTITY} {WHICH}": "count_stock if_named",
             rf"{GOT} {QUANTITY}{ANY}": "refill",
+            rf"{GOT} (?:some )?(?:more|new) {WHICH}": "refill",
             rf"{GOT} {COUNT_LAST}": "refill last",
             rf"{SOME}{IS} {REFILLED}(?:,? {QUANTITY}(?P<which__2> {amounts.FORM})?)?": "refill",
             rf"{WE_HAVE}{REFILLED}{ANY}": "refill",
@@ -174,6 +175,9 @@ MEDICINES = [
     ),
     Section(
         {
+            rf"(?:(?:i )?(?:forgot|missed|didn't take|haven't taken)(?: to take)?(?: {SOME})??[,.;]? (?:so |but |and )?)?"
+            rf"(?:i will|will|i am going to|gonna) (?:take|have) (?:it|them|(?P<which__2>.+?)) {A_TIME}"
+            r"(?: instead)?": "take_later",
             r"(?:it|that) was (?P<which>(?:at|only|half|about)\b.*)": "amend_dose",
             rf"{THEY_JUST}un-?(?:mark|tick){ANY}": "mark_dose unmarked",
             rf"{THEY_JUST}(?:(?P<is_for_the_bot>skipped|(?:didn't|couldn't) take)|missed|"
@@ -267,8 +271,11 @@ TALK = [
             r"(?:use )?(?:an? |the )?(?P<text>12|24)[ -]?h(?:our)? (?P<name>clock)": "change_setting",
             rf"(?P<name>quiet) hours (?:from |are )?{CLOCK}": "change_setting",
             rf"(?:send me )?(?:an? |my )?(?:morning )?(?P<name>agenda) (?:at )?{CLOCK}": "change_setting",
-            r"(?:my )?(?P<name>morning|afternoon|evening|night|bedtime) (?:means|(?<=time )is(?: at)?) "
-            rf"{CLOCK}": "change_setting",
+            rf"(?:my )?(?P<name>morning|afternoon|evening|night) means {CLOCK}": "change_setting",
+            rf"(?:my )?(?P<name>\w+(?: \w+)??)(?: time)? (?:means|=) {CLOCK}": "set_own_time",
+            rf"(?=my |\w+ ?time)(?:my )?(?P<name>\w+)(?: time)? is(?: usually)?(?: at)? {CLOCK}": "set_own_time",
+            rf"(?P<name>\w+) is (?:usually|normally|always)(?: at)? {CLOCK}": "set_own_time",
+            rf"i (?:usually|normally|always) (?:have|eat) (?P<name>\w+) {CLOCK}": "set_own_time",
         }
     ),
     Section(
@@ -396,4 +403,12 @@ NEWS = Section(
     }
 )
 
-EVERYTHING = [*REQUESTS, *MEDICINES, *SHORTCUTS, *TALK, *ORDERS, NEWS]
+# "Warfarin 4mg tonight only". The handler reads the steps.
+FOR_A_WHILE = Section(
+    {
+        r"(?!.*\b(?:remind|alarm))(?=.*\b(?:only|just|instead|then|for|until|next|this|and|through|to)\b|none|omit)"
+        r"(?=.*(?:\d|\b(?:half|one|two|three|none|omit|withhold|don't take|then)\b))"
+        r"(?!(?:no|skip|stop|pause|move|change|snooze)\b(?!.*\b(?:then|only|just)\b))(?P<text>.+)": "change_for_a_while"
+    }
+)
+EVERYTHING = [*REQUESTS, *MEDICINES, *SHORTCUTS, *TALK, FOR_A_WHILE, *ORDERS, NEWS]

@@ -52,7 +52,7 @@ NOUN = (
     r"to[dm]\w+)\b)"
 )
 # Where a person's name can stand: as the reminder's owner or, when a page is asked for, also first.
-OWNER = r"(?:for )?NAME['’]s\b|for NAME"
+OWNER = r"(?:for )?NAME['’]?s\b|for NAME"
 SUBJECT = rf"{OWNER}|^NAME"
 ONLY = r"(?:only |just |about )?"
 AMOUNTS_TAKEN = (

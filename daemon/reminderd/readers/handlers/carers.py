@@ -107,7 +107,7 @@ def remind_person(actor: Actor, frame: Frame) -> Reply | None:
         assert link
         return _involving(actor, _request(theirs, f"remind me {words}"), [link], delay)
 
-    if named := which_reminder.split_person(actor, frame.text, "^NAME(?!['’]s)"):
+    if named := which_reminder.split_person(actor, frame.text, r"^NAME(?!['’]?s\b)"):
         return for_person(*named)
     if actor.chat.is_group or not frame.name:
         return None

@@ -18,6 +18,7 @@ from reminderd.medicines.stock import CountStock, DropStock, Refill, SetDoseUse,
 from reminderd.readers import which_reminder
 from reminderd.readers.english.frames import Frame
 from reminderd.readers.english.references import Which, keywords, read_medicine
+from reminderd.readers.handlers import requests
 from reminderd.readers.handlers.registry import apply, handles
 from reminderd.store import medicines as stored
 from reminderd.store import versions
@@ -26,6 +27,8 @@ from reminderd.views import lists, medicine_list, plan_changes
 from reminderd.views import medicines as words
 from reminderd.when import amounts, quantities
 from reminderd.when.dosage import Dosage
+from reminderd.when.grammar.labels import read_label
+from reminderd.when.grammar.marks import Need
 from reminderd.when.grammar.parser import read_duration, read_request, read_time
 from reminderd.when.grammar.results import Request
 
@@ -35,15 +38,21 @@ USUAL_PACKS = (28, 30, 56, 60, 90)
 @handles("set")
 def set_as_needed(actor: Actor, frame: Frame) -> Reply | None:
     """Sets a medicine that is taken as needed, or gives new limits to one that the user has."""
-    gap, most = read_duration(frame.length), frame.amount or None
-    if (known := _limited(actor, frame.text, or_scheduled=frame.how == "limit")) and (gap or most):
+    label, say = read_label(frame.when), actor.translator.say
+    gap, most, setting = label.gap, label.most, SetAsNeeded(frame.text, label.gap, label.most)
+    if label.need is Need.PERHAPS:
+        asked = requests.set_or_ask(actor, frame.when)
+        fixed = asked.choices or [Choice(say("At fixed times"), asked.intents)] * bool(asked.intents)
+        question = say("Is that taken as needed, or at fixed times?")
+        return decide(actor, [Choice(say("As needed"), [setting]), *fixed], question)
+    if (known := _limited(actor, frame.text, or_scheduled=label.need is Need.ONLY_A_LIMIT)) and (gap or most):
         return decide(
             actor,
             [Choice(shorten(one.text, 40), [SetCeiling(one.id, gap, most)]) for one in _each_medicine(known)],
         )
-    if not (known or gap) and isinstance(read_request(frame.text, actor.context), Request):
+    if not (known or gap or label.is_dose) and isinstance(read_request(frame.text, actor.context), Request):
         return None  # "Water the plants as needed every Sunday" does have times.
-    return do(SetAsNeeded(frame.text, gap, most))
+    return do(setting)
 
 
 @handles("set")
@@ -128,7 +137,7 @@ def count_stock(actor: Actor, frame: Frame) -> Reply | None:
     if _ends_in_a_name(actor, frame):
         return None
     if not (found := _stocked(actor, frame.which, or_any=False)):
-        if frame.how == "none" or read_request(frame.which.words, actor.context):
+        if frame.how in ("none", "if_named") or read_request(frame.which.words, actor.context):
             return None
         raise NoTask(
             "I count a stock for a medicine that has a repeat, or is taken as needed. Set that first."

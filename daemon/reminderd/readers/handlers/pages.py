@@ -143,7 +143,7 @@ def enquire(actor: Actor, frame: Frame) -> Reply | None:
             raise no_match
         view = _view(actor, which)
         return replace(view, text=f"{actor.translator.explain(no_match)}\n\n{view.text}")
-    if len(found) == 1:
+    if len(found) == 1 and which_reminder.is_due(actor, found[0], day):
         return details(actor, found[0])
     if found and not actor.person:
         edges = times.period(actor, day)[:2] if day else None

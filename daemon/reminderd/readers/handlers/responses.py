@@ -16,7 +16,7 @@ from reminderd.dialogue.reply import Choice, Reply, decide, do
 from reminderd.medicines import cabinet
 from reminderd.readers import which_dose
 from reminderd.readers.english.frames import Frame
-from reminderd.readers.handlers import answers, changes, requests, stopping
+from reminderd.readers.handlers import answers, changes, meals, requests, stopping
 from reminderd.readers.handlers.registry import handles
 from reminderd.store import inbox
 from reminderd.store.tables import Occurrence, OccurrenceState, Turn
@@ -135,7 +135,7 @@ def answer(actor: Actor, asked: Turn, when: str) -> Reply:
         reply = changes.move_to(actor, [actor.reminder(missing["move"])], when)
     elif "hold" in missing:
         reply = answers.hold(actor, Frame(when=when))
-    elif not (reply := requests.finish(actor, missing, when)):
+    elif not (reply := meals.answer(actor, missing, when) or requests.finish(actor, missing, when)):
         raise Refusal("I could not read “{words}” as a time.", words=when)
     return reply.starting_with(CloseQuestion(asked.id))
 

@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
+from reminderd.actions.preferences import OWN_TIME_NAMES
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.intents import Intent
 from reminderd.core.messages import shorten
 from reminderd.dialogue.reply import Choice, NoMatch, NoTask, Reply, decide
 from reminderd.text.language import Refusal, translatable
 from reminderd.views.rules import describe_rule
+from reminderd.when.grammar.labels import read_label
 from reminderd.when.grammar.parser import read_duration, read_span, read_time
 from reminderd.when.grammar.phrases import MAX_PHRASES
 from reminderd.when.grammar.results import Context, Question, Reason, Request
@@ -32,9 +34,10 @@ QUESTIONS = {
     Reason.NO_COUNTRY: translatable("Whose public holidays? Tell me first, like: /settings country US"),
     Reason.NO_REGION: translatable("Public holidays differ by region there. Which is yours?"),
     Reason.WHICH_TIMES: translatable("At which times? Pick a set, or type your own."),
-    Reason.NO_BEDTIME: translatable(
-        "At what time? To have me remember it, first say something like: bedtime means 10:30pm"
-    ),
+    Reason.WHICH_DAYS: translatable("On which days? Pick a set, or type your own."),
+    Reason.OWN_TIMES: translatable("At what time?"),
+    Reason.EVERY_DAY: translatable("Every day, or just once?"),
+    Reason.REPORT: translatable("When should I remind you?"),
     Reason.CONDITION: translatable("{cause} I can remind you at a fixed time instead."),
     Reason.BAD_PLAN: translatable("I cannot keep that plan, so I have set nothing. {cause}"),
 }
@@ -88,8 +91,38 @@ def describe(actor: Actor, request: Request) -> str:
     return translator.join(described)
 
 
+def labels(actor: Actor, question: Question) -> list[str]:
+    """Returns the words on the button of each of a question's choices."""
+    translator = actor.translator
+    if question.reason is Reason.EVERY_DAY:
+        return [translator.say("Every day"), translator.say("Just once")][-len(question.choices) :]
+    if question.reason is Reason.OWN_TIMES and not actor.person:
+        return [
+            translator.join([translator.clock(at) for _, at in one.own_times]) for one in question.choices
+        ]
+    found = [describe(actor, request) for request in question.choices]
+    tasks = [shorten(request.task, 40) for request in question.choices]
+    return (
+        list(map(translator.labelled, tasks, found))
+        if len(set(tasks)) > 1 and read_label(question.task).is_dose
+        else found
+    )
+
+
+def ask_own_times(actor: Actor, unknown: Sequence[str]) -> str:
+    translator = actor.translator
+    return translator.say(
+        "What is your usual time for {names}? You can type it, and I will remember it.",
+        names=translator.join([translator.say(OWN_TIME_NAMES[name]) for name in unknown]),
+    )
+
+
 def question_for(actor: Actor, question: Question) -> str:
     translator = actor.translator
+    if question.unknown and not actor.person:
+        return ask_own_times(actor, question.unknown)
+    if question.reason is Reason.UNCLEAR and question.detail:
+        return f"{translator.explain(question.detail)} {translator.say('When do you mean?')}"
     if actor.person and question.reason is Reason.NO_TIME:
         return translator.say("When should I remind {name}?", name=name_of(actor.person))
     if question.reason is Reason.NO_REGION and question.detail and not question.choices:

@@ -1,16 +1,12 @@
 """Joins the answer to a question about a time to the message that was asked about."""
 
-import re
-from reminderd.when.grammar.bare_times import fold_short
-from reminderd.when.grammar.directions import in_plain_time, read_with, unknown_times, with_own_times
-from reminderd.when.grammar.labels import read_label
-from reminderd.when.grammar.label_words import CLOCK
-from reminderd.when.grammar.marks import compiled
-from reminderd.when.grammar.parser import one_clock, read_plain
 from contextlib import suppress
 
 from reminderd.when.grammar.bare_times import bare_plan, with_plan
 from reminderd.when.grammar.daily_times import times_wanted, with_times
+from reminderd.when.grammar.directions import in_plain_time, read_with, unknown_times
+from reminderd.when.grammar.label_words import CLOCK
+from reminderd.when.grammar.marks import compiled
 from reminderd.when.grammar.outlines import split_plan
 from reminderd.when.grammar.parts import (
     DAY_SLOTS,
@@ -25,24 +21,19 @@ from reminderd.when.grammar.parts import (
 )
 from reminderd.when.grammar.resolve import choices_from, request_or_question
 from reminderd.when.grammar.results import Context, Question, Reason, Request
-from reminderd.when.grammar.spelling import fold
+from reminderd.when.grammar.spelling import fold, spell_out
 from reminderd.when.grammar.splitting import SplitText, split_message, split_or_whole
 from reminderd.when.grammar.stray_words import refuse_stray_words
 
 
-LISTED = re.compile(r",? and |, ?|(?<=[\dm]) (?=\d)")
-
-
 def complete(original: str, answer: str, context: Context) -> Request | Question | None:
     """Joins a bare time to the message that was asked about. None if the answer is anything else."""
-    if unknown := unknown_times(read_label(original), context):
-        typed = [one_clock(fold_short(words), name) for words, name in zip(LISTED.split(answer), unknown, strict=False)]
-        if len(LISTED.split(answer)) == len(unknown) and all(typed):
-            times = {name: clock for name, clock in zip(unknown, typed, strict=True) if clock}
-            return with_own_times(read_plain, original, context, times)
-        if compiled(CLOCK).search(answer):  # A time of its own leaves the meal out of it.
-            return _complete(original, answer, context)
-    return read_with(lambda text, known: _complete(text, in_plain_time(answer, known), known), original, context)
+    if unknown_times([original], context) and compiled(CLOCK).search(f"at {answer}"):
+        original = spell_out(original, context)  # A clock time takes the place of the meal.
+        return _complete(original, spell_out(answer, context), context)
+    return read_with(
+        lambda text, known: _complete(text, in_plain_time(answer, known), known), original, context
+    )
 
 
 def _complete(original: str, answer: str, context: Context) -> Request | Question | None:

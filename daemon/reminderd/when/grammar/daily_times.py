@@ -2,7 +2,16 @@
 
 from dataclasses import replace
 
-from reminderd.when.grammar.parts import DAILY, NAMES_A_DAY, TIME_OF_DAY, WORKDAYS, ClockTime, Duration, Order, Parts
+from reminderd.when.grammar.parts import (
+    DAILY,
+    NAMES_A_DAY,
+    TIME_OF_DAY,
+    WORKDAYS,
+    ClockTime,
+    Duration,
+    Order,
+    Parts,
+)
 
 USUAL_HOURS = {
     2: ((8, 20), (9, 21), (7, 19)),

@@ -22,14 +22,14 @@ NOON = time(12)
 SHIFTS_OFFERED = (0, -1, 1)  # Hours from the usual times of meals.
 
 
-def read_with(read: Reader, text: str, context: Context, *, is_dose: bool = False) -> Reading:
+def read_with(read: Reader, text: str, context: Context) -> Reading:
     """Has a reader of plain requests read any message. Gives None for what is only taken as needed."""
-    label = read_label(text, is_dose)
+    label = read_label(text)
     if label.need in (Need.YES, Need.ONLY_A_LIMIT):
         return None
     if not (label.is_dose or label.pieces):
         return _plainly(read, text, context)
-    if unknown := unknown_times(label, context):
+    if unknown := unknown_times([text], context):
         reading = _ask_own_times(read, label, context, unknown)
     else:
         reading = _read_label(read, label, context)
@@ -41,16 +41,20 @@ def read_with(read: Reader, text: str, context: Context, *, is_dose: bool = Fals
     return Question(Reason.AMBIGUOUS, reading.task, tuple(dict.fromkeys(ways)))
 
 
-def unknown_times(label: Label, context: Context) -> tuple[str, ...]:
-    """Names the meals and the like that a label goes by, and whose times the user has yet to give."""
-    named = {moment.name for piece in _times(label).values() for moment in piece.moments}
+def unknown_times(lines: Iterable[str], context: Context) -> tuple[str, ...]:
+    """Names the meals and the like that some requests go by, and whose times the user has yet to give."""
+    labels = (label for label in map(read_label, lines) if label.need in (Need.NO, Need.PERHAPS))
+    named = {moment.name for label in labels for moment in _all(_times(label))}
     return tuple(name for name in OWN_TIMES if name in named and getattr(context.times, name) is None)
 
 
-def with_own_times(read: Reader, text: str, context: Context, times: dict[str, time]) -> Reading:
-    """Reads a message with these times for meals and the like, which its request then remembers."""
-    reading = read_with(read, text, replace(context, times=replace(context.times, **times)))
-    return _each_request(reading, lambda request: replace(request, own_times=tuple(times.items())))
+def moment_named(words: str) -> Moment | None:
+    """Reads words such as "supper" or "after lunch"."""
+    labels = (read_label(f"{link}{words}", True) for link in ("", "at ", "on "))
+    found = next(
+        (_all(label.of(Kind.TIME)) for label in labels if compiled(f"{Kind.TIME}").fullmatch(label.text)), []
+    )
+    return found[0] if len(found) == 1 and found[0].name in OWN_TIMES else None
 
 
 def requests_in(reading: Reading) -> tuple[Request, ...]:
@@ -64,12 +68,12 @@ def in_plain_words(label: Label, context: Context, end: int = 0) -> str:
     varies = has_stages or len({piece.plain.rstrip("s") for piece in counts.values()}) > 1
     plain = dict.fromkeys(label.of(Kind.LIMIT), "") | _rates(label, end)
     plain |= {mark: piece.plain for mark, piece in label.of(Kind.LENGTH).items()}
-    by_clock = any(moment.name not in vars(Context.times) or moment.name in OWN_TIMES for moment in _all(times))
+    by_clock = any(moment.name in ("noon", *OWN_TIMES) for moment in _all(times))
     plain |= {mark: _time(piece, context, by_clock=by_clock) for mark, piece in times.items()}
     # The same quantity need be given only once: "one in the morning and one at night".
     plain |= {mark: piece.plain if varies else "" for mark, piece in list(counts.items())[not varies :]}
     text = label.text
-    if counts and len(counts) > has_stages * 1:  # Then a weight is each tablet's strength, and no stage.
+    if len(counts) > int(has_stages):  # Then a weight is each tablet's strength, and no stage.
         text = _with_strength_kept(label, text)
     if label.is_label and not varies:
         text = compiled(rf"\b{said.WEEKDAYS}\b").sub(r"every \g<days>", text)
@@ -80,9 +84,15 @@ def in_plain_words(label: Label, context: Context, end: int = 0) -> str:
 def in_plain_time(text: str, context: Context) -> str:
     """Gives text that is only a time, such as "tds" or "after lunch", in the grammar's words."""
     label = read_label(text, bool(compiled(said.ONLY_LABELS_HAVE).search(text)))
-    if not label.pieces or label.need is not Need.NO or unknown_times(label, context):
+    if not label.pieces or label.need is not Need.NO or _lacks_times(label, context):
         return spell_out(text, context)
-    return spell_out(in_plain_words(label, context) + ", every day" * (label.is_daily and not label.rates), context)
+    return spell_out(
+        in_plain_words(label, context) + ", every day" * (label.is_daily and not label.rates), context
+    )
+
+
+def _lacks_times(label: Label, context: Context) -> bool:
+    return any(getattr(context.times, moment.name, NOON) is None for moment in _all(_times(label)))
 
 
 def _with_strength_kept(label: Label, text: str) -> str:
@@ -150,7 +160,7 @@ def _read_label(read: Reader, label: Label, context: Context) -> Reading:
     lacks_repeat = label.is_dose and "repeats" not in slots and not label.has(said.STAGES)
     is_course = "span" in slots and slots & {"clocks", "day_parts"}
     is_daily = label.is_daily or is_course or len(_all(_times(label))) > 1
-    if lacks_repeat and is_daily and (not has_day or label.has(f"{Kind.TIME}") and _says_every(label)):
+    if lacks_repeat and is_daily and (not has_day or (label.has(f"{Kind.TIME}") and _says_every(label))):
         ends = [f"{words}, every day" for words in ends]
     readings = [_with_label(_plainly(read, words, context), label, words) for words in ends]
     first = readings[0]
@@ -190,8 +200,12 @@ def _with_label(reading: Reading, label: Label, plain: str) -> Reading:
     if reading is None:
         return None
     times = label.of(Kind.TIME)
-    meals = [mark for mark, piece in times.items() if piece.moments[0].name in OWN_TIMES and mark not in plain]
-    staying = [mark for mark in meals if mark not in _times(label) or not times[mark].typed.lower().startswith("at ")]
+    meals = [
+        mark for mark, piece in times.items() if piece.moments[0].name in OWN_TIMES and mark not in plain
+    ]
+    staying = [
+        mark for mark in meals if mark not in _times(label) or not times[mark].typed.lower().startswith("at ")
+    ]
 
     def text_of(task: str) -> str:
         dropped = [mark for mark in re.findall(MARK, plain) if mark not in task and mark not in times]

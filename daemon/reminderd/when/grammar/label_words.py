@@ -4,7 +4,7 @@ The parts are those of HL7 FHIR's Dosage: a quantity, a route, a rate, a time, a
 its reason, a most, and instructions.
 """
 
-from reminderd.when import amounts
+from reminderd.when import amounts, drug_words
 from reminderd.when.grammar import words
 from reminderd.when.grammar.marks import MARK, Kind, Rate
 from reminderd.when.grammar.stage_words import CHANGE, COUNT
@@ -57,7 +57,9 @@ N_HOURLY = (
 N_WEEKLY = rf"(?P<high>(?!1 |one ){COUNT}) (?P<period>weekly|monthly)"
 ADVERB = r"(?<!bi-)(?<!bi )(?P<high>)(?:every(?=day))?(?P<period>daily|(?<=every)day|weekly|monthly)(?! dose)"
 ALTERNATE_DAYS = r"(?:on |every )?alt(?:ernate|ernating|\.)? (?:days?|die)"
-AMOUNTS_IN_TURN = r"alternat\w+.*\d.*(?:and|or|/|,).*\d|\d\D*(?:and|or|/|with)\D*\d.*alternat|alternating with"
+AMOUNTS_IN_TURN = (
+    r"alternat\w+.*\d.*(?:and|or|/|,).*\d|\d\D*(?:and|or|/|with)\D*\d.*alternat|alternating with"
+)
 WEEKDAY = words.any_of(words.WEEKDAYS)
 WEEKDAYS = rf"(?<!every )(?<!except )(?:on )?(?P<days>{WEEKDAY}(?:(?:,? and |, ?| & |/| ){WEEKDAY})+)"
 CLOCK = (
@@ -76,7 +78,9 @@ MEALS = {
 ALL_MEALS = r"(?:main |all |3 |three )?meals|(?:each|every) (?:main )?meal|meal ?times"
 _OWN = r"(?:(?:the|your|my) )?"
 MEAL = _OWN + words.any_of([ALL_MEALS], MEALS.values())
-SIDE = r"(?:just |immediately |shortly |right )?(?P<side>before|after|at|with(?: or (?:just )?after)?|(?:up)?on)"
+SIDE = (
+    r"(?:just |immediately |shortly |right )?(?P<side>before|after|at|with(?: or (?:just )?after)?|(?:up)?on)"
+)
 AT_MEALS = (
     rf"(?:(?:at least |about )?(?P<offset>{A_WHILE}) (?=before|after))?{SIDE} "
     rf"(?P<meals>{MEAL}(?:(?:, and|,| and| &) {MEAL})*)(?![\w'-])(?! (?:party|break|club|meeting|story|rush)\b)"
@@ -108,7 +112,9 @@ SHORT_TIMES = {
     r"m ?[/,-]? ?w ?[/,-]? ?f": "on Monday, Wednesday and Friday",
 }
 HALF_OF_DAY = rf"(?P<half>{latin('am', 'pm')})"
-SHORT_FORM = words.any_of(SHORT_RATES, [r"mane|nocte|q ?\d\d?h", latin("qhs", "qam", "qpm", "om")]) + r"(?![^\W\dx])"
+SHORT_FORM = (
+    words.any_of(SHORT_RATES, [r"mane|nocte|q ?\d\d?h", latin("qhs", "qam", "qpm", "om")]) + r"(?![^\W\dx])"
+)
 
 # Lengths
 _FOR = r"(?:for(?: a total of| the next)? |[x×] ?)"
@@ -130,7 +136,9 @@ AT_MOST = (
     r"(?:(?:do not|don't|never) (?:take|use|give|have) |no |not |never )more (?:often )?than|"
     r"(?:do not|don't|not to|never) exceed)"
 )
-_MOST = rf"(?P<most>(?:{amounts.NUMBER}|{COUNT})(?: ?{amounts.UNIT})?|once|twice)(?P<doses> ?(?:times|x|doses?))?"
+_MOST = (
+    rf"(?P<most>(?:{amounts.NUMBER}|{COUNT})(?: ?{amounts.UNIT})?|once|twice)(?P<doses> ?(?:times|x|doses?))?"
+)
 MOSTS = (
     rf"(?:and |but )?(?:{AT_MOST} ?|up to (?!\S+ ?(?:times|x)\b|twice|once)){_MOST}(?:{A_DAY})",
     rf"(?:max(?:imum)? daily (?:dose|amount)(?: of| is|:)?|mdd[ :=]*) ?{_MOST}",
@@ -157,9 +165,10 @@ _FOOD = r"(?:any |other )?(?:food|eating|drink\w*|an? (?:\w+ )?(?:meal|snack)|me
 INSTRUCTIONS = (
     rf"(?:(?:at least |about )?{A_WHILE} )?(?:before|after|with or (?:just )?after) "
     rf"{_FOOD}(?:,? (?:or|and) (?:{A_WHILE} )?(?:after|before)(?: {_FOOD})?)?",
-    r"(?:weekly|daily|monthly) (?:dispens\w+|supply|script|collection|pick-?up|blister|dosette|nomad)\b" + _REST,
+    r"(?:weekly|daily|monthly) (?:dispens\w+|supply|script|collection|pick-?up|blister|dosette|nomad)\b"
+    + _REST,
     rf"(?:please )?(?:dispens\w+|supply|issue|qty|quantity|mitte)\b{_REST}",
-    rf"(?:on |at )?(?:about |roughly )?(?:the )?same (?:time|day)(?: (?:of )?(?:each|every|the) \w+| daily)?",
+    r"(?:on |at )?(?:about |roughly )?(?:the )?same (?:time|day)(?: (?:of )?(?:each|every|the) \w+| daily)?",
     r"(?:until|till) (?:(?:all |the course is |course )?(?:finished|gone|completed?|taken|used)|further notice)",
     rf"(?:infus\w+ )?over {A_WHILE}{_REST}|in (?:d5w|ns|saline)\b{_REST}",
     rf"(?:in|with) (?:at least )?(?:{amounts.NUMBER}|an?) ?(?:mls?|oz|ounces|(?:full )?glass(?:es)?) (?:of )?\w+",
@@ -170,6 +179,10 @@ INSTRUCTIONS = (
 ADVICE = (
     r"(?:[,.;] |(?<=\n))(?:do not|don't|avoid|swallow|shake|keep|store|discard|rinse|stay|remain|sit|stand|warning|"
     rf"may cause|read|space|complete|finish the|remove|rotate|review)\b{_REST}"
+)
+# A sign between the timing and the name, as in "once daily - amlodipine 5 mg".
+BEFORE_THE_REST = (
+    rf"(?<={Kind.RATE}|{Kind.TIME}|{Kind.LENGTH})(?:,| [-–])(?= (?:{Kind.KEPT}|{drug_words.NAMED}))"
 )
 FILLER = r"(?:to be (?:taken|used|given|applied|inhaled|inserted|injected|instilled|put)|sig:|directions:)"
 ROUTE = (
@@ -183,20 +196,26 @@ QUANTITY = rf"(?:(?:{amounts.NUMBER}){RANGE}(?:{amounts.NUMBER})|{amounts.NUMBER
 AMOUNT = rf"(?:{amounts.NUMBER}) ?{amounts.UNIT}"
 DOSE = rf"(?:{AMOUNT}|(?<![\w:.]){QUANTITY})"
 TIMING = rf"{Kind.RATE}|{Kind.TIME}|{Kind.LIMIT}|{CLOCK}|{WEEKDAY}s?\b"
-COUNTED = rf"(?<![/x×])(?<![x×] )(?P<amount>(?P<n>{QUANTITY}) ?(?P<unit>{amounts.FORM}|units?|mls?))(?:\(s\))?(?!/)"
+COUNTED = (
+    rf"(?<![/x×])(?<![x×] )(?P<amount>(?P<n>{QUANTITY}) ?(?P<unit>{amounts.FORM}|units?|mls?))(?:\(s\))?(?!/)"
+)
 BARE = (
     rf"(?:(?P<verb>{VERB}) )?(?<![/:x×#])(?P<n>{QUANTITY})"
     rf"(?=,? ?{MARK}|,? (?:(?:with|in|into|to|on) (?!\d)|for (?!\d+ ?[ap]m)|at \d|every |each |{WEEKDAY}s?\b))"
 )
 BEFORE_NO_COUNT = rf"(?:\b(?:at|days?|weeks?|by|to|from|until|for|on|of|in|cycle|{words.MONTH})|[x×]) "
 NUMBERED_NAME = r"(?:omega|novomix|mix|vitamin [a-z]) \d\d?"
-SPOONFULS = rf"(?P<n>{QUANTITY})(?: ?[x×] ?| (?=\S+ ?(?:ml )?spoon))(?P<size>[\d.]+) ?mls?(?: spoon(?:s?fuls?|s)?)?"
+SPOONFULS = (
+    rf"(?P<n>{QUANTITY})(?: ?[x×] ?| (?=\S+ ?(?:ml )?spoon))(?P<size>[\d.]+) ?mls?(?: spoon(?:s?fuls?|s)?)?"
+)
 OF_A_STRENGTH = (
     rf"(?P<n>[1-4]|(?!\d){QUANTITY}) (?P<strength>[\d.]+ ?{amounts.MEASURE}) (?P<form>{amounts.FORM})"
 )
 DOSES = rf"(?P<dose>(?:{VERB} |(?<=: )){QUANTITY}) doses?"
 EVERY_NIGHT = rf"(?P<dose>{DOSE}) on(?= *(?:$|[,;.\n]|for |x|with |{MARK}))"
-PER_PERIOD = rf"(?P<dose>{DOSE})(?: (?:an?|per) | ?/ ?)(?P<period>day|week|month)(?! (?:before|after|later|early|off))"
+PER_PERIOD = (
+    rf"(?P<dose>{DOSE})(?: (?:an?|per) | ?/ ?)(?P<period>day|week|month)(?! (?:before|after|later|early|off))"
+)
 _SLOT = r"(?:\d\d?(?:[.,]2?5)?|[½¼]|1/[24])"
 BY_SLOTS = (
     r"(?<![:/-])(?<!on )(?<!at )(?<!from )(?<!until )(?<!starting )"
@@ -209,7 +228,7 @@ SLOTS[4] = (*SLOTS[3], "at night")
 _A_TIME = rf"(?:(?:in the|at|each|every) {PART}|daily|an? day|twice|every|\S+ (?:times|hourly)|{SHORT_FORM})"
 SURELY_A_LABEL = (
     rf"(?:\b(?:take|inhale|inject|instill?|apply|insert) |[a-z]: ){QUANTITY} ?{_A_TIME}|"
-    rf"(?:\b{QUANTITY} ?|\b{VERB} |: ){SHORT_FORM}(?! on\b)|\b{SHORT_FORM},? (?:for |x ?)\d+(?:/| ?[dw])|\bq\d\d?h\b|"
+    rf"(?:\b{QUANTITY}(?: \S+ | ?)|\b{VERB} |: ){SHORT_FORM}(?! on\b)|\b{SHORT_FORM},? (?:for |x ?)\d+(?:/| ?[dw])|\bq\d\d?h\b|"
     rf"\b{QUANTITY} to be taken\b|\bapply (?:thinly|sparingly|liberally|to (?:the )?affected)"
 )
 PERHAPS_A_LABEL = rf"^[^\W\d][\w-]{{3,}} (?:[12]|one|two|half) {_A_TIME}|^[^\W\d][\w-]+:? [012]-[012]-[012]$"

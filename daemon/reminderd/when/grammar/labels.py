@@ -43,6 +43,8 @@ def read_label(text: str, is_dose: bool = False) -> Label:
 
 
 def _find_direction(label: Label) -> None:
+    if not label.has(said.STAGES) and label.has(said.SURELY_A_LABEL):
+        label.text = re.sub(r"(?<=[,;:.]) ?\n+", " ", label.text).replace("\n", ", ")
     label.text = compiled(rf"(?<![a-z])(\d)(?={said.SHORT_FORM})").sub(r"\1 ", label.text)  # "1tds"
     label.is_label |= label.rewrite(f" ?{said.FILLER}", lambda found: "")
     if label.rewrite(said.BY_SLOTS, _by_slots):
@@ -59,6 +61,7 @@ def _find_direction(label: Label) -> None:
     label.find(Kind.TIME, said.AT_PARTS, lambda found: _at_parts(label, found))
     label.keep(f"{said.ROUTE}|{said.NUMBERED_NAME}")
     _find_quantities(label)
+    label.find(Kind.KEPT, said.BEFORE_THE_REST, lambda found: Piece(found[0]))
 
 
 def _by_slots(found: re.Match[str]) -> str | None:
@@ -186,9 +189,13 @@ def _at_parts(label: Label, found: re.Match[str]) -> Piece | None:
     link, names = found["link"].lower().strip(), _names_in(found["parts"], said.PARTS)
     if label.precedes(found, rf"(?:(?:\bat|@) ?{said.QUANTITY}|\d[:.]\d\d|[ap]m|clock|{words.NAMED_DAY}s?) "):
         return None  # "At 8 in the morning", "Friday night"
-    if label.has(rf"{re.escape(found[0])},? (?:(?:at|by|around) |@ ?)?(?:\d\d?(?::|\.\d\d\b| ?[ap]m))|{re.escape(found[0])} at \d"):
+    if label.has(
+        rf"{re.escape(found[0])},? (?:(?:at|by|around) |@ ?)?(?:\d\d?(?::|\.\d\d\b| ?[ap]m))|{re.escape(found[0])} at \d"
+    ):
         return None  # "Every night at 10"
-    if not (link or names[1:] or label.precedes(found, rf"(?:{said.DOSE}|{Kind.RATE}|{Kind.TIME} and),? \(?")):
+    if not (
+        link or names[1:] or label.precedes(found, rf"(?:{said.DOSE}|{Kind.RATE}|{Kind.TIME} and),? \(?")
+    ):
         return None  # "Morning pills"
     if not link and found["parts"].lower().endswith("s") and label.precedes(found, r"\d |\bfor \S+ "):
         return None  # "For 5 nights"
@@ -237,8 +244,12 @@ def _bare(label: Label, found: re.Match[str]) -> Piece | None:
     is_small = (number_of(digits) or 0) <= SURELY_A_COUNT or not found["n"][0].isdigit()
     if verb or label.precedes(found, r": |\bthen "):
         pass
-    elif label.precedes(found, rf"(?:{said.CLOCK})\S*(?: [ap]m)?(?:,| and|, and) "):  # "At 8am and 6 at night"
-        if not label.has(rf"(?:{Kind.QUANTITY}|{said.DOSE}),? at \S+(?: [ap]m)?(?:,| and|, and) \S+ (?:at|{Kind.TIME})"):
+    elif label.precedes(
+        found, rf"(?:{said.CLOCK})\S*(?: [ap]m)?(?:,| and|, and) "
+    ):  # "At 8am and 6 at night"
+        if not label.has(
+            rf"(?:{Kind.QUANTITY}|{said.DOSE}),? at \S+(?: [ap]m)?(?:,| and|, and) \S+ (?:at|{Kind.TIME})"
+        ):
             return None
         label.is_doubtful |= not compiled(r" at \d").match(label.text, found.end())
     elif label.precedes(found, rf"(?:{said.AMOUNT}|{amounts.FORM}|[,;.%)–-]|\band|{MARK}) "):

@@ -110,5 +110,9 @@ def time_left_in(rest: str, settled: set[str]) -> str | None:
     patterns = [_CHANGES_TIME, *(pattern for slot, pattern in _NAMES_SLOT.items() if slot not in settled)]
     for pattern in [*patterns, *[_LIMITS_REPEAT] * ("repeats" in settled)]:
         if found := pattern.search(rest):
-            return "" if re.search(f"[{KEPT}{LENGTH}_]", found[0]) else " ".join(re.findall(r"[^\0-\3 ,]+", found[0]))
+            return (
+                ""
+                if re.search(f"[{KEPT}{LENGTH}_]", found[0])
+                else " ".join(re.findall(r"[^\0-\3 ,]+", found[0]))
+            )
     return next(filter(is_near_miss, re.findall(r"\b[a-z]{5,11}\b", rest)), None)

@@ -64,7 +64,9 @@ class Rate(NamedTuple):
     @classmethod
     def of(cls, found: re.Match[str], *, times: bool = False) -> "Rate":
         """Reads a match that has the groups `low`, `high` and `period`."""
-        period = next(name for name, (start, _) in PERIODS.items() if re.match(start, found["period"].lower()))
+        period = next(
+            name for name, (start, _) in PERIODS.items() if re.match(start, found["period"].lower())
+        )
         numbers = map(whole_number, filter(None, [found.groupdict().get("low"), found["high"] or "1"]))
         return cls(tuple(numbers), "day" if times and period == "hour" else period, times)
 
@@ -153,10 +155,16 @@ class Label:
         return task.strip(" ,;:.–—-\n")
 
     @property
+    def words_left(self) -> str:
+        return " ".join(re.sub(MARK, " ", self.text).split())
+
+    @property
     def without_limits(self) -> str:
         """The text of a medicine that is taken as needed. A rate that is no limit stays in it."""
         spent = {mark: " " for mark, piece in self.of(Kind.RATE).items() if _is_a_limit(piece.rate)}
-        return self.task_in(self.text.translate(str.maketrans(spent | dict.fromkeys(self.of(Kind.LIMIT), " "))))
+        return self.task_in(
+            self.text.translate(str.maketrans(spent | dict.fromkeys(self.of(Kind.LIMIT), " ")))
+        )
 
 
 def whole_number(typed: str) -> int:

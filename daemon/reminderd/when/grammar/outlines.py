@@ -15,7 +15,7 @@ from reminderd.when.grammar.clauses import (
     sort_phrases,
     words_for_request,
 )
-from reminderd.when.grammar.parts import DAILY, TIMING, BadPlan, Parts, Unsettled, merge
+from reminderd.when.grammar.parts import TIMING, BadPlan, Parts, Unsettled, merge
 from reminderd.when.grammar.rotations import alternating, by_clock_or_weekday
 from reminderd.when.grammar.stages import outline_of
 from reminderd.when.plan import MOST_STAGES

@@ -1,7 +1,5 @@
 """Reads English times without Claude. A message with no one reading gets a question."""
 
-from reminderd.when.grammar.directions import in_plain_time, in_plain_words, read_with, requests_in, unknown_times
-from reminderd.when.grammar.labels import read_label
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -14,6 +12,14 @@ from reminderd.when.grammar import leftovers, phrases, words
 from reminderd.when.grammar.bare_times import bare_plan, bare_time, fold_short, names_one_day, with_plan
 from reminderd.when.grammar.combinators import maybe, whole, word
 from reminderd.when.grammar.daily_times import times_wanted
+from reminderd.when.grammar.directions import (
+    in_plain_time,
+    in_plain_words,
+    read_with,
+    requests_in,
+    unknown_times,
+)
+from reminderd.when.grammar.labels import read_label
 from reminderd.when.grammar.moments import on_date, times_of_day
 from reminderd.when.grammar.outlines import split_plan
 from reminderd.when.grammar.parts import (
@@ -31,8 +37,8 @@ from reminderd.when.grammar.parts import (
 from reminderd.when.grammar.resolve import choices_from, request_or_question
 from reminderd.when.grammar.results import Context, Question, Reason, Request, Span
 from reminderd.when.grammar.spans import find_span, resolve_span
-from reminderd.when.grammar.spelling import as_typed, fold, spell_out
-from reminderd.when.grammar.splitting import SplitText, split_message, split_or_whole
+from reminderd.when.grammar.spelling import fold, spell_out
+from reminderd.when.grammar.splitting import REMARK, SplitText, split_message, split_or_whole
 from reminderd.when.grammar.stray_words import refuse_stray_words
 from reminderd.when.instants import DAY, wall_time
 from reminderd.when.zones import known_zone
@@ -73,7 +79,9 @@ def read_plain(text: str, context: Context) -> Request | Question | None:
     if not (message.taken or message.doubtful or planned.outline):
         return None
     if message.is_report:
-        return Question(Reason.REPORT, text.strip(), requests_in(read_plain(f"remind me: {text}", context))[:1])
+        return Question(
+            Reason.REPORT, text.strip(), requests_in(read_plain(f"remind me: {text}", context))[:1]
+        )
     if message.is_other_talk:
         return Question(Reason.UNCLEAR, text.strip())
     task = message.task()
@@ -97,7 +105,9 @@ def read_plain(text: str, context: Context) -> Request | Question | None:
     unsure = Reason.UNCLEAR if message.times or planned.outline else Reason.NO_TIME
     if (unread := message.unread_words(parts)) is not None:
         is_named = unread and unsure is Reason.UNCLEAR
-        return Question(unsure, task, detail=TimeError("I cannot place “{words}”.", words=unread) if is_named else None)
+        return Question(
+            unsure, task, detail=TimeError("I cannot place “{words}”.", words=unread) if is_named else None
+        )
     if doubts := message.open_doubts(parts):
         choices = choices_from(task, [parts], context)
         with suppress(Unsettled):
@@ -126,6 +136,11 @@ def is_other_talk(text: str) -> bool:
     with suppress(Unsettled):
         return (message := split_message(text)).is_other_talk or message.is_report
     return False
+
+
+def looks_like_a_task(text: str) -> bool:
+    """Whether a message with no time could be something to be reminded of, and is no mere remark."""
+    return asking_starts_at(text) is not None or not (is_other_talk(text) or REMARK.search(fold(text)[0]))
 
 
 def read_time(text: str, context: Context, *, keep: datetime | None = None) -> Request | Question | None:
@@ -251,7 +266,11 @@ def clock_range(folded: str) -> tuple[time, time] | None:
 def _in_part(clock: ClockTime, part: str = "") -> time:
     """Puts a bare hour in the half of the day that a part of the day suggests."""
     hour = clock.hour
-    part = {"lunch": "afternoon" if hour < 7 or hour == 12 else "", "dinner": "evening", "bedtime": "night"}.get(part, part)
+    part = {
+        "lunch": "afternoon" if hour < 7 or hour == 12 else "",
+        "dinner": "evening",
+        "bedtime": "night",
+    }.get(part, part)
     if not clock.exact and part in ("afternoon", "evening", "night"):
         hour %= 12
         after_midnight = hour < {"afternoon": 0, "evening": 1, "night": NIGHT_ENDS}[part]
@@ -261,9 +280,9 @@ def _in_part(clock: ClockTime, part: str = "") -> time:
 
 def is_guess(text: str, context: Context) -> bool:
     """Tells whether a request that was read has a default time, a bare hour, or time words in its task."""
-    if unknown_times(label := read_label(text), context):
+    if unknown_times([text], context):
         return True
-    rest, planned = split_plan(spell_out(in_plain_words(label, context), context))
+    rest, planned = split_plan(spell_out(in_plain_words(read_label(text), context), context))
     message = split_message(rest, repeats=bool(planned.outline))
     if message.kept or message.doubtful or LENGTH.search(message.task().casefold()):
         return True

@@ -22,7 +22,6 @@ from reminderd.when.grammar.combinators import (
     word,
 )
 from reminderd.when.grammar.parts import (
-    DAILY,
     WEEKEND,
     WORKDAYS,
     ClockTime,

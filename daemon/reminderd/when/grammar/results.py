@@ -28,7 +28,13 @@ class DayTimes:
 
 
 # The times that are offered for those.
-OWN_TIMES = {"waking": time(7), "breakfast": time(8), "lunch": time(13), "dinner": time(18), "bedtime": time(22)}
+OWN_TIMES = {
+    "waking": time(7),
+    "breakfast": time(8),
+    "lunch": time(13),
+    "dinner": time(18),
+    "bedtime": time(22),
+}
 
 
 @dataclass(frozen=True)

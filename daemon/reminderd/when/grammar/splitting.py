@@ -61,6 +61,14 @@ REPORT = re.compile(
     r"(?: (?:my|the|an?|it|to|up|out|off|him|her|them|\d+)\b|(?!.*\b(?:tomorrow|next|every|in \d))))|"
     r"\b(?:ago|last (?:night|week|month))\W*$"
 )
+# With no time in it, a message like these is no task.
+REMARK = re.compile(
+    r"^[\W\d]*$|^\W*(?:i|we|you|he|she|they|it|that|this|there|im|ive|its|thats|"
+    r"(?:my|the|our) \w+(?: \w+)? (?:is|are|has|have|hurts?|keeps?|\w+n'?t))\b"
+    r"(?!.*\b(?:(?:need|have|got|want|ought) to|must|should|gotta|due|expires?)\b)|"
+    r"^\W*(?:feeling|sorry|oops|ugh|hm+|wow|ha(?:ha)+|yes|yeah|nope|ok(?:ay)?|good|great|nice|fine|bye|"
+    r"cheers|well|still|maybe|wrong|help me|(?:can|could|should|shall|will|would|do|does) (?:i|we|you|it))\b"
+)
 # What leads up to the asking, as in "…, so can you please remind me".
 BEFORE_ASKING = re.compile(
     rf"(?:[\s,;:.]|\b(?:{POLITE}|{THANKS}|(?:and|so|to)\b|(?:be|make) sure\b|"
@@ -78,7 +86,9 @@ GAP = re.compile(rf"(?:[\s,:;.!()–—-]|{POLITE}|{THANKS})*")
 DESCRIBES = re.compile(r"\b(?:the|an?|my|y?our|his|their|for|of|about|from|to(?: plan)?|is|are|was|it's) $")
 # After one of these, a time adds to the one before or corrects it.
 ADDS = re.compile(r"(?:\b(?:and|then|or|but|also|again|no|not|sorry)|[,&.*])\W{0,3}$")
-COUNTS = re.compile(rf"(?<![\w$€£#.,:/-])(?:\d\d?|{words.NUMBER}|few|couple(?: of)?|several|bi|semi|tri)[ -]$")
+COUNTS = re.compile(
+    rf"(?<![\w$€£#.,:/-])(?:\d\d?|{words.NUMBER}|few|couple(?: of)?|several|bi|semi|tri)[ -]$"
+)
 CAN_BE_COUNTED = re.compile(rf"(?:{words.DAYS}(?<=s)|{words.any_of(words.ADVERBS)}|nightly)\b")
 FOR = re.compile(r"\b(?:for|to) $")
 
@@ -185,7 +195,9 @@ class SplitText:
         in_another_script = has_other_script and read and not re.search("[a-z]", read)
         is_vague = not parts.clocks and re.search(r"\b(?:early|late) ", read)
         is_vague = is_vague or (not parts.repeats and re.search("repeat|curring", self.asking_words))
-        return "" if in_another_script or is_vague else leftovers.time_left_in(" ".join(rest.split()), settled)
+        return (
+            "" if in_another_script or is_vague else leftovers.time_left_in(" ".join(rest.split()), settled)
+        )
 
 
 def settled_slots(parts: Parts) -> set[str]:

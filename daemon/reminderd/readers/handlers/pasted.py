@@ -1,0 +1,190 @@
+"""Reads a message of several lines as a list: of requests, or of a pharmacy's labels."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from reminderd.actions import notes
+from reminderd.actions.preferences import SetPreference
+from reminderd.core.actor import Actor
+from reminderd.core.intents import Intent, rehearsal
+from reminderd.core.messages import shorten
+from reminderd.dialogue import subject
+from reminderd.dialogue.reply import REFUSALS, Choice, Reply, paragraphs, refusal_of
+from reminderd.medicines import names
+from reminderd.readers.english import phrases
+from reminderd.readers.english.frames import frames
+from reminderd.readers.english.references import read_medicine
+from reminderd.readers.handlers import requests, times
+from reminderd.readers.handlers.registry import first_reply
+from reminderd.text.language import Refusal
+from reminderd.views import receipts
+from reminderd.when.grammar.answers import complete
+from reminderd.when.grammar.directions import unknown_times
+from reminderd.when.grammar.labels import read_label
+from reminderd.when.grammar.parser import read_request, read_time
+from reminderd.when.grammar.results import OWN_TIMES, Question, Reason, Request
+from reminderd.when.plan import Plan
+
+MOST_LINES = 20
+BULLET = re.compile(r"(?:[-*•–◦▪] ?|\d\d?[.)] )?(?:\[ ?\] ?|[☐□] ?)?")
+TICKED = re.compile(r"(?:[-*] )?(?:\[[xX]\]|[☑✅✓✔])")
+# In a list of labels, the first answer to these goes into the preview.
+HAS_A_USUAL_ANSWER = (Reason.WHICH_TIMES, Reason.WHICH_DAYS, Reason.EVERY_DAY)
+# With these, "twice a day" rings together with the other medicines of the morning and the night.
+SHARED_TIMES = ("in the morning and at night", "in the morning and in the afternoon and at night")
+
+
+class Item(NamedTuple):
+    line: str
+    reading: Request | Question | None
+    intents: Sequence[Intent] = ()
+    remark: str = ""  # With no intents, why it is not set.
+
+
+def read_list(actor: Actor, text: str) -> Reply | None:
+    """Returns None if the message is one request, or no list at all."""
+    typed = [line.strip() for line in text.splitlines() if line.strip() and not TICKED.match(line.strip())]
+    if len(typed) < 2:
+        return None
+    plain = [BULLET.sub("", line, count=1) for line in typed]
+    is_bulleted = sum(line != bare for line, bare in zip(typed, plain, strict=True)) > 1
+    lines = _joined(actor, plain) if len(plain) <= 3 * MOST_LINES else plain
+    if len(lines) > MOST_LINES:
+        if all(read_label(line).is_label or _item(actor, line).intents for line in lines[:2]):
+            raise Refusal("I can set up to {n} reminders from one message, so I have set none.", n=MOST_LINES)
+        return None
+    if sum(read_label(line).is_dose for line in lines) > 1 and any(
+        read_label(line).is_label for line in lines
+    ):
+        return _labels(actor, text, lines)
+    return _requests(actor, text, lines, is_bulleted)
+
+
+def _joined(actor: Actor, lines: Sequence[str]) -> list[str]:
+    """Joins to a line those that go on with it: its direction, or whom to tell about it."""
+    joined = [lines[0]]
+    for line in lines[1:]:
+        telling = next(frames(line, actor.context, [phrases.TELLING]), None)
+        only_tells = telling and not telling.text and read_medicine(telling.which.words).is_it
+        label, last = read_label(line, True), read_label(joined[-1])
+        only_directs = label.pieces and not names.is_named(label.words_left)
+        may_be_directed = last.is_dose or (
+            read_label(line).is_label and not read_request(joined[-1], actor.context)
+        )
+        if only_tells or (only_directs and may_be_directed and not joined[-1].endswith(":")):
+            joined[-1] += f", {line}"
+        else:
+            joined.append(line)
+    return joined
+
+
+def _requests(actor: Actor, text: str, lines: Sequence[str], is_bulleted: bool) -> Reply | None:
+    """Sets each line that has a time, and offers the to-do list for the rest."""
+    whole = read_request(text, actor.context)
+    if isinstance(whole, Request) and Plan.of(whole.schedules[0]).stages:
+        return None
+    items = _items(actor, lines)
+    timed = [item for item in items if item.intents]
+    heading = read_request(lines[0], actor.context) if lines[0].endswith(":") else None
+    if heading and not _day_in(actor, lines[0]) and not (timed and _asks(heading, Reason.OWN_TIMES)):
+        return None  # "Remind me at 5 to buy:" is about all that follows.
+    if len(timed) < 2 and not is_bulleted and len(timed) < len(items) == len(lines):
+        # A line that goes by a meal may get its time from the other, or may be about something else.
+        is_unsure = timed and any(_asks(item.reading, Reason.OWN_TIMES) for item in items)
+        return _left_unset(actor, [item._replace(intents=()) for item in items]) if is_unsure else None
+    is_refused_plan = _asks(whole, Reason.BAD_PLAN) and len(timed) < len(items)
+    if is_refused_plan or any(item.reading and not item.reading.task for item in timed):
+        return None
+    unset, remarks = _left_unset(actor, items), dict.fromkeys(item.remark for item in timed)
+    intents = [intent for item in timed for intent in item.intents]
+    return replace(unset, text=paragraphs(*remarks, unset.text), intents=intents)
+
+
+def _labels(actor: Actor, text: str, lines: Sequence[str]) -> Reply:
+    """Shows what the labels would set, with the usual times for what they leave open, behind one Confirm."""
+    say, unknown = actor.translator.say, unknown_times(lines, actor.context)
+    assumed = [SetPreference(name, f"{OWN_TIMES[name]:%H:%M}") for name in unknown]
+    with rehearsal(actor, assumed):
+        items = [_with_usual_answer(actor, item) for item in _items(actor, lines)]
+    unset = _left_unset(actor, items, offers_to_do=False)
+    if not (intents := [intent for item in items for intent in item.intents]):
+        return unset
+    question = times.ask_own_times(actor, unknown) if unknown else ""
+    question += " " + say("Confirm takes the times shown.") if unknown else ""
+    preview = f"{say('Nothing is set until you confirm:')}\n\n{receipts.preview(actor, [*assumed, *intents])}"
+    return Reply(
+        paragraphs(
+            preview, *dict.fromkeys(item.remark for item in items if item.intents), unset.text, question
+        ),
+        choices=[Choice(say("Confirm"), [*assumed, *intents])],
+        missing_time=requests.awaiting_time(actor, text) if unknown else None,
+        asks=True,
+        purpose="set",
+    )
+
+
+def _with_usual_answer(actor: Actor, item: Item) -> Item:
+    if isinstance(asked := item.reading, Question) and asked.reason in HAS_A_USUAL_ANSWER and asked.choices:
+        shared = SHARED_TIMES if asked.reason is Reason.WHICH_TIMES else ()
+        answered = (complete(item.line, answer, actor.context) for answer in shared)
+        request = next((each for each in answered if isinstance(each, Request)), asked.choices[0])
+        item = item._replace(intents=requests.intents(request, request.task, subject.origin(actor)))
+    if item.reading and not item.reading.task:
+        return item._replace(intents=())
+    refusal = item.intents and refusal_of(actor, Choice("", item.intents))
+    return item._replace(intents=(), remark=actor.translator.explain(refusal)) if refusal else item
+
+
+def _items(actor: Actor, lines: Sequence[str]) -> list[Item]:
+    """Reads each line. A heading is no item, but its day goes for the lines under it."""
+    items, day = [], ""
+    for line in lines:
+        if line.endswith(":"):
+            day = _day_in(actor, line)
+        else:
+            items.append(_item(actor, f"{day} {line}".strip())._replace(line=line))
+    return items
+
+
+def _item(actor: Actor, line: str) -> Item:
+    try:
+        own = first_reply(actor, line, phrases.REQUESTS)
+    except REFUSALS as refusal:
+        return Item(line, None, remark=actor.translator.explain(refusal))
+    if own:
+        return Item(line, None, own.intents, own.text)
+    if not isinstance(reading := requests.read(actor, line), Request):
+        return Item(line, reading)
+    return Item(line, reading, requests.intents(reading, reading.task, subject.origin(actor)))
+
+
+def _asks(reading: Request | Question | None, reason: Reason) -> bool:
+    return isinstance(reading, Question) and reading.reason is reason
+
+
+def _day_in(actor: Actor, line: str) -> str:
+    """Returns the time of a heading such as "Monday:"."""
+    words = line.removesuffix(":")
+    return words if line.endswith(":") and read_time(words, actor.context) else ""
+
+
+def _left_unset(actor: Actor, items: Sequence[Item], *, offers_to_do: bool = True) -> Reply:
+    """Names the lines that are not set, and offers the to-do list for those that have no time."""
+    say, unset = actor.translator.say, [item for item in items if not item.intents]
+    untimed = [item for item in unset if requests.has_no_time(item.reading) and not item.remark]
+    groups = {
+        say("These have no time, so I have not set them:"): untimed,
+        say("I am not sure of the time in these, so I have not set them. Send each on its own:"): [
+            item for item in unset if item not in untimed
+        ],
+    }
+    blocks = [
+        "\n".join([heading, *(f"• {shorten(item.line, 90)}" for item in listed)])
+        for heading, listed in groups.items()
+        if listed
+    ]
+    adding = [notes.AddLine(notes.TO_DO, item.line) for item in untimed if offers_to_do]
+    choices = [Choice(say("Add to the to-do list"), adding, by_word=False)] if adding else []
+    return Reply(paragraphs(*blocks), choices=choices, asks=bool(blocks), purpose="set")
