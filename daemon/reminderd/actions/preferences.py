@@ -18,7 +18,7 @@ from reminderd.store import holds, journal
 from reminderd.store.tables import Reminder, ReminderKind
 from reminderd.text.catalogues import find_locale
 from reminderd.text.language import Refusal, translatable
-from reminderd.when.grammar.results import DayTimes
+from reminderd.when.grammar.results import OWN_TIMES, DayTimes
 from reminderd.when.plan import Plan
 from reminderd.when.schedule import Schedule
 from reminderd.when.zones import find_zone, has_initials
@@ -35,7 +35,7 @@ OWN_TIME_NAMES = {
 
 @dataclass(frozen=True)
 class Preference:
-    column: str | None  # In the table of users.
+    column: str | None  # In the table of users. "own_times" stands for the meals in `day_times`.
     change: Callable[[Actor, str], list[Intent] | None]  # It may return parts, as a verb does.
     describe: Callable[[Actor], str]
     example: str | None = None
@@ -120,14 +120,21 @@ def _set_day_time(part: str, actor: Actor, words: str) -> None:
 
 def _day_times(actor: Actor) -> str:
     clocks = {part: actor.translator.clock(at) for part, at in vars(actor.context.times).items() if at}
-    usual = actor.translator.say(
+    return actor.translator.say(
         "Default times: morning {morning}, afternoon {afternoon}, evening {evening}, "
         "night {night}, a day with no time {day}",
         **clocks,
     )
-    say = actor.translator.say
-    own = [f"{say(words)} {clocks[name]}" for name, words in OWN_TIME_NAMES.items() if name in clocks]
-    return "\n".join([usual, *([say("Your times: {times}", times=", ".join(own))] if own else [])])
+
+
+def _own_times(actor: Actor) -> str:
+    translator, times = actor.translator, vars(actor.context.times)
+    own = [
+        f"{translator.say(OWN_TIME_NAMES[name])} {translator.clock(times[name])}"
+        for name in OWN_TIMES
+        if times[name]
+    ]
+    return translator.say("Your times: {times}", times=", ".join(own) or translator.say("not set"))
 
 
 def _set_quiet_hours(actor: Actor, words: str) -> None:
@@ -215,7 +222,13 @@ PREFERENCES = {
         part: Preference(
             "day_times", partial(_set_day_time, part), _day_times, "7:30" if part == "morning" else None
         )
-        for part in (field.name for field in fields(DayTimes))
+        for part in (field.name for field in fields(DayTimes) if field.name not in OWN_TIMES)
+    },
+    **{
+        part: Preference(
+            "own_times", partial(_set_day_time, part), _own_times, "7:30" if part == "breakfast" else None
+        )
+        for part in OWN_TIMES
     },
     "quiet": Preference("quiet_hours", _set_quiet_hours, _quiet_hours, "22:00-07:00"),
     "nag": Preference("always_nag", _set_always_nag, _always_nag, "on"),

@@ -31,6 +31,7 @@ from reminderd.text.language import Refusal
 from reminderd.when.amounts import amount_in, with_amount
 from reminderd.when.instants import SECOND, localize, wall_time
 from reminderd.when.plan import AMOUNT_LENGTH, Plan
+from reminderd.when.schedule import Schedule
 
 
 class Move(ReminderIntent):
@@ -67,6 +68,26 @@ class Reschedule(ReminderIntent):
         elif reminder.user_id == actor.user.id:
             follows = follows_user(actor, reminder.chat, plan)
         planning.change(actor, reminder, changes.NewTimes(plan, follows, self.is_exact))
+
+
+class Repeat(ReminderIntent):
+    """Makes a series of a one-off, at its own time of day."""
+
+    action = Action.ADJUST
+    rule: str
+    is_another: bool = False  # The user knows that its medicine has a series already.
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        if (once := versions.plan_of(reminder)).rule:
+            raise Refusal("That question is no longer open.")
+        if reminder.medicine and not self.is_another:
+            others = [each for each in cabinet.in_use(actor.session, reminder.medicine) if each.rule]
+            just_set = [each for each in others if each.created_at == reminder.created_at]
+            ask_if_another(
+                actor, [each for each in others if each not in just_set], replace(self, is_another=True)
+            )
+        plan = Plan.of(Schedule.checked(wall_time(once.first, once.zone), once.zone, self.rule))
+        Reschedule(reminder.id, plan.begun_at(plan.after(actor.now) or plan.first)).change(actor, reminder)
 
 
 class ChooseNextTime(ReminderIntent):

@@ -1,5 +1,6 @@
 """Ends a turn once its intents have run: adds the verbs' questions and the receipt, and queues the reply."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -7,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from reminderd.actions import rings
 from reminderd.actions.occurrences import Complete, DueTime, NotDueYet
-from reminderd.actions.reminders import ChooseNextTime, KeepInZone
+from reminderd.actions.reminders import ChooseNextTime, KeepInZone, Repeat
 from reminderd.care.linking import DoubtForPerson
 from reminderd.chat import notices
 from reminderd.core import events
@@ -19,11 +20,14 @@ from reminderd.dialogue.reply import MOST_CHOICES, REFUSALS, Choice, Reply, para
 from reminderd.medicines import cabinet, supply
 from reminderd.medicines.stock import KeepTablets
 from reminderd.store import inbox, outbox, people, reminders, trips
-from reminderd.store.tables import Cause, OccurrenceState, OutboxKind, Outgoing, Reminder, User
+from reminderd.store.tables import Cause, OccurrenceState, OutboxKind, Outgoing, Reminder, ReminderKind, User
 from reminderd.views import gaps, lists, receipts, wording
 
 TOAST_LENGTH = 180
 MOST_NAMED = 3
+YEARLY = re.compile(
+    r"\b(?:b(?:irth|-)?day|anniversary)\b(?! (?:party|present|card|cake|gift|dinner))", re.IGNORECASE
+)
 
 
 def after_work(actor: Actor, reply: Reply, work: Work) -> Reply:
@@ -195,6 +199,7 @@ def _choices_under_receipt(actor: Actor, happened: Sequence[events.Event]) -> li
     if actor.this_turn.undoes:
         return []
     offers = [*_home_time(actor, happened), *_other_times(actor, happened), *_tablets(actor, happened)]
+    offers += _repeats(actor, happened)
     return offers[:MOST_CHOICES]
 
 
@@ -261,3 +266,14 @@ def _tablets(actor: Actor, happened: Sequence[events.Event]) -> Iterator[Choice]
                 yield Choice(say("Same tablets"), [KeepTablets(reminder.id)], by_word=False)
                 yield Choice(say("New tablets"), [new], by_word=False)
                 return
+
+
+def _repeats(actor: Actor, happened: Sequence[events.Event]) -> Iterator[Choice]:
+    """Offers to repeat a dose or a birthday that has been set for once only."""
+    say = actor.translator.say
+    new = [one for event, one in _shown(actor, happened) if events.Happened.SET in event.what]
+    once = [one for one in new if one.kind == ReminderKind.PLAIN and not one.rule]
+    if daily := [Repeat(one.id, "FREQ=DAILY") for one in once if one.medicine]:
+        yield Choice(say("Every day"), daily, by_word=False)
+    if yearly := [Repeat(one.id, "FREQ=YEARLY") for one in once if YEARLY.search(one.text)]:
+        yield Choice(say("Every year"), yearly, by_word=False)

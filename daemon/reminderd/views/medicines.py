@@ -1,6 +1,7 @@
 """Words for a medicine's limits and its stock."""
 
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 
 from reminderd.core import doses, events
 from reminderd.core.actor import Actor
@@ -38,6 +39,11 @@ def limits(actor: Actor, medicine: Medicine, shown: Sequence[Reminder]) -> Itera
     if gap := ceilings.gap_of(medicine):
         yield translator.say("Your gap between doses: at least {gap}", gap=translator.duration(gap))
     if not (most := ceilings.most_of(medicine)):
+        if timedelta() < gap < DAY and any(map(doses.is_as_needed, shown)):
+            yield translator.say(
+                "No most for a day is set. Is there one? Say it like: {name} max … doses a day",
+                name=medicine.name,
+            )
         return
     yield translator.say("Your most in any 24 hours: {most}", most=_amount(actor, most))
     for reminder in shown if most.unit else ():

@@ -103,7 +103,10 @@ def _times(actor: Actor, reminder: Reminder) -> list[str]:
     elif doses.is_medicine(reminder):
         lines.append(translator.say("Just once"))
     if reminder.status == ReminderStatus.PAUSED:
-        return [*lines, f"⏸ {wording.pause(actor, reminder)}"]
+        after = (
+            [*stages.lines(actor, reminder), *_silences(actor, reminder)] if reminder.overrides[1:] else []
+        )
+        return [*lines, f"⏸ {wording.pause(actor, reminder)}", *after]
     if reminder.status != ReminderStatus.ACTIVE:
         for row in occurrences.live_of(actor.session, reminder):
             if row.state == OccurrenceState.OPEN:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from reminderd.actions import travel
 from reminderd.actions.notes import title_of
 from reminderd.actions.preferences import PREFERENCES
+from reminderd.care.linking import DoubtForPerson
 from reminderd.core import doses, events, record
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Event, Happened, ReminderChanged
@@ -73,7 +74,7 @@ def preview(actor: Actor, intents: Sequence[Intent]) -> str:
         asked = [
             actor.translator.say("I will ask next: {question}", question=one.question)
             for one in doubts
-            if one.choices
+            if not isinstance(one, DoubtForPerson)
         ]
         return "\n\n".join(filter(None, [receipt(actor, [*others, *here], proposed=True), *asked]))
 

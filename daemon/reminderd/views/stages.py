@@ -12,7 +12,7 @@ from reminderd.text.language import Translator
 from reminderd.views import wording
 from reminderd.views.rules import describe_rule
 from reminderd.when import routines
-from reminderd.when.instants import DAY, SECOND, wall_time
+from reminderd.when.instants import DAY, SECOND, localize, wall_time
 from reminderd.when.plan import Plan
 
 MOST_LINES = 8
@@ -32,6 +32,18 @@ def lines(actor: Actor, reminder: Reminder) -> list[str]:
     if found and rest.plan.cycles and routines.period_days(rest.plan) != 1:
         found.append(translator.say("…and round again"))
     current = [each for each in dated if (each.end or datetime.max) > version.wall(actor.now)]
+    starts = {each.start for each in current if each.amount}
+    for each in (
+        [] if rest.plan.stages else [each for each in current if each.amount and each.end not in starts]
+    ):
+        dose = (
+            next(timing.doses_after(reminder, localize(each.end, rest.plan.zone) - SECOND), None)
+            if each.end
+            else None
+        )
+        if dose and dose.amount:  # What follows an amount that is only for a while.
+            current.append(Override(each.end, amount=dose.amount))
+    current.sort(key=lambda each: each.start or datetime.min)
     return found + [f"• {dated_amount(translator, each)}" for each in current]
 
 

@@ -14,6 +14,8 @@ BARE_COUNT = re.compile(
     re.IGNORECASE,
 )
 SWALLOWED = re.compile(r"(?:tablet|tab|pill|capsule|caplet|cap|sachet|drop|)s?", re.IGNORECASE)
+# The weight of the whole dose, as in "3 tablets (6mg)".
+IN_ALL = re.compile(rf"{amounts.FORM} \([\d.]+ ?m(?:c?g)(?: total)?\)", re.IGNORECASE)
 WASHED_DOWN = re.compile(
     r"\b(?:with|in) (?:\d+ ?mls? (?:of )?(?:water|milk|juice|saline)|(?:d5w|ns|saline) \d+ ?ml)",
     re.IGNORECASE,
@@ -41,6 +43,13 @@ class Dosage(NamedTuple):
             (it for it in found if not it.milligrams), key=lambda it: not SWALLOWED.fullmatch(it.unit)
         )
         if count := next(iter(counts), None):
+            if (
+                (whole := IN_ALL.search(words))
+                and len(weights) == 1
+                and not quantities.DRAWN.fullmatch(count.unit)
+            ):
+                each = quantities.quantities_in(whole[0])[0]
+                strength = str(each._replace(number=each.number / count.number))
             unit = count.unit or next(iter(re.findall(rf"(?i)\b{amounts.FORM}\b", words)), "tablet")
             return cls(count.number, quantities.unit_for(1, unit.casefold()), strength)
         if bare := BARE_COUNT.search(amounts.AMOUNT.sub(lambda amount: amount[0].replace(" ", ""), words)):

@@ -183,7 +183,7 @@ class ToolState:
         """
         session, turn_id = self.actor.session, self.actor.this_turn.id
         so_far, correctable = events.of_turn(session, turn_id), _set_by_outside_content(self.actor)
-        with rehearsal(self.actor, self.held), rehearsal(self.actor, intents) as (since_entry, left_out):
+        with rehearsal(self.actor, self.held), rehearsal(self.actor, intents) as (since_entry, left_out, _):
             happened = events.of_turn(session, turn_id, since_entry=since_entry)
             return bool(left_out) or not all(
                 self._is_harmless(event, [*so_far, *happened], correctable) for event in happened

@@ -411,4 +411,4 @@ FOR_A_WHILE = Section(
         r"(?!(?:no|skip|stop|pause|move|change|snooze)\b(?!.*\b(?:then|only|just)\b))(?P<text>.+)": "change_for_a_while"
     }
 )
-EVERYTHING = [*REQUESTS, *MEDICINES, *SHORTCUTS, *TALK, FOR_A_WHILE, *ORDERS, NEWS]
+EVERYTHING = [*REQUESTS, *MEDICINES, FOR_A_WHILE, *SHORTCUTS, *TALK, *ORDERS, NEWS]

@@ -21,6 +21,7 @@ from reminderd.readers.handlers.registry import handles
 from reminderd.store import inbox
 from reminderd.store.tables import Occurrence, OccurrenceState, Turn
 from reminderd.text.language import Refusal
+from reminderd.when import amounts
 from reminderd.when.grammar.parser import read_request, read_time
 from reminderd.when.grammar.results import Request
 
@@ -39,6 +40,8 @@ def give_time(actor: Actor, frame: Frame) -> Reply | None:
     details, replied_to, when = actor.this_turn.details, subject.replied_to(actor), frame.when
     if frame.corrects or "attachment" in details:
         return None
+    if amounts.AMOUNT.search(when) and not _asked_for_time(actor):
+        return None  # It is a change of amounts, and must not move anything.
     if replied_to and replied_to.reminder_id:
         if replied_to.occurrence or subject.warned_of(actor):
             return answers.snooze(actor, frame)

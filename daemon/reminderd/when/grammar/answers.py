@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from reminderd.when.grammar.bare_times import bare_plan, with_plan
 from reminderd.when.grammar.daily_times import times_wanted, with_times
-from reminderd.when.grammar.directions import in_plain_time, read_with, unknown_times
+from reminderd.when.grammar.directions import read_with, unknown_times
 from reminderd.when.grammar.label_words import CLOCK
 from reminderd.when.grammar.marks import compiled
 from reminderd.when.grammar.outlines import split_plan
@@ -19,6 +19,7 @@ from reminderd.when.grammar.parts import (
     Unsettled,
     merge,
 )
+from reminderd.when.grammar.plain_words import in_plain_time
 from reminderd.when.grammar.resolve import choices_from, request_or_question
 from reminderd.when.grammar.results import Context, Question, Reason, Request
 from reminderd.when.grammar.spelling import fold, spell_out

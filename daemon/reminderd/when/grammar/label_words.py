@@ -208,9 +208,8 @@ NUMBERED_NAME = r"(?:omega|novomix|mix|vitamin [a-z]) \d\d?"
 SPOONFULS = (
     rf"(?P<n>{QUANTITY})(?: ?[x×] ?| (?=\S+ ?(?:ml )?spoon))(?P<size>[\d.]+) ?mls?(?: spoon(?:s?fuls?|s)?)?"
 )
-OF_A_STRENGTH = (
-    rf"(?P<n>[1-4]|(?!\d){QUANTITY}) (?P<strength>[\d.]+ ?{amounts.MEASURE}) (?P<form>{amounts.FORM})"
-)
+OF_A_STRENGTH = rf"(?P<count>(?:{VERB} )?(?:[1-4]|(?!\d){QUANTITY})) (?P<strength>[\d.]+ ?{amounts.MEASURE}) (?P<form>{amounts.FORM})"
+ECHOED = rf"(?P<n>{QUANTITY}) ?\((?P<echo>{QUANTITY})\)"  # "2 (two) times daily"
 DOSES = rf"(?P<dose>(?:{VERB} |(?<=: )){QUANTITY}) doses?"
 EVERY_NIGHT = rf"(?P<dose>{DOSE}) on(?= *(?:$|[,;.\n]|for |x|with |{MARK}))"
 PER_PERIOD = (
@@ -221,8 +220,7 @@ BY_SLOTS = (
     r"(?<![:/-])(?<!on )(?<!at )(?<!from )(?<!until )(?<!starting )"
     rf"(?P<slots>{_SLOT}(?: ?[-–+] ?{_SLOT}){{2,3}})(?![:/-]|\.\d)(?P<unit> ?{amounts.UNIT})?"
 )
-SLOTS = {3: ("in the morning", "at noon", "in the evening")}
-SLOTS[4] = (*SLOTS[3], "at night")
+SLOTS = ("in the morning", "at noon", "in the evening", "at night")
 
 # These make a label of a message that names no medicine, or perhaps do.
 _A_TIME = rf"(?:(?:in the|at|each|every) {PART}|daily|an? day|twice|every|\S+ (?:times|hourly)|{SHORT_FORM})"
@@ -234,6 +232,7 @@ SURELY_A_LABEL = (
 PERHAPS_A_LABEL = rf"^[^\W\d][\w-]{{3,}} (?:[12]|one|two|half) {_A_TIME}|^[^\W\d][\w-]+:? [012]-[012]-[012]$"
 ONLY_LABELS_HAVE = rf"\b(?:{SHORT_FORM}|hourly|meals)"
 STAGES = rf"\b(?:then|followed by|after that|alternating|(?:{CHANGE}) (?:by|to)|(?:days?|weeks?) \d|off|less)\b|->|→"
+OTHER_AMOUNTS = rf"(?:{CHANGE}) (?:by|to)|less|alternat|{AMOUNT}|\bthen \d+\b(?![ -]?{PERIOD})"
 # What may change a direction, so that it is never left in the text unasked.
 UNACCOUNTED = (
     rf"\b(?:{words.DAYS}|(?=\w\w\w){words.UNIT}|{words.any_of(words.ADVERBS)}|times|twice|once|until|till|"

@@ -46,6 +46,9 @@ def _find_direction(label: Label) -> None:
     if not label.has(said.STAGES) and label.has(said.SURELY_A_LABEL):
         label.text = re.sub(r"(?<=[,;:.]) ?\n+", " ", label.text).replace("\n", ", ")
     label.text = compiled(rf"(?<![a-z])(\d)(?={said.SHORT_FORM})").sub(r"\1 ", label.text)  # "1tds"
+    label.rewrite(
+        said.ECHOED, lambda found: found["n"] if _digits(found["n"]) == _digits(found["echo"]) else None
+    )
     label.is_label |= label.rewrite(f" ?{said.FILLER}", lambda found: "")
     if label.rewrite(said.BY_SLOTS, _by_slots):
         label.is_label = label.is_daily = True
@@ -70,7 +73,7 @@ def _by_slots(found: re.Match[str]) -> str | None:
     sizes = [number_of(slot) or 0 for slot in given]
     if not any(sizes) or (min(sizes) and max(sizes) > SURELY_A_COUNT and not found["unit"]):
         return None
-    doses = zip(given, sizes, said.SLOTS[len(given)], strict=True)
+    doses = zip(given, sizes, said.SLOTS, strict=False)
     verb, unit = ("", found["unit"]) if found["unit"] else ("take ", "")
     return " and ".join(f"{verb}{slot}{unit} {time}" for slot, size, time in doses if size)
 
@@ -200,17 +203,28 @@ def _at_parts(label: Label, found: re.Match[str]) -> Piece | None:
     if not link and found["parts"].lower().endswith("s") and label.precedes(found, r"\d |\bfor \S+ "):
         return None  # "For 5 nights"
     label.is_daily |= link in ("each", "every", "q") or found["parts"].lower().endswith("s")
-    return Piece(found[0], "every 2 days" if "alternate" in link else "", moments=tuple(map(Moment, names)))
+    return Piece(found[0], " every 2 days" if "alternate" in link else "", moments=tuple(map(Moment, names)))
 
 
 def _find_quantities(label: Label) -> None:
     """Gives each quantity a spelling that can be read from a reminder's text, and marks it."""
     label.rewrite(said.SPOONFULS, _in_millilitres)
     if not label.has(said.STAGES):
-        label.rewrite(said.OF_A_STRENGTH, lambda found: f"{found['strength']}, {found['n']} {found['form']}")
+        label.rewrite(said.OF_A_STRENGTH, lambda found: found.expand(r"\g<strength>, \g<count> \g<form>"))
     label.rewrite(said.DOSES, lambda found: found["dose"] + " puffs" * bool(label.has("inhal")))
     label.find(Kind.QUANTITY, said.COUNTED, _counted)
     label.find(Kind.QUANTITY, said.BARE, lambda found: _bare(label, found))
+    # A weight before the first quantity is each tablet's strength, and no stage of a plan.
+    if not label.has(
+        rf"(?:{said.TIMING}|{Kind.LENGTH}|\bfor \d).*?{next(iter(label.of(Kind.QUANTITY)), '')}"
+    ):
+        label.keep(rf"{said.AMOUNT}(?=.*{Kind.QUANTITY})")
+    # "Two a day, morning and night" may be two each time, or two in all.
+    label.is_doubtful |= any(
+        rate.a_day == 1 and sum(len(piece.moments) for piece in label.of(Kind.TIME).values()) == 2
+        for rate in label.rates
+        if label.has(f"{Kind.QUANTITY},? {Kind.RATE},? {Kind.TIME}") and not label.has(said.STAGES)
+    )
     if label.of(Kind.QUANTITY) and not label.has(rf"\bremind|{said.CLOCK}"):
         label.is_label |= bool(label.has(f"{Kind.RATE}|{Kind.TIME}|{Kind.LIMIT}"))
         label.is_daily |= bool(label.has(rf"{Kind.QUANTITY}(?:,? ?{Kind.KEPT})*,? {Kind.TIME}"))

@@ -12,13 +12,7 @@ from reminderd.when.grammar import leftovers, phrases, words
 from reminderd.when.grammar.bare_times import bare_plan, bare_time, fold_short, names_one_day, with_plan
 from reminderd.when.grammar.combinators import maybe, whole, word
 from reminderd.when.grammar.daily_times import times_wanted
-from reminderd.when.grammar.directions import (
-    in_plain_time,
-    in_plain_words,
-    read_with,
-    requests_in,
-    unknown_times,
-)
+from reminderd.when.grammar.directions import read_with, unknown_times
 from reminderd.when.grammar.labels import read_label
 from reminderd.when.grammar.moments import on_date, times_of_day
 from reminderd.when.grammar.outlines import split_plan
@@ -29,11 +23,13 @@ from reminderd.when.grammar.parts import (
     TIME_OF_DAY,
     BadPlan,
     ClockTime,
+    Duration,
     Form,
     Parts,
     Unsettled,
     merge,
 )
+from reminderd.when.grammar.plain_words import in_plain_time, in_plain_words
 from reminderd.when.grammar.resolve import choices_from, request_or_question
 from reminderd.when.grammar.results import Context, Question, Reason, Request, Span
 from reminderd.when.grammar.spans import find_span, resolve_span
@@ -79,9 +75,8 @@ def read_plain(text: str, context: Context) -> Request | Question | None:
     if not (message.taken or message.doubtful or planned.outline):
         return None
     if message.is_report:
-        return Question(
-            Reason.REPORT, text.strip(), requests_in(read_plain(f"remind me: {text}", context))[:1]
-        )
+        as_request = read_plain(f"remind me: {text}", context)
+        return Question(Reason.REPORT, text.strip(), (as_request,) if isinstance(as_request, Request) else ())
     if message.is_other_talk:
         return Question(Reason.UNCLEAR, text.strip())
     task = message.task()
@@ -227,6 +222,9 @@ def _other_readings(message: SplitText, parts: Parts, context: Context) -> list[
     times, task = message.times, fold(message.task())[0]
     if "alarm" in message.asking_words:
         task += " alarm"
+    said = " ".join(message.folded[phrase.start : phrase.end] for phrase in times)
+    if "of the month" in said and not (parts.repeats or message.asks):  # "Rent, 1st of the month"
+        return [replace(parts, every=Duration(months=1), repeats=True)]
     for phrase in times if parts.clocks and not parts.zone else ():  # "5pm in Sydney"
         place = IN_PLACE.match(message.folded, phrase.end)
         zone = place and (known_zone(place[1]) or known_zone(place[2]))

@@ -70,9 +70,6 @@ def _take(text: str, pattern: str) -> tuple[str, list[str]]:
 
 
 def _days(text: str) -> tuple[str, tuple[str, ...]]:
-    found: list[str] = []
     text = re.sub(r"(?i)(?<!for )(?<!next )(?<!in )\b(?=(?:\d+|two|three) (?:days|nights)\b)", "for ", text)
-    while len(found) < MOST_DAYS and (split := split_stretch(text))[1]:
-        text, stretch = split
-        found.append(stretch)
-    return text, tuple(found)
+    split = [split_stretch(part) for part in re.split(r"(?i)(?:,? and |, | & )", text, maxsplit=MOST_DAYS)]
+    return " ".join(rest for rest, _ in split), tuple(stretch for _, stretch in split if stretch)
