@@ -11,7 +11,7 @@ import pytest
 
 from reminderd.core import limits
 from reminderd.plans import overriding
-from reminderd.readers.handlers import requests
+from reminderd.readers.handlers import pasted
 from reminderd.when import plan, recurrence, rules
 from reminderd.when.grammar import phrases
 from tests.harness import ADA, BO, GROUP, at
@@ -71,7 +71,7 @@ IN_PRIVATE = {
     "/find dent": (DENTIST, "10:00 #1 dentist"),
     "when is the dentist?": (DENTIST, "#1 dentist…Mar 12 at 10:00"),
     "what did I miss?": (CALL_RANG, "Not marked done…call Mum"),
-    "bedtime means 10:30pm": ([], "⚙️…Bedtime: 22:30"),
+    "bedtime means 10:30pm": ([], "⚙️ Your times: bedtime 22:30"),
     "done": (PILLS_RANG, "pills…✅ Done…Mar 10"),
     "snooze 1h": (PILLS_RANG, "pills…Snoozed until…16:00"),
     "took my pills": (PILLS_RANG, "pills…✅ Done…Mar 10"),
@@ -203,7 +203,7 @@ def test_the_manual_states_the_limits_that_the_code_has():
         *(plan.AMOUNT_LENGTH, overriding.MOST_SILENCES, limits.TRIPS),
         *(limits.NAGS, limits.NAG_INTERVALS[1].days, limits.WARNINGS),
         *(limits.NOTES_PER_CHAT, limits.NOTE_LENGTH, limits.MESSAGES_A_MINUTE),
-        *(phrases.MAX_PHRASES, requests.MOST_LINES, limits.DOSES_AT_ONCE),
+        *(phrases.MAX_PHRASES, pasted.MOST_LINES, limits.DOSES_AT_ONCE),
         *(size / 1e6 for size in sizes),
         *(limits.VOICE_SECONDS, limits.FILES_AT_ONCE, limits.ALL_FILES_BYTES / 1e6),
         *(

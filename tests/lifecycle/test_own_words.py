@@ -152,7 +152,7 @@ def test_a_second_line_may_give_the_times_of_the_first(bot):
 
 
 def test_bedtime_in_a_heading_is_asked_about_unless_the_lines_have_times(bot):
-    assert bot.say("remind me at bedtime to take:\n- statin\n- melatonin").text.startswith("At what time?")
+    assert "usual time for bedtime?" in bot.say("remind me at bedtime to take:\n- statin\n- melatonin").text
     bot.say("never mind")
     bot.say("Meds at bedtime:\nstatin at 9pm\nmelatonin at 10pm")
     assert bot.due() == [("statin", "2026-03-10 21:00"), ("melatonin", "2026-03-10 22:00")]
@@ -198,16 +198,15 @@ def test_what_the_bot_cannot_do_is_named(bot):
 
 
 def test_bedtime_is_asked_about_until_it_is_known(bot):
-    assert "bedtime means" in bot.say("statin every day at bedtime").text
+    assert "usual time for bedtime?" in bot.say("statin every day at bedtime").text
     bot.say("bedtime means 10:30")
-    bot.say("statin every day at bedtime")
     assert bot.due() == [("statin", "2026-03-10 22:30")]
 
 
 def test_bedtime_is_asked_about_when_it_is_the_only_sign_of_a_request(bot):
-    assert "bedtime means" in bot.say("tea at bedtime").text
+    assert "usual time for bedtime?" in bot.say("tea at bedtime").text
     bot.say("10pm")
-    assert bot.due() == [("tea at bedtime", "2026-03-10 22:00")]
+    assert bot.due() == [("tea", "2026-03-10 22:00")]
 
 
 def test_a_receipt_is_short_for_what_is_plain_and_near(bot):

@@ -420,7 +420,7 @@ def test_the_words_that_ask_are_no_part_of_the_task(text, task, times):
         ("ring Ada at 8pm if I don't forget", Reason.CONDITION),
         ("shut the gate every day at dusk", Reason.CONDITION),
         ("remind me tomorrow to ring Ada when I get home", Reason.CONDITION),
-        ("pills daily at 8am and at bedtime", Reason.NO_BEDTIME),
+        ("pills daily at 8am and at bedtime", Reason.OWN_TIMES),
         ("21 August um 3 Uhr Zahnarzt", Reason.UNCLEAR),
         ("drops 7 11 3 every day", Reason.UNCLEAR),
         ("set a recurring alarm for 7am", Reason.UNCLEAR),

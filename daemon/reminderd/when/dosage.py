@@ -48,8 +48,8 @@ class Dosage(NamedTuple):
                 and len(weights) == 1
                 and not quantities.DRAWN.fullmatch(count.unit)
             ):
-                each = quantities.quantities_in(whole[0])[0]
-                strength = str(each._replace(number=each.number / count.number))
+                total = quantities.quantities_in(whole[0])[-1]
+                strength = str(total._replace(number=total.number / count.number))
             unit = count.unit or next(iter(re.findall(rf"(?i)\b{amounts.FORM}\b", words)), "tablet")
             return cls(count.number, quantities.unit_for(1, unit.casefold()), strength)
         if bare := BARE_COUNT.search(amounts.AMOUNT.sub(lambda amount: amount[0].replace(" ", ""), words)):

@@ -43,6 +43,10 @@ def find_limits(label: Label) -> Need:
         label.find(Kind.LIMIT, pattern, gap)
     for pattern in said.MOSTS:
         label.find(Kind.LIMIT, pattern, most)
+    if label.has(said.AS_WELL):
+        return Need.NO
+    if label.has(said.A_FIXED_TIME) and not label.gap:  # It is to ring, and the user will decide then.
+        label.keep(f"{said.AS_NEEDED}|{said.IF_NEEDED}")
     is_sure = label.rewrite(said.AS_NEEDED, with_reason)
     is_likely = label.find(Kind.LIMIT, said.IF_NEEDED, lambda found: Piece(found[0]))
     if is_sure or is_likely:

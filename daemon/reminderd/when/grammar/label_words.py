@@ -41,12 +41,12 @@ SHORT_RATES = {
 }
 HOW_OFTEN = (
     rf"(?P<up_to>up ?to )?(?:(?P<low>once|twice|{COUNT})(?: times?)?{RANGE})?"
-    rf"(?P<high>once|twice|thrice|{COUNT}[ -]?(?:times?|x)|(?<![a-z])x ?[1-6])"
+    rf"(?P<high>once|twice|thrice|{COUNT}[ -]?(?:times?|x)|(?<![a-z])x ?[1-6](?= ?/| (?:an?|per|daily|weekly)\b))"
     r"(?: ?/ ?|[ -](?:(?:in |during )?(?:an?|the|per|each|every|in)[ -]?)?|(?<=x))"
     rf"(?P<period>daily|day|d|24 ?{HOURS}|nightly|night|weekly|week|wk|monthly|month)\b"
 )
 EVERY = (
-    rf"(?P<up_to>up ?to )?(?:once |one time |repeat(?:ed)? )?(?:every |each |q\.? ?)"
+    rf"(?P<up_to>up ?to )?(?:once |one time )?(?:every |each |q\.? ?)"
     rf"(?:(?P<low>{COUNT}){RANGE})?(?P<high>{COUNT}|other|second|2nd|third|3rd)?[ -]?"
     rf"(?P<period>{PERIOD}|hourly|hrly|daily|weekly)(?!-| (?:and )?\d\d? ?{MINUTES}| and a half)"
 )
@@ -152,6 +152,12 @@ GAPS = (
     r"(?:apart|between(?: (?:each )?doses?)?|gap)",
     rf"(?:and )?(?:may |can )?(?:be )?repeat(?:ed)?(?: once| the dose)? (?:after|in) {_GAP}(?= *(?:$|[,;.]|if))",
 )
+# As in "twice a day and as needed", which is neither the one nor the other.
+AS_WELL = (
+    rf"\b(?:and|then|plus|also),? (?:(?:take|also|extra|an?|another|doses?|{COUNT}|{amounts.UNIT}) )*"
+    rf"(?!(?<=as and )when)(?:{AS_NEEDED}|{IF_NEEDED})"
+)
+A_FIXED_TIME = rf"{CLOCK}|\b(?:today|tonight|tomorrow)\b"
 ANY_LIMIT = r"need|req|necess|p\.? ?r\.? ?n|sos|most|max|mdd|more|exceed|up to|apart|between|gap|repeat"
 BARE_REASON = (
     r" (?!(?:for|to|up|every|at|in|with|and|or|but|max\w*|not?|[qx]\S*|daily|once|twice|after|before|"
@@ -201,7 +207,7 @@ COUNTED = (
 )
 BARE = (
     rf"(?:(?P<verb>{VERB}) )?(?<![/:x×#])(?P<n>{QUANTITY})"
-    rf"(?=,? ?{MARK}|,? (?:(?:with|in|into|to|on) (?!\d)|for (?!\d+ ?[ap]m)|at \d|every |each |{WEEKDAY}s?\b))"
+    rf"(?! {Kind.LENGTH})(?=,? ?{MARK}|,? (?:(?:with|in|into|to|on) (?!\d)|for (?!an? |{COUNT}|another)|at \d|every |each |{WEEKDAY}s?\b))"
 )
 BEFORE_NO_COUNT = rf"(?:\b(?:at|days?|weeks?|by|to|from|until|for|on|of|in|cycle|{words.MONTH})|[x×]) "
 NUMBERED_NAME = r"(?:omega|novomix|mix|vitamin [a-z]) \d\d?"
@@ -232,10 +238,11 @@ SURELY_A_LABEL = (
 PERHAPS_A_LABEL = rf"^[^\W\d][\w-]{{3,}} (?:[12]|one|two|half) {_A_TIME}|^[^\W\d][\w-]+:? [012]-[012]-[012]$"
 ONLY_LABELS_HAVE = rf"\b(?:{SHORT_FORM}|hourly|meals)"
 STAGES = rf"\b(?:then|followed by|after that|alternating|(?:{CHANGE}) (?:by|to)|(?:days?|weeks?) \d|off|less)\b|->|→"
+SECOND_AMOUNT = rf"(?:{AMOUNT}.*(?:{Kind.TIME}|{CLOCK}|{WEEKDAY})\S*,? and|\bthen) {Kind.QUANTITY}"
 OTHER_AMOUNTS = rf"(?:{CHANGE}) (?:by|to)|less|alternat|{AMOUNT}|\bthen \d+\b(?![ -]?{PERIOD})"
 # What may change a direction, so that it is never left in the text unasked.
 UNACCOUNTED = (
-    rf"\b(?:{words.DAYS}|(?=\w\w\w){words.UNIT}|{words.any_of(words.ADVERBS)}|times|twice|once|until|till|"
+    rf"\b(?:{AS_NEEDED}|{words.DAYS}|(?=\w\w\w){words.UNIT}|{words.any_of(words.ADVERBS)}|times|twice|once|until|till|"
     r"except|unless|then|if|when|whenever|onset|alternate|up to|max\w*|stat|immediately|now|extra|double|"
     r"(?:increas|reduc|decreas)(?:e|ing)(?! [a-z]{3})|divided|q\d\w*)\b"
 )

@@ -72,6 +72,7 @@ _ALWAYS = (
 _LIMIT = (
     r"\b(?:until|till|thru|except|excluding|apart from|other than|unless|while|during|overnight|rest of)\b",
     rf"\b(?:(?!sun|sat){NAMED_DAY}|only(?! \d| one)|(?:stop|end)(?:s|p?ing)? (?:on|after|in|when))\b",
+    r"\b(?:and|then|plus|also),? (?:\S+ ){0,3}(?:(?:as|if|when) (?:needed|required|necessary)|prn)\b",
     rf"\b(?:after|before|from|not|stop\w*|end\w*) {KEPT}",
     rf"\b(?:{NUMBER}|\d+|few|couple(?: of)?|several) (?:more )?(?:times|doses|days|nights|weeks|months)\b",
 )

@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 
 from reminderd.when.grammar import label_words as said
 from reminderd.when.grammar.labels import MAIN_MEALS, read_label
-from reminderd.when.grammar.marks import Kind, Label, Moment, Need, Piece, compiled
+from reminderd.when.grammar.marks import MARK, Kind, Label, Moment, Need, Piece, compiled
 from reminderd.when.grammar.results import OWN_TIMES, Context
 from reminderd.when.grammar.spelling import spell_out
 
@@ -18,12 +18,14 @@ def in_plain_words(label: Label, context: Context, end: int = 0) -> str:
     plain = dict.fromkeys(label.of(Kind.LIMIT), "") | _rates(label, end) | _times_of_day(label, context)
     plain |= {mark: piece.plain for mark, piece in label.of(Kind.LENGTH).items()}
     differ = len({piece.plain.rstrip("s") for piece in counts.values()}) > 1
-    if differ or (label.has(said.STAGES) and (len(counts) > 1 or label.has(said.OTHER_AMOUNTS))):
+    is_second = len(counts) == 1 and label.has(said.SECOND_AMOUNT)
+    if differ or is_second or (label.has(said.STAGES) and (len(counts) > 1 or label.has(said.OTHER_AMOUNTS))):
         plain |= {mark: piece.plain for mark, piece in counts.items()}
     else:  # The same quantity need be given only once: "one in the morning, one at night".
         plain |= {mark: "and" * bool(label.has(f"{Kind.TIME},? {mark}")) for mark in list(counts)[1:]}
         text = compiled(rf"\b{said.WEEKDAYS}\b").sub(r"every \g<days>", text) if label.is_label else text
-    text = text.translate(str.maketrans({mark: f" {words} " for mark, words in plain.items()}))
+    text = re.sub(rf"({MARK})(?=\w)", r"\1 ", text)
+    text = text.translate(str.maketrans({mark: f" {words}" for mark, words in plain.items()}))
     return re.sub(r"[^\S\n]+(?=[^\S\n]|[,;.](?!\d)|$)", "", text).strip()
 
 
