@@ -61,7 +61,6 @@ def test_a_message_that_cannot_be_read_keeps_its_text_and_gets_buttons(bot):
         ("blink every 5 seconds", "How often?"),
         ("stop blinking every 5 seconds", "How often?"),
         ("drops 13 times a day", "At which times? Type them."),
-        ("statin every day at bedtime", "usual time for bedtime?"),
         ("work every weekday at 8am except public holidays", "Whose public holidays?"),
     ],
 )

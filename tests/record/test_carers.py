@@ -266,4 +266,4 @@ def test_a_request_is_still_shared_when_its_time_comes_later(bot, ada, bo):
 
 def test_a_line_for_the_person_that_has_no_time_does_not_join_the_line_before(bot, ada, bo):
     reply = bo.say("remind Ada to stretch at 8pm\nremind Ada to call the nurse")
-    assert "set nothing" in reply.text and bot.due() == []
+    assert "• remind Ada to call the nurse" in reply.text and bot.due() == [("stretch", "2026-03-10 20:00")]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -15,7 +16,8 @@ from reminderd.chat.turn import TurnHandler
 from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.clock import system_clock
-from reminderd.dialogue.reply import Reply
+from reminderd.core.intents import rehearsal
+from reminderd.dialogue.reply import REFUSALS, Reply
 from reminderd.dialogue.transaction import TurnTransaction
 from reminderd.readers.claude.access import Claude
 from reminderd.settings import Settings
@@ -84,7 +86,7 @@ def _purpose_of(reply: Reply, actor: Actor) -> str:
     return next(found, "set" if reply.missing_time else "show" if reply.is_page else "other")
 
 
-def _describe(reply: Reply, actor: Actor) -> Json:
+def _reminders(actor: Actor) -> list[Json]:
     stored = []
     for reminder in reminders.in_chat(actor.session, actor.chat.id):
         schedule = versions.plan_of(reminder)
@@ -96,12 +98,25 @@ def _describe(reply: Reply, actor: Actor) -> Json:
                 **{name: summary[name] for name in ("text", "repeat", "left", "medicine")},
             }
         )
+    return stored
+
+
+def _suggested(reply: Reply, actor: Actor) -> list[Json]:
+    """Returns the reminders that a question's first button would set."""
+    with suppress(*REFUSALS), rehearsal(actor, reply.choices[0].intents if reply.choices else []):
+        return _reminders(actor)
+    return []
+
+
+def _describe(reply: Reply, actor: Actor) -> Json:
+    stored = _reminders(actor)
     outcome = "set" if stored else "ask" if reply.asks else "none"
     return {
         "outcome": outcome,
         "intent": "set" if stored else reply.purpose or _purpose_of(reply, actor),
         "question": reply.text if outcome == "ask" else None,
         "reminders": stored,
+        "suggested": _suggested(reply, actor) if outcome == "ask" else [],
         "choices": [choice.label for choice in reply.choices],
         "reply": actor.this_turn.reply or reply.text,
         "tool_calls": actor.this_turn.trace,

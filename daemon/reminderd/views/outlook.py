@@ -91,7 +91,13 @@ def _own(actor: Actor, reminder: Reminder) -> list[Ring]:
 def describe(actor: Actor, reminder: Reminder, *, with_medicine: bool = True) -> list[str]:
     times = [] if doses.is_as_needed(reminder) else _times(actor, reminder)
     medicine = medicines.describe(actor, reminder) if with_medicine or not times else ()
-    return [*times, *medicine, *care.sharing(actor, reminder)]
+    is_one_dose = with_medicine and reminder.due_at and doses.is_medicine(reminder) and not reminder.rule
+    return [
+        *times,
+        *[actor.translator.say("Just once")] * bool(is_one_dose),
+        *medicine,
+        *care.sharing(actor, reminder),
+    ]
 
 
 def _times(actor: Actor, reminder: Reminder) -> list[str]:
@@ -100,8 +106,6 @@ def _times(actor: Actor, reminder: Reminder) -> list[str]:
         return [translator.say("This reminder is damaged and will not ring. Please set it again.")]
     if reminder.rule:
         lines.append(f"🔁 {wording.repeat(actor, reminder)}")
-    elif doses.is_medicine(reminder):
-        lines.append(translator.say("Just once"))
     if reminder.status == ReminderStatus.PAUSED:
         after = (
             [*stages.lines(actor, reminder), *_silences(actor, reminder)] if reminder.overrides[1:] else []

@@ -82,8 +82,8 @@ NOT_SWALLOWED = any_of(
 # None of these is part of a name.
 FILLERS = r"(?<!vitamin )" + any_of(
     """a an apply change drink give her his inhale inject my of our please put some swallow take taking
-    the their use your dose doses daily nightly each every thinly sparingly liberally insert instill? chew dissolve
-    po sc sq subq sl im iv ou subcutaneous(?:ly)? sublingual(?:ly)? topically"""
+    the their use your dose doses daily nightly each every thinly sparingly liberally insert instill?
+    chew dissolve po sc sq subq sl im iv ou subcutaneous(?:ly)? sublingual(?:ly)? topically"""
 )
 TIMES_OF_DAY = any_of("afternoon am bedtime evening lunchtime morning night pm")
 FORMS = any_of(

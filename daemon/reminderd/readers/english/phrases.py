@@ -58,7 +58,8 @@ TELLING = Section(
 FOR_ANOTHER = Section({rf"{SOMEONE}(?P<text>.+)": "remind_person"}, any_sentence, Fallback.REFUSE)
 AS_NEEDED = Section(
     {
-        rf".*\b(?:at most|max(?:imum)?|at least|apart|(?:every|per|(?:times|twice) a) {mentions.LENGTH})(?!\w).*": "refuse_limit",
+        r".*\b(?:at most|max(?:imum)?|at least|apart|(?:every|per|(?:times|"
+        rf"twice) a) {mentions.LENGTH})(?!\w).*": "refuse_limit",
         r"(?:(?:remind(?: me)?(?: to| about)?|i|add|log|track|set up|change|make|can|may|take|use) )*"
         r"(?P<text>.*?)(?: (?:and|but|is|to))?": "set_as_needed",
     },
@@ -142,7 +143,8 @@ MEDICINES = [
             rf"(?:i(?: am| have)? )?(?:ran |run )?out of{ANY}": "count_stock none",
             rf"{HAS}{QUANTITY}(?: {SOME})? {LEFT}(?P<which__2> for .+)?": "count_stock",
             rf"{HAS}{COUNT_LAST},? {LEFT}": "count_stock last",
-            rf"(?:(?P<is_own>i|we) have(?: got)?|{PERSON} has(?: got)?) {QUANTITY} {WHICH}": "count_stock if_named",
+            r"(?:(?P<is_own>i|we) have(?: got)?|"
+            rf"{PERSON} has(?: got)?) {QUANTITY} {WHICH}": "count_stock if_named",
             rf"{GOT} {QUANTITY}{ANY}": "refill",
             rf"{GOT} (?:some )?(?:more|new) {WHICH}": "refill",
             rf"{GOT} {COUNT_LAST}": "refill last",
@@ -175,7 +177,8 @@ MEDICINES = [
     ),
     Section(
         {
-            rf"(?:(?:i )?(?:forgot|missed|didn't take|haven't taken)(?: to take)?(?: {SOME})??[,.;]? (?:so |but |and )?)?"
+            r"(?:(?:i )?(?:forgot|missed|didn't take|haven't taken)(?: to take)?"
+            rf"(?: {SOME})??[,.;]? (?:so |but |and )?)?"
             rf"(?:i will|will|i am going to|gonna) (?:take|have) (?:it|them|(?P<which__2>.+?)) {A_TIME}"
             r"(?: instead)?": "take_later",
             r"(?:it|that) was (?P<which>(?:at|only|half|about)\b.*)": "amend_dose",
@@ -273,7 +276,8 @@ TALK = [
             rf"(?:send me )?(?:an? |my )?(?:morning )?(?P<name>agenda) (?:at )?{CLOCK}": "change_setting",
             rf"(?:my )?(?P<name>morning|afternoon|evening|night) means {CLOCK}": "change_setting",
             rf"(?:my )?(?P<name>\w+(?: \w+)??)(?: time)? (?:means|=) {CLOCK}": "set_own_time",
-            rf"(?=my |\w+ ?time)(?:my )?(?P<name>\w+)(?: time)? is(?: usually)?(?: at)? {CLOCK}": "set_own_time",
+            r"(?=my |\w+ ?time)(?:my )?(?P<name>\w+)"
+            rf"(?: time)? is(?: usually)?(?: at)? {CLOCK}": "set_own_time",
             rf"(?P<name>\w+) is (?:usually|normally|always)(?: at)? {CLOCK}": "set_own_time",
             rf"i (?:usually|normally|always) (?:have|eat) (?P<name>\w+) {CLOCK}": "set_own_time",
         }
@@ -406,9 +410,11 @@ NEWS = Section(
 # "Warfarin 4mg tonight only". The handler reads the steps.
 FOR_A_WHILE = Section(
     {
-        r"(?!.*\b(?:remind|alarm))(?=.*\b(?:only|just|instead|then|for|until|next|this|and|through|to)\b|none|omit)"
+        r"(?!.*\b(?:remind|alarm))(?=.*\b(?:only|just|instead|then|for|"
+        r"until|next|this|and|through|to)\b|none|omit)"
         r"(?=.*(?:\d|\b(?:half|one|two|three|none|omit|withhold|don't take|then)\b))"
-        r"(?!(?:no|skip|stop|pause|move|change|snooze)\b(?!.*\b(?:then|only|just)\b))(?P<text>.+)": "change_for_a_while"
+        r"(?!(?:no|skip|stop|pause|move|change|snooze)\b(?!.*\b(?:then|"
+        r"only|just)\b))(?P<text>.+)": "change_for_a_while"
     }
 )
 EVERYTHING = [*REQUESTS, *MEDICINES, FOR_A_WHILE, *SHORTCUTS, *TALK, *ORDERS, NEWS]

@@ -23,6 +23,7 @@ from reminderd.views import receipts
 from reminderd.when.grammar.answers import complete
 from reminderd.when.grammar.directions import unknown_times
 from reminderd.when.grammar.labels import read_label
+from reminderd.when.grammar.marks import Need
 from reminderd.when.grammar.parser import read_request, read_time
 from reminderd.when.grammar.results import OWN_TIMES, Question, Reason, Request
 from reminderd.when.plan import Plan
@@ -41,6 +42,7 @@ class Item(NamedTuple):
     reading: Request | Question | None
     intents: Sequence[Intent] = ()
     remark: str = ""  # With no intents, why it is not set.
+    as_needed: Sequence[Intent] = ()  # What sets it, if it is taken as needed but may not be.
 
 
 def read_list(actor: Actor, text: str) -> Reply | None:
@@ -90,7 +92,8 @@ def _requests(actor: Actor, text: str, lines: Sequence[str], is_bulleted: bool) 
     heading = read_request(lines[0], actor.context) if lines[0].endswith(":") else None
     if heading and not _day_in(actor, lines[0]) and not (timed and _asks(heading, Reason.OWN_TIMES)):
         return None  # "Remind me at 5 to buy:" is about all that follows.
-    if len(timed) < 2 and not is_bulleted and len(timed) < len(items) == len(lines):
+    stand_alone = is_bulleted or (timed and any(item.remark and not item.intents for item in items))
+    if len(timed) < 2 and not stand_alone and len(timed) < len(items) == len(lines):
         # A line that goes by a meal may get its time from the other, or may be about something else.
         is_unsure = timed and any(_asks(item.reading, Reason.OWN_TIMES) for item in items)
         return _left_unset(actor, [item._replace(intents=()) for item in items]) if is_unsure else None
@@ -126,6 +129,8 @@ def _labels(actor: Actor, text: str, lines: Sequence[str]) -> Reply:
 
 
 def _with_usual_answer(actor: Actor, item: Item) -> Item:
+    if item.as_needed:
+        item = item._replace(intents=item.as_needed, remark="")
     if isinstance(asked := item.reading, Question) and asked.reason in HAS_A_USUAL_ANSWER and asked.choices:
         shared = SHARED_TIMES if asked.reason is Reason.WHICH_TIMES else ()
         answered = (complete(item.line, answer, actor.context) for answer in shared)
@@ -154,7 +159,8 @@ def _item(actor: Actor, line: str) -> Item:
     except REFUSALS as refusal:
         return Item(line, None, remark=actor.translator.explain(refusal))
     if own:
-        return Item(line, None, own.intents, own.text)
+        is_in_doubt = own.choices and read_label(line).need is Need.PERHAPS
+        return Item(line, None, own.intents, own.text, own.choices[0].intents if is_in_doubt else ())
     if not isinstance(reading := requests.read(actor, line), Request):
         return Item(line, reading)
     return Item(line, reading, requests.intents(reading, reading.task, subject.origin(actor)))

@@ -1,4 +1,4 @@
-"""Offers times for "3 times a day" and days for "twice a week", and shares a plan's times among its stages."""
+"""Offers times for "3 times a day" and days for "twice a week". Shares a plan's times among its stages."""
 
 from dataclasses import replace
 

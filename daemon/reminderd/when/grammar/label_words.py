@@ -41,7 +41,8 @@ SHORT_RATES = {
 }
 HOW_OFTEN = (
     rf"(?P<up_to>up ?to )?(?:(?P<low>once|twice|{COUNT})(?: times?)?{RANGE})?"
-    rf"(?P<high>once|twice|thrice|{COUNT}[ -]?(?:times?|x)|(?<![a-z])x ?[1-6](?= ?/| (?:an?|per|daily|weekly)\b))"
+    rf"(?P<high>once|twice|thrice|{COUNT}[ -]?(?:times?|x)|"
+    r"(?<![a-z])x ?[1-6](?= ?/| (?:an?|per|daily|weekly)\b))"
     r"(?: ?/ ?|[ -](?:(?:in |during )?(?:an?|the|per|each|every|in)[ -]?)?|(?<=x))"
     rf"(?P<period>daily|day|d|24 ?{HOURS}|nightly|night|weekly|week|wk|monthly|month)\b"
 )
@@ -71,7 +72,10 @@ CLOCK = (
 MEALS = {
     "breakfast": r"breakfast|morning meal|(?:first|1st) meal",
     "lunch": r"lunch(?: ?time)?|mid-?day meal",
-    "dinner": r"(?:dinner|supper)(?: ?time)?|tea ?time|(?:(?<=and )|(?<=& )|(?<=, ))tea|(?:evening|main|last) meal(?!s)",
+    "dinner": (
+        r"(?:dinner|supper)(?: ?time)?|tea ?time|(?:(?<=and )|(?<=& )|"
+        r"(?<=, ))tea|(?:evening|main|last) meal(?!s)"
+    ),
     "bedtime": r"bed ?time|(?<!at )(?<!with )bed|(?<=before )sleep(?:ing)?|going to (?:bed|sleep)|retiring",
     "waking": r"wak(?:en)?ing(?: up)?|rising|awakening|getting up",
 }
@@ -83,7 +87,8 @@ SIDE = (
 )
 AT_MEALS = (
     rf"(?:(?:at least |about )?(?P<offset>{A_WHILE}) (?=before|after))?{SIDE} "
-    rf"(?P<meals>{MEAL}(?:(?:, and|,| and| &) {MEAL})*)(?![\w'-])(?! (?:party|break|club|meeting|story|rush)\b)"
+    rf"(?P<meals>{MEAL}(?:(?:, and|,| and| &) {MEAL})*)(?![\w'-])(?! (?:party|"
+    r"break|club|meeting|story|rush)\b)"
 )
 PARTS = {
     "morning": r"mornings?",
@@ -150,7 +155,8 @@ GAPS = (
     rf"(?:once )?every {_GAP} (?:at (?:the )?most|max(?:imum)?(?! ?(?:of|\d)))",
     rf"(?:with |leav(?:e|ing) |wait |allow )?(?:an? )?(?:at least|min(?:imum)?(?: of)?) {_GAP} "
     r"(?:apart|between(?: (?:each )?doses?)?|gap)",
-    rf"(?:and )?(?:may |can )?(?:be )?repeat(?:ed)?(?: once| the dose)? (?:after|in) {_GAP}(?= *(?:$|[,;.]|if))",
+    r"(?:and )?(?:may |can )?(?:be )?repeat(?:ed)?(?: once|"
+    rf" the dose)? (?:after|in) {_GAP}(?= *(?:$|[,;.]|if))",
 )
 # As in "twice a day and as needed", which is neither the one nor the other.
 AS_WELL = (
@@ -175,15 +181,19 @@ INSTRUCTIONS = (
     + _REST,
     rf"(?:please )?(?:dispens\w+|supply|issue|qty|quantity|mitte)\b{_REST}",
     r"(?:on |at )?(?:about |roughly )?(?:the )?same (?:time|day)(?: (?:of )?(?:each|every|the) \w+| daily)?",
-    r"(?:until|till) (?:(?:all |the course is |course )?(?:finished|gone|completed?|taken|used)|further notice)",
+    r"(?:until|till) (?:(?:all |the course is |course )?(?:finished|"
+    r"gone|completed?|taken|used)|further notice)",
     rf"(?:infus\w+ )?over {A_WHILE}{_REST}|in (?:d5w|ns|saline)\b{_REST}",
-    rf"(?:in|with) (?:at least )?(?:{amounts.NUMBER}|an?) ?(?:mls?|oz|ounces|(?:full )?glass(?:es)?) (?:of )?\w+",
-    r"(?:in|into|to) (?:each|both|one|the|each of the) (?:affected )?(?:nostril|eye|ear)(?:s|\(s\))?|each nostril",
+    rf"(?:in|with) (?:at least )?(?:{amounts.NUMBER}|an?) ?(?:mls?|oz|"
+    r"ounces|(?:full )?glass(?:es)?) (?:of )?\w+",
+    r"(?:in|into|to) (?:each|both|one|the|each of the) (?:affected )?(?:nostril|"
+    r"eye|ear)(?:s|\(s\))?|each nostril",
     r"as (?:directed|instructed|prescribed|advised)(?! \w+ly)",
 )
 # A sentence that begins so is advice, unless it gives a rate.
 ADVICE = (
-    r"(?:[,.;] |(?<=\n))(?:do not|don't|avoid|swallow|shake|keep|store|discard|rinse|stay|remain|sit|stand|warning|"
+    r"(?:[,.;] |(?<=\n))(?:do not|don't|avoid|swallow|shake|keep|store|"
+    r"discard|rinse|stay|remain|sit|stand|warning|"
     rf"may cause|read|space|complete|finish the|remove|rotate|review)\b{_REST}"
 )
 # A sign between the timing and the name, as in "once daily - amlodipine 5 mg".
@@ -207,14 +217,18 @@ COUNTED = (
 )
 BARE = (
     rf"(?:(?P<verb>{VERB}) )?(?<![/:x×#])(?P<n>{QUANTITY})"
-    rf"(?! {Kind.LENGTH})(?=,? ?{MARK}|,? (?:(?:with|in|into|to|on) (?!\d)|for (?!an? |{COUNT}|another)|at \d|every |each |{WEEKDAY}s?\b))"
+    rf"(?! {Kind.LENGTH})(?=,? ?{MARK}|,? (?:(?:with|in|into|to|on) (?!\d)|for (?!an? |"
+    rf"{COUNT}|another)|at \d|every |each |{WEEKDAY}s?\b))"
 )
 BEFORE_NO_COUNT = rf"(?:\b(?:at|days?|weeks?|by|to|from|until|for|on|of|in|cycle|{words.MONTH})|[x×]) "
 NUMBERED_NAME = r"(?:omega|novomix|mix|vitamin [a-z]) \d\d?"
 SPOONFULS = (
     rf"(?P<n>{QUANTITY})(?: ?[x×] ?| (?=\S+ ?(?:ml )?spoon))(?P<size>[\d.]+) ?mls?(?: spoon(?:s?fuls?|s)?)?"
 )
-OF_A_STRENGTH = rf"(?P<count>(?:{VERB} )?(?:[1-4]|(?!\d){QUANTITY})) (?P<strength>[\d.]+ ?{amounts.MEASURE}) (?P<form>{amounts.FORM})"
+OF_A_STRENGTH = (
+    rf"(?P<count>(?:{VERB} )?(?:[1-4]|(?!\d){QUANTITY})) "
+    rf"(?P<strength>[\d.]+ ?{amounts.MEASURE}) (?P<form>{amounts.FORM})"
+)
 ECHOED = rf"(?P<n>{QUANTITY}) ?\((?P<echo>{QUANTITY})\)"  # "2 (two) times daily"
 DOSES = rf"(?P<dose>(?:{VERB} |(?<=: )){QUANTITY}) doses?"
 EVERY_NIGHT = rf"(?P<dose>{DOSE}) on(?= *(?:$|[,;.\n]|for |x|with |{MARK}))"
@@ -232,17 +246,22 @@ SLOTS = ("in the morning", "at noon", "in the evening", "at night")
 _A_TIME = rf"(?:(?:in the|at|each|every) {PART}|daily|an? day|twice|every|\S+ (?:times|hourly)|{SHORT_FORM})"
 SURELY_A_LABEL = (
     rf"(?:\b(?:take|inhale|inject|instill?|apply|insert) |[a-z]: ){QUANTITY} ?{_A_TIME}|"
-    rf"(?:\b{QUANTITY}(?: \S+ | ?)|\b{VERB} |: ){SHORT_FORM}(?! on\b)|\b{SHORT_FORM},? (?:for |x ?)\d+(?:/| ?[dw])|\bq\d\d?h\b|"
+    rf"(?:\b{QUANTITY}(?: \S+ | ?)|\b{VERB} |: ){SHORT_FORM}(?! on\b)|"
+    rf"\b{SHORT_FORM},? (?:for |x ?)\d+(?:/| ?[dw])|\bq\d\d?h\b|"
     rf"\b{QUANTITY} to be taken\b|\bapply (?:thinly|sparingly|liberally|to (?:the )?affected)"
 )
 PERHAPS_A_LABEL = rf"^[^\W\d][\w-]{{3,}} (?:[12]|one|two|half) {_A_TIME}|^[^\W\d][\w-]+:? [012]-[012]-[012]$"
 ONLY_LABELS_HAVE = rf"\b(?:{SHORT_FORM}|hourly|meals)"
-STAGES = rf"\b(?:then|followed by|after that|alternating|(?:{CHANGE}) (?:by|to)|(?:days?|weeks?) \d|off|less)\b|->|→"
+STAGES = (
+    rf"\b(?:then|followed by|after that|alternating|(?:{CHANGE}) (?:by|"
+    r"to)|(?:days?|weeks?) \d|off|less)\b|->|→"
+)
 SECOND_AMOUNT = rf"(?:{AMOUNT}.*(?:{Kind.TIME}|{CLOCK}|{WEEKDAY})\S*,? and|\bthen) {Kind.QUANTITY}"
 OTHER_AMOUNTS = rf"(?:{CHANGE}) (?:by|to)|less|alternat|{AMOUNT}|\bthen \d+\b(?![ -]?{PERIOD})"
 # What may change a direction, so that it is never left in the text unasked.
 UNACCOUNTED = (
-    rf"\b(?:{AS_NEEDED}|{words.DAYS}|(?=\w\w\w){words.UNIT}|{words.any_of(words.ADVERBS)}|times|twice|once|until|till|"
+    rf"\b(?:{AS_NEEDED}|{words.DAYS}|(?=\w\w\w){words.UNIT}|"
+    rf"{words.any_of(words.ADVERBS)}|times|twice|once|until|till|"
     r"except|unless|then|if|when|whenever|onset|alternate|up to|max\w*|stat|immediately|now|extra|double|"
     r"(?:increas|reduc|decreas)(?:e|ing)(?! [a-z]{3})|divided|q\d\w*)\b"
 )

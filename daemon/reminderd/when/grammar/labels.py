@@ -193,7 +193,8 @@ def _at_parts(label: Label, found: re.Match[str]) -> Piece | None:
     if label.precedes(found, rf"(?:(?:\bat|@) ?{said.QUANTITY}|\d[:.]\d\d|[ap]m|clock|{words.NAMED_DAY}s?) "):
         return None  # "At 8 in the morning", "Friday night"
     if label.has(
-        rf"{re.escape(found[0])},? (?:(?:at|by|around) |@ ?)?(?:\d\d?(?::|\.\d\d\b| ?[ap]m))|{re.escape(found[0])} at \d"
+        rf"{re.escape(found[0])},? (?:(?:at|by|around) |@ ?)?(?:\d\d?(?::|"
+        rf"\.\d\d\b| ?[ap]m))|{re.escape(found[0])} at \d"
     ):
         return None  # "Every night at 10"
     if not (

@@ -11,11 +11,23 @@ MOST_STEPS, MOST_DAYS = 6, 7
 THEN = re.compile(r"(?i)[,;.]? (?:and )?then,? |[,;] (?=back to|\d+(?:\.\d+)? ?[a-z]+ (?:for|on|to))")
 AMOUNT = rf"(?:{amounts.NUMBER}) ?{amounts.UNIT}(?: of)?"
 CLOCK = r"(?:\d\d?(?:[:.]\d\d)?(?: ?[ap]\.?m\.?)?|noon|midday)"
-CLOCKS = rf"(?:(?:at|to) {CLOCK}(?! ?{amounts.UNIT})|\d\d?(?::\d\d ?[ap]m|:\d\d| ?[ap]m))(?:(?:,| and) (?:at )?{CLOCK})*"
-OFF = r"no(?: doses?(?: of)?)?|none(?: of)?|nothing|skip|miss|omit|hold|withhold|stop|pause|off|(?:do not|don'?t) take"
-AS_BEFORE = r"(?:as |(?:the |my )(?=\w+ dose))?(?:before|normal|usual)(?: dose| time)?|resume|restart|carry on|continue"
+CLOCKS = (
+    rf"(?:(?:at|to) {CLOCK}(?! ?{amounts.UNIT})|\d\d?(?::\d\d ?[ap]m|"
+    rf":\d\d| ?[ap]m))(?:(?:,| and) (?:at )?{CLOCK})*"
+)
+OFF = (
+    r"no(?: doses?(?: of)?)?|none(?: of)?|nothing|skip|miss|omit|hold|"
+    r"withhold|stop|pause|off|(?:do not|don'?t) take"
+)
+AS_BEFORE = (
+    r"(?:as |(?:the |my )(?=\w+ dose))?(?:before|normal|usual)(?: dose|"
+    r" time)?|resume|restart|carry on|continue"
+)
 FOR_A_WHILE = r"only|just|instead|temporarily|(?:go )?back(?: (?:up|down))?(?: to)?"
-FILLER = r"take|have|give|i|should|my|the(?! next|\s+\d| weekend| rest)|is|it|dose|be|will|(?:increase|reduce|change|move|lower|drop)(?: to)?|to(?= *$)"
+FILLER = (
+    r"take|have|give|i|should|my|the(?! next|\s+\d| weekend| rest)|is|it|dose|be|will|"
+    r"(?:increase|reduce|change|move|lower|drop)(?: to)?|to(?= *$)"
+)
 DAILY = r"daily|(?:a|per|each|every) (?:day|night|morning|evening)"
 
 
