@@ -13,7 +13,7 @@ from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
 from reminderd.core.intents import Duplicate, Intent, Result, perform
 from reminderd.core.messages import shorten
-from reminderd.medicines.defining import SetCeiling
+from reminderd.medicines.given import GivenMedicine
 from reminderd.store import occurrences, overview, reminders, versions
 from reminderd.store.shapes import EventCopy
 from reminderd.store.tables import OccurrenceState, Reminder, ReminderKind
@@ -25,14 +25,6 @@ from reminderd.when.plan import Plan
 TITLE_LENGTH = 40
 TIMES_COMPARED = 20
 USERS_CHOICES = {Happened.REWORDED, Happened.MOVED, Happened.REPEAT_CHANGED, Happened.CANCELLED}
-
-
-@dataclass(frozen=True)
-class Limits:
-    """A medicine's limits, as a file gives them."""
-
-    gap: timedelta | None = None
-    most: str | None = None  # For any 24 hours: "4" doses, "8 tablets" or "1200 mg".
 
 
 class FileItem(Intent):
@@ -60,7 +52,7 @@ class AddFromFile(FileItem):
     details: str = ""
     is_paused: bool = False
     copy: EventCopy | None = None
-    limits: Limits = Limits()
+    medicine: GivenMedicine | None = None
     is_as_needed: bool = False
 
     def apply(self, actor: Actor) -> None:
@@ -71,14 +63,11 @@ class AddFromFile(FileItem):
                 raise Refusal("It was imported before.")
             reminders.free_uid(actor.session, earlier)
         setting = SetReminder(
-            self.text, self.plan, warnings=self.warnings, under_way=True, uid=self.uid, is_another=True
+            self.text, self.plan, warnings=self.warnings, under_way=True, uid=self.uid, is_another=True, medicine=self.medicine
         )
         if self.is_as_needed:
             setting = replace(setting, plan=Plan(actor.now, actor.zone), kind=ReminderKind.AS_NEEDED)
         reminder = setting.store(actor)
-        if self.limits != Limits():
-            with suppress(Duplicate):
-                SetCeiling(reminder.id, self.limits.gap, self.limits.most).change(actor, reminder)
         _keep_origin(reminder, self.details, self.copy, self.warnings)
         if self.is_paused and not self.is_as_needed:
             Pause(reminder.id).run(actor)

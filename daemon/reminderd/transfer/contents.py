@@ -7,7 +7,7 @@ from datetime import timedelta
 from enum import Enum, auto
 from typing import NamedTuple
 
-from reminderd.actions.imports import Limits
+from reminderd.medicines.given import GivenMedicine
 from reminderd.store.shapes import EventCopy
 from reminderd.text.language import Refusal
 from reminderd.when.plan import Plan
@@ -53,7 +53,7 @@ class Entry:
     instead_of: Plan | None = None  # The time that it moves, of a series that the file does not hold.
     start: Start = Start.GIVEN
     has_own_times: bool = True  # False if it says only how often, so that its times of day were chosen.
-    limits: Limits = field(default_factory=Limits)
+    medicine: GivenMedicine | None = None  # Left out, it is read from the text.
     is_as_needed: bool = False  # Then it never rings, and its plan only holds the time of the import.
 
     @property

@@ -260,7 +260,7 @@ class _Comparison:
             entry.details,
             entry.is_paused,
             entry.copy,
-            entry.limits,
+            entry.medicine,
             entry.is_as_needed,
         )
 

@@ -121,6 +121,23 @@ def gives_a_day(when: str, repeat: str, context: Context, habits: Habits) -> boo
     return _names_a_day(when, context, DAY_SLOTS - {"weekdays"} if repeats else DAY_SLOTS)
 
 
+def as_direction(
+    medicine: str, cells: Iterable[str], date: str, end: str, context: Context, habits: Habits
+) -> tuple[str, Context, bool]:
+    """Joins a medicine's cells into one message. Also gives when to read it as of, and if it has a first day."""
+    date = re.sub(r"[ T]00:00(:00)?$", "", _in_words(date, habits))
+    is_start = bool(_read_moment(date, context)) or _names_a_day(date, context, DAY_SLOTS - {"weekdays"})
+    said = [_in_words(cell, habits) for cell in (*cells, "" if is_start else date) if cell]
+    said = [re.sub(r"^(?=\d\d?(?::\d\d| ?[ap]m\b))", "at ", words, flags=re.IGNORECASE) for words in said]
+    if is_start:
+        said.append(f"starting {date}")
+    if end and not any("until" in words for words in said):
+        said.append(f"until {_in_words(end, habits)}")
+    words = " ".join([medicine, *said])
+    began = next((found[1] for found in START.finditer(words) if _names_a_day(found[1], context, DAY_SLOTS)), "")
+    return words, _as_of(date if is_start else began, context), is_start or bool(began)
+
+
 def _names_a_day(words: str, context: Context, slots: set[str]) -> bool:
     with suppress(Unsettled):
         parts = bare_plan(spell_out(words, context))
