@@ -29,12 +29,27 @@ def test_a_medicine_taken_as_needed_is_exported_and_comes_back_with_its_limits(b
 @pytest.mark.parametrize(
     ("table", "text", "hours", "left"),
     [
-        ("Medicine,Strength,Directions|Amoxicillin,500mg,take one twice daily for 7 days", "Amoxicillin 500mg", 2, 14),
-        ("Medication,Dose,Frequency,Time|Metformin,500mg,twice daily,\"08:00, 20:00\"", "Metformin 500mg", [8, 20], None),
+        (
+            "Medicine,Strength,Directions|Amoxicillin,500mg,take one twice daily for 7 days",
+            "Amoxicillin 500mg",
+            2,
+            14,
+        ),
+        (
+            'Medication,Dose,Frequency,Time|Metformin,500mg,twice daily,"08:00, 20:00"',
+            "Metformin 500mg",
+            [8, 20],
+            None,
+        ),
         ("Drug,Dose,Frequency|Paracetamol,2 tabs,6 hourly", "Paracetamol 2 tabs", 4, None),
         ("Medicine,Instructions|Simvastatin 20mg,take one at night", "Simvastatin 20mg", [20], None),
         ("Medicine,Morning,Noon,Evening|Ramipril 5mg,1,0,1", "Ramipril 5mg", [9, 18], None),
-        ("Medicine,Dose,Frequency,Time,Start date|Doxycycline,100mg,daily for 7 days,08:00,2027-02-26", "Doxycycline", [8], 3),
+        (
+            "Medicine,Dose,Frequency,Time,Start date|Doxycycline,100mg,daily for 7 days,08:00,2027-02-26",
+            "Doxycycline",
+            [8],
+            3,
+        ),
         ("Task,When|take ramipril 5mg,every day at 8am", "ramipril 5mg", [8], None),
     ],
 )
@@ -58,4 +73,7 @@ def test_a_list_of_medicines_says_what_it_chose_and_what_it_left_out(bot):
     assert "Methotrexate" in question.text.partition("gives no date")[2]
     assert "I chose them" in question.text and "Skipped 1 (Warfarin)" in question.text
     bot.press(question, "Confirm")
-    assert [(row.text.split()[0], row.kind) for row in bot.rows()] == [("Metformin", "plain"), ("Codeine", "as_needed")]
+    assert [(row.text.split()[0], row.kind) for row in bot.rows()] == [
+        ("Metformin", "plain"),
+        ("Codeine", "as_needed"),
+    ]

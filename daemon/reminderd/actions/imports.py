@@ -1,7 +1,6 @@
 """Verbs for the items of an imported file. One that is refused says so, and the others still run."""
 
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -11,7 +10,7 @@ from reminderd.actions.reminders import Cancel, Reschedule, Reword, SetWarnings
 from reminderd.core import events
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
-from reminderd.core.intents import Duplicate, Intent, Result, perform
+from reminderd.core.intents import Intent, Result, perform
 from reminderd.core.messages import shorten
 from reminderd.medicines.given import GivenMedicine
 from reminderd.store import occurrences, overview, reminders, versions
@@ -63,7 +62,13 @@ class AddFromFile(FileItem):
                 raise Refusal("It was imported before.")
             reminders.free_uid(actor.session, earlier)
         setting = SetReminder(
-            self.text, self.plan, warnings=self.warnings, under_way=True, uid=self.uid, is_another=True, medicine=self.medicine
+            self.text,
+            self.plan,
+            warnings=self.warnings,
+            under_way=True,
+            uid=self.uid,
+            is_another=True,
+            medicine=self.medicine,
         )
         if self.is_as_needed:
             setting = replace(setting, plan=Plan(actor.now, actor.zone), kind=ReminderKind.AS_NEEDED)

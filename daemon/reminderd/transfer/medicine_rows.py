@@ -1,7 +1,6 @@
 """Reads a medicine's row in a spreadsheet as one direction, as if it had been typed in the chat."""
 
 import re
-from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -28,8 +27,12 @@ class RowReading(NamedTuple):
 
 def read_medicine_row(row: SheetRow, context: Context, habits: Habits) -> RowReading | None:
     """Returns None for a row that is no direction, whose cells are then read as any other's."""
-    directions = row.get("directions")
-    is_listed = bool(row.heading("text") in MEDICINE_HEADINGS or row.get("amount") or row.slots)
+    directions, is_as_needed = row.get("directions"), row.repeat.casefold() == "as needed"
+    if row.get("chat") and not is_as_needed:  # Our own export, whose text is no direction.
+        return None
+    is_listed = is_as_needed or bool(
+        row.heading("text") in MEDICINE_HEADINGS or row.get("amount") or row.slots
+    )
     if not (is_listed or names.medicine_in(row.text, repeats=True)) or "FREQ=" in row.repeat.upper():
         return None
     repeat = "" if NO_REPEAT.fullmatch(row.repeat) else row.repeat
@@ -39,10 +42,8 @@ def read_medicine_row(row: SheetRow, context: Context, habits: Habits) -> RowRea
     if label.need is Need.PERHAPS:
         raise Refusal("It may be taken as needed, or at fixed times. Send it to me as a message.")
     if label.need is not Need.NO:
-        text = row.text if repeat.casefold() == "as needed" and not directions else label.without_limits
+        text = row.text if is_as_needed and not directions else label.without_limits
         return RowReading(text, None, Start.GIVEN, _medicine(row, text, label.gap, label.most))
-    if row.get("chat"):  # Our own export, whose text is no direction.
-        return None
     reading, start = read_request(words, context), Start.GIVEN if is_dated else None
     reason = reading.reason if isinstance(reading, Question) else None
     if isinstance(reading, Question) and reading.choices:
@@ -57,7 +58,8 @@ def read_medicine_row(row: SheetRow, context: Context, habits: Habits) -> RowRea
         return RowReading(reading.task, reading, start, medicine if is_needed else None, has_own_times)
     if directions or row.slots or read_label(row.text).rates:  # Its other cells alone would say too little.
         raise Refusal(
-            "I could not read “{words}” as a direction. Send it to me as a message.", words=shorten(words, 2 * CELL_SHOWN)
+            "I could not read “{words}” as a direction. Send it to me as a message.",
+            words=shorten(words, 2 * CELL_SHOWN),
         )
     return None
 
@@ -65,7 +67,8 @@ def read_medicine_row(row: SheetRow, context: Context, habits: Habits) -> RowRea
 def _by_slots(row: SheetRow) -> str:
     """Puts into words a chart with a column for each part of the day."""
     doses = [
-        f"{'' if cell.casefold() in TICKED and cell != '1' else cell} {SLOTS[name]}".strip() for name, cell in row.slots.items()
+        f"{'' if cell.casefold() in TICKED and cell != '1' else cell} {SLOTS[name]}".strip()
+        for name, cell in row.slots.items()
     ]
     every_day = "" if row.repeat or row.get("directions") or row.get("date") else " every day"
     return " and ".join(doses) + every_day if doses else ""

@@ -7,7 +7,7 @@ day of the month, and no added dates. Times that no such repeat fits are listed 
 from calendar import monthrange
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from itertools import takewhile
 from math import lcm
 from typing import NamedTuple
@@ -54,7 +54,7 @@ def portable(schedule: Schedule, first: datetime) -> Iterator[Portable]:
         return
     if all(localize(start, zone) != first for start, _ in repeats):  # A first time need not match its rule.
         yield Portable(first)
-    unusual = _unusual_days(schedule, zone, first)
+    unusual = _unusual_days(schedule, zone, first, [start.time() for start, _ in repeats])
     for start, rule in sorted(repeats, key=lambda repeat: (repeat[0].time(), repeat[0])):
         own = Pattern(parse_rule(write_rule(rule)), start)
         walls = (wall for day in unusual for wall in own.walls(day, day) if wall >= start)
@@ -68,10 +68,12 @@ def portable(schedule: Schedule, first: datetime) -> Iterator[Portable]:
             yield Portable(start.replace(tzinfo=zone), write_rule(kept | until), later)
 
 
-def _unusual_days(schedule: Schedule, zone: ZoneInfo, first: datetime) -> list[int]:
+def _unusual_days(schedule: Schedule, zone: ZoneInfo, first: datetime, clocks: list[time]) -> list[int]:
     """Lists the days on which a time of the rule may not ring."""
     days = {wall_time(at, zone).date() for at in schedule.skipped if at > first}
-    days |= {change.wall.date() for change in clock_changes(zone, first.year)}
+    for wall, before, after in clock_changes(zone, first.year):
+        if any(wall <= datetime.combine(wall, clock) < wall + after - before for clock in clocks):
+            days.add(wall.date())
     if region := schedule.parts.get("X-HOLIDAYS"):
         days = days.union(
             *(public_holidays(region, year) for year in range(first.year, (first + LISTED_AHEAD).year))

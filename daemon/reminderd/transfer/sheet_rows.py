@@ -3,8 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from dataclasses import dataclass, replace
 from io import StringIO
 from itertools import islice
 
@@ -13,13 +12,7 @@ from reminderd.core.messages import shorten
 from reminderd.text.language import Refusal
 from reminderd.transfer.contents import NotImportable
 from reminderd.transfer.spreadsheet_export import unguarded
-from reminderd.when.errors import TimeError
-from reminderd.when.grammar.cells import NO_REPEAT, DateOrder, Habits, gives_a_day, read_cells, two_way_date
-from reminderd.when.grammar.results import Context, Question, Reason, Request
-from reminderd.when.instants import localize, parse_moment
-from reminderd.when.plan import Plan
-from reminderd.when.rules import DAY_PARTS
-from reminderd.when.zones import find_zone
+from reminderd.when.grammar.cells import NO_REPEAT
 
 DELIMITERS = ",;\t|"
 HEADINGS_WITHIN = 50  # Lines.

@@ -1,31 +1,24 @@
 """Reading a spreadsheet: turning each of its rows into entries."""
 
-import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
-from io import StringIO
-from itertools import islice
 
-from reminderd.core import limits
 from reminderd.core.messages import shorten
 from reminderd.text.language import Refusal
 from reminderd.transfer.contents import (
     Contents,
     Entry,
-    NotImportable,
     Remark,
     Start,
     TwoWayDate,
     details_of,
     digest,
 )
-from reminderd.transfer.spreadsheet_export import unguarded
 from reminderd.transfer.medicine_rows import RowReading, read_medicine_row
 from reminderd.transfer.sheet_rows import CELL_SHOWN, ENDED, TICKED, SheetRow, read_rows
 from reminderd.when.errors import TimeError
-from reminderd.when.grammar.cells import NO_REPEAT, DateOrder, Habits, gives_a_day, read_cells, two_way_date
+from reminderd.when.grammar.cells import DateOrder, Habits, gives_a_day, read_cells, two_way_date
 from reminderd.when.grammar.results import Context, Question, Reason, Request
 from reminderd.when.instants import localize, parse_moment
 from reminderd.when.plan import Plan
@@ -96,7 +89,9 @@ class _SheetReader:
                 raise Refusal("It is in the past.")
             plan = replace(plan, zone_named=plan.zone_named or plan.zone != self.context.zone)
             key = digest([uid, number]) if number else uid
-            yield replace(entry, uid=key, plan=plan, warnings=request.warnings, start=start or _start_of(plan))
+            yield replace(
+                entry, uid=key, plan=plan, warnings=request.warnings, start=start or _start_of(plan)
+            )
 
     def _read(self, row: SheetRow, context: Context) -> RowReading:
         when, repeat, _ = key = row.when, row.repeat, row.get("zone")
@@ -142,5 +137,3 @@ def _why_unread(words: str, reason: Reason | None) -> Refusal:
                 words=words,
             )
     return Refusal("I could not read “{words}” as a time.", words=words)
-
-

@@ -50,6 +50,7 @@ REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
     rf"^every (\d(?:st|nd|rd|th)|last) (\w+) ((?:{'|'.join(MONTHS)})\w*)": r"every year on the \1 \2 of \3",
     r"^every last day\b": "every month on the last day",
     r"\b(\d\d?)-([a-z]{3})-(\d\d)\b(?!:)": r"\1 \2 20\3",
+    r"(:\d\d|[ap]m) ?[/;|] ?(?=\d\d?(?::\d\d| ?[ap]m))": r"\1 and ",
     r"(:\d\d:\d\d)\.\d+": r"\1",
 }
 
@@ -124,7 +125,7 @@ def gives_a_day(when: str, repeat: str, context: Context, habits: Habits) -> boo
 def as_direction(
     medicine: str, cells: Iterable[str], date: str, end: str, context: Context, habits: Habits
 ) -> tuple[str, Context, bool]:
-    """Joins a medicine's cells into one message. Also gives when to read it as of, and if it has a first day."""
+    """Joins a medicine's cells into one message. Also gives its context, and whether it has a first day."""
     date = re.sub(r"[ T]00:00(:00)?$", "", _in_words(date, habits))
     is_start = bool(_read_moment(date, context)) or _names_a_day(date, context, DAY_SLOTS - {"weekdays"})
     said = [_in_words(cell, habits) for cell in (*cells, "" if is_start else date) if cell]
@@ -134,7 +135,9 @@ def as_direction(
     if end and not any("until" in words for words in said):
         said.append(f"until {_in_words(end, habits)}")
     words = " ".join([medicine, *said])
-    began = next((found[1] for found in START.finditer(words) if _names_a_day(found[1], context, DAY_SLOTS)), "")
+    began = next(
+        (found[1] for found in START.finditer(words) if _names_a_day(found[1], context, DAY_SLOTS)), ""
+    )
     return words, _as_of(date if is_start else began, context), is_start or bool(began)
 
 
