@@ -2,7 +2,7 @@
 
 import pytest
 
-from reminderd.store.tables import Occurrence, Turn
+from reminderd.store.tables import Medicine, Occurrence, Turn
 from reminderd.views import reports
 from reminderd.web.visits import PAGE
 from tests.harness import on_both_databases
@@ -39,7 +39,7 @@ def test_all_taken_marks_the_doses_of_one_time_and_no_chore(bot, ada, browser):
     ada.say("/skip 3")
     browser.press("All taken")
     assert [row.state for row in bot.rows(Occurrence)] == ["done", "done", "skipped", "open"]
-    assert together.text.count("✅") == 2 and "All taken" not in together.buttons
+    assert together.text.count("Done") == 2 and "All taken" not in together.buttons
 
 
 def test_a_form_that_is_sent_twice_logs_one_dose(bot, ada, browser):
@@ -62,6 +62,13 @@ def test_today_keeps_what_is_overdue_and_shows_markup_as_text(ada, browser):
     ada.say("/remind <b>post</b> the letter at 5pm")
     ada.wait("03-13 09:00")
     assert "Waiting for an answer Tue, Mar 10 at 17:00 <b>post</b> the letter" in browser.open("/app").text
+
+
+def test_a_dose_that_the_next_has_overtaken_is_put_down_as_taken_on_time(bot, ada, browser):
+    ada.say("insulin 4 units every day at 3pm and 7pm")
+    ada.wait("03-10 19:30")
+    browser.open("/app").press("Taken")
+    assert record(bot) == ["10 15:00 done 10 15:00", "10 19:00 unmarked"]
 
 
 def test_a_dose_is_corrected_from_the_month(bot, ada, ring, browser):
@@ -146,6 +153,14 @@ def test_a_carers_pages_keep_nothing_of_someone_who_is_erased(bot, server, ada, 
     assert "ramipril" in server.sign_in(bo).press("Send", text="/show 1").text
     ada.press(ada.say("/forget"), "Delete")
     assert "ramipril" not in str([turn.details for turn in bot.rows(Turn)])
+
+
+def test_a_carers_form_cannot_give_limits(bot, server, ada, bo):
+    theirs = server.sign_in(bo).open("/app/medicines/new?for=1")
+    address, fields = theirs.form("Preview", name="Donepezil", time0="21:00")
+    seen = theirs.open(address, fields | {"gap": "4"}).form("Preview")[1]["seen"]
+    theirs.open(address, fields | {"gap": "4", "seen": seen, "save": "yes"})
+    assert not any(medicine.ceiling for medicine in bot.rows(Medicine))
 
 
 def test_a_carer_sets_a_medicine_on_the_persons_clock(bot, server, ada, bo):

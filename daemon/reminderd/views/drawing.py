@@ -38,7 +38,7 @@ MARKS: dict[str, dict[str, Any]] = {
     "skipped": {"marker": "x", "color": "#991b1b", "markeredgewidth": 1.6, "markersize": 5.5},
     "unmarked": {"marker": "o", "color": FAINT, "markerfacecolor": "white", "markeredgewidth": 0.8},
     "paused": {"marker": "_", "color": FAINT, "markeredgewidth": 2, "markersize": 7},
-    "changed": {"marker": "|", "color": INK, "markeredgewidth": 1.4, "markersize": 8},
+    "changed": {"marker": "D", "color": INK, "markersize": 3},
 }
 HAN_STYLES = {"ko": "KR", "zh": "SC"}
 
@@ -188,8 +188,8 @@ def _band(pages: Pages, band: range, cell: float) -> None:
 def _change(pages: Pages, x: float, y: float, amount: str, room: float) -> None:
     """Marks a new amount. Where the next one is near, only its number fits."""
     if _width(amount, SMALL) + 8 < room:
-        pages.mark(x - 5, y, "changed")
-        pages.write(x - 2, y, amount, SMALL)
+        pages.mark(x, y, "changed")
+        pages.write(x + 4, y, amount, SMALL)
     else:
         pages.write(x, y, re.sub(r"(?<=[\d½¼¾]) ?[^\W\d½¼¾].*", "", amount), 6, room, ha="center")
 

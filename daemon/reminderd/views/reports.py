@@ -6,7 +6,7 @@ import json
 import os
 import sys
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import accumulate, pairwise
@@ -18,13 +18,13 @@ from babel.dates import format_date, format_skeleton
 from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.messages import UNPRINTABLE, shorten
-from reminderd.plans.version import NEVER
 from reminderd.store import reminders, versions
 from reminderd.store.tables import Cause, Occurrence, Reminder
 from reminderd.text.language import Translator
 from reminderd.views import history, medicine_list, medicines, outlook, plan_changes, stages, wording
 from reminderd.views.days import day_of
 from reminderd.when.instants import SECOND, localize, wall_time
+from reminderd.when.routines import period_days
 
 Form = Literal["pdf", "pictures", "picture"]  # Pictures are cut to a size that Telegram does not shrink.
 
@@ -73,7 +73,7 @@ def compose(actor: Actor, found: Sequence[Reminder], start: datetime, end: datet
     rows = doses.within(actor.session, found, start, end, actor.now)
     groups = history.by_reminder(rows)
     last = day_of(actor, min(end - SECOND, max([actor.now, *(row.due_at for row in rows)])))
-    first = day_of(actor, rows[0].due_at) if rows else last
+    first = min(day_of(actor, rows[0].due_at if rows else start), last)
     days_in_a_band, most_days, most_lines = PAPER if form == "pdf" else PHONE
     fitting, bands = _fitting(actor, rows, most_lines)
     count = min((last - first).days + 1, most_days, bands * days_in_a_band)
@@ -218,55 +218,55 @@ def _chart_day(actor: Actor, day: date) -> ChartDay:
 
 def _chart_row(actor: Actor, rows: Sequence[Occurrence], days: Sequence[date]) -> ChartRow:
     """Gives each clock time a line. With too many of those, each kind of mark has one, with its counts."""
-    reminder, walls = rows[0].reminder, [wall_time(row.due_at, actor.zone) for row in rows]
-    clocks = sorted({wall.time() for wall in walls})
-    marks: defaultdict[str, dict[date, str]] = defaultdict(dict)
-    changes = {walls[0].date(): _one_line(rows[0].amount or "")} if reminder.stages else {}
-    if doses.is_as_needed(reminder) or len(clocks) > MOST_MARKS_IN_A_DAY or len(set(walls)) < len(walls):
-        for (kind, day), count in sorted(
-            Counter(zip(map(mark_of, rows), map(datetime.date, walls), strict=True)).items()
-        ):
-            marks[kind][day] = str(count)
-        series = [list(zip(walls, rows, strict=True))]
+    reminder, walls = rows[0].reminder, {row: wall_time(row.due_at, actor.zone) for row in rows}
+    clocks, pauses = sorted({wall.time() for wall in walls.values()}), list(_pauses(actor, reminder))
+    is_crowded = len(clocks) > MOST_MARKS_IN_A_DAY or len(set(walls.values())) < len(rows)
+    lines: list[tuple[str, time, dict[date, str]]] = []
+    if is_crowded or doses.is_as_needed(reminder):
+        for kind in sorted(set(map(mark_of, rows))):
+            counts = Counter(walls[row].date() for row in rows if mark_of(row) == kind)
+            lines.append((kind, time(12), {day: str(count) for day, count in counts.items()}))
     else:
-        series = [
-            [pair for pair in zip(walls, rows, strict=True) if pair[0].time() == clock] for clock in clocks
-        ]
-        for clock, own in zip(clocks, series, strict=True):
-            marks[actor.translator.clock(clock)] = {
-                wall.date(): "paused"
-                if row.cause == Cause.PAUSED and mark_of(row) == "skipped"
-                else mark_of(row)
-                for wall, row in own
-            }
-    # Times of day that each have an amount of their own are no change.
-    for own in series if reminder.stages else [list(zip(walls, rows, strict=True))]:
-        for (_, earlier), (wall, row) in pairwise(own):
-            if (earlier.amount, earlier.strength) != (row.amount, row.strength):
-                new = row.amount if row.amount != earlier.amount else row.strength
-                changes.setdefault(wall.date(), _one_line(new or ""))
-    for day in _paused_days(actor, reminder, days):
-        before = [own for own in marks.values() if min(own) <= day]
-        for line in [own for own in before if max(own) > day] or before[-1:]:
-            line.setdefault(day, "paused")
+        for clock in clocks:
+            own = {walls[row].date(): _mark_or_pause(row) for row in rows if walls[row].time() == clock}
+            lines.append((actor.translator.clock(clock), clock, own))
+    for _, clock, marks in lines:
+        for day in days:
+            at = localize(datetime.combine(day, clock), actor.zone)
+            if any(since <= at < until for since, until in pauses):
+                marks.setdefault(day, "paused")
+    changes = _new_amounts(rows, walls)
     return {
         "name": _one_line(history.title(rows)),
         "total": history.total(actor, rows),
-        "lines": [(label, [own.get(day, "") for day in days]) for label, own in marks.items()],
-        "changes": [changes.get(day, "") for day in days],
+        "lines": [(label, [marks.get(day, "") for day in days]) for label, _, marks in lines],
+        "changes": [_one_line(changes.get(day) or "") for day in days],
     }
 
 
-def _paused_days(actor: Actor, reminder: Reminder, days: Sequence[date]) -> Iterator[date]:
-    """Yields the days at whose noon it was paused, by the version of its plan that held then."""
+def _mark_or_pause(row: Occurrence) -> str:
+    return "paused" if row.cause == Cause.PAUSED and mark_of(row) == "skipped" else mark_of(row)
+
+
+def _new_amounts(rows: Sequence[Occurrence], walls: dict[Occurrence, datetime]) -> dict[date, str | None]:
+    """Returns the days on which the amount changes. Stages also give their first."""
+    reminder = rows[0].reminder
+    if reminder.stages and not reminder.problem and period_days(versions.plan_of(reminder)) == 1:
+        return {}  # Each time of day has its own amount, which the table gives.
+    found = {walls[rows[0]].date(): rows[0].amount} if reminder.stages else {}
+    for earlier, row in pairwise(rows):
+        if (earlier.amount, earlier.strength) != (row.amount, row.strength):
+            found[walls[row].date()] = row.amount if row.amount != earlier.amount else row.strength
+    return found
+
+
+def _pauses(actor: Actor, reminder: Reminder) -> Iterator[tuple[datetime, datetime]]:
+    """Yields when it was paused, by the version of its plan that held then."""
     known = [] if reminder.problem else versions.latest(actor.session, reminder, plan_changes.MOST_VERSIONS)
-    ends = [*(version.made_at for version in known[1:]), reminder.cancelled_at or NEVER]
+    ends = [*(version.made_at for version in known[1:]), reminder.cancelled_at or actor.now]
     for version, end in zip(known, ends, strict=False):
         for pause in version.pauses_after(version.made_at):
-            since, until = max(pause.start, version.made_at), min(pause.end, end)
-            yield from (
-                day for day in days if since <= localize(datetime.combine(day, time(12)), actor.zone) < until
-            )
+            yield max(pause.start, version.made_at), min(pause.end, end)
 
 
 def _one_line(text: str, width: int = 80) -> str:

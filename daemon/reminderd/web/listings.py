@@ -28,13 +28,13 @@ def reminders_page(visit: Visit) -> str:
 def medicines_page(visit: Visit) -> str:
     actor, found = visit.actor, which_reminder.on_record(visit.actor)
     running = medicine_list.by_medicine([each for each in found if each.status in reminders.UNFINISHED])
-    paged = visit.paged(list(running.items()))
+    paged = visit.paged([each for own in running.values() for each in own])
     cards = [
         (
             [(each, medicine_list.todays_label(actor, each), _plan(actor, each)) for each in own],
-            list(medicine_list.facts(actor, medicine, own)),
+            list(medicine_list.facts(actor, medicine, running[medicine])),
         )
-        for medicine, own in paged.items
+        for medicine, own in medicine_list.by_medicine(paged.items).items()
     ]
     stopped = [
         (medicine_list.last_label(actor, each), days.day_of(actor, medicine_list.stopped_at(each)))

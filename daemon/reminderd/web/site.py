@@ -1,6 +1,7 @@
 """The routes of the pages: signing in, showing a page, and making a turn of a form."""
 
 import asyncio
+import logging
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -27,6 +28,8 @@ from reminderd.views import reports
 from reminderd.web import editing, guard, listings, record, today
 from reminderd.web.fields import Form
 from reminderd.web.visits import Change, Download, T, Visit, render
+
+log = logging.getLogger(__name__)
 
 View = Callable[[Visit], str | Download]
 Action = Callable[[Visit, Form], str | Change]  # It returns the form again if that is not ready.
@@ -159,13 +162,21 @@ class Site:
             return _html(shown)
         name, content = shown
         if not isinstance(content, bytes):
-            async with self._one_drawing:
-                ((content,),) = await reports.draw(content)
+            content = await self._draw(content)
         kind = "application/pdf" if name.endswith(".pdf") else "text/csv; charset=utf-8"
         return web.Response(
             body=content,
             headers={"Content-Type": kind, "Content-Disposition": f'attachment; filename="{name}"'},
         )
+
+    async def _draw(self, report: reports.Report) -> bytes:
+        try:
+            async with self._one_drawing:
+                return (await reports.draw(report))[0][0]
+        except OSError:
+            log.exception("report_failed")
+            apology = Refusal("I could not draw the PDF. The CSV file has every dose.")
+            raise Problem(500, apology, Translator(report["language"])) from None
 
     async def _act(self, action: Action, request: web.Request) -> web.Response:
         """Makes a turn of a form, and shows its answer. The same form again is the same turn."""

@@ -143,8 +143,7 @@ def _groups(visit: Visit, shown: Sequence[Slot], day: date) -> Iterator[Group]:
         rung = [
             f"{row.reminder_id}.{row.id}"
             for card in cards
-            if card.first and (row := card.slot.row) and row.state != OccurrenceState.MISSED
-            if doses.is_medicine(row.reminder)
+            if card.first and (row := card.slot.row) and doses.is_medicine(row.reminder)
         ]
         when = local.clock(at) + local.zone_note(at) if local.wall(at).date() == day else local.moment(at)
         yield Group(when, cards, rung if len(rung) > 1 else [])
@@ -158,8 +157,9 @@ def _card(visit: Visit, slot: Slot) -> Card:
         return Card(slot, status, [], [])
     which = f"{reminder.id}.{row.id}" if row else f"{reminder.id}@{int(at.timestamp())}"
     if row and row.state == OccurrenceState.MISSED:
-        done, skip = Button(say("Done"), f"/mark {which} done"), Button(say("Skip"), f"/mark {which} skipped")
-        return Card(slot, say("Not marked"), [done], [skip])
+        # The next has come since. Its buttons put the record right, and must not ask for the dose now.
+        done = Button(say("Taken") if doses.is_medicine(reminder) else say("Done"), f"/mark {which} done")
+        return Card(slot, say("Not marked"), [], [done, Button(say("Skipped"), f"/mark {which} skipped")])
     buttons = [Button(say("Done"), f"/done {which}"), Button(say("Skip"), f"/skip {which}")]
     if not (row and (row.sent_at or at <= actor.now)):  # A slip of the thumb must not silence it.
         return Card(slot, status, [], buttons)
