@@ -155,6 +155,15 @@ def test_a_carers_pages_keep_nothing_of_someone_who_is_erased(bot, server, ada, 
     assert "ramipril" not in str([turn.details for turn in bot.rows(Turn)])
 
 
+def test_a_carers_preview_tells_nothing_of_a_medicine_that_is_not_shared(server, ada, bo, ring):
+    ada.say("30 ramipril left")
+    theirs = server.sign_in(bo).open("/app/medicines/new?for=1")
+    shown = theirs.press("Preview", name="Ramipril", strength="10", time0="21:00").text
+    assert "Ramipril 10 mg 🔁 every day at 21:00" in shown and "📦" not in shown and "5mg" not in shown
+    theirs.press("Save")
+    assert "5mg" not in theirs.text and "set already" in ada.last.text
+
+
 def test_a_carers_form_cannot_give_limits(bot, server, ada, bo):
     theirs = server.sign_in(bo).open("/app/medicines/new?for=1")
     address, fields = theirs.form("Preview", name="Donepezil", time0="21:00")

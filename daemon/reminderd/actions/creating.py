@@ -174,18 +174,6 @@ class SetAsNeeded(Setting):
         return reminder
 
 
-class SetCounted(Intent):
-    """Adds a medicine, and records how much of it there is."""
-
-    setting: SetReminder | SetAsNeeded
-    quantity: float
-    unit: str = ""
-
-    def run(self, actor: Actor) -> list[Intent]:
-        reminder = self.setting.store(actor, within=lambda setting: replace(self, setting=setting))
-        return [CountStock(reminder.id, self.quantity, self.unit)]
-
-
 def _private_chat(actor: Actor) -> Chat:
     if not actor.chat.is_group:
         return actor.chat

@@ -172,8 +172,6 @@ def _say(
 ) -> None:
     """Queues a reply. The row notes the reminder that the message is about, so that a reply can mean "it"."""
     kept = [event.reminder_id for event in events.of_reminders(happened) if not event.removed]
-    # A page shows its own replies. Files and secrets go only to the chat.
-    stays = "on_page" in actor.this_turn.details and not (message.file_name or credential)
     outbox.queue(
         actor.session,
         actor.chat.id,
@@ -181,7 +179,6 @@ def _say(
         payload={"message": message.to_json(), "replaces": replaces, "credential": credential},
         turn_id=actor.this_turn.id,
         reminder_id=kept[0] if len(kept) == 1 else about,
-        sent_at=actor.now if stays else None,
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
-from reminderd.actions.creating import USUAL_NAG, SetAsNeeded, SetCounted, SetReminder
+from reminderd.actions.creating import USUAL_NAG, SetAsNeeded, SetReminder
 from reminderd.actions.pauses import Pause
 from reminderd.actions.reminders import (
     EndAfter,
@@ -23,7 +23,7 @@ from reminderd.dialogue.reply import REFUSALS
 from reminderd.medicines import cabinet
 from reminderd.medicines.defining import SetCeiling
 from reminderd.medicines.given import GivenMedicine
-from reminderd.medicines.stock import CountStock, Refill
+from reminderd.medicines.stock import CountStock, Refill, usual_unit
 from reminderd.store import versions
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
@@ -31,7 +31,6 @@ from reminderd.views import days, medicines, outlook, wording
 from reminderd.web import previews, times, units
 from reminderd.web.fields import Form
 from reminderd.web.visits import Change, Visit
-from reminderd.when import quantities
 from reminderd.when.rules import WEEKDAYS
 
 NAGS, WARNINGS = (600, 900, 1_800, 3_600), (600, 3_600, 86_400, 604_800)  # In seconds.
@@ -158,20 +157,15 @@ def _setting(visit: Visit, form: Form, is_another: bool) -> Iterator[Intent]:
     actor, is_medicine = visit.actor, visit.query["kind"] == "medicines"
     text, medicine = _medicine(actor, form) if is_medicine else (_text(form), None)
     stock = form.number("stock", may_be_zero=True) if is_medicine else None
-    setting: SetReminder | SetAsNeeded
     if is_medicine and form.text("repeat") == "needed" and not visit.link:
-        setting = SetAsNeeded(text, medicine=medicine, is_another=is_another)
+        yield SetAsNeeded(text, medicine=medicine, stock=stock, is_another=is_another)
     elif plan := times.read_plan(actor, form):
         nag = sum(_seconds(form.text("nag")), timedelta()) if form.has_changed("nag") else None
+        warnings = _seconds(form.text("warn"))
         setting = SetReminder(
-            text, plan, nag, _seconds(form.text("warn")), medicine=medicine, is_another=is_another
+            text, plan, nag, warnings, medicine=medicine, stock=stock, is_another=is_another
         )
-        if visit.link:
-            yield SetForPerson(setting, visit.link.id)
-            return
-    else:
-        return
-    yield setting if stock is None else SetCounted(setting, stock, _drawn(form.text("unit")))
+        yield SetForPerson(setting, visit.link.id) if visit.link else setting
 
 
 def _changes(actor: Actor, form: Form, old: Reminder) -> Iterator[Intent]:
@@ -194,7 +188,7 @@ def _changes(actor: Actor, form: Form, old: Reminder) -> Iterator[Intent]:
         yield SetCeiling(old.id, *limits)
     for name, verb in (("stock", CountStock), ("refill", Refill)):
         if (number := form.number(name, may_be_zero=name == "stock")) is not None:
-            yield verb(old.id, number, _drawn(doses.dosage_of(old).unit or ""))
+            yield verb(old.id, number, usual_unit(old))
 
 
 def _text(form: Form) -> str:
@@ -238,11 +232,6 @@ def _limits(form: Form) -> tuple[timedelta | None, str | None]:
     return timedelta(hours=hours) if hours else None, units.as_field(
         most, form.choice("most-unit", units.MOSTS)
     )
-
-
-def _drawn(unit: str) -> str:
-    """Returns the unit of a stock, which is empty for things that are counted."""
-    return unit if quantities.DRAWN.fullmatch(unit) and unit != "iu" else ""
 
 
 def _start_of(actor: Actor, day: date) -> datetime:

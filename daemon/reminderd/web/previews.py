@@ -11,7 +11,7 @@ from reminderd.core.intents import Intent, perform
 from reminderd.store import inbox, journal
 from reminderd.store.tables import ReminderStatus, Turn
 from reminderd.store.transactions import rolled_back
-from reminderd.views import outlook, receipts
+from reminderd.views import outlook, receipts, wording
 
 TIMES_SHOWN = 6
 
@@ -32,9 +32,9 @@ def rehearse(actor: Actor, intents: Sequence[Intent]) -> Preview:
         journal.record(session, own.this_turn.id, actor.now)
         questions = [doubt.question for _, doubt in perform(own, intents).doubts]
         happened = events.of_turn(session, own.this_turn.id)
-        changed = (
+        changed = [
             own.reminder(event.reminder_id) for event in events.of_reminders(happened) if not event.removed
-        )
+        ]
         times = [
             (outlook.moment(actor, ring.at), ring.amount)
             for reminder in changed
@@ -42,4 +42,10 @@ def rehearse(actor: Actor, intents: Sequence[Intent]) -> Preview:
             for ring in outlook.coming(actor, reminder, TIMES_SHOWN)
         ]
         lines = receipts.receipt(own, happened, proposed=True).splitlines()
+        if actor.person:  # A stock in the receipt could tell a carer of a medicine that is not shared.
+            lines = [
+                line
+                for reminder in changed
+                for line in (wording.title(reminder), *outlook.describe(actor, reminder, with_medicine=False))
+            ]
         return Preview([line for line in [*lines, *questions] if line and not line.startswith("🗓")], times)
