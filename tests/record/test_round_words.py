@@ -30,6 +30,7 @@ def at_eight(*names):
         ("08:05", "all taken apart from ramipril and metformin", ["amlodipine"]),
         ("08:05", "done, but not the ramipril", ["amlodipine", "metformin"]),
         ("08:05", "took everything but metformin at 8:02", ["ramipril", "amlodipine"]),
+        ("08:05", "all except the amlodipine", ["ramipril", "metformin"]),
         ("08:05", "took my tablets", MORNING),
         ("11:30", "took my breakfast meds", MORNING),
         ("08:05", "took them at 8:02", MORNING),
@@ -119,6 +120,18 @@ def test_they_skip_and_snooze_too(bot, ada, words, state, names):
     ada.wait("03-11 08:05")
     ada.say(words)
     assert marked(bot, state) == at_eight(*names)
+
+
+@pytest.mark.parametrize(
+    "words", ["took ramipril and metformin, skipped amlodipine", "I skipped the amlodipine but took the rest"]
+)
+def test_one_message_can_take_some_and_skip_another(bot, ada, words):
+    ada.wait("03-11 08:05")
+    ada.say(words)
+    assert (marked(bot), marked(bot, "skipped")) == (
+        at_eight("ramipril", "metformin"),
+        at_eight("amlodipine"),
+    )
 
 
 def test_a_name_alone_is_offered_as_its_button_would_be(bot, ada):

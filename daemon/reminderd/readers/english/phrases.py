@@ -96,6 +96,8 @@ PAPER = r"(?P<which>(?:\S+ ){0,3}?)(?P<name>history|report)(?: for (?:my|the) do
 THEY = rf"(?!.*\b(?:remind|yet|tomorrow)\b)(?:also )?(?:{WHO}(?:'s| has| have)? )??"
 THEY_JUST = rf"{THEY}(?:(?:just|now|only|actually|also|(?P<is_early>already)) )*"
 IS = r"(?: (?:was|were|is|are))?"
+TOOK, LEFT_OUT = r"(?:took|had)", r"(?:skipped|missed|forgot|didn't take)"
+AND_I = r"[,;.]? (?:and |but )?(?:i )?"
 MEDS = r"(?:meds|medicines?|medications?|tablets|pills|drugs)"
 MEDICINES = [
     Section(
@@ -182,6 +184,9 @@ MEDICINES = [
             rf"(?:i will|will|i am going to|gonna) (?:take|have) (?:it|them|(?P<which__2>.+?)) {A_TIME}"
             r"(?: instead)?": "take_later",
             r"(?:it|that) was (?P<which>(?:at|only|half|about)\b.*)": "amend_dose",
+            r"(?P<which>(?:all|everything|both) (?:\S+ ){0,2}?(?:except|but|apart from) .+)": "all_but",
+            rf"(?:i )?{TOOK} {SOME}{AND_I}{LEFT_OUT} (?P<name>.+)": "take_and_skip",
+            rf"(?:i )?{LEFT_OUT} (?P<name>.+?){AND_I}{TOOK} {WHICH}": "take_and_skip",
             rf"{THEY_JUST}un-?(?:mark|tick){ANY}": "mark_dose unmarked",
             rf"{THEY_JUST}(?:(?P<is_for_the_bot>skipped|(?:didn't|couldn't) take)|missed|"
             rf"forgot(?:ten)?(?: to {TAKE}|(?! to))(?: about)?|"
