@@ -4,10 +4,10 @@ A case begins on Tuesday 10 March 2026 at 14:00 in New York. It has a `kind`, a 
 
 - `given`: English requests, which the grammar sets first, and `then`: any other English messages.
 - `wait`: the time at which the user then writes.
-- `say`: the user's messages. With `by_carer`, Bo writes them, who looks after Ada. `linked` only links the two.
+- `say`: the user's messages. With `by_carer`, Ada's carer Bo writes them. `linked` only links the two.
 - `reminders`: all that must be active afterwards. Each has `task` (part of its text) and `times` (its next
-  ones, or none if it is taken as needed), and perhaps their `amounts` and how many are `left`. It may also have
-  any of `quantity`, `milligrams`, `gap_hours`, `most`, `stock`, `taken` (doses) and `alert_minutes`.
+  ones, or none if it is taken as needed), and perhaps their `amounts` and how many are `left`. It may also
+  have any of `quantity`, `milligrams`, `gap_hours`, `most`, `stock`, `taken` (doses) and `alert_minutes`.
 - `notes`: words that the notes must hold.
 - `asks`: true if the last reply must be a question. `shows`: words that code must have put in it.
 """

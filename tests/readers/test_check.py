@@ -152,3 +152,63 @@ def test_a_time_on_the_clock_of_a_trip_draws_no_objection(claude, use):
     reply = use(there, saying="tea on March 18 at 5pm")
     assert "give it as timezone" in claude.requests[-2].last_user_text
     assert ("Mar 18 at 17:00 (Europe/London)" in reply.text, list(reply.buttons)) == (True, ["Undo"])
+
+
+def codeine(fields=None, **more):
+    arguments = {"content": "codeine 30mg", "medicine": {"name": "codeine", **(fields or {})}, "final": True}
+    return call("set_reminder", **arguments | more)
+
+
+THRICE = {"timestamp": "2026-03-10T20:00", "repeat": "FREQ=DAILY", "times": ["08:00", "14:00", "20:00"]}
+
+
+@pytest.mark.parametrize(
+    ("said", "stored", "told", "rings"),
+    [
+        ("codeine 30mg tds prn", codeine(**THRICE, stock=20), "as as needed", 0),
+        ("codeine 30mg bd", codeine(**THRICE, stock=20), "as 2 doses a day", 14),
+        ("codeine 30mg tds for 5 days", codeine(**THRICE, days=7, stock=20), "15 in all", 15),
+        ("codeine 30mg every 12 hours", codeine({"as_needed": True}, stock=20), "stored as needed", 14),
+    ],
+)
+def test_another_direction_goes_back_once_and_is_then_a_button(bot, claude, said, stored, told, rings):
+    claude.script(stored, "I insist.")
+    reply = bot.say(said)
+    assert told in claude.requests[1].last_user_text
+
+    press(bot, reply, "instead")
+    assert "20 left" in bot.say("/stock").text
+    assert sum("Done" in message.buttons for message in bot.wait(days=7)) == rings
+
+
+@pytest.mark.parametrize(
+    ("said", "stored"),
+    [
+        ("codeine 30mg three times a day for 5 days", codeine(**THRICE, days=5)),
+        ("codeine 30mg every 6 hours when required", codeine({"as_needed": True, "gap_hours": 6})),
+        ("codeine 8am and 8pm", codeine(**THRICE | {"times": ["08:00", "20:00"]})),
+    ],
+)
+def test_the_same_direction_draws_no_objection_and_no_button(bot, claude, said, stored):
+    claude.script(stored)
+    assert list(bot.say(said).buttons) == ["That zone is right", "Undo"]
+
+
+def test_a_line_that_a_final_call_leaves_out_is_offered(bot, claude):
+    claude.script(
+        [tea("17:00"), call("set_reminder", content="vet", timestamp="2026-03-11 09:00", final=True)]
+    )
+    press(bot, bot.say("tea at 5pm\nbins tomorrow at 7pm\nvet tomorrow at 9am"), "bins")
+    assert [text for text, _ in bot.due()] == ["tea", "vet", "bins"]
+
+
+def test_a_label_that_claude_corrects_is_in_the_preview_once(bot, claude):
+    senna = call("set_reminder", content="senna 15mg", timestamp="2026-03-10T22:00", repeat="FREQ=DAILY")
+    claude.script([senna, codeine(**THRICE)], codeine({"as_needed": True}))
+    preview = bot.say("senna 15mg one at night\ncodeine 30mg one tds prn")
+    assert list(preview.buttons) == ["Confirm", "Never mind"]
+    bot.press(preview, "Confirm")
+    assert [(row.text, row.kind) for row in bot.rows()] == [
+        ("senna 15mg", "plain"),
+        ("codeine 30mg", "as_needed"),
+    ]

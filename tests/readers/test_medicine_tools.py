@@ -162,6 +162,14 @@ def test_the_text_and_the_numbers_of_a_dose_change_together(bot, use):
     assert [row.ceiling for row in bot.rows(Medicine)] == [{"gap_seconds": 43_200}]
 
 
+def test_tablets_of_a_new_strength_do_not_come_off_the_old_count(bot, use):
+    use(setting("enalapril 5mg", stock=30))
+    stronger = {"name": "enalapril", "strength": "10 mg", "quantity": 1}
+    reply = use(call("change_medicine", reminder_id=1, content="enalapril 10mg", medicine=stronger))
+    assert "no count of tablets of this strength" in reply.text
+    assert left_after(bot, "2026-03-10 22:00") == "30 left (5 mg)"
+
+
 def test_a_new_amount_does_not_ring_beside_the_old_one(use):
     use(setting("enalapril, mezza compressa", fields={"quantity": 0.5}))
     assert "mezza compressa 1 tablet" in use(about("change_doses", amount="1 tablet")).errors[0]
@@ -204,6 +212,44 @@ def test_a_carer_sets_stages_and_an_alert_in_one_call(bot, ada, bo, claude):
 def test_a_carer_gives_no_stock_and_no_limit(bot, bo, use, more):
     assert "Only Ada" in use(setting("enalapril", person="Ada", **more), user=bo.id, name="Bo").errors[0]
     assert bot.rows() == []
+
+
+def test_a_label_s_limit_does_not_keep_a_carer_from_setting_it(bot, bo):
+    reply = bot.restart(interpreter="offline").say(
+        "remind Ada to take codeine 30mg every 6 hours, max 4 doses a day", bo.id
+    )
+    assert "Only Ada can give" in reply.text and [row.ceiling for row in bot.rows(Medicine)] == [None]
+
+
+def test_a_photo_of_labels_gets_the_preview_of_a_pasted_list(bot, claude):
+    pasted = "ramipril 5mg take one at night\nsenna 7.5mg 2 tablets nocte"
+    expected = bot.say(f"/remind {pasted}")
+    texts = [line[5:] for line in expected.text.splitlines() if line.startswith("Set: ")]
+    labels = [setting(text, text.split()[0], timestamp="2026-03-10T20:00", final=True) for text in texts]
+    for message in ({"text": pasted}, {"photo": b"\xff\xd8 two labels"}):
+        claude.script(labels)
+        preview = bot.say(**message)
+        assert (preview.text, list(preview.buttons)) == (expected.text, ["Confirm", "Never mind"])
+    assert bot.rows() == []
+    bot.press(preview, "Confirm")
+    assert [(row.text, row.origin) for row in bot.rows()] == [(text, {}) for text in texts] and texts[1:]
+
+
+def test_an_amount_and_times_are_changed_for_a_while(bot, use, two):
+    tonight = about("change_doses", "warfarin", amount="4mg", until="2026-03-11T00:00")
+    later = about(
+        "change_doses", "warfarin", times=["19:00"], start="2026-03-11T00:00", until="2026-03-12T00:00"
+    )
+    assert use(tonight, later, about("cancel_reminder", "wellbutrin", 2)).errors == []
+    assert [ring.text for ring in bot.wait("2026-03-11 18:30")] == ["⏰ warfarin 4mg"]
+    assert bot.wait("2026-03-11 19:00")[0].text.startswith("⏰ warfarin 3mg")
+    assert bot.due() == [("warfarin 3mg", "2026-03-12 18:00")]
+
+
+def test_a_meal_s_time_is_a_setting_that_the_context_gives(claude, use):
+    use(call("change_setting", name="breakfast", value="07:30"))
+    use(call("list_reminders"))
+    assert "breakfast 07:30" in claude.requests[-2].last_user_text
 
 
 def test_a_carer_s_context_has_only_what_is_shared_and_only_in_private(bot, ada, bo, claude, use):

@@ -61,6 +61,10 @@ class Setting(Intent):
     def is_answer(self) -> bool:
         return self.is_another or self.instead_of is not None
 
+    @property
+    def has_limits_or_stock(self) -> bool:
+        return self.stock is not None or bool(self.medicine and self.medicine.has_limits)
+
     def answering(self, instead_of: int | None) -> Self:
         return replace(self, is_another=instead_of is None, instead_of=instead_of)
 

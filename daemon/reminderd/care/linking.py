@@ -120,18 +120,19 @@ class SetForPerson(Intent):
     link_id: int
     delay: timedelta | None = None  # If given, the carer is alerted too.
 
-    def run(self, actor: Actor) -> None:
+    def run(self, actor: Actor) -> str | None:
         link = cared_for(actor, self.link_id)
         chat = people.ensure_chat(actor.session, actor.chat.channel, link.person_id)
         person = replace(actor, user=link.person, chat=chat, person=None)
-        if self.setting.stock is not None or (self.setting.medicine and self.setting.medicine.has_limits):
-            raise not_for_a_carer(link.person)
         _refuse_repeat(actor, link, self.setting)
         file = self.setting.origin.get("attachment")
         origin = Origin(attachment=file) if file else Origin()
         # A refusal of a repeat would tell the carer of a reminder that is not shared.
         plain = replace(
             self.setting, origin=origin, note=None, private=False, kind=ReminderKind.PLAIN, may_repeat=True
+        )
+        plain = replace(
+            plain, stock=None, medicine=plain.medicine and replace(plain.medicine, gap=None, most=None)
         )
 
         def accepting(instead_of: int | None) -> Intent:
@@ -150,6 +151,11 @@ class SetForPerson(Intent):
         else:
             asked = doubling.question(person, wanted, found, accepting)
             raise DoubtForPerson(asked.question, asked.choices, link.id, wanted.text, wanted.plan.first)
+        return (
+            actor.translator.explain(not_for_a_carer(link.person))
+            if self.setting.has_limits_or_stock
+            else None
+        )
 
 
 class AcceptFromCarer(Intent):

@@ -87,7 +87,7 @@ def set_limits(actor: Actor, reminder: Reminder, given: GivenMedicine | None) ->
 
 def not_for_a_carer(person: User) -> Refusal:
     return Refusal(
-        "Only {name} can give a medicine limits or a stock. Leave those out.", name=name_of(person)
+        "Only {name} can give a medicine limits or a stock, so I have not set those.", name=name_of(person)
     )
 
 

@@ -202,10 +202,11 @@ def stock_after_change(actor: Actor, reminder: Reminder) -> Iterator[str]:
     say, dose = actor.translator.say, supply.newest_dosage(reminder)
     stocks = cabinet.stocks_seen(actor, reminder)
     happened = events.of_turn(actor.session, actor.turn.id) if stocks and actor.turn else []
-    if any(events.StockChanged(stock.id, stock.medicine_id) in happened for stock in stocks):
-        return  # The stock has a receipt of its own.
+    has_own_receipt = any(events.StockChanged(stock.id, stock.medicine_id) in happened for stock in stocks)
     used = [(stock, supply.use_of(actor.session, stock)(dose)) for stock in stocks]
-    if any(quantity is None for _, quantity in used):
+    if has_own_receipt and any(quantity != 0 for _, quantity in used):
+        pass  # That says what a dose uses.
+    elif any(quantity is None for _, quantity in used):
         yield _dose_uses(actor, reminder, None, is_named=False)
     elif parts := [_part(actor, stock, quantity) for stock, quantity in used if quantity]:
         yield f"📦 {_dose_uses(actor, reminder, ' + '.join(parts), is_named=False)}"

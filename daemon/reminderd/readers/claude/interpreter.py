@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from reminderd.actions.intake import AnswerInWords
+from reminderd.actions.preferences import SetPreference
 from reminderd.core.actor import Actor
 from reminderd.core.intents import Work
 from reminderd.core.messages import ShowProgress, Step
@@ -21,6 +22,7 @@ from reminderd.readers.claude.state import ToolState
 from reminderd.store import journal
 from reminderd.store.shapes import Json, MissingTime, ToolCall
 from reminderd.views import receipts
+from reminderd.when.amounts import AMOUNT
 
 PROMPT = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
 TRACED_LENGTH = 500
@@ -81,7 +83,7 @@ class ClaudeTurn:
         reply, difference, note = await self.transaction.act(partial(self._conclude, words, None))
         if note:
             self.exchange.messages.append({"role": "user", "content": note})
-            words = ""
+            words, self.state.checked_in = "", self.exchange.rounds
             with suppress(Unavailable):  # The receipt and the other reading are still worth sending.
                 words = await self.exchange.run(self._run_tool)
             given_up = difference.claudes_reading if difference else None
@@ -137,7 +139,9 @@ class ClaudeTurn:
         lost = difference.grammars_reading if difference else given_up
         is_waiting = state.held or state.unsure
         # Words that came with the calls were written in the belief that all would be done.
-        if (is_waiting and self.exchange.was_ended_by_a_call) or state.question:
+        # Those beside a preview may name a line that could not be read.
+        is_premature = is_waiting and not state.proposed and self.exchange.was_ended_by_a_call
+        if is_premature or state.question:
             words = ""
         words = without_receipts(words, actor.translator)
         asks_in_words = has_question_mark(words) and not state.has_changed_anything()
@@ -149,7 +153,9 @@ class ClaudeTurn:
             choices=[lost] if lost and not refusal_of(actor, lost) else [],
             missing_time=MissingTime(by_claude=True, origin=state.origin) if is_open else None,
             asks=is_open,
-            may_claim_a_change=not (state.question or state.views or (is_waiting and not words)),
+            may_claim_a_change=not (
+                state.question or state.views or state.proposed or (is_waiting and not words)
+            ),
         )
         note = None
         if difference and not reply.asks and (difference.is_grave or not self.exchange.was_ended_by_a_call):
@@ -167,7 +173,15 @@ def _prepare(files: list[Json], actor: Actor) -> tuple[ToolState, list[Json]]:
     messages, untrusted, known_ids = context.conversation(actor, files)
     asked, since_entry = check.question_answered(actor), journal.last_entry(actor.session)
     origin = questions.missing_time(asked).get("origin", {}) | subject.origin(actor)
-    return ToolState(actor, origin, since_entry, untrusted, asked is not None, known_ids), messages
+    amounts = (
+        sum(map(bool, map(AMOUNT.search, turn.text.splitlines())))
+        for turn in (asked, actor.this_turn)
+        if turn
+    )
+    may_be_labels = "attachment" in origin or max(amounts) > 1
+    return ToolState(
+        actor, origin, since_entry, untrusted, asked is not None, known_ids, may_be_labels
+    ), messages
 
 
 def _with_question(state: ToolState, reply: Reply) -> Reply:
@@ -175,8 +189,12 @@ def _with_question(state: ToolState, reply: Reply) -> Reply:
     actor, say = state.actor, state.actor.translator.say
     if state.held:
         warning = say("Outside content is in this conversation, so please confirm this first:")
+        if state.proposed and all(isinstance(intent, SetPreference) for intent in state.held_changes()):
+            warning = say("Nothing is set until you confirm:") + "\n"
         text = paragraphs(reply.text, f"{warning}\n{receipts.preview(actor, state.held)}")
-        return replace(reply, text=text, intents=[], choices=[Choice(say("Confirm"), state.held)])
+        return replace(
+            reply, text=text, intents=[], choices=[Choice(say("Confirm"), state.held), *reply.choices]
+        )
     if not state.question or reply.missing_time is None:
         return reply
     # The grammar needs the request's text, should Claude be unavailable when the answer comes.

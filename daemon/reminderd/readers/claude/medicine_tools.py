@@ -1,19 +1,21 @@
 """The tools for a medicine that is set: its dose, its limits, its stock and its report."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 
 from pydantic import BaseModel, Field
 
-from reminderd.actions.reminders import Reword, SetAmount
+from reminderd.actions.reminders import Reword, SetAmount, SetTimes
 from reminderd.core import doses, timing
 from reminderd.core.intents import Intent
 from reminderd.core.messages import Message
-from reminderd.medicines import names, stock, supply
+from reminderd.medicines import cabinet, names, stock, supply
 from reminderd.medicines.defining import MarkAsMedicine, NameMedicine
 from reminderd.medicines.given import GivenMedicine
-from reminderd.readers.claude import context, slips, times
+from reminderd.readers.claude import context, slips
 from reminderd.readers.claude.state import ToolError, ToolState
+from reminderd.readers.claude.times import read_days
 from reminderd.readers.handlers.record import USUAL_DAYS, Excerpt, every_medicine
 from reminderd.store.tables import Reminder
 from reminderd.when import quantities
@@ -65,6 +67,8 @@ def change_medicine(
         intents.append(MarkAsMedicine(reminder_id, is_medicine=False))
     elif medicine:
         given = _with_the_rest(state, reminder, medicine.given(), content)
+        if _has_other_tablets(state, reminder, given):
+            intents.append(stock.KeepTablets(reminder_id))  # The new doses must not come off the old count.
         intents.append(Reword(reminder_id, content or reminder.text, medicine=given))
     elif content or not intents:
         raise ToolError("Give medicine too, with what one dose takes.")
@@ -74,18 +78,35 @@ def change_medicine(
     return _result(state, reminder)
 
 
-def change_doses(state: ToolState, reminder_id: int, amount: str, start: str = "") -> str:
-    """Gives a medicine another amount from a date on. Use it for a change that begins later. Returns the
-    reminder.
+def change_doses(
+    state: ToolState,
+    reminder_id: int,
+    amount: str = "",
+    times: Sequence[time] = (),
+    start: str = "",
+    until: str = "",
+) -> str:
+    """Gives a series another amount or other times for some days, or another amount from a later date on.
+    Use it for "4 mg tonight only" or "at 7pm next week". Returns the reminder.
 
     Args:
         amount: Of each dose, in digits and in its text's unit: "10 mg".
+        times: One for each dose of a day.
         start: When it begins, if not now.
+        until: When all is as before: 00:00 after the last day. Without it, the amount stays.
     """
-    slips.check_amounts([amount])
-    slips.check_label(state, state.actor.reminder(reminder_id), amount)
-    state.perform(SetAmount(reminder_id, amount, state.instant(start) if start else state.actor.now))
-    return _result(state, state.actor.reminder(reminder_id))
+    reminder, intents = state.actor.reminder(reminder_id), list[Intent]()
+    begins, end = state.instant(start) if start else state.actor.now, state.instant(until) if until else None
+    if amount:
+        slips.check_amounts([amount])
+        slips.check_label(state, reminder, amount)
+        intents.append(SetAmount(reminder_id, amount, begins, end))
+    if times:
+        if end is None or any(clock.tzinfo for clock in times):
+            raise ToolError("Give times with no offset, and until. For good, use change_reminder.")
+        intents.append(SetTimes(reminder_id, tuple(times), begins, end))
+    state.perform(*intents)
+    return _result(state, reminder)
 
 
 def count_stock(state: ToolState, reminder_id: int, quantity: float, unit: str = "") -> str:
@@ -150,7 +171,7 @@ def send_report(
     """
     actor = state.act_for(person)
     found = [actor.reminder(reminder_id)] if reminder_id else every_medicine(actor)
-    reply = Excerpt(actor, found, *times.read_days(actor, first_day, last_day, USUAL_DAYS)).report()
+    reply = Excerpt(actor, found, *read_days(actor, first_day, last_day, USUAL_DAYS)).report()
     state.perform(*reply.intents)
     return state.show(Message(reply.text, reply.buttons), found)
 
@@ -164,7 +185,10 @@ def _with_the_rest(state: ToolState, reminder: Reminder, given: GivenMedicine, c
     if not (reminder.medicine and names.are_related(reminder.medicine.name, given.checked_name())):
         old = Dosage()  # Another medicine takes nothing over.
     if content and old.quantity and not (given.quantity or read.quantity):
-        raise ToolError(f"Not done: a dose was {old.quantity:g} {old.unit}. Give quantity, new or the same.")
+        raise ToolError(
+            f"Not done: a dose was {old.quantity:g} {old.unit}. Give quantity, new or the same. If you do "
+            "not know whether the tablets have changed, ask."
+        )
     whole = replace(
         given,
         strength=given.strength or (None if read.strength or old.is_drawn else old.strength),
@@ -180,6 +204,14 @@ def _with_the_rest(state: ToolState, reminder: Reminder, given: GivenMedicine, c
         raise ToolError("Not done: give content too, or it would ring with the old amount.")
     slips.check_dose(state, content or reminder.text, whole)
     return whole
+
+
+def _has_other_tablets(state: ToolState, reminder: Reminder, given: GivenMedicine) -> bool:
+    """Returns whether a new dose names tablets of another strength than those that were counted."""
+    new, stocks = given.checked_dosage(), cabinet.stocks_seen(state.actor, reminder)
+    is_new = new.quantity and not new.is_drawn and new.milligrams != doses.dosage_of(reminder).milligrams
+    is_other = supply.tablets_in_doubt(stocks, Dosage(strength=new.strength))
+    return bool(is_new and is_other and not state.actor.person)
 
 
 def _stock_unit(reminder: Reminder, unit: str) -> str:

@@ -8,6 +8,7 @@ from reminderd.actions import pauses, reminders
 from reminderd.actions.creating import SetAsNeeded, SetReminder
 from reminderd.care import linking
 from reminderd.core import doses, timing
+from reminderd.core.actor import name_of
 from reminderd.core.intents import Intent
 from reminderd.medicines import names
 from reminderd.plans.retiming import gives_no_new_end
@@ -102,14 +103,14 @@ def set_reminder(
         given = replace(given, unit="tablet")  # The weights are made up from tablets of that strength.
     if not (is_chore or each_amount):
         slips.check_dose(state, content, given)
-    is_label = bool(given) and "attachment" in origin
+    is_label = state.may_be_labels and bool(given or (not is_chore and names.medicine_in(content)))
     setting: SetReminder | SetAsNeeded
     if medicine and medicine.as_needed:
         if repeat or times or stages:
             raise ToolError(
                 "What is taken as needed has no times. Give gap_hours and a most, or no as_needed."
             )
-        setting, state.is_beyond_grammar = SetAsNeeded(content, medicine=given, stock=stock), True
+        setting = SetAsNeeded(content, medicine=given, stock=stock)
     else:
         if not timestamp:
             raise ToolError("Give timestamp. Only a medicine that is taken as needed has none.")
@@ -137,7 +138,7 @@ def set_reminder(
     slips.check_is_new(state, setting)
     intent = _involving(state, setting, carer, alert_minutes)
     if is_label:
-        state.propose(intent)
+        state.propose(intent, given.checked_name() if given else names.name_in(content))
     reminder = state.store(intent)
     if stock is not None:
         state.refills.add((reminder.medicine_id, stock))
@@ -235,8 +236,11 @@ def _involving(
     """Returns what sets a reminder for the person whom the call is about, or shares it with a carer."""
     delay = timedelta(minutes=minutes) if minutes else None
     if link := which_reminder.link_of(state.actor):
-        if isinstance(setting, SetAsNeeded):
-            raise ToolError("Only they can add a medicine that is taken as needed. Tell the user so.")
+        if isinstance(setting, SetAsNeeded) or setting.has_limits_or_stock:
+            raise ToolError(
+                f"Not done. Only {name_of(link.person)} can give limits or a stock, or add a medicine that "
+                "is taken as needed. Leave those out, and tell the user so."
+            )
         return linking.SetForPerson(setting, link.id, delay)
     if carer or minutes:
         delay = linking.USUAL_DELAY if minutes is None else delay
@@ -247,7 +251,7 @@ def _involving(
 def _without_file(origin: Origin) -> Origin:
     """Leaves out the photo of a label, which would otherwise come back with every dose."""
     kept = origin.copy()
-    del kept["attachment"]
+    kept.pop("attachment", None)
     return kept
 
 

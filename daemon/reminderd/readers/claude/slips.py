@@ -27,7 +27,7 @@ from reminderd.when.plan import Plan
 def check_name(state: ToolState, reminder: Reminder, name: str) -> None:
     """Checks that the medicine which Claude names, and the one that the user names, are this reminder's."""
     actor, name = state.actor, name.strip().casefold()
-    if reminder.id in state.stored_ids or not (name or reminder.medicine):
+    if reminder.id in state.stored or not (name or reminder.medicine):
         return
     if not name:
         raise ToolError("Not done: that reminder is a medicine, so give medicine_name too.")
@@ -57,8 +57,7 @@ def check_name(state: ToolState, reminder: Reminder, name: str) -> None:
 def check_dose(state: ToolState, content: str, given: GivenMedicine | None) -> None:
     """Checks a medicine's fields against the amounts in its text, as far as those can be read."""
     dose, read = given.checked_dosage() if given else Dosage(), Dosage.read(content)
-    unread = [each[0] for each in amounts.AMOUNT.finditer(content) if not quantities.quantities_in(each[0])]
-    if unread and dose.quantity is None:
+    if (unread := _in_other_words(content)) and dose.quantity is None:
         raise ToolError(f"Not done: give {quoted(unread[0])} as a number, in medicine.quantity.")
     is_alike = read.is_drawn == dose.is_drawn and read.quantity and dose.quantity
     weights = {each.milligrams for each in quantities.quantities_in(content)} - {None}
@@ -74,8 +73,7 @@ def check_dose(state: ToolState, content: str, given: GivenMedicine | None) -> N
 def check_amounts(given: Iterable[str | None]) -> None:
     """Refuses an amount that would not be counted as what it says."""
     for amount in filter(None, given):
-        has_all_numbers = len(amounts.AMOUNT.findall(amount)) == len(quantities.quantities_in(amount))
-        if not (quantities.number_of(amount) or (has_all_numbers and Dosage.read(amount) != Dosage())):
+        if _in_other_words(amount) or not (quantities.number_of(amount) or any(Dosage.read(amount))):
             raise ToolError(
                 f"Not done: {quoted(amount)} cannot be counted. Write digits and a unit, in English if need "
                 'be: "0.5 tablets", "40 mg" or "10 units". A day with no dose is a break or a skip.'
@@ -83,7 +81,7 @@ def check_amounts(given: Iterable[str | None]) -> None:
 
 
 def check_label(state: ToolState, reminder: Reminder, amount: str) -> None:
-    """Checks that a new amount will not ring beside an old one, which the text has in words of its own."""
+    """Checks that a new amount will not ring beside an old one that the text has in other words."""
     label = amounts.with_amount(reminder.text, amount)
     is_appended = label.startswith(f"{reminder.text},") or label.startswith(f"{reminder.text} ")
     if (
@@ -93,8 +91,8 @@ def check_label(state: ToolState, reminder: Reminder, amount: str) -> None:
     ):
         state.send_back_once(
             ("label", label),
-            f"it would ring as {quoted(label)}. If that still has the old amount, use the text's own unit. Or "
-            "first have change_medicine write the old amount in digits and the new one's unit.",
+            f"it would ring as {quoted(label)}. If that still has the old amount, use the text's own unit. "
+            "Or first have change_medicine write the old amount in digits and the new one's unit.",
         )
 
 
@@ -127,7 +125,7 @@ def check_is_new(state: ToolState, setting: SetReminder | SetAsNeeded) -> None:
         owner = replace(actor, user=actor.person, chat=chat, person=None)
     wanted = setting.request(owner)
     name = doubling.name_of(owner, wanted)
-    for other in reminders.with_ids(actor.session, state.stored_ids):
+    for other in reminders.with_ids(actor.session, list(state.stored)):
         if other.chat is wanted.chat and _is_another_part(other, wanted, name):
             raise ToolError(
                 f"Not stored: one medicine is one reminder. Give reminder {other.id} all its times or "
@@ -150,6 +148,11 @@ def _is_another_part(other: Reminder, wanted: doubling.Wanted, name: str | None)
     is_same_medicine = is_same_text or (other.medicine is not None and other.medicine.name == name)
     is_another_time = is_same_text and first.is_frequent and plan.is_frequent
     return is_another_time or bool(is_same_medicine and first.last and first.last < plan.first)
+
+
+def _in_other_words(text: str) -> list[str]:
+    """Returns the amounts in a text whose number code cannot read, such as "medio comprimido"."""
+    return [each[0] for each in amounts.AMOUNT.finditer(text) if quantities.number_of(each["number"]) is None]
 
 
 def _names_of(state: ToolState, reminder: Reminder) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import NamedTuple, NoReturn
 
 from reminderd.actions.notes import PREFERENCES_NOTE
 from reminderd.actions.occurrences import NotDueYet
@@ -39,6 +40,12 @@ class Postponed(Exception):
     """Tells Claude that a change waits for a button."""
 
 
+class Proposal(NamedTuple):
+    intent: Intent
+    name: str  # Of its medicine.
+    round: int
+
+
 @dataclass
 class ToolState:
     """What Claude has been shown and has done so far in a turn. Every tool is given it.
@@ -52,15 +59,18 @@ class ToolState:
     untrusted: bool  # The conversation holds words that the user did not write.
     continues: bool  # The message answers a question, so it cannot be read alone.
     known_ids: set[int]  # The reminders that Claude has been shown.
+    may_be_labels: bool = False  # The request is a file or a list of amounts, so its medicines get a preview.
     can_search: bool = False
     is_beyond_grammar: bool = False  # The message is about another person, so it is not checked.
     held: list[Intent] = field(default_factory=list)  # These wait for the user's confirmation.
+    proposed: list[Proposal] = field(default_factory=list)  # The new medicines among those.
     unsure: list[Intent] = field(default_factory=list)  # Their verbs will put a question to someone.
     unfinished: list[Intent] = field(default_factory=list)  # These are run once the tool has returned.
     round: int = 0  # Which of Claude's replies is being run.
+    checked_in: int = 0  # The round after which the grammar's check was sent to Claude.
     sent_back: dict[Hashable, int] = field(default_factory=dict)  # Likely slips, each with its first round.
     refills: set[Hashable] = field(default_factory=set)
-    stored_ids: list[int] = field(default_factory=list)
+    stored: dict[int, Intent] = field(default_factory=dict)  # What set each new reminder, by its id.
     counted_from_now: set[datetime] = field(default_factory=set)  # These stay fixed on a journey.
     views: list[Message] = field(default_factory=list)
     question: str = ""  # What Claude asks the user, with `options` as its buttons.
@@ -71,13 +81,18 @@ class ToolState:
             journal.changes(self.actor.session, self.actor.this_turn.id, since_entry=self.since_entry)
         )
 
+    def held_changes(self) -> list[Intent]:
+        """Returns what waits for Confirm, other than new medicines."""
+        return [intent for intent in self.held if all(one.intent is not intent for one in self.proposed)]
+
     def perform(self, *intents: Intent) -> list[str]:
         """Runs what a tool call asks for, and returns any remarks. Raises Postponed if it must wait."""
         if not intents:
             raise ToolError("That call names nothing to change.")
         try:
             if self.untrusted and self._is_risky(intents):
-                self.propose(*intents, why=HELD)
+                self._hold(intents)
+                raise Postponed(HELD)
             # Only a lone verb, such as cancelling everything, can have more parts than fit into a batch.
             work = perform(self.actor, intents) if intents[1:] else run_batch(self.actor, Work.of(intents))
         except NotDueYet as doubt:
@@ -100,14 +115,15 @@ class ToolState:
         changed = events.of_turn(session, self.actor.this_turn.id, since_entry=mark)
         if not (ids := [event.reminder_id for event in events.of_reminders(changed)]):
             raise Postponed("That was set already, and has the new limits.")
-        self.stored_ids.append(ids[-1])
+        self.stored[ids[-1]] = intent
         return reminders.with_ids(session, ids[-1:])[0]  # From a group, it may be in the private chat.
 
-    def propose(self, *intents: Intent, why: str = PROPOSED) -> None:
-        """Keeps intents for the user to confirm, if they could be run. Always raises."""
-        with rehearsal(self.actor, [*self.held, *intents]):
-            self.held += intents
-        raise Postponed(why)
+    def propose(self, intent: Intent, name: str) -> NoReturn:
+        """Adds a medicine to the preview, in place of any that the grammar's check has objected to."""
+        old = [one.intent for one in self.proposed if one.name == name and one.round <= self.checked_in]
+        self._hold([intent], instead_of=[*old, intent])
+        self.proposed.append(Proposal(intent, name, self.round))
+        raise Postponed(PROPOSED)
 
     def send_back_once(self, key: Hashable, why: str) -> None:
         """Refuses what is probably a slip, unless Claude has read this refusal and makes the call again."""
@@ -175,6 +191,12 @@ class ToolState:
     def instant(self, timestamp: str) -> datetime:
         start, zone, _ = times.read_start(self.actor, timestamp, fixed=self.counted_from_now)
         return localize(start, zone)
+
+    def _hold(self, intents: Sequence[Intent], instead_of: Sequence[Intent] = ()) -> None:
+        """Keeps intents for the user to confirm. Refuses those that could not be run."""
+        held = [*(intent for intent in self.held if intent not in instead_of), *intents]
+        with rehearsal(self.actor, held):
+            self.held = held
 
     def _is_risky(self, intents: Sequence[Intent]) -> bool:
         """Returns whether intents need confirming, with outside content in the conversation.
