@@ -108,7 +108,7 @@ class Cabinet(RuleBasedStateMachine):
         counted=st.sampled_from([3, 3, 1]),
         together=st.sampled_from([True, True, False]),
     )
-    def fill(self, which, shapes, limits, counted, together):
+    def fill(self, which, shapes, limits, counted, together=False):
         """Medicines that are `together` are due in the same minute, and so is the chore."""
         for place, kind in enumerate(KINDS[number] for number in which):
             medicine = self.model.ensure(kind, kind.name)
