@@ -151,3 +151,10 @@ def test_a_dose_uses_what_its_numbers_say_or_else_is_unknown(text, packs, used):
 )
 def test_a_dose_is_measured_in_a_limits_unit_or_not_at_all(text, unit, size):
     assert size_in(Dosage.read(text), unit, Dosage.read("paracetamol 500mg")) == size
+
+
+@pytest.mark.parametrize(
+    "text", ["medio comprimido de enalapril", "2 gélules d'enalapril", "5 mg von Enalapril"]
+)
+def test_the_word_that_joins_an_amount_to_a_name_is_no_part_of_it(text):
+    assert medicine_in(text) == "enalapril"

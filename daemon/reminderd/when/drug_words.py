@@ -80,7 +80,8 @@ NOT_SWALLOWED = any_of(
 )
 
 # None of these is part of a name.
-FILLERS = r"(?<!vitamin )" + any_of(
+AFTER_AN_AMOUNT = r"(?<=  )(?:de\b|von\b|d['’])"  # "1 comprimé de", once the amount has become a space.
+FILLERS = rf"{AFTER_AN_AMOUNT}|(?<!vitamin )" + any_of(
     """a an apply change drink give her his inhale inject my of our please put some swallow take taking
     the their use your dose doses daily nightly each every thinly sparingly liberally insert instill?
     chew dissolve po sc sq subq sl im iv ou subcutaneous(?:ly)? sublingual(?:ly)? topically"""
