@@ -172,7 +172,7 @@ def test_a_carer_learns_nothing_of_a_change_that_the_patient_makes_instead(bot, 
 
 def test_a_single_dose_beside_one_that_was_taken_does_not_take_tomorrows(bot, ramipril):
     bot.press(bot.wait("2026-03-11 08:00")[0], "Done")
-    question = bot.say("ramipril 10mg at 11am")
+    question = bot.say("ramipril 10mg today at 11am")
     assert list(question.buttons) == ["Add another", "Never mind"] and "marked already" in question.text
     bot.press(question, "Add another")
     assert rings(bot, "2026-03-12 09:00") == ["⏰ ramipril 10mg", "⏰ ramipril 5mg"]

@@ -14,6 +14,7 @@ PILLS = ["pills 2 tablets every day at 8pm"]
 RANG = [*PILLS, "@03-10 21:00"]
 TAKEN = [*RANG, "done"]
 ROUND = [*(f"{name} 5mg every day at 8am" for name in ("ramipril", "amlodipine", "zinc")), "@03-11 08:05"]
+WARFARIN = ["warfarin 3mg every day at 6pm"]
 LOG = ["ibuprofen 400mg as needed, at most every 6 hours"]
 COUNTED = [*PILLS, "30 pills left"]
 SHARED = [*PILLS, "share the pills with Bo"]
@@ -21,6 +22,19 @@ DROPS = ["Bo: remind Ada to take her drops every day at 9am"]
 
 # For each phrase: what comes before it, and some of the reply.
 BY_ADA = {
+    "ramipril 5mg take ONE each morning": ([], "every day at 09:00"),
+    "metformin 500mg 1-0-1": ([], "every day at 09:00 and 18:00"),
+    "amoxicillin 500mg 1 tds for 7 days": ([], "At which times?"),
+    "codeine 30mg two 4 hourly when required": ([], "at least 4 hours"),
+    "omeprazole 20mg daily 30 minutes before breakfast": (["breakfast means 7:30"], "every day at 07:00"),
+    "breakfast means 7:30": ([], "breakfast 07:30"),
+    "lisinopril 10mg 8am": ([], "Every day, or just once?"),
+    "warfarin 4mg tonight only": (WARFARIN, "Tue, Mar 10: 4mg"),
+    "warfarin 2mg for 3 days then back to 3mg": (WARFARIN, "Tue, Mar 10 to Thu, Mar 12: 2mg"),
+    "no warfarin for 2 days then 2mg": (WARFARIN, "From Thu, Mar 12: 2mg"),
+    "warfarin at 7pm next week": (WARFARIN, "Mon, Mar 16 to Sun, Mar 22: 19:00"),
+    "warfarin 3mg mon wed fri and 2mg other days": (WARFARIN, "a change, or another"),
+    "forgot the warfarin, I'll take it at 9pm": ([*WARFARIN, "@03-10 19:00"], "until Tue, Mar 10 at 21:00"),
     "/meds": (PILLS, "💊 pills 2 tablets"),
     "what medicines am I taking?": (PILLS, "every day at 20:00"),
     "when did my ramipril change?": (
