@@ -25,12 +25,15 @@ NUMBERS = (
     rf"^\s*(?:{amounts.NUMBER})(?: |$)|\b\d+ ?[x×](?= |$)|(?<= )[x×] ?\d+\b|"
     r"[\d.]+ ?\w+/[\d.]* ?(?:ml|dose|hr?|hour)\b|[\d.]+ ?%|(?<= )(?<!mix )(?:\d{2,}|\d*\.\d+)(?= |$)"
 )
+MAY_BE_NAMED = re.compile(f"take |iron|{NAMED}|{words.KINDS}")
 
 
 def medicine_in(text: str, known: Collection[str] = (), *, repeats: bool = False) -> str | None:
     """Returns the medicine that a text is a dose of, or None. `known` are the person's own names."""
-    said, name = _without_lead_in(text).casefold(), name_in(text)
-    doing = CLAUSE.split(said)[0]
+    said = _without_lead_in(text).casefold()
+    if not (known or MAY_BE_NAMED.search(said) or amounts.AMOUNT.search(said)):
+        return None  # Most texts end here, which matters in a large import.
+    name, doing = name_in(text), CLAUSE.split(said)[0]
     if words.is_errand(said):
         return None
     is_own = any(_holds(name, own) and not _is_a_verb(own, said) for own in known)

@@ -36,7 +36,10 @@ class Dosage(NamedTuple):
     @classmethod
     def read(cls, words: str) -> "Dosage":
         """Reads the amounts in some words. In "5mg tablets, 40mg" the first weight is each tablet's."""
-        found = quantities.quantities_in(words := WASHED_DOWN.sub("", words))
+        words = WASHED_DOWN.sub("", words)
+        if not (amounts.AMOUNT.search(words) or BARE_COUNT.search(words)):
+            return cls()
+        found = quantities.quantities_in(words)
         weights = [str(given) for given in found if given.milligrams]
         strength = weights[0] if weights else None
         # In "20,000 units 1 capsule", the units are its strength.
