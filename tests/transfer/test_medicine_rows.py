@@ -77,3 +77,9 @@ def test_a_list_of_medicines_says_what_it_chose_and_what_it_left_out(bot):
         ("Metformin", "plain"),
         ("Codeine", "as_needed"),
     ]
+
+
+@pytest.mark.parametrize("start", ["47921", "after the op"])
+def test_a_start_that_cannot_be_read_is_not_taken_for_today(cli, start):
+    said = load_sheet(cli, f"Medicine,Frequency,Time,Start date\nRamipril 5mg,daily,08:00,{start}").err
+    assert f"“{start}”" in said and cli.jobs() == []

@@ -38,6 +38,11 @@ def read_medicine_row(row: SheetRow, context: Context, habits: Habits) -> RowRea
     repeat = "" if NO_REPEAT.fullmatch(row.repeat) else row.repeat
     cells = [directions, _by_slots(row), repeat, row.get("time")]
     words, context, is_dated = as_direction(row.text, cells, row.get("date"), row.get("end"), context, habits)
+    for cell in (row.get("date"), row.get("end")):
+        if re.match(r"\d{5}\b", cell):
+            raise Refusal("“{words}” is a number. Format its column as dates, and save it again.", words=cell)
+    if row.heading("date") == "start date" and not is_dated:
+        raise Refusal("I could not read “{words}” as a time.", words=shorten(row.get("date"), CELL_SHOWN))
     label = read_label(words)
     if label.need is Need.PERHAPS:
         raise Refusal("It may be taken as needed, or at fixed times. Send it to me as a message.")
