@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from reminderd.store.tables import Medicine
 from tests.lifecycle.reading import choose, rings
 
 WARFARIN = "warfarin 3mg every day at 6pm"
@@ -23,9 +24,11 @@ def week(bot, until="2026-03-14 23:00"):
 @pytest.mark.parametrize(
     ("change", "rung"),
     [
-        ("just 1mg of warfarin tonight", "Tue 18:00 1mg, Wed 18:00 3mg, Thu 18:00 3mg, Fri 18:00 3mg"),
+        ("only 1mg of warfarin tonight", "Tue 18:00 1mg, Wed 18:00 3mg, Thu 18:00 3mg, Fri 18:00 3mg"),
         ("2mg for 2 days then back to 3mg", "Tue 18:00 2mg, Wed 18:00 2mg, Thu 18:00 3mg, Fri 18:00 3mg"),
         ("omit warfarin for 3 days, then 2.5mg", "Fri 18:00 2.5mg"),
+        ("INR 3.9, miss tonight's warfarin then 2mg daily", "Wed 18:00 2mg, Thu 18:00 2mg, Fri 18:00 2mg"),
+        ("GP says warfarin 1mg from Thursday", "Tue 18:00 3mg, Wed 18:00 3mg, Thu 18:00 1mg, Fri 18:00 1mg"),
         ("none tonight then 2", "Wed 18:00 2mg, Thu 18:00 2mg, Fri 18:00 2mg"),
         ("warfarin 5mg on Wed and Fri only", "Tue 18:00 3mg, Wed 18:00 5mg, Thu 18:00 3mg, Fri 18:00 5mg"),
         ("warfarin at 8 until Wednesday", "Tue 20:00 3mg, Wed 20:00 3mg, Thu 18:00 3mg, Fri 18:00 3mg"),
@@ -49,6 +52,27 @@ def test_the_receipt_of_a_change_says_what_follows_it(bot):
     bot.say(WARFARIN)
     assert "• Tue, Mar 10: 4mg\n• From Wed, Mar 11: 3mg" in bot.say("warfarin 4mg tonight only").text
     assert "From Fri, Mar 13: 2mg" in bot.say("no warfarin for 3 days then 2mg").text
+
+
+def test_a_day_has_one_amount_and_none_in_a_pause(bot):
+    bot.say(WARFARIN)
+    bot.say("warfarin 4mg for 3 days only")
+    assert (
+        "• Tue, Mar 10: 5mg\n• Wed, Mar 11 to Thu, Mar 12: 4mg" in bot.say("warfarin 5mg tonight only").text
+    )
+    assert "5mg\n" not in bot.say("omit warfarin for 2 days").text.partition("⏸ paused")[2]
+    assert "Resume it first" in bot.say("warfarin 1mg tomorrow only").text
+    assert "It is paused" in bot.say("warfarin 1mg tonight").text and len(bot.rows()) == 1
+
+
+def test_holding_everything_pauses_no_medicine(bot):
+    bot.say(WARFARIN)
+    assert "Holding" in bot.say("hold everything for 22 hours").text and not bot.rows()[0].overrides
+
+
+@pytest.mark.parametrize("text", ["ONE AT NIGHT", "2 every 6 hrs", "1 up to qds as required", "1-0-1"])
+def test_a_direction_with_no_name_sets_nothing(bot, text):
+    assert "Which medicine" in bot.say(text).text and bot.rows() == []
 
 
 def test_after_a_ring_the_bot_asks_which_dose_the_days_count_from(bot):
@@ -102,7 +126,7 @@ def test_a_pharmacy_list_has_one_question_one_preview_and_one_undo(bot):
     assert "• Lithium 400mg as directed" in preview.text and "• Quinine 200mg" in preview.text
     assert bot.rows() == []
     bot.press(preview, "Confirm")
-    assert [row.medicine.name for row in bot.rows()] == ["amlodipine", "apixaban", "gaviscon", "metformin"]
+    assert [row.name for row in bot.rows(Medicine)] == ["amlodipine", "apixaban", "gaviscon", "metformin"]
     assert [at[11:] for _, at in bot.due()] == ["09:00", "20:00", "08:15"]
     bot.press(preview, "Undo")
     assert bot.rows() == []
@@ -131,7 +155,7 @@ def test_a_dose_with_no_day_is_asked_about_and_can_still_be_made_daily(bot):
 
 
 def test_every_day_does_not_double_a_series_unasked(bot):
-    bot.say("insulin every Sunday at 8am")
+    bot.say("insulin every Wednesday at 8am")
     bot.wait(minutes=1)
     question = bot.say("remind me tomorrow at 9am to take insulin")
     bot.press(question, "Add another")

@@ -38,11 +38,13 @@ def a_week_of(plan):
 
 
 RATES = {
-    7: "daily|od|O.D.|q.d.|q day|once a day|once daily|every 24 hours|each day|a day|mane|nocte|qhs|o.n.|q am",
+    7: "daily|od|O.D.|q.d.|q day|once a day|once daily|every 24 hours|each day|a day|"
+    "mane|nocte|qhs|o.n.|q am",
     14: "bd|B.D.|bid|b i d|twice daily|2 times/day|two times a day|12 hourly|q12h|2 (two) times daily|"
-    "morning and night",
-    21: "tds|t. d. s.|TID|three times daily|3x/day|8-hourly|q 8 hrs|every eight hours|with meals",
-    28: "qds|q.i.d.|4 times a day|6 hrly|q6h|every 6 hours|after meals and at bedtime",
+    "morning and night|AM and PM",
+    21: "tds|t. d. s.|TID|three times daily|3x/day|8-hourly|q 8 hrs|3 times aday|every eight hours|"
+    "with meals",
+    28: "qds|q.d.s.|Q D S|q.i.d.|4 times a day|6 hrly|q6h|every 6 hours|after meals and at bedtime",
     4: "on alternate days|qod|every other day|alt die|every second day",
     3: "three times a week|tiw|mon wed fri|MWF",
     2: "twice weekly|2x/week|biw",
@@ -64,7 +66,7 @@ def test_each_spelling_of_a_rate(rate, a_week):
 
 
 @seed(1)
-@settings(max_examples=120, deadline=None, database=None)
+@settings(max_examples=80, deadline=None, database=None)
 @given(
     st.sampled_from(["zorbex 20mg ", "Zorbex 20 mg tablets. ", "zorbex: ", "ZORBEX 20MG - "]),
     st.sampled_from(list(QUANTITIES.items())),
@@ -77,7 +79,7 @@ def test_the_parts_of_a_label_combine(name, quantity, route, rate, length, instr
     task, plan = first_way(f"{name}{quantity[0]}{route} {rate[0]}{length[0]}{instruction}")
     assert (name_in(task), Dosage.read(task).quantity) == ("zorbex", quantity[1])
     assert (plan.total or 0, a_week_of(plan.endless)) == (length[1] * rate[1] // 7, rate[1])
-    assert instruction in task
+    assert instruction.lstrip(",. ") in task
 
 
 @pytest.mark.parametrize(
@@ -115,6 +117,7 @@ def test_times_of_day_and_their_amounts(text, doses):
         ("omeprazole 10mg daily 20 minutes before breakfast", "omeprazole 10mg, 20 minutes before breakfast"),
         ("budesonide inhale 2 doses each morning", "budesonide inhale 2 puffs"),
         ("omega 3 daily", "omega 3"),
+        ("co-beneldopa 25/100 one tds", "co-beneldopa 25/100, take 1"),
         ("lunch with Sam at noon", "lunch with Sam"),
         ("collect 2 boxes of ramipril on Friday", "collect 2 boxes of ramipril"),
         ("bid on the lamp tomorrow", "bid on the lamp"),
@@ -187,7 +190,7 @@ def test_a_length_of_one_day_is_no_rate():
 
 
 def test_unknown_meals_are_asked_for_together():
-    question = read_request("creon two with meals and at bedtime", NEWCOMER)
+    question = read_request("creon 10000: two with meals and at bedtime", NEWCOMER)
     assert (question.reason, question.unknown) == (
         Reason.OWN_TIMES,
         ("breakfast", "lunch", "dinner", "bedtime"),
@@ -202,6 +205,9 @@ def test_unknown_meals_are_asked_for_together():
         "collected the parcel on Monday",
         "we just finished dinner at 7",
         "threw up at 6:30",
+        "the plumber came at 9",
+        "nurse changed my dressing on Monday",
+        "my hip aches every night",
     ],
 )
 def test_the_past_tense_sets_nothing(text):

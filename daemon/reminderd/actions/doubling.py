@@ -93,6 +93,8 @@ def question(
         lines.append(say("Is “{text}” a change, or another as well? It is not set yet.", text=text))
     elif not whole:
         lines.append(say("I cannot change one part of that. Is “{text}” another as well?", text=text))
+    elif all(each.is_paused for each in whole):
+        lines.append(say("It is paused. Is “{text}” to ring all the same?", text=text))
     else:
         lines.append(say("The nearest dose is marked already. Is “{text}” another as well?", text=text))
     return Doubt("\n".join(lines), [*choices, (say("Add another"), [answer(None)])])
@@ -177,6 +179,8 @@ def _could_double(reminder: Reminder, wanted: Wanted, *, is_new: bool) -> bool:
         return True
     if not reminder.rule or reminder.problem:  # It has no gap.
         return reminder.due_at == wanted.plan.first
+    if versions.version_of(reminder).is_paused(wanted.plan.first):  # It may have been stopped for a reason.
+        return True
     return _distance(reminder, wanted) <= record.usual_gap(reminder, wanted.plan.first) / 2
 
 

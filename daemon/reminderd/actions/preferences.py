@@ -50,13 +50,14 @@ class SetPreference(Intent):
         if name not in PREFERENCES:
             raise _unknown()
         mark, column = journal.last_entry(actor.session), PREFERENCES[name].column
+        was_known = name in OWN_TIMES and name in actor.user.day_times
         if parts := PREFERENCES[name].change(actor, self.value):
             return parts
         if journal.last_entry(actor.session) == mark:
             return actor.translator.say("That is how it is already set.")
         if column:
             events.emit_about(actor.session, actor.user, events.SettingChanged(column))
-        return None
+        return actor.translator.say("Reminders that are set keep their times.") if was_known else None
 
 
 class HoldReminders(Intent):

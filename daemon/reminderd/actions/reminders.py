@@ -299,6 +299,8 @@ def _days_with_a_dose(actor: Actor, reminder: Reminder, start: datetime, end: da
         check_time(actor, end)
         if first >= end:
             raise Refusal("Nothing like that is due then.")
+        if reminder.is_paused and (timing.paused_until(reminder) or end) >= end:
+            raise Refusal("That reminder is paused then. Resume it first.")
     wall = versions.version_of(reminder).wall
     return Override(wall(start), end and wall(end))
 

@@ -19,6 +19,9 @@ def add(version: Version, record: Record, new: Override, now: datetime) -> Versi
     kept = [
         each for each in version.overrides if (each.end or datetime.max) > wall and not _replaces(new, each)
     ]
+    if new.start and new.end and not new.silence:  # It takes the place of others for its days.
+        left = (_outside(each, new.start, new.end) if _is_alike(new, each) else [each] for each in kept)
+        kept = [each for pieces in left for each in pieces if (each.end or datetime.max) > wall]
     lasting = [each for each in kept if _is_lasting(each) and (each.start or wall) < wall]
     replaced = [each for each in lasting if each.amount][:-1]  # A later amount has taken over from these.
     kept = [each for each in kept if each not in replaced or each.clocks]
@@ -97,6 +100,11 @@ def _share_of_gap(version: Version, record: Record, edge: datetime, now: datetim
 def _is_lasting(override: Override) -> bool:
     """Returns whether it gives an amount or times from its start on, with no end."""
     return override.end is None and not override.silence
+
+
+def _is_alike(new: Override, old: Override) -> bool:
+    """Returns whether the old one too gives an amount, or too gives times, for a while."""
+    return bool(old.end) and not old.silence and bool(old.clocks) == bool(new.clocks)
 
 
 def _replaces(new: Override, old: Override) -> bool:

@@ -1,6 +1,6 @@
 """A plan's stages and changes of amount, each on a line with its dates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 
 from reminderd.core import timing
@@ -31,20 +31,24 @@ def lines(actor: Actor, reminder: Reminder) -> list[str]:
         found[MOST_LINES - 2 : -1] = [more]
     if found and rest.plan.cycles and routines.period_days(rest.plan) != 1:
         found.append(translator.say("…and round again"))
-    current = [each for each in dated if (each.end or datetime.max) > version.wall(actor.now)]
-    starts = {each.start for each in current if each.amount}
-    for each in (
-        [] if rest.plan.stages else [each for each in current if each.amount and each.end not in starts]
-    ):
-        dose = (
-            next(timing.doses_after(reminder, localize(each.end, rest.plan.zone) - SECOND), None)
-            if each.end
-            else None
-        )
-        if dose and dose.amount:  # What follows an amount that is only for a while.
-            current.append(Override(each.end, amount=dose.amount))
+    current = [each for each in dated if _is_current(actor, reminder, each)]
+    current += [] if rest.plan.stages else _afterwards(reminder, current)
     current.sort(key=lambda each: each.start or datetime.min)
     return found + [f"• {dated_amount(translator, each)}" for each in current]
+
+
+def _is_current(actor: Actor, reminder: Reminder, override: Override) -> bool:
+    """Returns whether it lasts beyond now, and beyond any pause."""
+    since = timing.paused_until(reminder) or actor.now
+    return (override.end or datetime.max) > versions.version_of(reminder).wall(since)
+
+
+def _afterwards(reminder: Reminder, current: Sequence[Override]) -> list[Override]:
+    """Returns the amounts that come back after those for a while."""
+    zone, starts = versions.plan_of(reminder).zone, {each.start for each in current if each.amount}
+    ends = [each.end for each in current if each.amount and each.end and each.end not in starts]
+    following = {end: next(timing.doses_after(reminder, localize(end, zone) - SECOND), None) for end in ends}
+    return [Override(end, amount=dose.amount) for end, dose in following.items() if dose and dose.amount]
 
 
 def dated_amount(translator: Translator, override: Override) -> str:

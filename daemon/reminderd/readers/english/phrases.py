@@ -285,6 +285,7 @@ TALK = [
             rf"(?: time)? is(?: usually)?(?: at)? {CLOCK}": "set_own_time",
             rf"(?P<name>\w+) is (?:usually|normally|always)(?: at)? {CLOCK}": "set_own_time",
             rf"i (?:usually|normally|always) (?:have|eat) (?P<name>\w+) {CLOCK}": "set_own_time",
+            rf"(?:i (?:have|eat) |(?=\w+ is ))(?P<name>\w+)(?: is)? {CLOCK}": "set_own_time perhaps",
         }
     ),
     Section(
@@ -416,7 +417,7 @@ NEWS = Section(
 FOR_A_WHILE = Section(
     {
         r"(?!.*\b(?:remind|alarm))(?=.*\b(?:only|just|instead|then|for|"
-        r"until|next|this|and|through|to)\b|none|omit)"
+        r"until|next|this|and|through|to|from|starting)\b|none|omit)"
         r"(?=.*(?:\d|\b(?:half|one|two|three|none|omit|withhold|don't take|then)\b))"
         r"(?!(?:no|skip|stop|pause|move|change|snooze)\b(?!.*\b(?:then|"
         r"only|just)\b))(?P<text>.+)": "change_for_a_while"

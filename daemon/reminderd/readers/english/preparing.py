@@ -7,7 +7,7 @@ from reminderd.readers.english.frames import Fallback, Frame, Prepared
 from reminderd.readers.english.normaliser import Words, normalise
 from reminderd.readers.english.references import NOUN
 from reminderd.when.grammar.labels import read_label
-from reminderd.when.grammar.marks import Need
+from reminderd.when.grammar.marks import Kind, Need
 from reminderd.when.grammar.parser import asking_starts_at, read_duration
 from reminderd.when.grammar.words import REMINDER
 
@@ -215,7 +215,7 @@ def _with_buried_verb(words: Words, noun: re.Match[str]) -> Prepared:
 def without_limits(message: Words) -> Prepared:
     """Passes over all but a medicine that may be taken as needed. The frame's `when` is its whole label."""
     label = read_label(typed := message.as_typed())
-    if label.need is Need.NO or message.is_question:
+    if label.need is Need.NO or message.is_question or (label.is_nameless and label.of(Kind.QUANTITY)):
         return None
     return normalise(label.without_limits), Frame(when=typed)
 

@@ -22,7 +22,6 @@ from reminderd.store import versions
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import wording
-from reminderd.when import drug_words
 from reminderd.when.grammar.parser import read_clock
 from reminderd.when.grammar.stages import with_units
 from reminderd.when.grammar.steps import Change, Step, read_change
@@ -34,11 +33,13 @@ Stretch = tuple[datetime, datetime]
 @handles("change")
 def change_for_a_while(actor: Actor, frame: Frame) -> Reply | None:
     """Takes "4mg tonight only" or "none for 2 days then 2mg". Gives None for what is more like a request."""
-    if drug_words.is_errand(frame.text.casefold()) or not (change := read_change(frame.text)):
+    if not (change := read_change(frame.text)):
         return None
     which = read_medicine(change.name)
     if named := which_reminder.split_owner(actor, which, OWNER):
         actor, which = named
+    if which.is_any_medicine and change.steps[-1].is_off and not change.is_plain:
+        return None  # "Hold everything" has a verb of its own.
     running = [one for one in which_reminder.listed(actor) if one.rule and not is_errand(one.text, which)]
     among = running if change.is_plain and not change.steps[0].amount else filter(doses.is_medicine, running)
     found = which_reminder.find_medicines(actor, which, list(among))
@@ -53,6 +54,8 @@ def change_for_a_while(actor: Actor, frame: Frame) -> Reply | None:
 def _is_a_change(actor: Actor, reminder: Reminder, change: Change) -> bool:
     """Without a word such as "only", a single dose or a whole plan is a request, and is asked about."""
     first, last = change.steps[0], change.steps[-1]
+    if first.is_lasting:
+        return bool(first.amount and not first.clocks)
     if change.is_plain or (first.is_off and change.steps[1:]):
         return True
     if any(step.amount and step.clocks for step in change.steps) or (last is not first and last.days):
@@ -91,6 +94,9 @@ def _intents(
         clocks = _clocks(reminder, step.clocks)
         if not stretches and amount and amount.replace(" ", "") != (usual or "").replace(" ", ""):
             yield SetAmount(reminder.id, amount, _whole_days(actor, reminder, since, since + DAY)[0])
+        if step.is_lasting and amount:
+            yield SetAmount(reminder.id, amount, stretches[0][0])
+            return
         for start, end in stretches:
             since, has_rung = max(since, end), rang and start <= rang.due_at < end
             if rang and has_rung:

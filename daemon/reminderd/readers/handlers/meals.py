@@ -10,7 +10,7 @@ from reminderd.actions.undo import CloseQuestion
 from reminderd.core.actor import Actor
 from reminderd.core.intents import rehearsal
 from reminderd.dialogue import questions
-from reminderd.dialogue.reply import Reply, do
+from reminderd.dialogue.reply import Choice, Reply, decide, do
 from reminderd.readers.english.frames import Frame
 from reminderd.readers.handlers import pasted, requests
 from reminderd.readers.handlers.registry import handles
@@ -30,7 +30,12 @@ def set_own_time(actor: Actor, frame: Frame) -> Reply | None:
     missing = questions.missing_time(asked := questions.waiting_for_time(actor))
     if asked and moment.name in _wanted(actor, missing):
         return _go_on(actor, missing, [setting]).starting_with(CloseQuestion(asked.id))
-    return do(setting)
+    if frame.how != "perhaps":
+        return do(setting)
+    usual = Choice(
+        actor.translator.say("My usual time: {time}", time=actor.translator.clock(clock)), [setting]
+    )
+    return decide(actor, [usual, *requests.as_new(actor)], actor.translator.say("Which do you mean?"))
 
 
 def answer(actor: Actor, missing: MissingTime, when: str) -> Reply | None:

@@ -52,6 +52,12 @@ def set_as_needed(actor: Actor, frame: Frame) -> Reply | None:
         )
     if not (known or gap or label.is_dose) and isinstance(read_request(frame.text, actor.context), Request):
         return None  # "Water the plants as needed every Sunday" does have times.
+    if label.need is Need.ONLY_A_LIMIT and not label.is_dose:  # "The leaflet says max 8 a day"
+        return decide(
+            actor,
+            [Choice(say("Yes"), [setting])],
+            say("Is “{text}” a medicine that you take as needed?", text=shorten(frame.text, 60)),
+        )
     return do(setting)
 
 

@@ -75,7 +75,7 @@ def set_or_ask(actor: Actor, text: str, complaint: str | None = None) -> Reply:
     """
     reading, say = read(actor, text), actor.translator.say
     if isinstance(reading, Question) and reading.reason is Reason.REPORT:
-        told = complaint or say("That tells of something that has happened, so I have set nothing.")
+        told = complaint or say("That sounds like news, and not a request, so I have set nothing.")
         return Reply(told, choices=[_as_new(actor, request) for request in reading.choices], purpose="other")
     if not (reading or complaint) and (reply := _about_a_medicine(actor, text)):
         return reply
@@ -211,7 +211,10 @@ def _reply_to(actor: Actor, reading: Request | Question, missing: MissingTime) -
 
     if isinstance(reading, Request):
         return do(*setting(reading))
-    if reading.reason is Reason.BAD_PLAN:  # Giving a time would not help, so none is asked for.
+    if reading.reason in (
+        Reason.BAD_PLAN,
+        Reason.NO_NAME,
+    ):  # Giving a time would not help, so none is asked for.
         return Reply(times.question_for(actor, reading).strip(), asks=True)
     choices = list(map(Choice, times.labels(actor, reading), map(setting, reading.choices)))
     if reading.reason is Reason.NO_REGION:

@@ -37,6 +37,7 @@ QUESTIONS = {
     Reason.WHICH_DAYS: translatable("On which days? Pick a set, or type your own."),
     Reason.OWN_TIMES: translatable("At what time?"),
     Reason.EVERY_DAY: translatable("Every day, or just once?"),
+    Reason.NO_NAME: translatable("Which medicine is that for? Send it again, with its name first."),
     Reason.REPORT: translatable("When should I remind you?"),
     Reason.CONDITION: translatable("{cause} I can remind you at a fixed time instead."),
     Reason.BAD_PLAN: translatable("I cannot keep that plan, so I have set nothing. {cause}"),

@@ -24,7 +24,9 @@ RINGS = (Need.NO, Need.PERHAPS)
 
 def read_with(read: Reader, text: str, context: Context) -> Reading:
     """Has a reader of plain requests read any message. Gives None for what is only taken as needed."""
-    if (label := read_label(text)).need not in RINGS:
+    if (label := read_label(text)).is_nameless and (label.of(Kind.QUANTITY) or label.is_label):
+        return Question(Reason.NO_NAME, "")
+    if label.need not in RINGS:
         return None
     if not (label.is_dose or label.pieces):
         return _plainly(read, text, context)

@@ -28,9 +28,20 @@ A_DAY = (
     rf"(?:(?:one |single )?day|d|(?:24|twenty[ -]four)[ -]?{HOURS}(?: period)?)\b| daily"
 )
 
+# Slips and a pharmacist's shorthand, with what each means.
+SPELLINGS = {
+    r"(?<=\d)(?=daily|weekly)": " ",
+    r"\ba ?(?:day|dya)\b": "a day",
+    r"(?<=\w) \+ (?=\d+ [a-z]+$)": " and ",
+    r"\btk(?= \d)": "take",
+    r"(?<=\d) t(?= (?:po|q|bid|tid))": " tablet",
+    r"(?<=\d) c(?= (?:po|q|bid|tid))": " capsule",
+    r"(?<= po )d$": "daily",
+}
+
 # Rates
 SHORT_RATES = {
-    latin("bid", "bd", "bds"): Rate((2,), "day", times=True),
+    rf"{latin('bid', 'bd', 'bds')}|(?<=[\de] )b d\b": Rate((2,), "day", times=True),
     latin("tid", "tds", "td"): Rate((3,), "day", times=True),
     latin("qid", "qds"): Rate((4,), "day", times=True),
     latin("qod", "eod"): Rate((2,), "day"),
@@ -114,6 +125,7 @@ SHORT_TIMES = {
     latin("ac"): "before meals",
     latin("pc"): "after meals",
     latin("wf"): "with food",
+    rf"{latin('am')} ?(?:and|&|\+|/) ?{latin('pm')}": "every morning and evening",
     r"m ?[/,-]? ?w ?[/,-]? ?f": "on Monday, Wednesday and Friday",
 }
 HALF_OF_DAY = rf"(?P<half>{latin('am', 'pm')})"
@@ -180,7 +192,8 @@ INSTRUCTIONS = (
     r"(?:weekly|daily|monthly) (?:dispens\w+|supply|script|collection|pick-?up|blister|dosette|nomad)\b"
     + _REST,
     rf"(?:please )?(?:dispens\w+|supply|issue|qty|quantity|mitte)\b{_REST}",
-    r"(?:on |at )?(?:about |roughly )?(?:the )?same (?:time|day)(?: (?:of )?(?:each|every|the) \w+| daily)?",
+    rf"(?:on |at |(?:{A_WHILE} )?after )?(?:about )?(?:the )?same (?:time|day|"
+    r"meal)(?: (?:of )?(?:each|every|the) \w+| daily)?",
     r"(?:until|till) (?:(?:all |the course is |course )?(?:finished|"
     r"gone|completed?|taken|used)|further notice)",
     rf"(?:infus\w+ )?over {A_WHILE}{_REST}|in (?:d5w|ns|saline)\b{_REST}",
@@ -208,20 +221,23 @@ ROUTE = (
 
 # Quantities
 VERB = words.any_of(amounts.VERBS)
-QUANTITY = rf"(?:(?:{amounts.NUMBER}){RANGE}(?:{amounts.NUMBER})|{amounts.NUMBER}|{COUNT}|i{{1,3}})"
+QUANTITY = rf"(?:(?:{amounts.NUMBER})(?:-| to | or )(?:{amounts.NUMBER})|{amounts.NUMBER}|{COUNT}|i{{1,3}})"
 AMOUNT = rf"(?:{amounts.NUMBER}) ?{amounts.UNIT}"
 DOSE = rf"(?:{AMOUNT}|(?<![\w:.]){QUANTITY})"
 TIMING = rf"{Kind.RATE}|{Kind.TIME}|{Kind.LIMIT}|{CLOCK}|{WEEKDAY}s?\b"
 COUNTED = (
-    rf"(?<![/x×])(?<![x×] )(?P<amount>(?P<n>{QUANTITY}) ?(?P<unit>{amounts.FORM}|units?|mls?))(?:\(s\))?(?!/)"
+    rf"(?<![/×])(?<!\bx)(?<!\b[x×] )(?<!\d[x×] )(?<!\dx)(?P<amount>(?P<n>{QUANTITY}) ?"
+    rf"(?P<unit>{amounts.FORM}|units?|mls?))(?:\(s\))?(?!/)"
 )
 BARE = (
     rf"(?:(?P<verb>{VERB}) )?(?<![/:x×#])(?P<n>{QUANTITY})"
     rf"(?! {Kind.LENGTH})(?=,? ?{MARK}|,? (?:(?:with|in|into|to|on) (?!\d)|for (?!an? |"
     rf"{COUNT}|another)|at \d|every |each |{WEEKDAY}s?\b))"
 )
-BEFORE_NO_COUNT = rf"(?:\b(?:at|days?|weeks?|by|to|from|until|for|on|of|in|cycle|{words.MONTH})|[x×]) "
-NUMBERED_NAME = r"(?:omega|novomix|mix|vitamin [a-z]) \d\d?"
+BEFORE_NO_COUNT = (
+    rf"(?:\b(?:at|days?|weeks?|by|to|from|until|for|on|of|in|cycle|{words.MONTH})|(?<![a-z])[x×]) "
+)
+NUMBERED_NAME = r"(?:omega|novomix|mix|vitamin [a-z]) \d\d?|[\d.]+/(?:\d{3}|[4-9]\d|\d+\.\d+)(?= )"
 SPOONFULS = (
     rf"(?P<n>{QUANTITY})(?: ?[x×] ?| (?=\S+ ?(?:ml )?spoon))(?P<size>[\d.]+) ?mls?(?: spoon(?:s?fuls?|s)?)?"
 )
@@ -243,14 +259,24 @@ BY_SLOTS = (
 SLOTS = ("in the morning", "at noon", "in the evening", "at night")
 
 # These make a label of a message that names no medicine, or perhaps do.
-_A_TIME = rf"(?:(?:in the|at|each|every) {PART}|daily|an? day|twice|every|\S+ (?:times|hourly)|{SHORT_FORM})"
-SURELY_A_LABEL = (
-    rf"(?:\b(?:take|inhale|inject|instill?|apply|insert) |[a-z]: ){QUANTITY} ?{_A_TIME}|"
-    rf"(?:\b{QUANTITY}(?: \S+ | ?)|\b{VERB} |: ){SHORT_FORM}(?! on\b)|"
-    rf"\b{SHORT_FORM},? (?:for |x ?)\d+(?:/| ?[dw])|\bq\d\d?h\b|"
-    rf"\b{QUANTITY} to be taken\b|\bapply (?:thinly|sparingly|liberally|to (?:the )?affected)"
+_A_TIME = (
+    rf"(?:(?:{ROUTE}) )?(?:(?:in the |at |each |every )?{PART}|daily|"
+    r"weekly|an? day|per day|once|twice|thrice|"
+    rf"every|each|on alternate|(?:up to )?(?:\S+ ?(?:times|x|hourly|hrly)|{SHORT_FORM})|{SIDE} {MEAL}|"
+    rf"(?:at|on) the same|{AS_NEEDED}|{IF_NEEDED}|{HALF_OF_DAY} and|o\.? ?n\.?(?: prn|$))(?![a-z])"
 )
-PERHAPS_A_LABEL = rf"^[^\W\d][\w-]{{3,}} (?:[12]|one|two|half) {_A_TIME}|^[^\W\d][\w-]+:? [012]-[012]-[012]$"
+SURELY_A_LABEL = (
+    rf"(?:\b(?:take|inhale|inject|instill?|apply|insert) |[a-z]: ){QUANTITY} ?(?:{_A_TIME}|at \d\S* ?[ap]m)|"
+    rf"(?:\b{QUANTITY}(?: \S+ | ?)|\b{VERB} |: ){SHORT_FORM}(?! on\b)|"
+    rf"\b{SHORT_FORM},? (?:for |x ?)\d+(?:/| ?[dw])|\bq\d\d?h\b|\b{QUANTITY} to be taken\b|"
+    r"\bapply (?:thinly|sparingly|liberally|to (?:the )?affected)|"
+    r"\b(?:apply|use) (?:once|twice|daily|\S+ times)"
+)
+# A name of a few words, or none, and then a small number and a rate.
+PERHAPS_A_LABEL = (
+    rf"^(?:[^\W\d][\w-]{{3,}} (?:\S+ ){{0,2}})?(?:(?<!at )(?<!for )(?:[1-4]|one|two|half) (?:{_A_TIME})|"
+    r"[012]-[012]-[012](?:-[012])?$)"
+)
 ONLY_LABELS_HAVE = rf"\b(?:{SHORT_FORM}|hourly|meals)"
 STAGES = (
     rf"\b(?:then|followed by|after that|alternating|(?:{CHANGE}) (?:by|"

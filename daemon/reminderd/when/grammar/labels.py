@@ -10,6 +10,7 @@ from reminderd.when.grammar import label_words as said
 from reminderd.when.grammar import words
 from reminderd.when.grammar.label_limits import find_limits, settle_limits
 from reminderd.when.grammar.marks import MARK, Kind, Label, Moment, Need, Piece, Rate, compiled, whole
+from reminderd.when.grammar.spelling import respelled
 from reminderd.when.grammar.stage_words import count_in
 from reminderd.when.instants import MINUTE
 from reminderd.when.quantities import Quantity, number_of, plain
@@ -27,9 +28,12 @@ def read_label(text: str, is_dose: bool = False) -> Label:
         return Label(text)
     label = Label(re.sub(r"[^\S\n]+", " ", text), is_dose=is_dose)
     label.keep(words.QUOTED)
+    label.text = respelled(label.text)
+    for pattern, meant in said.SPELLINGS.items():
+        label.text = compiled(pattern).sub(meant, label.text)
     if not (is_dose or drug_words.is_errand(lower := label.text.casefold())):
         label.is_dose = drug_words.speaks_of_a_dose(lower) or bool(label.has(said.SURELY_A_LABEL))
-        if not label.is_dose and label.has(said.PERHAPS_A_LABEL):
+        if not label.is_dose and label.has(said.PERHAPS_A_LABEL) and not label.has(r"\bremind"):
             label.is_dose = label.is_doubtful = True
     need = find_limits(label)
     if label.is_dose:
@@ -55,8 +59,12 @@ def _find_direction(label: Label) -> None:
     _spell_out_times(label)
     label.find(Kind.KEPT, said.ADVICE, lambda found: _advice(label, found))
     label.find(Kind.KEPT, rf"(?:[,;.] )?{words.any_of(said.INSTRUCTIONS)}", _instruction)
-    _find_rates(label)
-    _find_short_rates(label)
+    _find_label_rates(label)
+    if not label.rates and (
+        same := re.search(r"(?i)same \w+ (?:of )?(?:each|every) (\w+)", label.as_typed(label.text))
+    ):
+        label.text += f" every {same[1]}"  # "At the same time each day" is its only rate.
+        _find_rate(label, said.EVERY)
     label.find(Kind.LENGTH, said.SHORT_LENGTH, _length)
     label.find(Kind.LENGTH, said.LENGTH, _length)
     label.find(Kind.LENGTH, said.BARE_LENGTH, _length)
@@ -84,16 +92,16 @@ def _spell_out_times(label: Label) -> None:
     def in_half(found: re.Match[str]) -> str:
         return f"{found['dose']} in the {'morning' if found['half'][0] in 'aA' else 'evening'}"
 
+    for pattern, meant in said.SHORT_TIMES.items():
+        if label.rewrite(pattern, _always(meant)):
+            label.is_label = True
+            label.is_daily |= meant == "at bedtime"
     if not label.has(r"\b(?:put|off|patch)\b"):
         label.is_label |= label.rewrite(said.EVERY_NIGHT, lambda found: f"{found['dose']} every night")
     label.is_label |= label.rewrite(rf"(?P<dose>{said.AMOUNT}) {said.HALF_OF_DAY}", in_half)
     if label.has(r"(?<!at )\b[12] a\.?m\b"):  # Few take a tablet at one in the morning.
         is_changed = label.rewrite(rf"(?<!at )(?P<dose>[12]) {said.HALF_OF_DAY}", in_half)
         label.is_doubtful |= is_changed
-    for pattern, meant in said.SHORT_TIMES.items():
-        if label.rewrite(pattern, _always(meant)):
-            label.is_label = True
-            label.is_daily |= meant == "at bedtime"
 
 
 def _always(meant: str) -> Callable[[re.Match[str]], str]:
@@ -131,14 +139,15 @@ def _find_rates(label: Label) -> None:
     _find_rate(label, said.N_HOURLY)
 
 
-def _find_short_rates(label: Label) -> None:
-    """Marks the rates that only a label has."""
+def _find_label_rates(label: Label) -> None:
+    """Marks every rate of a dose. The short forms come first, or "q.d.s." would be read as "q.d."."""
+    for pattern, rate in said.SHORT_RATES.items():
+        if rate.a_day == 1 and label.has(rf"(?:drop|gtt).*(?:{Kind.RATE}|daily|every|times)"):
+            label.keep(said.latin("od"))  # The right eye.
+        label.is_label |= _find_rate(label, f"(?P<up_to>up ?to )?(?:{pattern})", rate)
+    _find_rates(label)
     if not label.has(said.AMOUNTS_IN_TURN):
         _find_rate(label, said.ALTERNATE_DAYS, Rate((2,), "day"))
-    for pattern, rate in said.SHORT_RATES.items():
-        if rate.a_day == 1 and label.rates and label.has("drop|gtt"):
-            label.keep(said.latin("od"))  # The right eye.
-        label.is_label |= _find_rate(label, pattern, rate)
     # "1 injection 12 weekly" is every 12 weeks, but "2.5mg 6 weekly" may be six tablets each week.
     if (found := label.has(whole(said.N_WEEKLY))) and not label.precedes(found, f"{said.VERB} "):
         if label.precedes(found, rf"(?:{amounts.FORM}|\b(?:1|one))(?:,? \S+){{0,3}}? "):
@@ -267,7 +276,7 @@ def _bare(label: Label, found: re.Match[str]) -> Piece | None:
         ):
             return None
         label.is_doubtful |= not compiled(r" at \d").match(label.text, found.end())
-    elif label.precedes(found, rf"(?:{said.AMOUNT}|{amounts.FORM}|[,;.%)–-]|\band|{MARK}) "):
+    elif label.precedes(found, rf"^|(?:{said.AMOUNT}|{amounts.FORM}|[,;.%)–-]|\band|{MARK}) "):
         label.is_doubtful |= not (is_small or label.of(Kind.QUANTITY) or label.has(said.STAGES))
     elif found["n"].lower() == "i" or (found["n"][0].isdigit() and (number_of(digits) or 0) > 2):
         return None  # "Warfarin 3" is more likely milligrams.

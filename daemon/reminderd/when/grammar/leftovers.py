@@ -113,7 +113,7 @@ def time_left_in(rest: str, settled: set[str]) -> str | None:
         if found := pattern.search(rest):
             return (
                 ""
-                if re.search(f"[{KEPT}{LENGTH}_]", found[0])
+                if re.search(rf"[{KEPT}{LENGTH}{ASKED}_]|\S\s*{READ}\s*\S", found[0])
                 else " ".join(re.findall(r"[^\0-\3 ,]+", found[0]))
             )
     return next(filter(is_near_miss, re.findall(r"\b[a-z]{5,11}\b", rest)), None)

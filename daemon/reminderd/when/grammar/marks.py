@@ -12,6 +12,7 @@ from enum import Enum, IntEnum, auto
 from functools import cache
 from typing import NamedTuple
 
+from reminderd.when.amounts import VERBS
 from reminderd.when.grammar.stage_words import count_in
 from reminderd.when.instants import DAY, MINUTE
 
@@ -25,6 +26,7 @@ PERIODS = {
     "month": ("m", 30 * DAY),
     "year": ("y", 365 * DAY),
 }
+NAME = rf"\b(?!(?:{'|'.join(VERBS)}|and|then|at|on|[ap]m|one|two|with|food|thinly)\b)[^\W\d]{{2}}|[^\x00-ɏ]"
 NAMED_NUMBERS = {"a": 1, "an": 1, "once": 1, "twice": 2, "other": 2, "thrice": 3}
 
 
@@ -153,6 +155,12 @@ class Label:
         task = re.sub(r"\(\W*\)", "", re.sub(r"[^\S\n]+", " ", self.as_typed(marked)))
         task = re.sub(r"(?:(?: ?[,;:.]| [-–—]| and(?= ?[,;.]| *$))(?=[\s,;.]|$))+", _one_sign, task)
         return task.strip(" ,;:.–—-\n")
+
+    @property
+    def is_nameless(self) -> bool:
+        """Whether it is a direction alone, with nothing to tell which medicine it is for."""
+        typed = " ".join([self.words_left, *(piece.typed for piece in self.of(Kind.QUANTITY).values())])
+        return self.is_dose and not compiled(NAME).search(typed)
 
     @property
     def words_left(self) -> str:

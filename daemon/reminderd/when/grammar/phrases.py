@@ -321,6 +321,7 @@ repeat = merged(
     | repeating(means(within(number, 2, 72) + hyphen + word("hourly"), lambda n: Duration(seconds=3600 * n)))
     | repeating(means(number + mark("-") + one_of(words.ADVERBS), scaled))
     | every + fills(one_of({"other": Duration(days=2)}), "every") + day_parts
+    | merged(every + nth_weekday + word("(?:of|in) (?:the|a) month"), every=Duration(months=1))
     | on + every + (date | fills(any_days, "weekdays") | day_parts)
     | (every | on + alternate) + repeating(how_long)
     | every + nth_weekday

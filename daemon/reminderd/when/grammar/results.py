@@ -100,7 +100,8 @@ class Reason(Enum):
     WHICH_DAYS = auto()  # "Twice a week", without the days.
     OWN_TIMES = auto()  # It goes by a meal whose time is not known.
     EVERY_DAY = auto()  # A dose has a time, but no day.
-    REPORT = auto()  # It tells of the past.
+    NO_NAME = auto()  # A direction, with no medicine.
+    REPORT = auto()  # It tells of the past, or is a remark.
     CONDITION = auto()  # It depends on something other than the clock: "when I get home".
     BAD_PLAN = auto()  # Stages or a cycle that cannot be kept as asked.
 

@@ -82,6 +82,14 @@ def fold(text: str, *, keep_labels: bool = False) -> tuple[str, list[str]]:
     return masked.sub(lambda found: "_" * len(found[0]), folded + lower[end:]), [*typed, *text[end:]]
 
 
+def respelled(text: str) -> str:
+    """Puts right the slips in words for days and their parts, and leaves all else as it was typed."""
+    mended = ("daily", "weekly", "every", "morning", "evening", "night", "hours", "days")
+    return _WORD.sub(
+        lambda word: meant if (meant := _MEANT.get(word[0].lower())) in mended else word[0], text
+    )
+
+
 def is_respelled(text: str) -> bool:
     """Whether any word is read as another. In another language it may be a word itself, as "tomo" is."""
     return any(_MEANT.get(word, word) != word for word in _WORD.findall(text.translate(_LOWER)))

@@ -52,14 +52,23 @@ CHAT = re.compile(
 # A message that begins with one of these tells of what has happened.
 _NO_VERBS = r"(?:\w*eed|\w*bed|shed|shred|sled|pred|\w*med|\w*[fd]red|jared|wed)\b"
 _IRREGULAR = (
-    "had|felt|forgot|took|went|saw|woke|slept|ate|drank|gave|threw|ran|fell|came|met|made|did|didn'?t|paid|sent|"
+    "had|felt|forgot|took|went|saw|woke|slept|ate|drank|gave|threw|ran|"
+    "fell|came|met|made|did|didn'?t|paid|sent|"
     "bought|rang|spoke|told|left(?= (?:the|my|it|at|work|home))|lost|found|kept|began|been|was|got(?! to)"
 )
 REPORT = re.compile(
     r"^\W*(?:(?:i|we|he|she|they|mum|mom|dad)(?:'ve| have| has)? )?(?:(?:just|already|only|also|finally) )*"
     rf"(?:(?:{_IRREGULAR})\b|(?!{_NO_VERBS})[a-z]{{2,}}ed\b"
     r"(?: (?:my|the|an?|it|to|up|out|off|him|her|them|\d+)\b|(?!.*\b(?:tomorrow|next|every|in \d))))|"
-    r"\b(?:ago|last (?:night|week|month))\W*$"
+    r"\b(?:ago|last (?:night|week|month))\W*$|"
+    # The same after a subject: "the nurse came at 10".
+    r"^\W*(?:(?:the|my|our) \w+|doctor|dr \w+|gp|nurse) (?:just )?"
+    rf"(?:(?:{_IRREGULAR})\b|(?!{_NO_VERBS})[a-z]{{2,}}ed (?:my|me|the|it)\b)|"
+    # Nor does a habit, a doubt or a measurement ask for anything.
+    r"^\W*(?:s?he|it|(?:the|my|our) \w+) "
+    r"(?:takes|hurts|aches|comes|goes|gets|snores|wakes|sleeps|coughs|"
+    r"cries|feels|keeps|says|itches)\b.*\bevery\b|"
+    r"^\W*(?:maybe|perhaps)\b|\bidk\b|^\W*(?:bp|blood pressure)\W+\d+/\d+|^(?:just )?(?:one|a) sec(?:ond)?$"
 )
 # With no time in it, a message like these is no task.
 REMARK = re.compile(
