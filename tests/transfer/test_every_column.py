@@ -132,6 +132,7 @@ def add_what_is_rare(cli, ids):
         session.scalar(select(Occurrence)).missed = 2
         session.scalar(select(Link).filter_by(person_id=OWNER)).suspended = True
         session.scalar(select(Stock).filter_by(unit="ml")).per_dose = 5
+        session.scalar(select(Stock).filter_by(unit="ml")).warn_left = 20
         tablets = session.scalar(select(Stock).filter_by(unit=""))
         session.add(
             Stock(medicine=tablets.medicine, strength="25 mg", ledger=tablets.ledger[:1] * 2, warn_days=3)

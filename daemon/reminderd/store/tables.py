@@ -373,6 +373,7 @@ class Stock(NumberedRow):
     per_dose: Mapped[float | None]
     ledger: Mapped[list[LedgerEntry]] = mapped_column(JSON)
     warn_days: Mapped[int]
+    warn_left: Mapped[float | None]  # If set, the first warning comes at this number, whatever the days.
     warned: Mapped[StockWarnings | None] = mapped_column(JSON(none_as_null=True))
     wake_at: Mapped[datetime | None] = mapped_column(default=LONG_AGO)
 

@@ -219,6 +219,7 @@ class StockLine(LineInChat):
     per_dose: fields.Size | None = None
     ledger: Annotated[list[fields.CheckedEntry], LEDGER_LENGTH]
     warn_days: Annotated[int, Check(ge=1, le=limits.WARNING_LEAD.days)] = 7
+    warn_left: fields.Size | None = None
     warned: StockWarnings | None = None
 
     @property
