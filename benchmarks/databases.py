@@ -3,7 +3,29 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, MetaData, Table, create_engine, func, insert, literal, select, true
+from sqlalchemy import Connection, MetaData, Table, create_engine, func, insert, literal, select, text, true
+
+DAYS_OF_MESSAGES = 90  # Older ones are pruned.
+_PAST = """
+WITH RECURSIVE back(ago) AS (SELECT 1 UNION ALL SELECT ago + 1 FROM back WHERE ago < :days),
+past AS (
+    SELECT *, id + 1000000 * ago AS message, datetime(due_at, -ago || ' days') || '.000000' AS at
+    FROM back, reminders ORDER BY at
+)
+INSERT INTO
+"""
+_DOSES = """
+occurrences (reminder_id, due_at, state, missed, nags, sent_at, message_id, answered_at, answered_by)
+SELECT id, at, 'done', 0, 0, at, message, at, user_id FROM past
+"""
+_RINGS_AND_EDITS = """
+outbox (chat_id, errand, priority, payload, reminder_id, parts_sent, sent_at, message_id)
+SELECT chat_id, value, 1, '{}', past.id, 0, at, message FROM past, json_each('["ring", "outcome"]')
+"""
+_PRESSES = """
+inbox (key, chat_id, user_id, sent_at, text, details, attempts, handled_at, trace, untrusted)
+SELECT message, chat_id, user_id, at, '/done', '{}', 1, at, '[]', 0 FROM past
+"""
 
 
 def driver_url(url: str) -> str:
@@ -36,6 +58,14 @@ def multiply(url: str, times: int) -> None:
             connection.execute(insert(table).from_select(columns, copies.order_by(shift, table.c.id)))
             if url.startswith("postgresql"):  # Or it checks each foreign key by reading the whole table.
                 connection.exec_driver_sql(f"ANALYZE {table.name}")
+
+
+def give_past(url: str, days: int) -> None:
+    """Gives each reminder on SQLite a dose that was taken on each of the last days, with its messages."""
+    with _connect(url) as connection, connection.begin():
+        connection.execute(text(_PAST + _DOSES), {"days": days})
+        for rows in (_RINGS_AND_EDITS, _PRESSES):
+            connection.execute(text(_PAST + rows), {"days": min(days, DAYS_OF_MESSAGES)})
 
 
 def settle(url: str) -> None:

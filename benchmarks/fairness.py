@@ -26,6 +26,7 @@ from reminderd.actions import gathering
 from reminderd.channels.telegram.channel import TelegramChannel
 from reminderd.service.daemon import SWITCH_SECONDS
 from reminderd.store.database import Database
+from reminderd.store.transactions import Session
 from tests.databases import create_engine_with_shared_cache
 from tests.durability.mishaps import plant
 from tests.fakes.claude import FakeClaude
@@ -92,7 +93,7 @@ def _bot() -> Iterator[Bot]:
 def _measure(bot: Bot, trigger: Callable[[], object]) -> Load:
     """The other user's ring falls due as the first long hold begins, or the first long reading."""
     run, send, load = asyncio.Handle._run, TelegramChannel.send, Load()
-    read_aside, due_at = Database.read_aside, list[float]()
+    read_aside, writing, due_at = Database.read_aside, Database.writing, list[float]()
 
     def fall_due(since: float) -> None:
         if not due_at:
@@ -111,6 +112,18 @@ def _measure(bot: Bot, trigger: Callable[[], object]) -> Load:
         fall_due(time.process_time())
         return read_aside(database, work)
 
+    @contextmanager
+    def timed_writing(database: Database, **options: bool) -> Iterator[Session]:
+        """An operator's command holds the write lock, and the daemon has its turn when that is free."""
+        began, began_in_process = time.thread_time(), time.process_time()
+        with writing(database, **options) as session:
+            yield session
+        if database is not bot.database:
+            load.hold = max(load.hold, time.thread_time() - began)
+            if load.hold > LONG_HOLD and not due_at:
+                fall_due(began_in_process)
+                bot.settle()
+
     def timed_send(channel: TelegramChannel, chat, message):
         if chat.external_id == BO and due_at:
             load.ring_delay = time.process_time() - due_at[0]
@@ -122,6 +135,7 @@ def _measure(bot: Bot, trigger: Callable[[], object]) -> Load:
     with (
         patch.object(asyncio.Handle, "_run", timed_run),
         patch.object(Database, "read_aside", watched_read_aside),
+        patch.object(Database, "writing", timed_writing),
         patch.object(TelegramChannel, "send", timed_send),
     ):
         started = time.process_time()

@@ -2,11 +2,17 @@
 
 import json
 from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
 from datetime import timedelta
 from functools import partial
+from io import StringIO
+from pathlib import Path
+from unittest.mock import patch
 
 from sqlalchemy import insert, select
 
+from reminderd.cli import admin
+from reminderd.cli.commands import dispatch
 from reminderd.core import limits
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
 from reminderd.transfer.importer import FileImporter
@@ -98,14 +104,51 @@ def by_tool(tool: str, history_days: int = 0, **arguments: object) -> Input:
     return prepare
 
 
+def operate(bot: Bot, command: str) -> None:
+    """Runs one of the operator's commands in this process, on a connection of its own."""
+    with (
+        patch.multiple(admin, load_settings=lambda: bot.settings, system_clock=bot.clock),
+        patch("sys.argv", ["reminderd", *command.split()]),
+        redirect_stdout(StringIO()),
+        redirect_stderr(StringIO()) as errors,
+    ):
+        assert dispatch() == 0, errors.getvalue()
+
+
+def operated(command: str, *, after: str = "", history_days: int = 0) -> Input:
+    def prepare(bot: Bot, count: int) -> Trigger:
+        dailies(bot, count, history_days)
+        if after:
+            operate(bot, after)
+        return partial(operate, bot, command)
+
+    return prepare
+
+
+def dry_run(name: str, content: Callable[[int], str]) -> Input:
+    def prepare(bot: Bot, count: int) -> Trigger:
+        (file := Path(bot.database.location).with_name(name)).write_text(content(count))
+        return partial(operate, bot, f"import {file} --chat {ADA} --dry-run")
+
+    return prepare
+
+
+def sheet(count: int) -> str:
+    return "title,date\n" + "".join(f"event {n},2026-04-{n % 28 + 1:02} 09:00\n" for n in range(count))
+
+
+def events(count: int, rule: Callable[[int], str] = lambda n: "") -> str:
+    lines = (
+        f"BEGIN:VEVENT\nUID:{n}\nSUMMARY:event {n}\n"
+        f"DTSTART:202604{n % 28 + 1:02}T09{(n + count) % 60:02}00\n{rule(n)}\nEND:VEVENT\n"
+        for n in range(count)
+    )
+    return f"BEGIN:VCALENDAR\nVERSION:2.0\n{''.join(lines)}END:VCALENDAR\n"
+
+
 def calendar(rule: Callable[[int], str]) -> Input:
     def prepare(bot: Bot, count: int) -> Trigger:
-        events = (
-            f"BEGIN:VEVENT\nUID:{n}\nSUMMARY:event {n}\n"
-            f"DTSTART:202604{n % 28 + 1:02}T09{(n + count) % 60:02}00\n{rule(n)}\nEND:VEVENT\n"
-            for n in range(count)
-        )
-        content = f"BEGIN:VCALENDAR\nVERSION:2.0\n{''.join(events)}END:VCALENDAR\n".encode()
+        content = events(count, rule).encode()
 
         def send() -> None:
             reply = bot.say(document=("all.ics", "text/calendar", content))
@@ -173,6 +216,18 @@ INPUTS: dict[str, tuple[Input, int]] = {
         limits.DOSES_AT_ONCE // 30,
     ),
     "`/forget`, with that history": (forget, MOST),
+    "`users delete`, with that history": (
+        operated(f"users delete {ADA} --yes", history_days=HISTORY_DAYS),
+        MOST,
+    ),
+    "`users revoke`": (operated(f"users revoke {ADA}"), MOST),
+    "`users allow`": (operated(f"users allow {ADA}", after=f"users revoke {ADA}"), MOST),
+    "`users trip`, under way": (
+        operated(f"users trip {ADA} Chicago --from 2026-03-09 --to 2026-03-13"),
+        MOST,
+    ),
+    "`import --dry-run` of a calendar": (dry_run("all.ics", events), MOST),
+    "`import --dry-run` of a spreadsheet": (dry_run("all.csv", sheet), MOST),
     "Tool: cancel all": (by_tool("cancel_all_reminders"), MOST),
     "Tool: a change of zone": (by_tool("change_setting", name="timezone", value="Chicago"), MOST),
     "Tool: list reminders": (by_tool("list_reminders"), MOST),

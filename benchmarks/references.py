@@ -1,12 +1,13 @@
 """What reminderd is measured against. Both send the same message, with the same buttons, as it does.
 
-python -m benchmarks.references usual API_URL AT_ONCE DATABASE_URL   APScheduler with its SQL job store
-python -m benchmarks.references ceiling API_URL AT_ONCE COUNT        a bare send loop
+python -m benchmarks.references usual API_URL AT_ONCE DATABASE_URL RATE   APScheduler with its SQL job store
+python -m benchmarks.references ceiling API_URL AT_ONCE COUNT             a bare send loop
 """
 
 import asyncio
 import pickle
 import sys
+import time
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from itertools import islice
@@ -15,7 +16,7 @@ from uuid import uuid4
 from apscheduler.jobstores.sqlalchemy import SQLAlchemyJobStore
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from apscheduler.triggers.date import DateTrigger
-from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup
+from telegram import Bot, CallbackQuery, InlineKeyboardButton, InlineKeyboardMarkup
 from telegram.request import HTTPXRequest
 
 from benchmarks.databases import driver_url
@@ -26,9 +27,26 @@ SEND = "__main__:send"
 bot: Bot
 at_once: int
 slots: asyncio.Semaphore  # Unbounded, the usual design's burst would time out.
+gap = next_send = 0.0
+
+
+async def take_turn() -> None:
+    """Keeps to the rate, if there is one: first come, first served."""
+    global next_send
+    if gap:
+        next_send = max(next_send, time.monotonic()) + gap
+        await asyncio.sleep(next_send - gap - time.monotonic())
+
+
+async def mark_done(press: CallbackQuery) -> None:
+    await press.answer("Done")
+    await take_turn()
+    async with slots:
+        await press.edit_message_text(f"{press.message.text}\n✅ Done")
 
 
 async def send(chat_id: int, text: str) -> None:
+    await take_turn()
     async with slots:
         done, *snoozes = (
             InlineKeyboardButton(label, callback_data=f"/{label} {chat_id}")
@@ -59,13 +77,18 @@ def _job(chat_id: int, text: str, due: float) -> dict[str, object]:
     return {"id": key, "next_run_time": due, "job_state": pickle.dumps(state)}
 
 
-async def usual(url: str) -> None:
+async def usual(url: str, rate: str) -> None:
+    global gap
+    gap, presses = int(rate) and 1 / int(rate), []
     scheduler = AsyncIOScheduler(jobstores={"default": job_store(url)}, timezone=UTC)
     scheduler.start()
     offset = 0
     while True:
         for update in await bot.get_updates(offset, timeout=20):
             offset, chat_id = update.update_id + 1, update.effective_chat.id
+            if update.callback_query:
+                presses.append(asyncio.create_task(mark_done(update.callback_query)))
+                continue
             own = [job for job in scheduler.get_jobs() if job.args[0] == chat_id]
             await bot.send_message(chat_id, "\n".join(f"{job.next_run_time} {job.args[1]}" for job in own))
 
@@ -81,8 +104,8 @@ async def ceiling(count: str) -> None:
 
 
 if __name__ == "__main__":
-    design, api_url, width, argument = sys.argv[1:]
+    design, api_url, width, *arguments = sys.argv[1:]
     at_once = int(width)
     slots = asyncio.Semaphore(at_once)
     bot = Bot(TOKEN, base_url=f"{api_url}/bot", request=HTTPXRequest(connection_pool_size=at_once))
-    asyncio.run({"usual": usual, "ceiling": ceiling}[design](argument))
+    asyncio.run({"usual": usual, "ceiling": ceiling}[design](*arguments))

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -31,12 +32,8 @@ def pending(count: int) -> Rows:
     return ((FIRST_CHAT + n // PER_CHAT, f"pending {n}", tomorrow + n * 7_919 % YEAR) for n in range(count))
 
 
-def write_lines(path: Path, rows: Rows) -> Path:
-    with path.open("w") as file:
-        for chat_id, text, due in rows:
-            next_at = datetime.fromtimestamp(due, UTC).isoformat()
-            print(json.dumps({"chat_id": chat_id, "text": text, "next_at": next_at}), file=file)
-    return path
+def iso(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat()
 
 
 @dataclass(frozen=True)
@@ -96,9 +93,16 @@ class Ours:
         return cost_of([self.program, *arguments], self.environment())
 
     def load(self, rows: Rows) -> Cost:
-        return self.command("import", write_lines(self.folder / "rows.jsonl", rows))
+        return self.load_lines({"chat_id": chat, "text": text, "next_at": iso(at)} for chat, text, at in rows)
 
-    def start(self, telegram: FakeTelegram, **more: str):
+    def load_lines(self, lines: Iterable[dict]) -> Cost:
+        with tempfile.NamedTemporaryFile("w", suffix=".jsonl", dir=self.folder) as file:
+            file.writelines(f"{json.dumps(line)}\n" for line in lines)
+            file.flush()
+            return self.command("import", file.name)
+
+    def start(self, telegram: FakeTelegram, rate: int = 0, **more: str):
+        more["REMINDERD_SEND_RATE"] = str(rate)
         environment = self.environment(REMINDERD_TELEGRAM_API_URL=telegram.url, **more)
         return running([self.program, "run"], telegram, environment)
 
@@ -111,5 +115,5 @@ class Usual:
     def load(self, rows: Rows) -> None:
         references.store_jobs(self.url, rows)
 
-    def start(self, telegram: FakeTelegram):
-        return running([*REFERENCE, "usual", telegram.url, str(self.at_once), self.url], telegram)
+    def start(self, telegram: FakeTelegram, rate: int = 0):
+        return running([*REFERENCE, "usual", telegram.url, str(self.at_once), self.url, str(rate)], telegram)

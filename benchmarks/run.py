@@ -4,19 +4,22 @@ import argparse
 import statistics
 import tempfile
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from uuid import uuid4
 
-from benchmarks import calls, databases, fairness, measures
+from benchmarks import calls, databases, fairness, measures, patients
 from benchmarks.heavy_inputs import INPUTS
 from benchmarks.rig import REMINDERD, Cost, Ours, Usual, pending
 from tests import postgres
 
 FEW = 1_000
 SLOW_TELEGRAM = 0.1
+DATABASES = ("SQLite", "PostgreSQL")
+LONGEST_WAIT = 0.25  # Seconds, behind another user's input.
 # How many sends at once suit python-telegram-bot. Its pool slows as it grows.
 WIDTHS, SLOW_WIDTHS = (2, 4), (16, 32)
 
@@ -38,10 +41,15 @@ def report_beside(measure: str, unit: str, figures: Sequence[float], *, is_rate:
         report(f"{measure}, beside the other version", compared, target, met)
 
 
+def _by_design(figures: Sequence[str]) -> str:
+    return "; ".join(name + figure for name, figure in zip(("", "usual ", "other "), figures, strict=False))
+
+
 class Bench:
     def __init__(self, folder: Path, options: argparse.Namespace, resources: ExitStack) -> None:
         self.folder, self.many, self.only = folder, options.pending, options.only
         self.at_once, self.set_up = options.at_once, options.set_up
+        self.people, self.kinds = options.people, [options.database] if options.database else DATABASES
         self.programs = [REMINDERD, *([str(options.beside.absolute())] if options.beside else [])]
         self.server = cache(lambda: resources.enter_context(postgres.server(durable=True)))
         self.version, self.usual = cache(self._version), cache(self._usual)
@@ -50,8 +58,44 @@ class Bench:
         """Ours and then the other version, if there is one, each with so many reminders pending."""
         return [self.version(program, kind, count) for program in self.programs]
 
+    def morning(self) -> None:
+        """The designs run side by side, since each spends most of its time waiting for the rate."""
+        least = self.people / patients.RATE
+        for pressing, target in ((False, 1.1), (True, 1.25)):
+            measure = partial(patients.morning, people=self.people, set_up=self.set_up, pressing=pressing)
+            with ThreadPoolExecutor() as pool:
+                ours, *_ = mornings = list(pool.map(measure, self._empty_designs()))
+            figures = _by_design(
+                [f"{each.last_ring:.1f} s, {each.last_ring / least:.2f}×" for each in mornings]
+            )
+            name = (
+                "The same, while half press Done"
+                if pressing
+                else f"{self.people} with three medicines at once"
+            )
+            report(f"{name}: the last ring", figures, f"≤ {target}×", ours.last_ring <= target * least)
+        report("The last edit", _by_design([f"{each.last_edit:.1f} s" for each in mornings]), "", None)
+        report(
+            "The slowest toast", _by_design([f"{each.longest_press:.2f} s" for each in mornings]), "", None
+        )
+
+    def years(self) -> None:
+        """All run side by side, so that a change in the machine's speed affects them alike."""
+        young, (ours, _, *others) = self._empty_designs(), self._empty_designs()
+        runs = [*((design, 14) for design in young), *((design, 730) for design in (ours, *others))]
+        with ThreadPoolExecutor(len(runs)) as pool:
+            costs = list(pool.map(lambda run: patients.dose_and_done(*run, 2 * self.set_up), runs))
+        (new, usual, *others_new), (old, *others_old) = costs[: len(young)], costs[len(young) :]
+        figures = f"{new:.1f} ms → {old:.1f} ms: {old / new:.2f}×; usual, with no record, {usual:.1f} ms"
+        report("CPU for a dose and its Done, two weeks → two years", figures, "≤ 1.2×", old <= 1.2 * new)
+        for other, other_old in zip(others_new, others_old, strict=True):
+            figures = (
+                f"other {other:.1f} ms → {other_old:.1f} ms; ours after two weeks {new / other:.2f}× that"
+            )
+            report("The same, beside the other version", figures, "≤ 0.5×", new <= other / 2)
+
     def lateness(self) -> None:
-        for kind in ("SQLite", "PostgreSQL"):
+        for kind in self.kinds:
             ours = self._compare_lateness(f"Lateness, {self.many:,} pending, {kind}", kind)
             few = measures.lateness(self.version(REMINDERD, kind, FEW), self.set_up)
             ratio = ours.p99 / few.p99
@@ -63,7 +107,7 @@ class Bench:
             )
 
     def burst(self) -> None:
-        for kind in ("SQLite", "PostgreSQL"):
+        for kind in self.kinds:
             self._compare_rates(f"{self.at_once:,} due at once, {kind}", kind, WIDTHS)
 
     def slow(self) -> None:
@@ -136,8 +180,8 @@ class Bench:
                 f"another's ring {many.ring_delay * 1e3:.0f} ms late; {many.total:.2f} s in all; "
                 f"against a tenth, time {time:.1f}× and memory {memory:.2f}×"
             )
-            met = hold <= 20 and time <= 12 and memory <= 1.2
-            report(f"{name}: {size:,}", figures, "hold ≤ 20×; time ≤ 12×; memory ≤ 1.2×", met)
+            met = max(many.hold, many.ring_delay) <= LONGEST_WAIT and time <= 12 and memory <= 1.2
+            report(f"{name}: {size:,}", figures, f"wait ≤ {LONGEST_WAIT} s; time ≤ 12×; memory ≤ 1.2×", met)
 
     def importing(self) -> None:
         count = self.many // 10
@@ -161,7 +205,7 @@ class Bench:
             f"(medians {ours.median:.1f} and {usual.median:.1f}; "
             f"least {ours.least:.1f} and {usual.least:.1f})"
         )
-        report(measure, figures, "≤ 2×, never early", ours.p99 <= 2 * usual.p99 and ours.least >= 0)
+        report(measure, figures, "≤ 1×, never early", ours.p99 <= usual.p99 and ours.least >= 0)
         for other in others:
             figures = f"p99 {ours.p99:.1f} ms, other {other.p99:.1f} ms: {ours.p99 / other.p99:.2f}×"
             report("The same, beside the other version", figures, "", None)
@@ -185,6 +229,11 @@ class Bench:
         version = Ours(self._url("SQLite"), self.folder, program)
         imported = version.load(pending(count))
         return {"Import": imported, "Export": version.command("export", self.folder / f"{uuid4()}.jsonl")}
+
+    def _empty_designs(self) -> list[Ours | Usual]:
+        """Ours, the usual design, and any other version."""
+        ours, *others = (Ours(self._url("SQLite"), self.folder, program) for program in self.programs)
+        return [ours, Usual(self._url("SQLite")), *others]
 
     def _url(self, kind: str) -> str:
         if kind == "SQLite":
@@ -211,6 +260,8 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         Bench.start,
         Bench.listing,
         Bench.rest,
+        Bench.morning,
+        Bench.years,
         Bench.lateness,
         Bench.burst,
         Bench.slow,
@@ -226,6 +277,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="part", help=f"any of: {', '.join(PARTS)}")
     parser.add_argument("--pending", type=int, default=1_000_000)
+    parser.add_argument("--people", type=int, default=500, help="for morning")
+    parser.add_argument("--database", choices=DATABASES, help="for lateness and burst. Default: each in turn")
     parser.add_argument("--at-once", type=int, default=5_000, help="the size of a burst")
     parser.add_argument(
         "--beside", type=Path, metavar="PROGRAM", help="another version's reminderd, to measure in turn"
