@@ -129,7 +129,8 @@ def add_what_is_rare(cli, ids):
         holes.note_asked(session, cli.now)
         ada = session.get(User, ADA)
         ada.always_nag, ada.hours = True, 24
-        session.scalar(select(Occurrence)).missed = 2
+        first = session.scalar(select(Occurrence))
+        first.missed, first.comment, first.reading = 2, "left thigh", [138, 86.5]
         session.scalar(select(Link).filter_by(person_id=OWNER)).suspended = True
         session.scalar(select(Stock).filter_by(unit="ml")).per_dose = 5
         session.scalar(select(Stock).filter_by(unit="ml")).warn_left = 20

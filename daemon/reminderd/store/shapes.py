@@ -79,6 +79,7 @@ class StoredOverride(TypedDict, total=False):
     silence: str
     amount: str
     clocks: list[str]
+    is_stay: bool
 
 
 class StoredVersion(TypedDict):

@@ -102,6 +102,7 @@ class Cause(StrEnum):
     DOWNTIME = "daemon down"
     NEXT_WAS_NEAR = "the next dose was near"
     LOST = "lost in a restore"
+    EXTRA = "extra"  # A dose that was taken beside those of the plan.
 
 
 class OutboxKind(StrEnum):
@@ -325,6 +326,8 @@ class Occurrence(NumberedRow):
     taken_at: Mapped[datetime | None]  # By the user's account, if they gave a time.
     taken_amount: Mapped[str | None]  # Likewise, if it was not `amount`.
     cause: Mapped[str | None]  # Why it was late, or never sent.
+    comment: Mapped[str | None]  # The user's note.
+    reading: Mapped[list[float] | None] = mapped_column(JSON(none_as_null=True))  # What was measured.
 
     reminder: Mapped[Reminder] = relationship()
     former_medicine: Mapped[Medicine | None] = relationship()

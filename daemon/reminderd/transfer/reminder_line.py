@@ -7,7 +7,7 @@ from datetime import datetime
 from types import SimpleNamespace
 from typing import Annotated, cast
 
-from reminderd.core import doses, limits, states, timing
+from reminderd.core import doses, limits, readings, states, timing
 from reminderd.medicines import cabinet, names
 from reminderd.plans.overriding import MOST_SILENCES, in_order
 from reminderd.plans.version import Override, Silence, Version, Why
@@ -117,6 +117,8 @@ class OccurrenceFields(Fields):
     answered_by: Id | None = None
     taken_at: Instant | None = None
     taken_amount: str | None = None
+    comment: Annotated[str, Check(max_length=readings.LONGEST_NOTE)] | None = None
+    reading: Annotated[list[float], Check(readings.checked)] | None = None
     label: str | None = None
     quantity: fields.SizeOrZero | None = None
     unit: fields.Unit | None = None
