@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from reminderd.plans.version import Override, Silence
 from reminderd.store import holes, versions
-from reminderd.store.tables import Link, Occurrence, Reminder, Row, Stock, User
+from reminderd.store.tables import Link, Occurrence, Reminder, Row, Share, Stock, User
 from tests.harness import ADA, GROUP, OWNER, on_both_databases
 from tests.record.people import Person, link
 
@@ -17,7 +17,7 @@ COLUMNS_THAT_STAY = {
     "users.erased_at",  # Only a restore needs it.
     # The new installation finds out by itself whom it can reach.
     *("chats.failing_since", "chats.retry_at", "chats.lost_at", "links.is_carer_away"),
-    *("stocks.wake_at", "shares.wake_at"),  # They are reviewed at once.
+    *("stocks.wake_at", "shares.wake_at", "links.wake_at"),  # They are reviewed at once.
     "links.ended_at",  # An ended link is left out.
 }
 # Rows of the other tables get new ids, so a row that points to one is compared by these columns.
@@ -132,6 +132,10 @@ def add_what_is_rare(cli, ids):
         first = session.scalar(select(Occurrence))
         first.missed, first.comment, first.reading = 2, "left thigh", [138, 86.5]
         session.scalar(select(Link).filter_by(person_id=OWNER)).suspended = True
+        cys = session.scalar(select(Link).filter_by(person_id=OWNER))
+        cys.shares_medicines, cys.may_manage, cys.alert_seconds, cys.withheld = True, True, 600, ["zinc"]
+        cys.glance_at, cys.glanced_on = "21:00", "2026-03-09"
+        session.scalar(select(Share)).is_one_of_all = True
         session.scalar(select(Stock).filter_by(unit="ml")).per_dose = 5
         session.scalar(select(Stock).filter_by(unit="ml")).warn_left = 20
         tablets = session.scalar(select(Stock).filter_by(unit=""))

@@ -35,7 +35,7 @@ NOT_RECORDED: dict[type[Row], tuple[str, ...]] = {
     Reminder: ("id", "ahead", "status", "due_at", "wake_at"),
     Stock: ("id", "warned", "wake_at"),
     Share: ("id", "watched", "wake_at"),
-    Link: ("id", "is_carer_away"),
+    Link: ("id", "is_carer_away", "glanced_on", "wake_at"),
     User: ("id", "erased_at"),
     Chat: ("id", "lost_at"),
     **dict.fromkeys((OldVersion, Occurrence, Note, Hold, Trip, Medicine, Invitation), ("id",)),

@@ -117,6 +117,7 @@ class OutboxKind(StrEnum):
     UNRUNG = auto()  # Stands in for a ring that was held up until the next dose was near.
     RANG_EARLY = auto()  # Comes at the real time of what rang under a wrong clock.
     NOT_SET = auto()  # Tells a carer that the person has not taken up their reminder.
+    GLANCE = auto()  # Gives a carer the person's day.
     RESTORED = auto()  # Tells a chat what a restore has lost, and asks about it.
     STOCK = auto()  # Warns that a medicine is running out.
     REPORT = auto()  # Never sent itself: once its file is made, that takes its place.
@@ -387,7 +388,11 @@ class Link(NumberedRow):
     """An agreement that one user looks after another."""
 
     __tablename__ = "links"
-    __table_args__ = (Index("links_by_person", "person_id"), Index("links_by_carer", "carer_id"))
+    __table_args__ = (
+        Index("links_by_person", "person_id"),
+        Index("links_by_carer", "carer_id"),
+        Index("links_by_wake", "wake_at"),
+    )
 
     person_id: Mapped[UserId]
     carer_id: Mapped[UserId]
@@ -396,6 +401,15 @@ class Link(NumberedRow):
     suspended: Mapped[bool] = mapped_column(default=False, server_default=false())
     # The person has been told that the carer cannot be alerted.
     is_carer_away: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # All the person's medicines are shared, also later ones, with alerts after `alert_seconds`.
+    shares_medicines: Mapped[bool] = mapped_column(default=False, server_default=false())
+    alert_seconds: Mapped[int | None]
+    # The exceptions: the uid of each reminder that has been unshared, and the name of its medicine.
+    withheld: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
+    may_manage: Mapped[bool] = mapped_column(default=False, server_default=false())
+    glance_at: Mapped[str | None]  # When the carer gets each day at a glance, on the person's clock.
+    glanced_on: Mapped[str | None]  # The last day that was sent.
+    wake_at: Mapped[datetime | None] = mapped_column(default=LONG_AGO)
 
     person: Mapped[User] = relationship(foreign_keys="Link.person_id")
     carer: Mapped[User] = relationship(foreign_keys="Link.carer_id")
@@ -414,6 +428,8 @@ class Share(NumberedRow):
     link_id: Mapped[int] = mapped_column(ForeignKey("links.id", ondelete="CASCADE"))
     reminder_id: Mapped[ReminderId]
     set_by_carer: Mapped[bool] = mapped_column(default=False)
+    # It lasts only while its link shares all medicines, and its reminder is one.
+    is_one_of_all: Mapped[bool] = mapped_column(default=False, server_default=false())
     alert_seconds: Mapped[int | None]  # How long a dose may go unanswered. Null for no alerts.
     since: Mapped[datetime]  # When the alerts began.
     watched: Mapped[dict[str, WatchedDose]] = mapped_column(JSON, default=dict)  # By each dose's due time.

@@ -42,8 +42,10 @@ def export_user(session: Session, user: User, chat: Chat) -> Iterator[str]:
     yield from _note_lines(session, chat_id=chat.id)
     yield from _reminder_lines(session, log_damage, **scope_of(user, chat))
     for link in () if chat.is_group else links.of_user(session, user.id):
-        if link.person_id == user.id or not link.suspended:
+        if link.person_id == user.id:
             yield from _link_lines(session, link, log_damage)
+        elif not link.suspended:  # Without the exceptions, which are secret, "all" would share too much.
+            yield from _link_lines(session, link, log_damage, withheld=[], shares_medicines=False)
 
 
 def scope_of(user: User, chat: Chat) -> dict[str, int]:
@@ -85,8 +87,8 @@ def _reminder_lines(session: Session, on_damage: OnDamage, **scope: object) -> I
             yield _line(lines.StockLine, stock, medicine.chat, **owner)
 
 
-def _link_lines(session: Session, link: Link, on_damage: OnDamage) -> Iterator[str]:
-    yield _line(lines.LinkLine, link)
+def _link_lines(session: Session, link: Link, on_damage: OnDamage, **given: object) -> Iterator[str]:
+    yield _line(lines.LinkLine, link, **given)
     for share in transfer.readable(session, Share, on_damage, link_id=link.id):
         uid = reminders.uid_of(session, share.reminder_id)
         yield _line(lines.ShareLine, share, person_id=link.person_id, carer_id=link.carer_id, uid=uid)

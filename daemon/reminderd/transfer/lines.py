@@ -269,6 +269,12 @@ class CareLine(Line):
 class LinkLine(CareLine):
     type = "link"
     suspended: bool = False
+    shares_medicines: bool = False
+    alert_seconds: AlertDelay | None = None
+    withheld: list[str] = field(default_factory=list)
+    may_manage: bool = False
+    glance_at: fields.ClockTime | None = None
+    glanced_on: fields.Day | None = None
 
     def is_new(self, into: Destination) -> bool:
         """A file must not bring back a link that has ended."""
@@ -285,6 +291,7 @@ class ShareLine(CareLine):
     needs_reminders = True
     uid: str  # Its reminder's.
     set_by_carer: bool = False
+    is_one_of_all: bool = False
     alert_seconds: AlertDelay | None = None
     since: Instant | None = None
     watched: dict[str, fields.CheckedWatch] = field(default_factory=dict)
