@@ -12,7 +12,7 @@ from reminderd.dialogue.transaction import TurnTransaction
 from reminderd.store.tables import Chat
 from tests.durability.mishaps import plant, texts
 from tests.fakes.telegram import RetryAfter
-from tests.harness import ADA, BO, GROUP
+from tests.harness import ADA, BO, GROUP, OWNER
 
 
 def send_times(pacer, external_ids, seconds):
@@ -119,6 +119,31 @@ def test_overdue_rings_and_the_replies_of_other_chats_take_turns(bot, telegram, 
     bot.jump(seconds=1)
     are_rings = [message.chat < 3000 for message in bot.wait(seconds=5)]
     assert are_rings in ([True, False] * 5, [False, True] * 5)
+
+
+def test_an_edit_waits_for_rings_but_its_toast_and_a_receipt_do_not(bot, telegram, monkeypatch):
+    monkeypatch.setattr(sender, "IN_FLIGHT", 1)
+    plant(bot, "pills", seconds=1)
+    (ring,) = bot.wait(seconds=1)
+    telegram.fail("editMessageText", RetryAfter(5))
+    telegram.fail("sendMessage", RetryAfter(5), RetryAfter(5))
+    assert "Done" in bot.press(ring, "Done")
+    plant(bot, "tea", "toast", chat=BO, seconds=4)
+    bot.jump(seconds=4)
+    bot.say("/today", OWNER)
+    already = len(telegram.calls)
+    bot.jump(seconds=5)
+    sends = [(call.method, call.params.get("chat_id")) for call in telegram.calls[already:]]
+    assert sorted(sends[:3]) == [("sendMessage", OWNER), ("sendMessage", BO), ("sendMessage", BO)]
+    assert sends[3:] == [("editMessageText", ADA)]
+
+
+def test_a_ring_is_edited_during_a_hold(bot):
+    plant(bot, "pills", seconds=1)
+    (ring,) = bot.wait(seconds=1)
+    assert "Undo" in bot.say("hold everything for 2 hours").buttons
+    bot.press(ring, "Done")
+    assert "✅" in ring.text
 
 
 def test_strangers_are_answered_last(bot, telegram, monkeypatch):

@@ -31,8 +31,9 @@ RINGING = (OutboxKind.RING, OutboxKind.NAG)
 NOTICES = (OutboxKind.ALERT, OutboxKind.STOCK, OutboxKind.UNRUNG, OutboxKind.RANG_EARLY, OutboxKind.RESTORED)
 SENT_AT_A_TIME = (OutboxKind.RANG_EARLY, OutboxKind.NOT_SET)  # Their `not_before` is no wait after a failure.
 NEW_MESSAGES = (OutboxKind.SAY, OutboxKind.WARN, *RINGING, *NOTICES)
-PRIORITIES = dict.fromkeys((*REPLIES, OutboxKind.ALERT, OutboxKind.RESTORED), Priority.REPLY)
-PRIORITIES[OutboxKind.PROBE] = Priority.LAST
+PRIORITIES = dict.fromkeys((OutboxKind.SAY, OutboxKind.ALERT, OutboxKind.RESTORED), Priority.REPLY)
+# An edit can wait for the rings: a press has had its toast, and a message its receipt.
+PRIORITIES |= dict.fromkeys((OutboxKind.OUTCOME, OutboxKind.DELETE, OutboxKind.PROBE), Priority.LAST)
 RING_OVERDUE_AFTER = timedelta(seconds=2)  # A ring that has been in the outbox this long is overdue.
 RECENT_RINGS = 50
 
@@ -60,6 +61,7 @@ _HELD_BY_AUTHOR = (
     .where(Hold.user_id == _AUTHOR.scalar_subquery())
     .exists()
 )
+_PASSES_HOLDS = (Outgoing.priority == Priority.REPLY) | (Outgoing.kind == OutboxKind.OUTCOME)
 # These run for every send, and take longer to build than to run.
 _READY = (
     select(Outgoing.chat_id, Outgoing.id, Outgoing.priority)
@@ -67,8 +69,7 @@ _READY = (
     .where(Outgoing.sent_at.is_(None), Chat.channel.in_(bindparam("channels")))
     .where(Outgoing.kind != OutboxKind.REPORT)
     .where(_passed(Outgoing.not_before), _passed(Chat.retry_at), Outgoing.chat_id.not_in(bindparam("busy")))
-    .where((Outgoing.priority == Priority.REPLY) | _passed(Chat.held_until))
-    .where((Outgoing.priority == Priority.REPLY) | ~_HELD_BY_AUTHOR)
+    .where(_PASSES_HOLDS | (_passed(Chat.held_until) & ~_HELD_BY_AUTHOR))
     .order_by(Outgoing.priority, Outgoing.id)
     .limit(bindparam("room"))
 )
@@ -194,8 +195,8 @@ def next_ids(
 ) -> list[int]:
     """Picks one row for each of up to `limit` chats, so that no chat can hold up another.
 
-    Replies go first, then the oldest. An overdue ring goes before its own chat's replies, and with
-    `rings_first` before those of other chats too.
+    Replies go first and edits last, each oldest first. An overdue ring goes before its own chat's replies,
+    and with `rings_first` before those of other chats too.
     """
     values: dict[str, object] = {"channels": list(channels), "now": now}
 
