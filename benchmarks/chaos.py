@@ -5,6 +5,9 @@ and the rest by chat messages. Most kills hit the active node after a random num
 land in work on a machine of any speed. The others hit any node at any time, start-up included.
 Each killed node is started again.
 
+Each share also has some patients, each with a round of three medicines and a carer. Every other patient
+presses All taken. The carers of the rest must be alerted.
+
 With --takeover it times instead how long a standby takes to answer once the active node is killed or frozen.
 """
 
@@ -24,7 +27,7 @@ from datetime import UTC, datetime, timedelta
 from tests import postgres
 from tests.durability.nodes import Node, Site
 from tests.fakes.claude import FakeClaude
-from tests.fakes.telegram import FakeTelegram
+from tests.fakes.telegram import FakeTelegram, Sent
 
 NODES = {"sqlite": 1, "postgresql": 3}
 CHATS = range(1_000, 1_500)
@@ -35,7 +38,12 @@ QUIET_SECONDS = 20
 PATIENCE_SECONDS = 120
 BACKLOG_SECONDS = 1_200
 TAKEOVER_LIMITS = {signal.SIGKILL: 15, signal.SIGSTOP: 60}
-MUST_BE_ZERO = ("lost", "unanswered", "stored twice", "early", "set aside with an apology")
+MEDICINES = ("ramipril", "amlodipine", "metformin")
+FIRST_PATIENT, TO_CARER = 10_000, 1_000_000  # A carer's id is this much above their patient's.
+REMINDERS_A_ROUND = 10
+LONG_AGO = "2020-01-01T00:00:00+00:00"
+ALERT_SECONDS = 60  # The shortest delay.
+MAY_BE_ABOVE_ZERO = {"reminders", "rounds", "alerts", "kills", "during sends", "duplicated"}
 REPEATS_PER_KILL = 2  # On average, with pacing on.
 
 
@@ -45,20 +53,27 @@ class Trial:
         self.nodes = [site.start() for _ in range(node_count)]
         self.due: dict[str, datetime] = {}
         self.asked: dict[str, int] = {}  # Each text's chat.
+        self.rounds: dict[int, datetime] = {}  # By patient.
+        self.pressed: dict[int, Sent] = {}
 
     def chaos(self, reminders: int, kills: int) -> dict[str, int]:
         during_sends = 0
         for done in range(kills):
             self._add([f"parcel p{number}" for number in range(done, reminders, kills)])
+            self._press()
             during_sends += self._kill_one(share=reminders // kills + 1)
             print(f"\r{done + 1} kills, {len(self.telegram.sent)} sends", end="", file=sys.stderr)
         print(file=sys.stderr)
         self._active()
         began, sent = time.time(), self.telegram.sent
+        time.sleep(ALERT_SECONDS)
         # Counting while a backlog is still going out would take it for lost.
-        self.telegram.wait_for(lambda: time.time() - max(began, sent[-1].at) > QUIET_SECONDS, BACKLOG_SECONDS)
+        self.telegram.wait_for(lambda: time.time() - self._last_send(began) > QUIET_SECONDS, BACKLOG_SECONDS)
         print(f"The backlog took {max(0, sent[-1].at - began):.0f} s", file=sys.stderr)
-        return {"reminders": len(self.due), "kills": kills, "during sends": during_sends} | self._tally()
+        figures = Counter({"reminders": len(self.due), "kills": kills, "during sends": during_sends})
+        figures.update(self._tally())
+        figures.update(self._tally_rounds())
+        return figures
 
     def takeover(self, blow: signal.Signals) -> float:
         """Seconds from the blow until a message that is sent just after it has its reply."""
@@ -76,12 +91,33 @@ class Trial:
         now = datetime.now(UTC).replace(microsecond=0)
         for text in imported:
             self.due[text] = now + timedelta(seconds=self.random.randint(1, DUE_WITHIN_SECONDS + 1))
-        self.site.load((self.random.choice(CHATS), text, self.due[text]) for text in imported)
+        rounds = [line for _ in texts[::REMINDERS_A_ROUND] for line in self._new_round(now)]
+        self.site.load(((self.random.choice(CHATS), text, self.due[text]) for text in imported), rounds)
         for text in asked:
             seconds = self.random.randint(2, DUE_WITHIN_SECONDS + 1)
             message = self.telegram.say(f"remind me in {seconds} seconds: {text}", self.random.choice(CHATS))
             self.due[text] = datetime.fromtimestamp(message.date + seconds, UTC)
             self.asked[text] = message.chat
+
+    def _new_round(self, now: datetime) -> Iterator[dict]:
+        patient = FIRST_PATIENT + len(self.rounds)
+        self.rounds[patient] = due = now + timedelta(seconds=self.random.randint(1, DUE_WITHIN_SECONDS + 1))
+        link = {"person_id": patient, "carer_id": patient + TO_CARER}
+        yield {"type": "link"} | link
+        for name in MEDICINES:
+            dose = {"chat_id": patient, "uid": name, "text": f"{name} 5mg", "next_at": due.isoformat()}
+            yield dose | {"repeat": "FREQ=DAILY"}
+            yield {"type": "share", "uid": name, "alert_seconds": ALERT_SECONDS, "since": LONG_AGO} | link
+
+    def _press(self) -> None:
+        for patient in list(self.rounds)[::2]:
+            rings = [] if patient in self.pressed else self.telegram.messages(patient)
+            if rings and "All taken" in rings[0].buttons:
+                self.telegram.press(self.pressed.setdefault(patient, rings[0]), "All taken")
+
+    def _last_send(self, began: float) -> float:
+        sends = (call.at for call in reversed(self.telegram.calls) if "chat_id" in call.params)
+        return max(began + ALERT_SECONDS, next(sends))
 
     def _kill_one(self, share: int) -> bool:
         """Tells whether the victim had sent something in the last tenth of a second."""
@@ -133,6 +169,34 @@ class Trial:
             "set aside with an apology": (unconfirmed & apologies).total(),
         }
 
+    def _tally_rounds(self) -> Counter[str]:
+        """Every copy of a ring or an alert must name all three medicines. The record must show each press."""
+        figures = Counter({"rounds": len(self.rounds)})
+        lines = map(json.loads, self.site.command("export", "-").splitlines())
+        states = defaultdict(list)
+        for line in (line for line in lines if line.get("uid") in MEDICINES and "text" in line):
+            states[line["chat_id"]] += [dose["state"] for dose in line["history"]]
+        for patient, due in self.rounds.items():
+            rings, told = self.telegram.messages(patient), self.telegram.messages(patient + TO_CARER)
+            alerts = [each for each in told if "has not answered" in each.original]
+            pressed = self.pressed.get(patient)
+            wanted = ["done" if pressed else "open"] * len(MEDICINES)
+            figures.update(
+                {
+                    "alerts": bool(alerts),
+                    "lost": not rings,
+                    "early": any(ring.at < due.timestamp() for ring in rings),
+                    "duplicated": len(rings[1:] + alerts[1:]),
+                    "split or partly repeated": sum(
+                        not all(name in each.original for name in MEDICINES) for each in rings + told
+                    ),
+                    "alerts lost": not (alerts or pressed),
+                    "wrong records": states[patient] != wanted,
+                    "edits lost": bool(pressed) and pressed.text.count("✅ ") < len(MEDICINES),
+                }
+            )
+        return figures
+
 
 @contextmanager
 def trial_on(database: str, seed: int, rate: float = 0) -> Iterator[Trial]:
@@ -154,7 +218,7 @@ def run_chaos(options: argparse.Namespace) -> Iterator[bool]:
             figures = trial.chaos(options.reminders, options.kills)
         print(f"{database}:", ", ".join(f"{name} {count}" for name, count in figures.items()), flush=True)
         repeats_too_often = options.rate and figures["duplicated"] > REPEATS_PER_KILL * options.kills
-        yield not (repeats_too_often or any(figures[name] for name in MUST_BE_ZERO))
+        yield not (repeats_too_often or any(figures[name] for name in figures.keys() - MAY_BE_ABOVE_ZERO))
 
 
 def run_takeovers(options: argparse.Namespace) -> Iterator[bool]:

@@ -71,8 +71,8 @@ class Site(ExitStack):
         assert result.returncode == 0, result.stderr
         return result.stdout
 
-    def load(self, reminders):
-        """Import triples of a chat, a text and an instant."""
+    def load(self, reminders, more=()):
+        """Import triples of a chat, a text and an instant, and any `more` lines as they are."""
         lines = ({"chat_id": chat, "text": text, "next_at": at.isoformat()} for chat, text, at in reminders)
-        Path(self.folder, "load.jsonl").write_text("\n".join(map(json.dumps, lines)))
+        Path(self.folder, "load.jsonl").write_text("\n".join(map(json.dumps, [*lines, *more])))
         self.command("import", "load.jsonl")
