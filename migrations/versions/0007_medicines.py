@@ -18,6 +18,11 @@ JSON = sa.JSON(none_as_null=True)
 # Telegram gives every anonymous admin this id, and the first release stored their reminders under it.
 SHARED_ANONYMOUS_ID = 1087968824
 ANONYMOUS_BELOW = -(10**15)
+# The user's own name, and those of the people whom they look after. None of them is a dependant.
+ACCOUNTS = sa.text(
+    "SELECT name FROM users WHERE id = :id "
+    "OR id IN (SELECT person_id FROM links WHERE carer_id = :id AND ended_at IS NULL)"
+)
 
 
 def table(name: str, plain: str, json: str = "", times: str = "") -> sa.TableClause:
@@ -32,7 +37,7 @@ occurrences = table(
     "reminder_id state amount taken_amount label quantity unit strength",
     times="due_at answered_at taken_at",
 )
-medicines = table("medicines", "id chat_id user_id name", "other_names ceiling")
+medicines = table("medicines", "id chat_id user_id dependant name", "other_names ceiling")
 stocks = table(
     "stocks", "id medicine_id unit strength is_strength_assumed warn_days", "ledger warned", times="wake_at"
 )
@@ -95,12 +100,15 @@ def _change_tables() -> None:
         sa.Column("id", sa.Integer(), primary_key=True),
         sa.Column("chat_id", sa.Integer(), sa.ForeignKey("chats.id", ondelete="CASCADE"), nullable=False),
         sa.Column("user_id", sa.BigInteger(), sa.ForeignKey("users.id"), nullable=False),
+        sa.Column("dependant", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("other_names", sa.JSON(), nullable=False),
         sa.Column("ceiling", sa.JSON(), nullable=True),
         sqlite_autoincrement=True,
     )
-    op.create_index("medicines_by_name", "medicines", ["chat_id", "user_id", "name"], unique=True)
+    op.create_index(
+        "medicines_by_name", "medicines", ["chat_id", "user_id", "dependant", "name"], unique=True
+    )
     # Alembic would copy the whole table to add a foreign key, or to drop a column, on SQLite.
     op.execute("ALTER TABLE reminders ADD COLUMN medicine_id INTEGER REFERENCES medicines (id)")
     op.execute("ALTER TABLE reminders DROP COLUMN ceiling")
@@ -145,7 +153,10 @@ def _read_medicines(
     old_stocks: list[dict[str, Any]],
     ceilings: dict[int, Any],
 ) -> None:
-    """Makes one user's medicines in one chat. Reminders that shared a stock are one medicine."""
+    """Makes one user's medicines in one chat, and those of each dependant whom a text is surely for.
+
+    Reminders that shared a stock are one medicine. If they were for several people, it stays the user's.
+    """
     own = (
         (reminders.c.chat_id == chat_id)
         & (reminders.c.user_id == user_id)
@@ -164,12 +175,32 @@ def _read_medicines(
         ]
         for stock in old_stocks
     }
-    names = _names_by_stock(old_stocks, drawing)
+    accounts = connection.scalars(ACCOUNTS, {"id": user_id}).all()
+    whose = {row.id: format_2.dependant_in(row.text, accounts) for row in found}
+    for rows in [*drawing.values()] * len(drawing):  # Stocks may overlap in a chain.
+        whose |= {row.id: "" for row in rows} if len({whose[row.id] for row in rows}) > 1 else {}
+    for dependant in dict.fromkeys(whose.values()):
+        theirs = [row for row in found if whose[row.id] == dependant]
+        drawn = {key: [row for row in rows if whose[row.id] == dependant] for key, rows in drawing.items()}
+        owner = {"chat_id": chat_id, "user_id": user_id, "dependant": dependant}
+        _add_medicines(connection, owner, theirs, old_stocks, drawn, ceilings)
+
+
+def _add_medicines(
+    connection: sa.Connection,
+    owner: dict[str, Any],
+    found: list[sa.Row[Any]],
+    old_stocks: list[dict[str, Any]],
+    drawing: dict[int, list[sa.Row[Any]]],
+    ceilings: dict[int, Any],
+) -> None:
+    texts = {row.id: format_2.without(row.text, owner["dependant"]) or row.text for row in found}
+    names = _names_by_stock(old_stocks, drawing, texts)
     for _ in range(2):  # The second pass knows the names that the first has found.
         known = set(names.values())
         for row in (row for row in found if row.id not in names):
-            is_sure = row.kind == "as_needed" or row.has_amounts
-            if name := name_in(row.text) if is_sure else medicine_in(row.text, known, repeats=bool(row.rule)):
+            is_sure, text = row.kind == "as_needed" or row.has_amounts, texts[row.id]
+            if name := name_in(text) if is_sure else medicine_in(text, known, repeats=bool(row.rule)):
                 names[row.id] = name
 
     ids = {}
@@ -177,15 +208,19 @@ def _read_medicines(
         same = [row for row in found if names.get(row.id) == name]
         limited = [row for row in same if ceilings.get(row.id) and row.status != "cancelled"]
         ceiling = strictest([(ceilings[row.id], Dosage.read(row.text)) for row in limited])
-        others = sorted({name_in(row.text) for row in same} - set(names.values()))
-        fields = {
-            "chat_id": chat_id,
-            "user_id": user_id,
-            "name": name,
-            "other_names": others,
-            "ceiling": ceiling,
-        }
-        ids[name] = connection.scalar(sa.insert(medicines).values(fields).returning(medicines.c.id))
+        others = sorted({name_in(texts[row.id]) for row in same} - set(names.values()))
+        fields = owner | {"name": name, "other_names": others, "ceiling": ceiling}
+        in_chat = sa.select(medicines).filter_by(
+            chat_id=owner["chat_id"], dependant=owner["dependant"], name=name
+        )
+        if owner["dependant"] and (
+            first := connection.execute(in_chat).first()
+        ):  # Another member has set it too.
+            both = [(each, Dosage.read(same[0].text)) for each in (first.ceiling, ceiling) if each]
+            connection.execute(sa.update(medicines).filter_by(id=first.id).values(ceiling=strictest(both)))
+            ids[name] = first.id
+        else:
+            ids[name] = connection.scalar(sa.insert(medicines).values(fields).returning(medicines.c.id))
     for row in found:
         _freeze(connection, row, ids.get(names.get(row.id, "")))
     for name, medicine_id in ids.items():
@@ -198,12 +233,12 @@ def _read_medicines(
 
 
 def _names_by_stock(
-    old_stocks: list[dict[str, Any]], drawing: dict[int, list[sa.Row[Any]]]
+    old_stocks: list[dict[str, Any]], drawing: dict[int, list[sa.Row[Any]]], texts: dict[int, str]
 ) -> dict[int, str]:
     """Names the reminders that drew on a stock. Stocks that no dose could tell apart stay two medicines."""
     names, taken = {}, set()
     for stock in (stock for stock in old_stocks if drawing[stock["id"]]):
-        name, pack = name_in(drawing[stock["id"]][0].text), format_2.pack_of(stock["ledger"] or [{}])
+        name, pack = name_in(texts[drawing[stock["id"]][0].id]), format_2.pack_of(stock["ledger"] or [{}])
         if (name, pack) in taken:
             name = stock["name"].casefold()
         taken.add((name, pack))

@@ -34,7 +34,7 @@ def test_fields_become_the_numbers_of_a_dose(fields, dose):
 
 @pytest.mark.parametrize(
     "fields",
-    [{"quantity": 0}, {"quantity": -1}, {"unit": "2 tablets"}, {"strength": "500"}, {"dependant": "Emma"}],
+    [{"quantity": 0}, {"quantity": -1}, {"unit": "2 tablets"}, {"strength": "500"}],
 )
 def test_a_bad_field_is_refused(fields):
     given = GivenMedicine("x", gap=timedelta(hours=4), **fields)

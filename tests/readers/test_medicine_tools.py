@@ -89,7 +89,6 @@ def test_a_course_is_extended_in_days(use):
         (setting("enalapril 2 tablets", fields={"quantity": 1}), "not the one in medicine"),
         (setting("enalapril 5mg", fields={"strength": "50 mg"}), "not the one in medicine"),
         (setting("enalapril", fields={"dose": 2}), "dose"),
-        (setting("enalapril", fields={"for": "Emma"}), "looks after: nobody"),
         (setting("enalapril", fields={"as_needed": True}), "has no times"),
         (setting("enalapril", times=["08:00", "21:00"], amounts=["una", "due compresse"]), "digits"),
         (setting("enalapril", weekday="Tuesday"), "FREQ=WEEKLY"),

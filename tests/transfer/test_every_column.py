@@ -14,6 +14,7 @@ from tests.record.people import Person, link
 # Conversations, Undo, secrets and what is known of the installation are only in a backup.
 TABLES_THAT_STAY = {"inbox", "journal", "outbox", "invitations", "credentials", "usage", "facts"}
 COLUMNS_THAT_STAY = {
+    "medicines.dependant",
     "users.erased_at",  # Only a restore needs it.
     # The new installation finds out by itself whom it can reach.
     *("chats.failing_since", "chats.retry_at", "chats.lost_at", "links.is_carer_away"),

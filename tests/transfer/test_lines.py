@@ -86,7 +86,7 @@ def test_a_file_as_windows_saves_it(cli):
         ({"status": "asleep"}, "status"),
         ({"nag_seconds": 1}, "nag_seconds"),
         ({"history": [{"state": "done"}]}, "history.0.due_at"),
-        ({"medicine": {"name": "iron", "for": "Emma"}}, "medicine.for"),
+        ({"medicine": {"name": "iron", "for": "?"}}, "medicine.for"),
         ({"origin": {"detail": "x"}}, "origin.detail"),
         ({"plan": {"stages": [{"count": 0}]}}, "plan.stages.0"),
         ({"amounts": [{"start": "2027-03-02T09:00Z", "amount": "1 mg"}]}, "amounts.0.start"),

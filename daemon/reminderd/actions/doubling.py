@@ -8,10 +8,11 @@ from reminderd.actions.occurrences import DueTime, Snooze
 from reminderd.actions.reminders import Cancel, EndAfter, Reschedule, Reword, SetAmount, SetNag, SetWarnings
 from reminderd.core import doses, events, record, timing
 from reminderd.core.actor import Actor
+from reminderd.core.checks import checked_text
 from reminderd.core.events import Happened
 from reminderd.core.intents import Doubt, Intent
 from reminderd.core.messages import shorten
-from reminderd.medicines import cabinet, names
+from reminderd.medicines import cabinet, dependants, names
 from reminderd.medicines.given import GivenMedicine
 from reminderd.plans import owed
 from reminderd.plans.starting import are_the_same
@@ -37,6 +38,8 @@ class Wanted(NamedTuple):
     warnings: tuple[timedelta, ...] = ()
     medicine: GivenMedicine | None = None
     is_chore: bool = False
+    dependant: str = ""
+    perhaps_for: str = ""  # A word in the text that may be a dependant's name.
 
     @property
     def is_as_needed(self) -> bool:
@@ -47,20 +50,50 @@ class Wanted(NamedTuple):
         return not (self.is_as_needed or self.plan.rule)
 
 
+def for_whom(actor: Actor, wanted: Wanted, said: str | None) -> Wanted:
+    """Returns a request with its dependant: as `said` in an answer, as given, or else as its text has it."""
+    whose = actor.session, wanted.chat, actor.user
+    if (said := wanted.medicine.dependant if said is None and wanted.medicine else said) is not None:
+        dependant = cabinet.checked_dependant(*whose, said)
+        return wanted._replace(
+            text=checked_text(dependants.labelled(wanted.text, dependant)), dependant=dependant
+        )
+    found = cabinet.dependants_in(*whose, wanted.text)
+    if not (found and name_of(actor, wanted._replace(dependant=found[0].name))):
+        return wanted
+    if actor.turn and found[0].is_sure and not dependants.surely(found):
+        raise Refusal("Each person has their own doses and limits, so please set one for each.")
+    dependant = dependants.surely(found)
+    return wanted._replace(dependant=dependant, perhaps_for="" if dependant else found[0].name)
+
+
+def question_of_whom(actor: Actor, wanted: Wanted, answer: Callable[[str], Intent]) -> Doubt:
+    say, name = actor.translator.say, wanted.perhaps_for
+    return Doubt(
+        say(
+            "💊 Is “{text}” for someone called {name}? It is not set yet.",
+            text=shorten(wanted.text, 100),
+            name=name,
+        ),
+        [(say("For {name}", name=name), [answer(name)]), (say("For me"), [answer("")])],
+    )
+
+
 def name_of(actor: Actor, wanted: Wanted) -> str | None:
     """Returns the name of the medicine that a new reminder would be a dose of, or None for a chore."""
     if wanted.medicine:
-        return wanted.medicine.checked_name()
+        return wanted.medicine.checked_name(wanted.dependant)
+    text = dependants.without(wanted.text, wanted.dependant) or wanted.text
     if wanted.is_as_needed or any(stage.amount for stage in wanted.plan.stages):
-        return names.name_in(wanted.text)
+        return names.name_in(text)
     if wanted.is_chore or wanted.kind != ReminderKind.PLAIN:
         return None
-    known = cabinet.known_to(actor.session, wanted.chat.id, actor.user.id)
-    return names.medicine_in(wanted.text, known, repeats=bool(wanted.plan.rule))
+    known = cabinet.known_to(actor.session, wanted.chat.id, actor.user.id, wanted.dependant)
+    return names.medicine_in(text, known, repeats=bool(wanted.plan.rule))
 
 
 def doubled_by(actor: Actor, wanted: Wanted, *, or_the_same: bool = False) -> list[Reminder]:
-    """Returns the user's reminders that a new one could double, the likeliest first.
+    """Returns the person's reminders that a new one could double, the likeliest first.
 
     The operator is never asked. Nor is someone who repeats a request exactly, who hears that it is set.
     """
@@ -68,8 +101,9 @@ def doubled_by(actor: Actor, wanted: Wanted, *, or_the_same: bool = False) -> li
         return []
     owner = wanted.chat.id, actor.user.id
     name = name_of(actor, wanted)
-    running = cabinet.running_like(actor.session, *owner, name) if name else []
-    if not running or (not or_the_same and any(is_repeated(reminder, wanted) for reminder in running)):
+    running = cabinet.running_like(actor.session, *owner, name, wanted.dependant) if name else []
+    own = (reminder for reminder in running if reminder.user_id == actor.user.id)
+    if not running or (not or_the_same and any(is_repeated(reminder, wanted) for reminder in own)):
         return []
     changed = events.of_reminders(events.of_turn(actor.session, actor.turn.id))
     just_set = {event.reminder_id for event in changed if Happened.SET in event.what}
@@ -84,7 +118,8 @@ def question(
     say, text = actor.translator.say, shorten(wanted.text, 100)
     lines = [say("💊 That medicine is set already:"), *(f"• {_describe(actor, each)}" for each in found)]
     whole = [each for each in found if not _is_part_of_mixture(each, wanted)]
-    open_to_change = [each for each in whole if not _is_dose_answered(actor, each, wanted)]
+    own = [each for each in whole if each.user_id == actor.user.id or not actor.chat.is_group]
+    open_to_change = [each for each in own if not _is_dose_answered(actor, each, wanted)]
     choices = [
         (say("Change it") + (f": {_describe(actor, each, 20)}" if found[1:] else ""), [answer(each.id)])
         for each in open_to_change
@@ -93,6 +128,13 @@ def question(
         lines.append(say("Is “{text}” a change, or another as well? It is not set yet.", text=text))
     elif not whole:
         lines.append(say("I cannot change one part of that. Is “{text}” another as well?", text=text))
+    elif not own:
+        author = whole[0].user.name
+        lines.append(
+            say(
+                "Only {name}, who set it, can change it. Is “{text}” another as well?", name=author, text=text
+            )
+        )
     elif all(each.is_paused for each in whole):
         lines.append(say("It is paused. Is “{text}” to ring all the same?", text=text))
     else:
@@ -154,9 +196,8 @@ def _begins_later(actor: Actor, reminder: Reminder, wanted: Wanted) -> bool:
 def _is_part_of_mixture(reminder: Reminder, wanted: Wanted) -> bool:
     """Returns whether changing a reminder would drop another medicine that it rings for."""
     own = names.ingredients(cabinet.name_of(reminder))
-    named = names.ingredients(
-        wanted.medicine.checked_name() if wanted.medicine else names.name_in(wanted.text)
-    )
+    given, text = wanted.medicine, dependants.without(wanted.text, wanted.dependant)
+    named = names.ingredients(given.checked_name(wanted.dependant) if given else names.name_in(text))
     return len(own) > 1 and not all(any(names.are_related(part, name) for name in named) for part in own)
 
 

@@ -160,7 +160,9 @@ def _set_again(actor: Actor, changes: Sequence[Change]) -> list[Reminder]:
         other
         for old in reminders.with_ids(actor.session, cancelled)
         if old.medicine and old.cancelled_at
-        for other in cabinet.running_like(actor.session, old.chat_id, old.user_id, old.medicine.name)
+        for other in cabinet.running_like(
+            actor.session, old.chat_id, old.user_id, old.medicine.name, old.dependant
+        )
         if other.created_at >= old.cancelled_at and other.id > old.id and other.id not in touched
     ]
 

@@ -11,7 +11,7 @@ def key_of(reminder: Reminder, at: datetime) -> Hashable:
     """Returns what the doses of one round have in common. Nothing else decides what belongs together."""
     if not doses.is_medicine(reminder) or reminder.kind != ReminderKind.PLAIN:
         return reminder.id, at
-    whose = reminder.chat_id, reminder.user_id, reminder.origin.get("mention")
+    whose = reminder.chat_id, reminder.user_id, reminder.dependant, reminder.origin.get("mention")
     return whose, reminder.origin.get("topic"), minute_of(at)
 
 

@@ -7,11 +7,11 @@ from typing import cast
 from reminderd.core import events, timing
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
-from reminderd.medicines import names
+from reminderd.medicines import dependants, names
 from reminderd.medicines.given import GivenMedicine
-from reminderd.store import medicines, reminders
+from reminderd.store import links, medicines, reminders
 from reminderd.store.shapes import Ceiling, StoredDosage
-from reminderd.store.tables import Medicine, Reminder, Stock
+from reminderd.store.tables import Chat, Medicine, Reminder, Stock, User
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
 from reminderd.when.dosage import Dosage, milligrams_of, size_in
@@ -28,23 +28,49 @@ def read_dosage(text: str, given: GivenMedicine | None = None) -> StoredDosage |
     return cast(StoredDosage, {name: value for name, value in fields.items() if value}) or None
 
 
-def known_to(session: Session, chat_id: int, user_id: int) -> dict[str, Medicine]:
-    """Returns a user's medicines by each of their names."""
-    found = medicines.of_user(session, chat_id, user_id)
+def dependants_in(session: Session, chat: Chat, user: User, text: str) -> list[dependants.Named]:
+    """Returns whom a medicine's text may be for, other than the user and those who are linked with them."""
+    found = dependants.named_in(text, medicines.dependants(session, chat.id))
+    return [named for named in found if not _account_of(session, chat, user, named.name)]
+
+
+def checked_dependant(session: Session, chat: Chat, user: User, name: str) -> str:
+    """Returns a dependant's name as the chat spells it, or "" for the user's own."""
+    if not name.strip() or (account := _account_of(session, chat, user, name.strip())) is user:
+        return ""
+    if account:
+        raise Refusal("{name} is linked with you, and has their own medicines. See /care.", name=account.name)
+    name = dependants.checked_name(name)
+    return next(
+        (own for own in medicines.dependants(session, chat.id) if own.casefold() == name.casefold()), name
+    )
+
+
+def _account_of(session: Session, chat: Chat, user: User, name: str) -> User | None:
+    linked = [] if chat.is_group else links.of_user(session, user.id)
+    people = [user, *(link.person for link in linked)]
+    return next((one for one in people if dependants.is_name_of(name, one.name)), None)
+
+
+def known_to(session: Session, chat_id: int, user_id: int, dependant: str = "") -> dict[str, Medicine]:
+    """Returns a user's own medicines, or a dependant's, by each of their names."""
+    found = [each for each in medicines.of_user(session, chat_id, user_id) if each.dependant == dependant]
     own = {medicine.name: medicine for medicine in found}
     return own | {name: medicine for medicine in found for name in medicine.other_names}
 
 
-def ensure(session: Session, chat_id: int, user_id: int, name: str) -> Medicine:
-    """Returns the user's medicine that has this among its names, and adds it if there is none."""
-    return known_to(session, chat_id, user_id).get(name) or medicines.ensure(session, chat_id, user_id, name)
+def ensure(session: Session, chat_id: int, user_id: int, name: str, dependant: str = "") -> Medicine:
+    """Returns the person's medicine that has this among its names, and adds it if there is none."""
+    known = known_to(session, chat_id, user_id, dependant)
+    return known.get(name) or medicines.ensure(session, chat_id, user_id, name, dependant)
 
 
 def make_medicine(session: Session, reminder: Reminder) -> Medicine:
     """Returns a reminder's medicine. A chore becomes one, since only a medicine has a stock or a limit."""
     if reminder.medicine is None:
-        name = names.name_in(reminder.text)
-        reminder.medicine = ensure(session, reminder.chat_id, reminder.user_id, name)
+        whose = dependants.surely(dependants_in(session, reminder.chat, reminder.user, reminder.text))
+        name = names.name_in(dependants.without(reminder.text, whose))
+        reminder.medicine = ensure(session, reminder.chat_id, reminder.user_id, name, whose)
         events.emit(session, reminder, Happened.MEDICINE_CHANGED)
     return reminder.medicine
 
@@ -57,7 +83,7 @@ def still_given(reminder: Reminder, text: str) -> GivenMedicine | None:
     given, old = GivenMedicine.of(reminder), reminder.text
     if not (given and reminder.medicine):
         return None
-    was, now = names.name_in(old), names.name_in(text)
+    was, now = (names.name_in(dependants.without(each, reminder.dependant)) for each in (old, text))
     if was == given.name and reminder.dosage == read_dosage(old):
         return None
     has_name = given.name in now and len(names.ingredients(now)) == len(names.ingredients(was))
@@ -68,8 +94,10 @@ def still_given(reminder: Reminder, text: str) -> GivenMedicine | None:
 
 def name_in(session: Session, reminder: Reminder, text: str, given: GivenMedicine | None) -> str | None:
     """Returns the name of the medicine that a reminder would be a dose of, with a new text."""
-    known = known_to(session, reminder.chat_id, reminder.user_id)
-    return given.checked_name() if given else names.medicine_in(text, known, repeats=bool(reminder.rule))
+    if given:
+        return given.checked_name(reminder.dependant)
+    known = known_to(session, reminder.chat_id, reminder.user_id, reminder.dependant)
+    return names.medicine_in(dependants.without(text, reminder.dependant), known, repeats=bool(reminder.rule))
 
 
 def follow_new_text(session: Session, reminder: Reminder, given: GivenMedicine | None) -> bool:
@@ -90,14 +118,16 @@ def follow_new_text(session: Session, reminder: Reminder, given: GivenMedicine |
     if old and is_another:
         for row in medicines.past_doses(session, reminder):
             row.former_medicine_id = old.id
-    reminder.medicine = ensure(session, *owner, name)
+    reminder.medicine = ensure(session, *owner, name, reminder.dependant)
     return is_another
 
 
 def can_rename(session: Session, reminder: Reminder, name: str) -> bool:
     """Returns whether a reminder's medicine can simply take a name: it is a correction, and no other's."""
     owner, old = (reminder.chat_id, reminder.user_id), reminder.medicine
-    if old is None or name in known_to(session, *owner) or medicines.find(session, *owner, name):
+    if old is None or name in known_to(session, *owner, old.dependant):
+        return False
+    if medicines.find(session, *owner, name, old.dependant):
         return False
     return names.only_corrects(old.name, name) and set(in_use(session, old)) <= {reminder}
 
@@ -156,22 +186,26 @@ def in_use(session: Session, medicine: Medicine) -> list[Reminder]:
     return [each for each in medicines.reminders_of(session, medicine) if each.status in reminders.UNFINISHED]
 
 
-def running_like(session: Session, chat_id: int, user_id: int, name: str) -> list[Reminder]:
-    """Returns the reminders in use of a user's medicines that have this name, or a related one."""
-    alike = _named_like(medicines.of_user(session, chat_id, user_id), [name])
+def running_like(
+    session: Session, chat_id: int, user_id: int, name: str, dependant: str = ""
+) -> list[Reminder]:
+    """Returns the reminders in use of a person's medicines that have this name, or a related one."""
+    alike = _named_like(medicines.of_user(session, chat_id, user_id), [name], dependant)
     return [reminder for medicine in alike for reminder in in_use(session, medicine)]
 
 
 def related_to(session: Session, medicine: Medicine) -> list[Medicine]:
-    """Returns the user's other medicines that may hold the same drug, those in their other chats too."""
+    """Returns the person's other medicines that may hold the same drug, those in their other chats too."""
     own = medicines.in_any_chat(session, medicine.user_id)
-    return [each for each in _named_like(own, [medicine.name, *medicine.other_names]) if each is not medicine]
+    alike = _named_like(own, [medicine.name, *medicine.other_names], medicine.dependant)
+    return [each for each in alike if each is not medicine]
 
 
-def _named_like(among: Sequence[Medicine], wanted: Sequence[str]) -> list[Medicine]:
+def _named_like(among: Sequence[Medicine], wanted: Sequence[str], dependant: str) -> list[Medicine]:
     return [
         each
         for each in among
+        if each.dependant.casefold() == dependant.casefold()
         if any(names.are_related(own, name) for own in (each.name, *each.other_names) for name in wanted)
     ]
 
@@ -198,4 +232,8 @@ def stocks_seen(actor: Actor, reminder: Reminder) -> Sequence[Stock]:
 def name_of(reminder: Reminder) -> str:
     """Returns what a reminder calls its medicine. A carer is shown only that, and no other name."""
     name = reminder.medicine.name if reminder.medicine else ""
-    return name if name and name in reminder.text.casefold() else names.name_in(reminder.text)
+    return (
+        name
+        if name and name in reminder.text.casefold()
+        else names.name_in(dependants.without(reminder.text, reminder.dependant))
+    )

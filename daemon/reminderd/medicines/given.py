@@ -7,7 +7,7 @@ from typing import Self
 
 from reminderd.core import doses, limits
 from reminderd.core.checks import checked_text
-from reminderd.medicines import names
+from reminderd.medicines import dependants, names
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
 from reminderd.when import amounts, quantities
@@ -28,14 +28,14 @@ class GivenMedicine:
     unit: str | None = None  # Such as "tablet", "puff" or "ml". A quantity with no unit counts tablets.
     gap: timedelta | None = None  # Left out, a limit stays as it is.
     most: str | None = None  # For any 24 hours: "4" doses, "8 tablets" or "1200 mg".
-    dependant: str | None = None  # Whom it is for, if not the user.
+    dependant: str | None = None  # Whom it is for. "" is the user, and left out it is read from the text.
 
     @classmethod
     def of(cls, reminder: Reminder, amount: str | None = None) -> Self | None:
         """Returns the fields that would set a reminder's medicine again, perhaps with another amount."""
         dose = doses.dosage_of(reminder, amount)
         return (
-            cls(reminder.medicine.name, dose.strength, dose.quantity, dose.unit)
+            cls(reminder.medicine.name, dose.strength, dose.quantity, dose.unit, dependant=reminder.dependant)
             if reminder.medicine
             else None
         )
@@ -44,11 +44,10 @@ class GivenMedicine:
     def has_limits(self) -> bool:
         return self.gap is not None or self.most is not None
 
-    def checked_name(self) -> str:
-        """Returns the name as it is stored. Every verb asks for it first, so this refuses a dependant too."""
-        if self.dependant:
-            raise Refusal("I cannot keep a medicine for someone who is not linked with you. See /care.")
-        if not 0 < len(name := " ".join(self.name.casefold().split())) <= names.NAME_LENGTH:
+    def checked_name(self, dependant: str = "") -> str:
+        """Returns the name as it is stored, which leaves out that of the dependant whom it is for."""
+        name = " ".join((dependants.without(self.name, dependant) or self.name).casefold().split())
+        if not 0 < len(name) <= names.NAME_LENGTH:
             raise Refusal("A medicine's name can have from 1 to {n} characters.", n=names.NAME_LENGTH)
         return names.name_in(name) if amounts.AMOUNT.search(name) else checked_text(name)
 

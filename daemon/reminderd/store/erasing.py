@@ -58,6 +58,7 @@ def erase_some_history(session: Session, user: User) -> bool:
 def erase_user(session: Session, user: User, now: datetime, *, except_turn_id: int | None = None) -> None:
     """Deletes all that a user stored. Only their id, whether they are allowed, and the date remain."""
     _clear_others_turns(session, user)
+    _hand_on_medicines(session, user)
     _erase_journal(session, user)
     _delete_rows(session, user, now.date(), except_turn_id)
     blank = {
@@ -110,6 +111,16 @@ def _clear_others_turns(session: Session, user: User) -> None:
         details.pop("answer", None)
         details.pop("intents", None)
         turn.reply, turn.trace, turn.question, turn.details = None, [], None, details
+
+
+def _hand_on_medicines(session: Session, user: User) -> None:
+    """Leaves a dependant's medicine, with its limits and stock, to any other member who has set it."""
+    others = (Reminder.medicine_id == Medicine.id) | Reminder.id.in_(
+        select(Occurrence.reminder_id).filter_by(former_medicine_id=Medicine.id).correlate(Medicine)
+    )
+    heir = select(Reminder.user_id).where(others, Reminder.user_id != user.id).limit(1).scalar_subquery()
+    shared = update(Medicine).where(Medicine.user_id == user.id, Medicine.dependant != "", heir.is_not(None))
+    session.execute(shared.values(user_id=heir))
 
 
 def _erase_journal(session: Session, user: User) -> None:

@@ -63,14 +63,22 @@ _COUNTS = union_all(*(select(*_NUMBERS, func.count()).where(part).group_by(*_NUM
 _DOSES = select(Occurrence).from_statement(union_all(*(select(Occurrence).where(part) for part in _PARTS)))
 _REMINDERS = select(Reminder).where(Reminder.medicine_id == bindparam("id")).order_by(Reminder.id)
 _STOCKS = select(Stock).where(Stock.medicine_id == bindparam("id")).order_by(Stock.id)
+_IS_KEPT_BY_USER = (Medicine.user_id == bindparam("user_id")) | (Medicine.dependant != "")
 _OF_USER = (
     select(Medicine)
-    .filter_by(chat_id=bindparam("chat_id"), user_id=bindparam("user_id"))
+    .where(Medicine.chat_id == bindparam("chat_id"), _IS_KEPT_BY_USER)
     .where(
         exists().where(Reminder.medicine_id == Medicine.id)
         | exists().where(Occurrence.former_medicine_id == Medicine.id)
     )
     .order_by(Medicine.id)
+)
+_DEPENDANTS = (
+    select(Medicine.dependant)
+    .where(Medicine.chat_id == bindparam("chat_id"), Medicine.dependant != "")
+    .where(exists().where(Reminder.medicine_id == Medicine.id))
+    .distinct()
+    .order_by(Medicine.dependant)
 )
 
 
@@ -78,27 +86,33 @@ def get(session: Session, medicine_id: int) -> Medicine | None:
     return session.get(Medicine, medicine_id)
 
 
-def find(session: Session, chat_id: int, user_id: int, name: str) -> Medicine | None:
-    return session.scalar(select(Medicine).filter_by(chat_id=chat_id, user_id=user_id, name=name))
+def find(session: Session, chat_id: int, user_id: int, name: str, dependant: str = "") -> Medicine | None:
+    query = select(Medicine).filter_by(chat_id=chat_id, dependant=dependant, name=name)
+    return session.scalar(query.where(_IS_KEPT_BY_USER), {"user_id": user_id})
 
 
-def ensure(session: Session, chat_id: int, user_id: int, name: str) -> Medicine:
-    if (medicine := find(session, chat_id, user_id, name)) is None:
-        session.add(medicine := Medicine(chat_id=chat_id, user_id=user_id, name=name, other_names=[]))
+def ensure(session: Session, chat_id: int, user_id: int, name: str, dependant: str = "") -> Medicine:
+    if (medicine := find(session, chat_id, user_id, name, dependant)) is None:
+        medicine = Medicine(chat_id=chat_id, user_id=user_id, dependant=dependant, name=name, other_names=[])
+        session.add(medicine)
         session.flush()
     return medicine
 
 
 def of_user(session: Session, chat_id: int, user_id: int) -> Sequence[Medicine]:
-    """Returns a user's medicines in a chat. One with no reminder and no dose is only waiting to be pruned."""
+    """Returns a user's medicines in a chat, and its dependants'. One with no reminder or dose is left out."""
     return session.scalars(_OF_USER, {"chat_id": chat_id, "user_id": user_id}).all()
+
+
+def dependants(session: Session, chat_id: int) -> list[str]:
+    """Returns the names of those who have a medicine in a chat, and no account."""
+    return list(session.scalars(_DEPENDANTS, {"chat_id": chat_id}))
 
 
 def in_any_chat(session: Session, user_id: int) -> Sequence[Medicine]:
     chats = select(Reminder.chat_id).filter_by(user_id=user_id)
-    return session.scalars(
-        select(Medicine).where(Medicine.chat_id.in_(chats)).filter_by(user_id=user_id)
-    ).all()
+    query = select(Medicine).where(Medicine.chat_id.in_(chats), _IS_KEPT_BY_USER)
+    return session.scalars(query, {"user_id": user_id}).all()
 
 
 def reminders_of(session: Session, medicine: Medicine) -> Sequence[Reminder]:

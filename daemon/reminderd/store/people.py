@@ -100,7 +100,7 @@ def renumber_chat(session: Session, chat: Chat, external_id: int) -> None:
 def _join_medicines(session: Session, duplicate: Chat, chat: Chat) -> None:
     """Merges each medicine of a duplicate chat into the one of the same name."""
     for medicine in session.scalars(select(Medicine).filter_by(chat_id=duplicate.id)).all():
-        if same := medicines.find(session, chat.id, medicine.user_id, medicine.name):
+        if same := medicines.find(session, chat.id, medicine.user_id, medicine.name, medicine.dependant):
             for table in (Reminder, Stock):
                 session.execute(update(table).filter_by(medicine_id=medicine.id).values(medicine_id=same.id))
             for row in medicines.former_doses(session, medicine):

@@ -206,10 +206,12 @@ class Medicine(NumberedRow):
     """Something that a user takes. Its limits and stocks count the doses of all its reminders."""
 
     __tablename__ = "medicines"
-    __table_args__ = (Index("medicines_by_name", "chat_id", "user_id", "name", unique=True),)
+    __table_args__ = (Index("medicines_by_name", "chat_id", "user_id", "dependant", "name", unique=True),)
 
     chat_id: Mapped[ChatId]
     user_id: Mapped[UserId]
+    # Whom it is for, if not the user. A dependant's medicine is the whole chat's, whoever first set it.
+    dependant: Mapped[str] = mapped_column(default="")
     name: Mapped[str]  # In lower case.
     other_names: Mapped[list[str]] = mapped_column(default=list)
     ceiling: Mapped[Ceiling | None] = mapped_column(JSON(none_as_null=True))
@@ -274,6 +276,10 @@ class Reminder(NumberedRow):
     user: Mapped[User] = relationship()
     chat: Mapped[Chat] = relationship()
     medicine: Mapped[Medicine | None] = relationship()
+
+    @property
+    def dependant(self) -> str:
+        return self.medicine.dependant if self.medicine else ""
 
     @property
     def is_paused(self) -> bool:

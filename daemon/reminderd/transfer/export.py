@@ -83,7 +83,12 @@ def _reminder_lines(session: Session, on_damage: OnDamage, **scope: object) -> I
     for stock_id in medicines.stock_ids(session, **scope):
         for stock in transfer.readable(session, Stock, on_damage, id=stock_id):
             medicine, uids = stock.medicine, medicines.reminder_uids(session, stock.medicine)
-            owner = {"user_id": medicine.user_id, "name": medicine.name, "reminder_uids": uids}
+            owner = {
+                "user_id": medicine.user_id,
+                "name": medicine.name,
+                "dependant": medicine.dependant,
+                "reminder_uids": uids,
+            }
             yield _line(lines.StockLine, stock, medicine.chat, **owner)
 
 

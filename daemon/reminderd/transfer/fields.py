@@ -12,6 +12,7 @@ from typing import Annotated, Any, ClassVar, Literal, dataclass_transform
 from reminderd.actions.notes import checked_path
 from reminderd.core import limits
 from reminderd.core.checks import checked_text
+from reminderd.medicines.dependants import checked_name
 from reminderd.medicines.names import NAME_LENGTH
 from reminderd.store import shapes, versions
 from reminderd.store.shapes import Json
@@ -204,6 +205,7 @@ Zone = Annotated[str, Check(lambda name: zone_named(name).key)]
 Text = Annotated[str, Check(checked_text)]
 NotePath = Annotated[str, Check(checked_path)]
 MedicineName = Annotated[str, Check(str.casefold, min_length=1, max_length=NAME_LENGTH)]
+Dependant = Annotated[str, Check(lambda name: name and checked_name(name))]
 OtherNames = Annotated[list[MedicineName], Check(max_length=10 * limits.OTHER_NAMES)]
 Unit = Annotated[str, Check(max_length=AMOUNT_LENGTH)]
 Channel = Literal["telegram", "terminal"]

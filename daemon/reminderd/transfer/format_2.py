@@ -10,6 +10,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from reminderd.medicines.cabinet import read_dosage, strictest
+from reminderd.medicines.dependants import is_name_of, named_in, surely, without
 from reminderd.medicines.names import medicine_in, name_in
 from reminderd.store.shapes import Json, LedgerEntry, StoredOverride
 from reminderd.store.tables import Occurrence, Reminder
@@ -23,12 +24,14 @@ from reminderd.when.instants import wall_time
 __all__ = [
     "Dosage",
     "amount_in",
+    "dependant_in",
     "medicine_in",
     "name_in",
     "read_dosage",
     "strictest",
     "version_of",
     "with_amount",
+    "without",
 ]
 
 
@@ -39,6 +42,11 @@ class OldDose(NamedTuple):
     amount: str | None
     taken_amount: str | None
     drew_on_it: bool
+
+
+def dependant_in(text: str, accounts: Sequence[str]) -> str:
+    """Returns whom a text is surely for, unless that is one of some people who have an account."""
+    return surely([one for one in named_in(text) if not any(is_name_of(one.name, own) for own in accounts)])
 
 
 def overrides_of(amounts: Sequence[Json], skips: Sequence[Json]) -> list[StoredOverride]:

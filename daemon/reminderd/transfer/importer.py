@@ -5,14 +5,15 @@ from datetime import datetime
 from functools import cache, partial
 from itertools import islice
 
-from reminderd.medicines import cabinet
+from reminderd.medicines import cabinet, dependants
 from reminderd.settings import Settings
 from reminderd.store import medicines, people, transfer, upkeep, versions
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Medicine, Occurrence, Reminder
 from reminderd.store.transactions import Session, abandon
 from reminderd.transfer.lines import CareLine, Destination, Line, ShareLine, TripLine, UserLine
-from reminderd.transfer.reminder_line import ReminderLine
+from reminderd.transfer.reminder_line import FROM_ITS_TEXT, ReminderLine
+from reminderd.when.drug_words import speaks_of_a_dose
 
 CHUNK = 1_000  # Rows that are inserted together.
 CHUNK_BESIDE_DAEMON = 100
@@ -39,14 +40,23 @@ class Importer(Destination):
                 line.add(self)
                 self.added[line.type] += 1
 
+    def _dependant_of(self, line: ReminderLine) -> str:
+        """Returns whom a line's medicine is for. If it does not say, only what its text makes sure counts."""
+        if line.medicine is not FROM_ITS_TEXT:
+            return (line.medicine and line.medicine.for_) or ""
+        if not (speaks_of_a_dose(line.text.casefold()) and dependants.named_in(line.text)):
+            return ""
+        chat, user = people.ensure_chat(self.session, line.channel, line.chat_id), self.user(line.author)
+        return dependants.surely(cabinet.dependants_in(self.session, chat, user, line.text))
+
     def _add_reminders(self, lines: list[ReminderLine]) -> None:
         users = transfer.ensure_users(self.session, {line.author for line in lines})
         chats = transfer.ensure_chats(self.session, {(line.channel, line.chat_id) for line in lines})
         known_to = cache(partial(cabinet.known_to, self.session))
 
-        def medicine(row: Json, name: str) -> Medicine:
-            if name not in (known := known_to(row["chat_id"], row["user_id"])):
-                known[name] = medicines.ensure(self.session, row["chat_id"], row["user_id"], name)
+        def medicine(row: Json, name: str, dependant: str) -> Medicine:
+            if name not in (known := known_to(row["chat_id"], row["user_id"], dependant)):
+                known[name] = medicines.ensure(self.session, row["chat_id"], row["user_id"], name, dependant)
             return known[name]
 
         rows, own_medicines = [], []
@@ -54,8 +64,9 @@ class Importer(Destination):
             (zone, allowed), chat_key = users[line.author], chats[line.channel, line.chat_id]
             zone = zone or self.settings.timezone.key
             rows.append(row := line.row(chat_key, zone, self.now, is_revoked=allowed is False))
-            name = line.medicine_name(partial(known_to, chat_key, line.author))
-            own_medicines.append(own := medicine(row, name) if name else None)
+            dependant = self._dependant_of(line)
+            name = line.medicine_name(partial(known_to, chat_key, line.author, dependant), dependant)
+            own_medicines.append(own := medicine(row, name, dependant) if name else None)
             row["medicine_id"] = own and own.id
         inserted, history = self.insert(Reminder, rows), []
         self.added["reminder"] += len(inserted)
@@ -65,7 +76,8 @@ class Importer(Destination):
             if own:
                 line.add_to_medicine(own)
             for past in line.history:
-                former_id = medicine(row, past.former_medicine).id if past.former_medicine else None
+                former = past.former_medicine
+                former_id = medicine(row, former, own.dependant if own else "").id if former else None
                 ids = {"reminder_id": row["id"], "former_medicine_id": former_id}
                 history.append(past.columns(Occurrence) | ids)
             for old in line.versions:

@@ -190,15 +190,18 @@ class MedicineLine(FillingLine, LineInChat):
     type = "medicine"
     user_id: Id
     name: fields.MedicineName
+    dependant: fields.Dependant = ""
     other_names: fields.OtherNames = field(default_factory=list)
     ceiling: fields.CheckedCeiling | None = None
 
     def is_new(self, into: Destination) -> bool:
-        found = medicines.find(into.session, self.chat(into).id, self.user_id, self.name)
+        found = medicines.find(into.session, self.chat(into).id, self.user_id, self.name, self.dependant)
         return found is None or bool(self.gaps_in(found))
 
     def stored(self, into: Destination) -> Medicine:
-        return medicines.ensure(into.session, self.chat(into).id, into.user(self.user_id).id, self.name)
+        return medicines.ensure(
+            into.session, self.chat(into).id, into.user(self.user_id).id, self.name, self.dependant
+        )
 
     def add(self, into: Destination) -> None:
         super().add(into)
@@ -212,6 +215,7 @@ class StockLine(LineInChat):
     needs_reminders = True
     user_id: Id
     name: fields.Text  # Its medicine's.
+    dependant: fields.Dependant = ""
     reminder_uids: list[str] = field(default_factory=list)
     unit: fields.Unit = ""
     strength: fields.Unit | None = None
@@ -225,7 +229,7 @@ class StockLine(LineInChat):
     @property
     def identity(self) -> object:
         """What tells it from another stock in the same file."""
-        return self.name, self.unit, self.strength
+        return self.name, self.dependant, self.unit, self.strength
 
     def is_new(self, into: Destination) -> bool:
         def is_the_same(stock: Stock) -> bool:
@@ -238,11 +242,15 @@ class StockLine(LineInChat):
 
     def add(self, into: Destination) -> None:
         owner = self.chat(into).id, into.user(self.user_id).id
-        medicine = self.medicine(into) or medicines.ensure(into.session, *owner, self.name.casefold())
+        medicine = self.medicine(into) or medicines.ensure(
+            into.session, *owner, self.name.casefold(), self.dependant
+        )
         medicines.add_stock(into.session, stock := Stock(medicine=medicine, **self.columns(Stock)))
         into.new_stocks[stock.id] = self.identity
         events.emit_about(into.session, stock, events.StockChanged(stock.id, medicine.id))
         for reminder in self.reminders(into):  # Reminders that share a stock are one medicine.
+            if reminder.dependant != medicine.dependant and reminder.medicine:
+                continue
             if reminder.medicine and reminder.medicine is not medicine:
                 defining.merge(into.session, reminder.medicine, medicine, supply.counted_at(stock))
             reminder.medicine = medicine
@@ -254,7 +262,9 @@ class StockLine(LineInChat):
 
     def medicine(self, into: Destination) -> Medicine | None:
         listed = next((each.medicine for each in self.reminders(into) if each.medicine), None)
-        return listed or medicines.find(into.session, self.chat(into).id, self.user_id, self.name.casefold())
+        return listed or medicines.find(
+            into.session, self.chat(into).id, self.user_id, self.name.casefold(), self.dependant
+        )
 
 
 class CareLine(Line):

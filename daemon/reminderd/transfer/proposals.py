@@ -20,7 +20,7 @@ from reminderd.core import doses, timing
 from reminderd.core.actor import Actor
 from reminderd.core.checks import check_room, check_time, checked_text
 from reminderd.core.messages import FileFormat, format_of
-from reminderd.medicines import cabinet, names
+from reminderd.medicines import cabinet, dependants, names
 from reminderd.store import medicines, reminders, versions
 from reminderd.store.shapes import EventCopy
 from reminderd.store.tables import Reminder, ReminderStatus
@@ -197,14 +197,20 @@ class _Comparison:
 
     def _same_medicine(self, adding: AddFromFile) -> list[Reminder]:
         """Returns the reminders of an entry's medicine, other than those that the file itself has."""
-        name = self._medicines and names.medicine_in(
-            adding.text, self._medicines, repeats=bool(adding.plan.rule)
-        )
+        if not (
+            self._medicines
+            and names.medicine_in(adding.text, self._medicines, repeats=bool(adding.plan.rule))
+        ):
+            return []
+        actor = self.actor
+        whose = dependants.surely(cabinet.dependants_in(actor.session, actor.chat, actor.user, adding.text))
+        name = names.name_in(dependants.without(adding.text, whose))
         related = (
             each
             for own, found in self._medicines.items()
-            if name and names.are_related(own, name)
+            if names.are_related(own, name)
             for each in found
+            if each.dependant == whose
         )
         return [
             each

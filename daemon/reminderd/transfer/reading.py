@@ -139,7 +139,9 @@ class OldStockLine(StockLine):
         shared = self.medicine(into)
         packs = [(each.unit, each.strength) for each in medicines.stocks_of(into.session, shared)]
         if shared and (self.unit, self.strength) in packs:
-            own = medicines.ensure(into.session, shared.chat_id, self.user_id, self._old_name.casefold())
+            own = medicines.ensure(
+                into.session, shared.chat_id, self.user_id, self._old_name.casefold(), shared.dependant
+            )
             own.ceiling = own.ceiling or shared.ceiling
             for reminder in self.reminders(into):
                 reminder.medicine = own

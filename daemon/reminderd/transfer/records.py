@@ -49,7 +49,7 @@ def medicine_record(reminder: Reminder) -> Json | None:
         dose, gap, most = Dosage(), timedelta(), None  # A damaged reminder must still be shown.
     return {
         "name": medicine.name,
-        "for": None,
+        "for": medicine.dependant or None,
         "strength": dose.strength,
         "quantity": _whole_if_it_is(dose.quantity),
         "unit": dose.unit or None,

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Annotated, cast
 
 from reminderd.core import doses, limits, readings, states, timing
-from reminderd.medicines import cabinet, names
+from reminderd.medicines import cabinet, dependants, names
 from reminderd.plans.overriding import MOST_SILENCES, in_order
 from reminderd.plans.version import Override, Silence, Version, Why
 from reminderd.store import people, reminders, tables, versions
@@ -35,7 +35,7 @@ class MedicineFields(Fields):
 
     __pydantic_config__ = Fields.__pydantic_config__ | {"alias_generator": lambda name: name.rstrip("_")}
     name: fields.MedicineName
-    for_: None = None
+    for_: fields.Dependant | None = None
     strength: fields.Unit | None = None
     quantity: fields.SizeOrZero | None = None
     unit: fields.Unit | None = None
@@ -235,15 +235,16 @@ class ReminderLine(LineInChat):
         timing.update_status(reminder, [past for past in history if past.state in LIVE], now)
         return vars(reminder)
 
-    def medicine_name(self, known: Callable[[], dict[str, Medicine]]) -> str | None:
+    def medicine_name(self, known: Callable[[], dict[str, Medicine]], dependant: str) -> str | None:
         """Returns the name of its medicine, or None for a chore. `known` gives those of its author."""
         if self.medicine and self.medicine is not FROM_ITS_TEXT:
             return self.medicine.name
+        text = dependants.without(self.text, dependant) or self.text
         has_amounts = self.amounts or (self.plan and any(stage.get("amount") for stage in self.plan.stages))
         if self.kind == ReminderKind.AS_NEEDED or (self.medicine and has_amounts):
-            return names.name_in(self.text)
+            return names.name_in(text)
         if self.medicine and self.kind == ReminderKind.PLAIN:
-            return names.medicine_in(self.text, known(), repeats=bool(self.repeat))
+            return names.medicine_in(text, known(), repeats=bool(self.repeat))
         return None
 
     def add_to_medicine(self, medicine: Medicine) -> None:

@@ -94,8 +94,12 @@ def set_reminder(
     """
     if look_up and not state.can_search:
         raise ToolError("Web search is switched off here, so only a plain reminder is possible.")
-    actor = state.act_for(person or (medicine and medicine.is_for) or "")
     given = medicine.given() if medicine else None
+    whom = person or (given and given.dependant) or ""
+    is_dependant = given and not linking.named(state.actor, whom, carer=True)
+    actor = state.act_for("" if is_dependant else whom)
+    if given and whom:
+        given = replace(given, dependant=whom if is_dependant else "")
     origin = state.origin | {"mention": mention[:64]} if mention and actor.chat.is_group else state.origin
     each_amount = [*amounts, *(stage.amount for stage in stages if stage.amount)]
     slips.check_amounts(each_amount)
@@ -138,7 +142,7 @@ def set_reminder(
     slips.check_is_new(state, setting)
     intent = _involving(state, setting, carer, alert_minutes)
     if is_label:
-        state.propose(intent, given.checked_name() if given else names.name_in(content))
+        state.propose(intent, (given.checked_name() if given else names.name_in(content)) + whom)
     reminder = state.store(intent)
     if stock is not None:
         state.refills.add((reminder.medicine_id, stock))

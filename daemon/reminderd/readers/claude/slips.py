@@ -126,14 +126,18 @@ def check_is_new(state: ToolState, setting: SetReminder | SetAsNeeded) -> None:
     wanted = setting.request(owner)
     name = doubling.name_of(owner, wanted)
     for other in reminders.with_ids(actor.session, list(state.stored)):
-        if other.chat is wanted.chat and _is_another_part(other, wanted, name):
+        if (
+            other.chat is wanted.chat
+            and other.dependant == wanted.dependant
+            and _is_another_part(other, wanted, name)
+        ):
             raise ToolError(
                 f"Not stored: one medicine is one reminder. Give reminder {other.id} all its times or "
                 "stages with change_reminder, and its whole length."
             )
     if found := list(filter(actor.can_see, doubling.doubled_by(owner, wanted))):
         state.send_back_once(
-            ("double", name),
+            ("double", name, wanted.dependant),
             f"that medicine is set already: {state.line(found[0])}\nFor another amount, times or limits, "
             "change that one. If it is wanted as well, the user is asked.",
         )
