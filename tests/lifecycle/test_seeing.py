@@ -133,7 +133,7 @@ def test_settings_shows_zone_language_default_times_and_quiet_hours(bot):
     lines = bot.say("/settings").text.splitlines()
     assert lines[:2] == ["Time zone: America/New_York, where it is 14:00", "Language: English"]
     assert lines[3].startswith("Default times: morning 09:00, afternoon 15:00")
-    assert lines[4] == "Quiet hours, which hold only nags: 22:00–07:00"
+    assert lines[4:6] == ["Your times: not set", "Quiet hours, which hold only nags: 22:00–07:00"]
     assert bot.say("no quiet hours").text.endswith("off")
 
 

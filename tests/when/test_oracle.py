@@ -44,7 +44,7 @@ def is_due(day, start, freq, interval, weekdays, nth):
     weekdays=st.sets(st.integers(0, 6)),
     nth=st.sampled_from([1, 2, 4, -1, -2]),
     hours=st.sets(st.sampled_from([0, 1, 2, 3, 23])),
-    count=st.none() | st.integers(1, 40),
+    count=st.none() | st.integers(1, 24),  # Every fourth year for longer is past the limit.
     probe=st.integers(-48, 24 * 700),
 )
 def test_schedule_agrees_with_walking_the_calendar(

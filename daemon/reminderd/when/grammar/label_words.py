@@ -262,7 +262,7 @@ SLOTS = ("in the morning", "at noon", "in the evening", "at night")
 _A_TIME = (
     rf"(?:(?:{ROUTE}) )?(?:(?:in the |at |each |every )?{PART}|daily|"
     r"weekly|an? day|per day|once|twice|thrice|"
-    rf"every|each|on alternate|(?:up to )?(?:\S+ ?(?:times|x|hourly|hrly)|{SHORT_FORM})|{SIDE} {MEAL}|"
+    rf"every|each|q\.? ?(?:day|week|month)|on alternate|(?:up to )?(?:\S+ ?(?:times|x|hourly|hrly)|{SHORT_FORM})|{SIDE} {MEAL}|"
     rf"(?:at|on) the same|{AS_NEEDED}|{IF_NEEDED}|{HALF_OF_DAY} and|o\.? ?n\.?(?: prn|$))(?![a-z])"
 )
 SURELY_A_LABEL = (
