@@ -38,10 +38,10 @@ def test_a_count_goes_to_the_stock_of_its_unit_and_strength(bot, dose, counts, s
     assert [line.split(": ")[1] for line in left(bot, dose.split()[0])] == stocks
 
 
-def test_a_refill_owes_nothing_for_doses_beyond_the_count(bot):
+def test_a_refill_covers_the_doses_beyond_the_count(bot):
     say_all(bot, "ramipril every day at 3pm", "1 ramipril left")
     take(bot, "10 15:00", "11 15:00", "12 15:00")
-    assert "28 left" in bot.say("refilled 28 ramipril").text
+    assert "26 left" in bot.say("refilled 28 ramipril").text
 
 
 def test_a_new_count_after_a_new_amount_is_of_the_new_tablets(bot):

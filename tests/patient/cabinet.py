@@ -23,7 +23,7 @@ from tests.patient.model import DAY, ON_TIME, TICK
 from tests.patient.patient import DROPPED, PROMISE, STAYS, TOGETHER, TWICE, expect
 
 ALLOWED = "another dose is allowed just when every limit allows it, whatever became of those not marked"
-LEFT = "what is left is the count, plus refills, less the doses taken since"
+LEFT = "what is left is the count, plus refills, less losses and the doses taken since"
 ASKED = "what could double a medicine or lose its counts is asked about"
 FROZEN = "a dose keeps its words and its amount"
 CHORES = "a chore is no medicine"
@@ -74,6 +74,11 @@ def plain(words):
 def amounts_in(text, unit):
     found = re.findall(rf"([\d.]+|½) ?{unit}", text.replace("1½", "1.5"))
     return [0.5 if number == "½" else float(number) for number in found]
+
+
+def some_of(medicine, strength, number):
+    unit = " ml" * (medicine.kind.unit == "ml")
+    return f"{number}{unit} {medicine.names[-1]} {spoken(strength, 'mg')}".strip()
 
 
 def on(moment):
@@ -199,6 +204,28 @@ class Cabinet(RuleBasedStateMachine):
         self.wait(wait)
         if medicine := pick(self.in_use, which):
             self.count(medicine, pick(medicine.kind.strengths, strength), quantity, adds)
+
+    @rule(wait=waits, which=numbers, strength=numbers, verb=st.sampled_from(["threw away", "I lost"]))
+    def throw_away(self, wait, which, strength, verb):
+        self.wait(wait)
+        if medicine := pick([each for each in self.in_use if each.stocks], which):
+            strength = pick(list(medicine.stocks), strength)
+            self.change(medicine, f"{verb} {some_of(medicine, strength, 3)}")
+            medicine.stocks[strength].quantity -= 3
+            self.tally["thrown away"] += 1
+
+    @rule(wait=waits, which=numbers, strength=numbers, has_day=st.booleans())
+    def log_a_refill_late(self, wait, which, strength, has_day):
+        """She takes more than she counted, and those come out of the refill."""
+        self.wait(wait)
+        if medicine := pick(self.in_use, which):
+            strength, day = pick(medicine.kind.strengths, strength), f" on {self.today:%B %-d}"
+            self.count(medicine, strength, 1)
+            self.wait(Wait(1500, takes=True))
+            self.tally["refills after running out"] += self.model.left(medicine, strength) < 0
+            self.change(medicine, f"refilled {some_of(medicine, strength, '4 boxes of 100')}{day * has_day}")
+            medicine.stocks[strength].quantity += 400
+            self.forget_changes({medicine.kind})  # The model has no stock below nothing.
 
     @rule(wait=waits, which=numbers, limit=limits)
     def set_a_limit(self, wait, which, limit):
@@ -551,8 +578,8 @@ class Cabinet(RuleBasedStateMachine):
 
     def count(self, medicine, strength, quantity, adds=False):
         number = quantity * 5 if medicine.kind.unit == "ml" or strength == 1 else quantity
-        what = f"{number}{' ml' * (medicine.kind.unit == 'ml')} {medicine.names[-1]} {spoken(strength, 'mg')}"
-        self.change(medicine, f"refilled {what}".strip() if adds else f"{what.strip()} left")
+        what = some_of(medicine, strength, number)
+        self.change(medicine, f"refilled {what}" if adds else f"{what} left")
         if medicine.stocks and strength not in medicine.stocks:
             self.model.settle(medicine, self.now)
             self.tally["second strengths"] += 1

@@ -58,7 +58,7 @@ def test_it_warns_a_week_and_two_days_ahead_and_counts_the_unmarked_as_used(bot,
 def test_a_weekly_medicine_is_warned_of_between_its_doses_as_asked(ada):
     ada.say("injection every Tuesday at 9pm")
     ada.say("3 injections left, warn me 10 days ahead")
-    assert warnings(ada.wait("04-01 12:00")) == ["03-14 21:00", "03-22 21:00"]
+    assert warnings(ada.wait("04-01 12:00")) == ["03-21 21:00", "03-29 21:00"]
 
 
 def test_refilled_asks_how_many_and_starts_the_warnings_afresh(ada):

@@ -186,6 +186,15 @@ def test_amount_limits_stock_and_end_are_changed_together(bot, ada, browser):
     assert "already set" in browser.press("Preview").text
 
 
+def test_the_form_takes_boxes_a_loss_a_warning_and_removes_limits(bot, ada, browser):
+    ada.say("ibuprofen 400mg as needed, at most every 6 hours, I have 10")
+    ada.wait("03-12 12:00")
+    fields = {"refill": "28", "boxes": "2", "refilled": "2026-03-11", "lost": "6", "low": "9"}
+    browser.open("/app/medicines/1").save(unlimited="on", **fields)
+    assert "60 left" in ada.say("/stock").text
+    assert (bot.rows(Stock)[0].warn_left, bot.rows(Medicine)[0].ceiling) == (9, None)
+
+
 def test_a_repeat_that_the_form_cannot_show_is_kept(bot, ada, browser):
     ada.say("book club on the first Monday of every month at 7pm")
     (before,) = bot.rows()

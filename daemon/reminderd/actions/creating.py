@@ -24,7 +24,7 @@ from reminderd.core.messages import shorten
 from reminderd.medicines import cabinet
 from reminderd.medicines.defining import SetCeiling, set_limits
 from reminderd.medicines.given import GivenMedicine
-from reminderd.medicines.stock import CountStock, usual_unit
+from reminderd.medicines.stock import CountStock, SetStockWarning, usual_unit
 from reminderd.plans.changes import Edited
 from reminderd.plans.version import Version
 from reminderd.store import journal, links, people, reminders
@@ -44,7 +44,10 @@ class Setting(Intent):
 
     _: KW_ONLY
     medicine: GivenMedicine | None = None  # Left out, it is read from the text.
-    stock: float | None = None  # How much of it there is, in the unit of its dose.
+    stock: float | None = None  # How much of it there is.
+    stock_unit: str | None = None  # Left out, it is the unit of its dose.
+    warn_days: int | None = None
+    warn_left: float | None = None
     is_another: bool = False  # The answer "Add another".
     instead_of: int | None = None  # The answer "Change it", with that reminder's id.
 
@@ -78,7 +81,10 @@ class Setting(Intent):
         else:
             reminder = self.add(actor, wanted)
         if self.stock is not None:
-            CountStock(reminder.id, self.stock, usual_unit(reminder)).change(actor, reminder)
+            unit = usual_unit(reminder) if self.stock_unit is None else self.stock_unit
+            CountStock(reminder.id, self.stock, unit).change(actor, reminder)
+        if self.warn_days is not None or self.warn_left is not None:
+            SetStockWarning(reminder.id, self.warn_days, self.warn_left).change(actor, reminder)
         return reminder
 
     def _take_place_of(self, actor: Actor, old: Reminder, wanted: doubling.Wanted) -> Reminder:

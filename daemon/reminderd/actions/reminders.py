@@ -165,7 +165,7 @@ class Reword(ReminderIntent):
         events.emit(actor.session, reminder, Happened.REWORDED)
         if reminder.kind in (ReminderKind.PLAIN, ReminderKind.AS_NEEDED):
             is_another = cabinet.follow_new_text(actor.session, reminder, given)
-            planning.change(actor, reminder, changes.UsualAmount(amount_in(text)))
+            planning.change(actor, reminder, changes.UsualAmount(amount_in(text), is_another))
             if is_another:
                 cabinet.check_no_amounts_left_over(reminder)
 

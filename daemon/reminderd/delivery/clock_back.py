@@ -53,9 +53,7 @@ def rewind_stock(session: Session, stock: Stock, now: datetime) -> None:
     sent, (first, *rest) = supply.warnings_sent(stock), stock.ledger
     if datetime.fromisoformat(first["at"]) > now:
         stock.ledger = [first | {"at": now.isoformat()}, *rest]
-    runs_out = supply.forecast(session, stock, now).runs_out
-    passed = sum(at <= now for at in supply.warning_times(stock, runs_out)) if runs_out else 0
-    supply.note_warnings_sent(stock, min(sent, passed))
+    supply.note_warnings_sent(stock, min(sent, supply.forecast(session, stock, now).warnings_due(now)))
 
 
 def _rewind_plan(session: Session, reminder: Reminder, now: datetime, *, rings_again: bool) -> bool:

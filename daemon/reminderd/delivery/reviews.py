@@ -103,10 +103,8 @@ def _review_stock(session: Session, stock: Stock, now: datetime) -> datetime | N
     if not (in_use := cabinet.in_use(session, medicine)) or medicine.user.allowed is False:
         return None
     until = now + timedelta(days=stock.warn_days) + LOOK_AHEAD
-    if (runs_out := supply.forecast(session, stock, now, until).runs_out) is None:
-        return now + LOOK_AHEAD
-    times = supply.warning_times(stock, runs_out)
-    if (passed := sum(at <= now for at in times)) > supply.warnings_sent(stock):
+    ahead = supply.forecast(session, stock, now, until)
+    if (passed := ahead.warnings_due(now)) > supply.warnings_sent(stock):
         supply.note_warnings_sent(stock, passed)
         told = {medicine.chat_id: in_use[0].id}
         for share in (share for reminder in in_use for share in links.shares_of(session, reminder.id)):
@@ -115,7 +113,8 @@ def _review_stock(session: Session, stock: Stock, now: datetime) -> datetime | N
             outbox.queue(
                 session, chat_id, OutboxKind.STOCK, payload={"stock_id": stock.id}, reminder_id=reminder_id
             )
-    return min((at for at in times if at > now), default=None)
+    later = [at for at in ahead.warnings if at > now]
+    return min(later if ahead.runs_out else [*later, now + LOOK_AHEAD], default=None)
 
 
 def _private_chat(session: Session, user: User) -> Chat:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import Literal
 
 from reminderd.core import doses, events, limits
 from reminderd.core.actor import Actor, name_of
@@ -35,6 +36,33 @@ class SetCeiling(ReminderIntent):
         if ceiling == (medicine.ceiling or {}):
             raise Duplicate("That is how it is already set.")
         medicine.ceiling = ceiling
+        events.emit_about(actor.session, medicine, events.MedicineChanged(medicine.id))
+
+
+class DropCeiling(ReminderIntent):
+    """Removes one of the limits of a reminder's medicine, or both."""
+
+    action = Action.DEFINE
+    which: Literal["gap", "most", "both"] = "both"
+
+    def run(self, actor: Actor) -> str:
+        super().run(actor)
+        medicine = actor.reminder(self.reminder_id).medicine
+        has_another = medicine and medicine.ceiling
+        say = actor.translator.say
+        return say("That limit is removed.") if has_another else say("It has no limits now.")
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        medicine = reminder.medicine
+        kept = Ceiling(**((medicine and medicine.ceiling) or {}))
+        if self.which != "most":
+            kept.pop("gap_seconds", None)
+        if self.which != "gap":
+            kept.pop("most", None)
+            kept.pop("unit", None)
+        if not medicine or kept == (medicine.ceiling or {}):
+            raise Duplicate("That has no such limit.")
+        medicine.ceiling = kept or None
         events.emit_about(actor.session, medicine, events.MedicineChanged(medicine.id))
 
 

@@ -1,6 +1,7 @@
 """Verbs for the stocks of a medicine. Each names the medicine by one of its reminders."""
 
 from collections.abc import Sequence
+from datetime import date, datetime, time
 
 from reminderd.core import events, limits
 from reminderd.core.actor import Actor
@@ -13,6 +14,7 @@ from reminderd.store.tables import Medicine, Reminder, Stock
 from reminderd.text.language import Refusal
 from reminderd.when import quantities
 from reminderd.when.dosage import Dosage, Pack, milligrams_of
+from reminderd.when.instants import localize, wall_time
 
 USUAL_WARN_DAYS = 7
 
@@ -51,21 +53,66 @@ class Refill(ReminderIntent):
     quantity: float
     unit: str = ""
     called: str = ""
+    day: date | None = None  # When it was got, if that was said.
+
+    def run(self, actor: Actor) -> str | None:
+        reminder = actor.reminder(self.reminder_id)
+        super().run(actor)
+        stock = _stock_for(actor, reminder, self.unit)
+        if not stock or (used := self.quantity - supply.balance(actor.session, stock, actor.now)[0]) < 0.001:
+            return None
+        return actor.translator.say(
+            "The doses that you took meanwhile used {n} of the refill. If they did not, give me a new count.",
+            n=quantities.plain(min(used, self.quantity)),
+        )
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         _check_quantity(self.quantity)
         _check_is_whole(cabinet.make_medicine(actor.session, reminder), self.called)
         stock = _stock_for(actor, reminder, self.unit)
+        got_at = _start_of(actor, self.day, stock)
         if stock is None or (self.unit and stock.is_strength_assumed and not _has_strength(stock, self.unit)):
             if stock:  # These are other tablets, so the old ones had the strength that was assumed.
                 _confirm_strength(actor, stock)
             CountStock(reminder.id, self.quantity, self.unit).change(actor, reminder)
+            stocks = stored.stocks_of(actor.session, reminder.medicine)
+            if self.day and self.day < actor.today and len(stocks) == 1:  # Else the others gave those doses.
+                stocks[0].ledger = [LedgerEntry(at=got_at.isoformat(), quantity=self.quantity)]
             return
-        if len(stock.ledger) >= limits.LEDGER_ENTRIES:
-            raise Refusal("That stock has had {n} refills. Please count it afresh.", n=limits.LEDGER_ENTRIES)
-        if supply.balance(actor.session, stock, actor.now)[0] < 0:
-            supply.adjust(actor.session, stock, 0, actor.now)  # What was taken beyond the count is gone.
-        stock.ledger = [*stock.ledger, LedgerEntry(at=actor.now.isoformat(), quantity=self.quantity)]
+        _check_room_in_ledger(stock)
+        if (beyond := -supply.balance(actor.session, stock, actor.now)[0]) > 0:
+            # What was taken beyond the count came out of this refill, unless it cannot have.
+            undated = beyond if beyond < self.quantity else 0
+            meanwhile = supply.used_since(actor.session, stock, got_at, actor.now) if self.day else undated
+            supply.adjust(actor.session, stock, -min(beyond, meanwhile), actor.now)
+        stock.ledger = [*stock.ledger, LedgerEntry(at=got_at.isoformat(), quantity=self.quantity)]
+        emit(actor, stock)
+
+
+class Discard(ReminderIntent):
+    """Takes from a stock what was thrown away or lost. It is no dose."""
+
+    action = Action.STOCK
+    quantity: float
+    unit: str = ""
+    called: str = ""
+    day: date | None = None
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        _check_quantity(self.quantity)
+        stocks = stocks_or_refuse(actor, reminder)
+        _check_is_whole(stocks[0].medicine, self.called)
+        if (stock := _stock_for(actor, reminder, self.unit)) is None:
+            raise _say_which(stocks, reminder)
+        _check_room_in_ledger(stock)
+        _start_of(actor, self.day, stock)
+        if self.quantity > (left := supply.balance(actor.session, stock, actor.now)[0]):
+            raise Refusal(
+                "That is more than the {n} that I have counted. Give me a new count, like: 30 {name} left",
+                n=quantities.plain(max(left, 0)),
+                name=cabinet.name_of(reminder),
+            )
+        supply.adjust(actor.session, stock, left - self.quantity, actor.now)
         emit(actor, stock)
 
 
@@ -117,14 +164,23 @@ class KeepTablets(ReminderIntent):
 
 
 class SetStockWarning(ReminderIntent):
+    """Has the first warning come some days ahead, or else at a number left."""
+
     action = Action.STOCK
-    days: int
+    days: int | None = None
+    left: float | None = None
+    unit: str = ""  # With `left`, the measure or strength of the one stock that is meant.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
-        if not 0 < self.days <= limits.WARNING_LEAD.days:
+        if self.days is not None and not 0 < self.days <= limits.WARNING_LEAD.days:
             raise Refusal("A stock warning can be from one day to a year ahead.")
-        for stock in stocks_or_refuse(actor, reminder):
-            stock.warn_days = self.days
+        if self.left is not None and not 0 < self.left <= limits.LARGEST_STOCK:
+            raise Refusal("A stock warning can be at up to {n} left, and not at 0.", n=limits.LARGEST_STOCK)
+        stocks = stocks_or_refuse(actor, reminder)
+        if self.unit and not (meant := _stock_for(actor, reminder, self.unit)):
+            raise _say_which(stocks, reminder)
+        for stock in [meant] if self.unit and meant else stocks:
+            stock.warn_days, stock.warn_left = self.days or USUAL_WARN_DAYS, self.left
             emit(actor, stock)
 
 
@@ -245,6 +301,27 @@ def _check_is_whole(medicine: Medicine, called: str) -> None:
             "“{name}” is one reminder, so I cannot count its parts. Set one for each, and count those.",
             name=medicine.name,
         )
+
+
+def _start_of(actor: Actor, day: date | None, stock: Stock | None) -> datetime:
+    """Returns when a refill or a loss counts from. Refuses one that is part of a later count."""
+    if day is None:
+        return actor.now
+    if not actor.today - limits.WARNING_LEAD <= day <= actor.today:
+        raise Refusal("That must be today, or a day of the past year.")
+    start = localize(datetime.combine(day, time()), actor.zone)
+    counted = supply.counted_at(stock) if stock else start
+    if day < wall_time(counted, actor.zone).date():
+        raise Refusal(
+            "Your count on {day} came after that, so I have changed nothing. If it is wrong, give a new one.",
+            day=actor.translator.date(wall_time(counted, actor.zone).date()),
+        )
+    return max(start, counted)
+
+
+def _check_room_in_ledger(stock: Stock) -> None:
+    if len(stock.ledger) >= limits.LEDGER_ENTRIES:
+        raise Refusal("That stock has had {n} refills. Please count it afresh.", n=limits.LEDGER_ENTRIES)
 
 
 def _check_quantity(quantity: float) -> None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
-from itertools import islice
+from itertools import islice, tee
 
 from reminderd.core import doses, limits, record, timing
 from reminderd.medicines import cabinet
@@ -32,8 +32,13 @@ Use = Callable[[Dosage], float | None]
 class Forecast:
     left: float  # Less the doses that were taken.
     unmarked: float  # What the unmarked doses would have used. `runs_out` counts it as used.
-    runs_out: datetime | None  # The last dose that it covers. None if it outlasts all that is foreseen.
     is_known: bool  # If not, the units of a dose and the stock do not meet, and there is no date.
+    runs_out: datetime | None  # The last dose that it covers. None if it outlasts all that is foreseen.
+    long_after: datetime | None  # The first dose that it does not cover, if that is planned for days later.
+    warnings: list[datetime]  # When each is due, earliest first.
+
+    def warnings_due(self, now: datetime) -> int:
+        return sum(at <= now for at in self.warnings)
 
 
 def pack_of(stock: Stock) -> Pack:
@@ -105,11 +110,26 @@ def forecast(session: Session, stock: Stock, now: datetime, until: datetime | No
     """Looks ahead as far as `until`, or else as far as is worth while."""
     (left, unmarked), use = balance(session, stock, now), use_of(session, stock)
     drawing = cabinet.in_use(session, stock.medicine)
-    if any(use(next_dosage(reminder)) is None for reminder in drawing):
-        return Forecast(max(left, 0), unmarked, None, is_known=False)
-    coming = heapq.merge(*(_coming(session, reminder, use, now) for reminder in drawing))
-    runs_out = _last_covered(islice(coming, MOST_FORESEEN), left - unmarked, now, until)
-    return Forecast(max(left, 0), unmarked, runs_out, is_known=True)
+    is_known = all(use(next_dosage(reminder)) is not None for reminder in drawing)
+    each = [_coming(session, reminder, use, now) for reminder in drawing if is_known]
+    coming, again = tee(islice(heapq.merge(*each), MOST_FORESEEN))
+    runs_out, lacking = _covered_and_not(coming, left - unmarked, now, until)
+    is_days_later = runs_out and lacking and lacking - runs_out >= LAST_WARNING
+    long_after = lacking if is_days_later and not any(map(doses.is_as_needed, drawing)) else None
+    end, lead = long_after or runs_out, timedelta(days=stock.warn_days)
+    if stock.warn_left is None:
+        warnings = sorted({end - lead, end - min(lead, LAST_WARNING)}) if end else []
+    else:
+        # A dose that is not marked counts only once it takes the stock below the number.
+        spare = left - unmarked - stock.warn_left
+        low = now if left <= stock.warn_left or spare < 0 else _covered_and_not(again, spare, now, until)[1]
+        warnings = sorted(filter(None, [low, end and end - LAST_WARNING]))
+    return Forecast(max(left, 0), unmarked, is_known, runs_out, long_after, warnings)
+
+
+def used_since(session: Session, stock: Stock, start: datetime, now: datetime) -> float:
+    """Returns how much the doses used that were taken since an instant."""
+    return _used(session, stock, start, now + GRACE)[0]
 
 
 def carry_forward(session: Session, stock: Stock, until: datetime) -> None:
@@ -134,14 +154,10 @@ def note_warnings_sent(stock: Stock, count: int) -> None:
     stock.warned = {"count": count, "about": _warned_about(stock)}
 
 
-def warning_times(stock: Stock, runs_out: datetime) -> list[datetime]:
-    lead = timedelta(days=stock.warn_days)
-    return sorted({runs_out - lead, runs_out - min(lead, LAST_WARNING)})
-
-
 def _warned_about(stock: Stock) -> str:
     refills = sum(not entry.get("is_correction") for entry in stock.ledger)
-    return f"{stock.ledger[0]['at']} {refills} {stock.warn_days}"
+    lead = f"{stock.warn_left:g} left" if stock.warn_left else stock.warn_days
+    return f"{stock.ledger[0]['at']} {refills} {lead}"
 
 
 def _used(
@@ -154,17 +170,18 @@ def _used(
     return total[True], total[False]
 
 
-def _last_covered(
+def _covered_and_not(
     coming: Iterator[tuple[datetime, float]], left: float, now: datetime, until: datetime | None
-) -> datetime | None:
+) -> tuple[datetime | None, datetime | None]:
+    """Returns the last dose that a quantity covers and the first that it does not, unless it is enough."""
     covered = now
     for at, used in coming:
         if used and (left := round(left - used, 6)) < 0:
-            return covered
+            return covered, max(at, now)
         if until and used and at > until:
             break
         covered = max(at, now) if used else covered
-    return None
+    return None, None
 
 
 def _coming(

@@ -86,6 +86,7 @@ class UsualAmount:
     """Gives it the amount of a new text."""
 
     amount: str | None
+    is_new_medicine: bool = False
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,8 @@ def replan(version: Version, record: Record, change: PlanChange, now: datetime) 
     if why in (Why.PAUSE, Why.RESUME, Why.UNSKIP) and new.added and count_short(new, record) < 0:
         new = ending.without_needless_doses(new, record)  # The doses that they stood for are back.
     new = replace(new, plan=replace(new.plan, zone_named=False), made_at=now, why=why)
-    return Replanned(version if new == version else new, _with_new_amounts(record, version, new, now))
+    is_same = new == version and why is not Why.MEDICINE
+    return Replanned(version if is_same else new, _with_new_amounts(record, version, new, now))
 
 
 def can_be_erased(
@@ -103,8 +104,9 @@ def _changed(
             return ending.end_after_rings(version, record, count, zone, now), record, Why.END
         case changes.AddUnusedDoses(zone):
             return ending.add_unused_doses(version, record, zone, now), record, Why.MAKE_UP
-        case changes.UsualAmount(amount):
-            return overriding.with_usual_amount(version, amount, now), record, Why.AMOUNT
+        case changes.UsualAmount(amount, is_new_medicine):
+            why = Why.MEDICINE if is_new_medicine else Why.AMOUNT
+            return overriding.with_usual_amount(version, amount, now), record, why
         case changes.EndPause():
             return overriding.end_pause(version, now), record, Why.RESUME
         case changes.TakeBackSkips():

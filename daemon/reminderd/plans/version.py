@@ -19,6 +19,7 @@ class Why(StrEnum):
     TIMES = auto()
     END = auto()
     AMOUNT = auto()
+    MEDICINE = auto()  # Its text came to name another.
     SKIP = auto()
     UNSKIP = auto()
     PAUSE = auto()

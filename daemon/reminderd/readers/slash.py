@@ -2,9 +2,9 @@
 
 import re
 
-from reminderd.readers.english.frames import DAYS, ID, SOME, WHEN, WHICH, Frame, Prepared, Section
+from reminderd.readers.english.frames import ANY, DAYS, ID, SOME, WHEN, WHICH, Frame, Prepared, Section
 from reminderd.readers.english.normaliser import Words
-from reminderd.readers.english.phrases import AMOUNT, ANY, MINUTES
+from reminderd.readers.english.phrases import AMOUNT, MINUTES
 
 NUMBERED = rf"(?P<which>#?{ID})"
 

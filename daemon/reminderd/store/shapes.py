@@ -117,7 +117,7 @@ class Ceiling(TypedDict, total=False):
 
 
 class LedgerEntry(TypedDict):
-    """One line of a stock's ledger: first a count, then refills and the corrections that code made."""
+    """One line of a stock's ledger: first a count, then refills, and corrections such as a loss."""
 
     at: str
     quantity: float
@@ -208,6 +208,15 @@ class CareRequest(TypedDict):
     alert_seconds: float | None
 
 
+class FirstCount(TypedDict):
+    """A count that came with a request, as the fields of its `Setting`."""
+
+    stock: float
+    stock_unit: str | None
+    warn_days: int | None
+    warn_left: float | None
+
+
 class MissingTime(TypedDict, total=False):
     """What the bot is waiting for a time for."""
 
@@ -215,6 +224,7 @@ class MissingTime(TypedDict, total=False):
     task: str  # The reminder's text, if the request names none.
     origin: Origin
     care: CareRequest
+    count: FirstCount
     move: int  # Or the reminder to move.
     hold: bool  # Or a hold.
     by_claude: bool  # Claude asked, so only it knows what the answer means.

@@ -174,6 +174,9 @@ def stock_lines(actor: Actor, stock: Stock) -> list[str]:
         lines.append(guess if any(map(doses.is_as_needed, seen)) else exact)
     elif not all(map(doses.is_as_needed, seen)):
         lines.append(translator.say("That is enough for all the doses that I can see ahead."))
+    if ahead.long_after:
+        day = translator.date(wall_time(ahead.long_after, actor.zone).date())
+        lines.append(translator.say("You need more for the dose on {day}.", day=day))
     return lines
 
 
@@ -184,16 +187,8 @@ def stock_receipt(actor: Actor, stock: Stock) -> str:
         if (used := use(supply.next_dosage(reminder))) != 0:
             size = units.quantity(actor.translator, used, stock.unit) if used else None
             lines.append(_dose_uses(actor, reminder, size, is_named=len(running) > 1))
-    if ahead.is_known and (
-        ahead.runs_out is None or supply.warning_times(stock, ahead.runs_out)[0] > actor.now
-    ):
-        lines.append(
-            actor.translator.plural(
-                "I will warn you {n} day before it runs out.",
-                "I will warn you {n} days before it runs out.",
-                stock.warn_days,
-            )
-        )
+    if ahead.is_known and not ahead.warnings_due(actor.now):
+        lines.append(_promise(actor, stock, ahead))
     return "\n".join(lines)
 
 
@@ -221,13 +216,28 @@ def stock_warning(reader: Actor, reminder: Reminder, stock_id: int | None) -> Me
     stock = next(
         (each for each in cabinet.stocks_seen(reader, reminder) if stock_id in (None, each.id)), None
     )
-    runs_out = stock and supply.forecast(reader.session, stock, reader.now).runs_out
-    if not (stock and runs_out) or supply.warning_times(stock, runs_out)[0] > reader.now:
+    if not (stock and supply.forecast(reader.session, stock, reader.now).warnings_due(reader.now)):
         return None
     lines = [reader.translator.say("⚠️ Time for a refill."), *stock_lines(reader, stock)]
     refilled = Button(reader.translator.say("Refilled"), f"/refill {reminder.id}.{stock.id}")
     buttons = [] if reader.share_of(reminder) else [[refilled]]  # A carer only sees the stock.
     return Message("\n".join(lines), buttons, reminder.origin.get("topic"))
+
+
+def _promise(actor: Actor, stock: Stock, ahead: supply.Forecast) -> str:
+    translator, days = actor.translator, stock.warn_days
+    if stock.warn_left:
+        left = units.quantity(translator, stock.warn_left, stock.unit)
+        return translator.say("I will warn you at {left} left.", left=left)
+    if ahead.long_after:
+        return translator.plural(
+            "I will warn you {n} day before you need more.",
+            "I will warn you {n} days before you need more.",
+            days,
+        )
+    return translator.plural(
+        "I will warn you {n} day before it runs out.", "I will warn you {n} days before it runs out.", days
+    )
 
 
 def _seen(actor: Actor, stock: Stock) -> list[Reminder]:

@@ -1,5 +1,6 @@
 """When a reminder's plan changed and how, told from its versions."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import pairwise
@@ -11,8 +12,11 @@ from reminderd.plans.version import Version, Why
 from reminderd.store import versions
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Translator
-from reminderd.views import stages, wording
+from reminderd.views import wording
 from reminderd.views.rules import describe_rule
+from reminderd.when import routines
+from reminderd.when.instants import SECOND, wall_time
+from reminderd.when.plan import Plan
 
 MOST_VERSIONS = 200
 MOST_TOLD = 10
@@ -54,14 +58,19 @@ def line(actor: Actor, told: Told) -> str:
 def _differences(translator: Translator, old: Version, new: Version) -> Iterator[str]:
     say, today = translator.say, new.wall(new.made_at).date()
     given = [each for each in new.overrides if each.amount and each not in old.overrides]
-    if (was := _amounts(old)) != (now := _amounts(new)):
+    if new.why is Why.MEDICINE:  # The old amount was the other's.
+        yield say("took the place of another medicine")
+    elif (was := _amounts(translator, old)) != (now := _amounts(translator, new)):
         change = f"{was} → {now}" if was and now else now or say("no amount")
         day = next((each.start.date() for each in given if each.start and not each.end), today)
         yield change if day <= today else say("{change}, from {day}", change=change, day=translator.date(day))
-    for_a_while = (
-        each for each in new.overrides if each.end and not each.silence and each not in old.overrides
-    )
-    yield from (stages.dated_amount(translator, each) for each in for_a_while)
+    for each in new.overrides:
+        if each.end and not each.silence and each not in old.overrides:
+            days = wording.day_range(
+                translator, each.start.date() if each.start else today, (each.end - SECOND).date()
+            )
+            what = each.amount or translator.join(list(map(translator.clock, each.clocks)))
+            yield say("{what}, only {days}", what=what, days=days)
     if (was := _times(translator, old, new.made_at)) != (now := _times(translator, new, new.made_at)):
         yield f"{was} → {now}"
     elif new.why is Why.END and new.plan.last != old.plan.last:
@@ -71,11 +80,23 @@ def _differences(translator: Translator, old: Version, new: Version) -> Iterator
         yield say("paused") if pauses else say("resumed")
 
 
-def _amounts(version: Version) -> str:
+def _amounts(translator: Translator, version: Version) -> str:
     """Returns the amount that it has in the end, or those of its stages."""
     lasting = [each.amount for each in version.overrides if each.amount and not each.end]
     staged = ", ".join(stage.amount for stage in version.plan.stages if stage.amount)
-    return lasting[-1] if lasting else staged or version.amount or ""
+    return lasting[-1] if lasting else _by_weekday(translator, version.plan) or staged or version.amount or ""
+
+
+def _by_weekday(translator: Translator, plan: Plan) -> str:
+    """Returns each amount of a weekly cycle with its days, or nothing for another plan."""
+    days: dict[str, set[int]] = defaultdict(set)
+    is_weekly = routines.period_days(plan) == 7
+    for at in plan.endless.upcoming(plan.first, plan.cycle_length) if is_weekly else ():
+        days[plan.amount_at(at) or ""].add(wall_time(at, plan.zone).weekday())
+    names = translator.locale.days["stand-alone"]["abbreviated"]
+    return ", ".join(
+        f"{amount} ({' '.join(names[n] for n in sorted(own))})" for amount, own in days.items() if amount
+    )
 
 
 def _times(translator: Translator, version: Version, at: datetime) -> str:

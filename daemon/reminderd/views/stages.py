@@ -34,7 +34,7 @@ def lines(actor: Actor, reminder: Reminder) -> list[str]:
     current = [each for each in dated if _is_current(actor, reminder, each)]
     current += [] if rest.plan.stages else _afterwards(reminder, current)
     current.sort(key=lambda each: each.start or datetime.min)
-    return found + [f"• {dated_amount(translator, each)}" for each in current]
+    return found + [f"• {_dated_amount(translator, each)}" for each in current]
 
 
 def _is_current(actor: Actor, reminder: Reminder, override: Override) -> bool:
@@ -51,7 +51,7 @@ def _afterwards(reminder: Reminder, current: Sequence[Override]) -> list[Overrid
     return [Override(end, amount=dose.amount) for end, dose in following.items() if dose and dose.amount]
 
 
-def dated_amount(translator: Translator, override: Override) -> str:
+def _dated_amount(translator: Translator, override: Override) -> str:
     """Returns an amount or times that apply on some days, with those days."""
     first = override.start.date() if override.start else translator.today
     last = override.end and (override.end - SECOND).date()

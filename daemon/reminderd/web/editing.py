@@ -21,9 +21,9 @@ from reminderd.core.checks import checked_text
 from reminderd.core.intents import Duplicate, Intent
 from reminderd.dialogue.reply import REFUSALS
 from reminderd.medicines import cabinet
-from reminderd.medicines.defining import SetCeiling
+from reminderd.medicines.defining import DropCeiling, SetCeiling
 from reminderd.medicines.given import GivenMedicine
-from reminderd.medicines.stock import CountStock, Refill, usual_unit
+from reminderd.medicines.stock import CountStock, Discard, Refill, SetStockWarning, usual_unit
 from reminderd.store import versions
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
@@ -35,7 +35,23 @@ from reminderd.when.rules import WEEKDAYS
 
 NAGS, WARNINGS = (600, 900, 1_800, 3_600), (600, 3_600, 86_400, 604_800)  # In seconds.
 # A verb's refusal goes beside the first of these without which there is none.
-OPTIONAL = ("most", "gap", "stock", "refill", "quantity", "strength", "until", "days", "left", "nag", "warn")
+OPTIONAL = (
+    "most",
+    "gap",
+    "unlimited",
+    "refilled",
+    "lost",
+    "low",
+    "stock",
+    "refill",
+    "quantity",
+    "strength",
+    "until",
+    "days",
+    "left",
+    "nag",
+    "warn",
+)
 NOT_TYPED = ("token", "key", "seen", "save")
 
 
@@ -157,13 +173,14 @@ def _setting(visit: Visit, form: Form, is_another: bool) -> Iterator[Intent]:
     actor, is_medicine = visit.actor, visit.query["kind"] == "medicines"
     text, medicine = _medicine(actor, form) if is_medicine else (_text(form), None)
     stock = form.number("stock", may_be_zero=True) if is_medicine else None
+    low = form.number("low") if is_medicine else None
     if is_medicine and form.text("repeat") == "needed" and not visit.link:
-        yield SetAsNeeded(text, medicine=medicine, stock=stock, is_another=is_another)
+        yield SetAsNeeded(text, medicine=medicine, stock=stock, warn_left=low, is_another=is_another)
     elif plan := times.read_plan(actor, form):
         nag = sum(_seconds(form.text("nag")), timedelta()) if form.has_changed("nag") else None
         warnings = _seconds(form.text("warn"))
         setting = SetReminder(
-            text, plan, nag, warnings, medicine=medicine, stock=stock, is_another=is_another
+            text, plan, nag, warnings, medicine=medicine, stock=stock, warn_left=low, is_another=is_another
         )
         yield SetForPerson(setting, visit.link.id) if visit.link else setting
 
@@ -184,11 +201,25 @@ def _changes(actor: Actor, form: Form, old: Reminder) -> Iterator[Intent]:
         yield SetNag(old.id, next(iter(_seconds(form.text("nag"))), None))
     if form.has_changed("warn"):
         yield SetWarnings(old.id, _seconds(form.text("warn")))
+    if form.text("unlimited"):
+        yield DropCeiling(old.id)
     if any(limits := _limits(form)):
         yield SetCeiling(old.id, *limits)
-    for name, verb in (("stock", CountStock), ("refill", Refill)):
-        if (number := form.number(name, may_be_zero=name == "stock")) is not None:
-            yield verb(old.id, number, usual_unit(old))
+    yield from _stock_changes(form, old.id, usual_unit(old))
+
+
+def _stock_changes(form: Form, reminder_id: int, unit: str) -> Iterator[Intent]:
+    if (count := form.number("stock", may_be_zero=True)) is not None:
+        yield CountStock(reminder_id, count, unit)
+    boxes, day = form.number("boxes"), form.day("refilled")
+    if each := form.number("refill"):
+        yield Refill(reminder_id, each * (boxes or 1), unit, day=day)
+    elif boxes or day:
+        form.require("refill")
+    if lost := form.number("lost"):
+        yield Discard(reminder_id, lost, unit)
+    if low := form.number("low"):
+        yield SetStockWarning(reminder_id, left=low)
 
 
 def _text(form: Form) -> str:

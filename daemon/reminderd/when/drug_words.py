@@ -66,7 +66,7 @@ ERRANDS = any_of(
     """appointments? ask asking blood_test book bring buy call cancel change(?!.*\\bpatch) charge check
     chemist clinic collect count discuss dishwasher drop_off email fetch fill get_(?:more|some)
     ^get(?!.*\\d) levels? order organi[sz]er pack pay pharmacy phone pick_up pickup prescriptions?
-    re-?order refill renew request restock review ring script sort text"""
+    re-?order refill renew request restock review ring script sort text throw"""
 )
 FOOD = any_of(
     "add bake bottle coffee cook drink eat feed flour food formula milk protein sugar tea water weigh"

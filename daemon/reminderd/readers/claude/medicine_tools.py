@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, time, timedelta
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
@@ -11,7 +12,7 @@ from reminderd.core import doses, timing
 from reminderd.core.intents import Intent
 from reminderd.core.messages import Message
 from reminderd.medicines import cabinet, names, stock, supply
-from reminderd.medicines.defining import MarkAsMedicine, NameMedicine
+from reminderd.medicines.defining import DropCeiling, MarkAsMedicine, NameMedicine
 from reminderd.medicines.given import GivenMedicine
 from reminderd.readers.claude import context, slips
 from reminderd.readers.claude.state import ToolError, ToolState
@@ -51,6 +52,7 @@ def change_medicine(
     content: str = "",
     other_name: str = "",
     is_chore: bool = False,
+    drop_limit: Literal["gap", "most", "both"] | None = None,
 ) -> str:
     """Changes a medicine's text, usual dose or limits from now on. Use it for a new strength or number of
     tablets, giving content too. Returns the reminder and what one dose uses.
@@ -60,9 +62,11 @@ def change_medicine(
         content: The whole new text, with the new amount.
         other_name: Another name that the user has for it.
         is_chore: It is no medicine after all.
+        drop_limit: To remove.
     """
     reminder = state.actor.reminder(reminder_id)
     intents: list[Intent] = [NameMedicine(reminder_id, other_name)] if other_name else []
+    intents += [DropCeiling(reminder_id, drop_limit)] if drop_limit else []
     if is_chore:
         intents.append(MarkAsMedicine(reminder_id, is_medicine=False))
     elif medicine:
@@ -121,18 +125,22 @@ def count_stock(state: ToolState, reminder_id: int, quantity: float, unit: str =
     return _result(state, reminder)
 
 
-def refill_stock(state: ToolState, reminder_id: int, quantity: float, unit: str = "") -> str:
+def refill_stock(
+    state: ToolState, reminder_id: int, quantity: float, unit: str = "", day: date | None = None
+) -> str:
     """Adds to a medicine's stock. Use it once when the user has got more. Returns the new stock.
 
     Args:
-        quantity: All that was added: 56 for two boxes of 28.
+        quantity: All that was added: 56 for two boxes of 28. Negative if thrown away.
+        day: If before today.
     """
     reminder = state.actor.reminder(reminder_id)
-    refill = stock.Refill(reminder_id, quantity, _stock_unit(reminder, unit))
+    unit = _stock_unit(reminder, unit)
+    refill = stock.Refill(reminder_id, quantity, unit, day=day)
     if (key := (reminder.medicine_id, quantity)) in state.refills:
         state.send_back_once(key, f"those {quantity:g} are counted already. {_result(state, reminder)}")
     state.refills.add(key)
-    state.perform(refill)
+    state.perform(refill if quantity >= 0 else stock.Discard(reminder_id, -quantity, unit, day=day))
     return _result(state, reminder)
 
 
@@ -140,6 +148,7 @@ def change_stock(
     state: ToolState,
     reminder_id: int,
     warn_days: int | None = None,
+    warn_left: float | None = None,
     dose_uses: float | None = None,
     stop: bool = False,
 ) -> str:
@@ -147,10 +156,12 @@ def change_stock(
 
     Args:
         warn_days: Warn this long before it runs out.
+        warn_left: Or at this many left.
         dose_uses: What one dose takes from it, if its units are not the dose's.
         stop: Stop counting it.
     """
     intents: list[Intent] = [] if warn_days is None else [stock.SetStockWarning(reminder_id, warn_days)]
+    intents += [] if warn_left is None else [stock.SetStockWarning(reminder_id, left=warn_left)]
     intents += [] if dose_uses is None else [stock.SetDoseUse(reminder_id, dose_uses)]
     state.perform(*intents, *[stock.DropStock(reminder_id)] * stop)
     return _result(state, state.actor.reminder(reminder_id))

@@ -17,6 +17,7 @@ from reminderd.readers.english.references import Which, read_topic, read_which
 from reminderd.when.errors import TimeError
 from reminderd.when.grammar import parser
 from reminderd.when.grammar.mentions import is_length
+from reminderd.when.grammar.past import read_past
 from reminderd.when.grammar.results import Context
 
 LONGEST = 300  # Some patterns backtrack, and nothing longer is a phrase.
@@ -26,9 +27,11 @@ SLOT = "\0"  # Stands for time words whose edges only the grammar knows. A phras
 ID = r"\d{1,10}"
 WHICH = r"(?P<which>.+)"
 SOME = r"(?P<which>.+?)"  # Where an optional ending follows.
+ANY = rf"(?: {WHICH})?"
 WHEN = r"(?P<when>.+)"  # The handler says so if this is no time.
 A_TIME = rf"(?P<when__time>{SLOT})"
 DAYS = rf"(?P<day__span>{SLOT})"
+PAST = rf"(?P<day__past>{SLOT})"
 LENGTH = rf"(?P<length__length>{SLOT})"
 
 
@@ -53,11 +56,13 @@ class Frame:
     length: str = ""
     amount: str = ""
     unit: str = ""
-    name: str = ""  # Of a note, a setting, a place or a carer.
+    warn_left: str = ""  # The number at which a stock's warning is to come.
+    name: str = ""  # Of a note, a setting, a place, a carer or a container.
     text: str = ""  # Words that are kept whole: a new text, a line of a list, a request, a setting's value.
     corrects: bool = False
     is_own: bool = False  # "I", so it is not about whoever was just spoken of.
     is_early: bool = False  # "Already"
+    is_boxed: bool = False  # The amount was given as boxes, so it is a stock's.
     is_doubtful: bool = False  # The verb stood among other words, so nothing is done unasked.
     is_for_the_bot: bool = False  # No task begins so, and nobody is asked when to be reminded of it.
     fallback: Fallback = Fallback.SET
@@ -150,6 +155,8 @@ def _is_kind(context: Context, kind: str, words: str) -> bool:
             return parser.read_duration(words) is not None
         case "clock":
             return parser.read_clock(words) is not None or parser.read_clock_range(words) is not None
+        case "past":  # A bare number may be part of a name.
+            return not words.isdigit() and read_past(words, context) is not None
         case "span":
             try:
                 return parser.read_span(words, context) is not None

@@ -4,7 +4,7 @@ Each row is a phrase and the verb that it means. Rows are tried from the top unt
 `frames` says how a phrase is written.
 """
 
-from reminderd.readers.english.frames import A_TIME, DAYS, LENGTH, SOME, WHEN, WHICH, Fallback, Section
+from reminderd.readers.english.frames import A_TIME, ANY, DAYS, LENGTH, SOME, WHEN, WHICH, Fallback, Section
 from reminderd.readers.english.preparing import (
     I_HAVE,
     MOVES,
@@ -13,16 +13,23 @@ from reminderd.readers.english.preparing import (
     any_sentence,
     verb_first,
     without_limits,
-    without_warning,
 )
 from reminderd.readers.english.references import IRREGULAR, NOUN
+from reminderd.readers.english.stock_phrases import (
+    IS,
+    LEFT,
+    NO_LIMIT,
+    ON_A_DAY,
+    PERSON,
+    RUN_OUT,
+    STOCK,
+    WITH_A_COUNT,
+)
 from reminderd.when import amounts
 from reminderd.when.grammar import mentions
 
-ANY = rf"(?: {WHICH})?"
 MORE = r"(?: (?P<which__2>.+))?"
 AMOUNT = rf"(?P<amount>(?:{amounts.NUMBER}) ?{amounts.UNIT})"
-PERSON = r"(?P<person>[^\s,]+(?: [^\s,]+){0,2}?)"
 WHO = rf"(?:(?P<is_own>i|we)|{PERSON})"
 
 # New reminders that involve another person, or have no times.
@@ -66,22 +73,10 @@ AS_NEEDED = Section(
     without_limits,
     Fallback.REFUSE,
 )
-REQUESTS = [TELLING, FOR_ANOTHER, AS_NEEDED]
+REQUESTS = [TELLING, FOR_ANOTHER, WITH_A_COUNT, AS_NEEDED]
 
 # Carers, stock and the record.
 LISTED = r"(?:have(?: got)?|got|reminders?|list|schedule|agenda|due|coming up|on|for)"
-LEFT = r"(?:left|remaining|in stock)"
-RUN_OUT = r"(?:going to )?(?:runs?|running) out(?: of)?"
-HAS = rf"(?:(?P<is_own>i|we)(?: have)?(?: got)? |there (?:is|are) |(?:{PERSON} )??(?:has|have)(?: got)? )?"
-QUANTITY = (
-    rf"(?:(?:with|another|only|just|about) )?(?!{mentions.LENGTH}(?: {LEFT})?$)"
-    rf"(?P<amount>{amounts.NUMBER}|no|zero)(?![.,]\d| ?(?:mg|mcg|g)\b)(?: more| new)?"
-    r"(?: ?(?P<unit>mls?|units?|iu))?(?: ?x)?"
-)
-COUNT_LAST = rf"{SOME}[,:]? {QUANTITY}(?P<which__2> {amounts.FORM})?"
-WE_HAVE = r"(?:(?:i|we)(?: have)? )?(?:just )?"
-REFILLED = r"(?P<is_for_the_bot>refilled|restocked)"
-GOT = rf"{WE_HAVE}(?:{REFILLED}|refill|got|bought|picked up|collected|received)"
 TAKE = r"(?:take|taken|took|have|had|do|done|use|used)"
 MISS = r"(?:miss(?:ed)?|skip(?:ped)?|forg[eo]t(?:ten)?(?: to)?|not)"
 DID_THEY = (
@@ -95,7 +90,6 @@ GIVE_ME = r"(?:(?:(?:send|give|make|get) me|show(?: me)?)(?: an?| my| the)? |my 
 PAPER = r"(?P<which>(?:\S+ ){0,3}?)(?P<name>history|report)(?: for (?:my|the) doctor)?"
 THEY = rf"(?!.*\b(?:remind|yet|tomorrow)\b)(?:also )?(?:{WHO}(?:'s| has| have)? )??"
 THEY_JUST = rf"{THEY}(?:(?:just|now|only|actually|also|(?P<is_early>already)) )*"
-IS = r"(?: (?:was|were|is|are))?"
 TOOK, LEFT_OUT = r"(?:took|had)", r"(?:skipped|missed|forgot|didn't take)"
 AND_I = r"[,;.]? (?:and |but )?(?:i )?"
 MEDS = r"(?:meds|medicines?|medications?|tablets|pills|drugs)"
@@ -132,30 +126,16 @@ MEDICINES = [
     ),
     Section(
         {
-            rf"(?:an?|one|each) dose(?: of {SOME})? (?:is|uses|takes) "
-            rf"(?P<amount>{amounts.NUMBER})(?: ?{amounts.UNIT})?": "set_dose_use",
             rf"{SOME} (?:is|are) (?:not an? |not |no )(?:medicine|medication|drug)s?": "mark_as_medicine not",
             rf"{SOME} (?:is|are) (?:just )?a chore": "mark_as_medicine not",
             rf"{SOME} (?:is|are) (?:an? |my )?(?:medicine|medication|drug)s?": "mark_as_medicine",
             r"(?!(?:wh\w+|how|it|this|that|there|here|now|next|so|and)\b)(?P<name>\S+(?: \S+){0,2}?) "
             rf"is (?:my|another name for|the same as) {WHICH}": "name_medicine",
-            rf"stop (?:counting|tracking(?: the stock of)?){ANY}": "drop_stock",
-            rf"(?:(?:i|we) )?{RUN_OUT}{ANY}": "warn_of_stock",
-            rf"{SOME} {RUN_OUT}": "warn_of_stock",
-            rf"(?:i(?: am| have)? )?(?:ran |run )?out of{ANY}": "count_stock none",
-            rf"{HAS}{QUANTITY}(?: {SOME})? {LEFT}(?P<which__2> for .+)?": "count_stock",
-            rf"{HAS}{COUNT_LAST},? {LEFT}": "count_stock last",
-            r"(?:(?P<is_own>i|we) have(?: got)?|"
-            rf"{PERSON} has(?: got)?) {QUANTITY} {WHICH}": "count_stock if_named",
-            rf"{GOT} {QUANTITY}{ANY}": "refill",
-            rf"{GOT} (?:some )?(?:more|new) {WHICH}": "refill",
-            rf"{GOT} {COUNT_LAST}": "refill last",
-            rf"{SOME}{IS} {REFILLED}(?:,? {QUANTITY}(?P<which__2> {amounts.FORM})?)?": "refill",
-            rf"{WE_HAVE}{REFILLED}{ANY}": "refill",
         },
-        without_warning,
-        Fallback.REFUSE,
+        fallback=Fallback.REFUSE,
     ),
+    ON_A_DAY,
+    STOCK,
     Section(
         {
             rf"{GIVE_ME}?{PAPER}": "show_record",
@@ -423,4 +403,4 @@ FOR_A_WHILE = Section(
         r"only|just)\b))(?P<text>.+)": "change_for_a_while"
     }
 )
-EVERYTHING = [*REQUESTS, *MEDICINES, FOR_A_WHILE, *SHORTCUTS, *TALK, *ORDERS, NEWS]
+EVERYTHING = [NO_LIMIT, *REQUESTS, *MEDICINES, FOR_A_WHILE, *SHORTCUTS, *TALK, *ORDERS, NEWS]

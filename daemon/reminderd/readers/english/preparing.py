@@ -8,7 +8,7 @@ from reminderd.readers.english.normaliser import Words, normalise
 from reminderd.readers.english.references import NOUN
 from reminderd.when.grammar.labels import read_label
 from reminderd.when.grammar.marks import Kind, Need
-from reminderd.when.grammar.parser import asking_starts_at, read_duration
+from reminderd.when.grammar.parser import asking_starts_at
 from reminderd.when.grammar.words import REMINDER
 
 NOT = r"(?:don't|won't|never|no longer|no need to)"
@@ -119,12 +119,6 @@ _BURIED = {
     verb: re.compile(rf"(?<!n't )(?<!not )(?<!never )\b(?:{words})\b") for verb, words in BURIED.items()
 }
 
-# A clause that can stand anywhere in a message.
-WARNING = (
-    r"(?:and )?(?:warn|tell|remind|alert) me (?P<lead>.{1,30}?) "
-    r"(?:ahead|in advance|before(?P<runs_out> it runs out)?)"
-)
-
 ABOUT_THE_LIST = (
     rf"{REMINDER}|\bcalendar\b|^what (?:did|have) i miss(?:ed)?$|"
     r"\b(?:did|have) i (?:got|set|list|schedule|ask you|tell you|(?:want|need) to)"
@@ -218,18 +212,3 @@ def without_limits(message: Words) -> Prepared:
     if label.need is Need.NO or message.is_question or (label.is_nameless and label.of(Kind.QUANTITY)):
         return None
     return normalise(label.without_limits), Frame(when=typed)
-
-
-def without_warning(message: Words) -> Prepared:
-    """Takes out "warn me a week ahead". What is left of "before it runs out" is a phrase of its own."""
-    words, warning = _take(message, WARNING)
-    if words.is_question or (warning and not read_duration(warning["lead"])):
-        return None
-    if warning and warning["runs_out"] and not re.search(r"\d|\bout of\b", words.text):
-        words = words.replaced(0, 0, "runs out")
-    return words, Frame(length=warning["lead"] if warning else "")
-
-
-def _take(words: Words, clause: str) -> tuple[Words, re.Match[str] | None]:
-    found = re.search(rf"(?<![\w@])(?:{clause})(?!\w)", words.text)
-    return words.replaced(*found.span()) if found else words, found

@@ -18,6 +18,7 @@ from reminderd.readers import which_reminder
 from reminderd.readers.english import phrases
 from reminderd.readers.english.frames import Frame
 from reminderd.readers.english.references import ANY_MEDICINE, Which, read_medicine
+from reminderd.readers.english.stock_phrases import WITH_A_COUNT
 from reminderd.readers.handlers import pages, requests, times
 from reminderd.readers.handlers.registry import first_reply, handles
 from reminderd.store.shapes import CareRequest
@@ -92,7 +93,7 @@ def tell_carer(actor: Actor, frame: Frame) -> Reply | None:
     if not which.name <= read_medicine(frame.text).name | ANY_MEDICINE:
         return None
     text = re.sub(r"(?i)^remind (?!me\b|us\b|@)", "remind me ", frame.text)
-    reply = first_reply(actor, text, [phrases.AS_NEEDED]) or _request(actor, text)
+    reply = first_reply(actor, text, [WITH_A_COUNT, phrases.AS_NEEDED]) or _request(actor, text)
     reply = _involving(actor, reply, links, delay) if links else reply
     return _with_nobody_told(actor, reply, unknown) if unknown else reply
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import date
+from typing import Literal
 
 from reminderd.actions.creating import SetAsNeeded
 from reminderd.actions.undo import CloseQuestion
@@ -13,15 +15,18 @@ from reminderd.core.messages import shorten
 from reminderd.dialogue import questions, subject
 from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, do
 from reminderd.medicines import cabinet, names
-from reminderd.medicines.defining import MarkAsMedicine, NameMedicine, SetCeiling
-from reminderd.medicines.stock import CountStock, DropStock, Refill, SetDoseUse, SetStockWarning
+from reminderd.medicines.defining import DropCeiling, MarkAsMedicine, NameMedicine, SetCeiling
+from reminderd.medicines.stock import CountStock, Discard, DropStock, Refill, SetDoseUse, SetStockWarning
 from reminderd.readers import which_reminder
-from reminderd.readers.english.frames import Frame
+from reminderd.readers.english import phrases
+from reminderd.readers.english.frames import Frame, frames
 from reminderd.readers.english.references import Which, keywords, read_medicine
+from reminderd.readers.english.stock_phrases import STOCK
 from reminderd.readers.handlers import requests
-from reminderd.readers.handlers.registry import apply, handles
+from reminderd.readers.handlers.registry import apply, first_reply, handle, handles
 from reminderd.store import medicines as stored
 from reminderd.store import versions
+from reminderd.store.shapes import FirstCount
 from reminderd.store.tables import Reminder
 from reminderd.views import lists, medicine_list, plan_changes
 from reminderd.views import medicines as words
@@ -30,7 +35,9 @@ from reminderd.when.dosage import Dosage
 from reminderd.when.grammar.labels import read_label
 from reminderd.when.grammar.marks import Need
 from reminderd.when.grammar.parser import read_duration, read_request, read_time
-from reminderd.when.grammar.results import Request
+from reminderd.when.grammar.past import read_past
+from reminderd.when.grammar.results import Question, Request
+from reminderd.when.instants import DAY, wall_time
 
 USUAL_PACKS = (28, 30, 56, 60, 90)
 
@@ -59,6 +66,47 @@ def set_as_needed(actor: Actor, frame: Frame) -> Reply | None:
             say("Is “{text}” a medicine that you take as needed?", text=shorten(frame.text, 60)),
         )
     return do(setting)
+
+
+@handles("set")
+def set_with_stock(actor: Actor, frame: Frame) -> Reply | None:
+    """Sets a new medicine that comes with its count, as in "… every day at 8am, I have 24"."""
+    said = f"{frame.name} left" if frame.how == "bare" else frame.name
+    count = next((each for each in frames(said, actor.context, [STOCK]) if each.amount), None)
+    if not count or count.verb != "count_stock" or count.name:
+        return None
+    called, text = count.which.words, frame.text
+    others = keywords(re.sub(rf"(?i)\b{amounts.FORM}\b|{amounts.NUMBER} ?{amounts.MEASURE}", "", called))
+    if others - keywords(text):
+        return None
+    if not (reply := first_reply(actor, text, [phrases.AS_NEEDED])):
+        reading = requests.read(actor, text)
+        if requests.has_no_time(reading) or requests.is_report(reading):
+            return None
+        if not (names.medicine_in(f"{text} {called}") or _is_daily_name(reading)):
+            return None
+        reply = requests.set_or_ask(actor, text)
+    (number, unit), ahead = _quantity(count), read_duration(count.length)
+    first = FirstCount(
+        stock=number,
+        stock_unit=unit or ("" if re.search(rf"(?i)\b{amounts.FORM}\b", called) else None),
+        warn_days=ahead.days if ahead else None,
+        warn_left=quantities.number_of(count.warn_left),
+    )
+    return requests.with_stock(reply, first)
+
+
+@handles("change")
+def drop_limit(actor: Actor, frame: Frame) -> Reply | None:
+    said, found = frame.name.casefold(), _each_medicine(_stocked(actor, frame.which))
+    found = [one for one in found if one.medicine and one.medicine.ceiling] or found
+    which: Literal["gap", "most", "both"] = "both"
+    if re.search("max|daily|dose limit|24", said):
+        which = "most"
+    elif re.search(r"gap|time|\d|between", said):
+        which = "gap"
+    choices = [Choice(shorten(one.text, 40), [DropCeiling(one.id, which)]) for one in found]
+    return decide(actor, choices) if choices else None
 
 
 @handles("set")
@@ -142,12 +190,13 @@ def ask_stock(actor: Actor, frame: Frame) -> Reply | None:
 def count_stock(actor: Actor, frame: Frame) -> Reply | None:
     if _ends_in_a_name(actor, frame):
         return None
-    if not (found := _stocked(actor, frame.which, or_any=False)):
+    if not (found := _stocked(actor, frame.which, or_any=frame.is_boxed)):
         if frame.how in ("none", "if_named") or read_request(frame.which.words, actor.context):
             return None
         raise NoTask(
             "I count a stock for a medicine that has a repeat, or is taken as needed. Set that first."
         )
+    _check_one_number(frame)
     number, unit = _quantity(frame)
     choices = _choices(
         actor, frame, found, lambda key: CountStock(key, number, unit, called=frame.which.words)
@@ -162,15 +211,67 @@ def count_stock(actor: Actor, frame: Frame) -> Reply | None:
 @handles("change")
 def refill(actor: Actor, frame: Frame) -> Reply | None:
     """Adds to a stock, and asks how many if that was not said."""
-    if _ends_in_a_name(actor, frame) or not (found := _stocked(actor, frame.which, or_any=False)):
+    is_sure = bool(frame.amount) and frame.is_for_the_bot
+    if _ends_in_a_name(actor, frame) or not (found := _stocked(actor, frame.which, or_any=is_sure)):
         return None
-    if frame.amount:
-        return decide(
-            actor,
-            _choices(actor, frame, found, lambda key: Refill(key, *_quantity(frame), frame.which.words)),
+    day = _day_of(actor, frame)
+    if frame.amount and not frame.name:
+        _check_one_number(frame)
+        adding = _choices(
+            actor, frame, found, lambda key: Refill(key, *_quantity(frame), frame.which.words, day)
         )
-    apart = _each_medicine(found)
-    return questions.ask_which(actor, apart, "/refill") if apart[1:] else ask_refill(actor, found[0])
+        return decide(actor, adding)
+    if not (apart := _each_medicine(found))[1:]:
+        return ask_refill(actor, found[0], day=day)
+    if day:
+        raise NoTask(
+            "Say which and how many, like: refilled 28 {name} yesterday", name=cabinet.name_of(found[0])
+        )
+    return questions.ask_which(actor, apart, "/refill")
+
+
+@handles("change")
+def count_or_refill(actor: Actor, frame: Frame) -> Reply | None:
+    """Asks about "3 packs of 14 and 5 loose", which has no verb."""
+    found = _each_medicine(_stocked(actor, frame.which)) if frame.is_boxed else []
+    if not found or read_request(actor.this_turn.text, actor.context):
+        return None
+    (number, unit), say, name = _quantity(frame), actor.translator.say, cabinet.name_of(found[0])
+    total = quantities.plain(number)
+    if found[1:]:
+        raise NoTask("Say which you mean, like: {n} {name} left", n=total, name=name)
+    choices = [
+        Choice(say("All that I have"), [CountStock(found[0].id, number, unit)]),
+        Choice(say("A refill"), [Refill(found[0].id, number, unit)]),
+    ]
+    return decide(actor, choices, say("That is {n} {name}. Is it all that you have?", n=total, name=name))
+
+
+@handles("change")
+def discard(actor: Actor, frame: Frame) -> Reply | None:
+    found = [one for one in _stocked(actor, frame.which) if doses.is_medicine(one)]
+    if _ends_in_a_name(actor, frame) or not found:
+        return None
+    found = [one for one in found if cabinet.stocks_seen(actor, one)] or found[:1]
+    if frame.name or not frame.amount:
+        raise NoTask("Say how many, like: threw away 5 {name}", name=cabinet.name_of(found[0]))
+    _check_one_number(frame)
+    (number, unit), day = _quantity(frame), _day_of(actor, frame)
+    number = 1 if frame.amount.casefold() in ("a", "an") else number
+    return decide(
+        actor, _choices(actor, frame, found, lambda key: Discard(key, number, unit, frame.which.words, day))
+    )
+
+
+@handles("change")
+def stock_on_a_day(actor: Actor, frame: Frame) -> Reply | None:
+    """Reads a refill or a loss that is told with its day."""
+    told = (
+        each
+        for each in frames(frame.text, actor.context, [STOCK])
+        if each.verb in ("refill", "discard") or each.how == "none"
+    )
+    return next(filter(None, (handle(actor, replace(each, day=frame.day)) for each in told)), None)
 
 
 @handles("change")
@@ -181,13 +282,19 @@ def answer_refill(actor: Actor, frame: Frame) -> Reply | None:
     asked, choices = offered
     match [Intent.from_json(stored) for stored in choices[0]["intents"]]:
         case [Refill() as offered_refill, *_]:
+            _check_one_number(frame)
             return do(CloseQuestion(asked.id), replace(offered_refill, quantity=number))
     return None
 
 
 @handles("change")
 def warn_of_stock(actor: Actor, frame: Frame) -> Reply | None:
-    found = _stocked(actor, frame.which, or_any=False) if frame.length else []
+    found = (
+        _stocked(actor, frame.which, or_any=bool(frame.warn_left)) if frame.length or frame.warn_left else []
+    )
+    found = [one for one in found if cabinet.stocks_seen(actor, one)] or found
+    if found:
+        _check_one_number(frame)
     return decide(actor, _choices(actor, frame, found)) if found else None
 
 
@@ -211,7 +318,9 @@ def stock_page(actor: Actor, found: Sequence[Reminder]) -> Reply:
     return Reply(text, about=found[0].id if len(_each_medicine(found)) == 1 else None)
 
 
-def ask_refill(actor: Actor, reminder: Reminder, stock_id: int | None = None) -> Reply:
+def ask_refill(
+    actor: Actor, reminder: Reminder, stock_id: int | None = None, day: date | None = None
+) -> Reply:
     """Asks how many were got. The size of a pack is never guessed, though the last one is offered first."""
     stocks = [stock for stock in cabinet.stocks_seen(actor, reminder) if stock_id in (None, stock.id)]
     ledger, unit = (
@@ -219,7 +328,7 @@ def ask_refill(actor: Actor, reminder: Reminder, stock_id: int | None = None) ->
     )
     earlier = [entry["quantity"] for entry in ledger[1:] if "is_correction" not in entry]
     choices = [
-        Choice(f"+{quantities.plain(size)}", [Refill(reminder.id, size, unit or "")], by_word=False)
+        Choice(f"+{quantities.plain(size)}", [Refill(reminder.id, size, unit or "", day=day)], by_word=False)
         for size in dict.fromkeys([*earlier[-1:], *USUAL_PACKS])
     ]
     question = actor.translator.say(
@@ -281,6 +390,26 @@ def _quantity(frame: Frame) -> tuple[float, str]:
     ).strength or ""
 
 
+def _is_daily_name(reading: Request | Question | None) -> bool:
+    """Returns whether a request is one word every day, which with a count is taken to be a medicine."""
+    if not isinstance(reading, Request):
+        return False
+    return len(reading.task.split()) == 1 and reading.schedules[0].parts.get("FREQ") in ("DAILY", "HOURLY")
+
+
+def _check_one_number(frame: Frame) -> None:
+    if re.search(rf"(?i)(?:\band|,) \d+\b(?![.,]\d| ?{amounts.MEASURE}\b)", frame.which.words):
+        raise NoTask("That has several numbers, so I have changed nothing. Send one for each message.")
+    if frame.name:
+        raise NoTask("I do not know how many a box holds. Say it like: 2 boxes of 28")
+
+
+def _day_of(actor: Actor, frame: Frame) -> date | None:
+    """Returns the day that was named. A longer stretch, such as "last week", names none."""
+    past = read_past(frame.day, actor.context)
+    return wall_time(past.start, actor.zone).date() if past and past.end - past.start < 2 * DAY else None
+
+
 def _choices(
     actor: Actor, frame: Frame, found: Sequence[Reminder], *verbs: Callable[[int], Intent]
 ) -> list[Choice]:
@@ -291,6 +420,12 @@ def _choices(
 
 
 def _warning(frame: Frame, reminder_id: int) -> list[Intent]:
+    if frame.warn_left:
+        return [
+            SetStockWarning(
+                reminder_id, left=quantities.number_of(frame.warn_left) or 0, unit=_quantity(frame)[1]
+            )
+        ]
     return [SetStockWarning(reminder_id, ahead.days)] if (ahead := read_duration(frame.length)) else []
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from reminderd.actions.creating import USUAL_NAG, SetAsNeeded, SetReminder
+from reminderd.actions.creating import USUAL_NAG, SetAsNeeded, SetReminder, Setting
 from reminderd.actions.preferences import SetPreference
 from reminderd.actions.reminders import SetAmount
 from reminderd.care import linking
@@ -20,14 +20,20 @@ from reminderd.medicines.given import GivenMedicine
 from reminderd.readers.english.frames import Frame
 from reminderd.readers.handlers import times
 from reminderd.readers.handlers.registry import handles
-from reminderd.store.shapes import CareRequest, MissingTime, Origin
+from reminderd.store.shapes import CareRequest, FirstCount, MissingTime, Origin
 from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import lists
 from reminderd.when.amounts import amount_in
 from reminderd.when.grammar.answers import complete
 from reminderd.when.grammar.labels import read_label
-from reminderd.when.grammar.parser import is_other_talk, looks_like_a_task, read_request, read_time
+from reminderd.when.grammar.parser import (
+    from_another_dose,
+    is_other_talk,
+    looks_like_a_task,
+    read_request,
+    read_time,
+)
 from reminderd.when.grammar.results import Question, Reason, Request
 from reminderd.when.instants import SECOND
 from reminderd.when.plan import Plan
@@ -43,12 +49,19 @@ NO_TIME_BUTTONS = (
     Reason.WHICH_DAYS,
     Reason.OWN_TIMES,
 )
+UNREAD = (Reason.NO_TIME, Reason.UNCLEAR)
+FROM_ANOTHER = (
+    r"(?i)\b(?:(?:hours?|hrs?|min(?:ute)?s?) (?:after|before)|(?:when|once) .{1,10}taken) (.{1,40})"
+)
 SIGNS = "[,.:;!?]"
 
 
 def read(actor: Actor, text: str) -> Request | Question | None:
     """Reads a request. With no time of day, one for a medicine that is set keeps that medicine's time."""
     reading = read_request(text, context := actor.context)
+    is_open = reading is None or (isinstance(reading, Question) and reading.reason in UNREAD)
+    if is_open and (other := re.search(FROM_ANOTHER, text)) and _running(actor, other[1]):
+        return from_another_dose(text)  # The grammar knows only the common names.
     if not (
         isinstance(reading, Request) and read_label(text).is_dose and (found := _running(actor, reading.task))
     ):
@@ -173,6 +186,20 @@ def involving(actor: Actor, reply: Reply, involved: CareRequest) -> Reply:
     )
 
 
+def with_stock(reply: Reply, count: FirstCount) -> Reply:
+    """Gives a count to the medicine that a reply would set, now or after a question."""
+
+    def counted(found: Sequence[Intent]) -> list[Intent]:
+        return [replace(one, **count) if isinstance(one, Setting) else one for one in found]
+
+    return replace(
+        reply,
+        intents=counted(reply.intents),
+        choices=[replace(choice, intents=counted(choice.intents)) for choice in reply.choices],
+        missing_time=reply.missing_time and reply.missing_time | {"count": count},
+    )
+
+
 def intents(request: Request, task: str, origin: Origin) -> list[SetReminder]:
     if request.mention:
         origin = origin | {"mention": request.mention}
@@ -207,7 +234,8 @@ def _reply_to(actor: Actor, reading: Request | Question, missing: MissingTime) -
         points_back = request.task.casefold() in PRONOUNS and is_about_a_message
         task = missing["task"] if points_back or not request.task else request.task
         settings = [SetPreference(name, f"{at:%H:%M}") for name, at in request.own_times if not actor.person]
-        return [*settings, *intents(request, task, missing["origin"])]
+        new = intents(request, task, missing["origin"])
+        return [*settings, *(replace(one, **missing["count"]) if "count" in missing else one for one in new)]
 
     if isinstance(reading, Request):
         return do(*setting(reading))
@@ -265,6 +293,10 @@ def _running(actor: Actor, text: str) -> list[Reminder]:
         if len(named) == 1
         else []
     )
+
+
+def is_report(reading: Request | Question | None) -> bool:
+    return isinstance(reading, Question) and reading.reason is Reason.REPORT
 
 
 def has_no_time(reading: Request | Question | None) -> bool:

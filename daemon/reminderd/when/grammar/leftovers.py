@@ -2,6 +2,7 @@
 
 import re
 
+from reminderd.when import drug_words
 from reminderd.when.grammar.spelling import is_near_miss
 from reminderd.when.grammar.words import DAYS, MEASURE, MONTH, NAMED_DAY, NUMBER, ONES, TEENS, any_of
 
@@ -89,6 +90,15 @@ _CONDITIONS = re.compile(rf"\b(?:{'|'.join(_CONDITION)})\b[^,.;\n]{{0,30}}")
 _PLACE = re.compile(
     r"\b(?:when|once|as soon as) (?:i|we)(?:'m| am)? (?:get|arrive|leave|reach|at|near|home)\b[^,.;\n]{0,30}"
 )
+_A_WHILE = rf"(?:{NUMBER}|[\d.]+|(?:half )?an?) ?{_UNIT}"
+_TAKING = r"(?:\w+(?:['’]ve| have| has)? (?:takes?|took|taken)|taking|dose of) (?:my |the |her |his )?"
+_OTHER_DOSE = re.compile(
+    rf"(?:{_A_WHILE} (?:(?:apart|away) from|after|before)|\bafter|\bbefore) (?:(?:my|the|each|every) )?"
+    rf"(?:{_TAKING})?(?:{drug_words.NAMED})(?: dose)?|\b(?:when|once) {_TAKING}(?:{drug_words.NAMED})|"
+    rf"{_A_WHILE} after {_TAKING}(?!(?:it|them|my|the|her|his|last|a|an|out|off)\b)\w+",
+    re.IGNORECASE,
+)
+ASKS_FOR_A_DOSE = re.compile(rf"remind|take |{drug_words.NAMED}", re.IGNORECASE)
 _CHANGES_TIME, _LIMITS_REPEAT = re.compile("|".join(_ALWAYS)), re.compile("|".join(_LIMIT))
 # Each is searched for only while its slot is open. "month" stands for all the slots of a day.
 _NAMES_SLOT = {
@@ -101,6 +111,12 @@ def condition_in(task: str, *, has_clock: bool) -> str | None:
     """Finds words that make a reminder depend on something that the bot cannot know."""
     found = _CONDITIONS.search(task) or (None if has_clock else _PLACE.search(task))
     return found[0].strip() if found else None
+
+
+def other_dose_in(text: str) -> str | None:
+    """Finds words that time a reminder from a dose of something else: "2 hours after I take the zinc"."""
+    found = re.search("(?i)after|before|apart|away|when|once ", text) and _OTHER_DOSE.search(text)
+    return found[0] if found else None
 
 
 def time_left_in(rest: str, settled: set[str]) -> str | None:

@@ -59,7 +59,25 @@ LENGTH = re.compile(rf"(?:\d ?|\b)(?:{words.UNIT})\b")
 
 def read_request(text: str, context: Context) -> Request | Question | None:
     """Reads a message that asks for a reminder. None if it asks for none and holds no time."""
-    return read_with(read_plain, text, context)
+    reading = read_with(read_plain, text, context)
+    if not (dose := leftovers.other_dose_in(text)):
+        return reading
+    if isinstance(reading, Question) and reading.reason is Reason.REPORT:
+        return reading
+    if not LENGTH.search(dose.lower()):
+        is_asked = leftovers.ASKS_FOR_A_DOSE.match(text) and not isinstance(reading, Request)
+        return from_another_dose(text) if is_asked else reading
+    # Beside a clock time those words are an instruction, and ring with the dose.
+    rest = re.sub(rf",? ?{re.escape(dose)}", "", text)
+    if not re.search(r"(?i)\d(?: ?[ap]\.?m\b|:\d\d)|\bat \d", rest):
+        return from_another_dose(text)
+    timed = read_with(read_plain, rest, context)
+    return replace(timed, task=f"{timed.task}, {dose}") if isinstance(timed, Request) else reading
+
+
+def from_another_dose(text: str) -> Question:
+    cause = TimeError("One medicine cannot be timed from another's dose. Send it again with a time of day.")
+    return Question(Reason.BAD_PLAN, text.strip(), detail=cause)
 
 
 def read_plain(text: str, context: Context) -> Request | Question | None:
