@@ -43,6 +43,7 @@ class Undo(Intent):
             raise Refusal("Only the person who made that change, or who set the reminder, can undo it.")
         if inbox.is_undone(session, turn):
             raise Refusal("That has already been undone.")
+        consent.check_terms(actor, turn.id, changes)
         if not self.is_another:
             ask_if_another(actor, _set_again(actor, changes), Undo(turn.id, is_another=True))
         actor.this_turn.undoes, blocked = turn.id, list[Change]()
@@ -62,6 +63,7 @@ class TakeBack(Intent):
             return []
         actor.this_turn.details = actor.this_turn.details | {"edited": True}
         changes = journal.changes(actor.session, turn.id, since_entry=self.since_entry)
+        consent.check_terms(actor, turn.id, changes, is_edit=True)
         if consent.withdrawn_since(actor, changes):
             raise _changed_since()
         groups = _groups(changes, journal.emitted(actor.session, turn.id, since_entry=self.since_entry))

@@ -6,15 +6,16 @@ from datetime import datetime, timedelta
 
 from reminderd.actions import doubling, invitations
 from reminderd.actions.creating import SetAsNeeded, SetReminder
-from reminderd.core import events, limits
+from reminderd.core import events, limits, sharing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Happened
 from reminderd.core.intents import Doubt, Duplicate, Intent, ReminderIntent, only_its_author
 from reminderd.core.permissions import Action, obstacle
+from reminderd.medicines import cabinet
 from reminderd.medicines.defining import not_for_a_carer
-from reminderd.store import journal, links, people
+from reminderd.store import links, people, reminders
 from reminderd.store.shapes import Origin
-from reminderd.store.tables import InvitationKind, Link, Reminder, ReminderKind, Share
+from reminderd.store.tables import InvitationKind, Link, Reminder, ReminderKind
 from reminderd.text.language import Refusal
 from reminderd.when.instants import GRACE
 
@@ -27,7 +28,7 @@ class DoubtForPerson(Doubt):
 
     link_id: int
     text: str
-    first_at: datetime
+    first_at: datetime | None = None  # Of a new reminder.
 
 
 class AcceptInvitation(Intent):
@@ -68,20 +69,13 @@ class ShareReminder(ReminderIntent):
         link = own_link(actor, self.link_id)
         if link.person_id != reminder.user_id or reminder.chat.is_group:
             raise Refusal("That person does not look after you. /care ask gives you a link to send them.")
-        if self.delay is not None and not GRACE <= self.delay <= limits.LONGEST_ALERT_DELAY:
-            raise Refusal(
-                "An alert can come from one minute to {n} days after the time.",
-                n=limits.LONGEST_ALERT_DELAY.days,
-            )
-        seconds = int(self.delay.total_seconds()) if self.delay else None
-        seconds = None if reminder.kind in (ReminderKind.AS_NEEDED, ReminderKind.AGENDA) else seconds
-        if (share := links.share(actor.session, reminder.id, link.carer_id)) is None:
-            _add_share(actor, link, reminder, alert_seconds=seconds)
-        elif share.alert_seconds == seconds:
+        seconds, known = checked_delay(self.delay), links.share(actor.session, reminder.id, link.carer_id)
+        share = known or sharing.add(actor.session, link, reminder, actor.now, actor.turn)
+        if not sharing.set_alerts(share, seconds, actor.now) and known:
             raise Duplicate("That is how it is already set.")
-        else:
-            share.since, share.alert_seconds = share.since if share.alert_seconds else actor.now, seconds
-            events.emit(actor.session, reminder, Happened.SHARING_CHANGED, link_id=link.id)
+        if not known and link.withheld:
+            link.withheld = sorted(set(link.withheld) - sharing.marks_of(actor.session, reminder))
+        events.emit(actor.session, reminder, Happened.SHARING_CHANGED, link_id=link.id)
 
 
 class Unshare(ReminderIntent):
@@ -96,6 +90,11 @@ class Unshare(ReminderIntent):
         if share is None or share.link is not link:
             raise Refusal("That reminder is not shared with them.")
         links.remove_share(actor.session, share)
+        if link.shares_medicines and reminder.medicine:  # It stays an exception, and its past goes with it.
+            link.withheld = sorted({*link.withheld, *sharing.marks_of(actor.session, reminder)})
+            for other, its_share in links.by_reminder_of(link, reminder.medicine).items():
+                if its_share and other.status not in reminders.UNFINISHED:
+                    links.remove_share(actor.session, its_share)
         events.emit(actor.session, reminder, Happened.SHARING_CHANGED, link_id=link.id)
 
 
@@ -116,7 +115,7 @@ class SetShared(Intent):
 class SetForPerson(Intent):
     """Sets a carer's reminder for the person. It rings in the person's chat, and is theirs to cancel."""
 
-    setting: SetReminder
+    setting: SetReminder | SetAsNeeded
     link_id: int
     delay: timedelta | None = None  # If given, the carer is alerted too.
 
@@ -125,15 +124,18 @@ class SetForPerson(Intent):
         chat = people.ensure_chat(actor.session, actor.chat.channel, link.person_id)
         person = replace(actor, user=link.person, chat=chat, person=None)
         _refuse_repeat(actor, link, self.setting)
-        file = self.setting.origin.get("attachment")
-        origin = Origin(attachment=file) if file else Origin()
-        # A refusal of a repeat would tell the carer of a reminder that is not shared.
-        plain = replace(
-            self.setting, origin=origin, note=None, private=False, kind=ReminderKind.PLAIN, may_repeat=True
-        )
-        plain = replace(
-            plain, stock=None, medicine=plain.medicine and replace(plain.medicine, gap=None, most=None)
-        )
+        plain = self.setting
+        if isinstance(plain, SetReminder):
+            origin = Origin(attachment=file) if (file := plain.origin.get("attachment")) else Origin()
+            # A refusal of a repeat would tell the carer of a reminder that is not shared.
+            plain = replace(
+                plain, origin=origin, note=None, private=False, kind=ReminderKind.PLAIN, may_repeat=True
+            )
+        if not (manages := _manages(person, link, plain.request(person))):
+            if isinstance(plain, SetAsNeeded):
+                raise Refusal("Only {name} can add that as needed.", name=name_of(link.person))
+            bare = plain.medicine and replace(plain.medicine, gap=None, most=None)
+            plain = replace(plain, stock=None, medicine=bare)
 
         def accepting(instead_of: int | None) -> Intent:
             return AcceptFromCarer(plain.answering(instead_of), link.id, self.delay)
@@ -144,7 +146,7 @@ class SetForPerson(Intent):
         found = [] if plain.is_answer else doubling.doubled_by(person, wanted, or_the_same=True)
         if not found:
             accepting(plain.instead_of).run(person)
-        elif all(_may_change(actor, each) for each in found):
+        elif all(_may_change(actor, each) for each in found) and manages == link.may_manage:
             raise doubling.question(
                 actor.about(found[0]), wanted, found, lambda key: replace(self, setting=plain.answering(key))
             )
@@ -153,7 +155,7 @@ class SetForPerson(Intent):
             raise DoubtForPerson(asked.question, asked.choices, link.id, wanted.text, wanted.plan.first)
         return (
             actor.translator.explain(not_for_a_carer(link.person))
-            if self.setting.has_limits_or_stock
+            if self.setting.has_limits_or_stock and not manages
             else None
         )
 
@@ -161,7 +163,7 @@ class SetForPerson(Intent):
 class AcceptFromCarer(Intent):
     """Stores, as the person, a reminder that their carer has set. A change to one shares nothing new."""
 
-    setting: SetReminder
+    setting: SetReminder | SetAsNeeded
     link_id: int
     delay: timedelta | None = None
 
@@ -169,8 +171,10 @@ class AcceptFromCarer(Intent):
         link = own_link(actor, self.link_id)
         _refuse_repeat(actor, link, self.setting)
         reminder = self.setting.store(actor)
-        if not self.setting.instead_of:
-            _add_share(actor, link, reminder, set_by_carer=True)
+        if not (self.setting.instead_of or links.share(actor.session, reminder.id, link.carer_id)):
+            share = sharing.add(actor.session, link, reminder, actor.now, actor.turn, set_by_carer=True)
+            sharing.set_alerts(share, link.alert_seconds if sharing.is_covered(reminder) else None, actor.now)
+            events.emit(actor.session, reminder, Happened.SHARING_CHANGED, link_id=link.id)
         if self.delay and links.share(actor.session, reminder.id, link.carer_id):
             with suppress(Duplicate):
                 ShareReminder(reminder.id, link.id, self.delay).change(actor, reminder)
@@ -214,30 +218,29 @@ def shared_through(actor: Actor, link: Link) -> list[Reminder]:
     return [share.reminder for share in links.shares_through(actor.session, link)]
 
 
-def _add_share(
-    actor: Actor, link: Link, reminder: Reminder, alert_seconds: int | None = None, set_by_carer: bool = False
-) -> None:
-    """Shares a reminder. A share that this turn's edit took back keeps its id, so the edit can be undone."""
-    is_edit = actor.turn and actor.turn.details.get("edited")
-    taken_back = (
-        change.row_id
-        for change in (journal.changes(actor.session, actor.this_turn.id) if is_edit else ())
-        if (change.table, change.reminder_id, change.after) == ("shares", reminder.id, None)
-        if change.before and change.before["link_id"] == link.id
-    )
-    share_id = next(taken_back, None)
-    share = Share(id=share_id, link=link, reminder=reminder, since=actor.now)
-    share.alert_seconds, share.set_by_carer = alert_seconds, set_by_carer
-    links.add(actor.session, share)
-    events.emit(actor.session, reminder, Happened.SHARING_CHANGED, link_id=link.id)
+def checked_delay(delay: timedelta | None) -> int | None:
+    if delay is not None and not GRACE <= delay <= limits.LONGEST_ALERT_DELAY:
+        raise Refusal(
+            "An alert can come from one minute to {n} days after the time.", n=limits.LONGEST_ALERT_DELAY.days
+        )
+    return int(delay.total_seconds()) if delay else None
+
+
+def _manages(person: Actor, link: Link, wanted: doubling.Wanted) -> bool:
+    """Returns whether a new reminder is of a medicine that the carer manages, with none of it hidden."""
+    name = doubling.name_of(person, wanted) if link.may_manage else None
+    known = cabinet.known_to(person.session, person.chat.id, person.user.id)
+    return name is not None and sharing.shows_medicine(link, known.get(name))
 
 
 def _may_change(carer: Actor, reminder: Reminder) -> bool:
     return obstacle(carer.user, Action.REWORD, reminder, carer.share_of(reminder)) is None
 
 
-def _refuse_repeat(actor: Actor, link: Link, setting: SetReminder) -> None:
+def _refuse_repeat(actor: Actor, link: Link, setting: SetReminder | SetAsNeeded) -> None:
     """Refuses what is shared through the link already."""
+    if isinstance(setting, SetAsNeeded):
+        return
     wanted = (setting.text.strip(), None, setting.plan.rule, setting.plan.first)
     for reminder in shared_through(actor, link):
         if (reminder.text, reminder.cancelled_at, reminder.rule, reminder.due_at) == wanted:

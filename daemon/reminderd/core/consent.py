@@ -8,11 +8,13 @@ from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
 from reminderd.core.intents import only_its_author
 from reminderd.core.permissions import Action, obstacle
-from reminderd.store import journal, links, reminders
+from reminderd.store import journal, links, medicines, reminders
 from reminderd.store.journal import Change
 from reminderd.text.language import Refusal
 
 LINK_RESTORED_WITHIN = timedelta(minutes=10)  # Time to notice a slip. Later, the other must agree again.
+GRANTS = ("shares_medicines", "may_manage")
+TERMS = frozenset({*GRANTS, "withheld"})
 
 
 def check_reverting(actor: Actor, changes: Sequence[Change], happened: Sequence[events.Event]) -> None:
@@ -24,6 +26,27 @@ def check_reverting(actor: Actor, changes: Sequence[Change], happened: Sequence[
             raise Refusal("That link has ended. /care makes a new one.")
     for event in events.of_reminders(happened):
         _check_carers_right(actor, event)
+    for each in happened:
+        if isinstance(each, events.StockChanged | events.MedicineChanged):
+            _check_still_manages(actor, each.medicine_id)
+
+
+def check_terms(actor: Actor, turn_id: int, changes: Sequence[Change], *, is_edit: bool = False) -> None:
+    """Refuses to give back terms that were ended, unless the person corrects their own slip at once.
+
+    An edit would ask for its terms again, so it is refused too once they have been changed.
+    """
+    for change in changes:
+        before, link = (
+            change.before or {},
+            change.table == "links" and links.get(actor.session, change.row_id),
+        )
+        if link and TERMS & before.keys():
+            is_overtaken = journal.was_changed_after(actor.session, turn_id, change, TERMS)
+            is_recent = actor.now - actor.earlier_turn(turn_id).sent_at <= LINK_RESTORED_WITHIN
+            is_slip = is_recent and actor.user.id == link.person_id and not is_overtaken
+            if (is_edit and is_overtaken) or (any(map(before.get, GRANTS)) and not is_slip):
+                raise Refusal("That needs to be agreed afresh, so I left it. /care shows how it stands.")
 
 
 def withdrawn_since(actor: Actor, changes: Sequence[Change]) -> set[int]:
@@ -68,6 +91,14 @@ def _check_carers_right(actor: Actor, event: events.ReminderChanged) -> None:
     action = Action.STOP if is_whole else Action.PUT_OFF if is_put_off else Action.ANSWER
     if obstacle(actor.user, action, reminder, share):
         raise only_its_author(reminder)
+
+
+def _check_still_manages(actor: Actor, medicine_id: int) -> None:
+    medicine = medicines.get(actor.session, medicine_id)
+    if medicine and medicine.chat_id != actor.chat.id and medicine.user_id != actor.user.id:
+        shares = filter(None, map(actor.share_of, medicines.reminders_of(actor.session, medicine)))
+        if all(obstacle(actor.user, Action.STOCK, share.reminder, share) for share in shares):
+            raise Refusal("You no longer manage that medicine.")
 
 
 def _may_restore_link(actor: Actor, change: Change) -> bool:

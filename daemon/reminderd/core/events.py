@@ -129,6 +129,16 @@ class LinkChanged:
 
 
 @dataclass(frozen=True)
+class TermsChanged:
+    link_id: int
+
+
+@dataclass(frozen=True)
+class GlanceChanged:
+    link_id: int
+
+
+@dataclass(frozen=True)
 class InvitationChanged:
     invitation_id: int
 
@@ -141,6 +151,8 @@ OtherEvent = (
     | StockChanged
     | MedicineChanged
     | LinkChanged
+    | TermsChanged
+    | GlanceChanged
     | InvitationChanged
 )
 Event = ReminderChanged | OtherEvent

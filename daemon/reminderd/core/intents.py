@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar, NamedTuple, TypeAlias, dataclass_transform
 
-from reminderd.core import permissions
+from reminderd.core import permissions, sharing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.permissions import Action, Who
 from reminderd.store import journal
@@ -174,6 +174,9 @@ def _run(actor: Actor, work: Work, pick: Callable[[Iterator[Intent]], Iterable[I
             queue.extendleft(reversed(result))
         elif result:
             remarks.append(result)
+    only_answers = all(getattr(intent, "action", None) is Action.ANSWER for intent in work.left)
+    if not (queue or only_answers):
+        sharing.follow_terms(actor)
     return Work(tuple(queue), work.has_several, tuple(remarks), tuple(waiting), author_id, tuple(doubts))
 
 

@@ -3,6 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from reminderd.core import sharing
 from reminderd.store.tables import Reminder, Share, User
 
 
@@ -13,7 +14,8 @@ class Action(Enum):
     REWORD = auto()  # Change its text or its amount.
     STOP = auto()  # Pause, resume, end or cancel it.
     STOCK = auto()  # Count or refill its medicine.
-    DEFINE = auto()  # Say what its medicine is, give that limits, or stop counting it.
+    DEFINE = auto()  # Give its medicine limits, or stop counting it.
+    NAME = auto()  # Say whether it is a medicine, and which.
     SHARE = auto()  # Change what a carer sees of it and is told.
 
 
@@ -25,7 +27,8 @@ class Who(Enum):
 
 class Carer(Enum):
     ANY = auto()  # One with whom it was shared, or who set it.
-    WHO_SET_IT = auto()
+    WHO_SET_IT = auto()  # Or who manages it.
+    WHO_MANAGES = auto()  # The person lets them manage their medicines, and they see all of this one.
     NONE = auto()
 
 
@@ -41,9 +44,10 @@ PERMISSIONS = {
     Action.ADJUST: Permission(Who.ANY_MEMBER, Who.AUTHOR_CONFIRMS, Carer.WHO_SET_IT),
     Action.REWORD: Permission(Who.AUTHOR, Who.AUTHOR, Carer.WHO_SET_IT),
     Action.STOP: Permission(Who.AUTHOR, Who.AUTHOR, Carer.WHO_SET_IT),
-    # A link's terms let a carer only see a stock, which may also serve reminders that are not shared.
-    Action.STOCK: Permission(Who.ANY_MEMBER, Who.ANY_MEMBER, Carer.NONE),
-    Action.DEFINE: Permission(Who.AUTHOR, Who.AUTHOR, Carer.NONE),
+    Action.STOCK: Permission(Who.ANY_MEMBER, Who.ANY_MEMBER, Carer.WHO_MANAGES),
+    Action.DEFINE: Permission(Who.AUTHOR, Who.AUTHOR, Carer.WHO_MANAGES),
+    # Another name could join it to a medicine that is not shared.
+    Action.NAME: Permission(Who.AUTHOR, Who.AUTHOR, Carer.NONE),
     Action.SHARE: Permission(Who.AUTHOR, Who.AUTHOR, Carer.ANY),  # A carer reaches only their own share.
 }
 
@@ -57,7 +61,13 @@ def obstacle(user: User, action: Action, reminder: Reminder, share: Share | None
     if share and reminder.user.allowed is False and action is not Action.SHARE:
         return Who.AUTHOR  # A carer must not make it ring for someone whom the operator has shut out.
     if share:
-        is_theirs = permission.carer is Carer.WHO_SET_IT and share.set_by_carer
-        return None if permission.carer is Carer.ANY or is_theirs else Who.AUTHOR
+        return None if _is_one_of(permission.carer, share) else Who.AUTHOR
     who = permission.series if reminder.rule else permission.one_off
     return None if who is Who.ANY_MEMBER or reminder.user_id == user.id else who
+
+
+def _is_one_of(carers: Carer, share: Share) -> bool:
+    manages = share.link.may_manage and sharing.is_covered(share.reminder)
+    if carers is Carer.WHO_MANAGES:
+        return manages and sharing.shows_medicine(share.link, share.reminder.medicine)
+    return carers is Carer.ANY or (carers is Carer.WHO_SET_IT and (share.set_by_carer or manages))

@@ -23,7 +23,7 @@ from reminderd.store.tables import (
 )
 from reminderd.store.transactions import Session
 from reminderd.text.language import in_one_language
-from reminderd.views import care, medicines, mishaps, rings
+from reminderd.views import care, glance, medicines, mishaps, rings
 from reminderd.views import rounds as round_views
 from reminderd.when.instants import GRACE
 
@@ -54,13 +54,16 @@ def prepare(session: Session, settings: Settings, outgoing: Outgoing, now: datet
 
 def _render(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> Message | None:
     if outgoing.kind == OutboxKind.SAY:
-        about = reminders.get(session, outgoing.reminder_id or 0) if outgoing.turn_id is None else None
-        if about and not _reader(session, settings, outgoing, about, now):
+        ids = [] if outgoing.turn_id else [outgoing.reminder_id or 0, *outgoing.payload.get("about", ())]
+        about = reminders.with_ids(session, ids) if any(ids) else ()
+        if not all(_reader(session, settings, outgoing, each, now) for each in about):
             return None
         message, kind = Message.from_json(outgoing.payload["message"]), outgoing.payload.get("credential")
         return _with_secret(session, settings, message, outgoing.chat, kind, now) if kind else message
     if outgoing.kind == OutboxKind.PROBE:
         return _probe(session, settings, outgoing.chat)
+    if outgoing.kind == OutboxKind.GLANCE:
+        return _glance(session, settings, outgoing, now)
     if outgoing.kind == OutboxKind.NOT_SET:
         return _not_set(session, settings, outgoing, now)
     if outgoing.kind == OutboxKind.RESTORED:
@@ -141,6 +144,19 @@ def _not_set(session: Session, settings: Settings, outgoing: Outgoing, now: date
     return care.not_set(
         Actor(session, settings, link.carer, outgoing.chat, now), asked, outgoing.payload["text"]
     )
+
+
+def _glance(session: Session, settings: Settings, outgoing: Outgoing, now: datetime) -> Message | None:
+    """Renders the daily glance, unless it has been stopped or held up until another day."""
+    link, due = (
+        links.get(session, outgoing.payload["link_id"]),
+        datetime.fromisoformat(outgoing.payload["due"]),
+    )
+    if not (link and link.glance_at) or link.ended_at or link.suspended or link.person.allowed is False:
+        return None
+    carer = Actor(session, settings, link.carer, outgoing.chat, now, person=link.person)
+    is_wanted = is_allowed(link.carer, settings) and due.astimezone(carer.zone).date() == carer.today
+    return glance.today(carer, link) if is_wanted else None
 
 
 def _reader(

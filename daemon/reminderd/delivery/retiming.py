@@ -13,7 +13,7 @@ from reminderd.delivery import clock_back
 from reminderd.settings import Settings
 from reminderd.store import holes, inbox, outbox, reminders, steady_clock, upkeep, watches
 from reminderd.store.database import Database
-from reminderd.store.tables import Reminder, Share, Stock
+from reminderd.store.tables import Link, Reminder, Share, Stock
 from reminderd.store.transactions import Session, one_batch
 from reminderd.store.watches import Watch
 from reminderd.when.instants import GRACE
@@ -55,6 +55,7 @@ async def follow_clock_back(database: Database, settings: Settings, was: datetim
     await database.write(partial(outbox.correct_sent_times, now=now, ahead_by=was - now))
     await _rewind_watches(database, Share, watching.forget_early_alerts, now)
     await _rewind_watches(database, Stock, clock_back.rewind_stock, now)
+    await database.write(partial(watches.wake_all, table=Link))
     # Last, so that all this is done again after a crash, and otherwise only once.
     await database.write(lambda session: upkeep.set_system_value(session, "clock", now.isoformat()))
 

@@ -3,13 +3,13 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from functools import partial
 from typing import NamedTuple
 
 from reminderd.care import watching
 from reminderd.core import alerts, rounds
-from reminderd.core.actor import Actor
+from reminderd.core.actor import Actor, zone_of
 from reminderd.core.messages import Message
 from reminderd.medicines import cabinet, supply
 from reminderd.settings import Settings
@@ -20,6 +20,7 @@ from reminderd.store.transactions import DatabaseError, Session, all_or_nothing,
 from reminderd.store.watches import Watch
 from reminderd.text.language import in_one_language
 from reminderd.views import care
+from reminderd.when.instants import localize, wall_time
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +64,8 @@ def review_due(session: Session, settings: Settings, channel: str, now: datetime
     _queue_alerts(session, owed, now)
     for stock_id in one_batch(watches.due_ids(session, Stock, channel, now, MOST_LOADED)):
         review(Stock, stock_id, lambda stock: _review_stock(session, stock, now))
+    for link_id in watches.due_ids(session, Link, channel, now, MOST_LOADED):
+        review(Link, link_id, lambda link: _review_glance(session, settings, link, now))
 
 
 def _review_share(
@@ -115,6 +118,20 @@ def _review_stock(session: Session, stock: Stock, now: datetime) -> datetime | N
             )
     later = [at for at in ahead.warnings if at > now]
     return min(later if ahead.runs_out else [*later, now + LOOK_AHEAD], default=None)
+
+
+def _review_glance(session: Session, settings: Settings, link: Link, now: datetime) -> datetime | None:
+    """Queues the day's glance once its time has passed. It looks every hour, since the zone may change."""
+    if not link.glance_at or link.ended_at:
+        return None
+    zone = zone_of(link.person, settings)
+    today = wall_time(now, zone).date()
+    due = localize(datetime.combine(today, time.fromisoformat(link.glance_at)), zone)
+    if due <= now and link.glanced_on != today.isoformat():
+        link.glanced_on, chat = today.isoformat(), _private_chat(session, link.carer)
+        payload = Payload(link_id=link.id, due=due.isoformat())
+        outbox.queue(session, chat.id, OutboxKind.GLANCE, payload=payload)
+    return min(at for at in (due, now + timedelta(hours=1)) if at > now)
 
 
 def _private_chat(session: Session, user: User) -> Chat:

@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import cast
 
-from reminderd.core import events, timing
+from reminderd.core import events, sharing, timing
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
+from reminderd.core.permissions import Action, obstacle
 from reminderd.medicines import dependants, names
 from reminderd.medicines.given import GivenMedicine
 from reminderd.store import links, medicines, reminders
 from reminderd.store.shapes import Ceiling, StoredDosage
-from reminderd.store.tables import Chat, Medicine, Reminder, Stock, User
+from reminderd.store.tables import Chat, Medicine, Reminder, ReminderKind, Stock, User
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
 from reminderd.when.dosage import Dosage, milligrams_of, size_in
@@ -214,17 +215,20 @@ def sees_every_dose(actor: Actor, medicine: Medicine) -> bool:
     return all(map(actor.can_see, medicines.reminders_of(actor.session, medicine)))
 
 
-def stocks_seen(actor: Actor, reminder: Reminder) -> Sequence[Stock]:
-    """Returns the stocks of a reminder's medicine, if the user may see them. They fall with each dose.
+def may_count(actor: Actor, reminder: Reminder) -> bool:
+    return not obstacle(actor.user, Action.STOCK, reminder, actor.share_of(reminder))
 
-    That would show a carer each dose, so every reminder in use must be shared with them. If ended ones are
-    hidden, they need a share that the person gave, and not only a reminder that they set themselves.
-    """
-    if reminder.medicine and reminder.chat_id != actor.chat.id:
-        own = medicines.reminders_of(actor.session, reminder.medicine)
-        hidden = [each for each in own if not actor.share_of(each)]
-        was_shared = any((share := actor.share_of(each)) and not share.set_by_carer for each in own)
-        if hidden and not (was_shared and all(each.status not in reminders.UNFINISHED for each in hidden)):
+
+def sees_limits(actor: Actor, reminder: Reminder) -> bool:
+    """A carer sees those of what is taken as needed, or of what they manage."""
+    return reminder.kind == ReminderKind.AS_NEEDED or may_count(actor, reminder)
+
+
+def stocks_seen(actor: Actor, reminder: Reminder) -> Sequence[Stock]:
+    """Returns the stocks of a reminder's medicine, if the user may see them."""
+    if reminder.chat_id != actor.chat.id:
+        share = actor.share_of(reminder)
+        if not (share and sharing.shows_medicine(share.link, reminder.medicine)):
             return []
     return medicines.stocks_of(actor.session, reminder.medicine)
 

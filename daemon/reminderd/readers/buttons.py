@@ -17,7 +17,8 @@ from reminderd.actions.pauses import MakeUp, Pause, Resume
 from reminderd.actions.preferences import SetPreference
 from reminderd.actions.reminders import Cancel
 from reminderd.actions.undo import CloseQuestion, Undo
-from reminderd.care.linking import AcceptInvitation, EndLink
+from reminderd.care.linking import USUAL_DELAY, AcceptInvitation, EndLink, cared_for
+from reminderd.care.terms import EndTerms, SetGlance, ShareMedicines
 from reminderd.core import doses
 from reminderd.core.actor import LARGEST_ID, Actor
 from reminderd.core.doses import Mark
@@ -30,7 +31,7 @@ from reminderd.readers.which_dose import OneTime
 from reminderd.store import outbox
 from reminderd.store.tables import Occurrence, OccurrenceState
 from reminderd.text.language import Refusal
-from reminderd.views import history, mishaps
+from reminderd.views import glance, history, mishaps
 from reminderd.when.grammar.parser import read_request
 
 ID = r"(\d{1,10})"
@@ -46,6 +47,12 @@ ON_ONE_ID: dict[str, Callable[[int], Intent]] = {
     "care accept": AcceptInvitation,
     "care decline": DeclineInvitation,
     "care end": EndLink,
+    "care share": partial(ShareMedicines, delay=USUAL_DELAY),
+    "care manage": partial(ShareMedicines, manage=True),
+    "care unshare": EndTerms,
+    "care unmanage": partial(EndTerms, only_managing=True),
+    "care daily": SetGlance,
+    "care daily off": partial(SetGlance, at=None),
 }
 
 
@@ -151,6 +158,7 @@ FORMS: dict[str, Callable[..., Reply]] = {
     rf"/({'|'.join(ON_ONE_ID)}) {ID}": lambda actor, verb, key: do(ON_ONE_ID[verb](key)),
     rf"/pick {ID} (\d)": lambda actor, key, number: questions.choose(actor, actor.earlier_turn(key), number),
     rf"/when {ID} (.+)": lambda actor, key, when: responses.answer(actor, actor.earlier_turn(key), str(when)),
+    rf"/care today {ID}": lambda actor, key: Reply.page(glance.today(actor, cared_for(actor, key))),
     rf"/todo {ID}": _to_do,
     rf"/forget {ID}": _forget,
     # An old list's button must not take what has rung since.

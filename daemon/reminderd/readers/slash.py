@@ -30,6 +30,7 @@ COMMANDS = Section(
         r"/list(?: (?P<amount>\d{1,5}))?": "show_list",
         rf"/list {DAYS}": "show_list",
         r"/today": "show_page today",
+        r"/today (?P<name>.+)": "show_glance",
         r"/week": "show_page week",
         r"/next": "show_page next",
         r"/overdue": "show_page overdue",

@@ -143,6 +143,13 @@ def _net_effect(entries: Iterable[JournalEntry]) -> list[Change]:
     return [_trimmed(change) for change in net.values() if change.before != change.after]
 
 
+def was_changed_after(session: Session, turn_id: int, change: Change, names: frozenset[str]) -> bool:
+    """Returns whether a later turn has changed any of these fields of a change's row."""
+    later = JournalEntry.turn_id > turn_id
+    query = select(JournalEntry.after).filter_by(table_name=change.table, row_id=change.row_id).where(later)
+    return any(names & set(after or ()) for after in session.scalars(query))
+
+
 def last_entry(session: Session) -> int:
     return session.scalar(_LAST_ENTRY) or 0
 

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import bindparam, func, select, update
-from sqlalchemy.orm import Session, contains_eager
+from sqlalchemy import ColumnElement, bindparam, func, select, update
+from sqlalchemy.orm import Session, contains_eager, joinedload, object_session
 
-from reminderd.store.tables import Invitation, Link, Reminder, ReminderKind, Share, Turn
+from reminderd.store.reminders import UNFINISHED
+from reminderd.store.tables import Invitation, Link, Medicine, Occurrence, Reminder, ReminderKind, Share, Turn
 
 # The one place that says which shares count: an ended or suspended link shares nothing.
 _SHARES = (
@@ -41,6 +42,10 @@ def all_in_force(session: Session) -> Sequence[Link]:
     return session.scalars(_LINKS).all()
 
 
+def sharing_medicines(session: Session) -> Sequence[Link]:
+    return session.scalars(_LINKS.where(Link.shares_medicines)).all()
+
+
 def between(session: Session, person_id: int, carer_id: int) -> Link | None:
     return session.scalar(_LINKS.filter_by(person_id=person_id, carer_id=carer_id))
 
@@ -62,10 +67,39 @@ def all_shares(session: Session, link: Link) -> Sequence[Share]:
     return session.scalars(select(Share).filter_by(link_id=link.id).order_by(Share.id)).all()
 
 
+def shared_as_one_of_all(session: Session, link: Link) -> Sequence[Share]:
+    query = select(Share).filter_by(link_id=link.id, is_one_of_all=True)
+    return session.scalars(query.options(joinedload(Share.reminder).joinedload(Reminder.medicine))).all()
+
+
+def unshared(
+    session: Session, link: Link, since: datetime | None = None, *, with_chores: bool = False
+) -> Sequence[Reminder]:
+    """Returns the person's medicines that a link does not share, if they run, or have since some time."""
+    counts: ColumnElement[bool] = Reminder.status.in_(UNFINISHED)
+    if since:
+        came = select(Occurrence.id).where(Occurrence.reminder_id == Reminder.id, Occurrence.due_at >= since)
+        counts |= came.exists()
+    query = select(Reminder).where(Reminder.user_id == link.person_id, counts).order_by(Reminder.id)
+    query = query.where(Reminder.id.not_in(select(Share.reminder_id).filter_by(link_id=link.id)))
+    if with_chores:  # One is enough to know that there are some.
+        return session.scalars(query.where(Reminder.kind != ReminderKind.AGENDA).limit(1)).all()
+    return session.scalars(query.where(Reminder.medicine_id.is_not(None))).all()
+
+
+def by_reminder_of(link: Link, medicine: Medicine) -> dict[Reminder, Share | None]:
+    """Returns each of a medicine's reminders, with its share through a link if it has one."""
+    session, is_its = object_session(link), (Share.reminder_id == Reminder.id) & (Share.link_id == link.id)
+    assert session
+    query = select(Reminder, Share).outerjoin(Share, is_its).where(Reminder.medicine_id == medicine.id)
+    return dict(session.execute(query).all())
+
+
 def copy_shares(session: Session, old: Reminder, new: Reminder, now: datetime) -> None:
     """Shares a reminder as the one that it replaces was shared."""
     for each in shares_of(session, old.id):
         copy = Share(link=each.link, reminder=new, since=now, set_by_carer=each.set_by_carer)
+        copy.is_one_of_all = each.is_one_of_all
         copy.alert_seconds = None if new.kind == ReminderKind.AS_NEEDED else each.alert_seconds
         add(session, copy)
 

@@ -30,7 +30,7 @@ REPLIES = (OutboxKind.SAY, OutboxKind.OUTCOME)
 RINGING = (OutboxKind.RING, OutboxKind.NAG)
 NOTICES = (OutboxKind.ALERT, OutboxKind.STOCK, OutboxKind.UNRUNG, OutboxKind.RANG_EARLY, OutboxKind.RESTORED)
 SENT_AT_A_TIME = (OutboxKind.RANG_EARLY, OutboxKind.NOT_SET)  # Their `not_before` is no wait after a failure.
-NEW_MESSAGES = (OutboxKind.SAY, OutboxKind.WARN, *RINGING, *NOTICES)
+NEW_MESSAGES = (OutboxKind.SAY, OutboxKind.WARN, OutboxKind.GLANCE, *RINGING, *NOTICES)
 PRIORITIES = dict.fromkeys((OutboxKind.SAY, OutboxKind.ALERT, OutboxKind.RESTORED), Priority.REPLY)
 # An edit can wait for the rings: a press has had its toast, and a message its receipt.
 PRIORITIES |= dict.fromkeys((OutboxKind.OUTCOME, OutboxKind.DELETE, OutboxKind.PROBE), Priority.LAST)

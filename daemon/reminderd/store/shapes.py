@@ -247,6 +247,8 @@ class Payload(TypedDict, total=False):
     next: str  # The dose that was too near for a ring.
     briefing: str | None
     stock_id: int
+    link_id: int
+    about: list[int]  # The reminders of a notice that names several. Its reader must still see them all.
     text: str  # What a carer asked for.
     credential: str | None  # The kind of secret to put in the message when it is sent.
     report: ReportRequest

@@ -1,4 +1,4 @@
-"""Scheduling the review of shares and stocks: at their `wake_at`, or at once after a change."""
+"""Scheduling the review of shares, stocks and links: at their `wake_at`, or at once after a change."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from reminderd.store.shapes import Json
 from reminderd.store.tables import LONG_AGO, Chat, Link, Medicine, Reminder, Share, Stock, Turn
 
-Watch = TypeVar("Watch", Share, Stock)
+Watch = TypeVar("Watch", Share, Stock, Link)
 MOST_TOGETHER = 100
 
 # What an unfinished turn has changed may yet be reverted, so nobody is told of it.
@@ -33,6 +33,7 @@ def _waking(table: type[Watch], with_chat: Select[int]) -> Select[int]:
 _WAKING = {
     Share: _waking(Share, select(Share.id).join(Reminder).join(Chat)),
     Stock: _waking(Stock, select(Stock.id).join(Medicine).join(Chat)),
+    Link: _waking(Link, select(Link.id).join(Chat, Chat.external_id == Link.carer_id)),
 }
 _DUE_IN_LINK = (
     select(Share.id)
@@ -73,6 +74,7 @@ def wake_after(session: Session, entries: Sequence[Json]) -> None:
         if entry["table_name"] == Stock.__tablename__:
             set_wake(session, Stock, entry["row_id"], LONG_AGO)
         elif entry["table_name"] == Link.__tablename__:
+            set_wake(session, Link, entry["row_id"], LONG_AGO)
             session.connection().execute(
                 update(Share).filter_by(link_id=entry["row_id"]).values(wake_at=LONG_AGO)
             )

@@ -102,7 +102,9 @@ def carry_over(session: Session, replaced: Session, now: datetime) -> Counter[st
     count = Counter[str]()
     for link in links.all_in_force(session):
         if (later := replaced.get(Link, link.id)) and not later.ended_at:
-            link.suspended = later.suspended
+            link.suspended, link.withheld = later.suspended, sorted({*link.withheld, *later.withheld})
+            for name in ("shares_medicines", "may_manage", "alert_seconds", "glance_at"):
+                setattr(link, name, getattr(later, name) and getattr(link, name))
         else:
             link.ended_at = (later and later.ended_at) or now
             count["links"] += 1

@@ -5,9 +5,10 @@ from datetime import datetime
 from functools import cache, partial
 from itertools import islice
 
+from reminderd.core import sharing
 from reminderd.medicines import cabinet, dependants
 from reminderd.settings import Settings
-from reminderd.store import medicines, people, transfer, upkeep, versions
+from reminderd.store import links, medicines, people, transfer, upkeep, versions
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Medicine, Occurrence, Reminder
 from reminderd.store.transactions import Session, abandon
@@ -124,6 +125,8 @@ class FileImporter(Importer):
         for chunk in chunks:
             self.add(chunk)
             self.lines_done += len(chunk)
+        for link in links.sharing_medicines(session):
+            sharing.update(session, link, self.now)
         if dry_run:
             abandon(session)
             return

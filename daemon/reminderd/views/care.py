@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from itertools import islice, takewhile
 
 from reminderd.actions import accounts
@@ -11,6 +11,7 @@ from reminderd.care.watching import News
 from reminderd.core import doses, events, rounds, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, Message, shorten
+from reminderd.medicines import cabinet
 from reminderd.store import links, occurrences, reminders
 from reminderd.store.tables import (
     Cause,
@@ -38,10 +39,12 @@ def overview(actor: Actor) -> Message:
     for link in (found := links.of_user(actor.session, actor.user.id)):
         shared = [f"#{reminder.id} {shorten(reminder.text, WIDTH)}" for reminder in _current(actor, link)]
         lines = shared[:MOST_LISTED] or [say("Nothing is shared yet.")]
-        blocks.append("\n".join([relation(actor, link), *lines]))
+        agreed = [*(rights(actor, link) if link.shares_medicines else ()), *daily(actor, link)]
+        blocks.append("\n".join([relation(actor, link), *agreed, *lines]))
         name = shorten(linking.other_of(actor, link), 30)
         label = say("End") if len(found) == 1 else say("End: {name}", name=name)
         buttons.append([Button(label, f"/care end {link.id}")])
+        buttons += [[key] for key in _terms_buttons(actor, link, f" · {name}" if found[1:] else "")]
     if accounts.suspended_access(actor):
         buttons.append([Button(say("What I have to confirm"), "/restored")])
     how = say(
@@ -61,6 +64,69 @@ def relation(actor: Actor, link: Link) -> str:
         return say("⚠️ {name} sees nothing and gets no alerts until you confirm your link.", name=name)
     words = say("🤝 {name} looks after you.", name=name)
     return f"{words}\n{_cannot_tell(actor, link)}" if _is_away(actor, link) else words
+
+
+def rights(actor: Actor, link: Link) -> list[str]:
+    """Returns what a link's terms let the carer do, in the same words for both of them."""
+    say, names = actor.translator.say, {"carer": name_of(link.carer), "person": name_of(link.person)}
+    if not link.shares_medicines:
+        return [say("🤝 {carer} sees a medicine of {person}'s only if it is shared by name.", **names)]
+    manages = say(
+        "{carer} can manage them: add, change, pause and count. {person} is told each time.", **names
+    )
+    lines = [
+        say("🤝 {person} shares their medicines with {carer}, present and future.", **names),
+        manages
+        if link.may_manage
+        else say("{carer} can see them and mark doses, but not manage them.", **names),
+    ]
+    if not link.alert_seconds:
+        return lines
+    if actor.user.id == link.person_id and _is_away(actor, link):
+        return [*lines, _cannot_tell(actor, link)]
+    delay = actor.translator.duration(timedelta(seconds=link.alert_seconds))
+    return [*lines, say("I will tell {carer} if a dose has no answer after {delay}.", delay=delay, **names)]
+
+
+def terms_news(actor: Actor, link: Link) -> str:
+    """Returns what either of the two is told once a link's terms have changed."""
+    say, shared = actor.translator.say, [each for each in _current(actor, link) if each.medicine]
+    names = ", ".join(dict.fromkeys(shorten(cabinet.name_of(each), WIDTH) for each in shared))
+    lines = [say("Shared now: {names}", names=names) if names else say("No medicine is shared now.")]
+    if link.shares_medicines and not link.alert_seconds and actor.user.id == link.person_id:
+        lines.append(
+            say("For alerts, say: tell {name} if I miss any of my medicines", name=name_of(link.carer))
+        )
+    return "\n".join([*rights(actor, link), *lines, say("Either of you can change this with /care.")])
+
+
+def daily(actor: Actor, link: Link) -> list[str]:
+    if not link.glance_at:
+        return []
+    words = actor.translator.say(
+        "📋 {carer} gets a summary of {person}'s day, every day at {time} ({zone}).",
+        carer=name_of(link.carer),
+        person=name_of(link.person),
+        time=actor.translator.clock(time.fromisoformat(link.glance_at)),
+        zone=replace(actor, person=link.person).zone.key,
+    )
+    return [words]
+
+
+def _terms_buttons(actor: Actor, link: Link, whose: str) -> Iterator[Button]:
+    say, is_carer = actor.translator.say, link.carer_id == actor.user.id
+    if link.shares_medicines:
+        yield Button(say("Stop sharing medicines") + whose, f"/care unshare {link.id}")
+    else:
+        label = say("Ask to see all medicines") if is_carer else say("Share all medicines, with alerts")
+        yield Button(label + whose, f"/care share {link.id}")
+    if link.may_manage:
+        yield Button(say("Stop the managing") + whose, f"/care unmanage {link.id}")
+    else:
+        label = say("Ask to manage medicines") if is_carer else say("Let them manage medicines")
+        yield Button(label + whose, f"/care manage {link.id}")
+    if is_carer:
+        yield Button(say("Today at a glance") + whose, f"/care today {link.id}")
 
 
 def reach_news(person: Actor, link: Link) -> str:
@@ -210,15 +276,17 @@ def not_set(carer: Actor, asked: Turn, text: str) -> Message | None:
 def shared_list(carer: Actor, link: Link, span: tuple[datetime, datetime] | None = None) -> Message:
     """Returns the shared reminders, each with its next time, or with its times in a stretch."""
     carer, lines, keys = replace(carer, person=link.person), [], []
-    for reminder in _current(carer, link)[:MOST_LISTED]:
+    for reminder in _current(carer, link):
         times = _times(carer, reminder, *span) if span else [reminder.due_at] if reminder.due_at else []
         if times or not span:
             shown = ", ".join(carer.translator.moment(at) for at in times[:MOST_TIMES])
             lines.append(f"#{reminder.id} {shorten(wording.title(reminder), WIDTH)} · {shown}".rstrip(" ·"))
             keys.append([Button(shorten(reminder.text, 30), f"/show {reminder.id}")])
-    note = carer.translator.say("You see only what is shared with you, or was set by you.")
+    note = wording.partial(carer, span and span[0], with_chores=True)
+    more = wording.more_reminders(carer.translator, len(lines) - MOST_LISTED)
+    lines, keys = lines[:MOST_LISTED], keys[:MOST_LISTED]
     nothing = carer.translator.say("Nothing that you can see is due.")
-    return Message("\n".join([*wording.whose(carer), *(lines or [nothing]), "", note]), keys)
+    return Message("\n".join([*wording.whose(carer), *(lines or [nothing]), "", *more, *note]).strip(), keys)
 
 
 def _current(actor: Actor, link: Link) -> Sequence[Reminder]:

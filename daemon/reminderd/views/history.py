@@ -49,7 +49,7 @@ def totals(actor: Actor, rows: Sequence[Occurrence], start: datetime, end: datet
 def heading(actor: Actor, start: datetime, end: datetime) -> str:
     edges = (start, max(start, min(end - SECOND, actor.now)))
     days = wording.day_range(actor.translator, *(wall_time(edge, actor.zone).date() for edge in edges))
-    return "\n".join([*wording.whose(actor), f"📋 {days}"])
+    return "\n".join([*wording.whose(actor), f"📋 {days}", *wording.partial(actor, start)])
 
 
 def title(rows: Sequence[Occurrence]) -> str:
@@ -87,9 +87,9 @@ def counts(actor: Actor, rows: Sequence[Occurrence]) -> list[str]:
     return [part for part in parts if part]
 
 
-def line(actor: Actor, row: Occurrence) -> str:
+def line(actor: Actor, row: Occurrence, called: str = "") -> str:
     translator, taken = actor.translator, doses.taken_at(row)
-    due, amount = translator.moment(row.due_at), doses.amount_of(row)
+    due, amount = called or translator.moment(row.due_at), doses.amount_of(row)
     is_unusual = amount and (amount != row.reminder.amount or timing.has_dated_amounts(row.reminder))
     after = [units.amount(translator, amount)] if amount and is_unusual else []
     after += [name] if (name := wording.marked_by(actor, row)) else []

@@ -39,8 +39,7 @@ def listing(actor: Actor, found: Sequence[Reminder]) -> Message:
             for each in stopped
         ]
         blocks.append("\n".join([say("Stopped lately:"), *lines]))
-    if actor.person:
-        blocks.append(say("You see only what is shared with you, or was set by you."))
+    blocks += wording.partial(actor)
     return Message("\n\n".join([*wording.whose(actor), *blocks]))
 
 
@@ -103,7 +102,7 @@ def facts(actor: Actor, medicine: Medicine, own: Sequence[Reminder]) -> Iterator
         )
     if medicine.other_names and not actor.person:
         yield translator.say("Also called: {names}", names=", ".join(medicine.other_names))
-    if not actor.person or any(map(doses.is_as_needed, own)):
+    if any(cabinet.sees_limits(actor, each) for each in own):
         yield from words.limits(actor, medicine, [])
     for stock in cabinet.stocks_seen(actor, own[0]):
         yield " · ".join(line for line in words.stock_lines(actor, stock) if line not in wording.whose(actor))

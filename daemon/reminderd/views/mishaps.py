@@ -120,6 +120,10 @@ def _access(actor: Actor, waiting: Sequence[Link | Credential]) -> Iterator[str]
                 name=name_of(row.carer),
                 shared=shared or "–",
             )
+            if row.may_manage:
+                yield say("They can also manage your medicines, and will see any later ones.")
+            elif row.shares_medicines:
+                yield say("They will also see any later medicines.")
         elif row.kind == CredentialKind.TOKEN:
             yield say("• Your token (to end that: /token off)")
         elif row.kind == CredentialKind.FEED:

@@ -262,10 +262,16 @@ def _other_entry(actor: Actor, event: Event, proposed: bool) -> str:
             if not (medicine and (running := in_use(actor.session, medicine))):
                 return ""
             heading = _heading(actor.translator, Happened.CHANGED, medicines.names(medicine), proposed)
-            return "\n".join([heading, *medicines.limits(actor, medicine, running)])
+            whose = wording.whose(actor.about(running[0]))
+            return "\n".join([*whose, heading, *medicines.limits(actor, medicine, running)])
         case events.LinkChanged(link_id):
             link = links.get(actor.session, link_id)
             return care.link_news(actor, link) if link else say("That link has ended. Nothing is shared.")
+        case events.TermsChanged(link_id):
+            return care.terms_news(actor, link) if (link := links.get(actor.session, link_id)) else ""
+        case events.GlanceChanged(link_id):
+            daily = care.daily(actor, link) if (link := links.get(actor.session, link_id)) else []
+            return "".join(daily) or say("📋 The daily summary is off.")
         case events.InvitationChanged(invitation_id):
             if (invitation := links.invitation(actor.session, invitation_id)) is None:
                 return say("That link no longer works.")

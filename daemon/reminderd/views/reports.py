@@ -18,6 +18,7 @@ from babel.dates import format_date, format_skeleton
 from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.messages import UNPRINTABLE, shorten
+from reminderd.medicines import cabinet
 from reminderd.store import reminders, versions
 from reminderd.store.tables import Cause, Occurrence, Reminder
 from reminderd.text.language import Translator
@@ -81,7 +82,10 @@ def compose(actor: Actor, found: Sequence[Reminder], start: datetime, end: datet
     drawn = history.by_reminder(
         [r for r in rows if r.reminder in fitting and day_of(actor, r.due_at) >= days[0]]
     )
-    notes = [say("A dose that is not marked may have been taken.")]
+    notes = [
+        say("A dose that is not marked may have been taken."),
+        *wording.partial(actor, start, on_paper=True),
+    ]
     notes += (
         [say("The CSV file has more than fits here.")] if sum(map(len, drawn.values())) < len(rows) else []
     )
@@ -176,7 +180,7 @@ def _medicine(
             if doses.is_as_needed(reminder)
             else [*stages.lines(actor, reminder), *outlook.ending(actor, reminder)]
         )
-        if reminder.medicine and (doses.is_as_needed(reminder) or not actor.person):
+        if reminder.medicine and cabinet.sees_limits(actor, reminder):
             times += medicines.limits(actor, reminder.medicine, [])
     told = plan_changes.changes_of(actor, reminder)
     told = told[max(0, sum(each.at < start for each in told) - 1) :]

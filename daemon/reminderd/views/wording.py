@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from reminderd.actions import travel
-from reminderd.core import doses, limits, timing
+from reminderd.core import doses, limits, sharing, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, shorten
 from reminderd.store import holds, people, versions
@@ -53,6 +53,17 @@ def whose(actor: Actor) -> list[str]:
         return []
     name = name_of(actor.person)
     return [actor.translator.say("👤 {name}, on {zone} time", name=name, zone=actor.zone.key)]
+
+
+def partial(
+    actor: Actor, since: datetime | None = None, *, with_chores: bool = False, on_paper: bool = False
+) -> list[str]:
+    """Returns a line that tells a carer that their view is not whole, and never what it lacks."""
+    if not sharing.is_partial(actor, since, with_chores=with_chores):
+        return []
+    if on_paper:  # It may be read by a doctor.
+        return [actor.translator.say("This report is partial: it has only what is shared with a carer.")]
+    return [actor.translator.say("This view is partial. You see only what is shared with you.")]
 
 
 def title(reminder: Reminder) -> str:

@@ -8,6 +8,7 @@ from uuid import uuid4
 from reminderd.core import events
 from reminderd.core.actor import Actor
 from reminderd.core.intents import Intent, perform
+from reminderd.medicines import cabinet
 from reminderd.store import inbox, journal
 from reminderd.store.tables import ReminderStatus, Turn
 from reminderd.store.transactions import rolled_back
@@ -42,7 +43,8 @@ def rehearse(actor: Actor, intents: Sequence[Intent]) -> Preview:
             for ring in outlook.coming(actor, reminder, TIMES_SHOWN)
         ]
         lines = receipts.receipt(own, happened, proposed=True).splitlines()
-        if actor.person:  # A stock in the receipt could tell a carer of a medicine that is not shared.
+        # A stock in the receipt could tell a carer of a medicine that is not shared.
+        if actor.person and not all(cabinet.may_count(own, reminder) for reminder in changed):
             lines = [
                 line
                 for reminder in changed

@@ -41,6 +41,7 @@ def page(visit: Visit, period: Form | None = None) -> str:
     )
     return visit.page(
         "record",
+        since=days.edges(actor, first, last)[0],
         day=day,
         month=format_skeleton("yMMMM", day, locale=locale),
         earlier=first - DAY,

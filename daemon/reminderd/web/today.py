@@ -88,6 +88,7 @@ def page(visit: Visit) -> str:
     logs = list(filter(doses.is_as_needed, found))[:PAGE] if day == actor.today else []
     return visit.page(
         "today",
+        since=start,
         day=day,
         days=(day - DAY, day + DAY),
         sections=sections,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from math import ceil
 from typing import Generic, NamedTuple, TypeVar
 from urllib.parse import urlencode
@@ -18,6 +19,7 @@ from reminderd.core.messages import Message, shorten
 from reminderd.core.permissions import Action
 from reminderd.store.tables import Link, Reminder
 from reminderd.text.language import Refusal, Translator
+from reminderd.views import wording
 from reminderd.views.reports import Report
 
 T = TypeVar("T")
@@ -85,6 +87,10 @@ class Visit:
             reminder.cancelled_at or permissions.obstacle(self.actor.user, Action[action], reminder, share)
         )
 
+    def may_count(self, reminder: Reminder | None) -> bool:
+        """Returns whether the user may give limits and a stock to a medicine, or with None to a new one."""
+        return self.may("STOCK", reminder) if reminder else not self.link or self.link.may_manage
+
     def paged(self, items: Sequence[T]) -> Paged[T]:
         count = max(1, ceil(len(items) / PAGE))
         number = min(max(self.number("page"), 1), count)
@@ -100,7 +106,8 @@ class Visit:
             self.path, **{**self.query, **dict.fromkeys(["turn", "id", "row", "kind", "ending"]), **query}
         )
 
-    def page(self, template: str, **values: object) -> str:
+    def page(self, template: str, since: datetime | None = None, **values: object) -> str:
+        """Renders a page. One that shows the record has it `since` some time."""
         links = linking.links_as(self.actor, carer=True)
         people = {
             link.id: name_of(link.person)
@@ -114,6 +121,7 @@ class Visit:
             visit=self,
             people=people,
             reply=self._reply(),
+            partial=wording.partial(self.actor, since, with_chores=template in ("today", "reminders")),
             **values,
         )
 

@@ -1,13 +1,13 @@
 """The tools that stop reminders, answer their times, share them, change settings and edit notes."""
 
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from typing import TYPE_CHECKING, Literal
 
 from reminderd.actions import notes, occurrences, pauses, preferences, reminders, travel
 from reminderd.actions.doses import MarkDose
 from reminderd.actions.undo import Undo
-from reminderd.care import linking
+from reminderd.care import linking, terms
 from reminderd.core import doses, record
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
@@ -19,6 +19,7 @@ from reminderd.readers.claude.state import ToolError, ToolState
 from reminderd.store.notes import find as find_note
 from reminderd.store.notes import in_chat
 from reminderd.store.tables import Reminder
+from reminderd.views import care
 from reminderd.when.grammar.past import Past
 from reminderd.when.instants import SECOND
 from reminderd.when.zones import find_zone
@@ -149,6 +150,35 @@ def share_reminder(
         else linking.Unshare(reminder_id, link.id)
     )
     return "Done."
+
+
+def change_care(
+    state: ToolState,
+    change: Literal["share", "unshare", "manage", "unmanage", "glance"],
+    name: str,
+    alert_minutes: int | None = None,
+    at: time | None = None,
+) -> str:
+    """Shares all medicines, later ones too, lets the carer manage them, or ends either. Use it for a carer
+    too, who then asks. Returns the terms.
+
+    Args:
+        change: glance sends a carer each day's summary.
+        name: The other person.
+        alert_minutes: With share, usually 60.
+        at: Of the glance; none stops it.
+    """
+    is_person = change != "glance" and bool(linking.named(state.actor, name, carer=False))
+    link = state.link(name, as_carer=not is_person)
+    delay = None if alert_minutes is None else timedelta(minutes=alert_minutes)
+    state.is_beyond_grammar = True
+    if change == "glance":
+        state.perform(terms.SetGlance(link.id, at))
+    elif change in ("share", "manage"):
+        state.perform(terms.ShareMedicines(link.id, delay, manage=change == "manage"))
+    else:
+        state.perform(terms.EndTerms(link.id, only_managing=change == "unmanage"))
+    return " ".join([*care.rights(state.actor, link), *care.daily(state.actor, link)])
 
 
 def hold_reminders(state: ToolState, until: str) -> str:

@@ -9,7 +9,7 @@ from json import dumps
 
 from reminderd.actions.notes import PREFERENCES_NOTE
 from reminderd.care import linking
-from reminderd.core import doses, events, limits, record, timing
+from reminderd.core import doses, events, limits, record, sharing, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import shorten
 from reminderd.dialogue import subject
@@ -18,6 +18,7 @@ from reminderd.store import holds, inbox, notes, occurrences, reminders, trips, 
 from reminderd.store import medicines as stored
 from reminderd.store.shapes import Json
 from reminderd.store.tables import (
+    Link,
     Occurrence,
     OccurrenceState,
     Outgoing,
@@ -193,13 +194,25 @@ def _habits(actor: Actor) -> list[str]:
 
 def _linked_people(actor: Actor) -> list[str]:
     lines = [
-        f"The user's carer: {quoted(name_of(link.carer))}" for link in linking.links_as(actor, carer=False)
+        f"The user's carer: {quoted(name_of(link.carer))}{_terms(link)}"
+        for link in linking.links_as(actor, carer=False)
     ]
     for link in linking.links_as(actor, carer=True):
         theirs = actor.now.astimezone(replace(actor, person=link.person).zone)
         clock = "" if link.suspended else f", on whose clock it is {theirs:%a %FT%R}"
-        lines.append(f"The user looks after {quoted(name_of(link.person))}{clock}")
+        lines.append(f"The user looks after {quoted(name_of(link.person))}{clock}{_terms(link)}")
+        if not link.suspended and sharing.is_partial(replace(actor, person=link.person)):
+            lines.append("The view of their medicines is partial: say so, and never that they are all.")
     return lines
+
+
+def _terms(link: Link) -> str:
+    terms = {
+        "medicines are shared, later ones too": link.shares_medicines,
+        "the carer may manage them": link.may_manage,
+        f"daily glance at {link.glance_at}": link.glance_at,
+    }
+    return "".join(f"; {words}" for words, holds in terms.items() if holds and not link.suspended)
 
 
 def medicine_lines(actor: Actor, shown: Sequence[Reminder]) -> Iterator[str]:
@@ -208,7 +221,7 @@ def medicine_lines(actor: Actor, shown: Sequence[Reminder]) -> Iterator[str]:
         theirs, session = actor.about(own[0]), actor.session
         seen = [one.id for one in stored.reminders_of(session, medicine) if actor.can_see(one)]
         last, gap = stored.last_taken(session, seen), ceilings.gap_of(medicine)
-        most, sees_limits = ceilings.most_of(medicine), not theirs.person or any(map(doses.is_as_needed, own))
+        most, sees_limits = ceilings.most_of(medicine), any(cabinet.sees_limits(actor, one) for one in own)
         facts = {
             "also called": not theirs.person and ", ".join(map(quoted, medicine.other_names)),
             "gap_hours": sees_limits and gap and f"{gap / timedelta(hours=1):g}",

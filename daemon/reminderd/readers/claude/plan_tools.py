@@ -240,7 +240,7 @@ def _involving(
     """Returns what sets a reminder for the person whom the call is about, or shares it with a carer."""
     delay = timedelta(minutes=minutes) if minutes else None
     if link := which_reminder.link_of(state.actor):
-        if isinstance(setting, SetAsNeeded) or setting.has_limits_or_stock:
+        if (isinstance(setting, SetAsNeeded) or setting.has_limits_or_stock) and not link.may_manage:
             raise ToolError(
                 f"Not done. Only {name_of(link.person)} can give limits or a stock, or add a medicine that "
                 "is taken as needed. Leave those out, and tell the user so."

@@ -37,6 +37,7 @@ CHANGING: list[Tool] = [
     change_tools.cancel_reminder,
     change_tools.cancel_all_reminders,
     change_tools.share_reminder,
+    change_tools.change_care,
     change_tools.hold_reminders,
     change_tools.change_setting,
     change_tools.plan_trip,

@@ -8,6 +8,7 @@ from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Message
 from reminderd.dialogue.reply import MOST_CHOICES, paragraphs
+from reminderd.medicines import cabinet
 from reminderd.readers import which_reminder
 from reminderd.readers.claude import loop
 from reminderd.readers.claude.context import shared_with, stamp
@@ -18,7 +19,7 @@ from reminderd.readers.handlers.record import USUAL_DAYS, Excerpt
 from reminderd.store import medicines as stored
 from reminderd.store import occurrences
 from reminderd.store.tables import Reminder
-from reminderd.views import care, history, lists, medicine_list, medicines, outlook, plan_changes
+from reminderd.views import care, glance, history, lists, medicine_list, medicines, outlook, plan_changes
 from reminderd.views.rules import describe_rule
 from reminderd.when.errors import TimeError
 from reminderd.when.instants import SECOND, Unit, add_duration, localize, parse_moment
@@ -150,8 +151,8 @@ def show(
     what they will see.
 
     Args:
-        view: days is what is due on some days; record is what was done or missed; changes is when amounts
-            or times changed; limits is the last dose and when another is allowed.
+        view: days is what is due on some days, or how a person is doing today; record is what was done or
+            missed; changes is when amounts or times changed; limits is the last dose and when another is allowed.
         reminder_ids: Only these.
     """
     for reminder_id in reminder_ids:
@@ -170,6 +171,8 @@ def show(
         message = Message(stock_page(theirs, listed).text)
     elif view == "limits":
         message = _standing(theirs, listed)
+    elif link and view == "days" and not chosen and {first_day, last_day} <= {None, theirs.today}:
+        message = glance.today(theirs, link)
     elif link and view in ("settings", "notes"):
         raise ToolError("A carer sees only the reminders that are shared with them.")
     elif link and not (len(chosen) == 1 and view in ("reminders", "next")):
@@ -228,9 +231,7 @@ def _standing(actor: Actor, found: Sequence[Reminder]) -> Message:
         seen = [one.id for one in stored.reminders_of(actor.session, medicine) if actor.can_see(one)]
         last, reminder = stored.last_taken(actor.session, seen), own[-1]
         none = f"{reminder.text}\n{actor.translator.say('No dose is logged.')}"
-        limits = (
-            medicines.standing(actor, reminder) if doses.is_as_needed(reminder) or not actor.person else ()
-        )
+        limits = medicines.standing(actor, reminder) if cabinet.sees_limits(actor, reminder) else ()
         blocks.append("\n".join([lists.record(actor, [last]) if last else none, *limits]))
     return Message(paragraphs(*blocks)) if blocks else medicine_list.listing(actor, [])
 

@@ -10,10 +10,13 @@ from reminderd.actions import invitations
 from reminderd.actions.invitations import Invite, OpenInvitation
 from reminderd.care import linking
 from reminderd.care.linking import USUAL_DELAY, ShareReminder, Unshare
+from reminderd.care.terms import USUAL_GLANCE, EndTerms, SetGlance, ShareMedicines
 from reminderd.core.actor import Actor
 from reminderd.core.intents import Intent
-from reminderd.core.messages import shorten
-from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, paragraphs
+from reminderd.core.messages import Message, shorten
+from reminderd.core.sharing import is_covered
+from reminderd.dialogue.questions import as_question
+from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, do, paragraphs
 from reminderd.readers import which_reminder
 from reminderd.readers.english import phrases
 from reminderd.readers.english.frames import Frame
@@ -21,9 +24,17 @@ from reminderd.readers.english.references import ANY_MEDICINE, Which, read_medic
 from reminderd.readers.english.stock_phrases import WITH_A_COUNT
 from reminderd.readers.handlers import pages, requests, times
 from reminderd.readers.handlers.registry import first_reply, handles
+from reminderd.store import medicines
 from reminderd.store.shapes import CareRequest
 from reminderd.store.tables import InvitationKind, Link, Reminder
 from reminderd.views import care as care_views
+from reminderd.views import glance
+from reminderd.when.grammar.parser import read_clock
+
+ANYONE = (
+    r"(?:m[uoa]m(?:my)?|mother|dad(?:dy)?|father|gran(?:ny|dma|dpa|d?dad|dmother|dfather)?|nana?|"
+    r"wife|husband|s?he|they|her|him|everyone)?"
+)
 
 
 @handles("other")
@@ -59,14 +70,64 @@ def open_invitation(actor: Actor, frame: Frame) -> Reply:
 def share(actor: Actor, frame: Frame) -> Reply | None:
     if not (links := _carers(actor, frame.name)[0]):
         return None
+    if _is_every_medicine(actor, frame.which):
+        return do(*(ShareMedicines(link.id) for link in links))
     return _share(actor, links, _meant(actor, frame.which), partial(ShareReminder, delay=None))
+
+
+@handles("other")
+def share_medicines(actor: Actor, frame: Frame) -> Reply | None:
+    links, unknown = _carers(actor, frame.name)
+    if unknown and re.match(r"(?i)(?:let|allow) ", actor.this_turn.text):
+        raise _no_link(unknown)
+    sharing = [ShareMedicines(link.id, manage=frame.how == "manage") for link in links]
+    is_asking = actor.this_turn.text.rstrip().endswith("?")
+    return None if unknown else as_question(actor, do(*sharing)) if is_asking else do(*sharing)
+
+
+@handles("other")
+def end_terms(actor: Actor, frame: Frame) -> Reply | None:
+    links = _carers(actor, frame.name)[0]
+    return do(*(EndTerms(link.id, frame.how == "managing") for link in links)) if links else None
+
+
+@handles("other")
+def ask_for_medicines(actor: Actor, frame: Frame) -> Reply | None:
+    return _for_one(actor, frame.name, partial(ShareMedicines, manage=frame.how == "manage"))
+
+
+@handles("other")
+def give_up(actor: Actor, frame: Frame) -> Reply | None:
+    return _for_one(actor, frame.name, partial(EndTerms, only_managing=frame.how == "managing"))
+
+
+@handles("other")
+def set_glance(actor: Actor, frame: Frame) -> Reply | None:
+    part = "" if frame.day.casefold() == "day" else "evening"
+    if (at := read_clock(frame.when, part) if frame.when else USUAL_GLANCE) is None:
+        return None
+    return _for_one(actor, frame.name, partial(SetGlance, at=None if frame.how == "off" else at))
+
+
+@handles("show")
+def show_glance(actor: Actor, frame: Frame) -> Reply | None:
+    pages = [glance.today(actor, link) for link in _cared_for(actor, frame.name) if not link.suspended]
+    both = Message("\n\n".join(page.text for page in pages), [])
+    return Reply.page(both if pages[1:] else pages[0]) if pages else None
 
 
 @handles("other")
 def unshare(actor: Actor, frame: Frame) -> Reply | None:
     if not (links := _carers(actor, frame.name)[0]):
         return None
+    ending = [EndTerms(link.id) for link in links if link.shares_medicines]
+    if ending and _is_every_medicine(actor, frame.which):
+        return do(*ending)
     shared = {reminder for link in links for reminder in linking.shared_through(actor, link)}
+    if ending and (frame.which.is_everything or not frame.which.words):
+        chores = [(one, link) for link in links for one in linking.shared_through(actor, link)]
+        rest = [Unshare(one.id, link.id) for one, link in chores if not (one.cancelled_at or is_covered(one))]
+        return do(*ending, *rest)
     named = _meant(actor, frame.which) if frame.which.words else which_reminder.listed(actor)
     if not (meant := [reminder for reminder in named if reminder in shared]):
         raise NoTask("That reminder is not shared with them.")
@@ -78,7 +139,10 @@ def tell_me(actor: Actor, frame: Frame) -> Reply | None:
     """Turns on a carer's own alerts, as "tell me if Ada misses her drops" does."""
     if not (link := which_reminder.link_of(actor)):
         return None
-    return _share(actor, [link], _meant(actor, frame.which), partial(ShareReminder, delay=_delay(frame)))
+    delay, which = None if frame.how == "off" else _delay(frame), frame.which
+    if link.shares_medicines and (_is_every_medicine(actor, which) or not which.words):
+        return do(ShareMedicines(link.id, delay or timedelta()))
+    return _share(actor, [link], _meant(actor, which), partial(ShareReminder, delay=delay))
 
 
 @handles("set")
@@ -89,6 +153,9 @@ def tell_carer(actor: Actor, frame: Frame) -> Reply | None:
     if not frame.text:
         if not (links or linking.links_as(actor, carer=False)):
             raise _no_link(unknown)
+        if links and _is_every_medicine(actor, frame.which):
+            reply = do(*(ShareMedicines(link.id, delay) for link in links))
+            return _with_nobody_told(actor, reply, unknown) if unknown else reply
         return _share(actor, links, _meant(actor, which), partial(ShareReminder, delay=delay))
     if not which.name <= read_medicine(frame.text).name | ANY_MEDICINE:
         return None
@@ -106,7 +173,10 @@ def remind_person(actor: Actor, frame: Frame) -> Reply | None:
     def for_person(theirs: Actor, words: str) -> Reply:
         link = which_reminder.link_of(theirs)
         assert link
-        return _involving(actor, _request(theirs, f"remind me {words}"), [link], delay)
+        as_needed = (
+            first_reply(theirs, f"remind me {words}", [phrases.AS_NEEDED]) if link.may_manage else None
+        )
+        return as_needed or _involving(actor, _request(theirs, f"remind me {words}"), [link], delay)
 
     if named := which_reminder.split_person(actor, frame.text, r"^NAME(?!['’]?s\b)"):
         return for_person(*named)
@@ -124,6 +194,30 @@ def remind_person(actor: Actor, frame: Frame) -> Reply | None:
     ]
     question = say("Who is {name}? For someone new: /care", name=frame.name)
     return decide(actor, [*choices, Choice(say("Remind only me"), own.intents)], question)
+
+
+def _is_every_medicine(actor: Actor, which: Which) -> bool:
+    """Returns whether words mean all medicines. A plain "my pills" does, unless a reminder is called so."""
+    words = re.sub(r"(?i)\b(?:one|future|new|current|present|and|too|now on|from)\b", "", which.words)
+    name = read_medicine(words).name - {"everything", "all"}
+    if not (name and name <= ANY_MEDICINE | {"prescription"}):
+        return False
+    is_emphatic = re.search(r"(?i)\b(?:all|any|every)", words)
+    return bool(is_emphatic or not which_reminder.with_words(name, which_reminder.listed(actor)))
+
+
+def _cared_for(actor: Actor, name: str) -> list[Link]:
+    """Returns the link with someone whom the user looks after. "Mum" or "she" can be any of them."""
+    name = re.sub("(?i)^my |['’]s$", "", name)
+    found = linking.named(actor, name, carer=True) or linking.named(actor, name.removesuffix("s"), carer=True)
+    is_dependant = name.casefold() in map(str.casefold, medicines.dependants(actor.session, actor.chat.id))
+    is_anyone = re.fullmatch(ANYONE, name, re.IGNORECASE) and not is_dependant
+    return found or (linking.links_as(actor, carer=True) if is_anyone else [])
+
+
+def _for_one(actor: Actor, name: str, verb: Callable[[int], Intent]) -> Reply | None:
+    choices = [Choice(linking.other_of(actor, link), [verb(link.id)]) for link in _cared_for(actor, name)]
+    return decide(actor, choices) if choices else None
 
 
 def _delay(frame: Frame) -> timedelta:

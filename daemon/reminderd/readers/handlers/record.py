@@ -289,4 +289,5 @@ def _in_full(actor: Actor, rows: Sequence[Occurrence]) -> Reply:
     only, *others = dict.fromkeys(row.reminder for row in rows)
     lines = [*wording.whose(actor), lists.record(actor, rows)]
     lines += [] if others else after_logging(actor, only, [])
+    lines += wording.partial(actor)
     return Reply("\n".join(lines), about=None if others else only.id)
