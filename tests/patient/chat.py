@@ -33,6 +33,7 @@ from tests.patient.reading import Heard
 
 IN_MEMORY = make_url("sqlite://")
 OWNER, ADA, BO, CY = 1000, 1001, 1002, 1003
+GROUP = -500
 NAMES = {ADA: "Ada", BO: "Bo", CY: "Cy"}
 LONGEST_RETRY = timedelta(seconds=30)
 
@@ -107,15 +108,16 @@ class DirectBot(Bot):
 
     # Users
 
-    def say(self, text, user=ADA):
+    def say(self, text, user=ADA, chat=None):
         self.last_said = next(self.telegram.ids)
-        return self._admit(user, text, self.last_said)
+        return self._admit(user, text, self.last_said, chat)
 
     def edit(self, message_id, text):
         return self._admit(ADA, text, message_id, edited=True)
 
-    def press(self, message, label):
-        return self._admit(message.to, message.buttons[label], None, press="press", pressed_on=message.id)
+    def press(self, message, label, user=None):
+        details = {"press": "press", "pressed_on": message.id}
+        return self._admit(user or message.to, message.buttons[label], None, message.to, **details)
 
     def block(self, user, is_announced):
         self.telegram.blocked_by.add(user)
@@ -211,10 +213,10 @@ class DirectBot(Bot):
         with self.database.writing() as session:
             upkeep.set_system_value(session, "clock", self.clock.now.isoformat())
 
-    def _admit(self, user, text, message_id, **details):
+    def _admit(self, user, text, message_id, chat=None, **details):
         key, now = str(next(self.telegram.ids)), self.clock.now
         incoming = intake.Incoming(
-            key, people.TELEGRAM, user, user, now, text, NAMES[user], "en", message_id, details
+            key, people.TELEGRAM, chat or user, user, now, text, NAMES[user], "en", message_id, details
         )
         with self.database.writing() as session:
             intake.admit(session, self.settings, incoming, now)

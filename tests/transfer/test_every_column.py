@@ -14,7 +14,6 @@ from tests.record.people import Person, link
 # Conversations, Undo, secrets and what is known of the installation are only in a backup.
 TABLES_THAT_STAY = {"inbox", "journal", "outbox", "invitations", "credentials", "usage", "facts"}
 COLUMNS_THAT_STAY = {
-    "medicines.dependant",
     "users.erased_at",  # Only a restore needs it.
     # The new installation finds out by itself whom it can reach.
     *("chats.failing_since", "chats.retry_at", "chats.lost_at", "links.is_carer_away"),
@@ -25,7 +24,7 @@ COLUMNS_THAT_STAY = {
 KEPT_IDS = {"users", "reminders", "occurrences"}
 NAMED_BY = {
     "chats": ("channel", "external_id"),
-    "medicines": ("user_id", "name"),
+    "medicines": ("user_id", "dependant", "name"),
     "links": ("person_id", "carer_id"),
 }
 
@@ -45,6 +44,8 @@ codeine 30mg at most every 6 hours
 took 2 codeine at 1pm
 Codipar is my codeine
 ramipril 5mg every day at 6pm
+Zainab's codeine 15mg at most every 8 hours
+9 of Zainab's codeine left
 add milk to my shopping list
 shop every Friday at 5pm
 I'm in Chicago from March 11 to March 20

@@ -48,6 +48,7 @@ class Setting(Intent):
     stock_unit: str | None = None  # Left out, it is the unit of its dose.
     warn_days: int | None = None
     warn_left: float | None = None
+    dependant: str | None = None  # The answer to whom it is for. "" is the user.
     is_another: bool = False  # The answer "Add another".
     instead_of: int | None = None  # The answer "Change it", with that reminder's id.
 
@@ -74,6 +75,8 @@ class Setting(Intent):
     def store(self, actor: Actor, within: Callable[[Self], Intent] = lambda setting: setting) -> Reminder:
         """Returns the reminder that was added or changed. `within` gives the verb that this is a part of."""
         wanted = self.request(actor)
+        if wanted.perhaps_for and not self.is_answer and actor.turn and actor.turn.user_id == actor.user.id:
+            raise doubling.question_of_whom(actor, wanted, lambda name: within(replace(self, dependant=name)))
         if self.instead_of:
             reminder = self._take_place_of(actor, actor.reminder(self.instead_of), wanted)
         elif not self.is_another and (found := doubling.doubled_by(actor, wanted)):
@@ -121,9 +124,10 @@ class SetReminder(Setting):
             check_region(plan.parts["X-HOLIDAYS"])
         chat = _private_chat(actor) if self.private else actor.chat
         text = checked_text(self.text)
-        return doubling.Wanted(
+        wanted = doubling.Wanted(
             text, plan, chat, self.kind, self.nag, self.warnings, self.medicine, self.is_chore
         )
+        return doubling.for_whom(actor, wanted, self.dependant)
 
     def add(self, actor: Actor, wanted: doubling.Wanted) -> Reminder:
         text, plan, chat = wanted.text, wanted.plan, wanted.chat
@@ -132,7 +136,9 @@ class SetReminder(Setting):
         if actor.turn and not self.may_repeat:
             _refuse_duplicate(actor, chat, text, plan, origin)
         name = doubling.name_of(actor, wanted)
-        medicine = cabinet.ensure(actor.session, chat.id, actor.user.id, name) if name else None
+        medicine = (
+            cabinet.ensure(actor.session, chat.id, actor.user.id, name, wanted.dependant) if name else None
+        )
         edited = _series_being_edited(actor, chat) if plan.rule else None
         reminder = edited or Reminder(user=actor.user, chat=chat, created_at=actor.now, uid=self.uid)
         is_reworded = (reminder.text, reminder.dosage) != (text, cabinet.read_dosage(text, wanted.medicine))
@@ -168,7 +174,8 @@ class SetAsNeeded(Setting):
 
     def request(self, actor: Actor) -> doubling.Wanted:
         text, plan = checked_text(self.text), Plan(actor.now, actor.zone)
-        return doubling.Wanted(text, plan, actor.chat, ReminderKind.AS_NEEDED, medicine=self.medicine)
+        wanted = doubling.Wanted(text, plan, actor.chat, ReminderKind.AS_NEEDED, medicine=self.medicine)
+        return doubling.for_whom(actor, wanted, self.dependant)
 
     def add(self, actor: Actor, wanted: doubling.Wanted) -> Reminder:
         same = reminders.with_text(actor.session, actor.chat.id, actor.user.id, wanted.text)

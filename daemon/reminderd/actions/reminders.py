@@ -1,5 +1,6 @@
 """Verbs that change a whole reminder."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
@@ -17,18 +18,19 @@ from reminderd.core.checks import (
     joined_part_way,
 )
 from reminderd.core.events import Happened
-from reminderd.core.intents import Doubt, Intent, ReminderIntent, only_its_author
+from reminderd.core.intents import Doubt, Duplicate, Intent, ReminderIntent, only_its_author
 from reminderd.core.messages import shorten
 from reminderd.core.permissions import Action
-from reminderd.medicines import cabinet
-from reminderd.medicines.defining import NameMedicine, set_limits
+from reminderd.medicines import cabinet, dependants, names
+from reminderd.medicines.defining import NameMedicine, hand_over, set_limits
 from reminderd.medicines.given import GivenMedicine
 from reminderd.plans import changes
 from reminderd.plans.version import Override
-from reminderd.store import occurrences, reminders, versions
+from reminderd.store import medicines, occurrences, reminders, versions
 from reminderd.store.tables import OccurrenceState, Reminder, ReminderKind, StoppedBy
 from reminderd.text.language import Refusal
 from reminderd.when.amounts import amount_in, with_amount
+from reminderd.when.drug_words import NAMED
 from reminderd.when.instants import SECOND, localize, wall_time
 from reminderd.when.plan import AMOUNT_LENGTH, Plan
 from reminderd.when.schedule import Schedule
@@ -148,7 +150,10 @@ class Reword(ReminderIntent):
     medicine: GivenMedicine | None = None  # Left out, it is read from the text.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
-        text = checked_text(self.text)
+        text, was = checked_text(self.text), reminder.dependant
+        if reminder.medicine and (dependant := self._dependant(actor, reminder)) != was:
+            self._hand_over(actor, reminder, dependant, reminder.medicine.name)
+        text = checked_text(dependants.labelled(text, reminder.dependant))
         given = self.medicine or cabinet.still_given(reminder, text)
         name, old = cabinet.name_in(actor.session, reminder, text, given), reminder.medicine
         is_same_name = name is None or (old is not None and name in (old.name, *old.other_names))
@@ -157,7 +162,28 @@ class Reword(ReminderIntent):
         has_new_fields = given and not (is_same_name and reminder.dosage == cabinet.read_dosage(text, given))
         if text != reminder.text or has_new_fields:
             self._reword(actor, reminder, text, given)
+        for row in medicines.past_doses(actor.session, reminder) if reminder.dependant != was else ():
+            row.label = dependants.renamed(doses.label_of(row), was, reminder.dependant)
         set_limits(actor, reminder, given)
+
+    def _dependant(self, actor: Actor, reminder: Reminder) -> str:
+        """Returns whom it is to be for. A text that names nobody new leaves that as it is."""
+        whose = actor.session, reminder.chat, reminder.user
+        if self.medicine and self.medicine.dependant not in (None, reminder.dependant):
+            return cabinet.checked_dependant(*whose, self.medicine.dependant or "")
+        old, new = (
+            dependants.surely(cabinet.dependants_in(*whose, each)) for each in (reminder.text, self.text)
+        )
+        return new if new and new != old else reminder.dependant
+
+    def _hand_over(self, actor: Actor, reminder: Reminder, dependant: str, name: str) -> None:
+        if not (dependant or re.search(NAMED, name)):  # "Addison's tablets" are not just any tablets.
+            name = names.name_in(self.text)
+        name = dependants.without(name, dependant) or name
+        if actor.turn and not self.is_another:
+            running = cabinet.running_like(actor.session, reminder.chat_id, reminder.user_id, name, dependant)
+            ask_if_another(actor, running, replace(self, is_another=True))
+        hand_over(actor, reminder, dependant, name)
 
     def _reword(self, actor: Actor, reminder: Reminder, text: str, given: GivenMedicine | None) -> None:
         planning.catch_up(actor, reminder)  # What has come keeps the old words.
@@ -173,7 +199,11 @@ class Reword(ReminderIntent):
         """Asks if the text names another medicine that is set, or would leave a stock or a limit behind."""
         session, owner, old = actor.session, (reminder.chat_id, reminder.user_id), reminder.medicine
         as_another = replace(self, is_another=True)
-        others = [each for each in cabinet.running_like(session, *owner, name) if each.medicine is not old]
+        others = [
+            each
+            for each in cabinet.running_like(session, *owner, name, reminder.dependant)
+            if each.medicine is not old
+        ]
         ask_if_another(actor, others, as_another)
         if old is None or actor.person:  # A question would tell a carer of the stock or the limits.
             return
@@ -190,6 +220,22 @@ class Reword(ReminderIntent):
                     (say("A different medicine"), [as_another]),
                 ],
             )
+
+
+class SetDependant(ReminderIntent):
+    """Corrects whom a medicine is for."""
+
+    action = Action.DEFINE
+    dependant: str  # "" is the user.
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        dependant = cabinet.checked_dependant(actor.session, reminder.chat, reminder.user, self.dependant)
+        if not (given := GivenMedicine.of(reminder)):
+            raise Refusal("Only a medicine can be for a dependant.")
+        if dependant == reminder.dependant:
+            raise Duplicate("That is how it is already set.")
+        text = dependants.renamed(reminder.text, reminder.dependant, dependant)
+        Reword(reminder.id, text, medicine=replace(given, dependant=dependant)).change(actor, reminder)
 
 
 class SetAmount(ReminderIntent):

@@ -68,6 +68,7 @@ def _record(admin: Admin, medicine: Medicine, own: list[Reminder]) -> Json:
     changes = sorted((told, each.id) for each in own for told in plan_changes.changes_of(actor, each))
     return {
         "name": medicine.name,
+        "for": medicine.dependant or None,
         "other_names": medicine.other_names,
         "user_id": medicine.user_id,
         "chat_id": medicine.chat.external_id,

@@ -1,5 +1,6 @@
 """Who is acting, where and when. Every action reaches rows through this, so scope is checked once."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
@@ -13,6 +14,7 @@ from reminderd.when.grammar.results import Context, DayTimes
 from reminderd.when.zones import country_of
 
 LARGEST_ID = 2**31 - 1
+ANY_DEPENDANT = "*"
 
 
 def zone_of(user: User, settings: Settings) -> ZoneInfo:
@@ -54,6 +56,7 @@ class Actor:
     now: datetime  # When the message was sent, however late it is read.
     turn: Turn | None = None  # None when the operator acts for the user.
     person: User | None = None  # Someone whom the user looks after, and whose clock applies.
+    dependant: str | None = None  # Narrows what words can mean to one dependant's, or with "" to nobody's.
 
     @property
     def this_turn(self) -> Turn:
@@ -92,6 +95,14 @@ class Actor:
 
     def can_see(self, reminder: Reminder) -> bool:
         return reminder.chat_id == self.chat.id or self.share_of(reminder) is not None
+
+    def minds(self, reminder: Reminder) -> bool:
+        """Returns whether a reminder is of whomever the actor is narrowed to. A chore is if it names them."""
+        if self.dependant in (None, ANY_DEPENDANT):
+            return self.dependant is None or bool(reminder.dependant)
+        if reminder.medicine_id or not self.dependant:
+            return reminder.dependant == self.dependant
+        return bool(re.search(rf"(?i)\b{re.escape(self.dependant)}s?\b", reminder.text))
 
     def about(self, reminder: Reminder) -> "Actor":
         """Returns the actor on the clock of the reminder's user, if the actor is that user's carer."""

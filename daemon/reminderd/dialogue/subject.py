@@ -30,7 +30,8 @@ class Ringing(NamedTuple):
 
 def replied_to(actor: Actor) -> Outgoing | None:
     message_id = actor.this_turn.details.get("reply_to")
-    return outbox.behind_message(actor.session, actor.chat.id, message_id) if message_id else None
+    sent = outbox.behind_message(actor.session, actor.chat.id, message_id) if message_id else None
+    return sent if sent and _is_minded(actor, sent) else None
 
 
 def shown_in(actor: Actor, sent: Outgoing | None) -> list[Occurrence]:
@@ -152,4 +153,14 @@ def meant_by_it(actor: Actor) -> list[Reminder]:
 def _seen(actor: Actor, within: timedelta) -> list[tuple[datetime, Outgoing]]:
     """Returns what the bot had sent when the user wrote, newest first. The message may be read much later."""
     found = outbox.latest_sent(actor.session, actor.chat.id, actor.now - within, limit=50)
+    found = [sent for sent in found if _is_minded(actor, sent)]
     return [(at, sent) for sent in found if (at := sent.sent_at) and at <= actor.now + CLOCKS_DIFFER]
+
+
+def _is_minded(actor: Actor, sent: Outgoing) -> bool:
+    """A message about Leo's medicine is out of sight of words about Emma's."""
+    if actor.dependant is None:
+        return True
+    about = [row.reminder for row in outbox.subjects(actor.session, sent)]
+    about += reminders.with_ids(actor.session, [sent.reminder_id]) if sent.reminder_id and not about else []
+    return all(map(actor.minds, about))

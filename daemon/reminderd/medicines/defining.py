@@ -11,7 +11,7 @@ from reminderd.core.checks import checked_text
 from reminderd.core.events import Happened
 from reminderd.core.intents import Duplicate, ReminderIntent
 from reminderd.core.permissions import Action
-from reminderd.medicines import cabinet, names, supply
+from reminderd.medicines import cabinet, dependants, names, supply
 from reminderd.medicines.given import GivenMedicine
 from reminderd.store import medicines as stored
 from reminderd.store.shapes import Ceiling
@@ -90,9 +90,9 @@ class NameMedicine(ReminderIntent):
     def change(self, actor: Actor, reminder: Reminder) -> None:
         medicine, name = (
             cabinet.make_medicine(actor.session, reminder),
-            names.name_in(checked_text(self.name)),
+            names.name_in(dependants.without(checked_text(self.name), reminder.dependant)),
         )
-        known = cabinet.known_to(actor.session, medicine.chat_id, medicine.user_id)
+        known = cabinet.known_to(actor.session, medicine.chat_id, medicine.user_id, medicine.dependant)
         if known.get(name) is medicine:
             raise Duplicate("That is how it is already set.")
         if len(medicine.other_names) >= limits.OTHER_NAMES:
@@ -102,6 +102,18 @@ class NameMedicine(ReminderIntent):
         else:
             medicine.other_names = [*medicine.other_names, name]
             events.emit_about(actor.session, medicine, events.MedicineChanged(medicine.id))
+
+
+def hand_over(actor: Actor, reminder: Reminder, dependant: str, name: str) -> None:
+    """Corrects whom a reminder is for. Its doses go with it, and so do limits and stocks that only it had."""
+    session, old = actor.session, cabinet.make_medicine(actor.session, reminder)
+    new = cabinet.ensure(session, reminder.chat_id, reminder.user_id, name, dependant)
+    if len(stored.reminders_of(session, old)) == 1:
+        others = {*new.other_names, *old.other_names} - {new.name}
+        merge(session, old, new, actor.now)
+        new.other_names = sorted(others)
+    reminder.medicine = new
+    events.emit(session, reminder, Happened.MEDICINE_CHANGED)
 
 
 def set_limits(actor: Actor, reminder: Reminder, given: GivenMedicine | None) -> None:

@@ -32,7 +32,7 @@ class CountStock(ReminderIntent):
         _check_quantity(self.quantity)
         medicine = cabinet.make_medicine(actor.session, reminder)
         for other in map(actor.reminder, self.also_for):
-            if (other.chat_id, other.user_id) != (reminder.chat_id, reminder.user_id):
+            if len({(each.chat_id, each.dependant or each.user_id) for each in (other, reminder)}) > 1:
                 raise Refusal("Only one person's reminders can share a stock.")
             if cabinet.make_medicine(actor.session, other) is not medicine:
                 defining.merge(

@@ -34,9 +34,14 @@ TIMES_COMPARED = 60
 def on_record(actor: Actor) -> list[Reminder]:
     """Returns all the reminders that words can mean, also those that have ended."""
     if link := link_of(actor):
-        return linking.shared_through(actor, link)
+        return list(filter(actor.minds, linking.shared_through(actor, link)))
     found = reminders.in_chat(actor.session, actor.chat.id, list(ReminderStatus))
-    return [reminder for reminder in found if reminder.kind != ReminderKind.AGENDA]
+    return [reminder for reminder in found if reminder.kind != ReminderKind.AGENDA and actor.minds(reminder)]
+
+
+def one_persons(actor: Actor, among: Sequence[Reminder]) -> list[Reminder]:
+    """Returns the medicines that general words mean. A dependant's are among them only when asked for."""
+    return [one for one in among if doses.is_medicine(one) and (actor.dependant or not one.dependant)]
 
 
 def not_cancelled(actor: Actor) -> list[Reminder]:
@@ -46,7 +51,7 @@ def not_cancelled(actor: Actor) -> list[Reminder]:
 def listed(actor: Actor) -> list[Reminder]:
     """Returns the reminders that have times to come, or wait for an answer."""
     if not actor.person:
-        return lists.current(actor)
+        return list(filter(actor.minds, lists.current(actor)))
     return [reminder for reminder in on_record(actor) if reminder.status in reminders.UNFINISHED]
 
 
@@ -91,14 +96,16 @@ def find_medicines(
         return [reminder for reminder in among if reminder.id == which.number]
     spoken_of = [one for one in subject.meant_by_it(actor) if one in among] if which.is_it else []
     if which.is_any_medicine or not which.name:
-        medicines = list(filter(doses.is_medicine, among))
+        medicines = one_persons(actor, among)
         called_so = [
             one
             for one in (among if which.name else ())
             if which.name == (own := keywords(amounts.AMOUNT.sub("", one.text)))
             or (one in medicines and which.name <= own)
         ]
-        return [one for one in spoken_of if one in medicines or not which.name] or called_so or medicines
+        return (
+            [one for one in spoken_of if doses.is_medicine(one) or not which.name] or called_so or medicines
+        )
     among = [reminder for reminder in among if not references.is_errand(reminder.text, which)]
     without_amounts = read_medicine(amounts.AMOUNT.sub("", which.words))
     for wanted in (which, without_amounts):

@@ -5,12 +5,12 @@ from datetime import date, datetime, time, timedelta
 from itertools import chain, groupby, islice, takewhile
 from typing import NamedTuple
 
-from reminderd.core import timing
+from reminderd.core import doses, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.core.record import shown_at
 from reminderd.store import occurrences, versions
-from reminderd.store.tables import OccurrenceState, Reminder, ReminderStatus
+from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderStatus
 from reminderd.views import outlook, wording
 from reminderd.views.wording import LocalTimes
 from reminderd.when.amounts import with_amount
@@ -39,7 +39,9 @@ def entries(actor: Actor, found: Sequence[Reminder], start: datetime, end: datet
     """Returns the lines of some reminders, in order. One's coming times on a day share a line."""
     wanted, local = set(found), LocalTimes.of(actor)
     recorded = [
-        _line(actor, local, MARKS.get(row.state, "▫️"), [at], row.reminder, wording.dose(row))
+        _line(
+            actor, local, MARKS.get(row.state, "▫️"), [at], row.reminder, wording.dose(row), _given(actor, row)
+        )
         for row in occurrences.in_chat(actor.session, actor.chat.id, start - _margin(local))
         if row.reminder in wanted and _is_within(local, at := shown_at(row), start, end)
     ]
@@ -114,6 +116,14 @@ def _coming(
             return
 
 
+def _given(actor: Actor, row: Occurrence) -> str:
+    """Returns when a dependant's dose was given, and by whom if that is not plain."""
+    if not (row.reminder.dependant and (at := doses.taken_at(row))):
+        return ""
+    when, name = actor.translator.brief(at, row.due_at), wording.marked_by(actor, row)
+    return f" · {actor.translator.say('given {when}', when=when)}" + (f" ({name})" if name else "")
+
+
 def _margin(local: LocalTimes) -> timedelta:
     return TRAVEL_SHIFTS_BY if local.changes else timedelta()
 
@@ -126,10 +136,16 @@ def _is_within(local: LocalTimes, instant: datetime, start: datetime, end: datet
 
 
 def _line(
-    actor: Actor, local: LocalTimes, mark: str, slots: Sequence[datetime], reminder: Reminder, label: str
+    actor: Actor,
+    local: LocalTimes,
+    mark: str,
+    slots: Sequence[datetime],
+    reminder: Reminder,
+    label: str,
+    after: str = "",
 ) -> DayLine:
     clocks = [local.clock(slot) for slot in slots[:MOST_TIMES_IN_A_LINE]]
     clocks += ["…"] if len(slots) > MOST_TIMES_IN_A_LINE else []
     when = ", ".join(clocks) + local.zone_note(slots[0])
-    what = shorten(label, WIDTH) + wording.marks(actor, reminder)
+    what = shorten(label, WIDTH) + wording.marks(actor, reminder) + after
     return DayLine(local.wall(slots[0]).date(), slots[0], f"{mark} {when} {what}")

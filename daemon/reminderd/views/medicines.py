@@ -6,7 +6,7 @@ from datetime import timedelta
 from reminderd.core import doses, events
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Message, shorten
-from reminderd.medicines import cabinet, ceilings, supply
+from reminderd.medicines import cabinet, ceilings, dependants, supply
 from reminderd.store import holes
 from reminderd.store import medicines as stored
 from reminderd.store.tables import Medicine, Occurrence, Reminder, Stock
@@ -30,7 +30,8 @@ def describe(actor: Actor, reminder: Reminder) -> Iterator[str]:
 
 
 def names(medicine: Medicine) -> str:
-    return f"{medicine.name} ({', '.join(medicine.other_names)})" if medicine.other_names else medicine.name
+    name = f"{medicine.name} ({', '.join(medicine.other_names)})" if medicine.other_names else medicine.name
+    return f"{name} · 👤 {medicine.dependant}" if medicine.dependant else name
 
 
 def limits(actor: Actor, medicine: Medicine, shown: Sequence[Reminder]) -> Iterator[str]:
@@ -147,6 +148,7 @@ def stock_lines(actor: Actor, stock: Stock) -> list[str]:
     actor = actor.about(seen[-1]) if seen else actor
     translator, ahead = actor.translator, supply.forecast(actor.session, stock, actor.now)
     name = cabinet.name_of(seen[-1]) if actor.person else stock.medicine.name
+    name = dependants.labelled(name, stock.medicine.dependant)
     left = translator.say(
         "📦 {name}: {left} left", name=name, left=units.quantity(translator, ahead.left, stock.unit)
     )

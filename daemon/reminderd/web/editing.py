@@ -10,6 +10,7 @@ from reminderd.actions.reminders import (
     Reschedule,
     Reword,
     SetAmount,
+    SetDependant,
     SetNag,
     SetTimesLeft,
     SetWarnings,
@@ -36,6 +37,7 @@ from reminderd.when.rules import WEEKDAYS
 NAGS, WARNINGS = (600, 900, 1_800, 3_600), (600, 3_600, 86_400, 604_800)  # In seconds.
 # A verb's refusal goes beside the first of these without which there is none.
 OPTIONAL = (
+    "whom",
     "most",
     "gap",
     "unlimited",
@@ -122,6 +124,7 @@ def _first_fields(visit: Visit) -> dict[str, str]:
     return {
         "repeat": "daily" if visit.query["kind"] == "medicines" else "once",
         "start": visit.actor.today.isoformat(),
+        "whom": visit.actor.dependant or "",
         "nag": str(USUAL_NAG.seconds) if always_nags else "",
     }
 
@@ -135,6 +138,7 @@ def _fields_of(actor: Actor, reminder: Reminder) -> dict[str, str]:
         else "mg"
         if dose.strength and not dose.unit
         else "tablet",
+        "whom": reminder.dependant,
         "from": actor.today.isoformat(),
         "nag": str(reminder.nag_seconds or ""),
         "warn": " ".join(map(str, reminder.warnings)),
@@ -188,6 +192,8 @@ def _setting(visit: Visit, form: Form, is_another: bool) -> Iterator[Intent]:
 def _changes(actor: Actor, form: Form, old: Reminder) -> Iterator[Intent]:
     if form.has_changed("text"):
         yield Reword(old.id, _text(form))
+    if form.has_changed("whom"):
+        yield SetDependant(old.id, form.text("whom"))
     is_replanned = not doses.is_as_needed(old) and (form.has_changed(*times.WHEN) or times.has_stages(form))
     if is_replanned and (plan := times.read_plan(actor, form, old)):
         yield Reschedule(old.id, plan)
@@ -244,7 +250,9 @@ def _medicine(actor: Actor, form: Form) -> tuple[str, GivenMedicine]:
         if quantity or times.has_stages(form)
         else None
     )
-    medicine = GivenMedicine(name, units.as_field(strength, per), quantity, counted_in, *_limits(form))
+    medicine = GivenMedicine(
+        name, units.as_field(strength, per), quantity, counted_in, *_limits(form), form.text("whom") or None
+    )
     with form.checking("name"):
         medicine.checked_name()
     return ", ".join(filter(None, [text, form.text("directions")])), medicine

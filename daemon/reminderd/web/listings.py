@@ -26,7 +26,8 @@ def reminders_page(visit: Visit) -> str:
 
 
 def medicines_page(visit: Visit) -> str:
-    actor, found = visit.actor, which_reminder.on_record(visit.actor)
+    actor = visit.actor
+    found = which_reminder.one_persons(actor, which_reminder.on_record(actor))
     running = medicine_list.by_medicine([each for each in found if each.status in reminders.UNFINISHED])
     paged = visit.paged([each for own in running.values() for each in own])
     cards = [

@@ -11,7 +11,7 @@ from reminderd.actions.reminders import Reword, SetAmount, SetTimes
 from reminderd.core import doses, timing
 from reminderd.core.intents import Intent
 from reminderd.core.messages import Message
-from reminderd.medicines import cabinet, names, stock, supply
+from reminderd.medicines import cabinet, dependants, names, stock, supply
 from reminderd.medicines.defining import DropCeiling, MarkAsMedicine, NameMedicine
 from reminderd.medicines.given import GivenMedicine
 from reminderd.readers.claude import context, slips
@@ -31,18 +31,21 @@ class Dose(BaseModel, extra="forbid"):
     gap_hours: float | None = Field(None, description="Limit: least time between doses.")
     most_doses: int | None = Field(None, description="Limit: doses in 24 hours.")
     most_amount: str | None = Field(None, description='Or an amount in 24 hours: "8 tablets", "4 g".')
+    is_for: str | None = Field(
+        None, alias="for", description='The name of the child or pet that takes it, or "me".'
+    )
 
     def given(self) -> GivenMedicine:
         if self.most_doses is not None and self.most_amount:
             raise ToolError("Give most_doses or most_amount, whichever is the stricter.")
         gap = None if self.gap_hours is None else timedelta(hours=self.gap_hours)
         most = self.most_amount if self.most_doses is None else str(self.most_doses)
-        return GivenMedicine(self.name, self.strength, self.quantity, self.unit, gap, most)
+        dependant = "" if (self.is_for or "").casefold() == "me" else self.is_for or None
+        return GivenMedicine(self.name, self.strength, self.quantity, self.unit, gap, most, dependant)
 
 
 class NewMedicine(Dose):
     as_needed: bool | None = Field(None, description="It never rings, and has no times.")
-    is_for: str | None = Field(None, alias="for", description="The same as person.")
 
 
 def change_medicine(
@@ -73,7 +76,10 @@ def change_medicine(
         given = _with_the_rest(state, reminder, medicine.given(), content)
         if _has_other_tablets(state, reminder, given):
             intents.append(stock.KeepTablets(reminder_id))  # The new doses must not come off the old count.
-        intents.append(Reword(reminder_id, content or reminder.text, medicine=given))
+        text = content or reminder.text
+        if given.dependant is not None and not dependants.is_name_of(given.dependant, reminder.dependant):
+            text = dependants.renamed(text, reminder.dependant, given.dependant)
+        intents.append(Reword(reminder_id, text, medicine=given))
     elif content or not intents:
         raise ToolError("Give medicine too, with what one dose takes.")
     state.perform(*intents)

@@ -11,12 +11,12 @@ from datetime import timedelta
 from reminderd.actions import doubling
 from reminderd.actions.creating import SetAsNeeded, SetReminder
 from reminderd.core import doses
-from reminderd.medicines import cabinet
+from reminderd.medicines import cabinet, dependants
 from reminderd.medicines.given import GivenMedicine
 from reminderd.readers import which_reminder
 from reminderd.readers.claude.context import quoted, stamp
 from reminderd.readers.claude.state import ToolError, ToolState
-from reminderd.store import people, reminders, versions
+from reminderd.store import medicines, people, reminders, versions
 from reminderd.store.tables import Reminder
 from reminderd.when import amounts, quantities
 from reminderd.when.dosage import Dosage, milligrams_of
@@ -46,6 +46,13 @@ def check_name(state: ToolState, reminder: Reminder, name: str) -> None:
             "Give the right id, or this one's own name if the user means it. If in doubt, ask."
         )
     said = actor.this_turn.text
+    whom = [one for one in medicines.dependants(actor.session, actor.chat.id) if dependants.is_in(said, one)]
+    is_mine = reminder.dependant and not whom and re.search(r"(?i)\b(?:took|take|taken|all) my\b", said)
+    if is_mine or (whom and reminder.dependant not in whom):
+        state.send_back_once(
+            ("whose", reminder.id),
+            f"the message seems to be about another person than {state.line(reminder)}",
+        )
     named = [other for known, other in others.items() if _has(said, known)]
     if named and not any(_has(said, known) for known in own):
         state.send_back_once(

@@ -15,6 +15,8 @@ from reminderd.core.events import Event, Happened
 from reminderd.core.intents import Intent, Work, perform, rehearsal, run_batch
 from reminderd.core.messages import Message
 from reminderd.dialogue import subject
+from reminderd.medicines import dependants
+from reminderd.readers import which_person
 from reminderd.readers.claude import context, times
 from reminderd.readers.claude.context import occurrence_line, reminder_line
 from reminderd.store import journal, medicines, reminders
@@ -23,7 +25,7 @@ from reminderd.store.tables import Link, Occurrence, Reminder
 from reminderd.when.instants import localize
 
 ASKED = "The program adds a question with buttons: say so, and do not repeat the call."
-DOUBLED = f"Not done: it could double a medicine that is already set. {ASKED}"
+DOUBLED = f"Not done: it could double a medicine or a dose, or it is not clear whose it is. {ASKED}"
 FOR_PERSON = "Not set yet: it waits for that person to answer. The program says so: do not repeat the call."
 PROPOSED = "Not set yet. The user gets a preview with one Confirm button: do not repeat the call."
 HELD = (
@@ -145,7 +147,13 @@ class ToolState:
     def act_for(self, person: str) -> Actor:
         """Makes the rest of a call about someone whom the user looks after, if it names anyone."""
         if person:
-            self.actor = replace(self.actor, person=self.link(person, as_carer=True).person)
+            known = (
+                {}
+                if linking.named(self.actor, person, carer=True)
+                else which_person.dependants_of(self.actor)
+            )
+            found = next((one for name, one in known.items() if not dependants.without(person, name)), None)
+            self.actor = found or replace(self.actor, person=self.link(person, as_carer=True).person)
             self.is_beyond_grammar = True
         return self.actor
 
@@ -158,8 +166,7 @@ class ToolState:
         role = "The user looks after" if as_carer else "The user's carers are"
         raise ToolError(
             f"Not done. {role}: {names}. If none is meant, say that /care, in private, makes a link. "
-            "Nothing can be kept apart for someone who has no link: only put their name in content and "
-            "in medicine.name."
+            "A medicine for someone with no account takes their name in medicine.for."
         )
 
     def check_known(self, reminder_id: object) -> None:

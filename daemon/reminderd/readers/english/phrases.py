@@ -77,10 +77,11 @@ REQUESTS = [TELLING, FOR_ANOTHER, WITH_A_COUNT, AS_NEEDED]
 
 # Carers, stock and the record.
 LISTED = r"(?:have(?: got)?|got|reminders?|list|schedule|agenda|due|coming up|on|for)"
-TAKE = r"(?:take|taken|took|have|had|do|done|use|used)"
+TAKE = r"(?:take|taken|took|have|had|do|done|use|used|given?|gave|get|been given)"
 MISS = r"(?:miss(?:ed)?|skip(?:ped)?|forg[eo]t(?:ten)?(?: to)?|not)"
 DID_THEY = (
-    r"(?:did|have|has|(?<=time )(?=i )) ?(?:(?P<is_own>i|we)|(?P<person>\S+(?: \S+){0,2}?"
+    r"(?:did|have|has|(?<=time )(?=i )) ?(?:(?P<is_own>i|we)|(?:you|any|some)(?:one|body)?(?= giv)|"
+    r"(?P<person>\S+(?: \S+){0,2}?"
     rf"(?= (?:{TAKE}|{MISS}|ever|already|last)\b)|\S+))"
 )
 TAKE_IT = rf"(?: (?:ever|already|last))*(?: {TAKE})?{MORE}"
@@ -114,6 +115,11 @@ MEDICINES = [
             r"how long (?:until|before) (?:i can|my next)|when is (?:my|the) next|is it (?:ok|too soon) to)"
             rf"(?: (?:next|take|have|use|another|more|some|an?))*(?: {SOME})??"
             r"(?: (?:again|now|yet|next|due))*": "show_next_allowed",
+            rf"(?:(?:when|how soon|how long (?:until|before)) )?(?:can|may|could) (?:(?:i|we) (?:next )?give|"
+            rf"{PERSON} (?:next )?(?:have|take))(?: {SOME})??"
+            r"(?: (?:again|now|yet|next))*": "show_next_allowed",
+            rf"(?:(?:show(?: me)?|list|what are) )?{PERSON}'s {MEDS}": "show_medicines",
+            rf"what is {PERSON} (?:currently )?(?:on|taking)": "show_medicines",
             r"(?:show )?(?:my )?stocks?": "show_stock",
             rf"how (?:many|much)(?: {SOME})?? (?:do|does|have|has) {WHO}"
             rf"(?: (?:have|got|{LEFT}))+": "ask_stock",
@@ -127,6 +133,8 @@ MEDICINES = [
     Section(
         {
             rf"{SOME} (?:is|are) (?:not an? |not |no )(?:medicine|medication|drug)s?": "mark_as_medicine not",
+            rf"(?:{SOME}(?: is| are| was|'s)(?: actually| really)? )?(?:for (?P<name>\S+(?: \S+){{0,2}}?)|"
+            r"(?P<name__2>(?:\S+ )?\S+)'s|(?P<name__3>mine))(?:,? not .+)?": "set_dependant",
             rf"{SOME} (?:is|are) (?:just )?a chore": "mark_as_medicine not",
             rf"{SOME} (?:is|are) (?:an? |my )?(?:medicine|medication|drug)s?": "mark_as_medicine",
             r"(?!(?:wh\w+|how|it|this|that|there|here|now|next|so|and)\b)(?P<name>\S+(?: \S+){0,2}?) "
@@ -144,6 +152,10 @@ MEDICINES = [
             rf"(?:{WHAT_TIME} |(?=\S+ \S+ last )){DID_THEY}{TAKE_IT}": "look_up last",
             rf"{HOW_MANY} {DID_THEY}{TAKE_IT}": "look_up all",
             rf"{DID_THEY}{TAKE_IT}": "look_up",
+            rf"(?:who (?:last )?gave|{WHAT_TIME} (?:was|were)(?=.* given\b)) {SOME}"
+            rf"(?: last)?(?: given{MORE})?": "look_up last",
+            rf"(?:was|were|has|have) {SOME}(?: been)? given{MORE}": "look_up",
+            rf"(?:did|has) \S+(?: already)? given? {WHICH}": "look_up",
         },
         about_the_record,
         Fallback.REFUSE,
@@ -170,12 +182,15 @@ MEDICINES = [
             rf"{THEY_JUST}un-?(?:mark|tick){ANY}": "mark_dose unmarked",
             rf"{THEY_JUST}(?:(?P<is_for_the_bot>skipped|(?:didn't|couldn't) take)|missed|"
             rf"forgot(?:ten)?(?: to {TAKE}|(?! to))(?: about)?|"
-            rf"(?:didn't|never|couldn't|wasn't able to) (?:take|took|have|use)){ANY}": "mark_dose skipped",
+            rf"(?:didn't|never|couldn't|wasn't able to) (?:take|took|have|use|give|gave)|"
+            rf"refused){ANY}": "mark_dose skipped",
             rf"{THEY}(?:{SOME} )??(?:(?:(?:was|were|is|are) )?(?:not taken|skipped|missed)|"
             rf"(?:was|were)n't taken)[,:]?{MORE}": "mark_dose skipped",
             rf"{THEY_JUST}(?P<is_for_the_bot>took|taken)[,:]?{ANY}": "mark_dose taken",
             rf"{THEY_JUST}(?:had|did|done)[,:]?{ANY}": "mark_dose done",
-            rf"{THEY_JUST}(?:used|applied|injected|gave){ANY}": "mark_dose given",
+            rf"{THEY_JUST}(?:used|applied|injected|gave|(?:was |been )?given){ANY}": "mark_dose given",
+            rf"(?!.*(?:n't|\bnot|\bbe) ){SOME}{IS}(?: (?:has|have) been)? "
+            rf"given[,:]?{MORE}": "mark_dose given",
             rf"(?!.*n't ){THEY}{SOME}{IS} taken[,:]?{MORE}": "mark_dose taken",
             rf"(?!.*n't ){THEY}{SOME}{IS} done[,:]?{MORE}": "mark_dose done",
         },

@@ -34,7 +34,10 @@ ASKING = GENERIC | keywords(
     "again don t not never cancel delete remove"
 )
 ANY_MEDICINE = keywords("meds medicine medication pills tablets doses drugs anything everything all any both")
-NOT_A_NAME = keywords("her their your yet already just only it them those this that ever so far in")
+NOT_A_NAME = keywords(
+    "her his him its their myself your yet already just only more another some it them those this that "
+    "ever so far in"
+)
 ERRANDS = {"buy", "order", "reorder", "refill", "renew", "collect", "pick", "get", "book", "pack", "ask"}
 IRREGULAR = {"fed": "feed", "bought": "buy", "sent": "send", "made": "make", "rang": "ring", "wrote": "write"}
 

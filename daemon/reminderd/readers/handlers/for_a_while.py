@@ -13,7 +13,7 @@ from reminderd.core.actor import Actor
 from reminderd.core.intents import Intent
 from reminderd.dialogue import subject
 from reminderd.dialogue.reply import Choice, Reply, decide
-from reminderd.readers import which_dose, which_reminder
+from reminderd.readers import which_dose, which_person, which_reminder
 from reminderd.readers.english.frames import Frame
 from reminderd.readers.english.references import OWNER, is_errand, read_medicine
 from reminderd.readers.handlers import times
@@ -38,6 +38,9 @@ def change_for_a_while(actor: Actor, frame: Frame) -> Reply | None:
     which = read_medicine(change.name)
     if named := which_reminder.split_owner(actor, which, OWNER):
         actor, which = named
+    elif change.name:
+        actor, words = which_person.for_text(actor, change.name)
+        which = read_medicine(words)
     if which.is_any_medicine and change.steps[-1].is_off and not change.is_plain:
         return None  # "Hold everything" has a verb of its own.
     running = [one for one in which_reminder.listed(actor) if one.rule and not is_errand(one.text, which)]

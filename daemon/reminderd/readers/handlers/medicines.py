@@ -7,17 +7,18 @@ from datetime import date
 from typing import Literal
 
 from reminderd.actions.creating import SetAsNeeded
+from reminderd.actions.reminders import SetDependant
 from reminderd.actions.undo import CloseQuestion
 from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.intents import Intent
 from reminderd.core.messages import shorten
 from reminderd.dialogue import questions, subject
-from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, do
-from reminderd.medicines import cabinet, names
+from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, do, paragraphs
+from reminderd.medicines import cabinet, dependants, names
 from reminderd.medicines.defining import DropCeiling, MarkAsMedicine, NameMedicine, SetCeiling
 from reminderd.medicines.stock import CountStock, Discard, DropStock, Refill, SetDoseUse, SetStockWarning
-from reminderd.readers import which_reminder
+from reminderd.readers import which_person, which_reminder
 from reminderd.readers.english import phrases
 from reminderd.readers.english.frames import Frame, frames
 from reminderd.readers.english.references import Which, keywords, read_medicine
@@ -52,11 +53,16 @@ def set_as_needed(actor: Actor, frame: Frame) -> Reply | None:
         fixed = asked.choices or [Choice(say("At fixed times"), asked.intents)] * bool(asked.intents)
         question = say("Is that taken as needed, or at fixed times?")
         return decide(actor, [Choice(say("As needed"), [setting]), *fixed], question)
-    if (known := _limited(actor, frame.text, or_scheduled=label.need is Need.ONLY_A_LIMIT)) and (gap or most):
-        return decide(
-            actor,
-            [Choice(shorten(one.text, 40), [SetCeiling(one.id, gap, most)]) for one in _each_medicine(known)],
-        )
+    theirs, said = which_person.for_text(actor, frame.text)
+    is_limit = label.need is Need.ONLY_A_LIMIT
+    known = _limited(theirs if said else actor, said, or_scheduled=is_limit)
+    is_bare = is_limit and not amounts.amount_in(said)  # "Calpol max 4 doses a day" may be a child's.
+    others = _limited(actor, said, or_scheduled=True) if is_bare and not (known or theirs.dependant) else []
+    if (known or others) and (gap or most):
+        each = _each_medicine(known or others)
+        choices = [Choice(shorten(one.text, 40), [SetCeiling(one.id, gap, most)]) for one in each]
+        choices += [Choice(say("For me"), [setting])] if others else []
+        return decide(actor, choices)
     if not (known or gap or label.is_dose) and isinstance(read_request(frame.text, actor.context), Request):
         return None  # "Water the plants as needed every Sunday" does have times.
     if label.need is Need.ONLY_A_LIMIT and not label.is_dose:  # "The leaflet says max 8 a day"
@@ -136,7 +142,10 @@ def show_next_allowed(actor: Actor, frame: Frame) -> Reply | None:
 @handles("show")
 def show_medicines(actor: Actor, frame: Frame) -> Reply:
     found = which_reminder.on_record(actor)
-    if frame.which.words and not (found := which_reminder.find_medicines(actor, frame.which, found)):
+    if not frame.which.words:
+        own = medicine_list.listing(actor, which_reminder.one_persons(actor, found))
+        return Reply(paragraphs(own.text, *which_person.others(actor, "/meds")), is_page=True)
+    if not (found := which_reminder.find_medicines(actor, frame.which, found)):
         raise which_reminder.no_match(frame.which)
     return Reply.page(medicine_list.listing(actor, found))
 
@@ -152,6 +161,26 @@ def show_changes(actor: Actor, frame: Frame) -> Reply:
 @handles("change")
 def mark_as_medicine(actor: Actor, frame: Frame) -> Reply:
     return apply(actor, frame.which, lambda key: MarkAsMedicine(key, frame.how != "not"))
+
+
+@handles("change")
+def set_dependant(actor: Actor, frame: Frame) -> Reply | None:
+    """Takes "the calpol is for Leo" or "that is mine". None if the words name no medicine, or nobody."""
+    if not (frame.which.words or frame.corrects):
+        return None
+    among = list(filter(doses.is_medicine, which_reminder.listed(actor)))
+    found = which_reminder.find_medicines(actor, frame.which, among)
+    if frame.which.is_it:
+        found = [one for one in subject.meant_by_it(actor) if one in among]
+    named = dependants.named_in(f"it is for {frame.name}", stored.dependants(actor.session, actor.chat.id))
+    is_own = frame.name.casefold() in ("me", "mine", "myself")
+    if not (found and (is_own or named)):
+        return None
+    name = "" if is_own else named[0].name
+    found = [one for one in found if one.dependant != name] or found
+    choices = [Choice(shorten(one.text, 40), [SetDependant(one.id, name)]) for one in found]
+    question = actor.translator.say("Is that for someone called {name}?", name=name)
+    return decide(actor, choices, None if is_own or named[0].is_sure else question)
 
 
 @handles("change")
@@ -173,8 +202,11 @@ def set_dose_use(actor: Actor, frame: Frame) -> Reply | None:
 
 @handles("show")
 def show_stock(actor: Actor, frame: Frame) -> Reply:
-    which = frame.which if frame.which.words else Which("all")
-    return stock_page(actor, which_reminder.find_medicines(actor, which, which_reminder.not_cancelled(actor)))
+    found = which_reminder.not_cancelled(actor)
+    every = list(filter(doses.is_medicine, found))
+    return stock_page(
+        actor, which_reminder.find_medicines(actor, frame.which, found) if frame.which.words else every
+    )
 
 
 @handles("show")
@@ -202,7 +234,7 @@ def count_stock(actor: Actor, frame: Frame) -> Reply | None:
         actor, frame, found, lambda key: CountStock(key, number, unit, called=frame.which.words)
     )
     first, *others = (reminder.id for reminder in _each_medicine(found))
-    if others and frame.amount:
+    if others and frame.amount and len({reminder.dependant for reminder in found}) == 1:
         together = [CountStock(first, number, unit, also_for=tuple(others)), *_warning(frame, first)]
         choices.append(Choice(actor.translator.say("One stock for all of these"), together))
     return decide(actor, choices)
@@ -342,7 +374,9 @@ def _limited(actor: Actor, said: str, *, or_scheduled: bool = False) -> list[Rem
     running = list(filter(doses.is_medicine, which_reminder.listed(actor)))
     name = read_medicine(said).name
     found = which_reminder.with_name(name, running) if name else subject.meant_by_it(actor)
-    found = _best_named(said, [one for one in found if one in running])
+    found = _best_named(
+        said, [one for one in found if one in running] or (running if actor.dependant and not name else [])
+    )
     # A log may have another of the medicine's names.
     same = [one for one in running if any(one.medicine is each.medicine for each in found)]
     logs = list(filter(doses.is_as_needed, found)) or list(filter(doses.is_as_needed, same))

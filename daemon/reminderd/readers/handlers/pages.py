@@ -102,6 +102,11 @@ def show_list(actor: Actor, frame: Frame) -> Reply:
     period = times.period(actor, frame.day) if frame.day else None
     if link := which_reminder.link_of(actor):
         return Reply.page(care.shared_list(actor, link, period[:2] if period else None))
+    if actor.dependant:
+        found = which_reminder.listed(actor)
+        return Reply.page(
+            lists.between(actor, *period[:2], found) if period else lists.selection(actor, found)
+        )
     if not period:
         return Reply.page(lists.listing(actor, int(frame.amount or 1)))
     if period.is_whole_days:

@@ -4,14 +4,15 @@ A handler returns None if the frame makes no sense after all, and raises NoMatch
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
-from reminderd.core.actor import Actor
+from reminderd.core.actor import ANY_DEPENDANT, Actor
 from reminderd.core.intents import Intent
 from reminderd.dialogue import questions
-from reminderd.dialogue.reply import Purpose, Reply, decide, do
-from reminderd.readers import which_reminder
+from reminderd.dialogue.reply import NoMatch, NoTask, Purpose, Reply, decide, do, paragraphs
+from reminderd.readers import which_person, which_reminder
 from reminderd.readers.english.frames import Frame, Section, frames
 from reminderd.readers.english.references import OWNER, SUBJECT, Which
 
@@ -39,16 +40,42 @@ def handle(actor: Actor, frame: Frame) -> Reply | None:
     None if the frame names a person whom the user does not look after.
     """
     purpose, which = PURPOSES[frame.verb], frame.which
+    theirs = which_reminder.for_person(actor, frame.person) if frame.person else None
+    if not theirs and (frame.person or which.words) and (found := which_person.named(actor, frame))[0]:
+        return _for_each(*found)
     if frame.person:
-        if not (theirs := which_reminder.for_person(actor, frame.person)):
+        if not theirs:
             return None
         actor = theirs
     elif named := which_reminder.split_owner(actor, which, SUBJECT if purpose == "show" else OWNER):
         actor, which = named
     elif not frame.is_own and (which.words or purpose in ("change", "cancel", "snooze", "done")):
         actor = which_reminder.for_owner(actor, which) or actor
-    reply = HANDLERS[frame.verb](actor, replace(frame, which=which_reminder.prefer_name(actor, which)))
-    return reply and replace(reply, purpose=purpose)
+    frame = replace(frame, which=which)
+    *likelier, last = which_person.guesses(actor, frame)
+    for guess in likelier:
+        with suppress(NoMatch):
+            if reply := _run(guess, frame, is_guess=True):
+                return reply
+    return _run(last, frame, is_guess=bool(likelier))
+
+
+def _run(actor: Actor, frame: Frame, is_guess: bool = False) -> Reply | None:
+    reply = HANDLERS[frame.verb](actor, replace(frame, which=which_reminder.prefer_name(actor, frame.which)))
+    if reply and reply.intents and not reply.is_page and is_guess and which_person.is_unsure(actor, frame):
+        reply = questions.as_question(actor, reply)
+    return reply and replace(reply, purpose=PURPOSES[frame.verb])
+
+
+def _for_each(actors: Sequence[Actor], frame: Frame) -> Reply | None:
+    """Runs a frame for each dependant whom it names, as in "gave Tom and Amy their vitamins"."""
+    replies = [_run(actor, frame, is_guess=actor.dependant == ANY_DEPENDANT) for actor in actors]
+    if not (replies[1:] and any(replies)):
+        return replies[0]
+    if len(plain := [reply for reply in replies if reply and not reply.asks]) < len(replies):
+        raise NoTask("I could not do that for all of them, and changed nothing. Please name one at a time.")
+    intents = [intent for reply in plain for intent in reply.intents]
+    return replace(plain[0], text=paragraphs(*(reply.text for reply in plain)), intents=intents, about=None)
 
 
 def first_reply(actor: Actor, text: str, table: Sequence[Section]) -> Reply | None:

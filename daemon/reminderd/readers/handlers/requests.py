@@ -17,6 +17,7 @@ from reminderd.dialogue import questions, subject
 from reminderd.dialogue.reply import Choice, Reply, decide, do, paragraphs
 from reminderd.medicines import cabinet, names
 from reminderd.medicines.given import GivenMedicine
+from reminderd.readers import which_person
 from reminderd.readers.english.frames import Frame
 from reminderd.readers.handlers import times
 from reminderd.readers.handlers.registry import handles
@@ -280,7 +281,8 @@ def _about_a_medicine(actor: Actor, text: str) -> Reply | None:
 def _running(actor: Actor, text: str) -> list[Reminder]:
     """Returns the user's own reminders of the medicine that a text names. An errand names none."""
     owner = actor.chat.id, actor.user.id
-    known = {} if actor.person else cabinet.known_to(actor.session, *owner)
+    actor, text = which_person.for_text(actor, text)
+    known = {} if actor.person else cabinet.known_to(actor.session, *owner, actor.dependant or "")
     if not known or names.medicine_in(text, known) is None:
         return []
     named = {
