@@ -157,6 +157,8 @@ class Reword(ReminderIntent):
         given = self.medicine or cabinet.still_given(reminder, text)
         name, old = cabinet.name_in(actor.session, reminder, text, given), reminder.medicine
         is_same_name = name is None or (old is not None and name in (old.name, *old.other_names))
+        if not is_same_name and (share := actor.share_of(reminder)) and not share.set_by_carer:
+            raise only_its_author(reminder)  # The new name may be that of a medicine that is not shared.
         if name and actor.turn and not (self.is_another or is_same_name):
             self._ask_if_unsure(actor, reminder, name)
         has_new_fields = given and not (is_same_name and reminder.dosage == cabinet.read_dosage(text, given))

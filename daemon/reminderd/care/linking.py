@@ -135,7 +135,7 @@ class SetForPerson(Intent):
             if isinstance(plain, SetAsNeeded):
                 raise Refusal("Only {name} can add that as needed.", name=name_of(link.person))
             bare = plain.medicine and replace(plain.medicine, gap=None, most=None)
-            plain = replace(plain, stock=None, medicine=bare)
+            plain = replace(plain, stock=None, warn_left=None, medicine=bare)
 
         def accepting(instead_of: int | None) -> Intent:
             return AcceptFromCarer(plain.answering(instead_of), link.id, self.delay)
@@ -228,7 +228,7 @@ def checked_delay(delay: timedelta | None) -> int | None:
 
 def _manages(person: Actor, link: Link, wanted: doubling.Wanted) -> bool:
     """Returns whether a new reminder is of a medicine that the carer manages, with none of it hidden."""
-    name = doubling.name_of(person, wanted) if link.may_manage else None
+    name = doubling.name_of(person, wanted) if link.may_manage and not wanted.dependant else None
     known = cabinet.known_to(person.session, person.chat.id, person.user.id)
     return name is not None and sharing.shows_medicine(link, known.get(name))
 

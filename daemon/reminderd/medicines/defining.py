@@ -69,7 +69,7 @@ class DropCeiling(ReminderIntent):
 class MarkAsMedicine(ReminderIntent):
     """Corrects whether a reminder is a dose of a medicine or a chore."""
 
-    action = Action.DEFINE
+    action = Action.NAME
     is_medicine: bool
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
@@ -84,7 +84,7 @@ class MarkAsMedicine(ReminderIntent):
 class NameMedicine(ReminderIntent):
     """Gives a reminder's medicine another name. One that the user has under that name becomes part of it."""
 
-    action = Action.DEFINE
+    action = Action.NAME
     name: str
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
@@ -119,7 +119,7 @@ def hand_over(actor: Actor, reminder: Reminder, dependant: str, name: str) -> No
 def set_limits(actor: Actor, reminder: Reminder, given: GivenMedicine | None) -> None:
     """Gives a reminder's medicine any limits that came with its fields."""
     if given and given.has_limits:
-        if actor.person:
+        if actor.person and not cabinet.may_count(actor, reminder):
             raise not_for_a_carer(actor.person)
         with suppress(Duplicate):
             SetCeiling(reminder.id, given.gap, given.most).change(actor, reminder)

@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 
 from reminderd.core import events, limits
 from reminderd.core.actor import Actor
-from reminderd.core.intents import ReminderIntent
+from reminderd.core.intents import ReminderIntent, only_its_author
 from reminderd.core.permissions import Action
 from reminderd.medicines import cabinet, defining, names, supply
 from reminderd.store import medicines as stored
@@ -34,6 +34,8 @@ class CountStock(ReminderIntent):
         for other in map(actor.reminder, self.also_for):
             if len({(each.chat_id, each.dependant or each.user_id) for each in (other, reminder)}) > 1:
                 raise Refusal("Only one person's reminders can share a stock.")
+            if actor.person:  # That would say which medicine each is.
+                raise only_its_author(other)
             if cabinet.make_medicine(actor.session, other) is not medicine:
                 defining.merge(
                     actor.session, cabinet.make_medicine(actor.session, other), medicine, actor.now

@@ -25,7 +25,7 @@ def describe(actor: Actor, reminder: Reminder) -> Iterator[str]:
         yield f"💊 {names(reminder.medicine)}"
     if reminder.medicine and not reminder.problem and reminder.dosage != cabinet.read_dosage(reminder.text):
         yield from _given_dose(actor, reminder)  # The text does not say it.
-    if reminder.medicine and (doses.is_as_needed(reminder) or not actor.person):
+    if reminder.medicine and cabinet.sees_limits(actor, reminder):
         yield from limits(actor, reminder.medicine, [reminder])
 
 
@@ -222,7 +222,7 @@ def stock_warning(reader: Actor, reminder: Reminder, stock_id: int | None) -> Me
         return None
     lines = [reader.translator.say("⚠️ Time for a refill."), *stock_lines(reader, stock)]
     refilled = Button(reader.translator.say("Refilled"), f"/refill {reminder.id}.{stock.id}")
-    buttons = [] if reader.share_of(reminder) else [[refilled]]  # A carer only sees the stock.
+    buttons = [[refilled]] if cabinet.may_count(reader, reminder) else []
     return Message("\n".join(lines), buttons, reminder.origin.get("topic"))
 
 

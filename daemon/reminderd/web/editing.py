@@ -178,8 +178,9 @@ def _setting(visit: Visit, form: Form, is_another: bool) -> Iterator[Intent]:
     text, medicine = _medicine(actor, form) if is_medicine else (_text(form), None)
     stock = form.number("stock", may_be_zero=True) if is_medicine else None
     low = form.number("low") if is_medicine else None
-    if is_medicine and form.text("repeat") == "needed" and not visit.link:
-        yield SetAsNeeded(text, medicine=medicine, stock=stock, warn_left=low, is_another=is_another)
+    if is_medicine and form.text("repeat") == "needed":
+        log = SetAsNeeded(text, medicine=medicine, stock=stock, warn_left=low, is_another=is_another)
+        yield SetForPerson(log, visit.link.id) if visit.link else log
     elif plan := times.read_plan(actor, form):
         nag = sum(_seconds(form.text("nag")), timedelta()) if form.has_changed("nag") else None
         warnings = _seconds(form.text("warn"))

@@ -228,7 +228,7 @@ def _has_other_tablets(state: ToolState, reminder: Reminder, given: GivenMedicin
     new, stocks = given.checked_dosage(), cabinet.stocks_seen(state.actor, reminder)
     is_new = new.quantity and not new.is_drawn and new.milligrams != doses.dosage_of(reminder).milligrams
     is_other = supply.tablets_in_doubt(stocks, Dosage(strength=new.strength))
-    return bool(is_new and is_other and not state.actor.person)
+    return bool(is_new and is_other and cabinet.may_count(state.actor, reminder))
 
 
 def _stock_unit(reminder: Reminder, unit: str) -> str:

@@ -22,7 +22,7 @@ A_SUMMARY = rf"(?:(?:an?|the|my|this) )?(?:(?:daily|evening|nightly) )?{SUMMARY}
 OF_THEM = rf"(?: (?:of|on|about|for) {NAME}(?:'s (?:day|{MEDS}))?)?"
 THEIR_DAY = rf"{NAME}'s (?:(?:daily|evening|nightly) )?(?:day|{SUMMARY})"
 HOW = rf"(?:how {NAME} (?:is|was|has|did){DOING}|how (?:is|was) (?P<name__2>\S+){DOING})"
-SEND = r"(?:(?:send|give|tell|show|text) me|let me know|(?:can i|i want to) (?:get|have)|i want|i would like|get)"
+SEND = r"(?:(?:send|give|tell|show|text) me|let me know|(?:can i|i want to) (?:get|have)|i want|get)"
 AT = r"(?: at (?P<when__clock>.+?))?"
 DAILY = r"(?:(?:every|each) (?P<day>evening|night|day)|daily|in the evenings?)"
 REPEATS = rf"(?=.*\b(?:every|each|daily|evenings?|nightly)\b)(?:{DAILY},? )?{SEND}"

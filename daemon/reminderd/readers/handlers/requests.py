@@ -172,7 +172,7 @@ def involving(actor: Actor, reply: Reply, involved: CareRequest) -> Reply:
     delay = timedelta(seconds=seconds) if seconds else None
 
     def wrapped(intent: Intent) -> Intent:
-        if isinstance(intent, SetReminder) and involved["is_for_person"]:
+        if isinstance(intent, SetReminder | SetAsNeeded) and involved["is_for_person"]:
             return linking.SetForPerson(intent, link_ids[0], delay)
         if isinstance(intent, SetReminder | SetAsNeeded):
             return linking.SetShared(intent, link_ids, delay)
