@@ -36,6 +36,8 @@ def counted(ada):
         ("collected my ramipril prescription, 56 tablets", "96"),
         ("I have 3 packs of 14 and 5 loose", "47"),
         ("I've got half a box of 28 ramipril left", "14"),
+        ("ramipril 5mg, I have 24", "24"),
+        ("refilled 28 ramipril, 60 left", "60"),
         ("threw away 30", "10"),
         ("I dropped a ramipril down the sink", "39"),
         ("two ramipril fell down the drain", "38"),
@@ -64,6 +66,8 @@ def test_a_change_of_stock_is_added_up_and_can_be_undone(counted, words, expecte
         ("refilled 28 ramipril tomorrow", "must be today"),
         ("refilled 28 ramipril and 30 zinc", "changed nothing"),
         ("throw away the ramipril on Saturday", "Reminder set"),
+        ("lost 2 doses of ramipril", "Say how many"),
+        ("lactulose 10ml every day at 8pm, I have 2 bottles", "how many a box holds"),
         ("I lost 2 kg", "did not understand"),
         ("dropped the ramipril to 1 tablet", "did not understand"),
     ],
@@ -160,6 +164,20 @@ def test_a_new_medicine_can_come_with_its_count(bot, ada, words, text, stock):
     ada.say(words)
     assert [reminder.text for reminder in bot.rows()] == [text]
     assert stock in ada.say("/stock").text
+
+
+def test_a_dose_and_a_count_in_one_message_are_both_taken(counted):
+    counted.wait("03-13 21:05")
+    receipt = counted.say("took ramipril at 9pm, I have 24 left").text
+    assert "Done: Fri, Mar 13 at 21:00" in receipt and left(counted) == ["24"]
+
+
+@pytest.mark.parametrize("words", ["cancel max", "cancel call max"])
+def test_a_person_called_max_is_no_limit(bot, ada, words):
+    ada.say("call max every Friday at 5pm")
+    ada.say("ibuprofen as needed, max 3 doses a day")
+    assert "call max" in ada.say(words).text
+    assert bot.rows(Medicine)[0].ceiling
 
 
 def test_the_count_and_its_warning_wait_for_the_answer_to_a_question(ada):

@@ -103,7 +103,7 @@ def _take(words: Words, clause: str) -> tuple[Words, re.Match[str] | None]:
 PERSON = r"(?P<person>[^\s,]+(?: [^\s,]+){0,2}?)"
 LEFT = r"(?:left|remaining|in stock)"
 RUN_OUT = r"(?:going to )?(?:runs?|running) out(?: of)?"
-HAS = rf"(?:(?P<is_own>i|we)(?: have)?(?: got)? |there (?:is|are) |(?:{PERSON} )??(?:has|have)(?: got)? )?"
+HAS = rf"(?:(?P<is_own>i|we)(?: have)?(?: got)? |there (?:is|are) |got |(?:{PERSON} )??ha(?:s|ve)(?: got)? )?"
 QUANTITY = (
     rf"(?:(?:with|another|only|just|about) )?(?!{mentions.LENGTH}(?: {LEFT})?$)"
     rf"(?P<amount>{amounts.NUMBER}|no|zero)(?![.,]\d| ?(?:mg|mcg|g)\b)(?: more| new)?"
@@ -115,18 +115,16 @@ WE_HAVE = r"(?:(?:i|we)(?: have)? )?(?:just |accidentally |forgot to (?:say|tell
 IS = r"(?: (?:was|were|is|are))?"
 REFILLED = r"(?P<is_for_the_bot>refilled|restocked)"
 GETTING = r"refill|got|bought|picked up|collected|received|was given|(?:the |my )?\w+ (?:gave|sent) me"
-GOT = rf"{WE_HAVE}(?:{REFILLED}|{GETTING})"
+GOT = rf"(?:{PERSON} )??{WE_HAVE}(?:{REFILLED}|{GETTING})"
 LOSING = (
-    r"(?!.* (?:up\b|to \d))(?:(?:threw|thrown|chucked|tossed|gave(?= .*\baway\b)|"
+    r"(?!.* (?:(?:up|remind|took|taken|left)\b|to \d))"
+    r"(?:(?:threw|thrown|chucked|tossed|gave(?= .*\baway\b)|"
     r"had to (?:throw|bin|discard))(?: away| out)?|"
     r"binned|discarded|disposed of|lost|dropped|spill?(?:ed|t)|wasted|flushed|returned)"
 )
-LOST = rf"{WE_HAVE}(?:{LOSING})"
-HOW_MANY_LOST = rf"(?:{QUANTITY}|(?P<amount__2>an?))(?: (?:expired|out of date|old|damaged|broken))?"
-WHY_LOST = (
-    r"(?: away| out)?(?:(?:,| -| (?:because|as|that|which|down|in|into|on the|to the|at the|by)\b)"
-    r"(?!.*\b(?:remind|took|taken|left)\b).*)?"
-)
+LOST = rf"(?:{PERSON} )??{WE_HAVE}(?:{LOSING})"
+HOW_MANY_LOST = rf"(?:{QUANTITY}|(?P<amount__2>an?))(?! dose)(?: (?:expired|out of date|old|damaged|broken))?"
+WHY_LOST = r"(?: away| out)?(?:(?:,| -| (?:because|as|that|which|down|in|into|(?:on|to|at) the|by)\b).*)?"
 STOCK = Section(
     {
         rf"(?:an?|one|each) dose(?: of {SOME})? (?:is|uses|takes) "
@@ -189,7 +187,7 @@ REMOVE = r"(?:remove|delete|drop|clear|cancel|lift|forget|turn off|take (?:off|a
 THE = r"(?:(?:all )?(?:the|my) |all |both |its )?"
 NO_LIMIT = Section(
     {
-        rf"{REMOVE} {THE}{LIMIT}(?: (?:on|for|from|of|off) {WHICH})?": "drop_limit",
+        rf"{REMOVE} (?!(?:max|gap)$){THE}{LIMIT}(?: (?:on|for|from|of|off) {WHICH})?": "drop_limit",
         rf"{REMOVE} {SOME}(?:'s)? {LIMIT}": "drop_limit",
         rf"take {THE}{LIMIT} off{ANY}": "drop_limit",
         rf"{SOME}[,:]? (?:has no|no longer has an?|doesn't have an?|no) {LIMIT}(?: now)?": "drop_limit",

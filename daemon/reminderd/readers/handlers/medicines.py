@@ -14,14 +14,14 @@ from reminderd.core.actor import Actor
 from reminderd.core.intents import Intent
 from reminderd.core.messages import shorten
 from reminderd.dialogue import questions, subject
-from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, do, paragraphs
+from reminderd.dialogue.reply import Choice, NoMatch, NoTask, Reply, decide, do, paragraphs
 from reminderd.medicines import cabinet, dependants, names
 from reminderd.medicines.defining import DropCeiling, MarkAsMedicine, NameMedicine, SetCeiling
 from reminderd.medicines.stock import CountStock, Discard, DropStock, Refill, SetDoseUse, SetStockWarning
 from reminderd.readers import which_person, which_reminder
 from reminderd.readers.english import phrases
 from reminderd.readers.english.frames import Frame, frames
-from reminderd.readers.english.references import Which, keywords, read_medicine
+from reminderd.readers.english.references import Which, keywords, read_medicine, read_which
 from reminderd.readers.english.stock_phrases import STOCK
 from reminderd.readers.handlers import requests
 from reminderd.readers.handlers.registry import apply, first_reply, handle, handles
@@ -79,19 +79,22 @@ def set_with_stock(actor: Actor, frame: Frame) -> Reply | None:
     """Sets a new medicine that comes with its count, as in "… every day at 8am, I have 24"."""
     said = f"{frame.name} left" if frame.how == "bare" else frame.name
     count = next((each for each in frames(said, actor.context, [STOCK]) if each.amount), None)
-    if not count or count.verb != "count_stock" or count.name:
+    if not count or count.verb != "count_stock":
         return None
     called, text = count.which.words, frame.text
     others = keywords(re.sub(rf"(?i)\b{amounts.FORM}\b|{amounts.NUMBER} ?{amounts.MEASURE}", "", called))
     if others - keywords(text):
         return None
     if not (reply := first_reply(actor, text, [phrases.AS_NEEDED])):
-        reading = requests.read(actor, text)
-        if requests.has_no_time(reading) or requests.is_report(reading):
-            return None
+        if reply := _order_with_count(actor, text, count):
+            return reply
+        if requests.has_no_time(reading := requests.read(actor, text)) or requests.is_report(reading):
+            is_name = names.only_names(text)
+            return handle(actor, replace(count, which=read_which(text), how="if_named")) if is_name else None
         if not (names.medicine_in(f"{text} {called}") or _is_daily_name(reading)):
             return None
         reply = requests.set_or_ask(actor, text)
+    _check_one_number(count)
     (number, unit), ahead = _quantity(count), read_duration(count.length)
     first = FirstCount(
         stock=number,
@@ -104,7 +107,8 @@ def set_with_stock(actor: Actor, frame: Frame) -> Reply | None:
 
 @handles("change")
 def drop_limit(actor: Actor, frame: Frame) -> Reply | None:
-    said, found = frame.name.casefold(), _each_medicine(_stocked(actor, frame.which))
+    said = frame.name.casefold()
+    found = _each_medicine(list(filter(doses.is_medicine, _stocked(actor, frame.which))))
     found = [one for one in found if one.medicine and one.medicine.ceiling] or found
     which: Literal["gap", "most", "both"] = "both"
     if re.search("max|daily|dose limit|24", said):
@@ -422,6 +426,24 @@ def _quantity(frame: Frame) -> tuple[float, str]:
     return quantities.number_of(frame.amount) or 0.0, frame.unit or Dosage.read(
         frame.which.words
     ).strength or ""
+
+
+def _order_with_count(actor: Actor, text: str, count: Frame) -> Reply | None:
+    """Does both parts of "took the ramipril, I have 24 left". None if the first names no medicine."""
+    try:
+        order = first_reply(actor, text, [*phrases.MEDICINES, *phrases.ORDERS])
+    except NoMatch:
+        return None
+    if order is None:
+        return None
+    every = [*order.intents, *(one for choice in order.choices for one in choice.intents)]
+    named = [actor.reminder(key) for one in every if (key := getattr(one, "reminder_id", None))]
+    if not (found := _each_medicine(list(filter(doses.is_medicine, named)))):
+        return None
+    if found[1:] or not order.intents:
+        raise NoTask("That has two parts, so I have changed nothing. Send the count by itself.")
+    _check_one_number(count)
+    return do(*order.intents, CountStock(found[0].id, *_quantity(count)), *_warning(count, found[0].id))
 
 
 def _is_daily_name(reading: Request | Question | None) -> bool:
