@@ -15,7 +15,7 @@ class Action(Enum):
     STOP = auto()  # Pause, resume, end or cancel it.
     STOCK = auto()  # Count or refill its medicine.
     DEFINE = auto()  # Give its medicine limits, or stop counting it.
-    NAME = auto()  # Say whether it is a medicine, and which.
+    NAME = auto()  # Say whether it is a medicine, which, or whose.
     SHARE = auto()  # Change what a carer sees of it and is told.
 
 

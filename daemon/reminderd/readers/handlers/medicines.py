@@ -6,6 +6,10 @@ from dataclasses import replace
 from datetime import date
 from typing import Literal
 
+from reminderd.readers.english.references import SUBJECT
+from reminderd.store.shapes import CareRequest
+from reminderd.dialogue.reply import paragraphs
+from reminderd.views import wording
 from reminderd.actions.creating import SetAsNeeded
 from reminderd.actions.reminders import SetDependant
 from reminderd.actions.undo import CloseQuestion
@@ -45,7 +49,16 @@ USUAL_PACKS = (28, 30, 56, 60, 90)
 
 @handles("set")
 def set_as_needed(actor: Actor, frame: Frame) -> Reply | None:
-    """Sets a medicine that is taken as needed, or gives new limits to one that the user has."""
+    """Sets a medicine that is taken as needed, or gives new limits to one. It may be a linked person's."""
+    if named := which_reminder.split_person(actor, frame.text, rf"(?:{SUBJECT})(?: (?:takes|can (?:take|have)))?"):
+        actor, frame = named[0], replace(frame, text=named[1])
+    reply, link = _as_needed(actor, frame), which_reminder.link_of(actor)
+    if not (reply and link):
+        return reply
+    return requests.involving(actor, reply, CareRequest(link_ids=[link.id], is_for_person=True, alert_seconds=None))
+
+
+def _as_needed(actor: Actor, frame: Frame) -> Reply | None:
     label, say = read_label(frame.when), actor.translator.say
     gap, most, setting = label.gap, label.most, SetAsNeeded(frame.text, label.gap, label.most)
     if label.need is Need.PERHAPS:
@@ -351,6 +364,7 @@ def stock_page(actor: Actor, found: Sequence[Reminder]) -> Reply:
         name = cabinet.name_of(found[0]) if found else "ramipril"
         raise NoTask("I have no count of that. Give me one, like: 30 {name} left", name=name)
     text = "\n\n".join("\n".join(words.stock_lines(actor, stock)) for stock in counted)
+    text = paragraphs(text, *wording.partial(actor))
     return Reply(text, about=found[0].id if len(_each_medicine(found)) == 1 else None)
 
 
