@@ -1,31 +1,38 @@
-"""Verbs about the record: correcting a dose, and asking for a report."""
+"""Verbs about the record: correcting a dose, logging one, notes on it, and asking for a report."""
 
 from datetime import datetime, timedelta
 
-from reminderd.actions.occurrences import Complete, DueTime, Skip, answered, count_from_last_taken, row_of
-from reminderd.core import doses, events, states
+from reminderd.actions.occurrences import (
+    Answer,
+    Complete,
+    DueTime,
+    Skip,
+    answered,
+    count_from_last_taken,
+    row_of,
+)
+from reminderd.core import doses, events, states, timing
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.events import Happened
-from reminderd.core.intents import Intent, ReminderIntent
-from reminderd.core.permissions import Action
+from reminderd.core.intents import Intent
 from reminderd.store import occurrences, outbox, people
 from reminderd.store.shapes import Payload, ReportRequest
-from reminderd.store.tables import Occurrence, OccurrenceState, OutboxKind, Reminder
+from reminderd.store.tables import Cause, Occurrence, OccurrenceState, OutboxKind, Reminder
 from reminderd.text.language import Refusal
 from reminderd.when import quantities
-from reminderd.when.instants import GRACE
+from reminderd.when.instants import DAY, GRACE
 from reminderd.when.quantities import Quantity
 
 DOUBLE_PRESS = timedelta(seconds=5)
+SAME_DOSE_WITHIN = timedelta(minutes=10)  # Of its tick. Someone may press Done, and then fetch the tablet.
 
 MOST_WAITING = 3
 
 
-class MarkDose(ReminderIntent):
+class MarkDose(Answer):
     """Records what became of one dose, whatever the record said before."""
 
-    action = Action.ANSWER
     due: DueTime
     mark: Mark = Mark.DONE
     at: datetime | None = None  # When it was taken. None is now, or what the record already has.
@@ -39,19 +46,32 @@ class MarkDose(ReminderIntent):
             return
         if self.mark is Mark.DONE:
             self._take(actor, reminder, row)
-        elif row and doses.is_as_needed(reminder):
-            events.emit(actor.session, row, Happened.REOPENED)
+        elif row and doses.is_logged(row):
+            events.emit(actor.session, row, Happened.UNLOGGED if doses.is_extra(row) else Happened.REOPENED)
             occurrences.remove(actor.session, row)  # Only what was taken is logged.
         elif self.mark is Mark.SKIPPED and not (row and row.state == OccurrenceState.DONE):
-            Skip(reminder.id, self.due).change(actor, reminder)
+            Skip(reminder.id, self.due, comment=self.comment, reading=self.reading).change(actor, reminder)
         elif row is None or doses.mark_of(row) is Mark.UNMARKED:
             raise Refusal("That one is not marked.")
         elif self.mark is Mark.SKIPPED:
             states.skip(row, actor.user.id, actor.now)
+            self.add_to(row)
             answered(actor, row, Happened.SKIPPED)
         else:
             states.unmark(row, is_past=row.due_at < reminder.fired_through)
             answered(actor, row, Happened.REOPENED)
+
+    def as_extra(self, actor: Actor) -> "LogDose | None":
+        """Returns the extra dose that this may also be, if it tells of one taken after this was ticked."""
+        reminder = actor.reminder(self.reminder_id)
+        row = row_of(actor, reminder, self.due)
+        if not (self.mark is Mark.DONE and (self.at or self.amount) and doses.is_medicine(reminder)):
+            return None
+        if not (row and row.state == OccurrenceState.DONE) or doses.is_as_needed(reminder):
+            return None
+        if (self.at or actor.now) - doses.time_of(row) <= SAME_DOSE_WITHIN:
+            return None
+        return LogDose(reminder.id, self.at, self.amount, True, comment=self.comment, reading=self.reading)
 
     def _take(self, actor: Actor, reminder: Reminder, row: Occurrence | None) -> None:
         at = checked_past(actor, self.at)
@@ -63,39 +83,69 @@ class MarkDose(ReminderIntent):
             row = row_of(actor, reminder, due)
             assert row
             row.taken_amount = _checked_amount(self.amount, row)
+            self.add_to(row)
             return
         before = (doses.taken_at(row), row.taken_amount)
         states.correct(
             row, at or row.taken_at, _checked_amount(self.amount, row) if self.amount else before[1]
         )
-        if before == (doses.taken_at(row), row.taken_amount):
+        if not self.add_to(row) and before == (doses.taken_at(row), row.taken_amount):
             when = actor.translator.brief(before[0] or row.due_at, actor.now)
             raise Refusal("That one was already marked done: {when}.", when=when)
-        if at and doses.is_as_needed(reminder):
+        if at and doses.is_logged(row):
             row.due_at = at
         elif at:
             count_from_last_taken(actor, reminder, row.due_at)
         events.emit(actor.session, row, Happened.CORRECTED)
 
 
-class LogDose(ReminderIntent):
-    """Records a dose of a medicine that is taken as needed."""
+class LogDose(Answer):
+    """Records a dose that no plan owed: one taken as needed, or an extra. A chore's extra is a reading."""
 
-    action = Action.ANSWER
     at: datetime | None = None
     amount: str | None = None
+    is_extra: bool = False
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
-        if not doses.is_as_needed(reminder):
+        is_extra = not doses.is_as_needed(reminder)
+        if is_extra and not (self.is_extra and (self.reading or doses.is_medicine(reminder))):
             raise Refusal("That reminder has times of its own, so mark one of those.")
         at = checked_past(actor, self.at) or actor.now
-        if occurrences.due_between(actor.session, reminder.id, at - DOUBLE_PRESS, at + DOUBLE_PRESS):
+        near = occurrences.due_between(actor.session, reminder.id, at - DOUBLE_PRESS, at + DOUBLE_PRESS)
+        if any(map(doses.is_logged, near)) and doses.is_medicine(reminder):
             when = actor.translator.brief(at, actor.now)
             raise Refusal("A dose is already logged for {when}. For a larger one, say how much.", when=when)
-        row = occurrences.add(actor.session, states.new_occurrence(reminder, at, reminder.amount))
+        usual = _planned_amount(actor, reminder, at) if is_extra else reminder.amount
+        row = occurrences.add(actor.session, states.new_occurrence(reminder, at, usual))
         states.complete(row, actor.user.id, actor.now, taken_at=at)
         row.taken_amount = _checked_amount(self.amount, row)
-        events.emit(actor.session, row, Happened.DONE)
+        row.cause = Cause.EXTRA if is_extra else None
+        self.add_to(row)
+        events.emit(actor.session, row, Happened.LOGGED if is_extra else Happened.DONE)
+
+
+class Annotate(Answer):
+    """Gives a time a note or a reading, and leaves its mark alone."""
+
+    due: DueTime
+    replaces: bool = False  # What it had goes.
+
+    def change(self, actor: Actor, reminder: Reminder) -> None:
+        if (row := row_of(actor, reminder, self.due)) is None:
+            raise Refusal("That one is not marked.")
+        before = row.comment, row.reading
+        if self.replaces:
+            row.comment = row.reading = None
+        self.add_to(row)
+        if before == (row.comment, row.reading):
+            raise Refusal("The record says that already.")
+        events.emit(actor.session, row, Happened.CORRECTED)
+
+
+def _planned_amount(actor: Actor, reminder: Reminder, at: datetime) -> str | None:
+    """Returns the amount of the plan's dose before an instant or, with none in a day, of its next."""
+    earlier = occurrences.due_between(actor.session, reminder.id, at - DAY, at)
+    return earlier[-1].amount if earlier else timing.next_amount(reminder) or reminder.amount
 
 
 def checked_past(actor: Actor, at: datetime | None) -> datetime | None:

@@ -1,10 +1,10 @@
 """Verbs for one time of a reminder. They leave the rest of its series alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal
 
-from reminderd.core import doses, events, planning, record, series, states, timing
+from reminderd.core import doses, events, planning, readings, record, series, states, timing
 from reminderd.core.actor import Actor
 from reminderd.core.checks import check_time
 from reminderd.core.events import Happened
@@ -32,6 +32,30 @@ class DueTime:
         return cls(occurrence.due_at, occurrence.id)
 
 
+class Answer(ReminderIntent):
+    """A verb for one time, which may carry a note and a reading."""
+
+    action = Action.ANSWER
+    comment: str | None = field(default=None, kw_only=True)
+    reading: tuple[float, ...] = field(default=(), kw_only=True)
+
+    def add_to(self, row: Occurrence) -> bool:
+        """Adds its note to any that a row has, and gives it its reading. Returns whether either is new."""
+        before, note = (row.comment, row.reading), readings.checked_note(self.comment or "")
+        if note and f"; {note}; " not in f"; {row.comment}; ":
+            row.comment = readings.checked_note("; ".join(filter(None, [row.comment, note])))
+        if self.reading:
+            row.reading = readings.checked(self.reading)
+        return before != (row.comment, row.reading)
+
+    def only_adds(self, actor: Actor, row: Occurrence | None, state: OccurrenceState) -> bool:
+        """Adds what is new to a row that has this answer already. Returns whether there was anything."""
+        if row and row.state == state and self.add_to(row):
+            events.emit(actor.session, row, Happened.CORRECTED)
+            return True
+        return False
+
+
 class NotDueYet(Refusal):
     """Asks which dose is meant. Marking one that has not rung would silence it, and `last` may be meant."""
 
@@ -39,10 +63,9 @@ class NotDueYet(Refusal):
     last: Occurrence | None
 
 
-class Complete(ReminderIntent):
+class Complete(Answer):
     """Marks one time done."""
 
-    action = Action.ANSWER
     due: DueTime
     # How surely a time that has not rung is meant: not at all, as something done early, as the coming
     # one unless the last has only just been done, or by its date and time.
@@ -52,7 +75,9 @@ class Complete(ReminderIntent):
     def change(self, actor: Actor, reminder: Reminder) -> None:
         if self.meant != "named" and reminder.rule:
             self._check_is_meant(actor, reminder)
-        row = _unanswered_row(actor, reminder, self.due, may_be_skipped=True)
+        if self.only_adds(actor, row_of(actor, reminder, self.due), OccurrenceState.DONE):
+            return
+        self.add_to(row := _unanswered_row(actor, reminder, self.due, may_be_skipped=True))
         states.complete(row, actor.user.id, actor.now, self.taken_at)
         count_from_last_taken(actor, reminder, self.due.at)
         answered(actor, row, Happened.DONE)
@@ -77,17 +102,18 @@ class Complete(ReminderIntent):
             raise doubt
 
 
-class Skip(ReminderIntent):
-    action = Action.ANSWER
+class Skip(Answer):
     due: DueTime
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
-        row = _unanswered_row(actor, reminder, self.due)
+        if self.only_adds(actor, row_of(actor, reminder, self.due), OccurrenceState.SKIPPED):
+            return
+        self.add_to(row := _unanswered_row(actor, reminder, self.due))
         states.skip(row, actor.user.id, actor.now)
         answered(actor, row, Happened.SKIPPED)
 
 
-class Snooze(ReminderIntent):
+class Snooze(Answer):
     """Puts off a time that has rung, or moves one that has not."""
 
     action = Action.PUT_OFF
@@ -104,6 +130,7 @@ class Snooze(ReminderIntent):
         if occurrence.state == OccurrenceState.MISSED:
             raise Refusal("The next one has come since, so that one cannot be snoozed.")
         states.put_off(occurrence, self.until, actor.user.id, actor.now)
+        self.add_to(occurrence)
         if self.amount:
             doses.give_amount(occurrence, self.amount)
         reminder.warned_through = max(actor.now, reminder.warned_through)

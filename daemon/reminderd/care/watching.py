@@ -58,7 +58,7 @@ def review(session: Session, share: Share, now: datetime) -> Review:
     later = [_record_undelivered(session, share, now)]
     for row in reversed(rows := occurrences.history(session, reminder.id, DOSES_WATCHED)):
         dose = _updated(share.watched.get(row.due_at.isoformat()), row)
-        if datetime.fromisoformat(dose["ring_at"]) + delay <= share.since:
+        if doses.is_extra(row) or datetime.fromisoformat(dose["ring_at"]) + delay <= share.since:
             continue
         watched[row.due_at.isoformat()], state = dose, news_of(row)
         if state is None or state == dose.get("told") or (state is News.DONE and "told" not in dose):

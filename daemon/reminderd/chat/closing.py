@@ -7,6 +7,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from reminderd.actions import rings
+from reminderd.actions.doses import LogDose
 from reminderd.actions.occurrences import Complete, DueTime, NotDueYet
 from reminderd.actions.reminders import ChooseNextTime, KeepInZone, Repeat
 from reminderd.care.linking import DoubtForPerson
@@ -132,6 +133,10 @@ def _ask_which_dose(actor: Actor, doubt: NotDueYet) -> Reply:
         label = wording.label(actor, reminder, last.due_at)
         choices.insert(0, Choice(label, [Complete(reminder.id, DueTime.of(last))]))
         question = actor.translator.say("Which do you mean?")
+    elif last and last.state == OccurrenceState.DONE and reminder.medicine:
+        told = doubt.intent
+        extra = LogDose(reminder.id, told.taken_at, is_extra=True, comment=told.comment, reading=told.reading)
+        choices.append(Choice(actor.translator.say("An extra dose"), [extra], by_word=False))
     return Reply(paragraphs(lists.record(actor, [last]) if last else "", question), choices=choices)
 
 

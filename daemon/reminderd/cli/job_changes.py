@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime, time, timedelta
 from typing import Annotated
 
@@ -10,6 +11,7 @@ import typer
 
 from reminderd.actions import occurrences, pauses, reminders
 from reminderd.actions.creating import SetReminder
+from reminderd.actions.doses import LogDose
 from reminderd.cli.admin import (
     Admin,
     as_admin,
@@ -20,7 +22,7 @@ from reminderd.cli.admin import (
 )
 from reminderd.cli.job_views import ReminderId, find
 from reminderd.cli.output import moment, tell
-from reminderd.core import timing
+from reminderd.core import readings, timing
 from reminderd.core.actor import Actor
 from reminderd.core.intents import perform
 from reminderd.store import versions
@@ -155,32 +157,57 @@ def set_warnings(
         perform(actor, [reminders.SetWarnings(reminder_id, _lengths(leads))])
 
 
+Comment = Annotated[str | None, typer.Option(metavar="TEXT", help="A note to keep with it.")]
+Reading = Annotated[str | None, typer.Option(metavar="NUMBERS", help="What was measured, like 138/86.")]
+
+
 def done(
     reminder_id: ReminderId,
     upcoming: Annotated[bool, typer.Option("--next", help="The next time, whatever came before it.")] = False,
+    extra: Annotated[bool, typer.Option("--extra", help="An extra dose, taken now.")] = False,
+    comment: Comment = None,
+    reading: Reading = None,
 ) -> None:
     """Mark the time that rang, or else the next, as done."""
+    if upcoming and extra:
+        raise typer.BadParameter("give either --next or --extra")
     try:
         with _changing(reminder_id) as (actor, reminder):
-            if upcoming:
+            intent: occurrences.Answer
+            if extra:
+                intent = LogDose(reminder_id, is_extra=True)
+            elif upcoming:
                 intent = occurrences.Complete(reminder_id, occurrences.coming(actor, reminder))
             else:
                 intent = occurrences.Complete(reminder_id, occurrences.current(actor, reminder), "coming")
-            perform(actor, [intent])
+            perform(actor, [_saying(intent, comment, reading)])
     except occurrences.NotDueYet as doubt:
         raise Refusal("The last time is already done. {doubt} --next marks that one.", doubt=doubt) from None
 
 
-def skip(reminder_id: ReminderId, start: From = None, until: Until = None) -> None:
+def skip(
+    reminder_id: ReminderId,
+    start: From = None,
+    until: Until = None,
+    comment: Comment = None,
+    reading: Reading = None,
+) -> None:
     """Skip a reminder's next time, or all its times until another."""
     if start and not until:
         raise typer.BadParameter("--from needs --until")
+    if until and (comment or reading):
+        raise typer.BadParameter("--comment and --reading are for one time, so leave out --until")
     with _changing(reminder_id) as (actor, reminder):
         if until:
             first = _given(start, reminder) or actor.now
             perform(actor, [pauses.SkipRange(reminder_id, first, _instant(until, reminder))])
         else:
-            perform(actor, [occurrences.Skip(reminder_id, occurrences.coming(actor, reminder))])
+            skipping = occurrences.Skip(reminder_id, occurrences.coming(actor, reminder))
+            perform(actor, [_saying(skipping, comment, reading)])
+
+
+def _saying(answer: occurrences.Answer, comment: str | None, reading: str | None) -> occurrences.Answer:
+    return replace(answer, comment=comment, reading=readings.parse(reading) if reading else ())
 
 
 def unskip(reminder_id: ReminderId, start: From = None, until: Until = None) -> None:

@@ -18,7 +18,7 @@ from reminderd.cli.output import (
     print_table,
     tell,
 )
-from reminderd.core import doses, events, series, timing
+from reminderd.core import doses, events, readings, series, timing
 from reminderd.core.actor import LARGEST_ID
 from reminderd.store import occurrences, overview, people, reminders
 from reminderd.store.journal import trip_instants
@@ -203,6 +203,8 @@ def _remarks(occurrence: Occurrence, zone: tzinfo) -> str:
         late > GRACE and f"{timedelta(seconds=int(late.total_seconds()))} late",
         doses.amount_of(occurrence),
         occurrence.taken_at and f"taken {moment(occurrence.taken_at, zone)}",
+        readings.written(occurrence.reading),
+        occurrence.comment,
         occurrence.cause,
         occurrence.missed and f"{occurrence.missed} missed before it",
         occurrence.nags and f"nags: {occurrence.nags}",

@@ -12,6 +12,7 @@ from reminderd.cli.admin import as_admin, id_option, replacing
 from reminderd.cli.output import tell
 from reminderd.core import doses
 from reminderd.core.actor import Actor
+from reminderd.core.readings import is_for_doctor
 from reminderd.store import reminders
 from reminderd.store.tables import ReminderStatus
 from reminderd.text.language import Refusal, in_one_language
@@ -46,7 +47,11 @@ def report(
         found = [
             reminder
             for reminder in stored
-            if (search.casefold() in reminder.text.casefold() if search else doses.is_medicine(reminder))
+            if (
+                search.casefold() in reminder.text.casefold()
+                if search
+                else is_for_doctor(admin.session, reminder)
+            )
         ]
         if not (known and found):
             raise Refusal("That chat has no such repeat, and nothing taken as needed. --chat names another.")

@@ -44,6 +44,24 @@ def is_as_needed(reminder: Reminder) -> bool:
     return reminder.kind == ReminderKind.AS_NEEDED
 
 
+def is_extra(row: Occurrence) -> bool:
+    return row.cause == Cause.EXTRA
+
+
+def is_logged(row: Occurrence) -> bool:
+    """Returns whether a row is only there because it was taken. No plan owed it."""
+    return is_extra(row) or is_as_needed(row.reminder)
+
+
+def is_paused(row: Occurrence) -> bool:
+    return row.state == OccurrenceState.SKIPPED and row.cause == Cause.PAUSED and not row.answered_at
+
+
+def owed(rows: Iterable[Occurrence]) -> list[Occurrence]:
+    """Returns the doses that a total counts: none that is an extra, or fell in a pause."""
+    return [row for row in rows if not (is_extra(row) or is_paused(row))]
+
+
 def is_medicine(reminder: Reminder) -> bool:
     return reminder.medicine_id is not None
 

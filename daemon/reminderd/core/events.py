@@ -36,6 +36,8 @@ class Happened(StrEnum):
     CHANGED = "changed"
     # To one occurrence:
     DONE = "marked done"
+    LOGGED = "extra logged"
+    UNLOGGED = "extra removed"
     SKIPPED = "skipped"
     SNOOZED = "snoozed"
     REOPENED = "reopened"
@@ -238,6 +240,8 @@ def _opposite(what: Happened, reminder: Reminder | None) -> Happened:
             return Happened.REOPENED
         case Happened.REOPENED:
             return Happened.CORRECTED
+        case Happened.LOGGED | Happened.UNLOGGED:
+            return Happened.LOGGED if what is Happened.UNLOGGED else Happened.UNLOGGED
     return what
 
 

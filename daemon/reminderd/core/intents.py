@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, ClassVar, NamedTuple, TypeAlias, dataclass_transform
 
@@ -34,7 +34,7 @@ class Doubt(Exception):
     choices: Sequence[tuple[str, Sequence["Intent"]]]  # Each with its label.
 
 
-@dataclass_transform(frozen_default=True)
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
 class Intent:
     """A verb with its arguments.
 

@@ -4,7 +4,10 @@ import re
 from collections.abc import Sequence
 
 from reminderd.core import doses
-from reminderd.store.tables import Reminder
+from reminderd.core.messages import UNPRINTABLE
+from reminderd.store import occurrences
+from reminderd.store.tables import Occurrence, Reminder
+from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
 
 LONGEST_NOTE = 200
@@ -30,6 +33,13 @@ def is_asked_by(reminder: Reminder) -> bool:
     return bool(OF_HEALTH.search(reminder.text) or OF_THINGS.search(reminder.text)) and not is_only_a_dose
 
 
+def is_for_doctor(session: Session, reminder: Reminder) -> bool:
+    """Returns whether a record shows a reminder unasked: a medicine, or readings of someone's health."""
+    return doses.is_medicine(reminder) or bool(
+        OF_HEALTH.search(reminder.text) and occurrences.has_readings(session, reminder.id)
+    )
+
+
 def parse(words: str) -> tuple[float, ...]:
     """Returns the numbers of "138/86 72" or "82,5 kg". A comma before three digits parts thousands."""
     if not re.fullmatch(READING, words.strip(), re.IGNORECASE):
@@ -44,6 +54,17 @@ def checked(numbers: Sequence[float]) -> list[float]:
     return [int(number) if number == int(number) else number for number in numbers]
 
 
+def checked_note(words: str) -> str | None:
+    if len(note := " ".join(UNPRINTABLE.sub(" ", words).split())) > LONGEST_NOTE:
+        raise Refusal("The notes on one dose can have up to {n} characters.", n=LONGEST_NOTE)
+    return note or None
+
+
 def written(numbers: Sequence[float] | None) -> str:
     """Returns a reading as `parse` takes it: "138/86 72"."""
     return " ".join(f"{number:.12g}" for number in numbers or ()).replace(" ", "/", 1)
+
+
+def remarks(row: Occurrence) -> list[str]:
+    """Returns a time's reading and its note for a message, as far as it has them."""
+    return [f"{sign} {words}" for sign, words in (("📈", written(row.reading)), ("📝", row.comment)) if words]

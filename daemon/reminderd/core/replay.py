@@ -133,7 +133,7 @@ def _write(actor: Actor, changes: Sequence[Change], but: frozenset[str] = frozen
 def _can_go(row: Occurrence) -> bool:
     """Returns whether removing a row loses no dose: it is a line of a log, or its plan will owe it again."""
     reminder = row.reminder
-    return doses.is_as_needed(reminder) or (row.serial or 0) > max(reminder.come, reminder.before)
+    return doses.is_logged(row) or (row.serial or 0) > max(reminder.come, reminder.before)
 
 
 def _moved_on(change: Change, row: Row) -> frozenset[str]:

@@ -64,6 +64,7 @@ def unmark(occurrence: Occurrence, is_past: bool) -> None:
     """Takes back an answer. One that `is_past`, since the next has come, does not ring."""
     reopen(occurrence)
     correct(occurrence, None, None)
+    occurrence.comment = occurrence.reading = None
     if is_past:
         miss(occurrence)
 

@@ -93,6 +93,7 @@ def _take_off_plan(session: Session, row: Occurrence, now: datetime) -> None:
     if meant := [each for each in near if doses.mark_of(each) is Mark.UNMARKED]:
         states.complete(meant[-1], row.answered_by or row.reminder.user_id, taken)
         states.correct(meant[-1], row.taken_at, row.taken_amount)
+        meant[-1].comment, meant[-1].reading = row.comment, row.reading
         occurrences.remove(session, row)
     else:
         row.serial, row.number, row.due_at, row.sent_at = None, None, taken, taken

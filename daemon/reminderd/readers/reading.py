@@ -18,12 +18,14 @@ from reminderd.readers.handlers import (  # noqa: F401 (they register)
     answers,
     carers,
     changes,
+    extras,
     for_a_while,
     meals,
     medicines,
     pages,
     pasted,
     record,
+    remarks,
     requests,
     responses,
     stopping,
@@ -112,8 +114,8 @@ def read_or_ask(actor: Actor) -> Reply:
         outcome = _try_frames(actor, phrases.EVERYTHING)
     if outcome.may_be_request and not outcome.reply:
         outcome.reply = responses.ask_if_new(actor) or requests.set_if_certain(actor, text)
-    if outcome.reply:
-        return outcome.reply
+    if reply := outcome.reply or (None if outcome.complaint else remarks.offer_as_note(actor, text)):
+        return reply
     if outcome.complaint:
         return _explain(actor, *outcome.complaint)
     return requests.set_or_ask(actor, text) if outcome.may_be_request else requests.not_understood(actor)

@@ -20,7 +20,7 @@ from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import wording
 from reminderd.when.grammar.past import Past
-from reminderd.when.instants import DAY, GRACE, SECOND
+from reminderd.when.instants import DAY, GRACE, MINUTE, SECOND
 
 MOST_TIMES = 200
 NEAR_ENOUGH_TO_TICK = timedelta(days=1)
@@ -148,7 +148,9 @@ def told_of(actor: Actor, reminder: Reminder, told: ToldDose) -> list[OneTime]:
     if ring:
         return [shown(actor, ring, past)]
     last = just_ticked(actor, reminder) if told.corrects else None
-    if last and moments and abs(moments[0] - last.due_at) <= SURELY_THAT_DOSE:
+    if extra := _extra_told_of(actor, reminder, told, last, moments):
+        return [OneTime.of(extra, next(iter(moments), None))]
+    if last and moments and not doses.is_extra(last) and abs(moments[0] - last.due_at) <= SURELY_THAT_DOSE:
         return [OneTime.of(last, moments[0])]
     if past:
         return _around(actor, reminder, moments, is_given=True)
@@ -183,16 +185,37 @@ def markings(actor: Actor, reminder: Reminder, told: ToldDose) -> list[Intent]:
 
 def just_ticked(actor: Actor, reminder: Reminder) -> Occurrence | None:
     """Returns the dose that was marked a moment ago, if any."""
-    rows = _until(actor, reminder, actor.now)
-    marked = [row for row in rows if row.answered_at and doses.mark_of(row) is not Mark.UNMARKED]
-    last = max(reversed(marked), key=lambda row: row.answered_at or row.due_at, default=None)
+    last = occurrences.last_marked(actor.session, reminder.id)
+    if last and last.due_at > actor.now:  # It was marked ahead.
+        rows = _until(actor, reminder, actor.now)
+        marked = [row for row in rows if row.answered_at and doses.mark_of(row) is not Mark.UNMARKED]
+        last = max(reversed(marked), key=lambda row: row.answered_at or row.due_at, default=None)
     return last if last and actor.now - (last.answered_at or last.due_at) < JUST_TICKED else None
+
+
+def planned_in(actor: Actor, reminder: Reminder, past: Past) -> list[Occurrence]:
+    rows = doses.within(actor.session, [reminder], past.start, past.end, actor.now)
+    return [row for row in rows if not doses.is_extra(row)]
 
 
 def recent(actor: Actor, reminder: Reminder, at: datetime) -> list[Occurrence]:
     """Returns its doses on either side of an instant, oldest first."""
     rows = occurrences.around(actor.session, reminder.id, at)
     return sorted((row for row in rows if doses.is_dose(row, actor.now)), key=lambda row: row.due_at)
+
+
+def _extra_told_of(
+    actor: Actor, reminder: Reminder, told: ToldDose, last: Occurrence | None, moments: Sequence[datetime]
+) -> Occurrence | None:
+    """Returns an extra dose that is taken back by its time, or that has just been logged and is corrected."""
+    if told.mark is Mark.UNMARKED and moments:
+        near = (
+            occurrences.due_between(actor.session, reminder.id, at - SECOND, at + MINUTE) for at in moments
+        )
+        return next((row for rows in near for row in rows if doses.is_extra(row)), None)
+    last = just_ticked(actor, reminder) if told.mark is Mark.UNMARKED else last
+    is_meant = told.mark is Mark.UNMARKED or not waiting(actor, reminder)
+    return last if last and doses.is_extra(last) and is_meant else None
 
 
 def _replied_to(actor: Actor, reminder: Reminder) -> Occurrence | None:
@@ -227,7 +250,7 @@ def _in_stretch(actor: Actor, reminder: Reminder, past: Past, mark: Mark) -> lis
 
     With no clock time, a dose is put down at its own time, or at the nearest that the words allow.
     """
-    rows = doses.within(actor.session, [reminder], past.start, past.end, actor.now)
+    rows = planned_in(actor, reminder, past)
     slot = timing.next_time(reminder)
     if not rows and slot and past.start <= slot < past.end:
         return [OneTime(reminder, DueTime(slot), slot)]

@@ -201,7 +201,7 @@ def _possible(actor: Actor, reminder: Reminder, told: ToldDose) -> list[OneTime]
     if not (past := told.past) or past.moments:
         found = which_dose.told_of(actor, reminder, told)
         return [one._replace(has_rung=one.due.at <= actor.now) for one in found]
-    rows = doses.within(actor.session, [reminder], past.start, past.end, actor.now)
+    rows = which_dose.planned_in(actor, reminder, past)
     found = [OneTime.of(row, None if doses.taken_at(row) else min(row.due_at, actor.now)) for row in rows]
     for row in timing.not_yet_rung(occurrences.live_of(actor.session, reminder)):
         at = record.shown_at(row)

@@ -15,6 +15,7 @@ LIVE = (OccurrenceState.WAITING, OccurrenceState.SENDING, OccurrenceState.OPEN, 
 UNDONE_ONE_OFF = (
     (Occurrence.state == OccurrenceState.OPEN) & Reminder.rule.is_(None) & Reminder.cancelled_at.is_(None)
 )
+IS_PLANNED = Occurrence.cause.is_distinct_from(Cause.EXTRA)
 # These run for nearly every message, and take longer to build than to run.
 _LIVE = select(Occurrence).where(Occurrence.reminder_id.in_(bindparam("ids")), Occurrence.state.in_(LIVE))
 _OPEN_ONE_OFFS = (
@@ -58,9 +59,9 @@ def due_between(session: Session, reminder_id: int, after: datetime, until: date
 
 
 def due_at(session: Session, reminder_id: int, instant: datetime) -> Occurrence | None:
-    """Returns a reminder's newest occurrence that is due at an instant."""
+    """Returns a reminder's newest occurrence that its plan had at an instant."""
     rows = due_between(session, reminder_id, instant - SECOND, instant)
-    return rows[-1] if rows else None
+    return next((row for row in reversed(rows) if row.cause != Cause.EXTRA), None)
 
 
 def of_reminders(
@@ -81,8 +82,8 @@ def has_more_than(
 
 
 def around(session: Session, reminder_id: int, instant: datetime) -> Sequence[Occurrence]:
-    """Returns the latest few occurrences that were due by an instant, and any after it."""
-    own = Occurrence.reminder_id == reminder_id
+    """Returns the latest few occurrences that were due by an instant, and any after it. None is an extra."""
+    own = (Occurrence.reminder_id == reminder_id) & IS_PLANNED
     past = select(Occurrence.due_at).where(own, Occurrence.due_at <= instant)
     latest = past.order_by(Occurrence.due_at.desc()).limit(RECENT).subquery()
     since = select(func.coalesce(func.min(latest.c.due_at), literal(instant, Instant))).scalar_subquery()
@@ -153,6 +154,19 @@ def lost_in(session: Session, chat_id: int) -> Sequence[Occurrence]:
 def last_done(session: Session, reminder_id: int) -> Occurrence | None:
     query = select(Occurrence).filter_by(reminder_id=reminder_id, state=OccurrenceState.DONE)
     return session.scalar(query.order_by(Occurrence.due_at.desc(), Occurrence.id.desc()).limit(1))
+
+
+def last_marked(session: Session, reminder_id: int) -> Occurrence | None:
+    """Returns the occurrence that someone most lately marked done or skipped."""
+    query = select(Occurrence).filter_by(reminder_id=reminder_id).where(Occurrence.answered_at.is_not(None))
+    query = query.order_by(Occurrence.answered_at.desc(), Occurrence.id.desc())
+    marked = OccurrenceState.DONE, OccurrenceState.SKIPPED
+    return next((row for row in session.scalars(query.limit(RECENT)) if row.state in marked), None)
+
+
+def has_readings(session: Session, reminder_id: int) -> bool:
+    query = select(Occurrence.id).filter_by(reminder_id=reminder_id).where(Occurrence.reading.is_not(None))
+    return session.scalar(query.limit(1)) is not None
 
 
 def skipped_in_course(session: Session, reminder_id: int) -> Sequence[Occurrence]:

@@ -24,7 +24,18 @@ REMINDER_COLUMNS = (
     *("gap_hours", "most_a_day"),
 )
 
-DOSE_COLUMNS = ("reminder", "amount", "due", "state", "taken", "marked", "marked_by", "note")
+DOSE_COLUMNS = (
+    "reminder",
+    "amount",
+    "due",
+    "state",
+    "taken",
+    "marked",
+    "marked_by",
+    "note",
+    "comment",
+    "reading",
+)
 
 # A spreadsheet may split at semicolons, tabs or line ends whatever the quotes say, so a formula can begin
 # after any of them. An apostrophe there makes it text. One that is there already gets another.
@@ -101,12 +112,15 @@ def _dose_cells(actor: Actor, row: Occurrence) -> tuple[object, ...]:
         mark,
         stamp(doses.taken_at(row)),
     )
-    return (*dose, stamp(row.answered_at if is_marked else None), who and who.name, _note(row, mark))
+    said = _note(row, mark), row.comment, row.reading  # A list is written as in JSON.
+    return (*dose, stamp(row.answered_at if is_marked else None), who and who.name, *said)
 
 
 def _note(row: Occurrence, mark: Mark) -> str | None:
     if doses.is_as_needed(row.reminder):
         return "as needed"
+    if doses.is_extra(row):
+        return row.cause
     if mark is Mark.DONE:
         return "late" if doses.is_late(row) else None
     if mark is Mark.SKIPPED:

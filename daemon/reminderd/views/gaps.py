@@ -4,10 +4,10 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from reminderd.actions import travel
-from reminderd.core import record, timing
+from reminderd.core import doses, limits, record, timing
 from reminderd.core.actor import Actor
-from reminderd.store import occurrences
-from reminderd.store.tables import Reminder, ReminderKind, ReminderStatus
+from reminderd.store import medicines, occurrences
+from reminderd.store.tables import Occurrence, Reminder, ReminderKind, ReminderStatus
 
 UNUSUAL_BY = 1 / 6  # Of the usual gap: four hours for a daily dose.
 LONGEST_TOLD = timedelta(hours=60)  # A longer gap was plainly asked for.
@@ -63,3 +63,21 @@ def line(actor: Actor, reminder: Reminder) -> list[str]:
         if gap
         else []
     )
+
+
+def before_extra(actor: Actor, row: Occurrence) -> list[str]:
+    """Returns how long after the medicine's last dose an extra one came."""
+    translator, medicine, at = actor.translator, row.reminder.medicine, row.due_at
+    if not (medicine and doses.is_extra(row)):
+        return []
+    others = medicines.doses(actor.session, medicine, at - limits.LONGEST_GAP, at)
+    seen = [other for other in others if other is not row and actor.can_see(other.reminder)]
+    last, lines = max(filter(None, map(doses.taken_at, seen)), default=None), []
+    if last:
+        gap, when = translator.rough_duration(abs(at - last)), translator.brief(last, actor.now)
+        lines.append(translator.say("⚠️ That is {gap} after the last dose, taken {when}.", gap=gap, when=when))
+    unmarked = [other for other in seen if not doses.taken_at(other) and (not last or other.due_at > last)]
+    if unmarked:
+        when = translator.brief(max(other.due_at for other in unmarked), actor.now)
+        lines.append(translator.say("⚠️ The one due {when} is still not marked.", when=when))
+    return lines

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from babel.dates import format_skeleton
 
-from reminderd.core import doses, timing
+from reminderd.core import doses, readings, timing
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.messages import Button, Keyboard, Message, shorten
@@ -62,12 +62,12 @@ def title(rows: Sequence[Occurrence]) -> str:
 
 def total(actor: Actor, rows: Sequence[Occurrence]) -> str:
     """Returns the total of one reminder's doses, such as "28 of 30 taken"."""
-    taken = doses.count_marks(rows)[Mark.DONE]
+    taken, owed = doses.count_marks(doses.owed(rows))[Mark.DONE], len(doses.owed(rows))
     if doses.is_as_needed(rows[0].reminder):
         return actor.translator.plural("{n} dose, as needed", "{n} doses, as needed", taken)
     if not doses.is_medicine(rows[0].reminder):
-        return actor.translator.plural("{n} of {total} done", "{n} of {total} done", taken, total=len(rows))
-    return actor.translator.plural("{n} of {total} taken", "{n} of {total} taken", taken, total=len(rows))
+        return actor.translator.plural("{n} of {total} done", "{n} of {total} done", taken, total=owed)
+    return actor.translator.plural("{n} of {total} taken", "{n} of {total} taken", taken, total=owed)
 
 
 def summary(actor: Actor, rows: Sequence[Occurrence]) -> str:
@@ -75,14 +75,17 @@ def summary(actor: Actor, rows: Sequence[Occurrence]) -> str:
 
 
 def counts(actor: Actor, rows: Sequence[Occurrence]) -> list[str]:
-    """Returns the total of one reminder's doses, and then how many were late, skipped or not marked."""
-    plural, marks = actor.translator.plural, doses.count_marks(rows)
+    """Returns the total of one reminder's doses, and then how many there were of each other kind."""
+    plural, marks = actor.translator.plural, doses.count_marks(doses.owed(rows))
+    extra, paused = sum(map(doses.is_extra, rows)), sum(map(doses.is_paused, rows))
     late, skipped, unmarked = sum(map(doses.is_late, rows)), marks[Mark.SKIPPED], marks[Mark.UNMARKED]
     parts = [
         total(actor, rows),
         late and plural("{n} of them late", "{n} of them late", late),
         skipped and plural("{n} skipped", "{n} skipped", skipped),
         unmarked and plural("{n} not marked", "{n} not marked", unmarked),
+        extra and plural("{n} extra", "{n} extra", extra),
+        paused and plural("{n} paused", "{n} paused", paused),
     ]
     return [part for part in parts if part]
 
@@ -93,7 +96,11 @@ def line(actor: Actor, row: Occurrence, called: str = "") -> str:
     is_unusual = amount and (amount != row.reminder.amount or timing.has_dated_amounts(row.reminder))
     after = [units.amount(translator, amount)] if amount and is_unusual else []
     after += [name] if (name := wording.marked_by(actor, row)) else []
-    if taken and doses.is_as_needed(row.reminder):
+    if doses.is_extra(row) and doses.is_medicine(row.reminder):
+        words = translator.say("➕ {when}: extra dose", when=due)
+    elif doses.is_paused(row):
+        words = translator.say("⏸ {due}: paused", due=due)
+    elif taken and doses.is_logged(row):
         words = f"✅ {due}"
     elif taken and not doses.is_medicine(row.reminder):
         words = translator.say("✅ {due}: done {when}", due=due, when=translator.brief(taken, row.due_at))
@@ -103,7 +110,7 @@ def line(actor: Actor, row: Occurrence, called: str = "") -> str:
         words = translator.say("⏭ {due}: skipped", due=due)
     else:
         words = translator.say("▫️ {due}: not marked", due=due)
-    return " · ".join([words, *after])
+    return " · ".join([words, *after, *readings.remarks(row)])
 
 
 def buttons(actor: Actor, rows: Sequence[Occurrence], command: str = "/mark") -> Keyboard:

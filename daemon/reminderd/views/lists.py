@@ -12,7 +12,7 @@ from reminderd.actions.occurrences import overdue_one_offs
 from reminderd.actions.preferences import PREFERENCES
 from reminderd.core import timing
 from reminderd.core.actor import Actor
-from reminderd.core.doses import is_as_needed
+from reminderd.core.doses import is_as_needed, is_logged
 from reminderd.core.messages import Button, Message, shorten
 from reminderd.core.record import unanswered
 from reminderd.plans.version import Silence
@@ -163,7 +163,7 @@ def record(actor: Actor, found: Sequence[Occurrence]) -> str:
     translator, blocks = actor.translator, []
     for row in found:
         lines = [shorten(wording.dose(row), WIDTH)]
-        if not is_as_needed(row.reminder):
+        if not is_logged(row):
             lines.append(translator.say("The one due {when}:", when=translator.moment(row.due_at)))
         blocks.append("\n".join([*lines, wording.answer(actor, row)]))
     return "\n\n".join(blocks)

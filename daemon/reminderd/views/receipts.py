@@ -6,7 +6,7 @@ from reminderd.actions import travel
 from reminderd.actions.notes import title_of
 from reminderd.actions.preferences import PREFERENCES
 from reminderd.care.linking import DoubtForPerson
-from reminderd.core import doses, events, record
+from reminderd.core import doses, events, readings, record
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Event, Happened, ReminderChanged
 from reminderd.core.intents import Intent, rehearsal
@@ -156,9 +156,10 @@ def _entry(actor: Actor, event: ReminderChanged, proposed: bool) -> Iterator[str
     if not event.what and answered:
         yield wording.dose(answered[0][1]) if len(answered) == 1 else reminder.text
         yield from _answers(actor, answered, proposed)
+        yield from (line for _, row in answered for line in gaps.before_extra(actor, row))
         yield from _next(actor, reminder, [occurrence for _, occurrence in answered])
         yield from medicines.after_logging(actor, reminder, [occurrence for _, occurrence in answered])
-    elif not event.what and doses.is_as_needed(reminder):
+    elif not event.what and (doses.is_as_needed(reminder) or Happened.UNLOGGED in event.answers.values()):
         yield translator.say("🗑 Taken off the log of {text}", text=reminder.text)
         yield from medicines.standing(actor, reminder)
     else:
@@ -221,14 +222,15 @@ def _after_a_change(actor: Actor, event: ReminderChanged, reminder: Reminder) ->
 def _answers(actor: Actor, answered: Sequence[tuple[Happened, Occurrence]], proposed: bool) -> Iterator[str]:
     say = actor.translator.say
     for what, occurrence in answered[-MOST_ENTRIES:]:
-        if occurrence.reminder.rule:
+        if occurrence.reminder.rule and not doses.is_extra(occurrence):
             yield say("The one due {when}:", when=outlook.due_moment(actor, occurrence))
-        if not proposed or what == Happened.REOPENED:
+        if not proposed or what in (Happened.REOPENED, Happened.CORRECTED, Happened.LOGGED):
             yield wording.answer(actor, occurrence)
         elif what == Happened.SNOOZED:
             yield say("Only this one: {when}", when=actor.translator.moment(record.shown_at(occurrence)))
         else:
-            yield say("Mark done") if what == Happened.DONE else say("Skip")
+            verb = say("Mark done") if what == Happened.DONE else say("Skip")
+            yield " · ".join([verb, *readings.remarks(occurrence)])
 
 
 def _next(actor: Actor, reminder: Reminder, answered: Sequence[Occurrence]) -> list[str]:

@@ -4,6 +4,7 @@ Each row is a phrase and the verb that it means. Rows are tried from the top unt
 `frames` says how a phrase is written.
 """
 
+from reminderd.core.readings import READING
 from reminderd.readers.english.frames import A_TIME, ANY, DAYS, LENGTH, SOME, WHEN, WHICH, Fallback, Section
 from reminderd.readers.english.preparing import (
     I_HAVE,
@@ -94,6 +95,38 @@ THEY_JUST = rf"{THEY}(?:(?:just|now|only|actually|also|(?P<is_early>already)) )*
 TOOK, LEFT_OUT = r"(?:took|had)", r"(?:skipped|missed|forgot|didn't take)"
 AND_I = r"[,;.]? (?:and |but )?(?:i )?"
 MEDS = r"(?:meds|medicines?|medications?|tablets|pills|drugs)"
+# What an answer says besides: a reading, a note, or that it was one more dose.
+MEASURED = rf"(?P<amount>{READING})(?:(?:[,.;]| -|(?= (?:after|before|fasting)\b)) (?P<text>[^\d\s].*))?"
+IT_IS = r"(?:it (?:is|was) |reading:? )?"
+READINGS = Section(
+    {
+        rf"{IT_IS}{MEASURED}": "take_reading",
+        rf"(?:done|taken|✅)[,.:]?(?: -)? {IT_IS}{MEASURED}": "take_reading done",
+    }
+)
+NOTE_BEGINS = (
+    r"(?=(?:because|felt|feeling|with food|for (?:an? |my |the )?(?:\w+ )?(?:\w*ache|pain|migraine|fever)|"
+    r"(?:(?:in|into|on) )?(?:the |my )?(?:left|right) (?:thigh|arm|leg|side|eye|ear|hip|buttock))\b)"
+)
+ANSWERED = (
+    r"(?=(?:\S+ ){0,6}?(?:✅|(?:done|taken|took|had|did|gave|used|applied|injected|skip(?:ped)?|missed|"
+    r"forgot|take|snooze)\b))"
+)
+A_NOTE = r"(?:(?:add|make) )?(?:an? )?(?:note|comment)"
+ONE_MORE = r"(?=.*\b(?:extra|additional|another|again|more|second|2nd|third|twice|double)\b)"
+TOOK_MORE = r"(?:accidentally |mistakenly )?(?:took|taken|had|used|injected|gave)"
+TAKE_OFF = r"(?:un-?mark|remove|delete|clear|(?:i )?didn't take)"
+REMARKS = Section(
+    {
+        rf"{A_NOTE}(?: (?:to|for|on) (?P<which>[^:,]+))?[:,] (?P<text>.+)": "add_note",
+        rf"{A_NOTE}(?: that)? (?!to |for |on )(?P<text>.+)": "add_note",
+        rf"{TAKE_OFF} (?:the|that) (?:note|comment)(?: (?:on|from|for) {WHICH})?": "add_note",
+        rf"{ANSWERED}(?P<text>.+(?:[,.;:!] | [-–—] | \(| {NOTE_BEGINS}).+)": "answer_with_note",
+        rf"{ONE_MORE}{THEY_JUST}{TOOK_MORE} {WHICH}": "log_extra",
+        rf"{TAKE_OFF} (?P<which>(?:the |that |an )?extra\b.*)": "log_extra unmarked",
+        rf"(?:my )?(?P<name>[^\d:]{{2,30}}?)(?: is| was)?:? {MEASURED}": "take_reading",
+    }
+)
 MEDICINES = [
     Section(
         {
@@ -205,6 +238,7 @@ NOT_NOW = r"(?:not (?:now|yet)|(?:i )?can't(?: right)?(?: now)?|(?:i am )?(?:bus
 REMIND_ME = r"(?:remind|ask|tell|ping) me (?:(?:about|of) (?:this|that|it) )?"
 BARE_TIME = r"(?P<when>\d{1,3})|(?P<when__time>.+)"
 SHORTCUTS = [
+    READINGS,
     Section(
         {
             r"(?:it is )?done|✅": "done",
@@ -418,4 +452,15 @@ FOR_A_WHILE = Section(
         r"only|just)\b))(?P<text>.+)": "change_for_a_while"
     }
 )
-EVERYTHING = [NO_LIMIT, *REQUESTS, *MEDICINES, FOR_A_WHILE, *SHORTCUTS, *TALK, *ORDERS, NEWS]
+EVERYTHING = [
+    NO_LIMIT,
+    *REQUESTS,
+    READINGS,
+    REMARKS,
+    *MEDICINES,
+    FOR_A_WHILE,
+    *SHORTCUTS,
+    *TALK,
+    *ORDERS,
+    NEWS,
+]
