@@ -187,9 +187,7 @@ def in_use(session: Session, medicine: Medicine) -> list[Reminder]:
     return [each for each in medicines.reminders_of(session, medicine) if each.status in reminders.UNFINISHED]
 
 
-def running_like(
-    session: Session, chat_id: int, user_id: int, name: str, dependant: str = ""
-) -> list[Reminder]:
+def running_like(session: Session, chat_id: int, user_id: int, name: str, dependant: str) -> list[Reminder]:
     """Returns the reminders in use of a person's medicines that have this name, or a related one."""
     alike = _named_like(medicines.of_user(session, chat_id, user_id), [name], dependant)
     return [reminder for medicine in alike for reminder in in_use(session, medicine)]

@@ -49,7 +49,7 @@ def by_medicine(found: Sequence[Reminder]) -> dict[Medicine, list[Reminder]]:
     for reminder in sorted(found, key=lambda reminder: (doses.is_as_needed(reminder), reminder.id)):
         if reminder.medicine:
             groups[reminder.medicine].append(reminder)
-    return dict(sorted(groups.items(), key=lambda group: group[0].name))
+    return dict(sorted(groups.items(), key=lambda group: (group[0].dependant, group[0].name)))
 
 
 def stopped_at(reminder: Reminder) -> datetime:

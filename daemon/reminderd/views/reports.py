@@ -94,13 +94,15 @@ def compose(actor: Actor, found: Sequence[Reminder], start: datetime, end: datet
     )
     listed.sort(key=_order)
     notes += wording.more_reminders(translator, len(listed) - MOST_LISTED)
-    name, title = (actor.person or actor.user).name, say("Medicines") if form == "pdf" else say("Doses")
+    name = "" if actor.chat.is_group else (actor.person or actor.user).name
+    name = (found[0].dependant if found else "") or name
+    title = say("Medicines") if form == "pdf" else say("Doses")
     dates = [format_date(day, "medium", translator.locale) for day in (first if listed else days[0], last)]
     printed = say("Made on {day}", day=format_date(actor.today, "medium", translator.locale))
     return {
         "form": form,
         "language": translator.locale.language,
-        "title": _one_line(title if actor.chat.is_group or not name else f"{title} · {name}"),
+        "title": _one_line(f"{title} · {name}" if name else title),
         "subtitle": " · ".join([" – ".join(dates), actor.zone.key, *([printed] if listed else [])]),
         "notes": notes,
         "headings": [say("Medicine"), say("Times"), say("Start and changes"), say("In this period")],

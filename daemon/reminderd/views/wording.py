@@ -73,7 +73,8 @@ def title(reminder: Reminder) -> str:
 
 def marks(actor: Actor, reminder: Reminder) -> str:
     """Returns what follows a reminder's text in a list: whom it is for, and whether it nags."""
-    name = reminder.origin.get("mention") or (reminder.user.name if actor.chat.is_group else None)
+    is_authors = actor.chat.is_group and not reminder.dependant  # A dependant's text says whose it is.
+    name = reminder.origin.get("mention") or (reminder.user.name if is_authors else None)
     whom = f" · 👤 {name}" if name else ""
     return f"{whom} · {actor.translator.say('nags')}" if reminder.nag_seconds else whom
 

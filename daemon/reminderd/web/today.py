@@ -70,7 +70,7 @@ def slots(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetim
         for reminder in found
         for ring in islice(days.rings(actor, reminder, start, end), days.MOST_TIMES)
     ]
-    return sorted([*recorded, *coming], key=lambda slot: (slot.at, slot.reminder.id))
+    return sorted([*recorded, *coming], key=lambda slot: (slot.at, slot.reminder.dependant, slot.reminder.id))
 
 
 def page(visit: Visit) -> str:
@@ -139,7 +139,7 @@ def _section(actor: Actor, slot: Slot) -> str:
 
 def _groups(visit: Visit, shown: Sequence[Slot], day: date) -> Iterator[Group]:
     local = LocalTimes.of(visit.actor)
-    for at, same in groupby(shown, lambda slot: slot.at):
+    for (at, _), same in groupby(shown, lambda slot: (slot.at, slot.reminder.dependant)):
         cards = [_card(visit, slot) for slot in same]
         rung = [
             f"{row.reminder_id}.{row.id}"

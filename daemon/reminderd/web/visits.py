@@ -17,6 +17,7 @@ from reminderd.core.actor import Actor, name_of
 from reminderd.core.intents import Intent
 from reminderd.core.messages import Message, shorten
 from reminderd.core.permissions import Action
+from reminderd.store import medicines
 from reminderd.store.tables import Link, Reminder
 from reminderd.text.language import Refusal, Translator
 from reminderd.views import wording
@@ -69,7 +70,15 @@ class Visit:
     def switched(self) -> "Visit":
         """Returns the visit on behalf of the person whom its address names, if it names one."""
         link = linking.cared_for(self.actor, self.number("for")) if "for" in self.query else None
+        if name := None if link else self.query.get("dependant"):
+            is_known = name in medicines.dependants(self.actor.session, self.actor.chat.id)
+            return replace(self, actor=replace(self.actor, dependant=name if is_known else None))
         return replace(self, actor=replace(self.actor, person=link.person), link=link) if link else self
+
+    @property
+    def whose(self) -> dict[str, object]:
+        """The fields of an address that say whom the user has switched to."""
+        return {"for": self.link and self.link.id, "dependant": self.actor.dependant}
 
     def number(self, name: str) -> int:
         return int(text) if re.fullmatch("[0-9]{1,10}", text := self.query.get(name, "")) else 0
@@ -98,7 +107,7 @@ class Visit:
 
     def url(self, path: str = "", **query: object) -> str:
         """Returns the address of a page about the same person."""
-        kept = {name: value for name, value in ({"for": self.link and self.link.id} | query).items() if value}
+        kept = {name: value for name, value in (self.whose | query).items() if value}
         return f"{self.base}{path}{'?' if kept else ''}{urlencode(kept)}"
 
     def here(self, **query: object) -> str:
@@ -120,6 +129,7 @@ class Visit:
             self.base,
             visit=self,
             people=people,
+            dependants=medicines.dependants(self.actor.session, self.actor.chat.id),
             reply=self._reply(),
             partial=wording.partial(self.actor, since, with_chores=template in ("today", "reminders")),
             **values,

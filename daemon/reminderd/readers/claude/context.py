@@ -294,6 +294,7 @@ def reminder_line(actor: Actor, reminder: Reminder, *, withheld: bool = False) -
         "rang and not marked done:": waiting and _local(actor, waiting.due_at),
         **(_series_facts(actor, reminder) if reminder.rule and not reminder.problem else {}),
         "medicine": reminder.medicine and not withheld and quoted(_name(actor, reminder)),
+        "for the dependant": not withheld and reminder.dependant and quoted(reminder.dependant),
         "next dose:": reminder.medicine and _dose(reminder),
         "resumes": (until := timing.paused_until(reminder)) and _local(actor, until),
         "kept on the clock of": reminder.timezone != actor.zone.key and reminder.timezone,

@@ -162,11 +162,12 @@ def show(
     theirs = actor.about(chosen[0]) if chosen else actor
     link, listed = which_reminder.link_of(theirs), chosen or which_reminder.listed(actor)
     if view == "record":
-        message = _record(state, listed if link else chosen, first_day, last_day)
+        message = _record(state, listed if link or actor.dependant else chosen, first_day, last_day)
     elif view == "changes":
         message = plan_changes.answer(theirs, listed)
     elif view == "medicines":
-        message = medicine_list.listing(theirs, chosen or which_reminder.on_record(actor))
+        own = which_reminder.one_persons(actor, which_reminder.on_record(actor))
+        message = medicine_list.listing(theirs, chosen or own)
     elif view == "stock":
         message = Message(stock_page(theirs, listed).text)
     elif view == "limits":
@@ -183,7 +184,9 @@ def show(
         )
     elif view == "days" or (view == "reminders" and (first_day or last_day)):
         first = first_day or actor.today
-        message = lists.between(actor, *read_days(actor, first, last_day or first), chosen or None)
+        message = lists.between(
+            actor, *read_days(actor, first, last_day or first), listed if chosen or actor.dependant else None
+        )
     elif chosen and view in ("reminders", "next"):
         message = lists.selection(actor, chosen) if chosen[1:] else lists.details(actor, chosen[0])
     else:
@@ -251,7 +254,7 @@ def _record(
         if chosen or actor.person
         else occurrences.reminders_in_range(actor.session, actor.chat.id, start, end)
     )
-    found = chosen or own
+    found = chosen or [one for one in own if not one.dependant]
     on_page = [one for one in found if doses.is_medicine(one) or (chosen and one.rule)]
     rows = Excerpt(actor, on_page, start, end).rows()
     rest = [reminder for reminder in found if reminder not in on_page]

@@ -13,7 +13,7 @@ from reminderd.core.intents import Intent
 from reminderd.core.messages import shorten
 from reminderd.dialogue import subject
 from reminderd.dialogue.reply import Choice, NoMatch, NoTask, Reply, decide, do, paragraphs
-from reminderd.readers import which_dose, which_reminder, which_round
+from reminderd.readers import which_dose, which_person, which_reminder, which_round
 from reminderd.readers.english.frames import Frame
 from reminderd.readers.english.references import Which, in_present, read_medicine, read_which, split_amount
 from reminderd.readers.handlers import answers
@@ -64,6 +64,8 @@ class Excerpt:
         return Reply.page(page, about=self.reminders[0].id if len(self.reminders) == 1 else None)
 
     def report(self) -> Reply:
+        if len(whose := {reminder.dependant for reminder in self.reminders}) > 1:
+            raise Refusal("A report is of one person. Say whose, like: /report {name}", name=max(whose))
         rows = self._some_rows()
         ids = tuple(reminder.id for reminder in self.reminders)
         coming = self.actor.translator.say("The chart, the PDF and the CSV file follow.")
@@ -92,7 +94,7 @@ def mark_dose(actor: Actor, frame: Frame) -> Reply | None:
         return reply
     found = _reminders_told_of(actor, with_amount, which)
     is_named = not which.is_it and bool(which_reminder.with_words(which.name, found))
-    if mark is Mark.DONE and not (past or amount or frame.person):
+    if mark is Mark.DONE and not (past or amount or frame.person or actor.dependant):
         if frame.how == "given" and not any(map(doses.is_medicine, found)):
             return None
         # It is a plain "done", unless it is taken as needed or "my meds" must choose among several.
@@ -107,7 +109,7 @@ def mark_dose(actor: Actor, frame: Frame) -> Reply | None:
         return None if past and past.start > actor.now + DAY else _mark(actor, found, told, is_named)
     if actor.person:
         raise NoTask("Nothing like that is shared with you.")
-    if which.is_it or frame.is_for_the_bot:
+    if which.is_it or frame.is_for_the_bot or actor.dependant:
         raise NoTask("I found no dose like “{words}”.", words=shorten(words or actor.this_turn.text, 60))
     return None
 
@@ -160,6 +162,10 @@ def show_record(actor: Actor, frame: Frame) -> Reply | None:
         return None
     if not found and which.is_named:
         raise NoTask("I found no reminder like “{words}”.", words=shorten(which.words, 60))
+    if not found and (others := which_person.others(actor, "/history" if frame.how else "/report")):
+        return Reply(
+            paragraphs(actor.translator.say("You have no record of your own."), *others), is_page=True
+        )
     if not found:
         raise NoTask("There is no record yet. It is kept for repeats, and for medicines taken as needed.")
     excerpt = Excerpt.of(actor, found, past)
@@ -201,7 +207,7 @@ def show_last_ring(actor: Actor, frame: Frame) -> Reply:
 
 
 def every_medicine(actor: Actor) -> list[Reminder]:
-    return list(filter(doses.is_medicine, which_reminder.on_record(actor)))
+    return which_reminder.one_persons(actor, which_reminder.on_record(actor))
 
 
 def _reminders_told_of(actor: Actor, with_amount: Which, which: Which) -> list[Reminder]:
@@ -248,7 +254,8 @@ def _mark(actor: Actor, found: Sequence[Reminder], told: ToldDose, is_named: boo
     possible = [one for reminder in timed for one in which_dose.told_of(actor, reminder, told)]
     owed = [one for one in possible if one.mark is not told.mark and one.has_rung]
     # Of several medicines with one such dose each, those that have come due and are not marked so yet.
-    if len(timed) > 1 and len({one.reminder for one in possible}) == len(possible):
+    is_one_person = len({reminder.dependant for reminder in timed}) == 1
+    if len(timed) > 1 and is_one_person and len({one.reminder for one in possible}) == len(possible):
         possible = [one for one in owed if one.mark is Mark.UNMARKED] or owed or possible
     choices = [Choice(one.label(actor), [told.marking(one)]) for one in possible]
     if len(possible) > 1 and all(one in owed for one in possible):
