@@ -179,6 +179,8 @@ class Reword(ReminderIntent):
         return new if new and new != old else reminder.dependant
 
     def _hand_over(self, actor: Actor, reminder: Reminder, dependant: str, name: str) -> None:
+        if actor.person:  # That could join it to a medicine that is not shared.
+            raise only_its_author(reminder)
         if not (dependant or re.search(NAMED, name)):  # "Addison's tablets" are not just any tablets.
             name = names.name_in(self.text)
         name = dependants.without(name, dependant) or name
@@ -227,7 +229,7 @@ class Reword(ReminderIntent):
 class SetDependant(ReminderIntent):
     """Corrects whom a medicine is for."""
 
-    action = Action.DEFINE
+    action = Action.NAME
     dependant: str  # "" is the user.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:

@@ -21,7 +21,7 @@ WAYS = {
     "give": r"\b(?:give|inject) WHO(?= )",
     "for": rf"\bfor WHO{ENDS}",
     "other": rf"\b(?:to|and) WHO{ENDS}",
-    "first": r"^(?:give |(?:it's )?time for )?WHO(?=[: ,])",
+    "first": r"^(?:give |remind |(?:it's )?time for )?WHO(?=[: ,])",
 }
 
 
@@ -116,7 +116,8 @@ def renamed(text: str, old: str, new: str) -> str:
 
 
 def _mention(name: str) -> str:
+    who = rf"(?:{ARTICLE})?(?:(?:little|{KIN}) )?{re.escape(name)}"
     return (
-        rf"(?i)(?<!\w)(?:(?:for|to) )?(?:{ARTICLE})?(?:(?:little|{KIN}) )?{re.escape(name)}(?:{OWNS}|s)?(?!\w)"
-        r"(?:[:,]| -| (?:needs|takes|has|gets|is on)(?: to (?:take|have))?\b)?"
+        rf"(?i)(?<!\w)(?:(?:for|to|remind) {who}s?(?!['’])|{who}(?:{OWNS}|s)?)(?!\w)"
+        r"(?:[:,]| -| (?:needs|takes|has|gets|is on)\b)?(?: to(?= (?:take|have|use) ))?"
     )

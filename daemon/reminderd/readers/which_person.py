@@ -14,6 +14,7 @@ from reminderd.readers.english.references import Which, is_someone, read_medicin
 from reminderd.store import medicines
 
 GIVING = r"(?i)\b(?:gave|given?(?! me\b)|giving)\b"
+SEVERAL = r"(?i)\b(?:to )?(?:the|my|our|both) (?:kids|children|boys|girls|twins)\b['’]? ?"
 # With no name, these are about the user's own medicine if they have one that fits.
 FIRST_PERSON = ("mark_dose", "take_and_skip", "take_later", "look_up", "show_next_allowed", "show_record")
 
@@ -41,6 +42,8 @@ def named(actor: Actor, frame: Frame) -> tuple[list[Actor], Frame]:
     for name in sorted(known, key=len, reverse=True):
         if dependants.is_in(said, name):
             said, found = dependants.without(said, name), [*found, known[name]]
+    if known and not (found or frame.person) and (said := re.sub(SEVERAL, "", words)) != words:
+        found = [replace(actor, dependant=ANY_DEPENDANT)] * is_about_giving(actor)
     if not found or (frame.person and said not in ("", "and")):
         return [], frame
     words = re.sub(r"(?i)^(?:and|both)\b ?| (?:and|both)$", "", said) if found[1:] else said

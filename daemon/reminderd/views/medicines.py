@@ -6,7 +6,7 @@ from datetime import timedelta
 from reminderd.core import doses, events
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Message, shorten
-from reminderd.medicines import cabinet, ceilings, dependants, supply
+from reminderd.medicines import cabinet, ceilings, supply
 from reminderd.store import holes
 from reminderd.store import medicines as stored
 from reminderd.store.tables import Medicine, Occurrence, Reminder, Stock
@@ -148,7 +148,7 @@ def stock_lines(actor: Actor, stock: Stock) -> list[str]:
     actor = actor.about(seen[-1]) if seen else actor
     translator, ahead = actor.translator, supply.forecast(actor.session, stock, actor.now)
     name = cabinet.name_of(seen[-1]) if actor.person else stock.medicine.name
-    name = dependants.labelled(name, stock.medicine.dependant)
+    name += f" ({stock.medicine.dependant})" if stock.medicine.dependant else ""
     left = translator.say(
         "📦 {name}: {left} left", name=name, left=units.quantity(translator, ahead.left, stock.unit)
     )

@@ -203,6 +203,11 @@ def _linked_people(actor: Actor) -> list[str]:
         lines.append(f"The user looks after {quoted(name_of(link.person))}{clock}{_terms(link)}")
         if not link.suspended and sharing.is_partial(replace(actor, person=link.person)):
             lines.append("The view of their medicines is partial: say so, and never that they are all.")
+    if found := stored.dependants(actor.session, actor.chat.id):
+        lines.append(
+            f"Dependants, who have no account: {', '.join(map(quoted, found))}. Their medicines are not "
+            "among the user's own. Give a name as person to show one's. If a dose may be of several, ask."
+        )
     return lines
 
 

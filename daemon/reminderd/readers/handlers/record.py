@@ -110,7 +110,8 @@ def mark_dose(actor: Actor, frame: Frame) -> Reply | None:
     if actor.person:
         raise NoTask("Nothing like that is shared with you.")
     if which.is_it or frame.is_for_the_bot or actor.dependant:
-        raise NoTask("I found no dose like “{words}”.", words=shorten(words or actor.this_turn.text, 60))
+        said = actor.this_turn.text if actor.dependant else words or actor.this_turn.text
+        raise NoTask("I found no dose like “{words}”.", words=shorten(said, 60))
     return None
 
 
