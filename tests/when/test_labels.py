@@ -159,6 +159,7 @@ def test_what_may_or_may_not_be_as_needed_is_left_open(text):
         ("furosemide one daily if ankles swell", "if ankles swell"),
         ("salbutamol 2 puffs bd and prn", "and prn"),
         ("doxycycline 2 stat then 1 daily", "stat"),
+        ("cefalexin 500mg every 12 hours lasting 10 days", "10 days"),
         ("clean the gutters 6 monthly", "6"),
         ("ring the bank three mondays", "three"),
     ],
@@ -183,6 +184,27 @@ def test_what_cannot_be_accounted_for_is_named(text, words):
 def test_a_direction_with_two_readings_is_asked_about(text):
     question = read_request(text, CONTEXT)
     assert isinstance(question, Question) and question.choices
+
+
+@pytest.mark.parametrize(
+    ("text", "quantity", "a_week", "total"),
+    [
+        ("zorbex 5mg: TAKE TWODAILY", 2, 7, None),
+        ("zorbex 5mg 2dd1", 1, 14, None),
+        ("zorbex 5mg: T2T po tid", 2, 21, None),
+        ("zorbex 5mg 2n", 2, 7, None),
+        ("zorbex 5mg: one 3/day", 1, 21, None),
+        ("zorbex: chew 2 alt days", 2, 4, None),
+        ("zorbex 5mg tablets - 2 tablets - twice a day - oral - for 7 days", 2, 14, 14),
+        ("zorbex: 1 tablet every 12 hours for a period of 10 days", 1, 14, 20),
+        ("zorbex 5mg: two on the first day, then one daily for 6 days", None, 7, 7),
+        ("zorbex 400 mg iv over 30 minutes every 2 weeks for 6 cycles", None, 1, 6),
+    ],
+)
+def test_labels_of_other_pharmacies(text, quantity, a_week, total):
+    task, plan = first_way(text)
+    assert (name_in(task), Dosage.read(task).quantity) == ("zorbex", quantity)
+    assert (a_week_of(plan), plan.total) == (a_week, total)
 
 
 def test_a_length_of_one_day_is_no_rate():

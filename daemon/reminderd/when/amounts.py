@@ -28,6 +28,7 @@ VERBS = (
     "instill",
     "chew",
     "dissolve",
+    "suck",
 )
 _AFTER_VERB = "|".join(f"(?<=, {verb} )" for verb in VERBS)
 UNIT = rf"(?:{MEASURE}|{FORM})"

@@ -10,7 +10,7 @@ from reminderd.when.quantities import Quantity
 # A number of tablets that has no unit, as in "6 x 2.5mg", "500mg x2" and "two paracetamol".
 BARE_COUNT = re.compile(
     r"\b(\d{1,2}) ?[x×] ?(?=[\d.]+ ?m)|(?<=g) ?[x×] ?(\d{1,2})$|"
-    rf"(?:^|: )(?:(?:{'|'.join(amounts.VERBS)}) )?({amounts.NUMBER}) (?!inch|cm|"
+    rf"(?:^|: )(?:(?:{'|'.join(amounts.VERBS)}) )?({amounts.NUMBER}) (?!inch|cm|mg/|mcg/|"
     r"min|hour|day|week|month|[ap]m\b|o'clock)(?=[^\W\d])",
     re.IGNORECASE,
 )

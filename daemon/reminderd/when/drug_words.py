@@ -84,6 +84,7 @@ AFTER_AN_AMOUNT = r"(?<=  )(?:de\b|von\b|d['’])"  # "1 comprimé de", once the
 FILLERS = rf"{AFTER_AN_AMOUNT}|(?<!vitamin )" + any_of(
     """a an apply change drink give her his inhale inject my of our please put some swallow take taking
     the their use your dose doses daily nightly each every thinly sparingly liberally insert instill?
+    both_(?:eyes|ears|nostrils) suck
     chew dissolve po sc sq subq sl im iv ou subcutaneous(?:ly)? sublingual(?:ly)? topically"""
 )
 TIMES_OF_DAY = any_of("afternoon am bedtime evening lunchtime morning night pm")

@@ -117,7 +117,10 @@ def _with_label(reading: Request | Question, label: Label, plain: str) -> Reques
         return replace(request, task=text_of(request.task), is_label=label.is_label, gap=gap, most=most)
 
     task, requests = text_of(reading.task), tuple(map(settled, requests_in(reading)))
-    left_over = compiled(said.UNACCOUNTED).search(reading.task) if label.is_label and requests else None
+    is_checked = requests and (label.is_label or (label.is_dose and requests[0].schedules[0].rule))
+    left_over = is_checked and compiled(said.UNACCOUNTED if label.is_label else said.A_LENGTH).search(
+        reading.task
+    )
     if left_over:
         words = label.task_in(re.split(r"[,;.]", reading.task[left_over.start() :])[0])[:60]
         cause = TimeError("I cannot place “{words}”.", words=words)

@@ -25,12 +25,19 @@ PERIOD = rf"(?:{HOURS}|{MINUTES}|(?:days?|d|weeks?|wks?|w|fortnights?|months?|mt
 A_WHILE = rf"(?:(?:{COUNT}(?:{RANGE}{COUNT})?|half(?: an)?|1/2(?: an)?|½|an?) ?(?:{HOURS}|{MINUTES}))"
 A_DAY = (
     r"(?: ?/ ?| (?:an?|per|every|each|in(?: any| an?| one)?|within|over) )"
-    rf"(?:(?:one |single )?day|d|(?:24|twenty[ -]four)[ -]?{HOURS}(?: period)?)\b| daily"
+    rf"(?:(?:one |1 |single )?day|d|(?:24|twenty[ -]four)[ -]?{HOURS}(?: period)?)\b| daily"
 )
 
 # Slips and a pharmacist's shorthand, with what each means.
 SPELLINGS = {
-    r"(?<=\d)(?=daily|weekly)": " ",
+    r"(\d|\b(?:one|two|once|twice|times))(?=daily|weekly)": r"\1 ",
+    r"\btake(?=one\b|two\b|\d)": "take ",
+    r"(qds|tds|[qtb]id|bd|od)(?=prn\b)": r"\1 ",
+    r"\bdly\b": "daily",
+    r"\bnte(?= \d)": "max",
+    r"\bt([1-4])t\b": r"take \1 tablet",
+    r"\bt([1-4])c\b": r"take \1 capsule",
+    rf"\b([1-6]) ?dd ?((?:{amounts.NUMBER})(?: ?{amounts.UNIT})?)(?!\w)": r"take \2 \1 times a day",
     r"\ba ?(?:day|dya)\b": "a day",
     r"(?<=\w) \+ (?=\d+ [a-z]+$)": " and ",
     r"\btk(?= \d)": "take",
@@ -128,13 +135,15 @@ SHORT_TIMES = {
     rf"{latin('am')} ?(?:and|&|\+|/) ?{latin('pm')}": "every morning and evening",
     r"m ?[/,-]? ?w ?[/,-]? ?f": "on Monday, Wednesday and Friday",
 }
+BY_INITIAL = r"(?:(?<=: )|(?<=mg ))(?P<dose>[12]) ?(?P<initial>[dmn])$"
+INITIALS = {"d": "daily", "m": "every morning", "n": "every night"}
 HALF_OF_DAY = rf"(?P<half>{latin('am', 'pm')})"
 SHORT_FORM = (
     words.any_of(SHORT_RATES, [r"mane|nocte|q ?\d\d?h", latin("qhs", "qam", "qpm", "om")]) + r"(?![^\W\dx])"
 )
 
 # Lengths
-_FOR = r"(?:for(?: a total of| the next)? |[x×] ?)"
+_FOR = r"(?:for(?: a (?:total|duration|period|course) of| the next)? |during (?=\d)|[x×] ?)"
 SHORT_LENGTH = rf"{_FOR}?(?P<n>\d\d?)/(?P<unit>7|52|(?:(?<=for \d/)|(?<=x\d/)|(?<=x \d/))12)(?!/)"
 LENGTH = (
     rf"(?:{_FOR}|(?:for )?an? (?=\S+ course))(?P<n>{COUNT})[ -]?(?P<unit>d|days?|wks?|weeks?)"
@@ -196,7 +205,7 @@ INSTRUCTIONS = (
     r"meal)(?: (?:of )?(?:each|every|the) \w+| daily)?",
     r"(?:until|till) (?:(?:all |the course is |course )?(?:finished|"
     r"gone|completed?|taken|used)|further notice)",
-    rf"(?:infus\w+ )?over {A_WHILE}{_REST}|in (?:d5w|ns|saline)\b{_REST}",
+    rf"(?:infus\w+ )?over {A_WHILE}|in (?:d5w|ns|saline)\b(?: \d+ ?ml)?",
     rf"(?:in|with) (?:at least )?(?:{amounts.NUMBER}|an?) ?(?:mls?|oz|"
     r"ounces|(?:full )?glass(?:es)?) (?:of )?\w+",
     r"(?:in|into|to) (?:each|both|one|the|each of the) (?:affected )?(?:nostril|"
@@ -213,6 +222,8 @@ ADVICE = (
 BEFORE_THE_REST = (
     rf"(?<={Kind.RATE}|{Kind.TIME}|{Kind.LENGTH})(?:,| [-–])(?= (?:{Kind.KEPT}|{drug_words.NAMED}))"
 )
+# The NHS's dose syntax puts a dash between the parts.
+DASH = rf"(?<={MARK}) [-–](?= )| [-–](?= {MARK})"
 FILLER = r"(?:to be (?:taken|used|given|applied|inhaled|inserted|injected|instilled|put)|sig:|directions:)"
 ROUTE = (
     rf"{latin('po', 'sc', 'sq', 'sl', 'im', 'iv', 'pr', 'pv', 'ou', 'os')}|by mouth|orally|sub-?q|"
@@ -247,6 +258,10 @@ OF_A_STRENGTH = (
 )
 ECHOED = rf"(?P<n>{QUANTITY}) ?\((?P<echo>{QUANTITY})\)"  # "2 (two) times daily"
 DOSES = rf"(?P<dose>(?:{VERB} |(?<=: )){QUANTITY}) doses?"
+WITHOUT_TIMES = (  # "1 three daily"
+    rf"(?P<dose>(?:(?<=: )|(?<=mg )|{VERB} )(?:[12]|one|two)(?: {amounts.FORM})?) "
+    r"(?P<n>[2-6]|two|three|four)(?: daily| a day| per day| ?/ ?day)"
+)
 EVERY_NIGHT = rf"(?P<dose>{DOSE}) on(?= *(?:$|[,;.\n]|for |x|with |{MARK}))"
 PER_PERIOD = (
     rf"(?P<dose>{DOSE})(?: (?:an?|per) | ?/ ?)(?P<period>day|week|month)(?! (?:before|after|later|early|off))"
@@ -262,15 +277,18 @@ SLOTS = ("in the morning", "at noon", "in the evening", "at night")
 _A_TIME = (
     rf"(?:(?:{ROUTE}) )?(?:(?:in the |at |each |every )?{PART}|daily|"
     r"weekly|an? day|per day|once|twice|thrice|"
-    rf"every|each|q\.? ?(?:day|week|month)|on alternate|(?:up to )?(?:\S+ ?(?:times|x|hourly|hrly)|{SHORT_FORM})|{SIDE} {MEAL}|"
+    rf"every|each|q\.? ?(?:day|week|month)|/ ?day|(?:on )?alt(?:ernate)?|"
+    rf"(?:up to )?(?:\S+ ?(?:times|x|hourly|hrly)|{SHORT_FORM})|{SIDE} {MEAL}|"
     rf"(?:at|on) the same|{AS_NEEDED}|{IF_NEEDED}|{HALF_OF_DAY} and|o\.? ?n\.?(?: prn|$))(?![a-z])"
 )
 SURELY_A_LABEL = (
-    rf"(?:\b(?:take|inhale|inject|instill?|apply|insert) |[a-z]: ){QUANTITY} ?(?:{_A_TIME}|at \d\S* ?[ap]m)|"
+    rf"(?:\b(?:take|inhale|inject|instill?|apply|insert|chew|suck|dissolve) {QUANTITY}|"
+    rf"[a-z]: {QUANTITY}|\bto be (?:applied|inhaled|instilled)) ?(?:{_A_TIME}|at \d\S* ?[ap]m)|"
     rf"(?:\b{QUANTITY}(?: \S+ | ?)|\b{VERB} |: ){SHORT_FORM}(?! on\b)|"
     rf"\b{SHORT_FORM},? (?:for |x ?)\d+(?:/| ?[dw])|\bq\d\d?h\b|\b{QUANTITY} to be taken\b|"
     r"\bapply (?:thinly|sparingly|liberally|to (?:the )?affected)|"
-    r"\b(?:apply|use) (?:once|twice|daily|\S+ times)"
+    rf"\b(?:apply|use) (?:once|twice|daily|\S+ times)|"
+    r"\dml spoon|: when required"
 )
 # A name of a few words, or none, and then a small number and a rate.
 PERHAPS_A_LABEL = (
@@ -282,9 +300,11 @@ STAGES = (
     rf"\b(?:then|followed by|after that|alternating|(?:{CHANGE}) (?:by|"
     r"to)|(?:days?|weeks?) \d|off|less)\b|->|→"
 )
+FIRST_DAY = rf"(?P<dose>{DOSE}) (?:on (?:the )?(?:first|1st) day|on day (?:1|one))(?=,? (?:and )?then)"
 SECOND_AMOUNT = rf"(?:{AMOUNT}.*(?:{Kind.TIME}|{CLOCK}|{WEEKDAY})\S*,? and|\bthen) {Kind.QUANTITY}"
 OTHER_AMOUNTS = rf"(?:{CHANGE}) (?:by|to)|less|alternat|{AMOUNT}|\bthen \d+\b(?![ -]?{PERIOD})"
 # What may change a direction, so that it is never left in the text unasked.
+A_LENGTH = rf"\b{COUNT} (?:days|weeks|months)\b"
 UNACCOUNTED = (
     rf"\b(?:{AS_NEEDED}|{words.DAYS}|(?=\w\w\w){words.UNIT}|"
     rf"{words.any_of(words.ADVERBS)}|times|twice|once|until|till|"

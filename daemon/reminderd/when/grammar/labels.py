@@ -32,7 +32,9 @@ def read_label(text: str, is_dose: bool = False) -> Label:
     for pattern, meant in said.SPELLINGS.items():
         label.text = compiled(pattern).sub(meant, label.text)
     if not (is_dose or drug_words.is_errand(lower := label.text.casefold())):
-        label.is_dose = drug_words.speaks_of_a_dose(lower) or bool(label.has(said.SURELY_A_LABEL))
+        is_direction = bool(label.has(said.SURELY_A_LABEL))
+        label.is_label = is_direction and not label.has(rf"\bremind|{said.CLOCK}")
+        label.is_dose = is_direction or drug_words.speaks_of_a_dose(lower)
         if not label.is_dose and label.has(said.PERHAPS_A_LABEL) and not label.has(r"\bremind"):
             label.is_dose = label.is_doubtful = True
     need = find_limits(label)
@@ -56,6 +58,10 @@ def _find_direction(label: Label) -> None:
     label.is_label |= label.rewrite(f" ?{said.FILLER}", lambda found: "")
     if label.rewrite(said.BY_SLOTS, _by_slots):
         label.is_label = label.is_daily = True
+    if not label.has(said.STAGES):
+        label.rewrite(r"(for \d+) cycles", lambda found: f"{found[1]} doses")
+    label.is_doubtful |= label.rewrite(said.WITHOUT_TIMES, lambda it: f"{it['dose']} {it['n']} times a day")
+    label.rewrite(said.FIRST_DAY, lambda found: f"{found['dose']} daily for 1 day")
     _spell_out_times(label)
     label.find(Kind.KEPT, said.ADVICE, lambda found: _advice(label, found))
     label.find(Kind.KEPT, rf"(?:[,;.] )?{words.any_of(said.INSTRUCTIONS)}", _instruction)
@@ -71,6 +77,7 @@ def _find_direction(label: Label) -> None:
     _find_meals(label)
     label.find(Kind.TIME, said.AT_PARTS, lambda found: _at_parts(label, found))
     label.keep(f"{said.ROUTE}|{said.NUMBERED_NAME}")
+    label.text = compiled(said.DASH).sub(",", label.text)
     _find_quantities(label)
     label.find(Kind.KEPT, said.BEFORE_THE_REST, lambda found: Piece(found[0]))
 
@@ -102,6 +109,9 @@ def _spell_out_times(label: Label) -> None:
     if label.has(r"(?<!at )\b[12] a\.?m\b"):  # Few take a tablet at one in the morning.
         is_changed = label.rewrite(rf"(?<!at )(?P<dose>[12]) {said.HALF_OF_DAY}", in_half)
         label.is_doubtful |= is_changed
+    # "1d" may also be in one day.
+    if label.rewrite(said.BY_INITIAL, lambda it: f"take {it['dose']} {said.INITIALS[it['initial'].lower()]}"):
+        label.is_doubtful = True
 
 
 def _always(meant: str) -> Callable[[re.Match[str]], str]:
@@ -110,7 +120,7 @@ def _always(meant: str) -> Callable[[re.Match[str]], str]:
 
 def _advice(label: Label, found: re.Match[str]) -> Piece | None:
     gives_rate = compiled(whole(f"{said.HOW_OFTEN}|{said.SHORT_FORM}|daily|every|until")).search(found[0])
-    return None if gives_rate else Piece(label.as_typed(found[0]))
+    return None if gives_rate else Piece(re.sub(r"^\.", ",", label.as_typed(found[0])))
 
 
 def _instruction(found: re.Match[str]) -> Piece:

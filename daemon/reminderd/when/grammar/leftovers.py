@@ -64,7 +64,7 @@ _ALWAYS = (
     rf"\b(?:in|next|following) (?:\S+ ){{0,3}}(?:{_UNIT}\b(?!')|{LENGTH})",
     rf"(?:\b{_UNIT}|\bnight|{LENGTH}) (?:before|after|ago|later|earl(?:y|ier)|prior|ahead|in advance|from)\b",
     rf"\b{_UNIT} of (?:{MONTH}\b|{KEPT})",
-    r"\b(?:week \d+|on the hour|in a (?:bit|while)|twice a|times a|no wait|i mean|actually|"
+    r"\b(?:week \d+|on the hour|in a (?:bit|while)|twice a|times a|no wait|i mean|(?<!to )actually|"
     r"instead(?! of [a-z])|utc|gmt)\b",
     r"\b(?:(?:half|quarter) past|at :\d\d|recurring|repeating|regularly|from now on|in a row)\b",
     rf"\balways {ASKED}|{ASKED} always",

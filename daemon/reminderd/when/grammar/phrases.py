@@ -62,7 +62,9 @@ ordinal = (
     | one_of(words.ORDINALS)
 )
 unit = one_of(words.UNITS)
-and_a_half = one_of({"(?:and|&) (?:an? )?half|1/2|½": 0.5})
+and_a_half = one_of(
+    {"(?:and|&) (?:an? )?half|1/2|½": 0.5, "and a quarter": 0.25, "and three[ -]quarters": 0.75}
+)
 fractions = {"(?:a )?half(?: an?)?|½": 0.5, "(?:a )?quarter(?: of)?(?: an)?": 0.25}
 fractions |= {"three[ -]quarters of an": 0.75, "(?:a )?(?:couple|pair)(?: of)?": 2}
 amount = (
@@ -139,7 +141,9 @@ any_hour = marked_clock | with_colon | continental | plain_clock
 minutes = one_of({"(?:a )?quarter": 15}) | within(number, 1, 59) + word("min(?:ute)?s?")
 round_minutes = means(number, lambda count: count if count in (5, 10, 15, 20, 25) else None)
 past = (minutes | round_minutes) + word("past|after") | one_of({"half(?: past)?": 30})
-short_of = means((minutes | round_minutes) + word("to|till|until|before"), lambda count: -count)
+short_of = means(
+    (minutes | round_minutes) + word("to|till|until|before|(?<=quarter )of"), lambda count: -count
+)
 spoken_clock = means(
     (past | short_of) + any_hour,
     lambda minute, clock: None if clock.minute else clock._replace(minute=minute),
@@ -262,7 +266,9 @@ day_of_month = fills(ordinals, "monthdays")
 day = near_day | on + (upcoming | date | merged(dated_weekday) | short_date | day_of_month)
 shifted_day = means(  # "3 days after Friday", "a week on Monday"
     maybe("in") + (duration | the + one_unit) + one_of({"from|after": 1, "before": -1}) + day
-    | one_of({"a week": Duration(days=7)}) + one_of({"on": 1}) + day,
+    | one_of({"a week": Duration(days=7), "a fortnight": Duration(days=14)})
+    + (one_of({"on": 1}) | means(pp.FollowedBy(word("today|tomorrow")), lambda *_: 1))
+    + day,
     lambda length, sign, day: None if length.seconds else replace(day, shift=scaled(sign, length)),
 )
 # "Two Thursdays from now" is a week after the coming one.
@@ -275,6 +281,7 @@ bare_weekday = merged(~word("sat|sun") + dated_weekday | dated_weekday + (closed
 sure_day = (
     shifted_day
     | counted_day
+    | merged(on + word("the") + day_parts + word("of") + (date | day_of_month))
     | maybe("later|by") + (near_day | on + upcoming | period)
     | maybe("on|by|at(?= the)") + date
     | merged(word("on|by") + dated_weekday)

@@ -33,7 +33,8 @@ LINK = r"(?:to|about|abt|of|that|re|for)\b:?\s+"
 NO_REQUEST = re.compile(
     r"\b(?:don'?t|do not|never|stop|no|no longer|didn'?t|did|why) (?:(?:you|have|need|want|to|bother) ){0,3}"
     r"(?:(?:the|an?|my|that) )?(?:remind|nag|ping|set|wake|alarm)|"
-    r"^\W*(?:cancel|delete|remove|stop|move|change|snooze|pause|skip|show|list)\b.{0,80}\breminders?\b"
+    r"^\W*(?:cancel|delete|remove|stop|move|change|snooze|pause|skip|show|list)\b.{0,80}\breminders?\b|"
+    r"^\W*(?:that|your) (?:\S+ ){0,2}(?:reminder|alarm)s? "
 )
 # These are no request, unless the message also asks for a reminder.
 CHAT = re.compile(
@@ -44,6 +45,7 @@ CHAT = re.compile(
     r"(?:i|we|he|she|they|it|that) (?:just |already )?(?:(?!need|feed)\w+ed|went|had|did|took|saw|met|woke|"
     r"got(?! to)|forgot|left|made|ate|slept|came|paid|sent|love|hate|like|feel|(?:ca|wo|do|did)n'?t))\b|"
     r"\binstead\b(?! of)|\b(?:moved|rescheduled|changed) to\b|\bcancell?ed\b|"
+    r"\b(?:it'?s|is) off\W*$|\b(?:lol|haha)\W*$|^\W*forget (?:the|about|my)\b|"
     r"^\W*(?:book|find|get|give|tell|play|order|read|send) me\b|"
     r"^(?!\W*check).*\b(?:weather|forecast|traffic|directions to)\b|"
     r"\b(?:was|were)\b|\?\s*$|^\W*(?:i'?m|we'?re|(?:my|our|the) \w+ \w+[^e\W]ed (?:at|on|in))\b|"
