@@ -1,10 +1,13 @@
 """What a user does, and what firing and delivery do, at nearly the same time."""
 
+import asyncio
+from types import SimpleNamespace
+
 import pytest
 
 from reminderd.channels.telegram.channel import TelegramChannel
 from reminderd.core import series
-from reminderd.delivery import firing
+from reminderd.delivery import sender
 from reminderd.store.tables import Reminder, StoppedBy
 from tests.durability.mishaps import sql, texts
 from tests.fakes.claude import call
@@ -87,11 +90,15 @@ def test_a_new_rule_that_is_read_late_does_not_repeat_a_dose(bot, claude):
     assert (rings(bot.telegram.sent), bot.due()) == (["⏰ pills"], [("pills", "2026-03-17 20:00")])
 
 
-def test_firing_that_begins_early_commits_only_at_the_due_time(bot, monkeypatch):
+def test_a_ring_that_is_fired_early_is_sent_only_at_the_due_time(bot, monkeypatch):
     bot.say("pill at 2:30pm")
-    waits = []
-    monkeypatch.setattr(firing, "monotonic", lambda: 0)
-    monkeypatch.setattr(firing, "sleep", lambda seconds: waits.append((seconds, len(bot.telegram.sent))))
     bot.wait("2026-03-10 14:29")
+    waits = []
+
+    async def sleep(seconds):
+        waits.append((seconds, len(bot.telegram.sent)))
+
+    monkeypatch.setattr(sender, "time", SimpleNamespace(monotonic=lambda: 0))
+    monkeypatch.setattr(sender, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": sleep}))
     assert rings(bot.wait(seconds=59, milliseconds=994)) == ["⏰ pill"]
     assert waits == [(0.006, 1)]

@@ -4,7 +4,6 @@ import logging
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from datetime import datetime, time, timedelta
-from time import monotonic, sleep
 from typing import NamedTuple
 
 from reminderd.core import alerts, doses, rounds, series, states, timing
@@ -33,8 +32,8 @@ from reminderd.when.instants import GRACE, localize, wall_time
 log = logging.getLogger(__name__)
 
 MOST_LOADED = 100
-# Firing may begin this long before its time, so that little but the commit is left to do then.
-HEAD_START = timedelta(milliseconds=10)
+# A ring is fired and written this long before its time, so that only the send is left to do then.
+HEAD_START = timedelta(milliseconds=15)
 # If its briefing is not written by then, the plain reminder goes out without it.
 BRIEFING_WAIT = timedelta(seconds=35)
 # The changes that can give a dose a time that has passed.
@@ -53,27 +52,16 @@ class _Ring(NamedTuple):
         return self.kind, rounds.key_of(self.row.reminder, self.due)
 
 
-async def fire_due(
-    database: Database, settings: Settings, channel: str, now: datetime, early: timedelta = timedelta()
-) -> set[str]:
-    """Fires a batch of what is due. Returns the reminders' kinds.
-
-    If it begins `early`, it keeps the write lock until `now`. So nothing sees a ring ahead of its time.
-    """
+async def fire_due(database: Database, settings: Settings, channel: str, now: datetime) -> set[str]:
+    """Fires a batch of what is due. Returns the reminders' kinds."""
     ids: list[int] = []
     kinds: set[str] = set()
-    due_at = monotonic() + early.total_seconds()
-
-    def wait_until_due(session: Session) -> None:
-        flush(session)
-        sleep(max(0, due_at - monotonic()))
 
     def fire_batch(session: Session) -> None:
         ids[:] = reminders.due_ids(session, channel, now, MOST_LOADED)
         kinds.update(fire(session, settings, ids, now))
         if not ids:  # Rings come first, and a review must see them.
             reviews.review_due(session, settings, channel, now)
-        wait_until_due(session)
 
     def fire_one_by_one(session: Session) -> None:
         rings = list[_Ring]()
@@ -86,7 +74,6 @@ async def fire_due(
                 rings += fired
                 kinds.update(reminder.kind for reminder in found)
         _queue(session, rings, now)
-        wait_until_due(session)
 
     try:
         await database.write(fire_batch)

@@ -48,6 +48,7 @@ class Sender:
         self._unstored: deque[PreparedSend] = deque(maxlen=MOST_UNSTORED)
         self._recorded = asyncio.Event()
         self._rings_first = False
+        self._fired_for, self._resumes_at = self._running_since, 0.0  # One instant, on both clocks.
         self.unread = late.UnreadMessages(self.signal.set)
 
     @property
@@ -59,6 +60,12 @@ class Sender:
         chat = Chat(id=UNSTORED, channel=channel, external_id=external_id)
         self._unstored.append(PreparedSend(UNSTORED, chat, Message(text)))
         self.signal.set()
+
+    def hold_until(self, instant: datetime) -> float:
+        """Lets no new send start before an instant that is moments away. Returns it in monotonic time."""
+        seconds = (instant - self._clock()).total_seconds()
+        self._fired_for, self._resumes_at = instant, time.monotonic() + seconds
+        return self._resumes_at
 
     async def run(self) -> None:
         """Sends until `stop`, and then records the sends under way, so that a restart repeats none."""
@@ -99,7 +106,7 @@ class Sender:
         if self._unstored and len(picked) < room and UNSTORED not in waiting:
             picked.append(self._unstored.popleft())
         for prepared in filter(None, picked):
-            start = self._pacer.book(prepared.chat, time.monotonic())
+            start = self._pacer.book(prepared.chat, max(time.monotonic(), self._resumes_at))
             self._sending[prepared.chat.id] = task = asyncio.create_task(self._send(prepared, start))
             task.add_done_callback(self._on_sent)
         if None in picked:
@@ -108,7 +115,7 @@ class Sender:
 
     def _pick(self, session: Session, waiting_chats: Collection[int], room: int) -> list[PreparedSend | None]:
         """Prepares the next sends. A None stands for a row that was withdrawn."""
-        now = self._clock()
+        now = self._fired_for if time.monotonic() < self._resumes_at else self._clock()
         ids = outbox.next_ids(session, self._channels.keys(), now, waiting_chats, room, self._rings_first)
         try:
             return self._prepare(session, ids, now)

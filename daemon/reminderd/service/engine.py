@@ -171,11 +171,10 @@ class Engine:
         try:
             while True:
                 await self._follow_clock()
-                fired = await self._fire()
-                self._wake_delivery()  # Retries and holds end with time alone.
-                if fired:
-                    await asyncio.sleep(0)  # Delivery has the database first.
+                if await self._fire():
                     self._firing.set()
+                else:
+                    self._wake_delivery()  # Retries and holds end with time alone.
                 # Should the clock be set back, no timer would come.
                 await self._firing.wait(until=time.monotonic() + 2 * SWEEP.total_seconds())
         finally:
@@ -187,9 +186,12 @@ class Engine:
             await self._look_ahead()
         if not (self._next_work and self._is_work_due):
             return False
-        now = self._clock()
-        due, self._next_work = max(now, self._next_work), None
-        kinds = await firing.fire_due(self._database, self._settings, self._channel, due, due - now)
+        due, self._next_work = max(self._clock(), self._next_work), None
+        due_at = self._sender.hold_until(due)
+        kinds = await firing.fire_due(self._database, self._settings, self._channel, due)
+        self._wake_delivery()
+        # Delivery has the database first, and the next batch must not be for an earlier instant.
+        await asyncio.sleep(due_at - time.monotonic())
         if ReminderKind.BRIEFING in kinds:
             self._briefings.signal.set()
         return True
