@@ -8,4 +8,4 @@ down_revision = "0009"
 
 
 def upgrade() -> None:
-    op.add_column("stocks", sa.Column("warn_left", sa.Float()))
+    op.add_column("stocks", sa.Column("warn_left", sa.Double()))

@@ -108,6 +108,18 @@ def test_a_question_about_today_does_not_read_the_whole_record(bot, words):
     assert [step for step in searches if not re.search(r"due_at|answered_at|state=|rowid=", step)] == []
 
 
+def test_a_dose_and_its_done_read_no_rows_of_earlier_days(bot):
+    bot.say("ramipril 5mg every day at 14:05")
+    bot.say("30 ramipril left")
+    with issued() as queries:
+        (ring,) = bot.wait(minutes=5)
+        bot.press(ring, "Done")
+    steps = "\n".join(plan(bot, *each) for each in queries.items())
+    assert "COVERING INDEX occurrences_by_state (reminder_id=? AND state=? AND answered_at>?)" in steps
+    assert "occurrences_by_time (reminder_id=? AND due_at>? AND due_at<?)\nLIST" not in steps
+    assert {"outbox_by_time", "inbox_with_reply"} <= set(steps.split())
+
+
 @on_both_databases
 def test_a_full_read_would_be_noticed(crowded):
     with issued() as queries, crowded.database.reading() as session:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, exists, func, or_, select, union_all
 from sqlalchemy.orm import Session, contains_eager
 
-from reminderd.store.tables import Medicine, Occurrence, OccurrenceState, Reminder, Stock
+from reminderd.store.tables import Instant, Medicine, Occurrence, OccurrenceState, Reminder, Stock
 
 UNMARKED = [
     state for state in OccurrenceState if state not in (OccurrenceState.DONE, OccurrenceState.SKIPPED)
@@ -40,13 +40,16 @@ _IS_MOVED_AHEAD = (
     & (Occurrence.ring_at > bindparam("due_by"))
 )
 _WAS_TAKEN = _IS_TAKEN & _TAKEN_AT.between(bindparam("start"), bindparam("end"))
+_IS_UNMARKED = Occurrence.state.in_(UNMARKED) & ~_IS_MOVED_AHEAD
+_DUE = bindparam("start", type_=Instant), bindparam("due_by", type_=Instant)
+# No index has this, or SQLite would read all the doses of the stretch to find the few that were put off.
+_DUE_AT_UNINDEXED = func.coalesce(Occurrence.due_at, Occurrence.ring_at)
 # Each part has an index that reads only the stretch. A dose is taken before it is ticked, or else when due.
 _IN_STRETCH = (
     _WAS_TAKEN & (Occurrence.answered_at >= bindparam("start")),
     _WAS_TAKEN & Occurrence.answered_at.is_(None) & (Occurrence.due_at >= bindparam("start")),
-    Occurrence.state.in_(UNMARKED)
-    & Occurrence.due_at.between(bindparam("start"), bindparam("due_by"))
-    & ~_IS_MOVED_AHEAD,
+    _IS_UNMARKED & Occurrence.answered_at.is_(None) & Occurrence.due_at.between(*_DUE),
+    _IS_UNMARKED & Occurrence.answered_at.is_not(None) & _DUE_AT_UNINDEXED.between(*_DUE),
 )
 _PARTS = [
     *(_OWN & Occurrence.former_medicine_id.is_(None) & part for part in _IN_STRETCH),

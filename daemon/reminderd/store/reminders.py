@@ -73,7 +73,7 @@ _EARLIEST = select(
     trips.DUE.with_only_columns(Trip.wake_at).limit(1).scalar_subquery(),
     *watches.EARLIEST,
 )
-_WITH_IDS = select(Reminder).where(Reminder.id.in_(bindparam("ids")))
+_WITH_IDS = select(Reminder).options(joinedload(Reminder.medicine)).where(Reminder.id.in_(bindparam("ids")))
 _IN_CHAT = (
     select(Reminder)
     .where(Reminder.chat_id == bindparam("chat_id"), Reminder.status.in_(bindparam("statuses")))

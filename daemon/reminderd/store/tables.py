@@ -300,7 +300,13 @@ class OldVersion(NumberedRow):
 class Occurrence(NumberedRow):
     __tablename__ = "occurrences"
     __table_args__ = (
-        Index("occurrences_by_state", "reminder_id", "state"),
+        # It holds all that a stock adds up, so that counting years of doses reads none of their rows.
+        Index(
+            "occurrences_by_state",
+            *("reminder_id", "state", "answered_at", "due_at", "taken_at", "former_medicine_id"),
+            *("quantity", "unit", "strength", "taken_amount"),
+        ),
+        _partial_index("occurrences_by_answerer", "answered_by", where="answered_by IS NOT NULL"),
         Index("occurrences_by_time", "reminder_id", "due_at"),
         _partial_index(
             "occurrences_by_answer", "reminder_id", "answered_at", where="answered_at IS NOT NULL"
@@ -479,6 +485,7 @@ class Turn(NumberedRow):
         Index("inbox_by_key", "key", unique=True),
         Index("inbox_by_chat", "chat_id", "id"),
         Index("inbox_by_user", "user_id", "sent_at"),
+        _partial_index("inbox_with_reply", "chat_id", "user_id", "id", where="reply IS NOT NULL"),
         _partial_index("inbox_unhandled", "chat_id", "id", where="handled_at IS NULL"),
     )
 
@@ -505,7 +512,11 @@ class JournalEntry(NumberedRow):
     """One change to one row, or an event about it. `before` is null for an insert, `after` for a delete."""
 
     __tablename__ = "journal"
-    __table_args__ = (Index("journal_by_turn", "turn_id"), Index("journal_by_reminder", "reminder_id"))
+    __table_args__ = (
+        Index("journal_by_turn", "turn_id"),
+        Index("journal_by_reminder", "reminder_id"),
+        Index("journal_by_row", "table_name", "row_id"),
+    )
 
     turn_id: Mapped[int | None] = mapped_column(ForeignKey("inbox.id", ondelete="CASCADE"))  # Null: the CLI.
     at: Mapped[datetime]
@@ -523,6 +534,7 @@ class Outgoing(NumberedRow):
     __tablename__ = "outbox"
     __table_args__ = (
         Index("outbox_by_message", "chat_id", "message_id"),
+        _partial_index("outbox_by_time", "chat_id", "sent_at", where="sent_at IS NOT NULL"),
         _partial_index("outbox_unsent", "priority", "id", where="sent_at IS NULL"),
     )
 

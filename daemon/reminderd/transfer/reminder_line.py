@@ -116,7 +116,7 @@ class OccurrenceFields(Fields):
     answered_at: Instant | None = None
     answered_by: Id | None = None
     taken_at: Instant | None = None
-    taken_amount: str | None = None
+    taken_amount: Annotated[str, Check(max_length=200)] | None = None
     comment: Annotated[str, Check(max_length=readings.LONGEST_NOTE)] | None = None
     reading: Annotated[list[float], Check(readings.checked)] | None = None
     label: str | None = None
