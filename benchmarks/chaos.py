@@ -156,7 +156,7 @@ class Trial:
     def _tally(self) -> dict[str, int]:
         rings, receipts = self._arrivals("⏰"), self._arrivals("✅")
         listed = json.loads(self.site.command("jobs", "list", "--all", "--json"))
-        stored = Counter(reminder["text"] for reminder in listed)
+        stored = Counter((reminder["chat_id"], reminder["text"]) for reminder in listed)
         promised = (text for text in self.due if text in receipts or text not in self.asked)
         unconfirmed = Counter(chat for text, chat in self.asked.items() if text not in receipts)
         apologies = Counter(message.chat for message in self.telegram.sent if "set it aside" in message.text)

@@ -24,7 +24,11 @@ SELECT chat_id, value, 1, '{}', past.id, 0, at, message FROM past, json_each('["
 """
 _PRESSES = """
 inbox (key, chat_id, user_id, sent_at, text, details, attempts, handled_at, trace, untrusted)
-SELECT message, chat_id, user_id, at, '/done', '{}', 1, at, '[]', 0 FROM past
+SELECT message, chat_id, user_id, at, '/done', json_object('press', message), 1, at, '[]', 0 FROM past
+"""
+_ENTRIES = """
+journal (turn_id, at, table_name, row_id, reminder_id, event)
+SELECT inbox.id, at, 'occurrences', message, past.id, '{}' FROM past JOIN inbox ON key = '' || message
 """
 
 
@@ -64,7 +68,7 @@ def give_past(url: str, days: int) -> None:
     """Gives each reminder on SQLite a dose that was taken on each of the last days, with its messages."""
     with _connect(url) as connection, connection.begin():
         connection.execute(text(_PAST + _DOSES), {"days": days})
-        for rows in (_RINGS_AND_EDITS, _PRESSES):
+        for rows in (_RINGS_AND_EDITS, _PRESSES, _ENTRIES):
             connection.execute(text(_PAST + rows), {"days": min(days, DAYS_OF_MESSAGES)})
 
 

@@ -11,16 +11,17 @@ from unittest.mock import patch
 
 from sqlalchemy import insert, select
 
+from benchmarks import databases
 from reminderd.cli import admin
 from reminderd.cli.commands import dispatch
 from reminderd.core import limits
-from reminderd.store.tables import Occurrence, OccurrenceState, Reminder
+from reminderd.store.tables import Link, Occurrence, OccurrenceState, Reminder
 from reminderd.transfer.importer import FileImporter
 from reminderd.transfer.reading import read_lines
 from tests.durability.mishaps import texts
 from tests.fakes.claude import call
 from tests.fakes.telegram import Refusal
-from tests.harness import ADA, Bot
+from tests.harness import ADA, OWNER, Bot
 
 Trigger = Callable[[], object]
 Input = Callable[[Bot, int], Trigger]
@@ -30,9 +31,11 @@ HISTORY_DAYS = 65  # With the most reminders, that is 130,000 rows.
 MINUTELY = "FREQ=MINUTELY;BYDAY=MO,TU,WE,TH,FR,SA,SU;UNTIL={}0101T000000"
 
 
-def dailies(bot: Bot, count: int, history_days: int = 0, first: str = "2026-03-10T20:00") -> None:
+def dailies(
+    bot: Bot, count: int, history_days: int = 0, first: str = "2026-03-10T20:00", chat: int = ADA
+) -> None:
     names = ["pills", *(f"chore {number}" for number in range(count - 1))]
-    daily = {"chat_id": ADA, "next_at": first, "repeat": "FREQ=DAILY"}
+    daily = {"chat_id": chat, "next_at": first, "repeat": "FREQ=DAILY"}
     with bot.database.writing() as session:
         lines = (json.dumps(daily | {"text": text}).encode() for text in names)
         FileImporter(session, bot.settings, bot.clock.now).store(session, [list(read_lines(lines))])
@@ -77,9 +80,23 @@ def cancel_what_has_rung(bot: Bot, count: int) -> Trigger:
     return partial(_cancel_all, bot)
 
 
+def long_in_use(bot: Bot, count: int) -> None:
+    """The user has answered every ring for days, and so has their carer, who has as many reminders."""
+    dailies(bot, count, first="2026-03-11T20:00")
+    dailies(bot, count, first="2026-03-11T20:00", chat=OWNER)
+    with bot.database.writing() as session:
+        session.add(Link(person_id=ADA, carer_id=OWNER))
+    databases.give_past(str(bot.settings.database_url), HISTORY_DAYS // 5)
+
+
 def forget(bot: Bot, count: int) -> Trigger:
-    dailies(bot, count, HISTORY_DAYS)
+    long_in_use(bot, count)
     return partial(bot.press, bot.say("/forget"), "Delete all my data")
+
+
+def delete_user(bot: Bot, count: int) -> Trigger:
+    long_in_use(bot, count)
+    return partial(operate, bot, f"users delete {ADA} --yes")
 
 
 def trip_begins(bot: Bot, count: int) -> Trigger:
@@ -115,9 +132,9 @@ def operate(bot: Bot, command: str) -> None:
         assert dispatch() == 0, errors.getvalue()
 
 
-def operated(command: str, *, after: str = "", history_days: int = 0) -> Input:
+def operated(command: str, *, after: str = "") -> Input:
     def prepare(bot: Bot, count: int) -> Trigger:
-        dailies(bot, count, history_days)
+        dailies(bot, count)
         if after:
             operate(bot, after)
         return partial(operate, bot, command)
@@ -128,6 +145,7 @@ def operated(command: str, *, after: str = "", history_days: int = 0) -> Input:
 def dry_run(name: str, content: Callable[[int], str]) -> Input:
     def prepare(bot: Bot, count: int) -> Trigger:
         (file := Path(bot.database.location).with_name(name)).write_text(content(count))
+        operate(bot, f"import {file} --chat {ADA}")  # So that there is as much to compare with.
         return partial(operate, bot, f"import {file} --chat {ADA} --dry-run")
 
     return prepare
@@ -215,11 +233,8 @@ INPUTS: dict[str, tuple[Input, int]] = {
         said("/history", " of ", history_days=HISTORY_DAYS),
         limits.DOSES_AT_ONCE // 30,
     ),
-    "`/forget`, with that history": (forget, MOST),
-    "`users delete`, with that history": (
-        operated(f"users delete {ADA} --yes", history_days=HISTORY_DAYS),
-        MOST,
-    ),
+    "`/forget`, after 13 days of Done on each": (forget, MOST),
+    "`users delete`, likewise": (delete_user, MOST),
     "`users revoke`": (operated(f"users revoke {ADA}"), MOST),
     "`users allow`": (operated(f"users allow {ADA}", after=f"users revoke {ADA}"), MOST),
     "`users trip`, under way": (

@@ -1,8 +1,13 @@
 import json
+from datetime import datetime
 
+from reminderd.actions.creating import SetReminder
 from reminderd.actions.intake import Incoming, admit
+from reminderd.actions.travel import MoveToZone
 from reminderd.settings import load_settings
-from reminderd.store import people
+from reminderd.store import erasing, people
+from reminderd.text.language import Refusal
+from reminderd.when.plan import Plan
 from tests.harness import on_both_databases
 
 URL = "ntfys://me:hunter2@127.0.0.1/pills"
@@ -80,6 +85,40 @@ def test_deleting_a_revoked_user_does_not_let_them_back_in(cli):
     assert "still lets them in" not in cli("users", "delete", 1001).err
     assert "still lets them in" in cli("users", "delete", 1002).err
     assert not is_admitted(cli, 1001)
+
+
+def test_a_trip_under_way_moves_in_batches_and_can_be_run_again(cli, batches_of_one, monkeypatch):
+    def zones():
+        return [job["timezone"] for job in sorted(cli.jobs(), key=lambda job: job["id"])]
+
+    def move_only_the_first(move, actor):
+        if move.reminder_id > 1:
+            raise Refusal("Cut short.")
+        run(move, actor)
+
+    with cli.actor() as actor:
+        for text in ("tea", "walk"):
+            SetReminder(text, Plan(datetime(2027, 3, 2, 9), actor.zone, "FREQ=DAILY")).store(actor)
+    trip, run = ("users", "trip", 1001, "Tokyo", "--from", "2027-03-01", "--to", "2027-03-09"), MoveToZone.run
+    with monkeypatch.context() as patch:
+        patch.setattr(MoveToZone, "run", move_only_the_first)
+        cli(*trip, exits=1)
+    assert zones() == ["Asia/Tokyo", "Europe/Berlin"]
+    cli(*trip)
+    assert zones() == ["Asia/Tokyo"] * 2
+    assert "already set" in cli(*trip, exits=1).err
+    cli("users", "trip", 1001, "--cancel")
+    assert zones() == ["Europe/Berlin"] * 2
+
+
+def test_allowing_and_deleting_go_on_through_all_their_batches(cli, batches_of_one, monkeypatch):
+    monkeypatch.setattr(erasing, "PAGE", 1)
+    for text in ("tea", "walk", "bins"):
+        cli.add(text)
+    cli("users", "revoke", 1001)
+    assert "Reminders resumed: 3" in cli("users", "allow", 1001).err
+    assert "reminders deleted: 3" in cli("users", "delete", 1001).err
+    assert cli.jobs("--all") == []
 
 
 def test_trips_are_called_off_by_their_zone_or_all_at_once(cli):

@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import make_url, text
 
 from reminderd.actions import accounts
+from reminderd.store import erasing
 from reminderd.store.tables import Row
 from tests.durability.mishaps import attempts, texts, tick
 from tests.fakes.telegram import Refusal
@@ -88,7 +89,12 @@ def test_no_message_or_edit_invites_telegram_to_fetch_a_link(bot):
     assert [call.params["link_preview_options"] for call in calls] == [{"is_disabled": True}] * 4
 
 
-def test_forgetting_leaves_neither_the_name_nor_the_medicine_in_a_carers_messages(bot, ada, bo):
+@pytest.mark.parametrize("page", [1, 1_000])
+def test_forgetting_leaves_neither_the_name_nor_the_medicine_in_a_carers_messages(
+    bot, ada, bo, monkeypatch, page
+):
+    monkeypatch.setattr(erasing, "PAGE", page)
+    monkeypatch.setattr(erasing, "TURNS", page)
     bo.say("remind Ada to take her apixaban every day at 9am")
     request = bot.last_said
     bo.say("move it to 10am")

@@ -33,15 +33,23 @@ MOST_NAMED = 20
 class Forget(Intent):
     """Deletes all that the user has stored. It cannot be undone."""
 
+    cleared_to: int = 0  # As `erasing.erase_some_history` gives it.
+
     def run(self, actor: Actor) -> Result:
-        if erasing.erase_some_history(actor.session, actor.user):
-            return [self]  # For the next page.
+        if (cleared_to := erasing.erase_some_history(actor.session, actor.user, self.cleared_to)) is not None:
+            return [Forget(cleared_to)]  # For the next page.
         words = actor.translator.say(
             "All your data has been deleted. The nightly backups keep a copy for about a week more, "
             "and one that the owner has made lasts until they delete it."
         )
         tell_links_end(actor.session, actor.settings, actor.user)
-        erasing.erase_user(actor.session, actor.user, actor.now, except_turn_id=actor.this_turn.id)
+        erasing.erase_user(
+            actor.session,
+            actor.user,
+            actor.now,
+            cleared_to=self.cleared_to,
+            except_turn_id=actor.this_turn.id,
+        )
         return words
 
 
@@ -92,16 +100,27 @@ def link_ended(translator: Translator, name: str) -> str:
     )
 
 
-def allow(session: Session, user_id: int, now: datetime) -> int:
-    """Lets a user in, and returns how many reminders that resumed. One that they had paused stays so."""
+def allow(session: Session, user_id: int, now: datetime) -> None:
+    """Lets a user in, and resumes what a revocation paused."""
+    resume_revoked(session, let_in(session, user_id), now)
+
+
+def let_in(session: Session, user_id: int) -> Sequence[int]:
+    """Gives a user the right to use the bot, and returns the ids of the reminders to be resumed."""
     people.ensure_user(session, user_id).allowed = True
     watches.wake_carer(session, user_id)
-    revoked = [each for each in reminders.of_user(session, user_id) if each.stopped_by == StoppedBy.REVOKED]
-    for reminder in revoked:
+    return [each.id for each in reminders.of_user(session, user_id) if each.stopped_by == StoppedBy.REVOKED]
+
+
+def resume_revoked(session: Session, reminder_ids: Iterable[int], now: datetime) -> int:
+    """Returns how many now ring again. One that its user had paused stays so."""
+    resumed = 0
+    for reminder in filter(None, (reminders.get(session, key) for key in reminder_ids)):
         series.carry_on(session, reminder, now)
-    for reminder in (resumed := [each for each in revoked if not each.is_paused]):
-        events.emit(session, reminder, Happened.RESUMED)
-    return len(resumed)
+        if not reminder.is_paused:
+            events.emit(session, reminder, Happened.RESUMED)
+            resumed += 1
+    return resumed
 
 
 def revoke(session: Session, user_id: int, now: datetime) -> None:

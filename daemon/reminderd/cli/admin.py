@@ -22,6 +22,7 @@ from reminderd.store.transactions import Session, one_batch
 from reminderd.text.language import Refusal
 
 T = TypeVar("T")
+Outcome = TypeVar("Outcome")
 
 LARGEST_TELEGRAM_ID = 2**63 - 1
 HEARTBEAT_LASTS = timedelta(seconds=35)  # The daemon writes one every 10 s.
@@ -99,13 +100,17 @@ def as_admin(*, writing: bool = False) -> Iterator[Admin]:
         yield Admin(settings, database, session, system_clock())
 
 
-def in_batches(items: Iterable[T], work: Callable[[Admin, Iterator[T]], object]) -> None:
+def in_batches(
+    items: Iterable[T], work: Callable[[Admin, Iterator[T]], Outcome], now: datetime | None = None
+) -> list[Outcome]:
     """Gives `work` one batch of items after another. Each is committed, and a daemon can write in between."""
-    settings, now, rest = load_settings(), system_clock(), iter(items)
+    settings, now, rest, outcomes = load_settings(), now or system_clock(), iter(items), []
     with Database(settings.database_url) as database:
         for first in rest:
             with database.writing(after_others=True) as session:
-                work(Admin(settings, database, session, now), one_batch(chain([first], rest)))
+                batch = one_batch(chain([first], rest))
+                outcomes.append(work(Admin(settings, database, session, now), batch))
+    return outcomes
 
 
 @contextmanager

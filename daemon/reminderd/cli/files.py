@@ -15,7 +15,15 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 import typer
 
 from reminderd.actions.imports import TITLE_LENGTH, AddFromFile, FollowEvent
-from reminderd.cli.admin import Admin, as_admin, id_option, in_batches, replacing, telling_others
+from reminderd.cli.admin import (
+    Admin,
+    as_admin,
+    id_option,
+    in_batches,
+    refuse_if_revoked,
+    replacing,
+    telling_others,
+)
 from reminderd.cli.output import moment, print_table, tell
 from reminderd.core import limits
 from reminderd.core.actor import Actor, context_of
@@ -23,8 +31,7 @@ from reminderd.core.intents import perform
 from reminderd.core.messages import FileFormat, format_of, shorten
 from reminderd.store import overview, people, reminders, transfer
 from reminderd.store.shapes import Json
-from reminderd.store.tables import ReminderKind, ReminderStatus, User
-from reminderd.store.transactions import abandon
+from reminderd.store.tables import Chat, ReminderKind, ReminderStatus, User
 from reminderd.text.language import Refusal
 from reminderd.transfer import importer, records
 from reminderd.transfer.contents import Contents, Remark, Start, TwoWayDate
@@ -226,19 +233,16 @@ def _import_contents(contents: Contents, chat: int, user: int | None, dry_run: b
         for new in batch:
             refused_additions.extend(perform(actor, [new]).remarks)
 
-    if not dry_run:
-        with as_admin(writing=True) as admin:
-            admin.act_in(chat, user)  # It stores them, so that the long comparison needs no lock.
-    with as_admin(writing=dry_run) as admin:
-        actor = admin.act_in(chat, user)
+    with as_admin() as admin:  # The long comparison needs no lock, so a new user or chat is not stored yet.
+        author = people.find_user(admin.session, user or chat) or User(id=user or chat, day_times={})
+        refuse_if_revoked(author)
+        actor = admin.actor(author, admin.find_chat(chat) or Chat(id=0, external_id=chat))
         admin.warn_if_unknown(actor.chat)
         proposal = propose(actor, contents)
         changes = proposal.changes if update else []
         adding = proposal.new + proposal.with_changes if update else proposal.new
         said = _findings(actor, proposal, dry_run, update)
-        if dry_run:
-            _show([_preview(actor, new) for new in adding])
-            abandon(actor.session)
+        _show([_preview(actor, new) for new in adding if dry_run])
     if not dry_run:
         in_batches(changes, follow)
         in_batches(adding, add)

@@ -2,10 +2,11 @@
 
 import asyncio
 import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from datetime import datetime
-from typing import Annotated
+from functools import partial
+from typing import Annotated, TypeVar
 
 import typer
 
@@ -22,11 +23,14 @@ from reminderd.cli.admin import (
 from reminderd.cli.output import print_array, print_table, tell
 from reminderd.core.actor import is_allowed, zone_of
 from reminderd.core.intents import Intent, perform
-from reminderd.store import erasing, journal, overview, people, usage
+from reminderd.store import erasing, journal, overview, people, reminders, usage
 from reminderd.store.database import Database
 from reminderd.store.tables import User
+from reminderd.store.transactions import Session, rolled_back
 from reminderd.text.language import Refusal
 from reminderd.when.zones import find_zone
+
+T = TypeVar("T")
 
 DAY = "%Y-%m-%d"
 COLUMNS = {
@@ -75,22 +79,17 @@ def list_users(json: AsJson = False) -> None:
 
 def allow(user_id: UserId) -> None:
     """Let a user in, and resume what a revocation paused."""
-    with as_admin_with_journal() as admin, _telling_carers(admin, user_id):
-        resumed = accounts.allow(admin.session, user_id, admin.now)
+    with as_admin_with_journal() as admin:
+        stopped = accounts.let_in(admin.session, user_id)
+    resumed = sum(in_batches(stopped, partial(_telling_carers, user_id, accounts.resume_revoked)))
     tell(f"User {user_id} is allowed. Reminders resumed: {resumed}.")
 
 
 def revoke(user_id: UserId) -> None:
     """Shut a user out, and pause their reminders."""
-
-    def pause(admin: Admin, batch: Iterator[int]) -> None:
-        journal.record(admin.session, None, admin.now)
-        with _telling_carers(admin, user_id):
-            accounts.pause_revoked(admin.session, batch, admin.now)
-
     with as_admin_with_journal() as admin:
         waking = accounts.shut_out(admin.session, user_id)
-    in_batches(waking, pause)
+    in_batches(waking, partial(_telling_carers, user_id, accounts.pause_revoked))
     tell(f"User {user_id} is revoked. Reminders paused: {len(waking)}.")
 
 
@@ -100,14 +99,19 @@ def delete(
     """Delete all that a user has stored. It cannot be undone."""
     if sys.stdin.isatty() and not yes:
         typer.confirm(f"Delete all of user {user_id}'s reminders, notes and history?", abort=True, err=True)
-    with as_admin(writing=True) as admin:
+    with as_admin() as admin:
         if not (user := people.find_user(admin.session, user_id)):
             raise Refusal("Nothing is stored of user {id}. `reminderd users list` shows the ids.", id=user_id)
-        count = overview.current_by_user(admin.session).get(user_id, 0)
+        count = reminders.count_of_user(admin.session, user_id)
         may_return = user.allowed is not False and admin.settings.lists(user_id)
-        accounts.tell_links_end(admin.session, admin.settings, user)
-        erasing.delete_user(admin.session, user, admin.now)
     with Database(admin.settings.database_url) as database:
+        following: int | None = 0
+        while (cleared_to := following) is not None:
+            with database.writing(after_others=True) as session:
+                user = people.ensure_user(session, user_id)
+                if (following := erasing.erase_some_history(session, user, cleared_to)) is None:
+                    accounts.tell_links_end(session, admin.settings, user)
+                    erasing.delete_user(session, user, admin.now, cleared_to)
         asyncio.run(database.erase_log())
     tell(f"User {user_id} is deleted. Active and paused reminders deleted: {count}.")
     if may_return:
@@ -128,16 +132,24 @@ def trip(
     cancel: Annotated[bool, typer.Option("--cancel", help="Call off the trips to ZONE, or all.")] = False,
 ) -> None:
     """Change a user's zone for the days of a trip."""
+
+    def run(admin: Admin, batch: Iterator[Intent]) -> None:
+        actor = admin.act_in(user_id, None)
+        for each in batch:
+            perform(actor, [each])
+
     place = None if zone is None else find_zone(zone)
-    intent: Intent
+    intent: travel.PlanTrip | travel.CancelTrips
     if place and first and last and not cancel:
         intent = travel.PlanTrip(place, first.date(), last.date())
     elif cancel and not (first or last):
         intent = travel.CancelTrips(place)
     else:
         raise typer.BadParameter("give either ZONE with --from and --to, or --cancel")
-    with as_admin(writing=True) as admin:
-        perform(admin.act_in(user_id, None), [intent])
+    with as_admin(writing=True) as admin, rolled_back(admin.session):
+        moves = intent.run(admin.act_in(user_id, None))
+    # The trip itself changes last, so a command that was cut short can be run again.
+    in_batches([*moves, intent], run, admin.now)
     subject = f"The trip to {place.key}" if place else "Every trip"
     tell(f"{subject} is {'called off' if cancel else 'planned'}.")
 
@@ -172,8 +184,11 @@ def _read_url(test: bool) -> str:
     return url
 
 
-def _telling_carers(admin: Admin, user_id: int) -> AbstractContextManager[None]:
-    """Tells a user's carers of the changes made within. One with no private chat has none."""
-    if chat := people.find_chat(admin.session, people.TELEGRAM, user_id):
-        return telling_others(admin.actor(people.ensure_user(admin.session, user_id), chat))
-    return nullcontext()
+def _telling_carers(
+    user_id: int, change: Callable[[Session, Iterator[int], datetime], T], admin: Admin, batch: Iterator[int]
+) -> T:
+    """Changes a batch of a user's reminders, and tells their carers. One with no private chat has none."""
+    journal.record(admin.session, None, admin.now)
+    user, chat = people.ensure_user(admin.session, user_id), admin.find_chat(user_id)
+    with telling_others(admin.actor(user, chat)) if chat else nullcontext():
+        return change(admin.session, batch, admin.now)

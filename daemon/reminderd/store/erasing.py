@@ -1,10 +1,11 @@
 """Deleting for good: what a user has stored, for /forget and `reminderd users delete`, and old history."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import delete, exists, func, select, union, update
+from sqlalchemy import Select, delete, exists, func, select, union, update
 from sqlalchemy.orm import Session
 
 from reminderd.store.occurrences import UNDONE_ONE_OFF
@@ -35,32 +36,46 @@ from reminderd.store.tables import (
 )
 
 PAGE = 1_000
+TURNS = 200  # In a page of those that are cleared one by one.
 PRUNE_BATCH = 2_000
 
 
-def erase_some_history(session: Session, user: User) -> bool:
-    """Deletes a page of a user's occurrences or sent messages. Returns False if less is left than that.
+def erase_some_history(session: Session, user: User, cleared_to: int) -> int | None:
+    """Erases one page of what grows with use, so that `erase_user` is quick. Returns None if none is full.
 
-    These are the bulk of what they have stored, so `erase_user` is quick afterwards.
+    Otherwise it returns the next `cleared_to`: the last of other people's turns that has been cleared.
     """
+    chats = _chats_that_know(session, user)
+    if len(turns := session.scalars(_others_turns(user, chats, cleared_to).limit(TURNS)).all()) == TURNS:
+        _clear(session, user, chats, turns)
+        return turns[-1].id
     own_reminders = select(Reminder.id).filter_by(user_id=user.id)
     own_chats = select(Chat.id).filter_by(external_id=user.id)
+    # `erase_user` finds its way by the journal of what others did, and of what has been removed.
+    is_by_another = exists().where(Turn.id == JournalEntry.turn_id, Turn.user_id != user.id)
+    is_old_press = Turn.details["press"].as_string().is_not(None) & Turn.handled_at.is_not(None)
+    is_old_press &= ~exists().where(JournalEntry.turn_id == Turn.id)
     for table, is_own in (
         (Occurrence, Occurrence.reminder_id.in_(own_reminders)),
         (Outgoing, Outgoing.chat_id.in_(own_chats)),
+        (JournalEntry, JournalEntry.reminder_id.in_(own_reminders) & ~is_by_another),
+        (Turn, Turn.chat_id.in_(own_chats) & is_old_press),
     ):
         if len(ids := session.scalars(select(table.id).where(is_own).limit(PAGE)).all()) == PAGE:
             session.execute(delete(table).where(table.id.in_(ids)))
-            return True
-    return False
+            return cleared_to
+    return None
 
 
-def erase_user(session: Session, user: User, now: datetime, *, except_turn_id: int | None = None) -> None:
+def erase_user(
+    session: Session, user: User, now: datetime, *, cleared_to: int = 0, except_turn_id: int | None = None
+) -> None:
     """Deletes all that a user stored. Only their id, whether they are allowed, and the date remain."""
-    _clear_others_turns(session, user)
+    chats = _chats_that_know(session, user)
+    _clear(session, user, chats, session.scalars(_others_turns(user, chats, cleared_to)).all())
     _hand_on_medicines(session, user)
     _erase_journal(session, user)
-    _delete_rows(session, user, now.date(), except_turn_id)
+    _delete_rows(session, user, chats, now.date(), except_turn_id)
     blank = {
         column.name: None if column.default is None else _default(column.default)
         for column in User.__table__.c
@@ -69,9 +84,9 @@ def erase_user(session: Session, user: User, now: datetime, *, except_turn_id: i
     session.execute(update(User).filter_by(id=user.id).values(blank | {"erased_at": now}))
 
 
-def delete_user(session: Session, user: User, now: datetime) -> None:
+def delete_user(session: Session, user: User, now: datetime, cleared_to: int = 0) -> None:
     """Erases a user, with their private chat and unread messages. Only a revocation is remembered."""
-    erase_user(session, user, now)
+    erase_user(session, user, now, cleared_to=cleared_to)
     session.execute(delete(Turn).filter_by(user_id=user.id))
     session.execute(delete(Usage).filter_by(user_id=user.id))
     session.execute(delete(Chat).filter_by(channel=TELEGRAM, external_id=user.id))
@@ -79,30 +94,38 @@ def delete_user(session: Session, user: User, now: datetime) -> None:
         session.execute(delete(User).filter_by(id=user.id))
 
 
-def _clear_others_turns(session: Session, user: User) -> None:
-    """Clears the replies and quotations that may show the user's name or texts to someone else.
-
-    What the others wrote goes too, if it names the user or was about one of their reminders.
-    """
+def _chats_that_know(session: Session, user: User) -> Sequence[int]:
+    """Returns the user's own chats, their groups, and the chats of all who were ever linked with them."""
     linked = union(
         select(Link.carer_id).filter_by(person_id=user.id), select(Link.person_id).filter_by(carer_id=user.id)
     )
     chats = union(
         select(Reminder.chat_id).filter_by(user_id=user.id),
         select(Turn.chat_id).filter_by(user_id=user.id),
-        select(Chat.id).where(Chat.external_id.in_(linked)),
+        select(Chat.id).where(Chat.external_id.in_(linked) | (Chat.external_id == user.id)),
     )
-    others_turns = select(Turn).where(
-        Turn.chat_id.in_(chats), Turn.user_id != user.id, Turn.handled_at.is_not(None)
+    return session.scalars(chats).all()
+
+
+def _others_turns(user: User, chats: Sequence[int], after_id: int) -> Select[Turn]:
+    shared = select(Chat.id).where(Chat.id.in_(chats), Chat.external_id != user.id)
+    turns = select(Turn).where(Turn.chat_id.in_(shared), Turn.user_id != user.id, Turn.id > after_id)
+    return turns.where(Turn.handled_at.is_not(None)).order_by(Turn.id)
+
+
+def _clear(session: Session, user: User, chats: Sequence[int], others_turns: Sequence[Turn]) -> None:
+    """Clears the replies and quotations that may show the user's name or texts to someone else.
+
+    What the others wrote goes too, if it names the user or was about one of their reminders.
+    """
+    own, ids = set(_ids_ever_owned(session, Reminder, user)), [turn.id for turn in others_turns]
+    changed = select(JournalEntry.turn_id, JournalEntry.reminder_id).where(JournalEntry.turn_id.in_(ids))
+    said = select(Outgoing.turn_id, Outgoing.reminder_id).where(
+        Outgoing.chat_id.in_(chats), Outgoing.turn_id.in_(ids)
     )
-    own = _ids_ever_owned(session, Reminder, user)
-    about_user = set(
-        session.scalars(
-            union(*(select(row.turn_id).where(row.reminder_id.in_(own)) for row in (JournalEntry, Outgoing)))
-        )
-    )
+    about_user = {turn_id for turn_id, key in session.execute(union(changed, said)) if key in own}
     name = re.compile(rf"\b{re.escape((user.name.split() or [str(user.id)])[0])}", re.IGNORECASE)
-    for turn in session.scalars(others_turns).all():
+    for turn in others_turns:
         details = turn.details.copy()
         if turn.id in about_user or name.search(f"{turn.text} {turn.reply} {turn.trace}"):
             turn.text, details = "", Details(erased=True)
@@ -142,14 +165,9 @@ def _ids_ever_owned(
     session: Session, table: type[Hold | Medicine | Reminder | Trip], user: User
 ) -> list[int]:
     """Returns the ids of the user's rows, with those that are gone and that only the journal remembers."""
-    deletions = (
-        select(JournalEntry).filter_by(table_name=table.__tablename__).where(JournalEntry.after.is_(None))
-    )
-    gone = [
-        entry.row_id
-        for entry in session.scalars(deletions)
-        if entry.before and entry.before["user_id"] == user.id
-    ]
+    deletions = select(JournalEntry.row_id, JournalEntry.before).filter_by(table_name=table.__tablename__)
+    deletions = deletions.where(JournalEntry.before.is_not(None), JournalEntry.after.is_(None))
+    gone = [key for key, before in session.execute(deletions) if before and before["user_id"] == user.id]
     return [*gone, *session.scalars(select(table.id).filter_by(user_id=user.id))]
 
 
@@ -160,10 +178,13 @@ def _stock_ids_ever_owned(session: Session, user: User) -> list[int]:
     return list(session.scalars(union(gone, select(Stock.id).where(Stock.medicine_id.in_(own)))))
 
 
-def _delete_rows(session: Session, user: User, today: date, except_turn_id: int | None) -> None:
+def _delete_rows(
+    session: Session, user: User, chats: Sequence[int], today: date, except_turn_id: int | None
+) -> None:
     own_chats = select(Chat.id).filter_by(external_id=user.id)
     own_reminders = select(Reminder.id).filter_by(user_id=user.id)
     own_turns = select(Turn.id).filter_by(user_id=user.id)
+    is_about_user = Outgoing.reminder_id.in_(own_reminders) | Outgoing.turn_id.in_(own_turns)
     for statement in (
         update(Occurrence).filter_by(answered_by=user.id).values(answered_by=None),
         delete(Credential).filter_by(user_id=user.id),
@@ -171,7 +192,7 @@ def _delete_rows(session: Session, user: User, today: date, except_turn_id: int 
         delete(Trip).filter_by(user_id=user.id),
         delete(Link).where((Link.person_id == user.id) | (Link.carer_id == user.id)),
         delete(Invitation).where((Invitation.user_id == user.id) | (Invitation.opened_by == user.id)),
-        delete(Outgoing).where(Outgoing.reminder_id.in_(own_reminders) | Outgoing.turn_id.in_(own_turns)),
+        delete(Outgoing).where(Outgoing.chat_id.in_(chats), is_about_user),
         delete(Reminder).filter_by(user_id=user.id),
         delete(Medicine).filter_by(user_id=user.id),
         delete(Turn).where(Turn.user_id == user.id, Turn.id != except_turn_id, Turn.handled_at.is_not(None)),
