@@ -2,14 +2,17 @@
 
 from datetime import datetime
 
+from reminderd.actions.reminders import Cancel
 from reminderd.core import events, limits, planning, record, series, states, timing
 from reminderd.core.actor import Actor, zone_of
 from reminderd.core.checks import check_time
 from reminderd.core.events import Happened
-from reminderd.core.intents import ReminderIntent
+from reminderd.core.intents import Doubt, Intent, ReminderIntent
+from reminderd.core.messages import shorten
 from reminderd.core.permissions import Action, obstacle
+from reminderd.medicines import cabinet
 from reminderd.plans import changes
-from reminderd.plans.version import Override, Silence
+from reminderd.plans.version import NEVER, Override, Silence
 from reminderd.store import occurrences, reminders, versions
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, StoppedBy
 from reminderd.text.language import Refusal
@@ -22,6 +25,7 @@ class Pause(ReminderIntent):
     action = Action.STOP
     until: datetime | None = None
     start: datetime | None = None  # None is now.
+    is_stay: bool = False
     needs_times = True
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
@@ -36,16 +40,27 @@ class Pause(ReminderIntent):
         elif reminder.stopped_by or (reminder.is_paused and timing.paused_until(reminder) == self.until):
             raise Refusal("That reminder is already paused.")
         else:
-            end = self.until and versions.version_of(reminder).wall(self.until)
-            planning.change(actor, reminder, Override(end=end, silence=Silence.PAUSE))
+            version, was_in_stay = versions.version_of(reminder), timing.is_in_stay(reminder)
+            end, own_end = self.until and version.wall(self.until), timing.paused_until(reminder)
+            if self.is_stay and own_end and not was_in_stay:  # Its own pause holds if the stay ends first.
+                planning.change(
+                    actor, reminder, Override(version.wall(actor.now), version.wall(own_end), Silence.PAUSE)
+                )
+            if self.is_stay:
+                reminder.warned_through = actor.now  # The weekly question counts from this.
+            is_stay = self.is_stay or was_in_stay
+            planning.change(actor, reminder, Override(end=end, silence=Silence.PAUSE, is_stay=is_stay))
 
 
 class Resume(ReminderIntent):
     """Ends the pause that it is in, or else calls off those that are still to come."""
 
     action = Action.STOP
+    is_another: bool = False  # The user knows that another reminder gives the medicine at about that time.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
+        if reminder.is_paused and actor.turn and not self.is_another:
+            _ask_if_doubled(actor, reminder)
         planning.catch_up(actor, reminder)
         if reminder.stopped_by == StoppedBy.UNREACHABLE:
             series.retry(actor.session, reminder, actor.now)
@@ -54,6 +69,46 @@ class Resume(ReminderIntent):
         if reminder.is_paused:
             series.carry_on(actor.session, reminder, actor.now)
         planning.change(actor, reminder, changes.EndPause())
+
+
+class PauseMedicines(Intent):
+    """Pauses some medicines together, as for a stay in hospital. One that has no end to its pause is left."""
+
+    reminder_ids: tuple[int, ...]
+    until: datetime | None = None
+    start: datetime | None = None
+
+    def run(self, actor: Actor) -> list[Intent]:
+        found = (one for one in map(actor.reminder, self.reminder_ids) if one.status in reminders.CURRENT)
+        is_later = self.start and self.start > actor.now
+        parts: list[Intent] = [
+            Pause(one.id, self.until, self.start, is_stay=True)
+            for one in found
+            if (self._is_due_then(one) if is_later else self._is_new_to(one))
+        ]
+        if not parts:
+            raise Refusal("No medicine is left to pause.")
+        return parts
+
+    def _is_due_then(self, reminder: Reminder) -> bool:
+        first = next(timing.times_after(reminder, self.start and self.start - SECOND), None)
+        return bool(reminder.rule and first and first < (self.until or NEVER))
+
+    def _is_new_to(self, reminder: Reminder) -> bool:
+        if timing.is_in_stay(reminder):
+            return timing.paused_until(reminder) != self.until
+        return not reminder.is_paused or (timing.paused_until(reminder) or NEVER) < (self.until or NEVER)
+
+
+class ResumeMedicines(Intent):
+    """Resumes those of some reminders that are still paused."""
+
+    reminder_ids: tuple[int, ...]
+
+    def run(self, actor: Actor) -> list[Intent]:
+        if not (paused := [key for key in self.reminder_ids if actor.reminder(key).is_paused]):
+            raise Refusal("No medicine is paused.")
+        return [Resume(key) for key in sorted(paused)]
 
 
 class SkipRange(ReminderIntent):
@@ -107,6 +162,28 @@ class MakeUp(ReminderIntent):
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         planning.change(actor, reminder, changes.AddUnusedDoses(zone_of(reminder.user, actor.settings)))
+
+
+def _ask_if_doubled(actor: Actor, reminder: Reminder) -> None:
+    """Asks before a medicine is resumed beside a single dose of it that was set during the pause."""
+    own = cabinet.in_use(actor.session, reminder.medicine) if reminder.medicine else []
+    for other in own:
+        repeat, single = (reminder, other) if reminder.rule else (other, reminder)
+        is_later = other.id > reminder.id and not other.is_paused and actor.can_see(other)
+        if not (is_later and repeat.rule and repeat.due_at and not single.rule and (at := single.due_at)):
+            continue
+        half_gap = record.usual_gap(repeat, at) / 2
+        if (near := next(timing.times_after(repeat, max(actor.now, at - half_gap)), NEVER)) <= at + half_gap:
+            say, resume = actor.translator.say, Resume(reminder.id, is_another=True)
+            question = say(
+                "💊 Not resumed yet: “{text}” would ring {when}, and “{single}” {other}.",
+                text=shorten(repeat.text, 60),
+                when=actor.translator.moment(near),
+                single=shorten(single.text, 60),
+                other=actor.translator.moment(at),
+            )
+            instead = [Cancel(single.id), *([Resume(reminder.id)] if single is other else [])]
+            raise Doubt(question, [(say("Cancel the single dose"), instead), (say("Keep both"), [resume])])
 
 
 def _silence(actor: Actor, reminder: Reminder, start: datetime, end: datetime, silence: Silence) -> None:

@@ -9,15 +9,10 @@ from reminderd.store import occurrences
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
+from reminderd.when.measurements import MOST_NUMBERS, NUMBER, READING
 
 LONGEST_NOTE = 200
-MOST_NUMBERS = 4
 LARGEST = 1e9
-NUMBER = r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|-?\d+(?:[.,]\d+)?"
-UNIT = r"kgs?|kilos?|lbs?|pounds|st|stone|mmol(?:/l)?|mg/dl|mmhg|bpm|%|°[cf]?|degrees|c|f|cm|kwh|m3|m³|l/min"
-ONE = rf"(?:{NUMBER})(?: ?(?:{UNIT})(?!\w))?"
-BETWEEN = r"(?: ?/ ?| over |,? (?:(?:pulse|hr|p|heart rate):? )?)"
-READING = rf"{ONE}(?:{BETWEEN}{ONE}){{0,{MOST_NUMBERS - 1}}}"
 OF_HEALTH = re.compile(
     r"(?i)\b(?:pressure|bp|sugars?|glucose|ketones?|weigh(?:t|-in)?|temp(?:erature)?|pulse|heart rate|oxygen|"
     r"sats|spo2|peak flow|inr|(?:pain|mood) (?:score|level)|blutdruck|blutzucker|wiegen|gewicht|tensi[oó]n|"

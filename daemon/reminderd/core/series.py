@@ -71,6 +71,8 @@ def carry_on(session: Session, reminder: Reminder, now: datetime) -> None:
     for row in live:
         if row.state == OccurrenceState.WAITING and row.ring_at and row.ring_at <= held_until:
             row.cause = STOPPED.get(reminder.stopped_by, Cause.PAUSED)
+        if pause and pause.override.is_stay and row.ring_at and row.ring_at <= held_until:
+            _let_go(row)
     reminder.stopped_by = None
     timing.update_status(reminder, live, now)
 
@@ -85,6 +87,15 @@ def retry(session: Session, reminder: Reminder, now: datetime) -> None:
     if reminder.stopped_by == StoppedBy.UNREACHABLE:
         carry_on(session, reminder, now)
     timing.refresh(session, reminder, now)
+
+
+def _let_go(row: Occurrence) -> None:
+    """Ends a time that a stay has held up. One that had rung may have been taken."""
+    if row.sent_at:
+        states.miss(row)
+    else:
+        states.pass_over(row, Cause.PAUSED)
+        row.answered_at = row.answered_by = None  # Of any move.
 
 
 def _add_row(session: Session, reminder: Reminder, version: Version, dose: Dose) -> Occurrence:

@@ -1,7 +1,7 @@
 """When a reminder next needs attention. Its status and its times always follow from its plan and its rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 
 from reminderd.plans import owed
 from reminderd.plans.owed import Dose
@@ -11,6 +11,7 @@ from reminderd.store import occurrences
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderKind, ReminderStatus
 from reminderd.store.transactions import Session
 from reminderd.store.versions import plan_of, record_of, version_of
+from reminderd.when.instants import DAY, localize, wall_time
 from reminderd.when.plan import Plan
 
 
@@ -69,6 +70,19 @@ def paused_until(reminder: Reminder) -> datetime | None:
     """Returns when a paused reminder resumes by itself, if it does."""
     pause = version_of(reminder).pause if reminder.is_paused else None
     return pause.end if pause and pause.end != NEVER else None
+
+
+def is_in_stay(reminder: Reminder) -> bool:
+    """Returns whether it is paused along with all its user's medicines."""
+    return reminder.is_paused and any(override.get("is_stay") for override in reminder.overrides)
+
+
+def stay_question_at(reminder: Reminder) -> datetime | None:
+    """Returns when to ask whether a stay with no end still holds: weekly, and not at night."""
+    if reminder.stopped_by or not is_in_stay(reminder) or paused_until(reminder):
+        return None
+    wall = wall_time(reminder.warned_through, zone := plan_of(reminder).zone) + 7 * DAY
+    return localize(datetime.combine(wall, min(max(wall.time(), time(10)), time(20))), zone)
 
 
 def count_left(reminder: Reminder, live: Sequence[Occurrence]) -> int | None:
@@ -143,7 +157,9 @@ def update_status(reminder: Reminder, live: Sequence[Occurrence], now: datetime)
     if not (reminder.due_at or reminder.wake_at):
         reminder.status = ReminderStatus.FAILED if rings(OccurrenceState.FAILED) else ReminderStatus.DONE
     elif is_paused:
-        reminder.wake_at = None if reminder.stopped_by else paused_until(reminder)
+        reminder.wake_at = (
+            None if reminder.stopped_by else paused_until(reminder) or stay_question_at(reminder)
+        )
 
 
 def refresh(session: Session, reminder: Reminder, now: datetime) -> None:

@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta
 from typing import NamedTuple
 
 from reminderd.core import alerts, doses, rounds, series, states, timing
-from reminderd.core.actor import zone_of
+from reminderd.core.actor import Actor, zone_of
 from reminderd.core.damage import set_aside_on_error
 from reminderd.delivery import reviews
 from reminderd.plans.version import Why
@@ -27,6 +27,8 @@ from reminderd.store.tables import (
     User,
 )
 from reminderd.store.transactions import DatabaseError, Session, flush, one_batch
+from reminderd.text.language import in_one_language
+from reminderd.views import stays
 from reminderd.when.instants import GRACE, localize, wall_time
 
 log = logging.getLogger(__name__)
@@ -122,6 +124,11 @@ def _advance_all(
         joining = OutboxKind.RING if at == reminder.due_at else OutboxKind.NAG, rounds.key_of(reminder, at)
         if at > now and joining not in {ring.key for ring in rings}:
             continue
+        if asks_at := timing.stay_question_at(reminder):
+            if asks_at <= at:
+                _ask_about_stay(session, settings, reminder, at)
+            timing.refresh(session, reminder, at)
+            continue
         has_pause_ended = reminder.is_paused and not reminder.stopped_by
         if _is_back_in_reach(reminder) or has_pause_ended:
             (series.carry_on if has_pause_ended else series.retry)(session, reminder, at)
@@ -132,6 +139,27 @@ def _advance_all(
             reminder.warned_through = at  # So that it is looked at again if the clock is set back.
         timing.update_status(reminder, live[reminder.id], at)
     return rings
+
+
+def _ask_about_stay(session: Session, settings: Settings, reminder: Reminder, now: datetime) -> None:
+    """Asks once, for all of a user's medicines in a chat, whether their pause still holds."""
+    own = (
+        one
+        for one in reminders.in_chat(session, reminder.chat_id)
+        if (one.user_id, one.dependant) == (reminder.user_id, reminder.dependant)
+    )
+    for paused in (together := list(filter(timing.stay_question_at, own))):
+        paused.warned_through = now
+        timing.refresh(session, paused, now)
+    author = Actor(session, settings, reminder.user, reminder.chat, now)
+    message = in_one_language(lambda: stays.weekly_question(author, together))
+    outbox.queue(
+        session,
+        reminder.chat_id,
+        OutboxKind.SAY,
+        payload={"message": message.to_json()},
+        reminder_id=reminder.id,
+    )
 
 
 def _queue(session: Session, rings: Sequence[_Ring], now: datetime) -> None:

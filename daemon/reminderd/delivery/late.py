@@ -6,11 +6,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from reminderd.core import doses, record, states, timing
-from reminderd.store import inbox, outbox, reminders
+from reminderd.store import holds, inbox, outbox, reminders
 from reminderd.store.shapes import Payload
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, OutboxKind, Outgoing
 from reminderd.store.transactions import Session
-from reminderd.when.instants import GRACE
+from reminderd.when.instants import DAY, GRACE
 
 LONGEST_WAIT_SECONDS = 15  # Longer than the pause between two polls that fail.
 
@@ -68,26 +68,36 @@ def asked_for(session: Session, outgoing: Outgoing) -> list[Occurrence]:
 
 
 def give_up_if_next_is_near(session: Session, outgoing: Outgoing, now: datetime) -> None:
-    """Puts a notice in place of a dose's late ring or nag, if it would invite two doses close together."""
+    """Puts a notice in place of a dose's late ring or nag, if it would invite two doses close together.
+
+    So too for a dose that its user has held for long, and may have been given elsewhere.
+    """
     near = {
         row: following
         for row in asked_for(session, outgoing)
         if doses.is_medicine(row.reminder) and _is_late(outgoing, row, now)
-        if (following := record.near_next_dose(session, row, now))
+        if (following := record.near_next_dose(session, row, now)) or _was_held_long(session, outgoing, row)
     }
     for row in near:
         states.miss(row)
-        row.cause = row.cause or Cause.NEXT_WAS_NEAR
+        row.cause = row.cause or (Cause.NEXT_WAS_NEAR if near[row] else Cause.HELD)
         timing.refresh(session, row.reminder, now)
     if not (rows := list(near)):
         return
-    payload = Payload(at=now.isoformat(), due=rows[0].due_at.isoformat(), next=near[rows[0]].isoformat())
+    payload = Payload(at=now.isoformat(), due=rows[0].due_at.isoformat())
+    if following := near[rows[0]]:
+        payload["next"] = following.isoformat()
     if asked_for(session, outgoing):
         outbox.queue_about(session, outgoing.chat_id, OutboxKind.UNRUNG, rows, payload)
         return
     outgoing.kind, outgoing.occurrence, outgoing.parts_sent = OutboxKind.UNRUNG, None, 0
     outgoing.payload = payload
     outbox.set_subjects(outgoing, rows)
+
+
+def _was_held_long(session: Session, outgoing: Outgoing, row: Occurrence) -> bool:
+    until = holds.until(session, outgoing.chat, row.reminder.user_id)
+    return until is not None and until - (row.ring_at or row.due_at) > DAY / 2
 
 
 def _is_late(outgoing: Outgoing, row: Occurrence, now: datetime) -> bool:

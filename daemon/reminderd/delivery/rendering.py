@@ -209,7 +209,8 @@ def _notice(
     rows = [row for row in rows if row.state == OccurrenceState.MISSED]
     if outbox.is_round(outgoing):
         return _fitted(session, outgoing, rows, partial(rings.unrung, reader, outgoing))
-    return mishaps.unrung(reader, rows[0], datetime.fromisoformat(outgoing.payload["next"])) if rows else None
+    following = datetime.fromisoformat(outgoing.payload["next"]) if "next" in outgoing.payload else None
+    return mishaps.unrung(reader, rows[0], following) if rows else None
 
 
 def _with_secret(

@@ -53,7 +53,8 @@ def with_usual_amount(version: Version, amount: str | None, now: datetime) -> Ve
 def end_pause(version: Version, now: datetime) -> Version:
     if not (pauses := version.pauses_after(now)):
         raise Impossible("That reminder is not paused.")
-    ended = [span for span in pauses if span.start <= now] or pauses
+    stay = [span for span in pauses if span.override.is_stay]  # Any other pause had a reason of its own.
+    ended = stay or [span for span in pauses if span.start <= now] or pauses
     return version.without(*(span.override for span in ended))
 
 

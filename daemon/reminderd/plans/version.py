@@ -50,6 +50,7 @@ class Override:
     silence: Silence | None = None
     amount: str | None = None
     clocks: tuple[time, ...] = ()  # One for each dose of a day, in order.
+    is_stay: bool = False  # A pause of all medicines, as in hospital. What it holds up never rings.
 
     def covers(self, wall: datetime) -> bool:
         return (self.start or wall) <= wall < (self.end or datetime.max)

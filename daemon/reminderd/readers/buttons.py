@@ -26,7 +26,7 @@ from reminderd.core.intents import Intent
 from reminderd.dialogue import questions, subject
 from reminderd.dialogue.reply import Reply, do
 from reminderd.readers.english.frames import Frame
-from reminderd.readers.handlers import account, answers, changes, medicines, pages, record, responses
+from reminderd.readers.handlers import account, answers, changes, medicines, pages, record, responses, stays
 from reminderd.readers.which_dose import OneTime
 from reminderd.store import outbox
 from reminderd.store.tables import Occurrence, OccurrenceState
@@ -154,6 +154,8 @@ FORMS: dict[str, Callable[..., Reply]] = {
     rf"/snooze {ROW}(?: (?:for |until |to )?(.+))?": _snooze,
     rf"/round {ID}@{ID} (.+)": _answer_round,
     rf"/(mark|restored) {ROW} (done|skipped)": _mark,
+    rf"/paused (list|all|resume|change|stop) {ID}": stays.press,
+    r"/paused (keep)": stays.press,
     r"/restored( confirm)?": _after_restore,
     rf"/({'|'.join(ON_ONE_ID)}) {ID}": lambda actor, verb, key: do(ON_ONE_ID[verb](key)),
     rf"/pick {ID} (\d)": lambda actor, key, number: questions.choose(actor, actor.earlier_turn(key), number),

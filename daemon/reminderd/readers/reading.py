@@ -28,6 +28,7 @@ from reminderd.readers.handlers import (  # noqa: F401 (they register)
     remarks,
     requests,
     responses,
+    stays,
     stopping,
 )
 from reminderd.readers.handlers.registry import PURPOSES, first_reply, handle

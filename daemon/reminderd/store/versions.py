@@ -84,6 +84,7 @@ def read_override(stored: StoredOverride) -> Override:
         Silence(stored["silence"]) if "silence" in stored else None,
         stored.get("amount"),
         tuple(map(time.fromisoformat, stored.get("clocks", ()))),
+        stored.get("is_stay", False),
     )
 
 
@@ -94,6 +95,7 @@ def write_override(override: Override) -> StoredOverride:
         "silence": override.silence,
         "amount": override.amount,
         "clocks": [clock.isoformat() for clock in override.clocks],
+        "is_stay": override.is_stay,
     }
     return cast(StoredOverride, {name: value for name, value in fields.items() if value})
 

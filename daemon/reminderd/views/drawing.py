@@ -21,15 +21,18 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.textpath import text_to_path
+from matplotlib.ticker import MaxNLocator
 
 if TYPE_CHECKING:
-    from reminderd.views.reports import ChartRow, Report
+    from reminderd.views.reports import ChartRow, Curve, Report
 
 # Width, height and margin. The paper fits both A4 and Letter. Telegram shrinks a picture over 1280 pixels.
 PAPER, PHONE = (595, 792, 30), (324, 384, 10)
 PIXELS_WIDE = 1080
 TEXT, SMALL, LEADING = 8.5, 7.0, 1.25
 DAYS_HEADER, NAME, LINE, CLOCKS = 31, 13, 9.5, 40
+CURVE = 46
+DASHES = ("-", "--", ":", "-.")
 COLUMNS = (0, 0.25, 0.53, 0.76, 1)  # Where those of the table of medicines begin and end.
 INK, FAINT, RULE, WEEKEND = "#111111", "#484848", "#b0b0b0", "#eeeeee"
 MARKS: dict[str, dict[str, Any]] = {
@@ -38,6 +41,7 @@ MARKS: dict[str, dict[str, Any]] = {
     "skipped": {"marker": "x", "color": "#991b1b", "markeredgewidth": 1.6, "markersize": 5.5},
     "unmarked": {"marker": "o", "color": FAINT, "markerfacecolor": "white", "markeredgewidth": 0.8},
     "paused": {"marker": "_", "color": FAINT, "markeredgewidth": 2, "markersize": 7},
+    "extra": {"marker": "P", "color": "#1e3a8a", "markeredgewidth": 0, "markersize": 7},
     "changed": {"marker": "D", "color": INK, "markersize": 3},
 }
 HAN_STYLES = {"ko": "KR", "zh": "SC"}
@@ -114,6 +118,7 @@ def draw(report: "Report") -> list[bytes]:
     size = math.ceil(count / math.ceil(count / report["days_in_a_band"]))
     for start in range(0, count, size):
         _band(pages, range(start, min(start + size, count)), (pages.width - CLOCKS) / max(size, 7))
+    _remarks(pages)
     pages.finish()
     if report["form"] != "pdf":
         return [_picture(figure) for figure in pages.figures]
@@ -182,7 +187,53 @@ def _band(pages: Pages, band: range, cell: float) -> None:
                 _entry(pages, middles[day], y, marks[day], ha="center", weight="bold")
         pages.y += height
         pages.rule()
-    pages.y += 6 if rows else 0
+    curves = [curve for curve in pages.report["curves"] if _points_in(curve["lines"][0], band)]
+    for number, curve in enumerate(curves, len(rows)):
+        if pages.make_room(NAME + CURVE + (0 if number else DAYS_HEADER + 30)) or not number:
+            _days(pages, band, cell)
+        _curve(pages, curve, band, cell)
+    pages.y += 6 if rows or curves else 0
+
+
+def _curve(pages: Pages, curve: "Curve", band: range, cell: float) -> None:
+    """Draws readings under the days of a band, with a line of its own dashes for each number."""
+    top, values = pages.y + NAME + 3, [value for line in curve["lines"] for _, value in line]
+    used = pages.write(pages.width, top - 9, curve["summary"], SMALL, ha="right", color=FAINT)
+    pages.write(0, top - 9, curve["name"], TEXT, pages.width - used - 8)
+    ticks = MaxNLocator(3, steps=[1, 2, 4, 5, 10]).tick_values(
+        min(values), max(max(values), min(values) + 0.3)
+    )
+
+    def height(value: float) -> float:
+        return float(top + (CURVE - 8) * (ticks[-1] - value) / (ticks[-1] - ticks[0]))
+
+    for tick in ticks:
+        pages.axes.plot([CLOCKS, pages.width], [height(tick)] * 2, color=RULE, linewidth=0.3)
+        pages.write(CLOCKS - 5, height(tick), f"{tick:.10g}", SMALL, CLOCKS, ha="right", color=FAINT)
+    for line, dashes in zip(curve["lines"], DASHES, strict=False):
+        if points := [
+            (CLOCKS + (at - band.start) * cell, height(value)) for at, value in _points_in(line, band)
+        ]:
+            pages.axes.plot(
+                *zip(*points, strict=True), color=INK, ls=dashes, lw=0.8, marker="o", markersize=1.8
+            )
+    pages.y += NAME + CURVE
+    pages.rule()
+
+
+def _points_in(line: list[tuple[float, float]], band: range) -> list[tuple[float, float]]:
+    return [point for point in line if band.start <= point[0] <= band.stop]
+
+
+def _remarks(pages: Pages) -> None:
+    """Writes the notes under their heading."""
+    for number, remark in enumerate(pages.report["remarks"]):
+        size, weight = (SMALL, "normal") if number else (TEXT, "bold")
+        lines = list(_wrapped(remark, size, pages.width - 8, weight))
+        pages.make_room((len(lines) + (0 if number else 2)) * size * LEADING)
+        for place, line in enumerate(lines):
+            pages.write(8 * bool(place), pages.y + size / 2, line, size, weight=weight)
+            pages.y += size * LEADING
 
 
 def _change(pages: Pages, x: float, y: float, amount: str, room: float) -> None:

@@ -13,15 +13,19 @@ from reminderd.views import history, wording
 MOST_NAMED = 15
 
 
-def unrung(author: Actor, row: Occurrence, following: datetime) -> Message:
-    """Returns the notice that stands in for a ring."""
+def unrung(author: Actor, row: Occurrence, following: datetime | None) -> Message:
+    """Returns the notice that stands in for a ring. With no dose `following`, it was held."""
     say, which = author.translator.say, f"{row.reminder_id}.{row.id}"
-    text = say(
-        "⚠️ I could not remind you in time of “{dose}”, due {when}. "
-        "It does not ring now, since that would be too close to the one due {next}. What became of it?",
-        dose=shorten(wording.dose(row), 200),
-        when=author.translator.moment(row.due_at),
-        next=author.translator.moment(following),
+    text = (
+        say(
+            "⚠️ I could not remind you in time of “{dose}”, due {when}. "
+            "It does not ring now, since that would be too close to the one due {next}. What became of it?",
+            dose=shorten(wording.dose(row), 200),
+            when=author.translator.moment(row.due_at),
+            next=author.translator.moment(following),
+        )
+        if following
+        else f"{held(author, row)}\n💊 {shorten(wording.dose(row), 200)}"
     )
     keys = [
         [
@@ -31,6 +35,13 @@ def unrung(author: Actor, row: Occurrence, following: datetime) -> Message:
         [Button(say("Skipped"), f"/mark {which} skipped")],
     ]
     return Message("\n".join([text, *earlier_missed(author, row)]), keys, row.reminder.origin.get("topic"))
+
+
+def held(author: Actor, row: Occurrence) -> str:
+    return author.translator.say(
+        "⚠️ This was due {when}, during your hold. That is too long ago to ring now. What became of it?",
+        when=author.translator.moment(row.due_at),
+    )
 
 
 def earlier_missed(author: Actor, row: Occurrence) -> list[str]:

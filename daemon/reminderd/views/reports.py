@@ -15,16 +15,16 @@ from typing import Literal, TypedDict
 
 from babel.dates import format_date, format_skeleton
 
-from reminderd.core import doses
+from reminderd.core import doses, readings
 from reminderd.core.actor import Actor
 from reminderd.core.messages import UNPRINTABLE, shorten
 from reminderd.medicines import cabinet
 from reminderd.store import reminders, versions
-from reminderd.store.tables import Cause, Occurrence, Reminder
+from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Translator
 from reminderd.views import history, medicine_list, medicines, outlook, plan_changes, stages, wording
 from reminderd.views.days import day_of
-from reminderd.when.instants import SECOND, localize, wall_time
+from reminderd.when.instants import DAY, SECOND, localize, wall_time
 from reminderd.when.routines import period_days
 
 Form = Literal["pdf", "pictures", "picture"]  # Pictures are cut to a size that Telegram does not shrink.
@@ -35,6 +35,7 @@ PAPER, PHONE = (31, 372, 900), (16, 96, 120)
 MOST_MARKS_IN_A_DAY = 6
 MOST_CHANGES = 20
 MOST_LISTED = 200
+MOST_CURVES = 8
 
 
 class ChartDay(TypedDict):
@@ -52,6 +53,16 @@ class ChartRow(TypedDict):
     changes: list[str]  # For each day, the amount if that is new.
 
 
+class Curve(TypedDict):
+    """One reminder's readings."""
+
+    name: str
+    summary: str
+    lines: list[
+        list[tuple[float, float]]
+    ]  # For each number of a reading: days since the first, and its value.
+
+
 class Report(TypedDict):
     """All that is drawn, already in the reader's language."""
 
@@ -66,6 +77,8 @@ class Report(TypedDict):
     days: list[ChartDay]
     days_in_a_band: int
     rows: list[ChartRow]
+    curves: list[Curve]
+    remarks: list[str]  # A heading, and the notes on doses. Only a PDF has them.
 
 
 def compose(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetime, form: Form) -> Report:
@@ -76,23 +89,29 @@ def compose(actor: Actor, found: Sequence[Reminder], start: datetime, end: datet
     last = day_of(actor, min(end - SECOND, max([actor.now, *(row.due_at for row in rows)])))
     first = min(day_of(actor, rows[0].due_at if rows else start), last)
     days_in_a_band, most_days, most_lines = PAPER if form == "pdf" else PHONE
-    fitting, bands = _fitting(actor, rows, most_lines)
+    measured = [each for each, own in groups.items() if any(row.reading for row in own)][:MOST_CURVES]
+    only_measured = {each for each in measured if not doses.is_medicine(each)}  # Its curve says it all.
+    charted = [row for row in rows if row.reminder not in only_measured]
+    fitting, bands = _fitting(actor, charted, most_lines)
     count = min((last - first).days + 1, most_days, bands * days_in_a_band)
     days = [last - timedelta(days=n) for n in reversed(range(count))]
     drawn = history.by_reminder(
-        [r for r in rows if r.reminder in fitting and day_of(actor, r.due_at) >= days[0]]
+        [r for r in charted if r.reminder in fitting and day_of(actor, r.due_at) >= days[0]]
     )
     notes = [
         say("A dose that is not marked may have been taken."),
         *wording.partial(actor, start, on_paper=True),
     ]
-    notes += (
-        [say("The CSV file has more than fits here.")] if sum(map(len, drawn.values())) < len(rows) else []
+    noted = [row for row in rows if row.comment] if form == "pdf" else []
+    is_cut = sum(map(len, drawn.values())) < len(charted) or len(noted) > MOST_LISTED
+    is_cut |= any(
+        row.reading and (day_of(actor, row.due_at) < days[0] or row.reminder not in measured) for row in rows
     )
+    notes += [say("The CSV file has more than fits here.")] * is_cut
     listed = (
         [each for each in found if each in groups or _was_running(each, start, end)] if form == "pdf" else []
     )
-    listed.sort(key=_order)
+    listed = sorted(set(listed) - only_measured, key=_order)
     notes += wording.more_reminders(translator, len(listed) - MOST_LISTED)
     name = "" if actor.chat.is_group else (actor.person or actor.user).name
     name = (found[0].dependant if found else "") or name
@@ -107,10 +126,12 @@ def compose(actor: Actor, found: Sequence[Reminder], start: datetime, end: datet
         "notes": notes,
         "headings": [say("Medicine"), say("Times"), say("Start and changes"), say("In this period")],
         "medicines": [_medicine(actor, each, groups.get(each, []), start) for each in listed[:MOST_LISTED]],
-        "legend": legend(translator) | {"paused": say("Paused"), "changed": say("New amount")},
+        "legend": legend(translator) | {"changed": say("New amount")},
         "days": [_chart_day(actor, day) for day in days],
         "days_in_a_band": days_in_a_band,
         "rows": [_chart_row(actor, drawn[each], days) for each in sorted(drawn, key=_order)],
+        "curves": [curve for each in measured if (curve := _curve(actor, groups[each], days))],
+        "remarks": [say("Notes"), *(_remark(actor, row) for row in noted[-MOST_LISTED:])] if noted else [],
     }
 
 
@@ -122,10 +143,14 @@ def legend(translator: Translator) -> dict[str, str]:
         "late": say("Over 1 h late"),
         "skipped": say("Skipped"),
         "unmarked": say("Not marked"),
+        "extra": say("Extra"),
+        "paused": say("Paused"),
     }
 
 
 def mark_of(row: Occurrence) -> str:
+    if doses.is_extra(row) or doses.is_paused(row):
+        return "extra" if doses.is_extra(row) else "paused"
     return "late" if doses.is_late(row) else doses.mark_of(row)
 
 
@@ -224,24 +249,28 @@ def _chart_day(actor: Actor, day: date) -> ChartDay:
 
 def _chart_row(actor: Actor, rows: Sequence[Occurrence], days: Sequence[date]) -> ChartRow:
     """Gives each clock time a line. With too many of those, each kind of mark has one, with its counts."""
-    reminder, walls = rows[0].reminder, {row: wall_time(row.due_at, actor.zone) for row in rows}
+    reminder, planned = rows[0].reminder, [row for row in rows if not doses.is_extra(row)]
+    walls = {row: wall_time(row.due_at, actor.zone) for row in planned}
     clocks, pauses = sorted({wall.time() for wall in walls.values()}), list(_pauses(actor, reminder))
-    is_crowded = len(clocks) > MOST_MARKS_IN_A_DAY or len(set(walls.values())) < len(rows)
+    is_crowded = len(clocks) > MOST_MARKS_IN_A_DAY or len(set(walls.values())) < len(planned)
     lines: list[tuple[str, time, dict[date, str]]] = []
     if is_crowded or doses.is_as_needed(reminder):
-        for kind in sorted(set(map(mark_of, rows))):
-            counts = Counter(walls[row].date() for row in rows if mark_of(row) == kind)
+        for kind in sorted(set(map(mark_of, planned))):
+            counts = Counter(walls[row].date() for row in planned if mark_of(row) == kind)
             lines.append((kind, time(12), {day: str(count) for day, count in counts.items()}))
     else:
         for clock in clocks:
-            own = {walls[row].date(): _mark_or_pause(row) for row in rows if walls[row].time() == clock}
+            own = {walls[row].date(): mark_of(row) for row in planned if walls[row].time() == clock}
             lines.append((actor.translator.clock(clock), clock, own))
     for _, clock, marks in lines:
         for day in days:
             at = localize(datetime.combine(day, clock), actor.zone)
             if any(since <= at < until for since, until in pauses):
                 marks.setdefault(day, "paused")
-    changes = _new_amounts(rows, walls)
+    if extras := Counter(day_of(actor, row.due_at) for row in rows if doses.is_extra(row)):
+        shown = {day: "extra" if count == 1 else f"+{count}" for day, count in extras.items()}
+        lines.append((actor.translator.say("Extra"), time(12), shown))
+    changes = _new_amounts(planned, walls) if planned else {}
     return {
         "name": _one_line(history.title(rows)),
         "total": history.total(actor, rows),
@@ -250,8 +279,29 @@ def _chart_row(actor: Actor, rows: Sequence[Occurrence], days: Sequence[date]) -
     }
 
 
-def _mark_or_pause(row: Occurrence) -> str:
-    return "paused" if row.cause == Cause.PAUSED and mark_of(row) == "skipped" else mark_of(row)
+def _curve(actor: Actor, rows: Sequence[Occurrence], days: Sequence[date]) -> Curve | None:
+    start = datetime.combine(days[0], time())
+    places = {row: (wall_time(doses.time_of(row), actor.zone) - start) / DAY for row in rows}
+    points = sorted(
+        (min(at, len(days)), row.reading) for row, at in places.items() if row.reading and at >= 0
+    )
+    if not points:
+        return None
+    lines = [
+        [(at, numbers[place]) for at, numbers in points if place < len(numbers)]
+        for place in range(max(len(numbers) for _, numbers in points))
+    ]
+    latest = readings.written(points[-1][1])
+    summary = actor.translator.plural(
+        "{n} reading, the latest {latest}", "{n} readings, the latest {latest}", len(points), latest=latest
+    )
+    return {"name": _one_line(rows[0].reminder.text), "summary": summary, "lines": lines}
+
+
+def _remark(actor: Actor, row: Occurrence) -> str:
+    what = readings.written(row.reading) or legend(actor.translator)[mark_of(row)]
+    facts = actor.translator.moment(doses.time_of(row)), _one_line(doses.label_of(row), 40), what
+    return actor.translator.labelled(" · ".join(facts), _one_line(row.comment or "", readings.LONGEST_NOTE))
 
 
 def _new_amounts(rows: Sequence[Occurrence], walls: dict[Occurrence, datetime]) -> dict[date, str | None]:

@@ -74,6 +74,7 @@ def unrung(author: Actor, outgoing: Outgoing, rows: Sequence[Occurrence]) -> Mes
         "They do not ring now, since that would be too close to their next doses. What became of them?",
         when=author.translator.moment(rows[0].due_at),
     )
+    heading = heading if "next" in outgoing.payload else mishaps.held(author, rows[0])
     lines = round_views.lines([Entry(row, remarks=mishaps.earlier_missed(author, row)) for row in rows])
     keys = [
         [Button(say("All taken on time"), f"/round {handle} on time")],

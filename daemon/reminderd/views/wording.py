@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from reminderd.actions import travel
-from reminderd.core import doses, limits, sharing, timing
+from reminderd.core import doses, limits, readings, sharing, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, shorten
 from reminderd.store import holds, people, versions
@@ -25,7 +25,11 @@ def answer(actor: Actor, occurrence: Occurrence) -> str:
     if occurrence.state == OccurrenceState.DONE:
         when = translator.moment(doses.taken_at(occurrence) or actor.now)
         line = translator.say("✅ Done: {when}", when=when)
+        if doses.is_extra(occurrence) and doses.is_medicine(occurrence.reminder):
+            line = translator.say("➕ Extra dose: {when}", when=when)
         line += f" · {units.amount(translator, occurrence.taken_amount)}" if occurrence.taken_amount else ""
+    elif doses.is_paused(occurrence):
+        line = f"⏸ {translator.say('Paused')}"
     elif occurrence.state == OccurrenceState.SKIPPED:
         was_moved = occurrence.cause == Cause.MOVED and occurrence.sent_at
         line = translator.say("➡️ Moved") if was_moved else translator.say("⏭ Skipped")
@@ -34,8 +38,9 @@ def answer(actor: Actor, occurrence: Occurrence) -> str:
         snoozed = translator.say("💤 Snoozed until {when}", when=when)
         line = snoozed if occurrence.sent_at else translator.say("➡️ Moved to {when}", when=when)
     else:
-        return translator.say("Not marked done")
-    return f"{line} ({name})" if (name := marked_by(actor, occurrence)) else line
+        return " · ".join([translator.say("Not marked done"), *readings.remarks(occurrence)])
+    name = marked_by(actor, occurrence)
+    return " · ".join([f"{line} ({name})" if name else line, *readings.remarks(occurrence)])
 
 
 def marked_by(actor: Actor, occurrence: Occurrence) -> str | None:

@@ -4,15 +4,17 @@ from calendar import Calendar
 from collections import defaultdict
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 from babel.dates import format_date, format_skeleton
 
-from reminderd.actions.doses import MarkDose, checked_past
+from reminderd.actions.doses import Annotate, MarkDose, checked_past
 from reminderd.actions.occurrences import DueTime
-from reminderd.core import doses
+from reminderd.core import doses, readings
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
-from reminderd.readers.handlers.record import USUAL_DAYS, Excerpt, every_medicine
+from reminderd.core.intents import Intent
+from reminderd.readers.handlers.record import USUAL_DAYS, Excerpt, for_doctor
 from reminderd.store.tables import Occurrence
 from reminderd.text.language import Refusal
 from reminderd.transfer.spreadsheet_export import dose_table
@@ -22,7 +24,8 @@ from reminderd.web.fields import Form
 from reminderd.web.visits import Change, Download, Visit
 from reminderd.when.instants import DAY, localize, wall_time
 
-WORST_FIRST = ("unmarked", "skipped", "late", "done")
+MOST_NOTED = 100
+WORST_FIRST = ("unmarked", "skipped", "extra", "late", "done", "paused")
 
 
 def page(visit: Visit, period: Form | None = None) -> str:
@@ -32,6 +35,9 @@ def page(visit: Visit, period: Form | None = None) -> str:
     first = day.replace(day=1)
     last = (first + 31 * DAY).replace(day=1) - DAY
     rows, by_day = _excerpt(actor, first, last).rows(), defaultdict(list)
+    noted = [
+        (row, wording.dose(row), readings.remarks(row)) for row in reversed(rows) if readings.remarks(row)
+    ]
     for row in rows:
         by_day[days.day_of(actor, row.due_at)].append(row)
     weeks = Calendar(locale.first_week_day).monthdatescalendar(day.year, day.month)
@@ -53,6 +59,7 @@ def page(visit: Visit, period: Form | None = None) -> str:
         cells={each: _cell(own) for each, own in by_day.items()},
         legend=reports.legend(actor.translator),
         paged=paged,
+        noted=noted[:MOST_NOTED],
         doses=[(row, wording.dose(row), reports.mark_of(row), _status(actor, row)) for row in paged.items],
         totals=[
             (history.title(own), history.counts(actor, own)) for own in history.by_reminder(rows).values()
@@ -83,6 +90,7 @@ def dose_page(visit: Visit, form: Form | None = None) -> str:
     at = f"{wall_time(min(doses.time_of(row), actor.now), actor.zone):%Y-%m-%dT%H:%M}"
     form = form or Form.starting_with(
         {"mark": doses.mark_of(row), "at": at, "amount": doses.amount_of(row) or ""}
+        | {"reading": readings.written(row.reading), "comment": row.comment or ""}
     )
     day = days.day_of(actor, row.due_at)
     return visit.page(
@@ -101,14 +109,28 @@ def correct(visit: Visit, form: Form) -> str | Change:
             marking = replace(
                 marking, at=checked_past(actor, wall and localize(wall, actor.zone)), amount=amount
             )
+    intents: list[Intent] = [marking]
+    if form.has_changed("reading", "comment") and (marking.mark is Mark.DONE or not doses.is_logged(row)):
+        intents = intents if form.has_changed("mark", "at", "amount") else []
+        intents.append(Annotate(row.reminder_id, DueTime.of(row), True, **_remarks_in(form)))
     with form.checking("amount" if marking.amount else "mark"):
         if not form.errors:
-            previews.rehearse(actor, [marking])
-    return dose_page(visit, form) if form.errors else Change([marking])
+            previews.rehearse(actor, intents)
+    return dose_page(visit, form) if form.errors else Change(intents)
+
+
+def _remarks_in(form: Form) -> dict[str, Any]:
+    """Returns a form's note and reading, as the fields of an answer."""
+    found: dict[str, Any] = {}
+    with form.checking("comment"):
+        found["comment"] = readings.checked_note(form.text("comment"))
+    with form.checking("reading"):
+        found["reading"] = readings.parse(form.text("reading")) if form.text("reading") else ()
+    return found
 
 
 def _excerpt(actor: Actor, first: date, last: date) -> Excerpt:
-    return Excerpt(actor, every_medicine(actor), *days.edges(actor, first, last))
+    return Excerpt(actor, for_doctor(actor), *days.edges(actor, first, last))
 
 
 def _row(visit: Visit) -> Occurrence:
@@ -119,14 +141,14 @@ def _cell(rows: list[Occurrence]) -> tuple[str, int, int]:
     """Returns a day's worst mark, how many of its doses were taken, and how many it had."""
     return (
         min(map(reports.mark_of, rows), key=WORST_FIRST.index),
-        doses.count_marks(rows)[Mark.DONE],
-        len(rows),
+        doses.count_marks(doses.owed(rows))[Mark.DONE],
+        len(doses.owed(rows)),
     )
 
 
 def _status(actor: Actor, row: Occurrence) -> str:
     return (
-        actor.translator.say("Not marked")
+        " · ".join([actor.translator.say("Not marked"), *readings.remarks(row)])
         if doses.mark_of(row) is Mark.UNMARKED
         else wording.answer(actor, row)
     )

@@ -1,11 +1,12 @@
 """The tools that stop reminders, answer their times, share them, change settings and edit notes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, time, timedelta
 from typing import TYPE_CHECKING, Literal
 
 from reminderd.actions import notes, occurrences, pauses, preferences, reminders, travel
-from reminderd.actions.doses import MarkDose
+from reminderd.actions.doses import LogDose, MarkDose
 from reminderd.actions.undo import Undo
 from reminderd.care import linking, terms
 from reminderd.core import doses, record
@@ -16,6 +17,7 @@ from reminderd.readers import which_dose
 from reminderd.readers.claude import slips
 from reminderd.readers.claude.context import medicine_lines, stamp
 from reminderd.readers.claude.state import ToolError, ToolState
+from reminderd.readers.handlers import stays
 from reminderd.store.notes import find as find_note
 from reminderd.store.notes import in_chat
 from reminderd.store.tables import Reminder
@@ -60,6 +62,21 @@ def pause_reminder(state: ToolState, reminder_id: int, paused: bool, until: str 
     return state.line(state.actor.reminder(reminder_id))
 
 
+def pause_medicines(state: ToolState, paused: bool, until: str = "", person: str = "") -> str:
+    """Pauses all medicines and no chores, as for a stay in hospital. Use it only once they ask. Returns any
+    list.
+
+    Args:
+        paused: False lists them, with buttons to resume.
+        until: If an end is known.
+    """
+    actor = state.act_for(person)
+    if paused:
+        state.perform(stays.pausing(actor, state.instant(until) if until else None))
+        return "Paused."
+    return state.show(stays.listing(actor), stays.timed_medicines(actor))
+
+
 def mark_occurrence(
     state: ToolState,
     reminder_id: int,
@@ -67,6 +84,9 @@ def mark_occurrence(
     which: str = "",
     at: str = "",
     amount: str = "",
+    comment: str = "",
+    reading: Sequence[float] = (),
+    extra: bool = False,
 ) -> str:
     """Records or corrects what became of one time of a reminder. Use it when a dose, also one as needed,
     was taken or is skipped, or a task is done. Returns the record.
@@ -75,15 +95,43 @@ def mark_occurrence(
         mark: unmarked takes a mark back.
         at: When it was taken, if the user says.
         amount: What was taken, in digits, if not the usual: "2 tablets".
+        comment: The user's note on it.
+        reading: Measured numbers: [138, 86].
+        extra: One more dose or reading than planned.
     """
+
+    def perform(*intents: Intent) -> None:
+        said = [
+            replace(one, comment=comment, reading=tuple(reading))
+            if isinstance(one, occurrences.Answer)
+            else one
+            for one in intents
+        ]
+        if any(isinstance(one, MarkDose) and one.as_extra(actor) for one in said):
+            state.send_back_once(
+                ("extra", reminder_id), "it was taken earlier. If this may be an extra dose, ask."
+            )
+        state.perform(*said)
+
     actor, reminder = state.actor, state.actor.reminder(reminder_id)
     slips.check_amounts([amount])
     taken_at, taken = state.instant(at) if at else None, amount or None
     if doses.is_as_needed(reminder) and mark is Mark.DONE and which == "next":
         which = ""
+    if extra and mark is Mark.DONE:
+        perform(LogDose(reminder_id, taken_at, taken, is_extra=True))
+        return "\n".join([state.line(reminder), *medicine_lines(actor, [reminder])])
+    last = (
+        which_dose.just_ticked(actor, reminder)
+        if (comment or reading) and not (which or at or amount)
+        else None
+    )
+    if last and doses.mark_of(last) is mark and not which_dose.waiting(actor, reminder):
+        perform(MarkDose(reminder_id, occurrences.DueTime.of(last), mark))
+        return state.line(last)
     if not which and (at or mark is Mark.UNMARKED or not record.unanswered(actor.session, reminder)):
         told = which_dose.ToldDose(mark, Past(taken_at, taken_at, (taken_at,)) if taken_at else None, taken)
-        state.perform(_only(actor, which_dose.markings(actor, reminder, told)))
+        perform(_only(actor, which_dose.markings(actor, reminder, told)))
         return "\n".join([state.line(reminder), *medicine_lines(actor, [reminder])])
     due = _due(state, reminder, which)
     row, is_past = occurrences.row_of(actor, reminder, due), due.at <= actor.now
@@ -91,9 +139,9 @@ def mark_occurrence(
     is_done = row is not None and doses.mark_of(row) is Mark.DONE
     marking = MarkDose(reminder_id, due, mark, taken_at, taken, catches_up=bool(which) and is_past)
     if is_past or is_done or mark is Mark.SKIPPED:
-        state.perform(marking)
+        perform(marking)
     elif mark is Mark.DONE:  # It has not rung, so the verb may ask whether it is meant.
-        state.perform(occurrences.Complete(reminder_id, due, "early", taken_at), *[marking] * bool(amount))
+        perform(occurrences.Complete(reminder_id, due, "early", taken_at), *[marking] * bool(amount))
     else:
         state.perform(pauses.Unskip(reminder_id, due.at, due.at + SECOND))
     return state.line(occurrences.row_of(actor, reminder, due) or reminder)

@@ -318,6 +318,9 @@ def occurrence_line(actor: Actor, occurrence: Occurrence, *, withheld: bool = Fa
     moments = {"sent": occurrence.sent_at, "answered": occurrence.answered_at, "rings": occurrence.ring_at}
     moments["taken"] = occurrence.taken_at
     listed = "".join(f"; {name} {_local(actor, at)}" for name, at in moments.items() if at)
+    note = occurrence.comment and not withheld and quoted(occurrence.comment)
+    cause = (doses.is_extra(occurrence) or doses.is_paused(occurrence)) and occurrence.cause
+    listed += _listed({"as": cause, "reading": occurrence.reading, "comment": note})
     return (
         f"Reminder {occurrence.reminder_id} {WITHHELD if withheld else quoted(wording.dose(occurrence))} due "
         f"{_local(actor, occurrence.due_at)}: {STATES.get(occurrence.state, occurrence.state)}{listed}"

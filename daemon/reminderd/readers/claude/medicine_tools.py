@@ -17,7 +17,7 @@ from reminderd.medicines.given import GivenMedicine
 from reminderd.readers.claude import context, slips
 from reminderd.readers.claude.state import ToolError, ToolState
 from reminderd.readers.claude.times import read_days
-from reminderd.readers.handlers.record import USUAL_DAYS, Excerpt, every_medicine
+from reminderd.readers.handlers.record import USUAL_DAYS, Excerpt, for_doctor
 from reminderd.store.tables import Reminder
 from reminderd.when import quantities
 from reminderd.when.dosage import Dosage
@@ -187,7 +187,7 @@ def send_report(
         reminder_id: Only this one.
     """
     actor = state.act_for(person)
-    found = [actor.reminder(reminder_id)] if reminder_id else every_medicine(actor)
+    found = [actor.reminder(reminder_id)] if reminder_id else for_doctor(actor)
     reply = Excerpt(actor, found, *read_days(actor, first_day, last_day, USUAL_DAYS)).report()
     state.perform(*reply.intents)
     return state.show(Message(reply.text, reply.buttons), found)

@@ -223,7 +223,9 @@ class ToolState:
         new = {each.reminder_id for each in events.of_reminders(all_of_turn) if Happened.SET in each.what}
         match event:
             case events.ReminderChanged(reminder_id):
-                is_plain = not (event.link_ids or Happened.DONE in event.answers.values())
+                is_plain = not (
+                    event.link_ids or {Happened.DONE, Happened.LOGGED} & {*event.answers.values()}
+                )
                 return reminder_id in correctable or (reminder_id in new and is_plain)
             case events.NoteChanged(path=path):
                 return path != PREFERENCES_NOTE and replace(event, is_new=True) in all_of_turn

@@ -34,6 +34,7 @@ CHANGING: list[Tool] = [
     change_tools.move_occurrence,
     change_tools.skip_days,
     change_tools.pause_reminder,
+    change_tools.pause_medicines,
     change_tools.cancel_reminder,
     change_tools.cancel_all_reminders,
     change_tools.share_reminder,

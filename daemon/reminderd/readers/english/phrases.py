@@ -4,7 +4,6 @@ Each row is a phrase and the verb that it means. Rows are tried from the top unt
 `frames` says how a phrase is written.
 """
 
-from reminderd.core.readings import READING
 from reminderd.readers.english.frames import A_TIME, ANY, DAYS, LENGTH, SOME, WHEN, WHICH, Fallback, Section
 from reminderd.readers.english.preparing import (
     I_HAVE,
@@ -28,6 +27,7 @@ from reminderd.readers.english.stock_phrases import (
 )
 from reminderd.when import amounts
 from reminderd.when.grammar import mentions
+from reminderd.when.measurements import READING
 
 MORE = r"(?: (?P<which__2>.+))?"
 AMOUNT = rf"(?P<amount>(?:{amounts.NUMBER}) ?{amounts.UNIT})"
@@ -272,6 +272,22 @@ GOING = rf"(?:{I_AM} )?(?:going|off|flying|travell?ing|(?:on )?(?:a )?trip)"
 CANCEL = r"(?:cancel|delete|remove|drop|forget(?: about)?) (?:my|the|our)"
 CLOCK = r"(?:(?P<text>off)|(?P<text__clock>.+))"
 PLACES = ("first", "second", "third", "fourth")
+HOSPITAL = r"(?:the )?(?:hospital|hosp|rehab|icu|intensive care)"
+IS_NOW = (
+    rf"(?:{I_AM} |i (?:have been|was|got) |{PERSON}(?: is|'s| was| has been) )?"
+    r"(?:now |still |currently |just )?"
+)
+IN_HOSPITAL = rf"{IS_NOW}(?:(?:back )?in|at|admitted to|going into|staying in) {HOSPITAL}"
+STAYS = Section(
+    {
+        rf"{IN_HOSPITAL}(?: now| again| at the moment| for (?:now|a while|a few days))?"
+        rf"(?:,? (?:so |please )?(?:pause|stop) (?:all )?(?:my |the )?{MEDS})?": "offer_stay",
+        rf"{IN_HOSPITAL} {DAYS}": "offer_stay",
+        rf"{IS_NOW}(?:hospitali[sz]ed|admitted)": "offer_stay",
+        rf"{IS_NOW}(?:(?:back|home|back home|out|discharged)(?: (?:from|of) {HOSPITAL})?|left {HOSPITAL})"
+        r"(?: now| again| today)?": "end_stay",
+    }
+)
 TALK = [
     Section(
         {
@@ -400,6 +416,8 @@ ORDERS = [
             rf"snooze(?: it| that| this)? (?:for|until|to) {WHEN}": "snooze",
             rf"snooze{ANY}": "snooze",
             rf"quieten(?: (?:until|for(?: the next)?) {WHEN}| (?P<day__span>.+)| .+)?": "hold",
+            rf"pause {SOME},? (?:for now|indefinitely|until further notice|"
+            rf"until i (?:say|tell|am|get|come)\b.*|(?:while |because )?i am in {HOSPITAL})": "pause",
             rf"pause {WHICH}": "pause if_later",
             rf"pause(?: {SOME})?? (?:until|for(?: the next)?(?= (?:\d|an? |\w+ \w+s$))) {WHEN}": "pause",
             rf"pause{ANY}": "pause",
@@ -457,6 +475,7 @@ EVERYTHING = [
     *REQUESTS,
     READINGS,
     REMARKS,
+    STAYS,
     *MEDICINES,
     FOR_A_WHILE,
     *SHORTCUTS,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from reminderd.actions.doses import SendReport
-from reminderd.core import doses, limits
+from reminderd.core import doses, limits, readings
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.intents import Intent
@@ -16,7 +16,7 @@ from reminderd.dialogue.reply import Choice, NoMatch, NoTask, Reply, decide, do,
 from reminderd.readers import which_dose, which_person, which_reminder, which_round
 from reminderd.readers.english.frames import Frame
 from reminderd.readers.english.references import Which, in_present, read_medicine, read_which, split_amount
-from reminderd.readers.handlers import answers
+from reminderd.readers.handlers import answers, extras
 from reminderd.readers.handlers.registry import handles
 from reminderd.readers.which_dose import OneTime, ToldDose
 from reminderd.store import occurrences, versions
@@ -81,6 +81,11 @@ class Excerpt:
 @handles("done")
 def mark_dose(actor: Actor, frame: Frame) -> Reply | None:
     """Records what became of a dose, with its time and amount if those are given."""
+    reply = _mark_dose(actor, frame)
+    return reply if frame.corrects or not reply else extras.ask_if_extra(actor, reply)
+
+
+def _mark_dose(actor: Actor, frame: Frame) -> Reply | None:
     mark = Mark(frame.how) if frame.how in ("skipped", "unmarked") else Mark.DONE
     with_amount, past = which_reminder.split_time(actor, frame.which)
     words, amount = split_amount(with_amount.words) if mark is Mark.DONE else (with_amount.words, None)
@@ -88,7 +93,7 @@ def mark_dose(actor: Actor, frame: Frame) -> Reply | None:
     if words.isdecimal() and amount:  # "1 of 3" is not about #3.
         return None
     if not (actor.person or frame.is_own) and (theirs := which_reminder.for_owner(actor, which)):
-        return mark_dose(theirs, frame)  # Any time is on their clock.
+        return _mark_dose(theirs, frame)  # Any time is on their clock.
     is_for_rings = which.is_them_all and not past and mark is Mark.DONE and subject.rang_together(actor)
     if not is_for_rings and (reply := _mark_several(actor, frame.which.words, mark)):
         return reply
@@ -211,6 +216,13 @@ def every_medicine(actor: Actor) -> list[Reminder]:
     return which_reminder.one_persons(actor, which_reminder.on_record(actor))
 
 
+def for_doctor(actor: Actor) -> list[Reminder]:
+    """Returns one person's medicines and, for an adult, what has readings of their health."""
+    chores = (one for one in which_reminder.on_record(actor) if not doses.is_medicine(one))
+    own = [one for one in chores if one.user is (actor.person or actor.user) and not actor.dependant]
+    return [*every_medicine(actor), *(one for one in own if readings.is_for_doctor(actor.session, one))]
+
+
 def _reminders_told_of(actor: Actor, with_amount: Which, which: Which) -> list[Reminder]:
     among = which_reminder.not_cancelled(actor)
     if not (which.is_named or subject.meant_by_it(actor)):
@@ -274,7 +286,7 @@ def _mark(actor: Actor, found: Sequence[Reminder], told: ToldDose, is_named: boo
 def _asked_about(actor: Actor, frame: Frame) -> tuple[Which, Past | None, list[Reminder]]:
     which, past = which_reminder.split_time(actor, frame.which)
     if not which.words:
-        return which, past, every_medicine(actor)
+        return which, past, for_doctor(actor) if frame.verb == "show_record" else every_medicine(actor)
     among = which_reminder.on_record(actor)
     found = which_reminder.find_medicines(actor, which, among, loosely=True)
     return which, past, found or which_reminder.formerly_for(actor, which, among)

@@ -26,6 +26,7 @@ from reminderd.views import receipts, wording
 from reminderd.when.grammar.mentions import split_past
 from reminderd.when.grammar.parser import read_request, read_time
 from reminderd.when.grammar.results import Request
+from reminderd.when.measurements import NUMBER
 
 ANSWERS = {"done", "skip", "snooze", "mark_dose", "all_but", "take_and_skip", "log_extra", "did"}
 BEFORE_A_NOTE = re.compile(
@@ -101,7 +102,7 @@ def take_reading(actor: Actor, frame: Frame) -> Reply | None:
         return None
     first, *others = measured or rows
     choices = [choice for row in (first, *others) for choice in _ways_to_record(actor, row, frame)]
-    if doses.is_medicine(first.reminder) and not others and re.fullmatch(readings.NUMBER, words):
+    if doses.is_medicine(first.reminder) and not others and re.fullmatch(NUMBER, words):
         taken = MarkDose(first.reminder_id, DueTime.of(first), amount=words, comment=frame.text)
         choices.append(Choice(say("The amount that I took"), [taken]))
     if doses.mark_of(first) is Mark.UNMARKED and not (is_plain or others or frame.how or frame.text):

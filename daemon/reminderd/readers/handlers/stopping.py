@@ -9,22 +9,24 @@ from reminderd.actions.occurrences import DueTime, Skip
 from reminderd.actions.pauses import MakeUp, Pause, Resume, SkipRange, Unskip
 from reminderd.actions.preferences import HoldReminders
 from reminderd.actions.reminders import Cancel, CancelAll, EndAfter
+from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.intents import Intent
 from reminderd.core.messages import shorten
 from reminderd.dialogue import subject
 from reminderd.dialogue.questions import as_question, for_each, labelled
-from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, do
+from reminderd.dialogue.reply import MOST_CHOICES, Choice, NoTask, Reply, decide, do
 from reminderd.readers import which_dose, which_reminder, which_round
 from reminderd.readers.english.frames import Fallback, Frame
 from reminderd.readers.english.references import Which, keywords
-from reminderd.readers.handlers import answers, requests, times
+from reminderd.readers.handlers import answers, requests, stays, times
 from reminderd.readers.handlers.registry import apply, handles
 from reminderd.readers.handlers.times import Period
 from reminderd.readers.which_reminder import find, rings_at
 from reminderd.store import versions
 from reminderd.store.tables import Reminder
 from reminderd.views import wording
+from reminderd.when.grammar.results import Context
 
 
 @handles("cancel")
@@ -70,7 +72,7 @@ def skip(actor: Actor, frame: Frame) -> Reply:
     if which.is_overdue:
         return answers.settle_overdue(actor, Frame())
     if day:
-        return _skip_days(actor, which, times.period(actor, day))
+        return _ask_about_one_offs(actor, _skip_days(actor, which, times.period(actor, day)))
     if together := which_round.together(actor, which):
         return do(*(Skip(one.reminder.id, one.due) for one in together))
     found, question = which_dose.meant(actor, which)
@@ -86,6 +88,8 @@ def pause(actor: Actor, frame: Frame) -> Reply | None:
         return None
     if which.is_everything:
         return answers.hold(actor, replace(frame, day=day))
+    if _are_all_medicines(actor, which):
+        return _pause_medicines(actor, frame.when, period)
     if period and period.first_day == period.last_day and not period.starts_now:
         return _call_off(actor, which, day)
     if period and not frame.when:
@@ -93,9 +97,7 @@ def pause(actor: Actor, frame: Frame) -> Reply | None:
     if not frame.when:
         return apply(actor, which, Pause)
     found = find(actor, which)
-    # "Until Monday" ends as Monday begins, so that Monday's own reminder rings.
-    at_midnight = replace(actor.context, times=replace(actor.context.times, day=time()))
-    readings, question = times.readings(actor, frame.when, context=at_midnight)
+    readings, question = times.readings(actor, frame.when, context=_at_midnight(actor))
     choices = [
         Choice(f"{shorten(one.text, 28)} → {times.describe(actor, until)}", [Pause(one.id, until.first)])
         for one in found
@@ -111,8 +113,13 @@ def resume(actor: Actor, frame: Frame) -> Reply | None:
         return do(HoldReminders(None))
     if frame.which.is_everything and not frame.when:
         own = [one for one in reminders.own(actor) if _will_pause(actor, one)]
-        intents: list[Intent] = [Resume(reminder.id) for reminder in own]
-        return do(*intents, *([HoldReminders(None)] if wording.hold(actor) else []))
+        intents: list[Intent] = [Resume(one.id) for one in own if not timing.is_in_stay(one)]
+        rest = stays.review(actor) if len(intents) < len(own) else Reply()
+        return replace(rest, intents=[*intents, *([HoldReminders(None)] if wording.hold(actor) else [])])
+    if _are_all_medicines(actor, frame.which):
+        if frame.when and not any(one.is_paused for one in stays.timed_medicines(actor)):
+            raise NoTask("No medicine is paused.")
+        return pause(actor, frame) if frame.when else stays.review(actor)
     found = find(actor, frame.which)
     if frame.when and not any(reminder.is_paused for reminder in found):
         raise NoTask("That reminder is not paused.")
@@ -136,13 +143,54 @@ def make_up(actor: Actor, frame: Frame) -> Reply:
 
 def _skip_days(actor: Actor, which: Which, period: Period) -> Reply:
     """Skips what is due in a stretch. Of everything, it cancels the user's own one-offs too."""
-    found, edges = find(actor, which), (period.start, period.resumes)
+    is_medicines, edges = _are_all_medicines(actor, which), (period.start, period.resumes)
+    found = stays.timed_medicines(actor) if is_medicines else find(actor, which)
     if which.is_all:
         due = which_dose.due_in(actor, [one for one in found if one.user_id == actor.user.id], *edges)
         return do(*(SkipRange(one.id, *edges) if one.rule else Cancel(one.id) for one in due))
     if period.first_day == period.last_day or not all(reminder.rule for reminder in found):
         return decide(actor, _skips(actor, found, period))
     return apply(actor, which, lambda number: SkipRange(number, *edges))
+
+
+def _ask_about_one_offs(actor: Actor, reply: Reply) -> Reply:
+    """Asks before a skip of everything cancels a one-off, which would never come again."""
+    if not (once := [actor.reminder(one.reminder_id) for one in reply.intents if isinstance(one, Cancel)]):
+        return reply
+    say, skips = actor.translator.say, [one for one in reply.intents if not isinstance(one, Cancel)]
+    lines = [say("These ring only once, so skipping them would cancel them. Nothing has changed yet.")]
+    lines += [f"• {wording.label(actor, one)}" for one in once[:MOST_CHOICES]]
+    lines += wording.more_reminders(actor.translator, len(once) - MOST_CHOICES)
+    keep = [Choice(say("Keep them, and skip the repeats"), skips, by_word=False)] if skips else []
+    return decide(
+        actor,
+        [
+            *keep,
+            Choice(say("Cancel them too") if skips else say("Cancel them"), reply.intents, by_word=False),
+        ],
+        "\n".join(lines),
+    )
+
+
+def _are_all_medicines(actor: Actor, which: Which) -> bool:
+    """Returns whether words such as "my tablets" mean every medicine, and are no reminder's name."""
+    if not which.is_any_medicine or which.times or which.is_next:
+        return False
+    return which.is_all or not which_reminder.with_words(which.name, which_reminder.listed(actor))
+
+
+def _pause_medicines(actor: Actor, when: str, period: Period | None) -> Reply:
+    if not when:
+        start = period.start if period and not period.starts_now else None
+        return do(stays.pausing(actor, period.resumes if period else None, start))
+    readings, question = times.readings(actor, when, context=_at_midnight(actor))
+    choices = [Choice(times.describe(actor, one), [stays.pausing(actor, one.first)]) for one in readings]
+    return decide(actor, choices, question)
+
+
+def _at_midnight(actor: Actor) -> Context:
+    """Returns a context in which "until Monday" ends as Monday begins, so that Monday's own rings."""
+    return replace(actor.context, times=replace(actor.context.times, day=time()))
 
 
 def _call_off(actor: Actor, which: Which, day: str) -> Reply:
