@@ -10,6 +10,7 @@ from itertools import count
 
 from tests.patient.cabinet import Cabinet
 from tests.patient.chat import remember_all_phrases
+from tests.patient.family import Family
 from tests.patient.household import Household
 from tests.patient.machine import History, run
 
@@ -33,6 +34,7 @@ def main():
         failures += not _holds(History, seed, min(A_SEED, left))
         household_failures += not _holds(Household, seed, HOUSEHOLDS)
         cabinet_failures += not _holds(Cabinet, seed, CABINETS)
+        household_failures += not _holds(Family, seed, HOUSEHOLDS)
         print(
             f"Seed {seed}: so far {tally['histories']} histories ({len(History.distinct)} distinct), "
             f"{tally['steps']} steps, {tally['rings']} rings, {failures} failures, "
@@ -41,7 +43,7 @@ def main():
             f"{time.process_time():.0f} s of CPU",
             flush=True,
         )
-    for kind in (History, Household, Cabinet):
+    for kind in (History, Household, Cabinet, Family):
         print(f"{kind.__name__}:", ", ".join(f"{name} {n}" for name, n in sorted(kind.tally.items())))
     return bool(failures or household_failures or cabinet_failures)
 

@@ -10,6 +10,11 @@ from tests.harness import OWNER
 
 MANUAL = (Path(__file__).parents[2] / "docs/medicines.md").read_text(encoding="utf-8")
 
+EMMA = [
+    "Emma's amoxicillin 5ml every day at 8am and 8pm",
+    "calpol 5ml for Emma at most every 4 hours",
+    "@03-10 20:05",
+]
 PILLS = ["pills 2 tablets every day at 8pm"]
 RANG = [*PILLS, "@03-10 21:00"]
 TAKEN = [*RANG, "done"]
@@ -47,6 +52,17 @@ BY_ADA = {
     "30 warfarin 5mg left": (["warfarin 6mg every day at 6pm"], "30 left (5 mg)"),
     "10 warfarin 1mg left": (["warfarin 6mg every day at 6pm", "30 warfarin 5mg left"], "10 left (1 mg)"),
     "a dose of amoxicillin is 5 ml": (["amoxicillin every day at 6pm", "100 ml left"], "One dose uses 5 ml"),
+    EMMA[0]: ([], "amoxicillin · 👤 Emma"),
+    "calpol 5ml for Emma as needed": ([], "👤 Emma"),
+    "gave Emma her amoxicillin": (EMMA, "Done: Tue, Mar 10 at 20:05"),
+    "did Emma have it?": (EMMA, "Not marked done"),
+    "can Emma have calpol?": (EMMA, "allow another now"),
+    "/meds Emma": (EMMA, "💊 calpol"),
+    "/history Emma": (EMMA, "0 of 1 taken"),
+    "/report Emma": (EMMA, "CSV file follow"),
+    "the calpol is for Leo": (EMMA, "calpol 5ml for Leo"),
+    "the calpol is mine": (EMMA, "Changed: calpol 5ml\n"),
+    "/today": (EMMA, "20:00 Emma's amoxicillin"),
     "done": (ROUND, "zinc 5mg"),
     "10 min": (ROUND, "Snoozed until"),
     "skip": (ROUND, "Skipped"),

@@ -1,5 +1,7 @@
 """Verbs about the record: correcting a dose, logging one, notes on it, and asking for a report."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from reminderd.actions.occurrences import (
@@ -11,12 +13,14 @@ from reminderd.actions.occurrences import (
     count_from_last_taken,
     row_of,
 )
-from reminderd.core import doses, events, states, timing
+from reminderd.core import doses, events, record, states, timing
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.events import Happened
-from reminderd.core.intents import Intent
-from reminderd.store import occurrences, outbox, people
+from reminderd.core.intents import Doubt, Intent
+from reminderd.core.messages import shorten
+from reminderd.medicines import ceilings
+from reminderd.store import medicines, occurrences, outbox, people
 from reminderd.store.shapes import Payload, ReportRequest
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, OutboxKind, Reminder
 from reminderd.text.language import Refusal
@@ -26,6 +30,7 @@ from reminderd.when.quantities import Quantity
 
 DOUBLE_PRESS = timedelta(seconds=5)
 SAME_DOSE_WITHIN = timedelta(minutes=10)  # Of its tick. Someone may press Done, and then fetch the tablet.
+USUAL_GAP = timedelta(hours=4)  # For what has neither times nor a gap of its own.
 
 MOST_WAITING = 3
 
@@ -39,6 +44,7 @@ class MarkDose(Answer):
     amount: str | None = None  # How much was taken, such as "half" or "2 tablets".
     catches_up: bool = False  # With no `at`, a dose that is ticked long afterwards was taken on time.
     keeps_mark: bool = False  # It is one of several, so a mark that it has got meanwhile stays.
+    is_confirmed: bool = False  # The user has heard of another dose near it.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         row = row_of(actor, reminder, self.due)
@@ -71,10 +77,28 @@ class MarkDose(Answer):
             return None
         if (self.at or actor.now) - doses.time_of(row) <= SAME_DOSE_WITHIN:
             return None
-        return LogDose(reminder.id, self.at, self.amount, True, comment=self.comment, reading=self.reading)
+        return LogDose(
+            reminder.id, self.at, self.amount, True, True, comment=self.comment, reading=self.reading
+        )
+
+    def _ask_if_given(self, actor: Actor, reminder: Reminder, row: Occurrence | None) -> None:
+        say, confirmed = actor.translator.say, replace(self, is_confirmed=True)
+        if not (row and row.state == OccurrenceState.DONE):
+            ask_if_given(actor, given_near(actor, reminder, self.at), [(say("Another dose"), [confirmed])])
+            return
+        another = LogDose(
+            reminder.id, self.at, self.amount, True, True, comment=self.comment, reading=self.reading
+        )
+        is_correction = self.at or (self.amount and _checked_amount(self.amount, row) != row.taken_amount)
+        if not (is_correction or self.comment or self.reading):
+            ask_if_given(actor, [row], [(say("Another dose"), [another])])
+        elif is_correction and row.answered_by != actor.user.id and not self.as_extra(actor):
+            ask_if_given(actor, [row], [(say("Another dose"), [another]), (say("A correction"), [confirmed])])
 
     def _take(self, actor: Actor, reminder: Reminder, row: Occurrence | None) -> None:
         at = checked_past(actor, self.at)
+        if reminder.dependant and not (self.is_confirmed or self.catches_up):
+            self._ask_if_given(actor, reminder, row)
         if row is None or row.state != OccurrenceState.DONE:
             if self.catches_up and not at and actor.now - self.due.at > doses.LATE_AFTER:
                 at = checked_past(actor, self.due.at)
@@ -105,14 +129,18 @@ class LogDose(Answer):
     at: datetime | None = None
     amount: str | None = None
     is_extra: bool = False
+    is_confirmed: bool = False  # The user has heard of another dose near it.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         is_extra = not doses.is_as_needed(reminder)
         if is_extra and not (self.is_extra and (self.reading or doses.is_medicine(reminder))):
             raise Refusal("That reminder has times of its own, so mark one of those.")
         at = checked_past(actor, self.at) or actor.now
+        if reminder.dependant and not self.is_confirmed:
+            again = (actor.translator.say("Another dose"), [replace(self, is_confirmed=True)])
+            ask_if_given(actor, given_near(actor, reminder, at), [again])
         near = occurrences.due_between(actor.session, reminder.id, at - DOUBLE_PRESS, at + DOUBLE_PRESS)
-        if any(map(doses.is_logged, near)) and doses.is_medicine(reminder):
+        if any(map(doses.is_logged, near)) and not self.is_confirmed and doses.is_medicine(reminder):
             when = actor.translator.brief(at, actor.now)
             raise Refusal("A dose is already logged for {when}. For a larger one, say how much.", when=when)
         usual = _planned_amount(actor, reminder, at) if is_extra else reminder.amount
@@ -140,6 +168,33 @@ class Annotate(Answer):
         if before == (row.comment, row.reading):
             raise Refusal("The record says that already.")
         events.emit(actor.session, row, Happened.CORRECTED)
+
+
+def given_near(actor: Actor, reminder: Reminder, at: datetime | None) -> list[Occurrence]:
+    """Returns the doses of a reminder's medicine that were taken within its gap, or half a usual one."""
+    assert reminder.medicine
+    at = at or actor.now
+    gap = ceilings.gap_of(reminder.medicine) or (
+        record.usual_gap(reminder, at) / 2 if reminder.rule else USUAL_GAP
+    )
+    rows = medicines.doses(actor.session, reminder.medicine, at - gap, at + gap)
+    near = (row for row in rows if (taken := doses.taken_at(row)) and abs(taken - at) < gap)
+    return sorted((row for row in near if actor.can_see(row.reminder)), key=doses.time_of)
+
+
+def ask_if_given(
+    actor: Actor, rows: Sequence[Occurrence], choices: Sequence[tuple[str, Sequence[Intent]]]
+) -> None:
+    """Warns before a dependant's second dose is recorded. Someone else may have given the first."""
+    if not (rows and actor.turn):
+        return
+    say, last = actor.translator.say, rows[-1]
+    who = people.find_user(actor.session, last.answered_by) if last.answered_by else None
+    when = actor.translator.brief(doses.time_of(last), actor.now) + (
+        f" ({who.name})" if who and who.name else ""
+    )
+    warning = say("⚠️ “{dose}” was already given: {when}.", dose=shorten(doses.label_of(last), 100), when=when)
+    raise Doubt(f"{warning}\n{say('I have not recorded this one. Was it another dose?')}", choices)
 
 
 def _planned_amount(actor: Actor, reminder: Reminder, at: datetime) -> str | None:

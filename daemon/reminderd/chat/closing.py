@@ -135,7 +135,9 @@ def _ask_which_dose(actor: Actor, doubt: NotDueYet) -> Reply:
         question = actor.translator.say("Which do you mean?")
     elif last and last.state == OccurrenceState.DONE and reminder.medicine:
         told = doubt.intent
-        extra = LogDose(reminder.id, told.taken_at, is_extra=True, comment=told.comment, reading=told.reading)
+        extra = LogDose(
+            reminder.id, told.taken_at, None, True, True, comment=told.comment, reading=told.reading
+        )
         choices.append(Choice(actor.translator.say("An extra dose"), [extra], by_word=False))
     return Reply(paragraphs(lists.record(actor, [last]) if last else "", question), choices=choices)
 

@@ -31,6 +31,7 @@ def report(
     search: Annotated[
         str | None, typer.Option(metavar="WORDS", help="Only reminders with this text.")
     ] = None,
+    dependant: Annotated[str, typer.Option("--for", metavar="NAME", help="A child's or a pet's.")] = "",
 ) -> None:
     """Write the record of doses as a PDF for a doctor, as a CSV file, or as a chart.
 
@@ -47,6 +48,7 @@ def report(
         found = [
             reminder
             for reminder in stored
+            if reminder.dependant.casefold() == dependant.casefold()
             if (
                 search.casefold() in reminder.text.casefold()
                 if search

@@ -16,12 +16,14 @@ OWNS = r"(?:['’]s|(?<=s)['’])"
 # With these, a name is part of another thing's: "cat's claw", "Wilson's disease", "baby aspirin".
 NO_OWNER = rf"(?!{OWNS}? (?:claw|mane|wort|foot|disease|syndrome|milk|bite)\b| allerg|(?<=baby) aspirin)"
 ENDS = rf"(?= ?$| ?[,.;:()-]| (?:\d|and\b|every\b|daily\b|{INSTRUCTION_WORDS}|{NAMED}))"
+SURNAME = rf" (?-i:[A-Z][a-z]+)(?={OWNS})"
+FORMS = r"\b(?:inhaler|drops|puffs?|cream|spray|syrup|ointment)\b"
 WAYS = {
     "owner": rf"(?<!\bst )(?<!\bst\. )(?<!saint )WHO{OWNS}(?= |$)",
     "give": r"\b(?:give|inject) WHO(?= )",
     "for": rf"\bfor WHO{ENDS}",
     "other": rf"\b(?:to|and) WHO{ENDS}",
-    "first": r"^(?:give |remind |(?:it's )?time for )?WHO(?=[: ,])",
+    "first": r"^(?:give |remind |(?:it's )?time for )?WHO(?=[: ,])" + f"(?!{SURNAME})",
 }
 
 
@@ -36,7 +38,8 @@ def named_in(text: str, known: Collection[str] = ()) -> list[Named]:
     own = "".join(rf"{re.escape(name)}s?\b|" for name in sorted(known, key=len, reverse=True))
     who = (
         rf"(?<![\w'’-])(?P<article>{ARTICLE})?(?:(?:little|{KIN}) (?={own}{FIRST_NAMES}))?"
-        rf"(?P<name>{own}[^\W\d_]{{2,{NAME_LENGTH}}}(?:-[^\W\d_]+)?\b){NO_OWNER}"
+        rf"(?P<name>{own}{FIRST_NAMES}{SURNAME}|"
+        rf"[^\W\d_]{{2,{NAME_LENGTH}}}(?:-[^\W\d_]+)?\b){NO_OWNER}"
     )
     found = [
         named
@@ -63,7 +66,9 @@ def _judged(way: str, match: re.Match[str], spelt: dict[str, str]) -> Iterator[N
         return
     if any(re.fullmatch(other_things, each) for each in (word.lower(), word.lower().removesuffix("s"))):
         return
-    has_drug = bool(re.search(NAMED, CLAUSE.split(after.lower().lstrip(":"))[0]))
+    has_drug = bool(
+        re.search(f"{NAMED}|{FORMS}" if way == "owner" else NAMED, CLAUSE.split(after.lower().lstrip(":"))[0])
+    )
     is_handed = bool(re.match(" (?:her|his|their) ", after))
     if way in ("owner", "for"):
         yield Named(checked_name(word), is_sure=way == "owner" and has_drug)

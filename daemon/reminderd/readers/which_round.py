@@ -165,8 +165,8 @@ def _all_due(
         subject.shown_in(actor, subject.replied_to(actor)) and not is_stretch
     ):
         return None
-    timed = [one for one in medicines if not doses.is_as_needed(one)]
-    own = [one for one in timed if one.user is (actor.person or actor.user)] or timed
+    timed = [one for one in which_reminder.one_persons(actor, medicines) if not doses.is_as_needed(one)]
+    own = [one for one in timed if one.dependant or one.user is (actor.person or actor.user)] or timed
     possible = [one for reminder in own for one in _possible(actor, reminder, told)]
     if len(own) < 2 or not (is_stretch or has_exception or len(_by_round(possible)) < len(possible)):
         return None

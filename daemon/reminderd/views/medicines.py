@@ -21,6 +21,7 @@ def describe(actor: Actor, reminder: Reminder) -> Iterator[str]:
     """Yields which medicine a reminder is, and its limits. A carer must not learn whether a name is known."""
     if doses.is_as_needed(reminder):
         yield actor.translator.say("💊 As needed. It never rings: tell me when you take it.")
+        yield from [f"👤 {reminder.dependant}"] if reminder.dependant else []
     elif reminder.medicine and not actor.person:
         yield f"💊 {names(reminder.medicine)}"
     if reminder.medicine and not reminder.problem and reminder.dosage != cabinet.read_dosage(reminder.text):

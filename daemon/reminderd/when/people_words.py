@@ -30,7 +30,8 @@ NOBODY = any_of(
     hospital school work home travel emergency alzheimer asperger athlete barrett behcet bell crohn cushing
     dupuytren graves grave hashimoto hodgkin huntington meniere ménière paget parkinson raynaud sjogren
     sjögren tourette traveler traveller beecham boot brewer burt dakin fisherman hyland lugol nature phillip
-    vick"""
+    vick
+    winter summer spring autumn holiday ages while sure free today"""
 )
 # What a medicine is taken for.
 AILMENTS = any_of(

@@ -17,7 +17,7 @@ from reminderd.core.messages import Message, shorten
 from reminderd.core.sharing import is_covered
 from reminderd.dialogue.questions import as_question
 from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, do, paragraphs
-from reminderd.readers import which_reminder
+from reminderd.readers import which_person, which_reminder
 from reminderd.readers.english import phrases
 from reminderd.readers.english.frames import Frame
 from reminderd.readers.english.references import ANY_MEDICINE, Which, read_medicine
@@ -28,7 +28,7 @@ from reminderd.store import medicines
 from reminderd.store.shapes import CareRequest
 from reminderd.store.tables import InvitationKind, Link, Reminder
 from reminderd.views import care as care_views
-from reminderd.views import glance
+from reminderd.views import days, glance, lists
 from reminderd.when.grammar.parser import read_clock
 
 ANYONE = (
@@ -112,6 +112,11 @@ def set_glance(actor: Actor, frame: Frame) -> Reply | None:
 @handles("show")
 def show_glance(actor: Actor, frame: Frame) -> Reply | None:
     pages = [glance.today(actor, link) for link in _cared_for(actor, frame.name) if not link.suspended]
+    for theirs in [] if pages else which_person.named(actor, Frame(person=frame.name))[0]:
+        today = days.edges(theirs, theirs.today, theirs.today)
+        pages += (
+            [] if theirs.person else [lists.between(theirs, *today, which_reminder.not_cancelled(theirs))]
+        )
     both = Message("\n\n".join(page.text for page in pages), [])
     return Reply.page(both if pages[1:] else pages[0]) if pages else None
 
