@@ -191,6 +191,10 @@ def test_a_direction_with_two_readings_is_asked_about(text):
     [
         ("zorbex 5mg: TAKE TWODAILY", 2, 7, None),
         ("zorbex 5mg 2dd1", 1, 14, None),
+        ("zorbex 5mg: 3 x 2 tablets daily", 2, 21, None),
+        ("zorbex 5mg two a day before breakfast", 2, 7, None),
+        ("zorbex 20 0-0-2 after food x 10 days", 2, 7, 10),
+        ("zorbex: apply at night", None, 7, None),
         ("zorbex 5mg: T2T po tid", 2, 21, None),
         ("zorbex 5mg 2n", 2, 7, None),
         ("zorbex 5mg: one 3/day", 1, 21, None),

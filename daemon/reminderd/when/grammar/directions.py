@@ -90,7 +90,7 @@ def _is_likely_daily(label: Label) -> bool:
     """Whether a dose has an amount, or else a medicine's name and only a part of the day."""
     typed = label.as_typed(label.text).casefold()
     is_named = re.search(drug_words.NAMED, typed) and not label.has(said.CLOCK)
-    return bool(is_named or label.of(Kind.QUANTITY) or drug_words.has_amount(typed))
+    return bool(is_named or label.is_label or label.of(Kind.QUANTITY) or drug_words.has_amount(typed))
 
 
 def _said_in(plain: str) -> tuple[set[str], bool]:

@@ -44,6 +44,7 @@ SPELLINGS = {
     r"(?<=\d) t(?= (?:po|q|bid|tid))": " tablet",
     r"(?<=\d) c(?= (?:po|q|bid|tid))": " capsule",
     r"(?<= po )d$": "daily",
+    rf"\b([2-4]) ?[x×] ?([12] {amounts.FORM}) (?:daily|a day|per day)": r"\2 \1 times a day",
 }
 
 # Rates
@@ -143,7 +144,7 @@ SHORT_FORM = (
 )
 
 # Lengths
-_FOR = r"(?:for(?: a (?:total|duration|period|course) of| the next)? |during (?=\d)|[x×] ?)"
+_FOR = r"(?:for(?: a (?:total|duration|period|course) of| the next)? |during (?=\d)|duration:? |[x×] ?)"
 SHORT_LENGTH = rf"{_FOR}?(?P<n>\d\d?)/(?P<unit>7|52|(?:(?<=for \d/)|(?<=x\d/)|(?<=x \d/))12)(?!/)"
 LENGTH = (
     rf"(?:{_FOR}|(?:for )?an? (?=\S+ course))(?P<n>{COUNT})[ -]?(?P<unit>d|days?|wks?|weeks?)"
@@ -224,7 +225,10 @@ BEFORE_THE_REST = (
 )
 # The NHS's dose syntax puts a dash between the parts.
 DASH = rf"(?<={MARK}) [-–](?= )| [-–](?= {MARK})"
-FILLER = r"(?:to be (?:taken|used|given|applied|inhaled|inserted|injected|instilled|put)|sig:|directions:)"
+FILLER = (
+    r"(?:to be (?:taken|used|given|applied|inhaled|inserted|injected|instilled|put)|"
+    r"sig:|directions:|frequency:?)"
+)
 ROUTE = (
     rf"{latin('po', 'sc', 'sq', 'sl', 'im', 'iv', 'pr', 'pv', 'ou', 'os')}|by mouth|orally|sub-?q|"
     r"(?:subcut|sublingual|topical|rectal|vaginal|intra)\w*|under the tongue|(?:both|each|left|right) eyes?"
@@ -264,7 +268,8 @@ WITHOUT_TIMES = (  # "1 three daily"
 )
 EVERY_NIGHT = rf"(?P<dose>{DOSE}) on(?= *(?:$|[,;.\n]|for |x|with |{MARK}))"
 PER_PERIOD = (
-    rf"(?P<dose>{DOSE})(?: (?:an?|per) | ?/ ?)(?P<period>day|week|month)(?! (?:before|after|later|early|off))"
+    rf"(?P<dose>{DOSE})(?: (?:an?|per) | ?/ ?)(?P<period>day|week|month)"
+    rf"(?! (?:before|after)\b(?! {MEAL}| {MARK})| (?:later|early|off))"
 )
 _SLOT = r"(?:\d\d?(?:[.,]2?5)?|[½¼]|1/[24])"
 BY_SLOTS = (
@@ -283,16 +288,17 @@ _A_TIME = (
 )
 SURELY_A_LABEL = (
     rf"(?:\b(?:take|inhale|inject|instill?|apply|insert|chew|suck|dissolve) {QUANTITY}|"
-    rf"[a-z]: {QUANTITY}|\bto be (?:applied|inhaled|instilled)) ?(?:{_A_TIME}|at \d\S* ?[ap]m)|"
+    rf"[a-z]: (?:{QUANTITY}|apply|inhale|insert)|\bto be (?:applied|inhaled|instilled))"
+    rf" ?(?:{_A_TIME}|at \d\S* ?[ap]m)|"
     rf"(?:\b{QUANTITY}(?: \S+ | ?)|\b{VERB} |: ){SHORT_FORM}(?! on\b)|"
     rf"\b{SHORT_FORM},? (?:for |x ?)\d+(?:/| ?[dw])|\bq\d\d?h\b|\b{QUANTITY} to be taken\b|"
     r"\bapply (?:thinly|sparingly|liberally|to (?:the )?affected)|"
     rf"\b(?:apply|use) (?:once|twice|daily|\S+ times)|"
-    r"\dml spoon|: when required"
+    r"\dml spoon|: when required|[a-z] (?:\d+ )?(?=\S*0)[012]-[012]-[012](?:-[012])? [a-z]"
 )
 # A name of a few words, or none, and then a small number and a rate.
 PERHAPS_A_LABEL = (
-    rf"^(?:[^\W\d][\w-]{{3,}} (?:\S+ ){{0,2}})?(?:(?<!at )(?<!for )(?:[1-4]|one|two|half) (?:{_A_TIME})|"
+    rf"^(?:[^\W\d][\w-]{{3,}}:? (?:\S+ ){{0,2}})?(?:(?<!at )(?<!for )(?:[1-4]|one|two|half) (?:{_A_TIME})|"
     r"[012]-[012]-[012](?:-[012])?$)"
 )
 ONLY_LABELS_HAVE = rf"\b(?:{SHORT_FORM}|hourly|meals)"

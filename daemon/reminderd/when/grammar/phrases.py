@@ -92,7 +92,7 @@ duration = means(one_duration + (comma + maybe("and|&") + one_duration)[0, 3], t
 one_unit = means(unit, lambda unit: scaled(1, unit))
 roughly = maybe("about|around|like|approx(?:imately)?|exactly|another|just") + mark("(?: ?~)?")
 delay = fills(
-    word("in|after|within") + roughly + duration + maybe("from now|'? ?time|or so|-?ish")
+    word("in|after|within") + roughly + duration + maybe("from now|(?:'s?)? ?time|or so|-?ish")
     | maybe("now") + mark(r" ?\+") + duration
     | duration + word("from now|later|hence"),
     "delay",

@@ -70,6 +70,8 @@ REPORT = re.compile(
     r"^\W*(?:s?he|it|(?:the|my|our) \w+) "
     r"(?:takes|hurts|aches|comes|goes|gets|snores|wakes|sleeps|coughs|"
     r"cries|feels|keeps|says|itches)\b.*\bevery\b|"
+    rf"^\W*(?:s?he|(?:my|our) \w+) takes (?:his|hers|theirs)\b(?! \w+ (?:at|on))|"
+    rf"^\W*{words.DAYS} (?:are|were)\b|"
     r"^\W*(?:maybe|perhaps)\b|\bidk\b|^\W*(?:bp|blood pressure)\W+\d+/\d+|^(?:just )?(?:one|a) sec(?:ond)?$"
 )
 # With no time in it, a message like these is no task.
