@@ -27,7 +27,7 @@ inbox (key, chat_id, user_id, sent_at, text, details, attempts, handled_at, trac
 SELECT message, chat_id, user_id, at, '/done', json_object('press', message), 1, at, '[]', 0 FROM past
 """
 _ENTRIES = """
-journal (turn_id, at, table_name, row_id, reminder_id, event)
+journal (turn_id, at, table_name, row_id, reminder_id, "after")
 SELECT inbox.id, at, 'occurrences', message, past.id, '{}' FROM past JOIN inbox ON key = '' || message
 """
 

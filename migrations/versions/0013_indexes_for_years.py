@@ -22,6 +22,7 @@ def upgrade() -> None:
         ("occurrences_by_answerer", "occurrences", ["answered_by"], "answered_by"),
         ("inbox_with_reply", "inbox", ["chat_id", "user_id", "id"], "reply"),
         ("outbox_by_time", "outbox", ["chat_id", "sent_at"], "sent_at"),
+        ("outbox_by_turn", "outbox", ["turn_id"], "turn_id"),
     ):
         where = sa.text(f"{present} IS NOT NULL")
         op.create_index(name, table, columns, sqlite_where=where, postgresql_where=where)

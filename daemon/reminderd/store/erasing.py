@@ -45,10 +45,6 @@ def erase_some_history(session: Session, user: User, cleared_to: int) -> int | N
 
     Otherwise it returns the next `cleared_to`: the last of other people's turns that has been cleared.
     """
-    chats = _chats_that_know(session, user)
-    if len(turns := session.scalars(_others_turns(user, chats, cleared_to).limit(TURNS)).all()) == TURNS:
-        _clear(session, user, chats, turns)
-        return turns[-1].id
     own_reminders = select(Reminder.id).filter_by(user_id=user.id)
     own_chats = select(Chat.id).filter_by(external_id=user.id)
     # `erase_user` finds its way by the journal of what others did, and of what has been removed.
@@ -64,6 +60,10 @@ def erase_some_history(session: Session, user: User, cleared_to: int) -> int | N
         if len(ids := session.scalars(select(table.id).where(is_own).limit(PAGE)).all()) == PAGE:
             session.execute(delete(table).where(table.id.in_(ids)))
             return cleared_to
+    chats = _chats_that_know(session, user)
+    if len(turns := session.scalars(_others_turns(user, chats, cleared_to).limit(TURNS)).all()) == TURNS:
+        _clear(session, user, turns)
+        return turns[-1].id
     return None
 
 
@@ -72,7 +72,7 @@ def erase_user(
 ) -> None:
     """Deletes all that a user stored. Only their id, whether they are allowed, and the date remain."""
     chats = _chats_that_know(session, user)
-    _clear(session, user, chats, session.scalars(_others_turns(user, chats, cleared_to)).all())
+    _clear(session, user, session.scalars(_others_turns(user, chats, cleared_to)).all())
     _hand_on_medicines(session, user)
     _erase_journal(session, user)
     _delete_rows(session, user, chats, now.date(), except_turn_id)
@@ -113,16 +113,14 @@ def _others_turns(user: User, chats: Sequence[int], after_id: int) -> Select[Tur
     return turns.where(Turn.handled_at.is_not(None)).order_by(Turn.id)
 
 
-def _clear(session: Session, user: User, chats: Sequence[int], others_turns: Sequence[Turn]) -> None:
+def _clear(session: Session, user: User, others_turns: Sequence[Turn]) -> None:
     """Clears the replies and quotations that may show the user's name or texts to someone else.
 
     What the others wrote goes too, if it names the user or was about one of their reminders.
     """
     own, ids = set(_ids_ever_owned(session, Reminder, user)), [turn.id for turn in others_turns]
     changed = select(JournalEntry.turn_id, JournalEntry.reminder_id).where(JournalEntry.turn_id.in_(ids))
-    said = select(Outgoing.turn_id, Outgoing.reminder_id).where(
-        Outgoing.chat_id.in_(chats), Outgoing.turn_id.in_(ids)
-    )
+    said = select(Outgoing.turn_id, Outgoing.reminder_id).where(Outgoing.turn_id.in_(ids))
     about_user = {turn_id for turn_id, key in session.execute(union(changed, said)) if key in own}
     name = re.compile(rf"\b{re.escape((user.name.split() or [str(user.id)])[0])}", re.IGNORECASE)
     for turn in others_turns:

@@ -535,6 +535,7 @@ class Outgoing(NumberedRow):
     __table_args__ = (
         Index("outbox_by_message", "chat_id", "message_id"),
         _partial_index("outbox_by_time", "chat_id", "sent_at", where="sent_at IS NOT NULL"),
+        _partial_index("outbox_by_turn", "turn_id", where="turn_id IS NOT NULL"),
         _partial_index("outbox_unsent", "priority", "id", where="sent_at IS NULL"),
     )
 
