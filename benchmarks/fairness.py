@@ -50,9 +50,9 @@ class Load:
 
 def plain_hold() -> float:
     """The median, over some plain messages, of the longest hold."""
-    with _bot() as bot:
+    with scratch_bot() as bot:
         texts = (f"remind me about the dentist in {days + 2} days" for days in range(PLAIN_MESSAGES))
-        return statistics.median(_measure(bot, lambda text=text: bot.say(text)).hold for text in texts)
+        return statistics.median(measure(bot, lambda text=text: bot.say(text)).hold for text in texts)
 
 
 def loads(name: str) -> tuple[Load, Load]:
@@ -65,14 +65,14 @@ def loads(name: str) -> tuple[Load, Load]:
 
 
 def _load(name: str, size: int) -> Load:
-    with _bot() as bot:
+    with scratch_bot() as bot:
         trigger = INPUTS[name][0](bot, size)
         plant(bot, "another user's pills", chat=BO, seconds=1)
-        return _measure(bot, trigger)
+        return measure(bot, trigger)
 
 
 @contextmanager
-def _bot() -> Iterator[Bot]:
+def scratch_bot() -> Iterator[Bot]:
     clock = FakeClock(at(START))
     with (
         patch("reminderd.store.database.create_engine", create_engine_with_shared_cache),
@@ -90,7 +90,7 @@ def _bot() -> Iterator[Bot]:
             bot.close()
 
 
-def _measure(bot: Bot, trigger: Callable[[], object]) -> Load:
+def measure(bot: Bot, trigger: Callable[[], object]) -> Load:
     """The other user's ring falls due as the first long hold begins, or the first long reading."""
     run, send, load = asyncio.Handle._run, TelegramChannel.send, Load()
     read_aside, writing, due_at = Database.read_aside, Database.writing, list[float]()

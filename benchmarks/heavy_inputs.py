@@ -121,15 +121,16 @@ def by_tool(tool: str, history_days: int = 0, **arguments: object) -> Input:
     return prepare
 
 
-def operate(bot: Bot, command: str) -> None:
-    """Runs one of the operator's commands in this process, on a connection of its own."""
+def operate(bot: Bot, command: str) -> str:
+    """Runs an operator's command in this process, on a connection of its own. Returns what it printed."""
     with (
         patch.multiple(admin, load_settings=lambda: bot.settings, system_clock=bot.clock),
         patch("sys.argv", ["reminderd", *command.split()]),
-        redirect_stdout(StringIO()),
+        redirect_stdout(StringIO()) as printed,
         redirect_stderr(StringIO()) as errors,
     ):
         assert dispatch() == 0, errors.getvalue()
+    return printed.getvalue() + errors.getvalue()
 
 
 def operated(command: str, *, after: str = "") -> Input:
