@@ -135,7 +135,7 @@ class SetForPerson(Intent):
             if isinstance(plain, SetAsNeeded):
                 raise Refusal("Only {name} can add that as needed.", name=name_of(link.person))
             bare = plain.medicine and replace(plain.medicine, gap=None, most=None)
-            plain = replace(plain, stock=None, warn_left=None, medicine=bare)
+            plain = replace(plain, stock=None, warn_days=None, warn_left=None, medicine=bare)
 
         def accepting(instead_of: int | None) -> Intent:
             return AcceptFromCarer(plain.answering(instead_of), link.id, self.delay)

@@ -19,10 +19,13 @@ def is_covered(reminder: Reminder) -> bool:
 
 
 def follow_terms(actor: Actor) -> None:
-    """Updates the shares of the user's links. It runs after the verbs, so none has to remember to."""
-    for link in links.of_user(actor.session, actor.user.id):
-        for reminder in update(actor.session, link, actor.now, actor.turn):
-            events.emit(actor.session, reminder, events.Happened.SHARING_CHANGED, link_id=link.id)
+    """Updates the shares of the user, and of those whom they look after. No verb has to remember to."""
+    session, user_id = actor.session, actor.user.id
+    for person_id in {link.person_id for link in links.of_user(session, user_id)}:
+        for link in (each for each in links.of_user(session, person_id) if each.person_id == person_id):
+            for reminder in update(session, link, actor.now, actor.turn):
+                if user_id in (person_id, link.carer_id) or actor.can_see(reminder):
+                    events.emit(session, reminder, events.Happened.SHARING_CHANGED, link_id=link.id)
 
 
 def update(session: Session, link: Link, now: datetime, turn: Turn | None = None) -> list[Reminder]:

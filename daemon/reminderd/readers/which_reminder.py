@@ -29,6 +29,10 @@ from reminderd.when.instants import localize, wall_time
 
 MOST_GUESSED_AMONG = 100
 TIMES_COMPARED = 60
+ANYONE = (
+    r"(?:m[uoa]m(?:my)?|mother|dad(?:dy)?|father|gran(?:ny|dma|dpa|d?dad|dmother|dfather)?|nana?|"
+    r"wife|husband|s?he|they|her|him|everyone)?"
+)
 
 
 def on_record(actor: Actor) -> list[Reminder]:
@@ -196,6 +200,16 @@ def for_person(actor: Actor, name: str) -> Actor | None:
         return for_owner(actor, Which())
     links = linking.named(actor, re.sub("['’]s$", "", name), carer=True)
     return replace(actor, person=links[0].person) if links else None
+
+
+def called(actor: Actor, name: str) -> list[Link]:
+    """Returns the link with someone whom the user looks after. "Mum", unless a dependant, fits any of them."""
+    name = re.sub("(?i)^my |['’]s$", "", name)
+    found = linking.named(actor, name, carer=True) or linking.named(actor, name.removesuffix("s"), carer=True)
+    if found or not re.fullmatch(ANYONE, name, re.IGNORECASE):
+        return found
+    is_dependant = name.casefold() in map(str.casefold, medicines.dependants(actor.session, actor.chat.id))
+    return [] if is_dependant else linking.links_as(actor, carer=True)
 
 
 def for_owner(actor: Actor, which: Which) -> Actor | None:

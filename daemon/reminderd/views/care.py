@@ -158,18 +158,23 @@ def link_news(actor: Actor, link: Link) -> str:
         hint = say("Try: remind {name} to take the pills every day at 8pm", name=name)
     else:
         hint = say("To share a reminder, add to it: tell {name} if I miss it", name=name)
+        hint += "\n" + say("For alerts, say: tell {name} if I miss any of my medicines", name=name)
     return "\n".join([relation(actor, link), hint, say("/care lists your links, and ends them.")])
 
 
 def terms(actor: Actor) -> str:
     """Returns what a link shares. Both of them read it before there is one."""
-    return actor.translator.say(
+    later = actor.translator.say(
+        "Sharing all medicines, or letting the carer manage them, needs a further yes from whoever takes them."
+    )
+    now = actor.translator.say(
         "The carer sees only the reminders that are shared with them or that they set: each one's text, "
         "times, time zone, stock and whole record. They can mark its doses taken or skipped, and are told "
         "of a missed one if either of you asks. They can set reminders that ring in the other's chat, "
         "which the other is told of and can cancel. Nothing else is shared. "
         "Either of you can end this at any time with /care."
     )
+    return f"{now} {later}"
 
 
 def invitation(actor: Actor, opened: Invitation) -> Message:

@@ -94,7 +94,7 @@ def line(actor: Actor, row: Occurrence, called: str = "") -> str:
     translator, taken = actor.translator, doses.taken_at(row)
     due, amount = called or translator.moment(row.due_at), doses.amount_of(row)
     is_unusual = amount and (amount != row.reminder.amount or timing.has_dated_amounts(row.reminder))
-    after = [units.amount(translator, amount)] if amount and is_unusual else []
+    after = [units.amount(translator, amount)] if amount and is_unusual and amount not in called else []
     after += [name] if (name := wording.marked_by(actor, row)) else []
     if doses.is_extra(row) and doses.is_medicine(row.reminder):
         words = translator.say("➕ {when}: extra dose", when=due)
@@ -119,7 +119,7 @@ def buttons(actor: Actor, rows: Sequence[Occurrence], command: str = "/mark") ->
     keys = []
     for row in unmarked[-MOST_BUTTONS:]:  # A phone shows about twenty characters of each.
         day = format_skeleton("MMMd", wall_time(row.due_at, actor.zone), locale=translator.locale)
-        dose = f"{day} {translator.clock(row.due_at)} {'' if is_one else shorten(row.reminder.text, 12)}"
+        dose = f"{day} {translator.clock(row.due_at)} {'' if is_one else shorten(doses.label_of(row), 12)}"
         which = f"{command} {row.reminder_id}.{row.id}"
         keys.append([Button(f"{sign} {dose}".strip(), f"{which} {mark}") for mark, sign in SIGNS.items()])
     return keys

@@ -153,7 +153,8 @@ def show(
     Args:
         view: days is what is due on some days, or how a person is doing today; record is what was done or
             missed; changes is when amounts or times changed;
-            limits is the last dose and when another is allowed.
+            limits is the last dose and when another is
+            allowed.
         reminder_ids: Only these.
     """
     for reminder_id in reminder_ids:

@@ -61,3 +61,12 @@ TERMS = Section(
     },
     any_sentence,
 )
+# It is tried last, since "Ada's ramipril" begins many other phrases.
+NEW_FOR_A_PERSON = Section(
+    {
+        r"(?:add )?(?P<name>\S+?)(?:'s| (?:now )?(?:takes|needs|is (?:now )?(?:on|taking)|(?:has )?started(?: on)?|"
+        r"should take|has to take)) (?P<text>.+)": "add_for_person",
+        r"(?:start|put) (?P<name>\S+) on (?P<text>.+)": "add_for_person",
+        r"(?!remind)(?:add )?(?P<text>.+?) for (?P<name>[^\s\d,]+)(?P<text__2>,? .+)?": "add_for_person",
+    }
+)
