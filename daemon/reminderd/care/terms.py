@@ -7,7 +7,7 @@ from reminderd.core import events, sharing
 from reminderd.core.actor import Actor, name_of, translator_of
 from reminderd.core.intents import Duplicate, Intent
 from reminderd.store import journal, links
-from reminderd.store.tables import Link, Share
+from reminderd.store.tables import Link, Reminder, Share
 from reminderd.text.language import Refusal
 
 USUAL_GLANCE = time(21)
@@ -19,6 +19,7 @@ class ShareMedicines(Intent):
     link_id: int
     delay: timedelta | None = None  # None leaves the alerts as they are, and zero ends them.
     manage: bool = False
+    but: tuple[int, ...] = ()  # The reminders of medicines that the person keeps to themselves.
 
     def run(self, actor: Actor) -> None:
         link, mark = linking.own_link(actor, self.link_id), journal.last_entry(actor.session)
@@ -27,8 +28,8 @@ class ShareMedicines(Intent):
             linking.cared_for(actor, link.id)
             if not link.shares_medicines or self.manage > link.may_manage:
                 raise self._asking(actor, link)
-        elif not (self.manage and link.shares_medicines):  # Letting them manage keeps the exceptions.
-            _share_all(actor, link)
+        elif self.but or not (self.manage and link.shares_medicines):  # Managing keeps the exceptions.
+            _share_all(actor, link, list(map(actor.reminder, self.but)))
         link.may_manage |= self.manage
         if self.delay is not None:
             for share in _of_medicines(actor, link):  # One that was given a shorter delay keeps it.
@@ -80,9 +81,13 @@ class SetGlance(Intent):
         _announce(actor, link, events.GlanceChanged(link.id), mark)
 
 
-def _share_all(actor: Actor, link: Link) -> None:
+def _share_all(actor: Actor, link: Link, but: list[Reminder]) -> None:
     """Shares each medicine that is running, with its earlier reminders. A stopped one stays private."""
-    link.shares_medicines, link.withheld = True, []
+    withheld = {mark for reminder in but for mark in sharing.marks_of(actor.session, reminder)}
+    link.shares_medicines, link.withheld = True, sorted(withheld)
+    for known in _of_medicines(actor, link):
+        if known.reminder.uid in withheld:
+            links.remove_share(actor.session, known)
     sharing.update(actor.session, link, actor.now, actor.turn)
     running = [each.reminder for each in _of_medicines(actor, link) if not each.set_by_carer]
     for medicine in dict.fromkeys(filter(None, (each.medicine for each in running))):

@@ -218,10 +218,11 @@ def _buttons_under_receipt(actor: Actor, happened: Sequence[events.Event]) -> li
 def _shown(
     actor: Actor, happened: Sequence[events.Event]
 ) -> Iterator[tuple[events.ReminderChanged, Reminder]]:
-    """Yields the receipt's entries about this chat's reminders, other than those that are cancelled."""
+    """Yields the receipt's entries about this chat's or managed reminders, unless they are cancelled."""
     for event in events.of_reminders(happened)[: receipts.MOST_ENTRIES]:
         reminder = reminders.get(actor.session, event.reminder_id)
-        if reminder and reminder.chat is actor.chat and not reminder.cancelled_at:
+        is_managed = reminder and actor.share_of(reminder) and cabinet.may_count(actor, reminder)
+        if reminder and (reminder.chat is actor.chat or is_managed) and not reminder.cancelled_at:
             yield event, reminder
 
 

@@ -17,6 +17,7 @@ from reminderd.core.messages import Message, shorten
 from reminderd.core.sharing import is_covered
 from reminderd.dialogue.questions import as_question
 from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, do, paragraphs
+from reminderd.medicines import names
 from reminderd.readers import which_person, which_reminder
 from reminderd.readers.english import phrases
 from reminderd.readers.english.frames import Frame
@@ -24,17 +25,11 @@ from reminderd.readers.english.references import ANY_MEDICINE, Which, read_medic
 from reminderd.readers.english.stock_phrases import WITH_A_COUNT
 from reminderd.readers.handlers import pages, requests, times
 from reminderd.readers.handlers.registry import first_reply, handles
-from reminderd.store import medicines
 from reminderd.store.shapes import CareRequest
 from reminderd.store.tables import InvitationKind, Link, Reminder
 from reminderd.views import care as care_views
 from reminderd.views import days, glance, lists
 from reminderd.when.grammar.parser import read_clock
-
-ANYONE = (
-    r"(?:m[uoa]m(?:my)?|mother|dad(?:dy)?|father|gran(?:ny|dma|dpa|d?dad|dmother|dfather)?|nana?|"
-    r"wife|husband|s?he|they|her|him|everyone)?"
-)
 
 
 @handles("other")
@@ -71,6 +66,8 @@ def share(actor: Actor, frame: Frame) -> Reply | None:
     if not (links := _carers(actor, frame.name)[0]):
         return None
     if _is_every_medicine(actor, frame.which):
+        if unknown := _carers(actor, frame.name)[1]:  # The other words may be an exception.
+            raise _no_link(unknown)
         return do(*(ShareMedicines(link.id) for link in links))
     return _share(actor, links, _meant(actor, frame.which), partial(ShareReminder, delay=None))
 
@@ -80,14 +77,23 @@ def share_medicines(actor: Actor, frame: Frame) -> Reply | None:
     links, unknown = _carers(actor, frame.name)
     if unknown and re.match(r"(?i)(?:let|allow) ", actor.this_turn.text):
         raise _no_link(unknown)
-    sharing = [ShareMedicines(link.id, manage=frame.how == "manage") for link in links]
-    is_asking = actor.this_turn.text.rstrip().endswith("?")
-    return None if unknown else as_question(actor, do(*sharing)) if is_asking else do(*sharing)
+    if unknown:
+        return None
+    but = tuple(one.id for one in _meant(actor, frame.which)) if frame.which.words else ()
+    delay = USUAL_DELAY if frame.how == "alerts" else None
+    reply = do(*(ShareMedicines(link.id, delay, frame.how == "manage", but) for link in links))
+    is_asking = re.search(r"(?i)\?|^(?:can|will|is) (?!you)", actor.this_turn.text)
+    return as_question(actor, reply) if is_asking else reply
+
+
+@handles("show")
+def show_terms(actor: Actor, frame: Frame) -> Reply | None:
+    return show_links(actor, frame) if _carers(actor, frame.name or "my carers")[0] else None
 
 
 @handles("other")
 def end_terms(actor: Actor, frame: Frame) -> Reply | None:
-    links = _carers(actor, frame.name)[0]
+    links = _carers(actor, frame.name or "my carers")[0]
     return do(*(EndTerms(link.id, frame.how == "managing") for link in links)) if links else None
 
 
@@ -103,15 +109,16 @@ def give_up(actor: Actor, frame: Frame) -> Reply | None:
 
 @handles("other")
 def set_glance(actor: Actor, frame: Frame) -> Reply | None:
-    part = "" if frame.day.casefold() == "day" else "evening"
-    if (at := read_clock(frame.when, part) if frame.when else USUAL_GLANCE) is None:
+    if (at := read_clock(frame.when, "evening") if frame.when else USUAL_GLANCE) is None:
         return None
     return _for_one(actor, frame.name, partial(SetGlance, at=None if frame.how == "off" else at))
 
 
 @handles("show")
 def show_glance(actor: Actor, frame: Frame) -> Reply | None:
-    pages = [glance.today(actor, link) for link in _cared_for(actor, frame.name) if not link.suspended]
+    pages = [
+        glance.today(actor, link) for link in which_reminder.called(actor, frame.name) if not link.suspended
+    ]
     for theirs in [] if pages else which_person.named(actor, Frame(person=frame.name))[0]:
         today = days.edges(theirs, theirs.today, theirs.today)
         pages += (
@@ -126,8 +133,8 @@ def unshare(actor: Actor, frame: Frame) -> Reply | None:
     if not (links := _carers(actor, frame.name)[0]):
         return None
     ending = [EndTerms(link.id) for link in links if link.shares_medicines]
-    if ending and _is_every_medicine(actor, frame.which):
-        return do(*ending)
+    if _is_every_medicine(actor, frame.which):
+        return do(*(EndTerms(link.id) for link in links))
     shared = {reminder for link in links for reminder in linking.shared_through(actor, link)}
     if ending and (frame.which.is_everything or not frame.which.words):
         chores = [(one, link) for link in links for one in linking.shared_through(actor, link)]
@@ -201,6 +208,17 @@ def remind_person(actor: Actor, frame: Frame) -> Reply | None:
     return decide(actor, [*choices, Choice(say("Remind only me"), own.intents)], question)
 
 
+@handles("set")
+def add_for_person(actor: Actor, frame: Frame) -> Reply | None:
+    """Takes "Ada's aspirin 75mg every day at 8am" from a carer who manages her medicines."""
+    links = [link for link in linking.named(actor, frame.name, carer=True) if link.may_manage]
+    if len(links) != 1 or not names.medicine_in(frame.text):
+        return None
+    theirs = replace(actor, person=links[0].person)
+    is_request = not requests.has_no_time(requests.read(theirs, frame.text))
+    return _involving(actor, _request(theirs, frame.text), links, None) if is_request else None
+
+
 def _is_every_medicine(actor: Actor, which: Which) -> bool:
     """Returns whether words mean all medicines. A plain "my pills" does, unless a reminder is called so."""
     words = re.sub(r"(?i)\b(?:one|future|new|current|present|and|too|now on|from)\b", "", which.words)
@@ -211,17 +229,10 @@ def _is_every_medicine(actor: Actor, which: Which) -> bool:
     return bool(is_emphatic or not which_reminder.with_words(name, which_reminder.listed(actor)))
 
 
-def _cared_for(actor: Actor, name: str) -> list[Link]:
-    """Returns the link with someone whom the user looks after. "Mum" or "she" can be any of them."""
-    name = re.sub("(?i)^my |['’]s$", "", name)
-    found = linking.named(actor, name, carer=True) or linking.named(actor, name.removesuffix("s"), carer=True)
-    is_dependant = name.casefold() in map(str.casefold, medicines.dependants(actor.session, actor.chat.id))
-    is_anyone = re.fullmatch(ANYONE, name, re.IGNORECASE) and not is_dependant
-    return found or (linking.links_as(actor, carer=True) if is_anyone else [])
-
-
 def _for_one(actor: Actor, name: str, verb: Callable[[int], Intent]) -> Reply | None:
-    choices = [Choice(linking.other_of(actor, link), [verb(link.id)]) for link in _cared_for(actor, name)]
+    choices = [
+        Choice(linking.other_of(actor, link), [verb(link.id)]) for link in which_reminder.called(actor, name)
+    ]
     return decide(actor, choices) if choices else None
 
 

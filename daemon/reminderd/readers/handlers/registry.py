@@ -8,14 +8,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
-from reminderd.readers.english.references import is_someone
 from reminderd.core.actor import ANY_DEPENDANT, Actor
 from reminderd.core.intents import Intent
 from reminderd.dialogue import questions
 from reminderd.dialogue.reply import NoMatch, NoTask, Purpose, Reply, decide, do, paragraphs
 from reminderd.readers import which_person, which_reminder
 from reminderd.readers.english.frames import Frame, Section, frames
-from reminderd.readers.english.references import OWNER, SUBJECT, Which
+from reminderd.readers.english.references import OWNER, SUBJECT, Which, is_someone
 
 Handler = Callable[[Actor, Frame], Reply | None]
 H = TypeVar("H", bound=Handler)
@@ -44,7 +43,11 @@ def handle(actor: Actor, frame: Frame) -> Reply | None:
     theirs = which_reminder.for_person(actor, frame.person) if frame.person else None
     if frame.person and not theirs and purpose == "show":  # A guess at who "Mum" is must change nothing.
         links = which_reminder.called(actor, frame.person)
-        theirs = replace(actor, person=links[0].person) if len(links) == 1 and not is_someone(frame.person) else None
+        theirs = (
+            replace(actor, person=links[0].person)
+            if len(links) == 1 and not is_someone(frame.person)
+            else None
+        )
     if not theirs and (frame.person or which.words) and (found := which_person.named(actor, frame))[0]:
         return _for_each(*found)
     if frame.person:
