@@ -203,7 +203,7 @@ def for_person(actor: Actor, name: str) -> Actor | None:
 
 
 def called(actor: Actor, name: str) -> list[Link]:
-    """Returns the link with someone whom the user looks after. "Mum", unless a dependant, fits any of them."""
+    """Returns the link with someone whom the user looks after. "Mum", if no dependant, fits any of them."""
     name = re.sub("(?i)^my |['’]s$", "", name)
     found = linking.named(actor, name, carer=True) or linking.named(actor, name.removesuffix("s"), carer=True)
     if found or not re.fullmatch(ANYONE, name, re.IGNORECASE):

@@ -165,7 +165,7 @@ def link_news(actor: Actor, link: Link) -> str:
 def terms(actor: Actor) -> str:
     """Returns what a link shares. Both of them read it before there is one."""
     later = actor.translator.say(
-        "Sharing all medicines, or letting the carer manage them, needs a further yes from whoever takes them."
+        "Sharing all medicines, or letting the carer manage them, needs a further yes from the other."
     )
     now = actor.translator.say(
         "The carer sees only the reminders that are shared with them or that they set: each one's text, "

@@ -20,6 +20,7 @@ def lines(actor: Actor, found: Sequence[Reminder]) -> list[str]:
         *wording.whose(actor),
         *listed,
         *wording.more_reminders(actor.translator, len(found) - MOST_LISTED),
+        *wording.partial(actor),
     ]
 
 
