@@ -138,7 +138,7 @@ class SetForPerson(Intent):
             plain = replace(plain, stock=None, warn_days=None, warn_left=None, medicine=bare)
 
         def accepting(instead_of: int | None) -> Intent:
-            return AcceptFromCarer(plain.answering(instead_of), link.id, self.delay)
+            return AcceptFromCarer(plain.answering(instead_of), link.id, self.delay, manages)
 
         if plain.instead_of and not _may_change(actor, changed := actor.reminder(plain.instead_of)):
             raise only_its_author(changed)
@@ -166,13 +166,15 @@ class AcceptFromCarer(Intent):
     setting: SetReminder | SetAsNeeded
     link_id: int
     delay: timedelta | None = None
+    is_managed: bool = False  # The carer's rights to it end with the managing.
 
     def run(self, actor: Actor) -> None:
         link = own_link(actor, self.link_id)
         _refuse_repeat(actor, link, self.setting)
         reminder = self.setting.store(actor)
         if not (self.setting.instead_of or links.share(actor.session, reminder.id, link.carer_id)):
-            share = sharing.add(actor.session, link, reminder, actor.now, actor.turn, set_by_carer=True)
+            share = sharing.add(actor.session, link, reminder, actor.now, actor.turn)
+            share.is_one_of_all, share.set_by_carer = self.is_managed, not self.is_managed
             sharing.set_alerts(share, link.alert_seconds if sharing.is_covered(reminder) else None, actor.now)
             events.emit(actor.session, reminder, Happened.SHARING_CHANGED, link_id=link.id)
         if self.delay and links.share(actor.session, reminder.id, link.carer_id):

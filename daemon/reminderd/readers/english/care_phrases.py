@@ -5,8 +5,9 @@ from reminderd.readers.english.preparing import any_sentence
 
 MEDS = r"(?:meds|medicines?|medications?|tablets|pills|drugs|doses|prescriptions|regimen)"
 NAME = r"(?P<name>[^\s,]+(?: (?:and )?[^\s,]+){0,2}?)"
+OWNER = rf"{NAME}(?<!')'?s"
 ALL = r"(?:(?:all|any)(?: of)? )?"
-MINE, THEIRS, HERS = (rf"{ALL}{whose} {MEDS}" for whose in ("(?:my|the)", f"{NAME}'?s", "(?:her|his|their)"))
+MINE, THEIRS, HERS = (rf"{ALL}{whose} {MEDS}" for whose in ("(?:my|the)", OWNER, "(?:her|his|their)"))
 ALSO = r"(?:,? (?:too|as well|from now on|(?:including|and) (?:any )?(?:future|new|later) ones))?"
 BUT = rf",? (?:except(?: for)?|but not|apart from|other than) {SOME}"
 CHANGE = r"(?:manage|run|change|edit|add|pause|count|handle|look after|take care of|take over|in charge of)s?"

@@ -54,7 +54,9 @@ def handle(actor: Actor, frame: Frame) -> Reply | None:
         if not theirs:
             return None
         actor = theirs
-    elif named := which_reminder.split_owner(actor, which, SUBJECT if purpose == "show" else OWNER):
+    elif named := which_reminder.split_owner(
+        actor, which, SUBJECT if purpose == "show" or frame.warn_left else OWNER
+    ):
         actor, which = named
     elif not frame.is_own and (which.words or purpose in ("change", "cancel", "snooze", "done")):
         actor = which_reminder.for_owner(actor, which) or actor
