@@ -67,6 +67,7 @@ def multiply(url: str, times: int) -> None:
 def give_past(url: str, days: int) -> None:
     """Gives each reminder on SQLite a dose that was taken on each of the last days, with its messages."""
     with _connect(url) as connection, connection.begin():
+        connection.exec_driver_sql("PRAGMA cache_size = -200000")
         connection.execute(text(_PAST + _DOSES), {"days": days})
         for rows in (_RINGS_AND_EDITS, _PRESSES, _ENTRIES):
             connection.execute(text(_PAST + rows), {"days": min(days, DAYS_OF_MESSAGES)})

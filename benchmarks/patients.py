@@ -15,7 +15,7 @@ NAMES = (
 RATE = 30  # Telegram's limit, in messages a second.
 PRESS_AFTER = 1  # Seconds from a ring.
 PATIENCE_SECONDS = 600
-WARM_UP, TIMED = 5, 40  # Doses.
+WARM_UP, TIMED = 5, 30  # Doses.
 DOSE_GAP = 0.2
 HOUR, DAY = 3_600, 86_400
 
