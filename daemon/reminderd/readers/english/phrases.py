@@ -152,6 +152,7 @@ MEDICINES = [
             rf"{PERSON} (?:next )?(?:have|take))(?: {SOME})??"
             r"(?: (?:again|now|yet|next))*": "show_next_allowed",
             rf"(?:(?:show(?: me)?|list|what are) )?{PERSON}'s {MEDS}": "show_medicines",
+            rf"is {PERSON} (?:due|allowed)(?: for)? {SOME}(?: (?:again|now|yet))*": "show_next_allowed",
             rf"what is {PERSON} (?:currently )?(?:on|taking)": "show_medicines",
             r"(?:show )?(?:my )?stocks?": "show_stock",
             rf"how (?:many|much)(?: {SOME})?? (?:do|does|have|has) {WHO}"
@@ -166,12 +167,13 @@ MEDICINES = [
     Section(
         {
             rf"{SOME} (?:is|are) (?:not an? |not |no )(?:medicine|medication|drug)s?": "mark_as_medicine not",
-            rf"(?:{SOME}(?: is| are| was|'s)(?: actually| really)? )?(?:for (?P<name>\S+(?: \S+){{0,2}}?)|"
+            rf"(?:no )?(?:{SOME}(?: is| are| was|'s|(?<=that)s)(?: actually| really)? )?"
+            r"(?:for (?P<name>\S+(?: \S+){0,2}?)|"
             r"(?P<name__2>(?:\S+ )?\S+)'s|(?P<name__3>mine))(?:,? not .+)?": "set_dependant",
             rf"{SOME} (?:is|are) (?:just )?a chore": "mark_as_medicine not",
             rf"{SOME} (?:is|are) (?:an? |my )?(?:medicine|medication|drug)s?": "mark_as_medicine",
             r"(?!(?:wh\w+|how|it|this|that|there|here|now|next|so|and)\b)(?P<name>\S+(?: \S+){0,2}?) "
-            rf"is (?:my|another name for|the same as) {WHICH}": "name_medicine",
+            rf"is (?:(?:my|another name for|the same as) |(?=\S+'s )){WHICH}": "name_medicine",
         },
         fallback=Fallback.REFUSE,
     ),
