@@ -122,6 +122,18 @@ def test_a_second_gave_is_asked_about_first(bot, ada, bo, text):
     assert len(given(bot)) == 2
 
 
+def test_the_other_parent_uses_the_same_log_and_asks_for_new_limits(bot, ada, bo):
+    ada.say(f"/remind Emma's {CALPOL}", chat=GROUP)
+    for text in (f"Emma's {CALPOL}", "give emma calpol 5ml as needed"):
+        assert "already set" in bo.say(f"/remind {text}", chat=GROUP).text
+    asked = bo.say("/remind Emma's calpol at most every 6 hours", chat=GROUP)
+    assert bot.rows(Medicine)[0].ceiling == {"gap_seconds": 4 * 3600}
+    ada.press(asked, "Confirm")
+    assert bot.rows(Medicine)[0].ceiling == {"gap_seconds": 6 * 3600} and len(bot.rows()) == 1
+    ada.press(in_group(ada, "Gran gave Emma her calpol"), "Yes")
+    assert "given 14:00" in in_group(bo, "how is Emma doing?").text
+
+
 @on_both_databases
 def test_two_parents_share_one_medicine_which_outlasts_either(bot, ada, bo):
     ada.say(f"/remind Emma's {CALPOL}", chat=GROUP)

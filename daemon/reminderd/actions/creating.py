@@ -19,7 +19,7 @@ from reminderd.core.checks import (
     joined_part_way,
 )
 from reminderd.core.events import Happened
-from reminderd.core.intents import Duplicate, Intent, perform
+from reminderd.core.intents import Duplicate, Intent, only_its_author, perform
 from reminderd.core.messages import shorten
 from reminderd.medicines import cabinet
 from reminderd.medicines.defining import SetCeiling, set_limits
@@ -184,6 +184,10 @@ class SetAsNeeded(Setting):
         if known := next((each for each in same if doubling.is_repeated(each, wanted)), None):
             SetCeiling(known.id, gap, most).change(actor, known)
             return known
+        if theirs := doubling.log_of_another(actor, wanted):
+            if perform(actor, [SetCeiling(theirs.id, gap, most)]).waiting:
+                raise only_its_author(theirs)
+            return theirs
         reminder = SetReminder(wanted.text, wanted.plan, kind=wanted.kind).add(actor, wanted)
         reminder.note = None
         with suppress(Duplicate):

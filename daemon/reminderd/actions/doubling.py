@@ -103,12 +103,29 @@ def doubled_by(actor: Actor, wanted: Wanted, *, or_the_same: bool = False) -> li
     name = name_of(actor, wanted)
     running = cabinet.running_like(actor.session, *owner, name, wanted.dependant) if name else []
     own = (reminder for reminder in running if reminder.user_id == actor.user.id)
-    if not running or (not or_the_same and any(is_repeated(reminder, wanted) for reminder in own)):
+    if (
+        not running
+        or log_of_another(actor, wanted)
+        or (not or_the_same and any(is_repeated(reminder, wanted) for reminder in own))
+    ):
         return []
     changed = events.of_reminders(events.of_turn(actor.session, actor.turn.id))
     just_set = {event.reminder_id for event in changed if Happened.SET in event.what}
     found = [each for each in running if _could_double(each, wanted, is_new=each.id in just_set)]
     return sorted(found, key=lambda reminder: _distance(reminder, wanted))[:MOST_OFFERED]
+
+
+def log_of_another(actor: Actor, wanted: Wanted) -> Reminder | None:
+    """Returns the log that another member keeps of the very dose that is wanted for a dependant."""
+    if not (wanted.is_as_needed and wanted.dependant):
+        return None
+    known = cabinet.known_to(actor.session, wanted.chat.id, actor.user.id, wanted.dependant)
+    medicine, dosage = (
+        known.get(name_of(actor, wanted) or ""),
+        cabinet.read_dosage(wanted.text, wanted.medicine),
+    )
+    logs = filter(doses.is_as_needed, cabinet.in_use(actor.session, medicine) if medicine else ())
+    return next((log for log in logs if log.user_id != actor.user.id and dosage in (None, log.dosage)), None)
 
 
 def question(

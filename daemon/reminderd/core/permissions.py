@@ -63,6 +63,8 @@ def obstacle(user: User, action: Action, reminder: Reminder, share: Share | None
     if share:
         return None if _is_one_of(permission.carer, share) else Who.AUTHOR
     who = permission.series if reminder.rule else permission.one_off
+    if action is Action.DEFINE and reminder.dependant:  # The other parent may ask for new limits.
+        who = Who.AUTHOR_CONFIRMS
     return None if who is Who.ANY_MEMBER or reminder.user_id == user.id else who
 
 

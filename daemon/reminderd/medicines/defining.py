@@ -30,6 +30,16 @@ class SetCeiling(ReminderIntent):
     gap: timedelta | None = None
     most: str | None = None
 
+    def action_on(self, actor: Actor, reminder: Reminder) -> Action:
+        """Any member may hear that a dependant's medicine has these limits already."""
+        old = reminder.medicine.ceiling or {} if reminder.medicine else {}
+        is_same = (
+            actor.chat.is_group
+            and reminder.dependant
+            and _checked(reminder, self.gap, self.most).items() <= old.items()
+        )
+        return Action.ANSWER if is_same else self.action
+
     def change(self, actor: Actor, reminder: Reminder) -> None:
         medicine = cabinet.make_medicine(actor.session, reminder)
         ceiling = (medicine.ceiling or Ceiling()) | _checked(reminder, self.gap, self.most)
