@@ -208,7 +208,7 @@ MEDICINES = [
         {
             r"(?:(?:i )?(?:forgot|missed|didn't take|haven't taken)(?: to take)?"
             rf"(?: {SOME})??[,.;]? (?:so |but |and )?)?"
-            rf"(?:i will|will|i am going to|gonna) (?:take|have) (?:it|them|(?P<which__2>.+?)) {A_TIME}"
+            rf"(?:i will|will|i am going to|gonna) (?:take|have|give) (?:it|them|(?P<which__2>.+?)) {A_TIME}"
             r"(?: instead)?": "take_later",
             r"(?:it|that) was (?P<which>(?:at|only|half|about)\b.*)": "amend_dose",
             r"(?P<which>(?:all|everything|both) (?:\S+ ){0,2}?(?:except|but|apart from) .+)": "all_but",

@@ -143,7 +143,7 @@ def show_next_allowed(actor: Actor, frame: Frame) -> Reply | None:
     known = known or [
         one
         for one in _limited(actor, frame.which.words, or_scheduled=True)
-        if one.medicine and one.medicine.ceiling
+        if one.dependant or (one.medicine and one.medicine.ceiling)
     ]
     blocks = []
     for reminder in known:
