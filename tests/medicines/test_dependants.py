@@ -131,7 +131,7 @@ def test_the_other_parent_uses_the_same_log_and_asks_for_new_limits(bot, ada, bo
     ada.press(asked, "Confirm")
     assert bot.rows(Medicine)[0].ceiling == {"gap_seconds": 6 * 3600} and len(bot.rows()) == 1
     ada.press(in_group(ada, "Gran gave Emma her calpol"), "Yes")
-    assert "given 14:00" in in_group(bo, "how is Emma doing?").text
+    assert "given 14:00" in in_group(bo, "how is Emma doing today?").text
 
 
 @on_both_databases
@@ -168,6 +168,14 @@ def test_a_correction_takes_the_limit_along_and_can_be_undone(bot, ada, words, w
     ada.press(receipt, "Undo")
     assert medicines(bot) == [("Emma", "calpol")] and given(bot) == ["Emma's calpol 5ml"]
     assert "not before" in ada.say("can Emma have calpol?").text
+
+
+def test_a_correction_keeps_a_word_that_was_no_name_and_changes_no_medicine(bot, ada):
+    ada.press(ada.say("Addison's tablets every day at 9pm"), "For Addison")
+    ada.say("those are mine")
+    ada.say(f"Emma's {CALPOL}")
+    assert "another medicine" in ada.say("rename #2 to Leo's nurofen 5ml").text
+    assert medicines(bot) == [("", "addison's"), ("Emma", "calpol")]
 
 
 def test_a_parent_s_own_direction_leaves_the_child_s_alone(bot, ada):

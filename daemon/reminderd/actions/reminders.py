@@ -155,11 +155,13 @@ class Reword(ReminderIntent):
             self._hand_over(actor, reminder, dependant, reminder.medicine.name)
         text = checked_text(dependants.labelled(text, reminder.dependant))
         given = self.medicine or cabinet.still_given(reminder, text)
+        if given and reminder.medicine and reminder.dependant != was:
+            given = replace(given, name=reminder.medicine.name)
         name, old = cabinet.name_in(actor.session, reminder, text, given), reminder.medicine
         is_same_name = name is None or (old is not None and name in (old.name, *old.other_names))
         if not is_same_name and (share := actor.share_of(reminder)) and not share.set_by_carer:
             raise only_its_author(reminder)  # The new name may be that of a medicine that is not shared.
-        if name and actor.turn and not (self.is_another or is_same_name):
+        if name and actor.turn and not (self.is_another or is_same_name or reminder.dependant != was):
             self._ask_if_unsure(actor, reminder, name)
         has_new_fields = given and not (is_same_name and reminder.dosage == cabinet.read_dosage(text, given))
         if text != reminder.text or has_new_fields:
@@ -181,6 +183,9 @@ class Reword(ReminderIntent):
     def _hand_over(self, actor: Actor, reminder: Reminder, dependant: str, name: str) -> None:
         if actor.person:  # That could join it to a medicine that is not shared.
             raise only_its_author(reminder)
+        new = self.medicine.name.casefold() if self.medicine else dependants.without(self.text, dependant)
+        if not any(names.are_related(name, each) for each in (new, names.name_in(new))):
+            raise Refusal("That is another medicine for another person. Cancel this one, and set a new one.")
         if not (dependant or re.search(NAMED, name)):  # "Addison's tablets" are not just any tablets.
             name = names.name_in(self.text)
         name = dependants.without(name, dependant) or name

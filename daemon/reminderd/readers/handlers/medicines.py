@@ -6,10 +6,6 @@ from dataclasses import replace
 from datetime import date
 from typing import Literal
 
-from reminderd.readers.english.references import SUBJECT
-from reminderd.store.shapes import CareRequest
-from reminderd.dialogue.reply import paragraphs
-from reminderd.views import wording
 from reminderd.actions.creating import SetAsNeeded
 from reminderd.actions.reminders import SetDependant
 from reminderd.actions.undo import CloseQuestion
@@ -25,15 +21,15 @@ from reminderd.medicines.stock import CountStock, Discard, DropStock, Refill, Se
 from reminderd.readers import which_person, which_reminder
 from reminderd.readers.english import phrases
 from reminderd.readers.english.frames import Frame, frames
-from reminderd.readers.english.references import Which, keywords, read_medicine, read_which
+from reminderd.readers.english.references import SUBJECT, Which, keywords, read_medicine, read_which
 from reminderd.readers.english.stock_phrases import STOCK
 from reminderd.readers.handlers import requests
 from reminderd.readers.handlers.registry import apply, first_reply, handle, handles
 from reminderd.store import medicines as stored
 from reminderd.store import versions
-from reminderd.store.shapes import FirstCount
+from reminderd.store.shapes import CareRequest, FirstCount
 from reminderd.store.tables import Reminder
-from reminderd.views import lists, medicine_list, plan_changes
+from reminderd.views import lists, medicine_list, plan_changes, wording
 from reminderd.views import medicines as words
 from reminderd.when import amounts, quantities
 from reminderd.when.dosage import Dosage
@@ -50,12 +46,16 @@ USUAL_PACKS = (28, 30, 56, 60, 90)
 @handles("set")
 def set_as_needed(actor: Actor, frame: Frame) -> Reply | None:
     """Sets a medicine that is taken as needed, or gives new limits to one. It may be a linked person's."""
-    if named := which_reminder.split_person(actor, frame.text, rf"(?:{SUBJECT})(?: (?:takes|can (?:take|have)))?"):
+    if named := which_reminder.split_person(
+        actor, frame.text, rf"(?:{SUBJECT})(?: (?:takes|can (?:take|have)))?"
+    ):
         actor, frame = named[0], replace(frame, text=named[1])
     reply, link = _as_needed(actor, frame), which_reminder.link_of(actor)
     if not (reply and link):
         return reply
-    return requests.involving(actor, reply, CareRequest(link_ids=[link.id], is_for_person=True, alert_seconds=None))
+    return requests.involving(
+        actor, reply, CareRequest(link_ids=[link.id], is_for_person=True, alert_seconds=None)
+    )
 
 
 def _as_needed(actor: Actor, frame: Frame) -> Reply | None:

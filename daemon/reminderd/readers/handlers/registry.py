@@ -52,7 +52,7 @@ def handle(actor: Actor, frame: Frame) -> Reply | None:
         return _for_each(*found)
     if frame.person:
         if not theirs:
-            return None
+            return _given_by_another(actor, frame)
         actor = theirs
     elif named := which_reminder.split_owner(
         actor, which, SUBJECT if purpose == "show" or frame.warn_left else OWNER
@@ -74,6 +74,15 @@ def _run(actor: Actor, frame: Frame, is_guess: bool = False) -> Reply | None:
     if reply and reply.intents and not reply.is_page and is_guess and which_person.is_unsure(actor, frame):
         reply = questions.as_question(actor, reply)
     return reply and replace(reply, purpose=PURPOSES[frame.verb])
+
+
+def _given_by_another(actor: Actor, frame: Frame) -> Reply | None:
+    """Offers to record "Gran gave Emma her calpol". The first word is not known to be anyone's name."""
+    if frame.verb != "mark_dose" or frame.how != "given" or not which_person.is_about_giving(actor):
+        return None
+    actors, frame = which_person.named(actor, replace(frame, person=""))
+    reply = _for_each(actors, frame) if actors else None
+    return reply and replace(questions.as_question(actor, reply), purpose=reply.purpose)
 
 
 def _for_each(actors: Sequence[Actor], frame: Frame) -> Reply | None:
