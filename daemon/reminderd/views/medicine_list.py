@@ -31,7 +31,8 @@ def listing(actor: Actor, found: Sequence[Reminder]) -> Message:
     blocks = [
         "\n".join(_entry(actor, medicine, own)) for medicine, own in list(running.items())[:MOST_LISTED]
     ]
-    blocks = blocks or [say("No medicines are set. Try: ramipril 5mg every day at 8am")]
+    none = say("No medicines are set. Try: ramipril 5mg every day at 8am")
+    blocks = blocks or [say("Nothing is shared yet.") if actor.person else none]
     blocks += wording.more_reminders(actor.translator, len(running) - MOST_LISTED)
     if stopped := stopped_lately(found, actor.now)[-MOST_LISTED:]:
         lines = [
