@@ -4,6 +4,7 @@ Each row is a phrase and the verb that it means. Rows are tried from the top unt
 `frames` says how a phrase is written.
 """
 
+from reminderd.readers.english.care_phrases import NEW_FOR_A_PERSON, TERMS
 from reminderd.readers.english.frames import A_TIME, ANY, DAYS, LENGTH, SOME, WHEN, WHICH, Fallback, Section
 from reminderd.readers.english.preparing import (
     I_HAVE,
@@ -473,6 +474,7 @@ FOR_A_WHILE = Section(
     }
 )
 EVERYTHING = [
+    TERMS,
     NO_LIMIT,
     *REQUESTS,
     READINGS,
@@ -484,4 +486,5 @@ EVERYTHING = [
     *TALK,
     *ORDERS,
     NEWS,
+    NEW_FOR_A_PERSON,
 ]
