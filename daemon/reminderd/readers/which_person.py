@@ -47,6 +47,7 @@ def named(actor: Actor, frame: Frame) -> tuple[list[Actor], Frame]:
     if not found or (frame.person and said not in ("", "and")):
         return [], frame
     words = re.sub(r"(?i)^(?:and|both)\b ?| (?:and|both)$", "", said) if found[1:] else said
+    words = re.sub(r"(?i)\b(?:her|his|its|their) ", "", words)
     which = frame.which if frame.person else frame.which.without_person(words)
     return found, replace(frame, which=which, person=frame.person or found[0].dependant or "")
 

@@ -9,7 +9,7 @@ from typing import Literal
 from reminderd.actions.creating import SetAsNeeded
 from reminderd.actions.reminders import SetDependant
 from reminderd.actions.undo import CloseQuestion
-from reminderd.core import doses
+from reminderd.core import doses, record
 from reminderd.core.actor import Actor
 from reminderd.core.intents import Intent
 from reminderd.core.messages import shorten
@@ -150,9 +150,10 @@ def show_next_allowed(actor: Actor, frame: Frame) -> Reply | None:
         same = stored.reminders_of(actor.session, reminder.medicine) if reminder.medicine else []
         last = stored.last_taken(actor.session, [one.id for one in same if actor.can_see(one)])
         none = f"{reminder.text}\n{actor.translator.say('No dose is logged.')}"
-        blocks.append(
-            "\n".join([lists.record(actor, [last]) if last else none, *words.standing(actor, reminder)])
+        rows = list(
+            filter(None, [last, record.unanswered(actor.session, reminder) if reminder.dependant else None])
         )
+        blocks.append("\n".join([lists.record(actor, rows) or none, *words.standing(actor, reminder)]))
     return Reply("\n\n".join(blocks), about=known[0].id if len(known) == 1 else None) if known else None
 
 
