@@ -175,9 +175,10 @@ class Bench:
                 continue
             few, many = fairness.loads(name)
             hold, time, memory = many.hold / plain, many.total / few.total, many.memory / few.memory
+            late = f"another's ring {many.ring_delay * 1e3:.0f} ms late; " if many.ring_delay else ""
             figures = (
                 f"longest hold {many.hold * 1e3:.0f} ms: {hold:.0f}×; "
-                f"another's ring {many.ring_delay * 1e3:.0f} ms late; {many.total:.2f} s in all; "
+                f"{late}{many.total:.2f} s in all; "
                 f"against a tenth, time {time:.1f}× and memory {memory:.2f}×"
             )
             met = max(many.hold, many.ring_delay) <= LONGEST_WAIT and time <= 12 and memory <= 1.2

@@ -21,7 +21,7 @@ QUEUES = ("inbox_unhandled", "outbox_unsent")
 def crowded(bot):
     """Thousands of other users, each with a copy of the rows that one reminder leaves."""
     bot.say("every year on 10 March at 14:05, boiler")
-    bot.wait(minutes=5)
+    bot.press(*bot.wait(minutes=5), "Done")
     numbers = select(literal_column("100", Integer).label("n")).cte(recursive=True)
     numbers = numbers.union_all(select(numbers.c.n + 1).where(numbers.c.n < 100 + OTHERS))
     with bot.database.writing() as session:
@@ -36,6 +36,7 @@ def crowded(bot):
             session.execute(table.insert().from_select(table.c.keys(), copies))
         if not bot.database.is_sqlite:  # There autovacuum does it. SQLite plans with no statistics.
             session.execute(text("ANALYZE"))
+            session.execute(text("SELECT setval('journal_id_seq', max(id)) FROM journal"))
     return bot
 
 

@@ -1,6 +1,7 @@
 """One connection to SQLite or PostgreSQL: its transactions and its lock."""
 
 import asyncio
+import json
 import logging
 import os
 import sqlite3
@@ -237,7 +238,13 @@ class Database:
             raise Disconnected(f"Lost the connection to {self.location}.") from None
 
     def _connect(self, url: URL, options: Mapping[str, object], paramstyle: str | None = None) -> None:
-        self._engine = create_engine(url, paramstyle=paramstyle, connect_args=options, hide_parameters=True)
+        self._engine = create_engine(
+            url,
+            paramstyle=paramstyle,
+            connect_args=options,
+            hide_parameters=True,
+            json_deserializer=_read_json,
+        )
         self._resources.callback(self._engine.dispose)
         self._connection = self._resources.enter_context(self._new_connection())
 
@@ -314,6 +321,12 @@ class Database:
 
 def _run(session: Session, statement: str) -> Result[Any]:
     return session.connection().exec_driver_sql(statement)
+
+
+def _read_json(stored: str | bytes) -> object:
+    """Reads a JSON column. A ring loads about thirty, and nearly all are empty."""
+    text = stored.decode() if isinstance(stored, bytes) else stored
+    return [] if text == "[]" else {} if text == "{}" else json.loads(text)
 
 
 def _lock_key(channel: str) -> int:
