@@ -27,6 +27,8 @@ LEFT = "what is left is the count, plus refills, less losses and the doses taken
 ASKED = "what could double a medicine or lose its counts is asked about"
 FROZEN = "a dose keeps its words and its amount"
 CHORES = "a chore is no medicine"
+EXTRA = "an extra dose says how long it was since the last"
+STAY = "a pause of all medicines is asked about once a week, and resuming lists them"
 TODAY = "/meds gives each medicine with today's amount"
 
 # The reminders that a medicine begins with, by their hours. One with none is taken as needed.
@@ -163,7 +165,7 @@ class Cabinet(RuleBasedStateMachine):
         if not (reminder := pick([each for each in self.running if each.clocks and each.doses], which)):
             return
         dose = reminder.doses[-back:][0]
-        if dose.due <= self.medicine_of(dose).settled_at or dose.kind != reminder.kind:
+        if dose.due <= self.medicine_of(dose).settled_at or dose.kind != reminder.kind or dose.is_extra:
             return
         if how.startswith("took"):
             taken = min(dose.due + 2 * MINUTE, self.now.replace(second=0))
@@ -184,6 +186,50 @@ class Cabinet(RuleBasedStateMachine):
         if taken > self.medicine_of(log).settled_at and (receipt := self.tell_of(log, None, words)):
             log.add_dose(taken, self.today).mark(taken, None if how == "took" else 0.5)
             self.check_limits(log, receipt.text)
+
+    @rule(wait=waits, which=numbers, ago=st.sampled_from([0, 0, 100]), half=st.booleans())
+    def take_an_extra_dose(self, wait, which, ago, half):
+        """It counts in the stock and the limits, and every dose of the plan still rings."""
+        self.wait(wait)
+        reminder = pick([each for each in self.running if each.clocks and len(each.amounts) == 1], which)
+        taken = self.now.replace(second=0) - ago * MINUTE if ago else self.now
+        if not reminder or taken <= (medicine := self.medicine_of(reminder)).settled_at:
+            return
+        if any(
+            abs(dose.due - taken) <= 15 * MINUTE or dose.amount != reminder.written for dose in reminder.doses
+        ):
+            return
+        words = f"took {'half ' * half}an extra dose of #{reminder.id}" + f" {on(taken)}" * bool(ago)
+        receipt = self.change(reminder, words)
+        has_last = any(dose.taken and dose.taken < taken for dose in self.model.doses_of(medicine))
+        expect(not has_last or "after the last dose" in receipt.text, EXTRA, receipt.text)
+        dose = reminder.add_dose(taken, self.today)
+        dose.mark(taken, 0.5 if half else None)
+        dose.is_extra = True
+        self.tally["extra doses"] += 1
+
+    @rule(
+        wait=waits, hours=st.sampled_from([3, 30, 30, 200]), words=st.sampled_from(["I'm in hospital", None])
+    )
+    def stay_in_hospital(self, wait, hours, words):
+        """The chore rings on. No dose rings meanwhile, and none of those afterwards."""
+        self.wait(wait)
+        if not (timed := [each for each in self.running if each.clocks]):
+            return
+        self.press(self.question_about(words, "Yes"), "^Yes") if words else self.say("pause all my medicines")
+        for reminder in timed:
+            reminder.is_paused = True
+        since = len(self.log)
+        self.wait(Wait(hours * 60))
+        asked = sum("still hold" in line for line in self.log[since:])
+        expect(asked == hours // (7 * 24), STAY, f"it asked {asked} times in {hours} hours")
+        listed = self.question_about("resume my medicines", "Yes")
+        expect(listed.text.count("💊") == len(timed), STAY, listed.text)
+        self.press(listed, "^Yes")
+        for reminder in timed:
+            reminder.is_paused = False
+        self.forget_changes({each.kind for each in timed})
+        self.tally["stays"] += 1
 
     @rule(wait=waits, words=st.sampled_from(["took my meds", "did I take my meds today?", "/history"]))
     def speak_of_all_medicines(self, wait, words):
@@ -425,7 +471,10 @@ class Cabinet(RuleBasedStateMachine):
         ]
         if not (reminder := pick(alone, which)):
             return
-        following, last = reminder.times(self.now + 3 * DAY)[0], reminder.doses[-1:]
+        following, last = (
+            reminder.times(self.now + 3 * DAY)[0],
+            [d for d in reminder.doses if not d.is_extra][-1:],
+        )
         is_just_marked = bool(last) and not last[0].is_open and self.now - last[0].due < 3 * HOUR
         near = self.now + HOUR if is_just_marked else following + HOUR
         if not is_just_marked or following - near > 4 * HOUR:

@@ -72,6 +72,7 @@ class Dose:
     taken: datetime | None = None
     share: float = 1  # Of the amount.
     is_skipped: bool = False
+    is_extra: bool = False
     ring: object = None
     rings_at: datetime | None = None  # Until that is heard.
 
@@ -105,6 +106,7 @@ class Reminder:
     direction: str = ""
     written: float | None = None  # The amount in the words that she last gave it.
     is_cancelled: bool = False
+    is_paused: bool = False  # Its times pass, and are no doses.
     doses: list[Dose] = field(default_factory=list)
 
     def amount_on(self, day):
@@ -119,7 +121,7 @@ class Reminder:
 
     def times(self, until):
         """Returns the times that have not been counted."""
-        if self.is_cancelled or not self.clocks:
+        if self.is_cancelled or self.is_paused or not self.clocks:
             return []
         return list(takewhile(lambda due: due <= until, Times(self.clocks).after(self.through, ZONE)))
 

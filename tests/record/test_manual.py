@@ -21,6 +21,8 @@ TAKEN = [*RANG, "done"]
 ROUND = [*(f"{name} 5mg every day at 8am" for name in ("ramipril", "amlodipine", "zinc")), "@03-11 08:05"]
 WARFARIN = ["warfarin 3mg every day at 6pm"]
 LOG = ["ibuprofen 400mg as needed, at most every 6 hours"]
+TICKED = ["ramipril 5mg every day at 3pm", "@03-10 15:00", "done", "@03-10 16:00"]
+MEASURE = ["check blood pressure every day at 3pm", "@03-10 15:00"]
 COUNTED = [*PILLS, "30 pills left"]
 SHARED = [*PILLS, "share the pills with Bo"]
 DROPS = ["Bo: remind Ada to take her drops every day at 9am"]
@@ -69,6 +71,20 @@ BY_ADA = {
     "took all except the amlodipine": (ROUND, "zinc 5mg"),
     "took my morning pills": (ROUND, "zinc 5mg"),
     "took ramipril and amlodipine": (ROUND, "amlodipine 5mg"),
+    "took an extra ramipril": (TICKED, "60 minutes after the last dose"),
+    "took the ramipril again at 3:45pm": (TICKED, "Extra dose: Tue, Mar 10 at 15:45"),
+    "remove the extra dose": ([*TICKED, "took another"], "Taken off the log"),
+    "done, left thigh": (RANG, "📝 left thigh"),
+    "skipped amlodipine, felt dizzy": (ROUND, "Skipped · 📝 felt dizzy"),
+    "note: felt dizzy": (TAKEN, "📝 felt dizzy"),
+    "remove the note": ([*RANG, "done, left thigh"], "21:00\nNext"),
+    "138/86 72": (MEASURE, "📈 138/86 72"),
+    "7.2": (MEASURE, "📈 7.2"),
+    "82,5 kg": (MEASURE, "📈 82.5"),
+    "bp 138/86": (MEASURE[:1], "📈 138/86"),
+    "pause all my medicines": (PILLS, "Paused: pills"),
+    "I'm in hospital": (PILLS, "Shall I pause"),
+    "resume my medicines": ([*PILLS, "pause all my medicines"], "resume, change or stop each"),
     "taken at 8:15": (RANG, "Mar 10 at 20:15"),
     "took my pills 20 minutes ago": (RANG, "Mar 10 at 20:40"),
     "I took it last night": ([*PILLS, "@03-11 09:00"], "Done: Tue, Mar 10 at 20:00"),

@@ -176,3 +176,42 @@ def test_the_cli_gives_and_shows_notes_readings_and_extra_doses(bot, ada, cli, d
     cli("report", "doses.csv", "--chat", ada.id)
     first, extra = csv.DictReader(Path("doses.csv").read_text(encoding="utf-8-sig").splitlines())
     assert (first["comment"], first["reading"], extra["note"]) == ("'=left arm", "[138, 86]", "extra")
+
+
+def test_the_note_of_an_exception_goes_to_the_dose_that_was_left(bot, ada):
+    for name in ("ramipril", "amlodipine"):
+        ada.say(f"{name} 5mg every day at 3pm")
+    ada.wait("03-10 15:00")
+    ada.say("took all except the amlodipine, ran out")
+    assert said(bot) == [("done", None, None), ("open", "ran out", None)]
+
+
+def test_a_second_dose_shortly_before_the_next_is_asked_about(bot, ada):
+    ada.say("metformin 500mg every day at 3pm and 9pm")
+    ada.press(ada.wait("03-10 15:00")[0], "Done")
+    ada.wait("03-10 17:30")
+    ada.press(ada.say("took my second metformin"), "metformin 500mg · 21:00")
+    assert ada.wait("03-10 22:00") == []
+
+
+def test_a_request_that_ends_in_a_number_is_no_reading(bot, ada):
+    ada.say("weigh myself every day at 3pm")
+    ada.say("weigh the cat at 16")
+    ada.say("move weight to 9")
+    assert said(bot) == []
+
+
+def test_the_report_has_readings_notes_extra_doses_and_pauses(ada, taken, charts):
+    ada.say("check blood pressure every day at 6pm")
+    ada.say("took an extra ramipril, headache")
+    ada.wait("03-10 18:00")
+    ada.say("138/86")
+    ada.say("pause all my medicines")
+    ada.wait("03-11 16:00")
+    ada.say("/report")
+    (report,) = (each for each in charts if each["form"] == "pdf")
+    assert [row["lines"] for row in report["rows"]] == [
+        [("15:00", ["done", "paused"]), ("Extra", ["extra", ""])]
+    ]
+    assert [curve["lines"] for curve in report["curves"]] == [[[(0.75, 138)], [(0.75, 86)]]]
+    assert report["remarks"] == ["Notes", "Tue, Mar 10 at 16:00 · ramipril 5mg · Extra: headache"]

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from reminderd.actions.doses import LogDose, MarkDose
-from reminderd.actions.occurrences import DueTime, row_of
-from reminderd.core import doses
+from reminderd.actions.occurrences import SURELY_THE_NEXT, DueTime, row_of
+from reminderd.core import doses, timing
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.intents import Intent
@@ -13,10 +13,9 @@ from reminderd.core.messages import shorten
 from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, paragraphs
 from reminderd.readers import which_dose, which_reminder
 from reminderd.readers.english.frames import Frame
-from reminderd.readers.english.references import read_medicine, split_amount
+from reminderd.readers.english.references import keywords, read_medicine, split_amount
 from reminderd.readers.handlers.registry import handles
 from reminderd.readers.which_dose import OneTime, ToldDose
-from reminderd.readers.which_round import ABOUT_TO_RING
 from reminderd.store.tables import Reminder
 from reminderd.views import lists, wording
 from reminderd.when.grammar.past import Past
@@ -32,12 +31,16 @@ ONCE_MORE = re.compile(
 def log_extra(actor: Actor, frame: Frame) -> Reply | None:
     """Logs a dose beside the plan's. It asks if "again" may as well be the one that is due."""
     said, say = frame.which.words, actor.translator.say
+    among = list(filter(doses.is_medicine, which_reminder.not_cancelled(actor)))
+    for word in ("extra", "double"):  # It may be part of a name, as in "Panadol Extra".
+        if which_reminder.with_words(keywords(word), among):
+            said = re.sub(rf"(?i)(?<!\ban )(?<!\ba )\b{word}\b", "", said)
+    if not ONCE_MORE.search(said):
+        return None
     rest = " ".join(ONCE_MORE.sub(" ", said).split())
     with_amount, past = which_reminder.split_time(actor, replace(frame.which, words=rest))
     words, amount = split_amount(with_amount.words)
-    among = list(filter(doses.is_medicine, which_reminder.not_cancelled(actor)))
-    found = which_reminder.find_medicines(actor, read_medicine(words), among)
-    if not found or any(word in one.text.casefold() for one in found for word in _marks(said)):
+    if not (found := which_reminder.find_medicines(actor, read_medicine(words), among)):
         return None
     if frame.how == "unmarked":
         return _take_back(actor, found)
@@ -46,16 +49,21 @@ def log_extra(actor: Actor, frame: Frame) -> Reply | None:
     at = next((at for at in (past.moments if past else ()) if at <= actor.now), None)
     at, choices = at or next(iter(past.moments if past else ()), None), list[Choice]()
     logs = list(filter(doses.is_as_needed, found))
-    is_one_medicine = len({one.medicine_id for one in found}) == 1
+    is_one_medicine, each_extra = len({one.medicine_id for one in found}) == 1, list[Intent]()
+    told = ToldDose(Mark.DONE, Past(at, at, (at,)) if at else None, amount)
     for one in logs if logs and is_one_medicine else found:
         extra, label = LogDose(one.id, at, amount, is_extra=True), shorten(one.text, 28)
-        told = ToldDose(Mark.DONE, Past(at, at, (at,)) if at else None, amount)
-        owed = [] if logs or re.search(r"(?i)extra|additional", said) else _owed(actor, one, told)
-        if owed and re.search(r"(?i)twice|double", said):  # The one that was due, and one more.
+        owed = [] if one in logs or re.search(r"(?i)extra|additional", said) else _owed(actor, one, told)
+        if owed and owed[0].has_rung and re.search(r"(?i)twice|double", said):  # That one, and one more.
             choices.append(Choice(label, [told.marking(owed[0]), extra]))
             continue
         choices += [Choice(each.label(actor), [told.marking(each)]) for each in owed]
         choices.append(Choice(say("An extra dose: {text}", text=label), [extra]))
+        each_extra += [] if one in logs else [extra]
+    if len(each_extra) > 1 and not is_one_medicine:
+        choices.insert(
+            0, Choice(say("An extra dose of all {n}", n=len(each_extra)), each_extra, by_word=False)
+        )
     return decide(actor, choices)
 
 
@@ -82,19 +90,15 @@ def ask_if_extra(actor: Actor, reply: Reply) -> Reply:
     return decide(actor, choices, paragraphs(lists.record(actor, list(rows)), question))
 
 
-def _marks(words: str) -> list[str]:
-    """Returns the words that say it was one more. In "extra strength" they are part of a name."""
-    return re.findall(r"\b(?:extra|second|double)\b", words.casefold())
-
-
 def _owed(actor: Actor, reminder: Reminder, told: ToldDose) -> list[OneTime]:
-    """Returns the doses that are not marked and have come, or are about to."""
-    return [
-        one
-        for one in which_dose.told_of(actor, reminder, told)
-        if one.mark is Mark.UNMARKED
-        and one.due.at - (told.past.start if told.past else actor.now) <= ABOUT_TO_RING
-    ]
+    """Returns the doses that are not marked and have come, or are near enough to be taken early."""
+    at, following = told.past.start if told.past else actor.now, timing.next_time(reminder)
+    found = [one for one in which_dose.told_of(actor, reminder, told) if one.has_rung]
+    if following and following - at <= SURELY_THE_NEXT and not reminder.is_paused:
+        found.append(
+            OneTime(reminder, DueTime(following), following, taken_at=told.past.start if told.past else None)
+        )
+    return [one for one in found if one.mark is Mark.UNMARKED]
 
 
 def _take_back(actor: Actor, found: list[Reminder]) -> Reply:

@@ -20,6 +20,7 @@ from reminderd.readers.english.references import ANY_MEDICINE, NOT_A_NAME, keywo
 from reminderd.readers.handlers import answers
 from reminderd.readers.handlers.registry import handle, handles
 from reminderd.readers.which_dose import OneTime
+from reminderd.readers.which_round import EXCEPT
 from reminderd.store import occurrences
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.views import receipts, wording
@@ -36,9 +37,10 @@ BEFORE_A_NOTE = re.compile(
 NO_NOTE = re.compile(
     r"(?i)(?:(?:and|but|so|i|also|now|then|please) )*(?:took|taken?|skip(?:ped)?|done|except|apart|snooze|"
     r"other than|cancel|move|pause|stop|undo|set|add|tell|change|delete|show|what|when|how|not (?:yet|now))"
-    r"\b|.*\bremind"
+    r"\b|.*\b(?:remind|(?:will|i['’]?ll|going to|gonna) (?:take|have|do)\b)"
 )
 DENIAL = re.compile(r"(?i)\b(?:not|\w+n['’]?t|never|will|going to|i['’]?ll)\b.*\b(?:tak|took|it\b|them\b)")
+TAKING = re.compile(r"(?i)\b(?:took|taken|taking|had (?:it|them))\b")
 JOINING = keywords("and but plus also too as well not just only now again") | ANY_MEDICINE | NOT_A_NAME
 PRESSURE = re.compile(
     r"(?i)(?:(?:bp|(?:blood )?pressure)(?: was| is|:)? )?(\d{2,3} ?/ ?\d{2,3}(?: \d{2,3})?)(?:[,;] (.+))?"
@@ -58,7 +60,7 @@ def answer_with_note(actor: Actor, frame: Frame) -> Reply | None:
             return None
         pressure = PRESSURE.fullmatch(note)
         reading, note = (readings.parse(pressure[1]), pressure[2] or "") if pressure else ((), note)
-        reply = _saying(reply, note, reading)
+        reply = _about_the_rest(actor, reply, head, note) or _saying(reply, note, reading)
         if mark["is_named"] or not (reply.intents and _is_doubtful(actor, note, reply.intents)):
             return reply
         question = paragraphs(
@@ -115,8 +117,9 @@ def take_reading(actor: Actor, frame: Frame) -> Reply | None:
 
 
 def offer_as_note(actor: Actor, text: str) -> Reply | None:
-    """Offers to keep words that reply to a ring, and mean nothing else, as a note."""
-    if not (rows := subject.shown_in(actor, subject.replied_to(actor))) or not _is_note(actor, text):
+    """Offers to keep words that reply to a ring or its receipt, and mean nothing else, as a note."""
+    rows = _last_spoken_of(actor, Frame()) if subject.replied_to(actor) else []
+    if not rows or actor.this_turn.text.startswith("/") or not _is_note(actor, text):
         return None
     say, left = actor.translator.say, [row for row in rows if doses.mark_of(row) is Mark.UNMARKED]
     notes = [Annotate(row.reminder_id, DueTime.of(row), comment=text) for row in rows]
@@ -140,6 +143,20 @@ def _answer(actor: Actor, words: str, outer: Frame) -> Reply | None:
                 verbs = [*reply.intents, *(one for choice in reply.choices for one in choice.intents)]
                 return reply if any(isinstance(one, Answer) for one in verbs) else None
     return None
+
+
+def _about_the_rest(actor: Actor, reply: Reply, words: str, note: str) -> Reply | None:
+    """Gives the note of "all but the iron, ran out" to the dose that was not taken."""
+    verbs = [one for one in reply.intents if isinstance(one, MarkDose)]
+    taken = {one.reminder_id for one in verbs if one.mark is Mark.DONE}
+    if taken and len(taken) < len(verbs):
+        return do(*(one if one.reminder_id in taken else replace(one, comment=note) for one in verbs))
+    if not (taken and re.search(EXCEPT, words)):
+        return None
+    left = (row for row in subject.rang_together(actor) if row.reminder_id not in taken)
+    named = [row for row in left if keywords(cabinet.name_of(row.reminder)) & keywords(words)]
+    notes = [Annotate(row.reminder_id, DueTime.of(row), comment=note) for row in named]
+    return do(*reply.intents, *notes) if notes else None
 
 
 def _saying(reply: Reply, note: str, reading: tuple[float, ...]) -> Reply:
@@ -174,7 +191,9 @@ def _is_doubtful(actor: Actor, note: str, intents: Sequence[Intent]) -> bool:
     request = read_request(note, actor.context)
     is_request = isinstance(request, Request) and not re.match(r"(?i)(?:i )?(?:felt|was|had|\w+ed)\b", note)
     return bool(
-        is_request or (is_taken and DENIAL.search(note)) or _names(actor, note, () if len(ids) > 1 else ids)
+        is_request
+        or (DENIAL if is_taken else TAKING).search(note)
+        or _names(actor, note, () if len(ids) > 1 else ids)
     )
 
 
@@ -246,10 +265,17 @@ def _ways_to_record(actor: Actor, row: Occurrence, frame: Frame) -> list[Choice]
 
 def _named_reading(actor: Actor, frame: Frame) -> Reply | None:
     """Records "blood pressure 138/86" for the time that waits for it, or else as a reading of its own."""
-    name = keywords(frame.name) - keywords("blood reading level today")
+    if re.search(r"(?i)\b(?:at|to|in|on|by|for|every|check|test|take|read|measure|myself)\b", frame.name):
+        return None  # It is a request.
+    name = keywords(frame.name) - keywords("i blood reading level today")
     ways = [
         name,
-        *(keywords(word) for same in SAME_MEASURE if name & keywords(same) for word in same.split()),
+        *(
+            keywords(word)
+            for same in SAME_MEASURE
+            if name <= keywords(same) and name
+            for word in same.split()
+        ),
     ]
     measured = [one for one in which_reminder.not_cancelled(actor) if readings.is_asked_by(one)]
     found = next(filter(None, (which_reminder.with_words(way, measured) for way in ways)), [])

@@ -8,7 +8,8 @@ from reminderd.actions.reminders import Cancel
 from reminderd.core import doses, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Message
-from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, do, paragraphs
+from reminderd.dialogue import questions
+from reminderd.dialogue.reply import Choice, NoTask, Reply, do, paragraphs, refusal_of
 from reminderd.medicines import cabinet
 from reminderd.readers import which_reminder
 from reminderd.readers.english.frames import Frame
@@ -29,11 +30,23 @@ def offer_stay(actor: Actor, frame: Frame) -> Reply | None:
         return None  # An appointment.
     if not (running := [one for one in timed_medicines(actor) if not one.is_paused]):
         return Reply(say("No medicine is left to pause."), is_page=True)
-    question = say("Shall I pause these medicines? Other reminders go on.")
-    choice = Choice(
-        say("Yes, pause them"), [pausing(actor, period.resumes if period and start else None, start)]
-    )
-    return decide(actor, [choice], "\n".join([question, *stays.lines(actor, running)]))
+    until = (
+        period.resumes if period and start else None
+    )  # A stay that has begun may last longer than was said.
+    question = say("Shall I pause these medicines until you resume them? Other reminders go on.")
+    question = say("Shall I pause these medicines for those days?") if until else question
+    choice = Choice(say("Yes, pause them"), [pausing(actor, until, start)])
+    if refusal := refusal_of(actor, choice):
+        raise refusal
+    return Reply("\n".join([question, *stays.lines(actor, running)]), choices=[choice], asks=True)
+
+
+@handles("change")
+def resume_listed(actor: Actor, frame: Frame) -> Reply | None:
+    """Takes "resume all" under the list for its first button."""
+    offered = questions.just_offered(actor)
+    is_listed = offered and any(one["verb"] == ResumeMedicines.__name__ for one in offered[1][0]["intents"])
+    return questions.choose(actor, offered[0], 1) if offered and is_listed else None
 
 
 @handles("change")
