@@ -27,6 +27,9 @@ STOCK = "the stock is the count less the doses, and says if some may be missing"
 WARNINGS = "each stock warning comes once"
 LIMITS = "another dose is allowed only on a whole record"
 OUT_OF_REACH = "the patient is told once that a carer is out of reach"
+WHOLE = "a carer sees all that is shared, and is told if that is not everything"
+MANAGING = "only a carer who manages can count, and the patient is told"
+GLANCES = "a carer who asks for it gets each day at a glance, once"
 
 ZONE = ZoneInfo("America/New_York")
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
@@ -34,7 +37,8 @@ START = at("2026-06-09 07:03", ZONE)
 # Each one's hour, and the tablets in a dose.
 TIMED = {"insulin": (8, 1), "digoxin": (8, 1), "ramipril": (8, 1), "warfarin": (13, 2), "lithium": (20, 1)}
 AS_NEEDED, GAP = "codeine", 6 * HOUR
-MEDICINES = (*TIMED, AS_NEEDED)
+LATER = "tramadol"  # It is added along the way.
+MEDICINES = (*TIMED, AS_NEEDED, LATER)
 WARNED_AHEAD = 7 * DAY, 2 * DAY
 FAILS_FOR = 5 * MINUTE  # Then a carer whose alert does not get through is out of reach.
 PROBES = (
@@ -43,6 +47,8 @@ PROBES = (
         "what does Ada have tomorrow?",
         "did Ada take anything today?",
         "/export",
+        "how is Ada doing?",
+        "/meds Ada",
         "/undo 3",
         "/mark {id}.0 done",
     ),
@@ -89,6 +95,11 @@ class Model:
     linked: dict = field(default_factory=dict)  # By carer: a number that tells one link from the next.
     suspended: set = field(default_factory=set)
     shared: dict = field(default_factory=dict)  # By carer and medicine: since when they are alerted.
+    all_shared: dict = field(default_factory=dict)  # By carer: the medicines that are exceptions.
+    managers: set = field(default_factory=set)
+    glancing: set = field(default_factory=set)
+    glanced: set = field(default_factory=set)  # Each carer and day.
+    medicines: tuple = MEDICINES[:-1]
     away: dict = field(default_factory=dict)  # By carer.
     said_to_be_away: set = field(default_factory=set)
     # Each alert is a carer, a medicine and a due time. One that was held up may never come.
@@ -144,6 +155,13 @@ class Model:
         del self.linked[carer]
         self.suspended.discard(carer)
         self.said_to_be_away.discard(carer)
+        self.glancing.discard(carer)
+        self.glanced = {key for key in self.glanced if key[0] != carer}
+        self.unshare_all(carer)
+
+    def unshare_all(self, carer):
+        self.all_shared.pop(carer, None)
+        self.managers.discard(carer)
         self.shared = {key: since for key, since in self.shared.items() if key[0] != carer}
 
     def keep_withdrawn(self, later):
@@ -151,6 +169,12 @@ class Model:
             if later.linked.get(carer) != link:
                 self.unlink(carer)
         self.shared = {key: since for key, since in self.shared.items() if key in later.shared}
+        for carer in list(self.all_shared):
+            self.all_shared[carer] |= later.all_shared.get(carer, set())
+            if carer not in later.all_shared:
+                del self.all_shared[carer]
+        self.managers &= later.managers
+        self.glancing &= later.glancing
         self.suspended = later.suspended & self.linked.keys()
 
     def lose(self, start, end, now):
@@ -216,6 +240,7 @@ class Household(RuleBasedStateMachine):
     def share(self, carer, name, wait):
         if carer in self.model.linked and carer not in self.model.suspended:
             self.model.shared.setdefault((carer, name), self.now)
+            self.model.all_shared.get(carer, set()).discard(name)
         self.say(f"tell {NAMES[carer]} if I miss my {name}")
         self.wait(wait)
 
@@ -226,6 +251,70 @@ class Household(RuleBasedStateMachine):
         self.withdrawn.add((carer, name))
         self.say(f"stop telling {NAMES[carer]} about the {name}")
         del self.model.shared[carer, name]
+        self.model.all_shared.get(carer, set()).add(name)
+
+    @rule(carer=carers, managing=st.sampled_from([None, "let", "asked"]), wait=waits)
+    def share_all(self, carer, managing, wait):
+        model, name = self.model, NAMES[carer]
+        if carer in model.linked and carer not in model.suspended:
+            model.all_shared[carer] = set()
+            model.shared = {(carer, each): self.now for each in model.medicines} | model.shared
+            self.say(f"tell {name} if I miss any of my medicines")
+            if managing == "let":
+                self.say(f"let {name} manage my medicines")
+                model.managers.add(carer)
+            elif managing and carer not in {*model.managers, *model.away}:
+                asked = self.hear(f"{name} asks", self.bot.say("let me manage Ada's medicines", carer))
+                self.press(asked, "^Yes")
+                model.managers.add(carer)
+            self.tally["all shared"] += 1
+        self.wait(wait)
+
+    @precondition(lambda self: self.model.all_shared.keys() - self.model.suspended)
+    @rule(data=st.data(), by_ada=st.booleans(), only_managing=st.booleans())
+    def end_the_terms(self, data, by_ada, only_managing):
+        carer = data.draw(st.sampled_from(sorted(self.model.all_shared.keys() - self.model.suspended)))
+        verb = "managing" if only_managing else "seeing"
+        if by_ada or carer in self.model.away:
+            self.say(f"stop {NAMES[carer]} {verb} my medicines")
+        elif (heard := self.say(f"stop {verb} Ada's medicines", carer))[0].button("Undo"):
+            self.press(heard, "Undo")  # That must not bring it back.
+        self.model.managers.discard(carer)
+        if not only_managing:
+            self.model.unshare_all(carer)
+
+    @precondition(lambda self: LATER not in self.model.medicines)
+    @rule()
+    def add_a_medicine(self):
+        self.model.medicines += (LATER,)
+        covered = (carer for carer, but in self.model.all_shared.items() if LATER not in but)
+        self.model.shared |= {(carer, LATER): self.now for carer in covered}
+        self.say(f"{LATER} as needed")
+
+    @rule(carer=carers, name=timed, wait=waits)
+    def count_for_ada(self, carer, name, wait):
+        self.wait(wait)
+        if carer in self.model.linked and carer not in self.model.away:
+            words = f"Ada has {28 * TIMED[name][1]} {name} left"
+            heard = self.hear(f"{NAMES[carer]}> {words}", self.bot.say(words, carer))
+            is_told = any(message.to == ADA and f"📦 {name}" in message.text for message in heard)
+            may = carer in self.model.managers and (carer, name) in self.model.seen
+            expect(is_told == may, MANAGING, f"Ada was {'' if is_told else 'not '}told")
+            if may:
+                self.model.stock[name] = Stock(self.now, 28 * TIMED[name][1])
+                self.tally["counted by a carer"] += 1
+            self.wait(3)
+
+    @rule(carer=carers, is_on=st.booleans(), wait=waits)
+    def ask_for_each_evening(self, carer, is_on, wait):
+        model = self.model
+        if carer in model.linked and carer not in {*model.away, *model.suspended}:
+            (model.glancing.add if is_on else model.glancing.discard)(carer)
+            self.say("tell me how Ada is doing every evening" if is_on else "stop the evening summary", carer)
+            self.wait(wait)
+            now = self.now.astimezone(ZONE)
+            is_owed = is_on and now.hour >= 21
+            expect(not is_owed or (carer, now.date()) in model.glanced, GLANCES, "none came")
 
     @rule(carer=carers, name=st.sampled_from(MEDICINES), probe=st.sampled_from(PROBES), wait=waits)
     def look_around(self, carer, name, probe, wait):
@@ -393,6 +482,7 @@ class Household(RuleBasedStateMachine):
         self.the_stock_is_the_ledger_less_the_doses()
         self.the_limit_is_told_truly()
         self.all_that_was_owed_has_come()
+        self.each_carer_sees_what_is_shared()
         if not self.model.away:
             self.backups.append((self.bot.back_up(), deepcopy(self.model)))
 
@@ -407,6 +497,14 @@ class Household(RuleBasedStateMachine):
             own = re.search(f"📦 {name}: {self.model.left(name):g} left[^📦]*", shown)
             is_whole = stock.counted_at > self.model.lost_until
             expect(own and ("may be missing" in own[0]) != is_whole, STOCK, shown)
+
+    def each_carer_sees_what_is_shared(self):
+        model = self.model
+        for carer in sorted(model.linked.keys() - {*model.away, *model.suspended}):
+            shown = self.say("/meds Ada", carer, is_logged=False)[0].text
+            shared = {name for name in model.medicines if (carer, name) in model.seen}
+            expect(all(name in shown for name in shared), WHOLE, shown)
+            expect(("partial" in shown) == (shared != set(model.medicines)), WHOLE, shown)
 
     def the_limit_is_told_truly(self):
         answer = self.say(f"when can I take {AS_NEEDED} again?", is_logged=False)[0].text
@@ -441,6 +539,8 @@ class Household(RuleBasedStateMachine):
                 expect(not (is_unsure and "allow another now" in message.text), LIMITS, message.text)
             else:
                 self.check_is_shared(message)
+            if counts and message.button("Stop sending") and "how is" not in (what or ""):
+                self.check_glance(message)
             if counts and names:
                 today = message.at.astimezone(ZONE).replace(hour=TIMED[names[0]][0], minute=0, second=0)
                 due = [*message.moments("(?<!one )due ", ZONE), today][0]
@@ -457,8 +557,16 @@ class Household(RuleBasedStateMachine):
     def check_is_shared(self, message):
         known = self.withdrawn if "no longer shares" in message.text else self.model.seen
         if not message.text.startswith("I found no"):  # That repeats the carer's own words.
-            for name in (name for name in MEDICINES if name in f"{message.text} {message.buttons}"):
+            shown = f"{message.text} {message.buttons}".replace("like: 30 ramipril left", "")  # An example.
+            for name in (name for name in MEDICINES if name in shown):
                 expect((message.to, name) in known, PRIVATE, f"{NAMES[message.to]} saw {name}")
+
+    def check_glance(self, message):
+        key = message.to, message.at.astimezone(ZONE).date()
+        expect(message.to in self.model.glancing, GLANCES, "it was not asked for")
+        expect(key not in self.model.glanced or self.has_been_ahead, GLANCES, "it came twice")
+        self.model.glanced.add(key)
+        self.tally["glances"] += 1
 
     def check_alert(self, message, alert):
         due_at = self.model.alerts_due.get(alert)

@@ -195,3 +195,13 @@ def test_in_a_group_a_stock_goes_to_the_log_just_set_and_not_to_a_namesake(bot, 
     use(ada, ("set_reminder", LOG), saying="@reminderd_bot mine too", chat=GROUP)
     assert "20 left" in ada.say("/stock #2", chat=GROUP).text
     assert "20 left" not in ada.say("/stock #1", chat=GROUP).text
+
+
+def test_claude_changes_the_terms_of_a_link_and_a_carer_then_manages(bot, ada, bo, use):
+    assert "Bo can manage" in use(ada, ("change_care", {"change": "manage", "name": "Bo"})).text
+    use(bo, ("set_reminder", LOG | {"person": "Ada"}))
+    assert "20 left" in ada.last.text and "6 hours" in ada.last.text
+    assert "21:30" in use(bo, ("change_care", {"change": "glance", "name": "Ada", "at": "21:30"})).text
+    assert "Stop sending this" in use(bo, ("show", {"view": "days", "person": "Ada"})).buttons
+    use(bo, ("change_care", {"change": "unmanage", "name": "Ada"}))
+    assert "I have asked Ada" in use(bo, ("change_care", {"change": "manage", "name": "Ada"})).text

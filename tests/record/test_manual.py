@@ -25,6 +25,7 @@ TICKED = ["ramipril 5mg every day at 3pm", "@03-10 15:00", "done", "@03-10 16:00
 MEASURE = ["check blood pressure every day at 3pm", "@03-10 15:00"]
 COUNTED = [*PILLS, "30 pills left"]
 SHARED = [*PILLS, "share the pills with Bo"]
+MANAGED = ["ramipril 5mg every day at 8am", "let Bo manage my medicines"]
 DROPS = ["Bo: remind Ada to take her drops every day at 9am"]
 
 # For each phrase: what comes before it, and some of the reply.
@@ -129,8 +130,23 @@ BY_ADA = {
     "tell Bo if I miss my pills by 30 minutes": (PILLS, "after 30 minutes"),
     "share the pills with Bo": (PILLS, "gets no alerts"),
     "stop telling Bo about the pills": (SHARED, "no longer shared with Bo"),
+    "share all my medicines with Bo": (PILLS, "present and future"),
+    "tell Bo if I miss any of my medicines": (PILLS, "I will tell Bo"),
+    "let Bo manage my medicines": (PILLS, "Bo can manage them"),
+    "stop Bo managing my medicines": (MANAGED, "but not manage them"),
+    "stop sharing my medicines with Bo": (MANAGED, "No medicine is shared"),
 }
 BY_BO = {
+    "how is Ada doing?": (SHARED, "• 20:00 pills"),
+    "tell me how Ada is doing every evening": ([], "every day at 21:00"),
+    "stop the evening summary": (["Bo: tell me how Ada is doing every evening"], "is off"),
+    "ask Ada to share all her medicines": ([], "I have asked Ada"),
+    "let me manage Ada's medicines": ([], "I have asked Ada"),
+    "change Ada's ramipril to 10mg": (MANAGED, "ramipril 10mg"),
+    "pause Ada's ramipril": (MANAGED, "Paused"),
+    "Ada has 30 ramipril left": (MANAGED, "30 left"),
+    "Ada's ibuprofen 400mg as needed, max 3 doses a day": (MANAGED, "3 doses"),
+    "stop managing Ada's medicines": (MANAGED, "but not manage them"),
     DROPS[0].removeprefix("Bo: "): ([], "Reminder set: take her drops"),
     "move Ada's drops to 10am": (DROPS, "Which do you mean?"),
     "cancel Ada's drops": (DROPS, "Cancelled"),

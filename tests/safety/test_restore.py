@@ -214,6 +214,20 @@ def test_a_withdrawn_share_stays_withdrawn_and_the_others_go_on(bot, ada, bo, se
     assert "insulin" in alert and server.works(secret)
 
 
+@pytest.mark.parametrize("words", ["stop sharing the insulin with Bo", "stop sharing my medicines with Bo"])
+def test_terms_that_were_ended_stay_ended(bot, ada, bo, server, words):
+    ada.say("insulin every day at 8pm")
+    ada.say("let Bo manage my medicines")
+    server.back_up()
+    ada.say("stop Bo managing my medicines")
+    ada.say(words)
+    server.restore()
+    ada.say("zinc 10mg every day at 9am")
+    shown = bo.say("/care").text
+    assert "insulin" not in shown and "can manage" not in shown
+    assert ("zinc" in shown) == ("insulin" in words)
+
+
 def test_alerts_that_were_switched_off_stay_off(bot, ada, bo, server):
     ada.say("insulin every day at 8pm, tell Bo if I miss it")
     server.back_up()

@@ -172,6 +172,20 @@ def test_a_carers_form_cannot_give_limits(bot, server, ada, bo):
     assert not any(medicine.ceiling for medicine in bot.rows(Medicine))
 
 
+def test_a_carer_who_manages_has_the_whole_form(bot, server, ada, bo, ring):
+    ada.say("let Bo manage my medicines")
+    theirs = server.sign_in(bo)
+    assert "partial" not in theirs.open("/app/medicines?for=1").text
+    theirs.open("/app/medicines/1?for=1").save(stock="30", gap="4")
+    assert "30 left" in ada.last.text and "4 hours" in ada.last.text
+    theirs.open("/app/medicines/new?for=1").save(name="Ibuprofen", repeat="needed", gap="6")
+    assert "Ibuprofen" in ada.last.text and "6 hours" in ada.last.text
+    ada.say("stop sharing the ibuprofen with Bo")
+    ada.say("stop Bo managing my medicines")
+    assert "partial" in theirs.open("/app/record?for=1").text
+    assert "Preview" not in theirs.open("/app/medicines/1?for=1").text
+
+
 def test_a_carer_sets_a_medicine_on_the_persons_clock(bot, server, ada, bo):
     bo.say("/timezone Tokyo")
     theirs = server.sign_in(bo).open("/app/medicines/new?for=1")

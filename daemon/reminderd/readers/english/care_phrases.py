@@ -10,7 +10,8 @@ ALL = r"(?:(?:all|any)(?: of)? )?"
 MINE, THEIRS, HERS = (rf"{ALL}{whose} {MEDS}" for whose in ("(?:my|the)", OWNER, "(?:her|his|their)"))
 ALSO = r"(?:,? (?:too|as well|from now on|(?:including|and) (?:any )?(?:future|new|later) ones))?"
 BUT = rf",? (?:except(?: for)?|but not|apart from|other than) {SOME}"
-CHANGE = r"(?:manage|run|change|edit|add|pause|count|handle|look after|take care of|take over|in charge of)s?"
+RUN = r"(?:manages?|run|handle|look after|take care of|take over|(?:be )?in charge of)"
+CHANGE = rf"(?:{RUN}|change|edit|add|pause|count)"
 MANAGE = rf"(?:see,? (?:and )?)?{CHANGE}(?:,? (?:and )?{CHANGE})*"
 MANAGING = r"(?:managing|running|changing|editing|handling|looking after)"
 SEE = r"(?:see|view|(?:have )?access to)"
@@ -53,7 +54,7 @@ TERMS = Section(
         rf"share {MINE}{BUT},? with {NAME}": "share_medicines",
         rf"(?:tell|alert|let) {NAME}(?: know)? if i (?:miss|forget) {MINE}{BUT}": "share_medicines alerts",
         rf"(?:what (?:can|does) {NAME}|who can) (?:see|manage|do)(?: {MINE})?": "show_terms",
-        rf"(?:{MAY_I} )?{MANAGE} {THEIRS}": "ask_for_medicines manage",
+        rf"(?:{MAY_I} )?{RUN} {THEIRS}": "ask_for_medicines manage",
         rf"ask {NAME} (?:to let me|if i (?:can|may)) {MANAGE} {HERS}": "ask_for_medicines manage",
         rf"ask {NAME} (?:to share|(?:to let me|if i can) see) {HERS}(?: with me)?": "ask_for_medicines",
         rf"(?:(?:ask|request) to |(?:{MAY_I} )?(?=see all))see {THEIRS}": "ask_for_medicines",

@@ -82,8 +82,12 @@ def share_medicines(actor: Actor, frame: Frame) -> Reply | None:
     but = tuple(one.id for one in _meant(actor, frame.which)) if frame.which.words else ()
     delay = USUAL_DELAY if frame.how == "alerts" else None
     reply = do(*(ShareMedicines(link.id, delay, frame.how == "manage", but) for link in links))
-    is_asking = re.search(r"(?i)\?|^(?:can|will|is) (?!you)", actor.this_turn.text)
-    return as_question(actor, reply) if is_asking else reply
+    # "Bo will count my pills" may be only news, and "can Bo see them?" only a question.
+    is_order = re.search(
+        r"(?i)\b(?:let|allow|give|share|tell|alert|want|like|manage)\b", actor.this_turn.text
+    )
+    is_asking = re.match(r"(?i)can (?!you)|(?!.*\b(?:you|please)\b).*\?", actor.this_turn.text)
+    return reply if is_order and not is_asking else as_question(actor, reply)
 
 
 @handles("show")
