@@ -111,7 +111,7 @@ NOTE_BEGINS = (
 )
 ANSWERED = (
     r"(?=(?:\S+ ){0,6}?(?:✅|(?:done|taken|took|had|did|gave|used|applied|injected|skip(?:ped)?|missed|"
-    r"forgot|take|snooze)\b))"
+    r"forgot|take|taking|skipping|snooze)\b))"
 )
 A_NOTE = r"(?:(?:add|make) )?(?:an? )?(?:note|comment)"
 ONE_MORE = r"(?=.*\b(?:extra|additional|another|again|more|second|2nd|third|twice|double)\b)"
@@ -123,6 +123,7 @@ REMARKS = Section(
         rf"{A_NOTE}(?: that)? (?!to |for |on )(?P<text>.+)": "add_note",
         rf"{TAKE_OFF} (?:the|that) (?:note|comment)(?: (?:on|from|for) {WHICH})?": "add_note",
         rf"{ANSWERED}(?P<text>.+(?:[,.;:!] | [-–—] | \(| {NOTE_BEGINS}).+)": "answer_with_note",
+        r"(?:(?:i am )?not taking|(?:i )?won't take|skipping) (?:it|them|this one)": "skip",
         rf"{ONE_MORE}{THEY_JUST}{TOOK_MORE} {WHICH}": "log_extra",
         rf"{TAKE_OFF} (?P<which>(?:the |that |an )?extra\b.*)": "log_extra unmarked",
         rf"(?:my )?(?P<name>[^\d:]{{2,30}}?)(?: is| was)?:? {MEASURED}": "take_reading",
@@ -281,6 +282,7 @@ IS_NOW = (
     r"(?:now |still |currently |just )?"
 )
 IN_HOSPITAL = rf"{IS_NOW}(?:(?:back )?in|at|admitted to|going into|staying in) {HOSPITAL}"
+ITS_MEDS = rf"(?P<which>(?:all )?(?:\S+ )?{MEDS})"
 STAYS = Section(
     {
         rf"{IN_HOSPITAL}(?: now| again| at the moment| for (?:now|a while|a few days))?"
@@ -289,6 +291,10 @@ STAYS = Section(
         rf"{IS_NOW}(?:hospitali[sz]ed|admitted)": "offer_stay",
         rf"{IS_NOW}(?:(?:back|home|back home|out|discharged)(?: (?:from|of) {HOSPITAL})?|left {HOSPITAL})"
         r"(?: now| again| today)?": "end_stay",
+        r"(?:resume )?(?:them )?all(?: of them)?": "resume_listed",
+        rf"put {ITS_MEDS} on (?:hold|pause)": "pause",
+        rf"stop {ITS_MEDS} (?:for (?:now|a while)|temporarily|until further notice)": "pause",
+        rf"(?:restart|continue|start(?=.* again)|(?:i am )?back on) {ITS_MEDS}(?: again)?": "resume",
     }
 )
 TALK = [
