@@ -147,6 +147,7 @@ def test_a_new_medicine_from_a_carer_who_manages_is_the_persons(bot, ada, bo, wo
 @pytest.mark.parametrize("words", ["Bo will count my pills", "can Bo manage my medicines?"])
 def test_words_that_may_be_no_consent_are_asked_about(bot, ada, words):
     asked = ada.say(words)
+    assert "may they manage them" in asked.text
     assert terms(bot) == (False, False)
     bot.press(asked, next(iter(asked.buttons)), user=ada.id, name=ada.name)
     assert terms(bot) == (True, True)

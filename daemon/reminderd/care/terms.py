@@ -8,7 +8,7 @@ from reminderd.core.actor import Actor, name_of, translator_of
 from reminderd.core.intents import Duplicate, Intent
 from reminderd.store import journal, links
 from reminderd.store.tables import Link, Reminder, Share
-from reminderd.text.language import Refusal
+from reminderd.text.language import Refusal, Translator
 
 USUAL_GLANCE = time(21)
 
@@ -38,17 +38,19 @@ class ShareMedicines(Intent):
             link.alert_seconds = seconds
         _announce(actor, link, events.TermsChanged(link.id), mark)
 
+    def question(self, translator: Translator, link: Link) -> str:
+        """Returns what the person would be agreeing to."""
+        say, name = translator.say, name_of(link.carer)
+        sees = say("May {name} see all your medicines and their record, also later ones?", name=name)
+        manages = say("And may they manage them: add, change, pause and count? You would be told each time.")
+        return f"{sees}\n{manages}" if self.manage else sees
+
     def _asking(self, carer: Actor, link: Link) -> linking.DoubtForPerson:
-        say, name = translator_of(link.person, carer.settings).say, name_of(link.carer)
-        lines = [say("May {name} see all your medicines and their record, also later ones?", name=name)]
-        choices = [(say("Yes"), [self])]
-        if self.manage:
-            lines.append(
-                say("And may they manage them: add, change, pause and count? You would be told each time.")
-            )
-            if not link.shares_medicines:
-                choices.append((say("Only see them"), [ShareMedicines(link.id, self.delay)]))
-        return linking.DoubtForPerson("\n".join(lines), choices, link.id, "")
+        translator = translator_of(link.person, carer.settings)
+        choices = [(translator.say("Yes"), [self])]
+        if self.manage and not link.shares_medicines:
+            choices.append((translator.say("Only see them"), [ShareMedicines(link.id, self.delay)]))
+        return linking.DoubtForPerson(self.question(translator, link), choices, link.id, "")
 
 
 class EndTerms(Intent):

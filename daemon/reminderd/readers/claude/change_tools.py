@@ -207,11 +207,11 @@ def change_care(
     alert_minutes: int | None = None,
     at: time | None = None,
 ) -> str:
-    """Shares all medicines, later ones too, lets the carer manage them, or ends either. Use it for a carer
-    too, who then asks. Returns the terms.
+    """Shares all medicines, later ones too, lets the carer manage them, or ends that. Use it for either
+    person. Returns the terms.
 
     Args:
-        change: glance sends a carer each day's summary.
+        change: glance is a daily summary.
         name: The other person.
         alert_minutes: With share, usually 60.
         at: Of the glance; none stops it.

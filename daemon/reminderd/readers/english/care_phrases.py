@@ -49,6 +49,7 @@ TERMS = Section(
         rf"(?:{NOT}) {NAME}(?: to)? see {WHICH}": "unshare",
         rf"{LET}{NAME}{TO} {MANAGE} {MINE}{ALSO}(?:{BUT})?": "share_medicines manage",
         rf"{LET}{NAME}{TO} {SEE} {MINE}{ALSO}(?:{BUT})?": "share_medicines",
+        rf"let {NAME} manage them{ALSO}": "share_medicines manage",
         rf"share {MINE} with {NAME},? and let \w+ {MANAGE} them{ALSO}": "share_medicines manage",
         rf"share {MINE} with {NAME}(?:{BUT}|(?=.+ones){ALSO})": "share_medicines",
         rf"share {MINE}{BUT},? with {NAME}": "share_medicines",
@@ -74,7 +75,7 @@ TERMS = Section(
     },
     any_sentence,
 )
-STARTS = r"(?:now )?(?:takes|needs|is (?:now )?(?:on|taking)|(?:has )?started(?: on)?|(?:should|has to) take)"
+STARTS = r"(?:now )?(?:takes|is (?:now )?(?:on|taking)|(?:has )?started(?: on)?|(?:should|has to) take)"
 # It is tried last, since "Ada's ramipril" begins many other phrases.
 NEW_FOR_A_PERSON = Section(
     {

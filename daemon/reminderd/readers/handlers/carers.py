@@ -15,7 +15,6 @@ from reminderd.core.actor import Actor
 from reminderd.core.intents import Intent
 from reminderd.core.messages import Message, shorten
 from reminderd.core.sharing import is_covered
-from reminderd.dialogue.questions import as_question
 from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, do, paragraphs
 from reminderd.medicines import names
 from reminderd.readers import which_person, which_reminder
@@ -81,13 +80,16 @@ def share_medicines(actor: Actor, frame: Frame) -> Reply | None:
         return None
     but = tuple(one.id for one in _meant(actor, frame.which)) if frame.which.words else ()
     delay = USUAL_DELAY if frame.how == "alerts" else None
-    reply = do(*(ShareMedicines(link.id, delay, frame.how == "manage", but) for link in links))
+    sharing = {link: ShareMedicines(link.id, delay, frame.how == "manage", but) for link in links}
     # "Bo will count my pills" may be only news, and "can Bo see them?" only a question.
     is_order = re.search(
         r"(?i)\b(?:let|allow|give|share|tell|alert|want|like|manage)\b", actor.this_turn.text
     )
     is_asking = re.match(r"(?i)can (?!you)|(?!.*\b(?:you|please)\b).*\?", actor.this_turn.text)
-    return reply if is_order and not is_asking else as_question(actor, reply)
+    if is_order and not is_asking:
+        return do(*sharing.values())
+    question = paragraphs(*(each.question(actor.translator, link) for link, each in sharing.items()))
+    return decide(actor, [Choice(actor.translator.say("Yes"), list(sharing.values()))], question)
 
 
 @handles("show")
