@@ -111,3 +111,15 @@ def test_resuming_beside_a_single_dose_asks(ada, label, doses):
     ada.press(ada.say("remind me to take ramipril 5mg today at 8pm"), "Add another")
     ada.press(ada.say("resume ramipril"), label)
     assert sum(message.text.count("ramipril 5mg") for message in ada.wait("03-10 21:00")) == doses
+
+
+def test_a_stay_and_an_extra_dose_come_back_from_an_export(bot, ada, medicines):
+    ada.wait("03-10 21:00")
+    ada.say("took an extra ramipril, headache")
+    ada.say("pause all my medicines")
+    saved = ada.say("/export").file.content
+    ada.press(ada.say("/forget"), "Delete")
+    assert record(bot) == []
+    ada.press(ada.say("", document=("reminders.jsonl", "application/json", saved)), "Confirm")
+    assert "extra dose · 📝 headache" in ada.say("/history").text
+    assert ["still hold" in message.text for message in ada.wait("03-18 12:00")] == [False, True]
