@@ -18,6 +18,7 @@ from reminderd.core import limits
 from reminderd.store.tables import Link, Occurrence, OccurrenceState, Reminder
 from reminderd.transfer.importer import FileImporter
 from reminderd.transfer.reading import read_lines
+from reminderd.views.rounds import MOST_DOSES
 from tests.durability.mishaps import texts
 from tests.fakes.claude import call
 from tests.fakes.telegram import Refusal
@@ -31,14 +32,20 @@ HISTORY_DAYS = 65  # With the most reminders, that is 130,000 rows.
 MINUTELY = "FREQ=MINUTELY;BYDAY=MO,TU,WE,TH,FR,SA,SU;UNTIL={}0101T000000"
 
 
+def load(bot: Bot, lines: list[dict]) -> None:
+    with bot.database.writing() as session:
+        read = list(read_lines(json.dumps(line).encode() for line in lines))
+        (importer := FileImporter(session, bot.settings, bot.clock.now)).store(session, [read])
+        importer.finish(session)
+
+
 def dailies(
     bot: Bot, count: int, history_days: int = 0, first: str = "2026-03-10T20:00", chat: int = ADA
 ) -> None:
     names = ["pills", *(f"chore {number}" for number in range(count - 1))]
     daily = {"chat_id": chat, "next_at": first, "repeat": "FREQ=DAILY"}
+    load(bot, [daily | {"text": text} for text in names])
     with bot.database.writing() as session:
-        lines = (json.dumps(daily | {"text": text}).encode() for text in names)
-        FileImporter(session, bot.settings, bot.clock.now).store(session, [list(read_lines(lines))])
         ids = session.scalars(select(Reminder.id)).all()
         for days in range(history_days, 0, -1):
             due = bot.clock.now + timedelta(days=-days, hours=6)
@@ -207,6 +214,23 @@ def blocking(bot: Bot, count: int) -> Trigger:
     return block_and_come_back
 
 
+def one_round(bot: Bot, count: int) -> Trigger:
+    """Medicines that ring together and are shared. One message is answered, and a carer hears of the rest."""
+    link = {"person_id": ADA, "carer_id": OWNER}
+    daily = {"chat_id": ADA, "next_at": "2026-03-10T14:00", "repeat": "FREQ=DAILY"}
+    doses = [
+        daily | {"uid": f"{n}", "text": f"drug {n}", "medicine": {"name": f"drug {n}"}} for n in range(count)
+    ]
+    shares = [link | {"type": "share", "uid": dose["uid"], "alert_seconds": 60} for dose in doses]
+    load(bot, [*doses, link | {"type": "link"}, *shares])
+
+    def ring_and_alert() -> None:
+        bot.press(next(sent for sent in bot.settle() if sent.chat == ADA), "All taken")
+        assert count <= MOST_DOSES or texts(bot.wait(minutes=1), OWNER)
+
+    return ring_and_alert
+
+
 def clock_jump(bot: Bot, count: int) -> Trigger:
     dailies(bot, count)
     return partial(bot.jump, days=3_653)
@@ -258,5 +282,6 @@ INPUTS: dict[str, tuple[Input, int]] = {
     "Lines that each say `tomorrow` 20 times": (tomorrows, 20),
     "Lines that each set a reminder": (requests, 20),
     "Blocking the bot, and coming back": (blocking, MOST),
+    "Shared medicines that are due together": (one_round, MOST),
     "Dailies, when the clock jumps ten years": (clock_jump, 200),
 }

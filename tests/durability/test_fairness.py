@@ -287,6 +287,14 @@ def test_one_chats_pile_of_due_reminders_does_not_delay_another_chats(bot, monke
     assert [row.reminder_id for row in bot.rows(Occurrence)][:2] == [1, 7]
 
 
+def test_nor_does_a_pile_of_medicines(bot, monkeypatch):
+    monkeypatch.setattr(firing, "MOST_LOADED", 2)
+    plant(bot, "ramipril 5mg", "aspirin 75mg", "losartan 50mg", "apixaban 5mg", seconds=10)
+    plant(bot, "pills", chat=BO, seconds=20)
+    bot.jump(seconds=30)
+    assert [row.reminder_id for row in bot.rows(Occurrence)] == [5, 1, 2, 3, 4]
+
+
 def test_reminders_that_do_not_fit_into_the_batch_resume_when_their_chat_is_back(busy, telegram):
     telegram.fail("sendMessage", Refusal(403, "Forbidden: bot was blocked by the user"))
     busy.say("/help")

@@ -18,7 +18,7 @@ from reminderd.settings import Settings
 from reminderd.store import outbox
 from reminderd.store.database import Database
 from reminderd.store.tables import Chat, Outgoing
-from reminderd.store.transactions import DatabaseError, Session, all_or_nothing
+from reminderd.store.transactions import DatabaseError, Session, all_or_nothing, one_batch
 
 log = logging.getLogger(__name__)
 
@@ -114,7 +114,7 @@ class Sender:
         return bool(picked)
 
     def _pick(self, session: Session, waiting_chats: Collection[int], room: int) -> list[PreparedSend | None]:
-        """Prepares the next sends. A None stands for a row that was withdrawn."""
+        """Prepares the next sends. A None stands for a row that was withdrawn, or did not fit."""
         now = self._fired_for if time.monotonic() < self._resumes_at else self._clock()
         ids = outbox.next_ids(session, self._channels.keys(), now, waiting_chats, room, self._rings_first)
         try:
@@ -127,11 +127,11 @@ class Sender:
     def _prepare(self, session: Session, ids: list[int], now: datetime) -> list[PreparedSend | None]:
         rows = sorted(outbox.load(session, ids), key=lambda row: ids.index(row[0].id))
         rows = [row for row in rows if not self.unread.holds_back(session, row[0], now)]
-        sends = [prepare(session, self._settings, outgoing, now) for outgoing, _ in rows]
-        for (outgoing, _), prepared in zip(rows, sends, strict=True):
+        sends = [prepare(session, self._settings, outgoing, now) for outgoing, _ in one_batch(rows)]
+        for (outgoing, _), prepared in zip(rows, sends, strict=False):
             if prepared is None:
                 outbox.withdraw(session, outgoing)
-        return sends
+        return sends + [None] * (len(rows) - len(sends))
 
     def _prepare_alone(self, session: Session, outgoing_id: int, now: datetime) -> list[PreparedSend | None]:
         with set_aside_on_error(session, self._settings, Outgoing, outgoing_id, now):

@@ -104,11 +104,15 @@ _DOSES = (
     .where(Occurrence.id.in_(bindparam("ids")))
 )
 _IS_ROUND = Outgoing.payload["doses"].as_string().is_not(None)
-_OF_MEDICINE = Outgoing.reminder_id.in_(select(Reminder.id).filter_by(medicine_id=bindparam("medicine_id")))
+_OF_MEDICINE = select(Reminder.id).filter_by(medicine_id=bindparam("medicine_id"))
 _ASKING = (
     select(Outgoing)
     .where(Outgoing.chat_id == bindparam("chat_id"), Outgoing.sent_at > bindparam("since"))
-    .where(Outgoing.kind.in_((*RINGING, OutboxKind.RANG_EARLY)), _OF_MEDICINE | _IS_ROUND)
+    .where(Outgoing.kind.in_((*RINGING, OutboxKind.RANG_EARLY)))
+    .where(Outgoing.reminder_id.in_(_OF_MEDICINE) | _IS_ROUND)
+)
+_OWN_DOSES = select(Occurrence).where(
+    Occurrence.id.in_(bindparam("ids")), Occurrence.reminder_id.in_(_OF_MEDICINE)
 )
 _UNSENT = select(Outgoing).filter_by(chat_id=bindparam("chat_id"), message_id=None, sent_at=None)
 
@@ -331,12 +335,11 @@ def asking_since(
 ) -> list[tuple[Outgoing, Occurrence | None]]:
     """Returns the messages after an instant that asked for a dose of a medicine, each with any such dose."""
     values = {"chat_id": medicine.chat_id, "medicine_id": medicine.id, "since": since}
-    return [
-        (sent, row)
-        for sent in session.scalars(_ASKING, values).all()
-        for row in (subjects(session, sent) if is_round(sent) else [sent.occurrence])
-        if not is_round(sent) or (row and row.reminder.medicine_id == medicine.id)
-    ]
+    found = session.scalars(_ASKING, values).all()
+    ids = [key for sent in found for key in sent.payload.get("doses", ())]
+    own = {row.id: row for row in session.scalars(_OWN_DOSES, values | {"ids": ids})} if ids else {}
+    alone = [(sent, sent.occurrence) for sent in found if not is_round(sent)]
+    return alone + [(sent, own[key]) for sent in found for key in sent.payload.get("doses", ()) if key in own]
 
 
 def notices_of(session: Session, row: Occurrence, kind: OutboxKind) -> list[Outgoing]:

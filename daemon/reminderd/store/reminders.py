@@ -115,9 +115,11 @@ def due_ids(session: Session, channel: str, by: datetime, limit: int) -> list[in
         values["by"] = by.replace(second=59, microsecond=999_999)
         for reminder_id, chat_id in session.execute(_FIRING_MEDICINES, values | {"chats": chats}):
             medicines[chat_id].append(reminder_id)
-    for key in (key for turn in zip_longest(*by_chat.values()) for key in turn if key):
+    in_turn = (key for turn in zip_longest(*by_chat.values()) for key in turn if key)
+    lots = (medicines[chat_of_medicine.get(key)][:limit] or [key] for key in in_turn)
+    for lot in sorted(lots, key=lambda lot: len(lot) == limit):  # One that fills a batch goes last.
         if len(found) < limit:
-            found |= dict.fromkeys(medicines[chat_of_medicine.get(key)][:limit] or [key])
+            found |= dict.fromkeys(lot)
     return list(found)
 
 

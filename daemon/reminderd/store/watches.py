@@ -11,7 +11,7 @@ from reminderd.store.shapes import Json
 from reminderd.store.tables import LONG_AGO, Chat, Link, Medicine, Reminder, Share, Stock, Turn
 
 Watch = TypeVar("Watch", Share, Stock, Link)
-MOST_TOGETHER = 100
+MOST_TOGETHER = 50  # Twice what one alert can name. Each takes a few milliseconds.
 
 # What an unfinished turn has changed may yet be reverted, so nobody is told of it.
 _BUSY_CHATS = select(Turn.chat_id).where(Turn.handled_at.is_(None))
