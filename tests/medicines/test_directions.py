@@ -221,3 +221,26 @@ def test_parse_gives_what_the_first_button_would_set(cli):
     reading = json.loads(cli("parse", "--json", "cefalexin 500mg 1 tds for 5/7").out)
     assert (reading["outcome"], reading["reminders"]) == ("ask", [])
     assert [(one["left"], one["medicine"]["quantity"]) for one in reading["suggested"]] == [(15, 1)]
+
+
+@pytest.mark.parametrize(
+    "news", ["stopped the bupropion", "I've stopped taking bupropion", "my doctor took me off bupropion"]
+)
+def test_news_of_stopping_a_medicine_offers_to_cancel_it(bot, news):
+    bot.say("bupropion 150mg daily at 8am")
+    question = bot.say(news)
+    assert len(bot.due()) == 1
+    bot.press(question, "Cancel it for good")
+    assert bot.due() == []
+
+
+def test_done_beside_a_request_does_both(bot):
+    bot.say("ramipril 5mg daily at 3pm")
+    (ring,) = bot.wait(hours=1)
+    bot.say("Done, remind me tomorrow at 9 to call the GP")
+    assert "✅ Done" in ring.text and ("call the GP", "2026-03-11 09:00") in bot.due()
+
+
+def test_the_question_about_new_amounts_by_weekday_gives_them(bot):
+    bot.say("warfarin 4mg daily at 6pm")
+    assert "“warfarin 2mg, 3mg”" in bot.say("warfarin 3mg on tuesdays and 2mg other days").text

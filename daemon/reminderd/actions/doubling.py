@@ -132,7 +132,8 @@ def question(
     actor: Actor, wanted: Wanted, found: Sequence[Reminder], answer: Callable[[int | None], Intent]
 ) -> Doubt:
     """`answer` gives the intent that changes the reminder with some id, or with None adds another."""
-    say, text = actor.translator.say, shorten(wanted.text, 100)
+    in_stages = ", ".join(dict.fromkeys(stage.amount for stage in wanted.plan.stages if stage.amount))
+    say, text = actor.translator.say, shorten(f"{wanted.text} {in_stages}".strip(), 100)
     lines = [say("💊 That medicine is set already:"), *(f"• {_describe(actor, each)}" for each in found)]
     whole = [each for each in found if not _is_part_of_mixture(each, wanted)]
     own = [each for each in whole if each.user_id == actor.user.id or not actor.chat.is_group]

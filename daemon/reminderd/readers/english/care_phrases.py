@@ -1,7 +1,40 @@
-"""The phrases for a link's terms, and for a person's day at a glance."""
+"""The phrases that involve a carer: alerts, a link's terms, and a person's day at a glance."""
 
-from reminderd.readers.english.frames import SOME, WHICH, Section
+from reminderd.readers.english.frames import SOME, WHICH, Fallback, Section
 from reminderd.readers.english.preparing import any_sentence
+from reminderd.when.grammar import mentions
+
+# New reminders that involve another person.
+NAMES = r"(?P<name>(?:(?!if |when |about |to )[^\s,]+,? ){0,4}?(?!if |when |about |to )[^\s,]+)"
+AFTER = r",? (?:after|within|for|by|in)(?: more than| over)?"
+TELL = r"(?:please )?(?<!n't )(?<!not )(?<!never )(?:tell|alert|notify|message|text|warn|let)"
+DELAY = rf"(?: know)?(?:{AFTER} (?P<length>{mentions.LENGTH}))?"
+IF = r"(?:if|when|whenever)"
+MISSES = (
+    r"(?: ever)? (?:miss(?:es)?|forgets?(?: to take)?|skips?|(?:do|does|have|has)n't "
+    r"(?:take|taken|answer(?:ed)?|respond|do|done|confirm))"
+    rf"(?: (?P<which>[^,]+?))??(?:{AFTER} (?P<length__2>{mentions.LENGTH}))?"
+)
+AND = r"[,.;:!–-]* (?:and |but )?"
+BEFORE = rf"(?!(?:do you|does|stop)\b)(?:(?P<text>.+?){AND})??"
+BEHIND = r"(?:, ?(?P<text__2>.+))?"
+SOMEONE = (
+    r"remind (?!(?:me|us|myself|ourselves|every(?:one|body)|all|to|about|of|that|at|in|on|again|later|the)\b)"
+    r"(?=(?P<name>(?:my )?[^\s,]+) (?:to|about|that) |)"
+)
+ABOUT_SOMEONE = rf"{SOMEONE}(?P<text>.+?){AND}"
+TELLING = Section(
+    {
+        rf"{TELL} me{DELAY},? {IF} (?P<person>\S+){MISSES}": "tell_me",
+        rf"{IF} (?P<person>\S+){MISSES},? {TELL} me{DELAY}": "tell_me",
+        rf"{ABOUT_SOMEONE}{TELL} me{DELAY},? {IF} \S+{MISSES}{BEHIND}": "remind_person with_alerts",
+        rf"{ABOUT_SOMEONE}{IF} \S+{MISSES},? {TELL} me{DELAY}{BEHIND}": "remind_person with_alerts",
+        rf"{BEFORE}(?<!to ){TELL} (?!me\b){NAMES}{DELAY},? {IF} i{MISSES}{BEHIND}": "tell_carer",
+        rf"{BEFORE}{IF} i{MISSES},? {TELL} (?!me\b){NAMES}{DELAY}{BEHIND}": "tell_carer",
+    },
+    fallback=Fallback.REFUSE,
+)
+FOR_ANOTHER = Section({rf"{SOMEONE}(?P<text>.+)": "remind_person"}, any_sentence, Fallback.REFUSE)
 
 MEDS = r"(?:meds|medicines?|medications?|tablets|pills|drugs|doses|prescriptions|regimen)"
 NAME = r"(?P<name>[^\s,]+(?: (?:and )?[^\s,]+){0,2}?)"

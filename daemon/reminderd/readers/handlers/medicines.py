@@ -21,6 +21,7 @@ from reminderd.medicines.stock import CountStock, Discard, DropStock, Refill, Se
 from reminderd.readers import which_person, which_reminder
 from reminderd.readers.english import phrases
 from reminderd.readers.english.frames import Frame, frames
+from reminderd.readers.english.record_phrases import MEDICINES
 from reminderd.readers.english.references import SUBJECT, Which, keywords, read_medicine, read_which
 from reminderd.readers.english.stock_phrases import STOCK
 from reminderd.readers.handlers import requests
@@ -446,7 +447,7 @@ def _quantity(frame: Frame) -> tuple[float, str]:
 def _order_with_count(actor: Actor, text: str, count: Frame) -> Reply | None:
     """Does both parts of "took the ramipril, I have 24 left". None if the first names no medicine."""
     try:
-        order = first_reply(actor, text, [*phrases.MEDICINES, *phrases.ORDERS])
+        order = first_reply(actor, text, [*MEDICINES, *phrases.ORDERS])
     except NoMatch:
         return None
     if order is None:

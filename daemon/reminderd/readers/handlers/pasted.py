@@ -14,6 +14,7 @@ from reminderd.dialogue import subject
 from reminderd.dialogue.reply import REFUSALS, Choice, Reply, paragraphs, refusal_of
 from reminderd.medicines import names
 from reminderd.readers.english import phrases
+from reminderd.readers.english.care_phrases import TELLING
 from reminderd.readers.english.frames import frames
 from reminderd.readers.english.references import read_medicine
 from reminderd.readers.handlers import requests, times
@@ -68,7 +69,7 @@ def _joined(actor: Actor, lines: Sequence[str]) -> list[str]:
     """Joins to a line those that go on with it: its direction, or whom to tell about it."""
     joined = [lines[0]]
     for line in lines[1:]:
-        telling = next(frames(line, actor.context, [phrases.TELLING]), None)
+        telling = next(frames(line, actor.context, [TELLING]), None)
         only_tells = telling and not telling.text and read_medicine(telling.which.words).is_it
         label, last = read_label(line, True), read_label(joined[-1])
         only_directs = label.pieces and not names.is_named(label.words_left)

@@ -16,8 +16,9 @@ from reminderd.medicines import cabinet
 from reminderd.readers import which_dose, which_reminder
 from reminderd.readers.english import phrases
 from reminderd.readers.english.frames import Frame, frames
+from reminderd.readers.english.record_phrases import NOTE_BEGINS
 from reminderd.readers.english.references import ANY_MEDICINE, NOT_A_NAME, keywords, split_amount
-from reminderd.readers.handlers import answers
+from reminderd.readers.handlers import answers, requests
 from reminderd.readers.handlers.registry import handle, handles
 from reminderd.readers.which_dose import OneTime
 from reminderd.readers.which_round import EXCEPT
@@ -31,7 +32,7 @@ from reminderd.when.measurements import NUMBER
 
 ANSWERS = {"done", "skip", "snooze", "mark_dose", "all_but", "take_and_skip", "log_extra", "did"}
 BEFORE_A_NOTE = re.compile(
-    rf"(?i)[,.;]? \(?(?P<is_named>note:) |[,.;:!] (?!note:)| [-–—] | \(| {phrases.NOTE_BEGINS}"
+    rf"(?i)[,.;]? \(?(?P<is_named>note:) |[,.;:!] (?!note:)| [-–—] | \(| {NOTE_BEGINS}"
 )
 # These go on to tell of the dose, or ask for something else.
 NO_NOTE = re.compile(
@@ -54,6 +55,8 @@ def answer_with_note(actor: Actor, frame: Frame) -> Reply | None:
     for mark in BEFORE_A_NOTE.finditer(frame.text):
         head, note = frame.text[: mark.start()], frame.text[mark.end() :]
         note = note.removesuffix(")") if "(" in mark[0] else note
+        if both := _done_and_a_request(actor, head, note, frame):
+            return both
         if not (mark["is_named"] or PRESSURE.fullmatch(note) or _is_note(actor, note)):
             continue
         if not (reply := _answer(actor, head, frame)):
@@ -145,6 +148,20 @@ def _answer(actor: Actor, words: str, outer: Frame) -> Reply | None:
     return None
 
 
+def _done_and_a_request(actor: Actor, head: str, rest: str, frame: Frame) -> Reply | None:
+    """Does both parts of "done, remind me at 9 to call the GP"."""
+    request = read_request(rest, actor.context) if re.match(r"(?i)(?:and |now )?remind me", rest) else None
+    if not (isinstance(request, Request) and keywords(request.task) - JOINING):
+        return None
+    answer, setting = _answer(actor, head, frame), requests.set_if_certain(actor, rest)
+    is_done = answer and setting and _marks_taken(answer.intents)
+    return do(*answer.intents, *setting.intents) if answer and setting and is_done else None
+
+
+def _marks_taken(intents: Sequence[Intent]) -> bool:
+    return any(isinstance(one, Complete | LogDose) or vars(one).get("mark") is Mark.DONE for one in intents)
+
+
 def _about_the_rest(actor: Actor, reply: Reply, words: str, note: str) -> Reply | None:
     """Gives the note of "all but the iron, ran out" to the dose that was not taken."""
     verbs = [one for one in reply.intents if isinstance(one, MarkDose)]
@@ -174,7 +191,7 @@ def _is_note(actor: Actor, words: str) -> bool:
     first = re.split(r"[,;] ", words)[0]
     rest, when = split_past(first, actor.context, lambda run: False)
     names = keywords(" ".join(one.text for one in _medicines(actor)))
-    has_own_words = keywords(rest) - names - JOINING or re.match(phrases.NOTE_BEGINS, words)
+    has_own_words = keywords(rest) - names - JOINING or re.match(NOTE_BEGINS, words)
     is_timed = (when and re.match(r"(?i)(?:at|about|around) ", first)) or read_time(first, actor.context)
     is_another = re.match(r"(?i)(?:and |but |i )*(?:had|missed|forgot|didn)", words) and _names(actor, words)
     return bool(has_own_words) and not (
@@ -185,14 +202,11 @@ def _is_note(actor: Actor, words: str) -> bool:
 def _is_doubtful(actor: Actor, note: str, intents: Sequence[Intent]) -> bool:
     """Returns whether a note may be a request, or may take back some of the answer: "out of aspirin"."""
     ids = {one.reminder_id for one in intents if isinstance(one, Answer)}
-    is_taken = any(
-        isinstance(one, Complete | LogDose) or vars(one).get("mark") is Mark.DONE for one in intents
-    )
     request = read_request(note, actor.context)
     is_request = isinstance(request, Request) and not re.match(r"(?i)(?:i )?(?:felt|was|had|\w+ed)\b", note)
     return bool(
         is_request
-        or (DENIAL if is_taken else TAKING).search(note)
+        or (DENIAL if _marks_taken(intents) else TAKING).search(note)
         or _names(actor, note, () if len(ids) > 1 else ids)
     )
 

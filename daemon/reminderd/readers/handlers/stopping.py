@@ -9,7 +9,7 @@ from reminderd.actions.occurrences import DueTime, Skip
 from reminderd.actions.pauses import MakeUp, Pause, Resume, SkipRange, Unskip
 from reminderd.actions.preferences import HoldReminders
 from reminderd.actions.reminders import Cancel, CancelAll, EndAfter
-from reminderd.core import timing
+from reminderd.core import doses, timing
 from reminderd.core.actor import Actor
 from reminderd.core.intents import Intent
 from reminderd.core.messages import shorten
@@ -58,6 +58,18 @@ def dismiss(actor: Actor, frame: Frame) -> Reply | None:
         return answers.silence(actor, frame)
     reply = cancel(actor, frame)
     return as_question(actor, reply) if reply and not is_named else reply
+
+
+@handles("cancel")
+def offer_stopping(actor: Actor, frame: Frame) -> Reply | None:
+    """Answers "I stopped the bupropion", which may be for good or for a while."""
+    say, found = actor.translator.say, list(filter(doses.is_medicine, find(actor, frame.which)))
+    if not found or len({one.medicine_id for one in found}) > 1:
+        return None
+    choices = [Choice(say("Cancel it for good"), [Cancel(one.id) for one in found])]
+    if pauses := [Pause(one.id) for one in found if one.rule and not one.is_paused]:
+        choices.append(Choice(say("Pause"), pauses))
+    return decide(actor, choices, "\n".join([*map(wording.title, found), say("Which do you mean?")]))
 
 
 @handles("cancel")
