@@ -196,7 +196,7 @@ def _agenda(actor: Actor) -> str:
 
 
 def _agenda_of(actor: Actor) -> Reminder | None:
-    return next((reminder for reminder in reminders.own(actor) if reminder.kind == ReminderKind.AGENDA), None)
+    return next(iter(reminders.own(actor, lambda one: one.kind == ReminderKind.AGENDA)), None)
 
 
 def _clock(words: str, part: str = "") -> time:

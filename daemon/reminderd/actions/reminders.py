@@ -371,7 +371,7 @@ def ask_if_another(actor: Actor, running: Sequence[Reminder], again: Intent) -> 
     raise Doubt(question, [(say("Add another"), [again])])
 
 
-def own(actor: Actor) -> list[Reminder]:
+def own(actor: Actor, wanted: reminders.Wanted | None = None) -> list[Reminder]:
     """Returns the user's own reminders in this chat."""
-    found = reminders.in_chat(actor.session, actor.chat.id)
+    found = reminders.in_chat(actor.session, actor.chat.id, wanted=wanted)
     return [reminder for reminder in found if reminder.user_id == actor.user.id]

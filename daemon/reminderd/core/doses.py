@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 
 from reminderd.store import occurrences
 from reminderd.store.medicines import DoseCount
+from reminderd.store.reminders import Outline
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, ReminderKind
 from reminderd.store.transactions import Session
 from reminderd.when.amounts import with_amount
@@ -40,7 +41,7 @@ def is_late(row: Occurrence) -> bool:
     return (taken_at(row) or row.due_at) - row.due_at > LATE_AFTER
 
 
-def is_as_needed(reminder: Reminder) -> bool:
+def is_as_needed(reminder: Outline | Reminder) -> bool:
     return reminder.kind == ReminderKind.AS_NEEDED
 
 
@@ -62,7 +63,7 @@ def owed(rows: Iterable[Occurrence]) -> list[Occurrence]:
     return [row for row in rows if not (is_extra(row) or is_paused(row))]
 
 
-def is_medicine(reminder: Reminder) -> bool:
+def is_medicine(reminder: Outline | Reminder) -> bool:
     return reminder.medicine_id is not None
 
 

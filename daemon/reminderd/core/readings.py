@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from reminderd.core import doses
 from reminderd.core.messages import UNPRINTABLE
 from reminderd.store import occurrences
+from reminderd.store.reminders import Outline
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
@@ -22,7 +23,7 @@ OF_THINGS = re.compile(r"(?i)(?<!parking )\b(?:meters?|readings|odometer|mileage
 CHECKED = re.compile(r"(?i)\b(?:check|measure|test|record|log|read|weigh)\b")
 
 
-def is_asked_by(reminder: Reminder) -> bool:
+def is_asked_by(reminder: Outline | Reminder) -> bool:
     """Returns whether a reminder asks for a measurement. "Blood pressure tablets" does not."""
     is_only_a_dose = doses.is_medicine(reminder) and not CHECKED.search(reminder.text)
     return bool(OF_HEALTH.search(reminder.text) or OF_THINGS.search(reminder.text)) and not is_only_a_dose

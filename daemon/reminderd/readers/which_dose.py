@@ -233,7 +233,8 @@ def _until(actor: Actor, reminder: Reminder, at: datetime) -> list[Occurrence]:
 def reminders(actor: Actor, which: Which) -> list[Reminder]:
     if not which.is_any_medicine or which.day or which.times:
         return which_reminder.find(actor, which)
-    timed = [reminder for reminder in which_reminder.listed(actor) if not doses.is_as_needed(reminder)]
+    listed = which_reminder.listed(actor, which_reminder.like_dose(actor, which))
+    timed = [reminder for reminder in listed if not doses.is_as_needed(reminder)]
     if found := which_reminder.find_medicines(actor, which, timed):
         return found
     raise which_reminder.no_match(which)

@@ -89,8 +89,7 @@ def is_unsure(actor: Actor, frame: Frame) -> bool:
     which = _medicine(actor, frame)
     if which.is_it or frame.which.is_them_all or actor.dependant not in (None, ANY_DEPENDANT):
         return False
-    among = which_reminder.listed(actor)
-    whose = {reminder.dependant for reminder in which_reminder.find_medicines(actor, which, among)}
+    whose = {reminder.dependant for reminder in which_reminder.find_dosed(actor, which)}
     is_taken = (
         frame.verb in FIRST_PERSON and not is_about_giving(actor) and (frame.is_own or frame.is_for_the_bot)
     )

@@ -1,10 +1,11 @@
 """Finds which reminders a message means, and whose they are. Every door that names one in words asks here.
 
 The actor says where to look: with a `person`, among what that person shares with the user.
+Only the reminders that are `wanted` are loaded, so that words cost little however many others a chat has.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 from difflib import get_close_matches
@@ -19,6 +20,7 @@ from reminderd.dialogue.reply import NoMatch, NoTask
 from reminderd.readers.english import references
 from reminderd.readers.english.references import ANY_MEDICINE, Which, keywords, read_medicine
 from reminderd.store import medicines, reminders, versions
+from reminderd.store.reminders import Wanted
 from reminderd.store.tables import Link, Reminder, ReminderKind, ReminderStatus
 from reminderd.views import days, lists
 from reminderd.when import amounts
@@ -29,17 +31,35 @@ from reminderd.when.instants import localize, wall_time
 
 MOST_GUESSED_AMONG = 100
 TIMES_COMPARED = 60
+
+Scope = Callable[[Actor, Wanted], list[Reminder]]
 ANYONE = (
     r"(?:m[uoa]m(?:my)?|mother|dad(?:dy)?|father|gran(?:ny|dma|dpa|d?dad|dmother|dfather)?|nana?|"
     r"wife|husband|s?he|they|her|him|everyone)?"
 )
 
 
-def on_record(actor: Actor) -> list[Reminder]:
+def like(name: Collection[str], ids: Collection[int | None] = ()) -> Wanted:
+    """Picks all that some keywords could name: the medicines, and any chore with a word that begins so."""
+    beginnings = re.compile(rf"\b(?:{'|'.join(map(re.escape, name))})")
+    return lambda one: one.medicine_id or one.id in ids or (name and beginnings.search(one.text.casefold()))
+
+
+def like_dose(actor: Actor, *said: Which) -> Wanted:
+    """Picks all that words about a dose could mean, also by number, as "it" or as what has rung."""
+    ways = [read_medicine(which.words) for which in said]
+    ids = {which.number for which in ways}
+    if any(which.is_it for which in ways):
+        ids.update(one.id for one in subject.meant_by_it(actor))
+        ids.update(row.reminder_id for row in subject.ringing(actor).rows)
+    return like({word for which in ways for word in which.name}, ids)
+
+
+def on_record(actor: Actor, wanted: Wanted | None = None) -> list[Reminder]:
     """Returns all the reminders that words can mean, also those that have ended."""
     if link := link_of(actor):
-        return list(filter(actor.minds, linking.shared_through(actor, link)))
-    found = reminders.in_chat(actor.session, actor.chat.id, list(ReminderStatus))
+        return list(filter(actor.minds, filter(wanted, linking.shared_through(actor, link))))
+    found = reminders.in_chat(actor.session, actor.chat.id, list(ReminderStatus), wanted)
     return [reminder for reminder in found if reminder.kind != ReminderKind.AGENDA and actor.minds(reminder)]
 
 
@@ -48,15 +68,15 @@ def one_persons(actor: Actor, among: Sequence[Reminder]) -> list[Reminder]:
     return [one for one in among if doses.is_medicine(one) and (actor.dependant or not one.dependant)]
 
 
-def not_cancelled(actor: Actor) -> list[Reminder]:
-    return [reminder for reminder in on_record(actor) if not reminder.cancelled_at]
+def not_cancelled(actor: Actor, wanted: Wanted | None = None) -> list[Reminder]:
+    return [reminder for reminder in on_record(actor, wanted) if not reminder.cancelled_at]
 
 
-def listed(actor: Actor) -> list[Reminder]:
+def listed(actor: Actor, wanted: Wanted | None = None) -> list[Reminder]:
     """Returns the reminders that have times to come, or wait for an answer."""
     if not actor.person:
-        return list(filter(actor.minds, lists.current(actor)))
-    return [reminder for reminder in on_record(actor) if reminder.status in reminders.UNFINISHED]
+        return list(filter(actor.minds, lists.current(actor, wanted)))
+    return [reminder for reminder in on_record(actor, wanted) if reminder.status in reminders.UNFINISHED]
 
 
 def find(actor: Actor, which: Which) -> list[Reminder]:
@@ -64,7 +84,7 @@ def find(actor: Actor, which: Which) -> list[Reminder]:
     if which.number is not None:
         found = [actor.reminder(which.number)]
     elif which.name:
-        if not (found := with_name(which.name, listed(actor))):
+        if not (found := with_name(which.name, listed(actor, like(which.name)))):
             raise no_match(which)
     elif not (which.is_it or which.is_any):
         raise no_match(which)
@@ -82,10 +102,14 @@ def find_together(actor: Actor, which: Which) -> list[Reminder]:
     if which.is_all and re.match(r"(?i)(?:all|both) ", which.words):
         return find(actor, which)
     parts = which.each()
-    if any(part.number is None for part in parts) and with_words(keywords(which.words), listed(actor)):
+    if any(part.number is None for part in parts) and is_a_name(actor, keywords(which.words)):
         return []
     found = [find(actor, prefer_name(actor, part)) for part in parts]
     return list(dict.fromkeys(one[0] for one in found)) if all(len(one) == 1 for one in found) else []
+
+
+def find_dosed(actor: Actor, which: Which, among: Scope = listed) -> list[Reminder]:
+    return find_medicines(actor, which, among(actor, like_dose(actor, which)))
 
 
 def find_medicines(
@@ -123,10 +147,12 @@ def find_medicines(
 
 def find_nearest(actor: Actor, which: Which) -> Reminder | None:
     """Returns the one reminder that has most of the words, allowing for typing slips."""
+    soonest = {one.id for one in lists.outlines(actor)[:MOST_GUESSED_AMONG]}
+    among = listed(actor, None if actor.person or actor.dependant else lambda one: one.id in soonest)
     wanted = [word for word in which.name - ANY_MEDICINE if len(word) > 2]
     shared = {
         reminder: sum(bool(get_close_matches(word, keywords(reminder.text[:100]), 1, 0.8)) for word in wanted)
-        for reminder in listed(actor)[:MOST_GUESSED_AMONG]
+        for reminder in among[:MOST_GUESSED_AMONG]
     }
     best = [reminder for reminder, count in shared.items() if count and count == max(shared.values())]
     return best[0] if len(best) == 1 else None
@@ -134,6 +160,11 @@ def find_nearest(actor: Actor, which: Which) -> Reminder | None:
 
 def with_words(wanted: Collection[str], among: Sequence[Reminder]) -> list[Reminder]:
     return [reminder for reminder in among if keywords(reminder.text).issuperset(wanted)] if wanted else []
+
+
+def is_a_name(actor: Actor, words: Collection[str], among: Scope = listed) -> bool:
+    """Returns whether one reminder's text has all of some keywords."""
+    return bool(words and among(actor, _with_all(words)))
 
 
 def with_name(name: frozenset[str], among: Sequence[Reminder]) -> list[Reminder]:
@@ -153,7 +184,7 @@ def with_name(name: frozenset[str], among: Sequence[Reminder]) -> list[Reminder]
 
 def prefer_name(actor: Actor, which: Which) -> Which:
     """Takes words that are all in one reminder's text as its name, even if some could be a time."""
-    return which.literal() if which.words and with_words(keywords(which.words), listed(actor)) else which
+    return which.literal() if is_a_name(actor, keywords(which.words)) else which
 
 
 def split_time(actor: Actor, which: Which) -> tuple[Which, Past | None]:
@@ -161,7 +192,8 @@ def split_time(actor: Actor, which: Which) -> tuple[Which, Past | None]:
 
     Words that are in a reminder's text are never taken as the time.
     """
-    own = {word for reminder in on_record(actor) for word in keywords(reminder.text)}
+    among = on_record(actor, like(keywords(which.words))) if which.words else []
+    own = {word for reminder in among for word in keywords(reminder.text)}
     words, when = split_past(which.words, actor.context, lambda run: keywords(run) <= own)
     return read_medicine(words), read_past(when, actor.context)
 
@@ -227,8 +259,8 @@ def split_owner(actor: Actor, which: Which, way: str) -> tuple[Actor, Which] | N
     if not (named := which.words and split_person(actor, which.words, way)):
         return None
     theirs, rest = named[0], which.without_person(named[1])
-    is_own = rest.name and with_words(which.name, on_record(actor))
-    return None if is_own and not with_words(rest.name, on_record(theirs)) else (theirs, rest)
+    is_own = rest.name and is_a_name(actor, which.name, on_record)
+    return None if is_own and not is_a_name(theirs, rest.name, on_record) else (theirs, rest)
 
 
 def split_person(actor: Actor, words: str, way: str) -> tuple[Actor, str] | None:
@@ -249,6 +281,11 @@ def formerly_for(actor: Actor, which: Which, among: Sequence[Reminder]) -> list[
     former = medicines.former_names(actor.session, [one.id for one in among if one.medicine_id])
     ids = {reminder_id for reminder_id, name in former if which.name and which.name <= keywords(name)}
     return [one for one in among if one.id in ids]
+
+
+def _with_all(words: Collection[str]) -> Wanted:
+    longest = max(words, key=len)
+    return lambda one: longest in one.text.casefold() and keywords(one.text).issuperset(words)
 
 
 def _names_of_medicine(reminder: Reminder) -> list[str]:

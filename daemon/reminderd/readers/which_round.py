@@ -68,7 +68,7 @@ def together(actor: Actor, which: Which) -> list[OneTime]:
 
 def several(actor: Actor, words: str, mark: Mark) -> Several | None:
     """Returns the doses that some words may mean. None if they are not words for several medicines."""
-    medicines = list(filter(doses.is_medicine, which_reminder.not_cancelled(actor)))
+    medicines = which_reminder.not_cancelled(actor, doses.is_medicine)
     if len(medicines) < 2 or (words and _is_one_reminders_name(words, medicines)):
         return None
     if re.search(A_VERB, words):  # The words tell of more than one thing.

@@ -1,9 +1,10 @@
 """Finding and adding reminders."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import datetime
 from itertools import zip_longest
+from typing import NamedTuple
 from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Select, bindparam, func, select, tuple_, update
@@ -18,6 +19,7 @@ from reminderd.store.tables import (
     OccurrenceState,
     Outgoing,
     Reminder,
+    ReminderKind,
     ReminderStatus,
     StoppedBy,
     Trip,
@@ -79,11 +81,28 @@ _IN_CHAT = (
     .where(Reminder.chat_id == bindparam("chat_id"), Reminder.status.in_(bindparam("statuses")))
     .order_by(*_SOONEST_FIRST)
 )
+_OUTLINES = _IN_CHAT.with_only_columns(
+    Reminder.id, Reminder.text, Reminder.medicine_id, Reminder.kind, Reminder.status
+)
+_DUE_IN_CHAT = _IN_CHAT.where(Reminder.due_at <= bindparam("by"), Reminder.kind != ReminderKind.AGENDA)
 _STOPPED_IN_CHAT = (
     select(Reminder)
     .filter_by(chat_id=bindparam("chat_id"), problem=None, cancelled_at=None)
     .where((Reminder.status == ReminderStatus.FAILED) | (Reminder.stopped_by == StoppedBy.UNREACHABLE))
 )
+
+
+class Outline(NamedTuple):
+    """What a reminder is picked by. It costs a tenth of a whole row."""
+
+    id: int
+    text: str
+    medicine_id: int | None
+    kind: str
+    status: str
+
+
+Wanted = Callable[[Outline | Reminder], object]
 
 
 def get(session: Session, reminder_id: int) -> Reminder | None:
@@ -179,9 +198,30 @@ def set_aside(session: Session, reminder_id: int, problem: str) -> None:
     session.execute(update(Reminder).filter_by(id=reminder_id).values(aside))
 
 
-def in_chat(session: Session, chat_id: int, statuses: Collection[str] = CURRENT) -> Sequence[Reminder]:
-    """Returns a chat's reminders, soonest first."""
+def in_chat(
+    session: Session, chat_id: int, statuses: Collection[str] = CURRENT, wanted: Wanted | None = None
+) -> Sequence[Reminder]:
+    """Returns a chat's reminders, soonest first. Those that are not wanted are not loaded."""
+    if wanted:
+        return with_ids(session, [one.id for one in filter(wanted, outlines(session, chat_id, statuses))])
     return session.scalars(_IN_CHAT, {"chat_id": chat_id, "statuses": list(statuses)}).all()
+
+
+def outlines(session: Session, chat_id: int, statuses: Collection[str]) -> Sequence[Outline]:
+    """Returns the outlines of a chat's reminders, soonest first."""
+    rows = session.execute(_OUTLINES, {"chat_id": chat_id, "statuses": list(statuses)})
+    return list(map(Outline._make, rows.all()))
+
+
+def due_in_chat(session: Session, chat_id: int, by: datetime) -> Sequence[Reminder]:
+    """Returns a chat's active reminders that next ring by an instant, soonest first. No agenda is one."""
+    values = {"chat_id": chat_id, "statuses": [ReminderStatus.ACTIVE], "by": by}
+    return session.scalars(_DUE_IN_CHAT, values).all()
+
+
+def next_due_in_chat(session: Session, chat_id: int) -> datetime | None:
+    query = select(func.min(Reminder.due_at)).filter_by(chat_id=chat_id, status=ReminderStatus.ACTIVE)
+    return session.scalar(query.where(Reminder.kind != ReminderKind.AGENDA))
 
 
 def stopped_in_chat(session: Session, chat_id: int) -> Sequence[Reminder]:

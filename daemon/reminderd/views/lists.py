@@ -17,6 +17,7 @@ from reminderd.core.messages import Button, Message, shorten
 from reminderd.core.record import unanswered
 from reminderd.plans.version import Silence
 from reminderd.store import notes, occurrences, reminders, trips, versions
+from reminderd.store.reminders import Outline, Wanted
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderKind, ReminderStatus
 from reminderd.views import days, outlook, wording
 from reminderd.views.days import WIDTH
@@ -34,11 +35,11 @@ MISSED_LATELY = timedelta(days=1)
 def listing(actor: Actor, page: int = 1) -> Message:
     """Returns one page of /list."""
     translator = actor.translator
-    found = reminders.in_chat(actor.session, actor.chat.id, reminders.UNFINISHED)
+    found = reminders.outlines(actor.session, actor.chat.id, reminders.UNFINISHED)
     found = sorted(found, key=lambda one: (one.status != ReminderStatus.ACTIVE, is_as_needed(one)))
     pages = max(1, ceil(len(found) / PAGE))
     page = min(max(page, 1), pages)
-    shown = found[(page - 1) * PAGE : page * PAGE]
+    shown = reminders.with_ids(actor.session, [one.id for one in found[(page - 1) * PAGE : page * PAGE]])
     overdue = overdue_one_offs(actor) if page == 1 else []
     blocks, buttons = _list_header(actor, overdue) if page == 1 else ([], [])
     blocks += _by_day(actor, shown)
@@ -54,7 +55,7 @@ def listing(actor: Actor, page: int = 1) -> Message:
 
 def today(actor: Actor) -> Message:
     start, end = days.edges(actor, actor.today, actor.today)
-    entries = days.entries(actor, _with_times_since(actor, start), start, end)
+    entries = days.entries(actor, _with_times(actor, start, end), start, end)
     past = sum(entry.at <= actor.now for entry in entries)
     lines = [entry.line for entry in entries[max(0, past - MOST_PAST_TODAY) :]]
     lines = [actor.translator.date(actor.today), *(lines or [actor.translator.say("Nothing is due today.")])]
@@ -70,7 +71,7 @@ def on_days(actor: Actor, first: date, last: date) -> Message:
 def between(actor: Actor, start: datetime, end: datetime, only: Sequence[Reminder] | None = None) -> Message:
     """Returns what is due from `start` up to `end`. What is the same on each day is shown once."""
     translator = actor.translator
-    found = _with_times_since(actor, start) if only is None else only
+    found = _with_times(actor, start, end) if only is None else only
     first, last = days.day_of(actor, start), days.day_of(actor, end - SECOND)
     daily = days.same_every_day(actor, found, start, end) if first < last else []
     shown_once = set(daily)
@@ -94,21 +95,19 @@ def between(actor: Actor, start: datetime, end: datetime, only: Sequence[Reminde
 
 def whats_next(actor: Actor) -> Message:
     """Returns the soonest reminder, with any that ring at the same time."""
-    active = reminders.in_chat(actor.session, actor.chat.id, [ReminderStatus.ACTIVE])
-    coming = [reminder for reminder in active if reminder.due_at and reminder.kind != ReminderKind.AGENDA]
-    if not coming:
+    if not (soonest := reminders.next_due_in_chat(actor.session, actor.chat.id)):
         return Message(actor.translator.say("Nothing is coming up."))
-    return selection(actor, [reminder for reminder in coming if reminder.due_at == coming[0].due_at])
+    return selection(actor, reminders.due_in_chat(actor.session, actor.chat.id, soonest))
 
 
-def matching(among: Sequence[Reminder], words: str) -> list[Reminder]:
-    """Returns the reminders whose text has each of the words, whole or in part."""
+def matching(words: str) -> Wanted:
+    """Picks the reminders whose text has each of the words, whole or in part."""
     wanted = [word.removesuffix("s") or word for word in re.findall(r"\w+", words.casefold())] or [words]
-    return [one for one in among if all(word in one.text.casefold() for word in wanted)]
+    return lambda one: all(word in one.text.casefold() for word in wanted)
 
 
 def find(actor: Actor, words: str) -> Message:
-    if not (found := matching(current(actor), words)):
+    if not (found := current(actor, matching(words))):
         return Message(actor.translator.say("I found no reminder like “{words}”.", words=shorten(words, 60)))
     return selection(actor, found)
 
@@ -139,10 +138,19 @@ def overdue(actor: Actor) -> Message:
     return Message("\n\n".join(blocks) or actor.translator.say("Nothing is overdue."), buttons)
 
 
-def current(actor: Actor) -> list[Reminder]:
+def current(actor: Actor, wanted: Wanted | None = None) -> list[Reminder]:
     """Returns all that the list shows: those with times to come, soonest first, and then the overdue."""
-    unfinished = reminders.in_chat(actor.session, actor.chat.id, reminders.UNFINISHED)
-    return list(dict.fromkeys([*unfinished, *(row.reminder for row in overdue_one_offs(actor))]))
+    unfinished = reminders.in_chat(actor.session, actor.chat.id, reminders.UNFINISHED, wanted)
+    overdue = filter(wanted, (row.reminder for row in overdue_one_offs(actor)))
+    return list(dict.fromkeys([*unfinished, *overdue]))
+
+
+def outlines(actor: Actor) -> list[Outline | Reminder]:
+    """Returns the same as `current`, for a caller that will load only a few."""
+    unfinished = reminders.outlines(actor.session, actor.chat.id, reminders.UNFINISHED)
+    overdue = (row.reminder for row in overdue_one_offs(actor))
+    found: list[Outline | Reminder] = [*unfinished, *overdue]
+    return list({one.id: one for one in found}.values())
 
 
 def details(actor: Actor, reminder: Reminder) -> Message:
@@ -214,8 +222,8 @@ def _change_buttons(actor: Actor, reminder: Reminder) -> list[Button]:
     return [*buttons, Button(translator.say("Cancel"), f"/cancel {number}")]
 
 
-def _with_times_since(actor: Actor, start: datetime) -> list[Reminder]:
-    active = reminders.in_chat(actor.session, actor.chat.id, [ReminderStatus.ACTIVE])
+def _with_times(actor: Actor, start: datetime, end: datetime) -> list[Reminder]:
+    active = reminders.due_in_chat(actor.session, actor.chat.id, end + 2 * days.TRAVEL_SHIFTS_BY)
     recorded = (row.reminder for row in occurrences.in_chat(actor.session, actor.chat.id, start))
     return [
         reminder

@@ -18,8 +18,8 @@ MOST_IN_A_DAY = 5
 
 def reminders_page(visit: Visit) -> str:
     actor, words = visit.actor, visit.query.get("words", "").strip()
-    found = which_reminder.listed(actor)
-    paged = visit.paged(lists.matching(found, words) if words else found)
+    found = which_reminder.listed(actor, lists.matching(words) if words else None)
+    paged = visit.paged(found)
     week = _week(actor, found) if found and not words and paged.number == 1 else {}
     lines = {reminder: _summary(actor, reminder) for reminder in paged.items}
     return visit.page("reminders", words=words, paged=paged, lines=lines, week=week, most=MOST_IN_A_DAY)
@@ -27,7 +27,7 @@ def reminders_page(visit: Visit) -> str:
 
 def medicines_page(visit: Visit) -> str:
     actor = visit.actor
-    found = which_reminder.one_persons(actor, which_reminder.on_record(actor))
+    found = which_reminder.one_persons(actor, which_reminder.on_record(actor, doses.is_medicine))
     running = medicine_list.by_medicine([each for each in found if each.status in reminders.UNFINISHED])
     paged = visit.paged([each for own in running.values() for each in own])
     cards = [

@@ -176,7 +176,7 @@ def _paired(reading: Reading, claudes: Sequence[Intent]) -> list[Pair]:
 def _differs(actor: Actor, pair: Pair, has_times: bool) -> bool:
     first, words = next(iter(_times(pair.grammars)), None), _words_of(pair.grammars[0].text)
     if not pair.claudes:  # It may be set already.
-        alike = [row for row in lists.current(actor) if _words_of(row.text) & words]
+        alike = lists.current(actor, lambda row: _words_of(row.text) & words)
         return not any(row.due_at == first or (row.medicine and not has_times) for row in alike)
     if _is_daily_with_no_day_said(actor, pair):
         return False

@@ -16,6 +16,7 @@ from reminderd.dialogue import subject
 from reminderd.medicines import cabinet, ceilings, supply
 from reminderd.store import holds, inbox, notes, occurrences, reminders, trips, versions
 from reminderd.store import medicines as stored
+from reminderd.store.reminders import Outline
 from reminderd.store.shapes import Json
 from reminderd.store.tables import (
     Link,
@@ -62,7 +63,7 @@ def conversation(actor: Actor, files: list[Json]) -> tuple[list[Json], bool, set
         # One old forward in the list would otherwise make every change need confirming.
         return is_quoted(reminder) and not untrusted
 
-    current = lists.current(actor)
+    current = lists.outlines(actor)
     shared = shared_with(actor)
     listed = [*_worth_showing(actor, current, earlier, about), *shared[:SHARED_SHOWN]]
     listed = list(dict.fromkeys(listed))
@@ -73,7 +74,7 @@ def conversation(actor: Actor, files: list[Json]) -> tuple[list[Json], bool, set
         *_habits(actor),
         *_linked_people(actor),
         *(reminder_line(actor, reminder, withheld=is_withheld(reminder)) for reminder in listed),
-        _rest(len({*current, *shared} - set(listed))),
+        _rest(len({one.id for one in (*current, *shared)} - {one.id for one in listed})),
         *medicine_lines(actor, listed),
         *(f"Lately: {occurrence_line(actor, row, withheld=is_withheld(row.reminder))}" for row in rang),
     ]
@@ -133,7 +134,7 @@ def _reminder_behind(actor: Actor, sent: Outgoing | None) -> Reminder | None:
 
 
 def _worth_showing(
-    actor: Actor, current: list[Reminder], earlier: list[Turn], about: Reminder | None
+    actor: Actor, current: list[Outline | Reminder], earlier: list[Turn], about: Reminder | None
 ) -> list[Reminder]:
     """Picks the reminders to list: the nearest, the medicines, and any that are named or just spoken of."""
     text = actor.this_turn.text.casefold()
@@ -149,7 +150,8 @@ def _worth_showing(
     recent = [row for row in current if row.id in changed[-NAMED_SHOWN:]]
     replied_to = [about] if about else []
     medicines = list(filter(doses.is_medicine, current))[:MEDICINES_SHOWN]
-    return [*current[:NEAREST_SHOWN], *medicines, *named[:NAMED_SHOWN], *recent, *replied_to]
+    picked = [*current[:NEAREST_SHOWN], *medicines, *named[:NAMED_SHOWN], *recent]
+    return [*reminders.with_ids(actor.session, [one.id for one in picked]), *replied_to]
 
 
 def _rest(count: int) -> str:

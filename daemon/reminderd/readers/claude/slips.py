@@ -34,7 +34,7 @@ def check_name(state: ToolState, reminder: Reminder, name: str) -> None:
     own = _names_of(state, reminder)
     others = {
         known: other
-        for other in which_reminder.listed(actor)
+        for other in which_reminder.listed(actor, doses.is_medicine)
         for known in _names_of(state, other)
         if known not in own
     }

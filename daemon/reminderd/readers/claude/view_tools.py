@@ -18,6 +18,7 @@ from reminderd.readers.handlers.medicines import stock_page
 from reminderd.readers.handlers.record import USUAL_DAYS, Excerpt
 from reminderd.store import medicines as stored
 from reminderd.store import occurrences
+from reminderd.store.reminders import Outline
 from reminderd.store.tables import Reminder
 from reminderd.views import care, glance, history, lists, medicine_list, medicines, outlook, plan_changes
 from reminderd.views.rules import describe_rule
@@ -99,11 +100,11 @@ def list_reminders(
         search: Part of the text.
     """
     actor = state.actor
-    found = [
-        row
-        for row in [*lists.current(actor), *shared_with(actor)]
-        if search.casefold() in row.text.casefold()
-    ]
+
+    def fits(row: Outline | Reminder) -> bool:
+        return search.casefold() in row.text.casefold()
+
+    found = [*lists.current(actor, fits), *filter(fits, shared_with(actor))]
     notes = dict.fromkeys(found, "")
     if first_day or last_day:
         start, end = read_days(actor, first_day or actor.today, last_day or date(actor.today.year + 50, 1, 1))
@@ -162,13 +163,15 @@ def show(
     actor = state.act_for(person)
     chosen = [actor.reminder(reminder_id) for reminder_id in dict.fromkeys(reminder_ids)]
     theirs = actor.about(chosen[0]) if chosen else actor
-    link, listed = which_reminder.link_of(theirs), chosen or which_reminder.listed(actor)
+    link = which_reminder.link_of(theirs)
+    needs_chores = link or actor.dependant or view == "changes"
+    listed = chosen or which_reminder.listed(actor, None if needs_chores else doses.is_medicine)
     if view == "record":
         message = _record(state, listed if link or actor.dependant else chosen, first_day, last_day)
     elif view == "changes":
         message = plan_changes.answer(theirs, listed)
     elif view == "medicines":
-        own = which_reminder.one_persons(actor, which_reminder.on_record(actor))
+        own = which_reminder.one_persons(actor, which_reminder.on_record(actor, doses.is_medicine))
         message = medicine_list.listing(theirs, chosen or own)
     elif view == "stock":
         message = Message(stock_page(theirs, listed).text)
@@ -199,11 +202,15 @@ def show(
             "settings": lists.settings,
             "notes": lists.note_titles,
         }[view](actor)
+
+    def is_in_view(one: Outline | Reminder) -> bool:
+        return " ".join(one.text.split())[:20] in message.text
+
+    among = [*listed, *which_reminder.listed(theirs, lambda one: one.medicine_id or is_in_view(one))]
     shown = [
         one
-        for one in dict.fromkeys([*listed, *which_reminder.listed(theirs)])
-        if " ".join(one.text.split())[:20] in message.text
-        or (one.medicine and one.medicine.name in message.text)
+        for one in dict.fromkeys(among)
+        if is_in_view(one) or (one.medicine and one.medicine.name in message.text)
     ]
     return state.show(message, shown)
 

@@ -74,7 +74,7 @@ def snooze(actor: Actor, frame: Frame) -> Reply:
 @handles("snooze")
 def take_later(actor: Actor, frame: Frame) -> Reply | None:
     """Moves the dose of "forgot it, I'll take it tomorrow". Gives None unless a medicine is meant."""
-    found = which_reminder.find_medicines(actor, frame.which, which_reminder.listed(actor))
+    found = which_reminder.find_dosed(actor, frame.which)
     if not any(doses.is_medicine(reminder) and reminder.due_at for reminder in found):
         return None
     if frame.which.is_it and not subject.rang(actor):

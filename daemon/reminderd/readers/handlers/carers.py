@@ -232,7 +232,7 @@ def _is_every_medicine(actor: Actor, which: Which) -> bool:
     if not (name and name <= ANY_MEDICINE | {"prescription"}):
         return False
     is_emphatic = re.search(r"(?i)\b(?:all|any|every)", words)
-    return bool(is_emphatic or not which_reminder.with_words(name, which_reminder.listed(actor)))
+    return bool(is_emphatic or not which_reminder.is_a_name(actor, name))
 
 
 def _for_one(actor: Actor, name: str, verb: Callable[[int], Intent]) -> Reply | None:
@@ -290,7 +290,7 @@ def _carers(actor: Actor, names: str) -> tuple[list[Link], str]:
 
 
 def _meant(actor: Actor, which: Which) -> list[Reminder]:
-    if found := which_reminder.find_medicines(actor, which, which_reminder.listed(actor)):
+    if found := which_reminder.find_dosed(actor, which):
         return found
     if actor.person:
         raise NoTask("Nothing like that is shared with you.")

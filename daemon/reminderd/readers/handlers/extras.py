@@ -31,7 +31,7 @@ ONCE_MORE = re.compile(
 def log_extra(actor: Actor, frame: Frame) -> Reply | None:
     """Logs a dose beside the plan's. It asks if "again" may as well be the one that is due."""
     said, say = frame.which.words, actor.translator.say
-    among = list(filter(doses.is_medicine, which_reminder.not_cancelled(actor)))
+    among = which_reminder.not_cancelled(actor, doses.is_medicine)
     for word in ("extra", "double"):  # It may be part of a name, as in "Panadol Extra".
         if which_reminder.with_words(keywords(word), among):
             said = re.sub(rf"(?i)(?<!\ban )(?<!\ba )\b{word}\b", "", said)

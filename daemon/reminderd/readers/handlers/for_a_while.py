@@ -43,7 +43,8 @@ def change_for_a_while(actor: Actor, frame: Frame) -> Reply | None:
         which = read_medicine(words)
     if which.is_any_medicine and change.steps[-1].is_off and not change.is_plain:
         return None  # "Hold everything" has a verb of its own.
-    running = [one for one in which_reminder.listed(actor) if one.rule and not is_errand(one.text, which)]
+    listed = which_reminder.listed(actor, which_reminder.like_dose(actor, which))
+    running = [one for one in listed if one.rule and not is_errand(one.text, which)]
     among = running if change.is_plain and not change.steps[0].amount else filter(doses.is_medicine, running)
     found = which_reminder.find_medicines(actor, which, list(among))
     if which.is_it and not (change.is_plain or set(found) & set(subject.meant_by_it(actor))):

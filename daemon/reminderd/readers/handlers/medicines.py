@@ -160,18 +160,18 @@ def show_next_allowed(actor: Actor, frame: Frame) -> Reply | None:
 
 @handles("show")
 def show_medicines(actor: Actor, frame: Frame) -> Reply:
-    found = which_reminder.on_record(actor)
     if not frame.which.words:
+        found = which_reminder.on_record(actor, doses.is_medicine)
         own = medicine_list.listing(actor, which_reminder.one_persons(actor, found))
         return Reply(paragraphs(own.text, *which_person.others(actor, "/meds")), is_page=True)
-    if not (found := which_reminder.find_medicines(actor, frame.which, found)):
+    if not (found := which_reminder.find_dosed(actor, frame.which, which_reminder.on_record)):
         raise which_reminder.no_match(frame.which)
     return Reply.page(medicine_list.listing(actor, found))
 
 
 @handles("show")
 def show_changes(actor: Actor, frame: Frame) -> Reply:
-    found = which_reminder.find_medicines(actor, frame.which, which_reminder.on_record(actor))
+    found = which_reminder.find_dosed(actor, frame.which, which_reminder.on_record)
     if not found:
         raise which_reminder.no_match(frame.which)
     return Reply.page(plan_changes.answer(actor, found))
@@ -187,7 +187,7 @@ def set_dependant(actor: Actor, frame: Frame) -> Reply | None:
     """Takes "the calpol is for Leo" or "that is mine". None if the words name no medicine, or nobody."""
     if not (frame.which.words or frame.corrects):
         return None
-    among = list(filter(doses.is_medicine, which_reminder.listed(actor)))
+    among = which_reminder.listed(actor, doses.is_medicine)
     found = which_reminder.find_medicines(actor, frame.which, among)
     if frame.which.is_it:
         found = [one for one in subject.meant_by_it(actor) if one in among]
@@ -205,7 +205,7 @@ def set_dependant(actor: Actor, frame: Frame) -> Reply | None:
 @handles("change")
 def name_medicine(actor: Actor, frame: Frame) -> Reply | None:
     """Takes "Tylenol is my paracetamol", if the user has the second."""
-    among = list(filter(doses.is_medicine, which_reminder.listed(actor)))
+    among = which_reminder.listed(actor, doses.is_medicine)
     found = _each_medicine(_best_named(frame.which.words, which_reminder.with_name(frame.which.name, among)))
     is_a_name = not (read_time(frame.name, actor.context) or read_request(frame.name, actor.context))
     return do(NameMedicine(found[0].id, frame.name)) if is_a_name and len(found) == 1 else None
@@ -221,11 +221,9 @@ def set_dose_use(actor: Actor, frame: Frame) -> Reply | None:
 
 @handles("show")
 def show_stock(actor: Actor, frame: Frame) -> Reply:
-    found = which_reminder.not_cancelled(actor)
-    every = list(filter(doses.is_medicine, found))
-    return stock_page(
-        actor, which_reminder.find_medicines(actor, frame.which, found) if frame.which.words else every
-    )
+    if frame.which.words:
+        return stock_page(actor, which_reminder.find_dosed(actor, frame.which, which_reminder.not_cancelled))
+    return stock_page(actor, which_reminder.not_cancelled(actor, doses.is_medicine))
 
 
 @handles("show")
@@ -391,7 +389,7 @@ def ask_refill(
 
 def _limited(actor: Actor, said: str, *, or_scheduled: bool = False) -> list[Reminder]:
     """Returns the as-needed medicines that have all the words, or failing those the scheduled ones."""
-    running = list(filter(doses.is_medicine, which_reminder.listed(actor)))
+    running = which_reminder.listed(actor, doses.is_medicine)
     name = read_medicine(said).name
     found = which_reminder.with_name(name, running) if name else subject.meant_by_it(actor)
     found = _best_named(
@@ -412,9 +410,11 @@ def _best_named(said: str, found: Sequence[Reminder]) -> list[Reminder]:
 
 def _stocked(actor: Actor, which: Which, or_any: bool = True) -> list[Reminder]:
     """Returns the running medicines that are meant. A form alone, such as "capsules", names none."""
-    running = [one for one in which_reminder.listed(actor) if one.rule or doses.is_medicine(one)]
+    bare = re.sub(rf"(?i)\b{amounts.FORM}\b", "", which.words)
+    wanted = which_reminder.like_dose(actor, which, Which(bare))
+    running = [one for one in which_reminder.listed(actor, wanted) if one.rule or doses.is_medicine(one)]
     found = which_reminder.find_medicines(actor, which, running)
-    if read_medicine(bare := re.sub(rf"(?i)\b{amounts.FORM}\b", "", which.words)).name:
+    if read_medicine(bare).name:
         found = found or which_reminder.find_medicines(actor, Which(names.name_in(bare)), running)
         return _best_named(bare, found)
     spoken_of = [
@@ -433,8 +433,8 @@ def _stocked(actor: Actor, which: Which, or_any: bool = True) -> list[Reminder]:
 def _ends_in_a_name(actor: Actor, frame: Frame) -> bool:
     """Returns whether the number is part of a medicine's name, as the 3 of "omega 3" is."""
     said = keywords(f"{frame.which.words} {frame.amount}")
-    own = (keywords(cabinet.name_of(reminder)) for reminder in which_reminder.on_record(actor))
-    return frame.how == "last" and any(said <= name for name in own)
+    among = which_reminder.on_record(actor, which_reminder.like(said)) if frame.how == "last" else []
+    return any(said <= keywords(cabinet.name_of(reminder)) for reminder in among)
 
 
 def _quantity(frame: Frame) -> tuple[float, str]:

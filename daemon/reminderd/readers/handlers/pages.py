@@ -161,15 +161,17 @@ def details(actor: Actor, reminder: Reminder) -> Reply:
 
 
 def _asked_about(actor: Actor, frame: Frame) -> Sequence[Reminder]:
-    which, listed = frame.which, which_reminder.listed(actor)
+    which = frame.which
     if which.name or which.number is not None:
+        listed = which_reminder.listed(actor, which_reminder.like(which.name, [which.number]))
         numbered = [one for one in listed if one.id == which.number]
         return numbered or which_reminder.with_name(which.name, listed)
-    if which.day or frame.how == "perhaps":
+    if which.day or frame.how == "perhaps" or not (which.times or frame.how == "repeats"):
         return []
+    listed = which_reminder.listed(actor)
     if which.times:
         return [reminder for reminder in listed if which_reminder.rings_at(actor, reminder, which.times)]
-    return [reminder for reminder in listed if reminder.rule and frame.how == "repeats"]
+    return [reminder for reminder in listed if reminder.rule]
 
 
 def _view(actor: Actor, which: Which) -> Reply:

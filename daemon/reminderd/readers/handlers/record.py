@@ -213,18 +213,19 @@ def show_last_ring(actor: Actor, frame: Frame) -> Reply:
 
 
 def every_medicine(actor: Actor) -> list[Reminder]:
-    return which_reminder.one_persons(actor, which_reminder.on_record(actor))
+    return which_reminder.one_persons(actor, which_reminder.on_record(actor, doses.is_medicine))
 
 
 def for_doctor(actor: Actor) -> list[Reminder]:
     """Returns one person's medicines and, for an adult, what has readings of their health."""
-    chores = (one for one in which_reminder.on_record(actor) if not doses.is_medicine(one))
+    of_health = which_reminder.on_record(actor, lambda one: readings.OF_HEALTH.search(one.text))
+    chores = (one for one in of_health if not doses.is_medicine(one))
     own = [one for one in chores if one.user is (actor.person or actor.user) and not actor.dependant]
     return [*every_medicine(actor), *(one for one in own if readings.is_for_doctor(actor.session, one))]
 
 
 def _reminders_told_of(actor: Actor, with_amount: Which, which: Which) -> list[Reminder]:
-    among = which_reminder.not_cancelled(actor)
+    among = which_reminder.not_cancelled(actor, which_reminder.like_dose(actor, with_amount, which))
     if not (which.is_named or subject.meant_by_it(actor)):
         rang = dict.fromkeys(row.reminder for row in subject.ringing(actor).rows if row.reminder in among)
         if rang:
@@ -287,7 +288,7 @@ def _asked_about(actor: Actor, frame: Frame) -> tuple[Which, Past | None, list[R
     which, past = which_reminder.split_time(actor, frame.which)
     if not which.words:
         return which, past, for_doctor(actor) if frame.verb == "show_record" else every_medicine(actor)
-    among = which_reminder.on_record(actor)
+    among = which_reminder.on_record(actor, which_reminder.like_dose(actor, which))
     found = which_reminder.find_medicines(actor, which, among, loosely=True)
     return which, past, found or which_reminder.formerly_for(actor, which, among)
 

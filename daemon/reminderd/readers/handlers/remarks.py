@@ -212,7 +212,7 @@ def _is_doubtful(actor: Actor, note: str, intents: Sequence[Intent]) -> bool:
 
 
 def _medicines(actor: Actor) -> list[Reminder]:
-    return list(filter(doses.is_medicine, which_reminder.listed(actor)))
+    return which_reminder.listed(actor, doses.is_medicine)
 
 
 def _names(actor: Actor, words: str, but: Collection[int] = ()) -> bool:
@@ -228,7 +228,7 @@ def _last_spoken_of(actor: Actor, frame: Frame) -> list[Occurrence]:
     ):
         return shown
     if not frame.which.is_it:
-        found = which_reminder.find_medicines(actor, frame.which, which_reminder.not_cancelled(actor))
+        found = which_reminder.find_dosed(actor, frame.which, which_reminder.not_cancelled)
         return [row for one in found if (row := occurrences.last_marked(actor.session, one.id))]
     last = subject.in_view(actor)
     changed = (
@@ -291,7 +291,7 @@ def _named_reading(actor: Actor, frame: Frame) -> Reply | None:
             for word in same.split()
         ),
     ]
-    measured = [one for one in which_reminder.not_cancelled(actor) if readings.is_asked_by(one)]
+    measured = which_reminder.not_cancelled(actor, readings.is_asked_by)
     found = next(filter(None, (which_reminder.with_words(way, measured) for way in ways)), [])
     if not found or (any(map(doses.is_medicine, found)) and not readings.OF_HEALTH.search(frame.name)):
         return None

@@ -58,7 +58,7 @@ def timed_medicines(actor: Actor) -> list[Reminder]:
     """Returns the medicines that ring for the user, or for the person whom they speak of."""
     return [
         one
-        for one in which_reminder.one_persons(actor, which_reminder.listed(actor))
+        for one in which_reminder.one_persons(actor, which_reminder.listed(actor, doses.is_medicine))
         if not doses.is_as_needed(one) and one.status in reminders.CURRENT
         if one.dependant or one.user is (actor.person or actor.user)
     ]

@@ -188,7 +188,7 @@ def _are_all_medicines(actor: Actor, which: Which) -> bool:
     """Returns whether words such as "my tablets" mean every medicine, and are no reminder's name."""
     if not which.is_any_medicine or which.times or which.is_next:
         return False
-    return which.is_all or not which_reminder.with_words(which.name, which_reminder.listed(actor))
+    return which.is_all or not which_reminder.is_a_name(actor, which.name)
 
 
 def _pause_medicines(actor: Actor, when: str, period: Period | None) -> Reply:
