@@ -106,7 +106,8 @@ def _fitted(
         shown = shown[: len(shown) // 2]
     if rest := rows[len(shown) :]:
         outbox.queue_about(session, outgoing.chat_id, OutboxKind(outgoing.kind), rest, outgoing.payload)
-    outbox.set_subjects(outgoing, shown)
+    if outgoing.kind not in outbox.RINGING or outbox.is_round(outgoing):
+        outbox.set_subjects(outgoing, shown)
     return message
 
 

@@ -51,7 +51,7 @@ class ResultRecorder:
 
     def record(self, results: list[Result]) -> None:
         by_id = {result.prepared.outgoing_id: result for result in results}
-        loaded = outbox.load(self.session, by_id)
+        loaded = outbox.load(self.session, by_id, with_users=False)
         touched = {row.reminder for outgoing, _ in loaded for row in self._rung_by(outgoing)}
         live = occurrences.live(self.session, [reminder.id for reminder in touched]) if touched else {}
         for outgoing, _ in loaded:
@@ -69,7 +69,8 @@ class ResultRecorder:
     def _sent(self, outgoing: Outgoing, prepared: PreparedSend, sent: Sent, now: datetime) -> None:
         if outgoing.chat.failing_since or "failing_since" in outgoing.payload:
             alerts.close_incident(self.session, f"chat {outgoing.chat_id} waiting")
-        outgoing.chat.failing_since = outgoing.chat.retry_at = None
+        if outgoing.chat.failing_since or outgoing.chat.retry_at:  # Even the same value would cost a flush.
+            outgoing.chat.failing_since = outgoing.chat.retry_at = None
         if outgoing.kind == OutboxKind.ALERT:
             accounts.note_reach(self.session, outgoing.chat, None)
         if not prepared.is_last:

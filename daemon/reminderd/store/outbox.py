@@ -91,13 +91,13 @@ _NEXT_REPORT = (
     .limit(1)
 )
 _WITH_SUBJECTS = (
-    select(Outgoing, Chat, Occurrence, Reminder, User)
+    select(Outgoing, Chat, Occurrence, Reminder)
     .join(Chat, Chat.id == Outgoing.chat_id)
     .outerjoin(Occurrence, Occurrence.id == Outgoing.occurrence_id)
     .outerjoin(Reminder, Reminder.id == Outgoing.reminder_id)
-    .outerjoin(User, User.id == Reminder.user_id)
     .where(Outgoing.id.in_(bindparam("ids")))
 )
+_WITH_USERS = _WITH_SUBJECTS.add_columns(User).outerjoin(User, User.id == Reminder.user_id)
 _DOSES = (
     select(Occurrence)
     .options(joinedload(Occurrence.reminder).joinedload(Reminder.medicine))
@@ -236,9 +236,13 @@ def _is_overdue(session: Session, ring_id: int, now: datetime) -> bool:
         return True  # A damaged row goes first, so that the sender sets it aside.
 
 
-def load(session: Session, ids: Collection[int]) -> list[tuple[Outgoing, object]]:
+def load(session: Session, ids: Collection[int], *, with_users: bool = True) -> list[tuple[Outgoing, object]]:
     """Loads rows, each with what it refers to. While that is held, following a reference costs no query."""
-    rows = session.execute(_WITH_SUBJECTS, {"ids": list(ids)}).all() if ids else []
+    rows = (
+        session.execute(_WITH_USERS if with_users else _WITH_SUBJECTS, {"ids": list(ids)}).all()
+        if ids
+        else []
+    )
     in_rounds = [key for row in rows for key in row[0].payload.get("doses", ())]
     doses = session.scalars(_DOSES, {"ids": in_rounds}).all() if in_rounds else ()
     return [(row[0], (row, doses)) for row in rows]
