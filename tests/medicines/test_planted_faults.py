@@ -34,10 +34,10 @@ def usual_words(label):
 
 
 def reword_the_past(follow_new_text):
-    def follow(session, reminder):
+    def follow(session, reminder, given):
         for row in medicines.past_doses(session, reminder):
             row.label = reminder.text
-        return follow_new_text(session, reminder)
+        return follow_new_text(session, reminder, given)
 
     return follow
 

@@ -1,6 +1,7 @@
 """A state machine of two parents in a group. Both children and Ada herself take the same two medicines."""
 
 import re
+import sys
 from collections import Counter
 from datetime import timedelta
 from typing import ClassVar
@@ -37,7 +38,7 @@ class Family(RuleBasedStateMachine):
         self.amoxicillin = Counter()
 
     def teardown(self):
-        self.tally["histories"] += 1
+        self.tally["histories"] += sys.exception() is None
         self.bot.close()
 
     @initialize(setters=st.tuples(parents, parents), way=numbers)

@@ -6,6 +6,7 @@ import logging
 import sys
 import time
 import traceback
+from collections import Counter
 from itertools import count
 
 from tests.patient.cabinet import Cabinet
@@ -14,9 +15,9 @@ from tests.patient.family import Family
 from tests.patient.household import Household
 from tests.patient.machine import History, run
 
-A_SEED = 50  # Histories.
-HOUSEHOLDS = 4  # For each seed. The first is always the plainest.
-CABINETS = 4  # Likewise.
+MACHINES = History, Household, Cabinet, Family
+A_SEED = 50  # Histories of one plan.
+OF_THE_OTHERS = 4  # For each seed. The first is always the plainest.
 
 
 def main():
@@ -27,25 +28,18 @@ def main():
     logging.disable(logging.WARNING)
     remember_all_phrases()
     gc.freeze()
-    tally, failures, household_failures, cabinet_failures = History.tally, 0, 0, 0
+    failures = Counter()
     for seed in count(options.first_seed):
-        if (left := options.count - tally["histories"] - failures) <= 0:
+        if (left := options.count - History.tally["histories"] - failures[History]) <= 0:
             break
-        failures += not _holds(History, seed, min(A_SEED, left))
-        household_failures += not _holds(Household, seed, HOUSEHOLDS)
-        cabinet_failures += not _holds(Cabinet, seed, CABINETS)
-        household_failures += not _holds(Family, seed, HOUSEHOLDS)
-        print(
-            f"Seed {seed}: so far {tally['histories']} histories ({len(History.distinct)} distinct), "
-            f"{tally['steps']} steps, {tally['rings']} rings, {failures} failures, "
-            f"{Household.tally['histories']} households and {household_failures} failures, "
-            f"{Cabinet.tally['histories']} cabinets and {cabinet_failures} failures, "
-            f"{time.process_time():.0f} s of CPU",
-            flush=True,
-        )
-    for kind in (History, Household, Cabinet, Family):
+        for kind in MACHINES:
+            failures[kind] += not _holds(kind, seed, min(A_SEED, left) if kind is History else OF_THE_OTHERS)
+        so_far = (f"{kind.__name__} {kind.tally['histories']} ({failures[kind]} failed)" for kind in MACHINES)
+        print(f"Seed {seed}: so far {', '.join(so_far)}, {time.process_time():.0f} s of CPU", flush=True)
+    print(f"{len(History.distinct)} histories of one plan were distinct")
+    for kind in MACHINES:
         print(f"{kind.__name__}:", ", ".join(f"{name} {n}" for name, n in sorted(kind.tally.items())))
-    return bool(failures or household_failures or cabinet_failures)
+    return any(failures.values())
 
 
 def _holds(kind, seed, histories):

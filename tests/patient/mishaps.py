@@ -9,6 +9,9 @@ DAILY = "set_a_plan", ("New York", "2026-06-09"), "05:11", "daily", (1, 0), 1  #
 TAPER = "set_a_plan", ("New York", "2026-06-09"), "05:11", "taper", (1, 0), 1
 EVERY_8_HOURS = "set_a_plan", ("New York", "2026-06-09"), "05:11", "hours", (2, 0), 1
 EVERY_12_HOURS = "set_a_plan", ("New York", "2026-06-09"), "05:11", "hours", (1, 0), 1
+COURSE = "set_a_plan", ("New York", "2026-06-09"), "05:11", "course", (1, 0), 3
+CYCLE = "set_a_plan", ("New York", "2026-06-09"), "05:11", "cycle", (1, 0), 1  # Two days on.
+WEEKLY = "set_a_plan", ("New York", "2026-06-11"), "05:11", "weekly", (1, 0), 1
 ENDS_THE_LINK = [("restart", 1), ("end_the_link", BO, True, 1)]
 
 MISHAPS = {
@@ -159,6 +162,43 @@ MISHAPS = {
             ("take_it_early", Wait(0, False, 790)),
             ("fly", Wait(0, False, 430), "London"),
         ],
+    ),
+    "a dose that comes due under a wrong clock, before a pause": (
+        History,
+        [
+            COURSE,
+            ("leave_out_some_days", SOON, 1, 2, True),
+            ("have_a_wrong_clock", SOON, (YEARS, 3000), False),
+        ],
+    ),
+    **{
+        f"the notice of a late dose, a {what}, and then a wrong clock": (
+            History,
+            [
+                DAILY,
+                ("go_down", SOON, 22, None),
+                ("skip_one", SOON, 0),
+                ("leave_out_some_days", SOON, 1, 3, what == "pause"),
+                ("have_a_wrong_clock", Wait(0, False, 2000), (288, 0), False),
+            ],
+        )
+        for what in ("skip", "pause")
+    },
+    "a trip west that ends a cycle before its skipped day": (
+        History,
+        [
+            ("set_a_plan", ("Auckland", "2026-04-03"), "05:11", "cycle", (1, 5), 1),
+            ("skip_one", SOON, 1),
+            ("plan_a_trip", SOON, "Los Angeles", 1, 3),
+        ],
+    ),
+    "an old button that moves a cycle on its last day": (
+        History,
+        [CYCLE, ("move", AFTER_A_RING, (1, 4), True, None), ("press_an_old_choice", AFTER_A_RING)],
+    ),
+    "a snooze that a wrong clock rings minutes early": (
+        History,
+        [WEEKLY, ("answer_a_ring", SOON, 1, "10 min"), ("have_a_wrong_clock", SOON, (20, 0), False)],
     ),
     "a stock, and a dose that rang early": (Household, [("have_a_wrong_clock", 11, False, 430)]),
     "an alert, and then a clock years ahead": (

@@ -10,7 +10,7 @@ does must fit one of them. These are the choices and the exemptions:
   snoozed one, and may from a moved one.
 - The button for the other choice overrides the half gap.
 - A time that was skipped or moved ahead of a change may pass to a new time near it, or stay where it was.
-- A skip is for its day. It lapses if a change ends the course before that day.
+- A skip is for its day. It lapses if a change ends the course, or begins a cycle's break, before that day.
 - With another number of doses a day, one dose is still given if the last day has no time left.
 - A dose that was put off rings at that time even in a skipped stretch. A pause holds it up or drops it.
 - A dose that was put off to the very time of the next is overtaken by it, so that two do not ring at once.
@@ -509,11 +509,11 @@ class Expectation:
         starts = []
         last = new.doses[-1] if new.doses else None
         if last and not last.answer and (last.rings_at or (last.rang_at and not zone)):
-            # A ring that waits takes the new time if that is near.
-            apart = abs(slots[0] - last.due)
-            if apart <= most or (times.a_day == 1 and new.day(slots[0]) == new.day(last.due)):
-                taking = new.copy(through=slots[0])
-                taking.put_off(taking.doses[-1], now, slots[0])
+            # A ring that waits takes the new time if that is near, also if a break follows it.
+            first = next(times.after(now - TICK, new.zone))
+            if abs(first - last.due) <= most or (times.a_day == 1 and new.day(first) == new.day(last.due)):
+                taking = new.copy(through=first)
+                taking.put_off(taking.doses[-1], now, first)
                 starts.append(taking)
         jumped = self._there(old[0], zone) if zone and old else None
         if jumped and jumped <= now and now >= earliest and slots[0] - now >= least:
@@ -569,8 +569,10 @@ class Expectation:
 
         def near(dose):
             day = dose.due.astimezone(old_zone).date()
-            if dose.answer == SKIPPED and 0 < len(slots) < 40 and day > self.day(slots[-1]):
-                yield None  # The course is over by its day.
+            is_over = 0 < len(slots) < 40 and day > self.day(slots[-1])
+            is_off = any(step.days_off for step in self.steps) and day not in map(self.day, slots)
+            if dose.answer == SKIPPED and (is_over or is_off):
+                yield None
             for slot in slots:
                 if abs(slot - dose.due) <= most or self.day(slot) == day:
                     yield replace(dose, due=slot)

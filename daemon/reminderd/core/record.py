@@ -8,7 +8,7 @@ from reminderd.core import doses, timing
 from reminderd.plans import owed
 from reminderd.plans.record import DoseEntry, Fate, Record
 from reminderd.store import medicines, occurrences, outbox
-from reminderd.store.tables import Cause, Medicine, Occurrence, OccurrenceState, Reminder
+from reminderd.store.tables import LONG_AGO, Cause, Medicine, Occurrence, OccurrenceState, Reminder
 from reminderd.store.transactions import Session
 from reminderd.store.versions import plan_of, record_of, version_of
 from reminderd.when.instants import SECOND
@@ -25,6 +25,7 @@ class RecentDose(NamedTuple):
     at: datetime  # When it was taken, or else asked for.
     due: datetime
     row: Occurrence | None  # None if it rang under a wrong clock, and has been taken off the record.
+    meant_for: datetime = LONG_AGO  # The time of the ring, snooze or nag that asked for it.
 
     @property
     def is_taken(self) -> bool:
@@ -85,7 +86,7 @@ def recent_doses(session: Session, medicine: Medicine, since: datetime, now: dat
         due = datetime.fromisoformat(sent.payload.get("due", now.isoformat()))
         row = rung if sent.occurrence_id else occurrences.due_at(session, sent.reminder_id or 0, due)
         if sent.sent_at and not (row and doses.mark_of(row) is not doses.Mark.UNMARKED):
-            found.append(RecentDose(min(sent.sent_at, now), row.due_at if row else due, row))
+            found.append(RecentDose(min(sent.sent_at, now), row.due_at if row else due, row, due))
     return found
 
 

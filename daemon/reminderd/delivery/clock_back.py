@@ -116,13 +116,20 @@ def _came_too_soon(session: Session, reminder: Reminder, now: datetime) -> list[
 
 
 def _latest_owed(rows: Sequence[Occurrence], now: datetime) -> Occurrence | None:
-    """Returns the latest time that has come. Those skipped in advance do not overtake one that never rang."""
+    """Returns the latest time that has come. Those left out ahead do not overtake one that never rang."""
     past = [row for row in rows if row.due_at <= now]
     for row in reversed(past):
-        is_skipped_ahead = _is_answered_ahead(row) or row.cause == Cause.SKIPPED
-        if not (row.state == OccurrenceState.SKIPPED and is_skipped_ahead):
+        if not (row.state == OccurrenceState.SKIPPED and _was_left_out_ahead(row)):
             return row if row is past[-1] or not row.sent_at else None
     return None
+
+
+def _was_left_out_ahead(row: Occurrence) -> bool:
+    """Returns whether a skip covered it, or a pause that was set for a later day."""
+    if row.cause == Cause.PAUSED and not row.answered_at:
+        span = versions.version_of(row.reminder).silence_at(row.due_at)
+        return bool(span and span.override.start)
+    return row.cause == Cause.SKIPPED or _is_answered_ahead(row)
 
 
 def _is_answered_ahead(row: Occurrence) -> bool:
@@ -132,12 +139,13 @@ def _is_answered_ahead(row: Occurrence) -> bool:
 def _no_longer_missed(session: Session, row: Occurrence, now: datetime) -> None:
     """Opens again the latest time if it was missed, since nothing has really overtaken it.
 
-    A notice that the next is too near stands if the right clock agrees.
+    A notice in place of its ring stands if it was sent by now, or if the right clock finds the next near.
     """
     if row.state != OccurrenceState.MISSED or row.cause == Cause.LOST:
         return
-    if outbox.notices_of(session, row, OutboxKind.UNRUNG) and record.near_next_dose(session, row, now):
-        return
+    for notice in outbox.notices_of(session, row, OutboxKind.UNRUNG):
+        if (notice.sent_at and notice.sent_at <= now) or record.near_next_dose(session, row, now):
+            return
     if row.ring_at or not row.sent_at:
         states.wait_again(row)
     else:

@@ -130,10 +130,12 @@ def _recent_dose(author: Actor, occurrence: Occurrence, medicine: Medicine, half
     """Names a dose of the same medicine that was taken, or rang unanswered, less than half a gap ago.
 
     A dose that was taken late leaves this one where it is, so the user must be able to judge the gap.
+    This very dose counts only if a wrong clock has sent this ring before.
     """
     translator, now = author.translator, author.now
     found = record.recent_doses(author.session, medicine, now - half_gap, now)
-    if not (others := [dose for dose in found if dose.row is not occurrence]):
+    put_off_at = occurrence.answered_at or LONG_AGO
+    if not (others := [dose for dose in found if dose.row is not occurrence or dose.meant_for > put_off_at]):
         return []
     last = max(others, key=lambda dose: (dose.is_taken, dose.at))
     ago, row = translator.rough_duration(now - last.at), last.row
