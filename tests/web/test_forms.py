@@ -133,7 +133,7 @@ def test_eight_medicines_are_set_up_in_german(bot, ada, browser, monkeypatch):
     assert [(each.text, each.dosage) for each in bot.rows()] == [
         ("Ramipril 2,5 mg, 1 Tablette", {"quantity": 1, "unit": "tablet", "strength": "2.5 mg"}),
         ("Metformin 500 mg, 2 Tabletten, zum Essen", {"quantity": 2, "unit": "tablet", "strength": "500 mg"}),
-        ("Herz Ass 100 mg, 0,5 Tablette", {"quantity": 0.5, "unit": "tablet", "strength": "100 mg"}),
+        ("Herz Ass 100 mg, 0,5 Tabletten", {"quantity": 0.5, "unit": "tablet", "strength": "100 mg"}),
         ("Amoxicillin 1000 mg", {"strength": "1000 mg"}),
         ("Lantus 12 Einheiten", {"quantity": 12, "unit": "unit"}),
         ("Salbutamol 2 Hübe", {"quantity": 2, "unit": "puff"}),
@@ -159,6 +159,11 @@ def test_an_amount_from_a_form_is_read_back_in_each_language(language):
         for number in (0.5, 1, 2, 2.5, 5, 21):
             dose = Dosage.read(words := units.in_words(Translator(language), number, unit))
             assert (dose.milligrams if unit == "mg" else dose.quantity) == number, words
+
+
+def test_a_fraction_takes_the_form_that_its_language_gives_it():
+    written = [units.in_words(Translator(language), 0.5, "tablet") for language in ("en", "ru", "ja")]
+    assert written == ["0.5 tablet", "0,5 таблетки", "0.5錠"]
 
 
 def test_a_medicine_that_is_set_already_is_asked_about(bot, ada, browser):

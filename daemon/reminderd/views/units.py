@@ -18,7 +18,7 @@ UNITS = {
     r"c[aá]psul[ea]s?|kapseln?|gélules?|капсул\w*|カプセル|캡슐": translatable_plural(
         "{n} capsule", "{n} capsules"
     ),
-    r"puffs?|hub|hübe|bouffées?|jatos?|вдох\w*": translatable_plural("{n} puff", "{n} puffs"),
+    r"puffs?|hub|hübe|bouffées?|jatos?|вдох\w*|吸入|퍼프": translatable_plural("{n} puff", "{n} puffs"),
     r"drops?|tropfen|gotas?|gouttes?|кап[ле]\w*|滴|방울": translatable_plural("{n} drop", "{n} drops"),
     r"sprays?|sprühst\w+": translatable_plural("{n} spray", "{n} sprays"),
     r"sachets?|beutel|sobres?|sachês?|пакетик\w*|包|포": translatable_plural("{n} sachet", "{n} sachets"),
@@ -42,9 +42,13 @@ def quantity(translator: Translator, number: float, unit: str = "") -> str:
     forms = next((forms for words, forms in UNITS.items() if re.fullmatch(words, unit, re.IGNORECASE)), None)
     if forms is None:
         return f"{digits} {quantities.unit_for(number, unit)}".strip()
-    # A catalogue has forms for whole numbers. A fraction takes that of 1 or of 2, as its language does.
-    is_singular = translator.locale.plural_form(exact) == "one" or (number < 1 and not translator.catalogue)
-    return translator.plural(*forms, int(number) if number % 1 == 0 else 1 if is_singular else 2, n=digits)
+    return translator.plural(*forms, count_for(translator, number), n=digits)
+
+
+def count_for(translator: Translator, number: float) -> int:
+    """A catalogue has forms for whole numbers. A fraction takes that of 1 or of 2, as its language does."""
+    is_singular = translator.locale.plural_form(number) == "one" or (number < 1 and not translator.catalogue)
+    return int(number) if number % 1 == 0 else 1 if is_singular else 2
 
 
 def amount(translator: Translator, words: str) -> str:

@@ -3,6 +3,7 @@
 from babel.numbers import get_decimal_symbol
 
 from reminderd.text.language import Translator, translatable_plural
+from reminderd.views.units import count_for
 from reminderd.when import quantities
 
 # The keys are what the verbs are given. A translation must be one that `when.amounts` knows.
@@ -34,8 +35,7 @@ def names(translator: Translator, units: dict[str, tuple[str, str]]) -> dict[str
 def in_words(translator: Translator, number: float, unit: str) -> str:
     """Returns an amount as the user would write it, such as "1,5 Tabletten"."""
     written = quantities.plain(number).replace(".", get_decimal_symbol(translator.locale))
-    count = int(number) if number % 1 == 0 else 1 if number < 1 else 2
-    return translator.plural(*(DOSES | STRENGTHS)[unit], count, n=written)
+    return translator.plural(*(DOSES | STRENGTHS)[unit], count_for(translator, number), n=written)
 
 
 def as_field(number: float | None, unit: str) -> str | None:

@@ -48,7 +48,7 @@ _OTHER_FORM = (
     r"inhalaci(?:ón|ones)|inyecci(?:ón|ones)|inje(?:ção|ções)|"
     r"(?:comprimé|gélule|cachet|pilule|goutte|bouffée)s?|"
     r"таб|(?:таблет|капсул|пакетик|вдох|укол|пластыр)\w*|кап(?:л[яиюе]|ель)|"
-    r"錠|カプセル|包|滴|粒|吸入|정|알|캡슐|포|방울)"
+    r"錠|カプセル|包|滴|粒|吸入|정|알|캡슐|포|방울|퍼프)"
 )
 _OTHER_NUMBER = (
     r"(?:eine?n? )?(?:halbe|ganze)n?|eine?n?|zwei|drei|medi[ao]|mei[ao]|un[ae]?|uma?|dos|dois|duas|tr[eê]s|"
