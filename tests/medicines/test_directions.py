@@ -244,3 +244,15 @@ def test_done_beside_a_request_does_both(bot):
 def test_the_question_about_new_amounts_by_weekday_gives_them(bot):
     bot.say("warfarin 4mg daily at 6pm")
     assert "“warfarin 2mg, 3mg”" in bot.say("warfarin 3mg on tuesdays and 2mg other days").text
+
+
+def test_amounts_alone_set_nothing(bot):
+    bot.say("ibuprofen 100 mg/5 ml, 10 ml, bottle 100 ml")
+    assert bot.rows() == []
+
+
+def test_a_time_that_moves_past_another_does_not_take_its_amount(bot):
+    bot.say("metformin 500mg 2 tablets at 8am and 1 tablet at 8pm every day")
+    bot.say("move metformin to 8pm and 9pm every day")
+    assert "Its amounts go with its times" in bot.telegram.sent[-1].text
+    assert "• 09:00: 2 tablets\n• 20:00: 1 tablet" in bot.say("move metformin to 9am and 8pm every day").text

@@ -304,3 +304,80 @@ def test_units_and_numbers_are_in_the_reader_s_language(monkeypatch, language, s
     for code, texts in forms.items():
         monkeypatch.setitem(catalogues.load(code).translations, ("{n} tablet", "{n} tablets"), texts)
     assert units.amount(Translator(language), stored) == shown
+
+
+def tablets(quantity, strength=None):
+    return {"quantity": quantity, "unit": "tablet"} | ({"strength": strength} if strength else {})
+
+
+def change(content, fields, name="enalapril"):
+    return about("change_medicine", name, content=content, medicine={"name": name, **fields})
+
+
+def test_other_tablets_of_the_same_dose_get_a_stock_of_their_own(bot, use):
+    use(setting("enalapril 10 mg, 1 Tablette", fields=tablets(1, "10 mg"), stock=30))
+    use(change("enalapril 5 mg, 2 Tabletten", tablets(2, "5 mg")), about("refill_stock", quantity=100))
+    assert [line for line in bot.say("/stock").text.splitlines() if "left" in line] == [
+        "📦 enalapril: 30 left (10 mg)",
+        "📦 enalapril: 100 left (5 mg)",
+    ]
+
+
+def test_a_new_number_of_tablets_keeps_their_strength_or_asks_for_it(bot, use):
+    use(setting("enalapril 5 mg, una pastilla", fields=tablets(1, "5 mg")))
+    assert "2 tablets × 5 mg" in use(change("enalapril 5 mg, dos pastillas", tablets(2))).text
+    assert "give strength too" in use(change("enalapril 15 mg", tablets(3))).errors[0]
+
+
+def test_a_new_text_that_names_another_drug_goes_back(use):
+    use(setting("enalapril 5 mg"))
+    assert "content names" in use(change("ramipril 10 mg", {"strength": "10 mg"})).errors[0]
+
+
+def test_a_refill_shows_the_count_before_it_and_is_not_added_again_unseen(use):
+    use(setting("enalapril 5 mg", stock=30))
+    assert "The count before this was 30." in use(about("refill_stock", quantity=56)).text
+    assert "counted already" in use(about("refill_stock", quantity=56)).errors[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "strength", "goes_back"),
+    [
+        ("эналаприл", "10 mg", True),
+        ("renitec", "5 mg", True),
+        ("renitec", "2 mg", False),
+        ("amlodipine", "5 mg", False),
+    ],
+)
+def test_what_may_be_another_name_of_a_medicine_goes_back(use, name, strength, goes_back):
+    use(setting("enalapril 5 mg"))
+    assert bool(use(setting(name, name, {"strength": strength})).errors) == goes_back
+
+
+def test_a_daily_dose_goes_back_if_the_message_speaks_of_a_week(use):
+    reply = use(setting("Methotrexat 15 mg", "methotrexat"), saying="Methotrexat einmal pro Woche")
+    assert "speaks of a week" in reply.errors[0]
+
+
+def test_all_but_one_may_name_only_the_other(bot, use):
+    use(setting("enalapril 5 mg"), setting("aspirin 75 mg", "aspirin"))
+    bot.wait(hours=7)
+    assert not use(about("mark_occurrence", mark="done"), saying="alle außer Aspirin genommen").errors
+
+
+def test_limits_that_were_shown_before_a_dose_are_drawn_again(use):
+    use(
+        call(
+            "set_reminder",
+            content="enalapril",
+            medicine={"name": "enalapril", "as_needed": True, "gap_hours": 6},
+        )
+    )
+    reply = use(call("show", view="limits"), about("mark_occurrence", mark="done"))
+    assert "allow another now" not in reply.text and reply.text.count("not before") == 2
+
+
+def test_a_preview_names_the_line_that_was_left_out(use):
+    calls = setting("Losartana 50 mg", "losartana"), setting("Omeprazol 20 mg", "omeprazol")
+    reply = use(*calls, saying="Losartana 50 mg à noite\nSinvastatina 20 mg à noite\nOmeprazol 20 mg à noite")
+    assert reply.text.endswith("These lines are not in it:\n• Sinvastatina 20 mg à noite")

@@ -112,6 +112,7 @@ class NoteChanged:
 class StockChanged:
     stock_id: int
     medicine_id: int
+    was: float | None = field(default=None, compare=False)  # What was left before a count, refill or loss.
 
 
 @dataclass(frozen=True)
@@ -182,6 +183,8 @@ def emit_opposite(session: Session, emitted: Emitted, was: tuple[str, int, str] 
         removed = was[:2] if was and reminder is None else None
         old_zone = was[2] if was and event.old_zone else None
         event = replace(event, what=_opposite(event.what, reminder), removed=removed, old_zone=old_zone)
+    elif isinstance(event, StockChanged):
+        event = replace(event, was=None)
     _store(session, emitted.table, emitted.row_id, event)
 
 

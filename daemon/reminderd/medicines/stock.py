@@ -42,12 +42,13 @@ class CountStock(ReminderIntent):
                 )
         _check_is_whole(medicine, self.called)
         stock = _stock_for(actor, reminder, self.unit)
+        was = supply.balance(actor.session, stock, actor.now)[0] if stock else None
         others = [each for each in stored.stocks_of(actor.session, medicine) if each is not stock]
         with supply.keeping_what_is_left(actor.session, others, actor.now):
             stock = stock or _new_stock(actor, medicine)
             _give_pack(actor, stock, reminder, self.unit)
         supply.count(actor.session, stock, self.quantity, actor.now)
-        emit(actor, stock)
+        emit(actor, stock, was)
 
 
 class Refill(ReminderIntent):
@@ -88,7 +89,7 @@ class Refill(ReminderIntent):
             meanwhile = supply.used_since(actor.session, stock, got_at, actor.now) if self.day else undated
             supply.adjust(actor.session, stock, -min(beyond, meanwhile), actor.now)
         stock.ledger = [*stock.ledger, LedgerEntry(at=got_at.isoformat(), quantity=self.quantity)]
-        emit(actor, stock)
+        emit(actor, stock, -beyond)
 
 
 class Discard(ReminderIntent):
@@ -115,7 +116,7 @@ class Discard(ReminderIntent):
                 name=cabinet.name_of(reminder),
             )
         supply.adjust(actor.session, stock, left - self.quantity, actor.now)
-        emit(actor, stock)
+        emit(actor, stock, left)
 
 
 class SetDoseUse(ReminderIntent):
@@ -217,8 +218,8 @@ def usual_unit(reminder: Reminder) -> str:
     return dose.unit if dose.unit and dose.is_drawn and dose.unit != "iu" else ""
 
 
-def emit(actor: Actor, stock: Stock) -> None:
-    events.emit_about(actor.session, stock, events.StockChanged(stock.id, stock.medicine.id))
+def emit(actor: Actor, stock: Stock, was: float | None = None) -> None:
+    events.emit_about(actor.session, stock, events.StockChanged(stock.id, stock.medicine.id, was))
 
 
 def check_room_for_stock(actor: Actor, chat_id: int) -> None:
@@ -257,7 +258,9 @@ def _give_pack(actor: Actor, stock: Stock, reminder: Reminder, unit: str) -> Non
         is_one_tablet = has_one_strength and dose.unit is None and not any(each.stages for each in running)
         if _own_tablets(dose) or is_one_tablet:
             stock.strength = dose.strength
-            stock.is_strength_assumed = bool(dose.strength) and has_one_strength and not reminder.stages
+            is_named = _own_tablets(dose) and stored.stocks_of(actor.session, stock.medicine)[1:]
+            is_sure = is_named or reminder.stages or not has_one_strength
+            stock.is_strength_assumed = bool(dose.strength) and not is_sure
 
 
 def _confirm_strength(actor: Actor, stock: Stock) -> None:

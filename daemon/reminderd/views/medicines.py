@@ -183,8 +183,11 @@ def stock_lines(actor: Actor, stock: Stock) -> list[str]:
     return lines
 
 
-def stock_receipt(actor: Actor, stock: Stock) -> str:
+def stock_receipt(actor: Actor, stock: Stock, was: float | None) -> str:
     lines, ahead = stock_lines(actor, stock), supply.forecast(actor.session, stock, actor.now)
+    if was and 0 < was != ahead.left and cabinet.sees_every_dose(actor, stock.medicine):
+        before = units.quantity(actor.translator, was, stock.unit)
+        lines.append(actor.translator.say("The count before this was {n}.", n=before))
     running, use = cabinet.in_use(actor.session, stock.medicine), supply.use_of(actor.session, stock)
     for reminder in running[:MOST_NAMED]:
         if (used := use(supply.next_dosage(reminder))) != 0:

@@ -254,9 +254,9 @@ def _other_entry(actor: Actor, event: Event, proposed: bool) -> str:
             )
         case events.TripChanged(trip_id, old_zone):
             return _trip(actor, trip_id, old_zone)
-        case events.StockChanged(stock_id, medicine_id):
+        case events.StockChanged(stock_id, medicine_id, was):
             if stock := stored.stock(actor.session, stock_id):
-                return medicines.stock_receipt(actor, stock)
+                return medicines.stock_receipt(actor, stock, was)
             medicine = stored.get(actor.session, medicine_id)
             return say("📦 No longer counted: {name}", name=medicine.name) if medicine else ""
         case events.MedicineChanged(medicine_id):

@@ -34,6 +34,7 @@ def lines(actor: Actor, reminder: Reminder) -> list[str]:
     current = [each for each in dated if _is_current(actor, reminder, each)]
     current += [] if rest.plan.stages else _afterwards(reminder, current)
     current.sort(key=lambda each: each.start or datetime.min)
+    found += [translator.say("Except:")] if found and any(each.end for each in current) else []
     return found + [f"• {_dated_amount(translator, each)}" for each in current]
 
 
@@ -77,9 +78,8 @@ def _stages(actor: Actor, plan: Plan, overruled_from: datetime) -> Iterator[str]
         return wall_time(instant, plan.zone).date()
 
     if routines.period_days(plan) == 1:
-        slots = plan.endless.upcoming(plan.first, plan.cycle_length)
-        doses = sorted((wall_time(slot, plan.zone).time(), plan.amount_at(slot) or "") for slot in slots)
-        yield from ("• " + translator.labelled(translator.clock(clock), amount) for clock, amount in doses)
+        for clock, amount in sorted(routines.amounts_by_clock(plan).items()):
+            yield "• " + translator.labelled(translator.clock(clock), amount or "")
         return
     passes = plan.stage_times()
     present = next(passes, None)

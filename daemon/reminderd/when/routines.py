@@ -38,10 +38,20 @@ def aligned(plan: Plan, original: Plan) -> Plan:
     """The plan, begun at the place in its cycle that gives each time its amount in the original."""
     if not (days := period_days(original)) or not plan.cycles:
         return plan
-    if period_days(plan) != days or (days == 1 and plan.cycle_length != original.cycle_length):
-        raise TimeError("Its amounts go with its times. Give the new times together with their amounts.")
-    first_of_period = (original.begun - _place(original, days)) * plan.cycle_length // original.cycle_length
-    return replace(plan, begun=(first_of_period + _place(plan, days)) % plan.cycle_length)
+    if period_days(plan) == days and (days != 1 or plan.cycle_length == original.cycle_length):
+        opening = (original.begun - _place(original, days)) * plan.cycle_length // original.cycle_length
+        plan = replace(plan, begun=(opening + _place(plan, days)) % plan.cycle_length)
+        old, new = (amounts_by_clock(each) if days == 1 else {} for each in (original, plan))
+        # If one time has moved past another, that other would get the wrong amount.
+        if len(old.keys() - new.keys()) != 1 or all(old[at] == new[at] for at in old.keys() & new.keys()):
+            return plan
+    raise TimeError("Its amounts go with its times. Give the new times together with their amounts.")
+
+
+def amounts_by_clock(plan: Plan) -> dict[time, str | None]:
+    """Returns the amount at each time of day, for a cycle that comes round each day."""
+    slots = plan.endless.upcoming(plan.first, plan.cycle_length)
+    return {wall_time(slot, plan.zone).time(): plan.amount_at(slot) for slot in slots}
 
 
 def amount_before(plan: Plan, at: datetime) -> str | None:

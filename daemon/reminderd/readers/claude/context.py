@@ -297,7 +297,7 @@ def reminder_line(actor: Actor, reminder: Reminder, *, withheld: bool = False) -
     nag = reminder.nag_seconds
     facts = {
         "for": actor.person and quoted(name_of(actor.person)),
-        "next": reminder.due_at and _local(actor, reminder.due_at),
+        "next": reminder.due_at and not reminder.is_paused and _local(actor, reminder.due_at),
         "rang and not marked done:": waiting and _local(actor, waiting.due_at),
         **(_series_facts(actor, reminder) if reminder.rule and not reminder.problem else {}),
         "medicine": reminder.medicine and not withheld and quoted(_name(actor, reminder)),

@@ -10,7 +10,7 @@ from reminderd.actions.intake import AnswerInWords
 from reminderd.actions.preferences import SetPreference
 from reminderd.core.actor import Actor
 from reminderd.core.intents import Work
-from reminderd.core.messages import ShowProgress, Step
+from reminderd.core.messages import ShowProgress, Step, shorten
 from reminderd.dialogue import questions, subject
 from reminderd.dialogue.reply import Choice, Reply, paragraphs, refusal_of
 from reminderd.dialogue.transaction import Batches, TurnTransaction
@@ -26,6 +26,7 @@ from reminderd.when.amounts import AMOUNT
 
 PROMPT = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
 TRACED_LENGTH = 500
+NAME_STEM = 5  # Letters. The rest of a name may change with its case or its language.
 ONE_SENTENCE = (
     "Automatic note, not from the user: the program's words will be in English. Call no tool, and tell the "
     "user in one sentence of their own language what they say, with any time and amount."
@@ -135,6 +136,7 @@ class ClaudeTurn:
         If Claude and the grammar have differed, a button offers the other reading.
         """
         state = self._resume(actor)
+        toolbox.refresh_views(state)
         difference = check.second_opinion(state)
         lost = difference.grammars_reading if difference else given_up
         is_waiting = state.held or state.unsure
@@ -191,7 +193,7 @@ def _with_question(state: ToolState, reply: Reply) -> Reply:
         warning = say("Outside content is in this conversation, so please confirm this first:")
         if state.proposed and all(isinstance(intent, SetPreference) for intent in state.held_changes()):
             warning = say("Nothing is set until you confirm:") + "\n"
-        text = paragraphs(reply.text, f"{warning}\n{receipts.preview(actor, state.held)}")
+        text = paragraphs(reply.text, f"{warning}\n{receipts.preview(actor, state.held)}", _left_out(state))
         return replace(
             reply, text=text, intents=[], choices=[Choice(say("Confirm"), state.held), *reply.choices]
         )
@@ -204,3 +206,14 @@ def _with_question(state: ToolState, reply: Reply) -> Reply:
         for option in state.options
     ]
     return replace(reply, text=paragraphs(reply.text, state.question), choices=[*options, *reply.choices])
+
+
+def _left_out(state: ToolState) -> str:
+    """Names the lines of a list of labels that are not in its preview, if it has fewer than the list."""
+    lines = list(filter(AMOUNT.search, state.actor.this_turn.text.splitlines()))
+    names = [one.name[:NAME_STEM] for one in state.proposed]
+    missing = [line for line in lines if not any(name in line.casefold() for name in names)]
+    if not 0 < len(missing) <= len(lines) - len(names) or not names:
+        return ""
+    heading = state.actor.translator.say("These lines are not in it:")
+    return "\n".join([heading, *(f"• {shorten(line, 80)}" for line in missing)])

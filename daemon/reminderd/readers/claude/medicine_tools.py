@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -20,7 +20,9 @@ from reminderd.readers.claude.times import read_days
 from reminderd.readers.handlers.record import USUAL_DAYS, Excerpt, for_doctor
 from reminderd.store.tables import Reminder
 from reminderd.when import quantities
-from reminderd.when.dosage import Dosage
+from reminderd.when.dosage import Dosage, milligrams_of
+
+JUST_NOW = timedelta(hours=12)
 
 
 class Dose(BaseModel, extra="forbid"):
@@ -143,7 +145,9 @@ def refill_stock(
     reminder = state.actor.reminder(reminder_id)
     unit = _stock_unit(reminder, unit)
     refill = stock.Refill(reminder_id, quantity, unit, day=day)
-    if (key := (reminder.medicine_id, quantity)) in state.refills:
+    if (key := (reminder.medicine_id, quantity)) in state.refills or _was_just_added(
+        state, reminder, quantity
+    ):
         state.send_back_once(key, f"those {quantity:g} are counted already. {_result(state, reminder)}")
     state.refills.add(key)
     state.perform(refill if quantity >= 0 else stock.Discard(reminder_id, -quantity, unit, day=day))
@@ -206,9 +210,13 @@ def _with_the_rest(state: ToolState, reminder: Reminder, given: GivenMedicine, c
             f"Not done: a dose was {old.quantity:g} {old.unit}. Give quantity, new or the same. If you do "
             "not know whether the tablets have changed, ask."
         )
+    has_new_weight = read.strength and milligrams_of(read.strength) != milligrams_of(old.strength)
+    if has_new_weight and not given.strength and given.quantity not in (None, read.quantity or 1):
+        raise ToolError("Not done: give strength too, that of one tablet.")
+    slips.check_text(state, content, given)
     whole = replace(
         given,
-        strength=given.strength or (None if read.strength or old.is_drawn else old.strength),
+        strength=given.strength or (None if has_new_weight or old.is_drawn else old.strength),
         quantity=given.quantity or (None if content else old.quantity),
         unit=given.unit or (None if read.unit else old.unit),
     )
@@ -225,10 +233,20 @@ def _with_the_rest(state: ToolState, reminder: Reminder, given: GivenMedicine, c
 
 def _has_other_tablets(state: ToolState, reminder: Reminder, given: GivenMedicine) -> bool:
     """Returns whether a new dose names tablets of another strength than those that were counted."""
-    new, stocks = given.checked_dosage(), cabinet.stocks_seen(state.actor, reminder)
-    is_new = new.quantity and not new.is_drawn and new.milligrams != doses.dosage_of(reminder).milligrams
+    old, new = doses.dosage_of(reminder), given.checked_dosage()
+    # "10 mg" that becomes "2 tablets of 5 mg" only says which tablets they were.
+    is_new = new.quantity and not new.is_drawn and (old.unit or new.milligrams != old.milligrams)
+    stocks = cabinet.stocks_seen(state.actor, reminder)
     is_other = supply.tablets_in_doubt(stocks, Dosage(strength=new.strength))
     return bool(is_new and is_other and cabinet.may_count(state.actor, reminder))
+
+
+def _was_just_added(state: ToolState, reminder: Reminder, quantity: float) -> bool:
+    return any(
+        entry["quantity"] == quantity and state.actor.now - datetime.fromisoformat(entry["at"]) < JUST_NOW
+        for each in cabinet.stocks_seen(state.actor, reminder)
+        for entry in each.ledger[1:]
+    )
 
 
 def _stock_unit(reminder: Reminder, unit: str) -> str:

@@ -20,8 +20,17 @@ from reminderd.store import medicines, people, reminders, versions
 from reminderd.store.tables import Reminder
 from reminderd.when import amounts, quantities
 from reminderd.when.dosage import Dosage, milligrams_of
+from reminderd.when.drug_words import NAMED
+from reminderd.when.grammar.splitting import LAST_LATIN_LETTER
 from reminderd.when.instants import DAY, SECOND
 from reminderd.when.plan import Plan
+
+# Words in the bot's languages, and a few of their neighbours'. The grammar checks English for a rate.
+BUT_FOR = (
+    r"\b(?:except|but|apart|au(?:ß|ss)er|bis auf|menos|excep?to|salvo|sauf|tranne|кроме)\b|"
+    "以外|除|빼고|제외"
+)
+WEEK = r"woche|wöchentl|seman|semaine|hebdo|settiman|tygod|недел|週|매주|주일|주 ?1"
 
 
 def check_name(state: ToolState, reminder: Reminder, name: str) -> None:
@@ -54,7 +63,7 @@ def check_name(state: ToolState, reminder: Reminder, name: str) -> None:
             f"the message seems to be about another person than {state.line(reminder)}",
         )
     named = [other for known, other in others.items() if _has(said, known)]
-    if named and not any(_has(said, known) for known in own):
+    if named and not (any(_has(said, known) for known in own) or re.search(BUT_FOR, said.casefold())):
         state.send_back_once(
             ("named", reminder.id),
             f"the user's message names {state.line(named[0])}\nBut your id is {state.line(reminder)}",
@@ -75,6 +84,13 @@ def check_dose(state: ToolState, content: str, given: GivenMedicine | None) -> N
             "the amount in content is not the one in medicine. The user sees the first, and stock and limits "
             "count the second.",
         )
+
+
+def check_text(state: ToolState, content: str, given: GivenMedicine) -> None:
+    """Checks that a medicine's new text does not name another drug in its place."""
+    name, text = given.name.casefold(), content.casefold()
+    if (drug := re.search(NAMED, text)) and re.search(NAMED, name) and not _has(text, name):
+        state.send_back_once(("text", text), f"content names {quoted(drug[0])}, and medicine {quoted(name)}.")
 
 
 def check_amounts(given: Iterable[str | None]) -> None:
@@ -114,6 +130,10 @@ def check_course(state: ToolState, times: Plan, *, has_count: bool) -> None:
             f"timestamp is not one of the times of repeat, so it would be an extra dose. The first that is: "
             f"{stamp(state.actor, second)}.",
         )
+    if times.is_frequent and not times.total and re.search(WEEK, state.actor.this_turn.text.casefold()):
+        state.send_back_once(
+            ("week", times.rule), "the message speaks of a week, but this is daily for ever."
+        )
     a_day, count = endless.position(first + DAY - timedelta(hours=1) - SECOND), times.total or 0
     said = set(map(quantities.number_of, quantities.NUMBER.findall(state.actor.this_turn.text)))
     if has_count and a_day > 1 and (count in said or not said & {count / a_day, count / a_day / 7}):
@@ -148,6 +168,26 @@ def check_is_new(state: ToolState, setting: SetReminder | SetAsNeeded) -> None:
             f"that medicine is set already: {state.line(found[0])}\nFor another amount, times or limits, "
             "change that one. If it is wanted as well, the user is asked.",
         )
+    elif name and (alike := _perhaps_the_same(state, wanted, name)):
+        state.send_back_once(
+            ("alike", name, wanted.dependant),
+            f"check that it is not this medicine in another language, or a brand of it: {state.line(alike)}",
+        )
+
+
+def _perhaps_the_same(state: ToolState, wanted: doubling.Wanted, name: str) -> Reminder | None:
+    """Finds an earlier medicine that has the same strength or another script, and may be the same drug."""
+    strength = milligrams_of((cabinet.read_dosage(wanted.text, wanted.medicine) or {}).get("strength"))
+    for other in which_reminder.listed(state.actor):
+        if not other.medicine or other.id in state.stored or other.dependant != wanted.dependant:
+            continue
+        own = cabinet.name_of(other)
+        are_known_apart = own == name or (re.search(NAMED, own) and re.search(NAMED, name))
+        has_other_script = (max(own) > LAST_LATIN_LETTER) != (max(name) > LAST_LATIN_LETTER)
+        has_same_strength = strength and strength == milligrams_of(doses.dosage_of(other).strength)
+        if other.chat is wanted.chat and not are_known_apart and (has_other_script or has_same_strength):
+            return other
+    return None
 
 
 def _is_another_part(other: Reminder, wanted: doubling.Wanted, name: str | None) -> bool:

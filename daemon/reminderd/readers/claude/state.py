@@ -20,7 +20,7 @@ from reminderd.readers import which_person
 from reminderd.readers.claude import context, times
 from reminderd.readers.claude.context import occurrence_line, reminder_line
 from reminderd.store import journal, medicines, reminders
-from reminderd.store.shapes import Origin
+from reminderd.store.shapes import Json, Origin
 from reminderd.store.tables import Link, Occurrence, Reminder
 from reminderd.when.instants import localize
 
@@ -75,6 +75,8 @@ class ToolState:
     stored: dict[int, Intent] = field(default_factory=dict)  # What set each new reminder, by its id.
     counted_from_now: set[datetime] = field(default_factory=set)  # These stay fixed on a journey.
     views: list[Message] = field(default_factory=list)
+    shown: list[Json] = field(default_factory=list)  # The arguments of each call to `show`.
+    has_stale_views: bool = False  # Something has changed since one of those.
     question: str = ""  # What Claude asks the user, with `options` as its buttons.
     options: Sequence[str] = ()
 
@@ -108,6 +110,7 @@ class ToolState:
             self.unsure += intents
             raise Postponed(f"Not done: another member set that series, and must confirm. {ASKED}")
         self.unfinished += work.left
+        self.has_stale_views |= bool(self.shown)
         return list(work.remarks)
 
     def store(self, intent: Intent) -> Reminder:

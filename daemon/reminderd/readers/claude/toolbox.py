@@ -63,7 +63,7 @@ COMMON = {
     "last_day": "The last day.",
     "which": 'Its due time, or "next". Default: the one that rang.',
     "unit": '"ml", "units", or which tablets: "5 mg". Default: the dose\'s.',
-    "medicine_name": "For a medicine, the name of the one that the user means.",
+    "medicine_name": "Required for a medicine: the name of the one meant.",
     "final": "Ends your turn.",
 }
 NEEDLESS = ("title", "default", "additionalProperties")
@@ -101,13 +101,23 @@ def run(state: ToolState, name: str, arguments: Json) -> ToolResult:
         with state.about(given.get("reminder_id")) as reminder, all_or_nothing(state.actor.session):
             if reminder and function in CHANGING:
                 slips.check_name(state, reminder, named)
-            return ToolResult(_bound(function, state).call(given), is_final=is_final)
+            result = _bound(function, state).call(given)
+            state.shown += [given] * (function is view_tools.show)
+            return ToolResult(result, is_final=is_final)
     except Postponed as waiting:
         return ToolResult(str(waiting), is_final=is_final)
     except DatabaseError:
         raise
     except Exception as error:
         return failure(name, error)
+
+
+def refresh_views(state: ToolState) -> None:
+    """Draws again what was shown before a change. An old "another is allowed" must not reach the user."""
+    if state.has_stale_views:
+        calls, state.shown, state.views, state.has_stale_views = state.shown, [], [], False
+        for arguments in calls:
+            run(state, "show", arguments)
 
 
 def failure(name: str, error: Exception) -> ToolResult:

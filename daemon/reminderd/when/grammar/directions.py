@@ -70,8 +70,9 @@ def _read_label(read: Reader, label: Label, context: Context) -> Reading:
     slots, asks = _said_in(in_plain_words(label, context))
     may_repeat = label.is_dose and "repeats" not in slots and not label.has(said.STAGES)
     has_no_day = may_repeat and not slots & (DAY_SLOTS | {"delay"})
-    is_course = "span" in slots and bool(slots & {"clocks", "day_parts"})
-    has_several = len(moments_in(label)) > 1 or len(label.of(Kind.QUANTITY)) > 1
+    has_time = bool(slots & {"clocks", "day_parts"})
+    is_course = "span" in slots and has_time
+    has_several = has_time and (len(moments_in(label)) > 1 or len(label.of(Kind.QUANTITY)) > 1)
     says_every = any(compiled("every|each").match(piece.typed) for piece in label.of(Kind.TIME).values())
     is_daily = (may_repeat and says_every) or (has_no_day and (label.is_daily or is_course or has_several))
     if not (reading := reading_of(is_daily=is_daily)):
