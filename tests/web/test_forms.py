@@ -9,13 +9,6 @@ from reminderd.web import units
 from reminderd.when.dosage import Dosage
 from tests.harness import on_both_databases
 
-GERMAN_UNITS = {
-    "tablet": ("{n} Tablette", "{n} Tabletten"),
-    "drop": ("{n} Tropfen", "{n} Tropfen"),
-    "puff": ("{n} Hub", "{n} Hübe"),
-    "unit": ("{n} Einheit", "{n} Einheiten"),
-}
-
 
 @pytest.mark.parametrize(
     ("fields", "times"),
@@ -83,11 +76,12 @@ def test_a_wrong_field_gets_its_message_and_keeps_what_was_typed(bot, browser, f
     assert {name: kept[name.replace("_", "-")] for name in typed} == typed and bot.rows() == []
 
 
-def test_eight_medicines_are_set_up_in_german(bot, ada, browser, monkeypatch):
-    for unit, forms in GERMAN_UNITS.items():
-        monkeypatch.setitem(catalogues.load("de").translations, units.DOSES[unit], forms)
+def test_eight_medicines_are_set_up_in_german(bot, ada, browser):
+    def in_german(visitor):
+        assert b'<html lang="de">' in visitor.body, f"{visitor.url} lacks a translation: run `make catalogue`"
+        return visitor
+
     ada.say("/settings language de")
-    german = Translator("de").say
     for fields in [
         {"name": "Ramipril", "strength": "2,5", "quantity": "1", "stock": "28"},
         {
@@ -127,9 +121,9 @@ def test_eight_medicines_are_set_up_in_german(bot, ada, browser, monkeypatch):
             "unit": "ml",
         },
     ]:
-        browser.open("/app/medicines/new").press(german("Preview"), time0="08:00", **fields).press(
-            german("Save")
-        )
+        in_german(browser.open("/app/medicines/new"))
+        in_german(browser.press("Vorschau", time0="08:00", **fields))
+        in_german(browser.press("Speichern"))
     assert [(each.text, each.dosage) for each in bot.rows()] == [
         ("Ramipril 2,5 mg, 1 Tablette", {"quantity": 1, "unit": "tablet", "strength": "2.5 mg"}),
         ("Metformin 500 mg, 2 Tabletten, zum Essen", {"quantity": 2, "unit": "tablet", "strength": "500 mg"}),
@@ -151,6 +145,10 @@ def test_eight_medicines_are_set_up_in_german(bot, ada, browser, monkeypatch):
     ada.wait("03-12 09:00")
     taper = [(row.label, row.quantity) for row in bot.rows(Occurrence) if row.reminder_id == 7]
     assert taper == [("Prednisolon 40 mg", 4), ("Prednisolon 20 mg", 2)]
+    dose = next(link for link in browser.open("/app/record").page.links if "/record/" in link)
+    assert in_german(browser.open(dose)).status == 200
+    for page in ("", "/reminders", "/record", "/medicines", "/medicines/6", "/medicines/7"):
+        assert in_german(browser.open(f"/app{page}")).status == 200
 
 
 @pytest.mark.parametrize("language", ["en", *catalogues.codes()])
