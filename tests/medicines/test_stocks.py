@@ -29,7 +29,7 @@ def say_all(bot, *messages):
         (
             "warfarin 3mg 2 tablets",
             ["9 warfarin 1mg left", "20 warfarin left"],
-            ["9 left (1 mg)", "20 left"],
+            ["9 left (1 mg)", "20 left (3 mg)"],
         ),
     ],
 )

@@ -321,6 +321,7 @@ def test_other_tablets_of_the_same_dose_get_a_stock_of_their_own(bot, use):
         "📦 enalapril: 30 left (10 mg)",
         "📦 enalapril: 100 left (5 mg)",
     ]
+    assert "30 left (10 mg)\nThe present dose does not come from these." in bot.say("/stock").text
 
 
 def test_a_new_number_of_tablets_keeps_their_strength_or_asks_for_it(bot, use):

@@ -175,6 +175,8 @@ def stock_lines(actor: Actor, stock: Stock) -> list[str]:
         exact = translator.say("It runs out on {day}.", day=day)
         guess = translator.say("At the rate of the last two weeks, it runs out on {day}.", day=day)
         lines.append(guess if any(map(doses.is_as_needed, seen)) else exact)
+    elif not any(map(supply.use_of(actor.session, stock), map(supply.newest_dosage, seen))):
+        lines.append(translator.say("The present dose does not come from these."))
     elif not all(map(doses.is_as_needed, seen)):
         lines.append(translator.say("That is enough for all the doses that I can see ahead."))
     if ahead.long_after:
