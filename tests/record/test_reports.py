@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from reminderd.core.clock import Signal
-from reminderd.views import reports
+from reminderd.views import drawing, reports
 from tests.harness import GROUP
 
 
@@ -131,3 +131,9 @@ def test_a_report_takes_dates_alone_as_the_start_of_those_days(cli):
     cli("report", "doses.csv", "--chat", 1001, "--from", "2027-03-02", "--until", "2027-03-03")
     _, dose = (cli.home / "doses.csv").read_text().splitlines()
     assert dose.startswith("pills,,2027-03-02T13:00:00+01:00,done")
+
+
+def test_japanese_is_not_broken_within_a_count(monkeypatch):
+    monkeypatch.setattr(drawing, "_width", lambda words, *_: len(words))
+    assert list(drawing._wrapped("1回スキップ, 3回未記録", 7, 10)) == ["1回スキップ,", "3回未記録"]
+    assert next(drawing._wrapped("あなたが決めた24時間の上限を超えていますので", 7, 9)) == "あなたが決めた"

@@ -278,9 +278,11 @@ def _lines_in(row: "ChartRow", band: range) -> list[tuple[str, list[str]]]:
 
 
 def _wrapped(words: str, size: float, room: float, weight: str = "normal") -> Iterator[str]:
-    """Breaks lines between words, and anywhere in Japanese or in a word that is too long."""
+    """Breaks lines between words, and within long Japanese or a long word. A number keeps its counter."""
     line = ""
-    for word in re.findall(r"[^ \u3040-\u9fff]{1,22} *|[^ ] *", words):
+    for word in re.findall(
+        r"[^ ]{1,12}(?: +|$)|\d{1,9}[\u3040-\u9fff]|[^ \u3040-\u9fff]{1,22} *|[^ ] *", words
+    ):
         if line and _width((line + word).rstrip(), size, weight) > room:
             yield line.rstrip()
             line = ""
