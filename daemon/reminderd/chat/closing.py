@@ -232,7 +232,7 @@ def _home_time(actor: Actor, happened: Sequence[events.Event]) -> Iterator[Choic
     for event in happened:
         if isinstance(event, events.TripChanged) and (trip := trips.get(actor.session, event.trip_id)):
             home = trip.home or home
-            moving = [reminder.id for reminder in receipts.routines_on_own_clock(actor)]
+            moving = list(reminders.routine_ids(actor.session, actor.chat.id))
     if not moving and events.SettingChanged("zone") in happened:
         for changed in receipts.in_chat(actor, actor.chat.id, happened):
             if changed.old_zone:

@@ -69,7 +69,8 @@ def guesses(actor: Actor, frame: Frame) -> Iterator[Actor]:
         yield replace(actor, dependant="")
         return
     in_view = {reminder.dependant for reminder in subject.meant_by_it(actor)}
-    is_it = frame.which.is_them_all or _medicine(actor, frame).is_it
+    is_about_a_dose = is_giving or frame.verb in FIRST_PERSON
+    is_it = is_about_a_dose and (frame.which.is_them_all or _medicine(actor, frame).is_it)
     if (
         subject.replied_to(actor)
         and len(in_view) == 1

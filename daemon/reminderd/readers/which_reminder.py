@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 from difflib import get_close_matches
-from itertools import islice
+from itertools import islice, takewhile
 
 from reminderd.care import linking
 from reminderd.core import doses, timing
@@ -27,10 +27,11 @@ from reminderd.when import amounts
 from reminderd.when.grammar.mentions import TimesOfDay, split_past
 from reminderd.when.grammar.parser import read_span
 from reminderd.when.grammar.past import Past, read_past
-from reminderd.when.instants import localize, wall_time
+from reminderd.when.instants import DAY, localize, wall_time
 
 MOST_GUESSED_AMONG = 100
-TIMES_COMPARED = 60
+TIMES_COMPARED = 60  # Or as many days of them.
+TOO_SHORT = 3  # Letters, for a shortened name.
 
 Scope = Callable[[Actor, Wanted], list[Reminder]]
 ANYONE = (
@@ -41,7 +42,8 @@ ANYONE = (
 
 def like(name: Collection[str], ids: Collection[int | None] = ()) -> Wanted:
     """Picks all that some keywords could name: the medicines, and any chore with a word that begins so."""
-    beginnings = re.compile(rf"\b(?:{'|'.join(map(re.escape, name))})")
+    ways = (re.escape(word) + ("" if len(word) > TOO_SHORT else r"s?\b") for word in name)
+    beginnings = re.compile(rf"\b(?:{'|'.join(ways)})")
     return lambda one: one.medicine_id or one.id in ids or (name and beginnings.search(one.text.casefold()))
 
 
@@ -53,6 +55,13 @@ def like_dose(actor: Actor, *said: Which) -> Wanted:
         ids.update(one.id for one in subject.meant_by_it(actor))
         ids.update(row.reminder_id for row in subject.ringing(actor).rows)
     return like({word for which in ways for word in which.name}, ids)
+
+
+def with_times(actor: Actor, start: datetime, end: datetime) -> Wanted:
+    """Picks all that may have a time in a stretch, wherever a trip takes the user."""
+    margin = 2 * days.TRAVEL_SHIFTS_BY
+    ids = reminders.ids_with_times(actor.session, actor.chat.id, start - margin, end + margin)
+    return lambda one: actor.person or one.id in ids
 
 
 def on_record(actor: Actor, wanted: Wanted | None = None) -> list[Reminder]:
@@ -79,8 +88,11 @@ def listed(actor: Actor, wanted: Wanted | None = None) -> list[Reminder]:
     return [reminder for reminder in on_record(actor, wanted) if reminder.status in reminders.UNFINISHED]
 
 
-def find(actor: Actor, which: Which) -> list[Reminder]:
-    """Returns the listed reminders that fit all that was said. Raises NoMatch if there are none."""
+def find(actor: Actor, which: Which, within: tuple[datetime, datetime] | None = None) -> list[Reminder]:
+    """Returns the listed reminders that fit all that was said. Raises NoMatch if there are none.
+
+    A caller that wants only those with a time `within` a stretch may say so, and get fewer of the others.
+    """
     if which.number is not None:
         found = [actor.reminder(which.number)]
     elif which.name:
@@ -88,9 +100,9 @@ def find(actor: Actor, which: Which) -> list[Reminder]:
             raise no_match(which)
     elif not (which.is_it or which.is_any):
         raise no_match(which)
-    elif not (found := (which.is_it and subject.meant_by_it(actor)) or listed(actor)):
+    elif not (found := (which.is_it and subject.meant_by_it(actor)) or _any(actor, which, within)):
         raise NoTask("You have no reminders here.")
-    if not (found := [reminder for reminder in found if is_due(actor, reminder, which.day, which.times)]):
+    if not (found := due(actor, found, which.day, which.times)):
         raise NoTask("Nothing like that is due then.")
     if which.is_latest:
         return [max(found, key=lambda reminder: reminder.id)]
@@ -178,7 +190,10 @@ def with_name(name: frozenset[str], among: Sequence[Reminder]) -> list[Reminder]
     return [
         reminder
         for reminder, own in ((reminder, keywords(reminder.text)) for reminder in among)
-        if all(any(len(short) > 3 and word[:-3].startswith(short) for word in own) for short in name - own)
+        if all(
+            any(len(short) > TOO_SHORT and word[:-3].startswith(short) for word in own)
+            for short in name - own
+        )
     ]
 
 
@@ -202,18 +217,16 @@ def rings_at(actor: Actor, reminder: Reminder, times: TimesOfDay) -> list[dateti
     """Returns its coming times that fit what was said, or a one-off's own time even if that has passed."""
     if reminder.problem or (times.repeats and not reminder.rule):
         return []
-    coming = [*islice(timing.times_after(reminder, actor.now), TIMES_COMPARED)]
-    own = coming if reminder.rule else [reminder.due_at or versions.plan_of(reminder).first]
+    own = _coming(actor, reminder) if reminder.rule else [reminder.due_at or versions.plan_of(reminder).first]
     return [at for at in own if times.fits(wall_time(at, actor.zone))]
 
 
-def is_due(actor: Actor, reminder: Reminder, day: str, times: TimesOfDay | None = None) -> bool:
-    if times and not rings_at(actor, reminder, times):
-        return False
-    if not (span := read_span(day, actor.context) if day else None):
-        return True
-    start, end = localize(span.start, actor.zone), localize(span.end, actor.zone)
-    return bool(days.entries(actor, [reminder], start, end))
+def due(actor: Actor, among: list[Reminder], day: str, times: TimesOfDay | None = None) -> list[Reminder]:
+    """Returns the reminders that ring on a day and at some times of day, as far as either was said."""
+    if among and (stretch := _stretch(actor, day)):
+        ids = {entry.reminder_id for entry in days.entries(actor, among, *stretch)}
+        among = [reminder for reminder in among if reminder.id in ids]
+    return [reminder for reminder in among if not times or rings_at(actor, reminder, times)]
 
 
 def no_match(which: Which) -> NoMatch:
@@ -281,6 +294,23 @@ def formerly_for(actor: Actor, which: Which, among: Sequence[Reminder]) -> list[
     former = medicines.former_names(actor.session, [one.id for one in among if one.medicine_id])
     ids = {reminder_id for reminder_id, name in former if which.name and which.name <= keywords(name)}
     return [one for one in among if one.id in ids]
+
+
+def _coming(actor: Actor, reminder: Reminder) -> list[datetime]:
+    coming = islice(timing.times_after(reminder, actor.now), TIMES_COMPARED)
+    if not (first := next(coming, None)):
+        return []
+    return [first, *takewhile(lambda at: at < first + TIMES_COMPARED * DAY, coming)]
+
+
+def _any(actor: Actor, which: Which, within: tuple[datetime, datetime] | None) -> list[Reminder]:
+    within = None if which.is_next or which.is_latest else within or _stretch(actor, which.day)
+    return (within and listed(actor, with_times(actor, *within))) or listed(actor)
+
+
+def _stretch(actor: Actor, day: str) -> tuple[datetime, datetime] | None:
+    span = read_span(day, actor.context) if day else None
+    return (localize(span.start, actor.zone), localize(span.end, actor.zone)) if span else None
 
 
 def _with_all(words: Collection[str]) -> Wanted:

@@ -7,10 +7,11 @@ from itertools import zip_longest
 from typing import NamedTuple
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, Select, bindparam, func, select, tuple_, update
+from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select, tuple_, update
 from sqlalchemy.orm import Session, aliased, contains_eager, joinedload, load_only
 
 from reminderd.store import trips, watches
+from reminderd.store.occurrences import LIVE
 from reminderd.store.tables import (
     LONG_AGO,
     Chat,
@@ -219,6 +220,14 @@ def due_in_chat(session: Session, chat_id: int, by: datetime) -> Sequence[Remind
     return session.scalars(_DUE_IN_CHAT, values).all()
 
 
+def ids_with_times(session: Session, chat_id: int, start: datetime, end: datetime) -> set[int]:
+    """Returns the ids of all of a chat's reminders that may have a time in a stretch, and of some others."""
+    own = select(Occurrence.id).where(Occurrence.reminder_id == Reminder.id)
+    on_record = own.where(Occurrence.due_at >= start), own.where(Occurrence.state.in_(LIVE))
+    may_have = or_(Reminder.due_at <= end, *(rows.exists() for rows in on_record))
+    return set(session.scalars(select(Reminder.id).where(Reminder.chat_id == chat_id, may_have)))
+
+
 def next_due_in_chat(session: Session, chat_id: int) -> datetime | None:
     query = select(func.min(Reminder.due_at)).filter_by(chat_id=chat_id, status=ReminderStatus.ACTIVE)
     return session.scalar(query.where(Reminder.kind != ReminderKind.AGENDA))
@@ -237,6 +246,14 @@ def of_user(session: Session, user_id: int) -> Sequence[Reminder]:
 def ids_of_user(session: Session, user_id: int, *, chat_id: int) -> Sequence[int]:
     query = _current_of(user_id).filter_by(chat_id=chat_id)
     return session.scalars(query.with_only_columns(Reminder.id)).all()
+
+
+def routine_ids(session: Session, chat_id: int) -> Sequence[int]:
+    """Returns the ids of a chat's repeats that follow their user's zone, soonest first."""
+    query = _IN_CHAT.filter_by(follows_user=True).where(Reminder.rule.is_not(None))
+    return session.scalars(
+        query.with_only_columns(Reminder.id), {"chat_id": chat_id, "statuses": CURRENT}
+    ).all()
 
 
 def ids_to_move(session: Session, user_id: int, zone: str, *, with_one_offs: bool) -> Sequence[int]:

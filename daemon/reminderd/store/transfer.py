@@ -16,6 +16,7 @@ from reminderd.store.tables import (
     Medicine,
     Note,
     Occurrence,
+    OccurrenceState,
     OldVersion,
     Reminder,
     Row,
@@ -55,11 +56,24 @@ def reminders(session: Session, on_damage: OnDamage, **filters: object) -> Itera
 
     One that cannot be loaded is reported and passed over.
     """
+    return _in_pages(session, on_damage, filters, with_past=True)
+
+
+def to_come(
+    session: Session, on_damage: OnDamage, **filters: object
+) -> Iterator[tuple[Reminder, list[Occurrence]]]:
+    """Does the same with only the occurrences that wait to ring."""
+    return ((one, waiting) for one, waiting, _ in _in_pages(session, on_damage, filters, with_past=False))
+
+
+def _in_pages(
+    session: Session, on_damage: OnDamage, filters: Json, with_past: bool
+) -> Iterator[WholeReminder]:
     query = select(Reminder.id).filter_by(**filters).order_by(Reminder.id)
-    size, last = SMALL_PAGE if filters else PAGE, 0
+    size, last = SMALL_PAGE if filters and with_past else PAGE, 0
     while ids := session.scalars(query.where(Reminder.id > last).limit(PAGE)).all():
         for start in range(0, len(ids), size):
-            yield from _loaded(session, ids[start : start + size], on_damage)
+            yield from _loaded(session, ids[start : start + size], on_damage, with_past)
         last = ids[-1]
 
 
@@ -169,14 +183,18 @@ def copy_tables(source: Session, target: Session) -> None:
             target.execute(insert(table), list(map(dict, rows)))
 
 
-def _loaded(session: Session, ids: Sequence[int], on_damage: OnDamage) -> list[WholeReminder]:
+def _loaded(
+    session: Session, ids: Sequence[int], on_damage: OnDamage, with_past: bool
+) -> list[WholeReminder]:
     past = (
         select(Occurrence).where(Occurrence.reminder_id.in_(ids)).order_by(Occurrence.due_at, Occurrence.id)
     )
+    past = past if with_past else past.filter_by(state=OccurrenceState.WAITING)
+    versions = select(OldVersion).where(OldVersion.reminder_id.in_(ids))
     query = select(Reminder).join(Chat).options(contains_eager(Reminder.chat)).where(Reminder.id.in_(ids))
     try:
         history, old = defaultdict(list), defaultdict(list)
-        for version in session.scalars(select(OldVersion).where(OldVersion.reminder_id.in_(ids))):
+        for version in session.scalars(versions) if with_past else ():
             old[version.reminder_id].append(version)
         for occurrence in session.scalars(past):
             history[occurrence.reminder_id].append(occurrence)
@@ -184,7 +202,7 @@ def _loaded(session: Session, ids: Sequence[int], on_damage: OnDamage) -> list[W
         return [(each, history[each.id], sorted(old[each.id], key=lambda row: row.id)) for each in found]
     except (ValueError, TypeError):
         if len(ids) > 1:
-            return [pair for key in ids for pair in _loaded(session, [key], on_damage)]
+            return [pair for key in ids for pair in _loaded(session, [key], on_damage, with_past)]
         on_damage(Reminder.__tablename__, ids[0])
         return []
 

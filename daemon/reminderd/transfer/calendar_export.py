@@ -36,7 +36,7 @@ def export_calendar(
     yield HEADING
     described, trips = {ZoneInfo("UTC")}, cache(partial(travel.changes_ahead, session))
     for status in reminders.CURRENT:
-        for reminder, past, _ in transfer.reminders(session, on_damage, status=status, **scope):
+        for reminder, past in transfer.to_come(session, on_damage, status=status, **scope):
             try:
                 moves = (
                     trips(reminder.user_id, reminder.timezone)

@@ -51,7 +51,7 @@ def export_spreadsheet(
 
     def rows() -> Iterator[list[object]]:
         for status in reminders.CURRENT:
-            for reminder, past, _ in transfer.reminders(session, on_damage, status=status, **scope):
+            for reminder, past in transfer.to_come(session, on_damage, status=status, **scope):
                 try:
                     yield from _reminder_rows(reminder, past, now)
                 except (ValueError, LookupError):

@@ -33,6 +33,7 @@ class DayLine(NamedTuple):
     day: date  # Where the user will be.
     at: datetime
     line: str
+    reminder_id: int
 
 
 def entries(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetime) -> list[DayLine]:
@@ -148,4 +149,4 @@ def _line(
     clocks += ["…"] if len(slots) > MOST_TIMES_IN_A_LINE else []
     when = ", ".join(clocks) + local.zone_note(slots[0])
     what = shorten(label, WIDTH) + wording.marks(actor, reminder) + after
-    return DayLine(local.wall(slots[0]).date(), slots[0], f"{mark} {when} {what}")
+    return DayLine(local.wall(slots[0]).date(), slots[0], f"{mark} {when} {what}", reminder.id)

@@ -74,9 +74,11 @@ def slots(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetim
 
 
 def page(visit: Visit) -> str:
-    actor, found = visit.actor, which_reminder.not_cancelled(visit.actor)
+    actor = visit.actor
     day = Form(visit.query).day("day") or actor.today
     start, end = days.edges(actor, day, day)
+    has_times = which_reminder.with_times(actor, start, end)
+    found = which_reminder.not_cancelled(actor, lambda one: has_times(one) or doses.is_as_needed(one))
     shown = slots(actor, found, start, end)
     if day == actor.today:
         shown[:0] = _overdue(actor, found, start)

@@ -119,8 +119,8 @@ def move(actor: Actor, frame: Frame) -> Reply | None:
         return None
     if when and which.is_overdue:
         return answers.settle_overdue(actor, frame)
-    found = find(actor, which.on_any_day() if when else which)
     period = times.period(actor, which.day) if when and which.day else None
+    found = find(actor, which.on_any_day() if when else which, period and (period.start, period.resumes))
     found = which_dose.due_in(actor, found, period.start, period.resumes) if period else found
     is_whole = len(found) == 1 and (not found[0].rule or _is_repeat(actor, when))
     if period and not is_whole:

@@ -1,6 +1,6 @@
 """What only shows something: help, lists, one reminder, and the answer to a question about reminders."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 
@@ -148,7 +148,7 @@ def enquire(actor: Actor, frame: Frame) -> Reply | None:
             raise no_match
         view = _view(actor, which)
         return replace(view, text=f"{actor.translator.explain(no_match)}\n\n{view.text}")
-    if len(found) == 1 and which_reminder.is_due(actor, found[0], day):
+    if len(found) == 1 and which_reminder.due(actor, found, day):
         return details(actor, found[0])
     if found and not actor.person:
         edges = times.period(actor, day)[:2] if day else None
@@ -160,7 +160,7 @@ def details(actor: Actor, reminder: Reminder) -> Reply:
     return Reply.page(lists.details(actor, reminder), about=reminder.id)
 
 
-def _asked_about(actor: Actor, frame: Frame) -> Sequence[Reminder]:
+def _asked_about(actor: Actor, frame: Frame) -> list[Reminder]:
     which = frame.which
     if which.name or which.number is not None:
         listed = which_reminder.listed(actor, which_reminder.like(which.name, [which.number]))
@@ -170,7 +170,7 @@ def _asked_about(actor: Actor, frame: Frame) -> Sequence[Reminder]:
         return []
     listed = which_reminder.listed(actor)
     if which.times:
-        return [reminder for reminder in listed if which_reminder.rings_at(actor, reminder, which.times)]
+        return which_reminder.due(actor, listed, "", which.times)
     return [reminder for reminder in listed if reminder.rule]
 
 

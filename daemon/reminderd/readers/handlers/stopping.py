@@ -156,7 +156,9 @@ def make_up(actor: Actor, frame: Frame) -> Reply:
 def _skip_days(actor: Actor, which: Which, period: Period) -> Reply:
     """Skips what is due in a stretch. Of everything, it cancels the user's own one-offs too."""
     is_medicines, edges = _are_all_medicines(actor, which), (period.start, period.resumes)
-    found = stays.timed_medicines(actor) if is_medicines else find(actor, which)
+    found = (
+        stays.timed_medicines(actor) if is_medicines else find(actor, which, edges if which.is_all else None)
+    )
     if which.is_all:
         due = which_dose.due_in(actor, [one for one in found if one.user_id == actor.user.id], *edges)
         return do(*(SkipRange(one.id, *edges) if one.rule else Cancel(one.id) for one in due))
@@ -212,10 +214,11 @@ def _call_off(actor: Actor, which: Which, day: str) -> Reply:
         return _skip_days(actor, which, period)
     if period.starts_now:
         return _pause_over(actor, which, period)
-    is_it_due = any(which_reminder.is_due(actor, one, day) for one in subject.meant_by_it(actor))
+    is_it_due = which_reminder.due(actor, subject.meant_by_it(actor), day)
     if which.is_it and not (which.words or is_it_due):  # A day alone is then about any of the user's own.
         return _call_off(replace(actor, person=None), replace(which, is_it=False), day)
-    found = which_dose.due_in(actor, find(actor, which), period.start, period.resumes)
+    edges = period.start, period.resumes
+    found = which_dose.due_in(actor, find(actor, which, edges), *edges)
     series = [reminder for reminder in found if reminder.rule]
     choices = [labelled(actor, [Cancel(one.id)]) for one in found if not one.rule]
     return decide(actor, choices + (_skips(actor, series, period) if series else []) + requests.as_new(actor))
