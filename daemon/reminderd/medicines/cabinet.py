@@ -22,6 +22,8 @@ from reminderd.when.quantities import Quantity
 def read_dosage(text: str, given: GivenMedicine | None = None) -> StoredDosage | None:
     """Returns a dose's numbers as they are stored: those that are given, and what the text adds."""
     dose, read = given.checked_dosage() if given else Dosage(), Dosage.read(text)
+    if not any((*dose, *read)):
+        return None
     weights = {milligrams_of(each.strength) for each in (dose, read)} - {None}
     if len(weights) < 2 and dose.quantity in (None, read.quantity or 1):  # The two speak of the same tablets.
         dose = Dosage(dose.quantity or read.quantity, dose.unit or read.unit, dose.strength or read.strength)

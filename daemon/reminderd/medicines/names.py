@@ -28,11 +28,17 @@ NUMBERS = (
 MAY_BE_NAMED = re.compile(f"take |iron|{NAMED}|{words.KINDS}")
 
 
+def may_be_a_dose(text: str) -> bool:
+    """A quick test, which every new medicine passes and few chores do. That matters in a large import."""
+    said = text.casefold()
+    return bool(MAY_BE_NAMED.search(said) or amounts.AMOUNT.search(said))
+
+
 def medicine_in(text: str, known: Collection[str] = (), *, repeats: bool = False) -> str | None:
     """Returns the medicine that a text is a dose of, or None. `known` are the person's own names."""
+    if not (known or may_be_a_dose(text)):
+        return None
     said = _without_lead_in(text).casefold()
-    if not (known or MAY_BE_NAMED.search(said) or amounts.AMOUNT.search(said)):
-        return None  # Most texts end here, which matters in a large import.
     name, doing = name_in(text), CLAUSE.split(said)[0]
     if words.is_errand(said):
         return None

@@ -109,6 +109,10 @@ def add(session: Session, rows: Sequence[Row]) -> None:
     session.flush()
 
 
+def chats_with_medicines(session: Session, chat_ids: Collection[int]) -> set[int]:
+    return set(session.scalars(select(Medicine.chat_id).where(Medicine.chat_id.in_(chat_ids))))
+
+
 def ensure_users(session: Session, ids: Collection[int]) -> dict[int, tuple[str | None, bool | None]]:
     """Adds the missing users, and returns each user's zone and whether they are allowed or revoked."""
     rows = session.execute(select(User.id, User.zone, User.allowed).where(User.id.in_(ids)))

@@ -54,8 +54,10 @@ class Importer(Destination):
         users = transfer.ensure_users(self.session, {line.author for line in lines})
         chats = transfer.ensure_chats(self.session, {(line.channel, line.chat_id) for line in lines})
         known_to = cache(partial(cabinet.known_to, self.session))
+        have_medicines = transfer.chats_with_medicines(self.session, list(chats.values()))
 
         def medicine(row: Json, name: str, dependant: str) -> Medicine:
+            have_medicines.add(row["chat_id"])
             if name not in (known := known_to(row["chat_id"], row["user_id"], dependant)):
                 known[name] = medicines.ensure(self.session, row["chat_id"], row["user_id"], name, dependant)
             return known[name]
@@ -65,9 +67,12 @@ class Importer(Destination):
             (zone, allowed), chat_key = users[line.author], chats[line.channel, line.chat_id]
             zone = zone or self.settings.timezone.key
             rows.append(row := line.row(chat_key, zone, self.now, is_revoked=allowed is False))
-            dependant = self._dependant_of(line)
-            name = line.medicine_name(partial(known_to, chat_key, line.author, dependant), dependant)
-            own_medicines.append(own := medicine(row, name, dependant) if name else None)
+            own = None
+            if chat_key in have_medicines or line.may_be_a_medicine:
+                dependant = self._dependant_of(line)
+                name = line.medicine_name(partial(known_to, chat_key, line.author, dependant), dependant)
+                own = medicine(row, name, dependant) if name else None
+            own_medicines.append(own)
             row["medicine_id"] = own and own.id
         inserted, history = self.insert(Reminder, rows), []
         self.added["reminder"] += len(inserted)

@@ -198,6 +198,12 @@ class ReminderLine(LineInChat):
         """Whether it has all that was read from its text. Otherwise that text is read now."""
         return self.progress is not None and self.medicine is not FROM_ITS_TEXT
 
+    @property
+    def may_be_a_medicine(self) -> bool:
+        """Whether it could be one in a chat that has none yet."""
+        says_more = self.medicine is not FROM_ITS_TEXT or self.amounts or self.plan
+        return bool(says_more or self.kind != ReminderKind.PLAIN or names.may_be_a_dose(self.text))
+
     def is_new(self, into: Destination) -> bool:
         return reminders.with_uid(into.session, self.chat(into).id, self.uid or self._fingerprint()) is None
 

@@ -113,8 +113,9 @@ def is_errand(said: str) -> bool:
 
 def has_amount(said: str) -> bool:
     """Whether a text has an amount, other than one of food."""
-    is_food = re.search(FOOD, CLAUSE.split(said)[0])
-    return any(not (is_food and re.fullmatch("g|mls?", it["unit"])) for it in amounts.AMOUNT.finditer(said))
+    units = [amount["unit"] for amount in amounts.AMOUNT.finditer(said)]
+    is_food = units and re.search(FOOD, CLAUSE.split(said)[0])
+    return any(not (is_food and re.fullmatch("g|mls?", unit)) for unit in units)
 
 
 def speaks_of_a_dose(said: str) -> bool:
