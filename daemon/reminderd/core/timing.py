@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, time, timedelta
+from itertools import takewhile
 
 from reminderd.plans import owed
 from reminderd.plans.owed import Dose
@@ -11,7 +12,7 @@ from reminderd.store import occurrences
 from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderKind, ReminderStatus
 from reminderd.store.transactions import Session
 from reminderd.store.versions import plan_of, record_of, version_of
-from reminderd.when.instants import DAY, localize, wall_time
+from reminderd.when.instants import DAY, SECOND, localize, wall_time
 from reminderd.when.plan import Plan
 
 
@@ -23,6 +24,11 @@ def doses_after(reminder: Reminder, instant: datetime | None = None) -> Iterator
 
 def times_after(reminder: Reminder, instant: datetime | None = None) -> Iterator[datetime]:
     return (dose.at for dose in doses_after(reminder, instant))
+
+
+def times_between(reminder: Reminder, start: datetime, end: datetime) -> Iterator[datetime]:
+    """Yields the times that its plan owes from `start` up to `end`."""
+    return takewhile(lambda at: at < end, times_after(reminder, start - SECOND))
 
 
 def next_time(reminder: Reminder) -> datetime | None:

@@ -1,6 +1,6 @@
 """What reading a message gives: intents to run, words to say, or a question. Reading changes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -60,6 +60,16 @@ class Reply:
     @classmethod
     def page(cls, message: Message, about: int | None = None) -> "Reply":
         return cls(message.text, message.buttons, is_page=True, about=about)
+
+    @property
+    def all_intents(self) -> list[Intent]:
+        """Those that are run at once, and those of every choice."""
+        return [*self.intents, *(intent for choice in self.choices for intent in choice.intents)]
+
+    def with_each_intent(self, changed: Callable[[Intent], Intent]) -> "Reply":
+        """Returns it with every intent changed, those of its choices too."""
+        choices = [replace(choice, intents=list(map(changed, choice.intents))) for choice in self.choices]
+        return replace(self, intents=list(map(changed, self.intents)), choices=choices)
 
     def starting_with(self, intent: Intent) -> "Reply":
         return replace(self, intents=[intent, *self.intents])

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from itertools import islice, takewhile
+from itertools import islice
 from typing import NamedTuple
 
 from reminderd.actions.doses import LogDose, MarkDose
 from reminderd.actions.occurrences import DueTime, coming
-from reminderd.core import doses, record, timing
+from reminderd.core import doses, events, record, timing
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.intents import Intent
@@ -40,7 +40,13 @@ class OneTime(NamedTuple):
 
     @classmethod
     def of(cls, row: Occurrence, taken_at: datetime | None = None) -> "OneTime":
-        return cls(row.reminder, DueTime.of(row), row.due_at, True, doses.mark_of(row), taken_at)
+        due, mark = DueTime.of(row), doses.mark_of(row)
+        return cls(row.reminder, due, row.due_at, has_rung=True, mark=mark, taken_at=taken_at)
+
+    @classmethod
+    def planned(cls, reminder: Reminder, at: datetime, taken_at: datetime | None = None) -> "OneTime":
+        """Returns a time that has no row yet."""
+        return cls(reminder, DueTime(at), at, taken_at=taken_at)
 
     @classmethod
     def next_of(cls, actor: Actor, reminder: Reminder) -> "OneTime":
@@ -57,6 +63,11 @@ class ToldDose(NamedTuple):
     past: Past | None
     amount: str | None
     corrects: bool = False  # It is about the dose that has just been spoken of.
+
+    @property
+    def is_stretch(self) -> bool:
+        """It names a day or part of one, and no clock time."""
+        return bool(self.past and not self.past.moments)
 
     def marking(self, one: OneTime) -> MarkDose:
         return MarkDose(one.reminder.id, one.due, self.mark, one.taken_at, self.amount)
@@ -83,9 +94,10 @@ def within(
         for row in rows[reminder.id]:
             if start <= (at := record.shown_at(row)) < end:
                 due.append(OneTime(reminder, DueTime.of(row), at))
-        slots = timing.times_after(reminder, start - SECOND)
-        slots = takewhile(lambda slot: slot < end, slots)
-        due += [OneTime(reminder, DueTime(slot), slot) for slot in islice(slots, most)]
+        due += [
+            OneTime.planned(reminder, slot)
+            for slot in islice(timing.times_between(reminder, start, end), most)
+        ]
     if not due:
         raise NoTask("Nothing like that is due then.")
     return due
@@ -175,12 +187,17 @@ def markings(actor: Actor, reminder: Reminder, told: ToldDose) -> list[Intent]:
             rows = doses.within(actor.session, [reminder], past.start, past.end + SECOND, actor.now)
             last = rows[-1] if rows else None
         return [MarkDose(reminder.id, DueTime.of(last), told.mark)] if last else []
-    if past and not past.moments and not past.start <= actor.now < past.end:
-        raise NoTask("The gap counts from the time, so please give it, like: took it yesterday at 9pm")
+    check_gives_time(actor, past)
     at = next(iter(_moments(actor, past)), None)
     if told.corrects and (at or told.amount) and (last := just_ticked(actor, reminder)):
         return [told.marking(OneTime.of(last, at))]
     return [LogDose(reminder.id, at, told.amount)]
+
+
+def check_gives_time(actor: Actor, past: Past | None) -> None:
+    """Refuses to log a dose that is told of only by an earlier day, or part of one."""
+    if past and not past.moments and not past.start <= actor.now < past.end:
+        raise NoTask("The gap counts from the time, so please give it, like: took it yesterday at 9pm")
 
 
 def just_ticked(actor: Actor, reminder: Reminder) -> Occurrence | None:
@@ -191,6 +208,19 @@ def just_ticked(actor: Actor, reminder: Reminder) -> Occurrence | None:
         marked = [row for row in rows if row.answered_at and doses.mark_of(row) is not Mark.UNMARKED]
         last = max(reversed(marked), key=lambda row: row.answered_at or row.due_at, default=None)
     return last if last and actor.now - (last.answered_at or last.due_at) < JUST_TICKED else None
+
+
+def last_spoken_of(actor: Actor, which: Which) -> list[Occurrence]:
+    """Returns the last marked time of what is named, or else those that the message in view is about."""
+    if not which.is_it:
+        found = which_reminder.find_dosed(actor, which, which_reminder.not_cancelled)
+        return [row for one in found if (row := occurrences.last_marked(actor.session, one.id))]
+    last = subject.in_view(actor)
+    if (showed := subject.shown_in(actor, last)) or not (last and last.turn_id):
+        return showed
+    changed = events.of_reminders(events.of_turn(actor.session, last.turn_id))
+    rows = (occurrences.get(actor.session, key) for event in changed for key in event.answers)
+    return [row for row in rows if row and actor.can_see(row.reminder)]
 
 
 def planned_in(actor: Actor, reminder: Reminder, past: Past) -> list[Occurrence]:
@@ -254,7 +284,7 @@ def _in_stretch(actor: Actor, reminder: Reminder, past: Past, mark: Mark) -> lis
     rows = planned_in(actor, reminder, past)
     slot = timing.next_time(reminder)
     if not rows and slot and past.start <= slot < past.end:
-        return [OneTime(reminder, DueTime(slot), slot)]
+        return [OneTime.planned(reminder, slot)]
     if not rows and past.end - past.start < DAY / 2:  # The morning's dose, taken "last night".
         earlier = doses.within(actor.session, [reminder], past.end - DAY, past.start, actor.now)
         rows = [row for row in earlier[-1:] if doses.mark_of(row) is Mark.UNMARKED]
@@ -265,7 +295,9 @@ def _in_stretch(actor: Actor, reminder: Reminder, past: Past, mark: Mark) -> lis
     ]
 
 
-def _around(actor: Actor, reminder: Reminder, moments: Sequence[datetime], is_given: bool) -> list[OneTime]:
+def _around(
+    actor: Actor, reminder: Reminder, moments: Sequence[datetime], *, is_given: bool
+) -> list[OneTime]:
     """Returns the dose that was due nearest to a time. If none is near, the one before and the one after."""
     near, far = list[OneTime](), list[OneTime]()
     slot = None if reminder.is_paused else timing.next_time(reminder)
@@ -274,7 +306,7 @@ def _around(actor: Actor, reminder: Reminder, moments: Sequence[datetime], is_gi
         before, after = [row for row in rows if row.due_at <= at], [row for row in rows if row.due_at > at]
         sides = [OneTime.of(row, taken_at) for row in (*before[-1:], *after[:1])]
         if slot and not after:
-            sides.append(OneTime(reminder, DueTime(slot), slot, taken_at=taken_at))
+            sides.append(OneTime.planned(reminder, slot, taken_at))
         best = min(sides, key=lambda one: abs(one.due.at - at), default=None)
         is_owed = bool(best and best.mark is Mark.UNMARKED and best.due.at <= at and at == moments[0])
         if best and abs(best.due.at - at) <= SURELY_THAT_DOSE:

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from datetime import datetime, time, timedelta
-from itertools import takewhile
 from typing import NamedTuple
 
 from reminderd.actions.occurrences import SURELY_THE_NEXT, DueTime
@@ -22,7 +21,7 @@ from reminderd.store.tables import Reminder
 from reminderd.text.language import Refusal
 from reminderd.when.grammar.mentions import split_past
 from reminderd.when.grammar.past import Past, read_past
-from reminderd.when.instants import DAY, MINUTE, SECOND, localize
+from reminderd.when.instants import DAY, MINUTE, localize
 
 EXCEPT = r"(?i)[ ,]*\b(?:except(?: for)?|apart from|other than|besides|(?:but|and) not|but|not)\b"
 BETWEEN_NAMES = r"(?i) ?(?:,? and |,? plus |[,&+])"
@@ -138,10 +137,8 @@ def _each_named(actor: Actor, words: str, medicines: Sequence[Reminder]) -> list
         # An amount that is not the reminder's own must not be lost.
         return which_reminder.with_words(which.name, found) if split_amount(part.strip())[1] else found
 
-    for parts in (
-        re.split(BETWEEN_NAMES, words),
-        re.sub(r"(?i),|\b(?:and|the|my)\b", " ", words).split(),
-    ):
+    word_by_word = re.sub(r"(?i),|\b(?:and|the|my)\b", " ", words).split()
+    for parts in (re.split(BETWEEN_NAMES, words), word_by_word):
         found = [named(part) for part in parts if part.strip()]
         if found and all(found):
             return list(map(list, dict.fromkeys(map(tuple, found))))
@@ -151,28 +148,27 @@ def _each_named(actor: Actor, words: str, medicines: Sequence[Reminder]) -> list
 def _all_due(
     actor: Actor, which: Which, medicines: Sequence[Reminder], told: ToldDose, *, has_exception: bool
 ) -> Several | None:
-    is_stretch = bool(told.past and not told.past.moments)
     is_about_ring = which.is_it or which.is_them_all or subject.replied_to(actor)
     sent = subject.round_in_view(actor) if is_about_ring else None
-    if sent and not is_stretch:
+    if sent and not told.is_stretch:
         rows = subject.left_of(actor, sent) or subject.shown_in(actor, sent)
         times = [which_dose.shown(actor, row, told.past) for row in rows]
         times = [
             one for one in times if one.mark is Mark.UNMARKED or (one.mark is told.mark and one.taken_at)
         ]
         return Several([times] if times else [], is_sure=True)
-    if (which.is_it and not has_exception and not re.search("(?i)ones", which.words)) or (
-        subject.shown_in(actor, subject.replied_to(actor)) and not is_stretch
-    ):
+    if which.is_it and not has_exception and not re.search("(?i)ones", which.words):
+        return None
+    if subject.shown_in(actor, subject.replied_to(actor)) and not told.is_stretch:
         return None
     timed = [one for one in which_reminder.one_persons(actor, medicines) if not doses.is_as_needed(one)]
     own = [one for one in timed if one.dependant or one.user is (actor.person or actor.user)] or timed
     possible = [one for reminder in own for one in _possible(actor, reminder, told)]
-    if len(own) < 2 or not (is_stretch or has_exception or len(_by_round(possible)) < len(possible)):
+    if len(own) < 2 or not (told.is_stretch or has_exception or len(_by_round(possible)) < len(possible)):
         return None
     if not possible:
         raise NoTask("Nothing like that came due then, so I have no record of it.")
-    found = _choose(actor, possible, told, SURELY_THE_NEXT if is_stretch else ABOUT_TO_RING)
+    found = _choose(actor, possible, told, SURELY_THE_NEXT if told.is_stretch else ABOUT_TO_RING)
     first = found.options[0] if found.options else []
     pills = [one for one in first if not re.search(NO_PILL, one.reminder.text)]
     if which.name & PILLS and 0 < len(pills) < len(first):  # "My pills" may leave out the insulin.
@@ -204,19 +200,15 @@ def _possible(actor: Actor, reminder: Reminder, told: ToldDose) -> list[OneTime]
     rows = which_dose.planned_in(actor, reminder, past)
     found = [OneTime.of(row, None if doses.taken_at(row) else min(row.due_at, actor.now)) for row in rows]
     for row in timing.not_yet_rung(occurrences.live_of(actor.session, reminder)):
-        at = record.shown_at(row)
-        found += (
-            [OneTime(reminder, DueTime.of(row), at)] if max(past.start, actor.now) <= at < past.end else []
-        )
-    slots = takewhile(lambda slot: slot < past.end, timing.times_after(reminder, past.start - SECOND))
-    slot = None if reminder.is_paused else next(slots, None)
-    return [*found, OneTime(reminder, DueTime(slot), slot)] if slot else found
+        if max(past.start, actor.now) <= (at := record.shown_at(row)) < past.end:
+            found.append(OneTime(reminder, DueTime.of(row), at))
+    slot = None if reminder.is_paused else next(timing.times_between(reminder, past.start, past.end), None)
+    return [*found, OneTime.planned(reminder, slot)] if slot else found
 
 
 def _choose(actor: Actor, possible: Sequence[OneTime], told: ToldDose, early: timedelta) -> Several:
     """Picks among rounds. A round that has not rung is taken unasked only if it is under `early` away."""
     moments = (told.past and told.past.moments) or (actor.now,)
-    is_stretch = bool(told.past and not told.past.moments)
 
     def distance(times: Sequence[OneTime]) -> timedelta:
         return min(abs(_time_of(times[0]) - at) for at in moments)
@@ -226,11 +218,11 @@ def _choose(actor: Actor, possible: Sequence[OneTime], told: ToldDose, early: ti
     unmarked = [left for each in every if (left := [one for one in each if one.mark is Mark.UNMARKED])]
     owed = [each for each in unmarked if each[0].has_rung]
     is_near = distance(nearest) <= SURELY_THAT_DOSE
-    rivals = [each for each in owed if is_stretch or not is_near or distance(each) <= SURELY_THAT_DOSE]
+    rivals = [each for each in owed if told.is_stretch or not is_near or distance(each) <= SURELY_THAT_DOSE]
     if not unmarked or unmarked[0][0] not in nearest:  # The nearest is marked: this repeats or corrects that.
         taken = [one for one in nearest if one.mark is Mark.DONE is told.mark and one.taken_at]
         corrections = [taken] if taken else []
-        if not rivals and (is_stretch or is_near):
+        if not rivals and (told.is_stretch or is_near):
             return Several(corrections, is_sure=True)
         return Several(unmarked + corrections)
     first = unmarked[0]
@@ -240,7 +232,7 @@ def _choose(actor: Actor, possible: Sequence[OneTime], told: ToldDose, early: ti
     is_close = _time_of(both[-1]) - _time_of(both[0]) <= SURELY_THAT_DOSE
     is_one_each = len({one.reminder for one in both}) == len(both)
     options = [both, *unmarked] if is_one_each else unmarked
-    return Several(options, is_stretch and is_close and is_one_each and first[0].has_rung)
+    return Several(options, told.is_stretch and is_close and is_one_each and first[0].has_rung)
 
 
 def _by_round(times: Sequence[OneTime]) -> list[list[OneTime]]:

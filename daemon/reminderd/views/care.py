@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, time, timedelta
-from itertools import islice, takewhile
+from itertools import islice
 
 from reminderd.actions import accounts
 from reminderd.care import linking, watching
@@ -26,7 +26,6 @@ from reminderd.store.tables import (
 from reminderd.views import rounds as round_views
 from reminderd.views import wording
 from reminderd.views.rounds import Entry
-from reminderd.when.instants import SECOND
 
 WIDTH = 60
 DOSE_WIDTH = 200
@@ -300,8 +299,7 @@ def _current(actor: Actor, link: Link) -> Sequence[Reminder]:
 
 def _times(carer: Actor, reminder: Reminder, start: datetime, end: datetime) -> list[datetime]:
     rows = occurrences.of_reminders(carer.session, [reminder.id], start, end)
-    slots = timing.times_after(reminder, start - SECOND)
-    coming = [] if reminder.is_paused else islice(takewhile(lambda slot: slot < end, slots), MOST_TIMES)
+    coming = [] if reminder.is_paused else islice(timing.times_between(reminder, start, end), MOST_TIMES)
     return sorted([*(row.due_at for row in rows if doses.mark_of(row) is not doses.Mark.SKIPPED), *coming])
 
 

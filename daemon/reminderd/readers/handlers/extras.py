@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from reminderd.actions.doses import LogDose, MarkDose
-from reminderd.actions.occurrences import SURELY_THE_NEXT, DueTime, row_of
+from reminderd.actions.occurrences import SURELY_THE_NEXT, row_of
 from reminderd.core import doses, timing
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
@@ -17,7 +17,7 @@ from reminderd.readers.english.references import keywords, read_medicine, split_
 from reminderd.readers.handlers.registry import handles
 from reminderd.readers.which_dose import OneTime, ToldDose
 from reminderd.store.tables import Reminder
-from reminderd.views import lists, wording
+from reminderd.views import lists
 from reminderd.when.grammar.past import Past
 from reminderd.when.instants import DAY
 
@@ -44,10 +44,10 @@ def log_extra(actor: Actor, frame: Frame) -> Reply | None:
         return None
     if frame.how == "unmarked":
         return _take_back(actor, found)
-    if past and not past.moments and not past.start <= actor.now < past.end:
-        raise NoTask("The gap counts from the time, so please give it, like: took it yesterday at 9pm")
-    at = next((at for at in (past.moments if past else ()) if at <= actor.now), None)
-    at, choices = at or next(iter(past.moments if past else ()), None), list[Choice]()
+    which_dose.check_gives_time(actor, past)
+    moments = past.moments if past else ()
+    at = next((at for at in moments if at <= actor.now), moments[0] if moments else None)
+    choices: list[Choice] = []
     logs = list(filter(doses.is_as_needed, found))
     is_one_medicine, each_extra = len({one.medicine_id for one in found}) == 1, list[Intent]()
     told = ToldDose(Mark.DONE, Past(at, at, (at,)) if at else None, amount)
@@ -72,15 +72,12 @@ def ask_if_extra(actor: Actor, reply: Reply) -> Reply:
     say = actor.translator.say
     if re.search(r"(?i)\bonly\b", actor.this_turn.text):
         return reply
-    offered = [one for choice in reply.choices for one in choice.intents]
-    extras: dict[Intent, Intent] = {
-        one: extra
-        for one in (*reply.intents, *offered)
-        if isinstance(one, MarkDose) and (extra := one.as_extra(actor))
-    }
+    marks = [one for one in reply.all_intents if isinstance(one, MarkDose)]
+    extras: dict[Intent, Intent] = {one: extra for one in marks if (extra := one.as_extra(actor))}
     if not extras:
         return reply
-    as_extra = Choice(say("An extra dose"), [extras.get(one, one) for one in reply.intents or extras], False)
+    instead = [extras.get(one, one) for one in reply.intents or extras]
+    as_extra = Choice(say("An extra dose"), instead, by_word=False)
     if reply.choices:
         return replace(reply, choices=[*reply.choices, as_extra])
     marked = [one for one in extras if isinstance(one, MarkDose)]
@@ -95,23 +92,16 @@ def _owed(actor: Actor, reminder: Reminder, told: ToldDose) -> list[OneTime]:
     at, following = told.past.start if told.past else actor.now, timing.next_time(reminder)
     found = [one for one in which_dose.told_of(actor, reminder, told) if one.has_rung]
     if following and following - at <= SURELY_THE_NEXT and not reminder.is_paused:
-        found.append(
-            OneTime(reminder, DueTime(following), following, taken_at=told.past.start if told.past else None)
-        )
+        found.append(OneTime.planned(reminder, following, at if told.past else None))
     return [one for one in found if one.mark is Mark.UNMARKED]
 
 
 def _take_back(actor: Actor, found: list[Reminder]) -> Reply:
-    rows = filter(
-        doses.is_extra, doses.within(actor.session, found, actor.now - 7 * DAY, actor.now + DAY, actor.now)
-    )
+    week = doses.within(actor.session, found, actor.now - 7 * DAY, actor.now + DAY, actor.now)
+    extras = [OneTime.of(row) for row in reversed(week) if doses.is_extra(row)]
     choices = [
-        Choice(
-            wording.label(actor, row.reminder, row.due_at),
-            [MarkDose(row.reminder_id, DueTime.of(row), Mark.UNMARKED)],
-        )
-        for row in rows
+        Choice(one.label(actor), [MarkDose(one.reminder.id, one.due, Mark.UNMARKED)]) for one in extras
     ]
     if not choices:
         raise NoTask("No extra dose was logged in the past week.")
-    return decide(actor, choices[::-1])
+    return decide(actor, choices)

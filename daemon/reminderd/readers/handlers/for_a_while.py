@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, time, timedelta
-from itertools import takewhile
 
 from reminderd.actions.occurrences import DueTime, Skip, Snooze
 from reminderd.actions.pauses import Pause
@@ -25,7 +24,7 @@ from reminderd.views import wording
 from reminderd.when.grammar.parser import read_clock
 from reminderd.when.grammar.stages import with_units
 from reminderd.when.grammar.steps import Change, Step, read_change
-from reminderd.when.instants import DAY, SECOND, localize, midnight, wall_time
+from reminderd.when.instants import DAY, localize, midnight, wall_time
 
 Stretch = tuple[datetime, datetime]
 
@@ -107,14 +106,17 @@ def _intents(
                 due = DueTime.of(rang)
                 until = max(actor.now, _nearest(actor, rang.due_at, clocks))
                 yield Skip(reminder.id, due) if step.is_off else Snooze(reminder.id, due, until, amount)
-            if not _due_in(reminder, start, end):
+            if not any(timing.times_between(reminder, start, end)):
                 if has_rung:
                     continue
                 raise Refusal("Nothing like that is due then.")
             start, end = _whole_days(actor, reminder, start, end)
-            pauses += [Pause(reminder.id, end, start)] * step.is_off
-            yield from [SetAmount(reminder.id, amount, start, end)] if amount else []
-            yield from [SetTimes(reminder.id, clocks, start, end)] if clocks else []
+            if step.is_off:
+                pauses.append(Pause(reminder.id, end, start))
+            if amount:
+                yield SetAmount(reminder.id, amount, start, end)
+            if clocks:
+                yield SetTimes(reminder.id, clocks, start, end)
     yield from pauses
 
 
@@ -130,19 +132,15 @@ def _stretch(actor: Actor, days: str, since: datetime, step: Step) -> Stretch:
     return since, localize(wall_time(since, actor.zone) + length, actor.zone)
 
 
-def _due_in(reminder: Reminder, start: datetime, end: datetime) -> list[datetime]:
-    return list(takewhile(lambda at: at < end, timing.times_after(reminder, start - SECOND)))
-
-
 def _whole_days(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> Stretch:
     """Moves each edge to a midnight, where that covers the same doses. A receipt can then name its days."""
-    if not (due := _due_in(reminder, start, end)):
+    if not (due := list(timing.times_between(reminder, start, end))):
         return start, end
-    opens, closes = (
-        localize(midnight(at, actor.zone) + n * DAY, actor.zone) for n, at in enumerate((due[0], due[-1]))
-    )
-    return (start if _due_in(reminder, opens, start) else opens), (
-        end if _due_in(reminder, end, closes) else closes
+    opens = localize(midnight(due[0], actor.zone), actor.zone)
+    closes = localize(midnight(due[-1], actor.zone) + DAY, actor.zone)
+    return (
+        start if any(timing.times_between(reminder, opens, start)) else opens,
+        end if any(timing.times_between(reminder, end, closes)) else closes,
     )
 
 

@@ -452,8 +452,7 @@ def _order_with_count(actor: Actor, text: str, count: Frame) -> Reply | None:
         return None
     if order is None:
         return None
-    every = [*order.intents, *(one for choice in order.choices for one in choice.intents)]
-    named = [actor.reminder(key) for one in every if (key := getattr(one, "reminder_id", None))]
+    named = [actor.reminder(key) for one in order.all_intents if (key := getattr(one, "reminder_id", None))]
     if not (found := _each_medicine(list(filter(doses.is_medicine, named)))):
         return None
     if found[1:] or not order.intents:

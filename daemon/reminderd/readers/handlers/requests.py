@@ -70,11 +70,9 @@ def read(actor: Actor, text: str) -> Request | Question | None:
     clocks = [
         at for one in found if one.rule and not one.problem for at in timing.remainder_of(one).times.clocks
     ]
-    return (
-        read_request(text, replace(context, times=replace(context.times, day=clocks[0])))
-        if len(clocks) == 1
-        else reading
-    )
+    if len(clocks) != 1:
+        return reading
+    return read_request(text, replace(context, times=replace(context.times, day=clocks[0])))
 
 
 def set_if_certain(actor: Actor, text: str) -> Reply | None:
@@ -172,16 +170,14 @@ def involving(actor: Actor, reply: Reply, involved: CareRequest) -> Reply:
     delay = timedelta(seconds=seconds) if seconds else None
 
     def wrapped(intent: Intent) -> Intent:
-        if isinstance(intent, SetReminder | SetAsNeeded) and involved["is_for_person"]:
+        if not isinstance(intent, SetReminder | SetAsNeeded):
+            return intent
+        if involved["is_for_person"]:
             return linking.SetForPerson(intent, link_ids[0], delay)
-        if isinstance(intent, SetReminder | SetAsNeeded):
-            return linking.SetShared(intent, link_ids, delay)
-        return intent
+        return linking.SetShared(intent, link_ids, delay)
 
     return replace(
-        reply,
-        intents=list(map(wrapped, reply.intents)),
-        choices=[replace(choice, intents=list(map(wrapped, choice.intents))) for choice in reply.choices],
+        reply.with_each_intent(wrapped),
         missing_time=reply.missing_time and reply.missing_time | {"care": involved},
         buttons=reply.buttons and questions.time_buttons(actor),  # The to-do list is the sender's alone.
     )
@@ -190,15 +186,8 @@ def involving(actor: Actor, reply: Reply, involved: CareRequest) -> Reply:
 def with_stock(reply: Reply, count: FirstCount) -> Reply:
     """Gives a count to the medicine that a reply would set, now or after a question."""
 
-    def counted(found: Sequence[Intent]) -> list[Intent]:
-        return [replace(one, **count) if isinstance(one, Setting) else one for one in found]
-
-    return replace(
-        reply,
-        intents=counted(reply.intents),
-        choices=[replace(choice, intents=counted(choice.intents)) for choice in reply.choices],
-        missing_time=reply.missing_time and reply.missing_time | {"count": count},
-    )
+    reply = reply.with_each_intent(lambda one: replace(one, **count) if isinstance(one, Setting) else one)
+    return replace(reply, missing_time=reply.missing_time and reply.missing_time | {"count": count})
 
 
 def intents(request: Request, task: str, origin: Origin) -> list[SetReminder]:
@@ -240,10 +229,7 @@ def _reply_to(actor: Actor, reading: Request | Question, missing: MissingTime) -
 
     if isinstance(reading, Request):
         return do(*setting(reading))
-    if reading.reason in (
-        Reason.BAD_PLAN,
-        Reason.NO_NAME,
-    ):  # Giving a time would not help, so none is asked for.
+    if reading.reason in (Reason.BAD_PLAN, Reason.NO_NAME):  # No time would help, so none is asked for.
         return Reply(times.question_for(actor, reading).strip(), asks=True)
     choices = list(map(Choice, times.labels(actor, reading), map(setting, reading.choices)))
     if reading.reason is Reason.NO_REGION:
@@ -285,16 +271,9 @@ def _running(actor: Actor, text: str) -> list[Reminder]:
     known = {} if actor.person else cabinet.known_to(actor.session, *owner, actor.dependant or "")
     if not known or names.medicine_in(text, known) is None:
         return []
-    named = {
-        medicine
-        for name, medicine in known.items()
-        if f" {name} " in f" {re.sub(SIGNS, ' ', text.casefold())} "
-    }
-    return (
-        [reminder for medicine in named for reminder in cabinet.in_use(actor.session, medicine)]
-        if len(named) == 1
-        else []
-    )
+    words = f" {re.sub(SIGNS, ' ', text.casefold())} "
+    named = {medicine for name, medicine in known.items() if f" {name} " in words}
+    return cabinet.in_use(actor.session, named.pop()) if len(named) == 1 else []
 
 
 def is_report(reading: Request | Question | None) -> bool:
