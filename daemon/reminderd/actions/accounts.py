@@ -88,7 +88,7 @@ def suspended_access(actor: Actor) -> list[Link | Credential]:
 def tell_links_end(session: Session, settings: Settings, user: User) -> None:
     """Tells all who are linked with a user about to be erased, so that no carer counts on alerts."""
     for link in links.of_user(session, user.id):
-        other = link.person if link.carer is user else link.carer
+        other = links.other_than(link, user)
         words = link_ended(translator_of(other, settings), name_of(user))
         chat = people.ensure_chat(session, people.TELEGRAM, other.id)
         outbox.queue(session, chat.id, OutboxKind.SAY, payload={"message": Message(words).to_json()})

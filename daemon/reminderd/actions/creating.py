@@ -141,9 +141,10 @@ class SetReminder(Setting):
         )
         edited = _series_being_edited(actor, chat) if plan.rule else None
         reminder = edited or Reminder(user=actor.user, chat=chat, created_at=actor.now, uid=self.uid)
-        is_reworded = (reminder.text, reminder.dosage) != (text, cabinet.read_dosage(text, wanted.medicine))
+        dosage = cabinet.read_dosage(text, wanted.medicine)
+        is_reworded = (reminder.text, reminder.dosage) != (text, dosage)
         reminder.text, reminder.kind, reminder.origin = text, self.kind, origin
-        reminder.dosage, reminder.medicine = cabinet.read_dosage(text, wanted.medicine), medicine
+        reminder.dosage, reminder.medicine = dosage, medicine
         reminder.note = notes.checked_path(self.note) if self.note else notes.path_named_in(text)
         always_nags = self.nag is None and actor.user.always_nag and self.kind == ReminderKind.PLAIN
         reminder.nag_seconds = checked_nag(USUAL_NAG if always_nags else self.nag)

@@ -103,11 +103,9 @@ def doubled_by(actor: Actor, wanted: Wanted, *, or_the_same: bool = False) -> li
     name = name_of(actor, wanted)
     running = cabinet.running_like(actor.session, *owner, name, wanted.dependant) if name else []
     own = (reminder for reminder in running if reminder.user_id == actor.user.id)
-    if (
-        not running
-        or log_of_another(actor, wanted)
-        or (not or_the_same and any(is_repeated(reminder, wanted) for reminder in own))
-    ):
+    if not running or log_of_another(actor, wanted):
+        return []
+    if not or_the_same and any(is_repeated(reminder, wanted) for reminder in own):
         return []
     changed = events.of_reminders(events.of_turn(actor.session, actor.turn.id))
     just_set = {event.reminder_id for event in changed if Happened.SET in event.what}
@@ -120,10 +118,8 @@ def log_of_another(actor: Actor, wanted: Wanted) -> Reminder | None:
     if not (wanted.is_as_needed and wanted.dependant):
         return None
     known = cabinet.known_to(actor.session, wanted.chat.id, actor.user.id, wanted.dependant)
-    medicine, dosage = (
-        known.get(name_of(actor, wanted) or ""),
-        cabinet.read_dosage(wanted.text, wanted.medicine),
-    )
+    medicine = known.get(name_of(actor, wanted) or "")
+    dosage = cabinet.read_dosage(wanted.text, wanted.medicine)
     logs = filter(doses.is_as_needed, cabinet.in_use(actor.session, medicine) if medicine else ())
     return next((log for log in logs if log.user_id != actor.user.id and dosage in (None, log.dosage)), None)
 
@@ -206,16 +202,15 @@ def _begins_later(actor: Actor, reminder: Reminder, wanted: Wanted) -> bool:
     if reminder.problem or not (plan.rule and reminder.rule and (following := timing.next_time(reminder))):
         return False
     earlier = plan.endless.previous(plan.first)
-    return bool(earlier and earlier > actor.now) and midnight(following, plan.zone) < midnight(
-        plan.first, plan.zone
-    )
+    is_on_a_later_day = midnight(following, plan.zone) < midnight(plan.first, plan.zone)
+    return bool(earlier and earlier > actor.now) and is_on_a_later_day
 
 
 def _is_part_of_mixture(reminder: Reminder, wanted: Wanted) -> bool:
     """Returns whether changing a reminder would drop another medicine that it rings for."""
     own = names.ingredients(cabinet.name_of(reminder))
-    given, text = wanted.medicine, dependants.without(wanted.text, wanted.dependant)
-    named = names.ingredients(given.checked_name(wanted.dependant) if given else names.name_in(text))
+    given, whose = wanted.medicine, wanted.dependant
+    named = names.ingredients(given.checked_name(whose) if given else cabinet.read_name(wanted.text, whose))
     return len(own) > 1 and not all(any(names.are_related(part, name) for name in named) for part in own)
 
 

@@ -1,6 +1,5 @@
 """One-time links, which let a person in or link two people. Only a digest of each code is stored."""
 
-import hashlib
 import re
 import secrets
 from collections import deque
@@ -13,6 +12,7 @@ from reminderd.core.actor import LARGEST_ID, Actor
 from reminderd.core.intents import Intent
 from reminderd.settings import Settings
 from reminderd.store import links, people, upkeep
+from reminderd.store.credentials import digest_of
 from reminderd.store.tables import Invitation, InvitationKind
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
@@ -38,7 +38,9 @@ class Invite(Intent):
                 "You have {n} unused links, which is the limit. Each lasts a week.", n=limits.OPEN_INVITATIONS
             )
         code, expires_at = secrets.token_urlsafe(CODE_BYTES), actor.now + LASTS
-        invitation = Invitation(digest=_digest(code), kind=self.kind, user=actor.user, expires_at=expires_at)
+        invitation = Invitation(
+            digest=digest_of(code), kind=self.kind, user=actor.user, expires_at=expires_at
+        )
         links.add(actor.session, invitation)
         events.emit_about(actor.session, invitation, events.InvitationChanged(invitation.id))
         return f"https://t.me/{upkeep.system_value(actor.session, 'bot name')}?start={code}"
@@ -76,7 +78,7 @@ class Strangers:
         if tries >= limits.CODE_TRIES:
             return False
         self._tries.append((incoming.user_id, now))
-        invitation = links.invitation_with(session, _digest(given[1]))
+        invitation = links.invitation_with(session, digest_of(given[1]))
         if not (invitation and _is_open_to(invitation, incoming.user_id, now)):
             return False
         known = people.find_user(session, incoming.user_id)
@@ -91,7 +93,7 @@ def with_code(actor: Actor, code: str) -> Invitation:
     require_private(actor)
     if links.count_codes_tried(actor.session, actor.user.id, actor.now - TRIES_WITHIN) > limits.CODE_TRIES:
         raise Refusal("That is too many tries. Please open the link again in an hour.")
-    return usable(actor, links.invitation_with(actor.session, _digest(code)))
+    return usable(actor, links.invitation_with(actor.session, digest_of(code)))
 
 
 def opened(actor: Actor, invitation_id: int) -> Invitation:
@@ -117,7 +119,3 @@ def require_private(actor: Actor) -> None:
 def _is_open_to(invitation: Invitation, user_id: int, now: datetime) -> bool:
     is_valid = not invitation.is_used and now < invitation.expires_at and invitation.user.allowed is not False
     return is_valid and invitation.opened_by in (None, user_id)
-
-
-def _digest(code: str) -> str:
-    return hashlib.sha256(code.encode()).hexdigest()

@@ -212,9 +212,7 @@ def _unanswered_row(
     if occurrence.state == OccurrenceState.DONE:
         when = actor.translator.brief(doses.taken_at(occurrence) or occurrence.due_at, actor.now)
         raise Refusal("That one was already marked done: {when}.", when=when)
-    if occurrence.state == OccurrenceState.SKIPPED and (
-        not may_be_skipped or occurrence.cause == Cause.MOVED
-    ):
+    if doses.is_void(occurrence) or (occurrence.state == OccurrenceState.SKIPPED and not may_be_skipped):
         raise Refusal("That one was already skipped or moved.")
     return occurrence
 
@@ -228,5 +226,5 @@ def _is_far_off(actor: Actor, reminder: Reminder, due: datetime, early: bool) ->
     ahead, gap = due - actor.now, (plan.after(due) or due + timedelta(days=1)) - due
     if not plan.is_frequent:
         return not early and ahead > gap / 2
-    is_today = wall_time(due, actor.zone).date() == actor.today
+    is_today = actor.day_of(due) == actor.today
     return ahead > SURELY_THE_NEXT and not (is_today and gap >= timedelta(hours=23))

@@ -9,7 +9,7 @@ from reminderd.core.checks import check_time
 from reminderd.core.events import Happened
 from reminderd.core.intents import Doubt, Intent, ReminderIntent
 from reminderd.core.messages import shorten
-from reminderd.core.permissions import Action, obstacle
+from reminderd.core.permissions import Action, allows
 from reminderd.medicines import cabinet
 from reminderd.plans import changes
 from reminderd.plans.version import NEVER, Override, Silence
@@ -139,7 +139,7 @@ class Unskip(ReminderIntent):
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         start, end = self._edges(actor)
-        may_stop = not obstacle(actor.user, Action.STOP, reminder, actor.share_of(reminder))
+        may_stop = allows(actor, Action.STOP, reminder)
         took_back = planning.change(
             actor, reminder, changes.TakeBackSkips(start, end, bool(may_stop and self.start))
         )

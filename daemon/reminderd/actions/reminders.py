@@ -84,10 +84,8 @@ class Repeat(ReminderIntent):
             raise Refusal("That question is no longer open.")
         if reminder.medicine and not self.is_another:
             others = [each for each in cabinet.in_use(actor.session, reminder.medicine) if each.rule]
-            just_set = [each for each in others if each.created_at == reminder.created_at]
-            ask_if_another(
-                actor, [each for each in others if each not in just_set], replace(self, is_another=True)
-            )
+            not_just_set = [each for each in others if each.created_at != reminder.created_at]
+            ask_if_another(actor, not_just_set, replace(self, is_another=True))
         plan = Plan.of(Schedule.checked(wall_time(once.first, once.zone), once.zone, self.rule))
         Reschedule(reminder.id, plan.begun_at(plan.after(actor.now) or plan.first)).change(actor, reminder)
 
@@ -158,7 +156,7 @@ class Reword(ReminderIntent):
         if given and reminder.medicine and reminder.dependant != was:
             given = replace(given, name=reminder.medicine.name)
         name, old = cabinet.name_in(actor.session, reminder, text, given), reminder.medicine
-        is_same_name = name is None or (old is not None and name in (old.name, *old.other_names))
+        is_same_name = name is None or (old is not None and name in old.all_names)
         if not is_same_name and (share := actor.share_of(reminder)) and not share.set_by_carer:
             raise only_its_author(reminder)  # The new name may be that of a medicine that is not shared.
         if name and actor.turn and not (self.is_another or is_same_name or reminder.dependant != was):
@@ -208,12 +206,8 @@ class Reword(ReminderIntent):
         """Asks if the text names another medicine that is set, or would leave a stock or a limit behind."""
         session, owner, old = actor.session, (reminder.chat_id, reminder.user_id), reminder.medicine
         as_another = replace(self, is_another=True)
-        others = [
-            each
-            for each in cabinet.running_like(session, *owner, name, reminder.dependant)
-            if each.medicine is not old
-        ]
-        ask_if_another(actor, others, as_another)
+        alike = cabinet.running_like(session, *owner, name, reminder.dependant)
+        ask_if_another(actor, [each for each in alike if each.medicine is not old], as_another)
         if old is None or actor.person:  # A question would tell a carer of the stock or the limits.
             return
         if cabinet.is_counted(session, old) and not cabinet.can_rename(session, reminder, name):
@@ -259,9 +253,8 @@ class SetAmount(ReminderIntent):
         if not 0 < len(amount := " ".join(self.amount.split())) <= AMOUNT_LENGTH:
             raise Refusal("An amount can have up to {n} characters.", n=AMOUNT_LENGTH)
         check_time(actor, start := max(self.start, actor.now))
-        if (
-            doses.is_as_needed(reminder) and start == actor.now and not self.end
-        ):  # It has no plan to keep the amount in.
+        if doses.is_as_needed(reminder) and start == actor.now and not self.end:
+            # It has no plan to keep the amount in.
             text = with_amount(reminder.text, amount)
             given = cabinet.still_given(reminder, text) and GivenMedicine.of(reminder, amount)
             Reword(reminder.id, text, medicine=given).change(actor, reminder)

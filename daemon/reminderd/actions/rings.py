@@ -75,10 +75,8 @@ def _edit(actor: Actor, chat_id: int, message_id: int, shown: Outgoing | None, r
     """Queues an edit of a message, which goes on showing all that it showed."""
     payload, rows = Payload(at=actor.now.isoformat(), replaces=message_id), [row]
     if shown:
-        payload["briefing"], rows = (
-            shown.payload.get("briefing"),
-            outbox.subjects(actor.session, shown) or rows,
-        )
+        payload["briefing"] = shown.payload.get("briefing")
+        rows = outbox.subjects(actor.session, shown) or rows
     if shown and "news" in shown.payload:
         payload["news"] = shown.payload["news"]
     turn_id = actor.turn.id if actor.turn and actor.chat.id == chat_id else None

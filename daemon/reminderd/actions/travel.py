@@ -1,7 +1,7 @@
 """Verbs that change a user's time zone, now or for the days of a trip."""
 
 from contextlib import nullcontext
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from reminderd.core import events, limits, planning
@@ -44,7 +44,7 @@ class PlanTrip(Intent):
             if not other.home and other.first_day < last and first < other.last_day:
                 _remove(actor, other)  # The new dates correct it.
         _put_user_in(actor, actor.zone.key)  # A zone that was only assumed is now home.
-        trip.wake_at = localize(datetime.combine(self.first_day, time()), actor.zone)
+        trip.wake_at = actor.start_of(self.first_day)
         trips.add(actor.session, trip)
         _emit(actor, trip)
         if trip.wake_at > actor.now:

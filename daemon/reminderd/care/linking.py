@@ -10,8 +10,8 @@ from reminderd.core import events, limits, sharing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Happened
 from reminderd.core.intents import Doubt, Duplicate, Intent, ReminderIntent, only_its_author
-from reminderd.core.permissions import Action, obstacle
-from reminderd.medicines import cabinet
+from reminderd.core.permissions import Action, allows
+from reminderd.medicines import cabinet, dependants
 from reminderd.medicines.defining import not_for_a_carer
 from reminderd.store import links, people, reminders
 from reminderd.store.shapes import Origin
@@ -140,24 +140,21 @@ class SetForPerson(Intent):
         def accepting(instead_of: int | None) -> Intent:
             return AcceptFromCarer(plain.answering(instead_of), link.id, self.delay, manages)
 
-        if plain.instead_of and not _may_change(actor, changed := actor.reminder(plain.instead_of)):
+        if plain.instead_of and not allows(actor, Action.REWORD, changed := actor.reminder(plain.instead_of)):
             raise only_its_author(changed)
         wanted = plain.request(person)
         found = [] if plain.is_answer else doubling.doubled_by(person, wanted, or_the_same=True)
         if not found:
             accepting(plain.instead_of).run(person)
-        elif all(_may_change(actor, each) for each in found) and manages == link.may_manage:
+        elif all(allows(actor, Action.REWORD, each) for each in found) and manages == link.may_manage:
             raise doubling.question(
                 actor.about(found[0]), wanted, found, lambda key: replace(self, setting=plain.answering(key))
             )
         else:
             asked = doubling.question(person, wanted, found, accepting)
             raise DoubtForPerson(asked.question, asked.choices, link.id, wanted.text, wanted.plan.first)
-        return (
-            actor.translator.explain(not_for_a_carer(link.person))
-            if self.setting.has_limits_or_stock and not manages
-            else None
-        )
+        is_cut_short = self.setting.has_limits_or_stock and not manages
+        return actor.translator.explain(not_for_a_carer(link.person)) if is_cut_short else None
 
 
 class AcceptFromCarer(Intent):
@@ -206,14 +203,13 @@ def links_as(actor: Actor, *, carer: bool) -> list[Link]:
 
 def other_of(actor: Actor, link: Link) -> str:
     """Returns the name of the other person in a link."""
-    return name_of(link.person if link.carer_id == actor.user.id else link.carer)
+    return name_of(links.other_than(link, actor.user))
 
 
 def named(actor: Actor, name: str, *, carer: bool) -> list[Link]:
     """Returns the user's links with someone who has this name, or this first name."""
-    wanted = name.strip().removeprefix("@").casefold()
-    names = {link: other_of(actor, link).casefold() for link in links_as(actor, carer=carer)}
-    return [link for link, known in names.items() if wanted in (known, *known.split()[:1])]
+    wanted, linked = name.strip().removeprefix("@"), links_as(actor, carer=carer)
+    return [link for link in linked if dependants.is_name_of(wanted, other_of(actor, link))]
 
 
 def shared_through(actor: Actor, link: Link) -> list[Reminder]:
@@ -233,10 +229,6 @@ def _manages(person: Actor, link: Link, wanted: doubling.Wanted) -> bool:
     name = doubling.name_of(person, wanted) if link.may_manage and not wanted.dependant else None
     known = cabinet.known_to(person.session, person.chat.id, person.user.id)
     return name is not None and sharing.shows_medicine(link, known.get(name))
-
-
-def _may_change(carer: Actor, reminder: Reminder) -> bool:
-    return obstacle(carer.user, Action.REWORD, reminder, carer.share_of(reminder)) is None
 
 
 def _refuse_repeat(actor: Actor, link: Link, setting: SetReminder | SetAsNeeded) -> None:

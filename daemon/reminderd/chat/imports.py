@@ -13,7 +13,7 @@ from reminderd.core.actor import Actor
 from reminderd.core.intents import Intent
 from reminderd.core.messages import Conversation, FileFormat, files_in, format_of, shorten
 from reminderd.dialogue.attachments import download_all
-from reminderd.dialogue.reply import Choice, Reply
+from reminderd.dialogue.reply import Choice, Reply, paragraphs
 from reminderd.dialogue.transaction import TurnTransaction
 from reminderd.store.shapes import Attachment
 from reminderd.store.tables import Turn
@@ -122,7 +122,7 @@ def offer(actor: Actor, contents: Contents, *, always_asks: bool) -> Reply:
     rest = [conflicts, _left_out(translator, proposal.known, proposal.skipped, proposal.remarks)]
     if not (always_asks or proposal.changes or proposal.doubles):
         return Reply(
-            _joined(rest) or ("" if adding else say("That file holds no reminders.")), intents=adding
+            paragraphs(*rest) or ("" if adding else say("That file holds no reminders.")), intents=adding
         )
     changes = _listed(translator, say("The calendar has changed these:"), proposal.changes, difference)
     additions = _listed(
@@ -168,8 +168,8 @@ def _asking(
             Choice(translator.say("Set all, counting from today"), [*intents, *undated], by_word=False)
         )
     if not choices:
-        return Reply(_joined(blocks) or translator.say("That file holds no reminders."), is_page=True)
-    text = _joined([*blocks, "" if undated else translator.say("Nothing changes until you press Confirm.")])
+        return Reply(paragraphs(*blocks) or translator.say("That file holds no reminders."), is_page=True)
+    text = paragraphs(*blocks, "" if undated else translator.say("Nothing changes until you press Confirm."))
     return Reply(text, choices=choices, asks=True, is_page=True)
 
 
@@ -202,7 +202,3 @@ def _by_reason(translator: Translator, remarks: list[Remark]) -> Iterator[tuple[
         titles[translator.explain(reason)].append(shorten(title, TITLE_LENGTH) or place)
     for why, names in sorted(titles.items(), key=lambda group: -len(group[1])):
         yield len(names), ", ".join(names[:TITLES_SHOWN]) + ", …" * (len(names) > TITLES_SHOWN), why
-
-
-def _joined(blocks: list[str]) -> str:
-    return "\n\n".join(filter(None, blocks))

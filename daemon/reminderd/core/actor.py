@@ -11,6 +11,7 @@ from reminderd.store.tables import Chat, Occurrence, Reminder, Share, Turn, User
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal, Translator
 from reminderd.when.grammar.results import Context, DayTimes
+from reminderd.when.instants import localize
 from reminderd.when.zones import country_of
 
 LARGEST_ID = 2**31 - 1
@@ -40,10 +41,8 @@ def translator_of(user: User, settings: Settings) -> Translator:
 
 
 def context_of(user: User, settings: Settings, now: datetime) -> Context:
-    times, zone = (
-        {name: time.fromisoformat(at) for name, at in user.day_times.items()},
-        zone_of(user, settings),
-    )
+    times = {name: time.fromisoformat(at) for name, at in user.day_times.items()}
+    zone = zone_of(user, settings)
     return Context(now, zone, DayTimes(**times), user.country or country_of(zone))
 
 
@@ -75,7 +74,7 @@ class Actor:
 
     @property
     def today(self) -> date:
-        return self.now.astimezone(self.zone).date()
+        return self.day_of(self.now)
 
     @property
     def translator(self) -> Translator:
@@ -84,6 +83,12 @@ class Actor:
     @property
     def context(self) -> Context:
         return context_of(self.person or self.user, self.settings, self.now)
+
+    def day_of(self, instant: datetime) -> date:
+        return instant.astimezone(self.zone).date()
+
+    def start_of(self, day: date) -> datetime:
+        return localize(datetime.combine(day, time()), self.zone)
 
     def share_of(self, reminder: Reminder) -> Share | None:
         """Returns the share through which the user sees another's reminder.

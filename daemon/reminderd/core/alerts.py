@@ -1,15 +1,11 @@
 """Telling the owner, once for each incident."""
 
-import logging
-
 from reminderd.core.messages import Message
 from reminderd.settings import Settings
 from reminderd.store import outbox, people, upkeep
 from reminderd.store.shapes import Payload
 from reminderd.store.tables import OutboxKind
 from reminderd.store.transactions import Session
-
-log = logging.getLogger(__name__)
 
 
 def tell_owner(session: Session, settings: Settings, text: str) -> None:

@@ -37,10 +37,8 @@ def check_terms(actor: Actor, turn_id: int, changes: Sequence[Change], *, is_edi
     An edit would ask for its terms again, so it is refused too once they have been changed.
     """
     for change in changes:
-        before, link = (
-            change.before or {},
-            change.table == "links" and links.get(actor.session, change.row_id),
-        )
+        before = change.before or {}
+        link = change.table == "links" and links.get(actor.session, change.row_id)
         if link and TERMS & before.keys():
             is_overtaken = journal.was_changed_after(actor.session, turn_id, change, TERMS)
             is_recent = actor.now - actor.earlier_turn(turn_id).sent_at <= LINK_RESTORED_WITHIN

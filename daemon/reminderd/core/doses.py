@@ -58,6 +58,11 @@ def is_paused(row: Occurrence) -> bool:
     return row.state == OccurrenceState.SKIPPED and row.cause == Cause.PAUSED and not row.answered_at
 
 
+def is_void(row: Occurrence) -> bool:
+    """Returns whether a move has left a row with no time."""
+    return row.state == OccurrenceState.SKIPPED and row.cause == Cause.MOVED
+
+
 def owed(rows: Iterable[Occurrence]) -> list[Occurrence]:
     """Returns the doses that a total counts: none that is an extra, or fell in a pause."""
     return [row for row in rows if not (is_extra(row) or is_paused(row))]
@@ -80,10 +85,8 @@ def dosage_of(reminder: Reminder, amount: str | None = None) -> Dosage:
 
 def give_amount(row: Occurrence, amount: str | None) -> None:
     """Gives a time its amount, and freezes the words and the numbers that follow from that."""
-    row.amount, row.label = (
-        amount,
-        with_amount(row.reminder.text, amount) if is_medicine(row.reminder) else None,
-    )
+    row.amount = amount
+    row.label = with_amount(row.reminder.text, amount) if is_medicine(row.reminder) else None
     row.quantity, row.unit, row.strength = dosage_of(row.reminder, amount)
 
 
@@ -104,7 +107,7 @@ def time_of(row: Occurrence) -> datetime:
 
 def is_dose(row: Occurrence, now: datetime) -> bool:
     """Returns whether a row counts as a dose. A time that a move made void, or that is to come, does not."""
-    if row.state == OccurrenceState.SKIPPED and row.cause == Cause.MOVED:
+    if is_void(row):
         return False
     is_moved_ahead = row.state == OccurrenceState.WAITING and not row.sent_at and (row.ring_at or now) > now
     return row.state == OccurrenceState.DONE or (row.due_at <= now and not is_moved_ahead)

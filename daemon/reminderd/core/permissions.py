@@ -4,6 +4,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from reminderd.core import sharing
+from reminderd.core.actor import Actor
 from reminderd.store.tables import Reminder, Share, User
 
 
@@ -66,6 +67,11 @@ def obstacle(user: User, action: Action, reminder: Reminder, share: Share | None
     if action is Action.DEFINE and reminder.dependant:  # The other parent may ask for new limits.
         who = Who.AUTHOR_CONFIRMS
     return None if who is Who.ANY_MEMBER or reminder.user_id == user.id else who
+
+
+def allows(actor: Actor, action: Action, reminder: Reminder) -> bool:
+    """Returns whether the actor may act at once."""
+    return obstacle(actor.user, action, reminder, actor.share_of(reminder)) is None
 
 
 def _is_one_of(carers: Carer, share: Share) -> bool:

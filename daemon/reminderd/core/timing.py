@@ -95,11 +95,9 @@ def count_left(reminder: Reminder, live: Sequence[Occurrence]) -> int | None:
     """Returns how many doses of a course have yet to ring. None if it is no course."""
     if not (version := version_of(reminder)).total:
         return None
-    return (
-        0
-        if reminder.cancelled_at
-        else owed.count_left(version, record_of(reminder)) + len(not_yet_rung(live))
-    )
+    if reminder.cancelled_at:
+        return 0
+    return owed.count_left(version, record_of(reminder)) + len(not_yet_rung(live))
 
 
 def not_yet_rung(live: Sequence[Occurrence]) -> list[Occurrence]:

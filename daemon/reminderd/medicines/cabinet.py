@@ -7,16 +7,15 @@ from typing import cast
 from reminderd.core import events, sharing, timing
 from reminderd.core.actor import Actor
 from reminderd.core.events import Happened
-from reminderd.core.permissions import Action, obstacle
+from reminderd.core.permissions import Action, allows
 from reminderd.medicines import dependants, names
 from reminderd.medicines.given import GivenMedicine
 from reminderd.store import links, medicines, reminders
-from reminderd.store.shapes import Ceiling, StoredDosage
+from reminderd.store.shapes import StoredDosage
 from reminderd.store.tables import Chat, Medicine, Reminder, ReminderKind, Stock, User
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
-from reminderd.when.dosage import Dosage, milligrams_of, size_in
-from reminderd.when.quantities import Quantity
+from reminderd.when.dosage import Dosage, milligrams_of
 
 
 def read_dosage(text: str, given: GivenMedicine | None = None) -> StoredDosage | None:
@@ -29,6 +28,11 @@ def read_dosage(text: str, given: GivenMedicine | None = None) -> StoredDosage |
         dose = Dosage(dose.quantity or read.quantity, dose.unit or read.unit, dose.strength or read.strength)
     fields = dose._asdict()
     return cast(StoredDosage, {name: value for name, value in fields.items() if value}) or None
+
+
+def read_name(text: str, dependant: str) -> str:
+    """Returns the name of the medicine in a text, without that of the dependant whom it is for."""
+    return names.name_in(dependants.without(text, dependant))
 
 
 def dependants_in(session: Session, chat: Chat, user: User, text: str) -> list[dependants.Named]:
@@ -44,9 +48,8 @@ def checked_dependant(session: Session, chat: Chat, user: User, name: str) -> st
     if account:
         raise Refusal("{name} is linked with you, and has their own medicines. See /care.", name=account.name)
     name = dependants.checked_name(name)
-    return next(
-        (own for own in medicines.dependants(session, chat.id) if own.casefold() == name.casefold()), name
-    )
+    known = medicines.dependants(session, chat.id)
+    return next((own for own in known if own.casefold() == name.casefold()), name)
 
 
 def _account_of(session: Session, chat: Chat, user: User, name: str) -> User | None:
@@ -72,7 +75,7 @@ def make_medicine(session: Session, reminder: Reminder) -> Medicine:
     """Returns a reminder's medicine. A chore becomes one, since only a medicine has a stock or a limit."""
     if reminder.medicine is None:
         whose = dependants.surely(dependants_in(session, reminder.chat, reminder.user, reminder.text))
-        name = names.name_in(dependants.without(reminder.text, whose))
+        name = read_name(reminder.text, whose)
         reminder.medicine = ensure(session, reminder.chat_id, reminder.user_id, name, whose)
         events.emit(session, reminder, Happened.MEDICINE_CHANGED)
     return reminder.medicine
@@ -86,7 +89,7 @@ def still_given(reminder: Reminder, text: str) -> GivenMedicine | None:
     given, old = GivenMedicine.of(reminder), reminder.text
     if not (given and reminder.medicine):
         return None
-    was, now = (names.name_in(dependants.without(each, reminder.dependant)) for each in (old, text))
+    was, now = (read_name(each, reminder.dependant) for each in (old, text))
     if was == given.name and reminder.dosage == read_dosage(old):
         return None
     has_name = given.name in now and len(names.ingredients(now)) == len(names.ingredients(was))
@@ -112,7 +115,7 @@ def follow_new_text(session: Session, reminder: Reminder, given: GivenMedicine |
     owner, old = (reminder.chat_id, reminder.user_id), reminder.medicine
     reminder.dosage = read_dosage(reminder.text, given)
     name = name_in(session, reminder, reminder.text, given)
-    if name is None or (old and name in (old.name, *old.other_names)):
+    if name is None or (old and name in old.all_names):
         return False
     if old and can_rename(session, reminder, name):
         old.name = name
@@ -145,13 +148,8 @@ def keeping_doses(session: Session, reminder: Reminder) -> Iterator[None]:
     text, old, rows = reminder.text, reminder.medicine, medicines.past_doses(session, reminder)
     yield
     new = medicines.get(session, reminder.medicine_id) if reminder.medicine_id else None
-    if (
-        old
-        and new
-        and new is not old
-        and reminder.text != text
-        and not names.only_corrects(old.name, new.name)
-    ):
+    has_changed = new is not old and reminder.text != text
+    if old and new and has_changed and not names.only_corrects(old.name, new.name):
         for row in rows:
             row.former_medicine_id = old.id
 
@@ -160,28 +158,6 @@ def check_no_amounts_left_over(reminder: Reminder) -> None:
     """Refuses to give a reminder's new medicine the amounts that were planned for its old one."""
     if timing.has_planned_amounts(reminder):
         raise Refusal("That reminder has amounts planned. For another medicine, cancel it and set a new one.")
-
-
-def strictest(limited: Sequence[tuple[Ceiling, Dosage]]) -> Ceiling | None:
-    """Joins limits, each with the dose that it was given for, in the most exact of their units."""
-    joined = Ceiling()
-    if gaps := [ceiling["gap_seconds"] for ceiling, _ in limited if "gap_seconds" in ceiling]:
-        joined["gap_seconds"] = max(gaps)
-    mosts = [(Quantity(each["most"], each.get("unit", "")), dose) for each, dose in limited if "most" in each]
-    if mosts:
-        unit = max(
-            (most for most, _ in mosts), key=lambda most: (bool(most.milligrams), bool(most.unit))
-        ).unit
-        joined["most"] = min(filter(None, (_in_unit(most, dose, unit) for most, dose in mosts)))
-        joined["unit"] = unit
-    return joined or None
-
-
-def _in_unit(most: Quantity, dose: Dosage, unit: str) -> float | None:
-    if most.unit == unit:
-        return most.number
-    old, new = size_in(dose, most.unit, dose), size_in(dose, unit, dose)
-    return round(most.number / old * new, 6) if old and new else None
 
 
 def in_use(session: Session, medicine: Medicine) -> list[Reminder]:
@@ -198,7 +174,7 @@ def running_like(session: Session, chat_id: int, user_id: int, name: str, depend
 def related_to(session: Session, medicine: Medicine) -> list[Medicine]:
     """Returns the person's other medicines that may hold the same drug, those in their other chats too."""
     own = medicines.in_any_chat(session, medicine.user_id)
-    alike = _named_like(own, [medicine.name, *medicine.other_names], medicine.dependant)
+    alike = _named_like(own, medicine.all_names, medicine.dependant)
     return [each for each in alike if each is not medicine]
 
 
@@ -207,7 +183,7 @@ def _named_like(among: Sequence[Medicine], wanted: Sequence[str], dependant: str
         each
         for each in among
         if each.dependant.casefold() == dependant.casefold()
-        if any(names.are_related(own, name) for own in (each.name, *each.other_names) for name in wanted)
+        if any(names.are_related(own, name) for own in each.all_names for name in wanted)
     ]
 
 
@@ -216,7 +192,7 @@ def sees_every_dose(actor: Actor, medicine: Medicine) -> bool:
 
 
 def may_count(actor: Actor, reminder: Reminder) -> bool:
-    return not obstacle(actor.user, Action.STOCK, reminder, actor.share_of(reminder))
+    return allows(actor, Action.STOCK, reminder)
 
 
 def sees_limits(actor: Actor, reminder: Reminder) -> bool:
@@ -236,8 +212,4 @@ def stocks_seen(actor: Actor, reminder: Reminder) -> Sequence[Stock]:
 def name_of(reminder: Reminder) -> str:
     """Returns what a reminder calls its medicine. A carer is shown only that, and no other name."""
     name = reminder.medicine.name if reminder.medicine else ""
-    return (
-        name
-        if name and name in reminder.text.casefold()
-        else names.name_in(dependants.without(reminder.text, reminder.dependant))
-    )
+    return name if name and name in reminder.text.casefold() else read_name(reminder.text, reminder.dependant)

@@ -10,6 +10,7 @@ from reminderd.core import doses
 from reminderd.medicines import cabinet, supply
 from reminderd.store import holes, outbox
 from reminderd.store import medicines as stored
+from reminderd.store.shapes import Ceiling
 from reminderd.store.tables import Hole, Medicine, Occurrence, OccurrenceState, Reminder
 from reminderd.store.transactions import Session
 from reminderd.when.dosage import Dosage, milligrams_of, size_in
@@ -70,10 +71,8 @@ def standing(session: Session, medicine: Medicine, reminder: Reminder, now: date
     # After the clock is set back, a dose that was taken may be dated ahead.
     found = _doses(session, medicine, now - window, now + DAY)
     possible = [dose for dose in found if dose.is_taken or doses.is_dose(dose.row, now)]
-    taken, in_day = (
-        [dose for dose in possible if dose.is_taken],
-        [dose for dose in possible if dose.at > now - DAY],
-    )
+    taken = [dose for dose in possible if dose.is_taken]
+    in_day = [dose for dose in possible if dose.at > now - DAY]
     size, most = size_of_next(session, medicine, reminder) or 0, most_of(medicine)
     return Standing(
         used=_total([dose for dose in in_day if dose.is_taken]),
@@ -105,6 +104,28 @@ def most_in_a_day_with(session: Session, medicine: Medicine, row: Occurrence) ->
     near = [dose for dose in _doses(session, medicine, at - DAY, at + DAY) if dose.is_taken]
     ends = [dose.at for dose in near if at <= dose.at < at + DAY]
     return max((_total([dose for dose in near if end - DAY < dose.at <= end]) for end in ends), default=0)
+
+
+def strictest(limited: Sequence[tuple[Ceiling, Dosage]]) -> Ceiling | None:
+    """Joins limits, each with the dose that it was given for, in the most exact of their units."""
+    joined = Ceiling()
+    if gaps := [ceiling["gap_seconds"] for ceiling, _ in limited if "gap_seconds" in ceiling]:
+        joined["gap_seconds"] = max(gaps)
+    mosts = [(Quantity(each["most"], each.get("unit", "")), dose) for each, dose in limited if "most" in each]
+    if mosts:
+        unit = max(
+            (most for most, _ in mosts), key=lambda most: (bool(most.milligrams), bool(most.unit))
+        ).unit
+        joined["most"] = min(filter(None, (_in_unit(most, dose, unit) for most, dose in mosts)))
+        joined["unit"] = unit
+    return joined or None
+
+
+def _in_unit(most: Quantity, dose: Dosage, unit: str) -> float | None:
+    if most.unit == unit:
+        return most.number
+    old, new = size_in(dose, most.unit, dose), size_in(dose, unit, dose)
+    return round(most.number / old * new, 6) if old and new else None
 
 
 def _free_at(medicine: Medicine, counted: Sequence[_Counted], size: float, now: datetime) -> datetime | None:

@@ -11,7 +11,7 @@ from reminderd.core.checks import checked_text
 from reminderd.core.events import Happened
 from reminderd.core.intents import Duplicate, ReminderIntent
 from reminderd.core.permissions import Action
-from reminderd.medicines import cabinet, dependants, names, supply
+from reminderd.medicines import cabinet, ceilings, supply
 from reminderd.medicines.given import GivenMedicine
 from reminderd.store import medicines as stored
 from reminderd.store.shapes import Ceiling
@@ -33,11 +33,8 @@ class SetCeiling(ReminderIntent):
     def action_on(self, actor: Actor, reminder: Reminder) -> Action:
         """Any member may hear that a dependant's medicine has these limits already."""
         old = reminder.medicine.ceiling or {} if reminder.medicine else {}
-        is_same = (
-            actor.chat.is_group
-            and reminder.dependant
-            and _checked(reminder, self.gap, self.most).items() <= old.items()
-        )
+        is_everyones = actor.chat.is_group and reminder.dependant
+        is_same = is_everyones and _checked(reminder, self.gap, self.most).items() <= old.items()
         return Action.ANSWER if is_same else self.action
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
@@ -46,7 +43,7 @@ class SetCeiling(ReminderIntent):
         if ceiling == (medicine.ceiling or {}):
             raise Duplicate("That is how it is already set.")
         medicine.ceiling = ceiling
-        events.emit_about(actor.session, medicine, events.MedicineChanged(medicine.id))
+        _emit(actor.session, medicine)
 
 
 class DropCeiling(ReminderIntent):
@@ -73,7 +70,7 @@ class DropCeiling(ReminderIntent):
         if not medicine or kept == (medicine.ceiling or {}):
             raise Duplicate("That has no such limit.")
         medicine.ceiling = kept or None
-        events.emit_about(actor.session, medicine, events.MedicineChanged(medicine.id))
+        _emit(actor.session, medicine)
 
 
 class MarkAsMedicine(ReminderIntent):
@@ -98,10 +95,8 @@ class NameMedicine(ReminderIntent):
     name: str
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
-        medicine, name = (
-            cabinet.make_medicine(actor.session, reminder),
-            names.name_in(dependants.without(checked_text(self.name), reminder.dependant)),
-        )
+        medicine = cabinet.make_medicine(actor.session, reminder)
+        name = cabinet.read_name(checked_text(self.name), reminder.dependant)
         known = cabinet.known_to(actor.session, medicine.chat_id, medicine.user_id, medicine.dependant)
         if known.get(name) is medicine:
             raise Duplicate("That is how it is already set.")
@@ -111,7 +106,7 @@ class NameMedicine(ReminderIntent):
             merge(actor.session, known[name], medicine, actor.now)
         else:
             medicine.other_names = [*medicine.other_names, name]
-            events.emit_about(actor.session, medicine, events.MedicineChanged(medicine.id))
+            _emit(actor.session, medicine)
 
 
 def hand_over(actor: Actor, reminder: Reminder, dependant: str, name: str) -> None:
@@ -150,15 +145,15 @@ def merge(session: Session, other: Medicine, into: Medicine, now: datetime) -> N
     limited = [
         (each.ceiling, doses.dosage_of(own[-1])) for each, own in usual.items() if each.ceiling and own
     ]
-    into.ceiling = cabinet.strictest(limited)
-    into.other_names = sorted({*into.other_names, other.name, *other.other_names} - {into.name})
+    into.ceiling = ceilings.strictest(limited)
+    into.other_names = sorted({*into.other_names, *other.all_names} - {into.name})
     other.other_names, other.ceiling = [], None
-    events.emit_about(session, into, events.MedicineChanged(into.id))
+    _emit(session, into)
     kept: dict[object, Stock] = {}  # One for each unit and strength.
     left: dict[Stock, float] = defaultdict(float)
     stocks = [*stored.stocks_of(session, into), *stored.stocks_of(session, other)]
     for stock in stocks:
-        left[kept.setdefault(supply.pack_of(stock)[:2], stock)] += supply.balance(session, stock, now)[0]
+        left[kept.setdefault(supply.pack_of(stock)[:2], stock)] += supply.what_is_left(session, stock, now)
     for reminder in stored.reminders_of(session, other):
         reminder.medicine = into
         events.emit(session, reminder, Happened.MEDICINE_CHANGED)
@@ -172,6 +167,10 @@ def merge(session: Session, other: Medicine, into: Medicine, now: datetime) -> N
             stored.remove_stock(session, stock)
     for stock, quantity in left.items():
         supply.adjust(session, stock, quantity, now)
+
+
+def _emit(session: Session, medicine: Medicine) -> None:
+    events.emit_about(session, medicine, events.MedicineChanged(medicine.id))
 
 
 def _checked(reminder: Reminder, gap: timedelta | None, most: str | None) -> Ceiling:

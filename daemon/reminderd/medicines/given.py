@@ -33,12 +33,10 @@ class GivenMedicine:
     @classmethod
     def of(cls, reminder: Reminder, amount: str | None = None) -> Self | None:
         """Returns the fields that would set a reminder's medicine again, perhaps with another amount."""
-        dose = doses.dosage_of(reminder, amount)
-        return (
-            cls(reminder.medicine.name, dose.strength, dose.quantity, dose.unit, dependant=reminder.dependant)
-            if reminder.medicine
-            else None
-        )
+        if not reminder.medicine:
+            return None
+        dose, name = doses.dosage_of(reminder, amount), reminder.medicine.name
+        return cls(name, dose.strength, dose.quantity, dose.unit, dependant=reminder.dependant)
 
     @property
     def has_limits(self) -> bool:
@@ -60,12 +58,9 @@ class GivenMedicine:
         if Quantity(1, unit).milligrams:  # "40 mg" is the weight of the dose, and counts nothing.
             whole = str(Quantity(quantity, unit)) if quantity else None
             each = self._read_strength().strength
-            is_whole_dose = not (each and whole) or milligrams_of(each) == milligrams_of(whole)
-            return (
-                Dosage(strength=whole or each)
-                if is_whole_dose
-                else Dosage(None, "tablet", each).with_amount(whole)
-            )
+            if each and whole and milligrams_of(each) != milligrams_of(whole):
+                return Dosage(None, "tablet", each).with_amount(whole)
+            return Dosage(strength=whole or each)
         dose = Dosage(quantity, unit or ("tablet" if quantity else None))
         if liquid := CONCENTRATION.fullmatch((self.strength or "").strip()):
             weight, volume = milligrams_of(liquid["weight"]), quantities.number_of(liquid["volume"]) or 1

@@ -86,11 +86,8 @@ def name_in(text: str) -> str:
 
 def is_named(text: str) -> bool:
     """Returns whether a text has any word beside amounts and instructions."""
-    return bool(
-        re.search(
-            r"[^\W\d]", re.sub(r"(?i)\b(?:and|then|only)\b", "", _proper_name(CLAUSE.split(f"a {text}")[0]))
-        )
-    )
+    name = _proper_name(CLAUSE.split(f"a {text}")[0])
+    return bool(re.search(r"[^\W\d]", re.sub(r"(?i)\b(?:and|then|only)\b", "", name)))
 
 
 def only_names(text: str) -> bool:

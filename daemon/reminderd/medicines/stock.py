@@ -1,7 +1,7 @@
 """Verbs for the stocks of a medicine. Each names the medicine by one of its reminders."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, time
+from datetime import date, datetime
 
 from reminderd.core import events, limits
 from reminderd.core.actor import Actor
@@ -14,7 +14,6 @@ from reminderd.store.tables import Medicine, Reminder, Stock
 from reminderd.text.language import Refusal
 from reminderd.when import quantities
 from reminderd.when.dosage import Dosage, Pack, milligrams_of
-from reminderd.when.instants import localize, wall_time
 
 USUAL_WARN_DAYS = 7
 
@@ -36,13 +35,11 @@ class CountStock(ReminderIntent):
                 raise Refusal("Only one person's reminders can share a stock.")
             if actor.person:  # That would say which medicine each is.
                 raise only_its_author(other)
-            if cabinet.make_medicine(actor.session, other) is not medicine:
-                defining.merge(
-                    actor.session, cabinet.make_medicine(actor.session, other), medicine, actor.now
-                )
+            if (its_own := cabinet.make_medicine(actor.session, other)) is not medicine:
+                defining.merge(actor.session, its_own, medicine, actor.now)
         _check_is_whole(medicine, self.called)
         stock = _stock_for(actor, reminder, self.unit)
-        was = supply.balance(actor.session, stock, actor.now)[0] if stock else None
+        was = supply.what_is_left(actor.session, stock, actor.now) if stock else None
         others = [each for each in stored.stocks_of(actor.session, medicine) if each is not stock]
         with supply.keeping_what_is_left(actor.session, others, actor.now):
             stock = stock or _new_stock(actor, medicine)
@@ -62,7 +59,10 @@ class Refill(ReminderIntent):
         reminder = actor.reminder(self.reminder_id)
         super().run(actor)
         stock = _stock_for(actor, reminder, self.unit)
-        if not stock or (used := self.quantity - supply.balance(actor.session, stock, actor.now)[0]) < 0.001:
+        if (
+            not stock
+            or (used := self.quantity - supply.what_is_left(actor.session, stock, actor.now)) < 0.001
+        ):
             return None
         return actor.translator.say(
             "The doses that you took meanwhile used {n} of the refill. If they did not, give me a new count.",
@@ -83,7 +83,7 @@ class Refill(ReminderIntent):
                 stocks[0].ledger = [LedgerEntry(at=got_at.isoformat(), quantity=self.quantity)]
             return
         _check_room_in_ledger(stock)
-        if (beyond := -supply.balance(actor.session, stock, actor.now)[0]) > 0:
+        if (beyond := -supply.what_is_left(actor.session, stock, actor.now)) > 0:
             # What was taken beyond the count came out of this refill, unless it cannot have.
             undated = beyond if beyond < self.quantity else 0
             meanwhile = supply.used_since(actor.session, stock, got_at, actor.now) if self.day else undated
@@ -109,7 +109,7 @@ class Discard(ReminderIntent):
             raise _say_which(stocks, reminder)
         _check_room_in_ledger(stock)
         _start_of(actor, self.day, stock)
-        if self.quantity > (left := supply.balance(actor.session, stock, actor.now)[0]):
+        if self.quantity > (left := supply.what_is_left(actor.session, stock, actor.now)):
             raise Refusal(
                 "That is more than the {n} that I have counted. Give me a new count, like: 30 {name} left",
                 n=quantities.plain(max(left, 0)),
@@ -231,12 +231,8 @@ def _stock_for(actor: Actor, reminder: Reminder, unit: str) -> Stock | None:
     """Returns the stock that a count in this unit or strength is of, or None if it is a new one."""
     stocks, dose = stored.stocks_of(actor.session, reminder.medicine), supply.next_dosage(reminder)
     if quantities.DRAWN.fullmatch(unit):
-        alike = (
-            each
-            for each in stocks
-            if each.unit and quantities.is_volume(each.unit) == quantities.is_volume(unit)
-        )
-        return next(alike, None)
+        drawn, is_volume = (each for each in stocks if each.unit), quantities.is_volume(unit)
+        return next((each for each in drawn if quantities.is_volume(each.unit) == is_volume), None)
     if strength := unit or _own_tablets(dose):
         tablets = [each for each in stocks if not each.unit]
         unsure = (each for each in tablets if each.is_strength_assumed or not each.strength)
@@ -314,12 +310,12 @@ def _start_of(actor: Actor, day: date | None, stock: Stock | None) -> datetime:
         return actor.now
     if not actor.today - limits.WARNING_LEAD <= day <= actor.today:
         raise Refusal("That must be today, or a day of the past year.")
-    start = localize(datetime.combine(day, time()), actor.zone)
+    start = actor.start_of(day)
     counted = supply.counted_at(stock) if stock else start
-    if day < wall_time(counted, actor.zone).date():
+    if day < actor.day_of(counted):
         raise Refusal(
             "Your count on {day} came after that, so I have changed nothing. If it is wrong, give a new one.",
-            day=actor.translator.date(wall_time(counted, actor.zone).date()),
+            day=actor.translator.date(actor.day_of(counted)),
         )
     return max(start, counted)
 

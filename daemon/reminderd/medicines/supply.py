@@ -88,10 +88,14 @@ def balance(session: Session, stock: Stock, now: datetime) -> tuple[float, float
     return round(sum(entry["quantity"] for entry in stock.ledger) - taken, 3), unmarked
 
 
+def what_is_left(session: Session, stock: Stock, now: datetime) -> float:
+    return balance(session, stock, now)[0]
+
+
 @contextmanager
 def keeping_what_is_left(session: Session, stocks: Sequence[Stock], now: datetime) -> Iterator[None]:
     """Keeps these stocks as they stand, while the block changes which of them a dose draws on."""
-    before = [balance(session, stock, now)[0] for stock in stocks]
+    before = [what_is_left(session, stock, now) for stock in stocks]
     yield
     for stock, left in zip(stocks, before, strict=True):
         adjust(session, stock, left, now)
@@ -99,7 +103,7 @@ def keeping_what_is_left(session: Session, stocks: Sequence[Stock], now: datetim
 
 def adjust(session: Session, stock: Stock, left: float, now: datetime) -> None:
     """Makes a stock come to `left`. Unlike a new count, this lets earlier doses still be corrected."""
-    if difference := round(left - balance(session, stock, now)[0], 3):
+    if difference := round(left - what_is_left(session, stock, now), 3):
         stock.ledger = [
             *stock.ledger,
             LedgerEntry(at=now.isoformat(), quantity=difference, is_correction=True),

@@ -26,7 +26,7 @@ from reminderd.core.intents import Intent
 from reminderd.dialogue import questions, subject
 from reminderd.dialogue.reply import Reply, do
 from reminderd.readers.english.frames import Frame
-from reminderd.readers.handlers import account, answers, changes, medicines, pages, record, responses, stays
+from reminderd.readers.handlers import account, answers, changes, pages, record, responses, stays, stock
 from reminderd.readers.which_dose import OneTime
 from reminderd.store import outbox
 from reminderd.store.tables import Occurrence, OccurrenceState
@@ -171,8 +171,8 @@ FORMS: dict[str, Callable[..., Reply]] = {
     # The zone that applies now is confirmed, so that an old button cannot take a traveller back.
     r"/keepzone": lambda actor: do(SetPreference("timezone", actor.zone.key)),
     rf"/move {ID}": lambda actor, key: changes.move_to(actor, [actor.reminder(key)], ""),
-    rf"/refill {ID}": lambda actor, key: medicines.ask_refill(actor, actor.reminder(key)),
-    rf"/refill {ID}\.{ID}": lambda actor, key, stock: medicines.ask_refill(actor, actor.reminder(key), stock),
+    rf"/refill {ID}": lambda actor, key: stock.ask_refill(actor, actor.reminder(key)),
+    rf"/refill {ID}\.{ID}": lambda actor, key, which: stock.ask_refill(actor, actor.reminder(key), which),
     rf"/show {ID}": lambda actor, key: pages.details(actor, actor.reminder(key)),
     r"/list(?: (\d{1,5}))?": lambda actor, page=1: pages.show_list(actor, Frame(amount=str(page))),
     r"/(overdue)": lambda actor, page: pages.show_page(actor, Frame(how=page)),

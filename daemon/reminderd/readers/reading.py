@@ -31,6 +31,7 @@ from reminderd.readers.handlers import (  # noqa: F401 (they register)
     requests,
     responses,
     stays,
+    stock,
     stopping,
 )
 from reminderd.readers.handlers.registry import PURPOSES, first_reply, handle

@@ -24,7 +24,7 @@ def issue(session: Session, user_id: int, kind: str, now: datetime) -> str:
         session.delete(old)
     secret = secrets.token_hex(24)  # A hyphen would stop a double tap from selecting all of it.
     expires_at = now + LIFETIMES[kind] if kind in LIFETIMES else None
-    session.add(Credential(digest=_digest(secret), user_id=user_id, kind=kind, expires_at=expires_at))
+    session.add(Credential(digest=digest_of(secret), user_id=user_id, kind=kind, expires_at=expires_at))
     return secret
 
 
@@ -33,7 +33,7 @@ def withdraw(session: Session, user_id: int, *kinds: CredentialKind) -> None:
 
 
 def end(session: Session, secret: str) -> None:
-    session.execute(delete(Credential).filter_by(digest=_digest(secret)))
+    session.execute(delete(Credential).filter_by(digest=digest_of(secret)))
 
 
 def suspended(session: Session, user_id: int, now: datetime) -> Sequence[Credential]:
@@ -42,7 +42,7 @@ def suspended(session: Session, user_id: int, now: datetime) -> Sequence[Credent
 
 
 def holder(session: Session, secret: str, kind: CredentialKind, now: datetime) -> User | None:
-    found = session.scalar(select(Credential).filter_by(digest=_digest(secret), kind=kind, suspended=False))
+    found = session.scalar(select(Credential).filter_by(digest=digest_of(secret), kind=kind, suspended=False))
     return session.get(User, found.user_id) if found and not _has_expired(found, now) else None
 
 
@@ -50,6 +50,6 @@ def _has_expired(credential: Credential, now: datetime) -> bool:
     return credential.expires_at is not None and credential.expires_at <= now
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     """Hashes without salt or stretching, which a random secret of 192 bits does not need."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -7,7 +7,17 @@ from sqlalchemy import ColumnElement, bindparam, func, select, update
 from sqlalchemy.orm import Session, contains_eager, joinedload, object_session
 
 from reminderd.store.reminders import UNFINISHED
-from reminderd.store.tables import Invitation, Link, Medicine, Occurrence, Reminder, ReminderKind, Share, Turn
+from reminderd.store.tables import (
+    Invitation,
+    Link,
+    Medicine,
+    Occurrence,
+    Reminder,
+    ReminderKind,
+    Share,
+    Turn,
+    User,
+)
 
 # The one place that says which shares count: an ended or suspended link shares nothing.
 _SHARES = (
@@ -48,6 +58,11 @@ def sharing_medicines(session: Session) -> Sequence[Link]:
 
 def between(session: Session, person_id: int, carer_id: int) -> Link | None:
     return session.scalar(_LINKS.filter_by(person_id=person_id, carer_id=carer_id))
+
+
+def other_than(link: Link, user: User) -> User:
+    """Returns the other of a link's two users."""
+    return link.person if link.carer_id == user.id else link.carer
 
 
 def share(session: Session, reminder_id: int, carer_id: int) -> Share | None:

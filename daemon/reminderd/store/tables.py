@@ -219,6 +219,10 @@ class Medicine(NumberedRow):
     user: Mapped[User] = relationship()
     chat: Mapped[Chat] = relationship()
 
+    @property
+    def all_names(self) -> list[str]:
+        return [self.name, *self.other_names]
+
 
 class Reminder(NumberedRow):
     __tablename__ = "reminders"

@@ -9,7 +9,8 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from reminderd.medicines.cabinet import read_dosage, strictest
+from reminderd.medicines.cabinet import read_dosage
+from reminderd.medicines.ceilings import strictest
 from reminderd.medicines.dependants import is_name_of, named_in, surely, without
 from reminderd.medicines.names import medicine_in, name_in
 from reminderd.store.shapes import Json, LedgerEntry, StoredOverride

@@ -85,9 +85,8 @@ def _unusual_days(schedule: Schedule, zone: ZoneInfo, first: datetime, clocks: l
 def _rings(schedule: Schedule, pattern: Pattern, wall: datetime, zone: ZoneInfo) -> bool:
     """Whether a time rings. One that the clocks skip moves on, and may so become another of the day's."""
     at = localize(wall, zone)
-    if (shown := wall_time(at, zone)) != wall and shown in pattern.walls(
-        shown.toordinal(), shown.toordinal()
-    ):
+    shown = wall_time(at, zone)
+    if shown != wall and shown in pattern.walls(shown.toordinal(), shown.toordinal()):
         return False
     return schedule.after(at - SECOND) == at
 
@@ -135,12 +134,8 @@ def _by_days(walls: Iterator[datetime], period: int) -> Iterator[Repeat]:
 def _is_monthly(pattern: Pattern) -> bool:
     """Whether each of its days has one name, such as the 5th or the last Friday, that fits every year."""
     rule, days, weekdays = pattern.rule, set(pattern.month_days), set(pattern.weekdays)
-    if (
-        rule.freq not in ("MONTHLY", "YEARLY")
-        or rule.by("YEARDAY")
-        or rule.by("WEEKNO")
-        or (days and weekdays)
-    ):
+    has_other_parts = rule.by("YEARDAY") or rule.by("WEEKNO") or (days and weekdays)
+    if rule.freq not in ("MONTHLY", "YEARLY") or has_other_parts:
         return False
     if positions := rule.by("SETPOS"):
         is_one = len(positions) == len(pattern.times(1)) == 1 and (

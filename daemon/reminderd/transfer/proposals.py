@@ -144,10 +144,8 @@ class _Comparison:
                     self._compare(entry, reminder)
 
     def find_new(self) -> None:
-        held, duplicates = (
-            reminders.count_of_user(self.actor.session, self.actor.user.id),
-            self._by_text_and_time(),
-        )
+        held = reminders.count_of_user(self.actor.session, self.actor.user.id)
+        duplicates = self._by_text_and_time()
         for entry in self.entries.values():
             if (earlier := self.stored.get(entry.uid)) and not imports.was_withdrawn(earlier):
                 continue
@@ -191,7 +189,7 @@ class _Comparison:
         """The user's reminders in use, by each name of their medicine. A feed has those of every chat."""
         session, found = self.actor.session, defaultdict[str, list[Reminder]](list)
         for medicine in medicines.in_any_chat(session, self.actor.user.id):
-            for name in (medicine.name, *medicine.other_names):
+            for name in medicine.all_names:
                 found[name] += cabinet.in_use(session, medicine)
         return found
 
@@ -204,7 +202,7 @@ class _Comparison:
             return []
         actor = self.actor
         whose = dependants.surely(cabinet.dependants_in(actor.session, actor.chat, actor.user, adding.text))
-        name = names.name_in(dependants.without(adding.text, whose))
+        name = cabinet.read_name(adding.text, whose)
         related = (
             each
             for own, found in self._medicines.items()

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Annotated, cast
 
 from reminderd.core import doses, limits, readings, states, timing
-from reminderd.medicines import cabinet, dependants, names
+from reminderd.medicines import cabinet, ceilings, dependants, names
 from reminderd.plans.overriding import MOST_SILENCES, in_order
 from reminderd.plans.version import Override, Silence, Version, Why
 from reminderd.store import people, reminders, tables, versions
@@ -258,7 +258,9 @@ class ReminderLine(LineInChat):
         given = self.ceiling or (self.medicine and self.medicine.ceiling)
         if given and given != medicine.ceiling:  # Several lines may each give limits.
             dose = Dosage.read(self.text)
-            medicine.ceiling = cabinet.strictest([(each, dose) for each in (medicine.ceiling, given) if each])
+            medicine.ceiling = ceilings.strictest(
+                [(each, dose) for each in (medicine.ceiling, given) if each]
+            )
         if self.other_names and not medicine.other_names:
             medicine.other_names = self.other_names
         for past in () if self.is_as_stored else self.history:

@@ -226,10 +226,8 @@ def alert(carer: Actor, outgoing: Outgoing, news: News, rows: Sequence[Occurrenc
         taken = say("✅ {name} has now taken “{dose}”, due {when}.", **fields)
         heading = taken if is_medicine else say("✅ {name} has now done “{dose}”, due {when}.", **fields)
         return Message("\n".join([heading, *entries[0].remarks]))
-    heading, which = (
-        say("⚠️ {name} has not answered “{dose}”, due {when}.", **fields),
-        f"{row.reminder_id}.{row.id}",
-    )
+    heading = say("⚠️ {name} has not answered “{dose}”, due {when}.", **fields)
+    which = f"{row.reminder_id}.{row.id}"
     keys = [
         Button(say("Taken") if is_medicine else say("Done"), f"/done {which}"),
         Button(say("Skipped"), f"/skip {which}"),

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from babel.dates import format_skeleton
 
-from reminderd.core import doses, readings, timing
+from reminderd.core import doses, readings, rounds, timing
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.messages import Button, Keyboard, Message, shorten
@@ -48,7 +48,7 @@ def totals(actor: Actor, rows: Sequence[Occurrence], start: datetime, end: datet
 
 def heading(actor: Actor, start: datetime, end: datetime) -> str:
     edges = (start, max(start, min(end - SECOND, actor.now)))
-    days = wording.day_range(actor.translator, *(wall_time(edge, actor.zone).date() for edge in edges))
+    days = wording.day_range(actor.translator, *(actor.day_of(edge) for edge in edges))
     return "\n".join([*wording.whose(actor), f"📋 {days}", *wording.partial(actor, start)])
 
 
@@ -114,10 +114,9 @@ def line(actor: Actor, row: Occurrence, called: str = "") -> str:
 
 
 def buttons(actor: Actor, rows: Sequence[Occurrence], command: str = "/mark") -> Keyboard:
-    unmarked = [row for row in rows if doses.mark_of(row) is Mark.UNMARKED and not row.reminder.cancelled_at]
     translator, is_one = actor.translator, len({row.reminder_id for row in rows}) == 1
     keys = []
-    for row in unmarked[-MOST_BUTTONS:]:  # A phone shows about twenty characters of each.
+    for row in rounds.unmarked(rows)[-MOST_BUTTONS:]:  # A phone shows about twenty characters of each.
         day = format_skeleton("MMMd", wall_time(row.due_at, actor.zone), locale=translator.locale)
         dose = f"{day} {translator.clock(row.due_at)} {'' if is_one else shorten(doses.label_of(row), 12)}"
         which = f"{command} {row.reminder_id}.{row.id}"

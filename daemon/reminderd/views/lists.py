@@ -72,7 +72,7 @@ def between(actor: Actor, start: datetime, end: datetime, only: Sequence[Reminde
     """Returns what is due from `start` up to `end`. What is the same on each day is shown once."""
     translator = actor.translator
     found = _with_times(actor, start, end) if only is None else only
-    first, last = days.day_of(actor, start), days.day_of(actor, end - SECOND)
+    first, last = actor.day_of(start), actor.day_of(end - SECOND)
     daily = days.same_every_day(actor, found, start, end) if first < last else []
     shown_once = set(daily)
     entries = days.entries(actor, [reminder for reminder in found if reminder not in shown_once], start, end)

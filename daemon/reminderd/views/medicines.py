@@ -11,7 +11,7 @@ from reminderd.store import holes
 from reminderd.store import medicines as stored
 from reminderd.store.tables import Medicine, Occurrence, Reminder, Stock
 from reminderd.views import mishaps, units, wording
-from reminderd.when.instants import DAY, wall_time
+from reminderd.when.instants import DAY
 from reminderd.when.quantities import Quantity
 
 MOST_NAMED = 4
@@ -130,11 +130,8 @@ def cautions(actor: Actor, row: Occurrence) -> Iterator[str]:
 def before_dose(actor: Actor, reminder: Reminder) -> list[str]:
     """Returns a warning for a ring, if the doses already taken leave no room in the user's limits."""
     medicine = reminder.medicine
-    if not (
-        medicine
-        and medicine.ceiling
-        and any(map(doses.is_as_needed, stored.reminders_of(actor.session, medicine)))
-    ):
+    own = stored.reminders_of(actor.session, medicine) if medicine and medicine.ceiling else []
+    if not (medicine and any(map(doses.is_as_needed, own))):
         return []
     free_at = ceilings.standing(actor.session, medicine, reminder, actor.now).free_at
     if free_at is None or free_at - actor.now <= doses.LATE_AFTER:  # Nobody takes each dose on the minute.
@@ -171,7 +168,7 @@ def stock_lines(actor: Actor, stock: Stock) -> list[str]:
     elif ahead.runs_out and ahead.runs_out <= actor.now:
         lines.append(translator.say("That is not enough for the next dose."))
     elif ahead.runs_out:
-        day = translator.date(wall_time(ahead.runs_out, actor.zone).date())
+        day = translator.date(actor.day_of(ahead.runs_out))
         exact = translator.say("It runs out on {day}.", day=day)
         guess = translator.say("At the rate of the last two weeks, it runs out on {day}.", day=day)
         lines.append(guess if any(map(doses.is_as_needed, seen)) else exact)
@@ -180,7 +177,7 @@ def stock_lines(actor: Actor, stock: Stock) -> list[str]:
     elif not all(map(doses.is_as_needed, seen)):
         lines.append(translator.say("That is enough for all the doses that I can see ahead."))
     if ahead.long_after:
-        day = translator.date(wall_time(ahead.long_after, actor.zone).date())
+        day = translator.date(actor.day_of(ahead.long_after))
         lines.append(translator.say("You need more for the dose on {day}.", day=day))
     return lines
 
@@ -289,11 +286,9 @@ def _given_dose(actor: Actor, reminder: Reminder) -> Iterator[str]:
 
 def _part(actor: Actor, stock: Stock, quantity: float) -> str:
     size = units.quantity(actor.translator, quantity, stock.unit)
-    return (
-        size
-        if stock.unit or not stock.strength
-        else f"{size} × {units.amount(actor.translator, stock.strength)}"
-    )
+    if stock.unit or not stock.strength:
+        return size
+    return f"{size} × {units.amount(actor.translator, stock.strength)}"
 
 
 def _named(actor: Actor, row: Occurrence) -> dict[str, str]:

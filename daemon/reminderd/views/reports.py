@@ -23,7 +23,6 @@ from reminderd.store import reminders, versions
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Translator
 from reminderd.views import history, medicine_list, medicines, outlook, plan_changes, stages, wording
-from reminderd.views.days import day_of
 from reminderd.when.instants import DAY, SECOND, localize, wall_time
 from reminderd.when.routines import period_days
 
@@ -58,9 +57,8 @@ class Curve(TypedDict):
 
     name: str
     summary: str
-    lines: list[
-        list[tuple[float, float]]
-    ]  # For each number of a reading: days since the first, and its value.
+    # For each number of a reading: days since the first, and its value.
+    lines: list[list[tuple[float, float]]]
 
 
 class Report(TypedDict):
@@ -86,8 +84,8 @@ def compose(actor: Actor, found: Sequence[Reminder], start: datetime, end: datet
     translator, say = actor.translator, actor.translator.say
     rows = doses.within(actor.session, found, start, end, actor.now)
     groups = history.by_reminder(rows)
-    last = day_of(actor, min(end - SECOND, max([actor.now, *(row.due_at for row in rows)])))
-    first = min(day_of(actor, rows[0].due_at if rows else start), last)
+    last = actor.day_of(min(end - SECOND, max([actor.now, *(row.due_at for row in rows)])))
+    first = min(actor.day_of(rows[0].due_at if rows else start), last)
     days_in_a_band, most_days, most_lines = PAPER if form == "pdf" else PHONE
     measured = [each for each, own in groups.items() if any(row.reading for row in own)][:MOST_CURVES]
     only_measured = {each for each in measured if not doses.is_medicine(each)}  # Its curve says it all.
@@ -96,7 +94,7 @@ def compose(actor: Actor, found: Sequence[Reminder], start: datetime, end: datet
     count = min((last - first).days + 1, most_days, bands * days_in_a_band)
     days = [last - timedelta(days=n) for n in reversed(range(count))]
     drawn = history.by_reminder(
-        [r for r in charted if r.reminder in fitting and day_of(actor, r.due_at) >= days[0]]
+        [r for r in charted if r.reminder in fitting and actor.day_of(r.due_at) >= days[0]]
     )
     notes = [
         say("A dose that is not marked may have been taken."),
@@ -105,7 +103,7 @@ def compose(actor: Actor, found: Sequence[Reminder], start: datetime, end: datet
     noted = [row for row in rows if row.comment] if form == "pdf" else []
     is_cut = sum(map(len, drawn.values())) < len(charted) or len(noted) > MOST_LISTED
     is_cut |= any(
-        row.reading and (day_of(actor, row.due_at) < days[0] or row.reminder not in measured) for row in rows
+        row.reading and (actor.day_of(row.due_at) < days[0] or row.reminder not in measured) for row in rows
     )
     notes += [say("The CSV file has more than fits here.")] * is_cut
     listed = (
@@ -211,13 +209,13 @@ def _medicine(
             times += medicines.limits(actor, reminder.medicine, [])
     told = plan_changes.changes_of(actor, reminder)
     told = told[max(0, sum(each.at < start for each in told) - 1) :]
-    changes = [translator.say("Since {day}", day=translator.date(day_of(actor, reminder.created_at)))]
+    changes = [translator.say("Since {day}", day=translator.date(actor.day_of(reminder.created_at)))]
     changes += [translator.plural("…{n} earlier", "…{n} earlier", len(told) - MOST_CHANGES)] * (
         len(told) > MOST_CHANGES
     )
     changes += [plan_changes.line(actor, each) for each in told[-MOST_CHANGES:]]
     if not is_running:
-        day = translator.date(day_of(actor, medicine_list.stopped_at(reminder)))
+        day = translator.date(actor.day_of(medicine_list.stopped_at(reminder)))
         times = [translator.say("Stopped on {day}", day=day), *times[: bool(reminder.rule)]]
     total, *details = history.counts(actor, rows) if rows else [translator.say("No doses")]
     cells = [[name], times, changes, [total]]
@@ -229,9 +227,8 @@ def _medicine(
 def _fitting(actor: Actor, rows: Sequence[Occurrence], most_lines: int) -> tuple[set[Reminder], int]:
     """Returns the medicines that fit, the most recent first, and how many bands of days there is room for."""
     lines: dict[Reminder, int] = {}
-    for (reminder, _), count in Counter(
-        (r.reminder, day_of(actor, r.due_at)) for r in reversed(rows)
-    ).items():
+    in_a_day = Counter((r.reminder, actor.day_of(r.due_at)) for r in reversed(rows))
+    for (reminder, _), count in in_a_day.items():
         lines[reminder] = max(lines.get(reminder, 0), 2 + min(count, MOST_MARKS_IN_A_DAY))
     totals = [total for total in accumulate(lines.values()) if total <= most_lines]
     return set(list(lines)[: len(totals)]), most_lines // max(totals, default=1)
@@ -267,7 +264,7 @@ def _chart_row(actor: Actor, rows: Sequence[Occurrence], days: Sequence[date]) -
             at = localize(datetime.combine(day, clock), actor.zone)
             if any(since <= at < until for since, until in pauses):
                 marks.setdefault(day, "paused")
-    if extras := Counter(day_of(actor, row.due_at) for row in rows if doses.is_extra(row)):
+    if extras := Counter(actor.day_of(row.due_at) for row in rows if doses.is_extra(row)):
         shown = {day: "extra" if count == 1 else f"+{count}" for day, count in extras.items()}
         lines.append((actor.translator.say("Extra"), time(12), shown))
     changes = _new_amounts(planned, walls) if planned else {}

@@ -56,12 +56,8 @@ def _dated_amount(translator: Translator, override: Override) -> str:
     """Returns an amount or times that apply on some days, with those days."""
     first = override.start.date() if override.start else translator.today
     last = override.end and (override.end - SECOND).date()
-    return _days(
-        translator,
-        first or date.min,
-        last,
-        override.amount or translator.join(list(map(translator.clock, override.clocks))),
-    )
+    what = override.amount or translator.join(list(map(translator.clock, override.clocks)))
+    return _days(translator, first or date.min, last, what)
 
 
 def _days(translator: Translator, first: date, last: date | None, what: str) -> str:

@@ -34,13 +34,17 @@ UNITS = {
 }
 
 
+def forms_of(unit: str) -> tuple[str, str] | None:
+    """Returns the singular and the plural to translate a unit by, if it is known."""
+    return next((forms for words, forms in UNITS.items() if re.fullmatch(words, unit, re.IGNORECASE)), None)
+
+
 def quantity(translator: Translator, number: float, unit: str = "") -> str:
     if not unit and number in (0.25, 0.5, 0.75):
         return str(Quantity(number))
     exact = Decimal(quantities.plain(number))
     digits = format_decimal(exact, locale=translator.locale, group_separator=False)
-    forms = next((forms for words, forms in UNITS.items() if re.fullmatch(words, unit, re.IGNORECASE)), None)
-    if forms is None:
+    if (forms := forms_of(unit)) is None:
         return f"{digits} {quantities.unit_for(number, unit)}".strip()
     return translator.plural(*forms, count_for(translator, number), n=digits)
 

@@ -1,6 +1,7 @@
 """The form that adds or changes a reminder or a medicine. It saves only what it has just previewed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from reminderd.actions.creating import USUAL_NAG, SetAsNeeded, SetReminder
@@ -37,22 +38,8 @@ from reminderd.when.rules import WEEKDAYS
 NAGS, WARNINGS = (600, 900, 1_800, 3_600), (600, 3_600, 86_400, 604_800)  # In seconds.
 # A verb's refusal goes beside the first of these without which there is none.
 OPTIONAL = (
-    "whom",
-    "most",
-    "gap",
-    "unlimited",
-    "refilled",
-    "lost",
-    "low",
-    "stock",
-    "refill",
-    "quantity",
-    "strength",
-    "until",
-    "days",
-    "left",
-    "nag",
-    "warn",
+    *("whom", "most", "gap", "unlimited", "refilled", "lost", "low", "stock", "refill"),
+    *("quantity", "strength", "until", "days", "left", "nag", "warn"),
 )
 NOT_TYPED = ("token", "key", "seen", "save")
 
@@ -131,13 +118,10 @@ def _first_fields(visit: Visit) -> dict[str, str]:
 
 def _fields_of(actor: Actor, reminder: Reminder) -> dict[str, str]:
     dose = doses.dosage_of(reminder)
+    other_unit = "mg" if dose.strength and not dose.unit else "tablet"
     return ({} if reminder.problem else times.fields_of(actor, reminder)) | {
         "text": _present_text(actor, reminder),
-        "unit": dose.unit
-        if dose.unit and dose.unit in units.DOSES
-        else "mg"
-        if dose.strength and not dose.unit
-        else "tablet",
+        "unit": dose.unit if dose.unit and dose.unit in units.DOSES else other_unit,
         "whom": reminder.dependant,
         "from": actor.today.isoformat(),
         "nag": str(reminder.nag_seconds or ""),
@@ -167,27 +151,29 @@ def _seconds(text: str) -> tuple[timedelta, ...]:
     )
 
 
-def _intents(visit: Visit, form: Form, is_another: bool = False) -> list[Intent]:
+def _intents(visit: Visit, form: Form, *, is_another: bool = False) -> list[Intent]:
     """Returns what a form asks for. A preview `is_another`, so that it has times even if saving will ask."""
     old = _old(visit)
-    return list(_changes(visit.actor, form, old) if old else _setting(visit, form, is_another))
+    if old:
+        return list(_changes(visit.actor, form, old))
+    if not (setting := _setting(visit, form)):
+        return []
+    setting = replace(setting, is_another=is_another)
+    return [SetForPerson(setting, visit.link.id) if visit.link else setting]
 
 
-def _setting(visit: Visit, form: Form, is_another: bool) -> Iterator[Intent]:
+def _setting(visit: Visit, form: Form) -> SetReminder | SetAsNeeded | None:
     actor, is_medicine = visit.actor, visit.query["kind"] == "medicines"
     text, medicine = _medicine(actor, form) if is_medicine else (_text(form), None)
     stock = form.number("stock", may_be_zero=True) if is_medicine else None
     low = form.number("low") if is_medicine else None
     if is_medicine and form.text("repeat") == "needed":
-        log = SetAsNeeded(text, medicine=medicine, stock=stock, warn_left=low, is_another=is_another)
-        yield SetForPerson(log, visit.link.id) if visit.link else log
-    elif plan := times.read_plan(actor, form):
-        nag = sum(_seconds(form.text("nag")), timedelta()) if form.has_changed("nag") else None
-        warnings = _seconds(form.text("warn"))
-        setting = SetReminder(
-            text, plan, nag, warnings, medicine=medicine, stock=stock, warn_left=low, is_another=is_another
-        )
-        yield SetForPerson(setting, visit.link.id) if visit.link else setting
+        return SetAsNeeded(text, medicine=medicine, stock=stock, warn_left=low)
+    if not (plan := times.read_plan(actor, form)):
+        return None
+    nag = sum(_seconds(form.text("nag")), timedelta()) if form.has_changed("nag") else None
+    warnings = _seconds(form.text("warn"))
+    return SetReminder(text, plan, nag, warnings, medicine=medicine, stock=stock, warn_left=low)
 
 
 def _changes(actor: Actor, form: Form, old: Reminder) -> Iterator[Intent]:
@@ -244,16 +230,11 @@ def _medicine(actor: Actor, form: Form) -> tuple[str, GivenMedicine]:
     is_weighed = unit == "mg" and (quantity or times.has_stages(form))  # Two weights could be mistaken.
     words = units.in_words(actor.translator, strength, per) if strength and not is_weighed else ""
     text = f"{name} {words}, {amount}" if words and amount else f"{name} {words or amount}".strip()
-    counted_in = (
-        "tablet"
-        if is_weighed and strength and not quantity
-        else unit
-        if quantity or times.has_stages(form)
-        else None
-    )
-    medicine = GivenMedicine(
-        name, units.as_field(strength, per), quantity, counted_in, *_limits(form), form.text("whom") or None
-    )
+    counted_in = unit if quantity or times.has_stages(form) else None
+    if is_weighed and strength and not quantity:
+        counted_in = "tablet"
+    whom = form.text("whom") or None
+    medicine = GivenMedicine(name, units.as_field(strength, per), quantity, counted_in, *_limits(form), whom)
     with form.checking("name"):
         medicine.checked_name()
     return ", ".join(filter(None, [text, form.text("directions")])), medicine
@@ -269,9 +250,8 @@ def _amount(actor: Actor, form: Form) -> str:
 
 def _limits(form: Form) -> tuple[timedelta | None, str | None]:
     hours, most = form.number("gap"), form.number("most")
-    return timedelta(hours=hours) if hours else None, units.as_field(
-        most, form.choice("most-unit", units.MOSTS)
-    )
+    gap = timedelta(hours=hours) if hours else None
+    return gap, units.as_field(most, form.choice("most-unit", units.MOSTS))
 
 
 def _start_of(actor: Actor, day: date) -> datetime:
@@ -280,11 +260,9 @@ def _start_of(actor: Actor, day: date) -> datetime:
 
 def _field_to_blame(visit: Visit, form: Form) -> str:
     for name in filter(form.text, OPTIONAL):
+        without = Form(form.values | {name: form.text(f"was-{name}")})
         try:
-            previews.rehearse(
-                visit.actor,
-                _intents(visit, Form(form.values | {name: form.text(f"was-{name}")}), is_another=True),
-            )
+            previews.rehearse(visit.actor, _intents(visit, without, is_another=True))
         except REFUSALS:
             continue
         return name

@@ -38,7 +38,7 @@ def medicines_page(visit: Visit) -> str:
         for medicine, own in medicine_list.by_medicine(paged.items).items()
     ]
     stopped = [
-        (medicine_list.last_label(actor, each), days.day_of(actor, medicine_list.stopped_at(each)))
+        (medicine_list.last_label(actor, each), actor.day_of(medicine_list.stopped_at(each)))
         for each in medicine_list.stopped_lately(found, actor.now)[-medicine_list.MOST_LISTED :]
     ]
     return visit.page("medicines", paged=paged, cards=cards, stopped=stopped)
@@ -47,12 +47,10 @@ def medicines_page(visit: Visit) -> str:
 def _week(actor: Actor, found: list[Reminder]) -> dict[date, tuple[list[today.Slot], int]]:
     """Returns what is to come on each of seven days, and a count of what is the same on all of them."""
     start, end = days.edges(actor, actor.today, actor.today + 6 * DAY)
-    daily, by_day = (
-        set(days.same_every_day(actor, found, start, end)),
-        defaultdict[date, list[today.Slot]](list),
-    )
+    daily = set(days.same_every_day(actor, found, start, end))
+    by_day = defaultdict[date, list[today.Slot]](list)
     for slot in today.slots(actor, [each for each in found if each not in daily], actor.now, end):
-        by_day[days.day_of(actor, slot.at)] += [] if slot.is_answered else [slot]
+        by_day[actor.day_of(slot.at)] += [] if slot.is_answered else [slot]
     return {actor.today + n * DAY: (by_day[actor.today + n * DAY], len(daily)) for n in range(7)}
 
 

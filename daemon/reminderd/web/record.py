@@ -39,7 +39,7 @@ def page(visit: Visit, period: Form | None = None) -> str:
         (row, wording.dose(row), readings.remarks(row)) for row in reversed(rows) if readings.remarks(row)
     ]
     for row in rows:
-        by_day[days.day_of(actor, row.due_at)].append(row)
+        by_day[actor.day_of(row.due_at)].append(row)
     weeks = Calendar(locale.first_week_day).monthdatescalendar(day.year, day.month)
     paged = visit.paged(by_day.get(day, []))
     since, until = (
@@ -92,7 +92,7 @@ def dose_page(visit: Visit, form: Form | None = None) -> str:
         {"mark": doses.mark_of(row), "at": at, "amount": doses.amount_of(row) or ""}
         | {"reading": readings.written(row.reading), "comment": row.comment or ""}
     )
-    day = days.day_of(actor, row.due_at)
+    day = actor.day_of(row.due_at)
     return visit.page(
         "dose", row=row, day=day, label=wording.dose(row), status=_status(actor, row), form=form
     )

@@ -41,9 +41,8 @@ def fields_of(actor: Actor, reminder: Reminder) -> dict[str, str]:
         times.zone if plan.rule else actor.zone,
     )
     clocks, repeat = times.clocks or (first.time(),), _repeat_of(times)
-    if len(clocks) > (len(CLOCKS) if repeat in SEVERAL_A_DAY else 1) or any(
-        stage.rule for stage in plan.stages
-    ):
+    most_clocks = len(CLOCKS) if repeat in SEVERAL_A_DAY else 1
+    if len(clocks) > most_clocks or any(stage.rule for stage in plan.stages):
         repeat = "keep"
     is_under_way = repeat in ("daily", "weekly") and (reminder.come or plan.first <= actor.now)
     weekdays = times.parts.get("BYDAY", WEEKDAYS[first.weekday()]).split(",") if repeat == "weekly" else []
@@ -84,12 +83,10 @@ def read_plan(actor: Actor, form: Form, old: Reminder | None = None) -> Plan | N
         if schedule.rule and (count or last_day):
             schedule = Plan.of(schedule.ending(count=count, day=last_day)).validated()
     with form.checking(STAGES[0][0]):
-        is_staged = steps and schedule.rule
-        plan = (
-            Plan.in_stages(schedule, steps, cycles=bool(form.text("cycles")))
-            if is_staged
-            else Plan.of(schedule)
-        )
+        if steps and schedule.rule:
+            plan = Plan.in_stages(schedule, steps, cycles=bool(form.text("cycles")))
+        else:
+            plan = Plan.of(schedule)
     return None if form.errors else plan
 
 

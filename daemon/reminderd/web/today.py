@@ -14,7 +14,7 @@ from reminderd.core.doses import Mark
 from reminderd.core.messages import Button
 from reminderd.readers import which_reminder
 from reminderd.store import occurrences
-from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, ReminderKind
+from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, ReminderKind
 from reminderd.views import days, lists, medicines, wording
 from reminderd.views.wording import LocalTimes
 from reminderd.web.fields import Form
@@ -62,8 +62,7 @@ def slots(actor: Actor, found: Sequence[Reminder], start: datetime, end: datetim
     recorded = [
         _slot(row)
         for row in {*rows, *waiting}
-        if start <= record.shown_at(row) < end
-        and not (row.cause == Cause.MOVED and row.state == OccurrenceState.SKIPPED)
+        if start <= record.shown_at(row) < end and not doses.is_void(row)
     ]
     coming = [
         Slot(ring.at, reminder, with_amount(reminder.text, ring.amount))

@@ -3,24 +3,18 @@
 from babel.numbers import get_decimal_symbol
 
 from reminderd.text.language import Translator, translatable_plural
-from reminderd.views.units import count_for
+from reminderd.views.units import count_for, forms_of
 from reminderd.when import quantities
 
+
+def _known(*units: str) -> dict[str, tuple[str, str]]:
+    return {unit: forms for unit in units if (forms := forms_of(unit))}
+
+
 # The keys are what the verbs are given. A translation must be one that `when.amounts` knows.
-DOSES = {
-    "tablet": translatable_plural("{n} tablet", "{n} tablets"),
-    "capsule": translatable_plural("{n} capsule", "{n} capsules"),
-    "drop": translatable_plural("{n} drop", "{n} drops"),
-    "puff": translatable_plural("{n} puff", "{n} puffs"),
-    "sachet": translatable_plural("{n} sachet", "{n} sachets"),
-    "unit": translatable_plural("{n} unit", "{n} units"),
-    "ml": translatable_plural("{n} ml", "{n} ml"),
-    "mg": translatable_plural("{n} mg", "{n} mg"),
-}
+DOSES = _known("tablet", "capsule", "drop", "puff", "sachet", "unit", "ml", "mg")
 STRENGTHS = {
-    "mg": DOSES["mg"],
-    "mcg": translatable_plural("{n} mcg", "{n} mcg"),
-    "g": translatable_plural("{n} g", "{n} g"),
+    **_known("mg", "mcg", "g"),
     "iu": translatable_plural("{n} IU", "{n} IU"),
     "mg/ml": translatable_plural("{n} mg/ml", "{n} mg/ml"),
     "mg/5 ml": translatable_plural("{n} mg/5 ml", "{n} mg/5 ml"),

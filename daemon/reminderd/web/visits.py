@@ -91,10 +91,7 @@ class Visit:
         return found
 
     def may(self, action: str, reminder: Reminder) -> bool:
-        share = self.actor.share_of(reminder)
-        return not (
-            reminder.cancelled_at or permissions.obstacle(self.actor.user, Action[action], reminder, share)
-        )
+        return not reminder.cancelled_at and permissions.allows(self.actor, Action[action], reminder)
 
     def may_count(self, reminder: Reminder | None) -> bool:
         """Returns whether the user may give limits and a stock to a medicine, or with None to a new one."""

@@ -17,18 +17,8 @@ FORM = (
 )
 # A number between one of these and a comma is an amount, though it has no unit: "naproxen 250mg, take 2".
 VERBS = (
-    "take",
-    "use",
-    "give",
-    "apply",
-    "inhale",
-    "inject",
-    "insert",
-    "instil",
-    "instill",
-    "chew",
-    "dissolve",
-    "suck",
+    *("take", "use", "give", "apply", "inhale", "inject", "insert"),
+    *("instil", "instill", "chew", "dissolve", "suck"),
 )
 _AFTER_VERB = "|".join(f"(?<=, {verb} )" for verb in VERBS)
 UNIT = rf"(?:{MEASURE}|{FORM})"
@@ -121,12 +111,8 @@ def with_amount(text: str, amount: str | None) -> str:
         return text
     found = list(AMOUNT.finditer(text))
     counts = [match for match in found if is_counted(match[0])]
-    if (
-        len(found) == 2
-        and len(counts) == 1
-        and re.search(f"(?i){MILLIGRAM}|{MICROGRAM}|{GRAM}", amount)
-        and not is_counted(amount)
-    ):
+    is_weight = re.search(f"(?i){MILLIGRAM}|{MICROGRAM}|{GRAM}", amount) and not is_counted(amount)
+    if len(found) == 2 and len(counts) == 1 and is_weight:
         before, after = text[: counts[0].start()], text[counts[0].end() :]
         if strength_in(text):
             return before + amount + after

@@ -62,10 +62,8 @@ class Dosage(NamedTuple):
             each := cls.read(amounts.strength_in(words)).strength if amounts.strength_in(words) else None
         ):
             return cls(strength=strength)
-        tablets, others = (
-            cls(None, amounts.form_with_strength(words), each),
-            [w for w in weights if w != each],
-        )
+        tablets = cls(None, amounts.form_with_strength(words), each)
+        others = [w for w in weights if w != each]
         return tablets.with_amount(others[-1]) if others else tablets
 
     @property

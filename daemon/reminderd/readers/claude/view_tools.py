@@ -14,8 +14,8 @@ from reminderd.readers.claude import loop
 from reminderd.readers.claude.context import shared_with, stamp
 from reminderd.readers.claude.state import ToolError, ToolState
 from reminderd.readers.claude.times import read_days, read_schedule, read_start
-from reminderd.readers.handlers.medicines import stock_page
 from reminderd.readers.handlers.record import USUAL_DAYS, Excerpt
+from reminderd.readers.handlers.stock import stock_page
 from reminderd.store import medicines as stored
 from reminderd.store import occurrences
 from reminderd.store.reminders import Outline

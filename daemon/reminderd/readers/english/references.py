@@ -189,7 +189,8 @@ def read_topic(question: str) -> Which:
     number = re.search(r"#(\d{1,10})\b", rest)
     is_next = _has(SOONEST, rest) and not _has(r"\b(?:reminders|alarms|events|few)\b", rest)
     name = keywords(rest) - ASKING
-    return Which(question, name, int(number[1]) if number else None, day, times, False, not name, is_next)
+    key = int(number[1]) if number else None
+    return Which(question, name, key, day, times, is_it=False, is_all=not name, is_next=is_next)
 
 
 def split_amount(words: str) -> tuple[str, str | None]:

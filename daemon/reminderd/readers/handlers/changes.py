@@ -10,14 +10,7 @@ from itertools import islice, product
 from reminderd.actions import occurrences
 from reminderd.actions.creating import USUAL_NAG, SetReminder
 from reminderd.actions.occurrences import DueTime, Snooze
-from reminderd.actions.reminders import (
-    Move,
-    Reschedule,
-    Reword,
-    SetAmount,
-    SetNag,
-    SetWarnings,
-)
+from reminderd.actions.reminders import Move, Reschedule, Reword, SetAmount, SetNag, SetWarnings
 from reminderd.core import timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
@@ -250,7 +243,7 @@ def _on_own_day(actor: Actor, reminder: Reminder, when: str, request: Request) -
         return request
     wall = wall_time(request.first, actor.zone)
     day_ends = localize(datetime.combine(wall, time.max), actor.zone)
-    if (own := series.previous(day_ends)) and wall_time(own, actor.zone).date() == wall.date():
+    if (own := series.previous(day_ends)) and actor.day_of(own) == wall.date():
         return request
     again, _ = times.readings(actor, when, series.after(day_ends))
     return next(

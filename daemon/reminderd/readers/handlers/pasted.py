@@ -58,9 +58,8 @@ def read_list(actor: Actor, text: str) -> Reply | None:
         if all(read_label(line).is_label or _item(actor, line).intents for line in lines[:2]):
             raise Refusal("I can set up to {n} reminders from one message, so I have set none.", n=MOST_LINES)
         return None
-    if sum(read_label(line).is_dose for line in lines) > 1 and any(
-        read_label(line).is_label for line in lines
-    ):
+    labels = [read_label(line) for line in lines]
+    if sum(label.is_dose for label in labels) > 1 and any(label.is_label for label in labels):
         return _labels(actor, text, lines)
     return _requests(actor, text, lines, is_bulleted)
 
@@ -71,7 +70,7 @@ def _joined(actor: Actor, lines: Sequence[str]) -> list[str]:
     for line in lines[1:]:
         telling = next(frames(line, actor.context, [TELLING]), None)
         only_tells = telling and not telling.text and read_medicine(telling.which.words).is_it
-        label, last = read_label(line, True), read_label(joined[-1])
+        label, last = read_label(line, is_dose=True), read_label(joined[-1])
         only_directs = label.pieces and not names.is_named(label.words_left)
         may_be_directed = last.is_dose or (
             read_label(line).is_label and not read_request(joined[-1], actor.context)
@@ -117,11 +116,10 @@ def _labels(actor: Actor, text: str, lines: Sequence[str]) -> Reply:
         return unset
     question = times.ask_own_times(actor, unknown) if unknown else ""
     question += " " + say("Confirm takes the times shown.") if unknown else ""
+    remarks = dict.fromkeys(item.remark for item in items if item.intents)
     preview = f"{say('Nothing is set until you confirm:')}\n\n{receipts.preview(actor, [*assumed, *intents])}"
     return Reply(
-        paragraphs(
-            preview, *dict.fromkeys(item.remark for item in items if item.intents), unset.text, question
-        ),
+        paragraphs(preview, *remarks, unset.text, question),
         choices=[Choice(say("Confirm"), [*assumed, *intents])],
         missing_time=requests.awaiting_time(actor, text) if unknown else None,
         asks=True,

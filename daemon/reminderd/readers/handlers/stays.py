@@ -30,9 +30,8 @@ def offer_stay(actor: Actor, frame: Frame) -> Reply | None:
         return None  # An appointment.
     if not (running := [one for one in timed_medicines(actor) if not one.is_paused]):
         return Reply(say("No medicine is left to pause."), is_page=True)
-    until = (
-        period.resumes if period and start else None
-    )  # A stay that has begun may last longer than was said.
+    # A stay that has begun may last longer than was said.
+    until = period.resumes if period and start else None
     question = say("Shall I pause these medicines until you resume them? Other reminders go on.")
     question = say("Shall I pause these medicines for those days?") if until else question
     choice = Choice(say("Yes, pause them"), [pausing(actor, until, start)])
@@ -109,9 +108,8 @@ def press(actor: Actor, verb: str, reminder_id: int = 0) -> Reply:
     if not reminder.is_paused:
         raise Refusal("That reminder is not paused.")
     if verb != "change":
-        return review(actor, but=reminder).starting_with(
-            (Resume if verb == "resume" else Cancel)(reminder.id)
-        )
+        intent = Resume(reminder.id) if verb == "resume" else Cancel(reminder.id)
+        return review(actor, but=reminder).starting_with(intent)
     how = say(
         "Tell me what is new, like “{name} is now … mg” or “move {name} to 9am every day”. "
         "It stays paused until you resume it.",

@@ -176,14 +176,10 @@ def _ask_about_one_offs(actor: Actor, reply: Reply) -> Reply:
     lines += [f"• {wording.label(actor, one)}" for one in once[:MOST_CHOICES]]
     lines += wording.more_reminders(actor.translator, len(once) - MOST_CHOICES)
     keep = [Choice(say("Keep them, and skip the repeats"), skips, by_word=False)] if skips else []
-    return decide(
-        actor,
-        [
-            *keep,
-            Choice(say("Cancel them too") if skips else say("Cancel them"), reply.intents, by_word=False),
-        ],
-        "\n".join(lines),
+    cancel_them = Choice(
+        say("Cancel them too") if skips else say("Cancel them"), reply.intents, by_word=False
     )
+    return decide(actor, [*keep, cancel_them], "\n".join(lines))
 
 
 def _are_all_medicines(actor: Actor, which: Which) -> bool:
@@ -197,9 +193,7 @@ def _pause_medicines(actor: Actor, when: str, period: Period | None) -> Reply:
     if not when:
         start = period.start if period and not period.starts_now else None
         return do(stays.pausing(actor, period.resumes if period else None, start))
-    readings, question = times.readings(actor, when, context=_at_midnight(actor))
-    choices = [Choice(times.describe(actor, one), [stays.pausing(actor, one.first)]) for one in readings]
-    return decide(actor, choices, question)
+    return times.choose(actor, when, lambda until: [stays.pausing(actor, until)], _at_midnight(actor))
 
 
 def _at_midnight(actor: Actor) -> Context:

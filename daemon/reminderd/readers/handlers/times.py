@@ -76,9 +76,14 @@ def readings(
     return [reading], None
 
 
-def choose(actor: Actor, when: str, intents_at: Callable[[datetime], Sequence[Intent]]) -> Reply:
+def choose(
+    actor: Actor,
+    when: str,
+    intents_at: Callable[[datetime], Sequence[Intent]],
+    context: Context | None = None,
+) -> Reply:
     """Acts on the instant that the words mean, or offers each that they may mean."""
-    possible, doubt = readings(actor, when)
+    possible, doubt = readings(actor, when, context=context)
     choices = [Choice(describe(actor, request), intents_at(request.first)) for request in possible]
     return decide(actor, choices, doubt)
 
