@@ -81,24 +81,28 @@ class MarkDose(Answer):
             reminder.id, self.at, self.amount, True, True, comment=self.comment, reading=self.reading
         )
 
-    def _ask_if_given(self, actor: Actor, reminder: Reminder, row: Occurrence | None) -> None:
+    def _ask_if_second_dose(self, actor: Actor, reminder: Reminder, row: Occurrence | None) -> None:
         say, confirmed = actor.translator.say, replace(self, is_confirmed=True)
         if not (row and row.state == OccurrenceState.DONE):
-            ask_if_given(actor, given_near(actor, reminder, self.at), [(say("Another dose"), [confirmed])])
+            _warn_of_earlier_dose(
+                actor, _taken_near(actor, reminder, self.at), [(say("Another dose"), [confirmed])]
+            )
             return
         another = LogDose(
             reminder.id, self.at, self.amount, True, True, comment=self.comment, reading=self.reading
         )
         is_correction = self.at or (self.amount and _checked_amount(self.amount, row) != row.taken_amount)
         if not (is_correction or self.comment or self.reading):
-            ask_if_given(actor, [row], [(say("Another dose"), [another])])
+            _warn_of_earlier_dose(actor, [row], [(say("Another dose"), [another])])
         elif is_correction and row.answered_by != actor.user.id and not self.as_extra(actor):
-            ask_if_given(actor, [row], [(say("Another dose"), [another]), (say("A correction"), [confirmed])])
+            _warn_of_earlier_dose(
+                actor, [row], [(say("Another dose"), [another]), (say("A correction"), [confirmed])]
+            )
 
     def _take(self, actor: Actor, reminder: Reminder, row: Occurrence | None) -> None:
         at = checked_past(actor, self.at)
         if reminder.dependant and not (self.is_confirmed or self.catches_up):
-            self._ask_if_given(actor, reminder, row)
+            self._ask_if_second_dose(actor, reminder, row)
         if row is None or row.state != OccurrenceState.DONE:
             if self.catches_up and not at and actor.now - self.due.at > doses.LATE_AFTER:
                 at = checked_past(actor, self.due.at)
@@ -138,7 +142,7 @@ class LogDose(Answer):
         at = checked_past(actor, self.at) or actor.now
         if reminder.dependant and not self.is_confirmed:
             again = (actor.translator.say("Another dose"), [replace(self, is_confirmed=True)])
-            ask_if_given(actor, given_near(actor, reminder, at), [again])
+            _warn_of_earlier_dose(actor, _taken_near(actor, reminder, at), [again])
         near = occurrences.due_between(actor.session, reminder.id, at - DOUBLE_PRESS, at + DOUBLE_PRESS)
         if any(map(doses.is_logged, near)) and not self.is_confirmed and doses.is_medicine(reminder):
             when = actor.translator.brief(at, actor.now)
@@ -170,7 +174,7 @@ class Annotate(Answer):
         events.emit(actor.session, row, Happened.CORRECTED)
 
 
-def given_near(actor: Actor, reminder: Reminder, at: datetime | None) -> list[Occurrence]:
+def _taken_near(actor: Actor, reminder: Reminder, at: datetime | None) -> list[Occurrence]:
     """Returns the doses of a reminder's medicine that were taken within its gap, or half a usual one."""
     assert reminder.medicine
     at = at or actor.now
@@ -182,7 +186,7 @@ def given_near(actor: Actor, reminder: Reminder, at: datetime | None) -> list[Oc
     return sorted((row for row in near if actor.can_see(row.reminder)), key=doses.time_of)
 
 
-def ask_if_given(
+def _warn_of_earlier_dose(
     actor: Actor, rows: Sequence[Occurrence], choices: Sequence[tuple[str, Sequence[Intent]]]
 ) -> None:
     """Warns before a dependant's second dose is recorded. Someone else may have given the first."""

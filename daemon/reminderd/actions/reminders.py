@@ -152,7 +152,7 @@ class Reword(ReminderIntent):
         if reminder.medicine and (dependant := self._dependant(actor, reminder)) != was:
             self._hand_over(actor, reminder, dependant, reminder.medicine.name)
         text = checked_text(dependants.labelled(text, reminder.dependant))
-        given = self.medicine or cabinet.still_given(reminder, text)
+        given = self.medicine or cabinet.fields_kept(reminder, text)
         if given and reminder.medicine and reminder.dependant != was:
             given = replace(given, name=reminder.medicine.name)
         name, old = cabinet.name_in(actor.session, reminder, text, given), reminder.medicine
@@ -256,7 +256,7 @@ class SetAmount(ReminderIntent):
         if doses.is_as_needed(reminder) and start == actor.now and not self.end:
             # It has no plan to keep the amount in.
             text = with_amount(reminder.text, amount)
-            given = cabinet.still_given(reminder, text) and GivenMedicine.of(reminder, amount)
+            given = cabinet.fields_kept(reminder, text) and GivenMedicine.of(reminder, amount)
             Reword(reminder.id, text, medicine=given).change(actor, reminder)
             return
         days = _days_with_a_dose(actor, reminder, start, self.end)

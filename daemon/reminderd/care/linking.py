@@ -74,7 +74,7 @@ class ShareReminder(ReminderIntent):
         if not sharing.set_alerts(share, seconds, actor.now) and known:
             raise Duplicate("That is how it is already set.")
         if not known and link.withheld:
-            link.withheld = sorted(set(link.withheld) - sharing.marks_of(actor.session, reminder))
+            link.withheld = sorted(set(link.withheld) - sharing.identifiers_of(actor.session, reminder))
         events.emit(actor.session, reminder, Happened.SHARING_CHANGED, link_id=link.id)
 
 
@@ -91,7 +91,7 @@ class Unshare(ReminderIntent):
             raise Refusal("That reminder is not shared with them.")
         links.remove_share(actor.session, share)
         if link.shares_medicines and reminder.medicine:  # It stays an exception, and its past goes with it.
-            link.withheld = sorted({*link.withheld, *sharing.marks_of(actor.session, reminder)})
+            link.withheld = sorted({*link.withheld, *sharing.identifiers_of(actor.session, reminder)})
             for other, its_share in links.by_reminder_of(link, reminder.medicine).items():
                 if its_share and other.status not in reminders.UNFINISHED:
                     links.remove_share(actor.session, its_share)

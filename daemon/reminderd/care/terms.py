@@ -85,7 +85,7 @@ class SetGlance(Intent):
 
 def _share_all(actor: Actor, link: Link, but: list[Reminder]) -> None:
     """Shares each medicine that is running, with its earlier reminders. A stopped one stays private."""
-    withheld = {mark for reminder in but for mark in sharing.marks_of(actor.session, reminder)}
+    withheld = {each for reminder in but for each in sharing.identifiers_of(actor.session, reminder)}
     link.shares_medicines, link.withheld = True, sorted(withheld)
     for known in _of_medicines(actor, link):
         if known.reminder.uid in withheld:

@@ -21,7 +21,8 @@ from reminderd.text.language import Refusal, Translator
 from reminderd.transfer.contents import Contents, NotImportable, Remark, TwoWayDate
 from reminderd.transfer.lines import Line
 from reminderd.transfer.own_export import OwnImporter, RestoreLine
-from reminderd.transfer.proposals import File, propose, read_files
+from reminderd.transfer.proposals import propose
+from reminderd.transfer.unpacking import File, read_files
 from reminderd.views import imports, wording
 from reminderd.when.grammar.cells import DateOrder
 from reminderd.when.grammar.parser import read_request

@@ -202,7 +202,7 @@ def _read_contents(
     kind: FileFormat, data: bytes, chat: int, user: int | None, dates: Literal["dmy", "mdy"] | None
 ) -> Contents:
     """Reads a file outside any transaction, since a large one takes seconds and the daemon must not wait."""
-    from reminderd.transfer.proposals import read_files  # It brings in most of the verbs.
+    from reminderd.transfer.unpacking import read_files  # Most commands do not need it.
 
     with as_admin() as admin:
         owner = people.find_user(admin.session, user or chat) or User(day_times={})

@@ -37,13 +37,13 @@ def update(session: Session, link: Link, now: datetime, turn: Turn | None = None
             changed.append(share.reminder)
             links.remove_share(session, share)
     for reminder in links.unshared(session, link) if link.shares_medicines and not link.suspended else ():
-        if is_covered(reminder) and not set(link.withheld) & marks_of(session, reminder):
+        if is_covered(reminder) and not set(link.withheld) & identifiers_of(session, reminder):
             changed.append(reminder)
             set_alerts(add(session, link, reminder, now, turn, is_one_of_all=True), link.alert_seconds, now)
     return changed
 
 
-def marks_of(session: Session, reminder: Reminder) -> set[str]:
+def identifiers_of(session: Session, reminder: Reminder) -> set[str]:
     """Returns what an unshared medicine is known by. Its name outlasts a reminder, and a uid a rename."""
     if not reminder.medicine:
         return {reminder.uid}

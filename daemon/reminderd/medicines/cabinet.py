@@ -81,7 +81,7 @@ def make_medicine(session: Session, reminder: Reminder) -> Medicine:
     return reminder.medicine
 
 
-def still_given(reminder: Reminder, text: str) -> GivenMedicine | None:
+def fields_kept(reminder: Reminder, text: str) -> GivenMedicine | None:
     """Returns the fields that a reminder keeps under a new text, if they were not read from its old one.
 
     The name stays while the text has it, and the numbers while the text's own amounts are the same.

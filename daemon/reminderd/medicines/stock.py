@@ -73,7 +73,7 @@ class Refill(ReminderIntent):
         _check_quantity(self.quantity)
         _check_is_whole(cabinet.make_medicine(actor.session, reminder), self.called)
         stock = _stock_for(actor, reminder, self.unit)
-        got_at = _start_of(actor, self.day, stock)
+        got_at = _counts_from(actor, self.day, stock)
         if stock is None or (self.unit and stock.is_strength_assumed and not _has_strength(stock, self.unit)):
             if stock:  # These are other tablets, so the old ones had the strength that was assumed.
                 _confirm_strength(actor, stock)
@@ -108,7 +108,7 @@ class Discard(ReminderIntent):
         if (stock := _stock_for(actor, reminder, self.unit)) is None:
             raise _say_which(stocks, reminder)
         _check_room_in_ledger(stock)
-        _start_of(actor, self.day, stock)
+        _counts_from(actor, self.day, stock)
         if self.quantity > (left := supply.what_is_left(actor.session, stock, actor.now)):
             raise Refusal(
                 "That is more than the {n} that I have counted. Give me a new count, like: 30 {name} left",
@@ -304,7 +304,7 @@ def _check_is_whole(medicine: Medicine, called: str) -> None:
         )
 
 
-def _start_of(actor: Actor, day: date | None, stock: Stock | None) -> datetime:
+def _counts_from(actor: Actor, day: date | None, stock: Stock | None) -> datetime:
     """Returns when a refill or a loss counts from. Refuses one that is part of a later count."""
     if day is None:
         return actor.now

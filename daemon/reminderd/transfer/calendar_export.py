@@ -62,9 +62,8 @@ def _events(
     moves: list[tuple[datetime, ZoneInfo]],
     now: datetime,
 ) -> list[Event]:
-    if (
-        held := timing.paused_until(reminder) if reminder.is_paused else LONG_AGO
-    ) is None or reminder.stopped_by:
+    held = timing.paused_until(reminder) if reminder.is_paused else LONG_AGO
+    if held is None or reminder.stopped_by:
         return []
     known = record.load(session, reminder, now) if moves else versions.record_of(reminder)
     legs = list(through_zones(versions.version_of(reminder), known, moves))
@@ -93,11 +92,8 @@ def _event(reminder: Reminder, uid: str, words: str, times: Portable, now: datet
         event.add("description", _FORBIDDEN.sub(" ", details))
     for lead in (*reminder.warnings, 0):
         alarm = Alarm()
-        for name, value in {
-            "action": "DISPLAY",
-            "description": text,
-            "trigger": -timedelta(seconds=lead),
-        }.items():
-            alarm.add(name, value)
+        alarm.add("action", "DISPLAY")
+        alarm.add("description", text)
+        alarm.add("trigger", -timedelta(seconds=lead))
         event.add_component(alarm)
     return event

@@ -8,6 +8,7 @@ from typing import Annotated, ClassVar, Literal
 from reminderd.core import events, limits
 from reminderd.core.actor import zone_of
 from reminderd.medicines import defining, supply
+from reminderd.medicines.stock import USUAL_WARN_DAYS
 from reminderd.settings import Settings
 from reminderd.store import holds, links, medicines, notes, people, reminders, transfer, trips
 from reminderd.store.shapes import Json, StockWarnings
@@ -222,7 +223,7 @@ class StockLine(LineInChat):
     is_strength_assumed: bool = False
     per_dose: fields.Size | None = None
     ledger: Annotated[list[fields.CheckedEntry], LEDGER_LENGTH]
-    warn_days: Annotated[int, Check(ge=1, le=limits.WARNING_LEAD.days)] = 7
+    warn_days: Annotated[int, Check(ge=1, le=limits.WARNING_LEAD.days)] = USUAL_WARN_DAYS
     warn_left: fields.Size | None = None
     warned: StockWarnings | None = None
 

@@ -119,6 +119,7 @@ class OwnImporter(Importer):
     def _narrow(self, line: Line) -> None:
         """Refuses a line that this user may not import here, and takes out what is not theirs to set."""
         user, chat = self.actor.user, self.actor.chat
+        here = chat.channel, chat.external_id
         author = line.author if isinstance(line, ReminderLine) else getattr(line, "user_id", user.id)
         if isinstance(line, CareLine):
             raise Refusal("A file cannot link two people. /care makes a link.")
@@ -128,19 +129,13 @@ class OwnImporter(Importer):
             line.name, line.allowed, line.app_language = "", None, None
         elif isinstance(line, TripLine) and not chat.is_group:
             vars(line).update(channel=chat.channel, chat_id=chat.external_id)
-        elif isinstance(line, UserLine | TripLine) or (line.channel, line.chat_id) != (
-            chat.channel,
-            chat.external_id,
-        ):
+        elif isinstance(line, UserLine | TripLine) or (line.channel, line.chat_id) != here:
             raise Refusal("It belongs to another chat. Send the file there.")
-        files = (
-            files_in(line.origin.get("attachment")) if isinstance(line, ReminderLine) and line.origin else []
-        )
-        # Telegram would take an address or a path in the place of a file's id.
-        if not all(
-            file["kind"] in ATTACHMENT_KINDS and re.fullmatch(r"[\w-]+", file["id"]) for file in files
-        ):
-            raise Refusal("Its attachment is not one that was sent to me.")
+        origin = line.origin if isinstance(line, ReminderLine) else None
+        for file in files_in(origin.get("attachment")) if origin else ():
+            # Telegram would take an address or a path in the place of a file's id.
+            if not (file["kind"] in ATTACHMENT_KINDS and re.fullmatch(r"[\w-]+", file["id"])):
+                raise Refusal("Its attachment is not one that was sent to me.")
 
     def _reminder(self, row: Json) -> Reminder:
         reminder = Reminder(**row | {"id": None})

@@ -1,102 +1,37 @@
-"""Reading calendars, spreadsheets and zip files, and comparing their entries with a chat's reminders.
+"""Compares the entries of a calendar or a spreadsheet with a chat's reminders.
 
 Nothing here changes the database. The result is a proposal, whose intents the caller may run.
 """
 
 import re
-import zipfile
-import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from io import BytesIO
 
 from reminderd.actions import imports
 from reminderd.actions.imports import AddFromFile, FollowEvent
 from reminderd.core import doses, timing
 from reminderd.core.actor import Actor
 from reminderd.core.checks import check_room, check_time, checked_text
-from reminderd.core.messages import FileFormat, format_of
 from reminderd.medicines import cabinet, dependants, names
 from reminderd.store import medicines, reminders, versions
 from reminderd.store.shapes import EventCopy
 from reminderd.store.tables import Reminder, ReminderStatus
 from reminderd.text.language import Refusal
-from reminderd.transfer.contents import Contents, Entry, NotImportable, Remark, Start
+from reminderd.transfer.contents import Contents, Entry, Remark, Start
 from reminderd.when.amounts import with_amount
 from reminderd.when.errors import TimeError
-from reminderd.when.grammar.cells import DateOrder
-from reminderd.when.grammar.results import Context
 from reminderd.when.instants import SECOND
 from reminderd.when.plan import Plan
-
-File = tuple[FileFormat, bytes]
-
-MOST_IN_A_ZIP = 200
 
 # The uid of a moved time or an extra date is that of its series, with an ending. So is that of a later
 # stage or a snoozed time in an export.
 PART_OF = re.compile(r"(.+)/(?:[0-9a-f]{32}|\d{8}T\d{6}Z)")
 EXPORTED_PART_OF = re.compile(r"(.+)/(?:\d{1,4}|\d{8}T\d{6}Z)")
 MOST_DUPLICATES = 20
-
-
-def read_files(
-    files: Sequence[File], context: Context, *, chat_id: int, order: DateOrder | None, unpacked_bytes: int
-) -> Contents:
-    """Reads files into entries. `unpacked_bytes` limits what the zip files hold in all."""
-    files = [file for file in files if file[0] != "zip"] + list(
-        _unpacked([data for form, data in files if form == "zip"], unpacked_bytes)
-    )
-    contents = Contents()
-    # Each reader is slow to import.
-    if calendars := [data for form, data in files if form == "ics"]:
-        from reminderd.transfer.calendar_import import read_calendars
-
-        contents.extend(read_calendars(calendars, context))
-    for sheet in (data for form, data in files if form == "csv"):
-        from reminderd.transfer.spreadsheet_import import read_spreadsheet
-
-        contents.extend(read_spreadsheet(sheet, context, order, chat_id))
-    return contents
-
-
-def _unpacked(archives: list[bytes], limit: int) -> Iterator[File]:
-    """Yields the files within zip files.
-
-    Nothing is written to disk, and no more is unpacked than an index states.
-    """
-    room = limit
-    for data in archives:
-        try:
-            with zipfile.ZipFile(BytesIO(data)) as archive:
-                members = _members(archive)
-                if (room := room - sum(member.file_size for _, member in members)) < 0:
-                    raise Refusal("That zip file unpacks to more than the limit of {n:g} MB.", n=limit / 1e6)
-                for form, member in members:
-                    with archive.open(member) as stream:
-                        yield form, stream.read(member.file_size)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError):
-            raise NotImportable("That zip file is damaged, or has a password.") from None
-
-
-def _members(archive: zipfile.ZipFile) -> Sequence[tuple[FileFormat, zipfile.ZipInfo]]:
-    members = [
-        (form, member)
-        for member in archive.infolist()
-        if (form := format_of(member.filename)) in ("ics", "csv") and "__MACOSX/" not in member.filename
-    ]
-    if not members:
-        raise NotImportable("That zip file holds no calendar (.ics) or spreadsheet (.csv).")
-    if len(members) > MOST_IN_A_ZIP:
-        raise Refusal("A zip file can hold up to {n} calendars and spreadsheets.", n=MOST_IN_A_ZIP)
-    # The library puts no bound on what the other methods unpack at a time.
-    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for _, member in members):
-        raise Refusal("That zip file is packed in a way that I do not read. Unpack it first.")
-    return members
 
 
 @dataclass
@@ -168,21 +103,18 @@ class _Comparison:
         proposal = self.proposal
         if doubles and entry.series not in self.stored:
             proposal.doubles = True
-            proposal.remarks.append(
-                Remark(entry.text, Refusal("That medicine is set already. This is another as well."))
-            )
+            self._remark(entry, Refusal("That medicine is set already. This is another as well."))
         if entry.start is Start.TODAY:
-            proposal.remarks.append(
-                Remark(entry.text, Refusal("The file gives no first day, so it counts from today."))
-            )
+            self._remark(entry, Refusal("The file gives no first day, so it counts from today."))
         if not entry.has_own_times:
-            proposal.remarks.append(
-                Remark(entry.text, Refusal("The file gives no times of day, so I chose them. Check them."))
-            )
+            self._remark(entry, Refusal("The file gives no times of day, so I chose them. Check them."))
         if entry.start is Start.UNKNOWN:
             proposal.undated.append(adding)
         else:
             (proposal.with_changes if entry.series in self.changing else proposal.new).append(adding)
+
+    def _remark(self, entry: Entry, words: Refusal) -> None:
+        self.proposal.remarks.append(Remark(entry.text, words))
 
     @cached_property
     def _medicines(self) -> dict[str, list[Reminder]]:
@@ -195,26 +127,14 @@ class _Comparison:
 
     def _same_medicine(self, adding: AddFromFile) -> list[Reminder]:
         """Returns the reminders of an entry's medicine, other than those that the file itself has."""
-        if not (
-            self._medicines
-            and names.medicine_in(adding.text, self._medicines, repeats=bool(adding.plan.rule))
-        ):
+        actor, known = self.actor, self._medicines
+        if not (known and names.medicine_in(adding.text, known, repeats=bool(adding.plan.rule))):
             return []
-        actor = self.actor
         whose = dependants.surely(cabinet.dependants_in(actor.session, actor.chat, actor.user, adding.text))
         name = cabinet.read_name(adding.text, whose)
-        related = (
-            each
-            for own, found in self._medicines.items()
-            if names.are_related(own, name)
-            for each in found
-            if each.dependant == whose
-        )
-        return [
-            each
-            for each in related
-            if not (each.uid in self.entries or each.uid in self.changing or each.problem)
-        ]
+        related = (each for own, found in known.items() if names.are_related(own, name) for each in found)
+        apart = (each for each in related if each.uid not in self.entries and each.uid not in self.changing)
+        return [each for each in apart if each.dependant == whose and not each.problem]
 
     def _rings_already(self, adding: AddFromFile, reminder: Reminder) -> bool:
         """Whether a reminder has an entry's times and words. A calendar app may have given it a new uid."""
@@ -260,12 +180,12 @@ class _Comparison:
             text,
             entry.uid,
             entry.plan,
-            entry.warnings,
-            entry.details,
-            entry.is_paused,
-            entry.copy,
-            entry.medicine,
-            entry.is_as_needed,
+            warnings=entry.warnings,
+            details=entry.details,
+            is_paused=entry.is_paused,
+            copy=entry.copy,
+            medicine=entry.medicine,
+            is_as_needed=entry.is_as_needed,
         )
 
     def _was_deleted(self, entry: Entry) -> bool:
@@ -284,7 +204,7 @@ class _Comparison:
             self._nothing_new(entry)
             if not (copy or is_our_export) and self._differs(entry, reminder):
                 why = Refusal("Its reminder has another text or time, and I left it as it is.")
-                self.proposal.remarks.append(Remark(entry.text, why))
+                self._remark(entry, why)
             return
         change, dropped = self._difference(entry, copy, reminder), self.dropped_parts[entry.uid]
         is_older = _is_older(copy, known) or any(_is_later(imports.copy_of(part), copy) for part in dropped)

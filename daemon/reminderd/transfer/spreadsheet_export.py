@@ -25,16 +25,8 @@ REMINDER_COLUMNS = (
 )
 
 DOSE_COLUMNS = (
-    "reminder",
-    "amount",
-    "due",
-    "state",
-    "taken",
-    "marked",
-    "marked_by",
-    "note",
-    "comment",
-    "reading",
+    *("reminder", "amount", "due", "state", "taken", "marked", "marked_by"),
+    *("note", "comment", "reading"),
 )
 
 # A spreadsheet may split at semicolons, tabs or line ends whatever the quotes say, so a formula can begin
