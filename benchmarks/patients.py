@@ -51,7 +51,7 @@ def dose_and_done(design: Ours | Usual, days: int, set_up: float) -> float:
     timed_from = start + WARM_UP * DOSE_GAP + 2 * PRESS_AFTER
     due = {chat: (start if chat <= WARM_UP else timed_from) + chat * DOSE_GAP for chat in chats}
     doses = [(chat, name, due[chat] + n * HOUR) for chat in chats for n, name in enumerate(NAMES)]
-    _load(design, doses, [_stock(chat, name, start, days) for chat, name, _ in doses])
+    _load(design, doses, [stock(chat, name, start, days) for chat, name, _ in doses])
     if isinstance(design, Ours):
         databases.give_past(design.url, days)
     with FakeTelegram() as telegram, design.start(telegram) as daemon:
@@ -72,7 +72,7 @@ def _load(design: Ours | Usual, doses: Sequence[tuple[int, str, float]], stocks:
     design.load_lines([*daily, *stocks])
 
 
-def _stock(chat: int, name: str, now: float, days: int) -> dict:
+def stock(chat: int, name: str, now: float, days: int) -> dict:
     """Counted once, at the start, and refilled every four weeks since."""
     ledger = [{"at": iso(now - ago * DAY), "quantity": 28, "unit": ""} for ago in range(days + 1, -1, -28)]
     ledger[0]["quantity"] += 28

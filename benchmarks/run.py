@@ -11,7 +11,7 @@ from functools import cache, partial
 from pathlib import Path
 from uuid import uuid4
 
-from benchmarks import calls, databases, fairness, measures, patients
+from benchmarks import calls, databases, everyday, fairness, measures, patients
 from benchmarks.heavy_inputs import INPUTS
 from benchmarks.rig import REMINDERD, Cost, Ours, Usual, pending
 from tests import postgres
@@ -171,7 +171,7 @@ class Bench:
         plain = fairness.plain_hold()
         report("A plain message", f"longest hold {plain * 1e3:.1f} ms", "", None)
         for name, (_, size) in INPUTS.items():
-            if self.only and not any(words in name for words in self.only):
+            if not self._is_chosen(name):
                 continue
             few, many = fairness.loads(name)
             hold, time, memory = many.hold / plain, many.total / few.total, many.memory / few.memory
@@ -183,6 +183,30 @@ class Bench:
             )
             met = max(many.hold, many.ring_delay) <= LONGEST_WAIT and time <= 12 and memory <= 1.2
             report(f"{name}: {size:,}", figures, f"wait ≤ {LONGEST_WAIT} s; time ≤ 12×; memory ≤ 1.2×", met)
+
+    def everyday(self) -> None:
+        entries = [each for each in (*everyday.ENTRIES, *everyday.FILES) if self._is_chosen(each.name)]
+        with everyday.home_of(*everyday.NEW) as home:
+            at_first = [everyday.cost(home, entry) for entry in entries]
+        with everyday.home_of(*everyday.OLD) as home:
+            for entry, new in zip(entries, at_first, strict=True):
+                old, most = everyday.cost(home, entry), everyday.MOST_RATIO
+                judged = (
+                    ("", None)
+                    if entry in everyday.FILES
+                    else (f"≤ {most}×", max(new.ratio, old.ratio) <= most)
+                )
+                report(entry.name, f"new {new}; after two years {old}", *judged)
+            late = max(everyday.ring_delay(home, entry) for entry in everyday.PAGES)
+        target = f"≤ {LONGEST_WAIT} s"
+        report(
+            "Another's ring, behind the slowest page",
+            f"{late * 1e3:.0f} ms late",
+            target,
+            late <= LONGEST_WAIT,
+        )
+        first, second = everyday.first_messages(Ours(self._url("SQLite"), self.folder))
+        report("The first message after a start", f"{first:.2f} s, the second {second:.2f} s", "", None)
 
     def importing(self) -> None:
         count = self.many // 10
@@ -196,6 +220,9 @@ class Bench:
         for name, script in calls.SCRIPTS.items():
             count = calls.count(script)
             report(f"{name}, scripted", f"calls: {count}", f"≤ {script.target}", count <= script.target)
+
+    def _is_chosen(self, name: str) -> bool:
+        return not self.only or any(words in name for words in self.only)
 
     def _compare_lateness(self, measure: str, kind: str, latency: float = 0) -> measures.Lateness:
         """Returns ours. The other version's is shown but not judged, since 0.1.0 fired ahead of time."""
@@ -268,6 +295,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         Bench.slow,
         Bench.claude,
         Bench.fairness,
+        Bench.everyday,
         Bench.importing,
         Bench.calls,
     )
@@ -288,7 +316,10 @@ def main() -> None:
         "--set-up", type=float, default=14, metavar="SECONDS", help="the time to start before anything is due"
     )
     parser.add_argument(
-        "--only", action="append", metavar="WORDS", help="for fairness: the inputs with these words"
+        "--only",
+        action="append",
+        metavar="WORDS",
+        help="for fairness and everyday: the inputs with these words",
     )
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():
