@@ -30,8 +30,7 @@ MAY_BE_NAMED = re.compile(f"take |iron|{NAMED}|{words.KINDS}")
 
 def may_be_a_dose(text: str) -> bool:
     """A quick test, which every new medicine passes and few chores do. That matters in a large import."""
-    said = text.casefold()
-    return bool(MAY_BE_NAMED.search(said) or amounts.AMOUNT.search(said))
+    return bool(amounts.amounts_in(text) or MAY_BE_NAMED.search(text.casefold()))
 
 
 def medicine_in(text: str, known: Collection[str] = (), *, repeats: bool = False) -> str | None:

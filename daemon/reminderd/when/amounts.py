@@ -1,6 +1,7 @@
 """Finds an amount, such as "40 mg" or "half a tablet", in a reminder's text."""
 
 import re
+from functools import lru_cache
 
 NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _WHOLE = rf"(?:\d{{1,6}}|{'|'.join(NUMBER_WORDS)})"
@@ -62,12 +63,17 @@ _STRENGTH_OF = re.compile(
 _NUMBER_AND_UNIT = re.compile(rf"(?:{NUMBER}) ?(?P<unit>[^\W\d].*)", re.IGNORECASE)
 
 
+@lru_cache(maxsize=1)  # The search is slow, and a new reminder's text is asked about three times running.
+def amounts_in(text: str) -> tuple[re.Match[str], ...]:
+    return tuple(AMOUNT.finditer(text))
+
+
 def amount_in(text: str) -> str | None:
     """The text's amount. None if it has none, or several, or only a strength.
 
     In "200mg 2 tablets" the weight is a strength too.
     """
-    found = list(AMOUNT.finditer(text))
+    found = list(amounts_in(text))
     if len(found) == 2 and len(counts := [match for match in found if is_counted(match[0])]) == 1:
         found = counts
     return found[0][0] if len(found) == 1 and not _STRENGTH_OF.match(text, found[0].end()) else None
@@ -109,7 +115,7 @@ def with_amount(text: str, amount: str | None) -> str:
     """
     if not amount:
         return text
-    found = list(AMOUNT.finditer(text))
+    found = list(amounts_in(text))
     counts = [match for match in found if is_counted(match[0])]
     is_weight = re.search(f"(?i){MILLIGRAM}|{MICROGRAM}|{GRAM}", amount) and not is_counted(amount)
     if len(found) == 2 and len(counts) == 1 and is_weight:

@@ -37,7 +37,7 @@ class Dosage(NamedTuple):
     def read(cls, words: str) -> "Dosage":
         """Reads the amounts in some words. In "5mg tablets, 40mg" the first weight is each tablet's."""
         words = WASHED_DOWN.sub("", words)
-        if not (amounts.AMOUNT.search(words) or BARE_COUNT.search(words)):
+        if not (amounts.amounts_in(words) or BARE_COUNT.search(words)):
             return cls()
         found = quantities.quantities_in(words)
         weights = [str(given) for given in found if given.milligrams]
