@@ -200,6 +200,38 @@ MISHAPS = {
         History,
         [WEEKLY, ("answer_a_ring", SOON, 1, "10 min"), ("have_a_wrong_clock", SOON, (20, 0), False)],
     ),
+    "a snooze, the next dose taken, and then a clock set back": (
+        History,
+        [
+            ("set_a_plan", ("New York", "2026-06-09"), "10:41", "hours", (1, 0), 1),
+            ("move", SOON, (1, 1), True, "Only"),
+            ("answer_a_ring", Wait(2, False, 7), 1, "Done"),
+            ("have_the_clock_set_back", SOON, 11),
+        ],
+    ),
+    "a flight west to before the day of a new amount": (
+        History,
+        [
+            ("set_a_plan", ("Auckland", "2026-04-03"), "22:19", "hours", (2, 0), 1),
+            ("change_the_amount", SOON, 1, 15),
+            ("change_the_amount", SOON, 2, 25),
+            ("change_the_amount", Wait(0, False, 1560), 2, 15),
+            ("fly", SOON, "Los Angeles"),
+        ],
+    ),
+    "a flight west into a skipped day that was over": (
+        History,
+        [
+            ("set_a_plan", ("Auckland", "2026-04-03"), "22:19", "hours", (2, 0), 1),
+            ("leave_out_some_days", SOON, 1, 1, False),
+            ("change_the_amount", Wait(0, False, 3060), 2, 15),
+            ("fly", SOON, "Los Angeles"),
+        ],
+    ),
+    "an evening's glance, and then a clock far ahead": (
+        Household,
+        [("ask_for_each_evening", BO, True, 1000), ("have_a_wrong_clock", 960, True, 430)],
+    ),
     "a stock, and a dose that rang early": (Household, [("have_a_wrong_clock", 11, False, 430)]),
     "an alert, and then a clock years ahead": (
         Household,

@@ -23,6 +23,7 @@ does must fit one of them. These are the choices and the exemptions:
 - Of several doses that were held up, only the latest rings, and only it must get a notice.
 - While a clock is wrong, the bot is judged by that clock.
 - A snooze that began under a wrong clock keeps its length or its time.
+- A snooze does not come back with the clock if a later dose has been taken since.
 - A dose that rang only minutes early under a wrong clock needs no notice, nor does one that is paused.
 - A restore may also ask about a dose that was unanswered at the backup, which then does not ring again.
 """
@@ -333,7 +334,8 @@ class Expectation:
 
     def _owe_again(self, place, now):
         dose = self.doses[place]
-        asked, until = dose.snooze or (now, now)
+        is_overtaken = any(d.due > dose.due and d.taken_at and d.taken_at > now for d in self.doses)
+        asked, until = (not is_overtaken and dose.snooze) or (now, now)
         if dose.rings_at:
             if asked > now:
                 yield self.copy()

@@ -97,9 +97,9 @@ def test_a_lasting_amount_comes_back_after_one_for_some_days():
 def test_an_amount_that_is_changed_every_day_never_meets_the_limit():
     course = Course("11 08:00")
     for n in range(70):
-        course.now += timedelta(hours=1)
+        course.now += timedelta(days=1)
         course.change(replace(override(None, None, amount=f"{n}mg"), start=course.version.wall(course.now)))
-    assert [each.amount for each in course.version.overrides] == ["68mg", "69mg"]
+    assert [each.amount for each in course.version.overrides] == ["67mg", "68mg", "69mg"]
 
 
 def hourly(count, first):

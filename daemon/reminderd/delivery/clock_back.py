@@ -29,8 +29,11 @@ def rewind_reminder(
     """
     has_kept_a_ring = _rewind_plan(session, reminder, now, rings_again=ahead_by > CLOCK_WAS_WRONG)
     rows = sorted(occurrences.around(session, reminder.id, now), key=lambda row: row.due_at)
+    taken_since = [row.due_at for row in rows if (doses.taken_at(row) or now) > now]
     for row in rows:
-        _rewind_row(row, now, [ring for ring in sent if ring.occurrence_id == row.id])
+        # A snooze that came back now could ring minutes after a later dose was taken.
+        if all(due <= row.due_at for due in taken_since):
+            _rewind_row(row, now, [ring for ring in sent if ring.occurrence_id == row.id])
         if row.sent_at and row.sent_at > now and record.has_rung_unanswered(row):
             _rewind_first_ring(session, row, now, really_at=row.sent_at - ahead_by)
     if not has_kept_a_ring and (latest := _latest_owed(rows, now)):

@@ -127,9 +127,12 @@ def _review_glance(session: Session, settings: Settings, link: Link, now: dateti
     zone = zone_of(link.person, settings)
     today = wall_time(now, zone).date()
     due = localize(datetime.combine(today, time.fromisoformat(link.glance_at)), zone)
+    payload = Payload(link_id=link.id, due=due.isoformat())
+    if link.glanced_on and link.glanced_on > today.isoformat():  # The clock was ahead.
+        was_sent = outbox.has_glance(session, _private_chat(session, link.carer), payload)
+        link.glanced_on = today.isoformat() if was_sent else None
     if due <= now and link.glanced_on != today.isoformat():
         link.glanced_on, chat = today.isoformat(), _private_chat(session, link.carer)
-        payload = Payload(link_id=link.id, due=due.isoformat())
         outbox.queue(session, chat.id, OutboxKind.GLANCE, payload=payload)
     return min(at for at in (due, now + timedelta(hours=1)) if at > now)
 

@@ -1,7 +1,8 @@
 """The changes that add an override, or take one back."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from reminderd.plans.changes import Impossible, TakeBackSkips
 from reminderd.plans.owed import owed
@@ -11,21 +12,21 @@ from reminderd.when.instants import DAY
 from reminderd.when.plan import MOST_STAGES
 
 MOST_SILENCES = 50
+FURTHEST_WEST = timedelta(hours=26)  # How far a change of zone can put the wall time back.
 
 
 def add(version: Version, record: Record, new: Override, now: datetime) -> Version:
-    """Adds an override, and drops those that are over or that it replaces."""
+    """Adds an override, and drops those that it replaces or that are over in every zone."""
     wall = version.wall(now)
-    kept = [
-        each for each in version.overrides if (each.end or datetime.max) > wall and not _replaces(new, each)
-    ]
+    kept = [each for each in version.overrides if not _replaces(new, each)]
     if new.start and new.end and not new.silence:  # It takes the place of others for its days.
         left = (_outside(each, new.start, new.end) if _is_alike(new, each) else [each] for each in kept)
-        kept = [each for pieces in left for each in pieces if (each.end or datetime.max) > wall]
-    lasting = [each for each in kept if _is_lasting(each) and (each.start or wall) < wall]
-    replaced = [each for each in lasting if each.amount][:-1]  # A later amount has taken over from these.
-    kept = [each for each in kept if each not in replaced or each.clocks]
-    if new.silence and new.start and sum(bool(each.silence and each.start) for each in kept) >= MOST_SILENCES:
+        kept = [each for pieces in left for each in pieces]
+    current = not_over(kept, wall)
+    kept = [each for each in not_over(kept, wall - FURTHEST_WEST) if each.start or each in current]
+    lasting = [each for each in current if _is_lasting(each) and (each.start or wall) < wall]
+    silences = [each for each in current if each.silence and each.start]
+    if new.silence and new.start and len(silences) >= MOST_SILENCES:
         raise Impossible("A reminder can have up to {n} skips and pauses ahead.", n=MOST_SILENCES)
     if not new.silence and sum(not (each.silence or each in lasting) for each in kept) >= MOST_STAGES:
         raise Impossible("A reminder can have up to {n} changes of amount ahead.", n=MOST_STAGES)
@@ -33,6 +34,13 @@ def add(version: Version, record: Record, new: Override, now: datetime) -> Versi
     if new.clocks:
         _check_half_gaps(version, changed, record, new, now)
     return changed
+
+
+def not_over(overrides: Sequence[Override], wall: datetime) -> list[Override]:
+    """Returns those that have not ended by a wall time, nor been taken over by a later amount."""
+    begun = [each for each in overrides if _is_lasting(each) and each.amount and (each.start or wall) < wall]
+    taken_over = [each for each in begun[:-1] if not each.clocks]
+    return [each for each in overrides if (each.end or datetime.max) > wall and each not in taken_over]
 
 
 def in_order(overrides: list[Override]) -> tuple[Override, ...]:

@@ -356,6 +356,11 @@ def notices_of(session: Session, row: Occurrence, kind: OutboxKind) -> list[Outg
     ]
 
 
+def has_glance(session: Session, chat: Chat, payload: Payload) -> bool:
+    query = select(Outgoing.payload).filter_by(chat_id=chat.id, kind=OutboxKind.GLANCE)
+    return any(payload.items() <= each.items() for each in session.scalars(query))
+
+
 def rings_sent_after(session: Session, instant: datetime) -> dict[int, list[SentRing]]:
     """Returns, for each reminder, the rings and nags that were sent under a clock that was ahead."""
     found = defaultdict(list)

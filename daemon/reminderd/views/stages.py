@@ -5,6 +5,7 @@ from datetime import date, datetime
 
 from reminderd.core import timing
 from reminderd.core.actor import Actor
+from reminderd.plans.overriding import not_over
 from reminderd.plans.version import Override
 from reminderd.store import versions
 from reminderd.store.tables import Reminder
@@ -31,17 +32,11 @@ def lines(actor: Actor, reminder: Reminder) -> list[str]:
         found[MOST_LINES - 2 : -1] = [more]
     if found and rest.plan.cycles and routines.period_days(rest.plan) != 1:
         found.append(translator.say("…and round again"))
-    current = [each for each in dated if _is_current(actor, reminder, each)]
+    current = not_over(dated, version.wall(timing.paused_until(reminder) or actor.now))
     current += [] if rest.plan.stages else _afterwards(reminder, current)
     current.sort(key=lambda each: each.start or datetime.min)
     found += [translator.say("Except:")] if found and any(each.end for each in current) else []
     return found + [f"• {_dated_amount(translator, each)}" for each in current]
-
-
-def _is_current(actor: Actor, reminder: Reminder, override: Override) -> bool:
-    """Returns whether it lasts beyond now, and beyond any pause."""
-    since = timing.paused_until(reminder) or actor.now
-    return (override.end or datetime.max) > versions.version_of(reminder).wall(since)
 
 
 def _afterwards(reminder: Reminder, current: Sequence[Override]) -> list[Override]:
