@@ -230,7 +230,7 @@ ENTRIES = [
     said("took an extra bisoprolol"),
     said("skipped the amlodipine, felt dizzy"),
     said("rename the dentist to check-up"),
-    said("cancel the passport", "Which"),
+    said("cancel the passport", "passport ref"),
     said("move tomorrow's dentist to 11am"),
     said("cancel the last reminder", "Cancelled: tea", after="tea at 6pm"),
     said("cancel my next reminder", "Cancel: "),
@@ -244,7 +244,7 @@ ENTRIES = [
     said("I'm in hospital", "ause"),
     said("morning means 7:30"),
     said("how is Ada doing?", "ramipril", user=OWNER),
-    said("/history metformin last year", " of "),
+    said("/history metformin this year", " of "),
     said("/history Emma", "cetirizine"),
     said("/show 13", "dentist"),
     said("/overdue", "ramipril"),
@@ -254,7 +254,7 @@ ENTRIES = [
     command(f"jobs move {DENTIST} --at 2026-03-20T10:00", "2026-03-20"),
     page("/app?day=2026-03-14", "ramipril"),
     page("/app/reminders?page=2&words=ref", "ref"),
-    page("/app/record?day=2025-06-15", "ramipril"),
+    page("/app/record?day=2026-03-09", "ramipril"),
     form(f"/app/reminders/{DENTIST}", "Save", "Undo", time0="11:30"),
     tool("cancel_reminder", reminder_id=DENTIST, final=True),
     tool("pause_medicines", paused=True, final=True),
@@ -302,7 +302,7 @@ def cost(home: Home, entry: Entry) -> Cost:
     """Takes turns with a plain request, since the machine's speed drifts. The grammar reads that itself."""
     interpreter = "offline-first" if entry.name.startswith("Tool") else "offline"
     if interpreter != home.bot.settings.interpreter:
-        home.bot.with_claude(interpreter=interpreter, model_timeout=900)
+        home.browser.server.start(anthropic_api_key=KEY, interpreter=interpreter, model_timeout=900)
     _, *runs = ((_seconds(home, entry), _seconds(home, PLAIN)) for _ in range(1 + RUNS))
     own, plain = map(statistics.median, zip(*runs, strict=True))
     return Cost(own, own / plain)
