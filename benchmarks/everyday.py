@@ -29,7 +29,7 @@ from reminderd.transfer.importer import FileImporter
 from reminderd.transfer.reading import read_lines
 from reminderd.web.guard import Rates
 from tests.durability.mishaps import plant
-from tests.fakes.claude import FakeClaude, call
+from tests.fakes.claude import KEY, FakeClaude, call
 from tests.fakes.telegram import FakeTelegram, Sent
 from tests.harness import ADA, BO, OWNER, Bot
 from tests.record.people import Person, link
