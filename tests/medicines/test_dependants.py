@@ -88,7 +88,7 @@ def test_a_word_that_may_be_a_name_is_asked_about(bot, ada):
 
 def test_someone_with_an_account_is_no_dependant(bot, ada, bo):
     link(ada, bo)
-    bo.say("Ada's drops every day at 9am")
+    bo.press(bo.say("Ada's drops every day at 9am"), "Remind only me")
     bo.say("Bo's ramipril 5mg every day at 9am")
     assert [dependant for dependant, _ in medicines(bot)] == ["", ""]
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import takewhile
 from zoneinfo import ZoneInfo
 
 from reminderd.actions import rings
@@ -12,7 +13,7 @@ from reminderd.actions.occurrences import Complete, DueTime, NotDueYet
 from reminderd.actions.reminders import ChooseNextTime, KeepInZone, Repeat
 from reminderd.care.linking import DoubtForPerson
 from reminderd.chat import notices
-from reminderd.core import events
+from reminderd.core import events, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.intents import Doubt, Intent, Work
 from reminderd.core.messages import Button, Message, shorten
@@ -23,6 +24,7 @@ from reminderd.medicines.stock import KeepTablets
 from reminderd.store import inbox, outbox, people, reminders, trips
 from reminderd.store.tables import Cause, OccurrenceState, OutboxKind, Outgoing, Reminder, ReminderKind, User
 from reminderd.views import gaps, lists, receipts, wording
+from reminderd.when.instants import DAY
 
 TOAST_LENGTH = 180
 MOST_NAMED = 3
@@ -129,16 +131,25 @@ def _ask_which_dose(actor: Actor, doubt: NotDueYet) -> Reply:
     actor = actor.about(reminder)
     choices = [Choice(wording.label(actor, reminder), [replace(doubt.intent, meant="named")])]
     question = actor.translator.say("Do you mean the next one?")
+    told = doubt.intent
+    extra = LogDose(reminder.id, told.taken_at, None, True, True, comment=told.comment, reading=told.reading)
+    as_extra = Choice(actor.translator.say("An extra dose"), [extra], by_word=False)
+    if reminder.medicine and reminder.is_paused:  # The next may be the first after the pause, and must ring.
+        passed = takewhile(lambda at: at <= actor.now, timing.times_after(reminder, actor.now - DAY))
+        choices = [
+            Choice(wording.label(actor, reminder, at), [replace(told, due=DueTime(at))])
+            for at in [*passed][-1:]
+        ]
+        paused = f"{wording.title(reminder)} · ⏸ {wording.pause(actor, reminder)}"
+        return Reply(
+            paragraphs(paused, actor.translator.say("Which do you mean?")), choices=[*choices, as_extra]
+        )
     if last and last.state == OccurrenceState.SKIPPED and last.cause != Cause.MOVED:  # A change of mind.
         label = wording.label(actor, reminder, last.due_at)
         choices.insert(0, Choice(label, [Complete(reminder.id, DueTime.of(last))]))
         question = actor.translator.say("Which do you mean?")
     elif last and last.state == OccurrenceState.DONE and reminder.medicine:
-        told = doubt.intent
-        extra = LogDose(
-            reminder.id, told.taken_at, None, True, True, comment=told.comment, reading=told.reading
-        )
-        choices.append(Choice(actor.translator.say("An extra dose"), [extra], by_word=False))
+        choices.append(as_extra)
     return Reply(paragraphs(lists.record(actor, [last]) if last else "", question), choices=choices)
 
 
@@ -242,7 +253,7 @@ def _home_time(actor: Actor, happened: Sequence[events.Event]) -> Iterator[Choic
     if moving:
         yield Choice(say("Keep them on {zone} time", zone=home), intents, by_word=False)
     for intent in intents if 1 < len(moving) <= MOST_NAMED else ():
-        text = shorten(actor.reminder(intent.reminder_id).text, 28)
+        text = wording.short(actor.reminder(intent.reminder_id), 28)
         yield Choice(say("Only {text} on home time", text=text), [intent], by_word=False)
 
 
@@ -254,7 +265,7 @@ def _other_times(actor: Actor, happened: Sequence[events.Event]) -> Iterator[Cho
         if gap and gap.other:
             label = translator.say(
                 "{text} · {when} instead, {gap} after",
-                text=shorten(reminder.text, 20),
+                text=wording.short(reminder, 20),
                 when=translator.brief(gap.other, actor.now),
                 gap=translator.rough_duration(gap.other - gap.last),
             )

@@ -41,6 +41,7 @@ def tell_of_operators_change(actor: Actor, since_entry: int) -> None:
 def tell_others(actor: Actor, happened: Sequence[events.Event]) -> None:
     """Queues a notice for each linked user whom the events concern."""
     if not happened:
+        _tell_of_no(actor)
         return
     linked = links.of_user(actor.session, actor.user.id)
     shared = {share.reminder_id for link in linked for share in links.shares_through(actor.session, link)}
@@ -69,6 +70,7 @@ def ask_person(carer: Actor, doubt: DoubtForPerson) -> str:
     if not inbox.has(session, key):  # After a crash, the message is read again.
         chat = people.ensure_chat(session, people.TELEGRAM, link.person_id)
         asked = Turn(key=key, chat=chat, user=link.person, sent_at=carer.now, handled_at=carer.now, text="")
+        asked.details = {} if doubt.first_at else {"asks_for": link.id}
         inbox.add(session, asked)
         flush(session)
         person = Actor(session, carer.settings, link.person, chat, carer.now, asked)
@@ -88,6 +90,18 @@ def ask_person(carer: Actor, doubt: DoubtForPerson) -> str:
     return carer.translator.say(
         "⏳ “{text}” is not set yet: it waits for {name} to answer me.", text=text, name=name_of(link.person)
     )
+
+
+def _tell_of_no(person: Actor) -> None:
+    """Tells a carer that the person has closed their request, and that nothing came of it."""
+    for key in person.turn.details.get("answers", []) if person.turn else ():
+        link_id = person.earlier_turn(key).details.get("asks_for")
+        if link_id and (link := links.get(person.session, link_id)) and not link.ended_at:
+            _tell(person, link.carer, partial(_declined, link))
+
+
+def _declined(link: Link, carer: Actor) -> Message:
+    return Message(carer.translator.say("{name} did not agree to your request.", name=name_of(link.person)))
 
 
 def _tell_of_link(actor: Actor, event: events.LinkChanged) -> None:

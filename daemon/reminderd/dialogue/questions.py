@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 
+from reminderd.actions.doses import MarkDose
 from reminderd.actions.occurrences import Complete, NotDueYet, Skip, Snooze
 from reminderd.actions.reminders import Cancel, CancelAll, Reschedule
 from reminderd.actions.undo import CloseQuestion
 from reminderd.core.actor import Actor
+from reminderd.core.doses import Mark
 from reminderd.core.intents import Intent, ReminderIntent, rehearsal
 from reminderd.core.messages import Button, Keyboard, shorten
 from reminderd.dialogue import subject
@@ -130,14 +132,16 @@ def labelled(actor: Actor, intents: Sequence[Intent]) -> Choice:
         return Choice(translator.say("All {n}", n=len(intents)), intents)
     if not isinstance(intent, ReminderIntent):
         return Choice(translator.say("Yes"), intents)
-    at = intent.due.at if isinstance(intent, Complete | Skip | Snooze) else None
+    at = intent.due.at if isinstance(intent, Complete | Skip | Snooze | MarkDose) else None
     text = wording.label(actor, actor.reminder(intent.reminder_id), at)
     match intent:
-        case Complete():
+        case MarkDose(mark=Mark.UNMARKED):
+            return Choice(translator.say("Unmark: {text}", text=text), intents)
+        case Complete() | MarkDose(mark=Mark.DONE):
             return Choice(translator.say("Mark done: {text}", text=text), intents)
         case Cancel():
             return Choice(translator.say("Cancel: {text}", text=text), intents)
-        case Skip():
+        case Skip() | MarkDose():
             return Choice(translator.say("Skip: {text}", text=text), intents)
         case Snooze(until=new) | Reschedule(plan=Plan(first=new)):
             text = f"{text} → {translator.brief(new, actor.now)}"

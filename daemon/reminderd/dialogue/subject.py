@@ -3,9 +3,9 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple, cast
 
-from reminderd.core import rounds
+from reminderd.core import events, rounds
 from reminderd.core.actor import Actor
-from reminderd.store import outbox, reminders
+from reminderd.store import occurrences, outbox, reminders
 from reminderd.store.shapes import Origin
 from reminderd.store.tables import (
     Occurrence,
@@ -20,6 +20,7 @@ from reminderd.store.tables import (
 STILL_THE_SUBJECT = timedelta(hours=1)
 RANG_TOGETHER = timedelta(minutes=30)
 RANG_LATELY = timedelta(days=1)
+MOST_ANSWERED = 100
 CLOCKS_DIFFER = timedelta(seconds=5)
 
 
@@ -136,6 +137,15 @@ def warned_of(actor: Actor) -> Reminder | None:
     return next(iter(meant_by_it(actor)), None) if last and last.kind == OutboxKind.WARN else None
 
 
+def just_answered(actor: Actor) -> list[Occurrence]:
+    """Returns the times whose answers the message in view tells of."""
+    last = in_view(actor)
+    happened = events.of_turn(actor.session, last.turn_id) if last and last.turn_id else []
+    ids = [key for event in events.of_reminders(happened) for key in event.answers][:MOST_ANSWERED]
+    rows = (occurrences.get(actor.session, key) for key in ids)
+    return [row for row in rows if row and actor.can_see(row.reminder)]
+
+
 def meant_by_it(actor: Actor) -> list[Reminder]:
     """Returns what "it" is: the one replied to or last spoken of, or any of those that rang together."""
     if (sent := in_view(actor)) and outbox.is_round(sent):
@@ -145,7 +155,7 @@ def meant_by_it(actor: Actor) -> list[Reminder]:
         return [actor.reminder(replied.reminder_id)]
     seen = _seen(actor, STILL_THE_SUBJECT)
     if not seen or not (last := seen[0][1]).reminder_id or not reminders.get(actor.session, last.reminder_id):
-        return []
+        return list(dict.fromkeys(row.reminder for row in just_answered(actor) if actor.minds(row.reminder)))
     together = ringing(actor).rows if just_rang(actor) else []
     return list(dict.fromkeys([actor.reminder(last.reminder_id), *(row.reminder for row in together)]))
 

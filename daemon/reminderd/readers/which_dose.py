@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reminderd.actions.doses import LogDose, MarkDose
 from reminderd.actions.occurrences import DueTime, coming
-from reminderd.core import doses, events, record, timing
+from reminderd.core import doses, record, timing
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.intents import Intent
@@ -215,12 +215,7 @@ def last_spoken_of(actor: Actor, which: Which) -> list[Occurrence]:
     if not which.is_it:
         found = which_reminder.find_dosed(actor, which, which_reminder.not_cancelled)
         return [row for one in found if (row := occurrences.last_marked(actor.session, one.id))]
-    last = subject.in_view(actor)
-    if (showed := subject.shown_in(actor, last)) or not (last and last.turn_id):
-        return showed
-    changed = events.of_reminders(events.of_turn(actor.session, last.turn_id))
-    rows = (occurrences.get(actor.session, key) for event in changed for key in event.answers)
-    return [row for row in rows if row and actor.can_see(row.reminder)]
+    return subject.shown_in(actor, subject.in_view(actor)) or subject.just_answered(actor)
 
 
 def planned_in(actor: Actor, reminder: Reminder, past: Past) -> list[Occurrence]:

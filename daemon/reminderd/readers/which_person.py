@@ -34,7 +34,7 @@ def dependants_of(actor: Actor) -> dict[str, Actor]:
 def named(actor: Actor, frame: Frame) -> tuple[list[Actor], Frame]:
     """Returns the actors of the dependants whom a frame names, and the frame without their names."""
     known, words = dependants_of(actor), frame.which.words
-    if is_someone(frame.person):
+    if is_someone(frame.person) or re.fullmatch(SEVERAL, frame.person):
         return [replace(actor, dependant=ANY_DEPENDANT)] * any(
             not one.person for one in known.values()
         ), frame

@@ -26,6 +26,7 @@ from reminderd.when.instants import DAY, MINUTE, localize
 EXCEPT = r"(?i)[ ,]*\b(?:except(?: for)?|apart from|other than|besides|(?:but|and) not|but|not)\b"
 BETWEEN_NAMES = r"(?i) ?(?:,? and |,? plus |[,&+])"
 ALL_THAT_IS_DUE = ANY_MEDICINE | keywords("rest others remaining else lot usual")
+THE_REST = r"(?i) (?:the|my) (?:rest|others?|other \w+)(?: yet)?"
 PILLS = keywords("pills tablets")
 NO_PILL = (
     r"(?i)\d ?(?:ml|units?|iu)\b|\b(?:insulin|inhaler|inject\w+|(?:puff|drop|spray)s?|patch|cream|gel)\b"
@@ -75,7 +76,7 @@ def several(actor: Actor, words: str, mark: Mark) -> Several | None:
     words, past = _split_time(actor, words)
     head, *tail = re.split(EXCEPT, words, maxsplit=1)
     left_out = [one for named in _each_named(actor, tail[0], medicines) for one in named] if tail else []
-    if tail and not left_out:
+    if tail and not (left_out or (re.fullmatch(THE_REST, tail[0]) and _each_named(actor, head, medicines))):
         if re.search("(?i)except|apart|other than", words):
             raise NoTask("I found no medicine like “{words}”.", words=shorten(tail[0], 60))
         return None
@@ -150,7 +151,12 @@ def _all_due(
 ) -> Several | None:
     is_about_ring = which.is_it or which.is_them_all or subject.replied_to(actor)
     sent = subject.round_in_view(actor) if is_about_ring else None
-    if sent and not told.is_stretch:
+    # A carer's own ring says nothing of what the person took.
+    if (
+        sent
+        and not told.is_stretch
+        and any(row.reminder in medicines for row in subject.shown_in(actor, sent))
+    ):
         rows = subject.left_of(actor, sent) or subject.shown_in(actor, sent)
         times = [which_dose.shown(actor, row, told.past) for row in rows]
         times = [
@@ -215,6 +221,9 @@ def _choose(actor: Actor, possible: Sequence[OneTime], told: ToldDose, early: ti
 
     nearest, *_ = every = sorted(_by_round(possible), key=distance)
     every = [each for each in every if each is nearest or _time_of(each[0]) - actor.now <= SURELY_THE_NEXT]
+    meant = list(possible) if told.is_stretch else nearest
+    if all(one.mark not in (told.mark, Mark.UNMARKED) for one in meant):  # Taken after all, or not.
+        return Several([meant, *(each for each in every if all(one.mark is Mark.UNMARKED for one in each))])
     unmarked = [left for each in every if (left := [one for one in each if one.mark is Mark.UNMARKED])]
     owed = [each for each in unmarked if each[0].has_rung]
     is_near = distance(nearest) <= SURELY_THAT_DOSE

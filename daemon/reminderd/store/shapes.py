@@ -172,6 +172,7 @@ class Details(TypedDict, total=False):
     pressed_on: int
     member: tuple[str, int]  # The name and id of whom it is for, if they have no username.
     answers: list[int]  # While it is being handled: the turns whose questions it closes.
+    asks_for: int  # It stands for a carer's request, and this is their link.
     answered_in: int  # The later turn that answered the bot's question about this one.
     refused: bool  # Claude refused it, so it is left out of later requests.
     is_option: bool  # The text is that of a button under Claude's question.

@@ -36,7 +36,7 @@ MOST_TIMES = 8
 def overview(actor: Actor) -> Message:
     say, blocks, buttons = actor.translator.say, [], []
     for link in (found := links.of_user(actor.session, actor.user.id)):
-        shared = [f"#{reminder.id} {shorten(reminder.text, WIDTH)}" for reminder in _current(actor, link)]
+        shared = [f"#{reminder.id} {wording.short(reminder, WIDTH)}" for reminder in _current(actor, link)]
         lines = shared[:MOST_LISTED] or [say("Nothing is shared yet.")]
         agreed = [*(rights(actor, link) if link.shares_medicines else ()), *daily(actor, link)]
         blocks.append("\n".join([relation(actor, link), *agreed, *lines]))
@@ -283,7 +283,7 @@ def shared_list(carer: Actor, link: Link, span: tuple[datetime, datetime] | None
         if times or not span:
             shown = ", ".join(carer.translator.moment(at) for at in times[:MOST_TIMES])
             lines.append(f"#{reminder.id} {shorten(wording.title(reminder), WIDTH)} · {shown}".rstrip(" ·"))
-            keys.append([Button(shorten(reminder.text, 30), f"/show {reminder.id}")])
+            keys.append([Button(wording.short(reminder, 30), f"/show {reminder.id}")])
     note = wording.partial(carer, span and span[0], with_chores=True)
     more = wording.more_reminders(carer.translator, len(lines) - MOST_LISTED)
     lines, keys = lines[:MOST_LISTED], keys[:MOST_LISTED]

@@ -40,9 +40,7 @@ def entries(actor: Actor, found: Sequence[Reminder], start: datetime, end: datet
     """Returns the lines of some reminders, in order. One's coming times on a day share a line."""
     wanted, local = set(found), LocalTimes.of(actor)
     recorded = [
-        _line(
-            actor, local, MARKS.get(row.state, "▫️"), [at], row.reminder, wording.dose(row), _given(actor, row)
-        )
+        _line(actor, local, _mark(row), [at], row.reminder, wording.dose(row), _given(actor, row))
         for row in occurrences.in_chat(actor.session, actor.chat.id, start - _margin(local))
         if row.reminder in wanted and _is_within(local, at := shown_at(row), start, end)
     ]
@@ -84,6 +82,10 @@ def rings(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> I
     if reminder.status == ReminderStatus.ACTIVE and is_due_by_then:
         coming = outlook.rings_after(actor, reminder, start - SECOND)
         yield from takewhile(lambda dose: dose.at < end, coming)
+
+
+def _mark(row: Occurrence) -> str:
+    return "⏸" if doses.is_paused(row) else "➕" if doses.is_extra(row) else MARKS.get(row.state, "▫️")
 
 
 def _is_even(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> bool:

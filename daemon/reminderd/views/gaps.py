@@ -65,12 +65,15 @@ def line(actor: Actor, reminder: Reminder) -> list[str]:
     )
 
 
-def before_extra(actor: Actor, row: Occurrence) -> list[str]:
-    """Returns how long after the medicine's last dose an extra one came."""
-    translator, medicine, at = actor.translator, row.reminder.medicine, row.due_at
-    if not (medicine and doses.is_extra(row)):
+def after_another(actor: Actor, row: Occurrence) -> list[str]:
+    """Returns how long after the last dose an extra came, or a planned one after any logged since it rang."""
+    translator, medicine, at = actor.translator, row.reminder.medicine, doses.taken_at(row)
+    if not (medicine and at) or doses.is_as_needed(row.reminder):
         return []
-    others = medicines.doses(actor.session, medicine, at - limits.LONGEST_GAP, at)
+    since = at - limits.LONGEST_GAP if doses.is_extra(row) else row.due_at
+    others = medicines.doses(actor.session, medicine, since, at)
+    if not doses.is_extra(row):
+        others = [other for other in others if doses.is_logged(other) and since <= other.due_at <= at]
     seen = [other for other in others if other is not row and actor.can_see(other.reminder)]
     last, lines = max(filter(None, map(doses.taken_at, seen)), default=None), []
     if last:

@@ -35,7 +35,7 @@ def today(carer: Actor, link: Link) -> Message:
     timed += [(at, f"• {translator.clock(at)} {shorten(text, WIDTH)}") for at, text in ahead]
     lines = [line for _, line in sorted(timed, key=lambda pair: pair[0])]
     lines += [
-        f"⏸ {shorten(each.text, WIDTH)} · {wording.pause(carer, each)}" for each in running if each.is_paused
+        f"⏸ {wording.short(each, WIDTH)} · {wording.pause(carer, each)}" for each in running if each.is_paused
     ]
     stocks = {stock: each for each in running for stock in cabinet.stocks_seen(carer, each)}
     low = [stock for stock, each in stocks.items() if medicines.stock_warning(carer, each, stock.id)]

@@ -96,7 +96,7 @@ def _entry(actor: Actor, medicine: Medicine, own: Sequence[Reminder]) -> Iterato
 def facts(actor: Actor, medicine: Medicine, own: Sequence[Reminder]) -> Iterator[str]:
     """Yields since when a medicine is taken, its last change, its other names, its limits and its stocks."""
     translator = actor.translator
-    yield translator.say("Since {day}", day=_day(actor, min(reminder.created_at for reminder in own)))
+    yield translator.say("Since {day}", day=_day(actor, min(plan_changes.began(actor, one) for one in own)))
     if told := [each for reminder in own for each in plan_changes.changes_of(actor, reminder)[-1:]]:
         yield translator.say(
             "Last changed {change}", change=shorten(plan_changes.line(actor, max(told)), 2 * WIDTH)

@@ -96,7 +96,7 @@ def describe(actor: Actor, reminder: Reminder, *, with_medicine: bool = True) ->
         *times,
         *[actor.translator.say("Just once")] * bool(is_one_dose),
         *medicine,
-        *care.sharing(actor, reminder),
+        *(() if timing.is_in_stay(reminder) else care.sharing(actor, reminder)),
     ]
 
 

@@ -51,6 +51,12 @@ def changes_of(actor: Actor, reminder: Reminder) -> list[Told]:
     ]
 
 
+def began(actor: Actor, reminder: Reminder) -> datetime:
+    """Returns since when a reminder has been for its present medicine."""
+    known = [] if reminder.problem else versions.latest(actor.session, reminder, MOST_VERSIONS)
+    return max((one.made_at for one in known if one.why is Why.MEDICINE), default=reminder.created_at)
+
+
 def line(actor: Actor, told: Told) -> str:
     return actor.translator.labelled(actor.translator.date(told.at.astimezone(actor.zone).date()), told.words)
 

@@ -10,7 +10,6 @@ from reminderd.core import doses, events, readings, record
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Event, Happened, ReminderChanged
 from reminderd.core.intents import Intent, rehearsal
-from reminderd.core.messages import shorten
 from reminderd.medicines.cabinet import in_use
 from reminderd.store import links, notes, occurrences, reminders, trips
 from reminderd.store import medicines as stored
@@ -43,12 +42,16 @@ def receipt(actor: Actor, happened: Sequence[Event], *, proposed: bool = False) 
     # A group must not see what happened in someone's private chat.
     shown = in_chat(actor, actor.chat.id, changed) if actor.chat.is_group else changed
     others = [event for event in happened if not isinstance(event, ReminderChanged)]
-    blocks = [
-        _other_entry(actor, event, proposed) for event in others if not _is_told_below(actor, event, shown)
-    ]
-    blocks = list(dict.fromkeys(filter(None, blocks)))
+    told = {
+        _other_entry(actor, one, proposed): one for one in others if not _is_told_below(actor, one, shown)
+    }
+    stocks = [text for text, event in told.items() if text and isinstance(event, events.StockChanged)]
+    blocks = [text for text in told if text and text not in stocks]
     blocks += ["\n".join(_entry(actor, event, proposed)) for event in shown[:MOST_ENTRIES]]
-    blocks += wording.more_reminders(translator, len(shown) - MOST_ENTRIES)
+    blocks += [*wording.more_reminders(translator, len(shown) - MOST_ENTRIES), *stocks]
+    for n in range(len(blocks) - 1, 0, -1):  # A carer needs to be told only once whose they are.
+        whose, _, rest = blocks[n].partition("\n")
+        blocks[n] = rest if whose.startswith("👤") and blocks[n - 1].startswith(f"{whose}\n") else blocks[n]
     if len(shown) < len(changed) and not proposed:
         blocks.append(translator.say("🔒 Done. The details are in your private chat."))
     if assumes_zone(actor, happened):
@@ -156,7 +159,7 @@ def _entry(actor: Actor, event: ReminderChanged, proposed: bool) -> Iterator[str
     if not event.what and answered:
         yield wording.dose(answered[0][1]) if len(answered) == 1 else reminder.text
         yield from _answers(actor, answered, proposed)
-        yield from (line for _, row in answered for line in gaps.before_extra(actor, row))
+        yield from (line for _, row in answered for line in gaps.after_another(actor, row))
         yield from _next(actor, reminder, [occurrence for _, occurrence in answered])
         yield from medicines.after_logging(actor, reminder, [occurrence for _, occurrence in answered])
     elif not event.what and (doses.is_as_needed(reminder) or Happened.UNLOGGED in event.answers.values()):
@@ -292,7 +295,7 @@ def _trip(actor: Actor, trip_id: int, old_zone: str) -> str:
         dose = next(outlook.rings_after(actor, reminder, trip.wake_at - SECOND), None)
         if dose and dose.at < travel.ends_at(trip) and not reminder.is_paused:
             when = outlook.moment(actor, dose.at)
-            lines.append(actor.translator.labelled(shorten(reminder.text, 40), when))
+            lines.append(actor.translator.labelled(wording.short(reminder), when))
     return "\n".join(lines)
 
 

@@ -10,7 +10,7 @@ from reminderd.core.messages import Button, Message, shorten
 from reminderd.medicines import cabinet
 from reminderd.store import inbox, outbox
 from reminderd.store.tables import Occurrence, OccurrenceState, Outgoing
-from reminderd.views import medicines, wording
+from reminderd.views import gaps, medicines, wording
 
 MOST_DOSES = 25  # In one message. Each has a button or two, and Telegram allows 100.
 WIDTH = 60
@@ -50,7 +50,8 @@ def as_it_stands(actor: Actor, row: Occurrence, body: Sequence[str] = ()) -> Ent
         return Entry(row, body, [actor.translator.say("🗑 Cancelled")], sign="🗑")
     if row.state not in SIGNS:
         return Entry(row, body)
-    cautions = [] if actor.person else list(medicines.cautions(actor, row))  # They count unshared doses too.
+    cautions = gaps.after_another(actor, row)
+    cautions += [] if actor.person else medicines.cautions(actor, row)  # They count unshared doses too.
     return Entry(row, body, [wording.answer(actor, row)], cautions, SIGNS[row.state])
 
 

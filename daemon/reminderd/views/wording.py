@@ -8,7 +8,7 @@ from reminderd.actions import travel
 from reminderd.core import doses, limits, readings, sharing, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, shorten
-from reminderd.store import holds, people, versions
+from reminderd.store import holds, occurrences, people, versions
 from reminderd.store.tables import Cause, Occurrence, OccurrenceState, Reminder, Trip
 from reminderd.text.language import Translator
 from reminderd.views import units
@@ -74,6 +74,11 @@ def partial(
 def title(reminder: Reminder) -> str:
     """Returns a reminder's text, with the amount of its next dose."""
     return with_amount(reminder.text, timing.next_amount(reminder))
+
+
+def short(reminder: Reminder, width: int = 40) -> str:
+    """Returns its text for a button. After a change of amount, the stored text still has the old one."""
+    return shorten(reminder.text if reminder.stages else title(reminder), width)
 
 
 def marks(actor: Actor, reminder: Reminder) -> str:
@@ -163,12 +168,15 @@ def more_reminders(translator: Translator, count: int) -> list[str]:
 
 def make_up_button(actor: Actor, reminder: Reminder, named: bool = False) -> Button:
     words = actor.translator.say("Add them at the end")
-    return Button(f"{shorten(reminder.text, 20)} · {words}" if named else words, f"/makeup {reminder.id}")
+    return Button(f"{short(reminder, 20)} · {words}" if named else words, f"/makeup {reminder.id}")
 
 
 def label(actor: Actor, reminder: Reminder, at: datetime | None = None) -> str:
     """Returns a button's label: the reminder's text, and the time that the button is about."""
     at, text = at or reminder.due_at, shorten(reminder.text, 28)
+    if at and timing.has_dated_amounts(reminder):
+        one = occurrences.due_at(actor.session, reminder.id, at) or timing.dose_at(reminder, at)
+        text = shorten(with_amount(reminder.text, one.amount), 28) if one else short(reminder, 28)
     return f"{text} · {actor.translator.brief(at, actor.now)}" if at else text
 
 

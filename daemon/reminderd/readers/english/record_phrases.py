@@ -15,6 +15,7 @@ from reminderd.readers.english.stock_phrases import (
     RUN_OUT,
     STOCK,
 )
+from reminderd.when import amounts
 from reminderd.when.measurements import READING
 
 MORE = r"(?: (?P<which__2>.+))?"
@@ -37,6 +38,9 @@ THEY_JUST = rf"{THEY}(?:(?:just|now|only|actually|also|(?P<is_early>already)) )*
 TOOK, LEFT_OUT = r"(?:took|had)", r"(?:skipped|missed|forgot|didn't take)"
 AND_I = r"[,;.]? (?:and |but )?(?:i )?"
 MEDS = r"(?:meds|medicines?|medications?|tablets|pills|drugs)"
+PRESCRIBER = r"(?:(?:the |my )?(?:doctor|dr|gp|nurse|consultant|hospital|vet)|they)"
+ADJUSTED = r"(?:increased|raised|upped|reduced|decreased|lowered|changed|cut|dropped)"
+TO_AMOUNT = rf"(?: up| down)?(?: from \d\S*(?: mg)?)? to (?P<amount>(?:{amounts.NUMBER}) ?{amounts.UNIT})"
 # What an answer says besides: a reading, a note, or that it was one more dose.
 MEASURED = rf"(?P<amount>{READING})(?:(?:[,.;]| -|(?= (?:after|before|fasting)\b)) (?P<text>[^\d\s].*))?"
 IT_IS = r"(?:it (?:is|was) |reading:? )?"
@@ -75,6 +79,8 @@ MEDICINES = [
         {
             rf"(?:what|which) {MEDS} (?:am|is|are|do|does) {WHO} "
             r"(?:currently )?(?:on|taking|take)": "show_medicines",
+            r"what (?:else )?(?:do i (?:still )?(?:need|have)(?: left)?|is left) to take"
+            r"(?: today)?": "show_page today",
             r"what (?:am i|are we) (?:currently )?taking": "show_medicines",
             r"(?:(?:show(?: me)?|list|what are) )?my (?:list of )?"
             r"(?:meds|medicines|medications?)(?: list)?": "show_medicines",
@@ -153,6 +159,11 @@ MEDICINES = [
             rf"(?: {SOME})??[,.;]? (?:so |but |and )?)?"
             rf"(?:i will|will|i am going to|gonna) (?:take|have|give) (?:it|them|(?P<which__2>.+?)) {A_TIME}"
             r"(?: instead)?": "take_later",
+            rf"(?:{WHO} (?:still )?(?:has|have)n't|(?:nobody|no one)(?: has)?) (?:yet )?(?:been )?{TAKE}"
+            rf"(?: {SOME})??(?: yet)?": "not_yet",
+            rf"{PRESCRIBER} (?:has |have )?(?:put|{ADJUSTED}) {SOME}(?: dose)?{TO_AMOUNT}": "set_amount",
+            rf"{SOME}(?: dose)? (?:(?:has|have) (?:been|gone)|was|were|went)(?: put| {ADJUSTED})?"
+            rf"{TO_AMOUNT}": "set_amount",
             r"(?:it|that) was (?P<which>(?:at|only|half|about)\b.*)": "amend_dose",
             r"(?P<which>(?:all|everything|both) (?:\S+ ){0,2}?(?:except|but|apart from) .+)": "all_but",
             rf"(?:i )?{TOOK} {SOME}{AND_I}{LEFT_OUT} (?P<name>.+)": "take_and_skip",

@@ -1,5 +1,6 @@
 """Answers to one time of a reminder: done, snooze, and a hold on everything that would ring."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -10,6 +11,7 @@ from reminderd.actions.preferences import HoldReminders
 from reminderd.actions.reminders import Reschedule
 from reminderd.core import doses
 from reminderd.core.actor import Actor
+from reminderd.core.doses import Mark
 from reminderd.core.intents import Intent
 from reminderd.dialogue import questions, subject
 from reminderd.dialogue.questions import as_question
@@ -42,6 +44,11 @@ def done(actor: Actor, frame: Frame) -> Reply:
     is_about_a_ring = which.is_it and (subject.just_rang(actor) or (replied_to and replied_to.occurrence))
     is_early = frame.is_early and not is_about_a_ring
     found, question = (which_dose.nearest if is_early else which_dose.meant)(actor, which, ticking=True)
+    if which.is_it and not replied_to and _may_be_a_dose(actor, found):
+        skipped = [
+            OneTime.of(row) for row in subject.just_answered(actor) if doses.mark_of(row) is Mark.SKIPPED
+        ]
+        found, question = skipped or found, actor.translator.say("Which do you mean?")
     if which.is_next or question or len(found) > 1:
         return choose(actor, found, Complete, question)
     is_early = is_early or bool(subject.warned_of(actor))
@@ -165,6 +172,14 @@ def choose(
     """Applies a verb to the only time that was found, or else asks which."""
     choices = [Choice(one.label(actor), [verb(one.reminder.id, one.due)]) for one in found]
     return decide(actor, _with_all(actor, found, choices), question)
+
+
+def _may_be_a_dose(actor: Actor, found: list[OneTime]) -> bool:
+    """Returns whether "took them" has found only chores, while a medicine has rung too."""
+    if any(doses.is_medicine(one.reminder) or "take" in one.reminder.text.casefold() for one in found):
+        return False
+    is_taken = re.search(r"(?i)\b(?:took|taken)\b", actor.this_turn.text)
+    return bool(is_taken) and any(doses.is_medicine(row.reminder) for row in subject.rang(actor))
 
 
 def _with_all(actor: Actor, found: list[OneTime], choices: list[Choice]) -> list[Choice]:

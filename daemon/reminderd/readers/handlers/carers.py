@@ -20,14 +20,14 @@ from reminderd.medicines import names
 from reminderd.readers import which_person, which_reminder
 from reminderd.readers.english import phrases
 from reminderd.readers.english.frames import Frame
-from reminderd.readers.english.references import ANY_MEDICINE, Which, read_medicine
+from reminderd.readers.english.references import ANY_MEDICINE, Which, is_errand, read_medicine
 from reminderd.readers.english.stock_phrases import WITH_A_COUNT
 from reminderd.readers.handlers import pages, requests, times
 from reminderd.readers.handlers.registry import first_reply, handles
 from reminderd.store.shapes import CareRequest
 from reminderd.store.tables import InvitationKind, Link, Reminder
 from reminderd.views import care as care_views
-from reminderd.views import days, glance, lists
+from reminderd.views import days, glance, lists, wording
 from reminderd.when.grammar.parser import read_clock
 
 
@@ -187,17 +187,8 @@ def tell_carer(actor: Actor, frame: Frame) -> Reply | None:
 def remind_person(actor: Actor, frame: Frame) -> Reply | None:
     """Sets a reminder for someone whom the user looks after. In a group a name is only a mention."""
     delay = _delay(frame) if frame.how == "with_alerts" else None
-
-    def for_person(theirs: Actor, words: str) -> Reply:
-        link = which_reminder.link_of(theirs)
-        assert link
-        as_needed = (
-            first_reply(theirs, f"remind me {words}", [phrases.AS_NEEDED]) if link.may_manage else None
-        )
-        return as_needed or _involving(actor, _request(theirs, f"remind me {words}"), [link], delay)
-
     if named := which_reminder.split_person(actor, frame.text, r"^NAME(?!['’]?s\b)"):
-        return for_person(*named)
+        return _for_person(named[0], f"remind me {named[1]}", delay)
     if actor.chat.is_group or not frame.name:
         return None
     own = requests.set_if_certain(actor, f"remind {frame.text}")
@@ -205,24 +196,46 @@ def remind_person(actor: Actor, frame: Frame) -> Reply | None:
     if not (cared_for and own and own.intents):
         # The receipt says as much for an @name.
         return _with_nobody_told(actor, own, frame.name) if own and not frame.name.startswith("@") else own
-    say, words = actor.translator.say, frame.text.removeprefix(frame.name).strip()
-    choices = [
-        Choice(linking.other_of(actor, link), for_person(replace(actor, person=link.person), words).intents)
-        for link in cared_for
-    ]
-    question = say("Who is {name}? For someone new: /care", name=frame.name)
-    return decide(actor, [*choices, Choice(say("Remind only me"), own.intents)], question)
+    words = frame.text.removeprefix(frame.name).strip()
+    return _ask_whose(actor, frame.name, cared_for, f"remind me {words}", own, delay)
 
 
 @handles("set")
 def add_for_person(actor: Actor, frame: Frame) -> Reply | None:
-    """Takes "Ada's aspirin 75mg every day at 8am" from a carer who manages her medicines."""
-    links = [link for link in linking.named(actor, frame.name, carer=True) if link.may_manage]
-    if len(links) != 1 or not names.medicine_in(frame.text):
+    """Takes "Ada's aspirin 75mg every day at 8am" from a carer. It asks unless they manage her medicines."""
+    links = which_reminder.called(actor, frame.name)
+    if not (links and names.medicine_in(frame.text)) or is_errand(frame.text, Which()):
         return None
     theirs = replace(actor, person=links[0].person)
-    is_request = not requests.has_no_time(requests.read(theirs, frame.text))
-    return _involving(actor, _request(theirs, frame.text), links, None) if is_request else None
+    if requests.has_no_time(requests.read(theirs, frame.text)):
+        return None
+    if links[0].may_manage and linking.named(actor, frame.name, carer=True) == links[:1]:
+        return _for_person(theirs, frame.text)
+    own = requests.set_if_certain(actor, frame.when or actor.this_turn.text)
+    return _ask_whose(actor, frame.name, links, frame.text, own) if own and own.intents else None
+
+
+def _for_person(theirs: Actor, request: str, delay: timedelta | None = None) -> Reply:
+    link = which_reminder.link_of(theirs)
+    assert link
+    table = [WITH_A_COUNT, phrases.AS_NEEDED] if link.may_manage else [WITH_A_COUNT]
+    return _involving(theirs, first_reply(theirs, request, table) or _request(theirs, request), [link], delay)
+
+
+def _ask_whose(
+    actor: Actor, name: str, links: Sequence[Link], request: str, own: Reply, delay: timedelta | None = None
+) -> Reply:
+    say, is_known = actor.translator.say, linking.named(actor, name, carer=True)
+    question = say("Whose chat should it ring in?") if is_known else None
+    choices = [
+        Choice(
+            linking.other_of(actor, link),
+            _for_person(replace(actor, person=link.person), request, delay).intents,
+        )
+        for link in links
+    ]
+    question = question or say("Who is {name}? For someone new: /care", name=name)
+    return decide(actor, [*choices, Choice(say("Remind only me"), own.intents)], question)
 
 
 def _is_every_medicine(actor: Actor, which: Which) -> bool:
@@ -272,7 +285,7 @@ def _share(
         texts = actor.translator.join([shorten(one.text, 40) for one in meant])
         question = say("Who should be told about {text}? For someone new: /care", text=texts)
         return decide(actor, offers, question)
-    choices = [Choice(shorten(one.text, 40), [verb(one.id, link.id) for link in links]) for one in meant]
+    choices = [Choice(wording.short(one), [verb(one.id, link.id) for link in links]) for one in meant]
     if len(choices) > 1:
         every = [intent for choice in choices for intent in choice.intents]
         choices.insert(0, Choice(say("All of these"), every, by_word=False))

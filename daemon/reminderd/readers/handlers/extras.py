@@ -9,7 +9,6 @@ from reminderd.core import doses, timing
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.intents import Intent
-from reminderd.core.messages import shorten
 from reminderd.dialogue.reply import Choice, NoTask, Reply, decide, paragraphs
 from reminderd.readers import which_dose, which_reminder
 from reminderd.readers.english.frames import Frame
@@ -17,9 +16,9 @@ from reminderd.readers.english.references import keywords, read_medicine, split_
 from reminderd.readers.handlers.registry import handles
 from reminderd.readers.which_dose import OneTime, ToldDose
 from reminderd.store.tables import Reminder
-from reminderd.views import lists
+from reminderd.views import lists, wording
 from reminderd.when.grammar.past import Past
-from reminderd.when.instants import DAY
+from reminderd.when.instants import DAY, SECOND
 
 ONCE_MORE = re.compile(
     r"(?i)\b(?:(?:an? |the )?(?:extra|additional|second|2nd|third|double)|another|(?:one |some )?more|again|"
@@ -40,11 +39,16 @@ def log_extra(actor: Actor, frame: Frame) -> Reply | None:
     rest = " ".join(ONCE_MORE.sub(" ", said).split())
     with_amount, past = which_reminder.split_time(actor, replace(frame.which, words=rest))
     words, amount = split_amount(with_amount.words)
-    if not (found := which_reminder.find_medicines(actor, read_medicine(words), among)):
+    if not (found := which_reminder.find_medicines(actor, which := read_medicine(words), among)):
         return None
     if frame.how == "unmarked":
         return _take_back(actor, found)
     which_dose.check_gives_time(actor, past)
+    each_of = found
+    if re.search(r"(?i)\b(?:them|all|both)\b", words) or (
+        which.is_any_medicine and words.endswith("s") and found[1:]
+    ):
+        found = _in_latest_round(actor, which_reminder.one_persons(actor, among), past) or found
     moments = past.moments if past else ()
     at = next((at for at in moments if at <= actor.now), moments[0] if moments else None)
     choices: list[Choice] = []
@@ -52,7 +56,7 @@ def log_extra(actor: Actor, frame: Frame) -> Reply | None:
     is_one_medicine, each_extra = len({one.medicine_id for one in found}) == 1, list[Intent]()
     told = ToldDose(Mark.DONE, Past(at, at, (at,)) if at else None, amount)
     for one in logs if logs and is_one_medicine else found:
-        extra, label = LogDose(one.id, at, amount, is_extra=True), shorten(one.text, 28)
+        extra, label = LogDose(one.id, at, amount, is_extra=True), wording.short(one, 28)
         owed = [] if one in logs or re.search(r"(?i)extra|additional", said) else _owed(actor, one, told)
         if owed and owed[0].has_rung and re.search(r"(?i)twice|double", said):  # That one, and one more.
             choices.append(Choice(label, [told.marking(owed[0]), extra]))
@@ -64,7 +68,7 @@ def log_extra(actor: Actor, frame: Frame) -> Reply | None:
         choices.insert(
             0, Choice(say("An extra dose of all {n}", n=len(each_extra)), each_extra, by_word=False)
         )
-    return decide(actor, choices)
+    return decide(actor, choices, None if found == each_of else say("Which do you mean?"))
 
 
 def ask_if_extra(actor: Actor, reply: Reply) -> Reply:
@@ -85,6 +89,15 @@ def ask_if_extra(actor: Actor, reply: Reply) -> Reply:
     question = say("Is that a correction, or an extra dose?")
     choices = [Choice(say("A correction"), reply.intents, by_word=False), as_extra]
     return decide(actor, choices, paragraphs(lists.record(actor, list(rows)), question))
+
+
+def _in_latest_round(actor: Actor, among: list[Reminder], past: Past | None) -> list[Reminder]:
+    """Returns what "them" or "my morning pills" are. The evening's must not be among those."""
+    is_stretch = past and not past.moments
+    start = past.start if past and is_stretch else actor.now - DAY / 2
+    rows = doses.within(actor.session, among, start, actor.now + SECOND, actor.now)
+    rows = [row for row in rows if not (doses.is_logged if is_stretch else doses.is_extra)(row)]
+    return list(dict.fromkeys(row.reminder for row in rows if is_stretch or row.due_at == rows[-1].due_at))
 
 
 def _owed(actor: Actor, reminder: Reminder, told: ToldDose) -> list[OneTime]:

@@ -107,7 +107,7 @@ def _reminders_told_of(actor: Actor, with_amount: Which, which: Which) -> list[R
     among = which_reminder.not_cancelled(actor, which_reminder.like_dose(actor, with_amount, which))
     if not (which.is_named or subject.meant_by_it(actor)):
         rang = dict.fromkeys(row.reminder for row in subject.ringing(actor).rows if row.reminder in among)
-        if rang:
+        if rang and (not which.is_them_all or any(map(doses.is_medicine, rang))):
             return list(rang)
     # An amount may be part of the name, as in "took the 5mg ramipril".
     is_settled = which.is_it or which.number
@@ -159,5 +159,5 @@ def _mark(actor: Actor, found: Sequence[Reminder], told: ToldDose, is_named: boo
         raise NoTask("Nothing like that came due then, so I have no record of it.")
     # Without a day, "I forgot my pills" must not quietly overwrite a dose that was taken.
     overwrites = told.mark is Mark.SKIPPED and not (told.past or told.corrects)
-    is_doubtful = overwrites and len(choices) == 1 and all(one.mark is not Mark.UNMARKED for one in possible)
+    is_doubtful = overwrites and len(choices) == 1 and all(one.mark is Mark.DONE for one in possible)
     return decide(actor, choices, say("Do you mean this one?") if is_doubtful else None)

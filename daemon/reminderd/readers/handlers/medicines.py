@@ -23,7 +23,7 @@ from reminderd.readers.handlers.registry import apply, handles
 from reminderd.store import medicines as stored
 from reminderd.store.shapes import CareRequest
 from reminderd.store.tables import Reminder
-from reminderd.views import lists, medicine_list, plan_changes
+from reminderd.views import lists, medicine_list, plan_changes, wording
 from reminderd.views import medicines as words
 from reminderd.when import amounts
 from reminderd.when.grammar.labels import read_label
@@ -168,7 +168,7 @@ def name_medicine(actor: Actor, frame: Frame) -> Reply | None:
 
 def by_text(found: Sequence[Reminder], verb: Callable[[int], Intent]) -> list[Choice]:
     """Returns a choice for each reminder. Its label has no time, since the verb is about no one dose."""
-    return [Choice(shorten(reminder.text, 40), [verb(reminder.id)]) for reminder in found]
+    return [Choice(wording.short(reminder), [verb(reminder.id)]) for reminder in found]
 
 
 def _limited(actor: Actor, said: str, *, or_scheduled: bool = False) -> list[Reminder]:

@@ -9,7 +9,7 @@ from reminderd.core import doses, limits, readings
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.messages import shorten
-from reminderd.dialogue import subject
+from reminderd.dialogue import questions, subject
 from reminderd.dialogue.reply import NoTask, Reply, paragraphs
 from reminderd.readers import which_dose, which_person, which_reminder
 from reminderd.readers.english.frames import Frame
@@ -117,6 +117,20 @@ def look_up(actor: Actor, frame: Frame) -> Reply | None:
     none = say("None has come due on {day}. This is the latest:", day=actor.translator.date(actor.today))
     none = none if stretch == today else say("None came due then. This is the latest:")
     return replace(latest, text=f"{none}\n\n{latest.text}")
+
+
+@handles("show")
+def not_yet(actor: Actor, frame: Frame) -> Reply | None:
+    """Answers "Leo hasn't had his" with the record, and offers to put that right if it says otherwise."""
+    _, past, found = _asked_about(actor, frame)
+    if not (any(map(doses.is_medicine, found)) and (reply := look_up(actor, frame))):
+        return None
+    told = which_dose.ToldDose(Mark.UNMARKED, past, None)
+    last = [
+        one for each in found if not doses.is_as_needed(each) for one in which_dose.told_of(actor, each, told)
+    ]
+    taken = [one for one in last if one.mark is Mark.DONE and (past or actor.now - one.due.at < DAY / 2)]
+    return replace(reply, choices=[questions.labelled(actor, [told.marking(one)]) for one in taken])
 
 
 @handles("show")

@@ -3,15 +3,17 @@
 A handler returns None if the frame makes no sense after all, and raises NoMatch if it names nothing.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
+from reminderd.care import linking
 from reminderd.core.actor import ANY_DEPENDANT, Actor
 from reminderd.core.intents import Intent
 from reminderd.dialogue import questions
-from reminderd.dialogue.reply import NoMatch, NoTask, Purpose, Reply, decide, do, paragraphs
+from reminderd.dialogue.reply import Choice, NoMatch, NoTask, Purpose, Reply, decide, do, paragraphs
 from reminderd.readers import which_person, which_reminder
 from reminderd.readers.english.frames import Frame, Section, frames
 from reminderd.readers.english.references import OWNER, SUBJECT, Which, is_someone
@@ -19,6 +21,7 @@ from reminderd.readers.english.references import OWNER, SUBJECT, Which, is_someo
 Handler = Callable[[Actor, Frame], Reply | None]
 H = TypeVar("H", bound=Handler)
 
+RELATIVES = rf"(?i)\b(?:my )?({which_reminder.ANYONE})['’]s\b ?"
 HANDLERS: dict[str, Handler] = {}
 PURPOSES: dict[str, Purpose] = {}
 
@@ -41,15 +44,10 @@ def handle(actor: Actor, frame: Frame) -> Reply | None:
     """
     purpose, which = PURPOSES[frame.verb], frame.which
     theirs = which_reminder.for_person(actor, frame.person) if frame.person else None
-    if frame.person and not theirs and purpose == "show":  # A guess at who "Mum" is must change nothing.
-        links = which_reminder.called(actor, frame.person)
-        theirs = (
-            replace(actor, person=links[0].person)
-            if len(links) == 1 and not is_someone(frame.person)
-            else None
-        )
     if not theirs and (frame.person or which.words) and (found := which_person.named(actor, frame))[0]:
         return _for_each(*found)
+    if not theirs and (reply := _for_relative(actor, frame)):
+        return reply
     if frame.person:
         if not theirs:
             return _given_by_another(actor, frame)
@@ -74,6 +72,27 @@ def _run(actor: Actor, frame: Frame, is_guess: bool = False) -> Reply | None:
     if reply and reply.intents and not reply.is_page and is_guess and which_person.is_unsure(actor, frame):
         reply = questions.as_question(actor, reply)
     return reply and replace(reply, purpose=PURPOSES[frame.verb])
+
+
+def _for_relative(actor: Actor, frame: Frame) -> Reply | None:
+    """Reads "Mum" as someone whom the user looks after. That is a guess, so a change waits for a press."""
+    owner = re.search(RELATIVES, frame.which.words)
+    if not (name := frame.person or (owner and owner[1])) or is_someone(name):
+        return None
+    if owner and which_reminder.is_a_name(actor, frame.which.name):  # "Mum's birthday"
+        return None
+    which = frame.which.without_person(frame.which.words.replace(owner[0], "")) if owner else frame.which
+    replies = {}
+    for link in which_reminder.called(actor, name):
+        with suppress(NoMatch):
+            if reply := _run(replace(actor, person=link.person), replace(frame, which=which)):
+                replies[linking.other_of(actor, link)] = reply
+    if choices := [
+        Choice(who, one.intents) for who, one in replies.items() if one.intents and not one.is_page
+    ]:
+        question = actor.translator.say("Who is {name}? For someone new: /care", name=name)
+        return replace(decide(actor, choices, question), purpose=PURPOSES[frame.verb])
+    return next(iter(replies.values())) if len(replies) == 1 else None
 
 
 def _given_by_another(actor: Actor, frame: Frame) -> Reply | None:

@@ -186,7 +186,12 @@ def involving(actor: Actor, reply: Reply, involved: CareRequest) -> Reply:
 def with_stock(reply: Reply, count: FirstCount) -> Reply:
     """Gives a count to the medicine that a reply would set, now or after a question."""
 
-    reply = reply.with_each_intent(lambda one: replace(one, **count) if isinstance(one, Setting) else one)
+    def counted(one: Intent) -> Intent:
+        if isinstance(one, linking.SetForPerson):
+            return replace(one, setting=replace(one.setting, **count))
+        return replace(one, **count) if isinstance(one, Setting) else one
+
+    reply = reply.with_each_intent(counted)
     return replace(reply, missing_time=reply.missing_time and reply.missing_time | {"count": count})
 
 

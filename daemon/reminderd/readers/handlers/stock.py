@@ -9,13 +9,13 @@ from reminderd.actions.undo import CloseQuestion
 from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.core.intents import Intent
-from reminderd.core.messages import shorten
 from reminderd.dialogue import questions
 from reminderd.dialogue.reply import Choice, NoMatch, NoTask, Reply, decide, do, paragraphs
 from reminderd.medicines import cabinet, names
 from reminderd.medicines.stock import CountStock, Discard, DropStock, Refill, SetDoseUse, SetStockWarning
 from reminderd.readers import which_reminder
 from reminderd.readers.english import phrases
+from reminderd.readers.english.care_phrases import NEW_FOR_A_PERSON
 from reminderd.readers.english.frames import Frame, frames
 from reminderd.readers.english.record_phrases import MEDICINES
 from reminderd.readers.english.references import keywords, read_which
@@ -57,7 +57,9 @@ def set_with_stock(actor: Actor, frame: Frame) -> Reply | None:
             return handle(actor, replace(count, which=read_which(text), how="if_named")) if is_name else None
         if not (names.medicine_in(f"{text} {called}") or _is_daily_name(reading)):
             return None
-        reply = requests.set_or_ask(actor, text)
+        theirs = (replace(one, when=text) for one in frames(text, actor.context, [NEW_FOR_A_PERSON]))
+        reply = next(filter(None, (handle(actor, one) for one in theirs)), None)
+        reply = reply or requests.set_or_ask(actor, text)
     _check_one_number(count)
     (number, unit), ahead = _quantity(count), read_duration(count.length)
     first = FirstCount(
@@ -296,7 +298,7 @@ def _apply(actor: Actor, frame: Frame, found: Sequence[Reminder], *verbs: Callab
 def _choices(frame: Frame, found: Sequence[Reminder], *verbs: Callable[[int], Intent]) -> list[Choice]:
     """Returns a choice for each medicine, which also sets any warning that the frame asks for."""
     return [
-        Choice(shorten(one.text, 40), [*(verb(one.id) for verb in verbs), *_warning(frame, one.id)])
+        Choice(wording.short(one), [*(verb(one.id) for verb in verbs), *_warning(frame, one.id)])
         for one in one_per_medicine(found)
     ]
 

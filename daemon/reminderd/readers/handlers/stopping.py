@@ -12,7 +12,6 @@ from reminderd.actions.reminders import Cancel, CancelAll, EndAfter
 from reminderd.core import doses, timing
 from reminderd.core.actor import Actor
 from reminderd.core.intents import Intent
-from reminderd.core.messages import shorten
 from reminderd.dialogue import subject
 from reminderd.dialogue.questions import as_question, for_each, labelled
 from reminderd.dialogue.reply import MOST_CHOICES, Choice, NoTask, Reply, decide, do
@@ -111,7 +110,7 @@ def pause(actor: Actor, frame: Frame) -> Reply | None:
     found = find(actor, which)
     readings, question = times.readings(actor, frame.when, context=_at_midnight(actor))
     choices = [
-        Choice(f"{shorten(one.text, 28)} → {times.describe(actor, until)}", [Pause(one.id, until.first)])
+        Choice(f"{wording.short(one, 28)} → {times.describe(actor, until)}", [Pause(one.id, until.first)])
         for one in found
         for until in readings
     ]
@@ -234,7 +233,7 @@ def _cancel_at_clock(actor: Actor, which: Which) -> Reply:
     for reminder in find(actor, which):
         if reminder.rule and which.times:
             once = Skip(reminder.id, DueTime(rings_at(actor, reminder, which.times)[0]))
-            for_good = actor.translator.say("Cancel all times: {text}", text=shorten(reminder.text, 28))
+            for_good = actor.translator.say("Cancel all times: {text}", text=wording.short(reminder, 28))
             choices += [labelled(actor, [once]), Choice(for_good, [Cancel(reminder.id)])]
         else:
             choices.append(labelled(actor, [Cancel(reminder.id)]))
