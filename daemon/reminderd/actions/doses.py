@@ -1,7 +1,7 @@
 """Verbs about the record: correcting a dose, logging one, notes on it, and asking for a report."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, replace
 from datetime import datetime, timedelta
 
 from reminderd.actions.occurrences import (
@@ -77,9 +77,7 @@ class MarkDose(Answer):
             return None
         if (self.at or actor.now) - doses.time_of(row) <= SAME_DOSE_WITHIN:
             return None
-        return LogDose(
-            reminder.id, self.at, self.amount, True, True, comment=self.comment, reading=self.reading
-        )
+        return LogDose.instead_of(self, self.at, self.amount)
 
     def _ask_if_second_dose(self, actor: Actor, reminder: Reminder, row: Occurrence | None) -> None:
         say, confirmed = actor.translator.say, replace(self, is_confirmed=True)
@@ -88,9 +86,7 @@ class MarkDose(Answer):
                 actor, _taken_near(actor, reminder, self.at), [(say("Another dose"), [confirmed])]
             )
             return
-        another = LogDose(
-            reminder.id, self.at, self.amount, True, True, comment=self.comment, reading=self.reading
-        )
+        another = LogDose.instead_of(self, self.at, self.amount)
         is_correction = self.at or (self.amount and _checked_amount(self.amount, row) != row.taken_amount)
         if not (is_correction or self.comment or self.reading):
             _warn_of_earlier_dose(actor, [row], [(say("Another dose"), [another])])
@@ -114,9 +110,8 @@ class MarkDose(Answer):
             self.add_to(row)
             return
         before = (doses.taken_at(row), row.taken_amount)
-        states.correct(
-            row, at or row.taken_at, _checked_amount(self.amount, row) if self.amount else before[1]
-        )
+        amount = _checked_amount(self.amount, row) if self.amount else row.taken_amount
+        states.correct(row, at or row.taken_at, amount)
         if not self.add_to(row) and before == (doses.taken_at(row), row.taken_amount):
             when = actor.translator.brief(before[0] or row.due_at, actor.now)
             raise Refusal("That one was already marked done: {when}.", when=when)
@@ -132,8 +127,22 @@ class LogDose(Answer):
 
     at: datetime | None = None
     amount: str | None = None
+    _: KW_ONLY
     is_extra: bool = False
     is_confirmed: bool = False  # The user has heard of another dose near it.
+
+    @classmethod
+    def instead_of(cls, told: Answer, at: datetime | None, amount: str | None = None) -> "LogDose":
+        """Returns the extra dose that an answer turns out to be, with its note and its reading."""
+        return cls(
+            told.reminder_id,
+            at,
+            amount,
+            is_extra=True,
+            is_confirmed=True,
+            comment=told.comment,
+            reading=told.reading,
+        )
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
         is_extra = not doses.is_as_needed(reminder)
@@ -160,6 +169,7 @@ class Annotate(Answer):
     """Gives a time a note or a reading, and leaves its mark alone."""
 
     due: DueTime
+    _: KW_ONLY
     replaces: bool = False  # What it had goes.
 
     def change(self, actor: Actor, reminder: Reminder) -> None:
@@ -194,9 +204,9 @@ def _warn_of_earlier_dose(
         return
     say, last = actor.translator.say, rows[-1]
     who = people.find_user(actor.session, last.answered_by) if last.answered_by else None
-    when = actor.translator.brief(doses.time_of(last), actor.now) + (
-        f" ({who.name})" if who and who.name else ""
-    )
+    when = actor.translator.brief(doses.time_of(last), actor.now)
+    if who and who.name:
+        when += f" ({who.name})"
     warning = say("⚠️ “{dose}” was already given: {when}.", dose=shorten(doses.label_of(last), 100), when=when)
     raise Doubt(f"{warning}\n{say('I have not recorded this one. Was it another dose?')}", choices)
 
@@ -233,10 +243,8 @@ class SendReport(Intent):
     def run(self, actor: Actor) -> None:
         if actor.chat.channel == people.TERMINAL:
             raise Refusal("A terminal cannot show files. `reminderd report FILE` writes them.")
-        waiting = [
-            row for row in outbox.unsent(actor.session, actor.chat.id) if row.kind == OutboxKind.REPORT
-        ]
-        if len(waiting) >= MOST_WAITING:
+        unsent = outbox.unsent(actor.session, actor.chat.id)
+        if sum(row.kind == OutboxKind.REPORT for row in unsent) >= MOST_WAITING:
             raise Refusal("I am still drawing the reports that you asked for.")
         for is_chart in (False, True):
             request = ReportRequest(

@@ -131,13 +131,12 @@ def _ask_which_dose(actor: Actor, doubt: NotDueYet) -> Reply:
     actor = actor.about(reminder)
     choices = [Choice(wording.label(actor, reminder), [replace(doubt.intent, meant="named")])]
     question = actor.translator.say("Do you mean the next one?")
-    told = doubt.intent
-    extra = LogDose(reminder.id, told.taken_at, None, True, True, comment=told.comment, reading=told.reading)
+    extra = LogDose.instead_of(doubt.intent, doubt.intent.taken_at)
     as_extra = Choice(actor.translator.say("An extra dose"), [extra], by_word=False)
     if reminder.medicine and reminder.is_paused:  # The next may be the first after the pause, and must ring.
         passed = takewhile(lambda at: at <= actor.now, timing.times_after(reminder, actor.now - DAY))
         choices = [
-            Choice(wording.label(actor, reminder, at), [replace(told, due=DueTime(at))])
+            Choice(wording.label(actor, reminder, at), [replace(doubt.intent, due=DueTime(at))])
             for at in [*passed][-1:]
         ]
         paused = f"{wording.title(reminder)} · ⏸ {wording.pause(actor, reminder)}"

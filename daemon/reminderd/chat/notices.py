@@ -106,7 +106,7 @@ def _declined(link: Link, carer: Actor) -> Message:
 
 def _tell_of_link(actor: Actor, event: events.LinkChanged) -> None:
     if link := links.get(actor.session, event.link_id):
-        other = link.person if link.carer_id == actor.user.id else link.carer
+        other = links.other_than(link, actor.user)
         _tell(actor, other, lambda them: Message(care_views.link_news(them, link)))
         return
     for user_id in {event.person_id, event.carer_id} - {actor.user.id}:
@@ -192,10 +192,8 @@ def _tell(
         return
     chat = people.ensure_chat(actor.session, people.TELEGRAM, user.id)
     recipient = Actor(actor.session, actor.settings, user, chat, actor.now)
-    payload, ids = (
-        Payload(message=in_one_language(partial(compose, recipient)).to_json()),
-        [each.id for each in about],
-    )
+    payload = Payload(message=in_one_language(partial(compose, recipient)).to_json())
+    ids = [each.id for each in about]
     if ids[1:]:
         payload["about"] = ids
     outbox.queue(

@@ -10,7 +10,7 @@ import typer
 from reminderd.cli.admin import Admin, AsJson, as_admin, telegram_id_or_zero
 from reminderd.cli.output import escape_controls, print_array, tell
 from reminderd.medicines import supply
-from reminderd.store import medicines, occurrences, reminders
+from reminderd.store import medicines, occurrences
 from reminderd.store.shapes import Json
 from reminderd.store.tables import Medicine, Reminder
 from reminderd.transfer import records
@@ -31,9 +31,7 @@ def list_medicines(
             known = admin.find_chat(chat)
             found = [reminder for reminder in found if known and reminder.chat_id == known.id]
         if json:
-            running = medicine_list.by_medicine(
-                [each for each in found if each.status in reminders.UNFINISHED]
-            )
+            running = medicine_list.in_use(found)
             print_array(_record(admin, medicine, own) for medicine, own in running.items())
         elif found:
             print("\n".join(map(escape_controls, _lines(admin, found))))

@@ -101,7 +101,7 @@ class Actor:
     def can_see(self, reminder: Reminder) -> bool:
         return reminder.chat_id == self.chat.id or self.share_of(reminder) is not None
 
-    def minds(self, reminder: Reminder) -> bool:
+    def has_in_scope(self, reminder: Reminder) -> bool:
         """Returns whether a reminder is of whomever the actor is narrowed to. A chore is if it names them."""
         if self.dependant in (None, ANY_DEPENDANT):
             return self.dependant is None or bool(reminder.dependant)

@@ -32,7 +32,7 @@ class Ringing(NamedTuple):
 def replied_to(actor: Actor) -> Outgoing | None:
     message_id = actor.this_turn.details.get("reply_to")
     sent = outbox.behind_message(actor.session, actor.chat.id, message_id) if message_id else None
-    return sent if sent and _is_minded(actor, sent) else None
+    return sent if sent and _is_in_scope(actor, sent) else None
 
 
 def shown_in(actor: Actor, sent: Outgoing | None) -> list[Occurrence]:
@@ -155,7 +155,9 @@ def meant_by_it(actor: Actor) -> list[Reminder]:
         return [actor.reminder(replied.reminder_id)]
     seen = _seen(actor, STILL_THE_SUBJECT)
     if not seen or not (last := seen[0][1]).reminder_id or not reminders.get(actor.session, last.reminder_id):
-        return list(dict.fromkeys(row.reminder for row in just_answered(actor) if actor.minds(row.reminder)))
+        return list(
+            dict.fromkeys(row.reminder for row in just_answered(actor) if actor.has_in_scope(row.reminder))
+        )
     together = ringing(actor).rows if just_rang(actor) else []
     return list(dict.fromkeys([actor.reminder(last.reminder_id), *(row.reminder for row in together)]))
 
@@ -163,14 +165,14 @@ def meant_by_it(actor: Actor) -> list[Reminder]:
 def _seen(actor: Actor, within: timedelta) -> list[tuple[datetime, Outgoing]]:
     """Returns what the bot had sent when the user wrote, newest first. The message may be read much later."""
     found = outbox.latest_sent(actor.session, actor.chat.id, actor.now - within, limit=50)
-    found = [sent for sent in found if _is_minded(actor, sent)]
+    found = [sent for sent in found if _is_in_scope(actor, sent)]
     return [(at, sent) for sent in found if (at := sent.sent_at) and at <= actor.now + CLOCKS_DIFFER]
 
 
-def _is_minded(actor: Actor, sent: Outgoing) -> bool:
+def _is_in_scope(actor: Actor, sent: Outgoing) -> bool:
     """A message about Leo's medicine is out of sight of words about Emma's."""
     if actor.dependant is None:
         return True
     about = [row.reminder for row in outbox.subjects(actor.session, sent)]
     about += reminders.with_ids(actor.session, [sent.reminder_id]) if sent.reminder_id and not about else []
-    return all(map(actor.minds, about))
+    return all(map(actor.has_in_scope, about))

@@ -1,4 +1,4 @@
-"""Finds which reminders a message means, and whose they are. Every door that names one in words asks here.
+"""Finds which reminders a message means. Every door that names one in words asks here.
 
 The actor says where to look: with a `person`, among what that person shares with the user.
 Only the reminders that are `wanted` are loaded, so that words cost little however many others a chat has.
@@ -6,14 +6,13 @@ Only the reminders that are `wanted` are loaded, so that words cost little howev
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 from datetime import datetime
 from difflib import get_close_matches
 from itertools import islice, takewhile
 
 from reminderd.care import linking
 from reminderd.core import doses, timing
-from reminderd.core.actor import LARGEST_ID, Actor
+from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.dialogue import subject
 from reminderd.dialogue.reply import NoMatch, NoTask
@@ -34,10 +33,6 @@ TIMES_COMPARED = 60  # Or as many days of them.
 TOO_SHORT = 3  # Letters, for a shortened name.
 
 Scope = Callable[[Actor, Wanted], list[Reminder]]
-ANYONE = (
-    r"(?:m[uoa]m(?:my)?|mother|dad(?:dy)?|father|gran(?:ny|dma|dpa|d?dad|dmother|dfather)?|nana?|"
-    r"wife|husband|s?he|they|her|him|everyone)?"
-)
 
 
 def like(name: Collection[str], ids: Collection[int | None] = ()) -> Wanted:
@@ -67,9 +62,13 @@ def with_times(actor: Actor, start: datetime, end: datetime) -> Wanted:
 def on_record(actor: Actor, wanted: Wanted | None = None) -> list[Reminder]:
     """Returns all the reminders that words can mean, also those that have ended."""
     if link := link_of(actor):
-        return list(filter(actor.minds, filter(wanted, linking.shared_through(actor, link))))
+        return list(filter(actor.has_in_scope, filter(wanted, linking.shared_through(actor, link))))
     found = reminders.in_chat(actor.session, actor.chat.id, list(ReminderStatus), wanted)
-    return [reminder for reminder in found if reminder.kind != ReminderKind.AGENDA and actor.minds(reminder)]
+    return [
+        reminder
+        for reminder in found
+        if reminder.kind != ReminderKind.AGENDA and actor.has_in_scope(reminder)
+    ]
 
 
 def one_persons(actor: Actor, among: Sequence[Reminder]) -> list[Reminder]:
@@ -84,7 +83,7 @@ def not_cancelled(actor: Actor, wanted: Wanted | None = None) -> list[Reminder]:
 def listed(actor: Actor, wanted: Wanted | None = None) -> list[Reminder]:
     """Returns the reminders that have times to come, or wait for an answer."""
     if not actor.person:
-        return list(filter(actor.minds, lists.current(actor, wanted)))
+        return list(filter(actor.has_in_scope, lists.current(actor, wanted)))
     return [reminder for reminder in on_record(actor, wanted) if reminder.status in reminders.UNFINISHED]
 
 
@@ -237,56 +236,6 @@ def link_of(actor: Actor) -> Link | None:
     """Returns the link to the person whom the actor is acting for, if there is one."""
     links = linking.links_as(actor, carer=True) if actor.person else []
     return next((link for link in links if link.person is actor.person), None)
-
-
-def for_person(actor: Actor, name: str) -> Actor | None:
-    """Returns the actor for someone whom the user looks after. "She" is whoever was just spoken of."""
-    if references.is_someone(name):
-        return for_owner(actor, Which())
-    links = linking.named(actor, re.sub("['’]s$", "", name), carer=True)
-    return replace(actor, person=links[0].person) if links else None
-
-
-def called(actor: Actor, name: str) -> list[Link]:
-    """Returns the link with someone whom the user looks after. "Mum", if no dependant, fits any of them."""
-    name = re.sub("(?i)^my |['’]s$", "", name)
-    found = linking.named(actor, name, carer=True) or linking.named(actor, name.removesuffix("s"), carer=True)
-    if found or not re.fullmatch(ANYONE, name, re.IGNORECASE):
-        return found
-    is_dependant = name.casefold() in map(str.casefold, medicines.dependants(actor.session, actor.chat.id))
-    return [] if is_dependant else linking.links_as(actor, carer=True)
-
-
-def for_owner(actor: Actor, which: Which) -> Actor | None:
-    """Returns the actor for the person whom the user looks after, if "it" or the numbers are theirs."""
-    last = subject.in_view(actor) if which.on_any_day().is_it else None
-    is_list = which.number is None and re.match(r"#?\d", which.words)
-    ids = [last.reminder_id] if last else [part.number for part in (is_list and which.each()) or [which]]
-    found = [reminders.get(actor.session, key) if key and key <= LARGEST_ID else None for key in ids]
-    owners = {reminder.user if reminder and actor.share_of(reminder) else None for reminder in found}
-    return replace(actor, person=owner) if len(owners) == 1 and (owner := owners.pop()) else None
-
-
-def split_owner(actor: Actor, which: Which, way: str) -> tuple[Actor, Which] | None:
-    """Takes a person's name out of "Ada's drops". But "Ada's birthday" may be the user's own reminder."""
-    if not (named := which.words and split_person(actor, which.words, way)):
-        return None
-    theirs, rest = named[0], which.without_person(named[1])
-    is_own = rest.name and is_a_name(actor, which.name, on_record)
-    return None if is_own and not is_a_name(theirs, rest.name, on_record) else (theirs, rest)
-
-
-def split_person(actor: Actor, words: str, way: str) -> tuple[Actor, str] | None:
-    """Takes out the name of someone whom the user looks after. `way` is a pattern with NAME in it."""
-    for link in linking.links_as(actor, carer=True):
-        name = linking.other_of(actor, link)
-        names = "|".join(map(re.escape, [name, *name.split()[:1]]))
-        if found := re.search(
-            way.replace("NAME", rf"(?<!\w)@?(?:{names})(?!(?!s\b)\w)"), words, re.IGNORECASE
-        ):
-            rest = f"{words[: found.start()]} {words[found.end() :]}"
-            return replace(actor, person=link.person), " ".join(rest.split()).lstrip(",: ")
-    return None
 
 
 def formerly_for(actor: Actor, which: Which, among: Sequence[Reminder]) -> list[Reminder]:

@@ -16,14 +16,12 @@ UNDONE_ONE_OFF = (
     (Occurrence.state == OccurrenceState.OPEN) & Reminder.rule.is_(None) & Reminder.cancelled_at.is_(None)
 )
 IS_PLANNED = Occurrence.cause.is_distinct_from(Cause.EXTRA)
+_NEWEST_FIRST = Occurrence.due_at.desc(), Occurrence.id.desc()
+_WITH_REMINDER = select(Occurrence).join(Reminder).options(contains_eager(Occurrence.reminder))
 # These run for nearly every message, and take longer to build than to run.
 _LIVE = select(Occurrence).where(Occurrence.reminder_id.in_(bindparam("ids")), Occurrence.state.in_(LIVE))
-_OPEN_ONE_OFFS = (
-    select(Occurrence)
-    .join(Reminder)
-    .options(contains_eager(Occurrence.reminder))
-    .where(Reminder.chat_id == bindparam("chat_id"), UNDONE_ONE_OFF)
-    .order_by(Occurrence.due_at, Occurrence.id)
+_OPEN_ONE_OFFS = _WITH_REMINDER.where(Reminder.chat_id == bindparam("chat_id"), UNDONE_ONE_OFF).order_by(
+    Occurrence.due_at, Occurrence.id
 )
 
 
@@ -108,7 +106,7 @@ def in_range(
     No ids means all of the chat's reminders.
     """
     query = select(Occurrence).join(Reminder).where(*_in_range(chat_id, reminder_ids, start, end))
-    return session.scalars(query.order_by(Occurrence.due_at.desc(), Occurrence.id.desc()).limit(limit)).all()
+    return session.scalars(query.order_by(*_NEWEST_FIRST).limit(limit)).all()
 
 
 def reminders_in_range(session: Session, chat_id: int, start: datetime, end: datetime) -> Sequence[Reminder]:
@@ -139,7 +137,7 @@ def unanswered_between(session: Session, start: datetime, end: datetime) -> Sequ
     was_due = (Occurrence.state == OccurrenceState.MISSED) & (Occurrence.due_at > start)
     waits = Occurrence.state.in_([OccurrenceState.SENDING, OccurrenceState.OPEN, OccurrenceState.FAILED])
     is_snoozed = (Occurrence.state == OccurrenceState.WAITING) & Occurrence.sent_at.is_not(None)
-    query = select(Occurrence).join(Reminder).options(contains_eager(Occurrence.reminder))
+    query = _WITH_REMINDER
     query = query.where(Reminder.cancelled_at.is_(None), Reminder.problem.is_(None))
     return session.scalars(query.where(was_due | waits | is_snoozed, Occurrence.due_at <= end)).all()
 
@@ -153,7 +151,7 @@ def lost_in(session: Session, chat_id: int) -> Sequence[Occurrence]:
 
 def last_done(session: Session, reminder_id: int) -> Occurrence | None:
     query = select(Occurrence).filter_by(reminder_id=reminder_id, state=OccurrenceState.DONE)
-    return session.scalar(query.order_by(Occurrence.due_at.desc(), Occurrence.id.desc()).limit(1))
+    return session.scalar(query.order_by(*_NEWEST_FIRST).limit(1))
 
 
 def last_marked(session: Session, reminder_id: int) -> Occurrence | None:
@@ -178,7 +176,7 @@ def skipped_in_course(session: Session, reminder_id: int) -> Sequence[Occurrence
 def history(session: Session, reminder_id: int, limit: int | None = None) -> Sequence[Occurrence]:
     """Returns a reminder's occurrences, newest first."""
     query = select(Occurrence).filter_by(reminder_id=reminder_id)
-    return session.scalars(query.order_by(Occurrence.due_at.desc(), Occurrence.id.desc()).limit(limit)).all()
+    return session.scalars(query.order_by(*_NEWEST_FIRST).limit(limit)).all()
 
 
 def open_one_offs(session: Session, chat_id: int) -> Sequence[Occurrence]:
@@ -194,10 +192,10 @@ def in_chat(
     limit: int | None = None,
 ) -> Sequence[Occurrence]:
     """Returns the chat's occurrences that were due or answered since an instant, newest first."""
-    query = select(Occurrence).join(Reminder).options(contains_eager(Occurrence.reminder))
+    query = _WITH_REMINDER
     query = query.where(
         Reminder.chat_id == chat_id, (Occurrence.due_at >= since) | (Occurrence.answered_at >= since)
     )
     if states:
         query = query.where(Occurrence.state.in_(states))
-    return session.scalars(query.order_by(Occurrence.due_at.desc(), Occurrence.id.desc()).limit(limit)).all()
+    return session.scalars(query.order_by(*_NEWEST_FIRST).limit(limit)).all()

@@ -14,7 +14,7 @@ from reminderd.store.tables import Occurrence, OccurrenceState, Reminder, Remind
 from reminderd.views import outlook, wording
 from reminderd.views.wording import LocalTimes
 from reminderd.when.amounts import with_amount
-from reminderd.when.instants import DAY, SECOND, check_year, localize, wall_time
+from reminderd.when.instants import DAY, SECOND, check_year, localize
 
 WIDTH = 90
 MOST_TIMES_IN_A_LINE = 4
@@ -72,10 +72,6 @@ def edges(actor: Actor, first: date, last: date) -> tuple[datetime, datetime]:
     return localize(start, actor.zone), localize(end + DAY, actor.zone)
 
 
-def day_of(actor: Actor, instant: datetime) -> date:
-    return wall_time(instant, actor.zone).date()
-
-
 def rings(actor: Actor, reminder: Reminder, start: datetime, end: datetime) -> Iterator[outlook.Ring]:
     """Yields the times of its plan that are still to ring in a stretch."""
     is_due_by_then = reminder.due_at and reminder.due_at < end + TRAVEL_SHIFTS_BY
@@ -114,7 +110,7 @@ def _coming(
         slots = [dose.at for dose in islice(same, MOST_TIMES)]
         yield _line(actor, local, "•", slots, reminder, with_amount(reminder.text, amount))
         if len(slots) == MOST_TIMES:
-            next_day = localize(datetime.combine(day + DAY, time()), actor.zone)
+            next_day = actor.start_of(day + DAY)
             yield from _coming(actor, local, reminder, next_day, end)
             return
 

@@ -53,16 +53,10 @@ def unusual(actor: Actor, reminder: Reminder) -> Gap | None:
 
 
 def line(actor: Actor, reminder: Reminder) -> list[str]:
-    gap = unusual(actor, reminder)
-    return (
-        [
-            actor.translator.say(
-                "That is {gap} after your last.", gap=actor.translator.rough_duration(gap.next - gap.last)
-            )
-        ]
-        if gap
-        else []
-    )
+    if not (gap := unusual(actor, reminder)):
+        return []
+    length = actor.translator.rough_duration(gap.next - gap.last)
+    return [actor.translator.say("That is {gap} after your last.", gap=length)]
 
 
 def after_another(actor: Actor, row: Occurrence) -> list[str]:

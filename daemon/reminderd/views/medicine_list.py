@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 from itertools import islice, takewhile
 
 from reminderd.core import doses, timing
@@ -12,9 +12,9 @@ from reminderd.medicines import cabinet
 from reminderd.store import occurrences, reminders
 from reminderd.store.tables import Medicine, Reminder, ReminderStatus
 from reminderd.views import medicines as words
-from reminderd.views import plan_changes, wording
+from reminderd.views import outlook, plan_changes, stages, wording
 from reminderd.when.amounts import with_amount
-from reminderd.when.instants import DAY, SECOND, localize, wall_time
+from reminderd.when.instants import DAY, SECOND
 
 STOPPED_LATELY = timedelta(days=30)
 MOST_LISTED = 40
@@ -24,10 +24,7 @@ WIDTH = 90
 
 def listing(actor: Actor, found: Sequence[Reminder]) -> Message:
     """Returns the medicines of some reminders, and then those that were stopped lately."""
-    say, running = (
-        actor.translator.say,
-        by_medicine([each for each in found if each.status in reminders.UNFINISHED]),
-    )
+    say, running = actor.translator.say, in_use(found)
     blocks = [
         "\n".join(_entry(actor, medicine, own)) for medicine, own in list(running.items())[:MOST_LISTED]
     ]
@@ -53,6 +50,10 @@ def by_medicine(found: Sequence[Reminder]) -> dict[Medicine, list[Reminder]]:
     return dict(sorted(groups.items(), key=lambda group: (group[0].dependant, group[0].name)))
 
 
+def in_use(found: Sequence[Reminder]) -> dict[Medicine, list[Reminder]]:
+    return by_medicine([each for each in found if each.status in reminders.UNFINISHED])
+
+
 def stopped_at(reminder: Reminder) -> datetime:
     return reminder.cancelled_at or reminder.fired_through
 
@@ -73,7 +74,7 @@ def todays_label(actor: Actor, reminder: Reminder) -> str:
     """Returns a reminder's text with the amounts of today's doses, or else of its next."""
     if doses.is_as_needed(reminder) or reminder.problem:
         return reminder.text
-    start = localize(datetime.combine(actor.today, time()), actor.zone)
+    start = actor.start_of(actor.today)
     past = occurrences.of_reminders(actor.session, [reminder.id], start, actor.now + SECOND)
     amounts = [row.amount for row in past if row.former_medicine_id is None]
     coming = takewhile(lambda dose: dose.at < start + DAY, timing.doses_after(reminder, actor.now))
@@ -109,6 +110,14 @@ def facts(actor: Actor, medicine: Medicine, own: Sequence[Reminder]) -> Iterator
         yield " · ".join(line for line in words.stock_lines(actor, stock) if line not in wording.whose(actor))
 
 
+def plan_lines(actor: Actor, reminder: Reminder) -> list[str]:
+    """Returns a running reminder's times, and then any stages and its end."""
+    lines = [times_of(actor, reminder)]
+    if doses.is_as_needed(reminder) or reminder.problem:
+        return lines
+    return [*lines, *stages.lines(actor, reminder), *outlook.ending(actor, reminder)]
+
+
 def times_of(actor: Actor, reminder: Reminder) -> str:
     translator = actor.translator
     if doses.is_as_needed(reminder):
@@ -122,4 +131,4 @@ def times_of(actor: Actor, reminder: Reminder) -> str:
 
 
 def _day(actor: Actor, instant: datetime) -> str:
-    return actor.translator.date(wall_time(instant, actor.zone).date())
+    return actor.translator.date(actor.day_of(instant))

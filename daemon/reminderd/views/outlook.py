@@ -204,14 +204,9 @@ def _extras(actor: Actor, reminder: Reminder) -> list[str]:
         lines.append(shorten(reminder.origin["details"], DETAILS_SHOWN))
     if "attachment" in reminder.origin:
         lines.append(translator.say("📎 With the attachment"))
-    if (
-        reminder.note
-        and reminder.chat_id == actor.chat.id
-        and notes.find(actor.session, reminder.chat_id, reminder.note)
-    ):
-        lines.append(
-            translator.say("📝 With the note {name}, as it stands then", name=title_of(reminder.note))
-        )
+    path = reminder.note if reminder.chat_id == actor.chat.id else None
+    if path and notes.find(actor.session, reminder.chat_id, path):
+        lines.append(translator.say("📝 With the note {name}, as it stands then", name=title_of(path)))
     if reminder.kind == ReminderKind.BRIEFING:
         lines.append(translator.say("🔎 I will look this up each time."))
     return lines

@@ -58,7 +58,7 @@ def began(actor: Actor, reminder: Reminder) -> datetime:
 
 
 def line(actor: Actor, told: Told) -> str:
-    return actor.translator.labelled(actor.translator.date(told.at.astimezone(actor.zone).date()), told.words)
+    return actor.translator.labelled(actor.translator.date(actor.day_of(told.at)), told.words)
 
 
 def _differences(translator: Translator, old: Version, new: Version) -> Iterator[str]:

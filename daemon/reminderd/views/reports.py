@@ -22,7 +22,7 @@ from reminderd.medicines import cabinet
 from reminderd.store import reminders, versions
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Translator
-from reminderd.views import history, medicine_list, medicines, outlook, plan_changes, stages, wording
+from reminderd.views import history, medicine_list, medicines, plan_changes, wording
 from reminderd.when.instants import DAY, SECOND, localize, wall_time
 from reminderd.when.routines import period_days
 
@@ -193,30 +193,21 @@ def _medicine(
 ) -> list[list[str]]:
     """Returns a line of the table. Its changes are those since the start, and the last one before it."""
     translator, is_running = actor.translator, reminder.status in reminders.UNFINISHED
-    name = (
-        medicine_list.todays_label(actor, reminder)
-        if is_running
-        else medicine_list.last_label(actor, reminder)
-    )
-    times = [medicine_list.times_of(actor, reminder)]
-    if is_running and not reminder.problem:
-        times += (
-            []
-            if doses.is_as_needed(reminder)
-            else [*stages.lines(actor, reminder), *outlook.ending(actor, reminder)]
-        )
-        if reminder.medicine and cabinet.sees_limits(actor, reminder):
+    if is_running:
+        name, times = medicine_list.todays_label(actor, reminder), medicine_list.plan_lines(actor, reminder)
+        if reminder.medicine and not reminder.problem and cabinet.sees_limits(actor, reminder):
             times += medicines.limits(actor, reminder.medicine, [])
+    else:
+        name = medicine_list.last_label(actor, reminder)
+        day = translator.date(actor.day_of(medicine_list.stopped_at(reminder)))
+        times = [translator.say("Stopped on {day}", day=day)]
+        times += [medicine_list.times_of(actor, reminder)] if reminder.rule else []
     told = plan_changes.changes_of(actor, reminder)
     told = told[max(0, sum(each.at < start for each in told) - 1) :]
     changes = [translator.say("Since {day}", day=translator.date(actor.day_of(reminder.created_at)))]
-    changes += [translator.plural("…{n} earlier", "…{n} earlier", len(told) - MOST_CHANGES)] * (
-        len(told) > MOST_CHANGES
-    )
+    if (more := len(told) - MOST_CHANGES) > 0:
+        changes.append(translator.plural("…{n} earlier", "…{n} earlier", more))
     changes += [plan_changes.line(actor, each) for each in told[-MOST_CHANGES:]]
-    if not is_running:
-        day = translator.date(actor.day_of(medicine_list.stopped_at(reminder)))
-        times = [translator.say("Stopped on {day}", day=day), *times[: bool(reminder.rule)]]
     total, *details = history.counts(actor, rows) if rows else [translator.say("No doses")]
     cells = [[name], times, changes, [total]]
     cells = [[_one_line(line, 200) for line in cell] for cell in cells]

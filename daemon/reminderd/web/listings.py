@@ -3,12 +3,11 @@
 from collections import defaultdict
 from datetime import date
 
-from reminderd.core import doses
 from reminderd.core.actor import Actor
 from reminderd.readers import which_reminder
-from reminderd.store import reminders
+from reminderd.readers.handlers.record import every_medicine
 from reminderd.store.tables import Reminder, ReminderStatus
-from reminderd.views import days, lists, medicine_list, outlook, stages, wording
+from reminderd.views import days, lists, medicine_list, outlook, wording
 from reminderd.web import today
 from reminderd.web.visits import Visit
 from reminderd.when.instants import DAY
@@ -27,12 +26,15 @@ def reminders_page(visit: Visit) -> str:
 
 def medicines_page(visit: Visit) -> str:
     actor = visit.actor
-    found = which_reminder.one_persons(actor, which_reminder.on_record(actor, doses.is_medicine))
-    running = medicine_list.by_medicine([each for each in found if each.status in reminders.UNFINISHED])
+    found = every_medicine(actor)
+    running = medicine_list.in_use(found)
     paged = visit.paged([each for own in running.values() for each in own])
     cards = [
         (
-            [(each, medicine_list.todays_label(actor, each), _plan(actor, each)) for each in own],
+            [
+                (each, medicine_list.todays_label(actor, each), medicine_list.plan_lines(actor, each))
+                for each in own
+            ],
             list(medicine_list.facts(actor, medicine, running[medicine])),
         )
         for medicine, own in medicine_list.by_medicine(paged.items).items()
@@ -64,10 +66,3 @@ def _summary(actor: Actor, reminder: Reminder) -> tuple[str, list[str]]:
     elif reminder.rule and reminder.due_at and not reminder.is_paused:
         lines.append(say("Next: {when}", when=outlook.moment(actor, reminder.due_at)))
     return wording.title(reminder), lines
-
-
-def _plan(actor: Actor, reminder: Reminder) -> list[str]:
-    lines = [medicine_list.times_of(actor, reminder)]
-    if doses.is_as_needed(reminder) or reminder.problem:
-        return lines
-    return [*lines, *stages.lines(actor, reminder), *outlook.ending(actor, reminder)]

@@ -112,7 +112,7 @@ def correct(visit: Visit, form: Form) -> str | Change:
     intents: list[Intent] = [marking]
     if form.has_changed("reading", "comment") and (marking.mark is Mark.DONE or not doses.is_logged(row)):
         intents = intents if form.has_changed("mark", "at", "amount") else []
-        intents.append(Annotate(row.reminder_id, DueTime.of(row), True, **_remarks_in(form)))
+        intents.append(Annotate(row.reminder_id, DueTime.of(row), replaces=True, **_remarks_in(form)))
     with form.checking("amount" if marking.amount else "mark"):
         if not form.errors:
             previews.rehearse(actor, intents)

@@ -24,7 +24,6 @@ from reminderd.readers.english.references import ANY_MEDICINE, Which, is_errand,
 from reminderd.readers.english.stock_phrases import WITH_A_COUNT
 from reminderd.readers.handlers import pages, requests, times
 from reminderd.readers.handlers.registry import first_reply, handles
-from reminderd.store.shapes import CareRequest
 from reminderd.store.tables import InvitationKind, Link, Reminder
 from reminderd.views import care as care_views
 from reminderd.views import days, glance, lists, wording
@@ -123,13 +122,14 @@ def set_glance(actor: Actor, frame: Frame) -> Reply | None:
 @handles("show")
 def show_glance(actor: Actor, frame: Frame) -> Reply | None:
     pages = [
-        glance.today(actor, link) for link in which_reminder.called(actor, frame.name) if not link.suspended
+        glance.today(actor, link)
+        for link in which_person.links_called(actor, frame.name)
+        if not link.suspended
     ]
-    for theirs in [] if pages else which_person.named(actor, Frame(person=frame.name))[0]:
-        today = days.edges(theirs, theirs.today, theirs.today)
-        pages += (
-            [] if theirs.person else [lists.between(theirs, *today, which_reminder.not_cancelled(theirs))]
-        )
+    for theirs in [] if pages else which_person.dependants_named(actor, Frame(person=frame.name))[0]:
+        if not theirs.person:
+            today = days.edges(theirs, theirs.today, theirs.today)
+            pages.append(lists.between(theirs, *today, which_reminder.not_cancelled(theirs)))
     both = Message("\n\n".join(page.text for page in pages), [])
     return Reply.page(both if pages[1:] else pages[0]) if pages else None
 
@@ -179,7 +179,7 @@ def tell_carer(actor: Actor, frame: Frame) -> Reply | None:
         return None
     text = re.sub(r"(?i)^remind (?!me\b|us\b|@)", "remind me ", frame.text)
     reply = first_reply(actor, text, [WITH_A_COUNT, phrases.AS_NEEDED]) or _request(actor, text)
-    reply = _involving(actor, reply, links, delay) if links else reply
+    reply = requests.with_links(actor, reply, links, delay) if links else reply
     return _with_nobody_told(actor, reply, unknown) if unknown else reply
 
 
@@ -187,7 +187,7 @@ def tell_carer(actor: Actor, frame: Frame) -> Reply | None:
 def remind_person(actor: Actor, frame: Frame) -> Reply | None:
     """Sets a reminder for someone whom the user looks after. In a group a name is only a mention."""
     delay = _delay(frame) if frame.how == "with_alerts" else None
-    if named := which_reminder.split_person(actor, frame.text, r"^NAME(?!['’]?s\b)"):
+    if named := which_person.split_person(actor, frame.text, r"^NAME(?!['’]?s\b)"):
         return _for_person(named[0], f"remind me {named[1]}", delay)
     if actor.chat.is_group or not frame.name:
         return None
@@ -203,7 +203,7 @@ def remind_person(actor: Actor, frame: Frame) -> Reply | None:
 @handles("set")
 def add_for_person(actor: Actor, frame: Frame) -> Reply | None:
     """Takes "Ada's aspirin 75mg every day at 8am" from a carer. It asks unless they manage her medicines."""
-    links = which_reminder.called(actor, frame.name)
+    links = which_person.links_called(actor, frame.name)
     if not (links and names.medicine_in(frame.text)) or is_errand(frame.text, Which()):
         return None
     theirs = replace(actor, person=links[0].person)
@@ -219,7 +219,9 @@ def _for_person(theirs: Actor, request: str, delay: timedelta | None = None) -> 
     link = which_reminder.link_of(theirs)
     assert link
     table = [WITH_A_COUNT, phrases.AS_NEEDED] if link.may_manage else [WITH_A_COUNT]
-    return _involving(theirs, first_reply(theirs, request, table) or _request(theirs, request), [link], delay)
+    return requests.with_links(
+        theirs, first_reply(theirs, request, table) or _request(theirs, request), [link], delay
+    )
 
 
 def _ask_whose(
@@ -250,7 +252,8 @@ def _is_every_medicine(actor: Actor, which: Which) -> bool:
 
 def _for_one(actor: Actor, name: str, verb: Callable[[int], Intent]) -> Reply | None:
     choices = [
-        Choice(linking.other_of(actor, link), [verb(link.id)]) for link in which_reminder.called(actor, name)
+        Choice(linking.other_of(actor, link), [verb(link.id)])
+        for link in which_person.links_called(actor, name)
     ]
     return decide(actor, choices) if choices else None
 
@@ -261,15 +264,6 @@ def _delay(frame: Frame) -> timedelta:
 
 def _request(actor: Actor, text: str) -> Reply:
     return requests.set_if_certain(actor, text) or requests.set_or_ask(actor, text)
-
-
-def _involving(actor: Actor, reply: Reply, links: Sequence[Link], delay: timedelta | None) -> Reply:
-    involved = CareRequest(
-        link_ids=[link.id for link in links],
-        is_for_person=links[0].carer_id == actor.user.id,
-        alert_seconds=delay.total_seconds() if delay else None,
-    )
-    return requests.involving(actor, reply, involved)
 
 
 def _share(

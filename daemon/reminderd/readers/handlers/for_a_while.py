@@ -35,7 +35,7 @@ def change_for_a_while(actor: Actor, frame: Frame) -> Reply | None:
     if not (change := read_change(frame.text)):
         return None
     which = read_medicine(change.name)
-    if named := which_reminder.split_owner(actor, which, OWNER):
+    if named := which_person.split_owner(actor, which, OWNER):
         actor, which = named
     elif change.name:
         actor, words = which_person.for_text(actor, change.name)

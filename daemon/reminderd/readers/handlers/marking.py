@@ -11,7 +11,7 @@ from reminderd.core.intents import Intent
 from reminderd.core.messages import shorten
 from reminderd.dialogue import subject
 from reminderd.dialogue.reply import Choice, NoMatch, NoTask, Reply, decide, do, paragraphs
-from reminderd.readers import which_dose, which_reminder, which_round
+from reminderd.readers import which_dose, which_person, which_reminder, which_round
 from reminderd.readers.english.frames import Frame
 from reminderd.readers.english.references import Which, in_present, read_medicine, read_which, split_amount
 from reminderd.readers.handlers import answers, extras
@@ -38,7 +38,7 @@ def _mark_dose(actor: Actor, frame: Frame) -> Reply | None:
     which = read_medicine(words)
     if words.isdecimal() and amount:  # "1 of 3" is not about #3.
         return None
-    if not (actor.person or frame.is_own) and (theirs := which_reminder.for_owner(actor, which)):
+    if not (actor.person or frame.is_own) and (theirs := which_person.for_owner(actor, which)):
         return _mark_dose(theirs, frame)  # Any time is on their clock.
     is_for_rings = which.is_them_all and not past and mark is Mark.DONE and subject.rang_together(actor)
     if not is_for_rings and (reply := _mark_several(actor, frame.which.words, mark)):

@@ -21,7 +21,6 @@ from reminderd.readers.english.references import SUBJECT, Which, keywords, read_
 from reminderd.readers.handlers import requests
 from reminderd.readers.handlers.registry import apply, handles
 from reminderd.store import medicines as stored
-from reminderd.store.shapes import CareRequest
 from reminderd.store.tables import Reminder
 from reminderd.views import lists, medicine_list, plan_changes, wording
 from reminderd.views import medicines as words
@@ -35,16 +34,14 @@ from reminderd.when.grammar.results import Request
 @handles("set")
 def set_as_needed(actor: Actor, frame: Frame) -> Reply | None:
     """Sets a medicine that is taken as needed, or gives new limits to one. It may be a linked person's."""
-    if named := which_reminder.split_person(
+    if named := which_person.split_person(
         actor, frame.text, rf"(?:{SUBJECT})(?: (?:takes|can (?:take|have)))?"
     ):
         actor, frame = named[0], replace(frame, text=named[1])
     reply, link = _as_needed(actor, frame), which_reminder.link_of(actor)
     if not (reply and link):
         return reply
-    return requests.involving(
-        actor, reply, CareRequest(link_ids=[link.id], is_for_person=True, alert_seconds=None)
-    )
+    return requests.with_links(actor, reply, [link], None)
 
 
 def _as_needed(actor: Actor, frame: Frame) -> Reply | None:
@@ -57,9 +54,13 @@ def _as_needed(actor: Actor, frame: Frame) -> Reply | None:
         return decide(actor, [Choice(say("As needed"), [setting]), *fixed], question)
     theirs, said = which_person.for_text(actor, frame.text)
     is_limit = label.need is Need.ONLY_A_LIMIT
-    known = _limited(theirs if said else actor, said, or_scheduled=is_limit)
+    known = _named_for_limits(theirs if said else actor, said, or_scheduled=is_limit)
     is_bare = is_limit and not amounts.amount_in(said)  # "Calpol max 4 doses a day" may be a child's.
-    others = _limited(actor, said, or_scheduled=True) if is_bare and not (known or theirs.dependant) else []
+    others = (
+        _named_for_limits(actor, said, or_scheduled=True)
+        if is_bare and not (known or theirs.dependant)
+        else []
+    )
     if (known or others) and (gap or most):
         each = one_per_medicine(known or others)
         choices = by_text(each, lambda key: SetCeiling(key, gap, most))
@@ -94,10 +95,10 @@ def refuse_limit(actor: Actor, frame: Frame) -> Reply:
 
 @handles("show")
 def show_next_allowed(actor: Actor, frame: Frame) -> Reply | None:
-    known = _limited(actor, frame.which.words)
+    known = _named_for_limits(actor, frame.which.words)
     known = known or [
         one
-        for one in _limited(actor, frame.which.words, or_scheduled=True)
+        for one in _named_for_limits(actor, frame.which.words, or_scheduled=True)
         if one.dependant or (one.medicine and one.medicine.ceiling)
     ]
     blocks = []
@@ -171,7 +172,7 @@ def by_text(found: Sequence[Reminder], verb: Callable[[int], Intent]) -> list[Ch
     return [Choice(wording.short(reminder), [verb(reminder.id)]) for reminder in found]
 
 
-def _limited(actor: Actor, said: str, *, or_scheduled: bool = False) -> list[Reminder]:
+def _named_for_limits(actor: Actor, said: str, *, or_scheduled: bool = False) -> list[Reminder]:
     """Returns the as-needed medicines that have all the words, or failing those the scheduled ones."""
     running = which_reminder.listed(actor, doses.is_medicine)
     name = read_medicine(said).name

@@ -21,7 +21,7 @@ from reminderd.readers.english.references import OWNER, SUBJECT, Which, is_someo
 Handler = Callable[[Actor, Frame], Reply | None]
 H = TypeVar("H", bound=Handler)
 
-RELATIVES = rf"(?i)\b(?:my )?({which_reminder.ANYONE})['’]s\b ?"
+RELATIVES = rf"(?i)\b(?:my )?({which_person.ANYONE})['’]s\b ?"
 HANDLERS: dict[str, Handler] = {}
 PURPOSES: dict[str, Purpose] = {}
 
@@ -43,21 +43,22 @@ def handle(actor: Actor, frame: Frame) -> Reply | None:
     None if the frame names a person whom the user does not look after.
     """
     purpose, which = PURPOSES[frame.verb], frame.which
-    theirs = which_reminder.for_person(actor, frame.person) if frame.person else None
-    if not theirs and (frame.person or which.words) and (found := which_person.named(actor, frame))[0]:
-        return _for_each(*found)
-    if not theirs and (reply := _for_relative(actor, frame)):
-        return reply
-    if frame.person:
-        if not theirs:
-            return _given_by_another(actor, frame)
+    theirs = which_person.for_person(actor, frame.person) if frame.person else None
+    if not theirs and (frame.person or which.words):
+        dependants, without_names = which_person.dependants_named(actor, frame)
+        if dependants:
+            return _for_each(dependants, without_names)
+    way = SUBJECT if purpose == "show" or frame.warn_left else OWNER
+    if theirs:
         actor = theirs
-    elif named := which_reminder.split_owner(
-        actor, which, SUBJECT if purpose == "show" or frame.warn_left else OWNER
-    ):
+    elif reply := _for_relative(actor, frame):
+        return reply
+    elif frame.person:
+        return _given_by_another(actor, frame)
+    elif named := which_person.split_owner(actor, which, way):
         actor, which = named
     elif not frame.is_own and (which.words or purpose in ("change", "cancel", "snooze", "done")):
-        actor = which_reminder.for_owner(actor, which) or actor
+        actor = which_person.for_owner(actor, which) or actor
     frame = replace(frame, which=which)
     *likelier, last = which_person.guesses(actor, frame)
     for guess in likelier:
@@ -83,7 +84,7 @@ def _for_relative(actor: Actor, frame: Frame) -> Reply | None:
         return None
     which = frame.which.without_person(frame.which.words.replace(owner[0], "")) if owner else frame.which
     replies = {}
-    for link in which_reminder.called(actor, name):
+    for link in which_person.links_called(actor, name):
         with suppress(NoMatch):
             if reply := _run(replace(actor, person=link.person), replace(frame, which=which)):
                 replies[linking.other_of(actor, link)] = reply
@@ -99,7 +100,7 @@ def _given_by_another(actor: Actor, frame: Frame) -> Reply | None:
     """Offers to record "Gran gave Emma her calpol". The first word is not known to be anyone's name."""
     if frame.verb != "mark_dose" or frame.how != "given" or not which_person.is_about_giving(actor):
         return None
-    actors, frame = which_person.named(actor, replace(frame, person=""))
+    actors, frame = which_person.dependants_named(actor, replace(frame, person=""))
     reply = _for_each(actors, frame) if actors else None
     return reply and replace(questions.as_question(actor, reply), purpose=reply.purpose)
 

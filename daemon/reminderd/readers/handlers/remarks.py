@@ -55,11 +55,11 @@ def answer_with_note(actor: Actor, frame: Frame) -> Reply | None:
             return both
         if not (mark["is_named"] or PRESSURE.fullmatch(note) or _is_note(actor, note)):
             continue
-        if not (reply := _answer(actor, head, frame)):
+        if not (reply := _read_answer(actor, head, frame)):
             return None
         pressure = PRESSURE.fullmatch(note)
         reading, note = (readings.parse(pressure[1]), pressure[2] or "") if pressure else ((), note)
-        reply = _about_the_rest(actor, reply, head, note) or _saying(reply, note, reading)
+        reply = _about_the_rest(actor, reply, head, note) or _with_note(reply, note, reading)
         if mark["is_named"] or not (reply.intents and _is_doubtful(actor, note, reply.intents)):
             return reply
         question = paragraphs(
@@ -103,7 +103,7 @@ def offer_as_note(actor: Actor, text: str) -> Reply | None:
     return decide(actor, choices, say("Shall I keep that as a note?"))
 
 
-def _answer(actor: Actor, words: str, outer: Frame) -> Reply | None:
+def _read_answer(actor: Actor, words: str, outer: Frame) -> Reply | None:
     """Returns the reply to some words, if they answer a reminder."""
     for frame in frames(words, actor.context, phrases.EVERYTHING):
         if frame.verb in ANSWERS and not frame.is_doubtful:
@@ -121,7 +121,7 @@ def _done_and_a_request(actor: Actor, head: str, rest: str, frame: Frame) -> Rep
     request = read_request(rest, actor.context) if re.match(r"(?i)(?:and |now )?remind me", rest) else None
     if not (isinstance(request, Request) and keywords(request.task) - JOINING):
         return None
-    answer, setting = _answer(actor, head, frame), requests.set_if_certain(actor, rest)
+    answer, setting = _read_answer(actor, head, frame), requests.set_if_certain(actor, rest)
     is_done = answer and setting and _marks_taken(answer.intents)
     return do(*answer.intents, *setting.intents) if answer and setting and is_done else None
 
@@ -144,7 +144,7 @@ def _about_the_rest(actor: Actor, reply: Reply, words: str, note: str) -> Reply 
     return do(*reply.intents, *notes) if notes else None
 
 
-def _saying(reply: Reply, note: str, reading: tuple[float, ...]) -> Reply:
+def _with_note(reply: Reply, note: str, reading: tuple[float, ...]) -> Reply:
     return reply.with_each_intent(
         lambda one: replace(one, comment=note, reading=reading) if isinstance(one, Answer) else one
     )
@@ -157,7 +157,9 @@ def _is_note(actor: Actor, words: str) -> bool:
     names = keywords(" ".join(one.text for one in which_reminder.listed(actor, doses.is_medicine)))
     has_own_words = keywords(rest) - names - JOINING or re.match(NOTE_BEGINS, words)
     is_timed = (when and re.match(r"(?i)(?:at|about|around) ", first)) or read_time(first, actor.context)
-    is_another = re.match(r"(?i)(?:and |but |i )*(?:had|missed|forgot|didn)", words) and _names(actor, words)
+    is_another = re.match(r"(?i)(?:and |but |i )*(?:had|missed|forgot|didn)", words) and _names_a_medicine(
+        actor, words
+    )
     return bool(has_own_words) and not (
         is_timed or is_another or NO_NOTE.match(words) or split_amount(words)[1]
     )
@@ -171,11 +173,11 @@ def _is_doubtful(actor: Actor, note: str, intents: Sequence[Intent]) -> bool:
     return bool(
         is_request
         or (DENIAL if _marks_taken(intents) else TAKING).search(note)
-        or _names(actor, note, () if len(ids) > 1 else ids)
+        or _names_a_medicine(actor, note, () if len(ids) > 1 else ids)
     )
 
 
-def _names(actor: Actor, words: str, but: Collection[int] = ()) -> bool:
+def _names_a_medicine(actor: Actor, words: str, but: Collection[int] = ()) -> bool:
     """Returns whether some words name a medicine, other than those of some reminders."""
     medicines = which_reminder.listed(actor, doses.is_medicine)
     names = (keywords(cabinet.name_of(one)) for one in medicines if one.id not in but)

@@ -22,7 +22,7 @@ from reminderd.readers.english.frames import Frame
 from reminderd.readers.handlers import times
 from reminderd.readers.handlers.registry import handles
 from reminderd.store.shapes import CareRequest, FirstCount, MissingTime, Origin
-from reminderd.store.tables import Reminder
+from reminderd.store.tables import Link, Reminder
 from reminderd.text.language import Refusal
 from reminderd.views import lists
 from reminderd.when.amounts import amount_in
@@ -154,18 +154,27 @@ def finish(actor: Actor, missing: MissingTime, when: str) -> Reply | None:
     else:
         reading, missing = read_time(when, actor.context), missing | {"text": when}
     reply = _reply_to(actor, reading, missing) if reading else None
-    return involving(actor, reply, involved) if reply and involved else reply
+    return _involving(actor, reply, involved) if reply and involved else reply
 
 
 def read_again(actor: Actor, missing: MissingTime) -> Reply:
     """Reads a request that was asked about, now that the user's settings can answer the question."""
     reading = read(actor, missing["text"])
     reply = _reply_to(actor, reading, missing) if reading else not_understood(actor)
-    return involving(actor, reply, missing["care"]) if "care" in missing else reply
+    return _involving(actor, reply, missing["care"]) if "care" in missing else reply
 
 
-def involving(actor: Actor, reply: Reply, involved: CareRequest) -> Reply:
+def with_links(actor: Actor, reply: Reply, links: Sequence[Link], delay: timedelta | None) -> Reply:
     """Shares every reminder that a reply would set, now or after a question, or sets it for another."""
+    involved = CareRequest(
+        link_ids=[link.id for link in links],
+        is_for_person=links[0].carer_id == actor.user.id,
+        alert_seconds=delay.total_seconds() if delay else None,
+    )
+    return _involving(actor, reply, involved)
+
+
+def _involving(actor: Actor, reply: Reply, involved: CareRequest) -> Reply:
     link_ids, seconds = tuple(involved["link_ids"]), involved["alert_seconds"]
     delay = timedelta(seconds=seconds) if seconds else None
 
