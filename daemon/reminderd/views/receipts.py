@@ -122,10 +122,11 @@ def used_up(actor: Actor, event: ReminderChanged, reminder: Reminder) -> int:
     return record.count_short(actor.session, reminder, actor.now) if is_cause else 0
 
 
-def routines_on_own_clock(actor: Actor) -> list[Reminder]:
-    """Returns the routines of this chat that a trip will move."""
-    own = reminders.in_chat(actor.session, actor.chat.id)
-    return [reminder for reminder in own if reminder.follows_user and reminder.rule]
+def _first_routines(actor: Actor) -> Sequence[Reminder]:
+    """Returns the soonest of the routines of this chat that a trip will move."""
+    return reminders.with_ids(
+        actor.session, reminders.routine_ids(actor.session, actor.chat.id)[:MOST_ON_A_TRIP]
+    )
 
 
 def trip_note(actor: Actor, is_over: bool) -> str:
@@ -136,7 +137,7 @@ def trip_note(actor: Actor, is_over: bool) -> str:
         if is_over
         else say("🧳 Your trip begins, so I am now on {zone} time.", zone=zone)
     ]
-    for reminder in routines_on_own_clock(actor)[:MOST_ON_A_TRIP]:
+    for reminder in _first_routines(actor):
         if gap := gaps.line(actor, reminder):
             lines.append(f"{wording.label(actor, reminder)}. {gap[0]}")
     return "\n".join(lines)
@@ -291,7 +292,7 @@ def _trip(actor: Actor, trip_id: int, old_zone: str) -> str:
     if (trip := trips.get(actor.session, trip_id)) is None:
         return actor.translator.say("🧳 No longer planned: {zone}", zone=old_zone)
     lines = [wording.trip(actor, trip)]
-    for reminder in [] if trip.home else routines_on_own_clock(actor)[:MOST_ON_A_TRIP]:
+    for reminder in [] if trip.home else _first_routines(actor):
         dose = next(outlook.rings_after(actor, reminder, trip.wake_at - SECOND), None)
         if dose and dose.at < travel.ends_at(trip) and not reminder.is_paused:
             when = outlook.moment(actor, dose.at)
