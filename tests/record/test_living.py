@@ -62,6 +62,11 @@ def test_a_ring_says_that_another_dose_was_logged_since_it_rang(ada, morning):
     assert morning.text.count("20 minutes after the last dose") == 1
 
 
+def test_a_parent_is_not_told_that_no_medicines_are_set(ada):
+    ada.say("Leo's amoxicillin 5ml every day at 8pm")
+    assert ada.say("/meds").text == "You have no record of your own.\n\nFor the others: /meds Leo"
+
+
 def test_one_but_not_the_others(bot, ada, morning):
     ada.say("took the ramipril but not the others")
     assert marks(bot) == ["done", "unmarked"]

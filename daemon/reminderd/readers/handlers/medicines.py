@@ -116,8 +116,10 @@ def show_next_allowed(actor: Actor, frame: Frame) -> Reply | None:
 def show_medicines(actor: Actor, frame: Frame) -> Reply:
     if not frame.which.words:
         found = which_reminder.on_record(actor, doses.is_medicine)
-        own = medicine_list.listing(actor, which_reminder.one_persons(actor, found))
-        return Reply(paragraphs(own.text, *which_person.others(actor, "/meds")), is_page=True)
+        own, others = which_reminder.one_persons(actor, found), which_person.others(actor, "/meds")
+        none = actor.translator.say("You have no record of your own.")
+        text = none if others and not own else medicine_list.listing(actor, own).text
+        return Reply(paragraphs(text, *others), is_page=True)
     if not (found := which_reminder.find_dosed(actor, frame.which, which_reminder.on_record)):
         raise which_reminder.no_match(frame.which)
     return Reply.page(medicine_list.listing(actor, found))
