@@ -158,3 +158,11 @@ def test_dates_follow_telegrams_language_until_the_user_chooses(bot):
     assert "3월 10일" in bot.say("tea at 6pm", language="ko").text
     bot.say("/settings language ja")
     assert "3月10日" in bot.say("soup at 6pm", language="ko").text
+
+
+def test_a_day_and_a_time_name_that_reminder_and_not_what_just_rang(bot):
+    bot.say("dentist tomorrow at 10am")
+    bot.say("tea at 3pm")
+    bot.wait(hours=1)
+    bot.say("move tomorrow's 10am to 11am")
+    assert bot.due() == [("dentist", "2026-03-11 11:00")]

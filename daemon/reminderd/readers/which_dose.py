@@ -156,7 +156,7 @@ def told_of(actor: Actor, reminder: Reminder, told: ToldDose) -> list[OneTime]:
     past, ring = told.past, _replied_to(actor, reminder)
     if past and not past.moments:
         return _in_stretch(actor, reminder, past, told.mark)
-    moments = _moments(actor, past)
+    moments = moments_of(actor, past)
     if ring:
         return [shown(actor, ring, past)]
     last = just_ticked(actor, reminder) if told.corrects else None
@@ -174,7 +174,7 @@ def told_of(actor: Actor, reminder: Reminder, told: ToldDose) -> list[OneTime]:
 
 def shown(actor: Actor, row: Occurrence, past: Past | None) -> OneTime:
     """Returns a dose that a ring showed, with the reading of any time that is nearest to it."""
-    return OneTime.of(row, min(_moments(actor, past), key=lambda at: abs(at - row.due_at), default=None))
+    return OneTime.of(row, min(moments_of(actor, past), key=lambda at: abs(at - row.due_at), default=None))
 
 
 def markings(actor: Actor, reminder: Reminder, told: ToldDose) -> list[Intent]:
@@ -188,7 +188,7 @@ def markings(actor: Actor, reminder: Reminder, told: ToldDose) -> list[Intent]:
             last = rows[-1] if rows else None
         return [MarkDose(reminder.id, DueTime.of(last), told.mark)] if last else []
     check_gives_time(actor, past)
-    at = next(iter(_moments(actor, past)), None)
+    at = next(iter(moments_of(actor, past)), None)
     if told.corrects and (at or told.amount) and (last := just_ticked(actor, reminder)):
         return [told.marking(OneTime.of(last, at))]
     return [LogDose(reminder.id, at, told.amount)]
@@ -265,7 +265,7 @@ def reminders(actor: Actor, which: Which) -> list[Reminder]:
     raise which_reminder.no_match(which)
 
 
-def _moments(actor: Actor, past: Past | None) -> list[datetime]:
+def moments_of(actor: Actor, past: Past | None) -> list[datetime]:
     """Returns the instants that may be meant. One still to come is kept only for the verb to refuse."""
     moments = past.moments if past else ()
     return [at for at in moments if at <= actor.now + GRACE] or list(moments[-1:])

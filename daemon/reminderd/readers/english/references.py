@@ -134,7 +134,9 @@ class Which:
 
     def on_any_day(self) -> "Which":
         """Returns it for a verb that applies the day itself. A bare "tomorrow" or "the next" leaves "it"."""
-        is_bare = self.is_any and not (self.is_named or self.times or self.has_noun)
+        on_the_day = split_times_of_day(self.day)[1]
+        has_time = self.times or (on_the_day and on_the_day.parts.clocks)
+        is_bare = self.is_any and not (self.is_named or has_time or self.has_noun)
         words = split_stretch(self.words)[0] if self.day else self.words
         return replace(self, words=words, day="", is_it=self.is_it or is_bare)
 

@@ -49,8 +49,7 @@ def log_extra(actor: Actor, frame: Frame) -> Reply | None:
         which.is_any_medicine and words.endswith("s") and found[1:]
     ):
         found = _in_latest_round(actor, which_reminder.one_persons(actor, among), past) or found
-    moments = past.moments if past else ()
-    at = next((at for at in moments if at <= actor.now), moments[0] if moments else None)
+    at = next(iter(which_dose.moments_of(actor, past)), None)
     choices: list[Choice] = []
     logs = list(filter(doses.is_as_needed, found))
     is_one_medicine, each_extra = len({one.medicine_id for one in found}) == 1, list[Intent]()
