@@ -166,3 +166,12 @@ def test_a_day_and_a_time_name_that_reminder_and_not_what_just_rang(bot):
     bot.wait(hours=1)
     bot.say("move tomorrow's 10am to 11am")
     assert bot.due() == [("dentist", "2026-03-11 11:00")]
+
+
+def test_undo_after_a_question_drops_it_and_leaves_the_earlier_change(bot):
+    bot.say("ramipril 5mg every day at 8am")
+    assert "Change it" in bot.say("ramipril 10mg every day at 8am").buttons
+    bot.say("undo")
+    assert bot.due() == [("ramipril 5mg", "2026-03-11 08:00")]
+    bot.say("undo")
+    assert bot.due() == []

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from reminderd.actions.occurrences import Complete, DueTime, Snooze
 from reminderd.actions.undo import CloseQuestion, Undo
-from reminderd.core import doses, rounds
+from reminderd.core import doses, events, rounds
 from reminderd.core.actor import Actor
 from reminderd.core.messages import shorten
 from reminderd.dialogue import questions, subject
@@ -112,7 +112,10 @@ def cancel_bare(actor: Actor, frame: Frame) -> Reply | None:
 
 @handles("other")
 def undo(actor: Actor, frame: Frame) -> Reply:
-    replied_to = subject.replied_to(actor)
+    """Takes back the last change. Straight after a question, it only drops that."""
+    replied_to, offered = subject.replied_to(actor), questions.just_offered(actor)
+    if offered and not (replied_to or events.of_turn(actor.session, offered[0].id)):
+        return never_mind(actor, frame)
     return do(Undo(replied_to.turn_id if replied_to else None))
 
 
