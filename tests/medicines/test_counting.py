@@ -24,7 +24,7 @@ def take(bot, *times):
 @on_both_databases
 def test_a_limit_counts_scheduled_doses(bot):
     bot.say("paracetamol 1g every day at 3pm, 6pm, 9pm and 11pm")
-    assert "One dose uses 0.5 g" in add_another(bot, "paracetamol 500mg as needed, max 4g a day").text
+    assert "One dose counts as 0.5 g" in add_another(bot, "paracetamol 500mg as needed, max 4g a day").text
     ring = take(bot, "10 15:00", "10 18:00", "10 21:00", "10 23:00")
     answer = bot.say(HOW_SOON).text
     assert "In the last 24 hours: 4 g" in answer and MAY_TAKE not in answer
@@ -444,3 +444,11 @@ def test_a_former_medicines_doses_are_found_by_its_name(bot, question):
     bot.say("rename sertraline to fluoxetine 20mg")
     answer = bot.say(question).text
     assert "sertraline 50mg" in answer and "15:00" in answer
+
+
+def test_a_pause_with_no_end_does_not_make_a_stock_enough(bot):
+    for words in ("ramipril 5mg every day at 8pm", "3 ramipril left", "pause ramipril"):
+        bot.say(words)
+    assert bot.say("/stock").text.endswith("3 left\nIt is paused, so I cannot say when it runs out.")
+    bot.say("resume ramipril")
+    assert "It runs out on Thu, Mar 12." in bot.say("/stock").text

@@ -382,3 +382,11 @@ def test_a_preview_names_the_line_that_was_left_out(use):
     calls = setting("Losartana 50 mg", "losartana"), setting("Omeprazol 20 mg", "omeprazol")
     reply = use(*calls, saying="Losartana 50 mg à noite\nSinvastatina 20 mg à noite\nOmeprazol 20 mg à noite")
     assert reply.text.endswith("These lines are not in it:\n• Sinvastatina 20 mg à noite")
+
+
+def test_a_receipt_says_once_what_a_dose_uses(bot, claude):
+    fields = {"name": "ibuprofen", "as_needed": True, "quantity": 2, "strength": "200 mg"}
+    fields["most_amount"] = "1200 mg"
+    claude.script(call("set_reminder", content="Ibuprofen", medicine=fields, stock=20, final=True))
+    told = [line for line in bot.say("ecco").text.splitlines() if "One dose" in line]
+    assert told == ["One dose uses 2 tablets × 200 mg.", "One dose counts as 400 mg."]

@@ -215,3 +215,21 @@ def test_the_report_has_readings_notes_extra_doses_and_pauses(ada, taken, charts
     ]
     assert [curve["lines"] for curve in report["curves"]] == [[[(0.75, 138)], [(0.75, 86)]]]
     assert report["remarks"] == ["Notes", "Tue, Mar 10 at 16:00 · ramipril 5mg · Extra: headache"]
+
+
+def test_an_extra_dose_in_the_same_minute_is_not_0_minutes_later(ada):
+    ada.say(RAMIPRIL)
+    ada.press(ada.wait("03-10 15:00")[0], "Done")
+    assert "less than a minute after the last dose, taken 15:00" in ada.say("took an extra ramipril").text
+
+
+def test_a_reading_has_the_readers_decimal_sign_except_in_files(ada, charts):
+    ada.say("/settings language de")
+    ada.say("check blood sugar every day at 3pm")
+    ada.wait("03-10 15:00")
+    assert "📈 7,2" in ada.say("7.2").text and "📈 7,2" in ada.say("/history").text
+    ada.say("/report")
+    assert charts[-1]["curves"][0]["summary"].endswith("7,2")
+    ada.say("/export")
+    files = {each.file.name.rpartition(".")[2]: each.file.content for each in ada.inbox if each.file}
+    assert b"7.2" in files["csv"] and b"[7.2]" in files["jsonl"]

@@ -137,3 +137,11 @@ def test_japanese_is_not_broken_within_a_count(monkeypatch):
     monkeypatch.setattr(drawing, "_width", lambda words, *_: len(words))
     assert list(drawing._wrapped("1回スキップ, 3回未記録", 7, 10)) == ["1回スキップ,", "3回未記録"]
     assert next(drawing._wrapped("あなたが決めた24時間の上限を超えていますので", 7, 9)) == "あなたが決めた"
+
+
+def test_the_pdf_does_not_call_the_limits_the_doctors_own(ada, charts):
+    ada.say("ibuprofen 400mg as needed, at most every 6 hours, max 1200mg a day")
+    ada.say("took ibuprofen")
+    ada.say("/report")
+    limits = ["Gap between doses: at least 6 hours", "Maximum in any 24 hours: 1200 mg"]
+    assert charts[1]["medicines"][-1][1] == ["As needed", *limits]

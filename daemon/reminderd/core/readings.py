@@ -7,7 +7,7 @@ from reminderd.core import doses
 from reminderd.core.messages import UNPRINTABLE
 from reminderd.store import occurrences
 from reminderd.store.reminders import Outline
-from reminderd.store.tables import Occurrence, Reminder
+from reminderd.store.tables import Reminder
 from reminderd.store.transactions import Session
 from reminderd.text.language import Refusal
 from reminderd.when.measurements import MOST_NUMBERS, NUMBER, READING
@@ -59,8 +59,3 @@ def checked_note(words: str) -> str | None:
 def written(numbers: Sequence[float] | None) -> str:
     """Returns a reading as `parse` takes it: "138/86 72"."""
     return " ".join(f"{number:.12g}" for number in numbers or ()).replace(" ", "/", 1)
-
-
-def remarks(row: Occurrence) -> list[str]:
-    """Returns a time's reading and its note for a message, as far as it has them."""
-    return [f"{sign} {words}" for sign, words in (("📈", written(row.reading)), ("📝", row.comment)) if words]

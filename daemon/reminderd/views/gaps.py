@@ -72,7 +72,11 @@ def after_another(actor: Actor, row: Occurrence) -> list[str]:
     last, lines = max(filter(None, map(doses.taken_at, seen)), default=None), []
     if last:
         gap, when = translator.rough_duration(abs(at - last)), translator.brief(last, actor.now)
-        lines.append(translator.say("⚠️ That is {gap} after the last dose, taken {when}.", gap=gap, when=when))
+        lines.append(
+            translator.say("⚠️ That is less than a minute after the last dose, taken {when}.", when=when)
+            if abs(at - last) < timedelta(minutes=1)
+            else translator.say("⚠️ That is {gap} after the last dose, taken {when}.", gap=gap, when=when)
+        )
     unmarked = [other for other in seen if not doses.taken_at(other) and (not last or other.due_at > last)]
     if unmarked:
         when = translator.brief(max(other.due_at for other in unmarked), actor.now)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from babel.dates import format_skeleton
 
-from reminderd.core import doses, readings, rounds, timing
+from reminderd.core import doses, rounds, timing
 from reminderd.core.actor import Actor
 from reminderd.core.doses import Mark
 from reminderd.core.messages import Button, Keyboard, Message, shorten
@@ -110,7 +110,7 @@ def line(actor: Actor, row: Occurrence, called: str = "") -> str:
         words = translator.say("⏭ {due}: skipped", due=due)
     else:
         words = translator.say("▫️ {due}: not marked", due=due)
-    return " · ".join([words, *after, *readings.remarks(row)])
+    return " · ".join([words, *after, *wording.remarks(actor, row)])
 
 
 def buttons(actor: Actor, rows: Sequence[Occurrence], command: str = "/mark") -> Keyboard:

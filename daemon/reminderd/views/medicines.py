@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
-from reminderd.core import doses, events
+from reminderd.core import doses, events, timing
 from reminderd.core.actor import Actor
 from reminderd.core.messages import Button, Message, shorten
 from reminderd.medicines import cabinet, ceilings, supply
@@ -24,8 +24,8 @@ def describe(actor: Actor, reminder: Reminder) -> Iterator[str]:
         yield from [f"👤 {reminder.dependant}"] if reminder.dependant else []
     elif reminder.medicine and not actor.person:
         yield f"💊 {names(reminder.medicine)}"
-    if reminder.medicine and not reminder.problem and reminder.dosage != cabinet.read_dosage(reminder.text):
-        yield from _given_dose(actor, reminder)  # The text does not say it.
+    if _has_given_dose(reminder):
+        yield from _given_dose(actor, reminder)
     if reminder.medicine and cabinet.sees_limits(actor, reminder):
         yield from limits(actor, reminder.medicine, [reminder])
 
@@ -35,11 +35,17 @@ def names(medicine: Medicine) -> str:
     return f"{name} · 👤 {medicine.dependant}" if medicine.dependant else name
 
 
-def limits(actor: Actor, medicine: Medicine, shown: Sequence[Reminder]) -> Iterator[str]:
+def limits(
+    actor: Actor, medicine: Medicine, shown: Sequence[Reminder], *, on_paper: bool = False
+) -> Iterator[str]:
     """Yields a medicine's limits, and what a dose of some of its reminders counts for."""
-    translator = actor.translator
+    translator, say, is_for_another = actor.translator, actor.translator.say, on_paper or actor.person
     if gap := ceilings.gap_of(medicine):
-        yield translator.say("Your gap between doses: at least {gap}", gap=translator.duration(gap))
+        yield (
+            say("Gap between doses: at least {gap}", gap=translator.duration(gap))
+            if is_for_another
+            else say("Your gap between doses: at least {gap}", gap=translator.duration(gap))
+        )
     if not (most := ceilings.most_of(medicine)):
         if timedelta() < gap < DAY and any(map(doses.is_as_needed, shown)):
             yield translator.say(
@@ -47,11 +53,15 @@ def limits(actor: Actor, medicine: Medicine, shown: Sequence[Reminder]) -> Itera
                 name=medicine.name,
             )
         return
-    yield translator.say("Your most in any 24 hours: {most}", most=_amount(actor, most))
+    yield (
+        say("Maximum in any 24 hours: {most}", most=_amount(actor, most))
+        if is_for_another
+        else say("Your most in any 24 hours: {most}", most=_amount(actor, most))
+    )
     for reminder in shown if most.unit else ():
         size = ceilings.size_of_next(actor.session, medicine, reminder)
         words = units.quantity(translator, size, most.unit) if size else None
-        yield _dose_uses(actor, reminder, words, is_named=len(shown) > 1)
+        yield _dose_uses(actor, reminder, words, is_named=len(shown) > 1, in_limit=True)
 
 
 def standing(actor: Actor, reminder: Reminder) -> Iterator[str]:
@@ -174,6 +184,8 @@ def stock_lines(actor: Actor, stock: Stock) -> list[str]:
         lines.append(guess if any(map(doses.is_as_needed, seen)) else exact)
     elif not any(map(supply.use_of(actor.session, stock), map(supply.newest_dosage, seen))):
         lines.append(translator.say("The present dose does not come from these."))
+    elif any(each.is_paused and not timing.paused_until(each) for each in seen):
+        lines.append(translator.say("It is paused, so I cannot say when it runs out."))
     elif not all(map(doses.is_as_needed, seen)):
         lines.append(translator.say("That is enough for all the doses that I can see ahead."))
     if ahead.long_after:
@@ -188,8 +200,12 @@ def stock_receipt(actor: Actor, stock: Stock, was: float | None) -> str:
         before = units.quantity(actor.translator, was, stock.unit)
         lines.append(actor.translator.say("The count before this was {n}.", n=before))
     running, use = cabinet.in_use(actor.session, stock.medicine), supply.use_of(actor.session, stock)
+    happened = events.of_reminders(events.of_turn(actor.session, actor.turn.id)) if actor.turn else []
+    new = {event.reminder_id for event in happened if events.Happened.SET in event.what}
     for reminder in running[:MOST_NAMED]:
-        if (used := use(supply.next_dosage(reminder))) != 0:
+        used = use(dose := supply.next_dosage(reminder))
+        is_told_above = reminder.id in new and _has_given_dose(reminder) and used and used == dose.quantity
+        if used != 0 and not is_told_above:
             size = units.quantity(actor.translator, used, stock.unit) if used else None
             lines.append(_dose_uses(actor, reminder, size, is_named=len(running) > 1))
     if ahead.is_known and not ahead.warnings_due(actor.now):
@@ -260,9 +276,13 @@ def _next_scheduled(actor: Actor, medicine: Medicine) -> Iterator[str]:
         yield actor.translator.say("“{dose}” is due {when}, and will count too.", dose=dose, when=when)
 
 
-def _dose_uses(actor: Actor, reminder: Reminder, size: str | None, *, is_named: bool) -> str:
+def _dose_uses(
+    actor: Actor, reminder: Reminder, size: str | None, *, is_named: bool, in_limit: bool = False
+) -> str:
     say = actor.translator.say
-    if size:
+    if size and in_limit:
+        words = say("One dose counts as {size}.", size=size)
+    elif size:
         words = say("One dose uses {size}.", size=size)
     else:
         words = say(
@@ -270,6 +290,12 @@ def _dose_uses(actor: Actor, reminder: Reminder, size: str | None, *, is_named: 
             name=cabinet.name_of(reminder),
         )
     return actor.translator.labelled(shorten(wording.title(reminder), 60), words) if is_named else words
+
+
+def _has_given_dose(reminder: Reminder) -> bool:
+    """Returns whether a medicine's dose is one that its text does not say."""
+    is_medicine = bool(reminder.medicine and not reminder.problem)
+    return is_medicine and reminder.dosage != cabinet.read_dosage(reminder.text)
 
 
 def _given_dose(actor: Actor, reminder: Reminder) -> Iterator[str]:

@@ -6,7 +6,7 @@ from reminderd.actions import travel
 from reminderd.actions.notes import title_of
 from reminderd.actions.preferences import PREFERENCES
 from reminderd.care.linking import DoubtForPerson
-from reminderd.core import doses, events, readings, record
+from reminderd.core import doses, events, record
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.events import Event, Happened, ReminderChanged
 from reminderd.core.intents import Intent, rehearsal
@@ -234,7 +234,7 @@ def _answers(actor: Actor, answered: Sequence[tuple[Happened, Occurrence]], prop
             yield say("Only this one: {when}", when=actor.translator.moment(record.shown_at(occurrence)))
         else:
             verb = say("Mark done") if what == Happened.DONE else say("Skip")
-            yield " · ".join([verb, *readings.remarks(occurrence)])
+            yield " · ".join([verb, *wording.remarks(actor, occurrence)])
 
 
 def _next(actor: Actor, reminder: Reminder, answered: Sequence[Occurrence]) -> list[str]:

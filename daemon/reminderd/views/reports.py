@@ -22,7 +22,7 @@ from reminderd.medicines import cabinet
 from reminderd.store import reminders, versions
 from reminderd.store.tables import Occurrence, Reminder
 from reminderd.text.language import Translator
-from reminderd.views import history, medicine_list, medicines, plan_changes, wording
+from reminderd.views import history, medicine_list, medicines, plan_changes, units, wording
 from reminderd.when.instants import DAY, SECOND, localize, wall_time
 from reminderd.when.routines import period_days
 
@@ -196,7 +196,7 @@ def _medicine(
     if is_running:
         name, times = medicine_list.todays_label(actor, reminder), medicine_list.plan_lines(actor, reminder)
         if reminder.medicine and not reminder.problem and cabinet.sees_limits(actor, reminder):
-            times += medicines.limits(actor, reminder.medicine, [])
+            times += medicines.limits(actor, reminder.medicine, [], on_paper=True)
     else:
         name = medicine_list.last_label(actor, reminder)
         day = translator.date(actor.day_of(medicine_list.stopped_at(reminder)))
@@ -279,7 +279,7 @@ def _curve(actor: Actor, rows: Sequence[Occurrence], days: Sequence[date]) -> Cu
         [(at, numbers[place]) for at, numbers in points if place < len(numbers)]
         for place in range(max(len(numbers) for _, numbers in points))
     ]
-    latest = readings.written(points[-1][1])
+    latest = units.reading(actor.translator, points[-1][1])
     summary = actor.translator.plural(
         "{n} reading, the latest {latest}", "{n} readings, the latest {latest}", len(points), latest=latest
     )
@@ -287,7 +287,7 @@ def _curve(actor: Actor, rows: Sequence[Occurrence], days: Sequence[date]) -> Cu
 
 
 def _remark(actor: Actor, row: Occurrence) -> str:
-    what = readings.written(row.reading) or legend(actor.translator)[mark_of(row)]
+    what = units.reading(actor.translator, row.reading) or legend(actor.translator)[mark_of(row)]
     facts = actor.translator.moment(doses.time_of(row)), _one_line(doses.label_of(row), 40), what
     return actor.translator.labelled(" · ".join(facts), _one_line(row.comment or "", readings.LONGEST_NOTE))
 

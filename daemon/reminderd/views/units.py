@@ -1,10 +1,12 @@
 """Amounts in the reader's language: "1 Tablette", "28,5" and "5 мл"."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 
-from babel.numbers import format_decimal
+from babel.numbers import format_decimal, get_decimal_symbol
 
+from reminderd.core import readings
 from reminderd.text.language import Translator, translatable_plural
 from reminderd.when import amounts, quantities
 from reminderd.when.quantities import Quantity
@@ -59,3 +61,7 @@ def amount(translator: Translator, words: str) -> str:
     """Returns an amount that code has written, such as a strength, in the reader's language."""
     number, _, unit = words.partition(" ")
     return quantity(translator, float(number), unit) if re.fullmatch(r"\d+(\.\d+)?", number) else words
+
+
+def reading(translator: Translator, numbers: Sequence[float] | None) -> str:
+    return readings.written(numbers).replace(".", get_decimal_symbol(translator.locale))

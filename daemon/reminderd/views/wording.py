@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from reminderd.actions import travel
-from reminderd.core import doses, limits, readings, sharing, timing
+from reminderd.core import doses, limits, sharing, timing
 from reminderd.core.actor import Actor, name_of
 from reminderd.core.messages import Button, shorten
 from reminderd.store import holds, occurrences, people, versions
@@ -38,9 +38,9 @@ def answer(actor: Actor, occurrence: Occurrence) -> str:
         snoozed = translator.say("💤 Snoozed until {when}", when=when)
         line = snoozed if occurrence.sent_at else translator.say("➡️ Moved to {when}", when=when)
     else:
-        return " · ".join([translator.say("Not marked done"), *readings.remarks(occurrence)])
+        return " · ".join([translator.say("Not marked done"), *remarks(actor, occurrence)])
     name = marked_by(actor, occurrence)
-    return " · ".join([f"{line} ({name})" if name else line, *readings.remarks(occurrence)])
+    return " · ".join([f"{line} ({name})" if name else line, *remarks(actor, occurrence)])
 
 
 def marked_by(actor: Actor, occurrence: Occurrence) -> str | None:
@@ -118,6 +118,12 @@ def repeat(actor: Actor, reminder: Reminder) -> str:
     if version.plan.has_breaks:
         words = actor.translator.say("{rule}, with breaks", rule=words)
     return words if plan.zone == actor.zone or plan.is_elapsed else f"{words} ({reminder.timezone})"
+
+
+def remarks(actor: Actor, row: Occurrence) -> list[str]:
+    """Returns a time's reading and its note for a message, as far as it has them."""
+    found = ("📈", units.reading(actor.translator, row.reading)), ("📝", row.comment)
+    return [f"{sign} {words}" for sign, words in found if words]
 
 
 def pause(actor: Actor, reminder: Reminder) -> str:

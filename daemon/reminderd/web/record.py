@@ -36,7 +36,7 @@ def page(visit: Visit, period: Form | None = None) -> str:
     last = (first + 31 * DAY).replace(day=1) - DAY
     rows, by_day = _excerpt(actor, first, last).rows(), defaultdict(list)
     noted = [
-        (row, wording.dose(row), readings.remarks(row)) for row in reversed(rows) if readings.remarks(row)
+        (row, wording.dose(row), said) for row in reversed(rows) if (said := wording.remarks(actor, row))
     ]
     for row in rows:
         by_day[actor.day_of(row.due_at)].append(row)
@@ -148,7 +148,7 @@ def _cell(rows: list[Occurrence]) -> tuple[str, int, int]:
 
 def _status(actor: Actor, row: Occurrence) -> str:
     return (
-        " · ".join([actor.translator.say("Not marked"), *readings.remarks(row)])
+        " · ".join([actor.translator.say("Not marked"), *wording.remarks(actor, row)])
         if doses.mark_of(row) is Mark.UNMARKED
         else wording.answer(actor, row)
     )

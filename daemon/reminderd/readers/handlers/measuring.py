@@ -17,7 +17,7 @@ from reminderd.readers.handlers import answers
 from reminderd.readers.handlers.registry import handles
 from reminderd.readers.which_dose import OneTime
 from reminderd.store.tables import Occurrence
-from reminderd.views import wording
+from reminderd.views import units, wording
 from reminderd.when.grammar.parser import read_time
 from reminderd.when.measurements import NUMBER
 
@@ -84,7 +84,7 @@ def _ways_to_record(actor: Actor, row: Occurrence, frame: Frame) -> list[Choice]
     if not row.reading or frame.corrects:
         return [Choice(say("A reading: {text}", text=OneTime.of(row).label(actor)), [marking])]
     another = LogDose(row.reminder_id, is_extra=True, comment=frame.text, reading=numbers)
-    instead = say("In place of {reading}", reading=readings.written(row.reading))
+    instead = say("In place of {reading}", reading=units.reading(actor.translator, row.reading))
     return [Choice(say("Another reading"), [another]), Choice(instead, [marking])]
 
 
