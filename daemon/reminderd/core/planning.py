@@ -20,7 +20,6 @@ TOLD_AS = {
     Why.END: Happened.REPEAT_CHANGED,
     Why.MAKE_UP: Happened.REPEAT_CHANGED,
     Why.AMOUNT: Happened.AMOUNT_CHANGED,
-    Why.MEDICINE: Happened.AMOUNT_CHANGED,
     Why.SKIP: Happened.SKIPS_CHANGED,
     Why.UNSKIP: Happened.SKIPS_CHANGED,
 }
