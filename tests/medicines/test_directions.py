@@ -145,6 +145,24 @@ def test_a_label_over_several_lines_is_one_medicine(bot):
     assert bot.due() == [("Sertraline 50mg tablets, take 1, Do not stop suddenly", "2026-03-11 09:00")]
 
 
+def test_a_caution_in_a_list_stays_with_the_label_above_it(bot):
+    lines = "Simvastatin 40mg one at night", "Avoid grapefruit juice", "Continue with aspirin 75mg one daily"
+    bot.press(bot.say("\n".join([*lines, "Keep taking metformin 500mg at night"])), "Confirm")
+    assert [row.name for row in bot.rows(Medicine)] == ["simvastatin", "aspirin", "metformin"]
+    assert bot.due()[0] == ("Simvastatin 40mg, take 1, Avoid grapefruit juice", "2026-03-10 20:00")
+
+
+@pytest.mark.parametrize("other", ["pills", "take my pills", "drops"])
+def test_a_line_that_names_only_a_form_is_no_direction_for_another_medicine(bot, other):
+    bot.say(f"insulin every day at 9pm\n{other} every day at 7am")
+    assert bot.due() == [("insulin", "2026-03-10 21:00"), (other, "2026-03-11 07:00")]
+
+
+def test_a_line_that_lacks_its_times_does_not_take_the_time_from_another(bot):
+    assert "• metformin twice a day" in bot.say("insulin every day at 9pm\nmetformin twice a day").text
+    assert bot.due() == [("insulin", "2026-03-10 21:00")]
+
+
 def test_a_dose_with_no_day_is_asked_about_and_can_still_be_made_daily(bot):
     question = bot.say("ramipril 5mg 4pm")
     bot.press(question, "Just once")

@@ -18,7 +18,8 @@ MUCH_ALIKE = 0.85  # The same, where both names may be those of drugs.
 # What may come before the dose itself, as in "check sugar, then insulin".
 LEAD_IN = (
     r"^.* (?:and|then) (?=take |inject )|^(?:check|test|measure) .*?,? then |^(?:it's )?time (?:for|to) |"
-    r"^(?:i )?(?:need to|have to|must|remember to|don't forget to) "
+    r"^(?:i )?(?:need to|have to|must|remember to|don't forget to) |"
+    r"^(?:keep(?= taking)|continue|carry on|(?:re)?start|commence)(?: with| on)? "
 )
 # Counts and strengths that have no unit of their own. Those of "omega 3" and "NovoMix 30" are none.
 NUMBERS = (

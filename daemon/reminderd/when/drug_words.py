@@ -85,7 +85,7 @@ FILLERS = rf"{AFTER_AN_AMOUNT}|(?<!vitamin )" + any_of(
     """a an apply change drink give her his inhale inject my of our please put some swallow take taking
     the their use your dose doses daily nightly each every thinly sparingly liberally insert instill?
     both_(?:eyes|ears|nostrils) suck
-    chew dissolve po sc sq subq sl im iv ou subcutaneous(?:ly)? sublingual(?:ly)? topically"""
+    it them chew dissolve po sc sq subq sl im iv ou subcutaneous(?:ly)? sublingual(?:ly)? topically"""
 )
 TIMES_OF_DAY = any_of("afternoon am bedtime evening lunchtime morning night pm")
 FORMS = any_of(

@@ -21,6 +21,8 @@ from reminderd.readers.handlers import requests, times
 from reminderd.readers.handlers.registry import first_reply
 from reminderd.text.language import Refusal
 from reminderd.views import receipts
+from reminderd.when.amounts import amount_in
+from reminderd.when.drug_words import NAMED
 from reminderd.when.grammar.answers import complete
 from reminderd.when.grammar.directions import unknown_times
 from reminderd.when.grammar.labels import read_label
@@ -65,21 +67,41 @@ def read_list(actor: Actor, text: str) -> Reply | None:
 
 
 def _joined(actor: Actor, lines: Sequence[str]) -> list[str]:
-    """Joins to a line those that go on with it: its direction, or whom to tell about it."""
+    """Joins to a line those that go on with it: its direction, a caution, or whom to tell about it."""
     joined = [lines[0]]
     for line in lines[1:]:
         telling = next(frames(line, actor.context, [TELLING]), None)
         only_tells = telling and not telling.text and read_medicine(telling.which.words).is_it
-        label, last = read_label(line, is_dose=True), read_label(joined[-1])
-        only_directs = label.pieces and not names.is_named(label.words_left)
-        may_be_directed = last.is_dose or (
-            read_label(line).is_label and not read_request(joined[-1], actor.context)
-        )
-        if only_tells or (only_directs and may_be_directed and not joined[-1].endswith(":")):
+        if only_tells or _directs(actor, joined[-1], line) or _cautions(actor, joined[-1], line):
             joined[-1] += f", {line}"
         else:
             joined.append(line)
     return joined
+
+
+def _directs(actor: Actor, last: str, line: str) -> bool:
+    """Returns whether a line is a direction for the medicine of the last."""
+    if last.endswith(":") or not _is_all_direction(line):
+        return False
+    before = read_request(last, actor.context)
+    if not (read_label(last).is_dose or (read_label(line).is_label and not before)):
+        return False
+    # After a line that has its time, "pills at 7am" is about other pills.
+    own = read_request(line, actor.context) if isinstance(before, Request) else None
+    name = own and not amount_in(own.task) and names.medicine_in(own.task)
+    return not name or name.removesuffix("s") in last.casefold()
+
+
+def _cautions(actor: Actor, last: str, line: str) -> bool:
+    """Returns whether a line such as "Swallow whole" follows a label."""
+    if not read_label(last).is_label or amount_in(line) or re.search(NAMED, line.casefold()):
+        return False  # That may be a dose of another medicine.
+    return _is_all_direction(f", {line}") and not isinstance(read_request(line, actor.context), Request)
+
+
+def _is_all_direction(line: str) -> bool:
+    label = read_label(line, is_dose=True)
+    return bool(label.pieces) and not names.is_named(label.words_left)
 
 
 def _requests(actor: Actor, text: str, lines: Sequence[str], is_bulleted: bool) -> Reply | None:
@@ -92,7 +114,7 @@ def _requests(actor: Actor, text: str, lines: Sequence[str], is_bulleted: bool) 
     heading = read_request(lines[0], actor.context) if lines[0].endswith(":") else None
     if heading and not _day_in(actor, lines[0]) and not (timed and _asks(heading, Reason.OWN_TIMES)):
         return None  # "Remind me at 5 to buy:" is about all that follows.
-    stand_alone = is_bulleted or (timed and any(item.remark and not item.intents for item in items))
+    stand_alone = is_bulleted or (timed and _has_unset_request(items, whole))
     if len(timed) < 2 and not stand_alone and len(timed) < len(items) == len(lines):
         # A line that goes by a meal may get its time from the other, or may be about something else.
         is_unsure = timed and any(_asks(item.reading, Reason.OWN_TIMES) for item in items)
@@ -103,6 +125,16 @@ def _requests(actor: Actor, text: str, lines: Sequence[str], is_bulleted: bool) 
     unset, remarks = _left_unset(actor, items), dict.fromkeys(item.remark for item in timed)
     intents = [intent for item in timed for intent in item.intents]
     return replace(unset, text=paragraphs(*remarks, unset.text), intents=intents)
+
+
+def _has_unset_request(items: Sequence[Item], whole: Request | Question | None) -> bool:
+    """Returns whether a line that sets nothing is a request of its own.
+
+    "Metformin twice a day" is one, unless the whole message gives its times.
+    """
+    lacks_times = any(_asks(item.reading, reason) for item in items for reason in HAS_A_USUAL_ANSWER)
+    is_refused = any(item.remark and not item.intents for item in items)
+    return is_refused or (lacks_times and not isinstance(whole, Request))
 
 
 def _labels(actor: Actor, text: str, lines: Sequence[str]) -> Reply:
